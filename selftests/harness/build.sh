@@ -1,0 +1,118 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Builds the checkout for the selected kernel, outside the checkout, and packs
+# the products into an initramfs. Each build_PART runs in that part's build
+# directory and copies its products under $STAGE, the root of the guest.
+
+PARTS=(kmod fixtures programs cli)
+KMOD_TREE=$(realpath "${KFTRACE_KMOD_TREE:-${KFTRACE_TREE:-$TOP}}")
+CLI_TREE=$(realpath "${KFTRACE_CLI_TREE:-${KFTRACE_TREE:-$TOP}}")
+
+# link_sources DIR PATH...: mirror these sources of DIR here, since kbuild
+# writes its objects beside a module's sources.
+link_sources() {
+	local here=$PWD
+
+	find . -xtype l -delete
+	(cd "$1" && find "${@:2}" \( -name '*.[chS]' -o -name Kbuild \) \
+		! -name '*.mod.c' -printf '%p\0') |
+		while read -rd '' file; do
+			[[ -L $file ]] && continue
+			mkdir -p "$(dirname "$file")"
+			ln -s "$1/$file" "$here/$file"
+		done
+}
+
+link_kmod_sources() {
+	link_sources "$KMOD_TREE" . \( -path ./userspace -o -path ./selftests \
+		-o -path ./.git \) -prune -o
+}
+
+# build_modules ARG...: build the modules here and stage those that kbuild
+# lists, so that the product of a deleted source is left behind.
+build_modules() {
+	kbuild -s M="$PWD" "$@" modules
+	sed 's/\.o$/.ko/' modules.order | xargs -rd '\n' cp -t "$STAGE/modules"
+}
+
+build_kmod() {
+	local options=()
+
+	[[ -f $KMOD_TREE/Kbuild ]] || return 0
+	kernel_is_stock || options=(KFTRACE_KUNIT=1)
+	link_kmod_sources
+	build_modules "${options[@]}"
+}
+
+build_fixtures() {
+	[[ -f $SELFTESTS/fixtures/Kbuild ]] || return 0
+	link_sources "$SELFTESTS/fixtures" .
+	build_modules KCFLAGS=-g
+}
+
+build_programs() {
+	make -s -j"$(nproc)" -f "$HARNESS/programs.mk" SRC="$SELFTESTS/programs" \
+		TOP="$TOP" CC="${CROSS}gcc" SYSROOT="$ROOTFS/sysroot" \
+		DESTDIR="$STAGE/usr/local/bin"
+}
+
+build_cli() {
+	[[ -f $CLI_TREE/userspace/Makefile ]] || return 0
+	make -s -j"$(nproc)" -C "$CLI_TREE/userspace" O="$PWD" CC="${CROSS}gcc" \
+		SYSROOT="$ROOTFS/sysroot"
+	cp kftrace "$STAGE/usr/local/bin"
+}
+
+# build_part PART: products are kept apart by all that they are built from.
+build_part() {
+	local dir
+
+	case $1 in
+	kmod)		dir=${KERNEL_DIR##*/}/kmod-$(digest "$KMOD_TREE") ;;
+	fixtures)	dir=${KERNEL_DIR##*/}/fixtures ;;
+	programs)	dir=${ROOTFS##*/}/programs ;;
+	cli)		dir=${ROOTFS##*/}/cli-$(digest "$CLI_TREE") ;;
+	esac
+	locked "$WORK/$dir" "build_$1" >&2
+}
+
+# A stock kernel needs modules before it can mount the host's directories.
+stage_boot_modules() {
+	local release=("$KERNEL_DIR"/lib/modules/*) module count=10
+
+	mkdir "$STAGE/boot"
+	kernel_is_stock || return 0
+	modprobe -C /dev/null -d "$KERNEL_DIR" -S "${release[0]##*/}" \
+		--show-depends -a virtio_pci 9pnet_virtio 9p |
+		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' |
+		while read -r module; do
+			cp "$module" "$STAGE/boot/$((count++))-${module##*/}"
+		done
+	mkdir -p "$STAGE/usr/lib"
+	ln -s "$KERNEL_DIR/lib/modules" "$STAGE/usr/lib/modules"
+}
+
+# build_initramfs DIR DRIVER...: write DIR/initramfs, with all of PARTS.
+# It is a snapshot, so a running guest does not see later edits or builds.
+build_initramfs() {
+	local STAGE=$1/stage name
+
+	mkdir -p "$STAGE"/{modules,usr/local/bin}
+	for name in "${PARTS[@]}"; do
+		build_part "$name"
+	done
+	for name in "${@:2}"; do
+		driver_prepare "$name"
+		ln -s "$DRIVER_DIR"/*.ko "$STAGE/modules"
+		mkdir -p "$STAGE/drivers"
+		ln -s "$DRIVER_DIR/src" "$STAGE/drivers/$name"
+	done
+	stage_boot_modules
+	cp -r "$SELFTESTS" "$STAGE/selftests"
+	ln -s selftests/harness/guest/init "$STAGE/init"
+	chmod -R a+rX "$STAGE"
+	{
+		cat "$ROOTFS/root.cpio"
+		(cd "$STAGE" && find . | cpio_create)
+	} >"$1/initramfs"
+}

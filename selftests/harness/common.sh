@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Paths, messages and the cache, for every script that runs on the host.
+
+set -euo pipefail
+shopt -s inherit_errexit nullglob
+export LC_ALL=C.UTF-8
+PATH=$PATH:/usr/sbin:/sbin
+# A calling make's variables and job server are not meant for the builds here.
+unset MAKEFLAGS MFLAGS MAKELEVEL
+
+HARNESS=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+SELFTESTS=${HARNESS%/*}
+TOP=${SELFTESTS%/*}
+CACHE=$(realpath -m "${KFTRACE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kftrace}")
+
+say() {
+	echo "# $*" >&2
+}
+
+die() {
+	echo "${0##*/}: $*" >&2
+	exit 1
+}
+
+# digest WORD...: a short name for these words.
+digest() {
+	printf '%s\n' "$@" | sha256sum | cut -c1-10
+}
+
+# What is built from this checkout, and the logs of its runs.
+WORK=$CACHE/work/${TOP##*/}-$(digest "$TOP")
+
+# logged LOG COMMAND...: keep COMMAND's output in LOG, and show it on failure.
+# Never call this as a condition: that would switch off "set -e" in COMMAND.
+logged() {
+	local log=$1 status
+	shift
+	set +e
+	(set -e; "$@") >"$log" 2>&1
+	status=$?
+	set -e
+	((status)) || return 0
+	tail -n 40 "$log" >&2
+	die "$1 failed; its output is in $log"
+}
+
+# locked DIR COMMAND...: run COMMAND in DIR, one process at a time.
+locked() (
+	mkdir -p "$1"
+	exec {lock}>"$1.lock"
+	if ! flock -n "$lock"; then
+		say "waiting for another run to finish with $1"
+		flock "$lock"
+	fi
+	cd "$1" || exit
+	"${@:2}"
+)
+
+# cached DIR WHAT COMMAND...: have COMMAND fill DIR, unless it already has.
+# Kernel trees cannot be moved, so a stamp marks completion, not a rename.
+cached() {
+	[[ -e $1/.complete ]] || locked "$1" cache_fill "$@"
+}
+
+cache_fill() {
+	[[ ! -e .complete ]] || return 0
+	say "$2"
+	find "$1" -mindepth 1 -delete
+	logged "$1.log" "${@:3}"
+	touch .complete
+}

@@ -1,0 +1,148 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Boots guests and follows them. guest/init announces the start and the end of
+# each case through the kernel's log, so the console splits cleanly by case,
+# even when a case ends in a panic.
+
+BOOT_TIMEOUT=$((180 * ${KFTRACE_TIMEOUT_SCALE:-1}))
+# How long a guest may take beyond a case's limit to kill it and clean up.
+GRACE=$((45 * ${KFTRACE_TIMEOUT_SCALE:-1}))
+
+# write_job CASE...: tell guest/init what to run; with no case, a shell.
+write_job() {
+	local file path
+
+	{
+		declare -p KERNEL TOP CACHE SCRIPT_ARGS | sed 's/^declare/& -g/'
+		echo 'JOB=()'
+		for file; do
+			path=/selftests/${file#"$SELFTESTS"/}
+			if [[ $file != "$SELFTESTS"/* ]]; then
+				cp "$file" "$RUN/$KERNEL/script"
+				path=/results/script
+			fi
+			printf 'JOB+=(%q %q %q)\n' "$(case_name "$file")" "$path" \
+				"$(case_timeout "$file")"
+		done
+	} >"$RUN/$KERNEL/job"
+}
+
+# await MARK SECONDS LOG: copy the console to LOG until init prints MARK. Sets
+# EVENT to the words after the mark, or to "died" or "hung".
+await() {
+	local deadline=$((SECONDS + $2)) line status
+
+	EVENT=hung
+	while ((SECONDS < deadline)); do
+		status=0
+		IFS= read -r -t $((deadline - SECONDS + 1)) -u "$CONSOLE" line ||
+			status=$?
+		line=${line%$'\r'}
+		printf '%s\n' "$line"
+		if ((status)); then
+			((status > 128)) || EVENT=died
+			break
+		elif [[ $line == *"selftest: $1 "* ]]; then
+			EVENT=${line#*"selftest: $1 "}
+			break
+		fi
+	done > >(tee -a "$RUN/$KERNEL/console.log" >>"$3")
+	wait $!
+}
+
+# case_faults CASE PREFIX: all that speaks against the case that ended in EVENT.
+case_faults() {
+	case $EVENT in
+	hung)
+		echo "the guest hung" ;;
+	died)
+		if ! case_dies "$1" || [[ -z $(header "$1" expect) ]]; then
+			echo "the guest died"
+		fi
+		;;
+	*)
+		status_fault "${EVENT% *}"
+		[[ $EVENT == *' clean' ]] || echo "the guest could not be cleaned up"
+		if case_dies "$1"; then
+			echo "the guest should have died"
+		fi
+		;;
+	esac
+	console_faults "$1" "$2.console"
+}
+
+# boot REPORTER CASE...: run cases until one leaves the guest unfit for the
+# next. Calls "REPORTER CASE SECONDS FAULTS" for each; FINISHED counts them.
+boot() {
+	local reporter=$1 file prefix start qemu CONSOLE
+	shift
+
+	write_job "$@"
+	qemu_command "$RUN/$KERNEL" "$(header "$1" append | tr '\n' ' ')"
+	exec {CONSOLE}< <(exec "${QEMU[@]}" </dev/null 2>&1)
+	qemu=$!
+	FINISHED=0
+	for file; do
+		prefix=$RUN/$KERNEL/logs/$(case_name "$file")
+		await begin "$BOOT_TIMEOUT" "$prefix.console"
+		start=$SECONDS
+		if [[ $EVENT == @(died|hung) ]]; then
+			"$reporter" "$file" 0 "the guest $EVENT before the case began"
+			FINISHED=$((FINISHED + 1))
+			break
+		fi
+		await end $(($(case_timeout "$file") + GRACE)) "$prefix.console"
+		"$reporter" "$file" $((SECONDS - start)) "$(case_faults "$file" "$prefix")"
+		FINISHED=$((FINISHED + 1))
+		[[ $EVENT == *' clean' && -z $(kernel_reports "$file" "$prefix.console") ]] ||
+			break
+	done
+	kill "$qemu" 2>/dev/null || true
+	cat <&"$CONSOLE" >/dev/null
+	exec {CONSOLE}<&-
+}
+
+# run_guest_cases CASE...: in as few boots as the cases allow.
+run_guest_cases() {
+	local file shared=() alone=()
+
+	for file; do
+		if case_boots_alone "$file"; then
+			alone+=("$file")
+		else
+			shared+=("$file")
+		fi
+	done
+	while ((${#shared[@]})); do
+		boot report "${shared[@]}"
+		shared=("${shared[@]:FINISHED}")
+	done
+	for file in "${alone[@]}"; do
+		boot report "$file"
+	done
+}
+
+script_ended() {
+	[[ $3 ]] || return 0
+	echo "$3" >"$RUN/faults"
+}
+
+# run_script FILE: show its output as it comes; fail as a case would.
+run_script() {
+	local prefix
+
+	prefix=$RUN/$KERNEL/logs/$(case_name "$1")
+	: >"$prefix.log"
+	boot script_ended "$1" &
+	tail -n +1 -s 0.1 -f --pid=$! "$prefix.log"
+	wait $!
+	[[ -e $RUN/faults ]] || return 0
+	show_faults "$prefix" "$(<"$RUN/faults")" >&2
+	return 1
+}
+
+run_shell() {
+	write_job
+	qemu_command "$RUN/$KERNEL" loglevel=5
+	"${QEMU[@]}"
+}

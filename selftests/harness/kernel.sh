@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The guest kernels. Each is a directory in the cache that holds "vmlinuz",
+# "build" (what kbuild's -C takes) and, for a stock kernel, "lib/modules".
+
+KERNELS=(source 6.1 6.12 arm64)
+
+# kernel_select NAME: set KERNEL, KERNEL_DIR and what goes with them.
+# A stock kernel names the suffix of its metapackages; one that we build names
+# its source package and its fragments under config/.
+kernel_select() {
+	KERNEL=$1 GUEST_ARCH=amd64 KERNEL_FRAGMENTS=()
+	case $KERNEL in
+	6.1)	KERNEL_PACKAGE=amd64 ;;
+	6.12)	KERNEL_PACKAGE=6.12-amd64 ;;
+	arm64)	KERNEL_PACKAGE=arm64 GUEST_ARCH=arm64 ;;
+	source)	KERNEL_PACKAGE=linux-source-6.12 KERNEL_FRAGMENTS=(base lockdep) ;;
+	*)	die "no kernel is called '$KERNEL'; there are: ${KERNELS[*]}" ;;
+	esac
+	KERNEL_DIR=$CACHE/kernel/$KERNEL-$(digest "$GUEST_SUITE" \
+		"$KERNEL_PACKAGE" "$(kernel_options)")
+
+	case $GUEST_ARCH in
+	amd64)	KBUILD_ARCH=x86 CROSS=x86_64-linux-gnu- ;;
+	arm64)	KBUILD_ARCH=arm64 CROSS=aarch64-linux-gnu- ;;
+	esac
+}
+
+kernel_is_stock() {
+	((${#KERNEL_FRAGMENTS[@]} == 0))
+}
+
+kernel_options() {
+	local name
+
+	for name in "${KERNEL_FRAGMENTS[@]}"; do
+		grep '^CONFIG_' "$HARNESS/config/$name.config"
+	done
+}
+
+# kbuild ARG...: run the selected kernel's build system.
+kbuild() {
+	make -C "$KERNEL_DIR/build" -j"$(nproc)" --no-print-directory \
+		ARCH="$KBUILD_ARCH" CROSS_COMPILE="$CROSS" "$@"
+}
+
+kernel_unpack_stock() {
+	local image headers common tools release
+
+	image=$(dependency "$GUEST_ARCH" "linux-image-$KERNEL_PACKAGE" ^linux-image-)
+	release=${image#linux-image-}
+	headers=linux-headers-$release
+	common=$(dependency "$GUEST_ARCH" "$headers" '^linux-headers-.*-common')
+	tools=$(dependency "$GUEST_ARCH" "$headers" ^linux-kbuild-)
+
+	mkdir -p usr/lib
+	ln -s usr/lib lib
+	unpack "$GUEST_ARCH" "$image" "$headers" "$common"
+	unpack "$(dpkg --print-architecture)" "$tools"
+	sed -i "s| /usr/src/| $PWD/usr/src/|" "usr/src/$headers/Makefile"
+	depmod -b . "$release"
+	ln -s "boot/vmlinuz-$release" vmlinuz
+	ln -s "usr/src/$headers" build
+}
+
+kernel_unpack_source() {
+	unpack amd64 "$1"
+	tar -xf "usr/src/$1.tar.xz" --strip-components=1 --no-same-owner
+	rm "usr/src/$1.tar.xz"
+}
+
+# kernel_source PACKAGE: set KERNEL_SOURCE to this package's pristine tree.
+kernel_source() {
+	need xz-utils
+	KERNEL_SOURCE=$CACHE/source/$1
+	cached "$KERNEL_SOURCE" "fetching $1" kernel_unpack_source "$1"
+}
+
+kernel_compile() {
+	kernel_options >options
+	make -C "$KERNEL_SOURCE" O="$PWD/build" ARCH="$KBUILD_ARCH" \
+		CROSS_COMPILE="$CROSS" KCONFIG_ALLCONFIG="$PWD/options" allnoconfig
+	# Kconfig silently drops an option whose dependencies are not met.
+	if grep -vxFf build/.config options; then
+		die "the options above did not reach the kernel's configuration"
+	fi
+	kbuild bzImage modules
+	ln -s build/arch/x86/boot/bzImage vmlinuz
+}
+
+# Make the selected kernel ready to boot and to build modules for.
+kernel_prepare() {
+	need make gcc gcc-12 libc6-dev libelf1 kmod xz-utils
+	[[ $GUEST_ARCH != arm64 ]] || need gcc-aarch64-linux-gnu
+	# Debian's 6.1 headers give a module no BTF; the others run pahole.
+	[[ $KERNEL == @(6.1|arm64) ]] || need pahole
+
+	if kernel_is_stock; then
+		cached "$KERNEL_DIR" "fetching the $KERNEL kernel" kernel_unpack_stock
+		return
+	fi
+	need bc bison flex libelf-dev libssl-dev openssl perl python3 zlib1g-dev
+	kernel_source "$KERNEL_PACKAGE"
+	cached "$KERNEL_DIR" "building the $KERNEL kernel, once (about 20 CPU-minutes)" \
+		kernel_compile
+}

@@ -1,0 +1,108 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What a case sources. Any command that fails ends the case, as a failure.
+# The assertions serve host cases too; the loaders work only in a guest.
+
+export KFT=/sys/kernel/debug/kftrace
+export TRACEFS=/sys/kernel/tracing
+
+if [[ $- != *i* ]]; then
+	set -eEu
+	trap 'echo "${BASH_SOURCE[0]##*/}:$LINENO: status $?: $BASH_COMMAND" >&2' ERR
+fi
+
+# fail MESSAGE: end the case, naming the line of it that led here.
+fail() {
+	local frame=1
+
+	while [[ ${BASH_SOURCE[frame]:-} == "${BASH_SOURCE[0]}" ]]; do
+		frame=$((frame + 1))
+	done
+	echo "${0##*/}:${BASH_LINENO[frame - 1]}: $*" >&2
+	exit 1
+}
+
+# Each assertion takes what was found, what is wanted, and an optional label.
+assert_eq() {
+	[[ $1 == "$2" ]] || fail "${3:+$3: }got '$1', want '$2'"
+}
+
+assert_ne() {
+	[[ $1 != "$2" ]] || fail "${3:+$3: }got '$1', want anything else"
+}
+
+assert_ge() {
+	[ "$1" -ge "$2" ] || fail "${3:+$3: }got '$1', want at least $2"
+}
+
+assert_le() {
+	[ "$1" -le "$2" ] || fail "${3:+$3: }got '$1', want at most $2"
+}
+
+# assert_match TEXT REGEX: some line of TEXT matches the extended REGEX.
+assert_match() {
+	grep -aqEe "$2" <<<"$1" ||
+		fail "${3:+$3: }no line matches '$2' in:"$'\n'"$(head -n 30 <<<"$1")"
+}
+
+assert_no_match() {
+	local found status=0
+
+	found=$(grep -aEm 10 -e "$2" <<<"$1") || status=$?
+	((status == 1)) || fail "${3:+$3: }no line should match '$2':"$'\n'"$found"
+}
+
+# assert_same FILE WANTED_FILE
+assert_same() {
+	diff -u "$2" "$1" >&2 || fail "${3:+$3: }$1 differs from $2"
+}
+
+# assert_fails COMMAND...: it runs, and exits with a failure.
+assert_fails() {
+	local status=0
+
+	"$@" || status=$?
+	((status > 0 && status < 126)) || fail "status $status, want a failure: $*"
+}
+
+# wait_until SECONDS COMMAND...: repeat COMMAND until it succeeds.
+wait_until() {
+	local deadline=$((SECONDS + $1))
+
+	until "${@:2}"; do
+		((SECONDS <= deadline)) || fail "still false after $1 s: ${*:2}"
+		sleep 0.1
+	done
+}
+
+# kft_stat KEY: a value from kftrace's stats file.
+kft_stat() {
+	awk -v key="$1" '$1 == key { print $2; found = 1 } END { exit !found }' \
+		"$KFT/stats"
+}
+
+# load_fixture NAME [PARAMETER...]
+load_fixture() {
+	# Host cases share this file, and nothing may reach the host's kernel.
+	[[ $MODULES == /modules ]] || fail "modules are loaded only in a guest"
+	insmod "$MODULES/$1.ko" "${@:2}"
+}
+
+# shellcheck disable=SC2120 # parameters are optional
+load_kftrace() {
+	load_fixture kftrace "$@"
+}
+
+# Needs "# drivers: vpoll". The device is /dev/vpoll.
+load_vpoll() {
+	load_fixture vpoll
+}
+
+# Needs "# drivers: uvm". The device is /dev/nvidia-uvm.
+# shellcheck disable=SC2120 # parameters are optional
+load_uvm() {
+	[[ -d /sys/module/nvidia_standin ]] || load_fixture nvidia_standin
+	load_fixture nvidia-uvm "$@"
+	rm -f /dev/nvidia-uvm
+	mknod /dev/nvidia-uvm c "$(awk '$2 == "nvidia-uvm" { print $1 }' /proc/devices)" 0
+}

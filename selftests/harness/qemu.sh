@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The QEMU command line for the selected kernel.
+
+ICOUNT=false
+QEMU_BARE=(-nodefaults -no-user-config -display none -no-reboot)
+
+# /dev/kvm can open and still not run a guest, as under some nested
+# hypervisors. A kernel that gets as far as missing its root proves it.
+kvm_probe() {
+	timeout -s KILL 8 qemu-system-x86_64 "${QEMU_BARE[@]}" -accel kvm \
+		-cpu host -smp 2 -m 512 -serial file:console \
+		-kernel "$KERNEL_DIR/vmlinuz" -append 'console=ttyS0 panic=-1' || true
+}
+
+# Set ACCEL, and install the emulator.
+qemu_prepare() {
+	local probe
+
+	ACCEL=tcg
+	if [[ $GUEST_ARCH == arm64 ]]; then
+		need qemu-system-arm
+		return
+	fi
+	need qemu-system-x86
+	if [[ ! -w /dev/kvm || ${KFTRACE_KVM:-} == 0 ]] || $ICOUNT; then
+		return
+	fi
+	probe=$CACHE/kvm/$(</proc/sys/kernel/random/boot_id)
+	cached "$probe" "trying KVM" kvm_probe
+	if grep -qs 'Unable to mount root' "$probe/console"; then
+		ACCEL=kvm
+	fi
+}
+
+qemu_share() {
+	QEMU+=(-virtfs "local,mount_tag=$1,path=${2//,/,,},security_model=none,multidevs=remap${3:-}")
+}
+
+# qemu_command DIR KERNEL_ARGUMENTS: set QEMU to boot DIR/initramfs, with the
+# console on standard input and output and DIR writable from the guest.
+qemu_command() {
+	local append="panic=-1 printk.devkmsg=on log_buf_len=1M $2" cpus=2
+
+	# The emulator must not outlive us, however we end.
+	QEMU=(setpriv --pdeathsig KILL)
+	case $GUEST_ARCH-$ACCEL in
+	amd64-kvm)
+		QEMU+=(qemu-system-x86_64 -accel kvm -cpu host)
+		append="console=ttyS0 $append"
+		;;
+	amd64-tcg)
+		# With a thread for each CPU, an x86 guest that patches its own
+		# code, as ftrace does, hits breakpoints that are no longer there.
+		QEMU+=(qemu-system-x86_64 -accel "tcg,thread=single"
+		       -cpu "qemu64,+smep,+smap,+popcnt,+rdtscp,+rdrand")
+		append="console=ttyS0 tsc=reliable no_timer_check $append"
+		;;
+	arm64-tcg)
+		QEMU+=(qemu-system-aarch64 -accel tcg -machine "virt,gic-version=3"
+		       -cpu "max,pauth-impdef=on,sve=off")
+		append="console=ttyAMA0 $append"
+		;;
+	esac
+	if $ICOUNT; then
+		cpus=1
+		QEMU+=(-icount "shift=0,sleep=off")
+	fi
+	QEMU+=("${QEMU_BARE[@]}" -smp "$cpus" -m "${KFTRACE_MEMORY:-1024}"
+	       -chardev "stdio,id=console,signal=off" -serial chardev:console
+	       -kernel "$KERNEL_DIR/vmlinuz" -initrd "$1/initramfs" -append "$append")
+	qemu_share results "$1"
+	qemu_share tree "$TOP" ,readonly=on
+	qemu_share cache "$CACHE" ,readonly=on
+}
