@@ -5,16 +5,18 @@
 DRIVER_INPUTS+=("$SELFTESTS"/drivers/nvidia-standin/*)
 
 uvm_imports() {
-	local name
+	local name answer
 
 	grep -rohE 'nvUvmInterface\w+' src/nvidia-uvm | sort -u |
 		while read -r name; do
 			case ${name#nvUvmInterface} in
 			SessionCreate | SessionDestroy | RegisterUvmCallbacks)
-				echo "STANDIN($name, NV_OK);" ;;
+				answer=succeed ;;
 			*)
-				echo "STANDIN($name, NV_ERR_NOT_SUPPORTED);" ;;
+				answer=refuse ;;
 			esac
+			echo "u32 $name(void) __alias($answer);"
+			echo "EXPORT_SYMBOL($name);"
 		done
 }
 

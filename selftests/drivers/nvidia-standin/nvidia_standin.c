@@ -9,15 +9,17 @@
 #define NV_OK			0x00
 #define NV_ERR_NOT_SUPPORTED	0x56
 
-#define STANDIN(name, status)		\
-	u32 name(void);			\
-	u32 name(void)			\
-	{				\
-		return status;		\
-	}				\
-	EXPORT_SYMBOL(name)
+static u32 succeed(void)
+{
+	return NV_OK;
+}
 
-/* One STANDIN() for each function that nvidia-uvm calls; uvm.sh writes it. */
+static u32 refuse(void)
+{
+	return NV_ERR_NOT_SUPPORTED;
+}
+
+/* Exports each function that nvidia-uvm calls as an alias of one of the two. */
 #include "imports.h"
 
 MODULE_DESCRIPTION("Stand-in for nvidia.ko beneath nvidia-uvm");

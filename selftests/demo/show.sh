@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What the demos share.
+. "$(dirname "$0")/../harness/lib.sh"
+
+# show COMMAND: print it as if it were typed, then run it.
+show() {
+	echo "guest# $1"
+	eval "$1"
+}
+
+cd "$MODULES"
