@@ -9,7 +9,7 @@ host_apt() {
 
 	((EUID == 0)) || sudo=(sudo)
 	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
-		apt-get -qq -o DPkg::Lock::Timeout=600 "$@" >&2
+		apt-get -qq -o DPkg::Lock::Timeout=600 -o Dpkg::Use-Pty=0 "$@" >&2
 }
 
 # need PACKAGE...: install those that the host lacks.

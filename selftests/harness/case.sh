@@ -85,9 +85,9 @@ check_selection() {
 		die "no case matches '$word'; see selftests/cases and selftests/host"
 	done
 	header_words kernels "${files[@]}" | while read -r word; do
-		for name in "${KERNELS[@]}" host; do
+		for name in "${ALL_KERNELS[@]}" host; do
 			matches "$name" "$word" && continue 2
 		done
-		die "a case's header names the kernel '$word'; there are: ${KERNELS[*]}"
+		die "a case's header names the kernel '$word'; there are: ${ALL_KERNELS[*]}"
 	done
 }

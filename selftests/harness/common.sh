@@ -29,6 +29,7 @@ digest() {
 }
 
 # What is built from this checkout, and the logs of its runs.
+# shellcheck disable=SC2034 # for the scripts that source this
 WORK=$CACHE/work/${TOP##*/}-$(digest "$TOP")
 
 # logged LOG COMMAND...: keep COMMAND's output in LOG, and show it on failure.

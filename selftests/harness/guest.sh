@@ -74,13 +74,13 @@ case_faults() {
 # boot REPORTER CASE...: run cases until one leaves the guest unfit for the
 # next. Calls "REPORTER CASE SECONDS FAULTS" for each; FINISHED counts them.
 boot() {
-	local reporter=$1 file prefix start qemu CONSOLE
+	local reporter=$1 file prefix start emulator CONSOLE
 	shift
 
 	write_job "$@"
 	qemu_command "$RUN/$KERNEL" "$(header "$1" append | tr '\n' ' ')"
 	exec {CONSOLE}< <(exec "${QEMU[@]}" </dev/null 2>&1)
-	qemu=$!
+	emulator=$!
 	FINISHED=0
 	for file; do
 		prefix=$RUN/$KERNEL/logs/$(case_name "$file")
@@ -97,7 +97,7 @@ boot() {
 		[[ $EVENT == *' clean' && -z $(kernel_reports "$file" "$prefix.console") ]] ||
 			break
 	done
-	kill "$qemu" 2>/dev/null || true
+	kill "$emulator" 2>/dev/null || true
 	cat <&"$CONSOLE" >/dev/null
 	exec {CONSOLE}<&-
 }
@@ -143,6 +143,6 @@ run_script() {
 
 run_shell() {
 	write_job
-	qemu_command "$RUN/$KERNEL" loglevel=5
+	qemu_command "$RUN/$KERNEL" quiet
 	"${QEMU[@]}"
 }

@@ -3,7 +3,7 @@
 # The guest kernels. Each is a directory in the cache that holds "vmlinuz",
 # "build" (what kbuild's -C takes) and, for a stock kernel, "lib/modules".
 
-KERNELS=(source 6.1 6.12 arm64)
+ALL_KERNELS=(source 6.1 6.12 arm64)
 
 # kernel_select NAME: set KERNEL, KERNEL_DIR and what goes with them.
 # A stock kernel names the suffix of its metapackages; one that we build names
@@ -15,7 +15,7 @@ kernel_select() {
 	6.12)	KERNEL_PACKAGE=6.12-amd64 ;;
 	arm64)	KERNEL_PACKAGE=arm64 GUEST_ARCH=arm64 ;;
 	source)	KERNEL_PACKAGE=linux-source-6.12 KERNEL_FRAGMENTS=(base lockdep) ;;
-	*)	die "no kernel is called '$KERNEL'; there are: ${KERNELS[*]}" ;;
+	*)	die "no kernel is called '$KERNEL'; there are: ${ALL_KERNELS[*]}" ;;
 	esac
 	KERNEL_DIR=$CACHE/kernel/$KERNEL-$(digest "$GUEST_SUITE" \
 		"$KERNEL_PACKAGE" "$(kernel_options)")

@@ -19,6 +19,7 @@ fail() {
 		frame=$((frame + 1))
 	done
 	echo "${0##*/}:${BASH_LINENO[frame - 1]}: $*" >&2
+	[[ $- != *i* ]] || return 1
 	exit 1
 }
 
@@ -84,7 +85,7 @@ kft_stat() {
 # load_fixture NAME [PARAMETER...]
 load_fixture() {
 	# Host cases share this file, and nothing may reach the host's kernel.
-	[[ $MODULES == /modules ]] || fail "modules are loaded only in a guest"
+	[[ $MODULES == /modules ]] || fail "modules are loaded only in a guest" || return
 	insmod "$MODULES/$1.ko" "${@:2}"
 }
 

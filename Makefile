@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0
+# The targets for people. The kernel's build system reads Kbuild instead.
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+DRIVER ?= vpoll
+
+RUN := selftests/run
+HELPER := selftests/harness/make-helper
+KERNEL_OPTIONS = $(addprefix -k ,$(KERNEL))
+CASE_GLOBS = $(foreach glob,$(CASES),'$(glob)')
+
+MAKEFLAGS += --no-print-directory
+
+all: module cli ## build kftrace.ko and userspace/kftrace [KDIR=kernel build directory]
+
+module: ## build only kftrace.ko
+	@$(HELPER) need-module $(KDIR)
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+cli: ## build only userspace/kftrace
+	@$(HELPER) need-cli
+	$(MAKE) -C userspace
+
+demo: ## trace a real driver in a throwaway guest [DRIVER=vpoll or uvm]
+	@$(RUN) -k 6.1 --skip cli --skip fixtures --exec selftests/demo/$(DRIVER).sh
+
+shell: ## a prompt in that guest [DRIVER=..., or KERNEL=... for one without a driver]
+	@$(RUN) $(or $(KERNEL_OPTIONS),-k 6.1 --driver $(DRIVER)) --shell
+
+test: ## unit tests, KUnit and selftests on x86-64 [KERNEL=... CASES=...]
+	@$(RUN) $(KERNEL_OPTIONS) $(CASE_GLOBS)
+
+test-all: ## the same on every guest kernel
+	@$(RUN) -k all $(CASE_GLOBS)
+
+bench: ## count the instructions that a traced call costs [KERNEL=...]
+	@$(RUN) $(or $(KERNEL_OPTIONS),-k 6.12) --icount --exec selftests/bench/run.sh
+
+lint: ## checkpatch, sparse, W=1, cppcheck and shellcheck
+	@selftests/lint
+
+clean: ## remove what was built from this checkout; downloads and kernels stay
+	$(MAKE) -C userspace clean
+	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' -o -name '*.mod' \
+		-o -name '*.mod.c' -o -name '.*.cmd' -o -name '.*.o.d' \) -exec rm {} +
+	rm -f Module.symvers modules.order
+	@$(HELPER) clean
+
+help: ## this list
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-9s %s\n", $$1, $$2 }' Makefile
+
+.PHONY: all module cli demo shell test test-all bench lint clean help

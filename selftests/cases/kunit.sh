@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The KUnit suites under kunit/. Each of their cases counts as a test.
+# kernels: source
+# timeout: 600
+. "$(dirname "$0")/../harness/lib.sh"
+
+load_fixture kftrace_kunit
+
+for results in /sys/kernel/debug/kunit/*/results; do
+	suite=$(basename "${results%/*}")
+	cat "$results" >"$suite.ktap"
+	grep -vE '^ *ok [0-9]+ [^#]*$' "$suite.ktap" || true
+	# A suite's cases are indented once; a skipped one has not passed.
+	sed -nE -e '/# SKIP/s/^    ok/    not ok/' \
+		-e "s/^    ((not )?ok) [0-9]+ /\1 $suite./p" "$suite.ktap" >>"$SUBTESTS"
+done
+cat ./*.ktap >"$OUT/kunit.ktap"
+assert_match "$(<"$SUBTESTS")" '^ok ' 'KUnit cases'
+assert_no_match "$(<"$OUT/kunit.ktap")" '^ *not ok |# SKIP'

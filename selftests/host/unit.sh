@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The CLI's unit tests. Each of their cmocka cases counts as a test.
+# kernels: host
+# packages: libcmocka-dev
+# timeout: 600
+. "$(dirname "$0")/../harness/lib.sh"
+
+status=0
+CMOCKA_MESSAGE_OUTPUT=TAP flock "$HOST_BUILD.lock" \
+	make -sk -C "$CLI_TREE/userspace" O="$HOST_BUILD" check >results 2>&1 || status=$?
+grep -v '^ok ' results || true
+sed -nE -e '/# SKIP/s/^ok/not ok/' -e 's/^((not )?ok) [0-9]+ (- )?/\1 /p' results >"$SUBTESTS"
+assert_eq "$status" 0 'status of make check'
+assert_match "$(<"$SUBTESTS")" '^ok ' 'unit tests'
