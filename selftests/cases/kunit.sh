@@ -12,7 +12,7 @@ for results in /sys/kernel/debug/kunit/*/results; do
 	cat "$results" >"$suite.ktap"
 	grep -vE '^ *ok [0-9]+ [^#]*$' "$suite.ktap" || true
 	# A suite's cases are indented once; a skipped one has not passed.
-	sed -nE -e '/# SKIP/s/^    ok/    not ok/' \
+	sed -nE -e 's/^    ok (.*) # SKIP.*/    not ok \1 (skipped)/' \
 		-e "s/^    ((not )?ok) [0-9]+ /\1 $suite./p" "$suite.ktap" >>"$SUBTESTS"
 done
 cat ./*.ktap >"$OUT/kunit.ktap"

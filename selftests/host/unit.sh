@@ -10,6 +10,6 @@ status=0
 CMOCKA_MESSAGE_OUTPUT=TAP flock "$HOST_BUILD.lock" \
 	make -sk -C "$CLI_TREE/userspace" O="$HOST_BUILD" check >results 2>&1 || status=$?
 grep -v '^ok ' results || true
-sed -nE -e '/# SKIP/s/^ok/not ok/' -e 's/^((not )?ok) [0-9]+ (- )?/\1 /p' results >"$SUBTESTS"
+sed -nE -e 's/^ok (.*) # SKIP.*/not ok \1 (skipped)/' -e 's/^((not )?ok) [0-9]+ (- )?/\1 /p' results >"$SUBTESTS"
 assert_eq "$status" 0 'status of make check'
 assert_match "$(<"$SUBTESTS")" '^ok ' 'unit tests'
