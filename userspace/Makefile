@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0
+# make [all|check|lint|clean] [O=build directory] [CC=compiler] [SYSROOT=directory]
+
+O ?= .
+CFLAGS ?= -O2 -g
+
+# Lowest first. A layer includes headers only of itself and of those before it.
+LAYERS := base symbols trace control views commands
+
+SHARED := $(addprefix kmod/,decode.c escape.c pattern.c refusal.c)
+SOURCES := $(wildcard $(LAYERS:=/*.c))
+LIBRARY := $(filter-out commands/main.c,$(SOURCES)) $(SHARED)
+SUITES := $(wildcard tests/test_*.c)
+SUPPORT := $(filter-out $(SUITES),$(wildcard tests/*.c))
+
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prototypes \
+	-Wundef -Wvla -Wno-unused-parameter
+PREPROCESS := -D_GNU_SOURCE -I. -I..
+COMPILER = $(CC) $(if $(SYSROOT),--sysroot=$(SYSROOT))
+COMPILE = $(COMPILER) -std=gnu11 $(PREPROCESS) $(CPPFLAGS) $(WARNINGS)
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+OBJ := $(O)/.build/release
+TEST_OBJ := $(O)/.build/sanitized
+OBJECTS := $(patsubst %.c,$(OBJ)/%.o,commands/main.c $(LIBRARY))
+TEST_OBJECTS := $(patsubst %.c,$(TEST_OBJ)/%.o,$(LIBRARY) $(SUPPORT))
+TESTS := $(SUITES:%.c=$(TEST_OBJ)/%)
+
+vpath kmod/%.c ..
+
+all: $(O)/kftrace
+
+$(O)/kftrace: $(OBJECTS)
+	$(COMPILER) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(OBJ)/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(TEST_OBJ)/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+$(TESTS): %: %.o $(TEST_OBJECTS)
+	$(COMPILER) $(SANITIZE) -o $@ $^ $(LDLIBS) -lcmocka
+
+check: $(TESTS)
+	@status=0; for test in $^; do $$test || status=1; done; exit $$status
+
+lint: lint-layers
+	$(COMPILE) -Werror -fsyntax-only $(SOURCES) $(SUITES) $(SUPPORT) $(SHARED:%=../%)
+	cppcheck --quiet --error-exitcode=1 --inline-suppr --library=gnu --library=posix \
+		--enable=warning,performance,portability $(PREPROCESS) \
+		$(SOURCES) $(SUITES) $(SUPPORT) $(SHARED:%=../%)
+
+lint-layers:
+	@set -- $(LAYERS) tests; while layer=$$1; shift; [ $$# -gt 0 ]; do \
+		for above; do \
+			grep -rn "#include \"$$above/" $$layer || continue; \
+			echo "$$layer/ must not depend on $$above/" >&2; exit 1; \
+		done; \
+	done
+
+clean:
+	rm -rf $(O)/kftrace $(O)/.build
+
+-include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(TESTS:=.d)
+
+.PHONY: all check lint lint-layers clean

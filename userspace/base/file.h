@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Whole files and whole writes. Failures are negative errno values. */
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
+
+#include "kmod/portable.h"
+
+/* Reads to the end, since kernel files have no size. The caller frees *@text. */
+int file_read(const char *path, char **text);
+
+/* Whether the file can be read and holds @part. */
+bool file_contains(const char *path, const char *part);
+
+int write_all(int fd, const void *data, size_t size);
+
+#endif /* BASE_FILE_H */

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Errors and warnings, on standard error. */
+#ifndef BASE_MESSAGE_H
+#define BASE_MESSAGE_H
+
+#include "kmod/portable.h"
+
+#define EXIT_USAGE	2
+
+/* Starts a further line of a message, under the text of the first. */
+#define MORE		"\n         "
+
+/*
+ * Prints a message and returns -1. A function that returns -1 or NULL has said
+ * why; one that returns a negative errno has printed nothing.
+ */
+__printf(1, 2) int complain(const char *format, ...);
+
+/* Untrusted text, escaped and shortened for a message. Valid until the next call. */
+const char *shown(const char *text);
+
+#endif /* BASE_MESSAGE_H */

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Numbers in text, read strictly. */
+#ifndef BASE_NUMBER_H
+#define BASE_NUMBER_H
+
+#include "kmod/portable.h"
+
+/* Takes digits of @base, 10 or 16, and nothing else: no sign, blank or prefix. */
+bool parse_number(const char *text, unsigned int base, u64 *value);
+
+#endif /* BASE_NUMBER_H */

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "base/json.h"
+#include "commands/command.h"
+#include "control/diagnosis.h"
+
+static const char *const verdicts[] = {
+	[VERDICT_OK] = "ok",
+	[VERDICT_WARN] = "warn",
+	[VERDICT_FAIL] = "fail",
+};
+
+static void print_json(const struct finding *finding, struct writer *out)
+{
+	writer_json(out, "{\"check\":", finding->check);
+	writer_json(out, ",\"status\":", verdicts[finding->verdict]);
+	writer_json(out, ",\"detail\":", finding->detail);
+	writer_json(out, ",\"cure\":", finding->cure[0] ? finding->cure : NULL);
+	writer_printf(out, "}\n");
+}
+
+static void print_text(const struct finding *finding, struct writer *out)
+{
+	writer_printf(out, "%-5s %-9s %s\n", verdicts[finding->verdict], finding->check,
+		      finding->detail);
+	if (finding->cure[0])
+		writer_printf(out, "%15s cure: %s\n", "", finding->cure);
+}
+
+static int run(int argc, char **argv, struct writer *out)
+{
+	bool json = false, failed = false;
+	struct finding *findings;
+	size_t count, i;
+
+	if (parse_json_option(argc, argv, &json) || expect_no_operands(argc, argv))
+		return EXIT_USAGE;
+	count = diagnose(&findings);
+	for (i = 0; i < count; i++) {
+		(json ? print_json : print_text)(&findings[i], out);
+		failed |= findings[i].verdict == VERDICT_FAIL;
+	}
+	free(findings);
+	if (!json)
+		writer_printf(out, failed ? "\nTracing cannot work until each failure is cured.\n" :
+					    "\nNothing stands in the way of tracing.\n");
+	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+const struct command doctor_command = {
+	.name = "doctor",
+	.synopsis = "[--json]",
+	.summary = "check whether this machine can trace",
+	.details =
+	"Says what this kernel allows, and the cure for what it does not. It changes\n"
+	"nothing. The exit status is 1 if tracing cannot work.\n\n"
+	"  --json   one object for each check\n",
+	.example = "kftrace doctor",
+	.run = run,
+};

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "commands/command.h"
+#include "kmod/decode.h"
+
+#define VERSION	"0.1.0"
+
+static bool is_help(const char *argument)
+{
+	return !strcmp(argument, "--help") || !strcmp(argument, "-h");
+}
+
+static int dispatch(int argc, char **argv, struct writer *out)
+{
+	const struct command *command;
+	int i;
+
+	if (argc < 1) {
+		out->fd = STDERR_FILENO;
+		command_help(NULL, out);
+		return EXIT_USAGE;
+	}
+	if (!strcmp(argv[0], "--version")) {
+		writer_printf(out, "kftrace %s (block format %d)\n", VERSION, KFT_BLOCK_VERSION);
+		return EXIT_SUCCESS;
+	}
+	command = is_help(argv[0]) ? &help_command : command_find(argv[0]);
+	if (!command)
+		return EXIT_USAGE;
+	for (i = 1; i < argc && strcmp(argv[i], "--"); i++) {
+		if (is_help(argv[i])) {
+			command_help(command, out);
+			return EXIT_SUCCESS;
+		}
+	}
+	return command->run(argc, argv, out);
+}
+
+int main(int argc, char **argv)
+{
+	struct writer *out = writer_open(STDOUT_FILENO);
+	int status = dispatch(argc - 1, argv + 1, out);
+
+	return writer_close(out) ? EXIT_FAILURE : status;
+}

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/memory.h"
+#include "base/message.h"
+#include "commands/patterns.h"
+
+static int refused(char *line, const struct kft_refusal *refusal)
+{
+	size_t offset = refusal->at ? (size_t)(refusal->at - line) : 0;
+	char *whole = xstrdup(shown(line));
+
+	/* The caret goes under the text as it is shown, escapes and all. */
+	line[offset] = '\0';
+	complain("bad pattern: %s" MORE "%s" MORE "%*s^", refusal->why, whole,
+		 (int)strlen(shown(line)), "");
+	free(whole);
+	return -1;
+}
+
+static int add_line(struct pattern_list *list, char *line)
+{
+	struct kft_refusal refusal;
+	struct kft_pattern pattern;
+	const char *at = line;
+	int got;
+
+	while ((got = kft_pattern_next(&at, &pattern, &refusal)) > 0) {
+		pattern.start = NULL;
+		pattern.settings = NULL;
+		list->patterns = grow(list->patterns, list->count, sizeof(pattern));
+		list->patterns[list->count++] = pattern;
+	}
+	return got ? refused(line, &refusal) : 0;
+}
+
+int patterns_add(struct pattern_list *list, const char *argument)
+{
+	char *copy = xstrdup(argument), *rest = copy;
+	size_t before = list->count;
+	int err = 0;
+
+	while (rest && !err)
+		err = add_line(list, strsep(&rest, "\n"));
+	free(copy);
+	if (!err && list->count == before)
+		return complain("'%s' holds no pattern; give a name, a glob or :mod:MODULE",
+				shown(argument));
+	return err;
+}

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "commands/command.h"
+#include "control/files.h"
+#include "control/module.h"
+#include "control/settings.h"
+
+static int run(int argc, char **argv, struct writer *out)
+{
+	struct settings defaults = { 0 };
+	bool failed;
+
+	if (parse_json_option(argc, argv, NULL) || expect_no_operands(argc, argv))
+		return EXIT_USAGE;
+	if (!module_is_loaded())
+		return EXIT_SUCCESS;
+	failed = control_ready() || settings_defaults(&defaults) ||
+		 settings_apply(&defaults, CLEAR_RING);
+	settings_free(&defaults);
+	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+const struct command reset_command = {
+	.name = "reset",
+	.synopsis = "",
+	.summary = "trace nothing, and empty the ring",
+	.details =
+	"Unhooks every function, gives every setting its value at load and empties the\n"
+	"ring. The module stays loaded.\n",
+	.example = "kftrace reset",
+	.run = run,
+};

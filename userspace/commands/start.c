@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "commands/capture.h"
+#include "commands/command.h"
+#include "control/files.h"
+#include "control/module.h"
+#include "control/system.h"
+
+#define PENDING	"# pending: "
+
+/* Returns how many options there were, or -1. */
+static int parse(int argc, char **argv, struct settings *wanted)
+{
+	static const struct option words[] = { CAPTURE_WORDS, { 0 } };
+	int option, count = 0;
+
+	capture_init(wanted);
+	while ((option = next_option(argc, argv, ":" CAPTURE_LETTERS, words)) != -1) {
+		if (capture_option(wanted, option, optarg))
+			return -1;
+		count++;
+	}
+	return expect_no_operands(argc, argv) ?: count;
+}
+
+static int require_filter(void)
+{
+	char *filter = NULL;
+	bool empty;
+
+	if (module_is_loaded()) {
+		filter = control_read("filter");
+		if (!filter)
+			return -1;
+	}
+	empty = !filter || !*filter;
+	free(filter);
+	if (empty)
+		return complain("nothing to trace: no function is named" MORE
+				"try: kftrace start -l FUNCTION, or -l :mod:MODULE");
+	return 0;
+}
+
+static int say_what_is_traced(void)
+{
+	char *functions = control_read("functions"), *rest = functions;
+	size_t count = 0, pending = 0;
+	const char *line;
+
+	if (!functions)
+		return -1;
+	while ((line = strsep(&rest, "\n"))) {
+		if (!strncmp(line, PENDING, strlen(PENDING))) {
+			complain("'%s' waits for its module to load", line + strlen(PENDING));
+			pending++;
+		} else if (*line && *line != '#') {
+			count++;
+		}
+	}
+	free(functions);
+	if (count)
+		complain("tracing %zu function%s; 'kftrace dump' shows the calls", count,
+			 count == 1 ? "" : "s");
+	else if (!pending)
+		complain("nothing is traced: -n or '!' takes away all that -l names");
+	return 0;
+}
+
+static int begin(const struct settings *wanted)
+{
+	bool was_loaded = module_is_loaded();
+
+	if (!was_loaded && module_load())
+		return -1;
+	if (!settings_apply(wanted, CLEAR_RING))
+		return 0;
+	if (!was_loaded)
+		module_unload();
+	return -1;
+}
+
+static int start(const struct settings *wanted, bool resume)
+{
+	if (control_allowed())
+		return -1;
+	if (!system_ftrace_enabled())
+		return complain("ftrace_enabled=0 switches function tracing off" MORE
+				"try: " ENABLE_FTRACE);
+	if (!wanted->text[SETTING_FILTER] && require_filter())
+		return -1;
+	if (resume ? control_write("tracing_on", "1\n", false) : begin(wanted))
+		return -1;
+	return say_what_is_traced();
+}
+
+static int run(int argc, char **argv, struct writer *out)
+{
+	struct settings wanted = { 0 };
+	int nr_options = parse(argc, argv, &wanted), status = EXIT_USAGE;
+
+	if (nr_options >= 0)
+		status = start(&wanted, !nr_options) ? EXIT_FAILURE : EXIT_SUCCESS;
+	settings_free(&wanted);
+	return status;
+}
+
+const struct command start_command = {
+	.name = "start",
+	.synopsis = "[OPTION...]",
+	.summary = "start recording calls into the ring",
+	.details =
+	"Loads the module if needed, empties the ring and starts a new trace. With no\n"
+	"option, resumes the trace that 'kftrace stop' paused.\n\n"
+	CAPTURE_HELP
+	"\n-l, -n, -P and --comm can be repeated. A refused setting changes nothing.\n",
+	.example = "kftrace start -l 'vfs_*' -n vfs_read --comm cat --stack",
+	.run = run,
+};

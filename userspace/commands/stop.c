@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "commands/command.h"
+#include "control/files.h"
+
+static int run(int argc, char **argv, struct writer *out)
+{
+	if (parse_json_option(argc, argv, NULL) || expect_no_operands(argc, argv))
+		return EXIT_USAGE;
+	if (control_ready() || control_write("tracing_on", "0\n", false))
+		return EXIT_FAILURE;
+	return EXIT_SUCCESS;
+}
+
+const struct command stop_command = {
+	.name = "stop",
+	.synopsis = "",
+	.summary = "pause recording, and keep the ring",
+	.details =
+	"Pauses recording. The ring and the settings stay, and the functions stay hooked\n"
+	"until 'kftrace reset'.\n",
+	.example = "kftrace stop",
+	.run = run,
+};

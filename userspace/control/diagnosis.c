@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "control/diagnosis.h"
+#include "control/module.h"
+#include "control/system.h"
+
+/* Few kernels show their configuration, but these functions give it away. */
+enum feature { HAS_ORC, HAS_FRAME_WALK, HAS_FPROBE, HAS_KRETPROBE, NR_FEATURES };
+
+static const char *const feature_symbols[NR_FEATURES] = {
+	[HAS_ORC] = "unwind_module_init",
+	[HAS_FRAME_WALK] = "update_stack_state",
+	[HAS_FPROBE] = "register_fprobe_ips",
+	[HAS_KRETPROBE] = "pre_handler_kretprobe",
+};
+
+struct facts {
+	struct utsname machine;
+	bool symbols_read;
+	bool has[NR_FEATURES];
+	bool loaded;
+	bool installed;
+	char *file;		/* module_file() */
+	bool file_exists;
+};
+
+__printf(4, 5)
+static void note(struct finding *finding, enum verdict verdict, const char *cure,
+		 const char *format, ...)
+{
+	va_list args;
+
+	finding->verdict = verdict;
+	snprintf(finding->cure, sizeof(finding->cure), "%s", cure);
+	va_start(args, format);
+	vsnprintf(finding->detail, sizeof(finding->detail), format, args);
+	va_end(args);
+}
+
+#define ok(finding, ...)	note(finding, VERDICT_OK, "", __VA_ARGS__)
+#define warn(finding, ...)	note(finding, VERDICT_WARN, __VA_ARGS__)
+#define fail(finding, ...)	note(finding, VERDICT_FAIL, __VA_ARGS__)
+
+static void check_kernel(const struct facts *facts, struct finding *finding)
+{
+	const char *arch = facts->machine.machine, *release = facts->machine.release;
+
+	if (strcmp(arch, "x86_64") && strcmp(arch, "aarch64"))
+		fail(finding, "use an x86-64 or arm64 machine", "%s is not supported", arch);
+	else if (strverscmp(release, "6.1") < 0)
+		warn(finding, "use Linux 6.1 or later", "%s is older than any tested", release);
+	else
+		ok(finding, "%s on %s", release, arch);
+}
+
+static void check_root(const struct facts *facts, struct finding *finding)
+{
+	if (geteuid())
+		fail(finding, "run kftrace with sudo", "not root, and only root may trace");
+	else
+		ok(finding, "running as root");
+}
+
+static void check_lockdown(const struct facts *facts, struct finding *finding)
+{
+	const char *mode = system_lockdown();
+
+	if (mode)
+		fail(finding, LIFT_LOCKDOWN, "%s mode closes debugfs", mode);
+	else if (access("/sys/kernel/security", F_OK) || !access("/sys/kernel/security/lsm", F_OK))
+		ok(finding, "off");
+	else
+		warn(finding, "mount -t securityfs none /sys/kernel/security",
+		     "unknown, since securityfs is not mounted");
+}
+
+static void check_debugfs(const struct facts *facts, struct finding *finding)
+{
+	if (system_debugfs())
+		ok(finding, "mounted at %s", shown(system_debugfs()));
+	else if (system_has_filesystem("debugfs"))
+		fail(finding, MOUNT_DEBUGFS, "not mounted");
+	else
+		fail(finding, "boot a kernel with CONFIG_DEBUG_FS, with debugfs=on",
+		     "not in this kernel, or switched off");
+}
+
+static void check_tracefs(const struct facts *facts, struct finding *finding)
+{
+	if (system_tracefs())
+		ok(finding, "mounted at %s", shown(system_tracefs()));
+	else
+		warn(finding, MOUNT_TRACEFS, "not mounted, and 'kftrace list' needs it");
+}
+
+static void check_ftrace(const struct facts *facts, struct finding *finding)
+{
+	int enabled = system_ftrace_enabled();
+
+	if (enabled < 0)
+		fail(finding, "boot a kernel with CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE",
+		     "this kernel has no function tracer");
+	else if (!enabled)
+		fail(finding, ENABLE_FTRACE, "ftrace_enabled=0 switches function tracing off");
+	else
+		ok(finding, "enabled");
+}
+
+static void check_module(const struct facts *facts, struct finding *finding)
+{
+	if (facts->loaded)
+		ok(finding, "loaded");
+	else if (access("/proc/modules", F_OK))
+		fail(finding, "boot a kernel with CONFIG_MODULES", "this kernel loads no modules");
+	else if (file_contains("/proc/sys/kernel/modules_disabled", "1"))
+		fail(finding, "reboot, and load kftrace before that is set",
+		     "modules_disabled=1 forbids loading it");
+	else if (facts->file && !facts->file_exists)
+		fail(finding, "set KFTRACE_MODULE to the path of kftrace.ko",
+		     "%s does not exist", shown(facts->file));
+	else if (!facts->file && !facts->installed)
+		fail(finding, "build it with 'make', or set KFTRACE_MODULE to its path",
+		     "kftrace.ko is not loaded, installed or near this program");
+	else if (file_contains("/sys/module/module/parameters/sig_enforce", "Y"))
+		warn(finding, "sign kftrace.ko with a key that the kernel trusts",
+		     "not loaded, and this kernel takes only signed modules");
+	else
+		ok(finding, "not loaded; 'kftrace start' will %s %s",
+		   facts->file ? "load" : "use", facts->file ? shown(facts->file) : "modprobe");
+}
+
+static void check_headers(const struct facts *facts, struct finding *finding)
+{
+	const char *release = facts->machine.release;
+	char *makefile = xasprintf("/lib/modules/%s/build/Makefile", release);
+	char *cure = xasprintf("apt install linux-headers-%s, or your system's kernel-devel",
+			       release);
+
+	if (!access(makefile, F_OK))
+		ok(finding, "in /lib/modules/%s/build", release);
+	else if (facts->loaded || facts->installed || facts->file_exists)
+		warn(finding, cure, "missing; needed only to build the module again");
+	else
+		fail(finding, cure, "missing, and the module cannot be built without them");
+	free(cure);
+	free(makefile);
+}
+
+static void check_unwinder(const struct facts *facts, struct finding *finding)
+{
+	if (facts->has[HAS_ORC])
+		ok(finding, "ORC");
+	else if (facts->has[HAS_FRAME_WALK] || !strcmp(facts->machine.machine, "aarch64"))
+		ok(finding, "frame pointers");
+	else
+		warn(finding, "for sure stacks, use CONFIG_UNWINDER_ORC or _FRAME_POINTER",
+		     "/proc/kallsyms shows neither ORC nor frame pointers");
+}
+
+static void check_returns(const struct facts *facts, struct finding *finding)
+{
+	if (facts->has[HAS_FPROBE])
+		ok(finding, "the kernel has fprobe");
+	else if (facts->has[HAS_KRETPROBE])
+		ok(finding, "the kernel has kretprobes, but not the faster fprobe");
+	else
+		warn(finding, "boot a kernel with CONFIG_FPROBE or CONFIG_KRETPROBES", "%s",
+		     facts->symbols_read ? "the kernel cannot hook returns" :
+					   "unknown, since /proc/kallsyms cannot be read");
+}
+
+static void check_btf(const struct facts *facts, struct finding *finding)
+{
+	if (access("/sys/kernel/btf/vmlinux", F_OK))
+		warn(finding, "boot a kernel with CONFIG_DEBUG_INFO_BTF",
+		     "the kernel does not describe its types");
+	else
+		ok(finding, "the kernel describes its types");
+}
+
+static const struct {
+	const char *name;
+	void (*run)(const struct facts *facts, struct finding *finding);
+} checks[] = {
+	{ "kernel", check_kernel },
+	{ "root", check_root },
+	{ "lockdown", check_lockdown },
+	{ "debugfs", check_debugfs },
+	{ "tracefs", check_tracefs },
+	{ "ftrace", check_ftrace },
+	{ "module", check_module },
+	{ "headers", check_headers },
+	{ "unwinder", check_unwinder },
+	{ "returns", check_returns },
+	{ "btf", check_btf },
+};
+
+size_t diagnose(struct finding **findings)
+{
+	struct facts facts = { .loaded = module_is_loaded(), .file = module_file() };
+	size_t i;
+
+	uname(&facts.machine);
+	facts.symbols_read = !system_find_symbols(feature_symbols, facts.has, NR_FEATURES);
+	facts.file_exists = facts.file && !access(facts.file, F_OK);
+	facts.installed = !facts.loaded && !facts.file && module_is_installed();
+
+	*findings = xcalloc(ARRAY_SIZE(checks), sizeof(**findings));
+	for (i = 0; i < ARRAY_SIZE(checks); i++) {
+		(*findings)[i].check = checks[i].name;
+		checks[i].run(&facts, &(*findings)[i]);
+	}
+	free(facts.file);
+	return ARRAY_SIZE(checks);
+}

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "control/error_log.h"
+#include "control/files.h"
+#include "control/module.h"
+#include "control/system.h"
+
+int control_allowed(void)
+{
+	const char *lockdown = system_lockdown();
+
+	if (geteuid())
+		return complain("only root may trace the kernel" MORE "run this with sudo");
+	if (lockdown)
+		return complain("kernel lockdown (%s) closes debugfs" MORE LIFT_LOCKDOWN, lockdown);
+	if (!system_debugfs())
+		return complain("debugfs is not mounted" MORE "try: " MOUNT_DEBUGFS);
+	return 0;
+}
+
+int control_ready(void)
+{
+	if (control_allowed())
+		return -1;
+	if (!module_is_loaded())
+		return complain("the kftrace module is not loaded, so there is no trace" MORE
+				"try: kftrace start -l FUNCTION");
+	return 0;
+}
+
+char *control_path(const char *name)
+{
+	return xasprintf("%s/kftrace/%s", system_debugfs(), name);
+}
+
+static int file_failed(const char *verb, const char *path, int err)
+{
+	return complain("cannot %s %s: %s%s", verb, path, strerror(err), err != ENOENT ? "" :
+			MORE "the module may be of another version; try: rmmod kftrace");
+}
+
+char *control_read(const char *name)
+{
+	char *path = control_path(name), *text;
+	int err = file_read(path, &text);
+
+	if (err)
+		file_failed("read", path, -err);
+	free(path);
+	return text;
+}
+
+int control_open(const char *name, int flags)
+{
+	char *path = control_path(name);
+	int fd = open(path, flags | O_CLOEXEC);
+
+	if (fd < 0)
+		file_failed("open", path, errno);
+	free(path);
+	return fd;
+}
+
+int control_write(const char *name, const char *text, bool staged)
+{
+	char *log_before = control_read("error_log"), *log_after, *reason = NULL;
+	int fd = log_before ? control_open(name, O_WRONLY | O_TRUNC) : -1, err;
+
+	if (fd < 0) {
+		free(log_before);
+		return -1;
+	}
+	err = write_all(fd, text, strlen(text));
+	if (!err && staged && fsync(fd))
+		err = -errno;
+	close(fd);
+
+	log_after = err ? control_read("error_log") : NULL;
+	if (log_after && strcmp(log_before, log_after))
+		reason = error_log_last(log_after);
+	if (reason)
+		complain("%s", reason);
+	else if (err)
+		complain("cannot set %s: %s", name, strerror(-err));
+	free(reason);
+	free(log_after);
+	free(log_before);
+	return err ? -1 : 0;
+}

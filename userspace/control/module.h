@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finding and loading kftrace.ko. */
+#ifndef CONTROL_MODULE_H
+#define CONTROL_MODULE_H
+
+#include "kmod/portable.h"
+
+bool module_is_loaded(void);
+
+/* The file that $KFTRACE_MODULE names, or one near this program, or NULL. The caller frees it. */
+char *module_file(void);
+
+/* Whether modprobe knows the module. */
+bool module_is_installed(void);
+
+/* Loads module_file() if there is one, and otherwise asks modprobe. */
+int module_load(void);
+
+/* Takes back a module_load(). Someone else may be using the module by now, so it may stay. */
+void module_unload(void);
+
+#endif /* CONTROL_MODULE_H */

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The module's settings as one value, to save, change and put back. */
+#ifndef CONTROL_SETTINGS_H
+#define CONTROL_SETTINGS_H
+
+#include "kmod/portable.h"
+
+/*
+ * In the order of writing. Those most often refused come first, and the size
+ * comes after all that can be refused, because it empties the ring.
+ */
+enum setting {
+	SETTING_FILTER,
+	SETTING_NOTRACE,
+	SETTING_ROOTS,
+	SETTING_TASKS,
+	SETTING_ARGS,
+	SETTING_STACK,
+	SETTING_GRAPH,
+	SETTING_OVERWRITE,
+	SETTING_FOLLOW_FORKS,
+	SETTING_BUFFER_SIZE_KB,
+	SETTING_TRACING_ON,
+	NR_SETTINGS
+};
+
+/* Starts zeroed. */
+struct settings {
+	char *text[NR_SETTINGS];	/* as in the file; NULL leaves the setting alone */
+};
+
+enum ring_fate { KEEP_RING, CLEAR_RING };
+
+void settings_set(struct settings *settings, enum setting which, const char *text);
+__printf(3, 4)
+void settings_add_line(struct settings *settings, enum setting which, const char *format, ...);
+void settings_free(struct settings *settings);
+
+/* The values that the module has now. Applying them later restores them. */
+int settings_save(struct settings *settings);
+
+/* The values that the module has at load. */
+int settings_defaults(struct settings *settings);
+
+/* Applies all of @wanted or none of it. Nothing is recorded under a mix of old and new. */
+int settings_apply(const struct settings *wanted, enum ring_fate ring);
+
+#endif /* CONTROL_SETTINGS_H */

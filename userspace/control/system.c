@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
+#include <mntent.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "control/system.h"
+
+static const char *find_mount(const char *type, const char *usual, char path[PATH_MAX])
+{
+	const struct mntent *mount;
+	FILE *mounts;
+
+	if (path[0])
+		return path;
+	mounts = setmntent("/proc/self/mounts", "re");
+	if (!mounts)
+		return NULL;
+	while ((mount = getmntent(mounts))) {
+		if (!strcmp(mount->mnt_type, type) && (!path[0] || !strcmp(mount->mnt_dir, usual)))
+			snprintf(path, PATH_MAX, "%s", mount->mnt_dir);
+	}
+	endmntent(mounts);
+	return path[0] ? path : NULL;
+}
+
+const char *system_debugfs(void)
+{
+	static char path[PATH_MAX];
+
+	return find_mount("debugfs", "/sys/kernel/debug", path);
+}
+
+const char *system_tracefs(void)
+{
+	static char path[PATH_MAX];
+	char *inside;
+
+	if (find_mount("tracefs", "/sys/kernel/tracing", path))
+		return path;
+	if (!system_debugfs())
+		return NULL;
+	/* The kernel mounts it here at the first look. */
+	inside = xasprintf("%s/tracing/trace", system_debugfs());
+	if (!access(inside, F_OK))
+		find_mount("tracefs", "", path);
+	free(inside);
+	return path[0] ? path : NULL;
+}
+
+bool system_has_filesystem(const char *type)
+{
+	return file_contains("/proc/filesystems", type);
+}
+
+const char *system_lockdown(void)
+{
+	static const char path[] = "/sys/kernel/security/lockdown";
+
+	if (file_contains(path, "[integrity]"))
+		return "integrity";
+	return file_contains(path, "[confidentiality]") ? "confidentiality" : NULL;
+}
+
+int system_ftrace_enabled(void)
+{
+	char *text;
+	int enabled = file_read("/proc/sys/kernel/ftrace_enabled", &text) ? -1 : text[0] != '0';
+
+	free(text);
+	return enabled;
+}
+
+int system_find_symbols(const char *const *names, bool *found, size_t count)
+{
+	char *text, *line;
+	int err = file_read("/proc/kallsyms", &text);
+	size_t i;
+
+	for (i = 0; i < count; i++) {
+		line = xasprintf(" %s\n", names[i]);
+		found[i] = text && strstr(text, line);
+		free(line);
+	}
+	free(text);
+	return err;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the running kernel offers and forbids. Nothing here prints or changes anything. */
+#ifndef CONTROL_SYSTEM_H
+#define CONTROL_SYSTEM_H
+
+#include "kmod/portable.h"
+
+#define MOUNT_DEBUGFS	"mount -t debugfs none /sys/kernel/debug"
+#define MOUNT_TRACEFS	"mount -t tracefs none /sys/kernel/tracing"
+#define ENABLE_FTRACE	"sysctl kernel.ftrace_enabled=1"
+#define LIFT_LOCKDOWN	"boot without Secure Boot and without lockdown= on the command line"
+
+/* Where each is mounted, or NULL. */
+const char *system_debugfs(void);
+const char *system_tracefs(void);
+
+bool system_has_filesystem(const char *type);
+
+/* "integrity", "confidentiality", or NULL when no lockdown is in sight. */
+const char *system_lockdown(void);
+
+/* kernel.ftrace_enabled, or -1 on a kernel without a function tracer. */
+int system_ftrace_enabled(void);
+
+/* Sets @found[i] if the kernel has a symbol @names[i]. Returns 0 or a negative errno. */
+int system_find_symbols(const char *const *names, bool *found, size_t count);
+
+#endif /* CONTROL_SYSTEM_H */

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "control/system.h"
+#include "control/traceable.h"
+
+/* How the kernel lists the site of a weak function that was overridden. */
+#define DEAD_SITE	"__ftrace_invalid_address__"
+
+void traceables_parse(struct traceables *all, char *text)
+{
+	char *line;
+
+	*all = (struct traceables){ .text = text };
+	while ((line = strsep(&text, "\n"))) {
+		struct traceable function = { .name = strsep(&line, " ") };
+
+		if (!*function.name || !strncmp(function.name, DEAD_SITE, strlen(DEAD_SITE)))
+			continue;
+		if (line && *line++ == '[')
+			function.module = strsep(&line, "]");
+		all->functions = grow(all->functions, all->count, sizeof(function));
+		all->functions[all->count++] = function;
+	}
+}
+
+int traceables_read(struct traceables *all)
+{
+	const char *tracefs = system_tracefs();
+	char *path, *text;
+	int err;
+
+	if (!tracefs)
+		return complain("tracefs is not mounted" MORE "try, as root: " MOUNT_TRACEFS);
+	path = xasprintf("%s/available_filter_functions", tracefs);
+	err = file_read(path, &text);
+	if (err)
+		complain("cannot read %s: %s" MORE "%s", path, strerror(-err),
+			 geteuid() ? "run this with sudo" : "try: kftrace doctor");
+	else
+		traceables_parse(all, text);
+	free(path);
+	return err ? -1 : 0;
+}
+
+void traceables_free(struct traceables *all)
+{
+	free(all->functions);
+	free(all->text);
+}
+
+bool traceable_matches(const struct traceable *function, const struct kft_pattern *pattern)
+{
+	return kft_name_matches(pattern->name, function->name) &&
+	       kft_module_matches(pattern->module, function->module ?: KFT_KERNEL_NAME);
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The functions that the kernel can trace, from tracefs. The module is not needed. */
+#ifndef CONTROL_TRACEABLE_H
+#define CONTROL_TRACEABLE_H
+
+#include "kmod/pattern.h"
+
+struct traceable {
+	const char *name;
+	const char *module;	/* NULL for the kernel itself */
+};
+
+struct traceables {
+	struct traceable *functions;
+	size_t count;
+	char *text;		/* what the names point into */
+};
+
+int traceables_read(struct traceables *all);
+
+/* Takes over @text, which is laid out as available_filter_functions is. */
+void traceables_parse(struct traceables *all, char *text);
+
+void traceables_free(struct traceables *all);
+
+bool traceable_matches(const struct traceable *function, const struct kft_pattern *pattern);
+
+#endif /* CONTROL_TRACEABLE_H */

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads the module's names/kernel and names/modules. */
+#include "base/memory.h"
+#include "base/number.h"
+#include "symbols/symbols.h"
+
+static bool take_number(char **line, unsigned int base, u64 *value)
+{
+	return parse_number(strsep(line, " "), base, value);
+}
+
+static bool take_end_time(char **line, u64 *ns)
+{
+	if (!take_number(line, 10, ns))
+		return false;
+	if (!*ns)
+		*ns = FOR_EVER;
+	return true;
+}
+
+/* Cleans a name once, here, so that no view has to at each event. */
+static bool clean_name(char *text, const char **name, u16 *size)
+{
+	char *c;
+
+	if (!text || !*text)
+		return false;
+	for (c = text; *c; c++) {
+		if ((u8)*c < ' ' || (u8)*c > '~' || *c == '"' || *c == '\\')
+			*c = '?';
+	}
+	*name = text;
+	*size = (u16)(c - text);
+	return c - text < KFT_NAME_MAX;
+}
+
+static struct image *add_image(struct symbols *symbols, char *line)
+{
+	struct image image = { 0 }, *kept;
+	u16 id_size;
+
+	if (!take_number(&line, 10, &image.id) ||
+	    !clean_name(strsep(&line, " "), &image.name, &image.name_size) ||
+	    !take_number(&line, 10, &image.loaded_ns) ||
+	    !take_end_time(&line, &image.init_freed_ns) ||
+	    !take_end_time(&line, &image.unloaded_ns) ||
+	    !clean_name(strsep(&line, " "), &image.build_id, &id_size))
+		return NULL;
+	if (!strcmp(image.build_id, "-"))
+		image.build_id = NULL;
+
+	kept = xcalloc(1, sizeof(*kept));
+	*kept = image;
+	symbols->images = grow(symbols->images, symbols->nr_images, sizeof(struct image *));
+	symbols->images[symbols->nr_images++] = kept;
+	return kept;
+}
+
+static bool add_symbol(struct image *image, char *line)
+{
+	struct symbol symbol = { .image = image };
+	const char *kind;
+
+	if (!image || !take_number(&line, 16, &symbol.address) ||
+	    !take_number(&line, 16, &symbol.size))
+		return false;
+	kind = strsep(&line, " ");
+	if (!clean_name(line, &symbol.name, &symbol.name_size))
+		return false;
+	symbol.init = !strcmp(kind, "i");
+	if (!symbol.init && strcmp(kind, "t"))
+		return false;
+	if (image->nr_symbols && symbol.address < image->symbols[image->nr_symbols - 1].address)
+		return false;
+
+	image->symbols = grow(image->symbols, image->nr_symbols, sizeof(symbol));
+	image->symbols[image->nr_symbols++] = symbol;
+	return true;
+}
+
+size_t symbols_add(struct symbols *symbols, char *text)
+{
+	struct image *image = NULL;
+	size_t number;
+
+	symbols->texts = grow(symbols->texts, symbols->nr_texts, sizeof(text));
+	symbols->texts[symbols->nr_texts++] = text;
+	memset(symbols->cache, 0, sizeof(symbols->cache));
+
+	for (number = 1; text && *text; number++) {
+		char *line = strsep(&text, "\n");
+
+		/* A line that was cut off could end in half a name. */
+		if (!text)
+			return number;
+		if (!strncmp(line, "image ", strlen("image "))) {
+			image = add_image(symbols, line + strlen("image "));
+			if (!image)
+				return number;
+		} else if (!add_symbol(image, line)) {
+			return number;
+		}
+	}
+	return 0;
+}

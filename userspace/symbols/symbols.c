@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/memory.h"
+#include "symbols/symbols.h"
+
+struct symbols *symbols_new(void)
+{
+	return xcalloc(1, sizeof(struct symbols));
+}
+
+void symbols_free(struct symbols *symbols)
+{
+	size_t i;
+
+	if (!symbols)
+		return;
+	for (i = 0; i < symbols->nr_images; i++) {
+		free(symbols->images[i]->symbols);
+		free(symbols->images[i]);
+	}
+	for (i = 0; i < symbols->nr_texts; i++)
+		free(symbols->texts[i]);
+	free(symbols->images);
+	free(symbols->texts);
+	free(symbols);
+}
+
+static const struct symbol *search_image(const struct image *image, u64 address)
+{
+	size_t low = 0, high = image->nr_symbols;
+	const struct symbol *symbol;
+
+	if (!high || address < image->symbols[0].address)
+		return NULL;
+	while (high - low > 1) {
+		size_t middle = low + (high - low) / 2;
+
+		if (image->symbols[middle].address <= address)
+			low = middle;
+		else
+			high = middle;
+	}
+	/* Of several names for one address, the kernel shows the first. */
+	symbol = &image->symbols[low];
+	while (symbol > image->symbols && symbol[-1].address == symbol->address)
+		symbol--;
+	return address - symbol->address < symbol->size ? symbol : NULL;
+}
+
+/* The answer for @ns cannot be trusted across @edge. */
+static void narrow(struct symbol_answer *answer, u64 ns, u64 edge)
+{
+	if (edge <= ns && edge > answer->from_ns)
+		answer->from_ns = edge;
+	if (edge > ns && edge < answer->until_ns)
+		answer->until_ns = edge;
+}
+
+void symbols_search(const struct symbols *symbols, u64 address, u64 ns,
+		    struct symbol_answer *answer)
+{
+	size_t i;
+
+	*answer = (struct symbol_answer){ .address = address, .until_ns = FOR_EVER };
+	for (i = 0; i < symbols->nr_images; i++) {
+		const struct image *image = symbols->images[i];
+		const struct symbol *symbol = search_image(image, address);
+		u64 end_ns = image->unloaded_ns;
+
+		if (!symbol)
+			continue;
+		if (symbol->init && image->init_freed_ns < end_ns)
+			end_ns = image->init_freed_ns;
+		narrow(answer, ns, image->loaded_ns);
+		narrow(answer, ns, end_ns);
+		if (ns < image->loaded_ns || ns >= end_ns)
+			continue;
+		/* An end is noted a moment late, when a newer image may have the memory. */
+		if (!answer->symbol || image->loaded_ns > answer->symbol->image->loaded_ns)
+			answer->symbol = symbol;
+	}
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which function an address lay in at a given time. */
+#ifndef SYMBOLS_SYMBOLS_H
+#define SYMBOLS_SYMBOLS_H
+
+#include "kmod/pattern.h"
+
+#define SYMBOLS_CACHE_BITS	13
+#define FOR_EVER		(~0ULL)
+
+/* Names hold only printable ASCII, and no quote or backslash: any format takes them as they are. */
+struct symbol {
+	u64 address;
+	u64 size;
+	const char *name;
+	const struct image *image;
+	u16 name_size;		/* less than KFT_NAME_MAX */
+	bool init;
+};
+
+/* The kernel, or one load of a module. */
+struct image {
+	u64 id;			/* 0 for the kernel */
+	const char *name;
+	const char *build_id;	/* NULL if unknown */
+	u64 loaded_ns;
+	u64 init_freed_ns;	/* this and the next are FOR_EVER until they have come */
+	u64 unloaded_ns;
+	struct symbol *symbols;	/* in address order */
+	size_t nr_symbols;
+	u16 name_size;		/* less than KFT_NAME_MAX */
+};
+
+/* An answer, which holds from @from_ns until just before @until_ns. */
+struct symbol_answer {
+	u64 address;
+	u64 from_ns;
+	u64 until_ns;
+	const struct symbol *symbol;
+};
+
+struct symbols {
+	struct image **images;
+	size_t nr_images;
+	char **texts;		/* what the names point into */
+	size_t nr_texts;
+	struct symbol_answer cache[1 << SYMBOLS_CACHE_BITS];
+};
+
+struct symbols *symbols_new(void);
+void symbols_free(struct symbols *symbols);
+
+/*
+ * Adds the images of a names file (see uapi/kftrace.h) and takes over @text.
+ * Returns 0, or the number of the first bad line; the lines before it count.
+ */
+size_t symbols_add(struct symbols *symbols, char *text);
+
+void symbols_search(const struct symbols *symbols, u64 address, u64 ns,
+		    struct symbol_answer *answer);
+
+/* Returns NULL if no function held @address at @ns. */
+static inline const struct symbol *symbols_find(struct symbols *symbols, u64 address, u64 ns)
+{
+	u64 slot = address * 0x9e3779b97f4a7c15ULL >> (64 - SYMBOLS_CACHE_BITS);
+	struct symbol_answer *answer = &symbols->cache[slot];
+
+	if (answer->address != address || ns < answer->from_ns || ns >= answer->until_ns)
+		symbols_search(symbols, address, ns, answer);
+	return answer->symbol;
+}
+
+/* A call can be its function's last instruction, so that it returns to the next function. */
+static inline const struct symbol *symbols_find_caller(struct symbols *symbols, u64 address, u64 ns)
+{
+	return symbols_find(symbols, address - 1, ns);
+}
+
+#endif /* SYMBOLS_SYMBOLS_H */

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/memory.h"
+#include "base/message.h"
+#include "trace/source.h"
+
+struct stream {
+	struct kft_event event;
+	struct kft_decoder decoder;
+	bool in_block;
+};
+
+static bool load_block(struct source *source, struct stream *stream)
+{
+	unsigned int index = (unsigned int)(stream - source->streams);
+	const void *block;
+	size_t size;
+	int got;
+
+	while ((got = source->ops->next_block(source, index, &block, &size)) > 0) {
+		int err = kft_decoder_load(&stream->decoder, block, size);
+
+		if (!err)
+			return true;
+		source->incomplete = true;
+		if (err == -EPROTONOSUPPORT) {
+			complain("the trace has a format later than version %d; use a newer kftrace",
+				 KFT_BLOCK_VERSION);
+			return false;
+		}
+		complain("a block has a damaged head; its events are left out");
+	}
+	source->incomplete |= got < 0;
+	return false;
+}
+
+static bool advance(struct source *source, struct stream *stream)
+{
+	for (;;) {
+		int got = stream->in_block ? kft_decode(&stream->decoder, &stream->event) : 0;
+
+		if (got > 0)
+			return true;
+		if (got < 0) {
+			complain("block %llu of CPU %u is damaged; the rest of it is left out",
+				 stream->decoder.head.seq, stream->decoder.head.cpu);
+			source->incomplete = true;
+		}
+		stream->in_block = load_block(source, stream);
+		if (!stream->in_block)
+			return false;
+	}
+}
+
+static bool earlier(const struct stream *a, const struct stream *b)
+{
+	return a->event.ns != b->event.ns ? a->event.ns < b->event.ns : a->event.cpu < b->event.cpu;
+}
+
+static void sift_down(struct source *source, unsigned int at)
+{
+	struct stream **heap = source->heap, *moving = heap[at];
+	unsigned int child;
+
+	for (; (child = 2 * at + 1) < source->nr_waiting; at = child) {
+		if (child + 1 < source->nr_waiting && earlier(heap[child + 1], heap[child]))
+			child++;
+		if (!earlier(heap[child], moving))
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = moving;
+}
+
+void source_start(struct source *source, unsigned int nr_streams)
+{
+	unsigned int i;
+
+	source->streams = xcalloc(nr_streams, sizeof(struct stream));
+	source->heap = xcalloc(nr_streams, sizeof(struct stream *));
+	for (i = 0; i < nr_streams; i++) {
+		struct stream *stream = &source->streams[i];
+		u64 ns;
+
+		if (!advance(source, stream))
+			continue;
+		source->heap[source->nr_waiting++] = stream;
+		/* A gap with no event before it has only an end. */
+		ns = stream->event.type == KFT_REC_LOST && !stream->event.ns ?
+		     stream->event.until_ns : stream->event.ns;
+		if (ns < source->origin.start_ns)
+			source->origin.start_ns = ns;
+	}
+	for (i = source->nr_waiting / 2; i--;)
+		sift_down(source, i);
+}
+
+const struct kft_event *source_next(struct source *source)
+{
+	/* An event points into its block, so its stream moves on only now. */
+	if (source->taken) {
+		if (!advance(source, source->heap[0]))
+			source->heap[0] = source->heap[--source->nr_waiting];
+		sift_down(source, 0);
+	}
+	source->taken = source->nr_waiting;
+	return source->taken ? &source->heap[0]->event : NULL;
+}
+
+int source_close(struct source *source)
+{
+	bool incomplete = source->incomplete;
+
+	symbols_free(source->symbols);
+	free(source->streams);
+	free(source->heap);
+	source->ops->release(source);
+	return incomplete ? -1 : 0;
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The events of all CPUs in time order, from wherever their blocks come. */
+#ifndef TRACE_SOURCE_H
+#define TRACE_SOURCE_H
+
+#include <sys/utsname.h>
+
+#include "kmod/decode.h"
+#include "symbols/symbols.h"
+
+struct source;
+
+/* What a supplier of blocks provides. Each CPU's blocks are one stream. */
+struct source_ops {
+	/*
+	 * Gives the stream's next block, which stays valid until the next call
+	 * for that stream. Returns 1, 0 at the end, or -1.
+	 */
+	int (*next_block)(struct source *source, unsigned int stream, const void **block,
+			  size_t *size);
+	/* Frees the supplier, and the source with it. */
+	void (*release)(struct source *source);
+};
+
+/* Where and when a trace was made. */
+struct origin {
+	struct utsname machine;
+	u64 start_ns;		/* CLOCK_MONOTONIC; no event is earlier */
+	s64 wall_offset_ns;	/* CLOCK_REALTIME less CLOCK_MONOTONIC */
+};
+
+/* A supplier embeds this, zeroed, fills in the first three fields and calls source_start(). */
+struct source {
+	const struct source_ops *ops;
+	struct origin origin;
+	struct symbols *symbols;	/* freed with the source */
+
+	bool incomplete;		/* something was unreadable, and a message said so */
+
+	struct stream *streams;
+	struct stream **heap;		/* those with an event, the earliest first */
+	unsigned int nr_waiting;
+	bool taken;			/* the earliest event has been handed out */
+};
+
+/* Reads ahead to each stream's first event, and moves the origin's start back to the earliest. */
+void source_start(struct source *source, unsigned int nr_streams);
+
+/* The next event or gap, valid until the next call; NULL at the end. Ties go by CPU. */
+const struct kft_event *source_next(struct source *source);
+
+/* Returns -1 if the source was incomplete. */
+int source_close(struct source *source);
+
+static inline const struct symbol *source_frame_symbol(struct source *source,
+						       struct kft_frame frame, u64 ns)
+{
+	if (frame.interrupted)
+		return symbols_find(source->symbols, frame.address, ns);
+	return symbols_find_caller(source->symbols, frame.address, ns);
+}
+
+#endif /* TRACE_SOURCE_H */

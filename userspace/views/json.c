@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <time.h>
+
+#include "base/json.h"
+#include "views/parts.h"
+#include "views/views.h"
+
+struct json_view {
+	struct source *source;
+	struct writer *out;
+	struct task_label labels[TASK_LABELS];
+};
+
+static void write_header(const struct origin *origin, struct writer *out)
+{
+	u64 wall_ns = origin->start_ns + (u64)origin->wall_offset_ns;
+	time_t seconds = (time_t)(wall_ns / NS_PER_SECOND);
+	char date[32];
+	struct tm tm;
+
+	strftime(date, sizeof(date), "%FT%T", gmtime_r(&seconds, &tm));
+	writer_json(out, "{\"type\":\"header\",\"host\":", origin->machine.nodename);
+	writer_json(out, ",\"kernel\":", origin->machine.release);
+	writer_json(out, ",\"arch\":", origin->machine.machine);
+	writer_printf(out, ",\"start_wall\":\"%s.%09lluZ\",\"start_monotonic_ns\":%llu}\n",
+		      date, wall_ns % NS_PER_SECOND, origin->start_ns);
+}
+
+static char *put_time(const struct json_view *view, char *at, u64 ns)
+{
+	u64 start_ns = view->source->origin.start_ns;
+
+	return put_decimal(at, ns > start_ns ? ns - start_ns : 0);
+}
+
+static char *put_address(char *at, u64 value)
+{
+	*at++ = '"';
+	return put_string(put_hex(at, value), "\"");
+}
+
+static char *put_name(char *at, const struct symbol *symbol, u64 address)
+{
+	*at++ = '"';
+	return put_string(put_symbol(at, symbol, address), "\"");
+}
+
+static char *put_place(char *at, const struct symbol *symbol, u64 address)
+{
+	at = put_name(put_string(at, "\"func\":"), symbol, address);
+	if (!symbol || !symbol->image->id)
+		return put_string(at, ",\"module\":null");
+	at = put_string(at, ",\"module\":\"");
+	return put_string(put_bytes(at, symbol->image->name, symbol->image->name_size), "\"");
+}
+
+static char *put_function(struct json_view *view, char *at, const struct kft_event *event)
+{
+	return put_place(at, symbols_find(view->source->symbols, event->func, event->ns),
+			 event->func);
+}
+
+static char *put_args(char *at, const struct kft_event *event)
+{
+	unsigned int i;
+
+	if (!event->nr_args)
+		return at;
+	at = put_string(at, ",\"args\":{");
+	for (i = 0; i < event->nr_args; i++) {
+		at = put_string(at, "\"arg");
+		*at++ = (char)('1' + i);
+		at = put_address(put_string(at, "\":"), kft_word64(event->args, i));
+		*at++ = ',';
+	}
+	at[-1] = '}';
+	return at;
+}
+
+static char *put_task(struct json_view *view, char *at, const struct kft_event *event)
+{
+	struct task_label *label = task_label(view->labels, event);
+
+	if (!label->size) {
+		const char *name = task_name(event);
+		char *end = put_decimal(put_string(label->text, ",\"pid\":"), event->pid);
+
+		end = put_decimal(put_string(end, ",\"tid\":"), event->tid);
+		end = put_json(put_string(end, ",\"comm\":"), name, strlen(name));
+		label->size = (size_t)(end - label->text);
+	}
+	at = put_bytes(at, label->text, label->size);
+	at = put_state(put_string(at, ",\"flags\":\""), event->state);
+	return put_string(at, "\"");
+}
+
+static char *put_call(struct json_view *view, char *at, const struct kft_event *event)
+{
+	at = put_function(view, put_string(at, ","), event);
+	at = put_address(put_string(at, ",\"addr\":"), event->func);
+	at = put_string(at, ",\"depth\":");
+	if (event->type == KFT_REC_CALL || event->type == KFT_REC_EXIT)
+		return put_decimal(at, event->depth);
+	return put_string(at, "null");
+}
+
+static char *put_entry(struct json_view *view, char *at, const struct kft_event *event)
+{
+	const struct symbol *caller = symbols_find_caller(view->source->symbols, event->caller,
+							  event->ns);
+
+	at = put_name(put_string(at, ",\"caller\":"), caller, event->caller);
+	at = put_address(put_string(at, ",\"call_site\":"), event->caller);
+	return put_args(at, event);
+}
+
+static char *put_gap(struct json_view *view, char *at, const struct kft_event *event)
+{
+	at = put_decimal(put_string(at, ",\"count\":"), event->count);
+	at = put_time(view, put_string(at, ",\"until_ts\":"), event->until_ns);
+	at = put_causes(put_string(at, ",\"causes\":["), event->causes, "\"", ",");
+	return put_string(at, "]");
+}
+
+static const char *type_name(u16 type)
+{
+	switch (type) {
+	case KFT_REC_LOST:
+		return "lost";
+	case KFT_REC_EXIT:
+		return "exit";
+	case KFT_REC_MARKER:
+		return "marker";
+	case KFT_REC_TRIGGER:
+		return "trigger";
+	default:
+		return "entry";
+	}
+}
+
+static char *put_event(struct json_view *view, char *at, const struct kft_event *event)
+{
+	at = put_string(put_string(at, "{\"type\":\""), type_name(event->type));
+	at = put_time(view, put_string(at, "\",\"ts\":"), event->ns);
+	at = put_decimal(put_string(at, ",\"cpu\":"), event->cpu);
+	if (event->type == KFT_REC_LOST)
+		return put_gap(view, at, event);
+
+	at = put_task(view, at, event);
+	if (event->type != KFT_REC_MARKER)
+		at = put_call(view, at, event);
+	if (event->text)
+		return put_json(put_string(at, ",\"text\":"), event->text, event->text_size);
+	if (event->type != KFT_REC_EXIT)
+		return put_entry(view, at, event);
+	at = put_address(put_string(at, ",\"retval\":"), event->retval);
+	return put_decimal(put_string(at, ",\"duration_ns\":"), event->duration_ns);
+}
+
+static void write_stack(struct json_view *view, const struct kft_event *event)
+{
+	struct writer *out = view->out;
+	char *at = writer_begin(out);
+	unsigned int i;
+
+	if (event->stack_flags & KFT_STACK_SHED) {
+		writer_end(out, put_string(at, ",\"stack_shed\":true"));
+		return;
+	}
+	if (event->stack_flags & KFT_STACK_CUT)
+		at = put_string(at, ",\"stack_cut\":true");
+	at = put_string(at, ",\"stack\":[");
+	if (event->func) {
+		at = put_function(view, put_string(at, "{"), event);
+		at = put_string(put_args(at, event), "}");
+	}
+	for (i = 0; i < event->nr_frames; i++) {
+		struct kft_frame frame = kft_event_frame(event, i);
+
+		writer_end(out, at);
+		at = writer_begin(out);
+		if (i || event->func)
+			*at++ = ',';
+		*at++ = '{';
+		at = put_place(at, source_frame_symbol(view->source, frame, event->ns),
+			       frame.address);
+		*at++ = '}';
+	}
+	writer_end(out, put_string(at, "]"));
+}
+
+void view_json(struct source *source, struct writer *out)
+{
+	struct json_view view = { .source = source, .out = out };
+	const struct kft_event *event;
+
+	write_header(&source->origin, out);
+	while (!out->error && (event = source_next(source))) {
+		writer_end(out, put_event(&view, writer_begin(out), event));
+		if (event->frames)
+			write_stack(&view, event);
+		writer_end(out, put_string(writer_begin(out), "}\n"));
+	}
+}
