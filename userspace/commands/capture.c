@@ -7,6 +7,12 @@
 #include "commands/capture.h"
 #include "commands/patterns.h"
 
+const struct option capture_words[] = {
+	{ "comm", required_argument, NULL, OPTION_COMM },
+	{ "stack", no_argument, NULL, OPTION_STACK },
+	{ 0 }
+};
+
 void capture_init(struct settings *settings)
 {
 	settings_set(settings, SETTING_NOTRACE, "");

@@ -10,14 +10,11 @@
 enum {
 	OPTION_COMM = 256,
 	OPTION_STACK,
-	OPTION_FIRST_FREE	/* for a verb's own long options */
 };
 
 #define CAPTURE_LETTERS	"l:n:P:b:"
 
-#define CAPTURE_WORDS \
-	{ "comm", required_argument, NULL, OPTION_COMM }, \
-	{ "stack", no_argument, NULL, OPTION_STACK }
+extern const struct option capture_words[];
 
 #define CAPTURE_HELP \
 	"  -l PATTERN    trace these functions: a name, a glob, :mod:MODULE or GLOB:mod:MODULE\n" \

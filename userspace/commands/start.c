@@ -12,11 +12,10 @@
 /* Returns how many options there were, or -1. */
 static int parse(int argc, char **argv, struct settings *wanted)
 {
-	static const struct option words[] = { CAPTURE_WORDS, { 0 } };
 	int option, count = 0;
 
 	capture_init(wanted);
-	while ((option = next_option(argc, argv, ":" CAPTURE_LETTERS, words)) != -1) {
+	while ((option = next_option(argc, argv, ":" CAPTURE_LETTERS, capture_words)) != -1) {
 		if (capture_option(wanted, option, optarg))
 			return -1;
 		count++;

@@ -53,9 +53,9 @@ char *module_file(void)
 	return named && *named ? xstrdup(named) : file_near_program();
 }
 
-static bool modprobe(char *flags)
+static bool run_modprobe(char *flags)
 {
-	char *argv[] = { "modprobe", flags, "kftrace", NULL };
+	char *const argv[] = { "modprobe", flags, "kftrace", NULL };
 	int status;
 	pid_t pid;
 
@@ -68,7 +68,7 @@ static bool modprobe(char *flags)
 
 bool module_is_installed(void)
 {
-	return modprobe("-qn");
+	return run_modprobe("-qn");
 }
 
 static const char *load_advice(int err)
@@ -119,7 +119,7 @@ int module_load(void)
 	if (!module_is_installed())
 		return complain("cannot find kftrace.ko near this program or through modprobe" MORE
 				"build it with 'make', or set KFTRACE_MODULE to its path");
-	if (!modprobe("--"))
+	if (!run_modprobe("--"))
 		return complain("modprobe could not load kftrace" MORE "try: kftrace doctor");
 	return 0;
 }

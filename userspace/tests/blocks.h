@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Builds blocks word by word, from the specification in uapi/kftrace.h. */
+#ifndef TESTS_BLOCKS_H
+#define TESTS_BLOCKS_H
+
+#include "trace/source.h"
+
+#define TEXT_BASE	0xffffffff81000000ULL
+
+#define STAMP(ticks, position)	((u32)(ticks) << KFT_POSITION_BITS | (position))
+#define WORDS(...)		__VA_ARGS__
+#define WIDE(value)		WORDS((u32)(value), (u32)((u64)(value) >> 32))
+#define FRAME(offset, low)	WIDE((TEXT_BASE + (offset)) << KFT_FRAME_ADDRESS_SHIFT | (low))
+
+union block {
+	struct kft_block head;
+	u8 bytes[KFT_BLOCK_SIZE];
+};
+
+/* An empty block whose ticks are nanoseconds. */
+void block_init(union block *block, u32 cpu);
+
+/* The same, with a clock at @ns for tick 0, and the task "cat", thread 8 of process 7. */
+void block_begin(union block *block, u32 cpu, u64 ns);
+
+/* Returns the record's offset. */
+u16 block_add(union block *block, u8 type, u16 aux, const void *body, size_t size);
+
+#define RECORD(block, type, aux, ...) \
+	block_add(block, type, aux, (const u32[]){ __VA_ARGS__ }, \
+		  sizeof((const u32[]){ __VA_ARGS__ }))
+
+void block_task(union block *block, u32 tid, u32 pid, const char *comm);
+void block_marker(union block *block, u32 ticks, const char *text);
+
+/* A source of @count blocks, each in the stream of its CPU, with a names file. */
+struct source *blocks_source(const union block *blocks, size_t count, const char *names);
+
+#endif /* TESTS_BLOCKS_H */

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* cmocka, and a way to see what a test printed. */
+#ifndef TESTS_TEST_H
+#define TESTS_TEST_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+#include "kmod/portable.h"
+
+#define assert_contains(text, part) do {				\
+	if (!strstr(text, part))					\
+		fail_msg("no '%s' in:\n%s", part, text);		\
+} while (0)
+
+/* A file in memory; then its contents, which the caller frees, as it is closed. */
+int scratch_open(void);
+char *scratch_close(int fd);
+
+/* Collects standard error between the two. The result lasts until the next use. */
+void messages_begin(void);
+const char *messages_end(void);
+
+#endif /* TESTS_TEST_H */

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "tests/blocks.h"
+#include "tests/test.h"
+
+static union block blocks[24];
+
+static void source_merges_by_time_then_cpu(void **state)
+{
+	unsigned int seed = 1, i, j, count = 0;
+	const struct kft_event *event;
+	struct source *source;
+	u64 last = 0;
+
+	for (i = 0; i < ARRAY_SIZE(blocks); i++) {
+		u32 ticks = 0;
+
+		block_begin(&blocks[i], 7 - i % 6, 1000 * (1 + i / 6));
+		for (j = 0; j < 100; j++, ticks += rand_r(&seed) % 4)
+			block_marker(&blocks[i], ticks, "x");
+	}
+	source = blocks_source(blocks, ARRAY_SIZE(blocks), "");
+	assert_int_equal(source->origin.start_ns, 1000);
+	while ((event = source_next(source))) {
+		assert_true(event->ns * 8 + event->cpu >= last);
+		last = event->ns * 8 + event->cpu;
+		count++;
+	}
+	assert_int_equal(count, 100 * ARRAY_SIZE(blocks));
+	assert_null(source_next(source));
+	assert_int_equal(source_close(source), 0);
+}
+
+static void source_of_nothing(void **state)
+{
+	struct source *source = blocks_source(blocks, 0, "");
+
+	assert_null(source_next(source));
+	assert_int_equal(source_close(source), 0);
+}
+
+static void source_reads_on_after_damage_and_says_so(void **state)
+{
+	const struct kft_event *event;
+	struct source *source;
+	const char *messages;
+	u64 seen = 0;
+	int i;
+
+	for (i = 0; i < 4; i++) {
+		block_begin(&blocks[i], 0, i + 1);
+		block_marker(&blocks[i], 0, "x");
+	}
+	blocks[0].head.used += 4;
+	blocks[1].head.magic = 0;
+	blocks[3].head.version++;
+	messages_begin();
+	source = blocks_source(blocks, 4, "");
+	while ((event = source_next(source)))
+		seen = seen * 10 + event->ns;
+	messages = messages_end();
+	assert_int_equal(seen, 13);
+	assert_int_equal(source_close(source), -1);
+	assert_contains(messages, "block 0 of CPU 0 is damaged");
+	assert_contains(messages, "damaged head");
+	assert_contains(messages, "use a newer kftrace");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(source_merges_by_time_then_cpu),
+		cmocka_unit_test(source_of_nothing),
+		cmocka_unit_test(source_reads_on_after_damage_and_says_so),
+	};
+
+	return cmocka_run_group_tests_name("source", tests, NULL, NULL);
+}
