@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# doctor finds each obstacle and names its cure, and start gives the same advice.
+# kernels: source 6.1 6.12 arm64
+. "$(dirname "$0")/../harness/lib.sh"
+
+# fails CHECK CURE [COMMAND-PREFIX...]
+fails() {
+	assert_fails "${@:3}" kftrace doctor --json >out
+	assert_match "$(jq -r 'select(.status == "fail") | "\(.check): \(.cure)"' out)" "^$1: .*$2"
+	assert_fails "${@:3}" kftrace start -l vfs_read 2>err
+	assert_match "$(<err)" "$2"
+}
+
+fails module KFTRACE_MODULE
+assert_match "$(grep '"headers"' out)" '"(ok|fail)"'
+export KFTRACE_MODULE=$MODULES/kftrace.ko
+
+kftrace doctor >out
+case $KERNEL in
+6.1)	unwinder=ORC returns=kretprobes ;;
+6.12)	unwinder=ORC returns=fprobe ;;
+arm64)	unwinder='frame pointers' returns=kretprobes ;;
+source)	unwinder='frame pointers' returns=fprobe ;;
+esac
+assert_match "$(<out)" "^ok +unwinder +$unwinder"
+assert_match "$(<out)" "^ok +returns +the kernel has $returns"
+assert_match "$(<out)" '^ok +btf '
+assert_match "$(<out)" '^ok +lockdown +off'
+
+fails root sudo setpriv --reuid 65534
+fails debugfs 'mount -t debugfs' unshare -m sh -c 'umount -l /sys/kernel/debug && exec "$@"' sh
+echo 0 >/proc/sys/kernel/ftrace_enabled
+fails ftrace 'kernel.ftrace_enabled=1'
+[[ ! -e $KFT ]] || fail 'the module was loaded'

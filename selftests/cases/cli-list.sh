@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# list takes the filter's patterns, and needs no kftrace module.
+# kernels: source 6.12
+. "$(dirname "$0")/../harness/lib.sh"
+
+assert_fails kftrace list :mod:fixture 2>err
+assert_match "$(<err)" "module 'fixture' is not loaded"
+
+load_fixture fixture
+assert_eq "$(kftrace list :mod:fixture)" \
+	"$(grep ' \[fixture\]$' "$TRACEFS/available_filter_functions" | grep -v ^__ftrace_invalid)"
+assert_eq "$(kftrace list 'fx_[abc]' '!fx_b+0x1c/0x40 [fixture]' | sort | xargs)" \
+	'fx_a [fixture] fx_c [fixture]'
+assert_eq "$(kftrace list --json 'vfs_read(), fx_a' | jq -c '[.func, .module]' | tr -d '\n')" \
+	'["vfs_read",null]["fx_a","fixture"]'
+
+assert_fails kftrace list vfs_read vfs_raed >out 2>err
+assert_eq "$(<out)" vfs_read
+assert_match "$(<err)" "no traceable function matches 'vfs_raed'"

@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Every verb has help and an example; wrong usage exits 2 and loads nothing.
+# kernels: 6.1
+. "$(dirname "$0")/../harness/lib.sh"
+
+# misused MESSAGE ARGUMENT...
+misused() {
+	local status=0
+
+	kftrace "${@:2}" >out 2>err || status=$?
+	assert_eq "$status" 2 "${*:2}"
+	assert_match "$(<err)" "$1"
+	assert_eq "$(<out)" ''
+}
+
+export KFTRACE_MODULE=$MODULES/kftrace.ko
+overview=$(kftrace --help)
+for verb in start stop dump reset list doctor help; do
+	assert_match "$overview" "^  kftrace $verb"
+	assert_match "$(kftrace "$verb" --help)" "^usage: kftrace $verb"
+done
+assert_match "$(kftrace --version)" '^kftrace [0-9]+\.[0-9]+'
+
+misused '^usage: '
+misused "no command 'dunp'" dunp
+misused "no option '--jsno'" dump --jsno
+misused "no option '-x'" start --stack -xl vfs_read
+misused "'-l' needs a value" start -l
+misused "'--comm' needs a value" start --comm
+misused "does not expect 'vfs_read'" start vfs_read
+misused "-P 'me'" start -l vfs_read -P me
+misused "has no ']'" start -l 'vfs_[rw'
+[[ ! -e $KFT ]] || fail 'wrong usage loaded the module'
+
+assert_fails kftrace --help >/dev/full 2>err
+assert_match "$(<err)" 'No space left'
