@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0
+
+obj-m := kftrace.o
+
+kftrace-y := $(addprefix kmod/, \
+	attach.o buffer.o capture.o clock.o decode.o entry.o errlog.o escape.o \
+	images.o main.o marker.o merge.o pattern.o record.o refusal.o ring.o \
+	rules.o shed.o sites.o symbols.o taskmap.o tasks.o text.o tracepoints.o)
+kftrace-y += $(addprefix kmod/files/, \
+	files.o lines.o marker.o names.o pipe.o raw.o rules.o status.o switches.o \
+	ticker.o trace.o)
+
+kftrace-$(CONFIG_X86_64) += kmod/arch/x86_unwind.o
+kftrace-$(CONFIG_UNWINDER_ORC) += kmod/arch/x86_orc.o
+kftrace-$(CONFIG_ARM64) += kmod/arch/arm64_unwind.o
+
+# The tracer must not be able to trace itself.
+ccflags-remove-y += $(CC_FLAGS_FTRACE)

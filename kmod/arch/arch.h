@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What each architecture provides: registers, a tick counter and an unwinder. */
+#ifndef KFT_ARCH_H
+#define KFT_ARCH_H
+
+#include <linux/sched/task_stack.h>
+
+#include "../../uapi/kftrace.h"
+#include "../compat.h"
+
+/* A call, seen at the first instruction of the function. */
+struct kft_call {
+	const unsigned long *regs;	/* only the architecture knows their order */
+	unsigned long sp;
+	unsigned long fp;
+	unsigned long caller;		/* the return address */
+};
+
+struct kft_stack {
+	unsigned int count;
+	u16 flags;			/* KFT_STACK_* */
+	u64 frames[KFT_STACK_MAX_FRAMES];
+#ifdef CONFIG_ARM64
+	unsigned long unhooked[KFT_STACK_MAX_FRAMES];
+#endif
+};
+
+struct kft_cpu;
+
+/* Where the kernel's return hooks send a return instead; 0 for one it lacks. */
+extern unsigned long kft_trampolines[2];
+
+static __always_inline bool kft_is_trampoline(unsigned long address)
+{
+	return address == kft_trampolines[0] || address == kft_trampolines[1];
+}
+
+static __always_inline bool kft_on_task_stack(unsigned long address)
+{
+	return address - (unsigned long)task_stack_page(current) < THREAD_SIZE;
+}
+
+#ifdef CONFIG_X86_64
+#include "x86.h"
+#else
+#include "arm64.h"
+#endif
+
+static __always_inline u32 kft_position(unsigned long place)
+{
+	return place / 8 & KFT_POSITION_MASK;
+}
+
+/* @place and @origin are those of the frame's call and of the event. */
+static __always_inline u64 kft_frame(unsigned long address, unsigned long place,
+				     unsigned long origin)
+{
+	return address << KFT_FRAME_ADDRESS_SHIFT | kft_position(place - origin);
+}
+
+static inline u64 kft_interrupted_frame(unsigned long address)
+{
+	return address << KFT_FRAME_ADDRESS_SHIFT | KFT_FRAME_INTERRUPTED | KFT_FRAME_NO_POSITION;
+}
+
+/* Both run between kft_enter() and kft_leave(), while @call is being made. */
+void kft_unwind(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack);
+
+/* The true return address of a call whose own is a trampoline, or 0. */
+unsigned long kft_unwind_caller(struct kft_cpu *cpu, const struct kft_call *call,
+				struct kft_stack *scratch);
+
+#ifdef CONFIG_UNWINDER_ORC
+/* Text has come or gone: what was learnt about its addresses no longer holds. */
+void kft_unwind_forget(void);
+#else
+static inline void kft_unwind_forget(void) { }
+#endif
+
+#endif /* KFT_ARCH_H */

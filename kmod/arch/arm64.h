@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef KFT_ARCH_ARM64_H
+#define KFT_ARCH_ARM64_H
+
+#include <asm/arch_timer.h>
+
+#define KFT_ARG_REGS		8
+#define KFT_TEXT_BASE		((unsigned long)kft_trampolines) /* the kernel is within 2 GiB */
+#define KFT_RETURN_TRAMPOLINE	"__kretprobe_trampoline"
+
+/* Where to look for a function's site, and where it is: after "mov", or "bti; mov". */
+#define KFT_SITE_PROBES		{ { 4, 4 }, { 8, 8 } }
+
+static __always_inline unsigned int kft_arg_reg(unsigned int n)
+{
+	return n;
+}
+
+static __always_inline struct kft_call kft_call_from_regs(const struct pt_regs *regs,
+							  unsigned long caller)
+{
+	return (struct kft_call){ (const void *)regs->regs, regs->sp, regs->regs[29], caller };
+}
+
+static __always_inline struct kft_call kft_call_from_ftrace(struct ftrace_regs *fregs,
+							    unsigned long caller)
+{
+#ifdef CONFIG_DYNAMIC_FTRACE_WITH_ARGS
+	return (struct kft_call){ arch_ftrace_regs(fregs)->regs, arch_ftrace_regs(fregs)->sp,
+				  arch_ftrace_regs(fregs)->fp, caller };
+#else
+	return kft_call_from_regs(&arch_ftrace_regs(fregs)->regs, caller);
+#endif
+}
+
+/*
+ * Where on the stack the call was made; deeper calls have lower places. A later
+ * unwind can recover the caller's frame pointer, but not its stack pointer.
+ */
+static __always_inline unsigned long kft_call_place(const struct kft_call *call)
+{
+	return call->fp;
+}
+
+static __always_inline u64 kft_arch_ticks(void)
+{
+	return __arch_counter_get_cntvct();
+}
+
+/* Ticks a second, or 0 if the counter cannot be read directly. */
+static inline u64 kft_arch_tick_rate(void)
+{
+	/* These have errata that only the kernel's own accessor works around. */
+	u32 model = read_cpuid_id() & MIDR_CPU_MODEL_MASK;
+
+	if (IS_ENABLED(CONFIG_ARM_ARCH_TIMER_OOL_WORKAROUND) &&
+	    (model == MIDR_CORTEX_A53 || model == MIDR_CORTEX_A57 || model == MIDR_CORTEX_A72 ||
+	     model == MIDR_CORTEX_A73))
+		return 0;
+	return arch_timer_get_cntfrq();
+}
+
+#endif /* KFT_ARCH_ARM64_H */

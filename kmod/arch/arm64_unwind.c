@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Stacks on arm64: a walk along the frame records, from an interrupt stack on
+ * to the task's. The kernel's unwinder gives no positions, so it is asked only
+ * for the return addresses that a hook has replaced.
+ */
+#include <linux/stacktrace.h>
+
+#include "../cpu.h"
+
+struct walk {
+	unsigned long fp;
+	unsigned long low, high;	/* where the next record may be */
+	unsigned long address;
+	bool interrupted;
+};
+
+static __always_inline void walk_from(struct walk *walk, unsigned long fp, unsigned long sp)
+{
+	walk->fp = fp;
+	walk->low = sp;
+	walk->high = (sp | (THREAD_SIZE - 1)) + 1;
+}
+
+static __always_inline bool holds_record(const struct walk *walk)
+{
+	return walk->fp >= walk->low && walk->fp <= walk->high - 16 && !(walk->fp % 8);
+}
+
+/* An exception's record is part of its pt_regs, and is empty since Linux 6.13. */
+static void cross_exception(struct walk *walk, unsigned long record, unsigned long floor)
+{
+	const struct pt_regs *regs = (void *)(record - offsetof(struct pt_regs, stackframe));
+
+	if ((unsigned long)regs < floor)
+		return;
+	if (walk->fp && (walk->fp != READ_ONCE_NOCHECK(regs->regs[29]) ||
+			 walk->address != READ_ONCE_NOCHECK(regs->pc)))
+		return;
+	walk->fp = READ_ONCE_NOCHECK(regs->regs[29]);
+	walk->address = READ_ONCE_NOCHECK(regs->pc);
+	walk->interrupted = true;
+}
+
+static __always_inline bool step(struct walk *walk, bool in_interrupt)
+{
+	unsigned long record = walk->fp, floor;
+
+	if (unlikely(!holds_record(walk))) {
+		if (kft_on_task_stack(walk->high - 1) || !kft_on_task_stack(record))
+			return false;
+		walk_from(walk, record, (unsigned long)task_stack_page(current));
+		if (!holds_record(walk))
+			return false;
+	}
+	floor = walk->low;
+	walk->low = record + 16;
+	walk->fp = READ_ONCE_NOCHECK(*(unsigned long *)record);
+	/* The upper bits may hold an authentication code. */
+	walk->address = READ_ONCE_NOCHECK(*(unsigned long *)(record + 8)) |
+			GENMASK(63, VA_BITS_MIN);
+	walk->interrupted = false;
+	if (unlikely(in_interrupt || !walk->fp))
+		cross_exception(walk, record, floor);
+	return true;
+}
+
+/*
+ * Fills stack->unhooked so that its index is that of stack->frames. Entry 0 is
+ * the call's own return address only under ftrace, whose trampoline makes a
+ * record for it; a kprobe's exception does not.
+ */
+static noinline unsigned int ask_kernel(struct kft_cpu *cpu, const struct kft_call *call,
+					struct kft_stack *stack, unsigned int count,
+					unsigned long *first)
+{
+	unsigned long here = (unsigned long)__builtin_frame_address(0);
+	unsigned int own = 0;
+	struct walk walk;
+	u8 outer;
+
+	for (walk_from(&walk, here, here); walk.fp != call->fp; own++)
+		if (!step(&walk, false))
+			return 0;
+	*first = walk.address;
+
+	outer = kft_callout_begin(cpu);
+	count = stack_trace_save(stack->unhooked, count, own);
+	kft_callout_end(cpu, outer);
+	return count;
+}
+
+static noinline void unhook(struct kft_cpu *cpu, const struct kft_call *call,
+			    struct kft_stack *stack)
+{
+	unsigned long first;
+	unsigned int known = ask_kernel(cpu, call, stack, stack->count, &first), i;
+
+	for (i = 1; i < known; i++) {
+		unsigned long address = (s64)stack->frames[i] >> KFT_FRAME_ADDRESS_SHIFT;
+
+		if (kft_is_trampoline(stack->unhooked[i]) ||
+		    (address != stack->unhooked[i] && !kft_is_trampoline(address)))
+			break;
+		stack->frames[i] = stack->unhooked[i] << KFT_FRAME_ADDRESS_SHIFT |
+				   (u16)stack->frames[i];
+	}
+	if (i < stack->count) {
+		stack->count = i;
+		stack->flags = KFT_STACK_CUT;
+	}
+}
+
+void kft_unwind(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack)
+{
+	unsigned long last = (unsigned long)&task_pt_regs(current)->stackframe;
+	bool in_interrupt = !in_task(), hooked = false;
+	unsigned int count = 1;
+	struct walk walk;
+
+	stack->count = 0;
+	stack->flags = KFT_STACK_CUT;
+	if (!call->caller)
+		return;
+	stack->frames[0] = kft_frame(call->caller, call->fp, call->fp);
+	walk_from(&walk, call->fp, call->sp);
+	while (walk.fp != last && count < KFT_STACK_MAX_FRAMES && step(&walk, in_interrupt)) {
+		hooked |= kft_is_trampoline(walk.address);
+		stack->frames[count++] = walk.interrupted ? kft_interrupted_frame(walk.address) :
+					 kft_frame(walk.address, walk.fp, call->fp);
+	}
+	stack->count = count;
+	if (walk.fp == last)
+		stack->flags = 0;
+	if (unlikely(hooked))
+		unhook(cpu, call, stack);
+}
+
+unsigned long kft_unwind_caller(struct kft_cpu *cpu, const struct kft_call *call,
+				struct kft_stack *scratch)
+{
+	unsigned long first;
+
+	if (!ask_kernel(cpu, call, scratch, 1, &first) || !kft_is_trampoline(first) ||
+	    kft_is_trampoline(scratch->unhooked[0]))
+		return 0;
+	return scratch->unhooked[0];
+}

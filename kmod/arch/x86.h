@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef KFT_ARCH_X86_H
+#define KFT_ARCH_X86_H
+
+#include <asm/tsc.h>
+
+#define KFT_ARG_REGS		6
+#define KFT_TEXT_BASE		0UL	/* all text is in the top 2 GiB */
+#define KFT_RETURN_TRAMPOLINE	"arch_rethook_trampoline"
+
+/*
+ * Where to look for a function's site, and where it is if found there. The
+ * call is first, or follows a 4-byte endbr64. Asking ftrace about offset 0 would
+ * search the whole symbol, and could find an overridden weak function's site.
+ */
+#define KFT_SITE_PROBES		{ { 1, 0 }, { 4, 4 } }
+
+#define KFT_REG(name)		(offsetof(struct pt_regs, name) / sizeof(long))
+
+static __always_inline unsigned int kft_arg_reg(unsigned int n)
+{
+	static const u8 order[KFT_ARG_REGS] = {
+		KFT_REG(di), KFT_REG(si), KFT_REG(dx), KFT_REG(cx), KFT_REG(r8), KFT_REG(r9)
+	};
+
+	return order[n];
+}
+
+static __always_inline struct kft_call kft_call_from_regs(const struct pt_regs *regs,
+							  unsigned long caller)
+{
+	return (struct kft_call){ (const unsigned long *)regs, regs->sp, regs->bp, caller };
+}
+
+static __always_inline struct kft_call kft_call_from_ftrace(struct ftrace_regs *fregs,
+							    unsigned long caller)
+{
+	return kft_call_from_regs(&arch_ftrace_regs(fregs)->regs, caller);
+}
+
+/* Where on the stack the call was made; deeper calls have lower places. */
+static __always_inline unsigned long kft_call_place(const struct kft_call *call)
+{
+	return call->sp;
+}
+
+static __always_inline u64 kft_arch_ticks(void)
+{
+	return rdtsc();
+}
+
+/* Ticks a second, or 0 if the counter is not the same on every CPU. */
+static inline u64 kft_arch_tick_rate(void)
+{
+	return check_tsc_unstable() ? 0 : tsc_khz * 1000ULL;
+}
+
+/* Returns false, with @stack in any state, where only the kernel's unwinder will do. */
+bool kft_orc_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack);
+
+#endif /* KFT_ARCH_X86_H */

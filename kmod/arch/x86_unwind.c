@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Stacks on x86-64. A quick walk covers calls on the task's own stack. Anything
+ * else (an interrupt frame, another stack, a hooked return) goes to the kernel's
+ * unwinder, which is some twenty times slower.
+ */
+#include <asm/unwind.h>
+
+#include "../cpu.h"
+
+/* Leaves @state at the return address of @call. */
+static void start_at_caller(struct unwind_state *state, struct pt_regs *regs,
+			    const struct kft_call *call)
+{
+	/*
+	 * The function has no frame yet. Both unwinders know that case by an ip
+	 * of 0, as after a call through a null pointer.
+	 */
+	*regs = (struct pt_regs){ .sp = call->sp, .bp = call->fp, .cs = __KERNEL_CS };
+	unwind_start(state, current, regs, NULL);
+}
+
+static unsigned long return_slot(const struct unwind_state *state)
+{
+#ifdef CONFIG_UNWINDER_ORC
+	return state->sp - sizeof(long);
+#else
+	return (unsigned long)(state->bp + 1);
+#endif
+}
+
+static noinline void kernel_walk(struct kft_cpu *cpu, const struct kft_call *call,
+				 struct kft_stack *stack, unsigned int most)
+{
+	u8 outer = kft_callout_begin(cpu);
+	struct unwind_state state;
+	struct pt_regs regs;
+	unsigned int count = 0;
+
+	stack->flags = 0;
+	for (start_at_caller(&state, &regs, call); !unwind_done(&state);
+	     unwind_next_frame(&state)) {
+		unsigned long address = unwind_get_return_address(&state);
+
+		if (!address)
+			break;
+		if (count == most || kft_is_trampoline(address)) {
+			stack->flags = KFT_STACK_CUT;
+			break;
+		}
+		stack->frames[count++] = state.regs ? kft_interrupted_frame(address) :
+					 kft_frame(address, return_slot(&state), call->sp);
+	}
+	if (unwind_done(&state) && unwind_error(&state))
+		stack->flags = KFT_STACK_CUT;
+	stack->count = count;
+	kft_callout_end(cpu, outer);
+}
+
+static __always_inline bool frame_pointer_walk(const struct kft_call *call, struct kft_stack *stack)
+{
+	/* Every task's outermost return address lies just under its user registers. */
+	unsigned long last = (unsigned long)task_pt_regs(current) - sizeof(long);
+	unsigned long origin = call->sp, slot = origin, fp = call->fp;
+	u64 *frame = stack->frames;
+
+	*frame++ = kft_frame(call->caller, origin, origin);
+	while (slot != last) {
+		unsigned long address;
+
+		/* An odd frame pointer leads to an interrupt's registers. */
+		if (fp <= slot || fp >= last || fp % sizeof(long) ||
+		    frame == stack->frames + KFT_STACK_MAX_FRAMES)
+			return false;
+		slot = fp + sizeof(long);
+		address = READ_ONCE_NOCHECK(*(unsigned long *)slot);
+		if (kft_is_trampoline(address))
+			return false;
+		*frame++ = kft_frame(address, slot, origin);
+		fp = READ_ONCE_NOCHECK(*(unsigned long *)fp);
+	}
+	stack->count = frame - stack->frames;
+	stack->flags = 0;
+	return true;
+}
+
+void kft_unwind(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack)
+{
+	if (likely(kft_on_task_stack(call->sp) && call->caller) &&
+	    (IS_ENABLED(CONFIG_UNWINDER_ORC) ? kft_orc_walk(cpu, call, stack) :
+					       frame_pointer_walk(call, stack)))
+		return;
+	kernel_walk(cpu, call, stack, KFT_STACK_MAX_FRAMES);
+}
+
+unsigned long kft_unwind_caller(struct kft_cpu *cpu, const struct kft_call *call,
+				struct kft_stack *scratch)
+{
+	kernel_walk(cpu, call, scratch, 1);
+	return scratch->count ? (s64)scratch->frames[0] >> KFT_FRAME_ADDRESS_SHIFT : 0;
+}

@@ -1,0 +1,343 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cpu.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
+
+#include "buffer.h"
+#include "images.h"
+#include "record.h"
+
+#define DEFAULT_KB	8192UL
+#define DEFAULT_SHARE	32	/* of memory, at most, for all rings together */
+
+/* The reading side of a CPU. A CPU has a ring from the first time it is online. */
+struct reader {
+	struct kft_cursor consumed;
+	u64 overwritten;		/* before @consumed */
+	struct kft_totals cleared;	/* the writer's counts at the last clear */
+	void *spare;			/* the other ring, during a resize */
+};
+
+static unsigned long initial_kb;
+module_param_named(buffer_size_kb, initial_kb, ulong, 0444);
+MODULE_PARM_DESC(buffer_size_kb, "Size of each CPU's ring at load (default: 8192, less on a small machine)");
+
+DEFINE_MUTEX(kft_buffer_lock);
+static DEFINE_PER_CPU(struct reader, readers);
+static struct cpumask claimed;
+static u32 nr_blocks;
+static bool overwrite = true;
+static unsigned int epoch;
+static int hotplug_state;
+
+static struct kft_ring *ring_of(unsigned int cpu)
+{
+	return &per_cpu(kft_cpus, cpu).ring;
+}
+
+#define for_each_ring(cpu) for_each_possible_cpu(cpu) if (!ring_of(cpu)->blocks) {} else
+
+static u32 blocks_for(unsigned long kb)
+{
+	return max_t(u32, DIV_ROUND_UP(kb, KFT_BLOCK_KB), KFT_RING_MIN_BLOCKS);
+}
+
+static bool memory_allows(u32 blocks)
+{
+	u64 pages = (u64)blocks * num_online_cpus() * KFT_BLOCK_SIZE >> PAGE_SHIFT;
+
+	/* The old rings stay until the new are there, and the workload needs some too. */
+	return pages < si_mem_available() / 4 * 3;
+}
+
+static void *alloc_blocks(unsigned int cpu, u32 blocks)
+{
+	return vmalloc_node((size_t)blocks * KFT_BLOCK_SIZE, cpu_to_node(cpu));
+}
+
+static void start_ring(unsigned int cpu, void *blocks)
+{
+	struct reader *reader = per_cpu_ptr(&readers, cpu);
+
+	*reader = (struct reader){ .spare = ring_of(cpu)->blocks };
+	kft_ring_init(ring_of(cpu), blocks, nr_blocks, overwrite);
+	kft_record_reset(per_cpu_ptr(&kft_cpus, cpu));
+}
+
+/* Runs before the CPU does, so no writer ever finds it without a ring. */
+static int prepare_cpu(unsigned int cpu)
+{
+	struct kft_cpu *state = per_cpu_ptr(&kft_cpus, cpu);
+	void *blocks;
+
+	if (state->ring.blocks)
+		return 0;
+	if (!state->memory)
+		state->memory = kvzalloc_node(sizeof(*state->memory), GFP_KERNEL, cpu_to_node(cpu));
+	blocks = state->memory ? alloc_blocks(cpu, nr_blocks) : NULL;
+	if (!blocks)
+		return -ENOMEM;
+	mutex_lock(&kft_buffer_lock);
+	start_ring(cpu, blocks);
+	mutex_unlock(&kft_buffer_lock);
+	return 0;
+}
+
+static int alloc_spares(u32 blocks)
+{
+	unsigned int cpu;
+	int err = 0;
+
+	for_each_ring(cpu) {
+		per_cpu(readers, cpu).spare = err ? NULL : alloc_blocks(cpu, blocks);
+		if (!per_cpu(readers, cpu).spare)
+			err = -ENOMEM;
+	}
+	return err;
+}
+
+int kft_buffer_resize(unsigned long kb)
+{
+	static DEFINE_MUTEX(resize_lock);
+	u32 blocks = blocks_for(kb);
+	unsigned int cpu;
+	int err = 0;
+
+	mutex_lock(&resize_lock);
+	if (blocks == nr_blocks)
+		goto out;
+	err = -ENOMEM;
+	if (!memory_allows(blocks))
+		goto out;
+
+	/* Not cpus_read_lock(): waiting for writers takes that, from another thread. */
+	cpu_hotplug_disable();
+	err = alloc_spares(blocks);
+	if (!err) {
+		set_bit(KFT_DETOUR_RESIZE, &kft_live.detours);
+		kft_wait_for_writers();
+
+		mutex_lock(&kft_buffer_lock);
+		nr_blocks = blocks;
+		epoch++;
+		for_each_ring(cpu)
+			start_ring(cpu, per_cpu(readers, cpu).spare);
+		mutex_unlock(&kft_buffer_lock);
+
+		/* Pairs with kft_detours(). */
+		clear_bit_unlock(KFT_DETOUR_RESIZE, &kft_live.detours);
+	}
+	for_each_ring(cpu)
+		vfree(per_cpu(readers, cpu).spare);
+	cpu_hotplug_enable();
+out:
+	mutex_unlock(&resize_lock);
+	return err;
+}
+
+unsigned long kft_buffer_size_kb(void)
+{
+	return (unsigned long)READ_ONCE(nr_blocks) * KFT_BLOCK_KB;
+}
+
+static struct kft_cursor count(unsigned int cpu, struct kft_totals *totals)
+{
+	struct kft_cursor end = kft_ring_end(ring_of(cpu));
+	unsigned int i;
+
+	*totals = (struct kft_totals){ .events = end.events };
+	for (i = 0; i < KFT_COUNTERS; i++)
+		totals->counters[i] = local64_read(&per_cpu(kft_cpus, cpu).counters[i]);
+	return end;
+}
+
+void kft_buffer_clear(void)
+{
+	unsigned int cpu;
+
+	mutex_lock(&kft_buffer_lock);
+	epoch++;
+	for_each_ring(cpu) {
+		struct reader *reader = per_cpu_ptr(&readers, cpu);
+		struct kft_cursor end = count(cpu, &reader->cleared);
+
+		kft_buffer_consume(cpu, &end, 0);
+		reader->overwritten = 0;
+	}
+	mutex_unlock(&kft_buffer_lock);
+}
+
+void kft_buffer_totals(unsigned int cpu, struct kft_totals *totals)
+{
+	const struct reader *reader = per_cpu_ptr(&readers, cpu);
+	unsigned int i;
+	u64 expired;
+
+	*totals = (struct kft_totals){};
+	mutex_lock(&kft_buffer_lock);
+	if (ring_of(cpu)->blocks) {
+		expired = kft_ring_expired(ring_of(cpu));
+		count(cpu, totals);
+		totals->events -= reader->cleared.events;
+		totals->overwritten = reader->overwritten + expired -
+				      min(expired, reader->consumed.events);
+		for (i = 0; i < KFT_COUNTERS; i++)
+			totals->counters[i] -= reader->cleared.counters[i];
+		for (i = 0; i < KFT_LOST_CAUSES; i++)
+			totals->lost += totals->counters[i];
+	}
+	mutex_unlock(&kft_buffer_lock);
+}
+
+void kft_buffer_set_overwrite(bool on)
+{
+	unsigned int cpu;
+
+	mutex_lock(&kft_buffer_lock);
+	WRITE_ONCE(overwrite, on);
+	for_each_ring(cpu)
+		WRITE_ONCE(ring_of(cpu)->overwrite, on);
+	mutex_unlock(&kft_buffer_lock);
+}
+
+bool kft_buffer_overwrites(void)
+{
+	return READ_ONCE(overwrite);
+}
+
+unsigned int kft_buffer_epoch(void)
+{
+	lockdep_assert_held(&kft_buffer_lock);
+	return epoch;
+}
+
+struct kft_cursor kft_buffer_cursor(unsigned int cpu)
+{
+	lockdep_assert_held(&kft_buffer_lock);
+	return per_cpu(readers, cpu).consumed;
+}
+
+bool kft_buffer_read(unsigned int cpu, struct kft_cursor *cursor, struct kft_block *block)
+{
+	lockdep_assert_held(&kft_buffer_lock);
+	if (!ring_of(cpu)->blocks || !kft_ring_read(ring_of(cpu), cursor, block))
+		return false;
+	block->magic = KFT_BLOCK_MAGIC;
+	block->version = KFT_BLOCK_VERSION;
+	block->head_size = sizeof(*block);
+	block->cpu = cpu;
+	block->names = atomic_read(&kft_names_generation);
+	block->text_base = KFT_TEXT_BASE;
+	block->tick_ns = kft_clock.tick_ns;
+	block->read_ns = ktime_get_ns();
+	return true;
+}
+
+void kft_buffer_consume(unsigned int cpu, const struct kft_cursor *cursor, u64 overwritten)
+{
+	struct reader *reader = per_cpu_ptr(&readers, cpu);
+
+	lockdep_assert_held(&kft_buffer_lock);
+	reader->consumed = *cursor;
+	reader->overwritten += overwritten;
+	kft_ring_release(ring_of(cpu), cursor);
+}
+
+enum kft_backlog kft_buffer_backlog(unsigned int cpu)
+{
+	struct kft_cursor consumed = kft_buffer_cursor(cpu), end;
+
+	if (!ring_of(cpu)->blocks)
+		return KFT_BACKLOG_NONE;
+	end = kft_ring_end(ring_of(cpu));
+	if (end.events == consumed.events && end.lost <= consumed.lost)
+		return KFT_BACKLOG_NONE;
+	return end.seq > consumed.seq ? KFT_BACKLOG_BLOCK : KFT_BACKLOG_SOME;
+}
+
+int kft_buffer_snapshot(unsigned int cpu, struct kft_snapshot *snapshot)
+{
+	struct kft_cursor cursor;
+	size_t room;
+	int err = 0;
+
+	*snapshot = (struct kft_snapshot){};
+	mutex_lock(&kft_buffer_lock);
+	if (kft_buffer_backlog(cpu) == KFT_BACKLOG_NONE)
+		goto out;
+	cursor = kft_buffer_cursor(cpu);
+	room = min_t(u64, kft_ring_end(ring_of(cpu)).seq - cursor.seq + 1, nr_blocks);
+	snapshot->blocks = __vmalloc(room * KFT_BLOCK_SIZE,
+				     GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
+	if (!snapshot->blocks) {
+		err = -ENOMEM;
+		goto out;
+	}
+	while (snapshot->count < room &&
+	       kft_buffer_read(cpu, &cursor,
+			       (void *)snapshot->blocks + snapshot->count * KFT_BLOCK_SIZE)) {
+		snapshot->count++;
+		cond_resched();
+	}
+out:
+	mutex_unlock(&kft_buffer_lock);
+	return err;
+}
+
+bool kft_buffer_claim(const struct cpumask *cpus)
+{
+	bool free;
+
+	mutex_lock(&kft_buffer_lock);
+	free = !cpumask_intersects(&claimed, cpus);
+	if (free)
+		cpumask_or(&claimed, &claimed, cpus);
+	mutex_unlock(&kft_buffer_lock);
+	return free;
+}
+
+void kft_buffer_unclaim(const struct cpumask *cpus)
+{
+	mutex_lock(&kft_buffer_lock);
+	cpumask_andnot(&claimed, &claimed, cpus);
+	mutex_unlock(&kft_buffer_lock);
+}
+
+static void free_rings(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		vfree(ring_of(cpu)->blocks);
+		kvfree(per_cpu(kft_cpus, cpu).memory);
+	}
+}
+
+int kft_buffer_init(void)
+{
+	unsigned long share_kb = (totalram_pages() << (PAGE_SHIFT - 10)) / DEFAULT_SHARE;
+
+	if (!initial_kb)
+		initial_kb = min(DEFAULT_KB, share_kb / num_online_cpus());
+	if (initial_kb > KFT_BUFFER_KB_MAX || !memory_allows(blocks_for(initial_kb))) {
+		pr_err("kftrace: buffer_size_kb=%lu is more than this machine can spare\n",
+		       initial_kb);
+		return -ENOMEM;
+	}
+	nr_blocks = blocks_for(initial_kb);
+	initial_kb = kft_buffer_size_kb();
+
+	hotplug_state = cpuhp_setup_state(CPUHP_BP_PREPARE_DYN, "kftrace:prepare", prepare_cpu,
+					  NULL);
+	if (hotplug_state >= 0)
+		return 0;
+	free_rings();
+	return hotplug_state;
+}
+
+void kft_buffer_exit(void)
+{
+	cpuhp_remove_state_nocalls(hotplug_state);
+	free_rings();
+}

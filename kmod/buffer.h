@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The rings of all CPUs as readers see them: their memory, and what has been consumed. */
+#ifndef KFT_BUFFER_H
+#define KFT_BUFFER_H
+
+#include <linux/mutex.h>
+
+#include "cpu.h"
+#include "decode.h"
+
+#define KFT_BLOCK_KB		(KFT_BLOCK_SIZE / 1024)
+#define KFT_BUFFER_KB_MAX	(4UL << 20)
+
+/* What one CPU's ring held at one moment. */
+struct kft_snapshot {
+	u8 *blocks;
+	size_t count;
+};
+
+/* Since the buffer was last cleared. */
+struct kft_totals {
+	u64 events;
+	u64 lost;
+	u64 overwritten;
+	u64 counters[KFT_COUNTERS];
+};
+
+int kft_buffer_init(void);
+void kft_buffer_exit(void);
+
+/* These take kft_buffer_lock themselves. A resize that fails changes nothing. */
+int kft_buffer_resize(unsigned long kb);
+unsigned long kft_buffer_size_kb(void);
+void kft_buffer_clear(void);
+void kft_buffer_set_overwrite(bool on);
+bool kft_buffer_overwrites(void);
+int kft_buffer_snapshot(unsigned int cpu, struct kft_snapshot *snapshot);
+void kft_buffer_totals(unsigned int cpu, struct kft_totals *totals);
+
+/* A ring has one consumer at a time. Returns false if it is taken. */
+bool kft_buffer_claim(const struct cpumask *cpus);
+void kft_buffer_unclaim(const struct cpumask *cpus);
+
+/* Taken after cpus_read_lock(), and never held across a user access. */
+extern struct mutex kft_buffer_lock;
+
+/* Everything below needs kft_buffer_lock. */
+
+/* Changes when the buffer is cleared, which voids every cursor and block held. */
+unsigned int kft_buffer_epoch(void);
+
+/* Where the consumer of @cpu stands. */
+struct kft_cursor kft_buffer_cursor(unsigned int cpu);
+
+/* As kft_ring_read(), with the whole head filled in. Consumes nothing. */
+bool kft_buffer_read(unsigned int cpu, struct kft_cursor *cursor, struct kft_block *block);
+
+/* Consumes up to @cursor, of which @overwritten events had gone unread. */
+void kft_buffer_consume(unsigned int cpu, const struct kft_cursor *cursor, u64 overwritten);
+
+enum kft_backlog {
+	KFT_BACKLOG_NONE,
+	KFT_BACKLOG_SOME,
+	KFT_BACKLOG_BLOCK,	/* a block that is complete */
+};
+
+enum kft_backlog kft_buffer_backlog(unsigned int cpu);
+
+#endif /* KFT_BUFFER_H */

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture.h"
+#include "shed.h"
+
+static __always_inline void store_entry(const struct kft_writer *writer,
+					const struct kft_site *site, struct kft_call *call,
+					bool shed_stack)
+{
+	struct kft_stack *stack = &kft_scratch(writer)->stack;
+	unsigned int nr_args = kft_args_wanted(site);
+	struct kft_slot slot;
+	u32 size, *at;
+
+	if (unlikely(kft_is_trampoline(call->caller)))
+		call->caller = kft_unwind_caller(writer->cpu, call, stack);
+	size = 8 + kft_address_size(site->func) + kft_address_size(call->caller) + 8 * nr_args;
+
+	if (READ_ONCE(kft_live.detours) & BIT(KFT_DETOUR_STACK)) {
+		if (unlikely(shed_stack)) {
+			stack->count = 0;
+			stack->flags = KFT_STACK_SHED;
+			local64_inc(&writer->cpu->counters[KFT_STACKS_SHED]);
+		} else {
+			kft_unwind(writer->cpu, call, stack);
+		}
+		if (!kft_reserve_with_stack(writer, size, stack, &slot))
+			return;
+	} else if (!kft_reserve(writer, size, &slot)) {
+		return;
+	}
+
+	at = slot.words;
+	*at++ = kft_first_word(KFT_REC_ENTRY, size, writer->state);
+	*at++ = kft_stamp(slot.ticks, kft_call_place(call));
+	at = kft_put_address(at, site->func);
+	at = kft_put_address(at, call->caller);
+	kft_put_args(at, call, nr_args);
+}
+
+void kft_capture_entry(const struct kft_writer *writer, const struct kft_site *site,
+		       struct kft_call *call)
+{
+	enum kft_shed shed = KFT_SHED_NOTHING;
+	u64 start = 0;
+
+	if (unlikely(writer->state & KFT_STATE_INTERRUPT))
+		shed = kft_shed_begin(writer->cpu, &start);
+	if (unlikely(shed == KFT_SHED_EVENT))
+		kft_lose(writer->cpu, KFT_LOST_SHED, 1);
+	else
+		store_entry(writer, site, call, shed == KFT_SHED_STACK);
+	if (unlikely(start))
+		kft_shed_charge(writer->cpu, start);
+}

@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The tracer's state on one CPU, and the rules for running inside it.
+ *
+ * Code between kft_enter() and kft_leave() runs in any context, NMI and idle
+ * included. It calls nothing that can be traced, except between
+ * kft_callout_begin() and kft_callout_end(). What it reads may be freed only
+ * after kft_wait_for_writers().
+ */
+#ifndef KFT_CPU_H
+#define KFT_CPU_H
+
+#include <linux/percpu.h>
+#include <linux/preempt.h>
+#include <linux/rcupdate.h>
+
+#include "arch/arch.h"
+#include "ring.h"
+
+/* Task, softirq, irq and NMI, and the entry code of two of them. */
+#define KFT_NEST_MAX		6
+#define KFT_SEEN_STACK_BITS	7
+
+struct kft_scratch {
+	struct kft_stack stack;
+};
+
+/* What is too large for the per-CPU area. */
+struct kft_cpu_memory {
+	u64 seen_stacks[1 << KFT_SEEN_STACK_BITS];	/* by hash: a STACK record's mark */
+	struct kft_scratch scratch[KFT_NEST_MAX];
+};
+
+enum kft_counter {
+	/* First come the KFT_LOST_* causes. */
+	KFT_STACKS_SHED = KFT_LOST_CAUSES,
+	KFT_COUNTERS
+};
+
+/* Ticks spent tracing in interrupts, beyond the share that is allowed. */
+struct kft_debt {
+	u64 updated;
+	u64 stacks;
+	u64 events;
+};
+
+struct kft_cpu {
+	struct kft_ring ring;
+
+	/* What the stream last said. An invalid @tid makes the next event say it again. */
+	u64 clock_ticks;
+	u64 comm[2];
+	pid_t tid;
+	pid_t pid;
+
+	u8 callout;		/* the kft_context() that has called into the kernel */
+	struct kft_cpu_memory *memory;
+	struct kft_debt debt;
+	local64_t counters[KFT_COUNTERS];
+};
+
+DECLARE_PER_CPU(struct kft_cpu, kft_cpus);
+
+/* Why an event cannot take the quickest path. */
+enum kft_detour {
+	KFT_DETOUR_OFF,		/* tracing_on is 0 */
+	KFT_DETOUR_RESIZE,	/* the rings must not be touched */
+	KFT_DETOUR_STACK,
+	KFT_DETOUR_TASKS,
+};
+
+#define KFT_NOT_RECORDING	(BIT(KFT_DETOUR_OFF) | BIT(KFT_DETOUR_RESIZE))
+
+struct kft_live {
+	unsigned long detours;
+	u8 args_mask;		/* all ones, or 0 to record no arguments */
+};
+
+extern struct kft_live kft_live;
+
+static __always_inline unsigned long kft_detours(void)
+{
+	/* Pairs with the barrier before KFT_DETOUR_RESIZE is cleared: the new ring is whole. */
+	return smp_load_acquire(&kft_live.detours);
+}
+
+/* One visit to the tracer. */
+struct kft_writer {
+	struct kft_cpu *cpu;
+	unsigned int nest;
+	u16 state;		/* KFT_STATE_* of the traced code */
+};
+
+/* Tells a call that the tracer made from one that interrupted it. */
+static __always_inline u8 kft_context(void)
+{
+	/* Interrupt entry code runs before the level changes, but with interrupts off. */
+	return 0x80 | irqs_disabled() << 2 | interrupt_context_level();
+}
+
+/* Returns the value for kft_callout_end(). */
+static __always_inline u8 kft_callout_begin(struct kft_cpu *cpu)
+{
+	u8 outer = READ_ONCE(cpu->callout);
+
+	WRITE_ONCE(cpu->callout, kft_context());
+	barrier();
+	return outer;
+}
+
+static __always_inline void kft_callout_end(struct kft_cpu *cpu, u8 outer)
+{
+	barrier();
+	WRITE_ONCE(cpu->callout, outer);
+}
+
+void kft_lose(struct kft_cpu *cpu, unsigned int cause, u64 count);
+
+/*
+ * With preemption off, and KFT_DETOUR_RESIZE seen clear since. Returns false if
+ * there is nothing to record: the call was the tracer's own, or is counted lost.
+ */
+static __always_inline bool kft_enter(struct kft_writer *writer)
+{
+	struct kft_cpu *cpu = raw_cpu_ptr(&kft_cpus);
+
+	if (unlikely(READ_ONCE(cpu->ring.nest))) {
+		if (READ_ONCE(cpu->callout) == kft_context())
+			return false;
+		if (READ_ONCE(cpu->ring.nest) >= KFT_NEST_MAX) {
+			kft_lose(cpu, KFT_LOST_NESTED, 1);
+			return false;
+		}
+	}
+	writer->cpu = cpu;
+	writer->nest = kft_ring_enter(&cpu->ring);
+	return true;
+}
+
+static __always_inline void kft_leave(const struct kft_writer *writer)
+{
+	kft_ring_leave(&writer->cpu->ring, writer->nest);
+}
+
+static __always_inline struct kft_scratch *kft_scratch(const struct kft_writer *writer)
+{
+	return &writer->cpu->memory->scratch[writer->nest];
+}
+
+/* Whether the state is 0 but for interrupts. @held counts our own preempt_disable()s. */
+static __always_inline bool kft_state_is_plain(unsigned int held)
+{
+	return preempt_count() == held * PREEMPT_DISABLE_OFFSET &&
+	       !current->migration_disabled && !tif_need_resched();
+}
+
+u16 kft_state_slow(unsigned int held);
+
+static __always_inline u16 kft_state(unsigned int held)
+{
+	return (likely(kft_state_is_plain(held)) ? 0 : kft_state_slow(held)) |
+	       (irqs_disabled() ? KFT_STATE_IRQS_OFF : 0);
+}
+
+static inline void kft_wait_for_writers(void)
+{
+	synchronize_rcu();
+	/* For kernels that let us be called in idle, where RCU is not watching. */
+	synchronize_rcu_tasks_rude();
+}
+
+#endif /* KFT_CPU_H */

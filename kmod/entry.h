@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The ftrace_ops that sees function entries. */
+#ifndef KFT_ENTRY_H
+#define KFT_ENTRY_H
+
+#include "sites.h"
+
+/*
+ * A change of table is made in two halves, so that no call is missed and a
+ * failure changes nothing: hook what @next adds, publish it, unhook the rest.
+ * Both run under kft_config_lock.
+ */
+int kft_entry_widen(const struct kft_sites *now, const struct kft_sites *next);
+void kft_entry_narrow(const struct kft_sites *before, const struct kft_sites *now);
+
+#endif /* KFT_ENTRY_H */

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The latest refusals, for the error_log file. */
+#ifndef KFT_ERRLOG_H
+#define KFT_ERRLOG_H
+
+#include <linux/seq_file.h>
+
+#include "refusal.h"
+
+/* @line is what was written to @file, or NULL. */
+void kft_errlog_add(const char *file, const char *line, const struct kft_refusal *refusal);
+int kft_errlog_show(struct seq_file *out, void *unused);
+void kft_errlog_clear(void);
+
+#endif /* KFT_ERRLOG_H */

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A file of rules, one change for each open: lines are checked as they are
+ * written, and take effect together at fsync() or close, unless one was refused.
+ */
+#ifndef KFT_LINES_H
+#define KFT_LINES_H
+
+#include "../refusal.h"
+#include "files.h"
+
+#define KFT_LINE_MAX	4096
+
+/* A method that fails need explain only -EINVAL. */
+struct kft_lines {
+	const char *name;
+	int id;			/* for the methods */
+	void *(*begin)(void);
+	int (*add)(const struct kft_lines *lines, void *edits, const char *line,
+		   struct kft_refusal *refusal);
+	/* Whether more text could make @line good. */
+	bool (*may_continue)(const char *line);
+	int (*commit)(const struct kft_lines *lines, void *edits, bool replace,
+		      struct kft_refusal *refusal);
+	void (*end)(void *edits);
+	int (*show)(const struct kft_lines *lines, struct seq_file *out);
+};
+
+void kft_lines_create(struct kft_dir dir, const struct kft_lines *lines);
+
+#endif /* KFT_LINES_H */

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+/* stats and error_log. */
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "../buffer.h"
+#include "../errlog.h"
+#include "../tasks.h"
+#include "files.h"
+
+static void show_totals(struct seq_file *out, const char *prefix, const struct kft_totals *totals)
+{
+	unsigned int cause;
+
+	seq_printf(out, "%sevents %llu\n", prefix, totals->events);
+	seq_printf(out, "%slost %llu\n", prefix, totals->lost);
+	seq_printf(out, "%soverwritten %llu\n", prefix, totals->overwritten);
+	for (cause = 0; cause < KFT_LOST_CAUSES; cause++)
+		seq_printf(out, "%slost_%s %llu\n", prefix, kft_cause_name(cause),
+			   totals->counters[cause]);
+	seq_printf(out, "%sstacks_shed %llu\n", prefix, totals->counters[KFT_STACKS_SHED]);
+}
+
+static void add_totals(struct kft_totals *sum, const struct kft_totals *part)
+{
+	unsigned int i;
+
+	sum->events += part->events;
+	sum->lost += part->lost;
+	sum->overwritten += part->overwritten;
+	for (i = 0; i < KFT_COUNTERS; i++)
+		sum->counters[i] += part->counters[i];
+}
+
+static int stats_show(struct seq_file *out, void *unused)
+{
+	struct kft_totals *cpus = kvcalloc(nr_cpu_ids, sizeof(*cpus), GFP_KERNEL), sum = {};
+	char prefix[sizeof("cpu4294967295_")];
+	unsigned int cpu;
+
+	if (!cpus)
+		return -ENOMEM;
+	for_each_possible_cpu(cpu) {
+		kft_buffer_totals(cpu, &cpus[cpu]);
+		add_totals(&sum, &cpus[cpu]);
+	}
+	show_totals(out, "", &sum);
+	seq_printf(out, "tasks_not_followed %ld\n", atomic_long_read(&kft_tasks_not_followed));
+	for_each_possible_cpu(cpu) {
+		if (!cpu_present(cpu) && !cpus[cpu].events && !cpus[cpu].lost)
+			continue;
+		snprintf(prefix, sizeof(prefix), "cpu%u_", cpu);
+		show_totals(out, prefix, &cpus[cpu]);
+	}
+	kvfree(cpus);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(stats);
+
+static int error_log_open(struct inode *inode, struct file *file)
+{
+	if (kft_file_truncates(file))
+		kft_errlog_clear();
+	return single_open(file, kft_errlog_show, NULL);
+}
+
+static const struct file_operations error_log_fops = {
+	.owner = THIS_MODULE,
+	.open = error_log_open,
+	.read = seq_read,
+	.write = kft_file_ignore_write,
+	.llseek = seq_lseek,
+	.release = single_release,
+};
+
+void kft_status_files_create(struct kft_dir top)
+{
+	kft_file_create(top, "stats", &stats_fops, NULL);
+	kft_file_create(top, "error_log", &error_log_fops, NULL);
+}

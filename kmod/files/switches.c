@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The files that hold one number. */
+#include <linux/module.h>
+#include <linux/uaccess.h>
+
+#include "../buffer.h"
+#include "../errlog.h"
+#include "../tasks.h"
+#include "files.h"
+
+struct number {
+	const char *name;
+	unsigned long min, max;
+	unsigned long (*get)(void);
+	int (*set)(unsigned long value, struct kft_refusal *refusal);
+};
+
+static unsigned long get_args(void)
+{
+	return !!READ_ONCE(kft_live.args_mask);
+}
+
+static int set_args(unsigned long on, struct kft_refusal *refusal)
+{
+	WRITE_ONCE(kft_live.args_mask, on ? U8_MAX : 0);
+	return 0;
+}
+
+static unsigned long get_stack(void)
+{
+	return test_bit(KFT_DETOUR_STACK, &kft_live.detours);
+}
+
+static int set_stack(unsigned long on, struct kft_refusal *refusal)
+{
+	assign_bit(KFT_DETOUR_STACK, &kft_live.detours, on);
+	return 0;
+}
+
+static unsigned long get_overwrite(void)
+{
+	return kft_buffer_overwrites();
+}
+
+static int set_overwrite(unsigned long on, struct kft_refusal *refusal)
+{
+	kft_buffer_set_overwrite(on);
+	return 0;
+}
+
+static unsigned long get_follow_forks(void)
+{
+	return READ_ONCE(kft_follow_forks);
+}
+
+static int set_follow_forks(unsigned long on, struct kft_refusal *refusal)
+{
+	WRITE_ONCE(kft_follow_forks, on);
+	return 0;
+}
+
+static unsigned long get_tracing_on(void)
+{
+	return !test_bit(KFT_DETOUR_OFF, &kft_live.detours);
+}
+
+static int set_tracing_on(unsigned long on, struct kft_refusal *refusal)
+{
+	assign_bit(KFT_DETOUR_OFF, &kft_live.detours, !on);
+	/* Whoever stops the trace reads it next, and must find all of it. */
+	if (!on)
+		kft_wait_for_writers();
+	return 0;
+}
+
+static int set_buffer_size(unsigned long kb, struct kft_refusal *refusal)
+{
+	int err = kft_buffer_resize(kb);
+
+	if (err)
+		kft_refuse(refusal, NULL, "not enough memory for %lu KiB on each of %u CPUs", kb,
+			   num_online_cpus());
+	return err;
+}
+
+static const struct number options[] = {
+	{ "args", 0, 1, get_args, set_args },
+	{ "stack", 0, 1, get_stack, set_stack },
+	{ "overwrite", 0, 1, get_overwrite, set_overwrite },
+	{ "follow_forks", 0, 1, get_follow_forks, set_follow_forks },
+};
+
+static const struct number numbers[] = {
+	{ "tracing_on", 0, 1, get_tracing_on, set_tracing_on },
+	{ "buffer_size_kb", 1, KFT_BUFFER_KB_MAX, kft_buffer_size_kb, set_buffer_size },
+};
+
+static ssize_t number_read(struct file *file, char __user *to, size_t size, loff_t *pos)
+{
+	const struct number *number = file_inode(file)->i_private;
+	char text[24];
+
+	return simple_read_from_buffer(to, size, pos, text,
+				       scnprintf(text, sizeof(text), "%lu\n", number->get()));
+}
+
+static ssize_t number_write(struct file *file, const char __user *from, size_t size, loff_t *pos)
+{
+	const struct number *number = file_inode(file)->i_private;
+	struct kft_refusal refusal;
+	char text[64] = "", *digits;
+	unsigned long value;
+	int err;
+
+	if (copy_from_user(text, from, min(size, sizeof(text) - 1)))
+		return -EFAULT;
+	digits = strim(text);
+	/* Some programs write the newline by itself. */
+	if (!*digits && *pos)
+		return size;
+
+	if (size < sizeof(text) && !kstrtoul(digits, 10, &value) && value >= number->min &&
+	    value <= number->max)
+		err = number->set(value, &refusal);
+	else if (number->max == 1)
+		err = kft_refuse(&refusal, NULL, "expected 0 or 1");
+	else
+		err = kft_refuse(&refusal, NULL, "expected a number from %lu to %lu", number->min,
+				 number->max);
+	if (err) {
+		kft_errlog_add(number->name, digits, &refusal);
+		return err;
+	}
+	*pos += size;
+	return size;
+}
+
+static const struct file_operations number_fops = {
+	.owner = THIS_MODULE,
+	.read = number_read,
+	.write = number_write,
+	.llseek = default_llseek,
+};
+
+void kft_switch_files_create(struct kft_dir top)
+{
+	struct kft_dir dir = kft_dir_create(top, "options");
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(options); i++)
+		kft_file_create(dir, options[i].name, &number_fops, &options[i]);
+	for (i = 0; i < ARRAY_SIZE(numbers); i++)
+		kft_file_create(top, numbers[i].name, &number_fops, &numbers[i]);
+}

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+/* trace: a copy of the rings as they were at open(), as text. */
+#include <linux/module.h>
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
+
+#include "../buffer.h"
+#include "../images.h"
+#include "../merge.h"
+#include "../text.h"
+#include "files.h"
+
+/* Each seq_file record holds the events that make up about this much text. */
+#define PIECE_BYTES	2048
+
+struct copy {
+	struct kft_snapshot snapshot;
+	size_t next;
+};
+
+struct trace {
+	struct kft_merge merge;
+	struct kft_text text;	/* of record @piece; empty at the end */
+	loff_t piece;
+	struct copy cpus[];
+};
+
+static const void *next_block(struct kft_merge *merge, unsigned int cpu)
+{
+	struct copy *copy = &container_of(merge, struct trace, merge)->cpus[cpu];
+
+	if (copy->next == copy->snapshot.count)
+		return NULL;
+	return copy->snapshot.blocks + copy->next++ * KFT_BLOCK_SIZE;
+}
+
+static void rewind(struct trace *trace)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		trace->cpus[cpu].next = 0;
+	kft_merge_rewind(&trace->merge);
+	trace->piece = 0;
+	trace->text.size = 0;
+	kft_text_printf(&trace->text, "# tracer: kftrace\n#\n" KFT_TEXT_LEGEND);
+}
+
+static void advance(struct trace *trace)
+{
+	struct kft_stream *stream;
+
+	trace->piece++;
+	trace->text.size = 0;
+	down_read(&kft_images_lock);
+	while (trace->text.size < PIECE_BYTES && (stream = kft_merge_earliest(&trace->merge))) {
+		kft_text_event(&trace->text, &stream->event);
+		stream->has_event = false;
+	}
+	up_read(&kft_images_lock);
+	cond_resched();
+}
+
+static void *trace_start(struct seq_file *out, loff_t *pos)
+{
+	struct trace *trace = out->private;
+
+	if (*pos < trace->piece)
+		rewind(trace);
+	while (trace->piece < *pos && trace->text.size)
+		advance(trace);
+	return trace->text.size ? trace : NULL;
+}
+
+static void *trace_next(struct seq_file *out, void *record, loff_t *pos)
+{
+	++*pos;
+	return trace_start(out, pos);
+}
+
+static void trace_stop(struct seq_file *out, void *record)
+{
+}
+
+static int trace_show(struct seq_file *out, void *record)
+{
+	const struct trace *trace = record;
+
+	seq_write(out, trace->text.bytes, trace->text.size);
+	return 0;
+}
+
+static const struct seq_operations trace_ops = {
+	.start = trace_start,
+	.next = trace_next,
+	.stop = trace_stop,
+	.show = trace_show,
+};
+
+static void trace_free(struct trace *trace)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		vfree(trace->cpus[cpu].snapshot.blocks);
+	kft_merge_free(&trace->merge);
+	kft_text_free(&trace->text);
+	kvfree(trace);
+}
+
+static int trace_open(struct inode *inode, struct file *file)
+{
+	struct trace *trace;
+	unsigned int cpu;
+	int err;
+
+	if (kft_file_truncates(file))
+		kft_buffer_clear();
+	if (!(file->f_mode & FMODE_READ))
+		return nonseekable_open(inode, file);
+
+	trace = kvzalloc(struct_size(trace, cpus, nr_cpu_ids), GFP_KERNEL);
+	if (!trace)
+		return -ENOMEM;
+	trace->merge.next_block = next_block;
+	err = kft_merge_init(&trace->merge) ?: kft_text_init(&trace->text);
+	for_each_possible_cpu(cpu)
+		err = err ?: kft_buffer_snapshot(cpu, &trace->cpus[cpu].snapshot);
+	err = err ?: seq_open(file, &trace_ops);
+	if (err) {
+		trace_free(trace);
+		return err;
+	}
+	rewind(trace);
+	((struct seq_file *)file->private_data)->private = trace;
+	return 0;
+}
+
+static int trace_release(struct inode *inode, struct file *file)
+{
+	if (!(file->f_mode & FMODE_READ))
+		return 0;
+	trace_free(((struct seq_file *)file->private_data)->private);
+	return seq_release(inode, file);
+}
+
+static const struct file_operations trace_fops = {
+	.owner = THIS_MODULE,
+	.open = trace_open,
+	.read = seq_read,
+	.write = kft_file_ignore_write,
+	.llseek = seq_lseek,
+	.release = trace_release,
+};
+
+void kft_trace_file_create(struct kft_dir top)
+{
+	kft_file_create(top, "trace", &trace_fops, NULL);
+}

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/slab.h>
+#include <linux/ktime.h>
+
+#include "arch/arch.h"
+#include "attach.h"
+#include "symbols.h"
+
+/* Some 500,000 functions. Past it, the oldest events show addresses for names. */
+#define UNLOADED_BYTES_MAX	SZ_32M
+
+LIST_HEAD(kft_images);
+DECLARE_RWSEM(kft_images_lock);
+atomic_t kft_names_generation;
+
+static void image_free(struct kft_image *image)
+{
+	kft_symbols_free(image);
+	kfree(image);
+}
+
+static struct kft_image *image_new(struct module *module, bool coming)
+{
+	struct kft_image *image = kzalloc(sizeof(*image), GFP_KERNEL);
+	static u32 next_id;
+	int err;
+
+	if (!image)
+		return ERR_PTR(-ENOMEM);
+	image->module = module;
+	strscpy(image->name, module ? module->name : KFT_KERNEL_NAME, sizeof(image->name));
+	err = module ? kft_symbols_of_module(image, module, coming) : kft_symbols_of_kernel(image);
+	if (err) {
+		image_free(image);
+		return ERR_PTR(err);
+	}
+	image->id = next_id++;
+	return image;
+}
+
+struct kft_image *kft_image_add(struct module *module, bool coming)
+{
+	struct kft_image *image = image_new(module, coming);
+
+	lockdep_assert_held(&kft_config_lock);
+	if (IS_ERR(image))
+		return image;
+	/* One that was there before us has held its addresses for all our events. */
+	if (coming)
+		image->loaded_ns = ktime_get_ns();
+
+	down_write(&kft_images_lock);
+	list_add_tail(&image->node, &kft_images);
+	atomic_inc(&kft_names_generation);
+	up_write(&kft_images_lock);
+	return image;
+}
+
+struct kft_image *kft_image_of(const struct module *module)
+{
+	struct kft_image *image;
+
+	kft_for_each_loaded_image(image)
+		if (image->module == module)
+			return image;
+	return NULL;
+}
+
+static void note_time(u64 *ns)
+{
+	lockdep_assert_held(&kft_config_lock);
+	down_write(&kft_images_lock);
+	*ns = ktime_get_ns();
+	atomic_inc(&kft_names_generation);
+	up_write(&kft_images_lock);
+}
+
+void kft_image_init_freed(struct kft_image *image)
+{
+	note_time(&image->init_freed_ns);
+}
+
+void kft_image_unloaded(struct kft_image *image)
+{
+	if (!image->init_freed_ns)
+		kft_image_init_freed(image);
+	note_time(&image->unloaded_ns);
+	image->module = NULL;
+}
+
+void kft_images_trim(void)
+{
+	struct kft_image *image, *older;
+	size_t bytes = 0;
+
+	lockdep_assert_held(&kft_config_lock);
+	down_write(&kft_images_lock);
+	list_for_each_entry_safe_reverse(image, older, &kft_images, node) {
+		if (!image->unloaded_ns)
+			continue;
+		bytes += sizeof(*image) + kft_symbols_bytes(image);
+		if (bytes > UNLOADED_BYTES_MAX) {
+			list_del(&image->node);
+			image_free(image);
+		}
+	}
+	up_write(&kft_images_lock);
+}
+
+const char *kft_name_at(unsigned long address, u64 ns)
+{
+	const struct kft_image *image;
+
+	list_for_each_entry(image, &kft_images, node) {
+		const struct kft_symbol *symbol;
+
+		if (ns < image->loaded_ns || (image->unloaded_ns && ns > image->unloaded_ns))
+			continue;
+		symbol = kft_symbol_at(image, address);
+		if (symbol && !(symbol->init && image->init_freed_ns && ns > image->init_freed_ns))
+			return kft_symbol_name(image, symbol);
+	}
+	return NULL;
+}
+
+int kft_images_init(void)
+{
+	static const char *const trampolines[ARRAY_SIZE(kft_trampolines)] = {
+		"return_to_handler", KFT_RETURN_TRAMPOLINE
+	};
+	struct kft_image *kernel = kft_image_add(NULL, false);
+	unsigned int i;
+
+	if (IS_ERR(kernel))
+		return PTR_ERR(kernel);
+	for (i = 0; i < ARRAY_SIZE(trampolines); i++) {
+		const struct kft_symbol *symbol = kft_symbol_match(kernel, trampolines[i], NULL);
+
+		kft_trampolines[i] = symbol ? symbol->address : 0;
+	}
+	return 0;
+}
+
+void kft_images_exit(void)
+{
+	struct kft_image *image, *next;
+
+	list_for_each_entry_safe(image, next, &kft_images, node)
+		image_free(image);
+}

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+#include <linux/security.h>
+
+#include "attach.h"
+#include "buffer.h"
+#include "clock.h"
+#include "files/files.h"
+#include "tasks.h"
+
+static char *filter;
+module_param(filter, charp, 0400);
+MODULE_PARM_DESC(filter, "Functions to trace from the start, as the filter file takes them");
+
+static int __init kftrace_init(void)
+{
+	int err = security_locked_down(LOCKDOWN_TRACEFS);
+
+	if (err) {
+		pr_err("kftrace: the kernel is locked down, which forbids tracing\n");
+		return err;
+	}
+	kft_live.detours = BIT(KFT_DETOUR_STACK);
+	kft_live.args_mask = U8_MAX;
+	kft_clock_init();
+
+	err = kft_buffer_init();
+	if (err)
+		return err;
+	err = kft_attach_init();
+	if (err)
+		goto exit_buffer;
+	err = filter ? kft_filter_from_parameter(filter) : 0;
+	if (err)
+		goto exit_attach;
+	/* Last: an open file pins the module, but cannot stop a failing init. */
+	err = kft_files_init();
+	if (!err)
+		return 0;
+
+exit_attach:
+	kft_attach_exit();
+exit_buffer:
+	kft_buffer_exit();
+	return err;
+}
+
+static void __exit kftrace_exit(void)
+{
+	kft_files_exit();
+	kft_attach_exit();
+	kft_tasks_exit();
+	kft_buffer_exit();
+}
+
+module_init(kftrace_init);
+module_exit(kftrace_exit);
+
+MODULE_DESCRIPTION("Function tracer with arguments and stacks");
+MODULE_LICENSE("GPL");

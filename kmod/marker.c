@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "marker.h"
+#include "record.h"
+
+void kft_marker_write(const char *text, u32 length)
+{
+	u32 size = 8 + kft_text_size(length);
+	struct kft_writer writer;
+	struct kft_slot slot;
+
+	preempt_disable_notrace();
+	if (!(kft_detours() & KFT_NOT_RECORDING) && kft_enter(&writer)) {
+		if (kft_reserve(&writer, size, &slot)) {
+			slot.words[0] = kft_first_word(KFT_REC_MARKER, size, kft_state(1));
+			slot.words[1] = kft_stamp(slot.ticks, 0);
+			kft_put_text(slot.words + 2, text, length);
+		}
+		kft_leave(&writer);
+	}
+	preempt_enable_notrace();
+}

@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/hash.h>
+
+#include "record.h"
+
+#define CLOCK_BYTES	16
+#define TASK_BYTES	28
+#define LOST_BYTES	12
+
+DEFINE_PER_CPU_ALIGNED(struct kft_cpu, kft_cpus);
+struct kft_live kft_live __read_mostly;
+unsigned long kft_trampolines[2] __read_mostly;
+
+u16 kft_state_slow(unsigned int held)
+{
+	unsigned long locks = current->trace_recursion & KFT_RECURSION_LOCKS;
+	unsigned int count = preempt_count(), depth = count & PREEMPT_MASK;
+
+	/* When ftrace shares a site between callbacks, it disables preemption too. */
+	for (; locks; locks &= locks - 1)
+		held++;
+	depth -= min(depth, held);
+
+	return min(depth, 15U) | min_t(unsigned int, current->migration_disabled, 15) << 4 |
+	       (in_serving_softirq() ? KFT_STATE_SOFTIRQ : 0) |
+	       (softirq_count() >> (SOFTIRQ_SHIFT + 1) ? KFT_STATE_BH_OFF : 0) |
+	       /* An NMI counts itself as a hard interrupt too. */
+	       (count & HARDIRQ_MASK ? KFT_STATE_HARDIRQ : 0) |
+	       (count & NMI_MASK ? KFT_STATE_NMI : 0) |
+	       (tif_need_resched() ? KFT_STATE_RESCHED : 0);
+}
+
+void kft_lose(struct kft_cpu *cpu, unsigned int cause, u64 count)
+{
+	local64_add(count, &cpu->counters[cause]);
+	kft_ring_lose(&cpu->ring, cause, count);
+	barrier();
+	WRITE_ONCE(cpu->tid, KFT_NO_TID);
+}
+
+void kft_record_reset(struct kft_cpu *cpu)
+{
+	unsigned int i;
+
+	cpu->tid = KFT_NO_TID;
+	for (i = 0; i < KFT_COUNTERS; i++)
+		local64_set(&cpu->counters[i], 0);
+	memset(cpu->memory->seen_stacks, 0, sizeof(cpu->memory->seen_stacks));
+}
+
+u32 *kft_put_text(u32 *at, const char *text, u32 length)
+{
+	at[DIV_ROUND_UP(length, 4)] = 0;
+	at[0] = length;
+	memcpy(at + 1, text, length);
+	return at + kft_text_size(length) / 4;
+}
+
+/* The context records that go before one event. */
+struct preface {
+	bool clock, task;
+	u64 ns;
+	u64 lost;	/* 0 for no LOST record */
+};
+
+static u32 preface_size(const struct preface *preface)
+{
+	return preface->clock * CLOCK_BYTES + preface->task * TASK_BYTES +
+	       (preface->lost ? LOST_BYTES : 0);
+}
+
+/* Returns whether the event must open a new block. */
+static bool plan_preface(struct kft_cpu *cpu, u64 head, u32 size, struct preface *preface,
+			 u64 *ticks)
+{
+	u64 lost = local64_read(&cpu->ring.lost);
+	bool fresh;
+
+	*ticks = kft_ticks(cpu);
+	preface->clock = *ticks - cpu->clock_ticks >= kft_clock.span;
+	preface->task = !kft_task_is_named(cpu) || cpu->pid != current->tgid;
+	preface->lost = lost != READ_ONCE(cpu->ring.marked) ? lost : 0;
+	fresh = !kft_ring_fits(head, preface_size(preface) + size);
+
+	/* A block tells all three afresh, since the one before may be overwritten. */
+	if (fresh || kft_mark_offset(head) == sizeof(struct kft_block))
+		*preface = (struct preface){ .clock = true, .task = true, .lost = lost };
+	if (preface->clock)
+		*ticks = kft_ticks_and_ns(cpu, &preface->ns);
+	return fresh;
+}
+
+/*
+ * A writer may interrupt this and see @cpu half updated. It is the same task,
+ * and its records come after ours, so at worst it says something twice.
+ */
+static u32 *put_preface(struct kft_cpu *cpu, u32 *at, const struct preface *preface, u64 ticks)
+{
+	if (preface->lost) {
+		*at++ = kft_first_word(KFT_REC_LOST, LOST_BYTES, READ_ONCE(cpu->ring.causes));
+		at = kft_put64(at, preface->lost);
+		WRITE_ONCE(cpu->ring.marked, preface->lost);
+	}
+	if (preface->clock) {
+		*at++ = kft_first_word(KFT_REC_CLOCK, CLOCK_BYTES, 0);
+		*at++ = kft_stamp(ticks, 0);
+		at = kft_put64(at, preface->ns);
+		WRITE_ONCE(cpu->clock_ticks, ticks);
+	}
+	if (preface->task) {
+		u64 comm[2] = { kft_comm_word(current, 0), kft_comm_word(current, 1) };
+
+		*at++ = kft_first_word(KFT_REC_TASK, TASK_BYTES, 0);
+		*at++ = current->pid;
+		*at++ = current->tgid;
+		at = kft_put64(kft_put64(at, comm[0]), comm[1]);
+		WRITE_ONCE(cpu->comm[0], comm[0]);
+		WRITE_ONCE(cpu->comm[1], comm[1]);
+		WRITE_ONCE(cpu->pid, current->tgid);
+		WRITE_ONCE(cpu->tid, current->pid);
+	}
+	/* We may just have undone the kft_lose() of a writer that interrupted us. */
+	barrier();
+	if (local64_read(&cpu->ring.lost) != READ_ONCE(cpu->ring.marked))
+		WRITE_ONCE(cpu->tid, KFT_NO_TID);
+	return at;
+}
+
+bool kft_reserve_slow(struct kft_cpu *cpu, u32 size, struct kft_slot *slot)
+{
+	struct preface preface;
+	void *bytes;
+	int err;
+
+	do {
+		u64 head = READ_ONCE(cpu->ring.head);
+		bool fresh;
+
+		barrier();	/* as in kft_reserve_near() */
+		fresh = plan_preface(cpu, head, size, &preface, &slot->ticks);
+		err = kft_ring_claim(&cpu->ring, head, preface_size(&preface) + size, fresh,
+				     &bytes);
+	} while (err == -EAGAIN);
+
+	if (err) {
+		kft_lose(cpu, KFT_LOST_FULL, 1);
+		return false;
+	}
+	slot->words = put_preface(cpu, bytes, &preface, slot->ticks);
+	return true;
+}
+
+static __always_inline u32 stack_size(const struct kft_stack *stack)
+{
+	return 4 + stack->count * sizeof(u64);
+}
+
+static __always_inline u32 stack_word(const struct kft_stack *stack)
+{
+	return kft_first_word(KFT_REC_STACK, stack_size(stack), stack->flags);
+}
+
+/* Positions make a few frames speak for the rest; a wrong guess only costs room. */
+static __always_inline u64 *seen_stack(struct kft_cpu *cpu, const struct kft_stack *stack)
+{
+	const u64 *frames = stack->frames;
+	unsigned int last = stack->count - 1;
+	u64 mix = frames[0] + 3 * frames[last / 4] + 5 * frames[last / 2] +
+		  7 * frames[last - last / 4] + frames[last];
+
+	return &cpu->memory->seen_stacks[hash_64(mix, KFT_SEEN_STACK_BITS)];
+}
+
+/* Whether the record at @mark is in the outermost writer's block and equals @stack. */
+static __always_inline bool holds_stack(const struct kft_ring *ring, u64 mark,
+					const struct kft_stack *stack)
+{
+	const u32 *record = kft_ring_near(ring, mark);
+	unsigned int i;
+
+	if (!mark || kft_mark_seq(mark) != kft_mark_seq(ring->commit) ||
+	    *record != stack_word(stack))
+		return false;
+	for (i = stack->count; i--; ) {
+		u64 frame;
+
+		__builtin_memcpy(&frame, record + 1 + 2 * i, sizeof(frame));
+		if (frame != stack->frames[i])
+			return false;
+	}
+	return true;
+}
+
+bool kft_reserve_with_stack(const struct kft_writer *writer, u32 size,
+			    const struct kft_stack *stack, struct kft_slot *slot)
+{
+	struct kft_cpu *cpu = writer->cpu;
+	u64 *seen = NULL, end = 0;
+	u32 *record;
+
+	if (likely(!writer->nest && stack->count)) {
+		seen = seen_stack(cpu, stack);
+		if (holds_stack(&cpu->ring, *seen, stack) && kft_reserve_near(cpu, size + 4, slot)) {
+			slot->words[size / 4] = kft_first_word(KFT_REC_STACK_REF, 4,
+							       kft_mark_offset(*seen));
+			return true;
+		}
+		end = kft_reserve_near(cpu, size + stack_size(stack), slot);
+	}
+	if (end)
+		*seen = end - ((u64)stack_size(stack) << KFT_MARK_EVENT_BITS);
+	else if (!kft_reserve_slow(cpu, size + stack_size(stack), slot))
+		return false;
+
+	record = slot->words + size / 4;
+	*record = stack_word(stack);
+	memcpy(record + 1, stack->frames, stack->count * sizeof(u64));
+	return true;
+}

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Time spent tracing in interrupts is a debt that passing time pays off. Stacks
+ * may have a quarter of the CPU and events half, after a burst of 50 ms and
+ * 100 ms. Nested interrupts race on these sums, which only blurs an estimate.
+ */
+#include "clock.h"
+#include "shed.h"
+
+#define STACK_SHARE	4
+#define STACK_BURST_MS	50
+#define EVENT_SHARE	2
+#define EVENT_BURST_MS	100
+
+enum kft_shed kft_shed_begin(struct kft_cpu *cpu, u64 *start)
+{
+	struct kft_debt *debt = &cpu->debt;
+	u64 updated = READ_ONCE(debt->updated), stacks = READ_ONCE(debt->stacks);
+	u64 events = READ_ONCE(debt->events), passed;
+
+	*start = kft_ticks(cpu);
+	passed = *start - updated;
+	stacks -= min(stacks, passed / STACK_SHARE);
+	events -= min(events, passed / EVENT_SHARE);
+	/* Without a ceiling, stacks would stay off long after a storm of events. */
+	stacks = min(stacks, 2 * STACK_BURST_MS * kft_clock.per_ms);
+	WRITE_ONCE(debt->updated, *start);
+	WRITE_ONCE(debt->stacks, stacks);
+	WRITE_ONCE(debt->events, events);
+
+	if (events > EVENT_BURST_MS * kft_clock.per_ms)
+		return KFT_SHED_EVENT;
+	return stacks > STACK_BURST_MS * kft_clock.per_ms ? KFT_SHED_STACK : KFT_SHED_NOTHING;
+}
+
+void kft_shed_charge(struct kft_cpu *cpu, u64 start)
+{
+	/* No event takes this long, unless a hypervisor ran something else meanwhile. */
+	u64 cost = min(kft_ticks(cpu) - start, 4 * kft_clock.per_ms);
+
+	WRITE_ONCE(cpu->debt.stacks, READ_ONCE(cpu->debt.stacks) + cost);
+	WRITE_ONCE(cpu->debt.events, READ_ONCE(cpu->debt.events) + cost);
+}

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/slab.h>
+
+#include "attach.h"
+#include "record.h"
+#include "symbols.h"
+
+static struct kft_site no_slots[2];
+struct kft_sites kft_no_sites = { .slots = no_slots, .shift = 31, .mask = 1 };
+struct kft_sites __rcu *kft_sites __read_mostly = RCU_INITIALIZER(&kft_no_sites);
+
+#define for_each_symbol(symbol, image) \
+	for (symbol = (image)->symbols; symbol < (image)->symbols + (image)->count; symbol++)
+
+#define for_each_match(symbol, image, name) \
+	for (symbol = NULL; (symbol = kft_symbol_match(image, name, symbol)); )
+
+/* Aliases share a site, which goes by the first of them. */
+static struct kft_symbol *first_alias(const struct kft_image *image, struct kft_symbol *symbol)
+{
+	while (symbol > image->symbols && symbol[-1].address == symbol->address)
+		symbol--;
+	return symbol;
+}
+
+/* Sets or clears bit @list in the marks of the sites that @rule matches. */
+static int mark(struct kft_rule *rule, enum kft_list list)
+{
+	struct kft_symbol *match;
+	struct kft_image *image;
+	bool in_kernel = false;
+
+	rule->pending = true;
+	kft_for_each_loaded_image(image) {
+		if (!kft_module_matches(rule->module, image->name))
+			continue;
+		for_each_match(match, image, rule->name) {
+			struct kft_symbol *symbol = first_alias(image, match);
+			int offset = kft_symbol_site(symbol);
+
+			if (offset == -ENOENT)
+				continue;
+			if (offset < 0)
+				return offset;
+			symbol->marks = rule->remove ? symbol->marks & ~BIT(list) :
+						       symbol->marks | BIT(list);
+			in_kernel |= !image->id;
+			if (rule->pending)
+				strscpy(rule->found_in, image->name, sizeof(rule->found_in));
+			rule->pending = false;
+		}
+	}
+	if (in_kernel)
+		rule->found_in[0] = '\0';
+	cond_resched();
+	return 0;
+}
+
+static int mark_all(const struct kft_config *config)
+{
+	struct kft_symbol *symbol;
+	struct kft_image *image;
+	struct kft_rule *rule;
+	unsigned int list;
+
+	kft_for_each_loaded_image(image)
+		for_each_symbol(symbol, image)
+			symbol->marks = 0;
+	for (list = 0; list < KFT_LISTS; list++) {
+		list_for_each_entry(rule, &config->lists[list]->list, node) {
+			int err = mark(rule, list);
+
+			if (err)
+				return err;
+		}
+	}
+	return 0;
+}
+
+static bool is_traced(const struct kft_symbol *symbol)
+{
+	return symbol->marks == BIT(KFT_FILTER);
+}
+
+static struct kft_sites *sites_new(u32 count)
+{
+	struct kft_sites *sites = kzalloc(sizeof(*sites), GFP_KERNEL);
+	u32 bits = order_base_2(count) + 1 + (count < SZ_4K);
+
+	if (!sites)
+		return NULL;
+	sites->shift = 32 - bits;
+	sites->mask = BIT(bits) - 1;
+	sites->slots = kvcalloc(BIT(bits), sizeof(*sites->slots), GFP_KERNEL);
+	sites->members = kvcalloc(count, sizeof(*sites->members), GFP_KERNEL);
+	if (sites->slots && sites->members)
+		return sites;
+	kft_sites_free(sites);
+	return NULL;
+}
+
+void kft_sites_free(struct kft_sites *sites)
+{
+	if (sites == &kft_no_sites)
+		return;
+	kvfree(sites->slots);
+	kvfree(sites->members);
+	kfree(sites);
+}
+
+static void insert(struct kft_sites *sites, const struct kft_image *image,
+		   struct kft_symbol *symbol)
+{
+	unsigned long ip = symbol->address + kft_symbol_site(symbol);
+	u32 i = kft_site_hash(sites, ip);
+
+	while (sites->slots[i].ip)
+		i = (i + 1) & sites->mask;
+	sites->slots[i] = (struct kft_site){
+		.ip = ip,
+		.func = symbol->address,
+		.flags = kft_is_near(symbol->address) ? 0 : KFT_SITE_FAR,
+		.nr_args = KFT_ARG_REGS,
+	};
+	sites->members[sites->count++] = (struct kft_member){ &sites->slots[i], image, symbol };
+}
+
+struct kft_sites *kft_sites_build(const struct kft_config *config)
+{
+	int err = mark_all(config);
+	struct kft_symbol *symbol;
+	struct kft_image *image;
+	struct kft_sites *sites;
+	u32 count = 0;
+
+	if (err)
+		return ERR_PTR(err);
+	kft_for_each_loaded_image(image)
+		for_each_symbol(symbol, image)
+			count += is_traced(symbol);
+	if (!count)
+		return &kft_no_sites;
+
+	sites = sites_new(count);
+	if (!sites)
+		return ERR_PTR(-ENOMEM);
+	kft_for_each_loaded_image(image)
+		for_each_symbol(symbol, image)
+			if (is_traced(symbol))
+				insert(sites, image, symbol);
+	return sites;
+}
+
+bool kft_sites_forget(struct kft_sites *sites)
+{
+	const struct kft_member *member;
+	bool any = false;
+
+	kft_for_each_member(member, sites) {
+		if (kft_symbol_is_loaded(member->image, member->symbol))
+			continue;
+		WRITE_ONCE(member->site->ip, KFT_SITE_GONE);
+		any = true;
+	}
+	return any;
+}
+
+unsigned int kft_sites_entry_ips(const struct kft_sites *sites, const struct kft_sites *except,
+				 unsigned long *ips)
+{
+	const struct kft_member *member;
+	unsigned int count = 0;
+
+	kft_for_each_member(member, sites) {
+		if (except && kft_site_find(except, member->site->ip))
+			continue;
+		if (ips)
+			ips[count] = member->site->ip;
+		count++;
+	}
+	return count;
+}
+
+bool kft_config_concerns(const struct kft_config *config, const struct kft_image *image)
+{
+	const struct kft_rule *rule;
+	unsigned int list;
+
+	for (list = 0; list < KFT_LISTS; list++)
+		list_for_each_entry(rule, &config->lists[list]->list, node)
+			if (!strcmp(rule->found_in, image->name) ||
+			    (kft_module_matches(rule->module, image->name) &&
+			     kft_symbol_match(image, rule->name, NULL)))
+				return true;
+	return false;
+}
+
+int kft_pattern_check(const struct kft_pattern *pattern, struct kft_refusal *refusal)
+{
+	const char *in = pattern->module[0] ? " in " : "";
+	bool loaded = false, named = false;
+	struct kft_symbol *symbol;
+	struct kft_image *image;
+
+	kft_for_each_loaded_image(image) {
+		if (!kft_module_matches(pattern->module, image->name))
+			continue;
+		loaded = true;
+		for_each_match(symbol, image, pattern->name) {
+			int offset = kft_symbol_site(first_alias(image, symbol));
+
+			if (offset != -ENOENT)
+				return min(offset, 0);
+			named = true;
+		}
+	}
+	if (!loaded)
+		return 0;
+	if (named)
+		return kft_refuse(refusal, pattern->start,
+				  "'%.60s'%s%s cannot be traced: it is notrace, or built without -pg",
+				  pattern->name, in, pattern->module);
+	return kft_refuse(refusal, pattern->start, "no function matches '%.60s'%s%s%s",
+			  pattern->name, in, pattern->module,
+			  *in ? "" : " (for a module that is not loaded, add :mod:MODULE)");
+}
+
+bool kft_name_may_continue(const char *prefix)
+{
+	const struct kft_symbol *symbol;
+	struct kft_image *image;
+
+	kft_for_each_loaded_image(image)
+		for_each_symbol(symbol, image)
+			if (strstarts(kft_symbol_name(image, symbol), prefix))
+				return true;
+	return false;
+}

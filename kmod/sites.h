@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The table of traced functions that the rules resolve to. */
+#ifndef KFT_SITES_H
+#define KFT_SITES_H
+
+#include <linux/hash.h>
+#include <linux/rcupdate.h>
+
+#include "images.h"
+#include "rules.h"
+
+enum kft_list {
+	KFT_FILTER,
+	KFT_NOTRACE,
+	KFT_LISTS
+};
+
+struct kft_config {
+	struct kft_rules *lists[KFT_LISTS];
+};
+
+/* Any flag keeps a site off the quickest path. */
+#define KFT_SITE_FAR	BIT(0)	/* its address does not fit a word */
+
+/* In the key of a site whose text is going; no call has such an address. */
+#define KFT_SITE_GONE	1UL
+
+struct kft_site {
+	unsigned long ip;	/* as ftrace reports it; 0 in an empty slot */
+	unsigned long func;
+	u16 flags;
+	u8 nr_args;
+} __aligned(32);
+
+/* What the control side knows of a site. */
+struct kft_member {
+	struct kft_site *site;
+	const struct kft_image *image;
+	const struct kft_symbol *symbol;
+};
+
+/* Once published, a table changes only by kft_sites_forget(). */
+struct kft_sites {
+	struct kft_site *slots;		/* open addressing, at most half full */
+	u32 shift;
+	u32 mask;
+	u32 count;
+	struct kft_member *members;	/* by image and address */
+};
+
+/* Never NULL. Writers read it with preemption off; it changes under kft_config_lock. */
+extern struct kft_sites __rcu *kft_sites;
+extern struct kft_sites kft_no_sites;
+
+static __always_inline struct kft_sites *kft_sites_live(void)
+{
+	/* The checked forms call functions that can be traced. */
+	return rcu_dereference_raw(kft_sites);
+}
+
+static __always_inline u32 kft_site_hash(const struct kft_sites *sites, unsigned long ip)
+{
+	return __hash_32(ip) >> sites->shift;
+}
+
+static __always_inline struct kft_site *kft_site_find(const struct kft_sites *sites,
+						      unsigned long ip)
+{
+	u32 i;
+
+	for (i = kft_site_hash(sites, ip); ; i = (i + 1) & sites->mask) {
+		unsigned long key = READ_ONCE(sites->slots[i].ip);
+
+		if (likely(key == ip))
+			return &sites->slots[i];
+		if (!key)
+			return NULL;
+	}
+}
+
+#define kft_for_each_member(member, sites) \
+	for (member = (sites)->members; member < (sites)->members + (sites)->count; member++) \
+		if (member->site->ip == KFT_SITE_GONE) {} else
+
+/* Everything below needs kft_config_lock. */
+
+/* Also notes in each rule whether it is pending. */
+struct kft_sites *kft_sites_build(const struct kft_config *config);
+void kft_sites_free(struct kft_sites *sites);
+
+/* Retires the sites whose text is no longer loaded; returns whether there were any. */
+bool kft_sites_forget(struct kft_sites *sites);
+
+/* Counts the entry hooks that @sites needs and @except does not; lists them if @ips. */
+unsigned int kft_sites_entry_ips(const struct kft_sites *sites, const struct kft_sites *except,
+				 unsigned long *ips);
+
+/* Whether a rule of @config matches a function of @image, or once did. */
+bool kft_config_concerns(const struct kft_config *config, const struct kft_image *image);
+
+/* Refuses @pattern unless it matches a site or waits for a module. */
+int kft_pattern_check(const struct kft_pattern *pattern, struct kft_refusal *refusal);
+
+/* Whether some function's name begins with @prefix. */
+bool kft_name_may_continue(const char *prefix);
+
+#endif /* KFT_SITES_H */

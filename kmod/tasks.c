@@ -1,0 +1,356 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/pid_namespace.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include "taskmap.h"
+#include "tasks.h"
+#include "tracepoints.h"
+
+#define RULES_MAX	1024
+#define GLOB_MAX	64
+#define CHILDREN_BITS	13
+#define EXITED		"(exited)"
+#define SEPARATORS	" \t,"
+
+enum kind { PID, TID, COMM };
+
+static const char *const kind_names[] = { [PID] = "pid", [TID] = "tid", [COMM] = "comm" };
+
+struct rule {
+	enum kind kind;
+	pid_t number;		/* as written */
+	struct pid *pid;	/* held; NULL if it was written back after its exit */
+	char glob[GLOB_MAX];
+};
+
+/* Never changed once published. */
+struct kft_tasks {
+	struct kft_taskmap *children;	/* of the pid and tid rules; passed on by ">>" */
+	unsigned int count;
+	struct rule rules[RULES_MAX];
+};
+
+bool kft_follow_forks = true;
+atomic_long_t kft_tasks_not_followed;
+
+static struct kft_tasks __rcu *chosen;	/* NULL for all */
+static DEFINE_MUTEX(lock);
+
+static __always_inline bool is_numbered(const struct rule *rule, const struct task_struct *task)
+{
+	const struct pid *own = READ_ONCE(task->thread_pid);
+
+	if (!rule->pid)
+		return false;
+	/* A thread gives up its struct pid a little before its last call. */
+	if (unlikely(!own))
+		return pid_nr(rule->pid) == (rule->kind == PID ? task->tgid : task->pid);
+	return rule->pid == (rule->kind == PID ? task->signal->pids[PIDTYPE_TGID] : own);
+}
+
+static __always_inline bool is_child(const struct kft_tasks *tasks)
+{
+	return tasks->children && kft_taskmap_find(tasks->children, (unsigned long)current) >= 0;
+}
+
+bool kft_task_is_chosen(void)
+{
+	const struct kft_tasks *tasks = rcu_dereference_raw(chosen);
+	const struct rule *rule;
+
+	if (!tasks)
+		return true;
+	/* glob_match() cannot be traced, as nothing in lib/ can. */
+	for (rule = tasks->rules; rule < tasks->rules + tasks->count; rule++)
+		if (rule->kind == COMM ? glob_match(rule->glob, current->comm) :
+					 is_numbered(rule, current))
+			return true;
+	return is_child(tasks);
+}
+
+static bool is_followed(const struct kft_tasks *tasks)
+{
+	unsigned int i;
+
+	for (i = 0; i < tasks->count; i++)
+		if (is_numbered(&tasks->rules[i], current))
+			return true;
+	return is_child(tasks);
+}
+
+static void on_new_task(void *children, struct task_struct *child, u64 clone_flags)
+{
+	const struct kft_tasks *tasks;
+
+	preempt_disable_notrace();
+	tasks = rcu_dereference_raw(chosen);
+	if (READ_ONCE(kft_follow_forks) && tasks && tasks->children == children &&
+	    is_followed(tasks) && kft_taskmap_add(children, (unsigned long)child) < 0)
+		atomic_long_inc(&kft_tasks_not_followed);
+	preempt_enable_notrace();
+}
+
+static void on_task_freed(void *children, struct task_struct *task)
+{
+	int number = kft_taskmap_find(children, (unsigned long)task);
+
+	if (number >= 0)
+		kft_taskmap_remove(children, number);
+}
+
+static void children_free(struct kft_taskmap *children)
+{
+	if (!children)
+		return;
+	kft_tracepoint_detach("task_newtask", on_new_task, children);
+	kft_tracepoint_detach("sched_process_free", on_task_freed, children);
+	tracepoint_synchronize_unregister();
+	kft_taskmap_free(children);
+	kfree(children);
+}
+
+static struct kft_taskmap *children_new(void)
+{
+	struct kft_taskmap *children = kzalloc(sizeof(*children), GFP_KERNEL);
+	int err;
+
+	if (!children)
+		return ERR_PTR(-ENOMEM);
+	err = kft_taskmap_init(children, CHILDREN_BITS) ?:
+	      kft_tracepoint_attach("sched_process_free", on_task_freed, children);
+	if (err)
+		goto free;
+	err = kft_tracepoint_attach("task_newtask", on_new_task, children);
+	if (!err)
+		return children;
+	kft_tracepoint_detach("sched_process_free", on_task_freed, children);
+	tracepoint_synchronize_unregister();
+free:
+	kft_taskmap_free(children);
+	kfree(children);
+	return ERR_PTR(err);
+}
+
+struct kft_tasks *kft_tasks_new(void)
+{
+	return kvzalloc(sizeof(struct kft_tasks), GFP_KERNEL);
+}
+
+void kft_tasks_free(struct kft_tasks *tasks)
+{
+	unsigned int i;
+
+	for (i = 0; tasks && i < tasks->count; i++)
+		put_pid(tasks->rules[i].pid);
+	kvfree(tasks);
+}
+
+static int add(struct kft_tasks *tasks, const struct rule *rule, struct kft_refusal *refusal)
+{
+	const struct rule *other;
+
+	for (other = tasks->rules; other < tasks->rules + tasks->count; other++)
+		if (other->kind == rule->kind && other->pid == rule->pid &&
+		    (rule->pid || other->number == rule->number) && !strcmp(other->glob, rule->glob))
+			return 0;
+	if (tasks->count == RULES_MAX)
+		return kft_refuse(refusal, NULL, "more than %d rules", RULES_MAX);
+	tasks->rules[tasks->count++] = *rule;
+	get_pid(rule->pid);
+	return 0;
+}
+
+/* The id of any thread stands for its process. */
+static struct pid *get_numbered(const struct rule *rule)
+{
+	struct task_struct *task;
+	struct pid *pid = NULL;
+
+	rcu_read_lock();
+	task = pid_task(find_vpid(rule->number), PIDTYPE_PID);
+	if (task)
+		pid = get_task_pid(task, rule->kind == PID ? PIDTYPE_TGID : PIDTYPE_PID);
+	rcu_read_unlock();
+	return pid;
+}
+
+static int parse_number(struct kft_tasks *edits, enum kind kind, const char **at,
+			struct kft_refusal *refusal)
+{
+	size_t size = strcspn(*at, SEPARATORS "#");
+	struct rule rule = { .kind = kind };
+	const char *start = *at;
+	char digits[12];
+	int err;
+
+	strscpy(digits, start, min(size + 1, sizeof(digits)));
+	if (size >= sizeof(digits) || kstrtoint(digits, 10, &rule.number) || rule.number < 1)
+		return kft_refuse(refusal, start, "expected a %s from 1 to %d", kind_names[kind],
+				  INT_MAX);
+	*at += size + strspn(start + size, SEPARATORS);
+	if (strstarts(*at, EXITED)) {
+		*at += strlen(EXITED);
+		return add(edits, &rule, refusal);
+	}
+	rule.pid = get_numbered(&rule);
+	if (!rule.pid)
+		return kft_refuse(refusal, start, "no task has the id %d", rule.number);
+	err = add(edits, &rule, refusal);
+	put_pid(rule.pid);
+	return err;
+}
+
+/* A task's name can hold blanks, commas and '#', so it runs to the end of the line. */
+static int parse_comm(struct kft_tasks *edits, const char *at, struct kft_refusal *refusal)
+{
+	struct rule rule = { .kind = COMM };
+	size_t size = strlen(at), i;
+
+	while (size && isspace(at[size - 1]))
+		size--;
+	if (size > 2 && at[0] == '"' && at[size - 1] == '"') {
+		at++;
+		size -= 2;
+	}
+	if (!size || size >= GLOB_MAX)
+		return kft_refuse(refusal, at, "expected a name or glob of 1 to %d characters",
+				  GLOB_MAX - 1);
+	for (i = 0; i < size; i++)
+		if ((u8)at[i] < ' ')
+			return kft_refuse(refusal, at + i, "use '?' for a control character");
+	memcpy(rule.glob, at, size);
+	if (size >= KFT_COMM_LEN && !strpbrk(rule.glob, "*[\\"))
+		return kft_refuse(refusal, at + KFT_COMM_LEN - 1,
+				  "the kernel keeps only %d characters of a task's name",
+				  KFT_COMM_LEN - 1);
+	return add(edits, &rule, refusal);
+}
+
+static bool take_word(const char **at, const char *word)
+{
+	size_t size = str_has_prefix(*at, word);
+
+	if (!size || ((*at)[size] && !isspace((*at)[size])))
+		return false;
+	*at = skip_spaces(*at + size);
+	return true;
+}
+
+int kft_tasks_parse(struct kft_tasks *edits, const char *line, struct kft_refusal *refusal)
+{
+	enum kind kind = PID;
+	int err = 0;
+
+	while (!err) {
+		line += strspn(line, SEPARATORS);
+		if (!*line || *line == '#')
+			break;
+		if (take_word(&line, kind_names[COMM]))
+			return parse_comm(edits, line, refusal);
+		if (take_word(&line, kind_names[PID]))
+			kind = PID;
+		else if (take_word(&line, kind_names[TID]))
+			kind = TID;
+		else if (!isdigit(*line))
+			return kft_refuse(refusal, line, "expected 'pid N', 'tid N' or 'comm GLOB'");
+		err = parse_number(edits, kind, &line, refusal);
+	}
+	return err;
+}
+
+static int add_all(struct kft_tasks *to, const struct kft_tasks *from, struct kft_refusal *refusal)
+{
+	unsigned int i;
+
+	for (i = 0; from && i < from->count; i++) {
+		int err = add(to, &from->rules[i], refusal);
+
+		if (err)
+			return err;
+		if (from->rules[i].pid && !to->children) {
+			struct kft_taskmap *children = children_new();
+
+			if (IS_ERR(children))
+				return PTR_ERR(children);
+			to->children = children;
+		}
+	}
+	return 0;
+}
+
+/* Frees @tasks, and its children unless @heir has them. */
+static void retire(struct kft_tasks *tasks, const struct kft_tasks *heir)
+{
+	if (tasks && !(heir && heir->children == tasks->children))
+		children_free(tasks->children);
+	kft_tasks_free(tasks);
+}
+
+static void publish(struct kft_tasks *next)
+{
+	struct kft_tasks *before = rcu_replace_pointer(chosen, next, lockdep_is_held(&lock));
+
+	assign_bit(KFT_DETOUR_TASKS, &kft_live.detours, next);
+	if (before)
+		kft_wait_for_writers();
+	retire(before, next);
+}
+
+int kft_tasks_edit(const struct kft_tasks *edits, bool replace, struct kft_refusal *refusal)
+{
+	struct kft_tasks *next = kft_tasks_new(), *kept;
+	int err;
+
+	if (!next)
+		return -ENOMEM;
+	mutex_lock(&lock);
+	kept = replace ? NULL : rcu_dereference_protected(chosen, lockdep_is_held(&lock));
+	next->children = kept ? kept->children : NULL;
+	err = add_all(next, kept, refusal) ?: add_all(next, edits, refusal);
+	if (err || !next->count) {
+		retire(next, kept);
+		next = NULL;
+	}
+	if (!err)
+		publish(next);
+	mutex_unlock(&lock);
+	return err;
+}
+
+static void show_rule(struct seq_file *out, const struct rule *rule)
+{
+	bool alive;
+
+	if (rule->kind == COMM) {
+		seq_printf(out, "comm %s\n", rule->glob);
+		return;
+	}
+	rcu_read_lock();
+	alive = pid_task(rule->pid, PIDTYPE_PID);
+	rcu_read_unlock();
+	/* A task outside the reader's namespace has no number that could be written back. */
+	if (alive && pid_vnr(rule->pid))
+		seq_printf(out, "%s %d\n", kind_names[rule->kind], pid_vnr(rule->pid));
+	else
+		seq_printf(out, "%s %d " EXITED "\n", kind_names[rule->kind], rule->number);
+}
+
+void kft_tasks_show(struct seq_file *out)
+{
+	const struct kft_tasks *tasks;
+	unsigned int i;
+
+	mutex_lock(&lock);
+	tasks = rcu_dereference_protected(chosen, lockdep_is_held(&lock));
+	for (i = 0; tasks && i < tasks->count; i++)
+		show_rule(out, &tasks->rules[i]);
+	mutex_unlock(&lock);
+}
+
+void kft_tasks_exit(void)
+{
+	mutex_lock(&lock);
+	publish(NULL);
+	mutex_unlock(&lock);
+}

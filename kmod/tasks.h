@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which tasks are traced. */
+#ifndef KFT_TASKS_H
+#define KFT_TASKS_H
+
+#include <linux/seq_file.h>
+
+#include "cpu.h"
+#include "refusal.h"
+
+struct kft_tasks;
+
+extern bool kft_follow_forks;
+
+/* Children that could not be followed, for want of room. */
+extern atomic_long_t kft_tasks_not_followed;
+
+bool kft_task_is_chosen(void);
+
+/* With preemption off. */
+static __always_inline bool kft_task_is_traced(unsigned long detours)
+{
+	return !(detours & BIT(KFT_DETOUR_TASKS)) || kft_task_is_chosen();
+}
+
+struct kft_tasks *kft_tasks_new(void);
+void kft_tasks_free(struct kft_tasks *tasks);
+
+/* Adds the rules of @line to @edits. Numbers are in the caller's pid namespace. */
+int kft_tasks_parse(struct kft_tasks *edits, const char *line, struct kft_refusal *refusal);
+
+/* A failure changes nothing. */
+int kft_tasks_edit(const struct kft_tasks *edits, bool replace, struct kft_refusal *refusal);
+
+void kft_tasks_show(struct seq_file *out);
+void kft_tasks_exit(void);
+
+#endif /* KFT_TASKS_H */

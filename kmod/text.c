@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/slab.h>
+#include <linux/time64.h>
+
+#include "escape.h"
+#include "images.h"
+#include "text.h"
+
+int kft_text_init(struct kft_text *text)
+{
+	*text = (struct kft_text){ kvmalloc(KFT_TEXT_ROOM, GFP_KERNEL), 0, KFT_TEXT_ROOM };
+	return text->bytes ? 0 : -ENOMEM;
+}
+
+void kft_text_free(struct kft_text *text)
+{
+	kvfree(text->bytes);
+}
+
+void kft_text_printf(struct kft_text *text, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	text->size += vscnprintf(text->bytes + text->size, text->room - text->size, format, args);
+	va_end(args);
+}
+
+/* The commonest pieces go around vsnprintf(), which would take most of a read. */
+static void put(struct kft_text *text, const char *string)
+{
+	size_t size = min(strlen(string), text->room - text->size - 1);
+
+	memcpy(text->bytes + text->size, string, size);
+	text->size += size;
+}
+
+static void put_hex(struct kft_text *text, u64 value)
+{
+	char digits[sizeof("0x") + 16], *at = digits + sizeof(digits);
+
+	*--at = '\0';
+	do {
+		*--at = hex_asc_lo(value);
+		value >>= 4;
+	} while (value);
+	*--at = 'x';
+	*--at = '0';
+	put(text, at);
+}
+
+static void put_escaped(struct kft_text *text, const char *bytes, size_t size, char quote)
+{
+	if (KFT_ESCAPED_SIZE(size) < text->room - text->size)
+		text->size += kft_escape(text->bytes + text->size, bytes, size, quote);
+}
+
+/* A return address can be one past the end of the function that made the call. */
+static void put_name(struct kft_text *text, u64 address, bool is_return, u64 ns)
+{
+	const char *name = kft_name_at(address - is_return, ns);
+
+	if (name)
+		put(text, name);
+	else
+		put_hex(text, address);
+}
+
+static void put_prefix(struct kft_text *text, const struct kft_event *event)
+{
+	char comm[KFT_ESCAPED_SIZE(KFT_COMM_LEN)] = "<idle>", state[6];
+
+	if (event->tid)
+		kft_escape(comm, event->comm, strlen(event->comm), 0);
+	kft_state_text(event->state, state);
+	kft_text_printf(text, "%16s-%-7u [%03u] %s %5llu.%06llu: ", comm, event->tid, event->cpu,
+			state, event->ns / NSEC_PER_SEC, event->ns % NSEC_PER_SEC / NSEC_PER_USEC);
+}
+
+static void put_args(struct kft_text *text, const struct kft_event *event)
+{
+	unsigned int i;
+
+	for (i = 0; i < event->nr_args; i++) {
+		put(text, i ? ", " : "(");
+		put_hex(text, kft_word64(event->args, i));
+	}
+	if (i)
+		put(text, ")");
+}
+
+static void put_frame(struct kft_text *text, u64 address, bool is_return, u64 ns)
+{
+	put(text, " => ");
+	put_name(text, address, is_return, ns);
+	put(text, "\n");
+}
+
+static void put_stack(struct kft_text *text, const struct kft_event *event)
+{
+	unsigned int i;
+
+	if (!event->frames)
+		return;
+	if (event->stack_flags & KFT_STACK_SHED) {
+		put(text, " => (stack shed)\n");
+		return;
+	}
+	put_frame(text, event->func, false, event->ns);
+	for (i = 0; i < event->nr_frames; i++) {
+		struct kft_frame frame = kft_event_frame(event, i);
+
+		put_frame(text, frame.address, !frame.interrupted, event->ns);
+	}
+	if (event->stack_flags & KFT_STACK_CUT)
+		put(text, " => ...\n");
+}
+
+static void put_gap(struct kft_text *text, const struct kft_event *event)
+{
+	const char *separator = "";
+	unsigned int cause;
+
+	kft_text_printf(text, "CPU:%u [LOST %llu EVENTS] (", event->cpu, event->count);
+	for (cause = 0; cause < KFT_LOST_CAUSES; cause++) {
+		if (event->causes & BIT(cause)) {
+			put(text, separator);
+			put(text, kft_cause_name(cause));
+			separator = ", ";
+		}
+	}
+	put(text, event->causes & KFT_GAP_OVERWRITTEN ? "overwritten)\n" : ")\n");
+}
+
+void kft_text_event(struct kft_text *text, const struct kft_event *event)
+{
+	if (event->type == KFT_REC_LOST) {
+		put_gap(text, event);
+		return;
+	}
+	put_prefix(text, event);
+	if (event->type == KFT_REC_MARKER) {
+		put(text, "tracing_mark_write: ");
+		put_escaped(text, event->text, event->text_size, 0);
+	} else {
+		put_name(text, event->func, false, event->ns);
+		put_args(text, event);
+		put(text, " <-");
+		put_name(text, event->caller, true, event->ns);
+	}
+	put(text, "\n");
+	put_stack(text, event);
+}
