@@ -16,10 +16,8 @@ const struct option capture_words[] = {
 void capture_init(struct settings *settings)
 {
 	settings_set(settings, SETTING_NOTRACE, "");
-	settings_set(settings, SETTING_ROOTS, "");
 	settings_set(settings, SETTING_TASKS, "");
 	settings_set(settings, SETTING_STACK, "0\n");
-	settings_set(settings, SETTING_GRAPH, "0\n");
 	settings_set(settings, SETTING_TRACING_ON, "1\n");
 }
 

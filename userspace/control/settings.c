@@ -16,11 +16,9 @@ static const struct {
 } table[NR_SETTINGS] = {
 	[SETTING_FILTER]	 = { "filter", "", true },
 	[SETTING_NOTRACE]	 = { "notrace", "", true },
-	[SETTING_ROOTS]		 = { "roots", "", true },
 	[SETTING_TASKS]		 = { "tasks", "", true },
 	[SETTING_ARGS]		 = { "options/args", "1\n", false },
 	[SETTING_STACK]		 = { "options/stack", "1\n", false },
-	[SETTING_GRAPH]		 = { "options/graph", "0\n", false },
 	[SETTING_OVERWRITE]	 = { "options/overwrite", "1\n", false },
 	[SETTING_FOLLOW_FORKS]	 = { "options/follow_forks", "1\n", false },
 	[SETTING_BUFFER_SIZE_KB] = { "buffer_size_kb", NULL, false },
