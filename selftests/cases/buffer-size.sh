@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# buffer_size_kb is rounded up to whole blocks, bounds what a CPU holds, and
+# clears the ring when it changes.
+# kernels: source
+. "$(dirname "$0")/../fixtures/fixture.sh"
+
+trace_fixture fx_leaf
+put options/stack 0
+pin 0
+assert_eq "$(<"$KFT/buffer_size_kb")" 8192
+
+for sizes in '1 16' '17 24' '64 64'; do
+	read -r asked given <<<"$sizes"
+	put buffer_size_kb "$asked"
+	assert_eq "$(<"$KFT/buffer_size_kb")" "$given"
+	assert_eq "$(events)" '' "after resizing to $asked"
+	fx leaf 5000
+	held=$(wc -c <"$KFT/per_cpu/cpu0/snapshot")
+	assert_le "$held" $((given * 1024))
+	assert_ge "$held" $(((given - 8) * 1024))
+done
+
+# More than the machine has must not cost the ring that there is.
+before=$(events)
+assert_fails put buffer_size_kb 1000000000
+assert_eq "$(<"$KFT/buffer_size_kb")" 64
+assert_eq "$(events)" "$before"

@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A CPU that comes online is traced, and its events outlast its going offline.
+# kernels: source 6.12 arm64
+. "$(dirname "$0")/../fixtures/fixture.sh"
+
+online=/sys/devices/system/cpu/cpu1/online
+
+echo 0 >"$online"
+trace_fixture 'fx_a'
+echo 1 >"$online"
+pin 1
+fx chain 1
+pin 0
+echo 0 >"$online"
+fx chain 2
+assert_eq "$(first_arguments)" '0x1 0x2'
+echo 1 >"$online"
+pin 1
+fx chain 3
+assert_eq "$(first_arguments)" '0x1 0x2 0x3'
+assert_eq "$(kft_stat cpu0_events) $(kft_stat cpu1_events)" '1 2'
+
+# A CPU goes down while it writes and is being read.
+put filter fx_leaf
+clear_trace
+raw=$KFT/per_cpu/cpu1/raw
+ring-check -f "$raw" >counts &
+wait_until 20 has_open $! "$raw"
+fx every 2000 hardirq leaf 1
+sleep 0.1
+pin 0
+echo 0 >"$online"
+fx stop
+kill -TERM $!
+wait $!
+read -r seen gone _ <counts
+assert_ge "$seen" 1
+assert_eq "$seen $gone" "$(kft_stat cpu1_events) 0"
+assert_eq $(($(kft_stat events) + $(kft_stat lost))) "$(fx_stat leaf_calls)"

@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# '>' replaces the rules, '>>' adds to them, '!' removes, and what is read can
+# be written back.
+# kernels: source
+. "$(dirname "$0")/../fixtures/fixture.sh"
+
+assert_chain() {
+	clear_trace
+	fx chain 1
+	assert_eq "$(calls)" "$1"
+}
+
+trace_fixture fx_a
+put filter fx_b
+assert_chain fx_b
+echo 'fx_c' >>"$KFT/filter"
+echo 'fx_c' >>"$KFT/filter"
+assert_chain 'fx_b fx_c'
+assert_eq "$(lines filter)" fx_b,fx_c
+echo '!fx_b' >>"$KFT/filter"
+assert_chain fx_c
+
+# One function can be taken out of a glob.
+put filter 'fx_?:mod:fixture :mod:tenant-one'
+echo '!fx_b' >>"$KFT/filter"
+assert_chain 'fx_a fx_c'
+
+rules=$(<"$KFT/filter")
+functions=$(lines functions)
+assert_eq "$functions" '# pending: :mod:tenant_one,fx_a [fixture],fx_c [fixture]'
+put filter ''
+put filter "$rules"
+assert_eq "$(<"$KFT/filter")" "$rules"
+assert_eq "$(lines functions)" "$functions"
+assert_chain 'fx_a fx_c'

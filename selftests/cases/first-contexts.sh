@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The flags and the stack tell the state of the CPU at the call: in a task,
+# with one thing or another disabled, in a softirq, an interrupt and an NMI.
+. "$(dirname "$0")/../fixtures/fixture.sh"
+
+# check CONTEXT FLAGS FRAMES: in FLAGS, % is the depth that the fixture saw.
+check() {
+	local depth
+
+	clear_trace
+	fx "$1" chain 7
+	depth=$(fx_stat preempt_depth)
+	events >trace
+	assert_match "$(<trace)" "\] ${2/\%/${depth/#0/\\.}} .*: fx_c\(0x7, 0xb, 0xc, " "$1"
+	assert_match "$(frames trace)" "^fx_c fx_b fx_a fx_do_chain fx_job_run $3" "$1"
+}
+
+trace_fixture fx_c
+check task '\.[.N]\.%\.' '.*vfs_write'
+check noirq 'd[.N]\.%\.' 'fx_without_irqs .*vfs_write'
+check nobh 'b[.N]\.%\.' 'fx_without_bh .*vfs_write'
+check nopreempt '\.[.N]\.%\.' 'fx_without_preemption .*vfs_write'
+check nomigrate '\.[.N]\.%1' 'fx_without_migration .*vfs_write'
+check worker '\.[.N]\.%\.' 'fx_work process_.* kthread ret_from_fork'
+assert_match "$(<trace)" '^ *kworker/'
+check softirq '\.[.N]s%.' 'fx_tasklet tasklet_action'
+
+# These stacks cross from the interrupt's own stack to the task's.
+check hardirq '[dD][.N][hH]%.' 'fx_irq_work .*vfs_write'
+if [[ $HOSTTYPE == x86_64 ]]; then
+	check nmi '[dD][.N]Z%.' 'fx_nmi .*exc_nmi .*vfs_write'
+fi

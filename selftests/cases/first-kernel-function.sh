@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A function of the kernel itself is traced as a module's is.
+. "$(dirname "$0")/../fixtures/fixture.sh"
+
+load_kftrace
+put filter ksys_write
+put tasks "tid $$"
+assert_eq "$(lines functions)" ksys_write
+echo 'twenty-three characters' >/dev/null
+put tracing_on 0
+assert_match "$(events)" ': ksys_write\(0x1, 0x[0-9a-f]+, 0x18, .* <-(\w+_sys_write|do_syscall_64)$'

@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# When a calls b calls c, the stack reads c, b, a, and goes on to the system
+# call with no frame of the tracer.
+. "$(dirname "$0")/../fixtures/fixture.sh"
+
+trace_fixture fx_c
+fx chain 1
+events >trace
+assert_match "$(<trace)" ': fx_c\(0x1, 0xb, 0xc, .*\) <-fx_b$'
+stack=$(frames trace)
+assert_match "$stack" '^fx_c fx_b fx_a fx_do_chain fx_job_run .*vfs_write ksys_write .*(entry_SYSCALL_64|el0t_64_sync)'
+assert_no_match "$stack" 'kft|ftrace|0x'
+
+# Tracing the callers too changes nothing in the stack of c.
+echo 'fx_a fx_b' >>"$KFT/filter"
+clear_trace
+fx chain 1
+assert_eq "$(frames)" "${stack#fx_c fx_b } ${stack#fx_c } $stack"

@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# When tracing interrupts would starve a CPU, stacks and then events are shed
+# and counted, until the storm is over.
+# kernels: source 6.12
+. "$(dirname "$0")/../fixtures/fixture.sh"
+
+shedding() {
+	(($(kft_stat lost_shed) > 0))
+}
+
+recovered() {
+	clear_trace
+	fx hardirq leaf 1
+	[[ $(frames) == 'fx_leaf fx_loop '* ]]
+}
+
+trace_fixture fx_leaf
+pin 1
+
+# A task may spend all its time in the tracer. It shows, too, how many calls
+# take 4 ms on this machine even without their stacks.
+fx leaf 20000
+assert_eq "$(kft_stat stacks_shed) $(kft_stat lost_shed)" '0 0' 'shed from a task'
+put options/stack 0
+fx leaf 20000
+calls=$((20000 * 4000000 / $(fx_stat elapsed_ns)))
+put options/stack 1
+
+put options/overwrite 0
+put buffer_size_kb 65536
+before=$(fx_stat leaf_calls)
+fx every 500 hardirq leaf "$calls"
+wait_until 30 shedding
+fx stop
+
+assert_ge "$(kft_stat stacks_shed)" 1
+assert_eq $(($(kft_stat events) + $(kft_stat lost))) $(($(fx_stat leaf_calls) - before))
+counts=$(ring-check "$KFT/per_cpu/cpu1/snapshot")
+assert_eq "${counts% * *}" "$(kft_stat events) $(kft_stat lost)" 'events and gaps in the stream'
+marks=$(awk '/^ => \(stack shed\)$/ && !stack++ { print "stack" }
+	/^CPU:1 \[LOST [0-9]+ EVENTS\] \(.*shed.*\)$/ { print "events"; exit }' "$KFT/trace")
+assert_eq "$marks" $'stack\nevents' 'what the text marks as shed'
+
+wait_until 20 recovered

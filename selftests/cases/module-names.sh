@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Events keep their names after their module is unloaded and another takes its
+# addresses.
+# kernels: source 6.1 6.12
+. "$(dirname "$0")/../fixtures/fixture.sh"
+
+load_kftrace
+put filter '*_work:mod:tenant_*'
+
+# The kernel reuses freed addresses when it sees fit.
+declare -A owner
+want=()
+reused=false
+for name in one two two one one two one two two two one one two one two one; do
+	load_fixture "tenant_$name"
+	address=$(<"/sys/module/tenant_$name/sections/.text")
+	rmmod "tenant_$name"
+	want+=("${name}_work ${name}_init")
+	[[ ${owner[$address]:-$name} == "$name" ]] || reused=true
+	owner[$address]=$name
+	! $reused || break
+done
+$reused || fail "no module took the addresses of the other"
+
+events >trace
+assert_eq "$(sed -nE 's/.*: (\w+)\(.* <-/\1 /p' trace | xargs)" "${want[*]}" entries
+assert_eq "$(awk '/=> (one|two)_/ { print $2 }' trace | xargs)" "${want[*]}" stacks

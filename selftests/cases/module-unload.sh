@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Unloading the only traced module traces nothing else, not even the next
+# module at its addresses.
+# kernels: source 6.1
+. "$(dirname "$0")/../fixtures/fixture.sh"
+
+load_kftrace
+load_fixture tenant_one
+put filter ':mod:tenant_one'
+assert_ge "$(ftrace_sites)" 2
+rmmod tenant_one
+clear_trace
+
+load_fixture tenant_two
+assert_eq "$(ftrace_sites)" 0 'sites attached'
+assert_eq "$(kft_stat events) $(kft_stat lost)" '0 0'
+assert_eq "$(lines filter)" ':mod:tenant_one'

@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# notrace wins over filter, in whichever order they are written and for
+# modules that come later.
+# kernels: source
+. "$(dirname "$0")/../fixtures/fixture.sh"
+
+trace_fixture 'fx_?'
+put notrace fx_b
+fx chain 1
+assert_eq "$(calls)" 'fx_a fx_c'
+assert_eq "$(lines functions)" 'fx_a [fixture],fx_c [fixture]'
+assert_match "$(frames)" ' fx_c fx_b fx_a ' 'an untraced function is still a frame'
+
+echo 'one_work:mod:tenant_one' >>"$KFT/notrace"
+assert_eq "$(lines notrace)" 'fx_b,one_work:mod:tenant_one'
+put filter 'fx_b fx_c :mod:tenant_one'
+clear_trace
+fx chain 1
+load_fixture tenant_one
+assert_eq "$(calls)" 'fx_c one_init tenant_twin'
+
+echo '!fx_b' >>"$KFT/notrace"
+clear_trace
+fx chain 1
+assert_eq "$(calls)" 'fx_b fx_c'

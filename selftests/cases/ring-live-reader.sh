@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Of a million calls into a tiny ring that another CPU is reading, every one
+# is read whole or counted as lost, in both modes.
+# kernels: 6.12
+. "$(dirname "$0")/../fixtures/fixture.sh"
+
+trace_fixture fx_leaf
+put options/stack 0
+put buffer_size_kb 32
+pin 0
+raw=$KFT/per_cpu/cpu0/raw
+
+for overwrite in 0 1; do
+	put options/overwrite "$overwrite"
+	clear_trace
+	taskset -c 1 ring-check -f "$raw" >counts &
+	wait_until 20 has_open $! "$raw"
+	fx leaf 1000000
+	kill -TERM $!
+	wait $!
+
+	read -r seen gone misplaced _ <counts
+	assert_eq $((seen + gone)) 1000000 "overwrite $overwrite: read and lost"
+	assert_ge "$seen" 600 'more than the ring holds at once'
+	assert_eq "$misplaced" 0 'events that a gap does not account for'
+	assert_eq $(($(kft_stat lost) + $(kft_stat overwritten))) "$gone" stats
+done

@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A task, softirqs, interrupts and NMIs write to one ring against a live
+# reader, and no event is torn or goes uncounted.
+# kernels: source 6.12 arm64
+. "$(dirname "$0")/../fixtures/fixture.sh"
+
+trace_fixture fx_leaf
+put buffer_size_kb 512
+pin 0
+raw=$KFT/per_cpu/cpu0/raw
+contexts=(softirq hardirq)
+[[ $HOSTTYPE != x86_64 ]] || contexts+=(nmi)
+
+for overwrite in 0 1; do
+	put options/overwrite "$overwrite"
+	clear_trace
+	before=$(fx_stat leaf_calls)
+	taskset -c 1 ring-check -f "$raw" >counts &
+	wait_until 20 has_open $! "$raw"
+
+	# Periods that differ make each level land inside the others.
+	period=1700
+	for context in "${contexts[@]}"; do
+		fx every $((period += 130)) "$context" leaf 2
+	done
+	fx leaf 30000
+	# However fast the task was, every level gets its turn.
+	sleep 0.2
+	fx stop
+	kill -TERM $!
+	wait $!
+
+	read -r seen gone _ levels <counts
+	assert_eq $((seen + gone)) $(($(fx_stat leaf_calls) - before)) "overwrite $overwrite"
+	assert_eq $((levels)) $(((2 << ${#contexts[@]}) - 1)) 'levels seen'
+	assert_eq "$(kft_stat lost_nested)" 0 'lost by nesting'
+done
