@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 obj-m := kftrace.o
+obj-$(if $(filter 1,$(KFTRACE_KUNIT)),m) += kunit/
 
 kftrace-y := $(addprefix kmod/, \
 	attach.o buffer.o capture.o clock.o decode.o entry.o errlog.o escape.o \

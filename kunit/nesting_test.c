@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The ring under a simulated interrupt, which is tried at each step in turn. */
+#include <linux/sched.h>
+
+#include "rig.h"
+#include "steps.h"
+
+#define DEPTH_MAX	2
+#define NEVER		UINT_MAX
+#define MIN_STEPS	8	/* fewer means that the hook has come loose */
+
+static struct plan {
+	struct rig *rig;
+	struct kft_block *peek;		/* for a look at the ring from each interrupt */
+	unsigned int at[DEPTH_MAX];	/* the step at which that depth is interrupted */
+	unsigned int steps[DEPTH_MAX];
+	unsigned int burst;		/* events that an interrupt writes */
+	unsigned int depth;
+	const char *fault;
+} plan;
+
+static void interrupt_at_step(void)
+{
+	unsigned int depth = plan.depth;
+	struct selfcheck_reader reader;
+
+	if (depth == DEPTH_MAX || plan.steps[depth]++ != plan.at[depth])
+		return;
+	plan.depth = depth + 1;
+	rig_write(plan.rig, depth + 1, plan.burst);
+
+	/* Another CPU could read now, while the writers below are stopped half way. */
+	plan.depth = DEPTH_MAX;
+	reader = plan.rig->reader;
+	while (plan.peek && selfcheck_read(&reader, plan.peek))
+		;
+	plan.fault = plan.fault ?: reader.fault;
+	plan.depth = depth;
+}
+
+static void arm(unsigned int first, unsigned int second)
+{
+	plan.at[0] = first;
+	plan.at[1] = second;
+	memset(plan.steps, 0, sizeof(plan.steps));
+	WRITE_ONCE(step_hook, interrupt_at_step);
+}
+
+static void disarm_and_check(struct kunit *test)
+{
+	WRITE_ONCE(step_hook, NULL);
+	KUNIT_ASSERT_STREQ_MSG(test, plan.fault ?: rig_settle(plan.rig), "",
+			       "interrupted at steps %d and %d", plan.at[0], plan.at[1]);
+	cond_resched();
+}
+
+static bool interrupted(unsigned int depth)
+{
+	return plan.steps[depth] > plan.at[depth];
+}
+
+/* Interrupts the write that follows @before others. Returns how many runs had losses. */
+static unsigned int try_steps(struct kunit *test, bool overwrite, unsigned int before, bool twice)
+{
+	unsigned int first = 0, second, lossy = 0;
+
+	do {
+		second = twice ? 0 : NEVER;
+		do {
+			rig_start(plan.rig, RIG_BLOCKS, overwrite);
+			rig_write(plan.rig, 0, before);
+			arm(first, second++);
+			rig_write(plan.rig, 0, 1);
+			disarm_and_check(test);
+			lossy += plan.rig->reader.lost > 0;
+
+			/* This one relies on the limit and origin that the others left. */
+			rig_write(plan.rig, 0, 1);
+			disarm_and_check(test);
+		} while (interrupted(1));
+		first++;
+	} while (interrupted(0));
+
+	KUNIT_EXPECT_GE(test, first, MIN_STEPS);
+	return lossy;
+}
+
+static void prepare(struct kunit *test, unsigned int burst)
+{
+	plan = (struct plan){ .rig = rig_new(test, false), .burst = burst };
+	plan.peek = kunit_kzalloc(test, KFT_BLOCK_SIZE, GFP_KERNEL);
+	KUNIT_ASSERT_NOT_NULL(test, plan.peek);
+}
+
+/* From an empty ring to where the interrupted writer opens a block; none may lose. */
+static void try_roomy_ring(struct kunit *test)
+{
+	unsigned int before;
+
+	for (before = 0; before <= RIG_PER_BLOCK; before++) {
+		KUNIT_EXPECT_EQ(test, try_steps(test, false, before, false), 0);
+		KUNIT_EXPECT_EQ(test, try_steps(test, true, before, false), 0);
+	}
+}
+
+static void one_event_at_every_step(struct kunit *test)
+{
+	prepare(test, 1);
+	try_roomy_ring(test);
+}
+
+static void whole_blocks_at_every_step(struct kunit *test)
+{
+	prepare(test, 2 * RIG_PER_BLOCK + 1);
+	try_roomy_ring(test);
+}
+
+static void full_ring_at_every_step(struct kunit *test)
+{
+	unsigned int before;
+
+	prepare(test, 1);
+	for (before = RIG_PER_RING - 1; before <= RIG_PER_RING; before++) {
+		KUNIT_EXPECT_GT(test, try_steps(test, false, before, false), 0);
+		KUNIT_EXPECT_EQ(test, try_steps(test, true, before, false), 0);
+	}
+}
+
+/* Even an overwriting ring must drop events rather than pass a writer at work. */
+static void interrupted_writer_is_not_lapped(struct kunit *test)
+{
+	unsigned int before;
+
+	prepare(test, 2 * RIG_PER_RING);
+	for (before = RIG_PER_BLOCK - 1; before <= RIG_PER_BLOCK; before++) {
+		KUNIT_EXPECT_GT(test, try_steps(test, false, before, false), 0);
+		KUNIT_EXPECT_GT(test, try_steps(test, true, before, false), 0);
+	}
+}
+
+/* Each of the three writers has its turn to open a block, over an old one. */
+static void three_writers_at_every_pair_of_steps(struct kunit *test)
+{
+	unsigned int before;
+
+	prepare(test, 1);
+	for (before = RIG_PER_RING - 2; before <= RIG_PER_RING; before++)
+		KUNIT_EXPECT_EQ(test, try_steps(test, true, before, true), 0);
+}
+
+static void reader_is_overtaken_at_every_step(struct kunit *test)
+{
+	unsigned int before, step;
+
+	prepare(test, RIG_PER_RING + 1);
+	plan.peek = NULL;
+	for (before = 3; before < 2 * RIG_PER_BLOCK; before += RIG_PER_BLOCK) {
+		step = 0;
+		do {
+			rig_start(plan.rig, RIG_BLOCKS, true);
+			rig_write(plan.rig, 0, before);
+			arm(step++, NEVER);
+			rig_read(plan.rig);
+			disarm_and_check(test);
+			KUNIT_EXPECT_EQ(test, plan.rig->reader.lost, 0);
+		} while (interrupted(0));
+		KUNIT_EXPECT_GE(test, step, MIN_STEPS);
+	}
+}
+
+static struct kunit_case nesting_cases[] = {
+	KUNIT_CASE_SLOW(one_event_at_every_step),
+	KUNIT_CASE_SLOW(whole_blocks_at_every_step),
+	KUNIT_CASE_SLOW(full_ring_at_every_step),
+	KUNIT_CASE_SLOW(interrupted_writer_is_not_lapped),
+	KUNIT_CASE_SLOW(three_writers_at_every_pair_of_steps),
+	KUNIT_CASE_SLOW(reader_is_overtaken_at_every_step),
+	{}
+};
+
+static struct kunit_suite nesting_suite = {
+	.name = "kftrace_nesting",
+	.test_cases = nesting_cases,
+};
+
+kunit_test_suite(nesting_suite);

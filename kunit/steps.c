@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Builds the ring and its self-checking users with a hook at every step. The
+ * kernel's headers come first, so that their inline functions stay as they are.
+ */
+#include <linux/atomic.h>
+#include <linux/errno.h>
+#include <linux/minmax.h>
+#include <linux/string.h>
+#include <asm/local64.h>
+
+#include "steps.h"
+
+void (*step_hook)(void);
+
+static __always_inline void step(void)
+{
+	typeof(step_hook) hook = READ_ONCE(step_hook);
+
+	if (hook)
+		hook();
+}
+
+static __always_inline void stepped_barrier(void)
+{
+	barrier();
+	step();
+	barrier();
+}
+
+static __always_inline u64 stepped_cmpxchg(u64 *word, u64 old, u64 new)
+{
+	step();
+	return cmpxchg_local(word, old, new);
+}
+
+#undef barrier
+#undef cmpxchg_local
+#undef READ_ONCE
+#undef WRITE_ONCE
+
+#define barrier()	stepped_barrier()
+#define cmpxchg_local	stepped_cmpxchg
+#define READ_ONCE(x)	({ step(); __READ_ONCE(x); })
+
+/* The step falls after the value is worked out, where an update can be lost. */
+#define WRITE_ONCE(x, value)				\
+	do {						\
+		typeof(x) stepped_value = (value);	\
+							\
+		step();					\
+		__WRITE_ONCE(x, stepped_value);		\
+	} while (0)
+
+#include "../kmod/ring.c"
+#include "selfcheck.c"

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The module's sources that the suites test, but for the ring: see steps.c. */
+#include <linux/module.h>
+#include <linux/stringhash.h>
+
+#include "../kmod/clock.c"
+#include "../kmod/decode.c"
+#include "../kmod/pattern.c"
+#include "../kmod/record.c"
+#include "../kmod/refusal.c"
+#include "../kmod/rules.c"
+
+#ifdef CONFIG_X86_64
+#include "../kmod/arch/x86_unwind.c"
+#else
+#include "../kmod/arch/arm64_unwind.c"
+#endif
+#ifdef CONFIG_UNWINDER_ORC
+#include "../kmod/arch/x86_orc.c"
+#endif
+
+/* Stands in for symbols.c. A clone must hash as its original does. */
+u32 kft_name_hash(const char *name)
+{
+	return full_name_hash(NULL, name, kft_base_length(name));
+}
+
+MODULE_DESCRIPTION("KUnit suites for kftrace");
+MODULE_LICENSE("GPL");
