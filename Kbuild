@@ -5,7 +5,7 @@ obj-$(if $(filter 1,$(KFTRACE_KUNIT)),m) += kunit/
 
 kftrace-y := $(addprefix kmod/, \
 	attach.o buffer.o capture.o clock.o decode.o entry.o errlog.o escape.o \
-	images.o main.o marker.o merge.o pattern.o record.o refusal.o ring.o \
+	ftrace.o images.o main.o marker.o merge.o pattern.o record.o refusal.o ring.o \
 	rules.o shed.o sites.o symbols.o taskmap.o tasks.o text.o tracepoints.o)
 kftrace-y += $(addprefix kmod/files/, \
 	files.o lines.o marker.o names.o pipe.o raw.o rules.o status.o switches.o \

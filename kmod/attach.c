@@ -5,6 +5,7 @@
 #include "cpu.h"
 #include "entry.h"
 #include "errlog.h"
+#include "ftrace.h"
 #include "symbols.h"
 
 DEFINE_MUTEX(kft_config_lock);
@@ -50,6 +51,11 @@ static int explain(int err, struct kft_refusal *refusal)
 	else if (err)
 		kft_refuse(refusal, NULL, "cannot attach: %pe", ERR_PTR(err));
 	return err;
+}
+
+int kft_attach_check(struct kft_refusal *refusal)
+{
+	return explain(kft_ftrace_check(), refusal);
 }
 
 int kft_attach_edit(enum kft_list list, const struct kft_rules *edits, bool replace,
@@ -212,5 +218,6 @@ void kft_attach_exit(void)
 	mutex_unlock(&kft_config_lock);
 
 	unregister_module_notifier(&module_notifier);
+	kft_ftrace_exit();
 	free_config();
 }

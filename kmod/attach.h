@@ -18,6 +18,9 @@ extern struct kft_config kft_config;
 int kft_attach_init(void);
 void kft_attach_exit(void);
 
+/* Refuses what could be accepted now, only to fail when it is applied. Needs the lock. */
+int kft_attach_check(struct kft_refusal *refusal);
+
 /* Applies @edits to a list, or to an empty one if @replace. A failure changes nothing. */
 int kft_attach_edit(enum kft_list list, const struct kft_rules *edits, bool replace,
 		    struct kft_refusal *refusal);

@@ -43,9 +43,9 @@ static u32 blocks_for(unsigned long kb)
 	return max_t(u32, DIV_ROUND_UP(kb, KFT_BLOCK_KB), KFT_RING_MIN_BLOCKS);
 }
 
-static bool memory_allows(u32 blocks)
+static bool memory_allows(u32 blocks, unsigned int rings)
 {
-	u64 pages = (u64)blocks * num_online_cpus() * KFT_BLOCK_SIZE >> PAGE_SHIFT;
+	u64 pages = (u64)blocks * rings * KFT_BLOCK_SIZE >> PAGE_SHIFT;
 
 	/* The old rings stay until the new are there, and the workload needs some too. */
 	return pages < si_mem_available() / 4 * 3;
@@ -53,6 +53,8 @@ static bool memory_allows(u32 blocks)
 
 static void *alloc_blocks(unsigned int cpu, u32 blocks)
 {
+	if (!memory_allows(blocks, 1))
+		return NULL;
 	return vmalloc_node((size_t)blocks * KFT_BLOCK_SIZE, cpu_to_node(cpu));
 }
 
@@ -86,9 +88,12 @@ static int prepare_cpu(unsigned int cpu)
 
 static int alloc_spares(u32 blocks)
 {
-	unsigned int cpu;
-	int err = 0;
+	unsigned int cpu, rings = 0;
+	int err;
 
+	for_each_ring(cpu)
+		rings++;
+	err = memory_allows(blocks, rings) ? 0 : -ENOMEM;
 	for_each_ring(cpu) {
 		per_cpu(readers, cpu).spare = err ? NULL : alloc_blocks(cpu, blocks);
 		if (!per_cpu(readers, cpu).spare)
@@ -106,9 +111,6 @@ int kft_buffer_resize(unsigned long kb)
 
 	mutex_lock(&resize_lock);
 	if (blocks == nr_blocks)
-		goto out;
-	err = -ENOMEM;
-	if (!memory_allows(blocks))
 		goto out;
 
 	/* Not cpus_read_lock(): waiting for writers takes that, from another thread. */
@@ -320,7 +322,8 @@ int kft_buffer_init(void)
 
 	if (!initial_kb)
 		initial_kb = min(DEFAULT_KB, share_kb / num_online_cpus());
-	if (initial_kb > KFT_BUFFER_KB_MAX || !memory_allows(blocks_for(initial_kb))) {
+	if (initial_kb > KFT_BUFFER_KB_MAX ||
+	    !memory_allows(blocks_for(initial_kb), num_online_cpus())) {
 		pr_err("kftrace: buffer_size_kb=%lu is more than this machine can spare\n",
 		       initial_kb);
 		return -ENOMEM;

@@ -41,6 +41,13 @@
 #define KFT_OPS_FL_REGS FTRACE_OPS_FL_SAVE_REGS
 #endif
 
+/* The exact type matters to a kernel that checks indirect calls. */
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 18, 0)
+#define kft_clone_flags u64
+#else
+#define kft_clone_flags unsigned long
+#endif
+
 /* The bits of task_struct.trace_recursion that each stand for a preempt_disable(). */
 #define KFT_RECURSION_LOCKS GENMASK(TRACE_INTERNAL_TRANSITION_BIT, 0)
 

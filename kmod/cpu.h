@@ -40,6 +40,7 @@ enum kft_counter {
 /* Ticks spent tracing in interrupts, beyond the share that is allowed. */
 struct kft_debt {
 	u64 updated;
+	u64 charged;	/* when the last event ended */
 	u64 stacks;
 	u64 events;
 };

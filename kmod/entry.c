@@ -3,6 +3,7 @@
 
 #include "capture.h"
 #include "entry.h"
+#include "ftrace.h"
 #include "tasks.h"
 
 /* Runs with preemption off, and turns it back on. */
@@ -105,12 +106,8 @@ int kft_entry_widen(const struct kft_sites *now, const struct kft_sites *next)
 	if (registered)
 		return set_filter(next, now, false);
 
-	/* PERMANENT: ftrace_enabled=0 fails, rather than silencing us unnoticed. */
-	ops = (struct ftrace_ops){
-		.func = on_entry,
-		.flags = FTRACE_OPS_FL_PERMANENT | KFT_OPS_FL_REGS,
-	};
-	err = set_filter(next, NULL, true) ?: register_ftrace_function(&ops);
+	ops = (struct ftrace_ops){ .func = on_entry, .flags = KFT_OPS_FL_REGS };
+	err = set_filter(next, NULL, true) ?: kft_ftrace_register(&ops);
 	if (err)
 		ftrace_free_filter(&ops);
 	registered = !err;
@@ -123,10 +120,8 @@ void kft_entry_narrow(const struct kft_sites *before, const struct kft_sites *no
 		return;
 	/* To ftrace an empty filter means every function. */
 	if (!kft_sites_entry_ips(now, NULL, NULL)) {
-		unregister_ftrace_function(&ops);
-		ftrace_free_filter(&ops);
-		registered = false;
-	} else if (kft_sites_entry_ips(before, now, NULL)) {
+		registered = kft_ftrace_unregister(&ops);
+	} else if (before->has_gone || kft_sites_entry_ips(before, now, NULL)) {
 		/* If this fails, the callback ignores the sites that stay hooked. */
 		set_filter(now, NULL, true);
 	}

@@ -52,6 +52,11 @@ extern atomic_t kft_names_generation;
 #define kft_for_each_loaded_image(image) \
 	list_for_each_entry(image, &kft_images, node) if ((image)->unloaded_ns) {} else
 
+static inline struct kft_image *kft_kernel_image(void)
+{
+	return list_first_entry(&kft_images, struct kft_image, node);
+}
+
 int kft_images_init(void);
 void kft_images_exit(void);
 

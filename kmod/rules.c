@@ -80,10 +80,16 @@ int kft_rules_stage(struct kft_rules *edits, const struct kft_pattern *pattern)
 	return append(edits, &rule, pattern->name);
 }
 
+/* With its module gone, a bare name stands for what it was: it could not be written now. */
+static const char *module_of(const struct kft_rule *rule)
+{
+	return !rule->module[0] && rule->pending ? rule->found_in : rule->module;
+}
+
 /* Whether @removal takes away all that @rule could ever match. */
 static bool covers(const struct kft_rule *removal, const struct kft_rule *rule)
 {
-	const char *module = rule->module[0] ? rule->module : rule->found_in;
+	const char *module = module_of(rule);
 
 	if (removal->module[0] && strcmp(removal->module, module) &&
 	    (!module[0] || kft_is_glob(module) || !kft_module_matches(removal->module, module)))
@@ -96,10 +102,13 @@ static bool covers(const struct kft_rule *removal, const struct kft_rule *rule)
 /* Whether @removal may take away some of it. */
 static bool touches(const struct kft_rule *removal, const struct kft_rule *rule)
 {
-	if (kft_is_glob(rule->name) && kft_is_glob(removal->name))
-		return true;
-	return kft_name_matches(rule->name, removal->name) ||
-	       kft_name_matches(removal->name, rule->name);
+	const char *a = removal->name, *b = rule->name;
+	size_t fixed = min(strcspn(a, "*?["), strcspn(b, "*?["));
+
+	/* A plain name goes on into its clones' suffixes, where a glob may meet it. */
+	if (kft_is_glob(a) || kft_is_glob(b))
+		return !strncmp(a, b, fixed);
+	return kft_name_matches(a, b) || kft_name_matches(b, a);
 }
 
 /* Drops the rules of @chain that @removal covers; returns whether it touches others. */
@@ -122,7 +131,6 @@ static bool remove_from(struct kft_rules *rules, struct hlist_head *chain,
 static int apply_removal(struct kft_rules *rules, const struct kft_rule *removal)
 {
 	bool needed = remove_from(rules, &rules->globs, removal);
-	struct kft_rule *rule, *next;
 	unsigned int i;
 
 	if (!kft_is_glob(removal->name))
@@ -131,12 +139,6 @@ static int apply_removal(struct kft_rules *rules, const struct kft_rule *removal
 		for (i = 0; i < ARRAY_SIZE(rules->names); i++)
 			needed |= remove_from(rules, &rules->names[i], removal);
 
-	/* A removal with nothing before it removes nothing. */
-	list_for_each_entry_safe(rule, next, &rules->list, node) {
-		if (!rule->remove)
-			break;
-		drop(rules, rule);
-	}
 	return needed ? append(rules, removal, removal->name) : 0;
 }
 
@@ -152,6 +154,18 @@ static int apply(struct kft_rules *rules, const struct kft_rule *edit)
 	return append(rules, edit, edit->name);
 }
 
+/* A removal with nothing before it removes nothing. */
+static void drop_leading_removals(struct kft_rules *rules)
+{
+	struct kft_rule *rule, *next;
+
+	list_for_each_entry_safe(rule, next, &rules->list, node) {
+		if (!rule->remove)
+			break;
+		drop(rules, rule);
+	}
+}
+
 struct kft_rules *kft_rules_edit(const struct kft_rules *rules, const struct kft_rules *edits)
 {
 	struct kft_rules *result = kft_rules_new();
@@ -165,6 +179,7 @@ struct kft_rules *kft_rules_edit(const struct kft_rules *rules, const struct kft
 			err = err ?: append(result, rule, rule->name);
 	list_for_each_entry(rule, &edits->list, node) {
 		err = err ?: apply(result, rule);
+		drop_leading_removals(result);
 		cond_resched();
 	}
 	if (!err)
@@ -175,8 +190,7 @@ struct kft_rules *kft_rules_edit(const struct kft_rules *rules, const struct kft
 
 void kft_rule_show(struct seq_file *out, const struct kft_rule *rule)
 {
-	/* With its module gone, a bare name would be refused. */
-	const char *module = !rule->module[0] && rule->pending ? rule->found_in : rule->module;
+	const char *module = module_of(rule);
 
 	if (rule->remove)
 		seq_putc(out, '!');

@@ -22,7 +22,8 @@ enum kft_shed kft_shed_begin(struct kft_cpu *cpu, u64 *start)
 	passed = *start - updated;
 	stacks -= min(stacks, passed / STACK_SHARE);
 	events -= min(events, passed / EVENT_SHARE);
-	/* Without a ceiling, stacks would stay off long after a storm of events. */
+	/* Without a ceiling, shedding would go on long after a storm. */
+	events = min(events, 2 * EVENT_BURST_MS * kft_clock.per_ms);
 	stacks = min(stacks, 2 * STACK_BURST_MS * kft_clock.per_ms);
 	WRITE_ONCE(debt->updated, *start);
 	WRITE_ONCE(debt->stacks, stacks);
@@ -35,9 +36,17 @@ enum kft_shed kft_shed_begin(struct kft_cpu *cpu, u64 *start)
 
 void kft_shed_charge(struct kft_cpu *cpu, u64 start)
 {
-	/* No event takes this long, unless a hypervisor ran something else meanwhile. */
-	u64 cost = min(kft_ticks(cpu) - start, 4 * kft_clock.per_ms);
+	u64 end = kft_ticks(cpu), cost = end - start;
 
+	/*
+	 * The way from the traced function to here and back cannot be timed. It is
+	 * part of the time since the last event, and about as long as this one.
+	 */
+	cost += min(start - READ_ONCE(cpu->debt.charged), min(2 * cost, kft_clock.per_ms / 256));
+	/* No event takes this long, unless a hypervisor ran something else meanwhile. */
+	cost = min(cost, 4 * kft_clock.per_ms);
+
+	WRITE_ONCE(cpu->debt.charged, end);
 	WRITE_ONCE(cpu->debt.stacks, READ_ONCE(cpu->debt.stacks) + cost);
 	WRITE_ONCE(cpu->debt.events, READ_ONCE(cpu->debt.events) + cost);
 }

@@ -160,6 +160,7 @@ bool kft_sites_forget(struct kft_sites *sites)
 		if (kft_symbol_is_loaded(member->image, member->symbol))
 			continue;
 		WRITE_ONCE(member->site->ip, KFT_SITE_GONE);
+		sites->has_gone = true;
 		any = true;
 	}
 	return any;

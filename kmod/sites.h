@@ -44,6 +44,7 @@ struct kft_sites {
 	struct kft_site *slots;		/* open addressing, at most half full */
 	u32 shift;
 	u32 mask;
+	bool has_gone;			/* ftrace still has the addresses of retired sites */
 	u32 count;
 	struct kft_member *members;	/* by image and address */
 };

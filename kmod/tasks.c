@@ -3,6 +3,7 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "record.h"
 #include "taskmap.h"
 #include "tasks.h"
 #include "tracepoints.h"
@@ -27,9 +28,21 @@ struct rule {
 /* Never changed once published. */
 struct kft_tasks {
 	struct kft_taskmap *children;	/* of the pid and tid rules; passed on by ">>" */
+	u64 serial;
 	unsigned int count;
 	struct rule rules[RULES_MAX];
 };
+
+/* What the rules last said on one CPU, so that an event costs the same however many there are. */
+struct verdict {
+	u64 serial;	/* of the rules; 0 while the rest is being changed */
+	u64 comm[2];
+	const struct task_struct *task;
+	pid_t tid;
+	bool chosen;
+};
+
+static DEFINE_PER_CPU(struct verdict, verdicts);
 
 bool kft_follow_forks = true;
 atomic_long_t kft_tasks_not_followed;
@@ -54,19 +67,39 @@ static __always_inline bool is_child(const struct kft_tasks *tasks)
 	return tasks->children && kft_taskmap_find(tasks->children, (unsigned long)current) >= 0;
 }
 
+static noinline bool judge(const struct kft_tasks *tasks, struct verdict *verdict)
+{
+	u64 comm[2] = { kft_comm_word(current, 0), kft_comm_word(current, 1) };
+	const struct rule *rule = tasks->rules;
+	bool found = is_child(tasks);
+
+	/* glob_match() cannot be traced, as nothing in lib/ can. */
+	for (; !found && rule < tasks->rules + tasks->count; rule++)
+		found = rule->kind == COMM ? glob_match(rule->glob, (char *)comm) :
+					     is_numbered(rule, current);
+
+	/* Whoever interrupts this is the same task, and leaves a verdict of its own whole. */
+	WRITE_ONCE(verdict->serial, 0);
+	barrier();
+	*verdict = (struct verdict){ 0, { comm[0], comm[1] }, current, current->pid, found };
+	barrier();
+	WRITE_ONCE(verdict->serial, tasks->serial);
+	return found;
+}
+
 bool kft_task_is_chosen(void)
 {
 	const struct kft_tasks *tasks = rcu_dereference_raw(chosen);
-	const struct rule *rule;
+	struct verdict *verdict = raw_cpu_ptr(&verdicts);
+	const struct task_struct *task = current;
 
-	if (!tasks)
+	if (unlikely(!tasks))
 		return true;
-	/* glob_match() cannot be traced, as nothing in lib/ can. */
-	for (rule = tasks->rules; rule < tasks->rules + tasks->count; rule++)
-		if (rule->kind == COMM ? glob_match(rule->glob, current->comm) :
-					 is_numbered(rule, current))
-			return true;
-	return is_child(tasks);
+	if (likely(verdict->serial == tasks->serial && verdict->task == task &&
+		   verdict->tid == task->pid && verdict->comm[0] == kft_comm_word(task, 0) &&
+		   verdict->comm[1] == kft_comm_word(task, 1)))
+		return verdict->chosen;
+	return judge(tasks, verdict);
 }
 
 static bool is_followed(const struct kft_tasks *tasks)
@@ -79,7 +112,7 @@ static bool is_followed(const struct kft_tasks *tasks)
 	return is_child(tasks);
 }
 
-static void on_new_task(void *children, struct task_struct *child, u64 clone_flags)
+static void on_new_task(void *children, struct task_struct *child, kft_clone_flags flags)
 {
 	const struct kft_tasks *tasks;
 
@@ -300,12 +333,14 @@ static void publish(struct kft_tasks *next)
 int kft_tasks_edit(const struct kft_tasks *edits, bool replace, struct kft_refusal *refusal)
 {
 	struct kft_tasks *next = kft_tasks_new(), *kept;
+	static u64 serial;
 	int err;
 
 	if (!next)
 		return -ENOMEM;
 	mutex_lock(&lock);
 	kept = replace ? NULL : rcu_dereference_protected(chosen, lockdep_is_held(&lock));
+	next->serial = ++serial;
 	next->children = kept ? kept->children : NULL;
 	err = add_all(next, kept, refusal) ?: add_all(next, edits, refusal);
 	if (err || !next->count) {

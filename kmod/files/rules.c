@@ -26,6 +26,8 @@ static int stage(enum kft_list list, struct kft_rules *edits, const struct kft_p
 	/* What is there already can be written back or removed, even with its module gone. */
 	if (!kft_rules_contain(kft_config.lists[list], pattern))
 		err = kft_pattern_check(pattern, refusal);
+	if (!err && list == KFT_FILTER && !edits->count && !pattern->remove)
+		err = kft_attach_check(refusal);
 	err = err ?: kft_rules_stage(edits, pattern);
 	if (err == -E2BIG)
 		kft_refuse(refusal, pattern->start, "more than %d rules: use globs", KFT_RULES_MAX);
