@@ -4,12 +4,17 @@ obj-m := kftrace.o
 obj-$(if $(filter 1,$(KFTRACE_KUNIT)),m) += kunit/
 
 kftrace-y := $(addprefix kmod/, \
-	attach.o buffer.o capture.o clock.o decode.o entry.o errlog.o escape.o \
-	ftrace.o images.o main.o marker.o merge.o pattern.o record.o refusal.o ring.o \
-	rules.o shed.o sites.o symbols.o taskmap.o tasks.o text.o tracepoints.o)
+	attach.o buffer.o calls.o capture.o clock.o decode.o entry.o errlog.o \
+	escape.o ftrace.o graph.o images.o main.o marker.o merge.o pattern.o \
+	record.o refusal.o returns.o ring.o rules.o scope.o shed.o sites.o \
+	symbols.o taskmap.o tasks.o text.o tracepoints.o)
 kftrace-y += $(addprefix kmod/files/, \
 	files.o lines.o marker.o names.o pipe.o raw.o rules.o status.o switches.o \
 	ticker.o trace.o)
+
+# An fprobe serves once it can carry data from a call to its return.
+kftrace-fprobe := $(and $(CONFIG_FPROBE),$(shell grep -s entry_data_size $(srctree)/include/linux/fprobe.h))
+kftrace-y += kmod/returns_$(if $(kftrace-fprobe),fprobe,kretprobe).o
 
 kftrace-$(CONFIG_X86_64) += kmod/arch/x86_unwind.o
 kftrace-$(CONFIG_UNWINDER_ORC) += kmod/arch/x86_orc.o

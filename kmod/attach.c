@@ -6,11 +6,23 @@
 #include "entry.h"
 #include "errlog.h"
 #include "ftrace.h"
+#include "returns.h"
+#include "scope.h"
 #include "symbols.h"
 
 DEFINE_MUTEX(kft_config_lock);
 struct kft_config kft_config;
 static bool stopping;
+
+/* Lets go of whatever the live table does not need. */
+static void settle(void)
+{
+	const struct kft_sites *live = kft_sites_live();
+
+	kft_returns_settle();
+	if (!live->graph && !live->rooted)
+		kft_scopes_stop();
+}
 
 static void publish(struct kft_sites *next)
 {
@@ -22,21 +34,27 @@ static void publish(struct kft_sites *next)
 		kft_wait_for_writers();
 		kft_sites_free(before);
 	}
+	settle();
 }
 
-static int rebuild(const struct kft_config *config)
+/* Only a change that somebody asked for can be @interruptible. */
+static int rebuild(const struct kft_config *config, bool interruptible)
 {
 	struct kft_sites *next = stopping ? &kft_no_sites : kft_sites_build(config);
-	int err;
+	int err = PTR_ERR_OR_ZERO(next);
 
 	lockdep_assert_held(&kft_config_lock);
-	if (IS_ERR(next))
-		return PTR_ERR(next);
-	err = kft_entry_widen(kft_sites_live(), next);
-	if (err)
-		kft_sites_free(next);
-	else
+	if (!err && (next->graph || next->rooted))
+		err = kft_scopes_start();
+	err = err ?: kft_returns_widen(kft_sites_live(), next, interruptible) ?:
+	      kft_entry_widen(kft_sites_live(), next);
+	if (!err) {
 		publish(next);
+		return 0;
+	}
+	if (!IS_ERR(next))
+		kft_sites_free(next);
+	settle();
 	return err;
 }
 
@@ -46,6 +64,8 @@ static int explain(int err, struct kft_refusal *refusal)
 		kft_refuse(refusal, NULL, "ftrace is switched off: sysctl kernel.ftrace_enabled=1");
 	else if (err == -E2BIG)
 		kft_refuse(refusal, NULL, "more than %d rules: use globs", KFT_RULES_MAX);
+	else if (err == -EINTR)
+		kft_refuse(refusal, NULL, "interrupted while attaching");
 	else if (err == -ENODEV)
 		kft_refuse(refusal, NULL, "ftrace has shut itself down after a fault: see dmesg");
 	else if (err)
@@ -67,12 +87,28 @@ int kft_attach_edit(enum kft_list list, const struct kft_rules *edits, bool repl
 	mutex_lock(&kft_config_lock);
 	next = kft_config;
 	next.lists[list] = kft_rules_edit(replace ? NULL : next.lists[list], edits);
-	err = PTR_ERR_OR_ZERO(next.lists[list]) ?: rebuild(&next);
+	err = PTR_ERR_OR_ZERO(next.lists[list]) ?: rebuild(&next, true);
 	if (!err)
 		swap(next, kft_config);
 	mutex_unlock(&kft_config_lock);
 
 	kft_rules_free(next.lists[list]);
+	return explain(err, refusal);
+}
+
+int kft_attach_set_graph(bool on, struct kft_refusal *refusal)
+{
+	struct kft_config next;
+	int err = 0;
+
+	mutex_lock(&kft_config_lock);
+	next = kft_config;
+	next.graph = on;
+	if (on != kft_config.graph)
+		err = rebuild(&next, true);
+	if (!err)
+		WRITE_ONCE(kft_config.graph, on);
+	mutex_unlock(&kft_config_lock);
 	return explain(err, refusal);
 }
 
@@ -93,7 +129,7 @@ static int module_came(struct module *module, bool coming)
 
 	if (IS_ERR(image))
 		return PTR_ERR(image);
-	return kft_config_concerns(&kft_config, image) ? rebuild(&kft_config) : 0;
+	return kft_config_concerns(&kft_config, image) ? rebuild(&kft_config, false) : 0;
 }
 
 /* Retiring sites cannot fail, so no other module is ever traced in their place. */
@@ -102,13 +138,12 @@ static int text_went(const struct kft_image *image)
 	bool had_sites = kft_sites_forget(kft_sites_live());
 
 	if (had_sites || (image->unloaded_ns && kft_config_concerns(&kft_config, image)))
-		return rebuild(&kft_config);
+		return rebuild(&kft_config, false);
 	return 0;
 }
 
-static int on_module(struct notifier_block *block, unsigned long state, void *data)
+static int on_module(struct module *module, unsigned long state)
 {
-	struct module *module = data;
 	struct kft_image *image;
 	int err = 0;
 
@@ -133,7 +168,19 @@ static int on_module(struct notifier_block *block, unsigned long state, void *da
 	return NOTIFY_DONE;
 }
 
-static struct notifier_block module_notifier = { .notifier_call = on_module };
+static int on_module_coming(struct notifier_block *block, unsigned long state, void *module)
+{
+	return state == MODULE_STATE_COMING ? on_module(module, state) : NOTIFY_DONE;
+}
+
+static int on_module_later(struct notifier_block *block, unsigned long state, void *module)
+{
+	return state != MODULE_STATE_COMING ? on_module(module, state) : NOTIFY_DONE;
+}
+
+/* After kprobes has learnt what it must shun in a module, and before it kills our probes. */
+static struct notifier_block coming_notifier = { .notifier_call = on_module_coming, .priority = -1 };
+static struct notifier_block later_notifier = { .notifier_call = on_module_later, .priority = 1 };
 
 /*
  * The list of modules is private, but sysfs has them all. One that is still
@@ -195,14 +242,15 @@ int kft_attach_init(void)
 	/* Our own functions have no sites, but they show in the stacks of what we call. */
 	err = err ?: kft_images_init() ?: module_came(THIS_MODULE, false);
 	mutex_unlock(&kft_config_lock);
-	err = err ?: register_module_notifier(&module_notifier);
+	err = err ?: register_module_notifier(&later_notifier);
 	if (err) {
 		free_config();
 		return err;
 	}
 
+	err = register_module_notifier(&coming_notifier);
 	mutex_lock(&kft_config_lock);
-	err = add_loaded_modules();
+	err = err ?: add_loaded_modules();
 	mutex_unlock(&kft_config_lock);
 	if (err)
 		kft_attach_exit();
@@ -217,7 +265,8 @@ void kft_attach_exit(void)
 	publish(&kft_no_sites);
 	mutex_unlock(&kft_config_lock);
 
-	unregister_module_notifier(&module_notifier);
+	unregister_module_notifier(&coming_notifier);
+	unregister_module_notifier(&later_notifier);
 	kft_ftrace_exit();
 	free_config();
 }

@@ -3,8 +3,8 @@
 #ifndef KFT_CAPTURE_H
 #define KFT_CAPTURE_H
 
+#include "calls.h"
 #include "record.h"
-#include "sites.h"
 
 #define KFT_ENTRY_SIZE	16	/* with near addresses and no arguments */
 
@@ -32,8 +32,17 @@ static __always_inline u32 *kft_put_args(u32 *at, const struct kft_call *call, u
 	return at + 2 * count;
 }
 
-/* Records the entry of @call, or counts it as lost. May correct call->caller. */
-void kft_capture_entry(const struct kft_writer *writer, const struct kft_site *site,
-		       struct kft_call *call);
+/* In place of a nesting word, for an event outside any graph. */
+#define KFT_FLAT	0
+
+/*
+ * Records the entry of @call or counts it as lost, and sets *@ticks. Returns
+ * false if it was shed. May correct call->caller.
+ */
+bool kft_capture_entry(const struct kft_writer *writer, const struct kft_site *site,
+		       struct kft_call *call, u32 nesting, u64 *ticks);
+
+void kft_capture_exit(const struct kft_writer *writer, const struct kft_return *pending,
+		      const unsigned long *regs);
 
 #endif /* KFT_CAPTURE_H */

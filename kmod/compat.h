@@ -51,4 +51,17 @@
 /* The bits of task_struct.trace_recursion that each stand for a preempt_disable(). */
 #define KFT_RECURSION_LOCKS GENMASK(TRACE_INTERNAL_TRANSITION_BIT, 0)
 
+/* fprobe moved from rethook to the function graph tracer in 6.14. */
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 14, 0)
+#define kft_fprobe_regs				struct ftrace_regs
+#define kft_call_from_fprobe			kft_call_from_ftrace
+#define kft_fprobe_make_room(fprobe, calls)	((void)(calls))
+#define KFT_FPROBE_RETURN_LOCKS			0
+#else
+#define kft_fprobe_regs				struct pt_regs
+#define kft_call_from_fprobe			kft_call_from_regs
+#define kft_fprobe_make_room(fprobe, calls)	((fprobe)->nr_maxactive = (calls))
+#define KFT_FPROBE_RETURN_LOCKS			1
+#endif
+
 #endif /* KFT_COMPAT_H */

@@ -55,6 +55,7 @@ struct kft_cpu {
 	pid_t pid;
 
 	u8 callout;		/* the kft_context() that has called into the kernel */
+	u8 levels;		/* the interrupt levels whose scope is being changed */
 	struct kft_cpu_memory *memory;
 	struct kft_debt debt;
 	local64_t counters[KFT_COUNTERS];
@@ -68,12 +69,14 @@ enum kft_detour {
 	KFT_DETOUR_RESIZE,	/* the rings must not be touched */
 	KFT_DETOUR_STACK,
 	KFT_DETOUR_TASKS,
+	KFT_DETOUR_QUOTA,
 };
 
 #define KFT_NOT_RECORDING	(BIT(KFT_DETOUR_OFF) | BIT(KFT_DETOUR_RESIZE))
 
 struct kft_live {
 	unsigned long detours;
+	u16 max_depth;		/* 0 for none */
 	u8 args_mask;		/* all ones, or 0 to record no arguments */
 };
 
@@ -84,6 +87,8 @@ static __always_inline unsigned long kft_detours(void)
 	/* Pairs with the barrier before KFT_DETOUR_RESIZE is cleared: the new ring is whole. */
 	return smp_load_acquire(&kft_live.detours);
 }
+
+#define KFT_STATE_INTERRUPT	(KFT_STATE_SOFTIRQ | KFT_STATE_HARDIRQ | KFT_STATE_NMI)
 
 /* One visit to the tracer. */
 struct kft_writer {
@@ -157,10 +162,16 @@ static __always_inline bool kft_state_is_plain(unsigned int held)
 
 u16 kft_state_slow(unsigned int held);
 
+/* For a handler that expects to run under @locks of ftrace's recursion locks too. */
+static __always_inline u16 kft_state_under(unsigned int held, unsigned int locks)
+{
+	return (likely(kft_state_is_plain(held + locks)) ? 0 : kft_state_slow(held)) |
+	       (irqs_disabled() ? KFT_STATE_IRQS_OFF : 0);
+}
+
 static __always_inline u16 kft_state(unsigned int held)
 {
-	return (likely(kft_state_is_plain(held)) ? 0 : kft_state_slow(held)) |
-	       (irqs_disabled() ? KFT_STATE_IRQS_OFF : 0);
+	return kft_state_under(held, 0);
 }
 
 static inline void kft_wait_for_writers(void)

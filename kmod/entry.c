@@ -4,26 +4,13 @@
 #include "capture.h"
 #include "entry.h"
 #include "ftrace.h"
-#include "tasks.h"
 
 /* Runs with preemption off, and turns it back on. */
 static noinline void enter_slowly(unsigned long ip, unsigned long caller, struct ftrace_regs *fregs)
 {
-	unsigned long detours = kft_detours();
-	const struct kft_site *site;
-	struct kft_writer writer;
-	struct kft_call call;
+	struct kft_call call = kft_call_from_ftrace(fregs, caller);
 
-	if (detours & KFT_NOT_RECORDING || !kft_task_is_traced(detours))
-		goto out;
-	site = kft_site_find(kft_sites_live(), ip);
-	if (!site || !kft_enter(&writer))
-		goto out;
-	writer.state = kft_state(1);
-	call = kft_call_from_ftrace(fregs, caller);
-	kft_capture_entry(&writer, site, &call);
-	kft_leave(&writer);
-out:
+	kft_unhooked_call(ip, &call, kft_state(1));
 	preempt_enable_notrace();
 }
 

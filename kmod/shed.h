@@ -11,8 +11,6 @@ enum kft_shed {
 	KFT_SHED_EVENT,
 };
 
-#define KFT_STATE_INTERRUPT	(KFT_STATE_SOFTIRQ | KFT_STATE_HARDIRQ | KFT_STATE_NMI)
-
 /* Says what an event in an interrupt must do without; sets *@start for the charge. */
 enum kft_shed kft_shed_begin(struct kft_cpu *cpu, u64 *start);
 void kft_shed_charge(struct kft_cpu *cpu, u64 start);

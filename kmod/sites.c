@@ -3,11 +3,31 @@
 
 #include "attach.h"
 #include "record.h"
+#include "returns.h"
 #include "symbols.h"
 
 static struct kft_site no_slots[2];
 struct kft_sites kft_no_sites = { .slots = no_slots, .shift = 31, .mask = 1 };
 struct kft_sites __rcu *kft_sites __read_mostly = RCU_INITIALIZER(&kft_no_sites);
+
+/* Beside one bit for each list, kft_symbol.marks has these. */
+#define NAMED		BIT(KFT_LISTS)		/* in filter, and not by a glob */
+#define MACHINERY	BIT(KFT_LISTS + 1)
+#define IRQ_EDGE	BIT(KFT_LISTS + 2)
+
+/*
+ * Hooking the returns of the code that hooks returns sends them astray, and its
+ * calls would fill the graph with the tracer's own doings.
+ */
+static const char *const machinery[] = {
+	"*kprobe*", "*kretprobe*", "*rethook*", "*fprobe*", "*pre_handler*", "__switch_to",
+	KFT_HOOK_MACHINERY
+};
+
+static const char *const irq_edges[] = {
+	"irq_enter*", "irq_exit*", "__irq_exit_rcu", "*irqentry_*", "tick_irq_enter",
+	"tick_nohz_irq_exit", "do_interrupt_handler"
+};
 
 #define for_each_symbol(symbol, image) \
 	for (symbol = (image)->symbols; symbol < (image)->symbols + (image)->count; symbol++)
@@ -28,6 +48,7 @@ static int mark(struct kft_rule *rule, enum kft_list list)
 {
 	struct kft_symbol *match;
 	struct kft_image *image;
+	u8 bits = BIT(list) | (list == KFT_FILTER && !kft_is_glob(rule->name) ? NAMED : 0);
 	bool in_kernel = false;
 
 	rule->pending = true;
@@ -42,8 +63,7 @@ static int mark(struct kft_rule *rule, enum kft_list list)
 				continue;
 			if (offset < 0)
 				return offset;
-			symbol->marks = rule->remove ? symbol->marks & ~BIT(list) :
-						       symbol->marks | BIT(list);
+			symbol->marks = rule->remove ? symbol->marks & ~bits : symbol->marks | bits;
 			in_kernel |= !image->id;
 			if (rule->pending)
 				strscpy(rule->found_in, image->name, sizeof(rule->found_in));
@@ -77,9 +97,24 @@ static int mark_all(const struct kft_config *config)
 	return 0;
 }
 
+static void mark_special(const char *const *names, size_t count, u8 bit)
+{
+	const struct kft_image *kernel = kft_kernel_image();
+	struct kft_symbol *symbol;
+	size_t i;
+
+	for_each_symbol(symbol, kernel)
+		for (i = 0; symbol->marks && i < count; i++)
+			if (kft_name_matches(names[i], kft_symbol_name(kernel, symbol)))
+				symbol->marks |= bit;
+}
+
 static bool is_traced(const struct kft_symbol *symbol)
 {
-	return symbol->marks == BIT(KFT_FILTER);
+	u8 marks = symbol->marks;
+
+	return marks & (BIT(KFT_FILTER) | BIT(KFT_ROOTS)) && !(marks & BIT(KFT_NOTRACE)) &&
+	       (!(marks & MACHINERY) || marks & NAMED);
 }
 
 static struct kft_sites *sites_new(u32 count)
@@ -119,14 +154,44 @@ static void insert(struct kft_sites *sites, const struct kft_image *image,
 	sites->slots[i] = (struct kft_site){
 		.ip = ip,
 		.func = symbol->address,
-		.flags = kft_is_near(symbol->address) ? 0 : KFT_SITE_FAR,
+		.member = sites->count,
+		.flags = (kft_is_near(symbol->address) ? 0 : KFT_SITE_FAR) |
+			 (sites->graph || sites->rooted ? KFT_SITE_SCOPED : 0) |
+			 (symbol->marks & BIT(KFT_ROOTS) ? KFT_SITE_ROOT : 0) |
+			 (symbol->marks & IRQ_EDGE ? KFT_SITE_IRQ_EDGE : 0),
 		.nr_args = KFT_ARG_REGS,
 	};
+	sites->roots += !!(symbol->marks & BIT(KFT_ROOTS));
 	sites->members[sites->count++] = (struct kft_member){ &sites->slots[i], image, symbol };
+}
+
+/* Asks for return hooks on the sites with one of @marks, while there is *@room. */
+static void want_returns(struct kft_sites *sites, u8 marks, u32 *room)
+{
+	const struct kft_member *member;
+
+	kft_for_each_member(member, sites) {
+		if (!*room || !(member->symbol->marks & marks) ||
+		    member->symbol->marks & MACHINERY || member->site->flags & KFT_SITE_RETURN)
+			continue;
+		member->site->flags |= KFT_SITE_RETURN;
+		--*room;
+	}
+}
+
+static void plan_returns(struct kft_sites *sites)
+{
+	u32 room = kft_backend.limit;
+
+	want_returns(sites, BIT(KFT_ROOTS), &room);
+	if (sites->graph)
+		want_returns(sites, sites->count <= kft_backend.limit ? BIT(KFT_FILTER) : NAMED,
+			     &room);
 }
 
 struct kft_sites *kft_sites_build(const struct kft_config *config)
 {
+	bool rooted = config->lists[KFT_ROOTS]->count;
 	int err = mark_all(config);
 	struct kft_symbol *symbol;
 	struct kft_image *image;
@@ -135,19 +200,26 @@ struct kft_sites *kft_sites_build(const struct kft_config *config)
 
 	if (err)
 		return ERR_PTR(err);
+	if (rooted || config->graph) {
+		mark_special(machinery, ARRAY_SIZE(machinery), MACHINERY);
+		mark_special(irq_edges, ARRAY_SIZE(irq_edges), IRQ_EDGE);
+	}
 	kft_for_each_loaded_image(image)
 		for_each_symbol(symbol, image)
 			count += is_traced(symbol);
-	if (!count)
+	if (!count || !config->lists[KFT_FILTER]->count)
 		return &kft_no_sites;
 
 	sites = sites_new(count);
 	if (!sites)
 		return ERR_PTR(-ENOMEM);
+	sites->graph = config->graph;
+	sites->rooted = rooted;
 	kft_for_each_loaded_image(image)
 		for_each_symbol(symbol, image)
 			if (is_traced(symbol))
 				insert(sites, image, symbol);
+	plan_returns(sites);
 	return sites;
 }
 
@@ -173,7 +245,9 @@ unsigned int kft_sites_entry_ips(const struct kft_sites *sites, const struct kft
 	unsigned int count = 0;
 
 	kft_for_each_member(member, sites) {
-		if (except && kft_site_find(except, member->site->ip))
+		const struct kft_site *other = except ? kft_site_find(except, member->site->ip) : NULL;
+
+		if (member->site->hook || (other && !other->hook))
 			continue;
 		if (ips)
 			ips[count] = member->site->ip;

@@ -12,15 +12,21 @@
 enum kft_list {
 	KFT_FILTER,
 	KFT_NOTRACE,
+	KFT_ROOTS,
 	KFT_LISTS
 };
 
 struct kft_config {
 	struct kft_rules *lists[KFT_LISTS];
+	bool graph;
 };
 
 /* Any flag keeps a site off the quickest path. */
-#define KFT_SITE_FAR	BIT(0)	/* its address does not fit a word */
+#define KFT_SITE_FAR		BIT(0)	/* its address does not fit a word */
+#define KFT_SITE_SCOPED		BIT(1)	/* there are roots, or the graph is on */
+#define KFT_SITE_ROOT		BIT(2)
+#define KFT_SITE_RETURN		BIT(3)	/* it should have a return hook */
+#define KFT_SITE_IRQ_EDGE	BIT(4)	/* it is how interrupts begin or end */
 
 /* In the key of a site whose text is going; no call has such an address. */
 #define KFT_SITE_GONE	1UL
@@ -28,6 +34,8 @@ struct kft_config {
 struct kft_site {
 	unsigned long ip;	/* as ftrace reports it; 0 in an empty slot */
 	unsigned long func;
+	u32 hook;		/* the id of the return hook that sees its calls, or 0 */
+	u32 member;		/* its index there */
 	u16 flags;
 	u8 nr_args;
 } __aligned(32);
@@ -37,6 +45,7 @@ struct kft_member {
 	struct kft_site *site;
 	const struct kft_image *image;
 	const struct kft_symbol *symbol;
+	struct kft_hook *hook;
 };
 
 /* Once published, a table changes only by kft_sites_forget(). */
@@ -45,6 +54,9 @@ struct kft_sites {
 	u32 shift;
 	u32 mask;
 	bool has_gone;			/* ftrace still has the addresses of retired sites */
+	bool graph;
+	bool rooted;			/* even if every root is pending */
+	u32 roots;
 	u32 count;
 	struct kft_member *members;	/* by image and address */
 };

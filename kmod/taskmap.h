@@ -46,6 +46,12 @@ static __always_inline int kft_taskmap_find(const struct kft_taskmap *map, unsig
 	return -1;
 }
 
+static __always_inline unsigned long kft_taskmap_key(const struct kft_taskmap *map,
+						     unsigned int number)
+{
+	return READ_ONCE(map->buckets[number / KFT_TASKMAP_WAYS].keys[number % KFT_TASKMAP_WAYS]);
+}
+
 void kft_taskmap_remove(struct kft_taskmap *map, unsigned int number);
 
 #endif /* KFT_TASKMAP_H */

@@ -165,6 +165,18 @@ free:
 	return ERR_PTR(err);
 }
 
+unsigned int kft_thread_count(void)
+{
+	struct task_struct *process;
+	unsigned int count = 0;
+
+	rcu_read_lock();
+	for_each_process(process)
+		count += get_nr_threads(process);
+	rcu_read_unlock();
+	return count;
+}
+
 struct kft_tasks *kft_tasks_new(void)
 {
 	return kvzalloc(sizeof(struct kft_tasks), GFP_KERNEL);

@@ -23,6 +23,9 @@ static __always_inline bool kft_task_is_traced(unsigned long detours)
 	return !(detours & BIT(KFT_DETOUR_TASKS)) || kft_task_is_chosen();
 }
 
+/* How many threads there are, for sizing what each may need. */
+unsigned int kft_thread_count(void);
+
 struct kft_tasks *kft_tasks_new(void);
 void kft_tasks_free(struct kft_tasks *tasks);
 

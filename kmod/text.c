@@ -27,7 +27,7 @@ void kft_text_printf(struct kft_text *text, const char *format, ...)
 }
 
 /* The commonest pieces go around vsnprintf(), which would take most of a read. */
-static void put(struct kft_text *text, const char *string)
+void kft_text_put(struct kft_text *text, const char *string)
 {
 	size_t size = min(strlen(string), text->room - text->size - 1);
 
@@ -35,7 +35,7 @@ static void put(struct kft_text *text, const char *string)
 	text->size += size;
 }
 
-static void put_hex(struct kft_text *text, u64 value)
+void kft_text_hex(struct kft_text *text, u64 value)
 {
 	char digits[sizeof("0x") + 16], *at = digits + sizeof(digits);
 
@@ -46,7 +46,7 @@ static void put_hex(struct kft_text *text, u64 value)
 	} while (value);
 	*--at = 'x';
 	*--at = '0';
-	put(text, at);
+	kft_text_put(text, at);
 }
 
 static void put_escaped(struct kft_text *text, const char *bytes, size_t size, char quote)
@@ -61,9 +61,14 @@ static void put_name(struct kft_text *text, u64 address, bool is_return, u64 ns)
 	const char *name = kft_name_at(address - is_return, ns);
 
 	if (name)
-		put(text, name);
+		kft_text_put(text, name);
 	else
-		put_hex(text, address);
+		kft_text_hex(text, address);
+}
+
+void kft_text_function(struct kft_text *text, u64 address, u64 ns)
+{
+	put_name(text, address, false, ns);
 }
 
 static void put_prefix(struct kft_text *text, const struct kft_event *event)
@@ -77,33 +82,34 @@ static void put_prefix(struct kft_text *text, const struct kft_event *event)
 			state, event->ns / NSEC_PER_SEC, event->ns % NSEC_PER_SEC / NSEC_PER_USEC);
 }
 
-static void put_args(struct kft_text *text, const struct kft_event *event)
+bool kft_text_args(struct kft_text *text, const struct kft_event *event)
 {
 	unsigned int i;
 
 	for (i = 0; i < event->nr_args; i++) {
-		put(text, i ? ", " : "(");
-		put_hex(text, kft_word64(event->args, i));
+		kft_text_put(text, i ? ", " : "(");
+		kft_text_hex(text, kft_word64(event->args, i));
 	}
 	if (i)
-		put(text, ")");
+		kft_text_put(text, ")");
+	return i;
 }
 
 static void put_frame(struct kft_text *text, u64 address, bool is_return, u64 ns)
 {
-	put(text, " => ");
+	kft_text_put(text, " => ");
 	put_name(text, address, is_return, ns);
-	put(text, "\n");
+	kft_text_put(text, "\n");
 }
 
-static void put_stack(struct kft_text *text, const struct kft_event *event)
+void kft_text_stack(struct kft_text *text, const struct kft_event *event)
 {
 	unsigned int i;
 
 	if (!event->frames)
 		return;
 	if (event->stack_flags & KFT_STACK_SHED) {
-		put(text, " => (stack shed)\n");
+		kft_text_put(text, " => (stack shed)\n");
 		return;
 	}
 	put_frame(text, event->func, false, event->ns);
@@ -113,7 +119,7 @@ static void put_stack(struct kft_text *text, const struct kft_event *event)
 		put_frame(text, frame.address, !frame.interrupted, event->ns);
 	}
 	if (event->stack_flags & KFT_STACK_CUT)
-		put(text, " => ...\n");
+		kft_text_put(text, " => ...\n");
 }
 
 static void put_gap(struct kft_text *text, const struct kft_event *event)
@@ -124,12 +130,12 @@ static void put_gap(struct kft_text *text, const struct kft_event *event)
 	kft_text_printf(text, "CPU:%u [LOST %llu EVENTS] (", event->cpu, event->count);
 	for (cause = 0; cause < KFT_LOST_CAUSES; cause++) {
 		if (event->causes & BIT(cause)) {
-			put(text, separator);
-			put(text, kft_cause_name(cause));
+			kft_text_put(text, separator);
+			kft_text_put(text, kft_cause_name(cause));
 			separator = ", ";
 		}
 	}
-	put(text, event->causes & KFT_GAP_OVERWRITTEN ? "overwritten)\n" : ")\n");
+	kft_text_put(text, event->causes & KFT_GAP_OVERWRITTEN ? "overwritten)\n" : ")\n");
 }
 
 void kft_text_event(struct kft_text *text, const struct kft_event *event)
@@ -140,14 +146,14 @@ void kft_text_event(struct kft_text *text, const struct kft_event *event)
 	}
 	put_prefix(text, event);
 	if (event->type == KFT_REC_MARKER) {
-		put(text, "tracing_mark_write: ");
+		kft_text_put(text, "tracing_mark_write: ");
 		put_escaped(text, event->text, event->text_size, 0);
 	} else {
-		put_name(text, event->func, false, event->ns);
-		put_args(text, event);
-		put(text, " <-");
+		kft_text_function(text, event->func, event->ns);
+		kft_text_args(text, event);
+		kft_text_put(text, " <-");
 		put_name(text, event->caller, true, event->ns);
 	}
-	put(text, "\n");
-	put_stack(text, event);
+	kft_text_put(text, "\n");
+	kft_text_stack(text, event);
 }

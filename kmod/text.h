@@ -32,7 +32,17 @@ void kft_text_free(struct kft_text *text);
 __printf(2, 3)
 void kft_text_printf(struct kft_text *text, const char *format, ...);
 
-/* Appends @event's lines. Needs kft_images_lock. */
+void kft_text_put(struct kft_text *text, const char *string);
+void kft_text_hex(struct kft_text *text, u64 value);
+
+/* Returns false if the event has none. */
+bool kft_text_args(struct kft_text *text, const struct kft_event *event);
+
+/* The rest need kft_images_lock. */
+void kft_text_function(struct kft_text *text, u64 address, u64 ns);
+void kft_text_stack(struct kft_text *text, const struct kft_event *event);
+
+/* Appends the lines of an event that is not part of a graph. */
 void kft_text_event(struct kft_text *text, const struct kft_event *event);
 
 #endif /* KFT_TEXT_H */

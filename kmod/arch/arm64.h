@@ -11,6 +11,15 @@
 /* Where to look for a function's site, and where it is: after "mov", or "bti; mov". */
 #define KFT_SITE_PROBES		{ { 4, 4 }, { 8, 8 } }
 
+#define KFT_KPROBE_TRAPS	1
+
+/* Beside kprobes' own, the functions on the way to a return hook's handlers. */
+#define KFT_HOOK_MACHINERY \
+	"*debug_exception*", "brk_handler", "call_break_hook", "do_el1_brk64", "setup_singlestep", \
+	"cortex_a76_erratum_1463225_debug_handler"
+
+#define KFT_RETURN_REG		0
+
 static __always_inline unsigned int kft_arg_reg(unsigned int n)
 {
 	return n;
@@ -40,6 +49,20 @@ static __always_inline struct kft_call kft_call_from_ftrace(struct ftrace_regs *
 static __always_inline unsigned long kft_call_place(const struct kft_call *call)
 {
 	return call->fp;
+}
+
+/* Whether the call made at @place, further out on this stack, is still to return to @caller. */
+bool kft_call_is_inside(const struct kft_call *call, unsigned long place, unsigned long caller);
+
+/* These two are for a kprobe on a function's first instruction. */
+static __always_inline unsigned long kft_regs_caller(const struct pt_regs *regs)
+{
+	return regs->regs[30];
+}
+
+static __always_inline bool kft_regs_irqs_off(const struct pt_regs *regs)
+{
+	return !interrupts_enabled(regs);
 }
 
 static __always_inline u64 kft_arch_ticks(void)

@@ -146,3 +146,13 @@ unsigned long kft_unwind_caller(struct kft_cpu *cpu, const struct kft_call *call
 		return 0;
 	return scratch->unhooked[0];
 }
+
+bool kft_call_is_inside(const struct kft_call *call, unsigned long place, unsigned long caller)
+{
+	struct walk walk;
+
+	for (walk_from(&walk, call->fp, call->sp); walk.fp < place && step(&walk, false); )
+		if (walk.fp == place)
+			return walk.address == caller || kft_is_trampoline(walk.address);
+	return false;
+}

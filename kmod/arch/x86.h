@@ -15,6 +15,13 @@
  */
 #define KFT_SITE_PROBES		{ { 1, 0 }, { 4, 4 } }
 
+/* A kprobe on a function's entry is an ftrace callback here, not a trap. */
+#define KFT_KPROBE_TRAPS	0
+
+/* Beside kprobes' own, the functions on the way to a return hook's handlers. */
+#define KFT_HOOK_MACHINERY	"optimized_callback", "do_int3"
+
+#define KFT_RETURN_REG		KFT_REG(ax)
 #define KFT_REG(name)		(offsetof(struct pt_regs, name) / sizeof(long))
 
 static __always_inline unsigned int kft_arg_reg(unsigned int n)
@@ -42,6 +49,26 @@ static __always_inline struct kft_call kft_call_from_ftrace(struct ftrace_regs *
 static __always_inline unsigned long kft_call_place(const struct kft_call *call)
 {
 	return call->sp;
+}
+
+/* Whether the call made at @place, further out on this stack, is still to return to @caller. */
+static inline bool kft_call_is_inside(const struct kft_call *call, unsigned long place,
+				      unsigned long caller)
+{
+	unsigned long address = READ_ONCE_NOCHECK(*(unsigned long *)place);
+
+	return address == caller || kft_is_trampoline(address);
+}
+
+/* These two are for a kprobe on a function's first instruction. */
+static __always_inline unsigned long kft_regs_caller(const struct pt_regs *regs)
+{
+	return *(unsigned long *)regs->sp;
+}
+
+static __always_inline bool kft_regs_irqs_off(const struct pt_regs *regs)
+{
+	return !(regs->flags & X86_EFLAGS_IF);
 }
 
 static __always_inline u64 kft_arch_ticks(void)

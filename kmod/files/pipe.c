@@ -9,11 +9,13 @@
 #include <linux/uaccess.h>
 
 #include "../buffer.h"
+#include "../graph.h"
 #include "../images.h"
-#include "../merge.h"
-#include "../text.h"
 #include "files.h"
 #include "ticker.h"
+
+/* The text of a longer event may be left for the next read to finish. */
+#define LONG_EVENT	4096
 
 struct feed {
 	struct kft_cursor ahead;
@@ -23,6 +25,7 @@ struct feed {
 struct pipe {
 	struct mutex lock;	/* guards the rest; taken before kft_buffer_lock */
 	struct kft_merge merge;
+	struct kft_graph graph;
 	struct kft_text text;
 	size_t given;		/* of the text */
 	unsigned int epoch;
@@ -43,6 +46,7 @@ static void restart(struct pipe *pipe)
 
 	pipe->epoch = kft_buffer_epoch();
 	pipe->horizon_ns = 0;
+	kft_graph_reset(&pipe->graph);
 	kft_merge_rewind(&pipe->merge);
 	for_each_possible_cpu(cpu)
 		pipe->cpus[cpu].ahead = kft_buffer_cursor(cpu);
@@ -76,7 +80,7 @@ static void consume(struct kft_stream *stream)
 	stream->has_event = false;
 }
 
-/* Makes text of as many whole events as @size bytes hold, and of one at least. */
+/* Makes text until the next event might not fit @size bytes, but of one at least. */
 static void fill(struct pipe *pipe, size_t size)
 {
 	struct kft_text *text = &pipe->text;
@@ -89,14 +93,8 @@ static void fill(struct pipe *pipe, size_t size)
 	mutex_lock(&kft_buffer_lock);
 	if (pipe->epoch != kft_buffer_epoch())
 		restart(pipe);
-	while ((stream = next_stream(pipe))) {
-		size_t before = text->size;
-
-		kft_text_event(text, &stream->event);
-		if (before && text->size > size) {
-			text->size = before;
-			break;
-		}
+	while ((!text->size || text->size + LONG_EVENT <= size) && (stream = next_stream(pipe))) {
+		kft_graph_event(&pipe->graph, text, stream);
 		consume(stream);
 	}
 	mutex_unlock(&kft_buffer_lock);
@@ -152,6 +150,7 @@ static void pipe_free(struct pipe *pipe)
 
 	for_each_possible_cpu(cpu)
 		kvfree(pipe->cpus[cpu].block);
+	kft_graph_reset(&pipe->graph);
 	kft_merge_free(&pipe->merge);
 	kft_text_free(&pipe->text);
 	kvfree(pipe);

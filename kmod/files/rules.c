@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* filter, notrace and tasks, and the functions that they come to. */
+/* filter, notrace, roots and tasks, and the functions that they come to. */
 #include <linux/slab.h>
 
 #include "../attach.h"
@@ -111,6 +111,7 @@ static int patterns_show(const struct kft_lines *lines, struct seq_file *out)
 static const struct kft_lines pattern_files[KFT_LISTS] = {
 	PATTERN_FILE("filter", KFT_FILTER),
 	PATTERN_FILE("notrace", KFT_NOTRACE),
+	PATTERN_FILE("roots", KFT_ROOTS),
 };
 
 int kft_filter_from_parameter(const char *text)
@@ -143,6 +144,7 @@ static int functions_show(struct seq_file *out, void *unused)
 		seq_putc(out, '\n');
 	}
 	show_rules(out, KFT_FILTER, "# pending: ");
+	show_rules(out, KFT_ROOTS, "# pending: ");
 	mutex_unlock(&kft_config_lock);
 	return 0;
 }

@@ -5,6 +5,9 @@
 
 #include "../buffer.h"
 #include "../errlog.h"
+#include "../quota.h"
+#include "../returns.h"
+#include "../scope.h"
 #include "../tasks.h"
 #include "files.h"
 
@@ -40,11 +43,16 @@ static int stats_show(struct seq_file *out, void *unused)
 
 	if (!cpus)
 		return -ENOMEM;
+	kft_returns_count_missed();
 	for_each_possible_cpu(cpu) {
 		kft_buffer_totals(cpu, &cpus[cpu]);
 		add_totals(&sum, &cpus[cpu]);
 	}
 	show_totals(out, "", &sum);
+	seq_printf(out, "returns_missed %ld\n", atomic_long_read(&kft_returns_missed));
+	seq_printf(out, "returns_hooked %u\n", READ_ONCE(kft_progress.hooked));
+	seq_printf(out, "returns_wanted %u\n", READ_ONCE(kft_progress.wanted));
+	seq_printf(out, "calls_done %ld\n", atomic_long_read(&kft_quota.done));
 	seq_printf(out, "tasks_not_followed %ld\n", atomic_long_read(&kft_tasks_not_followed));
 	for_each_possible_cpu(cpu) {
 		if (!cpu_present(cpu) && !cpus[cpu].events && !cpus[cpu].lost)

@@ -3,8 +3,11 @@
 #include <linux/module.h>
 #include <linux/uaccess.h>
 
+#include "../attach.h"
 #include "../buffer.h"
 #include "../errlog.h"
+#include "../quota.h"
+#include "../returns.h"
 #include "../tasks.h"
 #include "files.h"
 
@@ -37,6 +40,38 @@ static int set_stack(unsigned long on, struct kft_refusal *refusal)
 	return 0;
 }
 
+static unsigned long get_graph(void)
+{
+	return READ_ONCE(kft_config.graph);
+}
+
+static int set_graph(unsigned long on, struct kft_refusal *refusal)
+{
+	return kft_attach_set_graph(on, refusal);
+}
+
+static unsigned long get_max_depth(void)
+{
+	return READ_ONCE(kft_live.max_depth);
+}
+
+static int set_max_depth(unsigned long depth, struct kft_refusal *refusal)
+{
+	WRITE_ONCE(kft_live.max_depth, depth);
+	return 0;
+}
+
+static unsigned long get_max_calls(void)
+{
+	return READ_ONCE(kft_quota.limit);
+}
+
+static int set_max_calls(unsigned long calls, struct kft_refusal *refusal)
+{
+	kft_quota_set(calls);
+	return 0;
+}
+
 static unsigned long get_overwrite(void)
 {
 	return kft_buffer_overwrites();
@@ -66,6 +101,7 @@ static unsigned long get_tracing_on(void)
 
 static int set_tracing_on(unsigned long on, struct kft_refusal *refusal)
 {
+	kft_returns_count_missed();
 	assign_bit(KFT_DETOUR_OFF, &kft_live.detours, !on);
 	/* Whoever stops the trace reads it next, and must find all of it. */
 	if (!on)
@@ -86,12 +122,15 @@ static int set_buffer_size(unsigned long kb, struct kft_refusal *refusal)
 static const struct number options[] = {
 	{ "args", 0, 1, get_args, set_args },
 	{ "stack", 0, 1, get_stack, set_stack },
+	{ "graph", 0, 1, get_graph, set_graph },
 	{ "overwrite", 0, 1, get_overwrite, set_overwrite },
 	{ "follow_forks", 0, 1, get_follow_forks, set_follow_forks },
 };
 
 static const struct number numbers[] = {
 	{ "tracing_on", 0, 1, get_tracing_on, set_tracing_on },
+	{ "max_graph_depth", 0, U16_MAX, get_max_depth, set_max_depth },
+	{ "max_calls", 0, LONG_MAX, get_max_calls, set_max_calls },
 	{ "buffer_size_kb", 1, KFT_BUFFER_KB_MAX, kft_buffer_size_kb, set_buffer_size },
 };
 

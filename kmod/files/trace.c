@@ -4,10 +4,11 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
+#include "../attach.h"
 #include "../buffer.h"
-#include "../images.h"
-#include "../merge.h"
-#include "../text.h"
+#include "../graph.h"
+#include "../returns.h"
+#include "../scope.h"
 #include "files.h"
 
 /* Each seq_file record holds the events that make up about this much text. */
@@ -20,6 +21,7 @@ struct copy {
 
 struct trace {
 	struct kft_merge merge;
+	struct kft_graph graph;
 	struct kft_text text;	/* of record @piece; empty at the end */
 	loff_t piece;
 	struct copy cpus[];
@@ -43,19 +45,25 @@ static void rewind(struct trace *trace)
 	kft_merge_rewind(&trace->merge);
 	trace->piece = 0;
 	trace->text.size = 0;
-	kft_text_printf(&trace->text, "# tracer: kftrace\n#\n" KFT_TEXT_LEGEND);
+	kft_graph_reset(&trace->graph);
+	kft_text_put(&trace->text, "# tracer: kftrace\n#\n");
+	kft_text_put(&trace->text, READ_ONCE(kft_config.graph) ? KFT_GRAPH_LEGEND : KFT_TEXT_LEGEND);
 }
 
 static void advance(struct trace *trace)
 {
-	struct kft_stream *stream;
-
 	trace->piece++;
 	trace->text.size = 0;
 	down_read(&kft_images_lock);
-	while (trace->text.size < PIECE_BYTES && (stream = kft_merge_earliest(&trace->merge))) {
-		kft_text_event(&trace->text, &stream->event);
-		stream->has_event = false;
+	while (trace->text.size < PIECE_BYTES) {
+		struct kft_stream *stream = kft_merge_earliest(&trace->merge);
+
+		if (stream) {
+			kft_graph_event(&trace->graph, &trace->text, stream);
+			stream->has_event = false;
+		} else if (!kft_graph_close_task(&trace->graph, &trace->text)) {
+			break;
+		}
 	}
 	up_read(&kft_images_lock);
 	cond_resched();
@@ -103,6 +111,7 @@ static void trace_free(struct trace *trace)
 
 	for_each_possible_cpu(cpu)
 		vfree(trace->cpus[cpu].snapshot.blocks);
+	kft_graph_reset(&trace->graph);
 	kft_merge_free(&trace->merge);
 	kft_text_free(&trace->text);
 	kvfree(trace);
@@ -114,8 +123,11 @@ static int trace_open(struct inode *inode, struct file *file)
 	unsigned int cpu;
 	int err;
 
-	if (kft_file_truncates(file))
+	kft_returns_count_missed();
+	if (kft_file_truncates(file)) {
 		kft_buffer_clear();
+		atomic_long_set(&kft_returns_missed, 0);
+	}
 	if (!(file->f_mode & FMODE_READ))
 		return nonseekable_open(inode, file);
 

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "calls.h"
+#include "capture.h"
+#include "quota.h"
+#include "scope.h"
+#include "tasks.h"
+
+#define LEVEL_IRQ	2
+#define LEVEL_NMI	3
+
+struct kft_quota kft_quota;
+
+/* One call, on its way to being recorded or not. */
+struct visit {
+	struct kft_writer writer;
+	const struct kft_site *site;
+	struct kft_call *call;
+	struct kft_return *pending;	/* NULL if the return cannot be hooked */
+	unsigned long detours;
+	bool graph, rooted;
+};
+
+/*
+ * An interrupt's first and last functions run outside the count that says so.
+ * They are known by name, by their stack, or by having interrupted us.
+ */
+static __always_inline unsigned int level_of(const struct visit *visit)
+{
+	u16 state = visit->writer.state;
+	unsigned int level = 0;
+
+	if (unlikely(state & KFT_STATE_INTERRUPT))
+		level = state & KFT_STATE_NMI ? LEVEL_NMI : state & KFT_STATE_HARDIRQ ? LEVEL_IRQ : 1;
+	else if (unlikely(!kft_on_task_stack(visit->call->sp)))
+		level = LEVEL_IRQ;
+	if (unlikely(visit->site->flags & KFT_SITE_IRQ_EDGE ||
+		     READ_ONCE(visit->writer.cpu->levels) & BIT(level)))
+		level = max_t(unsigned int, level, LEVEL_IRQ);
+	return level;
+}
+
+/* Keeps whoever interrupts us out of this level's scope. Returns the value to put back. */
+static __always_inline u8 hold_level(struct kft_cpu *cpu, unsigned int level)
+{
+	u8 levels = READ_ONCE(cpu->levels);
+
+	WRITE_ONCE(cpu->levels, levels | BIT(level));
+	barrier();
+	return levels;
+}
+
+static __always_inline void release_level(struct kft_cpu *cpu, u8 levels)
+{
+	barrier();
+	WRITE_ONCE(cpu->levels, levels);
+}
+
+/* Returns the new scope of an outermost call, or -1 if it is not to be recorded. */
+static __always_inline int open_scope(const struct visit *visit, unsigned int level)
+{
+	bool counted = visit->detours & BIT(KFT_DETOUR_QUOTA);
+	int number;
+
+	if (unlikely(counted) && !kft_quota_take())
+		return -1;
+	number = kft_taskmap_add(&kft_scopes.map, kft_scope_key(current, level));
+	if (unlikely(number < 0))
+		kft_lose(visit->writer.cpu, KFT_LOST_SCOPE, 1);
+	else
+		kft_scopes.slots[number].counted = counted && visit->pending;
+	if (unlikely(counted) && (number < 0 || !visit->pending))
+		kft_quota_done();
+	return number;
+}
+
+/* A tail call has its parent's return address, which a hook has replaced. */
+static __always_inline u16 follow_tail_call(const struct kft_scope *scope, struct kft_call *call)
+{
+	const struct kft_open_call *top = &scope->calls[scope->depth - 1];
+
+	if (likely(!kft_is_trampoline(call->caller)) || scope->depth - 1 >= KFT_SCOPE_FRAMES ||
+	    top->place != kft_open_place(call))
+		return 0;
+	call->caller = top->caller;
+	return KFT_CALL_TAIL;
+}
+
+static __always_inline bool record_in_scope(const struct visit *visit, int number,
+					    unsigned int level)
+{
+	struct kft_scope *scope = &kft_scopes.slots[number];
+	struct kft_return *pending = visit->pending;
+	struct kft_call *call = visit->call;
+	u32 depth = scope->depth, nesting;
+	u64 ticks;
+
+	nesting = follow_tail_call(scope, call) | level << KFT_CALL_LEVEL_SHIFT |
+		  (pending ? KFT_CALL_RETURNS : KFT_CALL_INFERRED) |
+		  (visit->rooted && !depth ? KFT_CALL_ROOT : 0);
+	nesting = nesting << 16 | depth;
+	if (unlikely(!kft_capture_entry(&visit->writer, visit->site, call,
+					visit->graph ? nesting : KFT_FLAT, &ticks))) {
+		if (!depth)
+			kft_scope_close(number, 0);
+		return false;
+	}
+	/* Without the graph, only the root matters. */
+	if (depth && (!visit->graph || (!pending && depth >= KFT_SCOPE_FRAMES)))
+		return false;
+
+	if (likely(depth < KFT_SCOPE_FRAMES)) {
+		scope->calls[depth].caller = call->caller;
+		scope->calls[depth].place = kft_open_place(call);
+		WRITE_ONCE(scope->calls[depth].hook, pending ? visit->site->hook : 0);
+	}
+	WRITE_ONCE(scope->depth, depth + 1);
+	if (!pending)
+		return false;
+	pending->func = visit->site->func;
+	pending->ticks = ticks;
+	pending->nesting = nesting;
+	pending->position = kft_position(kft_call_place(call));
+	pending->recorded = visit->graph;
+	pending->scope = number;
+	return true;
+}
+
+static __always_inline bool scoped_call(struct visit *visit)
+{
+	unsigned int level = level_of(visit), limit = READ_ONCE(kft_live.max_depth);
+	struct kft_cpu *cpu = visit->writer.cpu;
+	bool wanted = false;
+	int number;
+	u8 levels;
+
+	if (unlikely(READ_ONCE(cpu->levels) & BIT(level))) {
+		kft_lose(cpu, KFT_LOST_NESTED, 1);
+		return false;
+	}
+	/* An NMI can arrive while the kernel is changing its list of hooked returns. */
+	if (unlikely(level == LEVEL_NMI))
+		visit->pending = NULL;
+
+	levels = hold_level(cpu, level);
+	number = kft_scope_of(visit->call, level);
+	if (number < 0) {
+		if (!visit->rooted || visit->site->flags & KFT_SITE_ROOT)
+			number = open_scope(visit, level);
+	} else if (unlikely(limit) && visit->graph && kft_scopes.slots[number].depth >= limit) {
+		number = -1;
+	}
+	if (number >= 0)
+		wanted = record_in_scope(visit, number, level);
+	release_level(cpu, levels);
+	return wanted;
+}
+
+static __always_inline void flat_call(const struct visit *visit)
+{
+	bool counted = visit->detours & BIT(KFT_DETOUR_QUOTA);
+	u64 ticks;
+
+	if (unlikely(counted) && !kft_quota_take())
+		return;
+	kft_capture_entry(&visit->writer, visit->site, visit->call, KFT_FLAT, &ticks);
+	if (unlikely(counted))
+		kft_quota_done();
+}
+
+static __always_inline bool any_call(struct kft_hook *hook, unsigned long ip, struct kft_call *call,
+				     u16 state, struct kft_return *pending)
+{
+	const struct kft_sites *sites = kft_sites_live();
+	struct visit visit = { .call = call, .pending = pending, .detours = kft_detours() };
+	bool wanted = false;
+
+	if (visit.detours & KFT_NOT_RECORDING || !kft_task_is_traced(visit.detours))
+		return false;
+	/* While hooks change, a site may have two; the table says whose call it is. */
+	visit.site = kft_site_find(sites, ip);
+	if (unlikely(!visit.site || visit.site->hook != (hook ? hook->id : 0) ||
+		     !kft_enter(&visit.writer)))
+		return false;
+
+	visit.writer.state = state;
+	visit.graph = sites->graph;
+	visit.rooted = sites->rooted;
+	if (hook)
+		kft_hook_count_missed(hook, visit.writer.cpu);
+	if (hook || visit.site->flags & KFT_SITE_SCOPED)
+		wanted = scoped_call(&visit);
+	else
+		flat_call(&visit);
+	kft_leave(&visit.writer);
+	return wanted;
+}
+
+void kft_unhooked_call(unsigned long ip, struct kft_call *call, u16 state)
+{
+	any_call(NULL, ip, call, state, NULL);
+}
+
+__attribute__((nonnull))
+bool kft_hooked_call(struct kft_hook *hook, unsigned long ip, struct kft_call *call, u16 state,
+		     struct kft_return *pending)
+{
+	pending->hook = hook;
+	return any_call(hook, ip, call, state, pending);
+}
+
+static __always_inline void leave_scope(const struct kft_return *pending)
+{
+	unsigned int level = (pending->nesting >> 16 & KFT_CALL_LEVEL) >> KFT_CALL_LEVEL_SHIFT;
+	struct kft_scope *scope = &kft_scopes.slots[pending->scope];
+	struct kft_cpu *cpu = raw_cpu_ptr(&kft_cpus);
+	unsigned int depth = (u16)pending->nesting;
+	u8 levels = hold_level(cpu, level);
+
+	/* If this call was ever taken for ended, the scope may be another task's by now. */
+	if (likely(kft_taskmap_key(&kft_scopes.map, pending->scope) ==
+		   kft_scope_key(current, level) && scope->depth > depth)) {
+		if (likely(depth && scope->depth == depth + 1)) {
+			WRITE_ONCE(scope->depth, depth);
+		} else {
+			if (depth < KFT_SCOPE_FRAMES)
+				WRITE_ONCE(scope->calls[depth].hook, 0);
+			kft_scope_close(pending->scope, depth);
+		}
+	}
+	release_level(cpu, levels);
+}
+
+void kft_hooked_return(const struct kft_return *pending, const unsigned long *regs, u16 state)
+{
+	struct kft_writer writer;
+
+	if (likely(pending->recorded && !(kft_detours() & KFT_NOT_RECORDING) &&
+		   kft_enter(&writer))) {
+		writer.state = state;
+		kft_hook_count_missed(pending->hook, writer.cpu);
+		kft_capture_exit(&writer, pending, regs);
+		kft_leave(&writer);
+	}
+	leave_scope(pending);
+}

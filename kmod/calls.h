@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What happens at a call and at its return, whichever hook saw them. */
+#ifndef KFT_CALLS_H
+#define KFT_CALLS_H
+
+#include "returns.h"
+
+/* What a call leaves with the return hook. */
+struct kft_return {
+	struct kft_hook *hook;
+	unsigned long func;
+	u64 ticks;
+	u32 nesting;		/* as in the record */
+	u16 position;
+	bool recorded;		/* the graph is on: its EXIT is wanted */
+	s32 scope;
+};
+
+/*
+ * All three run with preemption off; @state is the traced code's.
+ * kft_hooked_call() returns whether it has filled @pending and wants the return.
+ */
+void kft_unhooked_call(unsigned long ip, struct kft_call *call, u16 state);
+bool kft_hooked_call(struct kft_hook *hook, unsigned long ip, struct kft_call *call, u16 state,
+		     struct kft_return *pending);
+void kft_hooked_return(const struct kft_return *pending, const unsigned long *regs, u16 state);
+
+#endif /* KFT_CALLS_H */

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Calls and returns as text, in the layout of ftrace's function_graph tracer. */
+#ifndef KFT_GRAPH_H
+#define KFT_GRAPH_H
+
+#include <linux/hashtable.h>
+
+#include "merge.h"
+#include "text.h"
+
+#define KFT_GRAPH_LEGEND \
+	"# CPU         TASK-TID          DURATION      FUNCTION CALLS\n" \
+	"#  |            |                |   |         |   |   |   |\n"
+
+/* The calls that one reader has shown as open. Starts zeroed. */
+struct kft_graph {
+	DECLARE_HASHTABLE(tasks, 8);
+};
+
+/* Appends the lines for the event of @stream, of any type. Needs kft_images_lock. */
+void kft_graph_event(struct kft_graph *graph, struct kft_text *text,
+		     const struct kft_stream *stream);
+
+/* At the end of a trace: closes the calls of one task. Returns false if none is left. */
+bool kft_graph_close_task(struct kft_graph *graph, struct kft_text *text);
+
+void kft_graph_reset(struct kft_graph *graph);
+
+#endif /* KFT_GRAPH_H */

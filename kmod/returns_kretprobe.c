@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kprobes.h>
+#include <linux/slab.h>
+
+#include "calls.h"
+
+/* Each costs a pass over all of ftrace's sites, so there is a limit: one large driver. */
+#define LIMIT		4096
+
+/* Probes that are detached together wait for RCU together. */
+#define DETACH_BATCH	64
+
+struct probe {
+	struct kft_hook hook;	/* first: it is what gets freed */
+	struct kretprobe kretprobe;
+	unsigned long ip;
+};
+
+const struct kft_backend kft_backend = { .limit = IS_ENABLED(CONFIG_KRETPROBES) ? LIMIT : 0 };
+
+#ifdef CONFIG_KRETPROBES
+
+static int on_call(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	struct kretprobe *kretprobe = get_kretprobe(instance);
+	struct kft_call call = kft_call_from_regs(regs, kft_regs_caller(regs));
+	struct probe *probe = container_of(kretprobe, struct probe, kretprobe);
+	u16 state = kft_state_under(KFT_KPROBE_TRAPS, !KFT_KPROBE_TRAPS) & ~KFT_STATE_IRQS_OFF;
+
+	if (kft_regs_irqs_off(regs))
+		state |= KFT_STATE_IRQS_OFF;
+	return !kretprobe ||
+	       !kft_hooked_call(&probe->hook, probe->ip, &call, state, (void *)instance->data);
+}
+
+static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	kft_hooked_return((void *)instance->data, kft_call_from_regs(regs, 0).regs, kft_state(1));
+	return 0;
+}
+
+#else
+#define on_call		NULL
+#define on_return	NULL
+#endif
+
+struct kft_hook *kft_backend_attach(struct kft_member *const *members, u32 count, u32 calls)
+{
+	struct probe *probe = kzalloc(sizeof(*probe), GFP_KERNEL);
+	int err;
+
+	if (!probe)
+		return ERR_PTR(-ENOMEM);
+	kft_hook_init(&probe->hook, &probe->kretprobe.kp.nmissed, &probe->kretprobe.nmissed);
+	probe->ip = members[0]->site->ip;
+	probe->kretprobe.kp.addr = (kprobe_opcode_t *)members[0]->site->func;
+	probe->kretprobe.entry_handler = on_call;
+	probe->kretprobe.handler = on_return;
+	probe->kretprobe.data_size = sizeof(struct kft_return);
+	probe->kretprobe.maxactive = calls;
+	err = register_kretprobe(&probe->kretprobe);
+	if (!err)
+		return &probe->hook;
+	kfree(probe);
+	/* The rest say that kprobes shuns this function, or that its module is going. */
+	return ERR_PTR(err == -ENOMEM ? err : -EOPNOTSUPP);
+}
+
+void kft_backend_detach(struct list_head *list)
+{
+	struct kretprobe *batch[DETACH_BATCH];
+	struct probe *probe;
+	int count = 0;
+
+	list_for_each_entry(probe, list, hook.node) {
+		batch[count++] = &probe->kretprobe;
+		if (count == DETACH_BATCH || list_is_last(&probe->hook.node, list)) {
+			unregister_kretprobes(batch, count);
+			count = 0;
+		}
+	}
+}
