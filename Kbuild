@@ -22,3 +22,9 @@ kftrace-$(CONFIG_ARM64) += kmod/arch/arm64_unwind.o
 
 # The tracer must not be able to trace itself.
 ccflags-remove-y += $(CC_FLAGS_FTRACE)
+
+# These run at every traced call and have no buffers, so they go without the
+# canary and the zeroing of locals, which would be a tenth of their cost.
+kftrace-hot := calls capture entry record returns_fprobe returns_kretprobe
+$(foreach name,$(kftrace-hot),$(eval CFLAGS_REMOVE_kmod/$(name).o += -ftrivial-auto-var-init=%))
+$(foreach name,$(kftrace-hot),$(eval CFLAGS_kmod/$(name).o += -fno-stack-protector))

@@ -11,7 +11,7 @@
 #include "symbols.h"
 
 DEFINE_MUTEX(kft_config_lock);
-struct kft_config kft_config;
+struct kft_config kft_config = { .args = true };
 static bool stopping;
 
 /* Lets go of whatever the live table does not need. */
@@ -94,6 +94,14 @@ int kft_attach_edit(enum kft_list list, const struct kft_rules *edits, bool repl
 
 	kft_rules_free(next.lists[list]);
 	return explain(err, refusal);
+}
+
+void kft_attach_set_args(bool on)
+{
+	mutex_lock(&kft_config_lock);
+	WRITE_ONCE(kft_config.args, on);
+	kft_sites_set_args(kft_sites_live(), on);
+	mutex_unlock(&kft_config_lock);
 }
 
 int kft_attach_set_graph(bool on, struct kft_refusal *refusal)

@@ -8,7 +8,7 @@ static __always_inline u64 store_entry(const struct kft_writer *writer,
 				       u32 nesting, bool shed_stack)
 {
 	struct kft_stack *stack = &kft_scratch(writer)->stack;
-	unsigned int nr_args = kft_args_wanted(site);
+	unsigned int nr_args = READ_ONCE(site->nr_args);
 	struct kft_slot slot;
 	u32 size, *at;
 

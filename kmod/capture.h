@@ -8,26 +8,31 @@
 
 #define KFT_ENTRY_SIZE	16	/* with near addresses and no arguments */
 
-static __always_inline unsigned int kft_args_wanted(const struct kft_site *site)
-{
-	return site->nr_args & READ_ONCE(kft_live.args_mask);
-}
-
-static __always_inline u32 *kft_put_args(u32 *at, const struct kft_call *call, unsigned int count)
+static __always_inline void kft_put_some_args(u32 *at, const struct kft_call *call,
+					      unsigned int first, unsigned int end,
+					      unsigned int count)
 {
 	unsigned int i;
 
-	if (count == KFT_ARG_REGS) {
 #pragma GCC unroll 8
-		for (i = 0; i < KFT_ARG_REGS; i++)
-			kft_put64(at + 2 * i, call->regs[kft_arg_reg(i)]);
+	for (i = first; i < end; i++) {
+		if (i >= count)
+			break;
+		kft_put64(at + 2 * i, call->regs[kft_arg_reg(i)]);
+	}
+}
+
+/* Three ways in, so that the compiler can drop most of the tests of @count. */
+static __always_inline u32 *kft_put_args(u32 *at, const struct kft_call *call, unsigned int count)
+{
+	if (count < 3) {
+		kft_put_some_args(at, call, 0, 2, count);
 	} else {
-#pragma GCC unroll 8
-		for (i = 0; i < KFT_ARG_REGS - 1; i++) {
-			if (i == count)
-				break;
-			kft_put64(at + 2 * i, call->regs[kft_arg_reg(i)]);
-		}
+		kft_put_some_args(at, call, 0, 3, 3);
+		if (count == KFT_ARG_REGS)
+			kft_put_some_args(at, call, 3, KFT_ARG_REGS, KFT_ARG_REGS);
+		else
+			kft_put_some_args(at, call, 3, KFT_ARG_REGS - 1, count);
 	}
 	return at + 2 * count;
 }

@@ -48,6 +48,12 @@
 #define kft_clone_flags unsigned long
 #endif
 
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0) && LINUX_VERSION_CODE < KERNEL_VERSION(6, 15, 0)
+#define kft_raw_preempt_count() ((u32)raw_cpu_read(pcpu_hot.preempt_count))
+#else
+#define kft_raw_preempt_count() ((u32)raw_cpu_read(__preempt_count))
+#endif
+
 /* The bits of task_struct.trace_recursion that each stand for a preempt_disable(). */
 #define KFT_RECURSION_LOCKS GENMASK(TRACE_INTERNAL_TRANSITION_BIT, 0)
 

@@ -77,7 +77,6 @@ enum kft_detour {
 struct kft_live {
 	unsigned long detours;
 	u16 max_depth;		/* 0 for none */
-	u8 args_mask;		/* all ones, or 0 to record no arguments */
 };
 
 extern struct kft_live kft_live;
@@ -156,8 +155,7 @@ static __always_inline struct kft_scratch *kft_scratch(const struct kft_writer *
 /* Whether the state is 0 but for interrupts. @held counts our own preempt_disable()s. */
 static __always_inline bool kft_state_is_plain(unsigned int held)
 {
-	return preempt_count() == held * PREEMPT_DISABLE_OFFSET &&
-	       !current->migration_disabled && !tif_need_resched();
+	return kft_preempt_is(held * PREEMPT_DISABLE_OFFSET) && !current->migration_disabled;
 }
 
 u16 kft_state_slow(unsigned int held);
@@ -166,7 +164,7 @@ u16 kft_state_slow(unsigned int held);
 static __always_inline u16 kft_state_under(unsigned int held, unsigned int locks)
 {
 	return (likely(kft_state_is_plain(held + locks)) ? 0 : kft_state_slow(held)) |
-	       (irqs_disabled() ? KFT_STATE_IRQS_OFF : 0);
+	       kft_irq_state();
 }
 
 static __always_inline u16 kft_state(unsigned int held)

@@ -5,7 +5,7 @@
 #include "entry.h"
 #include "ftrace.h"
 
-/* Runs with preemption off, and turns it back on. */
+/* These two run with preemption off and turn it back on, so that the callback can jump to them. */
 static noinline void enter_slowly(unsigned long ip, unsigned long caller, struct ftrace_regs *fregs)
 {
 	struct kft_call call = kft_call_from_ftrace(fregs, caller);
@@ -14,56 +14,48 @@ static noinline void enter_slowly(unsigned long ip, unsigned long caller, struct
 	preempt_enable_notrace();
 }
 
-/*
- * The common case, and nothing else: an uninterrupted task that has just made
- * another event, and no settings but the number of arguments.
- */
-static __always_inline bool enter_quickly(unsigned long ip, unsigned long caller,
-					  struct ftrace_regs *fregs)
+static noinline void start_over(unsigned long ip, unsigned long caller, struct ftrace_regs *fregs)
 {
-	struct kft_cpu *cpu = raw_cpu_ptr(&kft_cpus);
-	const struct kft_site *site;
-	unsigned int nr_args;
-	struct kft_slot slot;
-	struct kft_call call;
-	u64 end;
-	u32 size;
-
-	if (unlikely(kft_detours() || READ_ONCE(cpu->ring.nest) || !kft_state_is_plain(1) ||
-		     !kft_is_near(caller) || kft_is_trampoline(caller)))
-		return false;
-	site = kft_site_find(kft_sites_live(), ip);
-	if (unlikely(!site || READ_ONCE(site->flags)))
-		return false;
-	nr_args = kft_args_wanted(site);
-	size = KFT_ENTRY_SIZE + 8 * nr_args;
-
-	WRITE_ONCE(cpu->ring.nest, 1);
-	barrier();
-	end = kft_reserve_near(cpu, size, &slot);
-	if (unlikely(!end)) {
-		kft_ring_leave(&cpu->ring, 0);
-		return false;
-	}
-	call = kft_call_from_ftrace(fregs, caller);
-	slot.words[0] = kft_first_word(KFT_REC_ENTRY, size,
-				       irqs_disabled() ? KFT_STATE_IRQS_OFF : 0);
-	slot.words[1] = kft_stamp(slot.ticks, kft_call_place(&call));
-	slot.words[2] = site->func - KFT_TEXT_BASE;
-	slot.words[3] = caller - KFT_TEXT_BASE;
-	kft_put_args(slot.words + 4, &call, nr_args);
-	kft_ring_leave_at(&cpu->ring, end);
-	return true;
+	kft_ring_leave(&raw_cpu_ptr(&kft_cpus)->ring, 0);
+	enter_slowly(ip, caller, fregs);
 }
 
+/*
+ * Handles the common case, and nothing else: an uninterrupted task that has just
+ * made another event, and no settings but the number of arguments.
+ */
 static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
 		     struct ftrace_regs *fregs)
 {
+	const struct kft_site *site;
+	struct kft_slot slot;
+	struct kft_call call;
+	struct kft_cpu *cpu;
+	u32 first, words;
+
 	preempt_disable_notrace();
-	if (likely(enter_quickly(ip, caller, fregs)))
-		preempt_enable_notrace();
-	else
-		enter_slowly(ip, caller, fregs);
+	cpu = raw_cpu_ptr(&kft_cpus);
+	if (unlikely(kft_detours() || READ_ONCE(cpu->ring.nest) || !kft_state_is_plain(1) ||
+		     !kft_is_near(caller) || kft_is_trampoline(caller)))
+		return enter_slowly(ip, caller, fregs);
+	site = kft_site_probe(kft_sites_live(), ip);
+	first = READ_ONCE(site->quick);
+	words = first >> 8;
+	if (unlikely(!words))
+		return enter_slowly(ip, caller, fregs);
+
+	WRITE_ONCE(cpu->ring.nest, 1);
+	barrier();
+	if (unlikely(!kft_reserve_near(cpu, 4 * words, &slot)))
+		return start_over(ip, caller, fregs);
+	call = kft_call_from_ftrace(fregs, caller);
+	slot.words[0] = first | kft_irq_state() << 16;
+	slot.words[1] = kft_stamp(slot.ticks, kft_call_place(&call));
+	slot.words[2] = site->func - KFT_TEXT_BASE;
+	slot.words[3] = caller - KFT_TEXT_BASE;
+	kft_put_args(slot.words + 4, &call, (words - KFT_ENTRY_SIZE / 4) / 2);
+	kft_ring_leave_at(&cpu->ring, slot.end);
+	preempt_enable_notrace();
 }
 
 static struct ftrace_ops ops;

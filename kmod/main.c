@@ -21,7 +21,6 @@ static int __init kftrace_init(void)
 		return err;
 	}
 	kft_live.detours = BIT(KFT_DETOUR_STACK);
-	kft_live.args_mask = U8_MAX;
 	kft_clock_init();
 
 	err = kft_buffer_init();

@@ -195,7 +195,8 @@ bool kft_reserve_with_stack(const struct kft_writer *writer, u32 size,
 			    const struct kft_stack *stack, struct kft_slot *slot)
 {
 	struct kft_cpu *cpu = writer->cpu;
-	u64 *seen = NULL, end = 0;
+	bool near = false;
+	u64 *seen;
 	u32 *record;
 
 	if (likely(!writer->nest && stack->count)) {
@@ -205,10 +206,10 @@ bool kft_reserve_with_stack(const struct kft_writer *writer, u32 size,
 							       kft_mark_offset(*seen));
 			return true;
 		}
-		end = kft_reserve_near(cpu, size + stack_size(stack), slot);
+		near = kft_reserve_near(cpu, size + stack_size(stack), slot);
 	}
-	if (end)
-		*seen = end - ((u64)stack_size(stack) << KFT_MARK_EVENT_BITS);
+	if (near)
+		*seen = slot->end - ((u64)stack_size(stack) << KFT_MARK_EVENT_BITS);
 	else if (!kft_reserve_slow(cpu, size + stack_size(stack), slot))
 		return false;
 

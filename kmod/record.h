@@ -11,6 +11,7 @@
 struct kft_slot {
 	u32 *words;
 	u64 ticks;
+	u64 end;	/* the mark after it, if kft_reserve_near() gave it */
 };
 
 static __always_inline u32 kft_first_word(u8 type, u32 size, u16 aux)
@@ -27,13 +28,6 @@ static __always_inline u32 *kft_put64(u32 *at, u64 value)
 {
 	__builtin_memcpy(at, &value, sizeof(value));
 	return at + 2;
-}
-
-static __always_inline bool kft_is_near(unsigned long address)
-{
-	long offset = address - KFT_TEXT_BASE;
-
-	return offset == (s32)offset && (u32)offset != KFT_ADDRESS_ESCAPE;
 }
 
 static __always_inline u32 kft_address_size(unsigned long address)
@@ -76,9 +70,9 @@ static __always_inline bool kft_task_is_named(const struct kft_cpu *cpu)
 
 /*
  * For the outermost writer: takes @size bytes if they fit the block that it came
- * in on and need no context record. Returns the mark after them, or 0.
+ * in on and need no context record.
  */
-static __always_inline u64 kft_reserve_near(struct kft_cpu *cpu, u32 size, struct kft_slot *slot)
+static __always_inline bool kft_reserve_near(struct kft_cpu *cpu, u32 size, struct kft_slot *slot)
 {
 	u64 head = READ_ONCE(cpu->ring.head), next = kft_mark_add(head, size);
 
@@ -87,9 +81,10 @@ static __always_inline u64 kft_reserve_near(struct kft_cpu *cpu, u32 size, struc
 	slot->ticks = kft_arch_ticks();
 	if (unlikely(slot->ticks - cpu->clock_ticks >= kft_clock.quick_span ||
 		     !kft_task_is_named(cpu) || !kft_ring_claim_near(&cpu->ring, head, next)))
-		return 0;
+		return false;
 	slot->words = kft_ring_near(&cpu->ring, head);
-	return next;
+	slot->end = next;
+	return true;
 }
 
 bool kft_reserve_slow(struct kft_cpu *cpu, u32 size, struct kft_slot *slot);

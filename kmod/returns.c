@@ -67,7 +67,7 @@ static void keep_hooks(const struct kft_sites *now, struct kft_sites *next)
 	kft_for_each_member(member, next) {
 		const struct kft_site *site = kft_site_find(now, member->site->ip);
 
-		hook = site ? now->members[site->member].hook : NULL;
+		hook = site ? now->members[now->member_of[site - now->slots]].hook : NULL;
 		if (hook && hook->wanted == hook->count)
 			give_hook(member, hook);
 	}

@@ -2,8 +2,7 @@
 #include <linux/slab.h>
 
 #include "attach.h"
-#include "record.h"
-#include "returns.h"
+#include "capture.h"
 #include "symbols.h"
 
 static struct kft_site no_slots[2];
@@ -128,7 +127,8 @@ static struct kft_sites *sites_new(u32 count)
 	sites->mask = BIT(bits) - 1;
 	sites->slots = kvcalloc(BIT(bits), sizeof(*sites->slots), GFP_KERNEL);
 	sites->members = kvcalloc(count, sizeof(*sites->members), GFP_KERNEL);
-	if (sites->slots && sites->members)
+	sites->member_of = kvcalloc(BIT(bits), sizeof(*sites->member_of), GFP_KERNEL);
+	if (sites->slots && sites->members && sites->member_of)
 		return sites;
 	kft_sites_free(sites);
 	return NULL;
@@ -140,6 +140,7 @@ void kft_sites_free(struct kft_sites *sites)
 		return;
 	kvfree(sites->slots);
 	kvfree(sites->members);
+	kvfree(sites->member_of);
 	kfree(sites);
 }
 
@@ -154,13 +155,11 @@ static void insert(struct kft_sites *sites, const struct kft_image *image,
 	sites->slots[i] = (struct kft_site){
 		.ip = ip,
 		.func = symbol->address,
-		.member = sites->count,
-		.flags = (kft_is_near(symbol->address) ? 0 : KFT_SITE_FAR) |
-			 (sites->graph || sites->rooted ? KFT_SITE_SCOPED : 0) |
+		.flags = (sites->graph || sites->rooted ? KFT_SITE_SCOPED : 0) |
 			 (symbol->marks & BIT(KFT_ROOTS) ? KFT_SITE_ROOT : 0) |
 			 (symbol->marks & IRQ_EDGE ? KFT_SITE_IRQ_EDGE : 0),
-		.nr_args = KFT_ARG_REGS,
 	};
+	sites->member_of[i] = sites->count;
 	sites->roots += !!(symbol->marks & BIT(KFT_ROOTS));
 	sites->members[sites->count++] = (struct kft_member){ &sites->slots[i], image, symbol };
 }
@@ -220,7 +219,24 @@ struct kft_sites *kft_sites_build(const struct kft_config *config)
 			if (is_traced(symbol))
 				insert(sites, image, symbol);
 	plan_returns(sites);
+	kft_sites_set_args(sites, config->args);
 	return sites;
+}
+
+void kft_sites_set_args(struct kft_sites *sites, bool on)
+{
+	const struct kft_member *member;
+
+	kft_for_each_member(member, sites) {
+		struct kft_site *site = member->site;
+		u8 count = on ? KFT_ARG_REGS : 0;
+
+		/* A writer uses one or the other, so they need not change together. */
+		WRITE_ONCE(site->nr_args, count);
+		if (!site->flags && kft_is_near(site->func))
+			WRITE_ONCE(site->quick,
+				   kft_first_word(KFT_REC_ENTRY, KFT_ENTRY_SIZE + 8 * count, 0));
+	}
 }
 
 bool kft_sites_forget(struct kft_sites *sites)

@@ -19,10 +19,10 @@ enum kft_list {
 struct kft_config {
 	struct kft_rules *lists[KFT_LISTS];
 	bool graph;
+	bool args;
 };
 
 /* Any flag keeps a site off the quickest path. */
-#define KFT_SITE_FAR		BIT(0)	/* its address does not fit a word */
 #define KFT_SITE_SCOPED		BIT(1)	/* there are roots, or the graph is on */
 #define KFT_SITE_ROOT		BIT(2)
 #define KFT_SITE_RETURN		BIT(3)	/* it should have a return hook */
@@ -35,8 +35,8 @@ struct kft_site {
 	unsigned long ip;	/* as ftrace reports it; 0 in an empty slot */
 	unsigned long func;
 	u32 hook;		/* the id of the return hook that sees its calls, or 0 */
-	u32 member;		/* its index there */
-	u16 flags;
+	u16 quick;		/* its ENTRY's type and length, or 0 if it needs the slow path */
+	u8 flags;
 	u8 nr_args;
 } __aligned(32);
 
@@ -48,7 +48,7 @@ struct kft_member {
 	struct kft_hook *hook;
 };
 
-/* Once published, a table changes only by kft_sites_forget(). */
+/* Once published, a table changes only by kft_sites_forget() and kft_sites_set_args(). */
 struct kft_sites {
 	struct kft_site *slots;		/* open addressing, at most half full */
 	u32 shift;
@@ -59,6 +59,7 @@ struct kft_sites {
 	u32 roots;
 	u32 count;
 	struct kft_member *members;	/* by image and address */
+	u32 *member_of;			/* by slot: an index of @members */
 };
 
 /* Never NULL. Writers read it with preemption off; it changes under kft_config_lock. */
@@ -76,19 +77,23 @@ static __always_inline u32 kft_site_hash(const struct kft_sites *sites, unsigned
 	return __hash_32(ip) >> sites->shift;
 }
 
+/* The site at @ip, or else an empty slot. */
+static __always_inline struct kft_site *kft_site_probe(const struct kft_sites *sites,
+						       unsigned long ip)
+{
+	struct kft_site *site = &sites->slots[kft_site_hash(sites, ip)];
+
+	while (unlikely(site->ip != ip) && site->ip)
+		site = &sites->slots[(site - sites->slots + 1) & sites->mask];
+	return site;
+}
+
 static __always_inline struct kft_site *kft_site_find(const struct kft_sites *sites,
 						      unsigned long ip)
 {
-	u32 i;
+	struct kft_site *site = kft_site_probe(sites, ip);
 
-	for (i = kft_site_hash(sites, ip); ; i = (i + 1) & sites->mask) {
-		unsigned long key = READ_ONCE(sites->slots[i].ip);
-
-		if (likely(key == ip))
-			return &sites->slots[i];
-		if (!key)
-			return NULL;
-	}
+	return site->ip ? site : NULL;
 }
 
 #define kft_for_each_member(member, sites) \
@@ -100,6 +105,8 @@ static __always_inline struct kft_site *kft_site_find(const struct kft_sites *si
 /* Also notes in each rule whether it is pending. */
 struct kft_sites *kft_sites_build(const struct kft_config *config);
 void kft_sites_free(struct kft_sites *sites);
+
+void kft_sites_set_args(struct kft_sites *sites, bool on);
 
 /* Retires the sites whose text is no longer loaded; returns whether there were any. */
 bool kft_sites_forget(struct kft_sites *sites);

@@ -65,6 +65,24 @@ static __always_inline bool kft_regs_irqs_off(const struct pt_regs *regs)
 	return !interrupts_enabled(regs);
 }
 
+/* Whether the preempt count is @count, and no reschedule is wanted. */
+static __always_inline bool kft_preempt_is(int count)
+{
+	return preempt_count() == count && !tif_need_resched();
+}
+
+static __always_inline u32 kft_irq_state(void)
+{
+	return irqs_disabled() ? KFT_STATE_IRQS_OFF : 0;
+}
+
+static __always_inline bool kft_is_near(unsigned long address)
+{
+	long offset = address - KFT_TEXT_BASE;
+
+	return offset == (s32)offset && (u32)offset != KFT_ADDRESS_ESCAPE;
+}
+
 static __always_inline u64 kft_arch_ticks(void)
 {
 	return __arch_counter_get_cntvct();

@@ -71,6 +71,24 @@ static __always_inline bool kft_regs_irqs_off(const struct pt_regs *regs)
 	return !(regs->flags & X86_EFLAGS_IF);
 }
 
+/* Whether the preempt count is @count, and no reschedule is wanted. */
+static __always_inline bool kft_preempt_is(int count)
+{
+	/* The count holds that wish as a cleared top bit, which preempt_count() hides. */
+	return kft_raw_preempt_count() == (count | PREEMPT_NEED_RESCHED);
+}
+
+static __always_inline u32 kft_irq_state(void)
+{
+	static_assert(KFT_STATE_IRQS_OFF == X86_EFLAGS_IF);
+	return ~arch_local_save_flags() & X86_EFLAGS_IF;
+}
+
+static __always_inline bool kft_is_near(unsigned long address)
+{
+	return address > (unsigned long)(s32)KFT_ADDRESS_ESCAPE;
+}
+
 static __always_inline u64 kft_arch_ticks(void)
 {
 	return rdtsc();

@@ -20,12 +20,12 @@ struct number {
 
 static unsigned long get_args(void)
 {
-	return !!READ_ONCE(kft_live.args_mask);
+	return READ_ONCE(kft_config.args);
 }
 
 static int set_args(unsigned long on, struct kft_refusal *refusal)
 {
-	WRITE_ONCE(kft_live.args_mask, on ? U8_MAX : 0);
+	kft_attach_set_args(on);
 	return 0;
 }
 
