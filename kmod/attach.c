@@ -19,8 +19,7 @@ static void settle(void)
 {
 	const struct kft_sites *live = kft_sites_live();
 
-	kft_returns_settle();
-	if (!live->graph && !live->rooted)
+	if (!kft_returns_settle() && !live->graph && !live->rooted)
 		kft_scopes_stop();
 }
 

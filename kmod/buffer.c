@@ -25,7 +25,7 @@ MODULE_PARM_DESC(buffer_size_kb, "Size of each CPU's ring at load (default: 8192
 
 DEFINE_MUTEX(kft_buffer_lock);
 static DEFINE_PER_CPU(struct reader, readers);
-static struct cpumask claimed;
+static struct cpumask with_ring, claimed;
 static u32 nr_blocks;
 static bool overwrite = true;
 static unsigned int epoch;
@@ -36,7 +36,7 @@ static struct kft_ring *ring_of(unsigned int cpu)
 	return &per_cpu(kft_cpus, cpu).ring;
 }
 
-#define for_each_ring(cpu) for_each_possible_cpu(cpu) if (!ring_of(cpu)->blocks) {} else
+#define for_each_ring(cpu) for_each_cpu(cpu, &with_ring)
 
 static u32 blocks_for(unsigned long kb)
 {
@@ -82,18 +82,16 @@ static int prepare_cpu(unsigned int cpu)
 		return -ENOMEM;
 	mutex_lock(&kft_buffer_lock);
 	start_ring(cpu, blocks);
+	cpumask_set_cpu(cpu, &with_ring);
 	mutex_unlock(&kft_buffer_lock);
 	return 0;
 }
 
 static int alloc_spares(u32 blocks)
 {
-	unsigned int cpu, rings = 0;
-	int err;
+	int err = memory_allows(blocks, cpumask_weight(&with_ring)) ? 0 : -ENOMEM;
+	unsigned int cpu;
 
-	for_each_ring(cpu)
-		rings++;
-	err = memory_allows(blocks, rings) ? 0 : -ENOMEM;
 	for_each_ring(cpu) {
 		per_cpu(readers, cpu).spare = err ? NULL : alloc_blocks(cpu, blocks);
 		if (!per_cpu(readers, cpu).spare)

@@ -13,16 +13,27 @@ struct kft_quota kft_quota;
 /* One call, on its way to being recorded or not. */
 struct visit {
 	struct kft_writer writer;
+	const struct kft_sites *sites;
 	const struct kft_site *site;
 	struct kft_call *call;
 	struct kft_return *pending;	/* NULL if the return cannot be hooked */
 	unsigned long detours;
-	bool graph, rooted;
 };
+
+static bool is_called_on_irq_exit(const struct visit *visit)
+{
+	const struct kft_sites *sites = visit->sites;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(sites->irq_exits); i++)
+		if (visit->call->caller - sites->irq_exits[i].start < sites->irq_exits[i].size)
+			return true;
+	return false;
+}
 
 /*
  * An interrupt's first and last functions run outside the count that says so.
- * They are known by name, by their stack, or by having interrupted us.
+ * They are known by name or caller, by their stack, or by having interrupted us.
  */
 static __always_inline unsigned int level_of(const struct visit *visit)
 {
@@ -31,7 +42,8 @@ static __always_inline unsigned int level_of(const struct visit *visit)
 
 	if (unlikely(state & KFT_STATE_INTERRUPT))
 		level = state & KFT_STATE_NMI ? LEVEL_NMI : state & KFT_STATE_HARDIRQ ? LEVEL_IRQ : 1;
-	else if (unlikely(!kft_on_task_stack(visit->call->sp)))
+	else if (unlikely(!kft_on_task_stack(visit->call->sp) ||
+			  (state & KFT_STATE_IRQS_OFF && is_called_on_irq_exit(visit))))
 		level = LEVEL_IRQ;
 	if (unlikely(visit->site->flags & KFT_SITE_IRQ_EDGE ||
 		     READ_ONCE(visit->writer.cpu->levels) & BIT(level)))
@@ -58,35 +70,55 @@ static __always_inline void release_level(struct kft_cpu *cpu, u8 levels)
 /* Returns the new scope of an outermost call, or -1 if it is not to be recorded. */
 static __always_inline int open_scope(const struct visit *visit, unsigned int level)
 {
-	bool counted = visit->detours & BIT(KFT_DETOUR_QUOTA);
+	u32 quota = 0;
 	int number;
 
-	if (unlikely(counted) && !kft_quota_take())
-		return -1;
+	if (unlikely(visit->detours & BIT(KFT_DETOUR_QUOTA))) {
+		quota = kft_quota_take();
+		if (!quota)
+			return -1;
+	}
 	number = kft_taskmap_add(&kft_scopes.map, kft_scope_key(current, level));
 	if (unlikely(number < 0))
 		kft_lose(visit->writer.cpu, KFT_LOST_SCOPE, 1);
 	else
-		kft_scopes.slots[number].counted = counted && visit->pending;
-	if (unlikely(counted) && (number < 0 || !visit->pending))
-		kft_quota_done();
+		kft_scopes.slots[number].quota = visit->pending ? quota : 0;
+	if (unlikely(quota) && (number < 0 || !visit->pending))
+		kft_quota_done(quota);
 	return number;
+}
+
+/* The rules may have changed since the scope was opened. */
+static __always_inline bool is_under_root(const struct kft_sites *sites, struct kft_scope *scope)
+{
+	if (unlikely(scope->serial != sites->serial)) {
+		scope->serial = sites->serial;
+		if (!sites->rooted)
+			scope->root_depth = 0;
+		else if (!(kft_site_probe(sites, scope->root_ip)->flags & KFT_SITE_ROOT))
+			scope->root_depth = U32_MAX;
+	}
+	return scope->root_depth < scope->depth;
 }
 
 /* A tail call has its parent's return address, which a hook has replaced. */
 static __always_inline u16 follow_tail_call(const struct kft_scope *scope, struct kft_call *call)
 {
-	const struct kft_open_call *top = &scope->calls[scope->depth - 1];
+	const struct kft_open_call *top;
 
-	if (likely(!kft_is_trampoline(call->caller)) || scope->depth - 1 >= KFT_SCOPE_FRAMES ||
-	    top->place != kft_open_place(call))
+	if (likely(!kft_is_trampoline(call->caller)) || !scope->depth ||
+	    scope->depth > KFT_SCOPE_FRAMES)
+		return 0;
+	top = &scope->calls[scope->depth - 1];
+	if (top->place != kft_open_place(call))
 		return 0;
 	call->caller = top->caller;
 	return KFT_CALL_TAIL;
 }
 
+/* @first: the call is not inside any other that is being recorded. */
 static __always_inline bool record_in_scope(const struct visit *visit, int number,
-					    unsigned int level)
+					    unsigned int level, bool first)
 {
 	struct kft_scope *scope = &kft_scopes.slots[number];
 	struct kft_return *pending = visit->pending;
@@ -96,17 +128,22 @@ static __always_inline bool record_in_scope(const struct visit *visit, int numbe
 
 	nesting = follow_tail_call(scope, call) | level << KFT_CALL_LEVEL_SHIFT |
 		  (pending ? KFT_CALL_RETURNS : KFT_CALL_INFERRED) |
-		  (visit->rooted && !depth ? KFT_CALL_ROOT : 0);
+		  (first && visit->sites->rooted ? KFT_CALL_ROOT : 0);
 	nesting = nesting << 16 | depth;
 	if (unlikely(!kft_capture_entry(&visit->writer, visit->site, call,
-					visit->graph ? nesting : KFT_FLAT, &ticks))) {
+					visit->sites->graph ? nesting : KFT_FLAT, &ticks))) {
 		if (!depth)
 			kft_scope_close(number, 0);
 		return false;
 	}
 	/* Without the graph, only the root matters. */
-	if (depth && (!visit->graph || (!pending && depth >= KFT_SCOPE_FRAMES)))
+	if (!first && (!visit->sites->graph || (!pending && depth >= KFT_SCOPE_FRAMES)))
 		return false;
+	if (first) {
+		scope->root_depth = depth;
+		scope->root_ip = visit->site->ip;
+		scope->serial = visit->sites->serial;
+	}
 
 	if (likely(depth < KFT_SCOPE_FRAMES)) {
 		scope->calls[depth].caller = call->caller;
@@ -120,7 +157,7 @@ static __always_inline bool record_in_scope(const struct visit *visit, int numbe
 	pending->ticks = ticks;
 	pending->nesting = nesting;
 	pending->position = kft_position(kft_call_place(call));
-	pending->recorded = visit->graph;
+	pending->recorded = visit->sites->graph;
 	pending->scope = number;
 	return true;
 }
@@ -129,7 +166,7 @@ static __always_inline bool scoped_call(struct visit *visit)
 {
 	unsigned int level = level_of(visit), limit = READ_ONCE(kft_live.max_depth);
 	struct kft_cpu *cpu = visit->writer.cpu;
-	bool wanted = false;
+	bool wanted = false, first;
 	int number;
 	u8 levels;
 
@@ -143,14 +180,18 @@ static __always_inline bool scoped_call(struct visit *visit)
 
 	levels = hold_level(cpu, level);
 	number = kft_scope_of(visit->call, level);
-	if (number < 0) {
-		if (!visit->rooted || visit->site->flags & KFT_SITE_ROOT)
+	first = number < 0 || !is_under_root(visit->sites, &kft_scopes.slots[number]);
+	if (first) {
+		if (visit->sites->rooted && !(visit->site->flags & KFT_SITE_ROOT))
+			number = -1;
+		else if (number < 0)
 			number = open_scope(visit, level);
-	} else if (unlikely(limit) && visit->graph && kft_scopes.slots[number].depth >= limit) {
+	} else if (unlikely(limit) && kft_scopes.slots[number].depth >= limit &&
+		   visit->sites->graph) {
 		number = -1;
 	}
 	if (number >= 0)
-		wanted = record_in_scope(visit, number, level);
+		wanted = record_in_scope(visit, number, level, first);
 	release_level(cpu, levels);
 	return wanted;
 }
@@ -158,13 +199,14 @@ static __always_inline bool scoped_call(struct visit *visit)
 static __always_inline void flat_call(const struct visit *visit)
 {
 	bool counted = visit->detours & BIT(KFT_DETOUR_QUOTA);
+	u32 quota = unlikely(counted) ? kft_quota_take() : 0;
 	u64 ticks;
 
-	if (unlikely(counted) && !kft_quota_take())
+	if (counted && !quota)
 		return;
 	kft_capture_entry(&visit->writer, visit->site, visit->call, KFT_FLAT, &ticks);
-	if (unlikely(counted))
-		kft_quota_done();
+	if (quota)
+		kft_quota_done(quota);
 }
 
 static __always_inline bool any_call(struct kft_hook *hook, unsigned long ip, struct kft_call *call,
@@ -183,8 +225,7 @@ static __always_inline bool any_call(struct kft_hook *hook, unsigned long ip, st
 		return false;
 
 	visit.writer.state = state;
-	visit.graph = sites->graph;
-	visit.rooted = sites->rooted;
+	visit.sites = sites;
 	if (hook)
 		kft_hook_count_missed(hook, visit.writer.cpu);
 	if (hook || visit.site->flags & KFT_SITE_SCOPED)

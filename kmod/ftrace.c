@@ -17,20 +17,27 @@ int kft_ftrace_register(struct ftrace_ops *ops)
 	return err;
 }
 
+void kft_ftrace_stuck(void)
+{
+	if (stuck)
+		return;
+	stuck = true;
+	pr_err("kftrace: ftrace has shut down with our hooks in place: cannot be unloaded\n");
+	if (module_is_live(THIS_MODULE))
+		__module_get(THIS_MODULE);
+}
+
 int kft_ftrace_unregister(struct ftrace_ops *ops)
 {
 	int err = unregister_ftrace_function(ops);
 
-	if (!err) {
-		ftrace_free_filter(ops);
-		registered--;
-	} else if (!stuck) {
-		pr_err("kftrace: ftrace has shut down with our hooks in place: cannot be unloaded\n");
-		stuck = true;
-		if (module_is_live(THIS_MODULE))
-			__module_get(THIS_MODULE);
+	if (err) {
+		kft_ftrace_stuck();
+		return err;
 	}
-	return err;
+	ftrace_free_filter(ops);
+	registered--;
+	return 0;
 }
 
 static void never_mind(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,

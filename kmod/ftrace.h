@@ -13,6 +13,9 @@ int kft_ftrace_register(struct ftrace_ops *ops);
 /* Also frees the filter, so that @ops can be zeroed and used again. */
 int kft_ftrace_unregister(struct ftrace_ops *ops);
 
+/* A hook could not be removed: pins the module for good. */
+void kft_ftrace_stuck(void);
+
 /* Keeps ftrace_enabled at 1 for hooks that cannot see to that themselves. */
 int kft_ftrace_hold(bool on);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/cpumask.h>
 #include <linux/slab.h>
 #include <linux/time64.h>
 
@@ -7,6 +8,7 @@
 
 #define TASK_WIDTH	24
 #define OPEN_MAX	128	/* deeper calls are shown, but not a return that they lack */
+#define TASKS_MAX	4096	/* likewise for the quietest of more tasks, most of them gone */
 #define NO_DURATION	U64_MAX
 
 struct open_call {
@@ -22,6 +24,7 @@ struct open_call {
 struct task {
 	struct hlist_node link;
 	u64 key;
+	u64 seen;
 	u32 cpu;
 	u32 tid;
 	char comm[KFT_COMM_LEN];
@@ -45,10 +48,32 @@ static struct task *find_task(struct kft_graph *graph, const struct kft_event *e
 	return NULL;
 }
 
-static void drop_task(struct task *task)
+static void drop_task(struct kft_graph *graph, struct task *task)
 {
 	hash_del(&task->link);
 	kfree(task);
+	graph->count--;
+}
+
+static struct task *add_task(struct kft_graph *graph, const struct kft_event *event)
+{
+	struct task *task, *quietest = NULL;
+	unsigned int bucket;
+
+	if (graph->count == TASKS_MAX) {
+		hash_for_each(graph->tasks, bucket, task, link)
+			if (!quietest || task->seen < quietest->seen)
+				quietest = task;
+		drop_task(graph, quietest);
+	}
+	task = kmalloc(sizeof(*task), GFP_KERNEL);
+	if (task) {
+		task->key = key_of(event);
+		task->count = 0;
+		hash_add(graph->tasks, &task->link, task->key);
+		graph->count++;
+	}
+	return task;
 }
 
 static char slowness(u64 ns)
@@ -107,18 +132,41 @@ static bool returns_from(const struct kft_event *exit, u64 func, u32 stamp, u16 
 	       exit->depth == depth;
 }
 
+/* Whether @other, the stream of another CPU, may have an event of that task before @ns. */
+static bool may_visit(const struct kft_stream *other, u32 tid, u64 ns)
+{
+	struct kft_decoder ahead = other->decoder;
+	struct kft_event event = other->event;
+
+	while (event.ns < ns) {
+		if (event.tid == tid || event.type == KFT_REC_LOST)
+			return true;
+		/* A block with room left was the CPU's last. */
+		if (kft_decode(&ahead, &event) <= 0)
+			return ahead.head.used > KFT_BLOCK_SIZE / 2;
+	}
+	return false;
+}
+
 /* Whether the CPU's @next event shows that nothing was traced inside the call. */
-static bool is_leaf(const struct kft_stream *stream, struct kft_event *next)
+static bool is_leaf(const struct kft_merge *merge, const struct kft_stream *stream,
+		    struct kft_event *next)
 {
 	const struct kft_event *call = &stream->event;
 	struct kft_decoder ahead = stream->decoder;
+	unsigned int cpu;
 
 	if (kft_decode(&ahead, next) <= 0 || key_of(next) != key_of(call))
 		return false;
-	if (call->call & KFT_CALL_RETURNS)
-		return returns_from(next, call->func, call->stamp, call->depth);
-	return (next->type == KFT_REC_CALL || next->type == KFT_REC_EXIT) &&
-	       next->depth <= call->depth;
+	if (call->call & KFT_CALL_RETURNS ?
+	    !returns_from(next, call->func, call->stamp, call->depth) :
+	    (next->type != KFT_REC_CALL && next->type != KFT_REC_EXIT) || next->depth > call->depth)
+		return false;
+	for_each_possible_cpu(cpu)
+		if (cpu != call->cpu && call->tid && merge->streams[cpu].has_event &&
+		    may_visit(&merge->streams[cpu], call->tid, next->ns))
+			return false;
+	return true;
 }
 
 static void put_result(struct kft_text *text, const struct kft_event *exit)
@@ -128,13 +176,14 @@ static void put_result(struct kft_text *text, const struct kft_event *exit)
 	kft_text_put(text, " */");
 }
 
-static void show_call(struct kft_text *text, struct task *task, const struct kft_stream *stream)
+static void show_call(struct kft_text *text, struct task *task, const struct kft_merge *merge,
+		      const struct kft_stream *stream)
 {
 	static const char *const levels[] = { "", " /* softirq */", " /* irq */", " /* nmi */" };
 	const struct kft_event *call = &stream->event;
 	bool remembered = task && task->count < OPEN_MAX;
 	struct kft_event exit;
-	bool leaf = remembered && is_leaf(stream, &exit);
+	bool leaf = remembered && is_leaf(merge, stream, &exit);
 	bool returned = leaf && call->call & KFT_CALL_RETURNS;
 
 	put_event_columns(text, call, returned ? exit.duration_ns : NO_DURATION);
@@ -181,7 +230,7 @@ static void show_exit(struct kft_text *text, struct task *task, const struct kft
 }
 
 void kft_graph_event(struct kft_graph *graph, struct kft_text *text,
-		     const struct kft_stream *stream)
+		     const struct kft_merge *merge, const struct kft_stream *stream)
 {
 	const struct kft_event *event = &stream->event;
 	bool is_call = event->type == KFT_REC_CALL;
@@ -192,26 +241,21 @@ void kft_graph_event(struct kft_graph *graph, struct kft_text *text,
 		return;
 	}
 	task = find_task(graph, event);
-	if (!task && is_call) {
-		task = kmalloc(sizeof(*task), GFP_KERNEL);
-		if (task) {
-			task->key = key_of(event);
-			task->count = 0;
-			hash_add(graph->tasks, &task->link, task->key);
-		}
-	}
+	if (!task && is_call)
+		task = add_task(graph, event);
 	if (task) {
+		task->seen = graph->clock++;
 		task->cpu = event->cpu;
 		task->tid = event->tid;
 		memcpy(task->comm, event->comm, sizeof(task->comm));
 		close_from(text, task, event->depth + !is_call, "return missed");
 	}
 	if (is_call)
-		show_call(text, task, stream);
+		show_call(text, task, merge, stream);
 	else
 		show_exit(text, task, event);
 	if (task && !task->count)
-		drop_task(task);
+		drop_task(graph, task);
 }
 
 bool kft_graph_close_task(struct kft_graph *graph, struct kft_text *text)
@@ -221,7 +265,7 @@ bool kft_graph_close_task(struct kft_graph *graph, struct kft_text *text)
 
 	hash_for_each(graph->tasks, bucket, task, link) {
 		close_from(text, task, 0, "no return recorded");
-		drop_task(task);
+		drop_task(graph, task);
 		return true;
 	}
 	return false;
@@ -234,5 +278,5 @@ void kft_graph_reset(struct kft_graph *graph)
 	struct task *task;
 
 	hash_for_each_safe(graph->tasks, bucket, next, task, link)
-		drop_task(task);
+		drop_task(graph, task);
 }

@@ -14,12 +14,14 @@
 
 /* The calls that one reader has shown as open. Starts zeroed. */
 struct kft_graph {
-	DECLARE_HASHTABLE(tasks, 8);
+	DECLARE_HASHTABLE(tasks, 10);
+	unsigned int count;
+	u64 clock;	/* counts events, to find the task that has been quiet longest */
 };
 
 /* Appends the lines for the event of @stream, of any type. Needs kft_images_lock. */
 void kft_graph_event(struct kft_graph *graph, struct kft_text *text,
-		     const struct kft_stream *stream);
+		     const struct kft_merge *merge, const struct kft_stream *stream);
 
 /* At the end of a trace: closes the calls of one task. Returns false if none is left. */
 bool kft_graph_close_task(struct kft_graph *graph, struct kft_text *text);

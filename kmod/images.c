@@ -56,6 +56,16 @@ struct kft_image *kft_image_add(struct module *module, bool coming)
 	return image;
 }
 
+struct kft_image *kft_loaded_image_after(const struct list_head *node)
+{
+	struct kft_image *image = list_entry(node, struct kft_image, node);
+
+	list_for_each_entry_continue(image, &kft_images, node)
+		if (!image->unloaded_ns)
+			return image;
+	return NULL;
+}
+
 struct kft_image *kft_image_of(const struct module *module)
 {
 	struct kft_image *image;

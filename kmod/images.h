@@ -49,8 +49,11 @@ extern struct rw_semaphore kft_images_lock;
 /* Changes whenever names do. */
 extern atomic_t kft_names_generation;
 
+/* The first loaded image after @node of the list, or NULL. */
+struct kft_image *kft_loaded_image_after(const struct list_head *node);
+
 #define kft_for_each_loaded_image(image) \
-	list_for_each_entry(image, &kft_images, node) if ((image)->unloaded_ns) {} else
+	for (image = kft_kernel_image(); image; image = kft_loaded_image_after(&image->node))
 
 static inline struct kft_image *kft_kernel_image(void)
 {

@@ -15,7 +15,10 @@
 #define FEW_ROOTS	256
 
 struct kft_progress kft_progress;
+
+/* Changed under both kft_config_lock and @hooks_lock, which is never held for long. */
 static LIST_HEAD(hooks);
+static DEFINE_MUTEX(hooks_lock);
 
 void kft_hook_init(struct kft_hook *hook, const unsigned long *missed, const int *also_missed)
 {
@@ -94,7 +97,9 @@ static int attach(struct kft_member **batch, u32 count, u32 threads, u32 roots)
 	if (IS_ERR(hook))
 		return PTR_ERR(hook) == -EOPNOTSUPP ? 0 : PTR_ERR(hook);
 	hook->count = count;
+	mutex_lock(&hooks_lock);
 	list_add_tail(&hook->node, &hooks);
+	mutex_unlock(&hooks_lock);
 	for (i = 0; i < count; i++)
 		give_hook(batch[i], hook);
 	return 0;
@@ -146,12 +151,12 @@ int kft_returns_widen(const struct kft_sites *now, struct kft_sites *next, bool 
 	return kft_ftrace_hold(true) ?: attach_rest(next, interruptible);
 }
 
-static void count_missed(void)
+void kft_returns_count_missed(void)
 {
 	struct kft_writer writer;
 	struct kft_hook *hook;
 
-	lockdep_assert_held(&kft_config_lock);
+	mutex_lock(&hooks_lock);
 	list_for_each_entry(hook, &hooks, node) {
 		preempt_disable_notrace();
 		if (kft_detours() & KFT_NOT_RECORDING) {
@@ -162,14 +167,7 @@ static void count_missed(void)
 		}
 		preempt_enable_notrace();
 	}
-}
-
-void kft_returns_count_missed(void)
-{
-	if (mutex_trylock(&kft_config_lock)) {
-		count_missed();
-		mutex_unlock(&kft_config_lock);
-	}
+	mutex_unlock(&hooks_lock);
 }
 
 static bool is_listed(u32 id, void *list)
@@ -182,15 +180,33 @@ static bool is_listed(u32 id, void *list)
 	return false;
 }
 
-void kft_returns_settle(void)
+/* Returns false if one of them is still there. */
+static bool detach(struct list_head *list)
 {
+	struct kft_hook *hook, *next;
+	bool all = true;
+
+	kft_backend_detach(list);
+	kft_wait_for_writers();
+	kft_scopes_unhook(is_listed, list);
+	list_for_each_entry_safe(hook, next, list, node) {
+		all &= !hook->stuck;
+		if (!hook->stuck)
+			kfree(hook);
+	}
+	return all;
+}
+
+bool kft_returns_settle(void)
+{
+	static bool stuck;
 	const struct kft_member *member;
 	struct kft_hook *hook, *next;
 	LIST_HEAD(unused);
 	u32 hooked = 0;
 
 	/* Before detaching, during which the kernel's counts run wild. */
-	count_missed();
+	kft_returns_count_missed();
 	list_for_each_entry(hook, &hooks, node)
 		hook->wanted = 0;
 	kft_for_each_member(member, kft_sites_live()) {
@@ -199,19 +215,19 @@ void kft_returns_settle(void)
 			hooked++;
 		}
 	}
+	mutex_lock(&hooks_lock);
 	list_for_each_entry_safe(hook, next, &hooks, node)
 		if (!hook->wanted)
 			list_move_tail(&hook->node, &unused);
+	mutex_unlock(&hooks_lock);
 
-	if (!list_empty(&unused)) {
-		kft_backend_detach(&unused);
-		kft_wait_for_writers();
-		kft_scopes_unhook(is_listed, &unused);
-		list_for_each_entry_safe(hook, next, &unused, node)
-			kfree(hook);
+	if (!list_empty(&unused) && !detach(&unused)) {
+		kft_ftrace_stuck();
+		stuck = true;
 	}
 	if (list_empty(&hooks))
 		kft_ftrace_hold(false);
 	WRITE_ONCE(kft_progress.hooked, hooked);
 	WRITE_ONCE(kft_progress.wanted, hooked);
+	return stuck || !list_empty(&hooks);
 }

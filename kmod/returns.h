@@ -15,6 +15,7 @@ struct kft_hook {
 	u32 id;			/* never 0, never reused */
 	u32 count;		/* of sites */
 	u32 wanted;		/* how many of them the next table has */
+	bool stuck;		/* the kernel would not let go of it */
 	/* The kernel's counts of calls passed over, and how many we have reported. */
 	const unsigned long *missed;
 	const int *also_missed;
@@ -32,12 +33,13 @@ extern struct kft_progress kft_progress;
 /*
  * As kft_entry_widen() and kft_entry_narrow(). Widening gives each site of @next
  * its hook, or none where the kernel refuses; kft_returns_settle() then detaches
- * the hooks that the live table does not use, whether or not that is @next.
+ * the hooks that the live table does not use, whether or not that is @next, and
+ * returns whether any hook is left.
  */
 int kft_returns_widen(const struct kft_sites *now, struct kft_sites *next, bool interruptible);
-void kft_returns_settle(void);
+bool kft_returns_settle(void);
 
-/* Brings lost_missed up to date, unless hooks are being changed, which will. */
+/* Brings lost_missed up to date. Needs no lock. */
 void kft_returns_count_missed(void);
 
 static __always_inline unsigned long kft_hook_missed(const struct kft_hook *hook)
@@ -72,7 +74,7 @@ extern const struct kft_backend kft_backend;
 struct kft_hook *kft_backend_attach(struct kft_member *const *members, u32 count, u32 calls);
 void kft_hook_init(struct kft_hook *hook, const unsigned long *missed, const int *also_missed);
 
-/* Detaches the hooks on @list. They may be kfree()d after kft_wait_for_writers(). */
+/* Detaches the hooks on @list. Unless stuck, they may be kfree()d after kft_wait_for_writers(). */
 void kft_backend_detach(struct list_head *list);
 
 #endif /* KFT_RETURNS_H */

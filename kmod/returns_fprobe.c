@@ -58,5 +58,5 @@ void kft_backend_detach(struct list_head *list)
 	struct probe *probe;
 
 	list_for_each_entry(probe, list, hook.node)
-		unregister_fprobe(&probe->fprobe);
+		probe->hook.stuck = unregister_fprobe(&probe->fprobe);
 }

@@ -79,4 +79,7 @@ void kft_backend_detach(struct list_head *list)
 			count = 0;
 		}
 	}
+	/* This is all the notice that a failure gives. */
+	list_for_each_entry(probe, list, hook.node)
+		probe->hook.stuck = !probe->kretprobe.kp.addr;
 }

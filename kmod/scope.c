@@ -15,8 +15,8 @@ atomic_long_t kft_returns_missed;
 
 static void release(int number)
 {
-	if (kft_scopes.slots[number].counted)
-		kft_quota_done();
+	if (unlikely(kft_scopes.slots[number].quota))
+		kft_quota_done(kft_scopes.slots[number].quota);
 	kft_taskmap_remove(&kft_scopes.map, number);
 }
 

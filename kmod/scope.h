@@ -24,7 +24,10 @@ struct kft_open_call {
 
 struct kft_scope {
 	u32 depth;
-	bool counted;	/* its outermost call is one of max_calls */
+	u32 root_depth;		/* of its outermost open root, if that is under @depth */
+	u32 serial;		/* of the table in which that was a root */
+	u32 quota;		/* the setting of max_calls that its first call counts in, or 0 */
+	unsigned long root_ip;
 	struct kft_open_call calls[KFT_SCOPE_FRAMES];
 };
 
@@ -47,7 +50,7 @@ static __always_inline unsigned long kft_scope_key(const struct task_struct *tas
 
 static __always_inline u32 kft_open_place(const struct kft_call *call)
 {
-	return (u32)kft_call_place(call) | !kft_on_task_stack(call->sp);
+	return (u32)kft_call_place(call) | (kft_on_task_stack(call->sp) ? 0 : 1);
 }
 
 /* Drops the calls that have ended before @call, and the scope if that is all of them. */

@@ -188,8 +188,26 @@ static void plan_returns(struct kft_sites *sites)
 			     &room);
 }
 
+static void find_irq_exits(struct kft_sites *sites)
+{
+	static const char *const names[ARRAY_SIZE(sites->irq_exits)] = {
+		"irq_exit_rcu", "__irq_exit_rcu"
+	};
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(names); i++) {
+		const struct kft_symbol *symbol = kft_symbol_match(kft_kernel_image(), names[i], NULL);
+
+		if (symbol) {
+			sites->irq_exits[i].start = symbol->address;
+			sites->irq_exits[i].size = symbol->size;
+		}
+	}
+}
+
 struct kft_sites *kft_sites_build(const struct kft_config *config)
 {
+	static u32 serial;
 	bool rooted = config->lists[KFT_ROOTS]->count;
 	int err = mark_all(config);
 	struct kft_symbol *symbol;
@@ -214,6 +232,8 @@ struct kft_sites *kft_sites_build(const struct kft_config *config)
 		return ERR_PTR(-ENOMEM);
 	sites->graph = config->graph;
 	sites->rooted = rooted;
+	sites->serial = ++serial;
+	find_irq_exits(sites);
 	kft_for_each_loaded_image(image)
 		for_each_symbol(symbol, image)
 			if (is_traced(symbol))

@@ -57,6 +57,10 @@ struct kft_sites {
 	bool graph;
 	bool rooted;			/* even if every root is pending */
 	u32 roots;
+	u32 serial;			/* differs from that of the table before */
+	struct {
+		unsigned long start, size;
+	} irq_exits[2];			/* what these call is interrupt code too */
 	u32 count;
 	struct kft_member *members;	/* by image and address */
 	u32 *member_of;			/* by slot: an index of @members */
@@ -96,9 +100,20 @@ static __always_inline struct kft_site *kft_site_find(const struct kft_sites *si
 	return site->ip ? site : NULL;
 }
 
+/* The first member from @member on that has not been retired, or NULL. */
+static inline struct kft_member *kft_member_from(const struct kft_sites *sites,
+						 const struct kft_member *member)
+{
+	u32 i = member - sites->members;
+
+	while (i < sites->count && sites->members[i].site->ip == KFT_SITE_GONE)
+		i++;
+	return i < sites->count ? &sites->members[i] : NULL;
+}
+
 #define kft_for_each_member(member, sites) \
-	for (member = (sites)->members; member < (sites)->members + (sites)->count; member++) \
-		if (member->site->ip == KFT_SITE_GONE) {} else
+	for (member = kft_member_from(sites, (sites)->members); member; \
+	     member = kft_member_from(sites, member + 1))
 
 /* Everything below needs kft_config_lock. */
 

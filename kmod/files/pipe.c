@@ -94,7 +94,7 @@ static void fill(struct pipe *pipe, size_t size)
 	if (pipe->epoch != kft_buffer_epoch())
 		restart(pipe);
 	while ((!text->size || text->size + LONG_EVENT <= size) && (stream = next_stream(pipe))) {
-		kft_graph_event(&pipe->graph, text, stream);
+		kft_graph_event(&pipe->graph, text, &pipe->merge, stream);
 		consume(stream);
 	}
 	mutex_unlock(&kft_buffer_lock);
@@ -127,7 +127,7 @@ static ssize_t trace_pipe_read(struct file *file, char __user *to, size_t size, 
 	return result;
 }
 
-static __poll_t trace_pipe_poll(struct file *file, poll_table *table)
+static __poll_t trace_pipe_poll(struct file *file, struct poll_table_struct *table)
 {
 	struct pipe *pipe = file->private_data;
 	unsigned int cpu;

@@ -80,7 +80,7 @@ static ssize_t raw_read(struct file *file, char __user *to, size_t size, loff_t 
 	return result;
 }
 
-static __poll_t raw_poll(struct file *file, poll_table *table)
+static __poll_t raw_poll(struct file *file, struct poll_table_struct *table)
 {
 	struct raw *raw = file->private_data;
 	bool overdue = time_after(jiffies, READ_ONCE(raw->read_at) + msecs_to_jiffies(LINGER_MS));

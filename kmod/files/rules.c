@@ -102,16 +102,16 @@ static int patterns_show(const struct kft_lines *lines, struct seq_file *out)
 	return 0;
 }
 
-#define PATTERN_FILE(file, list) [list] = { \
+#define PATTERN_FILE(file, list) { \
 	.name = file, .id = list, .begin = patterns_begin, .add = patterns_add, \
 	.may_continue = patterns_may_continue, .commit = patterns_commit, .end = patterns_end, \
 	.show = patterns_show, \
 }
 
 static const struct kft_lines pattern_files[KFT_LISTS] = {
-	PATTERN_FILE("filter", KFT_FILTER),
-	PATTERN_FILE("notrace", KFT_NOTRACE),
-	PATTERN_FILE("roots", KFT_ROOTS),
+	[KFT_FILTER] = PATTERN_FILE("filter", KFT_FILTER),
+	[KFT_NOTRACE] = PATTERN_FILE("notrace", KFT_NOTRACE),
+	[KFT_ROOTS] = PATTERN_FILE("roots", KFT_ROOTS),
 };
 
 int kft_filter_from_parameter(const char *text)

@@ -15,7 +15,7 @@ static void on_tick(struct work_struct *work)
 
 static DECLARE_DELAYED_WORK(tick, on_tick);
 
-void kft_ticker_poll(struct file *file, poll_table *table)
+void kft_ticker_poll(struct file *file, struct poll_table_struct *table)
 {
 	poll_wait(file, &pollers, table);
 	queue_delayed_work(system_highpri_wq, &tick, msecs_to_jiffies(TICK_MS));

@@ -9,7 +9,7 @@
 #include <linux/poll.h>
 
 /* For a poll method: @file is polled again at the next tick. */
-void kft_ticker_poll(struct file *file, poll_table *table);
+void kft_ticker_poll(struct file *file, struct poll_table_struct *table);
 
 /* For a read with nothing to give: sleeps a tick, or returns -EAGAIN or -ERESTARTSYS. */
 int kft_ticker_wait(const struct file *file);

@@ -59,7 +59,7 @@ static void advance(struct trace *trace)
 		struct kft_stream *stream = kft_merge_earliest(&trace->merge);
 
 		if (stream) {
-			kft_graph_event(&trace->graph, &trace->text, stream);
+			kft_graph_event(&trace->graph, &trace->text, &trace->merge, stream);
 			stream->has_event = false;
 		} else if (!kft_graph_close_task(&trace->graph, &trace->text)) {
 			break;
