@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A return that comes while its function is out of the rules is shown as
+# missed and counted, and the next call of that function keeps its own.
+# kernels: source 6.1 arm64
+. "$(dirname "$0")/../fixtures/graph.sh"
+
+graph_fixture 'fx_hold fx_step'
+{
+	fx hold 7
+	kill -STOP "$BASHPID"
+	fx hold 8
+} &
+wait_until 20 in_sleep $!
+put filter fx_step
+fx release
+wait_until 20 grep -q '^State:.T' "/proc/$!/status"
+put filter 'fx_hold fx_step'
+kill -CONT $!
+wait_until 20 in_sleep $!
+fx release
+wait $!
+
+{
+	hold_tree 7 | sed 's/fx_hold = 0x7/fx_hold: return missed/'
+	hold_tree 8
+} | assert_tree
+assert_eq "$(kft_stat returns_missed)" 1

@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A root can wait for its module, and can be the module's init function, at
+# each load and also when that fails.
+# kernels: source 6.1 arm64
+. "$(dirname "$0")/../fixtures/graph.sh"
+
+graph_fixture 'fx_c *:mod:tenant_one' one_init:mod:tenant_one
+assert_match "$(<"$KFT/functions")" '^# pending: one_init:mod:tenant_one$'
+fx chain 1
+assert_eq "$(events)" '' 'while the root waits'
+
+load_fixture tenant_one
+rmmod tenant_one
+assert_fails load_fixture tenant_one fail=1
+load_fixture tenant_one
+
+# These functions take nothing, and only one_init() returns a value: 0 or -ENODEV.
+tree | sed -E 's/\(.*\)//; /one_init/!s/ ?= 0x\w+//; s/0x(f{8})?ffffffed/-19/' >found
+for result in 0x0 -19 0x0; do
+	cat <<END
+one_init {
+  one_work {
+    tenant_twin; /* */
+  } /* one_work */
+} /* one_init = $result */
+END
+done >wanted
+assert_same found wanted
+assert_nothing_missed

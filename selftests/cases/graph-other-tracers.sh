@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The kernel's function_graph, a kprobe and a kretprobe can sit on the same
+# functions, set up before or after kftrace, and each tracer sees what it
+# would alone.
+. "$(dirname "$0")/../fixtures/others.sh"
+
+check_ours() {
+	echo "$1"
+	clear_trace
+	fx chain 1
+	fx chain 2
+	{ chain_tree 1 && chain_tree 2; } | assert_tree
+	assert_nothing_missed
+}
+
+check_others() {
+	local theirs
+
+	echo >"$TRACEFS/trace"
+	fx chain 1
+	theirs=$(<"$TRACEFS/trace")
+	assert_eq "$(grep -oE '\|  +(fx_[abc]|\})' <<<"$theirs" | tr -d '|\n')" \
+		'  fx_a    fx_b      fx_c    }  }' "$1: $theirs"
+	assert_match "$theirs" ' in: .* x=0x1\b' "$1"
+	assert_match "$theirs" ' out: .* result=0x19\b' "$1"
+}
+
+pin 1
+graph_fixture ''
+put options/stack 1
+
+start_others
+put filter 'fx_a fx_b fx_c'
+check_ours 'ours last'
+check_others 'ours last'
+stop_others
+check_ours 'after the others left'
+
+start_others
+check_ours 'ours first'
+check_others 'ours first'
+put filter ''
+check_others 'after ours left'

@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Each level of a recursion gets its own return, also past the 63 calls that a
+# scope remembers and the 128 that the text does.
+# kernels: source 6.1 arm64
+. "$(dirname "$0")/../fixtures/graph.sh"
+
+graph_fixture fx_recurse fx_recurse
+for depth in 3 62 63 64 150 1; do
+	clear_trace
+	fx recurse "$depth"
+	awk -v top="$depth" 'BEGIN {
+		for (n = top; n; n--)
+			printf "%*sfx_recurse(0x%x) {\n", 2 * (top - n), "", n
+		if (top < 128)
+			printf "%*sfx_recurse(0x0); /* = 0x0 */\n", 2 * top, ""
+		else
+			printf "%*sfx_recurse(0x0) {\n", 2 * top, ""
+		for (n = top < 128; n <= top; n++)
+			printf "%*s} /* fx_recurse = 0x%x */\n", 2 * (top - n), "", n
+	}' | assert_tree
+	assert_nothing_missed
+done

@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The calls that a task exits in are shown without a return, are not counted
+# as missed, and leave nothing to the next task.
+# kernels: source 6.1 arm64
+. "$(dirname "$0")/../fixtures/graph.sh"
+
+all_done() {
+	[[ $(kft_stat calls_done) == "$1" ]]
+}
+
+graph_fixture 'fx_quit fx_step' fx_doomed
+put max_calls 100
+for x in 1 2 3; do
+	clear_trace
+	fx exit "$x"
+	wait_until 20 all_done "$x"
+	assert_tree <<END
+fx_doomed(0x$x) {
+  fx_quit(0x$x) {
+    fx_step(0x$x); /* = 0x$x */
+  } /* fx_quit: no return recorded */
+} /* fx_doomed: no return recorded */
+END
+	assert_nothing_missed
+done
