@@ -16,7 +16,7 @@
 /* Beside kprobes' own, the functions on the way to a return hook's handlers. */
 #define KFT_HOOK_MACHINERY \
 	"*debug_exception*", "brk_handler", "call_break_hook", "do_el1_brk64", "setup_singlestep", \
-	"cortex_a76_erratum_1463225_debug_handler"
+	"cortex_a76_erratum_1463225_debug_handler", "trampoline_probe_handler"
 
 #define KFT_RETURN_REG		0
 
