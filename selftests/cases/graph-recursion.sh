@@ -12,11 +12,8 @@ for depth in 3 62 63 64 150 1; do
 	awk -v top="$depth" 'BEGIN {
 		for (n = top; n; n--)
 			printf "%*sfx_recurse(0x%x) {\n", 2 * (top - n), "", n
-		if (top < 128)
-			printf "%*sfx_recurse(0x0); /* = 0x0 */\n", 2 * top, ""
-		else
-			printf "%*sfx_recurse(0x0) {\n", 2 * top, ""
-		for (n = top < 128; n <= top; n++)
+		printf "%*sfx_recurse(0x0); /* = 0x0 */\n", 2 * top, ""
+		for (n = 1; n <= top; n++)
 			printf "%*s} /* fx_recurse = 0x%x */\n", 2 * (top - n), "", n
 	}' | assert_tree
 	assert_nothing_missed
