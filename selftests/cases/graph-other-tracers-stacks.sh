@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Stacks stay whole when other tracers hook the same returns, whichever came
+# first.
+. "$(dirname "$0")/../fixtures/others.sh"
+
+check() {
+	clear_trace
+	fx chain 1
+	assert_match "$(frames)" ' fx_c fx_b fx_a fx_do_chain fx_job_run ' "$1"
+	assert_no_match "$(frames)" 'trampoline|rethook|return_to_handler|0x' "$1"
+}
+
+graph_fixture ''
+put options/stack 1
+
+start_others
+put filter 'fx_a fx_b fx_c'
+check 'ours last'
+stop_others
+check 'after the others left'
+start_others
+check 'ours first'
