@@ -20,17 +20,6 @@ struct visit {
 	unsigned long detours;
 };
 
-static bool is_called_on_irq_exit(const struct visit *visit)
-{
-	const struct kft_sites *sites = visit->sites;
-	unsigned int i;
-
-	for (i = 0; i < ARRAY_SIZE(sites->irq_exits); i++)
-		if (visit->call->caller - sites->irq_exits[i].start < sites->irq_exits[i].size)
-			return true;
-	return false;
-}
-
 /*
  * An interrupt's first and last functions run outside the count that says so.
  * They are known by name or caller, by their stack, or by having interrupted us.
@@ -43,7 +32,8 @@ static __always_inline unsigned int level_of(const struct visit *visit)
 	if (unlikely(state & KFT_STATE_INTERRUPT))
 		level = state & KFT_STATE_NMI ? LEVEL_NMI : state & KFT_STATE_HARDIRQ ? LEVEL_IRQ : 1;
 	else if (unlikely(!kft_on_task_stack(visit->call->sp) ||
-			  (state & KFT_STATE_IRQS_OFF && is_called_on_irq_exit(visit))))
+			  (state & KFT_STATE_IRQS_OFF &&
+			   kft_call_is_in_irq_exit(visit->call, visit->sites->irq_exits))))
 		level = LEVEL_IRQ;
 	if (unlikely(visit->site->flags & KFT_SITE_IRQ_EDGE ||
 		     READ_ONCE(visit->writer.cpu->levels) & BIT(level)))

@@ -6,6 +6,7 @@
 #include <linux/hash.h>
 #include <linux/rcupdate.h>
 
+#include "arch/arch.h"
 #include "images.h"
 #include "rules.h"
 
@@ -58,9 +59,7 @@ struct kft_sites {
 	bool rooted;			/* even if every root is pending */
 	u32 roots;
 	u32 serial;			/* differs from that of the table before */
-	struct {
-		unsigned long start, size;
-	} irq_exits[2];			/* what these call is interrupt code too */
+	struct kft_range irq_exits[2];	/* what these call is interrupt code too */
 	u32 count;
 	struct kft_member *members;	/* by image and address */
 	u32 *member_of;			/* by slot: an index of @members */

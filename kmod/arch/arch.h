@@ -25,6 +25,10 @@ struct kft_stack {
 #endif
 };
 
+struct kft_range {
+	unsigned long start, size;
+};
+
 struct kft_cpu;
 
 /* Where the kernel's return hooks send a return instead; 0 for one it lacks. */

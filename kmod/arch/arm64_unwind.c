@@ -156,3 +156,17 @@ bool kft_call_is_inside(const struct kft_call *call, unsigned long place, unsign
 			return walk.address == caller || kft_is_trampoline(walk.address);
 	return false;
 }
+
+bool kft_call_is_in_irq_exit(const struct kft_call *call, const struct kft_range exits[2])
+{
+	unsigned long last = (unsigned long)&task_pt_regs(current)->stackframe;
+	struct walk walk = { .address = call->caller };
+
+	walk_from(&walk, call->fp, call->sp);
+	do {
+		if (walk.address - exits[0].start < exits[0].size ||
+		    walk.address - exits[1].start < exits[1].size)
+			return true;
+	} while (walk.fp != last && step(&walk, false));
+	return false;
+}

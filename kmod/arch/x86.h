@@ -60,6 +60,13 @@ static inline bool kft_call_is_inside(const struct kft_call *call, unsigned long
 	return address == caller || kft_is_trampoline(address);
 }
 
+/* An interrupt of kernel code ends on the interrupt stack here, which tells enough. */
+static inline bool kft_call_is_in_irq_exit(const struct kft_call *call,
+					   const struct kft_range exits[2])
+{
+	return false;
+}
+
 /* These two are for a kprobe on a function's first instruction. */
 static __always_inline unsigned long kft_regs_caller(const struct pt_regs *regs)
 {

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Stacks stay whole when other tracers hook the same returns, whichever came
-# first.
+# Stacks stay whole when other tracers hook the same returns. The x86 unwinder
+# cannot see through a function_graph that came after us: that stack is marked cut.
 . "$(dirname "$0")/../fixtures/others.sh"
 
 check() {
@@ -20,4 +20,11 @@ check 'ours last'
 stop_others
 check 'after the others left'
 start_others
-check 'ours first'
+if [[ $KERNEL == arm64 ]]; then
+	check 'ours first'
+else
+	clear_trace
+	fx chain 1
+	assert_match "$(frames)" ' fx_c fx_b \.\.\.( |$)' 'ours first'
+	assert_no_match "$(frames)" 'trampoline|rethook|return_to_handler|0x' 'ours first'
+fi
