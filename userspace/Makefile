@@ -3,9 +3,10 @@
 
 O ?= .
 CFLAGS ?= -O2 -g
+LIBS := -lzstd -pthread
 
 # Lowest first. A layer includes headers only of itself and of those before it.
-LAYERS := base symbols trace control views commands
+LAYERS := base symbols trace file calls control views commands
 
 SHARED := $(addprefix kmod/,decode.c escape.c pattern.c refusal.c)
 SOURCES := $(wildcard $(LAYERS:=/*.c))
@@ -31,7 +32,7 @@ vpath kmod/%.c ..
 all: $(O)/kftrace
 
 $(O)/kftrace: $(OBJECTS)
-	$(COMPILER) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(COMPILER) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(LDLIBS)
 
 $(OBJ)/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -42,7 +43,7 @@ $(TEST_OBJ)/%.o: %.c Makefile
 	$(COMPILE) $(SANITIZE) -MMD -MP -c -o $@ $<
 
 $(TESTS): %: %.o $(TEST_OBJECTS)
-	$(COMPILER) $(SANITIZE) -o $@ $^ $(LDLIBS) -lcmocka
+	$(COMPILER) $(SANITIZE) -o $@ $^ $(LIBS) $(LDLIBS) -lcmocka
 
 check: $(TESTS)
 	@status=0; for test in $^; do $$test || status=1; done; exit $$status

@@ -5,7 +5,7 @@
 
 same_as_trace() {
 	events >want
-	kftrace dump >dumped
+	kftrace dump --no-fold >dumped
 	events dumped >got
 	assert_same got want "$1"
 }

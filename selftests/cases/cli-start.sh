@@ -6,7 +6,7 @@
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 settings() {
-	(cd "$KFT" && grep '' filter notrace tasks options/* buffer_size_kb tracing_on)
+	(cd "$KFT" && grep '' filter notrace roots tasks options/* max_* buffer_size_kb tracing_on)
 }
 
 # refused MESSAGE OPTION...

@@ -4,15 +4,33 @@
 
 #define SHOWN_MAX	200
 
+/* Guarded by the lock of stderr. */
+static bool transient_shown;
+
+void message_transient(const char *line)
+{
+	flockfile(stderr);
+	/* The cursor goes back, so that a traced command's output starts at the margin. */
+	if (line)
+		fprintf(stderr, "\033[Kkftrace: %s\r", line);
+	else if (transient_shown)
+		fputs("\033[K", stderr);
+	transient_shown = line;
+	funlockfile(stderr);
+}
+
 int complain(const char *format, ...)
 {
 	va_list args;
 
+	flockfile(stderr);
+	message_transient(NULL);
 	fputs("kftrace: ", stderr);
 	va_start(args, format);
 	vfprintf(stderr, format, args);
 	va_end(args);
 	fputc('\n', stderr);
+	funlockfile(stderr);
 	return -1;
 }
 

@@ -16,6 +16,9 @@
  */
 __printf(1, 2) int complain(const char *format, ...);
 
+/* A line on a terminal that the next message, or the next such line, replaces. NULL erases it. */
+void message_transient(const char *line);
+
 /* Untrusted text, escaped and shortened for a message. Valid until the next call. */
 const char *shown(const char *text);
 

@@ -17,3 +17,42 @@ bool parse_number(const char *text, unsigned int base, u64 *value)
 	}
 	return true;
 }
+
+static u64 unit_ns(const char *name)
+{
+	static const struct {
+		const char *name;
+		u64 ns;
+	} units[] = {
+		{ "ns", 1 }, { "us", 1000 }, { "\u00b5s", 1000 }, { "ms", 1000000 },
+		{ "s", 1000000000 },
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(units); i++) {
+		if (!strcmp(name, units[i].name))
+			return units[i].ns;
+	}
+	return 0;
+}
+
+bool parse_duration(const char *text, u64 *ns)
+{
+	const char *end = text + strspn(text, "0123456789.");
+	u64 unit = unit_ns(end);
+
+	*ns = 0;
+	if (!unit || !strpbrk(text, "0123456789"))
+		return !strcmp(text, "0");
+	for (; text < end && *text != '.'; text++) {
+		if (__builtin_mul_overflow(*ns, 10, ns) ||
+		    __builtin_add_overflow(*ns, (u64)(*text - '0') * unit, ns))
+			return false;
+	}
+	for (text += text < end; text < end; text++) {
+		unit /= 10;
+		if (*text == '.' || __builtin_add_overflow(*ns, (u64)(*text - '0') * unit, ns))
+			return false;
+	}
+	return true;
+}

@@ -12,9 +12,23 @@ struct writer *writer_open(int fd)
 	return writer;
 }
 
+struct writer *writer_open_sink(void (*sink)(void *context, const char *data, size_t size),
+				void *context)
+{
+	struct writer *writer = writer_open(-1);
+
+	writer->sink = sink;
+	writer->context = context;
+	return writer;
+}
+
 void writer_flush(struct writer *writer)
 {
-	if (!writer->error)
+	if (!writer->used)
+		return;
+	if (writer->sink)
+		writer->sink(writer->context, writer->data, writer->used);
+	else if (!writer->error)
 		writer->error = write_all(writer->fd, writer->data, writer->used);
 	writer->used = 0;
 }

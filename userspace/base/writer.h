@@ -12,12 +12,16 @@
 
 struct writer {
 	int fd;
+	void (*sink)(void *context, const char *data, size_t size);	/* in place of @fd */
+	void *context;
 	int error;		/* the first failure, a negative errno; later output is dropped */
 	size_t used;
 	char data[WRITER_SIZE];
 };
 
 struct writer *writer_open(int fd);
+struct writer *writer_open_sink(void (*sink)(void *context, const char *data, size_t size),
+				void *context);
 void writer_flush(struct writer *writer);
 
 /* Flushes and frees, and reports a failure of any write. The descriptor stays open. */

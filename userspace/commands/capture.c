@@ -5,18 +5,25 @@
 #include "base/message.h"
 #include "base/number.h"
 #include "commands/capture.h"
-#include "commands/patterns.h"
+#include "symbols/patterns.h"
 
 const struct option capture_words[] = {
 	{ "comm", required_argument, NULL, OPTION_COMM },
 	{ "stack", no_argument, NULL, OPTION_STACK },
+	{ "graph", no_argument, NULL, OPTION_GRAPH },
+	{ "max-graph-depth", required_argument, NULL, OPTION_DEPTH },
+	{ "count", required_argument, NULL, OPTION_COUNT },
 	{ 0 }
 };
 
 void capture_init(struct settings *settings)
 {
 	settings_set(settings, SETTING_NOTRACE, "");
+	settings_set(settings, SETTING_ROOTS, "");
 	settings_set(settings, SETTING_TASKS, "");
+	settings_set(settings, SETTING_GRAPH, "0\n");
+	settings_set(settings, SETTING_MAX_GRAPH_DEPTH, "0\n");
+	settings_set(settings, SETTING_MAX_CALLS, "0\n");
 	settings_set(settings, SETTING_STACK, "0\n");
 	settings_set(settings, SETTING_TRACING_ON, "1\n");
 }
@@ -64,14 +71,15 @@ static int add_comm(struct settings *settings, const char *value)
 	return 0;
 }
 
-static int set_size(struct settings *settings, const char *value)
+static int set_number(struct settings *settings, enum setting which, const char *option,
+		      const char *what, const char *value)
 {
-	u64 kb;
+	u64 number;
 
-	if (parse_positive("-b", "a number of kilobytes", value, &kb))
+	if (parse_positive(option, what, value, &number))
 		return -1;
-	settings_set(settings, SETTING_BUFFER_SIZE_KB, "");
-	settings_add_line(settings, SETTING_BUFFER_SIZE_KB, "%llu", kb);
+	settings_set(settings, which, "");
+	settings_add_line(settings, which, "%llu", number);
 	return 0;
 }
 
@@ -85,7 +93,19 @@ int capture_option(struct settings *settings, int option, const char *value)
 	case 'P':
 		return add_pids(settings, value);
 	case 'b':
-		return set_size(settings, value);
+		return set_number(settings, SETTING_BUFFER_SIZE_KB, "-b", "a number of kilobytes",
+				  value);
+	case 'g':
+		settings_set(settings, SETTING_GRAPH, "1\n");
+		return add_patterns(settings, SETTING_ROOTS, value);
+	case OPTION_GRAPH:
+		settings_set(settings, SETTING_GRAPH, "1\n");
+		return 0;
+	case OPTION_DEPTH:
+		return set_number(settings, SETTING_MAX_GRAPH_DEPTH, "--max-graph-depth",
+				  "a number of levels", value);
+	case OPTION_COUNT:
+		return set_number(settings, SETTING_MAX_CALLS, "--count", "a number of calls", value);
 	case OPTION_COMM:
 		return add_comm(settings, value);
 	case OPTION_STACK:
@@ -94,4 +114,13 @@ int capture_option(struct settings *settings, int option, const char *value)
 	default:
 		return -1;
 	}
+}
+
+int capture_finish(struct settings *settings)
+{
+	if (*settings->text[SETTING_ROOTS] && !settings->text[SETTING_FILTER])
+		settings_set(settings, SETTING_FILTER, "*\n");
+	if (*settings->text[SETTING_MAX_GRAPH_DEPTH] != '0' && *settings->text[SETTING_GRAPH] == '0')
+		return complain("--max-graph-depth limits a graph; add --graph or -g ROOT");
+	return 0;
 }

@@ -10,24 +10,34 @@
 enum {
 	OPTION_COMM = 256,
 	OPTION_STACK,
+	OPTION_GRAPH,
+	OPTION_DEPTH,
+	OPTION_COUNT,
 };
 
-#define CAPTURE_LETTERS	"l:n:P:b:"
+#define CAPTURE_LETTERS	"l:n:g:P:b:"
 
 extern const struct option capture_words[];
 
 #define CAPTURE_HELP \
-	"  -l PATTERN    trace these functions: a name, a glob, :mod:MODULE or GLOB:mod:MODULE\n" \
-	"  -n PATTERN    never trace these\n" \
-	"  -P PID        only this process, with its threads\n" \
-	"  --comm GLOB   only tasks with such a name\n" \
-	"  --stack       record the stack of each call\n" \
-	"  -b KB         the size of each CPU's ring\n"
+	"  -l PATTERN            trace these functions: a name, a glob or [GLOB]:mod:MODULE\n" \
+	"  -n PATTERN            never trace these\n" \
+	"  -g ROOT               a graph of the calls inside these; without -l, of all\n" \
+	"  --graph               record returns too, and nest the calls\n" \
+	"  --max-graph-depth N   only the first N levels of a graph\n" \
+	"  --count N             only the first N outermost calls\n" \
+	"  --stack               record the stack of each call\n" \
+	"  -b KB                 the size of each CPU's ring\n" \
+	"  -P PID                only this process, with its threads\n" \
+	"  --comm GLOB           only tasks with such a name\n"
 
 /* What a capture has before any option. The filter is left alone until there is a -l. */
 void capture_init(struct settings *settings);
 
 /* Takes one result of next_option(). Returns -1 for wrong usage. */
 int capture_option(struct settings *settings, int option, const char *value);
+
+/* After the last option: what some imply for others. Returns -1 for wrong usage. */
+int capture_finish(struct settings *settings);
 
 #endif /* COMMANDS_CAPTURE_H */

@@ -2,6 +2,8 @@
 #include "commands/command.h"
 
 const struct command *const commands[] = {
+	&record_command,
+	&report_command,
 	&start_command,
 	&stop_command,
 	&dump_command,

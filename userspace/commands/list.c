@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "commands/command.h"
-#include "commands/patterns.h"
+#include "symbols/patterns.h"
 #include "control/traceable.h"
 
 static int no_match(const struct kft_pattern *pattern)

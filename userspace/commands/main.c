@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "commands/command.h"
+#include "file/chunk.h"
 #include "kmod/decode.h"
 
 #define VERSION	"0.1.0"
@@ -23,7 +24,8 @@ static int dispatch(int argc, char **argv, struct writer *out)
 		return EXIT_USAGE;
 	}
 	if (!strcmp(argv[0], "--version")) {
-		writer_printf(out, "kftrace %s (block format %d)\n", VERSION, KFT_BLOCK_VERSION);
+		writer_printf(out, "kftrace %s (block format %d, file format %d)\n", VERSION,
+			      KFT_BLOCK_VERSION, FILE_VERSION);
 		return EXIT_SUCCESS;
 	}
 	command = is_help(argv[0]) ? &help_command : command_find(argv[0]);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "commands/command.h"
+#include "control/claim.h"
 #include "control/files.h"
 #include "control/module.h"
 #include "control/settings.h"
@@ -15,7 +16,7 @@ static int run(int argc, char **argv, struct writer *out)
 		return EXIT_USAGE;
 	if (!module_is_loaded())
 		return EXIT_SUCCESS;
-	failed = control_ready() || settings_defaults(&defaults) ||
+	failed = control_ready() || claim_module() < 0 || settings_defaults(&defaults) ||
 		 settings_apply(&defaults, CLEAR_RING);
 	settings_free(&defaults);
 	return failed ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "commands/capture.h"
 #include "commands/command.h"
+#include "control/claim.h"
 #include "control/files.h"
+#include "control/header.h"
 #include "control/module.h"
-#include "control/system.h"
-
-#define PENDING	"# pending: "
 
 /* Returns how many options there were, or -1. */
 static int parse(int argc, char **argv, struct settings *wanted)
@@ -20,7 +20,7 @@ static int parse(int argc, char **argv, struct settings *wanted)
 			return -1;
 		count++;
 	}
-	return expect_no_operands(argc, argv) ?: count;
+	return expect_no_operands(argc, argv) ?: capture_finish(wanted) ?: count;
 }
 
 static int require_filter(void)
@@ -50,8 +50,9 @@ static int say_what_is_traced(void)
 	if (!functions)
 		return -1;
 	while ((line = strsep(&rest, "\n"))) {
-		if (!strncmp(line, PENDING, strlen(PENDING))) {
-			complain("'%s' waits for its module to load", line + strlen(PENDING));
+		if (!strncmp(line, FUNCTIONS_PENDING, strlen(FUNCTIONS_PENDING))) {
+			complain("'%s' waits for its module to load",
+				 line + strlen(FUNCTIONS_PENDING));
 			pending++;
 		} else if (*line && *line != '#') {
 			count++;
@@ -66,29 +67,31 @@ static int say_what_is_traced(void)
 	return 0;
 }
 
-static int begin(const struct settings *wanted)
+static int begin(const struct settings *wanted, bool resume)
 {
 	bool was_loaded = module_is_loaded();
+	int claim, err;
 
 	if (!was_loaded && module_load())
 		return -1;
-	if (!settings_apply(wanted, CLEAR_RING))
-		return 0;
-	if (!was_loaded)
+	claim = claim_module();
+	if (claim < 0)
+		return -1;
+	err = resume ? control_write("tracing_on", "1\n", false) :
+		       settings_apply(wanted, CLEAR_RING);
+	close(claim);
+	if (err && !was_loaded)
 		module_unload();
-	return -1;
+	return err;
 }
 
 static int start(const struct settings *wanted, bool resume)
 {
-	if (control_allowed())
+	if (control_can_trace())
 		return -1;
-	if (!system_ftrace_enabled())
-		return complain("ftrace_enabled=0 switches function tracing off" MORE
-				"try: " ENABLE_FTRACE);
 	if (!wanted->text[SETTING_FILTER] && require_filter())
 		return -1;
-	if (resume ? control_write("tracing_on", "1\n", false) : begin(wanted))
+	if (begin(wanted, resume))
 		return -1;
 	return say_what_is_traced();
 }
@@ -112,7 +115,7 @@ const struct command start_command = {
 	"Loads the module if needed, empties the ring and starts a new trace. With no\n"
 	"option, resumes the trace that 'kftrace stop' paused.\n\n"
 	CAPTURE_HELP
-	"\n-l, -n, -P and --comm can be repeated. A refused setting changes nothing.\n",
+	"\n-l, -n, -g, -P and --comm can be repeated. A refused setting changes nothing.\n",
 	.example = "kftrace start -l 'vfs_*' -n vfs_read --comm cat --stack",
 	.run = run,
 };

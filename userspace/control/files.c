@@ -23,6 +23,16 @@ int control_allowed(void)
 	return 0;
 }
 
+int control_can_trace(void)
+{
+	if (control_allowed())
+		return -1;
+	if (!system_ftrace_enabled())
+		return complain("ftrace_enabled=0 switches function tracing off" MORE
+				"try: " ENABLE_FTRACE);
+	return 0;
+}
+
 int control_ready(void)
 {
 	if (control_allowed())

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "control/files.h"
+#include "control/progress.h"
 #include "control/settings.h"
 
 #define PARAMETERS	"/sys/module/kftrace/parameters/"
@@ -16,6 +17,10 @@ static const struct {
 } table[NR_SETTINGS] = {
 	[SETTING_FILTER]	 = { "filter", "", true },
 	[SETTING_NOTRACE]	 = { "notrace", "", true },
+	[SETTING_ROOTS]		 = { "roots", "", true },
+	[SETTING_GRAPH]		 = { "options/graph", "0\n", false },
+	[SETTING_MAX_GRAPH_DEPTH] = { "max_graph_depth", "0\n", false },
+	[SETTING_MAX_CALLS]	 = { "max_calls", "0\n", false },
 	[SETTING_TASKS]		 = { "tasks", "", true },
 	[SETTING_ARGS]		 = { "options/args", "1\n", false },
 	[SETTING_STACK]		 = { "options/stack", "1\n", false },
@@ -24,6 +29,11 @@ static const struct {
 	[SETTING_BUFFER_SIZE_KB] = { "buffer_size_kb", NULL, false },
 	[SETTING_TRACING_ON]	 = { "tracing_on", "1\n", false },
 };
+
+const char *settings_file(enum setting which)
+{
+	return table[which].file;
+}
 
 static void replace(struct settings *settings, enum setting which, char *text)
 {
@@ -92,56 +102,110 @@ int settings_defaults(struct settings *settings)
 	return err ? -1 : 0;
 }
 
-static int write_setting(enum setting which, const char *text)
+/* Brings one setting to @text, and keeps @now true. */
+static int write_setting(struct settings *now, enum setting which, const char *text)
 {
-	return control_write(table[which].file, text, table[which].list);
-}
-
-static bool changes(const struct settings *wanted, const struct settings *old, enum setting which)
-{
-	return wanted->text[which] && strcmp(wanted->text[which], old->text[which]);
-}
-
-/* Puts back the settings before @failed. The one that was refused has not changed. */
-static void roll_back(const struct settings *wanted, const struct settings *old, int failed)
-{
-	while (failed--) {
-		if (changes(wanted, old, failed) && write_setting(failed, old->text[failed]))
-			complain("%s could not be put back; try: kftrace reset",
-				 table[failed].file);
-	}
-	write_setting(SETTING_TRACING_ON, old->text[SETTING_TRACING_ON]);
-}
-
-static int switch_over(const struct settings *wanted, const struct settings *old,
-		       enum ring_fate ring)
-{
-	int i;
-
-	if (write_setting(SETTING_TRACING_ON, "0\n"))
+	if (control_write(table[which].file, text, table[which].list))
 		return -1;
-	for (i = 0; i < SETTING_TRACING_ON; i++) {
-		if (changes(wanted, old, i) && write_setting(i, wanted->text[i]))
-			break;
-	}
-	if (i < SETTING_TRACING_ON || (ring == CLEAR_RING && control_write("trace", "", false))) {
-		roll_back(wanted, old, i);
+	settings_set(now, which, text);
+	return 0;
+}
+
+static int change(struct settings *now, enum setting which, const char *text)
+{
+	if (!strcmp(text, now->text[which]))
+		return 0;
+	/* With a filter in place, each of these would attach all over again. */
+	if (which >= SETTING_NOTRACE && which < SETTING_FILTER && *now->text[SETTING_FILTER] &&
+	    write_setting(now, SETTING_FILTER, ""))
 		return -1;
+	return write_setting(now, which, text);
+}
+
+/* The module gives up attaching while one of these is pending, even if it is blocked. */
+static const int interrupts[] = { SIGINT, SIGTERM };
+
+static int go_back(struct settings *now, const struct settings *saved)
+{
+	struct sigaction ignore = { .sa_handler = SIG_IGN }, actions[ARRAY_SIZE(interrupts)];
+	sigset_t mask, before, pending;
+	int err = 0, which;
+	size_t i;
+
+	sigpending(&pending);
+	sigfillset(&mask);
+	for (i = 0; i < ARRAY_SIZE(interrupts); i++) {
+		sigaction(interrupts[i], &ignore, &actions[i]);
+		sigdelset(&mask, interrupts[i]);
 	}
-	return write_setting(i, wanted->text[i] ?: old->text[i]);
+	pthread_sigmask(SIG_SETMASK, &mask, &before);
+	for (which = 0; which < NR_SETTINGS; which++) {
+		if (!change(now, which, saved->text[which]))
+			continue;
+		err = complain("%s could not be put back; try: kftrace reset", table[which].file);
+		if (which == SETTING_FILTER)
+			change(now, which, "");
+	}
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	for (i = 0; i < ARRAY_SIZE(interrupts); i++) {
+		sigaction(interrupts[i], &actions[i], NULL);
+		if (sigismember(&pending, interrupts[i]))
+			raise(interrupts[i]);
+	}
+	return err;
+}
+
+static int switch_over(struct settings *now, const struct settings *wanted,
+		       const struct settings *old, enum ring_fate ring)
+{
+	int which;
+
+	if (change(now, SETTING_TRACING_ON, "0\n"))
+		return -1;
+	for (which = 0; which < SETTING_MAX_CALLS; which++) {
+		if (change(now, which, wanted->text[which] ?: old->text[which]))
+			return -1;
+	}
+	/* Writing the same limit again starts its count afresh. */
+	if (wanted->text[which] && write_setting(now, which, wanted->text[which]))
+		return -1;
+	if (ring == CLEAR_RING && control_write("trace", "", false))
+		return -1;
+	which = SETTING_TRACING_ON;
+	return change(now, which, wanted->text[which] ?: old->text[which]);
 }
 
 int settings_apply(const struct settings *wanted, enum ring_fate ring)
 {
-	struct settings old = { 0 };
+	const char *filter = wanted->text[SETTING_FILTER];
+	struct settings old = { 0 }, now = { 0 };
 	sigset_t all, before;
 	int err;
 
 	/* Ctrl-C waits, so that it cannot leave half of a change. */
 	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, &before);
-	err = settings_save(&old) ?: switch_over(wanted, &old, ring);
-	sigprocmask(SIG_SETMASK, &before, NULL);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	progress_watch_hooks(filter && !*filter ? "detaching" : "attaching");
+	err = settings_save(&old) ?: settings_save(&now);
+	if (!err && switch_over(&now, wanted, &old, ring)) {
+		go_back(&now, &old);
+		err = -1;
+	}
+	progress_unwatch_hooks();
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	settings_free(&old);
+	settings_free(&now);
+	return err;
+}
+
+int settings_restore(const struct settings *saved)
+{
+	struct settings now = { 0 };
+	int err;
+
+	progress_watch_hooks("detaching");
+	err = settings_save(&now) ?: change(&now, SETTING_TRACING_ON, "0\n") ?: go_back(&now, saved);
+	progress_unwatch_hooks();
+	settings_free(&now);
 	return err;
 }

@@ -6,18 +6,23 @@
 #include "kmod/portable.h"
 
 /*
- * In the order of writing. Those most often refused come first, and the size
- * comes after all that can be refused, because it empties the ring.
+ * In the order of writing. The filter follows all that shapes the hooks, so that
+ * they are attached once. The size comes after all that can be refused, because
+ * it empties the ring.
  */
 enum setting {
-	SETTING_FILTER,
-	SETTING_NOTRACE,
 	SETTING_TASKS,
+	SETTING_MAX_GRAPH_DEPTH,
 	SETTING_ARGS,
 	SETTING_STACK,
 	SETTING_OVERWRITE,
 	SETTING_FOLLOW_FORKS,
+	SETTING_NOTRACE,
+	SETTING_ROOTS,
+	SETTING_GRAPH,
+	SETTING_FILTER,
 	SETTING_BUFFER_SIZE_KB,
+	SETTING_MAX_CALLS,
 	SETTING_TRACING_ON,
 	NR_SETTINGS
 };
@@ -28,6 +33,8 @@ struct settings {
 };
 
 enum ring_fate { KEEP_RING, CLEAR_RING };
+
+const char *settings_file(enum setting which);
 
 void settings_set(struct settings *settings, enum setting which, const char *text);
 __printf(3, 4)
@@ -42,5 +49,8 @@ int settings_defaults(struct settings *settings);
 
 /* Applies all of @wanted or none of it. Nothing is recorded under a mix of old and new. */
 int settings_apply(const struct settings *wanted, enum ring_fate ring);
+
+/* Goes back to what settings_save() gave, as far as the module allows, whatever signal comes. */
+int settings_restore(const struct settings *saved);
 
 #endif /* CONTROL_SETTINGS_H */

@@ -1,45 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
-#include <glob.h>
-#include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/memory.h"
 #include "base/message.h"
+#include "control/cpus.h"
 #include "control/files.h"
+#include "control/header.h"
 #include "control/snapshot.h"
-
-struct cpu_file {
-	int fd;
-	u8 block[KFT_BLOCK_SIZE];
-};
+#include "file/recording.h"
 
 struct snapshot {
 	struct source source;	/* first, so that a source is its snapshot */
-	struct cpu_file *cpus;
-	unsigned int nr_cpus;
+	struct cpu_files files;
+	u8 *blocks;		/* one for each CPU */
 };
+
+static ssize_t read_block(int fd, u8 *block)
+{
+	ssize_t got = TEMP_FAILURE_RETRY(read(fd, block, KFT_BLOCK_SIZE));
+
+	return got < 0 ? complain("cannot read a CPU's snapshot: %s", strerror(errno)) : got;
+}
 
 static int next_block(struct source *source, unsigned int stream, const void **block, size_t *size)
 {
-	struct cpu_file *cpu = &((struct snapshot *)source)->cpus[stream];
-	ssize_t got = TEMP_FAILURE_RETRY(read(cpu->fd, cpu->block, sizeof(cpu->block)));
+	struct snapshot *snapshot = (struct snapshot *)source;
+	u8 *bytes = snapshot->blocks + (size_t)stream * KFT_BLOCK_SIZE;
+	ssize_t got = read_block(snapshot->files.fds[stream], bytes);
 
-	if (got < 0)
-		return complain("cannot read a CPU's snapshot: %s", strerror(errno));
-	*block = cpu->block;
+	*block = bytes;
 	*size = (size_t)got;
-	return got > 0;
+	return got < 0 ? -1 : got > 0;
 }
 
 static void release(struct source *source)
 {
 	struct snapshot *snapshot = (struct snapshot *)source;
 
-	while (snapshot->nr_cpus)
-		close(snapshot->cpus[--snapshot->nr_cpus].fd);
-	free(snapshot->cpus);
+	cpu_files_close(&snapshot->files);
+	free(snapshot->blocks);
 	free(snapshot);
 }
 
@@ -48,54 +47,13 @@ static const struct source_ops snapshot_ops = {
 	.release = release,
 };
 
-/* A machine can have more CPUs than the usual soft limit has descriptors. */
-static void raise_file_limit(void)
+static int make_header(struct bytes *header, char *const *argv)
 {
-	struct rlimit limit;
+	char *functions = control_read("functions");
+	int err = functions ? header_make(header, argv, functions) : -1;
 
-	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
-}
-
-static int open_cpus(struct snapshot *snapshot)
-{
-	char *pattern = control_path("per_cpu/cpu*/snapshot");
-	glob_t paths = { 0 };
-	int err = 0;
-
-	raise_file_limit();
-	if (glob(pattern, 0, NULL, &paths))
-		err = complain("cannot find %s" MORE "try: kftrace doctor", pattern);
-	snapshot->cpus = xcalloc(paths.gl_pathc, sizeof(*snapshot->cpus));
-	while (!err && snapshot->nr_cpus < paths.gl_pathc) {
-		const char *path = paths.gl_pathv[snapshot->nr_cpus];
-		int fd = open(path, O_RDONLY | O_CLOEXEC);
-
-		if (fd < 0)
-			err = complain("cannot open %s: %s", path, strerror(errno));
-		else
-			snapshot->cpus[snapshot->nr_cpus++].fd = fd;
-	}
-	globfree(&paths);
-	free(pattern);
+	free(functions);
 	return err;
-}
-
-static u64 clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return (u64)now.tv_sec * 1000000000 + (u64)now.tv_nsec;
-}
-
-static void note_origin(struct origin *origin)
-{
-	uname(&origin->machine);
-	origin->start_ns = clock_ns(CLOCK_MONOTONIC);
-	origin->wall_offset_ns = (s64)(clock_ns(CLOCK_REALTIME) - origin->start_ns);
 }
 
 /* Events are worth showing even by address alone, so a failure here does not end the reading. */
@@ -110,24 +68,83 @@ static void read_names(struct source *source, const char *name)
 	source->incomplete |= !text || bad_line;
 }
 
+static void read_layouts(struct source *source)
+{
+	char *text = control_read("names/layouts");
+
+	if (text)
+		bytes_printf(&source->layouts, "%s", text);
+	source->incomplete |= !text;
+	free(text);
+}
+
 struct source *snapshot_open(void)
 {
 	struct snapshot *snapshot = xcalloc(1, sizeof(*snapshot));
 	struct source *source = &snapshot->source;
+	char *const no_arguments[] = { NULL };
 
 	source->ops = &snapshot_ops;
 	source->symbols = symbols_new();
-	if (open_cpus(snapshot)) {
+	if (cpu_files_open(&snapshot->files, "snapshot", 0) ||
+	    make_header(&source->header, no_arguments)) {
 		source_close(source);
 		return NULL;
 	}
-	note_origin(&source->origin);
-	source_start(source, snapshot->nr_cpus);
+	snapshot->blocks = xcalloc(snapshot->files.count, KFT_BLOCK_SIZE);
+	origin_from_facts(&source->origin, &source->header);
+	source_start(source, snapshot->files.count);
 
 	/* Opening fixed the blocks, so the names read now cover all of them. */
 	if (source->nr_waiting) {
 		read_names(source, "names/kernel");
 		read_names(source, "names/modules");
+		read_layouts(source);
 	}
 	return source;
+}
+
+static int copy_blocks(struct recording *recording, const struct cpu_files *files)
+{
+	u8 block[KFT_BLOCK_SIZE];
+	unsigned int i;
+	ssize_t got;
+
+	for (i = 0; i < files->count; i++) {
+		while ((got = read_block(files->fds[i], block))) {
+			if (got < 0 || recording_add_blocks(recording, block, (size_t)got))
+				return -1;
+		}
+	}
+	return 0;
+}
+
+static int save(const struct output *output, const struct cpu_files *files, char *const *argv)
+{
+	struct recording recording = { 0 };
+	char *stats = control_read("stats");
+	struct bytes header = { 0 };
+	bool failed = !stats || make_header(&header, argv) ||
+		      recording_start(&recording, output, control_read) ||
+		      recording_add_chunk(&recording, CHUNK_HEADER, &header) ||
+		      copy_blocks(&recording, files) || recording_finish(&recording, stats);
+
+	recording_free(&recording);
+	bytes_free(&header);
+	free(stats);
+	return failed ? -1 : 0;
+}
+
+int snapshot_save(const char *path, char *const *argv)
+{
+	struct cpu_files files;
+	struct output output;
+	int err;
+
+	if (output_create(&output, path))
+		return -1;
+	err = cpu_files_open(&files, "snapshot", 0) ?: output_publish(&output) ?:
+	      save(&output, &files, argv);
+	cpu_files_close(&files);
+	return output_close(&output) ?: err;
 }

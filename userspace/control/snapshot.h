@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the ring holds now, as a source. It consumes nothing. */
+/* What the ring holds now. Reading it consumes nothing. */
 #ifndef CONTROL_SNAPSHOT_H
 #define CONTROL_SNAPSHOT_H
 
 #include "trace/source.h"
 
 struct source *snapshot_open(void);
+
+/* Writes it as a recording. @argv is this program's, from the verb on. */
+int snapshot_save(const char *path, char *const *argv);
 
 #endif /* CONTROL_SNAPSHOT_H */

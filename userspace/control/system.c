@@ -86,3 +86,13 @@ int system_find_symbols(const char *const *names, bool *found, size_t count)
 	free(text);
 	return err;
 }
+
+u64 system_available_kb(void)
+{
+	char *text;
+	const char *line = file_read("/proc/meminfo", &text) ? NULL : strstr(text, "MemAvailable:");
+	u64 kb = line ? strtoull(line + strlen("MemAvailable:"), NULL, 10) : 0;
+
+	free(text);
+	return kb;
+}

@@ -22,6 +22,9 @@ const char *system_lockdown(void);
 /* kernel.ftrace_enabled, or -1 on a kernel without a function tracer. */
 int system_ftrace_enabled(void);
 
+/* The memory that can be had without swapping, or 0 if that is unknown. */
+u64 system_available_kb(void);
+
 /* Sets @found[i] if the kernel has a symbol @names[i]. Returns 0 or a negative errno. */
 int system_find_symbols(const char *const *names, bool *found, size_t count);
 

@@ -38,6 +38,7 @@ static struct image *add_image(struct symbols *symbols, char *line)
 {
 	struct image image = { 0 }, *kept;
 	u16 id_size;
+	size_t i;
 
 	if (!take_number(&line, 10, &image.id) ||
 	    !clean_name(strsep(&line, " "), &image.name, &image.name_size) ||
@@ -49,6 +50,14 @@ static struct image *add_image(struct symbols *symbols, char *line)
 	if (!strcmp(image.build_id, "-"))
 		image.build_id = NULL;
 
+	for (i = symbols->nr_images; i--;) {
+		kept = symbols->images[i];
+		if (kept->id != image.id)
+			continue;
+		kept->init_freed_ns = image.init_freed_ns;
+		kept->unloaded_ns = image.unloaded_ns;
+		return kept;
+	}
 	kept = xcalloc(1, sizeof(*kept));
 	*kept = image;
 	symbols->images = grow(symbols->images, symbols->nr_images, sizeof(struct image *));
@@ -56,7 +65,8 @@ static struct image *add_image(struct symbols *symbols, char *line)
 	return kept;
 }
 
-static bool add_symbol(struct image *image, char *line)
+/* @floor is the address of the line before, under the same image line. */
+static bool add_symbol(struct image *image, char *line, u64 *floor)
 {
 	struct symbol symbol = { .image = image };
 	const char *kind;
@@ -70,22 +80,43 @@ static bool add_symbol(struct image *image, char *line)
 	symbol.init = !strcmp(kind, "i");
 	if (!symbol.init && strcmp(kind, "t"))
 		return false;
-	if (image->nr_symbols && symbol.address < image->symbols[image->nr_symbols - 1].address)
+	if (symbol.address < *floor)
 		return false;
+	if (!*floor && image->nr_symbols)
+		image->unsorted = true;
+	*floor = symbol.address;
 
 	image->symbols = grow(image->symbols, image->nr_symbols, sizeof(symbol));
 	image->symbols[image->nr_symbols++] = symbol;
 	return true;
 }
 
-size_t symbols_add(struct symbols *symbols, char *text)
+static int by_address(const void *a, const void *b)
+{
+	const struct symbol *x = a, *y = b;
+
+	return (x->address > y->address) - (x->address < y->address);
+}
+
+/* An image that came in several parts may have a function twice. */
+static void sort_image(struct image *image)
+{
+	size_t kept = 1, i;
+
+	qsort(image->symbols, image->nr_symbols, sizeof(*image->symbols), by_address);
+	for (i = 1; i < image->nr_symbols; i++) {
+		if (image->symbols[i].address != image->symbols[kept - 1].address)
+			image->symbols[kept++] = image->symbols[i];
+	}
+	image->nr_symbols = kept;
+	image->unsorted = false;
+}
+
+static size_t add_lines(struct symbols *symbols, char *text)
 {
 	struct image *image = NULL;
+	u64 floor = 0;
 	size_t number;
-
-	symbols->texts = grow(symbols->texts, symbols->nr_texts, sizeof(text));
-	symbols->texts[symbols->nr_texts++] = text;
-	memset(symbols->cache, 0, sizeof(symbols->cache));
 
 	for (number = 1; text && *text; number++) {
 		char *line = strsep(&text, "\n");
@@ -97,9 +128,24 @@ size_t symbols_add(struct symbols *symbols, char *text)
 			image = add_image(symbols, line + strlen("image "));
 			if (!image)
 				return number;
-		} else if (!add_symbol(image, line)) {
+			floor = 0;
+		} else if (!add_symbol(image, line, &floor)) {
 			return number;
 		}
 	}
 	return 0;
+}
+
+size_t symbols_add(struct symbols *symbols, char *text)
+{
+	size_t bad_line = add_lines(symbols, text), i;
+
+	symbols->texts = grow(symbols->texts, symbols->nr_texts, sizeof(text));
+	symbols->texts[symbols->nr_texts++] = text;
+	memset(symbols->cache, 0, sizeof(symbols->cache));
+	for (i = 0; i < symbols->nr_images; i++) {
+		if (symbols->images[i]->unsorted)
+			sort_image(symbols->images[i]);
+	}
+	return bad_line;
 }

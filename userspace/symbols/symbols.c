@@ -24,7 +24,7 @@ void symbols_free(struct symbols *symbols)
 	free(symbols);
 }
 
-static const struct symbol *search_image(const struct image *image, u64 address)
+const struct symbol *image_search(const struct image *image, u64 address)
 {
 	size_t low = 0, high = image->nr_symbols;
 	const struct symbol *symbol;
@@ -63,7 +63,7 @@ void symbols_search(const struct symbols *symbols, u64 address, u64 ns,
 	*answer = (struct symbol_answer){ .address = address, .until_ns = FOR_EVER };
 	for (i = 0; i < symbols->nr_images; i++) {
 		const struct image *image = symbols->images[i];
-		const struct symbol *symbol = search_image(image, address);
+		const struct symbol *symbol = image_search(image, address);
 		u64 end_ns = image->unloaded_ns;
 
 		if (!symbol)

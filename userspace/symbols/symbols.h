@@ -28,6 +28,7 @@ struct image {
 	u64 unloaded_ns;
 	struct symbol *symbols;	/* in address order */
 	size_t nr_symbols;
+	bool unsorted;		/* only while names are being added */
 	u16 name_size;		/* less than KFT_NAME_MAX */
 };
 
@@ -52,9 +53,13 @@ void symbols_free(struct symbols *symbols);
 
 /*
  * Adds the images of a names file (see uapi/kftrace.h) and takes over @text.
+ * An image that is listed again takes the new times and gains the new functions.
  * Returns 0, or the number of the first bad line; the lines before it count.
  */
 size_t symbols_add(struct symbols *symbols, char *text);
+
+/* The function of @image that holds @address, whatever the time; or NULL. */
+const struct symbol *image_search(const struct image *image, u64 address);
 
 void symbols_search(const struct symbols *symbols, u64 address, u64 ns,
 		    struct symbol_answer *answer);

@@ -12,13 +12,15 @@ static const char names[] =
 
 static union block block;
 
-static char *render(void (*view)(struct source *source, struct writer *out))
+static char *render(void (*view)(struct source *source, struct view_options *options,
+				 struct writer *out))
 {
+	struct view_options options = { 0 };
 	struct source *source = blocks_source(&block, 1, names);
 	int fd = scratch_open();
 	struct writer *out = writer_open(fd);
 
-	view(source, out);
+	view(source, &options, out);
 	assert_int_equal(writer_close(out), 0);
 	assert_int_equal(source_close(source), 0);
 	return scratch_close(fd);
@@ -90,7 +92,7 @@ static void views_exit(void **state)
 	block_begin(&block, 0, 0);
 	RECORD(&block, KFT_REC_EXIT, 0, STAMP(30, 0), 0x10, 2, WIDE(25), WIDE(7));
 	check("             cat-8       [000] .....     0.000000: b returned 0x7 after 25 ns\n",
-	      "\"depth\":2,\"retval\":\"0x7\",\"duration_ns\":25}\n");
+	      "\"depth\":2,\"level\":0,\"retval\":\"0x7\",\"duration_ns\":25}\n");
 }
 
 int main(void)

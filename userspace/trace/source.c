@@ -111,6 +111,9 @@ int source_close(struct source *source)
 	bool incomplete = source->incomplete;
 
 	symbols_free(source->symbols);
+	bytes_free(&source->header);
+	bytes_free(&source->trailer);
+	bytes_free(&source->layouts);
 	free(source->streams);
 	free(source->heap);
 	source->ops->release(source);

@@ -3,10 +3,9 @@
 #ifndef TRACE_SOURCE_H
 #define TRACE_SOURCE_H
 
-#include <sys/utsname.h>
-
 #include "kmod/decode.h"
 #include "symbols/symbols.h"
+#include "trace/origin.h"
 
 struct source;
 
@@ -22,18 +21,14 @@ struct source_ops {
 	void (*release)(struct source *source);
 };
 
-/* Where and when a trace was made. */
-struct origin {
-	struct utsname machine;
-	u64 start_ns;		/* CLOCK_MONOTONIC; no event is earlier */
-	s64 wall_offset_ns;	/* CLOCK_REALTIME less CLOCK_MONOTONIC */
-};
-
-/* A supplier embeds this, zeroed, fills in the first three fields and calls source_start(). */
+/* A supplier embeds this, zeroed, fills in the first group of fields and calls source_start(). */
 struct source {
 	const struct source_ops *ops;
 	struct origin origin;
-	struct symbols *symbols;	/* freed with the source */
+	struct symbols *symbols;	/* this and the next three are freed with the source */
+	struct bytes header;		/* facts; see trace/facts.h */
+	struct bytes trailer;		/* facts; empty if the trace has no end */
+	struct bytes layouts;		/* the text of names/layouts, terminated unless empty */
 
 	bool incomplete;		/* something was unreadable, and a message said so */
 

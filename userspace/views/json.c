@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "views/parts.h"
+#include "views/values.h"
 #include "views/views.h"
 
 struct json_view {
@@ -60,23 +61,6 @@ static char *put_function(struct json_view *view, char *at, const struct kft_eve
 			 event->func);
 }
 
-static char *put_args(char *at, const struct kft_event *event)
-{
-	unsigned int i;
-
-	if (!event->nr_args)
-		return at;
-	at = put_string(at, ",\"args\":{");
-	for (i = 0; i < event->nr_args; i++) {
-		at = put_string(at, "\"arg");
-		*at++ = (char)('1' + i);
-		at = put_address(put_string(at, "\":"), kft_word64(event->args, i));
-		*at++ = ',';
-	}
-	at[-1] = '}';
-	return at;
-}
-
 static char *put_task(struct json_view *view, char *at, const struct kft_event *event)
 {
 	struct task_label *label = task_label(view->labels, event);
@@ -99,9 +83,10 @@ static char *put_call(struct json_view *view, char *at, const struct kft_event *
 	at = put_function(view, put_string(at, ","), event);
 	at = put_address(put_string(at, ",\"addr\":"), event->func);
 	at = put_string(at, ",\"depth\":");
-	if (event->type == KFT_REC_CALL || event->type == KFT_REC_EXIT)
-		return put_decimal(at, event->depth);
-	return put_string(at, "null");
+	if (event->type != KFT_REC_CALL && event->type != KFT_REC_EXIT)
+		return put_string(at, "null");
+	at = put_string(put_decimal(at, event->depth), ",\"level\":");
+	return put_decimal(at, kft_event_level(event));
 }
 
 static char *put_entry(struct json_view *view, char *at, const struct kft_event *event)
@@ -111,7 +96,9 @@ static char *put_entry(struct json_view *view, char *at, const struct kft_event 
 
 	at = put_name(put_string(at, ",\"caller\":"), caller, event->caller);
 	at = put_address(put_string(at, ",\"call_site\":"), event->caller);
-	return put_args(at, event);
+	if (event->call & KFT_CALL_INFERRED)
+		at = put_string(at, ",\"inferred\":true");
+	return put_args_json(view->source, at, event);
 }
 
 static char *put_gap(struct json_view *view, char *at, const struct kft_event *event)
@@ -153,7 +140,7 @@ static char *put_event(struct json_view *view, char *at, const struct kft_event 
 		return put_json(put_string(at, ",\"text\":"), event->text, event->text_size);
 	if (event->type != KFT_REC_EXIT)
 		return put_entry(view, at, event);
-	at = put_address(put_string(at, ",\"retval\":"), event->retval);
+	at = put_result_json(view->source, at, event);
 	return put_decimal(put_string(at, ",\"duration_ns\":"), event->duration_ns);
 }
 
@@ -172,7 +159,7 @@ static void write_stack(struct json_view *view, const struct kft_event *event)
 	at = put_string(at, ",\"stack\":[");
 	if (event->func) {
 		at = put_function(view, put_string(at, "{"), event);
-		at = put_string(put_args(at, event), "}");
+		at = put_string(put_args_json(view->source, at, event), "}");
 	}
 	for (i = 0; i < event->nr_frames; i++) {
 		struct kft_frame frame = kft_event_frame(event, i);
@@ -189,13 +176,13 @@ static void write_stack(struct json_view *view, const struct kft_event *event)
 	writer_end(out, put_string(at, "]"));
 }
 
-void view_json(struct source *source, struct writer *out)
+void view_json(struct source *source, struct view_options *options, struct writer *out)
 {
 	struct json_view view = { .source = source, .out = out };
 	const struct kft_event *event;
 
 	write_header(&source->origin, out);
-	while (!out->error && (event = source_next(source))) {
+	while (!out->error && (event = selection_next(&options->selection, source))) {
 		writer_end(out, put_event(&view, writer_begin(out), event));
 		if (event->frames)
 			write_stack(&view, event);

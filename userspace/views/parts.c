@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "trace/event.h"
 #include "views/parts.h"
+
+static const char *cause_name(unsigned int cause)
+{
+	if (1U << cause == KFT_GAP_OVERWRITTEN)
+		return "overwritten";
+	return 1U << cause == GAP_DAMAGED ? "damaged" : kft_cause_name(cause);
+}
 
 char *put_causes(char *at, u16 causes, const char *quote, const char *separator)
 {
 	while (causes) {
-		unsigned int cause = __builtin_ctz(causes);
-		bool overwritten = 1U << cause == KFT_GAP_OVERWRITTEN;
-
 		at = put_string(at, quote);
-		at = put_string(at, overwritten ? "overwritten" : kft_cause_name(cause));
+		at = put_string(at, cause_name(__builtin_ctz(causes)));
 		at = put_string(at, quote);
 		causes &= causes - 1;
 		if (causes)

@@ -3,11 +3,11 @@
 #ifndef VIEWS_PARTS_H
 #define VIEWS_PARTS_H
 
+#include "base/clock.h"
 #include "base/format.h"
 #include "kmod/decode.h"
 #include "symbols/symbols.h"
 
-#define NS_PER_SECOND		1000000000ULL
 #define TASK_LABELS		64
 
 /* A view's text for one task, kept because escaping it at each event is slow. */

@@ -1,13 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kmod/escape.h"
-#include "views/parts.h"
-#include "views/views.h"
-
-struct text_view {
-	struct source *source;
-	struct writer *out;
-	struct task_label labels[TASK_LABELS];
-};
+#include "views/text.h"
+#include "views/values.h"
 
 static char *put_task(struct text_view *view, char *at, const struct kft_event *event)
 {
@@ -36,23 +30,16 @@ static char *put_prefix(struct text_view *view, char *at, const struct kft_event
 	return put_string(at, ": ");
 }
 
-static char *put_function(struct text_view *view, char *at, const struct kft_event *event)
+char *text_put_function(struct text_view *view, char *at, const struct kft_event *event)
 {
-	return put_symbol(at, symbols_find(view->source->symbols, event->func, event->ns),
-			  event->func);
+	at = put_symbol(put_colour(view, at, COLOUR_NAME),
+			symbols_find(view->source->symbols, event->func, event->ns), event->func);
+	return put_colour(view, at, COLOUR_OFF);
 }
 
 static char *put_entry(struct text_view *view, char *at, const struct kft_event *event)
 {
-	unsigned int i;
-
-	at = put_function(view, at, event);
-	for (i = 0; i < event->nr_args; i++) {
-		at = i ? put_string(at, ", ") : put_string(at, "(");
-		at = put_hex(at, kft_word64(event->args, i));
-	}
-	if (event->nr_args)
-		*at++ = ')';
+	at = put_args_text(view->source, text_put_function(view, at, event), event);
 	at = put_string(at, " <-");
 	return put_symbol(at, symbols_find_caller(view->source->symbols, event->caller, event->ns),
 			  event->caller);
@@ -60,9 +47,10 @@ static char *put_entry(struct text_view *view, char *at, const struct kft_event 
 
 static char *put_exit(struct text_view *view, char *at, const struct kft_event *event)
 {
-	at = put_function(view, at, event);
-	at = put_hex(put_string(at, " returned "), event->retval);
-	at = put_decimal(put_string(at, " after "), event->duration_ns);
+	char *result = put_string(text_put_function(view, at, event), " returned ");
+
+	at = put_result_text(view->source, result, event);
+	at = put_decimal(put_string(at - (at == result), " after "), event->duration_ns);
 	return put_string(at, " ns");
 }
 
@@ -83,7 +71,8 @@ static char *put_gap(char *at, const struct kft_event *event)
 static char *put_event(struct text_view *view, char *at, const struct kft_event *event)
 {
 	if (event->type == KFT_REC_LOST)
-		return put_gap(at, event);
+		return put_colour(view, put_gap(put_colour(view, at, COLOUR_ALARM), event),
+				  COLOUR_OFF);
 	at = put_prefix(view, at, event);
 	switch (event->type) {
 	case KFT_REC_EXIT:
@@ -104,9 +93,8 @@ static void write_frame(struct writer *out, const struct symbol *symbol, u64 add
 	writer_end(out, put_string(put_symbol(at, symbol, address), "\n"));
 }
 
-static void write_stack(struct text_view *view, const struct kft_event *event)
+void text_write_stack(struct text_view *view, struct writer *out, const struct kft_event *event)
 {
-	struct writer *out = view->out;
 	unsigned int i;
 
 	if (event->stack_flags & KFT_STACK_SHED) {
@@ -126,16 +114,91 @@ static void write_stack(struct text_view *view, const struct kft_event *event)
 		writer_end(out, put_string(writer_begin(out), " => ...\n"));
 }
 
-void view_text(struct source *source, struct writer *out)
+char *text_put_count(const struct text_view *view, char *at, u64 count)
 {
-	struct text_view view = { .source = source, .out = out };
+	if (count == 1)
+		return at;
+	at = put_decimal(put_string(put_colour(view, at, COLOUR_NOTE), " /* "), count);
+	return put_colour(view, put_string(at, " times */"), COLOUR_OFF);
+}
+
+void text_write_event(struct text_view *view, struct writer *out, const struct kft_event *event,
+		      u64 count)
+{
+	char *at = put_event(view, writer_begin(out), event);
+
+	writer_end(out, put_string(text_put_count(view, at, count), "\n"));
+	if (event->frames)
+		text_write_stack(view, out, event);
+}
+
+static bool stacks_alike(const struct kft_event *a, const struct kft_event *b)
+{
+	unsigned int i;
+
+	if (!a->frames != !b->frames || a->nr_frames != b->nr_frames ||
+	    a->stack_flags != b->stack_flags)
+		return false;
+	for (i = 0; i < a->nr_frames; i++) {
+		if (kft_event_frame(a, i).address != kft_event_frame(b, i).address)
+			return false;
+	}
+	return true;
+}
+
+bool text_entries_alike(struct text_view *view, const struct kft_event *a,
+			const struct kft_event *b)
+{
+	struct symbols *symbols = view->source->symbols;
+
+	return a->func == b->func && a->caller == b->caller && a->type == b->type &&
+	       a->tid == b->tid && a->cpu == b->cpu && a->state == b->state &&
+	       a->depth == b->depth && a->call == b->call && values_alike(view->source, a, b) &&
+	       !memcmp(a->comm, b->comm, sizeof(a->comm)) && stacks_alike(a, b) &&
+	       symbols_find(symbols, a->func, a->ns) == symbols_find(symbols, b->func, b->ns);
+}
+
+void text_flush(struct text_view *view)
+{
+	if (view->run_count)
+		text_write_event(view, view->out, &view->run.event, view->run_count);
+	view->run_count = 0;
+}
+
+void text_add(struct text_view *view, const struct kft_event *event)
+{
+	if (view->run_count && text_entries_alike(view, &view->run.event, event)) {
+		view->run_count++;
+		return;
+	}
+	text_flush(view);
+	if (view->options->fold && event->type == KFT_REC_ENTRY) {
+		event_keep(&view->run, event);
+		view->run_count = 1;
+	} else {
+		text_write_event(view, view->out, event, 1);
+	}
+}
+
+void text_finish(struct text_view *view)
+{
+	text_flush(view);
+	event_forget(&view->run);
+}
+
+void text_write_title(struct text_view *view)
+{
+	writer_printf(view->out, "# tracer: kftrace\n#\n#%15s-%-7s %-5s %s %12s  %s\n",
+		      "TASK", "TID", "CPU", "FLAGS", "TIMESTAMP", "FUNCTION");
+}
+
+void view_text(struct source *source, struct view_options *options, struct writer *out)
+{
+	struct text_view view = { .source = source, .options = options, .out = out };
 	const struct kft_event *event;
 
-	writer_printf(out, "# tracer: kftrace\n#\n#%15s-%-7s %-5s %s %12s  %s\n",
-		      "TASK", "TID", "CPU", "FLAGS", "TIMESTAMP", "FUNCTION");
-	while (!out->error && (event = source_next(source))) {
-		writer_end(out, put_string(put_event(&view, writer_begin(out), event), "\n"));
-		if (event->frames)
-			write_stack(&view, event);
-	}
+	text_write_title(&view);
+	while (!out->error && (event = selection_next(&options->selection, source)))
+		text_add(&view, event);
+	text_finish(&view);
 }

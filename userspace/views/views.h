@@ -4,12 +4,22 @@
 #define VIEWS_VIEWS_H
 
 #include "base/writer.h"
-#include "trace/source.h"
+#include "views/selection.h"
 
-/* The lines of the module's trace file. */
-void view_text(struct source *source, struct writer *out);
+/* Zeroed, it shows every event on a plain line of its own. */
+struct view_options {
+	struct selection selection;
+	bool fold;		/* a run of identical calls is one line */
+	bool colour;
+};
+
+/* One line an event, in time order, as in the module's trace file. */
+void view_text(struct source *source, struct view_options *options, struct writer *out);
+
+/* Calls nested, each tree in one piece. Other events are as in view_text(). */
+void view_tree(struct source *source, struct view_options *options, struct writer *out);
 
 /* One JSON object a line. */
-void view_json(struct source *source, struct writer *out);
+void view_json(struct source *source, struct view_options *options, struct writer *out);
 
 #endif /* VIEWS_VIEWS_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Function patterns given as arguments. */
-#ifndef COMMANDS_PATTERNS_H
-#define COMMANDS_PATTERNS_H
+#ifndef SYMBOLS_PATTERNS_H
+#define SYMBOLS_PATTERNS_H
 
 #include "kmod/pattern.h"
 
@@ -14,4 +14,10 @@ struct pattern_list {
 /* Adds the patterns of @argument, which may have several lines and must have a pattern. */
 int patterns_add(struct pattern_list *list, const char *argument);
 
-#endif /* COMMANDS_PATTERNS_H */
+/* @image is a module's name or KFT_KERNEL_NAME. */
+bool pattern_matches(const struct kft_pattern *pattern, const char *name, const char *image);
+
+/* The last pattern that matches decides. A list that begins with '!' takes from everything. */
+bool patterns_match(const struct pattern_list *list, const char *name, const char *image);
+
+#endif /* SYMBOLS_PATTERNS_H */

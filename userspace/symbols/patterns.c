@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/memory.h"
 #include "base/message.h"
-#include "commands/patterns.h"
+#include "symbols/patterns.h"
 
 static int refused(char *line, const struct kft_refusal *refusal)
 {
@@ -45,4 +45,20 @@ int patterns_add(struct pattern_list *list, const char *argument)
 		return complain("'%s' holds no pattern; give a name, a glob or :mod:MODULE",
 				shown(argument));
 	return err;
+}
+
+bool pattern_matches(const struct kft_pattern *pattern, const char *name, const char *image)
+{
+	return kft_name_matches(pattern->name, name) && kft_module_matches(pattern->module, image);
+}
+
+bool patterns_match(const struct pattern_list *list, const char *name, const char *image)
+{
+	size_t i = list->count;
+
+	while (i--) {
+		if (pattern_matches(&list->patterns[i], name, image))
+			return !list->patterns[i].remove;
+	}
+	return list->count && list->patterns[0].remove;
 }

@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A guest's recording reads the same here, on any architecture and without root.
+# after: record-graph
+. "$(dirname "$0")/../harness/lib.sh"
+
+as_user=()
+((EUID)) || as_user=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+cp "$(command -v kftrace)" "$OUT/record-graph.kft" .
+chmod -R a+rX .
+"${as_user[@]}" ./kftrace report -i record-graph.kft >text
+assert_same text "$OUT/record-graph.txt"
+assert_match "$(<text)" ' fx_c\(0x1, 0xb, 0xc, '
+
+arch=x86_64
+[[ $KERNEL != arm64 ]] || arch=aarch64
+assert_eq "$(kftrace report --json record-graph.kft | jq -r '.arch // empty')" "$arch"

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/map.h"
+#include "base/memory.h"
+
+static void enlarge(struct map *map)
+{
+	struct map old = *map;
+	size_t i;
+
+	map->size = old.size ? 2 * old.size : 64;
+	map->slots = xcalloc(map->size, sizeof(*map->slots));
+	for (i = 0; i < old.size; i++) {
+		if (old.slots[i].value)
+			*map_slot(map, old.slots[i].key) = old.slots[i];
+	}
+	free(old.slots);
+}
+
+void map_put(struct map *map, u64 key, void *value)
+{
+	struct map_slot *slot;
+
+	if (2 * map->count >= map->size)
+		enlarge(map);
+	slot = map_slot(map, key);
+	map->count += !slot->value;
+	*slot = (struct map_slot){ key, value };
+}
+
+void map_clear(struct map *map, void (*release)(void *value))
+{
+	size_t i;
+
+	for (i = 0; release && i < map->size; i++) {
+		if (map->slots[i].value)
+			release(map->slots[i].value);
+	}
+	free(map->slots);
+	*map = (struct map){ 0 };
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A hash table from numbers to pointers. */
+#ifndef BASE_MAP_H
+#define BASE_MAP_H
+
+#include "kmod/portable.h"
+
+struct map_slot {
+	u64 key;
+	void *value;		/* NULL in a free slot */
+};
+
+/* Starts zeroed. */
+struct map {
+	struct map_slot *slots;
+	size_t size;		/* 0, or a power of two */
+	size_t count;
+};
+
+static inline struct map_slot *map_slot(const struct map *map, u64 key)
+{
+	size_t at = key * 0x9e3779b97f4a7c15ULL >> 32;
+
+	for (;; at++) {
+		struct map_slot *slot = &map->slots[at & (map->size - 1)];
+
+		if (slot->key == key || !slot->value)
+			return slot;
+	}
+}
+
+static inline void *map_get(const struct map *map, u64 key)
+{
+	return map->size ? map_slot(map, key)->value : NULL;
+}
+
+/* Adds or replaces. @value is not NULL. */
+void map_put(struct map *map, u64 key, void *value);
+
+/* Empties the map, and gives each value to @release if there is one. */
+void map_clear(struct map *map, void (*release)(void *value));
+
+#endif /* BASE_MAP_H */

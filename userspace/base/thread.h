@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Threads that leave all signals to the main one. */
+#ifndef BASE_THREAD_H
+#define BASE_THREAD_H
+
+#include <pthread.h>
+
+int thread_start(pthread_t *thread, void *(*run)(void *data), void *data);
+
+#endif /* BASE_THREAD_H */

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What "report" and "dump" share: the options for printing a trace, and the printing. */
+#ifndef COMMANDS_LISTING_H
+#define COMMANDS_LISTING_H
+
+#include "commands/select.h"
+#include "views/views.h"
+
+enum colour { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER };
+
+/* Starts zeroed. */
+struct listing {
+	struct view_options view;
+	enum colour colour;
+	bool json, flat, no_fold, no_pager;
+};
+
+extern const struct option listing_words[];
+
+#define LISTING_HELP \
+	"  --json               one object a line, in time order\n" \
+	"  --flat               one line an event, in time order, also for a graph\n" \
+	"  --no-fold            a line for each call of a run of identical ones\n" \
+	"  --color WHEN         auto, always or never\n" \
+	"  --no-pager           write to the terminal directly\n" \
+	SELECT_HELP
+
+/* Takes one result of next_option(). Returns -1 for wrong usage. */
+int listing_option(struct listing *listing, int option, const char *value);
+
+/* Prints and closes @source, which is NULL if it failed to open. Returns the exit status. */
+int listing_print(struct listing *listing, struct source *source, struct writer *out);
+
+static inline void listing_free(struct listing *listing)
+{
+	selection_free(&listing->view.selection);
+}
+
+#endif /* COMMANDS_LISTING_H */

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Long results on a terminal. */
+#ifndef COMMANDS_PAGER_H
+#define COMMANDS_PAGER_H
+
+#include <sys/types.h>
+
+#include "base/writer.h"
+
+/* Sends @out through the user's pager if it is a terminal. Returns the pager's pid, or 0. */
+pid_t pager_start(struct writer *out);
+
+/* Waits until the user has left the pager. */
+void pager_finish(pid_t pager, struct writer *out);
+
+#endif /* COMMANDS_PAGER_H */

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "commands/capture.h"
+#include "commands/command.h"
+#include "control/recorder.h"
+#include "file/chunk.h"
+
+static int parse(int argc, char **argv, struct record_plan *plan)
+{
+	int option;
+
+	capture_init(&plan->wanted);
+	/* Options end at the command, with or without "--". */
+	while ((option = next_option(argc, argv, "+:o:F" CAPTURE_LETTERS, capture_words)) != -1) {
+		if (option == 'o')
+			plan->path = optarg;
+		else if (option == 'F')
+			plan->only_command = true;
+		else if (capture_option(&plan->wanted, option, optarg))
+			return -1;
+	}
+	if (capture_finish(&plan->wanted))
+		return -1;
+	if (optind < argc)
+		plan->command = argv + optind;
+	if (plan->only_command && !plan->command)
+		return complain("-F traces only the command, and there is none" MORE
+				"add '-- COMMAND', or use -P PID for a running process");
+	if (!plan->wanted.text[SETTING_FILTER])
+		return complain("nothing to trace: no function is named" MORE
+				"try: kftrace record -l FUNCTION, -l :mod:MODULE or -g FUNCTION");
+	return 0;
+}
+
+static int run(int argc, char **argv, struct writer *out)
+{
+	struct record_plan plan = { .path = FILE_DEFAULT, .argv = argv };
+	int status = parse(argc, argv, &plan) ? EXIT_USAGE : recorder_run(&plan);
+
+	settings_free(&plan.wanted);
+	return status;
+}
+
+const struct command record_command = {
+	.name = "record",
+	.synopsis = "[OPTION...] [-- COMMAND...]",
+	.summary = "record calls into a file",
+	.details =
+	"Loads the module if needed, records until the command ends or Ctrl-C, and puts\n"
+	"every setting back. The exit status is the command's.\n\n"
+	CAPTURE_HELP
+	"  -F                    only the command and its children\n"
+	"  -o FILE               by default " FILE_DEFAULT "; an earlier one becomes FILE.old\n"
+	"\n-l, -n, -g, -P and --comm can be repeated.\n",
+	.example = "kftrace record -F -g vfs_read -- cat /proc/version",
+	.run = run,
+};

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "commands/command.h"
+#include "commands/listing.h"
+#include "file/chunk.h"
+#include "file/reader.h"
+
+static int parse(int argc, char **argv, struct listing *listing, const char **path)
+{
+	int option;
+
+	while ((option = next_option(argc, argv, ":i:" SELECT_LETTERS, listing_words)) != -1) {
+		if (option == 'i')
+			*path = optarg;
+		else if (listing_option(listing, option, optarg))
+			return -1;
+	}
+	if (!*path && optind < argc)
+		*path = argv[optind++];
+	return expect_no_operands(argc, argv);
+}
+
+static int run(int argc, char **argv, struct writer *out)
+{
+	struct listing listing = { 0 };
+	const char *path = NULL;
+	int status = EXIT_USAGE;
+
+	if (!parse(argc, argv, &listing, &path))
+		status = listing_print(&listing, reader_open(path ?: FILE_DEFAULT), out);
+	listing_free(&listing);
+	return status;
+}
+
+const struct command report_command = {
+	.name = "report",
+	.synopsis = "[OPTION...] [[-i] FILE]",
+	.summary = "print a recording",
+	.details =
+	"Prints the calls of a recording, nested if it has a graph. It needs neither root\n"
+	"nor the machine that made the file.\n\n"
+	"  -i FILE              the recording; by default " FILE_DEFAULT "\n"
+	LISTING_HELP,
+	.example = "kftrace report --slower-than 50us",
+	.run = run,
+};

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/number.h"
+#include "commands/select.h"
+
+static int add_ranges(struct range_list *list, const char *option, const char *value)
+{
+	char *copy = xstrdup(value), *rest = copy;
+	bool sound = true;
+
+	while (rest && sound) {
+		char *last = strsep(&rest, ",:"), *first = strsep(&last, "-");
+		struct number_range range = { 0 };
+
+		sound = parse_number(first, 10, &range.first) &&
+			parse_number(last ?: first, 10, &range.last) && range.first <= range.last;
+		list->ranges = grow(list->ranges, list->count, sizeof(range));
+		list->ranges[list->count++] = range;
+	}
+	free(copy);
+	return sound ? 0 : complain("%s '%s': expected numbers and ranges, as in 0,2-3", option,
+				    shown(value));
+}
+
+static int set_time(u64 *ns, const char *option, const char *value)
+{
+	if (parse_duration(value, ns))
+		return 0;
+	return complain("%s '%s': expected a number and one of ns, us, ms and s, as in 50us",
+			option, shown(value));
+}
+
+static int check_times(const struct selection *selection)
+{
+	if (selection->has_end && selection->to_ns < selection->from_ns)
+		return complain("--to is before --from; both count from the start of the trace");
+	return 0;
+}
+
+int select_option(struct selection *selection, int option, const char *value)
+{
+	selection->narrowed = true;
+	switch (option) {
+	case 'l':
+		return patterns_add(&selection->functions, value);
+	case 'g':
+		return patterns_add(&selection->roots, value);
+	case 'P':
+		return add_ranges(&selection->tasks, "--pid", value);
+	case SELECT_CPU:
+		return add_ranges(&selection->cpus, "--cpu", value);
+	case SELECT_COMM:
+		selection->comms = grow(selection->comms, selection->nr_comms, sizeof(value));
+		selection->comms[selection->nr_comms++] = value;
+		return 0;
+	case SELECT_FROM:
+		return set_time(&selection->from_ns, "--from", value) ?: check_times(selection);
+	case SELECT_TO:
+		selection->has_end = true;
+		return set_time(&selection->to_ns, "--to", value) ?: check_times(selection);
+	case SELECT_SLOWER:
+		selection->by_duration = true;
+		return set_time(&selection->slower_ns, "--slower-than", value);
+	default:
+		return -1;
+	}
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The options that choose among the events of a trace, for every verb that reads one. */
+#ifndef COMMANDS_SELECT_H
+#define COMMANDS_SELECT_H
+
+#include <getopt.h>
+
+#include "views/selection.h"
+
+enum {
+	SELECT_CPU = 512,
+	SELECT_COMM,
+	SELECT_FROM,
+	SELECT_TO,
+	SELECT_SLOWER,
+};
+
+#define SELECT_LETTERS	"l:g:P:"
+
+#define SELECT_WORDS \
+	{ "func", required_argument, NULL, 'l' }, \
+	{ "root", required_argument, NULL, 'g' }, \
+	{ "pid", required_argument, NULL, 'P' }, \
+	{ "comm", required_argument, NULL, SELECT_COMM }, \
+	{ "cpu", required_argument, NULL, SELECT_CPU }, \
+	{ "from", required_argument, NULL, SELECT_FROM }, \
+	{ "to", required_argument, NULL, SELECT_TO }, \
+	{ "slower-than", required_argument, NULL, SELECT_SLOWER }
+
+#define SELECT_HELP \
+	"  -l, --func PATTERN   only these functions; '!PATTERN' leaves some out\n" \
+	"  -g, --root PATTERN   only calls of these, with all beneath them\n" \
+	"  -P, --pid LIST       only these processes or threads\n" \
+	"  --comm GLOB          only tasks with such a name\n" \
+	"  --cpu LIST           only these CPUs, as in 0,2-3\n" \
+	"  --from TIME          only from this long after the start, as in 1.5s\n" \
+	"  --to TIME            only until then\n" \
+	"  --slower-than TIME   only calls that took longer, as in 50us\n"
+
+/* Takes one result of next_option(). Returns -1 for wrong usage. */
+int select_option(struct selection *selection, int option, const char *value);
+
+#endif /* COMMANDS_SELECT_H */

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Keeps the recorder out of a trace that its own work would feed. */
+#ifndef CONTROL_BYSTANDER_H
+#define CONTROL_BYSTANDER_H
+
+#include "control/settings.h"
+
+/* Narrows the tasks of @wanted if need be. Comes before any thread starts. */
+void bystander_exclude_self(struct settings *wanted);
+
+#endif /* CONTROL_BYSTANDER_H */

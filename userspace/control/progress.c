@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <semaphore.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/message.h"
+#include "base/thread.h"
+#include "control/files.h"
+#include "control/progress.h"
+#include "trace/facts.h"
+
+#define PERIOD_NS	(NS_PER_SECOND / 4)
+#define BAR		"########################"
+
+static struct {
+	pthread_t thread;
+	sem_t stop;
+	const char *doing;
+	char *stats_path;	/* NULL while no thread runs */
+} watch;
+
+void progress_show(const char *format, ...)
+{
+	char line[72];
+	va_list args;
+
+	if (!isatty(STDERR_FILENO))
+		return;
+	va_start(args, format);
+	vsnprintf(line, sizeof(line), format, args);
+	va_end(args);
+	message_transient(line);
+}
+
+void progress_clear(void)
+{
+	message_transient(NULL);
+}
+
+static void show_hooks(void)
+{
+	u64 hooked, wanted;
+	char *stats;
+
+	if (file_read(watch.stats_path, &stats))
+		return;
+	hooked = stats_number(stats, "returns_hooked");
+	wanted = stats_number(stats, "returns_wanted");
+	free(stats);
+	if (hooked < wanted)
+		progress_show("%s [%-*.*s] %llu of %llu", watch.doing, (int)strlen(BAR),
+			      (int)(strlen(BAR) * hooked / wanted), BAR, hooked, wanted);
+	else if (hooked)
+		progress_show("%s: %llu return hooks", watch.doing, hooked);
+	else
+		progress_show("%s", watch.doing);
+}
+
+static void *run_watch(void *unused)
+{
+	for (;;) {
+		u64 ns = clock_ns(CLOCK_MONOTONIC) + PERIOD_NS;
+		struct timespec until = { (time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND) };
+
+		if (!sem_clockwait(&watch.stop, CLOCK_MONOTONIC, &until))
+			return NULL;
+		show_hooks();
+	}
+}
+
+void progress_watch_hooks(const char *doing)
+{
+	if (!isatty(STDERR_FILENO))
+		return;
+	watch.doing = doing;
+	watch.stats_path = control_path("stats");
+	sem_init(&watch.stop, 0, 0);
+	if (thread_start(&watch.thread, run_watch, NULL)) {
+		free(watch.stats_path);
+		watch.stats_path = NULL;
+	}
+}
+
+void progress_unwatch_hooks(void)
+{
+	if (!watch.stats_path)
+		return;
+	sem_post(&watch.stop);
+	pthread_join(watch.thread, NULL);
+	sem_destroy(&watch.stop);
+	free(watch.stats_path);
+	watch.stats_path = NULL;
+	progress_clear();
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A line of progress on standard error, if that is a terminal. */
+#ifndef CONTROL_PROGRESS_H
+#define CONTROL_PROGRESS_H
+
+#include "kmod/portable.h"
+
+__printf(1, 2) void progress_show(const char *format, ...);
+void progress_clear(void);
+
+/* Between these two, a thread shows how far the module has come with its return hooks. */
+void progress_watch_hooks(const char *doing);
+void progress_unwatch_hooks(void);
+
+#endif /* CONTROL_PROGRESS_H */

@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/message.h"
+#include "control/bystander.h"
+#include "control/child.h"
+#include "control/claim.h"
+#include "control/drain.h"
+#include "control/files.h"
+#include "control/header.h"
+#include "control/module.h"
+#include "control/progress.h"
+#include "control/recorder.h"
+#include "control/summary.h"
+#include "control/system.h"
+#include "trace/facts.h"
+
+#define WAIT_MS		20
+#define STATS_NS	(NS_PER_SECOND / 5)
+#define FLUSH_NS	NS_PER_SECOND
+#define GRACE_NS	(2 * NS_PER_SECOND)
+#define RING_MOST_KB	(64 * 1024)
+#define RING_LEAST_KB	256
+
+struct recorder {
+	struct record_plan *plan;
+	struct child child;
+	struct output output;
+	struct recording recording;
+	struct drain *drain;
+	char *functions;
+	char *stats;		/* the latest */
+	bool started;		/* tracing has been on, and the command has run */
+};
+
+static volatile sig_atomic_t stop_signal, signal_to_pass;
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+	stop_signal = number;
+	/* A terminal has sent it to the command too. */
+	if (info->si_code != SI_KERNEL)
+		signal_to_pass = number;
+}
+
+static void catch_signals(void)
+{
+	struct sigaction action = { .sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART };
+
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
+	sigaction(SIGQUIT, &action, NULL);
+	/* Under nohup, the recording goes on. */
+	if (signal(SIGHUP, SIG_IGN) != SIG_IGN)
+		sigaction(SIGHUP, &action, NULL);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+}
+
+static void pass_signal(const struct child *child)
+{
+	if (signal_to_pass && child->pid)
+		kill(child->pid, signal_to_pass);
+	signal_to_pass = 0;
+}
+
+/* All rings together take at most a sixteenth of the memory that is free. */
+static u64 default_ring_kb(void)
+{
+	u64 kb = system_available_kb() / 16 / (u64)sysconf(_SC_NPROCESSORS_ONLN) / 8 * 8;
+
+	return kb > RING_MOST_KB ? RING_MOST_KB : kb < RING_LEAST_KB ? RING_LEAST_KB : kb;
+}
+
+static void complete_settings(struct recorder *recorder)
+{
+	struct settings *wanted = &recorder->plan->wanted;
+
+	settings_set(wanted, SETTING_TRACING_ON, "0\n");
+	settings_set(wanted, SETTING_ARGS, "1\n");
+	settings_set(wanted, SETTING_OVERWRITE, "0\n");
+	settings_set(wanted, SETTING_FOLLOW_FORKS, "1\n");
+	if (!wanted->text[SETTING_BUFFER_SIZE_KB])
+		settings_add_line(wanted, SETTING_BUFFER_SIZE_KB, "%llu", default_ring_kb());
+	if (recorder->plan->only_command)
+		settings_add_line(wanted, SETTING_TASKS, "pid %d", recorder->child.pid);
+	bystander_exclude_self(wanted);
+}
+
+static int write_header(struct recorder *recorder)
+{
+	struct bytes header = { 0 };
+	int err = header_make(&header, recorder->plan->argv, recorder->functions) ?:
+		  recording_add_chunk(&recorder->recording, CHUNK_HEADER, &header);
+
+	bytes_free(&header);
+	return err;
+}
+
+static int begin(struct recorder *recorder)
+{
+	recorder->functions = control_read("functions");
+	if (!recorder->functions ||
+	    recording_start(&recorder->recording, &recorder->output, control_read) ||
+	    write_header(recorder))
+		return -1;
+	if (stop_signal)
+		return complain("interrupted before the recording began");
+	recorder->drain = drain_start();
+	if (!recorder->drain || control_write("tracing_on", "1\n", false))
+		return -1;
+	if (recorder->plan->command && child_start(&recorder->child))
+		return -1;
+	recorder->started = true;
+	if (output_publish(&recorder->output))
+		return -1;
+	if (!recorder->plan->command)
+		complain("recording to %s; Ctrl-C ends it", shown(recorder->plan->path));
+	return 0;
+}
+
+static int read_stats(struct recorder *recorder)
+{
+	free(recorder->stats);
+	recorder->stats = control_read("stats");
+	return recorder->stats ? 0 : -1;
+}
+
+static void show_progress(const struct recorder *recorder, const char *doing)
+{
+	progress_show("%s: %llu events, %llu lost, %llu KiB", doing, recorder->recording.events,
+		      stats_number(recorder->stats, "lost"), recorder->recording.size / 1024);
+}
+
+static int stream(struct recorder *recorder)
+{
+	u64 count = strtoull(recorder->plan->wanted.text[SETTING_MAX_CALLS], NULL, 10);
+	u64 stats_ns = clock_ns(CLOCK_MONOTONIC), flush_ns = stats_ns;
+
+	while (!stop_signal && !(recorder->plan->command && child_is_over(&recorder->child))) {
+		const u8 *blocks = NULL;
+		long size = drain_take(recorder->drain, &blocks, WAIT_MS);
+		u64 now = clock_ns(CLOCK_MONOTONIC);
+
+		if (size < 0 || recording_add_blocks(&recorder->recording, blocks, (size_t)size))
+			return -1;
+		if (now - flush_ns >= FLUSH_NS) {
+			flush_ns = now;
+			if (recording_flush(&recorder->recording))
+				return -1;
+		}
+		if (now - stats_ns < STATS_NS || (!count && !isatty(STDERR_FILENO)))
+			continue;
+		stats_ns = now;
+		if (read_stats(recorder))
+			return -1;
+		if (count && stats_number(recorder->stats, "calls_done") >= count)
+			break;
+		show_progress(recorder, "recording");
+	}
+	return 0;
+}
+
+static int finish(struct recorder *recorder)
+{
+	const u8 *blocks = NULL;
+	long size;
+
+	if (control_write("tracing_on", "0\n", false) || read_stats(recorder))
+		return -1;
+	pass_signal(&recorder->child);
+	drain_stop(recorder->drain);
+	while ((size = drain_take(recorder->drain, &blocks, WAIT_MS)) >= 0) {
+		if (recording_add_blocks(&recorder->recording, blocks, (size_t)size))
+			return -1;
+		show_progress(recorder, "writing");
+	}
+	return recording_finish(&recorder->recording, recorder->stats);
+}
+
+static int record(struct recorder *recorder)
+{
+	int err = begin(recorder) ?: stream(recorder) ?: finish(recorder);
+
+	progress_clear();
+	if (recorder->drain && drain_close(recorder->drain))
+		err = -1;
+	if (output_close(&recorder->output))
+		err = -1;
+	if (!err)
+		summary_print(&recorder->recording, &recorder->plan->wanted, recorder->functions,
+			      recorder->stats);
+	return err;
+}
+
+static int record_with_settings(struct recorder *recorder)
+{
+	struct settings old = { 0 };
+	int err;
+
+	complete_settings(recorder);
+	err = settings_save(&old) ?: settings_apply(&recorder->plan->wanted, CLEAR_RING);
+	if (!err) {
+		err = record(recorder);
+		if (settings_restore(&old))
+			err = -1;
+	}
+	settings_free(&old);
+	return err;
+}
+
+static int record_with_module(struct recorder *recorder)
+{
+	bool was_loaded = module_is_loaded();
+	int claim, err;
+
+	if (!was_loaded && module_load())
+		return -1;
+	claim = claim_module();
+	if (claim < 0)
+		return -1;
+	err = record_with_settings(recorder);
+	close(claim);
+	if (!was_loaded && !recorder->started)
+		module_unload();
+	return err;
+}
+
+/* The command outlives the recording after --count or a failure, or if it ignores a signal. */
+static void wait_for_command(struct child *child)
+{
+	u64 signalled_ns = 0;
+
+	if (!stop_signal && !child_is_over(child))
+		complain("the recording is over; waiting for '%s' to end", shown(child->name));
+	while (!child_is_over(child)) {
+		u64 now = clock_ns(CLOCK_MONOTONIC);
+
+		pass_signal(child);
+		if (stop_signal && !signalled_ns)
+			signalled_ns = now;
+		if (signalled_ns && now - signalled_ns > GRACE_NS) {
+			complain("'%s' (pid %d) is still running", shown(child->name), child->pid);
+			child->status = 128 + stop_signal;
+			return;
+		}
+		usleep(WAIT_MS * 1000);
+	}
+}
+
+int recorder_run(struct record_plan *plan)
+{
+	struct recorder recorder = { .plan = plan };
+	bool not_run;
+	int err;
+
+	if (control_can_trace() || (plan->command && child_fork(&recorder.child, plan->command)))
+		return EXIT_FAILURE;
+	catch_signals();
+	err = output_create(&recorder.output, plan->path) ?: record_with_module(&recorder);
+	output_close(&recorder.output);
+	recording_free(&recorder.recording);
+	free(recorder.functions);
+	free(recorder.stats);
+
+	not_run = !recorder.started && recorder.child.status;
+	child_cancel(&recorder.child);
+	wait_for_command(&recorder.child);
+	return err && !not_run ? EXIT_FAILURE : recorder.child.status;
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One run of "record": sets the module up, streams to a file, and puts everything back. */
+#ifndef CONTROL_RECORDER_H
+#define CONTROL_RECORDER_H
+
+#include "control/settings.h"
+
+struct record_plan {
+	struct settings wanted;
+	const char *path;
+	char *const *argv;	/* this program's, from the verb on */
+	char *const *command;	/* NULL to record until a signal */
+	bool only_command;
+};
+
+/* Returns the exit status. */
+int recorder_run(struct record_plan *plan);
+
+#endif /* CONTROL_RECORDER_H */

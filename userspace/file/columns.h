@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Blocks as columns, which compress far better. Documentation/file-format.md
+ * specifies the transform; pack.c and unpack.c are its two directions.
+ */
+#ifndef FILE_COLUMNS_H
+#define FILE_COLUMNS_H
+
+#include "base/bytes.h"
+#include "kmod/decode.h"
+
+enum column {
+	COLUMN_HEADS,
+	COLUMN_CODES,
+	COLUMN_SHAPES,
+	COLUMN_TICKS_LOW,
+	COLUMN_TICKS_HIGH,
+	COLUMN_DURATIONS,
+	COLUMN_CHANGES,
+	COLUMN_VALUES,
+	COLUMN_VERBATIM,
+	NR_COLUMNS
+};
+
+enum code {
+	CODE_RECORD,		/* one record, verbatim */
+	CODE_REST,		/* the rest of the block, verbatim */
+	CODE_NEW_SHAPE,
+	CODE_FIRST_SHAPE,
+};
+
+#define SHAPES_MAX		8192
+#define SHAPE_HASH_BITS		14
+#define OPEN_DEPTHS		64
+#define TICK_MASK		((1U << KFT_TICK_BITS) - 1)
+#define EXIT_WORDS		8
+
+/* What recurs in an ENTRY, CALL or EXIT. */
+struct shape_key {
+	u32 first;		/* the struct kft_record */
+	u32 func;
+	u32 caller;
+	u32 nesting;
+	u32 step;		/* of the position */
+};
+
+struct shape {
+	struct shape_key key;
+	u64 args[KFT_ARGS_MAX];	/* the latest */
+	u64 retval;
+};
+
+/* The latest CALL at a level and depth. */
+struct open_slot {
+	u32 func;
+	u32 stamp;
+	u32 shape;
+};
+
+/* What both directions know from the records so far. All zero at the start of a chunk. */
+struct history {
+	u8 head[sizeof(struct kft_block)];
+	u32 ticks;
+	u32 position;
+	struct open_slot open[4][OPEN_DEPTHS];
+	u32 nr_shapes;
+	struct shape *shapes;
+};
+
+/* Starts zeroed. */
+struct packer {
+	struct history history;
+	u16 *table;		/* shape numbers plus 1, by hash */
+	struct bytes columns[NR_COLUMNS];
+};
+
+/* Starts zeroed. */
+struct unpacker {
+	struct history history;
+	const u8 *at[NR_COLUMNS];
+	const u8 *end[NR_COLUMNS];
+	bool bad;
+};
+
+/* Takes any block whose @used lies between the size of its head and KFT_BLOCK_SIZE. */
+void pack_block(struct packer *packer, const void *block);
+
+size_t pack_size(const struct packer *packer);
+
+/* Lays out a chunk's contents, which last until pack_restart(). @sizes is the first part. */
+void pack_parts(const struct packer *packer, u32 sizes[NR_COLUMNS],
+		struct bytes parts[NR_COLUMNS + 1]);
+void pack_restart(struct packer *packer);
+void pack_free(struct packer *packer);
+
+/* These are safe on any bytes. @data must stay until the last block is out. */
+bool unpack_start(struct unpacker *unpacker, const u8 *data, size_t size);
+
+/* Returns the size of the next block, 0 at the end, or -EBADMSG. */
+int unpack_block(struct unpacker *unpacker, u8 block[KFT_BLOCK_SIZE]);
+void unpack_free(struct unpacker *unpacker);
+
+static inline u32 word_at(const u8 *record, unsigned int index)
+{
+	u32 word;
+
+	memcpy(&word, record + index * sizeof(word), sizeof(word));
+	return word;
+}
+
+/* The word at which the arguments of a record begin, or 0 if it can have no shape. */
+static inline unsigned int shaped_words(u32 first)
+{
+	unsigned int type = (u8)first, words = (u8)(first >> 8);
+	unsigned int fixed = type == KFT_REC_CALL ? 5 : 4;
+
+	if (type == KFT_REC_EXIT)
+		return words == EXIT_WORDS ? fixed : 0;
+	if (type != KFT_REC_ENTRY && type != KFT_REC_CALL)
+		return 0;
+	return words >= fixed && words <= fixed + 2 * KFT_ARGS_MAX && !((words - fixed) & 1) ?
+	       fixed : 0;
+}
+
+static inline struct open_slot *history_slot(struct history *history, u32 nesting)
+{
+	unsigned int level = (nesting >> 16 & KFT_CALL_LEVEL) >> KFT_CALL_LEVEL_SHIFT;
+
+	return &history->open[level][nesting % OPEN_DEPTHS];
+}
+
+static inline void history_note_verbatim(struct history *history, const u8 *record)
+{
+	if (record[0] == KFT_REC_CLOCK && record[1] > 1)
+		history->ticks = word_at(record, 1) >> KFT_POSITION_BITS;
+}
+
+/* The low bits of an EXIT's duration, if @slot holds its CALL. */
+static inline u64 history_duration(const struct history *history, const struct open_slot *slot)
+{
+	return (history->ticks - (slot->stamp >> KFT_POSITION_BITS)) & TICK_MASK;
+}
+
+/* Returns the new shape's number. */
+u32 history_add_shape(struct history *history, const struct shape_key *key);
+void history_restart(struct history *history);
+
+#endif /* FILE_COLUMNS_H */

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/message.h"
+#include "file/output.h"
+
+int output_create(struct output *output, const char *path)
+{
+	struct stat existing;
+
+	*output = (struct output){ .fd = -1, .path = path };
+	if (!*path || (!stat(path, &existing) && !S_ISREG(existing.st_mode))) {
+		output->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+	} else {
+		output->temporary = xasprintf("%s.XXXXXX", path);
+		output->fd = mkostemp(output->temporary, O_CLOEXEC);
+	}
+	if (output->fd >= 0)
+		return 0;
+	complain("cannot create '%s': %s" MORE "name another file with -o", shown(path),
+		 strerror(errno));
+	free(output->temporary);
+	output->temporary = NULL;
+	return -1;
+}
+
+int output_publish(struct output *output)
+{
+	char *old;
+	int err = 0;
+
+	if (!output->temporary)
+		return 0;
+	old = xasprintf("%s.old", output->path);
+	if (rename(output->path, old) && errno != ENOENT) {
+		err = complain("cannot keep the earlier file as %s: %s" MORE
+			       "name another file with -o", shown(old), strerror(errno));
+	} else if (rename(output->temporary, output->path)) {
+		err = complain("cannot create %s: %s", shown(output->path), strerror(errno));
+	} else {
+		free(output->temporary);
+		output->temporary = NULL;
+	}
+	free(old);
+	return err;
+}
+
+int output_close(struct output *output)
+{
+	int fd = output->fd;
+
+	if (output->temporary)
+		unlink(output->temporary);
+	free(output->temporary);
+	output->temporary = NULL;
+	output->fd = -1;
+	if (fd >= 0 && close(fd))
+		return complain("cannot write %s: %s", shown(output->path), strerror(errno));
+	return 0;
+}

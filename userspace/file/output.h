@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A new file, which takes its name only once it is sure to be wanted. */
+#ifndef FILE_OUTPUT_H
+#define FILE_OUTPUT_H
+
+struct output {
+	int fd;
+	const char *path;
+	char *temporary;	/* NULL once published, and for a device or a pipe */
+};
+
+/* The file has mode 0600, since it holds kernel addresses and data. */
+int output_create(struct output *output, const char *path);
+
+/* Moves the file to its path, and what was there to PATH.old. */
+int output_publish(struct output *output);
+
+/* Removes the file unless it was published. */
+int output_close(struct output *output);
+
+#endif /* FILE_OUTPUT_H */

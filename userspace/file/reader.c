@@ -1,0 +1,331 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/message.h"
+#include "file/chunk.h"
+#include "file/columns.h"
+#include "file/reader.h"
+#include "trace/event.h"
+#include "trace/facts.h"
+
+/* One CPU's chunks. */
+struct lane {
+	u32 cpu;
+	u64 *offsets;
+	size_t count, next;
+	u64 events;		/* handed out, or reported as a gap */
+	u64 events_before;	/* of the chunk in hand */
+	u64 events_in_all;
+	struct bytes contents;
+	struct unpacker unpacker;
+	int held;		/* the size of a block that waits behind a gap */
+	struct kft_block gap;
+	union {
+		struct kft_block head;
+		u8 bytes[KFT_BLOCK_SIZE];
+	} block;
+};
+
+struct reader {
+	struct source source;	/* first, so that a source is its reader */
+	char *name;		/* fit for a message */
+	int fd;
+	u64 size;
+	ZSTD_DCtx *zstd;
+	struct bytes stored;
+	struct lane **lanes;
+	unsigned int nr_lanes;
+};
+
+static bool read_at(const struct reader *reader, u64 offset, void *to, size_t size)
+{
+	return TEMP_FAILURE_RETRY(pread(reader->fd, to, size, (off_t)offset)) == (ssize_t)size;
+}
+
+static bool read_head(const struct reader *reader, u64 offset, struct chunk_head *head)
+{
+	return read_at(reader, offset, head, sizeof(*head)) && chunk_head_is_sound(head);
+}
+
+static bool read_contents(struct reader *reader, u64 offset, const struct chunk_head *head,
+			  struct bytes *contents)
+{
+	u8 *stored = bytes_reserve(&reader->stored, head->stored_size);
+
+	return read_at(reader, offset + sizeof(*head), stored, head->stored_size) &&
+	       chunk_unpack(reader->zstd, head, stored, contents);
+}
+
+static void damaged(struct reader *reader, u64 offset, const char *what)
+{
+	complain("%s: the chunk at byte %llu (%s) is damaged, and is skipped", reader->name, offset,
+		 what);
+	reader->source.incomplete = true;
+}
+
+static void lane_damaged(struct reader *reader, struct lane *lane)
+{
+	char what[32];
+
+	snprintf(what, sizeof(what), "events of CPU %u", lane->cpu);
+	damaged(reader, lane->offsets[lane->next - 1], what);
+	unpack_free(&lane->unpacker);
+	lane->unpacker = (struct unpacker){ 0 };
+}
+
+/* Returns the size of the lane's next sound block, or 0. */
+static int read_block(struct reader *reader, struct lane *lane)
+{
+	for (;;) {
+		int size = unpack_block(&lane->unpacker, lane->block.bytes);
+		struct chunk_head head;
+		u64 offset;
+
+		if (size > 0)
+			return size;
+		if (size < 0)
+			lane_damaged(reader, lane);
+		if (lane->next == lane->count)
+			return 0;
+		offset = lane->offsets[lane->next++];
+		if (read_head(reader, offset, &head) &&
+		    read_contents(reader, offset, &head, &lane->contents) &&
+		    unpack_start(&lane->unpacker, lane->contents.data, lane->contents.size))
+			lane->events_before = head.events_before;
+		else
+			lane_damaged(reader, lane);
+	}
+}
+
+static int next_block(struct source *source, unsigned int stream, const void **block, size_t *size)
+{
+	struct reader *reader = (struct reader *)source;
+	struct lane *lane = reader->lanes[stream];
+	const struct kft_block *head = &lane->block.head;
+	int got = lane->held ?: read_block(reader, lane);
+	u64 due = got ? lane->events_before : lane->events_in_all;
+
+	/* What the skipped chunks held becomes a gap, told by a block with no records. */
+	if (due > lane->events) {
+		lane->gap = (struct kft_block){
+			.magic = KFT_BLOCK_MAGIC,
+			.version = KFT_BLOCK_VERSION,
+			.head_size = sizeof(lane->gap),
+			.used = sizeof(lane->gap),
+			.cpu = lane->cpu,
+			.causes = GAP_DAMAGED,
+			.lost_end = due - lane->events,
+			.read_ns = got ? head->read_ns :
+				   facts_number(&source->trailer, "end_ns") ?: FOR_EVER,
+		};
+		lane->events = due;
+		lane->held = got;
+		*block = &lane->gap;
+		*size = sizeof(lane->gap);
+		return 1;
+	}
+	lane->held = 0;
+	if (got)
+		lane->events += (u16)(head->events - head->skip);
+	*block = head;
+	*size = (size_t)got;
+	return got > 0;
+}
+
+static void release(struct source *source)
+{
+	struct reader *reader = (struct reader *)source;
+
+	while (reader->nr_lanes) {
+		struct lane *lane = reader->lanes[--reader->nr_lanes];
+
+		unpack_free(&lane->unpacker);
+		bytes_free(&lane->contents);
+		free(lane->offsets);
+		free(lane);
+	}
+	if (reader->fd >= 0)
+		close(reader->fd);
+	ZSTD_freeDCtx(reader->zstd);
+	bytes_free(&reader->stored);
+	free(reader->lanes);
+	free(reader->name);
+	free(reader);
+}
+
+static void index_blocks(struct reader *reader, u64 offset, const struct chunk_head *head)
+{
+	struct lane *lane;
+	unsigned int i = 0;
+
+	while (i < reader->nr_lanes && reader->lanes[i]->cpu != head->cpu)
+		i++;
+	if (i == reader->nr_lanes) {
+		reader->lanes = grow(reader->lanes, reader->nr_lanes++, sizeof(struct lane *));
+		reader->lanes[i] = xcalloc(1, sizeof(*lane));
+	}
+	lane = reader->lanes[i];
+	lane->cpu = head->cpu;
+	lane->offsets = grow(lane->offsets, lane->count, sizeof(offset));
+	lane->offsets[lane->count++] = offset;
+	lane->events_in_all = head->events_before + head->events;
+}
+
+static void load_names(struct reader *reader, u64 offset, const struct chunk_head *head)
+{
+	struct bytes text = { 0 };
+
+	if (!read_contents(reader, offset, head, &text)) {
+		bytes_free(&text);
+		damaged(reader, offset, "names of functions");
+	} else if (symbols_add(reader->source.symbols, (char *)text.data)) {
+		damaged(reader, offset, "names of functions");
+	}
+}
+
+static void load_into(struct reader *reader, u64 offset, const struct chunk_head *head,
+		      struct bytes *contents, const char *what)
+{
+	if (!read_contents(reader, offset, head, contents))
+		damaged(reader, offset, what);
+}
+
+static void take_chunk(struct reader *reader, u64 offset, const struct chunk_head *head)
+{
+	struct source *source = &reader->source;
+
+	switch (head->kind) {
+	case CHUNK_HEADER:
+		load_into(reader, offset, head, &source->header, "the header");
+		break;
+	case CHUNK_NAMES:
+		load_names(reader, offset, head);
+		break;
+	case CHUNK_LAYOUTS:
+		load_into(reader, offset, head, &source->layouts, "layouts of values");
+		break;
+	case CHUNK_BLOCKS:
+		index_blocks(reader, offset, head);
+		break;
+	case CHUNK_TRAILER:
+		load_into(reader, offset, head, &source->trailer, "the trailer");
+		break;
+	default:
+		break;
+	}
+}
+
+/* The offset of the first sound head from @offset on, or the size of the file. */
+static u64 find_head(const struct reader *reader, u64 offset)
+{
+	struct chunk_head head;
+	u8 window[16384];
+
+	while (offset + sizeof(head) <= reader->size) {
+		size_t size = sizeof(window), i;
+
+		if (size > reader->size - offset)
+			size = reader->size - offset;
+		if (!read_at(reader, offset, window, size))
+			break;
+		for (i = 0; i + sizeof(head) <= size; i++) {
+			memcpy(&head, window + i, sizeof(head));
+			if (chunk_head_is_sound(&head))
+				return offset + i;
+		}
+		offset += i;
+	}
+	return reader->size;
+}
+
+/* Loads all but the blocks, and notes where those are. */
+static void scan(struct reader *reader)
+{
+	u64 offset = sizeof(struct file_head);
+	struct chunk_head head;
+	bool ended = false;
+
+	while (offset + sizeof(head) <= reader->size) {
+		if (!read_head(reader, offset, &head)) {
+			damaged(reader, offset, "of unknown kind");
+			offset = find_head(reader, offset + 1);
+			continue;
+		}
+		if (offset + sizeof(head) + head.stored_size > reader->size)
+			break;
+		take_chunk(reader, offset, &head);
+		ended |= head.kind == CHUNK_TRAILER;
+		offset += sizeof(head) + head.stored_size;
+	}
+	if (!ended)
+		complain("%s is cut off, or still being written; reading it up to byte %llu",
+			 reader->name, offset);
+}
+
+static int check_head(const struct reader *reader)
+{
+	struct file_head head = { 0 };
+	size_t size = reader->size < sizeof(head) ? reader->size : sizeof(head);
+
+	if (!size)
+		return complain("%s is empty" MORE "make a recording with: kftrace record",
+				reader->name);
+	if (!read_at(reader, 0, &head, size))
+		return complain("cannot read %s: %s", reader->name, strerror(errno));
+	if (!memcmp(head.magic, "\027\010Dtrac", 7))
+		return complain("%s is not a kftrace recording, but one of trace-cmd" MORE
+				"try: trace-cmd report", reader->name);
+	if (memcmp(head.magic, FILE_MAGIC, size < sizeof(head.magic) ? size : sizeof(head.magic)))
+		return complain("%s is not a kftrace recording" MORE
+				"make one with 'kftrace record' or 'kftrace dump -o'", reader->name);
+	if (size < sizeof(head))
+		return complain("%s is cut off before its first chunk", reader->name);
+	if (head.version > FILE_VERSION)
+		return complain("%s has format version %u, and this kftrace reads up to %d" MORE
+				"use a newer kftrace", reader->name, head.version, FILE_VERSION);
+	return 0;
+}
+
+static int open_file(struct reader *reader, const char *path)
+{
+	struct stat file;
+
+	/* A pipe with no writer must not keep us waiting. */
+	reader->fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) :
+					 dup(STDIN_FILENO);
+	if (reader->fd < 0 || fstat(reader->fd, &file))
+		return complain("cannot open %s: %s" MORE "%s", reader->name, strerror(errno),
+				errno == EACCES ?
+				"a recording belongs to whoever made it; use sudo, or chown it" :
+				"name a recording with -i, or make one with: kftrace record");
+	if (S_ISDIR(file.st_mode))
+		return complain("%s is a directory; name a recording with -i", reader->name);
+	if (!S_ISREG(file.st_mode))
+		return complain("%s is a pipe or a device, and reading a recording needs to seek" MORE
+				"copy it to a file first", reader->name);
+	reader->size = (u64)file.st_size;
+	reader->zstd = ZSTD_createDCtx();
+	return reader->zstd ? check_head(reader) : complain("out of memory");
+}
+
+struct source *reader_open(const char *path)
+{
+	static const struct source_ops ops = { .next_block = next_block, .release = release };
+	struct reader *reader = xcalloc(1, sizeof(*reader));
+	struct source *source = &reader->source;
+
+	source->ops = &ops;
+	source->symbols = symbols_new();
+	reader->name = xstrdup(shown(path));
+	if (open_file(reader, path)) {
+		source_close(source);
+		return NULL;
+	}
+	scan(reader);
+	origin_from_facts(&source->origin, &source->header);
+	source_start(source, reader->nr_lanes);
+	return source;
+}

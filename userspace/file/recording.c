@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "file/columns.h"
+#include "file/recording.h"
+#include "trace/facts.h"
+
+/* A reader holds one chunk of each CPU, so they share a budget. */
+#define CHUNKS_BUDGET	(16U << 20)
+#define CHUNK_LEAST	(64U << 10)
+#define CHUNK_MOST	(1U << 20)
+
+/* One CPU's blocks on their way into a chunk. */
+struct lane {
+	struct packer packer;
+	struct chunk_head head;
+};
+
+static int write_out(struct recording *recording, const void *data, size_t size)
+{
+	int err;
+
+	if (recording->failed)
+		return -1;
+	err = write_all(recording->output->fd, data, size);
+	if (!err) {
+		recording->size += size;
+		return 0;
+	}
+	recording->failed = true;
+	return complain("cannot write %s: %s" MORE
+			"what it holds can be read; make room, or name another file with -o",
+			shown(recording->output->path), strerror(-err));
+}
+
+static int write_chunk(struct recording *recording, struct chunk_head head,
+		       const struct bytes *parts, size_t count)
+{
+	chunk_pack(recording->zstd, head, parts, count, &recording->packed);
+	return write_out(recording, recording->packed.data, recording->packed.size);
+}
+
+int recording_add_chunk(struct recording *recording, enum chunk_kind kind,
+			const struct bytes *contents)
+{
+	if (contents->size > CHUNK_SIZE_MAX) {
+		recording->failed = true;
+		return complain("%zu bytes are too many for a chunk of kind %d; trace less",
+				contents->size, kind);
+	}
+	return write_chunk(recording, (struct chunk_head){ .kind = kind }, contents, 1);
+}
+
+int recording_start(struct recording *recording, const struct output *output,
+		    char *(*read_names)(const char *file))
+{
+	struct file_head head = { .version = FILE_VERSION };
+	char *kernel = read_names("names/kernel");
+
+	*recording = (struct recording){ .output = output, .read_names = read_names };
+	if (!kernel)
+		return -1;
+	census_set_kernel(&recording->census, kernel);
+	recording->zstd = ZSTD_createCCtx();
+	if (!recording->zstd)
+		return complain("out of memory");
+	memcpy(head.magic, FILE_MAGIC, sizeof(head.magic));
+	return write_out(recording, &head, sizeof(head));
+}
+
+static void refresh_names(struct recording *recording)
+{
+	char *modules = recording->read_names("names/modules");
+	char *layouts = recording->read_names("names/layouts");
+
+	if (modules)
+		census_set_modules(&recording->census, modules);
+	if (!layouts)
+		return;
+	if (!recording->layouts || strcmp(layouts, recording->layouts)) {
+		struct bytes text = { .data = (u8 *)layouts, .size = strlen(layouts) };
+
+		recording_add_chunk(recording, CHUNK_LAYOUTS, &text);
+	}
+	free(recording->layouts);
+	recording->layouts = layouts;
+}
+
+static void flush_lane(struct recording *recording, struct lane *lane)
+{
+	struct bytes parts[NR_COLUMNS + 1], *names = &recording->census.names;
+	u32 sizes[NR_COLUMNS];
+
+	if (!pack_size(&lane->packer))
+		return;
+	/* Names go first, so that a file cut anywhere has those of all that it holds. */
+	if (names->size)
+		recording_add_chunk(recording, CHUNK_NAMES, names);
+	names->size = 0;
+
+	pack_parts(&lane->packer, sizes, parts);
+	write_chunk(recording, lane->head, parts, ARRAY_SIZE(parts));
+	pack_restart(&lane->packer);
+	lane->head.events_before += lane->head.events;
+	lane->head.events = 0;
+}
+
+static struct lane *lane_of(struct recording *recording, u32 cpu)
+{
+	struct lane *lane = map_get(&recording->lanes, cpu);
+
+	if (!lane) {
+		lane = xcalloc(1, sizeof(*lane));
+		lane->head = (struct chunk_head){ .kind = CHUNK_BLOCKS, .cpu = cpu };
+		map_put(&recording->lanes, cpu, lane);
+	}
+	return lane;
+}
+
+static bool is_full(const struct recording *recording, const struct packer *packer)
+{
+	size_t shapes = packer->history.nr_shapes;
+	size_t size = pack_size(packer) + shapes * sizeof(struct shape);
+
+	return size >= CHUNK_MOST || shapes > SHAPES_MAX - KFT_BLOCK_SIZE / 16 ||
+	       (size >= CHUNK_LEAST && size * recording->lanes.count >= CHUNKS_BUDGET);
+}
+
+static void add_block(struct recording *recording, const u8 *block)
+{
+	struct kft_decoder decoder = { 0 };
+	const struct kft_block *head = &decoder.head;
+	struct kft_event event;
+	struct lane *lane;
+
+	if (kft_decoder_load(&decoder, block, KFT_BLOCK_SIZE) || head->cpu >= CHUNK_CPUS_MAX) {
+		complain("the module gave a block that is not of format %d" MORE
+			 "it may be of another version; try: rmmod kftrace", KFT_BLOCK_VERSION);
+		recording->failed = true;
+		return;
+	}
+	/* Another CPU's block may be older, and then the names in hand cover it. */
+	if (!recording->has_names || (s32)(head->names - recording->names) > 0) {
+		recording->has_names = true;
+		recording->names = head->names;
+		refresh_names(recording);
+	}
+	while (kft_decode(&decoder, &event) > 0)
+		census_add(&recording->census, &event);
+
+	lane = lane_of(recording, head->cpu);
+	pack_block(&lane->packer, block);
+	lane->head.events += head->events - head->skip;
+	recording->events += head->events - head->skip;
+	if (is_full(recording, &lane->packer))
+		flush_lane(recording, lane);
+}
+
+int recording_add_blocks(struct recording *recording, const u8 *blocks, size_t size)
+{
+	size_t at;
+
+	for (at = 0; at + KFT_BLOCK_SIZE <= size && !recording->failed; at += KFT_BLOCK_SIZE)
+		add_block(recording, blocks + at);
+	return recording->failed ? -1 : 0;
+}
+
+int recording_flush(struct recording *recording)
+{
+	size_t i;
+
+	for (i = 0; i < recording->lanes.size; i++) {
+		if (recording->lanes.slots[i].value)
+			flush_lane(recording, recording->lanes.slots[i].value);
+	}
+	return recording->failed ? -1 : 0;
+}
+
+int recording_finish(struct recording *recording, const char *stats)
+{
+	struct bytes facts = { 0 };
+	int err;
+
+	recording_flush(recording);
+	facts_add_number(&facts, "end_ns", clock_ns(CLOCK_MONOTONIC));
+	facts_add_number(&facts, "events", recording->events);
+	facts_add(&facts, "stats", stats);
+	err = recording_add_chunk(recording, CHUNK_TRAILER, &facts);
+	bytes_free(&facts);
+	census_close(&recording->census);
+	return err;
+}
+
+static void free_lane(void *value)
+{
+	struct lane *lane = value;
+
+	pack_free(&lane->packer);
+	free(lane);
+}
+
+void recording_free(struct recording *recording)
+{
+	map_clear(&recording->lanes, free_lane);
+	census_free(&recording->census);
+	bytes_free(&recording->packed);
+	free(recording->layouts);
+	ZSTD_freeCCtx(recording->zstd);
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Writes a .kft file. */
+#ifndef FILE_RECORDING_H
+#define FILE_RECORDING_H
+
+#include "file/census.h"
+#include "file/chunk.h"
+#include "file/output.h"
+
+/* After the first failure to write, which it reports, every function here returns -1. */
+struct recording {
+	const struct output *output;
+	char *(*read_names)(const char *file);
+	struct census census;
+	u64 events;
+	u64 size;		/* of the file so far */
+	bool failed;
+
+	ZSTD_CCtx *zstd;
+	struct bytes packed;
+	struct map lanes;	/* by CPU */
+	char *layouts;		/* as last stored */
+	u32 names;		/* the latest that a block had */
+	bool has_names;
+};
+
+/* @read_names gives the text of a file such as "names/kernel", or NULL after a message. */
+int recording_start(struct recording *recording, const struct output *output,
+		    char *(*read_names)(const char *file));
+
+/* Stores a chunk of any kind but CHUNK_BLOCKS. The first is the CHUNK_HEADER. */
+int recording_add_chunk(struct recording *recording, enum chunk_kind kind,
+			const struct bytes *contents);
+
+/* Takes whole blocks of KFT_BLOCK_SIZE bytes, each CPU's in order. */
+int recording_add_blocks(struct recording *recording, const u8 *blocks, size_t size);
+
+/* Writes out all blocks so far, so that they survive the recorder. */
+int recording_flush(struct recording *recording);
+
+/* Flushes, stores the trailer with the text of the module's @stats, and closes the census. */
+int recording_finish(struct recording *recording, const char *stats);
+
+/* Also for a recording that is still zeroed. */
+void recording_free(struct recording *recording);
+
+#endif /* FILE_RECORDING_H */

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "trace/event.h"
+
+static const void *attach(struct bytes *attached, const void *data, size_t size)
+{
+	if (!data)
+		return NULL;
+	bytes_add(attached, data, size);
+	return attached->data + attached->size - size;
+}
+
+void event_keep(struct kept_event *kept, const struct kft_event *event)
+{
+	size_t frames = event->nr_frames * sizeof(u64), regs = event->nr_regs * sizeof(u64);
+	struct kft_event *copy = &kept->event;
+	struct bytes *attached = &kept->attached;
+	unsigned int i;
+
+	*copy = *event;
+	for (i = 0; i < event->nr_args; i++)
+		kept->args[i] = kft_word64(event->args, i);
+	copy->args = (const u8 *)kept->args;
+	if (!event->frames && !event->values && !event->regs && !event->text)
+		return;
+
+	/* All the room comes first, so that no part moves. */
+	attached->size = 0;
+	bytes_reserve(attached, frames + regs + event->values_size + event->text_size);
+	copy->frames = attach(attached, event->frames, frames);
+	copy->regs = attach(attached, event->regs, regs);
+	copy->values = attach(attached, event->values, event->values_size);
+	copy->text = attach(attached, event->text, event->text_size);
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Events that outlive their block, and the tasks that they belong to. */
+#ifndef TRACE_EVENT_H
+#define TRACE_EVENT_H
+
+#include "base/bytes.h"
+#include "kmod/decode.h"
+
+/* Joins the KFT_LOST_* bits of a gap: the events were in a part of the file that is unreadable. */
+#define GAP_DAMAGED	(1U << 14)
+
+/* Starts zeroed, and can be used again and again. It must not move while it holds an event. */
+struct kept_event {
+	struct kft_event event;
+	u64 args[KFT_ARGS_MAX];
+	struct bytes attached;
+};
+
+void event_keep(struct kept_event *kept, const struct kft_event *event);
+
+static inline void event_forget(struct kept_event *kept)
+{
+	bytes_free(&kept->attached);
+}
+
+/* Tells apart the sequences in which calls nest: each task at each interrupt level. */
+static inline u64 event_track(const struct kft_event *event)
+{
+	/* Every CPU's idle task has the number 0. */
+	return (u64)(event->tid ?: ~event->cpu) << 2 | kft_event_level(event);
+}
+
+#endif /* TRACE_EVENT_H */

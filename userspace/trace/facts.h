@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a recording says about itself: keys with values, each ended by a zero byte. */
+#ifndef TRACE_FACTS_H
+#define TRACE_FACTS_H
+
+#include "base/bytes.h"
+
+void facts_add(struct bytes *facts, const char *key, const char *value);
+void facts_add_number(struct bytes *facts, const char *key, u64 value);
+
+/* Steps through the facts; *@offset starts at 0. */
+bool facts_next(const struct bytes *facts, size_t *offset, const char **key, const char **value);
+
+/* The first value of @key, or NULL. */
+const char *facts_get(const struct bytes *facts, const char *key);
+
+/* 0 if there is no such number. */
+u64 facts_number(const struct bytes *facts, const char *key);
+
+/* The number after @key in the text of the module's stats file, or 0. */
+u64 stats_number(const char *stats, const char *key);
+
+#endif /* TRACE_FACTS_H */

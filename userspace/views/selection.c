@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/memory.h"
+#include "base/message.h"
+#include "trace/event.h"
+#include "views/selection.h"
+
+struct verdict {
+	bool function, root;
+};
+
+/* The selected root that a track is in. */
+struct subtree {
+	bool inside;
+	u16 depth;
+};
+
+static bool in_ranges(const struct range_list *list, u64 number)
+{
+	size_t i;
+
+	for (i = 0; i < list->count; i++) {
+		if (number >= list->ranges[i].first && number <= list->ranges[i].last)
+			return true;
+	}
+	return false;
+}
+
+static struct verdict judge(struct selection *selection, struct source *source,
+			    const struct kft_event *event)
+{
+	const struct symbol *symbol = symbols_find(source->symbols, event->func, event->ns);
+	struct verdict *verdict = map_get(&selection->verdicts, (size_t)symbol);
+
+	if (!verdict) {
+		const char *name = symbol ? symbol->name : "";
+		const char *image = symbol ? symbol->image->name : "";
+
+		verdict = xcalloc(1, sizeof(*verdict));
+		verdict->function = patterns_match(&selection->functions, name, image);
+		verdict->root = patterns_match(&selection->roots, name, image);
+		map_put(&selection->verdicts, (size_t)symbol, verdict);
+	}
+	return *verdict;
+}
+
+static bool in_subtree(struct selection *selection, struct source *source,
+		       const struct kft_event *event)
+{
+	struct subtree *subtree = map_get(&selection->subtrees, event_track(event));
+	bool root = judge(selection, source, event).root;
+
+	if (event->type != KFT_REC_CALL && event->type != KFT_REC_EXIT)
+		return root;
+	if (!subtree) {
+		subtree = xcalloc(1, sizeof(*subtree));
+		map_put(&selection->subtrees, event_track(event), subtree);
+	}
+	if (subtree->inside && event->depth > subtree->depth)
+		return true;
+	subtree->inside = root && event->type == KFT_REC_CALL;
+	subtree->depth = event->depth;
+	return root;
+}
+
+static bool has_task(const struct selection *selection, const struct kft_event *event)
+{
+	size_t i;
+
+	for (i = 0; i < selection->nr_comms; i++) {
+		if (glob_match(selection->comms[i], event->comm))
+			return true;
+	}
+	return (!selection->nr_comms && !selection->tasks.count) ||
+	       in_ranges(&selection->tasks, event->pid) || in_ranges(&selection->tasks, event->tid);
+}
+
+static bool has_time(const struct selection *selection, const struct source *source, u64 first_ns,
+		     u64 last_ns)
+{
+	u64 start_ns = source->origin.start_ns;
+
+	return (last_ns > start_ns ? last_ns - start_ns : 0) >= selection->from_ns &&
+	       (!selection->has_end || first_ns <= start_ns ||
+		first_ns - start_ns <= selection->to_ns);
+}
+
+bool selection_test(struct selection *selection, struct source *source,
+		    const struct kft_event *event)
+{
+	if (event->type == KFT_REC_LOST)
+		return has_time(selection, source, event->ns, event->until_ns);
+	if (selection->roots.count && !in_subtree(selection, source, event))
+		return false;
+	if (selection->functions.count && !judge(selection, source, event).function)
+		return false;
+	return (!selection->cpus.count || in_ranges(&selection->cpus, event->cpu)) &&
+	       has_time(selection, source, event->ns, event->ns) && has_task(selection, event);
+}
+
+const struct kft_event *selection_next(struct selection *selection, struct source *source)
+{
+	const struct kft_event *event;
+
+	while ((event = source_next(source))) {
+		if (selection_has(selection, source, event) &&
+		    (event->type == KFT_REC_LOST ||
+		     selection_has_duration(selection, event->duration_ns)))
+			break;
+	}
+	return event;
+}
+
+static bool is_known(const struct symbols *symbols, const struct kft_pattern *pattern)
+{
+	size_t i, j;
+
+	for (i = 0; i < symbols->nr_images; i++) {
+		const struct image *image = symbols->images[i];
+
+		for (j = 0; j < image->nr_symbols; j++) {
+			if (pattern_matches(pattern, image->symbols[j].name, image->name))
+				return true;
+		}
+	}
+	return false;
+}
+
+static void check_patterns(const struct pattern_list *list, const struct symbols *symbols)
+{
+	size_t i;
+
+	for (i = 0; i < list->count; i++) {
+		const struct kft_pattern *pattern = &list->patterns[i];
+
+		if (!pattern->remove && !is_known(symbols, pattern))
+			complain("no function in the trace matches '%s%s%s'", pattern->name,
+				 *pattern->module ? ":mod:" : "", pattern->module);
+	}
+}
+
+void selection_check(const struct selection *selection, const struct source *source)
+{
+	check_patterns(&selection->functions, source->symbols);
+	check_patterns(&selection->roots, source->symbols);
+	if (selection->by_duration && !source->origin.graph)
+		complain("--slower-than needs durations; record with --graph or -g to have them");
+}
+
+void selection_free(struct selection *selection)
+{
+	free(selection->functions.patterns);
+	free(selection->roots.patterns);
+	free(selection->cpus.ranges);
+	free(selection->tasks.ranges);
+	free(selection->comms);
+	map_clear(&selection->verdicts, free);
+	map_clear(&selection->subtrees, free);
+}

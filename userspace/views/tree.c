@@ -1,0 +1,363 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Call graphs as text. A call is written when it ends, after the first lines of
+ * those of its callers that have none yet. So a selection can go by duration,
+ * and what it selects always shows with the path to it. Each track's lines are
+ * held until its outermost call ends, or until they take too much memory.
+ */
+#include "base/memory.h"
+#include "views/tree_lines.h"
+#include "views/values.h"
+
+#define HELD_BY_TRACK	(8U << 20)
+#define HELD_IN_ALL	(24U << 20)
+
+struct call_state {
+	struct call *child;	/* on the way down to the call being written */
+	bool selected;
+	bool opened;		/* its first line is written */
+};
+
+/* Calls without children that the next may repeat. */
+struct run {
+	struct kept_event entry, exit;
+	enum call_end how;
+	u64 count;
+};
+
+struct track_state {
+	struct bytes held;
+	struct run *run;	/* NULL between trees */
+	bool resumes;		/* the first part of its tree is in the output */
+	u64 gaps;		/* those that its tree has told of, or began after */
+};
+
+struct tree_view {
+	struct calls calls;	/* first, so that a callback finds the view */
+	struct tree_lines lines;
+	struct writer *out;
+	struct track *writing;	/* whose lines are in @lines.out */
+	struct track *waiting;	/* its tree is over, but the next may repeat it */
+	struct track *broken;	/* the output ends in the middle of its tree */
+	size_t held;
+	struct run *spare_run;
+};
+
+static struct call_state *call_state(struct call *call)
+{
+	return (struct call_state *)call->data;
+}
+
+static struct track_state *track_state(struct track *track)
+{
+	return (struct track_state *)track->data;
+}
+
+static void hold(void *context, const char *data, size_t size)
+{
+	struct tree_view *view = context;
+
+	bytes_add(&track_state(view->writing)->held, data, size);
+	view->held += size;
+}
+
+static void write_for(struct tree_view *view, struct track *track)
+{
+	if (view->writing != track)
+		writer_flush(view->lines.out);
+	view->writing = track;
+}
+
+static void end_run(struct tree_view *view, struct track *track)
+{
+	struct run *run = track_state(track)->run;
+
+	write_for(view, track);
+	if (!run || !run->count)
+		return;
+	tree_write_leaf(&view->lines, &run->entry.event, run->how,
+			run->how == CALL_RETURNED ? &run->exit.event : NULL, run->count);
+	run->count = 0;
+}
+
+static void free_run(struct run *run)
+{
+	if (!run)
+		return;
+	event_forget(&run->entry);
+	event_forget(&run->exit);
+	free(run);
+}
+
+static void write_break(struct tree_view *view, struct track *track, const char *note)
+{
+	struct writer *lines_out = view->lines.out;
+
+	view->lines.out = view->out;
+	tree_write_note(&view->lines, track, 0, note);
+	view->lines.out = lines_out;
+}
+
+static void leave_broken(struct tree_view *view)
+{
+	if (view->broken)
+		write_break(view, view->broken, "continues below");
+	view->broken = NULL;
+}
+
+/* Moves a track's lines to the output. @whole says that they end its tree. */
+static void release(struct tree_view *view, struct track *track, bool whole)
+{
+	struct track_state *state = track_state(track);
+
+	writer_flush(view->lines.out);
+	if (!state->held.size)
+		return;
+	text_flush(&view->lines.text);
+	if (view->broken != track) {
+		leave_broken(view);
+		if (state->resumes)
+			write_break(view, track, "continued");
+	}
+	writer_bytes(view->out, (const char *)state->held.data, state->held.size);
+	view->held -= state->held.size;
+	bytes_free(&state->held);
+	state->resumes = !whole;
+	view->broken = whole ? NULL : track;
+}
+
+static void end_tree(struct tree_view *view, struct track *track)
+{
+	struct track_state *state = track_state(track);
+
+	end_run(view, track);
+	release(view, track, true);
+	if (state->run) {
+		free_run(view->spare_run);
+		view->spare_run = state->run;
+		state->run = NULL;
+	}
+}
+
+static void end_waiting(struct tree_view *view)
+{
+	if (view->waiting)
+		end_tree(view, view->waiting);
+	view->waiting = NULL;
+}
+
+static void limit_memory(struct tree_view *view, struct track *track)
+{
+	if (view->held > HELD_IN_ALL) {
+		end_waiting(view);
+		for (track = view->calls.tracks; track; track = track->next)
+			release(view, track, false);
+	} else if (track_state(track)->held.size > HELD_BY_TRACK) {
+		end_waiting(view);
+		release(view, track, false);
+	}
+}
+
+/* Writes the first lines that @call and its callers lack. */
+static void open_path(struct tree_view *view, struct track *track, struct call *call)
+{
+	struct call *first = NULL;
+
+	for (; call && !call_state(call)->opened; call = call->parent) {
+		call_state(call)->child = first;
+		first = call;
+	}
+	if (!first)
+		return;
+	if (view->waiting == track)
+		end_waiting(view);
+	end_run(view, track);
+	for (call = first; call; call = call_state(call)->child) {
+		tree_write_open(&view->lines, &call->entry.event);
+		call_state(call)->opened = true;
+	}
+}
+
+/* A gap is told in each tree that was open across it, before the tree's next line. */
+static void tell_gaps(struct tree_view *view, struct track *track, struct call *inside)
+{
+	struct track_state *state = track_state(track);
+
+	if (state->gaps == view->calls.gaps)
+		return;
+	if (inside && !call_state(inside)->selected && !call_state(inside)->opened)
+		return;
+	state->gaps = view->calls.gaps;
+	if (!inside || (view->lines.text.options->selection.by_duration &&
+			!call_state(inside)->opened))
+		return;
+	open_path(view, track, inside);
+	end_run(view, track);
+	tree_write_note(&view->lines, track, inside->entry.event.depth + 1U,
+			"events were lost about here");
+}
+
+static void add_leaf(struct tree_view *view, struct track *track, const struct kft_event *entry,
+		     enum call_end how, const struct kft_event *exit)
+{
+	struct text_view *text = &view->lines.text;
+	struct track_state *state = track_state(track);
+	struct run *run = state->run;
+
+	if (run && run->count && run->how == how &&
+	    text_entries_alike(text, &run->entry.event, entry) &&
+	    (!exit || values_alike(text->source, &run->exit.event, exit))) {
+		run->count++;
+		run->exit.event.duration_ns += exit ? exit->duration_ns : 0;
+		return;
+	}
+	if (view->waiting == track)
+		end_waiting(view);
+	end_run(view, track);
+	if (!text->options->fold) {
+		tree_write_leaf(&view->lines, entry, how, exit, 1);
+		return;
+	}
+	if (!state->run) {
+		state->run = view->spare_run ?: xcalloc(1, sizeof(*run));
+		view->spare_run = NULL;
+	}
+	run = state->run;
+	event_keep(&run->entry, entry);
+	if (exit)
+		event_keep(&run->exit, exit);
+	run->how = how;
+	run->count = 1;
+}
+
+/* After a call's last line. */
+static void wrote(struct tree_view *view, struct track *track, bool outermost)
+{
+	const struct run *run = track_state(track)->run;
+
+	if (!outermost) {
+		limit_memory(view, track);
+		return;
+	}
+	if (view->waiting != track)
+		end_waiting(view);
+	view->waiting = track;
+	if (!run || !run->count)
+		end_waiting(view);
+}
+
+static void on_begin(struct calls *calls, struct track *track, struct call *call)
+{
+	struct tree_view *view = (struct tree_view *)calls;
+	struct text_view *text = &view->lines.text;
+
+	call_state(call)->selected = selection_has(&text->options->selection, text->source,
+						   &call->entry.event);
+	tell_gaps(view, track, call->parent);
+}
+
+static bool is_slow_enough(struct tree_view *view, const struct call *call, enum call_end how,
+			   const struct kft_event *exit)
+{
+	u64 ns = exit ? exit->duration_ns : 0;
+
+	if (how == CALL_UNFINISHED)
+		ns = view->calls.now_ns - call->entry.event.ns;
+	return selection_has_duration(&view->lines.text.options->selection, ns);
+}
+
+static void on_end(struct calls *calls, struct track *track, struct call *call, enum call_end how,
+		   const struct kft_event *exit)
+{
+	struct tree_view *view = (struct tree_view *)calls;
+
+	tell_gaps(view, track, call);
+	if (call_state(call)->opened) {
+		end_run(view, track);
+		tree_write_close(&view->lines, track, &call->entry.event, how, exit);
+	} else if (call_state(call)->selected && is_slow_enough(view, call, how, exit)) {
+		open_path(view, track, call->parent);
+		add_leaf(view, track, &call->entry.event, how, exit);
+	} else {
+		return;
+	}
+	wrote(view, track, !call->parent);
+}
+
+static void on_orphan(struct calls *calls, struct track *track, const struct kft_event *exit)
+{
+	struct tree_view *view = (struct tree_view *)calls;
+	struct selection *selection = &view->lines.text.options->selection;
+
+	if (!selection_has(selection, view->lines.text.source, exit) ||
+	    !selection_has_duration(selection, exit->duration_ns))
+		return;
+	tell_gaps(view, track, track->top);
+	open_path(view, track, track->top);
+	if (view->waiting == track)
+		end_waiting(view);
+	end_run(view, track);
+	tree_write_close(&view->lines, track, NULL, CALL_RETURNED, exit);
+	wrote(view, track, !track->top);
+}
+
+static void on_other(struct calls *calls, const struct kft_event *event)
+{
+	struct tree_view *view = (struct tree_view *)calls;
+	struct text_view *text = &view->lines.text;
+	struct selection *selection = &text->options->selection;
+	bool gap = event->type == KFT_REC_LOST;
+	struct track *track = gap ? NULL : calls_track(calls, event);
+
+	if (!selection_has(selection, text->source, event) || (!gap && selection->by_duration))
+		return;
+	if (track && track->top) {
+		open_path(view, track, track->top);
+		end_run(view, track);
+		text_write_event(text, view->lines.out, event, 1);
+		limit_memory(view, track);
+		return;
+	}
+	end_waiting(view);
+	leave_broken(view);
+	text_add(text, event);
+}
+
+static void on_leave(struct calls *calls, struct track *track)
+{
+	struct tree_view *view = (struct tree_view *)calls;
+
+	end_waiting(view);
+	end_tree(view, track);
+}
+
+void view_tree(struct source *source, struct view_options *options, struct writer *out)
+{
+	static const struct calls_ops ops = {
+		.call_size = sizeof(struct call_state),
+		.track_size = sizeof(struct track_state),
+		.begin = on_begin,
+		.end = on_end,
+		.orphan = on_orphan,
+		.other = on_other,
+		.leave = on_leave,
+	};
+	struct tree_view view = {
+		.calls.ops = &ops,
+		.lines.text = { .source = source, .options = options, .out = out },
+		.out = out,
+	};
+	const struct kft_event *event;
+
+	view.lines.out = writer_open_sink(hold, &view);
+	if (source->origin.graph)
+		tree_write_title(out);
+	else
+		text_write_title(&view.lines.text);
+	while (!out->error && (event = source_next(source)))
+		calls_add(&view.calls, event);
+	calls_finish(&view.calls);
+	text_finish(&view.lines.text);
+	writer_close(view.lines.out);
+	free_run(view.spare_run);
+}
