@@ -10,6 +10,7 @@ LAYERS := base symbols trace file calls control views commands
 
 SHARED := $(addprefix kmod/,decode.c escape.c pattern.c refusal.c)
 SOURCES := $(wildcard $(LAYERS:=/*.c))
+TOOLS := $(wildcard tools/*.c)
 LIBRARY := $(filter-out commands/main.c,$(SOURCES)) $(SHARED)
 SUITES := $(wildcard tests/test_*.c)
 SUPPORT := $(filter-out $(SUITES),$(wildcard tests/*.c))
@@ -34,6 +35,9 @@ all: $(O)/kftrace
 $(O)/kftrace: $(OBJECTS)
 	$(COMPILER) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(LDLIBS)
 
+$(TOOLS:tools/%.c=$(O)/%): $(O)/%: $(OBJ)/tools/%.o $(filter-out %/main.o,$(OBJECTS))
+	$(COMPILER) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(LDLIBS)
+
 $(OBJ)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) $(CFLAGS) -MMD -MP -c -o $@ $<
@@ -49,10 +53,10 @@ check: $(TESTS)
 	@status=0; for test in $^; do $$test || status=1; done; exit $$status
 
 lint: lint-layers
-	$(COMPILE) -Werror -fsyntax-only $(SOURCES) $(SUITES) $(SUPPORT) $(SHARED:%=../%)
+	$(COMPILE) -Werror -fsyntax-only $(SOURCES) $(TOOLS) $(SUITES) $(SUPPORT) $(SHARED:%=../%)
 	cppcheck --quiet --error-exitcode=1 --inline-suppr --library=gnu --library=posix \
 		--enable=warning,performance,portability $(PREPROCESS) \
-		$(SOURCES) $(SUITES) $(SUPPORT) $(SHARED:%=../%)
+		$(SOURCES) $(TOOLS) $(SUITES) $(SUPPORT) $(SHARED:%=../%)
 
 lint-layers:
 	@set -- $(LAYERS) tests; while layer=$$1; shift; [ $$# -gt 0 ]; do \
@@ -63,8 +67,8 @@ lint-layers:
 	done
 
 clean:
-	rm -rf $(O)/kftrace $(O)/.build
+	rm -rf $(O)/kftrace $(TOOLS:tools/%.c=$(O)/%) $(O)/.build
 
--include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(TESTS:=.d)
+-include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(TESTS:=.d) $(TOOLS:%.c=$(OBJ)/%.d)
 
 .PHONY: all check lint lint-layers clean

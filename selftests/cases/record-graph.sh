@@ -4,9 +4,9 @@
 # them as the module's trace file does, and dump -o saves the same kind of file.
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# tree [OPTION...]: the calls alone, on one line.
+# tree: the calls alone, on one line.
 tree() {
-	kftrace report "$@" | sed -E '/^#/d; s/^[^|]*\|[^|]*\| *//; s/\([^)]*\)//' | paste -sd ' '
+	kftrace report | sed -E '/^#/d; s/^[^|]*\|[^|]*\| *//; s/\([^)]*\)//' | paste -sd ' '
 }
 
 load_fixture fixture

@@ -22,14 +22,18 @@ struct writer *writer_open_sink(void (*sink)(void *context, const char *data, si
 	return writer;
 }
 
+static void deliver(struct writer *writer, const char *data, size_t size)
+{
+	if (writer->sink)
+		writer->sink(writer->context, data, size);
+	else if (!writer->error)
+		writer->error = write_all(writer->fd, data, size);
+}
+
 void writer_flush(struct writer *writer)
 {
-	if (!writer->used)
-		return;
-	if (writer->sink)
-		writer->sink(writer->context, writer->data, writer->used);
-	else if (!writer->error)
-		writer->error = write_all(writer->fd, writer->data, writer->used);
+	if (writer->used)
+		deliver(writer, writer->data, writer->used);
 	writer->used = 0;
 }
 
@@ -45,6 +49,11 @@ int writer_close(struct writer *writer)
 
 void writer_bytes(struct writer *writer, const char *data, size_t size)
 {
+	if (size >= WRITER_SIZE) {
+		writer_flush(writer);
+		deliver(writer, data, size);
+		return;
+	}
 	while (size) {
 		size_t part = size < WRITER_PIECE ? size : WRITER_PIECE;
 

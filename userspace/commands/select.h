@@ -17,7 +17,8 @@ enum {
 
 #define SELECT_LETTERS	"l:g:P:"
 
-#define SELECT_WORDS \
+#define SELECT_LIST(...)	__VA_ARGS__
+#define SELECT_WORDS SELECT_LIST( \
 	{ "func", required_argument, NULL, 'l' }, \
 	{ "root", required_argument, NULL, 'g' }, \
 	{ "pid", required_argument, NULL, 'P' }, \
@@ -25,7 +26,7 @@ enum {
 	{ "cpu", required_argument, NULL, SELECT_CPU }, \
 	{ "from", required_argument, NULL, SELECT_FROM }, \
 	{ "to", required_argument, NULL, SELECT_TO }, \
-	{ "slower-than", required_argument, NULL, SELECT_SLOWER }
+	{ "slower-than", required_argument, NULL, SELECT_SLOWER })
 
 #define SELECT_HELP \
 	"  -l, --func PATTERN   only these functions; '!PATTERN' leaves some out\n" \

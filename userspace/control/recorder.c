@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -36,7 +37,7 @@ struct recorder {
 	bool started;		/* tracing has been on, and the command has run */
 };
 
-static volatile sig_atomic_t stop_signal, signal_to_pass;
+static atomic_int stop_signal, signal_to_pass;
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
@@ -62,9 +63,10 @@ static void catch_signals(void)
 
 static void pass_signal(const struct child *child)
 {
-	if (signal_to_pass && child->pid)
-		kill(child->pid, signal_to_pass);
-	signal_to_pass = 0;
+	int number = atomic_exchange(&signal_to_pass, 0);
+
+	if (number && child->pid)
+		kill(child->pid, number);
 }
 
 /* All rings together take at most a sixteenth of the memory that is free. */

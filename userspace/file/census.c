@@ -15,16 +15,23 @@ static void store_image(struct census *census, const struct image *image)
 		     end_time(image->unloaded_ns), image->build_id ?: "-");
 }
 
+static void store_images(struct census *census, const struct symbols *symbols)
+{
+	size_t i;
+
+	for (i = 0; symbols && i < symbols->nr_images; i++)
+		store_image(census, symbols->images[i]);
+}
+
 static struct symbols *load(struct census *census, char *text)
 {
 	struct symbols *symbols = symbols_new();
-	size_t bad_line = symbols_add(symbols, text), i;
+	size_t bad_line = symbols_add(symbols, text);
 
 	if (bad_line)
 		complain("line %zu of the module's names is malformed; later functions get none",
 			 bad_line);
-	for (i = 0; i < symbols->nr_images; i++)
-		store_image(census, symbols->images[i]);
+	store_images(census, symbols);
 	return symbols;
 }
 
@@ -127,6 +134,7 @@ void census_close(struct census *census)
 	struct tally **tallies = census->tallies;
 	size_t kept = 1, i;
 
+	store_images(census, census->modules);
 	if (!census->nr_tallies)
 		return;
 	qsort(tallies, census->nr_tallies, sizeof(struct tally *), by_name);

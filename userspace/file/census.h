@@ -34,7 +34,10 @@ void census_mention(struct census *census, u64 address);
 
 void census_add(struct census *census, const struct kft_event *event);
 
-/* Sorts the tallies by name and joins those of one name. No event may be added after it. */
+/*
+ * Sorts the tallies and joins those of one name. It also lists the modules once
+ * more, for a reader that has lost an earlier list. No event may come after it.
+ */
 void census_close(struct census *census);
 
 /* After census_close(). */

@@ -18,7 +18,7 @@ static u32 head_check(const struct chunk_head *head)
 	return hash;
 }
 
-static void compress(ZSTD_CCtx *zstd, const struct bytes *part, ZSTD_EndDirective end,
+static void add_part(ZSTD_CCtx *zstd, const struct bytes *part, ZSTD_EndDirective end,
 		     struct bytes *out)
 {
 	ZSTD_inBuffer from = { part->data, part->size, 0 };
@@ -52,7 +52,7 @@ void chunk_pack(ZSTD_CCtx *zstd, struct chunk_head head, const struct bytes *par
 	bytes_add(out, &head, sizeof(head));
 	/* A flush gives each part entropy tables of its own. */
 	for (i = 0; i < count; i++)
-		compress(zstd, &parts[i], i + 1 < count ? ZSTD_e_flush : ZSTD_e_end, out);
+		add_part(zstd, &parts[i], i + 1 < count ? ZSTD_e_flush : ZSTD_e_end, out);
 
 	memcpy(head.magic, CHUNK_MAGIC, sizeof(head.magic));
 	head.stored_size = (u32)(out->size - sizeof(head));

@@ -59,7 +59,7 @@ static bool read_contents(struct reader *reader, u64 offset, const struct chunk_
 	       chunk_unpack(reader->zstd, head, stored, contents);
 }
 
-static void damaged(struct reader *reader, u64 offset, const char *what)
+static void skip_chunk(struct reader *reader, u64 offset, const char *what)
 {
 	complain("%s: the chunk at byte %llu (%s) is damaged, and is skipped", reader->name, offset,
 		 what);
@@ -71,7 +71,7 @@ static void lane_damaged(struct reader *reader, struct lane *lane)
 	char what[32];
 
 	snprintf(what, sizeof(what), "events of CPU %u", lane->cpu);
-	damaged(reader, lane->offsets[lane->next - 1], what);
+	skip_chunk(reader, lane->offsets[lane->next - 1], what);
 	unpack_free(&lane->unpacker);
 	lane->unpacker = (struct unpacker){ 0 };
 }
@@ -174,23 +174,39 @@ static void index_blocks(struct reader *reader, u64 offset, const struct chunk_h
 	lane->events_in_all = head->events_before + head->events;
 }
 
+/*
+ * A lost chunk may have said that a module was unloaded, and another may have
+ * its addresses since. So no module names anything until it is listed again.
+ */
+static void distrust_modules(struct symbols *symbols)
+{
+	size_t i;
+
+	for (i = 0; i < symbols->nr_images; i++) {
+		struct image *image = symbols->images[i];
+
+		if (image->id && image->unloaded_ns == FOR_EVER)
+			image->unloaded_ns = image->loaded_ns;
+	}
+}
+
 static void load_names(struct reader *reader, u64 offset, const struct chunk_head *head)
 {
 	struct bytes text = { 0 };
 
-	if (!read_contents(reader, offset, head, &text)) {
+	if (!read_contents(reader, offset, head, &text))
 		bytes_free(&text);
-		damaged(reader, offset, "names of functions");
-	} else if (symbols_add(reader->source.symbols, (char *)text.data)) {
-		damaged(reader, offset, "names of functions");
-	}
+	else if (!symbols_add(reader->source.symbols, (char *)text.data))
+		return;
+	skip_chunk(reader, offset, "names of functions");
+	distrust_modules(reader->source.symbols);
 }
 
 static void load_into(struct reader *reader, u64 offset, const struct chunk_head *head,
 		      struct bytes *contents, const char *what)
 {
 	if (!read_contents(reader, offset, head, contents))
-		damaged(reader, offset, what);
+		skip_chunk(reader, offset, what);
 }
 
 static void take_chunk(struct reader *reader, u64 offset, const struct chunk_head *head)
@@ -250,7 +266,8 @@ static void scan(struct reader *reader)
 
 	while (offset + sizeof(head) <= reader->size) {
 		if (!read_head(reader, offset, &head)) {
-			damaged(reader, offset, "of unknown kind");
+			skip_chunk(reader, offset, "of unknown kind");
+			distrust_modules(reader->source.symbols);
 			offset = find_head(reader, offset + 1);
 			continue;
 		}

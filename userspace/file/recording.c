@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <unistd.h>
-
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
@@ -90,17 +88,24 @@ static void refresh_names(struct recording *recording)
 	recording->layouts = layouts;
 }
 
+static void flush_names(struct recording *recording)
+{
+	struct bytes *names = &recording->census.names;
+
+	if (names->size)
+		recording_add_chunk(recording, CHUNK_NAMES, names);
+	names->size = 0;
+}
+
 static void flush_lane(struct recording *recording, struct lane *lane)
 {
-	struct bytes parts[NR_COLUMNS + 1], *names = &recording->census.names;
+	struct bytes parts[NR_COLUMNS + 1];
 	u32 sizes[NR_COLUMNS];
 
 	if (!pack_size(&lane->packer))
 		return;
 	/* Names go first, so that a file cut anywhere has those of all that it holds. */
-	if (names->size)
-		recording_add_chunk(recording, CHUNK_NAMES, names);
-	names->size = 0;
+	flush_names(recording);
 
 	pack_parts(&lane->packer, sizes, parts);
 	write_chunk(recording, lane->head, parts, ARRAY_SIZE(parts));
@@ -186,12 +191,13 @@ int recording_finish(struct recording *recording, const char *stats)
 	int err;
 
 	recording_flush(recording);
+	census_close(&recording->census);
+	flush_names(recording);
 	facts_add_number(&facts, "end_ns", clock_ns(CLOCK_MONOTONIC));
 	facts_add_number(&facts, "events", recording->events);
 	facts_add(&facts, "stats", stats);
 	err = recording_add_chunk(recording, CHUNK_TRAILER, &facts);
 	bytes_free(&facts);
-	census_close(&recording->census);
 	return err;
 }
 

@@ -62,6 +62,18 @@ void block_marker(union block *block, u32 ticks, const char *text)
 	block_add(block, KFT_REC_MARKER, 0, words, 8 + words[1]);
 }
 
+void block_call(union block *block, u32 ticks, u32 func, u16 depth, u16 flags, u64 arg)
+{
+	RECORD(block, KFT_REC_CALL, 0, STAMP(ticks, 0), func, 0x8, (u32)flags << 16 | depth,
+	       WIDE(arg));
+}
+
+void block_exit(union block *block, u32 ticks, u32 func, u16 depth, u32 since, u64 retval)
+{
+	RECORD(block, KFT_REC_EXIT, 0, STAMP(ticks, 0), func, KFT_CALL_RETURNS << 16 | depth,
+	       WIDE(ticks - since), WIDE(retval));
+}
+
 static int next_block(struct source *source, unsigned int stream, const void **block, size_t *size)
 {
 	struct memory_source *memory = (struct memory_source *)source;

@@ -33,6 +33,10 @@ u16 block_add(union block *block, u8 type, u16 aux, const void *body, size_t siz
 void block_task(union block *block, u32 tid, u32 pid, const char *comm);
 void block_marker(union block *block, u32 ticks, const char *text);
 
+/* A CALL with one argument, and the EXIT of a call made at @since. Both are at position 0. */
+void block_call(union block *block, u32 ticks, u32 func, u16 depth, u16 flags, u64 arg);
+void block_exit(union block *block, u32 ticks, u32 func, u16 depth, u32 since, u64 retval);
+
 /* A source of @count blocks, each in the stream of its CPU, with a names file. */
 struct source *blocks_source(const union block *blocks, size_t count, const char *names);
 

@@ -81,9 +81,24 @@ static void writer_reports_a_full_disk(void **state)
 	assert_contains(message, "cannot write the output: No space left");
 }
 
+static void durations_need_a_unit(void **state)
+{
+	static const char *const bad[] = { "", "50", "us", ".s", "1.2.3s", "-1s", "1 s", "99999999999s" };
+	size_t i;
+	u64 ns;
+
+	assert_true(parse_duration("50us", &ns) && ns == 50000);
+	assert_true(parse_duration("1.5s", &ns) && ns == 1500000000);
+	assert_true(parse_duration(".25ms", &ns) && ns == 250000);
+	assert_true(parse_duration("0", &ns) && !ns);
+	for (i = 0; i < ARRAY_SIZE(bad); i++)
+		assert_false(parse_duration(bad[i], &ns));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(durations_need_a_unit),
 		cmocka_unit_test(format_agrees_with_printf),
 		cmocka_unit_test(number_is_digits_and_nothing_else),
 		cmocka_unit_test(writer_takes_more_than_its_buffer),

@@ -40,6 +40,7 @@ struct tree_view {
 	struct track *waiting;	/* its tree is over, but the next may repeat it */
 	struct track *broken;	/* the output ends in the middle of its tree */
 	size_t held;
+	struct bytes spare_held;	/* fresh memory costs more than the formatting does */
 	struct run *spare_run;
 };
 
@@ -56,8 +57,13 @@ static struct track_state *track_state(struct track *track)
 static void hold(void *context, const char *data, size_t size)
 {
 	struct tree_view *view = context;
+	struct bytes *held = &track_state(view->writing)->held;
 
-	bytes_add(&track_state(view->writing)->held, data, size);
+	if (!held->data) {
+		*held = view->spare_held;
+		view->spare_held = (struct bytes){ 0 };
+	}
+	bytes_add(held, data, size);
 	view->held += size;
 }
 
@@ -105,6 +111,18 @@ static void leave_broken(struct tree_view *view)
 	view->broken = NULL;
 }
 
+static void recycle(struct tree_view *view, struct bytes *held)
+{
+	/* Room that a small tree has inherited is given up, so that little of it lies idle. */
+	if (held->room > 4 * held->size + WRITER_SIZE) {
+		bytes_free(held);
+		return;
+	}
+	bytes_free(&view->spare_held);
+	view->spare_held = (struct bytes){ .data = held->data, .room = held->room };
+	*held = (struct bytes){ 0 };
+}
+
 /* Moves a track's lines to the output. @whole says that they end its tree. */
 static void release(struct tree_view *view, struct track *track, bool whole)
 {
@@ -121,7 +139,7 @@ static void release(struct tree_view *view, struct track *track, bool whole)
 	}
 	writer_bytes(view->out, (const char *)state->held.data, state->held.size);
 	view->held -= state->held.size;
-	bytes_free(&state->held);
+	recycle(view, &state->held);
 	state->resumes = !whole;
 	view->broken = whole ? NULL : track;
 }
@@ -297,7 +315,7 @@ static void on_orphan(struct calls *calls, struct track *track, const struct kft
 	if (view->waiting == track)
 		end_waiting(view);
 	end_run(view, track);
-	tree_write_close(&view->lines, track, NULL, CALL_RETURNED, exit);
+	tree_write_orphan(&view->lines, exit);
 	wrote(view, track, !track->top);
 }
 
@@ -359,5 +377,6 @@ void view_tree(struct source *source, struct view_options *options, struct write
 	calls_finish(&view.calls);
 	text_finish(&view.lines.text);
 	writer_close(view.lines.out);
+	bytes_free(&view.spare_held);
 	free_run(view.spare_run);
 }

@@ -149,21 +149,34 @@ void tree_write_leaf(struct tree_lines *lines, const struct kft_event *entry, en
 	end_entry(lines, at, entry, count);
 }
 
+static char *put_return(struct tree_lines *lines, const struct kft_event *exit)
+{
+	char *at = put_string(put_columns(lines, exit, exit->duration_ns), "} /* ");
+
+	at = put_result(lines, text_put_function(&lines->text, at, exit), " = ", exit);
+	return put_string(at, " */");
+}
+
 void tree_write_close(struct tree_lines *lines, const struct track *track,
 		      const struct kft_event *entry, enum call_end how,
 		      const struct kft_event *exit)
 {
-	char *at = exit ? put_columns(lines, exit, exit->duration_ns) :
-			  put_track_columns(lines, track, entry->depth);
+	char *at;
 
-	at = text_put_function(&lines->text, put_string(at, "} /* "), entry ?: exit);
-	if (exit)
-		at = put_result(lines, at, " = ", exit);
-	else
-		at = put_string(put_string(at, ": "), endings[how]);
-	at = put_string(at, " */");
-	if (!entry)
-		at = put_note(lines, put_string(at, " "), "entry not recorded");
+	if (exit) {
+		at = put_return(lines, exit);
+	} else {
+		at = put_string(put_track_columns(lines, track, entry->depth), "} /* ");
+		at = put_string(text_put_function(&lines->text, at, entry), ": ");
+		at = put_string(put_string(at, endings[how]), " */");
+	}
+	writer_end(lines->out, put_string(at, "\n"));
+}
+
+void tree_write_orphan(struct tree_lines *lines, const struct kft_event *exit)
+{
+	char *at = put_note(lines, put_string(put_return(lines, exit), " "), "entry not recorded");
+
 	writer_end(lines->out, put_string(at, "\n"));
 }
 

@@ -24,10 +24,13 @@ void tree_write_open(struct tree_lines *lines, const struct kft_event *entry);
 void tree_write_leaf(struct tree_lines *lines, const struct kft_event *entry, enum call_end how,
 		     const struct kft_event *exit, u64 count);
 
-/* The last line of a call. @entry is NULL if it was not recorded, and @exit if that was not. */
+/* The last line of a call. @exit is NULL unless it returned. */
 void tree_write_close(struct tree_lines *lines, const struct track *track,
 		      const struct kft_event *entry, enum call_end how,
 		      const struct kft_event *exit);
+
+/* The last line of a call whose first was not recorded. */
+void tree_write_orphan(struct tree_lines *lines, const struct kft_event *exit);
 
 /* A comment in a track's tree. */
 void tree_write_note(struct tree_lines *lines, const struct track *track, unsigned int depth,

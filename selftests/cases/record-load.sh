@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A burst loses nothing at default settings; with a tiny ring every loss is
+# counted and explained; and tracing everything does not feed on the recorder.
+# kernels: 6.1
+# timeout: 300
+. "$(dirname "$0")/../fixtures/fixture.sh"
+
+load_fixture fixture
+load_kftrace
+kftrace record -l fx_leaf -- sh -c 'echo leaf 3300000 >/proc/fixture' 2>err
+cat err
+assert_match "$(<err)" 'wrote 3300000 events .* 0 lost'
+
+kftrace record -b 16 -l fx_leaf -- sh -c 'echo leaf 30000 >/proc/fixture' 2>err
+assert_match "$(<err)" 'events lost \(ring full\); try -b '
+assert_match "$(<err)" '-n fx_leaf \(100% '
+assert_eq "$(kftrace report --json | awk -F '"count":' 'NR > 1 { sum += NF > 1 ? $2 : 1 }
+	END { print sum }')" 30000 'events and losses'
+
+kftrace record -l '*' -- sleep 1
+assert_eq "$(kftrace report --comm kftrace -l vfs_read | events -)" '' "the recorder's reads"
+assert_match "$(kftrace report --comm sleep -l do_nanosleep)" ' do_nanosleep\('

@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A recording of each format version still reads, and any other input is explained.
+# kernels: host
+. "$(dirname "$0")/../harness/lib.sh"
+
+# refused STATUS MESSAGE ARGUMENT...
+refused() {
+	local status=0
+
+	kftrace report "${@:3}" >out 2>err || status=$?
+	assert_eq "$status" "$1" "${*:3}"
+	assert_match "$(<err)" "$2"
+	assert_eq "$(<out)" ''
+}
+
+# values FILTER [OPTION...]
+values() {
+	kftrace report --json "${@:2}" | jq -r "$1" | xargs
+}
+
+cp "$TOP/selftests/recordings/format-1.kft" trace.kft
+assert_eq "$(kftrace report --json | wc -l)" 80 'a header and the events'
+assert_eq "$(values 'select(.type == "exit").retval' -l fx_recurse)" '0x0 0x1 0x2 0x3'
+assert_eq "$(values 'select(.type == "entry").args.arg1' -l fx_a)" '0x1 0x100 0x200'
+assert_eq "$(values 'select(.type == "entry").level' -l fx_a)" '0 2 1'
+assert_eq "$(values '(.stack // [])[:3][].func' -l fx_c | cut -d ' ' -f -3)" 'fx_c fx_b fx_a'
+assert_eq "$(values 'select(.type == "marker").text')" 'half way'
+assert_eq "$(values '.func // empty' -l 'fx_spin fx_c' --slower-than 3ms)" fx_spin
+assert_match "$(kftrace report)" '\} /\* fx_doomed: no return recorded \*/$'
+assert_no_match "$(kftrace report)" $'\e'
+assert_match "$(kftrace report --color always)" $'\e'
+
+echo text >text
+: >empty
+refused 1 'not a kftrace recording' -i text
+refused 1 'is empty' -i empty
+refused 1 'cannot open missing' -i missing
+refused 1 'is a directory' -i .
+refused 1 'is a pipe' -i <(:)
+refused 2 "'50': expected a number and one of" --slower-than 50
+refused 2 'is before --from' --from 2s --to 1s
+
+head -c -10 trace.kft >cut.kft
+assert_eq "$(kftrace report cut.kft 2>err)" "$(kftrace report)" 'a file without its trailer'
+assert_match "$(<err)" 'cut off'
