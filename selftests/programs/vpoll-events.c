@@ -31,7 +31,8 @@ int main(void)
 		err(1, "/dev/vpoll");
 
 	change_events(pfd.fd, VPOLL_ADD_EVENTS, POLLIN | POLLOUT, POLLIN | POLLOUT);
-	if (poll(&pfd, 1, 0) != 1 || pfd.revents != POLLIN)
+	/* The event is there already. With a timeout, the driver registers a wait too. */
+	if (poll(&pfd, 1, 1000) != 1 || pfd.revents != POLLIN)
 		errx(1, "poll gave events %#x, want POLLIN", pfd.revents);
 	change_events(pfd.fd, VPOLL_DEL_EVENTS, POLLIN, POLLOUT);
 
