@@ -32,7 +32,8 @@ static int dispatch(int argc, char **argv, struct writer *out)
 	if (!command)
 		return EXIT_USAGE;
 	for (i = 1; i < argc && strcmp(argv[i], "--"); i++) {
-		if (is_help(argv[i])) {
+		/* After other words, "-h" may belong to a command that is to be recorded. */
+		if (is_help(argv[i]) && (i == 1 || command != &record_command)) {
 			command_help(command, out);
 			return EXIT_SUCCESS;
 		}

@@ -2,13 +2,14 @@
 #include <stdlib.h>
 
 #include "commands/command.h"
+#include "control/claim.h"
 #include "control/files.h"
 
 static int run(int argc, char **argv, struct writer *out)
 {
 	if (parse_json_option(argc, argv, NULL) || expect_no_operands(argc, argv))
 		return EXIT_USAGE;
-	if (control_ready() || control_write("tracing_on", "0\n", false))
+	if (control_ready() || claim_module() < 0 || control_write("tracing_on", "0\n", false))
 		return EXIT_FAILURE;
 	return EXIT_SUCCESS;
 }

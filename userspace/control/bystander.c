@@ -33,12 +33,12 @@ static bool feeds_itself(const struct settings *wanted)
  * price, and it is paid only when it must be. The tasks file can only include,
  * so the rules list every other name, by where it parts from ours.
  */
-void bystander_exclude_self(struct settings *wanted)
+bool bystander_exclude_self(struct settings *wanted)
 {
 	int size;
 
 	if (*wanted->text[SETTING_TASKS] || !feeds_itself(wanted))
-		return;
+		return false;
 	prctl(PR_SET_NAME, OWN_NAME);
 	for (size = 0; OWN_NAME[size]; size++) {
 		settings_add_line(wanted, SETTING_TASKS, "comm %.*s[!%c]*", size, OWN_NAME,
@@ -47,4 +47,5 @@ void bystander_exclude_self(struct settings *wanted)
 			settings_add_line(wanted, SETTING_TASKS, "comm %.*s", size, OWN_NAME);
 	}
 	settings_add_line(wanted, SETTING_TASKS, "comm %s?*", OWN_NAME);
+	return true;
 }

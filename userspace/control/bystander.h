@@ -5,7 +5,10 @@
 
 #include "control/settings.h"
 
-/* Narrows the tasks of @wanted if need be. Comes before any thread starts. */
-void bystander_exclude_self(struct settings *wanted);
+/*
+ * Narrows the tasks of @wanted if need be. Comes before any thread starts.
+ * Returns whether it did.
+ */
+bool bystander_exclude_self(struct settings *wanted);
 
 #endif /* CONTROL_BYSTANDER_H */

@@ -14,6 +14,7 @@
 #include "uapi/kftrace.h"
 
 #define BATCH_SIZE	(32 * KFT_BLOCK_SIZE)
+#define QUEUE_MOST_KB	(512 * 1024)	/* past it the rings fill, and count what they lose */
 #define BATCHES_LEAST	8
 #define POLL_MS		50
 #define DRAIN_NICE	(-10)
@@ -141,10 +142,12 @@ static void *run(void *data)
 struct drain *drain_start(void)
 {
 	struct drain *drain = xcalloc(1, sizeof(*drain));
+	u64 kb = system_available_kb() / 2;
 
 	pthread_mutex_init(&drain->lock, NULL);
 	pthread_cond_init(&drain->changed, NULL);
-	drain->allowance = system_available_kb() * 1024 / 2 / BATCH_SIZE + BATCHES_LEAST;
+	drain->allowance = (kb < QUEUE_MOST_KB ? kb : QUEUE_MOST_KB) * 1024 / BATCH_SIZE +
+			   BATCHES_LEAST;
 	if (!cpu_files_open(&drain->files, "raw", O_NONBLOCK) &&
 	    !thread_start(&drain->thread, run, drain))
 		return drain;

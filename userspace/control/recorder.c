@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -34,13 +35,18 @@ struct recorder {
 	struct drain *drain;
 	char *functions;
 	char *stats;		/* the latest */
+	bool left_self_out;
 	bool started;		/* tracing has been on, and the command has run */
 };
 
 static atomic_int stop_signal, signal_to_pass;
+static atomic_int stream_fd = -1;	/* the output, while it is open and no file */
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
+	/* Asked twice: whoever reads our output may have stopped, so make writing fail. */
+	if (stop_signal && stream_fd >= 0)
+		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), stream_fd);
 	stop_signal = number;
 	/* A terminal has sent it to the command too. */
 	if (info->si_code != SI_KERNEL)
@@ -89,7 +95,7 @@ static void complete_settings(struct recorder *recorder)
 		settings_add_line(wanted, SETTING_BUFFER_SIZE_KB, "%llu", default_ring_kb());
 	if (recorder->plan->only_command)
 		settings_add_line(wanted, SETTING_TASKS, "pid %d", recorder->child.pid);
-	bystander_exclude_self(wanted);
+	recorder->left_self_out = bystander_exclude_self(wanted);
 }
 
 static int write_header(struct recorder *recorder)
@@ -185,8 +191,11 @@ static int finish(struct recorder *recorder)
 
 static int record(struct recorder *recorder)
 {
-	int err = begin(recorder) ?: stream(recorder) ?: finish(recorder);
+	int err;
 
+	stream_fd = recorder->output.temporary ? -1 : recorder->output.fd;
+	err = begin(recorder) ?: stream(recorder) ?: finish(recorder);
+	stream_fd = -1;
 	progress_clear();
 	if (recorder->drain && drain_close(recorder->drain))
 		err = -1;
@@ -194,8 +203,21 @@ static int record(struct recorder *recorder)
 		err = -1;
 	if (!err)
 		summary_print(&recorder->recording, &recorder->plan->wanted, recorder->functions,
-			      recorder->stats);
+			      recorder->stats, recorder->left_self_out);
 	return err;
+}
+
+/* A flight recorder may be running, or a recorder was killed and left its settings. */
+static int tell_of_earlier_trace(struct recorder *recorder, const struct settings *old)
+{
+	if (!*old->text[SETTING_FILTER])
+		return 0;
+	if (read_stats(recorder))
+		return -1;
+	complain("functions were being traced already: %llu events are discarded, and the settings will be put back"
+		 MORE "to be rid of them afterwards: kftrace reset",
+		 stats_number(recorder->stats, "events"));
+	return 0;
 }
 
 static int record_with_settings(struct recorder *recorder)
@@ -204,7 +226,8 @@ static int record_with_settings(struct recorder *recorder)
 	int err;
 
 	complete_settings(recorder);
-	err = settings_save(&old) ?: settings_apply(&recorder->plan->wanted, CLEAR_RING);
+	err = settings_save(&old) ?: tell_of_earlier_trace(recorder, &old) ?:
+	      settings_apply(&recorder->plan->wanted, CLEAR_RING);
 	if (!err) {
 		err = record(recorder);
 		if (settings_restore(&old))

@@ -125,6 +125,34 @@ static int change(struct settings *now, enum setting which, const char *text)
 /* The module gives up attaching while one of these is pending, even if it is blocked. */
 static const int interrupts[] = { SIGINT, SIGTERM };
 
+/* The module refuses the id of a task that has gone, unless it is marked so. */
+static char *mark_exited(const char *tasks)
+{
+	char *marked = xstrdup("");
+
+	while (*tasks) {
+		int size = (int)strcspn(tasks, "\n");
+		char *end = NULL, *longer;
+		long id = strncmp(tasks + 1, "id ", 3) ? 0 : strtol(tasks + 4, &end, 10);
+		bool gone = id > 0 && end == tasks + size && kill((pid_t)id, 0) && errno == ESRCH;
+
+		longer = xasprintf("%s%.*s%s\n", marked, size, tasks, gone ? " (exited)" : "");
+		free(marked);
+		marked = longer;
+		tasks += size + !!tasks[size];
+	}
+	return marked;
+}
+
+static int put_back(struct settings *now, enum setting which, const char *text)
+{
+	char *current = which == SETTING_TASKS ? mark_exited(text) : xstrdup(text);
+	int err = change(now, which, current);
+
+	free(current);
+	return err;
+}
+
 static int go_back(struct settings *now, const struct settings *saved)
 {
 	struct sigaction ignore = { .sa_handler = SIG_IGN }, actions[ARRAY_SIZE(interrupts)];
@@ -140,7 +168,8 @@ static int go_back(struct settings *now, const struct settings *saved)
 	}
 	pthread_sigmask(SIG_SETMASK, &mask, &before);
 	for (which = 0; which < NR_SETTINGS; which++) {
-		if (!change(now, which, saved->text[which]))
+		/* With a setting missing, the earlier trace would go on as some other. */
+		if ((err && which == SETTING_TRACING_ON) || !put_back(now, which, saved->text[which]))
 			continue;
 		err = complain("%s could not be put back; try: kftrace reset", table[which].file);
 		if (which == SETTING_FILTER)

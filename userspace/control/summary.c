@@ -154,7 +154,7 @@ static void tell_losses(const struct recording *recording, const struct settings
 }
 
 void summary_print(const struct recording *recording, const struct settings *settings,
-		   const char *functions, const char *stats)
+		   const char *functions, const char *stats, bool left_self_out)
 {
 	u64 lost = stats_number(stats, "lost");
 
@@ -162,7 +162,9 @@ void summary_print(const struct recording *recording, const struct settings *set
 		 plural(recording->events), shown(recording->output->path),
 		 (recording->size + 1023) / 1024, lost);
 	tell_uncalled(&recording->census, settings, functions, !lost);
-	if (!recording->events && *settings->text[SETTING_TASKS])
+	if (left_self_out)
+		complain("tasks named kftrace, and their interrupts, were left out: they would trace themselves");
+	else if (!recording->events && *settings->text[SETTING_TASKS])
 		complain("only some tasks were traced, and a driver often works in kernel threads" MORE
 			 "try without -F, -P and --comm");
 	tell_losses(recording, settings, stats);

@@ -8,6 +8,6 @@
 
 /* @functions and @stats are the texts of those files. The recording is finished. */
 void summary_print(const struct recording *recording, const struct settings *settings,
-		   const char *functions, const char *stats);
+		   const char *functions, const char *stats, bool left_self_out);
 
 #endif /* CONTROL_SUMMARY_H */

@@ -9,6 +9,10 @@
 #include "base/bytes.h"
 #include "kmod/decode.h"
 
+/* Files of format 1 were made with these. A change to one needs a new format beside it. */
+_Static_assert(sizeof(struct kft_block) == 96 && KFT_BLOCK_SIZE == 8192 && KFT_ARGS_MAX == 8 &&
+	       KFT_TICK_BITS == 20 && KFT_POSITION_BITS == 12, "the transform of format 1");
+
 enum column {
 	COLUMN_HEADS,
 	COLUMN_CODES,

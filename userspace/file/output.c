@@ -13,9 +13,13 @@ int output_create(struct output *output, const char *path)
 
 	*output = (struct output){ .fd = -1, .path = path };
 	if (!*path || (!stat(path, &existing) && !S_ISREG(existing.st_mode))) {
-		output->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+		/* A pipe that nobody reads must fail rather than wait. */
+		output->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+		if (output->fd >= 0)
+			fcntl(output->fd, F_SETFL, 0);
 	} else {
-		output->temporary = xasprintf("%s.XXXXXX", path);
+		output->target = realpath(path, NULL) ?: xstrdup(path);
+		output->temporary = xasprintf("%s.XXXXXX", output->target);
 		output->fd = mkostemp(output->temporary, O_CLOEXEC);
 	}
 	if (output->fd >= 0)
@@ -24,6 +28,7 @@ int output_create(struct output *output, const char *path)
 		 strerror(errno));
 	free(output->temporary);
 	output->temporary = NULL;
+	output_close(output);
 	return -1;
 }
 
@@ -34,11 +39,11 @@ int output_publish(struct output *output)
 
 	if (!output->temporary)
 		return 0;
-	old = xasprintf("%s.old", output->path);
-	if (rename(output->path, old) && errno != ENOENT) {
+	old = xasprintf("%s.old", output->target);
+	if (rename(output->target, old) && errno != ENOENT) {
 		err = complain("cannot keep the earlier file as %s: %s" MORE
 			       "name another file with -o", shown(old), strerror(errno));
-	} else if (rename(output->temporary, output->path)) {
+	} else if (rename(output->temporary, output->target)) {
 		err = complain("cannot create %s: %s", shown(output->path), strerror(errno));
 	} else {
 		free(output->temporary);
@@ -56,6 +61,8 @@ int output_close(struct output *output)
 		unlink(output->temporary);
 	free(output->temporary);
 	output->temporary = NULL;
+	free(output->target);
+	output->target = NULL;
 	output->fd = -1;
 	if (fd >= 0 && close(fd))
 		return complain("cannot write %s: %s", shown(output->path), strerror(errno));

@@ -6,6 +6,7 @@
 struct output {
 	int fd;
 	const char *path;
+	char *target;		/* @path, or the file that it is a link to */
 	char *temporary;	/* NULL once published, and for a device or a pipe */
 };
 

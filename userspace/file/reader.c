@@ -19,6 +19,7 @@ struct lane {
 	u64 events;		/* handed out, or reported as a gap */
 	u64 events_before;	/* of the chunk in hand */
 	u64 events_in_all;
+	bool may_be_cut;	/* and that is yet to be told */
 	struct bytes contents;
 	struct unpacker unpacker;
 	int held;		/* the size of a block that waits behind a gap */
@@ -100,6 +101,25 @@ static int read_block(struct reader *reader, struct lane *lane)
 	}
 }
 
+/* A gap is told by a block with no records. */
+static int give_gap(struct lane *lane, u16 cause, u64 count, u64 until_ns, const void **block,
+		    size_t *size)
+{
+	lane->gap = (struct kft_block){
+		.magic = KFT_BLOCK_MAGIC,
+		.version = KFT_BLOCK_VERSION,
+		.head_size = sizeof(lane->gap),
+		.used = sizeof(lane->gap),
+		.cpu = lane->cpu,
+		.causes = cause,
+		.lost_end = count,
+		.read_ns = until_ns,
+	};
+	*block = &lane->gap;
+	*size = sizeof(lane->gap);
+	return 1;
+}
+
 static int next_block(struct source *source, unsigned int stream, const void **block, size_t *size)
 {
 	struct reader *reader = (struct reader *)source;
@@ -107,25 +127,17 @@ static int next_block(struct source *source, unsigned int stream, const void **b
 	const struct kft_block *head = &lane->block.head;
 	int got = lane->held ?: read_block(reader, lane);
 	u64 due = got ? lane->events_before : lane->events_in_all;
+	u64 skipped = due > lane->events ? due - lane->events : 0;
+	u64 until_ns = got ? head->read_ns : facts_number(&source->trailer, "end_ns") ?: FOR_EVER;
 
-	/* What the skipped chunks held becomes a gap, told by a block with no records. */
-	if (due > lane->events) {
-		lane->gap = (struct kft_block){
-			.magic = KFT_BLOCK_MAGIC,
-			.version = KFT_BLOCK_VERSION,
-			.head_size = sizeof(lane->gap),
-			.used = sizeof(lane->gap),
-			.cpu = lane->cpu,
-			.causes = GAP_DAMAGED,
-			.lost_end = due - lane->events,
-			.read_ns = got ? head->read_ns :
-				   facts_number(&source->trailer, "end_ns") ?: FOR_EVER,
-		};
+	if (skipped) {
 		lane->events = due;
 		lane->held = got;
-		*block = &lane->gap;
-		*size = sizeof(lane->gap);
-		return 1;
+		return give_gap(lane, GAP_DAMAGED, skipped, until_ns, block, size);
+	}
+	if (!got && lane->may_be_cut) {
+		lane->may_be_cut = false;
+		return give_gap(lane, GAP_CUT, 1, until_ns, block, size);
 	}
 	lane->held = 0;
 	if (got)
@@ -257,6 +269,19 @@ static u64 find_head(const struct reader *reader, u64 offset)
 	return reader->size;
 }
 
+/* CPUs are written out one by one, so any of them may stop well before the file does. */
+static void note_missing_ends(struct reader *reader, bool ended)
+{
+	u64 events = 0;
+	unsigned int i;
+
+	for (i = 0; i < reader->nr_lanes; i++)
+		events += reader->lanes[i]->events_in_all;
+	for (i = 0; i < reader->nr_lanes; i++)
+		reader->lanes[i]->may_be_cut =
+			!ended || events < facts_number(&reader->source.trailer, "events");
+}
+
 /* Loads all but the blocks, and notes where those are. */
 static void scan(struct reader *reader)
 {
@@ -277,6 +302,7 @@ static void scan(struct reader *reader)
 		ended |= head.kind == CHUNK_TRAILER;
 		offset += sizeof(head) + head.stored_size;
 	}
+	note_missing_ends(reader, ended);
 	if (!ended)
 		complain("%s is cut off, or still being written; reading it up to byte %llu",
 			 reader->name, offset);

@@ -9,6 +9,9 @@
 /* Joins the KFT_LOST_* bits of a gap: the events were in a part of the file that is unreadable. */
 #define GAP_DAMAGED	(1U << 14)
 
+/* Likewise: the CPU's last events may be missing from the file. Such a gap's count is 0. */
+#define GAP_CUT		(1U << 13)
+
 /* Starts zeroed, and can be used again and again. It must not move while it holds an event. */
 struct kept_event {
 	struct kft_event event;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/memory.h"
 #include "base/message.h"
+#include "trace/event.h"
 #include "trace/source.h"
 
 struct stream {
@@ -38,8 +39,11 @@ static bool advance(struct source *source, struct stream *stream)
 	for (;;) {
 		int got = stream->in_block ? kft_decode(&stream->decoder, &stream->event) : 0;
 
-		if (got > 0)
+		if (got > 0) {
+			if (stream->event.causes & GAP_CUT)
+				stream->event.count = 0;
 			return true;
+		}
 		if (got < 0) {
 			complain("block %llu of CPU %u is damaged; the rest of it is left out",
 				 stream->decoder.head.seq, stream->decoder.head.cpu);

@@ -103,7 +103,8 @@ static char *put_entry(struct json_view *view, char *at, const struct kft_event 
 
 static char *put_gap(struct json_view *view, char *at, const struct kft_event *event)
 {
-	at = put_decimal(put_string(at, ",\"count\":"), event->count);
+	at = put_string(at, ",\"count\":");
+	at = event->count ? put_decimal(at, event->count) : put_string(at, "null");
 	at = put_time(view, put_string(at, ",\"until_ts\":"), event->until_ns);
 	at = put_causes(put_string(at, ",\"causes\":["), event->causes, "\"", ",");
 	return put_string(at, "]");

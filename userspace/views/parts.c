@@ -6,6 +6,8 @@ static const char *cause_name(unsigned int cause)
 {
 	if (1U << cause == KFT_GAP_OVERWRITTEN)
 		return "overwritten";
+	if (1U << cause == GAP_CUT)
+		return "cut";
 	return 1U << cause == GAP_DAMAGED ? "damaged" : kft_cause_name(cause);
 }
 

@@ -63,7 +63,9 @@ static char *put_text(char *at, const char *kind, const struct kft_event *event)
 static char *put_gap(char *at, const struct kft_event *event)
 {
 	at = put_decimal(put_string(at, "CPU:"), event->cpu);
-	at = put_decimal(put_string(at, " [LOST "), event->count);
+	at = put_string(at, " [LOST");
+	if (event->count)
+		at = put_decimal(put_string(at, " "), event->count);
 	at = put_causes(put_string(at, " EVENTS] ("), event->causes, "", ", ");
 	return put_string(at, ")");
 }

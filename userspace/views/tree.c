@@ -201,13 +201,17 @@ static void tell_gaps(struct tree_view *view, struct track *track, struct call *
 {
 	struct track_state *state = track_state(track);
 
-	if (state->gaps == view->calls.gaps)
+	/* A gap is announced where it starts, so a tree can begin in the middle of one. */
+	if (state->gaps == view->calls.gaps ||
+	    (!inside && view->calls.gap_until_ns > view->calls.now_ns))
 		return;
 	if (inside && !call_state(inside)->selected && !call_state(inside)->opened)
 		return;
+	if (inside && view->lines.text.options->selection.by_duration &&
+	    !call_state(inside)->opened)
+		return;
 	state->gaps = view->calls.gaps;
-	if (!inside || (view->lines.text.options->selection.by_duration &&
-			!call_state(inside)->opened))
+	if (!inside)
 		return;
 	open_path(view, track, inside);
 	end_run(view, track);
@@ -295,6 +299,7 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		tree_write_close(&view->lines, track, &call->entry.event, how, exit);
 	} else if (call_state(call)->selected && is_slow_enough(view, call, how, exit)) {
 		open_path(view, track, call->parent);
+		tell_gaps(view, track, call->parent);
 		add_leaf(view, track, &call->entry.event, how, exit);
 	} else {
 		return;
