@@ -3,10 +3,10 @@
 
 O ?= .
 CFLAGS ?= -O2 -g
-LIBS := -lzstd -pthread
+LIBS := -ldw -lelf -lbpf -lzstd -pthread
 
 # Lowest first. A layer includes headers only of itself and of those before it.
-LAYERS := base symbols trace file calls control views commands
+LAYERS := base symbols types trace file calls control views commands
 
 SHARED := $(addprefix kmod/,decode.c escape.c pattern.c refusal.c)
 SOURCES := $(wildcard $(LAYERS:=/*.c))

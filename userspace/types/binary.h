@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The ELF file of the kernel or of a module: finding it, unpacking it, checking its build. */
+#ifndef TYPES_BINARY_H
+#define TYPES_BINARY_H
+
+#include <elfutils/libdwfl.h>
+
+#include "types/catalog.h"
+
+struct binary {
+	const char *path;
+	const char *image;	/* the module's name, or KFT_KERNEL_NAME */
+	const char *build_id;	/* hexadecimal; NULL if it has none */
+	enum architecture architecture;
+	Dwfl_Module *module;	/* laid out at addresses of its own, with relocations applied */
+	Dwarf *dwarf;		/* NULL if it has none */
+	Dwarf_Addr bias;	/* of @dwarf */
+};
+
+/* Opens a file, which may be packed with xz, zstd or gzip. Returns NULL after a message. */
+struct binary *binary_open(const char *path);
+void binary_close(struct binary *binary);
+
+/* Where in @binary function number @nth of that name begins. Returns false if nowhere. */
+bool binary_function(struct binary *binary, const char *symbol, unsigned int nth,
+		     Dwarf_Addr *address);
+
+/* As catalog_unit(): the best file for @image, which may lack DWARF; or NULL. The catalog's. */
+struct binary *catalog_binary(struct catalog *catalog, const char *image, const char *build_id);
+
+#endif /* TYPES_BINARY_H */

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finds the types of this machine's kernel and modules, in DWARF or else BTF. */
+#ifndef TYPES_CATALOG_H
+#define TYPES_CATALOG_H
+
+#include "types/type.h"
+
+struct catalog;
+
+/* What is known of one build of the kernel or of a module. It belongs to its catalog. */
+struct unit;
+
+/* Looks in @paths (files or directories) before the usual places. Reads nothing yet. */
+struct catalog *catalog_new(const char *const *paths, size_t nr_paths);
+void catalog_free(struct catalog *catalog);
+
+/*
+ * @image is a module, loaded or not, or KFT_KERNEL_NAME. @build_id is hexadecimal,
+ * or NULL for that of the loaded one, if any. Files of another build are refused
+ * with a message. Returns NULL if there are no types. The answer is cached.
+ */
+struct unit *catalog_unit(struct catalog *catalog, const char *image, const char *build_id);
+
+/* Whether a file that the user named was refused. */
+bool catalog_refused(const struct catalog *catalog);
+
+/*
+ * The prototype of the function whose symbol is exactly @symbol, a clone's suffix
+ * and all. It is number @nth, by address, of the @count that have that name in
+ * the image. Returns NULL rather than one that may be another's.
+ */
+const struct prototype *unit_prototype(struct unit *unit, const char *symbol, unsigned int nth,
+				       unsigned int count);
+
+/* @name is a typedef or base type, or "struct x", "union x" or "enum x". NULL if unknown. */
+const struct type *unit_type(struct unit *unit, const char *name);
+const struct type *unit_variable(struct unit *unit, const char *name);
+
+/* The definition of a TYPE_OPAQUE, if the unit or the kernel has one; else @type. */
+const struct type *unit_complete(struct unit *unit, const struct type *type);
+
+#endif /* TYPES_CATALOG_H */

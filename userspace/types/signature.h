@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * How the values of one function are recorded and put together again: the
+ * calling convention, applied to a prototype.
+ */
+#ifndef TYPES_SIGNATURE_H
+#define TYPES_SIGNATURE_H
+
+#include "types/catalog.h"
+
+/* Some bytes of a value, taken from the low end of their source. */
+struct piece {
+	enum {
+		PIECE_ARGUMENT,		/* the event's argument register @number, from 0 */
+		PIECE_RETVAL,		/* the exit's return register */
+		PIECE_FETCHED,		/* the event's fetched value called @name */
+		PIECE_CONSTANT,		/* @number itself */
+	} source;
+	u64 number;
+	const char *name;
+	u32 offset, size;	/* in the value. Bytes that no piece covers are unknown. */
+};
+
+/* A parameter or a result. */
+struct slot {
+	const char *name;
+	const struct type *type;
+	const struct piece *pieces;
+	unsigned int nr_pieces;
+	const char *string;	/* the fetched value with the text that it points to, or NULL */
+};
+
+struct signature {
+	const struct slot *parameters;
+	unsigned int nr_parameters;
+	struct slot result;	/* its type is NULL if unknown */
+	bool variadic;		/* the registers from @nr_registers on may hold more arguments */
+	unsigned int nr_registers;	/* of the argument registers, how many it uses */
+};
+
+/* Returns NULL if the arguments cannot be placed for certain. */
+struct signature *signature_new(const struct prototype *prototype, enum architecture architecture);
+void signature_free(struct signature *signature);
+
+/*
+ * The value of an --arg or --out expression is fetched under the expression's own
+ * text. This is the type to show its bytes as (for a bit-field, already shifted
+ * down and widened to that type), or NULL if @text is no expression of @prototype.
+ * A value whose layout says "string" or "ustring" is shown as one, whatever this is.
+ */
+const struct type *expression_type(struct unit *unit, const struct prototype *prototype,
+				   const char *text);
+
+#endif /* TYPES_SIGNATURE_H */

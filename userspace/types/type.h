@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* C types and prototypes, the same whether they came from BTF, DWARF or a recording. */
+#ifndef TYPES_TYPE_H
+#define TYPES_TYPE_H
+
+#include "kmod/portable.h"
+
+enum type_kind {
+	TYPE_VOID,
+	TYPE_INTEGER,
+	TYPE_BOOL,
+	TYPE_FLOAT,
+	TYPE_ENUM,
+	TYPE_POINTER,
+	TYPE_ARRAY,
+	TYPE_STRUCT,
+	TYPE_UNION,
+	TYPE_FUNCTION,		/* only ever pointed to */
+	TYPE_TYPEDEF,
+	TYPE_CONST,		/* other qualifiers are dropped */
+	TYPE_OPAQUE,		/* declared, but not defined */
+};
+
+struct member {
+	const char *name;	/* NULL if anonymous */
+	const struct type *type;
+	u64 bit_offset;
+	u32 bit_size;		/* 0 unless it is a bit-field */
+};
+
+struct enumerator {
+	const char *name;
+	u64 value;		/* sign-extended if the enum is signed */
+};
+
+/* Types belong to whatever made them, and last as long as it does. */
+struct type {
+	enum type_kind kind;
+	const char *name;	/* without "struct"; NULL if it has none */
+	u64 size;		/* for every kind that has one, typedefs included */
+	u32 align;		/* as the calling convention sees it */
+	bool is_signed;
+	bool is_char;
+	bool is_user;		/* a pointer that is known to be __user */
+	u64 count;		/* of elements, members or enumerators */
+	const struct member *members;
+	const struct enumerator *enumerators;
+	/*
+	 * Of a typedef, const, array or pointer. A pointer's may be left for
+	 * @load to make, or one prototype would pull in the whole kernel.
+	 */
+	const struct type *target;
+	const struct type *(*load)(const struct type *pointer);
+};
+
+static inline const struct type *type_target(const struct type *type)
+{
+	return type->target || !type->load ? type->target : type->load(type);
+}
+
+/* @type without its typedefs and qualifiers. */
+static inline const struct type *type_plain(const struct type *type)
+{
+	while (type->kind == TYPE_TYPEDEF || type->kind == TYPE_CONST)
+		type = type->target;
+	return type;
+}
+
+enum architecture {
+	ARCH_X86_64,
+	ARCH_ARM64,
+};
+
+/* Where DWARF says that part of a parameter is at the function's first instruction. */
+struct location {
+	enum {
+		LOCATION_REGISTER,	/* @number is DWARF's */
+		LOCATION_STACK,		/* @number is the byte offset from the CFA */
+		LOCATION_CONSTANT,	/* @number is the value */
+	} kind;
+	u64 number;
+	u32 offset, size;	/* of the part, in the parameter */
+};
+
+struct parameter {
+	const char *name;	/* NULL if it has none */
+	const struct type *type;
+	/* Only in a clone, where a parameter without any was not passed or cannot be found. */
+	const struct location *locations;
+	unsigned int nr_locations;
+};
+
+struct prototype {
+	const char *name;
+	const struct type *result;	/* NULL if unknown, as in a clone that may have lost it */
+	const struct parameter *parameters;
+	unsigned int nr_parameters;
+	bool variadic;
+	bool is_clone;		/* the calling convention does not apply */
+};
+
+/* These return C text, such as "const char *name", for the caller to free. @name may be NULL. */
+char *type_declaration(const struct type *type, const char *name);
+char *prototype_declaration(const struct prototype *prototype);
+
+#endif /* TYPES_TYPE_H */
