@@ -19,6 +19,11 @@ struct piece {
 	u64 number;
 	const char *name;
 	u32 offset, size;	/* in the value. Bytes that no piece covers are unknown. */
+
+	/* For compiling rules; a recording need not keep these. */
+	const char *fetch;	/* where it is, in the syntax of the module's settings */
+	bool in_memory;		/* @fetch names memory, of any size, and not a word */
+	int stack_word;		/* if that memory is on the stack, its first $stackN; else -1 */
 };
 
 /* A parameter or a result. */

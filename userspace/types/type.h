@@ -66,6 +66,13 @@ static inline const struct type *type_plain(const struct type *type)
 	return type;
 }
 
+/* Whether @type is "char", which holds text, unlike u8 or s8. */
+static inline bool type_is_plain_char(const struct type *type)
+{
+	type = type_plain(type);
+	return type->kind == TYPE_INTEGER && type->name && !strcmp(type->name, "char");
+}
+
 enum architecture {
 	ARCH_X86_64,
 	ARCH_ARM64,

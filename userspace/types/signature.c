@@ -1,0 +1,389 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The System V x86-64 and AAPCS64 calling conventions, for code without floating point. */
+#include "base/memory.h"
+#include "types/signature.h"
+
+#define WORD		8
+#define PAIR		16
+#define NESTING_MAX	32
+#define SIZE_MAX_KNOWN	(1 << 20)
+#define RESULT_NAME	"$retval"
+
+static const struct convention {
+	unsigned int nr_registers;
+	u8 dwarf_registers[8];
+	unsigned int first_stack_word;	/* at the CFA */
+	const char *second_result;
+} conventions[] = {
+	[ARCH_X86_64]	= { 6, { 5, 4, 1, 2, 8, 9 }, 1, "%dx" },
+	[ARCH_ARM64]	= { 8, { 0, 1, 2, 3, 4, 5, 6, 7 }, 0, "%x1" },
+};
+
+struct placer {
+	enum architecture architecture;
+	const struct convention *convention;
+	unsigned int next_register;
+	unsigned int next_word;		/* of the stack, from the CFA */
+	unsigned int nr_registers;
+};
+
+enum passing { UNCERTAIN, IN_NOTHING, IN_REGISTERS, IN_MEMORY };
+
+/* What the scalars inside a value say about it. */
+struct survey {
+	bool uncertain;
+	bool misaligned;
+	bool misaligned_later;	/* only past an array's first element, where compilers differ */
+	bool used[PAIR / WORD];
+};
+
+static void survey_bits(struct survey *survey, u64 first, u64 count)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(survey->used); i++)
+		survey->used[i] |= first < 64 * (i + 1) && first + count > 64 * i;
+}
+
+static void survey_type(struct survey *survey, const struct type *type, u64 offset, bool later,
+			unsigned int depth)
+{
+	u64 i;
+
+	type = type_plain(type);
+	if (depth > NESTING_MAX)
+		survey->uncertain = true;
+	if (survey->uncertain)
+		return;
+	switch (type->kind) {
+	case TYPE_INTEGER:
+	case TYPE_BOOL:
+	case TYPE_ENUM:
+	case TYPE_POINTER:
+		if (!type->size || type->size > PAIR)
+			survey->uncertain = true;
+		else if (offset % type->size)
+			*(later ? &survey->misaligned_later : &survey->misaligned) = true;
+		survey_bits(survey, 8 * offset, 8 * type->size);
+		break;
+	case TYPE_ARRAY:
+		for (i = 0; i < type->count && i < PAIR; i++)
+			survey_type(survey, type->target, offset + i * type->target->size,
+				    later || i, depth + 1);
+		break;
+	case TYPE_STRUCT:
+	case TYPE_UNION:
+		for (i = 0; i < type->count; i++) {
+			const struct member *member = &type->members[i];
+
+			if (member->bit_size)
+				survey_bits(survey, 8 * offset + member->bit_offset,
+					    member->bit_size);
+			else
+				survey_type(survey, member->type, offset + member->bit_offset / 8,
+					    later, depth + 1);
+		}
+		break;
+	default:
+		survey->uncertain = true;
+	}
+}
+
+static enum passing classify(const struct placer *placer, const struct type *type)
+{
+	struct survey survey = { 0 };
+
+	if (type->kind == TYPE_ARRAY || type->size > SIZE_MAX_KNOWN)
+		return UNCERTAIN;
+	/* No floating-point registers hold more than this. */
+	if (type->size > 4 * PAIR)
+		return IN_MEMORY;
+	survey_type(&survey, type, 0, false, 0);
+	if (survey.uncertain)
+		return UNCERTAIN;
+	if (!type->size)
+		return IN_NOTHING;
+	if (type->size > PAIR)
+		return IN_MEMORY;
+	if (placer->architecture == ARCH_ARM64)
+		return IN_REGISTERS;
+	if (survey.misaligned)
+		return IN_MEMORY;
+	/* A word of padding takes no register, but one of unnamed bit-fields, unseen here, does. */
+	if (survey.misaligned_later || !survey.used[0] || (type->size > WORD && !survey.used[1]))
+		return UNCERTAIN;
+	return IN_REGISTERS;
+}
+
+static unsigned int words(u64 size)
+{
+	return (unsigned int)((size + WORD - 1) / WORD);
+}
+
+/* Takes over @fetch. */
+static struct piece *add_piece(struct slot *slot, int source, u64 offset, u64 size, char *fetch)
+{
+	struct piece *pieces = grow((void *)slot->pieces, slot->nr_pieces, sizeof(*pieces));
+	struct piece *piece = &pieces[slot->nr_pieces];
+
+	*piece = (struct piece){
+		.source = source,
+		.offset = (u32)offset,
+		.size = (u32)size,
+		.fetch = fetch,
+		.stack_word = -1,
+	};
+	if (source == PIECE_FETCHED && size == slot->type->size)
+		piece->name = xstrdup(slot->name);
+	else if (source == PIECE_FETCHED)
+		piece->name = xasprintf("%s.%u", slot->name, slot->nr_pieces);
+	slot->pieces = pieces;
+	slot->nr_pieces++;
+	return piece;
+}
+
+static void add_register(struct placer *placer, struct slot *slot, unsigned int number, u64 offset,
+			 u64 size)
+{
+	char *fetch = xasprintf("$arg%u", number + 1);
+
+	add_piece(slot, PIECE_ARGUMENT, offset, size < WORD ? size : WORD, fetch)->number = number;
+	if (placer->nr_registers <= number)
+		placer->nr_registers = number + 1;
+}
+
+static void add_stack(const struct placer *placer, struct slot *slot, unsigned int word, u64 offset,
+		      u64 size)
+{
+	struct piece *piece;
+
+	word += placer->convention->first_stack_word;
+	if (size <= WORD && !(size & (size - 1))) {
+		add_piece(slot, PIECE_FETCHED, offset, size, xasprintf("$stack%u", word));
+		return;
+	}
+	piece = add_piece(slot, PIECE_FETCHED, offset, size, xasprintf("+%u($stack)", word * WORD));
+	piece->in_memory = true;
+	piece->stack_word = (int)word;
+}
+
+/* Takes over @fetch. */
+static void add_memory(struct slot *slot, char *fetch)
+{
+	add_piece(slot, PIECE_FETCHED, 0, slot->type->size, fetch)->in_memory = true;
+}
+
+static void place_on_stack(struct placer *placer, struct slot *slot, unsigned int align)
+{
+	unsigned int step = words(align) ?: 1;
+
+	placer->next_word = (placer->next_word + step - 1) / step * step;
+	add_stack(placer, slot, placer->next_word, 0, slot->type->size);
+	placer->next_word += words(slot->type->size);
+}
+
+static bool place_in_registers(struct placer *placer, struct slot *slot)
+{
+	u64 size = slot->type->size, offset;
+
+	if (placer->next_register + words(size) > placer->convention->nr_registers)
+		return false;
+	for (offset = 0; offset < size; offset += WORD)
+		add_register(placer, slot, placer->next_register++, offset, size - offset);
+	return true;
+}
+
+static bool place_x86_64(struct placer *placer, struct slot *slot, enum passing passing)
+{
+	/* What does not fit leaves the remaining registers to later parameters. */
+	if (passing == IN_MEMORY || !place_in_registers(placer, slot))
+		place_on_stack(placer, slot, type_plain(slot->type)->align);
+	return true;
+}
+
+/* AAPCS64 goes by the alignment of a struct's members, and not by an attribute on the whole. */
+static bool alignment_is_natural(const struct type *type)
+{
+	u64 i;
+
+	if (type->kind != TYPE_STRUCT && type->kind != TYPE_UNION)
+		return true;
+	for (i = 0; i < type->count; i++) {
+		if (type_plain(type->members[i].type)->align >= PAIR)
+			return true;
+	}
+	return false;
+}
+
+static bool place_arm64(struct placer *placer, struct slot *slot, enum passing passing)
+{
+	const struct type *type = type_plain(slot->type);
+	unsigned int most = placer->convention->nr_registers;
+
+	if (passing == IN_MEMORY && placer->next_register < most) {
+		add_memory(slot, xasprintf("+0($arg%u)", ++placer->next_register));
+		placer->nr_registers = placer->next_register;
+		return true;
+	}
+	if (passing == IN_MEMORY) {
+		add_memory(slot, xasprintf("+0($stack%u)", placer->next_word++));
+		return true;
+	}
+	if (type->align >= PAIR) {
+		bool odd = placer->next_register + 1 < most ? placer->next_register % 2 :
+							      placer->next_word % 2;
+
+		if (odd && !alignment_is_natural(type))
+			return false;
+		placer->next_register += placer->next_register % 2;
+	}
+	if (!place_in_registers(placer, slot)) {
+		placer->next_register = most;
+		place_on_stack(placer, slot, type->align >= PAIR ? PAIR : WORD);
+	}
+	return true;
+}
+
+static bool place_parameter(struct placer *placer, struct slot *slot)
+{
+	enum passing passing = classify(placer, type_plain(slot->type));
+
+	if (passing == UNCERTAIN || passing == IN_NOTHING)
+		return passing == IN_NOTHING;
+	return placer->architecture == ARCH_ARM64 ? place_arm64(placer, slot, passing) :
+						    place_x86_64(placer, slot, passing);
+}
+
+static void place_location(struct placer *placer, struct slot *slot, const struct location *at)
+{
+	unsigned int i;
+
+	if (!at->size || (u64)at->offset + at->size > slot->type->size)
+		return;
+	if (at->kind == LOCATION_STACK) {
+		if (at->number < SIZE_MAX_KNOWN && !(at->number % WORD))
+			add_stack(placer, slot, (unsigned int)at->number / WORD, at->offset, at->size);
+		return;
+	}
+	if (at->size > WORD)
+		return;
+	if (at->kind == LOCATION_CONSTANT) {
+		add_piece(slot, PIECE_CONSTANT, at->offset, at->size,
+			  xasprintf("\\0x%llx", at->number))->number = at->number;
+		return;
+	}
+	for (i = 0; i < placer->convention->nr_registers; i++) {
+		if (placer->convention->dwarf_registers[i] == at->number)
+			add_register(placer, slot, i, at->offset, at->size);
+	}
+}
+
+static bool place_result(struct placer *placer, struct slot *slot, bool is_clone)
+{
+	enum passing passing;
+	u64 size;
+
+	if (!slot->type)
+		return is_clone;
+	if (type_plain(slot->type)->kind == TYPE_VOID)
+		return true;
+	size = slot->type->size;
+	passing = classify(placer, type_plain(slot->type));
+	if (is_clone && (passing == UNCERTAIN || passing == IN_MEMORY)) {
+		slot->type = NULL;
+		return true;
+	}
+	if (passing == IN_MEMORY) {
+		add_memory(slot, xstrdup("+0($result)"));
+		if (placer->architecture == ARCH_X86_64)
+			placer->nr_registers = ++placer->next_register;
+	} else if (passing == IN_REGISTERS) {
+		add_piece(slot, PIECE_RETVAL, 0, size < WORD ? size : WORD, xstrdup("$retval"));
+		if (size > WORD)
+			add_piece(slot, PIECE_FETCHED, WORD, size - WORD,
+				  xstrdup(placer->convention->second_result));
+	}
+	return passing != UNCERTAIN;
+}
+
+static bool is_text(const struct type *type)
+{
+	bool constant = false;
+
+	type = type_plain(type);
+	if (type->kind != TYPE_POINTER)
+		return false;
+	for (type = type_target(type); type; type = type->target) {
+		if (type->kind != TYPE_CONST && type->kind != TYPE_TYPEDEF)
+			return constant && type_is_plain_char(type);
+		constant |= type->kind == TYPE_CONST;
+	}
+	return false;
+}
+
+static void add_string(struct slot *slot)
+{
+	if (slot->nr_pieces == 1 && slot->pieces->size == WORD && is_text(slot->type))
+		slot->string = xasprintf("%s%s", slot->name, slot->pieces->name ? ".text" : "");
+}
+
+struct signature *signature_new(const struct prototype *prototype, enum architecture architecture)
+{
+	struct placer placer = { architecture, &conventions[architecture], 0, 0, 0 };
+	struct slot *slots = xcalloc(prototype->nr_parameters, sizeof(*slots));
+	struct signature *signature = xcalloc(1, sizeof(*signature));
+	bool certain, found = !prototype->is_clone;
+	unsigned int i, j;
+
+	signature->parameters = slots;
+	signature->variadic = prototype->variadic;
+	signature->result = (struct slot){ .name = RESULT_NAME, .type = prototype->result };
+	certain = place_result(&placer, &signature->result, prototype->is_clone);
+	add_string(&signature->result);
+
+	for (i = 0; i < prototype->nr_parameters && certain; i++) {
+		const struct parameter *parameter = &prototype->parameters[i];
+		struct slot *slot = &slots[signature->nr_parameters++];
+
+		slot->name = parameter->name ? xstrdup(parameter->name) : xasprintf("arg%u", i + 1);
+		slot->type = parameter->type;
+		if (!prototype->is_clone)
+			certain = place_parameter(&placer, slot);
+		for (j = 0; prototype->is_clone && j < parameter->nr_locations; j++)
+			place_location(&placer, slot, &parameter->locations[j]);
+		found |= slot->nr_pieces > 0;
+		add_string(slot);
+	}
+	signature->nr_registers = placer.nr_registers;
+	if (certain && (found || !prototype->nr_parameters))
+		return signature;
+	signature_free(signature);
+	return NULL;
+}
+
+static void free_slot(const struct slot *slot)
+{
+	unsigned int i;
+
+	for (i = 0; i < slot->nr_pieces; i++) {
+		free((void *)slot->pieces[i].name);
+		free((void *)slot->pieces[i].fetch);
+	}
+	free((void *)slot->pieces);
+	free((void *)slot->string);
+}
+
+void signature_free(struct signature *signature)
+{
+	unsigned int i;
+
+	if (!signature)
+		return;
+	for (i = 0; i < signature->nr_parameters; i++) {
+		free_slot(&signature->parameters[i]);
+		free((void *)signature->parameters[i].name);
+	}
+	free_slot(&signature->result);
+	free((void *)signature->parameters);
+	free(signature);
+}
