@@ -44,10 +44,31 @@ build_kmod() {
 	build_modules "${options[@]}"
 }
 
+# An unchanged source keeps its date, so that it is not compiled again.
+generate_prototypes() {
+	need python3
+	python3 "$SELFTESTS/fixtures/prototypes.py" "${KFTRACE_SEED:-1}" prototypes.new \
+		"$STAGE/modules/prototypes.json"
+	cmp -s prototypes.new prototypes.c || mv prototypes.new prototypes.c
+}
+
+# The other forms in which types come: packed, and as BTF with no DWARF.
+stage_debug_info() {
+	need xz-utils zstd pahole
+	mkdir "$STAGE"/modules/{xz,zstd,btf}
+	xz -0 <typed.ko >"$STAGE/modules/xz/typed.ko.xz"
+	zstd -q <typed.ko >"$STAGE/modules/zstd/typed.ko.zst"
+	pahole --btf_encode_detached=prototypes.btf prototypes.ko
+	"${CROSS}objcopy" --strip-debug --remove-section=.BTF --add-section .BTF=prototypes.btf \
+		prototypes.ko "$STAGE/modules/btf/prototypes.ko"
+}
+
 build_fixtures() {
 	[[ -f $SELFTESTS/fixtures/Kbuild ]] || return 0
 	link_sources "$SELFTESTS/fixtures" .
+	generate_prototypes
 	build_modules KCFLAGS=-g
+	stage_debug_info
 }
 
 build_programs() {
