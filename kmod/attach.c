@@ -231,6 +231,7 @@ static void free_config(void)
 
 	for (list = 0; list < KFT_LISTS; list++)
 		kft_rules_free(kft_config.lists[list]);
+	kft_recipes_exit();
 	kft_symbols_exit();
 	kft_images_exit();
 }

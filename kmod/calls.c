@@ -57,6 +57,17 @@ static __always_inline void release_level(struct kft_cpu *cpu, u8 levels)
 	WRITE_ONCE(cpu->levels, levels);
 }
 
+/* Decides the site's condition, if it has one. */
+static __always_inline bool is_chosen(struct visit *visit)
+{
+	const struct kft_recipe *recipe = visit->site->recipe;
+
+	if (likely(!recipe || !recipe->settings.nr_tests))
+		return true;
+	visit->writer.state |= KFT_STATE_CHOSEN;
+	return kft_capture_condition(&visit->writer, &recipe->settings, visit->call);
+}
+
 /* Returns the new scope of an outermost call, or -1 if it is not to be recorded. */
 static __always_inline int open_scope(const struct visit *visit, unsigned int level)
 {
@@ -149,6 +160,11 @@ static __always_inline bool record_in_scope(const struct visit *visit, int numbe
 	pending->position = kft_position(kft_call_place(call));
 	pending->recorded = visit->sites->graph;
 	pending->scope = number;
+	pending->fetches = kft_site_fetches_at_return(visit->site);
+	if (unlikely(pending->fetches)) {
+		pending->recipe = visit->site->recipe;
+		kft_fetch_save(&visit->writer, &pending->recipe->settings, call, &pending->saved);
+	}
 	return true;
 }
 
@@ -171,15 +187,16 @@ static __always_inline bool scoped_call(struct visit *visit)
 	levels = hold_level(cpu, level);
 	number = kft_scope_of(visit->call, level);
 	first = number < 0 || !is_under_root(visit->sites, &kft_scopes.slots[number]);
-	if (first) {
-		if (visit->sites->rooted && !(visit->site->flags & KFT_SITE_ROOT))
-			number = -1;
-		else if (number < 0)
-			number = open_scope(visit, level);
-	} else if (unlikely(limit) && kft_scopes.slots[number].depth >= limit &&
-		   visit->sites->graph) {
+	if (first ? visit->sites->rooted && !(visit->site->flags & KFT_SITE_ROOT) :
+	    unlikely(limit) && kft_scopes.slots[number].depth >= limit && visit->sites->graph)
 		number = -1;
-	}
+	else if (!is_chosen(visit))
+		number = -1;
+	else if (number < 0)
+		number = open_scope(visit, level);
+	/* No event is recorded under a root that was not chosen, so this one is as good as sure. */
+	if (first && visit->sites->rooted)
+		visit->writer.state = (visit->writer.state & ~KFT_STATE_CHOSEN) | KFT_STATE_OUTERMOST;
 	if (number >= 0)
 		wanted = record_in_scope(visit, number, level, first);
 	release_level(cpu, levels);
@@ -220,7 +237,7 @@ static __always_inline bool any_call(struct kft_hook *hook, unsigned long ip, st
 		kft_hook_count_missed(hook, visit.writer.cpu);
 	if (hook || visit.site->flags & KFT_SITE_SCOPED)
 		wanted = scoped_call(&visit);
-	else
+	else if (is_chosen(&visit))
 		flat_call(&visit);
 	kft_leave(&visit.writer);
 	return wanted;

@@ -3,6 +3,7 @@
 #ifndef KFT_CALLS_H
 #define KFT_CALLS_H
 
+#include "fetch.h"
 #include "returns.h"
 
 /* What a call leaves with the return hook. */
@@ -13,8 +14,22 @@ struct kft_return {
 	u32 nesting;		/* as in the record */
 	u16 position;
 	bool recorded;		/* the graph is on: its EXIT is wanted */
+	bool fetches;		/* the rest is there; most hooks have no room for it */
 	s32 scope;
+
+	const struct kft_recipe *recipe;
+	struct kft_saved saved;
 };
+
+static inline bool kft_site_fetches_at_return(const struct kft_site *site)
+{
+	return site->recipe && site->recipe->settings.nr_return;
+}
+
+static inline size_t kft_return_size(const struct kft_hook *hook)
+{
+	return hook->fetches ? sizeof(struct kft_return) : offsetof(struct kft_return, recipe);
+}
 
 /*
  * All three run with preemption off; @state is the traced code's.

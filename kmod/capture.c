@@ -10,8 +10,10 @@ static __always_inline u64 store_entry(const struct kft_writer *writer,
 	struct kft_stack *stack = &kft_scratch(writer)->stack;
 	unsigned int nr_args = READ_ONCE(site->nr_args);
 	struct kft_slot slot;
-	u32 size, *at;
+	u32 size, values = 0, *at;
 
+	if (unlikely(site->recipe) && site->recipe->settings.nr_entry)
+		values = kft_fetch_values(writer, site->recipe, call, NULL);
 	if (unlikely(kft_is_trampoline(call->caller)))
 		call->caller = kft_unwind_caller(writer->cpu, call, stack);
 	size = 8 + kft_address_size(site->func) + kft_address_size(call->caller) +
@@ -25,9 +27,9 @@ static __always_inline u64 store_entry(const struct kft_writer *writer,
 		} else {
 			kft_unwind(writer->cpu, call, stack);
 		}
-		if (!kft_reserve_with_stack(writer, size, stack, &slot))
+		if (!kft_reserve_with_stack(writer, size + values, stack, &slot))
 			return slot.ticks;
-	} else if (!kft_reserve(writer, size, &slot)) {
+	} else if (!kft_reserve(writer, size + values, &slot)) {
 		return slot.ticks;
 	}
 
@@ -39,7 +41,9 @@ static __always_inline u64 store_entry(const struct kft_writer *writer,
 	at = kft_put_address(at, call->caller);
 	if (nesting != KFT_FLAT)
 		*at++ = nesting;
-	kft_put_args(at, call, nr_args);
+	at = kft_put_args(at, call, nr_args);
+	if (unlikely(values))
+		memcpy(at, kft_scratch(writer)->values, values);
 	return slot.ticks;
 }
 
@@ -60,13 +64,46 @@ bool kft_capture_entry(const struct kft_writer *writer, const struct kft_site *s
 	return shed != KFT_SHED_EVENT;
 }
 
+bool kft_capture_condition(const struct kft_writer *writer, const struct kft_settings *settings,
+			   const struct kft_call *call)
+{
+	bool holds = false;
+	u64 start;
+
+	if (likely(!(writer->state & KFT_STATE_INTERRUPT)))
+		return kft_condition_holds(writer, settings, call);
+	if (kft_shed_begin(writer->cpu, &start) == KFT_SHED_EVENT)
+		kft_lose(writer->cpu, KFT_LOST_SHED, 1);
+	else
+		holds = kft_condition_holds(writer, settings, call);
+	kft_shed_charge(writer->cpu, start);
+	return holds;
+}
+
+static noinline u32 fetch_at_return(const struct kft_writer *writer,
+				    const struct kft_return *pending, const unsigned long *regs)
+{
+	struct kft_call call = { .regs = regs };
+	u64 start = 0;
+	u32 size;
+
+	/* Only entries are shed, but they pay for this too. */
+	if (writer->state & KFT_STATE_INTERRUPT)
+		kft_shed_begin(writer->cpu, &start);
+	size = kft_fetch_values(writer, pending->recipe, &call, &pending->saved);
+	if (start)
+		kft_shed_charge(writer->cpu, start);
+	return size;
+}
+
 void kft_capture_exit(const struct kft_writer *writer, const struct kft_return *pending,
 		      const unsigned long *regs)
 {
 	u32 size = 28 + kft_address_size(pending->func), *at;
+	u32 values = unlikely(pending->fetches) ? fetch_at_return(writer, pending, regs) : 0;
 	struct kft_slot slot;
 
-	if (!kft_reserve(writer, size, &slot))
+	if (!kft_reserve(writer, size + values, &slot))
 		return;
 	/* Counters that are a few ticks apart must not make a quick migration look endless. */
 	if (unlikely((s64)(slot.ticks - pending->ticks) < 0))
@@ -77,5 +114,7 @@ void kft_capture_exit(const struct kft_writer *writer, const struct kft_return *
 	at = kft_put_address(at, pending->func);
 	*at++ = pending->nesting;
 	at = kft_put64(at, slot.ticks - pending->ticks);
-	kft_put64(at, regs[KFT_RETURN_REG]);
+	at = kft_put64(at, regs[KFT_RETURN_REG]);
+	if (unlikely(values))
+		memcpy(at, kft_scratch(writer)->values, values);
 }

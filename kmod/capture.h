@@ -37,6 +37,10 @@ static __always_inline u32 *kft_put_args(u32 *at, const struct kft_call *call, u
 	return at + 2 * count;
 }
 
+/* As kft_condition_holds(), within the budget for interrupts. */
+bool kft_capture_condition(const struct kft_writer *writer, const struct kft_settings *settings,
+			   const struct kft_call *call);
+
 /* In place of a nesting word, for an event outside any graph. */
 #define KFT_FLAT	0
 

@@ -23,6 +23,7 @@
 
 struct kft_scratch {
 	struct kft_stack stack;
+	u32 values[KFT_RECORD_MAX / 4];
 };
 
 /* What is too large for the per-CPU area. */
@@ -76,6 +77,7 @@ enum kft_detour {
 
 struct kft_live {
 	unsigned long detours;
+	u16 epoch;
 	u16 max_depth;		/* 0 for none */
 };
 

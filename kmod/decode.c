@@ -173,6 +173,7 @@ static int read_context(struct kft_decoder *decoder, const struct kft_record *re
 	switch (record->type) {
 	case KFT_REC_CLOCK:
 		set_clock(decoder, body);
+		decoder->epoch = record->aux;
 		break;
 	case KFT_REC_TASK:
 		decoder->tid = take32(body);
@@ -196,6 +197,7 @@ static inline bool read_event(const struct kft_decoder *decoder, const struct kf
 	memset(event, 0, sizeof(*event));
 	event->type = record->type;
 	event->state = record->aux;
+	event->epoch = decoder->epoch;
 	event->cpu = decoder->head.cpu;
 	event->tid = decoder->tid;
 	event->pid = decoder->pid;

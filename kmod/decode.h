@@ -23,6 +23,7 @@ struct kft_event {
 	u32 stamp;		/* equal in an EXIT and its CALL */
 	u16 type;
 	u16 state;
+	u16 epoch;
 	u16 depth;
 	u16 call;		/* KFT_CALL_* */
 	char comm[KFT_COMM_LEN];	/* terminated */
@@ -57,6 +58,7 @@ struct kft_decoder {
 	u64 last_ns;
 	u64 clock_ns;
 	u32 clock_stamp;
+	u16 epoch;
 	bool has_clock;
 	bool has_task;
 	u32 tid;

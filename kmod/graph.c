@@ -173,6 +173,7 @@ static void put_result(struct kft_text *text, const struct kft_event *exit)
 {
 	kft_text_put(text, "= ");
 	kft_text_hex(text, exit->retval);
+	kft_text_values(text, exit, " ", " ");
 	kft_text_put(text, " */");
 }
 

@@ -19,7 +19,10 @@ struct kft_symbol {
 	u32 next;		/* 1 + the index of the next symbol in its hash chain */
 	u8 site;		/* private to symbols.c */
 	bool init;		/* in the text that is freed after loading */
-	u8 marks;		/* private to sites.c, while it builds a table */
+
+	/* Private to sites.c, while it builds a table. */
+	u8 marks;
+	const struct kft_recipe *recipe;
 };
 
 struct kft_image {

@@ -102,7 +102,7 @@ static u32 *put_preface(struct kft_cpu *cpu, u32 *at, const struct preface *pref
 		WRITE_ONCE(cpu->ring.marked, preface->lost);
 	}
 	if (preface->clock) {
-		*at++ = kft_first_word(KFT_REC_CLOCK, CLOCK_BYTES, 0);
+		*at++ = kft_first_word(KFT_REC_CLOCK, CLOCK_BYTES, READ_ONCE(kft_live.epoch));
 		*at++ = kft_stamp(ticks, 0);
 		at = kft_put64(at, preface->ns);
 		WRITE_ONCE(cpu->clock_ticks, ticks);

@@ -3,8 +3,8 @@
 #include <linux/slab.h>
 
 #include "attach.h"
+#include "calls.h"
 #include "ftrace.h"
-#include "returns.h"
 #include "scope.h"
 #include "tasks.h"
 
@@ -20,13 +20,15 @@ struct kft_progress kft_progress;
 static LIST_HEAD(hooks);
 static DEFINE_MUTEX(hooks_lock);
 
-void kft_hook_init(struct kft_hook *hook, const unsigned long *missed, const int *also_missed)
+void kft_hook_init(struct kft_hook *hook, const struct kft_member *first,
+		   const unsigned long *missed, const int *also_missed)
 {
 	static const int none;
 	static u32 last_id;
 
 	lockdep_assert_held(&kft_config_lock);
 	hook->id = ++last_id;
+	hook->fetches = kft_site_fetches_at_return(first->site);
 	hook->missed = missed;
 	hook->also_missed = also_missed ?: &none;
 }
@@ -64,7 +66,8 @@ static void keep_hooks(const struct kft_sites *now, struct kft_sites *next)
 	kft_for_each_member(member, now) {
 		const struct kft_site *site = kft_site_find(next, member->site->ip);
 
-		if (member->hook && site && site->flags & KFT_SITE_RETURN)
+		if (member->hook && site && site->flags & KFT_SITE_RETURN &&
+		    (member->hook->fetches || !kft_site_fetches_at_return(site)))
 			member->hook->wanted++;
 	}
 	kft_for_each_member(member, next) {
@@ -111,7 +114,7 @@ static bool same_text(const struct kft_member *a, const struct kft_member *b)
 	return a->image == b->image && a->symbol->init == b->symbol->init;
 }
 
-static int attach_rest(struct kft_sites *next, bool interruptible)
+static int attach_rest(struct kft_sites *next, bool fetching, bool interruptible)
 {
 	struct kft_member **batch = kvmalloc_array(next->count, sizeof(*batch), GFP_KERNEL);
 	u32 threads = kft_thread_count(), count = 0;
@@ -121,7 +124,7 @@ static int attach_rest(struct kft_sites *next, bool interruptible)
 	if (!batch)
 		return -ENOMEM;
 	kft_for_each_member(member, next) {
-		if (err || !wants_hook(member))
+		if (err || !wants_hook(member) || kft_site_fetches_at_return(member->site) != fetching)
 			continue;
 		if (count && !(kft_backend.batches && same_text(*batch, member))) {
 			err = interruptible && told_to_stop() ? -EINTR :
@@ -148,7 +151,8 @@ int kft_returns_widen(const struct kft_sites *now, struct kft_sites *next, bool 
 	if (!wanted)
 		return 0;
 	keep_hooks(now, next);
-	return kft_ftrace_hold(true) ?: attach_rest(next, interruptible);
+	return kft_ftrace_hold(true) ?: attach_rest(next, false, interruptible) ?:
+	       attach_rest(next, true, interruptible);
 }
 
 void kft_returns_count_missed(void)

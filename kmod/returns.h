@@ -15,6 +15,7 @@ struct kft_hook {
 	u32 id;			/* never 0, never reused */
 	u32 count;		/* of sites */
 	u32 wanted;		/* how many of them the next table has */
+	bool fetches;		/* it has room for sites with values at return */
 	bool stuck;		/* the kernel would not let go of it */
 	/* The kernel's counts of calls passed over, and how many we have reported. */
 	const unsigned long *missed;
@@ -72,7 +73,8 @@ extern const struct kft_backend kft_backend;
  * sites whose returns the kernel will not hook.
  */
 struct kft_hook *kft_backend_attach(struct kft_member *const *members, u32 count, u32 calls);
-void kft_hook_init(struct kft_hook *hook, const unsigned long *missed, const int *also_missed);
+void kft_hook_init(struct kft_hook *hook, const struct kft_member *first,
+		   const unsigned long *missed, const int *also_missed);
 
 /* Detaches the hooks on @list. Unless stuck, they may be kfree()d after kft_wait_for_writers(). */
 void kft_backend_detach(struct list_head *list);

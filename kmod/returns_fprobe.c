@@ -39,10 +39,10 @@ struct kft_hook *kft_backend_attach(struct kft_member *const *members, u32 count
 	if (ips && probe) {
 		for (i = 0; i < count; i++)
 			ips[i] = members[i]->site->ip;
-		kft_hook_init(&probe->hook, &probe->fprobe.nmissed, NULL);
+		kft_hook_init(&probe->hook, *members, &probe->fprobe.nmissed, NULL);
 		probe->fprobe.entry_handler = on_call;
 		probe->fprobe.exit_handler = on_return;
-		probe->fprobe.entry_data_size = sizeof(struct kft_return);
+		probe->fprobe.entry_data_size = kft_return_size(&probe->hook);
 		kft_fprobe_make_room(&probe->fprobe, calls);
 		err = register_fprobe_ips(&probe->fprobe, ips, count);
 	}

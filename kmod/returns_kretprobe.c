@@ -51,12 +51,13 @@ struct kft_hook *kft_backend_attach(struct kft_member *const *members, u32 count
 
 	if (!probe)
 		return ERR_PTR(-ENOMEM);
-	kft_hook_init(&probe->hook, &probe->kretprobe.kp.nmissed, &probe->kretprobe.nmissed);
+	kft_hook_init(&probe->hook, *members, &probe->kretprobe.kp.nmissed,
+		      &probe->kretprobe.nmissed);
 	probe->ip = members[0]->site->ip;
 	probe->kretprobe.kp.addr = (kprobe_opcode_t *)members[0]->site->func;
 	probe->kretprobe.entry_handler = on_call;
 	probe->kretprobe.handler = on_return;
-	probe->kretprobe.data_size = sizeof(struct kft_return);
+	probe->kretprobe.data_size = kft_return_size(&probe->hook);
 	probe->kretprobe.maxactive = calls;
 	err = register_kretprobe(&probe->kretprobe);
 	if (!err)

@@ -30,19 +30,23 @@ void kft_rules_free(struct kft_rules *rules)
 	(kft_is_glob(name) ? &(rules)->globs : \
 			     &(rules)->names[hash_32(kft_name_hash(name), KFT_RULE_CHAIN_BITS)])
 
-static struct kft_rule *find(const struct kft_rules *rules, const char *name, const char *module)
+/* An exact rule matches less, so it stands beside a plain one of the same name. */
+static struct kft_rule *find(const struct kft_rules *rules, const char *name, const char *module,
+			     bool exact)
 {
 	struct kft_rule *rule;
 
 	hlist_for_each_entry(rule, chain_of(rules, name), link)
-		if (!strcmp(rule->name, name) && !strcmp(rule->module, module))
+		if (!strcmp(rule->name, name) && !strcmp(rule->module, module) &&
+		    kft_rule_is_exact(rule) == exact)
 			return rule;
 	return NULL;
 }
 
 bool kft_rules_contain(const struct kft_rules *rules, const struct kft_pattern *pattern)
 {
-	return find(rules, pattern->name, pattern->module);
+	return find(rules, pattern->name, pattern->module, false) ||
+	       find(rules, pattern->name, pattern->module, true);
 }
 
 /* Appends a rule with @name and the other fields of @like. */
@@ -72,9 +76,10 @@ static void drop(struct kft_rules *rules, struct kft_rule *rule)
 	kfree(rule);
 }
 
-int kft_rules_stage(struct kft_rules *edits, const struct kft_pattern *pattern)
+int kft_rules_stage(struct kft_rules *edits, const struct kft_pattern *pattern,
+		    const struct kft_recipe *recipe)
 {
-	struct kft_rule rule = { .remove = pattern->remove };
+	struct kft_rule rule = { .remove = pattern->remove, .recipe = recipe };
 
 	strscpy(rule.module, pattern->module, sizeof(rule.module));
 	return append(edits, &rule, pattern->name);
@@ -144,14 +149,16 @@ static int apply_removal(struct kft_rules *rules, const struct kft_rule *removal
 
 static int apply(struct kft_rules *rules, const struct kft_rule *edit)
 {
-	struct kft_rule *same;
+	struct kft_rule *same, rule = *edit;
 
 	if (edit->remove)
 		return apply_removal(rules, edit);
-	same = find(rules, edit->name, edit->module);
-	if (same)
+	same = find(rules, edit->name, edit->module, kft_rule_is_exact(edit));
+	if (same) {
+		rule.recipe = edit->recipe ?: same->recipe;
 		drop(rules, same);
-	return append(rules, edit, edit->name);
+	}
+	return append(rules, &rule, edit->name);
 }
 
 /* A removal with nothing before it removes nothing. */
@@ -198,4 +205,6 @@ void kft_rule_show(struct seq_file *out, const struct kft_rule *rule)
 		seq_puts(out, rule->name);
 	if (module[0])
 		seq_printf(out, ":mod:%s", module);
+	if (rule->recipe)
+		seq_printf(out, " {%s}", rule->recipe->settings.text);
 }

@@ -7,6 +7,7 @@
 #include <linux/seq_file.h>
 
 #include "pattern.h"
+#include "recipes.h"
 
 #define KFT_RULES_MAX		100000
 #define KFT_RULE_CHAIN_BITS	10
@@ -14,6 +15,7 @@
 struct kft_rule {
 	struct list_head node;
 	struct hlist_node link;
+	const struct kft_recipe *recipe;	/* NULL without braces */
 	bool remove;
 	bool pending;			/* it matched nothing when sites were last built */
 	char module[KFT_MODULE_MAX];
@@ -28,11 +30,17 @@ struct kft_rules {
 	struct hlist_head names[1 << KFT_RULE_CHAIN_BITS];
 };
 
+static inline bool kft_rule_is_exact(const struct kft_rule *rule)
+{
+	return rule->recipe && rule->recipe->settings.exact;
+}
+
 struct kft_rules *kft_rules_new(void);
 void kft_rules_free(struct kft_rules *rules);
 
 /* Adds @pattern as it is, to be applied later. Returns 0, -ENOMEM or -E2BIG. */
-int kft_rules_stage(struct kft_rules *edits, const struct kft_pattern *pattern);
+int kft_rules_stage(struct kft_rules *edits, const struct kft_pattern *pattern,
+		    const struct kft_recipe *recipe);
 
 /* A new list: @rules (or none, if NULL) after @edits, with no rule that has no effect. */
 struct kft_rules *kft_rules_edit(const struct kft_rules *rules, const struct kft_rules *edits);

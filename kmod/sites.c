@@ -42,12 +42,24 @@ static struct kft_symbol *first_alias(const struct kft_image *image, struct kft_
 	return symbol;
 }
 
+/* An exact rule is taken to be there for its settings, unless those are for the return. */
+static bool is_naming(const struct kft_rule *rule, enum kft_list list)
+{
+	return list == KFT_FILTER && !kft_is_glob(rule->name) &&
+	       (!kft_rule_is_exact(rule) || rule->recipe->settings.nr_return);
+}
+
+static bool is_clone_for(const struct kft_rule *rule, const char *name)
+{
+	return name[kft_base_length(name)] && strcmp(name, rule->name);
+}
+
 /* Sets or clears bit @list in the marks of the sites that @rule matches. */
 static int mark(struct kft_rule *rule, enum kft_list list)
 {
 	struct kft_symbol *match;
 	struct kft_image *image;
-	u8 bits = BIT(list) | (list == KFT_FILTER && !kft_is_glob(rule->name) ? NAMED : 0);
+	u8 bits = BIT(list) | (is_naming(rule, list) ? NAMED : 0);
 	bool in_kernel = false;
 
 	rule->pending = true;
@@ -58,11 +70,14 @@ static int mark(struct kft_rule *rule, enum kft_list list)
 			struct kft_symbol *symbol = first_alias(image, match);
 			int offset = kft_symbol_site(symbol);
 
-			if (offset == -ENOENT)
+			if (offset == -ENOENT || (kft_rule_is_exact(rule) &&
+						  is_clone_for(rule, kft_symbol_name(image, match))))
 				continue;
 			if (offset < 0)
 				return offset;
 			symbol->marks = rule->remove ? symbol->marks & ~bits : symbol->marks | bits;
+			if (rule->recipe || (rule->remove && list == KFT_FILTER))
+				symbol->recipe = rule->recipe;
 			in_kernel |= !image->id;
 			if (rule->pending)
 				strscpy(rule->found_in, image->name, sizeof(rule->found_in));
@@ -82,9 +97,12 @@ static int mark_all(const struct kft_config *config)
 	struct kft_rule *rule;
 	unsigned int list;
 
-	kft_for_each_loaded_image(image)
-		for_each_symbol(symbol, image)
+	kft_for_each_loaded_image(image) {
+		for_each_symbol(symbol, image) {
 			symbol->marks = 0;
+			symbol->recipe = NULL;
+		}
+	}
 	for (list = 0; list < KFT_LISTS; list++) {
 		list_for_each_entry(rule, &config->lists[list]->list, node) {
 			int err = mark(rule, list);
@@ -148,6 +166,7 @@ static void insert(struct kft_sites *sites, const struct kft_image *image,
 		   struct kft_symbol *symbol)
 {
 	unsigned long ip = symbol->address + kft_symbol_site(symbol);
+	const struct kft_settings *settings = symbol->recipe ? &symbol->recipe->settings : NULL;
 	u32 i = kft_site_hash(sites, ip);
 
 	while (sites->slots[i].ip)
@@ -155,13 +174,17 @@ static void insert(struct kft_sites *sites, const struct kft_image *image,
 	sites->slots[i] = (struct kft_site){
 		.ip = ip,
 		.func = symbol->address,
+		.recipe = settings && (settings->nr_entry || settings->nr_return ||
+				       settings->nr_tests) ? symbol->recipe : NULL,
 		.flags = (sites->graph || sites->rooted ? KFT_SITE_SCOPED : 0) |
 			 (symbol->marks & BIT(KFT_ROOTS) ? KFT_SITE_ROOT : 0) |
 			 (symbol->marks & IRQ_EDGE ? KFT_SITE_IRQ_EDGE : 0),
 	};
 	sites->member_of[i] = sites->count;
 	sites->roots += !!(symbol->marks & BIT(KFT_ROOTS));
-	sites->members[sites->count++] = (struct kft_member){ &sites->slots[i], image, symbol };
+	sites->members[sites->count++] = (struct kft_member){
+		&sites->slots[i], image, symbol, NULL, settings ? settings->nr_args : KFT_ARG_REGS
+	};
 }
 
 /* Asks for return hooks on the sites with one of @marks, while there is *@room. */
@@ -249,11 +272,11 @@ void kft_sites_set_args(struct kft_sites *sites, bool on)
 
 	kft_for_each_member(member, sites) {
 		struct kft_site *site = member->site;
-		u8 count = on ? KFT_ARG_REGS : 0;
+		u8 count = on ? member->nr_args : 0;
 
 		/* A writer uses one or the other, so they need not change together. */
 		WRITE_ONCE(site->nr_args, count);
-		if (!site->flags && kft_is_near(site->func))
+		if (!site->flags && !site->recipe && kft_is_near(site->func))
 			WRITE_ONCE(site->quick,
 				   kft_first_word(KFT_REC_ENTRY, KFT_ENTRY_SIZE + 8 * count, 0));
 	}

@@ -35,6 +35,7 @@ struct kft_config {
 struct kft_site {
 	unsigned long ip;	/* as ftrace reports it; 0 in an empty slot */
 	unsigned long func;
+	const struct kft_recipe *recipe;	/* NULL unless it has values or a condition */
 	u32 hook;		/* the id of the return hook that sees its calls, or 0 */
 	u16 quick;		/* its ENTRY's type and length, or 0 if it needs the slow path */
 	u8 flags;
@@ -47,6 +48,7 @@ struct kft_member {
 	const struct kft_image *image;
 	const struct kft_symbol *symbol;
 	struct kft_hook *hook;
+	u8 nr_args;
 };
 
 /* Once published, a table changes only by kft_sites_forget() and kft_sites_set_args(). */

@@ -4,6 +4,7 @@
 
 #include "escape.h"
 #include "images.h"
+#include "recipes.h"
 #include "text.h"
 
 int kft_text_init(struct kft_text *text)
@@ -82,6 +83,24 @@ static void put_prefix(struct kft_text *text, const struct kft_event *event)
 			state, event->ns / NSEC_PER_SEC, event->ns % NSEC_PER_SEC / NSEC_PER_USEC);
 }
 
+void kft_text_values(struct kft_text *text, const struct kft_event *event, const char *first,
+		     const char *rest)
+{
+	const char *fields = event->values ? kft_layout_fields(event->layout) : NULL;
+	unsigned int offset = 0;
+	struct kft_fetched value;
+	struct kft_field field;
+
+	for (; fields && kft_layout_next(&fields, &field) && kft_event_value(event, &offset, &value);
+	     first = rest) {
+		kft_text_printf(text, "%s%.*s=", first, (int)field.name_size, field.name);
+		if (field.type.form == KFT_FORM_SYMBOL && value.size == sizeof(u64))
+			kft_text_function(text, kft_word64(value.data, 0), event->ns);
+		else if (text->room - text->size > KFT_VALUE_TEXT_MAX)
+			text->size += kft_value_text(text->bytes + text->size, &field.type, &value);
+	}
+}
+
 bool kft_text_args(struct kft_text *text, const struct kft_event *event)
 {
 	unsigned int i;
@@ -90,9 +109,11 @@ bool kft_text_args(struct kft_text *text, const struct kft_event *event)
 		kft_text_put(text, i ? ", " : "(");
 		kft_text_hex(text, kft_word64(event->args, i));
 	}
-	if (i)
-		kft_text_put(text, ")");
-	return i;
+	kft_text_values(text, event, i ? ", " : "(", ", ");
+	if (!i && !event->values)
+		return false;
+	kft_text_put(text, ")");
+	return true;
 }
 
 static void put_frame(struct kft_text *text, u64 address, bool is_return, u64 ns)

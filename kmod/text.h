@@ -35,10 +35,15 @@ void kft_text_printf(struct kft_text *text, const char *format, ...);
 void kft_text_put(struct kft_text *text, const char *string);
 void kft_text_hex(struct kft_text *text, u64 value);
 
-/* Returns false if the event has none. */
+/* The rest need kft_images_lock. */
+
+/* The registers and values in parentheses. Returns false if the event has neither. */
 bool kft_text_args(struct kft_text *text, const struct kft_event *event);
 
-/* The rest need kft_images_lock. */
+/* NAME=VALUE for each fetched value, the first after @first and the others after @rest. */
+void kft_text_values(struct kft_text *text, const struct kft_event *event, const char *first,
+		     const char *rest);
+
 void kft_text_function(struct kft_text *text, u64 address, u64 ns);
 void kft_text_stack(struct kft_text *text, const struct kft_event *event);
 

@@ -23,7 +23,7 @@ static struct kft_rules *stage(struct kunit *test, const char *line)
 	int found;
 
 	while ((found = kft_pattern_next(&line, &pattern, &refusal)) > 0)
-		KUNIT_ASSERT_EQ(test, kft_rules_stage(edits, &pattern), 0);
+		KUNIT_ASSERT_EQ(test, kft_rules_stage(edits, &pattern, NULL), 0);
 	KUNIT_ASSERT_EQ(test, found, 0);
 	return edits;
 }
@@ -122,8 +122,8 @@ static void too_many_rules_are_refused(struct kunit *test)
 	struct kft_pattern pattern = { .name = "b" };
 
 	edits->count = KFT_RULES_MAX - 1;
-	KUNIT_EXPECT_EQ(test, kft_rules_stage(edits, &pattern), 0);
-	KUNIT_EXPECT_EQ(test, kft_rules_stage(edits, &pattern), -E2BIG);
+	KUNIT_EXPECT_EQ(test, kft_rules_stage(edits, &pattern, NULL), 0);
+	KUNIT_EXPECT_EQ(test, kft_rules_stage(edits, &pattern, NULL), -E2BIG);
 	KUNIT_EXPECT_STREQ(test, show(test, edits), "a b");
 }
 

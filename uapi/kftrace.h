@@ -108,7 +108,11 @@ struct kft_record {
  *          whatever the writer gave: escape them before showing them.
  */
 enum kft_record_type {
-	/* stamp, __u64 CLOCK_MONOTONIC nanoseconds at that tick */
+	/*
+	 * stamp, __u64 CLOCK_MONOTONIC nanoseconds at that tick. @aux is the epoch
+	 * of the events after it: it moves on when the choice of what is recorded
+	 * changes or tracing resumes, and is odd while that is under way.
+	 */
 	KFT_REC_CLOCK = 1,
 
 	/* __u32 tid, __u32 pid (both in the initial namespace), char comm[16] */
@@ -184,6 +188,10 @@ enum kft_record_type {
 #define KFT_STATE_HARDIRQ	0x0800
 #define KFT_STATE_NMI		0x1000
 #define KFT_STATE_RESCHED	0x2000
+/* These two are about the event. A condition chose it, so other such calls go unrecorded. */
+#define KFT_STATE_CHOSEN	0x4000
+/* There are roots, and no recorded call is open around it at its interrupt level. */
+#define KFT_STATE_OUTERMOST	0x8000
 
 #define KFT_CALL_ROOT		0x0001	/* the outermost call of a function in roots */
 #define KFT_CALL_RETURNS	0x0002	/* an EXIT follows, unless it is missed */
@@ -202,7 +210,7 @@ enum kft_record_type {
  * 16 bits that give the position of the call which will return there, less the
  * event's own position, modulo 2^12. So a frame belongs to an earlier entry if
  * position and return address agree, and the frame before it (or the event's
- * function) lies in that entry's function.
+ * function) lies in that entry's function; but not across a gap or an epoch.
  */
 #define KFT_FRAME_ADDRESS_SHIFT	16
 #define KFT_FRAME_NO_POSITION	0x8000
@@ -254,6 +262,8 @@ enum kft_lost_cause {
  * names/layouts gives the names and fetch types of a VALUES record:
  *
  *	LAYOUT NAME:TYPE NAME:TYPE ...
+ *
+ * A NAME that is not an identifier is in double quotes. TYPE is as in the rule.
  */
 
 #endif /* _UAPI_KFTRACE_H */

@@ -8,7 +8,8 @@ LIBS := -ldw -lelf -lbpf -lzstd -pthread
 # Lowest first. A layer includes headers only of itself and of those before it.
 LAYERS := base symbols types trace file calls control views commands
 
-SHARED := $(addprefix kmod/,decode.c escape.c pattern.c refusal.c)
+SHARED := $(addprefix kmod/, \
+	condition.c decode.c escape.c join.c layout.c pattern.c refusal.c settings.c)
 SOURCES := $(wildcard $(LAYERS:=/*.c))
 TOOLS := $(wildcard tools/*.c)
 LIBRARY := $(filter-out commands/main.c,$(SOURCES)) $(SHARED)

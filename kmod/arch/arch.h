@@ -7,6 +7,7 @@
 
 #include "../../uapi/kftrace.h"
 #include "../compat.h"
+#include "registers.h"
 
 /* A call, seen at the first instruction of the function. */
 struct kft_call {

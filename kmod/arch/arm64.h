@@ -18,7 +18,10 @@
 	"*debug_exception*", "brk_handler", "call_break_hook", "do_el1_brk64", "setup_singlestep", \
 	"cortex_a76_erratum_1463225_debug_handler", "trampoline_probe_handler"
 
+#define KFT_REGISTERS		KFT_ARM64_REGISTERS
+#define KFT_RESULT_REG		8
 #define KFT_RETURN_REG		0
+#define KFT_RETURN_REG_2	1
 
 static __always_inline unsigned int kft_arg_reg(unsigned int n)
 {
@@ -84,6 +87,12 @@ static __always_inline bool kft_is_near(unsigned long address)
 	long offset = address - KFT_TEXT_BASE;
 
 	return offset == (s32)offset && (u32)offset != KFT_ADDRESS_ESCAPE;
+}
+
+/* The top byte may be a tag. */
+static inline bool kft_is_user_address(unsigned long address)
+{
+	return !(address & BIT(55));
 }
 
 static __always_inline u64 kft_arch_ticks(void)

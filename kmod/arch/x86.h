@@ -21,7 +21,10 @@
 /* Beside kprobes' own, the functions on the way to a return hook's handlers. */
 #define KFT_HOOK_MACHINERY	"optimized_callback", "do_int3"
 
+#define KFT_REGISTERS		KFT_X86_64_REGISTERS
+#define KFT_RESULT_REG		KFT_REG(di)
 #define KFT_RETURN_REG		KFT_REG(ax)
+#define KFT_RETURN_REG_2	KFT_REG(dx)
 #define KFT_REG(name)		(offsetof(struct pt_regs, name) / sizeof(long))
 
 static __always_inline unsigned int kft_arg_reg(unsigned int n)
@@ -94,6 +97,11 @@ static __always_inline u32 kft_irq_state(void)
 static __always_inline bool kft_is_near(unsigned long address)
 {
 	return address > (unsigned long)(s32)KFT_ADDRESS_ESCAPE;
+}
+
+static inline bool kft_is_user_address(unsigned long address)
+{
+	return (long)address >= 0;
 }
 
 static __always_inline u64 kft_arch_ticks(void)

@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "../epoch.h"
 #include "../errlog.h"
 #include "lines.h"
 
@@ -135,10 +136,13 @@ static int commit(struct change *change)
 	const struct kft_lines *lines = change->lines;
 	struct kft_refusal refusal = {};
 
-	if (!change->err && !end_line(change) && (change->edits || change->replace))
+	if (!change->err && !end_line(change) && (change->edits || change->replace)) {
+		kft_epoch_begin();
 		refused(change, begin(change) ?:
 			lines->commit(lines, change->edits, change->replace, &refusal),
 			NULL, &refusal);
+		kft_epoch_end();
+	}
 	if (change->edits)
 		lines->end(change->edits);
 	change->edits = NULL;

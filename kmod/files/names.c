@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* names/: what a reader of raw blocks needs to name things. uapi/ has the format. */
 #include "../images.h"
+#include "../recipes.h"
 #include "files.h"
 
 /* A line but for its name; an image's line is counted as several. */
@@ -66,6 +67,7 @@ static const struct file_operations images_fops = {
 
 static int layouts_show(struct seq_file *out, void *unused)
 {
+	kft_layouts_show(out);
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(layouts);

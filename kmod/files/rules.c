@@ -19,16 +19,20 @@ static void patterns_end(void *edits)
 static int stage(enum kft_list list, struct kft_rules *edits, const struct kft_pattern *pattern,
 		 struct kft_refusal *refusal)
 {
+	const struct kft_recipe *recipe = NULL;
 	int err = 0;
 
-	if (pattern->settings)
-		return kft_refuse(refusal, pattern->settings - 1, "a rule takes no settings");
+	if (pattern->settings && (pattern->remove || list == KFT_NOTRACE))
+		return kft_refuse(refusal, pattern->settings - 1,
+				  "settings make no sense for functions that are not to be traced");
 	/* What is there already can be written back or removed, even with its module gone. */
 	if (!kft_rules_contain(kft_config.lists[list], pattern))
 		err = kft_pattern_check(pattern, refusal);
 	if (!err && list == KFT_FILTER && !edits->count && !pattern->remove)
 		err = kft_attach_check(refusal);
-	err = err ?: kft_rules_stage(edits, pattern);
+	if (!err && pattern->settings)
+		recipe = kft_recipe_get(pattern->settings, pattern->settings_size, refusal);
+	err = err ?: PTR_ERR_OR_ZERO(recipe) ?: kft_rules_stage(edits, pattern, recipe);
 	if (err == -E2BIG)
 		kft_refuse(refusal, pattern->start, "more than %d rules: use globs", KFT_RULES_MAX);
 	return err;

@@ -5,6 +5,7 @@
 
 #include "../attach.h"
 #include "../buffer.h"
+#include "../epoch.h"
 #include "../errlog.h"
 #include "../quota.h"
 #include "../returns.h"
@@ -47,7 +48,12 @@ static unsigned long get_graph(void)
 
 static int set_graph(unsigned long on, struct kft_refusal *refusal)
 {
-	return kft_attach_set_graph(on, refusal);
+	int err;
+
+	kft_epoch_begin();
+	err = kft_attach_set_graph(on, refusal);
+	kft_epoch_end();
+	return err;
 }
 
 static unsigned long get_max_depth(void)
@@ -57,7 +63,9 @@ static unsigned long get_max_depth(void)
 
 static int set_max_depth(unsigned long depth, struct kft_refusal *refusal)
 {
+	kft_epoch_begin();
 	WRITE_ONCE(kft_live.max_depth, depth);
+	kft_epoch_end();
 	return 0;
 }
 
@@ -68,7 +76,9 @@ static unsigned long get_max_calls(void)
 
 static int set_max_calls(unsigned long calls, struct kft_refusal *refusal)
 {
+	kft_epoch_begin();
 	kft_quota_set(calls);
+	kft_epoch_end();
 	return 0;
 }
 
@@ -101,6 +111,10 @@ static unsigned long get_tracing_on(void)
 
 static int set_tracing_on(unsigned long on, struct kft_refusal *refusal)
 {
+	if (on && !get_tracing_on()) {
+		kft_epoch_begin();
+		kft_epoch_end();
+	}
 	kft_returns_count_missed();
 	assign_bit(KFT_DETOUR_OFF, &kft_live.detours, !on);
 	/* Whoever stops the trace reads it next, and must find all of it. */

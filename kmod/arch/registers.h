@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The registers that a rule can name. Shared with the CLI. */
+#ifndef KFT_ARCH_REGISTERS_H
+#define KFT_ARCH_REGISTERS_H
+
+struct kft_registers {
+	const char *args[8];
+	const char *result;		/* where a large struct is to be returned */
+	const char *returns[2];
+	unsigned int nr_args;
+	unsigned int first_stack_arg;	/* in words from the stack pointer */
+};
+
+#define KFT_X86_64_REGISTERS { \
+	{ "di", "si", "dx", "cx", "r8", "r9" }, "di", { "ax", "dx" }, 6, 1 \
+}
+
+#define KFT_ARM64_REGISTERS { \
+	{ "x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7" }, "x8", { "x0", "x1" }, 8, 0 \
+}
+
+#endif /* KFT_ARCH_REGISTERS_H */

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Tells readers, through CLOCK records, that the choice of what is recorded has
+ * changed, so that they do not take an old entry for a call that went unrecorded.
+ */
+#ifndef KFT_EPOCH_H
+#define KFT_EPOCH_H
+
+/* Around any such change. They sleep, and do not nest. */
+void kft_epoch_begin(void);
+void kft_epoch_end(void);
+
+#endif /* KFT_EPOCH_H */

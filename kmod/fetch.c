@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/uaccess.h>
+
+#include "fetch.h"
+#include "record.h"
+
+/* Memory is read in aligned pieces of this size, so that none runs into the next page. */
+#define PIECE	32
+
+struct source {
+	struct kft_cpu *cpu;
+	const struct kft_call *call;
+	const struct kft_saved *saved;
+};
+
+/* Through the stack: hardened usercopy would take a lock to check any other buffer. */
+static bool read_user(u8 *to, unsigned long address, size_t size)
+{
+	u8 piece[PIECE];
+	size_t done;
+
+	for (done = 0; done < size; done += PIECE) {
+		size_t length = min_t(size_t, size - done, PIECE);
+
+		if (copy_from_user_nofault(piece, (void __user *)address + done, length))
+			return false;
+		memcpy(to + done, piece, length);
+	}
+	return true;
+}
+
+static bool read_memory(struct kft_cpu *cpu, void *to, unsigned long address, size_t size, bool user)
+{
+	u8 outer;
+	bool read;
+
+	/* A null pointer is common, and a fault is slow. */
+	if (address < PAGE_SIZE)
+		return false;
+	outer = kft_callout_begin(cpu);
+	pagefault_disable();
+	if (user || kft_is_user_address(address))
+		read = read_user(to, address, size);
+	else
+		read = !copy_from_kernel_nofault(to, (void *)address, size);
+	pagefault_enable();
+	kft_callout_end(cpu, outer);
+	return read;
+}
+
+static __always_inline bool read_word(const struct source *source, const struct kft_word *word,
+				      u64 *value)
+{
+	const struct kft_call *call = source->call;
+
+	if (likely(word->from == KFT_FROM_ARG))
+		*value = call->regs[kft_arg_reg(word->number)];
+	else if (word->from == KFT_FROM_NUMBER)
+		*value = word->number;
+	else if (word->from == KFT_FROM_STACK_WORD)
+		return read_memory(source->cpu, value, call->sp + 8 * word->number, 8, false);
+	else if (word->from == KFT_FROM_STACK)
+		*value = call->sp;
+	else if (word->from == KFT_FROM_RESULT)
+		*value = call->regs[KFT_RESULT_REG];
+	else if (word->from == KFT_FROM_COMM)
+		*value = (unsigned long)current->comm;
+	else if (word->from == KFT_FROM_RETURN)
+		*value = call->regs[word->number ? KFT_RETURN_REG_2 : KFT_RETURN_REG];
+	else
+		*value = source->saved->words[word->number];
+	return word->from != KFT_FROM_SAVED || !(source->saved->faults & BIT(word->number));
+}
+
+/* Follows @fetch up to its last read: *@value is that address, or the word if there is none. */
+static __always_inline bool follow(const struct source *source, const struct kft_fetch *fetch,
+				   u64 *value)
+{
+	unsigned int i;
+
+	if (!read_word(source, &fetch->start, value))
+		return false;
+	for (i = 0; i < fetch->depth; i++) {
+		*value += fetch->offsets[i];
+		if (i + 1 < fetch->depth &&
+		    !read_memory(source->cpu, value, *value, 8, fetch->user & BIT(i)))
+			return false;
+	}
+	return true;
+}
+
+static bool ends_in_user(const struct kft_fetch *fetch)
+{
+	return fetch->type.user || (fetch->depth && fetch->user & BIT(fetch->depth - 1));
+}
+
+/* Gives the number extended to 64 bits. */
+static __always_inline bool read_number(const struct source *source, const struct kft_fetch *fetch,
+					u64 *value)
+{
+	unsigned int width = fetch->type.bit_width ?: 8 * fetch->type.size;
+
+	if (!follow(source, fetch, value) ||
+	    (fetch->depth &&
+	     !read_memory(source->cpu, value, *value, fetch->type.size, ends_in_user(fetch))))
+		return false;
+	*value <<= 64 - width - fetch->type.bit_shift;
+	*value = fetch->type.form == KFT_FORM_SIGNED ? (s64)*value >> (64 - width) :
+						       *value >> (64 - width);
+	return true;
+}
+
+/* @text has room for KFT_STRING_MAX bytes. */
+static struct kft_value read_string(const struct source *source, const struct kft_fetch *fetch,
+				    char *text)
+{
+	u16 size = 0;
+	u64 address;
+
+	if (!follow(source, fetch, &address))
+		return (struct kft_value){ 0, KFT_VALUE_FAULT };
+	for (;;) {
+		size_t length = PIECE - (address + size) % PIECE, i;
+		char piece[PIECE];
+
+		if (!read_memory(source->cpu, piece, address + size, length, ends_in_user(fetch)))
+			return (struct kft_value){ size, size ? KFT_VALUE_CUT : KFT_VALUE_FAULT };
+		for (i = 0; i < length; i++) {
+			if (!piece[i] || size == KFT_STRING_MAX)
+				return (struct kft_value){ size, piece[i] ? KFT_VALUE_CUT : KFT_VALUE_OK };
+			text[size++] = piece[i];
+		}
+	}
+}
+
+static struct kft_value read_value(const struct source *source, const struct kft_fetch *fetch,
+				   u8 *to)
+{
+	u16 size = fetch->type.size * (fetch->type.count ?: 1);
+	u64 value;
+
+	if (fetch->type.form == KFT_FORM_STRING)
+		return read_string(source, fetch, to);
+	if (fetch->type.count) {
+		if (follow(source, fetch, &value) &&
+		    read_memory(source->cpu, to, value, size, ends_in_user(fetch)))
+			return (struct kft_value){ size, KFT_VALUE_OK };
+	} else if (read_number(source, fetch, &value)) {
+		memcpy(to, &value, size);
+		return (struct kft_value){ size, KFT_VALUE_OK };
+	}
+	return (struct kft_value){ 0, KFT_VALUE_FAULT };
+}
+
+u32 kft_fetch_values(const struct kft_writer *writer, const struct kft_recipe *recipe,
+		     const struct kft_call *call, const struct kft_saved *saved)
+{
+	const struct kft_settings *settings = &recipe->settings;
+	const struct kft_named *value = settings->values + (saved ? settings->nr_entry : 0);
+	unsigned int count = saved ? settings->nr_return : settings->nr_entry;
+	struct source source = { writer->cpu, call, saved };
+	u32 *record = kft_scratch(writer)->values, *at = record + 2;
+
+	for (; count--; value++) {
+		u8 *bytes = (u8 *)(at + 1);
+		struct kft_value head = read_value(&source, &value->fetch, bytes);
+
+		*at = head.size | (u32)head.status << 16;
+		memset(bytes + head.size, 0, -head.size & 3);
+		at += 1 + DIV_ROUND_UP(head.size, 4);
+	}
+	record[0] = kft_first_word(KFT_REC_VALUES, 4 * (at - record), 0);
+	record[1] = recipe->layout + !!saved;
+	return 4 * (at - record);
+}
+
+void kft_fetch_save(const struct kft_writer *writer, const struct kft_settings *settings,
+		    const struct kft_call *call, struct kft_saved *saved)
+{
+	struct source source = { writer->cpu, call, saved };
+	unsigned int i;
+
+	saved->faults = 0;
+	for (i = 0; i < settings->nr_saved; i++)
+		if (!read_word(&source, &settings->saved[i], &saved->words[i]))
+			saved->faults |= BIT(i);
+}
+
+/* @text and @pattern are scratch. */
+static noinline bool string_holds(const struct source *source, const struct kft_test *test,
+				  const char *settings_text, char *text, char *pattern)
+{
+	struct kft_value value = read_string(source, &test->left, text);
+
+	/* Of a cut string, all that is known is that it is longer than any pattern. */
+	if (value.status == KFT_VALUE_FAULT)
+		return false;
+	if (value.status == KFT_VALUE_CUT && test->operator != KFT_GLOB)
+		return test->operator == KFT_NE;
+	text[value.size] = '\0';
+	memcpy(pattern, settings_text + test->text.at, test->text.size);
+	pattern[test->text.size] = '\0';
+	if (test->operator == KFT_GLOB)
+		return glob_match(pattern, text);
+	return !strcmp(pattern, text) == (test->operator == KFT_EQ);
+}
+
+static __always_inline bool number_holds(const struct source *source, const struct kft_test *test)
+{
+	u64 left, right = test->right.start.number;
+	bool less;
+
+	if (!read_number(source, &test->left, &left) ||
+	    ((test->right.start.from || test->right.depth || test->right.type.size != 8) &&
+	     !read_number(source, &test->right, &right)))
+		return false;
+	if (test->operator <= KFT_NE)
+		return (left == right) == (test->operator == KFT_EQ);
+	if (test->operator == KFT_BITS)
+		return left & right;
+	if (left == right)
+		return test->operator == KFT_LE || test->operator == KFT_GE;
+	less = test->is_signed ? (s64)left < (s64)right : left < right;
+	return less == (test->operator == KFT_LT || test->operator == KFT_LE);
+}
+
+bool kft_condition_holds(const struct kft_writer *writer, const struct kft_settings *settings,
+			 const struct kft_call *call)
+{
+	struct source source = { writer->cpu, call, NULL };
+	unsigned int next = 0;
+
+	while (next < settings->nr_tests) {
+		const struct kft_test *test = &settings->tests[next];
+
+		if (unlikely(test->left.type.form == KFT_FORM_STRING)) {
+			char *scratch = (char *)kft_scratch(writer)->values;
+
+			next = test->next[string_holds(&source, test, settings->text, scratch,
+						       scratch + KFT_STRING_MAX + 1)];
+		} else {
+			next = test->next[number_holds(&source, test)];
+		}
+	}
+	return next != KFT_REJECT;
+}
