@@ -16,6 +16,7 @@ static size_t ends[CHUNKS], file_size;
 static const char *modules;
 
 struct outcome {
+	int cuts;
 	char text[256];		/* a word for each event */
 	const char *messages;
 	int status;
@@ -93,7 +94,9 @@ static struct outcome read_file(void)
 	while (source && (event = source_next(source))) {
 		const struct symbol *symbol = symbols_find(source->symbols, event->func, event->ns);
 
-		if (event->causes == GAP_DAMAGED)
+		if (event->causes == GAP_CUT)
+			outcome.cuts += !event->count;
+		else if (event->causes == GAP_DAMAGED)
 			at += sprintf(at, "%llu", event->count);
 		else
 			at += sprintf(at, "%s", symbol ? symbol->name : "?");
@@ -140,6 +143,7 @@ static void file_cut_anywhere_has_its_names(void **state)
 		assert_contains(outcome.messages, "cut off");
 		assert_int_equal(strlen(outcome.text), whole);
 		assert_memory_equal(outcome.text, "abc", whole);
+		assert_int_equal(outcome.cuts, !!whole);
 	}
 }
 
