@@ -5,6 +5,7 @@
 #include <linux/vmalloc.h>
 
 #include "buffer.h"
+#include "epoch.h"
 #include "images.h"
 #include "record.h"
 
@@ -28,7 +29,7 @@ static DEFINE_PER_CPU(struct reader, readers);
 static struct cpumask with_ring, claimed;
 static u32 nr_blocks;
 static bool overwrite = true;
-static unsigned int epoch;
+static unsigned int clears;
 static int hotplug_state;
 
 static struct kft_ring *ring_of(unsigned int cpu)
@@ -115,16 +116,18 @@ int kft_buffer_resize(unsigned long kb)
 	cpu_hotplug_disable();
 	err = alloc_spares(blocks);
 	if (!err) {
+		kft_epoch_begin();
 		set_bit(KFT_DETOUR_RESIZE, &kft_live.detours);
 		kft_wait_for_writers();
 
 		mutex_lock(&kft_buffer_lock);
 		nr_blocks = blocks;
-		epoch++;
+		clears++;
 		for_each_ring(cpu)
 			start_ring(cpu, per_cpu(readers, cpu).spare);
 		mutex_unlock(&kft_buffer_lock);
 
+		kft_epoch_end();
 		/* Pairs with kft_detours(). */
 		clear_bit_unlock(KFT_DETOUR_RESIZE, &kft_live.detours);
 	}
@@ -156,8 +159,9 @@ void kft_buffer_clear(void)
 {
 	unsigned int cpu;
 
+	kft_epoch_begin();
 	mutex_lock(&kft_buffer_lock);
-	epoch++;
+	clears++;
 	for_each_ring(cpu) {
 		struct reader *reader = per_cpu_ptr(&readers, cpu);
 		struct kft_cursor end = count(cpu, &reader->cleared);
@@ -166,6 +170,7 @@ void kft_buffer_clear(void)
 		reader->overwritten = 0;
 	}
 	mutex_unlock(&kft_buffer_lock);
+	kft_epoch_end();
 }
 
 void kft_buffer_totals(unsigned int cpu, struct kft_totals *totals)
@@ -206,10 +211,10 @@ bool kft_buffer_overwrites(void)
 	return READ_ONCE(overwrite);
 }
 
-unsigned int kft_buffer_epoch(void)
+unsigned int kft_buffer_clears(void)
 {
 	lockdep_assert_held(&kft_buffer_lock);
-	return epoch;
+	return clears;
 }
 
 struct kft_cursor kft_buffer_cursor(unsigned int cpu)

@@ -47,7 +47,7 @@ extern struct mutex kft_buffer_lock;
 /* Everything below needs kft_buffer_lock. */
 
 /* Changes when the buffer is cleared, which voids every cursor and block held. */
-unsigned int kft_buffer_epoch(void);
+unsigned int kft_buffer_clears(void);
 
 /* Where the consumer of @cpu stands. */
 struct kft_cursor kft_buffer_cursor(unsigned int cpu);

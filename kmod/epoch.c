@@ -5,8 +5,8 @@
 #include "cpu.h"
 #include "epoch.h"
 
-/* Taken before kft_config_lock. */
 static DEFINE_MUTEX(lock);
+static unsigned int changes;	/* under way */
 
 /* No CLOCK record serves for more than a millisecond. */
 static void step(void)
@@ -18,11 +18,15 @@ static void step(void)
 void kft_epoch_begin(void)
 {
 	mutex_lock(&lock);
-	step();
+	if (!changes++)
+		step();
+	mutex_unlock(&lock);
 }
 
 void kft_epoch_end(void)
 {
-	step();
+	mutex_lock(&lock);
+	if (!--changes)
+		step();
 	mutex_unlock(&lock);
 }

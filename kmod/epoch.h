@@ -6,7 +6,7 @@
 #ifndef KFT_EPOCH_H
 #define KFT_EPOCH_H
 
-/* Around any such change. They sleep, and do not nest. */
+/* Around any such change. They sleep for a millisecond or two. */
 void kft_epoch_begin(void);
 void kft_epoch_end(void);
 

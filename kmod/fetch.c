@@ -19,6 +19,9 @@ static bool read_user(u8 *to, unsigned long address, size_t size)
 	u8 piece[PIECE];
 	size_t done;
 
+	/* A kernel thread still has some process's page tables. */
+	if (!current->mm)
+		return false;
 	for (done = 0; done < size; done += PIECE) {
 		size_t length = min_t(size_t, size - done, PIECE);
 
@@ -31,12 +34,15 @@ static bool read_user(u8 *to, unsigned long address, size_t size)
 
 static bool read_memory(struct kft_cpu *cpu, void *to, unsigned long address, size_t size, bool user)
 {
+	unsigned long flags;
 	u8 outer;
 	bool read;
 
 	/* A null pointer is common, and a fault is slow. */
 	if (address < PAGE_SIZE)
 		return false;
+	/* A fault runs with interrupts off, and must look like a part of our own call. */
+	raw_local_irq_save(flags);
 	outer = kft_callout_begin(cpu);
 	pagefault_disable();
 	if (user || kft_is_user_address(address))
@@ -45,6 +51,7 @@ static bool read_memory(struct kft_cpu *cpu, void *to, unsigned long address, si
 		read = !copy_from_kernel_nofault(to, (void *)address, size);
 	pagefault_enable();
 	kft_callout_end(cpu, outer);
+	raw_local_irq_restore(flags);
 	return read;
 }
 
@@ -192,10 +199,11 @@ static noinline bool string_holds(const struct source *source, const struct kft_
 {
 	struct kft_value value = read_string(source, &test->left, text);
 
-	/* Of a cut string, all that is known is that it is longer than any pattern. */
-	if (value.status == KFT_VALUE_FAULT)
+	if (value.status != KFT_VALUE_OK && value.size < KFT_STRING_MAX)
 		return false;
-	if (value.status == KFT_VALUE_CUT && test->operator != KFT_GLOB)
+	/* It is longer than any text, and only a glob that takes any ending can be decided. */
+	if (value.status == KFT_VALUE_CUT &&
+	    (test->operator != KFT_GLOB || settings_text[test->text.at + test->text.size - 1] != '*'))
 		return test->operator == KFT_NE;
 	text[value.size] = '\0';
 	memcpy(pattern, settings_text + test->text.at, test->text.size);

@@ -22,7 +22,7 @@ struct kft_symbol {
 
 	/* Private to sites.c, while it builds a table. */
 	u8 marks;
-	const struct kft_recipe *recipe;
+	const struct kft_recipe *recipes[2];	/* from filter and from roots */
 };
 
 struct kft_image {

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "join.h"
 
+/* A function's entry hook has returned by this offset. */
+#define HOOK_END	12
+
 static unsigned int level_of(u16 state)
 {
 	if (state & KFT_STATE_NMI)
@@ -43,13 +46,18 @@ static void note_exit(struct kft_join *join, const struct kft_event *exit)
 int kft_join_add(struct kft_join *join, const struct kft_event *event)
 {
 	unsigned int level = level_of(event->state), first = first_slot(level), count;
-	bool sure = !(event->state & KFT_STATE_CHOSEN) || event->call & KFT_CALL_RETURNS;
+	bool sure = !(event->state & KFT_STATE_CHOSEN) && !(event->epoch & 1);
+	unsigned int i;
 
-	if (event->epoch != join->epoch)
+	if (event->epoch != join->epoch) {
 		memset(join->counts, 0, sizeof(join->counts));
+		join->rooted = false;
+	}
 	join->epoch = event->epoch;
-	if (event->state & KFT_STATE_OUTERMOST)
+	if (event->state & KFT_STATE_OUTERMOST) {
 		join->counts[level] = 0;
+		join->rooted = true;
+	}
 	if (event->type == KFT_REC_EXIT)
 		note_exit(join, event);
 	if (event->type != KFT_REC_ENTRY && event->type != KFT_REC_CALL)
@@ -60,12 +68,17 @@ int kft_join_add(struct kft_join *join, const struct kft_event *event)
 		count--;
 	if (first + count == first_slot(level + 1))
 		count = 0;
+	/* One that had to stay is over all the same if this one took its place. */
+	for (i = 0; event->state & KFT_STATE_IRQS_OFF && i < count; i++)
+		if (!((join->entries[first + i].stamp ^ event->stamp) & KFT_POSITION_MASK))
+			join->entries[first + i].func = 0;
 	join->entries[first + count] = (struct kft_join_entry){
-		.func = sure && !(event->epoch & 1) ? event->func : 0,
+		.func = sure ? event->func : 0,
 		.caller = event->caller,
 		.ns = event->ns,
 		.stamp = event->stamp,
 		.irqs_off = event->state & KFT_STATE_IRQS_OFF,
+		.returns = event->call & KFT_CALL_RETURNS,
 	};
 	join->counts[level] = (u8)(count + 1);
 	return (int)(first + count);
@@ -76,22 +89,29 @@ static int find(const struct kft_join *join, const struct kft_event *event, unsi
 		u64 func, u64 since_ns)
 {
 	unsigned int level = level_of(event->state), i;
+	bool crossed = false, doubtful;
 	struct kft_frame frame;
 
 	if (!func || index >= event->nr_frames)
 		return -1;
 	frame = kft_event_frame(event, index);
 	/* Beyond an interrupted frame it is a lower level's stack, but which one is not told. */
-	for (i = 0; i < index && level; i++)
-		if (kft_event_frame(event, i).interrupted)
+	for (i = 0; i < index; i++) {
+		if (kft_event_frame(event, i).interrupted) {
 			level = level > 1 && event->state & KFT_STATE_SOFTIRQ ? 1 : 0;
+			crossed = true;
+		}
+	}
+	/* The interrupted code may be outside every root, or not have recorded its entry yet. */
+	doubtful = crossed &&
+		   (join->rooted || kft_event_frame(event, index - 1).address - func <= HOOK_END);
 
 	for (i = first_slot(level) + join->counts[level]; i-- > first_slot(level); ) {
 		const struct kft_join_entry *entry = &join->entries[i];
 
 		if ((int)(entry->stamp & KFT_POSITION_MASK) == frame.position)
 			return entry->func == func && entry->caller == frame.address &&
-			       entry->ns >= since_ns ? (int)i : -1;
+			       entry->ns >= since_ns && (!doubtful || entry->returns) ? (int)i : -1;
 	}
 	return -1;
 }

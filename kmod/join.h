@@ -24,11 +24,13 @@ struct kft_join_entry {
 	u64 ns;
 	u32 stamp;
 	bool irqs_off;
+	bool returns;		/* its EXIT would have ended it */
 };
 
 /* One task's (for tid 0, one CPU's) entries that may still be open. Starts zeroed. */
 struct kft_join {
 	u16 epoch;
+	bool rooted;
 	u8 counts[KFT_JOIN_LEVELS];
 	struct kft_join_entry entries[KFT_JOIN_SLOTS];
 };

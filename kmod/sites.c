@@ -76,8 +76,8 @@ static int mark(struct kft_rule *rule, enum kft_list list)
 			if (offset < 0)
 				return offset;
 			symbol->marks = rule->remove ? symbol->marks & ~bits : symbol->marks | bits;
-			if (rule->recipe || (rule->remove && list == KFT_FILTER))
-				symbol->recipe = rule->recipe;
+			if (rule->recipe || (rule->remove && list != KFT_NOTRACE))
+				symbol->recipes[list == KFT_ROOTS] = rule->recipe;
 			in_kernel |= !image->id;
 			if (rule->pending)
 				strscpy(rule->found_in, image->name, sizeof(rule->found_in));
@@ -100,7 +100,7 @@ static int mark_all(const struct kft_config *config)
 	kft_for_each_loaded_image(image) {
 		for_each_symbol(symbol, image) {
 			symbol->marks = 0;
-			symbol->recipe = NULL;
+			memset(symbol->recipes, 0, sizeof(symbol->recipes));
 		}
 	}
 	for (list = 0; list < KFT_LISTS; list++) {
@@ -166,7 +166,8 @@ static void insert(struct kft_sites *sites, const struct kft_image *image,
 		   struct kft_symbol *symbol)
 {
 	unsigned long ip = symbol->address + kft_symbol_site(symbol);
-	const struct kft_settings *settings = symbol->recipe ? &symbol->recipe->settings : NULL;
+	const struct kft_recipe *recipe = symbol->recipes[1] ?: symbol->recipes[0];
+	const struct kft_settings *settings = recipe ? &recipe->settings : NULL;
 	u32 i = kft_site_hash(sites, ip);
 
 	while (sites->slots[i].ip)
@@ -175,7 +176,7 @@ static void insert(struct kft_sites *sites, const struct kft_image *image,
 		.ip = ip,
 		.func = symbol->address,
 		.recipe = settings && (settings->nr_entry || settings->nr_return ||
-				       settings->nr_tests) ? symbol->recipe : NULL,
+				       settings->nr_tests) ? recipe : NULL,
 		.flags = (sites->graph || sites->rooted ? KFT_SITE_SCOPED : 0) |
 			 (symbol->marks & BIT(KFT_ROOTS) ? KFT_SITE_ROOT : 0) |
 			 (symbol->marks & IRQ_EDGE ? KFT_SITE_IRQ_EDGE : 0),

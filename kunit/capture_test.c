@@ -259,7 +259,10 @@ static void far_addresses_are_escaped(struct kunit *test)
 		long offset;
 		u32 size;
 	} cases[] = {
-		{ 0, 4 }, { S32_MAX, 4 }, { S32_MIN + 1L, 4 },
+		{ -1, 4 }, { S32_MIN + 1L, 4 },
+		/* x86-64 has no text above its base, and spends no test on it. */
+		{ 0, IS_ENABLED(CONFIG_X86_64) ? 12 : 4 },
+		{ S32_MAX, IS_ENABLED(CONFIG_X86_64) ? 12 : 4 },
 		{ S32_MIN, 12 },	/* near, but it reads as the escape */
 		{ S32_MIN - 1L, 12 }, { S32_MAX + 1L, 12 }, { 0x123456789abcL, 12 },
 	};

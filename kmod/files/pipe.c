@@ -28,7 +28,7 @@ struct pipe {
 	struct kft_graph graph;
 	struct kft_text text;
 	size_t given;		/* of the text */
-	unsigned int epoch;
+	unsigned int clears;
 	u64 horizon_ns;		/* the dry streams had nothing before this */
 	struct feed cpus[];
 };
@@ -44,7 +44,7 @@ static void restart(struct pipe *pipe)
 {
 	unsigned int cpu;
 
-	pipe->epoch = kft_buffer_epoch();
+	pipe->clears = kft_buffer_clears();
 	pipe->horizon_ns = 0;
 	kft_graph_reset(&pipe->graph);
 	kft_merge_rewind(&pipe->merge);
@@ -91,7 +91,7 @@ static void fill(struct pipe *pipe, size_t size)
 	size = min_t(size_t, size, KFT_TEXT_ROOM / 4);
 	down_read(&kft_images_lock);
 	mutex_lock(&kft_buffer_lock);
-	if (pipe->epoch != kft_buffer_epoch())
+	if (pipe->clears != kft_buffer_clears())
 		restart(pipe);
 	while ((!text->size || text->size + LONG_EVENT <= size) && (stream = next_stream(pipe))) {
 		kft_graph_event(&pipe->graph, text, &pipe->merge, stream);

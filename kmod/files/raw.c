@@ -28,11 +28,11 @@ static unsigned int cpu_of(const struct inode *inode)
 static int give_block(struct raw *raw, char __user *to, enum kft_backlog least)
 {
 	struct kft_cursor cursor;
-	unsigned int epoch;
+	unsigned int clears;
 	bool found;
 
 	mutex_lock(&kft_buffer_lock);
-	epoch = kft_buffer_epoch();
+	clears = kft_buffer_clears();
 	cursor = kft_buffer_cursor(raw->cpu);
 	found = kft_buffer_backlog(raw->cpu) >= least &&
 		kft_buffer_read(raw->cpu, &cursor, raw->block);
@@ -43,7 +43,7 @@ static int give_block(struct raw *raw, char __user *to, enum kft_backlog least)
 		return -EFAULT;
 
 	mutex_lock(&kft_buffer_lock);
-	if (epoch == kft_buffer_epoch())
+	if (clears == kft_buffer_clears())
 		kft_buffer_consume(raw->cpu, &cursor, raw->block->overwritten);
 	mutex_unlock(&kft_buffer_lock);
 	return KFT_BLOCK_SIZE;
