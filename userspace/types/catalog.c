@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <sys/utsname.h>
+
+#include "base/memory.h"
+#include "base/message.h"
+#include "kmod/pattern.h"
+#include "types/btf.h"
+#include "types/debuginfo.h"
+#include "types/finder.h"
+
+struct unit {
+	struct unit *next;
+	struct catalog *catalog;
+	char *image;
+	char *build_id;		/* NULL if any will do */
+	bool is_default;	/* what a NULL build id means: the loaded one, or one to be loaded */
+	bool is_running;
+	bool searched, tried_dwarf, tried_btf;
+	struct binary *binary;
+	struct debuginfo *dwarf;
+	struct btf_unit *btf;
+};
+
+struct catalog {
+	struct finder *finder;
+	struct unit *units;
+	bool use_dwarf, use_btf;
+	bool refused;
+};
+
+struct catalog *catalog_new(const char *const *paths, size_t nr_paths)
+{
+	struct catalog *catalog = xcalloc(1, sizeof(*catalog));
+	const char *source = getenv("KFTRACE_TYPES") ?: "";
+
+	catalog->finder = finder_new("", paths, nr_paths);
+	catalog->use_dwarf = !*source || !strcmp(source, "dwarf");
+	catalog->use_btf = !*source || !strcmp(source, "btf");
+	if (!catalog->use_dwarf && !catalog->use_btf && strcmp(source, "none")) {
+		complain("KFTRACE_TYPES is '%s'; it takes btf, dwarf or none", shown(source));
+		catalog->refused = true;
+	}
+	return catalog;
+}
+
+void catalog_free(struct catalog *catalog)
+{
+	if (!catalog)
+		return;
+	while (catalog->units) {
+		struct unit *unit = catalog->units;
+
+		catalog->units = unit->next;
+		if (unit->btf)
+			btf_unit_free(unit->btf);
+		debuginfo_free(unit->dwarf);
+		binary_close(unit->binary);
+		free(unit->image);
+		free(unit->build_id);
+		free(unit);
+	}
+	finder_free(catalog->finder);
+	free(catalog);
+}
+
+bool catalog_refused(const struct catalog *catalog)
+{
+	return catalog->refused || finder_refused(catalog->finder);
+}
+
+static struct unit *get_unit(struct catalog *catalog, const char *image, const char *build_id)
+{
+	struct unit *unit;
+	char *loaded_id;
+	bool loaded;
+
+	for (unit = catalog->units; unit; unit = unit->next) {
+		if (!strcmp(unit->image, image) &&
+		    (build_id ? same_build(unit->build_id, build_id) : unit->is_default))
+			return unit;
+	}
+	loaded = finder_loaded(catalog->finder, image, &loaded_id);
+	unit = xcalloc(1, sizeof(*unit));
+	unit->catalog = catalog;
+	unit->image = xstrdup(image);
+	unit->is_default = !build_id || same_build(build_id, loaded_id);
+	unit->is_running = loaded && unit->is_default;
+	unit->build_id = build_id ? xstrdup(build_id) : loaded_id;
+	if (build_id)
+		free(loaded_id);
+	unit->next = catalog->units;
+	catalog->units = unit;
+	return unit;
+}
+
+static struct binary *probed_binary(struct unit *unit)
+{
+	if (!unit->searched)
+		unit->binary = finder_find(unit->catalog->finder, unit->image, unit->build_id);
+	unit->searched = true;
+	return unit->binary;
+}
+
+static struct binary *loaded_binary(struct unit *unit)
+{
+	struct binary *binary = probed_binary(unit);
+
+	if (binary && !binary->module && binary_load(binary)) {
+		unit->catalog->refused |= finder_named(unit->catalog->finder, binary->path);
+		binary_close(binary);
+		unit->binary = NULL;
+	}
+	return unit->binary;
+}
+
+static struct debuginfo *unit_dwarf(struct unit *unit)
+{
+	if (!unit->tried_dwarf && unit->catalog->use_dwarf && probed_binary(unit) &&
+	    unit->binary->has_dwarf && loaded_binary(unit))
+		unit->dwarf = debuginfo_new(unit->binary);
+	unit->tried_dwarf = true;
+	return unit->dwarf;
+}
+
+static bool for_this_kernel(const struct binary *module)
+{
+	struct utsname system;
+
+	return module->release && !uname(&system) && !strcmp(module->release, system.release);
+}
+
+static struct btf_unit *unit_btf(struct unit *unit)
+{
+	if (unit->tried_btf || !unit->catalog->use_btf)
+		return unit->btf;
+	unit->tried_btf = true;
+	if (unit->is_running)
+		unit->btf = btf_unit_open(unit->image, NULL);
+	/* A module's BTF continues that of the kernel it was built for. */
+	if (!unit->btf && probed_binary(unit) &&
+	    (!strcmp(unit->image, KFT_KERNEL_NAME) || for_this_kernel(unit->binary)))
+		unit->btf = btf_unit_open(unit->image, unit->binary->path);
+	return unit->btf;
+}
+
+struct unit *catalog_unit(struct catalog *catalog, const char *image, const char *build_id)
+{
+	struct unit *unit = get_unit(catalog, image, build_id);
+
+	return unit_dwarf(unit) || unit_btf(unit) ? unit : NULL;
+}
+
+struct binary *catalog_binary(struct catalog *catalog, const char *image, const char *build_id)
+{
+	return loaded_binary(get_unit(catalog, image, build_id));
+}
+
+const struct prototype *unit_prototype(struct unit *unit, const char *symbol, unsigned int nth,
+				       unsigned int count)
+{
+	/* BTF is made from DWARF, so it knows no better where DWARF is in doubt. */
+	if (unit->dwarf)
+		return debuginfo_prototype(unit->dwarf, symbol, nth, count);
+	if (nth || count != 1 || strchr(symbol, '.'))
+		return NULL;
+	return btf_unit_prototype(unit->btf, symbol);
+}
+
+const struct type *unit_type(struct unit *unit, const char *name)
+{
+	return unit->dwarf ? debuginfo_type(unit->dwarf, name) : btf_unit_type(unit->btf, name);
+}
+
+const struct type *unit_variable(struct unit *unit, const char *name)
+{
+	if (unit->dwarf)
+		return debuginfo_variable(unit->dwarf, name);
+	return btf_unit_variable(unit->btf, name);
+}
+
+static const struct type *find_definition(struct unit *unit, const char *tag)
+{
+	static const char *const keywords[] = { "struct", "union", "enum" };
+
+	for (size_t i = 0; unit && i < ARRAY_SIZE(keywords); i++) {
+		char *name = xasprintf("%s %s", keywords[i], tag);
+		const struct type *type = unit_type(unit, name);
+
+		free(name);
+		if (type && type->kind != TYPE_OPAQUE)
+			return type;
+	}
+	return NULL;
+}
+
+/* A module of a recording goes with the recording's kernel, which need not be this one. */
+static struct unit *kernel_of(const struct unit *module)
+{
+	struct catalog *catalog = module->catalog;
+
+	if (module->is_running || (module->binary && for_this_kernel(module->binary)))
+		return catalog_unit(catalog, KFT_KERNEL_NAME, NULL);
+	for (const struct unit *unit = catalog->units; unit; unit = unit->next) {
+		if (!strcmp(unit->image, KFT_KERNEL_NAME) && !unit->is_running)
+			return catalog_unit(catalog, KFT_KERNEL_NAME, unit->build_id);
+	}
+	return NULL;
+}
+
+const struct type *unit_complete(struct unit *unit, const struct type *type)
+{
+	const struct type *plain = type_plain(type), *found;
+
+	if (!unit || plain->kind != TYPE_OPAQUE || !plain->name)
+		return type;
+	found = find_definition(unit, plain->name);
+	if (!found && strcmp(unit->image, KFT_KERNEL_NAME))
+		found = find_definition(kernel_of(unit), plain->name);
+	return found ?: type;
+}
