@@ -13,6 +13,10 @@ const struct option capture_words[] = {
 	{ "graph", no_argument, NULL, OPTION_GRAPH },
 	{ "max-graph-depth", required_argument, NULL, OPTION_DEPTH },
 	{ "count", required_argument, NULL, OPTION_COUNT },
+	{ "arg", required_argument, NULL, OPTION_ARG },
+	{ "out", required_argument, NULL, OPTION_OUT },
+	{ "if", required_argument, NULL, OPTION_IF },
+	{ "debuginfo", required_argument, NULL, OPTION_DEBUGINFO },
 	{ 0 }
 };
 
@@ -83,7 +87,7 @@ static int set_number(struct settings *settings, enum setting which, const char 
 	return 0;
 }
 
-int capture_option(struct settings *settings, int option, const char *value)
+int capture_option(struct settings *settings, struct wishes *wishes, int option, const char *value)
 {
 	switch (option) {
 	case 'l':
@@ -111,15 +115,27 @@ int capture_option(struct settings *settings, int option, const char *value)
 	case OPTION_STACK:
 		settings_set(settings, SETTING_STACK, "1\n");
 		return 0;
+	case OPTION_ARG:
+		return wishes_add(wishes, WISH_ARG, value);
+	case OPTION_OUT:
+		settings_set(settings, SETTING_GRAPH, "1\n");
+		return wishes_add(wishes, WISH_OUT, value);
+	case OPTION_IF:
+		return wishes_add(wishes, WISH_IF, value);
+	case OPTION_DEBUGINFO:
+		return wishes_add_path(wishes, value);
 	default:
 		return -1;
 	}
 }
 
-int capture_finish(struct settings *settings)
+int capture_finish(struct settings *settings, const struct wishes *wishes)
 {
 	if (*settings->text[SETTING_ROOTS] && !settings->text[SETTING_FILTER])
 		settings_set(settings, SETTING_FILTER, "*\n");
+	/* The compiler adds their functions, once it knows their modules. */
+	if (wishes->count && !settings->text[SETTING_FILTER])
+		settings_set(settings, SETTING_FILTER, "");
 	if (*settings->text[SETTING_MAX_GRAPH_DEPTH] != '0' && *settings->text[SETTING_GRAPH] == '0')
 		return complain("--max-graph-depth limits a graph; add --graph or -g ROOT");
 	return 0;

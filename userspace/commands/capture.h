@@ -6,6 +6,7 @@
 #include <getopt.h>
 
 #include "control/settings.h"
+#include "control/wishes.h"
 
 enum {
 	OPTION_COMM = 256,
@@ -13,6 +14,10 @@ enum {
 	OPTION_GRAPH,
 	OPTION_DEPTH,
 	OPTION_COUNT,
+	OPTION_ARG,
+	OPTION_OUT,
+	OPTION_IF,
+	OPTION_DEBUGINFO,
 };
 
 #define CAPTURE_LETTERS	"l:n:g:P:b:"
@@ -27,6 +32,10 @@ extern const struct option capture_words[];
 	"  --max-graph-depth N   only the first N levels of a graph\n" \
 	"  --count N             only the first N outermost calls\n" \
 	"  --stack               record the stack of each call\n" \
+	"  --arg 'FUNC:EXPR'     record a C expression at entry, as in 'vfs_read:*pos'\n" \
+	"  --out 'FUNC:EXPR'     record one at return; implies --graph\n" \
+	"  --if 'FUNC:COND'      only the calls for which a C condition holds\n" \
+	"  --debuginfo PATH      take types from this module, vmlinux or directory\n" \
 	"  -b KB                 the size of each CPU's ring\n" \
 	"  -P PID                only this process, with its threads\n" \
 	"  --comm GLOB           only tasks with such a name\n"
@@ -35,9 +44,9 @@ extern const struct option capture_words[];
 void capture_init(struct settings *settings);
 
 /* Takes one result of next_option(). Returns -1 for wrong usage. */
-int capture_option(struct settings *settings, int option, const char *value);
+int capture_option(struct settings *settings, struct wishes *wishes, int option, const char *value);
 
 /* After the last option: what some imply for others. Returns -1 for wrong usage. */
-int capture_finish(struct settings *settings);
+int capture_finish(struct settings *settings, const struct wishes *wishes);
 
 #endif /* COMMANDS_CAPTURE_H */

@@ -15,10 +15,10 @@ static int parse(int argc, char **argv, struct record_plan *plan)
 			plan->path = optarg;
 		else if (option == 'F')
 			plan->only_command = true;
-		else if (capture_option(&plan->wanted, option, optarg))
+		else if (capture_option(&plan->wanted, &plan->wishes, option, optarg))
 			return -1;
 	}
-	if (capture_finish(&plan->wanted))
+	if (capture_finish(&plan->wanted, &plan->wishes))
 		return -1;
 	if (optind < argc)
 		plan->command = argv + optind;
@@ -34,8 +34,15 @@ static int parse(int argc, char **argv, struct record_plan *plan)
 static int run(int argc, char **argv, struct writer *out)
 {
 	struct record_plan plan = { .path = FILE_DEFAULT, .argv = argv };
-	int status = parse(argc, argv, &plan) ? EXIT_USAGE : recorder_run(&plan);
+	int status = EXIT_USAGE;
 
+	if (!parse(argc, argv, &plan)) {
+		wishes_add_command(&plan.wishes, plan.command);
+		plan.catalog = wishes_catalog(&plan.wishes);
+		status = recorder_run(&plan);
+		catalog_free(plan.catalog);
+	}
+	wishes_free(&plan.wishes);
 	settings_free(&plan.wanted);
 	return status;
 }
@@ -50,7 +57,7 @@ const struct command record_command = {
 	CAPTURE_HELP
 	"  -F                    only the command and its children\n"
 	"  -o FILE               by default " FILE_DEFAULT "; an earlier one becomes FILE.old\n"
-	"\n-l, -n, -g, -P and --comm can be repeated.\n",
+	"\nOptions that name functions, tasks or debug info can be repeated.\n",
 	.example = "kftrace record -F -g vfs_read -- cat /proc/version",
 	.run = run,
 };

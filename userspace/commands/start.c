@@ -5,22 +5,23 @@
 #include "commands/capture.h"
 #include "commands/command.h"
 #include "control/claim.h"
+#include "control/compiler.h"
 #include "control/files.h"
 #include "control/header.h"
 #include "control/module.h"
 
 /* Returns how many options there were, or -1. */
-static int parse(int argc, char **argv, struct settings *wanted)
+static int parse(int argc, char **argv, struct settings *wanted, struct wishes *wishes)
 {
 	int option, count = 0;
 
 	capture_init(wanted);
 	while ((option = next_option(argc, argv, ":" CAPTURE_LETTERS, capture_words)) != -1) {
-		if (capture_option(wanted, option, optarg))
+		if (capture_option(wanted, wishes, option, optarg))
 			return -1;
 		count++;
 	}
-	return expect_no_operands(argc, argv) ?: capture_finish(wanted) ?: count;
+	return expect_no_operands(argc, argv) ?: capture_finish(wanted, wishes) ?: count;
 }
 
 static int require_filter(void)
@@ -51,8 +52,9 @@ static int say_what_is_traced(void)
 		return -1;
 	while ((line = strsep(&rest, "\n"))) {
 		if (!strncmp(line, FUNCTIONS_PENDING, strlen(FUNCTIONS_PENDING))) {
-			complain("'%s' waits for its module to load",
-				 line + strlen(FUNCTIONS_PENDING));
+			if (!strstr(line, COMPILED_RULE))
+				complain("'%s' waits for its module to load",
+					 line + strlen(FUNCTIONS_PENDING));
 			pending++;
 		} else if (*line && *line != '#') {
 			count++;
@@ -85,9 +87,18 @@ static int begin(const struct settings *wanted, bool resume)
 	return err;
 }
 
-static int start(const struct settings *wanted, bool resume)
+static int compile(struct settings *wanted, const struct wishes *wishes)
 {
-	if (control_can_trace())
+	struct catalog *catalog = wishes_catalog(wishes);
+	int err = compiler_run(wanted, wishes, catalog);
+
+	catalog_free(catalog);
+	return err;
+}
+
+static int start(struct settings *wanted, const struct wishes *wishes, bool resume)
+{
+	if (control_can_trace() || compile(wanted, wishes))
 		return -1;
 	if (!wanted->text[SETTING_FILTER] && require_filter())
 		return -1;
@@ -99,10 +110,12 @@ static int start(const struct settings *wanted, bool resume)
 static int run(int argc, char **argv, struct writer *out)
 {
 	struct settings wanted = { 0 };
-	int nr_options = parse(argc, argv, &wanted), status = EXIT_USAGE;
+	struct wishes wishes = { 0 };
+	int nr_options = parse(argc, argv, &wanted, &wishes), status = EXIT_USAGE;
 
 	if (nr_options >= 0)
-		status = start(&wanted, !nr_options) ? EXIT_FAILURE : EXIT_SUCCESS;
+		status = start(&wanted, &wishes, !nr_options) ? EXIT_FAILURE : EXIT_SUCCESS;
+	wishes_free(&wishes);
 	settings_free(&wanted);
 	return status;
 }
@@ -115,7 +128,8 @@ const struct command start_command = {
 	"Loads the module if needed, empties the ring and starts a new trace. With no\n"
 	"option, resumes the trace that 'kftrace stop' paused.\n\n"
 	CAPTURE_HELP
-	"\n-l, -n, -g, -P and --comm can be repeated. A refused setting changes nothing.\n",
+	"\nOptions that name functions, tasks or debug info can be repeated. A refused\n"
+	"setting changes nothing.\n",
 	.example = "kftrace start -l 'vfs_*' -n vfs_read --comm cat --stack",
 	.run = run,
 };

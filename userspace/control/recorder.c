@@ -10,6 +10,7 @@
 #include "control/bystander.h"
 #include "control/child.h"
 #include "control/claim.h"
+#include "control/compiler.h"
 #include "control/drain.h"
 #include "control/files.h"
 #include "control/header.h"
@@ -282,7 +283,8 @@ int recorder_run(struct record_plan *plan)
 	bool not_run;
 	int err;
 
-	if (control_can_trace() || (plan->command && child_fork(&recorder.child, plan->command)))
+	if (control_can_trace() || compiler_run(&plan->wanted, &plan->wishes, plan->catalog) ||
+	    (plan->command && child_fork(&recorder.child, plan->command)))
 		return EXIT_FAILURE;
 	catch_signals();
 	err = output_create(&recorder.output, plan->path) ?: record_with_module(&recorder);

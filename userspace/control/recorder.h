@@ -4,9 +4,12 @@
 #define CONTROL_RECORDER_H
 
 #include "control/settings.h"
+#include "control/wishes.h"
 
 struct record_plan {
 	struct settings wanted;
+	struct wishes wishes;
+	struct catalog *catalog;	/* it looks in the paths of @wishes first */
 	const char *path;
 	char *const *argv;	/* this program's, from the verb on */
 	char *const *command;	/* NULL to record until a signal */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/memory.h"
 #include "base/message.h"
+#include "control/compiler.h"
 #include "control/header.h"
 #include "control/summary.h"
 #include "symbols/patterns.h"
@@ -69,7 +70,7 @@ static void tell_uncalled(const struct census *census, const struct settings *se
 		const char *module;
 
 		if (!strncmp(line, FUNCTIONS_PENDING, strlen(FUNCTIONS_PENDING)) &&
-		    !has_module_function(census))
+		    !strstr(line, COMPILED_RULE) && !has_module_function(census))
 			complain("'%s' was waiting for its module to load, and gave no call",
 				 shown(line + strlen(FUNCTIONS_PENDING)));
 		if (!*line || *line == '#')

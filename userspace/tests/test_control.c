@@ -34,16 +34,17 @@ static void traceables_have_modules_and_no_dead_sites(void **state)
 static void capture_options_become_lines(void **state)
 {
 	struct settings settings = { 0 };
+	struct wishes wishes = { 0 };
 
 	capture_init(&settings);
 	assert_null(settings.text[SETTING_FILTER]);
 	assert_string_equal(settings.text[SETTING_STACK], "0\n");
-	assert_int_equal(capture_option(&settings, 'l', "a"), 0);
-	assert_int_equal(capture_option(&settings, 'l', "b [m]"), 0);
-	assert_int_equal(capture_option(&settings, 'P', "1,22"), 0);
-	assert_int_equal(capture_option(&settings, OPTION_COMM, "UVM *"), 0);
-	assert_int_equal(capture_option(&settings, 'b', "64"), 0);
-	assert_int_equal(capture_option(&settings, 'b', "128"), 0);
+	assert_int_equal(capture_option(&settings, &wishes, 'l', "a"), 0);
+	assert_int_equal(capture_option(&settings, &wishes, 'l', "b [m]"), 0);
+	assert_int_equal(capture_option(&settings, &wishes, 'P', "1,22"), 0);
+	assert_int_equal(capture_option(&settings, &wishes, OPTION_COMM, "UVM *"), 0);
+	assert_int_equal(capture_option(&settings, &wishes, 'b', "64"), 0);
+	assert_int_equal(capture_option(&settings, &wishes, 'b', "128"), 0);
 	assert_string_equal(settings.text[SETTING_FILTER], "a\nb [m]\n");
 	assert_string_equal(settings.text[SETTING_TASKS], "pid 1\npid 22\ncomm UVM *\n");
 	assert_string_equal(settings.text[SETTING_BUFFER_SIZE_KB], "128\n");
@@ -53,11 +54,12 @@ static void capture_options_become_lines(void **state)
 static void check_refused(int option, const char *value, const char *want)
 {
 	struct settings settings = { 0 };
+	struct wishes wishes = { 0 };
 	const char *message;
 	int err;
 
 	messages_begin();
-	err = capture_option(&settings, option, value);
+	err = capture_option(&settings, &wishes, option, value);
 	message = messages_end();
 	settings_free(&settings);
 	assert_int_equal(err, -1);
@@ -68,6 +70,11 @@ static void capture_refuses_bad_values(void **state)
 {
 	check_refused('l', "", "holds no pattern");
 	check_refused('n', "ok\n\ta-b", "         \\x09a-b\n              ^\n");
+	check_refused(OPTION_ARG, "f", "expected FUNCTION:EXPRESSION");
+	check_refused(OPTION_OUT, "f:mod:m", "expected FUNCTION:EXPRESSION");
+	check_refused(OPTION_IF, "f:a\nb", "expected FUNCTION:CONDITION");
+	check_refused(OPTION_ARG, "f g:a", "expected one name or glob");
+	check_refused(OPTION_DEBUGINFO, "/nonexistent", "No such file");
 	check_refused('P', "0", "-P '0': expected a process number");
 	check_refused('P', "1,", "-P '': expected");
 	check_refused('b', "4M", "-b '4M': expected a number of kilobytes");

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The System V x86-64 and AAPCS64 calling conventions, for code without floating point. */
 #include "base/memory.h"
+#include "kmod/settings.h"
 #include "types/signature.h"
 
 #define WORD		8
@@ -158,7 +159,7 @@ static void add_stack(const struct placer *placer, struct slot *slot, unsigned i
 	struct piece *piece;
 
 	word += placer->convention->first_stack_word;
-	if (size <= WORD && !(size & (size - 1))) {
+	if (size <= WORD && !(size & (size - 1)) && word < KFT_STACK_WORDS_MAX) {
 		add_piece(slot, PIECE_FETCHED, offset, size, xasprintf("$stack%u", word));
 		return;
 	}

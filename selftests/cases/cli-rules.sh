@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# start compiles rules for the selected functions that need them and for no
+# others, also before their module is loaded, and cat trace shows the values.
+# kernels: source
+. "$(dirname "$0")/../fixtures/typed.sh"
+
+start() {
+	kftrace start --debuginfo "$MODULES/typed.ko" "$@" 2>err || fail "$(<err)"
+}
+
+ruled() {
+	sed -n 's/:mod:typed { exact.*//p' "$KFT/filter" | xargs
+}
+
+start --arg 'ty_submit:item->owner->name' --out 'ty_submit:*cookie' \
+	--if 'ty_submit:number > 7 && item->state == TY_IDLE && item->label == "first"'
+assert_eq "$(grep -c waits err)" 1
+load_fixture typed
+submit 7 8
+assert_eq "$(grep -c 'ty_submit(' "$KFT/trace")" 1
+assert_match "$(<"$KFT/trace")" 'item->owner->name="alice"'
+assert_match "$(<"$KFT/trace")" '\*cookie=1008'
+
+start -l 'ty_*' -l '!ty_write' -n ty_submit
+assert_eq "$(head -n 1 "$KFT/filter")" 'ty_*'
+assert_eq "$(ruled)" ty_many
+start -l 'ty_*' -l 'ty_many { args=1 }' -l '!ty_write' -l '!ty_submit' --graph
+assert_eq "$(ruled)" 'ty_large ty_pair'
+
+before=$(<"$KFT/filter")
+assert_fails kftrace start --debuginfo "$MODULES/typed.ko" --arg 'ty_submit:item->onwer' 2>err
+assert_match "$(<err)" "no member 'onwer'; did you mean owner\?"
+assert_match "$(<err)" '^ {15}\^$'
+assert_eq "$(<"$KFT/filter")" "$before"
+kftrace reset

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Expressions and conditions, compiled and then read by the module's own parser. */
+#include "base/memory.h"
+#include "control/wishes.h"
+#include "kmod/settings.h"
+#include "tests/shapes.h"
+#include "tests/test.h"
+#include "types/expression.h"
+
+static const struct type chr = INTEGER("char", 1, true), i32 = INTEGER("int", 4, true);
+static const struct type u32_type = INTEGER("unsigned int", 4, false);
+static const struct type u64_type = INTEGER("unsigned long", 8, false);
+static const struct type constant = { TYPE_CONST, .size = 1, .align = 1, .target = &chr };
+static const struct type string = POINTER(&constant), name = ARRAY(&chr, 8, 8);
+static const struct type words = ARRAY(&u64_type, 200, 1600);
+static const struct type user = { TYPE_POINTER, .size = 8, .align = 8, .is_user = true, .target = &i32 };
+static const struct type mode = {
+	TYPE_ENUM, "mode", .size = 4, .align = 4, .count = 2,
+	.enumerators = (const struct enumerator[]){ { "MODE_OFF", 0 }, { "MODE_ON", 5 } },
+};
+
+static const struct type pair = STRUCT("pair", 8, 4, { "first", &i32, 0, 0 }, { "last", &i32, 32, 0 });
+static const struct type node;
+static const struct type link = POINTER(&node);
+static const struct type node = STRUCT("node", 1648, 8,
+	{ "next", &link, 0, 0 }, { NULL, &pair, 64, 0 }, { "flag", &u32_type, 137, 3 },
+	{ "delta", &i32, 140, 5 }, { "mode", &mode, 160, 0 }, { "name", &name, 192, 0 },
+	{ "from", &user, 256, 0 }, { "span", &pair, 320, 0 }, { "words", &words, 384, 0 });
+static const struct type big = STRUCT("big", 24, 8, { "a", &u64_type, 0, 0 }, { "b", &link, 64, 0 },
+				      { "c", &pair, 128, 0 });
+
+static const struct parameter parameters[] = {
+	{ "node", .type = &link }, { "cmd", .type = &u32_type }, { "span", .type = &pair },
+	{ "big", .type = &big }, { "path", .type = &string }, { "arg", .type = &u64_type },
+};
+
+static const struct prototype prototype = {
+	"f", &link, parameters, .nr_parameters = ARRAY_SIZE(parameters)
+};
+
+static void check_module_takes(const char *text, enum architecture architecture)
+{
+	static const struct kft_registers registers[] = { KFT_X86_64_REGISTERS, KFT_ARM64_REGISTERS };
+	struct kft_named values[KFT_VALUES_MAX];
+	struct kft_test tests[KFT_TESTS_MAX];
+	struct kft_settings settings = { .text = text, .values = values, .tests = tests };
+	struct kft_refusal refusal;
+
+	if (kft_settings_parse(&settings, &registers[architecture], &refusal))
+		fail_msg("%s: %s", text, refusal.why);
+}
+
+/* @want is the rule from its first value on, or "@COLUMN" and part of a refusal. */
+static void check_on(enum architecture architecture, const struct prototype *of,
+		     enum wish_kind kind, const char *text, const char *want)
+{
+	struct signature *signature = of ? signature_new(of, architecture) : NULL;
+	struct rule rule = { .scope = { NULL, of, signature, false } };
+	struct kft_refusal refusal;
+	char *got;
+
+	if (rule_add(&rule, kind, text, &refusal)) {
+		got = xasprintf("@%td %s", refusal.at - text, refusal.why);
+		if (strncmp(got, want, strlen(want)))
+			fail_msg("%s: %s", text, got);
+	} else {
+		got = rule_text(&rule);
+		check_module_takes(got, architecture);
+		assert_string_equal(kind == WISH_IF ? rule.condition : rule.values->fetch, want);
+	}
+	free(got);
+	rule_free(&rule);
+	signature_free(signature);
+}
+
+static void check(enum wish_kind kind, const char *text, const char *want)
+{
+	check_on(ARCH_X86_64, &prototype, kind, text, want);
+}
+
+static void expressions_become_fetches(void **state)
+{
+	check(WISH_ARG, "node->next->last", "+12(+0($arg1)):s32");
+	check(WISH_ARG, "(*node).flag", "+16($arg1):b3@9/32");
+	check(WISH_ARG, "node[1].delta", "+1664($arg1):sb5@12/32");
+	check(WISH_ARG, "node->words[2]", "+64($arg1):u64");
+	check(WISH_ARG, "node->name", "+24($arg1):s8[8]");
+	check(WISH_ARG, "(char *)node->name", "+24($arg1):string");
+	check(WISH_ARG, "node->from[-1]", "-u4(+32($arg1)):s32");
+	check(WISH_ARG, "*(u16 *)&node->span.last", "+44($arg1):u16");
+	check(WISH_ARG, "*(const int *)arg", "+0($arg5):s32");
+	check(WISH_ARG, "*(int *)0x1000", "+0(\\0x1000):s32");
+	check(WISH_ARG, "span.first", "$arg3:s32");
+	check(WISH_ARG, "span.last", "$arg3:sb32@32/64");
+	check(WISH_OUT, "big.b->mode", "+20($stack2):u32");
+	check(WISH_OUT, "$retval->next", "+0($retval):x64");
+	check_on(ARCH_ARM64, &prototype, WISH_ARG, "big.b->mode", "+20(+8($arg4)):u32");
+	check_on(ARCH_ARM64, NULL, WISH_ARG, "(int)arg9", "$arg9:s32");
+	assert_ptr_equal(expression_type(NULL, &prototype, "big.b->span"), &pair);
+	assert_null(expression_type(NULL, &prototype, "big.1"));
+}
+
+static void conditions_become_tests(void **state)
+{
+	check(WISH_IF, "cmd == 0x5e01 && arg > 0", "$arg2:u32 == 0x5e01 && $arg5:u64 > 0");
+	check(WISH_IF, "cmd == -1", "$arg2:u32 == 0xffffffff");
+	check(WISH_IF, "(int)arg < -2", "$arg5:s32 < -2");
+	check(WISH_IF, "node->mode != MODE_ON", "+20($arg1):u32 != 5");
+	check(WISH_IF, "!(cmd & 4 || !node)", "!(($arg2:u32 & 4 || !($arg1:x64)))");
+	check(WISH_IF, "(cmd & 010) == 0", "!($arg2:u32 & 8)");
+	check(WISH_IF, "((*node).next == NULL)", "(+0($arg1):x64 == 0)");
+	check(WISH_IF, "path ~ \"*.c\" || node->name[0] == 'a'",
+	      "+0($arg4):string ~ \"*.c\" || +24($arg1):s8 == 97");
+}
+
+static void mistakes_get_a_place(void **state)
+{
+	check(WISH_ARG, "node->nxet", "@6 'struct node' has no member 'nxet'; did you mean next?");
+	check(WISH_ARG, "nod", "@0 there is no parameter 'nod'; did you mean node?");
+	check(WISH_ARG, "node.next", "@5 'struct node *' is a pointer; use '->'");
+	check(WISH_ARG, "*node", "@0 this takes 1648 bytes, and the record has room for 1008; name");
+	check(WISH_ARG, "node->words[200]", "@11 'unsigned long");
+	check(WISH_ARG, "*(int *)cmd", "@1 'unsigned int' is narrower");
+	check(WISH_ARG, "(struct x *)arg", "@1 'struct x' is not among");
+	check(WISH_ARG, "&node->span", "@0 an address that is 40 bytes");
+	check(WISH_ARG, "$retval", "@0 $retval is known only at return");
+	check(WISH_ARG, "arg1", "@0 there is no parameter");
+	check(WISH_ARG, "cmd + 1", "@4 expected");
+	check(WISH_OUT, "big", "@0 the function may have overwritten");
+	check(WISH_IF, "cmd = 1", "@4 expected a comparison");
+	check(WISH_IF, "(cmd && node->mode == MODE_OM)", "@22 this enum has no constant 'MODE_OM'; did");
+	check(WISH_IF, "!cmd == 1", "@5 '!' applies");
+	check(WISH_IF, "span == 1", "@0 this is no number");
+	check(WISH_IF, "path == \"a", "@10 expected '\"'");
+}
+
+static void rules_hold_only_what_registers_lack(void **state)
+{
+	struct prototype plain = prototype;
+	struct signature *signature = signature_new(&prototype, ARCH_X86_64);
+	struct rule rule = { .scope.signature = signature };
+	char *text;
+
+	assert_null(rule_add_signature(&rule, true));
+	text = rule_text(&rule);
+	assert_string_equal(text, "exact args=5 \"big\"=+8($stack):x64[3] \"path\"=+0($arg4):string");
+	check_module_takes(text, ARCH_X86_64);
+	free(text);
+	rule_free(&rule);
+	signature_free(signature);
+
+	plain.nr_parameters = 3;
+	plain.result = &node;
+	signature = signature_new(&plain, ARCH_X86_64);
+	rule = (struct rule){ .scope.signature = signature };
+	assert_null(rule_add_signature(&rule, false));
+	assert_string_equal(rule_add_signature(&rule, true), "$retval");
+	assert_null(rule_text(&rule));
+	signature_free(signature);
+}
+
+static void wishes_part_the_function_from_the_text(void **state)
+{
+	struct wishes wishes = { 0 };
+	char *module = module_of_path("a.b/nvidia-uvm.ko.xz");
+
+	assert_int_equal(wishes_add(&wishes, WISH_IF, "f*:mod:a-b: s == \"x:y\" "), 0);
+	assert_string_equal(wishes.list->pattern.module, "a_b");
+	assert_string_equal(wishes.list->text, "s == \"x:y\"");
+	assert_string_equal(module, "nvidia_uvm");
+	assert_null(module_of_path("a.kox"));
+	free(module);
+	wishes_free(&wishes);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(expressions_become_fetches),
+		cmocka_unit_test(conditions_become_tests),
+		cmocka_unit_test(mistakes_get_a_place),
+		cmocka_unit_test(rules_hold_only_what_registers_lack),
+		cmocka_unit_test(wishes_part_the_function_from_the_text),
+	};
+
+	return cmocka_run_group_tests_name("rule", tests, NULL, NULL);
+}

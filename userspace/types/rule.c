@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/memory.h"
+#include "kmod/settings.h"
+#include "types/expression.h"
+#include "types/rule.h"
+
+static u64 cost(const struct fetch *fetch)
+{
+	return 4 + (fetch->size + 3) / 4 * 4;
+}
+
+/* Returns false if there is no room. An expression that only names a parameter is that value. */
+static bool add_value(struct rule *rule, const char *name, const struct fetch *fetch, bool at_return)
+{
+	size_t i;
+
+	for (i = 0; i < rule->nr_values; i++) {
+		if (rule->values[i].at_return == at_return && !strcmp(rule->values[i].name, name))
+			return true;
+	}
+	if (rule->nr_values == KFT_VALUES_MAX ||
+	    rule->bytes[at_return] + cost(fetch) > KFT_VALUES_ROOM ||
+	    strlen(name) > EXPRESSION_MAX)
+		return false;
+	rule->bytes[at_return] += cost(fetch);
+	rule->values = grow(rule->values, rule->nr_values, sizeof(*rule->values));
+	rule->values[rule->nr_values++] =
+		(struct rule_value){ xstrdup(name), xstrdup(fetch->text), at_return };
+	return true;
+}
+
+static int add_condition(struct rule *rule, const char *text, struct kft_refusal *refusal)
+{
+	char *first = rule->condition, *next;
+
+	if (condition_compile(&rule->scope, text, &next, refusal))
+		return -EINVAL;
+	rule->condition = first ? xasprintf("(%s) && (%s)", first, next) : xstrdup(next);
+	free(first);
+	free(next);
+	return 0;
+}
+
+int rule_add(struct rule *rule, enum wish_kind kind, const char *text, struct kft_refusal *refusal)
+{
+	bool at_return = kind == WISH_OUT;
+	struct fetch fetch;
+
+	rule->scope.at_return = at_return;
+	if (kind == WISH_IF)
+		return add_condition(rule, text, refusal);
+	if (expression_compile(&rule->scope, text, &fetch, refusal))
+		return -EINVAL;
+	if (at_return && strstr(fetch.text, "($stack)"))
+		return kft_refuse(refusal, text,
+				  "the function may have overwritten this on its stack; use --arg");
+	if (add_value(rule, text, &fetch, at_return))
+		return 0;
+	if (rule->nr_values == KFT_VALUES_MAX)
+		return kft_refuse(refusal, text, "a function can have at most %d values",
+				  KFT_VALUES_MAX);
+	return kft_refuse(refusal, text,
+			  "this takes %llu bytes, and the record has room for %llu; name the members or elements that you need",
+			  fetch.size, rule->bytes[at_return] < KFT_VALUES_ROOM ?
+			  KFT_VALUES_ROOM - 4 - rule->bytes[at_return] : 0);
+}
+
+static bool add_pieces(struct rule *rule, const struct slot *slot, bool at_return)
+{
+	struct fetch fetch;
+	unsigned int i;
+	bool fits = true;
+
+	for (i = 0; i < slot->nr_pieces; i++) {
+		if (slot->pieces[i].source != PIECE_FETCHED)
+			continue;
+		piece_fetch(&slot->pieces[i], slot->type, &fetch);
+		fits &= add_value(rule, slot->pieces[i].name, &fetch, at_return);
+	}
+	return fits;
+}
+
+static bool add_string(struct rule *rule, const struct slot *slot, bool at_return)
+{
+	struct operand operand = { .type = slot->type, .place = OPERAND_SLOT, .slot = slot };
+	struct kft_refusal refusal;
+	struct fetch fetch;
+
+	return !slot->string || (!operand_fetch_text(&operand, &fetch, &refusal) &&
+				 add_value(rule, slot->string, &fetch, at_return));
+}
+
+const char *rule_add_signature(struct rule *rule, bool returns)
+{
+	const struct signature *signature = rule->scope.signature;
+	const char *left_out = NULL;
+	unsigned int i;
+
+	if (!signature)
+		return NULL;
+	/* Strings are large and only add to their pointers, so they come last. */
+	for (i = 0; i < signature->nr_parameters; i++) {
+		if (!add_pieces(rule, &signature->parameters[i], false))
+			left_out = signature->parameters[i].name;
+	}
+	if (returns && !(add_pieces(rule, &signature->result, true) &&
+			 add_string(rule, &signature->result, true)))
+		left_out = signature->result.name;
+	for (i = 0; i < signature->nr_parameters; i++) {
+		if (!add_string(rule, &signature->parameters[i], false))
+			left_out = signature->parameters[i].name;
+	}
+	return left_out;
+}
+
+/* Frees @text. */
+static char *append(char *text, char *more)
+{
+	char *both = xasprintf("%s %s", text, more);
+
+	free(text);
+	free(more);
+	return both;
+}
+
+static char *append_values(char *text, const struct rule *rule, bool at_return)
+{
+	size_t i;
+
+	for (i = 0; i < rule->nr_values; i++) {
+		const struct rule_value *value = &rule->values[i];
+
+		if (value->at_return == at_return)
+			text = append(text, xasprintf("\"%s\"=%s", value->name, value->fetch));
+	}
+	return text;
+}
+
+char *rule_text(const struct rule *rule)
+{
+	const struct signature *signature = rule->scope.signature;
+	char *text;
+
+	if (!rule->nr_values && !rule->condition)
+		return NULL;
+	text = xstrdup("exact");
+	if (signature && !signature->variadic)
+		text = append(text, xasprintf("args=%u", signature->nr_registers));
+	text = append_values(text, rule, false);
+	if (rule->bytes[true])
+		text = append_values(append(text, xstrdup("return")), rule, true);
+	return rule->condition ? append(text, xasprintf("if %s", rule->condition)) : text;
+}
+
+void rule_free(struct rule *rule)
+{
+	size_t i;
+
+	for (i = 0; i < rule->nr_values; i++) {
+		free(rule->values[i].name);
+		free(rule->values[i].fetch);
+	}
+	free(rule->values);
+	free(rule->condition);
+}

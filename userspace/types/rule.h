@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The settings, in the module's syntax, that record what is wanted of one function. */
+#ifndef TYPES_RULE_H
+#define TYPES_RULE_H
+
+#include "types/operand.h"
+
+enum wish_kind { WISH_ARG, WISH_OUT, WISH_IF };
+
+struct rule_value {
+	char *name;
+	char *fetch;
+	bool at_return;
+};
+
+/* Starts zeroed but for @scope. */
+struct rule {
+	struct scope scope;
+	struct rule_value *values;
+	size_t nr_values;
+	u64 bytes[2];		/* at entry, and at return */
+	char *condition;
+};
+
+/* Adds an expression or a condition. Returns 0 or -EINVAL. */
+int rule_add(struct rule *rule, enum wish_kind kind, const char *text, struct kft_refusal *refusal);
+
+/*
+ * Adds what the signature needs beyond the registers, as far as there is room.
+ * Returns the name of a parameter or result that had none, or NULL.
+ */
+const char *rule_add_signature(struct rule *rule, bool returns);
+
+/* What goes between the braces, for the caller to free; NULL if the registers are enough. */
+char *rule_text(const struct rule *rule);
+
+void rule_free(struct rule *rule);
+
+#endif /* TYPES_RULE_H */
