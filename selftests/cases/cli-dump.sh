@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# dump prints what the trace file does, and the same events as JSON.
+# dump --raw prints what the trace file does, and the same events as JSON.
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 same_as_trace() {
 	events >want
-	kftrace dump --no-fold >dumped
+	kftrace dump --raw --no-fold >dumped
 	events dumped >got
 	assert_same got want "$1"
 }
@@ -25,7 +25,7 @@ fx chain 3
 same_as_trace 'a mixed trace'
 assert_match "$(<got)" ' one_work\(.* <-one_init$'
 
-kftrace dump --json >json
+kftrace dump --raw --json >json
 assert_eq "$(jq -r 'select(.type == "header").kernel' json)" "$(uname -r)"
 assert_eq "$(jq -r 'select(.type == "entry").func' json | xargs)" "$(calls want)"
 assert_eq "$(jq -s '.[1:] | map(.ts) | . == sort and .[0] == 0' json)" true 'time order'

@@ -6,7 +6,7 @@
 
 # tree: the calls alone, on one line.
 tree() {
-	kftrace report | sed -E '/^#/d; s/^[^|]*\|[^|]*\| *//; s/\([^)]*\)//' | paste -sd ' '
+	kftrace report --raw | sed -E '/^#/d; s/^[^|]*\|[^|]*\| *//; s/\([^)]*\)//' | paste -sd ' '
 }
 
 load_fixture fixture
@@ -15,7 +15,7 @@ KFTRACE_MODULE=$MODULES/kftrace.ko kftrace record -g fx_a -l 'fx_[bc] fx_leaf' -
 assert_match "$(<err)" 'wrote 6 events to trace.kft .* 0 lost'
 assert_match "$(<err)" '1 of 4 attached functions never called inside a root: fx_leaf$'
 assert_eq "$(tree)" 'fx_a { fx_b { fx_c; /* = 0x18 */ } /* fx_b = 0x19 */ } /* fx_a = 0x1a */'
-assert_match "$(kftrace report)" ' fx_c\(0x1, 0xb, 0xc, '
+assert_match "$(kftrace report --raw)" ' fx_c\(0x1, 0xb, 0xc, '
 assert_eq "$(stat -c %a trace.kft)" 600
 kftrace report >"$OUT/record-graph.txt"
 install -m 644 trace.kft "$OUT/record-graph.kft"
@@ -34,6 +34,7 @@ kftrace dump >dumped
 kftrace dump -o dump.kft
 kftrace report -i dump.kft >reported
 assert_same reported dumped 'a saved dump'
+kftrace dump --raw >dumped
 events dumped >got
 assert_same got want 'dump against the trace file'
 assert_match "$(<got)" '^ => fx_b$'

@@ -20,7 +20,7 @@ ends_with() {
 }
 
 entries() {
-	kftrace report --json | jq -r 'select(.type == "entry").args.arg1' | xargs
+	kftrace report --raw --json | jq -r 'select(.type == "entry").args.arg1' | xargs
 }
 
 has_entries() {

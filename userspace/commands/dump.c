@@ -1,44 +1,67 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "commands/command.h"
 #include "commands/listing.h"
 #include "control/files.h"
 #include "control/snapshot.h"
 
-static int parse(int argc, char **argv, struct listing *listing, const char **path)
+struct request {
+	struct listing listing;
+	const char *path;
+	const char **debuginfo;
+	size_t nr_debuginfo;
+};
+
+static int parse(int argc, char **argv, struct request *request)
 {
 	bool prints = false;
 	int option;
 
 	while ((option = next_option(argc, argv, ":o:" SELECT_LETTERS, listing_words)) != -1) {
-		if (option == 'o')
-			*path = optarg;
-		else if (listing_option(listing, option, optarg))
-			return -1;
-		prints |= option != 'o';
+		if (option == 'o') {
+			request->path = optarg;
+		} else if (option == LISTING_DEBUGINFO) {
+			request->debuginfo = grow(request->debuginfo, request->nr_debuginfo,
+						  sizeof(optarg));
+			request->debuginfo[request->nr_debuginfo++] = optarg;
+		} else {
+			if (listing_option(&request->listing, option, optarg))
+				return -1;
+			prints = true;
+		}
 	}
-	if (*path && prints)
-		return complain("dump -o saves the whole ring, and takes no other option" MORE
-				"give those to: kftrace report -i %s", shown(*path));
+	if (request->path && prints)
+		return complain("dump -o saves the whole ring, and takes no option for printing" MORE
+				"give those to: kftrace report -i %s", shown(request->path));
 	return expect_no_operands(argc, argv);
+}
+
+static int dump(struct request *request, char **argv, struct writer *out)
+{
+	struct catalog *catalog = catalog_new(request->debuginfo, request->nr_debuginfo);
+	int status;
+
+	if (request->path)
+		status = snapshot_save(request->path, argv, catalog) ? EXIT_FAILURE : EXIT_SUCCESS;
+	else
+		status = listing_print(&request->listing, snapshot_open(catalog), out);
+	if (catalog_refused(catalog))
+		status = EXIT_FAILURE;
+	catalog_free(catalog);
+	return status;
 }
 
 static int run(int argc, char **argv, struct writer *out)
 {
-	struct listing listing = { 0 };
-	const char *path = NULL;
-	int status;
+	struct request request = { 0 };
+	int status = EXIT_USAGE;
 
-	if (parse(argc, argv, &listing, &path))
-		status = EXIT_USAGE;
-	else if (control_ready())
-		status = EXIT_FAILURE;
-	else if (path)
-		status = snapshot_save(path, argv) ? EXIT_FAILURE : EXIT_SUCCESS;
-	else
-		status = listing_print(&listing, snapshot_open(), out);
-	listing_free(&listing);
+	if (!parse(argc, argv, &request))
+		status = control_ready() ? EXIT_FAILURE : dump(&request, argv, out);
+	listing_free(&request.listing);
+	free(request.debuginfo);
 	return status;
 }
 
@@ -50,6 +73,7 @@ const struct command dump_command = {
 	"Prints what the ring holds as 'kftrace report' would. It consumes nothing and\n"
 	"stops nothing.\n\n"
 	"  -o FILE              save it as a recording instead\n"
+	"  --debuginfo PATH     a file or directory with debug info, for types\n"
 	LISTING_HELP,
 	.example = "kftrace dump --json | jq -r 'select(.type == \"entry\").caller'",
 	.run = run,

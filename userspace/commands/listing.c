@@ -9,6 +9,7 @@
 enum {
 	OPTION_JSON = 256,
 	OPTION_FLAT,
+	OPTION_RAW,
 	OPTION_NO_FOLD,
 	OPTION_COLOUR,
 	OPTION_NO_PAGER,
@@ -17,6 +18,8 @@ enum {
 const struct option listing_words[] = {
 	{ "json", no_argument, NULL, OPTION_JSON },
 	{ "flat", no_argument, NULL, OPTION_FLAT },
+	{ "raw", no_argument, NULL, OPTION_RAW },
+	{ "debuginfo", required_argument, NULL, LISTING_DEBUGINFO },
 	{ "no-fold", no_argument, NULL, OPTION_NO_FOLD },
 	{ "color", required_argument, NULL, OPTION_COLOUR },
 	{ "no-pager", no_argument, NULL, OPTION_NO_PAGER },
@@ -49,6 +52,12 @@ int listing_option(struct listing *listing, int option, const char *value)
 	case OPTION_FLAT:
 		listing->flat = true;
 		return 0;
+	case OPTION_RAW:
+		listing->raw = true;
+		return 0;
+	case LISTING_DEBUGINFO:
+		return complain("--debuginfo: a recording has only the types that it was made with" MORE
+				"give the option to record, or to dump -o");
 	case OPTION_NO_FOLD:
 		listing->no_fold = true;
 		return 0;
@@ -79,6 +88,7 @@ int listing_print(struct listing *listing, struct source *source, struct writer 
 	if (!source)
 		return EXIT_FAILURE;
 	selection_check(&view->selection, source);
+	source->raw = listing->raw;
 	view->fold = !listing->no_fold;
 	view->colour = wants_colour(listing, out->fd);
 	pager = listing->no_pager ? 0 : pager_start(out);
@@ -89,5 +99,10 @@ int listing_print(struct listing *listing, struct source *source, struct writer 
 	else
 		view_tree(source, view, out);
 	pager_finish(pager, out);
+	if (source->untyped && !source->raw) {
+		writer_flush(out);
+		complain("arg1, arg2... are raw registers, of functions whose prototypes are unknown"
+			 MORE "for names and types, build with -g, or give record or dump --debuginfo PATH");
+	}
 	return source_close(source) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

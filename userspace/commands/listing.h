@@ -12,8 +12,11 @@ enum colour { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER };
 struct listing {
 	struct view_options view;
 	enum colour colour;
-	bool json, flat, no_fold, no_pager;
+	bool json, flat, no_fold, no_pager, raw;
 };
+
+/* Among the words, but for dump to take. */
+#define LISTING_DEBUGINFO	384
 
 extern const struct option listing_words[];
 
@@ -21,6 +24,7 @@ extern const struct option listing_words[];
 	"  --json               one object a line, in time order\n" \
 	"  --flat               one line an event, in time order, also for a graph\n" \
 	"  --no-fold            a line for each call of a run of identical ones\n" \
+	"  --raw                registers as the module shows them, without types\n" \
 	"  --color WHEN         auto, always or never\n" \
 	"  --no-pager           write to the terminal directly\n" \
 	SELECT_HELP

@@ -116,6 +116,8 @@ static int begin(struct recorder *recorder)
 	    recording_start(&recorder->recording, &recorder->output, control_read) ||
 	    write_header(recorder))
 		return -1;
+	/* Types load in this thread, so meanwhile the rings are still drained. */
+	recording_set_types(&recorder->recording, signatures_of_catalog(recorder->plan->catalog));
 	if (stop_signal)
 		return complain("interrupted before the recording began");
 	recorder->drain = drain_start();

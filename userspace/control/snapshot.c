@@ -78,7 +78,7 @@ static void read_layouts(struct source *source)
 	free(text);
 }
 
-struct source *snapshot_open(void)
+struct source *snapshot_open(struct catalog *catalog)
 {
 	struct snapshot *snapshot = xcalloc(1, sizeof(*snapshot));
 	struct source *source = &snapshot->source;
@@ -86,6 +86,7 @@ struct source *snapshot_open(void)
 
 	source->ops = &snapshot_ops;
 	source->symbols = symbols_new();
+	source->signatures = signatures_of_catalog(catalog);
 	if (cpu_files_open(&snapshot->files, "snapshot", 0) ||
 	    make_header(&source->header, no_arguments)) {
 		source_close(source);
@@ -119,23 +120,25 @@ static int copy_blocks(struct recording *recording, const struct cpu_files *file
 	return 0;
 }
 
-static int save(const struct output *output, const struct cpu_files *files, char *const *argv)
+static int save(const struct output *output, const struct cpu_files *files, char *const *argv,
+		struct catalog *catalog)
 {
 	struct recording recording = { 0 };
 	char *stats = control_read("stats");
 	struct bytes header = { 0 };
 	bool failed = !stats || make_header(&header, argv) ||
 		      recording_start(&recording, output, control_read) ||
-		      recording_add_chunk(&recording, CHUNK_HEADER, &header) ||
-		      copy_blocks(&recording, files) || recording_finish(&recording, stats);
+		      recording_add_chunk(&recording, CHUNK_HEADER, &header);
 
+	recording_set_types(&recording, signatures_of_catalog(catalog));
+	failed = failed || copy_blocks(&recording, files) || recording_finish(&recording, stats);
 	recording_free(&recording);
 	bytes_free(&header);
 	free(stats);
 	return failed ? -1 : 0;
 }
 
-int snapshot_save(const char *path, char *const *argv)
+int snapshot_save(const char *path, char *const *argv, struct catalog *catalog)
 {
 	struct cpu_files files;
 	struct output output;
@@ -144,7 +147,7 @@ int snapshot_save(const char *path, char *const *argv)
 	if (output_create(&output, path))
 		return -1;
 	err = cpu_files_open(&files, "snapshot", 0) ?: output_publish(&output) ?:
-	      save(&output, &files, argv);
+	      save(&output, &files, argv, catalog);
 	cpu_files_close(&files);
 	return output_close(&output) ?: err;
 }

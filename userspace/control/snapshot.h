@@ -5,9 +5,10 @@
 
 #include "trace/source.h"
 
-struct source *snapshot_open(void);
+/* @catalog must outlast the source. */
+struct source *snapshot_open(struct catalog *catalog);
 
 /* Writes it as a recording. @argv is this program's, from the verb on. */
-int snapshot_save(const char *path, char *const *argv);
+int snapshot_save(const char *path, char *const *argv, struct catalog *catalog);
 
 #endif /* CONTROL_SNAPSHOT_H */

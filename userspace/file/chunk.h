@@ -32,6 +32,7 @@ enum chunk_kind {
 	CHUNK_LAYOUTS = 3,
 	CHUNK_BLOCKS = 4,
 	CHUNK_TRAILER = 5,
+	CHUNK_TYPES = 6,
 };
 
 struct chunk_head {

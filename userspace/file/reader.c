@@ -8,6 +8,7 @@
 #include "file/chunk.h"
 #include "file/columns.h"
 #include "file/reader.h"
+#include "file/types.h"
 #include "trace/event.h"
 #include "trace/facts.h"
 
@@ -214,6 +215,16 @@ static void load_names(struct reader *reader, u64 offset, const struct chunk_hea
 	distrust_modules(reader->source.symbols);
 }
 
+static void load_types(struct reader *reader, u64 offset, const struct chunk_head *head)
+{
+	struct bytes contents = { 0 };
+
+	if (!read_contents(reader, offset, head, &contents) ||
+	    !types_load(reader->source.signatures, &contents))
+		skip_chunk(reader, offset, "types");
+	bytes_free(&contents);
+}
+
 static void load_into(struct reader *reader, u64 offset, const struct chunk_head *head,
 		      struct bytes *contents, const char *what)
 {
@@ -234,6 +245,9 @@ static void take_chunk(struct reader *reader, u64 offset, const struct chunk_hea
 		break;
 	case CHUNK_LAYOUTS:
 		load_into(reader, offset, head, &source->layouts, "layouts of values");
+		break;
+	case CHUNK_TYPES:
+		load_types(reader, offset, head);
 		break;
 	case CHUNK_BLOCKS:
 		index_blocks(reader, offset, head);
@@ -362,6 +376,7 @@ struct source *reader_open(const char *path)
 
 	source->ops = &ops;
 	source->symbols = symbols_new();
+	source->signatures = types_new();
 	reader->name = xstrdup(shown(path));
 	if (open_file(reader, path)) {
 		source_close(source);

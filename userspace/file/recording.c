@@ -77,6 +77,7 @@ static void refresh_names(struct recording *recording)
 
 	if (modules)
 		census_set_modules(&recording->census, modules);
+	typist_forget(&recording->typist);
 	if (!layouts)
 		return;
 	if (!recording->layouts || strcmp(layouts, recording->layouts)) {
@@ -97,6 +98,15 @@ static void flush_names(struct recording *recording)
 	names->size = 0;
 }
 
+static void flush_types(struct recording *recording)
+{
+	struct types_packer *packer = &recording->typist.packer;
+
+	if (packer->contents.size)
+		recording_add_chunk(recording, CHUNK_TYPES, &packer->contents);
+	types_restart(packer);
+}
+
 static void flush_lane(struct recording *recording, struct lane *lane)
 {
 	struct bytes parts[NR_COLUMNS + 1];
@@ -104,8 +114,9 @@ static void flush_lane(struct recording *recording, struct lane *lane)
 
 	if (!pack_size(&lane->packer))
 		return;
-	/* Names go first, so that a file cut anywhere has those of all that it holds. */
+	/* These go first, so that a file cut anywhere has those of all that it holds. */
 	flush_names(recording);
+	flush_types(recording);
 
 	pack_parts(&lane->packer, sizes, parts);
 	write_chunk(recording, lane->head, parts, ARRAY_SIZE(parts));
@@ -154,8 +165,12 @@ static void add_block(struct recording *recording, const u8 *block)
 		recording->names = head->names;
 		refresh_names(recording);
 	}
-	while (kft_decode(&decoder, &event) > 0)
+	while (kft_decode(&decoder, &event) > 0) {
 		census_add(&recording->census, &event);
+		typist_add(&recording->typist, &recording->census, recording->layouts, &event);
+	}
+	if (recording->typist.packer.contents.size >= CHUNK_SIZE_MAX / 8)
+		flush_types(recording);
 
 	lane = lane_of(recording, head->cpu);
 	pack_block(&lane->packer, block);
@@ -212,6 +227,7 @@ static void free_lane(void *value)
 void recording_free(struct recording *recording)
 {
 	map_clear(&recording->lanes, free_lane);
+	typist_free(&recording->typist);
 	census_free(&recording->census);
 	bytes_free(&recording->packed);
 	free(recording->layouts);

@@ -6,12 +6,14 @@
 #include "file/census.h"
 #include "file/chunk.h"
 #include "file/output.h"
+#include "file/typist.h"
 
 /* After the first failure to write, which it reports, every function here returns -1. */
 struct recording {
 	const struct output *output;
 	char *(*read_names)(const char *file);
 	struct census census;
+	struct typist typist;
 	u64 events;
 	u64 size;		/* of the file so far */
 	bool failed;
@@ -27,6 +29,12 @@ struct recording {
 /* @read_names gives the text of a file such as "names/kernel", or NULL after a message. */
 int recording_start(struct recording *recording, const struct output *output,
 		    char *(*read_names)(const char *file));
+
+/* Has types stored too, from the next block on. It takes over @signatures. */
+static inline void recording_set_types(struct recording *recording, struct signatures *signatures)
+{
+	recording->typist.signatures = signatures;
+}
 
 /* Stores a chunk of any kind but CHUNK_BLOCKS. The first is the CHUNK_HEADER. */
 int recording_add_chunk(struct recording *recording, enum chunk_kind kind,

@@ -61,11 +61,11 @@ static void tree_keeps_each_task_together(void **state)
 	block_exit(&block, 5, C, 0, 4, 0);
 	block_task(&block, 8, 7, "cat");
 	block_exit(&block, 14311, A, 0, 1, 5);
-	assert_contains(check(0, NULL, "c(0x3); /* = 0x0 */\n"
-			      "a(0x1) {\n  b(0x2); /* = 0x0 */\n} /* a = 0x5 */\n"),
+	assert_contains(check(0, NULL, "c(arg1=0x3); /* = 0x0 */\n"
+			      "a(arg1=0x1) {\n  b(arg1=0x2); /* = 0x0 */\n} /* a = 0x5 */\n"),
 			"  0)          cat-8           | + 14.310 us   |  }");
-	check(SELECT_COMM, "d*", "c(0x3); /* = 0x0 */\n");
-	check('P', "9", "c(0x3); /* = 0x0 */\n");
+	check(SELECT_COMM, "d*", "c(arg1=0x3); /* = 0x0 */\n");
+	check('P', "9", "c(arg1=0x3); /* = 0x0 */\n");
 	check(SELECT_CPU, "1-3", "");
 }
 
@@ -79,8 +79,8 @@ static void tree_folds_only_what_is_identical(void **state)
 		enter(10 * i, B, 0, args[i]);
 		block_exit(&block, 10 * i + 2, B, 0, 10 * i, results[i]);
 	}
-	assert_contains(check(0, NULL, "b(0x1); /* = 0x0 */ /* 3 times */\n"
-			      "b(0x2); /* = 0x0 */\nb(0x2); /* = 0x7 */\n"), " 0.006 us");
+	assert_contains(check(0, NULL, "b(arg1=0x1); /* = 0x0 */ /* 3 times */\n"
+			      "b(arg1=0x2); /* = 0x0 */\nb(arg1=0x2); /* = 0x7 */\n"), " 0.006 us");
 }
 
 static void tree_never_pairs_a_wrong_return(void **state)
@@ -94,13 +94,13 @@ static void tree_never_pairs_a_wrong_return(void **state)
 	enter(11, B, 1, 0);
 	check(0, NULL,
 	      "CPU:0 [LOST 2 EVENTS] (full)\n"
-	      "a(0x0) {\n"
-	      "  b(0x0) {\n"
+	      "a(arg1=0x0) {\n"
+	      "  b(arg1=0x0) {\n"
 	      "    /* events were lost about here */\n"
 	      "  } /* b: return missed */\n"
 	      "  } /* b = 0x3 */ /* entry not recorded */\n"
-	      "  c(0x0); /* inferred */\n"
-	      "  b(0x0); /* no return recorded */\n"
+	      "  c(arg1=0x0); /* inferred */\n"
+	      "  b(arg1=0x0); /* no return recorded */\n"
 	      "} /* a: no return recorded */\n");
 }
 
@@ -115,13 +115,13 @@ static void tree_shows_the_path_to_a_selection(void **state)
 	enter(40, C, 1, 2);
 	block_exit(&block, 140, C, 1, 40, 0);
 	block_exit(&block, 150, A, 0, 0, 0);
-	check(SELECT_SLOWER, "50ns", "a(0x0) {\n  c(0x2); /* = 0x0 */\n} /* a = 0x0 */\n");
-	check(SELECT_FROM, "35ns", "a(0x0) {\n  c(0x2); /* = 0x0 */\n} /* a = 0x0 */\n");
-	check(SELECT_TO, "5ns", "a(0x0); /* = 0x0 */\n");
-	check('l', "b", "a(0x0) {\n  b(0x1); /* = 0x0 */\n} /* a = 0x0 */\n");
-	check('l', "!c", "a(0x0) {\n  b(0x1); /* = 0x0 */\n} /* a = 0x0 */\n");
+	check(SELECT_SLOWER, "50ns", "a(arg1=0x0) {\n  c(arg1=0x2); /* = 0x0 */\n} /* a = 0x0 */\n");
+	check(SELECT_FROM, "35ns", "a(arg1=0x0) {\n  c(arg1=0x2); /* = 0x0 */\n} /* a = 0x0 */\n");
+	check(SELECT_TO, "5ns", "a(arg1=0x0); /* = 0x0 */\n");
+	check('l', "b", "a(arg1=0x0) {\n  b(arg1=0x1); /* = 0x0 */\n} /* a = 0x0 */\n");
+	check('l', "!c", "a(arg1=0x0) {\n  b(arg1=0x1); /* = 0x0 */\n} /* a = 0x0 */\n");
 	check('g', "b",
-	      "a(0x0) {\n  b(0x1) {\n    c(0x1); /* = 0x0 */\n  } /* b = 0x0 */\n} /* a = 0x0 */\n");
+	      "a(arg1=0x0) {\n  b(arg1=0x1) {\n    c(arg1=0x1); /* = 0x0 */\n  } /* b = 0x0 */\n} /* a = 0x0 */\n");
 }
 
 int main(void)

@@ -45,7 +45,7 @@ static void views_entry_with_a_stack(void **state)
 	RECORD(&block, KFT_REC_ENTRY, 1, STAMP(0, 0), 0x100, 0x10, WIDE(0), WIDE(~0ULL));
 	RECORD(&block, KFT_REC_STACK, KFT_STACK_CUT, FRAME(0x10, 0),
 	       FRAME(0x10, KFT_FRAME_INTERRUPTED), FRAME(0x50, 0));
-	check("             cat-8       [001] ...1.    42.000123: c(0x0, 0xffffffffffffffff) <-a\n"
+	check("             cat-8       [001] ...1.    42.000123: c(arg1=0x0, arg2=0xffffffffffffffff) <-a\n"
 	      " => c\n => a\n => b\n => 0xffffffff81000050\n => ...\n",
 	      "{\"type\":\"header\",\"host\":\"box\",\"kernel\":\"6.1.0\",\"arch\":\"x86_64\",\"start_wall\":\"1970-01-02T00:00:42.000123999Z\",\"start_monotonic_ns\":42000123999}\n"
 	      "{\"type\":\"entry\",\"ts\":0,\"cpu\":1,\"pid\":7,\"tid\":8,\"comm\":\"cat\",\"flags\":\"...1.\",\"func\":\"c\",\"module\":\"drv\",\"addr\":\"0xffffffff81000100\",\"depth\":null,\"caller\":\"a\",\"call_site\":\"0xffffffff81000010\",\"args\":{\"arg1\":\"0x0\",\"arg2\":\"0xffffffffffffffff\"},\"stack_cut\":true,\"stack\":[{\"func\":\"c\",\"module\":\"drv\",\"args\":{\"arg1\":\"0x0\",\"arg2\":\"0xffffffffffffffff\"}},{\"func\":\"a\",\"module\":null},{\"func\":\"b\",\"module\":null},{\"func\":\"0xffffffff81000050\",\"module\":null}]}\n");

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "trace/event.h"
+#include "trace/reading.h"
 #include "trace/source.h"
 
 struct stream {
@@ -114,6 +115,8 @@ int source_close(struct source *source)
 {
 	bool incomplete = source->incomplete;
 
+	bindings_free(&source->bindings);
+	signatures_free(source->signatures);
 	symbols_free(source->symbols);
 	bytes_free(&source->header);
 	bytes_free(&source->trailer);

@@ -3,9 +3,11 @@
 #ifndef TRACE_SOURCE_H
 #define TRACE_SOURCE_H
 
+#include "base/map.h"
 #include "kmod/decode.h"
 #include "symbols/symbols.h"
 #include "trace/origin.h"
+#include "trace/signatures.h"
 
 struct source;
 
@@ -25,10 +27,15 @@ struct source_ops {
 struct source {
 	const struct source_ops *ops;
 	struct origin origin;
-	struct symbols *symbols;	/* this and the next three are freed with the source */
+	struct symbols *symbols;	/* this and the next four are freed with the source */
+	struct signatures *signatures;	/* may be NULL */
 	struct bytes header;		/* facts; see trace/facts.h */
 	struct bytes trailer;		/* facts; empty if the trace has no end */
 	struct bytes layouts;		/* the text of names/layouts, terminated unless empty */
+
+	bool raw;			/* use no types; set it before any value is read */
+	bool untyped;			/* registers were shown for want of a signature */
+	struct map bindings;		/* see trace/reading.h */
 
 	bool incomplete;		/* something was unreadable, and a message said so */
 

@@ -1,49 +1,308 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/format.h"
+#include "trace/reading.h"
+#include "views/typed.h"
 #include "views/values.h"
 
-char *put_args_text(struct source *source, char *at, const struct kft_event *entry)
+static struct printer printer_at(char *at, bool json)
+{
+	return (struct printer){ .at = at, .limit = at + VALUES_MAX - PRINTER_SLACK, .json = json };
+}
+
+static void print_fetched_string(struct printer *printer, const struct kft_fetched *text)
+{
+	print_string(printer, (const char *)text->data, text->size, text->status == KFT_VALUE_CUT);
+}
+
+static void print_slot(struct printer *printer, const struct reading *reading,
+		       const struct bound_slot *slot, const struct value *value)
+{
+	const struct kft_fetched *text = reading_field(reading, slot->string);
+	u64 pointer;
+
+	if (!text || !value->type) {
+		print_value(printer, value);
+	} else if (text->status != KFT_VALUE_FAULT) {
+		print_fetched_string(printer, text);
+	} else if (value_number(value, &pointer) && (!pointer || value_errno(value))) {
+		print_value(printer, value);
+	} else {
+		if (!printer->json) {
+			print_value(printer, value);
+			print_word(printer, " ");
+		}
+		print_missing(printer, VALUE_FAULT);
+	}
+}
+
+static void print_element_json(struct printer *printer, const struct kft_type *type,
+			       const u8 *data, unsigned int index)
+{
+	u64 number = kft_value_number(type, data, index);
+
+	if (type->form == KFT_FORM_CHAR)
+		print_string(printer, (const char *)data + index, 1, false);
+	else if (type->form == KFT_FORM_SIGNED || type->form == KFT_FORM_UNSIGNED)
+		print_integer(printer, number, type->form == KFT_FORM_SIGNED);
+	else
+		print_hex(printer, number);
+}
+
+static void print_field_json(struct printer *printer, const struct kft_type *type, const u8 *data)
 {
 	unsigned int i;
 
-	for (i = 0; i < entry->nr_args; i++) {
-		at = i ? put_string(at, ", ") : put_string(at, "(");
-		at = put_hex(at, kft_word64(entry->args, i));
+	if (!type->count) {
+		print_element_json(printer, type, data, 0);
+		return;
 	}
-	return entry->nr_args ? put_string(at, ")") : at;
+	print_word(printer, "[");
+	printer->follows = false;
+	for (i = 0; i < type->count && print_item(printer, NULL); i++)
+		print_element_json(printer, type, data, i);
+	printer->follows = true;
+	printer->full = false;
+	print_word(printer, "]");
 }
 
-char *put_result_text(struct source *source, char *at, const struct kft_event *exit)
+static void print_field_text(struct printer *printer, const struct kft_type *type,
+			     const struct kft_fetched *fetched)
 {
-	return put_hex(at, exit->retval);
+	char text[KFT_VALUE_TEXT_MAX];
+	size_t size = kft_value_text(text, type, fetched);
+
+	if (printer->limit + PRINTER_SLACK / 2 - printer->at < (ptrdiff_t)size)
+		print_word(printer, "...");
+	else
+		printer->at = put_bytes(printer->at, text, size);
+}
+
+/* A value that has only its fetch type. */
+static void print_field(struct printer *printer, struct source *source, u64 ns,
+			const struct field *field, const struct kft_fetched *fetched)
+{
+	bool whole = fetched->size == field_size(field);
+	const struct symbol *symbol = NULL;
+
+	if (whole && field->type.form == KFT_FORM_SYMBOL)
+		symbol = symbols_find(source->symbols, kft_word64(fetched->data, 0), ns);
+	if (symbol)
+		print_name(printer, symbol->name);
+	else if (field->type.form == KFT_FORM_STRING)
+		print_fetched_string(printer, fetched);
+	else if (!whole)
+		print_missing(printer, VALUE_UNKNOWN);
+	else if (printer->json)
+		print_field_json(printer, &field->type, fetched->data);
+	else
+		print_field_text(printer, &field->type, fetched);
+}
+
+static void print_extra(struct printer *printer, struct source *source,
+			const struct reading *reading, const struct extra *extra)
+{
+	const struct kft_fetched *fetched = reading_field(reading, extra->index);
+	struct value value;
+
+	if (!fetched) {
+		print_missing(printer, VALUE_UNKNOWN);
+	} else if (fetched->status == KFT_VALUE_FAULT) {
+		print_missing(printer, VALUE_FAULT);
+	} else if (!extra->type) {
+		print_field(printer, source, reading->event->ns, &extra->field, fetched);
+	} else {
+		value.type = extra->type;
+		value.nr_spans = 1;
+		value.spans[0] = (struct span){ fetched->data, 0, fetched->size };
+		print_value(printer, &value);
+	}
+}
+
+static bool has_extras(const struct reading *reading)
+{
+	return reading->binding->nr_extras || reading->nr_fetched > reading->binding->nr_fields;
+}
+
+static void print_extras(struct printer *printer, struct source *source,
+			 const struct reading *reading)
+{
+	const struct binding *binding = reading->binding;
+	unsigned int i;
+
+	for (i = 0; i < binding->nr_extras; i++) {
+		if (print_item(printer, binding->extras[i].field.name))
+			print_extra(printer, source, reading, &binding->extras[i]);
+	}
+	/* Values whose layout is lost. */
+	if (reading->nr_fetched > binding->nr_fields && print_item(printer, "?"))
+		print_missing(printer, VALUE_UNKNOWN);
+}
+
+static void print_registers(struct printer *printer, const struct kft_event *entry,
+			    unsigned int first, bool labelled)
+{
+	char *at = printer->at;
+	unsigned int i;
+
+	for (i = first; i < entry->nr_args; i++) {
+		if (printer->json) {
+			if (printer->follows)
+				*at++ = ',';
+			at = put_string(at, "\"arg");
+			*at++ = (char)('1' + i);
+			at = put_hex(put_string(at, "\":\""), kft_word64(entry->args, i));
+			*at++ = '"';
+		} else {
+			if (printer->follows)
+				at = put_string(at, ", ");
+			if (labelled) {
+				at = put_string(at, "arg1=");
+				at[-2] = (char)('1' + i);
+			}
+			at = put_hex(at, kft_word64(entry->args, i));
+		}
+		printer->follows = true;
+	}
+	printer->at = at;
+}
+
+static void print_parameters(struct printer *printer, const struct reading *reading)
+{
+	const struct binding *binding = reading->binding;
+	struct value value;
+	unsigned int i;
+
+	for (i = 0; i < binding->nr_slots; i++) {
+		const struct bound_slot *slot = &binding->slots[i];
+
+		if (slot->shadowed && printer->json)
+			continue;
+		if (!print_item(printer, slot->name))
+			return;
+		reading_slot(reading, slot, &value);
+		print_slot(printer, reading, slot, &value);
+	}
+	if (binding->signature->variadic && printer->at < printer->limit)
+		print_registers(printer, reading->event, binding->signature->nr_registers, true);
+}
+
+static char *put_args(struct source *source, char *at, const struct kft_event *entry, bool json)
+{
+	struct printer printer = printer_at(at, json);
+	const struct signature *signature;
+	struct reading reading;
+
+	reading_start(&reading, source, entry);
+	signature = reading.binding->signature;
+	if (!entry->nr_args && !entry->values && (!signature || signature->nr_parameters))
+		return at;
+	source->untyped |= !signature && entry->nr_args;
+	print_word(&printer, json ? ",\"args\":{" : "(");
+	if (signature)
+		print_parameters(&printer, &reading);
+	else
+		print_registers(&printer, entry, 0, !source->raw);
+	print_extras(&printer, source, &reading);
+	*printer.at++ = json ? '}' : ')';
+	return printer.at;
+}
+
+char *put_args_text(struct source *source, char *at, const struct kft_event *entry)
+{
+	return put_args(source, at, entry, false);
 }
 
 char *put_args_json(struct source *source, char *at, const struct kft_event *entry)
 {
-	unsigned int i;
+	return put_args(source, at, entry, true);
+}
 
-	if (!entry->nr_args)
-		return at;
-	at = put_string(at, ",\"args\":{");
-	for (i = 0; i < entry->nr_args; i++) {
-		at = put_string(at, "\"arg");
-		*at++ = (char)('1' + i);
-		at = put_hex(put_string(at, "\":\""), kft_word64(entry->args, i));
-		at = put_string(at, "\",");
+static bool returns_void(const struct binding *binding)
+{
+	return binding->nr_slots && type_plain(binding->slots->slot->type)->kind == TYPE_VOID;
+}
+
+static void print_result(struct printer *printer, const struct reading *reading)
+{
+	const struct bound_slot *slot = reading->binding->slots;
+	struct value value;
+	const char *error;
+
+	if (!reading->binding->nr_slots) {
+		print_hex(printer, reading->event->retval);
+		return;
 	}
-	at[-1] = '}';
-	return at;
+	reading_slot(reading, slot, &value);
+	error = errno_name(value_errno(&value));
+	if (!error || printer->json) {
+		print_slot(printer, reading, slot, &value);
+		if (error) {
+			print_word(printer, ",\"errno\":");
+			print_name(printer, error);
+		}
+	} else if (type_plain(value.type)->kind == TYPE_POINTER) {
+		print_word(printer, "ERR_PTR(-");
+		print_word(printer, error);
+		print_word(printer, ")");
+	} else {
+		print_word(printer, "-");
+		print_word(printer, error);
+		print_word(printer, " (");
+		print_value(printer, &value);
+		print_word(printer, ")");
+	}
+}
+
+char *put_result_text(struct source *source, char *at, const struct kft_event *exit)
+{
+	struct printer printer = printer_at(at, false);
+	struct reading reading;
+
+	reading_start(&reading, source, exit);
+	if (!returns_void(reading.binding))
+		print_result(&printer, &reading);
+	else if (has_extras(&reading))
+		print_word(&printer, "void");
+	printer.follows = true;
+	printer.no_commas = source->raw;
+	print_extras(&printer, source, &reading);
+	return printer.at;
 }
 
 char *put_result_json(struct source *source, char *at, const struct kft_event *exit)
 {
-	return put_string(put_hex(put_string(at, ",\"retval\":\""), exit->retval), "\"");
+	struct printer printer = printer_at(at, true);
+	struct reading reading;
+
+	reading_start(&reading, source, exit);
+	if (!returns_void(reading.binding)) {
+		print_word(&printer, ",\"retval\":");
+		print_result(&printer, &reading);
+	}
+	if (has_extras(&reading)) {
+		print_word(&printer, ",\"out\":{");
+		printer.follows = false;
+		print_extras(&printer, source, &reading);
+		print_word(&printer, "}");
+	}
+	return printer.at;
 }
 
 bool values_alike(struct source *source, const struct kft_event *a, const struct kft_event *b)
 {
-	return a->retval == b->retval && a->nr_args == b->nr_args && a->layout == b->layout &&
-	       a->values_size == b->values_size &&
-	       (!a->nr_args || !memcmp(a->args, b->args, a->nr_args * sizeof(u64))) &&
-	       (!a->values_size || !memcmp(a->values, b->values, a->values_size));
+	char *(*put)(struct source *source, char *at, const struct kft_event *event) =
+		a->type == KFT_REC_EXIT ? put_result_text : put_args_text;
+	char one[VALUES_MAX], other[VALUES_MAX];
+	ptrdiff_t size;
+
+	if (a->nr_args != b->nr_args || a->layout != b->layout || a->values_size != b->values_size)
+		return false;
+	if (a->retval == b->retval &&
+	    (!a->nr_args || !memcmp(a->args, b->args, a->nr_args * sizeof(u64))) &&
+	    (!a->values_size || !memcmp(a->values, b->values, a->values_size)))
+		return true;
+	if (!source_is_typed(source, a))
+		return false;
+	/* Unused registers and padding hold anything. */
+	size = put(source, one, a) - one;
+	return put(source, other, b) - other == size && !memcmp(one, other, (size_t)size);
 }

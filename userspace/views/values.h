@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Arguments and return values. No view looks at them but through these, which
- * put no more than VALUES_MAX bytes.
+ * put no more than VALUES_MAX bytes, or through source_result().
  */
 #ifndef VIEWS_VALUES_H
 #define VIEWS_VALUES_H
@@ -10,10 +10,10 @@
 
 #define VALUES_MAX	8192
 
-/* "(a, b)", or nothing if no argument was recorded. */
+/* "(a=1, b=2)", or nothing if no argument was recorded. */
 char *put_args_text(struct source *source, char *at, const struct kft_event *entry);
 
-/* The value alone, or nothing if the function has none. */
+/* The value, then what was read at return; or nothing if there is neither. */
 char *put_result_text(struct source *source, char *at, const struct kft_event *exit);
 
 /* Members of an object, each after a comma. */

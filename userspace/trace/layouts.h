@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The names and fetch types of an event's values. */
+#ifndef TRACE_LAYOUTS_H
+#define TRACE_LAYOUTS_H
+
+#include "kmod/layout.h"
+
+#define FIELDS_MAX	48
+
+struct field {
+	char name[KFT_VALUE_NAME_MAX + 1];
+	struct kft_type type;
+};
+
+static inline u64 field_size(const struct field *field)
+{
+	return (u64)field->type.size * (field->type.count ?: 1);
+}
+
+/* Finds @layout in the text of names/layouts, which may be NULL. Returns how many it has. */
+unsigned int layouts_fields(const char *text, u32 layout, struct field fields[FIELDS_MAX]);
+
+#endif /* TRACE_LAYOUTS_H */

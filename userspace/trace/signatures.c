@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/memory.h"
+#include "trace/signatures.h"
+
+#ifdef __aarch64__
+#define THIS_ARCHITECTURE	ARCH_ARM64
+#else
+#define THIS_ARCHITECTURE	ARCH_X86_64
+#endif
+
+struct live {
+	struct signatures signatures;	/* first, so that each is the other */
+	struct catalog *catalog;
+	struct signature **made;
+	size_t nr_made;
+};
+
+static struct unit *unit_of(const struct live *live, const struct image *image)
+{
+	/* Without a build id, a module that is loaded now may not be the one that was then. */
+	if (!image->build_id && image->unloaded_ns != FOR_EVER)
+		return NULL;
+	return catalog_unit(live->catalog, image->name, image->build_id);
+}
+
+static const struct prototype *prototype_of(struct unit *unit, const struct symbol *symbol)
+{
+	const struct image *image = symbol->image;
+	unsigned int nth = 0, count = 0;
+	size_t i;
+
+	if (!unit)
+		return NULL;
+	for (i = 0; i < image->nr_symbols; i++) {
+		const struct symbol *other = &image->symbols[i];
+
+		if (other->name_size != symbol->name_size || strcmp(other->name, symbol->name))
+			continue;
+		nth += other->address < symbol->address;
+		count++;
+	}
+	return unit_prototype(unit, symbol->name, nth, count);
+}
+
+static const struct signature *function(struct signatures *self, const struct symbol *symbol)
+{
+	struct live *live = (struct live *)self;
+	const struct prototype *prototype = prototype_of(unit_of(live, symbol->image), symbol);
+	struct signature *made = prototype ? signature_new(prototype, THIS_ARCHITECTURE) : NULL;
+
+	if (made) {
+		live->made = grow(live->made, live->nr_made, sizeof(struct signature *));
+		live->made[live->nr_made++] = made;
+	}
+	return made;
+}
+
+static const struct type *expression(struct signatures *self, const struct symbol *symbol,
+				     const char *text)
+{
+	struct unit *unit = unit_of((struct live *)self, symbol->image);
+	const struct prototype *prototype = prototype_of(unit, symbol);
+
+	return prototype ? expression_type(unit, prototype, text) : NULL;
+}
+
+static void release(struct signatures *self)
+{
+	struct live *live = (struct live *)self;
+
+	while (live->nr_made)
+		signature_free(live->made[--live->nr_made]);
+	free(live->made);
+	free(live);
+}
+
+struct signatures *signatures_of_catalog(struct catalog *catalog)
+{
+	struct live *live = xcalloc(1, sizeof(*live));
+
+	live->signatures = (struct signatures){ function, expression, release };
+	live->catalog = catalog;
+	return &live->signatures;
+}

@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
+#include "base/json.h"
+#include "kmod/escape.h"
+#include "views/typed.h"
+
+#define NAME_MOST	127
+#define DEPTH_MOST	16
+#define STEPS_MOST	8192		/* anonymous members can take time and no room */
+#define JSON_EXACT	(1ULL << 53)
+#define DECIMAL_BELOW	4096
+
+static void print_at(struct printer *printer, const struct value *value, const struct type *type,
+		     u64 bit_offset, u32 bit_size);
+
+static inline void print_quote(struct printer *printer)
+{
+	if (printer->json)
+		*printer->at++ = '"';
+}
+
+/* Names come from files, and so may hold anything. */
+void print_name(struct printer *printer, const char *name)
+{
+	char *at;
+	size_t size = strnlen(name, NAME_MOST), i;
+
+	print_quote(printer);
+	at = printer->at;
+	for (i = 0; i < size; i++) {
+		u8 c = (u8)name[i];
+
+		*at++ = c < ' ' || c > '~' || c == '"' || c == '\\' ? '?' : (char)c;
+	}
+	printer->at = at;
+	print_quote(printer);
+}
+
+static void print_separator(struct printer *printer)
+{
+	if (printer->follows) {
+		if (!printer->no_commas)
+			*printer->at++ = ',';
+		if (!printer->json)
+			*printer->at++ = ' ';
+	}
+	printer->follows = true;
+}
+
+static void print_rest(struct printer *printer, bool named)
+{
+	if (printer->full)
+		return;
+	printer->full = true;
+	print_separator(printer);
+	print_name(printer, "...");
+	if (named && printer->json)
+		print_word(printer, ":null");
+}
+
+bool print_item(struct printer *printer, const char *name)
+{
+	if (printer->at >= printer->limit || printer->full) {
+		print_rest(printer, name);
+		return false;
+	}
+	print_separator(printer);
+	if (name) {
+		print_name(printer, name);
+		*printer->at++ = printer->json ? ':' : '=';
+	}
+	return true;
+}
+
+void print_hex(struct printer *printer, u64 number)
+{
+	print_quote(printer);
+	printer->at = put_hex(printer->at, number);
+	print_quote(printer);
+}
+
+void print_integer(struct printer *printer, u64 number, bool is_signed)
+{
+	bool negative = is_signed && (s64)number < 0;
+	u64 magnitude = negative ? -number : number;
+
+	if (printer->json ? magnitude > JSON_EXACT : !is_signed && number >= DECIMAL_BELOW) {
+		print_hex(printer, number);
+		return;
+	}
+	if (negative)
+		*printer->at++ = '-';
+	printer->at = put_decimal(printer->at, magnitude);
+}
+
+void print_string(struct printer *printer, const char *text, size_t size, bool cut)
+{
+	size_t room = printer->at < printer->limit ? (size_t)(printer->limit - printer->at) : 0;
+
+	if (JSON_SIZE(size) > room) {
+		cut |= size > room / JSON_SIZE(1);
+		size = size < room / JSON_SIZE(1) ? size : room / JSON_SIZE(1);
+	}
+	if (printer->json) {
+		printer->at = put_json(printer->at, text, size) - 1;
+		print_word(printer, cut ? "...\"" : "\"");
+		return;
+	}
+	*printer->at++ = '"';
+	printer->at += kft_escape(printer->at, text, size, '"');
+	print_word(printer, cut ? "\"..." : "\"");
+}
+
+void print_missing(struct printer *printer, enum value_state state)
+{
+	if (state == VALUE_FAULT)
+		print_name(printer, "<fault>");
+	else
+		print_word(printer, printer->json ? "null" : "?");
+}
+
+static void print_float(struct printer *printer, u64 bits, u64 size)
+{
+	union { u64 bits; double wide; float narrow; } as = { bits };
+	double number = size == sizeof(float) ? as.narrow : as.wide;
+
+	if (size < sizeof(float) || !isfinite(number))
+		print_hex(printer, bits);
+	else
+		printer->at += sprintf(printer->at, "%.*g", size == sizeof(float) ? 9 : 17, number);
+}
+
+static void print_number(struct printer *printer, const struct type *type, u64 number)
+{
+	const char *name = type->kind == TYPE_ENUM ? value_enumerator(type, number) : NULL;
+
+	if (name)
+		print_name(printer, name);
+	else if (type->kind == TYPE_POINTER && !number && !printer->json)
+		print_word(printer, "NULL");
+	else if (type->kind == TYPE_POINTER)
+		print_hex(printer, number);
+	else if (type->kind == TYPE_BOOL && number <= 1)
+		print_word(printer, number ? "true" : "false");
+	else if (type->kind == TYPE_FLOAT)
+		print_float(printer, number, type->size);
+	else
+		print_integer(printer, number, type->is_signed);
+}
+
+static void print_wide(struct printer *printer, const struct type *type, const u64 words[2])
+{
+	int shift;
+
+	if (type->kind == TYPE_INTEGER && !words[1] && (s64)words[0] >= 0) {
+		print_integer(printer, words[0], type->is_signed);
+	} else if (type->is_signed && words[1] == ~0ULL && words[0] >= -JSON_EXACT) {
+		print_integer(printer, words[0], true);
+	} else if (!words[1]) {
+		print_hex(printer, words[0]);
+	} else {
+		print_quote(printer);
+		printer->at = put_hex(printer->at, words[1]);
+		for (shift = 60; shift >= 0; shift -= 4)
+			*printer->at++ = "0123456789abcdef"[words[0] >> shift & 0xf];
+		print_quote(printer);
+	}
+}
+
+static void print_scalar(struct printer *printer, const struct value *value,
+			 const struct type *type, u64 bit_offset, u32 bit_size)
+{
+	u64 width = bit_size ?: 8 * type->size, words[2] = { 0 };
+	enum value_state state = VALUE_UNKNOWN;
+
+	if (width && width <= 64)
+		state = value_bits(value, bit_offset, (unsigned int)width, type->is_signed, words);
+	else if (width == 128)
+		state = value_bytes(value, bit_offset / 8, words, sizeof(words));
+
+	if (state != VALUE_KNOWN)
+		print_missing(printer, state);
+	else if (width == 128)
+		print_wide(printer, type, words);
+	else
+		print_number(printer, type, words[0]);
+}
+
+/* The members of an anonymous member count as those of its parent, as in C. */
+static void print_members(struct printer *printer, const struct value *value,
+			  const struct type *type, u64 bit_offset)
+{
+	u64 i;
+
+	for (i = 0; i < type->count && !printer->full; i++) {
+		const struct member *member = &type->members[i];
+		const struct type *plain = type_plain(member->type);
+		u64 offset = bit_offset + member->bit_offset;
+
+		if (++printer->steps > STEPS_MOST)
+			print_rest(printer, true);
+		else if (member->name && print_item(printer, member->name))
+			print_at(printer, value, plain, offset, member->bit_size);
+		else if (!member->name && (plain->kind == TYPE_STRUCT || plain->kind == TYPE_UNION))
+			print_members(printer, value, plain, offset);
+	}
+}
+
+static void print_elements(struct printer *printer, const struct value *value,
+			   const struct type *type, u64 bit_offset)
+{
+	u64 size = type->target->size, i;
+
+	for (i = 0; i < type->count && !printer->full; i++, bit_offset += 8 * size) {
+		if (value_any(value, bit_offset / 8, (type->count - i) * size) == VALUE_UNKNOWN)
+			print_rest(printer, false);
+		else if (print_item(printer, NULL))
+			print_at(printer, value, type->target, bit_offset, 0);
+	}
+}
+
+/* An array of plain char is text if all before its terminator is printable. */
+static bool print_as_text(struct printer *printer, const struct value *value,
+			  const struct type *array, u64 offset)
+{
+	char text[KFT_RECORD_MAX];
+	size_t size;
+
+	if (!type_is_plain_char(array->target) || !array->count)
+		return false;
+	for (size = 0; size < array->count; size++) {
+		if (size == sizeof(text) ||
+		    value_bytes(value, offset + size, &text[size], 1) != VALUE_KNOWN)
+			return false;
+		if (!text[size])
+			break;
+		if ((u8)text[size] < ' ' || (u8)text[size] > '~')
+			return false;
+	}
+	print_string(printer, text, size, false);
+	return true;
+}
+
+static void print_aggregate(struct printer *printer, const struct value *value,
+			    const struct type *type, u64 bit_offset)
+{
+	enum value_state state = type->size ? value_any(value, bit_offset / 8, type->size) :
+					      VALUE_KNOWN;
+	bool array = type->kind == TYPE_ARRAY;
+
+	if (state != VALUE_KNOWN) {
+		print_missing(printer, state);
+		return;
+	}
+	if (printer->depth == DEPTH_MOST) {
+		print_name(printer, "...");
+		return;
+	}
+	if (array && print_as_text(printer, value, type, bit_offset / 8))
+		return;
+	*printer->at++ = array ? '[' : '{';
+	printer->follows = false;
+	printer->depth++;
+	if (array)
+		print_elements(printer, value, type, bit_offset);
+	else
+		print_members(printer, value, type, bit_offset);
+	printer->depth--;
+	printer->follows = true;
+	printer->full = false;
+	*printer->at++ = array ? ']' : '}';
+}
+
+static void print_at(struct printer *printer, const struct value *value, const struct type *type,
+		     u64 bit_offset, u32 bit_size)
+{
+	type = type_plain(type);
+	switch (type->kind) {
+	case TYPE_ARRAY:
+	case TYPE_STRUCT:
+	case TYPE_UNION:
+		print_aggregate(printer, value, type, bit_offset);
+		break;
+	case TYPE_VOID:
+	case TYPE_FUNCTION:
+	case TYPE_OPAQUE:
+		print_missing(printer, VALUE_UNKNOWN);
+		break;
+	default:
+		print_scalar(printer, value, type, bit_offset, bit_size);
+	}
+}
+
+void print_value(struct printer *printer, const struct value *value)
+{
+	if (value->type)
+		print_at(printer, value, value->type, 0, 0);
+	else
+		print_missing(printer, VALUE_UNKNOWN);
+}
