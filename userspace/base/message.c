@@ -44,3 +44,14 @@ const char *shown(const char *text)
 		memcpy(safe + length, "...", sizeof("..."));
 	return safe;
 }
+
+char *printable(char *text)
+{
+	char *at;
+
+	for (at = text; *at; at++) {
+		if (*at < ' ' || *at > '~')
+			*at = '?';
+	}
+	return text;
+}

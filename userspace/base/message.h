@@ -22,4 +22,7 @@ void message_transient(const char *line);
 /* Untrusted text, escaped and shortened for a message. Valid until the next call. */
 const char *shown(const char *text);
 
+/* Turns every byte of @text that is not printable ASCII into '?', and returns it. */
+char *printable(char *text);
+
 #endif /* BASE_MESSAGE_H */

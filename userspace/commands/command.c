@@ -9,6 +9,7 @@ const struct command *const commands[] = {
 	&dump_command,
 	&reset_command,
 	&list_command,
+	&why_command,
 	&doctor_command,
 	&help_command,
 	NULL

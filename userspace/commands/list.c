@@ -6,6 +6,24 @@
 #include "commands/command.h"
 #include "symbols/patterns.h"
 #include "control/traceable.h"
+#include "types/bodies.h"
+
+struct request {
+	struct pattern_list patterns;
+	const char **debuginfo;
+	size_t nr_debuginfo;
+	const char *file;
+	bool json;
+};
+
+/* The search of one image, whose functions are those from @first until just before @end. */
+struct file_search {
+	const char *file;
+	struct binary *binary;
+	const struct traceable *functions;
+	size_t first, end;
+	bool *in_file;
+};
 
 static int no_match(const struct kft_pattern *pattern)
 {
@@ -19,7 +37,7 @@ static int no_match(const struct kft_pattern *pattern)
 		return complain("module '%s' is not loaded" MORE "try: modprobe %s", module,
 				module);
 	return complain("no traceable function matches '%s%s%s'" MORE
-			"it may be misspelt, inlined, notrace or in a module that is not loaded",
+			"try: kftrace why '%s%s%s'", pattern->name, *module ? ":mod:" : "", module,
 			pattern->name, *module ? ":mod:" : "", module);
 }
 
@@ -38,28 +56,97 @@ static int choose(const struct traceables *all, const struct kft_pattern *patter
 	return matched ? 0 : no_match(pattern);
 }
 
-static void print(const struct traceable *function, bool json, struct writer *out)
+static const char *image_of(const struct traceable *function)
 {
-	if (json) {
-		writer_json(out, "{\"func\":", function->name);
-		writer_json(out, ",\"module\":", function->module);
-		writer_printf(out, "}\n");
-	} else if (function->module) {
-		writer_printf(out, "%s [%s]\n", function->name, function->module);
-	} else {
-		writer_printf(out, "%s\n", function->name);
+	return function->module ?: KFT_KERNEL_NAME;
+}
+
+static void note_body(struct body *body, void *context)
+{
+	struct file_search *search = context;
+	Dwarf_Addr start, address;
+	size_t i;
+
+	if (body->host || !body_is_from(body, search->file) || !body_address(body, &start))
+		return;
+	for (i = search->first; i < search->end; i++) {
+		const struct traceable *function = &search->functions[i];
+
+		if (kft_name_matches(body->name, function->name) &&
+		    binary_function(search->binary, function->name, function->nth, &address) &&
+		    address == start)
+			search->in_file[i] = true;
 	}
 }
 
-static int list(const struct pattern_list *patterns, bool json, struct writer *out)
+static int narrow_to_file(const struct traceables *all, struct catalog *catalog, const char *file,
+			  bool *chosen)
 {
+	struct file_search search = { .file = file, .functions = all->functions };
+	bool found = false, has_dwarf = false;
+	size_t i;
+
+	search.in_file = xcalloc(all->count + 1, sizeof(bool));
+	for (; search.first < all->count; search.first = search.end) {
+		const char *image = image_of(&all->functions[search.first]);
+		bool wanted = false;
+
+		while (search.end < all->count && !strcmp(image, image_of(&all->functions[search.end])))
+			wanted |= chosen[search.end++];
+		search.binary = wanted ? catalog_binary(catalog, image, NULL) : NULL;
+		if (search.binary && search.binary->dwarf) {
+			has_dwarf = true;
+			bodies_walk(search.binary, note_body, &search);
+		}
+	}
+	for (i = 0; i < all->count; i++) {
+		chosen[i] &= search.in_file[i];
+		found |= chosen[i];
+	}
+	free(search.in_file);
+	if (found)
+		return 0;
+	return complain("--file '%s': %s" MORE
+			"name the file as its path ends, and give its module with --debuginfo PATH",
+			shown(file), has_dwarf ? "the debug info has no such traceable function" :
+						 "only DWARF tells of source files, and none was found");
+}
+
+static void print(const struct traceable *function, struct catalog *catalog, bool json,
+		  struct writer *out)
+{
+	struct unit *unit = catalog_unit(catalog, image_of(function), NULL);
+	const struct prototype *prototype =
+		unit ? unit_prototype(unit, function->name, function->nth, function->count) : NULL;
+	char *text = prototype ? prototype_declaration(prototype) : NULL;
+
+	if (json) {
+		writer_json(out, "{\"func\":", function->name);
+		writer_json(out, ",\"module\":", function->module);
+		writer_json(out, ",\"prototype\":", text);
+		writer_printf(out, "}\n");
+	} else {
+		writer_printf(out, "%s", function->name);
+		if (function->module)
+			writer_printf(out, " [%s]", function->module);
+		writer_printf(out, "%s%s\n", text ? "\t" : "", text ?: "");
+	}
+	free(text);
+}
+
+static int list(const struct request *request, struct writer *out)
+{
+	const struct pattern_list *patterns = &request->patterns;
 	int status = EXIT_SUCCESS;
+	struct catalog *catalog;
 	struct traceables all;
 	bool *chosen;
 	size_t i;
 
 	if (traceables_read(&all))
 		return EXIT_FAILURE;
+	traceables_number(&all);
+	catalog = catalog_new(request->debuginfo, request->nr_debuginfo);
 	chosen = xcalloc(all.count, sizeof(*chosen));
 	if (!patterns->count || patterns->patterns[0].remove)
 		memset(chosen, true, all.count);
@@ -67,37 +154,66 @@ static int list(const struct pattern_list *patterns, bool json, struct writer *o
 		if (choose(&all, &patterns->patterns[i], chosen))
 			status = EXIT_FAILURE;
 	}
+	if (request->file && narrow_to_file(&all, catalog, request->file, chosen))
+		status = EXIT_FAILURE;
 	for (i = 0; i < all.count; i++) {
 		if (chosen[i])
-			print(&all.functions[i], json, out);
+			print(&all.functions[i], catalog, request->json, out);
 	}
+	if (catalog_refused(catalog))
+		status = EXIT_FAILURE;
 	free(chosen);
+	catalog_free(catalog);
 	traceables_free(&all);
 	return status;
 }
 
+static int parse(int argc, char **argv, struct request *request)
+{
+	static const struct option words[] = {
+		{ "json", no_argument, NULL, 'j' },
+		{ "file", required_argument, NULL, 'f' },
+		{ "debuginfo", required_argument, NULL, 'd' },
+		{ 0 }
+	};
+	int option, err = 0;
+
+	while ((option = next_option(argc, argv, ":", words)) != -1) {
+		if (option == 'j')
+			request->json = true;
+		else if (option == 'd')
+			request->debuginfo[request->nr_debuginfo++] = optarg;
+		else if (option == 'f' && !request->file)
+			request->file = optarg;
+		else
+			return option == 'f' ? complain("list takes one --file at a time") : -1;
+	}
+	while (!err && optind < argc)
+		err = patterns_add(&request->patterns, argv[optind++]);
+	return err;
+}
+
 static int run(int argc, char **argv, struct writer *out)
 {
-	struct pattern_list patterns = { 0 };
-	bool json = false;
-	int err = parse_json_option(argc, argv, &json), status;
+	struct request request = { .debuginfo = xcalloc((size_t)argc, sizeof(char *)) };
+	int status = parse(argc, argv, &request) ? EXIT_USAGE : list(&request, out);
 
-	while (!err && optind < argc)
-		err = patterns_add(&patterns, argv[optind++]);
-	status = err ? EXIT_USAGE : list(&patterns, json, out);
-	free(patterns.patterns);
+	free(request.patterns.patterns);
+	free(request.debuginfo);
 	return status;
 }
 
 const struct command list_command = {
 	.name = "list",
-	.synopsis = "[--json] [PATTERN...]",
+	.synopsis = "[OPTION...] [PATTERN...]",
 	.summary = "name the functions that can be traced",
 	.details =
 	"Prints the traceable functions that match, or all of them. A pattern is a name,\n"
 	"a glob, :mod:MODULE or GLOB:mod:MODULE; one that starts with '!' takes away.\n"
-	"It does not need the kftrace module.\n\n"
-	"  --json   one object a line\n",
+	"A prototype follows a tab, where it is known. It does not need the kftrace module.\n\n"
+	"  --file SOURCE      only the functions of this source file; needs DWARF\n"
+	"  --debuginfo PATH   a file or directory with DWARF or BTF\n"
+	"  --json             one object a line\n",
 	.example = "kftrace list '*ioctl*:mod:nvidia_uvm'",
 	.run = run,
 };

@@ -9,6 +9,7 @@
 #include "control/files.h"
 #include "control/header.h"
 #include "control/module.h"
+#include "control/why.h"
 
 /* Returns how many options there were, or -1. */
 static int parse(int argc, char **argv, struct settings *wanted, struct wishes *wishes)
@@ -69,7 +70,7 @@ static int say_what_is_traced(void)
 	return 0;
 }
 
-static int begin(const struct settings *wanted, bool resume)
+static int begin(const struct settings *wanted, const struct wishes *wishes, bool resume)
 {
 	bool was_loaded = module_is_loaded();
 	int claim, err;
@@ -82,6 +83,8 @@ static int begin(const struct settings *wanted, bool resume)
 	err = resume ? control_write("tracing_on", "1\n", false) :
 		       settings_apply(wanted, CLEAR_RING);
 	close(claim);
+	if (err && !resume)
+		why_refused(wanted, wishes, "start");
 	if (err && !was_loaded)
 		module_unload();
 	return err;
@@ -102,7 +105,7 @@ static int start(struct settings *wanted, const struct wishes *wishes, bool resu
 		return -1;
 	if (!wanted->text[SETTING_FILTER] && require_filter())
 		return -1;
-	if (begin(wanted, resume))
+	if (begin(wanted, wishes, resume))
 		return -1;
 	return say_what_is_traced();
 }

@@ -19,6 +19,7 @@
 #include "control/recorder.h"
 #include "control/summary.h"
 #include "control/system.h"
+#include "control/why.h"
 #include "trace/facts.h"
 
 #define WAIT_MS		20
@@ -223,14 +224,22 @@ static int tell_of_earlier_trace(struct recorder *recorder, const struct setting
 	return 0;
 }
 
+static int apply(const struct record_plan *plan)
+{
+	int err = settings_apply(&plan->wanted, CLEAR_RING);
+
+	if (err && !stop_signal)
+		why_refused(&plan->wanted, &plan->wishes, "record");
+	return err;
+}
+
 static int record_with_settings(struct recorder *recorder)
 {
 	struct settings old = { 0 };
 	int err;
 
 	complete_settings(recorder);
-	err = settings_save(&old) ?: tell_of_earlier_trace(recorder, &old) ?:
-	      settings_apply(&recorder->plan->wanted, CLEAR_RING);
+	err = settings_save(&old) ?: tell_of_earlier_trace(recorder, &old) ?: apply(recorder->plan);
 	if (!err) {
 		err = record(recorder);
 		if (settings_restore(&old))

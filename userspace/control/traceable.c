@@ -46,6 +46,40 @@ int traceables_read(struct traceables *all)
 	return err ? -1 : 0;
 }
 
+static int compare_names(const struct traceable *a, const struct traceable *b)
+{
+	return strcmp(a->name, b->name) ?: strcmp(a->module ?: "", b->module ?: "");
+}
+
+/* The kernel lists an image's functions by address, and that order is kept among namesakes. */
+static int compare(const void *left, const void *right)
+{
+	const struct traceable *a = *(struct traceable *const *)left;
+	const struct traceable *b = *(struct traceable *const *)right;
+
+	return compare_names(a, b) ?: (a > b) - (a < b);
+}
+
+void traceables_number(struct traceables *all)
+{
+	struct traceable **sorted = xcalloc(all->count + 1, sizeof(*sorted));
+	size_t first, end, i;
+
+	for (i = 0; i < all->count; i++)
+		sorted[i] = &all->functions[i];
+	qsort(sorted, all->count, sizeof(*sorted), compare);
+	for (first = 0; first < all->count; first = end) {
+		end = first + 1;
+		while (end < all->count && !compare_names(sorted[first], sorted[end]))
+			end++;
+		for (i = first; i < end; i++) {
+			sorted[i]->nth = (unsigned int)(i - first);
+			sorted[i]->count = (unsigned int)(end - first);
+		}
+	}
+	free(sorted);
+}
+
 void traceables_free(struct traceables *all)
 {
 	free(all->functions);

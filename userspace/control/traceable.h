@@ -8,6 +8,8 @@
 struct traceable {
 	const char *name;
 	const char *module;	/* NULL for the kernel itself */
+	/* After traceables_number(): it is number @nth of the @count of that name in its image. */
+	unsigned int nth, count;
 };
 
 struct traceables {
@@ -21,6 +23,7 @@ int traceables_read(struct traceables *all);
 /* Takes over @text, which is laid out as available_filter_functions is. */
 void traceables_parse(struct traceables *all, char *text);
 
+void traceables_number(struct traceables *all);
 void traceables_free(struct traceables *all);
 
 bool traceable_matches(const struct traceable *function, const struct kft_pattern *pattern);

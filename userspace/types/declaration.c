@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Types and prototypes as C text. */
 #include "base/memory.h"
+#include "base/message.h"
 #include "types/type.h"
 
 /* Damaged debug info can have a pointer that points to itself. */
@@ -63,7 +64,7 @@ char *type_declaration(const struct type *type, const char *name)
 	}
 	replace(&text, xasprintf("%s%s%s%s%s", is_const ? "const " : "", type ? keyword(type) : "",
 				 type ? base_name(type) : "?", *text ? " " : "", text));
-	return text;
+	return printable(text);
 }
 
 char *prototype_declaration(const struct prototype *prototype)
@@ -84,5 +85,5 @@ char *prototype_declaration(const struct prototype *prototype)
 		replace(&text, xasprintf("%s%s)", text, i ? "" : "void"));
 	if (prototype->result)
 		replace(&text, type_declaration(prototype->result, text));
-	return text;
+	return printable(text);
 }

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/json.h"
+#include "base/memory.h"
+#include "commands/command.h"
+#include "control/why.h"
+#include "symbols/patterns.h"
+
+static void print_json(const char *name, const struct answer *answer, struct writer *out)
+{
+	size_t i;
+
+	writer_json(out, "{\"func\":", name);
+	writer_json(out, ",\"module\":", answer->module);
+	writer_json(out, ",\"verdict\":", answer->verdict);
+	writer_json(out, ",\"detail\":", answer->sentence);
+	writer_json(out, ",\"cure\":", answer->advice);
+	writer_printf(out, ",\"names\":[");
+	for (i = 0; i < answer->nr_names; i++)
+		writer_json(out, i ? "," : "", answer->names[i]);
+	writer_printf(out, "]}\n");
+}
+
+static int ask(struct inquiry *inquiry, const struct pattern_list *patterns, bool json,
+	       struct writer *out)
+{
+	struct answers answers = { 0 };
+	bool traceable = true;
+	size_t i, j;
+
+	for (i = 0; i < patterns->count; i++) {
+		const char *name = patterns->patterns[i].name;
+
+		why(inquiry, &patterns->patterns[i], &answers);
+		for (j = 0; j < answers.count; j++) {
+			const struct answer *answer = &answers.answers[j];
+
+			if (json)
+				print_json(name, answer, out);
+			else
+				writer_printf(out, "%s: %s\n    %s\n", shown(name), answer->sentence,
+					      answer->advice);
+		}
+		traceable &= answers.traceable;
+		answers_free(&answers);
+	}
+	return traceable && !catalog_refused(inquiry->catalog) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int run(int argc, char **argv, struct writer *out)
+{
+	static const struct option words[] = {
+		{ "json", no_argument, NULL, 'j' },
+		{ "debuginfo", required_argument, NULL, 'd' },
+		{ 0 }
+	};
+	const char **paths = xcalloc((size_t)argc, sizeof(*paths));
+	struct inquiry inquiry = { .verb = "record", .debuginfo = paths };
+	struct pattern_list patterns = { 0 };
+	int option, err = 0, status = EXIT_USAGE;
+	bool json = false;
+
+	while (!err && (option = next_option(argc, argv, ":", words)) != -1) {
+		if (option == 'j')
+			json = true;
+		else if (option == 'd')
+			paths[inquiry.nr_debuginfo++] = optarg;
+		else
+			err = -1;
+	}
+	while (!err && optind < argc)
+		err = patterns_add(&patterns, argv[optind++]);
+	if (!err && !patterns.count)
+		err = complain("why needs the name of a function" MORE "try: kftrace help why");
+	if (!err)
+		status = inquiry_open(&inquiry) ? EXIT_FAILURE : ask(&inquiry, &patterns, json, out);
+	inquiry_close(&inquiry);
+	free(patterns.patterns);
+	free(paths);
+	return status;
+}
+
+const struct command why_command = {
+	.name = "why",
+	.synopsis = "[OPTION...] NAME...",
+	.summary = "say whether a function can be traced, and if not, why",
+	.details =
+	"Says what became of a function, and what to trace in its place. NAME:mod:MODULE\n"
+	"asks about one module, loaded or not. The exit status is 0 if all can be traced.\n"
+	"It does not need the kftrace module.\n\n"
+	"  --debuginfo PATH   a file or directory with DWARF, which tells of inlining\n"
+	"  --json             one object a line\n",
+	.example = "kftrace why compute_prefetch_region:mod:nvidia_uvm",
+	.run = run,
+};

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Whether a function can be traced, why not, and what to do about it. */
+#ifndef CONTROL_WHY_H
+#define CONTROL_WHY_H
+
+#include "control/settings.h"
+#include "control/traceable.h"
+#include "control/wishes.h"
+#include "types/catalog.h"
+
+struct answer {
+	const char *verdict;	/* one word, for programs */
+	char *module;		/* NULL for the kernel, or if it is about none */
+	char *sentence;		/* has the function for its subject: "it was inlined into f" */
+	char *advice;
+	char **names;		/* the callers, clones, images or nearest names that it speaks of */
+	size_t nr_names;
+};
+
+/* Starts zeroed. */
+struct answers {
+	struct answer *answers;
+	size_t count;
+	bool traceable;
+};
+
+/* What the answers are drawn from. */
+struct inquiry {
+	const char *verb;	/* for the advice: "record" or "start" */
+	const char *const *debuginfo;
+	size_t nr_debuginfo;
+	/* inquiry_open() fills in these. */
+	struct traceables traceables;
+	struct traceables symbols;	/* every function, traceable or not */
+	struct catalog *catalog;
+};
+
+int inquiry_open(struct inquiry *inquiry);
+void inquiry_close(struct inquiry *inquiry);
+
+/* Takes over @text, which is laid out as /proc/kallsyms is. */
+void inquiry_parse_symbols(struct inquiry *inquiry, char *text);
+
+/* Gives at least one answer. */
+void why(struct inquiry *inquiry, const struct kft_pattern *pattern, struct answers *answers);
+void answers_free(struct answers *answers);
+
+/* After the module has refused @wanted: a message for each pattern that matches nothing. */
+void why_refused(const struct settings *wanted, const struct wishes *wishes, const char *verb);
+
+#endif /* CONTROL_WHY_H */

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <bpf/btf.h>
+#include <gelf.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "tests/test.h"
+#include "types/btf.h"
+
+static void add_section(Elf *elf, u32 name, u32 kind, const void *bytes, size_t size)
+{
+	Elf_Scn *section = elf_newscn(elf);
+	Elf_Data *data = elf_newdata(section);
+
+	data->d_buf = (void *)bytes;
+	data->d_size = size;
+	elf64_getshdr(section)->sh_name = name;
+	elf64_getshdr(section)->sh_type = kind;
+}
+
+/* Takes over @btf, and reads it back from an ELF file. */
+static struct btf_unit *open_unit(struct btf *btf)
+{
+	static const char names[] = "\0.shstrtab\0.BTF";
+	int fd = scratch_open();
+	char *path = xasprintf("/proc/self/fd/%d", fd);
+	struct btf_unit *unit;
+	const void *bytes;
+	Elf *elf;
+	u32 size;
+
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_WRITE, NULL);
+	elf64_newehdr(elf)->e_shstrndx = 1;
+	bytes = btf__raw_data(btf, &size);
+	add_section(elf, 1, SHT_STRTAB, names, sizeof(names));
+	add_section(elf, 11, SHT_PROGBITS, bytes, size);
+	assert_true(elf_update(elf, ELF_C_WRITE) > 0);
+	elf_end(elf);
+	btf__free(btf);
+	unit = btf_unit_open("m", path);
+	assert_non_null(unit);
+	free(path);
+	close(fd);
+	return unit;
+}
+
+static void assert_text(char *text, const char *wanted)
+{
+	assert_string_equal(text, wanted);
+	free(text);
+}
+
+static void prototypes_read_as_c(void **state)
+{
+	struct btf *btf = btf__new_empty();
+	int byte = btf__add_int(btf, "char", 1, BTF_INT_SIGNED);
+	int text = btf__add_ptr(btf, btf__add_type_tag(btf, "user", btf__add_const(btf, byte)));
+	int rows = btf__add_ptr(btf, btf__add_array(btf, byte, byte, 4));
+	int hook = btf__add_ptr(btf, btf__add_func_proto(btf, 0));
+	int shape = btf__add_func_proto(btf, text);
+	const struct prototype *prototype;
+	struct btf_unit *unit;
+
+	btf__add_func_param(btf, "text", text);
+	btf__add_func_param(btf, "rows", rows);
+	btf__add_func_param(btf, "ho\033k", hook);
+	btf__add_func_param(btf, NULL, 0);
+	btf__add_func(btf, "f", BTF_FUNC_STATIC, shape);
+	btf__add_func(btf, "twin", BTF_FUNC_STATIC, shape);
+	btf__add_func(btf, "twin", BTF_FUNC_STATIC, shape);
+	btf__add_var(btf, "v", BTF_VAR_STATIC, rows);
+	unit = open_unit(btf);
+	prototype = btf_unit_prototype(unit, "f");
+	assert_text(prototype_declaration(prototype),
+		    "const char *f(const char *text, char (*rows)[4], void (*ho?k)(), ...)");
+	assert_true(prototype->parameters[0].type->is_user);
+	assert_false(prototype->parameters[1].type->is_user);
+	assert_text(type_declaration(btf_unit_variable(unit, "v"), NULL), "char (*)[4]");
+	assert_null(btf_unit_prototype(unit, "twin"));
+	assert_null(btf_unit_prototype(unit, "v"));
+	btf_unit_free(unit);
+}
+
+static void layouts_and_enums(void **state)
+{
+	struct btf *btf = btf__new_empty();
+	int word = btf__add_int(btf, "int", 4, BTF_INT_SIGNED);
+	const struct type *type;
+	struct btf_unit *unit;
+
+	btf__add_struct(btf, "s", 8);
+	btf__add_field(btf, "a", word, 0, 0);
+	btf__add_field(btf, "b", word, 35, 5);
+	btf__add_struct(btf, "packed", 8);
+	btf__add_field(btf, "a", word, 8, 0);
+	btf__add_enum(btf, "s", 4);
+	btf__add_enum_value(btf, "MINUS", -2);
+	btf__add_enum64(btf, "wide", 8, false);
+	btf__add_enum64_value(btf, "BIG", 1ULL << 40);
+	unit = open_unit(btf);
+	type = btf_unit_type(unit, "struct s");
+	assert_int_equal(type->align, 4);
+	assert_int_equal(type->members[1].bit_offset, 35);
+	assert_int_equal(type->members[1].bit_size, 5);
+	assert_int_equal(btf_unit_type(unit, "struct packed")->align, 1);
+	assert_int_equal(btf_unit_type(unit, "enum s")->enumerators[0].value, -2ULL);
+	assert_int_equal(btf_unit_type(unit, "enum wide")->enumerators[0].value, 1ULL << 40);
+	assert_null(btf_unit_type(unit, "s"));
+	btf_unit_free(unit);
+}
+
+static void damage_leads_nowhere(void **state)
+{
+	struct btf *btf = btf__new_empty();
+	struct btf_unit *unit;
+
+	btf__add_typedef(btf, "itself", 1);
+	btf__add_typedef(btf, "beyond", 1000);
+	btf__add_var(btf, "endless", BTF_VAR_STATIC, btf__add_ptr(btf, 3));
+	unit = open_unit(btf);
+	assert_int_equal(type_plain(btf_unit_type(unit, "itself"))->kind, TYPE_OPAQUE);
+	assert_int_equal(type_plain(btf_unit_type(unit, "beyond"))->kind, TYPE_OPAQUE);
+	assert_text(type_declaration(btf_unit_variable(unit, "endless"), NULL),
+		    "? ********************************");
+	btf_unit_free(unit);
+	assert_null(btf_unit_open("m", "/dev/null"));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(prototypes_read_as_c),
+		cmocka_unit_test(layouts_and_enums),
+		cmocka_unit_test(damage_leads_nowhere),
+	};
+
+	return cmocka_run_group_tests_name("btf", tests, NULL, NULL);
+}

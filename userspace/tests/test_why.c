@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/memory.h"
+#include "base/nearest.h"
+#include "control/why.h"
+#include "tests/test.h"
+
+#define FUNCTIONS "alpha [kft_m]\nbeta.isra.0 [kft_m]\ntwin [kft_m]\ntwin [kft_n]\ntwin [kft_m]\n"
+
+static void expect(const char *line, const char *verdict, const char *part, const char *advice)
+{
+	struct inquiry inquiry = { .verb = "start", .catalog = catalog_new(NULL, 0) };
+	struct answers answers = { 0 };
+	struct kft_refusal refusal;
+	struct kft_pattern pattern;
+
+	traceables_parse(&inquiry.traceables, xstrdup(FUNCTIONS));
+	inquiry_parse_symbols(&inquiry, xstrdup("0 t alpha\t[kft_m]\n0 t quiet\t[kft_m]\n"
+						"0 d datum\t[kft_m]\n0 T bare\t[kft_o]\ncut"));
+	assert_int_equal(kft_pattern_next(&line, &pattern, &refusal), 1);
+	why(&inquiry, &pattern, &answers);
+	assert_int_equal(answers.count, 1);
+	assert_string_equal(answers.answers[0].verdict, verdict);
+	assert_contains(answers.answers[0].sentence, part);
+	assert_contains(answers.answers[0].advice, advice);
+	answers_free(&answers);
+	inquiry_close(&inquiry);
+}
+
+static void verdicts_without_debug_info(void **state)
+{
+	expect("alpha", "traceable", "in kft_m", "kftrace start -l alpha");
+	expect("beta", "clone", "beta.isra.0 [kft_m]", "-l beta");
+	expect("twin", "several", "3 functions, in kft_m and kft_n", "-l twin:mod:kft_m");
+	expect("twin:mod:kft_n", "traceable", "in kft_n", "-l twin:mod:kft_n");
+	expect("quiet", "notrace", "or its file was built without -pg", "--stack");
+	expect("bare", "no-pg", "kft_o", "rebuild");
+	expect("alhpa", "unknown", "may have been inlined", "did you mean alpha?");
+	expect("datum", "unknown", "no function", "--debuginfo");
+	expect("alpha:mod:kft_absent", "unknown", "no module kft_absent", "alpha");
+}
+
+static void namesakes_are_numbered_in_their_image(void **state)
+{
+	struct traceables all;
+
+	traceables_parse(&all, xstrdup(FUNCTIONS));
+	traceables_number(&all);
+	assert_int_equal(all.functions[2].nth, 0);
+	assert_int_equal(all.functions[3].count, 1);
+	assert_int_equal(all.functions[4].nth, 1);
+	assert_int_equal(all.functions[4].count, 2);
+	traceables_free(&all);
+}
+
+static void nearest_names_come_in_order(void **state)
+{
+	static const char *const names[] = {
+		"my_vfs_raed", "vfs_readv", "schedule", "vfs_read", "vfs_read", "vfs_rxxd"
+	};
+	struct nearest nearest = { .wanted = "vfs_raed" };
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(names); i++)
+		nearest_offer(&nearest, names[i]);
+	assert_int_equal(nearest.count, 3);
+	assert_string_equal(nearest.names[0], "vfs_read");
+	assert_string_equal(nearest.names[1], "vfs_readv");
+	assert_string_equal(nearest.names[2], "vfs_rxxd");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(verdicts_without_debug_info),
+		cmocka_unit_test(namesakes_are_numbered_in_their_image),
+		cmocka_unit_test(nearest_names_come_in_order),
+	};
+
+	return cmocka_run_group_tests_name("why", tests, NULL, NULL);
+}
