@@ -50,6 +50,12 @@ $(TEST_OBJ)/%.o: %.c Makefile
 $(TESTS): %: %.o $(TEST_OBJECTS)
 	$(COMPILER) $(SANITIZE) -o $@ $^ $(LIBS) $(LDLIBS) -lcmocka
 
+# A module in two versions of DWARF, which test_dwarf finds beside itself.
+$(TEST_OBJ)/tests/test_dwarf: | $(TEST_OBJ)/tests/dwarf4.ko $(TEST_OBJ)/tests/dwarf5.ko
+$(TEST_OBJ)/tests/dwarf%.ko: $(wildcard tests/dwarf/*) Makefile
+	@mkdir -p $(@D)
+	$(COMPILER) -O2 -gdwarf-$* -fno-pie -nostdlib -r -Wl,--build-id -o $@ $(sort $(filter %.c,$^))
+
 check: $(TESTS)
 	@status=0; for test in $^; do $$test || status=1; done; exit $$status
 

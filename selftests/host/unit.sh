@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # The CLI's unit tests. Each of their cmocka cases counts as a test.
 # kernels: host
-# packages: libcmocka-dev
+# packages: libcmocka-dev xz-utils zstd
 # timeout: 600
 . "$(dirname "$0")/../harness/lib.sh"
 

@@ -143,6 +143,7 @@ struct binary *binary_probe(const char *path, const char **why)
 	file = xcalloc(1, sizeof(*file));
 	file->fd = fd;
 	file->binary.path = xstrdup(path);
+	file->binary.plain_path = xasprintf("/proc/self/fd/%d", fd);
 	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 	*why = identify(file, elf);
 	elf_end(elf);
@@ -166,14 +167,17 @@ int binary_load(struct binary *binary)
 		.section_address = dwfl_offline_section_address,
 	};
 	struct open_binary *file = opened(binary);
+	int fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
 
+	if (fd < 0)
+		return complain("cannot read %s: %m", binary->path);
 	file->dwfl = dwfl_begin(&callbacks);
 	if (file->dwfl)
-		binary->module = dwfl_report_offline(file->dwfl, binary->image, binary->path,
-						     file->fd);
-	if (!binary->module)
+		binary->module = dwfl_report_offline(file->dwfl, binary->image, binary->path, fd);
+	if (!binary->module) {
+		close(fd);
 		return complain("cannot read %s: %s", binary->path, dwfl_errmsg(-1));
-	file->fd = -1;
+	}
 	dwfl_report_end(file->dwfl, NULL, NULL);
 	if (!binary->has_dwarf)
 		return 0;
@@ -204,10 +208,10 @@ void binary_close(struct binary *binary)
 	if (!binary)
 		return;
 	dwfl_end(file->dwfl);
-	if (file->fd >= 0)
-		close(file->fd);
+	close(file->fd);
 	free(file->functions);
 	free((char *)binary->path);
+	free((char *)binary->plain_path);
 	free((char *)binary->image);
 	free((char *)binary->build_id);
 	free((char *)binary->release);

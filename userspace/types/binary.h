@@ -9,6 +9,7 @@
 
 struct binary {
 	const char *path;
+	const char *plain_path;	/* leads to the unpacked contents while it is open */
 	const char *image;	/* the module's name, or KFT_KERNEL_NAME */
 	const char *build_id;	/* hexadecimal; NULL if it has none */
 	const char *release;	/* of the kernel that a module was built for; NULL if unknown */

@@ -139,7 +139,7 @@ static struct btf_unit *unit_btf(struct unit *unit)
 	/* A module's BTF continues that of the kernel it was built for. */
 	if (!unit->btf && probed_binary(unit) &&
 	    (!strcmp(unit->image, KFT_KERNEL_NAME) || for_this_kernel(unit->binary)))
-		unit->btf = btf_unit_open(unit->image, unit->binary->path);
+		unit->btf = btf_unit_open(unit->image, unit->binary->plain_path);
 	return unit->btf;
 }
 

@@ -18,6 +18,7 @@ struct debuginfo {
 	bool has_ranges;
 	struct map indexed;		/* the units whose functions are in @functions */
 	struct map functions;		/* by address */
+	struct map prototypes;		/* by address: the last one made */
 
 	struct map names;		/* by hash */
 	bool has_names;

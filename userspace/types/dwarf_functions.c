@@ -12,11 +12,6 @@ struct code_range {
 	Dwarf_Die unit;
 };
 
-struct subprogram {
-	Dwarf_Die die;
-	struct prototype *prototype;	/* the last one made */
-};
-
 static int compare_ranges(const void *left, const void *right)
 {
 	const struct code_range *a = left, *b = right;
@@ -35,11 +30,11 @@ static int compare_address(const void *key, const void *item)
 static void index_ranges(struct debuginfo *info)
 {
 	struct code_range range;
+	Dwarf_CU *unit = NULL;
 	Dwarf_Addr base;
 
 	info->has_ranges = true;
-	for (Dwarf_CU *unit = NULL;
-	     !dwarf_get_units(info->binary->dwarf, unit, &unit, NULL, NULL, &range.unit, NULL);) {
+	while (!dwarf_get_units(info->binary->dwarf, unit, &unit, NULL, NULL, &range.unit, NULL)) {
 		ptrdiff_t at = 0;
 
 		while (range.unit.addr &&
@@ -65,29 +60,54 @@ static void index_unit(struct debuginfo *info, Dwarf_Die *unit)
 		if (dwarf_tag(&die) != DW_TAG_subprogram)
 			continue;
 		for (ptrdiff_t at = 0; (at = dwarf_ranges(&die, at, &base, &start, &stop)) > 0;) {
-			struct subprogram *function;
+			Dwarf_Die *function;
 
 			if (start >= stop)
 				continue;
 			function = debuginfo_allocate(info, 1, sizeof(*function));
-			function->die = die;
+			*function = die;
 			map_put(&info->functions, start, function);
 		}
 	}
 }
 
-static struct subprogram *function_at(struct debuginfo *info, Dwarf_Addr address)
+/*
+ * GCC folds functions whose code is the same. The folded one keeps its symbol, as
+ * a jump, a copy or an alias, but DWARF describes it with no address.
+ */
+static bool find_folded(Dwarf_Die *unit, const char *symbol, Dwarf_Die *die)
+{
+	for_each_child(die, unit) {
+		if (dwarf_tag(die) == DW_TAG_subprogram && !dwarf_hasattr(die, DW_AT_declaration) &&
+		    !dwarf_hasattr(die, DW_AT_low_pc) && !dwarf_hasattr(die, DW_AT_ranges) &&
+		    !strcmp(dwarf_diename(die) ?: "", symbol))
+			return true;
+	}
+	return false;
+}
+
+static bool find_function(struct debuginfo *info, const char *symbol, Dwarf_Addr address,
+			  Dwarf_Die *die)
 {
 	struct code_range *range;
+	Dwarf_Die *there;
 
 	if (!info->has_ranges)
 		index_ranges(info);
 	if (!info->ranges)
-		return NULL;
+		return false;
 	range = bsearch(&address, info->ranges, info->nr_ranges, sizeof(*range), compare_address);
-	if (range && !map_get(&info->indexed, (uintptr_t)range->unit.addr))
+	if (!range)
+		return false;
+	if (!map_get(&info->indexed, (uintptr_t)range->unit.addr))
 		index_unit(info, &range->unit);
-	return map_get(&info->functions, address);
+	there = map_get(&info->functions, address);
+	if (!strchr(symbol, '.') && (!there || strcmp(dwarf_diename(there) ?: "", symbol)) &&
+	    find_folded(&range->unit, symbol, die))
+		return true;
+	if (there)
+		*die = *there;
+	return there;
 }
 
 /* A copy may leave out or reorder parameters; its origin has them as in the source. */
@@ -176,7 +196,8 @@ static struct prototype *read_prototype(struct debuginfo *info, Dwarf_Die *funct
 const struct prototype *debuginfo_prototype(struct debuginfo *info, const char *symbol,
 					    unsigned int nth, unsigned int count)
 {
-	struct subprogram *function;
+	struct prototype *prototype;
+	Dwarf_Die function;
 	Dwarf_Addr entry;
 
 	/* A cold part is jumped to, not called. */
@@ -185,11 +206,14 @@ const struct prototype *debuginfo_prototype(struct debuginfo *info, const char *
 	    !binary_function(info->binary, symbol, nth, &entry))
 		return NULL;
 	entry -= info->binary->bias;
-	function = function_at(info, entry);
+	prototype = map_get(&info->prototypes, entry);
+	if (prototype && !strcmp(prototype->name, symbol))
+		return prototype;
 	/* Assembly, other languages and -g1 describe functions too, but not as C calls them. */
-	if (!function || !has_flag(&function->die, DW_AT_prototyped))
+	if (!find_function(info, symbol, entry, &function) ||
+	    !has_flag(&function, DW_AT_prototyped))
 		return NULL;
-	if (!function->prototype || strcmp(function->prototype->name, symbol))
-		function->prototype = read_prototype(info, &function->die, entry, symbol);
-	return function->prototype;
+	prototype = read_prototype(info, &function, entry, symbol);
+	map_put(&info->prototypes, entry, prototype);
+	return prototype;
 }

@@ -56,11 +56,11 @@ static void index_die(struct debuginfo *info, Dwarf_Die *die)
 
 static void index_names(struct debuginfo *info)
 {
+	Dwarf_CU *unit = NULL;
 	Dwarf_Die top, die;
 
 	info->has_names = true;
-	for (Dwarf_CU *unit = NULL;
-	     !dwarf_get_units(info->binary->dwarf, unit, &unit, NULL, NULL, &top, NULL);) {
+	while (!dwarf_get_units(info->binary->dwarf, unit, &unit, NULL, NULL, &top, NULL)) {
 		if (!top.addr)
 			continue;
 		for_each_child(&die, &top)

@@ -44,6 +44,7 @@ void debuginfo_free(struct debuginfo *info)
 	map_clear(&info->types, NULL);
 	map_clear(&info->indexed, NULL);
 	map_clear(&info->functions, NULL);
+	map_clear(&info->prototypes, NULL);
 	map_clear(&info->names, NULL);
 	free(info);
 }

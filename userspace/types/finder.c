@@ -161,7 +161,7 @@ static int by_name(const FTSENT **a, const FTSENT **b)
 
 static void list_directory(struct candidates *list, char *path)
 {
-	char *roots[] = { path, NULL };
+	char *roots[2] = { path, NULL };
 	FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT,
 			     by_name);
 

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#define ATTRIBUTE(...)	__attribute__((__VA_ARGS__))
+#define __section(name)	ATTRIBUTE(__section__(name))
+#define __aligned(n)	ATTRIBUTE(__aligned__(n))
+#define __packed	ATTRIBUTE(__packed__)
+#define noinline	ATTRIBUTE(__noinline__)
+
+/* Defined nowhere, so that the compiler must pass it everything. */
+long sink(long a, ...);

@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0
+struct hidden { int secret[5]; } hidden;
+struct clash { long b, c; } second_clash;
+
+static int twin(char second, int more)
+{
+	return second * more;
+}
+
+int (*second_twin)(char, int) = twin;
