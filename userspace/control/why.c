@@ -400,7 +400,8 @@ void inquiry_parse_symbols(struct inquiry *inquiry, char *text)
 		struct traceable function = { 0 };
 		const char *kind;
 
-		strsep(&line, " ");
+		line += strcspn(line, " ");
+		line += !!*line;
 		kind = strsep(&line, " ");
 		if (!line || !strpbrk(kind, "tTwW"))
 			continue;
