@@ -38,6 +38,8 @@ struct kft_event {
 	const u8 *values;	/* NULL without fetched values */
 	const u8 *regs;
 	const char *text;	/* not terminated */
+	const u8 *joined;	/* the entries of its frames, if a reader has added them */
+	u32 joined_size;
 	u32 layout;
 	u16 causes;
 	u16 nr_args;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "base/memory.h"
 #include "commands/command.h"
 #include "commands/listing.h"
 #include "control/files.h"
@@ -10,8 +9,6 @@
 struct request {
 	struct listing listing;
 	const char *path;
-	const char **debuginfo;
-	size_t nr_debuginfo;
 };
 
 static int parse(int argc, char **argv, struct request *request)
@@ -20,17 +17,11 @@ static int parse(int argc, char **argv, struct request *request)
 	int option;
 
 	while ((option = next_option(argc, argv, ":o:" SELECT_LETTERS, listing_words)) != -1) {
-		if (option == 'o') {
+		if (option == 'o')
 			request->path = optarg;
-		} else if (option == LISTING_DEBUGINFO) {
-			request->debuginfo = grow(request->debuginfo, request->nr_debuginfo,
-						  sizeof(optarg));
-			request->debuginfo[request->nr_debuginfo++] = optarg;
-		} else {
-			if (listing_option(&request->listing, option, optarg))
-				return -1;
-			prints = true;
-		}
+		else if (listing_option(&request->listing, option, optarg))
+			return -1;
+		prints |= option != 'o' && option != LISTING_DEBUGINFO;
 	}
 	if (request->path && prints)
 		return complain("dump -o saves the whole ring, and takes no option for printing" MORE
@@ -40,7 +31,8 @@ static int parse(int argc, char **argv, struct request *request)
 
 static int dump(struct request *request, char **argv, struct writer *out)
 {
-	struct catalog *catalog = catalog_new(request->debuginfo, request->nr_debuginfo);
+	struct catalog *catalog = catalog_new(request->listing.debuginfo,
+					      request->listing.nr_debuginfo);
 	int status;
 
 	if (request->path)
@@ -61,7 +53,6 @@ static int run(int argc, char **argv, struct writer *out)
 	if (!parse(argc, argv, &request))
 		status = control_ready() ? EXIT_FAILURE : dump(&request, argv, out);
 	listing_free(&request.listing);
-	free(request.debuginfo);
 	return status;
 }
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/message.h"
 #include "commands/listing.h"
 #include "commands/pager.h"
@@ -10,6 +11,7 @@ enum {
 	OPTION_JSON = 256,
 	OPTION_FLAT,
 	OPTION_RAW,
+	OPTION_SOURCE,
 	OPTION_NO_FOLD,
 	OPTION_COLOUR,
 	OPTION_NO_PAGER,
@@ -20,6 +22,7 @@ const struct option listing_words[] = {
 	{ "flat", no_argument, NULL, OPTION_FLAT },
 	{ "raw", no_argument, NULL, OPTION_RAW },
 	{ "debuginfo", required_argument, NULL, LISTING_DEBUGINFO },
+	{ "source", no_argument, NULL, OPTION_SOURCE },
 	{ "no-fold", no_argument, NULL, OPTION_NO_FOLD },
 	{ "color", required_argument, NULL, OPTION_COLOUR },
 	{ "no-pager", no_argument, NULL, OPTION_NO_PAGER },
@@ -56,8 +59,12 @@ int listing_option(struct listing *listing, int option, const char *value)
 		listing->raw = true;
 		return 0;
 	case LISTING_DEBUGINFO:
-		return complain("--debuginfo: a recording has only the types that it was made with" MORE
-				"give the option to record, or to dump -o");
+		listing->debuginfo = grow(listing->debuginfo, listing->nr_debuginfo, sizeof(value));
+		listing->debuginfo[listing->nr_debuginfo++] = value;
+		return 0;
+	case OPTION_SOURCE:
+		listing->source = true;
+		return 0;
 	case OPTION_NO_FOLD:
 		listing->no_fold = true;
 		return 0;
@@ -83,12 +90,15 @@ static bool wants_colour(const struct listing *listing, int fd)
 int listing_print(struct listing *listing, struct source *source, struct writer *out)
 {
 	struct view_options *view = &listing->view;
+	bool refused;
 	pid_t pager;
 
 	if (!source)
 		return EXIT_FAILURE;
 	selection_check(&view->selection, source);
 	source->raw = listing->raw;
+	view->frames = listing->raw ? NULL : frames_new(source);
+	view->lines = listing->source ? lines_new(listing->debuginfo, listing->nr_debuginfo) : NULL;
 	view->fold = !listing->no_fold;
 	view->colour = wants_colour(listing, out->fd);
 	pager = listing->no_pager ? 0 : pager_start(out);
@@ -104,5 +114,8 @@ int listing_print(struct listing *listing, struct source *source, struct writer 
 		complain("arg1, arg2... are raw registers, of functions whose prototypes are unknown"
 			 MORE "for names and types, build with -g, or give record or dump --debuginfo PATH");
 	}
-	return source_close(source) ? EXIT_FAILURE : EXIT_SUCCESS;
+	refused = view->lines && lines_refused(view->lines);
+	lines_free(view->lines);
+	frames_free(view->frames);
+	return source_close(source) || refused ? EXIT_FAILURE : EXIT_SUCCESS;
 }

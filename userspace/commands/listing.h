@@ -3,6 +3,8 @@
 #ifndef COMMANDS_LISTING_H
 #define COMMANDS_LISTING_H
 
+#include <stdlib.h>
+
 #include "commands/select.h"
 #include "views/views.h"
 
@@ -12,10 +14,12 @@ enum colour { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER };
 struct listing {
 	struct view_options view;
 	enum colour colour;
-	bool json, flat, no_fold, no_pager, raw;
+	bool json, flat, no_fold, no_pager, raw, source;
+	const char **debuginfo;
+	size_t nr_debuginfo;
 };
 
-/* Among the words, but for dump to take. */
+/* The one word that is not only about printing. */
 #define LISTING_DEBUGINFO	384
 
 extern const struct option listing_words[];
@@ -25,6 +29,7 @@ extern const struct option listing_words[];
 	"  --flat               one line an event, in time order, also for a graph\n" \
 	"  --no-fold            a line for each call of a run of identical ones\n" \
 	"  --raw                registers as the module shows them, without types\n" \
+	"  --source             the file and line of each call site, from DWARF\n" \
 	"  --color WHEN         auto, always or never\n" \
 	"  --no-pager           write to the terminal directly\n" \
 	SELECT_HELP
@@ -38,6 +43,7 @@ int listing_print(struct listing *listing, struct source *source, struct writer 
 static inline void listing_free(struct listing *listing)
 {
 	selection_free(&listing->view.selection);
+	free(listing->debuginfo);
 }
 
 #endif /* COMMANDS_LISTING_H */

@@ -14,6 +14,9 @@ static int parse(int argc, char **argv, struct listing *listing, const char **pa
 		else if (listing_option(listing, option, optarg))
 			return -1;
 	}
+	if (listing->nr_debuginfo && !listing->source)
+		return complain("--debuginfo: a recording has only the types that it was made with"
+				MORE "give it to record or dump for types, or add --source for lines");
 	if (!*path && optind < argc)
 		*path = argv[optind++];
 	return expect_no_operands(argc, argv);
@@ -39,6 +42,7 @@ const struct command report_command = {
 	"Prints the calls of a recording, nested if it has a graph. It needs neither root\n"
 	"nor the machine that made the file.\n\n"
 	"  -i FILE              the recording; by default " FILE_DEFAULT "\n"
+	"  --debuginfo PATH     a file or directory with debug info, for --source\n"
 	LISTING_HELP,
 	.example = "kftrace report --slower-than 50us",
 	.run = run,

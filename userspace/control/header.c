@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
+
 #include "base/memory.h"
 #include "control/header.h"
 #include "control/settings.h"
+#include "kmod/pattern.h"
 #include "trace/facts.h"
 #include "trace/origin.h"
+#include "types/finder.h"
 
 /* More of the kernel's own names than this would outweigh the events of a small recording. */
 #define KERNEL_FUNCTIONS_LISTED	4096
@@ -34,6 +38,34 @@ static void add_functions(struct bytes *header, const char *functions)
 	free(copy);
 }
 
+static void add_build_id(struct bytes *header, const struct finder *finder, const char *image)
+{
+	char *build_id = NULL;
+
+	if (finder_loaded(finder, image, &build_id) && build_id) {
+		char *key = xasprintf(FACT_BUILD_ID "%s", image);
+
+		facts_add(header, key, build_id);
+		free(key);
+	}
+	free(build_id);
+}
+
+/* The module cannot learn the build ids of what was loaded before it. */
+static void add_build_ids(struct bytes *header)
+{
+	struct finder *finder = finder_new("", NULL, 0);
+	DIR *modules = opendir("/sys/module");
+	const struct dirent *module;
+
+	add_build_id(header, finder, KFT_KERNEL_NAME);
+	while (modules && (module = readdir(modules)))
+		add_build_id(header, finder, module->d_name);
+	if (modules)
+		closedir(modules);
+	finder_free(finder);
+}
+
 int header_make(struct bytes *header, char *const *argv, const char *functions)
 {
 	struct settings settings = { 0 };
@@ -48,6 +80,7 @@ int header_make(struct bytes *header, char *const *argv, const char *functions)
 		free(key);
 	}
 	add_functions(header, functions);
+	add_build_ids(header);
 	origin_add_facts(header);
 	settings_free(&settings);
 	return err;

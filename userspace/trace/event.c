@@ -25,8 +25,10 @@ void event_keep(struct kept_event *kept, const struct kft_event *event)
 
 	/* All the room comes first, so that no part moves. */
 	attached->size = 0;
-	bytes_reserve(attached, frames + regs + event->values_size + event->text_size);
+	bytes_reserve(attached, frames + regs + event->values_size + event->text_size +
+				event->joined_size);
 	copy->frames = attach(attached, event->frames, frames);
+	copy->joined = attach(attached, event->joined, event->joined_size);
 	copy->regs = attach(attached, event->regs, regs);
 	copy->values = attach(attached, event->values, event->values_size);
 	copy->text = attach(attached, event->text, event->text_size);

@@ -5,6 +5,9 @@
 
 #include "base/bytes.h"
 
+/* Starts a key, which the name of the kernel or of a loaded module ends. */
+#define FACT_BUILD_ID	"build_id:"
+
 void facts_add(struct bytes *facts, const char *key, const char *value);
 void facts_add_number(struct bytes *facts, const char *key, u64 value);
 

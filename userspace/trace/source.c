@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "trace/event.h"
+#include "trace/facts.h"
 #include "trace/reading.h"
 #include "trace/source.h"
 
@@ -76,10 +77,32 @@ static void sift_down(struct source *source, unsigned int at)
 	heap[at] = moving;
 }
 
+/* The header speaks of the images that were loaded when it was made. */
+static void adopt_build_ids(struct source *source)
+{
+	size_t i;
+
+	for (i = 0; source->symbols && i < source->symbols->nr_images; i++) {
+		struct image *image = source->symbols->images[i];
+		const char *id;
+		char *key;
+
+		if (image->build_id || image->loaded_ns > source->origin.start_ns ||
+		    image->unloaded_ns <= source->origin.start_ns)
+			continue;
+		key = xasprintf(FACT_BUILD_ID "%s", image->name);
+		id = facts_get(&source->header, key);
+		if (id && *id && !id[strspn(id, "0123456789abcdef")])
+			image->build_id = id;
+		free(key);
+	}
+}
+
 void source_start(struct source *source, unsigned int nr_streams)
 {
 	unsigned int i;
 
+	adopt_build_ids(source);
 	source->streams = xcalloc(nr_streams, sizeof(struct stream));
 	source->heap = xcalloc(nr_streams, sizeof(struct stream *));
 	for (i = 0; i < nr_streams; i++) {

@@ -3,11 +3,13 @@
 
 #include "base/json.h"
 #include "views/parts.h"
+#include "views/places.h"
 #include "views/values.h"
 #include "views/views.h"
 
 struct json_view {
 	struct source *source;
+	struct lines *lines;
 	struct writer *out;
 	struct task_label labels[TASK_LABELS];
 };
@@ -145,6 +147,33 @@ static char *put_event(struct json_view *view, char *at, const struct kft_event 
 	return put_decimal(put_string(at, ",\"duration_ns\":"), event->duration_ns);
 }
 
+static void write_frame(struct json_view *view, const struct kft_event *event, unsigned int level)
+{
+	struct kft_frame frame = backtrace_frame(event, level);
+	const struct symbol *symbol = source_frame_symbol(view->source, frame, event->ns);
+	char *at = writer_begin(view->out);
+	struct kft_event entry;
+
+	at = put_place(put_string(at, level > !event->func ? ",{" : "{"), symbol, frame.address);
+	if (frames_entry(event, level, &entry))
+		at = put_args_json(view->source, at, &entry);
+	else if (!level)
+		at = put_args_json(view->source, at, event);
+	writer_end(view->out, at);
+	write_place_json(view->out, ",", frame_place(view->lines, symbol, frame));
+	writer_end(view->out, put_string(writer_begin(view->out), "}"));
+}
+
+static void write_call_site(struct json_view *view, const struct kft_event *entry)
+{
+	const struct place *place = caller_place(view->lines, view->source, entry);
+
+	if (!place)
+		return;
+	write_place_json(view->out, ",\"call_source\":{", place);
+	writer_end(view->out, put_string(writer_begin(view->out), "}"));
+}
+
 static void write_stack(struct json_view *view, const struct kft_event *event)
 {
 	struct writer *out = view->out;
@@ -157,34 +186,23 @@ static void write_stack(struct json_view *view, const struct kft_event *event)
 	}
 	if (event->stack_flags & KFT_STACK_CUT)
 		at = put_string(at, ",\"stack_cut\":true");
-	at = put_string(at, ",\"stack\":[");
-	if (event->func) {
-		at = put_function(view, put_string(at, "{"), event);
-		at = put_string(put_args_json(view->source, at, event), "}");
-	}
-	for (i = 0; i < event->nr_frames; i++) {
-		struct kft_frame frame = kft_event_frame(event, i);
-
-		writer_end(out, at);
-		at = writer_begin(out);
-		if (i || event->func)
-			*at++ = ',';
-		*at++ = '{';
-		at = put_place(at, source_frame_symbol(view->source, frame, event->ns),
-			       frame.address);
-		*at++ = '}';
-	}
-	writer_end(out, put_string(at, "]"));
+	writer_end(out, put_string(at, ",\"stack\":["));
+	for (i = !event->func; i <= event->nr_frames; i++)
+		write_frame(view, event, i);
+	writer_end(out, put_string(writer_begin(out), "]"));
 }
 
 void view_json(struct source *source, struct view_options *options, struct writer *out)
 {
-	struct json_view view = { .source = source, .out = out };
+	struct json_view view = { .source = source, .lines = options->lines, .out = out };
 	const struct kft_event *event;
 
 	write_header(&source->origin, out);
-	while (!out->error && (event = selection_next(&options->selection, source))) {
+	while (!out->error &&
+	       (event = selection_next(&options->selection, source, options->frames))) {
 		writer_end(out, put_event(&view, writer_begin(out), event));
+		if (view.lines && event->caller)
+			write_call_site(&view, event);
 		if (event->frames)
 			write_stack(&view, event);
 		writer_end(out, put_string(writer_begin(out), "}\n"));

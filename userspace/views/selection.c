@@ -97,11 +97,12 @@ bool selection_test(struct selection *selection, struct source *source,
 	       has_time(selection, source, event->ns, event->ns) && has_task(selection, event);
 }
 
-const struct kft_event *selection_next(struct selection *selection, struct source *source)
+const struct kft_event *selection_next(struct selection *selection, struct source *source,
+				       struct frames *frames)
 {
 	const struct kft_event *event;
 
-	while ((event = source_next(source))) {
+	while ((event = frames_next(frames, source))) {
 		if (selection_has(selection, source, event) &&
 		    (event->type == KFT_REC_LOST ||
 		     selection_has_duration(selection, event->duration_ns)))

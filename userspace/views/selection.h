@@ -4,6 +4,7 @@
 #define VIEWS_SELECTION_H
 
 #include "base/map.h"
+#include "calls/frames.h"
 #include "symbols/patterns.h"
 #include "trace/source.h"
 
@@ -53,7 +54,8 @@ static inline bool selection_has_duration(const struct selection *selection, u64
 }
 
 /* For views of single events, where only an EXIT has a duration. */
-const struct kft_event *selection_next(struct selection *selection, struct source *source);
+const struct kft_event *selection_next(struct selection *selection, struct source *source,
+				       struct frames *frames);
 
 /* Warns of each pattern that no function of the recording matches. */
 void selection_check(const struct selection *selection, const struct source *source);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kmod/escape.h"
+#include "views/places.h"
 #include "views/text.h"
 #include "views/values.h"
 
@@ -41,8 +42,9 @@ static char *put_entry(struct text_view *view, char *at, const struct kft_event 
 {
 	at = put_args_text(view->source, text_put_function(view, at, event), event);
 	at = put_string(at, " <-");
-	return put_symbol(at, symbols_find_caller(view->source->symbols, event->caller, event->ns),
-			  event->caller);
+	at = put_symbol(at, symbols_find_caller(view->source->symbols, event->caller, event->ns),
+			event->caller);
+	return put_call_site_text(at, caller_place(view->options->lines, view->source, event));
 }
 
 static char *put_exit(struct text_view *view, char *at, const struct kft_event *event)
@@ -88,11 +90,20 @@ static char *put_event(struct text_view *view, char *at, const struct kft_event 
 	}
 }
 
-static void write_frame(struct writer *out, const struct symbol *symbol, u64 address)
+static void write_frame(struct text_view *view, struct writer *out, const struct kft_event *event,
+			unsigned int level)
 {
-	char *at = put_string(writer_begin(out), " => ");
+	struct kft_frame frame = backtrace_frame(event, level);
+	const struct symbol *symbol = source_frame_symbol(view->source, frame, event->ns);
+	const struct place *place = frame_place(view->options->lines, symbol, frame);
+	struct kft_event entry;
+	char *at;
 
-	writer_end(out, put_string(put_symbol(at, symbol, address), "\n"));
+	write_inlined_text(out, place);
+	at = put_symbol(put_string(writer_begin(out), " => "), symbol, frame.address);
+	if (frames_entry(event, level, &entry))
+		at = put_args_text(view->source, at, &entry);
+	writer_end(out, put_string(put_place_text(at, place), "\n"));
 }
 
 void text_write_stack(struct text_view *view, struct writer *out, const struct kft_event *event)
@@ -103,15 +114,8 @@ void text_write_stack(struct text_view *view, struct writer *out, const struct k
 		writer_end(out, put_string(writer_begin(out), " => (stack shed)\n"));
 		return;
 	}
-	if (event->func)
-		write_frame(out, symbols_find(view->source->symbols, event->func, event->ns),
-			    event->func);
-	for (i = 0; i < event->nr_frames; i++) {
-		struct kft_frame frame = kft_event_frame(event, i);
-
-		write_frame(out, source_frame_symbol(view->source, frame, event->ns),
-			    frame.address);
-	}
+	for (i = !event->func; i <= event->nr_frames; i++)
+		write_frame(view, out, event, i);
 	if (event->stack_flags & KFT_STACK_CUT)
 		writer_end(out, put_string(writer_begin(out), " => ...\n"));
 }
@@ -134,7 +138,17 @@ void text_write_event(struct text_view *view, struct writer *out, const struct k
 		text_write_stack(view, out, event);
 }
 
-static bool stacks_alike(const struct kft_event *a, const struct kft_event *b)
+static bool callers_alike(struct source *source, const struct kft_event *a,
+			  const struct kft_event *b, unsigned int level)
+{
+	struct kft_event of_a, of_b;
+	bool known = frames_entry(a, level, &of_a);
+
+	return known == frames_entry(b, level, &of_b) &&
+	       (!known || values_alike(source, &of_a, &of_b));
+}
+
+static bool stacks_alike(struct source *source, const struct kft_event *a, const struct kft_event *b)
 {
 	unsigned int i;
 
@@ -142,7 +156,8 @@ static bool stacks_alike(const struct kft_event *a, const struct kft_event *b)
 	    a->stack_flags != b->stack_flags)
 		return false;
 	for (i = 0; i < a->nr_frames; i++) {
-		if (kft_event_frame(a, i).address != kft_event_frame(b, i).address)
+		if (kft_event_frame(a, i).address != kft_event_frame(b, i).address ||
+		    !callers_alike(source, a, b, i + 1))
 			return false;
 	}
 	return true;
@@ -156,7 +171,7 @@ bool text_entries_alike(struct text_view *view, const struct kft_event *a,
 	return a->func == b->func && a->caller == b->caller && a->type == b->type &&
 	       a->tid == b->tid && a->cpu == b->cpu && a->state == b->state &&
 	       a->depth == b->depth && a->call == b->call && values_alike(view->source, a, b) &&
-	       !memcmp(a->comm, b->comm, sizeof(a->comm)) && stacks_alike(a, b) &&
+	       !memcmp(a->comm, b->comm, sizeof(a->comm)) && stacks_alike(view->source, a, b) &&
 	       symbols_find(symbols, a->func, a->ns) == symbols_find(symbols, b->func, b->ns);
 }
 
@@ -200,7 +215,8 @@ void view_text(struct source *source, struct view_options *options, struct write
 	const struct kft_event *event;
 
 	text_write_title(&view);
-	while (!out->error && (event = selection_next(&options->selection, source)))
+	while (!out->error &&
+	       (event = selection_next(&options->selection, source, options->frames)))
 		text_add(&view, event);
 	text_finish(&view);
 }

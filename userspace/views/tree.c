@@ -377,7 +377,7 @@ void view_tree(struct source *source, struct view_options *options, struct write
 		tree_write_title(out);
 	else
 		text_write_title(&view.lines.text);
-	while (!out->error && (event = source_next(source)))
+	while (!out->error && (event = frames_next(options->frames, source)))
 		calls_add(&view.calls, event);
 	calls_finish(&view.calls);
 	text_finish(&view.lines.text);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kmod/escape.h"
+#include "views/places.h"
 #include "views/tree_lines.h"
 #include "views/values.h"
 
@@ -113,7 +114,14 @@ static inline char *put_result(struct tree_lines *lines, char *at, const char *b
 static void end_entry(struct tree_lines *lines, char *at, const struct kft_event *entry, u64 count)
 {
 	static const char *const levels[] = { NULL, "softirq", "irq", "nmi" };
+	const struct place *place = caller_place(lines->text.options->lines, lines->text.source,
+						 entry);
 
+	if (place) {
+		at = put_string(put_colour(&lines->text, put_string(at, " "), COLOUR_NOTE), "/*");
+		at = put_string(put_call_site_text(at, place), " */");
+		at = put_colour(&lines->text, at, COLOUR_OFF);
+	}
 	if (entry->call & KFT_CALL_INFERRED)
 		at = put_note(lines, put_string(at, " "), endings[CALL_INFERRED]);
 	if (!entry->depth && kft_event_level(entry))

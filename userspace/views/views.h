@@ -4,11 +4,14 @@
 #define VIEWS_VIEWS_H
 
 #include "base/writer.h"
+#include "types/lines.h"
 #include "views/selection.h"
 
 /* Zeroed, it shows every event on a plain line of its own. */
 struct view_options {
 	struct selection selection;
+	struct frames *frames;	/* gives frames their arguments */
+	struct lines *lines;	/* gives call sites their files and lines */
 	bool fold;		/* a run of identical calls is one line */
 	bool colour;
 };

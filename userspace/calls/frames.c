@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/map.h"
+#include "base/memory.h"
+#include "calls/frames.h"
+#include "kmod/join.h"
+#include "trace/event.h"
+
+#define NO_ENTRY	0
+
+struct task {
+	u32 pid;
+	u64 generation;		/* the last in which it had an event */
+	struct kft_join join;
+	struct kept_event *slots[KFT_JOIN_SLOTS];
+};
+
+struct frames {
+	struct source *source;
+	struct map tasks;	/* those of this generation */
+	struct map earlier;	/* those of the one before, some of which are in @tasks too */
+	u64 generation;
+	u64 since_ns;		/* the end of the latest gap */
+	struct kft_event event;
+
+	/*
+	 * For @event: a u32 for each level, NO_ENTRY or the offset of a
+	 * struct kft_event that its arguments and values follow. Unaligned.
+	 */
+	struct bytes joined;
+};
+
+struct frames *frames_new(struct source *source)
+{
+	struct frames *frames = xcalloc(1, sizeof(*frames));
+
+	frames->source = source;
+	return frames;
+}
+
+static void free_task(struct task *task)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(task->slots); i++) {
+		if (task->slots[i])
+			event_forget(task->slots[i]);
+		free(task->slots[i]);
+	}
+	free(task);
+}
+
+/* Forgets the tasks that had no event in this generation, and begins the next. */
+static void age(struct frames *frames)
+{
+	size_t i;
+
+	for (i = 0; i < frames->earlier.size; i++) {
+		struct task *task = frames->earlier.slots[i].value;
+
+		if (task && task->generation != frames->generation)
+			free_task(task);
+	}
+	map_clear(&frames->earlier, NULL);
+	frames->earlier = frames->tasks;
+	frames->tasks = (struct map){ 0 };
+	frames->generation++;
+}
+
+void frames_free(struct frames *frames)
+{
+	if (!frames)
+		return;
+	age(frames);
+	age(frames);
+	bytes_free(&frames->joined);
+	free(frames);
+}
+
+static struct task *task_of(struct frames *frames, const struct kft_event *event)
+{
+	/* Every CPU's idle task has the number 0. */
+	u32 key = event->tid ?: ~event->cpu;
+	struct task *task = map_get(&frames->tasks, key);
+
+	if (!task) {
+		if (frames->tasks.count == FRAMES_TASKS)
+			age(frames);
+		task = map_get(&frames->earlier, key) ?: xcalloc(1, sizeof(*task));
+		task->generation = frames->generation;
+		map_put(&frames->tasks, key, task);
+	}
+	/* The number has passed to a thread of another process. */
+	if (task->pid != event->pid)
+		memset(task->join.counts, 0, sizeof(task->join.counts));
+	task->pid = event->pid;
+	return task;
+}
+
+static void remember(struct kept_event **slot, const struct kft_event *entry)
+{
+	struct kft_event bare = *entry;
+
+	bare.frames = NULL;
+	bare.nr_frames = 0;
+	bare.regs = NULL;
+	bare.nr_regs = 0;
+	if (!*slot)
+		*slot = xcalloc(1, sizeof(**slot));
+	event_keep(*slot, &bare);
+}
+
+static int find_slot(struct frames *frames, const struct task *task, const struct kft_event *event,
+		     unsigned int level)
+{
+	const struct symbol *symbol = source_frame_symbol(frames->source,
+							  backtrace_frame(event, level), event->ns);
+
+	if (!symbol)
+		return -1;
+	if (!level)
+		return kft_join_find_own(&task->join, event, symbol->address, frames->since_ns);
+	return kft_join_find(&task->join, event, level - 1, symbol->address, frames->since_ns);
+}
+
+static void add_joined(struct bytes *joined, unsigned int level, const struct kft_event *entry)
+{
+	u32 offset = (u32)joined->size;
+
+	memcpy(joined->data + level * sizeof(offset), &offset, sizeof(offset));
+	bytes_add(joined, entry, sizeof(*entry));
+	bytes_add(joined, entry->args, entry->nr_args * sizeof(u64));
+	if (entry->values)
+		bytes_add(joined, entry->values, entry->values_size);
+}
+
+const struct kft_event *frames_add(struct frames *frames, const struct kft_event *event)
+{
+	size_t table_size = (event->nr_frames + 1U) * sizeof(u32);
+	struct bytes *joined = &frames->joined;
+	unsigned int level;
+	struct task *task;
+	int own;
+
+	if (event->type == KFT_REC_LOST) {
+		if (event->until_ns > frames->since_ns)
+			frames->since_ns = event->until_ns;
+		return event;
+	}
+	task = task_of(frames, event);
+	own = kft_join_add(&task->join, event);
+	if (own >= 0)
+		remember(&task->slots[own], event);
+	if (!event->frames)
+		return event;
+
+	joined->size = 0;
+	memset(bytes_reserve(joined, table_size), NO_ENTRY, table_size);
+	joined->size = table_size;
+	for (level = 0; level <= event->nr_frames; level++) {
+		int slot = !level && own >= 0 ? own : find_slot(frames, task, event, level);
+
+		if (slot >= 0)
+			add_joined(joined, level, &task->slots[slot]->event);
+	}
+	frames->event = *event;
+	frames->event.joined = joined->data;
+	frames->event.joined_size = (u32)joined->size;
+	return &frames->event;
+}
+
+bool frames_entry(const struct kft_event *event, unsigned int level, struct kft_event *entry)
+{
+	u32 offset;
+
+	if (!event->joined || level > event->nr_frames)
+		return false;
+	memcpy(&offset, event->joined + level * sizeof(offset), sizeof(offset));
+	if (offset == NO_ENTRY)
+		return false;
+	memcpy(entry, event->joined + offset, sizeof(*entry));
+	entry->args = event->joined + offset + sizeof(*entry);
+	if (entry->values)
+		entry->values = entry->args + entry->nr_args * sizeof(u64);
+	return true;
+}
