@@ -28,6 +28,8 @@ assert_eq "$(values '(.stack // [])[:3][].func' -l fx_c | cut -d ' ' -f -3)" 'fx
 assert_eq "$(values 'select(.type == "marker").text')" 'half way'
 assert_eq "$(values '.func // empty' -l 'fx_spin fx_c' --slower-than 3ms)" fx_spin
 assert_match "$(kftrace report)" '\} /\* fx_doomed: no return recorded \*/$'
+assert_eq "$(kftrace report 2>&1 >/dev/null | grep -c 'raw registers')" 1 'notes on types'
+assert_eq "$(kftrace report --raw 2>&1 >/dev/null)" ''
 assert_no_match "$(kftrace report)" $'\e'
 assert_match "$(kftrace report --color always)" $'\e'
 
@@ -42,5 +44,7 @@ refused 2 "'50': expected a number and one of" --slower-than 50
 refused 2 'is before --from' --from 2s --to 1s
 
 head -c -10 trace.kft >cut.kft
-assert_eq "$(kftrace report cut.kft 2>err)" "$(kftrace report)" 'a file without its trailer'
+kftrace report cut.kft >text 2>err
+assert_eq "$(grep -vE '\(cut\)$|lost about here' text)" "$(kftrace report)" 'a file without its trailer'
+assert_match "$(<text)" '^CPU:1 \[LOST EVENTS\] \(cut\)$'
 assert_match "$(<err)" 'cut off'
