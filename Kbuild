@@ -4,14 +4,15 @@ obj-m := kftrace.o
 obj-$(if $(filter 1,$(KFTRACE_KUNIT)),m) += kunit/
 
 kftrace-y := $(addprefix kmod/, \
-	attach.o buffer.o calls.o capture.o clock.o condition.o decode.o entry.o \
-	epoch.o errlog.o escape.o fetch.o ftrace.o graph.o images.o layout.o \
-	main.o marker.o merge.o pattern.o recipes.o record.o refusal.o returns.o \
-	ring.o rules.o scope.o settings.o shed.o sites.o symbols.o taskmap.o \
-	tasks.o text.o tracepoints.o)
+	alarms.o attach.o buffer.o calls.o capture.o clock.o condition.o crash.o \
+	decode.o entry.o epoch.o errlog.o escape.o fetch.o freeze.o ftrace.o \
+	graph.o images.o join.o layout.o main.o marker.o merge.o pattern.o \
+	recipes.o record.o refusal.o returns.o ring.o rules.o scope.o settings.o \
+	shed.o sites.o symbols.o taskmap.o tasks.o text.o tracepoints.o trigger.o \
+	watch.o)
 kftrace-y += $(addprefix kmod/files/, \
 	files.o lines.o marker.o names.o pipe.o raw.o rules.o status.o switches.o \
-	ticker.o trace.o)
+	ticker.o trace.o triggers.o)
 
 # An fprobe serves once it can carry data from a call to its return.
 kftrace-fprobe := $(and $(CONFIG_FPROBE),$(shell grep -s entry_data_size $(srctree)/include/linux/fprobe.h))

@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kobject.h>
 
+#include "alarms.h"
 #include "attach.h"
 #include "cpu.h"
 #include "entry.h"
 #include "errlog.h"
+#include "freeze.h"
 #include "ftrace.h"
 #include "returns.h"
 #include "scope.h"
 #include "symbols.h"
+#include "watch.h"
 
 DEFINE_MUTEX(kft_config_lock);
 struct kft_config kft_config = { .args = true };
@@ -17,9 +20,7 @@ static bool stopping;
 /* Lets go of whatever the live table does not need. */
 static void settle(void)
 {
-	const struct kft_sites *live = kft_sites_live();
-
-	if (!kft_returns_settle() && !live->graph && !live->rooted)
+	if (!kft_returns_settle() && !kft_sites_live()->scoped)
 		kft_scopes_stop();
 }
 
@@ -43,7 +44,7 @@ static int rebuild(const struct kft_config *config, bool interruptible)
 	int err = PTR_ERR_OR_ZERO(next);
 
 	lockdep_assert_held(&kft_config_lock);
-	if (!err && (next->graph || next->rooted))
+	if (!err && next->scoped)
 		err = kft_scopes_start();
 	err = err ?: kft_returns_widen(kft_sites_live(), next, interruptible) ?:
 	      kft_entry_widen(kft_sites_live(), next);
@@ -93,6 +94,68 @@ int kft_attach_edit(enum kft_list list, const struct kft_rules *edits, bool repl
 
 	kft_rules_free(next.lists[list]);
 	return explain(err, refusal);
+}
+
+/* Switches off what only @unused needed, and frees it. */
+static void retire_triggers(struct kft_triggers *unused)
+{
+	unsigned int i;
+
+	for (i = 0; unused && i < unused->count; i++)
+		if (!kft_triggers_hold(kft_config.triggers, unused->all[i]))
+			kft_watch_disarm(unused->all[i]);
+	kft_alarms_set(kft_config.triggers);
+	kft_wait_for_writers();
+	kft_triggers_free(unused);
+}
+
+static int arm_triggers(const struct kft_config *next, struct kft_refusal *refusal)
+{
+	unsigned int i;
+	int err = 0;
+
+	for (i = 0; !err && i < next->triggers->count; i++)
+		err = kft_watch_arm(next->triggers->all[i], refusal);
+	return err ?: explain(kft_alarms_set(next->triggers) ?: rebuild(next, true), refusal);
+}
+
+int kft_attach_edit_triggers(const struct kft_triggers *edits, bool replace,
+			     struct kft_refusal *refusal)
+{
+	struct kft_config next;
+	int err;
+
+	mutex_lock(&kft_config_lock);
+	next = kft_config;
+	next.triggers = kft_triggers_edit(kft_config.triggers, edits, replace, refusal);
+	err = PTR_ERR_OR_ZERO(next.triggers);
+	if (!err) {
+		err = arm_triggers(&next, refusal);
+		if (!err) {
+			swap(next.triggers, kft_config.triggers);
+			rcu_assign_pointer(kft_armed, kft_config.triggers);
+		}
+		retire_triggers(next.triggers);
+	}
+	mutex_unlock(&kft_config_lock);
+	return err;
+}
+
+/* Another module may come to these addresses. */
+static void drop_watches(const struct kft_image *image)
+{
+	unsigned int i;
+
+	for (i = 0; kft_config.triggers && i < kft_config.triggers->count; i++) {
+		struct kft_trigger *trigger = kft_config.triggers->all[i];
+
+		if (trigger->image != image->id || !trigger->length)
+			continue;
+		kft_watch_disarm(trigger);
+		kft_wait_for_writers();
+		trigger->length = 0;
+		pr_info("kftrace: %s has gone, and with it '%s'\n", image->name, trigger->text);
+	}
 }
 
 void kft_attach_set_args(bool on)
@@ -166,6 +229,7 @@ static int on_module(struct module *module, unsigned long state)
 		kft_image_init_freed(image);
 		err = text_went(image);
 	} else if (state == MODULE_STATE_GOING) {
+		drop_watches(image);
 		kft_image_unloaded(image);
 		err = text_went(image);
 		kft_images_trim();
@@ -267,10 +331,16 @@ int kft_attach_init(void)
 
 void kft_attach_exit(void)
 {
+	struct kft_triggers *triggers = kft_config.triggers;
+
 	/* First, while the notifier still keeps every hooked address alive. */
 	mutex_lock(&kft_config_lock);
 	stopping = true;
 	publish(&kft_no_sites);
+	RCU_INIT_POINTER(kft_armed, NULL);
+	kft_config.triggers = NULL;
+	retire_triggers(triggers);
+	kft_freeze_exit();
 	mutex_unlock(&kft_config_lock);
 
 	unregister_module_notifier(&coming_notifier);

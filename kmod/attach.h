@@ -25,6 +25,9 @@ int kft_attach_check(struct kft_refusal *refusal);
 int kft_attach_edit(enum kft_list list, const struct kft_rules *edits, bool replace,
 		    struct kft_refusal *refusal);
 
+int kft_attach_edit_triggers(const struct kft_triggers *edits, bool replace,
+			     struct kft_refusal *refusal);
+
 void kft_attach_set_args(bool on);
 int kft_attach_set_graph(bool on, struct kft_refusal *refusal);
 

@@ -223,9 +223,8 @@ struct kft_cursor kft_buffer_cursor(unsigned int cpu)
 	return per_cpu(readers, cpu).consumed;
 }
 
-bool kft_buffer_read(unsigned int cpu, struct kft_cursor *cursor, struct kft_block *block)
+static bool read_block(unsigned int cpu, struct kft_cursor *cursor, struct kft_block *block)
 {
-	lockdep_assert_held(&kft_buffer_lock);
 	if (!ring_of(cpu)->blocks || !kft_ring_read(ring_of(cpu), cursor, block))
 		return false;
 	block->magic = KFT_BLOCK_MAGIC;
@@ -235,8 +234,30 @@ bool kft_buffer_read(unsigned int cpu, struct kft_cursor *cursor, struct kft_blo
 	block->names = atomic_read(&kft_names_generation);
 	block->text_base = KFT_TEXT_BASE;
 	block->tick_ns = kft_clock.tick_ns;
-	block->read_ns = ktime_get_ns();
+	block->read_ns = ktime_get_mono_fast_ns();
 	return true;
+}
+
+bool kft_buffer_read(unsigned int cpu, struct kft_cursor *cursor, struct kft_block *block)
+{
+	lockdep_assert_held(&kft_buffer_lock);
+	return read_block(cpu, cursor, block);
+}
+
+/* A crash runs with preemption off, so a resize that has not begun waits for it as for a writer. */
+static bool may_read_unlocked(unsigned int cpu)
+{
+	return !(kft_detours() & BIT(KFT_DETOUR_RESIZE)) && cpumask_test_cpu(cpu, &with_ring);
+}
+
+struct kft_cursor kft_buffer_end_unlocked(unsigned int cpu)
+{
+	return may_read_unlocked(cpu) ? kft_ring_end(ring_of(cpu)) : (struct kft_cursor){};
+}
+
+bool kft_buffer_read_unlocked(unsigned int cpu, struct kft_cursor *cursor, struct kft_block *block)
+{
+	return may_read_unlocked(cpu) && read_block(cpu, cursor, block);
 }
 
 void kft_buffer_consume(unsigned int cpu, const struct kft_cursor *cursor, u64 overwritten)

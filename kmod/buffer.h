@@ -41,6 +41,10 @@ void kft_buffer_totals(unsigned int cpu, struct kft_totals *totals);
 bool kft_buffer_claim(const struct cpumask *cpus);
 void kft_buffer_unclaim(const struct cpumask *cpus);
 
+/* For a crash, when no lock can be waited for: as kft_ring_end() and kft_buffer_read(). */
+struct kft_cursor kft_buffer_end_unlocked(unsigned int cpu);
+bool kft_buffer_read_unlocked(unsigned int cpu, struct kft_cursor *cursor, struct kft_block *block);
+
 /* Taken after cpus_read_lock(), and never held across a user access. */
 extern struct mutex kft_buffer_lock;
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "calls.h"
 #include "capture.h"
+#include "freeze.h"
 #include "quota.h"
 #include "scope.h"
 #include "tasks.h"
@@ -66,6 +67,15 @@ static __always_inline bool is_chosen(struct visit *visit)
 		return true;
 	visit->writer.state |= KFT_STATE_CHOSEN;
 	return kft_capture_condition(&visit->writer, &recipe->settings, visit->call);
+}
+
+/* Right after the call's entry is recorded. */
+static noinline void check_triggers(const struct visit *visit)
+{
+	struct kft_writer writer = visit->writer;
+
+	writer.state &= ~(KFT_STATE_CHOSEN | KFT_STATE_OUTERMOST);
+	kft_site_triggers(&writer, visit->sites, visit->site, visit->call, -1);
 }
 
 /* Returns the new scope of an outermost call, or -1 if it is not to be recorded. */
@@ -137,8 +147,11 @@ static __always_inline bool record_in_scope(const struct visit *visit, int numbe
 			kft_scope_close(number, 0);
 		return false;
 	}
-	/* Without the graph, only the root matters. */
-	if (!first && (!visit->sites->graph || (!pending && depth >= KFT_SCOPE_FRAMES)))
+	if (unlikely(visit->site->flags & KFT_SITE_TRIGGER))
+		check_triggers(visit);
+	/* Without the graph, only the root matters, and returns that may fire a trigger. */
+	if (!first && (!(visit->sites->graph || visit->site->flags & KFT_SITE_RETURN_TRIGGER) ||
+		       (!pending && depth >= KFT_SCOPE_FRAMES)))
 		return false;
 	if (first) {
 		scope->root_depth = depth;
@@ -163,7 +176,11 @@ static __always_inline bool record_in_scope(const struct visit *visit, int numbe
 	pending->fetches = kft_site_fetches_at_return(visit->site);
 	if (unlikely(pending->fetches)) {
 		pending->recipe = visit->site->recipe;
-		kft_fetch_save(&visit->writer, &pending->recipe->settings, call, &pending->saved);
+		pending->ip = visit->site->ip;
+		pending->call = *call;
+		if (pending->recipe)
+			kft_fetch_save(&visit->writer, &pending->recipe->settings, call,
+				       &pending->saved);
 	}
 	return true;
 }
@@ -211,7 +228,9 @@ static __always_inline void flat_call(const struct visit *visit)
 
 	if (counted && !quota)
 		return;
-	kft_capture_entry(&visit->writer, visit->site, visit->call, KFT_FLAT, &ticks);
+	if (kft_capture_entry(&visit->writer, visit->site, visit->call, KFT_FLAT, &ticks) &&
+	    unlikely(visit->site->flags & KFT_SITE_TRIGGER))
+		check_triggers(visit);
 	if (quota)
 		kft_quota_done(quota);
 }
@@ -278,16 +297,47 @@ static __always_inline void leave_scope(const struct kft_return *pending)
 	release_level(cpu, levels);
 }
 
+/* Before the EXIT is recorded, so that the trigger's stack finds the call still open. */
+static noinline void check_return_triggers(const struct kft_writer *writer,
+					   const struct kft_return *pending,
+					   const unsigned long *regs)
+{
+	const struct kft_sites *sites = kft_sites_live();
+	const struct kft_site *site = kft_site_probe(sites, pending->ip);
+	s64 ticks = kft_ticks(writer->cpu) - pending->ticks;
+	struct kft_call call = pending->call;
+
+	call.regs = regs;
+	if (site->flags & KFT_SITE_RETURN_TRIGGER)
+		kft_site_triggers(writer, sites, site, &call, max(ticks, 0LL));
+}
+
 void kft_hooked_return(const struct kft_return *pending, const unsigned long *regs, u16 state)
 {
 	struct kft_writer writer;
 
-	if (likely(pending->recorded && !(kft_detours() & KFT_NOT_RECORDING) &&
+	if (likely((pending->recorded || pending->fetches) && !(kft_detours() & KFT_NOT_RECORDING) &&
 		   kft_enter(&writer))) {
 		writer.state = state;
 		kft_hook_count_missed(pending->hook, writer.cpu);
-		kft_capture_exit(&writer, pending, regs);
+		if (unlikely(pending->fetches))
+			check_return_triggers(&writer, pending, regs);
+		if (likely(pending->recorded))
+			kft_capture_exit(&writer, pending, regs);
 		kft_leave(&writer);
 	}
 	leave_scope(pending);
+}
+
+u16 kft_outside_state(u16 state)
+{
+	unsigned int level = state & KFT_STATE_NMI ? LEVEL_NMI :
+			     state & KFT_STATE_HARDIRQ ? LEVEL_IRQ : !!(state & KFT_STATE_SOFTIRQ);
+	unsigned long detours = kft_detours();
+	bool outside = !kft_task_is_traced(detours) || detours & BIT(KFT_DETOUR_QUOTA) ||
+		       READ_ONCE(kft_live.max_depth);
+
+	if (kft_sites_live()->rooted)
+		outside |= kft_taskmap_find(&kft_scopes.map, kft_scope_key(current, level)) < 0;
+	return outside ? state | KFT_STATE_OUTERMOST : state;
 }

@@ -19,11 +19,14 @@ struct kft_return {
 
 	const struct kft_recipe *recipe;
 	struct kft_saved saved;
+	unsigned long ip;
+	struct kft_call call;	/* but for its registers */
 };
 
 static inline bool kft_site_fetches_at_return(const struct kft_site *site)
 {
-	return site->recipe && site->recipe->settings.nr_return;
+	return (site->recipe && site->recipe->settings.nr_return) ||
+	       site->flags & KFT_SITE_RETURN_TRIGGER;
 }
 
 static inline size_t kft_return_size(const struct kft_hook *hook)
@@ -39,5 +42,8 @@ void kft_unhooked_call(unsigned long ip, struct kft_call *call, u16 state);
 bool kft_hooked_call(struct kft_hook *hook, unsigned long ip, struct kft_call *call, u16 state,
 		     struct kft_return *pending);
 void kft_hooked_return(const struct kft_return *pending, const unsigned long *regs, u16 state);
+
+/* For a trigger that is not at a site: @state, marked if calls may be going unrecorded. */
+u16 kft_outside_state(u16 state);
 
 #endif /* KFT_CALLS_H */

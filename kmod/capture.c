@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture.h"
+#include "freeze.h"
 #include "shed.h"
 
 /* Returns the time. */
@@ -44,6 +45,7 @@ static __always_inline u64 store_entry(const struct kft_writer *writer,
 	at = kft_put_args(at, call, nr_args);
 	if (unlikely(values))
 		memcpy(at, kft_scratch(writer)->values, values);
+	kft_freeze_note_event();
 	return slot.ticks;
 }
 
@@ -87,6 +89,8 @@ static noinline u32 fetch_at_return(const struct kft_writer *writer,
 	u64 start = 0;
 	u32 size;
 
+	if (!pending->recipe || !pending->recipe->settings.nr_return)
+		return 0;
 	/* Only entries are shed, but they pay for this too. */
 	if (writer->state & KFT_STATE_INTERRUPT)
 		kft_shed_begin(writer->cpu, &start);
@@ -117,4 +121,5 @@ void kft_capture_exit(const struct kft_writer *writer, const struct kft_return *
 	at = kft_put64(at, regs[KFT_RETURN_REG]);
 	if (unlikely(values))
 		memcpy(at, kft_scratch(writer)->values, values);
+	kft_freeze_note_event();
 }

@@ -71,9 +71,11 @@ enum kft_detour {
 	KFT_DETOUR_STACK,
 	KFT_DETOUR_TASKS,
 	KFT_DETOUR_QUOTA,
+	KFT_DETOUR_AFTER,	/* a trigger has fired, and events are being counted down */
+	KFT_DETOUR_FROZEN,
 };
 
-#define KFT_NOT_RECORDING	(BIT(KFT_DETOUR_OFF) | BIT(KFT_DETOUR_RESIZE))
+#define KFT_NOT_RECORDING	(BIT(KFT_DETOUR_OFF) | BIT(KFT_DETOUR_RESIZE) | BIT(KFT_DETOUR_FROZEN))
 
 struct kft_live {
 	unsigned long detours;

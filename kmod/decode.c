@@ -257,6 +257,7 @@ static bool read_attachment(const struct kft_decoder *decoder, struct kft_record
 		event->values_size = (u16)body->left;
 		break;
 	case KFT_REC_REGS:
+		event->regs_known = take64(body);
 		event->regs = body->at;
 		event->nr_regs = (u16)(body->left / sizeof(u64));
 		break;

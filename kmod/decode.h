@@ -37,6 +37,7 @@ struct kft_event {
 	const u8 *frames;	/* NULL without a stack */
 	const u8 *values;	/* NULL without fetched values */
 	const u8 *regs;
+	u64 regs_known;		/* a bit for each of @regs */
 	const char *text;	/* not terminated */
 	const u8 *joined;	/* the entries of its frames, if a reader has added them */
 	u32 joined_size;

@@ -12,6 +12,7 @@
 LIST_HEAD(kft_images);
 DECLARE_RWSEM(kft_images_lock);
 atomic_t kft_names_generation;
+static bool keeping;
 
 static void image_free(struct kft_image *image)
 {
@@ -50,7 +51,7 @@ struct kft_image *kft_image_add(struct module *module, bool coming)
 		image->loaded_ns = ktime_get_ns();
 
 	down_write(&kft_images_lock);
-	list_add_tail(&image->node, &kft_images);
+	list_add_tail_rcu(&image->node, &kft_images);
 	atomic_inc(&kft_names_generation);
 	up_write(&kft_images_lock);
 	return image;
@@ -109,7 +110,7 @@ void kft_images_trim(void)
 		if (!image->unloaded_ns)
 			continue;
 		bytes += sizeof(*image) + kft_symbols_bytes(image);
-		if (bytes > UNLOADED_BYTES_MAX) {
+		if (bytes > UNLOADED_BYTES_MAX && !READ_ONCE(keeping)) {
 			list_del(&image->node);
 			image_free(image);
 		}
@@ -117,7 +118,12 @@ void kft_images_trim(void)
 	up_write(&kft_images_lock);
 }
 
-const char *kft_name_at(unsigned long address, u64 ns)
+void kft_images_keep(void)
+{
+	WRITE_ONCE(keeping, true);
+}
+
+const char *kft_function_at(unsigned long address, u64 ns, u64 *start)
 {
 	const struct kft_image *image;
 
@@ -127,8 +133,10 @@ const char *kft_name_at(unsigned long address, u64 ns)
 		if (ns < image->loaded_ns || (image->unloaded_ns && ns > image->unloaded_ns))
 			continue;
 		symbol = kft_symbol_at(image, address);
-		if (symbol && !(symbol->init && image->init_freed_ns && ns > image->init_freed_ns))
+		if (symbol && !(symbol->init && image->init_freed_ns && ns > image->init_freed_ns)) {
+			*start = symbol->address;
 			return kft_symbol_name(image, symbol);
+		}
 	}
 	return NULL;
 }

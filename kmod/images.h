@@ -22,6 +22,7 @@ struct kft_symbol {
 
 	/* Private to sites.c, while it builds a table. */
 	u8 marks;
+	u32 triggers;
 	const struct kft_recipe *recipes[2];	/* from filter and from roots */
 };
 
@@ -75,8 +76,11 @@ void kft_image_unloaded(struct kft_image *image);
 /* Frees the oldest unloaded images if they take too much. No site may point to them. */
 void kft_images_trim(void);
 
-/* The name of the function that held @address at @ns, or NULL. Needs one of the locks. */
-const char *kft_name_at(unsigned long address, u64 ns);
+/* The name and start of the function that held @address at @ns, or NULL. Needs either lock. */
+const char *kft_function_at(unsigned long address, u64 ns, u64 *start);
+
+/* For a crash: no image is freed from now on, so that kft_function_at() needs no lock. */
+void kft_images_keep(void);
 
 static inline const char *kft_symbol_name(const struct kft_image *image,
 					  const struct kft_symbol *symbol)

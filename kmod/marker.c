@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "freeze.h"
 #include "marker.h"
 #include "record.h"
 
@@ -10,11 +11,14 @@ void kft_marker_write(const char *text, u32 length)
 
 	preempt_disable_notrace();
 	if (!(kft_detours() & KFT_NOT_RECORDING) && kft_enter(&writer)) {
+		writer.state = kft_state(1);
 		if (kft_reserve(&writer, size, &slot)) {
-			slot.words[0] = kft_first_word(KFT_REC_MARKER, size, kft_state(1));
+			slot.words[0] = kft_first_word(KFT_REC_MARKER, size, writer.state);
 			slot.words[1] = kft_stamp(slot.ticks, 0);
 			kft_put_text(slot.words + 2, text, length);
+			kft_freeze_note_event();
 		}
+		kft_marker_triggers(&writer, text);
 		kft_leave(&writer);
 	}
 	preempt_enable_notrace();

@@ -7,6 +7,7 @@
 
 #define KFT_MARKER_MAX	1000
 
+/* @text is terminated. */
 void kft_marker_write(const char *text, u32 length);
 
 #endif /* KFT_MARKER_H */

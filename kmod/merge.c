@@ -28,6 +28,12 @@ void kft_merge_wake(struct kft_merge *merge)
 		merge->streams[cpu].dry = false;
 }
 
+static bool is_wanted(const struct kft_event *only, const struct kft_event *event)
+{
+	return !only || event->type == KFT_REC_LOST ||
+	       (event->tid == only->tid && (only->tid || event->cpu == only->cpu));
+}
+
 static void refill(struct kft_merge *merge, unsigned int cpu)
 {
 	struct kft_stream *stream = &merge->streams[cpu];
@@ -36,9 +42,10 @@ static void refill(struct kft_merge *merge, unsigned int cpu)
 		int found = kft_decode(&stream->decoder, &stream->event);
 		const void *block;
 
-		stream->has_event = found > 0;
-		if (stream->has_event)
-			break;
+		if (found > 0) {
+			stream->has_event = is_wanted(merge->only, &stream->event);
+			continue;
+		}
 		WARN_ONCE(found, "kftrace: malformed block on CPU %u\n", cpu);
 		/* The source may reuse the old block's memory even when it has no other. */
 		stream->decoder.head = (struct kft_block){};

@@ -16,6 +16,7 @@ struct kft_merge {
 	/* The CPU's next block, which may replace its last; or NULL. */
 	const void *(*next_block)(struct kft_merge *merge, unsigned int cpu);
 	struct kft_stream *streams;	/* by CPU */
+	const struct kft_event *only;	/* if set, just the gaps and the events of its task */
 };
 
 int kft_merge_init(struct kft_merge *merge);

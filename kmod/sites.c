@@ -13,6 +13,8 @@ struct kft_sites __rcu *kft_sites __read_mostly = RCU_INITIALIZER(&kft_no_sites)
 #define NAMED		BIT(KFT_LISTS)		/* in filter, and not by a glob */
 #define MACHINERY	BIT(KFT_LISTS + 1)
 #define IRQ_EDGE	BIT(KFT_LISTS + 2)
+#define ON_CALL		BIT(KFT_LISTS + 3)
+#define ON_RETURN	BIT(KFT_LISTS + 4)
 
 /*
  * Hooking the returns of the code that hooks returns sends them astray, and its
@@ -49,9 +51,9 @@ static bool is_naming(const struct kft_rule *rule, enum kft_list list)
 	       (!kft_rule_is_exact(rule) || rule->recipe->settings.nr_return);
 }
 
-static bool is_clone_for(const struct kft_rule *rule, const char *name)
+static bool is_clone_for(const char *pattern, const char *name)
 {
-	return name[kft_base_length(name)] && strcmp(name, rule->name);
+	return name[kft_base_length(name)] && strcmp(name, pattern);
 }
 
 /* Sets or clears bit @list in the marks of the sites that @rule matches. */
@@ -70,8 +72,9 @@ static int mark(struct kft_rule *rule, enum kft_list list)
 			struct kft_symbol *symbol = first_alias(image, match);
 			int offset = kft_symbol_site(symbol);
 
-			if (offset == -ENOENT || (kft_rule_is_exact(rule) &&
-						  is_clone_for(rule, kft_symbol_name(image, match))))
+			if (offset == -ENOENT ||
+			    (kft_rule_is_exact(rule) &&
+			     is_clone_for(rule->name, kft_symbol_name(image, match))))
 				continue;
 			if (offset < 0)
 				return offset;
@@ -90,28 +93,63 @@ static int mark(struct kft_rule *rule, enum kft_list list)
 	return 0;
 }
 
+static int mark_trigger(const struct kft_trigger *trigger, unsigned int index)
+{
+	const struct kft_pattern *pattern = &trigger->pattern;
+	struct kft_symbol *match;
+	struct kft_image *image;
+
+	kft_for_each_loaded_image(image) {
+		if (!kft_module_matches(pattern->module, image->name))
+			continue;
+		for_each_match(match, image, pattern->name) {
+			struct kft_symbol *symbol = first_alias(image, match);
+			int offset = kft_symbol_site(symbol);
+
+			if (offset == -ENOENT ||
+			    (trigger->exact && is_clone_for(pattern->name, kft_symbol_name(image, match))))
+				continue;
+			if (offset < 0)
+				return offset;
+			symbol->marks |= trigger->kind == KFT_ON_CALL ? ON_CALL : ON_RETURN;
+			symbol->triggers |= BIT(index);
+		}
+	}
+	return 0;
+}
+
+/* The trigger number @index of @config if it is on a function, else NULL. */
+static const struct kft_trigger *function_trigger(const struct kft_config *config,
+						  unsigned int index)
+{
+	const struct kft_triggers *set = config->triggers;
+
+	return set && index < set->count && kft_trigger_has_function(set->all[index]) ?
+	       set->all[index] : NULL;
+}
+
 static int mark_all(const struct kft_config *config)
 {
 	struct kft_symbol *symbol;
 	struct kft_image *image;
 	struct kft_rule *rule;
-	unsigned int list;
+	unsigned int list, i;
+	int err = 0;
 
 	kft_for_each_loaded_image(image) {
 		for_each_symbol(symbol, image) {
 			symbol->marks = 0;
+			symbol->triggers = 0;
 			memset(symbol->recipes, 0, sizeof(symbol->recipes));
 		}
 	}
-	for (list = 0; list < KFT_LISTS; list++) {
-		list_for_each_entry(rule, &config->lists[list]->list, node) {
-			int err = mark(rule, list);
-
-			if (err)
-				return err;
-		}
-	}
-	return 0;
+	for (list = 0; list < KFT_LISTS; list++)
+		list_for_each_entry(rule, &config->lists[list]->list, node)
+			err = err ?: mark(rule, list);
+	for (i = 0; i < KFT_TRIGGERS_MAX; i++)
+		if (function_trigger(config, i))
+			err = err ?: mark_trigger(function_trigger(config, i), i);
+	return err;
 }
 
 static void mark_special(const char *const *names, size_t count, u8 bit)
@@ -126,11 +164,14 @@ static void mark_special(const char *const *names, size_t count, u8 bit)
 				symbol->marks |= bit;
 }
 
-static bool is_traced(const struct kft_symbol *symbol)
+/* With an empty filter, a root alone is not traced. */
+static bool is_traced(const struct kft_symbol *symbol, bool has_filter)
 {
 	u8 marks = symbol->marks;
 
-	return marks & (BIT(KFT_FILTER) | BIT(KFT_ROOTS)) && !(marks & BIT(KFT_NOTRACE)) &&
+	if (marks & (ON_CALL | ON_RETURN) && !(marks & MACHINERY))
+		return true;
+	return has_filter && marks & (BIT(KFT_FILTER) | BIT(KFT_ROOTS)) && !(marks & BIT(KFT_NOTRACE)) &&
 	       (!(marks & MACHINERY) || marks & NAMED);
 }
 
@@ -178,13 +219,17 @@ static void insert(struct kft_sites *sites, const struct kft_image *image,
 		.recipe = settings && (settings->nr_entry || settings->nr_return ||
 				       settings->nr_tests) ? recipe : NULL,
 		.flags = (sites->graph || sites->rooted ? KFT_SITE_SCOPED : 0) |
+			 (symbol->marks & ON_CALL ? KFT_SITE_TRIGGER : 0) |
+			 (symbol->marks & ON_RETURN ? KFT_SITE_RETURN_TRIGGER | KFT_SITE_SCOPED : 0) |
 			 (symbol->marks & BIT(KFT_ROOTS) ? KFT_SITE_ROOT : 0) |
 			 (symbol->marks & IRQ_EDGE ? KFT_SITE_IRQ_EDGE : 0),
 	};
 	sites->member_of[i] = sites->count;
+	sites->scoped |= sites->slots[i].flags & KFT_SITE_SCOPED;
 	sites->roots += !!(symbol->marks & BIT(KFT_ROOTS));
 	sites->members[sites->count++] = (struct kft_member){
-		&sites->slots[i], image, symbol, NULL, settings ? settings->nr_args : KFT_ARG_REGS
+		&sites->slots[i], image, symbol, NULL, symbol->triggers,
+		settings ? settings->nr_args : KFT_ARG_REGS
 	};
 }
 
@@ -206,9 +251,9 @@ static void plan_returns(struct kft_sites *sites)
 {
 	u32 room = kft_backend.limit;
 
-	want_returns(sites, BIT(KFT_ROOTS), &room);
+	want_returns(sites, BIT(KFT_ROOTS) | ON_RETURN, &room);
 	if (sites->graph)
-		want_returns(sites, sites->count <= kft_backend.limit ? BIT(KFT_FILTER) : NAMED,
+		want_returns(sites, sites->count <= kft_backend.limit ? U8_MAX : NAMED | ON_CALL,
 			     &room);
 }
 
@@ -232,6 +277,7 @@ static void find_irq_exits(struct kft_sites *sites)
 struct kft_sites *kft_sites_build(const struct kft_config *config)
 {
 	static u32 serial;
+	bool has_filter = config->lists[KFT_FILTER]->count;
 	bool rooted = config->lists[KFT_ROOTS]->count;
 	int err = mark_all(config);
 	struct kft_symbol *symbol;
@@ -241,26 +287,29 @@ struct kft_sites *kft_sites_build(const struct kft_config *config)
 
 	if (err)
 		return ERR_PTR(err);
-	if (rooted || config->graph) {
+	if (rooted || config->graph || kft_triggers_have(config->triggers, KFT_ON_SLOW) ||
+	    kft_triggers_have(config->triggers, KFT_ON_ERROR)) {
 		mark_special(machinery, ARRAY_SIZE(machinery), MACHINERY);
 		mark_special(irq_edges, ARRAY_SIZE(irq_edges), IRQ_EDGE);
 	}
 	kft_for_each_loaded_image(image)
 		for_each_symbol(symbol, image)
-			count += is_traced(symbol);
-	if (!count || !config->lists[KFT_FILTER]->count)
+			count += is_traced(symbol, has_filter);
+	if (!count)
 		return &kft_no_sites;
 
 	sites = sites_new(count);
 	if (!sites)
 		return ERR_PTR(-ENOMEM);
 	sites->graph = config->graph;
-	sites->rooted = rooted;
+	/* With an empty filter no root is hooked, so triggers could not wait for one. */
+	sites->rooted = rooted && has_filter;
+	sites->triggers = config->triggers;
 	sites->serial = ++serial;
 	find_irq_exits(sites);
 	kft_for_each_loaded_image(image)
 		for_each_symbol(symbol, image)
-			if (is_traced(symbol))
+			if (is_traced(symbol, has_filter))
 				insert(sites, image, symbol);
 	plan_returns(sites);
 	kft_sites_set_args(sites, config->args);
@@ -319,8 +368,12 @@ unsigned int kft_sites_entry_ips(const struct kft_sites *sites, const struct kft
 bool kft_config_concerns(const struct kft_config *config, const struct kft_image *image)
 {
 	const struct kft_rule *rule;
-	unsigned int list;
+	unsigned int list, i;
 
+	for (i = 0; i < KFT_TRIGGERS_MAX; i++)
+		if (function_trigger(config, i) &&
+		    kft_symbol_match(image, function_trigger(config, i)->pattern.name, NULL))
+			return true;
 	for (list = 0; list < KFT_LISTS; list++)
 		list_for_each_entry(rule, &config->lists[list]->list, node)
 			if (!strcmp(rule->found_in, image->name) ||

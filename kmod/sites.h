@@ -9,6 +9,7 @@
 #include "arch/arch.h"
 #include "images.h"
 #include "rules.h"
+#include "trigger.h"
 
 enum kft_list {
 	KFT_FILTER,
@@ -19,15 +20,18 @@ enum kft_list {
 
 struct kft_config {
 	struct kft_rules *lists[KFT_LISTS];
+	struct kft_triggers *triggers;	/* may be NULL */
 	bool graph;
 	bool args;
 };
 
 /* Any flag keeps a site off the quickest path. */
-#define KFT_SITE_SCOPED		BIT(1)	/* there are roots, or the graph is on */
+#define KFT_SITE_SCOPED		BIT(1)	/* its calls go through a scope */
 #define KFT_SITE_ROOT		BIT(2)
 #define KFT_SITE_RETURN		BIT(3)	/* it should have a return hook */
 #define KFT_SITE_IRQ_EDGE	BIT(4)	/* it is how interrupts begin or end */
+#define KFT_SITE_TRIGGER	BIT(5)	/* it has a call trigger */
+#define KFT_SITE_RETURN_TRIGGER	BIT(6)	/* it has a slow or error trigger */
 
 /* In the key of a site whose text is going; no call has such an address. */
 #define KFT_SITE_GONE	1UL
@@ -48,6 +52,7 @@ struct kft_member {
 	const struct kft_image *image;
 	const struct kft_symbol *symbol;
 	struct kft_hook *hook;
+	u32 triggers;		/* a bit for each of the table's */
 	u8 nr_args;
 };
 
@@ -57,6 +62,8 @@ struct kft_sites {
 	u32 shift;
 	u32 mask;
 	bool has_gone;			/* ftrace still has the addresses of retired sites */
+	const struct kft_triggers *triggers;
+	bool scoped;			/* some site is */
 	bool graph;
 	bool rooted;			/* even if every root is pending */
 	u32 roots;

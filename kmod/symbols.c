@@ -201,6 +201,41 @@ int kft_symbols_of_module(struct kft_image *image, struct module *module, bool c
 	return index_names(image);
 }
 
+static void consider(struct kft_variable *variable, const char *name, unsigned long address,
+		     unsigned long size)
+{
+	if (strcmp(name, variable->name))
+		return;
+	variable->count++;
+	variable->address = address;
+	variable->size = size;
+}
+
+void kft_variable_find(const struct kft_image *image, struct kft_variable *variable)
+{
+	const struct kft_symbol *last;
+	unsigned long address, size;
+	char text[KSYM_SYMBOL_LEN];
+	unsigned int i;
+
+	if (image->module) {
+		const struct mod_kallsyms *table = &image->module->core_kallsyms;
+
+		for (i = 0; i < table->num_symtab; i++)
+			if (ELF_ST_TYPE(table->symtab[i].st_info) == STT_OBJECT)
+				consider(variable, table->strtab + table->symtab[i].st_name,
+					 table->symtab[i].st_value, table->symtab[i].st_size);
+		return;
+	}
+	last = &image->symbols[image->count - 1];
+	/* Here a size is the distance to the next symbol. */
+	for (address = last->address + last->size; (address = look_up(text, address, &size));
+	     address += size) {
+		consider(variable, text, address, size);
+		cond_resched();
+	}
+}
+
 void kft_symbols_free(struct kft_image *image)
 {
 	kvfree(image->symbols);

@@ -23,6 +23,16 @@ struct kft_symbol *kft_symbol_match(const struct kft_image *image, const char *n
  */
 int kft_symbol_site(struct kft_symbol *symbol);
 
+struct kft_variable {
+	const char *name;
+	unsigned int count;	/* of those found */
+	unsigned long address;	/* of the last */
+	unsigned long size;
+};
+
+/* Searches a loaded image's data, of which no copy is kept. Needs kft_config_lock. */
+void kft_variable_find(const struct kft_image *image, struct kft_variable *variable);
+
 /* Frees what kft_symbol_site() keeps. */
 void kft_symbols_exit(void);
 

@@ -2,6 +2,7 @@
 #include <linux/slab.h>
 #include <linux/time64.h>
 
+#include "arch/arch.h"
 #include "escape.h"
 #include "images.h"
 #include "recipes.h"
@@ -59,7 +60,8 @@ static void put_escaped(struct kft_text *text, const char *bytes, size_t size, c
 /* A return address can be one past the end of the function that made the call. */
 static void put_name(struct kft_text *text, u64 address, bool is_return, u64 ns)
 {
-	const char *name = kft_name_at(address - is_return, ns);
+	u64 start;
+	const char *name = kft_function_at(address - is_return, ns, &start);
 
 	if (name)
 		kft_text_put(text, name);
@@ -143,6 +145,16 @@ void kft_text_stack(struct kft_text *text, const struct kft_event *event)
 		kft_text_put(text, " => ...\n");
 }
 
+void kft_text_registers(struct kft_text *text, const struct kft_event *event)
+{
+	static const char *const names[KFT_PTRACE_REGS] = KFT_PTRACE_NAMES;
+	unsigned int i;
+
+	for (i = 0; i < event->nr_regs && i < ARRAY_SIZE(names); i++)
+		if (event->regs_known & BIT_ULL(i))
+			kft_text_printf(text, "%s 0x%llx\n", names[i], kft_word64(event->regs, i));
+}
+
 static void put_gap(struct kft_text *text, const struct kft_event *event)
 {
 	const char *separator = "";
@@ -166,9 +178,13 @@ void kft_text_event(struct kft_text *text, const struct kft_event *event)
 		return;
 	}
 	put_prefix(text, event);
-	if (event->type == KFT_REC_MARKER) {
-		kft_text_put(text, "tracing_mark_write: ");
+	if (event->text) {
+		kft_text_put(text, event->type == KFT_REC_MARKER ? "tracing_mark_write: " : "trigger: ");
 		put_escaped(text, event->text, event->text_size, 0);
+	} else if (event->type == KFT_REC_EXIT) {
+		kft_text_function(text, event->func, event->ns);
+		kft_text_printf(text, " returned 0x%llx", event->retval);
+		kft_text_values(text, event, " ", " ");
 	} else {
 		kft_text_function(text, event->func, event->ns);
 		kft_text_args(text, event);

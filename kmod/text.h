@@ -47,7 +47,9 @@ void kft_text_values(struct kft_text *text, const struct kft_event *event, const
 void kft_text_function(struct kft_text *text, u64 address, u64 ns);
 void kft_text_stack(struct kft_text *text, const struct kft_event *event);
 
-/* Appends the lines of an event that is not part of a graph. */
+void kft_text_registers(struct kft_text *text, const struct kft_event *event);
+
+/* Appends the lines of an event, not laid out as a graph. */
 void kft_text_event(struct kft_text *text, const struct kft_event *event);
 
 #endif /* KFT_TEXT_H */

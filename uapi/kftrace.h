@@ -164,7 +164,8 @@ enum kft_record_type {
 	KFT_REC_VALUES = 34,
 
 	/*
-	 * One __u64 for each register: the start of the architecture's ptrace
+	 * A __u64 with a bit for each register that is known, then one __u64 for
+	 * each register, known or not, in the order of the architecture's ptrace
 	 * layout (x86-64: r15 to ss; arm64: x0 to x30, sp, pc, pstate)
 	 */
 	KFT_REC_REGS = 35,

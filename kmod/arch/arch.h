@@ -20,6 +20,7 @@ struct kft_call {
 struct kft_stack {
 	unsigned int count;
 	u16 flags;			/* KFT_STACK_* */
+	const struct pt_regs *first_regs;	/* of the first interrupted frame, if any */
 	u64 frames[KFT_STACK_MAX_FRAMES];
 #ifdef CONFIG_ARM64
 	unsigned long unhooked[KFT_STACK_MAX_FRAMES];

@@ -19,6 +19,14 @@
 	"cortex_a76_erratum_1463225_debug_handler", "trampoline_probe_handler"
 
 #define KFT_REGISTERS		KFT_ARM64_REGISTERS
+/* The kernel steps over a watched write only for its own handlers. */
+#define KFT_CAN_WATCH		0
+
+#define KFT_PTRACE_NAMES	KFT_ARM64_PTRACE_NAMES
+#define KFT_PTRACE_REGS		34
+#define KFT_FP_REG		29
+#define KFT_SP_REG		31
+#define KFT_IP_REG		32
 #define KFT_RESULT_REG		8
 #define KFT_RETURN_REG		0
 #define KFT_RETURN_REG_2	1

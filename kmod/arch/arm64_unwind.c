@@ -12,7 +12,7 @@ struct walk {
 	unsigned long fp;
 	unsigned long low, high;	/* where the next record may be */
 	unsigned long address;
-	bool interrupted;
+	const struct pt_regs *interrupted;
 };
 
 static __always_inline void walk_from(struct walk *walk, unsigned long fp, unsigned long sp)
@@ -39,7 +39,7 @@ static void cross_exception(struct walk *walk, unsigned long record, unsigned lo
 		return;
 	walk->fp = READ_ONCE_NOCHECK(regs->regs[29]);
 	walk->address = READ_ONCE_NOCHECK(regs->pc);
-	walk->interrupted = true;
+	walk->interrupted = regs;
 }
 
 static __always_inline bool step(struct walk *walk, bool in_interrupt)
@@ -59,7 +59,7 @@ static __always_inline bool step(struct walk *walk, bool in_interrupt)
 	/* The upper bits may hold an authentication code. */
 	walk->address = READ_ONCE_NOCHECK(*(unsigned long *)(record + 8)) |
 			GENMASK(63, VA_BITS_MIN);
-	walk->interrupted = false;
+	walk->interrupted = NULL;
 	if (unlikely(in_interrupt || !walk->fp))
 		cross_exception(walk, record, floor);
 	return true;
@@ -114,17 +114,20 @@ static noinline void unhook(struct kft_cpu *cpu, const struct kft_call *call,
 void kft_unwind(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack)
 {
 	unsigned long last = (unsigned long)&task_pt_regs(current)->stackframe;
-	bool in_interrupt = !in_task(), hooked = false;
+	/* A fault or a warning in a task is an exception too, reported with interrupts off. */
+	bool in_interrupt = !in_task() || irqs_disabled(), hooked = false;
 	unsigned int count = 1;
 	struct walk walk;
 
 	stack->count = 0;
+	stack->first_regs = NULL;
 	stack->flags = KFT_STACK_CUT;
 	if (!call->caller)
 		return;
 	stack->frames[0] = kft_frame(call->caller, call->fp, call->fp);
 	walk_from(&walk, call->fp, call->sp);
 	while (walk.fp != last && count < KFT_STACK_MAX_FRAMES && step(&walk, in_interrupt)) {
+		stack->first_regs = stack->first_regs ?: walk.interrupted;
 		hooked |= kft_is_trampoline(walk.address);
 		stack->frames[count++] = walk.interrupted ? kft_interrupted_frame(walk.address) :
 					 kft_frame(walk.address, walk.fp, call->fp);

@@ -22,6 +22,11 @@
 #define KFT_HOOK_MACHINERY	"optimized_callback", "do_int3"
 
 #define KFT_REGISTERS		KFT_X86_64_REGISTERS
+#define KFT_PTRACE_NAMES	KFT_X86_64_PTRACE_NAMES
+#define KFT_PTRACE_REGS		21
+#define KFT_SP_REG		KFT_REG(sp)
+#define KFT_FP_REG		KFT_REG(bp)
+#define KFT_IP_REG		KFT_REG(ip)
 #define KFT_RESULT_REG		KFT_REG(di)
 #define KFT_RETURN_REG		KFT_REG(ax)
 #define KFT_RETURN_REG_2	KFT_REG(dx)
@@ -114,6 +119,11 @@ static inline u64 kft_arch_tick_rate(void)
 {
 	return check_tsc_unstable() ? 0 : tsc_khz * 1000ULL;
 }
+
+#define KFT_CAN_WATCH		1
+
+/* The stack of the code that @regs interrupted, with positions relative to 0. */
+void kft_unwind_regs(struct kft_cpu *cpu, struct pt_regs *regs, struct kft_stack *stack);
 
 /* Returns false, with @stack in any state, where only the kernel's unwinder will do. */
 bool kft_orc_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack);

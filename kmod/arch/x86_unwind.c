@@ -29,18 +29,15 @@ static unsigned long return_slot(const struct unwind_state *state)
 #endif
 }
 
-static noinline void kernel_walk(struct kft_cpu *cpu, const struct kft_call *call,
-				 struct kft_stack *stack, unsigned int most)
+static void follow(struct unwind_state *state, unsigned long origin, struct kft_stack *stack,
+		   unsigned int most)
 {
-	u8 outer = kft_callout_begin(cpu);
-	struct unwind_state state;
-	struct pt_regs regs;
 	unsigned int count = 0;
 
 	stack->flags = 0;
-	for (start_at_caller(&state, &regs, call); !unwind_done(&state);
-	     unwind_next_frame(&state)) {
-		unsigned long address = unwind_get_return_address(&state);
+	stack->first_regs = NULL;
+	for (; !unwind_done(state); unwind_next_frame(state)) {
+		unsigned long address = unwind_get_return_address(state);
 
 		if (!address)
 			break;
@@ -48,12 +45,34 @@ static noinline void kernel_walk(struct kft_cpu *cpu, const struct kft_call *cal
 			stack->flags = KFT_STACK_CUT;
 			break;
 		}
-		stack->frames[count++] = state.regs ? kft_interrupted_frame(address) :
-					 kft_frame(address, return_slot(&state), call->sp);
+		stack->first_regs = stack->first_regs ?: state->regs;
+		stack->frames[count++] = state->regs ? kft_interrupted_frame(address) :
+					 kft_frame(address, return_slot(state), origin);
 	}
-	if (unwind_done(&state) && unwind_error(&state))
+	if (unwind_done(state) && unwind_error(state))
 		stack->flags = KFT_STACK_CUT;
 	stack->count = count;
+}
+
+static noinline void kernel_walk(struct kft_cpu *cpu, const struct kft_call *call,
+				 struct kft_stack *stack, unsigned int most)
+{
+	u8 outer = kft_callout_begin(cpu);
+	struct unwind_state state;
+	struct pt_regs regs;
+
+	start_at_caller(&state, &regs, call);
+	follow(&state, call->sp, stack, most);
+	kft_callout_end(cpu, outer);
+}
+
+void kft_unwind_regs(struct kft_cpu *cpu, struct pt_regs *regs, struct kft_stack *stack)
+{
+	u8 outer = kft_callout_begin(cpu);
+	struct unwind_state state;
+
+	unwind_start(&state, current, regs, NULL);
+	follow(&state, 0, stack, KFT_STACK_MAX_FRAMES);
 	kft_callout_end(cpu, outer);
 }
 

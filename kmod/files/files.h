@@ -31,6 +31,7 @@ void kft_raw_files_create(struct kft_dir top);
 void kft_trace_file_create(struct kft_dir top);
 void kft_pipe_file_create(struct kft_dir top);
 void kft_marker_file_create(struct kft_dir top);
+void kft_trigger_files_create(struct kft_dir top);
 void kft_status_files_create(struct kft_dir top);
 
 /* For a file that "echo >" clears: it is the open that does it. */

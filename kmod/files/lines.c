@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
+#include <linux/poll.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
@@ -182,6 +183,13 @@ static int lines_show(struct seq_file *out, void *unused)
 	return change->lines->show(change->lines, out);
 }
 
+static __poll_t lines_poll(struct file *file, struct poll_table_struct *table)
+{
+	const struct kft_lines *lines = change_of(file)->lines;
+
+	return lines->poll ? lines->poll(file, table) : DEFAULT_POLLMASK;
+}
+
 static int lines_open(struct inode *inode, struct file *file)
 {
 	struct change *change = kzalloc(sizeof(*change), GFP_KERNEL);
@@ -204,6 +212,7 @@ static const struct file_operations lines_fops = {
 	.read = seq_read,
 	.llseek = seq_lseek,
 	.write = lines_write,
+	.poll = lines_poll,
 	.fsync = lines_fsync,
 	.release = lines_release,
 };

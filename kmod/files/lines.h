@@ -24,6 +24,7 @@ struct kft_lines {
 		      struct kft_refusal *refusal);
 	void (*end)(void *edits);
 	int (*show)(const struct kft_lines *lines, struct seq_file *out);
+	__poll_t (*poll)(struct file *file, struct poll_table_struct *table);	/* optional */
 };
 
 void kft_lines_create(struct kft_dir dir, const struct kft_lines *lines);

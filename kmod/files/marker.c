@@ -24,6 +24,7 @@ static ssize_t marker_write(struct file *file, const char __user *from, size_t s
 		kft_errlog_add("marker", text, &refusal);
 		result = -E2BIG;
 	} else if (length) {
+		text[length] = '\0';
 		kft_marker_write(text, length);
 	}
 	kfree(text);

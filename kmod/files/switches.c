@@ -7,6 +7,7 @@
 #include "../buffer.h"
 #include "../epoch.h"
 #include "../errlog.h"
+#include "../freeze.h"
 #include "../quota.h"
 #include "../returns.h"
 #include "../tasks.h"
@@ -106,12 +107,14 @@ static int set_follow_forks(unsigned long on, struct kft_refusal *refusal)
 
 static unsigned long get_tracing_on(void)
 {
-	return !test_bit(KFT_DETOUR_OFF, &kft_live.detours);
+	return !test_bit(KFT_DETOUR_OFF, &kft_live.detours) && !kft_is_frozen();
 }
 
 static int set_tracing_on(unsigned long on, struct kft_refusal *refusal)
 {
-	if (on && !get_tracing_on()) {
+	if (on)
+		kft_freeze_resume();
+	if (on && test_bit(KFT_DETOUR_OFF, &kft_live.detours)) {
 		kft_epoch_begin();
 		kft_epoch_end();
 	}

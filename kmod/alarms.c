@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "alarms.h"
+#include "calls.h"
+#include "crash.h"
+#include "freeze.h"
+#include "ftrace.h"
+#include "symbols.h"
+
+/* The kernel's notifiers for these come only after its printing. */
+static struct report_hook {
+	const char *name;
+	enum kft_trigger_kind kind;
+	unsigned long func, ip;
+} alarms[] = {
+	{ "__warn", KFT_ON_WARN }, { "oops_enter", KFT_ON_OOPS },
+	{ KFT_PANIC_FUNCTION, KFT_ON_PANIC },
+};
+
+/* Cuts the stack down to the code that raised the exception, if one led here. */
+static void find_culprit(struct kft_scene *scene, struct kft_stack *stack)
+{
+	unsigned int i = 0;
+
+	while (i < stack->count && !(stack->frames[i] & KFT_FRAME_INTERRUPTED))
+		i++;
+	if (i == stack->count)
+		return;
+	kft_scene_from_regs(scene, stack->first_regs);
+	stack->count -= ++i;
+	memmove(stack->frames, stack->frames + i, stack->count * sizeof(*stack->frames));
+}
+
+static void raise_alarm(struct kft_writer *writer, const struct report_hook *alarm,
+			const struct kft_call *call)
+{
+	const struct kft_triggers *set = rcu_dereference_raw(kft_armed);
+	struct kft_stack *stack = &kft_scratch(writer)->stack;
+	bool recording = !(kft_detours() & KFT_NOT_RECORDING);
+	struct kft_scene scene;
+	unsigned int i;
+
+	if (!kft_triggers_have(set, alarm->kind))
+		return;
+	writer->state = kft_outside_state(kft_state(1));
+	kft_scene_from_call(&scene, call, alarm->func);
+	kft_unwind(writer->cpu, call, stack);
+	if (alarm->kind != KFT_ON_PANIC)
+		find_culprit(&scene, stack);
+	if (alarm->kind != KFT_ON_WARN)
+		kft_crash_note(writer, &scene, stack, recording);
+
+	for (i = 0; recording && i < set->count; i++)
+		if (set->all[i]->kind == alarm->kind && kft_trigger_hit(set->all[i]))
+			kft_fire(writer, set->all[i], &scene, "");
+}
+
+static void on_alarm(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
+		     struct ftrace_regs *fregs)
+{
+	struct kft_call call = kft_call_from_ftrace(fregs, caller);
+	const struct report_hook *alarm;
+	struct kft_writer writer;
+
+	preempt_disable_notrace();
+	if (!(kft_detours() & BIT(KFT_DETOUR_RESIZE)) && kft_enter(&writer)) {
+		if (kft_is_trampoline(caller))
+			call.caller = kft_unwind_caller(writer.cpu, &call, &kft_scratch(&writer)->stack);
+		for (alarm = alarms; alarm < alarms + ARRAY_SIZE(alarms); alarm++)
+			if (alarm->ip == ip)
+				raise_alarm(&writer, alarm, &call);
+		kft_leave(&writer);
+	}
+	preempt_enable_notrace();
+}
+
+static struct ftrace_ops ops;
+
+static int hook(void)
+{
+	struct report_hook *alarm;
+	int err = 0;
+
+	ops = (struct ftrace_ops){ .func = on_alarm, .flags = KFT_OPS_FL_REGS };
+	for (alarm = alarms; !err && alarm < alarms + ARRAY_SIZE(alarms); alarm++) {
+		struct kft_symbol *symbol = kft_symbol_match(kft_kernel_image(), alarm->name, NULL);
+		int offset;
+
+		/* Not its ".cold" part, which matches too. */
+		while (symbol && strcmp(kft_symbol_name(kft_kernel_image(), symbol), alarm->name))
+			symbol = kft_symbol_match(kft_kernel_image(), alarm->name, symbol);
+		offset = symbol ? kft_symbol_site(symbol) : -ENOENT;
+		if (offset < 0) {
+			err = offset;
+			break;
+		}
+		alarm->func = symbol->address;
+		alarm->ip = symbol->address + offset;
+		err = ftrace_set_filter_ip(&ops, alarm->ip, 0, 0);
+	}
+	err = err ?: kft_ftrace_register(&ops);
+	if (err)
+		ftrace_free_filter(&ops);
+	return err;
+}
+
+int kft_alarms_set(const struct kft_triggers *set)
+{
+	bool fatal = kft_triggers_have(set, KFT_ON_OOPS) || kft_triggers_have(set, KFT_ON_PANIC);
+	bool wanted = fatal || kft_triggers_have(set, KFT_ON_WARN);
+	int err = kft_crash_set(fatal);
+	static bool hooked;
+
+	if (err || wanted == hooked)
+		return err;
+	err = wanted ? hook() : kft_ftrace_unregister(&ops);
+	if (!err)
+		hooked = wanted;
+	return err;
+}

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/hw_breakpoint.h>
+
+#include "calls.h"
+#include "freeze.h"
+#include "symbols.h"
+#include "watch.h"
+
+int kft_watch_check(struct kft_refusal *refusal)
+{
+	if (!KFT_CAN_WATCH)
+		return kft_refuse(refusal, NULL,
+				  "watch works only on x86-64: here the write could not be stepped over");
+	if (!IS_ENABLED(CONFIG_HAVE_HW_BREAKPOINT))
+		return kft_refuse(refusal, NULL, "watch needs a kernel with CONFIG_PERF_EVENTS");
+	return 0;
+}
+
+int kft_watch_find(struct kft_trigger *trigger, unsigned long *size, struct kft_refusal *refusal)
+{
+	const struct kft_pattern *pattern = &trigger->pattern;
+	struct kft_variable variable = { .name = pattern->name };
+	struct kft_image *image;
+
+	kft_for_each_loaded_image(image) {
+		unsigned int before = variable.count;
+
+		if (kft_module_matches(pattern->module, image->name))
+			kft_variable_find(image, &variable);
+		if (variable.count > before)
+			trigger->image = image->id;
+	}
+	if (variable.count > 1)
+		return kft_refuse(refusal, pattern->start,
+				  "%u variables have this name: add :mod:MODULE, or give ADDRESS/LENGTH",
+				  variable.count);
+	if (!variable.count)
+		return kft_refuse(refusal, pattern->start, "no variable is called '%.60s'%s",
+				  pattern->name, IS_ENABLED(CONFIG_KALLSYMS_ALL) ? "" :
+				  " that a kernel without CONFIG_KALLSYMS_ALL can name");
+	trigger->address = variable.address;
+	*size = variable.size;
+	return 0;
+}
+
+#if KFT_CAN_WATCH && defined(CONFIG_HAVE_HW_BREAKPOINT)
+
+/* The debug exception counts as an NMI. The state to record is that of the writing code. */
+static u16 state_at(const struct pt_regs *regs)
+{
+	u16 state = kft_state_slow(0) & ~KFT_STATE_NMI;
+
+	if (hardirq_count() == HARDIRQ_OFFSET)
+		state &= ~KFT_STATE_HARDIRQ;
+	if ((preempt_count() & NMI_MASK) > NMI_OFFSET)
+		state |= KFT_STATE_NMI;
+	return state | (kft_regs_irqs_off(regs) ? KFT_STATE_IRQS_OFF : 0);
+}
+
+static void on_write(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
+{
+	struct kft_trigger *trigger = event->overflow_handler_context;
+	struct kft_scene scene = {};
+	struct kft_writer writer;
+	char detail[32];
+	u64 value = 0;
+
+	if (kft_detours() & KFT_NOT_RECORDING || !kft_enter(&writer))
+		return;
+	if (kft_trigger_hit(trigger)) {
+		writer.state = kft_outside_state(state_at(regs));
+		/* It has just been written, so it is there. */
+		memcpy(&value, (void *)trigger->address, trigger->length);
+		scnprintf(detail, sizeof(detail), " (now 0x%llx)", value);
+		kft_scene_from_regs(&scene, regs);
+		kft_unwind_regs(writer.cpu, regs, &kft_scratch(&writer)->stack);
+		kft_fire(&writer, trigger, &scene, detail);
+	}
+	kft_leave(&writer);
+}
+
+int kft_watch_arm(struct kft_trigger *trigger, struct kft_refusal *refusal)
+{
+	struct perf_event * __percpu *events;
+	struct perf_event_attr attr;
+	int err;
+
+	if (trigger->events || !trigger->length)
+		return 0;
+	hw_breakpoint_init(&attr);
+	attr.bp_addr = trigger->address;
+	attr.bp_len = trigger->length;
+	attr.bp_type = HW_BREAKPOINT_W;
+	events = register_wide_hw_breakpoint(&attr, on_write, trigger);
+	err = PTR_ERR_OR_ZERO((void __force *)events);
+	if (err == -ENOSPC)
+		kft_refuse(refusal, NULL, "all %d debug registers are taken", HBP_NUM);
+	else if (err)
+		kft_refuse(refusal, NULL, "the kernel will not watch 0x%lx: %pe", trigger->address,
+			   ERR_PTR(err));
+	else
+		trigger->events = events;
+	return err;
+}
+
+void kft_watch_disarm(struct kft_trigger *trigger)
+{
+	if (trigger->events)
+		unregister_wide_hw_breakpoint(trigger->events);
+	trigger->events = NULL;
+}
+
+#else
+
+int kft_watch_arm(struct kft_trigger *trigger, struct kft_refusal *refusal)
+{
+	return trigger->length ? kft_watch_check(refusal) : 0;
+}
+
+void kft_watch_disarm(struct kft_trigger *trigger)
+{
+}
+
+#endif

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Hardware watchpoints for the watch trigger. Everything here needs kft_config_lock. */
+#ifndef KFT_WATCH_H
+#define KFT_WATCH_H
+
+#include "trigger.h"
+
+/* Refuses if this kernel cannot have any. */
+int kft_watch_check(struct kft_refusal *refusal);
+
+/* Sets the address of the variable that @trigger names, and *@size. */
+int kft_watch_find(struct kft_trigger *trigger, unsigned long *size, struct kft_refusal *refusal);
+
+/* Either may be repeated. */
+int kft_watch_arm(struct kft_trigger *trigger, struct kft_refusal *refusal);
+void kft_watch_disarm(struct kft_trigger *trigger);
+
+#endif /* KFT_WATCH_H */
