@@ -11,8 +11,8 @@ kftrace-y := $(addprefix kmod/, \
 	shed.o sites.o symbols.o taskmap.o tasks.o text.o tracepoints.o trigger.o \
 	watch.o)
 kftrace-y += $(addprefix kmod/files/, \
-	files.o lines.o marker.o names.o pipe.o raw.o rules.o status.o switches.o \
-	ticker.o trace.o triggers.o)
+	files.o lines.o marker.o memory.o names.o pipe.o raw.o rules.o status.o \
+	switches.o ticker.o trace.o triggers.o)
 
 # An fprobe serves once it can carry data from a call to its return.
 kftrace-fprobe := $(and $(CONFIG_FPROBE),$(shell grep -s entry_data_size $(srctree)/include/linux/fprobe.h))
