@@ -74,7 +74,7 @@ static void note_body(struct body *body, void *context)
 
 		if (kft_name_matches(body->name, function->name) &&
 		    binary_function(search->binary, function->name, function->nth, &address) &&
-		    address == start)
+		    start - address <= binary_lead(search->binary, function->name, function->nth))
 			search->in_file[i] = true;
 	}
 }

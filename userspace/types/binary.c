@@ -12,6 +12,7 @@
 struct function {
 	const char *name;
 	Dwarf_Addr address;
+	u64 size;
 	bool init;		/* in the part of a module that is placed apart, and freed */
 };
 
@@ -246,6 +247,7 @@ static void index_functions(struct open_binary *file)
 		    index == SHN_UNDEF)
 			continue;
 		section = section_name(elf, elf_getscn(elf, index), &header);
+		function->size = symbol.st_size;
 		function->init = file->is_module && section && !strncmp(section, ".init", 5);
 		file->nr_functions++;
 	}
@@ -295,4 +297,16 @@ bool binary_function(struct binary *binary, const char *symbol, unsigned int nth
 		return false;
 	*address = functions[nth].address;
 	return true;
+}
+
+unsigned int binary_lead(struct binary *binary, const char *symbol, unsigned int nth)
+{
+	const unsigned int most = 3 * ARM64_INSTRUCTION;
+	size_t count;
+	const struct function *functions = functions_named(binary, symbol, &count);
+
+	if (binary->architecture != ARCH_ARM64 || nth >= count ||
+	    functions[nth].size < ARM64_INSTRUCTION)
+		return 0;
+	return functions[nth].size > most ? most : functions[nth].size - ARM64_INSTRUCTION;
 }

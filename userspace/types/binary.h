@@ -7,6 +7,8 @@
 
 #include "types/catalog.h"
 
+#define ARM64_INSTRUCTION	4
+
 struct binary {
 	const char *path;
 	const char *plain_path;	/* leads to the unpacked contents while it is open */
@@ -43,6 +45,12 @@ bool binary_agrees(struct binary *binary, const char *symbol, unsigned int count
 /* Where in @binary function number @nth of that name begins. Returns false if nowhere. */
 bool binary_function(struct binary *binary, const char *symbol, unsigned int nth,
 		     Dwarf_Addr *address);
+
+/*
+ * How far past that address DWARF may say that the function begins. On arm64, GCC
+ * leaves out a landing pad and the two instructions that ftrace patches.
+ */
+unsigned int binary_lead(struct binary *binary, const char *symbol, unsigned int nth);
 
 /* As catalog_unit(): the best file for @image, which may lack DWARF; or NULL. The catalog's. */
 struct binary *catalog_binary(struct catalog *catalog, const char *image, const char *build_id);

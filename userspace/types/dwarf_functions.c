@@ -86,24 +86,43 @@ static bool find_folded(Dwarf_Die *unit, const char *symbol, Dwarf_Die *die)
 	return false;
 }
 
-static bool find_function(struct debuginfo *info, const char *symbol, Dwarf_Addr address,
-			  Dwarf_Die *die)
+/* The compilation unit with code at @address, indexed; or NULL. */
+static Dwarf_Die *unit_at(struct debuginfo *info, Dwarf_Addr address)
 {
 	struct code_range *range;
-	Dwarf_Die *there;
 
 	if (!info->has_ranges)
 		index_ranges(info);
 	if (!info->ranges)
-		return false;
+		return NULL;
 	range = bsearch(&address, info->ranges, info->nr_ranges, sizeof(*range), compare_address);
 	if (!range)
-		return false;
+		return NULL;
 	if (!map_get(&info->indexed, (uintptr_t)range->unit.addr))
 		index_unit(info, &range->unit);
+	return &range->unit;
+}
+
+/* Where DWARF has a function begin, up to @lead bytes past @address; else @address. */
+static Dwarf_Addr described_entry(struct debuginfo *info, Dwarf_Addr address, unsigned int lead)
+{
+	for (Dwarf_Addr at = address; at - address <= lead; at += ARM64_INSTRUCTION) {
+		if (unit_at(info, at) && map_get(&info->functions, at))
+			return at;
+	}
+	return address;
+}
+
+static bool find_function(struct debuginfo *info, const char *symbol, Dwarf_Addr address,
+			  Dwarf_Die *die)
+{
+	Dwarf_Die *unit = unit_at(info, address), *there;
+
+	if (!unit)
+		return false;
 	there = map_get(&info->functions, address);
 	if (!strchr(symbol, '.') && (!there || strcmp(dwarf_diename(there) ?: "", symbol)) &&
-	    find_folded(&range->unit, symbol, die))
+	    find_folded(unit, symbol, die))
 		return true;
 	if (there)
 		*die = *there;
@@ -205,7 +224,8 @@ const struct prototype *debuginfo_prototype(struct debuginfo *info, const char *
 	    !binary_agrees(info->binary, symbol, count) ||
 	    !binary_function(info->binary, symbol, nth, &entry))
 		return NULL;
-	entry -= info->binary->bias;
+	entry = described_entry(info, entry - info->binary->bias,
+				binary_lead(info->binary, symbol, nth));
 	prototype = map_get(&info->prototypes, entry);
 	if (prototype && !strcmp(prototype->name, symbol))
 		return prototype;
