@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The second fault of nvidia-uvm shows what its policy functions were given and
+# what they answered, and a backtrace with the arguments of each of the driver's frames.
+# kernels: 6.1
+# drivers: uvm
+# timeout: 300
+. "$(dirname "$0")/../harness/lib.sh"
+
+thrashing=uvm_perf_thrashing_get_hint
+residency=uvm_va_block_select_residency
+prefetch=uvm_perf_prefetch_get_hint_va_block
+
+# record NAME OPTION...: leaves the recording in $OUT, and its events in json.
+record() {
+	kftrace record --debuginfo "$MODULES/nvidia-uvm.ko" "${@:2}" -- taskset 1 uvm-touch
+	install -m 644 trace.kft "$OUT/uvm-$1.kft"
+	kftrace report --json >json
+}
+
+# second TYPE FUNCTION FILTER: each of these functions is called once a fault.
+second() {
+	jq -cn "[inputs | select(.type == \"$1\" and .func == \"$2\")][1] | $3" json
+}
+
+# frame FUNCTION FILTER: on the arguments of that frame of the backtrace.
+frame() {
+	jq -c ".[] | select(.func == \"$1\").args | $2" stack
+}
+
+load_uvm
+load_kftrace
+record hints --graph -l "$thrashing" -l "$residency" -l "$prefetch" \
+	--out "$residency:*read_duplicate" --out "$prefetch:*out_hint"
+assert_eq "$(jq -r 'select(.type == "exit").func' json | sort | uniq -c | awk '{ print $1 }' |
+	paste -sd ' ')" '24 24 24' 'calls of each'
+
+assert_eq "$(second entry $thrashing .args.address)" $((0x200010000))
+assert_eq "$(second exit $thrashing .retval.type)" '"UVM_PERF_THRASHING_HINT_TYPE_NONE"'
+
+assert_eq "$(second entry $residency '.args | keys_unsorted | join(" ")')" \
+	'"va_block va_block_context page_index processor_id access_type_mask policy '\
+'thrashing_hint operation read_duplicate"'
+assert_eq "$(second entry $residency '.args | [.page_index, .processor_id, .operation]')" \
+	'[16,{"val":0},"UVM_SERVICE_OPERATION_REPLAYABLE_FAULTS"]'
+assert_eq "$(second exit $residency '.out["*read_duplicate"]')" false
+
+assert_eq "$(second entry $prefetch .args.faulted_region)" '{"first":16,"outer":17}'
+assert_eq "$(second exit $prefetch '.out["*out_hint"].prefetch_pages_mask.bitmap[0]')" \
+	$((0xfffe0000))
+
+# No return is hooked for this. Two of the functions end in tail calls, and leave no frame.
+record backtrace --stack -l 'uvm_vm_fault* uvm_va_space_cpu_fault* uvm_va_block_cpu_fault' \
+	-l "block_cpu_fault_locked uvm_va_block_service_locked $prefetch"
+second entry $prefetch .stack >stack
+assert_eq "$(jq -r '.[] | select(.module == "nvidia_uvm") |
+	"\(.func)(\(.args // {} | keys_unsorted | join(" ")))"' stack)" \
+"$prefetch(va_block va_block_context new_residency faulted_pages faulted_region bitmap_tree out_hint)
+uvm_va_block_service_locked(processor_id va_block block_retry service_context)
+block_cpu_fault_locked(va_block va_block_retry fault_addr fault_access_type service_context)
+uvm_va_block_cpu_fault(va_block fault_addr is_write service_context)
+uvm_va_space_cpu_fault.isra.0(va_space vma vmf is_hmm)
+uvm_vm_fault_wrapper_entry.part.0(vmf)"
+assert_eq "$(frame $prefetch .faulted_region)" '{"first":16,"outer":17}'
+assert_eq "$(frame block_cpu_fault_locked '[.fault_addr, .fault_access_type]')" \
+	"[$((0x200010000)),\"UVM_FAULT_ACCESS_TYPE_ATOMIC_STRONG\"]"
+assert_eq "$(frame uvm_va_block_cpu_fault '[.fault_addr, .is_write]')" "[$((0x200010000)),true]"
+assert_eq "$(jq -c '[.[].args.va_block // empty] | [length, (unique | length)]' stack)" '[4,1]' \
+	'frames with a va_block, and its values'
+
+# The clone gets two fields of *vmf in place of vmf, which must not be shown as it.
+assert_eq "$(frame uvm_va_space_cpu_fault.isra.0 '[.va_space, .vma, .vmf, .is_hmm]')" \
+	"$(second entry uvm_va_space_cpu_fault_managed '.args | [.va_space, .vma, null, false]')"
+assert_eq "$(frame uvm_vm_fault_wrapper_entry.part.0 .vmf)" \
+	"$(second entry uvm_va_space_cpu_fault_managed .args.vmf)"
+assert_match "$(jq -r '.[].func' stack)" '^handle_mm_fault$'
