@@ -36,7 +36,7 @@ test-all: ## the same on every guest kernel
 bench: ## count the instructions that a traced call costs [KERNEL=...]
 	@$(RUN) $(or $(KERNEL_OPTIONS),-k 6.12) --icount --exec selftests/bench/run.sh
 
-lint: ## checkpatch, sparse, W=1, cppcheck and shellcheck
+lint: ## checkpatch, sparse, W=1, cppcheck, shellcheck and flake8
 	@selftests/lint
 
 clean: ## remove what was built from this checkout; downloads and kernels stay

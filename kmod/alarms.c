@@ -17,17 +17,14 @@ static struct report_hook {
 };
 
 /* Cuts the stack down to the code that raised the exception, if one led here. */
-static void find_culprit(struct kft_scene *scene, struct kft_stack *stack)
+static void find_culprit(struct kft_cpu *cpu, struct kft_scene *scene, struct kft_stack *stack)
 {
-	unsigned int i = 0;
+	const struct pt_regs *regs = stack->first_regs;
 
-	while (i < stack->count && !(stack->frames[i] & KFT_FRAME_INTERRUPTED))
-		i++;
-	if (i == stack->count)
+	if (!regs)
 		return;
-	kft_scene_from_regs(scene, stack->first_regs);
-	stack->count -= ++i;
-	memmove(stack->frames, stack->frames + i, stack->count * sizeof(*stack->frames));
+	kft_scene_from_regs(scene, regs);
+	kft_unwind_culprit(cpu, scene->place, stack);
 }
 
 static void raise_alarm(struct kft_writer *writer, const struct report_hook *alarm,
@@ -43,9 +40,10 @@ static void raise_alarm(struct kft_writer *writer, const struct report_hook *ala
 		return;
 	writer->state = kft_outside_state(kft_state(1));
 	kft_scene_from_call(&scene, call, alarm->func);
+	stack->first_regs = NULL;
 	kft_unwind(writer->cpu, call, stack);
 	if (alarm->kind != KFT_ON_PANIC)
-		find_culprit(&scene, stack);
+		find_culprit(writer->cpu, &scene, stack);
 	if (alarm->kind != KFT_ON_WARN)
 		kft_crash_note(writer, &scene, stack, recording);
 

@@ -73,7 +73,7 @@ static void on_write(struct perf_event *event, struct perf_sample_data *data, st
 		memcpy(&value, (void *)trigger->address, trigger->length);
 		scnprintf(detail, sizeof(detail), " (now 0x%llx)", value);
 		kft_scene_from_regs(&scene, regs);
-		kft_unwind_regs(writer.cpu, regs, &kft_scratch(&writer)->stack);
+		kft_unwind_regs(writer.cpu, regs, 0, &kft_scratch(&writer)->stack);
 		kft_fire(&writer, trigger, &scene, detail);
 	}
 	kft_leave(&writer);

@@ -72,6 +72,9 @@ static inline u64 kft_interrupted_frame(unsigned long address)
 /* Both run between kft_enter() and kft_leave(), while @call is being made. */
 void kft_unwind(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack);
 
+/* Leaves of @stack, which has @first_regs, the callers of the code that those interrupted. */
+void kft_unwind_culprit(struct kft_cpu *cpu, unsigned long origin, struct kft_stack *stack);
+
 /* The true return address of a call whose own is a trampoline, or 0. */
 unsigned long kft_unwind_caller(struct kft_cpu *cpu, const struct kft_call *call,
 				struct kft_stack *scratch);

@@ -139,6 +139,16 @@ void kft_unwind(struct kft_cpu *cpu, const struct kft_call *call, struct kft_sta
 		unhook(cpu, call, stack);
 }
 
+void kft_unwind_culprit(struct kft_cpu *cpu, unsigned long origin, struct kft_stack *stack)
+{
+	unsigned int i = 0;
+
+	while (i < stack->count && !(stack->frames[i++] & KFT_FRAME_INTERRUPTED))
+		;
+	stack->count -= i;
+	memmove(stack->frames, stack->frames + i, stack->count * sizeof(*stack->frames));
+}
+
 unsigned long kft_unwind_caller(struct kft_cpu *cpu, const struct kft_call *call,
 				struct kft_stack *scratch)
 {

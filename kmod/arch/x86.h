@@ -122,8 +122,9 @@ static inline u64 kft_arch_tick_rate(void)
 
 #define KFT_CAN_WATCH		1
 
-/* The stack of the code that @regs interrupted, with positions relative to 0. */
-void kft_unwind_regs(struct kft_cpu *cpu, struct pt_regs *regs, struct kft_stack *stack);
+/* The stack of the code that @regs interrupted, with positions relative to @origin. */
+void kft_unwind_regs(struct kft_cpu *cpu, const struct pt_regs *regs, unsigned long origin,
+		     struct kft_stack *stack);
 
 /* Returns false, with @stack in any state, where only the kernel's unwinder will do. */
 bool kft_orc_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack);

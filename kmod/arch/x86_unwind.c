@@ -4,9 +4,14 @@
  * else (an interrupt frame, another stack, a hooked return) goes to the kernel's
  * unwinder, which is some twenty times slower.
  */
+#include <linux/kallsyms.h>
+#include <linux/uaccess.h>
+#include <asm/ibt.h>
 #include <asm/unwind.h>
 
 #include "../cpu.h"
+
+#define PUSH_BP	0x55
 
 /* Leaves @state at the return address of @call. */
 static void start_at_caller(struct unwind_state *state, struct pt_regs *regs,
@@ -66,14 +71,50 @@ static noinline void kernel_walk(struct kft_cpu *cpu, const struct kft_call *cal
 	kft_callout_end(cpu, outer);
 }
 
-void kft_unwind_regs(struct kft_cpu *cpu, struct pt_regs *regs, struct kft_stack *stack)
+/* Asks the kernel, since our own table of names needs a lock. */
+static noinline void *function_start(unsigned long address)
 {
+	char text[KSYM_SYMBOL_LEN];
+	unsigned long offset;
+
+	sprint_symbol(text, address);
+	if (sscanf(strchrnul(text, '+'), "+%lx/", &offset) != 1)
+		return NULL;
+	return (void *)(address - offset);
+}
+
+/* A function that calls no other may have no frame, and the chain would skip its caller. */
+static bool has_no_frame(const struct pt_regs *regs)
+{
+	u8 code[ENDBR_INSN_SIZE + MCOUNT_INSN_SIZE + 1];
+	unsigned long top;
+
+	if (IS_ENABLED(CONFIG_UNWINDER_ORC) || regs->sp == regs->bp ||
+	    copy_from_kernel_nofault(code, function_start(regs->ip), sizeof(code)) ||
+	    copy_from_kernel_nofault(&top, (void *)regs->sp, sizeof(top)))
+		return false;
+	return !memchr(code, PUSH_BP, sizeof(code)) && kft_is_near(top);
+}
+
+void kft_unwind_regs(struct kft_cpu *cpu, const struct pt_regs *regs, unsigned long origin,
+		     struct kft_stack *stack)
+{
+	struct kft_call call = kft_call_from_regs(regs, 0);
 	u8 outer = kft_callout_begin(cpu);
+	struct pt_regs start = *regs;
 	struct unwind_state state;
 
-	unwind_start(&state, current, regs, NULL);
-	follow(&state, 0, stack, KFT_STACK_MAX_FRAMES);
+	if (has_no_frame(regs))
+		start_at_caller(&state, &start, &call);
+	else
+		unwind_start(&state, current, &start, NULL);
+	follow(&state, origin, stack, KFT_STACK_MAX_FRAMES);
 	kft_callout_end(cpu, outer);
+}
+
+void kft_unwind_culprit(struct kft_cpu *cpu, unsigned long origin, struct kft_stack *stack)
+{
+	kft_unwind_regs(cpu, stack->first_regs, origin, stack);
 }
 
 static __always_inline bool frame_pointer_walk(const struct kft_call *call, struct kft_stack *stack)

@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A warning and an oops freeze the ring at the guilty function, an oops and a
+# panic put its backtrace on the console with arguments, and the kernel's own
+# reports stay whole.
+# kernels: source 6.1 arm64
+# boot: dies
+# expect: WARNING: .* mishap_warn
+# expect: kftrace: #0 +mishap_oops\(0x2a\) at
+# expect: kftrace: #1 +mishap_middle\(0x29\) at
+# expect: kftrace: #2 +mishap_outer\(0x28\) at
+# expect: kftrace: #3 +mishaps_write at
+# expect: kftrace: .*: mishap_warn\(0x9\) <-mishap_middle
+# expect: kftrace: #[0-9] +__handle_sysrq\(0x63\) at
+# expect: Kernel panic - not syncing: sysrq triggered crash
+# allow: BUG: kernel NULL pointer|Oops|Unable to handle kernel NULL
+. "$(dirname "$0")/../fixtures/mishaps.sh"
+
+trace_mishaps
+echo '__handle_sysrq { args=1 }' >>"$KFT/filter"
+echo 0 >/proc/sys/kernel/panic_on_oops
+
+arm $'warn\noops\npanic'
+mishap warn 7
+assert_frozen warn 'mishap_warn mishap_middle mishap_outer '
+
+echo 1 >"$KFT/tracing_on"
+(mishap oops 40) || true
+assert_frozen oops 'mishap_oops mishap_middle mishap_outer '
+assert_match "$(<"$KFT/frozen")" '^(r15|x28) 0x'
+assert_match "$(dmesg)" 'mishap_middle\+0x' "the kernel's backtrace"
+
+echo 1 >"$KFT/tracing_on"
+echo c >/proc/sysrq-trigger
