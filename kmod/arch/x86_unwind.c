@@ -6,12 +6,12 @@
  */
 #include <linux/kallsyms.h>
 #include <linux/uaccess.h>
-#include <asm/ibt.h>
 #include <asm/unwind.h>
 
 #include "../cpu.h"
 
-#define PUSH_BP	0x55
+#define PUSH_BP		0x55
+#define PROLOGUE_MAX	32
 
 /* Leaves @state at the return address of @call. */
 static void start_at_caller(struct unwind_state *state, struct pt_regs *regs,
@@ -83,17 +83,28 @@ static noinline void *function_start(unsigned long address)
 	return (void *)(address - offset);
 }
 
-/* A function that calls no other may have no frame, and the chain would skip its caller. */
-static bool has_no_frame(const struct pt_regs *regs)
+/*
+ * Where the return address is, if the function has no frame at this point and the
+ * chain would skip its caller; otherwise 0. That is so all through some functions
+ * that call no other, and in any before it has pushed bp and moved sp to it.
+ */
+static unsigned long frameless_slot(const struct pt_regs *regs)
 {
-	u8 code[ENDBR_INSN_SIZE + MCOUNT_INSN_SIZE + 1];
-	unsigned long top;
+	u8 code[PROLOGUE_MAX], *start;
+	unsigned long top[2];
+	size_t size;
 
 	if (IS_ENABLED(CONFIG_UNWINDER_ORC) || regs->sp == regs->bp ||
-	    copy_from_kernel_nofault(code, function_start(regs->ip), sizeof(code)) ||
-	    copy_from_kernel_nofault(&top, (void *)regs->sp, sizeof(top)))
-		return false;
-	return !memchr(code, PUSH_BP, sizeof(code)) && kft_is_near(top);
+	    copy_from_kernel_nofault(top, (void *)regs->sp, sizeof(top)))
+		return 0;
+	if (top[0] == regs->bp && kft_is_near(top[1]))
+		return regs->sp + sizeof(long);
+
+	start = function_start(regs->ip);
+	size = min(regs->ip - (unsigned long)start, sizeof(code));
+	if (copy_from_kernel_nofault(code, start, size) || memchr(code, PUSH_BP, size))
+		return 0;
+	return kft_is_near(top[0]) ? regs->sp : 0;
 }
 
 void kft_unwind_regs(struct kft_cpu *cpu, const struct pt_regs *regs, unsigned long origin,
@@ -104,7 +115,8 @@ void kft_unwind_regs(struct kft_cpu *cpu, const struct pt_regs *regs, unsigned l
 	struct pt_regs start = *regs;
 	struct unwind_state state;
 
-	if (has_no_frame(regs))
+	call.sp = frameless_slot(regs);
+	if (call.sp)
 		start_at_caller(&state, &start, &call);
 	else
 		unwind_start(&state, current, &start, NULL);
