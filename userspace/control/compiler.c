@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <unistd.h>
-
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "base/message.h"
@@ -8,7 +6,6 @@
 #include "control/system.h"
 #include "control/traceable.h"
 #include "symbols/patterns.h"
-#include "types/binary.h"
 
 /* Past this many functions, those of the kernel that only a glob selects get no rule. */
 #define FUNCTIONS_MAX	8192
@@ -121,45 +118,25 @@ static void consider(struct compiler *compiler, const struct traceable *function
 	compiler->choices[compiler->nr_choices++] = choice;
 }
 
-static bool is_loaded(const char *module)
-{
-	char *path = xasprintf("/sys/module/%s/initstate", module);
-	bool loaded = !strcmp(module, KFT_KERNEL_NAME) || !access(path, F_OK);
-
-	free(path);
-	return loaded;
-}
-
 /* Takes the functions of a module that is not loaded from its file. */
 static void await_module(struct compiler *compiler, const char *module)
 {
-	struct traceable function;
-	struct binary *binary;
-	int i, count;
+	struct traceables unloaded = { 0 };
+	size_t i;
 
-	if (!module || !*module || kft_is_glob(module) || is_loaded(module))
+	if (!module)
 		return;
-	for (i = 0; (size_t)i < compiler->nr_awaited; i++) {
+	for (i = 0; i < compiler->nr_awaited; i++) {
 		if (!strcmp(compiler->awaited[i], module))
 			return;
 	}
 	compiler->awaited = grow(compiler->awaited, compiler->nr_awaited, sizeof(char *));
 	compiler->awaited[compiler->nr_awaited] = xstrdup(module);
-	function.module = compiler->awaited[compiler->nr_awaited++];
-	binary = catalog_binary(compiler->catalog, module, NULL);
-	count = binary ? dwfl_module_getsymtab(binary->module) : 0;
-	for (i = 1; i < count; i++) {
-		GElf_Word section;
-		GElf_Addr address;
-		GElf_Sym symbol;
-
-		function.name = dwfl_module_getsym_info(binary->module, i, &symbol, &address,
-							&section, NULL, NULL);
-		if (function.name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
-		    section != SHN_UNDEF && !strstr(function.name, ".cold") &&
-		    strncmp(function.name, "__pfx_", strlen("__pfx_")))
-			consider(compiler, &function, false);
-	}
+	traceables_add_unloaded(&unloaded, compiler->catalog,
+				compiler->awaited[compiler->nr_awaited++]);
+	for (i = 0; i < unloaded.count; i++)
+		consider(compiler, &unloaded.functions[i], false);
+	traceables_free(&unloaded);
 }
 
 static void await_modules(struct compiler *compiler)

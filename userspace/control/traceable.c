@@ -6,6 +6,7 @@
 #include "base/message.h"
 #include "control/system.h"
 #include "control/traceable.h"
+#include "types/binary.h"
 
 /* How the kernel lists the site of a weak function that was overridden. */
 #define DEAD_SITE	"__ftrace_invalid_address__"
@@ -90,4 +91,37 @@ bool traceable_matches(const struct traceable *function, const struct kft_patter
 {
 	return kft_name_matches(pattern->name, function->name) &&
 	       kft_module_matches(pattern->module, function->module ?: KFT_KERNEL_NAME);
+}
+
+static bool is_loaded(const char *module)
+{
+	char *path = xasprintf("/sys/module/%s/initstate", module);
+	bool loaded = !strcmp(module, KFT_KERNEL_NAME) || !access(path, F_OK);
+
+	free(path);
+	return loaded;
+}
+
+void traceables_add_unloaded(struct traceables *all, struct catalog *catalog, const char *module)
+{
+	struct binary *binary;
+	int i, count;
+
+	if (!*module || kft_is_glob(module) || is_loaded(module))
+		return;
+	binary = catalog_binary(catalog, module, NULL);
+	count = binary ? dwfl_module_getsymtab(binary->module) : 0;
+	for (i = 1; i < count; i++) {
+		GElf_Word section;
+		GElf_Addr address;
+		GElf_Sym symbol;
+		const char *name = dwfl_module_getsym_info(binary->module, i, &symbol, &address,
+							   &section, NULL, NULL);
+
+		if (!name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC || section == SHN_UNDEF ||
+		    strstr(name, ".cold") || !strncmp(name, "__pfx_", strlen("__pfx_")))
+			continue;
+		all->functions = grow(all->functions, all->count, sizeof(*all->functions));
+		all->functions[all->count++] = (struct traceable){ name, module };
+	}
 }

@@ -4,6 +4,7 @@
 #define CONTROL_TRACEABLE_H
 
 #include "kmod/pattern.h"
+#include "types/catalog.h"
 
 struct traceable {
 	const char *name;
@@ -22,6 +23,9 @@ int traceables_read(struct traceables *all);
 
 /* Takes over @text, which is laid out as available_filter_functions is. */
 void traceables_parse(struct traceables *all, char *text);
+
+/* If @module names one that is not loaded, adds the functions of its file. It must outlast @all. */
+void traceables_add_unloaded(struct traceables *all, struct catalog *catalog, const char *module);
 
 void traceables_number(struct traceables *all);
 void traceables_free(struct traceables *all);
