@@ -122,6 +122,6 @@ void traceables_add_unloaded(struct traceables *all, struct catalog *catalog, co
 		    strstr(name, ".cold") || !strncmp(name, "__pfx_", strlen("__pfx_")))
 			continue;
 		all->functions = grow(all->functions, all->count, sizeof(*all->functions));
-		all->functions[all->count++] = (struct traceable){ name, module };
+		all->functions[all->count++] = (struct traceable){ .name = name, .module = module };
 	}
 }
