@@ -17,6 +17,7 @@ const struct option capture_words[] = {
 	{ "out", required_argument, NULL, OPTION_OUT },
 	{ "if", required_argument, NULL, OPTION_IF },
 	{ "debuginfo", required_argument, NULL, OPTION_DEBUGINFO },
+	{ "trigger", required_argument, NULL, OPTION_TRIGGER },
 	{ 0 }
 };
 
@@ -24,6 +25,7 @@ void capture_init(struct settings *settings)
 {
 	settings_set(settings, SETTING_NOTRACE, "");
 	settings_set(settings, SETTING_ROOTS, "");
+	settings_set(settings, SETTING_TRIGGERS, "");
 	settings_set(settings, SETTING_TASKS, "");
 	settings_set(settings, SETTING_GRAPH, "0\n");
 	settings_set(settings, SETTING_MAX_GRAPH_DEPTH, "0\n");
@@ -122,6 +124,12 @@ int capture_option(struct settings *settings, struct wishes *wishes, int option,
 		return wishes_add(wishes, WISH_OUT, value);
 	case OPTION_IF:
 		return wishes_add(wishes, WISH_IF, value);
+	case OPTION_TRIGGER:
+		if (!value[strspn(value, " \t")] || strchr(value, '\n'))
+			return complain("--trigger '%s': expected one line, such as call:FUNC or warn",
+					shown(value));
+		settings_add_line(settings, SETTING_TRIGGERS, "%s", value);
+		return 0;
 	case OPTION_DEBUGINFO:
 		return wishes_add_path(wishes, value);
 	default:
@@ -134,7 +142,7 @@ int capture_finish(struct settings *settings, const struct wishes *wishes)
 	if (*settings->text[SETTING_ROOTS] && !settings->text[SETTING_FILTER])
 		settings_set(settings, SETTING_FILTER, "*\n");
 	/* The compiler adds their functions, once it knows their modules. */
-	if (wishes->count && !settings->text[SETTING_FILTER])
+	if ((wishes->count || *settings->text[SETTING_TRIGGERS]) && !settings->text[SETTING_FILTER])
 		settings_set(settings, SETTING_FILTER, "");
 	if (*settings->text[SETTING_MAX_GRAPH_DEPTH] != '0' && *settings->text[SETTING_GRAPH] == '0')
 		return complain("--max-graph-depth limits a graph; add --graph or -g ROOT");

@@ -18,6 +18,7 @@ enum {
 	OPTION_OUT,
 	OPTION_IF,
 	OPTION_DEBUGINFO,
+	OPTION_TRIGGER,
 };
 
 #define CAPTURE_LETTERS	"l:n:g:P:b:"
@@ -35,6 +36,8 @@ extern const struct option capture_words[];
 	"  --arg 'FUNC:EXPR'     record a C expression at entry, as in 'vfs_read:*pos'\n" \
 	"  --out 'FUNC:EXPR'     record one at return; implies --graph\n" \
 	"  --if 'FUNC:COND'      only the calls for which a C condition holds\n" \
+	"  --trigger SPEC        freeze the ring at call:FUNC [if COND], error:FUNC,\n" \
+	"                        slow:FUNC>2ms, warn, oops, watch:SYMBOL or marker:GLOB\n" \
 	"  --debuginfo PATH      take types from this module, vmlinux or directory\n" \
 	"  -b KB                 the size of each CPU's ring\n" \
 	"  -P PID                only this process, with its threads\n" \

@@ -7,6 +7,7 @@ const struct command *const commands[] = {
 	&start_command,
 	&stop_command,
 	&dump_command,
+	&mark_command,
 	&reset_command,
 	&list_command,
 	&why_command,

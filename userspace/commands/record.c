@@ -53,7 +53,8 @@ const struct command record_command = {
 	.summary = "record calls into a file",
 	.details =
 	"Loads the module if needed, records until the command ends or Ctrl-C, and puts\n"
-	"every setting back. The exit status is the command's.\n\n"
+	"every setting back. The exit status is the command's. With --trigger, it\n"
+	"keeps only the events that lead up to it, and exits when it fires.\n\n"
 	CAPTURE_HELP
 	"  -F                    only the command and its children\n"
 	"  -o FILE               by default " FILE_DEFAULT "; an earlier one becomes FILE.old\n"

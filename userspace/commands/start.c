@@ -25,6 +25,15 @@ static int parse(int argc, char **argv, struct settings *wanted, struct wishes *
 	return expect_no_operands(argc, argv) ?: capture_finish(wanted, wishes) ?: count;
 }
 
+static bool has_triggers(void)
+{
+	char *triggers = module_is_loaded() ? control_read("triggers") : NULL;
+	bool has = triggers && *triggers;
+
+	free(triggers);
+	return has;
+}
+
 static int require_filter(void)
 {
 	char *filter = NULL;
@@ -37,7 +46,7 @@ static int require_filter(void)
 	}
 	empty = !filter || !*filter;
 	free(filter);
-	if (empty)
+	if (empty && !has_triggers())
 		return complain("nothing to trace: no function is named" MORE
 				"try: kftrace start -l FUNCTION, or -l :mod:MODULE");
 	return 0;
@@ -65,6 +74,8 @@ static int say_what_is_traced(void)
 	if (count)
 		complain("tracing %zu function%s; 'kftrace dump' shows the calls", count,
 			 count == 1 ? "" : "s");
+	else if (has_triggers())
+		complain("the triggers are armed; no function is traced");
 	else if (!pending)
 		complain("nothing is traced: -n or '!' takes away all that -l names");
 	return 0;
@@ -129,7 +140,7 @@ const struct command start_command = {
 	.summary = "start recording calls into the ring",
 	.details =
 	"Loads the module if needed, empties the ring and starts a new trace. With no\n"
-	"option, resumes the trace that 'kftrace stop' paused.\n\n"
+	"option, resumes the trace that 'kftrace stop' paused or a trigger froze.\n\n"
 	CAPTURE_HELP
 	"\nOptions that name functions, tasks or debug info can be repeated. A refused\n"
 	"setting changes nothing.\n",

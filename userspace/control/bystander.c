@@ -21,7 +21,8 @@ static bool feeds_itself(const struct settings *wanted)
 	bool feeds = false;
 	size_t i;
 
-	patterns_add(&list, *roots ? roots : wanted->text[SETTING_FILTER]);
+	if (*roots || *wanted->text[SETTING_FILTER])
+		patterns_add(&list, *roots ? roots : wanted->text[SETTING_FILTER]);
 	for (i = 0; i < ARRAY_SIZE(own_work); i++)
 		feeds |= patterns_match(&list, own_work[i], KFT_KERNEL_NAME);
 	free(list.patterns);

@@ -37,6 +37,8 @@ int child_fork(struct child *child, char *const *argv)
 	err = errno;
 	if (!pid) {
 		close(ends[1]);
+		if (child->own_session)
+			setsid();
 		be_child(ends[0], argv);
 	}
 	close(ends[0]);
@@ -44,7 +46,9 @@ int child_fork(struct child *child, char *const *argv)
 		close(ends[1]);
 		return complain("cannot start '%s': %s", shown(argv[0]), strerror(err));
 	}
-	*child = (struct child){ .pid = pid, .socket = ends[1], .name = argv[0] };
+	child->pid = pid;
+	child->socket = ends[1];
+	child->name = argv[0];
 	return 0;
 }
 

@@ -13,6 +13,7 @@ struct child {
 	int socket;		/* to the child until it has started; else 0 */
 	int status;		/* as a shell gives it */
 	const char *name;
+	bool own_session;	/* set before child_fork(); the terminal's signals then miss it */
 };
 
 /* Comes before any thread, signal handler or change of limits, which it must not inherit. */

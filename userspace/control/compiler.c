@@ -5,6 +5,7 @@
 #include "control/compiler.h"
 #include "control/system.h"
 #include "control/traceable.h"
+#include "control/triggers.h"
 #include "symbols/patterns.h"
 
 /* Past this many functions, those of the kernel that only a glob selects get no rule. */
@@ -34,7 +35,7 @@ struct outcome {
 struct compiler {
 	const struct wishes *wishes;
 	struct catalog *catalog;
-	struct pattern_list filter, roots, notrace, braces;
+	struct pattern_list filter, roots, notrace, braces, triggered;
 	char **awaited;			/* modules that are not loaded */
 	size_t nr_awaited;
 	struct choice *choices;
@@ -107,7 +108,8 @@ static void consider(struct compiler *compiler, const struct traceable *function
 		if (!loaded)
 			compiler->outcomes[i].module = function->module;
 	}
-	if (wished || selects(&compiler->roots, function, &unused))
+	if (wished || selects(&compiler->roots, function, &unused) ||
+	    selects(&compiler->triggered, function, &unused))
 		choice.favoured = true;
 	else if (!selects(&compiler->filter, function, &choice.favoured))
 		return;
@@ -148,6 +150,8 @@ static void await_modules(struct compiler *compiler)
 		await_module(compiler, compiler->filter.patterns[i].module);
 	for (i = 0; i < compiler->roots.count; i++)
 		await_module(compiler, compiler->roots.patterns[i].module);
+	for (i = 0; i < compiler->triggered.count; i++)
+		await_module(compiler, compiler->triggered.patterns[i].module);
 	for (i = 0; i < wishes->count; i++)
 		await_module(compiler, wishes->list[i].pattern.module);
 	for (i = 0; i < wishes->nr_paths; i++) {
@@ -319,10 +323,41 @@ static int settle_wish(const struct wish *wish, const struct outcome *outcome,
 	return 0;
 }
 
+/* Replaces each trigger with its compiled lines, and notes the functions that they name. */
+static int compile_triggers(struct compiler *compiler, struct settings *wanted)
+{
+	char *specs = xstrdup(wanted->text[SETTING_TRIGGERS] ?: ""), *rest = specs;
+	struct pattern_list *list = &compiler->triggered;
+	struct kft_pattern pattern;
+	int err = 0;
+
+	if (*specs)
+		settings_set(wanted, SETTING_TRIGGERS, "");
+	while (!err && rest && *rest) {
+		char *lines = trigger_compile(compiler->catalog, strsep(&rest, "\n")), *more = lines;
+
+		err = lines ? 0 : -1;
+		while (more && *more) {
+			const char *line = strsep(&more, "\n");
+
+			settings_add_line(wanted, SETTING_TRIGGERS, "%s", line);
+			if (!trigger_pattern(line, &pattern))
+				continue;
+			list->patterns = grow(list->patterns, list->count, sizeof(pattern));
+			list->patterns[list->count++] = pattern;
+		}
+		free(lines);
+	}
+	free(specs);
+	return err;
+}
+
 static int compile(struct compiler *compiler, const struct traceables *all, struct settings *wanted)
 {
 	size_t i;
 
+	if (compile_triggers(compiler, wanted))
+		return -1;
 	read_patterns(compiler, &compiler->filter, wanted->text[SETTING_FILTER]);
 	read_patterns(compiler, &compiler->roots, wanted->text[SETTING_ROOTS]);
 	read_patterns(compiler, &compiler->notrace, wanted->text[SETTING_NOTRACE]);
@@ -373,6 +408,7 @@ int compiler_run(struct settings *wanted, const struct wishes *wishes, struct ca
 	free(compiler.roots.patterns);
 	free(compiler.notrace.patterns);
 	free(compiler.braces.patterns);
+	free(compiler.triggered.patterns);
 	free(compiler.choices);
 	free(compiler.outcomes);
 	free(compiler.cramped);

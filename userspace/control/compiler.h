@@ -11,7 +11,7 @@
 
 /*
  * Appends to the filter of @wanted the functions of @wishes, and a rule for each
- * selected function that needs more than its registers.
+ * selected function that needs more than its registers. Compiles its triggers too.
  */
 int compiler_run(struct settings *wanted, const struct wishes *wishes, struct catalog *catalog);
 

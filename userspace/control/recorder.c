@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -13,12 +14,15 @@
 #include "control/compiler.h"
 #include "control/drain.h"
 #include "control/files.h"
+#include "control/frozen.h"
 #include "control/header.h"
 #include "control/module.h"
 #include "control/progress.h"
 #include "control/recorder.h"
+#include "control/snapshot.h"
 #include "control/summary.h"
 #include "control/system.h"
+#include "control/triggers.h"
 #include "control/why.h"
 #include "trace/facts.h"
 
@@ -37,11 +41,14 @@ struct recorder {
 	struct drain *drain;
 	char *functions;
 	char *stats;		/* the latest */
+	char *frozen;		/* that file, at the end of a window */
+	bool window;		/* there are triggers: only what the ring holds at the end is kept */
 	bool left_self_out;
 	bool started;		/* tracing has been on, and the command has run */
 };
 
 static atomic_int stop_signal, signal_to_pass;
+static atomic_bool pass_all_signals;
 static atomic_int stream_fd = -1;	/* the output, while it is open and no file */
 
 static void on_signal(int number, siginfo_t *info, void *context)
@@ -51,7 +58,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), stream_fd);
 	stop_signal = number;
 	/* A terminal has sent it to the command too. */
-	if (info->si_code != SI_KERNEL)
+	if (info->si_code != SI_KERNEL || pass_all_signals)
 		signal_to_pass = number;
 }
 
@@ -74,7 +81,7 @@ static void pass_signal(const struct child *child)
 	int number = atomic_exchange(&signal_to_pass, 0);
 
 	if (number && child->pid)
-		kill(child->pid, number);
+		kill(child->own_session ? -child->pid : child->pid, number);
 }
 
 /* All rings together take at most a sixteenth of the memory that is free. */
@@ -91,7 +98,7 @@ static void complete_settings(struct recorder *recorder)
 
 	settings_set(wanted, SETTING_TRACING_ON, "0\n");
 	settings_set(wanted, SETTING_ARGS, "1\n");
-	settings_set(wanted, SETTING_OVERWRITE, "0\n");
+	settings_set(wanted, SETTING_OVERWRITE, recorder->window ? "1\n" : "0\n");
 	settings_set(wanted, SETTING_FOLLOW_FORKS, "1\n");
 	if (!wanted->text[SETTING_BUFFER_SIZE_KB])
 		settings_add_line(wanted, SETTING_BUFFER_SIZE_KB, "%llu", default_ring_kb());
@@ -121,8 +128,8 @@ static int begin(struct recorder *recorder)
 	recording_set_types(&recorder->recording, signatures_of_catalog(recorder->plan->catalog));
 	if (stop_signal)
 		return complain("interrupted before the recording began");
-	recorder->drain = drain_start();
-	if (!recorder->drain || control_write("tracing_on", "1\n", false))
+	recorder->drain = recorder->window ? NULL : drain_start();
+	if ((!recorder->window && !recorder->drain) || control_write("tracing_on", "1\n", false))
 		return -1;
 	if (recorder->plan->command && child_start(&recorder->child))
 		return -1;
@@ -193,12 +200,42 @@ static int finish(struct recorder *recorder)
 	return recording_finish(&recorder->recording, recorder->stats);
 }
 
+static int await_trigger(struct recorder *recorder)
+{
+	struct pollfd frozen = { .fd = control_open("frozen", O_RDONLY), .events = POLLIN };
+	int err = 0;
+
+	if (frozen.fd < 0)
+		return -1;
+	while (!err && !frozen.revents && !stop_signal &&
+	       !(recorder->plan->command && child_is_over(&recorder->child))) {
+		if (poll(&frozen, 1, WAIT_MS) < 0 && errno != EINTR)
+			err = complain("cannot wait for a trigger: %s", strerror(errno));
+	}
+	close(frozen.fd);
+	return err;
+}
+
+static int finish_window(struct recorder *recorder)
+{
+	if (control_write("tracing_on", "0\n", false))
+		return -1;
+	pass_signal(&recorder->child);
+	recorder->frozen = control_read("frozen");
+	if (!recorder->frozen || read_stats(recorder) || snapshot_add(&recorder->recording))
+		return -1;
+	return recording_finish(&recorder->recording, recorder->stats);
+}
+
 static int record(struct recorder *recorder)
 {
 	int err;
 
 	stream_fd = recorder->output.temporary ? -1 : recorder->output.fd;
-	err = begin(recorder) ?: stream(recorder) ?: finish(recorder);
+	if (recorder->window)
+		err = begin(recorder) ?: await_trigger(recorder) ?: finish_window(recorder);
+	else
+		err = begin(recorder) ?: stream(recorder) ?: finish(recorder);
 	stream_fd = -1;
 	progress_clear();
 	if (recorder->drain && drain_close(recorder->drain))
@@ -208,13 +245,15 @@ static int record(struct recorder *recorder)
 	if (!err)
 		summary_print(&recorder->recording, &recorder->plan->wanted, recorder->functions,
 			      recorder->stats, recorder->left_self_out);
+	if (recorder->frozen)
+		frozen_tell(recorder->frozen);
 	return err;
 }
 
 /* A flight recorder may be running, or a recorder was killed and left its settings. */
 static int tell_of_earlier_trace(struct recorder *recorder, const struct settings *old)
 {
-	if (!*old->text[SETTING_FILTER])
+	if (!*old->text[SETTING_FILTER] && !*old->text[SETTING_TRIGGERS])
 		return 0;
 	if (read_stats(recorder))
 		return -1;
@@ -288,12 +327,25 @@ static void wait_for_command(struct child *child)
 	}
 }
 
+static bool any_stops(const char *triggers)
+{
+	for (; *triggers; triggers = strchr(triggers, '\n') + 1) {
+		if (trigger_stops(triggers))
+			return true;
+	}
+	return false;
+}
+
 int recorder_run(struct record_plan *plan)
 {
 	struct recorder recorder = { .plan = plan };
-	bool not_run;
+	bool not_run, fired;
 	int err;
 
+	recorder.window = *plan->wanted.text[SETTING_TRIGGERS];
+	/* The kernel hangs up on a stopped process whose group is orphaned, as ours is at exit. */
+	recorder.child.own_session = any_stops(plan->wanted.text[SETTING_TRIGGERS]);
+	pass_all_signals = recorder.child.own_session;
 	if (control_can_trace() || compiler_run(&plan->wanted, &plan->wishes, plan->catalog) ||
 	    (plan->command && child_fork(&recorder.child, plan->command)))
 		return EXIT_FAILURE;
@@ -303,9 +355,15 @@ int recorder_run(struct record_plan *plan)
 	recording_free(&recorder.recording);
 	free(recorder.functions);
 	free(recorder.stats);
+	fired = recorder.frozen && *recorder.frozen;
+	free(recorder.frozen);
 
 	not_run = !recorder.started && recorder.child.status;
 	child_cancel(&recorder.child);
-	wait_for_command(&recorder.child);
+	if (!fired || stop_signal)
+		wait_for_command(&recorder.child);
+	else if (!child_is_over(&recorder.child))
+		complain("'%s' (pid %d) is left as it is", shown(recorder.child.name),
+			 recorder.child.pid);
 	return err && !not_run ? EXIT_FAILURE : recorder.child.status;
 }

@@ -18,6 +18,7 @@ static const struct {
 	[SETTING_FILTER]	 = { "filter", "", true },
 	[SETTING_NOTRACE]	 = { "notrace", "", true },
 	[SETTING_ROOTS]		 = { "roots", "", true },
+	[SETTING_TRIGGERS]	 = { "triggers", "", true },
 	[SETTING_GRAPH]		 = { "options/graph", "0\n", false },
 	[SETTING_MAX_GRAPH_DEPTH] = { "max_graph_depth", "0\n", false },
 	[SETTING_MAX_CALLS]	 = { "max_calls", "0\n", false },
@@ -172,7 +173,7 @@ static int go_back(struct settings *now, const struct settings *saved)
 		if ((err && which == SETTING_TRACING_ON) || !put_back(now, which, saved->text[which]))
 			continue;
 		err = complain("%s could not be put back; try: kftrace reset", table[which].file);
-		if (which == SETTING_FILTER)
+		if (which == SETTING_FILTER || which == SETTING_TRIGGERS)
 			change(now, which, "");
 	}
 	pthread_sigmask(SIG_SETMASK, &before, NULL);

@@ -120,6 +120,15 @@ static int copy_blocks(struct recording *recording, const struct cpu_files *file
 	return 0;
 }
 
+int snapshot_add(struct recording *recording)
+{
+	struct cpu_files files;
+	int err = cpu_files_open(&files, "snapshot", 0) ?: copy_blocks(recording, &files);
+
+	cpu_files_close(&files);
+	return err;
+}
+
 static int save(const struct output *output, const struct cpu_files *files, char *const *argv,
 		struct catalog *catalog)
 {

@@ -3,10 +3,14 @@
 #ifndef CONTROL_SNAPSHOT_H
 #define CONTROL_SNAPSHOT_H
 
+#include "file/recording.h"
 #include "trace/source.h"
 
 /* @catalog must outlast the source. */
 struct source *snapshot_open(struct catalog *catalog);
+
+/* Adds its blocks to a recording that has begun. */
+int snapshot_add(struct recording *recording);
 
 /* Writes it as a recording. @argv is this program's, from the verb on. */
 int snapshot_save(const char *path, char *const *argv, struct catalog *catalog);

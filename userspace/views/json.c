@@ -2,6 +2,8 @@
 #include <time.h>
 
 #include "base/json.h"
+#include "kmod/arch/registers.h"
+#include "trace/marker.h"
 #include "views/parts.h"
 #include "views/places.h"
 #include "views/values.h"
@@ -112,6 +114,42 @@ static char *put_gap(struct json_view *view, char *at, const struct kft_event *e
 	return put_string(at, "]");
 }
 
+static char *put_marker(char *at, const struct kft_event *event)
+{
+	struct marker marker = marker_parse(event->text, event->text_size);
+
+	at = put_string(put_string(at, ",\"kind\":\""), marker_kind_name(marker.kind));
+	at = put_string(at, "\"");
+	if (marker.kind != MARKER_TEXT)
+		at = put_json(put_string(at, ",\"name\":"), marker.name, marker.name_size);
+	if (marker.kind == MARKER_SPAN)
+		at = put_decimal(put_string(at, ",\"duration_ns\":"), marker.duration_ns);
+	return at;
+}
+
+/* Their number tells the architecture. */
+static char *put_registers(char *at, const struct kft_event *event)
+{
+	static const char *const x86_64[] = KFT_X86_64_PTRACE_NAMES;
+	static const char *const arm64[] = KFT_ARM64_PTRACE_NAMES;
+	const char *const *names = event->nr_regs == ARRAY_SIZE(x86_64) ? x86_64 :
+				   event->nr_regs == ARRAY_SIZE(arm64) ? arm64 : NULL;
+	const char *before = "\"";
+	unsigned int i;
+	u64 value;
+
+	at = put_string(at, ",\"regs\":{");
+	for (i = 0; names && i < event->nr_regs; i++) {
+		if (!(event->regs_known >> i & 1))
+			continue;
+		memcpy(&value, event->regs + i * sizeof(value), sizeof(value));
+		at = put_string(put_string(at, before), names[i]);
+		at = put_address(put_string(at, "\":"), value);
+		before = ",\"";
+	}
+	return put_string(at, "}");
+}
+
 static const char *type_name(u16 type)
 {
 	switch (type) {
@@ -201,6 +239,10 @@ void view_json(struct source *source, struct view_options *options, struct write
 	while (!out->error &&
 	       (event = selection_next(&options->selection, source, options->frames))) {
 		writer_end(out, put_event(&view, writer_begin(out), event));
+		if (event->type == KFT_REC_MARKER)
+			writer_end(out, put_marker(writer_begin(out), event));
+		if (event->regs)
+			writer_end(out, put_registers(writer_begin(out), event));
 		if (view.lines && event->caller)
 			write_call_site(&view, event);
 		if (event->frames)
