@@ -4,6 +4,7 @@
 const struct command *const commands[] = {
 	&record_command,
 	&report_command,
+	&errors_command,
 	&start_command,
 	&stop_command,
 	&dump_command,

@@ -18,6 +18,7 @@ struct command {
 	int (*run)(int argc, char **argv, struct writer *out);
 };
 
+extern const struct command errors_command;
 extern const struct command start_command, stop_command, reset_command, dump_command,
 			    record_command, report_command, list_command, doctor_command,
 			    mark_command, why_command, help_command;

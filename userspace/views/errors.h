@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The chains of calls down to where errors began, each once, with a count. */
+#ifndef VIEWS_ERRORS_H
+#define VIEWS_ERRORS_H
+
+#include "base/writer.h"
+#include "calls/conventions.h"
+
+struct errors_options {
+	struct conventions conventions;
+	bool all;		/* show handled errors even if there are others */
+	bool json;
+};
+
+/* Returns -1 if the source has no returns to judge. */
+int view_errors(struct source *source, struct errors_options *options, struct writer *out);
+
+#endif /* VIEWS_ERRORS_H */
