@@ -3,10 +3,10 @@
 
 O ?= .
 CFLAGS ?= -O2 -g
-LIBS := -ldw -lelf -lbpf -lzstd -pthread
+LIBS := -ldw -lelf -lbpf -lzstd -ledit -pthread
 
 # Lowest first. A layer includes headers only of itself and of those before it.
-LAYERS := base symbols types trace file calls control views commands
+LAYERS := base symbols types trace file calls control views monitor commands
 
 SHARED := $(addprefix kmod/, \
 	condition.c decode.c escape.c join.c layout.c pattern.c refusal.c settings.c)

@@ -10,6 +10,7 @@ const struct command *const commands[] = {
 	&dump_command,
 	&mark_command,
 	&reset_command,
+	&monitor_command,
 	&list_command,
 	&why_command,
 	&doctor_command,

@@ -21,7 +21,7 @@ struct command {
 extern const struct command errors_command;
 extern const struct command start_command, stop_command, reset_command, dump_command,
 			    record_command, report_command, list_command, doctor_command,
-			    mark_command, why_command, help_command;
+			    mark_command, why_command, monitor_command, help_command;
 
 /* In the order of the help; ends with NULL. */
 extern const struct command *const commands[];

@@ -76,10 +76,10 @@ int control_open(const char *name, int flags)
 	return fd;
 }
 
-int control_write(const char *name, const char *text, bool staged)
+static int write_file(const char *name, int flags, const char *text, bool staged)
 {
 	char *log_before = control_read("error_log"), *log_after, *reason = NULL;
-	int fd = log_before ? control_open(name, O_WRONLY | O_TRUNC) : -1, err;
+	int fd = log_before ? control_open(name, O_WRONLY | flags) : -1, err;
 
 	if (fd < 0) {
 		free(log_before);
@@ -101,4 +101,14 @@ int control_write(const char *name, const char *text, bool staged)
 	free(log_after);
 	free(log_before);
 	return err ? -1 : 0;
+}
+
+int control_write(const char *name, const char *text, bool staged)
+{
+	return write_file(name, O_TRUNC, text, staged);
+}
+
+int control_append(const char *name, const char *text)
+{
+	return write_file(name, O_APPEND, text, true);
 }

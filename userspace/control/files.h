@@ -26,4 +26,7 @@ int control_open(const char *name, int flags);
  */
 int control_write(const char *name, const char *text, bool staged);
 
+/* Adds lines to a list. */
+int control_append(const char *name, const char *text);
+
 #endif /* CONTROL_FILES_H */

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The commands that take an address: x and sym. */
+#include "base/message.h"
+#include "base/number.h"
+#include "monitor/kernel.h"
+#include "monitor/monitor.h"
+
+#define ROW		16
+#define BYTES_DEFAULT	64
+#define BYTES_MAX	4096
+
+/* With 0x, or all 16 digits as the kernel prints them. */
+static bool parse_address(const char *text, u64 *address)
+{
+	if (!strncmp(text, "0x", 2))
+		return parse_number(text + 2, 16, address);
+	return strlen(text) == 16 && parse_number(text, 16, address);
+}
+
+/* @text is NAME or MODULE::NAME. */
+static int find_global(char *text, struct global *global)
+{
+	char *colons = strstr(text, "::");
+	const char *name = colons ? colons + 2 : text;
+	int count;
+
+	if (colons)
+		*colons = '\0';
+	count = kernel_find_name(name, colons ? text : NULL, global);
+	if (!count)
+		complain("'%s' is neither a symbol nor an address that begins with 0x", shown(name));
+	return count > 0 ? 0 : -1;
+}
+
+static void show_row(struct writer *out, u64 address, const u8 *bytes, size_t size)
+{
+	size_t i;
+
+	writer_printf(out, "0x%016llx:", address);
+	for (i = 0; i < size; i++)
+		writer_printf(out, " %02x", bytes[i]);
+	writer_printf(out, "%*s", (int)(3 * (ROW - size) + 2), "");
+	for (i = 0; i < size; i++)
+		writer_printf(out, "%c", bytes[i] >= ' ' && bytes[i] <= '~' ? bytes[i] : '.');
+	writer_printf(out, "\n");
+}
+
+int monitor_x(struct monitor *monitor, char *text)
+{
+	char *place = take_word(&text);
+	u64 size = BYTES_DEFAULT;
+	struct global global;
+	u8 bytes[BYTES_MAX];
+	ssize_t got, at;
+
+	if (*text && (!parse_number(text, 10, &size) || !size || size > BYTES_MAX))
+		return complain("x: '%s' is no number of bytes from 1 to %d", shown(text), BYTES_MAX);
+	if (!parse_address(place, &global.address) && find_global(place, &global))
+		return -1;
+	got = kernel_read_some(global.address, bytes, size);
+	if (got < 0)
+		return -1;
+	for (at = 0; at < got; at += ROW)
+		show_row(monitor->out, global.address + (u64)at, bytes + at,
+			 got - at < ROW ? (size_t)(got - at) : ROW);
+	writer_flush(monitor->out);
+	return (u64)got == size ? 0 : kernel_unreadable(global.address + (u64)got);
+}
+
+int monitor_sym(struct monitor *monitor, char *text)
+{
+	struct global global;
+	u64 address;
+
+	if (parse_address(text, &address)) {
+		if (kernel_find_address(address, &global))
+			return -1;
+	} else {
+		if (find_global(text, &global))
+			return -1;
+		address = global.address;
+	}
+	writer_printf(monitor->out, "0x%016llx %s", address, printable(global.name));
+	if (address != global.address)
+		writer_printf(monitor->out, "+0x%llx", address - global.address);
+	writer_printf(monitor->out, " [%s]\n", printable(global.image));
+	return 0;
+}

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "control/files.h"
+#include "monitor/kernel.h"
+
+#define KERNEL_BIT	(1ULL << 63)
+
+/* A line of /proc/kallsyms. */
+struct listed {
+	u64 address;
+	const char *name, *image;
+};
+
+static char *read_kallsyms(void)
+{
+	char *text;
+	int err = file_read("/proc/kallsyms", &text);
+
+	if (err)
+		complain("cannot read /proc/kallsyms: %s", strerror(-err));
+	return err ? NULL : text;
+}
+
+static bool next_listed(char **text, struct listed *symbol)
+{
+	char *line = strsep(text, "\n"), *rest;
+
+	if (!line)
+		return false;
+	symbol->address = strtoull(line, &rest, 16);
+	if (strlen(rest) <= strlen(" T "))
+		return false;
+	rest += strlen(" T ");
+	symbol->name = strsep(&rest, "\t");
+	symbol->image = rest && *rest++ == '[' ? strsep(&rest, "]") : KFT_KERNEL_NAME;
+	return true;
+}
+
+static void keep(struct global *found, const struct listed *symbol)
+{
+	found->address = symbol->address;
+	snprintf(found->name, sizeof(found->name), "%s", symbol->name);
+	snprintf(found->image, sizeof(found->image), "%s", symbol->image);
+}
+
+int kernel_find_name(const char *name, const char *image, struct global *found)
+{
+	char *text = read_kallsyms(), *rest = text;
+	struct listed symbol;
+	int count = 0;
+
+	if (!text)
+		return -1;
+	while (next_listed(&rest, &symbol)) {
+		if (strcmp(symbol.name, name) || (image && !kft_module_matches(image, symbol.image)))
+			continue;
+		keep(found, &symbol);
+		count++;
+	}
+	free(text);
+	if (count > 1)
+		return complain("%d symbols are named '%s'" MORE
+				"give the address, or the module, as in %s::%s", count, found->name,
+				found->image, found->name);
+	if (count && !(found->address & KERNEL_BIT))
+		return complain("'%s' has no address: it is per CPU, or kptr_restrict hides it",
+				found->name);
+	return count;
+}
+
+/* The list has no sizes, so a symbol is taken to end where the next of its image begins. */
+int kernel_find_address(u64 address, struct global *found)
+{
+	struct listed symbol, below = { 0, "", "" }, above = { ~0ULL, "", "" };
+	char *text = read_kallsyms(), *rest = text;
+	bool inside;
+
+	if (!text)
+		return -1;
+	while (next_listed(&rest, &symbol)) {
+		if (symbol.address <= address && symbol.address > below.address)
+			below = symbol;
+		else if (symbol.address > address && symbol.address < above.address)
+			above = symbol;
+	}
+	inside = (below.address & KERNEL_BIT) &&
+		 (below.address == address || !strcmp(below.image, above.image));
+	keep(found, &below);
+	free(text);
+	return inside ? 0 : complain("no symbol is known to hold 0x%llx", address);
+}
+
+ssize_t kernel_read_some(u64 address, void *to, size_t size)
+{
+	int fd = control_open("memory", O_RDONLY);
+	size_t done = 0;
+
+	if (fd < 0)
+		return -1;
+	while (done < size && (address & KERNEL_BIT)) {
+		ssize_t got = pread(fd, (u8 *)to + done, size - done, (off_t)(address & ~KERNEL_BIT));
+
+		if (got <= 0)
+			break;
+		done += (size_t)got;
+		address += (u64)got;
+	}
+	close(fd);
+	return (ssize_t)done;
+}
+
+int kernel_unreadable(u64 address)
+{
+	return complain("cannot read memory at 0x%llx: %s", address,
+			address & KERNEL_BIT ? "nothing readable is mapped there" :
+					       "it is no kernel address");
+}
+
+int kernel_read(u64 address, void *to, size_t size)
+{
+	ssize_t got = kernel_read_some(address, to, size);
+
+	if (got < 0)
+		return -1;
+	return (size_t)got == size ? 0 : kernel_unreadable(address + (u64)got);
+}

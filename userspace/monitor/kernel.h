@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The running kernel's memory and symbols, data included. */
+#ifndef MONITOR_KERNEL_H
+#define MONITOR_KERNEL_H
+
+#include "kmod/pattern.h"
+
+struct global {
+	u64 address;
+	char name[KFT_NAME_MAX];
+	char image[64];		/* a module, or KFT_KERNEL_NAME */
+};
+
+/*
+ * Looks in @image, or with NULL everywhere. Returns 1, 0 if there is no such
+ * symbol, or -1, as when there are several.
+ */
+int kernel_find_name(const char *name, const char *image, struct global *found);
+
+/* The symbol that @address lies in. */
+int kernel_find_address(u64 address, struct global *found);
+
+/* Returns how many bytes from the start were readable, or -1. */
+ssize_t kernel_read_some(u64 address, void *to, size_t size);
+
+/* Says that @address is unreadable, and returns -1. */
+int kernel_unreadable(u64 address);
+
+int kernel_read(u64 address, void *to, size_t size);
+
+#endif /* MONITOR_KERNEL_H */

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The monitor's state and its commands. */
+#ifndef MONITOR_MONITOR_H
+#define MONITOR_MONITOR_H
+
+#include <stdatomic.h>
+
+#include "base/writer.h"
+#include "control/wishes.h"
+#include "trace/event.h"
+#include "trace/source.h"
+
+#define BLANKS	" \t"
+
+/* What the trigger that froze the ring stored. */
+struct scene {
+	char *frozen;		/* the text of that file, which tells one freeze from the next */
+	struct source *source;
+	struct kept_event trigger;
+};
+
+/* Starts zeroed but for the first four fields. */
+struct monitor {
+	struct writer *out;
+	const struct wishes *wishes;
+	struct catalog *catalog;
+	char *const *argv;	/* the program's, from the verb on */
+	struct scene scene;
+	bool done;
+};
+
+struct action {
+	const char *name;
+	const char *synopsis;	/* of its operands; those in brackets may be left out */
+	const char *summary;
+	/* @text is the rest of the line, trimmed. Returns 0 or -1. */
+	int (*run)(struct monitor *monitor, char *text);
+	bool changes;		/* the settings, which a running recorder owns */
+};
+
+/* Ends with one that has no name. */
+extern const struct action actions[];
+
+/* Set by Ctrl-C on a terminal. */
+extern atomic_bool monitor_interrupted;
+
+/* Reads commands from standard input. Returns -1 if that is a script, and one of them failed. */
+int monitor_run(struct monitor *monitor);
+
+int monitor_execute(struct monitor *monitor, char *line);
+
+/* Cuts the first word off *@text. It is empty if there is none. */
+char *take_word(char **text);
+
+/* The trigger of the present freeze, with its frames' entries. */
+const struct kft_event *scene_trigger(struct monitor *monitor);
+void scene_forget(struct scene *scene);
+
+/* 1, 0 or -1. */
+int ring_is_frozen(void);
+
+/* steer.c */
+int monitor_trace(struct monitor *monitor, char *text);
+int monitor_break(struct monitor *monitor, char *text);
+int monitor_watch(struct monitor *monitor, char *text);
+int monitor_delete(struct monitor *monitor, char *text);
+int monitor_info(struct monitor *monitor, char *text);
+int monitor_wait(struct monitor *monitor, char *text);
+int monitor_continue(struct monitor *monitor, char *text);
+
+/* scene.c */
+int monitor_bt(struct monitor *monitor, char *text);
+int monitor_regs(struct monitor *monitor, char *text);
+int monitor_log(struct monitor *monitor, char *text);
+int monitor_save(struct monitor *monitor, char *text);
+
+/* examine.c */
+int monitor_x(struct monitor *monitor, char *text);
+int monitor_sym(struct monitor *monitor, char *text);
+
+/* print.c */
+int monitor_print(struct monitor *monitor, char *text);
+
+#endif /* MONITOR_MONITOR_H */

@@ -1,0 +1,305 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * print: an expression has at most one variable, its root. That is looked up
+ * first and handed to the parser as a parameter without a place. The operand
+ * that comes back is a chain of fetches, whose empty innermost base is the root.
+ */
+#include "base/memory.h"
+#include "base/message.h"
+#include "calls/frames.h"
+#include "kmod/layout.h"
+#include "monitor/kernel.h"
+#include "monitor/monitor.h"
+#include "trace/reading.h"
+#include "types/expression.h"
+#include "views/typed.h"
+#include "views/values.h"
+
+#define OBJECT_MAX	(64 * 1024)
+
+struct root {
+	const char *at;			/* in the expression; NULL if it has no name */
+	char name[EXPRESSION_MAX + 1];
+	char owner[EXPRESSION_MAX + 1];	/* what stood before "::" */
+	struct unit *unit;
+	struct value value;		/* its type is NULL until it is found */
+	bool captured;			/* @value has the bytes; else they are at @address */
+	u64 address;
+};
+
+/* The root is the last name that is no member's. Its owner is blanked out of @text. */
+static void name_root(char *text, struct root *root)
+{
+	struct parser parser = { .at = text };
+
+	while (parser_take(&parser, "") && *parser.at) {
+		bool member = parser_take(&parser, ".") || parser_take(&parser, "->");
+		size_t size = parser_name(&parser);
+		const char *at = parser.at;
+
+		parser.at += size;
+		if (size && !member && !strncmp(parser.at, "::", 2)) {
+			snprintf(root->owner, sizeof(root->owner), "%.*s", (int)size, at);
+			memset(text + (at - text), ' ', size + 2);
+		} else if (size && !member) {
+			snprintf(root->name, sizeof(root->name), "%.*s", (int)size, at);
+			root->at = at;
+		} else if (isdigit((u8)*at)) {
+			while (isalnum((u8)*parser.at))
+				parser.at++;
+		} else if (!size && *at) {
+			parser.at++;
+		}
+	}
+}
+
+static bool find_argument(struct source *source, const struct kft_event *entry, struct root *root)
+{
+	struct reading reading;
+	unsigned int i;
+
+	reading_start(&reading, source, entry);
+	for (i = 0; i < reading.binding->nr_slots; i++) {
+		const struct bound_slot *slot = &reading.binding->slots[i];
+
+		if (!strcmp(slot->name, root->name)) {
+			reading_slot(&reading, slot, &root->value);
+			root->captured = true;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Leaves as the unit that of the argument's function, or else of the innermost traced one. */
+static int search_frames(struct monitor *monitor, struct root *root, struct kft_event *entry)
+{
+	const struct kft_event *trigger = scene_trigger(monitor);
+	struct source *source = monitor->scene.source;
+	unsigned int level;
+
+	if (!trigger)
+		return -1;
+	for (level = 0; level <= trigger->nr_frames && !root->captured; level++) {
+		const struct symbol *function = frames_entry(trigger, level, entry) ?
+			symbols_find(source->symbols, entry->func, entry->ns) : NULL;
+
+		if (!function || (*root->owner && !kft_name_matches(root->owner, function->name)))
+			continue;
+		if (find_argument(source, entry, root) || !root->unit)
+			root->unit = catalog_unit(monitor->catalog, function->image->name,
+						  function->image->build_id);
+	}
+	return 0;
+}
+
+static int search_globals(struct monitor *monitor, struct root *root)
+{
+	struct global global;
+	int count = kernel_find_name(root->name, *root->owner ? root->owner : NULL, &global);
+
+	if (count <= 0)
+		return count;
+	root->address = global.address;
+	root->unit = catalog_unit(monitor->catalog, global.image, NULL);
+	root->value.type = root->unit ? unit_variable(root->unit, root->name) : NULL;
+	if (!root->value.type)
+		return complain("the debug info has no variable '%s' in %s" MORE
+				"give --debuginfo PATH, or try: print *(long *)0x%llx", root->name,
+				global.image, global.address);
+	return 0;
+}
+
+static int read_at(const struct root *root, const char *base, u64 offset, void *to, size_t size);
+
+static bool is_root(const char *base)
+{
+	return !*base || *base == ')';
+}
+
+/* The word that @base fetches: the root's address, "\NUMBER" or "+OFFSET(BASE)". */
+static int evaluate(const struct root *root, const char *base, u64 *word)
+{
+	char *inner;
+	u64 offset;
+
+	if (is_root(base)) {
+		*word = root->address;
+		return root->captured ? complain("a captured argument has no address") : 0;
+	}
+	if (*base == '\\') {
+		*word = strtoull(base + 1, NULL, 0);
+		return 0;
+	}
+	offset = strtoull(base, &inner, 10);
+	if (*inner != '(')
+		return complain("the monitor reads only kernel memory and named arguments");
+	return read_at(root, inner + 1, offset, word, sizeof(*word));
+}
+
+static int read_at(const struct root *root, const char *base, u64 offset, void *to, size_t size)
+{
+	u64 address = 0;
+
+	if (!is_root(base) || !root->captured)
+		return evaluate(root, base, &address) ?: kernel_read(address + offset, to, size);
+	if (value_bytes(&root->value, offset, to, size) != VALUE_KNOWN)
+		return complain("this part of '%s' was not recorded", root->name);
+	return 0;
+}
+
+static int read_bit_field(const struct root *root, const struct operand *operand, u8 *bytes)
+{
+	u8 raw[2 * sizeof(u64)];
+	struct value field = {
+		.nr_spans = 1, .spans = { { raw, 0, (operand->shift + operand->width + 7) / 8 } },
+	};
+	u64 number;
+
+	if (field.spans[0].size > sizeof(raw))
+		return complain("this bit-field is too wide");
+	if (read_at(root, operand->base, operand->offset, raw, field.spans[0].size))
+		return -1;
+	if (value_bits(&field, operand->shift, operand->width, type_plain(operand->type)->is_signed,
+		       &number) != VALUE_KNOWN)
+		return complain("this bit-field is too wide");
+	memcpy(bytes, &number, sizeof(number));
+	return 0;
+}
+
+/* @bytes has room for a word at least. */
+static int read_operand(const struct root *root, const struct operand *operand, u8 *bytes)
+{
+	u64 word = 0;
+
+	if (operand->place == OPERAND_MEMORY && operand->user)
+		return complain("the monitor reads only kernel memory, and this is a program's");
+	if (operand->place == OPERAND_MEMORY)
+		return operand->width ? read_bit_field(root, operand, bytes) :
+		       read_at(root, operand->base, operand->offset, bytes, operand->type->size);
+	if (operand->place == OPERAND_WORD && evaluate(root, operand->base, &word))
+		return -1;
+	word += operand->offset;
+	memcpy(bytes, &word, sizeof(word));
+	return 0;
+}
+
+/* After a pointer to char, the text that is there now. */
+static void print_text(struct printer *printer, const struct value *value)
+{
+	const struct type *type = type_plain(value->type);
+	char text[KFT_STRING_MAX];
+	size_t size;
+	ssize_t got;
+	u64 address;
+
+	if (type->kind != TYPE_POINTER || !type_target(type) ||
+	    !type_is_plain_char(type_target(type)) || !value_number(value, &address))
+		return;
+	got = kernel_read_some(address, text, sizeof(text));
+	if (got <= 0)
+		return;
+	size = strnlen(text, (size_t)got);
+	print_word(printer, " ");
+	print_string(printer, text, size, size == (size_t)got);
+}
+
+static void show(struct writer *out, const struct value *value)
+{
+	char *type = type_declaration(value->type, NULL);
+	struct printer printer = { 0 };
+
+	writer_printf(out, "(%s) ", printable(type));
+	printer.at = writer_begin(out);
+	printer.limit = printer.at + VALUES_MAX - PRINTER_SLACK;
+	print_value(&printer, value);
+	print_text(&printer, value);
+	writer_end(out, put_string(printer.at, "\n"));
+	free(type);
+}
+
+static int show_operand(struct writer *out, const struct root *root, const struct operand *operand)
+{
+	struct value value = { .type = operand->type, .nr_spans = 1 };
+	u64 size = operand->type->size;
+	u8 *bytes;
+	int err;
+
+	/* A struct that was passed by value may be known only in part. */
+	if (root->captured && operand->place == OPERAND_MEMORY && is_root(operand->base) &&
+	    operand->type == root->value.type && !operand->offset && !operand->width) {
+		show(out, &root->value);
+		return 0;
+	}
+	if (!size || size > OBJECT_MAX)
+		return complain("this has %s; name an element or a member",
+				size ? "more than 64 KiB" : "no size");
+	bytes = xcalloc(size + sizeof(u64), 1);
+	value.spans[0] = (struct span){ bytes, 0, (u32)size };
+	err = read_operand(root, operand, bytes);
+	if (!err)
+		show(out, &value);
+	free(bytes);
+	return err;
+}
+
+static int parse(const struct root *root, const char *text, struct operand *operand)
+{
+	const struct parameter variable = { .name = root->name, .type = root->value.type };
+	const struct prototype holder = { .parameters = &variable, .nr_parameters = !!variable.type };
+	const struct scope scope = { .unit = root->unit, .prototype = &holder };
+	struct kft_refusal refusal = { 0 };
+	struct parser parser = { &scope, text, &refusal };
+
+	if (!parser_operand(&parser, operand)) {
+		parser_take(&parser, "");
+		if (!*parser.at)
+			return 0;
+		kft_refuse(&refusal, parser.at, "expected '->', '.', '[' or the end");
+	} else if (!variable.type && root->at && refusal.at == root->at) {
+		kft_refuse(&refusal, root->at, "no global, captured argument or type is named '%s'",
+			   root->name);
+	}
+	return complain("%s" MORE "%s" MORE "%*s^", refusal.why, text,
+			refusal.at ? (int)(refusal.at - text) : 0, "");
+}
+
+/* If it is the last word of a cast, as in "(struct file *)0x...", the name is no variable's. */
+static bool names_variable(const struct root *root)
+{
+	struct parser parser = { .at = root->at };
+
+	if (!root->at)
+		return false;
+	parser.at += strlen(root->name);
+	if (parser_take(&parser, "*"))
+		return false;
+	return !parser_take(&parser, ")") || !parser_take(&parser, "") || !isdigit((u8)*parser.at);
+}
+
+int monitor_print(struct monitor *monitor, char *text)
+{
+	int frozen = ring_is_frozen();
+	struct root root = { 0 };
+	struct kft_event entry;
+	struct operand operand;
+	bool variable;
+
+	if (strlen(text) > EXPRESSION_MAX)
+		return complain("an expression has at most %d characters", EXPRESSION_MAX);
+	name_root(printable(text), &root);
+	variable = names_variable(&root);
+	if (frozen < 0 || (frozen && search_frames(monitor, &root, &entry)))
+		return -1;
+	if (!variable) {
+		root.captured = false;
+		root.value.type = NULL;
+	} else if (root.captured && !root.value.type) {
+		return complain("the debug info does not say what '%s' was", root.name);
+	} else if (!root.captured && search_globals(monitor, &root)) {
+		return -1;
+	}
+	if (!root.unit && !variable)
+		root.unit = catalog_unit(monitor->catalog, KFT_KERNEL_NAME, NULL);
+	return parse(&root, text, &operand) ?: show_operand(monitor->out, &root, &operand);
+}

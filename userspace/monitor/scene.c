@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The commands that show what the ring holds. */
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/number.h"
+#include "control/files.h"
+#include "control/snapshot.h"
+#include "kmod/arch/registers.h"
+#include "monitor/monitor.h"
+#include "views/text.h"
+
+#define LOG_DEFAULT	20
+#define LOG_MAX		100000
+
+int ring_is_frozen(void)
+{
+	char *text = control_read("frozen");
+	int frozen = text ? !!*text : -1;
+
+	free(text);
+	return frozen;
+}
+
+void scene_forget(struct scene *scene)
+{
+	if (scene->source)
+		source_close(scene->source);
+	event_forget(&scene->trigger);
+	free(scene->frozen);
+	*scene = (struct scene){ 0 };
+}
+
+/* The ring can hold the triggers of earlier freezes too. */
+static bool caused_freeze(const struct kft_event *event, const char *frozen)
+{
+	char time[64];
+
+	if (event->type != KFT_REC_TRIGGER)
+		return false;
+	sprintf(time, " %llu.%06llu: ", event->ns / NS_PER_SECOND, event->ns % NS_PER_SECOND / 1000);
+	return strstr(frozen, time);
+}
+
+static int find_trigger(struct scene *scene, struct catalog *catalog)
+{
+	const struct kft_event *event;
+	struct frames *frames;
+
+	if (!*scene->frozen)
+		return complain("no trigger has fired; set one with 'break' or 'watch', then 'wait'");
+	scene->source = snapshot_open(catalog);
+	if (!scene->source)
+		return -1;
+	frames = frames_new(scene->source);
+	while ((event = frames_next(frames, scene->source))) {
+		if (caused_freeze(event, scene->frozen))
+			event_keep(&scene->trigger, event);
+	}
+	frames_free(frames);
+	if (!scene->trigger.event.type)
+		return complain("the trigger's event is not in the ring" MORE
+				"the module's file 'frozen' still has its stack and registers");
+	return scene->source->incomplete ? -1 : 0;
+}
+
+const struct kft_event *scene_trigger(struct monitor *monitor)
+{
+	struct scene *scene = &monitor->scene;
+	char *frozen = control_read("frozen");
+
+	if (!frozen)
+		return NULL;
+	if (scene->frozen && !strcmp(scene->frozen, frozen)) {
+		free(frozen);
+		return &scene->trigger.event;
+	}
+	scene_forget(scene);
+	scene->frozen = frozen;
+	if (!find_trigger(scene, monitor->catalog))
+		return &scene->trigger.event;
+	scene_forget(scene);
+	return NULL;
+}
+
+int monitor_bt(struct monitor *monitor, char *text)
+{
+	const struct kft_event *trigger = scene_trigger(monitor);
+	struct view_options options = { 0 };
+	struct text_view view = { .source = monitor->scene.source, .options = &options };
+
+	if (!trigger)
+		return -1;
+	text_write_stack(&view, monitor->out, trigger);
+	return 0;
+}
+
+int monitor_regs(struct monitor *monitor, char *text)
+{
+#ifdef __aarch64__
+	static const char *const names[] = KFT_ARM64_PTRACE_NAMES;
+#else
+	static const char *const names[] = KFT_X86_64_PTRACE_NAMES;
+#endif
+	const struct kft_event *trigger = scene_trigger(monitor);
+	unsigned int i;
+
+	if (!trigger)
+		return -1;
+	if (!trigger->regs_known)
+		return complain("this trigger was given no registers");
+	for (i = 0; i < trigger->nr_regs && i < ARRAY_SIZE(names); i++) {
+		if (trigger->regs_known >> i & 1)
+			writer_printf(monitor->out, "%-8s0x%016llx\n", names[i],
+				      kft_word64(trigger->regs, i));
+	}
+	return 0;
+}
+
+static void show_last(struct source *source, size_t wanted, struct writer *out)
+{
+	struct kept_event *last = xcalloc(wanted, sizeof(*last));
+	struct view_options options = { 0 };
+	struct text_view view = { .source = source, .options = &options, .out = out };
+	const struct kft_event *event;
+	size_t count = 0, i;
+
+	while ((event = source_next(source)))
+		event_keep(&last[count++ % wanted], event);
+	for (i = count > wanted ? count - wanted : 0; i < count; i++) {
+		struct kept_event *kept = &last[i % wanted];
+
+		kept->event.frames = NULL;
+		text_write_event(&view, out, &kept->event, 1);
+		event_forget(kept);
+	}
+	free(last);
+}
+
+int monitor_log(struct monitor *monitor, char *text)
+{
+	u64 wanted = LOG_DEFAULT;
+	struct source *source;
+
+	if (*text && (!parse_number(text, 10, &wanted) || !wanted || wanted > LOG_MAX))
+		return complain("log '%s': expected a number of events, from 1 to %d", shown(text),
+				LOG_MAX);
+	source = snapshot_open(monitor->catalog);
+	if (!source)
+		return -1;
+	show_last(source, wanted, monitor->out);
+	return source_close(source);
+}
+
+int monitor_save(struct monitor *monitor, char *text)
+{
+	return snapshot_save(text, monitor->argv, monitor->catalog);
+}

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The commands that say what to record, and when to freeze and resume. */
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/number.h"
+#include "control/compiler.h"
+#include "control/files.h"
+#include "control/triggers.h"
+#include "monitor/monitor.h"
+#include "symbols/patterns.h"
+
+/* The next line that is no comment, or NULL. */
+static char *next_line(char **text)
+{
+	char *line;
+
+	do {
+		line = strsep(text, "\n");
+	} while (line && (!*line || *line == '#'));
+	return line;
+}
+
+static int show_functions(struct monitor *monitor)
+{
+	char *functions = control_read("functions"), *rest = functions;
+	size_t count = 0;
+
+	if (!functions)
+		return -1;
+	while (next_line(&rest))
+		count++;
+	writer_printf(monitor->out, "tracing %zu function%s\n", count, count == 1 ? "" : "s");
+	free(functions);
+	return 0;
+}
+
+static int show_triggers(struct monitor *monitor)
+{
+	char *triggers = control_read("triggers"), *rest = triggers;
+	unsigned int count = 0;
+	char *line;
+
+	if (!triggers)
+		return -1;
+	while ((line = next_line(&rest)))
+		writer_printf(monitor->out, "trigger %u: %s\n", ++count, printable(line));
+	if (!count)
+		writer_printf(monitor->out, "no triggers\n");
+	free(triggers);
+	return 0;
+}
+
+static int show_state(struct monitor *monitor)
+{
+	char *frozen = control_read("frozen"), *on = frozen ? control_read("tracing_on") : NULL;
+	int err = on ? 0 : -1;
+
+	if (on && *frozen) {
+		const char *line = frozen + strspn(frozen, " ");
+
+		writer_printf(monitor->out, "frozen: %.*s\n", (int)strcspn(line, "\n"), line);
+	} else if (on) {
+		writer_printf(monitor->out, "%s\n", *on == '1' ? "running" : "stopped");
+	}
+	free(on);
+	free(frozen);
+	return err;
+}
+
+int monitor_info(struct monitor *monitor, char *text)
+{
+	return show_state(monitor) ?: show_functions(monitor) ?: show_triggers(monitor);
+}
+
+int monitor_trace(struct monitor *monitor, char *text)
+{
+	struct pattern_list list = { 0 };
+	struct settings wanted = { 0 };
+	int err = patterns_add(&list, text) ?: settings_save(&wanted);
+
+	/* Only the new functions are compiled, so that the others keep their rules. */
+	settings_set(&wanted, SETTING_ROOTS, "");
+	settings_set(&wanted, SETTING_FILTER, "");
+	settings_add_line(&wanted, SETTING_FILTER, "%s", text);
+	err = err ?: compiler_run(&wanted, monitor->wishes, monitor->catalog) ?:
+	      control_append("filter", wanted.text[SETTING_FILTER]);
+	settings_free(&wanted);
+	free(list.patterns);
+	return err ?: show_functions(monitor);
+}
+
+static int arm(struct monitor *monitor, const char *kind, const char *text)
+{
+	char *spec = xasprintf("%s%s", kind, text);
+	char *lines = trigger_compile(monitor->catalog, spec);
+	int err = lines ? control_append("triggers", lines) : -1;
+
+	free(lines);
+	free(spec);
+	return err ?: show_triggers(monitor);
+}
+
+static bool is_trigger(const char *text)
+{
+	static const char *const kinds[] = {
+		"call", "slow", "error", "warn", "oops", "panic", "watch", "marker",
+	};
+	size_t size = strcspn(text, BLANKS ":"), i;
+
+	for (i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (strlen(kinds[i]) == size && !strncmp(text, kinds[i], size))
+			return true;
+	}
+	return false;
+}
+
+int monitor_break(struct monitor *monitor, char *text)
+{
+	return arm(monitor, is_trigger(text) ? "" : "call:", text);
+}
+
+int monitor_watch(struct monitor *monitor, char *text)
+{
+	return arm(monitor, "watch:", text);
+}
+
+static int delete_one(const char *text)
+{
+	char *triggers = control_read("triggers"), *rest = triggers, *removal;
+	const char *line = NULL;
+	u64 number;
+	int err;
+
+	if (!triggers)
+		return -1;
+	if (parse_number(text, 10, &number)) {
+		while (number-- && (line = next_line(&rest)))
+			;
+	}
+	if (line) {
+		removal = xasprintf("!%s\n", line);
+		err = control_append("triggers", removal);
+		free(removal);
+	} else {
+		err = complain("there is no trigger '%s'; 'info' numbers them", shown(text));
+	}
+	free(triggers);
+	return err;
+}
+
+int monitor_delete(struct monitor *monitor, char *text)
+{
+	return (*text ? delete_one(text) : control_write("triggers", "", true)) ?:
+	       show_triggers(monitor);
+}
+
+static int await_freeze(int fd, u64 limit_ns)
+{
+	struct pollfd file = { .fd = fd, .events = POLLIN };
+	u64 start = clock_ns(CLOCK_MONOTONIC);
+	int frozen;
+
+	while (!(frozen = ring_is_frozen())) {
+		u64 spent = clock_ns(CLOCK_MONOTONIC) - start, left_ms;
+
+		if (monitor_interrupted)
+			return complain("interrupted; no trigger has fired");
+		if (spent >= limit_ns)
+			return complain("no trigger fired within the time limit");
+		/* A Ctrl-C that comes just before poll() is seen within a second. */
+		left_ms = (limit_ns - spent) / 1000000 + 1;
+		if (poll(&file, 1, left_ms < 1000 ? (int)left_ms : 1000) < 0 && errno != EINTR)
+			return complain("cannot wait for a trigger: %s", strerror(errno));
+	}
+	return frozen < 0 ? -1 : 0;
+}
+
+static int require_trigger(void)
+{
+	char *triggers = control_read("triggers");
+	int err = triggers ? 0 : -1;
+
+	if (triggers && !*triggers && !ring_is_frozen())
+		err = complain("there is no trigger to wait for; set one with 'break' or 'watch'");
+	free(triggers);
+	return err;
+}
+
+int monitor_wait(struct monitor *monitor, char *text)
+{
+	u64 limit_ns = FOR_EVER, seconds;
+	int fd, err;
+
+	if (parse_number(text, 10, &seconds) && seconds < FOR_EVER / NS_PER_SECOND)
+		limit_ns = seconds * NS_PER_SECOND;
+	else if (*text && !parse_duration(text, &limit_ns))
+		return complain("wait '%s': expected a time, such as 30 or 500ms", shown(text));
+	fd = require_trigger() ?: control_open("frozen", O_RDONLY);
+	if (fd < 0)
+		return -1;
+	err = await_freeze(fd, limit_ns);
+	close(fd);
+	return err ?: show_state(monitor);
+}
+
+int monitor_continue(struct monitor *monitor, char *text)
+{
+	return control_write("tracing_on", "1\n", false);
+}
