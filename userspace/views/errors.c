@@ -15,6 +15,7 @@ struct group {
 	struct bytes key;	/* the outcome, and each function with its error */
 	struct bytes text;	/* of its first chain; all that follows the count */
 	enum outcome outcome;
+	bool guessed;		/* its origin has no type */
 	size_t order;
 	u64 count;
 };
@@ -184,6 +185,7 @@ static void found(struct blame *blame, enum outcome outcome, const struct call *
 	}
 	if (!(*known)->count++) {
 		group->outcome = outcome;
+		group->guessed = steps[count - 1].link->result.guessed;
 		group->order = errors->nr_groups;
 		errors->groups = grow(errors->groups, errors->nr_groups, sizeof(group));
 		errors->groups[errors->nr_groups++] = group;
@@ -210,26 +212,28 @@ static int by_weight(const void *a, const void *b)
 /* Returns how many errors it left out. */
 static u64 print_groups(struct errors *errors, struct writer *out)
 {
-	bool all = errors->options->all;
+	bool only_handled, first = true;
 	u64 hidden = 0;
 	size_t i;
 
 	if (!errors->nr_groups)
 		return 0;
 	qsort(errors->groups, errors->nr_groups, sizeof(*errors->groups), by_weight);
-	all |= errors->groups[0]->outcome == OUTCOME_HANDLED;
+	only_handled = errors->groups[0]->outcome == OUTCOME_HANDLED;
 	for (i = 0; i < errors->nr_groups; i++) {
 		const struct group *group = errors->groups[i];
 		unsigned long long count = group->count;
 
-		if (group->outcome == OUTCOME_HANDLED && !all) {
+		if (group->outcome == OUTCOME_HANDLED && !errors->options->all &&
+		    (!only_handled || group->guessed)) {
 			hidden += count;
 			continue;
 		}
 		if (errors->options->json)
 			writer_printf(out, "{\"count\":%llu", count);
 		else
-			writer_printf(out, "%s%llu x ", i ? "\n" : "", count);
+			writer_printf(out, "%s%llu x ", first ? "" : "\n", count);
+		first = false;
 		writer_bytes(out, (const char *)group->text.data, group->text.size);
 	}
 	writer_flush(out);
