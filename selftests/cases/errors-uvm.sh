@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# An external range over a managed one is traced to the range tree, though the ioctl returns 0.
+# kernels: 6.1
+# drivers: uvm
+# timeout: 300
+. "$(dirname "$0")/../harness/lib.sh"
+
+codes=/drivers/uvm/common/inc/nvstatuscodes.h
+
+load_uvm
+load_kftrace
+kftrace record --graph --debuginfo "$MODULES/nvidia-uvm.ko" \
+	-l 'uvm_ioctl* uvm_unlocked_ioctl* *create_external*:mod:nvidia_uvm uvm_range_tree_*' \
+	-- uvm-touch overlap
+install -m 644 trace.kft "$OUT/uvm-overlap.kft"
+kftrace errors --codes $codes
+kftrace errors --codes $codes --json >json
+assert_eq "$(jq -c '[.origin, .error, .outcome, .count, .chain[0].retval]' json)" \
+	'["uvm_range_tree_add","NV_ERR_UVM_ADDRESS_IN_USE","unreported",1,0]'
+assert_match "$(jq -r '[.chain[].func] | join(" ")' json)" \
+	'^uvm_unlocked_ioctl.* uvm_api_create_external_range .*uvm_range_tree_add$'
+assert_eq "$(jq -c '.chain[-1].args | keys_unsorted' json)" '["tree","node"]'
