@@ -135,7 +135,7 @@ static void tell_losses(const struct recording *recording, const struct settings
 		{ "lost_nested", "events lost (interrupts nested inside the tracer)" },
 		{ "lost_missed", "events lost (passed over by the kernel's return hook); try --max-graph-depth, or fewer functions" },
 		{ "lost_scope", "events lost (too many tasks in traced calls); try -F, -P or --comm" },
-		{ "overwritten", "events overwritten: options/overwrite was switched on meanwhile" },
+		{ "overwritten", "events overwritten by newer ones; a larger -b keeps more" },
 		{ "stacks_shed", "stacks left out to keep interrupts on time" },
 		{ "returns_missed", "returns missed; those calls have no duration" },
 	};
