@@ -13,6 +13,9 @@
 #define LOG_DEFAULT	20
 #define LOG_MAX		100000
 
+/* Times in the ring are worked out from ticks, and can be a little early. */
+#define CLOCK_SLACK_NS	1000000
+
 int ring_is_frozen(void)
 {
 	char *text = control_read("frozen");
@@ -31,19 +34,27 @@ void scene_forget(struct scene *scene)
 	*scene = (struct scene){ 0 };
 }
 
-/* The ring can hold the triggers of earlier freezes too. */
-static bool caused_freeze(const struct kft_event *event, const char *frozen)
+/*
+ * The ring can hold the triggers of earlier freezes, even after this one's is
+ * overwritten. The time in @frozen is read just before the event's own.
+ */
+static u64 earliest_trigger_ns(const char *frozen)
 {
-	char time[64];
+	const char *time = strstr(frozen + strnlen(frozen, KFT_COMM_LEN), ": trigger: ");
+	char *fraction;
+	u64 ns;
 
-	if (event->type != KFT_REC_TRIGGER)
-		return false;
-	sprintf(time, " %llu.%06llu: ", event->ns / NS_PER_SECOND, event->ns % NS_PER_SECOND / 1000);
-	return strstr(frozen, time);
+	if (!time)
+		return FOR_EVER;
+	while (time > frozen && time[-1] != ' ')
+		time--;
+	ns = strtoull(time, &fraction, 10) * NS_PER_SECOND;
+	return ns + strtoull(fraction + 1, NULL, 10) * 1000 - CLOCK_SLACK_NS;
 }
 
 static int find_trigger(struct scene *scene, struct catalog *catalog)
 {
+	u64 earliest_ns = earliest_trigger_ns(scene->frozen);
 	const struct kft_event *event;
 	struct frames *frames;
 
@@ -54,7 +65,7 @@ static int find_trigger(struct scene *scene, struct catalog *catalog)
 		return -1;
 	frames = frames_new(scene->source);
 	while ((event = frames_next(frames, scene->source))) {
-		if (caused_freeze(event, scene->frozen))
+		if (event->type == KFT_REC_TRIGGER && event->ns >= earliest_ns)
 			event_keep(&scene->trigger, event);
 	}
 	frames_free(frames);
