@@ -8,13 +8,17 @@
 
 /* The kernel's notifiers for these come only after its printing. */
 static struct report_hook {
-	const char *name;
+	const char *name, *older_name;
 	enum kft_trigger_kind kind;
 	unsigned long func, ip;
 } alarms[] = {
-	{ "__warn", KFT_ON_WARN }, { "oops_enter", KFT_ON_OOPS },
-	{ KFT_PANIC_FUNCTION, KFT_ON_PANIC },
+	{ "__warn", NULL, KFT_ON_WARN },
+	{ "oops_enter", NULL, KFT_ON_OOPS },
+	{ "vpanic", "panic", KFT_ON_PANIC },
+	{ "oops_exit", NULL, KFT_ON_CALL },	/* not a trigger: where our report follows */
 };
+
+#define OOPS_EXIT	(ARRAY_SIZE(alarms) - 1)
 
 /* Cuts the stack down to the code that raised the exception, if one led here. */
 static void find_culprit(struct kft_cpu *cpu, struct kft_scene *scene, struct kft_stack *stack)
@@ -33,6 +37,7 @@ static void raise_alarm(struct kft_writer *writer, const struct report_hook *ala
 	const struct kft_triggers *set = rcu_dereference_raw(kft_armed);
 	struct kft_stack *stack = &kft_scratch(writer)->stack;
 	bool recording = !(kft_detours() & KFT_NOT_RECORDING);
+	bool counting = kft_detours() & BIT(KFT_DETOUR_AFTER);
 	struct kft_scene scene;
 	unsigned int i;
 
@@ -50,6 +55,9 @@ static void raise_alarm(struct kft_writer *writer, const struct report_hook *ala
 	for (i = 0; recording && i < set->count; i++)
 		if (set->all[i]->kind == alarm->kind && kft_trigger_hit(set->all[i]))
 			kft_fire(writer, set->all[i], &scene, "");
+	/* An earlier trigger's after= must not be spent on the kernel's printing. */
+	if (counting)
+		kft_freeze_now();
 }
 
 static void on_alarm(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
@@ -60,7 +68,9 @@ static void on_alarm(unsigned long ip, unsigned long caller, struct ftrace_ops *
 	struct kft_writer writer;
 
 	preempt_disable_notrace();
-	if (!(kft_detours() & BIT(KFT_DETOUR_RESIZE)) && kft_enter(&writer)) {
+	if (ip == alarms[OOPS_EXIT].ip) {
+		kft_crash_print();
+	} else if (!(kft_detours() & BIT(KFT_DETOUR_RESIZE)) && kft_enter(&writer)) {
 		if (kft_is_trampoline(caller))
 			call.caller = kft_unwind_caller(writer.cpu, &call, &kft_scratch(&writer)->stack);
 		for (alarm = alarms; alarm < alarms + ARRAY_SIZE(alarms); alarm++)
@@ -73,6 +83,17 @@ static void on_alarm(unsigned long ip, unsigned long caller, struct ftrace_ops *
 
 static struct ftrace_ops ops;
 
+/* Not the ".cold" part, which matches too. */
+static struct kft_symbol *named(const char *name)
+{
+	struct kft_symbol *symbol = NULL;
+
+	while (name && (symbol = kft_symbol_match(kft_kernel_image(), name, symbol)))
+		if (!strcmp(kft_symbol_name(kft_kernel_image(), symbol), name))
+			break;
+	return symbol;
+}
+
 static int hook(void)
 {
 	struct report_hook *alarm;
@@ -80,13 +101,9 @@ static int hook(void)
 
 	ops = (struct ftrace_ops){ .func = on_alarm, .flags = KFT_OPS_FL_REGS };
 	for (alarm = alarms; !err && alarm < alarms + ARRAY_SIZE(alarms); alarm++) {
-		struct kft_symbol *symbol = kft_symbol_match(kft_kernel_image(), alarm->name, NULL);
-		int offset;
+		struct kft_symbol *symbol = named(alarm->name) ?: named(alarm->older_name);
+		int offset = symbol ? kft_symbol_site(symbol) : -ENOENT;
 
-		/* Not its ".cold" part, which matches too. */
-		while (symbol && strcmp(kft_symbol_name(kft_kernel_image(), symbol), alarm->name))
-			symbol = kft_symbol_match(kft_kernel_image(), alarm->name, symbol);
-		offset = symbol ? kft_symbol_site(symbol) : -ENOENT;
 		if (offset < 0) {
 			err = offset;
 			break;

@@ -47,6 +47,7 @@ static int rebuild(const struct kft_config *config, bool interruptible)
 	if (!err && next->scoped)
 		err = kft_scopes_start();
 	err = err ?: kft_returns_widen(kft_sites_live(), next, interruptible) ?:
+	      (interruptible && kft_sites_have_deaf_trigger(next) ? -EOPNOTSUPP : 0) ?:
 	      kft_entry_widen(kft_sites_live(), next);
 	if (!err) {
 		publish(next);
@@ -66,6 +67,8 @@ static int explain(int err, struct kft_refusal *refusal)
 		kft_refuse(refusal, NULL, "more than %d rules: use globs", KFT_RULES_MAX);
 	else if (err == -EINTR)
 		kft_refuse(refusal, NULL, "interrupted while attaching");
+	else if (err == -EOPNOTSUPP)
+		kft_refuse(refusal, NULL, "the kernel will not hook the return that a trigger needs");
 	else if (err == -ENODEV)
 		kft_refuse(refusal, NULL, "ftrace has shut itself down after a fault: see dmesg");
 	else if (err)
@@ -96,27 +99,41 @@ int kft_attach_edit(enum kft_list list, const struct kft_rules *edits, bool repl
 	return explain(err, refusal);
 }
 
+/* Gives @next its watches, having freed the debug registers that only @before needs. */
+static int switch_watches(const struct kft_triggers *before, const struct kft_triggers *next,
+			  struct kft_refusal *refusal)
+{
+	unsigned int i;
+	int err = 0;
+
+	for (i = 0; before && i < before->count; i++)
+		if (!kft_triggers_hold(next, before->all[i]))
+			kft_watch_disarm(before->all[i]);
+	for (i = 0; !err && next && i < next->count; i++)
+		err = kft_watch_arm(next->all[i], refusal);
+	return err;
+}
+
 /* Switches off what only @unused needed, and frees it. */
 static void retire_triggers(struct kft_triggers *unused)
 {
+	struct kft_refusal refusal;
 	unsigned int i;
 
-	for (i = 0; unused && i < unused->count; i++)
-		if (!kft_triggers_hold(kft_config.triggers, unused->all[i]))
-			kft_watch_disarm(unused->all[i]);
+	if (switch_watches(unused, kft_config.triggers, &refusal))
+		kft_errlog_add("triggers", NULL, &refusal);
 	kft_alarms_set(kft_config.triggers);
 	kft_wait_for_writers();
+	for (i = 0; unused && i < unused->count; i++)
+		if (!kft_triggers_hold(kft_config.triggers, unused->all[i]))
+			kft_freeze_forget(unused->all[i]);
 	kft_triggers_free(unused);
 }
 
 static int arm_triggers(const struct kft_config *next, struct kft_refusal *refusal)
 {
-	unsigned int i;
-	int err = 0;
-
-	for (i = 0; !err && i < next->triggers->count; i++)
-		err = kft_watch_arm(next->triggers->all[i], refusal);
-	return err ?: explain(kft_alarms_set(next->triggers) ?: rebuild(next, true), refusal);
+	return switch_watches(kft_config.triggers, next->triggers, refusal) ?:
+	       explain(kft_alarms_set(next->triggers) ?: rebuild(next, true), refusal);
 }
 
 int kft_attach_edit_triggers(const struct kft_triggers *edits, bool replace,

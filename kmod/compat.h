@@ -57,13 +57,6 @@
 /* The bits of task_struct.trace_recursion that each stand for a preempt_disable(). */
 #define KFT_RECURSION_LOCKS GENMASK(TRACE_INTERNAL_TRANSITION_BIT, 0)
 
-/* Both panic() and vpanic() came to end in the latter. */
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 17, 0)
-#define KFT_PANIC_FUNCTION "vpanic"
-#else
-#define KFT_PANIC_FUNCTION "panic"
-#endif
-
 /* fprobe moved from rethook to the function graph tracer in 6.14. */
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 14, 0)
 #define kft_fprobe_regs				struct ftrace_regs

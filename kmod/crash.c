@@ -32,6 +32,7 @@ struct feed {
 
 struct crash {
 	atomic_t stage;		/* whoever moves it on from IDLE or NOTED owns the rest */
+	const struct task_struct *last;	/* only compared */
 	bool recording;
 	struct kft_event event;
 	struct kft_scene scene;
@@ -52,13 +53,16 @@ void kft_crash_note(const struct kft_writer *writer, const struct kft_scene *sce
 {
 	struct crash *crash = smp_load_acquire(&armed);	/* pairs with kft_crash_set() */
 
-	if (!crash || atomic_cmpxchg(&crash->stage, IDLE, NOTING) != IDLE)
+	/* The panic that an oops ends in would only push the oops's report off the screen. */
+	if (!crash || (!recording && READ_ONCE(crash->last) == current) ||
+	    atomic_cmpxchg(&crash->stage, IDLE, NOTING) != IDLE)
 		return;
+	WRITE_ONCE(crash->last, current);
 	crash->recording = recording;
 	crash->scene = *scene;
 	crash->stack = *stack;
 	kft_scene_event(&crash->event, writer, &crash->scene, &crash->stack);
-	atomic_set_release(&crash->stage, NOTED);	/* pairs with the exchange in report() */
+	atomic_set_release(&crash->stage, NOTED);	/* pairs with the exchange in kft_crash_print() */
 }
 
 static void print_lines(struct kft_text *text)
@@ -180,13 +184,13 @@ static void print_last_events(struct crash *crash, unsigned int cpu)
 	}
 }
 
-static void report(void)
+void kft_crash_print(void)
 {
 	struct crash *crash = READ_ONCE(armed);
 	unsigned int cpu;
 	int i;
 
-	if (atomic_cmpxchg(&crash->stage, NOTED, PRINTING) != NOTED)
+	if (!crash || atomic_cmpxchg(&crash->stage, NOTED, PRINTING) != NOTED)
 		return;
 	kft_images_keep();
 	pr_emerg("kftrace: backtrace of task %u, with the arguments of traced calls:\n",
@@ -202,14 +206,14 @@ static void report(void)
 
 static int on_die(struct notifier_block *block, unsigned long event, void *data)
 {
-	if (event == DIE_OOPS)
-		report();
+	if (event == DIE_OOPS && KFT_DIE_NOTIFIES_LAST)
+		kft_crash_print();
 	return NOTIFY_DONE;
 }
 
 static int on_panic(struct notifier_block *block, unsigned long event, void *data)
 {
-	report();
+	kft_crash_print();
 	return NOTIFY_DONE;
 }
 

@@ -12,4 +12,7 @@ int kft_crash_set(bool armed);
 void kft_crash_note(const struct kft_writer *writer, const struct kft_scene *scene,
 		    const struct kft_stack *stack, bool recording);
 
+/* Prints what was noted, if that is yet to be done. With preemption off. */
+void kft_crash_print(void);
+
 #endif /* KFT_CRASH_H */

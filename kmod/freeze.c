@@ -16,6 +16,7 @@ struct kft_triggers __rcu *kft_armed __read_mostly;
 static struct {
 	atomic_t taken;
 	atomic_long_t events_left;
+	const struct kft_trigger *trigger;	/* only compared */
 	struct task_struct *to_stop;
 	struct kft_event event;
 	struct kft_scene scene;
@@ -122,6 +123,7 @@ static void store(const struct kft_writer *writer)
 void kft_fire(const struct kft_writer *writer, const struct kft_trigger *trigger,
 	      const struct kft_scene *scene, const char *detail)
 {
+	fired.trigger = trigger;
 	fired.scene = *scene;
 	fired.stack = kft_scratch(writer)->stack;
 	kft_scene_event(&fired.event, writer, &fired.scene, &fired.stack);
@@ -141,6 +143,20 @@ void kft_freeze_count_event(void)
 {
 	if (atomic_long_dec_and_test(&fired.events_left))
 		set_bit(KFT_DETOUR_FROZEN, &kft_live.detours);
+}
+
+void kft_freeze_now(void)
+{
+	if (kft_detours() & BIT(KFT_DETOUR_AFTER))
+		set_bit(KFT_DETOUR_FROZEN, &kft_live.detours);
+}
+
+void kft_freeze_forget(const struct kft_trigger *trigger)
+{
+	mutex_lock(&lock);
+	if (kft_detours() & BIT(KFT_DETOUR_AFTER) && fired.trigger == trigger)
+		kft_freeze_now();
+	mutex_unlock(&lock);
 }
 
 /* A negative errno, as an int or as a long or an ERR_PTR. */

@@ -50,6 +50,12 @@ static __always_inline void kft_freeze_note_event(void)
 		kft_freeze_count_event();
 }
 
+/* Cuts short the count of a trigger's after=, if one is under way. */
+void kft_freeze_now(void);
+
+/* Likewise, if it is that of @trigger, which has been disarmed. */
+void kft_freeze_forget(const struct kft_trigger *trigger);
+
 static inline bool kft_is_frozen(void)
 {
 	return test_bit(KFT_DETOUR_FROZEN, &kft_live.detours);

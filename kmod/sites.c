@@ -112,6 +112,7 @@ static int mark_trigger(const struct kft_trigger *trigger, unsigned int index)
 			if (offset < 0)
 				return offset;
 			symbol->marks |= trigger->kind == KFT_ON_CALL ? ON_CALL : ON_RETURN;
+			symbol->marks |= kft_is_glob(pattern->name) ? 0 : NAMED;
 			symbol->triggers |= BIT(index);
 		}
 	}
@@ -169,7 +170,7 @@ static bool is_traced(const struct kft_symbol *symbol, bool has_filter)
 {
 	u8 marks = symbol->marks;
 
-	if (marks & (ON_CALL | ON_RETURN) && !(marks & MACHINERY))
+	if (marks & (ON_CALL | ON_RETURN) && (!(marks & MACHINERY) || marks & NAMED))
 		return true;
 	return has_filter && marks & (BIT(KFT_FILTER) | BIT(KFT_ROOTS)) && !(marks & BIT(KFT_NOTRACE)) &&
 	       (!(marks & MACHINERY) || marks & NAMED);
@@ -330,6 +331,19 @@ void kft_sites_set_args(struct kft_sites *sites, bool on)
 			WRITE_ONCE(site->quick,
 				   kft_first_word(KFT_REC_ENTRY, KFT_ENTRY_SIZE + 8 * count, 0));
 	}
+}
+
+bool kft_sites_have_deaf_trigger(const struct kft_sites *sites)
+{
+	const struct kft_member *member;
+	u32 deaf = 0, hooked = 0;
+
+	kft_for_each_member(member, sites)
+		*(member->hook ? &hooked : &deaf) |= member->triggers;
+	for (deaf &= ~hooked; deaf; deaf &= deaf - 1)
+		if (sites->triggers->all[__ffs(deaf)]->kind != KFT_ON_CALL)
+			return true;
+	return false;
 }
 
 bool kft_sites_forget(struct kft_sites *sites)

@@ -131,6 +131,9 @@ void kft_sites_free(struct kft_sites *sites);
 
 void kft_sites_set_args(struct kft_sites *sites, bool on);
 
+/* Whether a slow or error trigger has functions, none with a return hook. */
+bool kft_sites_have_deaf_trigger(const struct kft_sites *sites);
+
 /* Retires the sites whose text is no longer loaded; returns whether there were any. */
 bool kft_sites_forget(struct kft_sites *sites);
 

@@ -217,6 +217,12 @@ static int index_of(const struct kft_triggers *set, const char *text)
 	return -1;
 }
 
+/* A watch whose module has gone. */
+static bool is_dead(const struct kft_trigger *trigger)
+{
+	return trigger->kind == KFT_ON_WATCH && !trigger->length;
+}
+
 int kft_triggers_parse(struct kft_triggers *edits, const char *line, struct kft_refusal *refusal)
 {
 	const struct kft_triggers *armed = kft_config.triggers;
@@ -242,6 +248,8 @@ int kft_triggers_parse(struct kft_triggers *edits, const char *line, struct kft_
 
 	/* One that is armed keeps its count and its debug register, and needs no module. */
 	known = index_of(armed, trigger->text);
+	if (!remove && known >= 0 && is_dead(armed->all[known]))
+		known = -1;
 	if (remove)
 		err = known < 0 ? kft_refuse(refusal, NULL, "no trigger is written so") : 0;
 	else
@@ -268,12 +276,13 @@ struct kft_triggers *kft_triggers_edit(const struct kft_triggers *old,
 	for (i = 0; !err && i < edits->count; i++) {
 		int at = index_of(set, edits->all[i]->text);
 
-		if (at < 0 && !edits->all[i]->remove) {
-			err = add(set, edits->all[i], refusal);
-		} else if (at >= 0 && edits->all[i]->remove) {
+		if (at >= 0 && (edits->all[i]->remove || is_dead(set->all[at]))) {
 			trigger_put(set->all[at]);
 			memmove(set->all + at, set->all + at + 1, (--set->count - at) * sizeof(void *));
+			at = -1;
 		}
+		if (at < 0 && !edits->all[i]->remove)
+			err = add(set, edits->all[i], refusal);
 	}
 	if (!err)
 		return set;

@@ -79,6 +79,16 @@ static void on_write(struct perf_event *event, struct perf_sample_data *data, st
 	kft_leave(&writer);
 }
 
+static bool is_loaded(u32 id)
+{
+	const struct kft_image *image;
+
+	kft_for_each_loaded_image(image)
+		if (image->id == id)
+			return true;
+	return false;
+}
+
 int kft_watch_arm(struct kft_trigger *trigger, struct kft_refusal *refusal)
 {
 	struct perf_event * __percpu *events;
@@ -87,6 +97,8 @@ int kft_watch_arm(struct kft_trigger *trigger, struct kft_refusal *refusal)
 
 	if (trigger->events || !trigger->length)
 		return 0;
+	if (!is_loaded(trigger->image))
+		return kft_refuse(refusal, NULL, "the module of '%.60s' has gone", trigger->text);
 	hw_breakpoint_init(&attr);
 	attr.bp_addr = trigger->address;
 	attr.bp_len = trigger->length;

@@ -21,6 +21,7 @@
 #define KFT_REGISTERS		KFT_ARM64_REGISTERS
 /* The kernel steps over a watched write only for its own handlers. */
 #define KFT_CAN_WATCH		0
+#define KFT_DIE_NOTIFIES_LAST	0	/* before the registers and the backtrace */
 
 #define KFT_PTRACE_NAMES	KFT_ARM64_PTRACE_NAMES
 #define KFT_PTRACE_REGS		34

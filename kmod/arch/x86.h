@@ -121,6 +121,7 @@ static inline u64 kft_arch_tick_rate(void)
 }
 
 #define KFT_CAN_WATCH		1
+#define KFT_DIE_NOTIFIES_LAST	1	/* after the registers and the backtrace */
 
 /* The stack of the code that @regs interrupted, with positions relative to @origin. */
 void kft_unwind_regs(struct kft_cpu *cpu, const struct pt_regs *regs, unsigned long origin,

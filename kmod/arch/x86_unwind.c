@@ -44,7 +44,10 @@ static void follow(struct unwind_state *state, unsigned long origin, struct kft_
 	for (; !unwind_done(state); unwind_next_frame(state)) {
 		unsigned long address = unwind_get_return_address(state);
 
-		if (!address)
+		/* A call through a bad pointer faults where there is no text, but has callers. */
+		if (!address && state->regs && !user_mode(state->regs) && state->regs->cs)
+			address = state->regs->ip;
+		else if (!address)
 			break;
 		if (count == most || kft_is_trampoline(address)) {
 			stack->flags = KFT_STACK_CUT;

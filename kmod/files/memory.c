@@ -1,11 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 /* memory: the kernel's, to read. A file offset is an address without its top bit. */
+#include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/uaccess.h>
+#include <linux/vmalloc.h>
 
+#include "../arch/arch.h"
 #include "files.h"
 
 #define PIECE	64
+
+/* Reading a device's registers can change them, or take the machine down. */
+static bool is_memory(unsigned long address)
+{
+	struct page *page;
+
+	if (kft_is_user_address(address))
+		return false;
+	if (!is_vmalloc_addr((void *)address))
+		return true;
+	page = vmalloc_to_page((void *)address);
+	return page && pfn_valid(page_to_pfn(page)) && page_is_ram(page_to_pfn(page));
+}
 
 static ssize_t memory_read(struct file *file, char __user *to, size_t size, loff_t *pos)
 {
@@ -16,7 +32,7 @@ static ssize_t memory_read(struct file *file, char __user *to, size_t size, loff
 		size_t length = min(size - done, PIECE - address % PIECE);
 		u8 piece[PIECE];
 
-		if (copy_from_kernel_nofault(piece, (void *)address, length))
+		if (!is_memory(address) || copy_from_kernel_nofault(piece, (void *)address, length))
 			break;
 		if (copy_to_user(to + done, piece, length))
 			return -EFAULT;

@@ -30,5 +30,10 @@ assert_frozen oops 'mishap_oops mishap_middle mishap_outer '
 assert_match "$(<"$KFT/frozen")" '^(r15|x28) 0x'
 assert_match "$(dmesg)" 'mishap_middle\+0x' "the kernel's backtrace"
 
+# On arm64 the caller of a null pointer is only in the link register.
+echo 1 >"$KFT/tracing_on"
+(mishap astray 50) || true
+assert_frozen oops '0x0 (mishap_middle )?mishap_outer '
+
 echo 1 >"$KFT/tracing_on"
 echo c >/proc/sysrq-trigger

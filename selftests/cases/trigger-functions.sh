@@ -25,6 +25,11 @@ mishap corrupt 1
 mishap corrupt 2
 assert_eq "$(calls)" 'mishap_outer mishap_middle mishap_corrupt mishap_outer mishap_middle' after=4
 
+arm 'call:mishap_outer after=100'
+mishap corrupt 1
+: >"$KFT/triggers"
+assert_frozen 'call:mishap_outer after=100' 'mishap_outer '
+
 arm 'error:mishap_middle'
 mishap fail -2
 mishap fail 5000

@@ -37,3 +37,9 @@ arm watch:mishap_counter
 rmmod mishaps
 load_fixture mishaps
 assert_running 'after the module went'
+echo watch:mishap_counter >>"$KFT/triggers"
+mishap corrupt 1
+assert_frozen 'watch:mishap_counter \(now 0x3\)' 'mishap_corrupt '
+
+printf 'watch:mishap_counter+%d/1\n' 0 1 2 3 >"$KFT/triggers"
+assert_eq "$(wc -l <"$KFT/triggers")" 4 'four in place of one'
