@@ -83,15 +83,9 @@ static void on_alarm(unsigned long ip, unsigned long caller, struct ftrace_ops *
 
 static struct ftrace_ops ops;
 
-/* Not the ".cold" part, which matches too. */
 static struct kft_symbol *named(const char *name)
 {
-	struct kft_symbol *symbol = NULL;
-
-	while (name && (symbol = kft_symbol_match(kft_kernel_image(), name, symbol)))
-		if (!strcmp(kft_symbol_name(kft_kernel_image(), symbol), name))
-			break;
-	return symbol;
+	return name ? kft_symbol_named(kft_kernel_image(), name, strlen(name)) : NULL;
 }
 
 static int hook(void)

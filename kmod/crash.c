@@ -147,7 +147,7 @@ static void print_frame(struct crash *crash, int index)
 		kft_text_hex(text, frame.address);
 	if (slot >= 0)
 		kft_text_args(text, &crash->kept[slot].event);
-	if (name)
+	if (name && !strstr(name, ".cold"))
 		kft_text_printf(text, " at +0x%llx", frame.address - func);
 	print_lines(text);
 }

@@ -123,6 +123,15 @@ void kft_images_keep(void)
 	WRITE_ONCE(keeping, true);
 }
 
+/* The compiler moves a function's unlikely code to a symbol of its own. */
+static unsigned long function_start(const struct kft_image *image, const struct kft_symbol *symbol)
+{
+	const char *name = kft_symbol_name(image, symbol), *cold = strstr(name, ".cold");
+	const struct kft_symbol *whole = cold ? kft_symbol_named(image, name, cold - name) : NULL;
+
+	return (whole ?: symbol)->address;
+}
+
 const char *kft_function_at(unsigned long address, u64 ns, u64 *start)
 {
 	const struct kft_image *image;
@@ -134,7 +143,7 @@ const char *kft_function_at(unsigned long address, u64 ns, u64 *start)
 			continue;
 		symbol = kft_symbol_at(image, address);
 		if (symbol && !(symbol->init && image->init_freed_ns && ns > image->init_freed_ns)) {
-			*start = symbol->address;
+			*start = function_start(image, symbol);
 			return kft_symbol_name(image, symbol);
 		}
 	}

@@ -299,6 +299,17 @@ static int parse_args(struct kft_parser *parser)
 	return 0;
 }
 
+static int parse_build(struct kft_parser *parser)
+{
+	const char *start = parser->at;
+
+	parser->at += strspn(start, "0123456789abcdef");
+	parser->settings->build = span_of(parser, start);
+	if (parser->settings->build.size % 2 || (*parser->at && !strchr(BLANKS ",;", *parser->at)))
+		return refuse(parser, start, "expected a build id, in pairs of lower-case hex digits");
+	return 0;
+}
+
 int kft_settings_parse(struct kft_settings *settings, const struct kft_registers *registers,
 		       struct kft_refusal *refusal)
 {
@@ -322,6 +333,9 @@ int kft_settings_parse(struct kft_settings *settings, const struct kft_registers
 		else if (!strncmp(parser.at, "args=", 5) && isdigit((u8)parser.at[5]) &&
 			 kft_parser_take(&parser, "args="))
 			err = parse_args(&parser);
+		else if (!strncmp(parser.at, "build=", 6) && isxdigit((u8)parser.at[6]) &&
+			 kft_parser_take(&parser, "build="))
+			err = parse_build(&parser);
 		else
 			err = parse_value(&parser, &bytes[parser.at_return]);
 	}

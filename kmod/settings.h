@@ -73,6 +73,7 @@ struct kft_settings {
 	u8 nr_entry, nr_return, nr_tests, nr_saved;
 	u8 nr_args;
 	bool exact;
+	struct kft_span build;		/* a build id in hexadecimal; empty for any */
 };
 
 /*

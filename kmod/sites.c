@@ -56,6 +56,23 @@ static bool is_clone_for(const char *pattern, const char *name)
 	return name[kft_base_length(name)] && strcmp(name, pattern);
 }
 
+/* Offsets that were worked out for one build would read the wrong memory in another. */
+static bool is_for_other_build(const struct kft_rule *rule, const struct kft_image *image)
+{
+	const struct kft_settings *settings = rule->recipe ? &rule->recipe->settings : NULL;
+	char id[2 * BUILD_ID_SIZE_MAX];
+
+	if (!settings || !settings->build.size || !image->build_id_size)
+		return false;
+	bin2hex(id, image->build_id, image->build_id_size);
+	if (settings->build.size == 2 * image->build_id_size &&
+	    !memcmp(id, settings->text + settings->build.at, settings->build.size))
+		return false;
+	pr_warn_ratelimited("kftrace: the settings of %s are for another build of %s\n", rule->name,
+			    image->name);
+	return true;
+}
+
 /* Sets or clears bit @list in the marks of the sites that @rule matches. */
 static int mark(struct kft_rule *rule, enum kft_list list)
 {
@@ -66,7 +83,7 @@ static int mark(struct kft_rule *rule, enum kft_list list)
 
 	rule->pending = true;
 	kft_for_each_loaded_image(image) {
-		if (!kft_module_matches(rule->module, image->name))
+		if (!kft_module_matches(rule->module, image->name) || is_for_other_build(rule, image))
 			continue;
 		for_each_match(match, image, rule->name) {
 			struct kft_symbol *symbol = first_alias(image, match);

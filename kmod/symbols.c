@@ -266,6 +266,19 @@ const struct kft_symbol *kft_symbol_at(const struct kft_image *image, unsigned l
 	return address - symbol->address < symbol->size ? symbol : NULL;
 }
 
+struct kft_symbol *kft_symbol_named(const struct kft_image *image, const char *name, size_t size)
+{
+	u32 next;
+
+	for (next = *chain_of(image, name); next; next = image->symbols[next - 1].next) {
+		const char *other = kft_symbol_name(image, &image->symbols[next - 1]);
+
+		if (!strncmp(other, name, size) && !other[size])
+			return &image->symbols[next - 1];
+	}
+	return NULL;
+}
+
 struct kft_symbol *kft_symbol_match(const struct kft_image *image, const char *name,
 				    struct kft_symbol *last)
 {

@@ -13,6 +13,9 @@ size_t kft_symbols_bytes(const struct kft_image *image);
 
 const struct kft_symbol *kft_symbol_at(const struct kft_image *image, unsigned long address);
 
+/* A symbol whose name is the first @size bytes of @name, which end before a dot or with it. */
+struct kft_symbol *kft_symbol_named(const struct kft_image *image, const char *name, size_t size);
+
 /* The next loaded symbol after @last (NULL at first) that a pattern's @name matches. */
 struct kft_symbol *kft_symbol_match(const struct kft_image *image, const char *name,
 				    struct kft_symbol *last);

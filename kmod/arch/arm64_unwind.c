@@ -35,7 +35,7 @@ static void cross_exception(struct walk *walk, unsigned long record, unsigned lo
 	if ((unsigned long)regs < floor)
 		return;
 	if (walk->fp && (walk->fp != READ_ONCE_NOCHECK(regs->regs[29]) ||
-			 walk->address != READ_ONCE_NOCHECK(regs->pc)))
+			 walk->address != (READ_ONCE_NOCHECK(regs->pc) | GENMASK(63, VA_BITS_MIN))))
 		return;
 	walk->fp = READ_ONCE_NOCHECK(regs->regs[29]);
 	walk->address = READ_ONCE_NOCHECK(regs->pc);

@@ -11,7 +11,7 @@
 # expect: kftrace: #2 +mishap_outer\(0x28\) at
 # expect: kftrace: #3 +mishaps_write at
 # expect: kftrace: .*: mishap_warn\(0x9\) <-mishap_middle
-# expect: kftrace: #[0-9] +__handle_sysrq\(0x63\) at
+# expect: kftrace: #[0-9] +__handle_sysrq(\.cold)?\(0x63\)
 # expect: Kernel panic - not syncing: sysrq triggered crash
 # allow: BUG: kernel NULL pointer|Oops|Unable to handle kernel NULL
 . "$(dirname "$0")/../fixtures/mishaps.sh"
