@@ -8,6 +8,7 @@
 #include "errlog.h"
 #include "freeze.h"
 #include "ftrace.h"
+#include "resolve.h"
 #include "returns.h"
 #include "scope.h"
 #include "symbols.h"

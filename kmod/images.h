@@ -20,7 +20,7 @@ struct kft_symbol {
 	u8 site;		/* private to symbols.c */
 	bool init;		/* in the text that is freed after loading */
 
-	/* Private to sites.c, while it builds a table. */
+	/* What kft_resolve() found, for the table that is being built. */
 	u8 marks;
 	u32 triggers;
 	const struct kft_recipe *recipes[2];	/* from filter and from roots */
@@ -58,6 +58,9 @@ struct kft_image *kft_loaded_image_after(const struct list_head *node);
 
 #define kft_for_each_loaded_image(image) \
 	for (image = kft_kernel_image(); image; image = kft_loaded_image_after(&image->node))
+
+#define kft_for_each_symbol(symbol, image) \
+	for (symbol = (image)->symbols; symbol < (image)->symbols + (image)->count; symbol++)
 
 static inline struct kft_image *kft_kernel_image(void)
 {

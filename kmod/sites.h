@@ -125,7 +125,6 @@ static inline struct kft_member *kft_member_from(const struct kft_sites *sites,
 
 /* Everything below needs kft_config_lock. */
 
-/* Also notes in each rule whether it is pending. */
 struct kft_sites *kft_sites_build(const struct kft_config *config);
 void kft_sites_free(struct kft_sites *sites);
 
@@ -140,14 +139,5 @@ bool kft_sites_forget(struct kft_sites *sites);
 /* Counts the entry hooks that @sites needs and @except does not; lists them if @ips. */
 unsigned int kft_sites_entry_ips(const struct kft_sites *sites, const struct kft_sites *except,
 				 unsigned long *ips);
-
-/* Whether a rule of @config matches a function of @image, or once did. */
-bool kft_config_concerns(const struct kft_config *config, const struct kft_image *image);
-
-/* Refuses @pattern unless it matches a site or waits for a module. */
-int kft_pattern_check(const struct kft_pattern *pattern, struct kft_refusal *refusal);
-
-/* Whether some function's name begins with @prefix. */
-bool kft_name_may_continue(const char *prefix);
 
 #endif /* KFT_SITES_H */

@@ -3,6 +3,7 @@
 
 #include "attach.h"
 #include "clock.h"
+#include "resolve.h"
 #include "returns.h"
 #include "trigger.h"
 #include "watch.h"

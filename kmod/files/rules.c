@@ -3,6 +3,7 @@
 #include <linux/slab.h>
 
 #include "../attach.h"
+#include "../resolve.h"
 #include "../tasks.h"
 #include "lines.h"
 
