@@ -109,17 +109,35 @@ static void remember(struct kept_event **slot, const struct kft_event *entry)
 	event_keep(*slot, &bare);
 }
 
+static int find_call(const struct frames *frames, const struct task *task,
+		     const struct kft_event *event, unsigned int level, u64 func)
+{
+	if (!level)
+		return kft_join_find_own(&task->join, event, func, frames->since_ns);
+	return kft_join_find(&task->join, event, level - 1, func, frames->since_ns);
+}
+
 static int find_slot(struct frames *frames, const struct task *task, const struct kft_event *event,
 		     unsigned int level)
 {
 	const struct symbol *symbol = source_frame_symbol(frames->source,
 							  backtrace_frame(event, level), event->ns);
+	const char *cold = symbol ? strstr(symbol->name, ".cold") : NULL;
+	size_t size, i;
+	int slot = -1;
 
-	if (!symbol)
-		return -1;
-	if (!level)
-		return kft_join_find_own(&task->join, event, symbol->address, frames->since_ns);
-	return kft_join_find(&task->join, event, level - 1, symbol->address, frames->since_ns);
+	if (!cold)
+		return symbol ? find_call(frames, task, event, level, symbol->address) : -1;
+	/* "f.cold" runs in the frame of "f", and only an "f" that was entered can be that one. */
+	size = (size_t)(cold - symbol->name);
+	for (i = 0; i < ARRAY_SIZE(task->slots) && slot < 0; i++) {
+		u64 func = task->slots[i] ? task->slots[i]->event.func : 0;
+		const struct symbol *hot = func ? image_search(symbol->image, func) : NULL;
+
+		if (hot && hot->name_size == size && !memcmp(hot->name, symbol->name, size))
+			slot = find_call(frames, task, event, level, hot->address);
+	}
+	return slot;
 }
 
 static void add_joined(struct bytes *joined, unsigned int level, const struct kft_event *entry)

@@ -40,6 +40,8 @@ struct compiler {
 	size_t nr_awaited;
 	struct choice *choices;
 	size_t nr_choices;
+	char **cloned;			/* "IMAGE:f" for each "f.isra.0" or the like */
+	size_t nr_cloned;
 	struct outcome *outcomes;
 	struct bytes rules;
 	size_t nr_cramped, nr_ambiguous;
@@ -94,12 +96,39 @@ static bool selects(const struct pattern_list *list, const struct traceable *fun
 	return selected;
 }
 
+static void note_clone(struct compiler *compiler, const struct traceable *function)
+{
+	int size = (int)clone_origin_size(function->name);
+
+	if (!size)
+		return;
+	compiler->cloned = grow(compiler->cloned, compiler->nr_cloned, sizeof(char *));
+	compiler->cloned[compiler->nr_cloned++] =
+		xasprintf("%s:%.*s", image_of(function), size, function->name);
+}
+
+static int by_text(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static bool has_clone(const struct compiler *compiler, const struct traceable *function)
+{
+	char *key = xasprintf("%s:%s", image_of(function), function->name);
+	bool found = compiler->cloned &&
+		     bsearch(&key, compiler->cloned, compiler->nr_cloned, sizeof(key), by_text);
+
+	free(key);
+	return found;
+}
+
 static void consider(struct compiler *compiler, const struct traceable *function, bool loaded)
 {
 	struct choice choice = { *function, .favoured = function->module };
 	bool wished = false, unused = false;
 	size_t i;
 
+	note_clone(compiler, function);
 	for (i = 0; i < compiler->wishes->count; i++) {
 		if (!traceable_matches(function, &compiler->wishes->list[i].pattern))
 			continue;
@@ -193,13 +222,16 @@ static char *compile_function(struct compiler *compiler, const struct traceable 
 			      size_t nth, size_t count)
 {
 	struct unit *unit = catalog_unit(compiler->catalog, image_of(function), NULL);
+	bool known = unit && !(unit_confuses_clones(unit) && has_clone(compiler, function));
 	const struct prototype *prototype =
-		unit ? unit_prototype(unit, function->name, (u32)nth, (u32)count) : NULL;
+		known ? unit_prototype(unit, function->name, (u32)nth, (u32)count) : NULL;
 	struct signature *signature = prototype ? signature_new(prototype, ARCHITECTURE) : NULL;
 	struct rule rule = { .scope = { unit, signature ? prototype : NULL, signature, false } };
 	const char *left_out;
 	char *text;
 
+	if (unit && strcmp(image_of(function), KFT_KERNEL_NAME))
+		rule.build_id = unit_build_id(unit);
 	grant_wishes(compiler, function, &rule);
 	left_out = rule_add_signature(&rule, compiler->returns);
 	if (left_out && !compiler->nr_cramped++)
@@ -284,6 +316,8 @@ static int compile_choices(struct compiler *compiler)
 
 	if (compiler->nr_choices > FUNCTIONS_MAX)
 		drop_unfavoured(compiler);
+	if (compiler->cloned)
+		qsort(compiler->cloned, compiler->nr_cloned, sizeof(char *), by_text);
 	if (choices)
 		qsort(choices, compiler->nr_choices, sizeof(*choices), by_name);
 	for (first = 0; first < compiler->nr_choices; first = end) {
@@ -404,6 +438,9 @@ int compiler_run(struct settings *wanted, const struct wishes *wishes, struct ca
 	while (compiler.nr_awaited)
 		free(compiler.awaited[--compiler.nr_awaited]);
 	free(compiler.awaited);
+	while (compiler.nr_cloned)
+		free(compiler.cloned[--compiler.nr_cloned]);
+	free(compiler.cloned);
 	free(compiler.filter.patterns);
 	free(compiler.roots.patterns);
 	free(compiler.notrace.patterns);

@@ -272,6 +272,13 @@ static int apply(const struct record_plan *plan)
 	return err;
 }
 
+/* Only switching tracing on ends a freeze, and meanwhile nothing may be recorded or fire. */
+static int thaw(void)
+{
+	return control_write("filter", "", true) ?: control_write("triggers", "", true) ?:
+	       control_write("tracing_on", "1\n", false) ?: control_write("tracing_on", "0\n", false);
+}
+
 static int record_with_settings(struct recorder *recorder)
 {
 	struct settings old = { 0 };
@@ -281,6 +288,9 @@ static int record_with_settings(struct recorder *recorder)
 	err = settings_save(&old) ?: tell_of_earlier_trace(recorder, &old) ?: apply(recorder->plan);
 	if (!err) {
 		err = record(recorder);
+		if (recorder->frozen && *recorder->frozen && *old.text[SETTING_TRACING_ON] == '0' &&
+		    thaw())
+			err = -1;
 		if (settings_restore(&old))
 			err = -1;
 	}

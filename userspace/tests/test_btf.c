@@ -82,6 +82,34 @@ static void prototypes_read_as_c(void **state)
 	btf_unit_free(unit);
 }
 
+static void padding_hints_at_alignment(void **state)
+{
+	struct btf *btf = btf__new_empty();
+	int byte = btf__add_int(btf, "char", 1, BTF_INT_SIGNED);
+	int word = btf__add_int(btf, "long", 8, BTF_INT_SIGNED);
+	int tail = btf__add_struct(btf, "tail", 16);
+	struct btf_unit *unit;
+
+	btf__add_field(btf, "a", word, 0, 0);
+	btf__add_struct(btf, "hole", 32);
+	btf__add_field(btf, "a", word, 0, 0);
+	btf__add_field(btf, "b", word, 128, 0);
+	btf__add_field(btf, "c", word, 192, 0);
+	btf__add_struct(btf, "outer", 16);
+	btf__add_field(btf, "a", tail, 0, 0);
+	btf__add_struct(btf, "natural", 32);
+	btf__add_field(btf, "a", word, 0, 0);
+	btf__add_field(btf, "b", byte, 64, 0);
+	btf__add_field(btf, "c", word, 128, 0);
+	btf__add_field(btf, "d", byte, 192, 0);
+	unit = open_unit(btf);
+	assert_true(btf_unit_type(unit, "struct tail")->overpadded);
+	assert_true(btf_unit_type(unit, "struct hole")->overpadded);
+	assert_true(btf_unit_type(unit, "struct outer")->overpadded);
+	assert_false(btf_unit_type(unit, "struct natural")->overpadded);
+	btf_unit_free(unit);
+}
+
 static void layouts_and_enums(void **state)
 {
 	struct btf *btf = btf__new_empty();
@@ -131,6 +159,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(prototypes_read_as_c),
+		cmocka_unit_test(padding_hints_at_alignment),
 		cmocka_unit_test(layouts_and_enums),
 		cmocka_unit_test(damage_leads_nowhere),
 	};

@@ -9,13 +9,17 @@
 #define OUTER	0x100
 #define SIBLING	0x200
 #define INNER	0x300
+#define OUTER_COLD	0x400
+#define SIBLING_COLD	0x500
 
 static const char names[] =
 	"image 0 vmlinux 0 0 0 -\n"
 	"ffffffff81000000 100 t top\n"
 	"ffffffff81000100 100 t outer\n"
 	"ffffffff81000200 100 t sibling\n"
-	"ffffffff81000300 100 t inner\n";
+	"ffffffff81000300 100 t inner\n"
+	"ffffffff81000400 100 t outer.cold\n"
+	"ffffffff81000500 100 t sibling.cold\n";
 
 static union block blocks[2];
 
@@ -68,6 +72,15 @@ static void frames_take_the_latest_call_and_no_sibling(void **state)
 	check(1, 0, "9999");
 	check(1, 1, "-12-");
 	check(1, 2, "----");
+}
+
+static void frames_in_cold_code_join_their_function(void **state)
+{
+	block_begin(blocks, 0, 1000);
+	outer(blocks, 0, 1);
+	inner(blocks, 1, OUTER_COLD);
+	inner(blocks, 2, SIBLING_COLD);
+	check(1, 1, "1-");
 }
 
 static void frames_follow_a_task_but_not_its_number(void **state)
@@ -188,6 +201,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(frames_take_the_latest_call_and_no_sibling),
+		cmocka_unit_test(frames_in_cold_code_join_their_function),
 		cmocka_unit_test(frames_follow_a_task_but_not_its_number),
 		cmocka_unit_test(frames_keep_idle_tasks_apart),
 		cmocka_unit_test(frames_join_nothing_from_before_the_end_of_a_gap),

@@ -96,6 +96,8 @@ static void expressions_become_fetches(void **state)
 	check(WISH_OUT, "$retval->next", "+0($retval):x64");
 	check_on(ARCH_ARM64, &prototype, WISH_ARG, "big.b->mode", "+20(+8($arg4)):u32");
 	check_on(ARCH_ARM64, NULL, WISH_ARG, "(int)arg9", "$arg9:s32");
+	check_on(ARCH_ARM64, &(struct prototype){ "g", .result = &big }, WISH_OUT, "$retval.a",
+		 "+0($result):u64");
 	assert_ptr_equal(expression_type(NULL, &prototype, "big.b->span"), &pair);
 	assert_null(expression_type(NULL, &prototype, "big.1"));
 }
@@ -108,6 +110,10 @@ static void conditions_become_tests(void **state)
 	check(WISH_IF, "node->mode != MODE_ON", "+20($arg1):u32 != 5");
 	check(WISH_IF, "!(cmd & 4 || !node)", "!(($arg2:u32 & 4 || !($arg1:x64)))");
 	check(WISH_IF, "(cmd & 010) == 0", "!($arg2:u32 & 8)");
+	check(WISH_IF, "(node->mode & 4) == 0",
+	      "(+20($arg1):u32 == +20($arg1):u32 && !(+20($arg1):u32 & 4))");
+	check(WISH_IF, "((cmd & node->mode)) == 0",
+	      "(+20($arg1):u32 == +20($arg1):u32 && !(($arg2:u32 & +20($arg1):u32)))");
 	check(WISH_IF, "((*node).next == NULL)", "(+0($arg1):x64 == 0)");
 	check(WISH_IF, "path ~ \"*.c\" || node->name[0] == 'a'",
 	      "+0($arg4):string ~ \"*.c\" || +24($arg1):s8 == 97");
@@ -127,6 +133,9 @@ static void mistakes_get_a_place(void **state)
 	check(WISH_ARG, "arg1", "@0 there is no parameter");
 	check(WISH_ARG, "cmd + 1", "@4 expected");
 	check(WISH_OUT, "big", "@0 the function may have overwritten");
+	check_on(ARCH_ARM64, &prototype, WISH_OUT, "big.a", "@0 the function may have");
+	check_on(ARCH_ARM64, &prototype, WISH_OUT, "big.b->mode", "@0 the function may have");
+	check_on(ARCH_ARM64, &prototype, WISH_OUT, "(char *)big.b", "@0 the function may have");
 	check(WISH_IF, "cmd = 1", "@4 expected a comparison");
 	check(WISH_IF, "(cmd && node->mode == MODE_OM)", "@22 this enum has no constant 'MODE_OM'; did");
 	check(WISH_IF, "!cmd == 1", "@5 '!' applies");
@@ -144,6 +153,11 @@ static void rules_hold_only_what_registers_lack(void **state)
 	assert_null(rule_add_signature(&rule, true));
 	text = rule_text(&rule);
 	assert_string_equal(text, "exact args=5 \"big\"=+8($stack):x64[3] \"path\"=+0($arg4):string");
+	check_module_takes(text, ARCH_X86_64);
+	free(text);
+	rule.build_id = "0a1b";
+	text = rule_text(&rule);
+	assert_contains(text, "exact build=0a1b args=5 ");
 	check_module_takes(text, ARCH_X86_64);
 	free(text);
 	rule_free(&rule);

@@ -25,6 +25,7 @@ static const struct type *const letters[128] = {
 	['B'] = &(const struct type)STRUCT("big", 24, 8, { "a", &longs, 0, 0 }),
 	['P'] = &(const struct type)STRUCT("packed", 5, 1, { "a", &chr, 0, 0 }, { "b", &i32, 8, 0 }),
 	['A'] = &(const struct type)STRUCT("aligned", 16, 16, { "a", &i64, 0, 0 }),
+	['H'] = &(const struct type){ TYPE_STRUCT, "hint", .size = 32, .align = 8, .overpadded = true },
 	['F'] = &(const struct type)STRUCT("real", 8, 8, { "a", &real, 0, 0 }),
 };
 
@@ -58,6 +59,8 @@ static const struct {
 	{ "vlllllls", { "-" X86_SIX " $stack1=arg7.text", "-" X86_SIX " $arg7=arg7" } },
 	{ "vA", { NULL, "- $arg1,$arg2" } },
 	{ "viA", { NULL, NULL } },
+	{ "vH", { "- +8($stack)", "- +0($arg1)" } },
+	{ "vBH", { NULL, "- +0($arg1) +0($arg2)" } },
 	{ "vf", { NULL, NULL } },
 	{ "Fi", { NULL, NULL } },
 	{ "vO", { NULL, NULL } },

@@ -27,13 +27,20 @@ static const struct prototype *prototype_of(struct unit *unit, const struct symb
 {
 	const struct image *image = symbol->image;
 	unsigned int nth = 0, count = 0;
+	bool wary;
 	size_t i;
 
 	if (!unit)
 		return NULL;
+	wary = unit_confuses_clones(unit);
 	for (i = 0; i < image->nr_symbols; i++) {
 		const struct symbol *other = &image->symbols[i];
 
+		if (wary && other->name_size > symbol->name_size &&
+		    other->name[symbol->name_size] == '.' &&
+		    !memcmp(other->name, symbol->name, symbol->name_size) &&
+		    clone_origin_size(other->name))
+			return NULL;
 		if (other->name_size != symbol->name_size || strcmp(other->name, symbol->name))
 			continue;
 		nth += other->address < symbol->address;

@@ -127,6 +127,38 @@ static void read_old_bit_field(const struct btf *btf, u32 id, struct member *mem
 	}
 }
 
+/* A record that only looks packed, because one of its members is, may need a whole word. */
+static u64 most_align(const struct type *type)
+{
+	type = type_plain(type);
+	while (type->kind == TYPE_ARRAY)
+		type = type_plain(type->target);
+	return type->members && type->align < 8 ? 8 : type->align;
+}
+
+/* Whether natural alignment fails to explain padding that ends at a multiple of 16 bytes. */
+static bool is_overpadded(const struct type *type)
+{
+	u64 end = 0, align = type->align, i;
+
+	if (type->size % 16 || type->align >= 16)
+		return false;
+	for (i = 0; i < type->count; i++) {
+		const struct member *member = &type->members[i];
+		u64 start = member->bit_offset;
+		u64 after = start + (member->bit_size ?: 8 * member->type->size);
+
+		if (member->type->overpadded ||
+		    (!(start % 128) && start >= end + 8 * most_align(member->type)))
+			return true;
+		if (most_align(member->type) > align)
+			align = most_align(member->type);
+		if (after > end)
+			end = after;
+	}
+	return 8 * type->size >= end + 8 * align;
+}
+
 /* BTF has no attributes, so a record counts as packed only where its layout shows it. */
 static void fill_record(struct btf_unit *unit, struct type *type, const struct btf_type *raw,
 			unsigned int depth)
@@ -155,6 +187,7 @@ static void fill_record(struct btf_unit *unit, struct type *type, const struct b
 		if (member->type->align > type->align)
 			type->align = member->type->align;
 	}
+	type->overpadded = is_overpadded(type);
 	if (packed || type->size % type->align)
 		type->align = 1;
 }
@@ -165,6 +198,7 @@ static void fill_wrapper(struct type *type, enum type_kind kind, const struct ty
 	type->target = target;
 	type->size = target->size;
 	type->align = target->align;
+	type->overpadded = target->overpadded;
 }
 
 static const struct type *make(struct btf_unit *unit, const struct btf_type *raw,

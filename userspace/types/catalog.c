@@ -166,6 +166,27 @@ const struct prototype *unit_prototype(struct unit *unit, const char *symbol, un
 	return btf_unit_prototype(unit->btf, symbol);
 }
 
+const char *unit_build_id(const struct unit *unit)
+{
+	return unit->build_id ?: unit->binary ? unit->binary->build_id : NULL;
+}
+
+bool unit_confuses_clones(const struct unit *unit)
+{
+	return !unit->dwarf;
+}
+
+size_t clone_origin_size(const char *symbol)
+{
+	const char *suffix = strchr(symbol, '.');
+
+	/* "f.part.0.isra.0" is a piece of an "f" that is still there. */
+	if (!suffix || (strncmp(suffix, ".isra.", strlen(".isra.")) &&
+			strncmp(suffix, ".constprop.", strlen(".constprop."))))
+		return 0;
+	return (size_t)(suffix - symbol);
+}
+
 const struct type *unit_type(struct unit *unit, const char *name)
 {
 	return unit->dwarf ? debuginfo_type(unit->dwarf, name) : btf_unit_type(unit->btf, name);

@@ -32,6 +32,18 @@ bool catalog_refused(const struct catalog *catalog);
 const struct prototype *unit_prototype(struct unit *unit, const char *symbol, unsigned int nth,
 				       unsigned int count);
 
+/* The build that the types are of, or NULL if that is unknown. */
+const char *unit_build_id(const struct unit *unit);
+
+/*
+ * BTF files "f.isra.0" under "f", which may be another function's name too. A caller
+ * that sees both symbols must take no prototype for "f" from such a unit.
+ */
+bool unit_confuses_clones(const struct unit *unit);
+
+/* The length of "f" if @symbol is a clone of it with other parameters; else 0. */
+size_t clone_origin_size(const char *symbol);
+
 /* @name is a typedef or base type, or "struct x", "union x" or "enum x". NULL if unknown. */
 const struct type *unit_type(struct unit *unit, const char *name);
 const struct type *unit_variable(struct unit *unit, const char *name);

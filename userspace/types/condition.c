@@ -163,6 +163,33 @@ static char *wrap(const char *before, char *inner)
 	return text;
 }
 
+/* Takes over @text. Puts before it a test that the @size bytes of @side can be read. */
+static char *guard(char *text, const char *side, int size)
+{
+	char *both;
+
+	if (!memchr(side, '(', (size_t)size))
+		return text;
+	both = xasprintf("(%.*s == %.*s && %s)", size, side, size, side, text);
+	free(text);
+	return both;
+}
+
+/* Frees @inner. Like any comparison, "(x & m) == 0" is false if x cannot be read. */
+static char *equals_zero(char *inner)
+{
+	char *text = xasprintf("!(%s)", inner);
+	const char *mask = strstr(inner, " & ");
+	int depth = (int)strspn(inner, "(");
+
+	if (mask && !strpbrk(inner, "!|\"") && !strstr(inner, "&&")) {
+		text = guard(text, mask + 3, (int)strlen(mask + 3) - depth);
+		text = guard(text, inner + depth, (int)(mask - inner) - depth);
+	}
+	free(inner);
+	return text;
+}
+
 static char *parse_chain(struct parser *parser);
 
 /* After the '('. C's "(flags & 4) != 0" is the group itself. */
@@ -185,7 +212,7 @@ static char *parse_group(struct parser *parser)
 	at = parser->at;
 	if (strchr("=!", *comparison) && !parser_operand(parser, &zero) &&
 	    zero.place == OPERAND_NUMBER && !zero.offset)
-		return wrap(*comparison == '=' ? "!" : "", inner);
+		return *comparison == '=' ? equals_zero(inner) : wrap("", inner);
 	kft_refuse(parser->refusal, at, "a test in parentheses can only be compared to 0, with == or !=");
 	free(inner);
 	return NULL;

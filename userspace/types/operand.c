@@ -82,6 +82,7 @@ static int leave_slot(struct operand *operand, struct kft_refusal *refusal)
 			operand->place = OPERAND_MEMORY;
 			operand->offset = strtoull(piece->fetch, NULL, 10) + first / 8;
 			operand->shift = first % 8;
+			operand->via_copy = strcmp(operand->base, "$result");
 			return 0;
 		}
 		operand->place = OPERAND_WORD;
@@ -316,6 +317,7 @@ int operand_fetch(const struct operand *operand, struct fetch *fetch, struct kft
 		return refuse_type(refusal, type, "has no size; name an element or a member");
 	if (leave_slot(&at, refusal) || (at.place == OPERAND_NUMBER && load(&at, refusal)))
 		return -EINVAL;
+	fetch->via_copy = at.via_copy;
 	if (at.place == OPERAND_WORD && at.offset)
 		return refuse("an address that is %lld bytes from a pointer can be followed but not recorded; record the pointer",
 			      (s64)at.offset);
@@ -360,6 +362,7 @@ int operand_fetch_text(const struct operand *operand, struct fetch *fetch,
 		return -EINVAL;
 	if (first.place != OPERAND_MEMORY)
 		return refuse("an array that is passed by value cannot be read as text");
+	fetch->via_copy = first.via_copy;
 	user = first.user;
 	first.user = false;
 	if (memory_text(&first, from, refusal))

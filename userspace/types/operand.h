@@ -23,6 +23,7 @@ struct operand {
 	u64 offset;
 	u32 shift, width;		/* of a bit-field; else 0 */
 	bool user;			/* the memory, or what the word points to, is user memory */
+	bool via_copy;			/* reached through a parameter's copy in memory */
 };
 
 /* What names mean in one function. Any of the pointers may be NULL. */
@@ -37,6 +38,7 @@ struct scope {
 struct fetch {
 	char text[FETCH_TEXT_MAX + 64];
 	u64 size;
+	bool via_copy;		/* as in the operand: the function is free to change that copy */
 };
 
 /* "; did you mean ...?", or nothing. Valid until the next call. */

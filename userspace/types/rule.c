@@ -51,7 +51,7 @@ int rule_add(struct rule *rule, enum wish_kind kind, const char *text, struct kf
 		return add_condition(rule, text, refusal);
 	if (expression_compile(&rule->scope, text, &fetch, refusal))
 		return -EINVAL;
-	if (at_return && strstr(fetch.text, "($stack)"))
+	if (at_return && fetch.via_copy)
 		return kft_refuse(refusal, text,
 				  "the function may have overwritten this on its stack; use --arg");
 	if (add_value(rule, text, &fetch, at_return))
@@ -144,6 +144,8 @@ char *rule_text(const struct rule *rule)
 	if (!rule->nr_values && !rule->condition)
 		return NULL;
 	text = xstrdup("exact");
+	if (rule->build_id)
+		text = append(text, xasprintf("build=%s", rule->build_id));
 	if (signature && !signature->variadic)
 		text = append(text, xasprintf("args=%u", signature->nr_registers));
 	text = append_values(text, rule, false);

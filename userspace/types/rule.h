@@ -13,9 +13,10 @@ struct rule_value {
 	bool at_return;
 };
 
-/* Starts zeroed but for @scope. */
+/* Starts zeroed but for @scope and @build_id. */
 struct rule {
 	struct scope scope;
+	const char *build_id;	/* of the only build that it is good for, or NULL */
 	struct rule_value *values;
 	size_t nr_values;
 	u64 bytes[2];		/* at entry, and at return */

@@ -197,8 +197,11 @@ static bool place_in_registers(struct placer *placer, struct slot *slot)
 static bool place_x86_64(struct placer *placer, struct slot *slot, enum passing passing)
 {
 	/* What does not fit leaves the remaining registers to later parameters. */
-	if (passing == IN_MEMORY || !place_in_registers(placer, slot))
-		place_on_stack(placer, slot, type_plain(slot->type)->align);
+	if (passing != IN_MEMORY && place_in_registers(placer, slot))
+		return true;
+	if (type_plain(slot->type)->overpadded && placer->next_word % 2)
+		return false;
+	place_on_stack(placer, slot, type_plain(slot->type)->align);
 	return true;
 }
 
