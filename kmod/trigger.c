@@ -196,7 +196,10 @@ static int parse(struct kft_trigger *trigger, struct kft_refusal *refusal)
 		err = parse_watch(&parser, trigger);
 	else if (trigger->kind == KFT_ON_MARKER)
 		err = parse_glob(&parser, trigger->pattern.name);
-	return err ?: parse_options(&parser, trigger);
+	err = err ?: parse_options(&parser, trigger);
+	if (!err && trigger->stop && trigger->after)
+		return kft_refuse(refusal, NULL, "a stopped task makes no more events: drop stop or after=");
+	return err;
 }
 
 static int add(struct kft_triggers *set, struct kft_trigger *trigger, struct kft_refusal *refusal)

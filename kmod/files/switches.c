@@ -121,8 +121,10 @@ static int set_tracing_on(unsigned long on, struct kft_refusal *refusal)
 	kft_returns_count_missed();
 	assign_bit(KFT_DETOUR_OFF, &kft_live.detours, !on);
 	/* Whoever stops the trace reads it next, and must find all of it. */
-	if (!on)
+	if (!on) {
 		kft_wait_for_writers();
+		kft_freeze_now();
+	}
 	return 0;
 }
 

@@ -5,6 +5,8 @@
 # kernels: 6.1
 . "$(dirname "$0")/../fixtures/typed.sh"
 
+export KFTRACE_MODULE=$MODULES/kftrace.ko
+
 start() {
 	kftrace start --debuginfo "$MODULES/typed.ko" "$@" 2>err || fail "$(<err)"
 }

@@ -176,7 +176,7 @@ static void end(struct calls *calls, struct track *track, struct call *call, enu
 		event_keep(&link->exit, exit);
 	if (result.kind == RESULT_ERROR)
 		link->error = &link->result;
-	else if (!exit && cause)
+	else if ((!exit || result.empty) && cause)
 		link->error = cause->error;
 	hand_up(blame, call->parent, link);
 }

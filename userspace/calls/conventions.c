@@ -162,6 +162,9 @@ void conventions_judge(struct conventions *conventions, struct source *source,
 		set_errno(result, (int)-result->number);
 	else if (type ? shows_success(type_plain(type), result->number) : !result->number)
 		result->kind = RESULT_SUCCESS;
+	else if (type && !result->number)
+		result->empty = type_plain(type)->kind == TYPE_POINTER ||
+				type_plain(type)->kind == TYPE_BOOL;
 }
 
 void conventions_free(struct conventions *conventions)

@@ -16,6 +16,7 @@ enum result_kind {
 struct result {
 	enum result_kind kind;
 	bool guessed;		/* from the register, for want of a type */
+	bool empty;		/* NULL or false: no error, but it can pass one on */
 	bool is_errno;
 	u64 number;
 	char name[136];		/* of an error; printable */

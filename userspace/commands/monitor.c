@@ -51,6 +51,6 @@ const struct command monitor_command = {
 	"module if needed, and leaves the trace and the triggers in place on exit. If\n"
 	"standard input is a script, a command that fails makes the exit status 1.\n\n"
 	"  --debuginfo PATH     take types from this module, vmlinux or directory\n",
-	.example = "printf '%s\\n' 'trace :mod:vpoll' 'break warn' wait bt | kftrace monitor",
+	.example = "kftrace monitor <<< $'trace :mod:vpoll\\nbreak warn\\nwait\\nbt'",
 	.run = run,
 };

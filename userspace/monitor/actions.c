@@ -57,6 +57,7 @@ static int perform(struct monitor *monitor, const struct action *action, char *t
 
 	if (*text ? !*action->synopsis : *action->synopsis && *action->synopsis != '[')
 		return complain("usage: %s %s", action->name, action->synopsis);
+	catalog_refresh(monitor->catalog);
 	if (!action->changes)
 		return action->run(monitor, text);
 	claim = claim_module();

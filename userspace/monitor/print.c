@@ -72,15 +72,14 @@ static bool find_argument(struct source *source, const struct kft_event *entry, 
 }
 
 /* Leaves as the unit that of the argument's function, or else of the innermost traced one. */
-static int search_frames(struct monitor *monitor, struct root *root, struct kft_event *entry)
+/* If the trigger's event is gone, a message says so, and the globals are still there. */
+static void search_frames(struct monitor *monitor, struct root *root, struct kft_event *entry)
 {
 	const struct kft_event *trigger = scene_trigger(monitor);
 	struct source *source = monitor->scene.source;
 	unsigned int level;
 
-	if (!trigger)
-		return -1;
-	for (level = 0; level <= trigger->nr_frames && !root->captured; level++) {
+	for (level = 0; trigger && level <= trigger->nr_frames && !root->captured; level++) {
 		const struct symbol *function = frames_entry(trigger, level, entry) ?
 			symbols_find(source->symbols, entry->func, entry->ns) : NULL;
 
@@ -90,7 +89,6 @@ static int search_frames(struct monitor *monitor, struct root *root, struct kft_
 			root->unit = catalog_unit(monitor->catalog, function->image->name,
 						  function->image->build_id);
 	}
-	return 0;
 }
 
 static int search_globals(struct monitor *monitor, struct root *root)
@@ -289,8 +287,10 @@ int monitor_print(struct monitor *monitor, char *text)
 		return complain("an expression has at most %d characters", EXPRESSION_MAX);
 	name_root(printable(text), &root);
 	variable = names_variable(&root);
-	if (frozen < 0 || (frozen && search_frames(monitor, &root, &entry)))
+	if (frozen < 0)
 		return -1;
+	if (frozen)
+		search_frames(monitor, &root, &entry);
 	if (!variable) {
 		root.captured = false;
 		root.value.type = NULL;

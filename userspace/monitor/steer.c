@@ -183,10 +183,14 @@ static int await_freeze(int fd, u64 limit_ns)
 static int require_trigger(void)
 {
 	char *triggers = control_read("triggers");
-	int err = triggers ? 0 : -1;
+	char *on = triggers ? control_read("tracing_on") : NULL;
+	int err = on ? 0 : -1;
 
-	if (triggers && !*triggers && !ring_is_frozen())
+	if (on && !*triggers && !ring_is_frozen())
 		err = complain("there is no trigger to wait for; set one with 'break' or 'watch'");
+	else if (on && *on == '0' && !ring_is_frozen())
+		err = complain("the trace is stopped, so no trigger can fire; 'continue' starts it");
+	free(on);
 	free(triggers);
 	return err;
 }

@@ -142,6 +142,16 @@ static void translations_are_followed(void **state)
 	assert_contains(messages, "--codes");
 }
 
+static void an_error_is_followed_through_null(void **state)
+{
+	enter(TOP, 1);
+	enter(FIND, 1);
+	leaf(GET, -5);
+	leave(0);
+	leave(-12);
+	assert_contains(explain(), "1 x -EIO from get\n  top(n=1) = -ENOMEM (-12)\n");
+}
+
 static void an_error_beneath_success_is_shown(void **state)
 {
 	char header[] = "#define OTHER 0x43\nNV_STATUS_CODE(NV_ERR_BUSY, 0x00000043, \"a, b\")\n";
@@ -212,6 +222,7 @@ int main(void)
 		cmocka_unit_test_setup(chains_are_counted_and_cleanup_is_not_blamed, reset),
 		cmocka_unit_test_setup(handled_errors_are_not_blamed, reset),
 		cmocka_unit_test_setup(translations_are_followed, reset),
+		cmocka_unit_test_setup(an_error_is_followed_through_null, reset),
 		cmocka_unit_test_setup(an_error_beneath_success_is_shown, reset),
 		cmocka_unit_test_setup(conventions_are_declared, reset),
 		cmocka_unit_test_setup(handled_errors_are_shown_alone_unless_guessed, reset),

@@ -68,6 +68,22 @@ bool catalog_refused(const struct catalog *catalog)
 	return catalog->refused || finder_refused(catalog->finder);
 }
 
+void catalog_refresh(struct catalog *catalog)
+{
+	struct unit *unit;
+
+	for (unit = catalog->units; unit; unit = unit->next) {
+		char *id = NULL;
+
+		if (unit->is_default && finder_loaded(catalog->finder, unit->image, &id) && id &&
+		    !same_build(unit->build_id, id)) {
+			unit->is_default = false;
+			unit->is_running = false;
+		}
+		free(id);
+	}
+}
+
 static struct unit *get_unit(struct catalog *catalog, const char *image, const char *build_id)
 {
 	struct unit *unit;

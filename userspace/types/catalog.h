@@ -21,6 +21,9 @@ void catalog_free(struct catalog *catalog);
  */
 struct unit *catalog_unit(struct catalog *catalog, const char *image, const char *build_id);
 
+/* Notices modules that were rebuilt and loaded again since they were asked for. */
+void catalog_refresh(struct catalog *catalog);
+
 /* Whether a file that the user named was refused. */
 bool catalog_refused(const struct catalog *catalog);
 
