@@ -14,7 +14,7 @@ limited() {
 }
 
 limited report --no-fold | grep -v -e '} /\* some' | awk '
-	/\(0x/ { calls++ } /continues below/ { breaks++ } /\* continued/ { resumed++ }
+	/\(arg1=0x/ { calls++ } /continues below/ { breaks++ } /\* continued/ { resumed++ }
 	END { print calls, breaks, resumed }' >counts
 read -r calls breaks resumed <counts
 assert_eq "$calls" 5000000 calls
