@@ -59,6 +59,7 @@ static void add_build_ids(struct bytes *header)
 	const struct dirent *module;
 
 	add_build_id(header, finder, KFT_KERNEL_NAME);
+	/* cppcheck-suppress readdirCalled ; no other thread has this stream */
 	while (modules && (module = readdir(modules)))
 		add_build_id(header, finder, module->d_name);
 	if (modules)

@@ -44,7 +44,7 @@ static void check_module_takes(const char *text, enum architecture architecture)
 	struct kft_named values[KFT_VALUES_MAX];
 	struct kft_test tests[KFT_TESTS_MAX];
 	struct kft_settings settings = { .text = text, .values = values, .tests = tests };
-	struct kft_refusal refusal;
+	struct kft_refusal refusal = { 0 };
 
 	if (kft_settings_parse(&settings, &registers[architecture], &refusal))
 		fail_msg("%s: %s", text, refusal.why);
@@ -56,7 +56,7 @@ static void check_on(enum architecture architecture, const struct prototype *of,
 {
 	struct signature *signature = of ? signature_new(of, architecture) : NULL;
 	struct rule rule = { .scope = { NULL, of, signature, false } };
-	struct kft_refusal refusal;
+	struct kft_refusal refusal = { 0 };
 	char *got;
 
 	if (rule_add(&rule, kind, text, &refusal)) {

@@ -70,7 +70,7 @@ static void views_renamed_task_and_hostile_text(void **state)
 	block_marker(&block, 5, "\"\n");
 	check("             cat-8       [000] .....     0.000000: tracing_mark_write: x\n"
 	      "          a\\x0ab-8       [000] .....     0.000000: tracing_mark_write: \"\\x0a\n",
-	      "\"comm\":\"a\\u000ab\",\"flags\":\".....\",\"text\":\"\\\"\\u000a\"}\n");
+	      "\"comm\":\"a\\u000ab\",\"flags\":\".....\",\"text\":\"\\\"\\u000a\",\"kind\":\"text\"}\n");
 }
 
 static void views_gaps(void **state)

@@ -192,7 +192,7 @@ static void write_frame(struct json_view *view, const struct kft_event *event, u
 	char *at = writer_begin(view->out);
 	struct kft_event entry;
 
-	at = put_place(put_string(at, level > !event->func ? ",{" : "{"), symbol, frame.address);
+	at = put_place(put_string(at, level > (event->func ? 0U : 1U) ? ",{" : "{"), symbol, frame.address);
 	if (frames_entry(event, level, &entry))
 		at = put_args_json(view->source, at, &entry);
 	else if (!level)
