@@ -15,7 +15,7 @@ for events in 1000000 10000000; do
 	for view in tree --flat --json; do
 		options=(-i "$build/$events.kft")
 		[[ $view == tree ]] || options+=("$view")
-		{ time "$build/kftrace" report "${options[@]}" >/dev/null; } 2>&1 |
+		{ time "$build/kftrace" report "${options[@]}" >/dev/null; } 2>&1 | tail -n 1 |
 			awk -v view="$view" -v events="$events" '{
 				printf "%-8s %10d %12.2f %12.0f\n", view, events, $1 + $2,
 				       ($1 + $2) * 1e9 / events
