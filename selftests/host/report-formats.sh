@@ -33,6 +33,12 @@ assert_eq "$(kftrace report --raw 2>&1 >/dev/null)" ''
 assert_no_match "$(kftrace report)" $'\e'
 assert_match "$(kftrace report --color always)" $'\e'
 
+typed=$TOP/selftests/recordings/format-1-types.kft
+assert_eq "$(values 'select(.type == "entry").args.number' -i "$typed")" '-2 3 7'
+assert_eq "$(values '.errno // empty' -i "$typed")" EINVAL
+assert_eq "$(values '.out["*cookie"] // empty' -i "$typed")" '998 1003 1007'
+assert_eq "$(values '.out["item->state"] // empty' -i "$typed")" 'TY_BUSY TY_BUSY TY_BUSY'
+
 echo text >text
 : >empty
 refused 1 'not a kftrace recording' -i text
