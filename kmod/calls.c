@@ -31,7 +31,7 @@ static __always_inline unsigned int level_of(const struct visit *visit)
 	unsigned int level = 0;
 
 	if (unlikely(state & KFT_STATE_INTERRUPT))
-		level = state & KFT_STATE_NMI ? LEVEL_NMI : state & KFT_STATE_HARDIRQ ? LEVEL_IRQ : 1;
+		level = kft_state_level(state);
 	else if (unlikely(!kft_on_task_stack(visit->call->sp) ||
 			  (state & KFT_STATE_IRQS_OFF &&
 			   kft_call_is_in_irq_exit(visit->call, visit->sites->irq_exits))))
@@ -331,8 +331,7 @@ void kft_hooked_return(const struct kft_return *pending, const unsigned long *re
 
 u16 kft_outside_state(u16 state)
 {
-	unsigned int level = state & KFT_STATE_NMI ? LEVEL_NMI :
-			     state & KFT_STATE_HARDIRQ ? LEVEL_IRQ : !!(state & KFT_STATE_SOFTIRQ);
+	unsigned int level = kft_state_level(state);
 	unsigned long detours = kft_detours();
 	bool outside = !kft_task_is_traced(detours) || detours & BIT(KFT_DETOUR_QUOTA) ||
 		       READ_ONCE(kft_live.max_depth);

@@ -116,6 +116,14 @@ static inline int kft_event_position(const struct kft_event *event)
 	return (int)(event->stamp & KFT_POSITION_MASK);
 }
 
+/* 0 task, 1 softirq, 2 hard interrupt, 3 NMI, as far as KFT_STATE_* tells. */
+static inline unsigned int kft_state_level(u16 state)
+{
+	if (state & KFT_STATE_NMI)
+		return 3;
+	return state & KFT_STATE_HARDIRQ ? 2 : !!(state & KFT_STATE_SOFTIRQ);
+}
+
 static inline unsigned int kft_event_level(const struct kft_event *event)
 {
 	return (event->call & KFT_CALL_LEVEL) >> KFT_CALL_LEVEL_SHIFT;

@@ -4,13 +4,6 @@
 /* A function's entry hook has returned by this offset. */
 #define HOOK_END	12
 
-static unsigned int level_of(u16 state)
-{
-	if (state & KFT_STATE_NMI)
-		return 3;
-	return state & KFT_STATE_HARDIRQ ? 2 : !!(state & KFT_STATE_SOFTIRQ);
-}
-
 static unsigned int first_slot(unsigned int level)
 {
 	return level ? KFT_JOIN_TASK_SLOTS + (level - 1) * KFT_JOIN_IRQ_SLOTS : 0;
@@ -45,7 +38,7 @@ static void note_exit(struct kft_join *join, const struct kft_event *exit)
 
 int kft_join_add(struct kft_join *join, const struct kft_event *event)
 {
-	unsigned int level = level_of(event->state), first = first_slot(level), count;
+	unsigned int level = kft_state_level(event->state), first = first_slot(level), count;
 	bool sure = !(event->state & KFT_STATE_CHOSEN) && !(event->epoch & 1);
 	unsigned int i;
 
@@ -88,7 +81,7 @@ int kft_join_add(struct kft_join *join, const struct kft_event *event)
 static int find(const struct kft_join *join, const struct kft_event *event, unsigned int index,
 		u64 func, u64 since_ns)
 {
-	unsigned int level = level_of(event->state), i;
+	unsigned int level = kft_state_level(event->state), i;
 	bool crossed = false, doubtful;
 	struct kft_frame frame;
 
