@@ -68,26 +68,10 @@ fx chain 5
 assert_eq "$(backtraces fx_c 'fx_c|fx_do_.*')" 'fx_c=5 fx_do_chain=none' 'an untraced sibling'
 
 # The entry of fx_hold(8) falls into a full ring, and fx_hold(7) was at its position.
-second_sleep() {
-	[[ -e second ]] && in_sleep "$1"
-}
-
 retrace 'fx_hold fx_step fx_leaf'
 put options/overwrite 0
 put buffer_size_kb 16
 pin 1
 fx leaf 1000
-pin 0
-{
-	fx hold 7
-	: >second
-	fx hold 8
-} &
-wait_until 20 in_sleep $!
-taskset -pc 1 $! >/dev/null
-fx release
-wait_until 20 second_sleep $!
-taskset -pc 0 $! >/dev/null
-fx release
-wait $!
+hold_twice_across_cpus
 assert_eq "$(backtraces fx_step 'fx_step|fx_hold' --cpu 0 | tail -n 1)" 'fx_step=2 fx_hold=none' gap

@@ -5,10 +5,6 @@
 # kernels: source 6.1
 . "$(dirname "$0")/../fixtures/graph.sh"
 
-second_sleep() {
-	[[ -e second ]] && in_sleep "$1"
-}
-
 graph_fixture 'fx_hold fx_leaf'
 put options/overwrite 0
 put buffer_size_kb 16
@@ -18,19 +14,7 @@ before=$(kft_stat lost_full)
 assert_ge "$before" 1 'losses on CPU 1'
 
 # The task visits the CPU whose ring is full for just those two events.
-pin 0
-{
-	fx hold 7
-	: >second
-	fx hold 8
-} &
-wait_until 20 in_sleep $!
-taskset -pc 1 $! >/dev/null
-fx release
-wait_until 20 second_sleep $!
-taskset -pc 0 $! >/dev/null
-fx release
-wait $!
+hold_twice_across_cpus
 
 assert_tree $! <<'END'
 fx_hold(0x7) {
