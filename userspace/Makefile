@@ -3,7 +3,7 @@
 
 O ?= .
 CFLAGS ?= -O2 -g
-LIBS := -ldw -lelf -lbpf -lzstd -ledit -pthread
+LIBS := -ldw -lelf -lbpf -lzstd -ledit -lcapstone -lm -pthread
 
 # Lowest first. A layer includes headers only of itself and of those before it.
 LAYERS := base symbols types trace file calls control views monitor commands

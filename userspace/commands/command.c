@@ -4,7 +4,11 @@
 const struct command *const commands[] = {
 	&record_command,
 	&report_command,
+	&profile_command,
+	&graph_command,
+	&export_command,
 	&errors_command,
+	&top_command,
 	&start_command,
 	&stop_command,
 	&dump_command,

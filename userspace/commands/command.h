@@ -18,10 +18,11 @@ struct command {
 	int (*run)(int argc, char **argv, struct writer *out);
 };
 
-extern const struct command errors_command;
-extern const struct command start_command, stop_command, reset_command, dump_command,
-			    record_command, report_command, list_command, doctor_command,
-			    mark_command, why_command, monitor_command, help_command;
+extern const struct command record_command, report_command, profile_command, graph_command,
+			    export_command, errors_command, top_command, start_command,
+			    stop_command, dump_command, mark_command, reset_command,
+			    monitor_command, list_command, why_command, doctor_command,
+			    help_command;
 
 /* In the order of the help; ends with NULL. */
 extern const struct command *const commands[];

@@ -147,6 +147,12 @@ void selection_check(const struct selection *selection, const struct source *sou
 		complain("--slower-than needs durations; record with --graph or -g to have them");
 }
 
+void selection_rewind(struct selection *selection)
+{
+	map_clear(&selection->verdicts, free);
+	map_clear(&selection->subtrees, free);
+}
+
 void selection_free(struct selection *selection)
 {
 	free(selection->functions.patterns);
@@ -154,6 +160,5 @@ void selection_free(struct selection *selection)
 	free(selection->cpus.ranges);
 	free(selection->tasks.ranges);
 	free(selection->comms);
-	map_clear(&selection->verdicts, free);
-	map_clear(&selection->subtrees, free);
+	selection_rewind(selection);
 }

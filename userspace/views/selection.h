@@ -60,6 +60,9 @@ const struct kft_event *selection_next(struct selection *selection, struct sourc
 /* Warns of each pattern that no function of the recording matches. */
 void selection_check(const struct selection *selection, const struct source *source);
 
+/* Forgets what it has learnt of a source, so that it can judge another. */
+void selection_rewind(struct selection *selection);
+
 void selection_free(struct selection *selection);
 
 #endif /* VIEWS_SELECTION_H */

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/memory.h"
+#include "calls/funcs.h"
+
+static u64 hash_name(const char *name)
+{
+	u64 hash = 0xcbf29ce484222325ULL;
+
+	while (*name)
+		hash = (hash ^ (u8)*name++) * 0x100000001b3ULL;
+	return hash;
+}
+
+static bool in_module(const struct func *func, const char *module)
+{
+	return func->module && module ? !strcmp(func->module, module) : func->module == module;
+}
+
+static struct func *add(struct funcs *funcs, const char *name, const char *module)
+{
+	struct func *func = xcalloc(1, sizeof(*func));
+	struct func *last = map_get(&funcs->by_name, hash_name(name));
+
+	func->name = xstrdup(name);
+	func->module = module ? xstrdup(module) : NULL;
+	func->index = funcs->count;
+	funcs->all = grow(funcs->all, funcs->count, sizeof(struct func *));
+	funcs->all[funcs->count++] = func;
+	if (!last) {
+		map_put(&funcs->by_name, hash_name(name), func);
+		return func;
+	}
+	while (last->namesake)
+		last = last->namesake;
+	last->namesake = func;
+	return func;
+}
+
+/*
+ * A name and a module stand for one function across loads and recordings. Only
+ * within one image does a second symbol mean a second function; later images
+ * tell such twins apart by size.
+ */
+static struct func *find(struct funcs *funcs, const char *name, const char *module, u64 size,
+			 u64 image)
+{
+	struct func *func, *best = NULL;
+
+	for (func = map_get(&funcs->by_name, hash_name(name)); func; func = func->namesake) {
+		if (strcmp(func->name, name) || !in_module(func, module) || func->bound == image)
+			continue;
+		if (!best || (best->size != size && func->size == size))
+			best = func;
+	}
+	return best;
+}
+
+static struct func *bind_symbol(struct funcs *funcs, const struct symbol *symbol)
+{
+	const struct image *image = symbol->image;
+	const char *module = image->id ? image->name : NULL;
+	u64 bound = (funcs->sources + 1) << 40 ^ image->id;
+	struct func *func = find(funcs, symbol->name, module, symbol->size, bound);
+
+	if (!func) {
+		func = add(funcs, symbol->name, module);
+		func->address = symbol->address;
+		func->size = symbol->size;
+		func->build_id = image->build_id ? xstrdup(image->build_id) : NULL;
+	}
+	func->bound = bound;
+	map_put(&funcs->by_symbol, (size_t)symbol, func);
+	return func;
+}
+
+static struct func *bind_address(struct funcs *funcs, u64 address)
+{
+	char *name = xasprintf("0x%llx", address);
+	struct func *func = find(funcs, name, NULL, 0, FOR_EVER) ?: add(funcs, name, NULL);
+
+	free(name);
+	func->address = address;
+	map_put(&funcs->by_address, address, func);
+	return func;
+}
+
+struct func *funcs_get(struct funcs *funcs, const struct symbol *symbol, u64 address)
+{
+	if (symbol)
+		return map_get(&funcs->by_symbol, (size_t)symbol) ?: bind_symbol(funcs, symbol);
+	return map_get(&funcs->by_address, address) ?: bind_address(funcs, address);
+}
+
+static char *make_label(const struct funcs *funcs, const struct func *func)
+{
+	const struct func *other = map_get(&funcs->by_name, hash_name(func->name));
+	unsigned int twins_before = 0;
+	bool elsewhere = false;
+	char *name, *label;
+
+	for (; other; other = other->namesake) {
+		if (strcmp(other->name, func->name))
+			continue;
+		if (!in_module(other, func->module))
+			elsewhere = true;
+		else if (other->index < func->index)
+			twins_before++;
+	}
+	name = twins_before ? xasprintf("%s#%u", func->name, twins_before + 1) : xstrdup(func->name);
+	if (!elsewhere || !func->module)
+		return name;
+	label = xasprintf("%s [%s]", name, func->module);
+	free(name);
+	return label;
+}
+
+void funcs_end_source(struct funcs *funcs)
+{
+	size_t i;
+
+	map_clear(&funcs->by_symbol, NULL);
+	map_clear(&funcs->by_address, NULL);
+	funcs->sources++;
+	for (i = 0; i < funcs->count; i++) {
+		free(funcs->all[i]->label);
+		funcs->all[i]->label = make_label(funcs, funcs->all[i]);
+	}
+}
+
+void funcs_free(struct funcs *funcs)
+{
+	size_t i;
+
+	for (i = 0; i < funcs->count; i++) {
+		struct func *func = funcs->all[i];
+
+		free(func->name);
+		free(func->module);
+		free(func->label);
+		free(func->build_id);
+		histogram_free(&func->durations);
+		free(func);
+	}
+	free(funcs->all);
+	map_clear(&funcs->by_name, NULL);
+	map_clear(&funcs->by_symbol, NULL);
+	map_clear(&funcs->by_address, NULL);
+	*funcs = (struct funcs){ 0 };
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The functions of one or more recordings, each once, whatever addresses it had. */
+#ifndef CALLS_FUNCS_H
+#define CALLS_FUNCS_H
+
+#include "base/histogram.h"
+#include "trace/source.h"
+
+struct edge;
+
+/* The strings are printable ASCII with no quote or backslash, but may hold <, & or ;. */
+struct func {
+	char *name;		/* a hex address if no symbol held it */
+	char *module;		/* NULL for the kernel itself and for such an address */
+	char *label;		/* @name, with " [module]" or "#2" where another has it too */
+	char *build_id;		/* of its image when it was first seen, or NULL */
+	u64 address;		/* likewise */
+	u64 size;
+	size_t index;		/* in funcs.all */
+
+	/* What paths_read() adds up. */
+	u64 calls;		/* 0 if it is known only as a caller */
+	u64 total_ns;		/* a call inside another of the same function adds nothing */
+	u64 self_ns;
+	struct histogram durations;	/* of the calls that returned; if none did, show no time */
+	struct edge *callers;	/* through next_caller */
+	struct edge *callees;	/* through next_callee */
+
+	struct func *namesake;	/* the next with the same hash of @name */
+	u64 bound;		/* the last image in which a symbol was taken for it */
+};
+
+/* Starts zeroed. */
+struct funcs {
+	struct func **all;	/* in order of appearance */
+	size_t count;
+	struct map by_name;
+	struct map by_symbol;	/* this and the next are for the current source */
+	struct map by_address;
+	u64 sources;
+};
+
+/* The function of @symbol, which may be NULL, or else of @address. */
+struct func *funcs_get(struct funcs *funcs, const struct symbol *symbol, u64 address);
+
+/* Ends a source: forgets its symbols, and gives every function its label. */
+void funcs_end_source(struct funcs *funcs);
+
+void funcs_free(struct funcs *funcs);
+
+#endif /* CALLS_FUNCS_H */

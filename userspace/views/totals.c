@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/nearest.h"
+#include "file/reader.h"
+#include "views/totals.h"
+
+static bool is_selected(void *selection, struct source *source, const struct kft_event *event)
+{
+	return selection_has(selection, source, event);
+}
+
+void totals_add(struct paths *paths, struct source *source, struct selection *selection)
+{
+	const struct paths_filter filter = {
+		.wanted = selection->narrowed ? is_selected : NULL,
+		.context = selection,
+		.by_duration = selection->by_duration,
+		.slower_ns = selection->slower_ns,
+	};
+
+	selection_check(selection, source);
+	paths_read(paths, source, &filter);
+	selection_rewind(selection);
+}
+
+int totals_read(struct paths *paths, const char *path, struct selection *selection)
+{
+	struct source *source = reader_open(path);
+
+	if (!source)
+		return -1;
+	totals_add(paths, source, selection);
+	return source_close(source);
+}
+
+bool totals_is_named(const struct func *func, const char *name)
+{
+	return !strcmp(func->label, name) || kft_name_matches(name, func->name);
+}
+
+int totals_unknown(const struct paths *paths, const char *name)
+{
+	struct nearest nearest = { .wanted = name };
+	size_t i;
+
+	for (i = 0; i < paths->funcs.count; i++)
+		nearest_offer(&nearest, paths->funcs.all[i]->label);
+	if (!nearest.count)
+		return complain("the recording has no call of '%s'" MORE
+				"to see what it has, try: kftrace profile", shown(name));
+	return complain("the recording has no call of '%s'" MORE "the nearest: %s%s%s", shown(name),
+			nearest.names[0], nearest.count > 1 ? ", " : "",
+			nearest.count > 1 ? nearest.names[1] : "");
+}
+
+static void add_clause(char **sentence, char *clause)
+{
+	char *before = *sentence;
+
+	*sentence = before ? xasprintf("%s; %s", before, clause) : xstrdup(clause);
+	free(before);
+	free(clause);
+}
+
+char *totals_caveat(const struct paths *paths)
+{
+	char *text = NULL;
+
+	if (paths->lost)
+		add_clause(&text, xasprintf("the recording lost %llu events, so counts are low and self times high",
+					    paths->lost));
+	else if (paths->gaps)
+		add_clause(&text, xstrdup("the recording lost its end, so counts may be low"));
+	if (paths->unreturned)
+		add_clause(&text, xasprintf("calls with no recorded return, and so no duration: %llu",
+					    paths->unreturned));
+	if (paths->orphans)
+		add_clause(&text, xasprintf("returns left out for want of their entry: %llu",
+					    paths->orphans));
+	return text;
+}
+
+void totals_warn(const struct paths *paths)
+{
+	char *caveat = totals_caveat(paths);
+
+	if (caveat)
+		complain("%s", caveat);
+	free(caveat);
+}
+
+const char *duration_text(u64 ns, char text[NUMBER_MAX])
+{
+	if (ns < 1000)
+		snprintf(text, NUMBER_MAX, "%llu ns", ns);
+	else if (ns < 999995)
+		snprintf(text, NUMBER_MAX, "%.2f us", (double)ns / 1e3);
+	else if (ns < 999995000)
+		snprintf(text, NUMBER_MAX, "%.2f ms", (double)ns / 1e6);
+	else
+		snprintf(text, NUMBER_MAX, "%.2f s", (double)ns / 1e9);
+	return text;
+}

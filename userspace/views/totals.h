@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the views that add up calls have in common. */
+#ifndef VIEWS_TOTALS_H
+#define VIEWS_TOTALS_H
+
+#include "base/format.h"
+#include "calls/paths.h"
+#include "views/selection.h"
+
+/* Adds the selected calls of the recording at @path. Returns -1 if it was not read whole. */
+int totals_read(struct paths *paths, const char *path, struct selection *selection);
+
+/* The same for a source that is open, and stays so. */
+void totals_add(struct paths *paths, struct source *source, struct selection *selection);
+
+/* Whether @func is what a user means by @name: its label, its name or that of its clone. */
+bool totals_is_named(const struct func *func, const char *name);
+
+/* Complains that no function is named so, with the nearest names, and returns -1. */
+int totals_unknown(const struct paths *paths, const char *name);
+
+/* A sentence on what the totals lack, such as lost events, or NULL. The caller frees it. */
+char *totals_caveat(const struct paths *paths);
+
+/* Prints that sentence, if any, on standard error. */
+void totals_warn(const struct paths *paths);
+
+/* As "512 ns", "143.13 us", "22.45 ms" or "1.50 s". Returns @text. */
+const char *duration_text(u64 ns, char text[NUMBER_MAX]);
+
+#endif /* VIEWS_TOTALS_H */
