@@ -32,23 +32,28 @@ int output_create(struct output *output, const char *path)
 	return -1;
 }
 
+int output_replace(struct output *output)
+{
+	if (output->temporary && rename(output->temporary, output->target))
+		return complain("cannot create %s: %s", shown(output->path), strerror(errno));
+	free(output->temporary);
+	output->temporary = NULL;
+	return 0;
+}
+
 int output_publish(struct output *output)
 {
 	char *old;
-	int err = 0;
+	int err;
 
 	if (!output->temporary)
 		return 0;
 	old = xasprintf("%s.old", output->target);
-	if (rename(output->target, old) && errno != ENOENT) {
+	if (rename(output->target, old) && errno != ENOENT)
 		err = complain("cannot keep the earlier file as %s: %s" MORE
 			       "name another file with -o", shown(old), strerror(errno));
-	} else if (rename(output->temporary, output->target)) {
-		err = complain("cannot create %s: %s", shown(output->path), strerror(errno));
-	} else {
-		free(output->temporary);
-		output->temporary = NULL;
-	}
+	else
+		err = output_replace(output);
 	free(old);
 	return err;
 }

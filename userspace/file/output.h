@@ -13,6 +13,9 @@ struct output {
 /* The file has mode 0600, since it holds kernel addresses and data. */
 int output_create(struct output *output, const char *path);
 
+/* Moves the file to its path, in place of what was there. */
+int output_replace(struct output *output);
+
 /* Moves the file to its path, and what was there to PATH.old. */
 int output_publish(struct output *output);
 

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/memory.h"
+#include "kmod/escape.h"
+#include "views/flame.h"
+#include "views/totals.h"
+
+/* In pixels. No common monospace font is wider than 0.61 of its size. */
+#define WIDTH		1400
+#define MARGIN		12
+#define INNER		(WIDTH - 2 * MARGIN)
+#define ROW		20
+#define PADDING		3
+#define LETTER		(0.61 * 12)
+#define TITLE_LETTER	(0.61 * 17)
+#define NARROWEST	0.1
+
+#define SHORTEST_LABEL	4
+#define ELLIPSIS	"&#8230;"
+
+struct flame {
+	const struct paths *paths;
+	struct writer *out;
+	bool by_time;
+	u32 depth;		/* of the deepest frame that is drawn */
+	size_t hidden;		/* paths too narrow to draw */
+	unsigned int bottom;	/* the top edge of the root's row */
+};
+
+static u64 weight_of(const struct flame *flame, const struct path *path)
+{
+	return flame->by_time ? path->ns_within : path->calls_within;
+}
+
+static double share_of(const struct flame *flame, u64 weight)
+{
+	return weight ? (double)weight / (double)weight_of(flame, &flame->paths->root) : 0;
+}
+
+static bool is_drawn(const struct flame *flame, const struct path *path)
+{
+	return share_of(flame, weight_of(flame, path)) * INNER >= NARROWEST;
+}
+
+/* @text is printable UTF-8. */
+static void write_text(struct writer *out, const char *text, size_t size)
+{
+	for (; size--; text++) {
+		char *at = writer_begin(out);
+
+		if (*text == '<')
+			at = put_string(at, "&lt;");
+		else if (*text == '>')
+			at = put_string(at, "&gt;");
+		else if (*text == '&')
+			at = put_string(at, "&amp;");
+		else
+			*at++ = *text;
+		writer_end(out, at);
+	}
+}
+
+static void write_title(struct writer *out, const char *title)
+{
+	size_t size = strlen(title), room = (size_t)(INNER / TITLE_LETTER) - 1;
+	char *safe = xcalloc(KFT_ESCAPED_SIZE(size), 1), *at;
+
+	size = kft_escape(safe, title, size, 0);
+	/* XML forbids U+FFFE and U+FFFF, even as references. */
+	for (at = safe; (at = strstr(at, "\xef\xbf")); at += 2) {
+		if ((u8)at[2] >= 0xbe)
+			at[2] = (char)0xbd;
+	}
+	while (size > room && (safe[room] & 0xc0) == 0x80)
+		room--;
+	writer_printf(out, "<text class=\"title\" x=\"%d\" y=\"26\">", MARGIN);
+	write_text(out, safe, size > room ? room : size);
+	writer_printf(out, "%s</text>\n", size > room ? ELLIPSIS : "");
+	free(safe);
+}
+
+/* By the name alone, so that a function has one colour in every picture. All are light. */
+static u32 colour_of(const struct func *func)
+{
+	u32 hash = 2166136261U;
+	const char *c;
+
+	if (!func)
+		return 0xd8d8d8;
+	for (c = func->name; *c; c++)
+		hash = (hash ^ (u8)*c) * 16777619U;
+	hash ^= hash >> 15;
+	return (240 + (hash & 15)) << 16 | (140 + (hash >> 4) % 90) << 8 | (80 + (hash >> 16) % 50);
+}
+
+/* The functions of a driver begin alike, so the end of a name is what tells it apart. */
+static void write_label(struct writer *out, const char *label, double x, unsigned int y,
+			double width)
+{
+	int room = (int)((width - 2 * PADDING) / LETTER), size = (int)strlen(label);
+	int skipped = size > room ? size - room + 1 : 0;
+
+	if (skipped && room < SHORTEST_LABEL)
+		return;
+	writer_printf(out, "<text x=\"%.2f\" y=\"%u\">%s", x + PADDING, y + ROW - 6,
+		      skipped ? ELLIPSIS : "");
+	write_text(out, label + skipped, (size_t)(size - skipped));
+	writer_printf(out, "</text>");
+}
+
+static void write_tooltip(const struct flame *flame, const struct path *path, const char *label)
+{
+	u64 calls = path->func ? path->calls : path->calls_within;
+	struct writer *out = flame->out;
+	char text[NUMBER_MAX];
+
+	writer_printf(out, "<title>");
+	write_text(out, label, strlen(label));
+	writer_printf(out, ": %.2f%%", 100 * share_of(flame, weight_of(flame, path)));
+	if (flame->by_time)
+		writer_printf(out, ", %s", duration_text(path->ns_within, text));
+	else if (calls != path->calls_within)
+		writer_printf(out, ", %llu with its callees", path->calls_within);
+	if (flame->by_time && path->returned)
+		writer_printf(out, ", self %s", duration_text(path->self_ns, text));
+	if (calls)
+		writer_printf(out, ", %llu call%s", calls, calls == 1 ? "" : "s");
+	if (flame->by_time && path->calls > path->returned)
+		writer_printf(out, ", %llu with no duration", path->calls - path->returned);
+	writer_printf(out, "</title>");
+}
+
+static void write_frame(const struct flame *flame, const struct path *path, u64 before)
+{
+	const char *label = path->func ? path->func->label : "all";
+	double width = share_of(flame, weight_of(flame, path)) * INNER;
+	double x = MARGIN + share_of(flame, before) * INNER;
+	unsigned int y = flame->bottom - path->depth * ROW;
+
+	writer_printf(flame->out, "<g data-weight=\"%llu\">", weight_of(flame, path));
+	write_tooltip(flame, path, label);
+	/* The gap between neighbours must not swallow a narrow frame. */
+	writer_printf(flame->out,
+		      "<rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\" fill=\"#%06x\"/>",
+		      x, y, width > 3 ? width - 1 : width, ROW - 1, colour_of(path->func));
+	write_label(flame->out, label, x, y, width);
+	writer_printf(flame->out, "</g>\n");
+}
+
+static void write_frames(const struct flame *flame)
+{
+	/* By depth: the weight to the left of the next frame. */
+	u64 *before = xcalloc(flame->paths->count + 2, sizeof(*before));
+	const struct path *path;
+
+	for (path = &flame->paths->root; path && !flame->out->error; path = path_next(path)) {
+		if (is_drawn(flame, path))
+			write_frame(flame, path, before[path->depth]);
+		before[path->depth + 1] = before[path->depth];
+		before[path->depth] += weight_of(flame, path);
+	}
+	free(before);
+}
+
+static void write_summary(const struct flame *flame)
+{
+	const struct paths *paths = flame->paths;
+	struct writer *out = flame->out;
+	char text[NUMBER_MAX];
+	size_t i, funcs = 0;
+
+	for (i = 0; i < paths->funcs.count; i++)
+		funcs += !!paths->funcs.all[i]->calls;
+	writer_printf(out, "<text class=\"note\" x=\"%d\" y=\"46\">%llu call%s of %zu function%s",
+		      MARGIN, paths->root.calls_within, paths->root.calls_within == 1 ? "" : "s",
+		      funcs, funcs == 1 ? "" : "s");
+	if (flame->by_time)
+		writer_printf(out, " in %s", duration_text(paths->root.ns_within, text));
+	writer_printf(out, ". Width is %s; callees stand on their callers, in order of name.",
+		      flame->by_time ? "time" : "calls");
+	if (flame->hidden)
+		writer_printf(out, " Paths too narrow to draw: %zu.", flame->hidden);
+	writer_printf(out, "</text>\n");
+}
+
+/* A line for each clause, so that none runs off the picture. */
+static void write_caveat(struct writer *out, char *caveat)
+{
+	unsigned int y = 46;
+
+	while (caveat) {
+		const char *clause = strsep(&caveat, ";");
+
+		y += ROW;
+		clause += *clause == ' ';
+		writer_printf(out, "<text class=\"caveat\" x=\"%d\" y=\"%u\">Warning: ", MARGIN, y);
+		write_text(out, clause, strlen(clause));
+		writer_printf(out, "</text>\n");
+	}
+}
+
+void view_flame(const struct paths *paths, bool by_time, const char *title, struct writer *out)
+{
+	struct flame flame = { .paths = paths, .out = out, .by_time = by_time };
+	char *caveat = totals_caveat(paths);
+	unsigned int notes = 0, height;
+	const char *clause;
+	size_t i;
+
+	for (i = 0; i < paths->count; i++) {
+		const struct path *path = paths->all[i];
+
+		if (!is_drawn(&flame, path))
+			flame.hidden += !!path->calls_within;
+		else if (path->depth > flame.depth)
+			flame.depth = path->depth;
+	}
+	for (clause = caveat; clause; clause = strchr(clause + 1, ';'))
+		notes++;
+	flame.bottom = 60 + (notes + flame.depth) * ROW;
+	height = flame.bottom + ROW + MARGIN;
+	writer_printf(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+		      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" viewBox=\"0 0 %d %u\">\n"
+		      "<style>\n"
+		      "text { font-family: 'DejaVu Sans Mono', Menlo, monospace; font-size: 12px }\n"
+		      ".title { font-size: 17px; font-weight: bold }\n"
+		      ".note { fill: #555 }\n"
+		      ".caveat { fill: #b00020; font-weight: bold }\n"
+		      "g:hover rect { stroke: #000 }\n"
+		      "</style>\n"
+		      "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
+		      WIDTH, height, WIDTH, height);
+	write_title(out, title);
+	write_summary(&flame);
+	write_caveat(out, caveat);
+	write_frames(&flame);
+	writer_printf(out, "</svg>\n");
+	free(caveat);
+}

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/memory.h"
+#include "views/folded.h"
+#include "views/totals.h"
+
+/* A semicolon would end the frame, and a blank the stack. */
+static void add_frame(struct bytes *line, const char *name)
+{
+	for (; *name; name++)
+		bytes_add(line, *name == ';' ? ":" : *name == ' ' ? "_" : name, 1);
+}
+
+/* The format has no comments, but every reader takes a stack that weighs nothing. */
+static void write_caveat(const struct paths *paths, struct writer *out)
+{
+	char *caveat = totals_caveat(paths);
+	struct bytes frame = { 0 };
+
+	if (!caveat)
+		return;
+	add_frame(&frame, caveat);
+	writer_printf(out, "[%.*s] 0\n", (int)frame.size, (const char *)frame.data);
+	bytes_free(&frame);
+	free(caveat);
+}
+
+void view_folded(const struct paths *paths, bool by_time, struct writer *out)
+{
+	size_t *ends = xcalloc(paths->count + 1, sizeof(*ends));	/* in @line, by depth */
+	const struct path *path = &paths->root;
+	struct bytes line = { 0 };
+
+	while (!out->error && (path = path_next(path))) {
+		u64 weight = by_time ? path->self_ns : path->calls;
+
+		line.size = ends[path->depth - 1];
+		if (path->depth > 1)
+			bytes_add(&line, ";", 1);
+		add_frame(&line, path->func->label);
+		ends[path->depth] = line.size;
+		if (!weight)
+			continue;
+		writer_bytes(out, (const char *)line.data, line.size);
+		writer_printf(out, " %llu\n", weight);
+	}
+	write_caveat(paths, out);
+	bytes_free(&line);
+	free(ends);
+}
