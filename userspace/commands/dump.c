@@ -5,6 +5,7 @@
 #include "commands/listing.h"
 #include "control/files.h"
 #include "control/snapshot.h"
+#include "file/output.h"
 
 struct request {
 	struct listing listing;
@@ -33,15 +34,17 @@ static int dump(struct request *request, char **argv, struct writer *out)
 {
 	struct catalog *catalog = catalog_new(request->listing.debuginfo,
 					      request->listing.nr_debuginfo);
+	char *path = request->path ? output_name(request->path) : NULL;
 	int status;
 
-	if (request->path)
-		status = snapshot_save(request->path, argv, catalog) ? EXIT_FAILURE : EXIT_SUCCESS;
+	if (path)
+		status = snapshot_save(path, argv, catalog) ? EXIT_FAILURE : EXIT_SUCCESS;
 	else
 		status = listing_print(&request->listing, snapshot_open(catalog), out);
 	if (catalog_refused(catalog))
 		status = EXIT_FAILURE;
 	catalog_free(catalog);
+	free(path);
 	return status;
 }
 
@@ -63,7 +66,7 @@ const struct command dump_command = {
 	.details =
 	"Prints what the ring holds as 'kftrace report' would. It consumes nothing and\n"
 	"stops nothing.\n\n"
-	"  -o FILE              save it as a recording instead\n"
+	"  -o FILE              save it as a recording instead; %h is the host name\n"
 	"  --debuginfo PATH     a file or directory with debug info, for types\n"
 	LISTING_HELP,
 	.example = "kftrace dump --json | jq -r 'select(.type == \"entry\").caller'",

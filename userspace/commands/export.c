@@ -12,6 +12,7 @@
 #include "views/flame.h"
 #include "views/folded.h"
 #include "views/html.h"
+#include "views/perfetto.h"
 #include "views/totals.h"
 
 enum { OPTION_FORMAT = 256, OPTION_WEIGHT, OPTION_TITLE };
@@ -136,9 +137,42 @@ static int parse(int argc, char **argv, struct request *request)
 	return 0;
 }
 
+static void add_source(struct request *request, struct perfetto *timeline, struct source *source)
+{
+	perfetto_add(timeline, source, &request->selection);
+	request->damaged |= !!source_close(source);
+}
+
+/* Opens no more than two files at once, since a cluster gives hundreds. */
 static int write_timeline(struct request *request, struct writer *out)
 {
-	return complain("the timeline is not written yet");
+	struct source *first = reader_open(request->inputs[0]), *source;
+	struct perfetto timeline = { .out = out };
+	size_t i;
+
+	if (!first)
+		return -1;
+	timeline.zero_ns = perfetto_start(first);
+	for (i = 1; i < request->nr_inputs; i++) {
+		source = reader_open(request->inputs[i]);
+		if (!source) {
+			source_close(first);
+			return -1;
+		}
+		if (perfetto_start(source) < timeline.zero_ns)
+			timeline.zero_ns = perfetto_start(source);
+		source_close(source);
+	}
+	add_source(request, &timeline, first);
+	for (i = 1; i < request->nr_inputs; i++) {
+		source = reader_open(request->inputs[i]);
+		if (!source)
+			return -1;
+		add_source(request, &timeline, source);
+	}
+	perfetto_finish(&timeline);
+	totals_warn(&timeline.losses);
+	return 0;
 }
 
 static u64 count_returned(const struct paths *paths)

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
 #include "commands/capture.h"
 #include "commands/command.h"
 #include "control/recorder.h"
 #include "file/chunk.h"
+#include "file/output.h"
 
 static int parse(int argc, char **argv, struct record_plan *plan)
 {
@@ -37,10 +40,14 @@ static int run(int argc, char **argv, struct writer *out)
 	int status = EXIT_USAGE;
 
 	if (!parse(argc, argv, &plan)) {
+		char *path = output_name(plan.path);
+
+		plan.path = path;
 		wishes_add_command(&plan.wishes, plan.command);
 		plan.catalog = wishes_catalog(&plan.wishes);
 		status = recorder_run(&plan);
 		catalog_free(plan.catalog);
+		free(path);
 	}
 	wishes_free(&plan.wishes);
 	settings_free(&plan.wanted);
@@ -58,6 +65,7 @@ const struct command record_command = {
 	CAPTURE_HELP
 	"  -F                    only the command and its children\n"
 	"  -o FILE               by default " FILE_DEFAULT "; an earlier one becomes FILE.old\n"
+	"                        %h in it is the host name, and %% a percent sign\n"
 	"\nOptions that name functions, tasks or debug info can be repeated.\n",
 	.example = "kftrace record -F -g vfs_read -- cat /proc/version",
 	.run = run,

@@ -1,11 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/bytes.h"
 #include "base/memory.h"
 #include "base/message.h"
 #include "file/output.h"
+
+char *output_name(const char *pattern)
+{
+	struct bytes name = { 0 };
+	struct utsname machine;
+	char *slash;
+
+	uname(&machine);
+	/* The kernel takes any bytes for a host name, and these must not lead elsewhere. */
+	while ((slash = strchr(machine.nodename, '/')))
+		*slash = '_';
+	for (; *pattern; pattern++) {
+		if (pattern[0] == '%' && pattern[1] == 'h') {
+			bytes_printf(&name, "%s", machine.nodename);
+			pattern++;
+		} else {
+			bytes_add(&name, pattern, 1);
+			pattern += pattern[0] == '%' && pattern[1] == '%';
+		}
+	}
+	bytes_add(&name, "", 1);
+	return (char *)name.data;
+}
 
 int output_create(struct output *output, const char *path)
 {

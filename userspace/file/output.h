@@ -10,6 +10,9 @@ struct output {
 	char *temporary;	/* NULL once published, and for a device or a pipe */
 };
 
+/* @pattern with this machine's name for %h, and % for %%. The caller frees it. */
+char *output_name(const char *pattern);
+
 /* The file has mode 0600, since it holds kernel addresses and data. */
 int output_create(struct output *output, const char *path);
 

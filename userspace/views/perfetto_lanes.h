@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The tracks of one recording in a timeline: their numbers, their names and their clock. */
+#ifndef VIEWS_PERFETTO_LANES_H
+#define VIEWS_PERFETTO_LANES_H
+
+#include "views/perfetto.h"
+
+/* One thread at one interrupt level. */
+struct lane {
+	struct lane *next;
+	struct lane_process *process;
+	u32 id;			/* its "tid" */
+	u32 tid, cpu;
+	unsigned int level;
+	char comm[KFT_COMM_LEN];	/* the latest */
+	bool used;
+	u64 reached_ns;		/* the latest edge of a slice */
+};
+
+/* The user sets @timeline and @source, and zeroes the rest. */
+struct lanes {
+	struct perfetto *timeline;
+	struct source *source;
+	struct lane *first, *last;
+	struct lane *gaps;
+	struct map by_key;
+	struct map processes;
+};
+
+/* All gaps share one lane, since they belong to no task. */
+struct lane *lanes_get(struct lanes *lanes, const struct kft_event *event);
+
+/*
+ * Begins an object of @phase at the recording's time @ns, and puts its first
+ * members. Returns a place with room for a name, as writer_begin() does.
+ */
+char *lanes_begin(struct lanes *lanes, struct lane *lane, char phase, u64 ns);
+
+/* Names the lanes that were used, and frees all. */
+void lanes_finish(struct lanes *lanes);
+
+/* The format counts in microseconds. */
+static inline char *put_microseconds(char *at, u64 ns)
+{
+	return put_padded(put_string(put_decimal(at, ns / 1000), "."), ns % 1000, 3, '0');
+}
+
+#endif /* VIEWS_PERFETTO_LANES_H */
