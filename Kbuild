@@ -4,11 +4,11 @@ obj-m := kftrace.o
 obj-$(if $(filter 1,$(KFTRACE_KUNIT)),m) += kunit/
 
 kftrace-y := $(addprefix kmod/, \
-	alarms.o attach.o buffer.o calls.o capture.o clock.o condition.o crash.o \
-	decode.o entry.o epoch.o errlog.o escape.o fetch.o freeze.o ftrace.o \
-	graph.o images.o join.o layout.o main.o marker.o merge.o pattern.o \
-	recipes.o record.o refusal.o resolve.o returns.o ring.o rules.o scope.o \
-	settings.o shed.o sites.o symbols.o taskmap.o tasks.o text.o \
+	alarms.o attach.o buffer.o calls.o capture.o clock.o condition.o counts.o \
+	crash.o decode.o entry.o epoch.o errlog.o escape.o fetch.o freeze.o \
+	ftrace.o graph.o images.o join.o layout.o main.o marker.o merge.o \
+	pattern.o recipes.o record.o refusal.o resolve.o returns.o ring.o rules.o \
+	scope.o settings.o shed.o sites.o symbols.o taskmap.o tasks.o text.o \
 	tracepoints.o trigger.o watch.o)
 kftrace-y += $(addprefix kmod/files/, \
 	files.o lines.o marker.o memory.o names.o pipe.o raw.o rules.o status.o \

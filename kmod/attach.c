@@ -3,6 +3,7 @@
 
 #include "alarms.h"
 #include "attach.h"
+#include "counts.h"
 #include "cpu.h"
 #include "entry.h"
 #include "errlog.h"
@@ -30,9 +31,11 @@ static void publish(struct kft_sites *next)
 	struct kft_sites *before = kft_sites_live();
 
 	rcu_assign_pointer(kft_sites, next);
+	assign_bit(KFT_DETOUR_COUNT, &kft_live.detours, next->counts);
 	kft_entry_narrow(before, next);
 	if (before != &kft_no_sites) {
 		kft_wait_for_writers();
+		kft_counts_gather(before);
 		kft_sites_free(before);
 	}
 	settle();
@@ -184,18 +187,18 @@ void kft_attach_set_args(bool on)
 	mutex_unlock(&kft_config_lock);
 }
 
-int kft_attach_set_graph(bool on, struct kft_refusal *refusal)
+int kft_attach_set_mode(bool *mode, bool on, struct kft_refusal *refusal)
 {
 	struct kft_config next;
 	int err = 0;
 
 	mutex_lock(&kft_config_lock);
 	next = kft_config;
-	next.graph = on;
-	if (on != kft_config.graph)
+	*(mode == &kft_config.graph ? &next.graph : &next.count) = on;
+	if (on != *mode)
 		err = rebuild(&next, true);
 	if (!err)
-		WRITE_ONCE(kft_config.graph, on);
+		WRITE_ONCE(*mode, on);
 	mutex_unlock(&kft_config_lock);
 	return explain(err, refusal);
 }

@@ -29,6 +29,8 @@ int kft_attach_edit_triggers(const struct kft_triggers *edits, bool replace,
 			     struct kft_refusal *refusal);
 
 void kft_attach_set_args(bool on);
-int kft_attach_set_graph(bool on, struct kft_refusal *refusal);
+
+/* @mode is &kft_config.graph or &kft_config.count. */
+int kft_attach_set_mode(bool *mode, bool on, struct kft_refusal *refusal);
 
 #endif /* KFT_ATTACH_H */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "calls.h"
 #include "capture.h"
+#include "counts.h"
 #include "freeze.h"
 #include "quota.h"
 #include "scope.h"
@@ -67,6 +68,17 @@ static __always_inline bool is_chosen(struct visit *visit)
 		return true;
 	visit->writer.state |= KFT_STATE_CHOSEN;
 	return kft_capture_condition(&visit->writer, &recipe->settings, visit->call);
+}
+
+/* As kft_capture_entry(), unless calls are only counted. */
+static __always_inline bool take_entry(const struct visit *visit, u32 nesting, u64 *ticks)
+{
+	if (likely(!visit->sites->counts))
+		return kft_capture_entry(&visit->writer, visit->site, visit->call, nesting, ticks);
+	kft_count(visit->sites, visit->site);
+	kft_freeze_note_event();
+	*ticks = kft_ticks(visit->writer.cpu);
+	return true;
 }
 
 /* Right after the call's entry is recorded. */
@@ -141,8 +153,7 @@ static __always_inline bool record_in_scope(const struct visit *visit, int numbe
 		  (pending ? KFT_CALL_RETURNS : KFT_CALL_INFERRED) |
 		  (first && visit->sites->rooted ? KFT_CALL_ROOT : 0);
 	nesting = nesting << 16 | depth;
-	if (unlikely(!kft_capture_entry(&visit->writer, visit->site, call,
-					visit->sites->graph ? nesting : KFT_FLAT, &ticks))) {
+	if (unlikely(!take_entry(visit, visit->sites->graph ? nesting : KFT_FLAT, &ticks))) {
 		if (!depth)
 			kft_scope_close(number, 0);
 		return false;
@@ -228,8 +239,7 @@ static __always_inline void flat_call(const struct visit *visit)
 
 	if (counted && !quota)
 		return;
-	if (kft_capture_entry(&visit->writer, visit->site, visit->call, KFT_FLAT, &ticks) &&
-	    unlikely(visit->site->flags & KFT_SITE_TRIGGER))
+	if (take_entry(visit, KFT_FLAT, &ticks) && unlikely(visit->site->flags & KFT_SITE_TRIGGER))
 		check_triggers(visit);
 	if (quota)
 		kft_quota_done(quota);

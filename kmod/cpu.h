@@ -73,6 +73,7 @@ enum kft_detour {
 	KFT_DETOUR_QUOTA,
 	KFT_DETOUR_AFTER,	/* a trigger has fired, and events are being counted down */
 	KFT_DETOUR_FROZEN,
+	KFT_DETOUR_COUNT,	/* a hint that the table has counts */
 };
 
 #define KFT_NOT_RECORDING	(BIT(KFT_DETOUR_OFF) | BIT(KFT_DETOUR_RESIZE) | BIT(KFT_DETOUR_FROZEN))

@@ -2,10 +2,11 @@
 #include <linux/slab.h>
 
 #include "capture.h"
+#include "counts.h"
 #include "entry.h"
 #include "ftrace.h"
 
-/* These two run with preemption off and turn it back on, so that the callback can jump to them. */
+/* These run with preemption off and turn it back on, so that the callback can jump to them. */
 static noinline void enter_slowly(unsigned long ip, unsigned long caller, struct ftrace_regs *fregs)
 {
 	struct kft_call call = kft_call_from_ftrace(fregs, caller);
@@ -20,6 +21,17 @@ static noinline void start_over(unsigned long ip, unsigned long caller, struct f
 	enter_slowly(ip, caller, fregs);
 }
 
+static noinline void count(unsigned long ip, unsigned long caller, struct ftrace_regs *fregs)
+{
+	const struct kft_sites *sites = kft_sites_live();
+	const struct kft_site *site = kft_site_probe(sites, ip);
+
+	if (unlikely(!sites->counts || !site->ip || site->flags || site->recipe))
+		return enter_slowly(ip, caller, fregs);
+	kft_count(sites, site);
+	preempt_enable_notrace();
+}
+
 /*
  * Handles the common case, and nothing else: an uninterrupted task that has just
  * made another event, and no settings but the number of arguments.
@@ -28,6 +40,7 @@ static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *
 		     struct ftrace_regs *fregs)
 {
 	const struct kft_site *site;
+	unsigned long detours;
 	struct kft_slot slot;
 	struct kft_call call;
 	struct kft_cpu *cpu;
@@ -35,7 +48,11 @@ static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *
 
 	preempt_disable_notrace();
 	cpu = raw_cpu_ptr(&kft_cpus);
-	if (unlikely(kft_detours() || READ_ONCE(cpu->ring.nest) || !kft_state_is_plain(1) ||
+	detours = kft_detours();
+	if (unlikely(detours) && (detours & ~BIT(KFT_DETOUR_STACK)) == BIT(KFT_DETOUR_COUNT) &&
+	    !READ_ONCE(cpu->ring.nest))
+		return count(ip, caller, fregs);
+	if (unlikely(detours || READ_ONCE(cpu->ring.nest) || !kft_state_is_plain(1) ||
 		     !kft_is_near(caller) || kft_is_trampoline(caller)))
 		return enter_slowly(ip, caller, fregs);
 	site = kft_site_probe(kft_sites_live(), ip);

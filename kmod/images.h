@@ -19,6 +19,7 @@ struct kft_symbol {
 	u32 next;		/* 1 + the index of the next symbol in its hash chain */
 	u8 site;		/* private to symbols.c */
 	bool init;		/* in the text that is freed after loading */
+	u64 calls;		/* see counts.h */
 
 	/* What kft_resolve() found, for the table that is being built. */
 	u8 marks;

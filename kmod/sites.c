@@ -3,6 +3,7 @@
 
 #include "attach.h"
 #include "capture.h"
+#include "counts.h"
 #include "resolve.h"
 #include "symbols.h"
 
@@ -46,6 +47,7 @@ void kft_sites_free(struct kft_sites *sites)
 	kvfree(sites->slots);
 	kvfree(sites->members);
 	kvfree(sites->member_of);
+	kvfree(sites->counts);
 	kfree(sites);
 }
 
@@ -142,7 +144,7 @@ struct kft_sites *kft_sites_build(const struct kft_config *config)
 	sites = sites_new(count);
 	if (!sites)
 		return ERR_PTR(-ENOMEM);
-	sites->graph = config->graph;
+	sites->graph = config->graph && !config->count;
 	/* With an empty filter no root is hooked, so triggers could not wait for one. */
 	sites->rooted = rooted && has_filter;
 	sites->triggers = config->triggers;
@@ -152,6 +154,10 @@ struct kft_sites *kft_sites_build(const struct kft_config *config)
 		kft_for_each_symbol(symbol, image)
 			if (is_traced(symbol, has_filter))
 				insert(sites, image, symbol);
+	if (config->count && kft_counts_alloc(sites)) {
+		kft_sites_free(sites);
+		return ERR_PTR(-ENOMEM);
+	}
 	plan_returns(sites);
 	kft_sites_set_args(sites, config->args);
 	return sites;
@@ -167,7 +173,7 @@ void kft_sites_set_args(struct kft_sites *sites, bool on)
 
 		/* A writer uses one or the other, so they need not change together. */
 		WRITE_ONCE(site->nr_args, count);
-		if (!site->flags && !site->recipe && kft_is_near(site->func))
+		if (!site->flags && !site->recipe && !sites->counts && kft_is_near(site->func))
 			WRITE_ONCE(site->quick,
 				   kft_first_word(KFT_REC_ENTRY, KFT_ENTRY_SIZE + 8 * count, 0));
 	}
@@ -191,6 +197,7 @@ bool kft_sites_forget(struct kft_sites *sites)
 	const struct kft_member *member;
 	bool any = false;
 
+	kft_counts_gather(sites);
 	kft_for_each_member(member, sites) {
 		if (kft_symbol_is_loaded(member->image, member->symbol))
 			continue;

@@ -5,6 +5,7 @@
 
 #include <linux/hash.h>
 #include <linux/rcupdate.h>
+#include <asm/local64.h>
 
 #include "arch/arch.h"
 #include "images.h"
@@ -23,6 +24,7 @@ struct kft_config {
 	struct kft_triggers *triggers;	/* may be NULL */
 	bool graph;
 	bool args;
+	bool count;
 };
 
 /* Any flag keeps a site off the quickest path. */
@@ -50,10 +52,11 @@ struct kft_site {
 struct kft_member {
 	struct kft_site *site;
 	const struct kft_image *image;
-	const struct kft_symbol *symbol;
+	struct kft_symbol *symbol;
 	struct kft_hook *hook;
 	u32 triggers;		/* a bit for each of the table's */
 	u8 nr_args;
+	u64 gathered;		/* of its counts */
 };
 
 /* Once published, a table changes only by kft_sites_forget() and kft_sites_set_args(). */
@@ -72,6 +75,8 @@ struct kft_sites {
 	u32 count;
 	struct kft_member *members;	/* by image and address */
 	u32 *member_of;			/* by slot: an index of @members */
+	local64_t *counts;		/* by CPU and member; NULL if calls are stored */
+	u32 counts_per_cpu;
 };
 
 /* Never NULL. Writers read it with preemption off; it changes under kft_config_lock. */

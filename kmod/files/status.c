@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* stats and error_log. */
+/* stats, counts and error_log. */
 #include <linux/module.h>
 #include <linux/slab.h>
 
+#include "../attach.h"
 #include "../buffer.h"
+#include "../counts.h"
 #include "../errlog.h"
 #include "../quota.h"
 #include "../returns.h"
@@ -65,6 +67,35 @@ static int stats_show(struct seq_file *out, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(stats);
 
+static int counts_show(struct seq_file *out, void *unused)
+{
+	if (mutex_lock_interruptible(&kft_config_lock))
+		return -ERESTARTSYS;
+	kft_counts_show(out);
+	mutex_unlock(&kft_config_lock);
+	return 0;
+}
+
+static int counts_open(struct inode *inode, struct file *file)
+{
+	if (kft_file_truncates(file)) {
+		if (mutex_lock_interruptible(&kft_config_lock))
+			return -ERESTARTSYS;
+		kft_counts_clear();
+		mutex_unlock(&kft_config_lock);
+	}
+	return single_open(file, counts_show, NULL);
+}
+
+static const struct file_operations counts_fops = {
+	.owner = THIS_MODULE,
+	.open = counts_open,
+	.read = seq_read,
+	.write = kft_file_ignore_write,
+	.llseek = seq_lseek,
+	.release = single_release,
+};
+
 static int error_log_open(struct inode *inode, struct file *file)
 {
 	if (kft_file_truncates(file))
@@ -84,5 +115,6 @@ static const struct file_operations error_log_fops = {
 void kft_status_files_create(struct kft_dir top)
 {
 	kft_file_create(top, "stats", &stats_fops, NULL);
+	kft_file_create(top, "counts", &counts_fops, NULL);
 	kft_file_create(top, "error_log", &error_log_fops, NULL);
 }

@@ -47,14 +47,29 @@ static unsigned long get_graph(void)
 	return READ_ONCE(kft_config.graph);
 }
 
-static int set_graph(unsigned long on, struct kft_refusal *refusal)
+static int set_mode(bool *mode, bool on, struct kft_refusal *refusal)
 {
 	int err;
 
 	kft_epoch_begin();
-	err = kft_attach_set_graph(on, refusal);
+	err = kft_attach_set_mode(mode, on, refusal);
 	kft_epoch_end();
 	return err;
+}
+
+static int set_graph(unsigned long on, struct kft_refusal *refusal)
+{
+	return set_mode(&kft_config.graph, on, refusal);
+}
+
+static unsigned long get_count(void)
+{
+	return READ_ONCE(kft_config.count);
+}
+
+static int set_count(unsigned long on, struct kft_refusal *refusal)
+{
+	return set_mode(&kft_config.count, on, refusal);
 }
 
 static unsigned long get_max_depth(void)
@@ -142,6 +157,7 @@ static const struct number options[] = {
 	{ "args", 0, 1, get_args, set_args },
 	{ "stack", 0, 1, get_stack, set_stack },
 	{ "graph", 0, 1, get_graph, set_graph },
+	{ "count", 0, 1, get_count, set_count },
 	{ "overwrite", 0, 1, get_overwrite, set_overwrite },
 	{ "follow_forks", 0, 1, get_follow_forks, set_follow_forks },
 };

@@ -47,6 +47,8 @@ static void rewind(struct trace *trace)
 	trace->text.size = 0;
 	kft_graph_reset(&trace->graph);
 	kft_text_put(&trace->text, "# tracer: kftrace\n#\n");
+	if (READ_ONCE(kft_config.count))
+		kft_text_put(&trace->text, "# options/count is on: calls go to counts, not here\n#\n");
 	kft_text_put(&trace->text, READ_ONCE(kft_config.graph) ? KFT_GRAPH_LEGEND : KFT_TEXT_LEGEND);
 }
 

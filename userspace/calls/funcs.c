@@ -36,20 +36,25 @@ static struct func *add(struct funcs *funcs, const char *name, const char *modul
 	return func;
 }
 
+static unsigned int likeness(const struct func *func, const struct symbol *symbol)
+{
+	/* Wherever an image is loaded, its functions keep their place in a page. */
+	return !symbol ? 0 : (func->size == symbol->size) + !((func->address ^ symbol->address) % 4096);
+}
+
 /*
  * A name and a module stand for one function across loads and recordings. Only
- * within one image does a second symbol mean a second function; later images
- * tell such twins apart by size.
+ * within one image does a second symbol mean a second function.
  */
-static struct func *find(struct funcs *funcs, const char *name, const char *module, u64 size,
-			 u64 image)
+static struct func *find(struct funcs *funcs, const char *name, const char *module,
+			 const struct symbol *symbol, u64 bound)
 {
 	struct func *func, *best = NULL;
 
 	for (func = map_get(&funcs->by_name, hash_name(name)); func; func = func->namesake) {
-		if (strcmp(func->name, name) || !in_module(func, module) || func->bound == image)
+		if (strcmp(func->name, name) || !in_module(func, module) || func->bound == bound)
 			continue;
-		if (!best || (best->size != size && func->size == size))
+		if (!best || likeness(func, symbol) > likeness(best, symbol))
 			best = func;
 	}
 	return best;
@@ -60,9 +65,11 @@ static struct func *bind_symbol(struct funcs *funcs, const struct symbol *symbol
 	const struct image *image = symbol->image;
 	const char *module = image->id ? image->name : NULL;
 	u64 bound = (funcs->sources + 1) << 40 ^ image->id;
-	struct func *func = find(funcs, symbol->name, module, symbol->size, bound);
+	struct func *func = find(funcs, symbol->name, module, symbol, bound);
 
-	if (!func) {
+	/* In the same build, one that differs is a twin. */
+	if (!func || (likeness(func, symbol) < 2 && func->build_id && image->build_id &&
+		      !strcmp(func->build_id, image->build_id))) {
 		func = add(funcs, symbol->name, module);
 		func->address = symbol->address;
 		func->size = symbol->size;
@@ -76,7 +83,7 @@ static struct func *bind_symbol(struct funcs *funcs, const struct symbol *symbol
 static struct func *bind_address(struct funcs *funcs, u64 address)
 {
 	char *name = xasprintf("0x%llx", address);
-	struct func *func = find(funcs, name, NULL, 0, FOR_EVER) ?: add(funcs, name, NULL);
+	struct func *func = find(funcs, name, NULL, NULL, FOR_EVER) ?: add(funcs, name, NULL);
 
 	free(name);
 	func->address = address;

@@ -28,6 +28,7 @@ void capture_init(struct settings *settings)
 	settings_set(settings, SETTING_TRIGGERS, "");
 	settings_set(settings, SETTING_TASKS, "");
 	settings_set(settings, SETTING_GRAPH, "0\n");
+	settings_set(settings, SETTING_COUNT, "0\n");
 	settings_set(settings, SETTING_MAX_GRAPH_DEPTH, "0\n");
 	settings_set(settings, SETTING_MAX_CALLS, "0\n");
 	settings_set(settings, SETTING_STACK, "0\n");

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "commands/capture.h"
 #include "commands/command.h"
@@ -83,21 +82,16 @@ static int say_what_is_traced(void)
 
 static int begin(const struct settings *wanted, const struct wishes *wishes, bool resume)
 {
-	bool was_loaded = module_is_loaded();
-	int claim, err;
+	struct claim claim;
+	int err;
 
-	if (!was_loaded && module_load())
-		return -1;
-	claim = claim_module();
-	if (claim < 0)
+	if (claim_loading(&claim))
 		return -1;
 	err = resume ? control_write("tracing_on", "1\n", false) :
 		       settings_apply(wanted, CLEAR_RING);
-	close(claim);
 	if (err && !resume)
 		why_refused(wanted, wishes, "start");
-	if (err && !was_loaded)
-		module_unload();
+	claim_release(&claim, !err);
 	return err;
 }
 

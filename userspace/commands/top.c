@@ -1,16 +1,207 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
+#include <poll.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/number.h"
+#include "commands/capture.h"
 #include "commands/command.h"
+#include "control/counter.h"
+#include "views/rates.h"
+
+#define LEAST_INTERVAL_NS	(NS_PER_SECOND / 100)
+#define PLAIN_LINES		20
+#define CLEAR_SCREEN		"\033[H\033[J"
+#define NO_WRAP			"\033[?7l"
+#define WRAP			"\033[?7h"
+
+enum { OPTION_JSON = 512, OPTION_LINES, OPTION_ITERATIONS };
+
+static const struct option words[] = {
+	{ "comm", required_argument, NULL, OPTION_COMM },
+	{ "if", required_argument, NULL, OPTION_IF },
+	{ "debuginfo", required_argument, NULL, OPTION_DEBUGINFO },
+	{ "interval", required_argument, NULL, 'd' },
+	{ "iterations", required_argument, NULL, OPTION_ITERATIONS },
+	{ "lines", required_argument, NULL, OPTION_LINES },
+	{ "json", no_argument, NULL, OPTION_JSON },
+	{ 0 }
+};
+
+struct top {
+	struct count_plan plan;		/* first: the callbacks get it */
+	struct rates rates;
+	struct writer *out;
+	u64 lines;			/* 0 for the default */
+	bool json;
+	bool screen;			/* redraw a terminal */
+	bool keys;			/* and read 'q' from it, without echo */
+	struct termios terminal;
+};
+
+static size_t lines_to_show(const struct top *top)
+{
+	struct winsize window;
+
+	if (top->lines)
+		return top->lines;
+	if (top->json)
+		return SIZE_MAX;
+	if (top->screen && !ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) && window.ws_row > 3)
+		return window.ws_row - 3U;
+	return PLAIN_LINES;
+}
+
+static int show(struct count_plan *plan, char *counts, u64 ns)
+{
+	struct top *top = (struct top *)plan;
+
+	if (rates_update(&top->rates, counts, ns))
+		return -1;
+	if (top->screen)
+		writer_printf(top->out, CLEAR_SCREEN NO_WRAP);
+	if (top->json)
+		rates_print_json(&top->rates, lines_to_show(top), top->out);
+	else
+		rates_print(&top->rates, lines_to_show(top), top->screen, top->out);
+	if (top->screen)
+		writer_printf(top->out, WRAP);
+	writer_flush(top->out);
+	return top->out->error ? -1 : 0;
+}
+
+/* A command keeps the keyboard, and a job in the background must not touch it. */
+static bool take_keys(struct top *top)
+{
+	struct termios by_key;
+
+	if (!top->screen || top->plan.command || tcgetpgrp(STDIN_FILENO) != getpgrp())
+		return false;
+	if (top->keys || tcgetattr(STDIN_FILENO, &top->terminal))
+		return top->keys;
+	by_key = top->terminal;
+	by_key.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
+	top->keys = !tcsetattr(STDIN_FILENO, TCSANOW, &by_key);
+	return top->keys;
+}
+
+static bool wait_for_key(struct count_plan *plan, int ms)
+{
+	struct pollfd keys = { .fd = take_keys((struct top *)plan) ? STDIN_FILENO : -1, .events = POLLIN };
+	char key;
+
+	return poll(&keys, 1, ms) > 0 && (read(STDIN_FILENO, &key, 1) != 1 || key == 'q');
+}
+
+static int parse_count(const char *option, const char *text, u64 *value)
+{
+	if (parse_number(text, 10, value) && *value && *value <= INT_MAX)
+		return 0;
+	return complain("%s '%s': expected a number from 1 to %d", option, shown(text), INT_MAX);
+}
+
+/* As for top(1), a bare number is seconds. */
+static int parse_interval(const char *text, u64 *ns)
+{
+	char seconds[32];
+
+	snprintf(seconds, sizeof(seconds), "%ss", text);
+	if ((parse_duration(text, ns) || (*text && strchr("0123456789", text[strlen(text) - 1]) &&
+					  parse_duration(seconds, ns))) &&
+	    *ns >= LEAST_INTERVAL_NS && *ns <= 86400 * NS_PER_SECOND)
+		return 0;
+	return complain("-d '%s': expected a time from 10ms to a day, such as 2 or 500ms", shown(text));
+}
+
+static int take_option(struct top *top, int option)
+{
+	struct count_plan *plan = &top->plan;
+
+	switch (option) {
+	case 'd':
+		return parse_interval(optarg, &plan->interval_ns);
+	case OPTION_ITERATIONS:
+		return parse_count("--iterations", optarg, &plan->readings);
+	case OPTION_LINES:
+		return parse_count("--lines", optarg, &top->lines);
+	case OPTION_JSON:
+		top->json = true;
+		return 0;
+	case 'F':
+		plan->only_command = true;
+		return 0;
+	default:
+		return capture_option(&plan->wanted, &plan->wishes, option, optarg);
+	}
+}
+
+static int parse(int argc, char **argv, struct top *top)
+{
+	struct count_plan *plan = &top->plan;
+	int option;
+
+	capture_init(&plan->wanted);
+	while ((option = next_option(argc, argv, "+:d:Fl:n:g:P:", words)) != -1) {
+		if (take_option(top, option))
+			return -1;
+	}
+	if (capture_finish(&plan->wanted, &plan->wishes))
+		return -1;
+	if (!plan->wanted.text[SETTING_FILTER])
+		settings_set(&plan->wanted, SETTING_FILTER, "*\n");
+	if (optind < argc)
+		plan->command = argv + optind;
+	if (plan->only_command && !plan->command)
+		return complain("-F counts only in the command, and there is none" MORE
+				"add '-- COMMAND', or use -P PID for a running process");
+	return 0;
+}
 
 static int run(int argc, char **argv, struct writer *out)
 {
-	return -complain("top is not written yet");
+	struct top top = {
+		.plan = { .interval_ns = NS_PER_SECOND, .show = show, .pause = wait_for_key },
+		.out = out,
+	};
+	int status = EXIT_USAGE;
+
+	if (!parse(argc, argv, &top)) {
+		top.screen = !top.json && isatty(STDOUT_FILENO) && strcmp(getenv("TERM") ?: "", "dumb");
+		status = counter_run(&top.plan);
+		if (top.keys)
+			tcsetattr(STDIN_FILENO, TCSANOW, &top.terminal);
+	}
+	rates_free(&top.rates);
+	wishes_free(&top.plan.wishes);
+	settings_free(&top.plan.wanted);
+	return status;
 }
 
 const struct command top_command = {
 	.name = "top",
-	.synopsis = "",
-	.summary = "not written yet",
-	.details = "",
-	.example = "kftrace top",
+	.synopsis = "[OPTION...] [-- COMMAND...]",
+	.summary = "show the busiest functions, live",
+	.details =
+	"Counts calls in the kernel and stores no event. It ends with the command, 'q' or\n"
+	"Ctrl-C, and puts every setting back. Off a terminal, each interval adds lines.\n\n"
+	"  -l PATTERN            count these functions; by default all\n"
+	"  -n PATTERN            never count these\n"
+	"  -g ROOT               only inside calls of these\n"
+	"  --if 'FUNC:COND'      only the calls for which a C condition holds\n"
+	"  --debuginfo PATH      take the condition's types from here\n"
+	"  -P PID                only this process, with its threads\n"
+	"  --comm GLOB           only tasks with such a name\n"
+	"  -F                    only the command and its children\n"
+	"  -d, --interval TIME   by default 1s\n"
+	"  --iterations N        end after N intervals\n"
+	"  --lines N             show the N busiest; by default a screenful, or 20\n"
+	"  --json                one object for each function called in an interval\n",
+	.example = "kftrace top -l :mod:nvidia_uvm",
 	.run = run,
 };

@@ -5,6 +5,7 @@
 #include "base/message.h"
 #include "control/claim.h"
 #include "control/files.h"
+#include "control/module.h"
 
 /*
  * A lock on one of the module's files is the same in every mount namespace. It
@@ -32,4 +33,20 @@ int claim_module(void)
 	return complain("another kftrace (pid %lld) is recording" MORE
 			"wait for it, or end it with: kill %lld",
 			(long long)lock.l_len, (long long)lock.l_len);
+}
+
+int claim_loading(struct claim *claim)
+{
+	claim->loaded_here = !module_is_loaded();
+	if (claim->loaded_here && module_load())
+		return -1;
+	claim->fd = claim_module();
+	return claim->fd < 0 ? -1 : 0;
+}
+
+void claim_release(const struct claim *claim, bool began)
+{
+	close(claim->fd);
+	if (claim->loaded_here && !began)
+		module_unload();
 }

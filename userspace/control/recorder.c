@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -16,9 +14,9 @@
 #include "control/files.h"
 #include "control/frozen.h"
 #include "control/header.h"
-#include "control/module.h"
 #include "control/progress.h"
 #include "control/recorder.h"
+#include "control/signals.h"
 #include "control/snapshot.h"
 #include "control/summary.h"
 #include "control/system.h"
@@ -29,7 +27,6 @@
 #define WAIT_MS		20
 #define STATS_NS	(NS_PER_SECOND / 5)
 #define FLUSH_NS	NS_PER_SECOND
-#define GRACE_NS	(2 * NS_PER_SECOND)
 #define RING_MOST_KB	(64 * 1024)
 #define RING_LEAST_KB	256
 
@@ -46,43 +43,6 @@ struct recorder {
 	bool left_self_out;
 	bool started;		/* tracing has been on, and the command has run */
 };
-
-static atomic_int stop_signal, signal_to_pass;
-static atomic_bool pass_all_signals;
-static atomic_int stream_fd = -1;	/* the output, while it is open and no file */
-
-static void on_signal(int number, siginfo_t *info, void *context)
-{
-	/* Asked twice: whoever reads our output may have stopped, so make writing fail. */
-	if (stop_signal && stream_fd >= 0)
-		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), stream_fd);
-	stop_signal = number;
-	/* A terminal has sent it to the command too. */
-	if (info->si_code != SI_KERNEL || pass_all_signals)
-		signal_to_pass = number;
-}
-
-static void catch_signals(void)
-{
-	struct sigaction action = { .sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART };
-
-	sigaction(SIGINT, &action, NULL);
-	sigaction(SIGTERM, &action, NULL);
-	sigaction(SIGQUIT, &action, NULL);
-	/* Under nohup, the recording goes on. */
-	if (signal(SIGHUP, SIG_IGN) != SIG_IGN)
-		sigaction(SIGHUP, &action, NULL);
-	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
-}
-
-static void pass_signal(const struct child *child)
-{
-	int number = atomic_exchange(&signal_to_pass, 0);
-
-	if (number && child->pid)
-		kill(child->own_session ? -child->pid : child->pid, number);
-}
 
 /* All rings together take at most a sixteenth of the memory that is free. */
 static u64 default_ring_kb(void)
@@ -126,7 +86,7 @@ static int begin(struct recorder *recorder)
 		return -1;
 	/* Types load in this thread, so meanwhile the rings are still drained. */
 	recording_set_types(&recorder->recording, signatures_of_catalog(recorder->plan->catalog));
-	if (stop_signal)
+	if (signals_stop())
 		return complain("interrupted before the recording began");
 	recorder->drain = recorder->window ? NULL : drain_start();
 	if ((!recorder->window && !recorder->drain) || control_write("tracing_on", "1\n", false))
@@ -159,7 +119,7 @@ static int stream(struct recorder *recorder)
 	u64 count = strtoull(recorder->plan->wanted.text[SETTING_MAX_CALLS], NULL, 10);
 	u64 stats_ns = clock_ns(CLOCK_MONOTONIC), flush_ns = stats_ns;
 
-	while (!stop_signal && !(recorder->plan->command && child_is_over(&recorder->child))) {
+	while (!signals_stop() && !(recorder->plan->command && child_is_over(&recorder->child))) {
 		const u8 *blocks = NULL;
 		long size = drain_take(recorder->drain, &blocks, WAIT_MS);
 		u64 now = clock_ns(CLOCK_MONOTONIC);
@@ -190,7 +150,7 @@ static int finish(struct recorder *recorder)
 
 	if (control_write("tracing_on", "0\n", false) || read_stats(recorder))
 		return -1;
-	pass_signal(&recorder->child);
+	signals_pass(&recorder->child);
 	drain_stop(recorder->drain);
 	while ((size = drain_take(recorder->drain, &blocks, WAIT_MS)) >= 0) {
 		if (recording_add_blocks(&recorder->recording, blocks, (size_t)size))
@@ -207,7 +167,7 @@ static int await_trigger(struct recorder *recorder)
 
 	if (frozen.fd < 0)
 		return -1;
-	while (!err && !frozen.revents && !stop_signal &&
+	while (!err && !frozen.revents && !signals_stop() &&
 	       !(recorder->plan->command && child_is_over(&recorder->child))) {
 		if (poll(&frozen, 1, WAIT_MS) < 0 && errno != EINTR)
 			err = complain("cannot wait for a trigger: %s", strerror(errno));
@@ -220,7 +180,7 @@ static int finish_window(struct recorder *recorder)
 {
 	if (control_write("tracing_on", "0\n", false))
 		return -1;
-	pass_signal(&recorder->child);
+	signals_pass(&recorder->child);
 	recorder->frozen = control_read("frozen");
 	if (!recorder->frozen || read_stats(recorder) || snapshot_add(&recorder->recording))
 		return -1;
@@ -231,12 +191,12 @@ static int record(struct recorder *recorder)
 {
 	int err;
 
-	stream_fd = recorder->output.temporary ? -1 : recorder->output.fd;
+	signals_guard(recorder->output.temporary ? -1 : recorder->output.fd);
 	if (recorder->window)
 		err = begin(recorder) ?: await_trigger(recorder) ?: finish_window(recorder);
 	else
 		err = begin(recorder) ?: stream(recorder) ?: finish(recorder);
-	stream_fd = -1;
+	signals_guard(-1);
 	progress_clear();
 	if (recorder->drain && drain_close(recorder->drain))
 		err = -1;
@@ -267,7 +227,7 @@ static int apply(const struct record_plan *plan)
 {
 	int err = settings_apply(&plan->wanted, CLEAR_RING);
 
-	if (err && !stop_signal)
+	if (err && !signals_stop())
 		why_refused(&plan->wanted, &plan->wishes, "record");
 	return err;
 }
@@ -300,41 +260,14 @@ static int record_with_settings(struct recorder *recorder)
 
 static int record_with_module(struct recorder *recorder)
 {
-	bool was_loaded = module_is_loaded();
-	int claim, err;
+	struct claim claim;
+	int err;
 
-	if (!was_loaded && module_load())
-		return -1;
-	claim = claim_module();
-	if (claim < 0)
+	if (claim_loading(&claim))
 		return -1;
 	err = record_with_settings(recorder);
-	close(claim);
-	if (!was_loaded && !recorder->started)
-		module_unload();
+	claim_release(&claim, recorder->started);
 	return err;
-}
-
-/* The command outlives the recording after --count or a failure, or if it ignores a signal. */
-static void wait_for_command(struct child *child)
-{
-	u64 signalled_ns = 0;
-
-	if (!stop_signal && !child_is_over(child))
-		complain("the recording is over; waiting for '%s' to end", shown(child->name));
-	while (!child_is_over(child)) {
-		u64 now = clock_ns(CLOCK_MONOTONIC);
-
-		pass_signal(child);
-		if (stop_signal && !signalled_ns)
-			signalled_ns = now;
-		if (signalled_ns && now - signalled_ns > GRACE_NS) {
-			complain("'%s' (pid %d) is still running", shown(child->name), child->pid);
-			child->status = 128 + stop_signal;
-			return;
-		}
-		usleep(WAIT_MS * 1000);
-	}
 }
 
 static bool any_stops(const char *triggers)
@@ -355,11 +288,10 @@ int recorder_run(struct record_plan *plan)
 	recorder.window = *plan->wanted.text[SETTING_TRIGGERS];
 	/* The kernel hangs up on a stopped process whose group is orphaned, as ours is at exit. */
 	recorder.child.own_session = any_stops(plan->wanted.text[SETTING_TRIGGERS]);
-	pass_all_signals = recorder.child.own_session;
 	if (control_can_trace() || compiler_run(&plan->wanted, &plan->wishes, plan->catalog) ||
 	    (plan->command && child_fork(&recorder.child, plan->command)))
 		return EXIT_FAILURE;
-	catch_signals();
+	signals_catch(&recorder.child);
 	err = output_create(&recorder.output, plan->path) ?: record_with_module(&recorder);
 	output_close(&recorder.output);
 	recording_free(&recorder.recording);
@@ -370,8 +302,8 @@ int recorder_run(struct record_plan *plan)
 
 	not_run = !recorder.started && recorder.child.status;
 	child_cancel(&recorder.child);
-	if (!fired || stop_signal)
-		wait_for_command(&recorder.child);
+	if (!fired || signals_stop())
+		signals_wait_for(&recorder.child);
 	else if (!child_is_over(&recorder.child))
 		complain("'%s' (pid %d) is left as it is", shown(recorder.child.name),
 			 recorder.child.pid);

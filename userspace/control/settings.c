@@ -20,6 +20,7 @@ static const struct {
 	[SETTING_ROOTS]		 = { "roots", "", true },
 	[SETTING_TRIGGERS]	 = { "triggers", "", true },
 	[SETTING_GRAPH]		 = { "options/graph", "0\n", false },
+	[SETTING_COUNT]		 = { "options/count", "0\n", false },
 	[SETTING_MAX_GRAPH_DEPTH] = { "max_graph_depth", "0\n", false },
 	[SETTING_MAX_CALLS]	 = { "max_calls", "0\n", false },
 	[SETTING_TASKS]		 = { "tasks", "", true },

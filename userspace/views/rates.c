@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/number.h"
+#include "views/rates.h"
+
+static int by_name(const void *first, const void *second)
+{
+	const struct rate *a = first, *b = second;
+
+	return strcmp(a->func, b->func) ?: strcmp(a->module ?: "", b->module ?: "");
+}
+
+static int by_calls(const void *first, const void *second)
+{
+	const struct rate *a = first, *b = second;
+
+	if (a->calls != b->calls)
+		return a->calls < b->calls ? 1 : -1;
+	if (a->total != b->total)
+		return a->total < b->total ? 1 : -1;
+	return by_name(a, b);
+}
+
+static int add_line(struct rates *rates, char *line)
+{
+	const char *number = strsep(&line, " "), *func = strsep(&line, " ");
+	struct rate rate = { 0 };
+
+	if (!func || !parse_number(number, 10, &rate.total) || (line && *line != '['))
+		return complain("the module's counts file has a line that makes no sense");
+	rate.func = printable(xstrdup(func));
+	if (line)
+		rate.module = printable(xasprintf("%.*s", (int)strcspn(line + 1, "]"), line + 1));
+	rates->list = grow(rates->list, rates->count, sizeof(rate));
+	rates->list[rates->count++] = rate;
+	return 0;
+}
+
+static void free_rate(const struct rate *rate)
+{
+	free(rate->func);
+	free(rate->module);
+}
+
+static void merge_namesakes(struct rates *rates)
+{
+	size_t kept = 0, i;
+
+	if (rates->count)
+		qsort(rates->list, rates->count, sizeof(*rates->list), by_name);
+	for (i = 0; i < rates->count; i++) {
+		if (kept && !by_name(&rates->list[kept - 1], &rates->list[i])) {
+			rates->list[kept - 1].total += rates->list[i].total;
+			free_rate(&rates->list[i]);
+		} else {
+			rates->list[kept++] = rates->list[i];
+		}
+	}
+	rates->count = kept;
+}
+
+int rates_update(struct rates *rates, char *counts, u64 ns)
+{
+	struct rates now = { .ns = ns, .interval_ns = ns - rates->ns };
+	char *line;
+	size_t i;
+
+	while ((line = strsep(&counts, "\n"))) {
+		if (*line && add_line(&now, line)) {
+			rates_free(&now);
+			return -1;
+		}
+	}
+	merge_namesakes(&now);
+	for (i = 0; i < now.count; i++) {
+		struct rate *rate = &now.list[i];
+		const struct rate *before = !rates->count ? NULL :
+			bsearch(rate, rates->list, rates->count, sizeof(*rate), by_name);
+
+		/* A total that has fallen was cleared meanwhile. */
+		rate->calls = rate->total - (before && before->total <= rate->total ? before->total : 0);
+	}
+	rates_free(rates);
+	*rates = now;
+	return 0;
+}
+
+static double per_second(const struct rates *rates, u64 calls)
+{
+	return (double)calls * 1e9 / (double)(rates->interval_ns ?: 1);
+}
+
+/* A copy that borrows the names. */
+static struct rate *busiest_first(const struct rates *rates)
+{
+	struct rate *list = xcalloc(rates->count + 1, sizeof(*list));
+
+	if (rates->count)
+		memcpy(list, rates->list, rates->count * sizeof(*list));
+	qsort(list, rates->count, sizeof(*list), by_calls);
+	return list;
+}
+
+void rates_print(const struct rates *rates, size_t lines, bool idle_too, struct writer *out)
+{
+	struct rate *list = busiest_first(rates);
+	size_t busy = 0, i;
+	u64 calls = 0;
+
+	for (; busy < rates->count && list[busy].calls; busy++)
+		calls += list[busy].calls;
+	writer_printf(out, "# %.1f s: %.0f calls/s in %zu function%s", (double)rates->ns / 1e9,
+		      per_second(rates, calls), busy, busy == 1 ? "" : "s");
+	if (busy > lines)
+		writer_printf(out, ", of which the busiest %zu", lines);
+	writer_printf(out, "\n# %10s %6s %14s  %s\n", "CALLS/S", "SHARE", "TOTAL", "FUNCTION");
+	for (i = 0; i < lines && i < (idle_too ? rates->count : busy); i++) {
+		writer_printf(out, "%12.1f %5.1f%% %14llu  %s", per_second(rates, list[i].calls),
+			      100.0 * (double)list[i].calls / (double)(calls ?: 1), list[i].total,
+			      list[i].func);
+		if (list[i].module)
+			writer_printf(out, " [%s]", list[i].module);
+		writer_printf(out, "\n");
+	}
+	free(list);
+}
+
+void rates_print_json(const struct rates *rates, size_t lines, struct writer *out)
+{
+	struct rate *list = busiest_first(rates);
+	size_t i;
+
+	for (i = 0; i < lines && i < rates->count && list[i].calls; i++) {
+		writer_printf(out, "{\"ts\":%llu,\"interval_ns\":%llu", rates->ns, rates->interval_ns);
+		writer_json(out, ",\"func\":", list[i].func);
+		writer_json(out, ",\"module\":", list[i].module);
+		writer_printf(out, ",\"calls\":%llu,\"per_second\":%.1f,\"total\":%llu}\n",
+			      list[i].calls, per_second(rates, list[i].calls), list[i].total);
+	}
+	free(list);
+}
+
+void rates_free(struct rates *rates)
+{
+	while (rates->count)
+		free_rate(&rates->list[--rates->count]);
+	free(rates->list);
+	rates->list = NULL;
+}
