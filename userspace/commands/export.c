@@ -210,6 +210,8 @@ static int add_up(struct request *request, struct paths *paths)
 			 shown(untimed));
 	if (untimed || request->weight == WEIGHT_CALLS)
 		paths->timed = false;
+	if (paths->timed && paths->root.calls_within > count_returned(paths) + paths->unreturned)
+		complain("calls whose return was not hooked weigh nothing by time; try --weight calls");
 	if (!paths->root.calls_within)
 		complain("there is no call to show");
 	return 0;

@@ -8,13 +8,17 @@
 #define WIDTH		1400
 #define MARGIN		12
 #define INNER		(WIDTH - 2 * MARGIN)
-#define ROW		20
+#define ROW		30
+#define ONE_LINE	19	/* baselines within a row */
+#define FIRST_LINE	12
+#define SECOND_LINE	24
+#define NOTE_ROW	18
 #define PADDING		3
-#define LETTER		(0.61 * 12)
+#define LETTER		(0.61 * 11)
 #define TITLE_LETTER	(0.61 * 17)
 #define NARROWEST	0.1
 
-#define SHORTEST_LABEL	4
+#define SHORTEST_LABEL	5
 #define ELLIPSIS	"&#8230;"
 
 struct flame {
@@ -92,19 +96,56 @@ static u32 colour_of(const struct func *func)
 	return (240 + (hash & 15)) << 16 | (140 + (hash >> 4) % 90) << 8 | (80 + (hash >> 16) % 50);
 }
 
-/* The functions of a driver begin alike, so the end of a name is what tells it apart. */
+static void write_line(struct writer *out, double x, unsigned int y, const char *before,
+		       const char *text, int size, const char *after)
+{
+	writer_printf(out, "<text x=\"%.2f\" y=\"%u\">%s", x + PADDING, y, before);
+	write_text(out, text, (size_t)size);
+	writer_printf(out, "%s</text>", after);
+}
+
+/* Writes @size bytes of @text if they fit on one line, or on two. Only a lone, long word is split. */
+static bool write_fitted(struct writer *out, double x, unsigned int y, int room, const char *text,
+			 int size, bool shortened)
+{
+	const char *before = shortened ? ELLIPSIS : "", *bar;
+	int first = room - shortened;
+
+	if (size <= first) {
+		write_line(out, x, y + ONE_LINE, before, text, size, "");
+		return true;
+	}
+	bar = memrchr(text, '_', (size_t)first);
+	if (size <= room || memchr(text, '_', (size_t)size))
+		first = bar ? (int)(bar - text) + 1 : 0;
+	if (size - first > room)
+		return false;
+	write_line(out, x, y + FIRST_LINE, before, text, first, "");
+	write_line(out, x, y + SECOND_LINE, "", text + first, size - first, "");
+	return true;
+}
+
+/*
+ * What does not fit loses a suffix such as ".isra.0", and then its first words:
+ * the functions of a driver begin alike, and their ends tell them apart.
+ */
 static void write_label(struct writer *out, const char *label, double x, unsigned int y,
 			double width)
 {
 	int room = (int)((width - 2 * PADDING) / LETTER), size = (int)strlen(label);
-	int skipped = size > room ? size - room + 1 : 0;
+	const char *end = label + strcspn(label, ". #"), *word = label;
+	char percent[NUMBER_MAX];
 
-	if (skipped && room < SHORTEST_LABEL)
+	if (room < SHORTEST_LABEL)
 		return;
-	writer_printf(out, "<text x=\"%.2f\" y=\"%u\">%s", x + PADDING, y + ROW - 6,
-		      skipped ? ELLIPSIS : "");
-	write_text(out, label + skipped, (size_t)(size - skipped));
-	writer_printf(out, "</text>");
+	if (size + snprintf(percent, sizeof(percent), " (%.1f%%)", 100 * width / INNER) <= room) {
+		write_line(out, x, y + ONE_LINE, "", label, size, percent);
+		return;
+	}
+	if (write_fitted(out, x, y, room, label, size, false))
+		return;
+	while (word < end && !write_fitted(out, x, y, room, word, (int)(end - word), word > label))
+		word += strcspn(word, "_") + !!strchr(word, '_');
 }
 
 static void write_tooltip(const struct flame *flame, const struct path *path, const char *label)
@@ -190,7 +231,7 @@ static void write_caveat(struct writer *out, char *caveat)
 	while (caveat) {
 		const char *clause = strsep(&caveat, ";");
 
-		y += ROW;
+		y += NOTE_ROW;
 		clause += *clause == ' ';
 		writer_printf(out, "<text class=\"caveat\" x=\"%d\" y=\"%u\">Warning: ", MARGIN, y);
 		write_text(out, clause, strlen(clause));
@@ -216,15 +257,15 @@ void view_flame(const struct paths *paths, bool by_time, const char *title, stru
 	}
 	for (clause = caveat; clause; clause = strchr(clause + 1, ';'))
 		notes++;
-	flame.bottom = 60 + (notes + flame.depth) * ROW;
+	flame.bottom = 60 + notes * NOTE_ROW + flame.depth * ROW;
 	height = flame.bottom + ROW + MARGIN;
 	writer_printf(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 		      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" viewBox=\"0 0 %d %u\">\n"
 		      "<style>\n"
-		      "text { font-family: 'DejaVu Sans Mono', Menlo, monospace; font-size: 12px }\n"
+		      "text { font-family: 'DejaVu Sans Mono', Menlo, monospace; font-size: 11px }\n"
 		      ".title { font-size: 17px; font-weight: bold }\n"
-		      ".note { fill: #555 }\n"
-		      ".caveat { fill: #b00020; font-weight: bold }\n"
+		      ".note { fill: #555; font-size: 12px }\n"
+		      ".caveat { fill: #b00020; font-size: 12px; font-weight: bold }\n"
 		      "g:hover rect { stroke: #000 }\n"
 		      "</style>\n"
 		      "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",

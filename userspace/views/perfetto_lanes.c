@@ -66,8 +66,7 @@ struct lane *lanes_get(struct lanes *lanes, const struct kft_event *event)
 		map_put(&lanes->by_key, key, lane);
 	}
 	lane->cpu = event->cpu;
-	memcpy(lane->comm, event->tid ? event->comm : (char[KFT_COMM_LEN]){ "<idle>" },
-	       KFT_COMM_LEN);
+	memcpy(lane->comm, task_name(event), strlen(task_name(event)) + 1);
 	return lane;
 }
 

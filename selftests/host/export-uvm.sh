@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The timeline, the folded stacks and the flame graph of nvidia-uvm's faults agree with report.
+# after: record-uvm
+# kernels: 6.1
+# packages: libxml2-utils
+. "$(dirname "$0")/../harness/lib.sh"
+
+# sums: adds up "KEY NUMBER" lines by key.
+sums() {
+	awk '{ sum[$1] += $2 } END { for (key in sum) if (sum[key]) printf "%s %.0f\n", key, sum[key] }' |
+		sort
+}
+
+# stacks OPTION...: folded, with functions of one name taken together as report has them.
+stacks() {
+	kftrace export --format folded "$@" | sed -E 's/#[0-9]+|_\[[^]]*\]//g' | sums
+}
+
+cp "$OUT/uvm-faults.kft" trace.kft
+kftrace report --json >events
+# A line for each call: its path, duration, self time, start and name.
+jq -r 'select(.func) | "\(.type) \(.depth) \(.func) \(.ts) \(.duration_ns)"' events | awk '
+	$1 == "entry" { path[$2] = ($2 ? path[$2 - 1] ";" : "") $3; start[$2] = $4; below[$2] = 0 }
+	$1 == "exit" {
+		below[$2 - 1] += $5
+		printf "%s %s %.0f %s %s\n", path[$2], $5, $5 - below[$2], start[$2], $3
+	}' >calls
+assert_eq "$(wc -l <calls)" 34516 calls
+
+kftrace export -o timeline.json
+jq -r '.traceEvents[] | select(.ph == "X") | "\(.dur * 1000 | round) \(.ts * 1000 | round) \(.name)"' \
+	timeline.json >got
+cut -d ' ' -f 2,4,5 calls >want
+assert_same got want slices
+assert_eq "$(sort -k 2,2n -k 1,1nr got | awk '{
+	while (open && end[open] <= $2) open--
+	if (open && $1 + $2 > end[open]) bad++
+	end[++open] = $1 + $2
+} END { print bad + 0 }')" 0 'slices that stick out of another'
+
+stacks --weight calls >got
+awk '{ print $1, 1 }' calls | sums >want
+assert_same got want 'calls by path'
+stacks >got
+cut -d ' ' -f 1,3 calls | sums >want
+assert_same got want 'self time by path'
+
+kftrace export -o flame.svg
+xmllint --noout flame.svg
+assert_match "$(<flame.svg)" '<title>all: 100.00%, .*, 34516 calls</title>'
+assert_eq "$(xmllint --xpath 'string(//@data-weight)' flame.svg)" \
+	"$(awk '$1 !~ /;/ { sum += $2 } END { printf "%.0f", sum }' calls)" 'the time of all faults'
+# Only slivers may be missing from the picture.
+sed -nE 's/^<g data-weight="([0-9]+)"><title>([^:# ]+).*/\2 \1/p' flame.svg | sums >got
+awk '{ print $5, $2 }' calls | sums >want
+assert_eq "$(awk 'NR == FNR { drawn[$1] = $2; next }
+	drawn[$1] > $2 || $2 - drawn[$1] > drawn["all"] / 1000' got want)" '' 'time by function'
