@@ -47,6 +47,9 @@ $(TEST_OBJ)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) $(SANITIZE) -MMD -MP -c -o $@ $<
 
+# The compiler's own list of dependencies leaves out what .incbin reads.
+$(OBJ)/views/page.o $(TEST_OBJ)/views/page.o: $(wildcard views/page/*)
+
 $(TESTS): %: %.o $(TEST_OBJECTS)
 	$(COMPILER) $(SANITIZE) -o $@ $^ $(LIBS) $(LDLIBS) -lcmocka
 

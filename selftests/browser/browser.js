@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+// What the browser's tests share.
+import assert from "node:assert/strict";
+import { appendFileSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { pathToFileURL } from "node:url";
+
+const require = createRequire(`${process.env.NPM_DIR}/`);
+const PATIENCE_MS = 180000 * (process.env.KFTRACE_TIMEOUT_SCALE || 1);
+
+export const browser = await require("playwright-core").chromium.launch({
+	executablePath: process.env.CHROMIUM,
+	args: ["--disable-quic"],
+	timeout: PATIENCE_MS,
+});
+
+// Runs body(page) on a file, with no network.
+export async function visit(file, body, { hash = "", ...options } = {}) {
+	const page = await browser.newPage({ offline: true, viewport: { width: 1440, height: 900 }, ...options });
+	const seen = { requests: [], errors: [] };
+
+	page.setDefaultTimeout(PATIENCE_MS);
+	page.on("request", request => seen.requests.push(request.url()));
+	page.on("pageerror", error => seen.errors.push(error.message));
+	page.on("console", message => message.type() === "error" && seen.errors.push(message.text()));
+	await page.goto(pathToFileURL(file).href + hash);
+	await body(page);
+	await page.close();
+	return seen;
+}
+
+// A subtest of the page of export, which must ask for nothing but itself.
+export async function check(name, file, body, options) {
+	console.log(`# ${name}`);
+	assert.deepEqual(await visit(file, async page => {
+		await settled(page);
+		await body(page);
+	}, options), { requests: [pathToFileURL(file).href], errors: [] });
+	appendFileSync(process.env.SUBTESTS, `ok ${name}\n`);
+}
+
+// Scrolling and resizing are handled before the next frame is painted.
+export function settled(page) {
+	return page.evaluate(() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done))));
+}
+
+// The rows that a table has in the document, as [name, figure...], with times in nanoseconds.
+export function rows(page, id) {
+	return page.locator(`#${id} [role=rowgroup] [role=row]`).evaluateAll(all => all.map(row => [
+		row.querySelector("span").textContent,
+		...[...row.querySelectorAll("[role=gridcell]")].map(cell => parseInt(cell.title.replaceAll(",", ""))),
+	]));
+}
+
+// The calls in the output of report --json, which must all have returned.
+export function readCalls(file) {
+	const calls = [], stacks = new Map(), addresses = new Map();
+	// Static functions can share a name. The later ones are NAME#2 and so on.
+	const label = ({ func, addr }) => {
+		const known = [...addresses.set(func, (addresses.get(func) ?? new Set()).add(addr)).get(func)];
+
+		return known[0] === addr ? func : `${func}#${known.indexOf(addr) + 1}`;
+	};
+
+	for (const event of readFileSync(file, "utf8").trim().split("\n").map(line => JSON.parse(line))) {
+		const open = stacks.get(event.tid) ?? [];
+
+		stacks.set(event.tid, open);
+		if (event.type === "entry") {
+			open.push({ func: label(event), caller: open.at(-1)?.func ?? event.caller, self: 0 });
+		} else if (event.type === "exit") {
+			const call = open.pop(), ns = event.duration_ns;
+
+			if (open.length)
+				open.at(-1).self -= ns;
+			calls.push({ ...call, ns, self: call.self + ns, above: open.map(outer => outer.func) });
+		}
+	}
+	return calls;
+}

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0
+import { createRequire } from "node:module";
+
+const require = createRequire(`${process.env.NPM_DIR}/`);
+const globals = require("globals");
+
+export default [
+	require("@eslint/js").configs.recommended,
+	{ rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
+	{
+		files: ["selftests/**"],
+		languageOptions: { globals: { ...globals.node, ...globals.browser } },
+	},
+	{
+		// These become one script. tsc reads them together, and finds what is undefined.
+		files: ["userspace/views/page/*.js"],
+		languageOptions: { sourceType: "script" },
+		rules: { "no-undef": "off" },
+	},
+];

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+// The pages that export-page-extremes.sh makes. $MARKUP is a title, a function and a module.
+import assert from "node:assert/strict";
+import { browser, check, rows, settled } from "./browser.js";
+
+const { MARKUP } = process.env;
+
+for (const file of ["large.html", "titled.html"]) {
+	await check(`markup stays text in ${file}`, file, async page => {
+		assert.equal(await page.textContent("#title"), MARKUP);
+		assert.equal(await page.title(), `${MARKUP} – kftrace`);
+		assert.equal(await page.locator("img").count(), 0);
+		assert.equal(await page.locator("script").count(), 2);
+	});
+}
+
+await check("40,000 functions are in reach, but not in the document", "large.html", async page => {
+	const isSmall = async () => assert.ok(await page.locator("*").count() < 3000);
+
+	assert.match(await page.textContent("#summary"), /^200,000 calls · 40,000 functions/);
+	assert.match(await page.innerText("#caveat"), /lost 7 events/);
+	await isSmall();
+	await page.locator("#profile").getByRole("button", { name: "Function" }).click();
+	await page.locator("#profile").press("End");
+	await page.keyboard.press("Enter");
+	await settled(page);
+	assert.equal(await page.textContent("#chosen"), "func_39999");
+	assert.equal((await rows(page, "profile")).at(-1)[0], "func_39999");
+
+	await page.locator("#callers").getByText(MARKUP, { exact: true }).click();
+	assert.equal(await page.textContent("#chosen"), MARKUP);
+	assert.ok((await page.textContent("#facts")).startsWith(MARKUP));
+	assert.equal(await page.getAttribute("#callees", "aria-rowcount"), "40000");
+	await isSmall();
+
+	// A match too narrow to draw marks its bundle, which opens on a click.
+	await page.fill("#search", "func_12345");
+	await page.locator(".frame.match").first().click();
+	while (!await page.locator(".frame.match", { hasText: "func_12345" }).count())
+		await page.locator(".frame.match").first().click();
+	await isSmall();
+	assert.equal(await page.locator("img").count(), 0);
+});
+
+await check("a call that never returned has no time", "titled.html", async page => {
+	assert.match(await page.innerText("#caveat"), /no recorded return/);
+	await page.fill("#search", "fx_doomed");
+	assert.deepEqual(await page.locator("#profile [role=gridcell]").allTextContents(), ["1", ..."––––––"]);
+});
+
+await check("no calls make an empty page", "empty.html", async page => {
+	assert.match(await page.textContent("#summary"), /^0 calls · 0 functions/);
+	assert.deepEqual(await rows(page, "profile"), []);
+});
+
+await browser.close();

@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The page copes with markup in names, with losses, and with no functions or 40,000.
+# kernels: host
+# packages: chromium
+# timeout: 900
+. "$(dirname "$0")/../harness/lib.sh"
+
+export MARKUP='</script><!--<script></title><img src=x onerror=alert(1)>"&amp;\ /* SCRIPT */ %s é'
+
+flock "$HOST_BUILD.lock" make -s -C "$CLI_TREE/userspace" O="$HOST_BUILD" "$HOST_BUILD/large_page"
+"$HOST_BUILD/large_page" "$MARKUP" >large.html
+cp "$TOP/selftests/recordings/format-1.kft" trace.kft
+kftrace export --title "$MARKUP" -o titled.html
+kftrace export --from 1000s -o empty.html
+"$TOP/selftests/browser/run" extremes

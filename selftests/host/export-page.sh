@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# In Chromium, the page of nvidia-uvm's faults has the figures of report, and all of it works.
+# after: record-uvm
+# kernels: 6.1
+# packages: chromium
+# timeout: 900
+. "$(dirname "$0")/../harness/lib.sh"
+
+cp "$OUT/uvm-faults.kft" trace.kft
+kftrace report --json >report.json
+kftrace export --format html >uvm.html
+kftrace export --weight calls -o counts.html
+"$TOP/selftests/browser/run" uvm
