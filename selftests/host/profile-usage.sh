@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# profile refuses bad input, each mode tells of a cut file, and the marker header builds anywhere.
+# kernels: host
+# packages: g++
+. "$(dirname "$0")/../harness/lib.sh"
+
+# refused STATUS REGEX ARGUMENT...
+refused() {
+	local status=0
+
+	kftrace profile "${@:3}" >out 2>err || status=$?
+	assert_eq "$status" "$1" "${*:3}"
+	assert_match "$(<err)" "$2"
+}
+
+cp "$TOP/selftests/recordings/format-1.kft" trace.kft
+refused 2 'expected calls, total' --sort speed
+refused 2 'only one of' --hist a --diff b
+refused 2 'from 1 to 1000 and a function' --slowest 0 fx_a
+refused 2 'from 1 to 1000 and a function' --slowest 3
+refused 2 'orders only' --hist fx_a --sort self
+refused 2 'does not go with' --iterations step --slower-than 1us
+refused 1 'cannot open absent.kft' --diff absent.kft
+refused 1 "no call of 'absent'" --hist absent
+refused 1 "no call of 'absent'" --slowest 1 absent
+refused 1 "range 'absent'" --iterations absent
+assert_eq "$(<out)" ''
+
+head -c -8 trace.kft >cut.kft
+for mode in --json '--hist fx_a' '--slowest 1 fx_a' '--iterations step' '--diff trace.kft'; do
+	# shellcheck disable=SC2086 # a mode is several words
+	refused 1 'the recording lost' -i cut.kft $mode
+done
+
+for compiler in 'gcc -xc -std=c99' 'g++ -xc++ -std=c++11'; do
+	$compiler -O2 -Wall -Wextra -Wconversion -pedantic -Werror -I"$TOP/uapi" \
+		-DKFTRACE_MARKER_PATH='"markers"' -o program - <<-'END'
+		#include "kftrace_marker.h"
+		int main(void)
+		{
+			int fd = kftrace_marker_open();
+
+			return -(kftrace_begin(fd, "a") | kftrace_span(fd, "b", ~0ULL) | kftrace_end(fd, "a"));
+		}
+	END
+	rm -f markers
+	assert_fails ./program
+	touch markers
+	./program
+	assert_eq "$(<markers)" 'B|aS|b|18446744073709551615E|a'
+done

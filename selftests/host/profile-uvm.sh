@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Each mode of profile agrees with report on nvidia-uvm's faults.
+# after: record-uvm
+# kernels: 6.1
+. "$(dirname "$0")/../harness/lib.sh"
+
+root=uvm_vm_fault_wrapper_entry
+cp "$OUT/uvm-faults.kft" trace.kft
+kftrace report --json >events
+kftrace profile --json >profile 2>err
+assert_eq "$(<err)" ''
+
+jq -sc 'map(select(.type == "exit")) | group_by(.func)[] |
+	[.[0].func, length, (map(.duration_ns) | (add / length | floor), max)]' events | sort >wanted
+jq -c '[.func, .calls, .mean_ns, .max_ns]' profile | sort >found
+assert_same found wanted 'calls, mean and maximum'
+assert_eq "$(jq -s 'map(.calls) | add' profile)" 34516 calls
+assert_eq "$(jq -s 'map(select(.type == "entry")) | length' events)" 34516 entries
+assert_eq "$(jq -s 'map(.func | sub("\\..*"; "")) | unique | length' profile)" 92 'functions, without clones'
+assert_match "$(kftrace profile)" "^ +24 .* $root\$"
+
+faults=$(jq -sc 'map(select(.type == "exit" and .depth == 0) | .duration_ns) | sort | reverse' events)
+assert_eq "$(jq -c "select(.func == \"$root\") | [.calls, .total_ns, .p50_ns]" profile)" \
+	"$(jq -c '[24, add, .[12]]' <<<"$faults")"
+assert_eq "$(kftrace profile --hist $root --json | jq -s '[.[0].buckets[].calls] | add')" 24
+
+kftrace profile --slowest 24 $root --json >slowest
+assert_eq "$(jq -sc 'map(.slow.duration_ns)' slowest)" "$faults" 'the slowest'
+assert_eq "$(jq .typical.duration_ns slowest | uniq)" "$(jq '.[12]' <<<"$faults")" 'the typical'
+assert_eq "$(jq -s '[.[].tree[].slow.calls] | add' slowest)" 34516 'calls in the trees'
+
+assert_eq "$(kftrace profile --diff trace.kft --json | jq -sc '[length, ([.[].change[]] | unique)]')" \
+	"[$(wc -l <profile),[0]]" 'the difference from itself'

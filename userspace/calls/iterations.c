@@ -1,0 +1,429 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <search.h>
+
+#include "base/memory.h"
+#include "calls/iterations.h"
+#include "trace/marker.h"
+
+/* Each "kftrace mark" is a process of its own, so all of them count as one thread. */
+#define MARK_COMM	"kftrace"
+#define MARK_THREAD	(~0ULL)
+
+/* Sums stop here, since a span can claim any time. */
+#define SUM_MAX		(~0ULL >> 1)
+
+struct thread {
+	struct iteration iteration;
+	struct thread *next_open;
+	bool open, wanted;
+	u64 outer;		/* open ranges in which another has begun */
+};
+
+struct pass {
+	struct calls calls;	/* first, so that a callback finds the pass */
+	struct iterations *iterations;
+	struct source *source;
+	bool wanted;		/* the event at hand */
+	u64 nr_calls;
+	struct subject any;	/* all functions as one */
+	struct map threads;
+	struct thread *open;
+};
+
+struct open_call {
+	u64 number;
+	struct subject *subject;	/* if its time counts */
+	bool covered;			/* its time, or that of a call around it, counts */
+};
+
+static struct open_call *open_of(struct call *call)
+{
+	return (struct open_call *)call->data;
+}
+
+static u64 add_capped(u64 sum, u64 more)
+{
+	return more > SUM_MAX - sum ? SUM_MAX : sum + more;
+}
+
+static void tally_add(struct tally *tally, u64 count, u64 ns, bool timed)
+{
+	tally->count += count;
+	tally->ns = add_capped(tally->ns, ns);
+	tally->timed |= timed;
+}
+
+static struct tally *tally_of(struct tallies *tallies, const struct subject *subject)
+{
+	struct tally *tally = map_get(&tallies->by_subject, (size_t)subject);
+
+	if (!tally) {
+		tally = xcalloc(1, sizeof(*tally));
+		tally->subject = subject;
+		tallies->all = grow(tallies->all, tallies->count, sizeof(struct tally *));
+		tallies->all[tallies->count++] = tally;
+		map_put(&tallies->by_subject, (size_t)subject, tally);
+	}
+	return tally;
+}
+
+static void tallies_add(struct tallies *sum, const struct tallies *more)
+{
+	size_t i;
+
+	for (i = 0; i < more->count; i++) {
+		const struct tally *tally = more->all[i];
+
+		tally_add(tally_of(sum, tally->subject), tally->count, tally->ns, tally->timed);
+	}
+	tally_add(&sum->sum, more->sum.count, more->sum.ns, more->sum.timed);
+}
+
+static void iteration_clear(struct iteration *iteration)
+{
+	map_clear(&iteration->spans.by_subject, free);
+	map_clear(&iteration->funcs.by_subject, free);
+	free(iteration->spans.all);
+	free(iteration->funcs.all);
+	*iteration = (struct iteration){ 0 };
+}
+
+static bool passes(const struct paths_filter *filter, struct source *source,
+		   const struct kft_event *event)
+{
+	return !filter->wanted || filter->wanted(filter->context, source, event);
+}
+
+static struct subject *func_subject(struct pass *pass, const struct kft_event *entry)
+{
+	struct iterations *iterations = pass->iterations;
+	const struct symbol *symbol = symbols_find(pass->source->symbols, entry->func, entry->ns);
+	const struct func *func = funcs_get(&iterations->paths.funcs, symbol, entry->func);
+	struct subject *subject = map_get(&iterations->by_func, func->index);
+
+	if (!subject) {
+		subject = xcalloc(1, sizeof(*subject));
+		subject->func = func;
+		map_put(&iterations->by_func, func->index, subject);
+	}
+	return subject;
+}
+
+static int by_name(const void *one, const void *other)
+{
+	const struct subject *a = one, *b = other;
+
+	if (a->name_size != b->name_size)
+		return a->name_size < b->name_size ? -1 : 1;
+	return memcmp(a->name, b->name, a->name_size);
+}
+
+static const struct subject *name_subject(struct iterations *iterations, const struct marker *marker)
+{
+	struct subject key = { .name = marker->name, .name_size = marker->name_size }, *subject;
+	struct subject **found = tfind(&key, &iterations->by_name, by_name);
+
+	if (found)
+		return *found;
+	subject = xcalloc(1, sizeof(*subject) + key.name_size);
+	subject->name = memcpy(subject + 1, key.name, key.name_size);
+	subject->name_size = key.name_size;
+	if (!tsearch(subject, &iterations->by_name, by_name))
+		abort();
+	return subject;
+}
+
+/* The part of @iteration so far in which @subject has been running without a break. */
+static u64 running_ns(const struct pass *pass, const struct subject *subject,
+		      const struct iteration *iteration)
+{
+	u64 from = subject->since_ns > iteration->begin.ns ? subject->since_ns : iteration->begin.ns;
+
+	return pass->calls.now_ns > from ? pass->calls.now_ns - from : 0;
+}
+
+/* A call is over. Its time is added when no other of @subject is left running. */
+static void count_call(struct pass *pass, const struct subject *subject, bool timed)
+{
+	struct thread *thread;
+
+	for (thread = pass->open; thread; thread = thread->next_open) {
+		struct iteration *iteration = &thread->iteration;
+
+		tally_add(tally_of(&iteration->funcs, subject), 1,
+			  timed && !subject->open ? running_ns(pass, subject, iteration) : 0, timed);
+		tally_add(&iteration->funcs.sum, 1,
+			  timed && !pass->any.open ? running_ns(pass, &pass->any, iteration) : 0, timed);
+	}
+}
+
+static void count_running(struct pass *pass, struct iteration *iteration)
+{
+	const struct iterations *iterations = pass->iterations;
+	size_t i;
+
+	if (!pass->any.open)
+		return;
+	tally_add(&iteration->funcs.sum, pass->any.open, running_ns(pass, &pass->any, iteration),
+		  true);
+	for (i = 0; i < iterations->paths.funcs.count; i++) {
+		const struct subject *subject = map_get(&iterations->by_func, i);
+
+		if (subject && subject->open)
+			tally_add(tally_of(&iteration->funcs, subject), subject->open,
+				  running_ns(pass, subject, iteration), true);
+	}
+}
+
+static u64 thread_key(const struct kft_event *event)
+{
+	return strcmp(event->comm, MARK_COMM) ? (u64)event->pid << 32 | event->tid : MARK_THREAD;
+}
+
+static void drop_range(struct pass *pass, struct thread *thread)
+{
+	struct thread **link = &pass->open;
+
+	while (*link != thread)
+		link = &(*link)->next_open;
+	*link = thread->next_open;
+	thread->open = false;
+	iteration_clear(&thread->iteration);
+}
+
+static void begin_range(struct pass *pass, const struct kft_event *event)
+{
+	struct thread *thread = map_get(&pass->threads, thread_key(event));
+
+	if (!thread) {
+		thread = xcalloc(1, sizeof(*thread));
+		map_put(&pass->threads, thread_key(event), thread);
+	}
+	if (thread->open) {
+		thread->outer++;
+		drop_range(pass, thread);
+	}
+	pass->iterations->unclosed++;
+	thread->iteration.begin = *event;
+	thread->iteration.begin.text = NULL;
+	thread->wanted = passes(&pass->iterations->ranges, pass->source, event);
+	thread->open = true;
+	thread->next_open = pass->open;
+	pass->open = thread;
+}
+
+static void add_to_sum(struct iterations *iterations, const struct iteration *iteration)
+{
+	if (!iterations->complete++ || iteration->total_ns < iterations->shortest_ns)
+		iterations->shortest_ns = iteration->total_ns;
+	if (iteration->total_ns > iterations->longest_ns)
+		iterations->longest_ns = iteration->total_ns;
+	iterations->sum.total_ns = add_capped(iterations->sum.total_ns, iteration->total_ns);
+	tallies_add(&iterations->sum.spans, &iteration->spans);
+	tallies_add(&iterations->sum.funcs, &iteration->funcs);
+}
+
+static void end_range(struct pass *pass, const struct kft_event *event)
+{
+	struct thread *thread = map_get(&pass->threads, thread_key(event));
+	struct iterations *iterations = pass->iterations;
+	struct iteration *iteration;
+
+	if (!thread || (!thread->open && !thread->outer)) {
+		iterations->unopened++;
+		return;
+	}
+	iterations->unclosed--;
+	if (!thread->open) {
+		thread->outer--;
+		iterations->enclosing++;
+		return;
+	}
+	iteration = &thread->iteration;
+	if (thread->wanted && passes(&iterations->ranges, pass->source, event)) {
+		count_running(pass, iteration);
+		if (event->ns > iteration->begin.ns)
+			iteration->total_ns = event->ns - iteration->begin.ns;
+		iteration->incomplete |= pass->calls.gap_until_ns > iteration->begin.ns;
+		if (!iteration->incomplete)
+			add_to_sum(iterations, iteration);
+		iterations->count++;
+		iterations->each(iterations, iteration);
+	} else {
+		iterations->unselected++;
+	}
+	drop_range(pass, thread);
+}
+
+/* The thread's own range, or else the only one that is open in its process. */
+static struct thread *owner_of_span(struct pass *pass, const struct kft_event *event)
+{
+	struct thread *thread = map_get(&pass->threads, thread_key(event)), *owner = NULL;
+
+	if (thread && thread->open)
+		return thread;
+	for (thread = pass->open; thread; thread = thread->next_open) {
+		const struct kft_event *begin = &thread->iteration.begin;
+
+		if (begin->pid != event->pid && thread_key(event) != MARK_THREAD &&
+		    thread_key(begin) != MARK_THREAD)
+			continue;
+		if (owner) {
+			pass->iterations->ambiguous_spans++;
+			return NULL;
+		}
+		owner = thread;
+	}
+	pass->iterations->stray_spans += !owner;
+	return owner;
+}
+
+static void add_marker(struct pass *pass, const struct kft_event *event)
+{
+	struct marker marker = marker_parse(event->text, event->text_size);
+	struct iterations *iterations = pass->iterations;
+	bool named = marker.name_size == strlen(iterations->name) &&
+		     !memcmp(marker.name, iterations->name, marker.name_size);
+	struct thread *owner = marker.kind == MARKER_SPAN ? owner_of_span(pass, event) : NULL;
+
+	if (owner) {
+		struct tallies *spans = &owner->iteration.spans;
+
+		tally_add(tally_of(spans, name_subject(iterations, &marker)), 1, marker.duration_ns,
+			  true);
+		tally_add(&spans->sum, 1, marker.duration_ns, true);
+	} else if (marker.kind == MARKER_BEGIN && named) {
+		begin_range(pass, event);
+	} else if (marker.kind == MARKER_END && named) {
+		end_range(pass, event);
+	} else if (marker.kind == MARKER_BEGIN && !iterations->other.name) {
+		iterations->other = *name_subject(iterations, &marker);
+	}
+}
+
+static void on_other(struct calls *calls, const struct kft_event *event)
+{
+	struct pass *pass = (struct pass *)calls;
+	struct thread *thread;
+
+	if (event->type == KFT_REC_MARKER)
+		add_marker(pass, event);
+	if (event->type == KFT_REC_ENTRY && pass->wanted)
+		count_call(pass, func_subject(pass, event), false);
+	if (event->type != KFT_REC_LOST)
+		return;
+	pass->iterations->paths.gaps++;
+	pass->iterations->paths.lost += event->count;
+	for (thread = pass->open; thread; thread = thread->next_open)
+		thread->iteration.incomplete = true;
+}
+
+static void start_running(struct subject *subject, u64 ns)
+{
+	if (!subject->open++)
+		subject->since_ns = ns;
+}
+
+static void on_begin(struct calls *calls, struct track *track, struct call *call)
+{
+	struct pass *pass = (struct pass *)calls;
+	const struct kft_event *entry = &call->entry.event;
+	struct open_call *open = open_of(call);
+	bool unreturned = map_get(&pass->iterations->unreturned, pass->nr_calls++);
+
+	open->covered = call->parent && open_of(call->parent)->covered;
+	if (open->covered || !pass->wanted)
+		return;
+	if (unreturned || !(entry->call & KFT_CALL_RETURNS)) {
+		pass->iterations->paths.unreturned += !(entry->call & KFT_CALL_INFERRED);
+		count_call(pass, func_subject(pass, entry), false);
+		return;
+	}
+	open->covered = true;
+	open->subject = func_subject(pass, entry);
+	start_running(open->subject, entry->ns);
+	start_running(&pass->any, entry->ns);
+}
+
+static void on_end(struct calls *calls, struct track *track, struct call *call, enum call_end how,
+		   const struct kft_event *exit)
+{
+	struct subject *subject = open_of(call)->subject;
+	struct pass *pass = (struct pass *)calls;
+
+	if (!subject)
+		return;
+	subject->open--;
+	pass->any.open--;
+	count_call(pass, subject, true);
+}
+
+static void on_orphan(struct calls *calls, struct track *track, const struct kft_event *exit)
+{
+	struct pass *pass = (struct pass *)calls;
+
+	pass->iterations->paths.orphans += pass->wanted;
+}
+
+static void number_call(struct calls *calls, struct track *track, struct call *call)
+{
+	open_of(call)->number = ((struct pass *)calls)->nr_calls++;
+}
+
+static void note_unreturned(struct calls *calls, struct track *track, struct call *call,
+			    enum call_end how, const struct kft_event *exit)
+{
+	struct iterations *iterations = ((struct pass *)calls)->iterations;
+
+	if (!exit && (call->entry.event.call & KFT_CALL_RETURNS))
+		map_put(&iterations->unreturned, open_of(call)->number, iterations);
+}
+
+/* Without this, a call whose task died would seem to run through every later range. */
+static void survey(struct iterations *iterations, struct source *source)
+{
+	static const struct calls_ops ops = {
+		.call_size = sizeof(struct open_call), .begin = number_call, .end = note_unreturned,
+	};
+	struct pass pass = { .calls.ops = &ops, .iterations = iterations, .source = source };
+	const struct kft_event *event;
+
+	while ((event = source_next(source))) {
+		/* Labels depend on all the functions there are. */
+		if (event->type == KFT_REC_CALL || event->type == KFT_REC_ENTRY)
+			func_subject(&pass, event);
+		calls_add(&pass.calls, event);
+	}
+	calls_finish(&pass.calls);
+	funcs_end_source(&iterations->paths.funcs);
+}
+
+void iterations_read(struct iterations *iterations, struct source *source, struct source *again)
+{
+	static const struct calls_ops ops = {
+		.call_size = sizeof(struct open_call),
+		.begin = on_begin, .end = on_end, .orphan = on_orphan, .other = on_other,
+	};
+	struct pass pass = { .calls.ops = &ops, .iterations = iterations, .source = again };
+	const struct kft_event *event;
+
+	survey(iterations, source);
+	while ((event = source_next(again))) {
+		if (event->type != KFT_REC_MARKER && event->type != KFT_REC_TRIGGER)
+			pass.wanted = passes(&iterations->calls, again, event);
+		calls_add(&pass.calls, event);
+	}
+	calls_finish(&pass.calls);
+	while (pass.open)
+		drop_range(&pass, pass.open);
+	map_clear(&pass.threads, free);
+}
+
+void iterations_free(struct iterations *iterations)
+{
+	iteration_clear(&iterations->sum);
+	map_clear(&iterations->unreturned, NULL);
+	map_clear(&iterations->by_func, free);
+	tdestroy(iterations->by_name, free);
+	paths_free(&iterations->paths);
+}

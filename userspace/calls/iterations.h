@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The marker ranges of one name, each with the spans that were reported in it
+ * and the traced calls that ran during it. Documentation/profile.md has the
+ * rules. Memory follows the threads, the names and the calls that never return.
+ */
+#ifndef CALLS_ITERATIONS_H
+#define CALLS_ITERATIONS_H
+
+#include "calls/paths.h"
+
+/* A span's name, or a function. */
+struct subject {
+	const struct func *func;	/* NULL for a span */
+	const char *name;		/* a span's: any bytes, not terminated */
+	size_t name_size;
+	u64 open;			/* a function's calls that are running, */
+	u64 since_ns;			/* and since when there has been one */
+};
+
+struct tally {
+	const struct subject *subject;
+	u64 count;
+	u64 ns;
+	bool timed;
+};
+
+struct tallies {
+	struct tally **all;		/* in order of appearance; a user may sort them */
+	size_t count;
+	struct map by_subject;
+	struct tally sum;		/* for functions, time in which several ran counts once */
+};
+
+struct iteration {
+	struct kft_event begin;		/* without its text */
+	u64 total_ns;
+	struct tallies spans, funcs;
+	bool incomplete;		/* events were lost during it */
+};
+
+/* Starts zeroed but for the first group of fields. */
+struct iterations {
+	const char *name;
+	struct paths_filter calls;	/* @by_duration is ignored */
+	struct paths_filter ranges;	/* must want both markers of a range */
+	void (*each)(struct iterations *iterations, struct iteration *iteration);
+
+	u64 count;			/* how many @each has been given */
+	u64 complete;			/* how many of them are in @sum */
+	struct iteration sum;
+	u64 shortest_ns, longest_ns;
+	struct paths paths;		/* has only the functions and the counts of losses */
+	u64 unclosed, unopened, enclosing, unselected;	/* ranges that were left out */
+	u64 stray_spans, ambiguous_spans;		/* and spans */
+	struct subject other;		/* the first range with another name, for a hint */
+
+	struct map unreturned;		/* by the number of the call */
+	struct map by_func;
+	void *by_name;			/* for tsearch() */
+};
+
+/* @source and @again are one recording: the first reading finds the calls that never return. */
+void iterations_read(struct iterations *iterations, struct source *source, struct source *again);
+
+void iterations_free(struct iterations *iterations);
+
+#endif /* CALLS_ITERATIONS_H */

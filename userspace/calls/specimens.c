@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/memory.h"
+#include "calls/specimens.h"
+
+struct hunt {
+	struct calls calls;	/* first, so that a callback finds the hunt */
+	struct specimens *specimens;
+	struct funcs *funcs;
+	struct source *source;
+	const struct paths_filter *filter;
+	bool wanted;		/* the event at hand */
+};
+
+struct open_call {
+	struct branch *branch;		/* NULL outside every candidate */
+	struct specimen *specimen;	/* if the call is a candidate itself */
+	u64 beneath_ns;
+};
+
+static struct open_call *open_of(struct call *call)
+{
+	return (struct open_call *)call->data;
+}
+
+const struct branch *branch_child(const struct branch *parent, const struct func *func)
+{
+	const struct branch *child = parent ? parent->children : NULL;
+
+	while (child && child->func != func)
+		child = child->sibling;
+	return child;
+}
+
+static struct branch *step(struct branch *parent, const struct func *func)
+{
+	struct branch **link = &parent->children;
+
+	while (*link && (*link)->func != func)
+		link = &(*link)->sibling;
+	if (!*link) {
+		*link = xcalloc(1, sizeof(**link));
+		(*link)->func = func;
+		(*link)->parent = parent;
+	}
+	return *link;
+}
+
+static void graft(struct branch *parent, const struct branch *from)
+{
+	struct branch *to = step(parent, from->func);
+	const struct branch *child;
+
+	to->calls += from->calls;
+	to->returned += from->returned;
+	to->total_ns += from->total_ns;
+	to->self_ns += from->self_ns;
+	for (child = from->children; child; child = child->sibling)
+		graft(to, child);
+}
+
+static void prune(struct branch *branch)
+{
+	while (branch->children) {
+		struct branch *child = branch->children;
+
+		branch->children = child->sibling;
+		prune(child);
+		free(child);
+	}
+}
+
+static void release(struct specimen *specimen)
+{
+	if (!specimen || --specimen->users)
+		return;
+	prune(&specimen->root);
+	event_forget(&specimen->entry);
+	event_forget(&specimen->exit);
+	free(specimen);
+}
+
+static u64 off_typical(const struct specimens *specimens, const struct specimen *specimen)
+{
+	u64 ns = specimen->root.total_ns;
+
+	return ns > specimens->typical_ns ? ns - specimens->typical_ns : specimens->typical_ns - ns;
+}
+
+static void offer(struct specimens *specimens, struct specimen *specimen)
+{
+	struct specimen **slowest = specimens->slowest;
+	size_t at = specimens->count;
+
+	if (!specimens->typical ||
+	    off_typical(specimens, specimen) < off_typical(specimens, specimens->typical)) {
+		release(specimens->typical);
+		specimens->typical = specimen;
+		specimen->users++;
+	}
+	for (; at && slowest[at - 1]->root.total_ns < specimen->root.total_ns; at--)
+		slowest[at] = slowest[at - 1];
+	slowest[at] = specimen;
+	specimen->users++;
+	if (specimens->count < specimens->wanted)
+		specimens->count++;
+	else
+		release(slowest[specimens->count]);
+}
+
+static void on_begin(struct calls *calls, struct track *track, struct call *call)
+{
+	struct hunt *hunt = (struct hunt *)calls;
+	const struct kft_event *entry = &call->entry.event;
+	const struct symbol *symbol = symbols_find(hunt->source->symbols, entry->func, entry->ns);
+	const struct func *func = funcs_get(hunt->funcs, symbol, entry->func);
+	struct open_call *open = open_of(call);
+
+	if (func == hunt->specimens->func && hunt->wanted) {
+		open->specimen = xcalloc(1, sizeof(*open->specimen));
+		open->specimen->users = 1;
+		open->branch = &open->specimen->root;
+		open->branch->func = func;
+	} else if (call->parent && open_of(call->parent)->branch) {
+		open->branch = step(open_of(call->parent)->branch, func);
+	}
+}
+
+static void on_end(struct calls *calls, struct track *track, struct call *call, enum call_end how,
+		   const struct kft_event *exit)
+{
+	struct hunt *hunt = (struct hunt *)calls;
+	struct open_call *open = open_of(call), *above = call->parent ? open_of(call->parent) : NULL;
+	u64 ns = exit ? exit->duration_ns : open->beneath_ns;
+	struct specimen *specimen = open->specimen;
+
+	if (!open->branch)
+		return;
+	if (above)
+		above->beneath_ns += ns;
+	open->branch->calls++;
+	if (exit) {
+		open->branch->returned++;
+		open->branch->total_ns += ns;
+		open->branch->self_ns += ns > open->beneath_ns ? ns - open->beneath_ns : 0;
+	}
+	if (!specimen)
+		return;
+	/* A recursive call is a candidate, and also a part of the one around it. */
+	if (above && above->branch)
+		graft(above->branch, &specimen->root);
+	if (exit && (!hunt->filter->by_duration || ns > hunt->filter->slower_ns)) {
+		event_keep(&specimen->entry, &call->entry.event);
+		event_keep(&specimen->exit, exit);
+		specimen->spans_gap = call_spans_gap(calls, call);
+		offer(hunt->specimens, specimen);
+	}
+	release(specimen);
+}
+
+void specimens_read(struct specimens *specimens, struct funcs *funcs, struct source *source,
+		    const struct paths_filter *filter)
+{
+	static const struct calls_ops ops = {
+		.call_size = sizeof(struct open_call), .begin = on_begin, .end = on_end,
+	};
+	struct hunt hunt = {
+		.calls.ops = &ops, .specimens = specimens, .funcs = funcs, .source = source,
+		.filter = filter,
+	};
+	const struct kft_event *event;
+
+	/* One more, for the call that is about to drop out. */
+	specimens->slowest = xcalloc(specimens->wanted + 1, sizeof(struct specimen *));
+	while ((event = source_next(source))) {
+		if (event->type == KFT_REC_MARKER || event->type == KFT_REC_TRIGGER)
+			continue;
+		hunt.wanted = !filter->wanted || filter->wanted(filter->context, source, event);
+		calls_add(&hunt.calls, event);
+	}
+	calls_finish(&hunt.calls);
+	funcs_end_source(funcs);
+}
+
+void specimens_free(struct specimens *specimens)
+{
+	while (specimens->count)
+		release(specimens->slowest[--specimens->count]);
+	release(specimens->typical);
+	free(specimens->slowest);
+}

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The table of functions. */
+#include "base/memory.h"
+#include "views/profile.h"
+
+static int in_order(const void *one, const void *other, void *context)
+{
+	const struct figures *a = one, *b = other;
+	enum figure order = *(const enum figure *)context;
+	int result = 0;
+
+	/* Adding one makes NO_FIGURE the least. */
+	if (order != FIGURE_NAME)
+		result = descending(a->of[order] + 1, b->of[order] + 1) ?:
+			 descending(a->of[FIGURE_CALLS], b->of[FIGURE_CALLS]);
+	return result ?: strcmp(a->func->label, b->func->label);
+}
+
+static void write_row(struct writer *out, const struct paths *paths, const struct figures *row)
+{
+	const struct func *func = row->func;
+	char text[NUMBER_MAX];
+	unsigned int i;
+
+	writer_printf(out, "%9llu", func->calls);
+	for (i = FIGURE_TOTAL; paths->timed && i < NR_FIGURES; i++) {
+		writer_printf(out, " %10s", time_text(row->of[i], text));
+		if (i == FIGURE_SELF)
+			writer_printf(out, " %6s", share_text(row->of[i], paths->root.ns_within, text));
+	}
+	writer_printf(out, "  %s", func->label);
+	if (func->durations.count && func->durations.count < func->calls)
+		writer_printf(out, "  (%llu returned)", func->durations.count);
+	writer_printf(out, "\n");
+}
+
+static void write_title(struct writer *out, const struct paths *paths, size_t count)
+{
+	u64 calls = paths->root.calls_within;
+	char text[NUMBER_MAX];
+	unsigned int i;
+
+	writer_printf(out, "# %llu call%s of %zu function%s", calls, plural(calls), count,
+		      plural(count));
+	if (paths->timed)
+		writer_printf(out, ", %s in all\n", time_text(paths->root.ns_within, text));
+	else
+		writer_printf(out, "%s\n", calls ? "; times need returns: record with --graph" : "");
+	writer_printf(out, "#%8s", figure_titles[FIGURE_CALLS]);
+	for (i = FIGURE_TOTAL; paths->timed && i < NR_FIGURES; i++)
+		writer_printf(out, " %10s%s", figure_titles[i], i == FIGURE_SELF ? "  SELF%" : "");
+	writer_printf(out, "  FUNCTION\n");
+}
+
+void view_profile(const struct paths *paths, const struct profile_options *options,
+		  struct writer *out)
+{
+	enum figure order = options->order;
+	size_t count, i;
+	struct figures *rows = figures_of_all(paths, &count);
+
+	qsort_r(rows, count, sizeof(*rows), in_order, &order);
+	if (!options->json)
+		write_title(out, paths, count);
+	for (i = 0; i < count; i++) {
+		if (!options->json) {
+			write_row(out, paths, &rows[i]);
+			continue;
+		}
+		json_open_func(out, rows[i].func);
+		writer_printf(out, ",");
+		json_figures(out, &rows[i]);
+		writer_printf(out, "}\n");
+	}
+	free(rows);
+}

@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Two profiles side by side. */
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "views/profile.h"
+
+/* A side that never called the function has no @func, and its sums are 0. */
+struct change {
+	struct figures before, after;
+};
+
+struct side {
+	struct figures *rows;
+	size_t count, at;
+};
+
+static const struct figures absent = {
+	.of[FIGURE_MEAN ... FIGURE_MAX] = NO_FIGURE,
+};
+
+static int by_name(const struct func *a, const struct func *b)
+{
+	return strcmp(a->name, b->name) ?: strcmp(a->module ?: "", b->module ?: "");
+}
+
+static int by_identity(const void *one, const void *other)
+{
+	const struct func *a = ((const struct figures *)one)->func;
+	const struct func *b = ((const struct figures *)other)->func;
+
+	return by_name(a, b) ?: descending(a->size, b->size) ?: descending(a->address, b->address);
+}
+
+static bool has_twin(const struct side *side)
+{
+	const struct figures *row = &side->rows[side->at];
+
+	return (side->at && !by_name(row[-1].func, row->func)) ||
+	       (side->at + 1 < side->count && !by_name(row[1].func, row->func));
+}
+
+/* A new build changes a function's size, so that counts only among functions of one name. */
+static int which_is_next(const struct side *before, const struct side *after)
+{
+	const struct func *a, *b;
+
+	if (before->at == before->count || after->at == after->count)
+		return before->at == before->count ? 1 : -1;
+	a = before->rows[before->at].func;
+	b = after->rows[after->at].func;
+	return by_name(a, b) ?:
+	       has_twin(before) || has_twin(after) ? descending(a->size, b->size) : 0;
+}
+
+static struct side side_of(const struct paths *paths)
+{
+	struct side side = { 0 };
+
+	side.rows = figures_of_all(paths, &side.count);
+	qsort(side.rows, side.count, sizeof(*side.rows), by_identity);
+	return side;
+}
+
+static struct change *pair(const struct paths *earlier, const struct paths *later, size_t *count)
+{
+	struct side before = side_of(earlier), after = side_of(later);
+	struct change *changes = xcalloc(before.count + after.count + 1, sizeof(*changes));
+
+	for (*count = 0; before.at < before.count || after.at < after.count; ++*count) {
+		int next = which_is_next(&before, &after);
+
+		changes[*count].before = next <= 0 ? before.rows[before.at++] : absent;
+		changes[*count].after = next >= 0 ? after.rows[after.at++] : absent;
+	}
+	free(before.rows);
+	free(after.rows);
+	return changes;
+}
+
+static const struct func *func_of(const struct change *change)
+{
+	return change->after.func ?: change->before.func;
+}
+
+static bool is_known(const struct change *change, enum figure figure)
+{
+	return change->before.of[figure] != NO_FIGURE && change->after.of[figure] != NO_FIGURE;
+}
+
+/* 0 if it is not known. */
+static u64 weight(const struct change *change, enum figure figure)
+{
+	return is_known(change, figure) ?
+	       distance(change->before.of[figure], change->after.of[figure]) + 1 : 0;
+}
+
+static int in_order(const void *a, const void *b, void *context)
+{
+	enum figure order = *(const enum figure *)context;
+	int result = 0;
+
+	if (order != FIGURE_NAME)
+		result = descending(weight(a, order), weight(b, order)) ?:
+			 descending(weight(a, FIGURE_CALLS), weight(b, FIGURE_CALLS));
+	return result ?: strcmp(func_of(a)->label, func_of(b)->label);
+}
+
+static void json_side(struct writer *out, const char *key, const struct figures *figures)
+{
+	writer_printf(out, ",\"%s\":%s", key, figures->func ? "{" : "null");
+	if (!figures->func)
+		return;
+	json_figures(out, figures);
+	writer_printf(out, "}");
+}
+
+static void write_json(struct writer *out, const struct change *change)
+{
+	unsigned int i;
+
+	json_open_func(out, func_of(change));
+	json_side(out, "before", &change->before);
+	json_side(out, "after", &change->after);
+	for (i = 0; i < NR_FIGURES; i++) {
+		writer_printf(out, "%s\"%s%s\":", i ? "," : ",\"change\":{", figure_names[i],
+			      i ? "_ns" : "");
+		if (is_known(change, i))
+			writer_printf(out, "%lld", (s64)(change->after.of[i] - change->before.of[i]));
+		else
+			writer_printf(out, "null");
+	}
+	writer_printf(out, "}}\n");
+}
+
+static const char *ratio_text(const struct change *change, enum figure figure,
+			      char text[NUMBER_MAX])
+{
+	u64 before = change->before.of[figure], after = change->after.of[figure];
+	char share[NUMBER_MAX];
+
+	if (!change->before.func || !change->after.func)
+		return change->after.func ? "new" : "gone";
+	if (!is_known(change, figure) || !before || before == after)
+		return "";
+	if (after / before >= 10)
+		snprintf(text, NUMBER_MAX, "x%.0f", (double)after / (double)before);
+	else
+		snprintf(text, NUMBER_MAX, "%c%.22s", after > before ? '+' : '-',
+			 share_text(distance(before, after), before, share));
+	return text;
+}
+
+static void write_time(struct writer *out, const struct figures *side, enum figure figure)
+{
+	char text[NUMBER_MAX];
+
+	writer_printf(out, " %10s", time_text(side->func ? side->of[figure] : NO_FIGURE, text));
+}
+
+static void write_row(struct writer *out, const struct change *change, enum figure figure)
+{
+	const u64 *before = change->before.of, *after = change->after.of;
+	char text[NUMBER_MAX];
+
+	writer_printf(out, "%9llu %9llu", before[FIGURE_CALLS], after[FIGURE_CALLS]);
+	if (figure == FIGURE_CALLS) {
+		writer_printf(out, before[figure] == after[figure] ? " %10lld" : " %+10lld",
+			      (s64)(after[figure] - before[figure]));
+	} else {
+		write_time(out, &change->before, figure);
+		write_time(out, &change->after, figure);
+		writer_printf(out, " %11s", time_change_text(before[figure], after[figure], text));
+	}
+	writer_printf(out, " %8s", ratio_text(change, figure, text));
+	if (figure == FIGURE_TOTAL)
+		writer_printf(out, " %11s",
+			      time_change_text(before[FIGURE_SELF], after[FIGURE_SELF], text));
+	writer_printf(out, "  %s\n", func_of(change)->label);
+}
+
+static void write_title(struct writer *out, enum figure figure)
+{
+	const char *title = figure_titles[figure];
+	bool self = figure == FIGURE_TOTAL;
+
+	if (figure == FIGURE_CALLS) {
+		writer_printf(out, "#%8s %9s\n#%8s %9s %10s %8s  FUNCTION\n", title, title, "BEFORE",
+			      "AFTER", "CHANGE", "");
+		return;
+	}
+	writer_printf(out, "#%8s %9s %10s %10s %11s%s\n", "CALLS", "CALLS", title, title, title,
+		      self ? "                 SELF" : "");
+	writer_printf(out, "#%8s %9s %10s %10s %11s %8s%s  FUNCTION\n", "BEFORE", "AFTER", "BEFORE",
+		      "AFTER", "CHANGE", "", self ? "      CHANGE" : "");
+}
+
+void view_diff(const struct paths *before, const struct paths *after,
+	       const struct profile_options *options, struct writer *out)
+{
+	enum figure order = options->order, figure = order == FIGURE_NAME ? FIGURE_TOTAL : order;
+	size_t count, i;
+	struct change *changes = pair(before, after, &count);
+
+	if (!before->timed || !after->timed) {
+		figure = FIGURE_CALLS;
+		order = order == FIGURE_NAME ? order : figure;
+	}
+	qsort_r(changes, count, sizeof(*changes), in_order, &order);
+	if (!options->json)
+		write_title(out, figure);
+	for (i = 0; i < count; i++) {
+		if (options->json)
+			write_json(out, &changes[i]);
+		else
+			write_row(out, &changes[i], figure);
+	}
+	free(changes);
+}

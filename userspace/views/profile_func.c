@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One function of a profile: which one a name means, and the histogram of its durations. */
+#include "base/memory.h"
+#include "base/message.h"
+#include "views/profile.h"
+
+#define BAR_WIDTH	40
+
+static bool is_timed_match(const struct func *func, const char *name)
+{
+	return func->durations.count && totals_is_named(func, name);
+}
+
+/* Says why @name means no function with durations, and returns -1. */
+static int no_durations(const struct paths *paths, const char *name)
+{
+	bool known = false;
+	size_t i;
+
+	for (i = 0; i < paths->funcs.count; i++) {
+		const struct func *func = paths->funcs.all[i];
+
+		if (!totals_is_named(func, name))
+			continue;
+		if (func->calls)
+			return complain("no call of '%s' has a recorded return, and so none a duration"
+					MORE "try: kftrace record --graph -l %s", func->label, func->name);
+		known = true;
+	}
+	if (known)
+		return complain("no call of '%s' counts: it is only a caller here, or is not selected"
+				MORE "to see what counts, try: kftrace profile", shown(name));
+	return totals_unknown(paths, name);
+}
+
+struct func *profile_timed_func(const struct paths *paths, const char *name)
+{
+	struct func *exact = NULL, *last = NULL;
+	struct bytes others = { 0 };
+	size_t count = 0, i;
+
+	for (i = 0; i < paths->funcs.count; i++) {
+		if (!is_timed_match(paths->funcs.all[i], name))
+			continue;
+		last = paths->funcs.all[i];
+		if (!strcmp(last->label, name))
+			exact = last;
+		else
+			bytes_printf(&others, "%s'%s'", others.size ? ", " : "", last->label);
+		count++;
+	}
+	if (!count)
+		no_durations(paths, name);
+	else if (count > 1 && exact)
+		complain("this is '%s' alone; there is also %s", exact->label, (char *)others.data);
+	else if (count > 1)
+		complain("'%s' means %zu functions" MORE "name one of: %s", shown(name), count,
+			 (char *)others.data);
+	bytes_free(&others);
+	return count == 1 ? last : exact;
+}
+
+static unsigned int octave(u64 ns)
+{
+	return 63U - (unsigned int)__builtin_clzll(ns | 1);
+}
+
+static u64 octave_start(unsigned int bit)
+{
+	return bit > 63 ? NO_FIGURE : 1ULL << bit & ~1ULL;
+}
+
+static void write_json(struct writer *out, const struct figures *figures)
+{
+	const struct histogram *durations = &figures->func->durations;
+	unsigned int first = octave(durations->min), bit;
+
+	json_open_func(out, figures->func);
+	writer_printf(out, ",");
+	json_figures(out, figures);
+	writer_printf(out, ",\"buckets\":[");
+	for (bit = first; bit <= octave(durations->max); bit++) {
+		writer_printf(out, "%s{\"from_ns\":%llu", bit > first ? "," : "", octave_start(bit));
+		json_figure(out, "below_ns", octave_start(bit + 1));
+		writer_printf(out, ",\"calls\":%llu}", histogram_octave(durations, bit));
+	}
+	writer_printf(out, "]}\n");
+}
+
+static void write_text(struct writer *out, const struct figures *figures)
+{
+	const struct func *func = figures->func;
+	const struct histogram *durations = &func->durations;
+	unsigned int first = octave(durations->min), last = octave(durations->max), bit, i;
+	char from[NUMBER_MAX], below[NUMBER_MAX], share[NUMBER_MAX], bar[BAR_WIDTH];
+	u64 most = 1;
+
+	writer_printf(out, "# %s: %llu call%s", func->label, func->calls, plural(func->calls));
+	if (durations->count < func->calls)
+		writer_printf(out, ", of which %llu returned", durations->count);
+	writer_printf(out, "\n# min %s", time_text(durations->min, from));
+	for (i = FIGURE_MEAN; i < NR_FIGURES; i++)
+		writer_printf(out, ", %s %s", figure_names[i], time_text(figures->of[i], from));
+	writer_printf(out, "\n#%9s %10s %9s %6s\n", "FROM", "BELOW", "CALLS", "SHARE");
+	for (bit = first; bit <= last; bit++) {
+		if (histogram_octave(durations, bit) > most)
+			most = histogram_octave(durations, bit);
+	}
+	memset(bar, '#', sizeof(bar));
+	for (bit = first; bit <= last; bit++) {
+		u64 count = histogram_octave(durations, bit);
+
+		/* The bar is rounded up, so that a lone outlier shows. */
+		writer_printf(out, "%10s %10s %9llu %6s  |%.*s\n", time_text(octave_start(bit), from),
+			      time_text(octave_start(bit + 1), below), count,
+			      share_text(count, durations->count, share),
+			      (int)((count * BAR_WIDTH + most - 1) / most), bar);
+	}
+}
+
+int view_histogram(const struct paths *paths, const char *name,
+		   const struct profile_options *options, struct writer *out)
+{
+	size_t count = 0, i;
+
+	for (i = 0; i < paths->funcs.count; i++) {
+		struct figures figures;
+
+		if (!is_timed_match(paths->funcs.all[i], name))
+			continue;
+		figures = figures_of(paths->funcs.all[i]);
+		if (count++ && !options->json)
+			writer_printf(out, "\n");
+		(options->json ? write_json : write_text)(out, &figures);
+	}
+	return count ? 0 : no_durations(paths, name);
+}

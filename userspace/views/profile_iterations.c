@@ -1,0 +1,357 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Where the time of each marker range went, and of the average one. */
+#include <stdio.h>
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "calls/iterations.h"
+#include "kmod/escape.h"
+#include "views/profile.h"
+
+#define FUNCS_SHOWN	5
+#define COLUMNS		"%10s %7s %9s %10s  "
+
+struct iterations_view {
+	struct iterations iterations;	/* first, so that the callback finds the view */
+	struct writer *out;
+	u64 start_ns;
+	bool json;
+};
+
+/* One iteration, or the sum of @count of them, which is shown as their average. */
+struct sheet {
+	struct writer *out;
+	struct iteration *iteration;
+	u64 count;
+};
+
+enum bottleneck { IN_SPANS, IN_BOTH, IN_OVERHEAD, UNKNOWN };
+
+static const struct {
+	const char *key, *sentence, *band;
+} verdicts[] = {
+	[IN_SPANS] = { "spans", "the work in the spans", "above 80%" },
+	[IN_BOTH] = { "mixed", "both the spans and the overhead", "between 50 and 80%" },
+	[IN_OVERHEAD] = { "overhead", "the overhead around the spans", "below 50%" },
+	[UNKNOWN] = { NULL, "unknown, without spans (S|NAME|NANOSECONDS) to compare with", NULL },
+};
+
+static enum bottleneck bottleneck_of(const struct iteration *sum)
+{
+	unsigned __int128 spans = sum->spans.sum.ns, total = sum->total_ns;
+
+	if (!sum->spans.sum.count || !total)
+		return UNKNOWN;
+	if (spans * 5 > total * 4)
+		return IN_SPANS;
+	return spans * 2 >= total ? IN_BOTH : IN_OVERHEAD;
+}
+
+/* Spans that add up to more than their range say nothing of what is left. */
+static u64 overhead_of(const struct iteration *iteration)
+{
+	u64 spans_ns = iteration->spans.sum.ns;
+
+	return spans_ns > iteration->total_ns ? NO_FIGURE : iteration->total_ns - spans_ns;
+}
+
+static u64 time_of(const struct tally *tally)
+{
+	return tally->timed || !tally->count ? tally->ns : NO_FIGURE;
+}
+
+static u64 averaged(const struct sheet *sheet, u64 ns)
+{
+	return ns == NO_FIGURE ? ns : ns / sheet->count;
+}
+
+static u64 mean_of(const struct tally *tally)
+{
+	return tally->count ? tally->ns / tally->count : NO_FIGURE;
+}
+
+static const char *count_text(const struct sheet *sheet, u64 count, char text[NUMBER_MAX])
+{
+	if (count % sheet->count)
+		snprintf(text, NUMBER_MAX, "%.*f", count < sheet->count ? 4 : 2,
+			 (double)count / (double)sheet->count);
+	else
+		snprintf(text, NUMBER_MAX, "%llu", count / sheet->count);
+	return text;
+}
+
+static int by_time(const void *one, const void *other)
+{
+	const struct tally *a = *(struct tally *const *)one, *b = *(struct tally *const *)other;
+
+	return descending(a->ns, b->ns) ?: descending(a->count, b->count);
+}
+
+static void sort_tallies(struct tallies *tallies)
+{
+	if (tallies->count)
+		qsort(tallies->all, tallies->count, sizeof(struct tally *), by_time);
+}
+
+/* The caller frees it. */
+static char *escaped(const char *text, size_t size)
+{
+	char *safe = xcalloc(KFT_ESCAPED_SIZE(size), 1);
+
+	kft_escape(safe, text, size, 0);
+	return safe;
+}
+
+/* The members PREFIX_ns and PREFIX_percent. */
+static void json_part(const struct sheet *sheet, const char *prefix, u64 ns)
+{
+	u64 total_ns = sheet->iteration->total_ns;
+	char key[NUMBER_MAX];
+
+	snprintf(key, sizeof(key), "%s_ns", prefix);
+	json_figure(sheet->out, key, averaged(sheet, ns));
+	if (ns == NO_FIGURE || !total_ns)
+		writer_printf(sheet->out, ",\"%s_percent\":null", prefix);
+	else
+		writer_printf(sheet->out, ",\"%s_percent\":%.3f", prefix,
+			      100.0 * (double)ns / (double)total_ns);
+}
+
+static void json_tally(const struct sheet *sheet, const char *prefix, const struct tally *tally,
+		       bool span)
+{
+	char text[NUMBER_MAX];
+
+	json_part(sheet, prefix, time_of(tally));
+	writer_printf(sheet->out, ",\"%s\":%s", span ? "launches" : "calls",
+		      count_text(sheet, tally->count, text));
+	if (span)
+		json_figure(sheet->out, "mean_ns", mean_of(tally));
+}
+
+static void json_tallies(const struct sheet *sheet, const char *key, const struct tallies *tallies)
+{
+	struct writer *out = sheet->out;
+	size_t i;
+
+	writer_printf(out, ",\"%s\":[", key);
+	for (i = 0; i < tallies->count; i++) {
+		const struct subject *subject = tallies->all[i]->subject;
+
+		writer_printf(out, "%s", i ? "," : "");
+		if (subject->func)
+			json_open_func(out, subject->func);
+		else
+			writer_end(out, put_json(put_string(writer_begin(out), "{\"name\":"),
+						 subject->name, subject->name_size));
+		json_tally(sheet, "total", tallies->all[i], !subject->func);
+		writer_printf(out, "}");
+	}
+	writer_printf(out, "]");
+}
+
+static void json_sheet(const struct sheet *sheet)
+{
+	const struct iteration *iteration = sheet->iteration;
+
+	json_figure(sheet->out, "total_ns", averaged(sheet, iteration->total_ns));
+	json_tally(sheet, "span", &iteration->spans.sum, true);
+	json_part(sheet, "overhead", overhead_of(iteration));
+	json_tally(sheet, "traced", &iteration->funcs.sum, false);
+	json_tallies(sheet, "spans", &iteration->spans);
+	json_tallies(sheet, "funcs", &iteration->funcs);
+	writer_printf(sheet->out, "}\n");
+}
+
+static void write_columns(const struct sheet *sheet, u64 ns, const char *count, const char *mean)
+{
+	char time[NUMBER_MAX], share[NUMBER_MAX];
+
+	writer_printf(sheet->out, COLUMNS, time_text(averaged(sheet, ns), time),
+		      share_text(ns, sheet->iteration->total_ns, share), count, mean);
+}
+
+static void write_tallies(const struct sheet *sheet, const char *title,
+			  const struct tallies *tallies, bool spans)
+{
+	char count[NUMBER_MAX], mean[NUMBER_MAX];
+	size_t i;
+
+	if (!tallies->count)
+		return;
+	for (i = 0; i <= tallies->count; i++) {
+		const struct tally *tally = i ? tallies->all[i - 1] : &tallies->sum;
+		const struct subject *subject = tally->subject;
+		char *name;
+
+		/* The sum of one would only repeat it. */
+		if (!i && tallies->count == 1)
+			continue;
+		if (!spans && i > FUNCS_SHOWN) {
+			writer_printf(sheet->out, COLUMNS "    and %zu more\n", "", "", "", "",
+				      tallies->count - FUNCS_SHOWN);
+			break;
+		}
+		write_columns(sheet, time_of(tally), count_text(sheet, tally->count, count),
+			      spans ? time_text(mean_of(tally), mean) : "");
+		if (!i) {
+			writer_printf(sheet->out, "  %s:\n", title);
+			continue;
+		}
+		name = spans ? escaped(subject->name, subject->name_size) :
+			       xstrdup(subject->func->label ?: subject->func->name);
+		writer_printf(sheet->out, "  %s%s %s\n", tallies->count == 1 ? title : "",
+			      tallies->count == 1 ? ":" : " ", name);
+		free(name);
+	}
+}
+
+static void write_sheet(const struct sheet *sheet)
+{
+	const struct iteration *iteration = sheet->iteration;
+
+	write_tallies(sheet, "spans", &iteration->spans, true);
+	if (iteration->spans.count) {
+		write_columns(sheet, overhead_of(iteration), "", "");
+		writer_printf(sheet->out, "  overhead%s\n", overhead_of(iteration) != NO_FIGURE ? "" :
+			      " unknown: the spans overlap, or began before the range");
+	}
+	write_tallies(sheet, "traced", &iteration->funcs, false);
+}
+
+static void write_iteration(struct iterations *iterations, struct iteration *iteration)
+{
+	struct iterations_view *view = (struct iterations_view *)iterations;
+	const struct sheet sheet = { view->out, iteration, 1 };
+	char task[KFT_ESCAPED_SIZE(KFT_COMM_LEN)], time[NUMBER_MAX], moment[NUMBER_MAX];
+	const struct kft_event *begin = &iteration->begin;
+	struct writer *out = view->out;
+
+	sort_tallies(&iteration->spans);
+	sort_tallies(&iteration->funcs);
+	if (view->json) {
+		writer_json(out, "{\"type\":\"iteration\",\"name\":", iterations->name);
+		writer_printf(out, ",\"number\":%llu,\"ts\":%llu,\"pid\":%u,\"tid\":%u",
+			      iterations->count, begin->ns - view->start_ns, begin->pid, begin->tid);
+		writer_json(out, ",\"comm\":", begin->comm);
+		writer_printf(out, ",\"incomplete\":%s", iteration->incomplete ? "true" : "false");
+		json_sheet(&sheet);
+		return;
+	}
+	if (iterations->count == 1)
+		writer_printf(out, "#%9s %7s %9s %10s\n", "TIME", "SHARE", "COUNT", "MEAN");
+	kft_escape(task, begin->comm, strlen(begin->comm), 0);
+	writer_printf(out, COLUMNS "iteration %llu, by %s-%u at %s%s\n",
+		      time_text(iteration->total_ns, time), "", "", "", iterations->count, task,
+		      begin->tid, moment_text(begin->ns - view->start_ns, moment),
+		      iteration->incomplete ? "; events were lost" : "");
+	write_sheet(&sheet);
+	writer_printf(out, "\n");
+}
+
+static void write_average(struct iterations_view *view)
+{
+	struct iterations *iterations = &view->iterations;
+	struct iteration *sum = &iterations->sum;
+	const struct sheet sheet = { view->out, sum, iterations->complete };
+	char time[NUMBER_MAX], shortest[NUMBER_MAX], longest[NUMBER_MAX], share[NUMBER_MAX];
+	enum bottleneck bottleneck = bottleneck_of(sum);
+	struct writer *out = view->out;
+
+	sort_tallies(&sum->spans);
+	sort_tallies(&sum->funcs);
+	if (view->json) {
+		writer_json(out, "{\"type\":\"average\",\"name\":", iterations->name);
+		json_figure(out, "iterations", sheet.count);
+		json_figure(out, "min_ns", iterations->shortest_ns);
+		json_figure(out, "max_ns", iterations->longest_ns);
+		writer_json(out, ",\"bottleneck\":", verdicts[bottleneck].key);
+		json_sheet(&sheet);
+		return;
+	}
+	writer_printf(out, COLUMNS "average of %llu iteration%s, from %s to %s\n",
+		      time_text(averaged(&sheet, sum->total_ns), time), "", "", "", sheet.count,
+		      plural(sheet.count), time_text(iterations->shortest_ns, shortest),
+		      time_text(iterations->longest_ns, longest));
+	write_sheet(&sheet);
+	writer_printf(out, "\nbottleneck: %s", verdicts[bottleneck].sentence);
+	if (bottleneck != UNKNOWN)
+		writer_printf(out, " (the spans take %s of the time, %s)",
+			      share_text(sum->spans.sum.ns, sum->total_ns, share),
+			      verdicts[bottleneck].band);
+	writer_printf(out, "\n");
+}
+
+static void warn_of(u64 count, const char *what)
+{
+	if (count)
+		complain("%s: %llu", what, count);
+}
+
+static void warn(const struct iterations *iterations)
+{
+	totals_warn(&iterations->paths);
+	warn_of(iterations->count - iterations->complete,
+		"iterations left out of the average, since events were lost during them");
+	warn_of(iterations->unclosed, "ranges left out, since their thread never ended them");
+	warn_of(iterations->unopened, "ends left out, since their thread had begun no range");
+	warn_of(iterations->enclosing, "ranges left out, since they hold another of that name");
+	if (!iterations->count)
+		return;
+	warn_of(iterations->stray_spans,
+		"spans left out, since their process had no range open");
+	warn_of(iterations->ambiguous_spans,
+		"spans left out, since several other threads had a range open");
+}
+
+static int none_found(const struct iterations *iterations)
+{
+	char *other;
+
+	if (iterations->unselected)
+		return complain("no range '%s' lies wholly within the selection" MORE
+				"widen --from, --to, -P or --comm", shown(iterations->name));
+	if (!iterations->other.name || iterations->unclosed || iterations->unopened)
+		return complain("the recording has no whole range '%s'" MORE
+				"one thread must write B|NAME and then E|NAME; see kftrace_marker.h",
+				shown(iterations->name));
+	other = escaped(iterations->other.name, iterations->other.name_size);
+	complain("the recording has no range '%s'" MORE "its first range is '%s'",
+		 shown(iterations->name), other);
+	free(other);
+	return -1;
+}
+
+int view_iterations(struct source *source, struct source *again, const char *name,
+		    const struct profile_options *options, struct writer *out)
+{
+	struct selection calls = options->selection, ranges = options->selection;
+	struct iterations_view view = {
+		.iterations = {
+			.name = name,
+			.calls = { .wanted = profile_selects, .context = &calls },
+			.ranges = { .wanted = profile_selects, .context = &ranges },
+			.each = write_iteration,
+		},
+		.out = out, .start_ns = again->origin.start_ns, .json = options->json,
+	};
+	int result;
+
+	/* A time chooses ranges, whose calls may begin before it; a marker has no function. */
+	calls.from_ns = 0;
+	calls.has_end = false;
+	ranges.functions.count = 0;
+	ranges.roots.count = 0;
+	ranges.cpus.count = 0;
+	selection_check(&calls, source);
+	iterations_read(&view.iterations, source, again);
+	selection_rewind(&calls);
+	if (view.iterations.complete)
+		write_average(&view);
+	writer_flush(out);
+	warn(&view.iterations);
+	result = view.iterations.count ? 0 : none_found(&view.iterations);
+	iterations_free(&view.iterations);
+	return result;
+}

@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Each of the slowest calls of a function in one tree with a typical call. */
+#include "base/json.h"
+#include "base/memory.h"
+#include "calls/specimens.h"
+#include "kmod/escape.h"
+#include "views/parts.h"
+#include "views/profile.h"
+#include "views/values.h"
+
+#define CULPRITS_MAX	3
+#define INDENT_MAX	200
+
+/* A function's self time in each call, over all its paths. */
+struct culprit {
+	const struct func *func;
+	u64 slow_ns, typical_ns;
+};
+
+struct comparison {
+	struct writer *out;
+	struct source *source;
+	const struct funcs *funcs;
+	const struct specimen *slow, *typical;
+	u64 extra_ns;
+	struct culprit *culprits;
+};
+
+/* Either branch may be NULL. */
+typedef void visit_fn(struct comparison *comparison, const struct branch *slow,
+		      const struct branch *typical, unsigned int depth);
+
+static void walk(struct comparison *comparison, const struct branch *slow,
+		 const struct branch *typical, unsigned int depth, visit_fn *visit)
+{
+	const struct branch *child;
+
+	visit(comparison, slow, typical, depth);
+	for (child = slow ? slow->children : NULL; child; child = child->sibling)
+		walk(comparison, child, branch_child(typical, child->func), depth + 1, visit);
+	for (child = typical ? typical->children : NULL; child; child = child->sibling) {
+		if (!branch_child(slow, child->func))
+			walk(comparison, NULL, child, depth + 1, visit);
+	}
+}
+
+static void walk_all(struct comparison *comparison, visit_fn *visit)
+{
+	walk(comparison, &comparison->slow->root, &comparison->typical->root, 0, visit);
+}
+
+static u64 total_of(const struct branch *branch)
+{
+	return !branch ? 0 : branch->returned ? branch->total_ns : NO_FIGURE;
+}
+
+static u64 self_of(const struct branch *branch)
+{
+	return !branch ? 0 : branch->returned ? branch->self_ns : NO_FIGURE;
+}
+
+static u64 excess(u64 slow_ns, u64 typical_ns)
+{
+	return slow_ns != NO_FIGURE && slow_ns > typical_ns ? slow_ns - typical_ns : 0;
+}
+
+static u64 since_start(const struct source *source, const struct kept_event *kept)
+{
+	return kept->event.ns - source->origin.start_ns;
+}
+
+static void json_call(const struct comparison *comparison, const char *key,
+		      const struct specimen *specimen)
+{
+	const struct kft_event *entry = &specimen->entry.event;
+	struct source *source = comparison->source;
+	struct writer *out = comparison->out;
+
+	writer_printf(out, ",\"%s\":{\"ts\":%llu,\"cpu\":%u,\"pid\":%u,\"tid\":%u", key,
+		      since_start(source, &specimen->entry), entry->cpu, entry->pid, entry->tid);
+	writer_json(out, ",\"comm\":", entry->comm);
+	json_figure(out, "duration_ns", specimen->root.total_ns);
+	writer_end(out, put_args_json(source, writer_begin(out), entry));
+	writer_end(out, put_result_json(source, writer_begin(out), &specimen->exit.event));
+	writer_printf(out, ",\"incomplete\":%s}", specimen->spans_gap ? "true" : "false");
+}
+
+static void json_branch(struct writer *out, const char *key, const struct branch *branch)
+{
+	if (!branch) {
+		writer_printf(out, ",\"%s\":null", key);
+		return;
+	}
+	writer_printf(out, ",\"%s\":{\"calls\":%llu", key, branch->calls);
+	json_figure(out, "total_ns", total_of(branch));
+	json_figure(out, "self_ns", self_of(branch));
+	writer_printf(out, "}");
+}
+
+static void json_row(struct comparison *comparison, const struct branch *slow,
+		     const struct branch *typical, unsigned int depth)
+{
+	struct writer *out = comparison->out;
+
+	writer_printf(out, "%s", depth ? "," : "");
+	json_open_func(out, (slow ?: typical)->func);
+	json_figure(out, "depth", depth);
+	json_branch(out, "slow", slow);
+	json_branch(out, "typical", typical);
+	writer_printf(out, "}");
+}
+
+static void write_json(struct comparison *comparison, size_t rank)
+{
+	json_open_func(comparison->out, comparison->slow->root.func);
+	json_figure(comparison->out, "rank", rank);
+	json_call(comparison, "slow", comparison->slow);
+	json_call(comparison, "typical", comparison->typical);
+	writer_printf(comparison->out, ",\"tree\":[");
+	walk_all(comparison, json_row);
+	writer_printf(comparison->out, "]}\n");
+}
+
+static void write_call(const struct comparison *comparison, const char *title,
+		       const struct specimen *specimen)
+{
+	char task[KFT_ESCAPED_SIZE(KFT_COMM_LEN)], time[NUMBER_MAX], moment[NUMBER_MAX];
+	const struct kft_event *entry = &specimen->entry.event;
+	struct source *source = comparison->source;
+	struct writer *out = comparison->out;
+	char *start, *end;
+
+	kft_escape(task, task_name(entry), strlen(task_name(entry)), 0);
+	writer_printf(out, "# %-8s %s, by %s-%u at %s%s\n#          %s", title,
+		      time_text(specimen->root.total_ns, time), task, entry->tid,
+		      moment_text(since_start(source, &specimen->entry), moment),
+		      specimen->spans_gap ? "; events were lost during it" : "",
+		      specimen->root.func->name);
+	writer_end(out, put_args_text(source, writer_begin(out), entry));
+	start = put_string(writer_begin(out), " = ");
+	end = put_result_text(source, start, &specimen->exit.event);
+	if (end != start)
+		writer_end(out, end);
+	writer_printf(out, "\n");
+}
+
+static void blame_row(struct comparison *comparison, const struct branch *slow,
+		      const struct branch *typical, unsigned int depth)
+{
+	const struct func *func = (slow ?: typical)->func;
+	struct culprit *culprit = &comparison->culprits[func->index];
+
+	culprit->func = func;
+	culprit->slow_ns += slow ? slow->self_ns : 0;
+	culprit->typical_ns += typical ? typical->self_ns : 0;
+}
+
+static int by_excess(const void *one, const void *other)
+{
+	const struct culprit *a = one, *b = other;
+
+	return descending(excess(a->slow_ns, a->typical_ns), excess(b->slow_ns, b->typical_ns));
+}
+
+/* A tenth of the difference between the two calls is worth pointing at. */
+static bool stands_out(const struct comparison *comparison, u64 slow_ns, u64 typical_ns)
+{
+	return comparison->extra_ns && excess(slow_ns, typical_ns) > (comparison->extra_ns - 1) / 10;
+}
+
+static void write_culprits(struct comparison *comparison)
+{
+	size_t count = comparison->funcs->count, i;
+	struct culprit *culprits = xcalloc(count, sizeof(*culprits));
+	char text[NUMBER_MAX];
+
+	comparison->culprits = culprits;
+	walk_all(comparison, blame_row);
+	qsort(culprits, count, sizeof(*culprits), by_excess);
+	for (i = 0; comparison->extra_ns && i < count && i < CULPRITS_MAX; i++) {
+		const struct culprit *culprit = &culprits[i];
+
+		if (i && !stands_out(comparison, culprit->slow_ns, culprit->typical_ns))
+			break;
+		if (culprit->func)
+			writer_printf(comparison->out, "# %-8s %s in %s itself\n", i ? "" : "extra:",
+				      time_change_text(culprit->typical_ns, culprit->slow_ns, text),
+				      culprit->func->label);
+	}
+	free(culprits);
+}
+
+static void write_side(struct writer *out, const struct branch *branch)
+{
+	char text[NUMBER_MAX];
+
+	if (branch)
+		writer_printf(out, "%8llu %10s ", branch->calls, time_text(total_of(branch), text));
+	else
+		writer_printf(out, "%8s %10s ", "", "");
+}
+
+static void write_row(struct comparison *comparison, const struct branch *slow,
+		      const struct branch *typical, unsigned int depth)
+{
+	bool leads = stands_out(comparison, total_of(slow), total_of(typical));
+	struct writer *out = comparison->out;
+	char text[NUMBER_MAX];
+
+	write_side(out, slow);
+	write_side(out, typical);
+	writer_printf(out, "%11s %c %*s%s", time_change_text(total_of(typical), total_of(slow), text),
+		      leads ? '>' : '|', 2 * (int)(depth < INDENT_MAX ? depth : INDENT_MAX), "",
+		      (slow ?: typical)->func->label);
+	if (stands_out(comparison, self_of(slow), self_of(typical)))
+		writer_printf(out, "  <== %s here",
+			      time_change_text(self_of(typical), self_of(slow), text));
+	writer_printf(out, "\n");
+}
+
+static void write_text(struct comparison *comparison, size_t rank)
+{
+	const struct branch *slow = &comparison->slow->root, *typical = &comparison->typical->root;
+	struct writer *out = comparison->out;
+
+	comparison->extra_ns = excess(slow->total_ns, typical->total_ns);
+	writer_printf(out, "%s# %s: slowest call %zu of %llu", rank > 1 ? "\n" : "",
+		      slow->func->label, rank, slow->func->durations.count);
+	if (slow == typical)
+		writer_printf(out, ", which is the typical one");
+	else if (typical->total_ns)
+		writer_printf(out, ", %.1f times as long as the typical one",
+			      (double)slow->total_ns / (double)typical->total_ns);
+	writer_printf(out, "\n");
+	write_call(comparison, "slow:", comparison->slow);
+	write_call(comparison, "typical:", comparison->typical);
+	write_culprits(comparison);
+	writer_printf(out, "#%7s %10s %8s %10s\n#%7s %10s %8s %10s %11s   FUNCTION\n", "SLOW", "SLOW",
+		      "TYPICAL", "TYPICAL", "CALLS", "TOTAL", "CALLS", "TOTAL", "EXTRA");
+	walk_all(comparison, write_row);
+}
+
+void view_slowest(struct paths *paths, struct source *again, struct func *func, size_t count,
+		  struct profile_options *options, struct writer *out)
+{
+	struct selection *selection = &options->selection;
+	const struct paths_filter filter = {
+		.wanted = profile_selects, .context = selection,
+		.by_duration = selection->by_duration, .slower_ns = selection->slower_ns,
+	};
+	struct specimens specimens = {
+		.func = func, .typical_ns = histogram_percentile(&func->durations, 50),
+		.wanted = count,
+	};
+	struct comparison comparison = { .out = out, .source = again, .funcs = &paths->funcs };
+	size_t i;
+
+	specimens_read(&specimens, &paths->funcs, again, &filter);
+	selection_rewind(selection);
+	comparison.typical = specimens.typical;
+	for (i = 0; i < specimens.count; i++) {
+		comparison.slow = specimens.slowest[i];
+		(options->json ? write_json : write_text)(&comparison, i + 1);
+	}
+	specimens_free(&specimens);
+}
