@@ -5,8 +5,8 @@
 # packages: g++
 . "$(dirname "$0")/../harness/lib.sh"
 
-# refused STATUS REGEX ARGUMENT...
-refused() {
+# says STATUS REGEX ARGUMENT...
+says() {
 	local status=0
 
 	kftrace profile "${@:3}" >out 2>err || status=$?
@@ -15,23 +15,25 @@ refused() {
 }
 
 cp "$TOP/selftests/recordings/format-1.kft" trace.kft
-refused 2 'expected calls, total' --sort speed
-refused 2 'only one of' --hist a --diff b
-refused 2 'from 1 to 1000 and a function' --slowest 0 fx_a
-refused 2 'from 1 to 1000 and a function' --slowest 3
-refused 2 'orders only' --hist fx_a --sort self
-refused 2 'does not go with' --iterations step --slower-than 1us
-refused 1 'cannot open absent.kft' --diff absent.kft
-refused 1 "no call of 'absent'" --hist absent
-refused 1 "no call of 'absent'" --slowest 1 absent
-refused 1 "range 'absent'" --iterations absent
+says 2 'expected calls, total' --sort speed
+says 2 'only one of' --hist a --diff b
+says 2 'from 1 to 1000 and a function' --slowest 0 fx_a
+says 2 'from 1 to 1000 and a function' --slowest 3
+says 2 'orders only' --hist fx_a --sort self
+says 2 'does not go with' --iterations step --slower-than 1us
+says 1 'cannot open absent.kft' --diff absent.kft
+says 1 "no call of 'absent'" --hist absent
+says 1 "no call of 'absent'" --slowest 1 absent
+says 1 "range 'absent'" --iterations absent
 assert_eq "$(<out)" ''
 
 head -c -8 trace.kft >cut.kft
-for mode in --json '--hist fx_a' '--slowest 1 fx_a' '--iterations step' '--diff trace.kft'; do
+for mode in --json '--hist fx_a' '--slowest 1 fx_a' '--diff trace.kft'; do
 	# shellcheck disable=SC2086 # a mode is several words
-	refused 1 'the recording lost' -i cut.kft $mode
+	says 0 'the recording lost' -i cut.kft $mode
 done
+says 0 'cut.kft: the recording lost' --diff cut.kft
+says 1 'the recording lost' -i cut.kft --iterations step
 
 for compiler in 'gcc -xc -std=c99' 'g++ -xc++ -std=c++11'; do
 	$compiler -O2 -Wall -Wextra -Wconversion -pedantic -Werror -I"$TOP/uapi" \

@@ -8,20 +8,21 @@
 root=uvm_vm_fault_wrapper_entry
 cp "$OUT/uvm-faults.kft" trace.kft
 kftrace report --json >events
-kftrace profile --json >profile 2>err
+kftrace profile --json >table 2>err
 assert_eq "$(<err)" ''
 
-jq -sc 'map(select(.type == "exit")) | group_by(.func)[] |
+jq -sc 'map(select(.type == "exit")) | group_by(.addr)[] |
 	[.[0].func, length, (map(.duration_ns) | (add / length | floor), max)]' events | sort >wanted
-jq -c '[.func, .calls, .mean_ns, .max_ns]' profile | sort >found
+jq -c '[.func, .calls, .mean_ns, .max_ns]' table | sort >found
 assert_same found wanted 'calls, mean and maximum'
-assert_eq "$(jq -s 'map(.calls) | add' profile)" 34516 calls
+assert_eq "$(jq -s 'map(.calls) | add' table)" 34516 calls
 assert_eq "$(jq -s 'map(select(.type == "entry")) | length' events)" 34516 entries
-assert_eq "$(jq -s 'map(.func | sub("\\..*"; "")) | unique | length' profile)" 92 'functions, without clones'
+assert_eq "$(jq -s 'map(.func) | unique | length' table)" 92 names
+assert_eq "$(wc -l <table)" 94 'functions, of which two pairs share a name'
 assert_match "$(kftrace profile)" "^ +24 .* $root\$"
 
 faults=$(jq -sc 'map(select(.type == "exit" and .depth == 0) | .duration_ns) | sort | reverse' events)
-assert_eq "$(jq -c "select(.func == \"$root\") | [.calls, .total_ns, .p50_ns]" profile)" \
+assert_eq "$(jq -c "select(.func == \"$root\") | [.calls, .total_ns, .p50_ns]" table)" \
 	"$(jq -c '[24, add, .[12]]' <<<"$faults")"
 assert_eq "$(kftrace profile --hist $root --json | jq -s '[.[0].buckets[].calls] | add')" 24
 
@@ -31,4 +32,4 @@ assert_eq "$(jq .typical.duration_ns slowest | uniq)" "$(jq '.[12]' <<<"$faults"
 assert_eq "$(jq -s '[.[].tree[].slow.calls] | add' slowest)" 34516 'calls in the trees'
 
 assert_eq "$(kftrace profile --diff trace.kft --json | jq -sc '[length, ([.[].change[]] | unique)]')" \
-	"[$(wc -l <profile),[0]]" 'the difference from itself'
+	"[$(wc -l <table),[0]]" 'the difference from itself'

@@ -9,9 +9,6 @@
 #define MARK_COMM	"kftrace"
 #define MARK_THREAD	(~0ULL)
 
-/* Sums stop here, since a span can claim any time. */
-#define SUM_MAX		(~0ULL >> 1)
-
 struct thread {
 	struct iteration iteration;
 	struct thread *next_open;
@@ -41,50 +38,10 @@ static struct open_call *open_of(struct call *call)
 	return (struct open_call *)call->data;
 }
 
-static u64 add_capped(u64 sum, u64 more)
-{
-	return more > SUM_MAX - sum ? SUM_MAX : sum + more;
-}
-
-static void tally_add(struct tally *tally, u64 count, u64 ns, bool timed)
-{
-	tally->count += count;
-	tally->ns = add_capped(tally->ns, ns);
-	tally->timed |= timed;
-}
-
-static struct tally *tally_of(struct tallies *tallies, const struct subject *subject)
-{
-	struct tally *tally = map_get(&tallies->by_subject, (size_t)subject);
-
-	if (!tally) {
-		tally = xcalloc(1, sizeof(*tally));
-		tally->subject = subject;
-		tallies->all = grow(tallies->all, tallies->count, sizeof(struct tally *));
-		tallies->all[tallies->count++] = tally;
-		map_put(&tallies->by_subject, (size_t)subject, tally);
-	}
-	return tally;
-}
-
-static void tallies_add(struct tallies *sum, const struct tallies *more)
-{
-	size_t i;
-
-	for (i = 0; i < more->count; i++) {
-		const struct tally *tally = more->all[i];
-
-		tally_add(tally_of(sum, tally->subject), tally->count, tally->ns, tally->timed);
-	}
-	tally_add(&sum->sum, more->sum.count, more->sum.ns, more->sum.timed);
-}
-
 static void iteration_clear(struct iteration *iteration)
 {
-	map_clear(&iteration->spans.by_subject, free);
-	map_clear(&iteration->funcs.by_subject, free);
-	free(iteration->spans.all);
-	free(iteration->funcs.all);
+	tallies_free(&iteration->spans);
+	tallies_free(&iteration->funcs);
 	*iteration = (struct iteration){ 0 };
 }
 

@@ -8,29 +8,7 @@
 #define CALLS_ITERATIONS_H
 
 #include "calls/paths.h"
-
-/* A span's name, or a function. */
-struct subject {
-	const struct func *func;	/* NULL for a span */
-	const char *name;		/* a span's: any bytes, not terminated */
-	size_t name_size;
-	u64 open;			/* a function's calls that are running, */
-	u64 since_ns;			/* and since when there has been one */
-};
-
-struct tally {
-	const struct subject *subject;
-	u64 count;
-	u64 ns;
-	bool timed;
-};
-
-struct tallies {
-	struct tally **all;		/* in order of appearance; a user may sort them */
-	size_t count;
-	struct map by_subject;
-	struct tally sum;		/* for functions, time in which several ran counts once */
-};
+#include "calls/tallies.h"
 
 struct iteration {
 	struct kft_event begin;		/* without its text */
