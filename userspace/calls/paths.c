@@ -34,9 +34,13 @@ static struct func *callee_of(struct reading *reading, const struct kft_event *e
 
 static struct path *step(struct paths *paths, struct path *parent, struct func *func)
 {
-	u64 key = (u64)(parent->func ? parent->index + 1 : 0) << 32 | func->index;
-	struct path *path = map_get(&paths->by_step, key), *above;
+	struct path *path, *above;
+	u64 key;
 
+	if (paths->shallow)
+		parent = &paths->root;
+	key = (u64)(parent->func ? parent->index + 1 : 0) << 32 | func->index;
+	path = map_get(&paths->by_step, key);
 	if (path)
 		return path;
 	path = xcalloc(1, sizeof(*path));
@@ -44,6 +48,7 @@ static struct path *step(struct paths *paths, struct path *parent, struct func *
 	path->parent = parent;
 	path->depth = parent->depth + 1;
 	path->index = (u32)paths->count;
+	path->recursive = paths->shallow;
 	for (above = parent; above && !path->recursive; above = above->parent)
 		path->recursive = above->func == func;
 	paths->all = grow(paths->all, paths->count, sizeof(struct path *));
@@ -147,7 +152,8 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		open_of(call->parent)->beneath_ns += ns;
 	if (!open->wanted || (filter->by_duration && (!exit || ns <= filter->slower_ns)))
 		return;
-	edge = count_call(reading, &call->entry.event, path, path->parent->func);
+	edge = count_call(reading, &call->entry.event, path,
+			  call->parent ? open_of(call->parent)->path->func : NULL);
 	if (!inside_itself(call)) {
 		edge->total_ns += ns;
 		path->func->total_ns += ns;

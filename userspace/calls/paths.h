@@ -28,7 +28,7 @@ struct path {
 	u64 ns_within;
 	u32 index;		/* in paths.all, where a parent comes before its children */
 	u32 depth;		/* 0 in the root */
-	bool recursive;		/* an ancestor has the same function */
+	bool recursive;		/* its calls may be inside others of the same function */
 };
 
 enum edge_kind {
@@ -56,8 +56,9 @@ struct edge {
 	struct call_site *sites;
 };
 
-/* Starts zeroed. */
+/* Starts zeroed, but for @shallow. */
 struct paths {
+	bool shallow;		/* keep one path a function, for views of functions and edges */
 	struct funcs funcs;
 	struct path root;
 	struct path **all;	/* without the root */

@@ -106,7 +106,7 @@ static int show_slowest(struct request *request, struct paths *paths, struct wri
 /* What can be read of a damaged file is shown, and the result is still a failure. */
 static int show_totals(struct request *request, struct source *source, struct writer *out)
 {
-	struct paths paths = { 0 };
+	struct paths paths = { .shallow = true };
 	int result = 0;
 
 	totals_add(&paths, source, &request->view.selection);
@@ -129,7 +129,7 @@ static void write_side(struct writer *out, const char *title, const char *path,
 	char text[NUMBER_MAX];
 
 	writer_printf(out, "# %-7s %s, %llu call%s, %s\n", title, shown(path), calls, plural(calls),
-		      paths->timed ? time_text(paths->root.ns_within, text) : "no durations");
+		      paths->timed ? duration_text(paths->root.ns_within, text) : "no durations");
 }
 
 static void warn_of_side(const char *path, const struct paths *paths)
@@ -144,7 +144,7 @@ static void warn_of_side(const char *path, const struct paths *paths)
 static int show_diff(struct request *request, struct source *source, struct writer *out)
 {
 	struct source *other = reader_open(request->subject);
-	struct paths before = { 0 }, after = { 0 };
+	struct paths before = { .shallow = true }, after = before;
 
 	if (!other)
 		return -1;

@@ -94,6 +94,17 @@ static void recursion_counts_once(void **state)
 	assert_null(totals_caveat(&paths));
 }
 
+static void shallow_totals_are_the_same(void **state)
+{
+	add_recursion();
+	paths.shallow = true;
+	add_up(0, NULL);
+	check("a", 2, 100, 60);
+	check("b", 1, 70, 30);
+	assert_int_equal(paths.count, 3);
+	assert_int_equal(paths.root.ns_within, 100);
+}
+
 static void selecting_leaves_self_time_alone(void **state)
 {
 	add_recursion();
@@ -189,6 +200,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(recursion_counts_once),
+		TEST(shallow_totals_are_the_same),
 		TEST(selecting_leaves_self_time_alone),
 		TEST(inner_call_counts_if_the_outer_is_not_selected),
 		TEST(time_passes_through_a_call_without_a_return),

@@ -84,11 +84,11 @@ static void figures_round_a_half_up(void **state)
 {
 	char number[NUMBER_MAX];
 
-	assert_string_equal(time_text(143125, number), "143.13 us");
-	assert_string_equal(time_text(143124, number), "143.12 us");
-	assert_string_equal(time_text(999, number), "999 ns");
-	assert_string_equal(time_text(999995, number), "1.00 ms");
-	assert_string_equal(time_text(1005000, number), "1.01 ms");
+	assert_string_equal(duration_text(143125, number), "143.13 us");
+	assert_string_equal(duration_text(143124, number), "143.12 us");
+	assert_string_equal(duration_text(999, number), "999 ns");
+	assert_string_equal(duration_text(999995, number), "1.00 ms");
+	assert_string_equal(duration_text(1005000, number), "1.01 ms");
 	assert_string_equal(share_text(1, 16, number), "6.3%");
 	assert_string_equal(share_text(1, 0, number), "-");
 	assert_string_equal(time_change_text(1500, 0, number), "-1.50 us");

@@ -69,16 +69,6 @@ void json_figures(struct writer *out, const struct figures *figures)
 	}
 }
 
-const char *time_text(u64 ns, char text[NUMBER_MAX])
-{
-	u64 step = ns < 1000 ? 1 : ns < 1000000 ? 10 : ns < 1000000000 ? 10000 : 10000000;
-
-	if (ns > NO_FIGURE - step)
-		return "-";
-	/* printf() would take 143.125 to the even 143.12. */
-	return duration_text((ns / step + (ns % step * 2 >= step)) * step, text);
-}
-
 const char *share_text(u64 part, u64 whole, char text[NUMBER_MAX])
 {
 	unsigned __int128 tenths;
@@ -101,7 +91,7 @@ const char *time_change_text(u64 before_ns, u64 after_ns, char text[NUMBER_MAX])
 	if (before_ns == after_ns)
 		return "0";
 	snprintf(text, NUMBER_MAX, "%c%.22s", after_ns > before_ns ? '+' : '-',
-		 time_text(distance(before_ns, after_ns), size));
+		 duration_text(distance(before_ns, after_ns), size));
 	return text;
 }
 

@@ -6,9 +6,6 @@
 #include "base/writer.h"
 #include "views/totals.h"
 
-/* A time that was not measured: "-" in text, null in JSON. */
-#define NO_FIGURE	(~0ULL)
-
 enum figure {
 	FIGURE_CALLS,
 	FIGURE_TOTAL,
@@ -45,7 +42,6 @@ void json_figure(struct writer *out, const char *key, u64 value);
 void json_figures(struct writer *out, const struct figures *figures);
 
 /* Each of these returns @text or a constant, and rounds a half up. */
-const char *time_text(u64 ns, char text[NUMBER_MAX]);
 const char *share_text(u64 part, u64 whole, char text[NUMBER_MAX]);
 const char *time_change_text(u64 before_ns, u64 after_ns, char text[NUMBER_MAX]);
 

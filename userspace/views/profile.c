@@ -24,7 +24,7 @@ static void write_row(struct writer *out, const struct paths *paths, const struc
 
 	writer_printf(out, "%9llu", func->calls);
 	for (i = FIGURE_TOTAL; paths->timed && i < NR_FIGURES; i++) {
-		writer_printf(out, " %10s", time_text(row->of[i], text));
+		writer_printf(out, " %10s", duration_text(row->of[i], text));
 		if (i == FIGURE_SELF)
 			writer_printf(out, " %6s", share_text(row->of[i], paths->root.ns_within, text));
 	}
@@ -43,7 +43,7 @@ static void write_title(struct writer *out, const struct paths *paths, size_t co
 	writer_printf(out, "# %llu call%s of %zu function%s", calls, plural(calls), count,
 		      plural(count));
 	if (paths->timed)
-		writer_printf(out, ", %s in all\n", time_text(paths->root.ns_within, text));
+		writer_printf(out, ", %s in all\n", duration_text(paths->root.ns_within, text));
 	else
 		writer_printf(out, "%s\n", calls ? "; times need returns: record with --graph" : "");
 	writer_printf(out, "#%8s", figure_titles[FIGURE_CALLS]);

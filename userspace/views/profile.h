@@ -13,13 +13,6 @@ struct profile_options {
 	bool json;
 };
 
-/* For a paths_filter whose context is a selection. */
-static inline bool profile_selects(void *selection, struct source *source,
-				   const struct kft_event *event)
-{
-	return selection_has(selection, source, event);
-}
-
 /* One line a function. */
 void view_profile(const struct paths *paths, const struct profile_options *options,
 		  struct writer *out);

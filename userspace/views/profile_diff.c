@@ -155,7 +155,7 @@ static void write_time(struct writer *out, const struct figures *side, enum figu
 {
 	char text[NUMBER_MAX];
 
-	writer_printf(out, " %10s", time_text(side->func ? side->of[figure] : NO_FIGURE, text));
+	writer_printf(out, " %10s", duration_text(side->func ? side->of[figure] : NO_FIGURE, text));
 }
 
 static void write_row(struct writer *out, const struct change *change, enum figure figure)

@@ -98,9 +98,9 @@ static void write_text(struct writer *out, const struct figures *figures)
 	writer_printf(out, "# %s: %llu call%s", func->label, func->calls, plural(func->calls));
 	if (durations->count < func->calls)
 		writer_printf(out, ", of which %llu returned", durations->count);
-	writer_printf(out, "\n# min %s", time_text(durations->min, from));
+	writer_printf(out, "\n# min %s", duration_text(durations->min, from));
 	for (i = FIGURE_MEAN; i < NR_FIGURES; i++)
-		writer_printf(out, ", %s %s", figure_names[i], time_text(figures->of[i], from));
+		writer_printf(out, ", %s %s", figure_names[i], duration_text(figures->of[i], from));
 	writer_printf(out, "\n#%9s %10s %9s %6s\n", "FROM", "BELOW", "CALLS", "SHARE");
 	for (bit = first; bit <= last; bit++) {
 		if (histogram_octave(durations, bit) > most)
@@ -111,8 +111,8 @@ static void write_text(struct writer *out, const struct figures *figures)
 		u64 count = histogram_octave(durations, bit);
 
 		/* The bar is rounded up, so that a lone outlier shows. */
-		writer_printf(out, "%10s %10s %9llu %6s  |%.*s\n", time_text(octave_start(bit), from),
-			      time_text(octave_start(bit + 1), below), count,
+		writer_printf(out, "%10s %10s %9llu %6s  |%.*s\n", duration_text(octave_start(bit), from),
+			      duration_text(octave_start(bit + 1), below), count,
 			      share_text(count, durations->count, share),
 			      (int)((count * BAR_WIDTH + most - 1) / most), bar);
 	}

@@ -168,7 +168,7 @@ static void write_columns(const struct sheet *sheet, u64 ns, const char *count, 
 {
 	char time[NUMBER_MAX], share[NUMBER_MAX];
 
-	writer_printf(sheet->out, COLUMNS, time_text(averaged(sheet, ns), time),
+	writer_printf(sheet->out, COLUMNS, duration_text(averaged(sheet, ns), time),
 		      share_text(ns, sheet->iteration->total_ns, share), count, mean);
 }
 
@@ -194,7 +194,7 @@ static void write_tallies(const struct sheet *sheet, const char *title,
 			break;
 		}
 		write_columns(sheet, time_of(tally), count_text(sheet, tally->count, count),
-			      spans ? time_text(mean_of(tally), mean) : "");
+			      spans ? duration_text(mean_of(tally), mean) : "");
 		if (!i) {
 			writer_printf(sheet->out, "  %s:\n", title);
 			continue;
@@ -243,7 +243,7 @@ static void write_iteration(struct iterations *iterations, struct iteration *ite
 		writer_printf(out, "#%9s %7s %9s %10s\n", "TIME", "SHARE", "COUNT", "MEAN");
 	kft_escape(task, begin->comm, strlen(begin->comm), 0);
 	writer_printf(out, COLUMNS "iteration %llu, by %s-%u at %s%s\n",
-		      time_text(iteration->total_ns, time), "", "", "", iterations->count, task,
+		      duration_text(iteration->total_ns, time), "", "", "", iterations->count, task,
 		      begin->tid, moment_text(begin->ns - view->start_ns, moment),
 		      iteration->incomplete ? "; events were lost" : "");
 	write_sheet(&sheet);
@@ -271,9 +271,9 @@ static void write_average(struct iterations_view *view)
 		return;
 	}
 	writer_printf(out, COLUMNS "average of %llu iteration%s, from %s to %s\n",
-		      time_text(averaged(&sheet, sum->total_ns), time), "", "", "", sheet.count,
-		      plural(sheet.count), time_text(iterations->shortest_ns, shortest),
-		      time_text(iterations->longest_ns, longest));
+		      duration_text(averaged(&sheet, sum->total_ns), time), "", "", "", sheet.count,
+		      plural(sheet.count), duration_text(iterations->shortest_ns, shortest),
+		      duration_text(iterations->longest_ns, longest));
 	write_sheet(&sheet);
 	writer_printf(out, "\nbottleneck: %s", verdicts[bottleneck].sentence);
 	if (bottleneck != UNKNOWN)
@@ -330,8 +330,8 @@ int view_iterations(struct source *source, struct source *again, const char *nam
 	struct iterations_view view = {
 		.iterations = {
 			.name = name,
-			.calls = { .wanted = profile_selects, .context = &calls },
-			.ranges = { .wanted = profile_selects, .context = &ranges },
+			.calls = { .wanted = totals_selects, .context = &calls },
+			.ranges = { .wanted = totals_selects, .context = &ranges },
 			.each = write_iteration,
 		},
 		.out = out, .start_ns = again->origin.start_ns, .json = options->json,

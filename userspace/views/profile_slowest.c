@@ -132,7 +132,7 @@ static void write_call(const struct comparison *comparison, const char *title,
 
 	kft_escape(task, task_name(entry), strlen(task_name(entry)), 0);
 	writer_printf(out, "# %-8s %s, by %s-%u at %s%s\n#          %s", title,
-		      time_text(specimen->root.total_ns, time), task, entry->tid,
+		      duration_text(specimen->root.total_ns, time), task, entry->tid,
 		      moment_text(since_start(source, &specimen->entry), moment),
 		      specimen->spans_gap ? "; events were lost during it" : "",
 		      specimen->root.func->name);
@@ -195,7 +195,7 @@ static void write_side(struct writer *out, const struct branch *branch)
 	char text[NUMBER_MAX];
 
 	if (branch)
-		writer_printf(out, "%8llu %10s ", branch->calls, time_text(total_of(branch), text));
+		writer_printf(out, "%8llu %10s ", branch->calls, duration_text(total_of(branch), text));
 	else
 		writer_printf(out, "%8s %10s ", "", "");
 }
@@ -245,7 +245,7 @@ void view_slowest(struct paths *paths, struct source *again, struct func *func, 
 {
 	struct selection *selection = &options->selection;
 	const struct paths_filter filter = {
-		.wanted = profile_selects, .context = selection,
+		.wanted = totals_selects, .context = selection,
 		.by_duration = selection->by_duration, .slower_ns = selection->slower_ns,
 	};
 	struct specimens specimens = {

@@ -7,7 +7,7 @@
 #include "file/reader.h"
 #include "views/totals.h"
 
-static bool is_selected(void *selection, struct source *source, const struct kft_event *event)
+bool totals_selects(void *selection, struct source *source, const struct kft_event *event)
 {
 	return selection_has(selection, source, event);
 }
@@ -15,7 +15,7 @@ static bool is_selected(void *selection, struct source *source, const struct kft
 void totals_add(struct paths *paths, struct source *source, struct selection *selection)
 {
 	const struct paths_filter filter = {
-		.wanted = selection->narrowed ? is_selected : NULL,
+		.wanted = selection->narrowed ? totals_selects : NULL,
 		.context = selection,
 		.by_duration = selection->by_duration,
 		.slower_ns = selection->slower_ns,
@@ -94,11 +94,17 @@ void totals_warn(const struct paths *paths)
 
 const char *duration_text(u64 ns, char text[NUMBER_MAX])
 {
+	u64 step = ns < 1000 ? 1 : ns < 1000000 ? 10 : ns < 1000000000 ? 10000 : 10000000;
+
+	if (ns > NO_FIGURE - step)
+		return "-";
+	/* printf() would take 143.125 to the even 143.12. */
+	ns = (ns / step + (ns % step * 2 >= step)) * step;
 	if (ns < 1000)
 		snprintf(text, NUMBER_MAX, "%llu ns", ns);
-	else if (ns < 999995)
+	else if (ns < 1000000)
 		snprintf(text, NUMBER_MAX, "%.2f us", (double)ns / 1e3);
-	else if (ns < 999995000)
+	else if (ns < 1000000000)
 		snprintf(text, NUMBER_MAX, "%.2f ms", (double)ns / 1e6);
 	else
 		snprintf(text, NUMBER_MAX, "%.2f s", (double)ns / 1e9);

@@ -7,6 +7,12 @@
 #include "calls/paths.h"
 #include "views/selection.h"
 
+/* A time that was not measured: "-" in text, null in JSON. */
+#define NO_FIGURE	(~0ULL)
+
+/* For a paths_filter whose context is a selection. */
+bool totals_selects(void *selection, struct source *source, const struct kft_event *event);
+
 /* Adds the selected calls of the recording at @path. Returns -1 if it was not read whole. */
 int totals_read(struct paths *paths, const char *path, struct selection *selection);
 
@@ -25,7 +31,7 @@ char *totals_caveat(const struct paths *paths);
 /* Prints that sentence, if any, on standard error. */
 void totals_warn(const struct paths *paths);
 
-/* As "512 ns", "143.13 us", "22.45 ms" or "1.50 s". Returns @text. */
+/* As "512 ns", "143.13 us", "22.45 ms" or "1.50 s". Returns @text, or "-" for NO_FIGURE. */
 const char *duration_text(u64 ns, char text[NUMBER_MAX]);
 
 #endif /* VIEWS_TOTALS_H */
