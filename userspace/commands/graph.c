@@ -1,16 +1,329 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/number.h"
 #include "commands/command.h"
+#include "commands/select.h"
+#include "file/chunk.h"
+#include "file/output.h"
+#include "file/reader.h"
+#include "views/graph.h"
+#include "views/totals.h"
+
+enum format { FORMAT_UNSET, FORMAT_TEXT, FORMAT_JSON, FORMAT_DOT, FORMAT_SVG, FORMAT_PNG };
+
+static const struct {
+	const char *name;
+	enum format format;
+} formats[] = {
+	{ "text", FORMAT_TEXT }, { "txt", FORMAT_TEXT }, { "json", FORMAT_JSON },
+	{ "jsonl", FORMAT_JSON }, { "dot", FORMAT_DOT }, { "gv", FORMAT_DOT },
+	{ "svg", FORMAT_SVG }, { "png", FORMAT_PNG },
+};
+
+enum {
+	OPTION_JSON = 256, OPTION_FORMAT, OPTION_STATIC, OPTION_ROOT, OPTION_REVERSE, OPTION_DEPTH,
+	OPTION_ALL,
+};
+
+static const struct option words[] = {
+	{ "json", no_argument, NULL, OPTION_JSON },
+	{ "format", required_argument, NULL, OPTION_FORMAT },
+	{ "static", required_argument, NULL, OPTION_STATIC },
+	{ "reverse", no_argument, NULL, OPTION_REVERSE },
+	{ "depth", required_argument, NULL, OPTION_DEPTH },
+	{ "all", no_argument, NULL, OPTION_ALL },
+	/* The first of a name wins: this --root also serves code and callers, which -g cannot. */
+	{ "root", required_argument, NULL, OPTION_ROOT },
+	SELECT_WORDS,
+	{ 0 }
+};
+
+struct names {
+	const char **all;
+	size_t count;
+};
+
+struct request {
+	const char *input, *output;
+	struct names modules, roots;
+	enum format format;
+	bool all;
+	struct selection selection;
+	struct reach reach;
+};
+
+static void add_name(struct names *names, const char *name)
+{
+	names->all = grow(names->all, names->count, sizeof(name));
+	names->all[names->count++] = name;
+}
+
+static enum format format_named(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		if (!strcasecmp(name, formats[i].name))
+			return formats[i].format;
+	}
+	return FORMAT_UNSET;
+}
+
+static int set_format(struct request *request, const char *name)
+{
+	enum format format = format_named(name);
+
+	if (!format)
+		return complain("--format '%s': expected text, json, dot, svg or png", shown(name));
+	if (request->format && request->format != format)
+		return complain("graph writes one format at a time; give --format or --json once");
+	request->format = format;
+	return 0;
+}
+
+static int set_input(struct request *request, const char *path)
+{
+	if (request->input)
+		return complain("graph reads one recording, and '%s' is a second", shown(path));
+	request->input = path;
+	return 0;
+}
+
+static int take_option(struct request *request, int option, const char *value)
+{
+	u64 depth;
+
+	switch (option) {
+	case 'i':
+		return set_input(request, value);
+	case 'o':
+		request->output = value;
+		return 0;
+	case OPTION_JSON:
+		return set_format(request, "json");
+	case OPTION_FORMAT:
+		return set_format(request, value);
+	case OPTION_STATIC:
+		add_name(&request->modules, value);
+		return 0;
+	case OPTION_ROOT:
+		add_name(&request->roots, value);
+		return 0;
+	case OPTION_REVERSE:
+		request->reach.reverse = true;
+		return 0;
+	case OPTION_ALL:
+		request->all = true;
+		return 0;
+	case OPTION_DEPTH:
+		if (!parse_number(value, 10, &depth) || depth >= GRAPH_UNREACHED)
+			return complain("--depth '%s': expected a number of levels, as in 3",
+					shown(value));
+		request->reach.depth = (unsigned int)depth;
+		return 0;
+	default:
+		return select_option(&request->selection, option, value);
+	}
+}
+
+static int settle_format(struct request *request)
+{
+	const char *suffix = request->output ? strrchr(basename(request->output), '.') : NULL;
+
+	if (!request->format)
+		request->format = suffix ? format_named(suffix + 1) : FORMAT_TEXT;
+	if (!request->format)
+		return complain("-o '%s': its suffix names no format" MORE
+				"end it in .txt, .json, .dot, .svg or .png, or give --format",
+				shown(request->output));
+	return 0;
+}
+
+static int parse(int argc, char **argv, struct request *request)
+{
+	int option;
+
+	while ((option = next_option(argc, argv, ":i:o:" SELECT_LETTERS, words)) != -1) {
+		if (take_option(request, option, optarg))
+			return -1;
+	}
+	if (!request->input && optind < argc)
+		request->input = argv[optind++];
+	if (!request->input && !request->modules.count)
+		request->input = FILE_DEFAULT;
+	if (!request->input && request->selection.narrowed)
+		return complain("there is no recording to select calls from" MORE
+				"add -i FILE, or narrow the code's graph with --root and --depth");
+	return expect_no_operands(argc, argv) ?: settle_format(request);
+}
+
+static int draw(const struct request *request, const struct graph *graph, struct writer *out)
+{
+	switch (request->format) {
+	case FORMAT_PNG:
+		if (isatty(out->fd))
+			return complain("a PNG is not for a terminal" MORE "try: -o graph.png");
+		return view_graph_picture(graph, &request->reach, "png", out);
+	case FORMAT_SVG:
+		return view_graph_picture(graph, &request->reach, "svg", out);
+	case FORMAT_DOT:
+		view_graph_dot(graph, &request->reach, out);
+		return 0;
+	case FORMAT_JSON:
+		view_graph_json(graph, &request->reach, out);
+		return 0;
+	default:
+		view_graph_text(graph, &request->reach, out);
+		return 0;
+	}
+}
+
+static void collect(void *bytes, const char *data, size_t size)
+{
+	bytes_add(bytes, data, size);
+}
+
+/* The file is made last, so that Ctrl-C during a slow layout leaves nothing behind. */
+static int draw_to_file(const struct request *request, const struct graph *graph)
+{
+	struct bytes drawn = { 0 };
+	struct writer *out = writer_open_sink(collect, &drawn);
+	int err = draw(request, graph, out);
+	struct output file;
+
+	err = writer_close(out) ?: err ?: output_create(&file, request->output);
+	if (!err) {
+		out = writer_open(file.fd);
+		if (request->format == FORMAT_PNG && isatty(file.fd))
+			err = complain("a PNG is not for a terminal" MORE "try: -o graph.png");
+		else
+			writer_bytes(out, (const char *)drawn.data, drawn.size);
+		err = writer_close(out) ?: err ?: output_publish(&file);
+		if (output_close(&file))
+			err = -1;
+	}
+	bytes_free(&drawn);
+	return err;
+}
+
+static int show(struct request *request, struct graph *graph, struct writer *out)
+{
+	for (size_t i = 0; i < request->roots.count; i++) {
+		if (graph_start_at(graph, &request->reach, request->roots.all[i]))
+			return -1;
+	}
+	request->reach.only_ran = graph->paths && graph->has_code && !request->all;
+	graph_reach(graph, &request->reach);
+	if (!request->reach.nr_starts)
+		graph_note(graph, xstrdup("the recording has no calls, or none that were selected"));
+	for (size_t i = 0; i < graph->nr_notes; i++)
+		complain("%s", graph->notes[i]);
+	return request->output ? draw_to_file(request, graph) : draw(request, graph, out);
+}
+
+/* A call that the selection leaves out is as good as not traced. */
+static void narrow(struct coverage *coverage, const struct selection *selection)
+{
+	coverage->chosen = &selection->functions;
+	coverage->chosen_roots = &selection->roots;
+	coverage->blind |= selection->by_duration;
+	coverage->some_tasks |= selection->tasks.count || selection->nr_comms ||
+				selection->cpus.count;
+	coverage->some_calls |= selection->from_ns || selection->has_end;
+}
+
+static int show_recording(struct request *request, struct code *const *codes, struct writer *out)
+{
+	struct source *source = reader_open(request->input);
+	struct graph graph = { 0 };
+	struct paths paths = { 0 };
+	struct coverage coverage;
+	int err;
+
+	if (!source)
+		return -1;
+	totals_add(&paths, source, &request->selection);
+	coverage_read(&coverage, &source->header);
+	narrow(&coverage, &request->selection);
+	coverage.damaged = source->incomplete;
+	graph_note(&graph, totals_caveat(&paths));
+	if (source->incomplete)
+		graph_note(&graph, xstrdup("a part of the recording is unreadable, so counts may be low"));
+	err = graph_build(&graph, &paths, &coverage, codes, request->modules.count) ?:
+	      show(request, &graph, out);
+	graph_free(&graph);
+	coverage_free(&coverage);
+	paths_free(&paths);
+	return source_close(source) ?: err;
+}
+
+static int read_modules(const struct names *paths, struct code **codes)
+{
+	for (size_t i = 0; i < paths->count; i++) {
+		codes[i] = code_read(paths->all[i]);
+		if (!codes[i])
+			return -1;
+		for (size_t j = 0; j < i; j++) {
+			if (!strcmp(codes[i]->module, codes[j]->module))
+				return complain("%s and %s are both the module %s; give one of them",
+						codes[j]->path, codes[i]->path, codes[i]->module);
+		}
+	}
+	return 0;
+}
+
+static int serve(struct request *request, struct writer *out)
+{
+	struct code **codes = xcalloc(request->modules.count + 1, sizeof(struct code *));
+	int err = read_modules(&request->modules, codes);
+	struct graph graph = { 0 };
+
+	if (!err && request->input)
+		err = show_recording(request, codes, out);
+	else if (!err)
+		err = graph_build(&graph, NULL, NULL, codes, request->modules.count) ?:
+		      show(request, &graph, out);
+	graph_free(&graph);
+	for (size_t i = 0; codes[i]; i++)
+		code_free(codes[i]);
+	free(codes);
+	return err;
+}
 
 static int run(int argc, char **argv, struct writer *out)
 {
-	return -complain("graph is not written yet");
+	struct request request = { .reach.depth = GRAPH_UNREACHED };
+	int status = EXIT_USAGE;
+
+	if (!parse(argc, argv, &request))
+		status = serve(&request, out) ? EXIT_FAILURE : EXIT_SUCCESS;
+	selection_free(&request.selection);
+	free(request.reach.starts);
+	free(request.modules.all);
+	free(request.roots.all);
+	return status;
 }
 
 const struct command graph_command = {
 	.name = "graph",
-	.synopsis = "",
-	.summary = "not written yet",
-	.details = "",
-	.example = "kftrace graph",
+	.synopsis = "[OPTION...] [--static MODULE]... [[-i] FILE]",
+	.summary = "show who calls whom, as a tree or a picture",
+	.details =
+	"Shows the calls of a recording, those in a module's code, or both: then also the\n"
+	"paths never taken and the targets of indirect calls. It does not need root.\n\n"
+	"  -i FILE              the recording; without --static, by default " FILE_DEFAULT "\n"
+	"  --static MODULE      read the calls in this .ko file; can be repeated\n"
+	"  --root FUNC          start at this function, or at those of a glob; can be repeated\n"
+	"  --reverse            go from functions to their callers\n"
+	"  --depth N            go at most N calls from the start\n"
+	"  --all                with code and a recording, also go on from what did not run\n"
+	"  --format FORMAT      text, json, dot, or through Graphviz svg or png\n"
+	"  --json               one object a function, edge and indirect call\n"
+	"  -o FILE              write there, by default in the format of its suffix\n"
+	"  -g PATTERN           count only calls of these, with all beneath them\n"
+	"  -l, -P, --comm, --cpu, --from, --to, --slower-than\n"
+	"                       count only some calls, as in report\n",
+	.example = "kftrace graph --root uvm_vm_fault -o faults.svg",
 	.run = run,
 };

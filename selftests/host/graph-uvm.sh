@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# nvidia-uvm's code shows the GPU fault path, and holds every call that a recording saw it make.
+# kernels: 6.1
+# after: record-uvm
+# packages: graphviz
+. "$(dirname "$0")/../harness/lib.sh"
+
+module=$MODULES/nvidia-uvm.ko
+recording=$OUT/uvm-faults.kft
+
+kftrace graph --static "$module" --root uvm_gpu_service_replayable_faults >path
+for step in fetch_fault_buffer_entries preprocess_fault_batch service_fault_batch; do
+	assert_match "$(<path)" "^[|\`]- $step( |\$)"
+done
+assert_match "$(<path)" '[-] uvm_va_block_service_locked'
+
+# "CALLS CALLER CALLEE", by the nesting of report's entries and by graph.
+kftrace report --json --raw "$recording" |
+	jq -r 'select(.type == "entry") | "\(.depth) \(.func) \(.caller)"' |
+	awk '{ open[$1] = $2; calls[($1 ? open[$1 - 1] : $3) " " $2]++ }
+	     END { for (edge in calls) print calls[edge], edge }' | sort >reported
+kftrace graph --json "$recording" >recorded.json
+kftrace graph --json -i "$recording" --static "$module" >joined.json 2>err
+for json in recorded.json joined.json; do
+	jq -r 'select(.state == "taken") | "\(.caller) \(.callee) \(.calls)"' "$json" |
+		sed 's/#[0-9]*//g' |
+		awk '{ calls[$1 " " $2] += $3 } END { for (edge in calls) print calls[edge], edge }' |
+		sort >graphed
+	assert_same graphed reported "$json"
+	assert_eq "$(jq -s 'map(select(.type == "function").calls) | add' "$json")" 34516 calls
+done
+
+kftrace graph --json --static "$module" |
+	jq -r 'select(.type == "edge") | "\(.caller) \(.callee)"' | sed 's/#[0-9]*//g' | sort -u >code
+assert_eq "$(cut -d ' ' -f 2- reported | sort | comm -23 - code)" \
+	'__do_fault uvm_vm_fault_wrapper_entry' 'calls that the code lacks'
+assert_eq "$(jq -r 'select(.static == false).caller' joined.json)" __do_fault \
+	'the same, with namesakes kept apart'
+assert_no_match "$(<err)" 'has no call|could not be decoded'
+assert_match "$(<joined.json)" '"uvm_va_block_map","callee":"block_gpu_map_to_2m","state":"never taken"'
+
+kftrace graph "$recording" --format dot | dot -Tsvg >picture.svg 2>err
+assert_eq "$(<err)" '' "dot's complaints"
+assert_eq "$(grep -c 'class="node"' picture.svg)" "$(grep -c '"type":"function"' recorded.json)"
+kftrace graph "$recording" -o "$OUT/uvm-graph.png"
+assert_eq "$(head -c 4 "$OUT/uvm-graph.png" | tail -c 3)" PNG

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/memory.h"
+#include "calls/coverage.h"
+#include "trace/facts.h"
+
+#define PENDING	"# pending: "
+
+static int by_text(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static bool has_condition(const struct kft_pattern *pattern)
+{
+	for (size_t i = 0; pattern->settings && i + 2 < pattern->settings_size; i++) {
+		const char *at = pattern->settings + i;
+
+		if (!strncmp(at, "if", 2) && strchr(" \t(", at[2]) && strchr("{ \t;,", at[-1]))
+			return true;
+	}
+	return false;
+}
+
+/* What cannot be parsed could have left out anything. */
+static void add_rules(struct coverage *coverage, struct pattern_list *list, const char *text,
+		      bool only_conditional)
+{
+	char *copy = xstrdup(text ?: ""), *rest = copy;
+	struct kft_refusal refusal;
+	struct kft_pattern pattern;
+	const char *line;
+	int got;
+
+	while ((line = strsep(&rest, "\n"))) {
+		while ((got = kft_pattern_next(&line, &pattern, &refusal)) > 0) {
+			if (only_conditional && !has_condition(&pattern))
+				continue;
+			pattern.start = NULL;
+			pattern.settings = NULL;
+			list->patterns = grow(list->patterns, list->count, sizeof(pattern));
+			list->patterns[list->count++] = pattern;
+		}
+		coverage->blind |= got < 0;
+	}
+	free(copy);
+}
+
+static u64 setting_number(const struct bytes *facts, const char *key)
+{
+	return strtoull(facts_get(facts, key) ?: "0", NULL, 10);
+}
+
+void coverage_read(struct coverage *coverage, const struct bytes *facts)
+{
+	const char *roots = facts_get(facts, "setting:roots");
+	char *rest = xstrdup(facts_get(facts, "functions") ?: ""), *line;
+
+	*coverage = (struct coverage){
+		.facts = facts,
+		.text = rest,
+		.max_depth = setting_number(facts, "setting:max_graph_depth"),
+		.some_calls = setting_number(facts, "setting:max_calls"),
+		.some_tasks = *(facts_get(facts, "setting:tasks") ?: ""),
+	};
+	while ((line = strsep(&rest, "\n"))) {
+		/* With a module yet to come, the rules alone say what it will have traced. */
+		if (!strncmp(line, PENDING, strlen(PENDING))) {
+			add_rules(coverage, &coverage->pending, line + strlen(PENDING), false);
+		} else if (*line) {
+			coverage->attached = grow(coverage->attached, coverage->nr_attached,
+						  sizeof(line));
+			coverage->attached[coverage->nr_attached++] = line;
+		}
+	}
+	if (coverage->nr_attached)
+		qsort(coverage->attached, coverage->nr_attached, sizeof(line), by_text);
+	add_rules(coverage, &coverage->filter, facts_get(facts, "setting:filter"), false);
+	add_rules(coverage, &coverage->notrace, facts_get(facts, "setting:notrace"), false);
+	add_rules(coverage, &coverage->roots, roots, false);
+	add_rules(coverage, &coverage->conditional, facts_get(facts, "setting:filter"), true);
+	add_rules(coverage, &coverage->conditional, roots, true);
+}
+
+void coverage_free(struct coverage *coverage)
+{
+	free(coverage->text);
+	free(coverage->attached);
+	free(coverage->pending.patterns);
+	free(coverage->filter.patterns);
+	free(coverage->notrace.patterns);
+	free(coverage->conditional.patterns);
+	free(coverage->roots.patterns);
+}
+
+static bool is_attached(const struct coverage *coverage, const char *name, const char *module)
+{
+	char *line = module ? xasprintf("%s [%s]", name, module) : xstrdup(name);
+	bool found = coverage->nr_attached &&
+		     bsearch(&line, coverage->attached, coverage->nr_attached, sizeof(line), by_text);
+
+	free(line);
+	return found;
+}
+
+static bool is_set(const struct pattern_list *list)
+{
+	return list && list->count;
+}
+
+bool coverage_has(const struct coverage *coverage, const char *name, const char *module,
+		  bool hookable, bool called)
+{
+	const char *image = module ?: KFT_KERNEL_NAME;
+
+	if (coverage->blind || patterns_match(&coverage->conditional, name, image) ||
+	    (is_set(coverage->chosen) && !patterns_match(coverage->chosen, name, image)))
+		return false;
+	if (called || is_attached(coverage, name, module))
+		return true;
+	return hookable && patterns_match(&coverage->pending, name, image) &&
+	       patterns_match(&coverage->filter, name, image) &&
+	       !patterns_match(&coverage->notrace, name, image);
+}
+
+bool coverage_is_rooted(const struct coverage *coverage)
+{
+	return is_set(&coverage->roots) || is_set(coverage->chosen_roots);
+}
+
+bool coverage_has_root(const struct coverage *coverage, const char *name, const char *module)
+{
+	const char *image = module ?: KFT_KERNEL_NAME;
+
+	return (!is_set(&coverage->roots) || patterns_match(&coverage->roots, name, image)) &&
+	       (!is_set(coverage->chosen_roots) ||
+		patterns_match(coverage->chosen_roots, name, image));
+}

@@ -1,0 +1,316 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A graph's nodes, arcs and names, and the part of it that is shown. */
+#include <libelf.h>
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/nearest.h"
+#include "calls/graph.h"
+
+struct naming *graph_add_name(struct graph *graph, const char *name, struct node *node)
+{
+	struct naming *naming = xcalloc(1, sizeof(*naming));
+
+	naming->name = name;
+	naming->node = node;
+	naming->next = map_get(&graph->by_name, elf_gnu_hash(name));
+	map_put(&graph->by_name, elf_gnu_hash(name), naming);
+	return naming;
+}
+
+const struct naming *graph_named(const struct graph *graph, const char *name,
+				 const struct naming *last)
+{
+	const struct naming *naming = last ? last->next : map_get(&graph->by_name, elf_gnu_hash(name));
+
+	while (naming && strcmp(naming->name, name))
+		naming = naming->next;
+	return naming;
+}
+
+struct node *graph_add_node(struct graph *graph, const char *name, const char *module)
+{
+	struct node *node = xcalloc(1, sizeof(*node));
+
+	node->name = name;
+	node->module = module;
+	node->index = graph->count;
+	graph->nodes = grow(graph->nodes, graph->count, sizeof(struct node *));
+	graph->nodes[graph->count++] = node;
+	return node;
+}
+
+static void append(struct arcs *arcs, struct arc *arc)
+{
+	arcs->all = grow(arcs->all, arcs->count, sizeof(struct arc *));
+	arcs->all[arcs->count++] = arc;
+}
+
+struct arc *graph_arc(struct graph *graph, struct node *from, struct node *to)
+{
+	u64 key = (u64)from->index << 32 | to->index;
+	struct arc *arc = map_get(&graph->arcs, key);
+
+	if (!arc) {
+		arc = xcalloc(1, sizeof(*arc));
+		arc->from = from;
+		arc->to = to;
+		append(&from->callees, arc);
+		append(&to->callers, arc);
+		map_put(&graph->arcs, key, arc);
+	}
+	return arc;
+}
+
+void graph_note(struct graph *graph, char *sentence)
+{
+	if (!sentence)
+		return;
+	graph->notes = grow(graph->notes, graph->nr_notes, sizeof(sentence));
+	graph->notes[graph->nr_notes++] = sentence;
+}
+
+/* Recorded twins come first, so that they have the numbers that other views give them. */
+static size_t rank(const struct graph *graph, const struct node *node)
+{
+	return node->func ? node->func->index :
+	       (graph->paths ? graph->paths->funcs.count : 0) + node->index;
+}
+
+static char *make_label(const struct graph *graph, const struct node *node)
+{
+	const struct naming *other = NULL;
+	unsigned int twins_before = 0;
+	bool elsewhere = false;
+	char number[16] = "";
+
+	while ((other = graph_named(graph, node->name, other))) {
+		if (other->name != other->node->name)
+			continue;
+		if (strcmp(other->node->module ?: "", node->module ?: ""))
+			elsewhere = true;
+		else if (rank(graph, other->node) < rank(graph, node))
+			twins_before++;
+	}
+	if (twins_before)
+		snprintf(number, sizeof(number), "#%u", twins_before + 1);
+	if (elsewhere && node->module)
+		return xasprintf("%s%s [%s]", node->name, number, node->module);
+	return xasprintf("%s%s", node->name, number);
+}
+
+static int larger_first(u64 a, u64 b)
+{
+	return (a < b) - (a > b);
+}
+
+static int by_weight(const void *left, const void *right)
+{
+	const struct arc *a = *(struct arc *const *)left, *b = *(struct arc *const *)right;
+
+	return larger_first(a->total_ns, b->total_ns) ?: larger_first(a->calls, b->calls) ?:
+	       (int)a->state - (int)b->state ?: strcmp(a->to->label, b->to->label) ?:
+	       strcmp(a->from->label, b->from->label);
+}
+
+static void sort_arcs(struct arcs *arcs)
+{
+	if (arcs->count)
+		qsort(arcs->all, arcs->count, sizeof(struct arc *), by_weight);
+}
+
+void graph_finish(struct graph *graph)
+{
+	for (size_t i = 0; i < graph->count; i++)
+		graph->nodes[i]->label = make_label(graph, graph->nodes[i]);
+	for (size_t i = 0; i < graph->count; i++) {
+		sort_arcs(&graph->nodes[i]->callees);
+		sort_arcs(&graph->nodes[i]->callers);
+	}
+}
+
+static void add_start(struct reach *reach, struct node *node)
+{
+	for (size_t i = 0; i < reach->nr_starts; i++) {
+		if (reach->starts[i] == node)
+			return;
+	}
+	reach->starts = grow(reach->starts, reach->nr_starts, sizeof(struct node *));
+	reach->starts[reach->nr_starts++] = node;
+}
+
+static int complain_of_name(const struct graph *graph, const char *name)
+{
+	struct nearest nearest = { .wanted = name };
+
+	for (size_t i = 0; i < graph->count; i++)
+		nearest_offer(&nearest, graph->nodes[i]->label);
+	return complain("--root '%s': %s" MORE "%s%s", shown(name),
+			graph->has_code ? "there is no such function; it may have been inlined" :
+					  "the recording has no call of it, nor from it",
+			nearest.count ? "the nearest: " : "leave out --root to see what there is",
+			nearest.count ? nearest.names[0] : "");
+}
+
+int graph_start_at(const struct graph *graph, struct reach *reach, const char *name)
+{
+	const struct naming *alias = NULL;
+	bool found = false;
+
+	for (size_t i = 0; i < graph->count; i++) {
+		struct node *node = graph->nodes[i];
+
+		if (strcmp(node->label, name) && !kft_name_matches(name, node->name))
+			continue;
+		add_start(reach, node);
+		found = true;
+	}
+	while ((alias = graph_named(graph, name, alias))) {
+		add_start(reach, alias->node);
+		found = true;
+	}
+	return found ? 0 : complain_of_name(graph, name);
+}
+
+/* Breadth first from the @count nodes in @queue, to what is not reached yet. Returns the new count. */
+static size_t follow(const struct reach *reach, struct node **queue, size_t count, bool only_taken)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct arcs *arcs = reach_arcs(reach, queue[i]);
+
+		for (size_t j = 0; j < arcs->count && reach_opens(reach, queue[i]); j++) {
+			struct node *next = reach_end(reach, arcs->all[j]);
+
+			if (reach_shows(next) || (only_taken && arcs->all[j]->state != ARC_TAKEN))
+				continue;
+			next->level = queue[i]->level + 1;
+			next->via = arcs->all[j];
+			queue[count++] = next;
+		}
+	}
+	return count;
+}
+
+/* From the starts from number @first on. What ran must not hang from a path that was not taken. */
+static void spread(const struct reach *reach, size_t first, struct node **queue)
+{
+	size_t count = 0;
+
+	for (size_t i = first; i < reach->nr_starts; i++) {
+		reach->starts[i]->level = 0;
+		queue[count++] = reach->starts[i];
+	}
+	follow(reach, queue, follow(reach, queue, count, true), false);
+}
+
+static void forget_levels(struct graph *graph)
+{
+	for (size_t i = 0; i < graph->count; i++) {
+		graph->nodes[i]->level = GRAPH_UNREACHED;
+		graph->nodes[i]->via = NULL;
+	}
+}
+
+static bool is_wanted(const struct reach *reach, const struct node *node)
+{
+	return node->level == GRAPH_UNREACHED && (node->ran || !reach->only_ran) &&
+	       (node->routine || node->callees.count || node->callers.count);
+}
+
+static bool is_outermost(const struct reach *reach, const struct node *node)
+{
+	const struct arcs *arcs = reach->reverse ? &node->callees : &node->callers;
+
+	for (size_t i = 0; i < arcs->count; i++) {
+		const struct arc *arc = arcs->all[i];
+
+		if (arc->from != arc->to && (arc->state == ARC_TAKEN || !reach->only_ran))
+			return false;
+	}
+	return true;
+}
+
+static u64 heaviest(const struct node *node, bool by_time)
+{
+	const struct arcs *arcs = node->callees.count ? &node->callees : &node->callers;
+
+	return !arcs->count ? 0 : by_time ? arcs->all[0]->total_ns : arcs->all[0]->calls;
+}
+
+static int by_importance(const void *left, const void *right)
+{
+	const struct node *a = *(struct node *const *)left, *b = *(struct node *const *)right;
+
+	return larger_first(heaviest(a, true), heaviest(b, true)) ?:
+	       larger_first(heaviest(a, false), heaviest(b, false)) ?: strcmp(a->label, b->label);
+}
+
+static void choose_starts(const struct graph *graph, struct reach *reach, struct node **queue)
+{
+	for (size_t i = 0; i < graph->count; i++) {
+		if (is_wanted(reach, graph->nodes[i]) && is_outermost(reach, graph->nodes[i]))
+			add_start(reach, graph->nodes[i]);
+	}
+	if (reach->nr_starts)
+		qsort(reach->starts, reach->nr_starts, sizeof(struct node *), by_importance);
+	spread(reach, 0, queue);
+	/* What is left hangs from cycles that nothing enters. */
+	for (size_t i = 0; i < graph->count; i++) {
+		if (!is_wanted(reach, graph->nodes[i]) || !reach_arcs(reach, graph->nodes[i])->count)
+			continue;
+		add_start(reach, graph->nodes[i]);
+		spread(reach, reach->nr_starts - 1, queue);
+	}
+}
+
+void graph_reach(struct graph *graph, struct reach *reach)
+{
+	struct node **queue = xcalloc(graph->count + 1, sizeof(struct node *));
+
+	for (size_t i = 0; i < reach->nr_starts; i++)
+		reach->only_ran &= reach->starts[i]->ran;
+	if (!reach->nr_starts) {
+		unsigned int depth = reach->depth;
+
+		forget_levels(graph);
+		reach->depth = GRAPH_UNREACHED;
+		choose_starts(graph, reach, queue);
+		reach->depth = depth;
+	}
+	forget_levels(graph);
+	spread(reach, 0, queue);
+	free(queue);
+}
+
+static void free_namings(void *value)
+{
+	for (struct naming *naming = value, *next; naming; naming = next) {
+		next = naming->next;
+		free(naming);
+	}
+}
+
+void graph_free(struct graph *graph)
+{
+	for (size_t i = 0; i < graph->count; i++) {
+		struct node *node = graph->nodes[i];
+
+		for (size_t j = 0; j < node->nr_indirects; j++)
+			free(node->indirects[j].targets);
+		free(node->indirects);
+		free(node->callees.all);
+		free(node->callers.all);
+		free(node->label);
+		free(node);
+	}
+	for (size_t i = 0; i < graph->nr_notes; i++)
+		free(graph->notes[i]);
+	free(graph->notes);
+	free(graph->nodes);
+	map_clear(&graph->by_name, free_namings);
+	map_clear(&graph->by_routine, NULL);
+	map_clear(&graph->by_func, NULL);
+	map_clear(&graph->arcs, free);
+	*graph = (struct graph){ 0 };
+}

@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Who calls whom, by a recording, by the code of modules, or by both. */
+#ifndef CALLS_GRAPH_H
+#define CALLS_GRAPH_H
+
+#include "calls/coverage.h"
+#include "calls/paths.h"
+#include "types/code.h"
+
+#define GRAPH_UNREACHED	(~0U)
+
+/* The ways in which one function leads to another. */
+enum {
+	ARC_CALL	= 1 << 0,
+	ARC_TAIL	= 1 << 1,
+	ARC_INDIRECT	= 1 << 2,
+	ARC_THROUGH	= 1 << 3,	/* by way of code that the recording does not show */
+};
+
+enum arc_state {
+	ARC_POSSIBLE,		/* there is no recording */
+	ARC_TAKEN,
+	ARC_NEVER_TAKEN,
+	ARC_NOT_SEEN,		/* both ends were traced, but the recording could have missed it */
+	ARC_NOT_TRACED,
+};
+
+struct arc {
+	struct node *from, *to;
+	unsigned int ways;
+	enum arc_state state;
+	bool in_code;		/* a direct call or jump in a module */
+	bool unconditional;	/* one of those is there on every processor */
+	u64 calls;		/* 0 in a taken arc whose calls count for an ARC_THROUGH */
+	u64 total_ns;
+};
+
+struct target {
+	struct node *node;
+	u64 calls;
+};
+
+/* A call or jump through a pointer. */
+struct indirect {
+	const struct routine *routine;
+	const struct departure *departure;
+	struct target *targets;
+	size_t nr_targets;
+};
+
+struct arcs {
+	struct arc **all;	/* the heaviest first */
+	size_t count;
+};
+
+struct node {
+	const char *name;
+	const char *module;	/* NULL for the kernel, and if unknown */
+	char *label;		/* as that of a struct func */
+	size_t index;
+	const struct func *func;	/* NULL if the recording does not know it */
+	const struct routine *routine;	/* NULL if none of the modules holds it */
+	struct arcs callees, callers;
+	struct indirect *indirects;
+	size_t nr_indirects;
+
+	bool ran;		/* the recording proves it */
+	bool traced;
+	bool watched;		/* a call from it to a traced function would have been recorded */
+	bool jumped_to;		/* perhaps: some call of it came by an unknown way */
+	unsigned int level;	/* steps from a start; see graph_reach() */
+	const struct arc *via;	/* the last of those steps */
+};
+
+/* Starts zeroed. It borrows the recording's totals and the modules' code. */
+struct graph {
+	const struct paths *paths;	/* NULL without a recording */
+	bool has_code;
+	struct node **nodes;
+	size_t count;
+	char **notes;		/* sentences on what the graph lacks */
+	size_t nr_notes;
+	struct map by_name;
+	struct map by_routine;
+	struct map by_func;
+	struct map arcs;
+};
+
+/* The part of a graph to show. */
+struct reach {
+	struct node **starts;	/* the caller frees the array */
+	size_t nr_starts;
+	bool reverse;
+	unsigned int depth;	/* GRAPH_UNREACHED for no limit */
+	bool only_ran;		/* go no further than the first function that did not run */
+};
+
+/*
+ * Builds the graph of @paths, of @codes, or of both, for which it needs @coverage.
+ * Returns -1 if a module is not the build that was recorded.
+ */
+int graph_build(struct graph *graph, const struct paths *paths, const struct coverage *coverage,
+		struct code *const *codes, size_t nr_codes);
+void graph_free(struct graph *graph);
+
+/* Takes over @sentence, which may be NULL. */
+void graph_note(struct graph *graph, char *sentence);
+
+/* Adds the functions that a user means by @name to the starts. Returns -1 if there is none. */
+int graph_start_at(const struct graph *graph, struct reach *reach, const char *name);
+
+/* Sets every level. With no starts given, it chooses enough of them to reach everything. */
+void graph_reach(struct graph *graph, struct reach *reach);
+
+static inline const struct arcs *reach_arcs(const struct reach *reach, const struct node *node)
+{
+	return reach->reverse ? &node->callers : &node->callees;
+}
+
+static inline struct node *reach_end(const struct reach *reach, const struct arc *arc)
+{
+	return reach->reverse ? arc->from : arc->to;
+}
+
+static inline bool reach_shows(const struct node *node)
+{
+	return node->level != GRAPH_UNREACHED;
+}
+
+/* Whether the arcs that lead on from @node are shown. */
+static inline bool reach_opens(const struct reach *reach, const struct node *node)
+{
+	return node->level < reach->depth && (node->ran || !reach->only_ran);
+}
+
+static inline u64 node_calls(const struct node *node)
+{
+	return node->func ? node->func->calls : 0;
+}
+
+static inline bool node_is_timed(const struct node *node)
+{
+	return node->func && node->func->durations.count;
+}
+
+/* For the parts of the builder. */
+struct node *graph_add_node(struct graph *graph, const char *name, const char *module);
+struct arc *graph_arc(struct graph *graph, struct node *from, struct node *to);
+void graph_finish(struct graph *graph);
+void graph_judge(struct graph *graph, const struct coverage *coverage);
+
+/* One name of a node. An alias or a cold part gives it a further one. */
+struct naming {
+	const char *name;
+	struct node *node;
+	const struct routine *routine;	/* the code at that name, or NULL */
+	bool global;
+	struct naming *next;
+};
+
+struct naming *graph_add_name(struct graph *graph, const char *name, struct node *node);
+
+/* The first naming of @name, or the one after @last. */
+const struct naming *graph_named(const struct graph *graph, const char *name,
+				 const struct naming *last);
+
+#endif /* CALLS_GRAPH_H */

@@ -1,0 +1,357 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Lays the calls of a recording over those in the code of modules. */
+#include "base/memory.h"
+#include "base/message.h"
+#include "calls/graph.h"
+#include "trace/facts.h"
+
+#define SMALLEST_PAGE	4096
+
+static struct node *node_of_routine(const struct graph *graph, const struct routine *routine)
+{
+	return map_get(&graph->by_routine, (size_t)routine->whole);
+}
+
+static const struct naming *naming_of(const struct graph *graph, const struct func *func)
+{
+	return map_get(&graph->by_func, func->index);
+}
+
+static bool same_module(const char *a, const char *b)
+{
+	return a && b && !strcmp(a, b);
+}
+
+static int check_build(struct graph *graph, const struct coverage *coverage,
+		       const struct code *code)
+{
+	char *key = xasprintf(FACT_BUILD_ID "%s", code->module);
+	const char *recorded = facts_get(coverage->facts, key);
+	bool seen = false;
+
+	free(key);
+	for (size_t i = 0; i < graph->paths->funcs.count; i++) {
+		const struct func *func = graph->paths->funcs.all[i];
+
+		if (!same_module(func->module, code->module) || (seen && !func->build_id))
+			continue;
+		seen = true;
+		if (func->build_id)
+			recorded = func->build_id;
+		if (recorded && code->build_id && strcmp(recorded, code->build_id))
+			break;
+	}
+	if (recorded && code->build_id && strcmp(recorded, code->build_id))
+		return complain("%s is not the %s that was recorded: its build id is %s, not %s" MORE
+				"give --static the file that was loaded, or leave out -i",
+				code->path, code->module, code->build_id, shown(recorded));
+	if (!recorded && !seen)
+		graph_note(graph, xasprintf("the recording has no sign that %s was loaded",
+					    code->module));
+	else if (!recorded || !code->build_id)
+		graph_note(graph, xasprintf("no build id confirms that this %s is the recorded one",
+					    code->module));
+	return 0;
+}
+
+static void add_routines(struct graph *graph, const struct code *code)
+{
+	for (size_t i = 0; i < code->count; i++) {
+		const struct routine *routine = &code->routines[i];
+		struct node *node;
+
+		if (routine->whole != routine)
+			continue;
+		node = graph_add_node(graph, routine->name, code->module);
+		node->routine = routine;
+		map_put(&graph->by_routine, (size_t)routine, node);
+	}
+	for (size_t i = 0; i < code->count; i++) {
+		const struct routine *routine = &code->routines[i], *body = routine;
+		struct naming *naming = graph_add_name(graph, routine->name,
+						       node_of_routine(graph, routine));
+
+		while (body->alias)
+			body--;
+		naming->routine = body;
+		naming->global = !routine->unit;
+	}
+	if (code->undecoded)
+		graph_note(graph, xasprintf("%llu bytes of %s could not be decoded, so calls near them may be missing",
+					    code->undecoded, code->module));
+}
+
+static const struct naming *next_candidate(const struct graph *graph, const struct func *func,
+					   const struct naming *last)
+{
+	while ((last = graph_named(graph, func->name, last))) {
+		if (last->routine && same_module(last->node->module, func->module))
+			break;
+	}
+	return last;
+}
+
+/* Whether @func is @twin: a function with no twin shows where their section was loaded. */
+static bool lies_at(const struct graph *graph, const struct func *func, const struct routine *twin)
+{
+	bool anchored = false;
+
+	for (size_t i = 0; i < graph->paths->funcs.count; i++) {
+		const struct func *other = graph->paths->funcs.all[i];
+		const struct naming *only = next_candidate(graph, other, NULL);
+
+		if (!only || !same_module(other->module, func->module) ||
+		    only->routine->section != twin->section || next_candidate(graph, other, only))
+			continue;
+		if (other->address - only->routine->start == func->address - twin->start)
+			return true;
+		anchored = true;
+	}
+	return !anchored && (func->address - twin->start) % SMALLEST_PAGE == 0;
+}
+
+static const struct naming *find_routine(const struct graph *graph, const struct func *func)
+{
+	const struct naming *naming = next_candidate(graph, func, NULL), *found = NULL;
+
+	if (!naming || !next_candidate(graph, func, naming))
+		return naming;
+	for (; naming; naming = next_candidate(graph, func, naming)) {
+		if (!lies_at(graph, func, naming->routine))
+			continue;
+		if (found)
+			return NULL;
+		found = naming;
+	}
+	return found;
+}
+
+static void add_func(struct graph *graph, const struct func *func)
+{
+	const struct naming *naming = find_routine(graph, func);
+	bool part = naming && naming->routine != naming->node->routine;
+
+	if (!naming || (!part && naming->node->func)) {
+		naming = graph_add_name(graph, func->name,
+					graph_add_node(graph, func->name, func->module));
+		part = false;
+	}
+	if (!part)
+		naming->node->func = func;
+	naming->node->ran = true;
+	map_put(&graph->by_func, func->index, (void *)naming);
+}
+
+/* What the linker would take: a global of one of the modules, or else what lies outside them. */
+static struct node *import(struct graph *graph, const char *name)
+{
+	const struct naming *naming = NULL;
+	struct node *outside = NULL;
+
+	while ((naming = graph_named(graph, name, naming))) {
+		if (naming->global)
+			return naming->node;
+		if (!naming->routine && (!outside || node_calls(naming->node) > node_calls(outside)))
+			outside = naming->node;
+	}
+	if (!outside) {
+		outside = graph_add_node(graph, name, NULL);
+		graph_add_name(graph, name, outside);
+	}
+	return outside;
+}
+
+static struct node *target_of(struct graph *graph, const struct departure *departure)
+{
+	return departure->target ? node_of_routine(graph, departure->target) :
+				   import(graph, departure->name);
+}
+
+static void add_departures(struct graph *graph, const struct routine *routine)
+{
+	struct node *node = node_of_routine(graph, routine);
+
+	for (size_t i = 0; i < routine->nr_departures; i++) {
+		const struct departure *departure = &routine->departures[i];
+		struct arc *arc;
+
+		if (departure->indirect) {
+			node->indirects = grow(node->indirects, node->nr_indirects,
+					       sizeof(struct indirect));
+			node->indirects[node->nr_indirects++] = (struct indirect){
+				.routine = routine, .departure = departure
+			};
+			continue;
+		}
+		arc = graph_arc(graph, node, target_of(graph, departure));
+		arc->in_code = true;
+		arc->unconditional |= !departure->alternative;
+		arc->ways |= departure->call ? ARC_CALL : ARC_TAIL;
+	}
+}
+
+static void take(struct arc *arc, unsigned int way)
+{
+	arc->ways |= way;
+	arc->state = ARC_TAKEN;
+	arc->from->ran = true;
+	arc->to->ran = true;
+}
+
+static void add_target(struct indirect *indirect, struct node *node, u64 calls)
+{
+	size_t i = 0;
+
+	while (i < indirect->nr_targets && indirect->targets[i].node != node)
+		i++;
+	if (i == indirect->nr_targets) {
+		indirect->targets = grow(indirect->targets, i, sizeof(struct target));
+		indirect->targets[indirect->nr_targets++] = (struct target){ .node = node };
+	}
+	indirect->targets[i].calls += calls;
+}
+
+/*
+ * The kernel patches thunks and paravirt sites into shorter calls, so a return
+ * address may lie anywhere in the instruction that the file has.
+ */
+static bool returns_to(const struct departure *departure, u64 offset)
+{
+	return departure->call && offset > departure->offset &&
+	       offset <= departure->offset + departure->size;
+}
+
+/* Returns the way from @maker to @to that a return address stands for, or 0 if it has no call. */
+static unsigned int follow_call(struct graph *graph, const struct naming *maker,
+				const struct call_site *site, struct node *to)
+{
+	const struct departure *other = NULL;
+	struct node *node = maker->node;
+	size_t others = 0;
+
+	for (size_t i = 0; i < maker->routine->nr_departures; i++) {
+		const struct departure *departure = &maker->routine->departures[i];
+
+		if (departure->indirect || !returns_to(departure, site->offset))
+			continue;
+		if (target_of(graph, departure) == to) {
+			take(graph_arc(graph, node, to), ARC_CALL);
+			return ARC_CALL;
+		}
+		other = departure;
+		others++;
+	}
+	to->jumped_to = true;
+	for (size_t i = 0; i < node->nr_indirects; i++) {
+		if (node->indirects[i].routine != maker->routine ||
+		    !returns_to(node->indirects[i].departure, site->offset))
+			continue;
+		add_target(&node->indirects[i], to, site->calls);
+		take(graph_arc(graph, node, to), ARC_INDIRECT);
+		return ARC_INDIRECT;
+	}
+	/* The function that was called has jumped on. */
+	if (others == 1)
+		take(graph_arc(graph, node, target_of(graph, other)), ARC_CALL);
+	return others ? ARC_THROUGH : 0;
+}
+
+/* A jump leaves no return address, so its site is known only if there is no other. */
+static unsigned int follow_jump(struct arc *arc, const struct call_site *site)
+{
+	struct indirect *only = NULL;
+	size_t jumps = 0;
+
+	if (!arc->from->routine || (arc->in_code && (arc->ways & ARC_TAIL)))
+		return ARC_TAIL;
+	arc->to->jumped_to = true;
+	for (size_t i = 0; i < arc->from->nr_indirects; i++) {
+		if (!arc->from->indirects[i].departure->call) {
+			only = &arc->from->indirects[i];
+			jumps++;
+		}
+	}
+	for (size_t i = 0; i < arc->from->callees.count; i++) {
+		const struct arc *other = arc->from->callees.all[i];
+
+		if (other->in_code && (other->ways & ARC_TAIL) && !node_calls(other->to))
+			return ARC_THROUGH;
+	}
+	if (jumps == 1)
+		add_target(only, arc->to, site->calls);
+	return jumps ? ARC_INDIRECT : ARC_THROUGH;
+}
+
+static bool is_part_of(const struct func *part, const struct func *whole)
+{
+	size_t size = cold_prefix(part->name);
+
+	return size && !strncmp(part->name, whole->name, size) && !whole->name[size];
+}
+
+/* Returns how many of the calls came from where the code has none. */
+static u64 add_edge(struct graph *graph, const struct edge *edge)
+{
+	struct arc *arc = graph_arc(graph, naming_of(graph, edge->from)->node,
+				    naming_of(graph, edge->to)->node);
+	u64 strays = 0;
+
+	arc->calls += edge->calls;
+	arc->total_ns += edge->total_ns;
+	for (const struct call_site *site = edge->sites; site; site = site->next) {
+		const struct naming *maker = naming_of(graph, site->maker);
+		unsigned int way = ARC_CALL;
+
+		if (site->kind == EDGE_TAIL) {
+			take(arc, follow_jump(arc, site));
+			continue;
+		}
+		if (maker->routine)
+			way = follow_call(graph, maker, site, arc->to);
+		else
+			arc->to->jumped_to = true;
+		strays += way ? 0 : site->calls;
+		if (!way || (maker->node != arc->from && !is_part_of(site->maker, edge->from)))
+			way = ARC_THROUGH;
+		take(arc, way);
+	}
+	return strays;
+}
+
+static void add_edges(struct graph *graph)
+{
+	const struct funcs *funcs = &graph->paths->funcs;
+	u64 strays = 0;
+
+	for (size_t i = 0; i < funcs->count; i++) {
+		for (const struct edge *edge = funcs->all[i]->callees; edge; edge = edge->next_callee)
+			strays += add_edge(graph, edge);
+	}
+	if (strays)
+		graph_note(graph, xasprintf("%llu recorded calls return to where the code has no call",
+					    strays));
+}
+
+int graph_build(struct graph *graph, const struct paths *paths, const struct coverage *coverage,
+		struct code *const *codes, size_t nr_codes)
+{
+	graph->paths = paths;
+	graph->has_code = nr_codes;
+	for (size_t i = 0; i < nr_codes; i++) {
+		if (paths && coverage && check_build(graph, coverage, codes[i]))
+			return -1;
+		add_routines(graph, codes[i]);
+	}
+	for (size_t i = 0; paths && i < paths->funcs.count; i++)
+		add_func(graph, paths->funcs.all[i]);
+	for (size_t i = 0; i < nr_codes; i++) {
+		for (size_t j = 0; j < codes[i]->count; j++)
+			add_departures(graph, &codes[i]->routines[j]);
+	}
+	if (paths)
+		add_edges(graph);
+	if (paths && coverage && nr_codes)
+		graph_judge(graph, coverage);
+	graph_finish(graph);
+	return 0;
+}

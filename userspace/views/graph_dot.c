@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A call graph in Graphviz's DOT language. */
+#include <math.h>
+
+#include "views/graph.h"
+#include "views/totals.h"
+
+#define INK		"#4a4a4a"
+#define FAINT		"#999999"
+#define POINTER		"#1f63b5"
+#define NEVER		"#c0392b"
+#define UNWEIGHED	"#e4edf7"
+
+#define CELLS		"<table border=\"0\" cellpadding=\"4\"><tr>"
+#define END_CELLS	"</tr></table></td></tr>\n"
+
+#define DEEP		6
+#define NAME_WIDTH	17	/* of a line of a wrapped name */
+
+/* All light enough for black text. */
+static const struct {
+	double share;
+	const char *color, *text;
+} heats[] = {
+	{ 0.5, "#f4775c", "50% or more" },
+	{ 0.2, "#fba55f", "20%" },
+	{ 0.05, "#fed583", "5%" },
+	{ 0.01, "#fff3b8", "1%" },
+	{ 0, "#f7f7f2", "less" },
+};
+
+enum line { LINE_CALL, LINE_INDIRECT, LINE_THROUGH, LINE_NEVER, LINE_UNKNOWN, NR_LINES };
+
+static const struct {
+	const char *color, *style, *sample, *text;
+} lines[NR_LINES] = {
+	[LINE_CALL] = { INK, "solid", "&#8212;&#8212;", "call" },
+	[LINE_INDIRECT] = { POINTER, "solid", "&#8212;&#8212;", "indirect call" },
+	[LINE_THROUGH] = { INK, "dashed", "- - -", "through other code" },
+	[LINE_NEVER] = { NEVER, "dashed", "- - -", "never taken" },
+	[LINE_UNKNOWN] = { FAINT, "dotted", ". . . .", "not traced, or not seen" },
+};
+
+struct drawing {
+	const struct graph *graph;
+	const struct reach *reach;
+	struct writer *out;
+	u64 heaviest;		/* of the nodes that are shown */
+	u64 most_calls;		/* of the arcs */
+	bool used[NR_LINES];
+	bool cut, unresolved;
+	bool deep;		/* unwrapped names side by side would make a ribbon */
+};
+
+/* Quoted strings and HTML-like labels both read entities. */
+static void put_part(struct writer *out, const char *text, size_t size)
+{
+	for (; size--; text++) {
+		if (strchr("\"\\&<>", *text))
+			writer_printf(out, "&#%d;", *text);
+		else
+			writer_bytes(out, text, 1);
+	}
+}
+
+static void put_text(struct writer *out, const char *text)
+{
+	put_part(out, text, strlen(text));
+}
+
+/* Lines end after an underscore, or before a dot or a blank. */
+static void put_wrapped(struct writer *out, const char *name)
+{
+	for (size_t used = 0, size; *name; name += size, used += size) {
+		size = strspn(name, "_. ");
+		size += strcspn(name + size, "_. ");
+		size += strspn(name + size, "_");
+		if (used && used + size > NAME_WIDTH && size > 2) {
+			writer_printf(out, "\\n");
+			used = 0;
+		}
+		put_part(out, name, size);
+	}
+}
+
+static u64 weight(const struct graph *graph, const struct node *node)
+{
+	if (graph->paths && graph->paths->timed)
+		return node_is_timed(node) ? node->func->total_ns : 0;
+	return node_calls(node);
+}
+
+static const char *fill(const struct drawing *drawing, const struct node *node)
+{
+	u64 own = weight(drawing->graph, node);
+	size_t i = 0;
+
+	if (!own)
+		return (drawing->graph->paths ? node->ran : !!node->routine) ? UNWEIGHED : "white";
+	while ((double)own < heats[i].share * (double)drawing->heaviest)
+		i++;
+	return heats[i].color;
+}
+
+static void put_node(struct drawing *drawing, const struct node *node)
+{
+	struct writer *out = drawing->out;
+	bool cut = !reach_opens(drawing->reach, node) && reach_arcs(drawing->reach, node)->count;
+	char time[NUMBER_MAX];
+	size_t unresolved = 0;
+
+	writer_printf(out, "\tn%zu [tooltip=\"", node->index);
+	put_text(out, node->label);
+	writer_printf(out, "\", label=\"");
+	(drawing->deep ? put_wrapped : put_text)(out, node->label);
+	writer_printf(out, "%s", cut ? " ..." : "");
+	drawing->cut |= cut;
+	if (node_calls(node))
+		writer_printf(out, "\\n%llu call%s", node_calls(node),
+			      node_calls(node) == 1 ? "" : "s");
+	if (node_is_timed(node))
+		writer_printf(out, "%s%s", drawing->deep ? "\\n" : ", ",
+			      duration_text(node->func->total_ns, time));
+	for (size_t i = 0; i < node->nr_indirects && reach_opens(drawing->reach, node); i++)
+		unresolved += !node->indirects[i].nr_targets;
+	drawing->unresolved |= unresolved;
+	if (unresolved)
+		writer_printf(out, "\\n+%zu indirect", unresolved);
+	writer_printf(out, "\", fillcolor=\"%s\"%s];\n", fill(drawing, node),
+		      drawing->graph->paths && !node->ran ?
+		      ", color=\"" FAINT "\", fontcolor=\"#666666\"" : "");
+}
+
+static enum line line_of(const struct arc *arc)
+{
+	if (arc->state == ARC_NEVER_TAKEN)
+		return LINE_NEVER;
+	if (arc->state == ARC_NOT_SEEN || arc->state == ARC_NOT_TRACED)
+		return LINE_UNKNOWN;
+	if (arc->ways & ARC_INDIRECT)
+		return LINE_INDIRECT;
+	return arc->ways == ARC_THROUGH ? LINE_THROUGH : LINE_CALL;
+}
+
+static void put_arc(struct drawing *drawing, const struct arc *arc)
+{
+	enum line line = line_of(arc);
+	double share = arc->calls ? sqrt((double)arc->calls / (double)drawing->most_calls) : 0;
+
+	drawing->used[line] = true;
+	writer_printf(drawing->out, "\tn%zu -> n%zu [color=\"%s\", style=%s, penwidth=%.1f",
+		      arc->from->index, arc->to->index, lines[line].color, lines[line].style,
+		      0.6 + 5 * share);
+	/* Where there is one caller, the callee's own label has the number. */
+	if (arc->calls && arc->calls != node_calls(arc->to))
+		writer_printf(drawing->out, ", label=\"%llu\"", arc->calls);
+	if (arc->calls)
+		writer_printf(drawing->out, ", weight=%d", 2 + (int)(8 * share));
+	writer_printf(drawing->out, "];\n");
+}
+
+static void put_heats(const struct drawing *drawing)
+{
+	char time[NUMBER_MAX];
+
+	if (drawing->graph->paths->timed)
+		writer_printf(drawing->out, "<td>Time with callees, of %s:</td>",
+			      duration_text(drawing->heaviest, time));
+	else
+		writer_printf(drawing->out, "<td>Calls, of %llu:</td>", drawing->heaviest);
+	for (size_t i = 0; i < ARRAY_SIZE(heats); i++)
+		writer_printf(drawing->out, "<td bgcolor=\"%s\">%s</td>", heats[i].color,
+			      heats[i].text);
+	writer_printf(drawing->out, "<td bgcolor=\"" UNWEIGHED "\">ran, not measured</td>");
+}
+
+static void put_legend(const struct drawing *drawing)
+{
+	const char *row = "\t\t<tr><td align=\"left\">";
+	const struct graph *graph = drawing->graph;
+	struct writer *out = drawing->out;
+
+	writer_printf(out, "\tlabel=<<table border=\"0\">\n%s" CELLS, row);
+	if (graph->paths)
+		put_heats(drawing);
+	else
+		writer_printf(out, "<td bgcolor=\"" UNWEIGHED "\">in the module</td><td border=\"1\">outside it</td>");
+	writer_printf(out, "<td> </td>" END_CELLS "%s" CELLS, row);
+	for (size_t i = 0; i < NR_LINES; i++) {
+		if (drawing->used[i])
+			writer_printf(out, "<td><font color=\"%s\">%s&gt; %s</font></td>",
+				      lines[i].color, lines[i].sample, lines[i].text);
+	}
+	writer_printf(out, "%s%s%s<td> </td>" END_CELLS,
+		      drawing->most_calls ? "<td>(wider: more calls)</td>" : "",
+		      drawing->cut ? "<td>NAME ... leads further</td>" : "",
+		      drawing->unresolved ? "<td>+N indirect: sites with no known target</td>" : "");
+	for (size_t i = 0; i < graph->nr_notes; i++) {
+		writer_printf(out, "%sNote: ", row);
+		put_text(out, graph->notes[i]);
+		writer_printf(out, "</td></tr>\n");
+	}
+	writer_printf(out, "\t</table>>;\n");
+}
+
+static void measure(struct drawing *drawing, const struct node *node)
+{
+	const struct arcs *arcs = reach_arcs(drawing->reach, node);
+
+	drawing->deep |= node->level >= DEEP;
+	if (weight(drawing->graph, node) > drawing->heaviest)
+		drawing->heaviest = weight(drawing->graph, node);
+	for (size_t i = 0; i < arcs->count && reach_opens(drawing->reach, node); i++) {
+		if (arcs->all[i]->calls > drawing->most_calls)
+			drawing->most_calls = arcs->all[i]->calls;
+	}
+}
+
+void view_graph_dot(const struct graph *graph, const struct reach *reach, struct writer *out)
+{
+	struct drawing drawing = { .graph = graph, .reach = reach, .out = out };
+
+	writer_printf(out, "digraph calls {\n"
+		      "\tgraph [rankdir=LR, ranksep=0.2, nodesep=0.08, pad=0.2, labelloc=t, labeljust=l, fontname=Helvetica, fontsize=16];\n"
+		      "\tnode [shape=box, style=\"filled,rounded\", height=0.25, margin=\"0.08,0.04\", color=\"" INK "\", fontname=Helvetica, fontsize=12];\n"
+		      "\tedge [arrowsize=0.6, fontname=Helvetica, fontsize=11];\n");
+	for (size_t i = 0; i < graph->count; i++) {
+		if (reach_shows(graph->nodes[i]))
+			measure(&drawing, graph->nodes[i]);
+	}
+	for (size_t i = 0; i < graph->count; i++) {
+		if (reach_shows(graph->nodes[i]))
+			put_node(&drawing, graph->nodes[i]);
+	}
+	for (size_t i = 0; i < graph->count; i++) {
+		const struct arcs *arcs = reach_arcs(reach, graph->nodes[i]);
+
+		for (size_t j = 0; j < arcs->count && reach_opens(reach, graph->nodes[i]); j++)
+			put_arc(&drawing, arcs->all[j]);
+	}
+	put_legend(&drawing);
+	writer_printf(out, "}\n");
+}
