@@ -14,6 +14,7 @@
 #define CELLS		"<table border=\"0\" cellpadding=\"4\"><tr>"
 #define END_CELLS	"</tr></table></td></tr>\n"
 
+#define MANY_ARCS	600	/* beyond which dot needs minutes for its best layout */
 #define DEEP		6
 #define NAME_WIDTH	17	/* of a line of a wrapped name */
 
@@ -47,6 +48,7 @@ struct drawing {
 	struct writer *out;
 	u64 heaviest;		/* of the nodes that are shown */
 	u64 most_calls;		/* of the arcs */
+	size_t nr_arcs;
 	bool used[NR_LINES];
 	bool cut, unresolved;
 	bool deep;		/* unwrapped names side by side would make a ribbon */
@@ -148,6 +150,7 @@ static void put_arc(struct drawing *drawing, const struct arc *arc)
 	double share = arc->calls ? sqrt((double)arc->calls / (double)drawing->most_calls) : 0;
 
 	drawing->used[line] = true;
+	drawing->nr_arcs++;
 	writer_printf(drawing->out, "\tn%zu -> n%zu [color=\"%s\", style=%s, penwidth=%.1f",
 		      arc->from->index, arc->to->index, lines[line].color, lines[line].style,
 		      0.6 + 5 * share);
@@ -238,6 +241,8 @@ void view_graph_dot(const struct graph *graph, const struct reach *reach, struct
 		for (size_t j = 0; j < arcs->count && reach_opens(reach, graph->nodes[i]); j++)
 			put_arc(&drawing, arcs->all[j]);
 	}
+	if (drawing.nr_arcs > MANY_ARCS)
+		writer_printf(out, "\tgraph [nslimit=1, mclimit=0.2, splines=line];\n");
 	put_legend(&drawing);
 	writer_printf(out, "}\n");
 }

@@ -8,7 +8,7 @@
 #include "base/message.h"
 #include "views/graph.h"
 
-/* Beyond this, dot takes many minutes over a picture that nobody can read. */
+/* Beyond this, dot takes long over a picture that nobody can read. */
 #define MOST_ARCS	2000
 
 static size_t count_arcs(const struct graph *graph, const struct reach *reach)
