@@ -1,0 +1,18 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# make.sh [RECORDING]: draws the README's pictures, by default from a new
+# recording of nvidia-uvm's faults in a guest.
+
+. "$(dirname "$0")/../../selftests/harness/common.sh"
+. "$HARNESS/apt.sh"
+
+recording=${1:-$WORK/runs/latest/6.1/out/uvm-faults.kft}
+pictures=$TOP/Documentation/pictures
+need graphviz
+make -s -C "$TOP" cli
+(($#)) || "$SELFTESTS/run" -k 6.1 record-uvm
+
+"$TOP/userspace/kftrace" export --format flame -i "$recording" \
+	--title '24 CPU faults in nvidia-uvm, under emulation' >"$pictures/flame.svg"
+"$TOP/userspace/kftrace" graph --format svg -i "$recording" \
+	--root uvm_va_block_service_finish --depth 3 >"$pictures/calls.svg"
