@@ -43,9 +43,15 @@ assert_eq "$(first_arguments)" '0x1 0x2' 'the earlier trace'
 
 assert_fails kftrace top -l fx_laef 2>err
 assert_match "$(<err)" fx_leaf
-kftrace start --trigger marker:now
+kftrace start -l fx_c --count 1
+assert_fails kftrace top -l fx_leaf 2>err
+assert_match "$(<err)" 'has a --count'
+put options/count 1
+assert_match "$(kftrace dump 2>&1)" 'counted and not stored'
+
+# This trigger has fired, but has yet to freeze the ring.
+kftrace start -l fx_c --trigger 'marker:now after=100'
 kftrace mark now
-wait_until 20 grep -q . "$KFT/frozen"
 assert_fails kftrace top -l fx_leaf 2>err
 assert_match "$(<err)" 'frozen'
 assert_ne "$(<"$KFT/frozen")" ''

@@ -34,6 +34,11 @@ refused 1 'x.html is not written' damaged.kft -o x.html
 assert_same x.html want 'the earlier file'
 assert_eq "$(echo x.*)" 'x.folded x.html x.json x.svg'
 
+head -c 200 trace.kft >cut.kft
+for format in perfetto folded flame html; do
+	assert_match "$(kftrace export --format "$format" trace.kft cut.kft 2>err)" 'lost.its.end' "$format"
+done
+
 ln -s trace.kft link.json
 refused 2 'would overwrite a recording' -o link.json
 refused 2 'needs a format' -o x.txt

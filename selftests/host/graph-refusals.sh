@@ -25,6 +25,7 @@ refused 2 'one format' kftrace graph --format dot --json
 refused 2 'suffix names no format' kftrace graph -o calls.pdf
 refused 2 'number of levels' kftrace graph --depth -1
 refused 2 'no recording to select' kftrace graph --static "$module" -P 1
+refused 2 'would overwrite' kftrace graph --json "$recording" -o "$recording"
 refused 1 'the nearest: fx_tails' kftrace graph "$recording" --root fx_tailz
 refused 1 'not an ELF file' kftrace graph --static "$recording"
 refused 1 'not a kernel module' kftrace graph --static "$cli"
@@ -42,6 +43,9 @@ refused 1 'install the package graphviz' \
 	env PATH="$PWD" "$cli" graph "$recording" -o pictures/calls.png
 assert_eq "$(cat pictures/*)" earlier
 assert_match "$(script -qc "kftrace graph '$recording' --format png" /dev/null)" 'not for a terminal'
+
+assert_match "$(kftrace graph --static "$module" -i "$recording" --root fx_a -P 1 2>&1)" 'none that were selected'
+assert_match "$(env --ignore-signal=CHLD kftrace graph "$recording" --format svg)" '</svg>'
 
 objcopy --redefine-sym 'fx_b=<b>&"];x[' "$module" odd.ko
 assert_match "$(kftrace graph --static odd.ko --root fx_a --format svg)" '>&lt;b&gt;&amp;\?\];x\[<'

@@ -11,6 +11,9 @@ int file_read(const char *path, char **text);
 /* Whether the file can be read and holds @part. */
 bool file_contains(const char *path, const char *part);
 
+/* Whether both names lead to one file. */
+bool same_file(const char *a, const char *b);
+
 int write_all(int fd, const void *data, size_t size);
 
 #endif /* BASE_FILE_H */

@@ -61,6 +61,8 @@ void coverage_read(struct coverage *coverage, const struct bytes *facts)
 		.max_depth = setting_number(facts, "setting:max_graph_depth"),
 		.some_calls = setting_number(facts, "setting:max_calls"),
 		.some_tasks = *(facts_get(facts, "setting:tasks") ?: ""),
+		.is_dump = strcmp(facts_get(facts, "argument") ?: "record", "record"),
+		.blind = setting_number(facts, "setting:options/count"),
 	};
 	while ((line = strsep(&rest, "\n"))) {
 		/* With a module yet to come, the rules alone say what it will have traced. */

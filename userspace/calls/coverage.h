@@ -15,6 +15,7 @@ struct coverage {
 	u64 max_depth;		/* 0 for none */
 	bool some_tasks;
 	bool some_calls;	/* it ended after a number of them */
+	bool is_dump;		/* so the rules may have changed while it was made */
 	bool damaged;		/* a part of it is unreadable */
 
 	/* A reader that has left calls out says so here. */

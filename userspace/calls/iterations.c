@@ -371,6 +371,7 @@ void iterations_read(struct iterations *iterations, struct source *source, struc
 		calls_add(&pass.calls, event);
 	}
 	calls_finish(&pass.calls);
+	iterations->paths.partial = again->cut || again->incomplete;
 	while (pass.open)
 		drop_range(&pass, pass.open);
 	map_clear(&pass.threads, free);

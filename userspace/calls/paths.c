@@ -150,8 +150,11 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 
 	if (call->parent)
 		open_of(call->parent)->beneath_ns += ns;
-	if (!open->wanted || (filter->by_duration && (!exit || ns <= filter->slower_ns)))
+	if (!open->wanted || (filter->by_duration && (!exit || ns <= filter->slower_ns))) {
+		reading->paths->hollow |= ns && call->parent && open_of(call->parent)->wanted;
 		return;
+	}
+	path->total_ns += ns;
 	edge = count_call(reading, &call->entry.event, path,
 			  call->parent ? open_of(call->parent)->path->func : NULL);
 	if (!inside_itself(call)) {
@@ -261,6 +264,7 @@ void paths_read(struct paths *paths, struct source *source, const struct paths_f
 		calls_add(&reading.calls, event);
 	}
 	calls_finish(&reading.calls);
+	paths->partial |= source->cut || source->incomplete;
 	funcs_end_source(&paths->funcs);
 	link_and_sum(paths);
 }

@@ -23,6 +23,7 @@ struct path {
 	struct path *children, *sibling;	/* by label, after paths_read() */
 	u64 calls;
 	u64 returned;
+	u64 total_ns;
 	u64 self_ns;
 	u64 calls_within;	/* @calls and @self_ns of this path and all beneath it */
 	u64 ns_within;
@@ -64,6 +65,8 @@ struct paths {
 	struct path **all;	/* without the root */
 	size_t count;
 	bool timed;		/* some selected call returned */
+	bool partial;		/* a recording is cut off or damaged */
+	bool hollow;		/* a selected call spent time in one that was not */
 	u64 gaps, lost;		/* how many gaps, and the events known to be in them */
 	u64 unreturned;		/* selected calls whose return was hooked but is not there */
 	u64 orphans;		/* returns whose call is not there; they count nowhere */

@@ -4,6 +4,7 @@
 #include "commands/command.h"
 #include "commands/listing.h"
 #include "control/files.h"
+#include "control/settings.h"
 #include "control/snapshot.h"
 #include "file/output.h"
 
@@ -37,6 +38,7 @@ static int dump(struct request *request, char **argv, struct writer *out)
 	char *path = request->path ? output_name(request->path) : NULL;
 	int status;
 
+	settings_warn_of_counting();
 	if (path)
 		status = snapshot_save(path, argv, catalog) ? EXIT_FAILURE : EXIT_SUCCESS;
 	else

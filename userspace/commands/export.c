@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <signal.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "commands/command.h"
 #include "commands/select.h"
@@ -99,14 +99,6 @@ static int take_option(struct request *request, int option, const char *value)
 	default:
 		return select_option(&request->selection, option, value);
 	}
-}
-
-static bool same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
-	       first.st_ino == second.st_ino;
 }
 
 static int parse(int argc, char **argv, struct request *request)

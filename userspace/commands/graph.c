@@ -2,6 +2,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "commands/command.h"
@@ -140,6 +141,15 @@ static int settle_format(struct request *request)
 	return 0;
 }
 
+static bool writes_over_input(const struct request *request)
+{
+	for (size_t i = 0; i < request->modules.count; i++) {
+		if (same_file(request->output, request->modules.all[i]))
+			return true;
+	}
+	return request->input && same_file(request->output, request->input);
+}
+
 static int parse(int argc, char **argv, struct request *request)
 {
 	int option;
@@ -155,6 +165,9 @@ static int parse(int argc, char **argv, struct request *request)
 	if (!request->input && request->selection.narrowed)
 		return complain("there is no recording to select calls from" MORE
 				"add -i FILE, or narrow the code's graph with --root and --depth");
+	if (request->output && writes_over_input(request))
+		return complain("-o %s would overwrite a file that is being read" MORE
+				"name another file", shown(request->output));
 	return expect_no_operands(argc, argv) ?: settle_format(request);
 }
 
@@ -215,7 +228,7 @@ static int show(struct request *request, struct graph *graph, struct writer *out
 	}
 	request->reach.only_ran = graph->paths && graph->has_code && !request->all;
 	graph_reach(graph, &request->reach);
-	if (!request->reach.nr_starts)
+	if (graph->paths ? !graph->paths->root.calls_within : !request->reach.nr_starts)
 		graph_note(graph, xstrdup("the recording has no calls, or none that were selected"));
 	for (size_t i = 0; i < graph->nr_notes; i++)
 		complain("%s", graph->notes[i]);
@@ -237,7 +250,7 @@ static int show_recording(struct request *request, struct code *const *codes, st
 {
 	struct source *source = reader_open(request->input);
 	struct graph graph = { 0 };
-	struct paths paths = { 0 };
+	struct paths paths = { .shallow = true };
 	struct coverage coverage;
 	int err;
 
@@ -246,10 +259,12 @@ static int show_recording(struct request *request, struct code *const *codes, st
 	totals_add(&paths, source, &request->selection);
 	coverage_read(&coverage, &source->header);
 	narrow(&coverage, &request->selection);
-	coverage.damaged = source->incomplete;
+	/* Without a graph, -g keeps the roots' own calls and nothing beneath them. */
+	coverage.blind |= request->selection.roots.count && !source->origin.graph;
+	coverage.damaged = paths.partial;
 	graph_note(&graph, totals_caveat(&paths));
-	if (source->incomplete)
-		graph_note(&graph, xstrdup("a part of the recording is unreadable, so counts may be low"));
+	if (request->modules.count && coverage.is_dump)
+		graph_note(&graph, xstrdup("a dump is judged by the rules at the time when it was saved"));
 	err = graph_build(&graph, &paths, &coverage, codes, request->modules.count) ?:
 	      show(request, &graph, out);
 	graph_free(&graph);

@@ -68,19 +68,24 @@ static int take_option(struct request *request, int option, const char *value)
 
 static int parse(int argc, char **argv, struct request *request)
 {
+	const char *func = NULL;
 	int option;
 
 	while ((option = next_option(argc, argv, ":i:" SELECT_LETTERS, words)) != -1) {
 		if (take_option(request, option, optarg))
 			return -1;
+		if (option == OPTION_SLOWEST && optind < argc && *argv[optind] != '-')
+			func = argv[optind++];
 	}
 	if (request->mode == OPTION_SLOWEST) {
+		if (!func && optind < argc)
+			func = argv[optind++];
 		if (!parse_number(request->subject, 10, &request->count) || !request->count ||
-		    request->count > SLOWEST_MAX || optind == argc)
+		    request->count > SLOWEST_MAX || !func)
 			return complain("--slowest '%s': expected a number from 1 to %d and a function"
 					MORE "try: kftrace profile --slowest 3 FUNC",
 					shown(request->subject), SLOWEST_MAX);
-		request->subject = argv[optind++];
+		request->subject = func;
 	}
 	if (request->sorted && request->mode && request->mode != OPTION_DIFF)
 		return complain("--sort orders only the table and --diff");

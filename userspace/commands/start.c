@@ -112,6 +112,7 @@ static int start(struct settings *wanted, const struct wishes *wishes, bool resu
 		return -1;
 	if (begin(wanted, wishes, resume))
 		return -1;
+	settings_warn_of_counting();
 	return say_what_is_traced();
 }
 

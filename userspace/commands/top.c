@@ -41,7 +41,7 @@ struct top {
 	u64 lines;			/* 0 for the default */
 	bool json;
 	bool screen;			/* redraw a terminal */
-	bool keys;			/* and read 'q' from it, without echo */
+	bool keys;			/* @terminal is to be put back */
 	struct termios terminal;
 };
 
@@ -76,19 +76,24 @@ static int show(struct count_plan *plan, char *counts, u64 ns)
 	return top->out->error ? -1 : 0;
 }
 
-/* A command keeps the keyboard, and a job in the background must not touch it. */
+static bool in_foreground(void)
+{
+	return tcgetpgrp(STDIN_FILENO) == getpgrp();
+}
+
+/* A command keeps the keyboard. A shell resets the terminal when we are stopped, so look each time. */
 static bool take_keys(struct top *top)
 {
-	struct termios by_key;
+	struct termios now;
 
-	if (!top->screen || top->plan.command || tcgetpgrp(STDIN_FILENO) != getpgrp())
+	if (!top->screen || top->plan.command || !in_foreground() || tcgetattr(STDIN_FILENO, &now))
 		return false;
-	if (top->keys || tcgetattr(STDIN_FILENO, &top->terminal))
-		return top->keys;
-	by_key = top->terminal;
-	by_key.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
-	top->keys = !tcsetattr(STDIN_FILENO, TCSANOW, &by_key);
-	return top->keys;
+	if (!(now.c_lflag & (ICANON | ECHO)))
+		return true;
+	top->terminal = now;
+	top->keys = true;
+	now.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
+	return !tcsetattr(STDIN_FILENO, TCSANOW, &now);
 }
 
 static bool wait_for_key(struct count_plan *plan, int ms)
@@ -174,7 +179,7 @@ static int run(int argc, char **argv, struct writer *out)
 	if (!parse(argc, argv, &top)) {
 		top.screen = !top.json && isatty(STDOUT_FILENO) && strcmp(getenv("TERM") ?: "", "dumb");
 		status = counter_run(&top.plan);
-		if (top.keys)
+		if (top.keys && in_foreground())
 			tcsetattr(STDIN_FILENO, TCSANOW, &top.terminal);
 	}
 	rates_free(&top.rates);

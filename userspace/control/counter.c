@@ -83,7 +83,7 @@ static int count(struct counter *counter)
 }
 
 /* Counting switches tracing on, which would end a freeze. */
-static int check_earlier_trace(const struct settings *old)
+static int refuse_frozen(void)
 {
 	char *frozen = control_read("frozen");
 	int err = frozen ? 0 : -1;
@@ -91,11 +91,22 @@ static int check_earlier_trace(const struct settings *old)
 	if (frozen && *frozen)
 		err = complain("a trigger has frozen the trace, and counting would resume it" MORE
 			       "first: kftrace dump -o FILE, then kftrace reset");
-	else if (*old->text[SETTING_TRACING_ON] == '1' && *old->text[SETTING_COUNT] == '0' &&
-		 (*old->text[SETTING_FILTER] || *old->text[SETTING_TRIGGERS]))
-		complain("the running trace keeps its events, and pauses until top ends");
 	free(frozen);
 	return err;
+}
+
+static int check_earlier_trace(const struct settings *old)
+{
+	if (refuse_frozen())
+		return -1;
+	if (*old->text[SETTING_TRACING_ON] == '0' || *old->text[SETTING_COUNT] == '1' ||
+	    (!*old->text[SETTING_FILTER] && !*old->text[SETTING_TRIGGERS]))
+		return 0;
+	if (*old->text[SETTING_MAX_CALLS] != '0')
+		return complain("the running trace has a --count, which would start afresh after top" MORE
+				"first: kftrace stop");
+	complain("the running trace keeps its events, and pauses until top ends");
+	return 0;
 }
 
 static int count_with_settings(struct counter *counter)
@@ -110,7 +121,11 @@ static int count_with_settings(struct counter *counter)
 		err = -1;
 	}
 	if (!err) {
-		err = count(counter);
+		/* A trigger may have fired just now, or have been counting down to its freeze. */
+		err = refuse_frozen();
+		if (err)
+			settings_set(&old, SETTING_TRACING_ON, "0\n");
+		err = err ?: count(counter);
 		signals_pass(&counter->child);
 		if (settings_restore(&old))
 			err = -1;

@@ -85,6 +85,16 @@ int settings_save(struct settings *settings)
 	return 0;
 }
 
+void settings_warn_of_counting(void)
+{
+	char *path = control_path(table[SETTING_COUNT].file);
+
+	if (file_contains(path, "1"))
+		complain("options/count is on, so calls are counted and not stored" MORE
+			 "start a new trace, or try: kftrace reset");
+	free(path);
+}
+
 int settings_defaults(struct settings *settings)
 {
 	int i, err = 0;

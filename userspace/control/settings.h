@@ -46,6 +46,9 @@ void settings_free(struct settings *settings);
 /* The values that the module has now. Applying them later restores them. */
 int settings_save(struct settings *settings);
 
+/* Says so if the module counts calls in place of storing them, as a killed top leaves it. */
+void settings_warn_of_counting(void);
+
 /* The values that the module has at load. */
 int settings_defaults(struct settings *settings);
 

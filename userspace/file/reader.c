@@ -317,6 +317,7 @@ static void scan(struct reader *reader)
 		offset += sizeof(head) + head.stored_size;
 	}
 	note_missing_ends(reader, ended);
+	reader->source.cut = !ended;
 	if (!ended)
 		complain("%s is cut off, or still being written; reading it up to byte %llu",
 			 reader->name, offset);

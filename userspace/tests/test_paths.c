@@ -109,6 +109,8 @@ static void selecting_leaves_self_time_alone(void **state)
 {
 	add_recursion();
 	add_up('l', "b");
+	assert_true(paths.hollow);
+	assert_int_equal(paths.root.children->children->total_ns, 70);
 	check("a", 0, 0, 0);
 	check("b", 1, 70, 30);
 }
@@ -117,6 +119,7 @@ static void inner_call_counts_if_the_outer_is_not_selected(void **state)
 {
 	add_recursion();
 	add_up(SELECT_FROM, "15ns");
+	assert_false(paths.hollow);
 	check("a", 1, 40, 30);
 }
 

@@ -38,6 +38,7 @@ struct source {
 	struct map bindings;		/* see trace/reading.h */
 
 	bool incomplete;		/* something was unreadable, and a message said so */
+	bool cut;			/* it has no end, and a message said so */
 
 	struct stream *streams;
 	struct stream **heap;		/* those with an event, the earliest first */

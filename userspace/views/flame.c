@@ -158,7 +158,8 @@ static void write_tooltip(const struct flame *flame, const struct path *path, co
 	write_text(out, label, strlen(label));
 	writer_printf(out, ": %.2f%%", 100 * share_of(flame, weight_of(flame, path)));
 	if (flame->by_time)
-		writer_printf(out, ", %s", duration_text(path->ns_within, text));
+		writer_printf(out, ", %s", duration_text(path->calls ? path->total_ns : path->ns_within,
+							 text));
 	else if (calls != path->calls_within)
 		writer_printf(out, ", %llu with its callees", path->calls_within);
 	if (flame->by_time && path->returned)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Has Graphviz's dot draw a call graph. Files in memory stand on both sides, so nothing blocks. */
+#include <signal.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -29,6 +30,8 @@ static int run_dot(const char *format, int input, int output)
 	int err, status;
 	pid_t pid;
 
+	/* If our parent ignores it, there would be no status to wait for. */
+	signal(SIGCHLD, SIG_DFL);
 	lseek(input, 0, SEEK_SET);
 	posix_spawn_file_actions_init(&actions);
 	err = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO) ?:

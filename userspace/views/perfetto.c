@@ -240,6 +240,7 @@ void perfetto_add(struct perfetto *timeline, struct source *source, struct selec
 		calls_add(&walk.calls, event);
 	}
 	calls_finish(&walk.calls);
+	timeline->losses.partial |= source->cut || source->incomplete;
 	markers_finish(&walk.markers);
 	lanes_finish(&walk.lanes);
 	selection_rewind(selection);

@@ -79,8 +79,9 @@ int rates_update(struct rates *rates, char *counts, u64 ns)
 		const struct rate *before = !rates->count ? NULL :
 			bsearch(rate, rates->list, rates->count, sizeof(*rate), by_name);
 
-		/* A total that has fallen was cleared meanwhile. */
-		rate->calls = rate->total - (before && before->total <= rate->total ? before->total : 0);
+		/* A total that has fallen was cleared, or lost an unloaded module's share. */
+		if (!before || before->total <= rate->total)
+			rate->calls = rate->total - (before ? before->total : 0);
 	}
 	rates_free(rates);
 	*rates = now;

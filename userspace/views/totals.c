@@ -72,8 +72,10 @@ char *totals_caveat(const struct paths *paths)
 	if (paths->lost)
 		add_clause(&text, xasprintf("the recording lost %llu events, so counts are low and self times high",
 					    paths->lost));
-	else if (paths->gaps)
-		add_clause(&text, xstrdup("the recording lost its end, so counts may be low"));
+	else if (paths->gaps || paths->partial)
+		add_clause(&text, xstrdup("the recording lost its end or a part, so counts may be low"));
+	if (paths->hollow)
+		add_clause(&text, xstrdup("widths and sums leave out the time of callees that are not selected"));
 	if (paths->unreturned)
 		add_clause(&text, xasprintf("calls with no recorded return, and so no duration: %llu",
 					    paths->unreturned));
