@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # buffer_size_kb is rounded up to whole blocks, bounds what a CPU holds, and
 # clears the ring when it changes.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 trace_fixture fx_leaf

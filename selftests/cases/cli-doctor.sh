@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # doctor finds each obstacle and names its cure, and start gives the same advice.
-# kernels: source 6.1 6.12 arm64
+# kernels: newest 6.1 6.12 arm64
 . "$(dirname "$0")/../harness/lib.sh"
 
 # fails CHECK CURE [COMMAND-PREFIX...]

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # list takes the filter's patterns, and needs no kftrace module.
-# kernels: source 6.12
+# kernels: newest 6.12
 . "$(dirname "$0")/../harness/lib.sh"
 
 assert_fails kftrace list :mod:fixture 2>err

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Under lockdown, doctor and start name it as the obstacle.
-# kernels: source
+# kernels: newest
 # boot: own
 . "$(dirname "$0")/../harness/lib.sh"
 

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # start loads the module and narrows the trace, stop pauses it, reset undoes it
 # all, and a refused setting changes nothing.
-# kernels: source 6.1
+# kernels: newest 6.1
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 settings() {

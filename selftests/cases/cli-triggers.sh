@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # --trigger takes conditions in C, record keeps the window before it, and mark writes markers.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/typed.sh"
 
 load_typed

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # A CPU that comes online is traced, and its events outlast its going offline.
-# kernels: source 6.12 arm64
+# kernels: newest 6.12 arm64
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 online=/sys/devices/system/cpu/cpu1/online

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Every file is root's alone, and none has the mode 0400 that lockdown lets
 # through.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 load_kftrace

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # '>' replaces the rules, '>>' adds to them, '!' removes, and what is read can
 # be written back.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 assert_chain() {

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Every form in which people paste a name selects that function.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 # check TEXT [FUNCTION...]: TEXT has printf's escapes. The default is fx_b.

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # A plain name matches every function of that name, and a module narrows it to
 # one.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 load_kftrace

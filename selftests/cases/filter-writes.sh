@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # A name may be split between writes or lack its newline, and the rules change
 # when the file is closed.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 trace_fixture fx_a

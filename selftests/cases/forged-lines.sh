@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # A task name, a marker or a refused rule cannot forge a line or send an
 # escape code to the terminal.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 # The shell's own commands would write each line by itself.

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Each frame shows the arguments of the very call that made it, or none.
-# kernels: source 6.1 arm64
+# kernels: newest 6.1 arm64
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 # backtraces FUNCTION FRAMES [OPTION...]: a line for each call of FUNCTION, with the first

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # kernel.ftrace_enabled=0 never silences a trace: whichever comes second is
 # refused.
-# kernels: source 6.1
+# kernels: newest 6.1
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 ftrace_enabled() {

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # max_calls records that many outermost calls, each of them whole, and
 # calls_done counts one only when it is over.
-# kernels: source 6.1
+# kernels: newest 6.1
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 graph_fixture 'fx_a fx_b fx_c fx_hold fx_step'

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # max_graph_depth counts levels from the outermost recorded call, and what it
 # cuts off is no loss.
-# kernels: source 6.1
+# kernels: newest 6.1
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 graph_fixture 'fx_a fx_b fx_c'

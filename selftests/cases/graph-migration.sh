@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # A subtree follows its task through sleep and to another CPU, and takes in no
 # call of the tasks that run meanwhile.
-# kernels: source 6.1 arm64
+# kernels: newest 6.1 arm64
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 graph_fixture fx_step fx_hold

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # A return that comes while its function is out of the rules is shown as
 # missed and counted, and the next call of that function keeps its own.
-# kernels: source 6.1 arm64
+# kernels: newest 6.1 arm64
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 graph_fixture 'fx_hold fx_step'

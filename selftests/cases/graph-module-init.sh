@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # A root can wait for its module, and can be the module's init function, at
 # each load and also when that fails.
-# kernels: source 6.1 arm64
+# kernels: newest 6.1 arm64
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 graph_fixture 'fx_c *:mod:tenant_one' one_init:mod:tenant_one

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # When a gap swallows one call's return and the next call's entry, the entry
 # before it is not paired with the return after it.
-# kernels: source 6.1
+# kernels: newest 6.1
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 graph_fixture 'fx_hold fx_leaf'

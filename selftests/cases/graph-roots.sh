@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # With roots, the filter applies only inside them, whether the graph is on or
 # off. A root need not be in the filter, and notrace overrides it.
-# kernels: source 6.1
+# kernels: newest 6.1
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 graph_fixture 'fx_a fx_c fx_step' fx_b

@@ -3,7 +3,7 @@
 # Tracing can be stopped, the filter cleared and the module removed while
 # tasks sleep in hooked calls. They return unharmed, and a later trace owes
 # them nothing.
-# kernels: source 6.1 arm64
+# kernels: newest 6.1 arm64
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 wake() {

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # The calls that a task exits in are shown without a return, are not counted
 # as missed, and leave nothing to the next task.
-# kernels: source 6.1 arm64
+# kernels: newest 6.1 arm64
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 all_done() {

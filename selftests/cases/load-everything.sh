@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # With every function traced, with stacks and under load, programs still run
 # and the trace can be stopped and read.
-# kernels: source 6.12 arm64
+# kernels: newest 6.12 arm64
 # timeout: 300
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

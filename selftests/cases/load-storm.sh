@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # When tracing interrupts would starve a CPU, stacks and then events are shed
 # and counted, until the storm is over.
-# kernels: source 6.12
+# kernels: newest 6.12
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 shedding() {

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # A module whose init function fails is traced, keeps its names, and leaves
 # its pattern waiting.
-# kernels: source 6.1
+# kernels: newest 6.1
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 load_kftrace

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Events keep their names after their module is unloaded and another takes its
 # addresses.
-# kernels: source 6.1 6.12
+# kernels: newest 6.1 6.12
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 load_kftrace

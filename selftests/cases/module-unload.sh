@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Unloading the only traced module traces nothing else, not even the next
 # module at its addresses.
-# kernels: source 6.1
+# kernels: newest 6.1
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 load_kftrace

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # notrace wins over filter, in whichever order they are written and for
 # modules that come later.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 trace_fixture 'fx_?'

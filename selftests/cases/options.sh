@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # The options start as documented, and args and stack each take their part out
 # of an event.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 trace_fixture fx_c

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # poll on raw wakes for that CPU's events, even one; raw consumes them and
 # snapshot does not.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 trace_fixture fx_leaf

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Consuming readers exclude each other, since each would see a part of the
 # events.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 open() {

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # record writes through a link, waits for no pipe, cannot be stopped behind its
 # back, leaves "-h" to its command, and puts back a task that has exited.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 load_fixture fixture

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # record passes on the command's status, puts the settings back however it ends,
 # admits one recorder, and changes nothing when it is refused.
-# kernels: source 6.1
+# kernels: newest 6.1
 # timeout: 240
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # A bad write is refused with its cause in error_log, and changes neither a
 # setting nor the buffer.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 state() {

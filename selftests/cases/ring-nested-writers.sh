@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # A task, softirqs, interrupts and NMIs write to one ring against a live
 # reader, and no event is torn or goes uncounted.
-# kernels: source 6.12 arm64
+# kernels: newest 6.12 arm64
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 trace_fixture fx_leaf

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Values after "return" are read then, through what the arguments were at entry.
-# kernels: source 6.1 arm64
+# kernels: newest 6.1 arm64
 # shellcheck disable=SC2016 # $arg1 is for the module
 . "$(dirname "$0")/../fixtures/typed.sh"
 

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Settings read back as they can be written, the last that match hold, and bad
 # ones are refused with a caret and change nothing.
-# kernels: source
+# kernels: newest
 # shellcheck disable=SC2016 # $arg1 is for the module
 . "$(dirname "$0")/../fixtures/typed.sh"
 

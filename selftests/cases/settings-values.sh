@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Each kind of fetch and each type gives the value that the function was called with.
-# kernels: source 6.1 arm64
+# kernels: newest 6.1 arm64
 # shellcheck disable=SC2016 # $arg1 is for the module
 . "$(dirname "$0")/../fixtures/typed.sh"
 

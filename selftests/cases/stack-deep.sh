@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # A deep stack is whole, and one past the limit keeps its innermost frames.
-# kernels: source 6.12 arm64
+# kernels: newest 6.12 arm64
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 trace_fixture fx_leaf

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # When the only selected task exits, the others stay unselected.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 trace_fixture fx_a

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # With follow_forks, the descendants of a selected task are selected too.
-# kernels: source 6.1
+# kernels: newest 6.1
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 # This shell passes 1, its child 2 and its grandchild 3.

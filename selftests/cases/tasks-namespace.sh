@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # A number in tasks is in the writer's pid namespace.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 trace_fixture fx_a

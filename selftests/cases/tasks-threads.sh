@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # 'pid' selects all threads of a process, 'tid' one of them, and an empty file
 # every task.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 # check RULE ARGUMENTS: the threads pass 1 and 2, and this shell 3.

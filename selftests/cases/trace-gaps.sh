@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # The text marks a gap where it fell, with its size and cause, and stats
 # agrees.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 trace_fixture fx_leaf

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # trace_pipe waits for events, gives each once, and lets its reader be killed.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 piped() {

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Reading trace consumes nothing and stops nothing; writing to it clears
 # events and counts.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 trace_fixture fx_a

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # tracing_on pauses the trace and keeps rules and events; a pause is not a
 # loss.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 trace_fixture fx_a

@@ -3,7 +3,7 @@
 # A warning and an oops freeze the ring at the guilty function, an oops and a
 # panic put its backtrace on the console with arguments, and the kernel's own
 # reports stay whole.
-# kernels: source 6.1 arm64
+# kernels: newest 6.1 arm64
 # boot: dies
 # expect: WARNING: .* mishap_warn
 # expect: kftrace: #0 +mishap_oops\(0x2a\) at

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # call, slow, error and marker freeze the ring when they should and not before,
 # with their options, and it stays frozen until it is resumed.
-# kernels: source 6.1 arm64
+# kernels: newest 6.1 arm64
 . "$(dirname "$0")/../fixtures/mishaps.sh"
 
 trace_mishaps

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # A watch names the function that wrote the variable. arm64 refuses it.
-# kernels: source 6.12 arm64
+# kernels: newest 6.12 arm64
 . "$(dirname "$0")/../fixtures/mishaps.sh"
 
 trace_mishaps

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # rmmod is safe while every context is making traced calls, and is refused
 # while a file is open.
-# kernels: source
+# kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 load_fixture fixture

@@ -47,7 +47,7 @@ guest_apt_sources() {
 	security=$(mirror Debian-Security)
 	[[ $main ]] || die "apt's sources name no Debian mirror"
 	echo "deb $options $main $GUEST_SUITE main contrib"
-	[[ -z $security ]] ||
+	[[ -z $security || $GUEST_SUITE == *-backports ]] ||
 		echo "deb $options $security $GUEST_SUITE-security main contrib"
 }
 

@@ -3,21 +3,22 @@
 # The guest kernels. Each is a directory in the cache that holds "vmlinuz",
 # "build" (what kbuild's -C takes) and, for a stock kernel, "lib/modules".
 
-ALL_KERNELS=(source 6.1 6.12 arm64)
+ALL_KERNELS=(newest 6.1 6.12 arm64 debug)
 
 # kernel_select NAME: set KERNEL, KERNEL_DIR and what goes with them.
 # A stock kernel names the suffix of its metapackages; one that we build names
 # its source package and its fragments under config/.
 kernel_select() {
-	KERNEL=$1 GUEST_ARCH=amd64 KERNEL_FRAGMENTS=()
+	KERNEL=$1 GUEST_ARCH=amd64 KERNEL_SUITE=$GUEST_SUITE KERNEL_FRAGMENTS=()
 	case $KERNEL in
 	6.1)	KERNEL_PACKAGE=amd64 ;;
 	6.12)	KERNEL_PACKAGE=6.12-amd64 ;;
 	arm64)	KERNEL_PACKAGE=arm64 GUEST_ARCH=arm64 ;;
-	source)	KERNEL_PACKAGE=linux-source-6.12 KERNEL_FRAGMENTS=(base lockdep) ;;
+	newest)	KERNEL_PACKAGE=linux-source KERNEL_FRAGMENTS=(base newest) KERNEL_SUITE=trixie-backports ;;
+	debug)	KERNEL_PACKAGE=linux-source-6.12 KERNEL_FRAGMENTS=(base debug) ;;
 	*)	die "no kernel is called '$KERNEL'; there are: ${ALL_KERNELS[*]}" ;;
 	esac
-	KERNEL_DIR=$CACHE/kernel/$KERNEL-$(digest "$GUEST_SUITE" \
+	KERNEL_DIR=$CACHE/kernel/$KERNEL-$(digest "$KERNEL_SUITE" \
 		"$KERNEL_PACKAGE" "$(kernel_options)")
 
 	case $GUEST_ARCH in
@@ -63,17 +64,21 @@ kernel_unpack_stock() {
 	ln -s "usr/src/$headers" build
 }
 
+# A package without a version stands for the latest.
 kernel_unpack_source() {
-	unpack amd64 "$1"
-	tar -xf "usr/src/$1.tar.xz" --strip-components=1 --no-same-owner
-	rm "usr/src/$1.tar.xz"
+	local GUEST_SUITE=$KERNEL_SUITE package=$KERNEL_PACKAGE
+
+	[[ $package == *[0-9] ]] || package=$(dependency amd64 "$package" ^linux-source-)
+	unpack amd64 "$package"
+	tar -xf "usr/src/$package.tar.xz" --strip-components=1 --no-same-owner
+	rm "usr/src/$package.tar.xz"
 }
 
-# kernel_source PACKAGE: set KERNEL_SOURCE to this package's pristine tree.
+# Set KERNEL_SOURCE to the pristine tree of the selected kernel.
 kernel_source() {
 	need xz-utils
-	KERNEL_SOURCE=$CACHE/source/$1
-	cached "$KERNEL_SOURCE" "fetching $1" kernel_unpack_source "$1"
+	KERNEL_SOURCE=$CACHE/source/$KERNEL_PACKAGE
+	cached "$KERNEL_SOURCE" "fetching $KERNEL_PACKAGE" kernel_unpack_source
 }
 
 kernel_compile() {
@@ -100,7 +105,7 @@ kernel_prepare() {
 		return
 	fi
 	need bc bison flex libelf-dev libssl-dev openssl perl python3 zlib1g-dev
-	kernel_source "$KERNEL_PACKAGE"
+	kernel_source
 	cached "$KERNEL_DIR" "building the $KERNEL kernel, once (about 20 CPU-minutes)" \
 		kernel_compile
 }
