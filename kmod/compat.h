@@ -30,6 +30,11 @@
 #error "kftrace needs CONFIG_UNWINDER_ORC or CONFIG_UNWINDER_FRAME_POINTER"
 #endif
 
+/* Split from kernel.h in 6.4, which has since stopped including it. */
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 4, 0)
+#include <linux/hex.h>
+#endif
+
 /* struct ftrace_regs became opaque in 6.13, and in some 6.12.y. */
 #ifndef arch_ftrace_regs
 #define arch_ftrace_regs(fregs) (fregs)
