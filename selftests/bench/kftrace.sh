@@ -1,38 +1,144 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# kftrace as a tracer of the benchmark. Modes: idle, entry, args, stack.
+# kftrace's rows.
 
 KFT=/sys/kernel/debug/kftrace
 
-kftrace_start() {
+kftrace_load() {
 	load_module kftrace "$BENCH/../.."
-	[[ $1 != idle ]] || return 0
-	[[ $1 != entry ]] || echo 0 >"$KFT/options/args"
-	[[ $1 == stack ]] || echo 0 >"$KFT/options/stack"
-	echo fx_leaf >"$KFT/filter"
+	afterwards rmmod kftrace
 }
 
-kftrace_stat() {
-	awk -v key="$1" '$1 == key { print $2 }' "$KFT/stats"
-}
+# kftrace_start FILTER [OPTION]...: only these options are on.
+kftrace_start() {
+	local option
 
-kftrace_check() {
-	local entry='\(0x0, 0xf{16}, 0x0, .*\)' stack=0 key
-
-	for key in lost overwritten stacks_shed; do
-		expect "kftrace $1: $key" "$(kftrace_stat "$key")" 0
+	[[ -d $KFT ]] || kftrace_load
+	(($(<"$KFT/buffer_size_kb") >= RING_KB)) || echo "$RING_KB" >"$KFT/buffer_size_kb"
+	for option in args stack graph count; do
+		if [[ " ${*:2} " == *" $option "* ]]; then echo 1; else echo 0; fi \
+			>"$KFT/options/$option"
 	done
-	if [[ $1 == idle ]]; then
-		expect 'kftrace idle: events' "$(kftrace_stat events)" 0
-		return
-	fi
-	[[ $1 != entry ]] || entry=
-	[[ $1 != stack ]] || stack=$FRAMES
-	expect "kftrace $1: events" "$(kftrace_stat events)" $((ROUNDS * CALLS))
-	expect "kftrace $1: frames" "$(first_stack "$KFT/trace")" "$stack"
-	grep -qE ": fx_leaf$entry <-fx_loop$" "$KFT/trace" || die "kftrace $1: no such entry"
+	echo "$1" >"$KFT/filter"
 }
 
-kftrace_stop() {
-	[[ ! -d $KFT ]] || rmmod kftrace
+# kftrace_stat KEY: of our CPU.
+kftrace_stat() {
+	awk -v key="cpu${CPU}_$1" '$1 == key { print $2 }' "$KFT/stats"
+}
+
+# kftrace_stored EVENTS
+kftrace_stored() {
+	expect 'events, lost, overwritten, stacks shed, returns missed' "$(awk '
+		{ stat[$1] = $2 }
+		END { print stat["events"], stat["lost"], stat["overwritten"], stat["stacks_shed"],
+			    stat["returns_missed"] }' "$KFT/stats")" "$1 0 0 0 0"
+}
+
+LEAF_RULE=wl_leaf:mod:workload
+THREE_ARGUMENTS='wl_leaf\(0x0, 0xf{16}, 0x3\)'
+
+kftrace_idle() {
+	kftrace_load
+	time_calls
+	kftrace_stored 0
+	check_sites 0
+}
+
+# kftrace_entry 0|3|all [stack]
+kftrace_entry() {
+	local line
+
+	case $1 in
+	0)	kftrace_start "$LEAF_RULE"; line=wl_leaf ;;
+	3)	kftrace_start "$LEAF_RULE { args=3 }" args "${@:2}"; line=$THREE_ARGUMENTS ;;
+	all)	kftrace_start "$LEAF_RULE" args "${@:2}"; line='wl_leaf\(0x0, 0xf{16}, 0x3, .*\)' ;;
+	esac
+	time_calls
+	kftrace_stored "$TOTAL"
+	check_line "$KFT/trace" ": $line <-wl_parent$"
+	(($# == 1)) || check_stacks "$KFT/trace"
+}
+
+# kftrace_graph outermost|nested [stack]
+kftrace_graph() {
+	local filter="$LEAF_RULE { args=3 }" calls=$TOTAL indent='  '
+
+	if [[ $1 == nested ]]; then
+		filter+=$'\nwl_parent:mod:workload' calls=$((TOTAL + ROUNDS)) indent='    '
+	fi
+	kftrace_start "$filter" args graph "${@:2}"
+	time_calls
+	kftrace_stored $((2 * calls))
+	check_line "$KFT/trace" "\|$indent$THREE_ARGUMENTS"
+	check_line "$KFT/trace" ' us +\|.* = 0x4 \*/'
+	(($# == 1)) || check_stacks "$KFT/trace"
+}
+
+# kftrace_outside roots|tasks|condition
+kftrace_outside() {
+	local condition='' events=1
+
+	kftrace_load
+	case $1 in
+	roots)
+		echo wl_root:mod:workload >"$KFT/roots"
+		events=4 ;;
+	tasks)
+		echo 0 >"$KFT/options/follow_forks"
+		echo "pid $$" >"$KFT/tasks" ;;
+	condition)
+		condition="if \$arg3 == 7" ;;
+	esac
+	# ftrace has roots only in a graph.
+	kftrace_start "$LEAF_RULE { args=3 $condition }" args "$([[ $1 != roots ]] || echo graph)"
+	time_calls
+	kftrace_stored 0
+	control_call
+	kftrace_stored "$events"
+	check_line "$KFT/trace" 'wl_leaf\(0x0, 0x0, 0x7\)'
+}
+
+kftrace_count() {
+	kftrace_start "$LEAF_RULE" count
+	time_calls
+	kftrace_stored 0
+	expect counts "$(awk '{ print $1, $2 }' "$KFT/counts")" "$TOTAL wl_leaf"
+}
+
+# kftrace_sites 100|all: the other sites record too, but only while the rounds run.
+kftrace_sites() {
+	local others='wl_idle_*:mod:workload'
+
+	[[ $1 != all ]] || others='*'
+	kftrace_load
+	echo 0 >"$KFT/tracing_on"
+	kftrace_start "$others"$'\n'"$LEAF_RULE { args=3 }" args
+	time_calls "$KFT/tracing_on"
+	NOTE="$(grep -vc '^#' "$KFT/functions") sites"
+	[[ $1 == all ]] || check_sites "$1"
+	expect 'calls in the trace' \
+		"$(grep -cE ': wl_leaf\(\w+, \w+, 0x3\) <-wl_parent$' "$KFT/trace")" "$TOTAL"
+}
+
+# kftrace_bytes records|all: of entries alone, or with all else that their blocks hold.
+kftrace_bytes() {
+	kftrace_entry 0
+	VALUE=$(od -An -v -tu2 -w8192 "$KFT/per_cpu/cpu$CPU/snapshot" |
+		awk -v what="$1" -v total="$TOTAL" -v rounds="$ROUNDS" '
+		{
+			# uapi/kftrace.h: $4 is head_size, $7 is used, and type 16 an entry.
+			for (at = $4; at < $7; at += size) {
+				size = 4 * int($(at / 2 + 1) / 256)
+				if (!size)
+					exit 1
+				if ($(at / 2 + 1) % 256 == 16) {
+					entries++
+					bytes["records"] += size
+				}
+			}
+			bytes["all"] = (NR - 1) * 8192 + $7
+		}
+		END { print bytes[what] / rounds; exit entries != total }') ||
+		die "$ROW: the ring's blocks do not hold $TOTAL entries"
 }

@@ -2,103 +2,140 @@
 # SPDX-License-Identifier: GPL-2.0
 # What one traced call costs, for kftrace and its peers, in one boot.
 #
-# "make bench" runs this in a guest where a nanosecond is an instruction. On real
-# hardware, run it as root after building kftrace.ko and selftests/fixtures:
+#	run.sh [GLOB]...	only these rows of rows.txt, and their references
 #
-#	make module && make -C /lib/modules/$(uname -r)/build M=$PWD/selftests/fixtures
-#	CALLS=10000 taskset -c 1 selftests/bench/run.sh
+# "make bench" runs this in a guest where a nanosecond is an instruction. On real
+# hardware, run it as root after building kftrace.ko and the workload:
+#
+#	make module && make -C /lib/modules/$(uname -r)/build M=$PWD/selftests/fixtures workload.ko
+#	CALLS=10000 CPU=1 selftests/bench/run.sh
 set -eu
+shopt -s inherit_errexit
+export LC_ALL=C
 
 BENCH=$(dirname "$(realpath "$0")")
+TRACEFS=/sys/kernel/tracing
 CALLS=${CALLS:-1000}
+CPU=${CPU:-0}
 ROUNDS=5
 FRAMES=18
-
-. "$BENCH/workload.sh"
-. "$BENCH/kftrace.sh"
-. "$BENCH/ftrace.sh"
-
-# NAME|TRACER|MODE|the row that it is compared with. The first is the baseline.
-# A tracer is three functions, each given the mode: TRACER_start, TRACER_check,
-# which fails unless all calls were recorded in that mode, and TRACER_stop.
-ROWS=(
-	'untraced|none||'
-	'ftrace function|ftrace|entry|'
-	'ftrace func_stack_trace|ftrace|stack|'
-	'kftrace loaded and idle|kftrace|idle|'
-	'kftrace entry|kftrace|entry|ftrace function'
-	'kftrace entry, arguments|kftrace|args|ftrace function'
-	'kftrace entry, arguments, stack|kftrace|stack|ftrace func_stack_trace'
-)
 
 die() {
 	echo "bench: $*" >&2
 	exit 1
 }
 
+usage() {
+	echo "bench: $*" >&2
+	exit 2
+}
+
+[[ $CALLS =~ ^[1-9][0-9]{0,4}$ ]] || usage "CALLS is '$CALLS'; it can be 1 to 99999"
+[[ -d /sys/devices/system/cpu/cpu$CPU && $CPU =~ ^[0-9]+$ ]] || usage "there is no CPU '$CPU'"
+TOTAL=$((ROUNDS * CALLS))
+# A call and its stack take less than half a kilobyte.
+RING_KB=$((TOTAL / 2 + 1024))
+
+. "$BENCH/workload.sh"
+. "$BENCH/kftrace.sh"
+. "$BENCH/ftrace.sh"
+
 # expect WHAT GOT WANT
 expect() {
-	[[ $2 == "$3" ]] || die "$1: got $2, want $3"
+	[[ $2 == "$3" ]] || die "$ROW: $1: got $2, want $3"
 }
 
-none_start() {
-	:
+# afterwards COMMAND...: run it when the row ends, however it ends; the last first.
+afterwards() {
+	UNDO=("${*@Q}" "${UNDO[@]}")
 }
 
-none_check() {
-	expect 'callbacks on fx_leaf' \
-		"$(grep -c '^fx_leaf ' "$TRACEFS/enabled_functions")" 0
-}
+undo() {
+	local command status=0
 
-none_stop() {
-	:
+	for command in "${UNDO[@]}"; do
+		eval "$command" || status=1
+	done
+	UNDO=()
+	return "$status"
 }
 
 clean_up() {
-	[[ -z $running ]] || "${running}_stop"
-	rmmod fixture
+	local status=$?
+
+	undo || status=1
+	[[ ! -e /proc/workload ]] || rmmod workload || status=1
+	rm -rf "$TMP"
+	exit "$status"
 }
 
-# Prints NAME|REFERENCE|nanoseconds a round, for each row.
-measure_rows() {
-	local row name tracer mode reference time
+# select_rows GLOB...: set ROWS.
+select_rows() {
+	local all row name reference glob i
+	local -A wanted
 
-	running=
-	load_module fixture "$BENCH/../fixtures"
-	trap clean_up EXIT
-
-	running=kftrace
-	calibrate_depth
-	for row in "${ROWS[@]}"; do
-		IFS='|' read -r name tracer mode reference <<<"$row"
-		running=$tracer
-		"${tracer}_start" "$mode"
-		time=$(median_round)
-		"${tracer}_check" "$mode"
-		"${tracer}_stop"
-		running=
-		echo "$name|$reference|$time"
+	mapfile -t all < <(sed -E '/^(#|$)/d; s/\s*\|\s*/|/g' "$BENCH/rows.txt")
+	for glob; do
+		name=
+		for row in "${all[@]}"; do
+			# shellcheck disable=SC2053 # a glob is meant
+			[[ ${row%%|*} != $glob ]] || name=${row%%|*} wanted[${row%%|*}]=1
+		done
+		[[ $name ]] || usage "no row matches '$glob'; there are:$(printf '\n  %s' "${all[@]%%|*}")"
+	done
+	ROWS=()
+	for ((i = ${#all[@]} - 1; i >= 0; i--)); do
+		IFS='|' read -r name _ _ reference _ <<<"${all[i]}"
+		[[ ${wanted[$name]:-} ]] || continue
+		[[ -z $reference ]] || wanted[$reference]=1
+		ROWS=("${all[i]}" "${ROWS[@]}")
 	done
 }
 
-print_table() {
-	echo "Linux $(uname -rm): a function of 3 arguments, $FRAMES frames deep;" \
-		"median of $ROUNDS rounds of $CALLS calls."
-	echo "Nanoseconds a call. Under \"make bench\", a nanosecond is one instruction."
-	awk -F '|' -v calls="$CALLS" '
-	BEGIN { printf "\n%-32s %9s %9s  %s\n", "", "total", "added", "ratio of added" }
-	NR == 1 { baseline = $3 }
-	{
-		added[$1] = $3 - baseline
-		printf "%-32s %9.1f %9.1f", $1, $3 / calls, added[$1] / calls
-		if ($2)
-			printf "  %.3f of %s", added[$1] / added[$2], $2
-		print ""
-	}'
+measure_baselines() {
+	for SHAPE in hot locked varied; do
+		[[ ${ROWS[*]} == *"|$SHAPE|"* ]] || continue
+		ROW="untraced, $SHAPE"
+		calibrate_shape
+		time_calls
+		BASELINE[$SHAPE]=$VALUE
+		describe_shape
+	done
 }
 
-shopt -s inherit_errexit
+# Prints NAME|REFERENCE|TARGET|LACKS|NOTE|VALUE|BASELINE, for table.awk.
+measure_rows() {
+	local row command reference target baseline
+
+	for row in "${ROWS[@]}"; do
+		IFS='|' read -r ROW SHAPE command reference target <<<"$row"
+		FTRACE='' LACKS='' NOTE='' VALUE='' baseline=${BASELINE[$SHAPE]}
+		[[ $command != *_bytes* ]] || baseline=0
+		$command
+		undo
+		echo "$ROW|$reference|$target|$LACKS|$NOTE|$VALUE|$baseline"
+	done
+}
+
+declare -A BASELINE
+UNDO=()
+select_rows "${@:-*}"
 ((EUID == 0)) || die "loading modules takes root"
 [[ ! -d /sys/module/kftrace ]] || die "kftrace is loaded; the baseline needs it gone"
-results=$(measure_rows)
-print_table <<<"$results"
+[[ ! -d /sys/module/workload ]] || die "a module called workload is loaded; is another run under way?"
+taskset -pc "$CPU" $$ >/dev/null
+TMP=$(mktemp -d)
+trap clean_up EXIT
+load_workload
+OTHER_SITES=$(count_sites)
+! grep -q '^wl_leaf ' "$TRACEFS/enabled_functions" ||
+	die "another tracer is on every function; the baseline needs it off"
+
+echo "Linux $(uname -rm): a function of 3 arguments; median of $ROUNDS rounds of $CALLS calls."
+measure_baselines
+echo 'Nanoseconds added to a call, or bytes. Under "make bench", a nanosecond is one instruction.'
+exec {table}> >(awk -v calls="$CALLS" -f "$BENCH/table.awk")
+printer=$!
+measure_rows >&"$table"
+exec {table}>&-
+wait "$printer"

@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0
+# Prints each of run.sh's rows as it comes.
+
+function limit(text,	part) {
+	return split(text, part, "/") == 2 ? part[1] / part[2] : text + 0
+}
+
+BEGIN {
+	FS = "|"
+	format = "%-34s %8s %6s %6s %-6s  %s"
+	printf "\n" format "\n", "", "added", "ratio", "target", "", "ratio to"
+}
+
+{
+	name = $1; reference = $2; target = $3; lacks = $4; note = $5
+	figure = ratio = verdict = ""
+	if (lacks) {
+		figure = "-"
+		note = "not run: " lacks
+	} else {
+		added[name] = ($6 - $7) / calls
+		figure = sprintf("%.1f", added[name])
+		if (!reference)
+			judged = figure + 0
+		else if (reference in added && added[reference] > 0)
+			ratio = sprintf("%.3f", judged = added[name] / added[reference])
+		else
+			note = "no figure to compare with"
+		if (target != "" && (!reference || ratio != ""))
+			verdict = judged <= limit(target) ? "met" : "MISSED"
+	}
+	verdicts[verdict]++
+	targets += target != ""
+	line = sprintf(format, name, figure, ratio, target, verdict,
+		       reference && note ? reference " (" note ")" : reference note)
+	sub(/ +$/, "", line)
+	print line
+	fflush()
+}
+
+END {
+	printf "\nTargets: %d met, %d missed, %d not judged.\n", verdicts["met"], verdicts["MISSED"],
+	       targets - verdicts["met"] - verdicts["MISSED"]
+}

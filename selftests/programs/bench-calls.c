@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Drives workload.ko for the benchmark. SHAPE is one of:
+ *
+ *	hot	a round is one system call, which loops
+ *	locked	the same, under a spinlock
+ *	varied	each call has a system call and a path of its own
+ *
+ * "time" prints the nanoseconds of the median round. It writes 1 to the file
+ * GATE before the first round, and 0 after the last. "survey" takes the same
+ * paths and prints the sums of their frames and of those in the module, the least
+ * and most frames, how many stacks differ, and how many equal the one before.
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/select.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "selftests/fixtures/workload.h"
+
+#define WAYS	10
+
+static int fd;
+
+static long enter_by(unsigned int way)
+{
+	char byte = 0;
+	struct iovec vector = { &byte, 1 };
+	struct pollfd polled = { fd, POLLIN, 0 };
+	fd_set set;
+
+	switch (way) {
+	case 0: return write(fd, &byte, 1);
+	case 1: return pwrite(fd, &byte, 1, 0);
+	case 2: return writev(fd, &vector, 1);
+	case 3: return read(fd, &byte, 1);
+	case 4: return pread(fd, &byte, 1, 0);
+	case 5: return readv(fd, &vector, 1);
+	case 6: return lseek(fd, 0, SEEK_SET);
+	case 7: return ioctl(fd, WL_CALL);
+	case 8: return poll(&polled, 1, 0);
+	}
+	FD_ZERO(&set);
+	FD_SET(fd, &set);
+	return select(fd + 1, &set, NULL, NULL, NULL);
+}
+
+/* A varied call never comes by the same system call as the one before it. */
+static struct wl_totals run(const struct wl_plan *plan, unsigned int system_calls)
+{
+	static unsigned int way;
+	struct wl_totals totals;
+	unsigned int i;
+
+	for (i = 0; i < system_calls; i++) {
+		if (plan->varied)
+			way = (way + 1 + random() % (WAYS - 1)) % WAYS;
+		if (enter_by(way) < 0)
+			err(1, "system call %u", way);
+	}
+	if (ioctl(fd, WL_TAKE, &totals))
+		err(1, "WL_TAKE");
+	if (totals.calls != (__u64)system_calls * plan->calls)
+		errx(1, "%u system calls made %llu calls", system_calls, totals.calls);
+	return totals;
+}
+
+static int compare(const void *a, const void *b)
+{
+	const __u64 *x = a, *y = b;
+
+	return (*x > *y) - (*x < *y);
+}
+
+static void survey(const struct wl_plan *plan, unsigned int count, __u64 *hash)
+{
+	__u64 frames = 0, module_frames = 0, least = -1, most = 0;
+	unsigned int i, distinct = 1, repeats = 0;
+
+	for (i = 0; i < count; i++) {
+		struct wl_totals totals = run(plan, 1);
+
+		frames += totals.frames;
+		module_frames += totals.module_frames;
+		least = totals.frames < least ? totals.frames : least;
+		most = totals.frames > most ? totals.frames : most;
+		hash[i] = totals.stack_hash;
+		repeats += i && hash[i] == hash[i - 1];
+	}
+	qsort(hash, count, sizeof(*hash), compare);
+	for (i = 1; i < count; i++)
+		distinct += hash[i] != hash[i - 1];
+	printf("%llu %llu %llu %llu %u %u\n", frames, module_frames, least, most, distinct,
+	       repeats);
+}
+
+static void set_gate(const char *path, const char *digit)
+{
+	int gate;
+
+	if (!path)
+		return;
+	gate = open(path, O_WRONLY);
+	if (gate < 0 || write(gate, digit, 1) != 1 || close(gate))
+		err(1, "%s", path);
+}
+
+static _Noreturn void usage(void)
+{
+	errx(2, "usage: bench-calls time|survey hot|locked|varied DETOUR ROUNDS CALLS [GATE]");
+}
+
+static unsigned int number(const char *text, unsigned long least, unsigned long most)
+{
+	char *end;
+	unsigned long value = strtoul(text, &end, 10);
+
+	if (end == text || *end || value < least || value > most)
+		errx(2, "'%s' is not a number from %lu to %lu", text, least, most);
+	return value;
+}
+
+int main(int argc, char **argv)
+{
+	unsigned int rounds, calls, i;
+	struct wl_plan plan = {};
+	__u64 *values;
+
+	if (argc != 6 && argc != 7)
+		usage();
+	plan.survey = !strcmp(argv[1], "survey");
+	plan.varied = !strcmp(argv[2], "varied");
+	plan.locked = !strcmp(argv[2], "locked");
+	if ((!plan.survey && strcmp(argv[1], "time")) ||
+	    (!plan.varied && !plan.locked && strcmp(argv[2], "hot")))
+		usage();
+	plan.detour = number(argv[3], 0, WL_MAX_DETOUR);
+	rounds = number(argv[4], 1, 100);
+	calls = number(argv[5], 1, WL_MAX_CALLS);
+	plan.calls = plan.varied || plan.survey ? 1 : calls;
+
+	fd = open("/proc/workload", O_RDWR);
+	if (fd < 0 || ioctl(fd, WL_PLAN, &plan))
+		err(1, "/proc/workload");
+	values = calloc((size_t)rounds * calls, sizeof(*values));
+	if (!values)
+		err(1, "calloc");
+	if (plan.survey) {
+		survey(&plan, rounds * calls, values);
+	} else {
+		set_gate(argv[6], "1");
+		for (i = 0; i < rounds; i++)
+			values[i] = run(&plan, calls / plan.calls).elapsed_ns;
+		set_gate(argv[6], "0");
+		qsort(values, rounds, sizeof(*values), compare);
+		printf("%llu\n", values[rounds / 2]);
+	}
+	free(values);
+	return 0;
+}
