@@ -187,8 +187,10 @@ static __always_inline bool record_in_scope(const struct visit *visit, int numbe
 	pending->fetches = kft_site_fetches_at_return(visit->site);
 	if (unlikely(pending->fetches)) {
 		pending->recipe = visit->site->recipe;
-		pending->ip = visit->site->ip;
-		pending->call = *call;
+		pending->site_offset = visit->site->ip - visit->site->func;
+		pending->sp = call->sp;
+		pending->fp = call->fp;
+		pending->caller = call->caller;
 		if (pending->recipe)
 			kft_fetch_save(&visit->writer, &pending->recipe->settings, call,
 				       &pending->saved);
@@ -209,7 +211,7 @@ static __always_inline bool scoped_call(struct visit *visit)
 		return false;
 	}
 	/* An NMI can arrive while the kernel is changing its list of hooked returns. */
-	if (unlikely(level == LEVEL_NMI))
+	if (unlikely(level == LEVEL_NMI || !kft_return_has_room()))
 		visit->pending = NULL;
 
 	levels = hold_level(cpu, level);
@@ -313,11 +315,10 @@ static noinline void check_return_triggers(const struct kft_writer *writer,
 					   const unsigned long *regs)
 {
 	const struct kft_sites *sites = kft_sites_live();
-	const struct kft_site *site = kft_site_probe(sites, pending->ip);
+	const struct kft_site *site = kft_site_probe(sites, pending->func + pending->site_offset);
 	s64 ticks = kft_ticks(writer->cpu) - pending->ticks;
-	struct kft_call call = pending->call;
+	struct kft_call call = { regs, pending->sp, pending->fp, pending->caller };
 
-	call.regs = regs;
 	if (site->flags & KFT_SITE_RETURN_TRIGGER)
 		kft_site_triggers(writer, sites, site, &call, max(ticks, 0LL));
 }

@@ -16,12 +16,16 @@ struct kft_return {
 	bool recorded;		/* the graph is on: its EXIT is wanted */
 	bool fetches;		/* the rest is there; most hooks have no room for it */
 	s32 scope;
+	u16 cookie;		/* the backend's own */
 
-	const struct kft_recipe *recipe;
+	u8 site_offset;		/* from @func */
 	struct kft_saved saved;
-	unsigned long ip;
-	struct kft_call call;	/* but for its registers */
+	const struct kft_recipe *recipe;
+	unsigned long sp, fp, caller;
 };
+
+/* All that an fprobe on fgraph can carry. */
+static_assert(sizeof(struct kft_return) <= 15 * sizeof(long));
 
 static inline bool kft_site_fetches_at_return(const struct kft_site *site)
 {
@@ -31,7 +35,8 @@ static inline bool kft_site_fetches_at_return(const struct kft_site *site)
 
 static inline size_t kft_return_size(const struct kft_hook *hook)
 {
-	return hook->fetches ? sizeof(struct kft_return) : offsetof(struct kft_return, recipe);
+	return hook->fetches ? sizeof(struct kft_return) :
+	       ALIGN(offsetof(struct kft_return, site_offset), sizeof(long));
 }
 
 /*

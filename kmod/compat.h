@@ -55,6 +55,8 @@
 
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0) && LINUX_VERSION_CODE < KERNEL_VERSION(6, 15, 0)
 #define kft_raw_preempt_count() ((u32)raw_cpu_read(pcpu_hot.preempt_count))
+#elif defined(CONFIG_HAS_SEPARATE_PREEMPT_RESCHED_BITS)
+#define kft_raw_preempt_count() raw_cpu_read(__preempt_count)	/* 64 bits wide */
 #else
 #define kft_raw_preempt_count() ((u32)raw_cpu_read(__preempt_count))
 #endif
@@ -67,12 +69,34 @@
 #define kft_fprobe_regs				struct ftrace_regs
 #define kft_call_from_fprobe			kft_call_from_ftrace
 #define kft_fprobe_make_room(fprobe, calls)	((void)(calls))
-#define KFT_FPROBE_RETURN_LOCKS			0
 #else
 #define kft_fprobe_regs				struct pt_regs
 #define kft_call_from_fprobe			kft_call_from_regs
 #define kft_fprobe_make_room(fprobe, calls)	((fprobe)->nr_maxactive = (calls))
-#define KFT_FPROBE_RETURN_LOCKS			1
 #endif
+
+/*
+ * The preempt_disable()s that fprobe holds around its entry handler, beside the
+ * recursion lock, and the recursion locks around its exit handler. Too few of
+ * the latter only cost time.
+ */
+#define KFT_FPROBE_CALL_HOLDS	(LINUX_VERSION_CODE >= KERNEL_VERSION(7, 3, 0))
+#define KFT_FPROBE_RETURN_LOCKS	(LINUX_VERSION_CODE < KERNEL_VERSION(6, 14, 0) || \
+				 LINUX_VERSION_CODE >= KERNEL_VERSION(6, 18, 0))
+
+/*
+ * Whether the call whose entry handler is running may have its return hooked.
+ * fgraph keeps hooked calls on a shadow stack of 492 usable words a task, and
+ * once that is full it calls no handler and tells no fprobe. So its end stays
+ * free, for the entry handlers of deeper calls and of what interrupts those.
+ */
+static __always_inline bool kft_return_has_room(void)
+{
+#if defined(CONFIG_FPROBE) && LINUX_VERSION_CODE >= KERNEL_VERSION(6, 14, 0)
+	return current->curr_ret_stack < 492 - 48;
+#else
+	return true;
+#endif
+}
 
 #endif /* KFT_COMPAT_H */

@@ -8,9 +8,9 @@
 
 /* Words of the entry, kept for the return. */
 struct kft_saved {
-	u64 faults;	/* a bit for each word */
+	u8 faults;	/* a bit for each word */
 	u64 words[KFT_SAVED_MAX];
-};
+} __packed;
 
 bool kft_condition_holds(const struct kft_writer *writer, const struct kft_settings *settings,
 			 const struct kft_call *call);

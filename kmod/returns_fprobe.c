@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/fprobe.h>
+#include <linux/random.h>
 #include <linux/slab.h>
 
 #include "calls.h"
@@ -7,24 +8,39 @@
 struct probe {
 	struct kft_hook hook;	/* first: it is what gets freed */
 	struct fprobe fprobe;
+	/*
+	 * On fgraph a call in progress knows its fprobe by address alone. If it sleeps
+	 * until another has that address, even in a later load, it returns to that one.
+	 */
+	u16 cookie;
 };
 
 const struct kft_backend kft_backend = { .limit = U32_MAX, .batches = true };
 
 /* Under ftrace's recursion lock, and so with preemption off. */
 static int on_call(struct fprobe *fprobe, unsigned long ip, unsigned long caller,
-		   kft_fprobe_regs *regs, void *pending)
+		   kft_fprobe_regs *regs, void *data)
 {
+	struct probe *probe = container_of(fprobe, struct probe, fprobe);
 	struct kft_call call = kft_call_from_fprobe(regs, caller);
+	struct kft_return *pending = data;
 
 	/* With no room for our data there is none for the return, and the kernel counts it. */
-	return !pending || !kft_hooked_call(&container_of(fprobe, struct probe, fprobe)->hook, ip,
-					    &call, kft_state_under(0, 1), pending);
+	if (!pending)
+		return 1;
+	pending->cookie = probe->cookie;
+	return !kft_hooked_call(&probe->hook, ip, &call, kft_state_under(KFT_FPROBE_CALL_HOLDS, 1),
+				pending);
 }
 
 static void on_return(struct fprobe *fprobe, unsigned long ip, unsigned long caller,
-		      kft_fprobe_regs *regs, void *pending)
+		      kft_fprobe_regs *regs, void *data)
 {
+	const struct kft_return *pending = data;
+
+	if (unlikely(!pending ||
+		     pending->cookie != container_of(fprobe, struct probe, fprobe)->cookie))
+		return;
 	kft_hooked_return(pending, kft_call_from_fprobe(regs, caller).regs,
 			  kft_state_under(1, KFT_FPROBE_RETURN_LOCKS));
 }
@@ -33,6 +49,7 @@ struct kft_hook *kft_backend_attach(struct kft_member *const *members, u32 count
 {
 	unsigned long *ips = kvmalloc_array(count, sizeof(*ips), GFP_KERNEL);
 	struct probe *probe = kzalloc(sizeof(*probe), GFP_KERNEL);
+	static u16 last_cookie;
 	int err = -ENOMEM;
 	u32 i;
 
@@ -40,6 +57,8 @@ struct kft_hook *kft_backend_attach(struct kft_member *const *members, u32 count
 		for (i = 0; i < count; i++)
 			ips[i] = members[i]->site->ip;
 		kft_hook_init(&probe->hook, *members, &probe->fprobe.nmissed, NULL);
+		last_cookie = (last_cookie ?: get_random_u32()) + 1;
+		probe->cookie = last_cookie;
 		probe->fprobe.entry_handler = on_call;
 		probe->fprobe.exit_handler = on_return;
 		probe->fprobe.entry_data_size = kft_return_size(&probe->hook);

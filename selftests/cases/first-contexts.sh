@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # The flags and the stack tell the state of the CPU at the call: in a task,
 # with one thing or another disabled, in a softirq, an interrupt and an NMI.
+# They are the same when a return hook sees the call, as it does a root's.
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 # check CONTEXT FLAGS FRAMES: in FLAGS, % is the depth that the fixture saw.
@@ -16,18 +17,25 @@ check() {
 	assert_match "$(frames trace)" "^fx_c fx_b fx_a fx_do_chain fx_job_run $3" "$1"
 }
 
-trace_fixture fx_c
-check task '\.[.N]\.%\.' '.*vfs_write'
-check noirq 'd[.N]\.%\.' 'fx_without_irqs .*vfs_write'
-check nobh 'b[.N]\.%\.' 'fx_without_bh .*vfs_write'
-check nopreempt '\.[.N]\.%\.' 'fx_without_preemption .*vfs_write'
-check nomigrate '\.[.N]\.%1' 'fx_without_migration .*vfs_write'
-check worker '\.[.N]\.%\.' 'fx_work process_.* kthread ret_from_fork'
-assert_match "$(<trace)" '^ *kworker/'
-check softirq '\.[.N]s%.' 'fx_tasklet tasklet_action'
+check_all() {
+	check task '\.[.N]\.%\.' '.*vfs_write'
+	check noirq 'd[.N]\.%\.' 'fx_without_irqs .*vfs_write'
+	check nobh 'b[.N]\.%\.' 'fx_without_bh .*vfs_write'
+	check nopreempt '\.[.N]\.%\.' 'fx_without_preemption .*vfs_write'
+	check nomigrate '\.[.N]\.%1' 'fx_without_migration .*vfs_write'
+	check worker '\.[.N]\.%\.' 'fx_work process_.* kthread ret_from_fork'
+	assert_match "$(<trace)" '^ *kworker/'
+	check softirq '\.[.N]s%.' 'fx_tasklet tasklet_action'
 
-# These stacks cross from the interrupt's own stack to the task's.
-check hardirq '[dD][.N][hH]%.' 'fx_irq_work .*vfs_write'
-if [[ $HOSTTYPE == x86_64 ]]; then
-	check nmi '[dD][.N]Z%.' 'fx_nmi .*exc_nmi .*vfs_write'
-fi
+	# These stacks cross from the interrupt's own stack to the task's.
+	check hardirq '[dD][.N][hH]%.' 'fx_irq_work .*vfs_write'
+	if [[ $HOSTTYPE == x86_64 ]]; then
+		check nmi '[dD][.N]Z%.' 'fx_nmi .*exc_nmi .*vfs_write'
+	fi
+}
+
+trace_fixture fx_c
+check_all
+put roots fx_c
+assert_eq "$(kft_stat returns_hooked)" 1
+check_all
