@@ -30,8 +30,8 @@ shell: ## a prompt in that guest [DRIVER=..., or KERNEL=... for one without a dr
 test: ## unit tests, KUnit and selftests on x86-64 [KERNEL=... CASES=...]
 	@$(RUN) $(KERNEL_OPTIONS) $(CASE_GLOBS)
 
-test-all: ## the same on every guest kernel
-	@$(RUN) -k all $(CASE_GLOBS)
+test-all: ## each case on every guest that it can run on [KERNEL=... CASES=...]
+	@$(RUN) --every $(KERNEL_OPTIONS) $(CASE_GLOBS)
 
 bench: ## count the instructions that a traced call costs [KERNEL=...]
 	@$(RUN) $(or $(KERNEL_OPTIONS),-k 6.12) --icount --exec selftests/bench/run.sh

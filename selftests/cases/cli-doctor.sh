@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # doctor finds each obstacle and names its cure, and start gives the same advice.
-# kernels: newest 6.1 6.12 arm64
 . "$(dirname "$0")/../harness/lib.sh"
 
 # fails CHECK CURE [COMMAND-PREFIX...]
@@ -21,7 +20,7 @@ case $KERNEL in
 6.1)	unwinder=ORC returns=kretprobes ;;
 6.12)	unwinder=ORC returns=fprobe ;;
 arm64)	unwinder='frame pointers' returns=kretprobes ;;
-source)	unwinder='frame pointers' returns=fprobe ;;
+*)	unwinder='frame pointers' returns=fprobe ;;
 esac
 assert_match "$(<out)" "^ok +unwinder +$unwinder"
 assert_match "$(<out)" "^ok +returns +the kernel has $returns"

@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # why tells what became of a function, start and record repeat it, and list
 # knows prototypes and source files.
+# needs: stock
 # kernels: 6.12
 # timeout: 240
 . "$(dirname "$0")/../harness/lib.sh"

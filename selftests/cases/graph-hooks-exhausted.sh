@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # Calls that the kernel's return hook has no room for are counted as lost, and
 # the others keep their own returns.
+# needs: return-pool
 # kernels: 6.1 6.12
 . "$(dirname "$0")/../fixtures/graph.sh"
 

@@ -3,6 +3,7 @@
 # Past the 4,096 functions that kretprobes are used for, a subtree still shows
 # every call, nested and labelled as inferred. Roots and functions named
 # without a glob keep their returns.
+# needs: kretprobes
 # kernels: 6.1 arm64
 # timeout: 300
 . "$(dirname "$0")/../fixtures/graph.sh"

@@ -3,6 +3,7 @@
 # Roots with every function beneath them survive forks, file writes and
 # loopback traffic on both CPUs, with a duration and a return value for every
 # call.
+# needs: fprobe
 # kernels: 6.12
 # timeout: 400
 . "$(dirname "$0")/../fixtures/graph.sh"

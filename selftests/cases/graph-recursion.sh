@@ -2,7 +2,8 @@
 # shellcheck shell=bash
 # Each level of a recursion gets its own return, also past the 63 calls that a
 # scope remembers and the 128 that the text does.
-# kernels: newest 6.1 arm64
+# needs: return-pool
+# kernels: 6.1 arm64
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 graph_fixture fx_recurse fx_recurse

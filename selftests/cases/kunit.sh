@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # The KUnit suites under kunit/. Each of their cases counts as a test.
+# needs: kunit
 # kernels: newest
 # timeout: 600
 . "$(dirname "$0")/../harness/lib.sh"

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # The monitor shows who corrupted a variable and who warned, with their arguments.
+# needs: x86
 # kernels: 6.1
-# expect: WARNING: CPU.* mishap_warn
+# expect: WARNING: .* mishap_warn
 . "$(dirname "$0")/../harness/lib.sh"
 
 monitor() {

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Types come from a module's file, packed or not, and never from another build's.
-# Without any, the registers are shown as such. This kernel gives a module no BTF.
+# Without any, the registers are shown as such.
+# needs: no-module-btf
 # kernels: 6.1
 . "$(dirname "$0")/../fixtures/typed.sh"
 

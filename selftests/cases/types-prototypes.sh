@@ -22,7 +22,7 @@ jq -c . "$MODULES/prototypes.json" >want
 assert_eq "$(wc -l <want)" 200 prototypes
 
 check dwarf --debuginfo "$MODULES/prototypes.ko"
-if [[ $KERNEL == arm64 ]]; then
+if [[ ! -e /sys/kernel/btf/prototypes ]]; then
 	# This kernel's headers give a module no BTF, so the build adds it to a copy.
 	check btf --debuginfo "$MODULES/btf/prototypes.ko"
 else

@@ -47,15 +47,29 @@ matches() {
 	return 1
 }
 
+# By kernel, once check_selection has run.
+declare -A FEATURES=()
+
+# needs_are_met FILE KERNEL
+needs_are_met() {
+	local word
+
+	for word in $(header "$1" needs); do
+		[[ " ${FEATURES[$2]-} " == *" $word "* ]] || return
+	done
+}
+
 # case_applies FILE KERNEL: "host" stands for no kernel, and must be named.
 case_applies() {
 	local kernels
 
 	read -ra kernels <<<"$(header "$1" kernels)"
-	if ((${#kernels[@]})); then
-		matches "$2" "${kernels[@]}"
+	if [[ $2 == host || ${kernels[*]} == host ]]; then
+		[[ $2 == "${kernels[*]}" ]]
+	elif ${EVERY:-false} || ((${#kernels[@]} == 0)) || matches "$2" "${kernels[@]}"; then
+		needs_are_met "$1" "$2"
 	else
-		[[ $2 != host ]]
+		return 1
 	fi
 }
 
@@ -69,6 +83,22 @@ select_cases() {
 			echo "$file"
 		fi
 	done
+}
+
+# check_needs FILE: some guest has all that it needs, and so has each that it names.
+check_needs() {
+	local kernels name met=false
+
+	read -ra kernels <<<"$(header "$1" kernels)"
+	for name in "${ALL_KERNELS[@]}" host; do
+		if needs_are_met "$1" "$name"; then
+			met=true
+		elif matches "$name" "${kernels[@]}"; then
+			die "$(case_name "$1") names the kernel $name, which lacks one of: $(header "$1" needs)"
+		fi
+	done
+	$met || die "no guest has all that $(case_name "$1") needs: $(header "$1" needs);" \
+		"see KERNEL_FEATURES in selftests/harness/kernel.sh"
 }
 
 # A mistyped name or header must not quietly leave a case out.
@@ -90,4 +120,10 @@ check_selection() {
 		done
 		die "a case's header names the kernel '$word'; there are: ${ALL_KERNELS[*]}"
 	done
+	for name in "${ALL_KERNELS[@]}"; do
+		FEATURES[$name]=$(kernel_features "$name")
+	done
+	while read -r name; do
+		check_needs "$name"
+	done < <(grep -l '^# needs:' "${files[@]}")
 }

@@ -18,6 +18,14 @@ kernel_select() {
 	debug)	KERNEL_PACKAGE=linux-source-6.12 KERNEL_FRAGMENTS=(base debug) ;;
 	*)	die "no kernel is called '$KERNEL'; there are: ${ALL_KERNELS[*]}" ;;
 	esac
+	# What a case may ask for with "# needs:".
+	case $KERNEL in
+	6.1)	KERNEL_FEATURES=(x86 stock orc kretprobes return-pool no-module-btf drivers) ;;
+	6.12)	KERNEL_FEATURES=(x86 stock orc fprobe return-pool btf) ;;
+	arm64)	KERNEL_FEATURES=(arm64 stock frame-pointers kretprobes return-pool no-module-btf) ;;
+	newest)	KERNEL_FEATURES=(x86 frame-pointers fprobe shadow-stack btf kunit) ;;
+	debug)	KERNEL_FEATURES=(x86 frame-pointers fprobe return-pool btf kunit) ;;
+	esac
 	KERNEL_DIR=$CACHE/kernel/$KERNEL-$(digest "$KERNEL_SUITE" \
 		"$KERNEL_PACKAGE" "$(kernel_options)")
 
@@ -26,6 +34,12 @@ kernel_select() {
 	arm64)	KBUILD_ARCH=arm64 CROSS=aarch64-linux-gnu- ;;
 	esac
 }
+
+# kernel_features NAME: print them, and leave the selection as it is.
+kernel_features() (
+	kernel_select "$1"
+	echo "${KERNEL_FEATURES[*]}"
+)
 
 kernel_is_stock() {
 	((${#KERNEL_FRAGMENTS[@]} == 0))

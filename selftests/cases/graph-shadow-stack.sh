@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Calls that are too deep for the kernel's shadow stack are all recorded, as
+# inferred, and the 40 around them keep their own returns.
+# needs: shadow-stack
+. "$(dirname "$0")/../fixtures/graph.sh"
+
+graph_fixture fx_recurse fx_recurse
+for depth in 3 39 40 41 63 1; do
+	clear_trace
+	fx recurse "$depth"
+	awk -v top="$depth" 'function hooked(n) { return top - n < 40 }
+	BEGIN {
+		for (n = top; n; n--)
+			printf "%*sfx_recurse(0x%x) {%s\n", 2 * (top - n), "", n,
+			       hooked(n) ? "" : " /* inferred */"
+		printf "%*sfx_recurse(0x0); /* %s */\n", 2 * top, "", hooked(0) ? "= 0x0" : "inferred"
+		for (n = 1; n <= top; n++)
+			printf "%*s} /* fx_recurse%s */\n", 2 * (top - n), "",
+			       hooked(n) ? sprintf(" = 0x%x", n) : ": inferred"
+	}' | assert_tree
+	assert_nothing_missed
+done
+
+# Past the 63 calls that a scope remembers they nest no further.
+clear_trace
+fx recurse 150
+assert_eq "$(tree | grep -oE 'fx_recurse\(\w+' | cut -d '(' -f 2)" "$(printf '0x%x\n' {150..0})"
+assert_eq "$(tree | grep -oE '= \w+')" "$(printf '= 0x%x\n' {111..150})"
+assert_nothing_missed
