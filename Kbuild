@@ -10,6 +10,7 @@ kftrace-y := $(addprefix kmod/, \
 	pattern.o recipes.o record.o refusal.o resolve.o returns.o ring.o rules.o \
 	scope.o settings.o shed.o sites.o symbols.o taskmap.o tasks.o text.o \
 	tracepoints.o trigger.o watch.o)
+kftrace-y += $(addprefix kmod/, hooked.o stacks.o verify.o)
 kftrace-y += $(addprefix kmod/files/, \
 	files.o lines.o marker.o memory.o names.o pipe.o raw.o rules.o status.o \
 	switches.o ticker.o trace.o triggers.o)
@@ -20,6 +21,7 @@ kftrace-y += kmod/returns_$(if $(kftrace-fprobe),fprobe,kretprobe).o
 
 kftrace-$(CONFIG_X86_64) += kmod/arch/x86_unwind.o
 kftrace-$(CONFIG_UNWINDER_ORC) += kmod/arch/x86_orc.o
+kftrace-$(CONFIG_UNWINDER_FRAME_POINTER) += kmod/arch/x86_frames.o
 kftrace-$(CONFIG_ARM64) += kmod/arch/arm64_unwind.o
 
 # The tracer must not be able to trace itself.
@@ -28,5 +30,6 @@ ccflags-remove-y += $(CC_FLAGS_FTRACE)
 # These run at every traced call and have no buffers, so they go without the
 # canary and the zeroing of locals, which would be a tenth of their cost.
 kftrace-hot := calls capture entry record returns_fprobe returns_kretprobe
+kftrace-hot += hooked stacks arch/x86_frames arch/x86_orc arch/x86_unwind
 $(foreach name,$(kftrace-hot),$(eval CFLAGS_REMOVE_kmod/$(name).o += -ftrivial-auto-var-init=%))
 $(foreach name,$(kftrace-hot),$(eval CFLAGS_kmod/$(name).o += -fno-stack-protector))

@@ -23,6 +23,7 @@
 
 struct kft_scratch {
 	struct kft_stack stack;
+	struct kft_stack witness;	/* the same by the kernel's unwinder, for verify.c */
 	u32 values[KFT_RECORD_MAX / 4];
 };
 

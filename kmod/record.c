@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/hash.h>
-
 #include "record.h"
 
 #define CLOCK_BYTES	16
@@ -147,74 +145,5 @@ bool kft_reserve_slow(struct kft_cpu *cpu, u32 size, struct kft_slot *slot)
 		return false;
 	}
 	slot->words = put_preface(cpu, bytes, &preface, slot->ticks);
-	return true;
-}
-
-static __always_inline u32 stack_size(const struct kft_stack *stack)
-{
-	return 4 + stack->count * sizeof(u64);
-}
-
-static __always_inline u32 stack_word(const struct kft_stack *stack)
-{
-	return kft_first_word(KFT_REC_STACK, stack_size(stack), stack->flags);
-}
-
-/* Positions make a few frames speak for the rest; a wrong guess only costs room. */
-static __always_inline u64 *seen_stack(struct kft_cpu *cpu, const struct kft_stack *stack)
-{
-	const u64 *frames = stack->frames;
-	unsigned int last = stack->count - 1;
-	u64 mix = frames[0] + 3 * frames[last / 4] + 5 * frames[last / 2] +
-		  7 * frames[last - last / 4] + frames[last];
-
-	return &cpu->memory->seen_stacks[hash_64(mix, KFT_SEEN_STACK_BITS)];
-}
-
-/* Whether the record at @mark is in the outermost writer's block and equals @stack. */
-static __always_inline bool holds_stack(const struct kft_ring *ring, u64 mark,
-					const struct kft_stack *stack)
-{
-	const u32 *record = kft_ring_near(ring, mark);
-	unsigned int i;
-
-	if (!mark || kft_mark_seq(mark) != kft_mark_seq(ring->commit) ||
-	    *record != stack_word(stack))
-		return false;
-	for (i = stack->count; i--; ) {
-		u64 frame;
-
-		__builtin_memcpy(&frame, record + 1 + 2 * i, sizeof(frame));
-		if (frame != stack->frames[i])
-			return false;
-	}
-	return true;
-}
-
-bool kft_reserve_with_stack(const struct kft_writer *writer, u32 size,
-			    const struct kft_stack *stack, struct kft_slot *slot)
-{
-	struct kft_cpu *cpu = writer->cpu;
-	bool near = false;
-	u64 *seen;
-	u32 *record;
-
-	if (likely(!writer->nest && stack->count)) {
-		seen = seen_stack(cpu, stack);
-		if (holds_stack(&cpu->ring, *seen, stack) && kft_reserve_near(cpu, size + 4, slot)) {
-			slot->words[size / 4] = kft_first_word(KFT_REC_STACK_REF, 4,
-							       kft_mark_offset(*seen));
-			return true;
-		}
-		near = kft_reserve_near(cpu, size + stack_size(stack), slot);
-	}
-	if (near)
-		*seen = slot->end - ((u64)stack_size(stack) << KFT_MARK_EVENT_BITS);
-	else if (!kft_reserve_slow(cpu, size + stack_size(stack), slot))
-		return false;
-
-	record = slot->words + size / 4;
-	*record = stack_word(stack);
-	memcpy(record + 1, stack->frames, stack->count * sizeof(u64));
 	return true;
 }

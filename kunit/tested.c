@@ -9,6 +9,7 @@
 #include "../kmod/record.c"
 #include "../kmod/refusal.c"
 #include "../kmod/rules.c"
+#include "../kmod/stacks.c"
 
 #ifdef CONFIG_X86_64
 #include "../kmod/arch/x86_unwind.c"
@@ -17,7 +18,15 @@
 #endif
 #ifdef CONFIG_UNWINDER_ORC
 #include "../kmod/arch/x86_orc.c"
+#elif defined(CONFIG_X86_64)
+#include "../kmod/arch/x86_frames.c"
 #endif
+
+/* Stands in for hooked.c: the suites hook no returns. */
+unsigned long kft_hooked_caller(struct kft_hooked *cursor, unsigned long place)
+{
+	return 0;
+}
 
 /* Stands in for symbols.c. A clone must hash as its original does. */
 u32 kft_name_hash(const char *name)

@@ -62,7 +62,7 @@ static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *
 	chain.places[link] = kft_call_place(&call);
 	chain.first_args[link] = call.regs[kft_arg_reg(0)];
 	chain.callers[link] = kft_unwind_caller(&chain.cpu, &call, &chain.scratch);
-	kft_unwind(&chain.cpu, &call, &chain.stack);
+	kft_walk(&chain.cpu, &call, &chain.stack);
 	preempt_enable_notrace();
 }
 

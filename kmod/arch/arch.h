@@ -3,6 +3,7 @@
 #ifndef KFT_ARCH_H
 #define KFT_ARCH_H
 
+#include <linux/jump_label.h>
 #include <linux/sched/task_stack.h>
 
 #include "../../uapi/kftrace.h"
@@ -69,8 +70,41 @@ static inline u64 kft_interrupted_frame(unsigned long address)
 	return address << KFT_FRAME_ADDRESS_SHIFT | KFT_FRAME_INTERRUPTED | KFT_FRAME_NO_POSITION;
 }
 
-/* Both run between kft_enter() and kft_leave(), while @call is being made. */
-void kft_unwind(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack);
+static __always_inline unsigned long kft_frame_address(u64 frame)
+{
+	return (s64)frame >> KFT_FRAME_ADDRESS_SHIFT;
+}
+
+/* Who took the steps of a walk. */
+enum kft_walker {
+	KFT_WALKER_OWN,
+	KFT_WALKER_MIXED,
+	KFT_WALKER_KERNEL,
+	KFT_WALKERS
+};
+
+/* All that follows runs between kft_enter() and kft_leave(), while @call is being made. */
+enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack);
+
+/*
+ * The same stack by the kernel's unwinder alone, with what that does not tell taken
+ * from @ours. Returns false if it could not see all, as behind some return hooks.
+ */
+bool kft_kernel_walk(struct kft_cpu *cpu, const struct kft_call *call, const struct kft_stack *ours,
+		     struct kft_stack *theirs);
+
+DECLARE_STATIC_KEY_FALSE(kft_verifying);
+void kft_walk_and_verify(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *ours);
+
+/* @stack is that of a struct kft_scratch. */
+static __always_inline void kft_unwind(struct kft_cpu *cpu, const struct kft_call *call,
+				       struct kft_stack *stack)
+{
+	if (static_branch_unlikely(&kft_verifying))
+		kft_walk_and_verify(cpu, call, stack);
+	else
+		kft_walk(cpu, call, stack);
+}
 
 /* Leaves of @stack, which has @first_regs, the callers of the code that those interrupted. */
 void kft_unwind_culprit(struct kft_cpu *cpu, unsigned long origin, struct kft_stack *stack);

@@ -2,11 +2,12 @@
 /*
  * Stacks on arm64: a walk along the frame records, from an interrupt stack on
  * to the task's. The kernel's unwinder gives no positions, so it is asked only
- * for the return addresses that a hook has replaced.
+ * for the return addresses that the hooks of others have replaced.
  */
 #include <linux/stacktrace.h>
 
 #include "../cpu.h"
+#include "../hooked.h"
 
 struct walk {
 	unsigned long fp;
@@ -97,7 +98,7 @@ static noinline void unhook(struct kft_cpu *cpu, const struct kft_call *call,
 	unsigned int known = ask_kernel(cpu, call, stack, stack->count, &first), i;
 
 	for (i = 1; i < known; i++) {
-		unsigned long address = (s64)stack->frames[i] >> KFT_FRAME_ADDRESS_SHIFT;
+		unsigned long address = kft_frame_address(stack->frames[i]);
 
 		if (kft_is_trampoline(stack->unhooked[i]) ||
 		    (address != stack->unhooked[i] && !kft_is_trampoline(address)))
@@ -111,11 +112,12 @@ static noinline void unhook(struct kft_cpu *cpu, const struct kft_call *call,
 	}
 }
 
-void kft_unwind(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack)
+enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack)
 {
 	unsigned long last = (unsigned long)&task_pt_regs(current)->stackframe;
 	/* A fault or a warning in a task is an exception too, reported with interrupts off. */
 	bool in_interrupt = !in_task() || irqs_disabled(), hooked = false;
+	struct kft_hooked ours = {};
 	unsigned int count = 1;
 	struct walk walk;
 
@@ -123,20 +125,44 @@ void kft_unwind(struct kft_cpu *cpu, const struct kft_call *call, struct kft_sta
 	stack->first_regs = NULL;
 	stack->flags = KFT_STACK_CUT;
 	if (!call->caller)
-		return;
+		return KFT_WALKER_KERNEL;
 	stack->frames[0] = kft_frame(call->caller, call->fp, call->fp);
 	walk_from(&walk, call->fp, call->sp);
 	while (walk.fp != last && count < KFT_STACK_MAX_FRAMES && step(&walk, in_interrupt)) {
 		stack->first_regs = stack->first_regs ?: walk.interrupted;
-		hooked |= kft_is_trampoline(walk.address);
+		if (unlikely(kft_is_trampoline(walk.address))) {
+			unsigned long caller = walk.interrupted ? 0 : kft_hooked_caller(&ours, walk.fp);
+
+			hooked |= !caller;
+			walk.address = caller ?: walk.address;
+		}
 		stack->frames[count++] = walk.interrupted ? kft_interrupted_frame(walk.address) :
 					 kft_frame(walk.address, walk.fp, call->fp);
 	}
 	stack->count = count;
 	if (walk.fp == last)
 		stack->flags = 0;
-	if (unlikely(hooked))
-		unhook(cpu, call, stack);
+	if (likely(!hooked))
+		return KFT_WALKER_OWN;
+	unhook(cpu, call, stack);
+	return KFT_WALKER_MIXED;
+}
+
+/* The kernel gives no positions, and under a kprobe not the first frame. */
+bool kft_kernel_walk(struct kft_cpu *cpu, const struct kft_call *call, const struct kft_stack *ours,
+		     struct kft_stack *theirs)
+{
+	unsigned long first;
+	unsigned int count = ask_kernel(cpu, call, theirs, KFT_STACK_MAX_FRAMES, &first), i;
+
+	theirs->frames[0] = ours->frames[0];
+	for (i = 1; i < count && !kft_is_trampoline(theirs->unhooked[i]); i++)
+		theirs->frames[i] = theirs->unhooked[i] << KFT_FRAME_ADDRESS_SHIFT |
+				    (i < ours->count ? (u16)ours->frames[i] : 0);
+	theirs->count = count && ours->count ? i : 0;
+	/* Nor does it say why it stopped. */
+	theirs->flags = i < count ? KFT_STACK_CUT : ours->flags;
+	return theirs->count && i == count;
 }
 
 void kft_unwind_culprit(struct kft_cpu *cpu, unsigned long origin, struct kft_stack *stack)

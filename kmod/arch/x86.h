@@ -127,7 +127,4 @@ static inline u64 kft_arch_tick_rate(void)
 void kft_unwind_regs(struct kft_cpu *cpu, const struct pt_regs *regs, unsigned long origin,
 		     struct kft_stack *stack);
 
-/* Returns false, with @stack in any state, where only the kernel's unwinder will do. */
-bool kft_orc_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack);
-
 #endif /* KFT_ARCH_X86_H */

@@ -5,9 +5,8 @@
  * is learnt by watching the kernel's unwinder take it.
  */
 #include <linux/hash.h>
-#include <asm/unwind.h>
 
-#include "../cpu.h"
+#include "x86_walk.h"
 
 /*
  * A step is one word, so that it needs no lock. The low half is the return
@@ -32,6 +31,13 @@ enum step_kind {
 
 static u64 cache[1 << CACHE_BITS][CACHE_WAYS];
 
+/*
+ * The STEP_SP steps again, by the low bits of the address, as a frame would hold
+ * them: the address above the size in words. An exclusive or with the address
+ * leaves the size, or else a number that is too large for any stack.
+ */
+static u64 sizes[U16_MAX + 1];
+
 void kft_unwind_forget(void)
 {
 	unsigned int set, way;
@@ -39,6 +45,8 @@ void kft_unwind_forget(void)
 	for (set = 0; set < ARRAY_SIZE(cache); set++)
 		for (way = 0; way < CACHE_WAYS; way++)
 			WRITE_ONCE(cache[set][way], 0);
+	for (set = 0; set < ARRAY_SIZE(sizes); set++)
+		WRITE_ONCE(sizes[set], 0);
 }
 
 static void take_step(struct unwind_state *state, struct pt_regs *regs, unsigned long address,
@@ -57,14 +65,14 @@ static void take_step(struct unwind_state *state, struct pt_regs *regs, unsigned
  * laid out so that the two registers would put its top in different places.
  */
 static u64 dissect(struct unwind_state *state, struct pt_regs *regs, unsigned long address,
-		   unsigned long size)
+		   unsigned long size, struct stack_info *own_stack)
 {
 	unsigned long decoy[DECOY_WORDS + 2], top = (unsigned long)&decoy[DECOY_WORDS];
 	unsigned long saved = 0, i;
 
 	for (i = 0; i < ARRAY_SIZE(decoy); i++)
 		decoy[i] = DECOY_TAG + i;
-	if (!kft_on_task_stack(top - size))
+	if (!on_stack(own_stack, (void *)(top - size), size))
 		return 0;
 	take_step(state, regs, address, top - size, top);
 	if (unwind_done(state) || unwind_error(state))
@@ -83,89 +91,184 @@ static u64 dissect(struct unwind_state *state, struct pt_regs *regs, unsigned lo
 	return STEP(STEP_KERNEL, 0, 0);
 }
 
-/* Returns 0 for a step that must not be remembered. */
-static u64 learn(unsigned long address, unsigned long sp, unsigned long bp)
+/* The stack that we run on, which the frame being learnt need not be on. */
+static struct stack_info find_own_stack(struct unwind_state *state, struct pt_regs *regs)
 {
+	unsigned long decoy = 0;
+
+	/* With an ip of 0, the step only pops a word. */
+	take_step(state, regs, 1, (unsigned long)&decoy, 0);
+	return state->stack_info;
+}
+
+/* Inside a callout. Returns 0 for a step that must not be remembered. */
+static u64 learn(struct unwind_state *at)
+{
+	struct stack_info own_stack;
 	struct unwind_state state;
 	struct pt_regs regs;
+	unsigned long size;
 
-	take_step(&state, &regs, address, sp, bp);
+	take_step(&state, &regs, at->ip, at->sp, at->bp);
 	/* Generated code has no ORC data, and no notice is given when it goes. */
 	if (unwind_error(&state))
 		return 0;
 	if (unwind_done(&state))
 		return STEP(STEP_END, 0, 0);
 	if (state.regs) {
-		if (state.regs != task_pt_regs(current))
-			return 0;
-		return STEP(STEP_REGS, (unsigned long)state.regs - sp, 0);
+		size = (unsigned long)state.regs - at->sp;
+		return size <= U8_MAX ? STEP(STEP_REGS, size, 0) : STEP(STEP_KERNEL, 0, 0);
 	}
-	if (state.sp <= sp || !kft_on_task_stack(state.sp))
+	if (state.signal || state.sp <= at->sp ||
+	    !on_stack(&at->stack_info, (void *)at->sp, state.sp - at->sp))
 		return STEP(STEP_KERNEL, 0, 0);
-	return dissect(&state, &regs, address, state.sp - sp);
+	size = state.sp - at->sp;
+	own_stack = find_own_stack(&state, &regs);
+	return dissect(&state, &regs, at->ip, size, &own_stack);
 }
 
-static noinline u64 find_step(struct kft_cpu *cpu, u64 *set, unsigned long address,
-			      unsigned long sp, unsigned long bp)
+static noinline u64 learn_and_keep(struct unwind_state *at)
 {
-	unsigned int way;
-	u64 step;
-	u8 outer;
+	unsigned long address = at->ip;
+	u64 *set = cache[hash_32(address, CACHE_BITS)], step;
+	unsigned int way = 0;
 
-	if (address != (unsigned long)(s32)address || kft_is_trampoline(address))
-		return STEP(STEP_KERNEL, 0, 0);
-	for (way = 0; way < CACHE_WAYS; way++) {
-		step = READ_ONCE(set[way]);
-		if ((u32)step == (u32)address)
-			return step;
-		if (!step)
-			break;
-	}
-
-	outer = kft_callout_begin(cpu);
-	step = learn(address, sp, bp);
-	kft_callout_end(cpu, outer);
+	step = address == (unsigned long)(s32)address ? learn(at) : 0;
 	if (!step)
 		return STEP(STEP_KERNEL, 0, 0);
 	step |= (u32)address;
+	while (way < CACHE_WAYS && READ_ONCE(set[way]))
+		way++;
 	if (way == CACHE_WAYS)
 		way = kft_arch_ticks() / 64 % CACHE_WAYS;
 	WRITE_ONCE(set[way], step);
+	if (STEP_KIND(step) == STEP_SP)
+		WRITE_ONCE(sizes[(u16)address],
+			   address << KFT_FRAME_ADDRESS_SHIFT | STEP_SIZE(step) / sizeof(long));
 	return step;
 }
 
-bool kft_orc_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack)
+/* Returns 0 for a step that is not known. */
+static __always_inline u64 find_step(unsigned long address)
 {
-	unsigned long end = (unsigned long)task_pt_regs(current);
-	unsigned long address = call->caller, sp = call->sp + sizeof(long), bp = call->fp;
-	unsigned long origin = sp;	/* like sp, one word above the place */
+	const u64 *set = cache[hash_32(address, CACHE_BITS)];
+	unsigned int way;
+
+#pragma GCC unroll 4
+	for (way = 0; way < CACHE_WAYS; way++) {
+		u64 step = READ_ONCE(set[way]);
+
+		if (likely((unsigned long)(s32)step == address))
+			return step;
+	}
+	return 0;
+}
+
+static __always_inline bool is_last_step(u64 step, unsigned long sp)
+{
+	return (STEP_KIND(step) == STEP_REGS &&
+		sp + STEP_SIZE(step) == (unsigned long)task_pt_regs(current)) ||
+	       STEP_KIND(step) == STEP_END;
+}
+
+bool kft_own_step(struct unwind_state *state, struct kft_hooked *hooked)
+{
+	unsigned long sp = state->sp, top, address;
+	u64 step;
+
+	/* Only the kernel can look up the bounds of another stack. */
+	if (state->signal || sp <= (unsigned long)state->stack_info.begin ||
+	    sp > (unsigned long)state->stack_info.end)
+		return false;
+	step = find_step(state->ip) ?: learn_and_keep(state);
+	if (STEP_KIND(step) == STEP_SP) {
+		top = sp + STEP_SIZE(step);
+	} else if (STEP_KIND(step) == STEP_BP) {
+		top = state->bp + 2 * sizeof(long);
+	} else {
+		if (!is_last_step(step, sp))
+			return false;
+		state->stack_info.type = STACK_TYPE_UNKNOWN;
+		return true;
+	}
+	if (top <= sp || top > (unsigned long)state->stack_info.end)
+		return false;
+	address = kft_return_at(hooked, (unsigned long *)top - 1);
+	if (!address)
+		return false;
+	if (STEP_SAVED(step))
+		state->bp = READ_ONCE_NOCHECK(*(unsigned long *)(top - STEP_SAVED(step)));
+	state->sp = top;
+	state->ip = address;
+	return true;
+}
+
+/*
+ * Few frames hang on bp, so the quick walk does not follow it. Its value at @frame
+ * is what the nearest function further in has saved. Returns 0 if that is not known.
+ */
+static __always_inline unsigned long recover_bp(const struct kft_call *call,
+						const struct kft_stack *stack, const u64 *frame)
+{
+	for (; frame != stack->frames; frame--) {
+		u64 step = find_step(kft_frame_address(frame[-1]));
+		unsigned long top = call->sp + ((u16)*frame + 1UL) * sizeof(long);
+
+		if (likely(STEP_SAVED(step)))
+			return READ_ONCE_NOCHECK(*(unsigned long *)(top - STEP_SAVED(step)));
+		if (!step)
+			return 0;
+	}
+	return call->fp;
+}
+
+/* READ_ONCE_NOCHECK() would cost an instruction each time. */
+__no_sanitize_address
+enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack)
+{
+	const unsigned long *slots = (unsigned long *)call->sp;
+	unsigned long address = call->caller, position = 0, last, from, i;
 	u64 *frame = stack->frames, step;
 
-	for (;;) {
-		u64 *set = cache[hash_32(address, CACHE_BITS)];
-		unsigned long top;
+	if (unlikely(!kft_last_position(call, &last)))
+		return kft_careful_walk(cpu, call, stack);
 
-		*frame++ = kft_frame(address, sp, origin);
-		step = READ_ONCE(set[0]);
-		if (unlikely((unsigned long)(s32)step != address))
-			step = find_step(cpu, set, address, sp, bp);
+	while (likely(frame <= stack->frames + KFT_STACK_MAX_FRAMES - KFT_RUN)) {
+#pragma GCC unroll 8
+		for (i = 0; i < KFT_RUN; i++) {
+			u64 size = READ_ONCE(sizes[(u16)address]);
 
-		if (likely(STEP_KIND(step) == STEP_SP))
-			top = sp + STEP_SIZE(step);
-		else if (STEP_KIND(step) == STEP_BP)
-			top = bp + 2 * sizeof(long);
-		else
+			/* Or the compiler shifts first, and needs a copy. */
+			OPTIMIZER_HIDE_VAR(address);
+			address <<= KFT_FRAME_ADDRESS_SHIFT;
+			*frame = address + position;
+			position += address ^ size;
+			if (unlikely(position > last))
+				goto other_step;
+			address = slots[position];
+			frame++;
+		}
+		continue;
+other_step:
+		/* Reading the frame back keeps the steps above from saving it. */
+		barrier();
+		from = (u16)*frame;
+		step = find_step(kft_frame_address(*frame));
+		if (STEP_KIND(step) == STEP_BP) {
+			position = ror64(recover_bp(call, stack, frame) - (unsigned long)(slots - 1), 3);
+		} else if (STEP_KIND(step) == STEP_SP) {
+			position = from + STEP_SIZE(step) / sizeof(long);
+		} else {
+			if (!is_last_step(step, (unsigned long)&slots[from + 1]))
+				break;
+			stack->count = frame + 1 - stack->frames;
+			stack->flags = 0;
+			return KFT_WALKER_OWN;
+		}
+		if (unlikely(position <= from || position > last))
 			break;
-		if (unlikely(top <= sp || top > end ||
-			     frame == stack->frames + KFT_STACK_MAX_FRAMES))
-			return false;
-		sp = top;
-		if (STEP_SAVED(step))
-			bp = READ_ONCE_NOCHECK(*(unsigned long *)(top - STEP_SAVED(step)));
-		address = READ_ONCE_NOCHECK(*((unsigned long *)top - 1));
+		address = slots[position];
+		frame++;
 	}
-	stack->count = frame - stack->frames;
-	stack->flags = 0;
-	return STEP_KIND(step) == STEP_END ||
-	       (STEP_KIND(step) == STEP_REGS && sp + STEP_SIZE(step) == end);
+	return kft_careful_walk(cpu, call, stack);
 }

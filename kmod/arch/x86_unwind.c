@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Stacks on x86-64. A quick walk covers calls on the task's own stack. Anything
- * else (an interrupt frame, another stack, a hooked return) goes to the kernel's
- * unwinder, which is some twenty times slower.
+ * Stacks on x86-64. kft_walk() covers plain calls on the task's own stack. Anything
+ * else (an interrupt, another stack, a hooked return) comes here, where the kernel's
+ * unwinder, which is some fifty times slower, takes the steps that we cannot.
  */
 #include <linux/kallsyms.h>
 #include <linux/uaccess.h>
-#include <asm/unwind.h>
 
-#include "../cpu.h"
+#include "x86_walk.h"
 
 #define PUSH_BP		0x55
 #define PROLOGUE_MAX	32
@@ -34,16 +33,26 @@ static unsigned long return_slot(const struct unwind_state *state)
 #endif
 }
 
-static void follow(struct unwind_state *state, unsigned long origin, struct kft_stack *stack,
-		   unsigned int most)
+/* Takes what steps it can itself if given @hooked, and returns how many those were. */
+static __always_inline unsigned int follow(struct unwind_state *state, unsigned long origin,
+					   struct kft_stack *stack, unsigned int most,
+					   struct kft_hooked *hooked)
 {
-	unsigned int count = 0;
+	unsigned int count = 0, own = 0;
 
 	stack->flags = 0;
 	stack->first_regs = NULL;
-	for (; !unwind_done(state); unwind_next_frame(state)) {
-		unsigned long address = unwind_get_return_address(state);
+	while (!unwind_done(state)) {
+		unsigned long address = state->ip, slot = return_slot(state);
 
+		if (hooked && !state->regs && count < most && !kft_is_trampoline(address) &&
+		    kft_own_step(state, hooked)) {
+			stack->frames[count++] = kft_frame(address, slot, origin);
+			own++;
+			continue;
+		}
+
+		address = unwind_get_return_address(state);
 		/* A call through a bad pointer faults where there is no text, but has callers. */
 		if (!address && state->regs && !user_mode(state->regs) && state->regs->cs)
 			address = state->regs->ip;
@@ -55,23 +64,57 @@ static void follow(struct unwind_state *state, unsigned long origin, struct kft_
 		}
 		stack->first_regs = stack->first_regs ?: state->regs;
 		stack->frames[count++] = state->regs ? kft_interrupted_frame(address) :
-					 kft_frame(address, return_slot(state), origin);
+					 kft_frame(address, slot, origin);
+		unwind_next_frame(state);
 	}
 	if (unwind_done(state) && unwind_error(state))
 		stack->flags = KFT_STACK_CUT;
 	stack->count = count;
+	return own;
 }
 
-static noinline void kernel_walk(struct kft_cpu *cpu, const struct kft_call *call,
-				 struct kft_stack *stack, unsigned int most)
+enum kft_walker kft_careful_walk(struct kft_cpu *cpu, const struct kft_call *call,
+				 struct kft_stack *stack)
+{
+	u8 outer = kft_callout_begin(cpu);
+	struct kft_hooked hooked = {};
+	struct unwind_state state;
+	struct pt_regs regs;
+	unsigned int own;
+
+	start_at_caller(&state, &regs, call);
+	state.ip = call->caller ?: state.ip;
+	own = follow(&state, call->sp, stack, KFT_STACK_MAX_FRAMES, &hooked);
+	kft_callout_end(cpu, outer);
+	if (!own)
+		return KFT_WALKER_KERNEL;
+	return own == stack->count ? KFT_WALKER_OWN : KFT_WALKER_MIXED;
+}
+
+/* Returns false if a hooked return stopped it. */
+static bool kernel_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack,
+			unsigned int most)
 {
 	u8 outer = kft_callout_begin(cpu);
 	struct unwind_state state;
 	struct pt_regs regs;
 
 	start_at_caller(&state, &regs, call);
-	follow(&state, call->sp, stack, most);
+	follow(&state, call->sp, stack, most, NULL);
 	kft_callout_end(cpu, outer);
+	return unwind_done(&state) || state.regs || (state.ip && !kft_is_trampoline(state.ip));
+}
+
+bool kft_kernel_walk(struct kft_cpu *cpu, const struct kft_call *call, const struct kft_stack *ours,
+		     struct kft_stack *theirs)
+{
+	/* A trigger at a function's return finds its return address overwritten. */
+	if (!kft_call_is_inside(call, call->sp, call->caller)) {
+		theirs->count = 0;
+		theirs->flags = KFT_STACK_CUT;
+		return false;
+	}
+	return kernel_walk(cpu, call, theirs, KFT_STACK_MAX_FRAMES);
 }
 
 /* Asks the kernel, since our own table of names needs a lock. */
@@ -123,7 +166,7 @@ void kft_unwind_regs(struct kft_cpu *cpu, const struct pt_regs *regs, unsigned l
 		start_at_caller(&state, &start, &call);
 	else
 		unwind_start(&state, current, &start, NULL);
-	follow(&state, origin, stack, KFT_STACK_MAX_FRAMES);
+	follow(&state, origin, stack, KFT_STACK_MAX_FRAMES, NULL);
 	kft_callout_end(cpu, outer);
 }
 
@@ -132,45 +175,9 @@ void kft_unwind_culprit(struct kft_cpu *cpu, unsigned long origin, struct kft_st
 	kft_unwind_regs(cpu, stack->first_regs, origin, stack);
 }
 
-static __always_inline bool frame_pointer_walk(const struct kft_call *call, struct kft_stack *stack)
-{
-	/* Every task's outermost return address lies just under its user registers. */
-	unsigned long last = (unsigned long)task_pt_regs(current) - sizeof(long);
-	unsigned long origin = call->sp, slot = origin, fp = call->fp;
-	u64 *frame = stack->frames;
-
-	*frame++ = kft_frame(call->caller, origin, origin);
-	while (slot != last) {
-		unsigned long address;
-
-		/* An odd frame pointer leads to an interrupt's registers. */
-		if (fp <= slot || fp >= last || fp % sizeof(long) ||
-		    frame == stack->frames + KFT_STACK_MAX_FRAMES)
-			return false;
-		slot = fp + sizeof(long);
-		address = READ_ONCE_NOCHECK(*(unsigned long *)slot);
-		if (kft_is_trampoline(address))
-			return false;
-		*frame++ = kft_frame(address, slot, origin);
-		fp = READ_ONCE_NOCHECK(*(unsigned long *)fp);
-	}
-	stack->count = frame - stack->frames;
-	stack->flags = 0;
-	return true;
-}
-
-void kft_unwind(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack)
-{
-	if (likely(kft_on_task_stack(call->sp) && call->caller) &&
-	    (IS_ENABLED(CONFIG_UNWINDER_ORC) ? kft_orc_walk(cpu, call, stack) :
-					       frame_pointer_walk(call, stack)))
-		return;
-	kernel_walk(cpu, call, stack, KFT_STACK_MAX_FRAMES);
-}
-
 unsigned long kft_unwind_caller(struct kft_cpu *cpu, const struct kft_call *call,
 				struct kft_stack *scratch)
 {
 	kernel_walk(cpu, call, scratch, 1);
-	return scratch->count ? (s64)scratch->frames[0] >> KFT_FRAME_ADDRESS_SHIFT : 0;
+	return scratch->count ? kft_frame_address(scratch->frames[0]) : 0;
 }

@@ -11,6 +11,7 @@
 #include "../returns.h"
 #include "../scope.h"
 #include "../tasks.h"
+#include "../verify.h"
 #include "files.h"
 
 static void show_totals(struct seq_file *out, const char *prefix, const struct kft_totals *totals)
@@ -56,6 +57,7 @@ static int stats_show(struct seq_file *out, void *unused)
 	seq_printf(out, "returns_wanted %u\n", READ_ONCE(kft_progress.wanted));
 	seq_printf(out, "calls_done %ld\n", atomic_long_read(&kft_quota.done));
 	seq_printf(out, "tasks_not_followed %ld\n", atomic_long_read(&kft_tasks_not_followed));
+	kft_verify_show(out);
 	for_each_possible_cpu(cpu) {
 		if (!cpu_present(cpu) && !cpus[cpu].events && !cpus[cpu].lost)
 			continue;

@@ -11,6 +11,7 @@
 #include "../quota.h"
 #include "../returns.h"
 #include "../tasks.h"
+#include "../verify.h"
 #include "files.h"
 
 struct number {
@@ -39,6 +40,17 @@ static unsigned long get_stack(void)
 static int set_stack(unsigned long on, struct kft_refusal *refusal)
 {
 	assign_bit(KFT_DETOUR_STACK, &kft_live.detours, on);
+	return 0;
+}
+
+static unsigned long get_verify_stacks(void)
+{
+	return kft_verify_is_on();
+}
+
+static int set_verify_stacks(unsigned long on, struct kft_refusal *refusal)
+{
+	kft_verify_set(on);
 	return 0;
 }
 
@@ -160,6 +172,7 @@ static const struct number options[] = {
 	{ "count", 0, 1, get_count, set_count },
 	{ "overwrite", 0, 1, get_overwrite, set_overwrite },
 	{ "follow_forks", 0, 1, get_follow_forks, set_follow_forks },
+	{ "verify_stacks", 0, 1, get_verify_stacks, set_verify_stacks },
 };
 
 static const struct number numbers[] = {

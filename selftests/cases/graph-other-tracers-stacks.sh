@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Stacks stay whole when other tracers hook the same returns. The x86 unwinder
-# cannot see through a function_graph that came after us: that stack is marked cut.
+# Stacks stay whole when other tracers hook the same returns, whoever came first.
 . "$(dirname "$0")/../fixtures/others.sh"
 
 check() {
@@ -20,11 +19,4 @@ check 'ours last'
 stop_others
 check 'after the others left'
 start_others
-if [[ $KERNEL == arm64 ]]; then
-	check 'ours first'
-else
-	clear_trace
-	fx chain 1
-	assert_match "$(frames)" ' fx_c fx_b \.\.\.( |$)' 'ours first'
-	assert_no_match "$(frames)" 'trampoline|rethook|return_to_handler|0x' 'ours first'
-fi
+check 'ours first'

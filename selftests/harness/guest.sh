@@ -14,6 +14,7 @@ write_job() {
 
 	{
 		declare -p KERNEL TOP CACHE SCRIPT_ARGS | sed 's/^declare/& -g/'
+		printf 'export KFTRACE_STACKS=%q\n' "${KFTRACE_STACKS:-}"
 		echo 'JOB=()'
 		for file; do
 			path=/selftests/${file#"$SELFTESTS"/}

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Steps along a chain of frame pointers. */
+#include "x86_walk.h"
+
+bool kft_own_step(struct unwind_state *state, struct kft_hooked *hooked)
+{
+	unsigned long *last = (unsigned long *)task_pt_regs(current) - 2, *next, address;
+
+	if (state->bp == last) {
+		state->stack_info.type = STACK_TYPE_UNKNOWN;
+		return true;
+	}
+	next = state->next_bp ?: (unsigned long *)READ_ONCE_NOCHECK(*state->bp);
+	/* An odd frame pointer leads to an interrupt's registers. */
+	if ((unsigned long)next % sizeof(long) || next < state->bp + 2 ||
+	    !on_stack(&state->stack_info, next, 2 * sizeof(long)))
+		return false;
+	address = kft_return_at(hooked, next + 1);
+	if (!address)
+		return false;
+	state->next_bp = NULL;
+	state->bp = next;
+	state->ip = address;
+	return true;
+}
+
+/* Asking once is cheaper than looking for a trampoline in each frame. */
+static __always_inline bool has_hooked_returns(const struct task_struct *task)
+{
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	if (unlikely(task->curr_ret_depth >= 0) && task->ret_stack)
+		return true;
+#endif
+#ifdef CONFIG_RETHOOK
+	if (task->rethooks.first)
+		return true;
+#endif
+	return false;
+}
+
+/* READ_ONCE_NOCHECK() would cost an instruction each time. */
+__no_sanitize_address
+enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack)
+{
+	const unsigned long *slots = (unsigned long *)call->sp;
+	unsigned long base = (unsigned long)(slots - 1), fp = call->fp, last, position, i;
+	u64 *frame = stack->frames;
+
+	if (unlikely(!kft_last_position(call, &last) || !call->caller ||
+		     has_hooked_returns(current)))
+		return kft_careful_walk(cpu, call, stack);
+
+	*frame++ = call->caller << KFT_FRAME_ADDRESS_SHIFT;
+	/* A chain that loops runs out of room. */
+	do {
+#pragma GCC unroll 8
+		for (i = 0; i < KFT_RUN; i++) {
+			/* A pointer that is not aligned comes out far too large. */
+			position = ror64(fp - base, 3);
+			if (unlikely(position >= last))
+				goto out;
+			fp = slots[position - 1];
+			*frame++ = slots[position] << KFT_FRAME_ADDRESS_SHIFT | position;
+		}
+	} while (frame < stack->frames + KFT_STACK_MAX_FRAMES - KFT_RUN);
+	return kft_careful_walk(cpu, call, stack);
+out:
+	if (unlikely(position != last || !last))
+		return kft_careful_walk(cpu, call, stack);
+	*frame++ = slots[last] << KFT_FRAME_ADDRESS_SHIFT | last;
+	stack->count = frame - stack->frames;
+	stack->flags = 0;
+	return KFT_WALKER_OWN;
+}

@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Our unwinder agrees with the kernel's, frame for frame, under system calls,
+# interrupts, modules that take each other's addresses, and return hooks.
+# KFTRACE_STACKS is how many stacks our own walk must have made.
+# timeout: 400
+. "$(dirname "$0")/../fixtures/others.sh"
+
+WANTED=${KFTRACE_STACKS:-5000}
+HOOKED='fx_a fx_b fx_c fx_descend fx_leaf fx_job_run vfs_write do_sys_openat2 hrtimer_interrupt'
+HOOKED+=' *_work:mod:tenant_*'
+BUSY="$HOOKED vfs_* ksys_* handle_mm_fault schedule try_to_wake_up fx_*"
+declare -A total
+
+load() {
+	local context name
+
+	for context in task worker noirq softirq hardirq; do
+		fx "$context" chain 1
+		fx "$context" leaf 5 $((RANDOM % 30))
+	done
+	fx leaf 2 $((100 + RANDOM % 30))
+	fx tail 1
+	for name in one two; do
+		load_fixture "tenant_$name"
+		rmmod "tenant_$name"
+	done
+	head -c 20000 /dev/zero | cat >file
+}
+
+# phase NAME KEY LEAST: load the guest until that many stacks of this kind have agreed.
+phase() {
+	local key value
+
+	put options/verify_stacks 1
+	fx every 50000 hardirq chain 1
+	fx every 70000 softirq leaf 1 3
+	load
+	while (($(kft_stat "$2") < $3 && $(kft_stat stacks_disagreed) == 0)); do
+		load
+	done
+	fx stop
+	put options/verify_stacks 0
+	echo "$1, at $SECONDS s: $(grep -E '^stacks_(dis|agr|unch)' "$KFT/stats" | xargs)"
+	(($(kft_stat stacks_disagreed) == 0)) || fail "$1: $(dmesg | grep 'kftrace: ' | tail -n 150)"
+	while read -r key value; do
+		total[$key]=$((${total[$key]:-0} + value))
+	done < <(grep ^stacks_ "$KFT/stats")
+}
+
+trace_fixture "$BUSY"
+assert_eq "$(<"$KFT/options/verify_stacks") $(kft_stat stacks_agreed)" '0 0' 'at load'
+phase flat stacks_agreed_own "$WANTED"
+assert_eq "$(kft_stat stacks_unchecked)" 0
+
+start_others
+phase "under others' hooks" stacks_agreed_mixed $((WANTED / 200))
+
+put filter ''
+put options/graph 1
+put filter "$HOOKED"
+phase 'under both' stacks_agreed $((WANTED / 50))
+stop_others
+phase 'under our hooks' stacks_agreed_own $((WANTED / 50))
+
+# With every return on the way hooked, the walk still needs no help.
+put filter 'fx_descend fx_leaf'
+put options/verify_stacks 1
+fx leaf 10 9
+put options/verify_stacks 0
+assert_eq "$(kft_stat stacks_agreed_own) $(kft_stat stacks_disagreed)" '20 0' 'hooked returns'
+
+for key in stacks_agreed{,_own,_mixed} stacks_{disagreed,unchecked}; do
+	echo "$key ${total[$key]}"
+done
+assert_ge "${total[stacks_agreed_own]}" "$WANTED"
