@@ -33,8 +33,10 @@ test: ## unit tests, KUnit and selftests on x86-64 [KERNEL=... CASES=...]
 test-all: ## each case on every guest that it can run on [KERNEL=... CASES=...]
 	@$(RUN) --every $(KERNEL_OPTIONS) $(CASE_GLOBS)
 
-bench: ## count the instructions that a traced call costs [KERNEL=...]
-	@$(RUN) $(or $(KERNEL_OPTIONS),-k 6.12) --icount --exec selftests/bench/run.sh
+bench: ## count the instructions that a traced call costs [KERNEL=... ROWS='GLOB']
+	@selftests/bench/fetch-bpftrace $(or $(KERNEL),6.12)
+	@$(RUN) -k $(or $(KERNEL),6.12) --icount --skip cli --exec selftests/bench/run.sh \
+		-- '$(or $(ROWS),*)'
 
 lint: ## checkpatch, sparse, W=1, cppcheck, shellcheck and flake8
 	@selftests/lint

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
+# shellcheck disable=SC2034,SC2153 # run.sh sets and reads the variables in capitals
 # The rows of ftrace's function tracers and of kprobe events.
 
 # An instance leaves the machine's own trace alone.
@@ -31,7 +32,7 @@ borrow() {
 	put "$1" "$2"
 }
 
-# Before 6.11, function_graph runs only at the top level.
+# An older kernel has function_graph only at the top level.
 ftrace_top_level() {
 	FTRACE=$TRACEFS
 	if [[ $(<"$FTRACE/current_tracer") != nop || $(<"$FTRACE/set_ftrace_filter") != '#'* ||
@@ -76,6 +77,7 @@ ftrace_stored() {
 }
 
 # ftrace_entry [func-args|func_stack_trace]
+# shellcheck disable=SC2120 # rows.txt passes them
 ftrace_entry() {
 	local arguments=''
 
@@ -140,7 +142,7 @@ ftrace_sites() {
 	echo 0 >"$FTRACE/tracing_on"
 	ftrace_start function "$([[ $1 == all ]] || echo 'wl_leaf wl_idle_*')"
 	time_calls "$FTRACE/tracing_on"
-	[[ $1 == all ]] || check_sites "$1"
+	check_other_sites "$1" "$FTRACE/per_cpu/cpu$CPU/trace"
 	expect 'calls in the trace' \
 		"$(grep -c ': wl_leaf <-wl_parent$' "$FTRACE/per_cpu/cpu$CPU/trace")" "$TOTAL"
 }

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
+# shellcheck disable=SC2034,SC2153 # run.sh sets and reads the variables in capitals
 # kftrace's rows.
 
 KFT=/sys/kernel/debug/kftrace
@@ -116,7 +117,7 @@ kftrace_sites() {
 	kftrace_start "$others"$'\n'"$LEAF_RULE { args=3 }" args
 	time_calls "$KFT/tracing_on"
 	NOTE="$(grep -vc '^#' "$KFT/functions") sites"
-	[[ $1 == all ]] || check_sites "$1"
+	check_other_sites "$1" "$KFT/trace"
 	expect 'calls in the trace' \
 		"$(grep -cE ': wl_leaf\(\w+, \w+, 0x3\) <-wl_parent$' "$KFT/trace")" "$TOTAL"
 }

@@ -39,6 +39,7 @@ RING_KB=$((TOTAL / 2 + 1024))
 . "$BENCH/workload.sh"
 . "$BENCH/kftrace.sh"
 . "$BENCH/ftrace.sh"
+. "$BENCH/bpftrace.sh"
 
 # expect WHAT GOT WANT
 expect() {

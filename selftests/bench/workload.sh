@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
+# shellcheck disable=SC2034,SC2153 # run.sh sets and reads the variables in capitals
 # The calls that are measured: wl_leaf() of fixtures/workload.c, timed inside the
 # kernel. programs/bench-calls.c makes them, and describes their shapes.
 
@@ -92,9 +93,18 @@ check_line() {
 	grep -qE "$2" "$TMP/head" || die "$ROW: no line matches '$2' in:"$'\n'"$(<"$TMP/head")"
 }
 
-# check_sites COUNT: so many functions have more callbacks than before the run.
+# check_sites COUNT: so many more functions have a callback than before the run.
 check_sites() {
 	expect 'sites' $(($(count_sites) - OTHER_SITES)) "$1"
+}
+
+# check_other_sites 100|all TRACE: listing all sites is slow, so look for one of the kernel's.
+check_other_sites() {
+	if [[ $1 != all ]]; then
+		check_sites "$1"
+	elif ! grep -qE ': vfs_write[( ]' "$2"; then
+		die "$ROW: vfs_write is not in the trace"
+	fi
 }
 
 count_sites() {

@@ -111,12 +111,12 @@ static void set_gate(const char *path, const char *digit)
 		err(1, "%s", path);
 }
 
-static _Noreturn void usage(void)
+static _Noreturn void refuse_arguments(void)
 {
 	errx(2, "usage: bench-calls time|survey hot|locked|varied DETOUR ROUNDS CALLS [GATE]");
 }
 
-static unsigned int number(const char *text, unsigned long least, unsigned long most)
+static unsigned int parse_count(const char *text, unsigned long least, unsigned long most)
 {
 	char *end;
 	unsigned long value = strtoul(text, &end, 10);
@@ -133,16 +133,16 @@ int main(int argc, char **argv)
 	__u64 *values;
 
 	if (argc != 6 && argc != 7)
-		usage();
+		refuse_arguments();
 	plan.survey = !strcmp(argv[1], "survey");
 	plan.varied = !strcmp(argv[2], "varied");
 	plan.locked = !strcmp(argv[2], "locked");
 	if ((!plan.survey && strcmp(argv[1], "time")) ||
 	    (!plan.varied && !plan.locked && strcmp(argv[2], "hot")))
-		usage();
-	plan.detour = number(argv[3], 0, WL_MAX_DETOUR);
-	rounds = number(argv[4], 1, 100);
-	calls = number(argv[5], 1, WL_MAX_CALLS);
+		refuse_arguments();
+	plan.detour = parse_count(argv[3], 0, WL_MAX_DETOUR);
+	rounds = parse_count(argv[4], 1, 100);
+	calls = parse_count(argv[5], 1, WL_MAX_CALLS);
 	plan.calls = plan.varied || plan.survey ? 1 : calls;
 
 	fd = open("/proc/workload", O_RDWR);

@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# bpftrace's rows: on a kfunc, its cheapest probe, or else on a kprobe.
+
+# Sets BPFTRACE to the machine's own, or in a guest to what fetch-bpftrace unpacked.
+bpftrace_find() {
+	local root
+
+	BPFTRACE=(bpftrace)
+	! command -v bpftrace >/dev/null || return 0
+	root=$(awk '$1 == "cache" && $3 == "9p" { print $2 }' /proc/mounts)
+	root=$(printf %b "$root")/bpftrace/$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
+	BPFTRACE=(env "LD_LIBRARY_PATH=$root/usr/lib/$(uname -m)-linux-gnu" "$root/usr/bin/bpftrace")
+	[[ -e $root/.complete ]] ||
+		LACKS='no bpftrace; install it, or for a guest run selftests/bench/fetch-bpftrace'
+}
+
+# bpftrace_run KFUNC-ACTION KPROBE-ACTION: what it prints goes to $TMP/printed.
+bpftrace_run() {
+	local program="kprobe:wl_leaf { $2 }" pages=64
+
+	bpftrace_find
+	# Interpreted, it would be no fair peer.
+	grep -qsx '[12]' /proc/sys/net/core/bpf_jit_enable || LACKS='this kernel has no BPF compiler'
+	[[ -z $LACKS ]] || return 0
+
+	NOTE='kprobe, since the module has no BTF'
+	if [[ -e /sys/kernel/btf/workload ]]; then
+		program="kfunc:workload:wl_leaf { $1 }" NOTE=kfunc
+	fi
+	while ((pages * 4 < RING_KB)); do
+		pages=$((pages * 2))
+	done
+	# At real-time priority, the calls do not wait for bpftrace to print.
+	VALUE=$(BPFTRACE_PERF_RB_PAGES=$pages "${BPFTRACE[@]}" -o "$TMP/printed" -e "$program" -c \
+		"$(command -v chrt) -f 1 bench-calls time $SHAPE ${DETOUR[$SHAPE]} $ROUNDS $CALLS")
+	[[ $VALUE =~ ^[0-9]+$ ]] || die "$ROW: got '$VALUE' in place of a time"
+	NOTE="$("${BPFTRACE[@]}" --version), $NOTE"
+}
+
+bpftrace_count() {
+	bpftrace_run '@calls = count();' '@calls = count();'
+	[[ $LACKS ]] || expect count "$(grep '^@calls' "$TMP/printed")" "@calls: $TOTAL"
+}
+
+bpftrace_printf() {
+	local format='"%lx %lx %lx\n"'
+
+	bpftrace_run "printf($format, args->sequence, args->inverse, args->tag);" \
+		"printf($format, arg0, arg1, arg2);"
+	[[ $LACKS ]] || expect lines "$(grep -cE '^\w+ f\w{15} 3$' "$TMP/printed")" "$TOTAL"
+}
