@@ -18,6 +18,7 @@ enum step_kind {
 	STEP_BP,	/* the frame's top is bp + 16, as under alloca() */
 	STEP_REGS,	/* an entry's pt_regs are at sp + size */
 	STEP_END,
+	STEP_ALIGNED,	/* the frame's top is stored at bp - size, and the outer bp at bp */
 	STEP_KERNEL,	/* none of these */
 };
 
@@ -91,6 +92,24 @@ static u64 dissect(struct unwind_state *state, struct pt_regs *regs, unsigned lo
 	return STEP(STEP_KERNEL, 0, 0);
 }
 
+#define ALIGNED_WORDS	8	/* more than are pushed between bp and the frame's top */
+
+/* A function that aligns its stack keeps the old sp. Each word under bp offers another. */
+static u64 dissect_aligned(struct unwind_state *state, struct pt_regs *regs, unsigned long address)
+{
+	unsigned long decoy[2 * ALIGNED_WORDS + 3] = {}, *bp = &decoy[ALIGNED_WORDS], i;
+
+	*bp = DECOY_TAG;
+	for (i = 1; i <= ALIGNED_WORDS; i++)
+		*(bp - i) = (unsigned long)(bp + 2 + i);
+	take_step(state, regs, address, (unsigned long)decoy, (unsigned long)bp);
+	if (!unwind_done(state) && !unwind_error(state) && state->bp == DECOY_TAG)
+		for (i = 1; i <= ALIGNED_WORDS; i++)
+			if (state->sp == *(bp - i))
+				return STEP(STEP_ALIGNED, i * sizeof(long), 0);
+	return STEP(STEP_KERNEL, 0, 0);
+}
+
 /* The stack that we run on, which the frame being learnt need not be on. */
 static struct stack_info find_own_stack(struct unwind_state *state, struct pt_regs *regs)
 {
@@ -108,6 +127,7 @@ static u64 learn(struct unwind_state *at)
 	struct unwind_state state;
 	struct pt_regs regs;
 	unsigned long size;
+	u64 step;
 
 	take_step(&state, &regs, at->ip, at->sp, at->bp);
 	/* Generated code has no ORC data, and no notice is given when it goes. */
@@ -124,7 +144,8 @@ static u64 learn(struct unwind_state *at)
 		return STEP(STEP_KERNEL, 0, 0);
 	size = state.sp - at->sp;
 	own_stack = find_own_stack(&state, &regs);
-	return dissect(&state, &regs, at->ip, size, &own_stack);
+	step = dissect(&state, &regs, at->ip, size, &own_stack);
+	return STEP_KIND(step) == STEP_KERNEL ? dissect_aligned(&state, &regs, at->ip) : step;
 }
 
 static noinline u64 learn_and_keep(struct unwind_state *at)
@@ -171,6 +192,15 @@ static __always_inline bool is_last_step(u64 step, unsigned long sp)
 	       STEP_KIND(step) == STEP_END;
 }
 
+/* The top of a STEP_ALIGNED frame that lies between @sp and @end, or 0. */
+static __always_inline unsigned long aligned_top(u64 step, unsigned long bp, unsigned long sp,
+						 unsigned long end)
+{
+	if (bp < sp + STEP_SIZE(step) || bp > end - sizeof(long))
+		return 0;
+	return READ_ONCE_NOCHECK(*(unsigned long *)(bp - STEP_SIZE(step)));
+}
+
 bool kft_own_step(struct unwind_state *state, struct kft_hooked *hooked)
 {
 	unsigned long sp = state->sp, top, address;
@@ -185,6 +215,8 @@ bool kft_own_step(struct unwind_state *state, struct kft_hooked *hooked)
 		top = sp + STEP_SIZE(step);
 	} else if (STEP_KIND(step) == STEP_BP) {
 		top = state->bp + 2 * sizeof(long);
+	} else if (STEP_KIND(step) == STEP_ALIGNED) {
+		top = aligned_top(step, state->bp, sp, (unsigned long)state->stack_info.end);
 	} else {
 		if (!is_last_step(step, sp))
 			return false;
@@ -198,19 +230,27 @@ bool kft_own_step(struct unwind_state *state, struct kft_hooked *hooked)
 		return false;
 	if (STEP_SAVED(step))
 		state->bp = READ_ONCE_NOCHECK(*(unsigned long *)(top - STEP_SAVED(step)));
+	else if (STEP_KIND(step) == STEP_ALIGNED)
+		state->bp = READ_ONCE_NOCHECK(*(unsigned long *)state->bp);
 	state->sp = top;
 	state->ip = address;
 	return true;
 }
+
+/* What bp was at one frame of a quick walk. */
+struct known_bp {
+	const u64 *frame;
+	unsigned long value;
+};
 
 /*
  * Few frames hang on bp, so the quick walk does not follow it. Its value at @frame
  * is what the nearest function further in has saved. Returns 0 if that is not known.
  */
 static __always_inline unsigned long recover_bp(const struct kft_call *call,
-						const struct kft_stack *stack, const u64 *frame)
+						const struct known_bp *known, const u64 *frame)
 {
-	for (; frame != stack->frames; frame--) {
+	for (; frame != known->frame; frame--) {
 		u64 step = find_step(kft_frame_address(frame[-1]));
 		unsigned long top = call->sp + ((u16)*frame + 1UL) * sizeof(long);
 
@@ -219,7 +259,7 @@ static __always_inline unsigned long recover_bp(const struct kft_call *call,
 		if (!step)
 			return 0;
 	}
-	return call->fp;
+	return known->value;
 }
 
 /* READ_ONCE_NOCHECK() would cost an instruction each time. */
@@ -227,7 +267,8 @@ __no_sanitize_address
 enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack)
 {
 	const unsigned long *slots = (unsigned long *)call->sp;
-	unsigned long address = call->caller, position = 0, last, from, i;
+	unsigned long address = call->caller, position = 0, last, from, bp, top, i;
+	struct known_bp known = { stack->frames, call->fp };
 	u64 *frame = stack->frames, step;
 
 	if (unlikely(!kft_last_position(call, &last)))
@@ -255,9 +296,18 @@ other_step:
 		from = (u16)*frame;
 		step = find_step(kft_frame_address(*frame));
 		if (STEP_KIND(step) == STEP_BP) {
-			position = ror64(recover_bp(call, stack, frame) - (unsigned long)(slots - 1), 3);
+			top = recover_bp(call, &known, frame) + 2 * sizeof(long);
+			position = ror64(top - (unsigned long)(slots + 1), 3);
 		} else if (STEP_KIND(step) == STEP_SP) {
 			position = from + STEP_SIZE(step) / sizeof(long);
+		} else if (unlikely(STEP_KIND(step) == STEP_ALIGNED)) {
+			bp = recover_bp(call, &known, frame);
+			top = aligned_top(step, bp, (unsigned long)&slots[from + 1],
+					  (unsigned long)&slots[last]);
+			if (!top)
+				break;
+			known = (struct known_bp){ frame + 1, *(unsigned long *)bp };
+			position = ror64(top - (unsigned long)(slots + 1), 3);
 		} else {
 			if (!is_last_step(step, (unsigned long)&slots[from + 1]))
 				break;
