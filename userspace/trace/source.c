@@ -128,7 +128,8 @@ const struct kft_event *source_next(struct source *source)
 	if (source->taken) {
 		if (!advance(source, source->heap[0]))
 			source->heap[0] = source->heap[--source->nr_waiting];
-		sift_down(source, 0);
+		if (source->nr_waiting > 1)
+			sift_down(source, 0);
 	}
 	source->taken = source->nr_waiting;
 	return source->taken ? &source->heap[0]->event : NULL;

@@ -15,20 +15,31 @@ static char *put_task(struct text_view *view, char *at, const struct kft_event *
 		label->size = (size_t)snprintf(label->text, sizeof(label->text), "%16s-%-7u [",
 					       comm, event->tid);
 	}
-	return put_bytes(at, label->text, label->size);
+	return put_short(at, label->text, label->size);
+}
+
+static char *put_time(struct second_label *second, char *at, u64 ns)
+{
+	u32 us;
+
+	if (!second->size || ns < second->ns || ns - second->ns >= NS_PER_SECOND) {
+		second->ns = ns - ns % NS_PER_SECOND;
+		second->size = (size_t)(put_padded(second->text, ns / NS_PER_SECOND, 5, ' ') -
+					second->text);
+	}
+	us = (u32)(ns - second->ns) / 1000;
+	at = put_string(put_short(at, second->text, second->size), ".");
+	return put_three_digits(put_three_digits(at, us / 1000), us % 1000);
 }
 
 static char *put_prefix(struct text_view *view, char *at, const struct kft_event *event)
 {
 	at = put_task(view, at, event);
-	at = put_padded(at, event->cpu, 3, '0');
+	at = event->cpu < 1000 ? put_three_digits(at, event->cpu) : put_decimal(at, event->cpu);
 	at = put_string(at, "] ");
 	at = put_state(at, event->state);
 	*at++ = ' ';
-	at = put_padded(at, event->ns / NS_PER_SECOND, 5, ' ');
-	*at++ = '.';
-	at = put_padded(at, event->ns % NS_PER_SECOND / 1000, 6, '0');
-	return put_string(at, ": ");
+	return put_string(put_time(&view->second, at, event->ns), ": ");
 }
 
 char *text_put_function(struct text_view *view, char *at, const struct kft_event *event)

@@ -13,15 +13,46 @@
 #define COLOUR_NOTE	"\033[36m"
 #define COLOUR_OFF	"\033[m"
 
+#define SHORT_TEXT	48
+
+/* The text of a timestamp up to its point, which seldom changes. */
+struct second_label {
+	u64 ns;			/* when that second began */
+	size_t size;		/* 0 until the first */
+	char text[SHORT_TEXT];
+};
+
 /* Starts zeroed but for the first three fields. */
 struct text_view {
 	struct source *source;
 	struct view_options *options;
 	struct writer *out;
 	struct task_label labels[TASK_LABELS];
+	struct second_label second;
 	struct kept_event run;	/* an entry that the next may repeat */
 	u64 run_count;
 };
+
+/*
+ * put_bytes() from a buffer of at least SHORT_TEXT bytes. A copy of a fixed size
+ * needs no call, and it may scribble on what follows.
+ */
+static inline char *put_short(char *at, const char *text, size_t size)
+{
+	if (size > SHORT_TEXT)
+		return put_bytes(at, text, size);
+	memcpy(at, text, SHORT_TEXT);
+	return at + size;
+}
+
+/* @value is below 1000. */
+static inline char *put_three_digits(char *at, u32 value)
+{
+	at[0] = (char)('0' + value / 100);
+	at[1] = (char)('0' + value / 10 % 10);
+	at[2] = (char)('0' + value % 10);
+	return at + 3;
+}
 
 static inline char *put_colour(const struct text_view *view, char *at, const char *colour)
 {

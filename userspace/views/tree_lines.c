@@ -28,7 +28,13 @@ static char *put_task(struct tree_lines *lines, char *at, const struct kft_event
 		label->size = (size_t)snprintf(label->text, sizeof(label->text), ") %*s%s%*s | ",
 					       spare / 2, "", name, spare - spare / 2, "");
 	}
-	return put_bytes(put_padded(at, event->cpu, 3, ' '), label->text, label->size);
+	if (event->cpu < 10) {
+		at = put_string(at, "  ");
+		*at++ = (char)('0' + event->cpu);
+	} else {
+		at = put_padded(at, event->cpu, 3, ' ');
+	}
+	return put_short(at, label->text, label->size);
 }
 
 static char slowness(u64 ns)
@@ -49,7 +55,7 @@ static char *put_duration(char *at, u64 ns)
 	*at++ = ' ';
 	point = put_decimal(at, ns / 1000);
 	*point = '.';
-	at = put_padded(point + 1, ns % 1000, 3, '0');
+	at = put_three_digits(point + 1, ns % 1000);
 	/* Eight characters of number, but every digit before the point. */
 	if (at > start + 10)
 		at = point < start + 9 ? start + 10 : point;
@@ -72,7 +78,10 @@ static char *put_columns(struct tree_lines *lines, const struct kft_event *event
 		at = put_duration(at, ns);
 	}
 	at = put_string(at, "|  ");
-	return (char *)memset(at, ' ', indent) + indent;
+	memset(at, ' ', SHORT_TEXT);
+	if (indent > SHORT_TEXT)
+		memset(at, ' ', indent);
+	return at + indent;
 }
 
 /* For a line that no event stands behind. */
