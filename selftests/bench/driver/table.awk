@@ -1,0 +1,147 @@
+# SPDX-License-Identifier: GPL-2.0
+# Checks lines of "KEY VALUE" and prints them as a table. A key comes once a round.
+
+NF == 2 {
+	values[$1, ++rounds[$1]] = $2 + 0
+}
+
+function check(holds, complaint) {
+	if (!holds)
+		failures = failures "check failed: " complaint "\n"
+}
+
+# The median.
+function get(key,    i, j, below, above) {
+	for (i = 1; i <= rounds[key]; i++) {
+		below = above = 0
+		for (j = 1; j <= rounds[key]; j++) {
+			below += values[key, j] < values[key, i]
+			above += values[key, j] > values[key, i]
+		}
+		if (2 * below <= rounds[key] && 2 * above <= rounds[key])
+			return values[key, i]
+	}
+	print "check failed: there is no figure " key > "/dev/stderr"
+	exit 1
+}
+
+# Every round must give @want, or be within the share @slack of it.
+function expect(key, want, slack,    i, got) {
+	get(key)
+	for (i = 1; i <= rounds[key]; i++) {
+		got = values[key, i]
+		check(got >= want * (1 - slack) && got <= want * (1 + slack),
+		      key " is " got ", not " want)
+	}
+}
+
+function title(text, peer) {
+	printf "\n%-44s %10s %10s %7s %8s\n", text, "kftrace", peer, "ratio", "target"
+}
+
+# The target is a ratio of at most 1 / @times; there is none if that is 0.
+function row(name, format, ours, theirs, times) {
+	printf "  %-42s %10s %10s %7.3f", name, sprintf(format, ours), sprintf(format, theirs),
+	       ours / theirs
+	if (times)
+		printf " %8.3f  %s", 1 / times, ours * times <= theirs ? "met" : "MISSED"
+	print ""
+}
+
+function added(key) {
+	return (get(key) - get("untraced")) * 1000 / FAULT_CALLS
+}
+
+# @ours and @theirs are how many events each tracer makes of one call.
+function fault_row(name, mode, ours, theirs, times) {
+	expect(mode ".kftrace.events", ours * FAULT_CALLS)
+	expect(mode ".ftrace.events", theirs * FAULT_CALLS)
+	expect(mode ".kftrace.lost", 0)
+	expect(mode ".ftrace.lost", 0)
+	check((get(mode ".kftrace.frames") > 0) == (mode == "stack"), mode ": kftrace's stacks")
+	check((get(mode ".ftrace.frames") > 0) == (mode == "stack"), mode ": ftrace's stacks")
+	row(name, "%.0f", added(mode ".kftrace"), added(mode ".ftrace"), times)
+}
+
+function attach_row(name, clock,    sites) {
+	sites = get(clock ".ftrace.sites")
+	check(sites > 1000, "ftrace hooked only " sites " sites")
+	expect(clock ".kftrace.sites", sites)
+	row(name, "%.1f", get(clock ".kftrace") / 1000, get(clock ".ftrace") / 1000, 0.5)
+}
+
+function loss_row(    ours, theirs) {
+	ours = get("default.kft.lost")
+	theirs = get("default.dat.lost")
+	check(ours || !get("default.kft.gaps"), "default.kft has gaps, yet nothing was lost")
+	expect("default.kft.calls", BURST_CALLS - ours, BURST_SLACK)
+	check(get("default.dat.calls") > 0, "default.dat has no calls")
+	expect("default.dat.calls", BURST_CALLS - theirs,
+	       BURST_SLACK * BURST_CALLS / (BURST_CALLS - theirs))
+	printf "  %-42s %10d %10d %7s %8d  %s\n", "default settings", ours, theirs, "", 0,
+	       ours ? "MISSED" : "met"
+}
+
+function check_kft(name, events) {
+	expect(name ".kft.lost", 0)
+	expect(name ".kft.gaps", 0)
+	expect(name ".kft.events", events * get(name ".kft.calls"))
+	expect(name ".kft.calls", BURST_CALLS, BURST_SLACK)
+}
+
+function check_dat(name) {
+	expect(name ".dat.lost", 0)
+	expect(name ".dat.zstd", 1)
+	expect(name ".dat.calls", BURST_CALLS, BURST_SLACK)
+}
+
+function a_call(file, what) {
+	return get(file "." what) / get(file ".calls")
+}
+
+function file_row(name, kft, dat, what, times) {
+	row(name, "%.2f", a_call(kft ".kft", what), a_call(dat ".dat", what), times)
+}
+
+function file_rows(what, times) {
+	file_row("functions", "function", "function", what, times)
+	file_row("graph", "graph", "graph", what, times)
+	file_row("functions, kftrace with arguments", "default", "function", what)
+	file_row("graph, kftrace with arguments", "graph-args", "graph", what)
+}
+
+END {
+	FAULT_CALLS = get("entry.ftrace.events")
+	BURST_CALLS = get("function.dat.calls")
+	# The test of the thread queue makes a few calls more or less, by how its threads meet.
+	BURST_SLACK = 0.01
+	check(FAULT_CALLS > 34000, "uvm-touch made only " FAULT_CALLS " calls")
+	check(BURST_CALLS > 3000000, "the built-in tests made only " BURST_CALLS " calls")
+
+	printf "nvidia-uvm on Linux 6.1: %d sites; uvm-touch makes %d calls, its tests %d.\n",
+	       get("counted.ftrace.sites"), FAULT_CALLS, BURST_CALLS
+	title("Instructions added to a call of uvm-touch", "ftrace")
+	fault_row("entry", "entry", 1, 1, 4)
+	fault_row("entry and stack", "stack", 1, 2, 15)
+	fault_row("graph", "graph", 2, 2, 2)
+
+	title("Milliseconds to attach to every entry", "ftrace")
+	attach_row("at one instruction a nanosecond", "counted")
+	attach_row("by the clock, 2 CPUs", "clocked")
+
+	title("Calls of the tests that \"record\" loses", "trace-cmd")
+	loss_row()
+
+	check_kft("function", 1)
+	check_kft("graph", 2)
+	check_kft("graph-args", 2)
+	check_dat("function")
+	check_dat("graph")
+	title("Seconds of \"report\" for a million calls", "trace-cmd")
+	file_rows("time", 5)
+	title("Bytes of the file for a call", "trace-cmd")
+	file_rows("size", 1)
+
+	printf "%s", failures > "/dev/stderr"
+	exit failures != ""
+}
