@@ -29,6 +29,12 @@ assert_match "$(<out)" '^ok +lockdown +off'
 
 fails root sudo setpriv --reuid 65534
 fails debugfs 'mount -t debugfs' unshare -m sh -c 'umount -l /sys/kernel/debug && exec "$@"' sh
-echo 0 >/proc/sys/kernel/ftrace_enabled
-fails ftrace 'kernel.ftrace_enabled=1'
+if [[ $KERNEL == newest ]]; then
+	# This obstacle cannot arise any more.
+	assert_fails sh -c 'echo 0 >/proc/sys/kernel/ftrace_enabled'
+	assert_match "$(kftrace doctor)" '^ok +ftrace '
+else
+	echo 0 >/proc/sys/kernel/ftrace_enabled
+	fails ftrace 'kernel.ftrace_enabled=1'
+fi
 [[ ! -e $KFT ]] || fail 'the module was loaded'

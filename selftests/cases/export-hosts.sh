@@ -5,8 +5,8 @@
 
 # on HOST COMMAND...
 on() {
-	# shellcheck disable=SC2016
-	unshare --uts sh -c 'busybox hostname "$0" && exec "$@"' "$@"
+	busybox hostname "$1"
+	"${@:2}"
 }
 
 # events FILTER: of the timeline, on one line.
@@ -21,6 +21,8 @@ wall() {
 		$(jq 'select(.type == "entry" and .func == "fx_a").ts' events)))
 }
 
+host=$(uname -n)
+trap 'busybox hostname "$host"' EXIT
 export KFTRACE_MODULE=$MODULES/kftrace.ko
 load_fixture fixture
 
