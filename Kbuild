@@ -8,7 +8,7 @@ kftrace-y := $(addprefix kmod/, \
 	crash.o decode.o entry.o epoch.o errlog.o escape.o fetch.o freeze.o \
 	ftrace.o graph.o images.o join.o layout.o main.o marker.o merge.o \
 	pattern.o recipes.o record.o refusal.o resolve.o returns.o ring.o rules.o \
-	scope.o settings.o shed.o sites.o symbols.o taskmap.o tasks.o text.o \
+	scope.o settings.o shed.o sites.o symbols.o tasks.o text.o \
 	tracepoints.o trigger.o watch.o)
 kftrace-y += $(addprefix kmod/, hooked.o stacks.o verify.o)
 kftrace-y += $(addprefix kmod/files/, \

@@ -37,7 +37,7 @@ static __always_inline unsigned int level_of(const struct visit *visit)
 			  (state & KFT_STATE_IRQS_OFF &&
 			   kft_call_is_in_irq_exit(visit->call, visit->sites->irq_exits))))
 		level = LEVEL_IRQ;
-	if (unlikely(visit->site->flags & KFT_SITE_IRQ_EDGE ||
+	if (unlikely(visit->site->flags & KFT_SITE_IRQ_EDGE || (visit->writer.nest && !level) ||
 		     READ_ONCE(visit->writer.cpu->levels) & BIT(level)))
 		level = max_t(unsigned int, level, LEVEL_IRQ);
 	return level;
@@ -90,25 +90,25 @@ static noinline void check_triggers(const struct visit *visit)
 	kft_site_triggers(&writer, visit->sites, visit->site, visit->call, -1);
 }
 
-/* Returns the new scope of an outermost call, or -1 if it is not to be recorded. */
-static __always_inline int open_scope(const struct visit *visit, unsigned int level)
+/* Returns the new scope of an outermost call, or NULL if it is not to be recorded. */
+static __always_inline struct kft_scope *open_scope(const struct visit *visit, unsigned int level)
 {
+	struct kft_scope *scope;
 	u32 quota = 0;
-	int number;
 
 	if (unlikely(visit->detours & BIT(KFT_DETOUR_QUOTA))) {
 		quota = kft_quota_take();
 		if (!quota)
-			return -1;
+			return NULL;
 	}
-	number = kft_taskmap_add(&kft_scopes.map, kft_scope_key(current, level));
-	if (unlikely(number < 0))
+	scope = kft_scope_open(kft_scope_key(current, level));
+	if (unlikely(!scope))
 		kft_lose(visit->writer.cpu, KFT_LOST_SCOPE, 1);
-	else
-		kft_scopes.slots[number].quota = visit->pending ? quota : 0;
-	if (unlikely(quota) && (number < 0 || !visit->pending))
+	else if (visit->pending)
+		scope->quota = quota;
+	if (unlikely(quota) && (!scope || !visit->pending))
 		kft_quota_done(quota);
-	return number;
+	return scope;
 }
 
 /* The rules may have changed since the scope was opened. */
@@ -140,10 +140,9 @@ static __always_inline u16 follow_tail_call(const struct kft_scope *scope, struc
 }
 
 /* @first: the call is not inside any other that is being recorded. */
-static __always_inline bool record_in_scope(const struct visit *visit, int number,
+static __always_inline bool record_in_scope(const struct visit *visit, struct kft_scope *scope,
 					    unsigned int level, bool first)
 {
-	struct kft_scope *scope = &kft_scopes.slots[number];
 	struct kft_return *pending = visit->pending;
 	struct kft_call *call = visit->call;
 	u32 depth = scope->depth, nesting;
@@ -155,7 +154,7 @@ static __always_inline bool record_in_scope(const struct visit *visit, int numbe
 	nesting = nesting << 16 | depth;
 	if (unlikely(!take_entry(visit, visit->sites->graph ? nesting : KFT_FLAT, &ticks))) {
 		if (!depth)
-			kft_scope_close(number, 0);
+			kft_scope_close(scope, 0);
 		return false;
 	}
 	if (unlikely(visit->site->flags & KFT_SITE_TRIGGER))
@@ -182,10 +181,11 @@ static __always_inline bool record_in_scope(const struct visit *visit, int numbe
 	pending->ticks = ticks;
 	pending->nesting = nesting;
 	pending->position = kft_position(kft_call_place(call));
-	pending->recorded = visit->sites->graph;
-	pending->scope = number;
-	pending->fetches = kft_site_fetches_at_return(visit->site);
-	if (unlikely(pending->fetches)) {
+	pending->scope = scope->offset;
+	pending->way = !visit->sites->graph ? 0 :
+		       !level && kft_is_near(pending->func) ? KFT_RETURN_QUICK : KFT_RETURN_RECORDED;
+	if (unlikely(kft_site_fetches_at_return(visit->site))) {
+		pending->way = (pending->way & KFT_RETURN_RECORDED) | KFT_RETURN_FETCHES;
 		pending->recipe = visit->site->recipe;
 		pending->site_offset = visit->site->ip - visit->site->func;
 		pending->sp = call->sp;
@@ -203,7 +203,7 @@ static __always_inline bool scoped_call(struct visit *visit)
 	unsigned int level = level_of(visit), limit = READ_ONCE(kft_live.max_depth);
 	struct kft_cpu *cpu = visit->writer.cpu;
 	bool wanted = false, first;
-	int number;
+	struct kft_scope *scope;
 	u8 levels;
 
 	if (unlikely(READ_ONCE(cpu->levels) & BIT(level))) {
@@ -215,20 +215,20 @@ static __always_inline bool scoped_call(struct visit *visit)
 		visit->pending = NULL;
 
 	levels = hold_level(cpu, level);
-	number = kft_scope_of(visit->call, level);
-	first = number < 0 || !is_under_root(visit->sites, &kft_scopes.slots[number]);
+	scope = kft_scope_of(visit->call, level);
+	first = !scope || !is_under_root(visit->sites, scope);
 	if (first ? visit->sites->rooted && !(visit->site->flags & KFT_SITE_ROOT) :
-	    unlikely(limit) && kft_scopes.slots[number].depth >= limit && visit->sites->graph)
-		number = -1;
+	    unlikely(limit) && scope->depth >= limit && visit->sites->graph)
+		scope = NULL;
 	else if (!is_chosen(visit))
-		number = -1;
-	else if (number < 0)
-		number = open_scope(visit, level);
+		scope = NULL;
+	else if (!scope)
+		scope = open_scope(visit, level);
 	/* No event is recorded under a root that was not chosen, so this one is as good as sure. */
 	if (first && visit->sites->rooted)
 		visit->writer.state = (visit->writer.state & ~KFT_STATE_CHOSEN) | KFT_STATE_OUTERMOST;
-	if (number >= 0)
-		wanted = record_in_scope(visit, number, level, first);
+	if (scope)
+		wanted = record_in_scope(visit, scope, level, first);
 	release_level(cpu, levels);
 	return wanted;
 }
@@ -280,8 +280,8 @@ void kft_unhooked_call(unsigned long ip, struct kft_call *call, u16 state)
 }
 
 __attribute__((nonnull))
-bool kft_hooked_call(struct kft_hook *hook, unsigned long ip, struct kft_call *call, u16 state,
-		     struct kft_return *pending)
+bool kft_hooked_call_slowly(struct kft_hook *hook, unsigned long ip, struct kft_call *call,
+			    u16 state, struct kft_return *pending)
 {
 	pending->hook = hook;
 	return any_call(hook, ip, call, state, pending);
@@ -290,22 +290,10 @@ bool kft_hooked_call(struct kft_hook *hook, unsigned long ip, struct kft_call *c
 static __always_inline void leave_scope(const struct kft_return *pending)
 {
 	unsigned int level = (pending->nesting >> 16 & KFT_CALL_LEVEL) >> KFT_CALL_LEVEL_SHIFT;
-	struct kft_scope *scope = &kft_scopes.slots[pending->scope];
 	struct kft_cpu *cpu = raw_cpu_ptr(&kft_cpus);
-	unsigned int depth = (u16)pending->nesting;
 	u8 levels = hold_level(cpu, level);
 
-	/* If this call was ever taken for ended, the scope may be another task's by now. */
-	if (likely(kft_taskmap_key(&kft_scopes.map, pending->scope) ==
-		   kft_scope_key(current, level) && scope->depth > depth)) {
-		if (likely(depth && scope->depth == depth + 1)) {
-			WRITE_ONCE(scope->depth, depth);
-		} else {
-			if (depth < KFT_SCOPE_FRAMES)
-				WRITE_ONCE(scope->calls[depth].hook, 0);
-			kft_scope_close(pending->scope, depth);
-		}
-	}
+	kft_scope_return(kft_scope_at(pending->scope), level, pending->nesting);
 	release_level(cpu, levels);
 }
 
@@ -323,17 +311,17 @@ static noinline void check_return_triggers(const struct kft_writer *writer,
 		kft_site_triggers(writer, sites, site, &call, max(ticks, 0LL));
 }
 
-void kft_hooked_return(const struct kft_return *pending, const unsigned long *regs, u16 state)
+void kft_hooked_return_slowly(const struct kft_return *pending, const unsigned long *regs, u16 state)
 {
 	struct kft_writer writer;
 
-	if (likely((pending->recorded || pending->fetches) && !(kft_detours() & KFT_NOT_RECORDING) &&
+	if (likely(pending->way && !(kft_detours() & KFT_NOT_RECORDING) &&
 		   kft_enter(&writer))) {
 		writer.state = state;
 		kft_hook_count_missed(pending->hook, writer.cpu);
-		if (unlikely(pending->fetches))
+		if (unlikely(pending->way & KFT_RETURN_FETCHES))
 			check_return_triggers(&writer, pending, regs);
-		if (likely(pending->recorded))
+		if (likely(pending->way & KFT_RETURN_RECORDED))
 			kft_capture_exit(&writer, pending, regs);
 		kft_leave(&writer);
 	}
@@ -348,6 +336,6 @@ u16 kft_outside_state(u16 state)
 		       READ_ONCE(kft_live.max_depth);
 
 	if (kft_sites_live()->rooted)
-		outside |= kft_taskmap_find(&kft_scopes.map, kft_scope_key(current, level)) < 0;
+		outside |= !kft_scope_find(kft_scope_key(current, level));
 	return outside ? state | KFT_STATE_OUTERMOST : state;
 }

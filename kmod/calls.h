@@ -6,6 +6,10 @@
 #include "fetch.h"
 #include "returns.h"
 
+#define KFT_RETURN_RECORDED	BIT(0)	/* the graph is on: its EXIT is wanted */
+#define KFT_RETURN_FETCHES	BIT(1)	/* the second part is there; most hooks have no room for it */
+#define KFT_RETURN_QUICK	(BIT(2) | KFT_RETURN_RECORDED)	/* at level 0, and a near address */
+
 /* What a call leaves with the return hook. */
 struct kft_return {
 	struct kft_hook *hook;
@@ -13,9 +17,8 @@ struct kft_return {
 	u64 ticks;
 	u32 nesting;		/* as in the record */
 	u16 position;
-	bool recorded;		/* the graph is on: its EXIT is wanted */
-	bool fetches;		/* the rest is there; most hooks have no room for it */
-	s32 scope;
+	u8 way;			/* KFT_RETURN_* */
+	u32 scope;		/* its offset */
 	u16 cookie;		/* the backend's own */
 
 	u8 site_offset;		/* from @func */
@@ -41,12 +44,12 @@ static inline size_t kft_return_size(const struct kft_hook *hook)
 
 /*
  * All three run with preemption off; @state is the traced code's.
- * kft_hooked_call() returns whether it has filled @pending and wants the return.
+ * The second returns whether it has filled @pending and wants the return.
  */
 void kft_unhooked_call(unsigned long ip, struct kft_call *call, u16 state);
-bool kft_hooked_call(struct kft_hook *hook, unsigned long ip, struct kft_call *call, u16 state,
-		     struct kft_return *pending);
-void kft_hooked_return(const struct kft_return *pending, const unsigned long *regs, u16 state);
+bool kft_hooked_call_slowly(struct kft_hook *hook, unsigned long ip, struct kft_call *call,
+			    u16 state, struct kft_return *pending);
+void kft_hooked_return_slowly(const struct kft_return *pending, const unsigned long *regs, u16 state);
 
 /* For a trigger that is not at a site: @state, marked if calls may be going unrecorded. */
 u16 kft_outside_state(u16 state);

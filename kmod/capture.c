@@ -104,21 +104,13 @@ void kft_capture_exit(const struct kft_writer *writer, const struct kft_return *
 		      const unsigned long *regs)
 {
 	u32 size = 28 + kft_address_size(pending->func), *at;
-	u32 values = unlikely(pending->fetches) ? fetch_at_return(writer, pending, regs) : 0;
+	u32 values = unlikely(pending->way & KFT_RETURN_FETCHES) ?
+		     fetch_at_return(writer, pending, regs) : 0;
 	struct kft_slot slot;
 
 	if (!kft_reserve(writer, size + values, &slot))
 		return;
-	/* Counters that are a few ticks apart must not make a quick migration look endless. */
-	if (unlikely((s64)(slot.ticks - pending->ticks) < 0))
-		slot.ticks = pending->ticks;
-	at = slot.words;
-	*at++ = kft_first_word(KFT_REC_EXIT, size, writer->state);
-	*at++ = kft_stamp(slot.ticks, 0) | pending->position;
-	at = kft_put_address(at, pending->func);
-	*at++ = pending->nesting;
-	at = kft_put64(at, slot.ticks - pending->ticks);
-	at = kft_put64(at, regs[KFT_RETURN_REG]);
+	at = kft_put_exit(&slot, size, false, writer->state, pending, regs);
 	if (unlikely(values))
 		memcpy(at, kft_scratch(writer)->values, values);
 	kft_freeze_note_event();

@@ -65,7 +65,8 @@
 #define KFT_RECURSION_LOCKS GENMASK(TRACE_INTERNAL_TRANSITION_BIT, 0)
 
 /* fprobe moved from rethook to the function graph tracer in 6.14. */
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 14, 0)
+#define KFT_FPROBE_ON_FGRAPH	(LINUX_VERSION_CODE >= KERNEL_VERSION(6, 14, 0))
+#if KFT_FPROBE_ON_FGRAPH
 #define kft_fprobe_regs				struct ftrace_regs
 #define kft_call_from_fprobe			kft_call_from_ftrace
 #define kft_fprobe_make_room(fprobe, calls)	((void)(calls))

@@ -21,6 +21,9 @@
 #define KFT_NEST_MAX		6
 #define KFT_SEEN_STACK_BITS	7
 
+/* Deeper calls are counted, but those without a return hook are not nested further. */
+#define KFT_SCOPE_FRAMES	63
+
 struct kft_scratch {
 	struct kft_stack stack;
 	struct kft_stack witness;	/* the same by the kernel's unwinder, for verify.c */
@@ -58,12 +61,20 @@ struct kft_cpu {
 
 	u8 callout;		/* the kft_context() that has called into the kernel */
 	u8 levels;		/* the interrupt levels whose scope is being changed */
+	struct kft_cpu *self;
+	struct kft_scope *scope;	/* a guess at the running task's */
 	struct kft_cpu_memory *memory;
 	struct kft_debt debt;
 	local64_t counters[KFT_COUNTERS];
 };
 
 DECLARE_PER_CPU(struct kft_cpu, kft_cpus);
+
+/* Unlike raw_cpu_ptr(), this is one instruction and takes one register. */
+static __always_inline struct kft_cpu *kft_this_cpu(void)
+{
+	return raw_cpu_read(kft_cpus.self);
+}
 
 /* Why an event cannot take the quickest path. */
 enum kft_detour {
@@ -81,8 +92,10 @@ enum kft_detour {
 
 struct kft_live {
 	unsigned long detours;
+	unsigned long plain_callers;	/* all addresses above this are near, and no trampoline */
 	u16 epoch;
 	u16 max_depth;		/* 0 for none */
+	u32 quick_depth;	/* the lesser of that and KFT_SCOPE_FRAMES */
 };
 
 extern struct kft_live kft_live;
@@ -148,6 +161,13 @@ static __always_inline bool kft_enter(struct kft_writer *writer)
 	return true;
 }
 
+/* In place of kft_enter(), for one who has seen that no writer is at work. */
+static __always_inline void kft_enter_outermost(struct kft_cpu *cpu)
+{
+	WRITE_ONCE(cpu->ring.nest, 1);
+	barrier();
+}
+
 static __always_inline void kft_leave(const struct kft_writer *writer)
 {
 	kft_ring_leave(&writer->cpu->ring, writer->nest);
@@ -169,8 +189,12 @@ u16 kft_state_slow(unsigned int held);
 /* For a handler that expects to run under @locks of ftrace's recursion locks too. */
 static __always_inline u16 kft_state_under(unsigned int held, unsigned int locks)
 {
-	return (likely(kft_state_is_plain(held + locks)) ? 0 : kft_state_slow(held)) |
-	       kft_irq_state();
+	if (likely(kft_state_is_plain(held + locks)))
+		return kft_irq_state();
+	/* One spinlock, unless it is ftrace that holds one more recursion lock. */
+	if (!locks && kft_state_is_plain(held + 1) && !(current->trace_recursion & KFT_RECURSION_LOCKS))
+		return 1 | kft_irq_state();
+	return kft_state_slow(held) | kft_irq_state();
 }
 
 static __always_inline u16 kft_state(unsigned int held)

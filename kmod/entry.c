@@ -5,9 +5,16 @@
 #include "counts.h"
 #include "entry.h"
 #include "ftrace.h"
+#include "tasks.h"
 
-/* These run with preemption off and turn it back on, so that the callback can jump to them. */
-static noinline void enter_slowly(unsigned long ip, unsigned long caller, struct ftrace_regs *fregs)
+/*
+ * These have the callback's parameters and turn preemption back on, so that it
+ * can jump to them with nothing to move or save.
+ */
+#define ENTRY_PATH	noinline __noclone
+
+static ENTRY_PATH void enter_slowly(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
+				    struct ftrace_regs *fregs)
 {
 	struct kft_call call = kft_call_from_ftrace(fregs, caller);
 
@@ -15,64 +22,121 @@ static noinline void enter_slowly(unsigned long ip, unsigned long caller, struct
 	preempt_enable_notrace();
 }
 
-static noinline void start_over(unsigned long ip, unsigned long caller, struct ftrace_regs *fregs)
+static ENTRY_PATH void start_over(const struct kft_site *site, unsigned long caller,
+				  struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
-	kft_ring_leave(&raw_cpu_ptr(&kft_cpus)->ring, 0);
-	enter_slowly(ip, caller, fregs);
+	kft_ring_leave(&kft_this_cpu()->ring, 0);
+	enter_slowly(kft_site_ip(site), caller, ops, fregs);
 }
 
-static noinline void count(unsigned long ip, unsigned long caller, struct ftrace_regs *fregs)
+static __always_inline void put_entry(const struct kft_slot *slot, unsigned long quick,
+				      u32 func, const struct kft_call *call, u32 state)
+{
+	slot->words[1] = kft_stamp(slot->ticks, kft_call_place(call));
+	slot->words[2] = func;
+	slot->words[3] = call->caller - KFT_TEXT_BASE;
+	kft_put_args_by(slot->words + 4, call, quick, KFT_ENTRY_SIZE << KFT_QUICK_SHIFT,
+			8 << KFT_QUICK_SHIFT);
+	slot->words[0] = kft_first_word(KFT_REC_ENTRY, 0, state) + (quick >> (KFT_QUICK_SHIFT - 6));
+}
+
+static ENTRY_PATH void count(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
+			     struct ftrace_regs *fregs)
 {
 	const struct kft_sites *sites = kft_sites_live();
 	const struct kft_site *site = kft_site_probe(sites, ip);
 
-	if (unlikely(!sites->counts || !site->ip || site->flags || site->recipe))
-		return enter_slowly(ip, caller, fregs);
+	if (unlikely(site->flags != KFT_SITE_COUNTED || raw_cpu_read(kft_cpus.ring.nest)))
+		return enter_slowly(ip, caller, ops, fregs);
 	kft_count(sites, site);
 	preempt_enable_notrace();
 }
 
-/*
- * Handles the common case, and nothing else: an uninterrupted task that has just
- * made another event, and no settings but the number of arguments.
- */
-static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
-		     struct ftrace_regs *fregs)
+/* For a task that has just made another event, with no setting but the number of arguments. */
+static __always_inline void enter_quickly(unsigned long ip, unsigned long caller,
+					  struct ftrace_regs *fregs, u32 state)
 {
 	const struct kft_site *site;
-	unsigned long detours;
 	struct kft_slot slot;
 	struct kft_call call;
 	struct kft_cpu *cpu;
-	u32 first, words;
+	unsigned long quick;
 
-	preempt_disable_notrace();
-	cpu = raw_cpu_ptr(&kft_cpus);
-	detours = kft_detours();
-	if (unlikely(detours) && (detours & ~BIT(KFT_DETOUR_STACK)) == BIT(KFT_DETOUR_COUNT) &&
-	    !READ_ONCE(cpu->ring.nest))
-		return count(ip, caller, fregs);
-	if (unlikely(detours || READ_ONCE(cpu->ring.nest) || !kft_state_is_plain(1) ||
-		     !kft_is_near(caller) || kft_is_trampoline(caller)))
-		return enter_slowly(ip, caller, fregs);
+	if (unlikely(!kft_is_plain_caller(caller)))
+		return enter_slowly(ip, caller, NULL, fregs);
 	site = kft_site_probe(kft_sites_live(), ip);
-	first = READ_ONCE(site->quick);
-	words = first >> 8;
-	if (unlikely(!words))
-		return enter_slowly(ip, caller, fregs);
-
-	WRITE_ONCE(cpu->ring.nest, 1);
-	barrier();
-	if (unlikely(!kft_reserve_near(cpu, 4 * words, &slot)))
-		return start_over(ip, caller, fregs);
+	quick = READ_ONCE(site->quick);
+	/* Or the compiler keeps it in two widths, and runs out of registers. */
+	OPTIMIZER_HIDE_VAR(quick);
+	cpu = kft_this_cpu();
+	if (unlikely(!quick || cpu->ring.nest))
+		return enter_slowly(ip, caller, NULL, fregs);
+	kft_enter_outermost(cpu);
+	if (unlikely(!kft_reserve_marks(cpu, quick << (KFT_MARK_EVENT_BITS - KFT_QUICK_SHIFT), &slot)))
+		return start_over(site, caller, NULL, fregs);
 	call = kft_call_from_ftrace(fregs, caller);
-	slot.words[0] = first | kft_irq_state() << 16;
-	slot.words[1] = kft_stamp(slot.ticks, kft_call_place(&call));
-	slot.words[2] = site->func - KFT_TEXT_BASE;
-	slot.words[3] = caller - KFT_TEXT_BASE;
-	kft_put_args(slot.words + 4, &call, (words - KFT_ENTRY_SIZE / 4) / 2);
+	put_entry(&slot, quick, site->func - KFT_TEXT_BASE, &call, state);
 	kft_ring_leave_at(&cpu->ring, slot.end);
 	preempt_enable_notrace();
+}
+
+/* The same for a task that is chosen, or holds locks. */
+static ENTRY_PATH void enter_in_any_state(unsigned long ip, unsigned long caller,
+					  struct ftrace_ops *ops, struct ftrace_regs *fregs)
+{
+	unsigned long detours = kft_detours();
+	u32 state = kft_state(1);
+
+	if (unlikely(detours & ~BIT(KFT_DETOUR_TASKS) || state & KFT_STATE_INTERRUPT))
+		enter_slowly(ip, caller, NULL, fregs);
+	else if (kft_task_is_traced(detours))
+		enter_quickly(ip, caller, fregs, state);
+	else
+		preempt_enable_notrace();
+}
+
+/* And with a stack. */
+static ENTRY_PATH void enter_with_stack(unsigned long ip, unsigned long caller,
+					struct ftrace_ops *ops, struct ftrace_regs *fregs)
+{
+	struct kft_writer writer = { kft_this_cpu(), 0, kft_state(1) };
+	const struct kft_site *site = kft_site_probe(kft_sites_live(), ip);
+	unsigned long detours = kft_detours(), quick = READ_ONCE(site->quick);
+	struct kft_stack *stack = &kft_scratch(&writer)->stack;
+	struct kft_call call = kft_call_from_ftrace(fregs, caller);
+	struct kft_slot slot;
+
+	if (unlikely(!quick || !kft_is_plain_caller(caller) || writer.cpu->ring.nest ||
+		     (detours & ~BIT(KFT_DETOUR_TASKS)) != BIT(KFT_DETOUR_STACK) ||
+		     writer.state & KFT_STATE_INTERRUPT)) {
+		kft_unhooked_call(ip, &call, writer.state);
+	} else if (kft_task_is_traced(detours)) {
+		kft_enter_outermost(writer.cpu);
+		kft_unwind(writer.cpu, &call, stack);
+		if (likely(kft_reserve_with_stack(&writer, quick >> KFT_QUICK_SHIFT, stack, &slot)))
+			put_entry(&slot, quick, site->func - KFT_TEXT_BASE, &call, writer.state);
+		kft_ring_leave(&writer.cpu->ring, 0);
+	}
+	preempt_enable_notrace();
+}
+
+static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
+		     struct ftrace_regs *fregs)
+{
+	unsigned long detours;
+
+	if (kft_task_is_stranger())
+		return;
+	preempt_disable_notrace();
+	detours = kft_detours();
+	if (likely(!detours && !kft_irq_state() && kft_state_is_plain(1)))
+		enter_quickly(ip, caller, fregs, 0);
+	else if ((detours & ~BIT(KFT_DETOUR_STACK)) == BIT(KFT_DETOUR_COUNT))
+		count(ip, caller, NULL, fregs);
+	else if (detours & BIT(KFT_DETOUR_STACK))
+		enter_with_stack(ip, caller, NULL, fregs);
+	else
+		enter_in_any_state(ip, caller, NULL, fregs);
 }
 
 static struct ftrace_ops ops;

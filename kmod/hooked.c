@@ -31,12 +31,10 @@ static noinline unsigned long search_levels(struct kft_hooked *cursor, u32 place
 	if (!kft_sites_live()->scoped)
 		return 0;
 	for (level = 0; level < LEVELS && !caller; level++) {
-		int number = kft_taskmap_find(&kft_scopes.map, kft_scope_key(current, level));
-		const struct kft_scope *scope;
+		const struct kft_scope *scope = kft_scope_find(kft_scope_key(current, level));
 
-		if (number < 0)
+		if (!scope)
 			continue;
-		scope = &kft_scopes.slots[number];
 		caller = search(cursor, scope, min_t(u32, READ_ONCE(scope->depth), KFT_SCOPE_FRAMES),
 				place);
 	}

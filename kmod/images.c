@@ -2,8 +2,8 @@
 #include <linux/slab.h>
 #include <linux/ktime.h>
 
-#include "arch/arch.h"
 #include "attach.h"
+#include "cpu.h"
 #include "symbols.h"
 
 /* Some 500,000 functions. Past it, the oldest events show addresses for names. */
@@ -165,6 +165,7 @@ int kft_images_init(void)
 
 		kft_trampolines[i] = symbol ? symbol->address : 0;
 	}
+	kft_live.plain_callers = max3(kft_trampolines[0], kft_trampolines[1], KFT_ALL_NEAR_ABOVE);
 	return 0;
 }
 

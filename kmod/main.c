@@ -14,13 +14,15 @@ MODULE_PARM_DESC(filter, "Functions to trace from the start, as the filter file 
 
 static int __init kftrace_init(void)
 {
-	int err = security_locked_down(LOCKDOWN_TRACEFS);
+	int err = security_locked_down(LOCKDOWN_TRACEFS), cpu;
 
 	if (err) {
 		pr_err("kftrace: the kernel is locked down, which forbids tracing\n");
 		return err;
 	}
 	kft_live.detours = BIT(KFT_DETOUR_STACK);
+	for_each_possible_cpu(cpu)
+		per_cpu(kft_cpus, cpu).self = per_cpu_ptr(&kft_cpus, cpu);
 	kft_clock_init();
 
 	err = kft_buffer_init();

@@ -6,7 +6,7 @@
 #define LOST_BYTES	12
 
 DEFINE_PER_CPU_ALIGNED(struct kft_cpu, kft_cpus);
-struct kft_live kft_live __read_mostly;
+struct kft_live kft_live __read_mostly = { .quick_depth = KFT_SCOPE_FRAMES };
 unsigned long kft_trampolines[2] __read_mostly;
 
 u16 kft_state_slow(unsigned int held)

@@ -69,22 +69,29 @@ static __always_inline bool kft_task_is_named(const struct kft_cpu *cpu)
 }
 
 /*
- * For the outermost writer: takes @size bytes if they fit the block that it came
- * in on and need no context record.
+ * For the outermost writer: takes bytes if they fit the block that it came in on
+ * and need no context record. @marks is their number, scaled as in a mark.
  */
-static __always_inline bool kft_reserve_near(struct kft_cpu *cpu, u32 size, struct kft_slot *slot)
+static __always_inline bool kft_reserve_marks(struct kft_cpu *cpu, u64 marks, struct kft_slot *slot)
 {
-	u64 head = READ_ONCE(cpu->ring.head), next = kft_mark_add(head, size);
+	u64 head = READ_ONCE(cpu->ring.head), next = kft_mark_add(head, 0) + marks;
 
 	/* The time is read after the head, and the head has not moved: times ascend. */
 	barrier();
+	if (unlikely(!kft_task_is_named(cpu)))
+		return false;
 	slot->ticks = kft_arch_ticks();
 	if (unlikely(slot->ticks - cpu->clock_ticks >= kft_clock.quick_span ||
-		     !kft_task_is_named(cpu) || !kft_ring_claim_near(&cpu->ring, head, next)))
+		     !kft_ring_claim_near(&cpu->ring, head, next)))
 		return false;
 	slot->words = kft_ring_near(&cpu->ring, head);
 	slot->end = next;
 	return true;
+}
+
+static __always_inline bool kft_reserve_near(struct kft_cpu *cpu, u32 size, struct kft_slot *slot)
+{
+	return kft_reserve_marks(cpu, (u64)size << KFT_MARK_EVENT_BITS, slot);
 }
 
 bool kft_reserve_slow(struct kft_cpu *cpu, u32 size, struct kft_slot *slot);

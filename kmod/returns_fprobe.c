@@ -3,7 +3,7 @@
 #include <linux/random.h>
 #include <linux/slab.h>
 
-#include "calls.h"
+#include "returns_quick.h"
 
 struct probe {
 	struct kft_hook hook;	/* first: it is what gets freed */
@@ -17,20 +17,44 @@ struct probe {
 
 const struct kft_backend kft_backend = { .limit = U32_MAX, .batches = true };
 
+static __always_inline struct kft_call backend_call(void *regs, unsigned long caller)
+{
+	return kft_call_from_fprobe(regs, caller);
+}
+
+static __always_inline bool backend_has_missed(const struct kft_hook *hook)
+{
+	return READ_ONCE(container_of(hook, struct probe, hook)->fprobe.nmissed) >
+	       READ_ONCE(hook->missed_seen);
+}
+
+static noinline int on_call_in_state(struct kft_hook *hook, unsigned long ip, unsigned long caller,
+				     void *regs, struct kft_return *pending)
+{
+	return call_in_any_state(hook, ip, caller, regs, pending,
+				 kft_state_under(KFT_FPROBE_CALL_HOLDS, 1));
+}
+
 /* Under ftrace's recursion lock, and so with preemption off. */
 static int on_call(struct fprobe *fprobe, unsigned long ip, unsigned long caller,
 		   kft_fprobe_regs *regs, void *data)
 {
 	struct probe *probe = container_of(fprobe, struct probe, fprobe);
-	struct kft_call call = kft_call_from_fprobe(regs, caller);
 	struct kft_return *pending = data;
 
 	/* With no room for our data there is none for the return, and the kernel counts it. */
-	if (!pending)
+	if ((KFT_FPROBE_ON_FGRAPH && unlikely(!pending)) || kft_task_is_stranger())
 		return 1;
-	pending->cookie = probe->cookie;
-	return !kft_hooked_call(&probe->hook, ip, &call, kft_state_under(KFT_FPROBE_CALL_HOLDS, 1),
-				pending);
+	if (KFT_FPROBE_ON_FGRAPH)
+		pending->cookie = probe->cookie;
+	if (unlikely(kft_irq_state() || !kft_state_is_plain(KFT_FPROBE_CALL_HOLDS + 1)))
+		return on_call_in_state(&probe->hook, ip, caller, regs, pending);
+	return call_in_plain_state(&probe->hook, ip, caller, regs, pending);
+}
+
+static noinline void on_return_in_state(const struct kft_return *pending, const unsigned long *regs)
+{
+	hooked_return(pending, regs, kft_state_under(1, KFT_FPROBE_RETURN_LOCKS));
 }
 
 static void on_return(struct fprobe *fprobe, unsigned long ip, unsigned long caller,
@@ -38,11 +62,12 @@ static void on_return(struct fprobe *fprobe, unsigned long ip, unsigned long cal
 {
 	const struct kft_return *pending = data;
 
-	if (unlikely(!pending ||
-		     pending->cookie != container_of(fprobe, struct probe, fprobe)->cookie))
+	if (KFT_FPROBE_ON_FGRAPH &&
+	    unlikely(!pending || pending->cookie != container_of(fprobe, struct probe, fprobe)->cookie))
 		return;
-	kft_hooked_return(pending, kft_call_from_fprobe(regs, caller).regs,
-			  kft_state_under(1, KFT_FPROBE_RETURN_LOCKS));
+	if (unlikely(kft_irq_state() || !kft_state_is_plain(1 + KFT_FPROBE_RETURN_LOCKS)))
+		return on_return_in_state(pending, backend_call(regs, caller).regs);
+	hooked_return(pending, backend_call(regs, caller).regs, 0);
 }
 
 struct kft_hook *kft_backend_attach(struct kft_member *const *members, u32 count, u32 calls)

@@ -2,7 +2,7 @@
 #include <linux/kprobes.h>
 #include <linux/slab.h>
 
-#include "calls.h"
+#include "returns_quick.h"
 
 /* Each costs a pass over all of ftrace's sites, so there is a limit: one large driver. */
 #define LIMIT		4096
@@ -18,24 +18,38 @@ struct probe {
 
 const struct kft_backend kft_backend = { .limit = IS_ENABLED(CONFIG_KRETPROBES) ? LIMIT : 0 };
 
+static __always_inline struct kft_call backend_call(void *regs, unsigned long caller)
+{
+	return kft_call_from_regs(regs, caller);
+}
+
+static __always_inline bool backend_has_missed(const struct kft_hook *hook)
+{
+	return kft_hook_missed(hook) > READ_ONCE(hook->missed_seen);
+}
+
 #ifdef CONFIG_KRETPROBES
 
 static int on_call(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct kretprobe *kretprobe = get_kretprobe(instance);
-	struct kft_call call = kft_call_from_regs(regs, kft_regs_caller(regs));
+	void *pending = instance->data;
 	struct probe *probe = container_of(kretprobe, struct probe, kretprobe);
 	u16 state = kft_state_under(KFT_KPROBE_TRAPS, !KFT_KPROBE_TRAPS) & ~KFT_STATE_IRQS_OFF;
 
 	if (kft_regs_irqs_off(regs))
 		state |= KFT_STATE_IRQS_OFF;
-	return !kretprobe ||
-	       !kft_hooked_call(&probe->hook, probe->ip, &call, state, (void *)instance->data);
+	if (unlikely(!kretprobe) || kft_task_is_stranger())
+		return 1;
+	if (unlikely(state))
+		return call_in_any_state(&probe->hook, probe->ip, kft_regs_caller(regs), regs, pending,
+					 state);
+	return call_in_plain_state(&probe->hook, probe->ip, kft_regs_caller(regs), regs, pending);
 }
 
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	kft_hooked_return((void *)instance->data, kft_call_from_regs(regs, 0).regs, kft_state(1));
+	hooked_return((void *)instance->data, kft_call_from_regs(regs, 0).regs, kft_state(1));
 	return 0;
 }
 

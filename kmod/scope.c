@@ -8,21 +8,22 @@
 #include "tracepoints.h"
 
 #define LEVELS		4
-#define LEAST_BITS	10	/* 7,168 scopes in 7 MiB */
+#define LEAST_BITS	10	/* 7,168 scopes in 8 MiB */
+#define MOST_BITS	17	/* so that an offset fits 32 bits */
 
 struct kft_scopes kft_scopes __read_mostly;
 atomic_long_t kft_returns_missed;
 
-static void release(int number)
+static void release(struct kft_scope *scope)
 {
-	if (unlikely(kft_scopes.slots[number].quota))
-		kft_quota_done(kft_scopes.slots[number].quota);
-	kft_taskmap_remove(&kft_scopes.map, number);
+	if (unlikely(scope->quota))
+		kft_quota_done(scope->quota);
+	scope->quota = 0;
+	kft_scope_release(scope);
 }
 
-void kft_scope_close(int number, unsigned int depth)
+void kft_scope_close(struct kft_scope *scope, unsigned int depth)
 {
-	struct kft_scope *scope = &kft_scopes.slots[number];
 	unsigned int i;
 
 	for (i = depth; i < min_t(u32, scope->depth, KFT_SCOPE_FRAMES); i++)
@@ -30,7 +31,7 @@ void kft_scope_close(int number, unsigned int depth)
 			atomic_long_inc(&kft_returns_missed);
 	WRITE_ONCE(scope->depth, depth);
 	if (!depth)
-		release(number);
+		release(scope);
 }
 
 static bool has_ended(const struct kft_open_call *open, const struct kft_call *call)
@@ -48,9 +49,8 @@ static bool has_ended(const struct kft_open_call *open, const struct kft_call *c
 	       !kft_call_is_inside(call, kft_call_place(call) + above, open->caller);
 }
 
-bool kft_scope_prune(int number, const struct kft_call *call)
+bool kft_scope_prune(struct kft_scope *scope, const struct kft_call *call)
 {
-	struct kft_scope *scope = &kft_scopes.slots[number];
 	unsigned int i = min_t(u32, scope->depth, KFT_SCOPE_FRAMES), depth = scope->depth;
 
 	/* A dead stack can still look alive, so ask all the calls that no hook vouches for. */
@@ -61,7 +61,7 @@ bool kft_scope_prune(int number, const struct kft_call *call)
 			break;
 	}
 	if (depth != scope->depth)
-		kft_scope_close(number, depth);
+		kft_scope_close(scope, depth);
 	return depth;
 }
 
@@ -71,11 +71,11 @@ static void on_task_freed(void *unused, struct task_struct *task)
 	unsigned int level;
 
 	for (level = 0; level < LEVELS; level++) {
-		int number = kft_taskmap_find(&kft_scopes.map, kft_scope_key(task, level));
+		struct kft_scope *scope = kft_scope_find(kft_scope_key(task, level));
 
-		if (number >= 0) {
-			WRITE_ONCE(kft_scopes.slots[number].depth, 0);
-			release(number);
+		if (scope) {
+			WRITE_ONCE(scope->depth, 0);
+			release(scope);
 		}
 	}
 }
@@ -107,7 +107,7 @@ static void free_scopes(void)
 
 int kft_scopes_start(void)
 {
-	unsigned int bits = max(LEAST_BITS, order_base_2(kft_thread_count()));
+	unsigned int bits = clamp(order_base_2(kft_thread_count()), LEAST_BITS, MOST_BITS), i;
 	int err;
 
 	if (kft_scopes.slots)
@@ -118,9 +118,17 @@ int kft_scopes_start(void)
 	if (!kft_scopes.slots)
 		err = -ENOMEM;
 	err = err ?: kft_tracepoint_attach("sched_process_free", on_task_freed, NULL);
-	if (err)
+	if (err) {
 		free_scopes();
-	return err;
+		return err;
+	}
+	for (i = 0; i < kft_taskmap_size(&kft_scopes.map); i++) {
+		kft_scopes.slots[i].offset = i * sizeof(*kft_scopes.slots);
+		kft_scopes.slots[i].number = i;
+	}
+	for_each_possible_cpu(i)
+		per_cpu(kft_cpus, i).scope = kft_scopes.slots;
+	return 0;
 }
 
 void kft_scopes_stop(void)

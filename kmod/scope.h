@@ -13,9 +13,6 @@
 #include "cpu.h"
 #include "taskmap.h"
 
-/* Deeper calls are counted, but those without a return hook are not nested further. */
-#define KFT_SCOPE_FRAMES	63
-
 struct kft_open_call {
 	unsigned long caller;
 	u32 place;	/* low bits; bit 0 is set off the task's stack */
@@ -23,6 +20,9 @@ struct kft_open_call {
 };
 
 struct kft_scope {
+	unsigned long key;	/* 0 while it is free */
+	u32 offset;		/* in the slots, in bytes */
+	u32 number;		/* in the map */
 	u32 depth;
 	u32 root_depth;		/* of its outermost open root, if that is under @depth */
 	u32 serial;		/* of the table in which that was a root */
@@ -53,26 +53,86 @@ static __always_inline u32 kft_open_place(const struct kft_call *call)
 	return (u32)kft_call_place(call) | (kft_on_task_stack(call->sp) ? 0 : 1);
 }
 
+static __always_inline struct kft_scope *kft_scope_at(u32 offset)
+{
+	return (void *)kft_scopes.slots + offset;
+}
+
+static __always_inline struct kft_scope *kft_scope_find(unsigned long key)
+{
+	int number = kft_taskmap_find(&kft_scopes.map, key);
+
+	return number < 0 ? NULL : kft_scope_at(number * sizeof(struct kft_scope));
+}
+
+/* The running task's scope at level 0, which becomes the CPU's; or NULL. */
+static __always_inline struct kft_scope *kft_scope_of_task(void)
+{
+	struct kft_scope *scope = raw_cpu_read(kft_cpus.scope);
+
+	if (likely(READ_ONCE(scope->key) == kft_scope_key(current, 0)))
+		return scope;
+	scope = kft_scope_find(kft_scope_key(current, 0));
+	if (unlikely(scope))
+		raw_cpu_write(kft_cpus.scope, scope);
+	return scope;
+}
+
+/* An empty scope with no quota, or NULL if there is no room. */
+static __always_inline struct kft_scope *kft_scope_open(unsigned long key)
+{
+	int number = kft_taskmap_add(&kft_scopes.map, key);
+	struct kft_scope *scope;
+
+	if (unlikely(number < 0))
+		return NULL;
+	scope = kft_scope_at(number * sizeof(*scope));
+	WRITE_ONCE(scope->key, key);
+	return scope;
+}
+
+/* For an empty scope with no quota. */
+static __always_inline void kft_scope_release(struct kft_scope *scope)
+{
+	WRITE_ONCE(scope->key, 0);
+	kft_taskmap_remove(&kft_scopes.map, scope->number);
+}
+
 /* Drops the calls that have ended before @call, and the scope if that is all of them. */
-bool kft_scope_prune(int number, const struct kft_call *call);
+bool kft_scope_prune(struct kft_scope *scope, const struct kft_call *call);
 
 /* Ends the calls from @depth on. */
-void kft_scope_close(int number, unsigned int depth);
+void kft_scope_close(struct kft_scope *scope, unsigned int depth);
 
-/* The scope of the current task that @call is made in, or -1. */
-static __always_inline int kft_scope_of(const struct kft_call *call, unsigned int level)
+/* The hooked call at @depth has returned. */
+static __always_inline void kft_scope_return(struct kft_scope *scope, unsigned int level, u16 depth)
 {
-	int number = kft_taskmap_find(&kft_scopes.map, kft_scope_key(current, level));
-	const struct kft_open_call *top;
-	const struct kft_scope *scope;
+	/* If this call was ever taken for ended, the scope may be another task's by now. */
+	if (unlikely(READ_ONCE(scope->key) != kft_scope_key(current, level)))
+		return;
+	if (likely(scope->depth == depth + 1 && (depth || !scope->quota))) {
+		WRITE_ONCE(scope->depth, depth);
+		if (!depth)
+			kft_scope_release(scope);
+	} else if (scope->depth > depth) {
+		if (depth < KFT_SCOPE_FRAMES)
+			WRITE_ONCE(scope->calls[depth].hook, 0);
+		kft_scope_close(scope, depth);
+	}
+}
 
-	if (number < 0)
-		return number;
-	scope = &kft_scopes.slots[number];
+/* The scope of the current task that @call is made in, or NULL. */
+static __always_inline struct kft_scope *kft_scope_of(const struct kft_call *call, unsigned int level)
+{
+	struct kft_scope *scope = kft_scope_find(kft_scope_key(current, level));
+	const struct kft_open_call *top;
+
+	if (!scope)
+		return NULL;
 	top = &scope->calls[min_t(u32, scope->depth, KFT_SCOPE_FRAMES) - 1];
 	if (likely(READ_ONCE(top->hook) && (s32)(top->place - kft_open_place(call)) > 1))
-		return number;
-	return kft_scope_prune(number, call) ? number : -1;
+		return scope;
+	return kft_scope_prune(scope, call) ? scope : NULL;
 }
 
 /* The rest needs kft_config_lock. Both of these may be repeated. */

@@ -7,8 +7,8 @@
 #include "resolve.h"
 #include "symbols.h"
 
-static struct kft_site no_slots[2];
-struct kft_sites kft_no_sites = { .slots = no_slots, .shift = 31, .mask = 1 };
+static struct kft_site no_slots[1];
+struct kft_sites kft_no_sites = { .slots = no_slots };
 struct kft_sites __rcu *kft_sites __read_mostly = RCU_INITIALIZER(&kft_no_sites);
 
 /* With an empty filter, a root alone is not traced. */
@@ -29,8 +29,7 @@ static struct kft_sites *sites_new(u32 count)
 
 	if (!sites)
 		return NULL;
-	sites->shift = 32 - bits;
-	sites->mask = BIT(bits) - 1;
+	sites->mask = (BIT(bits) - 1) * sizeof(*sites->slots);
 	sites->slots = kvcalloc(BIT(bits), sizeof(*sites->slots), GFP_KERNEL);
 	sites->members = kvcalloc(count, sizeof(*sites->members), GFP_KERNEL);
 	sites->member_of = kvcalloc(BIT(bits), sizeof(*sites->member_of), GFP_KERNEL);
@@ -57,10 +56,8 @@ static void insert(struct kft_sites *sites, const struct kft_image *image,
 	unsigned long ip = symbol->address + kft_symbol_site(symbol);
 	const struct kft_recipe *recipe = symbol->recipes[1] ?: symbol->recipes[0];
 	const struct kft_settings *settings = recipe ? &recipe->settings : NULL;
-	u32 i = kft_site_hash(sites, ip);
+	u32 i = kft_site_probe(sites, ip) - sites->slots;
 
-	while (sites->slots[i].ip)
-		i = (i + 1) & sites->mask;
 	sites->slots[i] = (struct kft_site){
 		.ip = ip,
 		.func = symbol->address,
@@ -103,6 +100,24 @@ static void plan_returns(struct kft_sites *sites)
 	if (sites->graph)
 		want_returns(sites, sites->count <= kft_backend.limit ? U8_MAX : MARK_NAMED | MARK_ON_CALL,
 			     &room);
+}
+
+static void plan_quick_ways(struct kft_sites *sites)
+{
+	const u8 usual = KFT_SITE_SCOPED | KFT_SITE_RETURN | KFT_SITE_ROOT;
+	const struct kft_member *member;
+
+	kft_for_each_member(member, sites) {
+		struct kft_site *site = member->site;
+
+		if (site->recipe)
+			continue;
+		if (sites->counts && !(site->flags & ~KFT_SITE_IRQ_EDGE))
+			site->flags = KFT_SITE_COUNTED;
+		else if (sites->graph && !(site->flags & ~usual) && kft_is_near(site->func))
+			site->flags |= KFT_SITE_SIMPLE |
+				       (sites->rooted && !(site->flags & KFT_SITE_ROOT) ? KFT_SITE_INNER : 0);
+	}
 }
 
 static void find_irq_exits(struct kft_sites *sites)
@@ -159,6 +174,7 @@ struct kft_sites *kft_sites_build(const struct kft_config *config)
 		return ERR_PTR(-ENOMEM);
 	}
 	plan_returns(sites);
+	plan_quick_ways(sites);
 	kft_sites_set_args(sites, config->args);
 	return sites;
 }
@@ -173,9 +189,8 @@ void kft_sites_set_args(struct kft_sites *sites, bool on)
 
 		/* A writer uses one or the other, so they need not change together. */
 		WRITE_ONCE(site->nr_args, count);
-		if (!site->flags && !site->recipe && !sites->counts && kft_is_near(site->func))
-			WRITE_ONCE(site->quick,
-				   kft_first_word(KFT_REC_ENTRY, KFT_ENTRY_SIZE + 8 * count, 0));
+		if (!site->flags && !site->recipe && kft_is_near(site->func))
+			WRITE_ONCE(site->quick, (KFT_ENTRY_SIZE + 8 * count) << KFT_QUICK_SHIFT);
 	}
 }
 

@@ -27,23 +27,30 @@ struct kft_config {
 	bool count;
 };
 
-/* Any flag keeps a site off the quickest path. */
+#define KFT_SITE_INNER		BIT(0)	/* it is recorded only beneath a root */
 #define KFT_SITE_SCOPED		BIT(1)	/* its calls go through a scope */
 #define KFT_SITE_ROOT		BIT(2)
 #define KFT_SITE_RETURN		BIT(3)	/* it should have a return hook */
 #define KFT_SITE_IRQ_EDGE	BIT(4)	/* it is how interrupts begin or end */
 #define KFT_SITE_TRIGGER	BIT(5)	/* it has a call trigger */
 #define KFT_SITE_RETURN_TRIGGER	BIT(6)	/* it has a slow or error trigger */
+#define KFT_SITE_SIMPLE		BIT(7)	/* returns_quick.h can record its calls */
+
+/* All the flags of a site whose calls need nothing but to be counted; it is not scoped. */
+#define KFT_SITE_COUNTED	KFT_SITE_INNER
 
 /* In the key of a site whose text is going; no call has such an address. */
 #define KFT_SITE_GONE	1UL
+
+/* So scaled, a size is one instruction away from a mark and from a record's first word. */
+#define KFT_QUICK_SHIFT	7
 
 struct kft_site {
 	unsigned long ip;	/* as ftrace reports it; 0 in an empty slot */
 	unsigned long func;
 	const struct kft_recipe *recipe;	/* NULL unless it has values or a condition */
 	u32 hook;		/* the id of the return hook that sees its calls, or 0 */
-	u16 quick;		/* its ENTRY's type and length, or 0 if it needs the slow path */
+	u16 quick;		/* its ENTRY's size << KFT_QUICK_SHIFT; 0 if it needs the slow path */
 	u8 flags;
 	u8 nr_args;
 } __aligned(32);
@@ -62,8 +69,7 @@ struct kft_member {
 /* Once published, a table changes only by kft_sites_forget() and kft_sites_set_args(). */
 struct kft_sites {
 	struct kft_site *slots;		/* open addressing, at most half full */
-	u32 shift;
-	u32 mask;
+	u32 mask;			/* of a slot's offset in bytes */
 	bool has_gone;			/* ftrace still has the addresses of retired sites */
 	const struct kft_triggers *triggers;
 	bool scoped;			/* some site is */
@@ -89,19 +95,24 @@ static __always_inline struct kft_sites *kft_sites_live(void)
 	return rcu_dereference_raw(kft_sites);
 }
 
-static __always_inline u32 kft_site_hash(const struct kft_sites *sites, unsigned long ip)
+static __always_inline struct kft_site *kft_site_at(const struct kft_sites *sites, u32 offset)
 {
-	return __hash_32(ip) >> sites->shift;
+	return (void *)sites->slots + (offset & sites->mask);
 }
 
 /* The site at @ip, or else an empty slot. */
 static __always_inline struct kft_site *kft_site_probe(const struct kft_sites *sites,
 						       unsigned long ip)
 {
-	struct kft_site *site = &sites->slots[kft_site_hash(sites, ip)];
+	/* Bits from the middle of the product, which every bit of an offset in text has stirred. */
+	struct kft_site *site = kft_site_at(sites, ip * GOLDEN_RATIO_32 >> 24);
 
-	while (unlikely(site->ip != ip) && site->ip)
-		site = &sites->slots[(site - sites->slots + 1) & sites->mask];
+	if (likely(site->ip == ip))
+		return site;
+	/* So that the first try keeps nothing in registers for the others. */
+	barrier();
+	while (site->ip && site->ip != ip)
+		site = kft_site_at(sites, (void *)(site + 1) - (void *)sites->slots);
 	return site;
 }
 
@@ -111,6 +122,14 @@ static __always_inline struct kft_site *kft_site_find(const struct kft_sites *si
 	struct kft_site *site = kft_site_probe(sites, ip);
 
 	return site->ip ? site : NULL;
+}
+
+/* The address by which to look @site up again. */
+static __always_inline unsigned long kft_site_ip(const struct kft_site *site)
+{
+	unsigned long ip = READ_ONCE(site->ip);
+
+	return ip == KFT_SITE_GONE ? 0 : ip;
 }
 
 /* The first member from @member on that has not been retired, or NULL. */

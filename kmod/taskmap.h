@@ -9,49 +9,80 @@
 
 #include <linux/atomic.h>
 #include <linux/hash.h>
+#include <linux/slab.h>
 
 #define KFT_TASKMAP_WAYS	7
 
-struct kft_bucket {
-	atomic_long_t used;	/* lets most searches for a stranger end at once */
-	unsigned long keys[KFT_TASKMAP_WAYS];
-};
+/* A key's number is that of its word. Word 0 of a bucket counts its keys, to end most searches. */
+#define KFT_BUCKET_WORDS	(KFT_TASKMAP_WAYS + 1)
 
 struct kft_taskmap {
-	struct kft_bucket *buckets;
-	unsigned int bits;
+	unsigned long *words;
+	u32 mask;	/* of the number of a bucket's word 0 */
 };
 
-int kft_taskmap_init(struct kft_taskmap *map, unsigned int bits);
-void kft_taskmap_free(struct kft_taskmap *map);
+static inline int kft_taskmap_init(struct kft_taskmap *map, unsigned int bits)
+{
+	map->mask = (BIT(bits) - 1) * KFT_BUCKET_WORDS;
+	map->words = kvcalloc(BIT(bits), KFT_BUCKET_WORDS * sizeof(*map->words), GFP_KERNEL);
+	return map->words ? 0 : -ENOMEM;
+}
+
+static inline void kft_taskmap_free(struct kft_taskmap *map)
+{
+	kvfree(map->words);
+}
 
 static inline unsigned int kft_taskmap_size(const struct kft_taskmap *map)
 {
-	return KFT_TASKMAP_WAYS << map->bits;
+	return map->mask + KFT_BUCKET_WORDS;
+}
+
+static __always_inline u32 kft_taskmap_bucket(const struct kft_taskmap *map, unsigned long key)
+{
+	return key * GOLDEN_RATIO_32 >> 28 & map->mask;
+}
+
+static __always_inline unsigned long kft_taskmap_key(const struct kft_taskmap *map, u32 number)
+{
+	return READ_ONCE(map->words[number]);
 }
 
 /* Both return a number under kft_taskmap_size() that is the key's alone, or -1. */
-int kft_taskmap_add(struct kft_taskmap *map, unsigned long key);
-
-static __always_inline int kft_taskmap_find(const struct kft_taskmap *map, unsigned long key)
+static __always_inline int kft_taskmap_add(struct kft_taskmap *map, unsigned long key)
 {
-	u32 index = hash_long(key, map->bits), way;
-	const struct kft_bucket *bucket = &map->buckets[index];
+	u32 first = kft_taskmap_bucket(map, key), way;
+	unsigned long *bucket = &map->words[first];
 
-	if (!atomic_long_read(&bucket->used))
-		return -1;
-	for (way = 0; way < KFT_TASKMAP_WAYS; way++)
-		if (READ_ONCE(bucket->keys[way]) == key)
-			return index * KFT_TASKMAP_WAYS + way;
+	for (way = 1; way < KFT_BUCKET_WORDS; way++) {
+		/* Pairs with kft_taskmap_remove(). */
+		if (likely(!cmpxchg_acquire(&bucket[way], 0, key))) {
+			atomic_long_inc((atomic_long_t *)bucket);
+			return first + way;
+		}
+	}
 	return -1;
 }
 
-static __always_inline unsigned long kft_taskmap_key(const struct kft_taskmap *map,
-						     unsigned int number)
+static __always_inline int kft_taskmap_find(const struct kft_taskmap *map, unsigned long key)
 {
-	return READ_ONCE(map->buckets[number / KFT_TASKMAP_WAYS].keys[number % KFT_TASKMAP_WAYS]);
+	u32 number = kft_taskmap_bucket(map, key);
+
+	if (likely(!READ_ONCE(map->words[number])))
+		return -1;
+	while (++number % KFT_BUCKET_WORDS)
+		if (kft_taskmap_key(map, number) == key)
+			return number;
+	return -1;
 }
 
-void kft_taskmap_remove(struct kft_taskmap *map, unsigned int number);
+static __always_inline void kft_taskmap_remove(struct kft_taskmap *map, u32 number)
+{
+	unsigned long *words = map->words;
+
+	atomic_long_dec((atomic_long_t *)&words[number & -KFT_BUCKET_WORDS]);
+	/* Whatever goes with this number is finished with before the next key has it. */
+	smp_store_release(&words[number], 0);
+}
 
 #endif /* KFT_TASKMAP_H */

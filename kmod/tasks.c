@@ -44,6 +44,9 @@ struct verdict {
 
 static DEFINE_PER_CPU(struct verdict, verdicts);
 
+DEFINE_STATIC_KEY_FALSE(kft_strangers_are_known);
+DEFINE_PER_CPU(const struct task_struct *, kft_stranger);
+
 bool kft_follow_forks = true;
 atomic_long_t kft_tasks_not_followed;
 
@@ -67,6 +70,13 @@ static __always_inline bool is_child(const struct kft_tasks *tasks)
 	return tasks->children && kft_taskmap_find(tasks->children, (unsigned long)current) >= 0;
 }
 
+/* Returns false, as the verdict. */
+static __always_inline bool remember_stranger(void)
+{
+	raw_cpu_write(kft_stranger, current);
+	return false;
+}
+
 static noinline bool judge(const struct kft_tasks *tasks, struct verdict *verdict)
 {
 	u64 comm[2] = { kft_comm_word(current, 0), kft_comm_word(current, 1) };
@@ -84,7 +94,7 @@ static noinline bool judge(const struct kft_tasks *tasks, struct verdict *verdic
 	*verdict = (struct verdict){ 0, { comm[0], comm[1] }, current, current->pid, found };
 	barrier();
 	WRITE_ONCE(verdict->serial, tasks->serial);
-	return found;
+	return found || remember_stranger();
 }
 
 bool kft_task_is_chosen(void)
@@ -98,7 +108,7 @@ bool kft_task_is_chosen(void)
 	if (likely(verdict->serial == tasks->serial && verdict->task == task &&
 		   verdict->tid == task->pid && verdict->comm[0] == kft_comm_word(task, 0) &&
 		   verdict->comm[1] == kft_comm_word(task, 1)))
-		return verdict->chosen;
+		return verdict->chosen || remember_stranger();
 	return judge(tasks, verdict);
 }
 
@@ -112,10 +122,22 @@ static bool is_followed(const struct kft_tasks *tasks)
 	return is_child(tasks);
 }
 
+/* NULL forgets them all. */
+static void forget_stranger(const struct task_struct *task)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (!task || READ_ONCE(per_cpu(kft_stranger, cpu)) == task)
+			WRITE_ONCE(per_cpu(kft_stranger, cpu), NULL);
+}
+
 static void on_new_task(void *children, struct task_struct *child, kft_clone_flags flags)
 {
 	const struct kft_tasks *tasks;
 
+	/* It may have the memory of one that has gone. */
+	forget_stranger(child);
 	preempt_disable_notrace();
 	tasks = rcu_dereference_raw(chosen);
 	if (READ_ONCE(kft_follow_forks) && tasks && tasks->children == children &&
@@ -332,13 +354,30 @@ static void retire(struct kft_tasks *tasks, const struct kft_tasks *heir)
 	kft_tasks_free(tasks);
 }
 
+static bool is_by_process(const struct kft_tasks *tasks)
+{
+	unsigned int i;
+
+	for (i = 0; i < tasks->count; i++)
+		if (tasks->rules[i].kind != PID)
+			return false;
+	return true;
+}
+
 static void publish(struct kft_tasks *next)
 {
-	struct kft_tasks *before = rcu_replace_pointer(chosen, next, lockdep_is_held(&lock));
+	struct kft_tasks *before;
 
+	static_branch_disable(&kft_strangers_are_known);
+	before = rcu_replace_pointer(chosen, next, lockdep_is_held(&lock));
 	assign_bit(KFT_DETOUR_TASKS, &kft_live.detours, next);
 	if (before)
 		kft_wait_for_writers();
+	/* Nobody judges by the old rules now. With children, on_new_task() is attached. */
+	if (next && next->children && is_by_process(next)) {
+		forget_stranger(NULL);
+		static_branch_enable(&kft_strangers_are_known);
+	}
 	retire(before, next);
 }
 

@@ -3,6 +3,7 @@
 #ifndef KFT_TASKS_H
 #define KFT_TASKS_H
 
+#include <linux/jump_label.h>
 #include <linux/seq_file.h>
 
 #include "cpu.h"
@@ -16,6 +17,16 @@ extern bool kft_follow_forks;
 extern atomic_long_t kft_tasks_not_followed;
 
 bool kft_task_is_chosen(void);
+
+/* On while all rules are by process: their verdict on a task then never changes. */
+DECLARE_STATIC_KEY_FALSE(kft_strangers_are_known);
+DECLARE_PER_CPU(const struct task_struct *, kft_stranger);
+
+/* A shortcut for a task that is not chosen. Any CPU's word for it will do, so preemption may be on. */
+static __always_inline bool kft_task_is_stranger(void)
+{
+	return static_branch_unlikely(&kft_strangers_are_known) && this_cpu_read(kft_stranger) == current;
+}
 
 /* With preemption off. */
 static __always_inline bool kft_task_is_traced(unsigned long detours)

@@ -6,6 +6,7 @@
 
 #define KFT_ARG_REGS		8
 #define KFT_TEXT_BASE		((unsigned long)kft_trampolines) /* the kernel is within 2 GiB */
+#define KFT_ALL_NEAR_ABOVE	ULONG_MAX
 #define KFT_RETURN_TRAMPOLINE	"__kretprobe_trampoline"
 
 /* Where to look for a function's site, and where it is: after "mov", or "bti; mov". */

@@ -6,6 +6,7 @@
 
 #define KFT_ARG_REGS		6
 #define KFT_TEXT_BASE		0UL	/* all text is in the top 2 GiB */
+#define KFT_ALL_NEAR_ABOVE	((unsigned long)(s32)KFT_ADDRESS_ESCAPE)
 #define KFT_RETURN_TRAMPOLINE	"arch_rethook_trampoline"
 
 /*
@@ -101,7 +102,7 @@ static __always_inline u32 kft_irq_state(void)
 
 static __always_inline bool kft_is_near(unsigned long address)
 {
-	return address > (unsigned long)(s32)KFT_ADDRESS_ESCAPE;
+	return address > KFT_ALL_NEAR_ABOVE;
 }
 
 static inline bool kft_is_user_address(unsigned long address)

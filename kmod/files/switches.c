@@ -93,6 +93,7 @@ static int set_max_depth(unsigned long depth, struct kft_refusal *refusal)
 {
 	kft_epoch_begin();
 	WRITE_ONCE(kft_live.max_depth, depth);
+	WRITE_ONCE(kft_live.quick_depth, min_not_zero((u32)depth, (u32)KFT_SCOPE_FRAMES));
 	kft_epoch_end();
 	return 0;
 }
