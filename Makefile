@@ -37,6 +37,7 @@ bench: ## count the instructions that a traced call costs [KERNEL=... ROWS='GLOB
 	@selftests/bench/fetch-bpftrace $(or $(KERNEL),6.12)
 	@$(RUN) -k $(or $(KERNEL),6.12) --icount --skip cli --exec selftests/bench/run.sh \
 		-- '$(or $(ROWS),*)'
+	@$(if $(KERNEL)$(ROWS),:,selftests/bench/driver/run)
 
 lint: ## checkpatch, sparse, W=1, cppcheck, shellcheck and flake8
 	@selftests/lint

@@ -27,7 +27,8 @@
 #define WAIT_MS		20
 #define STATS_NS	(NS_PER_SECOND / 5)
 #define FLUSH_NS	NS_PER_SECOND
-#define RING_MOST_KB	(64 * 1024)
+#define RINGS_MODEST_KB	(512 * 1024)
+#define RING_MOST_KB	(128 * 1024)
 #define RING_LEAST_KB	256
 
 struct recorder {
@@ -44,11 +45,18 @@ struct recorder {
 	bool started;		/* tracing has been on, and the command has run */
 };
 
-/* All rings together take at most a sixteenth of the memory that is free. */
+/*
+ * A ring must hold what comes while the reader waits behind a kernel thread that
+ * will not yield. All together take a quarter of the memory that is free, up to
+ * RINGS_MODEST_KB, and past that a sixteenth.
+ */
 static u64 default_ring_kb(void)
 {
-	u64 kb = system_available_kb() / 16 / (u64)sysconf(_SC_NPROCESSORS_ONLN) / 8 * 8;
+	u64 free_kb = system_available_kb(), kb = free_kb / 4;
 
+	if (kb > RINGS_MODEST_KB)
+		kb = free_kb / 16 > RINGS_MODEST_KB ? free_kb / 16 : RINGS_MODEST_KB;
+	kb = kb / (u64)sysconf(_SC_NPROCESSORS_ONLN) / 8 * 8;
 	return kb > RING_MOST_KB ? RING_MOST_KB : kb < RING_LEAST_KB ? RING_LEAST_KB : kb;
 }
 

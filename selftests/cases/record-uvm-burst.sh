@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# With its default settings, record keeps all of nvidia-uvm's built-in tests:
+# several rings full of calls, from kernel threads that seldom give up their CPU.
+# needs: drivers
+# kernels: 6.1
+# drivers: uvm
+# timeout: 600
+. "$(dirname "$0")/../harness/lib.sh"
+
+load_uvm uvm_enable_builtin_tests=1
+load_kftrace
+kftrace record -l :mod:nvidia_uvm -- uvm-touch tests 2>err
+cat err
+assert_match "$(<err)" ' 0 lost$'
+assert_ge "$(awk '$2 == "wrote" { print $3 }' err)" 3200000 events
