@@ -16,6 +16,9 @@
 
 #define KFT_STATE_NOT_QUICK	(KFT_STATE_INTERRUPT | KFT_STATE_IRQS_OFF)
 
+/* With a quota, the EXIT must be committed before the call counts as done. */
+#define DETOURS_OF_RETURNS	(KFT_NOT_RECORDING | BIT(KFT_DETOUR_AFTER) | BIT(KFT_DETOUR_QUOTA))
+
 /* The backend defines these. @regs is what the kernel gave its handler. */
 static __always_inline struct kft_call backend_call(void *regs, unsigned long caller);
 static __always_inline bool backend_has_missed(const struct kft_hook *hook);
@@ -79,9 +82,9 @@ static __always_inline bool simply_nests(const struct kft_sites *sites, const st
 {
 	const struct kft_open_call *top = &scope->calls[scope->depth] - 1;
 
-	return scope->depth < kft_live.quick_depth && scope->root_depth < scope->depth &&
-	       scope->serial == sites->serial && READ_ONCE(top->hook) &&
-	       (s32)(top->place - (u32)kft_call_place(call)) > 1;
+	return scope->key == kft_scope_key(current, 0) && scope->serial == sites->serial &&
+	       scope->depth < kft_live.quick_depth && scope->root_depth < scope->depth &&
+	       READ_ONCE(top->hook) && (s32)(top->place - (u32)kft_call_place(call)) > 1;
 }
 
 /* With preemption off, for a task that is traced. @state is the traced code's. */
@@ -102,17 +105,19 @@ static __always_inline int route_call(struct kft_hook *hook, unsigned long ip, u
 	cpu = kft_this_cpu();
 	call = backend_call(regs, caller);
 	if (unlikely(site->hook != hook->id || cpu->ring.nest || !kft_is_plain_caller(caller) ||
-		     backend_has_missed(hook) || !kft_return_has_room() ||
-		     (scope && !simply_nests(sites, scope, &call))))
+		     backend_has_missed(hook) || !kft_return_has_room()))
 		return call_slowly(hook, kft_site_ip(site), caller, regs, pending, state);
 
+	/* Until now an interrupt's entry code could pass for the task, so look at the scope again. */
 	kft_enter_outermost(cpu);
 	if (scope) {
-		if (likely(push_call(cpu, scope, scope->depth, 0, hook, site, &call, pending, state)))
+		if (likely(simply_nests(sites, scope, &call) &&
+			   push_call(cpu, scope, scope->depth, 0, hook, site, &call, pending, state)))
 			return 0;
 		return start_over(hook, site, caller, regs, pending, state);
 	}
-	scope = kft_scope_open(kft_scope_key(current, 0));
+	scope = kft_scope_find(kft_scope_key(current, 0)) ? NULL :
+		kft_scope_open(kft_scope_key(current, 0));
 	if (likely(scope)) {
 		cpu->scope = scope;
 		scope->root_depth = 0;
@@ -163,7 +168,7 @@ static __always_inline void hooked_return(const struct kft_return *pending,
 	struct kft_slot slot;
 
 	if (unlikely(state & KFT_STATE_NOT_QUICK || pending->way != KFT_RETURN_QUICK ||
-		     kft_detours() & (KFT_NOT_RECORDING | BIT(KFT_DETOUR_AFTER)) || cpu->ring.nest ||
+		     kft_detours() & DETOURS_OF_RETURNS || cpu->ring.nest ||
 		     backend_has_missed(pending->hook)))
 		return kft_hooked_return_slowly(pending, regs, state);
 	kft_enter_outermost(cpu);

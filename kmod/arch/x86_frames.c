@@ -43,7 +43,7 @@ __no_sanitize_address
 enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack)
 {
 	const unsigned long *slots = (unsigned long *)call->sp;
-	unsigned long base = (unsigned long)(slots - 1), fp = call->fp, last, position, i;
+	unsigned long base = (unsigned long)(slots - 1), fp = call->fp, last, position, below = 0, i;
 	u64 *frame = stack->frames;
 
 	if (unlikely(!kft_last_position(call, &last) || !call->caller ||
@@ -51,14 +51,14 @@ enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struc
 		return kft_careful_walk(cpu, call, stack);
 
 	*frame++ = call->caller << KFT_FRAME_ADDRESS_SHIFT;
-	/* A chain that loops runs out of room. */
 	do {
 #pragma GCC unroll 8
 		for (i = 0; i < KFT_RUN; i++) {
 			/* A pointer that is not aligned comes out far too large. */
 			position = ror64(fp - base, 3);
-			if (unlikely(position >= last))
+			if (unlikely(position >= last || position <= below))
 				goto out;
+			below = position;
 			fp = slots[position - 1];
 			*frame++ = slots[position] << KFT_FRAME_ADDRESS_SHIFT | position;
 		}

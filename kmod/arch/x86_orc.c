@@ -5,6 +5,7 @@
  * is learnt by watching the kernel's unwinder take it.
  */
 #include <linux/hash.h>
+#include <linux/kallsyms.h>
 
 #include "x86_walk.h"
 
@@ -120,6 +121,15 @@ static struct stack_info find_own_stack(struct unwind_state *state, struct pt_re
 	return state->stack_info;
 }
 
+/* Linux 7.3 unwinds a BPF program by its frame pointer, and gives no notice when it goes. */
+static noinline bool is_generated(unsigned long address)
+{
+	char name[KSYM_SYMBOL_LEN];
+
+	sprint_symbol(name, address);
+	return strstarts(name, "0x") || strstr(name, " [bpf]");
+}
+
 /* Inside a callout. Returns 0 for a step that must not be remembered. */
 static u64 learn(struct unwind_state *at)
 {
@@ -130,7 +140,7 @@ static u64 learn(struct unwind_state *at)
 	u64 step;
 
 	take_step(&state, &regs, at->ip, at->sp, at->bp);
-	/* Generated code has no ORC data, and no notice is given when it goes. */
+	/* Generated code mostly has no ORC data. */
 	if (unwind_error(&state))
 		return 0;
 	if (unwind_done(&state))
@@ -145,6 +155,8 @@ static u64 learn(struct unwind_state *at)
 	size = state.sp - at->sp;
 	own_stack = find_own_stack(&state, &regs);
 	step = dissect(&state, &regs, at->ip, size, &own_stack);
+	if (STEP_KIND(step) == STEP_BP && at->ip >= MODULES_VADDR && is_generated(at->ip))
+		return 0;
 	return STEP_KIND(step) == STEP_KERNEL ? dissect_aligned(&state, &regs, at->ip) : step;
 }
 
