@@ -120,7 +120,7 @@ check_selection() {
 		done
 		die "a case's header names the kernel '$word'; there are: ${ALL_KERNELS[*]}"
 	done
-	for name in "${ALL_KERNELS[@]}"; do
+	for name in "${ALL_KERNELS[@]}" "${SMOKE_KERNELS[@]}"; do
 		FEATURES[$name]=$(kernel_features "$name")
 	done
 	while read -r name; do

@@ -4,6 +4,8 @@
 # "build" (what kbuild's -C takes) and, for a stock kernel, "lib/modules".
 
 ALL_KERNELS=(newest 6.1 6.12 arm64 debug)
+# Every case runs on those; these others are compiled for, and given the smoke run.
+SMOKE_KERNELS=(rt arm64-6.12)
 
 # kernel_select NAME: set KERNEL, KERNEL_DIR and what goes with them.
 # A stock kernel names the suffix of its metapackages; one that we build names
@@ -14,15 +16,19 @@ kernel_select() {
 	6.1)	KERNEL_PACKAGE=amd64 ;;
 	6.12)	KERNEL_PACKAGE=6.12-amd64 ;;
 	arm64)	KERNEL_PACKAGE=arm64 GUEST_ARCH=arm64 ;;
+	rt)	KERNEL_PACKAGE=6.12-rt-amd64 ;;
+	arm64-6.12) KERNEL_PACKAGE=6.12-arm64 GUEST_ARCH=arm64 ;;
 	newest)	KERNEL_PACKAGE=linux-source KERNEL_FRAGMENTS=(base newest) KERNEL_SUITE=trixie-backports ;;
 	debug)	KERNEL_PACKAGE=linux-source-6.12 KERNEL_FRAGMENTS=(base debug) ;;
-	*)	die "no kernel is called '$KERNEL'; there are: ${ALL_KERNELS[*]}" ;;
+	*)	die "no kernel is called '$KERNEL'; there are: ${ALL_KERNELS[*]} ${SMOKE_KERNELS[*]}" ;;
 	esac
 	# What a case may ask for with "# needs:".
 	case $KERNEL in
 	6.1)	KERNEL_FEATURES=(x86 stock orc kretprobes return-pool no-module-btf drivers) ;;
 	6.12)	KERNEL_FEATURES=(x86 stock orc fprobe return-pool btf) ;;
 	arm64)	KERNEL_FEATURES=(arm64 stock frame-pointers kretprobes return-pool no-module-btf) ;;
+	rt)	KERNEL_FEATURES=(x86 stock orc fprobe return-pool btf) ;;
+	arm64-6.12) KERNEL_FEATURES=(arm64 stock frame-pointers kretprobes return-pool btf) ;;
 	newest)	KERNEL_FEATURES=(x86 frame-pointers fprobe shadow-stack btf kunit) ;;
 	debug)	KERNEL_FEATURES=(x86 frame-pointers fprobe return-pool btf kunit) ;;
 	esac
