@@ -7,6 +7,7 @@
 #include "clock.h"
 #include "files/files.h"
 #include "tasks.h"
+#include "version.h"
 
 static char *filter;
 module_param(filter, charp, 0400);
@@ -59,3 +60,4 @@ module_exit(kftrace_exit);
 
 MODULE_DESCRIPTION("Function tracer with arguments and stacks");
 MODULE_LICENSE("GPL");
+MODULE_VERSION(KFT_VERSION);

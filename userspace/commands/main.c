@@ -5,8 +5,7 @@
 #include "commands/command.h"
 #include "file/chunk.h"
 #include "kmod/decode.h"
-
-#define VERSION	"0.1.0"
+#include "kmod/version.h"
 
 static bool is_help(const char *argument)
 {
@@ -24,7 +23,7 @@ static int dispatch(int argc, char **argv, struct writer *out)
 		return EXIT_USAGE;
 	}
 	if (!strcmp(argv[0], "--version")) {
-		writer_printf(out, "kftrace %s (block format %d, file format %d)\n", VERSION,
+		writer_printf(out, "kftrace %s (block format %d, file format %d)\n", KFT_VERSION,
 			      KFT_BLOCK_VERSION, FILE_VERSION);
 		return EXIT_SUCCESS;
 	}
