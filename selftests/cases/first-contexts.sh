@@ -5,6 +5,10 @@
 # They are the same when a return hook sees the call, as it does a root's.
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
+# With PREEMPT_RT, whoever holds off bottom halves cannot migrate.
+PINNED='\.'
+[[ $KERNEL != rt ]] || PINNED='[12]'
+
 # check CONTEXT FLAGS FRAMES: in FLAGS, % is the depth that the fixture saw.
 check() {
 	local depth
@@ -20,7 +24,7 @@ check() {
 check_all() {
 	check task '\.[.N]\.%\.' '.*vfs_write'
 	check noirq 'd[.N]\.%\.' 'fx_without_irqs .*vfs_write'
-	check nobh 'b[.N]\.%\.' 'fx_without_bh .*vfs_write'
+	check nobh "b[.N]\.%$PINNED" 'fx_without_bh .*vfs_write'
 	check nopreempt '\.[.N]\.%\.' 'fx_without_preemption .*vfs_write'
 	check nomigrate '\.[.N]\.%1' 'fx_without_migration .*vfs_write'
 	check worker '\.[.N]\.%\.' 'fx_work process_.* kthread ret_from_fork'

@@ -8,8 +8,8 @@
 
 WANTED=${KFTRACE_STACKS:-5000}
 HOOKED='fx_a fx_b fx_c fx_descend fx_leaf fx_job_run vfs_write do_sys_openat2 hrtimer_interrupt'
-HOOKED+=' *_work:mod:tenant_*'
-BUSY="$HOOKED vfs_* ksys_* handle_mm_fault schedule try_to_wake_up fx_*"
+HOOKED+=' wl_survey *_work:mod:tenant_*'
+BUSY="$HOOKED vfs_* ksys_* handle_mm_fault schedule try_to_wake_up fx_* :mod:workload"
 declare -A total
 
 load() {
@@ -21,6 +21,7 @@ load() {
 	done
 	fx leaf 2 $((100 + RANDOM % 30))
 	fx tail 1
+	bench-calls survey varied 8 1 $((WANTED / 250 + 1)) >/dev/null
 	for name in one two; do
 		load_fixture "tenant_$name"
 		rmmod "tenant_$name"
@@ -48,6 +49,7 @@ phase() {
 	done < <(grep ^stacks_ "$KFT/stats")
 }
 
+load_fixture workload
 trace_fixture "$BUSY"
 assert_eq "$(<"$KFT/options/verify_stacks") $(kft_stat stacks_agreed)" '0 0' 'at load'
 phase flat stacks_agreed_own "$WANTED"
