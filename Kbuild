@@ -24,6 +24,8 @@ kftrace-$(CONFIG_UNWINDER_ORC) += kmod/arch/x86_orc.o
 kftrace-$(CONFIG_UNWINDER_FRAME_POINTER) += kmod/arch/x86_frames.o
 kftrace-$(CONFIG_ARM64) += kmod/arch/arm64_unwind.o
 
+ccflags-y += -include $(src)/kmod/requirements.h
+
 # The tracer must not be able to trace itself.
 ccflags-remove-y += $(CC_FLAGS_FTRACE)
 

@@ -33,6 +33,9 @@ test: ## unit tests, KUnit and selftests on x86-64 [KERNEL=... CASES=...]
 test-all: ## each case on every guest that it can run on [KERNEL=... CASES=...]
 	@$(RUN) --every $(KERNEL_OPTIONS) $(CASE_GLOBS)
 
+test-smoke: ## the cases named first-* on the guests that make test leaves out
+	@$(RUN) -k debug -k arm64 -k rt -k arm64-6.12 --every 'first-*' kunit
+
 bench: ## count the instructions that a traced call costs [KERNEL=... ROWS='GLOB']
 	@selftests/bench/fetch-bpftrace $(or $(KERNEL),6.12)
 	@$(RUN) -k $(or $(KERNEL),6.12) --icount --skip cli --exec selftests/bench/run.sh \
@@ -52,4 +55,4 @@ clean: ## remove what was built from this checkout; downloads and kernels stay
 help: ## this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-9s %s\n", $$1, $$2 }' Makefile
 
-.PHONY: all module cli demo shell test test-all bench lint clean help
+.PHONY: all module cli demo shell test test-all test-smoke bench lint clean help

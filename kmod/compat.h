@@ -1,34 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the module needs of a kernel, and every difference between kernels. */
+/* Every difference between kernels. */
 #ifndef KFT_COMPAT_H
 #define KFT_COMPAT_H
 
 #include <linux/ftrace.h>
 #include <linux/trace_recursion.h>
 #include <linux/version.h>
-
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
-#error "kftrace needs Linux 6.1 or later"
-#endif
-#if !defined(CONFIG_X86_64) && !defined(CONFIG_ARM64) || defined(CONFIG_CPU_BIG_ENDIAN)
-#error "kftrace needs x86-64 or little-endian arm64"
-#endif
-#ifndef CONFIG_DYNAMIC_FTRACE
-#error "kftrace needs CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE"
-#endif
-#if !defined(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) && !defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS)
-#error "kftrace needs CONFIG_DYNAMIC_FTRACE_WITH_ARGS or CONFIG_DYNAMIC_FTRACE_WITH_REGS"
-#endif
-#ifndef CONFIG_DEBUG_FS
-#error "kftrace needs CONFIG_DEBUG_FS"
-#endif
-#ifndef CONFIG_KALLSYMS
-#error "kftrace needs CONFIG_KALLSYMS"
-#endif
-#if defined(CONFIG_X86_64) && !defined(CONFIG_UNWINDER_ORC) && \
-	!defined(CONFIG_UNWINDER_FRAME_POINTER)
-#error "kftrace needs CONFIG_UNWINDER_ORC or CONFIG_UNWINDER_FRAME_POINTER"
-#endif
 
 /* Split from kernel.h in 6.4, which has since stopped including it. */
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 4, 0)

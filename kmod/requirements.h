@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the module needs of a kernel. Kbuild includes this first, so that its error is the first. */
+#ifndef KFT_REQUIREMENTS_H
+#define KFT_REQUIREMENTS_H
+
+#include <linux/version.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
+#error "kftrace needs Linux 6.1 or later"
+#endif
+#if !defined(CONFIG_X86_64) && !defined(CONFIG_ARM64) || defined(CONFIG_CPU_BIG_ENDIAN)
+#error "kftrace needs x86-64 or little-endian arm64"
+#endif
+#ifndef CONFIG_DYNAMIC_FTRACE
+#error "kftrace needs CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE"
+#endif
+#if !defined(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) && !defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS)
+#error "kftrace needs CONFIG_DYNAMIC_FTRACE_WITH_ARGS or CONFIG_DYNAMIC_FTRACE_WITH_REGS"
+#endif
+#ifndef CONFIG_DEBUG_FS
+#error "kftrace needs CONFIG_DEBUG_FS"
+#endif
+#ifndef CONFIG_KALLSYMS
+#error "kftrace needs CONFIG_KALLSYMS"
+#endif
+#ifndef CONFIG_SYSFS
+#error "kftrace needs CONFIG_SYSFS"
+#endif
+#if defined(CONFIG_X86_64) && !defined(CONFIG_UNWINDER_ORC) && \
+	!defined(CONFIG_UNWINDER_FRAME_POINTER)
+#error "kftrace needs CONFIG_UNWINDER_ORC or CONFIG_UNWINDER_FRAME_POINTER"
+#endif
+
+#endif /* KFT_REQUIREMENTS_H */

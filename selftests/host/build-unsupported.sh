@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Against a kernel that lacks something, the build's first error names it.
+# kernels: host
+. "$TOP/selftests/harness/common.sh"
+. "$HARNESS/apt.sh"
+. "$HARNESS/kernel.sh"
+. "$HARNESS/lib.sh"
+
+kernel_select 6.1
+kernel_prepare
+cp -r "$TOP"/{Kbuild,kmod,uapi} .
+
+# refused WORDS LINE...: with these lines after the kernel's own configuration.
+refused() {
+	printf '%s\n' "${@:2}" >change.h
+	assert_fails kbuild -s M="$PWD" KCFLAGS="-include $PWD/change.h" kmod/escape.o 2>errors
+	assert_match "$(grep -m 1 error errors)" "kftrace needs .*$1"
+}
+
+for option in DYNAMIC_FTRACE DEBUG_FS KALLSYMS SYSFS UNWINDER_ORC; do
+	refused "CONFIG_$option" "#undef CONFIG_$option"
+done
+refused WITH_REGS '#undef CONFIG_DYNAMIC_FTRACE_WITH_'{ARGS,REGS}
+refused 'x86-64 or little-endian arm64' '#undef CONFIG_X86_64'
