@@ -63,12 +63,19 @@ stage_debug_info() {
 		prototypes.ko "$STAGE/modules/btf/prototypes.ko"
 }
 
+# The tutorial's driver, with no flag but its own, as a reader builds it.
+build_example() {
+	link_sources "$TOP/Documentation" example
+	(cd example && build_modules)
+}
+
 build_fixtures() {
 	[[ -f $SELFTESTS/fixtures/Kbuild ]] || return 0
 	link_sources "$SELFTESTS/fixtures" .
 	generate_prototypes
 	build_modules KCFLAGS=-g
 	stage_debug_info
+	build_example
 }
 
 build_programs() {
