@@ -68,7 +68,7 @@ static int explain(int err, struct kft_refusal *refusal)
 	if (err == -EBUSY)
 		kft_refuse(refusal, NULL, "ftrace is switched off: sysctl kernel.ftrace_enabled=1");
 	else if (err == -E2BIG)
-		kft_refuse(refusal, NULL, "more than %d rules: use globs", KFT_RULES_MAX);
+		kft_refuse(refusal, NULL, "the kernel cannot keep so much for a return: fetch less there");
 	else if (err == -EINTR)
 		kft_refuse(refusal, NULL, "interrupted while attaching");
 	else if (err == -EOPNOTSUPP)
@@ -94,13 +94,17 @@ int kft_attach_edit(enum kft_list list, const struct kft_rules *edits, bool repl
 	mutex_lock(&kft_config_lock);
 	next = kft_config;
 	next.lists[list] = kft_rules_edit(replace ? NULL : next.lists[list], edits);
-	err = PTR_ERR_OR_ZERO(next.lists[list]) ?: rebuild(&next, true);
+	err = PTR_ERR_OR_ZERO(next.lists[list]);
+	if (err == -E2BIG)
+		kft_refuse(refusal, NULL, "more than %d rules: use globs", KFT_RULES_MAX);
+	else
+		err = explain(err ?: rebuild(&next, true), refusal);
 	if (!err)
 		swap(next, kft_config);
 	mutex_unlock(&kft_config_lock);
 
 	kft_rules_free(next.lists[list]);
-	return explain(err, refusal);
+	return err;
 }
 
 /* Gives @next its watches, having freed the debug registers that only @before needs. */
