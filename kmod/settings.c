@@ -251,7 +251,9 @@ static int parse_name(struct kft_parser *parser, struct kft_span *name)
 	} else {
 		return 0;
 	}
-	if (!name->size || name->size > KFT_VALUE_NAME_MAX || !kft_parser_take(parser, "="))
+	if (name->size > KFT_VALUE_NAME_MAX)
+		return refuse(parser, start, "too long: at most %d characters", KFT_VALUE_NAME_MAX);
+	if (!name->size || !kft_parser_take(parser, "="))
 		return refuse(parser, start, "expected NAME=FETCH, args=N, exact, return or if");
 	if (kft_value_named(settings, parser->at_return ? settings->nr_entry : 0,
 			    settings->text + name->at, name->size))

@@ -9,24 +9,62 @@ static u64 cost(const struct fetch *fetch)
 	return 4 + (fetch->size + 3) / 4 * 4;
 }
 
-/* Returns false if there is no room. An expression that only names a parameter is that value. */
-static bool add_value(struct rule *rule, const char *name, const struct fetch *fetch, bool at_return)
+/* The module's own parser knows its limits, and can tell of them before anything is written. */
+static int check_with_module(const struct rule *rule, const char *wish, struct kft_refusal *refusal)
 {
+	static const struct kft_registers registers[] = {
+		[ARCH_X86_64] = KFT_X86_64_REGISTERS,
+		[ARCH_ARM64] = KFT_ARM64_REGISTERS,
+	};
+	const struct signature *signature = rule->scope.signature;
+	struct kft_named values[KFT_VALUES_MAX];
+	struct kft_test tests[KFT_TESTS_MAX];
+	char *text = rule_text(rule);
+	struct kft_settings settings = { .text = text, .values = values, .tests = tests };
+	struct kft_refusal found;
+	int err = kft_settings_parse(&settings, &registers[signature ? signature->architecture : 0],
+				     &found);
+
+	free(text);
+	return err ? kft_refuse(refusal, wish, "the module cannot take this: %s", found.why) : 0;
+}
+
+/* An expression that only names a parameter is that value. */
+static int add_value(struct rule *rule, const char *name, const struct fetch *fetch, bool at_return,
+		     struct kft_refusal *refusal)
+{
+	const char *unfit = strpbrk(name, "\t\"");
+	struct rule_value *value;
 	size_t i;
 
 	for (i = 0; i < rule->nr_values; i++) {
 		if (rule->values[i].at_return == at_return && !strcmp(rule->values[i].name, name))
-			return true;
+			return 0;
 	}
-	if (rule->nr_values == KFT_VALUES_MAX ||
-	    rule->bytes[at_return] + cost(fetch) > KFT_VALUES_ROOM ||
-	    strlen(name) > EXPRESSION_MAX)
-		return false;
+	if (unfit || strlen(name) > EXPRESSION_MAX)
+		return kft_refuse(refusal, unfit ?: name,
+				  "an expression names its value, so it has up to %d characters, and no tab or '\"'",
+				  EXPRESSION_MAX);
+	if (rule->nr_values == KFT_VALUES_MAX)
+		return kft_refuse(refusal, name, "a function can have at most %d values",
+				  KFT_VALUES_MAX);
+	if (rule->bytes[at_return] + cost(fetch) > KFT_VALUES_ROOM)
+		return kft_refuse(refusal, name,
+				  "this takes %llu bytes, and the record has room for %llu; name the members or elements that you need",
+				  fetch->size, rule->bytes[at_return] < KFT_VALUES_ROOM ?
+				  KFT_VALUES_ROOM - 4 - rule->bytes[at_return] : 0);
+
 	rule->bytes[at_return] += cost(fetch);
 	rule->values = grow(rule->values, rule->nr_values, sizeof(*rule->values));
-	rule->values[rule->nr_values++] =
-		(struct rule_value){ xstrdup(name), xstrdup(fetch->text), at_return };
-	return true;
+	value = &rule->values[rule->nr_values++];
+	*value = (struct rule_value){ xstrdup(name), xstrdup(fetch->text), at_return };
+	if (!check_with_module(rule, name, refusal))
+		return 0;
+	rule->bytes[at_return] -= cost(fetch);
+	rule->nr_values--;
+	free(value->name);
+	free(value->fetch);
+	return -EINVAL;
 }
 
 static int add_condition(struct rule *rule, const char *text, struct kft_refusal *refusal)
@@ -35,9 +73,16 @@ static int add_condition(struct rule *rule, const char *text, struct kft_refusal
 
 	if (condition_compile(&rule->scope, text, &next, refusal))
 		return -EINVAL;
-	rule->condition = first ? xasprintf("(%s) && (%s)", first, next) : xstrdup(next);
-	free(first);
+	/* "0" needs nothing beside it, and so it always has room. */
+	rule->condition = first && strcmp(next, "0") ? xasprintf("(%s) && (%s)", first, next) :
+						       xstrdup(next);
 	free(next);
+	if (check_with_module(rule, text, refusal)) {
+		free(rule->condition);
+		rule->condition = first;
+		return -EINVAL;
+	}
+	free(first);
 	return 0;
 }
 
@@ -54,19 +99,12 @@ int rule_add(struct rule *rule, enum wish_kind kind, const char *text, struct kf
 	if (at_return && fetch.via_copy)
 		return kft_refuse(refusal, text,
 				  "the function may have overwritten this on its stack; use --arg");
-	if (add_value(rule, text, &fetch, at_return))
-		return 0;
-	if (rule->nr_values == KFT_VALUES_MAX)
-		return kft_refuse(refusal, text, "a function can have at most %d values",
-				  KFT_VALUES_MAX);
-	return kft_refuse(refusal, text,
-			  "this takes %llu bytes, and the record has room for %llu; name the members or elements that you need",
-			  fetch.size, rule->bytes[at_return] < KFT_VALUES_ROOM ?
-			  KFT_VALUES_ROOM - 4 - rule->bytes[at_return] : 0);
+	return add_value(rule, text, &fetch, at_return, refusal);
 }
 
 static bool add_pieces(struct rule *rule, const struct slot *slot, bool at_return)
 {
+	struct kft_refusal refusal;
 	struct fetch fetch;
 	unsigned int i;
 	bool fits = true;
@@ -75,7 +113,7 @@ static bool add_pieces(struct rule *rule, const struct slot *slot, bool at_retur
 		if (slot->pieces[i].source != PIECE_FETCHED)
 			continue;
 		piece_fetch(&slot->pieces[i], slot->type, &fetch);
-		fits &= add_value(rule, slot->pieces[i].name, &fetch, at_return);
+		fits &= !add_value(rule, slot->pieces[i].name, &fetch, at_return, &refusal);
 	}
 	return fits;
 }
@@ -87,7 +125,7 @@ static bool add_string(struct rule *rule, const struct slot *slot, bool at_retur
 	struct fetch fetch;
 
 	return !slot->string || (!operand_fetch_text(&operand, &fetch, &refusal) &&
-				 add_value(rule, slot->string, &fetch, at_return));
+				 !add_value(rule, slot->string, &fetch, at_return, &refusal));
 }
 
 const char *rule_add_signature(struct rule *rule, bool returns)

@@ -23,7 +23,7 @@ struct rule {
 	char *condition;
 };
 
-/* Adds an expression or a condition. Returns 0 or -EINVAL. */
+/* Adds an expression or a condition. Returns 0, or -EINVAL if the module would not take it. */
 int rule_add(struct rule *rule, enum wish_kind kind, const char *text, struct kft_refusal *refusal);
 
 /*

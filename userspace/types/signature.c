@@ -339,6 +339,7 @@ struct signature *signature_new(const struct prototype *prototype, enum architec
 	bool certain, found = !prototype->is_clone;
 	unsigned int i, j;
 
+	signature->architecture = architecture;
 	signature->parameters = slots;
 	signature->variadic = prototype->variadic;
 	signature->result = (struct slot){ .name = RESULT_NAME, .type = prototype->result };

@@ -41,6 +41,7 @@ struct signature {
 	struct slot result;	/* its type is NULL if unknown */
 	bool variadic;		/* the registers from @nr_registers on may hold more arguments */
 	unsigned int nr_registers;	/* of the argument registers, how many it uses */
+	enum architecture architecture;	/* whose registers its fetches name; not in a recording */
 };
 
 /* Returns NULL if the arguments cannot be placed for certain. */
