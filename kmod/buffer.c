@@ -21,7 +21,7 @@ struct reader {
 };
 
 static unsigned long initial_kb;
-module_param_named(buffer_size_kb, initial_kb, ulong, 0444);
+module_param_named(buffer_size_kb, initial_kb, ulong, 0400);
 MODULE_PARM_DESC(buffer_size_kb, "Size of each CPU's ring at load (default: 8192, less on a small machine)");
 
 DEFINE_MUTEX(kft_buffer_lock);

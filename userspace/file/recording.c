@@ -30,9 +30,10 @@ static int write_out(struct recording *recording, const void *data, size_t size)
 		return 0;
 	}
 	recording->failed = true;
-	return complain("cannot write %s: %s" MORE
-			"what it holds can be read; make room, or name another file with -o",
-			shown(recording->output->path), strerror(-err));
+	return complain("cannot write %s: %s" MORE "%s; make room, or name another file with -o",
+			shown(recording->output->path), strerror(-err),
+			recording->output->temporary ? "it is left as it was" :
+						       "what it holds can be read");
 }
 
 static int write_chunk(struct recording *recording, struct chunk_head head,
