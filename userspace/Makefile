@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# make [all|check|lint|clean] [O=build directory] [CC=compiler] [SYSROOT=directory]
+# make [all|check|fuzzers|lint|clean] [O=build directory] [CC=compiler] [SYSROOT=directory]
 
 O ?= .
 CFLAGS ?= -O2 -g
@@ -15,6 +15,12 @@ TOOLS := $(wildcard tools/*.c)
 LIBRARY := $(filter-out commands/main.c,$(SOURCES)) $(SHARED)
 SUITES := $(wildcard tests/test_*.c)
 SUPPORT := $(filter-out $(SUITES),$(wildcard tests/*.c))
+FUZZ_SOURCES := $(wildcard fuzz/*.c)
+
+# What input reaches without a kernel or an ELF file. A fuzzer takes the rest from the release.
+FUZZED := $(SHARED) $(wildcard $(addsuffix /*.c,base symbols trace file calls views)) \
+	$(patsubst %,types/%.c,condition declaration expression operand rule signature) \
+	$(patsubst %,commands/%.c,errors export graph listing profile report)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prototypes \
 	-Wundef -Wvla -Wno-unused-parameter
@@ -22,12 +28,19 @@ PREPROCESS := -D_GNU_SOURCE -I. -I..
 COMPILER = $(CC) $(if $(SYSROOT),--sysroot=$(SYSROOT))
 COMPILE = $(COMPILER) -std=gnu11 $(PREPROCESS) $(CPPFLAGS) $(WARNINGS)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+FUZZ_CC ?= clang
+# The depth of the stack follows its random address, and a seed would not repeat.
+FUZZ_FLAGS := -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	-fno-sanitize-coverage=stack-depth
 
 OBJ := $(O)/.build/release
 TEST_OBJ := $(O)/.build/sanitized
 OBJECTS := $(patsubst %.c,$(OBJ)/%.o,commands/main.c $(LIBRARY))
 TEST_OBJECTS := $(patsubst %.c,$(TEST_OBJ)/%.o,$(LIBRARY) $(SUPPORT))
 TESTS := $(SUITES:%.c=$(TEST_OBJ)/%)
+FUZZ_OBJ := $(O)/.build/fuzz
+FUZZ_OBJECTS := $(FUZZED:%.c=$(FUZZ_OBJ)/%.o)
+FUZZERS := $(patsubst %.c,$(FUZZ_OBJ)/%,$(wildcard fuzz/fuzz_*.c))
 
 vpath kmod/%.c ..
 
@@ -47,8 +60,12 @@ $(TEST_OBJ)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) $(SANITIZE) -MMD -MP -c -o $@ $<
 
+$(FUZZ_OBJ)/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(FUZZ_CC) -std=gnu11 $(PREPROCESS) $(FUZZ_FLAGS) -MMD -MP -c -o $@ $<
+
 # The compiler's own list of dependencies leaves out what .incbin reads.
-$(OBJ)/views/page.o $(TEST_OBJ)/views/page.o: $(wildcard views/page/*)
+$(OBJ)/views/page.o $(TEST_OBJ)/views/page.o $(FUZZ_OBJ)/views/page.o: $(wildcard views/page/*)
 
 $(TESTS): %: %.o $(TEST_OBJECTS)
 	$(COMPILER) $(SANITIZE) -o $@ $^ $(LIBS) $(LDLIBS) -lcmocka
@@ -62,11 +79,26 @@ $(TEST_OBJ)/tests/dwarf%.ko: $(wildcard tests/dwarf/*) Makefile
 check: $(TESTS)
 	@status=0; for test in $^; do $$test || status=1; done; exit $$status
 
+$(FUZZ_OBJ)/library.a: $(FUZZ_OBJECTS) $(patsubst %.c,$(OBJ)/%.o,$(filter-out $(FUZZED),$(LIBRARY)))
+	rm -f $@
+	$(AR) qcs $@ $^
+
+# Clang 14's sanitizers cannot start in a program that the kernel has placed too randomly.
+$(FUZZERS): %: %.o $(FUZZ_OBJ)/library.a
+	$(FUZZ_CC) $(FUZZ_FLAGS) -no-pie -o $@ $^ $(LIBS) $(LDLIBS)
+
+$(FUZZ_OBJ)/fuzz/seeds: $(OBJ)/fuzz/seeds.o $(OBJ)/tests/blocks.o $(filter-out %/main.o,$(OBJECTS))
+	@mkdir -p $(@D)
+	$(COMPILER) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(LDLIBS) -lcmocka
+
+fuzzers: $(FUZZERS) $(FUZZ_OBJ)/fuzz/seeds
+
 lint: lint-layers
-	$(COMPILE) -Werror -fsyntax-only $(SOURCES) $(TOOLS) $(SUITES) $(SUPPORT) $(SHARED:%=../%)
+	$(COMPILE) -Werror -fsyntax-only \
+		$(SOURCES) $(TOOLS) $(SUITES) $(SUPPORT) $(FUZZ_SOURCES) $(SHARED:%=../%)
 	cppcheck --quiet --error-exitcode=1 --inline-suppr --library=gnu --library=posix \
 		--enable=warning,performance,portability $(PREPROCESS) \
-		$(SOURCES) $(TOOLS) $(SUITES) $(SUPPORT) $(SHARED:%=../%)
+		$(SOURCES) $(TOOLS) $(SUITES) $(SUPPORT) $(FUZZ_SOURCES) $(SHARED:%=../%)
 
 lint-layers:
 	@set -- $(LAYERS) tests; while layer=$$1; shift; [ $$# -gt 0 ]; do \
@@ -80,5 +112,6 @@ clean:
 	rm -rf $(O)/kftrace $(TOOLS:tools/%.c=$(O)/%) $(O)/.build
 
 -include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(TESTS:=.d) $(TOOLS:%.c=$(OBJ)/%.d)
+-include $(FUZZ_OBJECTS:.o=.d) $(FUZZERS:=.d) $(OBJ)/fuzz/seeds.d $(OBJ)/tests/blocks.d
 
-.PHONY: all check lint lint-layers clean
+.PHONY: all check fuzzers lint lint-layers clean

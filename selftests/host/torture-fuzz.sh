@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# libFuzzer, under ASan and UBSan, finds no fault in the reader and its views, the
+# block decoder, the rule parsers or the expression parser. An input that does is
+# left in $OUT; give it to the same fuzzer as its only argument.
+# kernels: host
+# packages: clang libclang-rt-14-dev llvm-14 libcmocka-dev
+# timeout: 3600
+. "$(dirname "$0")/../harness/lib.sh"
+
+scale=1
+[[ ${KFTRACE_TORTURE:-} != long ]] || scale=50
+fuzzers=$HOST_BUILD/.build/fuzz/fuzz
+flock "$HOST_BUILD.lock" make -s -j"$(nproc)" -C "$CLI_TREE/userspace" O="$HOST_BUILD" fuzzers
+
+# quoted QUOTE DIRECTORY FILE...: each text that the files have in quotes becomes an input.
+quoted() {
+	grep -ohE "$1([^$1\\\\]|\\\\.)+$1" "${@:3}" | sed -E 's/^.|.$//g; s/\\(["\\])/\1/g' |
+		sort -u | awk -v to="$2/${#3}-" '{ printf "%s", $0 >(to NR); close(to NR) }'
+}
+
+# fuzz NAME RUNS LONGEST
+fuzz() {
+	# As a list, since the order of a directory would keep a seed from repeating.
+	printf '%s\n' "$1"/* | paste -sd , | tr -d '\n' >inputs
+	# libFuzzer takes a seed of 0 to mean any.
+	if "$fuzzers/fuzz_$1" -seed=$((${KFTRACE_SEED:-1} + 1)) -runs=$(($2 * scale)) -max_len="$3" \
+		-len_control=0 -seed_inputs=@inputs -timeout=60 -malloc_limit_mb=512 \
+		-close_fd_mask=2 -artifact_prefix="$OUT/fuzz_$1-" >log 2>&1; then
+		echo "$1: $(grep DONE log)"
+		echo "ok $1" >>"$SUBTESTS"
+	else
+		grep -vE '^#[0-9]+\s' log | cut -c -300
+		echo "not ok $1" >>"$SUBTESTS"
+	fi
+}
+
+mkdir file block rule expression
+"$fuzzers/seeds" "$TOP"/selftests/recordings/*.kft
+quoted '"' rule "$CLI_TREE"/userspace/tests/test_{pattern,rule,values}.c
+quoted "'" rule "$TOP"/selftests/cases/{settings-*,filter-pasted}.sh
+quoted '"' expression "$CLI_TREE/userspace/tests/test_rule.c"
+
+fuzz file 2000 16384
+fuzz block 20000 8192
+fuzz rule 30000 4096
+fuzz expression 15000 1100
+assert_no_match "$(<"$SUBTESTS")" '^not ok' "with KFTRACE_SEED=${KFTRACE_SEED:-1}"

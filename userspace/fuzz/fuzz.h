@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the targets for libFuzzer share. selftests/host/torture-fuzz.sh runs them. */
+#ifndef FUZZ_FUZZ_H
+#define FUZZ_FUZZ_H
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "kmod/refusal.h"
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
+
+/* Standard error is closed, since most inputs draw a complaint. */
+#define require(condition) do {						\
+	if (!(condition)) {						\
+		dprintf(1, "%s:%d: not true: %s\n", __FILE__, __LINE__, #condition); \
+		abort();						\
+	}								\
+} while (0)
+
+/* A terminated copy with no byte to spare, so that the sanitizer sees a step past its end. */
+static inline char *text_of(const void *data, size_t size)
+{
+	size = strnlen(data, size);
+	return memcpy(xcalloc(size + 1, 1), data, size);
+}
+
+static inline void require_reason(const struct kft_refusal *refusal, const char *text)
+{
+	require(refusal->why[0]);
+	require(!refusal->at || (refusal->at >= text && refusal->at <= text + strlen(text)));
+}
+
+/* No byte of a recording may reach a terminal as a command. */
+static inline void require_harmless(const char *text, size_t size)
+{
+	size_t i;
+
+	for (i = 0; i < size; i++)
+		require((u8)text[i] >= ' ' || text[i] == '\n' || text[i] == '\t');
+}
+
+#endif /* FUZZ_FUZZ_H */

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A text as --arg, --out and --if: it is refused with a reason, or the module takes its rule. */
+#include "fuzz/fuzz.h"
+#include "kmod/pattern.h"
+#include "kmod/settings.h"
+#include "tests/prototype.h"
+#include "types/rule.h"
+
+static void require_module_takes(const struct rule *rule, enum architecture architecture)
+{
+	static const struct kft_registers registers[] = { KFT_X86_64_REGISTERS, KFT_ARM64_REGISTERS };
+	char *text = rule_text(rule), *line = xasprintf("f { %s }", text);
+	struct kft_named values[KFT_VALUES_MAX];
+	struct kft_test tests[KFT_TESTS_MAX];
+	struct kft_settings settings = { .text = text, .values = values, .tests = tests };
+	struct kft_refusal refusal = { 0 };
+	struct kft_pattern pattern;
+	const char *at = line;
+
+	if (kft_pattern_next(&at, &pattern, &refusal) > 0 && !*at)
+		kft_settings_parse(&settings, &registers[architecture], &refusal);
+	if (refusal.why[0])
+		dprintf(1, "%s: %s\n", line, refusal.why);
+	require(!refusal.why[0] && !*at);
+	free(line);
+	free(text);
+}
+
+static void compile(const char *text, const struct prototype *of, enum architecture architecture)
+{
+	struct signature *signature = of ? signature_new(of, architecture) : NULL;
+	struct rule rule = { .scope = { NULL, of, signature, false } };
+	enum wish_kind kind;
+
+	for (kind = WISH_ARG; kind <= WISH_IF; kind++) {
+		struct kft_refusal refusal = { 0 };
+
+		if (rule_add(&rule, kind, text, &refusal))
+			require_reason(&refusal, text);
+		else
+			require_module_takes(&rule, architecture);
+	}
+	rule_free(&rule);
+	signature_free(signature);
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	char *text = text_of(data, size);
+
+	compile(text, &prototype, ARCH_X86_64);
+	compile(text, &prototype, ARCH_ARM64);
+	compile(text, NULL, ARCH_X86_64);
+	free(text);
+	return 0;
+}

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The parsers that run in the kernel: a line as patterns, as settings, as a
+ * condition and as a layout. What they accept must be safe to run unchecked.
+ */
+#include "fuzz/fuzz.h"
+#include "kmod/pattern.h"
+#include "kmod/settings.h"
+
+static void check_fetch(const struct kft_settings *settings, const struct kft_fetch *fetch,
+			const struct kft_registers *registers)
+{
+	const struct kft_type *type = &fetch->type;
+	u64 number = fetch->start.number;
+
+	require(fetch->depth <= KFT_FETCH_DEPTH);
+	require(type->size <= 8 && type->bit_width + type->bit_shift <= 8 * type->size);
+	require(!type->count || fetch->depth);
+	require(fetch->start.from != KFT_FROM_ARG || number < registers->nr_args);
+	require(fetch->start.from != KFT_FROM_STACK_WORD || number < KFT_STACK_WORDS_MAX);
+	require(fetch->start.from != KFT_FROM_RETURN || number < ARRAY_SIZE(registers->returns));
+	require(fetch->start.from != KFT_FROM_SAVED || number < settings->nr_saved);
+}
+
+static void check_values(const struct kft_settings *settings, unsigned int first,
+			 unsigned int count, const struct kft_registers *registers)
+{
+	const struct kft_named *value = settings->values + first;
+	size_t bytes = 0, length = strlen(settings->text);
+
+	for (; count--; value++) {
+		const struct kft_type *type = &value->fetch.type;
+		size_t size = type->form == KFT_FORM_STRING ? KFT_STRING_MAX :
+			      (size_t)type->size * (type->count ?: 1);
+
+		check_fetch(settings, &value->fetch, registers);
+		require(value->name.at + value->name.size <= (int)length);
+		require(value->type.at + value->type.size <= (int)length);
+		bytes += sizeof(struct kft_value) + (size + 3) / 4 * 4;
+	}
+	require(bytes <= KFT_VALUES_ROOM);
+}
+
+static void check_tests(const struct kft_settings *settings, const struct kft_registers *registers)
+{
+	unsigned int i, outcome;
+
+	for (i = 0; i < settings->nr_tests; i++) {
+		const struct kft_test *test = &settings->tests[i];
+
+		check_fetch(settings, &test->left, registers);
+		check_fetch(settings, &test->right, registers);
+		require(test->text.size < KFT_STRING_MAX);
+		/* Only ever forward, or deciding it would hang a CPU. */
+		for (outcome = 0; outcome < 2; outcome++) {
+			u8 next = test->next[outcome];
+
+			require(next == KFT_ACCEPT || next == KFT_REJECT ||
+				(next > i && next < settings->nr_tests));
+		}
+	}
+}
+
+static void parse_settings(const char *text)
+{
+	static const struct kft_registers all[] = { KFT_X86_64_REGISTERS, KFT_ARM64_REGISTERS };
+	const struct kft_registers *registers;
+
+	for (registers = all; registers < all + ARRAY_SIZE(all); registers++) {
+		struct kft_named values[KFT_VALUES_MAX];
+		struct kft_test tests[KFT_TESTS_MAX];
+		struct kft_settings settings = { .text = text, .values = values, .tests = tests };
+		struct kft_refusal refusal = { 0 };
+
+		if (kft_settings_parse(&settings, registers, &refusal)) {
+			require_reason(&refusal, text);
+			continue;
+		}
+		require(settings.nr_args <= registers->nr_args);
+		check_values(&settings, 0, settings.nr_entry, registers);
+		check_values(&settings, settings.nr_entry, settings.nr_return, registers);
+		check_tests(&settings, registers);
+	}
+}
+
+static void parse_patterns(const char *line)
+{
+	const char *at = line, *before = line;
+	struct kft_refusal refusal = { 0 };
+	struct kft_pattern pattern;
+	int got;
+
+	for (; (got = kft_pattern_next(&at, &pattern, &refusal)) > 0; before = at) {
+		require(at > before && pattern.name[0]);
+		require(kft_is_glob(pattern.name) || kft_name_matches(pattern.name, pattern.name));
+		if (pattern.settings) {
+			char *text = text_of(pattern.settings, pattern.settings_size);
+
+			parse_settings(text);
+			free(text);
+		}
+	}
+	if (got)
+		require_reason(&refusal, line);
+}
+
+/* Shows the input's own bytes as a value of each type. */
+static void parse_layout(const char *at, const u8 *data, size_t size)
+{
+	char text[KFT_VALUE_TEXT_MAX];
+	struct kft_field field;
+
+	while (kft_layout_next(&at, &field)) {
+		size_t wanted = (size_t)field.type.size * (field.type.count ?: 1);
+		struct kft_fetched value = { data, (u16)size, 0 };
+
+		if (field.type.form != KFT_FORM_STRING && wanted < size)
+			value.size = (u16)wanted;
+		require_harmless(text, kft_value_text(text, &field.type, &value));
+	}
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	char *line = text_of(data, size), *condition = xasprintf("if %s", line);
+
+	parse_patterns(line);
+	parse_settings(line);
+	parse_settings(condition);
+	parse_layout(line, data, size);
+	free(condition);
+	free(line);
+	return 0;
+}

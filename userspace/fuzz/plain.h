@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A recording without its checksums and compression, which no mutation would
+ * survive. Its first byte picks a view. Parts follow, each begun by PLAIN_MARK
+ * and a struct plain_head; they have no sizes, so that bytes can come and go.
+ */
+#ifndef FUZZ_PLAIN_H
+#define FUZZ_PLAIN_H
+
+#include "kmod/portable.h"
+
+#define PLAIN_MARK	"\377PART"
+#define PLAIN_MARK_SIZE	(sizeof(PLAIN_MARK) - 1)
+#define PLAIN_VIEWS	20
+
+/* Besides those of enum chunk_kind. */
+#define PLAIN_BYTES	0	/* go into the file as they are */
+#define PLAIN_BLOCK	7	/* one block, which is yet to be turned into columns */
+
+struct plain_head {
+	u8 kind;
+	u8 cpu;
+	u8 missing;	/* events of this CPU since its last part */
+	u8 events;
+};
+
+#endif /* FUZZ_PLAIN_H */

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+/* seeds RECORDING...: writes first inputs for fuzz_file to file/, and for fuzz_block to block/. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "file/chunk.h"
+#include "file/columns.h"
+#include "fuzz/fuzz.h"
+#include "fuzz/plain.h"
+#include "tests/blocks.h"
+
+static void save(const char *directory, const void *data, size_t size)
+{
+	static unsigned int count;
+	char *path = xasprintf("%s/%u", directory, count++);
+	int fd = creat(path, 0600);
+
+	require(fd >= 0 && !write_all(fd, data, size) && !close(fd));
+	free(path);
+}
+
+static void add_part(struct bytes *plain, struct plain_head head, const void *data, size_t size)
+{
+	bytes_add(plain, PLAIN_MARK, PLAIN_MARK_SIZE);
+	bytes_add(plain, &head, sizeof(head));
+	bytes_add(plain, data, size);
+}
+
+static void add_block(struct bytes *plain, const union block *block)
+{
+	struct plain_head head = { PLAIN_BLOCK, (u8)block->head.cpu, 0, (u8)block->head.events };
+
+	add_part(plain, head, block->bytes, block->head.used);
+	save("block", block->bytes, block->head.used);
+}
+
+static void add_blocks(struct bytes *plain, const struct bytes *contents)
+{
+	struct unpacker unpacker = { 0 };
+	union block block;
+
+	require(unpack_start(&unpacker, contents->data, contents->size));
+	while (unpack_block(&unpacker, block.bytes) > 0)
+		add_block(plain, &block);
+	unpack_free(&unpacker);
+}
+
+/* What the recordings lack: ranges, a failure, an interrupt, a trigger and gaps. */
+static void add_rarities(struct bytes *plain)
+{
+	union block block;
+	u32 at;
+
+	block_begin(&block, 5, 1000);
+	block.head.overwritten = 2;
+	for (at = 0; at < 3000; at += 1000) {
+		block_marker(&block, at, "B|step");
+		block_call(&block, at + 10, 0x100, 0, KFT_CALL_RETURNS, 1);
+		block_call(&block, at + 20, 0x200, 1, KFT_CALL_RETURNS, 2);
+		block_exit(&block, at + 30, 0x200, 1, at + 20, (u64)-EINVAL);
+		block_exit(&block, at + 40 + at / 8, 0x100, 0, at + 10, (u64)-EINVAL);
+		block_marker(&block, at + 500, "S|copy|70");
+		block_marker(&block, at + 600, "E|step");
+	}
+	RECORD(&block, KFT_REC_ENTRY, KFT_STATE_HARDIRQ, STAMP(at, 9), 0x300, 0x108, WIDE(3));
+	RECORD(&block, KFT_REC_STACK, 0, FRAME(0x108, 1), FRAME(0x208, KFT_FRAME_INTERRUPTED));
+	RECORD(&block, KFT_REC_LOST, 1 << KFT_LOST_FULL, WIDE(4));
+	RECORD(&block, KFT_REC_TRIGGER, 0, STAMP(at + 10, 0), 0x100, 4, 0x6e726177);
+	RECORD(&block, KFT_REC_REGS, 0, WIDE(3), WIDE(1), WIDE(2));
+	add_block(plain, &block);
+}
+
+/* Every view gets the recording as blocks, and the first as columns too. */
+static void unwrap(FILE *file, ZSTD_DCtx *zstd)
+{
+	struct bytes stored = { 0 }, contents = { 0 }, blocks = { 0 }, columns = { 0 };
+	struct chunk_head head;
+
+	bytes_add(&blocks, "", 1);
+	bytes_add(&columns, "", 1);
+	require(!fseek(file, sizeof(struct file_head), SEEK_SET));
+	while (fread(&head, sizeof(head), 1, file) == 1) {
+		struct plain_head part = { (u8)head.kind, (u8)head.cpu, 0, (u8)head.events };
+
+		require(chunk_head_is_sound(&head));
+		require(fread(bytes_reserve(&stored, head.stored_size), head.stored_size, 1, file));
+		require(chunk_unpack(zstd, &head, stored.data, &contents));
+		add_part(&columns, part, contents.data, contents.size);
+		if (head.kind == CHUNK_BLOCKS)
+			add_blocks(&blocks, &contents);
+		else
+			add_part(&blocks, part, contents.data, contents.size);
+	}
+	add_rarities(&blocks);
+	save("file", columns.data, columns.size);
+	for (; blocks.data[0] < PLAIN_VIEWS; blocks.data[0]++)
+		save("file", blocks.data, blocks.size);
+	bytes_free(&stored);
+	bytes_free(&contents);
+	bytes_free(&blocks);
+	bytes_free(&columns);
+}
+
+int main(int argc, char **argv)
+{
+	ZSTD_DCtx *zstd = ZSTD_createDCtx();
+	int i;
+
+	for (i = 1; i < argc; i++) {
+		FILE *file = fopen(argv[i], "rb");
+
+		require(file);
+		unwrap(file, zstd);
+		fclose(file);
+	}
+	ZSTD_freeDCtx(zstd);
+	return EXIT_SUCCESS;
+}
