@@ -6,12 +6,7 @@
 
 # misused MESSAGE ARGUMENT...
 misused() {
-	local status=0
-
-	kftrace "${@:2}" >out 2>err || status=$?
-	assert_eq "$status" 2 "${*:2}"
-	assert_match "$(<err)" "$1"
-	assert_eq "$(<out)" ''
+	assert_refused 2 "$1" kftrace "${@:2}"
 }
 
 export KFTRACE_MODULE=$MODULES/kftrace.ko

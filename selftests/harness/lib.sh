@@ -66,6 +66,17 @@ assert_fails() {
 	((status > 0 && status < 126)) || fail "status $status, want a failure: $*"
 }
 
+# assert_refused STATUS REGEX COMMAND...: it exits so, says why, and prints no result.
+# Leaves the files out and err.
+assert_refused() {
+	local status=0
+
+	"${@:3}" >out 2>err || status=$?
+	assert_eq "$status" "$1" "${*:3}"
+	assert_match "$(<err)" "$2" "${*:3}"
+	assert_eq "$(<out)" '' "the output of ${*:3}"
+}
+
 # wait_until SECONDS COMMAND...: repeat COMMAND until it succeeds.
 wait_until() {
 	local deadline=$((SECONDS + $1))

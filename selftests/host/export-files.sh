@@ -7,12 +7,7 @@
 
 # refused STATUS MESSAGE ARGUMENT...
 refused() {
-	local status=0
-
-	kftrace export "${@:3}" >out 2>err || status=$?
-	assert_eq "$status" "$1" "${*:3}"
-	assert_match "$(<err)" "$2"
-	assert_eq "$(<out)" ''
+	assert_refused "$1" "$2" kftrace export "${@:3}"
 }
 
 cp "$TOP/selftests/recordings/format-1.kft" trace.kft

@@ -10,36 +10,26 @@ module=$MODULES/fixture.ko
 recording=$OUT/code.kft
 cli=$(command -v kftrace)
 
-# refused STATUS REGEX COMMAND...
-refused() {
-	local status=0
-
-	"${@:3}" >out 2>err || status=$?
-	assert_eq "$status" "$1" "${*:3}"
-	assert_match "$(<err)" "$2"
-	assert_eq "$(<out)" '' 'the output'
-}
-
-refused 2 'expected text, json' kftrace graph --format pdf
-refused 2 'one format' kftrace graph --format dot --json
-refused 2 'suffix names no format' kftrace graph -o calls.pdf
-refused 2 'number of levels' kftrace graph --depth -1
-refused 2 'no recording to select' kftrace graph --static "$module" -P 1
-refused 2 'would overwrite' kftrace graph --json "$recording" -o "$recording"
-refused 1 'the nearest: fx_tails' kftrace graph "$recording" --root fx_tailz
-refused 1 'not an ELF file' kftrace graph --static "$recording"
-refused 1 'not a kernel module' kftrace graph --static "$cli"
-refused 1 'both the module fixture' kftrace graph --static "$module" --static "$module"
+assert_refused 2 'expected text, json' kftrace graph --format pdf
+assert_refused 2 'one format' kftrace graph --format dot --json
+assert_refused 2 'suffix names no format' kftrace graph -o calls.pdf
+assert_refused 2 'number of levels' kftrace graph --depth -1
+assert_refused 2 'no recording to select' kftrace graph --static "$module" -P 1
+assert_refused 2 'would overwrite' kftrace graph --json "$recording" -o "$recording"
+assert_refused 1 'the nearest: fx_tails' kftrace graph "$recording" --root fx_tailz
+assert_refused 1 'not an ELF file' kftrace graph --static "$recording"
+assert_refused 1 'not a kernel module' kftrace graph --static "$cli"
+assert_refused 1 'both the module fixture' kftrace graph --static "$module" --static "$module"
 head -c 9000 "$module" >short.ko
-refused 1 'cannot read short.ko' kftrace graph --static short.ko
+assert_refused 1 'cannot read short.ko' kftrace graph --static short.ko
 
 objcopy --dump-section .note.gnu.build-id=id "$MODULES/fates.ko" copy.ko
 objcopy --update-section .note.gnu.build-id=id "$module" rebuilt.ko
-refused 1 'not the fixture that was recorded' kftrace graph --static rebuilt.ko -i "$recording"
+assert_refused 1 'not the fixture that was recorded' kftrace graph --static rebuilt.ko -i "$recording"
 
 mkdir pictures
 echo earlier >pictures/calls.png
-refused 1 'install the package graphviz' \
+assert_refused 1 'install the package graphviz' \
 	env PATH="$PWD" "$cli" graph "$recording" -o pictures/calls.png
 assert_eq "$(cat pictures/*)" earlier
 assert_match "$(script -qc "kftrace graph '$recording' --format png" /dev/null)" 'not for a terminal'
