@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/histogram.h"
 #include "base/memory.h"
+#include "base/order.h"
 
 #define OCTAVES		64
 #define STEP_BITS	6
@@ -54,9 +55,9 @@ void histogram_add(struct histogram *histogram, u64 value)
 	histogram->sum += value;
 }
 
-static int ascending(const void *a, const void *b)
+static int by_value(const void *a, const void *b)
 {
-	return (*(const u64 *)a > *(const u64 *)b) - (*(const u64 *)a < *(const u64 *)b);
+	return ascending(*(const u64 *)a, *(const u64 *)b);
 }
 
 static u64 middle_of(const struct histogram *histogram, unsigned int octave, unsigned int step)
@@ -75,7 +76,7 @@ u64 histogram_percentile(struct histogram *histogram, unsigned int percent)
 	unsigned int octave, step;
 
 	if (!histogram->octaves) {
-		qsort(histogram->values, histogram->count, sizeof(u64), ascending);
+		qsort(histogram->values, histogram->count, sizeof(u64), by_value);
 		return histogram->values[rank - 1];
 	}
 	for (octave = 0; rank < histogram->count && octave < OCTAVES; octave++) {

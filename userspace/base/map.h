@@ -34,6 +34,16 @@ static inline void *map_get(const struct map *map, u64 key)
 	return map->size ? map_slot(map, key)->value : NULL;
 }
 
+/* A key for a name (FNV-1a). Two names may share one. */
+static inline u64 hash_name(const char *name)
+{
+	u64 hash = 0xcbf29ce484222325ULL;
+
+	while (*name)
+		hash = (hash ^ (u8)*name++) * 0x100000001b3ULL;
+	return hash;
+}
+
 /* Adds or replaces. @value is not NULL. */
 void map_put(struct map *map, u64 key, void *value);
 

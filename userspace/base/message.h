@@ -25,4 +25,9 @@ const char *shown(const char *text);
 /* Turns every byte of @text that is not printable ASCII into '?', and returns it. */
 char *printable(char *text);
 
+static inline const char *plural(u64 count)
+{
+	return count == 1 ? "" : "s";
+}
+
 #endif /* BASE_MESSAGE_H */

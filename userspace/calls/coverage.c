@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/memory.h"
+#include "base/order.h"
 #include "calls/coverage.h"
 #include "trace/facts.h"
 
 #define PENDING	"# pending: "
-
-static int by_text(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
 
 static bool has_condition(const struct kft_pattern *pattern)
 {

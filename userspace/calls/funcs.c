@@ -2,15 +2,6 @@
 #include "base/memory.h"
 #include "calls/funcs.h"
 
-static u64 hash_name(const char *name)
-{
-	u64 hash = 0xcbf29ce484222325ULL;
-
-	while (*name)
-		hash = (hash ^ (u8)*name++) * 0x100000001b3ULL;
-	return hash;
-}
-
 static bool in_module(const struct func *func, const char *module)
 {
 	return func->module && module ? !strcmp(func->module, module) : func->module == module;

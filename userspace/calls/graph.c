@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/nearest.h"
+#include "base/order.h"
 #include "calls/graph.h"
 
 struct naming *graph_add_name(struct graph *graph, const char *name, struct node *node)
@@ -100,16 +101,11 @@ static char *make_label(const struct graph *graph, const struct node *node)
 	return xasprintf("%s%s", node->name, number);
 }
 
-static int larger_first(u64 a, u64 b)
-{
-	return (a < b) - (a > b);
-}
-
 static int by_weight(const void *left, const void *right)
 {
 	const struct arc *a = *(struct arc *const *)left, *b = *(struct arc *const *)right;
 
-	return larger_first(a->total_ns, b->total_ns) ?: larger_first(a->calls, b->calls) ?:
+	return descending(a->total_ns, b->total_ns) ?: descending(a->calls, b->calls) ?:
 	       (int)a->state - (int)b->state ?: strcmp(a->to->label, b->to->label) ?:
 	       strcmp(a->from->label, b->from->label);
 }
@@ -242,8 +238,8 @@ static int by_importance(const void *left, const void *right)
 {
 	const struct node *a = *(struct node *const *)left, *b = *(struct node *const *)right;
 
-	return larger_first(heaviest(a, true), heaviest(b, true)) ?:
-	       larger_first(heaviest(a, false), heaviest(b, false)) ?: strcmp(a->label, b->label);
+	return descending(heaviest(a, true), heaviest(b, true)) ?:
+	       descending(heaviest(a, false), heaviest(b, false)) ?: strcmp(a->label, b->label);
 }
 
 static void choose_starts(const struct graph *graph, struct reach *reach, struct node **queue)

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <limits.h>
-
 #include "base/memory.h"
 #include "base/message.h"
-#include "base/number.h"
 #include "commands/capture.h"
+#include "commands/command.h"
 #include "symbols/patterns.h"
 
 const struct option capture_words[] = {
@@ -45,13 +43,6 @@ static int add_patterns(struct settings *settings, enum setting which, const cha
 	if (!err)
 		settings_add_line(settings, which, "%s", value);
 	return err;
-}
-
-static int parse_positive(const char *option, const char *what, const char *text, u64 *value)
-{
-	if (parse_number(text, 10, value) && *value && *value <= INT_MAX)
-		return 0;
-	return complain("%s '%s': expected %s, from 1 to %d", option, shown(text), what, INT_MAX);
 }
 
 static int add_pids(struct settings *settings, const char *value)

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
+
+#include "base/number.h"
 #include "commands/command.h"
 
 const struct command *const commands[] = {
@@ -68,4 +71,12 @@ int expect_no_operands(int argc, char **argv)
 		return 0;
 	return complain("%s does not expect '%s'" MORE "try: kftrace help %s", argv[0],
 			shown(argv[optind]), argv[0]);
+}
+
+int parse_positive(const char *option, const char *what, const char *text, u64 *value)
+{
+	if (parse_number(text, 10, value) && *value && *value <= INT_MAX)
+		return 0;
+	return complain("%s '%s': expected %s%s from 1 to %d", option, shown(text),
+			what ?: "a number", what ? "," : "", INT_MAX);
 }

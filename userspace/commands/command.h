@@ -37,4 +37,7 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 int parse_json_option(int argc, char **argv, bool *json);
 int expect_no_operands(int argc, char **argv);
 
+/* Takes 1 to INT_MAX. @what names the value in the message, and may be NULL. */
+int parse_positive(const char *option, const char *what, const char *text, u64 *value);
+
 #endif /* COMMANDS_COMMAND_H */

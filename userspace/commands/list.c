@@ -56,11 +56,6 @@ static int choose(const struct traceables *all, const struct kft_pattern *patter
 	return matched ? 0 : no_match(pattern);
 }
 
-static const char *image_of(const struct traceable *function)
-{
-	return function->module ?: KFT_KERNEL_NAME;
-}
-
 static void note_body(struct body *body, void *context)
 {
 	struct file_search *search = context;

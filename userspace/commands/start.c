@@ -72,7 +72,7 @@ static int say_what_is_traced(void)
 	free(functions);
 	if (count)
 		complain("tracing %zu function%s; 'kftrace dump' shows the calls", count,
-			 count == 1 ? "" : "s");
+			 plural(count));
 	else if (has_triggers())
 		complain("the triggers are armed; no function is traced");
 	else if (!pending)

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <limits.h>
 #include <poll.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -104,13 +103,6 @@ static bool wait_for_key(struct count_plan *plan, int ms)
 	return poll(&keys, 1, ms) > 0 && (read(STDIN_FILENO, &key, 1) != 1 || key == 'q');
 }
 
-static int parse_count(const char *option, const char *text, u64 *value)
-{
-	if (parse_number(text, 10, value) && *value && *value <= INT_MAX)
-		return 0;
-	return complain("%s '%s': expected a number from 1 to %d", option, shown(text), INT_MAX);
-}
-
 /* As for top(1), a bare number is seconds. */
 static int parse_interval(const char *text, u64 *ns)
 {
@@ -132,9 +124,9 @@ static int take_option(struct top *top, int option)
 	case 'd':
 		return parse_interval(optarg, &plan->interval_ns);
 	case OPTION_ITERATIONS:
-		return parse_count("--iterations", optarg, &plan->readings);
+		return parse_positive("--iterations", NULL, optarg, &plan->readings);
 	case OPTION_LINES:
-		return parse_count("--lines", optarg, &top->lines);
+		return parse_positive("--lines", NULL, optarg, &top->lines);
 	case OPTION_JSON:
 		top->json = true;
 		return 0;

@@ -2,6 +2,7 @@
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "base/message.h"
+#include "base/order.h"
 #include "control/compiler.h"
 #include "control/system.h"
 #include "control/traceable.h"
@@ -50,11 +51,6 @@ struct compiler {
 	bool returns;
 };
 
-static const char *image_of(const struct traceable *function)
-{
-	return function->module ?: KFT_KERNEL_NAME;
-}
-
 static void read_patterns(struct compiler *compiler, struct pattern_list *list, const char *text)
 {
 	char *copy = xstrdup(text), *rest = copy;
@@ -64,16 +60,9 @@ static void read_patterns(struct compiler *compiler, struct pattern_list *list, 
 
 	while ((line = strsep(&rest, "\n"))) {
 		while (kft_pattern_next(&line, &pattern, &refusal) > 0) {
-			struct pattern_list *lists[] = { list, pattern.settings ? &compiler->braces : NULL };
-			size_t i;
-
-			pattern.start = NULL;
-			pattern.settings = NULL;
-			for (i = 0; i < ARRAY_SIZE(lists) && lists[i]; i++) {
-				lists[i]->patterns = grow(lists[i]->patterns, lists[i]->count,
-							  sizeof(pattern));
-				lists[i]->patterns[lists[i]->count++] = pattern;
-			}
+			patterns_append(list, pattern);
+			if (pattern.settings)
+				patterns_append(&compiler->braces, pattern);
 		}
 	}
 	free(copy);
@@ -105,11 +94,6 @@ static void note_clone(struct compiler *compiler, const struct traceable *functi
 	compiler->cloned = grow(compiler->cloned, compiler->nr_cloned, sizeof(char *));
 	compiler->cloned[compiler->nr_cloned++] =
 		xasprintf("%s:%.*s", image_of(function), size, function->name);
-}
-
-static int by_text(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
 static bool has_clone(const struct compiler *compiler, const struct traceable *function)
@@ -361,7 +345,6 @@ static int settle_wish(const struct wish *wish, const struct outcome *outcome,
 static int compile_triggers(struct compiler *compiler, struct settings *wanted)
 {
 	char *specs = xstrdup(wanted->text[SETTING_TRIGGERS] ?: ""), *rest = specs;
-	struct pattern_list *list = &compiler->triggered;
 	struct kft_pattern pattern;
 	int err = 0;
 
@@ -375,10 +358,8 @@ static int compile_triggers(struct compiler *compiler, struct settings *wanted)
 			const char *line = strsep(&more, "\n");
 
 			settings_add_line(wanted, SETTING_TRIGGERS, "%s", line);
-			if (!trigger_pattern(line, &pattern))
-				continue;
-			list->patterns = grow(list->patterns, list->count, sizeof(pattern));
-			list->patterns[list->count++] = pattern;
+			if (trigger_pattern(line, &pattern))
+				patterns_append(&compiler->triggered, pattern);
 		}
 		free(lines);
 	}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/memory.h"
 #include "base/message.h"
+#include "base/order.h"
 #include "control/compiler.h"
 #include "control/header.h"
 #include "control/summary.h"
@@ -23,11 +24,6 @@ static void sample_add(struct sample *sample, const char *name)
 	else if (sample->count == NAMES_SHOWN)
 		bytes_printf(&sample->text, ", ...");
 	sample->count++;
-}
-
-static const char *plural(u64 count)
-{
-	return count == 1 ? "" : "s";
 }
 
 /* Cuts "name [module]" in two, and returns the module. */
@@ -102,7 +98,7 @@ static int by_events(const void *a, const void *b)
 {
 	const struct tally *x = a, *y = b;
 
-	return (x->events < y->events) - (x->events > y->events);
+	return descending(x->events, y->events);
 }
 
 static void tell_noisiest(const struct recording *recording)

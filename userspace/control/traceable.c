@@ -90,7 +90,7 @@ void traceables_free(struct traceables *all)
 bool traceable_matches(const struct traceable *function, const struct kft_pattern *pattern)
 {
 	return kft_name_matches(pattern->name, function->name) &&
-	       kft_module_matches(pattern->module, function->module ?: KFT_KERNEL_NAME);
+	       kft_module_matches(pattern->module, image_of(function));
 }
 
 static bool is_loaded(const char *module)

@@ -19,6 +19,11 @@ struct traceables {
 	char *text;		/* what the names point into */
 };
 
+static inline const char *image_of(const struct traceable *function)
+{
+	return function->module ?: KFT_KERNEL_NAME;
+}
+
 int traceables_read(struct traceables *all);
 
 /* Takes over @text, which is laid out as available_filter_functions is. */

@@ -161,7 +161,7 @@ static char *compile_function(struct catalog *catalog, const struct spec *spec,
 			      const struct traceable *function, unsigned int nth,
 			      struct outcome *outcome, struct kft_refusal *refusal)
 {
-	struct unit *unit = catalog_unit(catalog, function->module ?: KFT_KERNEL_NAME, NULL);
+	struct unit *unit = catalog_unit(catalog, image_of(function), NULL);
 	const struct prototype *prototype =
 		unit ? unit_prototype(unit, function->name, nth, function->count) : NULL;
 	struct signature *signature = prototype ? signature_new(prototype, ARCHITECTURE) : NULL;
@@ -194,7 +194,7 @@ static void compile_name(struct catalog *catalog, const struct spec *spec,
 	}
 	if (fits) {
 		bytes_printf(&outcome->lines, "%s%s:mod:%s%.*s%s if %s\n", kinds[spec->kind],
-			     function->name, function->module ?: KFT_KERNEL_NAME, spec->options_size,
+			     function->name, image_of(function), spec->options_size,
 			     spec->options, spec->exact ? "" : " exact", test);
 		outcome->nr_lines++;
 	} else if (!outcome->nr_refused++) {

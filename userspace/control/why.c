@@ -65,11 +65,6 @@ static char *names_text(const struct names *names, const char *last_joint)
 	return text;
 }
 
-static const char *image_of(const struct traceable *function)
-{
-	return function->module ?: KFT_KERNEL_NAME;
-}
-
 static bool is_kernel(const char *image)
 {
 	return !strcmp(image, KFT_KERNEL_NAME);

@@ -34,7 +34,7 @@ static int show_functions(struct monitor *monitor)
 		return -1;
 	while (next_line(&rest))
 		count++;
-	writer_printf(monitor->out, "tracing %zu function%s\n", count, count == 1 ? "" : "s");
+	writer_printf(monitor->out, "tracing %zu function%s\n", count, plural(count));
 	free(functions);
 	return 0;
 }

@@ -2,6 +2,7 @@
 /* Reads the module's names/kernel and names/modules. */
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/order.h"
 #include "symbols/symbols.h"
 
 static bool take_number(char **line, unsigned int base, u64 *value)
@@ -95,7 +96,7 @@ static int by_address(const void *a, const void *b)
 {
 	const struct symbol *x = a, *y = b;
 
-	return (x->address > y->address) - (x->address < y->address);
+	return ascending(x->address, y->address);
 }
 
 /* An image that came in several parts may have a function twice. */

@@ -16,6 +16,14 @@ static int refused(char *line, const struct kft_refusal *refusal)
 	return -1;
 }
 
+void patterns_append(struct pattern_list *list, struct kft_pattern pattern)
+{
+	pattern.start = NULL;
+	pattern.settings = NULL;
+	list->patterns = grow(list->patterns, list->count, sizeof(pattern));
+	list->patterns[list->count++] = pattern;
+}
+
 static int add_line(struct pattern_list *list, char *line)
 {
 	struct kft_refusal refusal;
@@ -23,12 +31,8 @@ static int add_line(struct pattern_list *list, char *line)
 	const char *at = line;
 	int got;
 
-	while ((got = kft_pattern_next(&at, &pattern, &refusal)) > 0) {
-		pattern.start = NULL;
-		pattern.settings = NULL;
-		list->patterns = grow(list->patterns, list->count, sizeof(pattern));
-		list->patterns[list->count++] = pattern;
-	}
+	while ((got = kft_pattern_next(&at, &pattern, &refusal)) > 0)
+		patterns_append(list, pattern);
 	return got ? refused(line, &refusal) : 0;
 }
 

@@ -11,6 +11,8 @@ struct pattern_list {
 	size_t count;
 };
 
+void patterns_append(struct pattern_list *list, struct kft_pattern pattern);
+
 /* Adds the patterns of @argument, which may have several lines and must have a pattern. */
 int patterns_add(struct pattern_list *list, const char *argument);
 

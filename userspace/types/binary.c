@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/message.h"
+#include "base/order.h"
 #include "kmod/pattern.h"
 #include "types/binary.h"
 #include "types/unpack.h"
@@ -224,7 +225,7 @@ static int compare_functions(const void *left, const void *right)
 	const struct function *a = left, *b = right;
 
 	return strcmp(a->name, b->name) ?: a->init - b->init ?:
-	       (a->address > b->address) - (a->address < b->address);
+	       ascending(a->address, b->address);
 }
 
 static void index_functions(struct open_binary *file)

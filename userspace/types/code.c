@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/message.h"
+#include "base/order.h"
 #include "types/binary.h"
 #include "types/code.h"
 
@@ -84,15 +85,10 @@ static const char *read_symbol(const struct object *object, size_t index, GElf_S
 	return elf_strptr(object->elf, object->strings, symbol->st_name);
 }
 
-static int compare_numbers(u64 a, u64 b)
-{
-	return (a > b) - (a < b);
-}
-
 static int by_offset(const void *a, const void *b)
 {
-	return compare_numbers(((const struct relocation *)a)->offset,
-			       ((const struct relocation *)b)->offset);
+	return ascending(((const struct relocation *)a)->offset,
+			 ((const struct relocation *)b)->offset);
 }
 
 static const char *read_relocations(struct object *object, Elf_Scn *scn)
@@ -135,8 +131,8 @@ static int by_address(const void *left, const void *right)
 {
 	const struct routine *a = left, *b = right;
 
-	return compare_numbers(a->section, b->section) ?: compare_numbers(a->start, b->start) ?:
-	       compare_numbers(a->symbol, b->symbol);
+	return ascending(a->section, b->section) ?: ascending(a->start, b->start) ?:
+	       ascending(a->symbol, b->symbol);
 }
 
 static bool is_padding(const char *name)
@@ -242,8 +238,8 @@ struct routine *code_routine_at(const struct code *code, const struct place *pla
 		size_t middle = low + (high - low) / 2;
 
 		routine = &code->routines[middle];
-		if ((compare_numbers(routine->section, place->section) ?:
-		     compare_numbers(routine->start, place->offset)) <= 0)
+		if ((ascending(routine->section, place->section) ?:
+		     ascending(routine->start, place->offset)) <= 0)
 			low = middle + 1;
 		else
 			high = middle;

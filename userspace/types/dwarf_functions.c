@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include "base/memory.h"
+#include "base/order.h"
 #include "types/debuginfo.h"
 
 #define ORIGINS_MAX	16
@@ -16,7 +17,7 @@ static int compare_ranges(const void *left, const void *right)
 {
 	const struct code_range *a = left, *b = right;
 
-	return (a->start > b->start) - (a->start < b->start);
+	return ascending(a->start, b->start);
 }
 
 static int compare_address(const void *key, const void *item)

@@ -14,15 +14,6 @@ struct definition {
 	u64 mark;		/* the same in the copies that each compilation unit has */
 };
 
-static u64 hash_name(const char *name)
-{
-	u64 hash = 0xcbf29ce484222325ULL;
-
-	while (*name)
-		hash = (hash ^ (u8)*name++) * 0x100000001b3ULL;
-	return hash;
-}
-
 static void index_die(struct debuginfo *info, Dwarf_Die *die)
 {
 	struct definition new = { .die = *die, .tag = dwarf_tag(die) }, *copy;

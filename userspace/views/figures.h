@@ -53,15 +53,4 @@ static inline u64 distance(u64 a, u64 b)
 	return a > b ? a - b : b - a;
 }
 
-/* For a comparison that puts the greatest first. */
-static inline int descending(u64 a, u64 b)
-{
-	return (a < b) - (a > b);
-}
-
-static inline const char *plural(u64 count)
-{
-	return count == 1 ? "" : "s";
-}
-
 #endif /* VIEWS_FIGURES_H */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/memory.h"
+#include "base/message.h"
 #include "kmod/escape.h"
 #include "views/flame.h"
 #include "views/totals.h"
@@ -165,7 +166,7 @@ static void write_tooltip(const struct flame *flame, const struct path *path, co
 	if (flame->by_time && path->returned)
 		writer_printf(out, ", self %s", duration_text(path->self_ns, text));
 	if (calls)
-		writer_printf(out, ", %llu call%s", calls, calls == 1 ? "" : "s");
+		writer_printf(out, ", %llu call%s", calls, plural(calls));
 	if (flame->by_time && path->calls > path->returned)
 		writer_printf(out, ", %llu with no duration", path->calls - path->returned);
 	writer_printf(out, "</title>");
@@ -213,8 +214,8 @@ static void write_summary(const struct flame *flame)
 	for (i = 0; i < paths->funcs.count; i++)
 		funcs += !!paths->funcs.all[i]->calls;
 	writer_printf(out, "<text class=\"note\" x=\"%d\" y=\"46\">%llu call%s of %zu function%s",
-		      MARGIN, paths->root.calls_within, paths->root.calls_within == 1 ? "" : "s",
-		      funcs, funcs == 1 ? "" : "s");
+		      MARGIN, paths->root.calls_within, plural(paths->root.calls_within),
+		      funcs, plural(funcs));
 	if (flame->by_time)
 		writer_printf(out, " in %s", duration_text(paths->root.ns_within, text));
 	writer_printf(out, ". Width is %s; callees stand on their callers, in order of name.",

@@ -2,6 +2,7 @@
 /* A call graph in Graphviz's DOT language. */
 #include <math.h>
 
+#include "base/message.h"
 #include "views/graph.h"
 #include "views/totals.h"
 
@@ -119,7 +120,7 @@ static void put_node(struct drawing *drawing, const struct node *node)
 	drawing->cut |= cut;
 	if (node_calls(node))
 		writer_printf(out, "\\n%llu call%s", node_calls(node),
-			      node_calls(node) == 1 ? "" : "s");
+			      plural(node_calls(node)));
 	if (node_is_timed(node))
 		writer_printf(out, "%s%s", drawing->deep ? "\\n" : ", ",
 			      duration_text(node->func->total_ns, time));

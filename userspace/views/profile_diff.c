@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "base/order.h"
 #include "views/profile.h"
 
 /* A side that never called the function has no @func, and its sums are 0. */

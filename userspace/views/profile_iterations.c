@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/message.h"
+#include "base/order.h"
 #include "calls/iterations.h"
 #include "kmod/escape.h"
 #include "views/profile.h"

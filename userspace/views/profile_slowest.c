@@ -2,6 +2,7 @@
 /* Each of the slowest calls of a function in one tree with a typical call. */
 #include "base/json.h"
 #include "base/memory.h"
+#include "base/order.h"
 #include "calls/specimens.h"
 #include "kmod/escape.h"
 #include "views/parts.h"

@@ -113,7 +113,7 @@ void rates_print(const struct rates *rates, size_t lines, bool idle_too, struct 
 	for (; busy < rates->count && list[busy].calls; busy++)
 		calls += list[busy].calls;
 	writer_printf(out, "# %.1f s: %.0f calls/s in %zu function%s", (double)rates->ns / 1e9,
-		      per_second(rates, calls), busy, busy == 1 ? "" : "s");
+		      per_second(rates, calls), busy, plural(busy));
 	if (busy > lines)
 		writer_printf(out, ", of which the busiest %zu", lines);
 	writer_printf(out, "\n# %10s %6s %14s  %s\n", "CALLS/S", "SHARE", "TOTAL", "FUNCTION");
