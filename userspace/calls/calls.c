@@ -9,8 +9,6 @@ static void end_top(struct calls *calls, struct track *track, enum call_end how,
 
 	if (calls->ops->end)
 		calls->ops->end(calls, track, call, how, exit);
-	if (exit && call->parent)
-		call->parent->children_ns += exit->duration_ns;
 	track->top = call->parent;
 	call->parent = calls->spare;
 	calls->spare = call;
@@ -56,7 +54,6 @@ static void add_call(struct calls *calls, const struct kft_event *event)
 	calls->spare = call->parent;
 	event_keep(&call->entry, event);
 	memset(call->data, 0, calls->ops->call_size);
-	call->children_ns = 0;
 	call->parent = track->top;
 	track->top = call;
 	if (calls->ops->begin)

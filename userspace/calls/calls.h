@@ -19,7 +19,6 @@ enum call_end {
 struct call {
 	struct kept_event entry;	/* its CALL, with arguments, values and stack */
 	struct call *parent;		/* the nearest open call; a gap can hide some between */
-	u64 children_ns;		/* the durations of the children that have returned */
 	u64 data[];			/* the user's @call_size bytes, zeroed at the beginning */
 };
 

@@ -33,7 +33,9 @@ static const char *take_string(const struct bytes *facts, size_t *offset)
 	return (const char *)start;
 }
 
-bool facts_next(const struct bytes *facts, size_t *offset, const char **key, const char **value)
+/* Steps through the facts; *@offset starts at 0. */
+static bool facts_next(const struct bytes *facts, size_t *offset, const char **key,
+		       const char **value)
 {
 	*key = take_string(facts, offset);
 	*value = take_string(facts, offset);

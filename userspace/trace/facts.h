@@ -11,9 +11,6 @@
 void facts_add(struct bytes *facts, const char *key, const char *value);
 void facts_add_number(struct bytes *facts, const char *key, u64 value);
 
-/* Steps through the facts; *@offset starts at 0. */
-bool facts_next(const struct bytes *facts, size_t *offset, const char **key, const char **value);
-
 /* The first value of @key, or NULL. */
 const char *facts_get(const struct bytes *facts, const char *key);
 

@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/nearest.h"
-#include "file/reader.h"
 #include "views/totals.h"
 
 bool totals_selects(void *selection, struct source *source, const struct kft_event *event)
@@ -24,16 +23,6 @@ void totals_add(struct paths *paths, struct source *source, struct selection *se
 	selection_check(selection, source);
 	paths_read(paths, source, &filter);
 	selection_rewind(selection);
-}
-
-int totals_read(struct paths *paths, const char *path, struct selection *selection)
-{
-	struct source *source = reader_open(path);
-
-	if (!source)
-		return -1;
-	totals_add(paths, source, selection);
-	return source_close(source);
 }
 
 bool totals_is_named(const struct func *func, const char *name)

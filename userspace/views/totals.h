@@ -13,10 +13,7 @@
 /* For a paths_filter whose context is a selection. */
 bool totals_selects(void *selection, struct source *source, const struct kft_event *event);
 
-/* Adds the selected calls of the recording at @path. Returns -1 if it was not read whole. */
-int totals_read(struct paths *paths, const char *path, struct selection *selection);
-
-/* The same for a source that is open, and stays so. */
+/* Adds the selected calls of @source, which stays open. */
 void totals_add(struct paths *paths, struct source *source, struct selection *selection);
 
 /* Whether @func is what a user means by @name: its label, its name or that of its clone. */
