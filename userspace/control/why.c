@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/stat.h>
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/nearest.h"
 #include "control/installed.h"
-#include "control/system.h"
 #include "control/why.h"
 #include "types/bodies.h"
 
@@ -383,104 +381,4 @@ void answers_free(struct answers *answers)
 	}
 	free(answers->answers);
 	*answers = (struct answers){ 0 };
-}
-
-void inquiry_parse_symbols(struct inquiry *inquiry, char *text)
-{
-	struct traceables *all = &inquiry->symbols;
-	char *line;
-
-	*all = (struct traceables){ .text = text };
-	while ((line = strsep(&text, "\n"))) {
-		struct traceable function = { 0 };
-		const char *kind;
-
-		line += strcspn(line, " ");
-		line += !!*line;
-		kind = strsep(&line, " ");
-		if (!line || !strpbrk(kind, "tTwW"))
-			continue;
-		function.name = strsep(&line, "\t");
-		if (line && *line++ == '[')
-			function.module = strsep(&line, "]");
-		/* Code that the kernel generates is listed as if it were in modules. */
-		if (function.module && (!strcmp(function.module, "bpf") ||
-					strstr(function.module, "__builtin__")))
-			continue;
-		all->functions = grow(all->functions, all->count, sizeof(function));
-		all->functions[all->count++] = function;
-	}
-}
-
-int inquiry_open(struct inquiry *inquiry)
-{
-	char *text;
-	int err;
-
-	if (traceables_read(&inquiry->traceables))
-		return -1;
-	err = file_read("/proc/kallsyms", &text);
-	if (err)
-		return complain("cannot read /proc/kallsyms: %s" MORE "try: kftrace doctor",
-				strerror(-err));
-	inquiry_parse_symbols(inquiry, text);
-	inquiry->catalog = catalog_new(inquiry->debuginfo, inquiry->nr_debuginfo);
-	return 0;
-}
-
-void inquiry_close(struct inquiry *inquiry)
-{
-	traceables_free(&inquiry->traceables);
-	traceables_free(&inquiry->symbols);
-	if (inquiry->catalog)
-		catalog_free(inquiry->catalog);
-}
-
-static bool has_match(const struct traceables *all, const char *name, const char *module)
-{
-	struct names images = { 0 };
-
-	find_images(all, name, module, &images);
-	free(images.names);
-	return images.count;
-}
-
-static void explain_line(struct inquiry *inquiry, const char *line)
-{
-	struct answers answers = { 0 };
-	struct kft_refusal refusal;
-	struct kft_pattern pattern;
-	size_t i;
-
-	while (kft_pattern_next(&line, &pattern, &refusal) > 0) {
-		/* A pattern may wait for its module. */
-		if (pattern.remove || has_match(&inquiry->traceables, pattern.name, pattern.module) ||
-		    !has_match(&inquiry->symbols, "*", pattern.module))
-			continue;
-		why(inquiry, &pattern, &answers);
-		for (i = 0; i < answers.count; i++)
-			complain("nothing to trace for '%s': %s" MORE "%s", shown(pattern.name),
-				 answers.answers[i].sentence, answers.answers[i].advice);
-		answers_free(&answers);
-	}
-}
-
-void why_refused(const struct settings *wanted, const struct wishes *wishes, const char *verb)
-{
-	struct inquiry inquiry = {
-		.verb = verb,
-		.debuginfo = (const char *const *)wishes->paths,
-		.nr_debuginfo = wishes->nr_paths,
-	};
-	char *text = xasprintf("%s%s%s", wanted->text[SETTING_FILTER] ?: "",
-			       wanted->text[SETTING_ROOTS] ?: "",
-			       wanted->text[SETTING_NOTRACE] ?: "");
-	char *rest = text;
-
-	if (system_tracefs() && !inquiry_open(&inquiry)) {
-		while (rest)
-			explain_line(&inquiry, strsep(&rest, "\n"));
-	}
-	inquiry_close(&inquiry);
-	free(text);
 }

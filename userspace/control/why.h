@@ -3,10 +3,9 @@
 #ifndef CONTROL_WHY_H
 #define CONTROL_WHY_H
 
+#include "control/inquiry.h"
 #include "control/settings.h"
-#include "control/traceable.h"
 #include "control/wishes.h"
-#include "types/catalog.h"
 
 struct answer {
 	const char *verdict;	/* one word, for programs */
@@ -23,23 +22,6 @@ struct answers {
 	size_t count;
 	bool traceable;
 };
-
-/* What the answers are drawn from. */
-struct inquiry {
-	const char *verb;	/* for the advice: "record" or "start" */
-	const char *const *debuginfo;
-	size_t nr_debuginfo;
-	/* inquiry_open() fills in these. */
-	struct traceables traceables;
-	struct traceables symbols;	/* every function, traceable or not */
-	struct catalog *catalog;
-};
-
-int inquiry_open(struct inquiry *inquiry);
-void inquiry_close(struct inquiry *inquiry);
-
-/* Takes over @text, which is laid out as /proc/kallsyms is. */
-void inquiry_parse_symbols(struct inquiry *inquiry, char *text);
 
 /* Gives at least one answer. */
 void why(struct inquiry *inquiry, const struct kft_pattern *pattern, struct answers *answers);
