@@ -2,15 +2,10 @@
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "base/message.h"
-#include "base/order.h"
+#include "control/choices.h"
 #include "control/compiler.h"
 #include "control/system.h"
-#include "control/traceable.h"
 #include "control/triggers.h"
-#include "symbols/patterns.h"
-
-/* Past this many functions, those of the kernel that only a glob selects get no rule. */
-#define FUNCTIONS_MAX	8192
 
 #ifdef __aarch64__
 #define ARCHITECTURE	ARCH_ARM64
@@ -18,17 +13,9 @@
 #define ARCHITECTURE	ARCH_X86_64
 #endif
 
-struct choice {
-	struct traceable function;
-	bool favoured;		/* it gets a rule however many functions there are */
-	bool braces;		/* the user has given it settings */
-};
-
 /* What became of one wish. */
 struct outcome {
 	size_t matched, granted;
-	bool loaded;			/* it matches a function that is in the kernel now */
-	const char *module;		/* of one that is not */
 	const char *refused;		/* the first function that it does not fit */
 	struct kft_refusal refusal;
 };
@@ -36,13 +23,7 @@ struct outcome {
 struct compiler {
 	const struct wishes *wishes;
 	struct catalog *catalog;
-	struct pattern_list filter, roots, notrace, braces, triggered;
-	char **awaited;			/* modules that are not loaded */
-	size_t nr_awaited;
-	struct choice *choices;
-	size_t nr_choices;
-	char **cloned;			/* "IMAGE:f" for each "f.isra.0" or the like */
-	size_t nr_cloned;
+	struct choices choices;
 	struct outcome *outcomes;
 	struct bytes rules;
 	size_t nr_cramped, nr_ambiguous;
@@ -50,130 +31,6 @@ struct compiler {
 	const char *ambiguous;
 	bool returns;
 };
-
-static void read_patterns(struct compiler *compiler, struct pattern_list *list, const char *text)
-{
-	char *copy = xstrdup(text), *rest = copy;
-	struct kft_refusal refusal;
-	struct kft_pattern pattern;
-	const char *line;
-
-	while ((line = strsep(&rest, "\n"))) {
-		while (kft_pattern_next(&line, &pattern, &refusal) > 0) {
-			patterns_append(list, pattern);
-			if (pattern.settings)
-				patterns_append(&compiler->braces, pattern);
-		}
-	}
-	free(copy);
-}
-
-/* As the module decides it. Sets *@named if that is owed to a name without a glob. */
-static bool selects(const struct pattern_list *list, const struct traceable *function, bool *named)
-{
-	bool selected = false;
-	size_t i = list->count;
-
-	while (i--) {
-		if (!traceable_matches(function, &list->patterns[i]))
-			continue;
-		if (list->patterns[i].remove)
-			break;
-		selected = true;
-		*named |= !kft_is_glob(list->patterns[i].name);
-	}
-	return selected;
-}
-
-static void note_clone(struct compiler *compiler, const struct traceable *function)
-{
-	int size = (int)clone_origin_size(function->name);
-
-	if (!size)
-		return;
-	compiler->cloned = grow(compiler->cloned, compiler->nr_cloned, sizeof(char *));
-	compiler->cloned[compiler->nr_cloned++] =
-		xasprintf("%s:%.*s", image_of(function), size, function->name);
-}
-
-static bool has_clone(const struct compiler *compiler, const struct traceable *function)
-{
-	char *key = xasprintf("%s:%s", image_of(function), function->name);
-	bool found = compiler->cloned &&
-		     bsearch(&key, compiler->cloned, compiler->nr_cloned, sizeof(key), by_text);
-
-	free(key);
-	return found;
-}
-
-static void consider(struct compiler *compiler, const struct traceable *function, bool loaded)
-{
-	struct choice choice = { *function, .favoured = function->module };
-	bool wished = false, unused = false;
-	size_t i;
-
-	note_clone(compiler, function);
-	for (i = 0; i < compiler->wishes->count; i++) {
-		if (!traceable_matches(function, &compiler->wishes->list[i].pattern))
-			continue;
-		wished = true;
-		compiler->outcomes[i].loaded |= loaded;
-		if (!loaded)
-			compiler->outcomes[i].module = function->module;
-	}
-	if (wished || selects(&compiler->roots, function, &unused) ||
-	    selects(&compiler->triggered, function, &unused))
-		choice.favoured = true;
-	else if (!selects(&compiler->filter, function, &choice.favoured))
-		return;
-	if (selects(&compiler->notrace, function, &unused))
-		return;
-	choice.braces = selects(&compiler->braces, function, &unused);
-	compiler->choices = grow(compiler->choices, compiler->nr_choices, sizeof(choice));
-	compiler->choices[compiler->nr_choices++] = choice;
-}
-
-/* Takes the functions of a module that is not loaded from its file. */
-static void await_module(struct compiler *compiler, const char *module)
-{
-	struct traceables unloaded = { 0 };
-	size_t i;
-
-	if (!module)
-		return;
-	for (i = 0; i < compiler->nr_awaited; i++) {
-		if (!strcmp(compiler->awaited[i], module))
-			return;
-	}
-	compiler->awaited = grow(compiler->awaited, compiler->nr_awaited, sizeof(char *));
-	compiler->awaited[compiler->nr_awaited] = xstrdup(module);
-	traceables_add_unloaded(&unloaded, compiler->catalog,
-				compiler->awaited[compiler->nr_awaited++]);
-	for (i = 0; i < unloaded.count; i++)
-		consider(compiler, &unloaded.functions[i], false);
-	traceables_free(&unloaded);
-}
-
-static void await_modules(struct compiler *compiler)
-{
-	const struct wishes *wishes = compiler->wishes;
-	size_t i;
-
-	for (i = 0; i < compiler->filter.count; i++)
-		await_module(compiler, compiler->filter.patterns[i].module);
-	for (i = 0; i < compiler->roots.count; i++)
-		await_module(compiler, compiler->roots.patterns[i].module);
-	for (i = 0; i < compiler->triggered.count; i++)
-		await_module(compiler, compiler->triggered.patterns[i].module);
-	for (i = 0; i < wishes->count; i++)
-		await_module(compiler, wishes->list[i].pattern.module);
-	for (i = 0; i < wishes->nr_paths; i++) {
-		char *module = module_of_path(wishes->paths[i]);
-
-		await_module(compiler, module);
-		free(module);
-	}
-}
 
 static void grant_wishes(struct compiler *compiler, const struct traceable *function,
 			 struct rule *rule)
@@ -206,7 +63,8 @@ static char *compile_function(struct compiler *compiler, const struct traceable 
 			      size_t nth, size_t count)
 {
 	struct unit *unit = catalog_unit(compiler->catalog, image_of(function), NULL);
-	bool known = unit && !(unit_confuses_clones(unit) && has_clone(compiler, function));
+	bool known = unit && !(unit_confuses_clones(unit) &&
+			       choices_have_clone(&compiler->choices, function));
 	const struct prototype *prototype =
 		known ? unit_prototype(unit, function->name, (u32)nth, (u32)count) : NULL;
 	struct signature *signature = prototype ? signature_new(prototype, ARCHITECTURE) : NULL;
@@ -271,56 +129,26 @@ static int compile_name(struct compiler *compiler, const struct choice *choice, 
 	return 0;
 }
 
-static int by_name(const void *a, const void *b)
-{
-	const struct traceable *x = &((const struct choice *)a)->function;
-	const struct traceable *y = &((const struct choice *)b)->function;
-
-	return strcmp(image_of(x), image_of(y)) ?: strcmp(x->name, y->name);
-}
-
-static void drop_unfavoured(struct compiler *compiler)
-{
-	size_t kept = 0, i;
-
-	for (i = 0; i < compiler->nr_choices; i++) {
-		if (compiler->choices[i].favoured)
-			compiler->choices[kept++] = compiler->choices[i];
-	}
-	if (kept < compiler->nr_choices && catalog_unit(compiler->catalog, KFT_KERNEL_NAME, NULL))
-		complain("over %d functions are traced, so strings and values on the stack are read only for roots, modules and functions named without a glob",
-			 FUNCTIONS_MAX);
-	compiler->nr_choices = kept;
-}
-
 static int compile_choices(struct compiler *compiler)
 {
-	struct choice *choices = compiler->choices;
-	size_t first, end;
+	const struct choices *choices = &compiler->choices;
+	size_t first, count;
 
-	if (compiler->nr_choices > FUNCTIONS_MAX)
-		drop_unfavoured(compiler);
-	if (compiler->cloned)
-		qsort(compiler->cloned, compiler->nr_cloned, sizeof(char *), by_text);
-	if (choices)
-		qsort(choices, compiler->nr_choices, sizeof(*choices), by_name);
-	for (first = 0; first < compiler->nr_choices; first = end) {
-		end = first + 1;
-		while (end < compiler->nr_choices && !by_name(&choices[first], &choices[end]))
-			end++;
-		if (compile_name(compiler, &choices[first], end - first))
+	for (first = 0; first < choices->count; first += count) {
+		count = choices_namesakes(choices, first);
+		if (compile_name(compiler, &choices->list[first], count))
 			return -1;
 	}
 	return 0;
 }
 
 /* A wish has to fit one of its functions. A clone, or another match of a glob, may go without. */
-static int settle_wish(const struct wish *wish, const struct outcome *outcome,
-		       struct settings *wanted)
+static int settle_wish(const struct wish *wish, const struct reach *reach,
+		       const struct outcome *outcome, struct settings *wanted)
 {
 	const char *option = wish_option(wish->kind);
 
-	if (!outcome->matched && (outcome->loaded || outcome->module))
+	if (!outcome->matched && (reach->loaded || reach->module))
 		return complain("%s of %s: -n takes that function away", option, wish->function);
 	if (!outcome->matched)
 		return complain("%s: no function matches '%s'" MORE
@@ -333,11 +161,11 @@ static int settle_wish(const struct wish *wish, const struct outcome *outcome,
 			 option, wish->text, outcome->matched - outcome->granted, outcome->matched,
 			 wish->kind == WISH_IF ? "not recorded" : "recorded without it",
 			 outcome->refused, outcome->refusal.why);
-	if (outcome->loaded || *wish->pattern.module)
+	if (reach->loaded || *wish->pattern.module)
 		settings_add_line(wanted, SETTING_FILTER, "%s", wish->function);
 	else
 		settings_add_line(wanted, SETTING_FILTER, "%s:mod:%s", wish->pattern.name,
-				  outcome->module);
+				  reach->module);
 	return 0;
 }
 
@@ -359,7 +187,7 @@ static int compile_triggers(struct compiler *compiler, struct settings *wanted)
 
 			settings_add_line(wanted, SETTING_TRIGGERS, "%s", line);
 			if (trigger_pattern(line, &pattern))
-				patterns_append(&compiler->triggered, pattern);
+				patterns_append(&compiler->choices.triggered, pattern);
 		}
 		free(lines);
 	}
@@ -373,16 +201,12 @@ static int compile(struct compiler *compiler, const struct traceables *all, stru
 
 	if (compile_triggers(compiler, wanted))
 		return -1;
-	read_patterns(compiler, &compiler->filter, wanted->text[SETTING_FILTER]);
-	read_patterns(compiler, &compiler->roots, wanted->text[SETTING_ROOTS]);
-	read_patterns(compiler, &compiler->notrace, wanted->text[SETTING_NOTRACE]);
-	for (i = 0; i < all->count; i++)
-		consider(compiler, &all->functions[i], true);
-	await_modules(compiler);
+	choices_make(&compiler->choices, all, wanted);
 	if (compile_choices(compiler) || catalog_refused(compiler->catalog))
 		return -1;
 	for (i = 0; i < compiler->wishes->count; i++) {
-		if (settle_wish(&compiler->wishes->list[i], &compiler->outcomes[i], wanted))
+		if (settle_wish(&compiler->wishes->list[i], &compiler->choices.reaches[i],
+				&compiler->outcomes[i], wanted))
 			return -1;
 	}
 	if (compiler->rules.size)
@@ -399,7 +223,11 @@ static int compile(struct compiler *compiler, const struct traceables *all, stru
 
 int compiler_run(struct settings *wanted, const struct wishes *wishes, struct catalog *catalog)
 {
-	struct compiler compiler = { .wishes = wishes, .catalog = catalog };
+	struct compiler compiler = {
+		.wishes = wishes,
+		.catalog = catalog,
+		.choices = { .wishes = wishes, .catalog = catalog },
+	};
 	struct traceables all;
 	int err;
 
@@ -416,18 +244,7 @@ int compiler_run(struct settings *wanted, const struct wishes *wishes, struct ca
 	compiler.outcomes = xcalloc(wishes->count, sizeof(*compiler.outcomes));
 	err = compile(&compiler, &all, wanted);
 
-	while (compiler.nr_awaited)
-		free(compiler.awaited[--compiler.nr_awaited]);
-	free(compiler.awaited);
-	while (compiler.nr_cloned)
-		free(compiler.cloned[--compiler.nr_cloned]);
-	free(compiler.cloned);
-	free(compiler.filter.patterns);
-	free(compiler.roots.patterns);
-	free(compiler.notrace.patterns);
-	free(compiler.braces.patterns);
-	free(compiler.triggered.patterns);
-	free(compiler.choices);
+	choices_free(&compiler.choices);
 	free(compiler.outcomes);
 	free(compiler.cramped);
 	bytes_free(&compiler.rules);
