@@ -3,11 +3,18 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 DRIVER ?= vpoll
+PREFIX ?= /usr/local
 
 RUN := selftests/run
 HELPER := selftests/harness/make-helper
 KERNEL_OPTIONS = $(addprefix -k ,$(KERNEL))
 CASE_GLOBS = $(foreach glob,$(CASES),'$(glob)')
+
+DEST = $(DESTDIR)$(PREFIX)
+MANUAL = $(DEST)/share/doc/kftrace
+HEADERS := kftrace.h kftrace_marker.h
+# Of the kernel that the module was built for, which need not be the running one.
+RELEASE = $(shell cut -sd '"' -f 2 $(KDIR)/include/generated/utsrelease.h)
 
 MAKEFLAGS += --no-print-directory
 
@@ -20,6 +27,38 @@ module: ## build only kftrace.ko
 cli: ## build only userspace/kftrace
 	@$(HELPER) need-cli
 	$(MAKE) -C userspace
+
+install: install-module install-cli ## build and install both [PREFIX=/usr/local DESTDIR=... KDIR=...]
+
+install-module: module ## only kftrace.ko, into /lib/modules
+	$(if $(RELEASE),,$(error $(KDIR) names no kernel release; run 'make modules_prepare' there))
+	install -Dm644 -t "$(DESTDIR)/lib/modules/$(RELEASE)/updates" kftrace.ko
+	$(if $(DESTDIR),,depmod $(RELEASE))
+
+install-cli: cli ## only the command, with its manual, completion and headers
+	install -Dm755 -t "$(DEST)/bin" userspace/kftrace
+	install -Dm644 -t "$(DEST)/include" $(HEADERS:%=uapi/%)
+	install -Dm644 -t "$(DEST)/share/man/man1" Documentation/kftrace.1
+	install -Dm644 userspace/completion.bash "$(DEST)/share/bash-completion/completions/kftrace"
+	install -Dm644 -t "$(MANUAL)" README.md
+	install -Dm644 -t "$(MANUAL)/Documentation" Documentation/*.md
+	install -Dm644 -t "$(MANUAL)/Documentation/pictures" Documentation/pictures/*.svg
+
+uninstall: ## remove what install put there, for every kernel [PREFIX=... DESTDIR=...]
+	rm -f "$(DEST)/bin/kftrace" $(HEADERS:%="$(DEST)/include/%") \
+		"$(DEST)/share/man/man1/kftrace.1" "$(DEST)/share/bash-completion/completions/kftrace"
+	rm -rf "$(MANUAL)"
+	for kernel in "$(DESTDIR)"/lib/modules/*; do \
+		[ -e "$$kernel/updates/kftrace.ko" ] || continue; \
+		rm "$$kernel/updates/kftrace.ko" $(if $(DESTDIR),,&& depmod "$${kernel##*/}") || exit; \
+	done
+
+deb: ## build the packages kftrace and kftrace-dkms, into debian/out
+	@debian/make-packages
+
+man: cli ## renew the commands in Documentation/kftrace.1 from 'kftrace help'
+	page=$$(userspace/tools/man-page userspace/kftrace Documentation/kftrace.1) && \
+		printf '%s\n' "$$page" >Documentation/kftrace.1
 
 demo: ## trace a real driver in a throwaway guest [DRIVER=vpoll or uvm]
 	@$(RUN) -k 6.1 --skip cli --skip fixtures --exec selftests/demo/$(DRIVER).sh
@@ -36,6 +75,9 @@ test-all: ## each case on every guest that it can run on [KERNEL=... CASES=...]
 test-smoke: ## the cases named first-* on the guests that make test leaves out
 	@$(RUN) -k debug -k arm64 -k rt -k arm64-6.12 --every 'first-*' kunit
 
+test-install: ## install into clean Debian roots, boot them and trace a driver
+	@selftests/install/run
+
 bench: ## count the instructions that a traced call costs [KERNEL=... ROWS='GLOB']
 	@selftests/bench/fetch-bpftrace $(or $(KERNEL),6.12)
 	@$(RUN) -k $(or $(KERNEL),6.12) --icount --skip cli --exec selftests/bench/run.sh \
@@ -50,9 +92,11 @@ clean: ## remove what was built from this checkout; downloads and kernels stay
 	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' -o -name '*.mod' \
 		-o -name '*.mod.c' -o -name '.*.cmd' -o -name '.*.o.d' \) -exec rm {} +
 	rm -f Module.symvers modules.order
+	rm -rf debian/out
 	@$(HELPER) clean
 
 help: ## this list
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-9s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' Makefile
 
 .PHONY: all module cli demo shell test test-all test-smoke bench lint clean help
+.PHONY: install install-module install-cli uninstall deb man test-install

@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Process 1 of a root that has kftrace installed under the prefix $1.
+. "$(dirname "$0")/../harness/lib.sh"
+
+(($$ == 1)) || fail 'modules are loaded only in a guest'
+# stty waits for the console to drain; the reset then ends QEMU.
+trap 'printf "\ninstall: status %d\n" $?; stty onlcr; echo b >/proc/sysrq-trigger' EXIT
+export PATH=/usr/local/bin:/usr/sbin:/usr/bin
+mount -t debugfs debugfs /sys/kernel/debug
+mount -t tracefs tracefs "$TRACEFS"
+mount -t tmpfs tmpfs /tmp
+cd /tmp || exit
+
+assert_eq "$(ls /root)" '' 'a checkout is in sight'
+assert_eq "$(command -v kftrace)" "$1/bin/kftrace"
+
+modprobe vpoll
+[[ ! -e $KFT ]] || fail 'the module was loaded at boot'
+kftrace record -F --graph -l :mod:vpoll -- vpoll-events
+kftrace report | tee report
+assert_eq "$(grep -c 'vpoll_ioctl(.*\(0x5e0[12]\|2406[56]\)' report)" 2 'ioctls'
+assert_match "$(<report)" 'vpoll_poll\('
+
+modprobe kftrace
+assert_eq "$(</sys/module/kftrace/version)" "$(kftrace --version | cut -d ' ' -f 2)"
+kftrace doctor
+modprobe -r kftrace
+
+assert_match "$(man kftrace)" 'kftrace record \[OPTION'
+test -s "$1/share/doc/kftrace/Documentation/install.md"
+printf '#include <%s>\n' kftrace.h kftrace_marker.h | gcc -fsyntax-only -Wall -Werror -xc -
+
+# shellcheck disable=SC2016 # for the inner shell
+assert_eq "$(bash -c '. /usr/share/bash-completion/bash_completion
+	_completion_loader kftrace
+	COMP_WORDS=(kftrace record -l vpoll_io) COMP_CWORD=3
+	COMP_LINE=${COMP_WORDS[*]} COMP_POINT=${#COMP_LINE}
+	_kftrace
+	echo "${COMPREPLY[*]}"')" vpoll_ioctl completion
