@@ -29,7 +29,7 @@ modprobe -r kftrace
 
 assert_match "$(man kftrace)" 'kftrace record \[OPTION'
 test -s "$1/share/doc/kftrace/Documentation/install.md"
-printf '#include <%s>\n' kftrace.h kftrace_marker.h | gcc -fsyntax-only -Wall -Werror -xc -
+printf '#include <%s>\n' kftrace.h kftrace_marker.h | gcc-12 -fsyntax-only -Wall -Werror -xc -
 
 # shellcheck disable=SC2016 # for the inner shell
 assert_eq "$(bash -c '. /usr/share/bash-completion/bash_completion

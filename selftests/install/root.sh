@@ -84,6 +84,7 @@ root_mount() {
 
 	mount --bind "$1" "$1"
 	mount -t proc proc "$1/proc"
+	mount --bind -o ro "$1/proc/sys" "$1/proc/sys"
 	mount -t sysfs -o ro sysfs "$1/sys"
 	mount --rbind /dev "$1/dev"
 	for path in "${@:2}"; do
@@ -104,8 +105,10 @@ root_run() {
 			variables+=("$name=${!name}") ;;
 		esac
 	done
+	# Some packages run modprobe as they are installed, and the kernel is the host's.
 	# The shell stays as process 1, to reap orphans and to let signals end COMMAND.
-	setpriv --pdeathsig KILL unshare --mount --propagation private --pid --kill-child \
+	setpriv --pdeathsig KILL --bounding-set -sys_module --inh-caps -sys_module \
+		unshare --mount --propagation private --pid --kill-child \
 		bash -ec "$(declare -f root_mount); root_mount ${1@Q} ${ROOT_SHARES[*]@Q}"'
 			"$@"; exit' root_run \
 		chroot "$1" env -i -C "$2" "${variables[@]}" "${@:3}"

@@ -21,12 +21,14 @@ assert_gone() {
 }
 
 add_kernel() {
+	# vpoll-dkms runs modprobe, which must not reach the host's kernel.
+	assert_no_match "$(setpriv --dump)" sys_module
 	mkdir -p /etc/initramfs-tools/conf.d /usr/share/initramfs-tools/modules.d
 	echo MODULES=list >/etc/initramfs-tools/conf.d/9p
 	printf '%s\n' virtio_pci 9pnet_virtio 9p >/usr/share/initramfs-tools/modules.d/9p
 	apt-get -q update
 	apt_install linux-image-amd64 linux-headers-amd64 vpoll-dkms man-db bash-completion libc6-dev
-	gcc -o /usr/local/bin/vpoll-events "$HERE/programs/vpoll-events.c"
+	gcc-12 -o /usr/local/bin/vpoll-events "$HERE/programs/vpoll-events.c"
 }
 
 make_install() {
