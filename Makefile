@@ -78,6 +78,11 @@ test-smoke: ## the cases named first-* on the guests that make test leaves out
 test-install: ## install into clean Debian roots, boot them and trace a driver
 	@selftests/install/run
 
+torture: ## the long form of the torture cases, and KUnit [SEED=number KERNEL=...]
+	@seed=$(or $(SEED),$$(shuf -i 1-999999 -n 1)); echo "# make torture SEED=$$seed"; \
+		KFTRACE_TORTURE=long KFTRACE_SEED=$$seed \
+		$(RUN) --every $(or $(KERNEL_OPTIONS),-k debug) 'torture-*' kunit
+
 bench: ## count the instructions that a traced call costs [KERNEL=... ROWS='GLOB']
 	@selftests/bench/fetch-bpftrace $(or $(KERNEL),6.12)
 	@$(RUN) -k $(or $(KERNEL),6.12) --icount --skip cli --exec selftests/bench/run.sh \
@@ -98,5 +103,5 @@ clean: ## remove what was built from this checkout; downloads and kernels stay
 help: ## this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' Makefile
 
-.PHONY: all module cli demo shell test test-all test-smoke bench lint clean help
+.PHONY: all module cli demo shell test test-all test-smoke torture bench lint clean help
 .PHONY: install install-module install-cli uninstall deb man test-install

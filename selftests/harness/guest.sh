@@ -15,6 +15,7 @@ write_job() {
 	{
 		declare -p KERNEL TOP CACHE SCRIPT_ARGS | sed 's/^declare/& -g/'
 		printf 'export KFTRACE_STACKS=%q\n' "${KFTRACE_STACKS:-}"
+		printf 'export KFTRACE_TORTURE=%q KFTRACE_SEED=%q\n' "${KFTRACE_TORTURE:-}" "${KFTRACE_SEED:-}"
 		echo 'JOB=()'
 		for file; do
 			path=/selftests/${file#"$SELFTESTS"/}

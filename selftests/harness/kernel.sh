@@ -29,8 +29,8 @@ kernel_select() {
 	arm64)	KERNEL_FEATURES=(arm64 stock frame-pointers kretprobes return-pool no-module-btf) ;;
 	rt)	KERNEL_FEATURES=(x86 stock orc fprobe return-pool btf) ;;
 	arm64-6.12) KERNEL_FEATURES=(arm64 stock frame-pointers kretprobes return-pool btf) ;;
-	newest)	KERNEL_FEATURES=(x86 frame-pointers fprobe shadow-stack btf kunit) ;;
-	debug)	KERNEL_FEATURES=(x86 frame-pointers fprobe return-pool btf kunit) ;;
+	newest)	KERNEL_FEATURES=(x86 frame-pointers fprobe shadow-stack btf kunit fault-injection) ;;
+	debug)	KERNEL_FEATURES=(x86 frame-pointers fprobe return-pool btf kunit fault-injection kmemleak) ;;
 	esac
 	KERNEL_DIR=$CACHE/kernel/$KERNEL-$(digest "$KERNEL_SUITE" \
 		"$KERNEL_PACKAGE" "$(kernel_options)")

@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Random operations on every file, from several processes and under load, while
+# CPUs and traced modules come and go, leave a tracer that works and unloads.
+# kernels: newest
+# timeout: 900
+. "$(dirname "$0")/../fixtures/torture.sh"
+
+load_subjects
+start_interrupts
+random_operations "$(by_form 8 180)"
+fx stop
+assert_still_traces
+rmmod kftrace
+assert_nothing_left
