@@ -18,6 +18,7 @@
 DEFINE_MUTEX(kft_config_lock);
 struct kft_config kft_config = { .args = true };
 static bool stopping;
+static bool behind;	/* memory ran out while following a module */
 
 /* Lets go of whatever the live table does not need. */
 static void settle(void)
@@ -55,8 +56,12 @@ static int rebuild(const struct kft_config *config, bool interruptible)
 	      kft_entry_widen(kft_sites_live(), next);
 	if (!err) {
 		publish(next);
+		if (behind && !stopping)
+			pr_info("kftrace: following all modules again\n");
+		behind = false;
 		return 0;
 	}
+	behind |= !interruptible && err == -ENOMEM;
 	if (!IS_ERR(next))
 		kft_sites_free(next);
 	settle();
@@ -232,7 +237,7 @@ static int text_went(const struct kft_image *image)
 {
 	bool had_sites = kft_sites_forget(kft_sites_live());
 
-	if (had_sites || (image->unloaded_ns && kft_config_concerns(&kft_config, image)))
+	if (had_sites || behind || (image->unloaded_ns && kft_config_concerns(&kft_config, image)))
 		return rebuild(&kft_config, false);
 	return 0;
 }

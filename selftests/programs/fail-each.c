@@ -173,7 +173,7 @@ static void compare_all(const struct state *found, const struct state *wanted, u
 	compare(found->behaviour, wanted->behaviour, nth, when);
 }
 
-/* Another module loads whatever happens to kftrace, or to ftrace's own list of its functions. */
+/* A module loads even if ftrace has no memory to list its functions. */
 static bool sites_are_excused(const struct state *state)
 {
 	char tag[64];
@@ -181,9 +181,6 @@ static bool sites_are_excused(const struct state *state)
 	snprintf(tag, sizeof(tag), "[%s]", subject);
 	if (!is("load") || !strcmp(subject, "kftrace") || strstr(state->sites, tag))
 		return false;
-	must(get(KFT "error_log", content, sizeof(content)), "error_log");
-	if (strstr(content, subject))
-		return true;
 	must(get("/sys/kernel/tracing/available_filter_functions", content, sizeof(content)), "ftrace");
 	return !strstr(content, tag);
 }
@@ -225,7 +222,6 @@ int main(int argc, char **argv)
 		bool excused;
 		long result;
 
-		put(KFT "error_log", O_TRUNC, "\n");
 		result = operate_failing(nth, &struck);
 		if (result < 0 && (!struck || (result != -ENOMEM && result != -EFAULT)))
 			errx(1, "%s %s, fault %lu: %s", verb, subject, nth, strerror(-result));
