@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A graph with too many edges for a picture is refused as one, and still comes as dot.
+# kernels: host
+. "$(dirname "$0")/../harness/lib.sh"
+
+flock "$HOST_BUILD.lock" make -s -C "$CLI_TREE/userspace" O="$HOST_BUILD" "$HOST_BUILD/synthesize"
+"$HOST_BUILD/synthesize" trace.kft 40000
+
+assert_fails kftrace graph -o graph.svg 2>err
+assert_match "$(<err)" 'edges are too many for a picture; the limit is 2000'
+[[ ! -e graph.svg ]] || fail 'a picture was left'
+assert_ge "$(kftrace graph --format dot | grep -c -- '->')" 2001 edges
