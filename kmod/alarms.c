@@ -72,7 +72,8 @@ static void on_alarm(unsigned long ip, unsigned long caller, struct ftrace_ops *
 		kft_crash_print();
 	} else if (!(kft_detours() & BIT(KFT_DETOUR_RESIZE)) && kft_enter(&writer)) {
 		if (kft_is_trampoline(caller))
-			call.caller = kft_unwind_caller(writer.cpu, &call, &kft_scratch(&writer)->stack);
+			call.caller = kft_unwind_caller(writer.cpu, &call,
+							&kft_scratch(&writer)->stack);
 		for (alarm = alarms; alarm < alarms + ARRAY_SIZE(alarms); alarm++)
 			if (alarm->ip == ip)
 				raise_alarm(&writer, alarm, &call);

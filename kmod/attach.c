@@ -280,7 +280,10 @@ static int on_module_later(struct notifier_block *block, unsigned long state, vo
 }
 
 /* After kprobes has learnt what it must shun in a module, and before it kills our probes. */
-static struct notifier_block coming_notifier = { .notifier_call = on_module_coming, .priority = -1 };
+static struct notifier_block coming_notifier = {
+	.notifier_call = on_module_coming,
+	.priority = -1
+};
 static struct notifier_block later_notifier = { .notifier_call = on_module_later, .priority = 1 };
 
 /*

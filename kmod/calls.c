@@ -183,7 +183,8 @@ static __always_inline bool record_in_scope(const struct visit *visit, struct kf
 	pending->position = kft_position(kft_call_place(call));
 	pending->scope = scope->offset;
 	pending->way = !visit->sites->graph ? 0 :
-		       !level && kft_is_near(pending->func) ? KFT_RETURN_QUICK : KFT_RETURN_RECORDED;
+		       !level && kft_is_near(pending->func) ?
+		       KFT_RETURN_QUICK : KFT_RETURN_RECORDED;
 	if (unlikely(kft_site_fetches_at_return(visit->site))) {
 		pending->way = (pending->way & KFT_RETURN_RECORDED) | KFT_RETURN_FETCHES;
 		pending->recipe = visit->site->recipe;
@@ -226,7 +227,8 @@ static __always_inline bool scoped_call(struct visit *visit)
 		scope = open_scope(visit, level);
 	/* No event is recorded under a root that was not chosen, so this one is as good as sure. */
 	if (first && visit->sites->rooted)
-		visit->writer.state = (visit->writer.state & ~KFT_STATE_CHOSEN) | KFT_STATE_OUTERMOST;
+		visit->writer.state = (visit->writer.state & ~KFT_STATE_CHOSEN) |
+				      KFT_STATE_OUTERMOST;
 	if (scope)
 		wanted = record_in_scope(visit, scope, level, first);
 	release_level(cpu, levels);
@@ -311,7 +313,8 @@ static noinline void check_return_triggers(const struct kft_writer *writer,
 		kft_site_triggers(writer, sites, site, &call, max(ticks, 0LL));
 }
 
-void kft_hooked_return_slowly(const struct kft_return *pending, const unsigned long *regs, u16 state)
+void kft_hooked_return_slowly(const struct kft_return *pending, const unsigned long *regs,
+			      u16 state)
 {
 	struct kft_writer writer;
 

@@ -7,7 +7,7 @@
 #include "returns.h"
 
 #define KFT_RETURN_RECORDED	BIT(0)	/* the graph is on: its EXIT is wanted */
-#define KFT_RETURN_FETCHES	BIT(1)	/* the second part is there; most hooks have no room for it */
+#define KFT_RETURN_FETCHES	BIT(1)	/* it has the second part, which most hooks lack */
 #define KFT_RETURN_QUICK	(BIT(2) | KFT_RETURN_RECORDED)	/* at level 0, and a near address */
 
 /* What a call leaves with the return hook. */
@@ -49,7 +49,8 @@ static inline size_t kft_return_size(const struct kft_hook *hook)
 void kft_unhooked_call(unsigned long ip, struct kft_call *call, u16 state);
 bool kft_hooked_call_slowly(struct kft_hook *hook, unsigned long ip, struct kft_call *call,
 			    u16 state, struct kft_return *pending);
-void kft_hooked_return_slowly(const struct kft_return *pending, const unsigned long *regs, u16 state);
+void kft_hooked_return_slowly(const struct kft_return *pending, const unsigned long *regs,
+			      u16 state);
 
 /* For a trigger that is not at a site: @state, marked if calls may be going unrecorded. */
 u16 kft_outside_state(u16 state);

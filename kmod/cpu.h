@@ -88,7 +88,8 @@ enum kft_detour {
 	KFT_DETOUR_COUNT,	/* a hint that the table has counts */
 };
 
-#define KFT_NOT_RECORDING	(BIT(KFT_DETOUR_OFF) | BIT(KFT_DETOUR_RESIZE) | BIT(KFT_DETOUR_FROZEN))
+#define KFT_NOT_RECORDING \
+	(BIT(KFT_DETOUR_OFF) | BIT(KFT_DETOUR_RESIZE) | BIT(KFT_DETOUR_FROZEN))
 
 struct kft_live {
 	unsigned long detours;
@@ -192,7 +193,8 @@ static __always_inline u16 kft_state_under(unsigned int held, unsigned int locks
 	if (likely(kft_state_is_plain(held + locks)))
 		return kft_irq_state();
 	/* One spinlock, unless it is ftrace that holds one more recursion lock. */
-	if (!locks && kft_state_is_plain(held + 1) && !(current->trace_recursion & KFT_RECURSION_LOCKS))
+	if (!locks && kft_state_is_plain(held + 1) &&
+	    !(current->trace_recursion & KFT_RECURSION_LOCKS))
 		return 1 | kft_irq_state();
 	return kft_state_slow(held) | kft_irq_state();
 }

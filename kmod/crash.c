@@ -62,7 +62,8 @@ void kft_crash_note(const struct kft_writer *writer, const struct kft_scene *sce
 	crash->scene = *scene;
 	crash->stack = *stack;
 	kft_scene_event(&crash->event, writer, &crash->scene, &crash->stack);
-	atomic_set_release(&crash->stage, NOTED);	/* pairs with the exchange in kft_crash_print() */
+	/* Pairs with the exchange in kft_crash_print(). */
+	atomic_set_release(&crash->stage, NOTED);
 }
 
 static void print_lines(struct kft_text *text)

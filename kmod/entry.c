@@ -8,13 +8,11 @@
 #include "tasks.h"
 
 /*
- * These have the callback's parameters and turn preemption back on, so that it
- * can jump to them with nothing to move or save.
+ * The __noclone functions have the callback's parameters and turn preemption
+ * back on, so that it can jump to them with nothing to move or save.
  */
-#define ENTRY_PATH	noinline __noclone
-
-static ENTRY_PATH void enter_slowly(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
-				    struct ftrace_regs *fregs)
+static noinline __noclone void enter_slowly(unsigned long ip, unsigned long caller,
+					    struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
 	struct kft_call call = kft_call_from_ftrace(fregs, caller);
 
@@ -22,8 +20,8 @@ static ENTRY_PATH void enter_slowly(unsigned long ip, unsigned long caller, stru
 	preempt_enable_notrace();
 }
 
-static ENTRY_PATH void start_over(const struct kft_site *site, unsigned long caller,
-				  struct ftrace_ops *ops, struct ftrace_regs *fregs)
+static noinline __noclone void start_over(const struct kft_site *site, unsigned long caller,
+					  struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
 	kft_ring_leave(&kft_this_cpu()->ring, 0);
 	enter_slowly(kft_site_ip(site), caller, ops, fregs);
@@ -40,8 +38,8 @@ static __always_inline void put_entry(const struct kft_slot *slot, unsigned long
 	slot->words[0] = kft_first_word(KFT_REC_ENTRY, 0, state) + (quick >> (KFT_QUICK_SHIFT - 6));
 }
 
-static ENTRY_PATH void count(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
-			     struct ftrace_regs *fregs)
+static noinline __noclone void count(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
+				     struct ftrace_regs *fregs)
 {
 	const struct kft_sites *sites = kft_sites_live();
 	const struct kft_site *site = kft_site_probe(sites, ip);
@@ -72,7 +70,8 @@ static __always_inline void enter_quickly(unsigned long ip, unsigned long caller
 	if (unlikely(!quick || cpu->ring.nest))
 		return enter_slowly(ip, caller, NULL, fregs);
 	kft_enter_outermost(cpu);
-	if (unlikely(!kft_reserve_marks(cpu, quick << (KFT_MARK_EVENT_BITS - KFT_QUICK_SHIFT), &slot)))
+	if (unlikely(!kft_reserve_marks(cpu, quick << (KFT_MARK_EVENT_BITS - KFT_QUICK_SHIFT),
+					&slot)))
 		return start_over(site, caller, NULL, fregs);
 	call = kft_call_from_ftrace(fregs, caller);
 	put_entry(&slot, quick, site->func - KFT_TEXT_BASE, &call, state);
@@ -81,8 +80,8 @@ static __always_inline void enter_quickly(unsigned long ip, unsigned long caller
 }
 
 /* The same for a task that is chosen, or holds locks. */
-static ENTRY_PATH void enter_in_any_state(unsigned long ip, unsigned long caller,
-					  struct ftrace_ops *ops, struct ftrace_regs *fregs)
+static noinline __noclone void enter_in_any_state(unsigned long ip, unsigned long caller,
+						  struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
 	unsigned long detours = kft_detours();
 	u32 state = kft_state(1);
@@ -96,8 +95,8 @@ static ENTRY_PATH void enter_in_any_state(unsigned long ip, unsigned long caller
 }
 
 /* And with a stack. */
-static ENTRY_PATH void enter_with_stack(unsigned long ip, unsigned long caller,
-					struct ftrace_ops *ops, struct ftrace_regs *fregs)
+static noinline __noclone void enter_with_stack(unsigned long ip, unsigned long caller,
+						struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
 	struct kft_writer writer = { kft_this_cpu(), 0, kft_state(1) };
 	const struct kft_site *site = kft_site_probe(kft_sites_live(), ip);

@@ -32,7 +32,8 @@ static bool read_user(u8 *to, unsigned long address, size_t size)
 	return true;
 }
 
-static bool read_memory(struct kft_cpu *cpu, void *to, unsigned long address, size_t size, bool user)
+static bool read_memory(struct kft_cpu *cpu, void *to, unsigned long address, size_t size,
+			bool user)
 {
 	unsigned long flags;
 	u8 outer;
@@ -134,7 +135,9 @@ static struct kft_value read_string(const struct source *source, const struct kf
 			return (struct kft_value){ size, size ? KFT_VALUE_CUT : KFT_VALUE_FAULT };
 		for (i = 0; i < length; i++) {
 			if (!piece[i] || size == KFT_STRING_MAX)
-				return (struct kft_value){ size, piece[i] ? KFT_VALUE_CUT : KFT_VALUE_OK };
+				return (struct kft_value){
+					size, piece[i] ? KFT_VALUE_CUT : KFT_VALUE_OK
+				};
 			text[size++] = piece[i];
 		}
 	}
@@ -203,7 +206,8 @@ static noinline bool string_holds(const struct source *source, const struct kft_
 		return false;
 	/* It is longer than any text, and only a glob that takes any ending can be decided. */
 	if (value.status == KFT_VALUE_CUT &&
-	    (test->operator != KFT_GLOB || settings_text[test->text.at + test->text.size - 1] != '*'))
+	    (test->operator != KFT_GLOB ||
+	     settings_text[test->text.at + test->text.size - 1] != '*'))
 		return test->operator == KFT_NE;
 	text[value.size] = '\0';
 	memcpy(pattern, settings_text + test->text.at, test->text.size);

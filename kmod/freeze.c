@@ -177,7 +177,8 @@ static bool is_met(const struct kft_writer *writer, const struct kft_trigger *tr
 	return trigger->kind != KFT_ON_ERROR || is_errno(call->regs[KFT_RETURN_REG]);
 }
 
-static noinline void fire_at_site(const struct kft_writer *writer, const struct kft_trigger *trigger,
+static noinline void fire_at_site(const struct kft_writer *writer,
+				  const struct kft_trigger *trigger,
 				  const struct kft_site *site, const struct kft_call *call,
 				  s64 ticks)
 {

@@ -35,7 +35,8 @@ static noinline unsigned long search_levels(struct kft_hooked *cursor, u32 place
 
 		if (!scope)
 			continue;
-		caller = search(cursor, scope, min_t(u32, READ_ONCE(scope->depth), KFT_SCOPE_FRAMES),
+		caller = search(cursor, scope,
+				min_t(u32, READ_ONCE(scope->depth), KFT_SCOPE_FRAMES),
 				place);
 	}
 	return caller;

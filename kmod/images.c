@@ -142,7 +142,8 @@ const char *kft_function_at(unsigned long address, u64 ns, u64 *start)
 		if (ns < image->loaded_ns || (image->unloaded_ns && ns > image->unloaded_ns))
 			continue;
 		symbol = kft_symbol_at(image, address);
-		if (symbol && !(symbol->init && image->init_freed_ns && ns > image->init_freed_ns)) {
+		if (symbol &&
+		    !(symbol->init && image->init_freed_ns && ns > image->init_freed_ns)) {
 			*start = function_start(image, symbol);
 			return kft_symbol_name(image, symbol);
 		}

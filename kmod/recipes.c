@@ -74,7 +74,8 @@ static int fill(struct kft_recipe *recipe, struct kft_refusal *refusal)
 		return -EINVAL;
 
 	nr_values = settings->nr_entry + settings->nr_return;
-	size = sizeof(*recipe) + 2 * strlen(settings->text) + nr_values * sizeof(*settings->values) +
+	size = sizeof(*recipe) + 2 * strlen(settings->text) +
+	       nr_values * sizeof(*settings->values) +
 	       settings->nr_tests * sizeof(*settings->tests);
 	if (bytes + size > BYTES_MAX)
 		return kft_refuse(refusal, settings->text,

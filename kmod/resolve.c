@@ -67,7 +67,8 @@ static int mark(struct kft_rule *rule, enum kft_list list)
 
 	rule->pending = true;
 	kft_for_each_loaded_image(image) {
-		if (!kft_module_matches(rule->module, image->name) || is_for_other_build(rule, image))
+		if (!kft_module_matches(rule->module, image->name) ||
+		    is_for_other_build(rule, image))
 			continue;
 		for_each_match(match, image, rule->name) {
 			struct kft_symbol *symbol = first_alias(image, match);
@@ -108,11 +109,13 @@ static int mark_trigger(const struct kft_trigger *trigger, unsigned int index)
 			int offset = kft_symbol_site(symbol);
 
 			if (offset == -ENOENT ||
-			    (trigger->exact && is_clone_for(pattern->name, kft_symbol_name(image, match))))
+			    (trigger->exact &&
+			     is_clone_for(pattern->name, kft_symbol_name(image, match))))
 				continue;
 			if (offset < 0)
 				return offset;
-			symbol->marks |= trigger->kind == KFT_ON_CALL ? MARK_ON_CALL : MARK_ON_RETURN;
+			symbol->marks |= trigger->kind == KFT_ON_CALL ?
+					 MARK_ON_CALL : MARK_ON_RETURN;
 			symbol->marks |= kft_is_glob(pattern->name) ? 0 : MARK_NAMED;
 			symbol->triggers |= BIT(index);
 		}

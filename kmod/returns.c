@@ -124,7 +124,8 @@ static int attach_rest(struct kft_sites *next, bool fetching, bool interruptible
 	if (!batch)
 		return -ENOMEM;
 	kft_for_each_member(member, next) {
-		if (err || !wants_hook(member) || kft_site_fetches_at_return(member->site) != fetching)
+		if (err || !wants_hook(member) ||
+		    kft_site_fetches_at_return(member->site) != fetching)
 			continue;
 		if (count && !(kft_backend.batches && same_text(*batch, member))) {
 			err = interruptible && told_to_stop() ? -EINTR :

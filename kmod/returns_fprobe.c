@@ -63,7 +63,8 @@ static void on_return(struct fprobe *fprobe, unsigned long ip, unsigned long cal
 	const struct kft_return *pending = data;
 
 	if (KFT_FPROBE_ON_FGRAPH &&
-	    unlikely(!pending || pending->cookie != container_of(fprobe, struct probe, fprobe)->cookie))
+	    unlikely(!pending ||
+		     pending->cookie != container_of(fprobe, struct probe, fprobe)->cookie))
 		return;
 	if (unlikely(kft_irq_state() || !kft_state_is_plain(1 + KFT_FPROBE_RETURN_LOCKS)))
 		return on_return_in_state(pending, backend_call(regs, caller).regs);

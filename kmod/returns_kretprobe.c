@@ -42,8 +42,8 @@ static int on_call(struct kretprobe_instance *instance, struct pt_regs *regs)
 	if (unlikely(!kretprobe) || kft_task_is_stranger())
 		return 1;
 	if (unlikely(state))
-		return call_in_any_state(&probe->hook, probe->ip, kft_regs_caller(regs), regs, pending,
-					 state);
+		return call_in_any_state(&probe->hook, probe->ip, kft_regs_caller(regs), regs,
+					 pending, state);
 	return call_in_plain_state(&probe->hook, probe->ip, kft_regs_caller(regs), regs, pending);
 }
 

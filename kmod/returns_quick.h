@@ -66,7 +66,8 @@ static __always_inline bool push_call(struct kft_cpu *cpu, struct kft_scope *sco
 	WRITE_ONCE(scope->calls[depth].hook, site->hook);
 	WRITE_ONCE(scope->depth, depth + 1);
 
-	slot.words[0] = kft_first_word(KFT_REC_CALL, KFT_CALL_SIZE, 0) + (nr_args << 9) + (state << 16);
+	slot.words[0] = kft_first_word(KFT_REC_CALL, KFT_CALL_SIZE, 0) + (nr_args << 9) +
+			(state << 16);
 	slot.words[1] = stamp;
 	slot.words[2] = site->func - KFT_TEXT_BASE;
 	slot.words[3] = call->caller - KFT_TEXT_BASE;
@@ -77,7 +78,8 @@ static __always_inline bool push_call(struct kft_cpu *cpu, struct kft_scope *sco
 }
 
 /* Whether @call is made by the innermost open call of @scope, and may be recorded beneath it. */
-static __always_inline bool simply_nests(const struct kft_sites *sites, const struct kft_scope *scope,
+static __always_inline bool simply_nests(const struct kft_sites *sites,
+					 const struct kft_scope *scope,
 					 const struct kft_call *call)
 {
 	const struct kft_open_call *top = &scope->calls[scope->depth] - 1;
@@ -108,11 +110,12 @@ static __always_inline int route_call(struct kft_hook *hook, unsigned long ip, u
 		     backend_has_missed(hook) || !kft_return_has_room()))
 		return call_slowly(hook, kft_site_ip(site), caller, regs, pending, state);
 
-	/* Until now an interrupt's entry code could pass for the task, so look at the scope again. */
+	/* Until now, interrupt entry code could pass for the task, so check the scope again. */
 	kft_enter_outermost(cpu);
 	if (scope) {
 		if (likely(simply_nests(sites, scope, &call) &&
-			   push_call(cpu, scope, scope->depth, 0, hook, site, &call, pending, state)))
+			   push_call(cpu, scope, scope->depth, 0, hook, site, &call, pending,
+				     state)))
 			return 0;
 		return start_over(hook, site, caller, regs, pending, state);
 	}

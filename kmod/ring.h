@@ -129,7 +129,10 @@ static __always_inline void kft_ring_leave(struct kft_ring *ring, unsigned int n
 		kft_ring_publish(ring);
 }
 
-/* Only the outermost writer may use this and kft_ring_near(). */
+/*
+ * Only the outermost writer may use this and kft_ring_near(). It needs no B: it
+ * stays in @commit's block, and the writer that opened that has passed its own.
+ */
 static __always_inline bool kft_ring_claim_near(struct kft_ring *ring, u64 head, u64 next)
 {
 	return next < ring->limit && cmpxchg_local(&ring->head, head, next) == head;

@@ -122,7 +122,8 @@ static __always_inline void kft_scope_return(struct kft_scope *scope, unsigned i
 }
 
 /* The scope of the current task that @call is made in, or NULL. */
-static __always_inline struct kft_scope *kft_scope_of(const struct kft_call *call, unsigned int level)
+static __always_inline struct kft_scope *kft_scope_of(const struct kft_call *call,
+						      unsigned int level)
 {
 	struct kft_scope *scope = kft_scope_find(kft_scope_key(current, level));
 	const struct kft_open_call *top;

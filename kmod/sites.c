@@ -16,9 +16,11 @@ static bool is_traced(const struct kft_symbol *symbol, bool has_filter)
 {
 	u8 marks = symbol->marks;
 
-	if (marks & (MARK_ON_CALL | MARK_ON_RETURN) && (!(marks & MARK_MACHINERY) || marks & MARK_NAMED))
+	if (marks & (MARK_ON_CALL | MARK_ON_RETURN) &&
+	    (!(marks & MARK_MACHINERY) || marks & MARK_NAMED))
 		return true;
-	return has_filter && marks & (BIT(KFT_FILTER) | BIT(KFT_ROOTS)) && !(marks & BIT(KFT_NOTRACE)) &&
+	return has_filter && marks & (BIT(KFT_FILTER) | BIT(KFT_ROOTS)) &&
+	       !(marks & BIT(KFT_NOTRACE)) &&
 	       (!(marks & MARK_MACHINERY) || marks & MARK_NAMED);
 }
 
@@ -65,7 +67,8 @@ static void insert(struct kft_sites *sites, const struct kft_image *image,
 				       settings->nr_tests) ? recipe : NULL,
 		.flags = (sites->graph || sites->rooted ? KFT_SITE_SCOPED : 0) |
 			 (symbol->marks & MARK_ON_CALL ? KFT_SITE_TRIGGER : 0) |
-			 (symbol->marks & MARK_ON_RETURN ? KFT_SITE_RETURN_TRIGGER | KFT_SITE_SCOPED : 0) |
+			 (symbol->marks & MARK_ON_RETURN ?
+			  KFT_SITE_RETURN_TRIGGER | KFT_SITE_SCOPED : 0) |
 			 (symbol->marks & BIT(KFT_ROOTS) ? KFT_SITE_ROOT : 0) |
 			 (symbol->marks & MARK_IRQ_EDGE ? KFT_SITE_IRQ_EDGE : 0),
 	};
@@ -98,7 +101,8 @@ static void plan_returns(struct kft_sites *sites)
 
 	want_returns(sites, BIT(KFT_ROOTS) | MARK_ON_RETURN, &room);
 	if (sites->graph)
-		want_returns(sites, sites->count <= kft_backend.limit ? U8_MAX : MARK_NAMED | MARK_ON_CALL,
+		want_returns(sites,
+			     sites->count <= kft_backend.limit ? U8_MAX : MARK_NAMED | MARK_ON_CALL,
 			     &room);
 }
 
@@ -116,7 +120,8 @@ static void plan_quick_ways(struct kft_sites *sites)
 			site->flags = KFT_SITE_COUNTED;
 		else if (sites->graph && !(site->flags & ~usual) && kft_is_near(site->func))
 			site->flags |= KFT_SITE_SIMPLE |
-				       (sites->rooted && !(site->flags & KFT_SITE_ROOT) ? KFT_SITE_INNER : 0);
+				       (sites->rooted && !(site->flags & KFT_SITE_ROOT) ?
+					KFT_SITE_INNER : 0);
 	}
 }
 
@@ -128,7 +133,8 @@ static void find_irq_exits(struct kft_sites *sites)
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(names); i++) {
-		const struct kft_symbol *symbol = kft_symbol_match(kft_kernel_image(), names[i], NULL);
+		const struct kft_symbol *symbol =
+			kft_symbol_match(kft_kernel_image(), names[i], NULL);
 
 		if (symbol) {
 			sites->irq_exits[i].start = symbol->address;
@@ -230,7 +236,8 @@ unsigned int kft_sites_entry_ips(const struct kft_sites *sites, const struct kft
 	unsigned int count = 0;
 
 	kft_for_each_member(member, sites) {
-		const struct kft_site *other = except ? kft_site_find(except, member->site->ip) : NULL;
+		const struct kft_site *other =
+			except ? kft_site_find(except, member->site->ip) : NULL;
 
 		if (member->site->hook || (other && !other->hook))
 			continue;

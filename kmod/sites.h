@@ -27,7 +27,7 @@ struct kft_config {
 	bool count;
 };
 
-#define KFT_SITE_INNER		BIT(0)	/* it is recorded only beneath a root */
+#define KFT_SITE_INNER		BIT(0)	/* if SIMPLE: it is recorded only beneath a root */
 #define KFT_SITE_SCOPED		BIT(1)	/* its calls go through a scope */
 #define KFT_SITE_ROOT		BIT(2)
 #define KFT_SITE_RETURN		BIT(3)	/* it should have a return hook */
@@ -50,7 +50,7 @@ struct kft_site {
 	unsigned long func;
 	const struct kft_recipe *recipe;	/* NULL unless it has values or a condition */
 	u32 hook;		/* the id of the return hook that sees its calls, or 0 */
-	u16 quick;		/* its ENTRY's size << KFT_QUICK_SHIFT; 0 if it needs the slow path */
+	u16 quick;		/* for entry.c: its ENTRY's size << KFT_QUICK_SHIFT, or 0 */
 	u8 flags;
 	u8 nr_args;
 } __aligned(32);

@@ -219,7 +219,8 @@ static int add(struct kft_tasks *tasks, const struct rule *rule, struct kft_refu
 
 	for (other = tasks->rules; other < tasks->rules + tasks->count; other++)
 		if (other->kind == rule->kind && other->pid == rule->pid &&
-		    (rule->pid || other->number == rule->number) && !strcmp(other->glob, rule->glob))
+		    (rule->pid || other->number == rule->number) &&
+		    !strcmp(other->glob, rule->glob))
 			return 0;
 	if (tasks->count == RULES_MAX)
 		return kft_refuse(refusal, NULL, "more than %d rules", RULES_MAX);

@@ -22,10 +22,14 @@ bool kft_task_is_chosen(void);
 DECLARE_STATIC_KEY_FALSE(kft_strangers_are_known);
 DECLARE_PER_CPU(const struct task_struct *, kft_stranger);
 
-/* A shortcut for a task that is not chosen. Any CPU's word for it will do, so preemption may be on. */
+/*
+ * A shortcut for a task that is not chosen. Any CPU's word for it will do, so
+ * preemption may be on.
+ */
 static __always_inline bool kft_task_is_stranger(void)
 {
-	return static_branch_unlikely(&kft_strangers_are_known) && this_cpu_read(kft_stranger) == current;
+	return static_branch_unlikely(&kft_strangers_are_known) &&
+	       this_cpu_read(kft_stranger) == current;
 }
 
 /* With preemption off. */

@@ -94,7 +94,9 @@ void kft_text_values(struct kft_text *text, const struct kft_event *event, const
 	struct kft_fetched value;
 	struct kft_field field;
 
-	for (; fields && kft_layout_next(&fields, &field) && kft_event_value(event, &offset, &value);
+	for (;
+	     fields && kft_layout_next(&fields, &field) &&
+	     kft_event_value(event, &offset, &value);
 	     first = rest) {
 		kft_text_printf(text, "%s%.*s=", first, (int)field.name_size, field.name);
 		if (field.type.form == KFT_FORM_SYMBOL && value.size == sizeof(u64))

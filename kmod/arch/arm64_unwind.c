@@ -131,7 +131,8 @@ enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struc
 	while (walk.fp != last && count < KFT_STACK_MAX_FRAMES && step(&walk, in_interrupt)) {
 		stack->first_regs = stack->first_regs ?: walk.interrupted;
 		if (unlikely(kft_is_trampoline(walk.address))) {
-			unsigned long caller = walk.interrupted ? 0 : kft_hooked_caller(&ours, walk.fp);
+			unsigned long caller = walk.interrupted ? 0 :
+					       kft_hooked_caller(&ours, walk.fp);
 
 			hooked |= !caller;
 			walk.address = caller ?: walk.address;

@@ -43,7 +43,8 @@ __no_sanitize_address
 enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack)
 {
 	const unsigned long *slots = (unsigned long *)call->sp;
-	unsigned long base = (unsigned long)(slots - 1), fp = call->fp, last, position, below = 0, i;
+	unsigned long base = (unsigned long)(slots - 1), fp = call->fp, last, position;
+	unsigned long below = 0, i;
 	u64 *frame = stack->frames;
 
 	if (unlikely(!kft_last_position(call, &last) || !call->caller ||

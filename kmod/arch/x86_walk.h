@@ -31,7 +31,8 @@ static __always_inline unsigned long kft_return_at(struct kft_hooked *hooked, un
 {
 	unsigned long address = READ_ONCE_NOCHECK(*slot);
 
-	return kft_is_trampoline(address) ? kft_hooked_caller(hooked, (unsigned long)slot) : address;
+	return kft_is_trampoline(address) ?
+	       kft_hooked_caller(hooked, (unsigned long)slot) : address;
 }
 
 /* The walk for all that kft_walk() cannot do at full speed. */

@@ -49,7 +49,8 @@ static void rewind(struct trace *trace)
 	kft_text_put(&trace->text, "# tracer: kftrace\n#\n");
 	if (READ_ONCE(kft_config.count))
 		kft_text_put(&trace->text, "# options/count is on: calls go to counts, not here\n#\n");
-	kft_text_put(&trace->text, READ_ONCE(kft_config.graph) ? KFT_GRAPH_LEGEND : KFT_TEXT_LEGEND);
+	kft_text_put(&trace->text,
+		     READ_ONCE(kft_config.graph) ? KFT_GRAPH_LEGEND : KFT_TEXT_LEGEND);
 }
 
 static void advance(struct trace *trace)
