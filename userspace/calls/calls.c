@@ -20,7 +20,8 @@ static inline void end_from(struct calls *calls, struct track *track, unsigned i
 {
 	while (track->top && track->top->entry.event.depth >= depth)
 		end_top(calls, track,
-			track->top->entry.event.call & KFT_CALL_INFERRED ? CALL_INFERRED : how, NULL);
+			track->top->entry.event.call & KFT_CALL_INFERRED ? CALL_INFERRED : how,
+			NULL);
 }
 
 static struct track *track_of(struct calls *calls, const struct kft_event *event)

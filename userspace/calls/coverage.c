@@ -94,7 +94,8 @@ static bool is_attached(const struct coverage *coverage, const char *name, const
 {
 	char *line = module ? xasprintf("%s [%s]", name, module) : xstrdup(name);
 	bool found = coverage->nr_attached &&
-		     bsearch(&line, coverage->attached, coverage->nr_attached, sizeof(line), by_text);
+		     bsearch(&line, coverage->attached, coverage->nr_attached, sizeof(line),
+			     by_text);
 
 	free(line);
 	return found;

@@ -30,7 +30,8 @@ static struct func *add(struct funcs *funcs, const char *name, const char *modul
 static unsigned int likeness(const struct func *func, const struct symbol *symbol)
 {
 	/* Wherever an image is loaded, its functions keep their place in a page. */
-	return !symbol ? 0 : (func->size == symbol->size) + !((func->address ^ symbol->address) % 4096);
+	return !symbol ? 0 :
+	       (func->size == symbol->size) + !((func->address ^ symbol->address) % 4096);
 }
 
 /*

@@ -23,7 +23,8 @@ struct naming *graph_add_name(struct graph *graph, const char *name, struct node
 const struct naming *graph_named(const struct graph *graph, const char *name,
 				 const struct naming *last)
 {
-	const struct naming *naming = last ? last->next : map_get(&graph->by_name, elf_gnu_hash(name));
+	const struct naming *naming = last ? last->next :
+				      map_get(&graph->by_name, elf_gnu_hash(name));
 
 	while (naming && strcmp(naming->name, name))
 		naming = naming->next;
@@ -169,7 +170,10 @@ int graph_start_at(const struct graph *graph, struct reach *reach, const char *n
 	return found ? 0 : complain_of_name(graph, name);
 }
 
-/* Breadth first from the @count nodes in @queue, to what is not reached yet. Returns the new count. */
+/*
+ * Breadth first from the @count nodes in @queue, to what is not reached yet.
+ * Returns the new count.
+ */
 static size_t follow(const struct reach *reach, struct node **queue, size_t count, bool only_taken)
 {
 	for (size_t i = 0; i < count; i++) {
@@ -253,7 +257,8 @@ static void choose_starts(const struct graph *graph, struct reach *reach, struct
 	spread(reach, 0, queue);
 	/* What is left hangs from cycles that nothing enters. */
 	for (size_t i = 0; i < graph->count; i++) {
-		if (!is_wanted(reach, graph->nodes[i]) || !reach_arcs(reach, graph->nodes[i])->count)
+		if (!is_wanted(reach, graph->nodes[i]) ||
+		    !reach_arcs(reach, graph->nodes[i])->count)
 			continue;
 		add_start(reach, graph->nodes[i]);
 		spread(reach, reach->nr_starts - 1, queue);

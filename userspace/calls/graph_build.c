@@ -151,7 +151,8 @@ static struct node *import(struct graph *graph, const char *name)
 	while ((naming = graph_named(graph, name, naming))) {
 		if (naming->global)
 			return naming->node;
-		if (!naming->routine && (!outside || node_calls(naming->node) > node_calls(outside)))
+		if (!naming->routine &&
+		    (!outside || node_calls(naming->node) > node_calls(outside)))
 			outside = naming->node;
 	}
 	if (!outside) {
@@ -324,7 +325,8 @@ static void add_edges(struct graph *graph)
 	u64 strays = 0;
 
 	for (size_t i = 0; i < funcs->count; i++) {
-		for (const struct edge *edge = funcs->all[i]->callees; edge; edge = edge->next_callee)
+		for (const struct edge *edge = funcs->all[i]->callees; edge;
+		     edge = edge->next_callee)
 			strays += add_edge(graph, edge);
 	}
 	if (strays)

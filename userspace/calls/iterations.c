@@ -75,7 +75,8 @@ static int by_name(const void *one, const void *other)
 	return memcmp(a->name, b->name, a->name_size);
 }
 
-static const struct subject *name_subject(struct iterations *iterations, const struct marker *marker)
+static const struct subject *name_subject(struct iterations *iterations,
+					  const struct marker *marker)
 {
 	struct subject key = { .name = marker->name, .name_size = marker->name_size }, *subject;
 	struct subject **found = tfind(&key, &iterations->by_name, by_name);
@@ -94,7 +95,8 @@ static const struct subject *name_subject(struct iterations *iterations, const s
 static u64 running_ns(const struct pass *pass, const struct subject *subject,
 		      const struct iteration *iteration)
 {
-	u64 from = subject->since_ns > iteration->begin.ns ? subject->since_ns : iteration->begin.ns;
+	u64 from = subject->since_ns > iteration->begin.ns ? subject->since_ns :
+		   iteration->begin.ns;
 
 	return pass->calls.now_ns > from ? pass->calls.now_ns - from : 0;
 }
@@ -108,9 +110,11 @@ static void count_call(struct pass *pass, const struct subject *subject, bool ti
 		struct iteration *iteration = &thread->iteration;
 
 		tally_add(tally_of(&iteration->funcs, subject), 1,
-			  timed && !subject->open ? running_ns(pass, subject, iteration) : 0, timed);
+			  timed && !subject->open ? running_ns(pass, subject, iteration) : 0,
+			  timed);
 		tally_add(&iteration->funcs.sum, 1,
-			  timed && !pass->any.open ? running_ns(pass, &pass->any, iteration) : 0, timed);
+			  timed && !pass->any.open ? running_ns(pass, &pass->any, iteration) : 0,
+			  timed);
 	}
 }
 

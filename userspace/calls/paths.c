@@ -29,7 +29,8 @@ static struct open_call *open_of(const struct call *call)
 static struct func *callee_of(struct reading *reading, const struct kft_event *event)
 {
 	return funcs_get(&reading->paths->funcs,
-			 symbols_find(reading->source->symbols, event->func, event->ns), event->func);
+			 symbols_find(reading->source->symbols, event->func, event->ns),
+			 event->func);
 }
 
 static struct path *step(struct paths *paths, struct path *parent, struct func *func)

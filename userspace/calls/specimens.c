@@ -129,7 +129,8 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		   const struct kft_event *exit)
 {
 	struct hunt *hunt = (struct hunt *)calls;
-	struct open_call *open = open_of(call), *above = call->parent ? open_of(call->parent) : NULL;
+	struct open_call *open = open_of(call);
+	struct open_call *above = call->parent ? open_of(call->parent) : NULL;
 	u64 ns = exit ? exit->duration_ns : open->beneath_ns;
 	struct specimen *specimen = open->specimen;
 

@@ -136,7 +136,8 @@ int capture_finish(struct settings *settings, const struct wishes *wishes)
 	/* The compiler adds their functions, once it knows their modules. */
 	if ((wishes->count || *settings->text[SETTING_TRIGGERS]) && !settings->text[SETTING_FILTER])
 		settings_set(settings, SETTING_FILTER, "");
-	if (*settings->text[SETTING_MAX_GRAPH_DEPTH] != '0' && *settings->text[SETTING_GRAPH] == '0')
+	if (*settings->text[SETTING_MAX_GRAPH_DEPTH] != '0' &&
+	    *settings->text[SETTING_GRAPH] == '0')
 		return complain("--max-graph-depth limits a graph; add --graph or -g ROOT");
 	return 0;
 }

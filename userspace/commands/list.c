@@ -86,7 +86,8 @@ static int narrow_to_file(const struct traceables *all, struct catalog *catalog,
 		const char *image = image_of(&all->functions[search.first]);
 		bool wanted = false;
 
-		while (search.end < all->count && !strcmp(image, image_of(&all->functions[search.end])))
+		while (search.end < all->count &&
+		       !strcmp(image, image_of(&all->functions[search.end])))
 			wanted |= chosen[search.end++];
 		search.binary = wanted ? catalog_binary(catalog, image, NULL) : NULL;
 		if (search.binary && search.binary->dwarf) {

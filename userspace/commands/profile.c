@@ -7,7 +7,9 @@
 #include "file/reader.h"
 #include "views/profile.h"
 
-enum { OPTION_JSON = 256, OPTION_SORT, OPTION_HIST, OPTION_DIFF, OPTION_SLOWEST, OPTION_ITERATIONS };
+enum {
+	OPTION_JSON = 256, OPTION_SORT, OPTION_HIST, OPTION_DIFF, OPTION_SLOWEST, OPTION_ITERATIONS
+};
 
 static const struct option words[] = {
 	{ "json", no_argument, NULL, OPTION_JSON },

@@ -80,7 +80,10 @@ static bool in_foreground(void)
 	return tcgetpgrp(STDIN_FILENO) == getpgrp();
 }
 
-/* A command keeps the keyboard. A shell resets the terminal when we are stopped, so look each time. */
+/*
+ * A command keeps the keyboard. A shell resets the terminal when we are
+ * stopped, so look each time.
+ */
 static bool take_keys(struct top *top)
 {
 	struct termios now;
@@ -97,7 +100,8 @@ static bool take_keys(struct top *top)
 
 static bool wait_for_key(struct count_plan *plan, int ms)
 {
-	struct pollfd keys = { .fd = take_keys((struct top *)plan) ? STDIN_FILENO : -1, .events = POLLIN };
+	struct pollfd keys = { .fd = take_keys((struct top *)plan) ? STDIN_FILENO : -1,
+			       .events = POLLIN };
 	char key;
 
 	return poll(&keys, 1, ms) > 0 && (read(STDIN_FILENO, &key, 1) != 1 || key == 'q');

@@ -72,7 +72,8 @@ static int run(int argc, char **argv, struct writer *out)
 	if (!err && !patterns.count)
 		err = complain("why needs the name of a function" MORE "try: kftrace help why");
 	if (!err)
-		status = inquiry_open(&inquiry) ? EXIT_FAILURE : ask(&inquiry, &patterns, json, out);
+		status = inquiry_open(&inquiry) ? EXIT_FAILURE :
+			 ask(&inquiry, &patterns, json, out);
 	inquiry_close(&inquiry);
 	free(patterns.patterns);
 	free(paths);

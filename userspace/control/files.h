@@ -11,7 +11,10 @@ int control_allowed(void);
 /* Checks that too, and that function tracing is switched on. */
 int control_can_trace(void);
 
-/* Checks what control_allowed() does, and that the module is loaded. It comes before any call below. */
+/*
+ * Checks what control_allowed() does, and that the module is loaded. It comes
+ * before any call below.
+ */
 int control_ready(void);
 
 /* The caller frees the result of these two. */

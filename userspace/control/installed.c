@@ -74,7 +74,8 @@ bool installed_search(const struct kft_pattern *pattern,
 
 		name_of_file(file, name);
 		if (!*name ||
-		    !(*wanted ? kft_module_matches(wanted, name) : is_namesake(name, pattern->name)))
+		    !(*wanted ? kft_module_matches(wanted, name) :
+		      is_namesake(name, pattern->name)))
 			continue;
 		guesses++;
 		path = *file == '/' ? xstrdup(file) : xasprintf("%s/%s", directory, file);

@@ -62,7 +62,8 @@ static void *run_watch(void *unused)
 {
 	for (;;) {
 		u64 ns = clock_ns(CLOCK_MONOTONIC) + PERIOD_NS;
-		struct timespec until = { (time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND) };
+		struct timespec until = { (time_t)(ns / NS_PER_SECOND),
+					  (long)(ns % NS_PER_SECOND) };
 
 		if (!sem_clockwait(&watch.stop, CLOCK_MONOTONIC, &until))
 			return NULL;

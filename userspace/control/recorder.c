@@ -40,7 +40,7 @@ struct recorder {
 	char *functions;
 	char *stats;		/* the latest */
 	char *frozen;		/* that file, at the end of a window */
-	bool window;		/* there are triggers: only what the ring holds at the end is kept */
+	bool window;		/* with triggers: keep only what the ring holds at the end */
 	bool left_self_out;
 	bool started;		/* tracing has been on, and the command has run */
 };

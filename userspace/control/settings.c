@@ -181,7 +181,8 @@ static int go_back(struct settings *now, const struct settings *saved)
 	pthread_sigmask(SIG_SETMASK, &mask, &before);
 	for (which = 0; which < NR_SETTINGS; which++) {
 		/* With a setting missing, the earlier trace would go on as some other. */
-		if ((err && which == SETTING_TRACING_ON) || !put_back(now, which, saved->text[which]))
+		if ((err && which == SETTING_TRACING_ON) ||
+		    !put_back(now, which, saved->text[which]))
 			continue;
 		err = complain("%s could not be put back; try: kftrace reset", table[which].file);
 		if (which == SETTING_FILTER || which == SETTING_TRIGGERS)

@@ -28,7 +28,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 
 void signals_catch(const struct child *child)
 {
-	struct sigaction action = { .sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART };
+	struct sigaction action = { .sa_sigaction = on_signal,
+				    .sa_flags = SA_SIGINFO | SA_RESTART };
 
 	pass_all_signals = child->own_session;
 	sigaction(SIGINT, &action, NULL);

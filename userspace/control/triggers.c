@@ -137,7 +137,8 @@ struct outcome {
 };
 
 /* Returns NULL with @refusal set. */
-static char *test_of(const struct spec *spec, const struct scope *scope, struct kft_refusal *refusal)
+static char *test_of(const struct spec *spec, const struct scope *scope,
+		     struct kft_refusal *refusal)
 {
 	char *test = NULL, *type;
 

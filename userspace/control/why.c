@@ -331,7 +331,8 @@ static void say_unknown(struct question *question, bool none_loaded)
 	size_t i;
 
 	for (i = 0; i < all->count; i++) {
-		if (none_loaded || kft_module_matches(pattern->module, image_of(&all->functions[i])))
+		if (none_loaded ||
+		    kft_module_matches(pattern->module, image_of(&all->functions[i])))
 			nearest_offer(&nearest, all->functions[i].name);
 	}
 	names = (struct names){ nearest.names, nearest.count };
@@ -349,7 +350,8 @@ void why(struct inquiry *inquiry, const struct kft_pattern *pattern, struct answ
 {
 	struct question question = { inquiry, pattern, answers, false };
 	struct names images = { 0 };
-	size_t i, count = find_images(&inquiry->traceables, pattern->name, pattern->module, &images);
+	size_t i, count = find_images(&inquiry->traceables, pattern->name, pattern->module,
+				      &images);
 
 	answers->traceable = images.count;
 	if (count > 1) {

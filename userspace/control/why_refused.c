@@ -25,7 +25,8 @@ static void explain_line(struct inquiry *inquiry, const char *line)
 
 	while (kft_pattern_next(&line, &pattern, &refusal) > 0) {
 		/* A pattern may wait for its module. */
-		if (pattern.remove || has_match(&inquiry->traceables, pattern.name, pattern.module) ||
+		if (pattern.remove ||
+		    has_match(&inquiry->traceables, pattern.name, pattern.module) ||
 		    !has_match(&inquiry->symbols, "*", pattern.module))
 			continue;
 		why(inquiry, &pattern, &answers);

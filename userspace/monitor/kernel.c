@@ -57,7 +57,8 @@ int kernel_find_name(const char *name, const char *image, struct global *found)
 	if (!text)
 		return -1;
 	while (next_listed(&rest, &symbol)) {
-		if (strcmp(symbol.name, name) || (image && !kft_module_matches(image, symbol.image)))
+		if (strcmp(symbol.name, name) ||
+		    (image && !kft_module_matches(image, symbol.image)))
 			continue;
 		keep(found, &symbol);
 		count++;
@@ -103,7 +104,8 @@ ssize_t kernel_read_some(u64 address, void *to, size_t size)
 	if (fd < 0)
 		return -1;
 	while (done < size && (address & KERNEL_BIT)) {
-		ssize_t got = pread(fd, (u8 *)to + done, size - done, (off_t)(address & ~KERNEL_BIT));
+		ssize_t got = pread(fd, (u8 *)to + done, size - done,
+				    (off_t)(address & ~KERNEL_BIT));
 
 		if (got <= 0)
 			break;

@@ -244,7 +244,8 @@ static int show_operand(struct writer *out, const struct root *root, const struc
 static int parse(const struct root *root, const char *text, struct operand *operand)
 {
 	const struct parameter variable = { .name = root->name, .type = root->value.type };
-	const struct prototype holder = { .parameters = &variable, .nr_parameters = !!variable.type };
+	const struct prototype holder = { .parameters = &variable,
+					  .nr_parameters = !!variable.type };
 	const struct scope scope = { .unit = root->unit, .prototype = &holder };
 	struct kft_refusal refusal = { 0 };
 	struct parser parser = { &scope, text, &refusal };

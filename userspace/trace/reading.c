@@ -113,7 +113,8 @@ static const struct binding *binding_of(struct source *source, const struct kft_
 {
 	bool is_exit = event->type == KFT_REC_EXIT;
 	/* For one layout, each function, kind of event and presence of values has its own key. */
-	u64 key = (event->func << 2 | (u64)is_exit << 1 | !event->values) + event->layout * 65537ULL;
+	u64 key = (event->func << 2 | (u64)is_exit << 1 | !event->values) +
+		  event->layout * 65537ULL;
 	struct binding *first = map_get(&source->bindings, key), *binding;
 
 	for (binding = first; binding; binding = binding->next) {

@@ -49,7 +49,8 @@ void bodies_walk(struct binary *binary, void (*visit)(struct body *body, void *c
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;
 
-	while (binary->dwarf && !dwarf_get_units(binary->dwarf, unit, &unit, NULL, NULL, &die, NULL))
+	while (binary->dwarf &&
+	       !dwarf_get_units(binary->dwarf, unit, &unit, NULL, NULL, &die, NULL))
 		walk_children(&walk, &die, NULL, 0);
 }
 

@@ -13,7 +13,7 @@ struct unit {
 	struct catalog *catalog;
 	char *image;
 	char *build_id;		/* NULL if any will do */
-	bool is_default;	/* what a NULL build id means: the loaded one, or one to be loaded */
+	bool is_default;	/* for a NULL build id: the one loaded, or to be loaded */
 	bool is_running;
 	bool searched, tried_dwarf, tried_btf;
 	struct binary *binary;

@@ -266,7 +266,8 @@ static void place_location(struct placer *placer, struct slot *slot, const struc
 		return;
 	if (at->kind == LOCATION_STACK) {
 		if (at->number < SIZE_MAX_KNOWN && !(at->number % WORD))
-			add_stack(placer, slot, (unsigned int)at->number / WORD, at->offset, at->size);
+			add_stack(placer, slot, (unsigned int)at->number / WORD, at->offset,
+				  at->size);
 		return;
 	}
 	if (at->size > WORD)

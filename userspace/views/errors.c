@@ -56,7 +56,8 @@ static const char *function_of(struct errors *errors, const struct step *step,
 
 static const char *error_of(const struct step *step)
 {
-	return step->link && step->link->result.kind == RESULT_ERROR ? step->link->result.name : NULL;
+	return step->link && step->link->result.kind == RESULT_ERROR ?
+	       step->link->result.name : NULL;
 }
 
 static bool has_exit(const struct step *step)

@@ -105,7 +105,10 @@ static void write_line(struct writer *out, double x, unsigned int y, const char 
 	writer_printf(out, "%s</text>", after);
 }
 
-/* Writes @size bytes of @text if they fit on one line, or on two. Only a lone, long word is split. */
+/*
+ * Writes @size bytes of @text if they fit on one line, or on two. Only a lone,
+ * long word is split.
+ */
 static bool write_fitted(struct writer *out, double x, unsigned int y, int room, const char *text,
 			 int size, bool shortened)
 {

@@ -121,7 +121,8 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 	const struct kft_event *entry = &call->entry.event;
 	struct walk *walk = walk_of(calls);
 
-	if (!slice->wanted || !selection_has_duration(walk->selection, exit ? exit->duration_ns : 0))
+	if (!slice->wanted ||
+	    !selection_has_duration(walk->selection, exit ? exit->duration_ns : 0))
 		return;
 	if (exit) {
 		u64 end_ns = next_edge(slice->lane, entry->ns + exit->duration_ns);

@@ -37,7 +37,8 @@ static void write_range(struct lanes *lanes, struct lane *lane, u64 ns,
 	unsigned int end;
 
 	for (end = 0; end < 2; end++) {
-		char *at = lanes_begin(lanes, lane, end ? 'e' : 'b', ns + end * marker->duration_ns);
+		char *at = lanes_begin(lanes, lane, end ? 'e' : 'b',
+				       ns + end * marker->duration_ns);
 
 		at = put_string(at, marker->kind == MARKER_SPAN ? ",\"cat\":\"span\"" :
 								  ",\"cat\":\"range\"");

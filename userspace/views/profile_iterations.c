@@ -234,7 +234,8 @@ static void write_iteration(struct iterations *iterations, struct iteration *ite
 	if (view->json) {
 		writer_json(out, "{\"type\":\"iteration\",\"name\":", iterations->name);
 		writer_printf(out, ",\"number\":%llu,\"ts\":%llu,\"pid\":%u,\"tid\":%u",
-			      iterations->count, begin->ns - view->start_ns, begin->pid, begin->tid);
+			      iterations->count, begin->ns - view->start_ns, begin->pid,
+			      begin->tid);
 		writer_json(out, ",\"comm\":", begin->comm);
 		writer_printf(out, ",\"incomplete\":%s", iteration->incomplete ? "true" : "false");
 		json_sheet(&sheet);

@@ -166,7 +166,8 @@ static int by_excess(const void *one, const void *other)
 /* A tenth of the difference between the two calls is worth pointing at. */
 static bool stands_out(const struct comparison *comparison, u64 slow_ns, u64 typical_ns)
 {
-	return comparison->extra_ns && excess(slow_ns, typical_ns) > (comparison->extra_ns - 1) / 10;
+	return comparison->extra_ns &&
+	       excess(slow_ns, typical_ns) > (comparison->extra_ns - 1) / 10;
 }
 
 static void write_culprits(struct comparison *comparison)

@@ -159,7 +159,8 @@ static bool callers_alike(struct source *source, const struct kft_event *a,
 	       (!known || values_alike(source, &of_a, &of_b));
 }
 
-static bool stacks_alike(struct source *source, const struct kft_event *a, const struct kft_event *b)
+static bool stacks_alike(struct source *source, const struct kft_event *a,
+			 const struct kft_event *b)
 {
 	unsigned int i;
 
