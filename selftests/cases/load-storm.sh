@@ -5,7 +5,10 @@
 # kernels: newest 6.12
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
+# After one long interrupt, Linux 7.3 rests its timers for so long that they alone
+# make no storm. So this adds an interrupt of its own.
 shedding() {
+	fx hardirq leaf $((calls * 50))
 	(($(kft_stat lost_shed) > 0))
 }
 

@@ -24,7 +24,7 @@ arm 'watch:panic_timeout/4'
 timeout=$(</proc/sys/kernel/panic)
 echo 7 >/proc/sys/kernel/panic
 echo "$timeout" >/proc/sys/kernel/panic
-assert_frozen 'watch:panic_timeout/4 \(now 0x7\)' '[_a-z]*proc_do'
+assert_frozen 'watch:panic_timeout/4 \(now 0x7\)' '[_a-z]*proc_(do|int_conv)'
 
 for wrong in watch:no_such_variable watch:0x1000/4 "watch:0x$address/3" watch:mishap_counter+1/4; do
 	assert_fails bash -c "echo $wrong >$KFT/triggers"

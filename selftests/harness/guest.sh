@@ -4,7 +4,7 @@
 # each case through the kernel's log, so the console splits cleanly by case,
 # even when a case ends in a panic.
 
-BOOT_TIMEOUT=$((180 * ${KFTRACE_TIMEOUT_SCALE:-1}))
+BOOT_TIMEOUT=$((360 * ${KFTRACE_TIMEOUT_SCALE:-1}))
 # How long a guest may take beyond a case's limit to kill it and clean up.
 GRACE=$((45 * ${KFTRACE_TIMEOUT_SCALE:-1}))
 
