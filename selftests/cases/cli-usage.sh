@@ -6,7 +6,7 @@
 
 # misused MESSAGE ARGUMENT...
 misused() {
-	assert_refused 2 "$1" kftrace "${@:2}"
+	assert_exits 2 "$1" kftrace "${@:2}"
 }
 
 export KFTRACE_MODULE=$MODULES/kftrace.ko

@@ -5,10 +5,7 @@
 # kernels: newest 6.12
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# After one long interrupt, Linux 7.3 rests its timers for so long that they alone
-# make no storm. So this adds an interrupt of its own.
 shedding() {
-	fx hardirq leaf $((calls * 50))
 	(($(kft_stat lost_shed) > 0))
 }
 
@@ -29,6 +26,9 @@ put options/stack 0
 fx leaf 20000
 calls=$((20000 * 4000000 / $(fx_stat elapsed_ns)))
 put options/stack 1
+# After one long interrupt Linux 7.3 always rests its timers as long, so there the
+# storm has to fit into each interrupt.
+[[ $KERNEL != newest ]] || calls=$((calls * 60))
 
 put options/overwrite 0
 put buffer_size_kb 65536

@@ -66,9 +66,9 @@ assert_fails() {
 	((status > 0 && status < 126)) || fail "status $status, want a failure: $*"
 }
 
-# assert_refused STATUS REGEX COMMAND...: it exits so, says why, and prints no result.
+# assert_exits STATUS REGEX COMMAND...: it exits so, says why, and prints no result.
 # Leaves the files out and err.
-assert_refused() {
+assert_exits() {
 	local status=0
 
 	"${@:3}" >out 2>err || status=$?

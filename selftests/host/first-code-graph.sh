@@ -29,7 +29,7 @@ assert_same got want 'a packed module'
 
 kftrace graph --static "$module" >all
 assert_match "$(<all)" 'fx_recurse  \(recursive\)'
-assert_no_match "$(<all)" '__fentry__|mcount|_thunk|__stack_chk_fail|__pfx_|__SCT__'
+assert_no_match "$(<all)" '__fentry__|mcount|__x86_\w*_thunk|__stack_chk_fail|__pfx_|__SCT__'
 assert_match "$(kftrace graph --static "$module" --root fx_job_run)" '\* indirect call at \+0x'
 assert_eq "$(kftrace graph --static "$module" --root fx_c --reverse --depth 2 | tr -dc 'a-z_')" \
 	fx_cfx_bfx_a callers

@@ -10,26 +10,26 @@ module=$MODULES/fixture.ko
 recording=$OUT/code.kft
 cli=$(command -v kftrace)
 
-assert_refused 2 'expected text, json' kftrace graph --format pdf
-assert_refused 2 'one format' kftrace graph --format dot --json
-assert_refused 2 'suffix names no format' kftrace graph -o calls.pdf
-assert_refused 2 'number of levels' kftrace graph --depth -1
-assert_refused 2 'no recording to select' kftrace graph --static "$module" -P 1
-assert_refused 2 'would overwrite' kftrace graph --json "$recording" -o "$recording"
-assert_refused 1 'the nearest: fx_tails' kftrace graph "$recording" --root fx_tailz
-assert_refused 1 'not an ELF file' kftrace graph --static "$recording"
-assert_refused 1 'not a kernel module' kftrace graph --static "$cli"
-assert_refused 1 'both the module fixture' kftrace graph --static "$module" --static "$module"
+assert_exits 2 'expected text, json' kftrace graph --format pdf
+assert_exits 2 'one format' kftrace graph --format dot --json
+assert_exits 2 'suffix names no format' kftrace graph -o calls.pdf
+assert_exits 2 'number of levels' kftrace graph --depth -1
+assert_exits 2 'no recording to select' kftrace graph --static "$module" -P 1
+assert_exits 2 'would overwrite' kftrace graph --json "$recording" -o "$recording"
+assert_exits 1 'the nearest: fx_tails' kftrace graph "$recording" --root fx_tailz
+assert_exits 1 'not an ELF file' kftrace graph --static "$recording"
+assert_exits 1 'not a kernel module' kftrace graph --static "$cli"
+assert_exits 1 'both the module fixture' kftrace graph --static "$module" --static "$module"
 head -c 9000 "$module" >short.ko
-assert_refused 1 'cannot read short.ko' kftrace graph --static short.ko
+assert_exits 1 'cannot read short.ko' kftrace graph --static short.ko
 
 objcopy --dump-section .note.gnu.build-id=id "$MODULES/fates.ko" copy.ko
 objcopy --update-section .note.gnu.build-id=id "$module" rebuilt.ko
-assert_refused 1 'not the fixture that was recorded' kftrace graph --static rebuilt.ko -i "$recording"
+assert_exits 1 'not the fixture that was recorded' kftrace graph --static rebuilt.ko -i "$recording"
 
 mkdir pictures
 echo earlier >pictures/calls.png
-assert_refused 1 'install the package graphviz' \
+assert_exits 1 'install the package graphviz' \
 	env PATH="$PWD" "$cli" graph "$recording" -o pictures/calls.png
 assert_eq "$(cat pictures/*)" earlier
 assert_match "$(script -qc "kftrace graph '$recording' --format png" /dev/null)" 'not for a terminal'
