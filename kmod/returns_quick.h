@@ -82,11 +82,14 @@ static __always_inline bool simply_nests(const struct kft_sites *sites,
 					 const struct kft_scope *scope,
 					 const struct kft_call *call)
 {
-	const struct kft_open_call *top = &scope->calls[scope->depth] - 1;
+	const struct kft_open_call *top;
 
-	return scope->key == kft_scope_key(current, 0) && scope->serial == sites->serial &&
-	       scope->depth < kft_live.quick_depth && scope->root_depth < scope->depth &&
-	       READ_ONCE(top->hook) && (s32)(top->place - (u32)kft_call_place(call)) > 1;
+	if (scope->key != kft_scope_key(current, 0) || scope->serial != sites->serial ||
+	    scope->depth >= kft_live.quick_depth || scope->root_depth >= scope->depth)
+		return false;
+	/* Only now: a scope can be deeper than its array. */
+	top = &scope->calls[scope->depth] - 1;
+	return READ_ONCE(top->hook) && (s32)(top->place - (u32)kft_call_place(call)) > 1;
 }
 
 /* With preemption off, for a task that is traced. @state is the traced code's. */
