@@ -28,7 +28,7 @@ calls=$((20000 * 4000000 / $(fx_stat elapsed_ns)))
 put options/stack 1
 # After one long interrupt Linux 7.3 always rests its timers as long, so there the
 # storm has to fit into each interrupt.
-[[ $KERNEL != newest ]] || calls=$((calls * 60))
+[[ $KERNEL != newest ]] || calls=$((calls * 25))
 
 put options/overwrite 0
 put buffer_size_kb 65536

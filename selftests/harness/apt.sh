@@ -8,7 +8,8 @@ host_apt() {
 	local sudo=()
 
 	((EUID == 0)) || sudo=(sudo)
-	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+	# apt waits for dpkg's lock, but not for that on its lists.
+	flock "$HARNESS" "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
 		apt-get -qq -o DPkg::Lock::Timeout=600 -o Dpkg::Use-Pty=0 "$@" >&2
 }
 

@@ -33,6 +33,12 @@ qemu_prepare() {
 	fi
 }
 
+# An emulated CPU has the host's counter. A guest that measures it on a busy host
+# can be wrong tenfold, and its clock with it. BogoMIPS is twice that rate.
+tsc_argument() {
+	awk '$1 == "bogomips" { printf " tsc_early_khz=%d", $3 * 500; exit }' /proc/cpuinfo
+}
+
 qemu_share() {
 	QEMU+=(-virtfs "local,mount_tag=$1,path=${2//,/,,},security_model=none,multidevs=remap${3:-}")
 }
@@ -55,6 +61,7 @@ qemu_command() {
 		QEMU+=(qemu-system-x86_64 -accel "tcg,thread=single"
 		       -cpu "qemu64,+smep,+smap,+popcnt,+rdtscp,+rdrand")
 		append="console=ttyS0 tsc=reliable no_timer_check $append"
+		$ICOUNT || append+=$(tsc_argument)
 		;;
 	arm64-tcg)
 		QEMU+=(qemu-system-aarch64 -accel tcg -machine "virt,gic-version=3"

@@ -7,7 +7,7 @@
 
 # refused STATUS MESSAGE ARGUMENT...
 refused() {
-	assert_refused "$1" "$2" kftrace export "${@:3}"
+	assert_exits "$1" "$2" kftrace export "${@:3}"
 }
 
 cp "$TOP/selftests/recordings/format-1.kft" trace.kft

@@ -6,7 +6,7 @@
 
 # refused STATUS MESSAGE ARGUMENT...
 refused() {
-	assert_refused "$1" "$2" kftrace report "${@:3}"
+	assert_exits "$1" "$2" kftrace report "${@:3}"
 }
 
 # values FILTER [OPTION...]
