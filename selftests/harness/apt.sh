@@ -9,7 +9,7 @@ host_apt() {
 
 	((EUID == 0)) || sudo=(sudo)
 	# apt waits for dpkg's lock, but not for that on its lists.
-	flock "$HARNESS" "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+	flock -o "$HARNESS" "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
 		apt-get -qq -o DPkg::Lock::Timeout=600 -o Dpkg::Use-Pty=0 "$@" >&2
 }
 
