@@ -43,6 +43,9 @@ install-cli: cli ## only the command, with its manual, completion and headers
 	install -Dm644 -t "$(MANUAL)" README.md
 	install -Dm644 -t "$(MANUAL)/Documentation" Documentation/*.md
 	install -Dm644 -t "$(MANUAL)/Documentation/pictures" Documentation/pictures/*.svg
+	install -Dm644 -t "$(MANUAL)/Documentation/example" Documentation/example/basket.c \
+		Documentation/example/Kbuild
+	install -m755 -t "$(MANUAL)/Documentation/example" Documentation/example/fill
 
 uninstall: ## remove what install put there, for every kernel [PREFIX=... DESTDIR=...]
 	rm -f "$(DEST)/bin/kftrace" $(HEADERS:%="$(DEST)/include/%") \

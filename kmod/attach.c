@@ -57,7 +57,7 @@ static int rebuild(const struct kft_config *config, bool interruptible)
 	if (!err) {
 		publish(next);
 		if (behind && !stopping)
-			pr_info("kftrace: following all modules again\n");
+			pr_info("kftrace: the hooks match the rules again\n");
 		behind = false;
 		return 0;
 	}
@@ -237,8 +237,11 @@ static int text_went(const struct kft_image *image)
 {
 	bool had_sites = kft_sites_forget(kft_sites_live());
 
-	if (had_sites || behind || (image->unloaded_ns && kft_config_concerns(&kft_config, image)))
+	if (had_sites || (image->unloaded_ns && kft_config_concerns(&kft_config, image)))
 		return rebuild(&kft_config, false);
+	/* If this fails too, it is no news, and not about this module. */
+	if (behind)
+		rebuild(&kft_config, false);
 	return 0;
 }
 

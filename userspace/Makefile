@@ -68,7 +68,7 @@ $(FUZZ_OBJ)/%.o: %.c Makefile
 $(OBJ)/views/page.o $(TEST_OBJ)/views/page.o $(FUZZ_OBJ)/views/page.o: $(wildcard views/page/*)
 
 $(TESTS): %: %.o $(TEST_OBJECTS)
-	$(COMPILER) $(SANITIZE) -o $@ $^ $(LIBS) $(LDLIBS) -lcmocka
+	$(COMPILER) $(SANITIZE) -no-pie -o $@ $^ $(LIBS) $(LDLIBS) -lcmocka
 
 # A module in two versions of DWARF, which test_dwarf finds beside itself.
 $(TEST_OBJ)/tests/test_dwarf: | $(TEST_OBJ)/tests/dwarf4.ko $(TEST_OBJ)/tests/dwarf5.ko

@@ -21,10 +21,11 @@ case_name() {
 }
 
 case_timeout() {
-	local seconds
+	local seconds scale=${KFTRACE_TIMEOUT_SCALE:-1}
 
 	seconds=$(header "$1" timeout)
-	echo $((${seconds:-$DEFAULT_TIMEOUT} * ${KFTRACE_TIMEOUT_SCALE:-1}))
+	[[ $KERNEL != debug ]] || scale=$((4 * scale))
+	echo $((${seconds:-$DEFAULT_TIMEOUT} * scale))
 }
 
 case_dies() {

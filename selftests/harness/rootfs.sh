@@ -6,7 +6,7 @@
 
 CLI_PACKAGES=(
 	libc6-dev libbpf-dev libcapstone-dev libdw-dev libedit-dev libelf-dev
-	libjson-c-dev libzstd-dev
+	libzstd-dev
 )
 ROOTFS_PACKAGES=(
 	bash bsdutils busybox coreutils diffutils findutils gawk grep jq kmod

@@ -74,7 +74,7 @@ root_create() {
 
 # root_clone DIR
 root_clone() {
-	[[ -z $(git -C "$TOP" status --porcelain) ]] ||
+	[[ -z $(git --no-optional-locks -C "$TOP" status --porcelain) ]] ||
 		say "the clone lacks what is not committed in $TOP"
 	git -c advice.detachedHead=false clone --quiet --no-hardlinks "$TOP" "$1$ROOT_CLONE"
 }
