@@ -22,7 +22,7 @@ each() {
 record 'call:ty_submit stop if number == 7' 'submit 3 7 9'
 assert_match "$(<err)" 'a trigger fired: call:ty_submit'
 assert_eq "$(each entry '[.args.number, .args.text]')" '[3,"3"] [7,"7"]'
-assert_eq "$(each trigger '[.regs.si, .regs.r15]')" '["0x7",null]'
+assert_eq "$(each trigger '[.regs.si // .regs.x1, .regs.r15 // .regs.x20]')" '["0x7",null]'
 pid=$(each trigger .pid)
 assert_match "$(<err)" "pid $pid is stopped"
 assert_match "$(<"/proc/$pid/status")" 'State:.T'

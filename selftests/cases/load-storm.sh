@@ -19,16 +19,14 @@ trace_fixture fx_leaf
 pin 1
 
 # A task may spend all its time in the tracer. It shows, too, how many calls
-# take 4 ms on this machine even without their stacks.
+# take 100 ms on this machine even without their stacks. After a long interrupt the
+# kernel rests its timers for as long, up to 100 ms, so shorter ones make no storm.
 fx leaf 20000
 assert_eq "$(kft_stat stacks_shed) $(kft_stat lost_shed)" '0 0' 'shed from a task'
 put options/stack 0
 fx leaf 20000
-calls=$((20000 * 4000000 / $(fx_stat elapsed_ns)))
+calls=$((20000 * 100000000 / $(fx_stat elapsed_ns)))
 put options/stack 1
-# After one long interrupt Linux 7.3 always rests its timers as long, so there the
-# storm has to fit into each interrupt.
-[[ $KERNEL != newest ]] || calls=$((calls * 25))
 
 put options/overwrite 0
 put buffer_size_kb 65536

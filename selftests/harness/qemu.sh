@@ -69,8 +69,6 @@ qemu_command() {
 		append="console=ttyAMA0 $append"
 		;;
 	esac
-	# With KASAN and lockdep, routing PCI interrupts by ACPI takes half of the boot.
-	[[ $KERNEL != debug ]] || append+=' pci=noacpi'
 	if $ICOUNT; then
 		cpus=1
 		QEMU+=(-icount "shift=0,sleep=off")
