@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # make.sh [RECORDING]: draws the README's pictures, by default from a new
 # recording of nvidia-uvm's faults in a guest.
+# shellcheck source-path=SCRIPTDIR/../../selftests/harness
 
 . "$(dirname "$0")/../../selftests/harness/common.sh"
 . "$HARNESS/apt.sh"

@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # Against a kernel that lacks something, the build's first error names it.
 # kernels: host
+# shellcheck source-path=SCRIPTDIR/../harness
 . "$TOP/selftests/harness/common.sh"
 . "$HARNESS/apt.sh"
 . "$HARNESS/kernel.sh"

@@ -21,7 +21,7 @@ static int check_with_module(const struct rule *rule, const char *wish, struct k
 	struct kft_test tests[KFT_TESTS_MAX];
 	char *text = rule_text(rule);
 	struct kft_settings settings = { .text = text, .values = values, .tests = tests };
-	struct kft_refusal found;
+	struct kft_refusal found = { 0 };
 	int err = kft_settings_parse(&settings, &registers[signature ? signature->architecture : 0],
 				     &found);
 
