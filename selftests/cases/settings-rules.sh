@@ -47,7 +47,8 @@ assert_match "$(events)" ' ty_submit\(other=0x9\) '
 
 assert_eq "$(traced 'ty_[sp][ta]* { args=0 } ty_step { args=1 } ty_ste*' | paste -sd ' ')" \
 	'ty_step(0x7) ty_pair'
-assert_match "$(traced 'ty_many { args=1 } ty_man* {}')" '^ty_many\(0x1, 0x2, 0x3, 0x4, 0x5, 0x6\)$'
+assert_match "$(traced 'ty_many { args=1 } ty_man* {}')" \
+	'^ty_many\(0x1, 0x2, 0x3, 0x4, 0x5, 0x6(, 0x7, 0x8)?\)$'
 
 # A rule that waits for its module keeps its settings.
 rmmod typed

@@ -69,6 +69,8 @@ qemu_command() {
 		append="console=ttyAMA0 $append"
 		;;
 	esac
+	# The default machine routes PCI interrupts by a loop in ACPI, which times out under KASAN.
+	[[ $KERNEL != debug ]] || QEMU+=(-machine q35)
 	if $ICOUNT; then
 		cpus=1
 		QEMU+=(-icount "shift=0,sleep=off")
