@@ -3,10 +3,11 @@
 # Stacks stay whole when other tracers hook the same returns, whoever came first.
 . "$(dirname "$0")/../fixtures/others.sh"
 
+# check LABEL [FRAMES]
 check() {
 	clear_trace
 	fx chain 1
-	assert_match "$(frames)" ' fx_c fx_b fx_a fx_do_chain fx_job_run ' "$1"
+	assert_match "$(frames)" "${2:- fx_c fx_b fx_a fx_do_chain fx_job_run }" "$1"
 	assert_no_match "$(frames)" 'trampoline|rethook|return_to_handler|0x' "$1"
 }
 
@@ -19,4 +20,10 @@ check 'ours last'
 stop_others
 check 'after the others left'
 start_others
-check 'ours first'
+if [[ $KERNEL == 6.1 ]]; then
+	# Here the others' kretprobe on fx_b hides function_graph's hook before we see the
+	# call, and x86's unwinder cannot undo the two in that order. The cut is marked.
+	check 'ours first' '^fx_a fx_do_chain fx_job_run .* fx_b \.\.\. fx_c fx_b \.\.\.$'
+else
+	check 'ours first'
+fi

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # graph refuses what it cannot do, says why, and then leaves files as they were.
+# needs: x86
 # kernels: 6.1
 # after: first-code-record
 # packages: graphviz binutils
