@@ -17,7 +17,8 @@ for us in 0 11 101 1001 10001 100001 1000001; do
 	assert_le "$ns" $((elapsed + elapsed / 100)) "spin $us"
 
 	# Digits are cut from a long duration, so one that reads as a bound may be past it.
-	line=$(events)
+	# A call that has changed CPUs takes two lines.
+	line=$(events | tail -n 1)
 	mark=${line#*| }
 	size=0
 	for ((bound = 10000; ns > bound && size < 6; bound *= 10)); do
