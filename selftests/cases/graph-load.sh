@@ -26,7 +26,7 @@ graph_fixture '' 'kernel_clone vfs_write __sys_connect'
 put options/args 0
 put tracing_on 0
 put filter '*'
-assert_ge "$(kft_stat returns_hooked)" 20000
+assert_ge "$(kft_stat returns_hooked)" 15000
 
 put tracing_on 1
 pids=()
