@@ -30,10 +30,13 @@ jq -r 'select(.func) | "\(.type) \(.depth) \(.func) \(.ts) \(.duration_ns)"' eve
 assert_eq "$(wc -l <calls)" 34516 calls
 
 kftrace export -o timeline.json
-jq -r '.traceEvents[] | select(.ph == "X") | "\(.dur * 1000 | round) \(.ts * 1000 | round) \(.name)"' \
-	timeline.json >got
-cut -d ' ' -f 2,4,5 calls >want
-assert_same got want slices
+jq -r '.traceEvents[] | select(.ph == "X") |
+	"\(.dur * 1000 | round) \(.ts * 1000 | round) \(.name) \(.args.duration_ns)"' timeline.json >got
+cut -d ' ' -f 2,5 calls >want
+awk '{ print $4, $3 }' got >measured
+assert_same measured want slices
+# Starts are taken against CLOCK records, which jitter, so a few edges have to move to nest.
+assert_le "$(paste -d ' ' got calls | awk '$1 != $6 || $2 != $8' | wc -l)" 1000 'slices that moved'
 assert_eq "$(sort -k 2,2n -k 1,1nr got | awk '{
 	while (open && end[open] <= $2) open--
 	if (open && $1 + $2 > end[open]) bad++

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # graph reads the calls in a module of any architecture, and lays a recording over them.
+# A sanitizer's calls would be in every function.
+# needs: stock
 # after: first-code-record
 # packages: graphviz xz-utils
 . "$(dirname "$0")/../harness/lib.sh"
