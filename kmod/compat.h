@@ -3,9 +3,15 @@
 #ifndef KFT_COMPAT_H
 #define KFT_COMPAT_H
 
+#include <linux/version.h>
+
+/* Before the headers that an older kernel may lack. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
+#error "kftrace needs Linux 6.1 or later"
+#endif
+
 #include <linux/ftrace.h>
 #include <linux/trace_recursion.h>
-#include <linux/version.h>
 
 /* Split from kernel.h in 6.4, which has since stopped including it. */
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 4, 0)

@@ -1,13 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the module needs of a kernel. Kbuild includes this first, so that its error is the first. */
+/* The configuration that the module needs. Kbuild includes this first, so its error is first. */
 #ifndef KFT_REQUIREMENTS_H
 #define KFT_REQUIREMENTS_H
 
-#include <linux/version.h>
-
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
-#error "kftrace needs Linux 6.1 or later"
-#endif
 #if !defined(CONFIG_X86_64) && !defined(CONFIG_ARM64) || defined(CONFIG_CPU_BIG_ENDIAN)
 #error "kftrace needs x86-64 or little-endian arm64"
 #endif
