@@ -34,18 +34,9 @@ static void stop_following(int number)
 	following = false;
 }
 
-static unsigned int level_of(u16 state)
-{
-	if (state & KFT_STATE_NMI)
-		return 3;
-	if (state & KFT_STATE_HARDIRQ)
-		return 2;
-	return !!(state & KFT_STATE_SOFTIRQ);
-}
-
 static void check_call(const struct kft_event *event)
 {
-	unsigned int level = level_of(event->state);
+	unsigned int level = kft_state_level(event->state);
 	u64 sequence;
 
 	if (event->type != KFT_REC_ENTRY || event->nr_args < 3)
