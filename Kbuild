@@ -6,11 +6,10 @@ obj-$(if $(filter 1,$(KFTRACE_KUNIT)),m) += kunit/
 kftrace-y := $(addprefix kmod/, \
 	alarms.o attach.o buffer.o calls.o capture.o clock.o condition.o counts.o \
 	crash.o decode.o entry.o epoch.o errlog.o escape.o fetch.o freeze.o \
-	ftrace.o graph.o images.o join.o layout.o main.o marker.o merge.o \
-	pattern.o recipes.o record.o refusal.o resolve.o returns.o ring.o rules.o \
-	scope.o settings.o shed.o sites.o symbols.o tasks.o text.o \
-	tracepoints.o trigger.o watch.o)
-kftrace-y += $(addprefix kmod/, hooked.o stacks.o verify.o)
+	ftrace.o graph.o hooked.o images.o join.o layout.o main.o marker.o merge.o \
+	modules.o pattern.o recipes.o record.o refusal.o resolve.o returns.o ring.o \
+	rules.o scope.o settings.o shed.o sites.o stacks.o symbols.o task_rules.o \
+	tasks.o text.o tracepoints.o trigger.o verify.o watch.o)
 kftrace-y += $(addprefix kmod/files/, \
 	files.o lines.o marker.o memory.o names.o pipe.o raw.o rules.o status.o \
 	switches.o ticker.o trace.o triggers.o)

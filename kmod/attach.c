@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/kobject.h>
-
 #include "alarms.h"
 #include "attach.h"
 #include "counts.h"
@@ -90,6 +88,18 @@ int kft_attach_check(struct kft_refusal *refusal)
 	return explain(kft_ftrace_check(), refusal);
 }
 
+int kft_attach_refresh(struct kft_refusal *refusal)
+{
+	return explain(rebuild(&kft_config, false), refusal);
+}
+
+void kft_attach_catch_up(void)
+{
+	/* If this fails too, it is no news. */
+	if (behind)
+		rebuild(&kft_config, false);
+}
+
 int kft_attach_edit(enum kft_list list, const struct kft_rules *edits, bool replace,
 		    struct kft_refusal *refusal)
 {
@@ -171,23 +181,6 @@ int kft_attach_edit_triggers(const struct kft_triggers *edits, bool replace,
 	return err;
 }
 
-/* Another module may come to these addresses. */
-static void drop_watches(const struct kft_image *image)
-{
-	unsigned int i;
-
-	for (i = 0; kft_config.triggers && i < kft_config.triggers->count; i++) {
-		struct kft_trigger *trigger = kft_config.triggers->all[i];
-
-		if (trigger->image != image->id || !trigger->length)
-			continue;
-		kft_watch_disarm(trigger);
-		kft_wait_for_writers();
-		trigger->length = 0;
-		pr_info("kftrace: %s has gone, and with it '%s'\n", image->name, trigger->text);
-	}
-}
-
 void kft_attach_set_args(bool on)
 {
 	mutex_lock(&kft_config_lock);
@@ -196,133 +189,26 @@ void kft_attach_set_args(bool on)
 	mutex_unlock(&kft_config_lock);
 }
 
-int kft_attach_set_mode(bool *mode, bool on, struct kft_refusal *refusal)
+static bool *mode_of(struct kft_config *config, enum kft_mode mode)
 {
+	return mode == KFT_MODE_GRAPH ? &config->graph : &config->count;
+}
+
+int kft_attach_set_mode(enum kft_mode mode, bool on, struct kft_refusal *refusal)
+{
+	bool *live = mode_of(&kft_config, mode);
 	struct kft_config next;
 	int err = 0;
 
 	mutex_lock(&kft_config_lock);
 	next = kft_config;
-	*(mode == &kft_config.graph ? &next.graph : &next.count) = on;
-	if (on != *mode)
+	*mode_of(&next, mode) = on;
+	if (on != *live)
 		err = rebuild(&next, true);
 	if (!err)
-		WRITE_ONCE(*mode, on);
+		WRITE_ONCE(*live, on);
 	mutex_unlock(&kft_config_lock);
 	return explain(err, refusal);
-}
-
-/* Nobody is there to be told, and the module must load or go whatever happens to us. */
-static void complain(const struct module *module, int err)
-{
-	struct kft_refusal refusal;
-
-	if (!explain(err, &refusal))
-		return;
-	kft_errlog_add(module->name, NULL, &refusal);
-	pr_warn("kftrace: not following module %s: %s\n", module->name, refusal.why);
-}
-
-static int module_came(struct module *module, bool coming)
-{
-	struct kft_image *image = kft_image_add(module, coming);
-
-	if (IS_ERR(image))
-		return PTR_ERR(image);
-	return kft_config_concerns(&kft_config, image) ? rebuild(&kft_config, false) : 0;
-}
-
-/* Retiring sites cannot fail, so no other module is ever traced in their place. */
-static int text_went(const struct kft_image *image)
-{
-	bool had_sites = kft_sites_forget(kft_sites_live());
-
-	if (had_sites || (image->unloaded_ns && kft_config_concerns(&kft_config, image)))
-		return rebuild(&kft_config, false);
-	/* If this fails too, it is no news, and not about this module. */
-	if (behind)
-		rebuild(&kft_config, false);
-	return 0;
-}
-
-static int on_module(struct module *module, unsigned long state)
-{
-	struct kft_image *image;
-	int err = 0;
-
-	if (module == THIS_MODULE)
-		return NOTIFY_DONE;
-	mutex_lock(&kft_config_lock);
-	kft_unwind_forget();
-	image = kft_image_of(module);
-	if (!image) {
-		if (state != MODULE_STATE_GOING)
-			err = module_came(module, state == MODULE_STATE_COMING);
-	} else if (state == MODULE_STATE_LIVE) {
-		kft_image_init_freed(image);
-		err = text_went(image);
-	} else if (state == MODULE_STATE_GOING) {
-		drop_watches(image);
-		kft_image_unloaded(image);
-		err = text_went(image);
-		kft_images_trim();
-	}
-	mutex_unlock(&kft_config_lock);
-	complain(module, err);
-	return NOTIFY_DONE;
-}
-
-static int on_module_coming(struct notifier_block *block, unsigned long state, void *module)
-{
-	return state == MODULE_STATE_COMING ? on_module(module, state) : NOTIFY_DONE;
-}
-
-static int on_module_later(struct notifier_block *block, unsigned long state, void *module)
-{
-	return state != MODULE_STATE_COMING ? on_module(module, state) : NOTIFY_DONE;
-}
-
-/* After kprobes has learnt what it must shun in a module, and before it kills our probes. */
-static struct notifier_block coming_notifier = {
-	.notifier_call = on_module_coming,
-	.priority = -1
-};
-static struct notifier_block later_notifier = { .notifier_call = on_module_later, .priority = 1 };
-
-/*
- * The list of modules is private, but sysfs has them all. One that is still
- * initialising is left to the notifier; one that is going is past caring.
- */
-static struct module *get_unknown_module(void)
-{
-	struct kset *kset = THIS_MODULE->mkobj.kobj.kset;
-	struct module *found = NULL;
-	struct kobject *object;
-
-	spin_lock(&kset->list_lock);
-	list_for_each_entry(object, &kset->list, entry) {
-		struct module *module = container_of(object, struct module_kobject, kobj)->mod;
-
-		if (module && module->state == MODULE_STATE_LIVE && !kft_image_of(module) &&
-		    try_module_get(module)) {
-			found = module;
-			break;
-		}
-	}
-	spin_unlock(&kset->list_lock);
-	return found;
-}
-
-static int add_loaded_modules(void)
-{
-	struct module *module;
-	int err = 0;
-
-	while (!err && (module = get_unknown_module())) {
-		err = module_came(module, false);
-		module_put(module);
-	}
-	return err;
 }
 
 static void free_config(void)
@@ -347,29 +233,17 @@ int kft_attach_init(void)
 			err = -ENOMEM;
 	}
 	mutex_lock(&kft_config_lock);
-	/* Our own functions have no sites, but they show in the stacks of what we call. */
-	err = err ?: kft_images_init() ?: module_came(THIS_MODULE, false);
-	mutex_unlock(&kft_config_lock);
-	err = err ?: register_module_notifier(&later_notifier);
-	if (err) {
-		free_config();
-		return err;
-	}
-
-	err = register_module_notifier(&coming_notifier);
-	mutex_lock(&kft_config_lock);
-	err = err ?: add_loaded_modules();
+	err = err ?: kft_images_init();
 	mutex_unlock(&kft_config_lock);
 	if (err)
-		kft_attach_exit();
+		free_config();
 	return err;
 }
 
-void kft_attach_exit(void)
+void kft_attach_stop(void)
 {
 	struct kft_triggers *triggers = kft_config.triggers;
 
-	/* First, while the notifier still keeps every hooked address alive. */
 	mutex_lock(&kft_config_lock);
 	stopping = true;
 	publish(&kft_no_sites);
@@ -378,9 +252,10 @@ void kft_attach_exit(void)
 	retire_triggers(triggers);
 	kft_freeze_exit();
 	mutex_unlock(&kft_config_lock);
+}
 
-	unregister_module_notifier(&coming_notifier);
-	unregister_module_notifier(&later_notifier);
+void kft_attach_exit(void)
+{
 	kft_ftrace_exit();
 	free_config();
 }

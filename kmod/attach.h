@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Keeps the hooks in step with the rules, as rules change and modules come and go. */
+/* Keeps the hooks in step with the rules. */
 #ifndef KFT_ATTACH_H
 #define KFT_ATTACH_H
 
@@ -16,7 +16,16 @@ extern struct mutex kft_config_lock;
 extern struct kft_config kft_config;
 
 int kft_attach_init(void);
+
+/* Removes every hook and trigger, for good. */
+void kft_attach_stop(void);
 void kft_attach_exit(void);
+
+/* Applies the same rules to the images that there are now. Needs the lock. */
+int kft_attach_refresh(struct kft_refusal *refusal);
+
+/* Tries again if memory ran out in the last refresh. Needs the lock. */
+void kft_attach_catch_up(void);
 
 /* Refuses what could be accepted now, only to fail when it is applied. Needs the lock. */
 int kft_attach_check(struct kft_refusal *refusal);
@@ -30,7 +39,8 @@ int kft_attach_edit_triggers(const struct kft_triggers *edits, bool replace,
 
 void kft_attach_set_args(bool on);
 
-/* @mode is &kft_config.graph or &kft_config.count. */
-int kft_attach_set_mode(bool *mode, bool on, struct kft_refusal *refusal);
+enum kft_mode { KFT_MODE_GRAPH, KFT_MODE_COUNT };
+
+int kft_attach_set_mode(enum kft_mode mode, bool on, struct kft_refusal *refusal);
 
 #endif /* KFT_ATTACH_H */

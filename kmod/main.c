@@ -6,6 +6,7 @@
 #include "buffer.h"
 #include "clock.h"
 #include "files/files.h"
+#include "modules.h"
 #include "tasks.h"
 #include "version.h"
 
@@ -32,14 +33,19 @@ static int __init kftrace_init(void)
 	err = kft_attach_init();
 	if (err)
 		goto exit_buffer;
-	err = filter ? kft_filter_from_parameter(filter) : 0;
+	err = kft_modules_init();
 	if (err)
 		goto exit_attach;
+	err = filter ? kft_filter_from_parameter(filter) : 0;
+	if (err)
+		goto exit_modules;
 	/* Last: an open file pins the module, but cannot stop a failing init. */
 	err = kft_files_init();
 	if (!err)
 		return 0;
 
+exit_modules:
+	kft_modules_exit();
 exit_attach:
 	kft_attach_exit();
 exit_buffer:
@@ -50,6 +56,7 @@ exit_buffer:
 static void __exit kftrace_exit(void)
 {
 	kft_files_exit();
+	kft_modules_exit();
 	kft_attach_exit();
 	kft_tasks_exit();
 	kft_buffer_exit();

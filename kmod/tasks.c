@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
@@ -8,30 +7,7 @@
 #include "tasks.h"
 #include "tracepoints.h"
 
-#define RULES_MAX	1024
-#define GLOB_MAX	64
 #define CHILDREN_BITS	13
-#define EXITED		"(exited)"
-#define SEPARATORS	" \t,"
-
-enum kind { PID, TID, COMM };
-
-static const char *const kind_names[] = { [PID] = "pid", [TID] = "tid", [COMM] = "comm" };
-
-struct rule {
-	enum kind kind;
-	pid_t number;		/* as written */
-	struct pid *pid;	/* held; NULL if it was written back after its exit */
-	char glob[GLOB_MAX];
-};
-
-/* Never changed once published. */
-struct kft_tasks {
-	struct kft_taskmap *children;	/* of the pid and tid rules; passed on by ">>" */
-	u64 serial;
-	unsigned int count;
-	struct rule rules[RULES_MAX];
-};
 
 /* What the rules last said on one CPU, so that an event costs the same however many there are. */
 struct verdict {
@@ -53,7 +29,8 @@ atomic_long_t kft_tasks_not_followed;
 static struct kft_tasks __rcu *chosen;	/* NULL for all */
 static DEFINE_MUTEX(lock);
 
-static __always_inline bool is_numbered(const struct rule *rule, const struct task_struct *task)
+static __always_inline bool is_numbered(const struct kft_task_rule *rule,
+					const struct task_struct *task)
 {
 	const struct pid *own = READ_ONCE(task->thread_pid);
 
@@ -61,8 +38,8 @@ static __always_inline bool is_numbered(const struct rule *rule, const struct ta
 		return false;
 	/* A thread gives up its struct pid a little before its last call. */
 	if (unlikely(!own))
-		return pid_nr(rule->pid) == (rule->kind == PID ? task->tgid : task->pid);
-	return rule->pid == (rule->kind == PID ? task->signal->pids[PIDTYPE_TGID] : own);
+		return pid_nr(rule->pid) == (rule->kind == KFT_BY_PID ? task->tgid : task->pid);
+	return rule->pid == (rule->kind == KFT_BY_PID ? task->signal->pids[PIDTYPE_TGID] : own);
 }
 
 static __always_inline bool is_child(const struct kft_tasks *tasks)
@@ -80,13 +57,13 @@ static __always_inline bool remember_stranger(void)
 static noinline bool judge(const struct kft_tasks *tasks, struct verdict *verdict)
 {
 	u64 comm[2] = { kft_comm_word(current, 0), kft_comm_word(current, 1) };
-	const struct rule *rule = tasks->rules;
+	const struct kft_task_rule *rule = tasks->rules;
 	bool found = is_child(tasks);
 
 	/* glob_match() cannot be traced, as nothing in lib/ can. */
 	for (; !found && rule < tasks->rules + tasks->count; rule++)
-		found = rule->kind == COMM ? glob_match(rule->glob, (char *)comm) :
-					     is_numbered(rule, current);
+		found = rule->kind == KFT_BY_COMM ? glob_match(rule->glob, (char *)comm) :
+						    is_numbered(rule, current);
 
 	/* Whoever interrupts this is the same task, and leaves a verdict of its own whole. */
 	WRITE_ONCE(verdict->serial, 0);
@@ -199,140 +176,12 @@ unsigned int kft_thread_count(void)
 	return count;
 }
 
-struct kft_tasks *kft_tasks_new(void)
-{
-	return kvzalloc(sizeof(struct kft_tasks), GFP_KERNEL);
-}
-
-void kft_tasks_free(struct kft_tasks *tasks)
-{
-	unsigned int i;
-
-	for (i = 0; tasks && i < tasks->count; i++)
-		put_pid(tasks->rules[i].pid);
-	kvfree(tasks);
-}
-
-static int add(struct kft_tasks *tasks, const struct rule *rule, struct kft_refusal *refusal)
-{
-	const struct rule *other;
-
-	for (other = tasks->rules; other < tasks->rules + tasks->count; other++)
-		if (other->kind == rule->kind && other->pid == rule->pid &&
-		    (rule->pid || other->number == rule->number) &&
-		    !strcmp(other->glob, rule->glob))
-			return 0;
-	if (tasks->count == RULES_MAX)
-		return kft_refuse(refusal, NULL, "more than %d rules", RULES_MAX);
-	tasks->rules[tasks->count++] = *rule;
-	get_pid(rule->pid);
-	return 0;
-}
-
-/* The id of any thread stands for its process. */
-static struct pid *get_numbered(const struct rule *rule)
-{
-	struct task_struct *task;
-	struct pid *pid = NULL;
-
-	rcu_read_lock();
-	task = pid_task(find_vpid(rule->number), PIDTYPE_PID);
-	if (task)
-		pid = get_task_pid(task, rule->kind == PID ? PIDTYPE_TGID : PIDTYPE_PID);
-	rcu_read_unlock();
-	return pid;
-}
-
-static int parse_number(struct kft_tasks *edits, enum kind kind, const char **at,
-			struct kft_refusal *refusal)
-{
-	size_t size = strcspn(*at, SEPARATORS "#");
-	struct rule rule = { .kind = kind };
-	const char *start = *at;
-	char digits[12];
-	int err;
-
-	strscpy(digits, start, min(size + 1, sizeof(digits)));
-	if (size >= sizeof(digits) || kstrtoint(digits, 10, &rule.number) || rule.number < 1)
-		return kft_refuse(refusal, start, "expected a %s from 1 to %d", kind_names[kind],
-				  INT_MAX);
-	*at += size + strspn(start + size, SEPARATORS);
-	if (strstarts(*at, EXITED)) {
-		*at += strlen(EXITED);
-		return add(edits, &rule, refusal);
-	}
-	rule.pid = get_numbered(&rule);
-	if (!rule.pid)
-		return kft_refuse(refusal, start, "no task has the id %d", rule.number);
-	err = add(edits, &rule, refusal);
-	put_pid(rule.pid);
-	return err;
-}
-
-/* A task's name can hold blanks, commas and '#', so it runs to the end of the line. */
-static int parse_comm(struct kft_tasks *edits, const char *at, struct kft_refusal *refusal)
-{
-	struct rule rule = { .kind = COMM };
-	size_t size = strlen(at), i;
-
-	while (size && isspace(at[size - 1]))
-		size--;
-	if (size > 2 && at[0] == '"' && at[size - 1] == '"') {
-		at++;
-		size -= 2;
-	}
-	if (!size || size >= GLOB_MAX)
-		return kft_refuse(refusal, at, "expected a name or glob of 1 to %d characters",
-				  GLOB_MAX - 1);
-	for (i = 0; i < size; i++)
-		if ((u8)at[i] < ' ')
-			return kft_refuse(refusal, at + i, "use '?' for a control character");
-	memcpy(rule.glob, at, size);
-	if (size >= KFT_COMM_LEN && !strpbrk(rule.glob, "*[\\"))
-		return kft_refuse(refusal, at + KFT_COMM_LEN - 1,
-				  "the kernel keeps only %d characters of a task's name",
-				  KFT_COMM_LEN - 1);
-	return add(edits, &rule, refusal);
-}
-
-static bool take_word(const char **at, const char *word)
-{
-	size_t size = str_has_prefix(*at, word);
-
-	if (!size || ((*at)[size] && !isspace((*at)[size])))
-		return false;
-	*at = skip_spaces(*at + size);
-	return true;
-}
-
-int kft_tasks_parse(struct kft_tasks *edits, const char *line, struct kft_refusal *refusal)
-{
-	enum kind kind = PID;
-	int err = 0;
-
-	while (!err) {
-		line += strspn(line, SEPARATORS);
-		if (!*line || *line == '#')
-			break;
-		if (take_word(&line, kind_names[COMM]))
-			return parse_comm(edits, line, refusal);
-		if (take_word(&line, kind_names[PID]))
-			kind = PID;
-		else if (take_word(&line, kind_names[TID]))
-			kind = TID;
-		else if (!isdigit(*line))
-			return kft_refuse(refusal, line, "expected 'pid N', 'tid N' or 'comm GLOB'");
-		err = parse_number(edits, kind, &line, refusal);
-	}
-	return err;
-}
-
 static int add_all(struct kft_tasks *to, const struct kft_tasks *from, struct kft_refusal *refusal)
 {
 	unsigned int i;
 
 	for (i = 0; from && i < from->count; i++) {
-		int err = add(to, &from->rules[i], refusal);
+		int err = kft_tasks_add(to, &from->rules[i], refusal);
 
 		if (err)
 			return err;
@@ -360,7 +209,7 @@ static bool is_by_process(const struct kft_tasks *tasks)
 	unsigned int i;
 
 	for (i = 0; i < tasks->count; i++)
-		if (tasks->rules[i].kind != PID)
+		if (tasks->rules[i].kind != KFT_BY_PID)
 			return false;
 	return true;
 }
@@ -405,24 +254,6 @@ int kft_tasks_edit(const struct kft_tasks *edits, bool replace, struct kft_refus
 	return err;
 }
 
-static void show_rule(struct seq_file *out, const struct rule *rule)
-{
-	bool alive;
-
-	if (rule->kind == COMM) {
-		seq_printf(out, "comm %s\n", rule->glob);
-		return;
-	}
-	rcu_read_lock();
-	alive = pid_task(rule->pid, PIDTYPE_PID);
-	rcu_read_unlock();
-	/* A task outside the reader's namespace has no number that could be written back. */
-	if (alive && pid_vnr(rule->pid))
-		seq_printf(out, "%s %d\n", kind_names[rule->kind], pid_vnr(rule->pid));
-	else
-		seq_printf(out, "%s %d " EXITED "\n", kind_names[rule->kind], rule->number);
-}
-
 void kft_tasks_show(struct seq_file *out)
 {
 	const struct kft_tasks *tasks;
@@ -431,7 +262,7 @@ void kft_tasks_show(struct seq_file *out)
 	mutex_lock(&lock);
 	tasks = rcu_dereference_protected(chosen, lockdep_is_held(&lock));
 	for (i = 0; tasks && i < tasks->count; i++)
-		show_rule(out, &tasks->rules[i]);
+		kft_task_rule_show(out, &tasks->rules[i]);
 	mutex_unlock(&lock);
 }
 

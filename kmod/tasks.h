@@ -7,9 +7,7 @@
 #include <linux/seq_file.h>
 
 #include "cpu.h"
-#include "refusal.h"
-
-struct kft_tasks;
+#include "task_rules.h"
 
 extern bool kft_follow_forks;
 
@@ -40,12 +38,6 @@ static __always_inline bool kft_task_is_traced(unsigned long detours)
 
 /* How many threads there are, for sizing what each may need. */
 unsigned int kft_thread_count(void);
-
-struct kft_tasks *kft_tasks_new(void);
-void kft_tasks_free(struct kft_tasks *tasks);
-
-/* Adds the rules of @line to @edits. Numbers are in the caller's pid namespace. */
-int kft_tasks_parse(struct kft_tasks *edits, const char *line, struct kft_refusal *refusal);
 
 /* A failure changes nothing. */
 int kft_tasks_edit(const struct kft_tasks *edits, bool replace, struct kft_refusal *refusal);

@@ -59,7 +59,7 @@ static unsigned long get_graph(void)
 	return READ_ONCE(kft_config.graph);
 }
 
-static int set_mode(bool *mode, bool on, struct kft_refusal *refusal)
+static int set_mode(enum kft_mode mode, bool on, struct kft_refusal *refusal)
 {
 	int err;
 
@@ -71,7 +71,7 @@ static int set_mode(bool *mode, bool on, struct kft_refusal *refusal)
 
 static int set_graph(unsigned long on, struct kft_refusal *refusal)
 {
-	return set_mode(&kft_config.graph, on, refusal);
+	return set_mode(KFT_MODE_GRAPH, on, refusal);
 }
 
 static unsigned long get_count(void)
@@ -81,7 +81,7 @@ static unsigned long get_count(void)
 
 static int set_count(unsigned long on, struct kft_refusal *refusal)
 {
-	return set_mode(&kft_config.count, on, refusal);
+	return set_mode(KFT_MODE_COUNT, on, refusal);
 }
 
 static unsigned long get_max_depth(void)

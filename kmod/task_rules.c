@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/ctype.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include "record.h"
+#include "task_rules.h"
+
+#define EXITED		"(exited)"
+#define SEPARATORS	" \t,"
+
+static const char *const kind_names[] = {
+	[KFT_BY_PID] = "pid", [KFT_BY_TID] = "tid", [KFT_BY_COMM] = "comm"
+};
+
+struct kft_tasks *kft_tasks_new(void)
+{
+	return kvzalloc(sizeof(struct kft_tasks), GFP_KERNEL);
+}
+
+void kft_tasks_free(struct kft_tasks *tasks)
+{
+	unsigned int i;
+
+	for (i = 0; tasks && i < tasks->count; i++)
+		put_pid(tasks->rules[i].pid);
+	kvfree(tasks);
+}
+
+int kft_tasks_add(struct kft_tasks *tasks, const struct kft_task_rule *rule,
+		  struct kft_refusal *refusal)
+{
+	const struct kft_task_rule *other;
+
+	for (other = tasks->rules; other < tasks->rules + tasks->count; other++)
+		if (other->kind == rule->kind && other->pid == rule->pid &&
+		    (rule->pid || other->number == rule->number) &&
+		    !strcmp(other->glob, rule->glob))
+			return 0;
+	if (tasks->count == KFT_TASK_RULES_MAX)
+		return kft_refuse(refusal, NULL, "more than %d rules", KFT_TASK_RULES_MAX);
+	tasks->rules[tasks->count++] = *rule;
+	get_pid(rule->pid);
+	return 0;
+}
+
+/* The id of any thread stands for its process. */
+static struct pid *get_numbered(const struct kft_task_rule *rule)
+{
+	struct task_struct *task;
+	struct pid *pid = NULL;
+
+	rcu_read_lock();
+	task = pid_task(find_vpid(rule->number), PIDTYPE_PID);
+	if (task)
+		pid = get_task_pid(task, rule->kind == KFT_BY_PID ? PIDTYPE_TGID : PIDTYPE_PID);
+	rcu_read_unlock();
+	return pid;
+}
+
+static int parse_number(struct kft_tasks *edits, enum kft_task_kind kind, const char **at,
+			struct kft_refusal *refusal)
+{
+	size_t size = strcspn(*at, SEPARATORS "#");
+	struct kft_task_rule rule = { .kind = kind };
+	const char *start = *at;
+	char digits[12];
+	int err;
+
+	strscpy(digits, start, min(size + 1, sizeof(digits)));
+	if (size >= sizeof(digits) || kstrtoint(digits, 10, &rule.number) || rule.number < 1)
+		return kft_refuse(refusal, start, "expected a %s from 1 to %d", kind_names[kind],
+				  INT_MAX);
+	*at += size + strspn(start + size, SEPARATORS);
+	if (strstarts(*at, EXITED)) {
+		*at += strlen(EXITED);
+		return kft_tasks_add(edits, &rule, refusal);
+	}
+	rule.pid = get_numbered(&rule);
+	if (!rule.pid)
+		return kft_refuse(refusal, start, "no task has the id %d", rule.number);
+	err = kft_tasks_add(edits, &rule, refusal);
+	put_pid(rule.pid);
+	return err;
+}
+
+/* A task's name can hold blanks, commas and '#', so it runs to the end of the line. */
+static int parse_comm(struct kft_tasks *edits, const char *at, struct kft_refusal *refusal)
+{
+	struct kft_task_rule rule = { .kind = KFT_BY_COMM };
+	size_t size = strlen(at), i;
+
+	while (size && isspace(at[size - 1]))
+		size--;
+	if (size > 2 && at[0] == '"' && at[size - 1] == '"') {
+		at++;
+		size -= 2;
+	}
+	if (!size || size >= KFT_TASK_GLOB_MAX)
+		return kft_refuse(refusal, at, "expected a name or glob of 1 to %d characters",
+				  KFT_TASK_GLOB_MAX - 1);
+	for (i = 0; i < size; i++)
+		if ((u8)at[i] < ' ')
+			return kft_refuse(refusal, at + i, "use '?' for a control character");
+	memcpy(rule.glob, at, size);
+	if (size >= KFT_COMM_LEN && !strpbrk(rule.glob, "*[\\"))
+		return kft_refuse(refusal, at + KFT_COMM_LEN - 1,
+				  "the kernel keeps only %d characters of a task's name",
+				  KFT_COMM_LEN - 1);
+	return kft_tasks_add(edits, &rule, refusal);
+}
+
+static bool take_word(const char **at, const char *word)
+{
+	size_t size = str_has_prefix(*at, word);
+
+	if (!size || ((*at)[size] && !isspace((*at)[size])))
+		return false;
+	*at = skip_spaces(*at + size);
+	return true;
+}
+
+int kft_tasks_parse(struct kft_tasks *edits, const char *line, struct kft_refusal *refusal)
+{
+	enum kft_task_kind kind = KFT_BY_PID;
+	int err = 0;
+
+	while (!err) {
+		line += strspn(line, SEPARATORS);
+		if (!*line || *line == '#')
+			break;
+		if (take_word(&line, kind_names[KFT_BY_COMM]))
+			return parse_comm(edits, line, refusal);
+		if (take_word(&line, kind_names[KFT_BY_PID]))
+			kind = KFT_BY_PID;
+		else if (take_word(&line, kind_names[KFT_BY_TID]))
+			kind = KFT_BY_TID;
+		else if (!isdigit(*line))
+			return kft_refuse(refusal, line, "expected 'pid N', 'tid N' or 'comm GLOB'");
+		err = parse_number(edits, kind, &line, refusal);
+	}
+	return err;
+}
+
+void kft_task_rule_show(struct seq_file *out, const struct kft_task_rule *rule)
+{
+	bool alive;
+
+	if (rule->kind == KFT_BY_COMM) {
+		seq_printf(out, "comm %s\n", rule->glob);
+		return;
+	}
+	rcu_read_lock();
+	alive = pid_task(rule->pid, PIDTYPE_PID);
+	rcu_read_unlock();
+	/* A task outside the reader's namespace has no number that could be written back. */
+	if (alive && pid_vnr(rule->pid))
+		seq_printf(out, "%s %d\n", kind_names[rule->kind], pid_vnr(rule->pid));
+	else
+		seq_printf(out, "%s %d " EXITED "\n", kind_names[rule->kind], rule->number);
+}

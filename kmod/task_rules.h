@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The rules of the file "tasks", from text and back. */
+#ifndef KFT_TASK_RULES_H
+#define KFT_TASK_RULES_H
+
+#include <linux/seq_file.h>
+
+#include "refusal.h"
+
+#define KFT_TASK_RULES_MAX	1024
+#define KFT_TASK_GLOB_MAX	64
+
+enum kft_task_kind { KFT_BY_PID, KFT_BY_TID, KFT_BY_COMM };
+
+struct kft_task_rule {
+	enum kft_task_kind kind;
+	pid_t number;		/* as written */
+	struct pid *pid;	/* held; NULL if it was written back after its exit */
+	char glob[KFT_TASK_GLOB_MAX];
+};
+
+/* Never changed once tasks.c has published it. */
+struct kft_tasks {
+	struct kft_taskmap *children;	/* of the pid and tid rules; passed on by ">>" */
+	u64 serial;
+	unsigned int count;
+	struct kft_task_rule rules[KFT_TASK_RULES_MAX];
+};
+
+struct kft_tasks *kft_tasks_new(void);
+
+/* Leaves the children, which are tasks.c's. */
+void kft_tasks_free(struct kft_tasks *tasks);
+
+/* Adds a copy of @rule, unless it is there. */
+int kft_tasks_add(struct kft_tasks *tasks, const struct kft_task_rule *rule,
+		  struct kft_refusal *refusal);
+
+/* Adds the rules of @line to @edits. Numbers are in the caller's pid namespace. */
+int kft_tasks_parse(struct kft_tasks *edits, const char *line, struct kft_refusal *refusal);
+
+void kft_task_rule_show(struct seq_file *out, const struct kft_task_rule *rule);
+
+#endif /* KFT_TASK_RULES_H */
