@@ -29,7 +29,9 @@ static bool take_literal(struct kft_parser *parser, struct kft_fetch *fetch)
 	if (!kft_number_parse(&at, &number) || *at == '(')
 		return false;
 	fetch->start.number = negative ? -number : number;
-	fetch->type = (struct kft_type){ .form = negative ? KFT_FORM_SIGNED : KFT_FORM_HEX, .size = 8 };
+	fetch->type = (struct kft_type){
+		.form = negative ? KFT_FORM_SIGNED : KFT_FORM_HEX, .size = 8
+	};
 	parser->at = at;
 	return true;
 }

@@ -89,8 +89,8 @@ bool kft_type_parse(const char **at, struct kft_type *type)
 	if (!take_element(&c, type))
 		return false;
 	if (take(&c, "[")) {
-		if (type->form > KFT_FORM_CHAR || type->bit_width || !kft_number_parse(&c, &count) ||
-		    !count || count > 0xffff || !take(&c, "]"))
+		if (type->form > KFT_FORM_CHAR || type->bit_width ||
+		    !kft_number_parse(&c, &count) || !count || count > 0xffff || !take(&c, "]"))
 			return false;
 		type->count = (u16)count;
 	}

@@ -36,7 +36,9 @@ static bool take_keyword(struct kft_parser *parser, const char *word)
 
 static struct kft_span span_of(const struct kft_parser *parser, const char *start)
 {
-	return (struct kft_span){ (u16)(start - parser->settings->text), (u16)(parser->at - start) };
+	return (struct kft_span){
+		(u16)(start - parser->settings->text), (u16)(parser->at - start)
+	};
 }
 
 /* Starts after the opening quote. */
@@ -74,7 +76,9 @@ static int parse_register(struct kft_parser *parser, struct kft_word *word)
 	parser->at += size;
 	for (i = 0; i < count; i++) {
 		if (is_register(names[i], start, size)) {
-			*word = (struct kft_word){ parser->at_return ? KFT_FROM_RETURN : KFT_FROM_ARG, i };
+			*word = (struct kft_word){
+				parser->at_return ? KFT_FROM_RETURN : KFT_FROM_ARG, i
+			};
 			return 0;
 		}
 	}
@@ -231,7 +235,8 @@ const struct kft_named *kft_value_named(const struct kft_settings *settings, uns
 	const struct kft_named *value = settings->values + first;
 
 	for (; value < settings->values + settings->nr_entry + settings->nr_return; value++)
-		if (value->name.size == size && !memcmp(settings->text + value->name.at, name, size))
+		if (value->name.size == size &&
+		    !memcmp(settings->text + value->name.at, name, size))
 			return value;
 	return NULL;
 }
@@ -271,7 +276,8 @@ static int parse_value(struct kft_parser *parser, size_t *bytes)
 	if (value == settings->values + KFT_VALUES_MAX)
 		return refuse(parser, start, "more than %d values", KFT_VALUES_MAX);
 	*value = (struct kft_named){ 0 };
-	if (parse_name(parser, &value->name) || kft_parse_fetch(parser, &value->fetch, &value->type))
+	if (parse_name(parser, &value->name) ||
+	    kft_parse_fetch(parser, &value->fetch, &value->type))
 		return -EINVAL;
 	if (*parser->at && !strchr(BLANKS ",;", *parser->at))
 		return refuse(parser, parser->at, "expected ':TYPE' or a blank");

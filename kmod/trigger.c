@@ -59,7 +59,8 @@ static int parse_duration(struct kft_parser *parser, u64 *ticks)
 	if (kft_parser_take(parser, ">") && kft_parser_take(parser, "") &&
 	    kft_number_parse(&parser->at, &whole) && whole <= U32_MAX) {
 		if (*parser->at == '.')
-			for (parser->at++; isdigit(*parser->at) && scale < NSEC_PER_SEC; scale *= 10)
+			for (parser->at++; isdigit(*parser->at) && scale < NSEC_PER_SEC;
+			     scale *= 10)
 				part = part * 10 + *parser->at++ - '0';
 		for (i = 0; i < ARRAY_SIZE(units); i++) {
 			if (!kft_parser_take(parser, units[i].name))
@@ -282,7 +283,8 @@ struct kft_triggers *kft_triggers_edit(const struct kft_triggers *old,
 
 		if (at >= 0 && (edits->all[i]->remove || is_dead(set->all[at]))) {
 			trigger_put(set->all[at]);
-			memmove(set->all + at, set->all + at + 1, (--set->count - at) * sizeof(void *));
+			memmove(set->all + at, set->all + at + 1,
+				(--set->count - at) * sizeof(void *));
 			at = -1;
 		}
 		if (at < 0 && !edits->all[i]->remove)

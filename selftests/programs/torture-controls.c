@@ -84,7 +84,9 @@ static long edit(const char *name)
 	if (fd < 0)
 		return -errno;
 	while (*rest && result >= 0) {
-		result = result_of(write(fd, rest, below(8) ? strlen(rest) : 1 + below(strlen(rest))));
+		size_t size = below(8) ? strlen(rest) : 1 + below(strlen(rest));
+
+		result = result_of(write(fd, rest, size));
 		rest += result > 0 ? result : 0;
 	}
 	if (result >= 0 && below(2))

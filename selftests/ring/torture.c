@@ -47,7 +47,8 @@ static u32 roll(unsigned int level, u32 sides)
 
 static bool write_event(unsigned int level)
 {
-	return selfcheck_write(&writer, level, SELFCHECK_MIN_SIZE + 4 * roll(level, most_words + 1));
+	return selfcheck_write(&writer, level,
+			       SELFCHECK_MIN_SIZE + 4 * roll(level, most_words + 1));
 }
 
 static void write_until_interrupted(unsigned int level)
@@ -129,7 +130,8 @@ static const char *run_round(void *blocks, bool overwrite)
 	/* What an earlier round left would pass for events of this one. */
 	memset(blocks, 0xa5, MOST_BLOCKS * KFT_BLOCK_SIZE);
 	kft_ring_init(&ring, blocks,
-		      KFT_RING_MIN_BLOCKS + roll(0, MOST_BLOCKS - KFT_RING_MIN_BLOCKS + 1), overwrite);
+		      KFT_RING_MIN_BLOCKS + roll(0, MOST_BLOCKS - KFT_RING_MIN_BLOCKS + 1),
+		      overwrite);
 	writer = (struct selfcheck_writer){ .ring = &ring };
 	reader = (struct selfcheck_reader){ .ring = &ring };
 	most_words = (KFT_RECORD_MAX - SELFCHECK_MIN_SIZE) / 4 >> roll(0, 8);

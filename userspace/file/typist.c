@@ -67,7 +67,8 @@ void typist_add(struct typist *typist, struct census *census, const char *layout
 		use = use->next;
 	if (!use)
 		use = add_use(typist, census, layouts, event);
-	for (rest = use->symbol_fields; rest && kft_event_value(event, &offset, &value); rest >>= 1) {
+	for (rest = use->symbol_fields; rest && kft_event_value(event, &offset, &value);
+	     rest >>= 1) {
 		for (i = 0; (rest & 1) && i < value.size / sizeof(u64); i++)
 			census_mention(census, kft_word64(value.data, i));
 	}

@@ -89,7 +89,8 @@ static inline void unpack_entry(struct unpacker *unpacker, u32 number, u8 *recor
 	set_word(record, 3, key->caller);
 	if (record[0] == KFT_REC_CALL) {
 		set_word(record, fixed++, key->nesting);
-		*history_slot(history, key->nesting) = (struct open_slot){ key->func, stamp, number };
+		*history_slot(history, key->nesting) =
+			(struct open_slot){ key->func, stamp, number };
 	}
 	nr_args = (record[1] - fixed) / 2;
 	changes = nr_args ? take_byte(unpacker, COLUMN_CHANGES) : 0;

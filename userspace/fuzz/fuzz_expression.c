@@ -8,7 +8,9 @@
 
 static void require_module_takes(const struct rule *rule, enum architecture architecture)
 {
-	static const struct kft_registers registers[] = { KFT_X86_64_REGISTERS, KFT_ARM64_REGISTERS };
+	static const struct kft_registers registers[] = {
+		KFT_X86_64_REGISTERS, KFT_ARM64_REGISTERS
+	};
 	char *text = rule_text(rule), *line = xasprintf("f { %s }", text);
 	struct kft_named values[KFT_VALUES_MAX];
 	struct kft_test tests[KFT_TESTS_MAX];

@@ -11,7 +11,9 @@ static const struct type u64_type = INTEGER("unsigned long", 8, false);
 static const struct type constant = { TYPE_CONST, .size = 1, .align = 1, .target = &chr };
 static const struct type string = POINTER(&constant), name = ARRAY(&chr, 8, 8);
 static const struct type words = ARRAY(&u64_type, 200, 1600);
-static const struct type user = { TYPE_POINTER, .size = 8, .align = 8, .is_user = true, .target = &i32 };
+static const struct type user = {
+	TYPE_POINTER, .size = 8, .align = 8, .is_user = true, .target = &i32
+};
 static const struct type mode = {
 	TYPE_ENUM, "mode", .size = 4, .align = 4, .count = 2,
 	.enumerators = (const struct enumerator[]){ { "MODE_OFF", 0 }, { "MODE_ON", 5 } },

@@ -9,7 +9,9 @@
 
 static void check_module_takes(const char *text, enum architecture architecture)
 {
-	static const struct kft_registers registers[] = { KFT_X86_64_REGISTERS, KFT_ARM64_REGISTERS };
+	static const struct kft_registers registers[] = {
+		KFT_X86_64_REGISTERS, KFT_ARM64_REGISTERS
+	};
 	struct kft_named values[KFT_VALUES_MAX];
 	struct kft_test tests[KFT_TESTS_MAX];
 	struct kft_settings settings = { .text = text, .values = values, .tests = tests };

@@ -68,7 +68,8 @@ static int parse_right(struct parser *parser, const struct operand *left, struct
 }
 
 /* C converts a constant to a 32-bit operand's type, but the module compares 64 bits. */
-static void format_number(u64 value, const struct operand *other, const char *comparison, char *text)
+static void format_number(u64 value, const struct operand *other, const char *comparison,
+			  char *text)
 {
 	const struct type *type = type_plain(other->type);
 	bool is_signed = type->is_signed || type->size < 4 || other->place == OPERAND_NUMBER;

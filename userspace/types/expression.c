@@ -225,7 +225,8 @@ static int parse_member(struct parser *parser, struct operand *operand)
 	at = parser->at;
 	if (!take_name(parser, name))
 		return kft_refuse(parser->refusal, at, "expected the name of a member");
-	return blame(parser, at, operand_member(operand, parser->scope->unit, name, parser->refusal));
+	return blame(parser, at,
+		     operand_member(operand, parser->scope->unit, name, parser->refusal));
 }
 
 static int follow(struct parser *parser, const char *at, struct operand *operand, u64 index)

@@ -65,7 +65,8 @@ static int leave_slot(struct operand *operand, struct kft_refusal *refusal)
 	for (i = 0; i < slot->nr_pieces; i++) {
 		const struct piece *piece = &slot->pieces[i];
 
-		if (first < 8ULL * piece->offset || first + bits > 8ULL * (piece->offset + piece->size))
+		if (first < 8ULL * piece->offset ||
+		    first + bits > 8ULL * (piece->offset + piece->size))
 			continue;
 		first -= 8ULL * piece->offset;
 		operand->offset = 0;
@@ -180,7 +181,8 @@ static const struct member *find_member(const struct type *type, const char *nam
 		const struct member *member = &type->members[i], *found = NULL;
 
 		if (!member->name)
-			found = find_member(type_plain(member->type), name, bits, nearest, depth + 1);
+			found = find_member(type_plain(member->type), name, bits, nearest,
+					    depth + 1);
 		else if (!strcmp(member->name, name))
 			found = member;
 		else
@@ -276,7 +278,8 @@ static void describe(struct fetch *fetch, const char *from, bool in_memory, cons
 	char sign = type ? letter(type) : 'x';
 	u64 unit = size % 8 ? 1 : 8;
 
-	if (!in_memory || (size <= 8 && !(size & (size - 1)) && !(plain && plain->kind == TYPE_ARRAY))) {
+	if (!in_memory ||
+	    (size <= 8 && !(size & (size - 1)) && !(plain && plain->kind == TYPE_ARRAY))) {
 		fetch->size = container_bits(8 * size) / 8;
 		sprintf(fetch->text, "%s:%c%llu", from, sign, 8 * fetch->size);
 		return;
