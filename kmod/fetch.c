@@ -45,12 +45,17 @@ static bool read_memory(struct kft_cpu *cpu, void *to, unsigned long address, si
 	/* A fault runs with interrupts off, and must look like a part of our own call. */
 	raw_local_irq_save(flags);
 	outer = kft_callout_begin(cpu);
+	/* The fault tells lockdep that they are off, and nothing would take that back. */
+	if (!raw_irqs_disabled_flags(flags))
+		trace_hardirqs_off();
 	pagefault_disable();
 	if (user || kft_is_user_address(address))
 		read = read_user(to, address, size);
 	else
 		read = !copy_from_kernel_nofault(to, (void *)address, size);
 	pagefault_enable();
+	if (!raw_irqs_disabled_flags(flags))
+		trace_hardirqs_on();
 	kft_callout_end(cpu, outer);
 	raw_local_irq_restore(flags);
 	return read;

@@ -9,6 +9,9 @@
  */
 static const char *const machinery[] = {
 	"*kprobe*", "*kretprobe*", "*rethook*", "*fprobe*", "*pre_handler*", "__switch_to",
+	/* What rcu_dereference_check() in that code calls, with lockdep. */
+	"rcu_read_lock*_held*", "rcu_lockdep_current_cpu_online", "rcu_rdp_cpu_online",
+	"rcu_rnp_online_cpus",
 	KFT_HOOK_MACHINERY
 };
 
