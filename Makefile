@@ -41,6 +41,7 @@ install-cli: cli ## only the command, with its manual, completion and headers
 	install -Dm644 -t "$(DEST)/share/man/man1" Documentation/kftrace.1
 	install -Dm644 userspace/completion.bash "$(DEST)/share/bash-completion/completions/kftrace"
 	install -Dm644 -t "$(MANUAL)" README.md
+	install -Dm644 -t "$(MANUAL)/uapi" $(HEADERS:%=uapi/%)
 	install -Dm644 -t "$(MANUAL)/Documentation" Documentation/*.md
 	install -Dm644 -t "$(MANUAL)/Documentation/pictures" Documentation/pictures/*.svg
 	install -Dm644 -t "$(MANUAL)/Documentation/example" Documentation/example/basket.c \
@@ -84,7 +85,7 @@ test-install: ## install into clean Debian roots, boot them and trace a driver
 torture: ## the long form of the torture cases, and KUnit [SEED=number KERNEL=...]
 	@seed=$(or $(SEED),$$(shuf -i 1-999999 -n 1)); echo "# make torture SEED=$$seed"; \
 		KFTRACE_TORTURE=long KFTRACE_SEED=$$seed \
-		$(RUN) --every $(or $(KERNEL_OPTIONS),-k debug) 'torture-*' kunit
+		$(RUN) --every $(or $(KERNEL_OPTIONS),-k debug -k 6.1) 'torture-*' kunit
 
 bench: ## count the instructions that a traced call costs [KERNEL=... ROWS='GLOB']
 	@selftests/bench/fetch-bpftrace $(or $(KERNEL),6.12)
