@@ -71,7 +71,7 @@ struct kft_decoder {
 
 struct kft_frame {
 	u64 address;
-	int position;		/* comparable with kft_event_position(), or -1 */
+	int position;		/* comparable with an entry's stamp & KFT_POSITION_MASK, or -1 */
 	bool interrupted;
 };
 
@@ -109,11 +109,6 @@ static inline u64 kft_word64(const u8 *words, unsigned int index)
 
 	memcpy(&word, words + index * sizeof(word), sizeof(word));
 	return word;
-}
-
-static inline int kft_event_position(const struct kft_event *event)
-{
-	return (int)(event->stamp & KFT_POSITION_MASK);
 }
 
 /* 0 task, 1 softirq, 2 hard interrupt, 3 NMI, as far as KFT_STATE_* tells. */

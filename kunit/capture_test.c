@@ -150,7 +150,7 @@ static void context_is_told_once(struct kunit *test)
 	take_entry(test, U64_MAX);
 	KUNIT_EXPECT_EQ(test, trace.event.func, FUNC);
 	KUNIT_EXPECT_EQ(test, trace.event.caller, CALLER);
-	KUNIT_EXPECT_EQ(test, kft_event_position(&trace.event), KFT_POSITION_MASK);
+	KUNIT_EXPECT_EQ(test, trace.event.stamp & KFT_POSITION_MASK, KFT_POSITION_MASK);
 	KUNIT_EXPECT_EQ(test, trace.event.tid, current->pid);
 	KUNIT_EXPECT_EQ(test, trace.event.pid, current->tgid);
 	KUNIT_EXPECT_STREQ(test, &trace.event.comm[0], &current->comm[0]);

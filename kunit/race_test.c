@@ -8,6 +8,7 @@
 #include <linux/interrupt.h>
 #include <linux/irq_work.h>
 #include <linux/kthread.h>
+#include <linux/module.h>
 #ifdef CONFIG_X86
 #include <asm/apic.h>
 #include <asm/nmi.h>
@@ -22,6 +23,14 @@
 #define WANTED_GAPS	10
 #define STALL_EVERY	25	/* blocks */
 #define GIVE_UP		(120 * HZ)
+
+static unsigned int seed;
+module_param(seed, uint, 0400);
+MODULE_PARM_DESC(seed, "Chooses the sizes of the race's records, and when it raises interrupts");
+
+static unsigned int races = 1;
+module_param(races, uint, 0400);
+MODULE_PARM_DESC(races, "How many races to run in each mode");
 
 static struct race {
 	struct rig *rig;
@@ -154,7 +163,7 @@ static bool read_live(struct rig *rig)
 	return false;
 }
 
-static void run_race(struct kunit *test, bool overwrite)
+static void run_race(struct kunit *test, bool overwrite, u32 dice)
 {
 	unsigned int reader_cpu = cpumask_first(cpu_online_mask);
 	struct rig *rig = rig_new(test, overwrite);
@@ -162,6 +171,7 @@ static void run_race(struct kunit *test, bool overwrite)
 	bool finished = false;
 
 	race = (struct race){ .rig = rig, .writer_cpu = cpumask_next(reader_cpu, cpu_online_mask) };
+	atomic_set(&race.dice, dice);
 	KUNIT_ASSERT_LT_MSG(test, race.writer_cpu, nr_cpu_ids, "the race needs two CPUs");
 	KUNIT_ASSERT_EQ(test, set_cpus_allowed_ptr(current, cpumask_of(reader_cpu)), 0);
 	rig_start(rig, KFT_RING_MIN_BLOCKS, overwrite);
@@ -190,14 +200,22 @@ static void run_race(struct kunit *test, bool overwrite)
 		   rig->reader.lost, rig->reader.overwritten);
 }
 
+static void run_races(struct kunit *test, bool overwrite)
+{
+	unsigned int i;
+
+	for (i = 0; i < max(races, 1U); i++)
+		run_race(test, overwrite, __hash_32(__hash_32(seed) + i));
+}
+
 static void all_contexts_while_dropping(struct kunit *test)
 {
-	run_race(test, false);
+	run_races(test, false);
 }
 
 static void all_contexts_while_overwriting(struct kunit *test)
 {
-	run_race(test, true);
+	run_races(test, true);
 }
 
 static struct kunit_case race_cases[] = {

@@ -16,12 +16,9 @@ assert_match "$(grep '"headers"' out)" '"(ok|fail)"'
 export KFTRACE_MODULE=$MODULES/kftrace.ko
 
 kftrace doctor >out
-case $KERNEL in
-6.1)	unwinder=ORC returns=kretprobes ;;
-6.12)	unwinder=ORC returns=fprobe ;;
-arm64)	unwinder='frame pointers' returns=kretprobes ;;
-*)	unwinder='frame pointers' returns=fprobe ;;
-esac
+unwinder='frame pointers' returns=kretprobes
+! kernel_has orc || unwinder=ORC
+! kernel_has fprobe || returns=fprobe
 assert_match "$(<out)" "^ok +unwinder +$unwinder"
 assert_match "$(<out)" "^ok +returns +the kernel has $returns"
 assert_match "$(<out)" '^ok +btf '

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Under lockdown, doctor and start name it as the obstacle.
+# Under lockdown, doctor and start name it as the obstacle, and signing the module
+# is no way round it.
+# needs: signing-key
 # kernels: newest
 # boot: own
 . "$(dirname "$0")/../harness/lib.sh"
@@ -11,3 +13,18 @@ assert_fails kftrace doctor >out
 assert_match "$(<out)" '^fail +lockdown +integrity'
 assert_fails kftrace start -l vfs_read 2>err
 assert_match "$(<err)" 'lockdown \(integrity\)'
+
+# At this level the kernel allows tracing, but closes our files.
+load_fixture signed/kftrace
+mapfile -t files < <(find "$KFT" -type f)
+assert_ge "${#files[@]}" 20 files
+for file in "${files[@]}"; do
+	! { : <"$file"; } 2>err || fail "$file opens"
+	assert_match "$(<err)" 'not permitted' "$file"
+done
+assert_exits 1 'lockdown \(integrity\)' kftrace start -l vfs_read
+rmmod kftrace
+
+echo confidentiality >/sys/kernel/security/lockdown
+assert_fails load_fixture signed/kftrace
+assert_match "$(dmesg)" 'kftrace: the kernel is locked down'

@@ -4,9 +4,9 @@
 # needs: kunit
 # kernels: newest
 # timeout: 600
-. "$(dirname "$0")/../harness/lib.sh"
+. "$(dirname "$0")/../fixtures/torture.sh"
 
-load_fixture kftrace_kunit
+load_fixture kftrace_kunit "seed=$((SEED % 2 ** 32))" "races=$(by_form 1 10)"
 
 for results in /sys/kernel/debug/kunit/*/results; do
 	suite=$(basename "${results%/*}")

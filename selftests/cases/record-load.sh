@@ -18,6 +18,7 @@ assert_match "$(<err)" '-n fx_leaf \(100% '
 assert_eq "$(kftrace report --json | awk -F '"count":' 'NR > 1 { sum += NF > 1 ? $2 : 1 }
 	END { print sum }')" 30000 'events and losses'
 
-kftrace record -l '*' -- sleep 1
+kftrace record -l '*' -- sleep 1 2>err
+assert_match "$(<err)" 'over 8192 functions are traced'
 assert_eq "$(kftrace report --comm kftrace -l vfs_read | events -)" '' "the recorder's reads"
 assert_match "$(kftrace report --comm sleep -l do_nanosleep)" ' do_nanosleep\('

@@ -8,7 +8,7 @@
 load_typed
 put options/graph 1
 second=%dx
-[[ $KERNEL != arm64 ]] || second=%x1
+! kernel_has arm64 || second=%x1
 
 text=$(traced 'ty_submit { args=0 before=+0($arg4):u64 return after=+0($arg4):u64 '\
 'state=+32($arg1):u32 number=$arg2:s32 bad=+0(+40($arg1)) result=$retval:s32 }' 7 -2)

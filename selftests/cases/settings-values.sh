@@ -66,7 +66,7 @@ for number in {1..9}; do
 	value "\$arg$number:u64" "$number"
 done
 value '$arg10:s32' -10
-if [[ $KERNEL == arm64 ]]; then
+if kernel_has arm64; then
 	value '%x1:u8' 2
 	value '$stack0:u8' 9
 	value '+8($stack):s32' -10

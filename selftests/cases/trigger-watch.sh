@@ -5,7 +5,7 @@
 . "$(dirname "$0")/../fixtures/mishaps.sh"
 
 trace_mishaps
-if [[ $KERNEL == arm64 ]]; then
+if kernel_has arm64; then
 	assert_fails bash -c "echo watch:mishap_counter >$KFT/triggers"
 	assert_match "$(<"$KFT/error_log")" 'only on x86-64'
 	exit

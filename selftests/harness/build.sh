@@ -5,8 +5,6 @@
 # directory and copies its products under $STAGE, the root of the guest.
 
 PARTS=(kmod fixtures programs cli)
-KMOD_TREE=$(realpath "${KFTRACE_KMOD_TREE:-${KFTRACE_TREE:-$TOP}}")
-CLI_TREE=$(realpath "${KFTRACE_CLI_TREE:-${KFTRACE_TREE:-$TOP}}")
 
 # link_sources DIR PATH...: mirror these sources of DIR here, since kbuild
 # writes its objects beside a module's sources.
@@ -24,7 +22,7 @@ link_sources() {
 }
 
 link_kmod_sources() {
-	link_sources "$KMOD_TREE" . \( -path ./userspace -o -path ./selftests \
+	link_sources "$TOP" . \( -path ./userspace -o -path ./selftests \
 		-o -path ./.git \) -prune -o
 }
 
@@ -36,12 +34,18 @@ build_modules() {
 }
 
 build_kmod() {
-	local options=()
+	local build=$KERNEL_DIR/build
 
-	[[ -f $KMOD_TREE/Kbuild ]] || return 0
-	kernel_is_stock || options=(KFTRACE_KUNIT=1)
 	link_kmod_sources
-	build_modules "${options[@]}"
+	if kernel_is_stock; then
+		build_modules
+		return
+	fi
+	build_modules KFTRACE_KUNIT=1
+	# Lockdown takes only a signed module, and we have this kernel's key.
+	mkdir "$STAGE/modules/signed"
+	"$build/scripts/sign-file" sha256 "$build"/certs/signing_key.{pem,x509} kftrace.ko \
+		"$STAGE/modules/signed/kftrace.ko"
 }
 
 # An unchanged source keeps its date, so that it is not compiled again.
@@ -85,8 +89,7 @@ build_programs() {
 }
 
 build_cli() {
-	[[ -f $CLI_TREE/userspace/Makefile ]] || return 0
-	make -s -j"$(nproc)" -C "$CLI_TREE/userspace" O="$PWD" CC="${CROSS}gcc" \
+	make -s -j"$(nproc)" -C "$TOP/userspace" O="$PWD" CC="${CROSS}gcc" \
 		SYSROOT="$ROOTFS/sysroot"
 	cp kftrace "$STAGE/usr/local/bin"
 }
@@ -96,10 +99,10 @@ build_part() {
 	local dir
 
 	case $1 in
-	kmod)		dir=${KERNEL_DIR##*/}/kmod-$(digest "$KMOD_TREE") ;;
+	kmod)		dir=${KERNEL_DIR##*/}/kmod ;;
 	fixtures)	dir=${KERNEL_DIR##*/}/fixtures ;;
 	programs)	dir=${ROOTFS##*/}/programs ;;
-	cli)		dir=${ROOTFS##*/}/cli-$(digest "$CLI_TREE") ;;
+	cli)		dir=${ROOTFS##*/}/cli ;;
 	esac
 	locked "$WORK/$dir" "build_$1" >&2
 }

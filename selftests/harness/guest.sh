@@ -14,6 +14,7 @@ write_job() {
 
 	{
 		declare -p KERNEL TOP CACHE SCRIPT_ARGS | sed 's/^declare/& -g/'
+		printf 'export FEATURES=%q\n' "${KERNEL_FEATURES[*]}"
 		printf 'export KFTRACE_STACKS=%q\n' "${KFTRACE_STACKS:-}"
 		printf 'export KFTRACE_TORTURE=%q KFTRACE_SEED=%q\n' "${KFTRACE_TORTURE:-}" "${KFTRACE_SEED:-}"
 		echo 'JOB=()'

@@ -13,10 +13,10 @@ host_prepare() {
 	fi
 }
 
-HOST_BUILD=$WORK/host/cli-$(digest "$CLI_TREE")
+HOST_BUILD=$WORK/host/cli
 
 build_host_cli() {
-	make -s -j"$(nproc)" -C "$CLI_TREE/userspace" O="$PWD"
+	make -s -j"$(nproc)" -C "$TOP/userspace" O="$PWD"
 	cp kftrace "$STAGE/usr/local/bin"
 }
 
@@ -26,7 +26,7 @@ run_host_case() {
 	prefix=$RUN/$KERNEL/logs/$(case_name "$1")
 	scratch=$(mktemp -d)
 	env -C "$scratch" PATH="$RUN/host/stage/usr/local/bin:$PATH" \
-		KERNEL="$KERNEL" TOP="$TOP" CLI_TREE="$CLI_TREE" HOST_BUILD="$HOST_BUILD" \
+		KERNEL="$KERNEL" TOP="$TOP" HOST_BUILD="$HOST_BUILD" \
 		OUT="$RUN/$KERNEL/out" LOGS="$RUN/$KERNEL/logs" SCRATCH="$scratch" \
 		MODULES="$RUN/$KERNEL/stage/modules" SUBTESTS="$prefix.subtests" \
 		timeout -k 5 "$(case_timeout "$1")" bash "$1" \

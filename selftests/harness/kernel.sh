@@ -4,7 +4,7 @@
 # "build" (what kbuild's -C takes) and, for a stock kernel, "lib/modules".
 
 ALL_KERNELS=(newest 6.1 6.12 arm64 debug)
-# Every case runs on those; these others are compiled for, and given the smoke run.
+# "make test-all" takes those; these others are compiled for, and given the smoke run.
 SMOKE_KERNELS=(rt arm64-6.12)
 
 # kernel_select NAME: set KERNEL, KERNEL_DIR and what goes with them.
@@ -25,12 +25,13 @@ kernel_select() {
 	# What a case may ask for with "# needs:".
 	case $KERNEL in
 	6.1)	KERNEL_FEATURES=(x86 stock orc kretprobes return-pool no-module-btf drivers) ;;
-	6.12)	KERNEL_FEATURES=(x86 stock orc fprobe return-pool btf) ;;
-	arm64)	KERNEL_FEATURES=(arm64 stock frame-pointers kretprobes return-pool no-module-btf) ;;
-	rt)	KERNEL_FEATURES=(x86 stock orc fprobe return-pool btf) ;;
-	arm64-6.12) KERNEL_FEATURES=(arm64 stock frame-pointers kretprobes return-pool btf) ;;
-	newest)	KERNEL_FEATURES=(x86 frame-pointers fprobe shadow-stack btf kunit fault-injection) ;;
-	debug)	KERNEL_FEATURES=(x86 frame-pointers fprobe return-pool btf kunit fault-injection kmemleak) ;;
+	6.12)	KERNEL_FEATURES=(x86 stock orc fprobe return-pool) ;;
+	arm64)	KERNEL_FEATURES=(arm64 stock kretprobes return-pool no-module-btf) ;;
+	rt)	KERNEL_FEATURES=(x86 stock orc fprobe return-pool) ;;
+	arm64-6.12) KERNEL_FEATURES=(arm64 stock kretprobes return-pool) ;;
+	newest)	KERNEL_FEATURES=(x86 fprobe shadow-stack kunit fault-injection signing-key) ;;
+	debug)	KERNEL_FEATURES=(x86 fprobe return-pool kunit fault-injection signing-key
+				 kmemleak lockdep) ;;
 	esac
 	KERNEL_DIR=$CACHE/kernel/$KERNEL-$(digest "$KERNEL_SUITE" \
 		"$KERNEL_PACKAGE" "$(kernel_options)")

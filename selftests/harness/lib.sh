@@ -87,6 +87,11 @@ wait_until() {
 	done
 }
 
+# kernel_has FEATURE: in a guest, whether it would meet "# needs: FEATURE".
+kernel_has() {
+	[[ " $FEATURES " == *" $1 "* ]]
+}
+
 # kft_stat KEY: a value from kftrace's stats file.
 kft_stat() {
 	awk -v key="$1" '$1 == key { print $2; found = 1 } END { exit !found }' \

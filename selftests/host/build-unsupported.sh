@@ -15,7 +15,7 @@ cp -r "$TOP"/{Kbuild,kmod,uapi} .
 # refused WORDS LINE...: with these lines after the kernel's own configuration.
 refused() {
 	printf '%s\n' "${@:2}" >change.h
-	assert_fails kbuild -s M="$PWD" KCFLAGS="-include $PWD/change.h" kmod/escape.o 2>errors
+	assert_fails kbuild -s M="$PWD" KCFLAGS="-include $PWD/change.h" kmod/alarms.o 2>errors
 	assert_match "$(grep -m 1 error errors)" "kftrace needs .*$1"
 }
 
@@ -24,3 +24,5 @@ for option in DYNAMIC_FTRACE DEBUG_FS KALLSYMS SYSFS UNWINDER_ORC; do
 done
 refused WITH_REGS '#undef CONFIG_DYNAMIC_FTRACE_WITH_'{ARGS,REGS}
 refused 'x86-64 or little-endian arm64' '#undef CONFIG_X86_64'
+refused '6\.1 or later' '#include <linux/version.h>' '#undef LINUX_VERSION_CODE' \
+	'#define LINUX_VERSION_CODE KERNEL_VERSION(6, 0, 19)'

@@ -13,7 +13,7 @@ printf '0000000000000000 %b\n' 'T ksys_write' 'd ksys_data' 't uvm_open\t[nvidia
 # Ctrl-T logs the line as completion left it, and Ctrl-U then drops it.
 cat >bashrc <<EOT
 . /usr/share/bash-completion/bash_completion
-. "$CLI_TREE/userspace/completion.bash"
+. "$TOP/userspace/completion.bash"
 _kftrace_function_lists=("$PWD/absent" "$PWD/traceable")
 bind -x '"\C-t": echo "\$READLINE_LINE" >>"$PWD/got"'
 unset HISTFILE

@@ -5,8 +5,8 @@
 # packages: mandoc
 . "$(dirname "$0")/../harness/lib.sh"
 
-page=$CLI_TREE/Documentation/kftrace.1
-"$CLI_TREE/userspace/tools/man-page" kftrace "$page" >fresh.1
+page=$TOP/Documentation/kftrace.1
+"$TOP/userspace/tools/man-page" kftrace "$page" >fresh.1
 assert_same "$page" fresh.1 "run 'make man'"
 mandoc -T lint -W warning "$page"
 
@@ -23,7 +23,7 @@ for verb in $verbs; do
 	[[ $text == *"$(words <<<"${help#usage: }")"* ]] || fail "the page garbles the help of $verb"
 done
 
-sources=$(find "$CLI_TREE/userspace" -name '*.[ch]' ! -path '*/tests/*' ! -path '*/tools/*' \
+sources=$(find "$TOP/userspace" -name '*.[ch]' ! -path '*/tests/*' ! -path '*/tools/*' \
 	-exec cat {} +)
 options=$(grep -oP '"\K[a-z-]+(?=", (no|required|optional)_argument)' <<<"$sources")
 for name in $options; do
@@ -35,6 +35,6 @@ for name in $variables; do
 done
 
 # shellcheck source=/dev/null
-version=$(set +u; . "$CLI_TREE/dkms.conf"; echo "$PACKAGE_VERSION")
+version=$(set +u; . "$TOP/dkms.conf"; echo "$PACKAGE_VERSION")
 assert_match "$version" '^[0-9]+\.[0-9]+\.[0-9]+$'
 assert_eq "$(kftrace --version | cut -d ' ' -f 2)" "$version"

@@ -8,7 +8,7 @@
 
 export MARKUP='</script><!--<script></title><img src=x onerror=alert(1)>"&amp;\ /* SCRIPT */ %s é'
 
-flock "$HOST_BUILD.lock" make -s -C "$CLI_TREE/userspace" O="$HOST_BUILD" "$HOST_BUILD/large_page"
+flock "$HOST_BUILD.lock" make -s -C "$TOP/userspace" O="$HOST_BUILD" "$HOST_BUILD/large_page"
 "$HOST_BUILD/large_page" "$MARKUP" >large.html
 cp "$TOP/selftests/recordings/format-1.kft" trace.kft
 kftrace export --title "$MARKUP" -o titled.html

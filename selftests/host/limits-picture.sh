@@ -4,7 +4,7 @@
 # kernels: host
 . "$(dirname "$0")/../harness/lib.sh"
 
-flock "$HOST_BUILD.lock" make -s -C "$CLI_TREE/userspace" O="$HOST_BUILD" "$HOST_BUILD/synthesize"
+flock "$HOST_BUILD.lock" make -s -C "$TOP/userspace" O="$HOST_BUILD" "$HOST_BUILD/synthesize"
 "$HOST_BUILD/synthesize" trace.kft 40000
 
 assert_fails kftrace graph -o graph.svg 2>err

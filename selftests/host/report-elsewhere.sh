@@ -13,5 +13,5 @@ assert_same text "$OUT/record-graph.txt"
 assert_match "$(./kftrace report --raw record-graph.kft)" ' fx_c\(0x1, 0xb, 0xc, '
 
 arch=x86_64
-[[ $KERNEL != arm64 ]] || arch=aarch64
+[[ $KERNEL != arm64* ]] || arch=aarch64
 assert_eq "$(kftrace report --json record-graph.kft | jq -r '.arch // empty')" "$arch"

@@ -5,7 +5,7 @@
 # timeout: 300
 . "$(dirname "$0")/../harness/lib.sh"
 
-flock "$HOST_BUILD.lock" make -s -C "$CLI_TREE/userspace" O="$HOST_BUILD" "$HOST_BUILD/synthesize"
+flock "$HOST_BUILD.lock" make -s -C "$TOP/userspace" O="$HOST_BUILD" "$HOST_BUILD/synthesize"
 "$HOST_BUILD/synthesize" trace.kft 10000000
 
 # The limit is on address space, which is never less than resident memory.

@@ -11,7 +11,7 @@
 scale=1
 [[ ${KFTRACE_TORTURE:-} != long ]] || scale=50
 fuzzers=$HOST_BUILD/.build/fuzz/fuzz
-flock "$HOST_BUILD.lock" make -s -j"$(nproc)" -C "$CLI_TREE/userspace" O="$HOST_BUILD" fuzzers
+flock "$HOST_BUILD.lock" make -s -j"$(nproc)" -C "$TOP/userspace" O="$HOST_BUILD" fuzzers
 
 # quoted QUOTE DIRECTORY FILE...: each text that the files have in quotes becomes an input.
 quoted() {
@@ -37,9 +37,9 @@ fuzz() {
 
 mkdir file block rule expression
 "$fuzzers/seeds" "$TOP"/selftests/recordings/*.kft
-quoted '"' rule "$CLI_TREE"/userspace/tests/test_{pattern,rule,values}.c
+quoted '"' rule "$TOP"/userspace/tests/test_{pattern,rule,values}.c
 quoted "'" rule "$TOP"/selftests/cases/{settings-*,filter-pasted}.sh
-quoted '"' expression "$CLI_TREE/userspace/tests/test_rule.c"
+quoted '"' expression "$TOP/userspace/tests/test_rule.c"
 
 fuzz file 2000 16384
 fuzz block 20000 8192

@@ -8,7 +8,7 @@
 
 status=0
 CMOCKA_MESSAGE_OUTPUT=TAP flock "$HOST_BUILD.lock" \
-	make -sk -C "$CLI_TREE/userspace" O="$HOST_BUILD" check >results 2>&1 || status=$?
+	make -sk -C "$TOP/userspace" O="$HOST_BUILD" check >results 2>&1 || status=$?
 grep -v '^ok ' results || true
 sed -nE -e 's/^ok (.*) # SKIP.*/not ok \1 (skipped)/' -e 's/^((not )?ok) [0-9]+ (- )?/\1 /p' results >"$SUBTESTS"
 assert_eq "$status" 0 'status of make check'

@@ -52,7 +52,7 @@ static void decode_entry(void **state)
 	assert_int_equal(event.pid, 7);
 	assert_string_equal(event.comm, "cat");
 	assert_int_equal(event.state, KFT_STATE_IRQS_OFF);
-	assert_int_equal(kft_event_position(&event), 0x123);
+	assert_int_equal(event.stamp & KFT_POSITION_MASK, 0x123);
 	assert_int_equal(event.func, TEXT_BASE - 16);
 	assert_int_equal(event.caller, 0xffff800000001234);
 	assert_int_equal(event.nr_args, 2);
