@@ -12,10 +12,12 @@ kernel_select 6.1
 kernel_prepare
 cp -r "$TOP"/{Kbuild,kmod,uapi} .
 
-# refused WORDS LINE...: with these lines after the kernel's own configuration.
+# refused WORDS LINE...: with these lines after the kernel's own configuration,
+# and the headers in ./first before its own.
 refused() {
 	printf '%s\n' "${@:2}" >change.h
-	assert_fails kbuild -s M="$PWD" KCFLAGS="-include $PWD/change.h" kmod/alarms.o 2>errors
+	! kbuild -s M="$PWD" NOSTDINC_FLAGS="-nostdinc -I$PWD/first" \
+		KCFLAGS="-include $PWD/change.h" kmod/alarms.o 2>errors || fail "built without $1"
 	assert_match "$(grep -m 1 error errors)" "kftrace needs .*$1"
 }
 
@@ -24,5 +26,8 @@ for option in DYNAMIC_FTRACE DEBUG_FS KALLSYMS SYSFS UNWINDER_ORC; do
 done
 refused WITH_REGS '#undef CONFIG_DYNAMIC_FTRACE_WITH_'{ARGS,REGS}
 refused 'x86-64 or little-endian arm64' '#undef CONFIG_X86_64'
-refused '6\.1 or later' '#include <linux/version.h>' '#undef LINUX_VERSION_CODE' \
-	'#define LINUX_VERSION_CODE KERNEL_VERSION(6, 0, 19)'
+
+mkdir -p first/linux
+printf '%s\n' '#include_next <linux/version.h>' '#undef LINUX_VERSION_CODE' \
+	'#define LINUX_VERSION_CODE KERNEL_VERSION(6, 0, 19)' >first/linux/version.h
+refused '6\.1 or later'
