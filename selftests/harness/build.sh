@@ -74,7 +74,6 @@ build_example() {
 }
 
 build_fixtures() {
-	[[ -f $SELFTESTS/fixtures/Kbuild ]] || return 0
 	link_sources "$SELFTESTS/fixtures" .
 	generate_prototypes
 	build_modules KCFLAGS=-g
