@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 
 obj-m := kftrace.o
-obj-$(if $(filter 1,$(KFTRACE_KUNIT)),m) += kunit/
+ifeq ($(KFTRACE_KUNIT),1)
+obj-m += kunit/
+endif
 
 kftrace-y := $(addprefix kmod/, \
 	alarms.o attach.o buffer.o calls.o capture.o clock.o condition.o counts.o \
