@@ -45,6 +45,20 @@ make_install() {
 	make -C "$CLONE" install KDIR="$kdir"
 }
 
+# The commands with which the tutorial builds, where the root's kernel seems to be running.
+tutorial_build() {
+	mkdir /tmp/bin
+	printf '#!/bin/sh\nexec "$@"\n' >/tmp/bin/sudo
+	printf '#!/bin/sh\n[ "$*" = -r ] && exec echo %s\nexec /usr/bin/uname "$@"\n' "$(release)" \
+		>/tmp/bin/uname
+	chmod +x /tmp/bin/*
+	cd "$CLONE" || exit
+	awk '/^```$/ { inside = 0 } inside; /^```sh$/ { inside = 1 }' Documentation/tutorial.md |
+		PATH=/tmp/bin:$PATH bash -ex
+	assert_eq "$(modinfo -F name Documentation/example/{basket,kftrace}.ko | xargs)" 'basket kftrace'
+	rm -r /tmp/bin
+}
+
 make_uninstall() {
 	make -C "$CLONE" uninstall
 	assert_gone
