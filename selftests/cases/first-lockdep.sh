@@ -10,7 +10,10 @@ load_kftrace
 # fx_args() asks lockdep whether interrupts are on.
 # shellcheck disable=SC2016 # the module's syntax
 put filter 'fx_args { x=+0($arg1):u8 }'
-fx args 65536
+# Many times, since an interrupt that comes during the fault puts lockdep right again.
+for _ in {1..100}; do
+	fx args 65536
+done
 assert_match "$(<"$KFT/trace")" 'fx_args.*x=<fault>'
 
 put options/stack 0
