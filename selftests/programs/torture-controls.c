@@ -294,6 +294,17 @@ static long hotplug(void)
 	return one_cpu ? 0 : unless(put(about, 0, below(3) ? "1\n" : "0\n"), EBUSY);
 }
 
+/* Kprobes holds a module for a moment as it attaches. A hold that stays is a leak. */
+static long unload_tenant(void)
+{
+	time_t end = time(NULL) + 60;
+	long result;
+
+	while ((result = unload_module(about)) == -EAGAIN && time(NULL) < end)
+		usleep(10000);
+	return result;
+}
+
 static long move_tenant(void)
 {
 	bool fail = !below(3);
@@ -302,7 +313,7 @@ static long move_tenant(void)
 	about = below(2) ? "tenant_one" : "tenant_two";
 	result = load_module(about, fail ? "fail=1" : "");
 	if (result == -EEXIST)
-		return unload_module(about);
+		return unload_tenant();
 	return fail ? unless(result, ENODEV) : result;
 }
 
