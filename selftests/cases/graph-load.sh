@@ -13,7 +13,7 @@ work() {
 	pin "$1"
 	head -c 16384 /dev/urandom >"sent$1"
 	busybox nc -l -p "700$1" >"received$1" </dev/null &
-	wait_until 60 grep -q ":$(printf %X "700$1") 0*:0000 0A" /proc/net/tcp /proc/net/tcp6
+	wait_until 60 grep -qs ":$(printf %X "700$1") 0*:0000 0A" /proc/net/tcp /proc/net/tcp6
 	cat "sent$1" >"/dev/tcp/127.0.0.1/700$1"
 	wait $!
 	cmp "sent$1" "received$1"
@@ -25,6 +25,8 @@ pin 0
 graph_fixture '' 'kernel_clone vfs_write __sys_connect'
 put options/args 0
 put tracing_on 0
+# KASAN walks the stack at every allocation, which would fill the ring several times.
+! kernel_has kasan || put notrace 'unwind_* update_stack_state *kernel_text_address stack_trace_*'
 put filter '*'
 assert_ge "$(kft_stat returns_hooked)" 15000
 
@@ -38,7 +40,13 @@ for pid in "${pids[@]}"; do
 	wait "$pid"
 done
 put tracing_on 0
-assert_nothing_missed
+if kernel_has preempt; then
+	# A task that is preempted inside ftrace's recursion lock can miss an interrupt's first calls.
+	assert_eq "$(kft_stat lost) $(kft_stat returns_missed)" "$(kft_stat lost_missed) 0"
+	assert_le "$(kft_stat lost)" "$(($(kft_stat events) / 500))" 'calls missed'
+else
+	assert_nothing_missed
+fi
 put filter ''
 assert_eq "$(ftrace_sites)" 0 'sites attached'
 

@@ -27,11 +27,11 @@ kernel_select() {
 	6.1)	KERNEL_FEATURES=(x86 stock orc kretprobes return-pool no-module-btf drivers) ;;
 	6.12)	KERNEL_FEATURES=(x86 stock orc fprobe return-pool) ;;
 	arm64)	KERNEL_FEATURES=(arm64 stock kretprobes return-pool no-module-btf) ;;
-	rt)	KERNEL_FEATURES=(x86 stock orc fprobe return-pool) ;;
+	rt)	KERNEL_FEATURES=(x86 stock orc fprobe return-pool preempt) ;;
 	arm64-6.12) KERNEL_FEATURES=(arm64 stock kretprobes return-pool) ;;
-	newest)	KERNEL_FEATURES=(x86 fprobe shadow-stack kunit fault-injection signing-key) ;;
-	debug)	KERNEL_FEATURES=(x86 fprobe return-pool kunit fault-injection signing-key
-				 kmemleak lockdep) ;;
+	newest)	KERNEL_FEATURES=(x86 fprobe shadow-stack preempt kunit fault-injection signing-key) ;;
+	debug)	KERNEL_FEATURES=(x86 fprobe return-pool preempt kunit fault-injection signing-key
+				 kasan kmemleak lockdep) ;;
 	esac
 	KERNEL_DIR=$CACHE/kernel/$KERNEL-$(digest "$KERNEL_SUITE" \
 		"$KERNEL_PACKAGE" "$(kernel_options)")
