@@ -53,6 +53,7 @@ tutorial_build() {
 		>/tmp/bin/uname
 	chmod +x /tmp/bin/*
 	cd "$CLONE" || exit
+	rm kftrace.ko /usr/local/bin/kftrace
 	awk '/^```$/ { inside = 0 } inside; /^```sh$/ { inside = 1 }' Documentation/tutorial.md |
 		PATH=/tmp/bin:$PATH bash -ex
 	assert_eq "$(modinfo -F name Documentation/example/{basket,kftrace}.ko | xargs)" 'basket kftrace'
