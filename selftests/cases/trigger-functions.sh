@@ -63,9 +63,11 @@ arm 'call:mishap_middle'
 mishap corrupt 1
 assert_eq "$(calls)" mishap_middle 'with an empty filter'
 
-for wrong in call:mishap_typo 'slow:mishap_outer>2' warning 'warn hit=0' 'oops if 1' '!warn'; do
+for wrong in call:mishap_typo 'slow:mishap_outer>2' warning 'warn hit=0' 'oops if 1' '!warn' \
+	error:register_kprobe; do
 	assert_fails bash -c "echo '$wrong' >$KFT/triggers"
 	assert_eq "$(<"$KFT/triggers")" call:mishap_middle "after '$wrong'"
 done
+assert_match "$(<"$KFT/error_log")" 'will not hook the return that a trigger needs'
 echo '!call:mishap_middle' >>"$KFT/triggers"
 assert_eq "$(<"$KFT/triggers")$(<"$KFT/functions")" ''
