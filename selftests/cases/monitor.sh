@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # The monitor shows who corrupted a variable and who warned, with their arguments.
+# needs: x86
+# Debian's arm64 kernel has no watchpoints for us, and no symbols of variables.
 # kernels: 6.1
 # expect: WARNING: .* mishap_warn
 . "$(dirname "$0")/../harness/lib.sh"
@@ -19,22 +21,16 @@ assert_chain() {
 export KFTRACE_MODULE=$MODULES/kftrace.ko
 load_fixture mishaps
 counter=0x$(awk '$3 == "mishap_counter" { print $1; exit }' /proc/kallsyms)
-catch='watch mishap_counter' trigger=watch:mishap_counter first=di hole=0xffff800000000000
-if kernel_has arm64; then
-	# With no watchpoints, the freeze comes before the write.
-	catch='break mishap_corrupt' trigger=call:mishap_corrupt first=x0 hole=0xffff7fffffff0000
-	echo corrupt 40 >/proc/mishaps
-fi
-monitor 'trace :mod:mishaps' "$catch" 'break warn'
+monitor 'trace :mod:mishaps' 'watch mishap_counter' 'break warn'
 
 monitor 'wait 60' bt regs 'log 2' 'print mishap_counter' 'print &mishap_counter' \
 	"x $counter 8" "sym $counter" 'save frozen.kft' >watch.txt &
 echo corrupt 40 >/proc/mishaps
 wait $!
 text=$(<watch.txt)
-assert_match "$text" "^frozen: .*trigger: $trigger"
+assert_match "$text" '^frozen: .*trigger: watch:mishap_counter'
 assert_chain "$text" mishap_corrupt 40
-assert_match "$text" "^$first +0x0+2a$"
+assert_match "$text" '^di +0x0+2a$'
 assert_eq "$(grep -c '<-' watch.txt)" 1 'calls in the log'
 assert_match "$text" 'mishap_corrupt\(value=42\) <-mishap_middle'
 assert_match "$text" '^\(long( int)?\) 42$'
@@ -45,10 +41,10 @@ assert_match "$(kftrace report -i frozen.kft)" 'mishap_outer\(value=40, step=2\)
 
 # Each failure is a message, and the script goes on.
 status=0
-text=$(monitor 'x 0x10' "x $hole" 'print *(long *)8' 'print &value' 'delete 3' \
+text=$(monitor 'x 0x10' 'x 0xffff800000000000' 'print *(long *)8' 'print &value' 'delete 3' \
 	frobnicate 'delete 1' continue bt 'wait 10ms' 2>&1) || status=$?
 assert_eq "$status" 1
-for message in 'at 0x10: it is no kernel address' "at $hole: nothing readable" \
+for message in 'at 0x10: it is no kernel address' 'at 0xffff800000000000: nothing readable' \
 	'at 0x8: ' 'argument has no address' "no trigger '3'" "no command 'frobnicate'" \
 	'^trigger 1: warn' 'no trigger has fired' 'within the time limit'; do
 	assert_match "$text" "$message"

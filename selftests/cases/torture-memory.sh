@@ -25,3 +25,5 @@ fail_every "$(by_form 101 1)" load kftrace 'buffer_size_kb=16 filter=fx_a'
 assert_nothing_left
 assert_match "$(<faults)" '^write filter: [1-9][0-9]* faults refused'
 assert_match "$(<faults)" '^load kftrace: [1-9][0-9]* faults refused'
+# The short form may step over the few allocations of a small operation.
+[[ -z $KFTRACE_TORTURE ]] || assert_no_match "$(<faults)" '^(write|append|read|load) .*: 0 faults'

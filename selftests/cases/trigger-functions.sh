@@ -63,11 +63,13 @@ arm 'call:mishap_middle'
 mishap corrupt 1
 assert_eq "$(calls)" mishap_middle 'with an empty filter'
 
-for wrong in call:mishap_typo 'slow:mishap_outer>2' warning 'warn hit=0' 'oops if 1' '!warn' \
-	error:register_kprobe; do
+for wrong in call:mishap_typo 'slow:mishap_outer>2' warning 'warn hit=0' 'oops if 1' '!warn'; do
 	assert_fails bash -c "echo '$wrong' >$KFT/triggers"
 	assert_eq "$(<"$KFT/triggers")" call:mishap_middle "after '$wrong'"
 done
+# This one fails only as it is attached, which fsync() reports.
+assert_fails dd of="$KFT/triggers" conv=fsync status=none <<<error:register_kprobe
 assert_match "$(<"$KFT/error_log")" 'will not hook the return that a trigger needs'
+assert_eq "$(<"$KFT/triggers")" call:mishap_middle
 echo '!call:mishap_middle' >>"$KFT/triggers"
 assert_eq "$(<"$KFT/triggers")$(<"$KFT/functions")" ''

@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# At a break on a function, the monitor shows its callers, its registers and memory.
+# kernels: newest
+. "$(dirname "$0")/../harness/lib.sh"
+
+monitor() {
+	printf '%s\n' "$@" | kftrace monitor --debuginfo "$MODULES/mishaps.ko"
+}
+
+first=di
+! kernel_has arm64 || first=x0
+export KFTRACE_MODULE=$MODULES/kftrace.ko
+load_fixture mishaps
+monitor 'trace :mod:mishaps' 'break mishap_corrupt'
+
+# The file stays open, so that the captured pointer to it can be followed.
+exec 3>/proc/mishaps
+echo corrupt 40 >&3
+text=$(monitor wait bt regs 'print mishap_outer::value' 'print file->f_inode->i_sb->s_type->name')
+exec 3>&-
+assert_match "$text" '^frozen: .*trigger: call:mishap_corrupt'
+assert_eq "$(grep -m3 '^ => ' <<<"$text")" ' => mishap_corrupt(value=42)
+ => mishap_middle(value=41)
+ => mishap_outer(value=40, step=2)'
+assert_match "$text" "^$first +0x0+2a$"
+assert_match "$text" '^\(long( int)?\) 40$'
+assert_match "$text" '^\(const char \*\) 0x\w+ "proc"$'
