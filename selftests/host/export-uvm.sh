@@ -42,6 +42,10 @@ assert_eq "$(sort -k 2,2n -k 1,1nr got | awk '{
 	if (open && $1 + $2 > end[open]) bad++
 	end[++open] = $1 + $2
 } END { print bad + 0 }')" 0 'slices that stick out of another'
+assert_eq "$(awk '{ starts[$2]; ends[sprintf("%.0f", $1 + $2)] += $1 > 0 } END {
+	for (ns in ends) bad += ends[ns] > 1 || (ends[ns] && ns in starts)
+	print bad + 0
+}' got)" 0 'ends that touch another edge'
 
 stacks --weight calls >got
 awk '{ print $1, 1 }' calls | sums >want

@@ -126,9 +126,9 @@ static void slices_nest_though_the_clock_steps(void **state)
 	block_exit(&block, 31, A, 0, 0, 0);
 	text = export(PERFETTO);
 	assert_contains(text, "\"ts\":0.010,\"dur\":0.011,");
-	assert_contains(text, "\"ts\":0.021,\"dur\":0.008,");
+	assert_contains(text, "\"ts\":0.022,\"dur\":0.007,");
 	assert_contains(text, "\"ts\":0.032,\"dur\":0.001,");
-	assert_contains(text, "\"ts\":0.000,\"dur\":0.033,");
+	assert_contains(text, "\"ts\":0.000,\"dur\":0.034,");
 	assert_contains(text, "\"duration_ns\":31}");
 }
 

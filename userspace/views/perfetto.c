@@ -128,6 +128,8 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		u64 end_ns = next_edge(slice->lane, entry->ns + exit->duration_ns);
 		char *at = lanes_begin(&walk->lanes, slice->lane, 'X', slice->start_ns);
 
+		/* Importers add "ts" and "dur" as doubles, which can reorder equal edges. */
+		slice->lane->reached_ns = end_ns + 1;
 		at = put_microseconds(put_string(at, ",\"dur\":"), end_ns - slice->start_ns);
 		write_entry(walk, at, entry, "call", "");
 		write_result(walk, exit);

@@ -14,7 +14,7 @@ struct lane {
 	unsigned int level;
 	char comm[KFT_COMM_LEN];	/* the latest */
 	bool used;
-	u64 reached_ns;		/* the latest edge of a slice */
+	u64 reached_ns;		/* no further edge of a slice may be earlier */
 };
 
 /* The user sets @timeline and @source, and zeroes the rest. */
