@@ -2,13 +2,14 @@
 # The targets for people. The kernel's build system reads Kbuild instead.
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
-DRIVER ?= vpoll
 PREFIX ?= /usr/local
 
 RUN := selftests/run
 HELPER := selftests/harness/make-helper
 KERNEL_OPTIONS = $(addprefix -k ,$(KERNEL))
+DRIVER_OPTION = $(addprefix --driver ,$(DRIVER))
 CASE_GLOBS = $(foreach glob,$(CASES),'$(glob)')
+SMOKE := arm64-newest 5.10 arm64 rt arm64-6.12 debug
 
 DEST = $(DESTDIR)$(PREFIX)
 MANUAL = $(DEST)/share/doc/kftrace
@@ -64,20 +65,23 @@ man: cli ## renew the commands in Documentation/kftrace.1 from 'kftrace help'
 	page=$$(userspace/tools/man-page userspace/kftrace Documentation/kftrace.1) && \
 		printf '%s\n' "$$page" >Documentation/kftrace.1
 
-demo: ## trace a real driver in a throwaway guest [DRIVER=vpoll or uvm]
-	@$(RUN) -k 6.1 --skip cli --skip fixtures --exec selftests/demo/$(DRIVER).sh
+demo: ## trace a real driver in a throwaway guest [DRIVER=vpoll, uvm or nvme KERNEL=host or a directory]
+	@$(RUN) $(KERNEL_OPTIONS) $(DRIVER_OPTION) --demo
 
-shell: ## a prompt in that guest [DRIVER=..., or KERNEL=... for one without a driver]
-	@$(RUN) $(or $(KERNEL_OPTIONS),-k 6.1 --driver $(DRIVER)) --shell
+shell: ## a prompt in that guest [DRIVER=... KERNEL=...]
+	@$(RUN) $(KERNEL_OPTIONS) $(DRIVER_OPTION) --shell
 
-test: ## unit tests, KUnit and selftests on x86-64 [KERNEL=... CASES=...]
-	@$(RUN) $(KERNEL_OPTIONS) $(CASE_GLOBS)
+test: ## unit tests, KUnit and the quick selftests [KERNEL=... CASES=...]
+	@$(RUN) $(if $(KERNEL)$(CASES),,--tier quick) $(KERNEL_OPTIONS) $(CASE_GLOBS)
+
+test-extended: ## the selftests on x86-64 that make test leaves out
+	@$(RUN) --tier extended
+
+test-smoke: ## the cases named first-* on the other guests [KERNEL=...]
+	@$(RUN) --every $(addprefix -k ,$(or $(KERNEL),$(SMOKE))) 'first-*' kunit
 
 test-all: ## each case on every guest that it can run on [KERNEL=... CASES=...]
 	@$(RUN) --every $(KERNEL_OPTIONS) $(CASE_GLOBS)
-
-test-smoke: ## the cases named first-* on the guests that make test leaves out
-	@$(RUN) -k debug -k arm64 -k rt -k arm64-6.12 --every 'first-*' kunit
 
 test-install: ## install into clean Debian roots, boot them and trace a driver
 	@selftests/install/run
@@ -108,4 +112,4 @@ help: ## this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' Makefile
 
 .PHONY: all module cli demo shell test test-all test-smoke torture bench lint clean help
-.PHONY: install install-module install-cli uninstall deb man test-install
+.PHONY: test-extended install install-module install-cli uninstall deb man test-install

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Every function of nvidia-uvm is counted as the kernel's function tracer
 # counts it. Both watch the same run, so the counts must be equal.
-# needs: drivers
+# needs: uvm
 # kernels: 6.1
 # drivers: uvm
 # timeout: 300

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Debian's vpoll is traced from open to release, with its real arguments.
-# needs: drivers
+# needs: vpoll
 # kernels: 6.1
 # drivers: vpoll
 . "$(dirname "$0")/../harness/lib.sh"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # An external range over a managed one is traced to the range tree, though the ioctl returns 0.
-# needs: drivers
+# needs: uvm
 # kernels: 6.1
 # drivers: uvm
 # timeout: 300

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # The README's commands print what it shows.
-# needs: drivers
+# needs: vpoll
 # drivers: vpoll
 . "$(dirname "$0")/../fixtures/manual.sh"
 

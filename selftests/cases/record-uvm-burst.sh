@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # With its default settings, record keeps all of nvidia-uvm's built-in tests:
 # several rings full of calls, from kernel threads that seldom give up their CPU.
-# needs: drivers
+# needs: uvm
 # kernels: 6.1
 # drivers: uvm
 # timeout: 600

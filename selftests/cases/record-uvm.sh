@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # nvidia-uvm's faults give the tree that function_graph gives, call for call.
 # It leaves the recording in $OUT/uvm-faults.kft.
-# needs: drivers
+# needs: uvm
 # kernels: 6.1
 # drivers: uvm
 # timeout: 1200

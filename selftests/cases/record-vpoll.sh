@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # One command shows what the kernel does inside each of vpoll's operations.
-# needs: drivers
+# needs: vpoll
 # kernels: 6.1
 # drivers: vpoll
 # timeout: 300

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # The second fault of nvidia-uvm shows what its policy functions were given and
 # what they answered, and a backtrace with the arguments of each of the driver's frames.
-# needs: drivers
+# needs: uvm
 # kernels: 6.1
 # drivers: uvm
 # timeout: 300

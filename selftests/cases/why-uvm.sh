@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # why and list find their way in what the compiler made of nvidia-uvm.
-# needs: drivers
+# needs: uvm
 # kernels: 6.1
 # drivers: uvm
 . "$(dirname "$0")/../harness/lib.sh"

@@ -1,36 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Debian packages: installed for the host's tools, only unpacked for guests.
+# Debian's packages for guests: from any suite, and only ever unpacked.
 
 GUEST_SUITE=bookworm
 
-host_apt() {
-	local sudo=()
+. "$HARNESS/need.sh"
 
-	((EUID == 0)) || sudo=(sudo)
-	# apt waits for dpkg's lock, but not for that on its lists.
-	flock -o "$HARNESS" "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
-		apt-get -qq -o DPkg::Lock::Timeout=600 -o Dpkg::Use-Pty=0 "$@" >&2
-}
-
-# need PACKAGE...: install those that the host lacks.
-need() {
-	local installed package missing=()
-
-	command -v dpkg-query >/dev/null ||
-		die "this needs a Debian host, to install: $*"
-	installed=$(dpkg-query -Wf '${db:Status-Status} ${Package}\n' "$@" \
-		2>/dev/null) || true
-	for package; do
-		grep -qxF "installed $package" <<<"$installed" ||
-			missing+=("$package")
-	done
-	((${#missing[@]})) || return 0
-
-	say "installing with apt: ${missing[*]}"
-	# An unrelated source may be unreachable; the install has the last word.
-	host_apt update || true
-	host_apt install -y --no-install-recommends "${missing[@]}"
+# Debian's guests come from the mirror in the host's own apt settings, with x86-64 tools.
+host_has_debian_guests() {
+	grep -qsx ID=debian /etc/os-release && [[ $HOSTTYPE == x86_64 ]]
 }
 
 # mirror LABEL: where the host's apt finds the archive with this label.
@@ -43,12 +21,14 @@ guest_apt_sources() {
 	local options='[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
 	local main security
 
+	host_has_debian_guests ||
+		die "Debian's guests need an x86-64 Debian host; use KERNEL=host or KERNEL=<build directory>"
 	[[ $(mirror Debian) ]] || host_apt update
 	main=$(mirror Debian)
 	security=$(mirror Debian-Security)
 	[[ $main ]] || die "apt's sources name no Debian mirror"
 	echo "deb $options $main $GUEST_SUITE main contrib"
-	[[ -z $security || $GUEST_SUITE == *-backports ]] ||
+	[[ -z $security || $GUEST_SUITE == @(*-backports|sid) ]] ||
 		echo "deb $options $security $GUEST_SUITE-security main contrib"
 }
 
@@ -99,8 +79,8 @@ unpack_downloads() {
 	local deb
 
 	for deb in *.deb; do
-		dpkg-deb --fsys-tarfile "$deb" |
-			tar -x --keep-directory-symlink --no-same-owner
+		dpkg-deb --fsys-tarfile "$deb" | tar -x --keep-directory-symlink --no-same-owner \
+			--exclude='./usr/share/'{doc,info,locale,man}
 		echo "$deb" >>packages.txt
 		rm "$deb"
 	done
@@ -118,4 +98,15 @@ unpack_closure() {
 		install --download-only "${@:2}"
 	rm -rf partial lock
 	unpack_downloads
+}
+
+# unpack_root ARCH PACKAGE...: the same, as a root that a linker can search from outside.
+unpack_root() {
+	local link
+
+	usr_skeleton
+	unpack_closure "$@"
+	find . -lname '/*' | while read -r link; do
+		ln -sfnr "$PWD$(readlink "$link")" "$link"
+	done
 }

@@ -12,7 +12,7 @@ link_sources() {
 	local here=$PWD
 
 	find . -xtype l -delete
-	(cd "$1" && find "${@:2}" \( -name '*.[chS]' -o -name Kbuild \) \
+	(cd "$1" && find "${@:2}" \( -name '*.[chS]' -o -name Kbuild -o -name '*.mk' \) \
 		! -name '*.mod.c' -printf '%p\0') |
 		while read -rd '' file; do
 			[[ -L $file ]] && continue
@@ -37,11 +37,8 @@ build_kmod() {
 	local build=$KERNEL_DIR/build
 
 	link_kmod_sources
-	if kernel_is_stock; then
-		build_modules
-		return
-	fi
-	build_modules KFTRACE_KUNIT=1
+	build_modules KFTRACE_KUNIT="$(! kernel_config KUNIT=y || echo 1)"
+	[[ $KERNEL_KIND == source ]] || return 0
 	# Lockdown takes only a signed module, and we have this kernel's key.
 	mkdir "$STAGE/modules/signed"
 	"$build/scripts/sign-file" sha256 "$build"/certs/signing_key.{pem,x509} kftrace.ko \
@@ -83,13 +80,11 @@ build_fixtures() {
 
 build_programs() {
 	make -s -j"$(nproc)" -f "$HARNESS/programs.mk" SRC="$SELFTESTS/programs" \
-		TOP="$TOP" CC="${CROSS}gcc" SYSROOT="$ROOTFS/sysroot" \
-		DESTDIR="$STAGE/usr/local/bin"
+		TOP="$TOP" CC="$ROOTFS_CC" SYSROOT="$SYSROOT" DESTDIR="$STAGE/usr/local/bin"
 }
 
 build_cli() {
-	make -s -j"$(nproc)" -C "$TOP/userspace" O="$PWD" CC="${CROSS}gcc" \
-		SYSROOT="$ROOTFS/sysroot"
+	make -s -j"$(nproc)" -C "$TOP/userspace" O="$PWD" CC="$ROOTFS_CC" SYSROOT="$SYSROOT"
 	cp kftrace "$STAGE/usr/local/bin"
 }
 
@@ -106,20 +101,22 @@ build_part() {
 	locked "$WORK/$dir" "build_$1" >&2
 }
 
-# A stock kernel needs modules before it can mount the host's directories.
+# The modules that a kernel needs before it can mount the host's directories.
 stage_boot_modules() {
-	local release=("$KERNEL_DIR"/lib/modules/*) module count=10
+	local release module count=10
 
-	mkdir "$STAGE/boot"
-	kernel_is_stock || return 0
+	mkdir -p "$STAGE"/{boot,usr/lib}
+	[[ $KERNEL_KIND != source ]] || return 0
+	# The host's own are shared at this very path.
+	[[ $KERNEL == host ]] || ln -s "$KERNEL_DIR/lib/modules" "$STAGE/usr/lib/modules"
+	release=("$KERNEL_DIR"/lib/modules/*)
+	[[ $KERNEL_KIND != own ]] || release=("$OWN_RELEASE")
 	modprobe -C /dev/null -d "$KERNEL_DIR" -S "${release[0]##*/}" \
 		--show-depends -a virtio_pci 9pnet_virtio 9p |
 		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' |
 		while read -r module; do
 			cp "$module" "$STAGE/boot/$((count++))-${module##*/}"
 		done
-	mkdir -p "$STAGE/usr/lib"
-	ln -s "$KERNEL_DIR/lib/modules" "$STAGE/usr/lib/modules"
 }
 
 # build_initramfs DIR DRIVER...: write DIR/initramfs, with all of PARTS.
@@ -138,6 +135,7 @@ build_initramfs() {
 		ln -s "$DRIVER_DIR/src" "$STAGE/drivers/$name"
 	done
 	stage_boot_modules
+	[[ $SYSROOT ]] || copy_libraries "$STAGE" "$STAGE"/usr/local/bin/*
 	cp -r "$SELFTESTS" "$STAGE/selftests"
 	ln -s selftests/harness/guest/init "$STAGE/init"
 	chmod -R a+rX "$STAGE"

@@ -3,8 +3,14 @@
 # What a case's header says, and which cases a run takes.
 
 # header FILE KEY: the values of "# KEY: VALUE" in FILE's first comment.
+# KEY may be a pattern, such as @(boot|append).
 header() {
-	sed -n -e '/^#/!q' -e "s/^# $2: *//p" "$1"
+	local line
+
+	while IFS= read -r line && [[ $line == '#'* ]]; do
+		# shellcheck disable=SC2053 # a pattern is meant
+		[[ $line != '# '$2': '* ]] || echo "${line#*: }"
+	done <"$1"
 }
 
 # header_words KEY FILE...: every word that these files give for KEY, once.
@@ -17,7 +23,9 @@ header_words() {
 }
 
 case_name() {
-	basename "$1" .sh
+	local name=${1##*/}
+
+	echo "${name%.sh}"
 }
 
 case_timeout() {
@@ -34,22 +42,13 @@ case_dies() {
 
 # A provoked report taints the kernel and turns lockdep off for later cases.
 case_boots_alone() {
-	[[ $(header "$1" '\(boot\|append\|expect\|allow\)') ]]
+	[[ $(header "$1" '@(boot|append|expect|allow|cpus|nodes|devices)') ]]
 }
 
-# matches WORD GLOB...
-matches() {
-	local glob
-
-	for glob in "${@:2}"; do
-		# shellcheck disable=SC2053 # a glob is meant
-		[[ $1 == $glob ]] && return
-	done
-	return 1
-}
-
-# By kernel, once check_selection has run.
+# By kernel, once it is fetched. "none" stands for no kernel.
 declare -A FEATURES=()
+# Of the cases that a run selects, "quick" and "extended" each take a part.
+TIER=
 
 # needs_are_met FILE KERNEL
 needs_are_met() {
@@ -60,17 +59,29 @@ needs_are_met() {
 	done
 }
 
-# case_applies FILE KERNEL: "host" stands for no kernel, and must be named.
-case_applies() {
+# case_is_placed FILE KERNEL: whether its header puts it there, or leaves that open.
+case_is_placed() {
 	local kernels
 
 	read -ra kernels <<<"$(header "$1" kernels)"
-	if [[ $2 == host || ${kernels[*]} == host ]]; then
+	if [[ $2 == none || ${kernels[*]} == none ]]; then
 		[[ $2 == "${kernels[*]}" ]]
-	elif ${EVERY:-false} || ((${#kernels[@]} == 0)) || matches "$2" "${kernels[@]}"; then
-		needs_are_met "$1" "$2"
+	elif ${EVERY:-false} || [[ $2 == @(host|build) ]] || ((${#kernels[@]} == 0)); then
+		true
+	elif matches "$2" "${kernels[@]}"; then
+		needs_are_met "$1" "$2" ||
+			die "$(case_name "$1") names the kernel $2, which lacks one of: $(header "$1" needs)"
 	else
-		return 1
+		false
+	fi
+}
+
+# case_tier FILE KERNEL
+case_tier() {
+	if [[ $(header "$1" extended) ]] || ! matches "$2" none host build "${QUICK_KERNELS[@]}"; then
+		echo extended
+	else
+		echo quick
 	fi
 }
 
@@ -80,26 +91,11 @@ select_cases() {
 
 	for file in "$SELFTESTS/$1"/*.sh; do
 		if matches "$(case_name "$file")" "${@:3}" &&
-		   case_applies "$file" "$2"; then
+		   case_is_placed "$file" "$2" && needs_are_met "$file" "$2" &&
+		   [[ -z $TIER || $(case_tier "$file" "$2") == "$TIER" ]]; then
 			echo "$file"
 		fi
 	done
-}
-
-# check_needs FILE: some guest has all that it needs, and so has each that it names.
-check_needs() {
-	local kernels name met=false
-
-	read -ra kernels <<<"$(header "$1" kernels)"
-	for name in "${ALL_KERNELS[@]}" host; do
-		if needs_are_met "$1" "$name"; then
-			met=true
-		elif matches "$name" "${kernels[@]}"; then
-			die "$(case_name "$1") names the kernel $name, which lacks one of: $(header "$1" needs)"
-		fi
-	done
-	$met || die "no guest has all that $(case_name "$1") needs: $(header "$1" needs);" \
-		"see KERNEL_FEATURES in selftests/harness/kernel.sh"
 }
 
 # A mistyped name or header must not quietly leave a case out.
@@ -116,15 +112,13 @@ check_selection() {
 		die "no case matches '$word'; see selftests/cases and selftests/host"
 	done
 	header_words kernels "${files[@]}" | while read -r word; do
-		for name in "${ALL_KERNELS[@]}" host; do
+		for name in "${ALL_KERNELS[@]}" none; do
 			matches "$name" "$word" && continue 2
 		done
 		die "a case's header names the kernel '$word'; there are: ${ALL_KERNELS[*]}"
 	done
-	for name in "${ALL_KERNELS[@]}" "${SMOKE_KERNELS[@]}"; do
-		FEATURES[$name]=$(kernel_features "$name")
+	header_words needs "${files[@]}" | while read -r word; do
+		[[ -v FEATURE_TESTS[$word] ]] ||
+			die "a case needs '$word', which selftests/harness/features.sh does not know"
 	done
-	while read -r name; do
-		check_needs "$name"
-	done < <(grep -l '^# needs:' "${files[@]}")
 }

@@ -3,7 +3,7 @@
 # Paths, messages and the cache, for every script that runs on the host.
 
 set -euo pipefail
-shopt -s inherit_errexit nullglob
+shopt -s extglob inherit_errexit nullglob
 export LC_ALL=C.UTF-8
 PATH=$PATH:/usr/sbin:/sbin
 # A calling make's variables and job server are not meant for the builds here.
@@ -31,6 +31,23 @@ digest() {
 # What is built from this checkout, and the logs of its runs.
 # shellcheck disable=SC2034 # for the scripts that source this
 WORK=$CACHE/work/${TOP##*/}-$(digest "$TOP")
+
+# matches WORD GLOB...
+matches() {
+	local glob
+
+	for glob in "${@:2}"; do
+		# shellcheck disable=SC2053 # a glob is meant
+		[[ $1 == $glob ]] && return
+	done
+	return 1
+}
+
+# The directories of a root whose /bin and /lib are those in /usr.
+usr_skeleton() {
+	mkdir -p usr/{bin,sbin,lib,lib64}
+	ln -s usr/{bin,sbin,lib,lib64} .
+}
 
 # logged LOG COMMAND...: keep COMMAND's output in LOG, and show it on failure.
 # Never call this as a condition: that would switch off "set -e" in COMMAND.

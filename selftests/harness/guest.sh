@@ -13,8 +13,9 @@ write_job() {
 	local file path
 
 	{
-		declare -p KERNEL TOP CACHE SCRIPT_ARGS | sed 's/^declare/& -g/'
-		printf 'export FEATURES=%q\n' "${KERNEL_FEATURES[*]}"
+		declare -p KERNEL TOP CACHE SHARES SCRIPT_ARGS | sed 's/^declare/& -g/'
+		printf 'export FEATURES=%q\n' "${FEATURES[$KERNEL]}"
+		printf 'export DRIVER=%q\n' "${DRIVER:-}"
 		printf 'export KFTRACE_STACKS=%q\n' "${KFTRACE_STACKS:-}"
 		printf 'export KFTRACE_TORTURE=%q KFTRACE_SEED=%q\n' "${KFTRACE_TORTURE:-}" "${KFTRACE_SEED:-}"
 		echo 'JOB=()'
@@ -81,7 +82,7 @@ boot() {
 	shift
 
 	write_job "$@"
-	qemu_command "$RUN/$KERNEL" "$(header "$1" append | tr '\n' ' ')"
+	qemu_command "$RUN/$KERNEL" "$(header "$1" append | tr '\n' ' ')" "$1"
 	exec {CONSOLE}< <(exec "${QEMU[@]}" </dev/null 2>&1)
 	emulator=$!
 	FINISHED=0
@@ -144,8 +145,9 @@ run_script() {
 	return 1
 }
 
+# run_shell [CASE]: on that case's hardware.
 run_shell() {
 	write_job
-	qemu_command "$RUN/$KERNEL" quiet
+	qemu_command "$RUN/$KERNEL" quiet "$@"
 	"${QEMU[@]}"
 }

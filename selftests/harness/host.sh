@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Runs the cases under selftests/host, after the guests.
+# Runs the cases under selftests/host, which need no guest or read what one has left.
 
-# Build the CLI for this machine, into $RUN/host.
+# Build the CLI for this machine, into $RUN/none.
 host_prepare() {
-	local STAGE=$RUN/host/stage
+	local STAGE=$RUN/none/stage
 
 	need make gcc jq "${CLI_PACKAGES[@]}" "$@"
-	mkdir -p "$STAGE/usr/local/bin" "$RUN"/host/{logs,out}
+	mkdir -p "$STAGE/usr/local/bin"
 	if matches cli "${PARTS[@]}"; then
 		locked "$HOST_BUILD" build_host_cli >&2
 	fi
@@ -25,8 +25,9 @@ run_host_case() {
 
 	prefix=$RUN/$KERNEL/logs/$(case_name "$1")
 	scratch=$(mktemp -d)
-	env -C "$scratch" PATH="$RUN/host/stage/usr/local/bin:$PATH" \
-		KERNEL="$KERNEL" TOP="$TOP" HOST_BUILD="$HOST_BUILD" \
+	env -C "$scratch" PATH="$RUN/none/stage/usr/local/bin:$PATH" \
+		KERNEL="$KERNEL" OWN_BUILD="$OWN_BUILD" FEATURES="${FEATURES[$KERNEL]}" \
+		TOP="$TOP" HOST_BUILD="$HOST_BUILD" \
 		OUT="$RUN/$KERNEL/out" LOGS="$RUN/$KERNEL/logs" SCRATCH="$scratch" \
 		MODULES="$RUN/$KERNEL/stage/modules" SUBTESTS="$prefix.subtests" \
 		timeout -k 5 "$(case_timeout "$1")" bash "$1" \

@@ -8,7 +8,7 @@ install: $(PROGRAMS)
 	$(if $^,cp $^ $(DESTDIR))
 
 $(PROGRAMS): %: $(SRC)/%.c $(MAKEFILE_LIST)
-	$(CC) --sysroot=$(SYSROOT) $(CFLAGS) -MMD -MP -o $@ $<
+	$(CC) $(addprefix --sysroot=,$(SYSROOT)) $(CFLAGS) -MMD -MP -o $@ $<
 
 .PHONY: install
 -include $(PROGRAMS:=.d)

@@ -2,6 +2,8 @@
 # shellcheck shell=bash
 # The QEMU command line for the selected kernel.
 
+. "$HARNESS/machine.sh"
+
 ICOUNT=false
 QEMU_BARE=(-nodefaults -no-user-config -display none -no-reboot)
 
@@ -13,11 +15,11 @@ kvm_probe() {
 		-kernel "$KERNEL_DIR/vmlinuz" -append 'console=ttyS0 panic=-1' || true
 }
 
-# Set ACCEL, and install the emulator.
+# Install the emulator. Set ACCEL, and SHARES to the host's directories that a guest reads.
 qemu_prepare() {
 	local probe
 
-	ACCEL=tcg
+	ACCEL=tcg SHARES=("$TOP" "$CACHE" "${KERNEL_SHARES[@]}")
 	if [[ $GUEST_ARCH == arm64 ]]; then
 		need qemu-system-arm
 		return
@@ -43,10 +45,10 @@ qemu_share() {
 	QEMU+=(-virtfs "local,mount_tag=$1,path=${2//,/,,},security_model=none,multidevs=remap${3:-}")
 }
 
-# qemu_command DIR KERNEL_ARGUMENTS: set QEMU to boot DIR/initramfs, with the
-# console on standard input and output and DIR writable from the guest.
+# qemu_command DIR KERNEL_ARGUMENTS [CASE]: set QEMU to boot DIR/initramfs on CASE's
+# hardware, with the console on standard input and output and DIR writable from the guest.
 qemu_command() {
-	local append="panic=-1 printk.devkmsg=on log_buf_len=1M $2" cpus=2
+	local append="panic=-1 printk.devkmsg=on log_buf_len=1M $2" i
 
 	# The emulator must not outlive us, however we end.
 	QEMU=(setpriv --pdeathsig KILL)
@@ -70,15 +72,13 @@ qemu_command() {
 		;;
 	esac
 	# The default machine routes PCI interrupts by a loop in ACPI, which times out under KASAN.
-	[[ $KERNEL != debug ]] || QEMU+=(-machine q35)
-	if $ICOUNT; then
-		cpus=1
-		QEMU+=(-icount "shift=0,sleep=off")
-	fi
-	QEMU+=("${QEMU_BARE[@]}" -smp "$cpus" -m "${KFTRACE_MEMORY:-1024}"
-	       -chardev "stdio,id=console,signal=off" -serial chardev:console
+	[[ $GUEST_ARCH != amd64 ]] || QEMU+=(-machine q35)
+	! $ICOUNT || QEMU+=(-icount "shift=0,sleep=off")
+	machine_arguments "$1" "${3:-}"
+	QEMU+=("${QEMU_BARE[@]}" -chardev "stdio,id=console,signal=off" -serial chardev:console
 	       -kernel "$KERNEL_DIR/vmlinuz" -initrd "$1/initramfs" -append "$append")
 	qemu_share results "$1"
-	qemu_share tree "$TOP" ,readonly=on
-	qemu_share cache "$CACHE" ,readonly=on
+	for i in "${!SHARES[@]}"; do
+		qemu_share "share$i" "${SHARES[i]}" ,readonly=on
+	done
 }

@@ -7,7 +7,7 @@
 kernel_reports() {
 	sed -E 's/^\[ *[0-9.]+\] //' "$2" |
 		grep -aEf <(grep -v '^#' "$HARNESS/kernel-reports.txt") |
-		grep -avEf <(header "$1" '\(expect\|allow\)') || true
+		grep -avEf <(header "$1" '@(expect|allow)') || true
 }
 
 # console_faults CASE CONSOLE: what is wrong with the console, a line each.

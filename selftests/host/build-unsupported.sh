@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Against a kernel that lacks something, the build's first error names it.
-# kernels: host
+# kernels: none
 # shellcheck source-path=SCRIPTDIR/../harness
 . "$TOP/selftests/harness/common.sh"
 . "$HARNESS/apt.sh"

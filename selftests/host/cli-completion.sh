@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Tab completes verbs, options, their values, functions and files, in a real bash.
-# kernels: host
+# kernels: none
 # packages: bash-completion bsdutils
 . "$(dirname "$0")/../harness/lib.sh"
 

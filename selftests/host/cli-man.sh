@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # The man page says what the help says, and the help names every option, with an example.
-# kernels: host
+# kernels: none
 # packages: mandoc
 . "$(dirname "$0")/../harness/lib.sh"
 

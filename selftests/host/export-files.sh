@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # export writes a file whole or not at all, and explains wrong usage.
-# kernels: host
+# kernels: none
 # packages: libxml2-utils
 . "$(dirname "$0")/../harness/lib.sh"
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # The page copes with markup in names, with losses, and with no functions or 40,000.
-# kernels: host
+# kernels: none
 # packages: chromium
 # timeout: 900
 . "$(dirname "$0")/../harness/lib.sh"

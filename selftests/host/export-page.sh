@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # In Chromium, the page of nvidia-uvm's faults has the figures of report, and all of it works.
 # after: record-uvm
-# needs: drivers
+# needs: uvm
 # kernels: 6.1
 # packages: chromium
 # timeout: 900

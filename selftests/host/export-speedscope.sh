@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # speedscope reads the timeline and the folded stacks of nvidia-uvm's faults.
 # after: record-uvm
-# needs: drivers
+# needs: uvm
 # kernels: 6.1
 # packages: chromium
 # timeout: 900

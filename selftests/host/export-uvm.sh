@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # The timeline, the folded stacks and the flame graph of nvidia-uvm's faults agree with report.
 # after: record-uvm
-# needs: drivers
+# needs: uvm
 # kernels: 6.1
 # packages: libxml2-utils
 . "$(dirname "$0")/../harness/lib.sh"

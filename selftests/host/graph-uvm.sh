@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # nvidia-uvm's code shows the GPU fault path, and holds every call that a recording saw it make.
-# needs: drivers
+# needs: uvm
 # kernels: 6.1
 # after: record-uvm
 # packages: graphviz

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # A graph with too many edges for a picture is refused as one, and still comes as dot.
-# kernels: host
+# kernels: none
 . "$(dirname "$0")/../harness/lib.sh"
 
 flock "$HOST_BUILD.lock" make -s -C "$TOP/userspace" O="$HOST_BUILD" "$HOST_BUILD/synthesize"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # The manual's links, anchors and make targets exist, and the README lists every page.
-# kernels: host
+# kernels: none
 . "$(dirname "$0")/../harness/lib.sh"
 
 # part PAGE 0|1: its lines outside, or inside, fenced blocks.

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # profile refuses bad input, each mode tells of a cut file, and the marker header builds anywhere.
-# kernels: host
+# kernels: none
 # packages: g++
 . "$(dirname "$0")/../harness/lib.sh"
 

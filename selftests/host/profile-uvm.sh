@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Each mode of profile agrees with report on nvidia-uvm's faults.
 # after: record-uvm
-# needs: drivers
+# needs: uvm
 # kernels: 6.1
 . "$(dirname "$0")/../harness/lib.sh"
 

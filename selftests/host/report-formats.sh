@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # A recording of each format version still reads, and any other input is explained.
-# kernels: host
+# kernels: none
 . "$(dirname "$0")/../harness/lib.sh"
 
 # refused STATUS MESSAGE ARGUMENT...

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # report needs under 100 MB for ten million events, even when two calls hold them all.
-# kernels: host
+# kernels: none
 # timeout: 300
 . "$(dirname "$0")/../harness/lib.sh"
 

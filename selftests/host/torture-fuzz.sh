@@ -3,7 +3,7 @@
 # libFuzzer, under ASan and UBSan, finds no fault in the reader and its views, the
 # block decoder, the rule parsers or the expression parser. An input that does is
 # left in $OUT; give it to the same fuzzer as its only argument.
-# kernels: host
+# kernels: none
 # packages: clang libclang-rt-14-dev llvm-14 libcmocka-dev
 # timeout: 3600
 . "$(dirname "$0")/../harness/lib.sh"

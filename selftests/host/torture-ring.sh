@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # The module's ring on real cores, under four levels of writers and a live reader:
 # each event is read whole, once and in order, or else is counted.
-# kernels: host
+# kernels: none
 # timeout: 1800
 . "$(dirname "$0")/../harness/lib.sh"
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # The CLI's unit tests. Each of their cmocka cases counts as a test.
-# kernels: host
+# kernels: none
 # packages: libcmocka-dev xz-utils zstd
 # timeout: 600
 . "$(dirname "$0")/../harness/lib.sh"

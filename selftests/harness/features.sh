@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What a case may ask for with "# needs:". Each word is a test of the selected kernel.
+
+# shellcheck disable=SC2016 # evaluated by kernel_features
+declare -A FEATURE_TESTS=(
+	[x86]='kernel_config X86_64=y'
+	[arm64]='kernel_config ARM64=y'
+	[orc]='kernel_config UNWINDER_ORC=y'
+	[fprobe]='has_fprobe'
+	[kretprobes]='! has_fprobe && kernel_config KRETPROBES=y'
+	[shadow-stack]='has_shadow_stack'
+	[return-pool]='! has_shadow_stack'
+	[preempt]='kernel_config "PREEMPT(_RT|_LAZY)?=y"'
+	[rt]='kernel_config PREEMPT_RT=y'
+	[numa]='kernel_config NUMA=y'
+	[btf]='kernel_config DEBUG_INFO_BTF=y'
+	[module-btf]='has_module_btf'
+	[no-module-btf]='! has_module_btf'
+	[kunit]='kernel_config KUNIT=y && kernel_config KUNIT_DEBUGFS=y'
+	[fault-injection]='kernel_config FAILSLAB=y && kernel_config FAULT_INJECTION_USERCOPY=y'
+	[signing-key]='[[ $KERNEL_KIND == source ]]'
+	[kasan]='kernel_config KASAN=y'
+	[kmemleak]='kernel_config DEBUG_KMEMLEAK=y'
+	[lockdep]='kernel_config PROVE_LOCKING=y'
+	[stock]='[[ $KERNEL_KIND == stock || $KERNEL == host ]]'
+	[nvme]='kernel_config BLK_DEV_NVME=m'
+	[e1000e]='kernel_config E1000E=m'
+	[virtio-gpu]='kernel_config DRM_VIRTIO_GPU=m'
+	[vpoll]='[[ $KERNEL == 6.1 ]]'
+	[uvm]='[[ $KERNEL == @(6.1|6.12) ]]'
+	# Not of a kernel: for a case that runs in no guest, and fetches Debian's packages.
+	[debian-mirror]=false
+)
+
+# kernel_header PATH: where the selected kernel has this header, if it does.
+kernel_header() {
+	local tree
+
+	for tree in "$KERNEL_DIR"/{build,build/source,usr/src/*-common} \
+		"$KERNEL_DIR/lib/modules/${OWN_RELEASE:-}/source"; do
+		[[ ! -e $tree/include/$1 ]] || { echo "$tree/include/$1"; return; }
+	done
+}
+
+has_fprobe() {
+	kernel_config FPROBE=y && grep -q ret_ip "$(kernel_header linux/fprobe.h)"
+}
+
+has_shadow_stack() {
+	has_fprobe && kernel_config HAVE_FUNCTION_GRAPH_FREGS=y
+}
+
+has_module_btf() {
+	kernel_config DEBUG_INFO_BTF_MODULES=y &&
+		[[ $KERNEL_KIND == source || -e $KERNEL_DIR/build/vmlinux ]]
+}
+
+# Print the features of the selected kernel, which has been fetched.
+kernel_features() {
+	local name
+
+	for name in "${!FEATURE_TESTS[@]}"; do
+		if eval "${FEATURE_TESTS[$name]}"; then
+			printf '%s ' "$name"
+		fi
+	done
+}

@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The hardware that a case's header asks for: CPUs, NUMA nodes and devices.
+
+# machine_device DIR NAME: DIR takes its files. An unknown NAME is QEMU's own for a device.
+machine_device() {
+	case $2 in
+	nvme)
+		rm -f "$1/nvme.img"
+		truncate -s 64M "$1/nvme.img"
+		QEMU+=(-drive "if=none,id=nvme,format=raw,file=${1//,/,,}/nvme.img"
+		       -device "nvme,drive=nvme,serial=kftrace")
+		;;
+	e1000e)
+		# Two cards on one hub, which nothing else is plugged into.
+		QEMU+=(-netdev "hubport,id=left,hubid=0" -device "e1000e,netdev=left,romfile="
+		       -netdev "hubport,id=right,hubid=0" -device "e1000e,netdev=right,romfile=")
+		;;
+	virtio-gpu)
+		QEMU+=(-device virtio-gpu-pci)
+		;;
+	*)
+		QEMU+=(-device "$2")
+		;;
+	esac
+}
+
+# machine_arguments DIR [CASE]: add them to QEMU.
+machine_arguments() {
+	local file=${2:-/dev/null} memory=${KFTRACE_MEMORY:-1024} cpus nodes node each device
+
+	cpus=$(header "$file" cpus) nodes=$(header "$file" nodes)
+	: "${cpus:=2}" "${nodes:=1}"
+	! $ICOUNT || cpus=1 nodes=1
+	[[ $cpus,$nodes == [1-9]*([0-9]),[1-9]*([0-9]) ]] && ((cpus % nodes == 0)) ||
+		die "$(case_name "$file"): cannot share '$cpus' CPUs among '$nodes' nodes"
+
+	if ((nodes == 1)); then
+		QEMU+=(-smp "$cpus" -m "$memory")
+	else
+		each=$((cpus / nodes)) memory=$((memory / nodes))
+		QEMU+=(-smp "$cpus,sockets=$nodes,cores=$each" -m $((nodes * memory)))
+		for ((node = 0; node < nodes; node++)); do
+			QEMU+=(-object "memory-backend-ram,id=node$node,size=${memory}M"
+			       -numa "node,memdev=node$node,cpus=$((node * each))-$((node * each + each - 1))")
+		done
+	fi
+	for device in $(header "$file" devices); do
+		machine_device "$1" "$device"
+	done
+}

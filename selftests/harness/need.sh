@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The host's own tools. Scripts ask for them by Debian's names.
+
+# Where Fedora and RHEL call a package otherwise. Any other NAME-dev is NAME-devel.
+declare -A RPM_NAMES=(
+	[bsdutils]=/usr/bin/script
+	[g++]=gcc-c++
+	[libc6-dev]=glibc-devel
+	[libcapstone-dev]=capstone-devel
+	[libclang-rt-dev]=compiler-rt
+	[libdrm-tests]=drm-utils
+	[libdw-dev]=elfutils-devel
+	[libelf-dev]=elfutils-libelf-devel
+	[libssl-dev]=openssl-devel
+	[libxml2-utils]=libxml2
+	[mount]=util-linux
+	[pahole]=dwarves
+	[procps]=procps-ng
+	[qemu-system-arm]=qemu-system-aarch64
+	[shellcheck]=ShellCheck
+	[xz-utils]=xz
+	[zlib1g-dev]=zlib-devel
+)
+
+host_apt() {
+	local sudo=()
+
+	((EUID == 0)) || sudo=(sudo)
+	# apt waits for dpkg's lock, but not for that on its lists.
+	flock -o "$HARNESS" "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+		apt-get -qq -o DPkg::Lock::Timeout=600 -o Dpkg::Use-Pty=0 "$@" >&2
+}
+
+need_from_apt() {
+	local installed package missing=()
+
+	installed=$(dpkg-query -Wf '${db:Status-Status} ${Package}\n' "$@" \
+		2>/dev/null) || true
+	for package; do
+		grep -qxF "installed $package" <<<"$installed" ||
+			missing+=("$package")
+	done
+	((${#missing[@]})) || return 0
+
+	say "installing with apt: ${missing[*]}"
+	# An unrelated source may be unreachable; the install has the last word.
+	host_apt update || true
+	host_apt install -y --no-install-recommends "${missing[@]}"
+}
+
+# Which repositories to trust is the user's choice, so this only names the packages.
+need_from_dnf() {
+	local package missing=()
+
+	for package; do
+		package=${RPM_NAMES[$package]:-${package/%-dev/-devel}}
+		rpm --quiet -q --whatprovides "$package" || missing+=("$package")
+	done
+	((${#missing[@]} == 0)) || die "packages are missing; run: sudo dnf install ${missing[*]}
+(on RHEL and its rebuilds, some are in the CRB and EPEL repositories)"
+}
+
+# need PACKAGE...: install those that the host lacks, or name them. With neither
+# apt nor dnf, the tools themselves say what is missing.
+need() {
+	if [[ -e /etc/debian_version ]]; then
+		need_from_apt "$@"
+	elif command -v dnf >/dev/null; then
+		need_from_dnf "$@"
+	fi
+}
+
+# need_headers RELEASE: those of an installed kernel.
+need_headers() {
+	local package=linux-headers-$1
+
+	[[ ! -f /lib/modules/$1/build/Makefile ]] || return 0
+	if [[ -e /etc/debian_version ]]; then
+		# shellcheck disable=SC2016 # apt expands the format
+		[[ $(apt-get indextargets --format '$(FILENAME)') ]] || host_apt update
+		! apt-cache show "$package" &>/dev/null || need "$package"
+	else
+		package=kernel-devel-$1
+	fi
+	[[ -f /lib/modules/$1/build/Makefile ]] ||
+		die "Linux $1 has no headers in /lib/modules/$1/build: install $package"
+}

@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The compiler of any Debian suite, in the cache. Its programs are made to load
+# that suite's libraries, so they run in place, with neither root nor a chroot.
+
+# relocate ROOT FILE...: make those that are dynamic programs use ROOT's libraries.
+relocate() {
+	local libraries=$1/usr/lib/x86_64-linux-gnu file
+
+	for file in "${@:2}"; do
+		patchelf --print-interpreter "$file" &>/dev/null || continue
+		patchelf --set-interpreter "$libraries/ld-linux-x86-64.so.2" "$file"
+		# Unlike a RUNPATH, an RPATH also serves the libraries' own needs.
+		patchelf --force-rpath --set-rpath "$libraries" "$file"
+	done
+}
+
+# relocate_tree ROOT DIR...
+relocate_tree() {
+	local files
+
+	mapfile -t files < <(find "${@:2}" -type f -executable ! -name '*.so*')
+	relocate "$1" "${files[@]}"
+}
+
+# toolchain_unpack TRIPLET PACKAGE...
+toolchain_unpack() {
+	local tool libexec
+
+	unpack_root amd64 "${@:2}"
+	rm -f usr/{lib,libexec}/gcc*/*/*/lto1 usr/bin/*lto-dump*
+	relocate_tree "$PWD" usr/bin usr/lib*/gcc* usr/lib/llvm*
+	# Otherwise GCC takes the host's, from the PATH.
+	for libexec in usr/lib*/gcc*/"$1"/*/cc1; do
+		for tool in as ld objcopy; do
+			ln -sr "usr/bin/$1-$tool" "${libexec%/*}/$tool"
+		done
+	done
+	mkdir path
+	for tool in usr/bin/{"$1"-*,pahol[e]} usr/lib/llvm-*/bin/*; do
+		ln -s "../$tool" path
+	done
+}
+
+# toolchain_prepare SUITE ARCH [PACKAGE...]: GCC for ARCH, and these packages. Sets
+# TOOLCHAIN to their root and CROSS to the prefix of the tools. $TOOLCHAIN/path
+# holds what a kernel's build looks for on the PATH.
+toolchain_prepare() {
+	local GUEST_SUITE=${1%-backports} triplet=x86_64-linux-gnu packages=(gcc pahole "${@:3}")
+
+	if [[ $2 == arm64 ]]; then
+		triplet=aarch64-linux-gnu packages[0]=gcc-$triplet
+	fi
+	[[ $GUEST_SUITE != bullseye ]] || packages[1]=dwarves
+	TOOLCHAIN=$CACHE/toolchain/$GUEST_SUITE-$2-$(digest "${packages[@]}")
+	CROSS=$TOOLCHAIN/usr/bin/$triplet-
+	[[ -e $TOOLCHAIN/.complete ]] || need patchelf
+	cached "$TOOLCHAIN" "fetching the compiler of Debian $GUEST_SUITE for $2" \
+		toolchain_unpack "$triplet" "${packages[@]}"
+}
