@@ -16,9 +16,10 @@ kftrace-y += $(addprefix kmod/files/, \
 	files.o lines.o marker.o memory.o names.o pipe.o raw.o rules.o status.o \
 	switches.o ticker.o trace.o triggers.o)
 
-# An fprobe serves once it can carry data from a call to its return.
-kftrace-fprobe := $(and $(CONFIG_FPROBE),$(shell grep -s entry_data_size $(srctree)/include/linux/fprobe.h))
-kftrace-y += kmod/returns_$(if $(kftrace-fprobe),fprobe,kretprobe).o
+kftrace-y += kmod/compat/filter.o kmod/compat/measure.o
+
+# compat.h leaves one of these two empty.
+kftrace-y += kmod/returns_fprobe.o kmod/returns_kretprobe.o
 
 kftrace-$(CONFIG_X86_64) += kmod/arch/x86_unwind.o
 kftrace-$(CONFIG_UNWINDER_ORC) += kmod/arch/x86_orc.o
@@ -26,6 +27,9 @@ kftrace-$(CONFIG_UNWINDER_FRAME_POINTER) += kmod/arch/x86_frames.o
 kftrace-$(CONFIG_ARM64) += kmod/arch/arm64_unwind.o
 
 ccflags-y += -include $(src)/kmod/requirements.h
+
+kftrace-objects := $(kftrace-y)
+include $(src)/kmod/compat/probes.mk
 
 # The tracer must not be able to trace itself.
 ccflags-remove-y += $(CC_FLAGS_FTRACE)

@@ -104,7 +104,7 @@ clean: ## remove what was built from this checkout; downloads and kernels stay
 	$(MAKE) -C userspace clean
 	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' -o -name '*.mod' \
 		-o -name '*.mod.c' -o -name '.*.cmd' -o -name '.*.o.d' \
-		-o -name Module.symvers -o -name modules.order \) -exec rm {} +
+		-o -name probed.h -o -name Module.symvers -o -name modules.order \) -exec rm {} +
 	rm -rf debian/out
 	@$(HELPER) clean
 

@@ -84,11 +84,6 @@ static void on_alarm(unsigned long ip, unsigned long caller, struct ftrace_ops *
 
 static struct ftrace_ops ops;
 
-static struct kft_symbol *named(const char *name)
-{
-	return name ? kft_symbol_named(kft_kernel_image(), name, strlen(name)) : NULL;
-}
-
 static int hook(void)
 {
 	struct report_hook *alarm;
@@ -96,9 +91,12 @@ static int hook(void)
 
 	ops = (struct ftrace_ops){ .func = on_alarm, .flags = KFT_OPS_FL_REGS };
 	for (alarm = alarms; !err && alarm < alarms + ARRAY_SIZE(alarms); alarm++) {
-		struct kft_symbol *symbol = named(alarm->name) ?: named(alarm->older_name);
-		int offset = symbol ? kft_symbol_site(symbol) : -ENOENT;
+		struct kft_symbol *symbol = kft_kernel_function(alarm->name);
+		int offset;
 
+		if (!symbol && alarm->older_name)
+			symbol = kft_kernel_function(alarm->older_name);
+		offset = symbol ? kft_symbol_site(symbol) : -ENOENT;
 		if (offset < 0) {
 			err = offset;
 			break;

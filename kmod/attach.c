@@ -234,6 +234,9 @@ int kft_attach_init(void)
 	}
 	mutex_lock(&kft_config_lock);
 	err = err ?: kft_images_init();
+	/* If this fails, as while ftrace is switched off, the first return hook tries again. */
+	if (!err)
+		kft_measure_return_hooks();
 	mutex_unlock(&kft_config_lock);
 	if (err)
 		free_config();

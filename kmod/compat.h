@@ -1,42 +1,46 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Every difference between kernels. */
+/*
+ * Every difference between kernels. The module is written for the newest, and this
+ * file fills in what an older one lacks. The build includes it before every source.
+ * KFT_HAVE_* come from compat/probes.c.
+ */
 #ifndef KFT_COMPAT_H
 #define KFT_COMPAT_H
 
-#include <linux/version.h>
-
-/* Before the headers that an older kernel may lack. */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
-#error "kftrace needs Linux 6.1 or later"
-#endif
-
 #include <linux/ftrace.h>
-#include <linux/trace_recursion.h>
+#include <linux/irq_work.h>
+#include <linux/mm.h>
+#include <linux/sched.h>
 
-/* Split from kernel.h in 6.4, which has since stopped including it. */
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 4, 0)
+#include "probed.h"
+
+/* What these declare was once in kernel.h, or nowhere. */
+#if __has_include(<linux/hex.h>)
 #include <linux/hex.h>
 #endif
-
-/* struct ftrace_regs became opaque in 6.13, and in some 6.12.y. */
-#ifndef arch_ftrace_regs
-#define arch_ftrace_regs(fregs) (fregs)
+#if __has_include(<linux/panic_notifier.h>)
+#include <linux/panic_notifier.h>
+#endif
+#if __has_include(<linux/buildid.h>)
+#include <linux/buildid.h>
+#else
+#define BUILD_ID_SIZE_MAX 20
 #endif
 
-#ifdef CONFIG_DYNAMIC_FTRACE_WITH_ARGS
-#define KFT_OPS_FL_REGS 0
-#else
-#define KFT_OPS_FL_REGS FTRACE_OPS_FL_SAVE_REGS
+#ifndef IRQ_WORK_INIT
+#define IRQ_WORK_INIT(function) { .func = (function) }
 #endif
 
 /* The exact type matters to a kernel that checks indirect calls. */
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 18, 0)
+#ifdef KFT_HAVE_CLONE_FLAGS_64
 #define kft_clone_flags u64
 #else
 #define kft_clone_flags unsigned long
 #endif
 
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0) && LINUX_VERSION_CODE < KERNEL_VERSION(6, 15, 0)
+/* The state of the CPU and of the task. */
+
+#ifdef KFT_HAVE_PCPU_HOT
 #define kft_raw_preempt_count() ((u32)raw_cpu_read(pcpu_hot.preempt_count))
 #elif defined(CONFIG_HAS_SEPARATE_PREEMPT_RESCHED_BITS)
 #define kft_raw_preempt_count() raw_cpu_read(__preempt_count)	/* 64 bits wide */
@@ -44,29 +48,116 @@
 #define kft_raw_preempt_count() ((u32)raw_cpu_read(__preempt_count))
 #endif
 
-/* The bits of task_struct.trace_recursion that each stand for a preempt_disable(). */
-#define KFT_RECURSION_LOCKS GENMASK(TRACE_INTERNAL_TRANSITION_BIT, 0)
-
-/* fprobe moved from rethook to the function graph tracer in 6.14. */
-#define KFT_FPROBE_ON_FGRAPH	(LINUX_VERSION_CODE >= KERNEL_VERSION(6, 14, 0))
-#if KFT_FPROBE_ON_FGRAPH
-#define kft_fprobe_regs				struct ftrace_regs
-#define kft_call_from_fprobe			kft_call_from_ftrace
-#define kft_fprobe_make_room(fprobe, calls)	((void)(calls))
+#ifdef KFT_HAVE_MIGRATION_DISABLED
+#define kft_migration_disabled() (current->migration_disabled)
 #else
-#define kft_fprobe_regs				struct pt_regs
-#define kft_call_from_fprobe			kft_call_from_regs
-#define kft_fprobe_make_room(fprobe, calls)	((fprobe)->nr_maxactive = (calls))
+#define kft_migration_disabled() 0
+#endif
+
+#ifndef KFT_HAVE_CONTEXT_LEVEL
+#define interrupt_context_level() (in_nmi() ? 3 : in_irq() ? 2 : in_serving_softirq() ? 1 : 0)
 #endif
 
 /*
- * The preempt_disable()s that fprobe holds around its entry handler, beside the
- * recursion lock, and the recursion locks around its exit handler. Too few of
- * the latter only cost time.
+ * The bits of task_struct.trace_recursion that each stand for a preempt_disable(),
+ * and those of them that a callback takes itself, not ftrace when it shares a site.
  */
-#define KFT_FPROBE_CALL_HOLDS	(LINUX_VERSION_CODE >= KERNEL_VERSION(7, 3, 0))
-#define KFT_FPROBE_RETURN_LOCKS	(LINUX_VERSION_CODE < KERNEL_VERSION(6, 14, 0) || \
-				 LINUX_VERSION_CODE >= KERNEL_VERSION(6, 18, 0))
+#if !__has_include(<linux/trace_recursion.h>)
+#define KFT_RECURSION_LOCKS	GENMASK(13, 4)
+#define KFT_CALLBACK_LOCKS	0
+#else
+#include <linux/trace_recursion.h>
+#define KFT_CALLBACK_LOCKS	(BIT(TRACE_INTERNAL_BIT) - 1)
+#ifdef KFT_HAVE_ONE_TRANSITION_BIT
+#define KFT_RECURSION_LOCKS	(GENMASK(TRACE_INTERNAL_SIRQ_BIT, 0) | BIT(TRACE_TRANSITION_BIT))
+#else
+#define KFT_RECURSION_LOCKS	GENMASK(TRACE_INTERNAL_TRANSITION_BIT, 0)
+#endif
+#endif
+
+/* ftrace's callbacks. */
+
+/* struct ftrace_regs became opaque in 6.13, and in some 6.12.y. */
+#ifndef arch_ftrace_regs
+#define arch_ftrace_regs(fregs) (fregs)
+#endif
+
+#ifdef KFT_HAVE_FTRACE_REGS
+#define kft_ftrace_pt_regs(fregs) (&arch_ftrace_regs(fregs)->regs)
+#else
+#define ftrace_regs pt_regs
+#define kft_ftrace_pt_regs(fregs) (fregs)
+#endif
+
+/* The flags of an ftrace_ops whose callback gets the arguments and guards itself. */
+#ifdef CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS
+#define KFT_OPS_FL_REGS 0
+#elif defined(KFT_HAVE_RECURSION_SAFE)
+#define KFT_OPS_FL_REGS (FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_RECURSION_SAFE)
+#else
+#define KFT_OPS_FL_REGS FTRACE_OPS_FL_SAVE_REGS
+#endif
+
+#ifndef KFT_HAVE_FTRACE_FREE_FILTER
+/* For an ops that is not registered. It keeps no memory for a filter that is empty. */
+#define ftrace_free_filter(ops) ((void)ftrace_set_filter_ip(ops, 0, 0, 1))
+#endif
+
+/*
+ * Makes @ips, in one step, the sites at which @func is called; none unhooks it. There is
+ * one such callback, which must ignore a call unless kft_filter_is_live() says otherwise.
+ * On failure the sites stay as they were. Needs kft_config_lock.
+ */
+int kft_filter_set(ftrace_func_t func, unsigned long *ips, unsigned int count);
+
+#ifdef KFT_HAVE_FTRACE_SET_FILTER_IPS
+#define kft_filter_is_live(ops) true
+#else
+extern void *kft_live_filter;
+#define kft_filter_is_live(ops) likely((ops)->private == READ_ONCE(kft_live_filter))
+#endif
+
+/* Return hooks. */
+
+#if defined(CONFIG_FPROBE) && defined(KFT_HAVE_FPROBE_ON_FGRAPH)
+#define KFT_FPROBE				1
+#define KFT_FPROBE_ON_FGRAPH			1
+#define kft_fprobe_regs				struct ftrace_regs
+#define kft_call_from_fprobe			kft_call_from_ftrace
+#define kft_fprobe_make_room(fprobe, calls)	((void)(calls))
+#elif defined(CONFIG_FPROBE) && defined(KFT_HAVE_FPROBE_ON_RETHOOK)
+#define KFT_FPROBE				1
+#define KFT_FPROBE_ON_FGRAPH			0
+#define kft_fprobe_regs				struct pt_regs
+#define kft_call_from_fprobe			kft_call_from_regs
+#define kft_fprobe_make_room(fprobe, calls)	((fprobe)->nr_maxactive = (calls))
+#else
+#define KFT_FPROBE				0
+#define KFT_FPROBE_ON_FGRAPH			0
+#endif
+
+#if !defined(KFT_HAVE_KRETPROBE_HOLDER) && defined(CONFIG_KRETPROBES)
+#define get_kretprobe(instance) READ_ONCE((instance)->rp)
+#endif
+
+/* Every name that the trampoline of kretprobes and of rethook has had, the newest first. */
+#define KFT_RETURN_TRAMPOLINES \
+	"arch_rethook_trampoline", "__kretprobe_trampoline", "kretprobe_trampoline"
+
+/* What the kernel holds around one of a return hook's handlers. No header tells. */
+struct kft_handler_context {
+	u8 held;		/* preempt_disable()s, beside those of recursion locks */
+	u8 locks;		/* ftrace's recursion locks; too few only cost time */
+	unsigned long plain;	/* for kft_preempt_is(), if the traced code holds nothing */
+};
+
+extern struct kft_handler_context kft_at_call, kft_at_return;
+
+/*
+ * Fills those two by hooking one call, unless that is done. Returns -EOPNOTSUPP if the
+ * kernel's return hooks cannot be used. Needs kft_config_lock.
+ */
+int kft_measure_return_hooks(void);
 
 /*
  * Whether the call whose entry handler is running may have its return hooked.
@@ -76,8 +167,30 @@
  */
 static __always_inline bool kft_return_has_room(void)
 {
-#if defined(CONFIG_FPROBE) && LINUX_VERSION_CODE >= KERNEL_VERSION(6, 14, 0)
+#if KFT_FPROBE_ON_FGRAPH
 	return current->curr_ret_stack < 492 - 48;
+#else
+	return true;
+#endif
+}
+
+/* Whether any tracer may have replaced a return address on the current task's stack. */
+static __always_inline bool kft_has_hooked_returns(void)
+{
+	const struct task_struct *task __maybe_unused = current;
+
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	if (unlikely(task->curr_ret_depth >= 0) && task->ret_stack)
+		return true;
+#endif
+#ifdef CONFIG_RETHOOK
+	if (task->rethooks.first)
+		return true;
+#endif
+#if defined(CONFIG_KRETPROBE_ON_RETHOOK) || !defined(CONFIG_KRETPROBES)
+	return false;
+#elif defined(KFT_HAVE_KRETPROBE_INSTANCES)
+	return task->kretprobe_instances.first;
 #else
 	return true;
 #endif

@@ -182,7 +182,13 @@ static __always_inline struct kft_scratch *kft_scratch(const struct kft_writer *
 /* Whether the state is 0 but for interrupts. @held counts our own preempt_disable()s. */
 static __always_inline bool kft_state_is_plain(unsigned int held)
 {
-	return kft_preempt_is(held * PREEMPT_DISABLE_OFFSET) && !current->migration_disabled;
+	return kft_preempt_is(kft_preempt_plain(held)) && !kft_migration_disabled();
+}
+
+/* The same in one of a return hook's handlers. */
+static __always_inline bool kft_handler_is_plain(const struct kft_handler_context *context)
+{
+	return kft_preempt_is(context->plain) && !kft_migration_disabled();
 }
 
 u16 kft_state_slow(unsigned int held);
@@ -202,6 +208,12 @@ static __always_inline u16 kft_state_under(unsigned int held, unsigned int locks
 static __always_inline u16 kft_state(unsigned int held)
 {
 	return kft_state_under(held, 0);
+}
+
+static __always_inline u16 kft_handler_state(const struct kft_handler_context *context)
+{
+	return kft_handler_is_plain(context) ? kft_irq_state() :
+	       kft_state_under(context->held, context->locks);
 }
 
 static inline void kft_wait_for_writers(void)

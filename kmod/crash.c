@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kdebug.h>
 #include <linux/nmi.h>
-#include <linux/panic_notifier.h>
 #include <linux/slab.h>
 
 #include "buffer.h"

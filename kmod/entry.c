@@ -4,7 +4,6 @@
 #include "capture.h"
 #include "counts.h"
 #include "entry.h"
-#include "ftrace.h"
 #include "tasks.h"
 
 /*
@@ -124,7 +123,7 @@ static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *
 {
 	unsigned long detours;
 
-	if (kft_task_is_stranger())
+	if (!kft_filter_is_live(ops) || kft_task_is_stranger())
 		return;
 	preempt_disable_notrace();
 	detours = kft_detours();
@@ -138,50 +137,36 @@ static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *
 		enter_in_any_state(ip, caller, NULL, fregs);
 }
 
-static struct ftrace_ops ops;
-static bool registered;
-
-/* Sets the filter to, or extends it by, the sites of @sites that @except lacks. */
-static int set_filter(const struct kft_sites *sites, const struct kft_sites *except, bool reset)
+/* Hooks the sites of @sites and of @also, and no others. */
+static int set_filter(const struct kft_sites *sites, const struct kft_sites *also)
 {
-	unsigned long *ips = kvmalloc_array(sites->count, sizeof(*ips), GFP_KERNEL);
-	unsigned int count;
+	unsigned int count = kft_sites_entry_ips(sites, NULL, NULL);
+	unsigned int more = kft_sites_entry_ips(also, sites, NULL);
+	unsigned long *ips;
 	int err;
 
+	/* Unhooking must not wait for memory. */
+	if (!count && !more)
+		return kft_filter_set(on_entry, NULL, 0);
+	ips = kvmalloc_array(count + more, sizeof(*ips), GFP_KERNEL);
 	if (!ips)
 		return -ENOMEM;
-	count = kft_sites_entry_ips(sites, except, ips);
-	err = ftrace_set_filter_ips(&ops, ips, count, 0, reset);
+	kft_sites_entry_ips(sites, NULL, ips);
+	kft_sites_entry_ips(also, sites, ips + count);
+	err = kft_filter_set(on_entry, ips, count + more);
 	kvfree(ips);
 	return err;
 }
 
 int kft_entry_widen(const struct kft_sites *now, const struct kft_sites *next)
 {
-	int err;
-
-	if (!kft_sites_entry_ips(next, registered ? now : NULL, NULL))
-		return 0;
-	if (registered)
-		return set_filter(next, now, false);
-
-	ops = (struct ftrace_ops){ .func = on_entry, .flags = KFT_OPS_FL_REGS };
-	err = set_filter(next, NULL, true) ?: kft_ftrace_register(&ops);
-	if (err)
-		ftrace_free_filter(&ops);
-	registered = !err;
-	return err;
+	return kft_sites_entry_ips(next, now, NULL) ? set_filter(next, now) : 0;
 }
 
 void kft_entry_narrow(const struct kft_sites *before, const struct kft_sites *now)
 {
-	if (!registered)
-		return;
-	/* To ftrace an empty filter means every function. */
-	if (!kft_sites_entry_ips(now, NULL, NULL)) {
-		registered = kft_ftrace_unregister(&ops);
-	} else if (before->has_gone || kft_sites_entry_ips(before, now, NULL)) {
-		/* If this fails, the callback ignores the sites that stay hooked. */
-		set_filter(now, NULL, true);
-	}
+	/* If this fails, the callback ignores the sites that stay hooked. */
+	if (before->has_gone || kft_sites_entry_ips(before, now, NULL) ||
+	    !kft_sites_entry_ips(now, NULL, NULL))
+		set_filter(now, &kft_no_sites);
 }

@@ -48,7 +48,7 @@ static void never_mind(unsigned long ip, unsigned long caller, struct ftrace_ops
 /* The sysctl is not exported, but it and a PERMANENT ops exclude each other. */
 int kft_ftrace_hold(bool on)
 {
-	struct kft_symbol *idle = kft_symbol_match(kft_kernel_image(), "kernel_halt", NULL);
+	struct kft_symbol *idle = kft_kernel_function("kernel_halt");
 	static struct ftrace_ops ops;
 	static bool held;
 	int err;
@@ -56,8 +56,13 @@ int kft_ftrace_hold(bool on)
 	if (on == held || !idle)
 		return 0;
 	if (on) {
+		int offset = kft_symbol_site(idle);
+
+		if (offset < 0)
+			return offset;
 		ops = (struct ftrace_ops){ .func = never_mind };
-		err = ftrace_set_filter_ip(&ops, idle->address, 0, 1) ?: kft_ftrace_register(&ops);
+		err = ftrace_set_filter_ip(&ops, idle->address + offset, 0, 1) ?:
+		      kft_ftrace_register(&ops);
 		if (err)
 			ftrace_free_filter(&ops);
 	} else {

@@ -151,21 +151,24 @@ const char *kft_function_at(unsigned long address, u64 ns, u64 *start)
 	return NULL;
 }
 
+static unsigned long address_of(const char *name)
+{
+	const struct kft_symbol *symbol = kft_kernel_function(name);
+
+	return symbol ? symbol->address : 0;
+}
+
 int kft_images_init(void)
 {
-	static const char *const trampolines[ARRAY_SIZE(kft_trampolines)] = {
-		"return_to_handler", KFT_RETURN_TRAMPOLINE
-	};
+	static const char *const trampolines[] = { KFT_RETURN_TRAMPOLINES };
 	struct kft_image *kernel = kft_image_add(NULL, false);
 	unsigned int i;
 
 	if (IS_ERR(kernel))
 		return PTR_ERR(kernel);
-	for (i = 0; i < ARRAY_SIZE(trampolines); i++) {
-		const struct kft_symbol *symbol = kft_symbol_match(kernel, trampolines[i], NULL);
-
-		kft_trampolines[i] = symbol ? symbol->address : 0;
-	}
+	kft_trampolines[0] = address_of("return_to_handler");
+	for (i = 0; i < ARRAY_SIZE(trampolines) && !kft_trampolines[1]; i++)
+		kft_trampolines[1] = address_of(trampolines[i]);
 	kft_live.plain_callers = max3(kft_trampolines[0], kft_trampolines[1], KFT_ALL_NEAR_ABOVE);
 	return 0;
 }

@@ -6,7 +6,6 @@
 #ifndef KFT_IMAGES_H
 #define KFT_IMAGES_H
 
-#include <linux/buildid.h>
 #include <linux/module.h>
 #include <linux/rwsem.h>
 

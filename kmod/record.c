@@ -19,7 +19,7 @@ u16 kft_state_slow(unsigned int held)
 		held++;
 	depth -= min(depth, held);
 
-	return min(depth, 15U) | min_t(unsigned int, current->migration_disabled, 15) << 4 |
+	return min(depth, 15U) | min_t(unsigned int, kft_migration_disabled(), 15) << 4 |
 	       (in_serving_softirq() ? KFT_STATE_SOFTIRQ : 0) |
 	       (softirq_count() >> (SOFTIRQ_SHIFT + 1) ? KFT_STATE_BH_OFF : 0) |
 	       /* An NMI counts itself as a hard interrupt too. */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "compat.h"
 #include "resolve.h"
 #include "symbols.h"
 
@@ -12,6 +11,8 @@ static const char *const machinery[] = {
 	/* What rcu_dereference_check() in that code calls, with lockdep. */
 	"rcu_read_lock*_held*", "rcu_lockdep_current_cpu_online", "rcu_rdp_cpu_online",
 	"rcu_rnp_online_cpus",
+	/* What fprobe calls around an exit handler in Linux 6.14, with no guard. */
+	"preempt_count_add", "preempt_count_sub",
 	KFT_HOOK_MACHINERY
 };
 

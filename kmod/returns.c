@@ -144,6 +144,7 @@ int kft_returns_widen(const struct kft_sites *now, struct kft_sites *next, bool 
 {
 	struct kft_member *member;
 	u32 wanted = 0;
+	int err;
 
 	kft_for_each_member(member, next)
 		wanted += wants_hook(member);
@@ -152,8 +153,10 @@ int kft_returns_widen(const struct kft_sites *now, struct kft_sites *next, bool 
 	if (!wanted)
 		return 0;
 	keep_hooks(now, next);
-	return kft_ftrace_hold(true) ?: attach_rest(next, false, interruptible) ?:
-	       attach_rest(next, true, interruptible);
+	err = kft_ftrace_hold(true) ?: kft_measure_return_hooks();
+	if (err)
+		return err == -EOPNOTSUPP ? 0 : err;
+	return attach_rest(next, false, interruptible) ?: attach_rest(next, true, interruptible);
 }
 
 void kft_returns_count_missed(void)

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#if KFT_FPROBE
+
 #include <linux/fprobe.h>
 #include <linux/random.h>
 #include <linux/slab.h>
@@ -31,8 +33,7 @@ static __always_inline bool backend_has_missed(const struct kft_hook *hook)
 static noinline int on_call_in_state(struct kft_hook *hook, unsigned long ip, unsigned long caller,
 				     void *regs, struct kft_return *pending)
 {
-	return call_in_any_state(hook, ip, caller, regs, pending,
-				 kft_state_under(KFT_FPROBE_CALL_HOLDS, 1));
+	return call_in_any_state(hook, ip, caller, regs, pending, kft_handler_state(&kft_at_call));
 }
 
 /* Under ftrace's recursion lock, and so with preemption off. */
@@ -47,14 +48,14 @@ static int on_call(struct fprobe *fprobe, unsigned long ip, unsigned long caller
 		return 1;
 	if (KFT_FPROBE_ON_FGRAPH)
 		pending->cookie = probe->cookie;
-	if (unlikely(kft_irq_state() || !kft_state_is_plain(KFT_FPROBE_CALL_HOLDS + 1)))
+	if (unlikely(kft_irq_state() || !kft_handler_is_plain(&kft_at_call)))
 		return on_call_in_state(&probe->hook, ip, caller, regs, pending);
 	return call_in_plain_state(&probe->hook, ip, caller, regs, pending);
 }
 
 static noinline void on_return_in_state(const struct kft_return *pending, const unsigned long *regs)
 {
-	hooked_return(pending, regs, kft_state_under(1, KFT_FPROBE_RETURN_LOCKS));
+	hooked_return(pending, regs, kft_handler_state(&kft_at_return));
 }
 
 static void on_return(struct fprobe *fprobe, unsigned long ip, unsigned long caller,
@@ -66,7 +67,7 @@ static void on_return(struct fprobe *fprobe, unsigned long ip, unsigned long cal
 	    unlikely(!pending ||
 		     pending->cookie != container_of(fprobe, struct probe, fprobe)->cookie))
 		return;
-	if (unlikely(kft_irq_state() || !kft_state_is_plain(1 + KFT_FPROBE_RETURN_LOCKS)))
+	if (unlikely(kft_irq_state() || !kft_handler_is_plain(&kft_at_return)))
 		return on_return_in_state(pending, backend_call(regs, caller).regs);
 	hooked_return(pending, backend_call(regs, caller).regs, 0);
 }
@@ -105,3 +106,5 @@ void kft_backend_detach(struct list_head *list)
 	list_for_each_entry(probe, list, hook.node)
 		probe->hook.stuck = unregister_fprobe(&probe->fprobe);
 }
+
+#endif /* KFT_FPROBE */

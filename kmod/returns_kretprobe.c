@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#if !KFT_FPROBE
+
 #include <linux/kprobes.h>
 #include <linux/slab.h>
 
@@ -30,15 +32,21 @@ static __always_inline bool backend_has_missed(const struct kft_hook *hook)
 
 #ifdef CONFIG_KRETPROBES
 
+/* A trap, or a lock around the handler, may have turned interrupts off since. */
+static __always_inline u16 state_at(const struct kft_handler_context *context,
+				    const struct pt_regs *regs)
+{
+	return (kft_handler_state(context) & ~KFT_STATE_IRQS_OFF) |
+	       (kft_regs_irqs_off(regs) ? KFT_STATE_IRQS_OFF : 0);
+}
+
 static int on_call(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct kretprobe *kretprobe = get_kretprobe(instance);
 	void *pending = instance->data;
 	struct probe *probe = container_of(kretprobe, struct probe, kretprobe);
-	u16 state = kft_state_under(KFT_KPROBE_TRAPS, !KFT_KPROBE_TRAPS) & ~KFT_STATE_IRQS_OFF;
+	u16 state = state_at(&kft_at_call, regs);
 
-	if (kft_regs_irqs_off(regs))
-		state |= KFT_STATE_IRQS_OFF;
 	if (unlikely(!kretprobe) || kft_task_is_stranger())
 		return 1;
 	if (unlikely(state))
@@ -49,7 +57,8 @@ static int on_call(struct kretprobe_instance *instance, struct pt_regs *regs)
 
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	hooked_return((void *)instance->data, kft_call_from_regs(regs, 0).regs, kft_state(1));
+	hooked_return((void *)instance->data, kft_call_from_regs(regs, 0).regs,
+		      state_at(&kft_at_return, regs));
 	return 0;
 }
 
@@ -98,3 +107,5 @@ void kft_backend_detach(struct list_head *list)
 	list_for_each_entry(probe, list, hook.node)
 		probe->hook.stuck = !probe->kretprobe.kp.addr;
 }
+
+#endif /* !KFT_FPROBE */

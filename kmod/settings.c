@@ -295,7 +295,7 @@ static int parse_value(struct kft_parser *parser, size_t *bytes)
 	return 0;
 }
 
-static int parse_args(struct kft_parser *parser)
+static int parse_arguments(struct kft_parser *parser)
 {
 	const char *start = parser->at;
 	u64 count;
@@ -340,7 +340,7 @@ int kft_settings_parse(struct kft_settings *settings, const struct kft_registers
 			parser.at_return = true;
 		else if (!strncmp(parser.at, "args=", 5) && isdigit((u8)parser.at[5]) &&
 			 kft_parser_take(&parser, "args="))
-			err = parse_args(&parser);
+			err = parse_arguments(&parser);
 		else if (!strncmp(parser.at, "build=", 6) && isxdigit((u8)parser.at[6]) &&
 			 kft_parser_take(&parser, "build="))
 			err = parse_build(&parser);

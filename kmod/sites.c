@@ -133,8 +133,7 @@ static void find_irq_exits(struct kft_sites *sites)
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(names); i++) {
-		const struct kft_symbol *symbol =
-			kft_symbol_match(kft_kernel_image(), names[i], NULL);
+		const struct kft_symbol *symbol = kft_kernel_function(names[i]);
 
 		if (symbol) {
 			sites->irq_exits[i].start = symbol->address;

@@ -9,7 +9,6 @@
 
 #include "arch/arch.h"
 #include "attach.h"
-#include "compat.h"
 #include "symbols.h"
 
 /* kft_symbol.site is one of these, or 1 + the offset. */

@@ -16,7 +16,16 @@ const struct kft_symbol *kft_symbol_at(const struct kft_image *image, unsigned l
 /* A symbol whose name is the first @size bytes of @name, which end before a dot or with it. */
 struct kft_symbol *kft_symbol_named(const struct kft_image *image, const char *name, size_t size);
 
-/* The next loaded symbol after @last (NULL at first) that a pattern's @name matches. */
+/* The kernel's function of just this name: never a clone of it, nor a piece such as .cold. */
+static inline struct kft_symbol *kft_kernel_function(const char *name)
+{
+	return kft_symbol_named(kft_kernel_image(), name, strlen(name));
+}
+
+/*
+ * The next loaded symbol after @last (NULL at first) that a pattern's @name matches.
+ * Clones and pieces match too.
+ */
 struct kft_symbol *kft_symbol_match(const struct kft_image *image, const char *name,
 				    struct kft_symbol *last);
 

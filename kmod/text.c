@@ -3,7 +3,6 @@
 #include <linux/time64.h>
 
 #include "arch/arch.h"
-#include "compat.h"
 #include "escape.h"
 #include "images.h"
 #include "recipes.h"

@@ -3,6 +3,7 @@
 #ifndef KFT_TRIGGER_H
 #define KFT_TRIGGER_H
 
+#include <linux/percpu.h>
 #include <linux/refcount.h>
 
 #include "pattern.h"

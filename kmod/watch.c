@@ -104,7 +104,7 @@ int kft_watch_arm(struct kft_trigger *trigger, struct kft_refusal *refusal)
 	attr.bp_len = trigger->length;
 	attr.bp_type = HW_BREAKPOINT_W;
 	events = register_wide_hw_breakpoint(&attr, on_write, trigger);
-	err = PTR_ERR_OR_ZERO((void __force *)events);
+	err = PTR_ERR_OR_ZERO((void *)(__force unsigned long)events);
 	if (err == -ENOSPC)
 		kft_refuse(refusal, NULL, "all %d debug registers are taken", HBP_NUM);
 	else if (err)

@@ -7,7 +7,6 @@
 #include <linux/sched/task_stack.h>
 
 #include "../../uapi/kftrace.h"
-#include "../compat.h"
 #include "registers.h"
 
 /* A call, seen at the first instruction of the function. */

@@ -7,12 +7,9 @@
 #define KFT_ARG_REGS		8
 #define KFT_TEXT_BASE		((unsigned long)kft_trampolines) /* the kernel is within 2 GiB */
 #define KFT_ALL_NEAR_ABOVE	ULONG_MAX
-#define KFT_RETURN_TRAMPOLINE	"__kretprobe_trampoline"
 
 /* Where to look for a function's site, and where it is: after "mov", or "bti; mov". */
 #define KFT_SITE_PROBES		{ { 4, 4 }, { 8, 8 } }
-
-#define KFT_KPROBE_TRAPS	1
 
 /* Beside kprobes' own, the functions on the way to a return hook's handlers. */
 #define KFT_HOOK_MACHINERY \
@@ -51,7 +48,7 @@ static __always_inline struct kft_call kft_call_from_ftrace(struct ftrace_regs *
 	return (struct kft_call){ arch_ftrace_regs(fregs)->regs, arch_ftrace_regs(fregs)->sp,
 				  arch_ftrace_regs(fregs)->fp, caller };
 #else
-	return kft_call_from_regs(&arch_ftrace_regs(fregs)->regs, caller);
+	return kft_call_from_regs(kft_ftrace_pt_regs(fregs), caller);
 #endif
 }
 
@@ -81,10 +78,15 @@ static __always_inline bool kft_regs_irqs_off(const struct pt_regs *regs)
 	return !interrupts_enabled(regs);
 }
 
-/* Whether the preempt count is @count, and no reschedule is wanted. */
-static __always_inline bool kft_preempt_is(int count)
+/* For kft_preempt_is(): @held preempt_disable()s, and no wish to reschedule. */
+static __always_inline unsigned long kft_preempt_plain(unsigned int held)
 {
-	return preempt_count() == count && !tif_need_resched();
+	return held * PREEMPT_DISABLE_OFFSET;
+}
+
+static __always_inline bool kft_preempt_is(unsigned long plain)
+{
+	return preempt_count() == plain && !tif_need_resched();
 }
 
 static __always_inline u32 kft_irq_state(void)

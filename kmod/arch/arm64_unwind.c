@@ -16,6 +16,11 @@ struct walk {
 	const struct pt_regs *interrupted;
 };
 
+static __always_inline unsigned long final_record(void)
+{
+	return (unsigned long)&task_pt_regs(current)->stackframe;
+}
+
 static __always_inline void walk_from(struct walk *walk, unsigned long fp, unsigned long sp)
 {
 	walk->fp = fp;
@@ -45,7 +50,7 @@ static void cross_exception(struct walk *walk, unsigned long record, unsigned lo
 
 static __always_inline bool step(struct walk *walk, bool in_interrupt)
 {
-	unsigned long record = walk->fp, floor;
+	unsigned long record = walk->fp, floor, lr;
 
 	if (unlikely(!holds_record(walk))) {
 		if (kft_on_task_stack(walk->high - 1) || !kft_on_task_stack(record))
@@ -57,11 +62,14 @@ static __always_inline bool step(struct walk *walk, bool in_interrupt)
 	floor = walk->low;
 	walk->low = record + 16;
 	walk->fp = READ_ONCE_NOCHECK(*(unsigned long *)record);
+	lr = READ_ONCE_NOCHECK(*(unsigned long *)(record + 8));
 	/* The upper bits may hold an authentication code. */
-	walk->address = READ_ONCE_NOCHECK(*(unsigned long *)(record + 8)) |
-			GENMASK(63, VA_BITS_MIN);
+	walk->address = lr | GENMASK(63, VA_BITS_MIN);
 	walk->interrupted = NULL;
-	if (unlikely(in_interrupt || !walk->fp))
+	/* Before Linux 5.14, a kernel thread's chain does not lead to the final record. */
+	if (unlikely(!walk->fp && lr))
+		walk->fp = final_record();
+	else if (unlikely(in_interrupt || !walk->fp))
 		cross_exception(walk, record, floor);
 	return true;
 }
@@ -100,7 +108,8 @@ static noinline void unhook(struct kft_cpu *cpu, const struct kft_call *call,
 	for (i = 1; i < known; i++) {
 		unsigned long address = kft_frame_address(stack->frames[i]);
 
-		if (kft_is_trampoline(stack->unhooked[i]) ||
+		/* The kernel gives 0 for a return address that it cannot recover. */
+		if (!stack->unhooked[i] || kft_is_trampoline(stack->unhooked[i]) ||
 		    (address != stack->unhooked[i] && !kft_is_trampoline(address)))
 			break;
 		stack->frames[i] = stack->unhooked[i] << KFT_FRAME_ADDRESS_SHIFT |
@@ -114,7 +123,7 @@ static noinline void unhook(struct kft_cpu *cpu, const struct kft_call *call,
 
 enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack)
 {
-	unsigned long last = (unsigned long)&task_pt_regs(current)->stackframe;
+	unsigned long last = final_record();
 	/* A fault or a warning in a task is an exception too, reported with interrupts off. */
 	bool in_interrupt = !in_task() || irqs_disabled(), hooked = false;
 	struct kft_hooked ours = {};
@@ -199,7 +208,7 @@ bool kft_call_is_inside(const struct kft_call *call, unsigned long place, unsign
 
 bool kft_call_is_in_irq_exit(const struct kft_call *call, const struct kft_range exits[2])
 {
-	unsigned long last = (unsigned long)&task_pt_regs(current)->stackframe;
+	unsigned long last = final_record();
 	struct walk walk = { .address = call->caller };
 
 	walk_from(&walk, call->fp, call->sp);

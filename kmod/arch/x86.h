@@ -7,7 +7,6 @@
 #define KFT_ARG_REGS		6
 #define KFT_TEXT_BASE		0UL	/* all text is in the top 2 GiB */
 #define KFT_ALL_NEAR_ABOVE	((unsigned long)(s32)KFT_ADDRESS_ESCAPE)
-#define KFT_RETURN_TRAMPOLINE	"arch_rethook_trampoline"
 
 /*
  * Where to look for a function's site, and where it is if found there. The
@@ -16,11 +15,8 @@
  */
 #define KFT_SITE_PROBES		{ { 1, 0 }, { 4, 4 } }
 
-/* A kprobe on a function's entry is an ftrace callback here, not a trap. */
-#define KFT_KPROBE_TRAPS	0
-
 /* Beside kprobes' own, the functions on the way to a return hook's handlers. */
-#define KFT_HOOK_MACHINERY	"optimized_callback", "do_int3"
+#define KFT_HOOK_MACHINERY	"optimized_callback", "do_int3", "trampoline_handler"
 
 #define KFT_REGISTERS		KFT_X86_64_REGISTERS
 #define KFT_PTRACE_NAMES	KFT_X86_64_PTRACE_NAMES
@@ -51,7 +47,7 @@ static __always_inline struct kft_call kft_call_from_regs(const struct pt_regs *
 static __always_inline struct kft_call kft_call_from_ftrace(struct ftrace_regs *fregs,
 							    unsigned long caller)
 {
-	return kft_call_from_regs(&arch_ftrace_regs(fregs)->regs, caller);
+	return kft_call_from_regs(kft_ftrace_pt_regs(fregs), caller);
 }
 
 /* Where on the stack the call was made; deeper calls have lower places. */
@@ -87,11 +83,16 @@ static __always_inline bool kft_regs_irqs_off(const struct pt_regs *regs)
 	return !(regs->flags & X86_EFLAGS_IF);
 }
 
-/* Whether the preempt count is @count, and no reschedule is wanted. */
-static __always_inline bool kft_preempt_is(int count)
+/* For kft_preempt_is(): @held preempt_disable()s, and no wish to reschedule. */
+static __always_inline unsigned long kft_preempt_plain(unsigned int held)
 {
 	/* The count holds that wish as a cleared top bit, which preempt_count() hides. */
-	return kft_raw_preempt_count() == (count | PREEMPT_NEED_RESCHED);
+	return held * PREEMPT_DISABLE_OFFSET | PREEMPT_NEED_RESCHED;
+}
+
+static __always_inline bool kft_preempt_is(unsigned long plain)
+{
+	return kft_raw_preempt_count() == (typeof(kft_raw_preempt_count()))plain;
 }
 
 static __always_inline u32 kft_irq_state(void)

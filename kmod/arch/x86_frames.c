@@ -24,20 +24,6 @@ bool kft_own_step(struct unwind_state *state, struct kft_hooked *hooked)
 	return true;
 }
 
-/* Asking once is cheaper than looking for a trampoline in each frame. */
-static __always_inline bool has_hooked_returns(const struct task_struct *task)
-{
-#ifdef CONFIG_FUNCTION_GRAPH_TRACER
-	if (unlikely(task->curr_ret_depth >= 0) && task->ret_stack)
-		return true;
-#endif
-#ifdef CONFIG_RETHOOK
-	if (task->rethooks.first)
-		return true;
-#endif
-	return false;
-}
-
 /* READ_ONCE_NOCHECK() would cost an instruction each time. */
 __no_sanitize_address
 enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack)
@@ -47,8 +33,9 @@ enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struc
 	unsigned long below = 0, i;
 	u64 *frame = stack->frames;
 
+	/* Asking once is cheaper than looking for a trampoline in each frame. */
 	if (unlikely(!kft_last_position(call, &last) || !call->caller ||
-		     has_hooked_returns(current)))
+		     kft_has_hooked_returns()))
 		return kft_careful_walk(cpu, call, stack);
 
 	*frame++ = call->caller << KFT_FRAME_ADDRESS_SHIFT;

@@ -45,6 +45,9 @@ static __always_inline unsigned int follow(struct unwind_state *state, unsigned 
 	while (!unwind_done(state)) {
 		unsigned long address = state->ip, slot = return_slot(state);
 
+		/* Before Linux 5.16, the kernel's step does not undo a kretprobe. */
+		if (hooked && !state->regs && kft_is_trampoline(address))
+			state->ip = address = kft_hooked_caller(hooked, slot) ?: address;
 		if (hooked && !state->regs && count < most && !kft_is_trampoline(address) &&
 		    kft_own_step(state, hooked)) {
 			stack->frames[count++] = kft_frame(address, slot, origin);

@@ -41,7 +41,7 @@ stock_unpack() {
 	unpack "$GUEST_ARCH" "$image" "$headers" "${parts[@]}"
 	unpack amd64 "$(dependency "$GUEST_ARCH" "$headers" ^linux-kbuild-)"
 	relocate_tree "$TOOLCHAIN" usr/lib/linux-kbuild-*
-	sed -i "s| /usr/src/| $PWD/usr/src/|" "usr/src/$headers/Makefile"
+	sed -Ei "s|([ =])/usr/src/|\1$PWD/usr/src/|" "usr/src/$headers/Makefile"
 	depmod -b . "$release"
 	link_image "$(find boot "lib/modules/$release" -maxdepth 1 -type f -name 'vmlinuz*' -print -quit)"
 	ln -s "usr/src/$headers" build

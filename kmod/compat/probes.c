@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Questions to the kernel's headers; no part of the module. probes.mk compiles this file
+ * once for each PROBE_NAME, and defines KFT_HAVE_NAME if that succeeds. A version number
+ * would not do, since distributions backport. Comments give mainline's version.
+ */
+#include <linux/build_bug.h>
+#include <linux/types.h>
+
+#define HAS_MEMBER(type, member)	static_assert(sizeof(((type *)0)->member) > 0)
+#define HAS_TYPE(thing, ...)		static_assert(__same_type(thing, __VA_ARGS__))
+
+#ifdef PROBE_FTRACE_REGS	/* 5.11 */
+#include <linux/ftrace.h>
+HAS_TYPE(ftrace_func_t, void (*)(unsigned long, unsigned long, struct ftrace_ops *,
+				 struct ftrace_regs *));
+#endif
+
+#ifdef PROBE_RECURSION_SAFE	/* until 5.10 */
+#include <linux/ftrace.h>
+static_assert(FTRACE_OPS_FL_RECURSION_SAFE != 0);
+#endif
+
+#ifdef PROBE_ONE_TRANSITION_BIT	/* 5.11 to 5.14, and RHEL 9 */
+#include <linux/sched.h>
+#include <linux/trace_recursion.h>
+static_assert(TRACE_TRANSITION_BIT > 0);
+#endif
+
+#ifdef PROBE_MIGRATION_DISABLED	/* 5.11 */
+#include <linux/sched.h>
+HAS_MEMBER(struct task_struct, migration_disabled);
+#endif
+
+#ifdef PROBE_CONTEXT_LEVEL	/* 5.16 */
+#include <linux/preempt.h>
+static_assert(sizeof(interrupt_context_level()) > 0);
+#endif
+
+#ifdef PROBE_PCPU_HOT		/* 6.2 to 6.14 on x86 */
+#include <linux/preempt.h>
+static_assert(sizeof(pcpu_hot.preempt_count) > 0);
+#endif
+
+#ifdef PROBE_KRETPROBE_HOLDER	/* 5.11 */
+#include <linux/kprobes.h>
+static_assert(sizeof(get_kretprobe(NULL)) > 0);
+#endif
+
+#ifdef PROBE_KRETPROBE_INSTANCES	/* 5.11, where kretprobes are not built on rethook */
+#include <linux/sched.h>
+HAS_MEMBER(struct task_struct, kretprobe_instances);
+#endif
+
+/* An older fprobe cannot carry data from a call to its return, or hides the caller. */
+#ifdef PROBE_FPROBE_ON_RETHOOK	/* 6.5 to 6.13 */
+#include <linux/fprobe.h>
+HAS_TYPE(((struct fprobe *)0)->entry_handler,
+	 int (*)(struct fprobe *, unsigned long, unsigned long, struct pt_regs *, void *));
+#endif
+
+#ifdef PROBE_FPROBE_ON_FGRAPH	/* 6.14 */
+#include <linux/fprobe.h>
+HAS_TYPE(((struct fprobe *)0)->entry_handler,
+	 int (*)(struct fprobe *, unsigned long, unsigned long, struct ftrace_regs *, void *));
+#endif
+
+#ifdef PROBE_RETHOOK_POOL	/* 6.7 */
+#include <linux/rethook.h>
+HAS_MEMBER(struct rethook, pool.obj_size);
+#endif
+
+#ifdef PROBE_CLONE_FLAGS_64	/* 6.18 */
+#include <linux/sched.h>
+#include <trace/events/task.h>
+HAS_TYPE(register_trace_task_newtask, int (void (*)(void *, struct task_struct *, u64), void *));
+#endif
