@@ -330,19 +330,11 @@ void kft_buffer_unclaim(const struct cpumask *cpus)
 	mutex_unlock(&kft_buffer_lock);
 }
 
-static void free_rings(void)
-{
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu) {
-		vfree(ring_of(cpu)->blocks);
-		kvfree(per_cpu(kft_cpus, cpu).memory);
-	}
-}
-
 int kft_buffer_init(void)
 {
 	unsigned long share_kb = (totalram_pages() << (PAGE_SHIFT - 10)) / DEFAULT_SHARE;
+	unsigned int cpu;
+	int err = 0;
 
 	if (!initial_kb)
 		initial_kb = min(DEFAULT_KB, share_kb / num_online_cpus());
@@ -355,16 +347,27 @@ int kft_buffer_init(void)
 	nr_blocks = blocks_for(initial_kb);
 	initial_kb = kft_buffer_size_kb();
 
-	hotplug_state = cpuhp_setup_state(CPUHP_BP_PREPARE_DYN, "kftrace:prepare", prepare_cpu,
-					  NULL);
-	if (hotplug_state >= 0)
-		return 0;
-	free_rings();
-	return hotplug_state;
+	/* Before Linux 6.10, the kernel would not call a state of this kind for online CPUs. */
+	hotplug_state = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN, "kftrace:prepare",
+						  prepare_cpu, NULL);
+	if (hotplug_state < 0)
+		return hotplug_state;
+	cpus_read_lock();
+	for_each_online_cpu(cpu)
+		err = err ?: prepare_cpu(cpu);
+	cpus_read_unlock();
+	if (err)
+		kft_buffer_exit();
+	return err;
 }
 
 void kft_buffer_exit(void)
 {
+	unsigned int cpu;
+
 	cpuhp_remove_state_nocalls(hotplug_state);
-	free_rings();
+	for_each_possible_cpu(cpu) {
+		vfree(ring_of(cpu)->blocks);
+		kvfree(per_cpu(kft_cpus, cpu).memory);
+	}
 }
