@@ -63,7 +63,7 @@
  * and those of them that a callback takes itself, not ftrace when it shares a site.
  */
 #if !__has_include(<linux/trace_recursion.h>)
-#define KFT_RECURSION_LOCKS	GENMASK(13, 4)
+#define KFT_RECURSION_LOCKS	GENMASK(9, 0)
 #define KFT_CALLBACK_LOCKS	0
 #else
 #include <linux/trace_recursion.h>

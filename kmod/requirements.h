@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The configuration that the module needs. Kbuild includes this first, so its error is first. */
+/* The kernel that the module needs. Kbuild includes this first, so its error is first. */
 #ifndef KFT_REQUIREMENTS_H
 #define KFT_REQUIREMENTS_H
 
+/* This header is new in 5.10. */
+#if !__has_include(<linux/minmax.h>)
+#error "kftrace needs Linux 5.10 or later"
+#endif
 #if !defined(CONFIG_X86_64) && !defined(CONFIG_ARM64) || defined(CONFIG_CPU_BIG_ENDIAN)
 #error "kftrace needs x86-64 or little-endian arm64"
 #endif

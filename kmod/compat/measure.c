@@ -106,7 +106,7 @@ static bool unhook(void)
 #else
 
 #define hook(func, site)	(-EOPNOTSUPP)
-#define hook_is_sound()		false
+#define hook_is_sound()		true
 #define unhook()		true
 
 #endif
@@ -131,6 +131,8 @@ int kft_measure_return_hooks(void)
 	WRITE_ONCE(measurer, current);
 	if (hook_is_sound())
 		sprint_symbol(text, symbol->address);
+	else
+		pr_warn_once("kftrace: this kernel's fprobe is faulty, so no return is hooked\n");
 	WRITE_ONCE(measurer, NULL);
 	if (!unhook())
 		kft_ftrace_stuck();

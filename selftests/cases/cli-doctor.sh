@@ -21,17 +21,29 @@ unwinder='frame pointers' returns=kretprobes
 ! kernel_has fprobe || returns=fprobe
 assert_match "$(<out)" "^ok +unwinder +$unwinder"
 assert_match "$(<out)" "^ok +returns +the kernel has $returns"
-assert_match "$(<out)" '^ok +btf '
+
+# verdict CHECK COMMAND...: the check is ok if the command succeeds, and otherwise warns.
+verdict() {
+	local status=ok
+
+	"${@:2}" || status=warn
+	assert_match "$(<out)" "^$status +$1 "
+}
+
+verdict btf kernel_has btf
+verdict mod-btf kernel_has stock-module-btf
+verdict attach kernel_has filter-batches
+verdict oops kernel_has hook-unwinding
+assert_match "$(<out)" '^ok +kernel '
 assert_match "$(<out)" '^ok +lockdown +off'
 
 fails root sudo setpriv --reuid 65534
 fails debugfs 'mount -t debugfs' unshare -m sh -c 'umount -l /sys/kernel/debug && exec "$@"' sh
-if [[ $KERNEL == newest ]]; then
-	# This obstacle cannot arise any more.
-	assert_fails sh -c 'echo 0 >/proc/sys/kernel/ftrace_enabled'
-	assert_match "$(kftrace doctor)" '^ok +ftrace '
-else
-	echo 0 >/proc/sys/kernel/ftrace_enabled
+if { echo 0 >/proc/sys/kernel/ftrace_enabled; } 2>err; then
 	fails ftrace 'kernel.ftrace_enabled=1'
+else
+	# From Linux 7.3 this obstacle cannot arise.
+	assert_match "$(<err)" 'not supported'
+	assert_match "$(kftrace doctor)" '^ok +ftrace '
 fi
 [[ ! -e $KFT ]] || fail 'the module was loaded'

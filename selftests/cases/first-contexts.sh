@@ -7,7 +7,10 @@
 
 # With PREEMPT_RT, whoever holds off bottom halves cannot migrate.
 PINNED='\.'
-[[ $KERNEL != rt ]] || PINNED='[12]'
+! kernel_has rt || PINNED='[12]'
+# Linux 5.10 holds a task on its CPU by turning preemption off.
+MIGRATE='\.'
+! kernel_has migrate-disable || MIGRATE=1
 
 # check CONTEXT FLAGS FRAMES: in FLAGS, % is the depth that the fixture saw.
 check() {
@@ -26,7 +29,7 @@ check_all() {
 	check noirq 'd[.N]\.%\.' 'fx_without_irqs .*vfs_write'
 	check nobh "b[.N]\.%$PINNED" 'fx_without_bh .*vfs_write'
 	check nopreempt '\.[.N]\.%\.' 'fx_without_preemption .*vfs_write'
-	check nomigrate '\.[.N]\.%1' 'fx_without_migration .*vfs_write'
+	check nomigrate "\.[.N]\.%$MIGRATE" 'fx_without_migration .*vfs_write'
 	check worker '\.[.N]\.%\.' 'fx_work process_.* kthread ret_from_fork'
 	assert_match "$(<trace)" '^ *kworker/'
 	check softirq '\.[.N]s%.' 'fx_tasklet tasklet_action'

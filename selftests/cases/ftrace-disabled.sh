@@ -10,7 +10,10 @@ ftrace_enabled() {
 }
 
 why=busy
-[[ $KERNEL != newest ]] || why='not supported'
+if ! ftrace_enabled 0 2>/dev/null; then
+	why='not supported'
+fi
+ftrace_enabled 1
 
 trace_fixture fx_a
 assert_refused "$why" ftrace_enabled 0

@@ -34,10 +34,12 @@ build_modules() {
 }
 
 build_kmod() {
-	local build=$KERNEL_DIR/build
+	local build=$KERNEL_DIR/build options=()
 
 	link_kmod_sources
-	build_modules KFTRACE_KUNIT="$(! kernel_config KUNIT=y || echo 1)"
+	[[ $KERNEL_KIND == own ]] || options+=(W=1 KCFLAGS=-Werror)
+	! kernel_config KUNIT=y || options+=(KFTRACE_KUNIT=1)
+	build_modules "${options[@]}"
 	[[ $KERNEL_KIND == source ]] || return 0
 	# Lockdown takes only a signed module, and we have this kernel's key.
 	mkdir "$STAGE/modules/signed"

@@ -17,6 +17,10 @@ declare -A FEATURE_TESTS=(
 	[btf]='kernel_config DEBUG_INFO_BTF=y'
 	[module-btf]='has_module_btf'
 	[no-module-btf]='! has_module_btf'
+	[stock-module-btf]='kernel_config DEBUG_INFO_BTF_MODULES=y'
+	[filter-batches]='kernel_declares ftrace_set_filter_ips linux/ftrace.h'
+	[hook-unwinding]='kernel_declares kretprobe_find_ret_addr linux/kprobes.h'
+	[migrate-disable]='kernel_declares migration_disabled linux/sched.h'
 	[kunit]='kernel_config KUNIT=y && kernel_config KUNIT_DEBUGFS=y'
 	[fault-injection]='kernel_config FAILSLAB=y && kernel_config FAULT_INJECTION_USERCOPY=y'
 	[signing-key]='[[ $KERNEL_KIND == source ]]'
@@ -33,18 +37,14 @@ declare -A FEATURE_TESTS=(
 	[debian-mirror]=false
 )
 
-# kernel_header PATH: where the selected kernel has this header, if it does.
-kernel_header() {
-	local tree
-
-	for tree in "$KERNEL_DIR"/{build,build/source,usr/src/*-common} \
-		"$KERNEL_DIR/lib/modules/${OWN_RELEASE:-}/source"; do
-		[[ ! -e $tree/include/$1 ]] || { echo "$tree/include/$1"; return; }
-	done
+# kernel_declares NAME HEADER
+kernel_declares() {
+	grep -qsw "$1" "$KERNEL_DIR"/{build,build/source,lib/modules/"${OWN_RELEASE:-}"/source}/include/"$2" \
+		"$KERNEL_DIR"/usr/src/*-common*/include/"$2"
 }
 
 has_fprobe() {
-	kernel_config FPROBE=y && grep -q ret_ip "$(kernel_header linux/fprobe.h)"
+	kernel_config FPROBE=y && kernel_declares ret_ip linux/fprobe.h
 }
 
 has_shadow_stack() {

@@ -2,11 +2,6 @@
 # shellcheck shell=bash
 # Kernels from Debian's mirror, stock or built from source, each with its suite's compiler.
 
-debian_compiler() {
-	toolchain_prepare "$KERNEL_SUITE" "$GUEST_ARCH" "${KERNEL_TOOLS[@]}"
-	KERNEL_LLVM=${KERNEL_TOOLS:+1}
-}
-
 # release_parts PACKAGE: what PACKAGE depends on that belongs to one kernel release.
 release_parts() {
 	guest_apt "$GUEST_ARCH" apt-cache depends "$1" |
@@ -48,7 +43,7 @@ stock_unpack() {
 }
 
 stock_fetch() {
-	debian_compiler
+	toolchain_prepare "$KERNEL_SUITE" "$GUEST_ARCH"
 	cached "$KERNEL_DIR" "fetching the $KERNEL kernel" stock_unpack
 }
 
@@ -95,7 +90,7 @@ source_configure() {
 
 source_fetch() {
 	need gcc libc6-dev bc bison flex libelf-dev libssl-dev openssl perl python3 zlib1g-dev
-	debian_compiler
+	toolchain_prepare "$KERNEL_SUITE" "$GUEST_ARCH"
 	kernel_source
 	cached "$KERNEL_DIR" "configuring the $KERNEL kernel" source_configure
 }

@@ -97,6 +97,6 @@ own_fetch() {
 		OWN_LINKED=$KERNEL_DIR
 	fi
 	own_check
-	TOOLCHAIN='' CROSS=${CROSS_COMPILE:-} KERNEL_LLVM=''
+	TOOLCHAIN='' CROSS=${CROSS_COMPILE:-}
 	! kernel_config CC_IS_CLANG=y || KERNEL_LLVM=${LLVM:-1}
 }

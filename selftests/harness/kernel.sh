@@ -13,14 +13,14 @@ QUICK_KERNELS=(newest small)
 TEST_KERNELS=(6.1 6.12 "${QUICK_KERNELS[@]}")
 ALL_KERNELS=("${TEST_KERNELS[@]}" 5.10 arm64 arm64-newest debug)
 # These get the smoke cases only.
-SMOKE_KERNELS=(rt arm64-6.12 arm64-5.10 clang sid)
+SMOKE_KERNELS=(rt arm64-6.12 arm64-5.10 sid)
 
 # kernel_select NAME: set KERNEL, KERNEL_DIR and what goes with them. A "stock" kernel
 # names the suffix of its metapackages, and a "source" one its package and its
 # fragments under config/. An "own" kernel is the user's.
 kernel_select() {
 	KERNEL=$1 KERNEL_KIND=stock GUEST_ARCH=amd64 KERNEL_SUITE=$GUEST_SUITE
-	KERNEL_FRAGMENTS=() KERNEL_TOOLS=() KERNEL_SHARES=()
+	KERNEL_FRAGMENTS=() KERNEL_SHARES=() KERNEL_LLVM=''
 	case $KERNEL in
 	5.10)		KERNEL_PACKAGE=amd64 KERNEL_SUITE=bullseye ;;
 	6.1)		KERNEL_PACKAGE=amd64 ;;
@@ -32,11 +32,9 @@ kernel_select() {
 	arm64)		KERNEL_PACKAGE=arm64 ;;
 	arm64-6.12)	KERNEL_PACKAGE=6.12-arm64 ;;
 	arm64-newest)	KERNEL_PACKAGE=arm64 KERNEL_SUITE=trixie-backports ;;
-	debug)		KERNEL_PACKAGE=linux-source-6.12 KERNEL_FRAGMENTS=(base btf debug) ;;
+	debug)		KERNEL_PACKAGE=linux-source-6.12 KERNEL_FRAGMENTS=(base debug) ;;
 	small)		KERNEL_PACKAGE=linux-source KERNEL_SUITE=trixie-backports
 			KERNEL_FRAGMENTS=(base small) ;;
-	clang)		KERNEL_PACKAGE=linux-source KERNEL_SUITE=trixie-backports
-			KERNEL_FRAGMENTS=(base small clang) KERNEL_TOOLS=(clang lld llvm) ;;
 	host | build)	own_select; return ;;
 	*)		die "no kernel is called '$KERNEL'; name a kernel build directory, 'host'," \
 			    "or one of: ${ALL_KERNELS[*]} ${SMOKE_KERNELS[*]}" ;;
@@ -44,7 +42,7 @@ kernel_select() {
 	[[ $KERNEL != arm64* ]] || GUEST_ARCH=arm64
 	((${#KERNEL_FRAGMENTS[@]} == 0)) || KERNEL_KIND=source
 	KERNEL_DIR=$CACHE/kernel/$KERNEL-$(digest "$KERNEL_SUITE" "$KERNEL_PACKAGE" \
-		"$(kernel_options)" "${KERNEL_TOOLS[*]}")
+		"$(kernel_options)" "$KERNEL_LLVM")
 }
 
 # kernel_config REGEX: whether a line of the configuration matches, after "CONFIG_".

@@ -123,3 +123,38 @@ load_uvm() {
 	rm -f /dev/nvidia-uvm
 	mknod /dev/nvidia-uvm c "$(awk '$2 == "nvidia-uvm" { print $1 }' /proc/devices)" 0
 }
+
+# The tutorial's driver. The device is /dev/basket.
+load_basket() {
+	load_fixture basket
+}
+
+# Needs "# devices: nvme". The disk is /dev/nvme0n1, of 64 MiB.
+load_nvme() {
+	modprobe nvme
+	wait_until 60 test -b /dev/nvme0n1
+}
+
+# Needs "# devices: virtio-gpu". With no console on it, only the workload draws.
+load_virtio_gpu() {
+	modprobe drm_kms_helper fbdev_emulation=0
+	modprobe virtio_gpu
+	wait_until 60 test -c /dev/dri/card0
+}
+
+# Needs "# devices: e1000e". eth0 is 192.0.2.1, and reaches eth1 as 192.0.2.2. That
+# one is in a namespace of its own, or the kernel would take a short cut.
+load_e1000e() {
+	local peer
+
+	modprobe e1000e
+	unshare --net sleep infinity &
+	peer=$!
+	wait_until 20 eval "[[ ! /proc/$peer/ns/net -ef /proc/self/ns/net ]]"
+	ip link set eth1 netns "$peer"
+	nsenter --net="/proc/$peer/ns/net" sh -ec \
+		'ip address add 192.0.2.2/24 dev eth1; ip link set eth1 up'
+	ip address add 192.0.2.1/24 dev eth0
+	ip link set eth0 up
+	wait_until 60 ping -q -c 1 -W 1 192.0.2.2 >/dev/null
+}

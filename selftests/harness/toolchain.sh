@@ -29,7 +29,7 @@ toolchain_unpack() {
 
 	unpack_root amd64 "${@:2}"
 	rm -f usr/{lib,libexec}/gcc*/*/*/lto1 usr/bin/*lto-dump*
-	relocate_tree "$PWD" usr/bin usr/lib*/gcc* usr/lib/llvm*
+	relocate_tree "$PWD" usr/bin usr/lib*/gcc*
 	# Otherwise GCC takes the host's, from the PATH.
 	for libexec in usr/lib*/gcc*/"$1"/*/cc1; do
 		for tool in as ld objcopy; do
@@ -37,7 +37,7 @@ toolchain_unpack() {
 		done
 	done
 	mkdir path
-	for tool in usr/bin/{"$1"-*,pahol[e]} usr/lib/llvm-*/bin/*; do
+	for tool in usr/bin/{"$1"-*,pahol[e]}; do
 		ln -s "../$tool" path
 	done
 }

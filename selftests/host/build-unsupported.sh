@@ -1,23 +1,23 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Against a kernel that lacks something, the build's first error names it.
-# kernels: none
+# needs: orc
+# kernels: newest
 # shellcheck source-path=SCRIPTDIR/../harness
 . "$TOP/selftests/harness/common.sh"
 . "$HARNESS/apt.sh"
 . "$HARNESS/kernel.sh"
 . "$HARNESS/lib.sh"
 
-kernel_select 6.1
+kernel_select "$KERNEL"
 kernel_prepare
 cp -r "$TOP"/{Kbuild,kmod,uapi} .
 
-# refused WORDS LINE...: with these lines after the kernel's own configuration,
-# and the headers in ./first before its own.
+# refused WORDS LINE...: with these lines after the kernel's own configuration.
 refused() {
 	printf '%s\n' "${@:2}" >change.h
-	! kbuild -s M="$PWD" NOSTDINC_FLAGS="-nostdinc -I$PWD/first" \
-		KCFLAGS="-include $PWD/change.h" kmod/alarms.o 2>errors || fail "built without $1"
+	! kbuild -s M="$PWD" KCPPFLAGS="-include $PWD/change.h" kmod/alarms.o 2>errors ||
+		fail "built without $1"
 	assert_match "$(grep -m 1 error errors)" "kftrace needs .*$1"
 }
 
@@ -27,7 +27,6 @@ done
 refused WITH_REGS '#undef CONFIG_DYNAMIC_FTRACE_WITH_'{ARGS,REGS}
 refused 'x86-64 or little-endian arm64' '#undef CONFIG_X86_64'
 
-mkdir -p first/linux
-printf '%s\n' '#include_next <linux/version.h>' '#undef LINUX_VERSION_CODE' \
-	'#define LINUX_VERSION_CODE KERNEL_VERSION(6, 0, 19)' >first/linux/version.h
-refused '6\.1 or later'
+# A kernel from before 5.10 has no such header.
+sed -i 's|<linux/minmax.h>|<linux/not-yet-written.h>|' kmod/requirements.h
+refused '5\.10 or later'

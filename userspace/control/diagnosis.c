@@ -10,13 +10,21 @@
 #include "control/system.h"
 
 /* Few kernels show their configuration, but these functions give it away. */
-enum feature { HAS_ORC, HAS_FRAME_WALK, HAS_FPROBE, HAS_KRETPROBE, NR_FEATURES };
+enum feature {
+	HAS_ORC, HAS_FRAME_WALK, HAS_FPROBE, HAS_KRETPROBE, HAS_KRETPROBE_UNWIND,
+	HAS_RETHOOK_UNWIND, HAS_FILTER_BATCH, HAS_MODULE_BTF, NR_FEATURES
+};
 
 static const char *const feature_symbols[NR_FEATURES] = {
 	[HAS_ORC] = "unwind_module_init",
 	[HAS_FRAME_WALK] = "update_stack_state",
-	[HAS_FPROBE] = "register_fprobe_ips",
+	/* It came with the first fprobe that the module can use. */
+	[HAS_FPROBE] = "fprobe_is_registered",
 	[HAS_KRETPROBE] = "pre_handler_kretprobe",
+	[HAS_KRETPROBE_UNWIND] = "kretprobe_find_ret_addr",
+	[HAS_RETHOOK_UNWIND] = "rethook_find_ret_addr",
+	[HAS_FILTER_BATCH] = "ftrace_set_filter_ips",
+	[HAS_MODULE_BTF] = "btf_module_notify",
 };
 
 struct facts {
@@ -52,8 +60,8 @@ static void check_kernel(const struct facts *facts, struct finding *finding)
 
 	if (strcmp(arch, "x86_64") && strcmp(arch, "aarch64"))
 		fail(finding, "use an x86-64 or arm64 machine", "%s is not supported", arch);
-	else if (strverscmp(release, "6.1") < 0)
-		warn(finding, "use Linux 6.1 or later", "%s is older than any tested", release);
+	else if (strverscmp(release, "5.10") < 0)
+		warn(finding, "use Linux 5.10 or later", "%s is older than any tested", release);
 	else
 		ok(finding, "%s on %s", release, arch);
 }
@@ -174,6 +182,49 @@ static void check_returns(const struct facts *facts, struct finding *finding)
 					   "unknown, since /proc/kallsyms cannot be read");
 }
 
+/* Returns whether the check can go on to judge by the kernel's symbols. */
+static bool symbols_tell(const struct facts *facts, struct finding *finding)
+{
+	if (!facts->symbols_read)
+		warn(finding, "mount /proc, on a kernel with CONFIG_KALLSYMS",
+		     "unknown, since /proc/kallsyms cannot be read");
+	return facts->symbols_read;
+}
+
+static void check_oops(const struct facts *facts, struct finding *finding)
+{
+	if (!symbols_tell(facts, finding))
+		return;
+	if (facts->has[HAS_KRETPROBE] && !facts->has[HAS_KRETPROBE_UNWIND] &&
+	    !facts->has[HAS_RETHOOK_UNWIND])
+		warn(finding, "use --trigger oops, whose stack is whole, or Linux 5.16 or later",
+		     "the kernel's own backtraces lose the callers of a call in a graph");
+	else
+		ok(finding, "the kernel's own backtraces see through return hooks");
+}
+
+static void check_attach(const struct facts *facts, struct finding *finding)
+{
+	if (!symbols_tell(facts, finding))
+		return;
+	if (facts->has[HAS_FILTER_BATCH])
+		ok(finding, "ftrace takes many functions at once");
+	else
+		warn(finding, "trace a module rather than '*', or use Linux 5.18 or later",
+		     "ftrace takes one function at a time, so attaching to many is slow");
+}
+
+static void check_module_btf(const struct facts *facts, struct finding *finding)
+{
+	if (!symbols_tell(facts, finding))
+		return;
+	if (facts->has[HAS_MODULE_BTF])
+		ok(finding, "modules can describe their types");
+	else
+		warn(finding, "give --debuginfo, or boot a kernel with CONFIG_DEBUG_INFO_BTF_MODULES",
+		     "no module describes its types");
+}
+
 static void check_btf(const struct facts *facts, struct finding *finding)
 {
 	if (access("/sys/kernel/btf/vmlinux", F_OK))
@@ -197,7 +248,10 @@ static const struct {
 	{ "headers", check_headers },
 	{ "unwinder", check_unwinder },
 	{ "returns", check_returns },
+	{ "oops", check_oops },
+	{ "attach", check_attach },
 	{ "btf", check_btf },
+	{ "mod-btf", check_module_btf },
 };
 
 size_t diagnose(struct finding **findings)

@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A ping crosses two e1000e cards: each packet is seen leaving, with its length, and
+# arriving in the softirq that follows the card's interrupt.
+# needs: e1000e btf
+# kernels: newest 6.12
+# devices: e1000e
+# append: ipv6.disable=1
+. "$(dirname "$0")/../harness/lib.sh"
+
+# entries CONDITION: how many meet it.
+entries() {
+	jq -s "[.[] | select(.type == \"entry\" and ($1))] | length" json
+}
+
+load_e1000e
+load_kftrace
+# With their headers, these packets have 1,042 bytes, which tells them from ARP's.
+kftrace record --graph --stack -l 'e1000_xmit_frame e1000_intr_msi* e1000e_poll' 	--arg 'dev_hard_start_xmit:first->len' --arg 'icmp_rcv:skb->len' -- 	ping -q -c 5 -i 0.2 -s 1000 192.0.2.2 >pinged
+assert_match "$(<pinged)" '5 packets transmitted, 5 (packets )?received'
+kftrace report --json >json
+
+assert_eq "$(entries '.func == "dev_hard_start_xmit" and .args["first->len"] == 1042')" 10 sent
+assert_eq "$(entries '.func == "e1000_xmit_frame" and .module == "e1000e" and .depth > 0 and
+		      any(.stack[]; .func == "icmp_reply")')" 5 replies
+assert_eq "$(entries '.func == "icmp_rcv" and .args["skb->len"] == 1008 and .level == 1 and
+		      any(.stack[]; .func == "e1000e_poll")')" 10 received
+assert_ge "$(entries '(.func | startswith("e1000_intr_msi")) and .level == 2')" 10 interrupts
+assert_no_match "$(<json)" '"type":"lost"'
