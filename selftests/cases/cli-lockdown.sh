@@ -2,8 +2,8 @@
 # shellcheck shell=bash
 # Under lockdown, doctor and start name it as the obstacle, and signing the module
 # is no way round it.
-# needs: signing-key
-# kernels: newest
+# needs: source
+# kernels: small
 # boot: own
 . "$(dirname "$0")/../harness/lib.sh"
 

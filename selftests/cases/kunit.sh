@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # The KUnit suites under kunit/. Each of their cases counts as a test.
 # needs: kunit
-# kernels: newest
+# kernels: small
 # timeout: 600
 . "$(dirname "$0")/../fixtures/torture.sh"
 

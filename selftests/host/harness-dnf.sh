@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Under dnf, the packages that the CLI needs are named as Fedora and RHEL name them.
+# kernels: none
+# needs: debian-mirror
+# packages: rpm
+# shellcheck source-path=SCRIPTDIR/../harness
+. "$TOP/selftests/harness/common.sh"
+. "$HARNESS/need.sh"
+. "$HARNESS/rootfs.sh"
+. "$HARNESS/lib.sh"
+
+ask() (
+	need_from_dnf "$@"
+)
+
+# On Debian, rpm's database is empty.
+export HOME=$PWD
+assert_exits 1 'sudo dnf install gcc ' ask gcc "${CLI_PACKAGES[@]}"
+assert_eq "$(sed -n 's/.*dnf install //p' err)" "gcc glibc-devel libbpf-devel capstone-devel elfutils-devel libedit-devel elfutils-libelf-devel libzstd-devel"
+
+cat >provider.spec <<'END'
+Name: provider
+Version: 1
+Release: 1
+Summary: provides a name
+License: GPL-2.0
+BuildArch: noarch
+Provides: libbpf-devel
+%description
+%files
+END
+rpmbuild --quiet -bb provider.spec
+rpm --install --justdb rpmbuild/RPMS/noarch/provider-*.rpm
+ask libbpf-dev
+assert_exits 1 'dnf install libzstd-devel$' ask libbpf-dev libzstd-dev
