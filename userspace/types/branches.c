@@ -97,12 +97,14 @@ static u32 word_at(const struct section *section, u64 offset)
 	return word;
 }
 
-/* BRAA, BLRAA and their kin, which Capstone 4 does not know. */
+/* BRAA, BLRAA and their kin, which Capstone 4 does not know and Capstone 5 names apart. */
 static bool arm64_authenticated_branch(u32 word, struct branch *branch)
 {
+	if ((word & 0xfedff800) != 0xd61f0800)
+		return false;
 	branch->indirect = true;
 	branch->call = word & 1 << 21;
-	return (word & 0xfedff800) == 0xd61f0800;
+	return true;
 }
 
 /* GCC ends a switch with "add xN, xM, wK, sxtb #2" or sxth, and a jump to the sum. */
@@ -145,8 +147,8 @@ static void scan_arm64(struct decoder *decoder, const struct section *section, u
 	for (; at + ARM64_INSTRUCTION <= end; at += ARM64_INSTRUCTION) {
 		struct branch branch = { .offset = at, .size = ARM64_INSTRUCTION };
 
-		if (!(decode(decoder, section, at, end) ? arm64_branch(decoder, &branch) :
-		      arm64_authenticated_branch(word_at(section, at), &branch)) ||
+		if (!(arm64_authenticated_branch(word_at(section, at), &branch) ||
+		      (decode(decoder, section, at, end) && arm64_branch(decoder, &branch))) ||
 		    arm64_is_switch(section, &branch))
 			continue;
 		relocate(decoder, section, &branch);
