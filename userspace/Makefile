@@ -24,8 +24,10 @@ FUZZED := $(SHARED) $(wildcard $(addsuffix /*.c,base symbols trace file calls vi
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prototypes \
 	-Wundef -Wvla -Wno-unused-parameter
-PREPROCESS := -D_GNU_SOURCE -I. -I..
 COMPILER = $(CC) $(if $(SYSROOT),--sysroot=$(SYSROOT))
+library = $(realpath $(shell $(COMPILER) -print-file-name=$(1)))
+LIBBPF_FILE := $(notdir $(call library,libbpf.so))
+PREPROCESS := -D_GNU_SOURCE -DLIBBPF_FILE_VERSION='"$(LIBBPF_FILE:libbpf.so.%=%)"' -I. -I..
 COMPILE = $(COMPILER) -std=gnu11 $(PREPROCESS) $(CPPFLAGS) $(WARNINGS)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_CC ?= clang

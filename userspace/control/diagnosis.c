@@ -8,6 +8,8 @@
 #include "control/diagnosis.h"
 #include "control/module.h"
 #include "control/system.h"
+#include "kmod/pattern.h"
+#include "types/btf.h"
 
 /* Few kernels show their configuration, but these functions give it away. */
 enum feature {
@@ -227,11 +229,17 @@ static void check_module_btf(const struct facts *facts, struct finding *finding)
 
 static void check_btf(const struct facts *facts, struct finding *finding)
 {
-	if (access("/sys/kernel/btf/vmlinux", F_OK))
+	struct btf_fault fault;
+	struct btf_unit *unit = btf_unit_open(KFT_KERNEL_NAME, NULL, &fault);
+
+	if (fault.cure)
+		warn(finding, fault.cure, "%s", fault.text);
+	else if (!unit)
 		warn(finding, "boot a kernel with CONFIG_DEBUG_INFO_BTF",
 		     "the kernel does not describe its types");
 	else
 		ok(finding, "the kernel describes its types");
+	btf_unit_free(unit);
 }
 
 static const struct {

@@ -24,6 +24,7 @@ static struct btf_unit *open_unit(struct btf *btf)
 	static const char names[] = "\0.shstrtab\0.BTF";
 	int fd = scratch_open();
 	char *path = xasprintf("/proc/self/fd/%d", fd);
+	struct btf_fault fault;
 	struct btf_unit *unit;
 	const void *bytes;
 	Elf *elf;
@@ -38,7 +39,7 @@ static struct btf_unit *open_unit(struct btf *btf)
 	assert_true(elf_update(elf, ELF_C_WRITE) > 0);
 	elf_end(elf);
 	btf__free(btf);
-	unit = btf_unit_open("m", path);
+	unit = btf_unit_open("m", path, &fault);
 	assert_non_null(unit);
 	free(path);
 	close(fd);
@@ -141,6 +142,7 @@ static void layouts_and_enums(void **state)
 static void damage_leads_nowhere(void **state)
 {
 	struct btf *btf = btf__new_empty();
+	struct btf_fault fault;
 	struct btf_unit *unit;
 
 	btf__add_typedef(btf, "itself", 1);
@@ -152,7 +154,8 @@ static void damage_leads_nowhere(void **state)
 	assert_text(type_declaration(btf_unit_variable(unit, "endless"), NULL),
 		    "? ********************************");
 	btf_unit_free(unit);
-	assert_null(btf_unit_open("m", "/dev/null"));
+	assert_null(btf_unit_open("m", "/dev/null", &fault));
+	assert_null(fault.cure);
 }
 
 int main(void)

@@ -1,19 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <bpf/libbpf.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/memory.h"
 #include "kmod/pattern.h"
+#include "types/btf_fault.h"
 #include "types/btf_unit.h"
 
 #define SYSFS	"/sys/kernel/btf/"
+#define ENUMS	(1 << BTF_KIND_ENUM | 1 << BTF_KIND_ENUM64)
 
 /* Megabytes that the units of all modules extend. */
 static struct table kernel;
 static unsigned int kernel_users;
+static struct btf_fault kernel_fault;
+
+/* What an ELF file says of its BTF. */
+struct sections {
+	const Elf_Data *btf;
+	bool has_base;		/* .BTF.base: an outline of the kernel's types that it uses */
+	bool for_running_kernel;
+};
 
 static int by_name(const void *a, const void *b)
 {
@@ -22,7 +32,7 @@ static int by_name(const void *a, const void *b)
 
 static void index_names(struct table *table)
 {
-	u32 id, end = btf__type_cnt(table->btf);
+	u32 id, end = btf_end_id(table->btf);
 
 	table->entries = xcalloc(end - table->first_id + 1, sizeof(*table->entries));
 	for (id = table->first_id; id < end; id++) {
@@ -49,8 +59,9 @@ static unsigned int find(struct table *table, const char *name, u32 kinds, u32 *
 		entry--;
 	for (; entry < table->entries + table->count && !by_name(entry, &key); entry++) {
 		const struct btf_type *raw = btf__type_by_id(table->btf, entry->id);
+		u32 kind = btf_kind(raw) < 32 ? 1U << btf_kind(raw) : 0;
 
-		if (!(kinds >> btf_kind(raw) & 1) || (btf_is_any_enum(raw) && !btf_vlen(raw)))
+		if (!(kinds & kind) || (kind & ENUMS && !btf_vlen(raw)))
 			continue;
 		*id = entry->id;
 		count++;
@@ -100,7 +111,7 @@ const struct type *btf_unit_type(struct btf_unit *unit, const char *name)
 	} tags[] = {
 		{ "struct ", 1 << BTF_KIND_STRUCT },
 		{ "union ", 1 << BTF_KIND_UNION },
-		{ "enum ", 1 << BTF_KIND_ENUM | 1 << BTF_KIND_ENUM64 },
+		{ "enum ", ENUMS },
 		{ "", 1 << BTF_KIND_TYPEDEF | 1 << BTF_KIND_INT | 1 << BTF_KIND_FLOAT },
 	};
 	unsigned int i = 0, count;
@@ -140,34 +151,24 @@ static bool has_running_vermagic(const Elf_Data *modinfo)
 	return found;
 }
 
-/*
- * Split BTF does not say what it extends, and reads as nonsense on top of anything
- * else. In a file with .BTF.base it extends that, until the kernel loads it.
- */
-static bool extends_running_kernel(const char *path)
+static struct sections find_sections(Elf *elf)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct sections found = { 0 };
 	Elf_Scn *section = NULL;
-	bool running = false, own_base = false;
 	GElf_Shdr header;
 	size_t names;
-	Elf *elf;
 
-	if (fd < 0)
-		return false;
-	elf_version(EV_CURRENT);
-	elf = elf_begin(fd, ELF_C_READ, NULL);
 	while (!elf_getshdrstrndx(elf, &names) && (section = elf_nextscn(elf, section)) &&
 	       gelf_getshdr(section, &header)) {
 		const char *name = elf_strptr(elf, names, header.sh_name) ?: "";
 
 		if (!strcmp(name, ".modinfo"))
-			running = has_running_vermagic(elf_getdata(section, NULL));
-		own_base |= !strcmp(name, ".BTF.base");
+			found.for_running_kernel = has_running_vermagic(elf_getdata(section, NULL));
+		else if (!strcmp(name, ".BTF"))
+			found.btf = elf_getdata(section, NULL);
+		found.has_base |= !strcmp(name, ".BTF.base");
 	}
-	elf_end(elf);
-	close(fd);
-	return running && !own_base;
+	return found;
 }
 
 static void table_clear(struct table *table)
@@ -177,39 +178,115 @@ static void table_clear(struct table *table)
 	*table = (struct table){ 0 };
 }
 
-static bool use_kernel(struct btf_unit *unit)
+/* Takes over @parsed, which is libbpf's answer. Returns whether it is usable. */
+static bool table_fill(struct table *table, struct btf *parsed)
 {
-	if (!kernel.btf)
-		kernel = (struct table){ .btf = btf__parse_raw(SYSFS "vmlinux"), .first_id = 1 };
-	if (!kernel.btf)
+	const struct btf *base;
+
+	table->btf = btf_or_null(parsed);
+	if (!table->btf)
 		return false;
+	base = btf__base_btf(table->btf);
+	table->first_id = base ? btf_end_id(base) : 1;
+	if (btf_misread_type(table->btf, table->first_id))
+		table_clear(table);
+	return table->btf;
+}
+
+static void explain_raw(struct btf_fault *fault, const char *image, const char *path)
+{
+	FILE *file = fopen(path, "re");
+	struct stat status;
+
+	if (!file)
+		return;
+	if (!fstat(fileno(file), &status)) {
+		char *data = xcalloc(status.st_size + 1, 1);
+
+		btf_explain(fault, image, data, fread(data, 1, status.st_size, file));
+		free(data);
+	}
+	fclose(file);
+}
+
+static bool use_kernel(struct btf_unit *unit, struct btf_fault *fault)
+{
+	static const char path[] = SYSFS "vmlinux";
+
+	if (!kernel.btf && !kernel_fault.cure && !table_fill(&kernel, btf__parse_raw(path)))
+		explain_raw(&kernel_fault, KFT_KERNEL_NAME, path);
+	if (!kernel.btf) {
+		*fault = kernel_fault;
+		fault->of_kernel = true;
+		return false;
+	}
 	kernel_users++;
 	unit->uses_kernel = true;
-	unit->own.first_id = btf__type_cnt(kernel.btf);
 	return true;
 }
 
-struct btf_unit *btf_unit_open(const char *image, const char *elf_path)
+static void open_loaded(struct btf_unit *unit, const char *image, struct btf_fault *fault)
+{
+	char *path = xasprintf(SYSFS "%s", image);
+
+	if (!access(path, R_OK) && use_kernel(unit, fault) &&
+	    !table_fill(&unit->own, btf__parse_raw_split(path, kernel.btf)))
+		explain_raw(fault, image, path);
+	free(path);
+}
+
+/*
+ * Split BTF does not say what it extends, and reads as nonsense on top of anything else. In
+ * a file with .BTF.base it extends that, and only a newer libbpf moves it onto the kernel's.
+ */
+static void open_sections(struct btf_unit *unit, const char *image, const char *path,
+			  struct sections found, struct btf_fault *fault)
+{
+	bool split;
+
+	if (!found.btf || !found.btf->d_buf)
+		return;
+	split = found.has_base || btf_is_split(found.btf->d_buf, found.btf->d_size);
+	if (split && !found.for_running_kernel)
+		return;
+	if (found.has_base && !libbpf_has_distilled_base) {
+		btf_blame_library(fault, image, "a distilled base (.BTF.base)");
+		return;
+	}
+	if (split && !use_kernel(unit, fault))
+		return;
+	if (!table_fill(&unit->own, btf__parse_elf_split(path, split ? kernel.btf : NULL)))
+		btf_explain(fault, image, found.btf->d_buf, found.btf->d_size);
+}
+
+static void open_file(struct btf_unit *unit, const char *image, const char *path,
+		      struct btf_fault *fault)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	Elf *elf;
+
+	if (fd < 0)
+		return;
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ, NULL);
+	open_sections(unit, image, path, find_sections(elf), fault);
+	elf_end(elf);
+	close(fd);
+}
+
+struct btf_unit *btf_unit_open(const char *image, const char *elf_path, struct btf_fault *fault)
 {
 	struct btf_unit *unit = xcalloc(1, sizeof(*unit));
 
 	libbpf_set_print(NULL);
+	*fault = (struct btf_fault){ 0 };
 	unit->table = &unit->own;
-	unit->own.first_id = 1;
-	if (elf_path) {
-		unit->own.btf = btf__parse_elf(elf_path, NULL);
-		if (!unit->own.btf && extends_running_kernel(elf_path) && use_kernel(unit))
-			unit->own.btf = btf__parse_elf_split(elf_path, kernel.btf);
-	} else if (!strcmp(image, KFT_KERNEL_NAME)) {
-		if (use_kernel(unit))
-			unit->table = &kernel;
-	} else {
-		char *path = xasprintf(SYSFS "%s", image);
-
-		if (!access(path, R_OK) && use_kernel(unit))
-			unit->own.btf = btf__parse_raw_split(path, kernel.btf);
-		free(path);
-	}
+	if (elf_path)
+		open_file(unit, image, elf_path, fault);
+	else if (strcmp(image, KFT_KERNEL_NAME))
+		open_loaded(unit, image, fault);
+	else if (use_kernel(unit, fault))
+		unit->table = &kernel;
 	if (unit->table->btf)
 		return unit;
 	btf_unit_free(unit);

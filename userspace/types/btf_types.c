@@ -37,7 +37,8 @@ static bool points_to_user(const struct btf *btf, const struct btf_type *raw)
 		raw = btf__type_by_id(btf, raw->type);
 		if (!raw || !btf_is_mod(raw))
 			break;
-		if (btf_is_type_tag(raw) && !strcmp(name_at(btf, raw->name_off) ?: "", "user"))
+		if (btf_kind(raw) == BTF_KIND_TYPE_TAG &&
+		    !strcmp(name_at(btf, raw->name_off) ?: "", "user"))
 			return true;
 	}
 	return false;
@@ -61,9 +62,11 @@ static void fill_enum(struct btf_unit *unit, struct type *type, const struct btf
 	type->count = btf_vlen(raw);
 	type->enumerators = values;
 	for (i = 0; i < type->count; i++) {
-		if (btf_is_enum64(raw)) {
-			values[i].name = name_at(btf, btf_enum64(raw)[i].name_off) ?: "";
-			values[i].value = btf_enum64_value(&btf_enum64(raw)[i]);
+		if (btf_kind(raw) == BTF_KIND_ENUM64) {
+			const struct wide_enumerator *wide = (const void *)(raw + 1);
+
+			values[i].name = name_at(btf, wide[i].name_off) ?: "";
+			values[i].value = (u64)wide[i].high << 32 | wide[i].low;
 		} else {
 			s64 value = btf_enum(raw)[i].val;
 

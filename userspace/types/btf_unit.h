@@ -3,10 +3,9 @@
 #ifndef TYPES_BTF_UNIT_H
 #define TYPES_BTF_UNIT_H
 
-#include <bpf/btf.h>
-
 #include "base/map.h"
 #include "types/btf.h"
+#include "types/btf_compat.h"
 
 struct entry {
 	const char *name;

@@ -26,6 +26,7 @@ struct catalog {
 	struct unit *units;
 	bool use_dwarf, use_btf;
 	bool refused;
+	bool told_of_kernel_btf;
 };
 
 struct catalog *catalog_new(const char *const *paths, size_t nr_paths)
@@ -145,17 +146,30 @@ static bool for_this_kernel(const struct binary *module)
 	return module->release && !uname(&system) && !strcmp(module->release, system.release);
 }
 
+/* A fault in the kernel's BTF is every module's too, and is told once. */
+static void tell_fault(struct catalog *catalog, const struct btf_fault *fault)
+{
+	if (!fault->cure || (fault->of_kernel && catalog->told_of_kernel_btf))
+		return;
+	catalog->told_of_kernel_btf |= fault->of_kernel;
+	complain("%s; going on without its types" MORE "%s", fault->text, fault->cure);
+}
+
 static struct btf_unit *unit_btf(struct unit *unit)
 {
+	struct btf_fault loaded = { 0 }, in_file = { 0 };
+
 	if (unit->tried_btf || !unit->catalog->use_btf)
 		return unit->btf;
 	unit->tried_btf = true;
 	if (unit->is_running)
-		unit->btf = btf_unit_open(unit->image, NULL);
+		unit->btf = btf_unit_open(unit->image, NULL, &loaded);
 	/* A module's BTF continues that of the kernel it was built for. */
 	if (!unit->btf && probed_binary(unit) &&
 	    (!strcmp(unit->image, KFT_KERNEL_NAME) || for_this_kernel(unit->binary)))
-		unit->btf = btf_unit_open(unit->image, unit->binary->plain_path);
+		unit->btf = btf_unit_open(unit->image, unit->binary->plain_path, &in_file);
+	if (!unit->btf)
+		tell_fault(unit->catalog, loaded.cure ? &loaded : &in_file);
 	return unit->btf;
 }
 
