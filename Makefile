@@ -29,6 +29,10 @@ cli: ## build only userspace/kftrace
 	@$(HELPER) need-cli
 	$(MAKE) -C userspace
 
+static: ## build userspace/kftrace-static, which needs no shared library
+	@$(HELPER) need-static
+	$(MAKE) -C userspace static
+
 install: install-module install-cli ## build and install both [PREFIX=/usr/local DESTDIR=... KDIR=...]
 
 install-module: module ## only kftrace.ko, into /lib/modules
@@ -111,5 +115,5 @@ clean: ## remove what was built from this checkout; downloads and kernels stay
 help: ## this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' Makefile
 
-.PHONY: all module cli demo shell test test-all test-smoke torture bench lint clean help
+.PHONY: all module cli static demo shell test test-all test-smoke torture bench lint clean help
 .PHONY: test-extended install install-module install-cli uninstall deb man test-install

@@ -1,9 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
-# make [all|check|fuzzers|lint|clean] [O=build directory] [CC=compiler] [SYSROOT=directory]
+# make [all|static|check|fuzzers|lint|clean] [O=build directory] [CC=compiler] [SYSROOT=directory]
 
 O ?= .
 CFLAGS ?= -O2 -g
 LIBS := -ldw -lelf -lbpf -lzstd -ledit -lcapstone -lm -pthread
+# What those need in turn. Only some builds of libedit use libbsd.
+STATIC_LIBS = -lelf -lz -llzma -lbz2 -ltinfo $(foreach name,bsd md,$(call library,lib$(name).a))
+# What static.c replaces.
+WRAPPED := dlopen getpwnam_r getpwuid_r getpwuid getpwent setpwent endpwent
 
 # Lowest first. A layer includes headers only of itself and of those before it.
 LAYERS := base symbols types trace file calls control views monitor commands
@@ -51,6 +55,12 @@ all: $(O)/kftrace
 $(O)/kftrace: $(OBJECTS)
 	$(COMPILER) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(LDLIBS)
 
+static: $(O)/kftrace-static
+
+$(O)/kftrace-static: $(OBJECTS) $(OBJ)/static.o
+	$(COMPILER) $(CFLAGS) $(LDFLAGS) -static $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ \
+		$(LIBS) $(STATIC_LIBS) $(LDLIBS)
+
 $(TOOLS:tools/%.c=$(O)/%): $(O)/%: $(OBJ)/tools/%.o $(filter-out %/main.o,$(OBJECTS))
 	$(COMPILER) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(LDLIBS)
 
@@ -97,10 +107,10 @@ fuzzers: $(FUZZERS) $(FUZZ_OBJ)/fuzz/seeds
 
 lint: lint-layers
 	$(COMPILE) -Werror -fsyntax-only \
-		$(SOURCES) $(TOOLS) $(SUITES) $(SUPPORT) $(FUZZ_SOURCES) $(SHARED:%=../%)
+		static.c $(SOURCES) $(TOOLS) $(SUITES) $(SUPPORT) $(FUZZ_SOURCES) $(SHARED:%=../%)
 	cppcheck --quiet --error-exitcode=1 --inline-suppr --library=gnu --library=posix \
 		--enable=warning,performance,portability $(PREPROCESS) \
-		$(SOURCES) $(TOOLS) $(SUITES) $(SUPPORT) $(FUZZ_SOURCES) $(SHARED:%=../%)
+		static.c $(SOURCES) $(TOOLS) $(SUITES) $(SUPPORT) $(FUZZ_SOURCES) $(SHARED:%=../%)
 
 lint-layers:
 	@set -- $(LAYERS) tests; while layer=$$1; shift; [ $$# -gt 0 ]; do \
@@ -111,9 +121,9 @@ lint-layers:
 	done
 
 clean:
-	rm -rf $(O)/kftrace $(TOOLS:tools/%.c=$(O)/%) $(O)/.build
+	rm -rf $(O)/kftrace $(O)/kftrace-static $(TOOLS:tools/%.c=$(O)/%) $(O)/.build
 
 -include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(TESTS:=.d) $(TOOLS:%.c=$(OBJ)/%.d)
 -include $(FUZZ_OBJECTS:.o=.d) $(FUZZERS:=.d) $(OBJ)/fuzz/seeds.d $(OBJ)/tests/blocks.d
 
-.PHONY: all check fuzzers lint lint-layers clean
+.PHONY: all static check fuzzers lint lint-layers clean
