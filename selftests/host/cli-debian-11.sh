@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The CLI builds and works with Debian 11's GCC 10, glibc 2.31 and libbpf 0.3.
+# kernels: none
+# needs: debian-mirror
+# extended: yes
+# packages: patchelf xz-utils zstd
+# timeout: 600
+. "$(dirname "$0")/../harness/lib.sh"
+. "$(dirname "$0")/../fixtures/builds.sh"
+
+# The release's own libbpf, since not every mirror has the files of its security update.
+check_suite bullseye 0.3.0 libbpf{0,-dev}=1:0.3-2
