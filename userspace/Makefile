@@ -5,7 +5,8 @@ O ?= .
 CFLAGS ?= -O2 -g
 LIBS := -ldw -lelf -lbpf -lzstd -ledit -lcapstone -lm -pthread
 # What those need in turn. Only some builds of libedit use libbsd.
-STATIC_LIBS = -lelf -lz -llzma -lbz2 -ltinfo $(foreach name,bsd md,$(call library,lib$(name).a))
+STATIC_LIBS = -lelf -lz -llzma -lbz2 -ltinfo -ldl \
+	$(foreach name,bsd md,$(call library,lib$(name).a))
 # What static.c replaces.
 WRAPPED := dlopen getpwnam_r getpwuid_r getpwuid getpwent setpwent endpwent
 

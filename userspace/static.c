@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Linked only into kftrace-static. glibc's own versions of these functions load shared libraries
- * at run time, which crashes if the machine has another glibc. libdw calls dlopen() to look for
- * a debuginfod client, and libedit looks up users to complete "~". kftrace needs neither.
- */
+/* What a static link needs beside the libraries. Only kftrace-static has this file. */
 #include <dlfcn.h>
 #include <pwd.h>
+#include <search.h>
 #include <stddef.h>
 
-/* The linker's --wrap sends the libraries' calls to these names. */
+/*
+ * glibc's own versions of these load shared libraries at run time, which can crash on a machine
+ * with another glibc. libdw calls dlopen() to look for a debuginfod client, and libedit looks up
+ * users to complete "~". kftrace needs neither, and the linker's --wrap sends the calls here.
+ */
 typeof(dlopen) __wrap_dlopen;
 typeof(getpwnam_r) __wrap_getpwnam_r;
 typeof(getpwuid_r) __wrap_getpwuid_r;
@@ -52,4 +53,47 @@ void __wrap_setpwent(void)
 
 void __wrap_endpwent(void)
 {
+}
+
+/*
+ * The static libdw of elfutils 0.192, as in Debian 13, calls these and leaves them out. Its trees
+ * start with the root of a tsearch() tree. Being weak, ours yield to a library that has its own.
+ */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+#pragma weak eu_search_tree_init
+#pragma weak eu_search_tree_fini
+#pragma weak eu_tsearch
+#pragma weak eu_tfind
+#pragma weak eu_tdelete
+#pragma weak eu_tdestroy
+
+void eu_search_tree_init(void **root)
+{
+	*root = NULL;
+}
+
+void *eu_tsearch(const void *key, void **root, int (*compare)(const void *, const void *))
+{
+	return tsearch(key, root, compare);
+}
+
+void *eu_tfind(const void *key, void **root, int (*compare)(const void *, const void *))
+{
+	return tfind(key, root, compare);
+}
+
+void *eu_tdelete(const void *key, void **root, int (*compare)(const void *, const void *))
+{
+	return tdelete(key, root, compare);
+}
+
+void eu_tdestroy(void **root, void (*release)(void *))
+{
+	tdestroy(*root, release);
+	*root = NULL;
+}
+
+void eu_search_tree_fini(void **root, void (*release)(void *))
+{
+	eu_tdestroy(root, release);
 }
