@@ -6,6 +6,7 @@
 
 #include "../kmod/decode.h"
 #include "../kmod/record.h"
+#include "suites.h"
 
 #define BLOCKS		3
 #define FUNC		(KFT_TEXT_BASE - 0x1000)
@@ -463,10 +464,8 @@ static struct kunit_case capture_cases[] = {
 	{}
 };
 
-static struct kunit_suite capture_suite = {
+struct kunit_suite capture_suite = {
 	.name = "kftrace_capture",
 	.init = start_trace,
 	.test_cases = capture_cases,
 };
-
-kunit_test_suite(capture_suite);

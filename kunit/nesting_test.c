@@ -4,6 +4,7 @@
 
 #include "rig.h"
 #include "steps.h"
+#include "suites.h"
 
 #define DEPTH_MAX	2
 #define NEVER		UINT_MAX
@@ -178,9 +179,7 @@ static struct kunit_case nesting_cases[] = {
 	{}
 };
 
-static struct kunit_suite nesting_suite = {
+struct kunit_suite nesting_suite = {
 	.name = "kftrace_nesting",
 	.test_cases = nesting_cases,
 };
-
-kunit_test_suite(nesting_suite);

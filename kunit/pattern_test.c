@@ -3,6 +3,7 @@
 #include <kunit/test.h>
 
 #include "../kmod/pattern.h"
+#include "suites.h"
 
 struct parsed {
 	char text[1024];	/* each pattern as "!name@module{settings}", spaces between */
@@ -148,9 +149,7 @@ static struct kunit_case pattern_cases[] = {
 	{}
 };
 
-static struct kunit_suite pattern_suite = {
+struct kunit_suite pattern_suite = {
 	.name = "kftrace_pattern",
 	.test_cases = pattern_cases,
 };
-
-kunit_test_suite(pattern_suite);

@@ -16,6 +16,7 @@
 
 #include "rig.h"
 #include "steps.h"
+#include "suites.h"
 
 #define LEVELS		(IS_ENABLED(CONFIG_X86) ? 4 : 3)
 #define WANTED_NESTED	2000	/* writes at each interrupt level */
@@ -224,9 +225,7 @@ static struct kunit_case race_cases[] = {
 	{}
 };
 
-static struct kunit_suite race_suite = {
+struct kunit_suite race_suite = {
 	.name = "kftrace_race",
 	.test_cases = race_cases,
 };
-
-kunit_test_suite(race_suite);

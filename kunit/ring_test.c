@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The ring with one writer and one reader that take turns. */
 #include "rig.h"
+#include "suites.h"
 
 static void expect_totals(struct kunit *test, struct rig *rig, u64 read, u64 lost, u64 overwritten)
 {
@@ -184,9 +185,7 @@ static struct kunit_case ring_cases[] = {
 	{}
 };
 
-static struct kunit_suite ring_suite = {
+struct kunit_suite ring_suite = {
 	.name = "kftrace_ring",
 	.test_cases = ring_cases,
 };
-
-kunit_test_suite(ring_suite);

@@ -3,6 +3,7 @@
 #include <kunit/test.h>
 
 #include "../kmod/rules.h"
+#include "suites.h"
 
 #define SHOWN_MAX	256
 
@@ -193,9 +194,7 @@ static struct kunit_case rules_cases[] = {
 	{}
 };
 
-static struct kunit_suite rules_suite = {
+struct kunit_suite rules_suite = {
 	.name = "kftrace_rules",
 	.test_cases = rules_cases,
 };
-
-kunit_test_suite(rules_suite);

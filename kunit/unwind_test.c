@@ -5,6 +5,7 @@
 #include <linux/stacktrace.h>
 
 #include "../kmod/cpu.h"
+#include "suites.h"
 
 enum link { A, B, C, LINKS };
 
@@ -209,12 +210,10 @@ static struct kunit_case unwind_cases[] = {
 	{}
 };
 
-static struct kunit_suite unwind_suite = {
+struct kunit_suite unwind_suite = {
 	.name = "kftrace_unwind",
 	.suite_init = hook_chain,
 	.suite_exit = unhook_chain,
 	.init = forget_chain,
 	.test_cases = unwind_cases,
 };
-
-kunit_test_suite(unwind_suite);

@@ -2,10 +2,15 @@
 # shellcheck shell=bash
 # The KUnit suites under kunit/. Each of their cases counts as a test.
 # needs: kunit
-# kernels: small
+# kernels: 6.12
 # timeout: 600
 . "$(dirname "$0")/../fixtures/torture.sh"
 
+if [[ -e $MODULES/kunit.ko ]]; then
+	load_fixture kunit
+elif [[ ! -d /sys/kernel/debug/kunit ]]; then
+	modprobe kunit enable=1
+fi
 load_fixture kftrace_kunit "seed=$((SEED % 2 ** 32))" "races=$(by_form 1 10)"
 
 for results in /sys/kernel/debug/kunit/*/results; do

@@ -38,7 +38,13 @@ build_kmod() {
 
 	link_kmod_sources
 	[[ $KERNEL_KIND == own ]] || options+=(W=1 KCFLAGS=-Werror)
-	! kernel_config KUNIT=y || options+=(KFTRACE_KUNIT=1)
+	if [[ $KERNEL == "$KUNIT_KERNEL" ]]; then
+		kunit_prepare
+		cp "$KUNIT_DIR/kunit.ko" "$STAGE/modules"
+		options+=(KFTRACE_KUNIT=1 KBUILD_EXTRA_SYMBOLS="$KUNIT_DIR/Module.symvers")
+	elif kernel_config KUNIT_DEBUGFS=y; then
+		options+=(KFTRACE_KUNIT=1)
+	fi
 	build_modules "${options[@]}"
 	[[ $KERNEL_KIND == source ]] || return 0
 	# Lockdown takes only a signed module, and we have this kernel's key.

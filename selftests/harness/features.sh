@@ -21,7 +21,7 @@ declare -A FEATURE_TESTS=(
 	[filter-batches]='kernel_declares ftrace_set_filter_ips linux/ftrace.h'
 	[hook-unwinding]='kernel_declares kretprobe_find_ret_addr linux/kprobes.h'
 	[migrate-disable]='kernel_declares migration_disabled linux/sched.h'
-	[kunit]='kernel_config KUNIT=y && kernel_config KUNIT_DEBUGFS=y'
+	[kunit]='[[ $KERNEL == "$KUNIT_KERNEL" ]] || kernel_config KUNIT_DEBUGFS=y'
 	[fault-injection]='kernel_config FAILSLAB=y && kernel_config FAULT_INJECTION_USERCOPY=y'
 	[kasan]='kernel_config KASAN=y'
 	[kmemleak]='kernel_config DEBUG_KMEMLEAK=y'

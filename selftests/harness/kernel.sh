@@ -6,12 +6,13 @@
 . "$HARNESS/toolchain.sh"
 . "$HARNESS/kernel-debian.sh"
 . "$HARNESS/kernel-own.sh"
+. "$HARNESS/kunit.sh"
 . "$HARNESS/features.sh"
 
 # "make test" takes the first list, "make test-extended" the second, "make test-all" the third.
-QUICK_KERNELS=(newest small)
-TEST_KERNELS=(6.1 6.12 "${QUICK_KERNELS[@]}")
-ALL_KERNELS=("${TEST_KERNELS[@]}" 5.10 arm64 arm64-newest debug)
+QUICK_KERNELS=(newest 6.12)
+TEST_KERNELS=(6.1 "${QUICK_KERNELS[@]}")
+ALL_KERNELS=("${TEST_KERNELS[@]}" 5.10 arm64 arm64-newest debug small)
 # These get the smoke cases only.
 SMOKE_KERNELS=(rt arm64-6.12 arm64-5.10 sid)
 

@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# KUnit for a stock kernel. Debian configures none with it, and building a kernel would take
+# most of the time that "make test" has. So the kernel's own lib/kunit becomes a module.
+
+KUNIT_KERNEL=6.12
+
+# The kernel lacks KUnit's members of task_struct and of struct module. One variable
+# replaces the first, since tests run one at a time; kunit/suites.c replaces the second.
+kunit_build() {
+	cp "$KERNEL_SOURCE"/{lib/kunit/*.[ch],include/kunit/test-bug.h} .
+	sed -i -e 's/current->kunit_test/kunit_current_test/' \
+		-e 's/^#ifdef CONFIG_MODULES/#if 0/' test.c test-bug.h
+	echo 'struct kunit *kunit_current_test;' >>test.c
+	cat >stock.h <<-EOT
+		#include <linux/module.h>
+		#include <linux/sched.h>
+		#define CONFIG_KUNIT_MODULE 1
+		#define CONFIG_KUNIT_DEBUGFS 1
+		#define CONFIG_KUNIT_DEFAULT_ENABLED 1
+		extern struct kunit *kunit_current_test;
+		#include "test-bug.h"
+	EOT
+	cat >Kbuild <<-EOT
+		obj-m := kunit.o
+		kunit-y := assert.o attributes.o debugfs.o device.o executor.o hooks.o resource.o
+		kunit-y += static_stub.o string-stream.o test.o try-catch.o
+		ccflags-y := -include $PWD/stock.h
+	EOT
+	kbuild M="$PWD" modules
+}
+
+# Set KUNIT_DIR to where kunit.ko is, for the selected kernel.
+kunit_prepare() {
+	local KERNEL_PACKAGE=linux-source-$KUNIT_KERNEL
+
+	KUNIT_DIR=$KERNEL_DIR/kunit-$(digest "$(declare -f kunit_build)")
+	[[ -e $KUNIT_DIR/.complete ]] || kernel_source
+	cached "$KUNIT_DIR" "building KUnit for the $KERNEL kernel, once" kunit_build
+}
