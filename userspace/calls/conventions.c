@@ -18,7 +18,7 @@ struct convention {
 	char *names;		/* a glob for the names of its codes, or NULL */
 };
 
-static const struct convention nv_status = { false, "NV_STATUS", FAILS_NONZERO, "NV_[EW][RA]R*" };
+static const struct convention nv_status = { false, "NV_STATUS", FAILS_NONZERO, "NV_ERR_*" };
 
 static bool parse_line(struct conventions *conventions, char *line)
 {
@@ -101,6 +101,8 @@ static void judge_declared(struct conventions *conventions, const struct convent
 	if (convention->failing == FAILS_NEVER)
 		return;
 	result->kind = RESULT_SUCCESS;
+	if (convention == &nv_status && result->number >= NV_FIRST_WARNING)
+		return;
 	if (convention->failing == FAILS_NEGATIVE ? !negative :
 	    (convention->failing == FAILS_ZERO) != !result->number)
 		return;

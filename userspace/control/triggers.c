@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "control/triggers.h"
+#include "trace/value.h"
 #include "types/expression.h"
 
 #define LINES_MAX	32	/* of the triggers file */
@@ -118,7 +119,7 @@ char *trigger_error_test(const struct type *result)
 
 	for (type = result; type != plain; type = type->target) {
 		if (type->name && !strcmp(type->name, "NV_STATUS"))
-			return xstrdup("$retval:u32 != 0");
+			return xasprintf("$retval:u32 != 0 && $retval:u32 < %#x", NV_FIRST_WARNING);
 	}
 	if (plain->kind == TYPE_POINTER)
 		bits = 64;

@@ -142,6 +142,18 @@ static void translations_are_followed(void **state)
 	assert_contains(messages, "--codes");
 }
 
+static void a_warning_of_nv_status_is_no_error(void **state)
+{
+	leaf(STATUS, 0x10000);
+	leaf(STATUS, 0xffff);
+	enter(TOP, 1);
+	leaf(STATUS, 0x10006);
+	leave(-5);
+	assert_contains(explain(), "1 x NV_STATUS 0xffff from status\n");
+	assert_contains(text, "1 x -EIO from top\n");
+	assert_null(strstr(text, "NV_STATUS 0x1000"));
+}
+
 static void an_error_is_followed_through_null(void **state)
 {
 	enter(TOP, 1);
@@ -222,6 +234,7 @@ int main(void)
 		cmocka_unit_test_setup(chains_are_counted_and_cleanup_is_not_blamed, reset),
 		cmocka_unit_test_setup(handled_errors_are_not_blamed, reset),
 		cmocka_unit_test_setup(translations_are_followed, reset),
+		cmocka_unit_test_setup(a_warning_of_nv_status_is_no_error, reset),
 		cmocka_unit_test_setup(an_error_is_followed_through_null, reset),
 		cmocka_unit_test_setup(an_error_beneath_success_is_shown, reset),
 		cmocka_unit_test_setup(conventions_are_declared, reset),

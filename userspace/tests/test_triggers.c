@@ -46,7 +46,7 @@ static void errors_follow_the_result(void **state)
 	assert_error_test((struct type){ .kind = TYPE_POINTER, .size = 8 },
 			  "$retval:s64 < 0 && $retval:s64 >= -4095");
 	assert_error_test((struct type){ .kind = TYPE_TYPEDEF, .name = "NV_STATUS", .target = &word },
-			  "$retval:u32 != 0");
+			  "$retval:u32 != 0 && $retval:u32 < 0x10000");
 }
 
 static void the_modules_syntax_passes_through(void **state)
