@@ -165,6 +165,16 @@ static void a_name_of_several_functions_is_not_guessed(void **state)
 	assert_string_equal(profile_timed_func(&paths, "d.isra.0")->name, "d.isra.0");
 }
 
+static void a_name_does_not_mean_a_piece_of_its_function(void **state)
+{
+	leaf(0, 1, D_PART, 0);
+	add_up(&paths);
+	messages_begin();
+	assert_null(profile_timed_func(&paths, "d"));
+	assert_contains(messages_end(), "name it: d.part.0");
+	assert_string_equal(profile_timed_func(&paths, "d.part.0")->name, "d.part.0");
+}
+
 static void diff_has_the_functions_of_both_sides(void **state)
 {
 	leaf(0, 100, A, 0);
@@ -244,6 +254,7 @@ int main(void)
 		TEST(table_of_entries_has_only_counts),
 		TEST(histogram_keeps_empty_buckets_and_outliers),
 		TEST(a_name_of_several_functions_is_not_guessed),
+		TEST(a_name_does_not_mean_a_piece_of_its_function),
 		TEST(diff_has_the_functions_of_both_sides),
 		TEST(slowest_points_at_the_extra_time),
 		TEST(slowest_follows_recursion_and_tells_of_gaps),

@@ -11,6 +11,12 @@ static bool is_timed_match(const struct func *func, const char *name)
 	return func->durations.count && totals_is_named(func, name);
 }
 
+/* The compiler splits "f.part.0" off "f", whose calls may return without reaching it. */
+static bool is_meant(const struct func *func, const char *name)
+{
+	return !strstr(func->name, ".part.") || strstr(name, ".part") || kft_is_glob(name);
+}
+
 /* Says why @name means no function with durations, and returns -1. */
 static int no_durations(const struct paths *paths, const char *name)
 {
@@ -51,13 +57,16 @@ struct func *profile_timed_func(const struct paths *paths, const char *name)
 	}
 	if (!count)
 		no_durations(paths, name);
+	else if (count == 1 && !is_meant(last, name))
+		complain("of '%s', the recording has only a piece that some of its calls run" MORE
+			 "to see that piece, name it: %s", shown(name), last->label);
 	else if (count > 1 && exact)
 		complain("this is '%s' alone; there is also %s", exact->label, (char *)others.data);
 	else if (count > 1)
 		complain("'%s' means %zu functions" MORE "name one of: %s", shown(name), count,
 			 (char *)others.data);
 	bytes_free(&others);
-	return count == 1 ? last : exact;
+	return count == 1 && is_meant(last, name) ? last : exact;
 }
 
 static unsigned int octave(u64 ns)
