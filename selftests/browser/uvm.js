@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { browser, check, readCalls, rows, settled } from "./browser.js";
 
 const ROOT = "uvm_vm_fault_wrapper_entry", INNER = "uvm_va_block_cpu_fault";
+const CALLS = Number(process.env.UVM_CALLS).toLocaleString("en-US"), FUNCTIONS = process.env.UVM_FUNCTIONS;
 const calls = readCalls("report.json");
 const names = [...new Set(calls.map(call => call.func))].sort();
 const sum = values => values.reduce((a, b) => a + b, 0);
@@ -27,7 +28,7 @@ function tally(some, key) {
 await check("the profile has the figures of report", "uvm.html", async page => {
 	const table = await rows(page, "profile");
 
-	assert.match(await page.textContent("#summary"), /^34,516 calls · 94 functions · /);
+	assert.match(await page.textContent("#summary"), new RegExp(`^${CALLS} calls · ${FUNCTIONS} functions · `));
 	assert.equal(new Set(table.map(([name]) => name.split("#")[0])).size, 92);
 	assert.equal(await page.isVisible("#caveat"), false);
 	assert.deepEqual(counts(table), tally(calls, "func"));
@@ -90,7 +91,7 @@ await check("a frame zooms, and reset goes back", "uvm.html", async page => {
 	await page.click("#locate");
 	assert.equal(await width(page, INNER), whole);
 	await page.selectOption("#weight", "calls");
-	assert.match(await page.textContent("#status"), /^all: 34,516 calls/);
+	assert.match(await page.textContent("#status"), new RegExp(`^all: ${CALLS} calls`));
 }, tall);
 
 await check("callers and callees are those of report", "uvm.html", async page => {

@@ -6,7 +6,7 @@
 # kernels: 6.1
 # drivers: uvm
 # timeout: 300
-. "$(dirname "$0")/../harness/lib.sh"
+. "$(dirname "$0")/../fixtures/uvm.sh"
 
 # count_calls TRACE: "FUNCTION COUNT" lines, from either tracer's text.
 count_calls() {
@@ -48,5 +48,5 @@ assert_same "$OUT/uvm.kftrace" "$OUT/uvm.ftrace" 'calls by function'
 
 # Equal counts mean something only if the fault path ran.
 assert_match "$(<"$OUT/uvm.kftrace")" '^uvm_va_space_cpu_fault_managed 24$'
-assert_ge "$(wc -l <"$OUT/uvm.kftrace")" 92 functions
-assert_ge "$(kft_stat events)" 30000 events
+assert_ge "$(wc -l <"$OUT/uvm.kftrace")" "$UVM_NAMES" functions
+assert_ge "$(kft_stat events)" "$UVM_CALLS" events

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # An external range over a managed one is traced to the range tree, though the ioctl returns 0.
 # needs: uvm
-# kernels: 6.1
+# kernels: 6.1 6.12
 # drivers: uvm
 # timeout: 300
 . "$(dirname "$0")/../harness/lib.sh"
@@ -22,3 +22,15 @@ assert_eq "$(jq -c '[.origin, .error, .outcome, .count, .chain[0].retval]' json)
 assert_match "$(jq -r '[.chain[].func] | join(" ")' json)" \
 	'^uvm_unlocked_ioctl.* uvm_api_create_external_range .*uvm_range_tree_add$'
 assert_eq "$(jq -c '.chain[-1].args | keys_unsorted' json)" '["tree","node"]'
+
+# The command's test of an NV_STATUS, and the one that the manual gives for the module's file.
+for condition in '' " if \$retval:u32 != 0 && \$retval:u32 < 0x10000"; do
+	kftrace start --debuginfo "$MODULES/nvidia-uvm.ko" -l uvm_range_tree_add \
+		--trigger "error:uvm_range_tree_add$condition"
+	assert_match "$(<"$KFT/triggers")" ' != 0 && [$]retval:u32 < 0x10000$'
+	uvm-touch
+	assert_eq "$(<"$KFT/frozen")" '' 'after calls that succeed'
+	uvm-touch overlap
+	assert_match "$(<"$KFT/frozen")" ': trigger: error:uvm_range_tree_add'
+	kftrace reset
+done

@@ -6,7 +6,7 @@
 # kernels: 6.1
 # drivers: uvm
 # timeout: 1200
-. "$(dirname "$0")/../harness/lib.sh"
+. "$(dirname "$0")/../fixtures/uvm.sh"
 
 # calls: "DEPTH FUNCTION" for each call in the text of either tracer.
 calls() {
@@ -37,4 +37,4 @@ assert_match "$(<err)" ' 0 lost$'
 assert_eq "$(grep -cE 'missed|inferred|recorded' text || true)" 0 'calls without a return'
 assert_same "$OUT/uvm-tree.kftrace" "$OUT/uvm-tree.ftrace" 'the tree'
 assert_eq "$(grep -c '^0 ' "$OUT/uvm-tree.kftrace")" 24 faults
-assert_eq "$(wc -l <"$OUT/uvm-tree.kftrace")" 34516 calls
+assert_eq "$(wc -l <"$OUT/uvm-tree.kftrace")" "$UVM_CALLS" calls

@@ -3,10 +3,10 @@
 # The second fault of nvidia-uvm shows what its policy functions were given and
 # what they answered, and a backtrace with the arguments of each of the driver's frames.
 # needs: uvm
-# kernels: 6.1
+# kernels: 6.1 6.12
 # drivers: uvm
 # timeout: 300
-. "$(dirname "$0")/../harness/lib.sh"
+. "$(dirname "$0")/../fixtures/uvm.sh"
 
 thrashing=uvm_perf_thrashing_get_hint
 residency=uvm_va_block_select_residency
@@ -30,6 +30,7 @@ frame() {
 }
 
 load_uvm
+assert_match "$(</sys/module/nvidia_uvm/version)" "^$UVM_VERSION\." version
 load_kftrace
 record hints --graph -l "$thrashing" -l "$residency" -l "$prefetch" \
 	--out "$residency:*read_duplicate" --out "$prefetch:*out_hint"
@@ -39,9 +40,12 @@ assert_eq "$(jq -r 'select(.type == "exit").func' json | sort | uniq -c | awk '{
 assert_eq "$(second entry $thrashing .args.address)" $((0x200010000))
 assert_eq "$(second exit $thrashing .retval.type)" '"UVM_PERF_THRASHING_HINT_TYPE_NONE"'
 
-assert_eq "$(second entry $residency '.args | keys_unsorted | join(" ")')" \
-	'"va_block va_block_context page_index processor_id access_type_mask policy '\
-'thrashing_hint operation read_duplicate"'
+names='va_block va_block_context page_index processor_id access_type_mask policy thrashing_hint'
+case $UVM_VERSION in
+535)	names+=' operation read_duplicate' ;;
+550)	names+=' operation hmm_migratable read_duplicate' ;;
+esac
+assert_eq "$(second entry $residency '.args | keys_unsorted | join(" ")')" "\"$names\""
 assert_eq "$(second entry $residency '.args | [.page_index, .processor_id, .operation]')" \
 	'[16,{"val":0},"UVM_SERVICE_OPERATION_REPLAYABLE_FAULTS"]'
 assert_eq "$(second exit $residency '.out["*read_duplicate"]')" false

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # why and list find their way in what the compiler made of nvidia-uvm.
 # needs: uvm
-# kernels: 6.1
+# kernels: 6.1 6.12
 # drivers: uvm
 . "$(dirname "$0")/../harness/lib.sh"
 
@@ -19,3 +19,7 @@ assert_match "$(<out)" "^${caller}[ .]" 'the caller that was advised can be trac
 assert_match "$(<out)" 'void uvm_perf_prefetch_get_hint_va_block\(uvm_va_block_t \*va_block, .*, uvm_perf_prefetch_hint_t \*out_hint\)$'
 assert_match "$(<out)" '^init_bitmap_tree_from_region ' 'a static function'
 assert_eq "$(cut -f1 out | grep -vE 'prefetch|bitmap_tree|fault_granularity')" '' "other files' functions"
+
+# The names in the manual's commands.
+kftrace why 'uvm_vm_fault*' 'uvm_unlocked_ioctl*' 'uvm_*gpu_service_replayable_faults' \
+	uvm_va_space_cpu_fault_managed uvm_va_block_map uvm_range_tree_add

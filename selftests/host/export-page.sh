@@ -6,7 +6,7 @@
 # kernels: 6.1
 # packages: chromium
 # timeout: 900
-. "$(dirname "$0")/../harness/lib.sh"
+. "$(dirname "$0")/../fixtures/uvm.sh"
 
 cp "$OUT/uvm-faults.kft" trace.kft
 kftrace report --json >report.json

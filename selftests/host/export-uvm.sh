@@ -5,7 +5,7 @@
 # needs: uvm
 # kernels: 6.1
 # packages: libxml2-utils
-. "$(dirname "$0")/../harness/lib.sh"
+. "$(dirname "$0")/../fixtures/uvm.sh"
 
 # sums: adds up "KEY NUMBER" lines by key.
 sums() {
@@ -27,7 +27,7 @@ jq -r 'select(.func) | "\(.type) \(.depth) \(.func) \(.ts) \(.duration_ns)"' eve
 		below[$2 - 1] += $5
 		printf "%s %s %.0f %s %s\n", path[$2], $5, $5 - below[$2], start[$2], $3
 	}' >calls
-assert_eq "$(wc -l <calls)" 34516 calls
+assert_eq "$(wc -l <calls)" "$UVM_CALLS" calls
 
 kftrace export -o timeline.json
 jq -r '.traceEvents[] | select(.ph == "X") |
@@ -56,7 +56,7 @@ assert_same got want 'self time by path'
 
 kftrace export -o flame.svg
 xmllint --noout flame.svg
-assert_match "$(<flame.svg)" '<title>all: 100.00%, .*, 34516 calls</title>'
+assert_match "$(<flame.svg)" "<title>all: 100.00%, .*, $UVM_CALLS calls</title>"
 assert_eq "$(xmllint --xpath 'string(//@data-weight)' flame.svg)" \
 	"$(awk '$1 !~ /;/ { sum += $2 } END { printf "%.0f", sum }' calls)" 'the time of all faults'
 # Only slivers may be missing from the picture.

@@ -4,7 +4,7 @@
 # after: record-uvm
 # needs: uvm
 # kernels: 6.1
-. "$(dirname "$0")/../harness/lib.sh"
+. "$(dirname "$0")/../fixtures/uvm.sh"
 
 root=uvm_vm_fault_wrapper_entry
 cp "$OUT/uvm-faults.kft" trace.kft
@@ -16,10 +16,10 @@ jq -sc 'map(select(.type == "exit")) | group_by(.addr)[] |
 	[.[0].func, length, (map(.duration_ns) | (add / length | floor), max)]' events | sort >wanted
 jq -c '[.func, .calls, .mean_ns, .max_ns]' table | sort >found
 assert_same found wanted 'calls, mean and maximum'
-assert_eq "$(jq -s 'map(.calls) | add' table)" 34516 calls
-assert_eq "$(jq -s 'map(select(.type == "entry")) | length' events)" 34516 entries
-assert_eq "$(jq -s 'map(.func) | unique | length' table)" 92 names
-assert_eq "$(wc -l <table)" 94 'functions, of which two pairs share a name'
+assert_eq "$(jq -s 'map(.calls) | add' table)" "$UVM_CALLS" calls
+assert_eq "$(jq -s 'map(select(.type == "entry")) | length' events)" "$UVM_CALLS" entries
+assert_eq "$(jq -s 'map(.func) | unique | length' table)" "$UVM_NAMES" names
+assert_eq "$(wc -l <table)" "$UVM_FUNCTIONS" 'functions, of which some share a name'
 assert_match "$(kftrace profile)" "^ +24 .* $root\$"
 
 faults=$(jq -sc 'map(select(.type == "exit" and .depth == 0) | .duration_ns) | sort | reverse' events)
@@ -30,7 +30,7 @@ assert_eq "$(kftrace profile --hist $root --json | jq -s '[.[0].buckets[].calls]
 kftrace profile --slowest 24 $root --json >slowest
 assert_eq "$(jq -sc 'map(.slow.duration_ns)' slowest)" "$faults" 'the slowest'
 assert_eq "$(jq .typical.duration_ns slowest | uniq)" "$(jq '.[12]' <<<"$faults")" 'the typical'
-assert_eq "$(jq -s '[.[].tree[].slow.calls] | add' slowest)" 34516 'calls in the trees'
+assert_eq "$(jq -s '[.[].tree[].slow.calls] | add' slowest)" "$UVM_CALLS" 'calls in the trees'
 
 assert_eq "$(kftrace profile --diff trace.kft --json | jq -sc '[length, ([.[].change[]] | unique)]')" \
 	"[$(wc -l <table),[0]]" 'the difference from itself'
