@@ -339,6 +339,6 @@ const struct command graph_command = {
 	"  -g PATTERN           count only calls of these, with all beneath them\n"
 	"  -l, -P, --comm, --cpu, --from, --to, --slower-than\n"
 	"                       count only some calls, as in report\n",
-	.example = "kftrace graph --root uvm_vm_fault -o faults.svg",
+	.example = "kftrace graph --root 'uvm_vm_fault*' -o faults.svg",
 	.run = run,
 };
