@@ -142,12 +142,15 @@ static void print_frame(struct crash *crash, int index)
 
 	kft_text_printf(text, "#%-2d ", index + 1);
 	if (name)
-		kft_text_put(text, name);
+		kft_text_name(text, name);
 	else
 		kft_text_hex(text, frame.address);
 	if (slot >= 0)
 		kft_text_args(text, &crash->kept[slot].event);
-	if (name && !strstr(name, ".cold"))
+	/* A cold part lies apart from its function, so an offset would mislead. */
+	if (name && kft_cold_prefix(name))
+		kft_text_put(text, " in its cold part");
+	else if (name)
 		kft_text_printf(text, " at +0x%llx", frame.address - func);
 	print_lines(text);
 }

@@ -126,8 +126,9 @@ void kft_images_keep(void)
 /* The compiler moves a function's unlikely code to a symbol of its own. */
 static unsigned long function_start(const struct kft_image *image, const struct kft_symbol *symbol)
 {
-	const char *name = kft_symbol_name(image, symbol), *cold = strstr(name, ".cold");
-	const struct kft_symbol *whole = cold ? kft_symbol_named(image, name, cold - name) : NULL;
+	const char *name = kft_symbol_name(image, symbol);
+	size_t size = kft_cold_prefix(name);
+	const struct kft_symbol *whole = size ? kft_symbol_named(image, name, size) : NULL;
 
 	return (whole ?: symbol)->address;
 }

@@ -79,7 +79,10 @@ void kft_image_unloaded(struct kft_image *image);
 /* Frees the oldest unloaded images if they take too much. No site may point to them. */
 void kft_images_trim(void);
 
-/* The name and start of the function that held @address at @ns, or NULL. Needs either lock. */
+/*
+ * The name of the symbol that held @address at @ns, or NULL. @start is that of its
+ * function, even if the symbol is a cold part. Needs either lock.
+ */
 const char *kft_function_at(unsigned long address, u64 ns, u64 *start);
 
 /* For a crash: no image is freed from now on, so that kft_function_at() needs no lock. */

@@ -214,6 +214,13 @@ size_t kft_base_length(const char *symbol)
 	return *symbol ? 1 + strcspn(symbol + 1, ".") : 0;
 }
 
+size_t kft_cold_prefix(const char *symbol)
+{
+	const char *cold = strstr(symbol, ".cold");
+
+	return cold && (!cold[5] || cold[5] == '.') ? (size_t)(cold - symbol) : 0;
+}
+
 static bool base_matches(const char *glob, const char *symbol)
 {
 	size_t size = kft_base_length(symbol);

@@ -29,6 +29,12 @@ bool kft_is_glob(const char *name);
 /* The length of @symbol without a clone's suffix, such as ".isra.0". */
 size_t kft_base_length(const char *symbol);
 
+/*
+ * GCC moves a function's unlikely code to a symbol of its own, such as "f.cold" or
+ * "f.isra.0.cold.2". For such a cold part, the length of its function's name; else 0.
+ */
+size_t kft_cold_prefix(const char *symbol);
+
 /* Whether a pattern's @name stands for @symbol, or for what it is a clone of. */
 bool kft_name_matches(const char *name, const char *symbol);
 

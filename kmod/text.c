@@ -29,12 +29,21 @@ void kft_text_printf(struct kft_text *text, const char *format, ...)
 }
 
 /* The commonest pieces go around vsnprintf(), which would take most of a read. */
+static void put_bytes(struct kft_text *text, const char *bytes, size_t size)
+{
+	size = min(size, text->room - text->size - 1);
+	memcpy(text->bytes + text->size, bytes, size);
+	text->size += size;
+}
+
 void kft_text_put(struct kft_text *text, const char *string)
 {
-	size_t size = min(strlen(string), text->room - text->size - 1);
+	put_bytes(text, string, strlen(string));
+}
 
-	memcpy(text->bytes + text->size, string, size);
-	text->size += size;
+void kft_text_name(struct kft_text *text, const char *symbol)
+{
+	put_bytes(text, symbol, kft_cold_prefix(symbol) ?: strlen(symbol));
 }
 
 void kft_text_hex(struct kft_text *text, u64 value)
@@ -64,7 +73,7 @@ static void put_name(struct kft_text *text, u64 address, bool is_return, u64 ns)
 	const char *name = kft_function_at(address - is_return, ns, &start);
 
 	if (name)
-		kft_text_put(text, name);
+		kft_text_name(text, name);
 	else
 		kft_text_hex(text, address);
 }

@@ -35,6 +35,9 @@ void kft_text_printf(struct kft_text *text, const char *format, ...);
 void kft_text_put(struct kft_text *text, const char *string);
 void kft_text_hex(struct kft_text *text, u64 value);
 
+/* The name of the function that @symbol is, or is the cold part of. */
+void kft_text_name(struct kft_text *text, const char *symbol);
+
 /* The rest need kft_images_lock. */
 
 /* The registers and values in parentheses. Returns false if the event has neither. */

@@ -49,7 +49,7 @@ _kftrace_functions() {
 				next
 			$0 = $3 " " $4
 		}
-		/^__(ftrace_invalid_address|pfx)_/ || (colon && !$2) { next }
+		/^__(ftrace_invalid_address|pfx)_/ || $1 ~ /\.cold(\.|$)/ || (colon && !$2) { next }
 		{
 			name = colon ? substr(word, 1, colon) "mod:" substr($2, 2, length($2) - 2) : $1
 			if (substr(name, 1, length(word)) == word && !seen[name]++)

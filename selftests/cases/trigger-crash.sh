@@ -11,7 +11,7 @@
 # expect: kftrace: #2 +mishap_outer\(0x28\) at
 # expect: kftrace: #3 +mishaps_write at
 # expect: kftrace: .*: mishap_warn\(0x9\) <-mishap_middle
-# expect: kftrace: #[0-9] +__handle_sysrq(\.cold)?\(0x63\)
+# expect: kftrace: #[0-9] +__handle_sysrq\(0x63\)
 # expect: Kernel panic - not syncing: sysrq triggered crash
 # allow: BUG: kernel NULL pointer|Oops|Unable to handle kernel NULL
 . "$(dirname "$0")/../fixtures/mishaps.sh"
@@ -34,6 +34,17 @@ assert_match "$(dmesg)" 'mishap_middle\+0x' "the kernel's backtrace"
 echo 1 >"$KFT/tracing_on"
 (mishap astray 50) || true
 assert_frozen oops '0x0 (mishap_middle )?mishap_outer '
+
+# A frame in a cold part has its function's name and arguments, and no offset.
+load_fixture cold
+echo ':mod:cold { args=1 }' >>"$KFT/filter"
+echo 1 >"$KFT/tracing_on"
+(echo -2 >/sys/module/cold/parameters/run) || true
+assert_frozen oops 'cold_rare cold_split cold_run '
+where='at \+0x\w+'
+! grep -q ' cold_split\.cold' /proc/kallsyms || where='in its cold part'
+assert_match "$(dmesg)" "kftrace: #1 +cold_split\(0xf+e\) $where\$"
+assert_match "$(dmesg)" 'kftrace: .*: cold_rare\(0xf+e\) <-cold_split$'
 
 echo 1 >"$KFT/tracing_on"
 echo c >/proc/sysrq-trigger

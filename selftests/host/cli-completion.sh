@@ -8,7 +8,8 @@
 mkdir files
 touch files/{first.kft,first.txt,driver.ko,driver.c}
 printf '%s\n' vfs_read vfs_readv 'vpoll_ioctl [vpoll]' 'vpoll_poll [vpoll]' >traceable
-printf '0000000000000000 %b\n' 'T ksys_write' 'd ksys_data' 't uvm_open\t[nvidia_uvm]' >kallsyms
+printf '0000000000000000 %b\n' 'T ksys_write' 't ksys_write.cold' 'd ksys_data' \
+	't uvm_open\t[nvidia_uvm]' >kallsyms
 
 # Ctrl-T logs the line as completion left it, and Ctrl-U then drops it.
 cat >bashrc <<EOT

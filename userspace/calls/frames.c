@@ -122,19 +122,17 @@ static int find_slot(struct frames *frames, const struct task *task, const struc
 {
 	const struct symbol *symbol = source_frame_symbol(frames->source,
 							  backtrace_frame(event, level), event->ns);
-	const char *cold = symbol ? strstr(symbol->name, ".cold") : NULL;
-	size_t size, i;
 	int slot = -1;
+	size_t i;
 
-	if (!cold)
+	if (!symbol || !symbol->cold)
 		return symbol ? find_call(frames, task, event, level, symbol->address) : -1;
 	/* "f.cold" runs in the frame of "f", and only an "f" that was entered can be that one. */
-	size = (size_t)(cold - symbol->name);
 	for (i = 0; i < ARRAY_SIZE(task->slots) && slot < 0; i++) {
 		u64 func = task->slots[i] ? task->slots[i]->event.func : 0;
 		const struct symbol *hot = func ? image_search(symbol->image, func) : NULL;
 
-		if (hot && hot->name_size == size && !memcmp(hot->name, symbol->name, size))
+		if (hot && !strcmp(hot->name, symbol->name))
 			slot = find_call(frames, task, event, level, hot->address);
 	}
 	return slot;

@@ -29,9 +29,13 @@ static struct func *add(struct funcs *funcs, const char *name, const char *modul
 
 static unsigned int likeness(const struct func *func, const struct symbol *symbol)
 {
+	if (!symbol)
+		return 0;
+	/* A cold part tells nothing of its function's size and place. */
+	if (func->cold != !!symbol->cold)
+		return 1;
 	/* Wherever an image is loaded, its functions keep their place in a page. */
-	return !symbol ? 0 :
-	       (func->size == symbol->size) + !((func->address ^ symbol->address) % 4096);
+	return (func->size == symbol->size) + !((func->address ^ symbol->address) % 4096);
 }
 
 /*
@@ -52,6 +56,15 @@ static struct func *find(struct funcs *funcs, const char *name, const char *modu
 	return best;
 }
 
+static void describe(struct func *func, const struct symbol *symbol)
+{
+	func->address = symbol->address;
+	func->size = symbol->size;
+	func->cold = symbol->cold;
+	free(func->build_id);
+	func->build_id = symbol->image->build_id ? xstrdup(symbol->image->build_id) : NULL;
+}
+
 static struct func *bind_symbol(struct funcs *funcs, const struct symbol *symbol)
 {
 	const struct image *image = symbol->image;
@@ -60,14 +73,24 @@ static struct func *bind_symbol(struct funcs *funcs, const struct symbol *symbol
 	struct func *func = find(funcs, symbol->name, module, symbol, bound);
 
 	/* In the same build, one that differs is a twin. */
-	if (!func || (likeness(func, symbol) < 2 && func->build_id && image->build_id &&
+	if (!func || (func->cold == !!symbol->cold && likeness(func, symbol) < 2 &&
+		      func->build_id && image->build_id &&
 		      !strcmp(func->build_id, image->build_id))) {
 		func = add(funcs, symbol->name, module);
-		func->address = symbol->address;
-		func->size = symbol->size;
-		func->build_id = image->build_id ? xstrdup(image->build_id) : NULL;
+		describe(func, symbol);
+	} else if (func->cold && !symbol->cold) {
+		describe(func, symbol);
 	}
 	func->bound = bound;
+	return func;
+}
+
+static struct func *meet_symbol(struct funcs *funcs, const struct symbol *symbol)
+{
+	const struct symbol *owner = symbol->cold ? symbol_owner(symbol, NULL) : NULL;
+	struct func *func = owner && !symbol_owner(symbol, owner) ? funcs_get(funcs, owner, 0) :
+								    bind_symbol(funcs, symbol);
+
 	map_put(&funcs->by_symbol, (size_t)symbol, func);
 	return func;
 }
@@ -86,7 +109,7 @@ static struct func *bind_address(struct funcs *funcs, u64 address)
 struct func *funcs_get(struct funcs *funcs, const struct symbol *symbol, u64 address)
 {
 	if (symbol)
-		return map_get(&funcs->by_symbol, (size_t)symbol) ?: bind_symbol(funcs, symbol);
+		return map_get(&funcs->by_symbol, (size_t)symbol) ?: meet_symbol(funcs, symbol);
 	return map_get(&funcs->by_address, address) ?: bind_address(funcs, address);
 }
 

@@ -16,6 +16,7 @@ struct func {
 	char *build_id;		/* of its image when it was first seen, or NULL */
 	u64 address;		/* likewise */
 	u64 size;
+	bool cold;		/* those two are of its cold part, since no more of it is known */
 	size_t index;		/* in funcs.all */
 
 	/* What paths_read() adds up. */
@@ -40,7 +41,10 @@ struct funcs {
 	u64 sources;
 };
 
-/* The function of @symbol, which may be NULL, or else of @address. */
+/*
+ * The function of @symbol, which may be NULL, or else of @address. A cold part
+ * that could be of several functions counts as one more of their name.
+ */
 struct func *funcs_get(struct funcs *funcs, const struct symbol *symbol, u64 address);
 
 /* Ends a source: forgets its symbols, and gives every function its label. */

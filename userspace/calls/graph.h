@@ -60,6 +60,7 @@ struct node {
 	size_t index;
 	const struct func *func;	/* NULL if the recording does not know it */
 	const struct routine *routine;	/* NULL if none of the modules holds it */
+	const struct routine *cold;	/* the cold part of @routine, or NULL */
 	struct arcs callees, callers;
 	struct indirect *indirects;
 	size_t nr_indirects;

@@ -75,17 +75,25 @@ static void add_routines(struct graph *graph, const struct code *code)
 			body--;
 		naming->routine = body;
 		naming->global = !routine->unit;
+		if (kft_cold_prefix(routine->name) && body != naming->node->routine)
+			naming->node->cold = body;
 	}
 	if (code->undecoded)
 		graph_note(graph, xasprintf("%llu bytes of %s could not be decoded, so calls near them may be missing",
 					    code->undecoded, code->module));
 }
 
+/* The code at @naming, or its cold part. NULL if it is not known. */
+static const struct routine *code_of(const struct naming *naming, bool cold)
+{
+	return cold ? naming->node->cold : naming->routine;
+}
+
 static const struct naming *next_candidate(const struct graph *graph, const struct func *func,
 					   const struct naming *last)
 {
 	while ((last = graph_named(graph, func->name, last))) {
-		if (last->routine && same_module(last->node->module, func->module))
+		if (code_of(last, func->cold) && same_module(last->node->module, func->module))
 			break;
 	}
 	return last;
@@ -99,11 +107,12 @@ static bool lies_at(const struct graph *graph, const struct func *func, const st
 	for (size_t i = 0; i < graph->paths->funcs.count; i++) {
 		const struct func *other = graph->paths->funcs.all[i];
 		const struct naming *only = next_candidate(graph, other, NULL);
+		const struct routine *anchor = only ? code_of(only, other->cold) : NULL;
 
-		if (!only || !same_module(other->module, func->module) ||
-		    only->routine->section != twin->section || next_candidate(graph, other, only))
+		if (!anchor || !same_module(other->module, func->module) ||
+		    anchor->section != twin->section || next_candidate(graph, other, only))
 			continue;
-		if (other->address - only->routine->start == func->address - twin->start)
+		if (other->address - anchor->start == func->address - twin->start)
 			return true;
 		anchored = true;
 	}
@@ -117,7 +126,7 @@ static const struct naming *find_routine(const struct graph *graph, const struct
 	if (!naming || !next_candidate(graph, func, naming))
 		return naming;
 	for (; naming; naming = next_candidate(graph, func, naming)) {
-		if (!lies_at(graph, func, naming->routine))
+		if (!lies_at(graph, func, code_of(naming, func->cold)))
 			continue;
 		if (found)
 			return NULL;
@@ -129,14 +138,12 @@ static const struct naming *find_routine(const struct graph *graph, const struct
 static void add_func(struct graph *graph, const struct func *func)
 {
 	const struct naming *naming = find_routine(graph, func);
-	bool part = naming && naming->routine != naming->node->routine;
 
-	if (!naming || (!part && naming->node->func)) {
+	/* The code can tell whose a cold part is, where the recording could not. */
+	if (!naming || (!func->cold && naming->node->func && !naming->node->func->cold))
 		naming = graph_add_name(graph, func->name,
 					graph_add_node(graph, func->name, func->module));
-		part = false;
-	}
-	if (!part)
+	if (!func->cold || !naming->node->func)
 		naming->node->func = func;
 	naming->node->ran = true;
 	map_put(&graph->by_func, func->index, (void *)naming);
@@ -226,12 +233,13 @@ static bool returns_to(const struct departure *departure, u64 offset)
 static unsigned int follow_call(struct graph *graph, const struct naming *maker,
 				const struct call_site *site, struct node *to)
 {
+	const struct routine *code = code_of(maker, site->cold);
 	const struct departure *other = NULL;
 	struct node *node = maker->node;
 	size_t others = 0;
 
-	for (size_t i = 0; i < maker->routine->nr_departures; i++) {
-		const struct departure *departure = &maker->routine->departures[i];
+	for (size_t i = 0; i < code->nr_departures; i++) {
+		const struct departure *departure = &code->departures[i];
 
 		if (departure->indirect || !returns_to(departure, site->offset))
 			continue;
@@ -244,7 +252,7 @@ static unsigned int follow_call(struct graph *graph, const struct naming *maker,
 	}
 	to->jumped_to = true;
 	for (size_t i = 0; i < node->nr_indirects; i++) {
-		if (node->indirects[i].routine != maker->routine ||
+		if (node->indirects[i].routine != code ||
 		    !returns_to(node->indirects[i].departure, site->offset))
 			continue;
 		add_target(&node->indirects[i], to, site->calls);
@@ -283,13 +291,6 @@ static unsigned int follow_jump(struct arc *arc, const struct call_site *site)
 	return jumps ? ARC_INDIRECT : ARC_THROUGH;
 }
 
-static bool is_part_of(const struct func *part, const struct func *whole)
-{
-	size_t size = cold_prefix(part->name);
-
-	return size && !strncmp(part->name, whole->name, size) && !whole->name[size];
-}
-
 /* Returns how many of the calls came from where the code has none. */
 static u64 add_edge(struct graph *graph, const struct edge *edge)
 {
@@ -307,12 +308,12 @@ static u64 add_edge(struct graph *graph, const struct edge *edge)
 			take(arc, follow_jump(arc, site));
 			continue;
 		}
-		if (maker->routine)
+		if (code_of(maker, site->cold))
 			way = follow_call(graph, maker, site, arc->to);
 		else
 			arc->to->jumped_to = true;
 		strays += way ? 0 : site->calls;
-		if (!way || (maker->node != arc->from && !is_part_of(site->maker, edge->from)))
+		if (!way || maker->node != arc->from)
 			way = ARC_THROUGH;
 		take(arc, way);
 	}

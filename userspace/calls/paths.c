@@ -81,7 +81,7 @@ static void count_site(struct edge *edge, const struct call_site *wanted)
 	struct call_site *site = edge->sites;
 
 	while (site && (site->offset != wanted->offset || site->maker != wanted->maker ||
-			site->kind != wanted->kind))
+			site->cold != wanted->cold || site->kind != wanted->kind))
 		site = site->next;
 	if (!site) {
 		site = xcalloc(1, sizeof(*site));
@@ -92,6 +92,13 @@ static void count_site(struct edge *edge, const struct call_site *wanted)
 	site->calls++;
 }
 
+/* Of several functions with one name, a cold part is taken to be of the one that is open. */
+static bool is_cold_part_of(const struct symbol *symbol, const struct func *open)
+{
+	return symbol && symbol->cold && open && !strcmp(symbol->name, open->name) &&
+	       !strcmp(symbol->image->name, open->module ?: KFT_KERNEL_NAME);
+}
+
 /* Counts a call that ends @path. @open is the recorded call around it, or NULL. */
 static struct edge *count_call(struct reading *reading, const struct kft_event *entry,
 			       struct path *path, struct func *open)
@@ -99,8 +106,10 @@ static struct edge *count_call(struct reading *reading, const struct kft_event *
 	const struct symbol *symbol = symbols_find_caller(reading->source->symbols, entry->caller,
 							  entry->ns);
 	struct call_site site = {
-		.maker = funcs_get(&reading->paths->funcs, symbol, entry->caller),
+		.maker = is_cold_part_of(symbol, open) ? open :
+			 funcs_get(&reading->paths->funcs, symbol, entry->caller),
 		.offset = symbol ? entry->caller - symbol->address : 0,
+		.cold = symbol && symbol->cold,
 	};
 	struct edge *edge = edge_between(reading->paths, open ?: site.maker, path->func);
 

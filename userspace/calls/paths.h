@@ -43,7 +43,8 @@ struct call_site {
 	struct call_site *next;
 	enum edge_kind kind;
 	struct func *maker;	/* where the return address lies; @from for EDGE_CALL */
-	u64 offset;		/* of the return address in @maker */
+	u64 offset;		/* of the return address in @maker, or if @cold in its cold part */
+	bool cold;
 	u64 calls;
 };
 

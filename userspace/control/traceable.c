@@ -119,7 +119,7 @@ void traceables_add_unloaded(struct traceables *all, struct catalog *catalog, co
 							   &section, NULL, NULL);
 
 		if (!name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC || section == SHN_UNDEF ||
-		    strstr(name, ".cold") || !strncmp(name, "__pfx_", strlen("__pfx_")))
+		    kft_cold_prefix(name) || !strncmp(name, "__pfx_", strlen("__pfx_")))
 			continue;
 		all->functions = grow(all->functions, all->count, sizeof(*all->functions));
 		all->functions[all->count++] = (struct traceable){ .name = name, .module = module };

@@ -185,6 +185,19 @@ static void say_untraceable(struct question *question, const char *image, enum b
 		    xstrdup(TRACE_A_CALLER));
 }
 
+static void say_cold(struct question *question, const char *image)
+{
+	const char *name = question->pattern->name;
+	char *owner = xasprintf("%.*s", (int)kft_cold_prefix(name), name);
+
+	say(question, "cold-part", image, NULL,
+	    xasprintf("it is the unlikely code of %s [%s], and its calls count as that function's",
+		      owner, image),
+	    collect(&question->inquiry->traceables, owner, image, NULL) ?
+	    command(question, "", owner, question->pattern->module) : xstrdup(TRACE_A_CALLER));
+	free(owner);
+}
+
 static void examine(struct question *question, const char *image)
 {
 	struct inquiry *inquiry = question->inquiry;
@@ -200,6 +213,8 @@ static void examine(struct question *question, const char *image)
 		question->lacks_dwarf = true;
 	if (collect(&inquiry->traceables, name, image, &symbols))
 		say_traceable(question, image, &symbols);
+	else if (kft_cold_prefix(name) && collect(&inquiry->symbols, name, image, NULL))
+		say_cold(question, image);
 	else if (collect(&inquiry->symbols, name, image, NULL))
 		say_untraceable(question, image, evidence.hooks);
 	else if (evidence.has_body && !is_kernel(image))

@@ -49,6 +49,24 @@ void census_set_modules(struct census *census, char *text)
 	census->modules = load(census, text);
 }
 
+static void store_symbol(struct census *census, const struct symbol *symbol)
+{
+	const struct symbol *owner = NULL;
+	char *name;
+
+	if (map_get(&census->stored, (size_t)symbol))
+		return;
+	map_put(&census->stored, (size_t)symbol, census);
+	store_image(census, symbol->image);
+	name = symbol_linked_name(symbol);
+	bytes_printf(&census->names, "%llx %llx %c %s\n", symbol->address, symbol->size,
+		     symbol->init ? 'i' : 't', name);
+	free(name);
+	/* Seeing only one of several namesakes, a reader would take the cold part for its. */
+	while (symbol->cold && (owner = symbol_owner(symbol, owner)))
+		store_symbol(census, owner);
+}
+
 /* Every image that ever held the address counts, so that the time does not matter here. */
 static void store_symbols(struct census *census, const struct symbols *symbols, u64 address)
 {
@@ -57,12 +75,8 @@ static void store_symbols(struct census *census, const struct symbols *symbols, 
 	for (i = 0; symbols && i < symbols->nr_images; i++) {
 		const struct symbol *symbol = image_search(symbols->images[i], address);
 
-		if (!symbol || map_get(&census->stored, (size_t)symbol))
-			continue;
-		map_put(&census->stored, (size_t)symbol, census);
-		store_image(census, symbol->image);
-		bytes_printf(&census->names, "%llx %llx %c %s\n", symbol->address, symbol->size,
-			     symbol->init ? 'i' : 't', symbol->name);
+		if (symbol)
+			store_symbol(census, symbol);
 	}
 }
 

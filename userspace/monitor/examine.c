@@ -70,6 +70,7 @@ int monitor_x(struct monitor *monitor, char *text)
 int monitor_sym(struct monitor *monitor, char *text)
 {
 	struct global global;
+	size_t cold;
 	u64 address;
 
 	if (parse_address(text, &address)) {
@@ -80,8 +81,14 @@ int monitor_sym(struct monitor *monitor, char *text)
 			return -1;
 		address = global.address;
 	}
+	cold = kft_cold_prefix(global.name);
+	if (cold)
+		global.name[cold] = '\0';
 	writer_printf(monitor->out, "0x%016llx %s", address, printable(global.name));
-	if (address != global.address)
+	if (cold)
+		writer_printf(monitor->out, " (0x%llx into its cold part)",
+			      address - global.address);
+	else if (address != global.address)
 		writer_printf(monitor->out, "+0x%llx", address - global.address);
 	writer_printf(monitor->out, " [%s]\n", printable(global.image));
 	return 0;

@@ -71,6 +71,7 @@ static bool add_symbol(struct image *image, char *line, u64 *floor)
 {
 	struct symbol symbol = { .image = image };
 	const char *kind;
+	size_t prefix;
 
 	if (!image || !take_number(&line, 16, &symbol.address) ||
 	    !take_number(&line, 16, &symbol.size))
@@ -78,6 +79,12 @@ static bool add_symbol(struct image *image, char *line, u64 *floor)
 	kind = strsep(&line, " ");
 	if (!clean_name(line, &symbol.name, &symbol.name_size))
 		return false;
+	prefix = kft_cold_prefix(line);
+	if (prefix) {
+		line[prefix] = '\0';
+		symbol.name_size = (u16)prefix;
+		symbol.cold = line + prefix + 1;
+	}
 	symbol.init = !strcmp(kind, "i");
 	if (!symbol.init && strcmp(kind, "t"))
 		return false;

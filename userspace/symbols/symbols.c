@@ -46,6 +46,26 @@ const struct symbol *image_search(const struct image *image, u64 address)
 	return address - symbol->address < symbol->size ? symbol : NULL;
 }
 
+const struct symbol *symbol_owner(const struct symbol *part, const struct symbol *last)
+{
+	const struct image *image = part->image;
+	const struct symbol *next = last ? last + 1 : image->symbols;
+
+	for (; next < image->symbols + image->nr_symbols; next++) {
+		if (!next->cold && next->name_size == part->name_size &&
+		    !strcmp(next->name, part->name))
+			return next;
+	}
+	return NULL;
+}
+
+char *symbol_linked_name(const struct symbol *symbol)
+{
+	if (!symbol->cold)
+		return xstrdup(symbol->name);
+	return xasprintf("%s.%s", symbol->name, symbol->cold);
+}
+
 /* The answer for @ns cannot be trusted across @edge. */
 static void narrow(struct symbol_answer *answer, u64 ns, u64 edge)
 {

@@ -12,7 +12,8 @@
 struct symbol {
 	u64 address;
 	u64 size;
-	const char *name;
+	const char *name;	/* of the function, even if this is only its cold part */
+	const char *cold;	/* for a cold part, the rest of its symbol after a dot; else NULL */
 	const struct image *image;
 	u16 name_size;		/* less than KFT_NAME_MAX */
 	bool init;
@@ -60,6 +61,12 @@ size_t symbols_add(struct symbols *symbols, char *text);
 
 /* The function of @image that holds @address, whatever the time; or NULL. */
 const struct symbol *image_search(const struct image *image, u64 address);
+
+/* The next function after @last, which is NULL at first, that the cold part @part may be of. */
+const struct symbol *symbol_owner(const struct symbol *part, const struct symbol *last);
+
+/* The name that the linker knows, with the suffix of a cold part. The caller frees it. */
+char *symbol_linked_name(const struct symbol *symbol);
 
 void symbols_search(const struct symbols *symbols, u64 address, u64 ns,
 		    struct symbol_answer *answer);

@@ -8,6 +8,7 @@
 
 /* The module m. In its code, a calls b, c, kfree and a pointer; b calls itself; c calls d. */
 enum { A = 0x100, B = 0x200, C = 0x300, D = 0x400, TWIN = 0x500 };
+enum { C_COLD = 0x600, TWIN_COLD = 0x800 };
 
 static const char names[] =
 	"image 0 vmlinux 0 0 0 -\n"
@@ -16,7 +17,9 @@ static const char names[] =
 	"ffffffff81000100 100 t a\n"
 	"ffffffff81000200 100 t b\n"
 	"ffffffff81000400 100 t d\n"
-	"ffffffff81000500 100 t d\n";
+	"ffffffff81000500 100 t d\n"
+	"ffffffff81000600 100 t c.cold\n"
+	"ffffffff81000800 100 t d.cold\n";
 
 static struct routine routines[5];
 
@@ -212,6 +215,37 @@ static void rules_stand_in_for_a_module_that_came_later(void **state)
 	assert_state("c>d#2", "not traced");
 }
 
+/* c is split, and both twins of d are. Only the second d's cold part has a call, to b. */
+static void a_call_from_a_cold_part_is_found_in_its_code(void **state)
+{
+	static struct routine split[8];
+	static struct departure to_b = { .offset = 0x30, .size = 5, .call = true,
+					 .target = &split[1] };
+	static const char *const cold_names[] = { "c.cold", "d.cold", "d.cold" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(split); i++) {
+		bool cold = i >= ARRAY_SIZE(routines);
+
+		split[i] = (struct routine){
+			cold ? (char *)cold_names[i - 5] : routines[i].name, 1, A + i * 0x100,
+			0x100, &split[cold ? i - 3 : i], &to_b, i == 5 || i == 7,
+			.unit = 1, .hookable = true,
+		};
+	}
+	module.routines = split;
+	module.count = ARRAY_SIZE(split);
+	block_begin(&block, 0, 0);
+	RECORD(&block, KFT_REC_ENTRY, 0, STAMP(0, 0), B, C_COLD + 0x35);
+	RECORD(&block, KFT_REC_ENTRY, 0, STAMP(1, 0), B, TWIN_COLD + 0x35);
+	trace_all();
+	assert_state("c b", "taken");
+	assert_state("d b", "taken");
+	assert_null(strstr(text, "\"caller\":\"d#2\""));
+	assert_null(strstr(text, "cold"));
+	assert_null(strstr(text, "d#3"));
+	assert_null(strstr(text, "\"static\":false"));
+}
+
 static void another_build_is_refused(void **state)
 {
 	const char *messages;
@@ -244,6 +278,7 @@ int main(void)
 		TEST(a_condition_proves_nothing),
 		TEST(the_last_level_proves_nothing),
 		TEST(rules_stand_in_for_a_module_that_came_later),
+		TEST(a_call_from_a_cold_part_is_found_in_its_code),
 		TEST(another_build_is_refused),
 		TEST(names_stay_text),
 	};

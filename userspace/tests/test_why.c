@@ -15,6 +15,7 @@ static void expect(const char *line, const char *verdict, const char *part, cons
 
 	traceables_parse(&inquiry.traceables, xstrdup(FUNCTIONS));
 	inquiry_parse_symbols(&inquiry, xstrdup("0 t alpha\t[kft_m]\n0 t quiet\t[kft_m]\n"
+						"0 t alpha.cold\t[kft_m]\n"
 						"0 d datum\t[kft_m]\n0 T bare\t[kft_o]\ncut"));
 	assert_int_equal(kft_pattern_next(&line, &pattern, &refusal), 1);
 	why(&inquiry, &pattern, &answers);
@@ -33,6 +34,7 @@ static void verdicts_without_debug_info(void **state)
 	expect("twin", "several", "3 functions, in kft_m and kft_n", "-l twin:mod:kft_m");
 	expect("twin:mod:kft_n", "traceable", "in kft_n", "-l twin:mod:kft_n");
 	expect("quiet", "notrace", "or its file was built without -pg", "--stack");
+	expect("alpha.cold", "cold-part", "unlikely code of alpha [kft_m]", "start -l alpha");
 	expect("bare", "no-pg", "kft_o", "rebuild");
 	expect("alhpa", "unknown", "may have been inlined", "did you mean alpha?");
 	expect("datum", "unknown", "no function", "--debuginfo");

@@ -30,7 +30,7 @@ static const struct prototype *prototype_of(struct unit *unit, const struct symb
 	bool wary;
 	size_t i;
 
-	if (!unit)
+	if (!unit || symbol->cold)
 		return NULL;
 	wary = unit_confuses_clones(unit);
 	for (i = 0; i < image->nr_symbols; i++) {
@@ -41,7 +41,8 @@ static const struct prototype *prototype_of(struct unit *unit, const struct symb
 		    !memcmp(other->name, symbol->name, symbol->name_size) &&
 		    clone_origin_size(other->name))
 			return NULL;
-		if (other->name_size != symbol->name_size || strcmp(other->name, symbol->name))
+		if (other->cold || other->name_size != symbol->name_size ||
+		    strcmp(other->name, symbol->name))
 			continue;
 		nth += other->address < symbol->address;
 		count++;

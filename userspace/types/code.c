@@ -8,6 +8,7 @@
 #include "base/message.h"
 #include "base/order.h"
 #include "types/binary.h"
+#include "kmod/pattern.h"
 #include "types/code.h"
 
 struct object {
@@ -24,13 +25,6 @@ char *code_clean_name(char *name)
 	for (char *at = printable(name); (at = strpbrk(at, "\"\\"));)
 		*at = '?';
 	return name;
-}
-
-size_t cold_prefix(const char *name)
-{
-	const char *cold = strstr(name, ".cold");
-
-	return cold && (!cold[5] || cold[5] == '.') ? (size_t)(cold - name) : 0;
 }
 
 static const char *read_sections(struct object *object)
@@ -198,7 +192,7 @@ static void join_aliases(struct code *code)
  */
 static void join_cold_part(struct code *code, struct routine *part)
 {
-	size_t size = cold_prefix(part->name);
+	size_t size = kft_cold_prefix(part->name);
 	const struct routine *best = NULL;
 
 	for (size_t i = 0; size && i < code->count; i++) {

@@ -43,9 +43,6 @@ struct code {
 struct code *code_read(const char *path);
 void code_free(struct code *code);
 
-/* The length of the name of the function that @name is a cold part of, or 0. */
-size_t cold_prefix(const char *name);
-
 /* For the reader's two halves: the routine that holds @place, never an alias; or NULL. */
 struct routine *code_routine_at(const struct code *code, const struct place *place);
 int code_find_departures(struct code *code, enum architecture architecture,

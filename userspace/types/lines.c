@@ -75,12 +75,22 @@ static struct binary *find_binary(struct lines *lines, const struct image *image
 	return NULL;
 }
 
-static bool only_function(struct binary *binary, const char *name, Dwarf_Addr *address)
+static bool nth_function(struct binary *binary, const struct symbol *symbol, unsigned int nth,
+			 Dwarf_Addr *address)
+{
+	char *name = symbol_linked_name(symbol);
+	bool found = binary_function(binary, name, nth, address);
+
+	free(name);
+	return found;
+}
+
+static bool only_function(struct binary *binary, const struct symbol *symbol, Dwarf_Addr *address)
 {
 	Dwarf_Addr second;
 
-	return binary_function(binary, name, 0, address) &&
-	       !binary_function(binary, name, 1, &second);
+	return nth_function(binary, symbol, 0, address) &&
+	       !nth_function(binary, symbol, 1, &second);
 }
 
 /*
@@ -92,7 +102,7 @@ static bool find_function(struct binary *binary, const struct symbol *symbol, Dw
 	const struct image *image = symbol->image;
 	size_t index = (size_t)(symbol - image->symbols), i;
 
-	if (only_function(binary, symbol->name, address))
+	if (only_function(binary, symbol, address))
 		return true;
 	for (i = index > NEIGHBOURS ? index - NEIGHBOURS : 0;
 	     i < image->nr_symbols && i <= index + NEIGHBOURS; i++) {
@@ -100,9 +110,9 @@ static bool find_function(struct binary *binary, const struct symbol *symbol, Dw
 		Dwarf_Addr anchor;
 		unsigned int nth;
 
-		if (other->init != symbol->init || !only_function(binary, other->name, &anchor))
+		if (other->init != symbol->init || !only_function(binary, other, &anchor))
 			continue;
-		for (nth = 0; binary_function(binary, symbol->name, nth, address); nth++) {
+		for (nth = 0; nth_function(binary, symbol, nth, address); nth++) {
 			if (*address - anchor == symbol->address - other->address)
 				return true;
 		}
