@@ -9,7 +9,9 @@ HELPER := selftests/harness/make-helper
 KERNEL_OPTIONS = $(addprefix -k ,$(KERNEL))
 DRIVER_OPTION = $(addprefix --driver ,$(DRIVER))
 CASE_GLOBS = $(foreach glob,$(CASES),'$(glob)')
-SMOKE := arm64-newest 5.10 arm64 rt arm64-6.12 debug
+SMOKE_KERNELS := arm64-newest 5.10 arm64 rt arm64-6.12 debug
+SMOKE_CASES := 'first-*' kunit record-typed-graph filter-swap cli-lockdown torture-memory \
+	harness-own-kernel
 
 DEST = $(DESTDIR)$(PREFIX)
 MANUAL = $(DEST)/share/doc/kftrace
@@ -81,8 +83,8 @@ test: ## unit tests, KUnit and the quick selftests [KERNEL=... CASES=...]
 test-extended: ## the selftests on x86-64 that make test leaves out
 	@$(RUN) --tier extended
 
-test-smoke: ## the cases named first-* on the other guests [KERNEL=...]
-	@$(RUN) --every $(addprefix -k ,$(or $(KERNEL),$(SMOKE))) 'first-*' kunit
+test-smoke: ## the cases named first-*, and a few more, on the other guests [KERNEL=...]
+	@$(RUN) $(addprefix -k ,$(or $(KERNEL),$(SMOKE_KERNELS))) $(SMOKE_CASES)
 
 test-all: ## each case on every guest that it can run on [KERNEL=... CASES=...]
 	@$(RUN) --every $(KERNEL_OPTIONS) $(CASE_GLOBS)

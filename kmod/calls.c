@@ -34,8 +34,10 @@ static __always_inline unsigned int level_of(const struct visit *visit)
 	if (unlikely(state & KFT_STATE_INTERRUPT))
 		level = kft_state_level(state);
 	else if (unlikely(!kft_on_task_stack(visit->call->sp) ||
-			  (state & KFT_STATE_IRQS_OFF &&
-			   kft_call_is_in_irq_exit(visit->call, visit->sites->irq_exits))))
+			  (KFT_IRQS_END_ON_TASK_STACK && state & KFT_STATE_IRQS_OFF &&
+			   kft_call_is_in_irq_exit(visit->writer.cpu, visit->call,
+						   visit->sites->irq_exits,
+						   &kft_scratch(&visit->writer)->stack))))
 		level = LEVEL_IRQ;
 	if (unlikely(visit->site->flags & KFT_SITE_IRQ_EDGE || (visit->writer.nest && !level) ||
 		     READ_ONCE(visit->writer.cpu->levels) & BIT(level)))

@@ -7,6 +7,13 @@
 #ifndef KFT_COMPAT_H
 #define KFT_COMPAT_H
 
+#include <linux/version.h>
+
+/* The one use of the version: nobody has read or tried anything older. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(5, 10, 0)
+#error "kftrace needs Linux 5.10 or later"
+#endif
+
 #include <linux/ftrace.h>
 #include <linux/irq_work.h>
 #include <linux/mm.h>
@@ -52,6 +59,13 @@
 #define kft_migration_disabled() (current->migration_disabled)
 #else
 #define kft_migration_disabled() 0
+#endif
+
+/* Whether irq_exit_rcu(), after an interrupt of kernel code, runs on that code's stack. */
+#ifdef KFT_HAVE_IRQ_EXIT_ON_IRQ_STACK
+#define KFT_IRQS_END_ON_TASK_STACK 0
+#else
+#define KFT_IRQS_END_ON_TASK_STACK 1
 #endif
 
 #ifndef KFT_HAVE_CONTEXT_LEVEL
@@ -100,7 +114,7 @@
 
 #ifndef KFT_HAVE_FTRACE_FREE_FILTER
 /* For an ops that is not registered. It keeps no memory for a filter that is empty. */
-#define ftrace_free_filter(ops) ((void)ftrace_set_filter_ip(ops, 0, 0, 1))
+#define ftrace_free_filter(ops) ((void)ftrace_set_filter(ops, NULL, 0, 1))
 #endif
 
 /*
@@ -136,8 +150,29 @@ extern void *kft_live_filter;
 #define KFT_FPROBE_ON_FGRAPH			0
 #endif
 
+/* Until 5.10, kretprobes take spinlocks at each call, which would show as that call's own. */
 #if !defined(KFT_HAVE_KRETPROBE_HOLDER) && defined(CONFIG_KRETPROBES)
 #define get_kretprobe(instance) READ_ONCE((instance)->rp)
+#define KFT_KRETPROBE_LOCKS "_raw_spin_lock_irqsave*", "_raw_spin_unlock_irqrestore", \
+			    "_raw_spin_lock", "_raw_spin_unlock", "recycle_rp_inst",
+#else
+#define KFT_KRETPROBE_LOCKS
+#endif
+
+/* Until 5.13, a fetch that faults in a kprobe's handler is counted as a missed call. */
+#ifdef KFT_HAVE_KPROBE_FAULT_HANDLER
+#include <linux/kprobes.h>
+
+static inline int kft_kprobe_uncount_fault(struct kprobe *kprobe, struct pt_regs *regs, int trap)
+{
+	if (kprobe->nmissed)
+		kprobe->nmissed--;
+	return 0;
+}
+
+#define kft_kprobe_allow_faults(kprobe) ((kprobe)->fault_handler = kft_kprobe_uncount_fault)
+#else
+#define kft_kprobe_allow_faults(kprobe) ((void)(kprobe))
 #endif
 
 /* Every name that the trampoline of kretprobes and of rethook has had, the newest first. */

@@ -3,10 +3,6 @@
 #ifndef KFT_REQUIREMENTS_H
 #define KFT_REQUIREMENTS_H
 
-/* This header is new in 5.10. */
-#if !__has_include(<linux/minmax.h>)
-#error "kftrace needs Linux 5.10 or later"
-#endif
 #if !defined(CONFIG_X86_64) && !defined(CONFIG_ARM64) || defined(CONFIG_CPU_BIG_ENDIAN)
 #error "kftrace needs x86-64 or little-endian arm64"
 #endif

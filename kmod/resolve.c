@@ -13,6 +13,7 @@ static const char *const machinery[] = {
 	"rcu_rnp_online_cpus",
 	/* What fprobe calls around an exit handler in Linux 6.14, with no guard. */
 	"preempt_count_add", "preempt_count_sub",
+	KFT_KRETPROBE_LOCKS
 	KFT_HOOK_MACHINERY
 };
 

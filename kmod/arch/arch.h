@@ -31,6 +31,12 @@ struct kft_range {
 	unsigned long start, size;
 };
 
+static __always_inline bool kft_in_ranges(unsigned long address, const struct kft_range ranges[2])
+{
+	return address - ranges[0].start < ranges[0].size ||
+	       address - ranges[1].start < ranges[1].size;
+}
+
 struct kft_cpu;
 
 /* Where the kernel's return hooks send a return instead; 0 for one it lacks. */
@@ -107,6 +113,10 @@ static __always_inline void kft_unwind(struct kft_cpu *cpu, const struct kft_cal
 
 /* Leaves of @stack, which has @first_regs, the callers of the code that those interrupted. */
 void kft_unwind_culprit(struct kft_cpu *cpu, unsigned long origin, struct kft_stack *stack);
+
+/* Where KFT_IRQS_END_ON_TASK_STACK: whether @call is made beneath one of the functions @exits. */
+bool kft_call_is_in_irq_exit(struct kft_cpu *cpu, const struct kft_call *call,
+			     const struct kft_range exits[2], struct kft_stack *scratch);
 
 /* The true return address of a call whose own is a trampoline, or 0. */
 unsigned long kft_unwind_caller(struct kft_cpu *cpu, const struct kft_call *call,

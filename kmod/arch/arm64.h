@@ -64,9 +64,6 @@ static __always_inline unsigned long kft_call_place(const struct kft_call *call)
 /* Whether the call made at @place, further out on this stack, is still to return to @caller. */
 bool kft_call_is_inside(const struct kft_call *call, unsigned long place, unsigned long caller);
 
-/* An interrupt ends on the task's stack here, in one of the functions @exits. */
-bool kft_call_is_in_irq_exit(const struct kft_call *call, const struct kft_range exits[2]);
-
 /* These two are for a kprobe on a function's first instruction. */
 static __always_inline unsigned long kft_regs_caller(const struct pt_regs *regs)
 {

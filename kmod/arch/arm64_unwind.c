@@ -206,15 +206,15 @@ bool kft_call_is_inside(const struct kft_call *call, unsigned long place, unsign
 	return false;
 }
 
-bool kft_call_is_in_irq_exit(const struct kft_call *call, const struct kft_range exits[2])
+bool kft_call_is_in_irq_exit(struct kft_cpu *cpu, const struct kft_call *call,
+			     const struct kft_range exits[2], struct kft_stack *scratch)
 {
 	unsigned long last = final_record();
 	struct walk walk = { .address = call->caller };
 
 	walk_from(&walk, call->fp, call->sp);
 	do {
-		if (walk.address - exits[0].start < exits[0].size ||
-		    walk.address - exits[1].start < exits[1].size)
+		if (kft_in_ranges(walk.address, exits))
 			return true;
 	} while (walk.fp != last && step(&walk, false));
 	return false;

@@ -3,6 +3,7 @@
 #define KFT_ARCH_X86_H
 
 #include <asm/tsc.h>
+#include <uapi/asm/vsyscall.h>
 
 #define KFT_ARG_REGS		6
 #define KFT_TEXT_BASE		0UL	/* all text is in the top 2 GiB */
@@ -65,13 +66,6 @@ static inline bool kft_call_is_inside(const struct kft_call *call, unsigned long
 	return address == caller || kft_is_trampoline(address);
 }
 
-/* An interrupt of kernel code ends on the interrupt stack here, which tells enough. */
-static inline bool kft_call_is_in_irq_exit(const struct kft_call *call,
-					   const struct kft_range exits[2])
-{
-	return false;
-}
-
 /* These two are for a kprobe on a function's first instruction. */
 static __always_inline unsigned long kft_regs_caller(const struct pt_regs *regs)
 {
@@ -106,9 +100,10 @@ static __always_inline bool kft_is_near(unsigned long address)
 	return address > KFT_ALL_NEAR_ABOVE;
 }
 
+/* Reading the vsyscall page as kernel memory oopses a kernel from before 2024. */
 static inline bool kft_is_user_address(unsigned long address)
 {
-	return (long)address >= 0;
+	return (long)address >= 0 || (address & PAGE_MASK) == VSYSCALL_ADDR;
 }
 
 static __always_inline u64 kft_arch_ticks(void)

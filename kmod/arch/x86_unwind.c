@@ -184,3 +184,15 @@ unsigned long kft_unwind_caller(struct kft_cpu *cpu, const struct kft_call *call
 	kernel_walk(cpu, call, scratch, 1);
 	return scratch->count ? kft_frame_address(scratch->frames[0]) : 0;
 }
+
+bool kft_call_is_in_irq_exit(struct kft_cpu *cpu, const struct kft_call *call,
+			     const struct kft_range exits[2], struct kft_stack *scratch)
+{
+	unsigned int i;
+
+	kft_walk(cpu, call, scratch);
+	for (i = 0; i < scratch->count; i++)
+		if (kft_in_ranges(kft_frame_address(scratch->frames[i]), exits))
+			return true;
+	return false;
+}

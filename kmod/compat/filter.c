@@ -38,10 +38,11 @@ int kft_filter_set(ftrace_func_t func, unsigned long *ips, unsigned int count)
  * registers a new set of them beside the old, makes that the live one, and drops the old.
  */
 #define SITES_PER_OPS	1024U
+#define FEW_SITES	32
 
 struct filter {
-	unsigned int count;		/* of registered ops */
-	struct ftrace_ops ops[];	/* each has this struct as its private data */
+	unsigned int filled, registered;	/* counts of ops */
+	struct ftrace_ops ops[];		/* each has this struct as its private data */
 };
 
 void *kft_live_filter;
@@ -49,29 +50,34 @@ void *kft_live_filter;
 static void filter_free(struct filter *filter)
 {
 	bool stuck = false;
+	unsigned int i;
 
-	while (filter && filter->count)
-		stuck |= kft_ftrace_unregister(&filter->ops[--filter->count]) != 0;
-	/* Unregistering an ops that is not static waits for its callers. */
+	for (i = 0; filter && i < filter->filled; i++) {
+		if (i >= filter->registered)
+			ftrace_free_filter(&filter->ops[i]);
+		else if (kft_ftrace_unregister(&filter->ops[i]))
+			stuck = true;
+	}
+	/* Unregistering an ops that is not static has waited for its callers. */
 	if (!stuck)
 		kfree(filter);
 }
 
-static int add_ops(struct filter *filter, ftrace_func_t func, const unsigned long *ips,
-		   unsigned int count)
+static int fill_ops(struct filter *filter, ftrace_func_t func, const unsigned long *ips,
+		    unsigned int count)
 {
-	struct ftrace_ops *ops = &filter->ops[filter->count];
+	struct ftrace_ops *ops = &filter->ops[filter->filled++];
+	unsigned int i;
 	int err = 0;
 
 	*ops = (struct ftrace_ops){ .func = func, .flags = KFT_OPS_FL_REGS, .private = filter };
-	while (!err && count--) {
-		err = ftrace_set_filter_ip(ops, *ips++, 0, 0);
+	for (i = 0; !err && i < count; i++) {
+		err = ftrace_set_filter_ip(ops, ips[i], 0, 0);
 		cond_resched();
 	}
-	err = err ?: kft_ftrace_register(ops);
-	if (err)
-		ftrace_free_filter(ops);
-	filter->count += !err;
+	/* RCU frees the copies, which would otherwise pile up and then fill the trace. */
+	if (count > FEW_SITES)
+		rcu_barrier();
 	return err;
 }
 
@@ -94,7 +100,11 @@ int kft_filter_set(ftrace_func_t func, unsigned long *ips, unsigned int count)
 			return -ENOMEM;
 	}
 	for (i = 0; !err && i < count; i += SITES_PER_OPS)
-		err = add_ops(next, func, ips + i, min(count - i, SITES_PER_OPS));
+		err = fill_ops(next, func, ips + i, min(count - i, SITES_PER_OPS));
+	while (!err && next && next->registered < next->filled) {
+		err = kft_ftrace_register(&next->ops[next->registered]);
+		next->registered += !err;
+	}
 	if (err) {
 		filter_free(next);
 		return err;

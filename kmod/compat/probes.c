@@ -42,9 +42,20 @@ static_assert(sizeof(interrupt_context_level()) > 0);
 static_assert(sizeof(pcpu_hot.preempt_count) > 0);
 #endif
 
+#ifdef PROBE_IRQ_EXIT_ON_IRQ_STACK	/* 5.12 on x86 */
+#include <linux/interrupt.h>
+#include <asm/irq_stack.h>
+static_assert(sizeof(ASM_CALL_SYSVEC) > 1);
+#endif
+
 #ifdef PROBE_KRETPROBE_HOLDER	/* 5.11 */
 #include <linux/kprobes.h>
 static_assert(sizeof(get_kretprobe(NULL)) > 0);
+#endif
+
+#ifdef PROBE_KPROBE_FAULT_HANDLER	/* until 5.13 */
+#include <linux/kprobes.h>
+HAS_MEMBER(struct kprobe, fault_handler);
 #endif
 
 #ifdef PROBE_KRETPROBE_INSTANCES	/* 5.11, where kretprobes are not built on rethook */

@@ -4,6 +4,7 @@
 # the machine's tracing settings as they were. No figure is judged here.
 # kernels: 6.1 6.12 newest
 # timeout: 300
+# extended: yes
 . "$(dirname "$0")/../harness/lib.sh"
 
 bench=$(dirname "$0")/../bench/run.sh

@@ -3,7 +3,7 @@
 # Under lockdown, doctor and start name it as the obstacle, and signing the module
 # is no way round it.
 # needs: source
-# kernels: small
+# kernels: debug
 # boot: own
 . "$(dirname "$0")/../harness/lib.sh"
 

@@ -3,6 +3,7 @@
 # start loads the module and narrows the trace, stop pauses it, reset undoes it
 # all, and a refused setting changes nothing.
 # kernels: newest 6.1
+# extended: yes
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 settings() {

@@ -3,6 +3,7 @@
 # top counts every call, stores nothing, and leaves a running trace as it was.
 # kernels: 6.1 6.12
 # timeout: 300
+# extended: yes
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 sum() {

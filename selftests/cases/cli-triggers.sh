@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # --trigger takes conditions in C, record keeps the window before it, and mark writes markers.
 # kernels: newest
+# extended: yes
 . "$(dirname "$0")/../fixtures/typed.sh"
 
 load_typed

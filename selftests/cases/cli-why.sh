@@ -5,6 +5,7 @@
 # needs: stock
 # kernels: 6.12
 # timeout: 240
+# extended: yes
 . "$(dirname "$0")/../harness/lib.sh"
 
 # verdicts NAME...: "FUNCTION VERDICT MODULE NAME..." lines.

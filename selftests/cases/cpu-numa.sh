@@ -7,6 +7,7 @@
 # cpus: 8
 # nodes: 2
 # timeout: 300
+# extended: yes
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 free_kb() {

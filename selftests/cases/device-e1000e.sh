@@ -6,6 +6,7 @@
 # kernels: newest 6.12
 # devices: e1000e
 # append: ipv6.disable=1
+# extended: yes
 . "$(dirname "$0")/../harness/lib.sh"
 
 # entries CONDITION: how many meet it.

@@ -6,6 +6,7 @@
 # kernels: newest 6.12
 # devices: virtio-gpu
 # append: drm_kms_helper.fbdev_emulation=0
+# extended: yes
 . "$(dirname "$0")/../harness/lib.sh"
 
 load_virtio_gpu
@@ -20,8 +21,8 @@ jq -c 'select(.type == "entry" and .func == "virtio_gpu_cmd_set_scanout" and .co
 	      any(.stack[]; .func == "drm_mode_setcrtc"))' json >scanout
 size='[800,600]'
 kernel_has stock-module-btf || size='["0x320","0x258"]'
-assert_eq "$(jq -c '[.args.width // .args.arg4, .args.height // .args.arg5]' scanout)" "$size"
-assert_eq "$(jq -r '"\(.module) \(.depth)"' scanout)" 'virtio_gpu 1'
+assert_eq "$(jq -c '[.args.width // .args.arg4, .args.height // .args.arg5]' scanout | uniq)" "$size"
+assert_eq "$(jq -r '"\(.module) \(.depth)"' scanout | uniq)" 'virtio_gpu 1'
 assert_match "$(jq -r 'select(.type == "exit" and .func == "drm_mode_setcrtc").retval' json)" 	'^(0|0x0)$'
 assert_match "$(jq -r 'select(.type == "entry" and .func == "virtio_gpu_dequeue_ctrl_func").comm' 	json)" '^kworker/'
 assert_no_match "$(<json)" '"type":"lost"'

@@ -6,6 +6,7 @@
 # kernels: 6.1
 # drivers: uvm
 # timeout: 300
+# extended: yes
 . "$(dirname "$0")/../fixtures/uvm.sh"
 
 # count_calls TRACE: "FUNCTION COUNT" lines, from either tracer's text.

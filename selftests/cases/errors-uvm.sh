@@ -5,6 +5,7 @@
 # kernels: 6.1 6.12
 # drivers: uvm
 # timeout: 300
+# extended: yes
 . "$(dirname "$0")/../harness/lib.sh"
 
 codes=/drivers/uvm/common/inc/nvstatuscodes.h

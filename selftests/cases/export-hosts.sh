@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # %h names recordings by host, and export merges them by the wall clock.
+# extended: yes
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 # on HOST COMMAND...

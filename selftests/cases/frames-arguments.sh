@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # Each frame shows the arguments of the very call that made it, or none.
 # kernels: newest 6.1 arm64
+# extended: yes
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 # backtraces FUNCTION FRAMES [OPTION...]: a line for each call of FUNCTION, with the first

@@ -6,6 +6,7 @@
 # needs: fprobe
 # kernels: 6.12
 # timeout: 400
+# extended: yes
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 # The load, on one CPU. What went through the socket must arrive whole.

@@ -20,7 +20,7 @@ check 'ours last'
 stop_others
 check 'after the others left'
 start_others
-if [[ $KERNEL == 6.1 ]]; then
+if kernel_has x86 && kernel_has kretprobes; then
 	# Here the others' kretprobe on fx_b hides function_graph's hook before we see the
 	# call, and x86's unwinder cannot undo the two in that order. The cut is marked.
 	check 'ours first' '^fx_a fx_do_chain fx_job_run .* fx_b \.\.\. fx_c fx_b \.\.\.$'

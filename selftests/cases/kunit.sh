@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # The KUnit suites under kunit/. Each of their cases counts as a test.
 # needs: kunit
-# kernels: 6.12
+# kernels: 6.12 debug
 # timeout: 600
 . "$(dirname "$0")/../fixtures/torture.sh"
 

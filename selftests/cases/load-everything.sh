@@ -4,6 +4,7 @@
 # and the trace can be stopped and read.
 # kernels: newest 6.12 arm64
 # timeout: 300
+# extended: yes
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 load_fixture fixture

@@ -3,6 +3,7 @@
 # Past 32 MiB of unloaded modules' names, the oldest events show addresses, and
 # never another module's names.
 # kernels: 6.12
+# extended: yes
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 # cycle COUNT: each leaves between 1.7 and 4 MiB.

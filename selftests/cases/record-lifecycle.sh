@@ -4,6 +4,7 @@
 # admits one recorder, and changes nothing when it is refused.
 # kernels: newest 6.1
 # timeout: 240
+# extended: yes
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 settings() {

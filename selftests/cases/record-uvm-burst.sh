@@ -6,6 +6,7 @@
 # kernels: 6.1
 # drivers: uvm
 # timeout: 600
+# extended: yes
 . "$(dirname "$0")/../harness/lib.sh"
 
 load_uvm uvm_enable_builtin_tests=1

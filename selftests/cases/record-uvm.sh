@@ -6,6 +6,7 @@
 # kernels: 6.1
 # drivers: uvm
 # timeout: 1200
+# extended: yes
 . "$(dirname "$0")/../fixtures/uvm.sh"
 
 # calls: "DEPTH FUNCTION" for each call in the text of either tracer.

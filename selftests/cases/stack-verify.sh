@@ -70,7 +70,12 @@ put filter 'fx_descend fx_leaf'
 put options/verify_stacks 1
 fx leaf 10 9
 put options/verify_stacks 0
-assert_eq "$(kft_stat stacks_agreed_own) $(kft_stat stacks_disagreed)" '20 0' 'hooked returns'
+wanted='20 0 0'
+# An old kernel's unwinder stops at the first kretprobe, so it can check only the outermost call.
+kernel_has hook-unwinding || wanted='1 19 0'
+assert_eq "$(kft_stat stacks_agreed_own) $(kft_stat stacks_unchecked) $(kft_stat stacks_disagreed)" \
+	"$wanted" 'hooked returns'
+assert_no_match "$(events | sed -n '/fx_descend(/,$p' | tail -n 100)" '=> \.\.\.|trampoline'
 
 for key in stacks_agreed{,_own,_mixed} stacks_{disagreed,unchecked}; do
 	echo "$key ${total[$key]}"

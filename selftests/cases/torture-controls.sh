@@ -4,6 +4,7 @@
 # CPUs and traced modules come and go, leave a tracer that works and unloads.
 # kernels: newest
 # timeout: 900
+# extended: yes
 . "$(dirname "$0")/../fixtures/torture.sh"
 
 load_subjects

@@ -3,7 +3,7 @@
 # When one allocation fails, a write, an open or the loading of a module is either
 # refused, and changes nothing, or done in full. The long form fails each in turn.
 # needs: fault-injection
-# kernels: small
+# kernels: debug
 # The kernel itself warns if its own allocation fails while any module goes.
 # allow: ^WARNING: .* fprobe_module_callback\+
 # timeout: 7200

@@ -4,6 +4,7 @@
 # every context makes traced calls and a task sleeps in one.
 # kernels: newest
 # timeout: 3600
+# extended: yes
 . "$(dirname "$0")/../fixtures/torture.sh"
 
 # The graph comes first, so that the shortest run has it.

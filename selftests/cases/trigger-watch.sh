@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # A watch names the function that wrote the variable. arm64 refuses it.
 # kernels: newest 6.12 arm64
+# extended: yes
 . "$(dirname "$0")/../fixtures/mishaps.sh"
 
 trace_mishaps

@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # BTF that is too new for libbpf, or damaged, is named once with its cure, and tracing goes on.
 # kernels: 6.12
+# extended: yes
 . "$(dirname "$0")/../harness/lib.sh"
 
 # btf STRINGS WORD...: a header, these words as its types, and the strings.

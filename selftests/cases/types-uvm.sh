@@ -6,6 +6,7 @@
 # kernels: 6.1 6.12
 # drivers: uvm
 # timeout: 300
+# extended: yes
 . "$(dirname "$0")/../fixtures/uvm.sh"
 
 thrashing=uvm_perf_thrashing_get_hint

@@ -4,6 +4,7 @@
 # needs: uvm
 # kernels: 6.1 6.12
 # drivers: uvm
+# extended: yes
 . "$(dirname "$0")/../harness/lib.sh"
 
 load_uvm

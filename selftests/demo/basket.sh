@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # "make demo DRIVER=basket": the tutorial's driver, which any kernel can run.
+# parts: kmod fixtures
 . "$(dirname "$0")/show.sh"
 
 load_basket

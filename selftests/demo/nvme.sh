@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # "make demo DRIVER=nvme": one write to an NVMe disk, from the block layer to its interrupt.
+# parts: kmod cli
 # needs: nvme
 # devices: nvme
 . "$(dirname "$0")/show.sh"

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # "make demo DRIVER=uvm": NVIDIA's driver serving faults on managed memory.
+# parts: kmod programs
 # needs: uvm
 # drivers: uvm
 . "$(dirname "$0")/show.sh"

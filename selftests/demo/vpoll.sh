@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # "make demo": a small character device, from open to release.
+# parts: kmod programs
 # needs: vpoll
 # drivers: vpoll
 . "$(dirname "$0")/show.sh"

@@ -5,6 +5,8 @@
 # directory and copies its products under $STAGE, the root of the guest.
 
 PARTS=(kmod fixtures programs cli)
+# There is no kernel-doc to check, and looking for it takes a third of the time.
+STRICT=(W=1 KCFLAGS=-Werror cmd_checkdoc=)
 
 # link_sources DIR PATH...: mirror these sources of DIR here, since kbuild
 # writes its objects beside a module's sources.
@@ -13,7 +15,7 @@ link_sources() {
 
 	find . -xtype l -delete
 	(cd "$1" && find "${@:2}" \( -name '*.[chS]' -o -name Kbuild -o -name '*.mk' \) \
-		! -name '*.mod.c' -printf '%p\0') |
+		! -name '*.mod.c' ! -name probed.h -printf '%p\0') |
 		while read -rd '' file; do
 			[[ -L $file ]] && continue
 			mkdir -p "$(dirname "$file")"
@@ -37,12 +39,12 @@ build_kmod() {
 	local build=$KERNEL_DIR/build options=()
 
 	link_kmod_sources
-	[[ $KERNEL_KIND == own ]] || options+=(W=1 KCFLAGS=-Werror)
+	[[ $KERNEL_KIND == own ]] || options+=("${STRICT[@]}")
 	if [[ $KERNEL == "$KUNIT_KERNEL" ]]; then
 		kunit_prepare
 		cp "$KUNIT_DIR/kunit.ko" "$STAGE/modules"
 		options+=(KFTRACE_KUNIT=1 KBUILD_EXTRA_SYMBOLS="$KUNIT_DIR/Module.symvers")
-	elif kernel_config KUNIT_DEBUGFS=y; then
+	elif has_kunit; then
 		options+=(KFTRACE_KUNIT=1)
 	fi
 	build_modules "${options[@]}"
@@ -104,7 +106,7 @@ build_part() {
 	kmod)		dir=${KERNEL_DIR##*/}/kmod ;;
 	fixtures)	dir=${KERNEL_DIR##*/}/fixtures ;;
 	programs)	dir=${ROOTFS##*/}/programs ;;
-	cli)		dir=${ROOTFS##*/}/cli ;;
+	cli)		dir=${ROOTFS##*/}/cli; [[ $SYSROOT ]] || dir=host/cli ;;
 	esac
 	locked "$WORK/$dir" "build_$1" >&2
 }

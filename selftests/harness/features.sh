@@ -21,7 +21,7 @@ declare -A FEATURE_TESTS=(
 	[filter-batches]='kernel_declares ftrace_set_filter_ips linux/ftrace.h'
 	[hook-unwinding]='kernel_declares kretprobe_find_ret_addr linux/kprobes.h'
 	[migrate-disable]='kernel_declares migration_disabled linux/sched.h'
-	[kunit]='[[ $KERNEL == "$KUNIT_KERNEL" ]] || kernel_config KUNIT_DEBUGFS=y'
+	[kunit]='[[ $KERNEL == "$KUNIT_KERNEL" ]] || has_kunit'
 	[fault-injection]='kernel_config FAILSLAB=y && kernel_config FAULT_INJECTION_USERCOPY=y'
 	[kasan]='kernel_config KASAN=y'
 	[kmemleak]='kernel_config DEBUG_KMEMLEAK=y'
@@ -45,6 +45,11 @@ kernel_declares() {
 
 has_fprobe() {
 	kernel_config FPROBE=y && kernel_declares ret_ip linux/fprobe.h
+}
+
+has_kunit() {
+	kernel_config KUNIT_DEBUGFS=y && { kernel_config KUNIT=y ||
+		grep -qs /kunit.ko "$KERNEL_DIR/lib/modules/${OWN_RELEASE:-}/modules.dep"; }
 }
 
 has_shadow_stack() {

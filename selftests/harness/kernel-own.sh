@@ -90,7 +90,7 @@ own_check() {
 }
 
 own_fetch() {
-	need gcc
+	need_compiler "$OWN_TREE"
 	if [[ ${OWN_LINKED:-} != "$KERNEL_DIR" ]]; then
 		say "the guest's kernel is $OWN_RELEASE, from $OWN_TREE"
 		locked "$KERNEL_DIR" own_link

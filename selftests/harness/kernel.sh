@@ -42,8 +42,7 @@ kernel_select() {
 	esac
 	[[ $KERNEL != arm64* ]] || GUEST_ARCH=arm64
 	((${#KERNEL_FRAGMENTS[@]} == 0)) || KERNEL_KIND=source
-	KERNEL_DIR=$CACHE/kernel/$KERNEL-$(digest "$KERNEL_SUITE" "$KERNEL_PACKAGE" \
-		"$(kernel_options)" "$KERNEL_LLVM")
+	KERNEL_DIR=$CACHE/kernel/$KERNEL-$(digest "$KERNEL_SUITE" "$KERNEL_PACKAGE" "$(kernel_options)" '')
 }
 
 # kernel_config REGEX: whether a line of the configuration matches, after "CONFIG_".

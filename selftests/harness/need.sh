@@ -86,3 +86,12 @@ need_headers() {
 	[[ -f /lib/modules/$1/build/Makefile ]] ||
 		die "Linux $1 has no headers in /lib/modules/$1/build: install $package"
 }
+
+# need_compiler KDIR: Ubuntu builds some kernels with a GCC that is not its default.
+need_compiler() {
+	local packages=(gcc)
+
+	[[ ! -e /etc/debian_version || ! -e $1/.config ]] || mapfile -tO 1 packages < <(
+		sed -nE 's/^CONFIG_CC_VERSION_TEXT="[^ ]*(gcc-[0-9]+) \(Ubuntu .*/\1/p' "$1/.config")
+	need "${packages[@]}"
+}

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Against a kernel that lacks something, the build's first error names it.
 # needs: orc
-# kernels: newest
+# kernels: 6.1
 # shellcheck source-path=SCRIPTDIR/../harness
 . "$TOP/selftests/harness/common.sh"
 . "$HARNESS/apt.sh"
@@ -13,11 +13,12 @@ kernel_select "$KERNEL"
 kernel_prepare
 cp -r "$TOP"/{Kbuild,kmod,uapi} .
 
-# refused WORDS LINE...: with these lines after the kernel's own configuration.
+# refused WORDS LINE...: with these lines after the kernel's own configuration,
+# and the headers in ./first before its own.
 refused() {
 	printf '%s\n' "${@:2}" >change.h
-	! kbuild -s M="$PWD" KCPPFLAGS="-include $PWD/change.h" kmod/alarms.o 2>errors ||
-		fail "built without $1"
+	! kbuild -s M="$PWD" NOSTDINC_FLAGS="-nostdinc -I$PWD/first" KCPPFLAGS="-include $PWD/change.h" \
+		kmod/alarms.o 2>errors || fail "built without $1"
 	assert_match "$(grep -m 1 error errors)" "kftrace needs .*$1"
 }
 
@@ -27,6 +28,7 @@ done
 refused WITH_REGS '#undef CONFIG_DYNAMIC_FTRACE_WITH_'{ARGS,REGS}
 refused 'x86-64 or little-endian arm64' '#undef CONFIG_X86_64'
 
-# A kernel from before 5.10 has no such header.
-sed -i 's|<linux/minmax.h>|<linux/not-yet-written.h>|' kmod/requirements.h
+mkdir -p first/linux
+printf '%s\n' '#include_next <linux/version.h>' '#undef LINUX_VERSION_CODE' \
+	'#define LINUX_VERSION_CODE KERNEL_VERSION(5, 9, 16)' >first/linux/version.h
 refused '5\.10 or later'

@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # The static CLI loads no shared library, at its start or later, and works.
 # kernels: none
+# needs: debian-mirror
 # packages: libbz2-dev xz-utils
 . "$(dirname "$0")/../harness/lib.sh"
 . "$(dirname "$0")/../fixtures/builds.sh"

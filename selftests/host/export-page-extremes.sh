@@ -2,8 +2,10 @@
 # shellcheck shell=bash
 # The page copes with markup in names, with losses, and with no functions or 40,000.
 # kernels: none
+# needs: debian-mirror
 # packages: chromium
 # timeout: 900
+# extended: yes
 . "$(dirname "$0")/../harness/lib.sh"
 
 export MARKUP='</script><!--<script></title><img src=x onerror=alert(1)>"&amp;\ /* SCRIPT */ %s é'

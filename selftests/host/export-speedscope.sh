@@ -6,6 +6,7 @@
 # kernels: 6.1
 # packages: chromium
 # timeout: 900
+# extended: yes
 . "$(dirname "$0")/../harness/lib.sh"
 
 cp "$OUT/uvm-faults.kft" trace.kft

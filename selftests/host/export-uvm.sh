@@ -5,6 +5,7 @@
 # needs: uvm
 # kernels: 6.1
 # packages: libxml2-utils
+# extended: yes
 . "$(dirname "$0")/../fixtures/uvm.sh"
 
 # sums: adds up "KEY NUMBER" lines by key.

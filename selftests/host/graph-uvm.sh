@@ -5,6 +5,7 @@
 # kernels: 6.1
 # after: record-uvm
 # packages: graphviz
+# extended: yes
 . "$(dirname "$0")/../fixtures/uvm.sh"
 
 module=$MODULES/nvidia-uvm.ko

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # A kernel build directory boots with the host's own programs, and nothing is fetched.
 # needs: source
-# kernels: small
+# kernels: debug
 # extended: yes
 # timeout: 900
 # shellcheck source-path=SCRIPTDIR/../harness

@@ -4,6 +4,7 @@
 # after: record-uvm
 # needs: uvm
 # kernels: 6.1
+# extended: yes
 . "$(dirname "$0")/../fixtures/uvm.sh"
 
 root=uvm_vm_fault_wrapper_entry

@@ -3,6 +3,7 @@
 # report needs under 100 MB for ten million events, even when two calls hold them all.
 # kernels: none
 # timeout: 300
+# extended: yes
 . "$(dirname "$0")/../harness/lib.sh"
 
 flock "$HOST_BUILD.lock" make -s -C "$TOP/userspace" O="$HOST_BUILD" "$HOST_BUILD/synthesize"

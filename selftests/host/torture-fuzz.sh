@@ -4,8 +4,9 @@
 # block decoder, the rule parsers or the expression parser. An input that does is
 # left in $OUT; give it to the same fuzzer as its only argument.
 # kernels: none
-# packages: clang libclang-rt-14-dev llvm-14 libcmocka-dev
+# packages: clang libclang-rt-dev llvm libcmocka-dev
 # timeout: 3600
+# extended: yes
 . "$(dirname "$0")/../harness/lib.sh"
 
 scale=1

@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # One command gives a graph of the kernel's own functions, with types and stacks.
 # needs: btf
+# kernels: newest 5.10
 # timeout: 400
 . "$(dirname "$0")/../harness/lib.sh"
 
@@ -12,6 +13,8 @@ kftrace report >"$OUT/typed-graph.txt"
 kftrace report --json >json
 assert_match "$(<"$OUT/typed-graph.txt")" 	'cat-[0-9]+ .*\|  vfs_read\(file=0xffff\w+, buf=0x\w+, count=\w+, pos=0xffff\w+\) \{'
 assert_match "$(<"$OUT/typed-graph.txt")" '\|    +version_proc_show\(m=0xffff\w+, v=0x'
+assert_no_match "$(jq -r 'select(.type == "entry").caller' json)" 'kretprobe|fprobe|rethook|_rp_inst' \
+	"the return hook's own calls"
 assert_match "$(jq -r 'select(.type == "exit" and .func == "vfs_read").retval' json)" 	"^$(wc -c <version)$"
 assert_match "$(jq -r 'select(.type == "entry" and .func == "version_proc_show") |
 		       [.stack[].func] | join(" ")' json)" 	'^version_proc_show seq_read_iter .*vfs_read ksys_read '
