@@ -159,7 +159,10 @@ extern void *kft_live_filter;
 #define KFT_KRETPROBE_LOCKS
 #endif
 
-/* Until 5.13, a fetch that faults in a kprobe's handler is counted as a missed call. */
+/*
+ * Until 5.13, a fetch that faults in a kprobe's handler is counted as a missed call.
+ * Registering a kretprobe clears its fault handler, so this comes afterwards.
+ */
 #ifdef KFT_HAVE_KPROBE_FAULT_HANDLER
 #include <linux/kprobes.h>
 

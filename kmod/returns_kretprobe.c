@@ -82,10 +82,11 @@ struct kft_hook *kft_backend_attach(struct kft_member *const *members, u32 count
 	probe->kretprobe.handler = on_return;
 	probe->kretprobe.data_size = kft_return_size(&probe->hook);
 	probe->kretprobe.maxactive = calls;
-	kft_kprobe_allow_faults(&probe->kretprobe.kp);
 	err = register_kretprobe(&probe->kretprobe);
-	if (!err)
+	if (!err) {
+		kft_kprobe_allow_faults(&probe->kretprobe.kp);
 		return &probe->hook;
+	}
 	kfree(probe);
 	/* The rest say that kprobes shuns this function, or that its module is going. */
 	return ERR_PTR(err == -ENOMEM ? err : -EOPNOTSUPP);

@@ -23,7 +23,7 @@ kftrace report --json >json
 
 assert_eq "$(entries '.func == "dev_hard_start_xmit" and .args["first->len"] == 1042')" 10 sent
 assert_eq "$(entries '.func == "e1000_xmit_frame" and .module == "e1000e" and .depth > 0 and
-		      any(.stack[]; .func == "icmp_reply")')" 5 replies
+		      any(.stack[]; .func == "icmp_rcv")')" 5 replies
 assert_eq "$(entries '.func == "icmp_rcv" and .args["skb->len"] == 1008 and .level == 1 and
 		      any(.stack[]; .func == "e1000e_poll")')" 10 received
 assert_ge "$(entries '(.func | startswith("e1000_intr_msi")) and .level == 2')" 10 interrupts

@@ -26,6 +26,7 @@ assert_eq "$(jq -s '[.[] | select(.type == "entry" and .func == "nvme_setup_cmd"
 				  .module == "nvme_core" and .depth > 0)] | length' json)" 16 commands
 assert_eq "$(jq -s '[.[] | select(.type == "exit" and .func == "nvme_irq" and .level == 2 and
 				  (.retval == "IRQ_HANDLED" or .retval == "0x1"))] | length' json)" 	16 interrupts
-assert_match "$(jq -r 'select(.type == "entry" and .func == "nvme_setup_cmd" and .comm == "dd") |
-		       [.stack[].func] | join(" ")' json)" 	'^nvme_setup_cmd .*nvme_queue_rqs? .* blkdev_write_iter .*vfs_write '
+# Linux 5.10 leaves the dispatch to a worker.
+assert_eq "$(jq -r 'select(.type == "entry" and .func == "nvme_setup_cmd") | [.stack[].func] | join(" ")' \
+	json | grep -cE '^nvme_setup_cmd .*nvme_queue_rqs? .*blk_mq_.* (vfs_write|worker_thread) ')" 16 stacks
 assert_no_match "$(<json)" '"type":"lost"|"stack_cut"'

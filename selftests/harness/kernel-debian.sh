@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the harness's other files read these variables
 # Kernels from Debian's mirror, stock or built from source, each with its suite's compiler.
 
 # release_parts PACKAGE: what PACKAGE depends on that belongs to one kernel release.

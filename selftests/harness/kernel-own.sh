@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the harness's other files read these variables
 # The user's own kernel as a guest: "host", or "build" for the directory OWN_BUILD.
 # Nothing comes from a mirror, and nothing is written where the kernel is.
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the harness's other files read these variables
 # The guest kernels. Each is a directory in the cache that holds "vmlinuz",
 # "build" (what kbuild's -C takes) and, if it has modules, "lib/modules".
 
@@ -42,7 +42,7 @@ kernel_select() {
 	esac
 	[[ $KERNEL != arm64* ]] || GUEST_ARCH=arm64
 	((${#KERNEL_FRAGMENTS[@]} == 0)) || KERNEL_KIND=source
-	KERNEL_DIR=$CACHE/kernel/$KERNEL-$(digest "$KERNEL_SUITE" "$KERNEL_PACKAGE" "$(kernel_options)" '')
+	KERNEL_DIR=$CACHE/kernel/$KERNEL-$(digest "$KERNEL_SUITE" "$KERNEL_PACKAGE" "$(kernel_options)")
 }
 
 # kernel_config REGEX: whether a line of the configuration matches, after "CONFIG_".

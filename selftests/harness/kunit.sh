@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the harness's other files read these variables
 # KUnit for a stock kernel. Debian configures none with it, and building a kernel would take
 # most of the time that "make test" has. So the kernel's own lib/kunit becomes a module.
 

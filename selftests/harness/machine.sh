@@ -32,8 +32,9 @@ machine_arguments() {
 	cpus=$(header "$file" cpus) nodes=$(header "$file" nodes)
 	: "${cpus:=2}" "${nodes:=1}"
 	! $ICOUNT || cpus=1 nodes=1
-	[[ $cpus,$nodes == [1-9]*([0-9]),[1-9]*([0-9]) ]] && ((cpus % nodes == 0)) ||
+	if [[ $cpus,$nodes != [1-9]*([0-9]),[1-9]*([0-9]) ]] || ((cpus % nodes)); then
 		die "$(case_name "$file"): cannot share '$cpus' CPUs among '$nodes' nodes"
+	fi
 
 	if ((nodes == 1)); then
 		QEMU+=(-smp "$cpus" -m "$memory")

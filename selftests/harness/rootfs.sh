@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the harness's other files read these variables
 # The guest's user space. "root.cpio" is what a guest keeps in memory, where starting
 # a program costs far less than over 9p. Debian's guests get Debian's packages, unpacked,
 # and the user's own kernel gets copies of the host's programs.

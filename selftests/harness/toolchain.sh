@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the harness's other files read these variables
 # The compiler of any Debian suite, in the cache. Its programs are made to load
 # that suite's libraries, so they run in place, with neither root nor a chroot.
 
