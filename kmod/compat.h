@@ -22,13 +22,13 @@
 #include "probed.h"
 
 /* What these declare was once in kernel.h, or nowhere. */
-#if __has_include(<linux/hex.h>)
+#ifdef KFT_HAVE_HEX_H
 #include <linux/hex.h>
 #endif
-#if __has_include(<linux/panic_notifier.h>)
+#ifdef KFT_HAVE_PANIC_NOTIFIER_H
 #include <linux/panic_notifier.h>
 #endif
-#if __has_include(<linux/buildid.h>)
+#ifdef KFT_HAVE_BUILDID_H
 #include <linux/buildid.h>
 #else
 #define BUILD_ID_SIZE_MAX 20
@@ -76,7 +76,7 @@
  * The bits of task_struct.trace_recursion that each stand for a preempt_disable(),
  * and those of them that a callback takes itself, not ftrace when it shares a site.
  */
-#if !__has_include(<linux/trace_recursion.h>)
+#ifndef KFT_HAVE_TRACE_RECURSION_H
 #define KFT_RECURSION_LOCKS	GENMASK(9, 0)
 #define KFT_CALLBACK_LOCKS	0
 #else

@@ -4,18 +4,18 @@
 
 #include "suites.h"
 
-#define SUITES \
-	&capture_suite, &nesting_suite, &pattern_suite, &race_suite, &ring_suite, &rules_suite, \
-	&unwind_suite
-
 #if IS_ENABLED(CONFIG_KUNIT)
 
-kunit_test_suites(SUITES);
+kunit_test_suites(&capture_suite, &nesting_suite, &pattern_suite, &race_suite, &ring_suite,
+		  &rules_suite, &unwind_suite);
 
 #else
 
 /* KUnit was built apart from this kernel, whose module loader knows nothing of suites. */
-static struct kunit_suite *suites[] = { SUITES };
+static struct kunit_suite *suites[] = {
+	&capture_suite, &nesting_suite, &pattern_suite, &race_suite, &ring_suite,
+	&rules_suite, &unwind_suite
+};
 
 static int __init suites_init(void)
 {

@@ -105,9 +105,13 @@ static bool unhook(void)
 
 #else
 
-#define hook(func, site)	(-EOPNOTSUPP)
-#define hook_is_sound()		true
-#define unhook()		true
+static int hook(unsigned long func, unsigned long site)
+{
+	return -EOPNOTSUPP;
+}
+
+#define hook_is_sound()	true
+#define unhook()	true
 
 #endif
 

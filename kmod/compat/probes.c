@@ -10,6 +10,27 @@
 #define HAS_MEMBER(type, member)	static_assert(sizeof(((type *)0)->member) > 0)
 #define HAS_TYPE(thing, ...)		static_assert(__same_type(thing, __VA_ARGS__))
 
+#ifdef PROBE_TRACE_RECURSION_H	/* 5.11 */
+#include <linux/kernel.h>
+#include <linux/sched.h>
+#include <linux/trace_recursion.h>
+#endif
+
+#ifdef PROBE_BUILDID_H	/* 5.12 */
+#include <linux/kernel.h>
+#include <linux/buildid.h>
+#endif
+
+#ifdef PROBE_PANIC_NOTIFIER_H	/* 5.14 */
+#include <linux/kernel.h>
+#include <linux/panic_notifier.h>
+#endif
+
+#ifdef PROBE_HEX_H	/* 6.4 */
+#include <linux/kernel.h>
+#include <linux/hex.h>
+#endif
+
 #ifdef PROBE_FTRACE_REGS	/* 5.11 */
 #include <linux/ftrace.h>
 HAS_TYPE(ftrace_func_t, void (*)(unsigned long, unsigned long, struct ftrace_ops *,

@@ -53,7 +53,7 @@ has_kunit() {
 }
 
 has_shadow_stack() {
-	has_fprobe && kernel_config HAVE_FUNCTION_GRAPH_FREGS=y
+	has_fprobe && kernel_declares MAX_FPROBE_DATA_SIZE linux/fprobe.h
 }
 
 has_module_btf() {
