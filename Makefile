@@ -71,7 +71,7 @@ man: cli ## renew the commands in Documentation/kftrace.1 from 'kftrace help'
 	page=$$(userspace/tools/man-page userspace/kftrace Documentation/kftrace.1) && \
 		printf '%s\n' "$$page" >Documentation/kftrace.1
 
-demo: ## trace a real driver in a throwaway guest [DRIVER=vpoll, uvm or nvme KERNEL=host or a directory]
+demo: ## trace a driver in a throwaway guest [DRIVER=vpoll, uvm, nvme or basket KERNEL=host or a directory]
 	@$(RUN) $(KERNEL_OPTIONS) $(DRIVER_OPTION) --demo
 
 shell: ## a prompt in that guest [DRIVER=... KERNEL=...]
