@@ -55,7 +55,7 @@ rootfs_unpack() {
 
 # copy_libraries ROOT PROGRAM...: the host's libraries that these load. ROOT has no /lib yet.
 copy_libraries() {
-	{ ldd "${@:2}" 2>/dev/null || true; } | grep -oP '\s\K/\S+(?= \(0x)' | sort -u |
+	{ ldd "${@:2}" 2>/dev/null || true; } | sed -nE 's|.*\s(/\S+) \(0x.*|\1|p' | sort -u |
 		while read -r library; do
 			install -D "$library" "$1/usr${library#/usr}"
 		done
