@@ -17,7 +17,9 @@ entries() {
 load_e1000e
 load_kftrace
 # With their headers, these packets have 1,042 bytes, which tells them from ARP's.
-kftrace record --graph --stack -l 'e1000_xmit_frame e1000_intr_msi* e1000e_poll' 	--arg 'dev_hard_start_xmit:first->len' --arg 'icmp_rcv:skb->len' -- 	ping -q -c 5 -i 0.2 -s 1000 192.0.2.2 >pinged
+kftrace record --graph --stack -l 'e1000_xmit_frame e1000_intr_msi* e1000e_poll' \
+	--arg 'dev_hard_start_xmit:first->len' --arg 'icmp_rcv:skb->len' -- \
+	ping -q -c 5 -i 0.2 -s 1000 192.0.2.2 >pinged
 assert_match "$(<pinged)" '5 packets transmitted, 5 (packets )?received'
 kftrace report --json >json
 

@@ -12,7 +12,8 @@
 load_virtio_gpu
 load_kftrace
 connector=$(modetest -M virtio_gpu -c | awk '$3 == "connected" { print $1; exit }')
-kftrace record --graph --stack -l 'drm_mode_setcrtc virtio_gpu_cmd_set_scanout' 	-l virtio_gpu_dequeue_ctrl_func -- modetest -M virtio_gpu -s "$connector:800x600" >shown
+kftrace record --graph --stack -l 'drm_mode_setcrtc virtio_gpu_cmd_set_scanout' \
+	-l virtio_gpu_dequeue_ctrl_func -- modetest -M virtio_gpu -s "$connector:800x600" >shown
 assert_match "$(<shown)" '^setting mode 800x600'
 kftrace report --json >json
 
@@ -23,6 +24,8 @@ size='[800,600]'
 kernel_has stock-module-btf || size='["0x320","0x258"]'
 assert_eq "$(jq -c '[.args.width // .args.arg4, .args.height // .args.arg5]' scanout | uniq)" "$size"
 assert_eq "$(jq -r '"\(.module) \(.depth)"' scanout | uniq)" 'virtio_gpu 1'
-assert_match "$(jq -r 'select(.type == "exit" and .func == "drm_mode_setcrtc").retval' json)" 	'^(0|0x0)$'
-assert_match "$(jq -r 'select(.type == "entry" and .func == "virtio_gpu_dequeue_ctrl_func").comm' 	json)" '^kworker/'
+assert_match "$(jq -r 'select(.type == "exit" and .func == "drm_mode_setcrtc").retval' json)" \
+	'^(0|0x0)$'
+assert_match "$(jq -r 'select(.type == "entry" and .func == "virtio_gpu_dequeue_ctrl_func").comm' \
+	json)" '^kworker/'
 assert_no_match "$(<json)" '"type":"lost"'

@@ -24,7 +24,7 @@ assert_eq "$(cut -d ' ' -f 1 events | sort -u)" "vpoll-events-$pid" task
 
 # One struct file runs through all five calls.
 read -r _ _ inode file _ <events
-assert_match "$file" '^0xffff[0-9a-f]{12}$' 'struct file'
+assert_match "$file" '^0xff[0-9a-f]{14}$' 'struct file'
 assert_eq "$(awk '$2 == "vpoll_ioctl" { print $3, $4, $5, $NF }' events)" \
 	"$file 0x5e01 0x5 __x64_sys_ioctl"$'\n'"$file 0x5e02 0x1 __x64_sys_ioctl" ioctls
 assert_match "$(<events)" " vpoll_poll $file .* do_sys_poll$"

@@ -1,15 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Calls that are too deep for the kernel's shadow stack are all recorded, as
-# inferred, and the 40 around them keep their own returns.
+# inferred, and those around them keep their own returns.
 # needs: shadow-stack
 . "$(dirname "$0")/../fixtures/graph.sh"
 
+# On arm64 the kernel also keeps each call's frame pointer there.
+room=40 room_with_values=21
+! kernel_has arm64 || room=36 room_with_values=20
+
 graph_fixture fx_recurse fx_recurse
-for depth in 3 39 40 41 63 1; do
+for depth in 3 $((room - 1)) "$room" $((room + 1)) 63 1; do
 	clear_trace
 	fx recurse "$depth"
-	awk -v top="$depth" 'function hooked(n) { return top - n < 40 }
+	awk -v top="$depth" -v room="$room" 'function hooked(n) { return top - n < room }
 	BEGIN {
 		for (n = top; n; n--)
 			printf "%*sfx_recurse(0x%x) {%s\n", 2 * (top - n), "", n,
@@ -26,5 +30,12 @@ done
 clear_trace
 fx recurse 150
 assert_eq "$(tree | grep -oE 'fx_recurse\(\w+' | cut -d '(' -f 2)" "$(printf '0x%x\n' {150..0})"
-assert_eq "$(tree | grep -oE '= \w+')" "$(printf '= 0x%x\n' {111..150})"
+assert_eq "$(tree | grep -oE '= \w+')" "$(seq $((151 - room)) 150 | xargs printf '= 0x%x\n')"
+assert_nothing_missed
+
+# shellcheck disable=SC2016 # the module reads $retval
+put filter 'fx_recurse { return result=$retval:u32 }'
+clear_trace
+fx recurse 50
+assert_eq "$(tree | grep -c ' result=')" "$room_with_values" 'calls with values at return'
 assert_nothing_missed

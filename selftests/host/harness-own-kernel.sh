@@ -20,7 +20,8 @@ cat /proc/version "$KFT/trace"
 END
 
 # With a cache of its own, whatever the run takes from a mirror would show there.
-KFTRACE_CACHE=$PWD/cache CROSS_COMPILE=$CROSS PATH=$TOOLCHAIN/path:$PATH "$SELFTESTS/run" 	-k "$KERNEL_DIR/build" --skip cli --skip fixtures --skip programs --exec script.sh >out
+KFTRACE_CACHE=$PWD/cache CROSS_COMPILE=$CROSS PATH=$TOOLCHAIN/path:$PATH "$SELFTESTS/run" \
+	-k "$KERNEL_DIR/build" --skip cli --skip fixtures --skip programs --exec script.sh >out
 assert_match "$(<out)" "^Linux version $(<"$KERNEL_DIR/build/include/config/kernel.release") "
 assert_match "$(<out)" 'cat-[0-9]+ .*: version_proc_show\('
 assert_eq "$(cd cache && echo !(kvm))" 'kernel rootfs work' 'the cache'
