@@ -41,7 +41,9 @@ kftrace record --graph -l fx_leaf -- bash -c 'for cpu in {0..7}; do
 done; wait'
 kftrace report --json >json
 for type in entry exit; do
-	assert_eq "$(jq -cs --arg type $type 		'[.[] | select(.type == $type)] | group_by(.cpu) | map(length)' json)" 		'[500,501,502,503,504,505,506,507]' "$type records by CPU"
+	assert_eq "$(jq -cs --arg type $type \
+		'[.[] | select(.type == $type)] | group_by(.cpu) | map(length)' json)" \
+		'[500,501,502,503,504,505,506,507]' "$type records by CPU"
 done
 assert_eq "$(jq -s '[.[].ts // empty] | . == sort' json)" true 'in time order'
 assert_no_match "$(<json)" '"type":"lost"'
