@@ -15,12 +15,13 @@ ROOTFS_TOOLS=(
 ROOTFS_APPLETS=(gzip hexdump ip killall less nc ping vi xxd zcat)
 # What a guest takes from ROOTFS_TOOLS on the host.
 ROOTFS_COMMANDS=(
-	'[' base64 basename bash busybox cat chmod chown chrt cmp comm cp cut date dd df diff dirname
-	dmesg du echo env expr false find flock fold free gawk grep head id insmod install join jq kill
-	ln ls lsmod mkdir mkfifo mknod mktemp modetest modinfo modprobe more mount mountpoint mv nice
-	nl nproc nsenter od paste pgrep pkill printf prlimit ps readlink realpath rev rm rmdir rmmod
-	script sed seq setpriv setsid sha256sum shuf sleep sort split stat stty sync sysctl tac tail
-	taskset tee test timeout touch tr true truncate tty umount uname uniq unshare wc xargs yes
+	'[' base64 basename bash busybox cat chmod chown chrt cksum cmp comm cp cut date dd df diff
+	dirname dmesg du echo env expr false find flock fold free gawk grep head id insmod install
+	join jq kill ln ls lsmod mkdir mkfifo mknod mktemp modetest modinfo modprobe more mount
+	mountpoint mv nice nl nproc nsenter od paste pgrep pkill printf prlimit ps readlink realpath
+	rev rm rmdir rmmod script sed seq setpriv setsid sha256sum shuf sleep sort split stat stty
+	sync sysctl tac tail taskset tee test timeout touch tr true truncate tty umount uname uniq
+	unshare wc xargs yes
 )
 
 cpio_create() {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <bpf/btf.h>
+#include <bpf/libbpf.h>
 #include <gelf.h>
 #include <unistd.h>
 
@@ -19,12 +20,11 @@ static void add_section(Elf *elf, u32 name, u32 kind, const void *bytes, size_t 
 }
 
 /* Takes over @btf, and reads it back from an ELF file. */
-static struct btf_unit *open_unit(struct btf *btf)
+static struct btf_unit *try_unit(struct btf *btf, struct btf_fault *fault)
 {
 	static const char names[] = "\0.shstrtab\0.BTF";
 	int fd = scratch_open();
 	char *path = xasprintf("/proc/self/fd/%d", fd);
-	struct btf_fault fault;
 	struct btf_unit *unit;
 	const void *bytes;
 	Elf *elf;
@@ -39,10 +39,18 @@ static struct btf_unit *open_unit(struct btf *btf)
 	assert_true(elf_update(elf, ELF_C_WRITE) > 0);
 	elf_end(elf);
 	btf__free(btf);
-	unit = btf_unit_open("m", path, &fault);
-	assert_non_null(unit);
+	unit = btf_unit_open("m", path, fault);
 	free(path);
 	close(fd);
+	return unit;
+}
+
+static struct btf_unit *open_unit(struct btf *btf)
+{
+	struct btf_fault fault;
+	struct btf_unit *unit = try_unit(btf, &fault);
+
+	assert_non_null(unit);
 	return unit;
 }
 
@@ -146,16 +154,33 @@ static void damage_leads_nowhere(void **state)
 	struct btf_unit *unit;
 
 	btf__add_typedef(btf, "itself", 1);
-	btf__add_typedef(btf, "beyond", 1000);
-	btf__add_var(btf, "endless", BTF_VAR_STATIC, btf__add_ptr(btf, 3));
+	btf__add_var(btf, "endless", BTF_VAR_STATIC, btf__add_ptr(btf, 2));
 	unit = open_unit(btf);
 	assert_int_equal(type_plain(btf_unit_type(unit, "itself"))->kind, TYPE_OPAQUE);
-	assert_int_equal(type_plain(btf_unit_type(unit, "beyond"))->kind, TYPE_OPAQUE);
 	assert_text(type_declaration(btf_unit_variable(unit, "endless"), NULL),
 		    "? ********************************");
 	btf_unit_free(unit);
 	assert_null(btf_unit_open("m", "/dev/null", &fault));
 	assert_null(fault.cure);
+}
+
+/* From 1.3, libbpf looks for this itself and refuses the whole. */
+static void missing_type_leads_nowhere(void **state)
+{
+	struct btf *btf = btf__new_empty();
+	struct btf_fault fault;
+	struct btf_unit *unit;
+
+	btf__add_typedef(btf, "beyond", 1000);
+	unit = try_unit(btf, &fault);
+	if (libbpf_major_version() > 1 || libbpf_minor_version() >= 3) {
+		assert_null(unit);
+		assert_string_equal(fault.text, "the BTF of m is damaged");
+		return;
+	}
+	assert_non_null(unit);
+	assert_int_equal(type_plain(btf_unit_type(unit, "beyond"))->kind, TYPE_OPAQUE);
+	btf_unit_free(unit);
 }
 
 int main(void)
@@ -165,6 +190,7 @@ int main(void)
 		cmocka_unit_test(padding_hints_at_alignment),
 		cmocka_unit_test(layouts_and_enums),
 		cmocka_unit_test(damage_leads_nowhere),
+		cmocka_unit_test(missing_type_leads_nowhere),
 	};
 
 	return cmocka_run_group_tests_name("btf", tests, NULL, NULL);

@@ -124,7 +124,7 @@ static void file_reads_back(void **state)
 	assert_string_equal(outcome.text, "abc");
 	assert_string_equal(outcome.messages, "");
 	assert_string_equal(source->origin.machine.nodename, "box");
-	assert_string_equal(source->layouts.data, "1 x:u8\n");
+	assert_string_equal((char *)source->layouts.data, "1 x:u8\n");
 	assert_int_equal(stats_number(facts_get(&source->trailer, "stats"), "lost"), 4);
 	assert_null(symbols_find(source->symbols, TEXT_BASE + 0x10, 100));
 	assert_int_equal(source_close(source), 0);
