@@ -7,21 +7,23 @@
 # devices: e1000e
 # append: ipv6.disable=1
 # extended: yes
-. "$(dirname "$0")/../harness/lib.sh"
+. "$(dirname "$0")/../fixtures/levels.sh"
 
 # entries CONDITION: how many meet it.
 entries() {
 	jq -s "[.[] | select(.type == \"entry\" and ($1))] | length" json
 }
 
+# With their headers, these packets have 1,042 bytes, which tells them from ARP's.
+record_pings() {
+	kftrace record "$@" -- ping -q -c 5 -i 0.2 -s 1000 192.0.2.2 >pinged
+	assert_match "$(<pinged)" '5 packets transmitted, 5 (packets )?received'
+}
+
 load_e1000e
 load_kftrace
-# With their headers, these packets have 1,042 bytes, which tells them from ARP's.
-kftrace record --graph --stack -l 'e1000_xmit_frame e1000_intr_msi* e1000e_poll' \
-	--arg 'dev_hard_start_xmit:first->len' --arg 'icmp_rcv:skb->len' -- \
-	ping -q -c 5 -i 0.2 -s 1000 192.0.2.2 >pinged
-assert_match "$(<pinged)" '5 packets transmitted, 5 (packets )?received'
-kftrace report --json >json
+record_levels record_pings '-l e1000_xmit_frame --arg dev_hard_start_xmit:first->len' \
+	'-l e1000e_poll --arg icmp_rcv:skb->len' '-l e1000_intr_msi*'
 
 assert_eq "$(entries '.func == "dev_hard_start_xmit" and .args["first->len"] == 1042')" 10 sent
 assert_eq "$(entries '.func == "e1000_xmit_frame" and .module == "e1000e" and .depth > 0 and
@@ -29,4 +31,3 @@ assert_eq "$(entries '.func == "e1000_xmit_frame" and .module == "e1000e" and .d
 assert_eq "$(entries '.func == "icmp_rcv" and .args["skb->len"] == 1008 and .level == 1 and
 		      any(.stack[]; .func == "e1000e_poll")')" 10 received
 assert_ge "$(entries '(.func | startswith("e1000_intr_msi")) and .level == 2')" 10 interrupts
-assert_no_match "$(<json)" '"type":"lost"'
