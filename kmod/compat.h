@@ -150,6 +150,21 @@ extern void *kft_live_filter;
 #define KFT_FPROBE_ON_FGRAPH			0
 #endif
 
+#if KFT_FPROBE
+#include <linux/delay.h>
+#include <linux/fprobe.h>
+
+/* On fgraph, some kernels allocate in order to unregister, and change nothing if they cannot. */
+static inline int kft_unregister_fprobe(struct fprobe *fprobe)
+{
+	int err, tries = 100;
+
+	while ((err = unregister_fprobe(fprobe)) == -ENOMEM && --tries)
+		msleep(100);
+	return err;
+}
+#endif
+
 /* Until 5.10, kretprobes take spinlocks at each call, which would show as that call's own. */
 #if !defined(KFT_HAVE_KRETPROBE_HOLDER) && defined(CONFIG_KRETPROBES)
 #define get_kretprobe(instance) READ_ONCE((instance)->rp)

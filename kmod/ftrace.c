@@ -22,7 +22,7 @@ void kft_ftrace_stuck(void)
 	if (stuck)
 		return;
 	stuck = true;
-	pr_err("kftrace: ftrace has shut down with our hooks in place: cannot be unloaded\n");
+	pr_err("kftrace: the kernel refuses to remove our hooks: cannot be unloaded\n");
 	if (module_is_live(THIS_MODULE))
 		__module_get(THIS_MODULE);
 }

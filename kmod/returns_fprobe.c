@@ -104,7 +104,7 @@ void kft_backend_detach(struct list_head *list)
 	struct probe *probe;
 
 	list_for_each_entry(probe, list, hook.node)
-		probe->hook.stuck = unregister_fprobe(&probe->fprobe);
+		probe->hook.stuck = kft_unregister_fprobe(&probe->fprobe);
 }
 
 #endif /* KFT_FPROBE */

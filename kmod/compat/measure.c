@@ -68,7 +68,7 @@ static bool hook_is_sound(void)
 
 static bool unhook(void)
 {
-	return !unregister_fprobe(&probe);
+	return !kft_unregister_fprobe(&probe);
 }
 
 #elif defined(CONFIG_KRETPROBES)
