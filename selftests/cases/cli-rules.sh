@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # start compiles rules for the selected functions that need them and for no
 # others, also before their module is loaded, and cat trace shows the values.
+# needs: gcc
 # kernels: 6.1
 . "$(dirname "$0")/../fixtures/typed.sh"
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # --trigger takes conditions in C, record keeps the window before it, and mark writes markers.
+# needs: gcc
 # kernels: newest
 # extended: yes
 . "$(dirname "$0")/../fixtures/typed.sh"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Every view shows and counts a call from a function's cold part as made by that function.
-# needs: x86
+# needs: x86 gcc
 # kernels: 6.1 newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

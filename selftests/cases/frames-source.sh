@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # report --source gives the lines of the calls, and none from another build.
+# needs: gcc
 # kernels: 6.1 arm64
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # A tail call nests in the function that jumped to it, both return, and the
 # next call is at the right depth.
+# needs: gcc
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 trace_fixture fx_step

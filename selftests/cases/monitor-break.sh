@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # At a break on a function, the monitor shows its callers, its registers and memory.
+# needs: gcc
 # kernels: newest
 . "$(dirname "$0")/../harness/lib.sh"
 

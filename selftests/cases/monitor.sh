@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # The monitor shows who corrupted a variable and who warned, with their arguments.
-# needs: x86
+# needs: x86 gcc
 # Debian's arm64 kernel has no watchpoints for us, and no symbols of variables.
 # kernels: 6.1
 # expect: WARNING: .* mishap_warn

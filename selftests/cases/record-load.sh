@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # A burst loses nothing at default settings; with a tiny ring every loss is
 # counted and explained; and tracing everything does not feed on the recorder.
+# needs: btf
 # kernels: 6.1
 # timeout: 300
 . "$(dirname "$0")/../fixtures/fixture.sh"

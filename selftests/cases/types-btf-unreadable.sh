@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # BTF that is too new for libbpf, or damaged, is named once with its cure, and tracing goes on.
+# needs: btf
 # kernels: 6.12
 # extended: yes
 . "$(dirname "$0")/../harness/lib.sh"

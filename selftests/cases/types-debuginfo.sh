@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Types come from a module's file, packed or not, and never from another build's.
 # Without any, the registers are shown as such.
-# needs: no-module-btf
+# needs: no-module-btf gcc
 # kernels: 6.1
 . "$(dirname "$0")/../fixtures/typed.sh"
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # --arg, --out and --if reach values by their names in C. It leaves a recording in $OUT.
+# needs: gcc
 # kernels: 6.12 arm64
 . "$(dirname "$0")/../fixtures/typed.sh"
 

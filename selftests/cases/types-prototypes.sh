@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # Every argument and result of 200 random prototypes decodes exactly, from DWARF
 # and from BTF. fixtures/prototypes.py makes them, from KFTRACE_SEED.
+# needs: gcc
 # kernels: 6.12 arm64
 # timeout: 300
 . "$(dirname "$0")/../harness/lib.sh"

@@ -6,6 +6,7 @@
 declare -A FEATURE_TESTS=(
 	[x86]='kernel_config X86_64=y'
 	[arm64]='kernel_config ARM64=y'
+	[gcc]='kernel_config CC_IS_GCC=y'
 	[orc]='kernel_config UNWINDER_ORC=y'
 	[fprobe]='has_fprobe'
 	[kretprobes]='! has_fprobe && kernel_config KRETPROBES=y'

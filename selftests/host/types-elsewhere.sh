@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # A recording brings its types: it reads the same here, where its module is unknown.
+# needs: gcc
 # kernels: 6.12 arm64
 # after: types-expressions
 . "$(dirname "$0")/../harness/lib.sh"
