@@ -17,6 +17,7 @@ mirror() {
 	apt-get indextargets --format '$(REPO_URI)' "Label: $1" | sed -n 1p
 }
 
+# guest_apt_sources ARCH
 guest_apt_sources() {
 	local options='[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
 	local main security
@@ -28,7 +29,8 @@ guest_apt_sources() {
 	security=$(mirror Debian-Security)
 	[[ $main ]] || die "apt's sources name no Debian mirror"
 	echo "deb $options $main $GUEST_SUITE main contrib"
-	[[ -z $security || $GUEST_SUITE == @(*-backports|sid) ]] ||
+	# Debian 11's security updates for arm64 are listed, but mirrors may lack their files.
+	[[ -z $security || $GUEST_SUITE/$1 == @(*-backports/*|sid/*|bullseye/arm64) ]] ||
 		echo "deb $options $security $GUEST_SUITE-security main contrib"
 }
 
@@ -37,7 +39,7 @@ guest_apt_update() {
 	[[ -z $(find . -maxdepth 1 -name updated -mmin -60) ]] || return 0
 	mkdir -p lists/partial cache/archives/partial empty
 	: >status
-	guest_apt_sources >sources.list
+	guest_apt_sources "$1" >sources.list
 	cat >apt.conf <<-EOT
 		Dir::State "$PWD";
 		Dir::State::status "$PWD/status";

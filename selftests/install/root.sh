@@ -24,7 +24,7 @@ apt_network_settings() {
 
 root_bootstrap() {
 	apt_network_settings >apt.conf
-	guest_apt_sources | sed 's/ contrib$//' >sources.list
+	guest_apt_sources amd64 | sed 's/ contrib$//' >sources.list
 	unshare --mount mmdebstrap --mode=root --variant=minbase --include="$ROOT_PACKAGES" \
 		--hook-dir=/usr/share/mmdebstrap/hooks/merged-usr --aptopt="$PWD/apt.conf" \
 		--dpkgopt=force-unsafe-io "$GUEST_SUITE" root sources.list
