@@ -9,7 +9,7 @@ fx chain 1
 events >trace
 assert_match "$(<trace)" ': fx_c\(0x1, 0xb, 0xc, .*\) <-fx_b$'
 stack=$(frames trace)
-assert_match "$stack" '^fx_c fx_b fx_a fx_do_chain fx_job_run .*vfs_write ksys_write .*(entry_SYSCALL_64|el0t_64_sync)'
+assert_match "$stack" '^fx_c fx_b fx_a fx_do_chain fx_job_run .*vfs_write ksys_write .*(entry_SYSCALL_64|el0(t_64)?_sync)'
 assert_no_match "$stack" 'kft|ftrace|0x'
 
 # Tracing the callers too changes nothing in the stack of c.
