@@ -22,7 +22,7 @@ int kft_ftrace_hold(bool on);
 /* 0 if a hook can be registered, else what registering would return. */
 int kft_ftrace_check(void);
 
-/* Does not return if a dead ftrace may still call into this module. */
+/* Does not return if a hook that could not be removed may still call into this module. */
 void kft_ftrace_exit(void);
 
 #endif /* KFT_FTRACE_H */
