@@ -4,8 +4,8 @@
 # refused, and changes nothing, or done in full. The long form fails each in turn.
 # needs: fault-injection
 # kernels: debug
-# The kernel itself warns if its own allocation fails while any module goes.
-# allow: ^WARNING: .* fprobe_module_callback\+
+# The kernel itself warns if its own allocation fails while any module goes, or fgraph starts.
+# allow: ^WARNING: .* (fprobe_module_callback|register_fprobe_ips)\+
 # timeout: 7200
 . "$(dirname "$0")/../fixtures/torture.sh"
 
