@@ -8,8 +8,7 @@ bpftrace_find() {
 
 	BPFTRACE=(bpftrace)
 	! command -v bpftrace >/dev/null || return 0
-	root=$(awk '$1 == "cache" && $3 == "9p" { print $2 }' /proc/mounts)
-	root=$(printf %b "$root")/bpftrace/$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
+	root=${CACHE:-}/bpftrace/$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
 	BPFTRACE=(env "LD_LIBRARY_PATH=$root/usr/lib/$(uname -m)-linux-gnu" "$root/usr/bin/bpftrace")
 	[[ -e $root/.complete ]] ||
 		LACKS='no bpftrace; install it, or for a guest run selftests/bench/fetch-bpftrace'
