@@ -3,6 +3,7 @@
 # A warning and an oops freeze the ring at the guilty function, an oops and a
 # panic put its backtrace on the console with arguments, and the kernel's own
 # reports stay whole.
+# needs: gcc
 # kernels: newest 6.1 arm64
 # boot: dies
 # expect: WARNING: .* mishap_warn
