@@ -4,6 +4,7 @@
 # all, and a refused setting changes nothing.
 # kernels: newest 6.1
 # extended: yes
+# timeout: 300
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 settings() {

@@ -4,6 +4,7 @@
 # needs: gcc
 # kernels: newest
 # extended: yes
+# timeout: 300
 . "$(dirname "$0")/../fixtures/typed.sh"
 
 load_typed

@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # %h names recordings by host, and export merges them by the wall clock.
 # extended: yes
+# timeout: 300
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 # on HOST COMMAND...

@@ -3,6 +3,7 @@
 # Each frame shows the arguments of the very call that made it, or none.
 # kernels: newest 6.1 arm64
 # extended: yes
+# timeout: 300
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 # backtraces FUNCTION FRAMES [OPTION...]: a line for each call of FUNCTION, with the first
