@@ -58,16 +58,19 @@ static void take_step(struct unwind_state *state, struct pt_regs *regs, unsigned
 	unwind_start(state, current, regs, NULL);
 }
 
-#define DECOY_WORDS	16	/* more than a prologue can push */
+/* As far down as a step can place bp. The kernel's trampolines save it about 20 words down. */
+#define DECOY_WORDS	(U8_MAX / sizeof(long) - 2)
 #define DECOY_TAG	0x6b667400UL
+#define DECOY_MARK	(DECOY_TAG - 1)
 
 /*
  * One real step does not show which register the frame hangs on, nor which of
  * several equal words was bp. So take it again over a frame of numbered words,
  * laid out so that the two registers would put its top in different places.
+ * This is not inlined, so that @state and @regs lie above that frame.
  */
-static u64 dissect(struct unwind_state *state, struct pt_regs *regs, unsigned long address,
-		   unsigned long size, struct stack_info *own_stack)
+static noinline u64 dissect(struct unwind_state *state, struct pt_regs *regs, unsigned long address,
+			    unsigned long size, struct stack_info *own_stack)
 {
 	unsigned long decoy[DECOY_WORDS + 2], top = (unsigned long)&decoy[DECOY_WORDS];
 	unsigned long saved = 0, i;
@@ -85,7 +88,16 @@ static u64 dissect(struct unwind_state *state, struct pt_regs *regs, unsigned lo
 		if (i >= ARRAY_SIZE(decoy) || (unsigned long)&decoy[i] >= state->sp)
 			return STEP(STEP_KERNEL, 0, 0);
 		saved = state->sp - (unsigned long)&decoy[i];
+		decoy[i] = DECOY_MARK;
 	}
+	/*
+	 * A frame that saves bp below the decoy takes whatever lies there, which may
+	 * look like any of the above. So change the supposed source, and see bp follow.
+	 */
+	take_step(state, regs, address, top - size, saved ? top : DECOY_MARK);
+	if (unwind_done(state) || state->bp != DECOY_MARK)
+		return STEP(STEP_KERNEL, 0, 0);
+
 	if (state->sp == top)
 		return STEP(STEP_SP, size, saved);
 	if (state->sp == top + 2 * sizeof(long))
