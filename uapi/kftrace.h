@@ -232,8 +232,10 @@ struct kft_value {
 };
 
 #define KFT_VALUE_OK		0
-#define KFT_VALUE_FAULT		1	/* the memory could not be read; no bytes */
+#define KFT_VALUE_FAULT		1	/* the memory was not read; no bytes, or one KFT_FAULT_* */
 #define KFT_VALUE_CUT		2	/* a string that goes on */
+
+#define KFT_FAULT_IO		1	/* it belongs to a device, which a read could disturb */
 
 /* Why an event was not stored. */
 enum kft_lost_cause {
