@@ -1,12 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Ticks: the cycle counter where it can be trusted, else CLOCK_MONOTONIC itself. */
+/*
+ * The clock of all events. A tick count is CLOCK_MONOTONIC in the units of the
+ * cycle counter, and is read as that counter plus an offset that all CPUs share.
+ * So a duration is the difference of two times, on whichever CPUs they were taken
+ * and even if the counter was reset by a sleep in between.
+ */
 #ifndef KFT_CLOCK_H
 #define KFT_CLOCK_H
 
 #include "cpu.h"
 
 struct kft_clock {
-	u64 quick_span;	/* as @span, but 0 if kft_arch_ticks() is not the clock */
+	u64 offset;
+	u64 quick_span;	/* as @span, but 0 if the counter cannot be trusted */
 	u64 span;	/* ticks for which a CLOCK record serves */
 	u64 tick_ns;	/* times 2^32 */
 	u64 per_ms;
@@ -16,7 +22,13 @@ extern struct kft_clock kft_clock;
 
 void kft_clock_init(void);
 
-/* These two run between kft_enter() and kft_leave(). */
+/* True only while @quick_span is not 0, and for that long after kft_ticks_and_ns(). */
+static __always_inline u64 kft_counter_ticks(void)
+{
+	return kft_arch_ticks() + READ_ONCE(kft_clock.offset);
+}
+
+/* These two run between kft_enter() and kft_leave(). The second also corrects the offset. */
 u64 kft_ticks(struct kft_cpu *cpu);
 u64 kft_ticks_and_ns(struct kft_cpu *cpu, u64 *ns);
 

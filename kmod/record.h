@@ -80,7 +80,7 @@ static __always_inline bool kft_reserve_marks(struct kft_cpu *cpu, u64 marks, st
 	barrier();
 	if (unlikely(!kft_task_is_named(cpu)))
 		return false;
-	slot->ticks = kft_arch_ticks();
+	slot->ticks = kft_counter_ticks();
 	if (unlikely(slot->ticks - cpu->clock_ticks >= kft_clock.quick_span ||
 		     !kft_ring_claim_near(&cpu->ring, head, next)))
 		return false;

@@ -19,7 +19,8 @@ enum kft_shed kft_shed_begin(struct kft_cpu *cpu, u64 *start)
 	u64 events = READ_ONCE(debt->events), passed;
 
 	*start = kft_ticks(cpu);
-	passed = *start - updated;
+	/* The clock can step back a little. */
+	passed = max_t(s64, *start - updated, 0);
 	stacks -= min(stacks, passed / STACK_SHARE);
 	events -= min(events, passed / EVENT_SHARE);
 	/* Without a ceiling, shedding would go on long after a storm. */
@@ -36,7 +37,7 @@ enum kft_shed kft_shed_begin(struct kft_cpu *cpu, u64 *start)
 
 void kft_shed_charge(struct kft_cpu *cpu, u64 start)
 {
-	u64 end = kft_ticks(cpu), cost = end - start;
+	u64 end = kft_ticks(cpu), cost = max_t(s64, end - start, 0);
 
 	/*
 	 * The way from the traced function to here and back cannot be timed. It is

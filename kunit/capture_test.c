@@ -229,6 +229,25 @@ static void times_with_a_clock_record_each(struct kunit *test)
 	expect_true_times(test);
 }
 
+/* A sleep resets the counter, or stops the kernel's clock while the counter runs on. */
+static void times_after_the_counter_jumps(struct kunit *test)
+{
+	static const s64 jumps[] = { BIT_ULL(50), -BIT_ULL(51), BIT_ULL(24), -BIT_ULL(24) };
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(jumps); i++) {
+		u64 before = ktime_get_mono_fast_ns(), ns, ticks;
+
+		kft_clock.offset += jumps[i];
+		preempt_disable();
+		ticks = kft_ticks_and_ns(&trace.cpu, &ns);
+		preempt_enable();
+		KUNIT_EXPECT_EQ(test, ns, mul_u64_u64_shr(ticks, kft_clock.tick_ns, 32));
+		KUNIT_EXPECT_GE(test, ns, before);
+		KUNIT_EXPECT_LE(test, ns, ktime_get_mono_fast_ns());
+	}
+}
+
 static void state_is_that_of_the_traced_code(struct kunit *test)
 {
 	static const u16 states[] = { 0, 2 | KFT_STATE_IRQS_OFF, KFT_STATE_BH_OFF, 1 << 4 };
@@ -451,6 +470,7 @@ static struct kunit_case capture_cases[] = {
 	KUNIT_CASE(new_name_is_told),
 	KUNIT_CASE(times_without_a_counter),
 	KUNIT_CASE(times_with_a_clock_record_each),
+	KUNIT_CASE(times_after_the_counter_jumps),
 	KUNIT_CASE(state_is_that_of_the_traced_code),
 	KUNIT_CASE(far_addresses_are_escaped),
 	KUNIT_CASE(text_is_padded_with_zeroes),

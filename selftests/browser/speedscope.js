@@ -45,13 +45,11 @@ await check("uvm.json", table => {
 		const ns = JSON.parse(args).duration_ns, count = Math.round(total.ns / ns) || 1;
 		const alike = calls.filter(call => call.ns === ns && call.func.split("#")[0] === name);
 		const selves = alike.map(call => call.self * count);
-		// Starts jitter with the clock records, and the export moves edges so that slices nest.
-		const slack = 20000 + total.ns / 100;
 
 		assert.ok(count >= 1 && count <= alike.length, `calls of ${row}`);
-		assert.ok(Math.abs(total.ns - count * ns) <= total.step + slack, `total of ${row}`);
-		assert.ok(self.ns >= Math.min(...selves) - self.step - slack &&
-			self.ns <= Math.max(...selves) + self.step + slack, `self time of ${row}`);
+		assert.ok(Math.abs(total.ns - count * ns) <= total.step, `total of ${row}`);
+		assert.ok(self.ns >= Math.min(...selves) - self.step &&
+			self.ns <= Math.max(...selves) + self.step, `self time of ${row}`);
 	}
 });
 

@@ -36,8 +36,7 @@ jq -r '.traceEvents[] | select(.ph == "X") |
 cut -d ' ' -f 2,5 calls >want
 awk '{ print $4, $3 }' got >measured
 assert_same measured want slices
-# Starts are taken against CLOCK records, which jitter, so a few edges have to move to nest.
-assert_le "$(paste -d ' ' got calls | awk '$1 != $6 || $2 != $8' | wc -l)" 1000 'slices that moved'
+assert_eq "$(paste -d ' ' got calls | awk '$1 != $6 || $2 != $8' | wc -l)" 0 'slices that moved'
 assert_eq "$(sort -k 2,2n -k 1,1nr got | awk '{
 	while (open && end[open] <= $2) open--
 	if (open && $1 + $2 > end[open]) bad++
