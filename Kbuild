@@ -7,11 +7,11 @@ endif
 
 kftrace-y := $(addprefix kmod/, \
 	alarms.o attach.o buffer.o calls.o capture.o clock.o condition.o counts.o \
-	crash.o decode.o entry.o epoch.o errlog.o escape.o fetch.o freeze.o \
+	crash.o decode.o entry.o epoch.o errlog.o escape.o fetch.o filtered.o freeze.o \
 	ftrace.o graph.o hooked.o images.o join.o layout.o main.o marker.o merge.o \
-	modules.o pattern.o recipes.o record.o refusal.o resolve.o returns.o ring.o \
-	rules.o scope.o settings.o shed.o sites.o stacks.o symbols.o task_rules.o \
-	tasks.o text.o tracepoints.o trigger.o verify.o watch.o)
+	modules.o pattern.o pools.o recipes.o record.o refusal.o resolve.o returns.o \
+	ring.o rules.o scope.o settings.o shed.o sites.o snapshot.o stacks.o suspend.o \
+	symbols.o task_rules.o tasks.o text.o tracepoints.o trigger.o verify.o watch.o)
 kftrace-y += $(addprefix kmod/files/, \
 	files.o lines.o marker.o memory.o names.o pipe.o raw.o rules.o status.o \
 	switches.o ticker.o trace.o triggers.o)

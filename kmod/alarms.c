@@ -111,17 +111,33 @@ static int hook(void)
 	return err;
 }
 
-int kft_alarms_set(const struct kft_triggers *set)
-{
-	bool fatal = kft_triggers_have(set, KFT_ON_OOPS) || kft_triggers_have(set, KFT_ON_PANIC);
-	bool wanted = fatal || kft_triggers_have(set, KFT_ON_WARN);
-	int err = kft_crash_set(fatal);
-	static bool hooked;
+static bool hooked;
 
-	if (err || wanted == hooked)
+static bool has_fatal(const struct kft_triggers *set)
+{
+	return kft_triggers_have(set, KFT_ON_OOPS) || kft_triggers_have(set, KFT_ON_PANIC);
+}
+
+static bool has_any(const struct kft_triggers *set)
+{
+	return has_fatal(set) || kft_triggers_have(set, KFT_ON_WARN);
+}
+
+int kft_alarms_widen(const struct kft_triggers *set)
+{
+	int err = has_fatal(set) ? kft_crash_set(true) : 0;
+
+	if (err || hooked || !has_any(set))
 		return err;
-	err = wanted ? hook() : kft_ftrace_unregister(&ops);
-	if (!err)
-		hooked = wanted;
+	err = hook();
+	hooked = !err;
 	return err;
+}
+
+void kft_alarms_narrow(const struct kft_triggers *set)
+{
+	if (!has_fatal(set))
+		kft_crash_set(false);
+	if (hooked && !has_any(set))
+		hooked = kft_ftrace_unregister(&ops);
 }

@@ -5,7 +5,8 @@
 
 #include "trigger.h"
 
-/* Hooks them if @set has any of the three, else unhooks. Needs kft_config_lock. */
-int kft_alarms_set(const struct kft_triggers *set);
+/* The first adds what @set needs, and the second removes what it does not. Need kft_config_lock. */
+int kft_alarms_widen(const struct kft_triggers *set);
+void kft_alarms_narrow(const struct kft_triggers *set);
 
 #endif /* KFT_ALARMS_H */

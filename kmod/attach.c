@@ -5,6 +5,7 @@
 #include "cpu.h"
 #include "entry.h"
 #include "errlog.h"
+#include "filtered.h"
 #include "freeze.h"
 #include "ftrace.h"
 #include "resolve.h"
@@ -38,10 +39,24 @@ static void publish(struct kft_sites *next)
 		kft_sites_free(before);
 	}
 	settle();
+	if (behind && !stopping)
+		pr_info("kftrace: the hooks match the rules again\n");
+	behind = false;
 }
 
-/* Only a change that somebody asked for can be @interruptible. */
-static int rebuild(const struct kft_config *config, bool interruptible)
+/* Takes back what was hooked for a table that is not to be published. */
+static void discard(struct kft_sites *next)
+{
+	kft_entry_narrow(next, kft_sites_live());
+	kft_sites_free(next);
+	settle();
+}
+
+/*
+ * Does all that can fail: builds the table of @config, and adds its hooks to those of the
+ * live one. Only a change that somebody asked for can be @interruptible.
+ */
+static struct kft_sites *prepare(const struct kft_config *config, bool interruptible)
 {
 	struct kft_sites *next = stopping ? &kft_no_sites : kft_sites_build(config);
 	int err = PTR_ERR_OR_ZERO(next);
@@ -52,18 +67,22 @@ static int rebuild(const struct kft_config *config, bool interruptible)
 	err = err ?: kft_returns_widen(kft_sites_live(), next, interruptible) ?:
 	      (interruptible && kft_sites_have_deaf_trigger(next) ? -EOPNOTSUPP : 0) ?:
 	      kft_entry_widen(kft_sites_live(), next);
-	if (!err) {
-		publish(next);
-		if (behind && !stopping)
-			pr_info("kftrace: the hooks match the rules again\n");
-		behind = false;
-		return 0;
-	}
-	behind |= !interruptible && err == -ENOMEM;
+	if (!err)
+		return next;
+	behind |= !interruptible && (err == -ENOMEM || err == -ENOBUFS);
 	if (!IS_ERR(next))
 		kft_sites_free(next);
 	settle();
-	return err;
+	return ERR_PTR(err);
+}
+
+static int rebuild(const struct kft_config *config, bool interruptible)
+{
+	struct kft_sites *next = prepare(config, interruptible);
+
+	if (!IS_ERR(next))
+		publish(next);
+	return PTR_ERR_OR_ZERO(next);
 }
 
 static int explain(int err, struct kft_refusal *refusal)
@@ -72,6 +91,10 @@ static int explain(int err, struct kft_refusal *refusal)
 		kft_refuse(refusal, NULL, "ftrace is switched off: sysctl kernel.ftrace_enabled=1");
 	else if (err == -E2BIG)
 		kft_refuse(refusal, NULL, "the kernel cannot keep so much for a return: fetch less there");
+	else if (err == -ENOBUFS)
+		kft_refuse(refusal, NULL,
+			   "too little memory for these return hooks on %u possible CPUs: trace fewer functions",
+			   num_possible_cpus());
 	else if (err == -EINTR)
 		kft_refuse(refusal, NULL, "interrupted while attaching");
 	else if (err == -EOPNOTSUPP)
@@ -80,7 +103,7 @@ static int explain(int err, struct kft_refusal *refusal)
 		kft_refuse(refusal, NULL, "ftrace has shut itself down after a fault: see dmesg");
 	else if (err)
 		kft_refuse(refusal, NULL, "cannot attach: %pe", ERR_PTR(err));
-	return err;
+	return err == -ENOBUFS ? -ENOMEM : err;
 }
 
 int kft_attach_check(struct kft_refusal *refusal)
@@ -122,30 +145,16 @@ int kft_attach_edit(enum kft_list list, const struct kft_rules *edits, bool repl
 	return err;
 }
 
-/* Gives @next its watches, having freed the debug registers that only @before needs. */
-static int switch_watches(const struct kft_triggers *before, const struct kft_triggers *next,
-			  struct kft_refusal *refusal)
-{
-	unsigned int i;
-	int err = 0;
-
-	for (i = 0; before && i < before->count; i++)
-		if (!kft_triggers_hold(next, before->all[i]))
-			kft_watch_disarm(before->all[i]);
-	for (i = 0; !err && next && i < next->count; i++)
-		err = kft_watch_arm(next->all[i], refusal);
-	return err;
-}
-
 /* Switches off what only @unused needed, and frees it. */
 static void retire_triggers(struct kft_triggers *unused)
 {
 	struct kft_refusal refusal;
 	unsigned int i;
 
-	if (switch_watches(unused, kft_config.triggers, &refusal))
+	kft_watches_narrow(unused, kft_config.triggers);
+	if (kft_watches_widen(NULL, kft_config.triggers, &refusal))
 		kft_errlog_add("triggers", NULL, &refusal);
-	kft_alarms_set(kft_config.triggers);
+	kft_alarms_narrow(kft_config.triggers);
 	kft_wait_for_writers();
 	for (i = 0; unused && i < unused->count; i++)
 		if (!kft_triggers_hold(kft_config.triggers, unused->all[i]))
@@ -153,10 +162,20 @@ static void retire_triggers(struct kft_triggers *unused)
 	kft_triggers_free(unused);
 }
 
+/* The live triggers stay armed throughout. Watches come last, as they may need their registers. */
 static int arm_triggers(const struct kft_config *next, struct kft_refusal *refusal)
 {
-	return switch_watches(kft_config.triggers, next->triggers, refusal) ?:
-	       explain(kft_alarms_set(next->triggers) ?: rebuild(next, true), refusal);
+	int err = kft_alarms_widen(next->triggers);
+	struct kft_sites *sites = err ? ERR_PTR(err) : prepare(next, true);
+
+	if (IS_ERR(sites))
+		return explain(PTR_ERR(sites), refusal);
+	err = kft_watches_widen(kft_config.triggers, next->triggers, refusal);
+	if (err)
+		discard(sites);
+	else
+		publish(sites);
+	return err;
 }
 
 int kft_attach_edit_triggers(const struct kft_triggers *edits, bool replace,
@@ -217,6 +236,7 @@ static void free_config(void)
 
 	for (list = 0; list < KFT_LISTS; list++)
 		kft_rules_free(kft_config.lists[list]);
+	kft_filtered_clear();
 	kft_recipes_exit();
 	kft_symbols_exit();
 	kft_images_exit();

@@ -6,13 +6,13 @@
 
 #include "buffer.h"
 #include "epoch.h"
+#include "headroom.h"
 #include "images.h"
 #include "record.h"
 
-#define DEFAULT_KB	8192UL
 #define DEFAULT_SHARE	32	/* of memory, at most, for all rings together */
 
-/* The reading side of a CPU. A CPU has a ring from the first time it is online. */
+/* The reading side of a CPU, which has a ring from the first time that it is online. */
 struct reader {
 	struct kft_cursor consumed;
 	u64 overwritten;		/* before @consumed */
@@ -26,11 +26,18 @@ MODULE_PARM_DESC(buffer_size_kb, "Size of each CPU's ring at load (default: 8192
 
 DEFINE_MUTEX(kft_buffer_lock);
 static DEFINE_PER_CPU(struct reader, readers);
-static struct cpumask with_ring, claimed;
-static u32 nr_blocks;
+static struct cpumask with_ring;
+static u32 nr_blocks, most_blocks;
 static bool overwrite = true;
-static unsigned int clears;
+static unsigned int clears, resizes;
 static int hotplug_state;
+
+/* Held for a whole clear or resize, and guards the consumers' claims. */
+static DEFINE_MUTEX(discard_lock);
+static struct cpumask claimed, kept;
+
+/* All that the ring of a CPU has when there was no memory for it: no event is ever stored. */
+static struct kft_block no_blocks;
 
 static struct kft_ring *ring_of(unsigned int cpu)
 {
@@ -44,48 +51,78 @@ static u32 blocks_for(unsigned long kb)
 	return max_t(u32, DIV_ROUND_UP(kb, KFT_BLOCK_KB), KFT_RING_MIN_BLOCKS);
 }
 
+static bool lacks_blocks(unsigned int cpu)
+{
+	return ring_of(cpu)->blocks == (void *)&no_blocks;
+}
+
+/* The old rings stay until the new are there, so they do not count as available. */
 static bool memory_allows(u32 blocks, unsigned int rings)
 {
-	u64 pages = (u64)blocks * rings * KFT_BLOCK_SIZE >> PAGE_SHIFT;
+	u64 bytes = (u64)blocks * rings * KFT_BLOCK_SIZE;
 
-	/* The old rings stay until the new are there, and the workload needs some too. */
-	return pages < si_mem_available() / 4 * 3;
+	/* A recorder must be able to put back the size that it found, with less memory left. */
+	if (blocks <= most_blocks)
+		return bytes < kft_available_bytes() / 16 * 15;
+	return kft_has_headroom(bytes);
 }
 
+/* The blocks of a ring for @cpu, which then has its scratch memory too; or NULL. */
 static void *alloc_blocks(unsigned int cpu, u32 blocks)
 {
-	if (!memory_allows(blocks, 1))
-		return NULL;
-	return vmalloc_node((size_t)blocks * KFT_BLOCK_SIZE, cpu_to_node(cpu));
-}
-
-static void start_ring(unsigned int cpu, void *blocks)
-{
-	struct reader *reader = per_cpu_ptr(&readers, cpu);
-
-	*reader = (struct reader){ .spare = ring_of(cpu)->blocks };
-	kft_ring_init(ring_of(cpu), blocks, nr_blocks, overwrite);
-	kft_record_reset(per_cpu_ptr(&kft_cpus, cpu));
-}
-
-/* Runs before the CPU does, so no writer ever finds it without a ring. */
-static int prepare_cpu(unsigned int cpu)
-{
 	struct kft_cpu *state = per_cpu_ptr(&kft_cpus, cpu);
-	void *blocks;
 
-	if (state->ring.blocks)
-		return 0;
 	if (!state->memory)
 		state->memory = kvzalloc_node(sizeof(*state->memory), GFP_KERNEL, cpu_to_node(cpu));
-	blocks = state->memory ? alloc_blocks(cpu, nr_blocks) : NULL;
+	return state->memory ? vmalloc_node((size_t)blocks * KFT_BLOCK_SIZE, cpu_to_node(cpu)) : NULL;
+}
+
+static void free_blocks(void *blocks)
+{
+	if (blocks != &no_blocks)
+		vfree(blocks);
+}
+
+/* With writers kept away. Without @blocks, all of the CPU's events will count as lost. */
+static void init_ring(unsigned int cpu, void *blocks)
+{
+	kft_ring_init(ring_of(cpu), blocks ?: &no_blocks, blocks ? nr_blocks : 1, overwrite);
+	ring_of(cpu)->nest = blocks ? 0 : KFT_NEST_NO_RING;
+	per_cpu(kft_cpus, cpu).tid = KFT_NO_TID;
+}
+
+/* Runs before the CPU does, so no writer ever finds it without a ring. It always comes online. */
+static int prepare_cpu(unsigned int cpu)
+{
+	struct kft_ring *ring = ring_of(cpu);
+	void *blocks = NULL;
+	u64 lost;
+
+	if (ring->blocks && !lacks_blocks(cpu))
+		return 0;
+	if (kft_has_headroom((u64)nr_blocks * KFT_BLOCK_SIZE))
+		blocks = alloc_blocks(cpu, nr_blocks);
 	if (!blocks)
-		return -ENOMEM;
+		pr_warn("kftrace: no memory for the ring of CPU %u: its events count as lost\n", cpu);
 	mutex_lock(&kft_buffer_lock);
-	start_ring(cpu, blocks);
+	/* What it lost when it was last online may not have been read yet. */
+	lost = local64_read(&ring->lost);
+	init_ring(cpu, blocks);
+	if (lost)
+		kft_ring_lose(ring, KFT_LOST_NO_RING, lost);
 	cpumask_set_cpu(cpu, &with_ring);
 	mutex_unlock(&kft_buffer_lock);
 	return 0;
+}
+
+static bool has_size(u32 blocks)
+{
+	unsigned int cpu;
+
+	for_each_ring(cpu)
+		if (lacks_blocks(cpu))
+			return false;
+	return blocks == nr_blocks;
 }
 
 static int alloc_spares(u32 blocks)
@@ -101,41 +138,71 @@ static int alloc_spares(u32 blocks)
 	return err;
 }
 
-int kft_buffer_resize(unsigned long kb)
+static void swap_rings(u32 blocks)
 {
-	static DEFINE_MUTEX(resize_lock);
-	u32 blocks = blocks_for(kb);
 	unsigned int cpu;
-	int err = 0;
 
-	mutex_lock(&resize_lock);
-	if (blocks == nr_blocks)
-		goto out;
+	kft_epoch_begin();
+	set_bit(KFT_DETOUR_RESIZE, &kft_live.detours);
+	kft_wait_for_writers();
 
+	mutex_lock(&kft_buffer_lock);
+	nr_blocks = blocks;
+	most_blocks = max(most_blocks, blocks);
+	clears++;
+	resizes++;
+	for_each_ring(cpu) {
+		struct reader *reader = per_cpu_ptr(&readers, cpu);
+		void *fresh = reader->spare;
+
+		*reader = (struct reader){ .spare = ring_of(cpu)->blocks };
+		init_ring(cpu, fresh);
+		kft_record_reset(per_cpu_ptr(&kft_cpus, cpu));
+	}
+	mutex_unlock(&kft_buffer_lock);
+
+	kft_epoch_end();
+	/* Pairs with kft_detours(). */
+	clear_bit_unlock(KFT_DETOUR_RESIZE, &kft_live.detours);
+}
+
+static int check_discard(struct kft_refusal *refusal)
+{
+	lockdep_assert_held(&discard_lock);
+	if (cpumask_empty(&kept))
+		return 0;
+	kft_refuse(refusal, NULL, "a recorder is at work, and this would discard its events");
+	return -EBUSY;
+}
+
+static int resize(unsigned long kb, struct kft_refusal *refusal)
+{
+	int err = check_discard(refusal);
+	unsigned int cpu;
+
+	if (err)
+		return err;
+	err = alloc_spares(blocks_for(kb));
+	if (err)
+		kft_refuse(refusal, NULL, "not enough memory for %lu KiB on each of %u CPUs", kb,
+			   cpumask_weight(&with_ring));
+	else
+		swap_rings(blocks_for(kb));
+	for_each_ring(cpu)
+		free_blocks(per_cpu(readers, cpu).spare);
+	return err;
+}
+
+int kft_buffer_resize(unsigned long kb, struct kft_refusal *refusal)
+{
+	int err;
+
+	mutex_lock(&discard_lock);
 	/* Not cpus_read_lock(): waiting for writers takes that, from another thread. */
 	cpu_hotplug_disable();
-	err = alloc_spares(blocks);
-	if (!err) {
-		kft_epoch_begin();
-		set_bit(KFT_DETOUR_RESIZE, &kft_live.detours);
-		kft_wait_for_writers();
-
-		mutex_lock(&kft_buffer_lock);
-		nr_blocks = blocks;
-		clears++;
-		for_each_ring(cpu)
-			start_ring(cpu, per_cpu(readers, cpu).spare);
-		mutex_unlock(&kft_buffer_lock);
-
-		kft_epoch_end();
-		/* Pairs with kft_detours(). */
-		clear_bit_unlock(KFT_DETOUR_RESIZE, &kft_live.detours);
-	}
-	for_each_ring(cpu)
-		vfree(per_cpu(readers, cpu).spare);
+	err = has_size(blocks_for(kb)) ? 0 : resize(kb, refusal);
 	cpu_hotplug_enable();
-out:
-	mutex_unlock(&resize_lock);
+	mutex_unlock(&discard_lock);
 	return err;
 }
 
@@ -155,7 +222,7 @@ static struct kft_cursor count(unsigned int cpu, struct kft_totals *totals)
 	return end;
 }
 
-void kft_buffer_clear(void)
+static void clear(void)
 {
 	unsigned int cpu;
 
@@ -171,6 +238,18 @@ void kft_buffer_clear(void)
 	}
 	mutex_unlock(&kft_buffer_lock);
 	kft_epoch_end();
+}
+
+int kft_buffer_clear(struct kft_refusal *refusal)
+{
+	int err;
+
+	mutex_lock(&discard_lock);
+	err = check_discard(refusal);
+	if (!err)
+		clear();
+	mutex_unlock(&discard_lock);
+	return err;
 }
 
 void kft_buffer_totals(unsigned int cpu, struct kft_totals *totals)
@@ -215,6 +294,18 @@ unsigned int kft_buffer_clears(void)
 {
 	lockdep_assert_held(&kft_buffer_lock);
 	return clears;
+}
+
+unsigned int kft_buffer_resizes(void)
+{
+	lockdep_assert_held(&kft_buffer_lock);
+	return resizes;
+}
+
+struct kft_cursor kft_buffer_end(unsigned int cpu)
+{
+	lockdep_assert_held(&kft_buffer_lock);
+	return kft_ring_end(ring_of(cpu));
 }
 
 struct kft_cursor kft_buffer_cursor(unsigned int cpu)
@@ -282,62 +373,36 @@ enum kft_backlog kft_buffer_backlog(unsigned int cpu)
 	return end.seq > consumed.seq ? KFT_BACKLOG_BLOCK : KFT_BACKLOG_SOME;
 }
 
-int kft_buffer_snapshot(unsigned int cpu, struct kft_snapshot *snapshot)
-{
-	struct kft_cursor cursor;
-	size_t room;
-	int err = 0;
-
-	*snapshot = (struct kft_snapshot){};
-	mutex_lock(&kft_buffer_lock);
-	if (kft_buffer_backlog(cpu) == KFT_BACKLOG_NONE)
-		goto out;
-	cursor = kft_buffer_cursor(cpu);
-	room = min_t(u64, kft_ring_end(ring_of(cpu)).seq - cursor.seq + 1, nr_blocks);
-	snapshot->blocks = __vmalloc(room * KFT_BLOCK_SIZE,
-				     GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
-	if (!snapshot->blocks) {
-		err = -ENOMEM;
-		goto out;
-	}
-	while (snapshot->count < room &&
-	       kft_buffer_read(cpu, &cursor,
-			       (void *)snapshot->blocks + snapshot->count * KFT_BLOCK_SIZE)) {
-		snapshot->count++;
-		cond_resched();
-	}
-out:
-	mutex_unlock(&kft_buffer_lock);
-	return err;
-}
-
-bool kft_buffer_claim(const struct cpumask *cpus)
+bool kft_buffer_claim(const struct cpumask *cpus, bool keep)
 {
 	bool free;
 
-	mutex_lock(&kft_buffer_lock);
+	mutex_lock(&discard_lock);
 	free = !cpumask_intersects(&claimed, cpus);
 	if (free)
 		cpumask_or(&claimed, &claimed, cpus);
-	mutex_unlock(&kft_buffer_lock);
+	if (free && keep)
+		cpumask_or(&kept, &kept, cpus);
+	mutex_unlock(&discard_lock);
 	return free;
 }
 
 void kft_buffer_unclaim(const struct cpumask *cpus)
 {
-	mutex_lock(&kft_buffer_lock);
+	mutex_lock(&discard_lock);
 	cpumask_andnot(&claimed, &claimed, cpus);
-	mutex_unlock(&kft_buffer_lock);
+	cpumask_andnot(&kept, &kept, cpus);
+	mutex_unlock(&discard_lock);
 }
 
 int kft_buffer_init(void)
 {
 	unsigned long share_kb = (totalram_pages() << (PAGE_SHIFT - 10)) / DEFAULT_SHARE;
 	unsigned int cpu;
-	int err = 0;
+	int err;
 
 	if (!initial_kb)
-		initial_kb = min(DEFAULT_KB, share_kb / num_online_cpus());
+		initial_kb = min(KFT_BUFFER_KB_DEFAULT, share_kb / num_online_cpus());
 	if (initial_kb > KFT_BUFFER_KB_MAX ||
 	    !memory_allows(blocks_for(initial_kb), num_online_cpus())) {
 		pr_err("kftrace: buffer_size_kb=%lu is more than this machine can spare\n",
@@ -345,6 +410,7 @@ int kft_buffer_init(void)
 		return -ENOMEM;
 	}
 	nr_blocks = blocks_for(initial_kb);
+	most_blocks = nr_blocks;
 	initial_kb = kft_buffer_size_kb();
 
 	/* Before Linux 6.10, the kernel would not call a state of this kind for online CPUs. */
@@ -354,7 +420,8 @@ int kft_buffer_init(void)
 		return hotplug_state;
 	cpus_read_lock();
 	for_each_online_cpu(cpu)
-		err = err ?: prepare_cpu(cpu);
+		prepare_cpu(cpu);
+	err = has_size(nr_blocks) ? 0 : -ENOMEM;
 	cpus_read_unlock();
 	if (err)
 		kft_buffer_exit();
@@ -367,7 +434,7 @@ void kft_buffer_exit(void)
 
 	cpuhp_remove_state_nocalls(hotplug_state);
 	for_each_possible_cpu(cpu) {
-		vfree(ring_of(cpu)->blocks);
+		free_blocks(ring_of(cpu)->blocks);
 		kvfree(per_cpu(kft_cpus, cpu).memory);
 	}
 }

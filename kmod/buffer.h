@@ -7,15 +7,11 @@
 
 #include "cpu.h"
 #include "decode.h"
+#include "refusal.h"
 
 #define KFT_BLOCK_KB		(KFT_BLOCK_SIZE / 1024)
+#define KFT_BUFFER_KB_DEFAULT	8192UL
 #define KFT_BUFFER_KB_MAX	(4UL << 20)
-
-/* What one CPU's ring held at one moment. */
-struct kft_snapshot {
-	u8 *blocks;
-	size_t count;
-};
 
 /* Since the buffer was last cleared. */
 struct kft_totals {
@@ -28,17 +24,19 @@ struct kft_totals {
 int kft_buffer_init(void);
 void kft_buffer_exit(void);
 
-/* These take kft_buffer_lock themselves. A resize that fails changes nothing. */
-int kft_buffer_resize(unsigned long kb);
+/* These take kft_buffer_lock themselves. A failure changes nothing. */
+int kft_buffer_resize(unsigned long kb, struct kft_refusal *refusal);
 unsigned long kft_buffer_size_kb(void);
-void kft_buffer_clear(void);
+int kft_buffer_clear(struct kft_refusal *refusal);
 void kft_buffer_set_overwrite(bool on);
 bool kft_buffer_overwrites(void);
-int kft_buffer_snapshot(unsigned int cpu, struct kft_snapshot *snapshot);
 void kft_buffer_totals(unsigned int cpu, struct kft_totals *totals);
 
-/* A ring has one consumer at a time. Returns false if it is taken. */
-bool kft_buffer_claim(const struct cpumask *cpus);
+/*
+ * A ring has one consumer at a time. Returns false if it is taken. If @keep, the rings
+ * cannot be cleared or resized until the claim ends.
+ */
+bool kft_buffer_claim(const struct cpumask *cpus, bool keep);
 void kft_buffer_unclaim(const struct cpumask *cpus);
 
 /* For a crash, when no lock can be waited for: as kft_ring_end() and kft_buffer_read(). */
@@ -52,6 +50,12 @@ extern struct mutex kft_buffer_lock;
 
 /* Changes when the buffer is cleared, which voids every cursor and block held. */
 unsigned int kft_buffer_clears(void);
+
+/* Changes when the rings are replaced, and their blocks are numbered afresh. */
+unsigned int kft_buffer_resizes(void);
+
+/* As kft_ring_end(), for a CPU that has a backlog. */
+struct kft_cursor kft_buffer_end(unsigned int cpu);
 
 /* Where the consumer of @cpu stands. */
 struct kft_cursor kft_buffer_cursor(unsigned int cpu);

@@ -2,9 +2,11 @@
 #include "calls.h"
 #include "capture.h"
 #include "counts.h"
+#include "filtered.h"
 #include "freeze.h"
 #include "quota.h"
 #include "scope.h"
+#include "suspend.h"
 #include "tasks.h"
 
 #define LEVEL_IRQ	2
@@ -61,15 +63,24 @@ static __always_inline void release_level(struct kft_cpu *cpu, u8 levels)
 	WRITE_ONCE(cpu->levels, levels);
 }
 
+static __always_inline void turn_away(const struct visit *visit, enum kft_filtered_by reason)
+{
+	kft_filtered_count(visit->sites, visit->site, reason);
+}
+
 /* Decides the site's condition, if it has one. */
 static __always_inline bool is_chosen(struct visit *visit)
 {
 	const struct kft_recipe *recipe = visit->site->recipe;
+	int holds;
 
 	if (likely(!recipe || !recipe->settings.nr_tests))
 		return true;
 	visit->writer.state |= KFT_STATE_CHOSEN;
-	return kft_capture_condition(&visit->writer, &recipe->settings, visit->call);
+	holds = kft_capture_condition(&visit->writer, &recipe->settings, visit->call);
+	if (!holds)
+		turn_away(visit, KFT_BY_CONDITION);
+	return holds > 0;
 }
 
 /* As kft_capture_entry(), unless calls are only counted. */
@@ -100,8 +111,10 @@ static __always_inline struct kft_scope *open_scope(const struct visit *visit, u
 
 	if (unlikely(visit->detours & BIT(KFT_DETOUR_QUOTA))) {
 		quota = kft_quota_take();
-		if (!quota)
+		if (!quota) {
+			turn_away(visit, KFT_BY_MAX_CALLS);
 			return NULL;
+		}
 	}
 	scope = kft_scope_open(kft_scope_key(current, level));
 	if (unlikely(!scope))
@@ -201,6 +214,17 @@ static __always_inline bool record_in_scope(const struct visit *visit, struct kf
 	return true;
 }
 
+/*
+ * The kernel pops a task's hooked returns in order, so one that never comes would send
+ * the next astray. An offline CPU's idle task starts afresh and leaves its calls behind.
+ * An NMI can arrive while the kernel is changing that list.
+ */
+static __always_inline bool may_hook_return(unsigned int level)
+{
+	return level != LEVEL_NMI && kft_return_has_room() && !kft_graph_is_paused() &&
+	       (!is_idle_task(current) || cpu_online(raw_smp_processor_id()));
+}
+
 static __always_inline bool scoped_call(struct visit *visit)
 {
 	unsigned int level = level_of(visit), limit = READ_ONCE(kft_live.max_depth);
@@ -213,20 +237,21 @@ static __always_inline bool scoped_call(struct visit *visit)
 		kft_lose(cpu, KFT_LOST_NESTED, 1);
 		return false;
 	}
-	/* An NMI can arrive while the kernel is changing its list of hooked returns. */
-	if (unlikely(level == LEVEL_NMI || !kft_return_has_room()))
+	if (unlikely(!may_hook_return(level)))
 		visit->pending = NULL;
 
 	levels = hold_level(cpu, level);
 	scope = kft_scope_of(visit->call, level);
 	first = !scope || !is_under_root(visit->sites, scope);
 	if (first ? visit->sites->rooted && !(visit->site->flags & KFT_SITE_ROOT) :
-	    unlikely(limit) && scope->depth >= limit && visit->sites->graph)
+	    unlikely(limit) && scope->depth >= limit && visit->sites->graph) {
+		turn_away(visit, first ? KFT_BY_ROOTS : KFT_BY_MAX_DEPTH);
 		scope = NULL;
-	else if (!is_chosen(visit))
+	} else if (!is_chosen(visit)) {
 		scope = NULL;
-	else if (!scope)
+	} else if (!scope) {
 		scope = open_scope(visit, level);
+	}
 	/* No event is recorded under a root that was not chosen, so this one is as good as sure. */
 	if (first && visit->sites->rooted)
 		visit->writer.state = (visit->writer.state & ~KFT_STATE_CHOSEN) |
@@ -244,7 +269,7 @@ static __always_inline void flat_call(const struct visit *visit)
 	u64 ticks;
 
 	if (counted && !quota)
-		return;
+		return turn_away(visit, KFT_BY_MAX_CALLS);
 	if (take_entry(visit, KFT_FLAT, &ticks) && unlikely(visit->site->flags & KFT_SITE_TRIGGER))
 		check_triggers(visit);
 	if (quota)
@@ -258,11 +283,17 @@ static __always_inline bool any_call(struct kft_hook *hook, unsigned long ip, st
 	struct visit visit = { .call = call, .pending = pending, .detours = kft_detours() };
 	bool wanted = false;
 
-	if (visit.detours & KFT_NOT_RECORDING || !kft_task_is_traced(visit.detours))
+	if (unlikely(visit.detours & KFT_NOT_RECORDING)) {
+		if (visit.detours & BIT(KFT_DETOUR_SUSPENDED))
+			kft_suspend_count_call(hook, ip);
 		return false;
-	/* While hooks change, a site may have two; the table says whose call it is. */
+	}
+	if (!kft_task_is_traced(visit.detours)) {
+		kft_filtered_task(hook, ip);
+		return false;
+	}
 	visit.site = kft_site_find(sites, ip);
-	if (unlikely(!visit.site || visit.site->hook != (hook ? hook->id : 0) ||
+	if (unlikely(!visit.site || !kft_hook_owns_call(hook, visit.site) ||
 		     !kft_enter(&visit.writer)))
 		return false;
 
@@ -320,8 +351,10 @@ void kft_hooked_return_slowly(const struct kft_return *pending, const unsigned l
 {
 	struct kft_writer writer;
 
-	if (likely(pending->way && !(kft_detours() & KFT_NOT_RECORDING) &&
-		   kft_enter(&writer))) {
+	if (unlikely(kft_detours() & KFT_NOT_RECORDING)) {
+		if (pending->way & KFT_RETURN_RECORDED)
+			kft_suspend_count_return();
+	} else if (likely(pending->way && kft_enter(&writer))) {
 		writer.state = state;
 		kft_hook_count_missed(pending->hook, writer.cpu);
 		if (unlikely(pending->way & KFT_RETURN_FETCHES))

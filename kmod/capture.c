@@ -66,10 +66,10 @@ bool kft_capture_entry(const struct kft_writer *writer, const struct kft_site *s
 	return shed != KFT_SHED_EVENT;
 }
 
-bool kft_capture_condition(const struct kft_writer *writer, const struct kft_settings *settings,
-			   const struct kft_call *call)
+int kft_capture_condition(const struct kft_writer *writer, const struct kft_settings *settings,
+			  const struct kft_call *call)
 {
-	bool holds = false;
+	int holds = -EBUSY;
 	u64 start;
 
 	if (likely(!(writer->state & KFT_STATE_INTERRUPT)))

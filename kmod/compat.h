@@ -45,6 +45,20 @@
 #define kft_clone_flags unsigned long
 #endif
 
+/* A struct syscore called @name, and the parameter list of its operations. */
+#ifdef KFT_HAVE_SYSCORE_DATA
+#define kft_syscore_data	void *data
+#define KFT_DEFINE_SYSCORE(name, on_suspend, on_resume) \
+	static const struct syscore_ops name##_ops = { .suspend = on_suspend, .resume = on_resume }; \
+	static struct syscore name = { .ops = &name##_ops }
+#else
+#define kft_syscore_data	void
+#define KFT_DEFINE_SYSCORE(name, on_suspend, on_resume) \
+	static struct syscore_ops name = { .suspend = on_suspend, .resume = on_resume }
+#define register_syscore	register_syscore_ops
+#define unregister_syscore	unregister_syscore_ops
+#endif
+
 /* The state of the CPU and of the task. */
 
 #ifdef KFT_HAVE_PCPU_HOT
@@ -193,6 +207,22 @@ static inline int kft_kprobe_uncount_fault(struct kprobe *kprobe, struct pt_regs
 #define kft_kprobe_allow_faults(kprobe) ((void)(kprobe))
 #endif
 
+/* About how much memory the kernel takes for a hook with room for @calls of @size bytes each. */
+static inline u64 kft_return_pool_bytes(u32 calls, u32 size)
+{
+#if KFT_FPROBE_ON_FGRAPH
+	return 0;
+#elif defined(KFT_HAVE_RETHOOK_POOL)
+	/* Each CPU has a share of the objects, and a ring that could point to them all. */
+	u64 slot = SMP_CACHE_BYTES + roundup_pow_of_two(calls) * sizeof(void *) +
+		   (u64)DIV_ROUND_UP(calls, num_possible_cpus()) * size;
+
+	return num_possible_cpus() * PAGE_ALIGN(slot);
+#else
+	return (u64)calls * roundup_pow_of_two(size);
+#endif
+}
+
 /* Every name that the trampoline of kretprobes and of rethook has had, the newest first. */
 #define KFT_RETURN_TRAMPOLINES \
 	"arch_rethook_trampoline", "__kretprobe_trampoline", "kretprobe_trampoline"
@@ -224,6 +254,19 @@ static __always_inline bool kft_return_has_room(void)
 	return current->curr_ret_stack < 492 - 48;
 #else
 	return true;
+#endif
+}
+
+/*
+ * The kernel's sign that the current task's calls may never return, as on the way into
+ * firmware that powers the CPU down. An fprobe on fgraph sees no call meanwhile.
+ */
+static __always_inline bool kft_graph_is_paused(void)
+{
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	return atomic_read(&current->tracing_graph_pause);
+#else
+	return false;
 #endif
 }
 

@@ -3,11 +3,14 @@
 
 #include "attach.h"
 #include "counts.h"
+#include "headroom.h"
 
 int kft_counts_alloc(struct kft_sites *sites)
 {
 	/* No two CPUs write to one cache line. */
 	sites->counts_per_cpu = ALIGN(sites->count, SMP_CACHE_BYTES / sizeof(*sites->counts));
+	if (!kft_has_headroom((u64)nr_cpu_ids * sites->counts_per_cpu * sizeof(*sites->counts)))
+		return -ENOMEM;
 	sites->counts = kvcalloc((size_t)nr_cpu_ids * sites->counts_per_cpu, sizeof(*sites->counts),
 				 GFP_KERNEL | __GFP_NOWARN);
 	return sites->counts ? 0 : -ENOMEM;

@@ -19,6 +19,8 @@
 
 /* Task, softirq, irq and NMI, and the entry code of two of them. */
 #define KFT_NEST_MAX		6
+/* In place of the number of writers at work: it keeps all off a CPU whose ring has no memory. */
+#define KFT_NEST_NO_RING	(KFT_NEST_MAX + 1)
 #define KFT_SEEN_STACK_BITS	7
 
 /* Deeper calls are counted, but those without a return hook are not nested further. */
@@ -86,10 +88,12 @@ enum kft_detour {
 	KFT_DETOUR_AFTER,	/* a trigger has fired, and events are being counted down */
 	KFT_DETOUR_FROZEN,
 	KFT_DETOUR_COUNT,	/* a hint that the table has counts */
+	KFT_DETOUR_SUSPENDED,	/* the core of a sleep: see suspend.h */
 };
 
 #define KFT_NOT_RECORDING \
-	(BIT(KFT_DETOUR_OFF) | BIT(KFT_DETOUR_RESIZE) | BIT(KFT_DETOUR_FROZEN))
+	(BIT(KFT_DETOUR_OFF) | BIT(KFT_DETOUR_RESIZE) | BIT(KFT_DETOUR_FROZEN) | \
+	 BIT(KFT_DETOUR_SUSPENDED))
 
 struct kft_live {
 	unsigned long detours;
@@ -153,7 +157,8 @@ static __always_inline bool kft_enter(struct kft_writer *writer)
 		if (READ_ONCE(cpu->callout) == kft_context())
 			return false;
 		if (READ_ONCE(cpu->ring.nest) >= KFT_NEST_MAX) {
-			kft_lose(cpu, KFT_LOST_NESTED, 1);
+			kft_lose(cpu, cpu->ring.nest == KFT_NEST_NO_RING ? KFT_LOST_NO_RING :
+									   KFT_LOST_NESTED, 1);
 			return false;
 		}
 	}

@@ -374,6 +374,8 @@ const char *kft_cause_name(unsigned int cause)
 		[KFT_LOST_NESTED] = "nested",
 		[KFT_LOST_MISSED] = "missed",
 		[KFT_LOST_SCOPE] = "scope",
+		[KFT_LOST_SUSPEND] = "suspend",
+		[KFT_LOST_NO_RING] = "no_ring",
 	};
 
 	return cause < KFT_LOST_CAUSES ? names[cause] : "unknown";

@@ -4,6 +4,7 @@
 #include "capture.h"
 #include "counts.h"
 #include "entry.h"
+#include "filtered.h"
 #include "tasks.h"
 
 /*
@@ -24,6 +25,12 @@ static noinline __noclone void start_over(const struct kft_site *site, unsigned 
 {
 	kft_ring_leave(&kft_this_cpu()->ring, 0);
 	enter_slowly(kft_site_ip(site), caller, ops, fregs);
+}
+
+static noinline __noclone void turn_task_away(unsigned long ip)
+{
+	kft_filtered_task(NULL, ip);
+	preempt_enable_notrace();
 }
 
 static __always_inline void put_entry(const struct kft_slot *slot, unsigned long quick,
@@ -90,7 +97,7 @@ static noinline __noclone void enter_in_any_state(unsigned long ip, unsigned lon
 	else if (kft_task_is_traced(detours))
 		enter_quickly(ip, caller, fregs, state);
 	else
-		preempt_enable_notrace();
+		turn_task_away(ip);
 }
 
 /* And with a stack. */
@@ -114,6 +121,8 @@ static noinline __noclone void enter_with_stack(unsigned long ip, unsigned long 
 		if (likely(kft_reserve_with_stack(&writer, quick >> KFT_QUICK_SHIFT, stack, &slot)))
 			put_entry(&slot, quick, site->func - KFT_TEXT_BASE, &call, writer.state);
 		kft_ring_leave(&writer.cpu->ring, 0);
+	} else {
+		kft_filtered_task(NULL, ip);
 	}
 	preempt_enable_notrace();
 }
@@ -123,9 +132,11 @@ static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *
 {
 	unsigned long detours;
 
-	if (!kft_filter_is_live(ops) || kft_task_is_stranger())
+	if (!kft_filter_is_live(ops))
 		return;
 	preempt_disable_notrace();
+	if (kft_task_is_stranger())
+		return turn_task_away(ip);
 	detours = kft_detours();
 	if (likely(!detours && !kft_irq_state() && kft_state_is_plain(1)))
 		enter_quickly(ip, caller, fregs, 0);
@@ -137,11 +148,35 @@ static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *
 		enter_in_any_state(ip, caller, NULL, fregs);
 }
 
+static bool covers_all;
+
+static bool is_ours(const struct kft_site *site)
+{
+	return site && (covers_all || !site->hook);
+}
+
+/* Counts the entry hooks that @sites needs and @except does not; lists them if @ips. */
+static unsigned int list_ips(const struct kft_sites *sites, const struct kft_sites *except,
+			     unsigned long *ips)
+{
+	const struct kft_member *member;
+	unsigned int count = 0;
+
+	kft_for_each_member(member, sites) {
+		if (!is_ours(member->site) || is_ours(kft_site_find(except, member->site->ip)))
+			continue;
+		if (ips)
+			ips[count] = member->site->ip;
+		count++;
+	}
+	return count;
+}
+
 /* Hooks the sites of @sites and of @also, and no others. */
 static int set_filter(const struct kft_sites *sites, const struct kft_sites *also)
 {
-	unsigned int count = kft_sites_entry_ips(sites, NULL, NULL);
-	unsigned int more = kft_sites_entry_ips(also, sites, NULL);
+	unsigned int count = list_ips(sites, &kft_no_sites, NULL);
+	unsigned int more = list_ips(also, sites, NULL);
 	unsigned long *ips;
 	int err;
 
@@ -151,8 +186,8 @@ static int set_filter(const struct kft_sites *sites, const struct kft_sites *als
 	ips = kvmalloc_array(count + more, sizeof(*ips), GFP_KERNEL);
 	if (!ips)
 		return -ENOMEM;
-	kft_sites_entry_ips(sites, NULL, ips);
-	kft_sites_entry_ips(also, sites, ips + count);
+	list_ips(sites, &kft_no_sites, ips);
+	list_ips(also, sites, ips + count);
 	err = kft_filter_set(on_entry, ips, count + more);
 	kvfree(ips);
 	return err;
@@ -160,13 +195,28 @@ static int set_filter(const struct kft_sites *sites, const struct kft_sites *als
 
 int kft_entry_widen(const struct kft_sites *now, const struct kft_sites *next)
 {
-	return kft_sites_entry_ips(next, now, NULL) ? set_filter(next, now) : 0;
+	return list_ips(next, now, NULL) ? set_filter(next, now) : 0;
 }
 
 void kft_entry_narrow(const struct kft_sites *before, const struct kft_sites *now)
 {
 	/* If this fails, the callback ignores the sites that stay hooked. */
-	if (before->has_gone || kft_sites_entry_ips(before, now, NULL) ||
-	    !kft_sites_entry_ips(now, NULL, NULL))
+	if (before->has_gone || list_ips(before, now, NULL) ||
+	    !list_ips(now, &kft_no_sites, NULL))
 		set_filter(now, &kft_no_sites);
+}
+
+int kft_entry_cover_all(bool on)
+{
+	const struct kft_sites *sites = kft_sites_live();
+	unsigned int before = list_ips(sites, &kft_no_sites, NULL);
+	int err;
+
+	covers_all = on;
+	if (list_ips(sites, &kft_no_sites, NULL) == before)
+		return 0;
+	err = set_filter(sites, &kft_no_sites);
+	if (err)
+		covers_all = !on;
+	return err;
 }

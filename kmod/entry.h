@@ -13,4 +13,7 @@
 int kft_entry_widen(const struct kft_sites *now, const struct kft_sites *next);
 void kft_entry_narrow(const struct kft_sites *before, const struct kft_sites *now);
 
+/* Has the sites with a return hook get the entry hook as well, or no longer. */
+int kft_entry_cover_all(bool on);
+
 #endif /* KFT_ENTRY_H */

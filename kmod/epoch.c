@@ -5,6 +5,8 @@
 #include "cpu.h"
 #include "epoch.h"
 
+atomic_t kft_settings_writes;
+
 static DEFINE_MUTEX(lock);
 static unsigned int changes;	/* under way */
 

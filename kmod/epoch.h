@@ -6,6 +6,11 @@
 #ifndef KFT_EPOCH_H
 #define KFT_EPOCH_H
 
+#include <linux/atomic.h>
+
+/* Counts the accepted writes to settings, so that a recorder can tell of others' writes. */
+extern atomic_t kft_settings_writes;
+
 /* Around any such change. They sleep for a millisecond or two. */
 void kft_epoch_begin(void);
 void kft_epoch_end(void);

@@ -21,7 +21,7 @@ struct kft_symbol {
 	u64 calls;		/* see counts.h */
 
 	/* What kft_resolve() found, for the table that is being built. */
-	u8 marks;
+	u16 marks;
 	u32 triggers;
 	const struct kft_recipe *recipes[2];	/* from filter and from roots */
 };

@@ -7,6 +7,7 @@
 #include "clock.h"
 #include "files/files.h"
 #include "modules.h"
+#include "suspend.h"
 #include "tasks.h"
 #include "version.h"
 
@@ -33,6 +34,7 @@ static int __init kftrace_init(void)
 	err = kft_attach_init();
 	if (err)
 		goto exit_buffer;
+	kft_suspend_init();
 	err = kft_modules_init();
 	if (err)
 		goto exit_attach;
@@ -47,6 +49,7 @@ static int __init kftrace_init(void)
 exit_modules:
 	kft_modules_exit();
 exit_attach:
+	kft_suspend_exit();
 	kft_attach_exit();
 exit_buffer:
 	kft_buffer_exit();
@@ -57,6 +60,7 @@ static void __exit kftrace_exit(void)
 {
 	kft_files_exit();
 	kft_modules_exit();
+	kft_suspend_exit();
 	kft_attach_exit();
 	kft_tasks_exit();
 	kft_buffer_exit();

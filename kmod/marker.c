@@ -3,7 +3,7 @@
 #include "marker.h"
 #include "record.h"
 
-void kft_marker_write(const char *text, u32 length)
+static void store(const char *text, u32 length, bool from_program)
 {
 	u32 size = 8 + kft_text_size(length);
 	struct kft_writer writer;
@@ -18,8 +18,19 @@ void kft_marker_write(const char *text, u32 length)
 			kft_put_text(slot.words + 2, text, length);
 			kft_freeze_note_event();
 		}
-		kft_marker_triggers(&writer, text);
+		if (from_program)
+			kft_marker_triggers(&writer, text);
 		kft_leave(&writer);
 	}
 	preempt_enable_notrace();
+}
+
+void kft_marker_write(const char *text, u32 length)
+{
+	store(text, length, true);
+}
+
+void kft_marker_note(const char *text)
+{
+	store(text, strlen(text), false);
 }

@@ -10,4 +10,7 @@
 /* @text is terminated. */
 void kft_marker_write(const char *text, u32 length);
 
+/* A marker of the tracer's own, which fires no trigger. */
+void kft_marker_note(const char *text);
+
 #endif /* KFT_MARKER_H */

@@ -17,6 +17,13 @@ static const char *const machinery[] = {
 	KFT_HOOK_MACHINERY
 };
 
+/* Calls that begin like any other, but that their task may leave without returning. */
+static const char *const no_return[] = {
+	"cpu_startup_entry", "do_idle",		/* when the CPU goes offline */
+	"bpf_throw",
+	"syscore_suspend",	/* it returns while the hooks are paused: see suspend.h */
+};
+
 static const char *const irq_edges[] = {
 	"irq_enter*", "irq_exit*", "__irq_exit_rcu", "*irqentry_*", "tick_irq_enter",
 	"tick_nohz_irq_exit", "do_interrupt_handler"
@@ -162,7 +169,7 @@ static int mark_all(const struct kft_config *config)
 	return err;
 }
 
-static void mark_special(const char *const *names, size_t count, u8 bit)
+static void mark_special(const char *const *names, size_t count, u16 bit)
 {
 	const struct kft_image *kernel = kft_kernel_image();
 	struct kft_symbol *symbol;
@@ -182,6 +189,7 @@ int kft_resolve(const struct kft_config *config)
 	    kft_triggers_have(config->triggers, KFT_ON_SLOW) ||
 	    kft_triggers_have(config->triggers, KFT_ON_ERROR)) {
 		mark_special(machinery, ARRAY_SIZE(machinery), MARK_MACHINERY);
+		mark_special(no_return, ARRAY_SIZE(no_return), MARK_NO_RETURN);
 		mark_special(irq_edges, ARRAY_SIZE(irq_edges), MARK_IRQ_EDGE);
 	}
 	return err;

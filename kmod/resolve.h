@@ -11,6 +11,7 @@
 #define MARK_IRQ_EDGE	BIT(KFT_LISTS + 2)
 #define MARK_ON_CALL	BIT(KFT_LISTS + 3)	/* by a trigger */
 #define MARK_ON_RETURN	BIT(KFT_LISTS + 4)
+#define MARK_NO_RETURN	BIT(KFT_LISTS + 5)	/* its return cannot be hooked safely */
 
 /*
  * Sets the marks, triggers and recipes of every loaded symbol, and notes in each

@@ -5,14 +5,9 @@
 #include "attach.h"
 #include "calls.h"
 #include "ftrace.h"
+#include "pools.h"
 #include "scope.h"
 #include "tasks.h"
-
-/* Calls in progress that all the hooks of single sites have room for, beyond their least. */
-#define CALLS_SHARED	SZ_128K
-#define CALLS_LEAST	32U
-#define CALLS_MOST	SZ_64K
-#define FEW_ROOTS	256
 
 struct kft_progress kft_progress;
 
@@ -79,27 +74,25 @@ static void keep_hooks(const struct kft_sites *now, struct kft_sites *next)
 	}
 }
 
-/* Every thread could be asleep in a root; few are in any one of a thousand functions. */
-static u32 calls_for(const struct kft_member *first, u32 count, u32 threads, u32 roots)
-{
-	u32 everyone = 2 * max(threads, 256U);
+/* One pass over the sites that lack a hook: to add up the pools' @bytes, or to attach. */
+struct pass {
+	struct kft_pool_plan plan;
+	bool attaches;
+	bool interruptible;
+	u64 bytes;
+};
 
-	if (count > 1)
-		return min_t(u32, everyone * min(count, first->image->id ? 8U : 32U), CALLS_MOST);
-	if (first->site->flags & KFT_SITE_ROOT && roots <= FEW_ROOTS)
-		return min_t(u32, everyone, CALLS_MOST);
-	return clamp(CALLS_SHARED / kft_progress.wanted, CALLS_LEAST, everyone);
-}
-
-static int attach(struct kft_member **batch, u32 count, u32 threads, u32 roots)
+static int attach(struct kft_member **batch, u32 count, u32 calls, unsigned int halvings)
 {
-	u32 calls = calls_for(*batch, count, threads, roots);
 	struct kft_hook *hook = kft_backend_attach(batch, count, calls);
 	u32 i;
 
 	if (IS_ERR(hook))
 		return PTR_ERR(hook) == -EOPNOTSUPP ? 0 : PTR_ERR(hook);
 	hook->count = count;
+	hook->halvings = halvings;
+	hook->pool_bytes = kft_pool_bytes(calls);
+	WRITE_ONCE(kft_pools_held, kft_pools_held + hook->pool_bytes);
 	mutex_lock(&hooks_lock);
 	list_add_tail(&hook->node, &hooks);
 	mutex_unlock(&hooks_lock);
@@ -114,11 +107,23 @@ static bool same_text(const struct kft_member *a, const struct kft_member *b)
 	return a->image == b->image && a->symbol->init == b->symbol->init;
 }
 
-static int attach_rest(struct kft_sites *next, bool fetching, bool interruptible)
+static int take_batch(struct pass *pass, struct kft_member **batch, u32 count)
+{
+	u32 calls = kft_pool_calls(&pass->plan, *batch, count);
+
+	pass->bytes += kft_pool_bytes(calls);
+	if (!pass->attaches)
+		return 0;
+	if (pass->interruptible && told_to_stop())
+		return -EINTR;
+	return attach(batch, count, calls, pass->plan.halvings);
+}
+
+static int take_batches(struct pass *pass, struct kft_sites *next, bool fetching)
 {
 	struct kft_member **batch = kvmalloc_array(next->count, sizeof(*batch), GFP_KERNEL);
-	u32 threads = kft_thread_count(), count = 0;
 	struct kft_member *member;
+	u32 count = 0;
 	int err = 0;
 
 	if (!batch)
@@ -128,51 +133,82 @@ static int attach_rest(struct kft_sites *next, bool fetching, bool interruptible
 		    kft_site_fetches_at_return(member->site) != fetching)
 			continue;
 		if (count && !(kft_backend.batches && same_text(*batch, member))) {
-			err = interruptible && told_to_stop() ? -EINTR :
-			      attach(batch, count, threads, next->roots);
+			err = take_batch(pass, batch, count);
 			count = 0;
 		}
 		batch[count++] = member;
 	}
 	if (count && !err)
-		err = attach(batch, count, threads, next->roots);
+		err = take_batch(pass, batch, count);
 	kvfree(batch);
 	return err;
 }
 
+static int run_pass(struct pass *pass, struct kft_sites *next)
+{
+	return take_batches(pass, next, false) ?: take_batches(pass, next, true);
+}
+
+/* Shrinks the new hooks' pools until they fit the budget, beside those of the hooks that stay. */
+static int fit_pools(struct pass *pass, struct kft_sites *next)
+{
+	u64 budget = kft_pools_budget(), kept = 0;
+	const struct kft_hook *hook;
+	int err;
+
+	list_for_each_entry(hook, &hooks, node)
+		kept += hook->wanted == hook->count ? hook->pool_bytes : 0;
+	do {
+		pass->bytes = 0;
+		err = run_pass(pass, next);
+		if (err || !pass->bytes || kept + pass->bytes <= budget)
+			return err;
+	} while (kft_pools_shrink(&pass->plan));
+	/* Hooks that stay cannot be shrunk, and must not keep out the least that new ones need. */
+	return pass->bytes <= budget ? 0 : -ENOBUFS;
+}
+
 int kft_returns_widen(const struct kft_sites *now, struct kft_sites *next, bool interruptible)
 {
+	struct pass pass = { .plan.roots = next->roots, .interruptible = interruptible };
 	struct kft_member *member;
-	u32 wanted = 0;
 	int err;
 
 	kft_for_each_member(member, next)
-		wanted += wants_hook(member);
+		pass.plan.sites += wants_hook(member);
 	WRITE_ONCE(kft_progress.hooked, 0);
-	WRITE_ONCE(kft_progress.wanted, wanted);
-	if (!wanted)
+	WRITE_ONCE(kft_progress.wanted, pass.plan.sites);
+	if (!pass.plan.sites)
 		return 0;
 	keep_hooks(now, next);
 	err = kft_ftrace_hold(true) ?: kft_measure_return_hooks();
 	if (err)
 		return err == -EOPNOTSUPP ? 0 : err;
-	return attach_rest(next, false, interruptible) ?: attach_rest(next, true, interruptible);
+	pass.plan.threads = kft_thread_count();
+	err = fit_pools(&pass, next);
+	pass.attaches = true;
+	return err ?: run_pass(&pass, next);
+}
+
+void kft_returns_pause(bool paused)
+{
+	struct kft_hook *hook;
+
+	list_for_each_entry(hook, &hooks, node)
+		kft_backend_pause(hook, paused);
 }
 
 void kft_returns_count_missed(void)
 {
-	struct kft_writer writer;
 	struct kft_hook *hook;
 
 	mutex_lock(&hooks_lock);
 	list_for_each_entry(hook, &hooks, node) {
 		preempt_disable_notrace();
-		if (kft_detours() & KFT_NOT_RECORDING) {
+		if (kft_detours() & KFT_NOT_RECORDING)
 			WRITE_ONCE(hook->missed_seen, kft_hook_missed(hook));
-		} else if (kft_enter(&writer)) {
-			kft_hook_count_missed(hook, writer.cpu);
-			kft_leave(&writer);
-		}
+		else
+			kft_hook_count_missed(hook, kft_this_cpu());
 		preempt_enable_notrace();
 	}
 	mutex_unlock(&hooks_lock);
@@ -199,10 +235,23 @@ static bool detach(struct list_head *list)
 	kft_scopes_unhook(is_listed, list);
 	list_for_each_entry_safe(hook, next, list, node) {
 		all &= !hook->stuck;
-		if (!hook->stuck)
-			kfree(hook);
+		if (hook->stuck)
+			continue;
+		WRITE_ONCE(kft_pools_held, kft_pools_held - hook->pool_bytes);
+		kfree(hook);
 	}
 	return all;
+}
+
+static void tell_of_shortage(u32 starved, u32 halvings)
+{
+	if (starved > kft_progress.starved)
+		pr_warn("kftrace: too little memory to hook the returns of %u functions: their calls are inferred\n",
+			starved);
+	if (halvings > kft_progress.halvings)
+		pr_warn("kftrace: for lack of memory, return hooks have room for fewer calls at a time\n");
+	WRITE_ONCE(kft_progress.starved, starved);
+	WRITE_ONCE(kft_progress.halvings, halvings);
 }
 
 bool kft_returns_settle(void)
@@ -211,7 +260,7 @@ bool kft_returns_settle(void)
 	const struct kft_member *member;
 	struct kft_hook *hook, *next;
 	LIST_HEAD(unused);
-	u32 hooked = 0;
+	u32 hooked = 0, halvings = 0;
 
 	/* Before detaching, during which the kernel's counts run wild. */
 	kft_returns_count_missed();
@@ -221,6 +270,7 @@ bool kft_returns_settle(void)
 		if (member->hook) {
 			member->hook->wanted++;
 			hooked++;
+			halvings = max(halvings, member->hook->halvings);
 		}
 	}
 	mutex_lock(&hooks_lock);
@@ -237,5 +287,6 @@ bool kft_returns_settle(void)
 		kft_ftrace_hold(false);
 	WRITE_ONCE(kft_progress.hooked, hooked);
 	WRITE_ONCE(kft_progress.wanted, hooked);
+	tell_of_shortage(kft_sites_live()->starved, halvings);
 	return stuck || !list_empty(&hooks);
 }

@@ -15,6 +15,8 @@ struct kft_hook {
 	u32 id;			/* never 0, never reused */
 	u32 count;		/* of sites */
 	u32 wanted;		/* how many of them the next table has */
+	u32 halvings;		/* of its pool, for lack of memory */
+	u64 pool_bytes;
 	bool fetches;		/* it has room for sites with values at return */
 	bool stuck;		/* the kernel would not let go of it */
 	/* The kernel's counts of calls passed over, and how many we have reported. */
@@ -23,10 +25,12 @@ struct kft_hook {
 	unsigned long missed_seen;
 };
 
-/* How far a change has come, for a progress bar. */
+/* For the stats file: how far a change has come, and what a lack of memory has cost. */
 struct kft_progress {
 	u32 hooked;
 	u32 wanted;
+	u32 starved;	/* as in the live table */
+	u32 halvings;	/* the most of any hook */
 };
 
 extern struct kft_progress kft_progress;
@@ -40,8 +44,23 @@ extern struct kft_progress kft_progress;
 int kft_returns_widen(const struct kft_sites *now, struct kft_sites *next, bool interruptible);
 bool kft_returns_settle(void);
 
+/* Stills the pools of all hooks, with one CPU online and interrupts off; or ends that. */
+void kft_returns_pause(bool paused);
+
 /* Brings lost_missed up to date. Needs no lock. */
 void kft_returns_count_missed(void);
+
+/*
+ * A site can have several hooks, while they change and during a sleep. Says whether
+ * @hook, or the entry hook if that is NULL, is the one to deal with this call.
+ */
+static __always_inline bool kft_hook_owns_call(const struct kft_hook *hook,
+					       const struct kft_site *site)
+{
+	if (hook)
+		return site->hook == hook->id;
+	return !site->hook || (KFT_FPROBE_ON_FGRAPH && kft_graph_is_paused());
+}
 
 static __always_inline unsigned long kft_hook_missed(const struct kft_hook *hook)
 {
@@ -75,6 +94,9 @@ extern const struct kft_backend kft_backend;
 struct kft_hook *kft_backend_attach(struct kft_member *const *members, u32 count, u32 calls);
 void kft_hook_init(struct kft_hook *hook, const struct kft_member *first,
 		   const unsigned long *missed, const int *also_missed);
+
+/* While paused, a call takes nothing from the hook's pool and goes to suspend.h. None may return. */
+void kft_backend_pause(struct kft_hook *hook, bool paused);
 
 /* Detaches the hooks on @list. Unless stuck, they may be kfree()d after kft_wait_for_writers(). */
 void kft_backend_detach(struct list_head *list);

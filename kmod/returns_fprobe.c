@@ -6,6 +6,7 @@
 #include <linux/slab.h>
 
 #include "returns_quick.h"
+#include "suspend.h"
 
 struct probe {
 	struct kft_hook hook;	/* first: it is what gets freed */
@@ -44,8 +45,10 @@ static int on_call(struct fprobe *fprobe, unsigned long ip, unsigned long caller
 	struct kft_return *pending = data;
 
 	/* With no room for our data there is none for the return, and the kernel counts it. */
-	if ((KFT_FPROBE_ON_FGRAPH && unlikely(!pending)) || kft_task_is_stranger())
+	if (KFT_FPROBE_ON_FGRAPH && unlikely(!pending))
 		return 1;
+	if (kft_task_is_stranger())
+		return turn_task_away(&probe->hook, ip);
 	if (KFT_FPROBE_ON_FGRAPH)
 		pending->cookie = probe->cookie;
 	if (unlikely(kft_irq_state() || !kft_handler_is_plain(&kft_at_call)))
@@ -97,6 +100,28 @@ struct kft_hook *kft_backend_attach(struct kft_member *const *members, u32 count
 		return &probe->hook;
 	kfree(probe);
 	return ERR_PTR(err);
+}
+
+static int on_paused_call(struct fprobe *fprobe, unsigned long ip, unsigned long caller,
+			  kft_fprobe_regs *regs, void *data)
+{
+	kft_suspend_count_call(&container_of(fprobe, struct probe, fprobe)->hook, ip);
+	return 1;
+}
+
+/* Without an exit handler, the kernel calls the entry handler and leaves its pool alone. */
+void kft_backend_pause(struct kft_hook *hook, bool paused)
+{
+	struct fprobe *fprobe = &container_of(hook, struct probe, hook)->fprobe;
+
+	if (KFT_FPROBE_ON_FGRAPH)
+		return;
+	/* An NMI must never find on_call() without room for its data. */
+	if (paused)
+		WRITE_ONCE(fprobe->entry_handler, on_paused_call);
+	WRITE_ONCE(fprobe->exit_handler, paused ? NULL : on_return);
+	if (!paused)
+		WRITE_ONCE(fprobe->entry_handler, on_call);
 }
 
 void kft_backend_detach(struct list_head *list)

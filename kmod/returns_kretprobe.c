@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "returns_quick.h"
+#include "suspend.h"
 
 /* Each costs a pass over all of ftrace's sites, so there is a limit: one large driver. */
 #define LIMIT		4096
@@ -16,6 +17,7 @@ struct probe {
 	struct kft_hook hook;	/* first: it is what gets freed */
 	struct kretprobe kretprobe;
 	unsigned long ip;
+	kprobe_pre_handler_t hook_return;	/* the kernel's, which a pause takes away */
 };
 
 const struct kft_backend kft_backend = { .limit = IS_ENABLED(CONFIG_KRETPROBES) ? LIMIT : 0 };
@@ -47,8 +49,10 @@ static int on_call(struct kretprobe_instance *instance, struct pt_regs *regs)
 	struct probe *probe = container_of(kretprobe, struct probe, kretprobe);
 	u16 state = state_at(&kft_at_call, regs);
 
-	if (unlikely(!kretprobe) || kft_task_is_stranger())
+	if (unlikely(!kretprobe))
 		return 1;
+	if (kft_task_is_stranger())
+		return turn_task_away(&probe->hook, probe->ip);
 	if (unlikely(state))
 		return call_in_any_state(&probe->hook, probe->ip, kft_regs_caller(regs), regs,
 					 pending, state);
@@ -84,12 +88,28 @@ struct kft_hook *kft_backend_attach(struct kft_member *const *members, u32 count
 	probe->kretprobe.maxactive = calls;
 	err = register_kretprobe(&probe->kretprobe);
 	if (!err) {
+		probe->hook_return = probe->kretprobe.kp.pre_handler;
 		kft_kprobe_allow_faults(&probe->kretprobe.kp);
 		return &probe->hook;
 	}
 	kfree(probe);
 	/* The rest say that kprobes shuns this function, or that its module is going. */
 	return ERR_PTR(err == -ENOMEM ? err : -EOPNOTSUPP);
+}
+
+static int on_paused_call(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	struct probe *probe = container_of(kprobe, struct probe, kretprobe.kp);
+
+	kft_suspend_count_call(&probe->hook, probe->ip);
+	return 0;
+}
+
+void kft_backend_pause(struct kft_hook *hook, bool paused)
+{
+	struct probe *probe = container_of(hook, struct probe, hook);
+
+	WRITE_ONCE(probe->kretprobe.kp.pre_handler, paused ? on_paused_call : probe->hook_return);
 }
 
 void kft_backend_detach(struct list_head *list)

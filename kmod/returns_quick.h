@@ -11,6 +11,7 @@
 #define KFT_RETURNS_QUICK_H
 
 #include "capture.h"
+#include "filtered.h"
 #include "scope.h"
 #include "tasks.h"
 
@@ -29,6 +30,12 @@ static noinline int call_slowly(struct kft_hook *hook, unsigned long ip, unsigne
 	struct kft_call call = backend_call(regs, caller);
 
 	return !kft_hooked_call_slowly(hook, ip, &call, state, pending);
+}
+
+static noinline int turn_task_away(const struct kft_hook *hook, unsigned long ip)
+{
+	kft_filtered_task(hook, ip);
+	return 1;
 }
 
 static noinline int start_over(struct kft_hook *hook, const struct kft_site *site,
@@ -105,8 +112,11 @@ static __always_inline int route_call(struct kft_hook *hook, unsigned long ip, u
 	if (unlikely(!(site->flags & KFT_SITE_SIMPLE)))
 		return call_slowly(hook, ip, caller, regs, pending, state);
 	scope = kft_scope_of_task();
-	if (!scope && site->flags & KFT_SITE_INNER)
+	if (!scope && site->flags & KFT_SITE_INNER) {
+		if (site->hook == hook->id)
+			kft_filtered_count(sites, site, KFT_BY_ROOTS);
 		return 1;
+	}
 	cpu = kft_this_cpu();
 	call = backend_call(regs, caller);
 	if (unlikely(site->hook != hook->id || cpu->ring.nest || !kft_is_plain_caller(caller) ||
@@ -146,7 +156,9 @@ static noinline int call_in_any_state(struct kft_hook *hook, unsigned long ip, u
 
 	if (state & KFT_STATE_NOT_QUICK || detours & ~BIT(KFT_DETOUR_TASKS))
 		return call_slowly(hook, ip, caller, regs, pending, state);
-	return kft_task_is_traced(detours) ? route_call(hook, ip, caller, regs, pending, state) : 1;
+	if (!kft_task_is_traced(detours))
+		return turn_task_away(hook, ip);
+	return route_call(hook, ip, caller, regs, pending, state);
 }
 
 /* For a call whose state is 0; any other goes to call_in_any_state(). */

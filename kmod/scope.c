@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/kdebug.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "headroom.h"
 #include "quota.h"
 #include "scope.h"
 #include "tasks.h"
@@ -66,7 +68,7 @@ bool kft_scope_prune(struct kft_scope *scope, const struct kft_call *call)
 }
 
 /* The task left inside these calls, so their returns are not missed: there are none. */
-static void on_task_freed(void *unused, struct task_struct *task)
+static void abandon(void *unused, struct task_struct *task)
 {
 	unsigned int level;
 
@@ -79,6 +81,16 @@ static void on_task_freed(void *unused, struct task_struct *task)
 		}
 	}
 }
+
+/* x86-64 rewinds the stack of a task that oopses, so its way out is beneath none of its calls. */
+static int on_die(struct notifier_block *block, unsigned long event, void *data)
+{
+	if (event == DIE_OOPS)
+		abandon(NULL, current);
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block die_notifier = { .notifier_call = on_die, .priority = INT_MIN };
 
 void kft_scopes_unhook(bool (*is_detached)(u32 hook, void *data), void *data)
 {
@@ -112,12 +124,14 @@ int kft_scopes_start(void)
 
 	if (kft_scopes.slots)
 		return 0;
+	if (!kft_has_headroom(BIT_ULL(bits) * KFT_BUCKET_WORDS * sizeof(*kft_scopes.slots)))
+		return -ENOMEM;
 	err = kft_taskmap_init(&kft_scopes.map, bits);
 	kft_scopes.slots = kvcalloc(kft_taskmap_size(&kft_scopes.map), sizeof(*kft_scopes.slots),
 				    GFP_KERNEL);
 	if (!kft_scopes.slots)
 		err = -ENOMEM;
-	err = err ?: kft_tracepoint_attach("sched_process_free", on_task_freed, NULL);
+	err = err ?: kft_tracepoint_attach("sched_process_free", abandon, NULL);
 	if (err) {
 		free_scopes();
 		return err;
@@ -128,6 +142,7 @@ int kft_scopes_start(void)
 	}
 	for_each_possible_cpu(i)
 		per_cpu(kft_cpus, i).scope = kft_scopes.slots;
+	register_die_notifier(&die_notifier);
 	return 0;
 }
 
@@ -135,7 +150,8 @@ void kft_scopes_stop(void)
 {
 	if (!kft_scopes.slots)
 		return;
-	kft_tracepoint_detach("sched_process_free", on_task_freed, NULL);
+	unregister_die_notifier(&die_notifier);
+	kft_tracepoint_detach("sched_process_free", abandon, NULL);
 	tracepoint_synchronize_unregister();
 	free_scopes();
 }

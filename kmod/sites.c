@@ -4,17 +4,20 @@
 #include "attach.h"
 #include "capture.h"
 #include "counts.h"
+#include "filtered.h"
+#include "pools.h"
 #include "resolve.h"
 #include "symbols.h"
 
 static struct kft_site no_slots[1];
-struct kft_sites kft_no_sites = { .slots = no_slots };
+static struct kft_filtered __percpu *no_counters[1];
+struct kft_sites kft_no_sites = { .slots = no_slots, .filtered = no_counters };
 struct kft_sites __rcu *kft_sites __read_mostly = RCU_INITIALIZER(&kft_no_sites);
 
 /* With an empty filter, a root alone is not traced. */
 static bool is_traced(const struct kft_symbol *symbol, bool has_filter)
 {
-	u8 marks = symbol->marks;
+	u16 marks = symbol->marks;
 
 	if (marks & (MARK_ON_CALL | MARK_ON_RETURN) &&
 	    (!(marks & MARK_MACHINERY) || marks & MARK_NAMED))
@@ -35,7 +38,8 @@ static struct kft_sites *sites_new(u32 count)
 	sites->slots = kvcalloc(BIT(bits), sizeof(*sites->slots), GFP_KERNEL);
 	sites->members = kvcalloc(count, sizeof(*sites->members), GFP_KERNEL);
 	sites->member_of = kvcalloc(BIT(bits), sizeof(*sites->member_of), GFP_KERNEL);
-	if (sites->slots && sites->members && sites->member_of)
+	sites->filtered = kvcalloc(BIT(bits), sizeof(*sites->filtered), GFP_KERNEL);
+	if (sites->slots && sites->members && sites->member_of && sites->filtered)
 		return sites;
 	kft_sites_free(sites);
 	return NULL;
@@ -45,6 +49,8 @@ void kft_sites_free(struct kft_sites *sites)
 {
 	if (sites == &kft_no_sites)
 		return;
+	kft_filtered_detach(sites);
+	kvfree(sites->filtered);
 	kvfree(sites->slots);
 	kvfree(sites->members);
 	kvfree(sites->member_of);
@@ -76,34 +82,47 @@ static void insert(struct kft_sites *sites, const struct kft_image *image,
 	sites->scoped |= sites->slots[i].flags & KFT_SITE_SCOPED;
 	sites->roots += !!(symbol->marks & BIT(KFT_ROOTS));
 	sites->members[sites->count++] = (struct kft_member){
-		&sites->slots[i], image, symbol, NULL, symbol->triggers,
+		&sites->slots[i], image, symbol, NULL, NULL, symbol->triggers,
 		settings ? settings->nr_args : KFT_ARG_REGS
 	};
 }
 
 /* Asks for return hooks on the sites with one of @marks, while there is *@room. */
-static void want_returns(struct kft_sites *sites, u8 marks, u32 *room)
+static void want_returns(struct kft_sites *sites, u16 marks, u32 *room)
 {
 	const struct kft_member *member;
 
 	kft_for_each_member(member, sites) {
 		if (!*room || !(member->symbol->marks & marks) ||
-		    member->symbol->marks & MARK_MACHINERY || member->site->flags & KFT_SITE_RETURN)
+		    member->symbol->marks & (MARK_MACHINERY | MARK_NO_RETURN) ||
+		    member->site->flags & KFT_SITE_RETURN)
 			continue;
 		member->site->flags |= KFT_SITE_RETURN;
 		--*room;
 	}
 }
 
-static void plan_returns(struct kft_sites *sites)
+/* Returns how many sites it has chosen. */
+static u32 choose_returns(struct kft_sites *sites, u32 limit)
 {
-	u32 room = kft_backend.limit;
+	const struct kft_member *member;
+	u32 room = limit;
 
+	kft_for_each_member(member, sites)
+		member->site->flags &= ~KFT_SITE_RETURN;
 	want_returns(sites, BIT(KFT_ROOTS) | MARK_ON_RETURN, &room);
 	if (sites->graph)
-		want_returns(sites,
-			     sites->count <= kft_backend.limit ? U8_MAX : MARK_NAMED | MARK_ON_CALL,
+		want_returns(sites, sites->count <= limit ? U16_MAX : MARK_NAMED | MARK_ON_CALL,
 			     &room);
+	return limit - room;
+}
+
+static void plan_returns(struct kft_sites *sites)
+{
+	u32 wanted = choose_returns(sites, kft_backend.limit), limit = kft_pools_site_limit();
+
+	if (wanted > limit)
+		sites->starved = wanted - choose_returns(sites, limit);
 }
 
 static void plan_quick_ways(struct kft_sites *sites)
@@ -174,7 +193,7 @@ struct kft_sites *kft_sites_build(const struct kft_config *config)
 		kft_for_each_symbol(symbol, image)
 			if (is_traced(symbol, has_filter))
 				insert(sites, image, symbol);
-	if (config->count && kft_counts_alloc(sites)) {
+	if ((config->count && kft_counts_alloc(sites)) || kft_filtered_attach(sites)) {
 		kft_sites_free(sites);
 		return ERR_PTR(-ENOMEM);
 	}
@@ -226,23 +245,4 @@ bool kft_sites_forget(struct kft_sites *sites)
 		any = true;
 	}
 	return any;
-}
-
-unsigned int kft_sites_entry_ips(const struct kft_sites *sites, const struct kft_sites *except,
-				 unsigned long *ips)
-{
-	const struct kft_member *member;
-	unsigned int count = 0;
-
-	kft_for_each_member(member, sites) {
-		const struct kft_site *other =
-			except ? kft_site_find(except, member->site->ip) : NULL;
-
-		if (member->site->hook || (other && !other->hook))
-			continue;
-		if (ips)
-			ips[count] = member->site->ip;
-		count++;
-	}
-	return count;
 }

@@ -61,6 +61,7 @@ struct kft_member {
 	const struct kft_image *image;
 	struct kft_symbol *symbol;
 	struct kft_hook *hook;
+	struct kft_tally *tally;	/* see filtered.h; NULL for most */
 	u32 triggers;		/* a bit for each of the table's */
 	u8 nr_args;
 	u64 gathered;		/* of its counts */
@@ -76,11 +77,13 @@ struct kft_sites {
 	bool graph;
 	bool rooted;			/* even if every root is pending */
 	u32 roots;
+	u32 starved;			/* sites with no return hook for lack of memory */
 	u32 serial;			/* differs from that of the table before */
 	struct kft_range irq_exits[2];	/* what these call is interrupt code too */
 	u32 count;
 	struct kft_member *members;	/* by image and address */
 	u32 *member_of;			/* by slot: an index of @members */
+	struct kft_filtered __percpu **filtered;	/* by slot: the counters of its tally */
 	local64_t *counts;		/* by CPU and member; NULL if calls are stored */
 	u32 counts_per_cpu;
 };
@@ -159,9 +162,5 @@ bool kft_sites_have_deaf_trigger(const struct kft_sites *sites);
 
 /* Retires the sites whose text is no longer loaded; returns whether there were any. */
 bool kft_sites_forget(struct kft_sites *sites);
-
-/* Counts the entry hooks that @sites needs and @except does not; lists them if @ips. */
-unsigned int kft_sites_entry_ips(const struct kft_sites *sites, const struct kft_sites *except,
-				 unsigned long *ips);
 
 #endif /* KFT_SITES_H */

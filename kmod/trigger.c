@@ -298,9 +298,12 @@ struct kft_triggers *kft_triggers_edit(const struct kft_triggers *old,
 
 bool kft_triggers_hold(const struct kft_triggers *set, const struct kft_trigger *trigger)
 {
-	int at = index_of(set, trigger->text);
+	unsigned int i;
 
-	return at >= 0 && set->all[at] == trigger;
+	for (i = 0; set && i < set->count; i++)
+		if (set->all[i] == trigger)
+			return true;
+	return false;
 }
 
 bool kft_triggers_have(const struct kft_triggers *set, enum kft_trigger_kind kind)

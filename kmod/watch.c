@@ -6,6 +6,8 @@
 #include "symbols.h"
 #include "watch.h"
 
+#define WATCHES_MAX	4	/* the debug registers of x86-64 */
+
 int kft_watch_check(struct kft_refusal *refusal)
 {
 	if (!KFT_CAN_WATCH)
@@ -65,7 +67,9 @@ static void on_write(struct perf_event *event, struct perf_sample_data *data, st
 	char detail[32];
 	u64 value = 0;
 
-	if (kft_detours() & KFT_NOT_RECORDING || !kft_enter(&writer))
+	/* A watch is armed before the write that asks for it is known to succeed. */
+	if (kft_detours() & KFT_NOT_RECORDING ||
+	    !kft_triggers_hold(rcu_dereference_raw(kft_armed), trigger) || !kft_enter(&writer))
 		return;
 	if (kft_trigger_hit(trigger)) {
 		writer.state = kft_outside_state(state_at(regs));
@@ -89,7 +93,7 @@ static bool is_loaded(u32 id)
 	return false;
 }
 
-int kft_watch_arm(struct kft_trigger *trigger, struct kft_refusal *refusal)
+static int arm(struct kft_trigger *trigger, struct kft_refusal *refusal)
 {
 	struct perf_event * __percpu *events;
 	struct perf_event_attr attr;
@@ -106,7 +110,7 @@ int kft_watch_arm(struct kft_trigger *trigger, struct kft_refusal *refusal)
 	events = register_wide_hw_breakpoint(&attr, on_write, trigger);
 	err = PTR_ERR_OR_ZERO((void *)(__force unsigned long)events);
 	if (err == -ENOSPC)
-		kft_refuse(refusal, NULL, "all %d debug registers are taken", HBP_NUM);
+		kft_refuse(refusal, NULL, "all %d debug registers are taken", WATCHES_MAX);
 	else if (err)
 		kft_refuse(refusal, NULL, "the kernel will not watch 0x%lx: %pe", trigger->address,
 			   ERR_PTR(err));
@@ -124,7 +128,7 @@ void kft_watch_disarm(struct kft_trigger *trigger)
 
 #else
 
-int kft_watch_arm(struct kft_trigger *trigger, struct kft_refusal *refusal)
+static int arm(struct kft_trigger *trigger, struct kft_refusal *refusal)
 {
 	return trigger->length ? kft_watch_check(refusal) : 0;
 }
@@ -134,3 +138,39 @@ void kft_watch_disarm(struct kft_trigger *trigger)
 }
 
 #endif
+
+/* Disarms one watch of @before that @next lacks. Returns false if there is none. */
+static bool free_register(const struct kft_triggers *before, const struct kft_triggers *next)
+{
+	unsigned int i;
+
+	for (i = 0; before && i < before->count; i++) {
+		if (before->all[i]->events && !kft_triggers_hold(next, before->all[i])) {
+			kft_watch_disarm(before->all[i]);
+			return true;
+		}
+	}
+	return false;
+}
+
+int kft_watches_widen(const struct kft_triggers *before, const struct kft_triggers *next,
+		      struct kft_refusal *refusal)
+{
+	unsigned int count = 0, i;
+	int err = 0;
+
+	for (i = 0; next && i < next->count; i++)
+		count += !!next->all[i]->length;
+	for (i = 0; !err && next && i < next->count; i++) {
+		do {
+			err = arm(next->all[i], refusal);
+		} while (err == -ENOSPC && count <= WATCHES_MAX && free_register(before, next));
+	}
+	return err;
+}
+
+void kft_watches_narrow(const struct kft_triggers *before, const struct kft_triggers *next)
+{
+	while (free_register(before, next))
+		;
+}

@@ -11,8 +11,14 @@ int kft_watch_check(struct kft_refusal *refusal);
 /* Sets the address of the variable that @trigger names, and *@size. */
 int kft_watch_find(struct kft_trigger *trigger, unsigned long *size, struct kft_refusal *refusal);
 
-/* Either may be repeated. */
-int kft_watch_arm(struct kft_trigger *trigger, struct kft_refusal *refusal);
+/*
+ * Arms the watches of @next. One that only @before has is disarmed for this only if its
+ * debug register is needed. kft_watches_narrow() disarms the rest of those.
+ */
+int kft_watches_widen(const struct kft_triggers *before, const struct kft_triggers *next,
+		      struct kft_refusal *refusal);
+void kft_watches_narrow(const struct kft_triggers *before, const struct kft_triggers *next);
+
 void kft_watch_disarm(struct kft_trigger *trigger);
 
 #endif /* KFT_WATCH_H */

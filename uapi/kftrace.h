@@ -244,6 +244,8 @@ enum kft_lost_cause {
 	KFT_LOST_NESTED,	/* it interrupted the tracer where that cannot nest */
 	KFT_LOST_MISSED,	/* the kernel's return hook passed the call over */
 	KFT_LOST_SCOPE,		/* too many tasks to keep track of */
+	KFT_LOST_SUSPEND,	/* it came in the core of a suspend, where the clock stands */
+	KFT_LOST_NO_RING,	/* the CPU came online with no memory for a ring */
 	KFT_LOST_CAUSES
 };
 

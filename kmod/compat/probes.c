@@ -102,6 +102,11 @@ HAS_TYPE(((struct fprobe *)0)->entry_handler,
 HAS_MEMBER(struct rethook, pool.obj_size);
 #endif
 
+#ifdef PROBE_SYSCORE_DATA	/* 6.19 */
+#include <linux/syscore_ops.h>
+HAS_MEMBER(struct syscore, data);
+#endif
+
 #ifdef PROBE_CLONE_FLAGS_64	/* 6.18 */
 #include <linux/sched.h>
 #include <trace/events/task.h>

@@ -143,6 +143,8 @@ static int commit(struct change *change)
 			lines->commit(lines, change->edits, change->replace, &refusal),
 			NULL, &refusal);
 		kft_epoch_end();
+		if (!change->err)
+			atomic_inc(&kft_settings_writes);
 	}
 	if (change->edits)
 		lines->end(change->edits);

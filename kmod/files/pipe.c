@@ -172,7 +172,7 @@ static int trace_pipe_open(struct inode *inode, struct file *file)
 		if (!pipe->cpus[cpu].block)
 			err = -ENOMEM;
 	}
-	if (!err && !kft_buffer_claim(cpu_possible_mask))
+	if (!err && !kft_buffer_claim(cpu_possible_mask, false))
 		err = -EBUSY;
 	if (err) {
 		pipe_free(pipe);

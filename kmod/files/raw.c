@@ -3,9 +3,8 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
-#include <linux/vmalloc.h>
 
-#include "../buffer.h"
+#include "../snapshot.h"
 #include "files.h"
 #include "ticker.h"
 
@@ -112,7 +111,7 @@ static int raw_open(struct inode *inode, struct file *file)
 	mutex_init(&raw->lock);
 	raw->block = kvmalloc(KFT_BLOCK_SIZE, GFP_KERNEL);
 	if (raw->block)
-		err = kft_buffer_claim(cpumask_of(raw->cpu)) ? 0 : -EBUSY;
+		err = kft_buffer_claim(cpumask_of(raw->cpu), file->f_flags & O_EXCL) ? 0 : -EBUSY;
 	if (err) {
 		raw_free(raw);
 		return err;
@@ -136,33 +135,55 @@ static const struct file_operations raw_fops = {
 	.release = raw_release,
 };
 
+struct snapshot_file {
+	struct mutex lock;	/* guards the snapshot's window */
+	struct kft_snapshot snapshot;
+};
+
+static int snapshot_release(struct inode *inode, struct file *file)
+{
+	struct snapshot_file *own = file->private_data;
+
+	kft_snapshot_free(&own->snapshot);
+	kfree(own);
+	return 0;
+}
+
 static int snapshot_open(struct inode *inode, struct file *file)
 {
-	struct kft_snapshot *snapshot = kmalloc(sizeof(*snapshot), GFP_KERNEL);
-	int err = snapshot ? kft_buffer_snapshot(cpu_of(inode), snapshot) : -ENOMEM;
+	struct snapshot_file *own = kmalloc(sizeof(*own), GFP_KERNEL);
+	int err;
 
+	if (!own)
+		return -ENOMEM;
+	mutex_init(&own->lock);
+	file->private_data = own;
+	err = kft_snapshot_take(&own->snapshot, cpu_of(inode));
 	if (err)
-		kfree(snapshot);
-	else
-		file->private_data = snapshot;
+		snapshot_release(inode, file);
 	return err;
 }
 
 static ssize_t snapshot_read(struct file *file, char __user *to, size_t size, loff_t *pos)
 {
-	const struct kft_snapshot *snapshot = file->private_data;
+	struct snapshot_file *own = file->private_data;
+	ssize_t done = 0, given = 0;
 
-	return simple_read_from_buffer(to, size, pos, snapshot->blocks,
-				       snapshot->count * KFT_BLOCK_SIZE);
-}
+	if (mutex_lock_interruptible(&own->lock))
+		return -ERESTARTSYS;
+	while (done < size) {
+		const void *block = kft_snapshot_block(&own->snapshot, *pos / KFT_BLOCK_SIZE);
+		loff_t offset = *pos % KFT_BLOCK_SIZE;
 
-static int snapshot_release(struct inode *inode, struct file *file)
-{
-	struct kft_snapshot *snapshot = file->private_data;
-
-	vfree(snapshot->blocks);
-	kfree(snapshot);
-	return 0;
+		given = block ? simple_read_from_buffer(to + done, size - done, &offset, block,
+							KFT_BLOCK_SIZE) : 0;
+		if (given <= 0)
+			break;
+		done += given;
+		*pos += given;
+	}
+	mutex_unlock(&own->lock);
+	return done ?: given;
 }
 
 static const struct file_operations snapshot_fops = {

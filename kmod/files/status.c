@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* stats, counts and error_log. */
+/* stats, counts, filtered and error_log. */
 #include <linux/module.h>
 #include <linux/slab.h>
 
 #include "../attach.h"
 #include "../buffer.h"
 #include "../counts.h"
+#include "../epoch.h"
 #include "../errlog.h"
+#include "../filtered.h"
+#include "../pools.h"
 #include "../quota.h"
 #include "../returns.h"
 #include "../scope.h"
@@ -55,6 +58,10 @@ static int stats_show(struct seq_file *out, void *unused)
 	seq_printf(out, "returns_missed %ld\n", atomic_long_read(&kft_returns_missed));
 	seq_printf(out, "returns_hooked %u\n", READ_ONCE(kft_progress.hooked));
 	seq_printf(out, "returns_wanted %u\n", READ_ONCE(kft_progress.wanted));
+	seq_printf(out, "returns_starved %u\n", READ_ONCE(kft_progress.starved));
+	seq_printf(out, "return_pools_kb %llu\n", READ_ONCE(kft_pools_held) / SZ_1K);
+	seq_printf(out, "return_pools_halved %u\n", READ_ONCE(kft_progress.halvings));
+	seq_printf(out, "settings_writes %u\n", atomic_read(&kft_settings_writes));
 	seq_printf(out, "calls_done %ld\n", atomic_long_read(&kft_quota.done));
 	seq_printf(out, "tasks_not_followed %ld\n", atomic_long_read(&kft_tasks_not_followed));
 	kft_verify_show(out);
@@ -80,13 +87,17 @@ static int counts_show(struct seq_file *out, void *unused)
 
 static int counts_open(struct inode *inode, struct file *file)
 {
-	if (kft_file_truncates(file)) {
-		if (mutex_lock_interruptible(&kft_config_lock))
-			return -ERESTARTSYS;
-		kft_counts_clear();
-		mutex_unlock(&kft_config_lock);
+	int err = single_open(file, counts_show, NULL);
+
+	if (err || !kft_file_truncates(file))
+		return err;
+	if (mutex_lock_interruptible(&kft_config_lock)) {
+		single_release(inode, file);
+		return -ERESTARTSYS;
 	}
-	return single_open(file, counts_show, NULL);
+	kft_counts_clear();
+	mutex_unlock(&kft_config_lock);
+	return 0;
 }
 
 static const struct file_operations counts_fops = {
@@ -98,11 +109,20 @@ static const struct file_operations counts_fops = {
 	.release = single_release,
 };
 
+static int filtered_show(struct seq_file *out, void *unused)
+{
+	kft_filtered_show(out);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(filtered);
+
 static int error_log_open(struct inode *inode, struct file *file)
 {
-	if (kft_file_truncates(file))
+	int err = single_open(file, kft_errlog_show, NULL);
+
+	if (!err && kft_file_truncates(file))
 		kft_errlog_clear();
-	return single_open(file, kft_errlog_show, NULL);
+	return err;
 }
 
 static const struct file_operations error_log_fops = {
@@ -118,5 +138,6 @@ void kft_status_files_create(struct kft_dir top)
 {
 	kft_file_create(top, "stats", &stats_fops, NULL);
 	kft_file_create(top, "counts", &counts_fops, NULL);
+	kft_file_create(top, "filtered", &filtered_fops, NULL);
 	kft_file_create(top, "error_log", &error_log_fops, NULL);
 }

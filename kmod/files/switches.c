@@ -156,16 +156,6 @@ static int set_tracing_on(unsigned long on, struct kft_refusal *refusal)
 	return 0;
 }
 
-static int set_buffer_size(unsigned long kb, struct kft_refusal *refusal)
-{
-	int err = kft_buffer_resize(kb);
-
-	if (err)
-		kft_refuse(refusal, NULL, "not enough memory for %lu KiB on each of %u CPUs", kb,
-			   num_online_cpus());
-	return err;
-}
-
 static const struct number options[] = {
 	{ "args", 0, 1, get_args, set_args },
 	{ "stack", 0, 1, get_stack, set_stack },
@@ -180,7 +170,7 @@ static const struct number numbers[] = {
 	{ "tracing_on", 0, 1, get_tracing_on, set_tracing_on },
 	{ "max_graph_depth", 0, U16_MAX, get_max_depth, set_max_depth },
 	{ "max_calls", 0, LONG_MAX, get_max_calls, set_max_calls },
-	{ "buffer_size_kb", 1, KFT_BUFFER_KB_MAX, kft_buffer_size_kb, set_buffer_size },
+	{ "buffer_size_kb", 1, KFT_BUFFER_KB_MAX, kft_buffer_size_kb, kft_buffer_resize },
 };
 
 static ssize_t number_read(struct file *file, char __user *to, size_t size, loff_t *pos)
@@ -219,6 +209,7 @@ static ssize_t number_write(struct file *file, const char __user *from, size_t s
 		kft_errlog_add(number->name, digits, &refusal);
 		return err;
 	}
+	atomic_inc(&kft_settings_writes);
 	*pos += size;
 	return size;
 }

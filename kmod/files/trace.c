@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* trace: a copy of the rings as they were at open(), as text. */
+/* trace: what the rings held at open(), as text. */
 #include <linux/module.h>
 #include <linux/slab.h>
-#include <linux/vmalloc.h>
 
 #include "../attach.h"
-#include "../buffer.h"
+#include "../errlog.h"
+#include "../filtered.h"
 #include "../graph.h"
 #include "../returns.h"
 #include "../scope.h"
+#include "../snapshot.h"
 #include "files.h"
 
 /* Each seq_file record holds the events that make up about this much text. */
@@ -31,9 +32,7 @@ static const void *next_block(struct kft_merge *merge, unsigned int cpu)
 {
 	struct copy *copy = &container_of(merge, struct trace, merge)->cpus[cpu];
 
-	if (copy->next == copy->snapshot.count)
-		return NULL;
-	return copy->snapshot.blocks + copy->next++ * KFT_BLOCK_SIZE;
+	return kft_snapshot_block(&copy->snapshot, copy->next++);
 }
 
 static void rewind(struct trace *trace)
@@ -113,26 +112,37 @@ static void trace_free(struct trace *trace)
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
-		vfree(trace->cpus[cpu].snapshot.blocks);
+		kft_snapshot_free(&trace->cpus[cpu].snapshot);
 	kft_graph_reset(&trace->graph);
 	kft_merge_free(&trace->merge);
 	kft_text_free(&trace->text);
 	kvfree(trace);
 }
 
+static int clear(void)
+{
+	struct kft_refusal refusal;
+	int err = kft_buffer_clear(&refusal);
+
+	if (err) {
+		kft_errlog_add("trace", NULL, &refusal);
+		return err;
+	}
+	atomic_long_set(&kft_returns_missed, 0);
+	kft_filtered_clear();
+	return 0;
+}
+
 static int trace_open(struct inode *inode, struct file *file)
 {
+	bool truncates = kft_file_truncates(file);
 	struct trace *trace;
 	unsigned int cpu;
 	int err;
 
 	kft_returns_count_missed();
-	if (kft_file_truncates(file)) {
-		kft_buffer_clear();
-		atomic_long_set(&kft_returns_missed, 0);
-	}
 	if (!(file->f_mode & FMODE_READ))
-		return nonseekable_open(inode, file);
+		return (truncates ? clear() : 0) ?: nonseekable_open(inode, file);
 
 	trace = kvzalloc(struct_size(trace, cpus, nr_cpu_ids), GFP_KERNEL);
 	if (!trace)
@@ -140,8 +150,15 @@ static int trace_open(struct inode *inode, struct file *file)
 	trace->merge.next_block = next_block;
 	err = kft_merge_init(&trace->merge) ?: kft_text_init(&trace->text);
 	for_each_possible_cpu(cpu)
-		err = err ?: kft_buffer_snapshot(cpu, &trace->cpus[cpu].snapshot);
+		if (!err && !truncates)
+			err = kft_snapshot_take(&trace->cpus[cpu].snapshot, cpu);
 	err = err ?: seq_open(file, &trace_ops);
+	/* Last, so that an open which fails has cleared nothing. */
+	if (!err && truncates) {
+		err = clear();
+		if (err)
+			seq_release(inode, file);
+	}
 	if (err) {
 		trace_free(trace);
 		return err;

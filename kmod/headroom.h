@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A large allocation is checked first, since one that is too large wakes the OOM killer. */
+#ifndef KFT_HEADROOM_H
+#define KFT_HEADROOM_H
+
+#include <linux/mm.h>
+
+static inline u64 kft_available_bytes(void)
+{
+	return (u64)si_mem_available() << PAGE_SHIFT;
+}
+
+/* Whether @bytes would leave the workload a quarter of the memory that is available. */
+static inline bool kft_has_headroom(u64 bytes)
+{
+	return bytes < kft_available_bytes() / 4 * 3;
+}
+
+#endif /* KFT_HEADROOM_H */
