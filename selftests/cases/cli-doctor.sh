@@ -33,7 +33,7 @@ verdict() {
 verdict btf kernel_has btf
 verdict mod-btf kernel_has stock-module-btf
 verdict attach kernel_has filter-batches
-verdict oops kernel_has hook-unwinding
+verdict oops eval "kernel_has shadow-stack || { kernel_has arm64 && kernel_has hook-unwinding; }"
 assert_match "$(<out)" '^ok +kernel '
 assert_match "$(<out)" '^ok +lockdown +off'
 

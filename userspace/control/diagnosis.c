@@ -14,7 +14,7 @@
 /* Few kernels show their configuration, but these functions give it away. */
 enum feature {
 	HAS_ORC, HAS_FRAME_WALK, HAS_FPROBE, HAS_KRETPROBE, HAS_KRETPROBE_UNWIND,
-	HAS_RETHOOK_UNWIND, HAS_FILTER_BATCH, HAS_MODULE_BTF, NR_FEATURES
+	HAS_RETHOOK_UNWIND, HAS_FPROBE_ON_FGRAPH, HAS_FILTER_BATCH, HAS_MODULE_BTF, NR_FEATURES
 };
 
 static const char *const feature_symbols[NR_FEATURES] = {
@@ -25,6 +25,7 @@ static const char *const feature_symbols[NR_FEATURES] = {
 	[HAS_KRETPROBE] = "pre_handler_kretprobe",
 	[HAS_KRETPROBE_UNWIND] = "kretprobe_find_ret_addr",
 	[HAS_RETHOOK_UNWIND] = "rethook_find_ret_addr",
+	[HAS_FPROBE_ON_FGRAPH] = "fprobe_return",
 	[HAS_FILTER_BATCH] = "ftrace_set_filter_ips",
 	[HAS_MODULE_BTF] = "btf_module_notify",
 };
@@ -195,11 +196,14 @@ static bool symbols_tell(const struct facts *facts, struct finding *finding)
 
 static void check_oops(const struct facts *facts, struct finding *finding)
 {
+	/* x86-64 prints the words on the stack, and puts back only those that fgraph replaced. */
+	bool recovers = !strcmp(facts->machine.machine, "x86_64") ? facts->has[HAS_FPROBE_ON_FGRAPH] :
+			facts->has[HAS_KRETPROBE_UNWIND] || facts->has[HAS_RETHOOK_UNWIND];
+
 	if (!symbols_tell(facts, finding))
 		return;
-	if (facts->has[HAS_KRETPROBE] && !facts->has[HAS_KRETPROBE_UNWIND] &&
-	    !facts->has[HAS_RETHOOK_UNWIND])
-		warn(finding, "use --trigger oops, whose stack is whole, or Linux 5.16 or later",
+	if ((facts->has[HAS_KRETPROBE] || facts->has[HAS_FPROBE]) && !recovers)
+		warn(finding, "use --trigger oops, whose stack is whole",
 		     "the kernel's own backtraces lose the callers of a call in a graph");
 	else
 		ok(finding, "the kernel's own backtraces see through return hooks");
