@@ -106,6 +106,8 @@ static int compile(struct settings *wanted, const struct wishes *wishes)
 
 static int start(struct settings *wanted, const struct wishes *wishes, bool resume)
 {
+	char *stats;
+
 	if (control_can_trace() || compile(wanted, wishes))
 		return -1;
 	if (!wanted->text[SETTING_FILTER] && require_filter())
@@ -113,6 +115,9 @@ static int start(struct settings *wanted, const struct wishes *wishes, bool resu
 	if (begin(wanted, wishes, resume))
 		return -1;
 	settings_warn_of_counting();
+	stats = control_read("stats");
+	settings_warn_of_memory(stats ?: "");
+	free(stats);
 	return say_what_is_traced();
 }
 

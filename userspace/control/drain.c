@@ -148,7 +148,7 @@ struct drain *drain_start(void)
 	pthread_cond_init(&drain->changed, NULL);
 	drain->allowance = (kb < QUEUE_MOST_KB ? kb : QUEUE_MOST_KB) * 1024 / BATCH_SIZE +
 			   BATCHES_LEAST;
-	if (!cpu_files_open(&drain->files, "raw", O_NONBLOCK) &&
+	if (!cpu_files_open(&drain->files, "raw", O_NONBLOCK | O_EXCL) &&
 	    !thread_start(&drain->thread, run, drain))
 		return drain;
 	cpu_files_close(&drain->files);

@@ -7,7 +7,7 @@
 
 struct drain;
 
-/* Becomes the consumer of every ring. The size of the rings is fixed from here on. */
+/* Becomes the consumer of every ring. Nobody can clear or resize them from here on. */
 struct drain *drain_start(void);
 
 /* After tracing is off: has the thread take what is left, and end. */

@@ -10,6 +10,7 @@
 #include "control/child.h"
 #include "control/claim.h"
 #include "control/compiler.h"
+#include "control/cpus.h"
 #include "control/drain.h"
 #include "control/files.h"
 #include "control/frozen.h"
@@ -30,6 +31,7 @@
 #define RINGS_MODEST_KB	(512 * 1024)
 #define RING_MOST_KB	(128 * 1024)
 #define RING_LEAST_KB	256
+#define OWN_WRITES	2	/* to the settings while recording: tracing_on, to 1 and to 0 */
 
 struct recorder {
 	struct record_plan *plan;
@@ -37,12 +39,16 @@ struct recorder {
 	struct output output;
 	struct recording recording;
 	struct drain *drain;
+	struct cpu_files rings;	/* in place of the drain: keeps others from emptying the window */
 	char *functions;
 	char *stats;		/* the latest */
 	char *frozen;		/* that file, at the end of a window */
+	u64 writes_before;	/* settings_writes in the stats, at the beginning */
+	char task_options[sizeof("-F and -P and --comm")];
 	bool window;		/* with triggers: keep only what the ring holds at the end */
 	bool left_self_out;
 	bool started;		/* tracing has been on, and the command has run */
+	bool unsaved;		/* the ring holds a window that is in no file */
 };
 
 /*
@@ -60,6 +66,18 @@ static u64 default_ring_kb(void)
 	return kb > RING_MOST_KB ? RING_MOST_KB : kb < RING_LEAST_KB ? RING_LEAST_KB : kb;
 }
 
+static void name_task_options(struct recorder *recorder)
+{
+	const char *tasks = recorder->plan->wanted.text[SETTING_TASKS];
+	bool command = recorder->plan->only_command;
+	bool pids = !strncmp(tasks, "pid ", 4) || strstr(tasks, "\npid ");
+	bool names = strstr(tasks, "comm ");
+
+	snprintf(recorder->task_options, sizeof(recorder->task_options), "%s%s%s%s%s",
+		 command ? "-F" : "", command && pids ? " and " : "", pids ? "-P" : "",
+		 (command || pids) && names ? " and " : "", names ? "--comm" : "");
+}
+
 static void complete_settings(struct recorder *recorder)
 {
 	struct settings *wanted = &recorder->plan->wanted;
@@ -70,6 +88,7 @@ static void complete_settings(struct recorder *recorder)
 	settings_set(wanted, SETTING_FOLLOW_FORKS, "1\n");
 	if (!wanted->text[SETTING_BUFFER_SIZE_KB])
 		settings_add_line(wanted, SETTING_BUFFER_SIZE_KB, "%llu", default_ring_kb());
+	name_task_options(recorder);
 	if (recorder->plan->only_command)
 		settings_add_line(wanted, SETTING_TASKS, "pid %d", recorder->child.pid);
 	recorder->left_self_out = bystander_exclude_self(wanted);
@@ -85,6 +104,22 @@ static int write_header(struct recorder *recorder)
 	return err;
 }
 
+static int read_stats(struct recorder *recorder)
+{
+	free(recorder->stats);
+	recorder->stats = control_read("stats");
+	return recorder->stats ? 0 : -1;
+}
+
+/* From here on the module refuses to clear or resize the rings, and to let another consume them. */
+static int take_rings(struct recorder *recorder)
+{
+	if (recorder->window)
+		return cpu_files_open(&recorder->rings, "raw", O_EXCL);
+	recorder->drain = drain_start();
+	return recorder->drain ? 0 : -1;
+}
+
 static int begin(struct recorder *recorder)
 {
 	recorder->functions = control_read("functions");
@@ -96,24 +131,21 @@ static int begin(struct recorder *recorder)
 	recording_set_types(&recorder->recording, signatures_of_catalog(recorder->plan->catalog));
 	if (signals_stop())
 		return complain("interrupted before the recording began");
-	recorder->drain = recorder->window ? NULL : drain_start();
-	if ((!recorder->window && !recorder->drain) || control_write("tracing_on", "1\n", false))
+	if (take_rings(recorder) || read_stats(recorder))
+		return -1;
+	settings_warn_of_memory(recorder->stats);
+	recorder->writes_before = stats_number(recorder->stats, "settings_writes");
+	if (control_write("tracing_on", "1\n", false))
 		return -1;
 	if (recorder->plan->command && child_start(&recorder->child))
 		return -1;
 	recorder->started = true;
-	if (output_publish(&recorder->output))
+	/* A window is written in one go at the end, and only then takes an earlier file's place. */
+	if (!recorder->window && output_publish(&recorder->output))
 		return -1;
 	if (!recorder->plan->command)
 		complain("recording to %s; Ctrl-C ends it", shown(recorder->plan->path));
 	return 0;
-}
-
-static int read_stats(struct recorder *recorder)
-{
-	free(recorder->stats);
-	recorder->stats = control_read("stats");
-	return recorder->stats ? 0 : -1;
 }
 
 static void show_progress(const struct recorder *recorder, const char *doing)
@@ -189,10 +221,31 @@ static int finish_window(struct recorder *recorder)
 	if (control_write("tracing_on", "0\n", false))
 		return -1;
 	signals_pass(&recorder->child);
+	recorder->unsaved = true;
 	recorder->frozen = control_read("frozen");
 	if (!recorder->frozen || read_stats(recorder) || snapshot_add(&recorder->recording))
 		return -1;
-	return recording_finish(&recorder->recording, recorder->stats);
+	return recording_finish(&recorder->recording, recorder->stats) ?:
+	       output_publish(&recorder->output);
+}
+
+static void summarize(const struct recorder *recorder)
+{
+	u64 writes = stats_number(recorder->stats, "settings_writes") - recorder->writes_before;
+	char *filtered = control_read("filtered");
+
+	summary_print(&(struct summary){
+		.recording = &recorder->recording,
+		.settings = &recorder->plan->wanted,
+		.functions = recorder->functions,
+		.stats = recorder->stats,
+		.filtered = filtered ?: "",
+		.task_options = recorder->left_self_out ? "the rule against tracing kftrace" :
+							  recorder->task_options,
+		.left_self_out = recorder->left_self_out,
+		.foreign_writes = writes > OWN_WRITES ? writes - OWN_WRITES : 0,
+	});
+	free(filtered);
 }
 
 static int record(struct recorder *recorder)
@@ -208,11 +261,13 @@ static int record(struct recorder *recorder)
 	progress_clear();
 	if (recorder->drain && drain_close(recorder->drain))
 		err = -1;
+	cpu_files_close(&recorder->rings);
 	if (output_close(&recorder->output))
 		err = -1;
-	if (!err)
-		summary_print(&recorder->recording, &recorder->plan->wanted, recorder->functions,
-			      recorder->stats, recorder->left_self_out);
+	if (!err) {
+		recorder->unsaved = false;
+		summarize(recorder);
+	}
 	if (recorder->frozen)
 		frozen_tell(recorder->frozen);
 	return err;
@@ -247,6 +302,19 @@ static int thaw(void)
 	       control_write("tracing_on", "1\n", false) ?: control_write("tracing_on", "0\n", false);
 }
 
+static int put_settings_back(const struct recorder *recorder, const struct settings *old)
+{
+	int err = 0;
+
+	/* The old size would empty the ring, and the old rules would not explain its events. */
+	if (recorder->unsaved)
+		return complain("the ring keeps the events, and the settings stay as they are" MORE
+				"try: kftrace dump -o FILE, and then kftrace reset");
+	if (recorder->frozen && *recorder->frozen && *old->text[SETTING_TRACING_ON] == '0')
+		err = thaw();
+	return settings_restore(old) ?: err;
+}
+
 static int record_with_settings(struct recorder *recorder)
 {
 	struct settings old = { 0 };
@@ -256,10 +324,7 @@ static int record_with_settings(struct recorder *recorder)
 	err = settings_save(&old) ?: tell_of_earlier_trace(recorder, &old) ?: apply(recorder->plan);
 	if (!err) {
 		err = record(recorder);
-		if (recorder->frozen && *recorder->frozen && *old.text[SETTING_TRACING_ON] == '0' &&
-		    thaw())
-			err = -1;
-		if (settings_restore(&old))
+		if (put_settings_back(recorder, &old))
 			err = -1;
 	}
 	settings_free(&old);

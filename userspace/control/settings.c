@@ -7,6 +7,7 @@
 #include "control/files.h"
 #include "control/progress.h"
 #include "control/settings.h"
+#include "trace/facts.h"
 
 #define PARAMETERS	"/sys/module/kftrace/parameters/"
 
@@ -95,6 +96,18 @@ void settings_warn_of_counting(void)
 	free(path);
 }
 
+void settings_warn_of_memory(const char *stats)
+{
+	u64 starved = stats_number(stats, "returns_starved");
+
+	if (starved)
+		complain("too little memory to hook the returns of %llu function%s: their calls will have no duration"
+			 MORE "trace fewer functions, or name those that matter without a glob",
+			 starved, plural(starved));
+	if (stats_number(stats, "return_pools_halved"))
+		complain("memory is short, so fewer calls can be open at a time; any more count as lost");
+}
+
 int settings_defaults(struct settings *settings)
 {
 	int i, err = 0;
@@ -159,7 +172,13 @@ static char *mark_exited(const char *tasks)
 static int put_back(struct settings *now, enum setting which, const char *text)
 {
 	char *current = which == SETTING_TASKS ? mark_exited(text) : xstrdup(text);
-	int err = change(now, which, current);
+	int err;
+
+	/* The module keeps the old rings until it has the new, and both may not fit. */
+	if (which == SETTING_BUFFER_SIZE_KB &&
+	    strtoull(text, NULL, 10) > strtoull(now->text[which], NULL, 10))
+		change(now, which, "1\n");
+	err = change(now, which, current);
 
 	free(current);
 	return err;

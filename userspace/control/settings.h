@@ -49,6 +49,9 @@ int settings_save(struct settings *settings);
 /* Says so if the module counts calls in place of storing them, as a killed top leaves it. */
 void settings_warn_of_counting(void);
 
+/* Says so if the module's @stats show that the return hooks have less memory than they want. */
+void settings_warn_of_memory(const char *stats);
+
 /* The values that the module has at load. */
 int settings_defaults(struct settings *settings);
 

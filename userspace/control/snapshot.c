@@ -96,7 +96,7 @@ struct source *snapshot_open(struct catalog *catalog)
 	origin_from_facts(&source->origin, &source->header);
 	source_start(source, snapshot->files.count);
 
-	/* Opening fixed the blocks, so the names read now cover all of them. */
+	/* Opening fixed the last event, so the names read now cover all of them. */
 	if (source->nr_waiting) {
 		read_names(source, "names/kernel");
 		read_names(source, "names/modules");
@@ -105,19 +105,26 @@ struct source *snapshot_open(struct catalog *catalog)
 	return source;
 }
 
+/* The CPUs take turns, since a large ring is read in place while its writer may go on. */
 static int copy_blocks(struct recording *recording, const struct cpu_files *files)
 {
+	bool *ended = xcalloc(files->count, sizeof(*ended));
+	unsigned int left = files->count, i;
 	u8 block[KFT_BLOCK_SIZE];
-	unsigned int i;
-	ssize_t got;
+	int err = 0;
 
-	for (i = 0; i < files->count; i++) {
-		while ((got = read_block(files->fds[i], block))) {
-			if (got < 0 || recording_add_blocks(recording, block, (size_t)got))
-				return -1;
-		}
+	for (i = 0; left && !err; i = (i + 1) % files->count) {
+		ssize_t got;
+
+		if (ended[i])
+			continue;
+		got = read_block(files->fds[i], block);
+		err = got < 0 ? -1 : recording_add_blocks(recording, block, (size_t)got);
+		ended[i] = !got;
+		left -= ended[i];
 	}
-	return 0;
+	free(ended);
+	return err;
 }
 
 int snapshot_add(struct recording *recording)
@@ -155,8 +162,8 @@ int snapshot_save(const char *path, char *const *argv, struct catalog *catalog)
 
 	if (output_create(&output, path))
 		return -1;
-	err = cpu_files_open(&files, "snapshot", 0) ?: output_publish(&output) ?:
-	      save(&output, &files, argv, catalog);
+	err = cpu_files_open(&files, "snapshot", 0) ?: save(&output, &files, argv, catalog) ?:
+	      output_publish(&output);
 	cpu_files_close(&files);
 	return output_close(&output) ?: err;
 }

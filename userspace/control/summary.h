@@ -6,8 +6,18 @@
 #include "control/settings.h"
 #include "file/recording.h"
 
-/* @functions and @stats are the texts of those files. The recording is finished. */
-void summary_print(const struct recording *recording, const struct settings *settings,
-		   const char *functions, const char *stats, bool left_self_out);
+struct summary {
+	const struct recording *recording;	/* finished */
+	const struct settings *settings;
+	const char *functions, *stats, *filtered;	/* the texts of those files */
+	const char *task_options;	/* what chose the tasks, such as "-F" */
+	bool left_self_out;
+	u64 foreign_writes;		/* to the settings, by other programs */
+};
+
+/* Whether every call that the settings chose is in the recording. */
+bool summary_is_complete(const struct summary *summary);
+
+void summary_print(const struct summary *summary);
 
 #endif /* CONTROL_SUMMARY_H */
