@@ -11,7 +11,7 @@ DRIVER_OPTION = $(addprefix --driver ,$(DRIVER))
 CASE_GLOBS = $(foreach glob,$(CASES),'$(glob)')
 SMOKE_KERNELS := arm64-newest 5.10 arm64 rt arm64-6.12 debug
 SMOKE_CASES := 'first-*' kunit record-typed-graph filter-swap cli-lockdown torture-memory \
-	harness-own-kernel
+	torture-leaks harness-own-kernel
 
 DEST = $(DESTDIR)$(PREFIX)
 MANUAL = $(DEST)/share/doc/kftrace
@@ -89,8 +89,8 @@ test-smoke: ## the cases named first-*, and a few more, on the other guests [KER
 test-all: ## each case on every guest that it can run on [KERNEL=... CASES=...]
 	@$(RUN) --every $(KERNEL_OPTIONS) $(CASE_GLOBS)
 
-test-install: ## install into clean Debian roots, boot them and trace a driver
-	@selftests/install/run
+test-install: ## install into clean Debian roots, boot them and trace a driver [SHORT=1: no packages]
+	@selftests/install/run $(if $(SHORT),--short)
 
 torture: ## the long form of the torture cases, and KUnit [SEED=number KERNEL=...]
 	@seed=$(or $(SEED),$$(shuf -i 1-999999 -n 1)); echo "# make torture SEED=$$seed"; \
