@@ -16,6 +16,7 @@ write_job() {
 		declare -p KERNEL TOP CACHE SHARES SCRIPT_ARGS | sed 's/^declare/& -g/'
 		printf 'export FEATURES=%q\n' "${FEATURES[$KERNEL]}"
 		printf 'export DRIVER=%q\n' "${DRIVER:-}"
+		printf 'export KERNEL_IMAGE=%q\n' "$KERNEL_DIR/vmlinuz"
 		printf 'export KFTRACE_STACKS=%q\n' "${KFTRACE_STACKS:-}"
 		printf 'export KFTRACE_TORTURE=%q KFTRACE_SEED=%q\n' "${KFTRACE_TORTURE:-}" "${KFTRACE_SEED:-}"
 		echo 'JOB=()'

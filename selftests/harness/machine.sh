@@ -5,9 +5,10 @@
 # machine_device DIR NAME: DIR takes its files. An unknown NAME is QEMU's own for a device.
 machine_device() {
 	case $2 in
-	nvme)
+	nvme | nvme-large)
 		rm -f "$1/nvme.img"
 		truncate -s 64M "$1/nvme.img"
+		[[ $2 == nvme ]] || truncate -s 1G "$1/nvme.img"
 		QEMU+=(-drive "if=none,id=nvme,format=raw,file=${1//,/,,}/nvme.img"
 		       -device "nvme,drive=nvme,serial=kftrace")
 		;;
@@ -15,6 +16,10 @@ machine_device() {
 		# Two cards on one hub, which nothing else is plugged into.
 		QEMU+=(-netdev "hubport,id=left,hubid=0" -device "e1000e,netdev=left,romfile="
 		       -netdev "hubport,id=right,hubid=0" -device "e1000e,netdev=right,romfile=")
+		;;
+	uefi)
+		need ovmf
+		QEMU+=(-bios /usr/share/ovmf/OVMF.fd)
 		;;
 	virtio-gpu)
 		QEMU+=(-device virtio-gpu-pci)

@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Another kernel starts from under a graph of the whole way there. It has no root to mount.
+# needs: x86 kexec stock
+# kernels: 6.12
+# boot: dies
+# expect: kexec_core: Starting new kernel
+# expect: Kernel panic - not syncing: VFS: Unable to mount root
+# timeout: 400
+# extended: yes
+. "$(dirname "$0")/../fixtures/fixture.sh"
+
+functions='*'
+! kernel_has kretprobes || functions='*kexec*,*shutdown*,*restart*,*reboot*,stop_this_cpu'
+load_kftrace
+kftrace start -l "$functions" -g kernel_kexec --stack
+kexec-file "$KERNEL_IMAGE" "$(</proc/cmdline)"

@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# An oops kills a task inside hooked calls. The machine goes on, and what the
+# task does on its way out is not shown beneath the calls that it died in.
+# kernels: newest 6.12 6.1 arm64
+# boot: dies
+# expect: Kernel panic - not syncing: sysrq triggered crash
+# allow: BUG: kernel NULL pointer|Oops|Unable to handle kernel NULL
+# extended: yes
+. "$(dirname "$0")/../fixtures/graph.sh"
+
+echo 0 >/proc/sys/kernel/panic_on_oops
+load_fixture mishaps
+# Deep in the way out, so that it lies further down the stack than those calls did.
+graph_fixture 'mishap_outer mishap_middle mishap_oops vfs_write free_pgtables fx_[abc]' \
+	'vfs_write fx_a'
+(echo oops 40 >/proc/mishaps) &
+victim=$!
+wait "$victim" || true
+assert_match "$(dmesg)" 'mishap_oops\+0x'
+assert_eq "$(tree "$victim" | grep -v '}' | sed 's/(.*//' | xargs)" \
+	'vfs_write mishap_outer mishap_middle mishap_oops'
+assert_eq "$(tree "$victim" | grep -c 'no return recorded')" 4
+
+# doctor knows whether the kernel's own backtrace names the caller of a hooked call.
+verdict=warn
+! dmesg | grep -qE '\] +mishap_outer\+0x' || verdict=ok
+assert_eq "$(kftrace doctor --json | jq -r 'select(.check == "oops").status')" "$verdict" doctor
+
+put roots fx_a
+clear_trace
+fx chain 1
+chain_tree 1 | assert_tree
+assert_nothing_missed
+rmmod kftrace
+
+# The dead task still holds the fixture's file, so that module could never be unloaded.
+echo c >/proc/sysrq-trigger

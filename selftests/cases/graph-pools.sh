@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# With many possible CPUs, the kernel's pools for return hooks are kept within an
+# eighth of the available memory, and the user is told what that has cost.
+# needs: cpu-pools
+# cpus: 64
+# append: maxcpus=2
+# timeout: 400
+# extended: yes
+. "$(dirname "$0")/../fixtures/memory.sh"
+
+# start_within_budget OPTION...: the pools' size in the stats is true, and within the budget.
+start_within_budget() {
+	local before
+
+	before=$(available_kb)
+	kftrace start --graph "$@" 2>err
+	cat err
+	assert_le "$(kft_stat return_pools_kb)" $((before / 8)) 'the pools'
+	assert_le $((before - $(available_kb))) $(($(kft_stat return_pools_kb) + 24000)) 'KiB taken'
+}
+
+load_fixture fixture
+load_kftrace buffer_size_kb=64
+leave_available 100
+if kernel_has kretprobes; then
+	start_within_budget -l 'vfs_*,tcp_*,fx_a,fx_b,fx_c'
+	assert_match "$(<err)" 'too little memory to hook the returns of [0-9]{3} functions'
+	assert_eq "$(kft_stat returns_hooked)" 3
+else
+	start_within_budget -l 'tcp_*,:mod:fixture,:mod:9p*,:mod:virtio*'
+	assert_match "$(<err)" 'memory is short, so fewer calls can be open'
+fi
+fx chain 1
+assert_match "$(tree $$)" '\} /\* fx_a = 0x1a '
+kftrace reset
+assert_eq "$(grep -E '^return(s_starved|_pools)' "$KFT/stats" | xargs)" \
+	'returns_starved 0 return_pools_kb 0 return_pools_halved 0'

@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A duration is the difference of its call's two times, and a task's times never go back:
+# on one CPU and across two, and while the kernel's clock is slewed as fast as NTP can.
+# kernels: newest arm64
+. "$(dirname "$0")/../fixtures/graph.sh"
+
+slew() {
+	busybox adjtimex -q -f "$1"
+}
+
+trap 'slew 0' EXIT
+load_fixture fixture
+load_kftrace
+kftrace start --graph -l 'vfs_write,fx_[abc],fx_hold,fx_step' -P $$
+for ppm in 0 500 -500; do
+	slew $((ppm * 65536))
+	for x in {1..100}; do
+		fx chain "$x"
+	done
+	hold_twice_across_cpus
+done
+kftrace stop
+kftrace dump --json | jq -r 'select(.func) | "\(.type) \(.tid) \(.depth) \(.ts) \(.duration_ns) \(.cpu)"' >calls
+assert_nothing_missed
+assert_eq "$(awk '
+	$1 == "entry" { bad += $3 != depth[$2]++; began[$2, $3] = $4; cpu[$2, $3] = $6 }
+	$1 == "exit" {
+		bad += $3 != --depth[$2] || ($4 - began[$2, $3] - $5) ^ 2 > 4
+		calls++
+		moved += $6 != cpu[$2, $3]
+	}
+	END { print (calls >= 1200), (moved >= 6), bad }' calls)" '1 1 0' 'enough calls, migrations; faults'

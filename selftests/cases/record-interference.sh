@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Nothing that another program does to the module takes events from a recording unnoticed.
+# kernels: newest
+. "$(dirname "$0")/../fixtures/fixture.sh"
+
+# Every way to discard what has not been saved yet is refused.
+meddle() {
+	fx leaf 500
+	assert_refused busy put trace ''
+	assert_match "$(<"$KFT/error_log")" 'trace: error: a recorder is at work'
+	assert_refused busy put buffer_size_kb 64
+	assert_refused busy cat "$KFT/trace_pipe"
+	fx leaf 500
+}
+
+# record_around COMMAND OPTION...
+record_around() {
+	local recorder
+
+	rm -f err
+	kftrace record -b 256 -l fx_leaf "${@:2}" 2>err &
+	recorder=$!
+	wait_until 60 grep -qs 'Ctrl-C' err
+	"$1"
+	kill "$recorder"
+	wait "$recorder"
+	cat err
+}
+
+pause() {
+	fx leaf 5
+	put tracing_on 0
+	fx leaf 5
+}
+
+load_fixture fixture
+load_kftrace
+record_around meddle
+assert_match "$(<err)" 'wrote 1000 events .* 0 lost'
+assert_no_match "$(<err)" 'another program'
+record_around meddle --trigger call:fx_a
+assert_match "$(<err)" 'wrote 1000 events .* 0 lost'
+assert_no_match "$(<err)" 'another program'
+
+record_around pause
+assert_match "$(<err)" 'wrote 5 events'
+assert_match "$(<err)" "another program wrote to the module's settings 1 time "
+
+# Other consumers do not stand in the way.
+exec 3<"$KFT/per_cpu/cpu0/raw"
+clear_trace
+put buffer_size_kb 64

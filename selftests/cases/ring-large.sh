@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Rings that take 65% of the available memory are read in a few MiB, by every reader.
+# record keeps them when it cannot save them, and puts such a size back.
+# kernels: 6.12
+# append: mem=512M
+# timeout: 600
+# extended: yes
+. "$(dirname "$0")/../fixtures/memory.sh"
+
+fill_rings() {
+	local cpu
+
+	for cpu in 0 1; do
+		(pin "$cpu" && fx leaf "$size")
+	done
+}
+
+load_fixture fixture
+load_kftrace buffer_size_kb=16
+size=$(($(available_kb) * 65 / 100 / 2 / 8 * 8))
+put buffer_size_kb "$size"
+large_leaves
+fill_rings
+held=$(($(kft_stat events) - $(kft_stat overwritten)))
+assert_ge "$held" $((size * 2 * 8 / 10)) 'events in the rings'
+
+before=$(available_kb)
+exec 3<"$KFT/trace" 4<"$KFT/per_cpu/cpu0/snapshot"
+assert_le $((before - $(available_kb))) 8192 'KiB that two readers take'
+assert_match "$(head -n 20 <&3)" ' fx_leaf\('
+assert_eq "$(wc -c <&4)" $((size * 1024)) 'bytes of a snapshot'
+exec 3<&- 4<&-
+
+kftrace dump -o large.kft
+assert_eq "$(kftrace profile --json large.kft | jq 'select(.func == "fx_leaf").calls')" "$held"
+
+kftrace record -b 64 -l fx_a -- true
+assert_eq "$(<"$KFT/buffer_size_kb")" "$size" 'the size after record'
+
+# The disk fills up while the trigger waits.
+mkdir disk
+mount -t tmpfs -o size=256k tmpfs disk
+trap 'umount disk' EXIT
+echo earlier >disk/trace.kft
+assert_fails kftrace record -b 1024 -l fx_leaf --trigger call:fx_a -o disk/trace.kft -- sh -c \
+	'cat /dev/zero >disk/filler 2>/dev/null; for i in $(seq 3000); do
+		echo leaf 1; done >/proc/fixture; echo chain 1 >/proc/fixture' 2>err
+assert_match "$(<err)" 'the ring keeps the events'
+assert_eq "$(cat disk/trace*)" earlier
+assert_fails kftrace dump -o disk/trace.kft
+assert_eq "$(cat disk/trace*)" earlier
+kftrace dump -o saved.kft
+assert_eq "$(kftrace report --json saved.kft | jq -r '.func // empty' | uniq -c | xargs)" \
+	'3000 fx_leaf 2 fx_a'

@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A graph across a suspend to RAM has both halves, with true times, and marks the calls
+# between them, some of which never return. A driver's own callbacks are in it.
+# needs: suspend nvme
+# kernels: newest 6.12 6.1
+# devices: nvme
+# boot: sleeps
+# timeout: 400
+# extended: yes
+. "$(dirname "$0")/../fixtures/sleep.sh"
+
+load_nvme
+load_kftrace
+put options/stack 0
+put options/graph 1
+put filter 'pm_suspend acpi_hw_legacy_sleep'
+suspend_to_ram 3
+assert_match "$(tree | tail -n 1)" '^(\} /\* pm_suspend|pm_suspend.*;.*) = 0x0 '
+assert_match "$(<"$KFT/trace")" '^CPU:0 \[LOST 1 EVENTS\] \(suspend\)$'
+
+# Kretprobes are too slow to hook everything, so they get the calls that go astray.
+functions=(-l '*')
+! kernel_has kretprobes || functions=(-l 'acpi_hw_*' -l 'acpi_*_sleep*' -l 'dpm_*' -l 'syscore_*'
+	-l '*_processor_*' -l 'nvme_suspend,nvme_resume')
+echo 0 >/sys/power/pm_async
+kftrace start -b 65536 -g pm_suspend "${functions[@]}"
+suspend_to_ram 8
+kftrace stop
+kftrace dump --json -l 'pm_suspend,dpm_suspend_start,dpm_resume_end,nvme_suspend,nvme_resume' \
+	>some.json
+assert_eq "$(jq -r 'select(.type == "exit" or .causes == ["suspend"]) | .func // "gap"' some.json |
+	xargs)" 'nvme_suspend dpm_suspend_start gap nvme_resume dpm_resume_end pm_suspend'
+assert_timed pm_suspend some.json
+assert_eq "$(jq -r 'select(.causes == ["suspend"]).count' some.json)" "$(kft_stat lost_suspend)"
+assert_eq "$(kft_stat returns_missed)" 0
+dd if=/dev/nvme0n1 of=/dev/null bs=4k count=1 iflag=direct status=none

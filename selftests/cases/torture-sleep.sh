@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The machine suspends and resumes amid random operations on every file, and then under a
+# graph of the whole sleep. That leaves a tracer that works and unloads.
+# needs: suspend
+# kernels: 6.12 debug
+# boot: sleeps
+# timeout: 900
+# extended: yes
+. "$(dirname "$0")/../fixtures/torture.sh"
+. "$(dirname "$0")/../fixtures/sleep.sh"
+
+leave_host
+load_subjects
+start_interrupts
+random_operations "$(by_form 8 180)" &
+operations=$!
+wait_until 60 test -e "$KFT/stats"
+while kill -0 "$operations" 2>/dev/null; do
+	suspend_to_ram 3
+	sleep 2
+done
+wait "$operations"
+fx stop
+
+kftrace start -b 1024 --stack -l 'acpi_hw_*,*suspend*,*resume*,*cpuhp*,*idle*,fx_*' --graph
+for _ in $(seq "$(by_form 1 20)"); do
+	suspend_to_ram 3
+done
+assert_ge "$(kft_stat lost_suspend)" 1 lost_suspend
+assert_still_traces
+rmmod kftrace
+assert_nothing_left
