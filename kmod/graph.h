@@ -3,6 +3,7 @@
 #ifndef KFT_GRAPH_H
 #define KFT_GRAPH_H
 
+#include <linux/cpumask.h>
 #include <linux/hashtable.h>
 
 #include "merge.h"
@@ -17,6 +18,8 @@ struct kft_graph {
 	DECLARE_HASHTABLE(tasks, 10);
 	unsigned int count;
 	u64 clock;	/* counts events, to find the task that has been quiet longest */
+	u64 gap_until_ns;	/* when the last gap was over */
+	struct cpumask dropping;	/* CPUs that dropped events, and have had none since */
 };
 
 /* Appends the lines for the event of @stream, of any type. Needs kft_images_lock. */

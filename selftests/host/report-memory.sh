@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# report needs under 100 MB for ten million events, even when two calls hold them all.
+# report needs under 100 MB for ten million events, even when two calls hold them all. No reader's
+# memory follows the tasks that have come and gone, and a call path has the cost that is stated.
 # kernels: none
-# timeout: 300
+# timeout: 600
 # extended: yes
 . "$(dirname "$0")/../harness/lib.sh"
 
@@ -10,8 +11,9 @@ flock "$HOST_BUILD.lock" make -s -C "$TOP/userspace" O="$HOST_BUILD" "$HOST_BUIL
 "$HOST_BUILD/synthesize" trace.kft 10000000
 
 # The limit is on address space, which is never less than resident memory.
+megabytes=100
 limited() {
-	(ulimit -v $((100 * 1000 * 1000 / 1024)) && kftrace "$@") || touch failed
+	(ulimit -v $((megabytes * 1000 * 1000 / 1024)) && kftrace "$@") || touch failed
 }
 
 limited report --no-fold | grep -v -e '} /\* some' | awk '
@@ -24,3 +26,34 @@ assert_eq "$resumed" "$breaks" 'trees resumed'
 assert_eq "$(limited report | grep -c '} /\* root = ')" 2 roots
 assert_eq "$(limited report --json | wc -l)" 10000001 'lines of JSON'
 [[ ! -e failed ]] || fail 'report failed within the limit'
+
+# 190,000 tasks come and go, while 10,000 sleep in root() and sleep(), and then call wake().
+"$HOST_BUILD/synthesize" return.kft 2660000 return
+"$HOST_BUILD/synthesize" exit.kft 1330000 exit
+"$HOST_BUILD/synthesize" vanish.kft 1330000 vanish
+for shape in return:60 exit:130 vanish:130; do
+	megabytes=${shape#*:}
+	shape=${shape%:*}
+	for reader in report 'report --json -g root' profile 'profile --slowest 1 wake' graph errors \
+		'profile --iterations it -l wake' 'export --format '{html,perfetto}; do
+		# shellcheck disable=SC2086
+		limited $reader -i "$shape.kft" >/dev/null 2>err
+		[[ ! -e failed ]] || fail "$reader on $shape.kft: $(<err)"
+	done
+	limited export --format folded --weight calls "$shape.kft" >"$shape.folded" 2>"$shape.err"
+	assert_match "$(<"$shape.folded")" '^root 200000$' "$shape"
+done
+for shape in return exit; do
+	assert_match "$(<$shape.folded)" '^root;sleep;wake 10000$' "sleepers among tasks that $shape"
+	assert_no_match "$(<$shape.err)" 'given up|gap'
+done
+# With no sign that the others have exited, the sleepers are the quietest.
+assert_match "$(<vanish.folded)" '^\[gap\];wake 10000$'
+assert_match "$(<vanish.err)" 'tasks whose open calls were given up.*: 1[0-9]{5}\b'
+
+"$HOST_BUILD/synthesize" paths.kft 3000000 paths
+megabytes=220
+assert_ge "$(limited export --format folded paths.kft | wc -l)" 1390000 paths
+megabytes=50
+assert_match "$(limited profile paths.kft | sed -n 1p)" '^# 1500000 calls of 1025 functions'
+[[ ! -e failed ]] || fail 'paths took too much memory'

@@ -138,6 +138,10 @@ static void hand_up(struct blame *blame, struct call *parent, struct link *link)
 			 OUTCOME_UNREPORTED, NULL, link);
 		return;
 	}
+	if (parent->is_gap_mark) {
+		conclude(blame, OUTCOME_UNKNOWN, parent, link);
+		return;
+	}
 	siblings = suspects_of(parent);
 	if (siblings->count == SUSPECTS_MAX)
 		acquit(blame, parent, 0);
@@ -152,6 +156,8 @@ static void end(struct calls *calls, struct track *track, struct call *call, enu
 	struct blame *blame = blame_of(calls);
 	struct link *cause, *link;
 
+	if (call->is_gap_mark)
+		return;
 	if (exit)
 		conventions_judge(blame->conventions, blame->source, exit, &result);
 	if (result.guessed && result.kind == RESULT_NEUTRAL)
@@ -193,10 +199,7 @@ void blame_run(struct blame *blame)
 		.end = end,
 		.orphan = orphan,
 	};
-	const struct kft_event *event;
 
-	blame->calls.ops = &ops;
-	while ((event = source_next(blame->source)))
-		calls_add(&blame->calls, event);
-	calls_finish(&blame->calls);
+	blame->calls = (struct calls){ .ops = &ops, .ahead.source = blame->source };
+	calls_read(&blame->calls);
 }

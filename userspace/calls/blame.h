@@ -9,6 +9,7 @@
 enum outcome {
 	OUTCOME_FAILED,		/* the top-level call returned an error */
 	OUTCOME_UNREPORTED,	/* it did not, but nothing succeeded after the error */
+	OUTCOME_UNKNOWN,	/* it reached a gap mark */
 	OUTCOME_HANDLED,
 };
 
@@ -28,7 +29,7 @@ struct link {
 struct blame {
 	struct source *source;
 	struct conventions *conventions;
-	/* @caller is the open call that handled the error, or NULL if @chain is top-level. */
+	/* @caller is the call that handled the error, a gap mark, or NULL if @chain is top-level. */
 	void (*found)(struct blame *blame, enum outcome outcome, const struct call *caller,
 		      const struct link *chain);
 

@@ -1,16 +1,57 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/memory.h"
-#include "calls/calls.h"
+#include "calls/tracks.h"
+
+static u64 less(u64 ns, u64 part)
+{
+	return ns > part ? ns - part : 0;
+}
+
+static struct call_times times_of(const struct call *call, const struct kft_event *exit)
+{
+	u64 rest, self;
+
+	if (!exit)
+		return (struct call_times){ .total_ns = call->children_ns };
+	/* Each duration is rounded alone, so the children's can add up to a little more. */
+	rest = less(exit->duration_ns, call->children_ns + call->unplaced_ns);
+	self = call->lost_time && call->innermost_ns < rest ? call->innermost_ns : rest;
+	return (struct call_times){ exit->duration_ns, self, rest - self, call->unplaced_ns };
+}
+
+/* Without a duration, what is known of a call's time passes to the one below. */
+static void pass_down(const struct call *call, enum call_end how, u64 total_ns)
+{
+	struct call *below = call->below;
+
+	if (call->parent)
+		call->parent->children_ns += total_ns;
+	else
+		below->unplaced_ns += total_ns;
+	if (how == CALL_RETURNED)
+		return;
+	below->unplaced_ns += call->unplaced_ns;
+	below->lost_time |= call->lost_time || (how != CALL_INFERRED && call->doubt);
+	if (how == CALL_INFERRED)
+		below->innermost_ns += call->innermost_ns;
+}
 
 static void end_top(struct calls *calls, struct track *track, enum call_end how,
 		    const struct kft_event *exit)
 {
 	struct call *call = track->top;
 
+	if (call->is_gap_mark)
+		how = CALL_GAP_MARK;
+	else if (!exit && call->entry.event.call & KFT_CALL_INFERRED)
+		how = CALL_INFERRED;
+	calls->times = times_of(call, exit);
 	if (calls->ops->end)
 		calls->ops->end(calls, track, call, how, exit);
-	track->top = call->parent;
-	call->parent = calls->spare;
+	if (call->below)
+		pass_down(call, how, calls->times.total_ns);
+	track->top = call->below;
+	call->below = calls->spare;
 	calls->spare = call;
 }
 
@@ -18,105 +59,299 @@ static void end_top(struct calls *calls, struct track *track, enum call_end how,
 static inline void end_from(struct calls *calls, struct track *track, unsigned int depth,
 			    enum call_end how)
 {
-	while (track->top && track->top->entry.event.depth >= depth)
-		end_top(calls, track,
-			track->top->entry.event.call & KFT_CALL_INFERRED ? CALL_INFERRED : how,
-			NULL);
+	while (track->top && track->top->depth >= depth)
+		end_top(calls, track, how, NULL);
+}
+
+static void end_track(struct calls *calls, struct track *track)
+{
+	end_from(calls, track, 0, CALL_UNFINISHED);
+}
+
+static struct call *push(struct calls *calls, struct track *track, struct call *parent,
+			 const struct kft_event *entry)
+{
+	struct call *call = calls->spare ?: xcalloc(1, sizeof(*call) + calls->ops->call_size);
+
+	calls->spare = call->below;
+	event_keep(&call->entry, entry);
+	memset((char *)call + sizeof(call->entry), 0,
+	       sizeof(*call) - sizeof(call->entry) + calls->ops->call_size);
+	call->parent = parent;
+	call->below = track->top;
+	call->in_subtree = parent && parent->in_subtree;
+	call->depth = entry->depth;
+	track->top = call;
+	return call;
+}
+
+static void begin_gap_mark(struct calls *calls, struct track *track, struct call *parent)
+{
+	const struct kft_event *event = calls->ahead.event;
+	struct kft_event entry = {
+		.type = KFT_REC_CALL, .ns = event->ns, .cpu = event->cpu, .tid = event->tid,
+		.pid = event->pid, .call = event->call & KFT_CALL_LEVEL,
+		.depth = parent ? parent->depth + 1 : 0,
+	};
+	struct call *mark;
+
+	memcpy(entry.comm, event->comm, sizeof(entry.comm));
+	mark = push(calls, track, parent, &entry);
+	mark->is_gap_mark = true;
+	mark->lost_time = true;
+	mark->depth = mark->below ? mark->below->depth : 0;
+	if (calls->ops->begin)
+		calls->ops->begin(calls, track, mark);
+}
+
+/* The first call from @call down that is no gap mark. */
+static struct call *real_call(struct call *call)
+{
+	while (call && call->is_gap_mark)
+		call = call->below;
+	return call;
+}
+
+/* Spares a call whose EXIT is yet to come, and its callers. */
+static void cast_doubt(struct call *call, enum doubt doubt)
+{
+	const struct call *spared = NULL;
+
+	for (; call; call = call->below) {
+		if (call->returns || call == spared)
+			spared = call->parent;
+		else if (call->doubt < doubt)
+			call->doubt = doubt;
+	}
+}
+
+/* If a call is open, so are its callers. */
+static void prove_open(struct call *call)
+{
+	for (; call && call->doubt; call = call->parent)
+		call->doubt = DOUBT_NONE;
+}
+
+static bool returns_from(const struct kft_event *exit, const struct call *call)
+{
+	const struct kft_event *entry = &call->entry.event;
+
+	return exit->type == KFT_REC_EXIT && exit->func == entry->func &&
+	       exit->stamp == entry->stamp && exit->depth == entry->depth && !call->is_gap_mark;
+}
+
+/* Whether the return address and the stack position of @event put it directly inside @call. */
+static bool is_made_by(struct symbols *symbols, const struct kft_event *event,
+		       const struct call *call)
+{
+	const struct kft_event *entry = &call->entry.event;
+	u32 deeper = (entry->stamp - event->stamp) & KFT_POSITION_MASK;
+	const struct symbol *maker, *open;
+
+	if (event->type != KFT_REC_CALL || event->depth != entry->depth + 1)
+		return false;
+	if (event->call & KFT_CALL_TAIL)
+		return !deeper && event->caller == entry->caller;
+	maker = symbols_find_caller(symbols, event->caller, event->ns);
+	open = symbols_find(symbols, entry->func, entry->ns);
+	return maker && open && deeper <= KFT_POSITION_MASK / 2 &&
+	       (maker == open ||
+		(maker->cold && maker->image == open->image && !strcmp(maker->name, open->name)));
+}
+
+/* A search that failed is not repeated until much of the view ahead is new. */
+static u32 search_period(const struct calls *calls)
+{
+	return (u32)(calls->serial / (LOOKAHEAD_EVENTS / 2)) + 1;
+}
+
+/*
+ * Looks ahead for the EXITs of the track's calls, and proves the innermost that
+ * has one. A call in strong doubt that has none ends, since nothing can prove it.
+ */
+static void search_exits(struct calls *calls, struct track *track)
+{
+	const struct kft_event *next = calls->ahead.event;
+	struct call *call = real_call(track->top), *below;
+	size_t distance = 0;
+
+	while (call && call->doubt && call->searched != search_period(calls)) {
+		if (next && returns_from(next, call)) {
+			call->returns = true;
+			prove_open(call);
+			return;
+		}
+		if (next && next->depth > call->depth) {
+			next = lookahead_find(&calls->ahead, &distance);
+			continue;
+		}
+		call->searched = search_period(calls);
+		if (next && next->type == KFT_REC_EXIT && next->depth == call->depth)
+			call->replaced_ns = less(next->ns, next->duration_ns);
+		below = real_call(call->below);
+		if ((next || calls->ahead.at_end) && call->doubt == DOUBT_STRONG &&
+		    call == real_call(track->top))
+			end_from(calls, track, call->depth, next ? CALL_MISSED : CALL_UNFINISHED);
+		call = below;
+	}
+}
+
+static void end_replaced(struct calls *calls, struct track *track)
+{
+	const struct call *call, *outermost = NULL;
+
+	for (call = track->top; call; call = call->below) {
+		if (call->doubt && call->replaced_ns && call->replaced_ns <= calls->now_ns)
+			outermost = call;
+	}
+	if (outermost)
+		end_from(calls, track, outermost->depth, CALL_MISSED);
+}
+
+/*
+ * Leaves the parent of the event at hand on top of the track: a call at the depth
+ * above it that is known to be open, or else a gap mark.
+ *
+ * A later EXIT of a call proves that it is open. A return address and a stack
+ * position prove less, since the next call of that function would have the same,
+ * so they settle only a weak doubt, and only if no later EXIT says otherwise.
+ */
+static void find_parent(struct calls *calls, struct track *track)
+{
+	unsigned int depth = calls->ahead.event->depth;
+	struct call *sure;
+
+	search_exits(calls, track);
+	end_replaced(calls, track);
+	sure = real_call(track->top);
+	if (sure && sure->doubt == DOUBT_WEAK &&
+	    is_made_by(calls->ahead.source->symbols, calls->ahead.event, sure))
+		prove_open(sure);
+	/* Calls that are still in doubt stay on the stack, so that a late EXIT can time them. */
+	while (sure && sure->doubt)
+		sure = real_call(sure->below);
+	if (track->top && track->top->is_gap_mark) {
+		if (track->top->parent == sure && (!sure || sure->depth + 1U < depth))
+			return;
+		end_top(calls, track, CALL_GAP_MARK, NULL);
+	}
+	if (sure ? sure->depth + 1U < depth : depth)
+		begin_gap_mark(calls, track, sure);
+}
+
+static inline bool is_plain_child(const struct call *top, const struct kft_event *event)
+{
+	return top ? !top->doubt && !top->is_gap_mark && top->depth + 1 == event->depth :
+		     !event->depth;
+}
+
+/* Whether @event itself shows that events of its task are missing before it. */
+static bool skips_events(const struct call *top, const struct kft_event *event)
+{
+	if (event->type == KFT_REC_CALL)
+		return event->depth > top->depth + 1;
+	return event->depth >= top->depth && !returns_from(event, top);
+}
+
+/* Accounts for the time since the track's last event, and for the gaps in it. */
+static void catch_up(struct calls *calls, struct track *track, const struct kft_event *event)
+{
+	struct exposure exposure = { DOUBT_NONE };
+	struct call *top = track->top;
+
+	if (calls->gaps.count)
+		exposure = gaps_since(&calls->gaps, &track->last, event);
+	if (exposure.doubt)
+		cast_doubt(top, exposure.doubt);
+	if (exposure.time_lost || (exposure.doubt && skips_events(top, event)))
+		top->lost_time = true;
+	else
+		top->innermost_ns += less(event->ns, track->last.ns);
 }
 
 static struct track *track_of(struct calls *calls, const struct kft_event *event)
 {
-	struct track *track = calls_track(calls, event);
+	struct track *track = calls_track(calls, event) ?: tracks_add(calls, event, end_track);
 
-	if (!track) {
-		track = xcalloc(1, sizeof(*track) + calls->ops->track_size);
-		track->tid = event->tid;
-		track->level = kft_event_level(event);
-		map_put(&calls->by_key, event_track(event), track);
-		*(calls->last_track ? &calls->last_track->next : &calls->tracks) = track;
-		calls->last_track = track;
-	} else if (track->pid != event->pid) {
-		/* The number has passed to a thread of another process. */
-		end_from(calls, track, 0, CALL_UNFINISHED);
-	}
+	/* The number has passed to a thread of another process. */
+	if (track->pid != event->pid)
+		end_track(calls, track);
+	if (track->top)
+		catch_up(calls, track, event);
 	track->pid = event->pid;
-	track->cpu = event->cpu;
+	track->last = (struct sighting){ calls->serial, event->ns, event->cpu };
 	memcpy(track->comm, event->comm, sizeof(track->comm));
 	return track;
 }
 
-static void add_call(struct calls *calls, const struct kft_event *event)
+static void add_call(struct calls *calls, struct track *track, const struct kft_event *event)
 {
-	struct track *track = track_of(calls, event);
 	struct call *call;
 
 	end_from(calls, track, event->depth, CALL_MISSED);
-	call = calls->spare ?: xcalloc(1, sizeof(*call) + calls->ops->call_size);
-	calls->spare = call->parent;
-	event_keep(&call->entry, event);
-	memset(call->data, 0, calls->ops->call_size);
-	call->parent = track->top;
-	track->top = call;
+	if (!is_plain_child(track->top, event))
+		find_parent(calls, track);
+	call = push(calls, track, track->top, calls->ahead.event);
 	if (calls->ops->begin)
 		calls->ops->begin(calls, track, call);
 }
 
-static bool returns_from(const struct kft_event *exit, const struct kft_event *entry)
+static void add_exit(struct calls *calls, struct track *track, const struct kft_event *exit)
 {
-	return exit->func == entry->func && exit->stamp == entry->stamp &&
-	       exit->depth == entry->depth;
-}
-
-static void add_exit(struct calls *calls, const struct kft_event *exit)
-{
-	struct track *track = track_of(calls, exit);
-
 	end_from(calls, track, exit->depth + 1U, CALL_MISSED);
-	if (track->top && returns_from(exit, &track->top->entry.event)) {
+	if (track->top && track->top->is_gap_mark && track->top->depth == exit->depth)
+		end_top(calls, track, CALL_GAP_MARK, NULL);
+	if (track->top && returns_from(exit, track->top)) {
+		prove_open(track->top);
 		end_top(calls, track, CALL_RETURNED, exit);
 		return;
 	}
 	end_from(calls, track, exit->depth, CALL_MISSED);
+	if (track->top && !is_plain_child(track->top, exit))
+		find_parent(calls, track);
 	if (calls->ops->orphan)
-		calls->ops->orphan(calls, track, exit);
+		calls->ops->orphan(calls, track, calls->ahead.event);
 }
 
-void calls_add(struct calls *calls, const struct kft_event *event)
+const struct kft_event *calls_next(struct calls *calls)
 {
+	const struct kft_event *event = lookahead_next(&calls->ahead);
+	struct track *track = NULL;
+
+	if (!event)
+		return NULL;
 	calls->now_ns = event->ns;
-	if (event->type == KFT_REC_CALL) {
-		add_call(calls, event);
-		return;
-	}
-	if (event->type == KFT_REC_EXIT) {
-		add_exit(calls, event);
-		return;
-	}
-	if (event->type == KFT_REC_LOST) {
-		calls->gaps++;
-		if (event->until_ns > calls->gap_until_ns)
-			calls->gap_until_ns = event->until_ns;
-	}
-	if (calls->ops->other)
+	calls->serial++;
+	if (event->type == KFT_REC_CALL || event->type == KFT_REC_EXIT)
+		track = track_of(calls, event);
+	if (calls->gaps.count || event->type == KFT_REC_LOST)
+		gaps_add(&calls->gaps, event, calls->serial);
+	if (event->type == KFT_REC_CALL)
+		add_call(calls, track, event);
+	else if (event->type == KFT_REC_EXIT)
+		add_exit(calls, track, event);
+	else if (calls->ops->other)
 		calls->ops->other(calls, event);
+	return calls->ahead.event;
 }
 
 void calls_finish(struct calls *calls)
 {
-	struct track *track;
-
-	for (track = calls->tracks; track; track = track->next)
-		end_from(calls, track, 0, CALL_UNFINISHED);
-	for (track = calls->tracks; track && calls->ops->leave; track = track->next)
-		calls->ops->leave(calls, track);
-	map_clear(&calls->by_key, free);
-	calls->tracks = NULL;
-	calls->last_track = NULL;
+	tracks_free(calls, end_track);
 	while (calls->spare) {
 		struct call *call = calls->spare;
 
-		calls->spare = call->parent;
+		calls->spare = call->below;
 		event_forget(&call->entry);
 		free(call);
 	}
+	gaps_free(&calls->gaps);
+	lookahead_free(&calls->ahead);
+}
+
+void calls_read(struct calls *calls)
+{
+	while (calls_next(calls))
+		;
+	calls_finish(calls);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/memory.h"
+#include "calls/calls.h"
 #include "calls/funcs.h"
 
 static bool in_module(const struct func *func, const char *module)
@@ -111,6 +112,15 @@ struct func *funcs_get(struct funcs *funcs, const struct symbol *symbol, u64 add
 	if (symbol)
 		return map_get(&funcs->by_symbol, (size_t)symbol) ?: meet_symbol(funcs, symbol);
 	return map_get(&funcs->by_address, address) ?: bind_address(funcs, address);
+}
+
+struct func *funcs_gap_mark(struct funcs *funcs)
+{
+	if (!funcs->gap_mark) {
+		funcs->gap_mark = add(funcs, GAP_MARK, NULL);
+		funcs->gap_mark->is_gap_mark = true;
+	}
+	return funcs->gap_mark;
 }
 
 static char *make_label(const struct funcs *funcs, const struct func *func)

@@ -17,6 +17,7 @@ struct func {
 	u64 address;		/* likewise */
 	u64 size;
 	bool cold;		/* those two are of its cold part, since no more of it is known */
+	bool is_gap_mark;	/* it is no function: it has no calls, and its self time is lost */
 	size_t index;		/* in funcs.all */
 
 	/* What paths_read() adds up. */
@@ -38,6 +39,7 @@ struct funcs {
 	struct map by_name;
 	struct map by_symbol;	/* this and the next are for the current source */
 	struct map by_address;
+	struct func *gap_mark;
 	u64 sources;
 };
 
@@ -46,6 +48,15 @@ struct funcs {
  * that could be of several functions counts as one more of their name.
  */
 struct func *funcs_get(struct funcs *funcs, const struct symbol *symbol, u64 address);
+
+/* What stands for every gap mark; see calls/calls.h. */
+struct func *funcs_gap_mark(struct funcs *funcs);
+
+/* Whether @func has times to show. */
+static inline bool func_is_timed(const struct func *func)
+{
+	return func->durations.count || (func->is_gap_mark && func->total_ns);
+}
 
 /* Ends a source: forgets its symbols, and gives every function its label. */
 void funcs_end_source(struct funcs *funcs);

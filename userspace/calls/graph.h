@@ -15,6 +15,7 @@ enum {
 	ARC_TAIL	= 1 << 1,
 	ARC_INDIRECT	= 1 << 2,
 	ARC_THROUGH	= 1 << 3,	/* by way of code that the recording does not show */
+	ARC_GAP		= 1 << 4,	/* the caller is the gap mark */
 };
 
 enum arc_state {
@@ -141,7 +142,7 @@ static inline u64 node_calls(const struct node *node)
 
 static inline bool node_is_timed(const struct node *node)
 {
-	return node->func && node->func->durations.count;
+	return node->func && func_is_timed(node->func);
 }
 
 /* For the parts of the builder. */

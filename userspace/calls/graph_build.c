@@ -313,7 +313,9 @@ static u64 add_edge(struct graph *graph, const struct edge *edge)
 		else
 			arc->to->jumped_to = true;
 		strays += way ? 0 : site->calls;
-		if (!way || maker->node != arc->from)
+		if (site->kind == EDGE_GAP)
+			way = ARC_GAP;
+		else if (!way || maker->node != arc->from)
 			way = ARC_THROUGH;
 		take(arc, way);
 	}
@@ -327,8 +329,11 @@ static void add_edges(struct graph *graph)
 
 	for (size_t i = 0; i < funcs->count; i++) {
 		for (const struct edge *edge = funcs->all[i]->callees; edge;
-		     edge = edge->next_callee)
-			strays += add_edge(graph, edge);
+		     edge = edge->next_callee) {
+			/* An arc to the gap mark would lead on to the calls of every other gap. */
+			if (!edge->to->is_gap_mark)
+				strays += add_edge(graph, edge);
+		}
 	}
 	if (strays)
 		graph_note(graph, xasprintf("%llu recorded calls return to where the code has no call",

@@ -78,7 +78,7 @@ static enum arc_state judge(const struct arc *arc, bool lossy)
 
 void graph_judge(struct graph *graph, const struct coverage *coverage)
 {
-	bool lossy = graph->paths->gaps || coverage->damaged;
+	bool lossy = graph->paths->gaps || graph->paths->unplaced || coverage->damaged;
 	bool rooted = coverage_is_rooted(coverage);
 
 	for (size_t i = 0; i < graph->count; i++) {

@@ -9,10 +9,16 @@
 #define MARK_COMM	"kftrace"
 #define MARK_THREAD	(~0ULL)
 
+/* At so many threads in ranges, those whose range is among the older half are given up. */
+#define THREADS_MAX	32768
+
+#define BITMAP_BITS	(8 * sizeof(size_t))
+
 struct thread {
 	struct iteration iteration;
 	struct thread *next_open;
 	bool open, wanted;
+	u64 number;		/* of its latest range */
 	u64 outer;		/* open ranges in which another has begun */
 };
 
@@ -20,8 +26,7 @@ struct pass {
 	struct calls calls;	/* first, so that a callback finds the pass */
 	struct iterations *iterations;
 	struct source *source;
-	bool wanted;		/* the event at hand */
-	u64 nr_calls;
+	u64 nr_calls, nr_ranges;
 	struct subject any;	/* all functions as one */
 	struct map threads;
 	struct thread *open;
@@ -43,12 +48,6 @@ static void iteration_clear(struct iteration *iteration)
 	tallies_free(&iteration->spans);
 	tallies_free(&iteration->funcs);
 	*iteration = (struct iteration){ 0 };
-}
-
-static bool passes(const struct paths_filter *filter, struct source *source,
-		   const struct kft_event *event)
-{
-	return !filter->wanted || filter->wanted(filter->context, source, event);
 }
 
 static struct subject *func_subject(struct pass *pass, const struct kft_event *entry)
@@ -152,11 +151,46 @@ static void drop_range(struct pass *pass, struct thread *thread)
 	iteration_clear(&thread->iteration);
 }
 
+/* Forgets the threads that are in no range, and if that is not enough the longest in one. */
+static void sweep_threads(struct pass *pass)
+{
+	struct thread **link = &pass->open, *thread;
+	struct map old = pass->threads;
+	u64 oldest = 0;
+	size_t i, busy = 0;
+
+	for (i = 0; i < old.size; i++) {
+		thread = old.slots[i].value;
+		busy += thread && (thread->open || thread->outer);
+	}
+	if (busy > THREADS_MAX / 4 * 3)
+		oldest = pass->nr_ranges - THREADS_MAX / 2;
+	while ((thread = *link)) {
+		if (thread->number < oldest)
+			*link = thread->next_open;
+		else
+			link = &thread->next_open;
+	}
+	pass->threads = (struct map){ 0 };
+	for (i = 0; i < old.size; i++) {
+		thread = old.slots[i].value;
+		if (thread && (thread->open || thread->outer) && thread->number >= oldest) {
+			map_put(&pass->threads, old.slots[i].key, thread);
+		} else if (thread) {
+			iteration_clear(&thread->iteration);
+			free(thread);
+		}
+	}
+	map_clear(&old, NULL);
+}
+
 static void begin_range(struct pass *pass, const struct kft_event *event)
 {
 	struct thread *thread = map_get(&pass->threads, thread_key(event));
 
 	if (!thread) {
+		if (pass->threads.count == THREADS_MAX)
+			sweep_threads(pass);
 		thread = xcalloc(1, sizeof(*thread));
 		map_put(&pass->threads, thread_key(event), thread);
 	}
@@ -167,7 +201,8 @@ static void begin_range(struct pass *pass, const struct kft_event *event)
 	pass->iterations->unclosed++;
 	thread->iteration.begin = *event;
 	thread->iteration.begin.text = NULL;
-	thread->wanted = passes(&pass->iterations->ranges, pass->source, event);
+	thread->number = pass->nr_ranges++;
+	thread->wanted = paths_filter_wants(&pass->iterations->ranges, pass->source, event, NULL);
 	thread->open = true;
 	thread->next_open = pass->open;
 	pass->open = thread;
@@ -201,11 +236,11 @@ static void end_range(struct pass *pass, const struct kft_event *event)
 		return;
 	}
 	iteration = &thread->iteration;
-	if (thread->wanted && passes(&iterations->ranges, pass->source, event)) {
+	if (thread->wanted && paths_filter_wants(&iterations->ranges, pass->source, event, NULL)) {
 		count_running(pass, iteration);
 		if (event->ns > iteration->begin.ns)
 			iteration->total_ns = event->ns - iteration->begin.ns;
-		iteration->incomplete |= pass->calls.gap_until_ns > iteration->begin.ns;
+		iteration->incomplete |= pass->calls.gaps.until_ns > iteration->begin.ns;
 		if (!iteration->incomplete)
 			add_to_sum(iterations, iteration);
 		iterations->count++;
@@ -262,6 +297,11 @@ static void add_marker(struct pass *pass, const struct kft_event *event)
 	}
 }
 
+static bool wants(struct pass *pass, const struct kft_event *event, struct call *call)
+{
+	return paths_filter_wants(&pass->iterations->calls, pass->source, event, call);
+}
+
 static void on_other(struct calls *calls, const struct kft_event *event)
 {
 	struct pass *pass = (struct pass *)calls;
@@ -269,7 +309,7 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 
 	if (event->type == KFT_REC_MARKER)
 		add_marker(pass, event);
-	if (event->type == KFT_REC_ENTRY && pass->wanted)
+	if (event->type == KFT_REC_ENTRY && wants(pass, event, NULL))
 		count_call(pass, func_subject(pass, event), false);
 	if (event->type != KFT_REC_LOST)
 		return;
@@ -285,15 +325,22 @@ static void start_running(struct subject *subject, u64 ns)
 		subject->since_ns = ns;
 }
 
+static size_t unreturned_near(const struct iterations *iterations, u64 number)
+{
+	return (size_t)map_get(&iterations->unreturned, number / BITMAP_BITS);
+}
+
 static void on_begin(struct calls *calls, struct track *track, struct call *call)
 {
 	struct pass *pass = (struct pass *)calls;
 	const struct kft_event *entry = &call->entry.event;
 	struct open_call *open = open_of(call);
-	bool unreturned = map_get(&pass->iterations->unreturned, pass->nr_calls++);
+	u64 number = pass->nr_calls++;
+	bool unreturned = unreturned_near(pass->iterations, number) >> number % BITMAP_BITS & 1;
 
-	open->covered = call->parent && open_of(call->parent)->covered;
-	if (open->covered || !pass->wanted)
+	/* Only a call that returns covers others, and it holds all that lies on it. */
+	open->covered = call->below && open_of(call->below)->covered;
+	if (call->is_gap_mark || !wants(pass, entry, call) || open->covered)
 		return;
 	if (unreturned || !(entry->call & KFT_CALL_RETURNS)) {
 		pass->iterations->paths.unreturned += !(entry->call & KFT_CALL_INFERRED);
@@ -323,7 +370,7 @@ static void on_orphan(struct calls *calls, struct track *track, const struct kft
 {
 	struct pass *pass = (struct pass *)calls;
 
-	pass->iterations->paths.orphans += pass->wanted;
+	pass->iterations->paths.orphans += wants(pass, exit, track->top);
 }
 
 static void number_call(struct calls *calls, struct track *track, struct call *call)
@@ -335,9 +382,12 @@ static void note_unreturned(struct calls *calls, struct track *track, struct cal
 			    enum call_end how, const struct kft_event *exit)
 {
 	struct iterations *iterations = ((struct pass *)calls)->iterations;
+	u64 number = open_of(call)->number;
 
 	if (!exit && (call->entry.event.call & KFT_CALL_RETURNS))
-		map_put(&iterations->unreturned, open_of(call)->number, iterations);
+		map_put(&iterations->unreturned, number / BITMAP_BITS,
+			(void *)(unreturned_near(iterations, number) |
+				 (size_t)1 << number % BITMAP_BITS));
 }
 
 /* Without this, a call whose task died would seem to run through every later range. */
@@ -346,14 +396,16 @@ static void survey(struct iterations *iterations, struct source *source)
 	static const struct calls_ops ops = {
 		.call_size = sizeof(struct open_call), .begin = number_call, .end = note_unreturned,
 	};
-	struct pass pass = { .calls.ops = &ops, .iterations = iterations, .source = source };
+	struct pass pass = {
+		.calls = { .ops = &ops, .ahead.source = source },
+		.iterations = iterations, .source = source,
+	};
 	const struct kft_event *event;
 
-	while ((event = source_next(source))) {
+	while ((event = calls_next(&pass.calls))) {
 		/* Labels depend on all the functions there are. */
 		if (event->type == KFT_REC_CALL || event->type == KFT_REC_ENTRY)
 			func_subject(&pass, event);
-		calls_add(&pass.calls, event);
 	}
 	calls_finish(&pass.calls);
 	funcs_end_source(&iterations->paths.funcs);
@@ -365,16 +417,14 @@ void iterations_read(struct iterations *iterations, struct source *source, struc
 		.call_size = sizeof(struct open_call),
 		.begin = on_begin, .end = on_end, .orphan = on_orphan, .other = on_other,
 	};
-	struct pass pass = { .calls.ops = &ops, .iterations = iterations, .source = again };
-	const struct kft_event *event;
+	struct pass pass = {
+		.calls = { .ops = &ops, .ahead.source = again },
+		.iterations = iterations, .source = again,
+	};
 
 	survey(iterations, source);
-	while ((event = source_next(again))) {
-		if (event->type != KFT_REC_MARKER && event->type != KFT_REC_TRIGGER)
-			pass.wanted = passes(&iterations->calls, again, event);
-		calls_add(&pass.calls, event);
-	}
-	calls_finish(&pass.calls);
+	calls_read(&pass.calls);
+	iterations->paths.forgotten = pass.calls.forgotten;
 	iterations->paths.partial = again->cut || again->incomplete;
 	while (pass.open)
 		drop_range(&pass, pass.open);

@@ -2,7 +2,8 @@
 /*
  * The marker ranges of one name, each with the spans that were reported in it
  * and the traced calls that ran during it. Documentation/profile.md has the
- * rules. Memory follows the threads, the names and the calls that never return.
+ * rules. Memory follows the names; where calls never return, it also takes up
+ * to a byte and a half for each call of the recording.
  */
 #ifndef CALLS_ITERATIONS_H
 #define CALLS_ITERATIONS_H
@@ -33,7 +34,7 @@ struct iterations {
 	u64 stray_spans, ambiguous_spans;		/* and spans */
 	struct subject other;		/* the first range with another name, for a hint */
 
-	struct map unreturned;		/* by the number of the call */
+	struct map unreturned;		/* bitmaps in place of pointers; a call's number is its bit */
 	struct map by_func;
 	void *by_name;			/* for tsearch() */
 };

@@ -2,17 +2,19 @@
 #include "base/memory.h"
 #include "calls/paths.h"
 
+/* Paths are allocated so many at a time, which saves malloc()'s header on each. */
+#define PATHS_IN_BATCH	256
+
 struct reading {
 	struct calls calls;
 	struct paths *paths;
 	struct source *source;
 	const struct paths_filter *filter;
-	bool wanted;		/* the event at hand */
 };
 
 struct open_call {
 	struct path *path;
-	u64 beneath_ns;
+	u64 counted_ns;		/* of the outermost calls beneath it that count */
 	bool wanted;
 };
 
@@ -33,18 +35,49 @@ static struct func *callee_of(struct reading *reading, const struct kft_event *e
 			 event->func);
 }
 
+static u32 *bucket_of(const struct paths *paths, const struct path *parent, const struct func *func)
+{
+	u64 key = (u64)(parent->func ? parent->index + 1 : 0) << 32 | func->index;
+
+	return &paths->buckets[key * 0x9e3779b97f4a7c15ULL >> 32 & (paths->nr_buckets - 1)];
+}
+
+static void add_to_bucket(struct paths *paths, struct path *path)
+{
+	u32 *bucket = bucket_of(paths, path->parent, path->func);
+
+	path->next_in_bucket = *bucket;
+	*bucket = path->index + 1;
+}
+
+/* A struct map would take 32 to 96 bytes for each path, where these take 4 to 8. */
+static void add_buckets(struct paths *paths)
+{
+	size_t i;
+
+	free(paths->buckets);
+	paths->nr_buckets = paths->nr_buckets ? 2 * paths->nr_buckets : PATHS_IN_BATCH;
+	paths->buckets = xcalloc(paths->nr_buckets, sizeof(*paths->buckets));
+	for (i = 0; i < paths->count; i++)
+		add_to_bucket(paths, paths->all[i]);
+}
+
 static struct path *step(struct paths *paths, struct path *parent, struct func *func)
 {
 	struct path *path, *above;
-	u64 key;
+	u32 next;
 
 	if (paths->shallow)
 		parent = &paths->root;
-	key = (u64)(parent->func ? parent->index + 1 : 0) << 32 | func->index;
-	path = map_get(&paths->by_step, key);
-	if (path)
-		return path;
-	path = xcalloc(1, sizeof(*path));
+	if (paths->count == paths->nr_buckets)
+		add_buckets(paths);
+	for (next = *bucket_of(paths, parent, func); next; next = path->next_in_bucket) {
+		path = paths->all[next - 1];
+		if (path->func == func && path->parent == parent)
+			return path;
+	}
+	path = paths->count % PATHS_IN_BATCH ? paths->all[paths->count - 1] + 1 :
+					       xcalloc(PATHS_IN_BATCH, sizeof(*path));
 	path->func = func;
 	path->parent = parent;
 	path->depth = parent->depth + 1;
@@ -54,7 +87,7 @@ static struct path *step(struct paths *paths, struct path *parent, struct func *
 		path->recursive = above->func == func;
 	paths->all = grow(paths->all, paths->count, sizeof(struct path *));
 	paths->all[paths->count++] = path;
-	map_put(&paths->by_step, key, path);
+	add_to_bucket(paths, path);
 	return path;
 }
 
@@ -100,8 +133,8 @@ static bool is_cold_part_of(const struct symbol *symbol, const struct func *open
 }
 
 /* Counts a call that ends @path. @open is the recorded call around it, or NULL. */
-static struct edge *count_call(struct reading *reading, const struct kft_event *entry,
-			       struct path *path, struct func *open)
+static void count_call(struct reading *reading, const struct kft_event *entry, struct path *path,
+		       struct func *open, u64 ns)
 {
 	const struct symbol *symbol = symbols_find_caller(reading->source->symbols, entry->caller,
 							  entry->ns);
@@ -111,27 +144,45 @@ static struct edge *count_call(struct reading *reading, const struct kft_event *
 		.offset = symbol ? entry->caller - symbol->address : 0,
 		.cold = symbol && symbol->cold,
 	};
-	struct edge *edge = edge_between(reading->paths, open ?: site.maker, path->func);
+	struct edge *edge;
 
-	if (open && (entry->call & KFT_CALL_TAIL))
+	path->calls++;
+	path->func->calls++;
+	path->func->total_ns += ns;
+	if (reading->paths->no_edges)
+		return;
+	edge = edge_between(reading->paths, open ?: site.maker, path->func);
+	if (edge->from->is_gap_mark)
+		site.kind = EDGE_GAP;
+	else if (open && (entry->call & KFT_CALL_TAIL))
 		site.kind = EDGE_TAIL;
 	else if (edge->from != site.maker)
 		site.kind = EDGE_UNTRACED;
 	count_site(edge, &site);
 	edge->calls++;
-	path->calls++;
-	path->func->calls++;
-	return edge;
+	edge->total_ns += ns;
+}
+
+static bool wants(struct reading *reading, const struct kft_event *event, struct call *call)
+{
+	return paths_filter_wants(reading->filter, reading->source, event, call);
 }
 
 static void on_begin(struct calls *calls, struct track *track, struct call *call)
 {
+	const struct open_call *parent = call->parent ? open_of(call->parent) : NULL;
 	struct reading *reading = reading_of(calls);
 	struct paths *paths = reading->paths;
+	struct func *func;
 
-	open_of(call)->wanted = reading->wanted;
-	open_of(call)->path = step(paths, call->parent ? open_of(call->parent)->path : &paths->root,
-				   callee_of(reading, &call->entry.event));
+	if (call->is_gap_mark) {
+		open_of(call)->wanted = parent && parent->wanted;
+		func = funcs_gap_mark(&paths->funcs);
+	} else {
+		open_of(call)->wanted = wants(reading, &call->entry.event, call);
+		func = callee_of(reading, &call->entry.event);
+	}
+	open_of(call)->path = step(paths, parent ? parent->path : &paths->root, func);
 }
 
 /* Whether a call of the same function is open around @call, and will be counted. */
@@ -146,45 +197,71 @@ static bool inside_itself(const struct call *call)
 	return false;
 }
 
+/* Adds to the total of the gap mark at @path, whose parent is @above or none. */
+static void add_gap_time(struct paths *paths, struct path *path, const struct call *above, u64 ns)
+{
+	const struct call *call;
+
+	path->total_ns += ns;
+	for (call = above; call; call = call->parent) {
+		if (call->is_gap_mark)
+			return;
+	}
+	path->func->total_ns += ns;
+	if (above && ns && !paths->no_edges)
+		edge_between(paths, open_of(above)->path->func, path->func)->total_ns += ns;
+}
+
+static void add_lost_time(struct paths *paths, const struct call *call, u64 ns)
+{
+	struct path *path = step(paths, open_of(call)->path, funcs_gap_mark(&paths->funcs));
+
+	path->self_ns += ns;
+	path->func->self_ns += ns;
+	add_gap_time(paths, path, call, ns);
+}
+
 static void on_end(struct calls *calls, struct track *track, struct call *call, enum call_end how,
 		   const struct kft_event *exit)
 {
-	struct reading *reading = reading_of(calls);
-	const struct paths_filter *filter = reading->filter;
-	const struct open_call *open = open_of(call);
-	u64 ns = exit ? exit->duration_ns : open->beneath_ns;
-	/* Each duration is rounded alone, so the children's can add up to a little more. */
-	u64 self_ns = ns > open->beneath_ns ? ns - open->beneath_ns : 0;
-	struct path *path = open->path;
-	struct edge *edge;
+	struct open_call *parent = call->parent ? open_of(call->parent) : NULL;
+	const struct paths_filter *filter = reading_of(calls)->filter;
+	struct paths *paths = reading_of(calls)->paths;
+	struct path *path = open_of(call)->path;
+	u64 ns = calls->times.total_ns;
+	bool counts = open_of(call)->wanted && !call->is_gap_mark &&
+		      (!filter->by_duration || (exit && ns > filter->slower_ns));
 
-	if (call->parent)
-		open_of(call->parent)->beneath_ns += ns;
-	if (!open->wanted || (filter->by_duration && (!exit || ns <= filter->slower_ns))) {
-		reading->paths->hollow |= ns && call->parent && open_of(call->parent)->wanted;
+	if (parent)
+		parent->counted_ns += counts ? ns : open_of(call)->counted_ns;
+	if (call->is_gap_mark) {
+		add_gap_time(paths, path, call->parent, open_of(call)->counted_ns);
+		return;
+	}
+	if (!counts) {
+		paths->hollow |= ns && parent && parent->wanted;
 		return;
 	}
 	path->total_ns += ns;
-	edge = count_call(reading, &call->entry.event, path,
-			  call->parent ? open_of(call->parent)->path->func : NULL);
-	if (!inside_itself(call)) {
-		edge->total_ns += ns;
-		path->func->total_ns += ns;
-	}
+	count_call(reading_of(calls), &call->entry.event, path, parent ? parent->path->func : NULL,
+		   inside_itself(call) ? 0 : ns);
+	paths->unplaced += parent && call->parent->is_gap_mark;
 	if (!exit) {
-		reading->paths->unreturned += how != CALL_INFERRED;
+		paths->unreturned += how != CALL_INFERRED;
 		return;
 	}
-	reading->paths->timed = true;
+	paths->timed = true;
 	path->returned++;
-	path->self_ns += self_ns;
-	path->func->self_ns += self_ns;
+	path->self_ns += calls->times.self_ns;
+	path->func->self_ns += calls->times.self_ns;
 	histogram_add(&path->func->durations, ns);
+	if (calls->times.lost_ns)
+		add_lost_time(paths, call, calls->times.lost_ns);
 }
 
 static void on_orphan(struct calls *calls, struct track *track, const struct kft_event *exit)
 {
-	reading_of(calls)->paths->orphans += reading_of(calls)->wanted;
+	reading_of(calls)->paths->orphans += wants(reading_of(calls), exit, track->top);
 }
 
 static struct path *step_to_frame(struct reading *reading, struct path *path,
@@ -205,14 +282,15 @@ static void add_entry(struct reading *reading, const struct kft_event *entry)
 	if (!entry->nr_frames)
 		path = step_to_frame(reading, path, (struct kft_frame){ .address = entry->caller },
 				     entry->ns);
-	count_call(reading, entry, step(reading->paths, path, callee_of(reading, entry)), NULL);
+	count_call(reading, entry, step(reading->paths, path, callee_of(reading, entry)), NULL, 0);
 }
 
 static void on_other(struct calls *calls, const struct kft_event *event)
 {
 	struct reading *reading = reading_of(calls);
 
-	if (!reading->wanted)
+	if (event->type == KFT_REC_MARKER || event->type == KFT_REC_TRIGGER ||
+	    !wants(reading, event, NULL))
 		return;
 	if (event->type == KFT_REC_ENTRY && !reading->filter->by_duration)
 		add_entry(reading, event);
@@ -263,17 +341,12 @@ static void link_and_sum(struct paths *paths)
 void paths_read(struct paths *paths, struct source *source, const struct paths_filter *filter)
 {
 	struct reading reading = {
-		.calls.ops = &ops, .paths = paths, .source = source, .filter = filter
+		.calls = { .ops = &ops, .ahead.source = source },
+		.paths = paths, .source = source, .filter = filter,
 	};
-	const struct kft_event *event;
 
-	while ((event = source_next(source))) {
-		if (event->type == KFT_REC_MARKER || event->type == KFT_REC_TRIGGER)
-			continue;
-		reading.wanted = !filter->wanted || filter->wanted(filter->context, source, event);
-		calls_add(&reading.calls, event);
-	}
-	calls_finish(&reading.calls);
+	calls_read(&reading.calls);
+	paths->forgotten += reading.calls.forgotten;
 	paths->partial |= source->cut || source->incomplete;
 	funcs_end_source(&paths->funcs);
 	link_and_sum(paths);
@@ -303,7 +376,11 @@ static void free_edge(void *value)
 
 void paths_free(struct paths *paths)
 {
-	map_clear(&paths->by_step, free);
+	size_t i;
+
+	for (i = 0; i < paths->count; i += PATHS_IN_BATCH)
+		free(paths->all[i]);
+	free(paths->buckets);
 	map_clear(&paths->edges, free_edge);
 	free(paths->all);
 	funcs_free(&paths->funcs);

@@ -5,6 +5,9 @@
  *
  * A call that returned took its duration; of any other, only the time of the
  * calls beneath it is known. Self time is a duration less that of those calls.
+ *
+ * Gap marks count as one function that is never called. The time that a call
+ * spent in gaps is the self time of a gap mark beneath it.
  */
 #ifndef CALLS_PATHS_H
 #define CALLS_PATHS_H
@@ -14,7 +17,7 @@
 
 /*
  * In a graph, a path is the recorded calls that were open. For a flat entry it
- * is the stack, or without one the caller. One with no @calls_within is only
+ * is the stack, or without one the caller. One with nothing within is only
  * left over from calls that were not selected: show nothing of it.
  */
 struct path {
@@ -29,6 +32,7 @@ struct path {
 	u64 ns_within;
 	u32 index;		/* in paths.all, where a parent comes before its children */
 	u32 depth;		/* 0 in the root */
+	u32 next_in_bucket;	/* 1 + an index, or 0 */
 	bool recursive;		/* its calls may be inside others of the same function */
 };
 
@@ -36,6 +40,7 @@ enum edge_kind {
 	EDGE_CALL,		/* the return address lies in @from, @offset bytes in */
 	EDGE_TAIL,		/* @from jumped to @to */
 	EDGE_UNTRACED,		/* @from was open, and something unrecorded made the call */
+	EDGE_GAP,		/* @from is the gap mark */
 };
 
 /* One way in which calls of an edge were made. */
@@ -58,9 +63,10 @@ struct edge {
 	struct call_site *sites;
 };
 
-/* Starts zeroed, but for @shallow. */
+/* Starts zeroed, but for the first two fields. */
 struct paths {
 	bool shallow;		/* keep one path a function, for views of functions and edges */
+	bool no_edges;		/* for views that show none */
 	struct funcs funcs;
 	struct path root;
 	struct path **all;	/* without the root */
@@ -71,18 +77,28 @@ struct paths {
 	u64 gaps, lost;		/* how many gaps, and the events known to be in them */
 	u64 unreturned;		/* selected calls whose return was hooked but is not there */
 	u64 orphans;		/* returns whose call is not there; they count nowhere */
-	struct map by_step;
+	u64 unplaced;		/* selected calls that stand directly under a gap mark */
+	u64 forgotten;		/* as in struct calls */
+	u32 *buckets;		/* by parent and function: 1 + the index of a path, or 0 */
+	size_t nr_buckets;
 	struct map edges;
 };
 
 /* Which calls count. */
 struct paths_filter {
-	/* Sees every ENTRY, CALL, EXIT and gap, in order. NULL takes all. */
-	bool (*wanted)(void *context, struct source *source, const struct kft_event *event);
+	/* Sees every CALL, in order. @call is as for selection_has(). NULL takes all. */
+	bool (*wanted)(void *context, struct source *source, const struct kft_event *event,
+		       struct call *call);
 	void *context;
 	bool by_duration;	/* only those that took longer than @slower_ns */
 	u64 slower_ns;
 };
+
+static inline bool paths_filter_wants(const struct paths_filter *filter, struct source *source,
+				      const struct kft_event *event, struct call *call)
+{
+	return !filter->wanted || filter->wanted(filter->context, source, event, call);
+}
 
 /* Adds all that is left of @source, which can then be closed. */
 void paths_read(struct paths *paths, struct source *source, const struct paths_filter *filter);

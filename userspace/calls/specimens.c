@@ -8,13 +8,11 @@ struct hunt {
 	struct funcs *funcs;
 	struct source *source;
 	const struct paths_filter *filter;
-	bool wanted;		/* the event at hand */
 };
 
 struct open_call {
 	struct branch *branch;		/* NULL outside every candidate */
 	struct specimen *specimen;	/* if the call is a candidate itself */
-	u64 beneath_ns;
 };
 
 static struct open_call *open_of(struct call *call)
@@ -111,11 +109,14 @@ static void on_begin(struct calls *calls, struct track *track, struct call *call
 {
 	struct hunt *hunt = (struct hunt *)calls;
 	const struct kft_event *entry = &call->entry.event;
-	const struct symbol *symbol = symbols_find(hunt->source->symbols, entry->func, entry->ns);
-	const struct func *func = funcs_get(hunt->funcs, symbol, entry->func);
+	const struct func *func = call->is_gap_mark ? funcs_gap_mark(hunt->funcs) :
+		funcs_get(hunt->funcs, symbols_find(hunt->source->symbols, entry->func, entry->ns),
+			  entry->func);
+	bool wanted = !call->is_gap_mark &&
+		      paths_filter_wants(hunt->filter, hunt->source, entry, call);
 	struct open_call *open = open_of(call);
 
-	if (func == hunt->specimens->func && hunt->wanted) {
+	if (func == hunt->specimens->func && wanted) {
 		open->specimen = xcalloc(1, sizeof(*open->specimen));
 		open->specimen->users = 1;
 		open->branch = &open->specimen->root;
@@ -125,24 +126,39 @@ static void on_begin(struct calls *calls, struct track *track, struct call *call
 	}
 }
 
+/* The paths of unplaced calls are not kept, so their time is the gap mark's own here. */
+static void add_lost_time(struct hunt *hunt, struct branch *branch, const struct call_times *times)
+{
+	u64 ns = times->lost_ns + times->unplaced_ns;
+
+	if (!ns)
+		return;
+	branch = step(branch, funcs_gap_mark(hunt->funcs));
+	branch->total_ns += ns;
+	branch->self_ns += ns;
+}
+
 static void on_end(struct calls *calls, struct track *track, struct call *call, enum call_end how,
 		   const struct kft_event *exit)
 {
 	struct hunt *hunt = (struct hunt *)calls;
 	struct open_call *open = open_of(call);
 	struct open_call *above = call->parent ? open_of(call->parent) : NULL;
-	u64 ns = exit ? exit->duration_ns : open->beneath_ns;
+	u64 ns = calls->times.total_ns;
 	struct specimen *specimen = open->specimen;
 
 	if (!open->branch)
 		return;
-	if (above)
-		above->beneath_ns += ns;
+	if (call->is_gap_mark) {
+		open->branch->total_ns += ns;
+		return;
+	}
 	open->branch->calls++;
 	if (exit) {
 		open->branch->returned++;
 		open->branch->total_ns += ns;
-		open->branch->self_ns += ns > open->beneath_ns ? ns - open->beneath_ns : 0;
+		open->branch->self_ns += calls->times.self_ns;
+		add_lost_time(hunt, open->branch, &calls->times);
 	}
 	if (!specimen)
 		return;
@@ -165,20 +181,13 @@ void specimens_read(struct specimens *specimens, struct funcs *funcs, struct sou
 		.call_size = sizeof(struct open_call), .begin = on_begin, .end = on_end,
 	};
 	struct hunt hunt = {
-		.calls.ops = &ops, .specimens = specimens, .funcs = funcs, .source = source,
-		.filter = filter,
+		.calls = { .ops = &ops, .ahead.source = source },
+		.specimens = specimens, .funcs = funcs, .source = source, .filter = filter,
 	};
-	const struct kft_event *event;
 
 	/* One more, for the call that is about to drop out. */
 	specimens->slowest = xcalloc(specimens->wanted + 1, sizeof(struct specimen *));
-	while ((event = source_next(source))) {
-		if (event->type == KFT_REC_MARKER || event->type == KFT_REC_TRIGGER)
-			continue;
-		hunt.wanted = !filter->wanted || filter->wanted(filter->context, source, event);
-		calls_add(&hunt.calls, event);
-	}
-	calls_finish(&hunt.calls);
+	calls_read(&hunt.calls);
 	funcs_end_source(funcs);
 }
 

@@ -8,7 +8,7 @@
 
 #include "calls/paths.h"
 
-/* The calls along one path. Times are of those that returned. */
+/* The calls along one path. Times are of those that returned; a gap mark has only times. */
 struct branch {
 	const struct func *func;
 	struct branch *parent, *children, *sibling;	/* in the order of their first calls */

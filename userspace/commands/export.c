@@ -221,7 +221,7 @@ static char *make_title(const struct request *request)
 static int write_totals(struct request *request, struct writer *out)
 {
 	char *title = make_title(request);
-	struct paths paths = { 0 };
+	struct paths paths = { .no_edges = request->format != FORMAT_HTML };
 	int err = add_up(request, &paths);
 
 	if (!err) {

@@ -109,8 +109,11 @@ int listing_print(struct listing *listing, struct source *source, struct writer 
 	else
 		view_tree(source, view, out);
 	pager_finish(pager, out);
+	writer_flush(out);
+	selection_warn(&view->selection);
+	if (view->forgotten)
+		complain(FORGOTTEN_TEXT, view->forgotten);
 	if (source->untyped && !source->raw) {
-		writer_flush(out);
 		complain("arg1, arg2... are raw registers, of functions whose prototypes are unknown"
 			 MORE "for names and types, build with -g, or give record or dump --debuginfo PATH");
 	}

@@ -113,7 +113,7 @@ static int show_slowest(struct request *request, struct paths *paths, struct wri
 /* What can be read of a damaged file is shown, and the result is still a failure. */
 static int show_totals(struct request *request, struct source *source, struct writer *out)
 {
-	struct paths paths = { .shallow = true };
+	struct paths paths = { .shallow = true, .no_edges = true };
 	int result = 0;
 
 	totals_add(&paths, source, &request->view.selection);
@@ -151,7 +151,7 @@ static void warn_of_side(const char *path, const struct paths *paths)
 static int show_diff(struct request *request, struct source *source, struct writer *out)
 {
 	struct source *other = reader_open(request->subject);
-	struct paths before = { .shallow = true }, after = before;
+	struct paths before = { .shallow = true, .no_edges = true }, after = before;
 
 	if (!other)
 		return -1;

@@ -98,10 +98,12 @@ static void tree_never_pairs_a_wrong_return(void **state)
 	      "  b(arg1=0x0) {\n"
 	      "    /* events were lost about here */\n"
 	      "  } /* b: return missed */\n"
+	      "} /* a: no return recorded */\n"
+	      "[gap] { /* the callers of these were not recorded */\n"
 	      "  } /* b = 0x3 */ /* entry not recorded */\n"
 	      "  c(arg1=0x0); /* inferred */\n"
 	      "  b(arg1=0x0); /* no return recorded */\n"
-	      "} /* a: no return recorded */\n");
+	      "} /* [gap] */\n");
 }
 
 static void tree_shows_the_path_to_a_selection(void **state)

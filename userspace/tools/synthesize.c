@@ -1,7 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * synthesize FILE EVENTS: writes a recording of any length, to measure readers.
- * Two tasks, each on its own CPU, spend all of it inside one call of "root".
+ * synthesize FILE EVENTS [SHAPE]: writes a recording of any length, to measure
+ * readers. In each shape, the calls of a task are inside one call of "root".
+ *
+ *	two	two tasks, each on its own CPU, make all calls; the default
+ *	paths	the same, but deeper and among more functions, so that few paths repeat
+ *	return	task after task begins a range, makes a few calls, and ends both
+ *	vanish	the same, but each is left inside its range and its calls
+ *	exit	the same, but the innermost of them is do_exit()
+ *
+ * Around the last three, SLEEPERS tasks enter root() and sleep(), and only at the
+ * end call wake() and return.
  */
 #include "base/memory.h"
 #include "base/message.h"
@@ -10,16 +19,24 @@
 #include "trace/facts.h"
 
 #define TEXT_BASE	0xffffffff81000000ULL
-#define FUNCTIONS	64
-#define DEPTH		6
+#define FUNCTIONS	1024
+#define DEPTH		16
+#define SLEEPERS	10000
+#define TASK_DEPTH	6
 #define ROOM		256	/* for an event and the context before it */
+
+enum shape { SHAPE_TWO, SHAPE_PATHS, SHAPE_RETURN, SHAPE_VANISH, SHAPE_EXIT };
+
+/* Functions by number, after "root" and the FUNCTIONS. */
+enum { DO_EXIT = FUNCTIONS + 1, SLEEP, WAKE };
 
 struct task {
 	union {
 		struct kft_block head;
 		u8 bytes[KFT_BLOCK_SIZE];
 	} block;
-	u32 cpu, depth;
+	u32 cpu, tid, depth;
+	u32 told_tid;		/* in the block's latest TASK record */
 	u64 ticks, clock_ticks, seq;
 	u32 funcs[DEPTH];
 	u64 since[DEPTH];
@@ -37,6 +54,9 @@ static char *read_names(const char *file)
 	bytes_printf(&text, "image 0 vmlinux 0 0 0 -\n%llx 100 t root\n", TEXT_BASE);
 	for (i = 1; i <= FUNCTIONS; i++)
 		bytes_printf(&text, "%llx 100 t some_function_%llu\n", TEXT_BASE + 0x100 * i, i);
+	bytes_printf(&text, "%llx 100 t do_exit\n%llx 100 t sleep\n%llx 100 t wake\n",
+		     TEXT_BASE + 0x100 * DO_EXIT, TEXT_BASE + 0x100 * SLEEP,
+		     TEXT_BASE + 0x100 * WAKE);
 	return (char *)text.data;
 }
 
@@ -58,17 +78,8 @@ static void end_block(struct task *task)
 	task->block.head.used = 0;
 }
 
-/* Moves time on, makes room for an event, and returns its stamp. */
-static u32 next_stamp(struct task *task)
+static void begin_block(struct task *task, u32 stamp)
 {
-	u32 stamp, who[6] = { 100 + task->cpu, 100 + task->cpu };
-
-	task->ticks += 100 + (u64)random() % 200;
-	stamp = (u32)task->ticks << KFT_POSITION_BITS;
-	if (task->block.head.used > KFT_BLOCK_SIZE - ROOM)
-		end_block(task);
-	if (task->block.head.used)
-		return stamp;
 	task->block.head = (struct kft_block){
 		.magic = KFT_BLOCK_MAGIC,
 		.version = KFT_BLOCK_VERSION,
@@ -80,21 +91,37 @@ static u32 next_stamp(struct task *task)
 		.tick_ns = 1ULL << 32,
 	};
 	put(task, KFT_REC_CLOCK, (u32[]){ stamp, (u32)task->ticks, (u32)(task->ticks >> 32) }, 3);
-	memcpy(who + 2, "worker", sizeof("worker"));
-	put(task, KFT_REC_TASK, who, ARRAY_SIZE(who));
+	task->told_tid = 0;
+}
+
+/* Moves time on, makes room for an event, and returns its stamp. */
+static u32 next_stamp(struct task *task)
+{
+	u32 stamp, who[6] = { task->tid, task->tid };
+
+	task->ticks += 100 + (u64)random() % 200;
+	stamp = (u32)task->ticks << KFT_POSITION_BITS;
+	if (task->block.head.used > KFT_BLOCK_SIZE - ROOM)
+		end_block(task);
+	if (!task->block.head.used)
+		begin_block(task, stamp);
+	if (task->told_tid != task->tid) {
+		memcpy(who + 2, "worker", sizeof("worker"));
+		put(task, KFT_REC_TASK, who, ARRAY_SIZE(who));
+		task->told_tid = task->tid;
+	}
 	return stamp;
 }
 
-static void call(struct task *task)
+static void call(struct task *task, u32 number)
 {
-	u32 func = task->depth ? 0x100 * (1 + (u32)random() % FUNCTIONS) : 0;
 	u32 words[4 + 2 * 6] = {
-		next_stamp(task), func, 0x10, KFT_CALL_RETURNS << 16 | task->depth,
+		next_stamp(task), 0x100 * number, 0x10, KFT_CALL_RETURNS << 16 | task->depth,
 		0x04a1c300, 0xffff8880, (u32)random() % 512, 0, 0x00413d58, 0xffffc900, 1,
 	};
 
 	put(task, KFT_REC_CALL, words, ARRAY_SIZE(words));
-	task->funcs[task->depth] = func;
+	task->funcs[task->depth] = 0x100 * number;
 	task->since[task->depth++] = task->ticks;
 }
 
@@ -110,16 +137,25 @@ static void leave(struct task *task)
 	put(task, KFT_REC_EXIT, words, ARRAY_SIZE(words));
 }
 
-static void add_events(u64 events)
+/* @text has four characters. */
+static void mark(struct task *task, const char *text)
 {
-	static struct task tasks[2] = { { .cpu = 0 }, { .cpu = 1 } };
+	u32 words[3] = { next_stamp(task), sizeof(u32) };
+
+	memcpy(words + 2, text, sizeof(u32));
+	put(task, KFT_REC_MARKER, words, ARRAY_SIZE(words));
+}
+
+static void add_two_tasks(u64 events, u32 depth, u32 functions)
+{
+	static struct task tasks[2] = { { .cpu = 0, .tid = 100 }, { .cpu = 1, .tid = 101 } };
 	struct task *task;
 	u64 done;
 
 	for (done = 0; done + tasks[0].depth + tasks[1].depth < events; done++) {
 		task = &tasks[done & 1];
-		if (task->depth < 2 || (task->depth < DEPTH && random() & 1))
-			call(task);
+		if (task->depth < 2 || (task->depth < depth && random() & 1))
+			call(task, task->depth ? 1 + (u32)random() % functions : 0);
 		else
 			leave(task);
 	}
@@ -130,15 +166,62 @@ static void add_events(u64 events)
 	}
 }
 
+/* One struct task stands for each in turn. @events does not count the sleepers'. */
+static void add_many_tasks(u64 events, enum shape shape)
+{
+	u64 count = events / (TASK_DEPTH + 1) / (shape == SHAPE_RETURN ? 2 : 1);
+	static u64 since[SLEEPERS][2];
+	static struct task task;
+
+	for (task.tid = 1; task.tid <= SLEEPERS; task.tid++) {
+		task.depth = 0;
+		call(&task, 0);
+		call(&task, SLEEP);
+		memcpy(since[task.tid - 1], task.since, sizeof(since[0]));
+	}
+	for (; count--; task.tid++) {
+		mark(&task, "B|it");
+		for (task.depth = 0; task.depth < TASK_DEPTH - 1;)
+			call(&task, task.depth);
+		call(&task, shape == SHAPE_EXIT ? DO_EXIT : task.depth);
+		while (shape == SHAPE_RETURN && task.depth)
+			leave(&task);
+		if (shape == SHAPE_RETURN)
+			mark(&task, "E|it");
+	}
+	task.funcs[1] = 0x100 * SLEEP;
+	for (task.tid = 1; task.tid <= SLEEPERS; task.tid++) {
+		memcpy(task.since, since[task.tid - 1], sizeof(since[0]));
+		task.depth = 2;
+		mark(&task, "B|it");
+		call(&task, WAKE);
+		while (task.depth)
+			leave(&task);
+		mark(&task, "E|it");
+	}
+	end_block(&task);
+}
+
+static int find_shape(const char *name)
+{
+	static const char *const names[] = { "two", "paths", "return", "vanish", "exit" };
+	int shape = ARRAY_SIZE(names);
+
+	while (shape-- && strcmp(name, names[shape]))
+		;
+	return shape;
+}
+
 int main(int argc, char **argv)
 {
+	int shape = argc == 4 ? find_shape(argv[3]) : SHAPE_TWO;
 	struct bytes header = { 0 };
 	struct output output;
 	u64 events;
 	int err;
 
-	if (argc != 3 || !parse_number(argv[2], 10, &events)) {
-		complain("usage: synthesize FILE EVENTS");
+	if (argc < 3 || argc > 4 || shape < 0 || !parse_number(argv[2], 10, &events)) {
+		complain("usage: synthesize FILE EVENTS [two|paths|return|vanish|exit]");
 		return EXIT_USAGE;
 	}
 	if (output_create(&output, argv[1]))
@@ -147,7 +230,12 @@ int main(int argc, char **argv)
 	err = recording_start(&recording, &output, read_names) ?:
 	      recording_add_chunk(&recording, CHUNK_HEADER, &header);
 	if (!err) {
-		add_events(events);
+		if (shape == SHAPE_TWO)
+			add_two_tasks(events, 6, 64);
+		else if (shape == SHAPE_PATHS)
+			add_two_tasks(events, DEPTH, FUNCTIONS);
+		else
+			add_many_tasks(events, shape);
 		err = recording_finish(&recording, "") ?: output_publish(&output);
 	}
 	recording_free(&recording);

@@ -22,7 +22,7 @@ struct group {
 
 /* One line of a chain. */
 struct step {
-	const struct kft_event *entry;
+	const struct kft_event *entry;	/* NULL in a gap mark */
 	const struct link *link;	/* NULL in a caller that was still running */
 };
 
@@ -41,6 +41,7 @@ static const struct {
 } outcomes[] = {
 	[OUTCOME_FAILED] = { "failed", "" },
 	[OUTCOME_UNREPORTED] = { "unreported", ", not returned by the top-level call" },
+	[OUTCOME_UNKNOWN] = { "unknown", ", returned to a caller that was not recorded" },
 	[OUTCOME_HANDLED] = { "handled", ", handled" },
 };
 
@@ -49,6 +50,8 @@ static const char *function_of(struct errors *errors, const struct step *step,
 {
 	const struct kft_event *entry = step->entry;
 
+	if (!entry)
+		return GAP_MARK;
 	*put_symbol(name, symbols_find(errors->blame.source->symbols, entry->func, entry->ns),
 		    entry->func) = '\0';
 	return name;
@@ -79,6 +82,10 @@ static void print_text(struct errors *errors, enum outcome outcome, const struct
 		int depth = step - steps < INDENT_MAX ? (int)(step - steps) : INDENT_MAX;
 		const char *error = error_of(step);
 
+		if (!step->entry) {
+			writer_printf(out, "%*s" GAP_MARK "\n", 2 + 2 * depth, "");
+			continue;
+		}
 		*put_args_text(source, value, step->entry) = '\0';
 		writer_printf(out, "%*s%s%s", 2 + 2 * depth, "", function_of(errors, step, name),
 			      *value ? value : "()");
@@ -110,7 +117,8 @@ static void print_json(struct errors *errors, enum outcome outcome, const struct
 	for (step = steps; step <= origin; step++) {
 		writer_json(out, step == steps ? ",\"chain\":[{\"func\":" : "},{\"func\":",
 			    function_of(errors, step, name));
-		writer_end(out, put_args_json(source, writer_begin(out), step->entry));
+		if (step->entry)
+			writer_end(out, put_args_json(source, writer_begin(out), step->entry));
 		if (has_exit(step))
 			writer_end(out, put_result_json(source, writer_begin(out),
 							&step->link->exit.event));
@@ -145,7 +153,7 @@ static struct step *list_steps(const struct call *caller, const struct link *cha
 	for (size_t i = above; chain; chain = chain->cause)
 		steps[i++] = (struct step){ &chain->entry.event, chain };
 	for (call = caller; call; call = call->parent)
-		steps[--above].entry = &call->entry.event;
+		steps[--above].entry = call->is_gap_mark ? NULL : &call->entry.event;
 	return steps;
 }
 
@@ -245,8 +253,10 @@ static int remark(const struct errors *errors, u64 hidden)
 {
 	const struct blame *blame = &errors->blame;
 
-	if (blame->calls.gaps)
+	if (blame->calls.gaps.count)
 		complain("the recording lost events: counts may be low, and origins may lie deeper");
+	if (blame->calls.forgotten)
+		complain(FORGOTTEN_TEXT, blame->calls.forgotten);
 	if (!blame->returns)
 		return complain("the recording has no returns, so its errors cannot be seen"
 				MORE "record with --graph, while the traced functions run");

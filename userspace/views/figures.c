@@ -17,6 +17,10 @@ struct figures figures_of(struct func *func)
 	if (!durations->count) {
 		for (i = FIGURE_TOTAL; i < NR_FIGURES; i++)
 			figures.of[i] = NO_FIGURE;
+		if (func_is_timed(func)) {
+			figures.of[FIGURE_TOTAL] = func->total_ns;
+			figures.of[FIGURE_SELF] = func->self_ns;
+		}
 		return figures;
 	}
 	figures.of[FIGURE_TOTAL] = func->total_ns;
@@ -35,7 +39,7 @@ struct figures *figures_of_all(const struct paths *paths, size_t *count)
 
 	*count = 0;
 	for (i = 0; i < paths->funcs.count; i++) {
-		if (paths->funcs.all[i]->calls)
+		if (paths->funcs.all[i]->calls || func_is_timed(paths->funcs.all[i]))
 			all[(*count)++] = figures_of(paths->funcs.all[i]);
 	}
 	return all;

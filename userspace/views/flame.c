@@ -89,7 +89,7 @@ static u32 colour_of(const struct func *func)
 	u32 hash = 2166136261U;
 	const char *c;
 
-	if (!func)
+	if (!func || func->is_gap_mark)
 		return 0xd8d8d8;
 	for (c = func->name; *c; c++)
 		hash = (hash ^ (u8)*c) * 16777619U;
@@ -166,6 +166,8 @@ static void write_tooltip(const struct flame *flame, const struct path *path, co
 							 text));
 	else if (calls != path->calls_within)
 		writer_printf(out, ", %llu with its callees", path->calls_within);
+	if (flame->by_time && path->func && path->func->is_gap_mark)
+		writer_printf(out, ", %s in no recorded call", duration_text(path->self_ns, text));
 	if (flame->by_time && path->returned)
 		writer_printf(out, ", self %s", duration_text(path->self_ns, text));
 	if (calls)

@@ -31,7 +31,7 @@ static const struct {
 	{ 0, "#f7f7f2", "less" },
 };
 
-enum line { LINE_CALL, LINE_INDIRECT, LINE_THROUGH, LINE_NEVER, LINE_UNKNOWN, NR_LINES };
+enum line { LINE_CALL, LINE_INDIRECT, LINE_THROUGH, LINE_GAP, LINE_NEVER, LINE_UNKNOWN, NR_LINES };
 
 static const struct {
 	const char *color, *style, *sample, *text;
@@ -39,6 +39,7 @@ static const struct {
 	[LINE_CALL] = { INK, "solid", "&#8212;&#8212;", "call" },
 	[LINE_INDIRECT] = { POINTER, "solid", "&#8212;&#8212;", "indirect call" },
 	[LINE_THROUGH] = { INK, "dashed", "- - -", "through other code" },
+	[LINE_GAP] = { FAINT, "dashed", "- - -", "caller not recorded" },
 	[LINE_NEVER] = { NEVER, "dashed", "- - -", "never taken" },
 	[LINE_UNKNOWN] = { FAINT, "dotted", ". . . .", "not traced, or not seen" },
 };
@@ -140,6 +141,8 @@ static enum line line_of(const struct arc *arc)
 		return LINE_NEVER;
 	if (arc->state == ARC_NOT_SEEN || arc->state == ARC_NOT_TRACED)
 		return LINE_UNKNOWN;
+	if (arc->ways & ARC_GAP)
+		return LINE_GAP;
 	if (arc->ways & ARC_INDIRECT)
 		return LINE_INDIRECT;
 	return arc->ways == ARC_THROUGH ? LINE_THROUGH : LINE_CALL;

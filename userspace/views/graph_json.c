@@ -26,7 +26,7 @@ static void put_function(const struct node *node, struct writer *out)
 
 static void put_edge(const struct graph *graph, const struct arc *arc, struct writer *out)
 {
-	static const char *const ways[] = { "call", "tail", "indirect", "through" };
+	static const char *const ways[] = { "call", "tail", "indirect", "through", "gap" };
 	const char *before = "";
 
 	writer_json(out, "{\"type\":\"edge\",\"caller\":", arc->from->label);

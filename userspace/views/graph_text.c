@@ -43,11 +43,12 @@ static void put_columns(struct tree *tree, const char *calls, const char *time)
 static void put_figures(struct tree *tree, const struct node *callee, u64 calls, u64 ns,
 			const char *otherwise)
 {
+	bool counts = calls || (callee->func && callee->func->is_gap_mark);
 	char count[NUMBER_MAX], time[NUMBER_MAX];
 
 	snprintf(count, sizeof(count), "%llu", calls);
 	put_columns(tree, calls ? count : otherwise,
-		    calls && node_is_timed(callee) ? duration_text(ns, time) : "");
+		    counts && node_is_timed(callee) ? duration_text(ns, time) : "");
 }
 
 static void put_guides(struct tree *tree, unsigned int level, bool last)

@@ -69,6 +69,11 @@ static void write_funcs(struct funcs *funcs, bool timed, struct writer *out)
 		writer_printf(out, ",\"calls\":%llu", func->calls);
 		if (timed && func->durations.count)
 			write_times(func, out);
+		else if (timed && func_is_timed(func))
+			writer_printf(out, ",\"total\":%llu,\"self\":%llu", func->total_ns,
+				      func->self_ns);
+		if (func->is_gap_mark)
+			writer_printf(out, ",\"gap\":true");
 		write_callers(func, out);
 		writer_printf(out, "}");
 	}
@@ -80,7 +85,7 @@ static void write_paths(const struct paths *paths, struct writer *out)
 	const struct path *path;
 
 	for (path = path_next(&paths->root); path; path = path_next(path)) {
-		if (!path->calls_within)
+		if (!path->calls_within && !(paths->timed && path->ns_within))
 			continue;
 		writer_printf(out, "%s\n[%u,%zu,%llu,%llu]", separator, path->depth,
 			      path->func->index, path->calls, path->self_ns);

@@ -6,6 +6,7 @@
 #include "trace/marker.h"
 #include "views/parts.h"
 #include "views/places.h"
+#include "views/stream.h"
 #include "views/values.h"
 #include "views/views.h"
 
@@ -234,11 +235,14 @@ void view_json(struct source *source, struct view_options *options, struct write
 {
 	struct json_view view = { .source = source, .lines = options->lines, .out = out };
 	const struct kft_event *event;
+	struct event_stream stream;
 
 	write_header(&source->origin, out);
-	while (!out->error &&
-	       (event = selection_next(&options->selection, source, options->frames))) {
+	event_stream_start(&stream, source, options);
+	while (!out->error && (event = event_stream_next(&stream))) {
 		writer_end(out, put_event(&view, writer_begin(out), event));
+		if (stream.under_gap_mark)
+			writer_end(out, put_string(writer_begin(out), ",\"parent_unknown\":true"));
 		if (event->type == KFT_REC_MARKER)
 			writer_end(out, put_marker(writer_begin(out), event));
 		if (event->regs)
@@ -249,4 +253,5 @@ void view_json(struct source *source, struct view_options *options, struct write
 			write_stack(&view, event);
 		writer_end(out, put_string(writer_begin(out), "}\n"));
 	}
+	event_stream_finish(&stream);
 }

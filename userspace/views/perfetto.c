@@ -16,13 +16,12 @@ struct walk {
 	struct selection *selection;
 	struct paths *losses;
 	struct writer *out;
-	bool wanted;		/* the event at hand */
 };
 
 struct slice {
 	struct lane *lane;
 	u64 start_ns;
-	bool wanted;
+	bool wanted;		/* a gap mark is, once a child has been written */
 };
 
 static struct walk *walk_of(struct calls *calls)
@@ -103,14 +102,30 @@ static u64 next_edge(struct lane *lane, u64 ns)
 	return lane->reached_ns;
 }
 
+static bool wants(struct walk *walk, const struct kft_event *event, struct call *call)
+{
+	return selection_has(walk->selection, walk->source, event, call);
+}
+
 static void on_begin(struct calls *calls, struct track *track, struct call *call)
 {
 	struct slice *slice = (struct slice *)call->data;
 	struct walk *walk = walk_of(calls);
 
-	slice->wanted = walk->wanted;
+	slice->wanted = !call->is_gap_mark && wants(walk, &call->entry.event, call);
 	slice->lane = lanes_get(&walk->lanes, &call->entry.event);
+	slice->lane->users++;
 	slice->start_ns = next_edge(slice->lane, call->entry.event.ns);
+}
+
+/* It lasts as long as what stands under it. */
+static void write_gap_mark(struct walk *walk, const struct slice *slice)
+{
+	u64 end_ns = slice->lane->reached_ns++;
+	char *at = lanes_begin(&walk->lanes, slice->lane, 'X', slice->start_ns);
+
+	at = put_microseconds(put_string(at, ",\"dur\":"), end_ns - slice->start_ns);
+	writer_end(walk->out, put_string(at, ",\"cat\":\"gap\",\"name\":\"" GAP_MARK "\"}"));
 }
 
 /* A call is written at its end, since only then is it known whether it has a duration. */
@@ -121,9 +136,18 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 	const struct kft_event *entry = &call->entry.event;
 	struct walk *walk = walk_of(calls);
 
+	slice->lane->users--;
+	if (slice->wanted && call->is_gap_mark) {
+		write_gap_mark(walk, slice);
+		return;
+	}
 	if (!slice->wanted ||
 	    !selection_has_duration(walk->selection, exit ? exit->duration_ns : 0))
 		return;
+	if (call->parent && call->parent->is_gap_mark) {
+		((struct slice *)call->parent->data)->wanted = true;
+		walk->losses->unplaced++;
+	}
 	if (exit) {
 		u64 end_ns = next_edge(slice->lane, entry->ns + exit->duration_ns);
 		char *at = lanes_begin(&walk->lanes, slice->lane, 'X', slice->start_ns);
@@ -150,7 +174,8 @@ static void on_orphan(struct calls *calls, struct track *track, const struct kft
 {
 	struct walk *walk = walk_of(calls);
 
-	if (!walk->wanted || !selection_has_duration(walk->selection, exit->duration_ns))
+	if (!wants(walk, exit, track->top) ||
+	    !selection_has_duration(walk->selection, exit->duration_ns))
 		return;
 	walk->losses->orphans++;
 	write_function(walk, begin_instant(walk, lanes_get(&walk->lanes, exit), exit->ns), exit,
@@ -195,13 +220,14 @@ static void write_trigger(struct walk *walk, const struct kft_event *trigger)
 static void on_other(struct calls *calls, const struct kft_event *event)
 {
 	struct walk *walk = walk_of(calls);
+	bool wanted = wants(walk, event, NULL);
 
-	walk->markers.gap_until_ns = calls->gap_until_ns;
+	walk->markers.gap_until_ns = calls->gaps.until_ns;
 	if (event->type == KFT_REC_MARKER) {
-		markers_add(&walk->markers, event, walk->wanted);
+		markers_add(&walk->markers, event, wanted);
 		return;
 	}
-	if (!walk->wanted)
+	if (!wanted)
 		return;
 	if (event->type == KFT_REC_LOST) {
 		write_gap(walk, event);
@@ -225,7 +251,7 @@ static const struct calls_ops ops = {
 void perfetto_add(struct perfetto *timeline, struct source *source, struct selection *selection)
 {
 	struct walk walk = {
-		.calls.ops = &ops,
+		.calls = { .ops = &ops, .ahead.source = source },
 		.lanes = { .timeline = timeline, .source = source },
 		.markers.lanes = &walk.lanes,
 		.source = source,
@@ -233,19 +259,18 @@ void perfetto_add(struct perfetto *timeline, struct source *source, struct selec
 		.losses = &timeline->losses,
 		.out = timeline->out,
 	};
-	const struct kft_event *event;
 
 	if (!timeline->sources)
 		writer_printf(walk.out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
 	selection_check(selection, source);
-	while (!walk.out->error && (event = source_next(source))) {
-		walk.wanted = selection_has(selection, source, event);
-		calls_add(&walk.calls, event);
-	}
+	while (!walk.out->error && calls_next(&walk.calls))
+		;
 	calls_finish(&walk.calls);
+	timeline->losses.forgotten += walk.calls.forgotten;
 	timeline->losses.partial |= source->cut || source->incomplete;
 	markers_finish(&walk.markers);
 	lanes_finish(&walk.lanes);
+	selection_warn(selection);
 	selection_rewind(selection);
 	timeline->sources++;
 }

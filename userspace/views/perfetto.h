@@ -23,7 +23,7 @@ static inline u64 perfetto_start(const struct source *source)
 	return source->origin.start_ns + (u64)source->origin.wall_offset_ns;
 }
 
-/* Writes all that is left of @source. Memory follows the number of its tasks. */
+/* Writes all that is left of @source. */
 void perfetto_add(struct perfetto *timeline, struct source *source, struct selection *selection);
 
 /* Ends the JSON, after at least one source. */

@@ -7,11 +7,19 @@
 /* No kernel gives out a number as high. */
 #define FIRST_MADE_UP	10000000
 
+/* A sweep comes after LANES_NEW new lanes, and keeps those of the last LANES_RECENT events. */
+#define LANES_NEW	32768
+#define LANES_RECENT	16384
+
+#define GAPS_KEY	(~0ULL)
+
 struct lane_process {
 	u32 id;			/* its "pid" */
 	u32 pid;
-	const struct lane *namer;	/* its main thread, or else the first that was seen */
-	bool named;
+	u32 namer;		/* the id of its main thread, or else of the first that was seen */
+	char comm[KFT_COMM_LEN];	/* that thread's latest */
+	u32 nr_lanes;
+	bool used, named;
 };
 
 /* Importers take a number for one task on one machine, and 0 for none. */
@@ -20,6 +28,13 @@ static u32 number_for(struct perfetto *timeline, u32 real)
 	if (!timeline->sources && real && real < FIRST_MADE_UP)
 		return real;
 	return FIRST_MADE_UP + timeline->made_up++;
+}
+
+static void append(struct lanes *lanes, struct lane *lane)
+{
+	lane->next = NULL;
+	*(lanes->last ? &lanes->last->next : &lanes->first) = lane;
+	lanes->last = lane;
 }
 
 static struct lane *add_lane(struct lanes *lanes, u64 process_key, u32 pid, u32 tid,
@@ -43,30 +58,9 @@ static struct lane *add_lane(struct lanes *lanes, u64 process_key, u32 pid, u32 
 	else
 		lane->id = number_for(lanes->timeline, level ? 0 : tid);
 	if (!process->namer || lane->id == process->id)
-		process->namer = lane;
-	*(lanes->last ? &lanes->last->next : &lanes->first) = lane;
-	lanes->last = lane;
-	return lane;
-}
-
-struct lane *lanes_get(struct lanes *lanes, const struct kft_event *event)
-{
-	bool nests = event->type == KFT_REC_CALL || event->type == KFT_REC_EXIT;
-	unsigned int level = nests ? kft_event_level(event) : kft_state_level(event->state);
-	u64 key = (u64)event->pid << 34 | event_track(event) | level;
-	struct lane *lane;
-
-	if (event->type == KFT_REC_LOST) {
-		lanes->gaps = lanes->gaps ?: add_lane(lanes, ~0ULL, 0, 0, 0);
-		return lanes->gaps;
-	}
-	lane = map_get(&lanes->by_key, key);
-	if (!lane) {
-		lane = add_lane(lanes, event->pid, event->pid, event->tid, level);
-		map_put(&lanes->by_key, key, lane);
-	}
-	lane->cpu = event->cpu;
-	memcpy(lane->comm, task_name(event), strlen(task_name(event)) + 1);
+		process->namer = lane->id;
+	process->nr_lanes++;
+	append(lanes, lane);
 	return lane;
 }
 
@@ -89,6 +83,7 @@ char *lanes_begin(struct lanes *lanes, struct lane *lane, char phase, u64 ns)
 		       (ns > start_ns ? ns - start_ns : 0);
 
 	lane->used = true;
+	lane->process->used = true;
 	return put_microseconds(put_string(begin_object(lanes->timeline, lane, phase), ",\"ts\":"),
 				since_ns);
 }
@@ -109,7 +104,7 @@ static char *process_name(const struct lanes *lanes, const struct lane *lane)
 
 	if (lane == lanes->gaps)
 		return xasprintf("%s: lost events", host);
-	return xasprintf("%s: %s-%u", host, lane->process->namer->comm, lane->process->pid);
+	return xasprintf("%s: %s-%u", host, lane->process->comm, lane->process->pid);
 }
 
 static char *thread_name(const struct lanes *lanes, const struct lane *lane)
@@ -123,19 +118,85 @@ static char *thread_name(const struct lanes *lanes, const struct lane *lane)
 	return xasprintf("%s-%u%s", lane->comm, lane->tid, levels[lane->level]);
 }
 
-void lanes_finish(struct lanes *lanes)
+static void name_process(struct lanes *lanes, const struct lane *lane)
 {
+	if (lane->process->used && !lane->process->named)
+		write_name(lanes->timeline, lane, "process", process_name(lanes, lane));
+	lane->process->named = true;
+}
+
+static void drop_lane(struct lanes *lanes, struct lane *lane)
+{
+	if (lane->used)
+		write_name(lanes->timeline, lane, "thread", thread_name(lanes, lane));
+	if (!--lane->process->nr_lanes) {
+		name_process(lanes, lane);
+		free(lane->process);
+	}
+	free(lane);
+}
+
+/* Names and frees the quiet lanes, so that memory does not follow the number of tasks. */
+static void sweep(struct lanes *lanes)
+{
+	struct lane *lane = lanes->first, *next;
+
+	lanes->first = NULL;
+	lanes->last = NULL;
+	map_clear(&lanes->by_key, NULL);
+	map_clear(&lanes->processes, NULL);
+	for (; lane; lane = next) {
+		next = lane->next;
+		if (lane == lanes->gaps) {
+			append(lanes, lane);
+		} else if (lane->users || lanes->clock - lane->seen < LANES_RECENT) {
+			append(lanes, lane);
+			map_put(&lanes->by_key, lane->key, lane);
+			map_put(&lanes->processes, lane->process->pid, lane->process);
+		} else {
+			drop_lane(lanes, lane);
+		}
+	}
+	lanes->nr_kept = lanes->by_key.count;
+}
+
+struct lane *lanes_get(struct lanes *lanes, const struct kft_event *event)
+{
+	bool nests = event->type == KFT_REC_CALL || event->type == KFT_REC_EXIT;
+	unsigned int level = nests ? kft_event_level(event) : kft_state_level(event->state);
+	u64 key = (u64)event->pid << 34 | event_track(event) | level;
 	struct lane *lane;
 
-	for (lane = lanes->first; lane; lane = lane->next) {
-		if (!lane->used)
-			continue;
-		if (!lane->process->named)
-			write_name(lanes->timeline, lane, "process", process_name(lanes, lane));
-		lane->process->named = true;
-		write_name(lanes->timeline, lane, "thread", thread_name(lanes, lane));
+	if (event->type == KFT_REC_LOST) {
+		lanes->gaps = lanes->gaps ?: add_lane(lanes, GAPS_KEY, 0, 0, 0);
+		return lanes->gaps;
 	}
-	map_clear(&lanes->by_key, free);
-	map_clear(&lanes->processes, free);
-	free(lanes->gaps);
+	lane = map_get(&lanes->by_key, key);
+	if (!lane) {
+		if (lanes->by_key.count == lanes->nr_kept + LANES_NEW)
+			sweep(lanes);
+		lane = add_lane(lanes, event->pid, event->pid, event->tid, level);
+		lane->key = key;
+		map_put(&lanes->by_key, key, lane);
+	}
+	lane->seen = lanes->clock++;
+	lane->cpu = event->cpu;
+	memcpy(lane->comm, task_name(event), strlen(task_name(event)) + 1);
+	if (lane->id == lane->process->namer)
+		memcpy(lane->process->comm, lane->comm, sizeof(lane->comm));
+	return lane;
+}
+
+void lanes_finish(struct lanes *lanes)
+{
+	struct lane *lane, *next;
+
+	for (lane = lanes->first; lane; lane = next) {
+		next = lane->next;
+		if (lane->used)
+			name_process(lanes, lane);
+		drop_lane(lanes, lane);
+	}
+	map_clear(&lanes->by_key, NULL);
+	map_clear(&lanes->processes, NULL);
 }

@@ -9,6 +9,9 @@
 struct lane {
 	struct lane *next;
 	struct lane_process *process;
+	u64 key;
+	u64 seen;		/* the lanes' @clock at its latest use */
+	u32 users;		/* whoever keeps a pointer to it counts here */
 	u32 id;			/* its "tid" */
 	u32 tid, cpu;
 	unsigned int level;
@@ -25,9 +28,11 @@ struct lanes {
 	struct lane *gaps;
 	struct map by_key;
 	struct map processes;
+	u64 clock;
+	size_t nr_kept;		/* by the last sweep */
 };
 
-/* All gaps share one lane, since they belong to no task. */
+/* All gaps share one lane, since they belong to no task. It may drop lanes that have no users. */
 struct lane *lanes_get(struct lanes *lanes, const struct kft_event *event);
 
 /*

@@ -54,6 +54,7 @@ static void write_range(struct lanes *lanes, struct lane *lane, u64 ns,
 
 static void remove_range(struct markers *markers, size_t i)
 {
+	markers->open[i]->lane->users--;
 	free(markers->open[i]);
 	markers->count--;
 	memmove(markers->open + i, markers->open + i + 1,
@@ -78,6 +79,7 @@ static void begin_range(struct markers *markers, struct lane *lane, u64 ns,
 	if (markers->count == OPEN_RANGES_MAX)
 		give_up_oldest(markers);
 	range->lane = lane;
+	lane->users++;
 	range->ns = ns;
 	range->wanted = wanted;
 	range->name_size = marker->name_size;

@@ -42,6 +42,8 @@ static void write_title(struct writer *out, const struct paths *paths, size_t co
 	char text[NUMBER_MAX];
 	unsigned int i;
 
+	if (paths->funcs.gap_mark && func_is_timed(paths->funcs.gap_mark))
+		count--;
 	writer_printf(out, "# %llu call%s of %zu function%s", calls, plural(calls), count,
 		      plural(count));
 	if (paths->timed)

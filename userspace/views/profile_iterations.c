@@ -348,6 +348,7 @@ int view_iterations(struct source *source, struct source *again, const char *nam
 	ranges.cpus.count = 0;
 	selection_check(&calls, source);
 	iterations_read(&view.iterations, source, again);
+	selection_warn(&calls);
 	selection_rewind(&calls);
 	if (view.iterations.complete)
 		write_average(&view);

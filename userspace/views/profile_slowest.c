@@ -50,14 +50,19 @@ static void walk_all(struct comparison *comparison, visit_fn *visit)
 	walk(comparison, &comparison->slow->root, &comparison->typical->root, 0, visit);
 }
 
+static bool is_timed(const struct branch *branch)
+{
+	return branch->returned || branch->func->is_gap_mark;
+}
+
 static u64 total_of(const struct branch *branch)
 {
-	return !branch ? 0 : branch->returned ? branch->total_ns : NO_FIGURE;
+	return !branch ? 0 : is_timed(branch) ? branch->total_ns : NO_FIGURE;
 }
 
 static u64 self_of(const struct branch *branch)
 {
-	return !branch ? 0 : branch->returned ? branch->self_ns : NO_FIGURE;
+	return !branch ? 0 : is_timed(branch) ? branch->self_ns : NO_FIGURE;
 }
 
 static u64 excess(u64 slow_ns, u64 typical_ns)

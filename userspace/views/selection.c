@@ -1,17 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/memory.h"
 #include "base/message.h"
-#include "trace/event.h"
 #include "views/selection.h"
 
 struct verdict {
 	bool function, root;
-};
-
-/* The selected root that a track is in. */
-struct subtree {
-	bool inside;
-	u16 depth;
 };
 
 static bool in_ranges(const struct range_list *list, u64 number)
@@ -44,22 +37,23 @@ static struct verdict judge(struct selection *selection, struct source *source,
 }
 
 static bool in_subtree(struct selection *selection, struct source *source,
-		       const struct kft_event *event)
+		       const struct kft_event *event, struct call *call)
 {
-	struct subtree *subtree = map_get(&selection->subtrees, event_track(event));
-	bool root = judge(selection, source, event).root;
+	const struct call *above;
 
-	if (event->type != KFT_REC_CALL && event->type != KFT_REC_EXIT)
-		return root;
-	if (!subtree) {
-		subtree = xcalloc(1, sizeof(*subtree));
-		map_put(&selection->subtrees, event_track(event), subtree);
-	}
-	if (subtree->inside && event->depth > subtree->depth)
+	if (call && call->in_subtree)
 		return true;
-	subtree->inside = root && event->type == KFT_REC_CALL;
-	subtree->depth = event->depth;
-	return root;
+	if (judge(selection, source, event).root) {
+		if (call && event->type == KFT_REC_CALL)
+			call->in_subtree = true;
+		return true;
+	}
+	if (event->type != KFT_REC_CALL)
+		return false;
+	for (above = call; above && !above->is_gap_mark; above = above->parent)
+		;
+	selection->unplaced += !!above;
+	return false;
 }
 
 static bool has_task(const struct selection *selection, const struct kft_event *event)
@@ -85,30 +79,16 @@ static bool has_time(const struct selection *selection, const struct source *sou
 }
 
 bool selection_test(struct selection *selection, struct source *source,
-		    const struct kft_event *event)
+		    const struct kft_event *event, struct call *call)
 {
 	if (event->type == KFT_REC_LOST)
 		return has_time(selection, source, event->ns, event->until_ns);
-	if (selection->roots.count && !in_subtree(selection, source, event))
+	if (selection->roots.count && !in_subtree(selection, source, event, call))
 		return false;
 	if (selection->functions.count && !judge(selection, source, event).function)
 		return false;
 	return (!selection->cpus.count || in_ranges(&selection->cpus, event->cpu)) &&
 	       has_time(selection, source, event->ns, event->ns) && has_task(selection, event);
-}
-
-const struct kft_event *selection_next(struct selection *selection, struct source *source,
-				       struct frames *frames)
-{
-	const struct kft_event *event;
-
-	while ((event = frames_next(frames, source))) {
-		if (selection_has(selection, source, event) &&
-		    (event->type == KFT_REC_LOST ||
-		     selection_has_duration(selection, event->duration_ns)))
-			break;
-	}
-	return event;
 }
 
 static bool is_known(const struct symbols *symbols, const struct kft_pattern *pattern)
@@ -147,10 +127,17 @@ void selection_check(const struct selection *selection, const struct source *sou
 		complain("--slower-than needs durations; record with --graph or -g to have them");
 }
 
+void selection_warn(const struct selection *selection)
+{
+	if (selection->unplaced)
+		complain("calls that -g leaves out, since their callers were not recorded: %llu",
+			 selection->unplaced);
+}
+
 void selection_rewind(struct selection *selection)
 {
 	map_clear(&selection->verdicts, free);
-	map_clear(&selection->subtrees, free);
+	selection->unplaced = 0;
 }
 
 void selection_free(struct selection *selection)

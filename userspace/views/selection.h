@@ -4,7 +4,7 @@
 #define VIEWS_SELECTION_H
 
 #include "base/map.h"
-#include "calls/frames.h"
+#include "calls/calls.h"
 #include "symbols/patterns.h"
 #include "trace/source.h"
 
@@ -32,20 +32,22 @@ struct selection {
 	bool by_duration;
 
 	struct map verdicts;		/* by symbol */
-	struct map subtrees;		/* by track */
+	u64 unplaced;			/* calls that @roots left out for want of their callers */
 };
 
 bool selection_test(struct selection *selection, struct source *source,
-		    const struct kft_event *event);
+		    const struct kft_event *event, struct call *call);
 
 /*
  * Judges all but the duration. To follow subtrees it must see every CALL, in
- * order. A gap is judged by its time alone, since it could have held anything.
+ * order, and @call is then that call. For an EXIT, @call is the one that it ends
+ * or else its parent; otherwise it is NULL. A gap is judged by its time alone,
+ * since it could have held anything.
  */
 static inline bool selection_has(struct selection *selection, struct source *source,
-				 const struct kft_event *event)
+				 const struct kft_event *event, struct call *call)
 {
-	return !selection->narrowed || selection_test(selection, source, event);
+	return !selection->narrowed || selection_test(selection, source, event, call);
 }
 
 static inline bool selection_has_duration(const struct selection *selection, u64 ns)
@@ -53,12 +55,11 @@ static inline bool selection_has_duration(const struct selection *selection, u64
 	return !selection->by_duration || ns > selection->slower_ns;
 }
 
-/* For views of single events, where only an EXIT has a duration. */
-const struct kft_event *selection_next(struct selection *selection, struct source *source,
-				       struct frames *frames);
-
 /* Warns of each pattern that no function of the recording matches. */
 void selection_check(const struct selection *selection, const struct source *source);
+
+/* Says how many calls may have been beneath a root, but had to be left out. */
+void selection_warn(const struct selection *selection);
 
 /* Forgets what it has learnt of a source, so that it can judge another. */
 void selection_rewind(struct selection *selection);

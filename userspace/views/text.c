@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kmod/escape.h"
 #include "views/places.h"
+#include "views/stream.h"
 #include "views/text.h"
 #include "views/values.h"
 
@@ -225,10 +226,12 @@ void view_text(struct source *source, struct view_options *options, struct write
 {
 	struct text_view view = { .source = source, .options = options, .out = out };
 	const struct kft_event *event;
+	struct event_stream stream;
 
 	text_write_title(&view);
-	while (!out->error &&
-	       (event = selection_next(&options->selection, source, options->frames)))
+	event_stream_start(&stream, source, options);
+	while (!out->error && (event = event_stream_next(&stream)))
 		text_add(&view, event);
+	event_stream_finish(&stream);
 	text_finish(&view);
 }

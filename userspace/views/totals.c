@@ -6,9 +6,10 @@
 #include "base/nearest.h"
 #include "views/totals.h"
 
-bool totals_selects(void *selection, struct source *source, const struct kft_event *event)
+bool totals_selects(void *selection, struct source *source, const struct kft_event *event,
+		    struct call *call)
 {
-	return selection_has(selection, source, event);
+	return selection_has(selection, source, event, call);
 }
 
 void totals_add(struct paths *paths, struct source *source, struct selection *selection)
@@ -22,6 +23,7 @@ void totals_add(struct paths *paths, struct source *source, struct selection *se
 
 	selection_check(selection, source);
 	paths_read(paths, source, &filter);
+	selection_warn(selection);
 	selection_rewind(selection);
 }
 
@@ -59,10 +61,15 @@ char *totals_caveat(const struct paths *paths)
 	char *text = NULL;
 
 	if (paths->lost)
-		add_clause(&text, xasprintf("the recording lost %llu events, so counts are low and self times high",
+		add_clause(&text, xasprintf("the recording lost %llu events, so counts are low and self times may be high",
 					    paths->lost));
 	else if (paths->gaps || paths->partial)
 		add_clause(&text, xstrdup("the recording lost its end or a part, so counts may be low"));
+	if (paths->unplaced)
+		add_clause(&text, xasprintf("calls under " GAP_MARK ", whose callers were not recorded: %llu",
+					    paths->unplaced));
+	if (paths->forgotten)
+		add_clause(&text, xasprintf(FORGOTTEN_TEXT, paths->forgotten));
 	if (paths->hollow)
 		add_clause(&text, xstrdup("widths and sums leave out the time of callees that are not selected"));
 	if (paths->unreturned)

@@ -11,7 +11,8 @@
 #define NO_FIGURE	(~0ULL)
 
 /* For a paths_filter whose context is a selection. */
-bool totals_selects(void *selection, struct source *source, const struct kft_event *event);
+bool totals_selects(void *selection, struct source *source, const struct kft_event *event,
+		    struct call *call);
 
 /* Adds the selected calls of @source, which stays open. */
 void totals_add(struct paths *paths, struct source *source, struct selection *selection);

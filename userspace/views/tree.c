@@ -191,7 +191,10 @@ static void open_path(struct tree_view *view, struct track *track, struct call *
 		end_waiting(view);
 	end_run(view, track);
 	for (call = first; call; call = call_state(call)->child) {
-		tree_write_open(&view->lines, &call->entry.event);
+		if (call->is_gap_mark)
+			tree_write_gap_mark(&view->lines, &call->entry.event, true);
+		else
+			tree_write_open(&view->lines, &call->entry.event);
 		call_state(call)->opened = true;
 	}
 }
@@ -202,15 +205,15 @@ static void tell_gaps(struct tree_view *view, struct track *track, struct call *
 	struct track_state *state = track_state(track);
 
 	/* A gap is announced where it starts, so a tree can begin in the middle of one. */
-	if (state->gaps == view->calls.gaps ||
-	    (!inside && view->calls.gap_until_ns > view->calls.now_ns))
+	if (state->gaps == view->calls.gaps.count ||
+	    (!inside && view->calls.gaps.until_ns > view->calls.now_ns))
 		return;
 	if (inside && !call_state(inside)->selected && !call_state(inside)->opened)
 		return;
 	if (inside && view->lines.text.options->selection.by_duration &&
 	    !call_state(inside)->opened)
 		return;
-	state->gaps = view->calls.gaps;
+	state->gaps = view->calls.gaps.count;
 	if (!inside)
 		return;
 	open_path(view, track, inside);
@@ -273,9 +276,11 @@ static void on_begin(struct calls *calls, struct track *track, struct call *call
 	struct tree_view *view = (struct tree_view *)calls;
 	struct text_view *text = &view->lines.text;
 
-	call_state(call)->selected = selection_has(&text->options->selection, text->source,
-						   &call->entry.event);
-	tell_gaps(view, track, call->parent);
+	/* A gap mark shows only as the way to something that is selected. */
+	call_state(call)->selected = !call->is_gap_mark &&
+				     selection_has(&text->options->selection, text->source,
+						   &call->entry.event, call);
+	tell_gaps(view, track, call->below);
 }
 
 static bool is_slow_enough(struct tree_view *view, const struct call *call, enum call_end how,
@@ -296,7 +301,10 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 	tell_gaps(view, track, call);
 	if (call_state(call)->opened) {
 		end_run(view, track);
-		tree_write_close(&view->lines, track, &call->entry.event, how, exit);
+		if (call->is_gap_mark)
+			tree_write_gap_mark(&view->lines, &call->entry.event, false);
+		else
+			tree_write_close(&view->lines, track, &call->entry.event, how, exit);
 	} else if (call_state(call)->selected && is_slow_enough(view, call, how, exit)) {
 		open_path(view, track, call->parent);
 		tell_gaps(view, track, call->parent);
@@ -304,7 +312,7 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 	} else {
 		return;
 	}
-	wrote(view, track, !call->parent);
+	wrote(view, track, !call->below);
 }
 
 static void on_orphan(struct calls *calls, struct track *track, const struct kft_event *exit)
@@ -312,7 +320,7 @@ static void on_orphan(struct calls *calls, struct track *track, const struct kft
 	struct tree_view *view = (struct tree_view *)calls;
 	struct selection *selection = &view->lines.text.options->selection;
 
-	if (!selection_has(selection, view->lines.text.source, exit) ||
+	if (!selection_has(selection, view->lines.text.source, exit, track->top) ||
 	    !selection_has_duration(selection, exit->duration_ns))
 		return;
 	tell_gaps(view, track, track->top);
@@ -332,7 +340,8 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 	bool gap = event->type == KFT_REC_LOST;
 	struct track *track = gap ? NULL : calls_track(calls, event);
 
-	if (!selection_has(selection, text->source, event) || (!gap && selection->by_duration))
+	if (!selection_has(selection, text->source, event, NULL) ||
+	    (!gap && selection->by_duration))
 		return;
 	if (track && track->top) {
 		open_path(view, track, track->top);
@@ -366,20 +375,20 @@ void view_tree(struct source *source, struct view_options *options, struct write
 		.leave = on_leave,
 	};
 	struct tree_view view = {
-		.calls.ops = &ops,
+		.calls = { .ops = &ops, .ahead = { .source = source, .frames = options->frames } },
 		.lines.text = { .source = source, .options = options, .out = out },
 		.out = out,
 	};
-	const struct kft_event *event;
 
 	view.lines.out = writer_open_sink(hold, &view);
 	if (source->origin.graph)
 		tree_write_title(out);
 	else
 		text_write_title(&view.lines.text);
-	while (!out->error && (event = frames_next(options->frames, source)))
-		calls_add(&view.calls, event);
+	while (!out->error && calls_next(&view.calls))
+		;
 	calls_finish(&view.calls);
+	options->forgotten = view.calls.forgotten;
 	text_finish(&view.lines.text);
 	writer_close(view.lines.out);
 	bytes_free(&view.spare_held);

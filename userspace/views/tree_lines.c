@@ -89,7 +89,7 @@ static char *put_track_columns(struct tree_lines *lines, const struct track *tra
 			       unsigned int depth)
 {
 	struct kft_event event = {
-		.cpu = track->cpu, .tid = track->tid, .pid = track->pid, .depth = (u16)depth,
+		.cpu = track->last.cpu, .tid = track->tid, .pid = track->pid, .depth = (u16)depth,
 	};
 
 	memcpy(event.comm, track->comm, sizeof(event.comm));
@@ -187,6 +187,14 @@ void tree_write_close(struct tree_lines *lines, const struct track *track,
 		at = put_string(text_put_function(&lines->text, at, entry), ": ");
 		at = put_string(put_string(at, endings[how]), " */");
 	}
+	writer_end(lines->out, put_string(at, "\n"));
+}
+
+void tree_write_gap_mark(struct tree_lines *lines, const struct kft_event *mark, bool opens)
+{
+	char *at = put_string(put_columns(lines, mark, NO_DURATION), opens ? GAP_MARK " { " : "} ");
+
+	at = put_note(lines, at, opens ? "the callers of these were not recorded" : GAP_MARK);
 	writer_end(lines->out, put_string(at, "\n"));
 }
 

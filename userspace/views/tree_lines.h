@@ -29,6 +29,9 @@ void tree_write_close(struct tree_lines *lines, const struct track *track,
 		      const struct kft_event *entry, enum call_end how,
 		      const struct kft_event *exit);
 
+/* The first or the last line of a gap mark. */
+void tree_write_gap_mark(struct tree_lines *lines, const struct kft_event *mark, bool opens);
+
 /* The last line of a call whose first was not recorded. */
 void tree_write_orphan(struct tree_lines *lines, const struct kft_event *exit);
 

@@ -14,6 +14,7 @@ struct view_options {
 	struct lines *lines;	/* gives call sites their files and lines */
 	bool fold;		/* a run of identical calls is one line */
 	bool colour;
+	u64 forgotten;		/* view_tree() sets it as in struct calls */
 };
 
 /* One line an event, in time order, as in the module's trace file. */

@@ -5,7 +5,7 @@ const model = load();
 const byAddress = new Map(model.funcs.map(func => [`#${encodeURIComponent(func.name)}`, func]));
 const modules = new Set(model.funcs.filter(func => func.calls).map(func => func.module));
 /** @type {Row[]} */
-const called = model.funcs.filter(func => func.calls).map(func => {
+const called = model.funcs.filter(func => func.calls || func.total).map(func => {
 	const { calls, total, self, mean, p50, p99, max } = func;
 
 	return { func, note: modules.size > 1 && func.module || "", calls, total, self, mean, p50, p99, max };
@@ -48,7 +48,8 @@ function showHistogram({ octaves = [], firstOctave = 0 }) {
 
 /** @param {Func} func */
 function showFunc(func) {
-	const facts = [func.calls ? counted(func.calls, "call") : "seen only as a caller"];
+	const uncalled = func.gap ? "stands for calls that were not recorded" : "seen only as a caller";
+	const facts = [func.calls ? counted(func.calls, "call") : uncalled];
 
 	if (func.module)
 		facts.unshift(func.module);
@@ -95,7 +96,7 @@ function showSummary() {
 	setText("title", model.title);
 	setText("summary", [
 		counted(calls, "call"),
-		counted(called.length, "function"),
+		counted(called.filter(row => row.calls).length, "function"),
 		model.timed ? `${durationText(time)} traced` : "counts only",
 	].join(" · "));
 	setText("caveat", `Incomplete: ${model.caveat}.`);

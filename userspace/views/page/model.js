@@ -7,6 +7,7 @@
  * @property {string} name
  * @property {string | null} module
  * @property {number} calls  0 if it is known only as a caller
+ * @property {boolean} [gap]  it is the mark for calls whose callers were not recorded
  * @property {number} [total]
  * @property {number} [self]
  * @property {number} [mean]

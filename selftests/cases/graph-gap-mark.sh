@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# In the trace file and in dump, a call whose caller's entry is missing stands under a gap mark.
+# kernels: 6.12 6.1
+. "$(dirname "$0")/../fixtures/graph.sh"
+
+# dumped TID: as tree, from the CLI.
+dumped() {
+	kftrace dump --raw -P "$1" |
+		sed -nE '/lost about here/d; /^ *[0-9]+\) /{ s/^[^|]*\|[^|]*\|  //; s/, [^)]*\)/)/; p }'
+}
+
+graph_fixture 'fx_hold fx_step fx_leaf'
+pin 0
+start_sleeper hold 7
+clear_trace
+fx release
+wait $!
+cat >cleared <<'END'
+[gap] { /* the callers of these were not recorded */
+  fx_step(0x2); /* = 0x2 */
+} /* [gap] */
+} /* fx_hold = 0x7 */
+END
+assert_tree $! <cleared
+assert_eq "$(dumped $!)" "$(<cleared) /* entry not recorded */" 'a trace that begins in a call'
+
+# The return of fx_hold(7) and the entry of fx_hold(8) fall into the full ring of another CPU.
+put options/overwrite 0
+put buffer_size_kb 16
+pin 1
+fx leaf 1000
+hold_twice_across_cpus
+assert_tree $! <<'END'
+fx_hold(0x7) {
+  fx_step(0x1); /* = 0x1 */
+} /* fx_hold: cut off by a gap */
+[gap] { /* the callers of these were not recorded */
+  fx_step(0x2); /* = 0x2 */
+} /* [gap] */
+} /* fx_hold = 0x8 */
+END
+assert_eq "$(dumped $!)" "$(sed 's/cut off by a gap/return missed/' wanted) /* entry not recorded */"
+
+# A gap on the other CPU leaves a tree whole.
+fx hold 9 &
+wait_until 20 in_sleep $!
+fx release
+wait $!
+assert_eq "$(dumped $!)" "$(hold_tree 9)" 'a task that stayed on its CPU'

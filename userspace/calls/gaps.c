@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/memory.h"
+#include "calls/gaps.h"
+
+#define STILL_OPEN	(~0ULL)
+
+/* Only calls in interrupts are lost for these causes. */
+#define IN_INTERRUPTS	(1U << KFT_LOST_SHED | 1U << KFT_LOST_NESTED)
+
+/* The module gives no depth to a call that it loses for these, so nothing nests beneath it. */
+#define PASSED_OVER	(IN_INTERRUPTS | 1U << KFT_LOST_MISSED | 1U << KFT_LOST_SCOPE)
+
+/* The serials of the events that ended a CPU's latest gaps: its first event after each. */
+struct cpu_gaps {
+	u64 any_end;
+	u64 dropped_end;	/* of one with a cause outside PASSED_OVER */
+};
+
+static bool has_only(const struct kft_event *gap, unsigned int causes)
+{
+	return gap->causes && !(gap->causes & ~causes);
+}
+
+static void begin_gap(struct gaps *gaps, const struct kft_event *gap, u64 serial)
+{
+	struct cpu_gaps *cpu = map_get(&gaps->by_cpu, gap->cpu);
+
+	if (!cpu) {
+		cpu = xcalloc(1, sizeof(*cpu));
+		map_put(&gaps->by_cpu, gap->cpu, cpu);
+	}
+	cpu->any_end = STILL_OPEN;
+	if (!has_only(gap, PASSED_OVER))
+		cpu->dropped_end = STILL_OPEN;
+	gaps->count++;
+	if (gap->until_ns > gaps->until_ns)
+		gaps->until_ns = gap->until_ns;
+	if (has_only(gap, IN_INTERRUPTS))
+		return;
+	gaps->task_serial = serial;
+	if (gap->until_ns > gaps->task_until_ns)
+		gaps->task_until_ns = gap->until_ns;
+}
+
+void gaps_add(struct gaps *gaps, const struct kft_event *event, u64 serial)
+{
+	struct cpu_gaps *cpu;
+
+	if (event->type == KFT_REC_LOST) {
+		begin_gap(gaps, event, serial);
+		return;
+	}
+	cpu = map_get(&gaps->by_cpu, event->cpu);
+	if (cpu && cpu->any_end == STILL_OPEN)
+		cpu->any_end = serial;
+	if (cpu && cpu->dropped_end == STILL_OPEN)
+		cpu->dropped_end = serial;
+}
+
+struct exposure gaps_since(const struct gaps *gaps, const struct sighting *last,
+			   const struct kft_event *event)
+{
+	const struct cpu_gaps *cpus[] = {
+		map_get(&gaps->by_cpu, last->cpu), map_get(&gaps->by_cpu, event->cpu),
+	};
+	struct exposure exposure = { DOUBT_NONE };
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(cpus); i++) {
+		if (cpus[i] && cpus[i]->dropped_end > last->serial)
+			return (struct exposure){ DOUBT_STRONG, true };
+		if (cpus[i] && cpus[i]->any_end > last->serial && kft_event_level(event))
+			exposure = (struct exposure){ DOUBT_WEAK, true };
+	}
+	/* Any task but an idle one may have moved to the CPU with the gap, and back. */
+	if (event->tid && (gaps->task_serial > last->serial || gaps->task_until_ns > last->ns))
+		exposure.doubt = DOUBT_WEAK;
+	return exposure;
+}
+
+void gaps_free(struct gaps *gaps)
+{
+	map_clear(&gaps->by_cpu, free);
+}
