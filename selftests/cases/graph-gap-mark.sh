@@ -42,6 +42,11 @@ fx_hold(0x7) {
 END
 assert_eq "$(dumped $!)" "$(sed 's/cut off by a gap/return missed/' wanted) /* entry not recorded */"
 
+kftrace dump -o gap.kft
+assert_eq "$(kftrace graph --json --static "$MODULES/fixture.ko" -i gap.kft |
+	jq -r 'select(.callee == "fx_step" and .calls > 0) | "\(.caller) \(.calls) \(.ways[])"' |
+	LC_ALL=C sort)" $'[gap] 1 gap\nfx_hold 1 call' 'edges with --static'
+
 # A gap on the other CPU leaves a tree whole.
 fx hold 9 &
 wait_until 20 in_sleep $!

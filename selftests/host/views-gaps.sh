@@ -66,9 +66,9 @@ assert_eq "$(awk '
 	{ open[++top] = $5; ends[top] = $2 + $3 }
 	END { print (count > 0) }' slices)" 1 'calls in slices of the gap mark'
 
-kftrace profile --json >profile
-assert_eq "$(jq -s 'map(.calls) | add' profile)" "$calls" 'calls in the profile'
-assert_eq "$(jq -s 'map(.self_ns) | add' profile)" \
+kftrace profile --json >rows
+assert_eq "$(jq -s 'map(.calls) | add' rows)" "$calls" 'calls in the profile'
+assert_eq "$(jq -s 'map(.self_ns) | add' rows)" \
 	"$(kftrace export --format folded | awk '{ ns += $2 } END { printf "%.0f", ns }')" 'self time'
 assert_eq "$(kftrace report --json -g s_next | jq -r 'select(.type == "entry").func' |
 	grep -cE '^(s_show|seq_printf)$' || true)" 0 'calls that s_next never makes'

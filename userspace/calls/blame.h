@@ -29,7 +29,7 @@ struct link {
 struct blame {
 	struct source *source;
 	struct conventions *conventions;
-	/* @caller is the call that handled the error, a gap mark, or NULL if @chain is top-level. */
+	/* @caller handled the error, or is a gap mark. It is NULL if @chain is top-level. */
 	void (*found)(struct blame *blame, enum outcome outcome, const struct call *caller,
 		      const struct link *chain);
 

@@ -33,7 +33,7 @@ enum call_end {
 };
 
 struct call {
-	/* Its CALL, with arguments, values and stack. A gap mark has only a task, time and depth. */
+	/* Its CALL, with arguments, values and stack. A gap mark has a task, time and depth. */
 	struct kept_event entry;
 	struct call *parent;		/* its caller, a gap mark, or NULL */
 	/* Next on the track's stack: @parent, unless a gap mark lies on calls that are in doubt. */
@@ -92,7 +92,7 @@ struct call_times {
 	u64 total_ns;			/* its duration, or without one that of its children */
 	u64 self_ns;
 	u64 lost_ns;			/* it fell in gaps, so nobody knows whose it is */
-	u64 unplaced_ns;		/* of calls inside it that stand under a parentless gap mark */
+	u64 unplaced_ns;		/* of calls in it, under a gap mark that has no parent */
 };
 
 /* The user embeds this, zeroed but for @ops, @ahead.source and perhaps @ahead.frames. */
@@ -103,7 +103,7 @@ struct calls {
 	u64 serial;			/* how many events so far */
 	struct gaps gaps;
 	struct call_times times;	/* of the call that is ending */
-	u64 forgotten;			/* tracks that went with calls open, and no sign of an exit */
+	u64 forgotten;			/* tracks dropped inside calls, with no sign of an exit */
 	struct track *tracks, *last_track;
 	struct map by_key;
 	size_t sweep_at;		/* the number of tracks at which some are dropped */

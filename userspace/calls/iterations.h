@@ -34,7 +34,7 @@ struct iterations {
 	u64 stray_spans, ambiguous_spans;		/* and spans */
 	struct subject other;		/* the first range with another name, for a hint */
 
-	struct map unreturned;		/* bitmaps in place of pointers; a call's number is its bit */
+	struct map unreturned;		/* bitmaps, not pointers; a bit for each call */
 	struct map by_func;
 	void *by_name;			/* for tsearch() */
 };

@@ -103,13 +103,14 @@ static void drop_empty(struct calls *calls)
 
 static void sweep(struct calls *calls, track_end_fn *end)
 {
+	struct symbols *symbols = calls->ahead.source->symbols;
 	size_t count = calls->by_key.count, i = 0;
 	struct candidate *all = xcalloc(count, sizeof(*all));
 	size_t kept = count < TRACKS_MAX ? count : TRACKS_KEPT;
 	struct track *track;
 
 	for (track = calls->tracks; track; track = track->next)
-		all[i++] = (struct candidate){ track, state_of(calls->ahead.source->symbols, track) };
+		all[i++] = (struct candidate){ track, state_of(symbols, track) };
 	qsort(all, count, sizeof(*all), in_order_of_dropping);
 	for (i = 0; i < count && (all[i].state == TASK_GONE || count - i > kept); i++) {
 		calls->forgotten += all[i].state == TASK_ALIVE;

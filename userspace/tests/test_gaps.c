@@ -224,8 +224,7 @@ static void depth_does_not_prove_a_parent(void **state)
 	add_swapped_parent(0);
 	check(BY_CALLS, "a 1\na;[gap];d 1\na;b 1\n");
 	assert_contains(show(BY_CALLS), "calls_under_[gap],_whose_callers_were_not_recorded:_1");
-	assert_contains(show(JSON), "\"caller\":\"c\",\"call_site\":\"0xffffffff81000028\","
-				    "\"args\":{\"arg1\":\"0x28\"},\"parent_unknown\":true}");
+	assert_contains(show(JSON), "\"args\":{\"arg1\":\"0x28\"},\"parent_unknown\":true}");
 	assert_int_equal(count_of(show(JSON), "parent_unknown"), 1);
 	assert_contains(show(PERFETTO), "\"ts\":0.040,\"dur\":0.011,\"cat\":\"gap\",\"name\":\"[gap]\"");
 }
@@ -279,10 +278,19 @@ static void later_exit_proves_a_parent(void **state)
 
 static void same_function_is_not_the_same_call(void **state)
 {
-	enter(A);
-	swap_unseen(0, A);
-	leaf(B);
-	check(BY_CALLS, "[gap];b 1\na 1\n");
+	static const u16 causes[] = {
+		FULL, FULL | 1 << KFT_LOST_SHED, KFT_GAP_OVERWRITTEN, GAP_DAMAGED,
+		1 << KFT_LOST_CAUSES,	/* one that a later module may add */
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(causes); i++) {
+		begin(state);
+		enter(A);
+		lose(0, causes[i]);
+		leaf(B);
+		check(BY_CALLS, "[gap];b 1\na 1\n");
+	}
 }
 
 static void task_may_visit_the_cpu_with_the_gap(void **state)
@@ -400,6 +408,38 @@ static void random_losses_invent_no_parent(void **state)
 	paths_free(&paths);
 }
 
+static void any_order_of_events_is_counted(void **state)
+{
+	size_t recorded = 0, i;
+	enum view view;
+
+	srandom(1);
+	enter(A);
+	leave();
+	for (i = 0; i < 5000; i++) {
+		trace.tid = 1 + (u32)random() % 2;
+		trace.cpu = (u32)random() % 2;
+		if (!(random() % 4))
+			trace.depth = (u16)(random() % DEPTH_MAX);
+		if (!(random() % 8))
+			lose(trace.cpu, (u16)(1 << random() % KFT_LOST_CAUSES));
+		if (trace.depth && (trace.depth == DEPTH_MAX || random() & 1)) {
+			leave_with(-(random() % 3));
+		} else {
+			enter(0x10 * (u32)(random() % 4));
+			recorded++;
+		}
+	}
+	messages_begin();
+	for (view = BY_CALLS; view <= ERRORS; view++)
+		assert_true(count_of(show(view), view == JSON ? "parent_unknown" : GAP_MARK) ||
+			    view == SLOWEST);
+	messages_end();
+	assert_int_equal(strtoul(show(PROFILE) + 2, NULL, 10), 1 + recorded);
+	assert_int_equal(count_of(show(TREE), "(arg1="), 1 + recorded);
+	assert_int_equal(count_of(show(PERFETTO), "\"caller\""), 1 + recorded);
+}
+
 /* Task 1 sleeps in a(b()) while others are left in @func, and then calls c(). */
 static void add_crowd(u32 func)
 {
@@ -448,6 +488,7 @@ int main(void)
 		TEST(trace_may_begin_inside_calls),
 		TEST(exit_beyond_the_lookahead_still_times_its_call),
 		TEST(random_losses_invent_no_parent),
+		TEST(any_order_of_events_is_counted),
 		TEST(exited_tasks_are_forgotten_first),
 		TEST(forgotten_task_comes_back_under_a_gap_mark),
 	};

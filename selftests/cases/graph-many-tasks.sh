@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The trace file follows 4,096 tasks inside calls. It closes the calls of the quietest of more,
+# and does not hang that task's later calls beneath them.
+# kernels: 6.12
+# timeout: 400
+# extended: yes
+. "$(dirname "$0")/../fixtures/graph.sh"
+
+all_done() {
+	[[ $(kft_stat calls_done) == "$1" ]]
+}
+
+graph_fixture fx_step 'fx_hold fx_doomed'
+put max_calls 5000
+start_sleeper hold 7
+for ((i = 0; i < 4096; i++)); do
+	fx exit 1
+done
+wait_until 60 all_done 4096
+fx release
+wait $!
+assert_nothing_missed
+assert_tree $! <<'END'
+fx_hold(0x7) {
+  fx_step(0x1); /* = 0x1 */
+} /* fx_hold: too many tasks to follow */
+[gap] { /* the callers of these were not recorded */
+  fx_step(0x2); /* = 0x2 */
+} /* [gap] */
+} /* fx_hold = 0x7 */
+END
+assert_eq "$(grep -c '} /\* fx_doomed: ' "$KFT/trace")" 4096 'calls closed'
