@@ -237,7 +237,7 @@ class Flame {
 		frame.style.width = `${100 * width}%`;
 		if (func)
 			frame.style.setProperty("--hue", String(hueOf(func)));
-		frame.classList.toggle("plain", !func);
+		frame.classList.toggle("plain", !func || !!func.gap);
 		frame.classList.toggle("above", above);
 		frame.classList.toggle("match", closed ? box.some(one => one.holdsMatch) : !!func?.match);
 		frame.classList.toggle("chosen", func === this.chosen);
