@@ -8,14 +8,17 @@ static void judge(struct calls *calls, const struct kft_event *event, struct cal
 	stream->selected = selection_has(stream->selection, calls->ahead.source, event, call) &&
 			   (event->type == KFT_REC_LOST ||
 			    selection_has_duration(stream->selection, event->duration_ns));
-	stream->under_gap_mark = event->type == KFT_REC_CALL && call->parent &&
-				 call->parent->is_gap_mark;
+	stream->under_gap_mark = false;
 }
 
 static void on_begin(struct calls *calls, struct track *track, struct call *call)
 {
-	if (!call->is_gap_mark)
-		judge(calls, &call->entry.event, call);
+	struct event_stream *stream = (struct event_stream *)calls;
+
+	if (call->is_gap_mark)
+		return;
+	judge(calls, &call->entry.event, call);
+	stream->under_gap_mark = call->parent && call->parent->is_gap_mark;
 }
 
 static void on_end(struct calls *calls, struct track *track, struct call *call, enum call_end how,
