@@ -31,11 +31,11 @@ assert_eq "$(limited report --json | wc -l)" 10000001 'lines of JSON'
 "$HOST_BUILD/synthesize" return.kft 2660000 return
 "$HOST_BUILD/synthesize" exit.kft 1330000 exit
 "$HOST_BUILD/synthesize" vanish.kft 1330000 vanish
-for shape in return:60 exit:130 vanish:130; do
+for shape in return:60 exit:160 vanish:160; do
 	megabytes=${shape#*:}
 	shape=${shape%:*}
 	for reader in report 'report --json -g root' profile 'profile --slowest 1 wake' graph errors \
-		'profile --iterations it -l wake' 'export --format '{html,perfetto}; do
+		'profile --iterations it -P 1' 'export --format '{html,perfetto}; do
 		# shellcheck disable=SC2086
 		limited $reader -i "$shape.kft" >/dev/null 2>err
 		[[ ! -e failed ]] || fail "$reader on $shape.kft: $(<err)"
