@@ -11,6 +11,11 @@
 /* Joins the KFT_LOST_* bits in kft_event.causes. */
 #define KFT_GAP_OVERWRITTEN	(1U << 15)
 
+/* A call that is lost for these causes gets no depth, so no other call nests beneath it. */
+#define KFT_GAP_PASSED_OVER	(1U << KFT_LOST_SHED | 1U << KFT_LOST_NESTED | \
+				 1U << KFT_LOST_MISSED | 1U << KFT_LOST_SCOPE | \
+				 1U << KFT_LOST_SUSPEND)
+
 /*
  * @type is an event record's, or KFT_REC_LOST for a gap. The pointers lead into
  * the block and are not aligned. A field that the type lacks is zero.

@@ -15,10 +15,6 @@
 /* A task that was quiet for so long has probably slept, and may have woken on any CPU. */
 #define SLEEP_NS	NSEC_PER_MSEC
 
-/* A call that is lost for these causes gets no depth, so no other call nests beneath it. */
-#define PASSED_OVER	(BIT(KFT_LOST_SHED) | BIT(KFT_LOST_NESTED) | BIT(KFT_LOST_MISSED) | \
-			 BIT(KFT_LOST_SCOPE))
-
 /* A gap mark is one too. It holds calls whose callers are unknown, and is never indented. */
 struct open_call {
 	u64 func;
@@ -168,7 +164,7 @@ static void note_gap(struct kft_graph *graph, const struct kft_event *gap)
 	unsigned int bucket;
 	struct task *task;
 
-	if (gap->causes && !(gap->causes & ~PASSED_OVER))
+	if (gap->causes && !(gap->causes & ~KFT_GAP_PASSED_OVER))
 		return;
 	graph->gap_until_ns = max(graph->gap_until_ns, gap->until_ns);
 	__cpumask_set_cpu(gap->cpu, &graph->dropping);

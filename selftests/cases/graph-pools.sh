@@ -9,15 +9,20 @@
 # extended: yes
 . "$(dirname "$0")/../fixtures/memory.sh"
 
+vmalloc_kb() {
+	awk '$1 == "VmallocUsed:" { print $2 }' /proc/meminfo
+}
+
 # start_within_budget OPTION...: the pools' size in the stats is true, and within the budget.
 start_within_budget() {
-	local before
+	local available used
 
-	before=$(available_kb)
+	available=$(available_kb) used=$(vmalloc_kb)
 	kftrace start --graph "$@" 2>err
 	cat err
-	assert_le "$(kft_stat return_pools_kb)" $((before / 8)) 'the pools'
-	assert_le $((before - $(available_kb))) $(($(kft_stat return_pools_kb) + 24000)) 'KiB taken'
+	assert_le "$(kft_stat return_pools_kb)" $((available / 8)) 'the pools'
+	# Beside the pools there are 8.2 MiB for the tasks' open calls, and the table of sites.
+	assert_le $(($(vmalloc_kb) - used)) $(($(kft_stat return_pools_kb) + 9000)) 'KiB taken'
 }
 
 load_fixture fixture
@@ -28,7 +33,7 @@ if kernel_has kretprobes; then
 	assert_match "$(<err)" 'too little memory to hook the returns of [0-9]{3} functions'
 	assert_eq "$(kft_stat returns_hooked)" 3
 else
-	start_within_budget -l 'tcp_*,:mod:fixture,:mod:9p*,:mod:virtio*'
+	start_within_budget -l 'tcp_*,:mod:fixture,:mod:9p*'
 	assert_match "$(<err)" 'memory is short, so fewer calls can be open'
 fi
 fx chain 1

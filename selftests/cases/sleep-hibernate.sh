@@ -13,8 +13,8 @@
 load_fixture fixture
 prepare_hibernation
 load_kftrace
-kftrace start --graph -l 'hibernat*,swsusp_*,dpm_*,*_processor_state,fx_[abc]' \
-	-l 'kernel_page_present' -n 'swsusp_page_is_*,swsusp_*set_page*'
+kftrace start --graph -l 'hibernat*,swsusp_*,dpm_*,fx_[abc]' \
+	-l kernel_page_present -n 'swsusp_page_is_*,swsusp_*set_page*'
 echo disk >/sys/power/state
 # The kernel's log is back at the moment of the image too.
 assert_match "$(dmesg)" 'hibernation exit'

@@ -34,4 +34,5 @@ assert_eq "$(jq -r 'select(.type == "exit" or .causes == ["suspend"]) | .func //
 assert_timed pm_suspend some.json
 assert_eq "$(jq -r 'select(.causes == ["suspend"]).count' some.json)" "$(kft_stat lost_suspend)"
 assert_eq "$(kft_stat returns_missed)" 0
+assert_eq "$(jq -c 'select(.parent_unknown)' some.json)" '' 'calls that the gap cut off'
 dd if=/dev/nvme0n1 of=/dev/null bs=4k count=1 iflag=direct status=none

@@ -4,16 +4,13 @@
 
 #define STILL_OPEN	(~0ULL)
 
-/* Only calls in interrupts are lost for these causes. */
-#define IN_INTERRUPTS	(1U << KFT_LOST_SHED | 1U << KFT_LOST_NESTED)
-
-/* The module gives no depth to a call that it loses for these, so nothing nests beneath it. */
-#define PASSED_OVER	(IN_INTERRUPTS | 1U << KFT_LOST_MISSED | 1U << KFT_LOST_SCOPE)
+/* These take only calls in interrupts, or whole calls in the core of a suspend. */
+#define SPARES_TASKS	(1U << KFT_LOST_SHED | 1U << KFT_LOST_NESTED | 1U << KFT_LOST_SUSPEND)
 
 /* The serials of the events that ended a CPU's latest gaps: its first event after each. */
 struct cpu_gaps {
 	u64 any_end;
-	u64 dropped_end;	/* of one with a cause outside PASSED_OVER */
+	u64 dropped_end;	/* of one with a cause outside KFT_GAP_PASSED_OVER */
 };
 
 static bool has_only(const struct kft_event *gap, unsigned int causes)
@@ -30,12 +27,12 @@ static void begin_gap(struct gaps *gaps, const struct kft_event *gap, u64 serial
 		map_put(&gaps->by_cpu, gap->cpu, cpu);
 	}
 	cpu->any_end = STILL_OPEN;
-	if (!has_only(gap, PASSED_OVER))
+	if (!has_only(gap, KFT_GAP_PASSED_OVER))
 		cpu->dropped_end = STILL_OPEN;
 	gaps->count++;
 	if (gap->until_ns > gaps->until_ns)
 		gaps->until_ns = gap->until_ns;
-	if (has_only(gap, IN_INTERRUPTS))
+	if (has_only(gap, SPARES_TASKS))
 		return;
 	gaps->task_serial = serial;
 	if (gap->until_ns > gaps->task_until_ns)

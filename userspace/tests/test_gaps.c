@@ -317,7 +317,7 @@ static void return_address_outweighs_a_gap_elsewhere(void **state)
 static void losses_in_interrupts_spare_the_trees(void **state)
 {
 	enter(A);
-	lose(0, 1 << KFT_LOST_SHED | 1 << KFT_LOST_NESTED);
+	lose(0, 1 << KFT_LOST_SHED | 1 << KFT_LOST_NESTED | 1 << KFT_LOST_SUSPEND);
 	enter_from(B, UNTRACED);
 	lose(0, 1 << KFT_LOST_MISSED);
 	leaf(C);
