@@ -27,7 +27,7 @@ MODULE_PARM_DESC(buffer_size_kb, "Size of each CPU's ring at load (default: 8192
 DEFINE_MUTEX(kft_buffer_lock);
 static DEFINE_PER_CPU(struct reader, readers);
 static struct cpumask with_ring;
-static u32 nr_blocks, most_blocks;
+static u32 nr_blocks, earlier_blocks[2];	/* the sizes before this one, the latest first */
 static bool overwrite = true;
 static unsigned int clears, resizes;
 static int hotplug_state;
@@ -61,8 +61,8 @@ static bool memory_allows(u32 blocks, unsigned int rings)
 {
 	u64 bytes = (u64)blocks * rings * KFT_BLOCK_SIZE;
 
-	/* A recorder must be able to put back the size that it found, with less memory left. */
-	if (blocks <= most_blocks)
+	/* A recorder puts back the size that it found, by way of the least, with less memory left. */
+	if (blocks == earlier_blocks[0] || blocks == earlier_blocks[1])
 		return bytes < kft_available_bytes() / 16 * 15;
 	return kft_has_headroom(bytes);
 }
@@ -147,8 +147,9 @@ static void swap_rings(u32 blocks)
 	kft_wait_for_writers();
 
 	mutex_lock(&kft_buffer_lock);
+	earlier_blocks[1] = earlier_blocks[0];
+	earlier_blocks[0] = nr_blocks;
 	nr_blocks = blocks;
-	most_blocks = max(most_blocks, blocks);
 	clears++;
 	resizes++;
 	for_each_ring(cpu) {
@@ -410,7 +411,6 @@ int kft_buffer_init(void)
 		return -ENOMEM;
 	}
 	nr_blocks = blocks_for(initial_kb);
-	most_blocks = nr_blocks;
 	initial_kb = kft_buffer_size_kb();
 
 	/* Before Linux 6.10, the kernel would not call a state of this kind for online CPUs. */

@@ -90,7 +90,8 @@ static __always_inline bool take_entry(const struct visit *visit, u32 nesting, u
 		return kft_capture_entry(&visit->writer, visit->site, visit->call, nesting, ticks);
 	kft_count(visit->sites, visit->site);
 	kft_freeze_note_event();
-	*ticks = kft_ticks(visit->writer.cpu);
+	*ticks = visit->site->flags & KFT_SITE_RETURN_TRIGGER ?
+		 kft_checked_ticks(visit->writer.cpu) : 0;
 	return true;
 }
 
@@ -339,7 +340,7 @@ static noinline void check_return_triggers(const struct kft_writer *writer,
 {
 	const struct kft_sites *sites = kft_sites_live();
 	const struct kft_site *site = kft_site_probe(sites, pending->func + pending->site_offset);
-	s64 ticks = kft_ticks(writer->cpu) - pending->ticks;
+	s64 ticks = kft_checked_ticks(writer->cpu) - pending->ticks;
 	struct kft_call call = { regs, pending->sp, pending->fp, pending->caller };
 
 	if (site->flags & KFT_SITE_RETURN_TRIGGER)

@@ -31,26 +31,45 @@ static u64 monotonic_ns(struct kft_cpu *cpu)
 	return ns;
 }
 
+/* A time daemon can slew far faster. Readings then come so often that each step is about 1 us. */
+static void adapt_span(u64 step)
+{
+	u64 span = READ_ONCE(kft_clock.span), microsecond = kft_clock.per_ms / USEC_PER_MSEC;
+
+	if (step > microsecond && span > kft_clock.shortest_span)
+		span = max(span / 4, kft_clock.shortest_span);
+	else if (step <= microsecond / 2 && span < kft_clock.longest_span)
+		span = min(2 * span, kft_clock.longest_span);
+	else
+		return;
+	WRITE_ONCE(kft_clock.span, span);
+	if (READ_ONCE(kft_clock.quick_span))
+		WRITE_ONCE(kft_clock.quick_span, span);
+}
+
 /*
  * Reads the kernel's clock between two readings of the counter, which bounds the true
  * offset from both sides. The offset moves only if it is out of these bounds, and only
  * as far as it must. So a reading that was delayed adds no jitter, and the only steps
- * back are those by which NTP slows the kernel's clock: at most 0.5 us in a millisecond.
+ * back are those by which a time daemon slows the kernel's clock.
  * After a jump it starts again from the lower bound, which later readings only raise.
  * Returns how many ticks the reading took.
  */
 static u64 correct_offset(struct kft_cpu *cpu)
 {
-	u64 offset = READ_ONCE(kft_clock.offset);
+	u64 offset = READ_ONCE(kft_clock.offset), next = offset;
 	u64 before = kft_arch_ticks(), ns = monotonic_ns(cpu), after = kft_arch_ticks();
 	/* The kernel's clock has been rounded down to a nanosecond, and then to a tick. */
 	u64 least = ns_to_ticks(ns) - after, most = ns_to_ticks(ns + 1) + 1 - before;
 
-	/* If another writer has moved it meanwhile, that one's reading serves as well. */
 	if ((s64)(offset - least) < 0 || (s64)(offset - most) > (s64)kft_clock.per_ms)
-		cmpxchg_relaxed(&kft_clock.offset, offset, least);
+		next = least;
 	else if ((s64)(offset - most) > 0)
-		cmpxchg_relaxed(&kft_clock.offset, offset, most);
+		next = most;
+	/* If another writer has moved it meanwhile, that one's reading serves as well. */
+	if (next != offset)
+		cmpxchg_relaxed(&kft_clock.offset, offset, next);
+	adapt_span(abs((s64)(next - offset)));
 	return after - before;
 }
 
@@ -61,8 +80,10 @@ void kft_clock_init(void)
 
 	kft_clock.tick_ns = ((u64)NSEC_PER_SEC << 32) / rate;
 	kft_clock.per_ms = rate / MSEC_PER_SEC;
-	/* NTP slews by at most 500 ppm, so within 1 ms the two clocks agree to 0.5 us. */
-	kft_clock.span = min(kft_clock.per_ms, BIT_ULL(KFT_TICK_BITS));
+	/* The kernel's NTP slews by at most 500 ppm, which is 0.5 us in a millisecond. */
+	kft_clock.longest_span = min(kft_clock.per_ms, BIT_ULL(KFT_TICK_BITS));
+	kft_clock.shortest_span = kft_clock.per_ms / 128;
+	kft_clock.span = kft_clock.longest_span;
 	kft_clock.quick_span = counter_rate ? kft_clock.span : 0;
 
 	/* It starts too low, so that closer readings only ever move it forward. */

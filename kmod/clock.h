@@ -14,6 +14,7 @@ struct kft_clock {
 	u64 offset;
 	u64 quick_span;	/* as @span, but 0 if the counter cannot be trusted */
 	u64 span;	/* ticks for which a CLOCK record serves */
+	u64 shortest_span, longest_span;
 	u64 tick_ns;	/* times 2^32 */
 	u64 per_ms;
 };
@@ -31,5 +32,13 @@ static __always_inline u64 kft_counter_ticks(void)
 /* These two run between kft_enter() and kft_leave(). The second also corrects the offset. */
 u64 kft_ticks(struct kft_cpu *cpu);
 u64 kft_ticks_and_ns(struct kft_cpu *cpu, u64 *ns);
+
+/* As kft_ticks(), for a time that no CLOCK record will check, and that may follow a sleep. */
+static inline u64 kft_checked_ticks(struct kft_cpu *cpu)
+{
+	u64 ticks = kft_ticks(cpu), ns;
+
+	return ticks - cpu->clock_ticks < kft_clock.span ? ticks : kft_ticks_and_ns(cpu, &ns);
+}
 
 #endif /* KFT_CLOCK_H */

@@ -266,7 +266,8 @@ static __always_inline bool kft_graph_is_paused(void)
 #ifdef CONFIG_FUNCTION_GRAPH_TRACER
 	return atomic_read(&current->tracing_graph_pause);
 #else
-	return false;
+	/* Without that sign, any call of arm64's idle task could be one. */
+	return IS_ENABLED(CONFIG_ARM64) && is_idle_task(current);
 #endif
 }
 

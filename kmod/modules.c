@@ -9,6 +9,8 @@
 #include "resolve.h"
 #include "watch.h"
 
+atomic_t kft_modules_not_followed;
+
 /* Another module may come to these addresses. */
 static void drop_watches(const struct kft_image *image)
 {
@@ -74,6 +76,7 @@ static int on_module(struct module *module, unsigned long state)
 	mutex_unlock(&kft_config_lock);
 	/* Nobody is there to be told, and the module must load or go whatever happens to us. */
 	if (err) {
+		atomic_inc(&kft_modules_not_followed);
 		kft_errlog_add(module->name, NULL, &refusal);
 		pr_warn("kftrace: not following module %s: %s\n", module->name, refusal.why);
 	}

@@ -4,6 +4,11 @@
 #define KFT_MODULES_H
 
 /* After kft_attach_init(). */
+#include <linux/atomic.h>
+
+/* How often the hooks could not be changed for a module that came or went. */
+extern atomic_t kft_modules_not_followed;
+
 int kft_modules_init(void);
 
 /* Removes every hook too, as none may stay on a module that nobody follows. */

@@ -27,7 +27,9 @@ u32 kft_pools_site_limit(void)
 {
 	if (kft_backend.batches)
 		return kft_backend.limit;
-	return min_t(u64, kft_backend.limit, kft_pools_budget() / (kft_pool_bytes(CALLS_LEAST) ?: 1));
+	/* A part stays free, as the budget shrinks with what is allocated before the hooks are. */
+	return min_t(u64, kft_backend.limit,
+		     kft_pools_budget() / 4 * 3 / (kft_pool_bytes(CALLS_LEAST) ?: 1));
 }
 
 /* Every thread could be asleep in a root; few are in any one of a thousand functions. */

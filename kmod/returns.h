@@ -95,7 +95,7 @@ struct kft_hook *kft_backend_attach(struct kft_member *const *members, u32 count
 void kft_hook_init(struct kft_hook *hook, const struct kft_member *first,
 		   const unsigned long *missed, const int *also_missed);
 
-/* While paused, a call takes nothing from the hook's pool and goes to suspend.h. None may return. */
+/* While paused, a call takes nothing from the hook's pool, and a return may go unseen. */
 void kft_backend_pause(struct kft_hook *hook, bool paused);
 
 /* Detaches the hooks on @list. Unless stuck, they may be kfree()d after kft_wait_for_writers(). */

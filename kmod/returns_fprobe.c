@@ -6,7 +6,6 @@
 #include <linux/slab.h>
 
 #include "returns_quick.h"
-#include "suspend.h"
 
 struct probe {
 	struct kft_hook hook;	/* first: it is what gets freed */
@@ -102,26 +101,14 @@ struct kft_hook *kft_backend_attach(struct kft_member *const *members, u32 count
 	return ERR_PTR(err);
 }
 
-static int on_paused_call(struct fprobe *fprobe, unsigned long ip, unsigned long caller,
-			  kft_fprobe_regs *regs, void *data)
-{
-	kft_suspend_count_call(&container_of(fprobe, struct probe, fprobe)->hook, ip);
-	return 1;
-}
-
-/* Without an exit handler, the kernel calls the entry handler and leaves its pool alone. */
 void kft_backend_pause(struct kft_hook *hook, bool paused)
 {
 	struct fprobe *fprobe = &container_of(hook, struct probe, hook)->fprobe;
 
-	if (KFT_FPROBE_ON_FGRAPH)
-		return;
-	/* An NMI must never find on_call() without room for its data. */
 	if (paused)
-		WRITE_ONCE(fprobe->entry_handler, on_paused_call);
-	WRITE_ONCE(fprobe->exit_handler, paused ? NULL : on_return);
-	if (!paused)
-		WRITE_ONCE(fprobe->entry_handler, on_call);
+		disable_fprobe(fprobe);
+	else
+		enable_fprobe(fprobe);
 }
 
 void kft_backend_detach(struct list_head *list)

@@ -105,6 +105,7 @@ static int on_paused_call(struct kprobe *kprobe, struct pt_regs *regs)
 	return 0;
 }
 
+/* disable_kretprobe() would sleep. */
 void kft_backend_pause(struct kft_hook *hook, bool paused)
 {
 	struct probe *probe = container_of(hook, struct probe, hook);

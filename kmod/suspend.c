@@ -10,12 +10,15 @@
 #include "suspend.h"
 #include "tasks.h"
 
+#define LOCK_WAIT	(2 * HZ)
+#define ATTACH_WAIT	(100 * HZ)
+
 #define IMAGE_NOTE \
 	"kftrace: hibernation saves memory here; restoring it drops the calls up to power-off"
 
 /* One word, so that a hibernation image holds either its old or its new value. */
 static atomic_long_t unrecorded;
-static bool image_is_next;
+static bool hibernating, image_is_next, paused;
 
 static void count(unsigned long detours)
 {
@@ -28,8 +31,10 @@ void kft_suspend_count_call(const struct kft_hook *hook, unsigned long ip)
 	const struct kft_sites *sites = kft_sites_live();
 	const struct kft_site *site = kft_site_find(sites, ip);
 
-	if (site && kft_hook_owns_call(hook, site) &&
-	    (!sites->rooted || site->flags & KFT_SITE_ROOT || kft_scope_find(kft_scope_key(current, 0))))
+	/* While the return hooks are paused, only one hook sees a call. */
+	if (!site || !(READ_ONCE(paused) || kft_hook_owns_call(hook, site)))
+		return;
+	if (!sites->rooted || site->flags & KFT_SITE_ROOT || kft_scope_find(kft_scope_key(current, 0)))
 		count(kft_detours());
 }
 
@@ -48,9 +53,10 @@ static int core_suspends(kft_syscore_data)
 		kft_marker_note(IMAGE_NOTE);
 	image_is_next = false;
 	set_bit(KFT_DETOUR_SUSPENDED, &kft_live.detours);
-	/* Xen keeps the other CPUs running, and they may be in hooked calls; it copies no pools. */
-	if (num_online_cpus() == 1)
+	if (hibernating) {
 		kft_returns_pause(true);
+		WRITE_ONCE(paused, true);
+	}
 	return 0;
 }
 
@@ -59,7 +65,10 @@ static void core_resumes(kft_syscore_data)
 	struct kft_cpu *cpu = kft_this_cpu();
 	long events;
 
-	kft_returns_pause(false);
+	if (paused) {
+		WRITE_ONCE(paused, false);
+		kft_returns_pause(false);
+	}
 	/* The counter may have been reset, and even to a value that looks recent. */
 	cpu->clock_ticks = kft_counter_ticks() - kft_clock.span;
 	clear_bit(KFT_DETOUR_SUSPENDED, &kft_live.detours);
@@ -70,50 +79,82 @@ static void core_resumes(kft_syscore_data)
 
 KFT_DEFINE_SYSCORE(core, core_suspends, core_resumes);
 
-static bool cover_wanted;
+/*
+ * A paused fprobe sees no calls. We pause it for a hibernation, and on fgraph the kernel also
+ * does on the way into firmware. So from the start of such a sleep to its end, the entry hook
+ * covers all sites. A worker attaches it, or that work would be traced beneath the sleep's root.
+ */
+static bool cover_wanted, cover_has_lock, covered;
+static DECLARE_WAIT_QUEUE_HEAD(cover_progress);
 
 static void update_cover(struct work_struct *work)
 {
+	bool wanted;
+
 	mutex_lock(&kft_config_lock);
-	if (kft_entry_cover_all(cover_wanted) && cover_wanted)
+	WRITE_ONCE(cover_has_lock, true);
+	wake_up(&cover_progress);
+	wanted = READ_ONCE(cover_wanted);
+	if (kft_entry_cover_all(wanted) && wanted)
 		pr_warn("kftrace: no memory for more hooks: some calls of this sleep go uncounted\n");
+	WRITE_ONCE(covered, wanted);
+	WRITE_ONCE(cover_has_lock, false);
 	mutex_unlock(&kft_config_lock);
+	wake_up(&cover_progress);
 }
 
 static DECLARE_WORK(cover_work, update_cover);
 
-/*
- * The kernel pauses fgraph on the way into firmware, and for the whole of a hibernation.
- * So the entry hook stands in for fprobes that are built on it, from the start of a sleep to
- * its end. A worker attaches it, or all that work would be traced beneath the sleep's root.
- */
-static void cover_return_hooks(bool on)
+static void set_cover(bool on)
 {
-	if (!KFT_FPROBE_ON_FGRAPH)
-		return;
-	cover_wanted = on;
+	WRITE_ONCE(covered, false);
+	WRITE_ONCE(cover_wanted, on);
 	schedule_work(&cover_work);
-	flush_work(&cover_work);
 }
 
-static int sleep_begins(struct notifier_block *block, unsigned long event, void *unused)
+/*
+ * The waits are bounded, since whoever starts or stops fgraph waits for the notifiers to
+ * return, and holds locks that the worker needs.
+ */
+static void await_cover(void)
 {
-	if (event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE)
-		cover_return_hooks(true);
-	image_is_next = event == PM_HIBERNATION_PREPARE;
+	set_cover(true);
+	if (!wait_event_timeout(cover_progress, READ_ONCE(cover_has_lock) || READ_ONCE(covered),
+				LOCK_WAIT) ||
+	    !wait_event_timeout(cover_progress, READ_ONCE(covered), ATTACH_WAIT))
+		pr_warn("kftrace: the hooks are being changed: some calls of this sleep may go uncounted\n");
+}
+
+static bool is_start(unsigned long event)
+{
+	return event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE;
+}
+
+/* No notifier has refused the sleep, so the last one will hear of its end. */
+static bool accepted;
+
+static int notify_first(struct notifier_block *block, unsigned long event, void *unused)
+{
+	hibernating = event == PM_HIBERNATION_PREPARE;
+	image_is_next = hibernating;
+	if (is_start(event) && (KFT_FPROBE_ON_FGRAPH || (KFT_FPROBE && hibernating)))
+		await_cover();
+	else if (!accepted && cover_wanted)
+		set_cover(false);
 	return NOTIFY_DONE;
 }
 
-static int sleep_ends(struct notifier_block *block, unsigned long event, void *unused)
+static int notify_last(struct notifier_block *block, unsigned long event, void *unused)
 {
-	if (event == PM_POST_SUSPEND || event == PM_POST_HIBERNATION)
-		cover_return_hooks(false);
+	accepted = is_start(event);
+	if (!accepted && cover_wanted)
+		set_cover(false);
 	return NOTIFY_DONE;
 }
 
 /* Before and after fgraph's notifier, and the drivers'. */
-static struct notifier_block first = { .notifier_call = sleep_begins, .priority = INT_MAX };
-static struct notifier_block last = { .notifier_call = sleep_ends, .priority = INT_MIN };
+static struct notifier_block first = { .notifier_call = notify_first, .priority = INT_MAX };
+static struct notifier_block last = { .notifier_call = notify_last, .priority = INT_MIN };
 
 void kft_suspend_init(void)
 {
@@ -127,4 +168,5 @@ void kft_suspend_exit(void)
 	unregister_pm_notifier(&last);
 	unregister_pm_notifier(&first);
 	unregister_syscore(&core);
+	cancel_work_sync(&cover_work);
 }

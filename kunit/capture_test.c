@@ -460,6 +460,8 @@ static int start_trace(struct kunit *test)
 	/* No CLOCK record expires, so the records do not depend on the machine's speed. */
 	kft_clock_init();
 	kft_clock.span = U64_MAX;
+	kft_clock.shortest_span = U64_MAX;
+	kft_clock.longest_span = 0;
 	kft_clock.quick_span = U64_MAX;
 	return 0;
 }

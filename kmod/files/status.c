@@ -9,6 +9,7 @@
 #include "../epoch.h"
 #include "../errlog.h"
 #include "../filtered.h"
+#include "../modules.h"
 #include "../pools.h"
 #include "../quota.h"
 #include "../returns.h"
@@ -64,6 +65,7 @@ static int stats_show(struct seq_file *out, void *unused)
 	seq_printf(out, "settings_writes %u\n", atomic_read(&kft_settings_writes));
 	seq_printf(out, "calls_done %ld\n", atomic_long_read(&kft_quota.done));
 	seq_printf(out, "tasks_not_followed %ld\n", atomic_long_read(&kft_tasks_not_followed));
+	seq_printf(out, "modules_not_followed %u\n", atomic_read(&kft_modules_not_followed));
 	kft_verify_show(out);
 	for_each_possible_cpu(cpu) {
 		if (!cpu_present(cpu) && !cpus[cpu].events && !cpus[cpu].lost)

@@ -1,20 +1,24 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # A duration is the difference of its call's two times, and a task's times never go back:
-# on one CPU and across two, and while the kernel's clock is slewed as fast as NTP can.
+# on one CPU and across two, and while the kernel's clock is slewed as fast as ntpd and
+# chronyd can.
 # kernels: newest arm64
 . "$(dirname "$0")/../fixtures/graph.sh"
 
+# slew PPM: whole thousands go into the length of a 10,000 us tick, and the rest into the frequency.
 slew() {
-	busybox adjtimex -q -f "$1"
+	local longer=$(($1 / 1000 * 10))
+
+	busybox adjtimex -q -t $((10000 + longer)) -f $((($1 - 100 * longer) * 65536))
 }
 
 trap 'slew 0' EXIT
 load_fixture fixture
 load_kftrace
 kftrace start --graph -l 'vfs_write,fx_[abc],fx_hold,fx_step' -P $$
-for ppm in 0 500 -500; do
-	slew $((ppm * 65536))
+for ppm in 0 500 -500 80000 -80000; do
+	slew "$ppm"
 	for x in {1..100}; do
 		fx chain "$x"
 	done
@@ -30,4 +34,4 @@ assert_eq "$(awk '
 		calls++
 		moved += $6 != cpu[$2, $3]
 	}
-	END { print (calls >= 1200), (moved >= 6), bad }' calls)" '1 1 0' 'enough calls, migrations; faults'
+	END { print (calls >= 2000), (moved >= 10), bad }' calls)" '1 1 0' 'enough calls, migrations; faults'

@@ -51,3 +51,11 @@ assert_match "$(<err)" "another program wrote to the module's settings 1 time "
 exec 3<"$KFT/per_cpu/cpu0/raw"
 clear_trace
 put buffer_size_kb 64
+
+# Beside one, record is refused before it discards anything, or with a trigger says what it lacks.
+put filter fx_a
+fx chain 1
+assert_exits 1 'a ring has one consumer' kftrace record -l fx_leaf -- true
+assert_eq "$(first_arguments)" 0x1
+kftrace record -b 64 --trigger call:fx_a -- true 2>err
+assert_match "$(<err)" 'will lack the events that it takes'

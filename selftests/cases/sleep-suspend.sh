@@ -19,6 +19,13 @@ suspend_to_ram 3
 assert_match "$(tree | tail -n 1)" '^(\} /\* pm_suspend|pm_suspend.*;.*) = 0x0 '
 assert_match "$(<"$KFT/trace")" '^CPU:0 \[LOST 1 EVENTS\] \(suspend\)$'
 
+# A trigger gets a true duration, with no event since the sleep to set the clock right.
+put filter ''
+put options/graph 0
+put triggers 'slow:pm_suspend>1us'
+suspend_to_ram 3
+assert_match "$(<"$KFT/frozen")" 'trigger: slow:pm_suspend>1us \(took [0-9]{7,11} ns\)'
+
 # Kretprobes are too slow to hook everything, so they get the calls that go astray.
 functions=(-l '*')
 ! kernel_has kretprobes || functions=(-l 'acpi_hw_*' -l 'acpi_*_sleep*' -l 'dpm_*' -l 'syscore_*'

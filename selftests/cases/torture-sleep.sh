@@ -3,7 +3,7 @@
 # The machine suspends and resumes amid random operations on every file, and then under a
 # graph of the whole sleep. That leaves a tracer that works and unloads.
 # needs: suspend
-# kernels: 6.12 debug
+# kernels: newest debug
 # boot: sleeps
 # timeout: 900
 # extended: yes

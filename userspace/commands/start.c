@@ -117,6 +117,7 @@ static int start(struct settings *wanted, const struct wishes *wishes, bool resu
 	settings_warn_of_counting();
 	stats = control_read("stats");
 	settings_warn_of_memory(stats ?: "");
+	settings_warn_of_kprobes(stats ?: "");
 	free(stats);
 	return say_what_is_traced();
 }

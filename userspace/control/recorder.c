@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/message.h"
 #include "control/bystander.h"
 #include "control/child.h"
@@ -41,11 +42,12 @@ struct recorder {
 	struct drain *drain;
 	struct cpu_files rings;	/* in place of the drain: keeps others from emptying the window */
 	char *functions;
+	char *first_stats;
 	char *stats;		/* the latest */
 	char *frozen;		/* that file, at the end of a window */
-	u64 writes_before;	/* settings_writes in the stats, at the beginning */
 	char task_options[sizeof("-F and -P and --comm")];
 	bool window;		/* with triggers: keep only what the ring holds at the end */
+	bool shares_rings;	/* another program consumes them */
 	bool left_self_out;
 	bool started;		/* tracing has been on, and the command has run */
 	bool unsaved;		/* the ring holds a window that is in no file */
@@ -115,7 +117,7 @@ static int read_stats(struct recorder *recorder)
 static int take_rings(struct recorder *recorder)
 {
 	if (recorder->window)
-		return cpu_files_open(&recorder->rings, "raw", O_EXCL);
+		return recorder->shares_rings ? 0 : cpu_files_open(&recorder->rings, "raw", O_EXCL);
 	recorder->drain = drain_start();
 	return recorder->drain ? 0 : -1;
 }
@@ -134,7 +136,7 @@ static int begin(struct recorder *recorder)
 	if (take_rings(recorder) || read_stats(recorder))
 		return -1;
 	settings_warn_of_memory(recorder->stats);
-	recorder->writes_before = stats_number(recorder->stats, "settings_writes");
+	recorder->first_stats = xstrdup(recorder->stats);
 	if (control_write("tracing_on", "1\n", false))
 		return -1;
 	if (recorder->plan->command && child_start(&recorder->child))
@@ -229,11 +231,19 @@ static int finish_window(struct recorder *recorder)
 	       output_publish(&recorder->output);
 }
 
+static u64 stats_change(const struct recorder *recorder, const char *key)
+{
+	return stats_number(recorder->stats, key) - stats_number(recorder->first_stats, key);
+}
+
 static void summarize(const struct recorder *recorder)
 {
-	u64 writes = stats_number(recorder->stats, "settings_writes") - recorder->writes_before;
+	u64 writes = stats_change(recorder, "settings_writes");
 	char *filtered = control_read("filtered");
 
+	/* A module that came meanwhile has had its hooks planned only then. */
+	if (stats_change(recorder, "returns_starved") || stats_change(recorder, "return_pools_halved"))
+		settings_warn_of_memory(recorder->stats);
 	summary_print(&(struct summary){
 		.recording = &recorder->recording,
 		.settings = &recorder->plan->wanted,
@@ -244,6 +254,8 @@ static void summarize(const struct recorder *recorder)
 							  recorder->task_options,
 		.left_self_out = recorder->left_self_out,
 		.foreign_writes = writes > OWN_WRITES ? writes - OWN_WRITES : 0,
+		.modules_not_followed = stats_change(recorder, "modules_not_followed"),
+		.deaf = settings_warn_of_kprobes(recorder->stats),
 	});
 	free(filtered);
 }
@@ -286,6 +298,24 @@ static int tell_of_earlier_trace(struct recorder *recorder, const struct setting
 	return 0;
 }
 
+/* Before anything is changed, since setting up empties the rings that the other is reading. */
+static int check_consumers(struct recorder *recorder)
+{
+	char *path = control_path("trace_pipe");
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	recorder->shares_rings = fd < 0 && errno == EBUSY;
+	if (fd >= 0)
+		close(fd);
+	free(path);
+	if (!recorder->shares_rings)
+		return 0;
+	complain("another program is reading trace_pipe or a CPU's raw file" MORE "%s",
+		 recorder->window ? "the recording will lack the events that it takes" :
+				    "a ring has one consumer; end that program first");
+	return recorder->window ? 0 : -1;
+}
+
 static int apply(const struct record_plan *plan)
 {
 	int err = settings_apply(&plan->wanted, CLEAR_RING);
@@ -321,7 +351,8 @@ static int record_with_settings(struct recorder *recorder)
 	int err;
 
 	complete_settings(recorder);
-	err = settings_save(&old) ?: tell_of_earlier_trace(recorder, &old) ?: apply(recorder->plan);
+	err = check_consumers(recorder) ?: settings_save(&old) ?:
+	      tell_of_earlier_trace(recorder, &old) ?: apply(recorder->plan);
 	if (!err) {
 		err = record(recorder);
 		if (put_settings_back(recorder, &old))
@@ -369,6 +400,7 @@ int recorder_run(struct record_plan *plan)
 	output_close(&recorder.output);
 	recording_free(&recorder.recording);
 	free(recorder.functions);
+	free(recorder.first_stats);
 	free(recorder.stats);
 	fired = recorder.frozen && *recorder.frozen;
 	free(recorder.frozen);

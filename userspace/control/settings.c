@@ -7,6 +7,7 @@
 #include "control/files.h"
 #include "control/progress.h"
 #include "control/settings.h"
+#include "control/system.h"
 #include "trace/facts.h"
 
 #define PARAMETERS	"/sys/module/kftrace/parameters/"
@@ -94,6 +95,26 @@ void settings_warn_of_counting(void)
 		complain("options/count is on, so calls are counted and not stored" MORE
 			 "start a new trace, or try: kftrace reset");
 	free(path);
+}
+
+static bool kretprobes_are_off(void)
+{
+	char *enabled = xasprintf("%s/kprobes/enabled", system_debugfs());
+	char *list = xasprintf("%s/kprobes/list", system_debugfs());
+	bool off = file_contains(enabled, "0") && file_contains(list, "  r  ");
+
+	free(enabled);
+	free(list);
+	return off;
+}
+
+bool settings_warn_of_kprobes(const char *stats)
+{
+	if (!stats_number(stats, "returns_hooked") || !kretprobes_are_off())
+		return false;
+	complain("kprobes are switched off, so the calls of functions with a kretprobe go unseen" MORE
+		 "try: echo 1 >%s/kprobes/enabled", system_debugfs());
+	return true;
 }
 
 void settings_warn_of_memory(const char *stats)

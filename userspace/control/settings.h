@@ -52,6 +52,9 @@ void settings_warn_of_counting(void);
 /* Says so if the module's @stats show that the return hooks have less memory than they want. */
 void settings_warn_of_memory(const char *stats);
 
+/* Likewise if kprobes are switched off under the return hooks; returns whether they are. */
+bool settings_warn_of_kprobes(const char *stats);
+
 /* The values that the module has at load. */
 int settings_defaults(struct settings *settings);
 

@@ -70,7 +70,7 @@ static void tell_losses(const struct recording *recording, const struct settings
 bool summary_is_complete(const struct summary *summary)
 {
 	return !stats_number(summary->stats, "lost") && !stats_number(summary->stats, "overwritten") &&
-	       !summary->foreign_writes;
+	       !summary->foreign_writes && !summary->modules_not_followed && !summary->deaf;
 }
 
 void summary_print(const struct summary *summary)
@@ -84,6 +84,9 @@ void summary_print(const struct summary *summary)
 		complain("another program wrote to the module's settings %llu time%s meanwhile" MORE
 			 "if it paused the trace or changed the rules, calls are missing and not counted",
 			 summary->foreign_writes, plural(summary->foreign_writes));
+	if (summary->modules_not_followed)
+		complain("a module came or went, and the hooks could not be changed for it" MORE
+			 "its calls may be missing and not counted; dmesg has the reason");
 	omissions_print(summary);
 	if (summary->left_self_out)
 		complain("tasks named kftrace, and their interrupts, were left out: they would trace themselves");

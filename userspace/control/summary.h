@@ -13,6 +13,8 @@ struct summary {
 	const char *task_options;	/* what chose the tasks, such as "-F" */
 	bool left_self_out;
 	u64 foreign_writes;		/* to the settings, by other programs */
+	u64 modules_not_followed;
+	bool deaf;			/* kprobes are switched off under the return hooks */
 };
 
 /* Whether every call that the settings chose is in the recording. */
