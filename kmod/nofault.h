@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Reads memory at an address that anybody may have chosen. Only RAM is read: reading a
+ * device's register can change it, or take the machine down.
+ */
+#ifndef KFT_NOFAULT_H
+#define KFT_NOFAULT_H
+
+#include <linux/types.h>
+
+/* Notes where RAM is. It comes before any read. */
+void kft_nofault_init(void);
+
+/*
+ * Reads 1 to PAGE_SIZE bytes of the kernel's memory or the current task's. Returns 0, -ENXIO
+ * if something other than RAM is mapped at any of them, or -EFAULT.
+ *
+ * It takes no lock, and may run in an NMI, but calls functions that can be traced. Interrupts
+ * must be off, which keeps page tables from being freed while they are walked.
+ */
+int kft_read_nofault(void *to, unsigned long address, size_t size);
+
+#endif /* KFT_NOFAULT_H */
