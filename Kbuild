@@ -16,6 +16,7 @@ kftrace-y += $(addprefix kmod/files/, \
 	files.o lines.o marker.o memory.o names.o pipe.o raw.o rules.o status.o \
 	switches.o ticker.o trace.o triggers.o)
 
+kftrace-y += kmod/nofault.o
 kftrace-y += kmod/compat/filter.o kmod/compat/measure.o
 
 # compat.h leaves one of these two empty.
@@ -37,6 +38,6 @@ ccflags-remove-y += $(CC_FLAGS_FTRACE)
 # These run at every traced call and have no buffers, so they go without the
 # canary and the zeroing of locals, which would be a tenth of their cost.
 kftrace-hot := calls capture entry record returns_fprobe returns_kretprobe
-kftrace-hot += hooked stacks arch/x86_frames arch/x86_orc arch/x86_unwind
+kftrace-hot += hooked nofault stacks arch/x86_frames arch/x86_orc arch/x86_unwind
 $(foreach name,$(kftrace-hot),$(eval CFLAGS_REMOVE_kmod/$(name).o += -ftrivial-auto-var-init=%))
 $(foreach name,$(kftrace-hot),$(eval CFLAGS_kmod/$(name).o += -fno-stack-protector))
