@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/uaccess.h>
-
 #include "fetch.h"
+#include "nofault.h"
 #include "record.h"
 
-/* Memory is read in aligned pieces of this size, so that none runs into the next page. */
+/* A string is read in aligned pieces of this size, so that none runs into the next page. */
 #define PIECE	32
 
 struct source {
@@ -13,56 +12,31 @@ struct source {
 	const struct kft_saved *saved;
 };
 
-/* Through the stack: hardened usercopy would take a lock to check any other buffer. */
-static bool read_user(u8 *to, unsigned long address, size_t size)
-{
-	u8 piece[PIECE];
-	size_t done;
-
-	/* A kernel thread still has some process's page tables. */
-	if (!current->mm)
-		return false;
-	for (done = 0; done < size; done += PIECE) {
-		size_t length = min_t(size_t, size - done, PIECE);
-
-		if (copy_from_user_nofault(piece, (void __user *)address + done, length))
-			return false;
-		memcpy(to + done, piece, length);
-	}
-	return true;
-}
-
-static bool read_memory(struct kft_cpu *cpu, void *to, unsigned long address, size_t size,
-			bool user)
+/* This and the functions that build on it return what kft_read_nofault() does. */
+static int read_memory(struct kft_cpu *cpu, void *to, unsigned long address, size_t size, bool user)
 {
 	unsigned long flags;
 	u8 outer;
-	bool read;
+	int err;
 
-	/* A null pointer is common, and a fault is slow. */
-	if (address < PAGE_SIZE)
-		return false;
+	if (address < PAGE_SIZE || (user && !kft_is_user_address(address)))
+		return -EFAULT;
 	/* A fault runs with interrupts off, and must look like a part of our own call. */
 	raw_local_irq_save(flags);
 	outer = kft_callout_begin(cpu);
 	/* The fault tells lockdep that they are off, and nothing would take that back. */
 	if (!raw_irqs_disabled_flags(flags))
 		trace_hardirqs_off();
-	pagefault_disable();
-	if (user || kft_is_user_address(address))
-		read = read_user(to, address, size);
-	else
-		read = !copy_from_kernel_nofault(to, (void *)address, size);
-	pagefault_enable();
+	err = kft_read_nofault(to, address, size);
 	if (!raw_irqs_disabled_flags(flags))
 		trace_hardirqs_on();
 	kft_callout_end(cpu, outer);
 	raw_local_irq_restore(flags);
-	return read;
+	return err;
 }
 
-static __always_inline bool read_word(const struct source *source, const struct kft_word *word,
-				      u64 *value)
+static __always_inline int read_word(const struct source *source, const struct kft_word *word,
+				     u64 *value)
 {
 	const struct kft_call *call = source->call;
 
@@ -80,26 +54,26 @@ static __always_inline bool read_word(const struct source *source, const struct 
 		*value = (unsigned long)current->comm;
 	else if (word->from == KFT_FROM_RETURN)
 		*value = call->regs[word->number ? KFT_RETURN_REG_2 : KFT_RETURN_REG];
+	else if (source->saved->faults & BIT(word->number))
+		return -EFAULT;
 	else
 		*value = source->saved->words[word->number];
-	return word->from != KFT_FROM_SAVED || !(source->saved->faults & BIT(word->number));
+	return 0;
 }
 
 /* Follows @fetch up to its last read: *@value is that address, or the word if there is none. */
-static __always_inline bool follow(const struct source *source, const struct kft_fetch *fetch,
-				   u64 *value)
+static __always_inline int follow(const struct source *source, const struct kft_fetch *fetch,
+				  u64 *value)
 {
+	int err = read_word(source, &fetch->start, value);
 	unsigned int i;
 
-	if (!read_word(source, &fetch->start, value))
-		return false;
-	for (i = 0; i < fetch->depth; i++) {
+	for (i = 0; i < fetch->depth && !err; i++) {
 		*value += fetch->offsets[i];
-		if (i + 1 < fetch->depth &&
-		    !read_memory(source->cpu, value, *value, 8, fetch->user & BIT(i)))
-			return false;
+		if (i + 1 < fetch->depth)
+			err = read_memory(source->cpu, value, *value, 8, fetch->user & BIT(i));
 	}
-	return true;
+	return err;
 }
 
 static bool ends_in_user(const struct kft_fetch *fetch)
@@ -108,19 +82,28 @@ static bool ends_in_user(const struct kft_fetch *fetch)
 }
 
 /* Gives the number extended to 64 bits. */
-static __always_inline bool read_number(const struct source *source, const struct kft_fetch *fetch,
-					u64 *value)
+static __always_inline int read_number(const struct source *source, const struct kft_fetch *fetch,
+				       u64 *value)
 {
 	unsigned int width = fetch->type.bit_width ?: 8 * fetch->type.size;
+	int err = follow(source, fetch, value);
 
-	if (!follow(source, fetch, value) ||
-	    (fetch->depth &&
-	     !read_memory(source->cpu, value, *value, fetch->type.size, ends_in_user(fetch))))
-		return false;
+	if (!err && fetch->depth)
+		err = read_memory(source->cpu, value, *value, fetch->type.size,
+				  ends_in_user(fetch));
+	if (err)
+		return err;
 	*value <<= 64 - width - fetch->type.bit_shift;
 	*value = fetch->type.form == KFT_FORM_SIGNED ? (s64)*value >> (64 - width) :
 						       *value >> (64 - width);
-	return true;
+	return 0;
+}
+
+/* A value that was not read because of @err. Its reason, if it has one, goes to @to. */
+static struct kft_value unread(int err, u8 *to)
+{
+	*to = KFT_FAULT_IO;
+	return (struct kft_value){ err == -ENXIO, KFT_VALUE_FAULT };
 }
 
 /* @text has room for KFT_STRING_MAX bytes. */
@@ -129,15 +112,17 @@ static struct kft_value read_string(const struct source *source, const struct kf
 {
 	u16 size = 0;
 	u64 address;
+	int err = follow(source, fetch, &address);
 
-	if (!follow(source, fetch, &address))
-		return (struct kft_value){ 0, KFT_VALUE_FAULT };
+	if (err)
+		return unread(err, text);
 	for (;;) {
 		size_t length = PIECE - (address + size) % PIECE, i;
 		char piece[PIECE];
 
-		if (!read_memory(source->cpu, piece, address + size, length, ends_in_user(fetch)))
-			return (struct kft_value){ size, size ? KFT_VALUE_CUT : KFT_VALUE_FAULT };
+		err = read_memory(source->cpu, piece, address + size, length, ends_in_user(fetch));
+		if (err)
+			return size ? (struct kft_value){ size, KFT_VALUE_CUT } : unread(err, text);
 		for (i = 0; i < length; i++) {
 			if (!piece[i] || size == KFT_STRING_MAX)
 				return (struct kft_value){
@@ -153,18 +138,19 @@ static struct kft_value read_value(const struct source *source, const struct kft
 {
 	u16 size = fetch->type.size * (fetch->type.count ?: 1);
 	u64 value;
+	int err;
 
 	if (fetch->type.form == KFT_FORM_STRING)
 		return read_string(source, fetch, to);
 	if (fetch->type.count) {
-		if (follow(source, fetch, &value) &&
-		    read_memory(source->cpu, to, value, size, ends_in_user(fetch)))
-			return (struct kft_value){ size, KFT_VALUE_OK };
-	} else if (read_number(source, fetch, &value)) {
-		memcpy(to, &value, size);
-		return (struct kft_value){ size, KFT_VALUE_OK };
+		err = follow(source, fetch, &value) ?:
+		      read_memory(source->cpu, to, value, size, ends_in_user(fetch));
+	} else {
+		err = read_number(source, fetch, &value);
+		if (!err)
+			memcpy(to, &value, size);
 	}
-	return (struct kft_value){ 0, KFT_VALUE_FAULT };
+	return err ? unread(err, to) : (struct kft_value){ size, KFT_VALUE_OK };
 }
 
 u32 kft_fetch_values(const struct kft_writer *writer, const struct kft_recipe *recipe,
@@ -197,7 +183,7 @@ void kft_fetch_save(const struct kft_writer *writer, const struct kft_settings *
 
 	saved->faults = 0;
 	for (i = 0; i < settings->nr_saved; i++)
-		if (!read_word(&source, &settings->saved[i], &saved->words[i]))
+		if (read_word(&source, &settings->saved[i], &saved->words[i]))
 			saved->faults |= BIT(i);
 }
 
@@ -227,9 +213,9 @@ static __always_inline bool number_holds(const struct source *source, const stru
 	u64 left, right = test->right.start.number;
 	bool less;
 
-	if (!read_number(source, &test->left, &left) ||
+	if (read_number(source, &test->left, &left) ||
 	    ((test->right.start.from || test->right.depth || test->right.type.size != 8) &&
-	     !read_number(source, &test->right, &right)))
+	     read_number(source, &test->right, &right)))
 		return false;
 	if (test->operator <= KFT_NE)
 		return (left == right) == (test->operator == KFT_EQ);

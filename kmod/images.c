@@ -4,6 +4,7 @@
 
 #include "attach.h"
 #include "cpu.h"
+#include "nofault.h"
 #include "symbols.h"
 
 /* Some 500,000 functions. Past it, the oldest events show addresses for names. */
@@ -167,6 +168,7 @@ int kft_images_init(void)
 
 	if (IS_ERR(kernel))
 		return PTR_ERR(kernel);
+	kft_nofault_init();
 	kft_trampolines[0] = address_of("return_to_handler");
 	for (i = 0; i < ARRAY_SIZE(trampolines) && !kft_trampolines[1]; i++)
 		kft_trampolines[1] = address_of(trampolines[i]);

@@ -158,7 +158,7 @@ size_t kft_value_text(char out[KFT_VALUE_TEXT_MAX], const struct kft_type *type,
 	unsigned int i;
 
 	if (value->status == KFT_VALUE_FAULT)
-		return (size_t)sprintf(out, "<fault>");
+		return (size_t)sprintf(out, "%s", kft_value_is_io(value) ? "<io>" : "<fault>");
 	if (type->form == KFT_FORM_STRING && value->size <= KFT_VALUES_ROOM) {
 		length = quoted_text(out, value->data, value->size, '"');
 		return length + (size_t)sprintf(out + length, "%s",

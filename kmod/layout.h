@@ -47,6 +47,12 @@ bool kft_layout_next(const char **at, struct kft_field *field);
 /* Element @index of a value that has so many, extended to 64 bits as @type says. */
 u64 kft_value_number(const struct kft_type *type, const u8 *data, unsigned int index);
 
+/* Whether the value was left unread because it is in a device's memory. */
+static inline bool kft_value_is_io(const struct kft_fetched *value)
+{
+	return value->status == KFT_VALUE_FAULT && value->size && value->data[0] == KFT_FAULT_IO;
+}
+
 /* Writes a value as the trace file shows it, a symbol as an address. Returns the length. */
 size_t kft_value_text(char out[KFT_VALUE_TEXT_MAX], const struct kft_type *type,
 		      const struct kft_fetched *value);

@@ -3,43 +3,45 @@
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/uaccess.h>
-#include <linux/vmalloc.h>
 
 #include "../arch/arch.h"
+#include "../nofault.h"
 #include "files.h"
 
 #define PIECE	64
 
-/* Reading a device's registers can change them, or take the machine down. */
-static bool is_memory(unsigned long address)
+/* Returns 0, -ENXIO for a device's memory, or -EIO. */
+static int read_piece(u8 *to, unsigned long address, size_t size)
 {
-	struct page *page;
+	int err;
 
 	if (kft_is_user_address(address))
-		return false;
-	if (!is_vmalloc_addr((void *)address))
-		return true;
-	page = vmalloc_to_page((void *)address);
-	return page && pfn_valid(page_to_pfn(page)) && page_is_ram(page_to_pfn(page));
+		return -EIO;
+	local_irq_disable();
+	err = kft_read_nofault(to, address, size);
+	local_irq_enable();
+	return err == -EFAULT ? -EIO : err;
 }
 
 static ssize_t memory_read(struct file *file, char __user *to, size_t size, loff_t *pos)
 {
 	size_t done = 0;
+	int err = 0;
 
 	for (size = min_t(size_t, size, PAGE_SIZE); done < size; ) {
 		unsigned long address = (*pos + done) | BIT(63);
 		size_t length = min(size - done, PIECE - address % PIECE);
 		u8 piece[PIECE];
 
-		if (!is_memory(address) || copy_from_kernel_nofault(piece, (void *)address, length))
+		err = read_piece(piece, address, length);
+		if (err)
 			break;
 		if (copy_to_user(to + done, piece, length))
 			return -EFAULT;
 		done += length;
 	}
 	*pos += done;
-	return done || !size ? done : -EIO;
+	return done || !size ? done : err;
 }
 
 static int memory_open(struct inode *inode, struct file *file)

@@ -52,19 +52,22 @@ int monitor_x(struct monitor *monitor, char *text)
 	struct global global;
 	u8 bytes[BYTES_MAX];
 	ssize_t got, at;
+	bool io;
 
 	if (*text && (!parse_number(text, 10, &size) || !size || size > BYTES_MAX))
 		return complain("x: '%s' is no number of bytes from 1 to %d", shown(text), BYTES_MAX);
 	if (!parse_address(place, &global.address) && find_global(place, &global))
 		return -1;
-	got = kernel_read_some(global.address, bytes, size);
+	got = kernel_read_some(global.address, bytes, size, &io);
 	if (got < 0)
 		return -1;
 	for (at = 0; at < got; at += ROW)
 		show_row(monitor->out, global.address + (u64)at, bytes + at,
 			 got - at < ROW ? (size_t)(got - at) : ROW);
+	if (io)
+		writer_printf(monitor->out, "0x%016llx: <io>\n", global.address + (u64)got);
 	writer_flush(monitor->out);
-	return (u64)got == size ? 0 : kernel_unreadable(global.address + (u64)got);
+	return (u64)got == size || io ? 0 : kernel_unreadable(global.address + (u64)got);
 }
 
 int monitor_sym(struct monitor *monitor, char *text)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -96,17 +97,19 @@ int kernel_find_address(u64 address, struct global *found)
 	return inside ? 0 : complain("no symbol is known to hold 0x%llx", address);
 }
 
-ssize_t kernel_read_some(u64 address, void *to, size_t size)
+ssize_t kernel_read_some(u64 address, void *to, size_t size, bool *io)
 {
 	int fd = control_open("memory", O_RDONLY);
 	size_t done = 0;
 
+	*io = false;
 	if (fd < 0)
 		return -1;
 	while (done < size && (address & KERNEL_BIT)) {
 		ssize_t got = pread(fd, (u8 *)to + done, size - done,
 				    (off_t)(address & ~KERNEL_BIT));
 
+		*io = got < 0 && errno == ENXIO;
 		if (got <= 0)
 			break;
 		done += (size_t)got;
@@ -125,9 +128,12 @@ int kernel_unreadable(u64 address)
 
 int kernel_read(u64 address, void *to, size_t size)
 {
-	ssize_t got = kernel_read_some(address, to, size);
+	bool io;
+	ssize_t got = kernel_read_some(address, to, size, &io);
 
 	if (got < 0)
 		return -1;
+	if (io)
+		return -ENXIO;
 	return (size_t)got == size ? 0 : kernel_unreadable(address + (u64)got);
 }

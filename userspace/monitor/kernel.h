@@ -20,12 +20,16 @@ int kernel_find_name(const char *name, const char *image, struct global *found);
 /* The symbol that @address lies in. */
 int kernel_find_address(u64 address, struct global *found);
 
-/* Returns how many bytes from the start were readable, or -1. */
-ssize_t kernel_read_some(u64 address, void *to, size_t size);
+/*
+ * Returns how many bytes from the start were readable, or -1. Sets *@io to whether the next
+ * byte was left unread because it is a device's.
+ */
+ssize_t kernel_read_some(u64 address, void *to, size_t size, bool *io);
 
 /* Says that @address is unreadable, and returns -1. */
 int kernel_unreadable(u64 address);
 
+/* Returns 0, -1, or without a message -ENXIO for a device's memory. */
 int kernel_read(u64 address, void *to, size_t size);
 
 #endif /* MONITOR_KERNEL_H */

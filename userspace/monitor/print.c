@@ -4,6 +4,8 @@
  * first and handed to the parser as a parameter without a place. The operand
  * that comes back is a chain of fetches, whose empty innermost base is the root.
  */
+#include <errno.h>
+
 #include "base/memory.h"
 #include "base/message.h"
 #include "calls/frames.h"
@@ -150,14 +152,17 @@ static int read_bit_field(const struct root *root, const struct operand *operand
 {
 	u8 raw[2 * sizeof(u64)];
 	struct value field = {
-		.nr_spans = 1, .spans = { { raw, 0, (operand->shift + operand->width + 7) / 8 } },
+		.nr_spans = 1,
+		.spans = { { .data = raw, .size = (operand->shift + operand->width + 7) / 8 } },
 	};
 	u64 number;
+	int err;
 
 	if (field.spans[0].size > sizeof(raw))
 		return complain("this bit-field is too wide");
-	if (read_at(root, operand->base, operand->offset, raw, field.spans[0].size))
-		return -1;
+	err = read_at(root, operand->base, operand->offset, raw, field.spans[0].size);
+	if (err)
+		return err;
 	if (value_bits(&field, operand->shift, operand->width, type_plain(operand->type)->is_signed,
 		       &number) != VALUE_KNOWN)
 		return complain("this bit-field is too wide");
@@ -165,18 +170,20 @@ static int read_bit_field(const struct root *root, const struct operand *operand
 	return 0;
 }
 
-/* @bytes has room for a word at least. */
+/* @bytes has room for a word at least. Returns what kernel_read() does. */
 static int read_operand(const struct root *root, const struct operand *operand, u8 *bytes)
 {
 	u64 word = 0;
+	int err;
 
 	if (operand->place == OPERAND_MEMORY && operand->user)
 		return complain("the monitor reads only kernel memory, and this is a program's");
 	if (operand->place == OPERAND_MEMORY)
 		return operand->width ? read_bit_field(root, operand, bytes) :
 		       read_at(root, operand->base, operand->offset, bytes, operand->type->size);
-	if (operand->place == OPERAND_WORD && evaluate(root, operand->base, &word))
-		return -1;
+	err = operand->place == OPERAND_WORD ? evaluate(root, operand->base, &word) : 0;
+	if (err)
+		return err;
 	word += operand->offset;
 	memcpy(bytes, &word, sizeof(word));
 	return 0;
@@ -190,11 +197,16 @@ static void print_text(struct printer *printer, const struct value *value)
 	size_t size;
 	ssize_t got;
 	u64 address;
+	bool io;
 
 	if (type->kind != TYPE_POINTER || !type_target(type) ||
 	    !type_is_plain_char(type_target(type)) || !value_number(value, &address))
 		return;
-	got = kernel_read_some(address, text, sizeof(text));
+	got = kernel_read_some(address, text, sizeof(text), &io);
+	if (!got && io) {
+		print_word(printer, " ");
+		print_missing(printer, VALUE_IO);
+	}
 	if (got <= 0)
 		return;
 	size = strnlen(text, (size_t)got);
@@ -233,8 +245,12 @@ static int show_operand(struct writer *out, const struct root *root, const struc
 		return complain("this has %s; name an element or a member",
 				size ? "more than 64 KiB" : "no size");
 	bytes = xcalloc(size + sizeof(u64), 1);
-	value.spans[0] = (struct span){ bytes, 0, (u32)size };
+	value.spans[0] = (struct span){ .data = bytes, .size = (u32)size };
 	err = read_operand(root, operand, bytes);
+	if (err == -ENXIO) {
+		value.spans[0] = (struct span){ .size = (u32)size, .io = true };
+		err = 0;
+	}
 	if (!err)
 		show(out, &value);
 	free(bytes);

@@ -191,6 +191,28 @@ static void values_at_entry(void **state)
 	assert_int_equal(source_close(source), 0);
 }
 
+static void device_memory_is_told_from_a_fault(void **state)
+{
+	struct source *source;
+
+	block_begin(&block, 0, 0);
+	ENTER(0, WIDE(1), WIDE(4096), WIDE(8));
+	VALUES(1, HEAD(1, KFT_VALUE_FAULT), KFT_FAULT_IO);
+	ENTER(0x10, 7, 0);
+	VALUES(2, HEAD(1, KFT_VALUE_FAULT), KFT_FAULT_IO);
+	ENTER(0x40, WIDE(1));
+	VALUES(5, HEAD(1, KFT_VALUE_FAULT), KFT_FAULT_IO, HEAD(1, KFT_VALUE_FAULT), 0x7f);
+	source = reopen();
+	expect(source, "(n=1, big=0x1000, text=0x8 <io>)",
+	       ",'args':{'n':1,'big':4096,'text':'<io>'}");
+	expect(source, "(hint={type=7, word=0, halves=[0, 0], bias=<io>, on=<io>, late=?})",
+	       ",'args':{'hint':{'type':7,'word':0,'halves':[0,0],'bias':'<io>','on':'<io>','late':null}}");
+	/* A reason that a later module may give is still a fault. */
+	expect(source, "(arg1=0x1, a=<io>, f=<fault>)",
+	       ",'args':{'arg1':'0x1','a':'<io>','f':'<fault>'}");
+	assert_int_equal(source_close(source), 0);
+}
+
 static void values_at_return(void **state)
 {
 	struct source *source;
@@ -292,6 +314,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(values_at_entry),
+		cmocka_unit_test(device_memory_is_told_from_a_fault),
 		cmocka_unit_test(values_at_return),
 		cmocka_unit_test(values_raw_and_for_other_views),
 		cmocka_unit_test(values_alike_by_what_they_show),

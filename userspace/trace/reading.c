@@ -151,6 +151,7 @@ static bool find_piece(const struct reading *reading, const struct piece *piece,
 	const struct kft_fetched *fetched;
 	u32 size = sizeof(u64);
 
+	span->io = false;
 	if (piece->source == PIECE_ARGUMENT && piece->number < event->nr_args) {
 		span->data = event->args + piece->number * sizeof(u64);
 	} else if (piece->source == PIECE_RETVAL && event->type == KFT_REC_EXIT) {
@@ -162,6 +163,7 @@ static bool find_piece(const struct reading *reading, const struct piece *piece,
 		if (!fetched)
 			return false;
 		span->data = fetched->status == KFT_VALUE_FAULT ? NULL : fetched->data;
+		span->io = kft_value_is_io(fetched);
 		size = span->data ? fetched->size : piece->size;
 	}
 	span->offset = piece->offset;

@@ -18,7 +18,7 @@ enum value_state value_bytes(const struct value *value, u64 offset, void *to, si
 		if (span == end)
 			return VALUE_UNKNOWN;
 		if (!span->data)
-			return VALUE_FAULT;
+			return span->io ? VALUE_IO : VALUE_FAULT;
 		part = span->size - (offset - span->offset);
 		part = part < size ? part : size;
 		memcpy(out, span->data + (offset - span->offset), part);
@@ -55,7 +55,7 @@ enum value_state value_any(const struct value *value, u64 offset, u64 size)
 			continue;
 		if (span->data)
 			return VALUE_KNOWN;
-		state = VALUE_FAULT;
+		state = span->io ? VALUE_IO : VALUE_FAULT;
 	}
 	return state;
 }

@@ -12,11 +12,13 @@ enum value_state {
 	VALUE_KNOWN,
 	VALUE_UNKNOWN,		/* not recorded */
 	VALUE_FAULT,
+	VALUE_IO,		/* in a device's memory, and so not read */
 };
 
 struct span {
-	const u8 *data;		/* NULL if reading it faulted */
+	const u8 *data;		/* NULL if it was not read */
 	u32 offset, size;
+	bool io;		/* the reason is VALUE_IO, not VALUE_FAULT */
 };
 
 /* It points into its event. */

@@ -116,6 +116,8 @@ void print_missing(struct printer *printer, enum value_state state)
 {
 	if (state == VALUE_FAULT)
 		print_name(printer, "<fault>");
+	else if (state == VALUE_IO)
+		print_name(printer, "<io>");
 	else
 		print_word(printer, printer->json ? "null" : "?");
 }

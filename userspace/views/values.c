@@ -13,6 +13,11 @@ static void print_fetched_string(struct printer *printer, const struct kft_fetch
 	print_string(printer, (const char *)text->data, text->size, text->status == KFT_VALUE_CUT);
 }
 
+static void print_unread(struct printer *printer, const struct kft_fetched *fetched)
+{
+	print_missing(printer, kft_value_is_io(fetched) ? VALUE_IO : VALUE_FAULT);
+}
+
 static void print_slot(struct printer *printer, const struct reading *reading,
 		       const struct bound_slot *slot, const struct value *value)
 {
@@ -30,7 +35,7 @@ static void print_slot(struct printer *printer, const struct reading *reading,
 			print_value(printer, value);
 			print_word(printer, " ");
 		}
-		print_missing(printer, VALUE_FAULT);
+		print_unread(printer, text);
 	}
 }
 
@@ -106,13 +111,13 @@ static void print_extra(struct printer *printer, struct source *source,
 	if (!fetched) {
 		print_missing(printer, VALUE_UNKNOWN);
 	} else if (fetched->status == KFT_VALUE_FAULT) {
-		print_missing(printer, VALUE_FAULT);
+		print_unread(printer, fetched);
 	} else if (!extra->type) {
 		print_field(printer, source, reading->event->ns, &extra->field, fetched);
 	} else {
 		value.type = extra->type;
 		value.nr_spans = 1;
-		value.spans[0] = (struct span){ fetched->data, 0, fetched->size };
+		value.spans[0] = (struct span){ .data = fetched->data, .size = fetched->size };
 		print_value(printer, &value);
 	}
 }
