@@ -1,0 +1,116 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# shellcheck disable=SC2016 # $arg1 is the module's
+# A device's memory is never read, however it is mapped, and shows as <io>.
+# kernels: newest arm64
+# devices: e1000e
+# append: nox2apic earlycon
+. "$(dirname "$0")/../fixtures/fixture.sh"
+
+assert_untouched() {
+	assert_eq "$(</proc/mmio_icr)" 0x14 "the causes in ICR after $1"
+}
+
+# fetches FETCH WANTED COMMAND...: COMMAND calls mmio_poll() or fx_c().
+fetches() {
+	put filter "mmio_poll { args=0 v=$1 } fx_c { args=0 v=$1 }"
+	clear_trace
+	"${@:3}"
+	assert_untouched "$1"
+	assert_eq "$(sed -n 's/^.*(v=\(.*\)) <-.*/\1/p' "$KFT/trace")" "$2" "$1"
+}
+
+poll() {
+	echo >/proc/mmio
+}
+
+# in_program CONTEXT: the call is made while the program that has mapped the card runs.
+in_program() {
+	map-bar "$bar" "$1 chain 1" >/proc/fixture
+}
+
+monitor() {
+	kftrace monitor --debuginfo "$MODULES/mmio.ko" <<<"$1" 2>&1
+	assert_untouched "$1"
+}
+
+load_fixture mmio
+load_fixture fixture
+load_kftrace
+put options/stack 0
+declare -A at
+while read -r name address; do
+	at[$name]=$address
+done </proc/mmio
+icr=$(printf '0x%x' $((at[registers] + 0xc0)))
+card=$(grep -l 0x10d3 /sys/bus/pci/devices/*/device | head -n 1)
+bar=${card%/*}/resource0
+assert_eq "$(</proc/mmio_icr)" 0x0 'the causes at first'
+assert_untouched nothing
+
+fetches "@$icr:x32" '<io>' poll
+fetches '+0xc0(+0($arg1)):x32' '<io>' poll
+fetches '+8(+0xc0(+0($arg1))):u8' '<io>' poll
+fetches '+0(+0($arg1)):x32[64]' '<io>' poll
+fetches '+0($arg2):string' '<io>' poll
+fetches '+0($arg2):symbol' '<io>' poll
+contexts=(task softirq hardirq)
+! kernel_has x86 || contexts+=(nmi)
+for context in "${contexts[@]}"; do
+	fetches "@$icr:x32" '<io>' fx "$context" chain 1
+done
+
+for name in "${!at[@]}"; do
+	if [[ $name == *_ring ]]; then
+		fetches "@${at[$name]}:x32" 0x72696e67 poll
+		assert_match "$(monitor "x ${at[$name]} 4")" ': 67 6e 69 72 ' "$name"
+	else
+		fetches "@${at[$name]}:x32" '<io>' poll
+		assert_match "$(monitor "x ${at[$name]} 4")" "^${at[$name]}: <io>$" "$name"
+	fi
+done
+
+# A program's own mapping, and reads that run from its RAM into that.
+fetches '+u0(\0x2000000c0):x32' '<io>' in_program task
+fetches '@0x1fffffffc:x32[64]' '<io>' in_program task
+fetches '@0x1fffffffc:x64' '<io>' in_program task
+fetches '@0x1fffffffc:string' '"edge"...' in_program task
+fetches '@0x200001000:x32' '<fault>' poll
+for context in "${contexts[@]}"; do
+	# A softirq may run in a thread of its own.
+	[[ $context != softirq ]] || continue
+	fetches '@0x2000000c0:x32' '<io>' in_program "$context"
+	fetches '@0x1fffffffc:x32' 0x65676465 in_program "$context"
+done
+
+# Neither a comparison nor its opposite holds.
+put filter "mmio_poll { if @$icr:u32 == 0 || @$icr:u32 != 0 || +0(\$arg2):string != \"\" }"
+put triggers "call:mmio_poll if @$icr:u32 != 0"
+clear_trace
+poll
+assert_untouched conditions
+assert_eq "$(events)" ''
+put filter mmio_poll
+poll
+assert_untouched 'a trigger'
+assert_no_match "$(events)" trigger
+put triggers ''
+
+kftrace record --graph --debuginfo "$MODULES/mmio.ko" -l mmio_poll \
+	--arg 'mmio_poll:card->registers->icr' --arg 'mmio_poll:card->number' \
+	--out 'mmio_poll:card->registers->itr' -- sh -c 'echo >/proc/mmio'
+assert_untouched record
+assert_match "$(kftrace report)" \
+	"label=$icr <io>, card->registers->icr=<io>, card->number=7\).*card->registers->itr=<io>"
+assert_match "$(kftrace report --raw)" 'card->registers->icr=<io>.*card->registers->itr=<io>'
+assert_eq "$(kftrace report --json | jq -sc 'map(.args // .out // empty | del(.card))')" \
+	'[{"label":"<io>","card->registers->icr":"<io>","card->number":7},{"card->registers->itr":"<io>"}]'
+
+put filter mmio_poll
+put triggers call:mmio_poll
+poll
+assert_match "$(monitor 'print card->registers->icr')" '^\(u32\) <io>$'
+assert_match "$(monitor 'print *card->registers')" '^\(struct mmio_registers\) <io>$'
+assert_match "$(monitor 'print **(int **)label')" '^\(int\) <io>$'
+assert_match "$(monitor 'print label')" "^\(const char \*\) $icr <io>$"
+assert_match "$(monitor 'print card->number')" '^\(int\) 7$'
