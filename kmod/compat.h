@@ -45,6 +45,15 @@
 #define kft_clone_flags unsigned long
 #endif
 
+/* A module's read-only data, its ELF notes included. */
+#ifdef KFT_HAVE_MODULE_MEMORY
+#define kft_module_rodata(module)	((module)->mem[MOD_RODATA].base)
+#define kft_module_rodata_size(module)	((module)->mem[MOD_RODATA].size)
+#else
+#define kft_module_rodata(module)	((module)->core_layout.base)	/* with its text first */
+#define kft_module_rodata_size(module)	((module)->core_layout.ro_size)
+#endif
+
 /* The state of the CPU and of the task. */
 
 #ifdef KFT_HAVE_PCPU_HOT

@@ -97,6 +97,11 @@ HAS_TYPE(((struct fprobe *)0)->entry_handler,
 	 int (*)(struct fprobe *, unsigned long, unsigned long, struct ftrace_regs *, void *));
 #endif
 
+#ifdef PROBE_MODULE_MEMORY	/* 6.4 */
+#include <linux/module.h>
+HAS_MEMBER(struct module, mem[MOD_RODATA].size);
+#endif
+
 #ifdef PROBE_RETHOOK_POOL	/* 6.7 */
 #include <linux/rethook.h>
 HAS_MEMBER(struct rethook, pool.obj_size);
