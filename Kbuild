@@ -16,7 +16,7 @@ kftrace-y += $(addprefix kmod/files/, \
 	files.o lines.o marker.o memory.o names.o pipe.o raw.o rules.o status.o \
 	switches.o ticker.o trace.o triggers.o)
 
-kftrace-y += kmod/nofault.o
+kftrace-y += kmod/build_id.o kmod/nofault.o
 kftrace-y += kmod/compat/filter.o kmod/compat/measure.o
 
 # compat.h leaves one of these two empty.
