@@ -3,6 +3,7 @@
 #include <linux/ktime.h>
 
 #include "attach.h"
+#include "build_id.h"
 #include "cpu.h"
 #include "nofault.h"
 #include "symbols.h"
@@ -36,6 +37,8 @@ static struct kft_image *image_new(struct module *module, bool coming)
 		image_free(image);
 		return ERR_PTR(err);
 	}
+	if (module)
+		image->build_id_size = kft_module_build_id(module, coming, image->build_id);
 	image->id = next_id++;
 	return image;
 }

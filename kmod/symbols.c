@@ -5,7 +5,6 @@
 #include <linux/slab.h>
 #include <linux/sort.h>
 #include <linux/stringhash.h>
-#include <linux/uaccess.h>
 
 #include "arch/arch.h"
 #include "attach.h"
@@ -14,8 +13,6 @@
 /* kft_symbol.site is one of these, or 1 + the offset. */
 #define SITE_UNKNOWN	0
 #define SITE_NONE	0xff
-
-#define NT_GNU_BUILD_ID_TYPE	3
 
 /* Returns @array with room for @need items, moved if it had less, or NULL. */
 static void *make_room(void *array, u32 *room, u32 need, size_t item)
@@ -156,25 +153,6 @@ static int by_address(const void *left, const void *right)
 	return a->name < b->name ? -1 : 1;
 }
 
-/* A module does not say where its build id is, but while loading it lists its sections. */
-static void take_build_id(struct kft_image *image, const struct module *module,
-			  unsigned long section)
-{
-	struct {
-		Elf64_Nhdr head;
-		char owner[4];
-	} note;
-
-	if (within_module(section, module) &&
-	    !copy_from_kernel_nofault(&note, (void *)section, sizeof(note)) &&
-	    note.head.n_type == NT_GNU_BUILD_ID_TYPE && note.head.n_namesz == sizeof(note.owner) &&
-	    !memcmp(note.owner, "GNU", sizeof(note.owner)) &&
-	    note.head.n_descsz <= sizeof(image->build_id) &&
-	    !copy_from_kernel_nofault(image->build_id, (void *)section + sizeof(note),
-				      note.head.n_descsz))
-		image->build_id_size = note.head.n_descsz;
-}
-
 int kft_symbols_of_module(struct kft_image *image, struct module *module, bool coming)
 {
 	/* The full table goes with the init text, at any time after COMING. */
@@ -187,8 +165,6 @@ int kft_symbols_of_module(struct kft_image *image, struct module *module, bool c
 		unsigned long address = kallsyms_symbol_value(symbol);
 		int err;
 
-		if (ELF_ST_TYPE(symbol->st_info) == STT_SECTION)
-			take_build_id(image, module, address);
 		if (ELF_ST_TYPE(symbol->st_info) != STT_FUNC || !symbol->st_size ||
 		    !within_module(address, module))
 			continue;
