@@ -51,14 +51,18 @@ static bool is_for_other_build(const struct kft_rule *rule, const struct kft_ima
 	const struct kft_settings *settings = rule->recipe ? &rule->recipe->settings : NULL;
 	char id[2 * BUILD_ID_SIZE_MAX];
 
-	if (!settings || !settings->build.size || !image->build_id_size)
+	if (!settings || !settings->build.size || !kft_symbol_match(image, rule->name, NULL))
 		return false;
 	bin2hex(id, image->build_id, image->build_id_size);
 	if (settings->build.size == 2 * image->build_id_size &&
 	    !memcmp(id, settings->text + settings->build.at, settings->build.size))
 		return false;
-	pr_warn_ratelimited("kftrace: the settings of %s are for another build of %s\n", rule->name,
-			    image->name);
+	if (image->build_id_size)
+		pr_warn_ratelimited("kftrace: the settings of %s are for another build of %s\n",
+				    rule->name, image->name);
+	else
+		pr_warn_ratelimited("kftrace: the settings of %s are for one build, and the build id of %s is unknown\n",
+				    rule->name, image->name);
 	return true;
 }
 
