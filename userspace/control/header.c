@@ -51,7 +51,7 @@ static void add_build_id(struct bytes *header, const struct finder *finder, cons
 	free(build_id);
 }
 
-/* The module cannot learn the build ids of what was loaded before it. */
+/* kftrace.ko does not know the kernel's build id, and older ones know few of the modules'. */
 static void add_build_ids(struct bytes *header)
 {
 	struct finder *finder = finder_new("", NULL, 0);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/memory.h"
+#include "kmod/pattern.h"
 #include "trace/signatures.h"
 
 #ifdef __aarch64__
@@ -20,6 +21,9 @@ static struct unit *unit_of(const struct live *live, const struct image *image)
 	/* Without a build id, a module that is loaded now may not be the one that was then. */
 	if (!image->build_id && image->unloaded_ns != FOR_EVER)
 		return NULL;
+	/* The catalog's answer may be a file that it chose before this module was loaded. */
+	if (!image->build_id && strcmp(image->name, KFT_KERNEL_NAME))
+		catalog_refresh(live->catalog);
 	return catalog_unit(live->catalog, image->name, image->build_id);
 }
 

@@ -15,7 +15,7 @@ struct unit {
 	char *build_id;		/* NULL if any will do */
 	bool is_default;	/* for a NULL build id: the one loaded, or to be loaded */
 	bool is_running;
-	bool searched, tried_dwarf, tried_btf;
+	bool searched, tried_dwarf, tried_btf, told_unverified;
 	struct binary *binary;
 	struct debuginfo *dwarf;
 	struct btf_unit *btf;
@@ -69,6 +69,12 @@ bool catalog_refused(const struct catalog *catalog)
 	return catalog->refused || finder_refused(catalog->finder);
 }
 
+/* @id is that of the image which is loaded now, or NULL if it has none. */
+static bool may_be_loaded_build(const struct unit *unit, const char *id)
+{
+	return id ? same_build(unit->build_id, id) : unit->is_running && !unit->build_id;
+}
+
 void catalog_refresh(struct catalog *catalog)
 {
 	struct unit *unit;
@@ -76,8 +82,8 @@ void catalog_refresh(struct catalog *catalog)
 	for (unit = catalog->units; unit; unit = unit->next) {
 		char *id = NULL;
 
-		if (unit->is_default && finder_loaded(catalog->finder, unit->image, &id) && id &&
-		    !same_build(unit->build_id, id)) {
+		if (unit->is_default && finder_loaded(catalog->finder, unit->image, &id) &&
+		    !may_be_loaded_build(unit, id)) {
 			unit->is_default = false;
 			unit->is_running = false;
 		}
@@ -112,10 +118,24 @@ static struct unit *get_unit(struct catalog *catalog, const char *image, const c
 
 static struct binary *probed_binary(struct unit *unit)
 {
-	if (!unit->searched)
-		unit->binary = finder_find(unit->catalog->finder, unit->image, unit->build_id);
+	struct catalog *catalog = unit->catalog;
+	struct binary *binary;
+
+	if (unit->searched)
+		return unit->binary;
 	unit->searched = true;
-	return unit->binary;
+	binary = finder_find(catalog->finder, unit->image, unit->build_id);
+	if (binary && binary->build_id && unit->is_running && !unit->build_id &&
+	    strcmp(unit->image, KFT_KERNEL_NAME)) {
+		complain("%s is from another build of %s: its build id is %s, and the loaded module has none"
+			 MORE "it is not used; give that build's own file with --debuginfo",
+			 binary->path, unit->image, binary->build_id);
+		catalog->refused |= finder_named(catalog->finder, binary->path);
+		binary_close(binary);
+		return NULL;
+	}
+	unit->binary = binary;
+	return binary;
 }
 
 static struct binary *loaded_binary(struct unit *unit)
@@ -173,11 +193,28 @@ static struct btf_unit *unit_btf(struct unit *unit)
 	return unit->btf;
 }
 
+/* The BTF of the running kernel is the only source that is right without a build id. */
+static void tell_if_unverified(struct unit *unit)
+{
+	bool is_kernel = !strcmp(unit->image, KFT_KERNEL_NAME);
+
+	if (unit->told_unverified || unit->build_id ||
+	    (is_kernel ? !unit->dwarf : !!unit_build_id(unit)))
+		return;
+	unit->told_unverified = true;
+	complain("%s has no build id, so nothing confirms that its types are of the build that runs"
+		 MORE "with another build's types, values are wrong; link it with --build-id",
+		 unit->image);
+}
+
 struct unit *catalog_unit(struct catalog *catalog, const char *image, const char *build_id)
 {
 	struct unit *unit = get_unit(catalog, image, build_id);
 
-	return unit_dwarf(unit) || unit_btf(unit) ? unit : NULL;
+	if (!unit_dwarf(unit) && !unit_btf(unit))
+		return NULL;
+	tell_if_unverified(unit);
+	return unit;
 }
 
 struct binary *catalog_binary(struct catalog *catalog, const char *image, const char *build_id)

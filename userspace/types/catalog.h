@@ -17,7 +17,8 @@ void catalog_free(struct catalog *catalog);
 /*
  * @image is a module, loaded or not, or KFT_KERNEL_NAME. @build_id is hexadecimal,
  * or NULL for that of the loaded one, if any. Files of another build are refused
- * with a message. Returns NULL if there are no types. The answer is cached.
+ * with a message, and one says so where there is no id to compare. Returns NULL if
+ * there are no types. The answer is cached.
  */
 struct unit *catalog_unit(struct catalog *catalog, const char *image, const char *build_id);
 
