@@ -5,6 +5,7 @@
 #include "attach.h"
 #include "build_id.h"
 #include "cpu.h"
+#include "jit.h"
 #include "nofault.h"
 #include "symbols.h"
 
@@ -43,6 +44,16 @@ static struct kft_image *image_new(struct module *module, bool coming)
 	return image;
 }
 
+/* Tells the unwinders that @image's init text, or else the rest of it, has come or is going. */
+static void mark_text(const struct kft_image *image, bool init, bool present)
+{
+	const struct kft_symbol *symbol;
+
+	kft_for_each_symbol(symbol, image)
+		if (symbol->init == init)
+			kft_text_pages_mark(symbol->address, symbol->size, present);
+}
+
 struct kft_image *kft_image_add(struct module *module, bool coming)
 {
 	struct kft_image *image = image_new(module, coming);
@@ -53,6 +64,8 @@ struct kft_image *kft_image_add(struct module *module, bool coming)
 	/* One that was there before us has held its addresses for all our events. */
 	if (coming)
 		image->loaded_ns = ktime_get_ns();
+	mark_text(image, true, true);
+	mark_text(image, false, true);
 
 	down_write(&kft_images_lock);
 	list_add_tail_rcu(&image->node, &kft_images);
@@ -92,6 +105,7 @@ static void note_time(u64 *ns)
 
 void kft_image_init_freed(struct kft_image *image)
 {
+	mark_text(image, true, false);
 	note_time(&image->init_freed_ns);
 }
 
@@ -99,6 +113,7 @@ void kft_image_unloaded(struct kft_image *image)
 {
 	if (!image->init_freed_ns)
 		kft_image_init_freed(image);
+	mark_text(image, false, false);
 	note_time(&image->unloaded_ns);
 	image->module = NULL;
 }

@@ -5,6 +5,7 @@
 
 #include "../kmod/clock.c"
 #include "../kmod/decode.c"
+#include "../kmod/jit.c"
 #include "../kmod/pattern.c"
 #include "../kmod/record.c"
 #include "../kmod/refusal.c"
@@ -12,8 +13,10 @@
 #include "../kmod/stacks.c"
 
 #ifdef CONFIG_X86_64
+#include "../kmod/arch/x86_bpf.c"
 #include "../kmod/arch/x86_unwind.c"
 #else
+#include "../kmod/arch/arm64_bpf.c"
 #include "../kmod/arch/arm64_unwind.c"
 #endif
 #ifdef CONFIG_UNWINDER_ORC

@@ -109,6 +109,7 @@ static __always_inline void kft_unwind(struct kft_cpu *cpu, const struct kft_cal
 		kft_walk_and_verify(cpu, call, stack);
 	else
 		kft_walk(cpu, call, stack);
+	kft_drop_bpf_frames(cpu, stack);
 }
 
 /* Leaves of @stack, which has @first_regs, the callers of the code that those interrupted. */

@@ -64,6 +64,9 @@ static __always_inline unsigned long kft_call_place(const struct kft_call *call)
 /* Whether the call made at @place, further out on this stack, is still to return to @caller. */
 bool kft_call_is_inside(const struct kft_call *call, unsigned long place, unsigned long caller);
 
+/* Makes @stack what it would be with no BPF program attached to its functions. */
+void kft_drop_bpf_frames(struct kft_cpu *cpu, struct kft_stack *stack);
+
 /* These two are for a kprobe on a function's first instruction. */
 static __always_inline unsigned long kft_regs_caller(const struct pt_regs *regs)
 {

@@ -120,6 +120,9 @@ static inline u64 kft_arch_tick_rate(void)
 #define KFT_CAN_WATCH		1
 #define KFT_DIE_NOTIFIES_LAST	1	/* after the registers and the backtrace */
 
+/* The walk itself has left out BPF's trampolines. */
+static inline void kft_drop_bpf_frames(struct kft_cpu *cpu, struct kft_stack *stack) { }
+
 /* The stack of the code that @regs interrupted, with positions relative to @origin. */
 void kft_unwind_regs(struct kft_cpu *cpu, const struct pt_regs *regs, unsigned long origin,
 		     struct kft_stack *stack);

@@ -58,5 +58,9 @@ out:
 	*frame++ = slots[last] << KFT_FRAME_ADDRESS_SHIFT | last;
 	stack->count = frame - stack->frames;
 	stack->flags = 0;
+	/* Behind a BPF trampoline, the chain skips a caller. */
+	while (frame-- > stack->frames)
+		if (kft_may_be_jit(kft_frame_address(*frame)))
+			return kft_careful_walk(cpu, call, stack);
 	return KFT_WALKER_OWN;
 }

@@ -5,7 +5,6 @@
  * is learnt by watching the kernel's unwinder take it.
  */
 #include <linux/hash.h>
-#include <linux/kallsyms.h>
 
 #include "x86_walk.h"
 
@@ -133,15 +132,6 @@ static struct stack_info find_own_stack(struct unwind_state *state, struct pt_re
 	return state->stack_info;
 }
 
-/* Linux 7.3 unwinds a BPF program by its frame pointer, and gives no notice when it goes. */
-static noinline bool is_generated(unsigned long address)
-{
-	char name[KSYM_SYMBOL_LEN];
-
-	sprint_symbol(name, address);
-	return strstarts(name, "0x") || strstr(name, " [bpf]");
-}
-
 /* Inside a callout. Returns 0 for a step that must not be remembered. */
 static u64 learn(struct unwind_state *at)
 {
@@ -167,7 +157,8 @@ static u64 learn(struct unwind_state *at)
 	size = state.sp - at->sp;
 	own_stack = find_own_stack(&state, &regs);
 	step = dissect(&state, &regs, at->ip, size, &own_stack);
-	if (STEP_KIND(step) == STEP_BP && at->ip >= MODULES_VADDR && is_generated(at->ip))
+	/* Linux 7.3 unwinds BPF's code by its frame pointer, and gives no notice when it goes. */
+	if (STEP_KIND(step) == STEP_BP && kft_may_be_jit(at->ip) && kft_jit_at(at->ip))
 		return 0;
 	return STEP_KIND(step) == STEP_KERNEL ? dissect_aligned(&state, &regs, at->ip) : step;
 }

@@ -12,9 +12,8 @@
 #define PUSH_BP		0x55
 #define PROLOGUE_MAX	32
 
-/* Leaves @state at the return address of @call. */
-static void start_at_caller(struct unwind_state *state, struct pt_regs *regs,
-			    const struct kft_call *call)
+void kft_start_at_caller(struct unwind_state *state, struct pt_regs *regs,
+			 const struct kft_call *call)
 {
 	/*
 	 * The function has no frame yet. Both unwinders know that case by an ip
@@ -24,30 +23,26 @@ static void start_at_caller(struct unwind_state *state, struct pt_regs *regs,
 	unwind_start(state, current, regs, NULL);
 }
 
-static unsigned long return_slot(const struct unwind_state *state)
-{
-#ifdef CONFIG_UNWINDER_ORC
-	return state->sp - sizeof(long);
-#else
-	return (unsigned long)(state->bp + 1);
-#endif
-}
-
 /* Takes what steps it can itself if given @hooked, and returns how many those were. */
 static __always_inline unsigned int follow(struct unwind_state *state, unsigned long origin,
-					   struct kft_stack *stack, unsigned int most,
-					   struct kft_hooked *hooked)
+					   struct kft_stack *stack, struct kft_hooked *hooked)
 {
+	const unsigned int most = KFT_STACK_MAX_FRAMES;
 	unsigned int count = 0, own = 0;
 
 	stack->flags = 0;
 	stack->first_regs = NULL;
 	while (!unwind_done(state)) {
-		unsigned long address = state->ip, slot = return_slot(state);
+		unsigned long address = state->ip, slot = kft_return_slot(state);
 
 		/* Before Linux 5.16, the kernel's step does not undo a kretprobe. */
 		if (hooked && !state->regs && kft_is_trampoline(address))
 			state->ip = address = kft_hooked_caller(hooked, slot) ?: address;
+		if (kft_may_be_jit(address) && !state->regs && count < most &&
+		    kft_bpf_step(state, &stack->frames[count], origin)) {
+			count += !!stack->frames[count];
+			continue;
+		}
 		if (hooked && !state->regs && count < most && !kft_is_trampoline(address) &&
 		    kft_own_step(state, hooked)) {
 			stack->frames[count++] = kft_frame(address, slot, origin);
@@ -85,9 +80,9 @@ enum kft_walker kft_careful_walk(struct kft_cpu *cpu, const struct kft_call *cal
 	struct pt_regs regs;
 	unsigned int own;
 
-	start_at_caller(&state, &regs, call);
+	kft_start_at_caller(&state, &regs, call);
 	state.ip = call->caller ?: state.ip;
-	own = follow(&state, call->sp, stack, KFT_STACK_MAX_FRAMES, &hooked);
+	own = follow(&state, call->sp, stack, &hooked);
 	kft_callout_end(cpu, outer);
 	if (!own)
 		return KFT_WALKER_KERNEL;
@@ -95,15 +90,14 @@ enum kft_walker kft_careful_walk(struct kft_cpu *cpu, const struct kft_call *cal
 }
 
 /* Returns false if a hooked return stopped it. */
-static bool kernel_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack,
-			unsigned int most)
+static bool kernel_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack)
 {
 	u8 outer = kft_callout_begin(cpu);
 	struct unwind_state state;
 	struct pt_regs regs;
 
-	start_at_caller(&state, &regs, call);
-	follow(&state, call->sp, stack, most, NULL);
+	kft_start_at_caller(&state, &regs, call);
+	follow(&state, call->sp, stack, NULL);
 	kft_callout_end(cpu, outer);
 	return unwind_done(&state) || state.regs || (state.ip && !kft_is_trampoline(state.ip));
 }
@@ -117,11 +111,11 @@ bool kft_kernel_walk(struct kft_cpu *cpu, const struct kft_call *call, const str
 		theirs->flags = KFT_STACK_CUT;
 		return false;
 	}
-	return kernel_walk(cpu, call, theirs, KFT_STACK_MAX_FRAMES);
+	return kernel_walk(cpu, call, theirs);
 }
 
 /* Asks the kernel, since our own table of names needs a lock. */
-static noinline void *function_start(unsigned long address)
+noinline void *kft_function_start(unsigned long address)
 {
 	char text[KSYM_SYMBOL_LEN];
 	unsigned long offset;
@@ -149,7 +143,7 @@ static unsigned long frameless_slot(const struct pt_regs *regs)
 	if (top[0] == regs->bp && kft_is_near(top[1]))
 		return regs->sp + sizeof(long);
 
-	start = function_start(regs->ip);
+	start = kft_function_start(regs->ip);
 	size = min(regs->ip - (unsigned long)start, sizeof(code));
 	if (copy_from_kernel_nofault(code, start, size) || memchr(code, PUSH_BP, size))
 		return 0;
@@ -166,10 +160,10 @@ void kft_unwind_regs(struct kft_cpu *cpu, const struct pt_regs *regs, unsigned l
 
 	call.sp = frameless_slot(regs);
 	if (call.sp)
-		start_at_caller(&state, &start, &call);
+		kft_start_at_caller(&state, &start, &call);
 	else
 		unwind_start(&state, current, &start, NULL);
-	follow(&state, origin, stack, KFT_STACK_MAX_FRAMES, NULL);
+	follow(&state, origin, stack, NULL);
 	kft_callout_end(cpu, outer);
 }
 
@@ -181,8 +175,15 @@ void kft_unwind_culprit(struct kft_cpu *cpu, unsigned long origin, struct kft_st
 unsigned long kft_unwind_caller(struct kft_cpu *cpu, const struct kft_call *call,
 				struct kft_stack *scratch)
 {
-	kernel_walk(cpu, call, scratch, 1);
-	return scratch->count ? kft_frame_address(scratch->frames[0]) : 0;
+	u8 outer = kft_callout_begin(cpu);
+	struct unwind_state state;
+	unsigned long address;
+	struct pt_regs regs;
+
+	kft_start_at_caller(&state, &regs, call);
+	address = unwind_get_return_address(&state);
+	kft_callout_end(cpu, outer);
+	return kft_is_trampoline(address) ? 0 : address;
 }
 
 bool kft_call_is_in_irq_exit(struct kft_cpu *cpu, const struct kft_call *call,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What x86_unwind.c needs from x86_orc.c or x86_frames.c, whichever suits the kernel. */
+/* What x86_unwind.c shares with x86_bpf.c, and with x86_orc.c or x86_frames.c. */
 #ifndef KFT_ARCH_X86_WALK_H
 #define KFT_ARCH_X86_WALK_H
 
@@ -7,6 +7,7 @@
 
 #include "../cpu.h"
 #include "../hooked.h"
+#include "../jit.h"
 
 /* A quick walk takes this many steps between two looks at the room that is left. */
 #define KFT_RUN		8
@@ -34,6 +35,29 @@ static __always_inline unsigned long kft_return_at(struct kft_hooked *hooked, un
 	return kft_is_trampoline(address) ?
 	       kft_hooked_caller(hooked, (unsigned long)slot) : address;
 }
+
+/* Where on the stack state->ip was found. */
+static inline unsigned long kft_return_slot(const struct unwind_state *state)
+{
+#ifdef CONFIG_UNWINDER_ORC
+	return state->sp - sizeof(long);
+#else
+	return (unsigned long)(state->bp + 1);
+#endif
+}
+
+/* Leaves @state at the return address of @call. @regs is scratch. */
+void kft_start_at_caller(struct unwind_state *state, struct pt_regs *regs,
+			 const struct kft_call *call);
+
+/* The start of the symbol around @address, or NULL. Inside a callout. */
+void *kft_function_start(unsigned long address);
+
+/*
+ * Steps over a frame without registers if it is BPF's, and sets *@frame to what a stack shows
+ * for it, or to 0. Otherwise returns false and leaves @state alone. Inside a callout.
+ */
+bool kft_bpf_step(struct unwind_state *state, u64 *frame, unsigned long origin);
 
 /* The walk for all that kft_walk() cannot do at full speed. */
 enum kft_walker kft_careful_walk(struct kft_cpu *cpu, const struct kft_call *call,

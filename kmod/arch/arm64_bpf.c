@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * With an fexit or fmod_ret program, a function's ftrace site calls a BPF trampoline, which
+ * calls the function's body. The frame records then give the function, the trampoline, the
+ * function again at its site, and only then its caller.
+ */
+#include <linux/uaccess.h>
+
+#include "../cpu.h"
+#include "../jit.h"
+
+/* A trampoline enters the body with "ret x10", and all else with a call. */
+#define RET_X10		0xd65f0140
+
+/* How many frames to leave out, from the one that returns to @address on. */
+static noinline unsigned int frames_to_drop(struct kft_cpu *cpu, unsigned long address)
+{
+	u8 outer = kft_callout_begin(cpu);
+	unsigned int count = 0;
+	u32 code;
+
+	/* While the trampoline runs a program, the site is the function's only frame. */
+	if (kft_jit_at(address) == KFT_JIT_TRAMPOLINE &&
+	    !copy_from_kernel_nofault(&code, (u32 *)address - 1, sizeof(code)))
+		count = code == RET_X10 ? 2 : 1;
+	kft_callout_end(cpu, outer);
+	return count;
+}
+
+void kft_drop_bpf_frames(struct kft_cpu *cpu, struct kft_stack *stack)
+{
+	u64 *frame = stack->frames, *end = frame + stack->count, *kept;
+
+	while (frame < end && !kft_may_be_jit(kft_frame_address(*frame)))
+		frame++;
+	for (kept = frame; frame < end; ) {
+		unsigned long address = kft_frame_address(*frame);
+		unsigned int count = 0;
+
+		if (kft_may_be_jit(address) && !(*frame & KFT_FRAME_INTERRUPTED))
+			count = frames_to_drop(cpu, address);
+		if (count)
+			frame += count;
+		else
+			*kept++ = *frame++;
+	}
+	stack->count = kept - stack->frames;
+}
