@@ -16,16 +16,16 @@ kftrace-y += $(addprefix kmod/files/, \
 	files.o lines.o marker.o memory.o names.o pipe.o raw.o rules.o status.o \
 	switches.o ticker.o trace.o triggers.o)
 
-kftrace-y += kmod/build_id.o kmod/nofault.o
+kftrace-y += kmod/build_id.o kmod/jit.o kmod/nofault.o
 kftrace-y += kmod/compat/filter.o kmod/compat/measure.o
 
 # compat.h leaves one of these two empty.
 kftrace-y += kmod/returns_fprobe.o kmod/returns_kretprobe.o
 
-kftrace-$(CONFIG_X86_64) += kmod/arch/x86_unwind.o
+kftrace-$(CONFIG_X86_64) += kmod/arch/x86_bpf.o kmod/arch/x86_unwind.o
 kftrace-$(CONFIG_UNWINDER_ORC) += kmod/arch/x86_orc.o
 kftrace-$(CONFIG_UNWINDER_FRAME_POINTER) += kmod/arch/x86_frames.o
-kftrace-$(CONFIG_ARM64) += kmod/arch/arm64_unwind.o
+kftrace-$(CONFIG_ARM64) += kmod/arch/arm64_bpf.o kmod/arch/arm64_unwind.o
 
 ccflags-y += -include $(src)/kmod/requirements.h
 
