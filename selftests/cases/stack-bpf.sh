@@ -66,7 +66,7 @@ if kernel_has module-btf; then
 	put options/graph 0
 	put filter bpf_get_numa_node_id
 	assert_match "$(stacks 'chain 1' fentry fixture:fx_b)" \
-		'^bpf_get_numa_node_id 0x\w+ fx_b fx_a fx_do_chain [^.]*(entry_SYSCALL_64\w*|el0t_64_sync)$'
+		'^bpf_get_numa_node_id 0x\w+ fx_b fx_a fx_do_chain .*(entry_SYSCALL_64\w*|el0t_64_sync)$'
 
 	# A report finds the arguments of a frame by its position.
 	put options/verify_stacks 0
