@@ -54,10 +54,10 @@ static __always_inline int read_word(const struct source *source, const struct k
 		*value = (unsigned long)current->comm;
 	else if (word->from == KFT_FROM_RETURN)
 		*value = call->regs[word->number ? KFT_RETURN_REG_2 : KFT_RETURN_REG];
-	else if (source->saved->faults & BIT(word->number))
-		return -EFAULT;
 	else
 		*value = source->saved->words[word->number];
+	if (word->from == KFT_FROM_SAVED && source->saved->faults & BIT(word->number))
+		return -EFAULT;
 	return 0;
 }
 
