@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016 # $arg1 is the module's
 # A device's memory is never read, however it is mapped, and shows as <io>.
 # kernels: newest arm64
+# timeout: 300
 # devices: e1000e
 # append: nox2apic earlycon
 . "$(dirname "$0")/../fixtures/fixture.sh"

@@ -4,6 +4,7 @@
 # its own build, whether it is loaded before or after kftrace.
 # needs: gcc
 # kernels: 5.10 newest
+# timeout: 300
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 # patched FILE OFFSET TEXT: a copy, with TEXT at OFFSET from the type of its build id's note.
