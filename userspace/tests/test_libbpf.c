@@ -70,7 +70,8 @@ static void add_section(Elf *elf, u32 name, u32 kind, const void *bytes, size_t 
 /* A module "m" for the running release. With @has_base, the blob is its .BTF.base too. */
 static int write_module(const struct blob *blob, bool has_base)
 {
-	static const char names[] = "\0.shstrtab\0.modinfo\0.BTF\0.BTF.base";
+	static const char names[] = "\0.shstrtab\0.modinfo\0.BTF\0.BTF.base\0.note";
+	static const u32 build_id[] = { 4, 4, NT_GNU_BUILD_ID, 'G' | 'N' << 8 | 'U' << 16, 0x1234 };
 	size_t size = blob->hdr_len + blob->str_off + sizeof(strings);
 	int fd = scratch_open();
 	struct utsname system;
@@ -89,6 +90,7 @@ static int write_module(const struct blob *blob, bool has_base)
 	add_section(elf, 11, SHT_PROGBITS, modinfo,
 		    1 + sprintf(modinfo, "name=m%cvermagic=%s SMP", 0, system.release));
 	add_section(elf, 20, SHT_PROGBITS, blob, size);
+	add_section(elf, 35, SHT_NOTE, build_id, sizeof(build_id));
 	if (has_base)
 		add_section(elf, 25, SHT_PROGBITS, blob, size);
 	assert_true(elf_update(elf, ELF_C_WRITE) > 0);
