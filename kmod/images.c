@@ -182,10 +182,14 @@ int kft_images_init(void)
 {
 	static const char *const trampolines[] = { KFT_RETURN_TRAMPOLINES };
 	struct kft_image *kernel = kft_image_add(NULL, false);
+	const struct kft_symbol *last;
 	unsigned int i;
 
 	if (IS_ERR(kernel))
 		return PTR_ERR(kernel);
+	last = &kernel->symbols[kernel->count - 1];
+	kft_kernel_text.start = kernel->symbols->address;
+	kft_kernel_text.size = last->address + last->size - kft_kernel_text.start;
 	kft_nofault_init();
 	kft_trampolines[0] = address_of("return_to_handler");
 	for (i = 0; i < ARRAY_SIZE(trampolines) && !kft_trampolines[1]; i++)

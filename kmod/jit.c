@@ -6,6 +6,7 @@
 #include "jit.h"
 
 DECLARE_BITMAP(kft_text_pages, IS_ENABLED(CONFIG_BPF_JIT) ? SZ_4G >> PAGE_SHIFT : 1);
+struct kft_range kft_kernel_text __read_mostly;
 
 void kft_text_pages_mark(unsigned long start, unsigned long size, bool present)
 {

@@ -17,6 +17,9 @@ enum kft_jit {
 /* A bit for each page, by the low half of a near address. */
 extern unsigned long kft_text_pages[];
 
+/* The kernel's own text, for a loop to skip at less cost than the bitmap's. */
+extern struct kft_range kft_kernel_text;
+
 static __always_inline bool kft_may_be_jit(unsigned long address)
 {
 	u32 page = (u32)address >> PAGE_SHIFT;

@@ -30,9 +30,15 @@ static noinline unsigned int frames_to_drop(struct kft_cpu *cpu, unsigned long a
 void kft_drop_bpf_frames(struct kft_cpu *cpu, struct kft_stack *stack)
 {
 	u64 *frame = stack->frames, *end = frame + stack->count, *kept;
+	u64 start = kft_kernel_text.start << KFT_FRAME_ADDRESS_SHIFT;
+	u64 size = kft_kernel_text.size << KFT_FRAME_ADDRESS_SHIFT;
 
-	while (frame < end && !kft_may_be_jit(kft_frame_address(*frame)))
-		frame++;
+	for (; frame < end; frame++) {
+		if (likely(*frame - start < size))
+			continue;
+		if (kft_may_be_jit(kft_frame_address(*frame)))
+			break;
+	}
 	for (kept = frame; frame < end; ) {
 		unsigned long address = kft_frame_address(*frame);
 		unsigned int count = 0;
