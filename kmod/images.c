@@ -3,7 +3,10 @@
 #include <linux/ktime.h>
 
 #include "attach.h"
+#include "build_id.h"
 #include "cpu.h"
+#include "jit.h"
+#include "nofault.h"
 #include "symbols.h"
 
 /* Some 500,000 functions. Past it, the oldest events show addresses for names. */
@@ -35,8 +38,20 @@ static struct kft_image *image_new(struct module *module, bool coming)
 		image_free(image);
 		return ERR_PTR(err);
 	}
+	if (module)
+		image->build_id_size = kft_module_build_id(module, coming, image->build_id);
 	image->id = next_id++;
 	return image;
+}
+
+/* Tells the unwinders that @image's init text, or else the rest of it, has come or is going. */
+static void mark_text(const struct kft_image *image, bool init, bool present)
+{
+	const struct kft_symbol *symbol;
+
+	kft_for_each_symbol(symbol, image)
+		if (symbol->init == init)
+			kft_text_pages_mark(symbol->address, symbol->size, present);
 }
 
 struct kft_image *kft_image_add(struct module *module, bool coming)
@@ -49,6 +64,8 @@ struct kft_image *kft_image_add(struct module *module, bool coming)
 	/* One that was there before us has held its addresses for all our events. */
 	if (coming)
 		image->loaded_ns = ktime_get_ns();
+	mark_text(image, true, true);
+	mark_text(image, false, true);
 
 	down_write(&kft_images_lock);
 	list_add_tail_rcu(&image->node, &kft_images);
@@ -88,6 +105,7 @@ static void note_time(u64 *ns)
 
 void kft_image_init_freed(struct kft_image *image)
 {
+	mark_text(image, true, false);
 	note_time(&image->init_freed_ns);
 }
 
@@ -95,6 +113,7 @@ void kft_image_unloaded(struct kft_image *image)
 {
 	if (!image->init_freed_ns)
 		kft_image_init_freed(image);
+	mark_text(image, false, false);
 	note_time(&image->unloaded_ns);
 	image->module = NULL;
 }
@@ -163,10 +182,15 @@ int kft_images_init(void)
 {
 	static const char *const trampolines[] = { KFT_RETURN_TRAMPOLINES };
 	struct kft_image *kernel = kft_image_add(NULL, false);
+	const struct kft_symbol *last;
 	unsigned int i;
 
 	if (IS_ERR(kernel))
 		return PTR_ERR(kernel);
+	last = &kernel->symbols[kernel->count - 1];
+	kft_kernel_text.start = kernel->symbols->address;
+	kft_kernel_text.size = last->address + last->size - kft_kernel_text.start;
+	kft_nofault_init();
 	kft_trampolines[0] = address_of("return_to_handler");
 	for (i = 0; i < ARRAY_SIZE(trampolines) && !kft_trampolines[1]; i++)
 		kft_trampolines[1] = address_of(trampolines[i]);
