@@ -53,12 +53,12 @@ static bool is_clone_for(const char *pattern, const char *name)
 }
 
 /* Offsets that were worked out for one build would read the wrong memory in another. */
-static bool is_for_other_build(const struct kft_rule *rule, const struct kft_image *image)
+static bool is_for_other_build(const struct kft_settings *settings, const char *name,
+			       const struct kft_image *image)
 {
-	const struct kft_settings *settings = rule->recipe ? &rule->recipe->settings : NULL;
 	char id[2 * BUILD_ID_SIZE_MAX];
 
-	if (!settings || !settings->build.size || !kft_symbol_match(image, rule->name, NULL))
+	if (!settings->build.size || !kft_symbol_match(image, name, NULL))
 		return false;
 	bin2hex(id, image->build_id, image->build_id_size);
 	if (settings->build.size == 2 * image->build_id_size &&
@@ -66,10 +66,10 @@ static bool is_for_other_build(const struct kft_rule *rule, const struct kft_ima
 		return false;
 	if (image->build_id_size)
 		pr_warn_ratelimited("kftrace: the settings of %s are for another build of %s\n",
-				    rule->name, image->name);
+				    name, image->name);
 	else
 		pr_warn_ratelimited("kftrace: the settings of %s are for one build, and the build id of %s is unknown\n",
-				    rule->name, image->name);
+				    name, image->name);
 	return true;
 }
 
@@ -84,7 +84,8 @@ static int mark(struct kft_rule *rule, enum kft_list list)
 	rule->pending = true;
 	kft_for_each_loaded_image(image) {
 		if (!kft_module_matches(rule->module, image->name) ||
-		    is_for_other_build(rule, image))
+		    (rule->recipe &&
+		     is_for_other_build(&rule->recipe->settings, rule->name, image)))
 			continue;
 		for_each_match(match, image, rule->name) {
 			struct kft_symbol *symbol = first_alias(image, match);
@@ -118,7 +119,8 @@ static int mark_trigger(const struct kft_trigger *trigger, unsigned int index)
 	struct kft_image *image;
 
 	kft_for_each_loaded_image(image) {
-		if (!kft_module_matches(pattern->module, image->name))
+		if (!kft_module_matches(pattern->module, image->name) ||
+		    is_for_other_build(&trigger->condition, pattern->name, image))
 			continue;
 		for_each_match(match, image, pattern->name) {
 			struct kft_symbol *symbol = first_alias(image, match);

@@ -307,7 +307,7 @@ static int parse_arguments(struct kft_parser *parser)
 	return 0;
 }
 
-static int parse_build(struct kft_parser *parser)
+int kft_parse_build(struct kft_parser *parser)
 {
 	const char *start = parser->at;
 
@@ -343,7 +343,7 @@ int kft_settings_parse(struct kft_settings *settings, const struct kft_registers
 			err = parse_arguments(&parser);
 		else if (!strncmp(parser.at, "build=", 6) && isxdigit((u8)parser.at[6]) &&
 			 kft_parser_take(&parser, "build="))
-			err = parse_build(&parser);
+			err = kft_parse_build(&parser);
 		else
 			err = parse_value(&parser, &bytes[parser.at_return]);
 	}

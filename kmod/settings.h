@@ -95,6 +95,7 @@ struct kft_parser {
 /* Skips blanks, and @word if it comes next. */
 bool kft_parser_take(struct kft_parser *parser, const char *word);
 int kft_parse_quoted(struct kft_parser *parser, size_t most, struct kft_span *span);
+int kft_parse_build(struct kft_parser *parser);
 int kft_parse_fetch(struct kft_parser *parser, struct kft_fetch *fetch, struct kft_span *type);
 int kft_parse_condition(struct kft_parser *parser);
 size_t kft_identifier_size(const char *at);

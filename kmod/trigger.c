@@ -168,11 +168,13 @@ static int parse_options(struct kft_parser *parser, struct kft_trigger *trigger)
 			trigger->stop = true;
 		else if (kft_parser_take(parser, "exact"))
 			trigger->exact = true;
+		else if (kft_parser_take(parser, "build="))
+			good = !kft_parse_build(parser);
 		else
 			good = false;
 		if (!good || isalnum(*parser->at))
 			return kft_refuse(parser->refusal, start,
-					  "expected hit=N (from 1), after=N, stop, exact or if CONDITION");
+					  "expected hit=N (from 1), after=N, stop, exact, build=HEX or if CONDITION");
 	}
 	return 0;
 }

@@ -3,6 +3,7 @@
 
 #include "calls.h"
 #include "freeze.h"
+#include "nofault.h"
 #include "symbols.h"
 #include "watch.h"
 
@@ -59,13 +60,27 @@ static u16 state_at(const struct pt_regs *regs)
 	return state | (kft_regs_irqs_off(regs) ? KFT_STATE_IRQS_OFF : 0);
 }
 
+/* The watched address may be a device's register. */
+static void describe_value(struct kft_cpu *cpu, const struct kft_trigger *trigger, char *text,
+			   size_t room)
+{
+	u8 outer = kft_callout_begin(cpu);
+	u64 value = 0;
+	int err = kft_read_nofault(&value, trigger->address, trigger->length);
+
+	if (err)
+		scnprintf(text, room, " (now %s)", err == -ENXIO ? "<io>" : "<fault>");
+	else
+		scnprintf(text, room, " (now 0x%llx)", value);
+	kft_callout_end(cpu, outer);
+}
+
 static void on_write(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
 	struct kft_trigger *trigger = event->overflow_handler_context;
 	struct kft_scene scene = {};
 	struct kft_writer writer;
 	char detail[32];
-	u64 value = 0;
 
 	/* A watch is armed before the write that asks for it is known to succeed. */
 	if (kft_detours() & KFT_NOT_RECORDING ||
@@ -73,9 +88,7 @@ static void on_write(struct perf_event *event, struct perf_sample_data *data, st
 		return;
 	if (kft_trigger_hit(trigger)) {
 		writer.state = kft_outside_state(state_at(regs));
-		/* It has just been written, so it is there. */
-		memcpy(&value, (void *)trigger->address, trigger->length);
-		scnprintf(detail, sizeof(detail), " (now 0x%llx)", value);
+		describe_value(writer.cpu, trigger, detail, sizeof(detail));
 		kft_scene_from_regs(&scene, regs);
 		kft_unwind_regs(writer.cpu, regs, 0, &kft_scratch(&writer)->stack);
 		kft_fire(&writer, trigger, &scene, detail);

@@ -115,3 +115,11 @@ assert_match "$(monitor 'print *card->registers')" '^\(struct mmio_registers\) <
 assert_match "$(monitor 'print **(int **)label')" '^\(int\) <io>$'
 assert_match "$(monitor 'print label')" "^\(const char \*\) $icr <io>$"
 assert_match "$(monitor 'print card->number')" '^\(int\) 7$'
+
+# The fixture sets the causes by writing to ICS.
+if kernel_has x86; then
+	monitor continue >/dev/null
+	put triggers "$(printf 'watch:0x%x/4' $((icr + 8)))"
+	assert_untouched 'a watch'
+	assert_match "$(events)" 'trigger: watch:.* \(now <io>\)'
+fi

@@ -11,8 +11,9 @@ load_kftrace
 # shellcheck disable=SC2016 # the module's syntax
 put filter 'fx_args { x=+0($arg1):u8 }'
 # Many times, since an interrupt that comes during the fault puts lockdep right again.
+# Below the kernel's image on x86, no page table is asked first, and so the read does fault.
 for _ in {1..100}; do
-	fx args 65536
+	fx args 0xffffffff80000000
 done
 assert_match "$(<"$KFT/trace")" 'fx_args.*x=<fault>'
 

@@ -70,6 +70,12 @@ assert_eq "$(grep -c '^proto_0 ' "$KFT/functions")" 0 'functions traced in a loa
 rmmod prototypes
 put filter ''
 
+kftrace start --debuginfo "$MODULES/prototypes.ko" --trigger 'call:proto_0:mod:prototypes if 1' \
+	-l proto_0:mod:prototypes
+assert_no_match "$(first_call other)" trigger:
+assert_match "$(first_call same)" trigger:
+kftrace reset
+
 # record TYPES [FILE]: the arguments of a call of proto_0(), with FILE loaded meanwhile.
 record() {
 	kftrace record --debuginfo "$1" -l proto_0:mod:prototypes --arg 'proto_0:(u8)7' -- \

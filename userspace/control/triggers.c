@@ -176,6 +176,14 @@ static char *compile_function(struct catalog *catalog, const struct spec *spec,
 	return test;
 }
 
+/* The only build of a module that a compiled condition is good for, or NULL. */
+static const char *build_of(struct catalog *catalog, const struct traceable *function)
+{
+	struct unit *unit = catalog_unit(catalog, image_of(function), NULL);
+
+	return unit && strcmp(image_of(function), KFT_KERNEL_NAME) ? unit_build_id(unit) : NULL;
+}
+
 /* A trigger cannot tell the functions of one name and module apart. */
 static void compile_name(struct catalog *catalog, const struct spec *spec,
 			 const struct traceable *function, struct outcome *outcome)
@@ -195,9 +203,12 @@ static void compile_name(struct catalog *catalog, const struct spec *spec,
 		free(other);
 	}
 	if (fits) {
-		bytes_printf(&outcome->lines, "%s%s:mod:%s%.*s%s if %s\n", kinds[spec->kind],
+		const char *build_id = build_of(catalog, function);
+
+		bytes_printf(&outcome->lines, "%s%s:mod:%s%.*s%s%s%s if %s\n", kinds[spec->kind],
 			     function->name, image_of(function), spec->options_size,
-			     spec->options, spec->exact ? "" : " exact", test);
+			     spec->options, spec->exact ? "" : " exact", build_id ? " build=" : "",
+			     build_id ?: "", test);
 		outcome->nr_lines++;
 	} else if (!outcome->nr_refused++) {
 		outcome->refused = function->name;
