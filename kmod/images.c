@@ -6,7 +6,6 @@
 #include "build_id.h"
 #include "cpu.h"
 #include "jit.h"
-#include "nofault.h"
 #include "symbols.h"
 
 /* Some 500,000 functions. Past it, the oldest events show addresses for names. */
@@ -190,7 +189,6 @@ int kft_images_init(void)
 	last = &kernel->symbols[kernel->count - 1];
 	kft_kernel_text.start = kernel->symbols->address;
 	kft_kernel_text.size = last->address + last->size - kft_kernel_text.start;
-	kft_nofault_init();
 	kft_trampolines[0] = address_of("return_to_handler");
 	for (i = 0; i < ARRAY_SIZE(trampolines) && !kft_trampolines[1]; i++)
 		kft_trampolines[1] = address_of(trampolines[i]);

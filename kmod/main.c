@@ -7,6 +7,7 @@
 #include "clock.h"
 #include "files/files.h"
 #include "modules.h"
+#include "nofault.h"
 #include "suspend.h"
 #include "tasks.h"
 #include "version.h"
@@ -27,6 +28,7 @@ static int __init kftrace_init(void)
 	for_each_possible_cpu(cpu)
 		per_cpu(kft_cpus, cpu).self = per_cpu_ptr(&kft_cpus, cpu);
 	kft_clock_init();
+	kft_nofault_init();
 
 	err = kft_buffer_init();
 	if (err)

@@ -5,6 +5,8 @@
 # needs: cpu-pools
 # cpus: 64
 # append: maxcpus=2
+# boot: dies
+# expect: Kernel panic - not syncing: sysrq triggered crash
 # timeout: 400
 # extended: yes
 . "$(dirname "$0")/../fixtures/memory.sh"
@@ -21,8 +23,8 @@ start_within_budget() {
 	kftrace start --graph "$@" 2>err
 	cat err
 	assert_le "$(kft_stat return_pools_kb)" $((available / 8)) 'the pools'
-	# Beside the pools there are 8.2 MiB for the tasks' open calls, and the table of sites.
-	assert_le $(($(vmalloc_kb) - used)) $(($(kft_stat return_pools_kb) + 9000)) 'KiB taken'
+	# Beside the pools there are the tasks' open calls, in up to 10 MiB, and the table of sites.
+	assert_le $(($(vmalloc_kb) - used)) $(($(kft_stat return_pools_kb) + 10500)) 'KiB taken'
 }
 
 load_fixture fixture
@@ -41,3 +43,7 @@ assert_match "$(tree $$)" '\} /\* fx_a = 0x1a '
 kftrace reset
 assert_eq "$(grep -E '^return(s_starved|_pools)' "$KFT/stats" | xargs)" \
 	'returns_starved 0 return_pools_kb 0 return_pools_halved 0'
+rmmod kftrace
+
+# The harness would otherwise bring all those CPUs online.
+echo c >/proc/sysrq-trigger

@@ -109,7 +109,8 @@ ssize_t kernel_read_some(u64 address, void *to, size_t size, bool *io)
 		ssize_t got = pread(fd, (u8 *)to + done, size - done,
 				    (off_t)(address & ~KERNEL_BIT));
 
-		*io = got < 0 && errno == ENXIO;
+		/* A read of no bytes tells whether a device is the reason. */
+		*io = got < 0 && pread(fd, to, 0, (off_t)(address & ~KERNEL_BIT)) && errno == ENXIO;
 		if (got <= 0)
 			break;
 		done += (size_t)got;
