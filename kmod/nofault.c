@@ -25,7 +25,8 @@ static int add_ram(struct resource *resource, void *unused)
 {
 	unsigned long start = PAGE_ALIGN(resource->start), end = (resource->end + 1) & PAGE_MASK;
 
-	if (start >= end)
+	/* A driver's RAM, such as a GPU's, can be taken away and mapped as a device. */
+	if (start >= end || resource->flags & IORESOURCE_SYSRAM_DRIVER_MANAGED)
 		return 0;
 	if (nr_ram && ram[nr_ram - 1].start + ram[nr_ram - 1].size == start)
 		ram[nr_ram - 1].size += end - start;
@@ -87,8 +88,7 @@ static noinline int read_user(void *to, unsigned long address, size_t size)
 	int err = -EFAULT;
 
 	pagefault_disable();
-	if (kft_user_memory_is_mapped() && access_ok(from, size) &&
-	    !raw_copy_from_user(to, from, size))
+	if (access_ok(from, size) && !raw_copy_from_user(to, from, size))
 		err = 0;
 	pagefault_enable();
 	return err;
@@ -97,8 +97,11 @@ static noinline int read_user(void *to, unsigned long address, size_t size)
 int kft_read_nofault(void *to, unsigned long address, size_t size)
 {
 	unsigned long last = address + size - 1;
-	int err = check_page(address);
+	int err;
 
+	if (kft_is_user_address(address) && !kft_user_memory_is_mapped())
+		return -EFAULT;
+	err = check_page(address);
 	if (unlikely((address ^ last) & PAGE_MASK) && !err)
 		err = check_page(last);
 	if (unlikely(err))

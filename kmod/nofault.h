@@ -16,7 +16,7 @@ void kft_nofault_init(void);
  * if something other than RAM is mapped at any of them, or -EFAULT.
  *
  * It takes no lock, and may run in an NMI, but calls functions that can be traced. Interrupts
- * must be off, which keeps page tables from being freed while they are walked.
+ * must be off, which keeps a task's page tables from being freed while they are walked.
  */
 int kft_read_nofault(void *to, unsigned long address, size_t size);
 

@@ -11,7 +11,7 @@
 #include "tasks.h"
 
 #define LOCK_WAIT	(2 * HZ)
-#define ATTACH_WAIT	(100 * HZ)
+#define ATTACH_WAIT	(30 * HZ)
 
 #define IMAGE_NOTE \
 	"kftrace: hibernation saves memory here; restoring it drops the calls up to power-off"

@@ -44,9 +44,11 @@ static inline bool kft_translate(unsigned long address, unsigned long *physical)
 	if (above && above != -1)
 		return false;
 	for (;; shift -= KFT_LEVEL_BITS) {
-		pte_t *table = __va(entry & PTE_PFN_MASK);
+		unsigned long *table = __va(entry & PTE_PFN_MASK);
 
-		entry = pte_val(READ_ONCE(table[(address >> shift) % PTRS_PER_PTE]));
+		/* A kernel table can be freed with no interrupt to us, and then points anywhere. */
+		__get_kernel_nofault(&entry, table + (address >> shift) % PTRS_PER_PTE,
+				     unsigned long, fault);
 		if (!(entry & _PAGE_PRESENT))
 			return false;
 		if (shift == PAGE_SHIFT || entry & _PAGE_PSE)
@@ -54,9 +56,13 @@ static inline bool kft_translate(unsigned long address, unsigned long *physical)
 	}
 	*physical = (entry & PTE_PFN_MASK & -BIT(shift)) | (address & (BIT(shift) - 1));
 	return true;
+fault:
+	return false;
 }
 
 #else
+
+#include <asm/virt.h>
 
 /* Modules share the vmalloc area with the mappings of devices. */
 static __always_inline bool kft_is_image_address(unsigned long address)
@@ -79,7 +85,11 @@ static inline bool kft_translate(unsigned long address, unsigned long *physical)
 	/* Where PAN is emulated, user addresses are mapped only between these two. */
 	if (user)
 		uaccess_ttbr0_enable();
-	asm volatile("at s1e1r, %0" : : "r" (address));
+	/* At EL2, the first form would use a guest's tables while KVM has one loaded. */
+	if (!is_kernel_in_hyp_mode())
+		asm volatile("at s1e1r, %0" : : "r" (address));
+	else
+		asm volatile("at s1e2r, %0" : : "r" (address));
 	isb();
 	par = read_sysreg_par();
 	write_sysreg(outer, par_el1);

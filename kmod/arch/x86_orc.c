@@ -158,7 +158,7 @@ static u64 learn(struct unwind_state *at)
 	own_stack = find_own_stack(&state, &regs);
 	step = dissect(&state, &regs, at->ip, size, &own_stack);
 	/* Linux 7.3 unwinds BPF's code by its frame pointer, and gives no notice when it goes. */
-	if (STEP_KIND(step) == STEP_BP && kft_may_be_jit(at->ip) && kft_jit_at(at->ip))
+	if (STEP_KIND(step) == STEP_BP && kft_may_be_jit(at->ip))
 		return 0;
 	return STEP_KIND(step) == STEP_KERNEL ? dissect_aligned(&state, &regs, at->ip) : step;
 }

@@ -10,6 +10,9 @@
 /* With fewer tracks none is dropped, and so unfinished trees end in order of appearance. */
 #define FIRST_SWEEP	4096
 
+/* A task in do_task_dead() still makes calls on its way off the CPU, but not for this long. */
+#define LAST_CALLS_NS	10000000
+
 /* The first are the first to be dropped. */
 enum task_state {
 	TASK_GONE,	/* it has no open call, or has left the CPU for the last time */
@@ -43,10 +46,16 @@ static enum task_state state_in(const struct symbol *symbol)
 	return TASK_ALIVE;
 }
 
-static enum task_state state_of(struct symbols *symbols, const struct track *track)
+static enum task_state state_of(const struct calls *calls, const struct track *track)
 {
-	enum task_state state = track->top ? TASK_ALIVE : TASK_GONE;
-	const struct call *call;
+	struct symbols *symbols = calls->ahead.source->symbols;
+	enum task_state state = TASK_ALIVE;
+	const struct call *call = track->top;
+
+	while (call && call->is_gap_mark)
+		call = call->below;
+	if (!call)
+		return TASK_GONE;
 
 	/* Below a gap mark with no parent may lie the calls of an earlier task of that number. */
 	for (call = track->top; call; call = call->parent) {
@@ -60,7 +69,8 @@ static enum task_state state_of(struct symbols *symbols, const struct track *tra
 		state = own < state ? own : state;
 		state = callers < state ? callers : state;
 	}
-	return state;
+	return state == TASK_GONE && calls->now_ns - track->last.ns < LAST_CALLS_NS ? TASK_EXITING :
+										      state;
 }
 
 static int in_order_of_dropping(const void *one, const void *other)
@@ -103,14 +113,13 @@ static void drop_empty(struct calls *calls)
 
 static void sweep(struct calls *calls, track_end_fn *end)
 {
-	struct symbols *symbols = calls->ahead.source->symbols;
 	size_t count = calls->by_key.count, i = 0;
 	struct candidate *all = xcalloc(count, sizeof(*all));
 	size_t kept = count < TRACKS_MAX ? count : TRACKS_KEPT;
 	struct track *track;
 
 	for (track = calls->tracks; track; track = track->next)
-		all[i++] = (struct candidate){ track, state_of(symbols, track) };
+		all[i++] = (struct candidate){ track, state_of(calls, track) };
 	qsort(all, count, sizeof(*all), in_order_of_dropping);
 	for (i = 0; i < count && (all[i].state == TASK_GONE || count - i > kept); i++) {
 		calls->forgotten += all[i].state == TASK_ALIVE;

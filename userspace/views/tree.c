@@ -293,6 +293,13 @@ static bool is_slow_enough(struct tree_view *view, const struct call *call, enum
 	return selection_has_duration(&view->lines.text.options->selection, ns);
 }
 
+static bool has_lines(struct tree_view *view, struct track *track)
+{
+	if (view->writing == track)
+		writer_flush(view->lines.out);
+	return track_state(track)->held.size;
+}
+
 static void on_end(struct calls *calls, struct track *track, struct call *call, enum call_end how,
 		   const struct kft_event *exit)
 {
@@ -310,6 +317,9 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		tell_gaps(view, track, call->parent);
 		add_leaf(view, track, &call->entry.event, how, exit);
 	} else {
+		/* A gap mark with no parent may have been written while this call was open. */
+		if (!call->below && view->waiting != track && has_lines(view, track))
+			wrote(view, track, true);
 		return;
 	}
 	wrote(view, track, !call->below);
@@ -361,6 +371,8 @@ static void on_leave(struct calls *calls, struct track *track)
 
 	end_waiting(view);
 	end_tree(view, track);
+	if (view->broken == track)
+		view->broken = NULL;
 }
 
 void view_tree(struct source *source, struct view_options *options, struct writer *out)
