@@ -61,7 +61,7 @@ static bool memory_allows(u32 blocks, unsigned int rings)
 {
 	u64 bytes = (u64)blocks * rings * KFT_BLOCK_SIZE;
 
-	/* A recorder puts back the size that it found, by way of the least, with less memory left. */
+	/* A recorder puts back the size that it found, by way of the least, on less memory. */
 	if (blocks == earlier_blocks[0] || blocks == earlier_blocks[1])
 		return bytes < kft_available_bytes() / 16 * 15;
 	return kft_has_headroom(bytes);
@@ -74,7 +74,9 @@ static void *alloc_blocks(unsigned int cpu, u32 blocks)
 
 	if (!state->memory)
 		state->memory = kvzalloc_node(sizeof(*state->memory), GFP_KERNEL, cpu_to_node(cpu));
-	return state->memory ? vmalloc_node((size_t)blocks * KFT_BLOCK_SIZE, cpu_to_node(cpu)) : NULL;
+	if (!state->memory)
+		return NULL;
+	return vmalloc_node((size_t)blocks * KFT_BLOCK_SIZE, cpu_to_node(cpu));
 }
 
 static void free_blocks(void *blocks)

@@ -49,7 +49,9 @@
 #ifdef KFT_HAVE_SYSCORE_DATA
 #define kft_syscore_data	void *data
 #define KFT_DEFINE_SYSCORE(name, on_suspend, on_resume) \
-	static const struct syscore_ops name##_ops = { .suspend = on_suspend, .resume = on_resume }; \
+	static const struct syscore_ops name##_ops = { \
+		.suspend = on_suspend, .resume = on_resume \
+	}; \
 	static struct syscore name = { .ops = &name##_ops }
 #else
 #define kft_syscore_data	void

@@ -5,7 +5,7 @@
 #include "headroom.h"
 #include "snapshot.h"
 
-#define COPY_SHARE	8	/* of the available memory, at most, for whole copies of all rings */
+#define COPY_SHARE	8	/* of the available memory, at most, for copies of all rings */
 #define WINDOWS_BLOCKS	(SZ_2M / KFT_BLOCK_SIZE)	/* for all CPUs together */
 
 static struct kft_block *window_block(const struct kft_snapshot *snapshot, size_t index)
@@ -69,7 +69,8 @@ static int take(struct kft_snapshot *snapshot)
 	snapshot->start = cursor;
 	snapshot->next = cursor;
 	cursor.seq = kft_buffer_end(snapshot->cpu).seq;
-	blocks = min_t(u64, cursor.seq - snapshot->start.seq + 1, kft_buffer_size_kb() / KFT_BLOCK_KB);
+	blocks = min_t(u64, cursor.seq - snapshot->start.seq + 1,
+		       kft_buffer_size_kb() / KFT_BLOCK_KB);
 
 	alloc_window(snapshot, blocks);
 	snapshot->newest = kvmalloc(KFT_BLOCK_SIZE, GFP_KERNEL);

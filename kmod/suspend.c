@@ -22,7 +22,8 @@ static bool hibernating, image_is_next, paused;
 
 static void count(unsigned long detours)
 {
-	if ((detours & KFT_NOT_RECORDING) == BIT(KFT_DETOUR_SUSPENDED) && kft_task_is_traced(detours))
+	if ((detours & KFT_NOT_RECORDING) == BIT(KFT_DETOUR_SUSPENDED) &&
+	    kft_task_is_traced(detours))
 		atomic_long_inc(&unrecorded);
 }
 
@@ -34,7 +35,8 @@ void kft_suspend_count_call(const struct kft_hook *hook, unsigned long ip)
 	/* While the return hooks are paused, only one hook sees a call. */
 	if (!site || !(READ_ONCE(paused) || kft_hook_owns_call(hook, site)))
 		return;
-	if (!sites->rooted || site->flags & KFT_SITE_ROOT || kft_scope_find(kft_scope_key(current, 0)))
+	if (!sites->rooted || site->flags & KFT_SITE_ROOT ||
+	    kft_scope_find(kft_scope_key(current, 0)))
 		count(kft_detours());
 }
 

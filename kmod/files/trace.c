@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 
 #include "../attach.h"
+#include "../epoch.h"
 #include "../errlog.h"
 #include "../filtered.h"
 #include "../graph.h"
@@ -129,6 +130,7 @@ static int clear(void)
 		return err;
 	}
 	atomic_long_set(&kft_returns_missed, 0);
+	atomic_set(&kft_settings_writes, 0);
 	kft_filtered_clear();
 	return 0;
 }

@@ -33,7 +33,8 @@ leave_available 100
 if kernel_has kretprobes; then
 	start_within_budget -l 'vfs_*,tcp_*,fx_a,fx_b,fx_c'
 	assert_match "$(<err)" 'too little memory to hook the returns of [0-9]{3} functions'
-	assert_eq "$(kft_stat returns_hooked)" 3
+	assert_eq $(($(kft_stat returns_hooked) + $(kft_stat returns_starved))) \
+		"$(wc -l <"$KFT/functions")" 'functions with and without a hook'
 else
 	start_within_budget -l 'tcp_*,:mod:fixture,:mod:9p*'
 	assert_match "$(<err)" 'memory is short, so fewer calls can be open'

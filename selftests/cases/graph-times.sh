@@ -8,7 +8,7 @@
 
 # slew PPM: whole thousands go into the length of a 10,000 us tick, and the rest into the frequency.
 slew() {
-	local longer=$(($1 / 1000 * 10))
+	local longer=$((($1 - $1 % 1000) / 100))
 
 	busybox adjtimex -q -t $((10000 + longer)) -f $((($1 - 100 * longer) * 65536))
 }

@@ -44,8 +44,8 @@ mount -t tmpfs -o size=256k tmpfs disk
 trap 'umount disk' EXIT
 echo earlier >disk/trace.kft
 assert_fails kftrace record -b 1024 -l fx_leaf --trigger call:fx_a -o disk/trace.kft -- sh -c \
-	'cat /dev/zero >disk/filler 2>/dev/null; for i in $(seq 3000); do
-		echo leaf 1; done >/proc/fixture; echo chain 1 >/proc/fixture' 2>err
+	'cat /dev/zero >disk/filler 2>/dev/null; echo leaf 3000 >/proc/fixture
+	echo chain 1 >/proc/fixture' 2>err
 assert_match "$(<err)" 'the ring keeps the events'
 assert_eq "$(cat disk/trace*)" earlier
 assert_fails kftrace dump -o disk/trace.kft

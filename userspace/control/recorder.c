@@ -233,7 +233,10 @@ static int finish_window(struct recorder *recorder)
 
 static u64 stats_change(const struct recorder *recorder, const char *key)
 {
-	return stats_number(recorder->stats, key) - stats_number(recorder->first_stats, key);
+	u64 first = stats_number(recorder->first_stats, key);
+	u64 last = stats_number(recorder->stats, key);
+
+	return last > first ? last - first : 0;
 }
 
 static void summarize(const struct recorder *recorder)
