@@ -5,6 +5,8 @@
 # needs: hibernation
 # kernels: newest 6.12
 # devices: nvme-large
+# With 52-bit addresses, arm64's Linux 6.12 oopses in a restore, traced or not.
+# append: arm64.nolva
 # boot: sleeps
 # timeout: 600
 # extended: yes

@@ -16,16 +16,18 @@
 int main(int argc, char **argv)
 {
 	size_t page = getpagesize();
-	char *ram;
+	int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED;
+	char *bar, *ram;
 	int fd;
 
 	if (argc != 3)
 		errx(2, "usage: map-bar RESOURCE TEXT");
 	fd = open(argv[1], O_RDWR);
-	if (fd < 0 || mmap(BAR, page, PROT_READ, MAP_SHARED | MAP_FIXED, fd, 0) == MAP_FAILED)
+	bar = fd < 0 ? MAP_FAILED : mmap(BAR, page, PROT_READ, MAP_SHARED | MAP_FIXED, fd, 0);
+	if (bar == MAP_FAILED)
 		err(1, "%s", argv[1]);
-	ram = mmap(BAR - page, page, PROT_READ | PROT_WRITE,
-		   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+	/* cppcheck-suppress invalidFunctionArg ; an anonymous mapping has no descriptor */
+	ram = mmap(bar - page, page, PROT_READ | PROT_WRITE, flags, -1, 0);
 	if (ram == MAP_FAILED)
 		err(1, "mmap");
 	memcpy(ram + page - 4, "edge", 4);
