@@ -17,9 +17,9 @@ declare -A FEATURE_TESTS=(
 	[rt]='kernel_config PREEMPT_RT=y'
 	[numa]='kernel_config NUMA=y'
 	[suspend]='kernel_config SUSPEND=y && kernel_config RTC_DRV_CMOS=y'
-	# Debian's 6.1 cannot restore an image from the swap device that it is using.
+	# Even untraced, 6.1 cannot restore from a swap device in use, and 5.10 loses QEMU's disk.
 	[hibernation]='kernel_config HIBERNATION=y && kernel_config BLK_DEV_NVME=m &&
-		[[ $KERNEL != @(6.1|arm64|rt) ]]'
+		[[ $KERNEL != @(5.10|6.1|arm64) ]]'
 	[kexec]='kernel_config KEXEC_FILE=y'
 	[efi]='kernel_config EFI=y && kernel_config "EFIVAR_FS=[ym]"'
 	[btf]='kernel_config DEBUG_INFO_BTF=y'
