@@ -26,7 +26,8 @@ void kft_clock_init(void);
 /* True only while @quick_span is not 0, and for that long after kft_ticks_and_ns(). */
 static __always_inline u64 kft_counter_ticks(void)
 {
-	return kft_arch_ticks() + READ_ONCE(kft_clock.offset);
+	/* One aligned word, used once. READ_ONCE() would keep the load out of the addition. */
+	return kft_arch_ticks() + data_race(kft_clock.offset);
 }
 
 /* These two run between kft_enter() and kft_leave(). The second also corrects the offset. */

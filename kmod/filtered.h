@@ -41,10 +41,15 @@ static __always_inline void kft_filtered_task(const struct kft_hook *hook, unsig
 {
 	const struct kft_sites *sites = kft_sites_live();
 	const struct kft_site *site = kft_site_probe(sites, ip);
+	struct kft_filtered __percpu *counters = sites->filtered[site - sites->slots];
 
-	if (unlikely(sites->filtered[site - sites->slots]) &&
-	    !(kft_detours() & KFT_NOT_RECORDING) && kft_hook_owns_call(hook, site))
-		kft_filtered_count(sites, site, in_task() ? KFT_BY_TASKS : KFT_BY_TASKS_IN_IRQ);
+	if (likely(!counters) || READ_ONCE(kft_live.detours) & KFT_NOT_RECORDING ||
+	    !kft_hook_owns_call(hook, site))
+		return;
+	if (in_task())
+		this_cpu_inc(counters->calls[KFT_BY_TASKS]);
+	else
+		this_cpu_inc(counters->calls[KFT_BY_TASKS_IN_IRQ]);
 }
 
 /* Gives the sites of a new table their counters, and takes them from one that no writer sees. */
