@@ -15,7 +15,7 @@ load_kftrace
 put options/stack 0
 put options/graph 1
 put filter 'pm_suspend acpi_hw_legacy_sleep'
-suspend_to_ram 3
+suspend_to_ram
 assert_match "$(tree | tail -n 1)" '^(\} /\* pm_suspend|pm_suspend.*;.*) = 0x0 '
 assert_match "$(<"$KFT/trace")" '^CPU:0 \[LOST 1 EVENTS\] \(suspend\)$'
 
@@ -23,7 +23,7 @@ assert_match "$(<"$KFT/trace")" '^CPU:0 \[LOST 1 EVENTS\] \(suspend\)$'
 put filter ''
 put options/graph 0
 put triggers 'slow:pm_suspend>1us'
-suspend_to_ram 3
+suspend_to_ram
 assert_match "$(<"$KFT/frozen")" 'trigger: slow:pm_suspend>1us \(took [0-9]{7,11} ns\)'
 
 # Kretprobes are too slow to hook everything, so they get the calls that go astray.
@@ -32,7 +32,7 @@ functions=(-l '*')
 	-l '*_processor_*' -l 'nvme_suspend,nvme_resume')
 echo 0 >/sys/power/pm_async
 kftrace start -b 65536 -g pm_suspend "${functions[@]}"
-suspend_to_ram 8
+suspend_to_ram
 kftrace stop
 kftrace dump --json -l 'pm_suspend,dpm_suspend_start,dpm_resume_end,nvme_suspend,nvme_resume' \
 	>some.json

@@ -17,7 +17,7 @@ random_operations "$(by_form 8 180)" &
 operations=$!
 wait_until 60 test -e "$KFT/stats"
 while kill -0 "$operations" 2>/dev/null; do
-	suspend_to_ram 3
+	suspend_to_ram
 	sleep 2
 done
 wait "$operations"
@@ -25,7 +25,7 @@ fx stop
 
 kftrace start -b 1024 --stack -l 'acpi_hw_*,*suspend*,*resume*,*cpuhp*,*idle*,fx_*' --graph
 for _ in $(seq "$(by_form 1 20)"); do
-	suspend_to_ram 3
+	suspend_to_ram
 done
 assert_ge "$(kft_stat lost_suspend)" 1 lost_suspend
 assert_still_traces

@@ -30,6 +30,16 @@ machine_device() {
 	esac
 }
 
+# machine_waker DIR: a guest whose alarm has rung before it got to sleep would sleep for ever.
+# So QEMU is told to wake it every few seconds, by a loop that ends with QEMU.
+machine_waker() {
+	rm -f "$1"/monitor.{in,out}
+	mkfifo "$1/monitor.in"
+	ln -s /dev/null "$1/monitor.out"
+	QEMU+=(-chardev "pipe,id=monitor,path=${1//,/,,}/monitor" -mon monitor)
+	(while echo system_wakeup; do sleep 4; done >"$1/monitor.in" &) &>/dev/null
+}
+
 # machine_arguments DIR [CASE]: add them to QEMU.
 machine_arguments() {
 	local file=${2:-/dev/null} memory=${KFTRACE_MEMORY:-1024} cpus nodes node each device
@@ -51,6 +61,7 @@ machine_arguments() {
 			       -numa "node,memdev=node$node,cpus=$((node * each))-$((node * each + each - 1))")
 		done
 	fi
+	[[ $(header "$file" boot) != sleeps ]] || machine_waker "$1"
 	for device in $(header "$file" devices); do
 		machine_device "$1" "$device"
 	done
