@@ -2,6 +2,8 @@
 # shellcheck shell=bash
 # A CPU that goes offline leaves no hooked call behind: none is missed, however
 # often that happens, and its idle task starts at the outermost level again.
+# Lockdep would report the kernel's own fprobe code on the offline CPU.
+# needs: stock
 # kernels: newest 6.12 6.1 arm64
 # timeout: 300
 # extended: yes

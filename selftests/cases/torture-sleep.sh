@@ -23,7 +23,10 @@ done
 wait "$operations"
 fx stop
 
-kftrace start -b 1024 --stack -l 'acpi_hw_*,*suspend*,*resume*,*cpuhp*,*idle*,fx_*' --graph
+functions='acpi_hw_*,*suspend*,*resume*,fx_*'
+# Lockdep reports the kernel's own fprobe code when that runs on a CPU which is offline.
+kernel_has lockdep || functions+=',*cpuhp*,*idle*'
+kftrace start -b 1024 --stack -l "$functions" --graph
 for _ in $(seq "$(by_form 1 20)"); do
 	suspend_to_ram
 done
