@@ -51,13 +51,7 @@ put roots ''
 if kernel_has module-btf; then
 	put filter 'fx_a fx_b fx_c'
 	unchanged 'chain 1' fexit fixture:fx_b
-	assert_tree <<-'END'
-	fx_a(0x1) {
-	  fx_b(0x1) {
-	    fx_c(0x1); /* = 0x18 */
-	  } /* fx_b = 0x19 */
-	} /* fx_a = 0x1a */
-	END
+	chain_tree 1 | assert_tree
 	put filter 'fx_tails fx_jump fx_hop fx_step'
 	unchanged 'tail 1' fexit fixture:fx_jump
 	assert_nothing_missed
