@@ -3,12 +3,12 @@
 #ifndef KFT_MODULES_H
 #define KFT_MODULES_H
 
-/* After kft_attach_init(). */
 #include <linux/atomic.h>
 
 /* How often the hooks could not be changed for a module that came or went. */
 extern atomic_t kft_modules_not_followed;
 
+/* After kft_attach_init(). */
 int kft_modules_init(void);
 
 /* Removes every hook too, as none may stay on a module that nobody follows. */
