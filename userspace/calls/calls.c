@@ -104,14 +104,6 @@ static void begin_gap_mark(struct calls *calls, struct track *track, struct call
 		calls->ops->begin(calls, track, mark);
 }
 
-/* The first call from @call down that is no gap mark. */
-static struct call *real_call(struct call *call)
-{
-	while (call && call->is_gap_mark)
-		call = call->below;
-	return call;
-}
-
 /* Spares a call whose EXIT is yet to come, and its callers. */
 static void cast_doubt(struct call *call, enum doubt doubt)
 {

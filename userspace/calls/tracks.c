@@ -50,11 +50,9 @@ static enum task_state state_of(const struct calls *calls, const struct track *t
 {
 	struct symbols *symbols = calls->ahead.source->symbols;
 	enum task_state state = TASK_ALIVE;
-	const struct call *call = track->top;
+	const struct call *call;
 
-	while (call && call->is_gap_mark)
-		call = call->below;
-	if (!call)
+	if (!real_call(track->top))
 		return TASK_GONE;
 
 	/* Below a gap mark with no parent may lie the calls of an earlier task of that number. */

@@ -5,6 +5,14 @@
 
 #include "calls/calls.h"
 
+/* The first call from @call down that is no gap mark. */
+static inline struct call *real_call(struct call *call)
+{
+	while (call && call->is_gap_mark)
+		call = call->below;
+	return call;
+}
+
 /* Must end all calls of @track. */
 typedef void track_end_fn(struct calls *calls, struct track *track);
 
