@@ -6,11 +6,11 @@ obj-m += kunit/
 endif
 
 kftrace-y := $(addprefix kmod/, \
-	alarms.o attach.o buffer.o calls.o capture.o clock.o condition.o counts.o \
-	crash.o decode.o entry.o epoch.o errlog.o escape.o fetch.o filtered.o freeze.o \
-	ftrace.o graph.o hooked.o images.o join.o layout.o main.o marker.o merge.o \
-	modules.o pattern.o pools.o recipes.o record.o refusal.o resolve.o returns.o \
-	ring.o rules.o scope.o settings.o shed.o sites.o snapshot.o stacks.o suspend.o \
+	alarms.o attach.o buffer.o calls.o capture.o clock.o lib/condition.o counts.o \
+	crash.o lib/decode.o entry.o epoch.o errlog.o lib/escape.o fetch.o filtered.o freeze.o \
+	ftrace.o graph.o hooked.o images.o lib/join.o lib/layout.o main.o marker.o merge.o \
+	modules.o lib/pattern.o pools.o recipes.o record.o lib/parse_error.o resolve.o returns.o \
+	ring.o rules.o scope.o lib/fetch_spec.o shed.o sites.o snapshot.o stacks.o suspend.o \
 	symbols.o task_rules.o tasks.o text.o tracepoints.o trigger.o verify.o watch.o)
 kftrace-y += $(addprefix kmod/files/, \
 	files.o lines.o marker.o memory.o names.o pipe.o raw.o rules.o status.o \

@@ -85,35 +85,35 @@ static int rebuild(const struct kft_config *config, bool interruptible)
 	return PTR_ERR_OR_ZERO(next);
 }
 
-static int explain(int err, struct kft_refusal *refusal)
+static int explain(int err, struct kft_parse_error *error)
 {
 	if (err == -EBUSY)
-		kft_refuse(refusal, NULL, "ftrace is switched off: sysctl kernel.ftrace_enabled=1");
+		kft_reject(error, NULL, "ftrace is switched off: sysctl kernel.ftrace_enabled=1");
 	else if (err == -E2BIG)
-		kft_refuse(refusal, NULL, "the kernel cannot keep so much for a return: fetch less there");
+		kft_reject(error, NULL, "the kernel cannot keep so much for a return: fetch less there");
 	else if (err == -ENOBUFS)
-		kft_refuse(refusal, NULL,
+		kft_reject(error, NULL,
 			   "too little memory for these return hooks on %u possible CPUs: trace fewer functions",
 			   num_possible_cpus());
 	else if (err == -EINTR)
-		kft_refuse(refusal, NULL, "interrupted while attaching");
+		kft_reject(error, NULL, "interrupted while attaching");
 	else if (err == -EOPNOTSUPP)
-		kft_refuse(refusal, NULL, "the kernel will not hook the return that a trigger needs");
+		kft_reject(error, NULL, "the kernel will not hook the return that a trigger needs");
 	else if (err == -ENODEV)
-		kft_refuse(refusal, NULL, "ftrace has shut itself down after a fault: see dmesg");
+		kft_reject(error, NULL, "ftrace has shut itself down after a fault: see dmesg");
 	else if (err)
-		kft_refuse(refusal, NULL, "cannot attach: %pe", ERR_PTR(err));
+		kft_reject(error, NULL, "cannot attach: %pe", ERR_PTR(err));
 	return err == -ENOBUFS ? -ENOMEM : err;
 }
 
-int kft_attach_check(struct kft_refusal *refusal)
+int kft_attach_check(struct kft_parse_error *error)
 {
-	return explain(kft_ftrace_check(), refusal);
+	return explain(kft_ftrace_check(), error);
 }
 
-int kft_attach_refresh(struct kft_refusal *refusal)
+int kft_attach_refresh(struct kft_parse_error *error)
 {
-	return explain(rebuild(&kft_config, false), refusal);
+	return explain(rebuild(&kft_config, false), error);
 }
 
 void kft_attach_catch_up(void)
@@ -124,7 +124,7 @@ void kft_attach_catch_up(void)
 }
 
 int kft_attach_edit(enum kft_list list, const struct kft_rules *edits, bool replace,
-		    struct kft_refusal *refusal)
+		    struct kft_parse_error *error)
 {
 	struct kft_config next;
 	int err;
@@ -134,9 +134,9 @@ int kft_attach_edit(enum kft_list list, const struct kft_rules *edits, bool repl
 	next.lists[list] = kft_rules_edit(replace ? NULL : next.lists[list], edits);
 	err = PTR_ERR_OR_ZERO(next.lists[list]);
 	if (err == -E2BIG)
-		kft_refuse(refusal, NULL, "more than %d rules: use globs", KFT_RULES_MAX);
+		kft_reject(error, NULL, "more than %d rules: use globs", KFT_RULES_MAX);
 	else
-		err = explain(err ?: rebuild(&next, true), refusal);
+		err = explain(err ?: rebuild(&next, true), error);
 	if (!err)
 		swap(next, kft_config);
 	mutex_unlock(&kft_config_lock);
@@ -148,12 +148,12 @@ int kft_attach_edit(enum kft_list list, const struct kft_rules *edits, bool repl
 /* Switches off what only @unused needed, and frees it. */
 static void retire_triggers(struct kft_triggers *unused)
 {
-	struct kft_refusal refusal;
+	struct kft_parse_error error;
 	unsigned int i;
 
 	kft_watches_narrow(unused, kft_config.triggers);
-	if (kft_watches_widen(NULL, kft_config.triggers, &refusal))
-		kft_errlog_add("triggers", NULL, &refusal);
+	if (kft_watches_widen(NULL, kft_config.triggers, &error))
+		kft_errlog_add("triggers", NULL, &error);
 	kft_alarms_narrow(kft_config.triggers);
 	kft_wait_for_writers();
 	for (i = 0; unused && i < unused->count; i++)
@@ -163,14 +163,14 @@ static void retire_triggers(struct kft_triggers *unused)
 }
 
 /* The live triggers stay armed throughout. Watches come last, as they may need their registers. */
-static int arm_triggers(const struct kft_config *next, struct kft_refusal *refusal)
+static int arm_triggers(const struct kft_config *next, struct kft_parse_error *error)
 {
 	int err = kft_alarms_widen(next->triggers);
 	struct kft_sites *sites = err ? ERR_PTR(err) : prepare(next, true);
 
 	if (IS_ERR(sites))
-		return explain(PTR_ERR(sites), refusal);
-	err = kft_watches_widen(kft_config.triggers, next->triggers, refusal);
+		return explain(PTR_ERR(sites), error);
+	err = kft_watches_widen(kft_config.triggers, next->triggers, error);
 	if (err)
 		discard(sites);
 	else
@@ -179,17 +179,17 @@ static int arm_triggers(const struct kft_config *next, struct kft_refusal *refus
 }
 
 int kft_attach_edit_triggers(const struct kft_triggers *edits, bool replace,
-			     struct kft_refusal *refusal)
+			     struct kft_parse_error *error)
 {
 	struct kft_config next;
 	int err;
 
 	mutex_lock(&kft_config_lock);
 	next = kft_config;
-	next.triggers = kft_triggers_edit(kft_config.triggers, edits, replace, refusal);
+	next.triggers = kft_triggers_edit(kft_config.triggers, edits, replace, error);
 	err = PTR_ERR_OR_ZERO(next.triggers);
 	if (!err) {
-		err = arm_triggers(&next, refusal);
+		err = arm_triggers(&next, error);
 		if (!err) {
 			swap(next.triggers, kft_config.triggers);
 			rcu_assign_pointer(kft_armed, kft_config.triggers);
@@ -213,7 +213,7 @@ static bool *mode_of(struct kft_config *config, enum kft_mode mode)
 	return mode == KFT_MODE_GRAPH ? &config->graph : &config->count;
 }
 
-int kft_attach_set_mode(enum kft_mode mode, bool on, struct kft_refusal *refusal)
+int kft_attach_set_mode(enum kft_mode mode, bool on, struct kft_parse_error *error)
 {
 	bool *live = mode_of(&kft_config, mode);
 	struct kft_config next;
@@ -227,7 +227,7 @@ int kft_attach_set_mode(enum kft_mode mode, bool on, struct kft_refusal *refusal
 	if (!err)
 		WRITE_ONCE(*live, on);
 	mutex_unlock(&kft_config_lock);
-	return explain(err, refusal);
+	return explain(err, error);
 }
 
 static void free_config(void)

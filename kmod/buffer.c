@@ -169,25 +169,25 @@ static void swap_rings(u32 blocks)
 	clear_bit_unlock(KFT_DETOUR_RESIZE, &kft_live.detours);
 }
 
-static int check_discard(struct kft_refusal *refusal)
+static int check_discard(struct kft_parse_error *error)
 {
 	lockdep_assert_held(&discard_lock);
 	if (cpumask_empty(&kept))
 		return 0;
-	kft_refuse(refusal, NULL, "a recorder is at work, and this would discard its events");
+	kft_reject(error, NULL, "a recorder is at work, and this would discard its events");
 	return -EBUSY;
 }
 
-static int resize(unsigned long kb, struct kft_refusal *refusal)
+static int resize(unsigned long kb, struct kft_parse_error *error)
 {
-	int err = check_discard(refusal);
+	int err = check_discard(error);
 	unsigned int cpu;
 
 	if (err)
 		return err;
 	err = alloc_spares(blocks_for(kb));
 	if (err)
-		kft_refuse(refusal, NULL, "not enough memory for %lu KiB on each of %u CPUs", kb,
+		kft_reject(error, NULL, "not enough memory for %lu KiB on each of %u CPUs", kb,
 			   cpumask_weight(&with_ring));
 	else
 		swap_rings(blocks_for(kb));
@@ -196,14 +196,14 @@ static int resize(unsigned long kb, struct kft_refusal *refusal)
 	return err;
 }
 
-int kft_buffer_resize(unsigned long kb, struct kft_refusal *refusal)
+int kft_buffer_resize(unsigned long kb, struct kft_parse_error *error)
 {
 	int err;
 
 	mutex_lock(&discard_lock);
 	/* Not cpus_read_lock(): waiting for writers takes that, from another thread. */
 	cpu_hotplug_disable();
-	err = has_size(blocks_for(kb)) ? 0 : resize(kb, refusal);
+	err = has_size(blocks_for(kb)) ? 0 : resize(kb, error);
 	cpu_hotplug_enable();
 	mutex_unlock(&discard_lock);
 	return err;
@@ -243,12 +243,12 @@ static void clear(void)
 	kft_epoch_end();
 }
 
-int kft_buffer_clear(struct kft_refusal *refusal)
+int kft_buffer_clear(struct kft_parse_error *error)
 {
 	int err;
 
 	mutex_lock(&discard_lock);
-	err = check_discard(refusal);
+	err = check_discard(error);
 	if (!err)
 		clear();
 	mutex_unlock(&discard_lock);

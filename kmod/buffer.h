@@ -6,8 +6,8 @@
 #include <linux/mutex.h>
 
 #include "cpu.h"
-#include "decode.h"
-#include "refusal.h"
+#include "lib/decode.h"
+#include "lib/parse_error.h"
 
 #define KFT_BLOCK_KB		(KFT_BLOCK_SIZE / 1024)
 #define KFT_BUFFER_KB_DEFAULT	8192UL
@@ -25,9 +25,9 @@ int kft_buffer_init(void);
 void kft_buffer_exit(void);
 
 /* These take kft_buffer_lock themselves. A failure changes nothing. */
-int kft_buffer_resize(unsigned long kb, struct kft_refusal *refusal);
+int kft_buffer_resize(unsigned long kb, struct kft_parse_error *error);
 unsigned long kft_buffer_size_kb(void);
-int kft_buffer_clear(struct kft_refusal *refusal);
+int kft_buffer_clear(struct kft_parse_error *error);
 void kft_buffer_set_overwrite(bool on);
 bool kft_buffer_overwrites(void);
 void kft_buffer_totals(unsigned int cpu, struct kft_totals *totals);

@@ -66,7 +66,7 @@ bool kft_capture_entry(const struct kft_writer *writer, const struct kft_site *s
 	return shed != KFT_SHED_EVENT;
 }
 
-int kft_capture_condition(const struct kft_writer *writer, const struct kft_settings *settings,
+int kft_capture_condition(const struct kft_writer *writer, const struct kft_fetch_spec *settings,
 			  const struct kft_call *call)
 {
 	int holds = -EBUSY;

@@ -69,7 +69,7 @@ static __always_inline u32 *kft_put_exit(const struct kft_slot *slot, u32 size, 
 }
 
 /* As kft_condition_holds(), within the budget for interrupts: -EBUSY if the call was shed. */
-int kft_capture_condition(const struct kft_writer *writer, const struct kft_settings *settings,
+int kft_capture_condition(const struct kft_writer *writer, const struct kft_fetch_spec *settings,
 			  const struct kft_call *call);
 
 /* In place of a nesting word, for an event outside any graph. */

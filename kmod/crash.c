@@ -5,7 +5,7 @@
 
 #include "buffer.h"
 #include "crash.h"
-#include "join.h"
+#include "lib/join.h"
 #include "merge.h"
 #include "text.h"
 

@@ -3,7 +3,7 @@
 #include <linux/ktime.h>
 
 #include "errlog.h"
-#include "escape.h"
+#include "lib/escape.h"
 
 #define ENTRIES		16
 #define SHOWN		160	/* bytes of a line, around the caret */
@@ -12,7 +12,7 @@
 static struct entry {
 	u64 ns;
 	char file[64];
-	char why[sizeof_field(struct kft_refusal, why)];
+	char why[sizeof_field(struct kft_parse_error, why)];
 	char line[KFT_ESCAPED_SIZE(SHOWN) + 2 * sizeof("...")];
 	int caret;	/* -1 for no line */
 } entries[ENTRIES];
@@ -37,7 +37,7 @@ static void quote_line(struct entry *entry, const char *line, const char *at)
 		sprintf(out, "...");
 }
 
-void kft_errlog_add(const char *file, const char *line, const struct kft_refusal *refusal)
+void kft_errlog_add(const char *file, const char *line, const struct kft_parse_error *error)
 {
 	struct entry *entry;
 	char *c;
@@ -48,13 +48,13 @@ void kft_errlog_add(const char *file, const char *line, const struct kft_refusal
 		first++;
 	entry->ns = ktime_get_ns();
 	strscpy(entry->file, file, sizeof(entry->file));
-	strscpy(entry->why, refusal->why, sizeof(entry->why));
+	strscpy(entry->why, error->why, sizeof(entry->why));
 	for (c = entry->why; *c; c++)
 		if (!isascii(*c) || !isprint(*c))
 			*c = '?';
 	entry->caret = -1;
 	if (line)
-		quote_line(entry, line, refusal->at);
+		quote_line(entry, line, error->at);
 	mutex_unlock(&lock);
 }
 

@@ -5,10 +5,10 @@
 
 #include <linux/seq_file.h>
 
-#include "refusal.h"
+#include "lib/parse_error.h"
 
 /* @line is what was written to @file, or NULL. */
-void kft_errlog_add(const char *file, const char *line, const struct kft_refusal *refusal);
+void kft_errlog_add(const char *file, const char *line, const struct kft_parse_error *error);
 int kft_errlog_show(struct seq_file *out, void *unused);
 void kft_errlog_clear(void);
 

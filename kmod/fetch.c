@@ -156,7 +156,7 @@ static struct kft_value read_value(const struct source *source, const struct kft
 u32 kft_fetch_values(const struct kft_writer *writer, const struct kft_recipe *recipe,
 		     const struct kft_call *call, const struct kft_saved *saved)
 {
-	const struct kft_settings *settings = &recipe->settings;
+	const struct kft_fetch_spec *settings = &recipe->settings;
 	const struct kft_named *value = settings->values + (saved ? settings->nr_entry : 0);
 	unsigned int count = saved ? settings->nr_return : settings->nr_entry;
 	struct source source = { writer->cpu, call, saved };
@@ -175,7 +175,7 @@ u32 kft_fetch_values(const struct kft_writer *writer, const struct kft_recipe *r
 	return 4 * (at - record);
 }
 
-void kft_fetch_save(const struct kft_writer *writer, const struct kft_settings *settings,
+void kft_fetch_save(const struct kft_writer *writer, const struct kft_fetch_spec *settings,
 		    const struct kft_call *call, struct kft_saved *saved)
 {
 	struct source source = { writer->cpu, call, saved };
@@ -227,7 +227,7 @@ static __always_inline bool number_holds(const struct source *source, const stru
 	return less == (test->operator == KFT_LT || test->operator == KFT_LE);
 }
 
-bool kft_condition_holds(const struct kft_writer *writer, const struct kft_settings *settings,
+bool kft_condition_holds(const struct kft_writer *writer, const struct kft_fetch_spec *settings,
 			 const struct kft_call *call)
 {
 	struct source source = { writer->cpu, call, NULL };

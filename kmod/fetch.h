@@ -12,10 +12,10 @@ struct kft_saved {
 	u64 words[KFT_SAVED_MAX];
 } __packed;
 
-bool kft_condition_holds(const struct kft_writer *writer, const struct kft_settings *settings,
+bool kft_condition_holds(const struct kft_writer *writer, const struct kft_fetch_spec *settings,
 			 const struct kft_call *call);
 
-void kft_fetch_save(const struct kft_writer *writer, const struct kft_settings *settings,
+void kft_fetch_save(const struct kft_writer *writer, const struct kft_fetch_spec *settings,
 		    const struct kft_call *call, struct kft_saved *saved);
 
 /*

@@ -4,7 +4,7 @@
 #define KFT_FREEZE_H
 
 #include "cpu.h"
-#include "decode.h"
+#include "lib/decode.h"
 #include "sites.h"
 #include "trigger.h"
 

@@ -3,9 +3,9 @@
 #include <linux/slab.h>
 #include <linux/time64.h>
 
-#include "escape.h"
 #include "graph.h"
 #include "images.h"
+#include "lib/escape.h"
 
 #define TASK_WIDTH	24
 #define OPEN_MAX	128	/* deeper calls are shown, but not a return that they lack */

@@ -9,7 +9,7 @@
 #include <linux/module.h>
 #include <linux/rwsem.h>
 
-#include "pattern.h"
+#include "lib/pattern.h"
 
 struct kft_symbol {
 	unsigned long address;

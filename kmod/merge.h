@@ -3,7 +3,7 @@
 #ifndef KFT_MERGE_H
 #define KFT_MERGE_H
 
-#include "decode.h"
+#include "lib/decode.h"
 
 struct kft_stream {
 	struct kft_decoder decoder;

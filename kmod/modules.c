@@ -28,31 +28,31 @@ static void drop_watches(const struct kft_image *image)
 	}
 }
 
-static int module_came(struct module *module, bool coming, struct kft_refusal *refusal)
+static int module_came(struct module *module, bool coming, struct kft_parse_error *error)
 {
 	struct kft_image *image = kft_image_add(module, coming);
 
 	if (IS_ERR(image)) {
-		kft_refuse(refusal, NULL, "cannot attach: %pe", image);
+		kft_reject(error, NULL, "cannot attach: %pe", image);
 		return PTR_ERR(image);
 	}
-	return kft_config_concerns(&kft_config, image) ? kft_attach_refresh(refusal) : 0;
+	return kft_config_concerns(&kft_config, image) ? kft_attach_refresh(error) : 0;
 }
 
 /* Retiring sites cannot fail, so no other module is ever traced in their place. */
-static int text_went(const struct kft_image *image, struct kft_refusal *refusal)
+static int text_went(const struct kft_image *image, struct kft_parse_error *error)
 {
 	bool had_sites = kft_sites_forget(kft_sites_live());
 
 	if (had_sites || (image->unloaded_ns && kft_config_concerns(&kft_config, image)))
-		return kft_attach_refresh(refusal);
+		return kft_attach_refresh(error);
 	kft_attach_catch_up();
 	return 0;
 }
 
 static int on_module(struct module *module, unsigned long state)
 {
-	struct kft_refusal refusal;
+	struct kft_parse_error error;
 	struct kft_image *image;
 	int err = 0;
 
@@ -63,22 +63,22 @@ static int on_module(struct module *module, unsigned long state)
 	image = kft_image_of(module);
 	if (!image) {
 		if (state != MODULE_STATE_GOING)
-			err = module_came(module, state == MODULE_STATE_COMING, &refusal);
+			err = module_came(module, state == MODULE_STATE_COMING, &error);
 	} else if (state == MODULE_STATE_LIVE) {
 		kft_image_init_freed(image);
-		err = text_went(image, &refusal);
+		err = text_went(image, &error);
 	} else if (state == MODULE_STATE_GOING) {
 		drop_watches(image);
 		kft_image_unloaded(image);
-		err = text_went(image, &refusal);
+		err = text_went(image, &error);
 		kft_images_trim();
 	}
 	mutex_unlock(&kft_config_lock);
 	/* Nobody is there to be told, and the module must load or go whatever happens to us. */
 	if (err) {
 		atomic_inc(&kft_modules_not_followed);
-		kft_errlog_add(module->name, NULL, &refusal);
-		pr_warn("kftrace: not following module %s: %s\n", module->name, refusal.why);
+		kft_errlog_add(module->name, NULL, &error);
+		pr_warn("kftrace: not following module %s: %s\n", module->name, error.why);
 	}
 	return NOTIFY_DONE;
 }
@@ -124,13 +124,13 @@ static struct module *get_unknown_module(void)
 	return found;
 }
 
-static int add_loaded_modules(struct kft_refusal *refusal)
+static int add_loaded_modules(struct kft_parse_error *error)
 {
 	struct module *module;
 	int err = 0;
 
 	while (!err && (module = get_unknown_module())) {
-		err = module_came(module, false, refusal);
+		err = module_came(module, false, error);
 		module_put(module);
 	}
 	return err;
@@ -138,17 +138,17 @@ static int add_loaded_modules(struct kft_refusal *refusal)
 
 int kft_modules_init(void)
 {
-	struct kft_refusal refusal;
+	struct kft_parse_error error;
 	int err;
 
 	mutex_lock(&kft_config_lock);
 	/* Our own functions have no sites, but they show in the stacks of what we call. */
-	err = module_came(THIS_MODULE, false, &refusal);
+	err = module_came(THIS_MODULE, false, &error);
 	mutex_unlock(&kft_config_lock);
 	err = err ?: register_module_notifier(&later_notifier) ?:
 	      register_module_notifier(&coming_notifier);
 	mutex_lock(&kft_config_lock);
-	err = err ?: add_loaded_modules(&refusal);
+	err = err ?: add_loaded_modules(&error);
 	mutex_unlock(&kft_config_lock);
 	if (err)
 		kft_modules_exit();

@@ -24,7 +24,7 @@ static void recipe_free(struct kft_recipe *recipe)
 	kfree(recipe);
 }
 
-static char *describe(const struct kft_settings *settings, unsigned int first, unsigned int end)
+static char *describe(const struct kft_fetch_spec *settings, unsigned int first, unsigned int end)
 {
 	size_t room = strlen(settings->text) + (end - first) * sizeof(" \"value48\":string"), size = 0;
 	char *line = kmalloc(room, GFP_KERNEL);
@@ -59,10 +59,10 @@ static void *shrink(void *array, size_t size)
 	return smaller;
 }
 
-static int fill(struct kft_recipe *recipe, struct kft_refusal *refusal)
+static int fill(struct kft_recipe *recipe, struct kft_parse_error *error)
 {
 	static const struct kft_registers registers = KFT_REGISTERS;
-	struct kft_settings *settings = &recipe->settings;
+	struct kft_fetch_spec *settings = &recipe->settings;
 	unsigned int nr_values;
 	size_t size;
 
@@ -70,7 +70,7 @@ static int fill(struct kft_recipe *recipe, struct kft_refusal *refusal)
 	settings->tests = kmalloc_array(KFT_TESTS_MAX, sizeof(*settings->tests), GFP_KERNEL);
 	if (!settings->text || !settings->values || !settings->tests)
 		return -ENOMEM;
-	if (kft_settings_parse(settings, &registers, refusal))
+	if (kft_fetch_spec_parse(settings, &registers, error))
 		return -EINVAL;
 
 	nr_values = settings->nr_entry + settings->nr_return;
@@ -78,7 +78,7 @@ static int fill(struct kft_recipe *recipe, struct kft_refusal *refusal)
 	       nr_values * sizeof(*settings->values) +
 	       settings->nr_tests * sizeof(*settings->tests);
 	if (bytes + size > BYTES_MAX)
-		return kft_refuse(refusal, settings->text,
+		return kft_reject(error, settings->text,
 				  "settings have taken %d MiB since the load: reload the module",
 				  BYTES_MAX >> 20);
 	settings->values = shrink(settings->values, nr_values * sizeof(*settings->values));
@@ -99,7 +99,7 @@ static int fill(struct kft_recipe *recipe, struct kft_refusal *refusal)
 	return 0;
 }
 
-const struct kft_recipe *kft_recipe_get(const char *text, size_t size, struct kft_refusal *refusal)
+const struct kft_recipe *kft_recipe_get(const char *text, size_t size, struct kft_parse_error *error)
 {
 	u32 hash = full_name_hash(NULL, text, size);
 	struct kft_recipe *recipe;
@@ -114,9 +114,9 @@ const struct kft_recipe *kft_recipe_get(const char *text, size_t size, struct kf
 	if (!recipe)
 		return ERR_PTR(-ENOMEM);
 	recipe->settings.text = kmemdup_nul(text, size, GFP_KERNEL);
-	err = fill(recipe, refusal);
+	err = fill(recipe, error);
 	if (err == -EINVAL)
-		refusal->at = text + (refusal->at - recipe->settings.text);
+		error->at = text + (error->at - recipe->settings.text);
 	if (err) {
 		recipe_free(recipe);
 		return ERR_PTR(err);

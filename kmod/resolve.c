@@ -53,7 +53,7 @@ static bool is_clone_for(const char *pattern, const char *name)
 }
 
 /* Offsets that were worked out for one build would read the wrong memory in another. */
-static bool is_for_other_build(const struct kft_settings *settings, const char *name,
+static bool is_for_other_build(const struct kft_fetch_spec *settings, const char *name,
 			       const struct kft_image *image)
 {
 	char id[2 * BUILD_ID_SIZE_MAX];
@@ -219,7 +219,7 @@ bool kft_config_concerns(const struct kft_config *config, const struct kft_image
 	return false;
 }
 
-int kft_pattern_check(const struct kft_pattern *pattern, struct kft_refusal *refusal)
+int kft_pattern_check(const struct kft_pattern *pattern, struct kft_parse_error *error)
 {
 	const char *in = pattern->module[0] ? " in " : "";
 	bool loaded = false, named = false;
@@ -241,10 +241,10 @@ int kft_pattern_check(const struct kft_pattern *pattern, struct kft_refusal *ref
 	if (!loaded)
 		return 0;
 	if (named)
-		return kft_refuse(refusal, pattern->start,
+		return kft_reject(error, pattern->start,
 				  "'%.60s'%s%s cannot be traced: it is notrace, or built without -pg",
 				  pattern->name, in, pattern->module);
-	return kft_refuse(refusal, pattern->start, "no function matches '%.60s'%s%s%s",
+	return kft_reject(error, pattern->start, "no function matches '%.60s'%s%s%s",
 			  pattern->name, in, pattern->module,
 			  *in ? "" : " (for a module that is not loaded, add :mod:MODULE)");
 }

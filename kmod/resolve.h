@@ -23,7 +23,7 @@ int kft_resolve(const struct kft_config *config);
 bool kft_config_concerns(const struct kft_config *config, const struct kft_image *image);
 
 /* Refuses @pattern unless it matches a site or waits for a module. */
-int kft_pattern_check(const struct kft_pattern *pattern, struct kft_refusal *refusal);
+int kft_pattern_check(const struct kft_pattern *pattern, struct kft_parse_error *error);
 
 /* Whether some function's name begins with @prefix. */
 bool kft_name_may_continue(const char *prefix);

@@ -6,7 +6,7 @@
 #include <linux/list.h>
 #include <linux/seq_file.h>
 
-#include "pattern.h"
+#include "lib/pattern.h"
 #include "recipes.h"
 
 #define KFT_RULES_MAX		100000

@@ -63,7 +63,7 @@ static void insert(struct kft_sites *sites, const struct kft_image *image,
 {
 	unsigned long ip = symbol->address + kft_symbol_site(symbol);
 	const struct kft_recipe *recipe = symbol->recipes[1] ?: symbol->recipes[0];
-	const struct kft_settings *settings = recipe ? &recipe->settings : NULL;
+	const struct kft_fetch_spec *settings = recipe ? &recipe->settings : NULL;
 	u32 i = kft_site_probe(sites, ip) - sites->slots;
 
 	sites->slots[i] = (struct kft_site){

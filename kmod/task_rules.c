@@ -29,7 +29,7 @@ void kft_tasks_free(struct kft_tasks *tasks)
 }
 
 int kft_tasks_add(struct kft_tasks *tasks, const struct kft_task_rule *rule,
-		  struct kft_refusal *refusal)
+		  struct kft_parse_error *error)
 {
 	const struct kft_task_rule *other;
 
@@ -39,7 +39,7 @@ int kft_tasks_add(struct kft_tasks *tasks, const struct kft_task_rule *rule,
 		    !strcmp(other->glob, rule->glob))
 			return 0;
 	if (tasks->count == KFT_TASK_RULES_MAX)
-		return kft_refuse(refusal, NULL, "more than %d rules", KFT_TASK_RULES_MAX);
+		return kft_reject(error, NULL, "more than %d rules", KFT_TASK_RULES_MAX);
 	tasks->rules[tasks->count++] = *rule;
 	get_pid(rule->pid);
 	return 0;
@@ -60,7 +60,7 @@ static struct pid *get_numbered(const struct kft_task_rule *rule)
 }
 
 static int parse_number(struct kft_tasks *edits, enum kft_task_kind kind, const char **at,
-			struct kft_refusal *refusal)
+			struct kft_parse_error *error)
 {
 	size_t size = strcspn(*at, SEPARATORS "#");
 	struct kft_task_rule rule = { .kind = kind };
@@ -70,23 +70,23 @@ static int parse_number(struct kft_tasks *edits, enum kft_task_kind kind, const 
 
 	strscpy(digits, start, min(size + 1, sizeof(digits)));
 	if (size >= sizeof(digits) || kstrtoint(digits, 10, &rule.number) || rule.number < 1)
-		return kft_refuse(refusal, start, "expected a %s from 1 to %d", kind_names[kind],
+		return kft_reject(error, start, "expected a %s from 1 to %d", kind_names[kind],
 				  INT_MAX);
 	*at += size + strspn(start + size, SEPARATORS);
 	if (strstarts(*at, EXITED)) {
 		*at += strlen(EXITED);
-		return kft_tasks_add(edits, &rule, refusal);
+		return kft_tasks_add(edits, &rule, error);
 	}
 	rule.pid = get_numbered(&rule);
 	if (!rule.pid)
-		return kft_refuse(refusal, start, "no task has the id %d", rule.number);
-	err = kft_tasks_add(edits, &rule, refusal);
+		return kft_reject(error, start, "no task has the id %d", rule.number);
+	err = kft_tasks_add(edits, &rule, error);
 	put_pid(rule.pid);
 	return err;
 }
 
 /* A task's name can hold blanks, commas and '#', so it runs to the end of the line. */
-static int parse_comm(struct kft_tasks *edits, const char *at, struct kft_refusal *refusal)
+static int parse_comm(struct kft_tasks *edits, const char *at, struct kft_parse_error *error)
 {
 	struct kft_task_rule rule = { .kind = KFT_BY_COMM };
 	size_t size = strlen(at), i;
@@ -98,17 +98,17 @@ static int parse_comm(struct kft_tasks *edits, const char *at, struct kft_refusa
 		size -= 2;
 	}
 	if (!size || size >= KFT_TASK_GLOB_MAX)
-		return kft_refuse(refusal, at, "expected a name or glob of 1 to %d characters",
+		return kft_reject(error, at, "expected a name or glob of 1 to %d characters",
 				  KFT_TASK_GLOB_MAX - 1);
 	for (i = 0; i < size; i++)
 		if ((u8)at[i] < ' ')
-			return kft_refuse(refusal, at + i, "use '?' for a control character");
+			return kft_reject(error, at + i, "use '?' for a control character");
 	memcpy(rule.glob, at, size);
 	if (size >= KFT_COMM_LEN && !strpbrk(rule.glob, "*[\\"))
-		return kft_refuse(refusal, at + KFT_COMM_LEN - 1,
+		return kft_reject(error, at + KFT_COMM_LEN - 1,
 				  "the kernel keeps only %d characters of a task's name",
 				  KFT_COMM_LEN - 1);
-	return kft_tasks_add(edits, &rule, refusal);
+	return kft_tasks_add(edits, &rule, error);
 }
 
 static bool take_word(const char **at, const char *word)
@@ -121,7 +121,7 @@ static bool take_word(const char **at, const char *word)
 	return true;
 }
 
-int kft_tasks_parse(struct kft_tasks *edits, const char *line, struct kft_refusal *refusal)
+int kft_tasks_parse(struct kft_tasks *edits, const char *line, struct kft_parse_error *error)
 {
 	enum kft_task_kind kind = KFT_BY_PID;
 	int err = 0;
@@ -131,14 +131,14 @@ int kft_tasks_parse(struct kft_tasks *edits, const char *line, struct kft_refusa
 		if (!*line || *line == '#')
 			break;
 		if (take_word(&line, kind_names[KFT_BY_COMM]))
-			return parse_comm(edits, line, refusal);
+			return parse_comm(edits, line, error);
 		if (take_word(&line, kind_names[KFT_BY_PID]))
 			kind = KFT_BY_PID;
 		else if (take_word(&line, kind_names[KFT_BY_TID]))
 			kind = KFT_BY_TID;
 		else if (!isdigit(*line))
-			return kft_refuse(refusal, line, "expected 'pid N', 'tid N' or 'comm GLOB'");
-		err = parse_number(edits, kind, &line, refusal);
+			return kft_reject(error, line, "expected 'pid N', 'tid N' or 'comm GLOB'");
+		err = parse_number(edits, kind, &line, error);
 	}
 	return err;
 }

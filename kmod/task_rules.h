@@ -5,7 +5,7 @@
 
 #include <linux/seq_file.h>
 
-#include "refusal.h"
+#include "lib/parse_error.h"
 
 #define KFT_TASK_RULES_MAX	1024
 #define KFT_TASK_GLOB_MAX	64
@@ -34,10 +34,10 @@ void kft_tasks_free(struct kft_tasks *tasks);
 
 /* Adds a copy of @rule, unless it is there. */
 int kft_tasks_add(struct kft_tasks *tasks, const struct kft_task_rule *rule,
-		  struct kft_refusal *refusal);
+		  struct kft_parse_error *error);
 
 /* Adds the rules of @line to @edits. Numbers are in the caller's pid namespace. */
-int kft_tasks_parse(struct kft_tasks *edits, const char *line, struct kft_refusal *refusal);
+int kft_tasks_parse(struct kft_tasks *edits, const char *line, struct kft_parse_error *error);
 
 void kft_task_rule_show(struct seq_file *out, const struct kft_task_rule *rule);
 

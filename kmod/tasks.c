@@ -176,12 +176,12 @@ unsigned int kft_thread_count(void)
 	return count;
 }
 
-static int add_all(struct kft_tasks *to, const struct kft_tasks *from, struct kft_refusal *refusal)
+static int add_all(struct kft_tasks *to, const struct kft_tasks *from, struct kft_parse_error *error)
 {
 	unsigned int i;
 
 	for (i = 0; from && i < from->count; i++) {
-		int err = kft_tasks_add(to, &from->rules[i], refusal);
+		int err = kft_tasks_add(to, &from->rules[i], error);
 
 		if (err)
 			return err;
@@ -231,7 +231,7 @@ static void publish(struct kft_tasks *next)
 	retire(before, next);
 }
 
-int kft_tasks_edit(const struct kft_tasks *edits, bool replace, struct kft_refusal *refusal)
+int kft_tasks_edit(const struct kft_tasks *edits, bool replace, struct kft_parse_error *error)
 {
 	struct kft_tasks *next = kft_tasks_new(), *kept;
 	static u64 serial;
@@ -243,7 +243,7 @@ int kft_tasks_edit(const struct kft_tasks *edits, bool replace, struct kft_refus
 	kept = replace ? NULL : rcu_dereference_protected(chosen, lockdep_is_held(&lock));
 	next->serial = ++serial;
 	next->children = kept ? kept->children : NULL;
-	err = add_all(next, kept, refusal) ?: add_all(next, edits, refusal);
+	err = add_all(next, kept, error) ?: add_all(next, edits, error);
 	if (err || !next->count) {
 		retire(next, kept);
 		next = NULL;

@@ -40,7 +40,7 @@ static __always_inline bool kft_task_is_traced(unsigned long detours)
 unsigned int kft_thread_count(void);
 
 /* A failure changes nothing. */
-int kft_tasks_edit(const struct kft_tasks *edits, bool replace, struct kft_refusal *refusal);
+int kft_tasks_edit(const struct kft_tasks *edits, bool replace, struct kft_parse_error *error);
 
 void kft_tasks_show(struct seq_file *out);
 void kft_tasks_exit(void);

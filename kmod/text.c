@@ -3,8 +3,8 @@
 #include <linux/time64.h>
 
 #include "arch/arch.h"
-#include "escape.h"
 #include "images.h"
+#include "lib/escape.h"
 #include "recipes.h"
 #include "text.h"
 

@@ -5,7 +5,7 @@
 
 #include <linux/sizes.h>
 
-#include "decode.h"
+#include "lib/decode.h"
 
 /* The text of one event. Whatever would not fit is left off. */
 struct kft_text {

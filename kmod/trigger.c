@@ -38,12 +38,12 @@ static int parse_pattern(struct kft_parser *parser, struct kft_pattern *pattern,
 	int found;
 
 	*end = '\0';
-	found = kft_pattern_next(&parser->at, pattern, parser->refusal);
+	found = kft_pattern_next(&parser->at, pattern, parser->error);
 	*end = was;
 	if (found < 0)
 		return found;
 	if (!found || parser->at != end || pattern->remove || pattern->settings)
-		return kft_refuse(parser->refusal, start, "expected one name or glob");
+		return kft_reject(parser->error, start, "expected one name or glob");
 	return 0;
 }
 
@@ -71,16 +71,16 @@ static int parse_duration(struct kft_parser *parser, u64 *ticks)
 			return 0;
 		}
 	}
-	return kft_refuse(parser->refusal, start,
+	return kft_reject(parser->error, start,
 			  "expected '>' and a time in ns, us, ms or s, as in slow:vfs_read>2ms");
 }
 
 static int parse_function(struct kft_parser *parser, struct kft_trigger *trigger)
 {
 	if (trigger->kind != KFT_ON_CALL && !kft_backend.limit)
-		return kft_refuse(parser->refusal, NULL, "this kernel has no way to hook returns");
+		return kft_reject(parser->error, NULL, "this kernel has no way to hook returns");
 	return parse_pattern(parser, &trigger->pattern, " \t>") ?:
-	       kft_pattern_check(&trigger->pattern, parser->refusal) ?:
+	       kft_pattern_check(&trigger->pattern, parser->error) ?:
 	       trigger->kind == KFT_ON_SLOW ? parse_duration(parser, &trigger->slow_ticks) : 0;
 }
 
@@ -91,24 +91,24 @@ static int parse_watch(struct kft_parser *parser, struct kft_trigger *trigger)
 	u64 address, offset = 0, length = 0;
 	unsigned long size = 0;
 
-	if (kft_watch_check(parser->refusal))
+	if (kft_watch_check(parser->error))
 		return -EINVAL;
 	if (kft_number_parse(&parser->at, &address))
 		trigger->address = address;
 	else if (parse_pattern(parser, &trigger->pattern, " \t+/") ||
-		 kft_watch_find(trigger, &size, parser->refusal))
+		 kft_watch_find(trigger, &size, parser->error))
 		return -EINVAL;
 	if ((kft_parser_take(parser, "+") && !kft_number_parse(&parser->at, &offset)) ||
 	    (kft_parser_take(parser, "/") && !kft_number_parse(&parser->at, &length)))
-		return kft_refuse(parser->refusal, parser->at, "expected a number");
+		return kft_reject(parser->error, parser->at, "expected a number");
 
 	trigger->address += offset;
 	length = length ?: offset ? 0 : size;
 	if (length > 8 || !is_power_of_2(length))
-		return kft_refuse(parser->refusal, start,
+		return kft_reject(parser->error, start,
 				  "a watch covers 1, 2, 4 or 8 bytes: say which with [+OFFSET]/LENGTH");
 	if (trigger->address % length || kft_is_user_address(trigger->address))
-		return kft_refuse(parser->refusal, start,
+		return kft_reject(parser->error, start,
 				  "expected a kernel address that is a multiple of %llu", length);
 	trigger->length = length;
 	return 0;
@@ -127,7 +127,7 @@ static int parse_glob(struct kft_parser *parser, char *glob)
 		parser->at += span.size;
 	}
 	if (!span.size || span.size >= KFT_NAME_MAX)
-		return kft_refuse(parser->refusal, start, "expected a glob of 1 to %d characters",
+		return kft_reject(parser->error, start, "expected a glob of 1 to %d characters",
 				  KFT_NAME_MAX - 1);
 	memcpy(glob, start, span.size);
 	return 0;
@@ -138,7 +138,7 @@ static int parse_if(struct kft_parser *parser, struct kft_trigger *trigger)
 	const char *start = parser->at;
 
 	if (!kft_trigger_has_function(trigger))
-		return kft_refuse(parser->refusal, start, "only call, slow and error take a condition");
+		return kft_reject(parser->error, start, "only call, slow and error take a condition");
 	trigger->condition.tests = kcalloc(KFT_TESTS_MAX, sizeof(struct kft_test), GFP_KERNEL);
 	if (!trigger->condition.tests)
 		return -ENOMEM;
@@ -146,7 +146,7 @@ static int parse_if(struct kft_parser *parser, struct kft_trigger *trigger)
 	if (kft_parse_condition(parser))
 		return -EINVAL;
 	if (trigger->condition.nr_saved)
-		return kft_refuse(parser->refusal, start,
+		return kft_reject(parser->error, start,
 				  "this is decided at return, when the arguments are gone: put their condition in filter");
 	return 0;
 }
@@ -173,16 +173,16 @@ static int parse_options(struct kft_parser *parser, struct kft_trigger *trigger)
 		else
 			good = false;
 		if (!good || isalnum(*parser->at))
-			return kft_refuse(parser->refusal, start,
+			return kft_reject(parser->error, start,
 					  "expected hit=N (from 1), after=N, stop, exact, build=HEX or if CONDITION");
 	}
 	return 0;
 }
 
-static int parse(struct kft_trigger *trigger, struct kft_refusal *refusal)
+static int parse(struct kft_trigger *trigger, struct kft_parse_error *error)
 {
 	static const struct kft_registers registers = KFT_REGISTERS;
-	struct kft_parser parser = { &trigger->condition, &registers, refusal, trigger->text };
+	struct kft_parser parser = { &trigger->condition, &registers, error, trigger->text };
 	int err = 0;
 
 	trigger->condition.text = trigger->text;
@@ -191,7 +191,7 @@ static int parse(struct kft_trigger *trigger, struct kft_refusal *refusal)
 		trigger->kind++;
 
 	if (trigger->kind == ARRAY_SIZE(kinds) || (parser.at[-1] != ':' && isalnum(*parser.at)))
-		err = kft_refuse(refusal, NULL,
+		err = kft_reject(error, NULL,
 				 "expected call:FUNC, slow:FUNC>TIME, error:FUNC, warn, oops, panic, watch:WHAT or marker:GLOB");
 	else if (kft_trigger_has_function(trigger))
 		err = parse_function(&parser, trigger);
@@ -201,14 +201,14 @@ static int parse(struct kft_trigger *trigger, struct kft_refusal *refusal)
 		err = parse_glob(&parser, trigger->pattern.name);
 	err = err ?: parse_options(&parser, trigger);
 	if (!err && trigger->stop && trigger->after)
-		return kft_refuse(refusal, NULL, "a stopped task makes no more events: drop stop or after=");
+		return kft_reject(error, NULL, "a stopped task makes no more events: drop stop or after=");
 	return err;
 }
 
-static int add(struct kft_triggers *set, struct kft_trigger *trigger, struct kft_refusal *refusal)
+static int add(struct kft_triggers *set, struct kft_trigger *trigger, struct kft_parse_error *error)
 {
 	if (set->count == KFT_TRIGGERS_MAX)
-		return kft_refuse(refusal, NULL, "more than %d triggers", KFT_TRIGGERS_MAX);
+		return kft_reject(error, NULL, "more than %d triggers", KFT_TRIGGERS_MAX);
 	refcount_inc(&trigger->users);
 	set->all[set->count++] = trigger;
 	return 0;
@@ -230,7 +230,7 @@ static bool is_dead(const struct kft_trigger *trigger)
 	return trigger->kind == KFT_ON_WATCH && !trigger->length;
 }
 
-int kft_triggers_parse(struct kft_triggers *edits, const char *line, struct kft_refusal *refusal)
+int kft_triggers_parse(struct kft_triggers *edits, const char *line, struct kft_parse_error *error)
 {
 	const struct kft_triggers *armed = kft_config.triggers;
 	struct kft_trigger *trigger;
@@ -243,7 +243,7 @@ int kft_triggers_parse(struct kft_triggers *edits, const char *line, struct kft_
 	remove = *line == '!';
 	line = skip_spaces(line + remove);
 	if (strlen(line) > KFT_TRIGGER_TEXT_MAX)
-		return kft_refuse(refusal, line + KFT_TRIGGER_TEXT_MAX, "too long: at most %d bytes",
+		return kft_reject(error, line + KFT_TRIGGER_TEXT_MAX, "too long: at most %d bytes",
 				  KFT_TRIGGER_TEXT_MAX);
 	trigger = kzalloc(struct_size(trigger, text, strlen(line) + 1), GFP_KERNEL);
 	if (!trigger)
@@ -258,19 +258,19 @@ int kft_triggers_parse(struct kft_triggers *edits, const char *line, struct kft_
 	if (!remove && known >= 0 && is_dead(armed->all[known]))
 		known = -1;
 	if (remove)
-		err = known < 0 ? kft_refuse(refusal, NULL, "no trigger is written so") : 0;
+		err = known < 0 ? kft_reject(error, NULL, "no trigger is written so") : 0;
 	else
-		err = known < 0 ? parse(trigger, refusal) : 0;
-	if (err && refusal->at)
-		refusal->at = line + (refusal->at - trigger->text);
-	err = err ?: add(edits, known < 0 || remove ? trigger : armed->all[known], refusal);
+		err = known < 0 ? parse(trigger, error) : 0;
+	if (err && error->at)
+		error->at = line + (error->at - trigger->text);
+	err = err ?: add(edits, known < 0 || remove ? trigger : armed->all[known], error);
 	trigger_put(trigger);
 	return err;
 }
 
 struct kft_triggers *kft_triggers_edit(const struct kft_triggers *old,
 				       const struct kft_triggers *edits, bool replace,
-				       struct kft_refusal *refusal)
+				       struct kft_parse_error *error)
 {
 	struct kft_triggers *set = kzalloc(sizeof(*set), GFP_KERNEL);
 	unsigned int i;
@@ -279,7 +279,7 @@ struct kft_triggers *kft_triggers_edit(const struct kft_triggers *old,
 	if (!set)
 		return ERR_PTR(-ENOMEM);
 	for (i = 0; old && !replace && i < old->count; i++)
-		add(set, old->all[i], refusal);
+		add(set, old->all[i], error);
 	for (i = 0; !err && i < edits->count; i++) {
 		int at = index_of(set, edits->all[i]->text);
 
@@ -290,7 +290,7 @@ struct kft_triggers *kft_triggers_edit(const struct kft_triggers *old,
 			at = -1;
 		}
 		if (at < 0 && !edits->all[i]->remove)
-			err = add(set, edits->all[i], refusal);
+			err = add(set, edits->all[i], error);
 	}
 	if (!err)
 		return set;

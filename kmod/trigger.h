@@ -6,8 +6,8 @@
 #include <linux/percpu.h>
 #include <linux/refcount.h>
 
-#include "pattern.h"
-#include "settings.h"
+#include "lib/fetch_spec.h"
+#include "lib/pattern.h"
 
 #define KFT_TRIGGERS_MAX	32
 #define KFT_TRIGGER_TEXT_MAX	900
@@ -35,7 +35,7 @@ struct kft_trigger {
 	atomic64_t hits;
 
 	struct kft_pattern pattern;	/* of a function; of a marker, @name is the glob */
-	struct kft_settings condition;	/* no tests if there is none */
+	struct kft_fetch_spec condition;	/* no tests if there is none */
 	u64 slow_ticks;
 
 	unsigned long address;		/* of a watch */
@@ -58,12 +58,12 @@ static inline bool kft_trigger_has_function(const struct kft_trigger *trigger)
 }
 
 /* Adds the trigger of @line, if it has one, to @edits. Needs kft_config_lock. */
-int kft_triggers_parse(struct kft_triggers *edits, const char *line, struct kft_refusal *refusal);
+int kft_triggers_parse(struct kft_triggers *edits, const char *line, struct kft_parse_error *error);
 
 /* A new set: @old after @edits, or if @replace, @edits alone. A trigger that stays is shared. */
 struct kft_triggers *kft_triggers_edit(const struct kft_triggers *old,
 				       const struct kft_triggers *edits, bool replace,
-				       struct kft_refusal *refusal);
+				       struct kft_parse_error *error);
 
 bool kft_triggers_hold(const struct kft_triggers *set, const struct kft_trigger *trigger);
 bool kft_triggers_have(const struct kft_triggers *set, enum kft_trigger_kind kind);

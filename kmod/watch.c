@@ -9,17 +9,17 @@
 
 #define WATCHES_MAX	4	/* the debug registers of x86-64 */
 
-int kft_watch_check(struct kft_refusal *refusal)
+int kft_watch_check(struct kft_parse_error *error)
 {
 	if (!KFT_CAN_WATCH)
-		return kft_refuse(refusal, NULL,
+		return kft_reject(error, NULL,
 				  "watch works only on x86-64: here the write could not be stepped over");
 	if (!IS_ENABLED(CONFIG_HAVE_HW_BREAKPOINT))
-		return kft_refuse(refusal, NULL, "watch needs a kernel with CONFIG_PERF_EVENTS");
+		return kft_reject(error, NULL, "watch needs a kernel with CONFIG_PERF_EVENTS");
 	return 0;
 }
 
-int kft_watch_find(struct kft_trigger *trigger, unsigned long *size, struct kft_refusal *refusal)
+int kft_watch_find(struct kft_trigger *trigger, unsigned long *size, struct kft_parse_error *error)
 {
 	const struct kft_pattern *pattern = &trigger->pattern;
 	struct kft_variable variable = { .name = pattern->name };
@@ -34,11 +34,11 @@ int kft_watch_find(struct kft_trigger *trigger, unsigned long *size, struct kft_
 			trigger->image = image->id;
 	}
 	if (variable.count > 1)
-		return kft_refuse(refusal, pattern->start,
+		return kft_reject(error, pattern->start,
 				  "%u variables have this name: add :mod:MODULE, or give ADDRESS/LENGTH",
 				  variable.count);
 	if (!variable.count)
-		return kft_refuse(refusal, pattern->start, "no variable is called '%.60s'%s",
+		return kft_reject(error, pattern->start, "no variable is called '%.60s'%s",
 				  pattern->name, IS_ENABLED(CONFIG_KALLSYMS_ALL) ? "" :
 				  " that a kernel without CONFIG_KALLSYMS_ALL can name");
 	trigger->address = variable.address;
@@ -106,7 +106,7 @@ static bool is_loaded(u32 id)
 	return false;
 }
 
-static int arm(struct kft_trigger *trigger, struct kft_refusal *refusal)
+static int arm(struct kft_trigger *trigger, struct kft_parse_error *error)
 {
 	struct perf_event * __percpu *events;
 	struct perf_event_attr attr;
@@ -115,7 +115,7 @@ static int arm(struct kft_trigger *trigger, struct kft_refusal *refusal)
 	if (trigger->events || !trigger->length)
 		return 0;
 	if (!is_loaded(trigger->image))
-		return kft_refuse(refusal, NULL, "the module of '%.60s' has gone", trigger->text);
+		return kft_reject(error, NULL, "the module of '%.60s' has gone", trigger->text);
 	hw_breakpoint_init(&attr);
 	attr.bp_addr = trigger->address;
 	attr.bp_len = trigger->length;
@@ -123,9 +123,9 @@ static int arm(struct kft_trigger *trigger, struct kft_refusal *refusal)
 	events = register_wide_hw_breakpoint(&attr, on_write, trigger);
 	err = PTR_ERR_OR_ZERO((void *)(__force unsigned long)events);
 	if (err == -ENOSPC)
-		kft_refuse(refusal, NULL, "all %d debug registers are taken", WATCHES_MAX);
+		kft_reject(error, NULL, "all %d debug registers are taken", WATCHES_MAX);
 	else if (err)
-		kft_refuse(refusal, NULL, "the kernel will not watch 0x%lx: %pe", trigger->address,
+		kft_reject(error, NULL, "the kernel will not watch 0x%lx: %pe", trigger->address,
 			   ERR_PTR(err));
 	else
 		trigger->events = events;
@@ -141,9 +141,9 @@ void kft_watch_disarm(struct kft_trigger *trigger)
 
 #else
 
-static int arm(struct kft_trigger *trigger, struct kft_refusal *refusal)
+static int arm(struct kft_trigger *trigger, struct kft_parse_error *error)
 {
-	return trigger->length ? kft_watch_check(refusal) : 0;
+	return trigger->length ? kft_watch_check(error) : 0;
 }
 
 void kft_watch_disarm(struct kft_trigger *trigger)
@@ -167,7 +167,7 @@ static bool free_register(const struct kft_triggers *before, const struct kft_tr
 }
 
 int kft_watches_widen(const struct kft_triggers *before, const struct kft_triggers *next,
-		      struct kft_refusal *refusal)
+		      struct kft_parse_error *error)
 {
 	unsigned int count = 0, i;
 	int err = 0;
@@ -176,7 +176,7 @@ int kft_watches_widen(const struct kft_triggers *before, const struct kft_trigge
 		count += !!next->all[i]->length;
 	for (i = 0; !err && next && i < next->count; i++) {
 		do {
-			err = arm(next->all[i], refusal);
+			err = arm(next->all[i], error);
 		} while (err == -ENOSPC && count <= WATCHES_MAX && free_register(before, next));
 	}
 	return err;

@@ -6,17 +6,17 @@
 #include "trigger.h"
 
 /* Refuses if this kernel cannot have any. */
-int kft_watch_check(struct kft_refusal *refusal);
+int kft_watch_check(struct kft_parse_error *error);
 
 /* Sets the address of the variable that @trigger names, and *@size. */
-int kft_watch_find(struct kft_trigger *trigger, unsigned long *size, struct kft_refusal *refusal);
+int kft_watch_find(struct kft_trigger *trigger, unsigned long *size, struct kft_parse_error *error);
 
 /*
  * Arms the watches of @next. One that only @before has is disarmed for this only if its
  * debug register is needed. kft_watches_narrow() disarms the rest of those.
  */
 int kft_watches_widen(const struct kft_triggers *before, const struct kft_triggers *next,
-		      struct kft_refusal *refusal);
+		      struct kft_parse_error *error);
 void kft_watches_narrow(const struct kft_triggers *before, const struct kft_triggers *next);
 
 void kft_watch_disarm(struct kft_trigger *trigger);

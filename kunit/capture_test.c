@@ -4,8 +4,8 @@
 #include <linux/delay.h>
 #include <linux/sched/task.h>
 
-#include "../kmod/decode.h"
-#include "../kmod/record.h"
+#include "lib/decode.h"
+#include "record.h"
 #include "suites.h"
 
 #define BLOCKS		3

@@ -2,12 +2,12 @@
 /* The pattern parser and what a pattern matches. */
 #include <kunit/test.h>
 
-#include "../kmod/pattern.h"
+#include "lib/pattern.h"
 #include "suites.h"
 
 struct parsed {
 	char text[1024];	/* each pattern as "!name@module{settings}", spaces between */
-	struct kft_refusal refusal;
+	struct kft_parse_error error;
 	int err;
 };
 
@@ -18,7 +18,7 @@ static struct parsed *parse(struct kunit *test, const char *line)
 	size_t used = 0;
 
 	KUNIT_ASSERT_NOT_NULL(test, parsed);
-	while ((parsed->err = kft_pattern_next(&line, &pattern, &parsed->refusal)) > 0)
+	while ((parsed->err = kft_pattern_next(&line, &pattern, &parsed->error)) > 0)
 		used += scnprintf(parsed->text + used, sizeof(parsed->text) - used,
 				  "%s%s%s%s%s%s%.*s%s", used ? " " : "", pattern.remove ? "!" : "",
 				  pattern.name, pattern.module[0] ? "@" : "", pattern.module,
@@ -31,7 +31,7 @@ static void expect_parsed(struct kunit *test, const char *line, const char *want
 {
 	struct parsed *parsed = parse(test, line);
 
-	KUNIT_EXPECT_EQ_MSG(test, parsed->err, 0, "'%s': %s", line, parsed->refusal.why);
+	KUNIT_EXPECT_EQ_MSG(test, parsed->err, 0, "'%s': %s", line, parsed->error.why);
 	KUNIT_EXPECT_STREQ_MSG(test, &parsed->text[0], wanted, "'%s'", line);
 }
 
@@ -40,9 +40,9 @@ static void expect_refused(struct kunit *test, const char *line, long column, co
 	struct parsed *parsed = parse(test, line);
 
 	KUNIT_EXPECT_EQ_MSG(test, parsed->err, -EINVAL, "'%s'", line);
-	KUNIT_EXPECT_EQ_MSG(test, parsed->refusal.at - line, column, "'%s'", line);
-	KUNIT_EXPECT_NOT_NULL_MSG(test, strstr(parsed->refusal.why, why), "'%s': %s", line,
-				  parsed->refusal.why);
+	KUNIT_EXPECT_EQ_MSG(test, parsed->error.at - line, column, "'%s'", line);
+	KUNIT_EXPECT_NOT_NULL_MSG(test, strstr(parsed->error.why, why), "'%s': %s", line,
+				  parsed->error.why);
 }
 
 static void typed_forms(struct kunit *test)

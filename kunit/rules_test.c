@@ -2,7 +2,7 @@
 /* Rule lists: what an edit leaves, and that tidying never changes what is selected. */
 #include <kunit/test.h>
 
-#include "../kmod/rules.h"
+#include "rules.h"
 #include "suites.h"
 
 #define SHOWN_MAX	256
@@ -19,11 +19,11 @@ static struct kft_rules *keep(struct kunit *test, struct kft_rules *rules)
 static struct kft_rules *stage(struct kunit *test, const char *line)
 {
 	struct kft_rules *edits = keep(test, kft_rules_new());
-	struct kft_refusal refusal;
+	struct kft_parse_error error;
 	struct kft_pattern pattern;
 	int found;
 
-	while ((found = kft_pattern_next(&line, &pattern, &refusal)) > 0)
+	while ((found = kft_pattern_next(&line, &pattern, &error)) > 0)
 		KUNIT_ASSERT_EQ(test, kft_rules_stage(edits, &pattern, NULL), 0);
 	KUNIT_ASSERT_EQ(test, found, 0);
 	return edits;

@@ -3,26 +3,26 @@
 #include <linux/module.h>
 #include <linux/stringhash.h>
 
-#include "../kmod/clock.c"
-#include "../kmod/decode.c"
-#include "../kmod/jit.c"
-#include "../kmod/pattern.c"
-#include "../kmod/record.c"
-#include "../kmod/refusal.c"
-#include "../kmod/rules.c"
-#include "../kmod/stacks.c"
+#include "clock.c"
+#include "lib/decode.c"
+#include "jit.c"
+#include "lib/pattern.c"
+#include "record.c"
+#include "lib/parse_error.c"
+#include "rules.c"
+#include "stacks.c"
 
 #ifdef CONFIG_X86_64
-#include "../kmod/arch/x86_bpf.c"
-#include "../kmod/arch/x86_unwind.c"
+#include "arch/x86_bpf.c"
+#include "arch/x86_unwind.c"
 #else
-#include "../kmod/arch/arm64_bpf.c"
-#include "../kmod/arch/arm64_unwind.c"
+#include "arch/arm64_bpf.c"
+#include "arch/arm64_unwind.c"
 #endif
 #ifdef CONFIG_UNWINDER_ORC
-#include "../kmod/arch/x86_orc.c"
+#include "arch/x86_orc.c"
 #elif defined(CONFIG_X86_64)
-#include "../kmod/arch/x86_frames.c"
+#include "arch/x86_frames.c"
 #endif
 
 /* Stands in for hooked.c: the suites hook no returns. */

@@ -4,7 +4,7 @@
 #include <linux/irq_work.h>
 #include <linux/stacktrace.h>
 
-#include "../kmod/cpu.h"
+#include "cpu.h"
 #include "suites.h"
 
 enum link { A, B, C, LINKS };

@@ -11,10 +11,10 @@ STATIC_LIBS = -lelf -lz -llzma -lbz2 -ltinfo -ldl \
 WRAPPED := dlopen getpwnam_r getpwuid_r getpwuid getpwent setpwent endpwent
 
 # Lowest first. A layer includes headers only of itself and of those before it.
-LAYERS := base symbols types trace file calls control views monitor commands
+LAYERS := base symbols types debuginfo disasm expr trace file calls control rules diagnose record \
+	views monitor commands
 
-SHARED := $(addprefix kmod/, \
-	condition.c decode.c escape.c join.c layout.c pattern.c refusal.c settings.c)
+SHARED := $(patsubst ../%,%,$(wildcard ../kmod/lib/*.c))
 SOURCES := $(wildcard $(LAYERS:=/*.c))
 TOOLS := $(wildcard tools/*.c)
 LIBRARY := $(filter-out commands/main.c,$(SOURCES)) $(SHARED)
@@ -23,8 +23,7 @@ SUPPORT := $(filter-out $(SUITES),$(wildcard tests/*.c))
 FUZZ_SOURCES := $(wildcard fuzz/*.c)
 
 # What input reaches without a kernel or an ELF file. A fuzzer takes the rest from the release.
-FUZZED := $(SHARED) $(wildcard $(addsuffix /*.c,base symbols trace file calls views)) \
-	$(patsubst %,types/%.c,condition declaration expression operand rule signature) \
+FUZZED := $(SHARED) $(wildcard $(addsuffix /*.c,base symbols types expr trace file calls views)) \
 	$(patsubst %,commands/%.c,errors export graph listing profile report)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prototypes \

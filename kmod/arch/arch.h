@@ -7,7 +7,7 @@
 #include <linux/sched/task_stack.h>
 
 #include "../../uapi/kftrace.h"
-#include "registers.h"
+#include "lib/registers.h"
 
 /* A call, seen at the first instruction of the function. */
 struct kft_call {

@@ -6,8 +6,8 @@
  */
 #include <linux/uaccess.h>
 
-#include "../cpu.h"
-#include "../jit.h"
+#include "cpu.h"
+#include "jit.h"
 
 /* A trampoline enters the body with "ret x10", and all else with a call. */
 #define RET_X10		0xd65f0140

@@ -6,8 +6,8 @@
  */
 #include <linux/stacktrace.h>
 
-#include "../cpu.h"
-#include "../hooked.h"
+#include "cpu.h"
+#include "hooked.h"
 
 struct walk {
 	unsigned long fp;

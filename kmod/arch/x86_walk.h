@@ -5,9 +5,9 @@
 
 #include <asm/unwind.h>
 
-#include "../cpu.h"
-#include "../hooked.h"
-#include "../jit.h"
+#include "cpu.h"
+#include "hooked.h"
+#include "jit.h"
 
 /* A quick walk takes this many steps between two looks at the room that is left. */
 #define KFT_RUN		8

@@ -3,7 +3,7 @@
 #include <linux/slab.h>
 #include <linux/stop_machine.h>
 
-#include "../ftrace.h"
+#include "ftrace.h"
 
 #ifdef KFT_HAVE_FTRACE_SET_FILTER_IPS
 

@@ -6,9 +6,9 @@
 #include <linux/kallsyms.h>
 #include <linux/kprobes.h>
 
-#include "../cpu.h"
-#include "../ftrace.h"
-#include "../symbols.h"
+#include "cpu.h"
+#include "ftrace.h"
+#include "symbols.h"
 
 struct kft_handler_context kft_at_call, kft_at_return;
 

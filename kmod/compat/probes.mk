@@ -27,7 +27,7 @@ $(obj)/probed.h: $(kftrace-probes) $(objtree)/include/generated/autoconf.h $(kft
 
 $(addprefix $(obj)/,$(kftrace-objects)): $(obj)/probed.h
 targets += probed.h
-ccflags-y += -I$(obj) -include $(kftrace-compat)../compat.h
+ccflags-y += -I$(obj) -I$(kftrace-compat).. -include $(kftrace-compat)../compat.h
 
 # The dialect of Linux 5.18 and later.
 ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)

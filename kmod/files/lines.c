@@ -5,8 +5,8 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "../epoch.h"
-#include "../errlog.h"
+#include "epoch.h"
+#include "errlog.h"
 #include "lines.h"
 
 /* A longer write may be one buffer of many, cut anywhere. */
@@ -28,13 +28,13 @@ static struct change *change_of(const struct file *file)
 	return ((struct seq_file *)file->private_data)->private;
 }
 
-static int refused(struct change *change, int err, const char *line, struct kft_refusal *refusal)
+static int refused(struct change *change, int err, const char *line, struct kft_parse_error *error)
 {
 	if (!err)
 		return 0;
-	if (!refusal->why[0])
-		kft_refuse(refusal, NULL, "%pe", ERR_PTR(err));
-	kft_errlog_add(change->lines->name, line, refusal);
+	if (!error->why[0])
+		kft_reject(error, NULL, "%pe", ERR_PTR(err));
+	kft_errlog_add(change->lines->name, line, error);
 	change->err = err;
 	return err;
 }
@@ -48,7 +48,7 @@ static int begin(struct change *change)
 
 static int end_line(struct change *change)
 {
-	struct kft_refusal refusal = {};
+	struct kft_parse_error error = {};
 	const char *line = change->line;
 
 	if (!change->size)
@@ -57,13 +57,13 @@ static int end_line(struct change *change)
 	change->size = 0;
 	line += str_has_prefix(line, BYTE_ORDER_MARK);
 	return refused(change, begin(change) ?:
-		       change->lines->add(change->lines, change->edits, line, &refusal),
-		       line, &refusal);
+		       change->lines->add(change->lines, change->edits, line, &error),
+		       line, &error);
 }
 
 static int take_byte(struct change *change, char byte)
 {
-	struct kft_refusal refusal;
+	struct kft_parse_error error;
 	char *end = change->line + change->size;
 
 	if (byte == '\n' || byte == '\r')
@@ -74,15 +74,15 @@ static int take_byte(struct change *change, char byte)
 	}
 	*end = '\0';
 	if (byte)
-		kft_refuse(&refusal, end, "line too long: at most %d bytes", KFT_LINE_MAX);
+		kft_reject(&error, end, "line too long: at most %d bytes", KFT_LINE_MAX);
 	else
-		kft_refuse(&refusal, end, "a NUL byte: if the text is UTF-16, convert it to UTF-8");
-	return refused(change, byte ? -E2BIG : -EINVAL, change->line, &refusal);
+		kft_reject(&error, end, "a NUL byte: if the text is UTF-16, convert it to UTF-8");
+	return refused(change, byte ? -E2BIG : -EINVAL, change->line, &error);
 }
 
 static int take_bytes(struct change *change, const char __user *from, size_t size)
 {
-	struct kft_refusal refusal = {};
+	struct kft_parse_error error = {};
 	char piece[128];
 	size_t done, i;
 
@@ -90,9 +90,9 @@ static int take_bytes(struct change *change, const char __user *from, size_t siz
 		size_t length = min(size - done, sizeof(piece));
 
 		if (fatal_signal_pending(current))
-			return refused(change, -EINTR, NULL, &refusal);
+			return refused(change, -EINTR, NULL, &error);
 		if (copy_from_user(piece, from + done, length))
-			return refused(change, -EFAULT, NULL, &refusal);
+			return refused(change, -EFAULT, NULL, &error);
 		for (i = 0; i < length; i++)
 			if (take_byte(change, piece[i]))
 				return change->err;
@@ -104,7 +104,7 @@ static int take_bytes(struct change *change, const char __user *from, size_t siz
 /* close() cannot report, so "printf typo > filter" has to fail in its write(). */
 static int check_unfinished(struct change *change)
 {
-	struct kft_refusal refusal = {};
+	struct kft_parse_error error = {};
 	void *trial;
 	int err;
 
@@ -113,10 +113,10 @@ static int check_unfinished(struct change *change)
 		return 0;
 	trial = change->lines->begin();
 	if (!trial)
-		return refused(change, -ENOMEM, change->line, &refusal);
-	err = change->lines->add(change->lines, trial, change->line, &refusal);
+		return refused(change, -ENOMEM, change->line, &error);
+	err = change->lines->add(change->lines, trial, change->line, &error);
 	change->lines->end(trial);
-	return refused(change, err, change->line, &refusal);
+	return refused(change, err, change->line, &error);
 }
 
 static ssize_t lines_write(struct file *file, const char __user *from, size_t size, loff_t *pos)
@@ -135,16 +135,16 @@ static ssize_t lines_write(struct file *file, const char __user *from, size_t si
 static int commit(struct change *change)
 {
 	const struct kft_lines *lines = change->lines;
-	struct kft_refusal refusal = {};
+	struct kft_parse_error error = {};
 
 	if (!change->err && !end_line(change) && (change->edits || change->replace)) {
 		kft_epoch_begin();
 		refused(change, begin(change) ?:
-			lines->commit(lines, change->edits, change->replace, &refusal),
-			NULL, &refusal);
+			lines->commit(lines, change->edits, change->replace, &error),
+			NULL, &error);
 		kft_epoch_end();
 		if (!change->err)
-			atomic_inc(&kft_settings_writes);
+			atomic_inc(&kft_fetch_spec_writes);
 	}
 	if (change->edits)
 		lines->end(change->edits);

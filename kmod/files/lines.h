@@ -6,8 +6,8 @@
 #ifndef KFT_LINES_H
 #define KFT_LINES_H
 
-#include "../refusal.h"
 #include "files.h"
+#include "lib/parse_error.h"
 
 #define KFT_LINE_MAX	4096
 
@@ -17,11 +17,11 @@ struct kft_lines {
 	int id;			/* for the methods */
 	void *(*begin)(void);
 	int (*add)(const struct kft_lines *lines, void *edits, const char *line,
-		   struct kft_refusal *refusal);
+		   struct kft_parse_error *error);
 	/* Whether more text could make @line good. */
 	bool (*may_continue)(const char *line);
 	int (*commit)(const struct kft_lines *lines, void *edits, bool replace,
-		      struct kft_refusal *refusal);
+		      struct kft_parse_error *error);
 	void (*end)(void *edits);
 	int (*show)(const struct kft_lines *lines, struct seq_file *out);
 	__poll_t (*poll)(struct file *file, struct poll_table_struct *table);	/* optional */

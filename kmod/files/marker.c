@@ -3,15 +3,15 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
-#include "../errlog.h"
-#include "../marker.h"
+#include "errlog.h"
 #include "files.h"
+#include "marker.h"
 
 static ssize_t marker_write(struct file *file, const char __user *from, size_t size, loff_t *pos)
 {
 	size_t length = min_t(size_t, size, KFT_MARKER_MAX + sizeof("\r\n"));
 	char *text = memdup_user_nul(from, length);
-	struct kft_refusal refusal;
+	struct kft_parse_error error;
 	ssize_t result = size;
 
 	if (IS_ERR(text))
@@ -20,8 +20,8 @@ static ssize_t marker_write(struct file *file, const char __user *from, size_t s
 		length -= 1 + (length > 1 && text[length - 2] == '\r');
 
 	if (length > KFT_MARKER_MAX) {
-		kft_refuse(&refusal, NULL, "marker too long: at most %d bytes", KFT_MARKER_MAX);
-		kft_errlog_add("marker", text, &refusal);
+		kft_reject(&error, NULL, "marker too long: at most %d bytes", KFT_MARKER_MAX);
+		kft_errlog_add("marker", text, &error);
 		result = -E2BIG;
 	} else if (length) {
 		text[length] = '\0';

@@ -4,9 +4,9 @@
 #include <linux/module.h>
 #include <linux/uaccess.h>
 
-#include "../arch/arch.h"
-#include "../nofault.h"
+#include "arch/arch.h"
 #include "files.h"
+#include "nofault.h"
 
 #define PIECE	64
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* names/: what a reader of raw blocks needs to name things. uapi/ has the format. */
-#include "../images.h"
-#include "../recipes.h"
 #include "files.h"
+#include "images.h"
+#include "recipes.h"
 
 /* A line but for its name; an image's line is counted as several. */
 #define LINE_BYTES	30

@@ -8,10 +8,10 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "../buffer.h"
-#include "../graph.h"
-#include "../images.h"
+#include "buffer.h"
 #include "files.h"
+#include "graph.h"
+#include "images.h"
 #include "ticker.h"
 
 /* The text of a longer event may be left for the next read to finish. */

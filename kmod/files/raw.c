@@ -4,8 +4,8 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "../snapshot.h"
 #include "files.h"
+#include "snapshot.h"
 #include "ticker.h"
 
 /* How long poll() lets events wait for their block to fill. */

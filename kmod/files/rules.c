@@ -2,10 +2,10 @@
 /* filter, notrace, roots and tasks, and the functions that they come to. */
 #include <linux/slab.h>
 
-#include "../attach.h"
-#include "../resolve.h"
-#include "../tasks.h"
+#include "attach.h"
 #include "lines.h"
+#include "resolve.h"
+#include "tasks.h"
 
 static void *patterns_begin(void)
 {
@@ -18,29 +18,29 @@ static void patterns_end(void *edits)
 }
 
 static int stage(enum kft_list list, struct kft_rules *edits, const struct kft_pattern *pattern,
-		 struct kft_refusal *refusal)
+		 struct kft_parse_error *error)
 {
 	const struct kft_recipe *recipe = NULL;
 	int err = 0;
 
 	if (pattern->settings && (pattern->remove || list == KFT_NOTRACE))
-		return kft_refuse(refusal, pattern->settings - 1,
+		return kft_reject(error, pattern->settings - 1,
 				  "settings make no sense for functions that are not to be traced");
 	/* What is there already can be written back or removed, even with its module gone. */
 	if (!kft_rules_contain(kft_config.lists[list], pattern))
-		err = kft_pattern_check(pattern, refusal);
+		err = kft_pattern_check(pattern, error);
 	if (!err && list == KFT_FILTER && !edits->count && !pattern->remove)
-		err = kft_attach_check(refusal);
+		err = kft_attach_check(error);
 	if (!err && pattern->settings)
-		recipe = kft_recipe_get(pattern->settings, pattern->settings_size, refusal);
+		recipe = kft_recipe_get(pattern->settings, pattern->settings_size, error);
 	err = err ?: PTR_ERR_OR_ZERO(recipe) ?: kft_rules_stage(edits, pattern, recipe);
 	if (err == -E2BIG)
-		kft_refuse(refusal, pattern->start, "more than %d rules: use globs", KFT_RULES_MAX);
+		kft_reject(error, pattern->start, "more than %d rules: use globs", KFT_RULES_MAX);
 	return err;
 }
 
 static int patterns_add(const struct kft_lines *lines, void *edits, const char *line,
-			struct kft_refusal *refusal)
+			struct kft_parse_error *error)
 {
 	struct kft_pattern *pattern = kmalloc(sizeof(*pattern), GFP_KERNEL);
 	int err;
@@ -48,8 +48,8 @@ static int patterns_add(const struct kft_lines *lines, void *edits, const char *
 	if (!pattern)
 		return -ENOMEM;
 	mutex_lock(&kft_config_lock);
-	while ((err = kft_pattern_next(&line, pattern, refusal)) > 0) {
-		err = stage(lines->id, edits, pattern, refusal);
+	while ((err = kft_pattern_next(&line, pattern, error)) > 0) {
+		err = stage(lines->id, edits, pattern, error);
 		if (err)
 			break;
 	}
@@ -80,9 +80,9 @@ static bool patterns_may_continue(const char *line)
 }
 
 static int patterns_commit(const struct kft_lines *lines, void *edits, bool replace,
-			   struct kft_refusal *refusal)
+			   struct kft_parse_error *error)
 {
-	return kft_attach_edit(lines->id, edits, replace, refusal);
+	return kft_attach_edit(lines->id, edits, replace, error);
 }
 
 static void show_rules(struct seq_file *out, enum kft_list list, const char *pending_as)
@@ -123,15 +123,15 @@ int kft_filter_from_parameter(const char *text)
 {
 	const struct kft_lines *lines = &pattern_files[KFT_FILTER];
 	struct kft_rules *edits = kft_rules_new();
-	struct kft_refusal refusal = {};
+	struct kft_parse_error error = {};
 	int err;
 
 	if (!edits)
 		return -ENOMEM;
-	err = patterns_add(lines, edits, text, &refusal) ?:
-	      patterns_commit(lines, edits, true, &refusal);
-	if (refusal.why[0])
-		pr_err("kftrace: filter: %s\n", refusal.why);
+	err = patterns_add(lines, edits, text, &error) ?:
+	      patterns_commit(lines, edits, true, &error);
+	if (error.why[0])
+		pr_err("kftrace: filter: %s\n", error.why);
 	kft_rules_free(edits);
 	return err;
 }
@@ -161,9 +161,9 @@ static void *tasks_begin(void)
 }
 
 static int tasks_add(const struct kft_lines *lines, void *edits, const char *line,
-		     struct kft_refusal *refusal)
+		     struct kft_parse_error *error)
 {
-	return kft_tasks_parse(edits, line, refusal);
+	return kft_tasks_parse(edits, line, error);
 }
 
 /* A keyword alone, or the start of one, waits for the rest. */
@@ -173,9 +173,9 @@ static bool tasks_may_continue(const char *line)
 }
 
 static int tasks_commit(const struct kft_lines *lines, void *edits, bool replace,
-			struct kft_refusal *refusal)
+			struct kft_parse_error *error)
 {
-	return kft_tasks_edit(edits, replace, refusal);
+	return kft_tasks_edit(edits, replace, error);
 }
 
 static void tasks_end(void *edits)

@@ -3,22 +3,22 @@
 #include <linux/module.h>
 #include <linux/uaccess.h>
 
-#include "../attach.h"
-#include "../buffer.h"
-#include "../epoch.h"
-#include "../errlog.h"
-#include "../freeze.h"
-#include "../quota.h"
-#include "../returns.h"
-#include "../tasks.h"
-#include "../verify.h"
+#include "attach.h"
+#include "buffer.h"
+#include "epoch.h"
+#include "errlog.h"
 #include "files.h"
+#include "freeze.h"
+#include "quota.h"
+#include "returns.h"
+#include "tasks.h"
+#include "verify.h"
 
 struct number {
 	const char *name;
 	unsigned long min, max;
 	unsigned long (*get)(void);
-	int (*set)(unsigned long value, struct kft_refusal *refusal);
+	int (*set)(unsigned long value, struct kft_parse_error *error);
 };
 
 static unsigned long get_args(void)
@@ -26,7 +26,7 @@ static unsigned long get_args(void)
 	return READ_ONCE(kft_config.args);
 }
 
-static int set_args(unsigned long on, struct kft_refusal *refusal)
+static int set_args(unsigned long on, struct kft_parse_error *error)
 {
 	kft_attach_set_args(on);
 	return 0;
@@ -37,7 +37,7 @@ static unsigned long get_stack(void)
 	return test_bit(KFT_DETOUR_STACK, &kft_live.detours);
 }
 
-static int set_stack(unsigned long on, struct kft_refusal *refusal)
+static int set_stack(unsigned long on, struct kft_parse_error *error)
 {
 	assign_bit(KFT_DETOUR_STACK, &kft_live.detours, on);
 	return 0;
@@ -48,7 +48,7 @@ static unsigned long get_verify_stacks(void)
 	return kft_verify_is_on();
 }
 
-static int set_verify_stacks(unsigned long on, struct kft_refusal *refusal)
+static int set_verify_stacks(unsigned long on, struct kft_parse_error *error)
 {
 	kft_verify_set(on);
 	return 0;
@@ -59,19 +59,19 @@ static unsigned long get_graph(void)
 	return READ_ONCE(kft_config.graph);
 }
 
-static int set_mode(enum kft_mode mode, bool on, struct kft_refusal *refusal)
+static int set_mode(enum kft_mode mode, bool on, struct kft_parse_error *error)
 {
 	int err;
 
 	kft_epoch_begin();
-	err = kft_attach_set_mode(mode, on, refusal);
+	err = kft_attach_set_mode(mode, on, error);
 	kft_epoch_end();
 	return err;
 }
 
-static int set_graph(unsigned long on, struct kft_refusal *refusal)
+static int set_graph(unsigned long on, struct kft_parse_error *error)
 {
-	return set_mode(KFT_MODE_GRAPH, on, refusal);
+	return set_mode(KFT_MODE_GRAPH, on, error);
 }
 
 static unsigned long get_count(void)
@@ -79,9 +79,9 @@ static unsigned long get_count(void)
 	return READ_ONCE(kft_config.count);
 }
 
-static int set_count(unsigned long on, struct kft_refusal *refusal)
+static int set_count(unsigned long on, struct kft_parse_error *error)
 {
-	return set_mode(KFT_MODE_COUNT, on, refusal);
+	return set_mode(KFT_MODE_COUNT, on, error);
 }
 
 static unsigned long get_max_depth(void)
@@ -89,7 +89,7 @@ static unsigned long get_max_depth(void)
 	return READ_ONCE(kft_live.max_depth);
 }
 
-static int set_max_depth(unsigned long depth, struct kft_refusal *refusal)
+static int set_max_depth(unsigned long depth, struct kft_parse_error *error)
 {
 	kft_epoch_begin();
 	WRITE_ONCE(kft_live.max_depth, depth);
@@ -103,7 +103,7 @@ static unsigned long get_max_calls(void)
 	return READ_ONCE(kft_quota.limit);
 }
 
-static int set_max_calls(unsigned long calls, struct kft_refusal *refusal)
+static int set_max_calls(unsigned long calls, struct kft_parse_error *error)
 {
 	kft_epoch_begin();
 	kft_quota_set(calls);
@@ -116,7 +116,7 @@ static unsigned long get_overwrite(void)
 	return kft_buffer_overwrites();
 }
 
-static int set_overwrite(unsigned long on, struct kft_refusal *refusal)
+static int set_overwrite(unsigned long on, struct kft_parse_error *error)
 {
 	kft_buffer_set_overwrite(on);
 	return 0;
@@ -127,7 +127,7 @@ static unsigned long get_follow_forks(void)
 	return READ_ONCE(kft_follow_forks);
 }
 
-static int set_follow_forks(unsigned long on, struct kft_refusal *refusal)
+static int set_follow_forks(unsigned long on, struct kft_parse_error *error)
 {
 	WRITE_ONCE(kft_follow_forks, on);
 	return 0;
@@ -138,7 +138,7 @@ static unsigned long get_tracing_on(void)
 	return !test_bit(KFT_DETOUR_OFF, &kft_live.detours) && !kft_is_frozen();
 }
 
-static int set_tracing_on(unsigned long on, struct kft_refusal *refusal)
+static int set_tracing_on(unsigned long on, struct kft_parse_error *error)
 {
 	if (on)
 		kft_freeze_resume();
@@ -185,7 +185,7 @@ static ssize_t number_read(struct file *file, char __user *to, size_t size, loff
 static ssize_t number_write(struct file *file, const char __user *from, size_t size, loff_t *pos)
 {
 	const struct number *number = file_inode(file)->i_private;
-	struct kft_refusal refusal;
+	struct kft_parse_error error;
 	char text[64] = "", *digits;
 	unsigned long value;
 	int err;
@@ -199,17 +199,17 @@ static ssize_t number_write(struct file *file, const char __user *from, size_t s
 
 	if (size < sizeof(text) && !kstrtoul(digits, 10, &value) && value >= number->min &&
 	    value <= number->max)
-		err = number->set(value, &refusal);
+		err = number->set(value, &error);
 	else if (number->max == 1)
-		err = kft_refuse(&refusal, NULL, "expected 0 or 1");
+		err = kft_reject(&error, NULL, "expected 0 or 1");
 	else
-		err = kft_refuse(&refusal, NULL, "expected a number from %lu to %lu", number->min,
+		err = kft_reject(&error, NULL, "expected a number from %lu to %lu", number->min,
 				 number->max);
 	if (err) {
-		kft_errlog_add(number->name, digits, &refusal);
+		kft_errlog_add(number->name, digits, &error);
 		return err;
 	}
-	atomic_inc(&kft_settings_writes);
+	atomic_inc(&kft_fetch_spec_writes);
 	*pos += size;
 	return size;
 }

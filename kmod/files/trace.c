@@ -3,15 +3,15 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
-#include "../attach.h"
-#include "../epoch.h"
-#include "../errlog.h"
-#include "../filtered.h"
-#include "../graph.h"
-#include "../returns.h"
-#include "../scope.h"
-#include "../snapshot.h"
+#include "attach.h"
+#include "epoch.h"
+#include "errlog.h"
 #include "files.h"
+#include "filtered.h"
+#include "graph.h"
+#include "returns.h"
+#include "scope.h"
+#include "snapshot.h"
 
 /* Each seq_file record holds the events that make up about this much text. */
 #define PIECE_BYTES	2048
@@ -122,15 +122,15 @@ static void trace_free(struct trace *trace)
 
 static int clear(void)
 {
-	struct kft_refusal refusal;
-	int err = kft_buffer_clear(&refusal);
+	struct kft_parse_error error;
+	int err = kft_buffer_clear(&error);
 
 	if (err) {
-		kft_errlog_add("trace", NULL, &refusal);
+		kft_errlog_add("trace", NULL, &error);
 		return err;
 	}
 	atomic_long_set(&kft_returns_missed, 0);
-	atomic_set(&kft_settings_writes, 0);
+	atomic_set(&kft_fetch_spec_writes, 0);
 	kft_filtered_clear();
 	return 0;
 }

@@ -2,10 +2,10 @@
 /* triggers, and frozen, which tells of the one that fired. */
 #include <linux/slab.h>
 
-#include "../attach.h"
-#include "../freeze.h"
-#include "../text.h"
+#include "attach.h"
+#include "freeze.h"
 #include "lines.h"
+#include "text.h"
 #include "ticker.h"
 
 static __poll_t frozen_poll(struct file *file, struct poll_table_struct *table)
@@ -20,12 +20,12 @@ static void *triggers_begin(void)
 }
 
 static int triggers_add(const struct kft_lines *lines, void *edits, const char *line,
-			struct kft_refusal *refusal)
+			struct kft_parse_error *error)
 {
 	int err;
 
 	mutex_lock(&kft_config_lock);
-	err = kft_triggers_parse(edits, line, refusal);
+	err = kft_triggers_parse(edits, line, error);
 	mutex_unlock(&kft_config_lock);
 	return err;
 }
@@ -36,9 +36,9 @@ static bool triggers_may_continue(const char *line)
 }
 
 static int triggers_commit(const struct kft_lines *lines, void *edits, bool replace,
-			   struct kft_refusal *refusal)
+			   struct kft_parse_error *error)
 {
-	return kft_attach_edit_triggers(edits, replace, refusal);
+	return kft_attach_edit_triggers(edits, replace, error);
 }
 
 static void triggers_end(void *edits)

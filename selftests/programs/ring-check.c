@@ -19,7 +19,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "kmod/decode.c"
+#include "kmod/lib/decode.c"
 
 #define LEVELS		4
 #define POLL_MS		20

@@ -3,7 +3,7 @@
 #ifndef BASE_BYTES_H
 #define BASE_BYTES_H
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 /* Starts zeroed. */
 struct bytes {

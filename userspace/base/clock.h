@@ -5,7 +5,7 @@
 
 #include <time.h>
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 #define NS_PER_SECOND		1000000000ULL
 

@@ -3,7 +3,7 @@
 #ifndef BASE_FILE_H
 #define BASE_FILE_H
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 /* Reads to the end, since kernel files have no size. The caller frees *@text. */
 int file_read(const char *path, char **text);

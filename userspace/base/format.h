@@ -3,7 +3,7 @@
 #ifndef BASE_FORMAT_H
 #define BASE_FORMAT_H
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 /* Room for any number. A function may scribble on the part that it does not use. */
 #define NUMBER_MAX	24

@@ -3,7 +3,7 @@
 #ifndef BASE_HISTOGRAM_H
 #define BASE_HISTOGRAM_H
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 /* Up to this many values are kept as they are. */
 #define HISTOGRAM_EXACT	256

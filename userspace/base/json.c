@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/json.h"
 #include "base/memory.h"
-#include "kmod/escape.h"
+#include "kmod/lib/escape.h"
 
 static char *put_ascii(char *at, char c)
 {

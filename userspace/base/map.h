@@ -3,7 +3,7 @@
 #ifndef BASE_MAP_H
 #define BASE_MAP_H
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 struct map_slot {
 	u64 key;

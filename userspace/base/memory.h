@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 void *xcalloc(size_t count, size_t size);
 void *xrealloc(void *old, size_t count, size_t size);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/message.h"
-#include "kmod/escape.h"
+#include "kmod/lib/escape.h"
 
 #define SHOWN_MAX	200
 

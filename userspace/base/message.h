@@ -3,7 +3,7 @@
 #ifndef BASE_MESSAGE_H
 #define BASE_MESSAGE_H
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 #define EXIT_USAGE	2
 

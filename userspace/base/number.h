@@ -3,7 +3,7 @@
 #ifndef BASE_NUMBER_H
 #define BASE_NUMBER_H
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 /* Takes digits of @base, 10 or 16, and nothing else: no sign, blank or prefix. */
 bool parse_number(const char *text, unsigned int base, u64 *value);

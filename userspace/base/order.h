@@ -3,7 +3,7 @@
 #ifndef BASE_ORDER_H
 #define BASE_ORDER_H
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 static inline int ascending(u64 a, u64 b)
 {

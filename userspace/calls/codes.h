@@ -3,7 +3,7 @@
 #ifndef CALLS_CODES_H
 #define CALLS_CODES_H
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 struct code {
 	char *name;

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "calls/conventions.h"
-#include "trace/reading.h"
+#include "trace/bound_event.h"
 
 #define LAST_ERRNO	4095
 

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/order.h"
 #include "calls/coverage.h"
-#include "trace/facts.h"
+#include "trace/metadata.h"
 
 #define PENDING	"# pending: "
 
@@ -22,13 +22,13 @@ static void add_rules(struct coverage *coverage, struct pattern_list *list, cons
 		      bool only_conditional)
 {
 	char *copy = xstrdup(text ?: ""), *rest = copy;
-	struct kft_refusal refusal;
+	struct kft_parse_error error;
 	struct kft_pattern pattern;
 	const char *line;
 	int got;
 
 	while ((line = strsep(&rest, "\n"))) {
-		while ((got = kft_pattern_next(&line, &pattern, &refusal)) > 0) {
+		while ((got = kft_pattern_next(&line, &pattern, &error)) > 0) {
 			if (only_conditional && !has_condition(&pattern))
 				continue;
 			pattern.start = NULL;
@@ -41,24 +41,24 @@ static void add_rules(struct coverage *coverage, struct pattern_list *list, cons
 	free(copy);
 }
 
-static u64 setting_number(const struct bytes *facts, const char *key)
+static u64 setting_number(const struct bytes *metadata, const char *key)
 {
-	return strtoull(facts_get(facts, key) ?: "0", NULL, 10);
+	return strtoull(metadata_get(metadata, key) ?: "0", NULL, 10);
 }
 
-void coverage_read(struct coverage *coverage, const struct bytes *facts)
+void coverage_read(struct coverage *coverage, const struct bytes *metadata)
 {
-	const char *roots = facts_get(facts, "setting:roots");
-	char *rest = xstrdup(facts_get(facts, "functions") ?: ""), *line;
+	const char *roots = metadata_get(metadata, "setting:roots");
+	char *rest = xstrdup(metadata_get(metadata, "functions") ?: ""), *line;
 
 	*coverage = (struct coverage){
-		.facts = facts,
+		.metadata = metadata,
 		.text = rest,
-		.max_depth = setting_number(facts, "setting:max_graph_depth"),
-		.some_calls = setting_number(facts, "setting:max_calls"),
-		.some_tasks = *(facts_get(facts, "setting:tasks") ?: ""),
-		.is_dump = strcmp(facts_get(facts, "argument") ?: "record", "record"),
-		.blind = setting_number(facts, "setting:options/count"),
+		.max_depth = setting_number(metadata, "setting:max_graph_depth"),
+		.some_calls = setting_number(metadata, "setting:max_calls"),
+		.some_tasks = *(metadata_get(metadata, "setting:tasks") ?: ""),
+		.is_dump = strcmp(metadata_get(metadata, "argument") ?: "record", "record"),
+		.blind = setting_number(metadata, "setting:options/count"),
 	};
 	while ((line = strsep(&rest, "\n"))) {
 		/* With a module yet to come, the rules alone say what it will have traced. */
@@ -72,10 +72,10 @@ void coverage_read(struct coverage *coverage, const struct bytes *facts)
 	}
 	if (coverage->nr_attached)
 		qsort(coverage->attached, coverage->nr_attached, sizeof(line), by_text);
-	add_rules(coverage, &coverage->filter, facts_get(facts, "setting:filter"), false);
-	add_rules(coverage, &coverage->notrace, facts_get(facts, "setting:notrace"), false);
+	add_rules(coverage, &coverage->filter, metadata_get(metadata, "setting:filter"), false);
+	add_rules(coverage, &coverage->notrace, metadata_get(metadata, "setting:notrace"), false);
 	add_rules(coverage, &coverage->roots, roots, false);
-	add_rules(coverage, &coverage->conditional, facts_get(facts, "setting:filter"), true);
+	add_rules(coverage, &coverage->conditional, metadata_get(metadata, "setting:filter"), true);
 	add_rules(coverage, &coverage->conditional, roots, true);
 }
 

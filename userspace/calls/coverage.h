@@ -7,7 +7,7 @@
 #include "symbols/patterns.h"
 
 struct coverage {
-	const struct bytes *facts;
+	const struct bytes *metadata;
 	char *text;
 	char **attached;	/* "name" or "name [module]", sorted; they point into @text */
 	size_t nr_attached;
@@ -23,8 +23,8 @@ struct coverage {
 	bool blind;		/* calls of any function may be missing */
 };
 
-/* @facts, a recording's header, must outlast @coverage. */
-void coverage_read(struct coverage *coverage, const struct bytes *facts);
+/* @metadata, a recording's header, must outlast @coverage. */
+void coverage_read(struct coverage *coverage, const struct bytes *metadata);
 void coverage_free(struct coverage *coverage);
 
 /*

@@ -2,7 +2,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "calls/frames.h"
-#include "kmod/join.h"
+#include "kmod/lib/join.h"
 #include "trace/event.h"
 
 #define NO_ENTRY	0

@@ -5,8 +5,8 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-#include "base/nearest.h"
 #include "base/order.h"
+#include "base/suggestions.h"
 #include "calls/graph.h"
 
 struct naming *graph_add_name(struct graph *graph, const char *name, struct node *node)
@@ -139,15 +139,15 @@ static void add_start(struct reach *reach, struct node *node)
 
 static int complain_of_name(const struct graph *graph, const char *name)
 {
-	struct nearest nearest = { .wanted = name };
+	struct suggestions suggestions = { .wanted = name };
 
 	for (size_t i = 0; i < graph->count; i++)
-		nearest_offer(&nearest, graph->nodes[i]->label);
+		suggestions_offer(&suggestions, graph->nodes[i]->label);
 	return complain("--root '%s': %s" MORE "%s%s", shown(name),
 			graph->has_code ? "there is no such function; it may have been inlined" :
 					  "the recording has no call of it, nor from it",
-			nearest.count ? "the nearest: " : "leave out --root to see what there is",
-			nearest.count ? nearest.names[0] : "");
+			suggestions.count ? "the nearest: " : "leave out --root to see what there is",
+			suggestions.count ? suggestions.names[0] : "");
 }
 
 int graph_start_at(const struct graph *graph, struct reach *reach, const char *name)

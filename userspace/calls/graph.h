@@ -5,7 +5,7 @@
 
 #include "calls/coverage.h"
 #include "calls/paths.h"
-#include "types/code.h"
+#include "disasm/code.h"
 
 #define GRAPH_UNREACHED	(~0U)
 

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "calls/graph.h"
-#include "trace/facts.h"
+#include "trace/metadata.h"
 
 #define SMALLEST_PAGE	4096
 
@@ -25,8 +25,8 @@ static bool same_module(const char *a, const char *b)
 static int check_build(struct graph *graph, const struct coverage *coverage,
 		       const struct code *code)
 {
-	char *key = xasprintf(FACT_BUILD_ID "%s", code->module);
-	const char *recorded = facts_get(coverage->facts, key);
+	char *key = xasprintf(METADATA_BUILD_ID "%s", code->module);
+	const char *recorded = metadata_get(coverage->metadata, key);
 	bool seen = false;
 
 	free(key);

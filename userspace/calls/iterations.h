@@ -9,7 +9,7 @@
 #define CALLS_ITERATIONS_H
 
 #include "calls/paths.h"
-#include "calls/tallies.h"
+#include "calls/range_stats.h"
 
 struct iteration {
 	struct kft_event begin;		/* without its text */

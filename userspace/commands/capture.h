@@ -6,7 +6,7 @@
 #include <getopt.h>
 
 #include "control/settings.h"
-#include "control/wishes.h"
+#include "rules/arg_specs.h"
 
 enum {
 	OPTION_COMM = 256,

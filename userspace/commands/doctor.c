@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "commands/command.h"
-#include "control/diagnosis.h"
+#include "diagnose/checks.h"
 
 static const char *const verdicts[] = {
 	[VERDICT_OK] = "ok",

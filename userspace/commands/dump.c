@@ -33,19 +33,19 @@ static int parse(int argc, char **argv, struct request *request)
 
 static int dump(struct request *request, char **argv, struct writer *out)
 {
-	struct catalog *catalog = catalog_new(request->listing.debuginfo,
-					      request->listing.nr_debuginfo);
+	struct typedb *typedb = typedb_new(request->listing.debuginfo,
+					   request->listing.nr_debuginfo);
 	char *path = request->path ? output_name(request->path) : NULL;
 	int status;
 
 	settings_warn_of_counting();
 	if (path)
-		status = snapshot_save(path, argv, catalog) ? EXIT_FAILURE : EXIT_SUCCESS;
+		status = snapshot_save(path, argv, typedb) ? EXIT_FAILURE : EXIT_SUCCESS;
 	else
-		status = listing_print(&request->listing, snapshot_open(catalog), out);
-	if (catalog_refused(catalog))
+		status = listing_print(&request->listing, snapshot_open(typedb), out);
+	if (typedb_refused(typedb))
 		status = EXIT_FAILURE;
-	catalog_free(catalog);
+	typedb_free(typedb);
 	free(path);
 	return status;
 }

@@ -4,9 +4,9 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "commands/command.h"
-#include "symbols/patterns.h"
 #include "control/traceable.h"
-#include "types/bodies.h"
+#include "debuginfo/inline_ranges.h"
+#include "symbols/patterns.h"
 
 struct request {
 	struct pattern_list patterns;
@@ -74,7 +74,7 @@ static void note_body(struct body *body, void *context)
 	}
 }
 
-static int narrow_to_file(const struct traceables *all, struct catalog *catalog, const char *file,
+static int narrow_to_file(const struct traceables *all, struct typedb *typedb, const char *file,
 			  bool *chosen)
 {
 	struct file_search search = { .file = file, .functions = all->functions };
@@ -89,7 +89,7 @@ static int narrow_to_file(const struct traceables *all, struct catalog *catalog,
 		while (search.end < all->count &&
 		       !strcmp(image, image_of(&all->functions[search.end])))
 			wanted |= chosen[search.end++];
-		search.binary = wanted ? catalog_binary(catalog, image, NULL) : NULL;
+		search.binary = wanted ? typedb_binary(typedb, image, NULL) : NULL;
 		if (search.binary && search.binary->dwarf) {
 			has_dwarf = true;
 			bodies_walk(search.binary, note_body, &search);
@@ -108,10 +108,10 @@ static int narrow_to_file(const struct traceables *all, struct catalog *catalog,
 						 "only DWARF tells of source files, and none was found");
 }
 
-static void print(const struct traceable *function, struct catalog *catalog, bool json,
+static void print(const struct traceable *function, struct typedb *typedb, bool json,
 		  struct writer *out)
 {
-	struct unit *unit = catalog_unit(catalog, image_of(function), NULL);
+	struct unit *unit = typedb_unit(typedb, image_of(function), NULL);
 	const struct prototype *prototype =
 		unit ? unit_prototype(unit, function->name, function->nth, function->count) : NULL;
 	char *text = prototype ? prototype_declaration(prototype) : NULL;
@@ -134,7 +134,7 @@ static int list(const struct request *request, struct writer *out)
 {
 	const struct pattern_list *patterns = &request->patterns;
 	int status = EXIT_SUCCESS;
-	struct catalog *catalog;
+	struct typedb *typedb;
 	struct traceables all;
 	bool *chosen;
 	size_t i;
@@ -142,7 +142,7 @@ static int list(const struct request *request, struct writer *out)
 	if (traceables_read(&all))
 		return EXIT_FAILURE;
 	traceables_number(&all);
-	catalog = catalog_new(request->debuginfo, request->nr_debuginfo);
+	typedb = typedb_new(request->debuginfo, request->nr_debuginfo);
 	chosen = xcalloc(all.count, sizeof(*chosen));
 	if (!patterns->count || patterns->patterns[0].remove)
 		memset(chosen, true, all.count);
@@ -150,16 +150,16 @@ static int list(const struct request *request, struct writer *out)
 		if (choose(&all, &patterns->patterns[i], chosen))
 			status = EXIT_FAILURE;
 	}
-	if (request->file && narrow_to_file(&all, catalog, request->file, chosen))
+	if (request->file && narrow_to_file(&all, typedb, request->file, chosen))
 		status = EXIT_FAILURE;
 	for (i = 0; i < all.count; i++) {
 		if (chosen[i])
-			print(&all.functions[i], catalog, request->json, out);
+			print(&all.functions[i], typedb, request->json, out);
 	}
-	if (catalog_refused(catalog))
+	if (typedb_refused(typedb))
 		status = EXIT_FAILURE;
 	free(chosen);
-	catalog_free(catalog);
+	typedb_free(typedb);
 	traceables_free(&all);
 	return status;
 }

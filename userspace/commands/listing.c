@@ -80,11 +80,11 @@ int listing_option(struct listing *listing, int option, const char *value)
 
 static bool wants_colour(const struct listing *listing, int fd)
 {
-	const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+	const char *error = getenv("NO_COLOR"), *terminal = getenv("TERM");
 
 	if (listing->colour != COLOUR_AUTO)
 		return listing->colour == COLOUR_ALWAYS;
-	return isatty(fd) && !(refusal && *refusal) && !(terminal && !strcmp(terminal, "dumb"));
+	return isatty(fd) && !(error && *error) && !(terminal && !strcmp(terminal, "dumb"));
 }
 
 int listing_print(struct listing *listing, struct source *source, struct writer *out)

@@ -4,7 +4,7 @@
 
 #include "commands/command.h"
 #include "file/chunk.h"
-#include "kmod/decode.h"
+#include "kmod/lib/decode.h"
 #include "kmod/version.h"
 
 static bool is_help(const char *argument)

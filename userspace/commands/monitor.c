@@ -25,9 +25,9 @@ static int attach(const struct wishes *wishes, char **argv, struct writer *out)
 
 	if (control_allowed() || (!module_is_loaded() && (control_can_trace() || module_load())))
 		return -1;
-	monitor.catalog = wishes_catalog(wishes);
-	err = monitor_run(&monitor) || catalog_refused(monitor.catalog) ? -1 : 0;
-	catalog_free(monitor.catalog);
+	monitor.typedb = wishes_catalog(wishes);
+	err = monitor_run(&monitor) || typedb_refused(monitor.typedb) ? -1 : 0;
+	typedb_free(monitor.typedb);
 	return err;
 }
 

@@ -3,9 +3,9 @@
 
 #include "commands/capture.h"
 #include "commands/command.h"
-#include "control/recorder.h"
 #include "file/chunk.h"
 #include "file/output.h"
+#include "record/recorder.h"
 
 static int parse(int argc, char **argv, struct record_plan *plan)
 {
@@ -44,9 +44,9 @@ static int run(int argc, char **argv, struct writer *out)
 
 		plan.path = path;
 		wishes_add_command(&plan.wishes, plan.command);
-		plan.catalog = wishes_catalog(&plan.wishes);
+		plan.typedb = wishes_catalog(&plan.wishes);
 		status = recorder_run(&plan);
-		catalog_free(plan.catalog);
+		typedb_free(plan.typedb);
 		free(path);
 	}
 	wishes_free(&plan.wishes);

@@ -3,12 +3,12 @@
 
 #include "commands/capture.h"
 #include "commands/command.h"
-#include "control/claim.h"
-#include "control/compiler.h"
 #include "control/files.h"
 #include "control/header.h"
+#include "control/lock.h"
 #include "control/module.h"
-#include "control/why.h"
+#include "diagnose/why.h"
+#include "rules/compiler.h"
 
 /* Returns how many options there were, or -1. */
 static int parse(int argc, char **argv, struct settings *wanted, struct wishes *wishes)
@@ -97,10 +97,10 @@ static int begin(const struct settings *wanted, const struct wishes *wishes, boo
 
 static int compile(struct settings *wanted, const struct wishes *wishes)
 {
-	struct catalog *catalog = wishes_catalog(wishes);
-	int err = compiler_run(wanted, wishes, catalog);
+	struct typedb *typedb = wishes_catalog(wishes);
+	int err = compiler_run(wanted, wishes, typedb);
 
-	catalog_free(catalog);
+	typedb_free(typedb);
 	return err;
 }
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "commands/command.h"
-#include "control/claim.h"
 #include "control/files.h"
+#include "control/lock.h"
 
 static int run(int argc, char **argv, struct writer *out)
 {

@@ -11,7 +11,7 @@
 #include "base/number.h"
 #include "commands/capture.h"
 #include "commands/command.h"
-#include "control/counter.h"
+#include "record/counter.h"
 #include "views/rates.h"
 
 #define LEAST_INTERVAL_NS	(NS_PER_SECOND / 100)

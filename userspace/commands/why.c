@@ -2,7 +2,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "commands/command.h"
-#include "control/why.h"
+#include "diagnose/why.h"
 #include "symbols/patterns.h"
 
 static void print_json(const char *name, const struct answer *answer, struct writer *out)
@@ -43,7 +43,7 @@ static int ask(struct inquiry *inquiry, const struct pattern_list *patterns, boo
 		traceable &= answers.traceable;
 		answers_free(&answers);
 	}
-	return traceable && !catalog_refused(inquiry->catalog) ? EXIT_SUCCESS : EXIT_FAILURE;
+	return traceable && !typedb_refused(inquiry->typedb) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int run(int argc, char **argv, struct writer *out)

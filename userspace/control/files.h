@@ -3,7 +3,7 @@
 #ifndef CONTROL_FILES_H
 #define CONTROL_FILES_H
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 /* Checks what the files need besides the module: root, debugfs, no lockdown. */
 int control_allowed(void);

@@ -4,10 +4,10 @@
 #include "base/memory.h"
 #include "control/header.h"
 #include "control/settings.h"
-#include "kmod/pattern.h"
-#include "trace/facts.h"
+#include "debuginfo/finder.h"
+#include "kmod/lib/pattern.h"
+#include "trace/metadata.h"
 #include "trace/origin.h"
-#include "types/finder.h"
 
 /* More of the kernel's own names than this would outweigh the events of a small recording. */
 #define KERNEL_FUNCTIONS_LISTED	4096
@@ -28,12 +28,12 @@ static void add_functions(struct bytes *header, const char *functions)
 		else
 			in_kernel++;
 	}
-	facts_add_number(header, "functions_attached", count);
+	metadata_add_number(header, "functions_attached", count);
 	if (in_kernel > KERNEL_FUNCTIONS_LISTED) {
-		facts_add_number(header, "functions_unlisted", in_kernel);
+		metadata_add_number(header, "functions_unlisted", in_kernel);
 		functions = others.size ? (const char *)others.data : "";
 	}
-	facts_add(header, "functions", functions);
+	metadata_add(header, "functions", functions);
 	bytes_free(&others);
 	free(copy);
 }
@@ -43,9 +43,9 @@ static void add_build_id(struct bytes *header, const struct finder *finder, cons
 	char *build_id = NULL;
 
 	if (finder_loaded(finder, image, &build_id) && build_id) {
-		char *key = xasprintf(FACT_BUILD_ID "%s", image);
+		char *key = xasprintf(METADATA_BUILD_ID "%s", image);
 
-		facts_add(header, key, build_id);
+		metadata_add(header, key, build_id);
 		free(key);
 	}
 	free(build_id);
@@ -73,16 +73,16 @@ int header_make(struct bytes *header, char *const *argv, const char *functions)
 	int err = settings_save(&settings), i;
 
 	for (; *argv; argv++)
-		facts_add(header, "argument", *argv);
+		metadata_add(header, "argument", *argv);
 	for (i = 0; i < NR_SETTINGS && !err; i++) {
 		char *key = xasprintf("setting:%s", settings_file(i));
 
-		facts_add(header, key, settings.text[i]);
+		metadata_add(header, key, settings.text[i]);
 		free(key);
 	}
 	add_functions(header, functions);
 	add_build_ids(header);
-	origin_add_facts(header);
+	origin_add_metadata(header);
 	settings_free(&settings);
 	return err;
 }

@@ -3,7 +3,7 @@
 #ifndef CONTROL_MODULE_H
 #define CONTROL_MODULE_H
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 bool module_is_loaded(void);
 

@@ -9,7 +9,7 @@
 #include "base/thread.h"
 #include "control/files.h"
 #include "control/progress.h"
-#include "trace/facts.h"
+#include "trace/metadata.h"
 
 #define PERIOD_NS	(NS_PER_SECOND / 4)
 #define BAR		"########################"

@@ -3,7 +3,7 @@
 #ifndef CONTROL_PROGRESS_H
 #define CONTROL_PROGRESS_H
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 __printf(1, 2) void progress_show(const char *format, ...);
 void progress_clear(void);

@@ -8,7 +8,7 @@
 #include "control/progress.h"
 #include "control/settings.h"
 #include "control/system.h"
-#include "trace/facts.h"
+#include "trace/metadata.h"
 
 #define PARAMETERS	"/sys/module/kftrace/parameters/"
 

@@ -3,7 +3,7 @@
 #ifndef CONTROL_SETTINGS_H
 #define CONTROL_SETTINGS_H
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 /*
  * In the order of writing. The filter follows all that shapes the hooks, so that

@@ -78,7 +78,7 @@ static void read_layouts(struct source *source)
 	free(text);
 }
 
-struct source *snapshot_open(struct catalog *catalog)
+struct source *snapshot_open(struct typedb *typedb)
 {
 	struct snapshot *snapshot = xcalloc(1, sizeof(*snapshot));
 	struct source *source = &snapshot->source;
@@ -86,14 +86,14 @@ struct source *snapshot_open(struct catalog *catalog)
 
 	source->ops = &snapshot_ops;
 	source->symbols = symbols_new();
-	source->signatures = signatures_of_catalog(catalog);
+	source->signatures = signatures_of_typedb(typedb);
 	if (cpu_files_open(&snapshot->files, "snapshot", 0) ||
 	    make_header(&source->header, no_arguments)) {
 		source_close(source);
 		return NULL;
 	}
 	snapshot->blocks = xcalloc(snapshot->files.count, KFT_BLOCK_SIZE);
-	origin_from_facts(&source->origin, &source->header);
+	origin_from_metadata(&source->origin, &source->header);
 	source_start(source, snapshot->files.count);
 
 	/* Opening fixed the last event, so the names read now cover all of them. */
@@ -137,7 +137,7 @@ int snapshot_add(struct recording *recording)
 }
 
 static int save(const struct output *output, const struct cpu_files *files, char *const *argv,
-		struct catalog *catalog)
+		struct typedb *typedb)
 {
 	struct recording recording = { 0 };
 	char *stats = control_read("stats");
@@ -146,7 +146,7 @@ static int save(const struct output *output, const struct cpu_files *files, char
 		      recording_start(&recording, output, control_read) ||
 		      recording_add_chunk(&recording, CHUNK_HEADER, &header);
 
-	recording_set_types(&recording, signatures_of_catalog(catalog));
+	recording_set_types(&recording, signatures_of_typedb(typedb));
 	failed = failed || copy_blocks(&recording, files) || recording_finish(&recording, stats);
 	recording_free(&recording);
 	bytes_free(&header);
@@ -154,7 +154,7 @@ static int save(const struct output *output, const struct cpu_files *files, char
 	return failed ? -1 : 0;
 }
 
-int snapshot_save(const char *path, char *const *argv, struct catalog *catalog)
+int snapshot_save(const char *path, char *const *argv, struct typedb *typedb)
 {
 	struct cpu_files files;
 	struct output output;
@@ -162,7 +162,7 @@ int snapshot_save(const char *path, char *const *argv, struct catalog *catalog)
 
 	if (output_create(&output, path))
 		return -1;
-	err = cpu_files_open(&files, "snapshot", 0) ?: save(&output, &files, argv, catalog) ?:
+	err = cpu_files_open(&files, "snapshot", 0) ?: save(&output, &files, argv, typedb) ?:
 	      output_publish(&output);
 	cpu_files_close(&files);
 	return output_close(&output) ?: err;

@@ -6,13 +6,13 @@
 #include "file/recording.h"
 #include "trace/source.h"
 
-/* @catalog must outlast the source. */
-struct source *snapshot_open(struct catalog *catalog);
+/* @typedb must outlast the source. */
+struct source *snapshot_open(struct typedb *typedb);
 
 /* Adds its blocks to a recording that has begun. */
 int snapshot_add(struct recording *recording);
 
 /* Writes it as a recording. @argv is this program's, from the verb on. */
-int snapshot_save(const char *path, char *const *argv, struct catalog *catalog);
+int snapshot_save(const char *path, char *const *argv, struct typedb *typedb);
 
 #endif /* CONTROL_SNAPSHOT_H */

@@ -3,7 +3,7 @@
 #ifndef CONTROL_SYSTEM_H
 #define CONTROL_SYSTEM_H
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 #define MOUNT_DEBUGFS	"mount -t debugfs none /sys/kernel/debug"
 #define MOUNT_TRACEFS	"mount -t tracefs none /sys/kernel/tracing"

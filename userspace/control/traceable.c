@@ -6,7 +6,7 @@
 #include "base/message.h"
 #include "control/system.h"
 #include "control/traceable.h"
-#include "types/binary.h"
+#include "debuginfo/binary.h"
 
 /* How the kernel lists the site of a weak function that was overridden. */
 #define DEAD_SITE	"__ftrace_invalid_address__"
@@ -102,14 +102,14 @@ static bool is_loaded(const char *module)
 	return loaded;
 }
 
-void traceables_add_unloaded(struct traceables *all, struct catalog *catalog, const char *module)
+void traceables_add_unloaded(struct traceables *all, struct typedb *typedb, const char *module)
 {
 	struct binary *binary;
 	int i, count;
 
 	if (!*module || kft_is_glob(module) || is_loaded(module))
 		return;
-	binary = catalog_binary(catalog, module, NULL);
+	binary = typedb_binary(typedb, module, NULL);
 	count = binary ? dwfl_module_getsymtab(binary->module) : 0;
 	for (i = 1; i < count; i++) {
 		GElf_Word section;

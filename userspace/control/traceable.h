@@ -3,8 +3,8 @@
 #ifndef CONTROL_TRACEABLE_H
 #define CONTROL_TRACEABLE_H
 
-#include "kmod/pattern.h"
-#include "types/catalog.h"
+#include "debuginfo/typedb.h"
+#include "kmod/lib/pattern.h"
 
 struct traceable {
 	const char *name;
@@ -30,7 +30,7 @@ int traceables_read(struct traceables *all);
 void traceables_parse(struct traceables *all, char *text);
 
 /* If @module names one that is not loaded, adds the functions of its file. It must outlast @all. */
-void traceables_add_unloaded(struct traceables *all, struct catalog *catalog, const char *module);
+void traceables_add_unloaded(struct traceables *all, struct typedb *typedb, const char *module);
 
 void traceables_number(struct traceables *all);
 void traceables_free(struct traceables *all);

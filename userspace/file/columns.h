@@ -7,7 +7,7 @@
 #define FILE_COLUMNS_H
 
 #include "base/bytes.h"
-#include "kmod/decode.h"
+#include "kmod/lib/decode.h"
 
 /* Files of format 1 were made with these. A change to one needs a new format beside it. */
 _Static_assert(sizeof(struct kft_block) == 96 && KFT_BLOCK_SIZE == 8192 && KFT_ARGS_MAX == 8 &&

@@ -10,7 +10,7 @@
 #include "file/reader.h"
 #include "file/types.h"
 #include "trace/event.h"
-#include "trace/facts.h"
+#include "trace/metadata.h"
 
 /* One CPU's chunks. */
 struct lane {
@@ -129,7 +129,7 @@ static int next_block(struct source *source, unsigned int stream, const void **b
 	int got = lane->held ?: read_block(reader, lane);
 	u64 due = got ? lane->events_before : lane->events_in_all;
 	u64 skipped = due > lane->events ? due - lane->events : 0;
-	u64 until_ns = got ? head->read_ns : facts_number(&source->trailer, "end_ns") ?: FOR_EVER;
+	u64 until_ns = got ? head->read_ns : metadata_number(&source->trailer, "end_ns") ?: FOR_EVER;
 
 	if (skipped) {
 		lane->events = due;
@@ -293,7 +293,7 @@ static void note_missing_ends(struct reader *reader, bool ended)
 		events += reader->lanes[i]->events_in_all;
 	for (i = 0; i < reader->nr_lanes; i++)
 		reader->lanes[i]->may_be_cut =
-			!ended || events < facts_number(&reader->source.trailer, "events");
+			!ended || events < metadata_number(&reader->source.trailer, "events");
 }
 
 /* Loads all but the blocks, and notes where those are. */
@@ -384,7 +384,7 @@ struct source *reader_open(const char *path)
 		return NULL;
 	}
 	scan(reader);
-	origin_from_facts(&source->origin, &source->header);
+	origin_from_metadata(&source->origin, &source->header);
 	source_start(source, reader->nr_lanes);
 	return source;
 }

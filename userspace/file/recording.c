@@ -5,7 +5,7 @@
 #include "base/message.h"
 #include "file/columns.h"
 #include "file/recording.h"
-#include "trace/facts.h"
+#include "trace/metadata.h"
 
 /* A reader holds one chunk of each CPU, so they share a budget. */
 #define CHUNKS_BUDGET	(16U << 20)
@@ -203,17 +203,17 @@ int recording_flush(struct recording *recording)
 
 int recording_finish(struct recording *recording, const char *stats)
 {
-	struct bytes facts = { 0 };
+	struct bytes metadata = { 0 };
 	int err;
 
 	recording_flush(recording);
 	census_close(&recording->census);
 	flush_names(recording);
-	facts_add_number(&facts, "end_ns", clock_ns(CLOCK_MONOTONIC));
-	facts_add_number(&facts, "events", recording->events);
-	facts_add(&facts, "stats", stats);
-	err = recording_add_chunk(recording, CHUNK_TRAILER, &facts);
-	bytes_free(&facts);
+	metadata_add_number(&metadata, "end_ns", clock_ns(CLOCK_MONOTONIC));
+	metadata_add_number(&metadata, "events", recording->events);
+	metadata_add(&metadata, "stats", stats);
+	err = recording_add_chunk(recording, CHUNK_TRAILER, &metadata);
+	bytes_free(&metadata);
 	return err;
 }
 

@@ -3,10 +3,10 @@
 #ifndef FILE_RECORDING_H
 #define FILE_RECORDING_H
 
-#include "file/census.h"
 #include "file/chunk.h"
 #include "file/output.h"
-#include "file/typist.h"
+#include "file/used_symbols.h"
+#include "file/used_types.h"
 
 /* After the first failure to write, which it reports, every function here returns -1. */
 struct recording {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "kmod/refusal.h"
+#include "kmod/lib/parse_error.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
@@ -25,10 +25,10 @@ static inline char *text_of(const void *data, size_t size)
 	return memcpy(xcalloc(size + 1, 1), data, size);
 }
 
-static inline void require_reason(const struct kft_refusal *refusal, const char *text)
+static inline void require_reason(const struct kft_parse_error *error, const char *text)
 {
-	require(refusal->why[0]);
-	require(!refusal->at || (refusal->at >= text && refusal->at <= text + strlen(text)));
+	require(error->why[0]);
+	require(!error->at || (error->at >= text && error->at <= text + strlen(text)));
 }
 
 /* No byte of a recording may reach a terminal as a command. */

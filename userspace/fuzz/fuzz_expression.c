@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A text as --arg, --out and --if: it is refused with a reason, or the module takes its rule. */
+#include "expr/rule.h"
 #include "fuzz/fuzz.h"
-#include "kmod/pattern.h"
-#include "kmod/settings.h"
+#include "kmod/lib/fetch_spec.h"
+#include "kmod/lib/pattern.h"
 #include "tests/prototype.h"
-#include "types/rule.h"
 
 static void require_module_takes(const struct rule *rule, enum architecture architecture)
 {
@@ -14,16 +14,16 @@ static void require_module_takes(const struct rule *rule, enum architecture arch
 	char *text = rule_text(rule), *line = xasprintf("f { %s }", text);
 	struct kft_named values[KFT_VALUES_MAX];
 	struct kft_test tests[KFT_TESTS_MAX];
-	struct kft_settings settings = { .text = text, .values = values, .tests = tests };
-	struct kft_refusal refusal = { 0 };
+	struct kft_fetch_spec settings = { .text = text, .values = values, .tests = tests };
+	struct kft_parse_error error = { 0 };
 	struct kft_pattern pattern;
 	const char *at = line;
 
-	if (kft_pattern_next(&at, &pattern, &refusal) > 0 && !*at)
-		kft_settings_parse(&settings, &registers[architecture], &refusal);
-	if (refusal.why[0])
-		dprintf(1, "%s: %s\n", line, refusal.why);
-	require(!refusal.why[0] && !*at);
+	if (kft_pattern_next(&at, &pattern, &error) > 0 && !*at)
+		kft_fetch_spec_parse(&settings, &registers[architecture], &error);
+	if (error.why[0])
+		dprintf(1, "%s: %s\n", line, error.why);
+	require(!error.why[0] && !*at);
 	free(line);
 	free(text);
 }
@@ -35,10 +35,10 @@ static void compile(const char *text, const struct prototype *of, enum architect
 	enum wish_kind kind;
 
 	for (kind = WISH_ARG; kind <= WISH_IF; kind++) {
-		struct kft_refusal refusal = { 0 };
+		struct kft_parse_error error = { 0 };
 
-		if (rule_add(&rule, kind, text, &refusal))
-			require_reason(&refusal, text);
+		if (rule_add(&rule, kind, text, &error))
+			require_reason(&error, text);
 		else
 			require_module_takes(&rule, architecture);
 	}

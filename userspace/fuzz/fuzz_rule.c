@@ -4,10 +4,10 @@
  * condition and as a layout. What they accept must be safe to run unchecked.
  */
 #include "fuzz/fuzz.h"
-#include "kmod/pattern.h"
-#include "kmod/settings.h"
+#include "kmod/lib/fetch_spec.h"
+#include "kmod/lib/pattern.h"
 
-static void check_fetch(const struct kft_settings *settings, const struct kft_fetch *fetch,
+static void check_fetch(const struct kft_fetch_spec *settings, const struct kft_fetch *fetch,
 			const struct kft_registers *registers)
 {
 	const struct kft_type *type = &fetch->type;
@@ -22,7 +22,7 @@ static void check_fetch(const struct kft_settings *settings, const struct kft_fe
 	require(fetch->start.from != KFT_FROM_SAVED || number < settings->nr_saved);
 }
 
-static void check_values(const struct kft_settings *settings, unsigned int first,
+static void check_values(const struct kft_fetch_spec *settings, unsigned int first,
 			 unsigned int count, const struct kft_registers *registers)
 {
 	const struct kft_named *value = settings->values + first;
@@ -41,7 +41,7 @@ static void check_values(const struct kft_settings *settings, unsigned int first
 	require(bytes <= KFT_VALUES_ROOM);
 }
 
-static void check_tests(const struct kft_settings *settings, const struct kft_registers *registers)
+static void check_tests(const struct kft_fetch_spec *settings, const struct kft_registers *registers)
 {
 	unsigned int i, outcome;
 
@@ -69,11 +69,11 @@ static void parse_settings(const char *text)
 	for (registers = all; registers < all + ARRAY_SIZE(all); registers++) {
 		struct kft_named values[KFT_VALUES_MAX];
 		struct kft_test tests[KFT_TESTS_MAX];
-		struct kft_settings settings = { .text = text, .values = values, .tests = tests };
-		struct kft_refusal refusal = { 0 };
+		struct kft_fetch_spec settings = { .text = text, .values = values, .tests = tests };
+		struct kft_parse_error error = { 0 };
 
-		if (kft_settings_parse(&settings, registers, &refusal)) {
-			require_reason(&refusal, text);
+		if (kft_fetch_spec_parse(&settings, registers, &error)) {
+			require_reason(&error, text);
 			continue;
 		}
 		require(settings.nr_args <= registers->nr_args);
@@ -86,11 +86,11 @@ static void parse_settings(const char *text)
 static void parse_patterns(const char *line)
 {
 	const char *at = line, *before = line;
-	struct kft_refusal refusal = { 0 };
+	struct kft_parse_error error = { 0 };
 	struct kft_pattern pattern;
 	int got;
 
-	for (; (got = kft_pattern_next(&at, &pattern, &refusal)) > 0; before = at) {
+	for (; (got = kft_pattern_next(&at, &pattern, &error)) > 0; before = at) {
 		require(at > before && pattern.name[0]);
 		require(kft_is_glob(pattern.name) || kft_name_matches(pattern.name, pattern.name));
 		if (pattern.settings) {
@@ -101,7 +101,7 @@ static void parse_patterns(const char *line)
 		}
 	}
 	if (got)
-		require_reason(&refusal, line);
+		require_reason(&error, line);
 }
 
 /* Shows the input's own bytes as a value of each type. */

@@ -7,7 +7,7 @@
 #ifndef FUZZ_PLAIN_H
 #define FUZZ_PLAIN_H
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 #define PLAIN_MARK	"\377PART"
 #define PLAIN_MARK_SIZE	(sizeof(PLAIN_MARK) - 1)

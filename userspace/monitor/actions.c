@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "base/message.h"
-#include "control/claim.h"
+#include "control/lock.h"
 #include "monitor/monitor.h"
 
 static int help(struct monitor *monitor, char *text)
@@ -57,7 +57,7 @@ static int perform(struct monitor *monitor, const struct action *action, char *t
 
 	if (*text ? !*action->synopsis : *action->synopsis && *action->synopsis != '[')
 		return complain("usage: %s %s", action->name, action->synopsis);
-	catalog_refresh(monitor->catalog);
+	typedb_refresh(monitor->typedb);
 	if (!action->changes)
 		return action->run(monitor, text);
 	claim = claim_module();

@@ -3,7 +3,7 @@
 #ifndef MONITOR_KERNEL_H
 #define MONITOR_KERNEL_H
 
-#include "kmod/pattern.h"
+#include "kmod/lib/pattern.h"
 
 struct global {
 	u64 address;

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 #include "base/writer.h"
-#include "control/wishes.h"
+#include "rules/arg_specs.h"
 #include "trace/event.h"
 #include "trace/source.h"
 
@@ -23,7 +23,7 @@ struct scene {
 struct monitor {
 	struct writer *out;
 	const struct wishes *wishes;
-	struct catalog *catalog;
+	struct typedb *typedb;
 	char *const *argv;	/* the program's, from the verb on */
 	struct scene scene;
 	bool done;

@@ -9,11 +9,11 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "calls/frames.h"
-#include "kmod/layout.h"
+#include "expr/expression.h"
+#include "kmod/lib/layout.h"
 #include "monitor/kernel.h"
 #include "monitor/monitor.h"
-#include "trace/reading.h"
-#include "types/expression.h"
+#include "trace/bound_event.h"
 #include "views/typed.h"
 #include "views/values.h"
 
@@ -88,8 +88,8 @@ static void search_frames(struct monitor *monitor, struct root *root, struct kft
 		if (!function || (*root->owner && !kft_name_matches(root->owner, function->name)))
 			continue;
 		if (find_argument(source, entry, root) || !root->unit)
-			root->unit = catalog_unit(monitor->catalog, function->image->name,
-						  function->image->build_id);
+			root->unit = typedb_unit(monitor->typedb, function->image->name,
+						 function->image->build_id);
 	}
 }
 
@@ -101,7 +101,7 @@ static int search_globals(struct monitor *monitor, struct root *root)
 	if (count <= 0)
 		return count;
 	root->address = global.address;
-	root->unit = catalog_unit(monitor->catalog, global.image, NULL);
+	root->unit = typedb_unit(monitor->typedb, global.image, NULL);
 	root->value.type = root->unit ? unit_variable(root->unit, root->name) : NULL;
 	if (!root->value.type)
 		return complain("the debug info has no variable '%s' in %s" MORE
@@ -263,20 +263,20 @@ static int parse(const struct root *root, const char *text, struct operand *oper
 	const struct prototype holder = { .parameters = &variable,
 					  .nr_parameters = !!variable.type };
 	const struct scope scope = { .unit = root->unit, .prototype = &holder };
-	struct kft_refusal refusal = { 0 };
-	struct parser parser = { &scope, text, &refusal };
+	struct kft_parse_error error = { 0 };
+	struct parser parser = { &scope, text, &error };
 
 	if (!parser_operand(&parser, operand)) {
 		parser_take(&parser, "");
 		if (!*parser.at)
 			return 0;
-		kft_refuse(&refusal, parser.at, "expected '->', '.', '[' or the end");
-	} else if (!variable.type && root->at && refusal.at == root->at) {
-		kft_refuse(&refusal, root->at, "no global, captured argument or type is named '%s'",
+		kft_reject(&error, parser.at, "expected '->', '.', '[' or the end");
+	} else if (!variable.type && root->at && error.at == root->at) {
+		kft_reject(&error, root->at, "no global, captured argument or type is named '%s'",
 			   root->name);
 	}
-	return complain("%s" MORE "%s" MORE "%*s^", refusal.why, text,
-			refusal.at ? (int)(refusal.at - text) : 0, "");
+	return complain("%s" MORE "%s" MORE "%*s^", error.why, text,
+			error.at ? (int)(error.at - text) : 0, "");
 }
 
 /* If it is the last word of a cast, as in "(struct file *)0x...", the name is no variable's. */
@@ -317,6 +317,6 @@ int monitor_print(struct monitor *monitor, char *text)
 		return -1;
 	}
 	if (!root.unit && !variable)
-		root.unit = catalog_unit(monitor->catalog, KFT_KERNEL_NAME, NULL);
+		root.unit = typedb_unit(monitor->typedb, KFT_KERNEL_NAME, NULL);
 	return parse(&root, text, &operand) ?: show_operand(monitor->out, &root, &operand);
 }

@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "control/files.h"
 #include "control/snapshot.h"
-#include "kmod/arch/registers.h"
+#include "kmod/lib/registers.h"
 #include "monitor/monitor.h"
 #include "views/text.h"
 
@@ -52,7 +52,7 @@ static u64 earliest_trigger_ns(const char *frozen)
 	return ns + strtoull(fraction + 1, NULL, 10) * 1000 - CLOCK_SLACK_NS;
 }
 
-static int find_trigger(struct scene *scene, struct catalog *catalog)
+static int find_trigger(struct scene *scene, struct typedb *typedb)
 {
 	u64 earliest_ns = earliest_trigger_ns(scene->frozen);
 	const struct kft_event *event;
@@ -60,7 +60,7 @@ static int find_trigger(struct scene *scene, struct catalog *catalog)
 
 	if (!*scene->frozen)
 		return complain("no trigger has fired; set one with 'break' or 'watch', then 'wait'");
-	scene->source = snapshot_open(catalog);
+	scene->source = snapshot_open(typedb);
 	if (!scene->source)
 		return -1;
 	frames = frames_new(scene->source);
@@ -88,7 +88,7 @@ const struct kft_event *scene_trigger(struct monitor *monitor)
 	}
 	scene_forget(scene);
 	scene->frozen = frozen;
-	if (!find_trigger(scene, monitor->catalog))
+	if (!find_trigger(scene, monitor->typedb))
 		return &scene->trigger.event;
 	scene_forget(scene);
 	return NULL;
@@ -156,7 +156,7 @@ int monitor_log(struct monitor *monitor, char *text)
 	if (*text && (!parse_number(text, 10, &wanted) || !wanted || wanted > LOG_MAX))
 		return complain("log '%s': expected a number of events, from 1 to %d", shown(text),
 				LOG_MAX);
-	source = snapshot_open(monitor->catalog);
+	source = snapshot_open(monitor->typedb);
 	if (!source)
 		return -1;
 	show_last(source, wanted, monitor->out);
@@ -165,5 +165,5 @@ int monitor_log(struct monitor *monitor, char *text)
 
 int monitor_save(struct monitor *monitor, char *text)
 {
-	return snapshot_save(text, monitor->argv, monitor->catalog);
+	return snapshot_save(text, monitor->argv, monitor->typedb);
 }

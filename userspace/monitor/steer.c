@@ -8,10 +8,10 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/number.h"
-#include "control/compiler.h"
 #include "control/files.h"
-#include "control/triggers.h"
 #include "monitor/monitor.h"
+#include "rules/compiler.h"
+#include "rules/triggers.h"
 #include "symbols/patterns.h"
 
 /* The next line that is no comment, or NULL. */
@@ -87,7 +87,7 @@ int monitor_trace(struct monitor *monitor, char *text)
 	settings_set(&wanted, SETTING_ROOTS, "");
 	settings_set(&wanted, SETTING_FILTER, "");
 	settings_add_line(&wanted, SETTING_FILTER, "%s", text);
-	err = err ?: compiler_run(&wanted, monitor->wishes, monitor->catalog) ?:
+	err = err ?: compiler_run(&wanted, monitor->wishes, monitor->typedb) ?:
 	      control_append("filter", wanted.text[SETTING_FILTER]);
 	settings_free(&wanted);
 	free(list.patterns);
@@ -97,7 +97,7 @@ int monitor_trace(struct monitor *monitor, char *text)
 static int arm(struct monitor *monitor, const char *kind, const char *text)
 {
 	char *spec = xasprintf("%s%s", kind, text);
-	char *lines = trigger_compile(monitor->catalog, spec);
+	char *lines = trigger_compile(monitor->typedb, spec);
 	int err = lines ? control_append("triggers", lines) : -1;
 
 	free(lines);

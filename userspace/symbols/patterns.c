@@ -3,14 +3,14 @@
 #include "base/message.h"
 #include "symbols/patterns.h"
 
-static int refused(char *line, const struct kft_refusal *refusal)
+static int refused(char *line, const struct kft_parse_error *error)
 {
-	size_t offset = refusal->at ? (size_t)(refusal->at - line) : 0;
+	size_t offset = error->at ? (size_t)(error->at - line) : 0;
 	char *whole = xstrdup(shown(line));
 
 	/* The caret goes under the text as it is shown, escapes and all. */
 	line[offset] = '\0';
-	complain("bad pattern: %s" MORE "%s" MORE "%*s^", refusal->why, whole,
+	complain("bad pattern: %s" MORE "%s" MORE "%*s^", error->why, whole,
 		 (int)strlen(shown(line)), "");
 	free(whole);
 	return -1;
@@ -26,14 +26,14 @@ void patterns_append(struct pattern_list *list, struct kft_pattern pattern)
 
 static int add_line(struct pattern_list *list, char *line)
 {
-	struct kft_refusal refusal;
+	struct kft_parse_error error;
 	struct kft_pattern pattern;
 	const char *at = line;
 	int got;
 
-	while ((got = kft_pattern_next(&at, &pattern, &refusal)) > 0)
+	while ((got = kft_pattern_next(&at, &pattern, &error)) > 0)
 		patterns_append(list, pattern);
-	return got ? refused(line, &refusal) : 0;
+	return got ? refused(line, &error) : 0;
 }
 
 int patterns_add(struct pattern_list *list, const char *argument)

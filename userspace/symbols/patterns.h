@@ -3,7 +3,7 @@
 #ifndef SYMBOLS_PATTERNS_H
 #define SYMBOLS_PATTERNS_H
 
-#include "kmod/pattern.h"
+#include "kmod/lib/pattern.h"
 
 /* Starts zeroed. The caller frees @patterns. */
 struct pattern_list {

@@ -3,7 +3,7 @@
 #ifndef SYMBOLS_SYMBOLS_H
 #define SYMBOLS_SYMBOLS_H
 
-#include "kmod/pattern.h"
+#include "kmod/lib/pattern.h"
 
 #define SYMBOLS_CACHE_BITS	13
 #define FOR_EVER		(~0ULL)

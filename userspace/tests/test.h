@@ -11,7 +11,7 @@
 
 #include <cmocka.h>
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 #define assert_contains(text, part) do {				\
 	if (!strstr(text, part))					\

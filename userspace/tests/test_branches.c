@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
 
+#include "disasm/code.h"
 #include "tests/test.h"
-#include "types/code.h"
 
 #define TEXT		1
 #define REPLACEMENTS	2

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "debuginfo/btf.h"
 #include "tests/test.h"
-#include "types/btf.h"
 
 static void add_section(Elf *elf, u32 name, u32 kind, const void *bytes, size_t size)
 {

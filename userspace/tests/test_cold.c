@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A call made from "f.cold" is shown and counted as made by "f". */
 #include "base/memory.h"
-#include "file/census.h"
+#include "file/used_symbols.h"
 #include "tests/blocks.h"
 #include "tests/test.h"
 #include "views/totals.h"

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "debuginfo/finder.h"
 #include "tests/test.h"
-#include "types/finder.h"
 
 #define MODULE		"sample_mod"
 #define OTHER_BUILD	"0123456789abcdef0123456789abcdef01234567"
@@ -14,7 +14,7 @@
 static char root[32] = "/tmp/kftrace-dwarf-XXXXXX";
 static char *sample;
 static const char *build_id;
-static struct catalog *catalog;
+static struct typedb *typedb;
 static struct unit *unit;
 
 /* Runs in an empty @root, with $KO, its $ID, and $HOME_OF_MODULES. */
@@ -86,7 +86,7 @@ static void members_have_their_places(void **state)
 
 static bool is_x86(void)
 {
-	return catalog_binary(catalog, MODULE, NULL)->architecture == ARCH_X86_64;
+	return typedb_binary(typedb, MODULE, NULL)->architecture == ARCH_X86_64;
 }
 
 static void alignment_is_that_of_a_call(void **state)
@@ -183,17 +183,17 @@ static void loaded_build_is_read_from_sysfs(void **state)
 static void assert_refuses(const char *name, const char *id, const char *cause)
 {
 	char *path = xasprintf("%s/%s", root, name);
-	struct catalog *own = catalog_new((const char **)&path, 1);
+	struct typedb *own = typedb_new((const char **)&path, 1);
 	const struct unit *found;
 	const char *said;
 
 	messages_begin();
-	found = catalog_unit(own, MODULE, id);
+	found = typedb_unit(own, MODULE, id);
 	said = messages_end();
 	assert_null(found);
 	assert_contains(said, cause);
-	assert_true(catalog_refused(own));
-	catalog_free(own);
+	assert_true(typedb_refused(own));
+	typedb_free(own);
 	free(path);
 }
 
@@ -216,14 +216,14 @@ static void environment_chooses_the_source(void **state)
 
 	messages_begin();
 	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
-		struct catalog *own;
+		struct typedb *own;
 
 		setenv("KFTRACE_TYPES", sources[i], 1);
-		own = catalog_new((const char **)&sample, 1);
+		own = typedb_new((const char **)&sample, 1);
 		unsetenv("KFTRACE_TYPES");
-		assert_int_equal(!!catalog_unit(own, MODULE, NULL), i == 0);
-		assert_int_equal(catalog_refused(own), i == 3);
-		catalog_free(own);
+		assert_int_equal(!!typedb_unit(own, MODULE, NULL), i == 0);
+		assert_int_equal(typedb_refused(own), i == 3);
+		typedb_free(own);
 	}
 	assert_string_equal(messages_end(),
 			    "kftrace: KFTRACE_TYPES is 'stabs'; it takes btf, dwarf or none\n");
@@ -254,14 +254,14 @@ int main(int argc, char **argv)
 	unsetenv("KFTRACE_TYPES");
 	for (int version = 4; version <= 5; version++) {
 		sample = xasprintf("%s/dwarf%d.ko", here, version);
-		catalog = catalog_new((const char **)&sample, 1);
-		unit = catalog_unit(catalog, MODULE, NULL);
+		typedb = typedb_new((const char **)&sample, 1);
+		unit = typedb_unit(typedb, MODULE, NULL);
 		assert_non_null(unit);
-		build_id = catalog_binary(catalog, MODULE, NULL)->build_id;
+		build_id = typedb_binary(typedb, MODULE, NULL)->build_id;
 		setenv("KO", sample, 1);
 		setenv("ID", build_id, 1);
 		failed += cmocka_run_group_tests_name("dwarf", tests, NULL, NULL);
-		catalog_free(catalog);
+		typedb_free(typedb);
 		free(sample);
 	}
 	arrange("rm -r lib");

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/json.h"
 #include "base/memory.h"
-#include "kmod/escape.h"
+#include "kmod/lib/escape.h"
 #include "tests/test.h"
 
 static void check(const char *text, char quote, const char *want)

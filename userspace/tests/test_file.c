@@ -7,7 +7,7 @@
 #include "tests/blocks.h"
 #include "tests/test.h"
 #include "trace/event.h"
-#include "trace/facts.h"
+#include "trace/metadata.h"
 
 #define CHUNKS		3
 
@@ -48,7 +48,7 @@ static int write_file(void **state)
 	u32 i;
 
 	output.fd = scratch_open();
-	facts_add(&header, "host", "box");
+	metadata_add(&header, "host", "box");
 	assert_int_equal(recording_start(&recording, &output, read_names), 0);
 	assert_int_equal(recording_add_chunk(&recording, CHUNK_HEADER, &header), 0);
 	assert_int_equal(recording_add_chunk(&recording, 999, &header), 0);
@@ -125,7 +125,7 @@ static void file_reads_back(void **state)
 	assert_string_equal(outcome.messages, "");
 	assert_string_equal(source->origin.machine.nodename, "box");
 	assert_string_equal((char *)source->layouts.data, "1 x:u8\n");
-	assert_int_equal(stats_number(facts_get(&source->trailer, "stats"), "lost"), 4);
+	assert_int_equal(stats_number(metadata_get(&source->trailer, "stats"), "lost"), 4);
 	assert_null(symbols_find(source->symbols, TEXT_BASE + 0x10, 100));
 	assert_int_equal(source_close(source), 0);
 }

@@ -3,7 +3,7 @@
 
 #include "tests/blocks.h"
 #include "tests/test.h"
-#include "trace/facts.h"
+#include "trace/metadata.h"
 #include "views/graph.h"
 
 /* The module m. In its code, a calls b, c, kfree and a pointer; b calls itself; c calls d. */
@@ -42,7 +42,7 @@ static struct routine routines[5] = {
 };
 
 static struct code module, *const codes[] = { &module };
-static struct bytes facts;
+static struct bytes metadata;
 static struct reach reach;
 static union block block;
 static const char *root;
@@ -78,8 +78,8 @@ static int set_up(void **state)
 
 static int tear_down(void **state)
 {
-	bytes_free(&facts);
-	facts = (struct bytes){ 0 };
+	bytes_free(&metadata);
+	metadata = (struct bytes){ 0 };
 	free(text);
 	text = NULL;
 	return 0;
@@ -99,7 +99,7 @@ static const char *show(int inputs,
 
 	paths_read(&paths, source, &(struct paths_filter){ 0 });
 	paths.gaps = gaps;
-	coverage_read(&coverage, &facts);
+	coverage_read(&coverage, &metadata);
 	err = graph_build(&graph, inputs & RECORDING ? &paths : NULL, &coverage, codes,
 			  inputs & CODE ? 1 : 0) ?: root ? graph_start_at(&graph, &part, root) : 0;
 	if (!err) {
@@ -119,7 +119,7 @@ static const char *show(int inputs,
 
 static void trace_all(void)
 {
-	facts_add(&facts, "functions", "a [m]\nb [m]\nc [m]\nd [m]\nd [m]\n");
+	metadata_add(&metadata, "functions", "a [m]\nb [m]\nc [m]\nd [m]\nd [m]\n");
 }
 
 static void assert_state(const char *edge, const char *state)
@@ -178,7 +178,7 @@ static void join_tells_the_paths_apart(void **state)
 
 static void untraced_ends_prove_nothing(void **state)
 {
-	facts_add(&facts, "functions", "a [m]\nb [m]\nd [m]\nkfree\n");
+	metadata_add(&metadata, "functions", "a [m]\nb [m]\nd [m]\nkfree\n");
 	assert_state("a>c", "not traced");
 	assert_state("c>d#2", "not traced");
 	assert_state("a>kfree", "never taken");
@@ -194,23 +194,23 @@ static void losses_prove_nothing(void **state)
 static void a_condition_proves_nothing(void **state)
 {
 	trace_all();
-	facts_add(&facts, "setting:filter", "a { args=2 }\nc { args=1 if $arg1 == 1 }\n");
+	metadata_add(&metadata, "setting:filter", "a { args=2 }\nc { args=1 if $arg1 == 1 }\n");
 	assert_state("a>c", "not traced");
 }
 
 static void the_last_level_proves_nothing(void **state)
 {
 	trace_all();
-	facts_add(&facts, "setting:max_graph_depth", "2\n");
+	metadata_add(&metadata, "setting:max_graph_depth", "2\n");
 	assert_state("a>c", "never taken");
 	assert_state("c>d#2", "not traced");
 }
 
 static void rules_stand_in_for_a_module_that_came_later(void **state)
 {
-	facts_add(&facts, "functions", "# pending: :mod:m\n");
-	facts_add(&facts, "setting:filter", ":mod:m\n");
-	facts_add(&facts, "setting:notrace", "d\n");
+	metadata_add(&metadata, "functions", "# pending: :mod:m\n");
+	metadata_add(&metadata, "setting:filter", ":mod:m\n");
+	metadata_add(&metadata, "setting:notrace", "d\n");
 	assert_state("a>c", "never taken");
 	assert_state("c>d#2", "not traced");
 }

@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "debuginfo/btf_compat.h"
+#include "debuginfo/typedb.h"
 #include "tests/test.h"
-#include "types/btf_compat.h"
-#include "types/catalog.h"
 
 #define INFO(kind, vlen)	((kind) << 24 | (vlen))
 #define WORDS(...)		((struct words){ { __VA_ARGS__ }, sizeof((u32[]){ __VA_ARGS__ }) })
@@ -103,15 +103,15 @@ static const char *read_module(struct blob blob, bool has_base)
 {
 	int fd = write_module(&blob, has_base);
 	char *path = xasprintf("/proc/self/fd/%d", fd);
-	struct catalog *catalog = catalog_new((const char *const *)&path, 1);
+	struct typedb *typedb = typedb_new((const char *const *)&path, 1);
 	const char *messages;
 	struct unit *unit;
 
 	messages_begin();
-	unit = catalog_unit(catalog, "m", NULL);
-	catalog_unit(catalog, "m", NULL);
+	unit = typedb_unit(typedb, "m", NULL);
+	typedb_unit(typedb, "m", NULL);
 	messages = messages_end();
-	assert_false(catalog_refused(catalog));
+	assert_false(typedb_refused(typedb));
 	assert_int_equal(!unit, *messages != '\0');
 	if (unit) {
 		char *text = prototype_declaration(unit_prototype(unit, "f", 0, 1));
@@ -119,7 +119,7 @@ static const char *read_module(struct blob blob, bool has_base)
 		assert_string_equal(text, "int f(int x)");
 		free(text);
 	}
-	catalog_free(catalog);
+	typedb_free(typedb);
 	free(path);
 	close(fd);
 	return messages;

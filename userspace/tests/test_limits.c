@@ -2,13 +2,13 @@
 /* Each limit of Documentation/limits.md that needs no kernel: at it, and one past it. */
 #include "base/bytes.h"
 #include "base/memory.h"
+#include "expr/rule.h"
 #include "file/chunk.h"
 #include "file/recording.h"
 #include "file/types.h"
-#include "kmod/settings.h"
+#include "kmod/lib/fetch_spec.h"
 #include "tests/prototype.h"
 #include "tests/test.h"
-#include "types/rule.h"
 
 /* The text is @start, @open so many times, @middle, and @close as many times. */
 struct limit {
@@ -32,50 +32,50 @@ static char *text_at(const struct limit *limit, unsigned int count)
 }
 
 static void check(const struct limit *limits, size_t count,
-		  int (*parse)(const char *text, struct kft_refusal *refusal))
+		  int (*parse)(const char *text, struct kft_parse_error *error))
 {
 	for (; count--; limits++) {
 		char *at = text_at(limits, limits->most), *past = text_at(limits, limits->most + 1);
-		struct kft_refusal refusal = { 0 };
+		struct kft_parse_error error = { 0 };
 
-		if (parse(at, &refusal))
-			fail_msg("%s: %s", at, refusal.why);
-		assert_int_equal(parse(past, &refusal), -EINVAL);
-		assert_contains(refusal.why, limits->why);
+		if (parse(at, &error))
+			fail_msg("%s: %s", at, error.why);
+		assert_int_equal(parse(past, &error), -EINVAL);
+		assert_contains(error.why, limits->why);
 		free(at);
 		free(past);
 	}
 }
 
-static int parse_settings(const char *text, struct kft_refusal *refusal)
+static int parse_settings(const char *text, struct kft_parse_error *error)
 {
 	static const struct kft_registers registers = KFT_X86_64_REGISTERS;
 	struct kft_named values[KFT_VALUES_MAX];
 	struct kft_test tests[KFT_TESTS_MAX];
-	struct kft_settings settings = { .text = text, .values = values, .tests = tests };
+	struct kft_fetch_spec settings = { .text = text, .values = values, .tests = tests };
 
-	return kft_settings_parse(&settings, &registers, refusal);
+	return kft_fetch_spec_parse(&settings, &registers, error);
 }
 
-static int parse_wish(enum wish_kind kind, const char *text, struct kft_refusal *refusal)
+static int parse_wish(enum wish_kind kind, const char *text, struct kft_parse_error *error)
 {
 	struct signature *signature = signature_new(&prototype, ARCH_X86_64);
 	struct rule rule = { .scope = { NULL, &prototype, signature, false } };
-	int err = rule_add(&rule, kind, text, refusal);
+	int err = rule_add(&rule, kind, text, error);
 
 	rule_free(&rule);
 	signature_free(signature);
 	return err;
 }
 
-static int parse_arg(const char *text, struct kft_refusal *refusal)
+static int parse_arg(const char *text, struct kft_parse_error *error)
 {
-	return parse_wish(WISH_ARG, text, refusal);
+	return parse_wish(WISH_ARG, text, error);
 }
 
-static int parse_if(const char *text, struct kft_refusal *refusal)
+static int parse_if(const char *text, struct kft_parse_error *error)
 {
-	return parse_wish(WISH_IF, text, refusal);
+	return parse_wish(WISH_IF, text, error);
 }
 
 static void limits_of_settings(void **state)
@@ -124,26 +124,26 @@ static void limits_of_conditions(void **state)
 /* What is refused leaves the rule as it was, and there is always room for "never". */
 static void limits_hold_for_a_whole_rule(void **state)
 {
-	struct kft_refusal refusal = { 0 };
+	struct kft_parse_error error = { 0 };
 	struct rule rule = { 0 };
 	unsigned int i;
 	char *text;
 
 	for (i = 1; i <= KFT_SAVED_MAX + 1; i++) {
 		text = xasprintf("arg%u", i);
-		assert_int_equal(rule_add(&rule, WISH_OUT, text, &refusal),
+		assert_int_equal(rule_add(&rule, WISH_OUT, text, &error),
 				 i <= KFT_SAVED_MAX ? 0 : -EINVAL);
 		free(text);
 	}
-	assert_contains(refusal.why, "at most 6 words");
+	assert_contains(error.why, "at most 6 words");
 	assert_int_equal(rule.nr_values, KFT_SAVED_MAX);
 	assert_int_equal(rule.bytes[true], KFT_SAVED_MAX * 12);
 
 	for (i = 0; i < KFT_TESTS_MAX / 4; i++)
-		assert_int_equal(rule_add(&rule, WISH_IF, "arg1 || arg2 || arg3 || arg4", &refusal), 0);
-	assert_int_equal(rule_add(&rule, WISH_IF, "arg5", &refusal), -EINVAL);
+		assert_int_equal(rule_add(&rule, WISH_IF, "arg1 || arg2 || arg3 || arg4", &error), 0);
+	assert_int_equal(rule_add(&rule, WISH_IF, "arg5", &error), -EINVAL);
 	assert_null(strstr(rule.condition, "arg5"));
-	assert_int_equal(rule_add(&rule, WISH_IF, "0", &refusal), 0);
+	assert_int_equal(rule_add(&rule, WISH_IF, "0", &error), 0);
 	assert_string_equal(rule.condition, "0");
 	rule_free(&rule);
 }

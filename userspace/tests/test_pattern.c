@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "kmod/pattern.h"
+#include "kmod/lib/pattern.h"
 #include "tests/test.h"
 
 /* Gives each pattern as "!name@module{settings} ", or "COLUMN: why" for a refusal. */
 static const char *parsed(const char *line)
 {
 	static char text[2048];
-	struct kft_refusal refusal;
+	struct kft_parse_error error;
 	struct kft_pattern pattern;
 	const char *at = line;
 	int got, size = 0;
 
 	text[0] = '\0';
-	while ((got = kft_pattern_next(&at, &pattern, &refusal)) > 0) {
+	while ((got = kft_pattern_next(&at, &pattern, &error)) > 0) {
 		size += sprintf(text + size, "%s%s%s%s%s", size ? " " : "",
 				pattern.remove ? "!" : "", pattern.name,
 				*pattern.module ? "@" : "", pattern.module);
@@ -21,7 +21,7 @@ static const char *parsed(const char *line)
 					pattern.settings);
 	}
 	if (got)
-		sprintf(text, "%td: %s", refusal.at - line, refusal.why);
+		sprintf(text, "%td: %s", error.at - line, error.why);
 	return text;
 }
 

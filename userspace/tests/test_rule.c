@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Expressions and conditions, compiled and then read by the module's own parser. */
 #include "base/memory.h"
-#include "control/wishes.h"
-#include "kmod/settings.h"
+#include "expr/expression.h"
+#include "kmod/lib/fetch_spec.h"
+#include "rules/arg_specs.h"
 #include "tests/prototype.h"
 #include "tests/test.h"
-#include "types/expression.h"
 
 static void check_module_takes(const char *text, enum architecture architecture)
 {
@@ -14,11 +14,11 @@ static void check_module_takes(const char *text, enum architecture architecture)
 	};
 	struct kft_named values[KFT_VALUES_MAX];
 	struct kft_test tests[KFT_TESTS_MAX];
-	struct kft_settings settings = { .text = text, .values = values, .tests = tests };
-	struct kft_refusal refusal = { 0 };
+	struct kft_fetch_spec settings = { .text = text, .values = values, .tests = tests };
+	struct kft_parse_error error = { 0 };
 
-	if (kft_settings_parse(&settings, &registers[architecture], &refusal))
-		fail_msg("%s: %s", text, refusal.why);
+	if (kft_fetch_spec_parse(&settings, &registers[architecture], &error))
+		fail_msg("%s: %s", text, error.why);
 }
 
 /* @want is the rule from its first value on, or "@COLUMN" and part of a refusal. */
@@ -27,11 +27,11 @@ static void check_on(enum architecture architecture, const struct prototype *of,
 {
 	struct signature *signature = of ? signature_new(of, architecture) : NULL;
 	struct rule rule = { .scope = { NULL, of, signature, false } };
-	struct kft_refusal refusal = { 0 };
+	struct kft_parse_error error = { 0 };
 	char *got;
 
-	if (rule_add(&rule, kind, text, &refusal)) {
-		got = xasprintf("@%td %s", refusal.at - text, refusal.why);
+	if (rule_add(&rule, kind, text, &error)) {
+		got = xasprintf("@%td %s", error.at - text, error.why);
 		if (strncmp(got, want, strlen(want)))
 			fail_msg("%s: %s", text, got);
 	} else {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "control/triggers.h"
+#include "rules/triggers.h"
 #include "tests/test.h"
 #include "trace/marker.h"
 

@@ -6,7 +6,7 @@
 #include "file/recording.h"
 #include "tests/blocks.h"
 #include "tests/test.h"
-#include "trace/reading.h"
+#include "trace/bound_event.h"
 #include "views/values.h"
 
 #define MEMBERS(...)	.members = (const struct member[]){ __VA_ARGS__ }

@@ -1,23 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/memory.h"
-#include "base/nearest.h"
-#include "control/why.h"
+#include "base/suggestions.h"
+#include "diagnose/why.h"
 #include "tests/test.h"
 
 #define FUNCTIONS "alpha [kft_m]\nbeta.isra.0 [kft_m]\ntwin [kft_m]\ntwin [kft_n]\ntwin [kft_m]\n"
 
 static void expect(const char *line, const char *verdict, const char *part, const char *advice)
 {
-	struct inquiry inquiry = { .verb = "start", .catalog = catalog_new(NULL, 0) };
+	struct inquiry inquiry = { .verb = "start", .typedb = typedb_new(NULL, 0) };
 	struct answers answers = { 0 };
-	struct kft_refusal refusal;
+	struct kft_parse_error error;
 	struct kft_pattern pattern;
 
 	traceables_parse(&inquiry.traceables, xstrdup(FUNCTIONS));
 	inquiry_parse_symbols(&inquiry, xstrdup("0 t alpha\t[kft_m]\n0 t quiet\t[kft_m]\n"
 						"0 t alpha.cold\t[kft_m]\n"
 						"0 d datum\t[kft_m]\n0 T bare\t[kft_o]\ncut"));
-	assert_int_equal(kft_pattern_next(&line, &pattern, &refusal), 1);
+	assert_int_equal(kft_pattern_next(&line, &pattern, &error), 1);
 	why(&inquiry, &pattern, &answers);
 	assert_int_equal(answers.count, 1);
 	assert_string_equal(answers.answers[0].verdict, verdict);
@@ -54,20 +54,20 @@ static void namesakes_are_numbered_in_their_image(void **state)
 	traceables_free(&all);
 }
 
-static void nearest_names_come_in_order(void **state)
+static void suggestions_names_come_in_order(void **state)
 {
 	static const char *const names[] = {
 		"my_vfs_raed", "vfs_readv", "schedule", "vfs_read", "vfs_read", "vfs_rxxd"
 	};
-	struct nearest nearest = { .wanted = "vfs_raed" };
+	struct suggestions suggestions = { .wanted = "vfs_raed" };
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(names); i++)
-		nearest_offer(&nearest, names[i]);
-	assert_int_equal(nearest.count, 3);
-	assert_string_equal(nearest.names[0], "vfs_read");
-	assert_string_equal(nearest.names[1], "vfs_readv");
-	assert_string_equal(nearest.names[2], "vfs_rxxd");
+		suggestions_offer(&suggestions, names[i]);
+	assert_int_equal(suggestions.count, 3);
+	assert_string_equal(suggestions.names[0], "vfs_read");
+	assert_string_equal(suggestions.names[1], "vfs_readv");
+	assert_string_equal(suggestions.names[2], "vfs_rxxd");
 }
 
 int main(void)
@@ -75,7 +75,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(verdicts_without_debug_info),
 		cmocka_unit_test(namesakes_are_numbered_in_their_image),
-		cmocka_unit_test(nearest_names_come_in_order),
+		cmocka_unit_test(suggestions_names_come_in_order),
 	};
 
 	return cmocka_run_group_tests_name("why", tests, NULL, NULL);

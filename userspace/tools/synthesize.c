@@ -16,7 +16,7 @@
 #include "base/message.h"
 #include "base/number.h"
 #include "file/recording.h"
-#include "trace/facts.h"
+#include "trace/metadata.h"
 
 #define TEXT_BASE	0xffffffff81000000ULL
 #define FUNCTIONS	1024
@@ -226,7 +226,7 @@ int main(int argc, char **argv)
 	}
 	if (output_create(&output, argv[1]))
 		return EXIT_FAILURE;
-	facts_add(&header, "setting:options/graph", "1\n");
+	metadata_add(&header, "setting:options/graph", "1\n");
 	err = recording_start(&recording, &output, read_names) ?:
 	      recording_add_chunk(&recording, CHUNK_HEADER, &header);
 	if (!err) {

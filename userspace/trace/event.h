@@ -4,7 +4,7 @@
 #define TRACE_EVENT_H
 
 #include "base/bytes.h"
-#include "kmod/decode.h"
+#include "kmod/lib/decode.h"
 
 /* Joins the KFT_LOST_* bits of a gap: the events were in a part of the file that is unreadable. */
 #define GAP_DAMAGED	(1U << 14)

@@ -3,7 +3,7 @@
 #ifndef TRACE_LAYOUTS_H
 #define TRACE_LAYOUTS_H
 
-#include "kmod/layout.h"
+#include "kmod/lib/layout.h"
 
 #define FIELDS_MAX	48
 

@@ -3,7 +3,7 @@
 #ifndef TRACE_MARKER_H
 #define TRACE_MARKER_H
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 enum marker_kind { MARKER_TEXT, MARKER_BEGIN, MARKER_END, MARKER_SPAN };
 

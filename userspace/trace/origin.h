@@ -15,9 +15,9 @@ struct origin {
 };
 
 /* Adds the facts of this machine and this moment to a header. */
-void origin_add_facts(struct bytes *header);
+void origin_add_metadata(struct bytes *header);
 
 /* What the header lacks is left empty. */
-void origin_from_facts(struct origin *origin, const struct bytes *header);
+void origin_from_metadata(struct origin *origin, const struct bytes *header);
 
 #endif /* TRACE_ORIGIN_H */

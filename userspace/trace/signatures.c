@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/memory.h"
-#include "kmod/pattern.h"
+#include "kmod/lib/pattern.h"
 #include "trace/signatures.h"
 
 #ifdef __aarch64__
@@ -11,7 +11,7 @@
 
 struct live {
 	struct signatures signatures;	/* first, so that each is the other */
-	struct catalog *catalog;
+	struct typedb *typedb;
 	struct signature **made;
 	size_t nr_made;
 };
@@ -23,8 +23,8 @@ static struct unit *unit_of(const struct live *live, const struct image *image)
 		return NULL;
 	/* The catalog's answer may be a file that it chose before this module was loaded. */
 	if (!image->build_id && strcmp(image->name, KFT_KERNEL_NAME))
-		catalog_refresh(live->catalog);
-	return catalog_unit(live->catalog, image->name, image->build_id);
+		typedb_refresh(live->typedb);
+	return typedb_unit(live->typedb, image->name, image->build_id);
 }
 
 static const struct prototype *prototype_of(struct unit *unit, const struct symbol *symbol)
@@ -86,11 +86,11 @@ static void release(struct signatures *self)
 	free(live);
 }
 
-struct signatures *signatures_of_catalog(struct catalog *catalog)
+struct signatures *signatures_of_typedb(struct typedb *typedb)
 {
 	struct live *live = xcalloc(1, sizeof(*live));
 
 	live->signatures = (struct signatures){ function, expression, release };
-	live->catalog = catalog;
+	live->typedb = typedb;
 	return &live->signatures;
 }

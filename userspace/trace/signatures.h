@@ -18,8 +18,8 @@ struct signatures {
 	void (*release)(struct signatures *self);
 };
 
-/* Those of this machine. A symbol's image must list all its functions. @catalog is borrowed. */
-struct signatures *signatures_of_catalog(struct catalog *catalog);
+/* Those of this machine. A symbol's image must list all its functions. @typedb is borrowed. */
+struct signatures *signatures_of_typedb(struct typedb *typedb);
 
 static inline void signatures_free(struct signatures *signatures)
 {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/memory.h"
 #include "base/message.h"
+#include "trace/bound_event.h"
 #include "trace/event.h"
-#include "trace/facts.h"
-#include "trace/reading.h"
+#include "trace/metadata.h"
 #include "trace/source.h"
 
 struct stream {
@@ -90,8 +90,8 @@ static void adopt_build_ids(struct source *source)
 		if (image->build_id || image->loaded_ns > source->origin.start_ns ||
 		    image->unloaded_ns <= source->origin.start_ns)
 			continue;
-		key = xasprintf(FACT_BUILD_ID "%s", image->name);
-		id = facts_get(&source->header, key);
+		key = xasprintf(METADATA_BUILD_ID "%s", image->name);
+		id = metadata_get(&source->header, key);
 		if (id && *id && !id[strspn(id, "0123456789abcdef")])
 			image->build_id = id;
 		free(key);

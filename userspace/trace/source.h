@@ -4,7 +4,7 @@
 #define TRACE_SOURCE_H
 
 #include "base/map.h"
-#include "kmod/decode.h"
+#include "kmod/lib/decode.h"
 #include "symbols/symbols.h"
 #include "trace/origin.h"
 #include "trace/signatures.h"

@@ -3,7 +3,7 @@
 #ifndef TRACE_VALUE_H
 #define TRACE_VALUE_H
 
-#include "kmod/decode.h"
+#include "kmod/lib/decode.h"
 #include "types/type.h"
 
 #define VALUE_SPANS_MAX		64

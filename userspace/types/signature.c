@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The System V x86-64 and AAPCS64 calling conventions, for code without floating point. */
 #include "base/memory.h"
-#include "kmod/settings.h"
+#include "kmod/lib/fetch_spec.h"
 #include "types/signature.h"
 
 #define WORD		8

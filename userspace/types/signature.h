@@ -6,7 +6,7 @@
 #ifndef TYPES_SIGNATURE_H
 #define TYPES_SIGNATURE_H
 
-#include "types/catalog.h"
+#include "debuginfo/typedb.h"
 
 /* Some bytes of a value, taken from the low end of their source. */
 struct piece {

@@ -3,7 +3,7 @@
 #ifndef TYPES_TYPE_H
 #define TYPES_TYPE_H
 
-#include "kmod/portable.h"
+#include "kmod/lib/portable.h"
 
 enum type_kind {
 	TYPE_VOID,

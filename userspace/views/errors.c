@@ -6,7 +6,7 @@
 #include "base/message.h"
 #include "calls/blame.h"
 #include "views/errors.h"
-#include "views/parts.h"
+#include "views/event_format.h"
 #include "views/values.h"
 
 #define INDENT_MAX	40

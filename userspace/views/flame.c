@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/memory.h"
 #include "base/message.h"
-#include "kmod/escape.h"
+#include "kmod/lib/escape.h"
 #include "views/flame.h"
 #include "views/totals.h"
 

@@ -2,10 +2,10 @@
 #include <time.h>
 
 #include "base/json.h"
-#include "kmod/arch/registers.h"
+#include "kmod/lib/registers.h"
 #include "trace/marker.h"
-#include "views/parts.h"
-#include "views/places.h"
+#include "views/event_format.h"
+#include "views/source_lines.h"
 #include "views/stream.h"
 #include "views/values.h"
 #include "views/views.h"

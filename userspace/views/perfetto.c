@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "views/parts.h"
+#include "views/event_format.h"
 #include "views/perfetto_markers.h"
 #include "views/totals.h"
 #include "views/values.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/json.h"
 #include "base/memory.h"
-#include "views/parts.h"
+#include "views/event_format.h"
 #include "views/perfetto_lanes.h"
 
 /* No kernel gives out a number as high. */

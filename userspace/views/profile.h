@@ -3,7 +3,7 @@
 #ifndef VIEWS_PROFILE_H
 #define VIEWS_PROFILE_H
 
-#include "views/figures.h"
+#include "views/profile_columns.h"
 
 #define SLOWEST_MAX	1000
 

@@ -7,7 +7,7 @@
 #include "base/message.h"
 #include "base/order.h"
 #include "calls/iterations.h"
-#include "kmod/escape.h"
+#include "kmod/lib/escape.h"
 #include "views/profile.h"
 
 #define FUNCS_SHOWN	5

@@ -3,9 +3,9 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/order.h"
-#include "calls/specimens.h"
-#include "kmod/escape.h"
-#include "views/parts.h"
+#include "calls/slowest_calls.h"
+#include "kmod/lib/escape.h"
+#include "views/event_format.h"
 #include "views/profile.h"
 #include "views/values.h"
 

@@ -4,7 +4,7 @@
 #define VIEWS_TEXT_H
 
 #include "trace/event.h"
-#include "views/parts.h"
+#include "views/event_format.h"
 #include "views/views.h"
 
 #define COLOUR_ALARM	"\033[31m"

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-#include "base/nearest.h"
+#include "base/suggestions.h"
 #include "views/totals.h"
 
 bool totals_selects(void *selection, struct source *source, const struct kft_event *event,
@@ -34,17 +34,17 @@ bool totals_is_named(const struct func *func, const char *name)
 
 int totals_unknown(const struct paths *paths, const char *name)
 {
-	struct nearest nearest = { .wanted = name };
+	struct suggestions suggestions = { .wanted = name };
 	size_t i;
 
 	for (i = 0; i < paths->funcs.count; i++)
-		nearest_offer(&nearest, paths->funcs.all[i]->label);
-	if (!nearest.count)
+		suggestions_offer(&suggestions, paths->funcs.all[i]->label);
+	if (!suggestions.count)
 		return complain("the recording has no call of '%s'" MORE
 				"to see what it has, try: kftrace profile", shown(name));
 	return complain("the recording has no call of '%s'" MORE "the nearest: %s%s%s", shown(name),
-			nearest.names[0], nearest.count > 1 ? ", " : "",
-			nearest.count > 1 ? nearest.names[1] : "");
+			suggestions.names[0], suggestions.count > 1 ? ", " : "",
+			suggestions.count > 1 ? suggestions.names[1] : "");
 }
 
 static void add_clause(char **sentence, char *clause)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "kmod/escape.h"
-#include "views/places.h"
+#include "kmod/lib/escape.h"
+#include "views/source_lines.h"
 #include "views/tree_lines.h"
 #include "views/values.h"
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/json.h"
-#include "kmod/escape.h"
+#include "kmod/lib/escape.h"
 #include "views/typed.h"
 
 #define NAME_MOST	127

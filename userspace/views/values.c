@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/reading.h"
+#include "trace/bound_event.h"
 #include "views/typed.h"
 #include "views/values.h"
 

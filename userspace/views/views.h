@@ -4,7 +4,7 @@
 #define VIEWS_VIEWS_H
 
 #include "base/writer.h"
-#include "types/lines.h"
+#include "debuginfo/lines.h"
 #include "views/selection.h"
 
 /* Zeroed, it shows every event on a plain line of its own. */

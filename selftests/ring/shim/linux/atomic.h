@@ -9,7 +9,7 @@
 
 #include <sys/cdefs.h>
 
-#include "../../../../kmod/portable.h"
+#include "../../../../kmod/lib/portable.h"
 
 #define likely(condition)	__builtin_expect(!!(condition), 1)
 #define unlikely(condition)	__builtin_expect(!!(condition), 0)

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Parses the condition of a rule into tests that each say which comes next, so
+ * that deciding it takes no stack and reads no more memory than it must.
+ */
+#include "fetch_spec.h"
+
+/* The ways out of a part of the condition that still lead nowhere: bit 2 * test + outcome. */
+struct exits {
+	u64 yes, no;
+};
+
+static void lead(struct kft_fetch_spec *settings, u64 exits, u8 to)
+{
+	unsigned int bit;
+
+	for (bit = 0; bit < 2U * settings->nr_tests; bit++)
+		if (exits >> bit & 1)
+			settings->tests[bit / 2].next[bit % 2] = to;
+}
+
+/* "-8" is a number, and "-8(" begins a fetch. */
+static bool take_literal(struct kft_parser *parser, struct kft_fetch *fetch)
+{
+	bool negative = *parser->at == '-';
+	const char *at = parser->at + negative;
+	u64 number;
+
+	if (!kft_number_parse(&at, &number) || *at == '(')
+		return false;
+	fetch->start.number = negative ? -number : number;
+	fetch->type = (struct kft_type){
+		.form = negative ? KFT_FORM_SIGNED : KFT_FORM_HEX, .size = 8
+	};
+	parser->at = at;
+	return true;
+}
+
+static int parse_operand(struct kft_parser *parser, struct kft_fetch *fetch)
+{
+	const struct kft_fetch_spec *settings = parser->settings;
+	struct kft_span unused;
+	const char *start;
+	size_t size;
+
+	kft_parser_take(parser, "");
+	start = parser->at;
+	size = kft_identifier_size(start);
+	if (size) {
+		const struct kft_named *value = kft_value_named(settings, 0, start, size);
+
+		if (!value || value >= settings->values + settings->nr_entry)
+			return kft_reject(parser->error, start,
+					  "no value of this name is read at entry");
+		*fetch = value->fetch;
+		parser->at += size;
+	} else if (!take_literal(parser, fetch) && kft_parse_fetch(parser, fetch, &unused)) {
+		return -EINVAL;
+	}
+	if (fetch->type.count)
+		return kft_reject(parser->error, start, "an array cannot be compared");
+	return 0;
+}
+
+static int take_operator(struct kft_parser *parser)
+{
+	static const char *const signs[] = {
+		[KFT_EQ] = "==", [KFT_NE] = "!=", [KFT_LE] = "<=", [KFT_GE] = ">=",
+		[KFT_LT] = "<", [KFT_GT] = ">", [KFT_BITS] = "&", [KFT_GLOB] = "~",
+	};
+	size_t i;
+
+	kft_parser_take(parser, "");
+	for (i = 0; i < ARRAY_SIZE(signs) && strncmp(parser->at, "&&", 2) != 0; i++)
+		if (kft_parser_take(parser, signs[i]))
+			return (int)i;
+	return -1;
+}
+
+static int parse_comparison(struct kft_parser *parser, struct kft_test *test)
+{
+	const char *start = parser->at;
+	int operator = take_operator(parser);
+
+	test->operator = operator < 0 ? KFT_NE : (u8)operator;
+	test->right.type.size = 8;
+	if (test->left.type.form == KFT_FORM_STRING) {
+		if ((operator != KFT_EQ && operator != KFT_NE && operator != KFT_GLOB) ||
+		    !kft_parser_take(parser, "\""))
+			return kft_reject(parser->error, start,
+					  "a string takes ==, != or ~, and then \"TEXT\"");
+		return kft_parse_quoted(parser, KFT_STRING_MAX - 1, &test->text);
+	}
+	if (operator >= 0 && parse_operand(parser, &test->right))
+		return -EINVAL;
+	if (operator == KFT_GLOB || test->right.type.form == KFT_FORM_STRING)
+		return kft_reject(parser->error, start, "the left side is not a string");
+	test->is_signed = test->left.type.form == KFT_FORM_SIGNED ||
+			  test->right.type.form == KFT_FORM_SIGNED;
+	return 0;
+}
+
+static int parse_test(struct kft_parser *parser, struct exits *exits)
+{
+	struct kft_fetch_spec *settings = parser->settings;
+	struct kft_test *test = settings->tests + settings->nr_tests;
+
+	if (settings->nr_tests == KFT_TESTS_MAX)
+		return kft_reject(parser->error, parser->at, "more than %d comparisons",
+				  KFT_TESTS_MAX);
+	*test = (struct kft_test){ 0 };
+	exits->no = 1ULL << 2 * settings->nr_tests++;
+	exits->yes = exits->no << 1;
+	return parse_operand(parser, &test->left) ?: parse_comparison(parser, test);
+}
+
+static int parse_either(struct kft_parser *parser, struct exits *exits, unsigned int depth);
+
+static int parse_factor(struct kft_parser *parser, struct exits *exits, unsigned int depth)
+{
+	bool negated = false;
+	int err;
+
+	while (kft_parser_take(parser, "!"))
+		negated = !negated;
+	if (!kft_parser_take(parser, "("))
+		err = parse_test(parser, exits);
+	else if (depth == KFT_CONDITION_DEPTH)
+		err = kft_reject(parser->error, parser->at - 1, "more than %d levels of '('",
+				 KFT_CONDITION_DEPTH);
+	else if (parse_either(parser, exits, depth + 1))
+		err = -EINVAL;
+	else
+		err = kft_parser_take(parser, ")") ? 0 :
+		      kft_reject(parser->error, parser->at, "expected ')', '&&' or '||'");
+	if (!err && negated)
+		*exits = (struct exits){ exits->no, exits->yes };
+	return err;
+}
+
+static int parse_both(struct kft_parser *parser, struct exits *exits, unsigned int depth)
+{
+	int err = parse_factor(parser, exits, depth);
+
+	while (!err && kft_parser_take(parser, "&&")) {
+		u64 no = exits->no;
+
+		lead(parser->settings, exits->yes, parser->settings->nr_tests);
+		err = parse_factor(parser, exits, depth);
+		exits->no |= no;
+	}
+	return err;
+}
+
+static int parse_either(struct kft_parser *parser, struct exits *exits, unsigned int depth)
+{
+	int err = parse_both(parser, exits, depth);
+
+	while (!err && kft_parser_take(parser, "||")) {
+		u64 yes = exits->yes;
+
+		lead(parser->settings, exits->no, parser->settings->nr_tests);
+		err = parse_both(parser, exits, depth);
+		exits->yes |= yes;
+	}
+	return err;
+}
+
+int kft_parse_condition(struct kft_parser *parser)
+{
+	struct exits exits = { 0, 0 };
+
+	if (parse_either(parser, &exits, 0))
+		return -EINVAL;
+	if (*parser->at)
+		return kft_reject(parser->error, parser->at,
+				  "expected a comparison, '&&', '||' or the end: 'if' comes last");
+	lead(parser->settings, exits.yes, KFT_ACCEPT);
+	lead(parser->settings, exits.no, KFT_REJECT);
+	return 0;
+}

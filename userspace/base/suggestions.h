@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The names that a mistyped one may have been meant for. */
+#ifndef BASE_SUGGESTIONS_H
+#define BASE_SUGGESTIONS_H
+
+#include "kmod/lib/portable.h"
+
+#define NEAREST_MAX	3
+
+/* Starts zeroed but for @wanted. */
+struct suggestions {
+	const char *wanted;
+	const char *names[NEAREST_MAX];	/* the nearest first; borrowed */
+	size_t distances[NEAREST_MAX];
+	size_t count;
+};
+
+/* Keeps @name if it is among the nearest so far, and near enough to be worth a mention. */
+void suggestions_offer(struct suggestions *suggestions, const char *name);
+
+#endif /* BASE_SUGGESTIONS_H */

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/message.h"
+#include "control/files.h"
+#include "control/lock.h"
+#include "control/module.h"
+
+/*
+ * A lock on one of the module's files is the same in every mount namespace. It
+ * belongs to the open file, so other opens do not disturb it, and since such a
+ * lock has no owner to ask for, its length is the pid.
+ */
+int claim_module(void)
+{
+	int fd = control_open("marker", O_WRONLY);
+	struct flock lock;
+
+	if (fd < 0)
+		return -1;
+	do {
+		lock = (struct flock){ .l_type = F_WRLCK, .l_len = getpid() };
+		if (!fcntl(fd, F_OFD_SETLK, &lock))
+			return fd;
+		if (errno != EAGAIN || fcntl(fd, F_OFD_GETLK, &lock)) {
+			complain("cannot lock the module's files: %s", strerror(errno));
+			close(fd);
+			return -1;
+		}
+	} while (lock.l_type == F_UNLCK);
+	close(fd);
+	return complain("another kftrace (pid %lld) is recording" MORE
+			"wait for it, or end it with: kill %lld",
+			(long long)lock.l_len, (long long)lock.l_len);
+}
+
+int claim_loading(struct claim *claim)
+{
+	claim->loaded_here = !module_is_loaded();
+	if (claim->loaded_here && module_load())
+		return -1;
+	claim->fd = claim_module();
+	return claim->fd < 0 ? -1 : 0;
+}
+
+void claim_release(const struct claim *claim, bool began)
+{
+	close(claim->fd);
+	if (claim->loaded_here && !began)
+		module_unload();
+}

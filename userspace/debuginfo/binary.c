@@ -1,0 +1,313 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/order.h"
+#include "debuginfo/binary.h"
+#include "debuginfo/decompress.h"
+#include "kmod/lib/pattern.h"
+
+struct function {
+	const char *name;
+	Dwarf_Addr address;
+	u64 size;
+	bool init;		/* in the part of a module that is placed apart, and freed */
+};
+
+struct open_binary {
+	struct binary binary;
+	int fd;
+	bool is_module;
+	Dwfl *dwfl;
+	bool indexed;
+	struct function *functions;	/* by name, then init last, then by address */
+	size_t nr_functions;
+};
+
+static struct open_binary *opened(struct binary *binary)
+{
+	return (struct open_binary *)binary;
+}
+
+char *notes_build_id(const u8 *notes, size_t size)
+{
+	Elf64_Nhdr note;
+
+	for (u64 at = 0; at + sizeof(note) <= size;) {
+		u64 name = at + sizeof(note), id;
+		char *text;
+
+		memcpy(&note, notes + at, sizeof(note));
+		id = name + ((note.n_namesz + 3ULL) & ~3ULL);
+		at = id + ((note.n_descsz + 3ULL) & ~3ULL);
+		if (id + note.n_descsz > size)
+			break;
+		if (note.n_type != NT_GNU_BUILD_ID || note.n_namesz != 4 || !note.n_descsz ||
+		    memcmp(notes + name, "GNU", 4))
+			continue;
+		text = xcalloc(note.n_descsz + 1ULL, 2);
+		for (size_t i = 0; i < note.n_descsz; i++)
+			sprintf(text + 2 * i, "%02x", notes[id + i]);
+		return text;
+	}
+	return NULL;
+}
+
+char *binary_name(const char *path)
+{
+	char *name = xstrdup(basename(path));
+
+	*strchrnul(name, '.') = '\0';
+	for (char *at = name; (at = strchr(at, '-'));)
+		*at = '_';
+	return name;
+}
+
+/* The first word of the value of @key, which ends in '='. */
+static char *modinfo_word(const Elf_Data *data, const char *key)
+{
+	const char *at = data->d_buf, *end = at + data->d_size, *stop;
+	size_t size = strlen(key);
+
+	for (; (stop = memchr(at, 0, end - at)); at = stop + 1) {
+		if (!strncmp(at, key, size))
+			return xasprintf("%.*s", (int)strcspn(at + size, " "), at + size);
+	}
+	return NULL;
+}
+
+static const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
+{
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names) || !gelf_getshdr(section, header))
+		return NULL;
+	return elf_strptr(elf, names, header->sh_name);
+}
+
+static void read_section(struct binary *binary, Elf *elf, Elf_Scn *section)
+{
+	GElf_Shdr header;
+	const char *name = section_name(elf, section, &header);
+	const Elf_Data *data;
+
+	if (!name || header.sh_type == SHT_NOBITS)
+		return;
+	if (!strcmp(name, ".debug_info") || !strcmp(name, ".zdebug_info"))
+		binary->has_dwarf = true;
+	if (header.sh_type != SHT_NOTE && strcmp(name, ".modinfo"))
+		return;
+	data = elf_rawdata(section, NULL);
+	if (!data || !data->d_buf)
+		return;
+	if (header.sh_type == SHT_NOTE) {
+		binary->build_id = binary->build_id ?: notes_build_id(data->d_buf, data->d_size);
+	} else if (opened(binary)->is_module) {
+		binary->image = binary->image ?: modinfo_word(data, "name=");
+		binary->release = binary->release ?: modinfo_word(data, "vermagic=");
+	}
+}
+
+static const char *identify(struct open_binary *file, Elf *elf)
+{
+	struct binary *binary = &file->binary;
+	GElf_Ehdr header;
+
+	if (!gelf_getehdr(elf, &header))
+		return "it is not an ELF file";
+	if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB ||
+	    (header.e_machine != EM_X86_64 && header.e_machine != EM_AARCH64))
+		return "it is for neither x86-64 nor arm64";
+	if (!elf_nextscn(elf, NULL))
+		return "it is cut short, or has no sections";
+	binary->architecture = header.e_machine == EM_X86_64 ? ARCH_X86_64 : ARCH_ARM64;
+	file->is_module = header.e_type == ET_REL;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+		read_section(binary, elf, section);
+	if (!file->is_module)
+		binary->image = xstrdup(KFT_KERNEL_NAME);
+	else if (!binary->image)
+		binary->image = binary_name(binary->path);
+	return NULL;
+}
+
+struct binary *binary_probe(const char *path, const char **why)
+{
+	int fd = unpack_open(path, why);
+	struct open_binary *file;
+	Elf *elf;
+
+	if (fd < 0)
+		return NULL;
+	file = xcalloc(1, sizeof(*file));
+	file->fd = fd;
+	file->binary.path = xstrdup(path);
+	file->binary.plain_path = xasprintf("/proc/self/fd/%d", fd);
+	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	*why = identify(file, elf);
+	elf_end(elf);
+	if (!*why)
+		return &file->binary;
+	binary_close(&file->binary);
+	return NULL;
+}
+
+/* The standard search would check no build of ours, and may go to the network. */
+static int no_other_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+			 const char *path, const char *link, GElf_Word crc, char **found)
+{
+	return -1;
+}
+
+int binary_load(struct binary *binary)
+{
+	static const Dwfl_Callbacks callbacks = {
+		.find_debuginfo = no_other_file,
+		.section_address = dwfl_offline_section_address,
+	};
+	struct open_binary *file = opened(binary);
+	int fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
+
+	if (fd < 0)
+		return complain("cannot read %s: %m", binary->path);
+	file->dwfl = dwfl_begin(&callbacks);
+	if (file->dwfl)
+		binary->module = dwfl_report_offline(file->dwfl, binary->image, binary->path, fd);
+	if (!binary->module) {
+		close(fd);
+		return complain("cannot read %s: %s", binary->path, dwfl_errmsg(-1));
+	}
+	dwfl_report_end(file->dwfl, NULL, NULL);
+	if (!binary->has_dwarf)
+		return 0;
+	binary->dwarf = dwfl_module_getdwarf(binary->module, &binary->bias);
+	if (!binary->dwarf)
+		return complain("cannot read the DWARF of %s: %s", binary->path, dwfl_errmsg(-1));
+	return 0;
+}
+
+struct binary *binary_open(const char *path)
+{
+	const char *why;
+	struct binary *binary = binary_probe(path, &why);
+
+	if (!binary) {
+		complain("cannot read %s: %s", path, why);
+	} else if (binary_load(binary)) {
+		binary_close(binary);
+		return NULL;
+	}
+	return binary;
+}
+
+void binary_close(struct binary *binary)
+{
+	struct open_binary *file = opened(binary);
+
+	if (!binary)
+		return;
+	dwfl_end(file->dwfl);
+	close(file->fd);
+	free(file->functions);
+	free((char *)binary->path);
+	free((char *)binary->plain_path);
+	free((char *)binary->image);
+	free((char *)binary->build_id);
+	free((char *)binary->release);
+	free(file);
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+	const struct function *a = left, *b = right;
+
+	return strcmp(a->name, b->name) ?: a->init - b->init ?:
+	       ascending(a->address, b->address);
+}
+
+static void index_functions(struct open_binary *file)
+{
+	int count = dwfl_module_getsymtab(file->binary.module);
+
+	file->indexed = true;
+	file->functions = xcalloc(count > 0 ? count : 1, sizeof(*file->functions));
+	for (int i = 1; i < count; i++) {
+		struct function *function = &file->functions[file->nr_functions];
+		const char *section;
+		GElf_Shdr header;
+		GElf_Word index;
+		GElf_Sym symbol;
+		Elf *elf;
+
+		function->name = dwfl_module_getsym_info(file->binary.module, i, &symbol,
+							 &function->address, &index, &elf, NULL);
+		if (!function->name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC ||
+		    index == SHN_UNDEF)
+			continue;
+		section = section_name(elf, elf_getscn(elf, index), &header);
+		function->size = symbol.st_size;
+		function->init = file->is_module && section && !strncmp(section, ".init", 5);
+		file->nr_functions++;
+	}
+	qsort(file->functions, file->nr_functions, sizeof(*file->functions), compare_functions);
+}
+
+static const struct function *functions_named(struct binary *binary, const char *name,
+					      size_t *count)
+{
+	struct open_binary *file = opened(binary);
+	size_t low = 0, high;
+
+	if (!file->indexed)
+		index_functions(file);
+	for (high = file->nr_functions; low < high;) {
+		size_t middle = low + (high - low) / 2;
+
+		if (strcmp(file->functions[middle].name, name) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	while (high < file->nr_functions && !strcmp(file->functions[high].name, name))
+		high++;
+	*count = high - low;
+	return file->functions + low;
+}
+
+bool binary_agrees(struct binary *binary, const char *symbol, unsigned int count)
+{
+	size_t all, lasting = 0;
+	const struct function *functions = functions_named(binary, symbol, &all);
+
+	while (lasting < all && !functions[lasting].init)
+		lasting++;
+	/* While a module has both its parts, either may lie first. */
+	return count == (lasting ?: all);
+}
+
+bool binary_function(struct binary *binary, const char *symbol, unsigned int nth,
+		     Dwarf_Addr *address)
+{
+	size_t count;
+	const struct function *functions = functions_named(binary, symbol, &count);
+
+	if (nth >= count)
+		return false;
+	*address = functions[nth].address;
+	return true;
+}
+
+unsigned int binary_lead(struct binary *binary, const char *symbol, unsigned int nth)
+{
+	const unsigned int most = 3 * ARM64_INSTRUCTION;
+	size_t count;
+	const struct function *functions = functions_named(binary, symbol, &count);
+
+	if (binary->architecture != ARCH_ARM64 || nth >= count ||
+	    functions[nth].size < ARM64_INSTRUCTION)
+		return 0;
+	return functions[nth].size > most ? most : functions[nth].size - ARM64_INSTRUCTION;
+}

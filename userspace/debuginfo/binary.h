@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The ELF file of the kernel or of a module: finding it, unpacking it, checking its build. */
+#ifndef DEBUGINFO_BINARY_H
+#define DEBUGINFO_BINARY_H
+
+#include <elfutils/libdwfl.h>
+
+#include "debuginfo/typedb.h"
+
+#define ARM64_INSTRUCTION	4
+
+struct binary {
+	const char *path;
+	const char *plain_path;	/* leads to the unpacked contents while it is open */
+	const char *image;	/* the module's name, or KFT_KERNEL_NAME */
+	const char *build_id;	/* hexadecimal; NULL if it has none */
+	const char *release;	/* of the kernel that a module was built for; NULL if unknown */
+	enum architecture architecture;
+	bool has_dwarf;
+	Dwfl_Module *module;	/* laid out at addresses of its own, with relocations applied */
+	Dwarf *dwarf;		/* NULL if it has none */
+	Dwarf_Addr bias;	/* of @dwarf */
+};
+
+/* Opens a file, which may be packed with xz, zstd or gzip. Returns NULL after a message. */
+struct binary *binary_open(const char *path);
+void binary_close(struct binary *binary);
+
+/*
+ * binary_open() in two steps. The first fills in what comes before @module, and
+ * is cheap; it prints nothing, and gives the cause of a failure in *@why.
+ */
+struct binary *binary_probe(const char *path, const char **why);
+int binary_load(struct binary *binary);
+
+/* The module's name that a file's name suggests, for the caller to free. */
+char *binary_name(const char *path);
+
+/* The build id in a run of ELF notes, for the caller to free; or NULL. */
+char *notes_build_id(const u8 *notes, size_t size);
+
+/* Whether @count functions of that name, in the order of the running image, are @binary's. */
+bool binary_agrees(struct binary *binary, const char *symbol, unsigned int count);
+
+/* Where in @binary function number @nth of that name begins. Returns false if nowhere. */
+bool binary_function(struct binary *binary, const char *symbol, unsigned int nth,
+		     Dwarf_Addr *address);
+
+/*
+ * How far past that address DWARF may say that the function begins. On arm64, GCC
+ * leaves out a landing pad and the two instructions that ftrace patches.
+ */
+unsigned int binary_lead(struct binary *binary, const char *symbol, unsigned int nth);
+
+/* As typedb_unit(): the best file for @image, which may lack DWARF; or NULL. The catalog's. */
+struct binary *typedb_binary(struct typedb *typedb, const char *image, const char *build_id);
+
+#endif /* DEBUGINFO_BINARY_H */

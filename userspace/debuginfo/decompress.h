@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Files that may be packed with xz, zstd or gzip. */
+#ifndef DEBUGINFO_DECOMPRESS_H
+#define DEBUGINFO_DECOMPRESS_H
+
+/* Returns a descriptor of the plain contents, or -1 with the cause in *@why. */
+int unpack_open(const char *path, const char **why);
+
+#endif /* DEBUGINFO_DECOMPRESS_H */

@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Prototypes, found by address. Only the compilation units that are asked about are read. */
+#include <dwarf.h>
+
+#include "base/memory.h"
+#include "base/order.h"
+#include "debuginfo/dwarf_unit.h"
+
+#define ORIGINS_MAX	16
+
+struct code_range {
+	Dwarf_Addr start, end;
+	Dwarf_Die unit;
+};
+
+static int compare_ranges(const void *left, const void *right)
+{
+	const struct code_range *a = left, *b = right;
+
+	return ascending(a->start, b->start);
+}
+
+static int compare_address(const void *key, const void *item)
+{
+	const struct code_range *range = item;
+	const Dwarf_Addr *address = key;
+
+	return (*address >= range->end) - (*address < range->start);
+}
+
+static void index_ranges(struct debuginfo *info)
+{
+	struct code_range range;
+	Dwarf_CU *unit = NULL;
+	Dwarf_Addr base;
+
+	info->has_ranges = true;
+	while (!dwarf_get_units(info->binary->dwarf, unit, &unit, NULL, NULL, &range.unit, NULL)) {
+		ptrdiff_t at = 0;
+
+		while (range.unit.addr &&
+		       (at = dwarf_ranges(&range.unit, at, &base, &range.start, &range.end)) > 0) {
+			/* The linker leaves what it discards at 0. */
+			if (!range.start || range.start >= range.end)
+				continue;
+			info->ranges = grow(info->ranges, info->nr_ranges, sizeof(range));
+			info->ranges[info->nr_ranges++] = range;
+		}
+	}
+	if (info->ranges)
+		qsort(info->ranges, info->nr_ranges, sizeof(range), compare_ranges);
+}
+
+static void index_unit(struct debuginfo *info, Dwarf_Die *unit)
+{
+	Dwarf_Addr base, start, stop;
+	Dwarf_Die die;
+
+	map_put(&info->indexed, (uintptr_t)unit->addr, unit);
+	for_each_child(&die, unit) {
+		if (dwarf_tag(&die) != DW_TAG_subprogram)
+			continue;
+		for (ptrdiff_t at = 0; (at = dwarf_ranges(&die, at, &base, &start, &stop)) > 0;) {
+			Dwarf_Die *function;
+
+			if (start >= stop)
+				continue;
+			function = debuginfo_allocate(info, 1, sizeof(*function));
+			*function = die;
+			map_put(&info->functions, start, function);
+		}
+	}
+}
+
+/*
+ * GCC folds functions whose code is the same. The folded one keeps its symbol, as
+ * a jump, a copy or an alias, but DWARF describes it with no address.
+ */
+static bool find_folded(Dwarf_Die *unit, const char *symbol, Dwarf_Die *die)
+{
+	for_each_child(die, unit) {
+		if (dwarf_tag(die) == DW_TAG_subprogram && !dwarf_hasattr(die, DW_AT_declaration) &&
+		    !dwarf_hasattr(die, DW_AT_low_pc) && !dwarf_hasattr(die, DW_AT_ranges) &&
+		    !strcmp(dwarf_diename(die) ?: "", symbol))
+			return true;
+	}
+	return false;
+}
+
+/* The compilation unit with code at @address, indexed; or NULL. */
+static Dwarf_Die *unit_at(struct debuginfo *info, Dwarf_Addr address)
+{
+	struct code_range *range;
+
+	if (!info->has_ranges)
+		index_ranges(info);
+	if (!info->ranges)
+		return NULL;
+	range = bsearch(&address, info->ranges, info->nr_ranges, sizeof(*range), compare_address);
+	if (!range)
+		return NULL;
+	if (!map_get(&info->indexed, (uintptr_t)range->unit.addr))
+		index_unit(info, &range->unit);
+	return &range->unit;
+}
+
+/* Where DWARF has a function begin, up to @lead bytes past @address; else @address. */
+static Dwarf_Addr described_entry(struct debuginfo *info, Dwarf_Addr address, unsigned int lead)
+{
+	for (Dwarf_Addr at = address; at - address <= lead; at += ARM64_INSTRUCTION) {
+		if (unit_at(info, at) && map_get(&info->functions, at))
+			return at;
+	}
+	return address;
+}
+
+static bool find_function(struct debuginfo *info, const char *symbol, Dwarf_Addr address,
+			  Dwarf_Die *die)
+{
+	Dwarf_Die *unit = unit_at(info, address), *there;
+
+	if (!unit)
+		return false;
+	there = map_get(&info->functions, address);
+	if (!strchr(symbol, '.') && (!there || strcmp(dwarf_diename(there) ?: "", symbol)) &&
+	    find_folded(unit, symbol, die))
+		return true;
+	if (there)
+		*die = *there;
+	return there;
+}
+
+/* A copy may leave out or reorder parameters; its origin has them as in the source. */
+static Dwarf_Die origin_of(const Dwarf_Die *copy)
+{
+	Dwarf_Die die = *copy, next;
+	Dwarf_Attribute attribute;
+
+	for (int i = 0; i < ORIGINS_MAX; i++) {
+		if (!dwarf_formref_die(dwarf_attr(&die, DW_AT_abstract_origin, &attribute), &next))
+			break;
+		die = next;
+	}
+	return die;
+}
+
+static bool has_flag(Dwarf_Die *die, unsigned int name)
+{
+	Dwarf_Attribute attribute;
+	bool flag;
+
+	return !dwarf_formflag(dwarf_attr_integrate(die, name, &attribute), &flag) && flag;
+}
+
+/* Clang drops and splits the parameters of static functions without renaming them. */
+static bool may_be_rewritten(Dwarf_Die *function)
+{
+	Dwarf_Attribute attribute;
+	const char *producer;
+	Dwarf_Word convention;
+	Dwarf_Die unit;
+
+	if (!dwarf_formudata(dwarf_attr_integrate(function, DW_AT_calling_convention, &attribute),
+			     &convention) && convention != DW_CC_normal)
+		return true;
+	if (has_flag(function, DW_AT_external) || !dwarf_diecu(function, &unit, NULL, NULL))
+		return false;
+	producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
+	return producer && strstr(producer, "clang");
+}
+
+static void locate(struct debuginfo *info, Dwarf_Die *function, Dwarf_Addr entry,
+		   const Dwarf_Die *declared, struct parameter *parameter)
+{
+	Dwarf_Die die;
+
+	for_each_child(&die, function) {
+		if (dwarf_tag(&die) == DW_TAG_formal_parameter && !parameter->nr_locations &&
+		    origin_of(&die).addr == declared->addr)
+			die_locate(info, function, entry, &die, parameter);
+	}
+}
+
+static struct prototype *read_prototype(struct debuginfo *info, Dwarf_Die *function,
+					Dwarf_Addr entry, const char *symbol)
+{
+	struct prototype *prototype = debuginfo_allocate(info, 1, sizeof(*prototype));
+	Dwarf_Die origin = origin_of(function), die;
+	size_t count = 0, size = strlen(symbol) + 1;
+	struct parameter *parameter;
+
+	prototype->name = memcpy(debuginfo_allocate(info, size, 1), symbol, size);
+	prototype->is_clone = strchr(symbol, '.') || may_be_rewritten(function);
+	prototype->result = die_type(info, &origin);
+	if (prototype->is_clone && type_plain(prototype->result)->kind != TYPE_VOID)
+		prototype->result = NULL;
+	for_each_child(&die, &origin) {
+		count += dwarf_tag(&die) == DW_TAG_formal_parameter;
+		prototype->variadic |= dwarf_tag(&die) == DW_TAG_unspecified_parameters;
+	}
+	parameter = debuginfo_allocate(info, count, sizeof(*parameter));
+	prototype->parameters = parameter;
+	prototype->nr_parameters = count;
+	for_each_child(&die, &origin) {
+		if (dwarf_tag(&die) != DW_TAG_formal_parameter)
+			continue;
+		parameter->name = dwarf_diename(&die);
+		parameter->type = die_type(info, &die);
+		if (prototype->is_clone)
+			locate(info, function, entry, &die, parameter);
+		parameter++;
+	}
+	return prototype;
+}
+
+const struct prototype *debuginfo_prototype(struct debuginfo *info, const char *symbol,
+					    unsigned int nth, unsigned int count)
+{
+	struct prototype *prototype;
+	Dwarf_Die function;
+	Dwarf_Addr entry;
+
+	/* A cold part is jumped to, not called. */
+	if (nth >= count || strstr(symbol, ".cold") ||
+	    !binary_agrees(info->binary, symbol, count) ||
+	    !binary_function(info->binary, symbol, nth, &entry))
+		return NULL;
+	entry = described_entry(info, entry - info->binary->bias,
+				binary_lead(info->binary, symbol, nth));
+	prototype = map_get(&info->prototypes, entry);
+	if (prototype && !strcmp(prototype->name, symbol))
+		return prototype;
+	/* Assembly, other languages and -g1 describe functions too, but not as C calls them. */
+	if (!find_function(info, symbol, entry, &function) ||
+	    !has_flag(&function, DW_AT_prototyped))
+		return NULL;
+	prototype = read_prototype(info, &function, entry, symbol);
+	map_put(&info->prototypes, entry, prototype);
+	return prototype;
+}

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Types and variables by name. A name with two meanings in one file has none. */
+#include <dwarf.h>
+
+#include "debuginfo/dwarf_unit.h"
+
+#define COMPARE_DEPTH	3
+
+struct definition {
+	struct definition *next;	/* of the same hash */
+	Dwarf_Die die;
+	const char *name;
+	int tag;
+	u64 mark;		/* the same in the copies that each compilation unit has */
+};
+
+static void index_die(struct debuginfo *info, Dwarf_Die *die)
+{
+	struct definition new = { .die = *die, .tag = dwarf_tag(die) }, *copy;
+	u64 hash;
+
+	if (new.tag != DW_TAG_structure_type && new.tag != DW_TAG_union_type &&
+	    new.tag != DW_TAG_enumeration_type && new.tag != DW_TAG_typedef &&
+	    new.tag != DW_TAG_base_type && new.tag != DW_TAG_variable)
+		return;
+	new.name = dwarf_diename(die);
+	if (!new.name || dwarf_hasattr(die, DW_AT_declaration))
+		return;
+	if (new.tag != DW_TAG_variable)
+		new.mark = die_number(die, DW_AT_byte_size, 0) << 32 ^
+			   die_number(die, DW_AT_decl_line, 0);
+	else if (dwarf_hasattr(die, DW_AT_location))
+		new.mark = (uintptr_t)die->addr;
+	else
+		return;
+
+	hash = hash_name(new.name);
+	new.next = map_get(&info->names, hash);
+	for (const struct definition *old = new.next; old; old = old->next) {
+		if (old->mark == new.mark && old->tag == new.tag && !strcmp(old->name, new.name))
+			return;
+	}
+	copy = debuginfo_allocate(info, 1, sizeof(*copy));
+	*copy = new;
+	map_put(&info->names, hash, copy);
+}
+
+static void index_names(struct debuginfo *info)
+{
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die top, die;
+
+	info->has_names = true;
+	while (!dwarf_get_units(info->binary->dwarf, unit, &unit, NULL, NULL, &top, NULL)) {
+		if (!top.addr)
+			continue;
+		for_each_child(&die, &top)
+			index_die(info, &die);
+	}
+}
+
+static bool same_name(const char *a, const char *b)
+{
+	return !strcmp(a ?: "", b ?: "");
+}
+
+static bool alike(const struct type *a, const struct type *b, unsigned int depth)
+{
+	a = type_plain(a);
+	b = type_plain(b);
+	if (!same_name(a->name, b->name))
+		return false;
+	if (!depth || a->kind == TYPE_OPAQUE || b->kind == TYPE_OPAQUE)
+		return true;
+	if (a->kind != b->kind || a->size != b->size || a->count != b->count)
+		return false;
+	if (a->kind == TYPE_POINTER || a->kind == TYPE_ARRAY)
+		return alike(type_target(a), type_target(b), depth - 1);
+	for (u64 i = 0; a->members && i < a->count; i++) {
+		if (a->members[i].bit_offset != b->members[i].bit_offset ||
+		    !same_name(a->members[i].name, b->members[i].name) ||
+		    !alike(a->members[i].type, b->members[i].type, 0))
+			return false;
+	}
+	for (u64 i = 0; a->enumerators && i < a->count; i++) {
+		if (a->enumerators[i].value != b->enumerators[i].value ||
+		    !same_name(a->enumerators[i].name, b->enumerators[i].name))
+			return false;
+	}
+	return true;
+}
+
+static const struct type *find(struct debuginfo *info, int tag, const char *name)
+{
+	const struct type *found = NULL;
+
+	if (!info->has_names)
+		index_names(info);
+	for (struct definition *at = map_get(&info->names, hash_name(name)); at; at = at->next) {
+		const struct type *type;
+
+		if (at->tag != tag || strcmp(at->name, name))
+			continue;
+		type = tag == DW_TAG_variable ? die_type(info, &at->die) :
+						die_as_type(info, &at->die);
+		if (found && !alike(found, type, COMPARE_DEPTH))
+			return NULL;
+		if (!found || type_plain(found)->kind == TYPE_OPAQUE)
+			found = type;
+	}
+	return found;
+}
+
+const struct type *debuginfo_type(struct debuginfo *info, const char *name)
+{
+	static const char *const gcc_spellings[][2] = {
+		{ "short", "short int" },
+		{ "unsigned short", "short unsigned int" },
+		{ "long", "long int" },
+		{ "unsigned long", "long unsigned int" },
+		{ "long long", "long long int" },
+		{ "unsigned long long", "long long unsigned int" },
+	};
+	const struct type *type;
+
+	if (!strncmp(name, "struct ", 7))
+		return find(info, DW_TAG_structure_type, name + 7);
+	if (!strncmp(name, "union ", 6))
+		return find(info, DW_TAG_union_type, name + 6);
+	if (!strncmp(name, "enum ", 5))
+		return find(info, DW_TAG_enumeration_type, name + 5);
+	type = find(info, DW_TAG_typedef, name) ?: find(info, DW_TAG_base_type, name);
+	for (size_t i = 0; !type && i < ARRAY_SIZE(gcc_spellings); i++) {
+		if (!strcmp(name, gcc_spellings[i][0]))
+			type = find(info, DW_TAG_base_type, gcc_spellings[i][1]);
+	}
+	return type;
+}
+
+const struct type *debuginfo_variable(struct debuginfo *info, const char *name)
+{
+	return find(info, DW_TAG_variable, name);
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Types and prototypes from the DWARF of one file. Each is read when it is first asked for. */
+#ifndef DEBUGINFO_DWARF_UNIT_H
+#define DEBUGINFO_DWARF_UNIT_H
+
+#include "base/map.h"
+#include "debuginfo/binary.h"
+
+struct debuginfo {
+	struct binary *binary;
+	void **allocations;
+	size_t nr_allocations;
+	struct map types;		/* by the address of the DIE in memory */
+	unsigned int depth;		/* of types being read */
+
+	struct code_range *ranges;	/* of compilation units, by address */
+	size_t nr_ranges;
+	bool has_ranges;
+	struct map indexed;		/* the units whose functions are in @functions */
+	struct map functions;		/* by address */
+	struct map prototypes;		/* by address: the last one made */
+
+	struct map names;		/* by hash */
+	bool has_names;
+};
+
+/* @binary has DWARF, and outlasts the result. */
+struct debuginfo *debuginfo_new(struct binary *binary);
+void debuginfo_free(struct debuginfo *info);
+
+/* As unit_prototype(), unit_type() and unit_variable(). */
+const struct prototype *debuginfo_prototype(struct debuginfo *info, const char *symbol,
+					    unsigned int nth, unsigned int count);
+const struct type *debuginfo_type(struct debuginfo *info, const char *name);
+const struct type *debuginfo_variable(struct debuginfo *info, const char *name);
+
+/* The rest is for the loader's own files. */
+
+/* Zeroed, and freed with @info. */
+void *debuginfo_allocate(struct debuginfo *info, size_t count, size_t size);
+
+/* The type that @die defines, and the type that it has. What cannot be read is opaque. */
+const struct type *die_as_type(struct debuginfo *info, Dwarf_Die *die);
+const struct type *die_type(struct debuginfo *info, Dwarf_Die *die);
+
+/* Fills in where @parameter, which @die describes, is when @function begins at @entry. */
+void die_locate(struct debuginfo *info, Dwarf_Die *function, Dwarf_Addr entry, Dwarf_Die *die,
+		struct parameter *parameter);
+
+static inline u64 die_number(Dwarf_Die *die, unsigned int name, u64 otherwise)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word value;
+
+	return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) ? otherwise : value;
+}
+
+#define for_each_child(child, parent) \
+	for (int end = dwarf_child(parent, child); !end; end = dwarf_siblingof(child, child))
+
+#endif /* DEBUGINFO_DWARF_UNIT_H */

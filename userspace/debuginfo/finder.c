@@ -1,0 +1,382 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <fts.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "debuginfo/finder.h"
+#include "kmod/lib/pattern.h"
+
+#define NOTES_MAX	4096
+
+struct candidate {
+	char *path;
+	char *name;		/* as the path suggests */
+	bool named;		/* by the user */
+	bool in_tree;		/* one of thousands, each named after its module */
+	bool probed;
+	char *image;		/* NULL if it could not be read */
+	char *build_id;
+};
+
+struct candidates {
+	struct candidate *files;
+	size_t count;
+	bool listed;
+};
+
+struct finder {
+	char *root;
+	struct utsname system;
+	char **paths;
+	size_t nr_paths;
+	struct candidates given, installed;
+	bool refused;
+};
+
+struct search {
+	struct finder *finder;
+	const char *image;
+	const char *build_id;
+	struct binary *best;
+	char *stale;		/* what to say of a file of another build, if no better is found */
+	bool stale_named;
+};
+
+bool same_build(const char *a, const char *b)
+{
+	if (!a || !b)
+		return false;
+	while (*a && *a == *b)
+		a++, b++;
+	return !(*a && *b) && !a[strspn(a, "0")] && !b[strspn(b, "0")];
+}
+
+struct finder *finder_new(const char *root, const char *const *paths, size_t nr_paths)
+{
+	struct finder *finder = xcalloc(1, sizeof(*finder));
+
+	finder->root = xstrdup(root);
+	uname(&finder->system);
+	finder->paths = xcalloc(nr_paths + 1, sizeof(*finder->paths));
+	finder->nr_paths = nr_paths;
+	for (size_t i = 0; i < nr_paths; i++)
+		finder->paths[i] = xstrdup(paths[i]);
+	return finder;
+}
+
+static void candidate_free(struct candidate *file)
+{
+	free(file->path);
+	free(file->name);
+	free(file->image);
+	free(file->build_id);
+}
+
+static void candidates_free(struct candidates *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		candidate_free(&list->files[i]);
+	free(list->files);
+}
+
+void finder_free(struct finder *finder)
+{
+	candidates_free(&finder->given);
+	candidates_free(&finder->installed);
+	for (size_t i = 0; i < finder->nr_paths; i++)
+		free(finder->paths[i]);
+	free(finder->paths);
+	free(finder->root);
+	free(finder);
+}
+
+bool finder_named(const struct finder *finder, const char *path)
+{
+	for (size_t i = 0; i < finder->nr_paths; i++) {
+		if (!strcmp(finder->paths[i], path))
+			return true;
+	}
+	return false;
+}
+
+bool finder_refused(const struct finder *finder)
+{
+	return finder->refused;
+}
+
+bool finder_loaded(const struct finder *finder, const char *image, char **build_id)
+{
+	bool kernel = !strcmp(image, KFT_KERNEL_NAME), loaded;
+	char *home = kernel ? xasprintf("%s/sys/kernel", finder->root) :
+			      xasprintf("%s/sys/module/%s", finder->root, image);
+	char *state = xasprintf("%s/initstate", home);
+	char *path = xasprintf("%s/notes%s", home, kernel ? "" : "/.note.gnu.build-id");
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	u8 notes[NOTES_MAX];
+
+	*build_id = NULL;
+	if (fd >= 0) {
+		ssize_t size = read(fd, notes, sizeof(notes));
+
+		*build_id = notes_build_id(notes, size > 0 ? size : 0);
+		close(fd);
+	}
+	loaded = kernel || *build_id || !access(state, F_OK);
+	free(home);
+	free(state);
+	free(path);
+	return loaded;
+}
+
+/* Takes over @path. */
+static struct candidate *add(struct candidates *list, char *path)
+{
+	list->files = grow(list->files, list->count, sizeof(*list->files));
+	list->files[list->count] = (struct candidate){ .path = path, .name = binary_name(path) };
+	return &list->files[list->count++];
+}
+
+static bool is_candidate(const char *name)
+{
+	static const char *const endings[] = { "", ".xz", ".zst", ".gz", ".debug" };
+	const char *ko = strstr(name, ".ko");
+
+	for (size_t i = 0; ko && i < ARRAY_SIZE(endings); i++) {
+		if (!strcmp(ko + 3, endings[i]))
+			return true;
+	}
+	return !strcmp(name, "vmlinux") || !strcmp(name, "vmlinux.debug") ||
+	       !strncmp(name, "vmlinux-", 8);
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+	return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static void list_directory(struct candidates *list, char *path)
+{
+	char *roots[2] = { path, NULL };
+	FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT,
+			     by_name);
+
+	if (!walk)
+		return;
+	for (FTSENT *entry; (entry = fts_read(walk));) {
+		if (entry->fts_info == FTS_D && entry->fts_level && entry->fts_name[0] == '.')
+			fts_set(walk, entry, FTS_SKIP);
+		else if (entry->fts_level && is_candidate(entry->fts_name))
+			add(list, xstrdup(entry->fts_path))->in_tree =
+				strstr(entry->fts_path + strlen(path), "/kernel/");
+	}
+	fts_close(walk);
+}
+
+static void list_given(struct finder *finder)
+{
+	finder->given.listed = true;
+	for (size_t i = 0; i < finder->nr_paths; i++) {
+		struct stat status;
+
+		if (!stat(finder->paths[i], &status) && S_ISDIR(status.st_mode))
+			list_directory(&finder->given, finder->paths[i]);
+		else
+			add(&finder->given, xstrdup(finder->paths[i]))->named = true;
+	}
+}
+
+static void list_installed(struct finder *finder)
+{
+	char *home = xasprintf("%s/lib/modules/%s", finder->root, finder->system.release);
+	char *index = xasprintf("%s/modules.dep", home), *text;
+
+	finder->installed.listed = true;
+	if (!file_read(index, &text)) {
+		for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+			char *path = strsep(&line, ":");
+
+			if (line)
+				add(&finder->installed, xasprintf("%s/%s", home, path))->in_tree =
+					!strncmp(path, "kernel/", 7);
+		}
+		free(text);
+	}
+	free(index);
+	free(home);
+}
+
+static bool done(const struct search *search)
+{
+	return search->best && search->best->has_dwarf;
+}
+
+static struct binary *probe(struct finder *finder, struct candidate *file)
+{
+	const char *why;
+	struct binary *binary = binary_probe(file->path, &why);
+
+	if (binary && !file->probed) {
+		file->image = xstrdup(binary->image);
+		file->build_id = binary->build_id ? xstrdup(binary->build_id) : NULL;
+	} else if (!binary && file->named) {
+		complain("cannot take types from %s: %s" MORE
+			 "--debuginfo takes a module, a vmlinux, or a directory of them",
+			 file->path, why);
+		finder->refused = true;
+	}
+	file->probed = true;
+	return binary;
+}
+
+static void note_stale(struct search *search, const struct binary *binary, const char *wanted,
+		       bool named)
+{
+	if (search->stale && (search->stale_named || !named))
+		return;
+	free(search->stale);
+	search->stale_named = named;
+	search->stale = xasprintf("%s is from another build of %s: its build id is %s, not %s",
+				  binary->path, search->image, binary->build_id ?: "missing",
+				  wanted);
+}
+
+/* Without a build to look for, the first file of the right name settles it. */
+static const char *wanted_build(const struct search *search)
+{
+	return search->build_id ?: search->best ? search->best->build_id : NULL;
+}
+
+static void consider(struct search *search, struct candidate *file)
+{
+	const char *wanted = wanted_build(search);
+	struct binary *binary = file->probed ? NULL : probe(search->finder, file);
+
+	if (file->image &&
+	    (same_build(file->build_id, wanted) || !strcmp(file->image, search->image))) {
+		binary = binary ?: probe(search->finder, file);
+		if (!binary)
+			return;
+		if (wanted && !same_build(binary->build_id, wanted)) {
+			if (file->named || binary->has_dwarf)
+				note_stale(search, binary, wanted, file->named);
+		} else if (!search->best || (binary->has_dwarf && !done(search))) {
+			struct binary *worse = search->best;
+
+			search->best = binary;
+			binary = worse;
+		}
+	}
+	binary_close(binary);
+}
+
+/* Takes over @path. */
+static void consider_path(struct search *search, char *path)
+{
+	struct candidate file = { .path = path };
+
+	if (!done(search))
+		consider(search, &file);
+	candidate_free(&file);
+}
+
+static void search_list(struct search *search, struct candidates *list)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		struct candidate *file = &list->files[i];
+
+		if (file->named || (!done(search) && !strcmp(file->name, search->image)))
+			consider(search, file);
+	}
+	/* Debian installs nvidia_uvm as nvidia-current-uvm.ko. */
+	for (size_t i = 0; i < list->count && !done(search); i++) {
+		struct candidate *file = &list->files[i];
+
+		if (!file->named && !file->in_tree && strcmp(file->name, search->image))
+			consider(search, file);
+	}
+}
+
+static void search_build_id(struct search *search, const char *root, const char *directory)
+{
+	const char *id = wanted_build(search);
+
+	if (id && strlen(id) > 2 && !id[strspn(id, "0123456789abcdef")])
+		consider_path(search, xasprintf("%s%s/.build-id/%.2s/%s.debug", root, directory,
+						id, id + 2));
+}
+
+static void search_kernel(struct search *search)
+{
+	static const char *const places[][2] = {
+		{ "/usr/lib/debug/boot/vmlinux-", "" },
+		{ "/usr/lib/debug/lib/modules/", "/vmlinux" },
+		{ "/usr/lib/debug/usr/lib/modules/", "/vmlinux" },
+		{ "/usr/lib/debug/vmlinux-", "" },
+		{ "/boot/vmlinux-", "" },
+		{ "/lib/modules/", "/build/vmlinux" },
+		{ "/lib/modules/", "/vmlinux" },
+	};
+	const struct finder *finder = search->finder;
+
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++)
+		consider_path(search, xasprintf("%s%s%s%s", finder->root, places[i][0],
+						finder->system.release, places[i][1]));
+}
+
+/* Debug packages repeat the paths of /lib/modules, without the packing. */
+static void search_beside(struct search *search, const char *installed)
+{
+	const char *root = search->finder->root, *path = installed + strlen(root);
+	const char *ko = strstr(basename(path), ".ko");
+
+	for (int i = 0; ko && i < 4; i++)
+		consider_path(search, xasprintf("%s/usr/lib/debug%s%.*s.ko%s", root,
+						i & 2 ? "/usr" : "", (int)(ko - path), path,
+						i & 1 ? ".debug" : ""));
+}
+
+static void search_module(struct search *search)
+{
+	struct candidates *list = &search->finder->installed;
+
+	if (!list->listed)
+		list_installed(search->finder);
+	search_list(search, list);
+	for (size_t i = 0; i < list->count && !done(search); i++) {
+		if (list->files[i].image && !strcmp(list->files[i].image, search->image))
+			search_beside(search, list->files[i].path);
+	}
+}
+
+struct binary *finder_find(struct finder *finder, const char *image, const char *build_id)
+{
+	struct search search = { .finder = finder, .image = image, .build_id = build_id };
+
+	if (!finder->given.listed)
+		list_given(finder);
+	search_list(&search, &finder->given);
+	if (done(&search)) {
+		free(search.stale);
+		return search.best;
+	}
+	if (!strcmp(image, KFT_KERNEL_NAME))
+		search_kernel(&search);
+	else
+		search_module(&search);
+	for (size_t i = 0; i < finder->nr_paths; i++)
+		search_build_id(&search, "", finder->paths[i]);
+	search_build_id(&search, finder->root, "/usr/lib/debug");
+
+	if (search.stale && (search.stale_named || !done(&search))) {
+		complain("%s" MORE "it is not used; give that build's own file with --debuginfo",
+			 search.stale);
+		finder->refused |= search.stale_named;
+	}
+	free(search.stale);
+	return search.best;
+}

@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dwarf.h>
+
+#include "base/map.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "debuginfo/finder.h"
+#include "debuginfo/lines.h"
+
+/* How many recorded functions on each side may tell namesakes apart. */
+#define NEIGHBOURS	8
+
+struct image_lines {
+	struct binary *binary;	/* NULL without lines */
+	struct map places;	/* by address */
+};
+
+struct lines {
+	struct typedb *typedb;
+	struct map images;
+};
+
+struct lines *lines_new(const char *const *paths, size_t nr_paths)
+{
+	struct lines *lines = xcalloc(1, sizeof(*lines));
+
+	lines->typedb = typedb_new(paths, nr_paths);
+	return lines;
+}
+
+static void free_place(void *value)
+{
+	struct place *place = value;
+
+	free(place->lines);
+	free(place);
+}
+
+static void free_image(void *value)
+{
+	struct image_lines *known = value;
+
+	map_clear(&known->places, free_place);
+	free(known);
+}
+
+void lines_free(struct lines *lines)
+{
+	if (!lines)
+		return;
+	map_clear(&lines->images, free_image);
+	typedb_free(lines->typedb);
+	free(lines);
+}
+
+bool lines_refused(const struct lines *lines)
+{
+	return typedb_refused(lines->typedb);
+}
+
+static struct binary *find_binary(struct lines *lines, const struct image *image)
+{
+	struct binary *binary;
+
+	if (!image->build_id) {
+		complain("no source lines for %s: the trace has no build id to check a file against",
+			 image->name);
+		return NULL;
+	}
+	binary = typedb_binary(lines->typedb, image->name, image->build_id);
+	if (binary && binary->dwarf && same_build(binary->build_id, image->build_id))
+		return binary;
+	complain("no source lines for %s: found no DWARF of build %s" MORE
+		 "name its file with --debuginfo PATH", image->name, image->build_id);
+	return NULL;
+}
+
+static bool nth_function(struct binary *binary, const struct symbol *symbol, unsigned int nth,
+			 Dwarf_Addr *address)
+{
+	char *name = symbol_linked_name(symbol);
+	bool found = binary_function(binary, name, nth, address);
+
+	free(name);
+	return found;
+}
+
+static bool only_function(struct binary *binary, const struct symbol *symbol, Dwarf_Addr *address)
+{
+	Dwarf_Addr second;
+
+	return nth_function(binary, symbol, 0, address) &&
+	       !nth_function(binary, symbol, 1, &second);
+}
+
+/*
+ * A recording names only the functions that it mentions, so a namesake's rank
+ * is unknown. It is the one that lies as far from a neighbour as it did in memory.
+ */
+static bool find_function(struct binary *binary, const struct symbol *symbol, Dwarf_Addr *address)
+{
+	const struct image *image = symbol->image;
+	size_t index = (size_t)(symbol - image->symbols), i;
+
+	if (only_function(binary, symbol, address))
+		return true;
+	for (i = index > NEIGHBOURS ? index - NEIGHBOURS : 0;
+	     i < image->nr_symbols && i <= index + NEIGHBOURS; i++) {
+		const struct symbol *other = &image->symbols[i];
+		Dwarf_Addr anchor;
+		unsigned int nth;
+
+		if (other->init != symbol->init || !only_function(binary, other, &anchor))
+			continue;
+		for (nth = 0; nth_function(binary, symbol, nth, address); nth++) {
+			if (*address - anchor == symbol->address - other->address)
+				return true;
+		}
+	}
+	return false;
+}
+
+static const char *bounded(const char *text)
+{
+	size_t size = strlen(text);
+
+	return size > LINE_TEXT_MAX ? text + size - LINE_TEXT_MAX : text;
+}
+
+static void add_line(struct place *place, const char *function, const char *file,
+		     unsigned int number)
+{
+	place->lines = grow(place->lines, place->count, sizeof(*place->lines));
+	place->lines[place->count++] = (struct source_line){
+		.function = bounded(function), .file = bounded(file), .number = number,
+	};
+}
+
+/* Where an inlined function was called. Returns NULL if the DWARF does not say. */
+static const char *call_site(Dwarf_Die *unit, Dwarf_Die *inlined, int *number)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word file, line;
+	Dwarf_Files *files;
+
+	if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &file) ||
+	    dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &line) ||
+	    dwarf_getsrcfiles(unit, &files, NULL))
+		return NULL;
+	*number = (int)line;
+	return dwarf_filesrc(files, file, NULL, NULL);
+}
+
+/* The scopes around @address as they were compiled, innermost first. The caller frees them. */
+static int find_scopes(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die **scopes)
+{
+	Dwarf_Die *written = NULL;
+	int count = dwarf_getscopes(unit, address, &written);
+
+	/* Past an inlined function, those are the scopes of its definition, not of its caller. */
+	if (count > 0)
+		count = dwarf_getscopes_die(&written[0], scopes);
+	free(written);
+	return count;
+}
+
+static void fill_place(struct place *place, struct binary *binary, Dwarf_Addr address)
+{
+	Dwarf_Die *unit, *scopes = NULL;
+	const char *file;
+	Dwarf_Addr bias;
+	int number, count, i;
+
+	unit = dwfl_module_addrdie(binary->module, address, &bias);
+	if (!unit)
+		return;
+	file = dwfl_lineinfo(dwfl_module_getsrc(binary->module, address), NULL, &number, NULL,
+			     NULL, NULL);
+	count = find_scopes(unit, address - bias, &scopes);
+	for (i = 0; file && i < count; i++) {
+		if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
+			continue;
+		add_line(place, dwarf_diename(&scopes[i]) ?: "?", file, (unsigned int)number);
+		file = call_site(unit, &scopes[i], &number);
+	}
+	free(scopes);
+	if (file)
+		add_line(place, place->symbol->name, file, (unsigned int)number);
+	else
+		place->count = 0;
+}
+
+const struct place *lines_find(struct lines *lines, const struct symbol *symbol, u64 address)
+{
+	struct image_lines *known;
+	struct place *place;
+	Dwarf_Addr start;
+
+	if (!lines || !symbol)
+		return NULL;
+	known = map_get(&lines->images, (size_t)symbol->image);
+	if (!known) {
+		known = xcalloc(1, sizeof(*known));
+		known->binary = find_binary(lines, symbol->image);
+		map_put(&lines->images, (size_t)symbol->image, known);
+	}
+	if (!known->binary)
+		return NULL;
+	place = map_get(&known->places, address);
+	if (!place) {
+		place = xcalloc(1, sizeof(*place));
+		place->symbol = symbol;
+		if (find_function(known->binary, symbol, &start))
+			fill_place(place, known->binary, start + address - symbol->address);
+		map_put(&known->places, address, place);
+	}
+	return place->count ? place : NULL;
+}

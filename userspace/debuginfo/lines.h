@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The source lines behind a recorded address, from the DWARF of the very same build. */
+#ifndef DEBUGINFO_LINES_H
+#define DEBUGINFO_LINES_H
+
+#include "symbols/symbols.h"
+
+/* The longest name or path that is given; a longer one loses its start. */
+#define LINE_TEXT_MAX	512
+
+/* The strings are as the file has them: escape them before showing them. */
+struct source_line {
+	const char *function;
+	const char *file;
+	unsigned int number;
+};
+
+/* Innermost first. Each line but the last is in a function that was inlined at the next. */
+struct place {
+	const struct symbol *symbol;
+	struct source_line *lines;
+	size_t count;
+};
+
+struct lines;
+
+/* Looks in @paths, which must outlive it, before the usual places. */
+struct lines *lines_new(const char *const *paths, size_t nr_paths);
+void lines_free(struct lines *lines);
+
+/* Whether a file that the user named was refused. */
+bool lines_refused(const struct lines *lines);
+
+/*
+ * The place of the instruction that holds @address, in @symbol. Returns NULL if
+ * it is unknown or either pointer is NULL. An image without lines gets one message.
+ */
+const struct place *lines_find(struct lines *lines, const struct symbol *symbol, u64 address);
+
+#endif /* DEBUGINFO_LINES_H */

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finds the types of this machine's kernel and modules, in DWARF or else BTF. */
+#ifndef DEBUGINFO_TYPEDB_H
+#define DEBUGINFO_TYPEDB_H
+
+#include "types/type.h"
+
+struct typedb;
+
+/* What is known of one build of the kernel or of a module. It belongs to its catalog. */
+struct unit;
+
+/* Looks in @paths (files or directories) before the usual places. Reads nothing yet. */
+struct typedb *typedb_new(const char *const *paths, size_t nr_paths);
+void typedb_free(struct typedb *typedb);
+
+/*
+ * @image is a module, loaded or not, or KFT_KERNEL_NAME. @build_id is hexadecimal,
+ * or NULL for that of the loaded one, if any. Files of another build are refused
+ * with a message, and one says so where there is no id to compare. Returns NULL if
+ * there are no types. The answer is cached.
+ */
+struct unit *typedb_unit(struct typedb *typedb, const char *image, const char *build_id);
+
+/* Notices modules that were rebuilt and loaded again since they were asked for. */
+void typedb_refresh(struct typedb *typedb);
+
+/* Whether a file that the user named was refused. */
+bool typedb_refused(const struct typedb *typedb);
+
+/*
+ * The prototype of the function whose symbol is exactly @symbol, a clone's suffix
+ * and all. It is number @nth, by address, of the @count that have that name in
+ * the image. Returns NULL rather than one that may be another's.
+ */
+const struct prototype *unit_prototype(struct unit *unit, const char *symbol, unsigned int nth,
+				       unsigned int count);
+
+/* The build that the types are of, or NULL if that is unknown. */
+const char *unit_build_id(const struct unit *unit);
+
+/*
+ * BTF files "f.isra.0" under "f", which may be another function's name too. A caller
+ * that sees both symbols must take no prototype for "f" from such a unit.
+ */
+bool unit_confuses_clones(const struct unit *unit);
+
+/* The length of "f" if @symbol is a clone of it with other parameters; else 0. */
+size_t clone_origin_size(const char *symbol);
+
+/* @name is a typedef or base type, or "struct x", "union x" or "enum x". NULL if unknown. */
+const struct type *unit_type(struct unit *unit, const char *name);
+const struct type *unit_variable(struct unit *unit, const char *name);
+
+/* The definition of a TYPE_OPAQUE, if the unit or the kernel has one; else @type. */
+const struct type *unit_complete(struct unit *unit, const struct type *type);
+
+#endif /* DEBUGINFO_TYPEDB_H */

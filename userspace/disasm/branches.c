@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <capstone/capstone.h>
+
+#include "base/memory.h"
+#include "base/message.h"
+#include "debuginfo/binary.h"
+#include "disasm/branches.h"
+
+#define X86_CALL		0xe8
+#define X86_JUMP		0xe9
+
+struct decoder {
+	enum architecture architecture;
+	csh handle;
+	cs_insn *insn;
+};
+
+struct decoder *decoder_open(enum architecture architecture)
+{
+	struct decoder *decoder = xcalloc(1, sizeof(*decoder));
+	cs_err err = architecture == ARCH_ARM64 ?
+		     cs_open(CS_ARCH_ARM64, CS_MODE_ARM, &decoder->handle) :
+		     cs_open(CS_ARCH_X86, CS_MODE_64, &decoder->handle);
+
+	decoder->architecture = architecture;
+	err = err ?: cs_option(decoder->handle, CS_OPT_DETAIL, CS_OPT_ON);
+	decoder->insn = err ? NULL : cs_malloc(decoder->handle);
+	if (decoder->insn)
+		return decoder;
+	complain("Capstone cannot decode this architecture: %s", cs_strerror(err ?: CS_ERR_MEM));
+	decoder_close(decoder);
+	return NULL;
+}
+
+void decoder_close(struct decoder *decoder)
+{
+	if (decoder->insn)
+		cs_free(decoder->insn, 1);
+	cs_close(&decoder->handle);
+	free(decoder);
+}
+
+/* The first relocation from @start until @end, or NULL. */
+static const struct relocation *relocation_in(const struct section *section, u64 start, u64 end)
+{
+	size_t low = 0, high = section->nr_relocations;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (section->relocations[middle].offset < start)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (low == section->nr_relocations || section->relocations[low].offset >= end)
+		return NULL;
+	return &section->relocations[low];
+}
+
+static bool x86_branch(const struct decoder *decoder, struct branch *branch)
+{
+	const cs_x86 *x86 = &decoder->insn->detail->x86;
+
+	branch->call = decoder->insn->id == X86_INS_CALL;
+	if (!x86->op_count ||
+	    (!branch->call && !cs_insn_group(decoder->handle, decoder->insn, CS_GRP_JUMP)))
+		return false;
+	branch->indirect = x86->operands[0].type != X86_OP_IMM;
+	if (!branch->indirect)
+		branch->to.offset = (u64)x86->operands[0].imm;
+	return true;
+}
+
+static bool arm64_branch(const struct decoder *decoder, struct branch *branch)
+{
+	const cs_arm64 *arm64 = &decoder->insn->detail->arm64;
+	unsigned int id = decoder->insn->id;
+
+	branch->call = id == ARM64_INS_BL || id == ARM64_INS_BLR;
+	branch->indirect = id == ARM64_INS_BR || id == ARM64_INS_BLR;
+	if (branch->indirect)
+		return true;
+	if (!arm64->op_count ||
+	    (!branch->call && !cs_insn_group(decoder->handle, decoder->insn, CS_GRP_JUMP)) ||
+	    arm64->operands[arm64->op_count - 1].type != ARM64_OP_IMM)
+		return false;
+	branch->to.offset = (u64)arm64->operands[arm64->op_count - 1].imm;
+	return true;
+}
+
+static u32 word_at(const struct section *section, u64 offset)
+{
+	u32 word;
+
+	memcpy(&word, section->bytes + offset, sizeof(word));
+	return word;
+}
+
+/* BRAA, BLRAA and their kin, which Capstone 4 does not know and Capstone 5 names apart. */
+static bool arm64_authenticated_branch(u32 word, struct branch *branch)
+{
+	if ((word & 0xfedff800) != 0xd61f0800)
+		return false;
+	branch->indirect = true;
+	branch->call = word & 1 << 21;
+	return true;
+}
+
+/* GCC ends a switch with "add xN, xM, wK, sxtb #2" or sxth, and a jump to the sum. */
+static bool arm64_is_switch(const struct section *section, const struct branch *branch)
+{
+	return branch->indirect && !branch->call && branch->offset >= ARM64_INSTRUCTION &&
+	       (word_at(section, branch->offset - ARM64_INSTRUCTION) & 0xffe0dc00) == 0x8b208800;
+}
+
+/* Returns whether a relocation gave the target. */
+static bool relocate(const struct decoder *decoder, const struct section *section,
+		     struct branch *branch)
+{
+	u64 end = branch->offset + branch->size;
+	const struct relocation *relocation = relocation_in(section, branch->offset, end);
+
+	if (!relocation) {
+		branch->to.section = branch->indirect ? 0 : section->index;
+		return false;
+	}
+	branch->to = relocation->to;
+	/* The processor counts from the end of the instruction, the linker from the field. */
+	if (decoder->architecture == ARCH_X86_64)
+		branch->to.offset += end - relocation->offset;
+	return true;
+}
+
+static bool decode(struct decoder *decoder, const struct section *section, u64 at, u64 end)
+{
+	const u8 *bytes = section->bytes + at;
+	size_t size = end - at;
+	uint64_t address = at;
+
+	return cs_disasm_iter(decoder->handle, &bytes, &size, &address, decoder->insn);
+}
+
+static void scan_arm64(struct decoder *decoder, const struct section *section, u64 at, u64 end,
+		       void (*found)(void *context, const struct branch *branch), void *context)
+{
+	for (; at + ARM64_INSTRUCTION <= end; at += ARM64_INSTRUCTION) {
+		struct branch branch = { .offset = at, .size = ARM64_INSTRUCTION };
+
+		if (!(arm64_authenticated_branch(word_at(section, at), &branch) ||
+		      (decode(decoder, section, at, end) && arm64_branch(decoder, &branch))) ||
+		    arm64_is_switch(section, &branch))
+			continue;
+		relocate(decoder, section, &branch);
+		found(context, &branch);
+	}
+}
+
+/* Where a relocated call or jump begins, after @start and before @end; or 0. */
+static u64 x86_landmark(const struct section *section, u64 start, u64 end)
+{
+	const struct relocation *relocation;
+
+	for (start += 2; (relocation = relocation_in(section, start, end + 1));
+	     start = relocation->offset + 1) {
+		u8 opcode = section->bytes[relocation->offset - 1];
+
+		if (opcode == X86_CALL || opcode == X86_JUMP)
+			return relocation->offset - 1;
+	}
+	return 0;
+}
+
+/*
+ * After a byte that begins no known instruction, decoding may be out of step.
+ * It is sure again at the next relocated branch, which it must not step over.
+ */
+static u64 scan_x86(struct decoder *decoder, const struct section *section, u64 at, u64 end,
+		    void (*found)(void *context, const struct branch *branch), void *context)
+{
+	bool adrift = false;
+	u64 undecoded = 0;
+
+	while (at < end) {
+		struct branch branch = { .offset = at };
+		u64 landmark;
+
+		if (!decode(decoder, section, at, end)) {
+			adrift = true;
+			undecoded++;
+			at++;
+			continue;
+		}
+		branch.size = decoder->insn->size;
+		landmark = adrift ? x86_landmark(section, at, at + branch.size) : 0;
+		at = landmark ?: at + branch.size;
+		if (landmark || !x86_branch(decoder, &branch))
+			continue;
+		if (relocate(decoder, section, &branch))
+			adrift = false;
+		branch.doubtful = adrift;
+		found(context, &branch);
+	}
+	return undecoded;
+}
+
+u64 decoder_scan(struct decoder *decoder, const struct section *section, u64 start, u64 end,
+		 void (*found)(void *context, const struct branch *branch), void *context)
+{
+	if (decoder->architecture == ARCH_X86_64)
+		return scan_x86(decoder, section, start, end, found, context);
+	scan_arm64(decoder, section, start, end, found, context);
+	return 0;
+}

@@ -1,0 +1,326 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads a module's sections, relocations and function symbols. */
+#include <fcntl.h>
+#include <gelf.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/order.h"
+#include "debuginfo/binary.h"
+#include "disasm/code.h"
+#include "kmod/lib/pattern.h"
+
+struct object {
+	Elf *elf;
+	struct section *sections;
+	size_t nr_sections;
+	Elf_Data *symbols;
+	Elf_Data *large_indexes;	/* of sections, where there are 65,280 or more */
+	size_t strings;
+};
+
+char *code_clean_name(char *name)
+{
+	for (char *at = printable(name); (at = strpbrk(at, "\"\\"));)
+		*at = '?';
+	return name;
+}
+
+static const char *read_sections(struct object *object)
+{
+	size_t names;
+
+	if (elf_getshdrnum(object->elf, &object->nr_sections) ||
+	    elf_getshdrstrndx(object->elf, &names))
+		return elf_errmsg(-1);
+	object->sections = xcalloc(object->nr_sections + 1, sizeof(struct section));
+	for (size_t i = 0; i < object->nr_sections; i++) {
+		struct section *section = &object->sections[i];
+		Elf_Scn *scn = elf_getscn(object->elf, i);
+		const Elf_Data *data;
+		GElf_Shdr header;
+
+		if (!gelf_getshdr(scn, &header))
+			return elf_errmsg(-1);
+		section->index = i;
+		section->name = elf_strptr(object->elf, names, header.sh_name) ?: "";
+		if (header.sh_type == SHT_SYMTAB) {
+			object->symbols = elf_getdata(scn, NULL);
+			object->strings = header.sh_link;
+		} else if (header.sh_type == SHT_SYMTAB_SHNDX) {
+			object->large_indexes = elf_getdata(scn, NULL);
+		}
+		if (header.sh_type != SHT_PROGBITS || !(header.sh_flags & SHF_ALLOC) ||
+		    !header.sh_size)
+			continue;
+		data = elf_rawdata(scn, NULL);
+		if (!data || !data->d_buf)
+			return "a section lies outside the file";
+		section->bytes = data->d_buf;
+		section->size = data->d_size;
+		section->executable = header.sh_flags & SHF_EXECINSTR;
+	}
+	return object->symbols ? NULL : "it has no symbol table";
+}
+
+/* Returns the symbol's name, or NULL if there is no such symbol. */
+static const char *read_symbol(const struct object *object, size_t index, GElf_Sym *symbol,
+			       size_t *section)
+{
+	Elf32_Word large = 0;
+
+	if (!gelf_getsymshndx(object->symbols, object->large_indexes, (int)index, symbol, &large))
+		return NULL;
+	*section = symbol->st_shndx == SHN_XINDEX ? large :
+		   symbol->st_shndx < SHN_LORESERVE ? symbol->st_shndx : SHN_UNDEF;
+	if (*section >= object->nr_sections)
+		return NULL;
+	return elf_strptr(object->elf, object->strings, symbol->st_name);
+}
+
+static int by_offset(const void *a, const void *b)
+{
+	return ascending(((const struct relocation *)a)->offset,
+			 ((const struct relocation *)b)->offset);
+}
+
+static const char *read_relocations(struct object *object, Elf_Scn *scn)
+{
+	struct section *section;
+	GElf_Shdr header;
+	GElf_Rela entry;
+	Elf_Data *data;
+
+	if (!gelf_getshdr(scn, &header) || header.sh_type != SHT_RELA ||
+	    header.sh_info >= object->nr_sections || !object->sections[header.sh_info].size)
+		return NULL;
+	section = &object->sections[header.sh_info];
+	data = elf_getdata(scn, NULL);
+	if (!data)
+		return "its relocations lie outside the file";
+	for (int i = 0; gelf_getrela(data, i, &entry); i++) {
+		struct relocation relocation = { .offset = entry.r_offset };
+		GElf_Sym symbol;
+		const char *name = read_symbol(object, GELF_R_SYM(entry.r_info), &symbol,
+					       &relocation.to.section);
+
+		if (!name || entry.r_offset >= section->size)
+			return "a relocation is damaged";
+		if (!GELF_R_TYPE(entry.r_info))
+			continue;
+		relocation.to.symbol = relocation.to.section ? NULL : name;
+		relocation.to.offset = symbol.st_value + (u64)entry.r_addend;
+		section->relocations = grow(section->relocations, section->nr_relocations,
+					    sizeof(relocation));
+		section->relocations[section->nr_relocations++] = relocation;
+	}
+	if (section->nr_relocations)
+		qsort(section->relocations, section->nr_relocations, sizeof(struct relocation),
+		      by_offset);
+	return NULL;
+}
+
+static int by_address(const void *left, const void *right)
+{
+	const struct routine *a = left, *b = right;
+
+	return ascending(a->section, b->section) ?: ascending(a->start, b->start) ?:
+	       ascending(a->symbol, b->symbol);
+}
+
+static bool is_padding(const char *name)
+{
+	return !strncmp(name, "__pfx_", 6) || !strncmp(name, "__cfi_", 6);
+}
+
+static const char *read_routines(const struct object *object, struct code *code)
+{
+	size_t unit = 1;
+
+	for (size_t i = 1; i < object->symbols->d_size / sizeof(Elf64_Sym); i++) {
+		struct routine routine = { .symbol = i };
+		GElf_Sym symbol;
+		const char *name = read_symbol(object, i, &symbol, &routine.section);
+		const struct section *section;
+
+		if (!name)
+			return "a symbol is damaged";
+		section = &object->sections[routine.section];
+		unit += GELF_ST_TYPE(symbol.st_info) == STT_FILE;
+		if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !section->executable || !*name ||
+		    is_padding(name))
+			continue;
+		if (symbol.st_value > section->size ||
+		    symbol.st_size > section->size - symbol.st_value)
+			return "a function lies outside its section";
+		routine.name = code_clean_name(xstrdup(name));
+		routine.start = symbol.st_value;
+		routine.size = symbol.st_size ?: section->size - symbol.st_value;
+		routine.unit = GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? unit : 0;
+		code->routines = grow(code->routines, code->count, sizeof(routine));
+		code->routines[code->count++] = routine;
+	}
+	if (!code->count)
+		return "it has no code; a file of debug info alone will not do";
+	qsort(code->routines, code->count, sizeof(struct routine), by_address);
+	return NULL;
+}
+
+/* Of several names, the kernel shows the first in the symbol table. */
+static void join_aliases(struct code *code)
+{
+	struct routine *last = NULL;
+
+	for (size_t i = 0; i < code->count; i++) {
+		struct routine *routine = &code->routines[i];
+
+		if (last && last->section == routine->section) {
+			routine->alias = last->start == routine->start;
+			if (!routine->alias && last->size > routine->start - last->start)
+				last->size = routine->start - last->start;
+		}
+		if (!routine->alias)
+			last = routine;
+		routine->whole = last;
+	}
+}
+
+/*
+ * A static function of the same source file goes before a global one. Stripping merges
+ * the files, but leaves a cold part's symbol the nearest after that of its function.
+ */
+static void join_cold_part(struct code *code, struct routine *part)
+{
+	size_t size = kft_cold_prefix(part->name);
+	const struct routine *best = NULL;
+
+	for (size_t i = 0; size && i < code->count; i++) {
+		const struct routine *routine = &code->routines[i];
+
+		if ((routine->unit && routine->unit != part->unit) ||
+		    strncmp(routine->name, part->name, size) || routine->name[size])
+			continue;
+		if (!best || (routine->symbol < part->symbol &&
+			      (best->symbol > part->symbol || best->symbol < routine->symbol)))
+			best = routine;
+	}
+	if (best)
+		part->whole = best->whole;
+}
+
+static void join_cold_parts(struct code *code)
+{
+	for (size_t i = 0; i < code->count; i++) {
+		if (!code->routines[i].alias)
+			join_cold_part(code, &code->routines[i]);
+	}
+	/* An empty cold part shares its address with the next, so one step may not do. */
+	for (size_t i = 0; i < code->count; i++) {
+		struct routine *routine = &code->routines[i], *whole = routine->whole->whole;
+
+		routine->whole = whole->whole == whole ? whole : routine;
+	}
+}
+
+struct routine *code_routine_at(const struct code *code, const struct place *place)
+{
+	size_t low = 0, high = code->count;
+	struct routine *routine;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		routine = &code->routines[middle];
+		if ((ascending(routine->section, place->section) ?:
+		     ascending(routine->start, place->offset)) <= 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!low || place->symbol)
+		return NULL;
+	for (routine = &code->routines[low - 1]; routine->alias;)
+		routine--;
+	if (routine->section != place->section || place->offset - routine->start >= routine->size)
+		return NULL;
+	return routine;
+}
+
+static const char *read_object(struct object *object, struct code *code)
+{
+	GElf_Ehdr header;
+	const char *why;
+
+	if (!gelf_getehdr(object->elf, &header) || header.e_type != ET_REL)
+		return "it is not a kernel module; give --static a .ko file";
+	why = read_sections(object);
+	for (Elf_Scn *scn = NULL; !why && (scn = elf_nextscn(object->elf, scn));)
+		why = read_relocations(object, scn);
+	return why ?: read_routines(object, code);
+}
+
+static int read_binary(const struct binary *binary, struct code *code)
+{
+	int fd = open(binary->plain_path, O_RDONLY | O_CLOEXEC), err;
+	struct object object = { 0 };
+	const char *why;
+
+	if (fd < 0)
+		return complain("cannot read %s: %m", code->path);
+	object.elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	why = read_object(&object, code);
+	if (why) {
+		err = complain("cannot read %s: %s", code->path, why);
+	} else {
+		join_aliases(code);
+		join_cold_parts(code);
+		err = code_find_departures(code, binary->architecture, object.sections,
+					   object.nr_sections);
+	}
+	for (size_t i = 0; object.sections && i < object.nr_sections; i++)
+		free(object.sections[i].relocations);
+	free(object.sections);
+	elf_end(object.elf);
+	close(fd);
+	return err;
+}
+
+struct code *code_read(const char *path)
+{
+	const char *why;
+	struct binary *binary = binary_probe(path, &why);
+	struct code *code;
+
+	if (!binary) {
+		complain("cannot read %s: %s", shown(path), why);
+		return NULL;
+	}
+	code = xcalloc(1, sizeof(*code));
+	code->path = xstrdup(shown(path));
+	code->module = code_clean_name(xstrdup(binary->image));
+	code->build_id = binary->build_id ? xstrdup(binary->build_id) : NULL;
+	if (read_binary(binary, code)) {
+		code_free(code);
+		code = NULL;
+	}
+	binary_close(binary);
+	return code;
+}
+
+void code_free(struct code *code)
+{
+	for (size_t i = 0; i < code->count; i++) {
+		struct routine *routine = &code->routines[i];
+
+		for (size_t j = 0; j < routine->nr_departures; j++)
+			free(routine->departures[j].name);
+		free(routine->departures);
+		free(routine->name);
+	}
+	free(code->routines);
+	free(code->path);
+	free(code->module);
+	free(code->build_id);
+	free(code);
+}

@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Translates a condition in C to one in the module's syntax, which has the same shape. */
+#include "base/memory.h"
+#include "expr/expression.h"
+
+/* Longer ones first. */
+static const char *const comparisons[] = { "==", "!=", "<=", ">=", "<", ">", "&", "~" };
+
+static const char *take_comparison(struct parser *parser)
+{
+	struct parser ahead = *parser;
+	size_t i;
+
+	if (parser_take(&ahead, "&&"))
+		return NULL;
+	for (i = 0; i < ARRAY_SIZE(comparisons); i++) {
+		if (parser_take(parser, comparisons[i]))
+			return comparisons[i];
+	}
+	return NULL;
+}
+
+static bool find_enumerator(const struct type *type, struct suggestions *suggestions, u64 *value)
+{
+	u64 i;
+
+	type = type_plain(type);
+	for (i = 0; type->kind == TYPE_ENUM && i < type->count; i++) {
+		if (!type->enumerators[i].name)
+			continue;
+		if (!strcmp(type->enumerators[i].name, suggestions->wanted)) {
+			*value = type->enumerators[i].value;
+			return true;
+		}
+		suggestions_offer(suggestions, type->enumerators[i].name);
+	}
+	return false;
+}
+
+/* A name that is no parameter may be a constant of @left's type. */
+static int parse_right(struct parser *parser, const struct operand *left, struct operand *right)
+{
+	size_t size = parser_name(parser);
+	const char *start = parser->at;
+	char name[CONDITION_MAX + 1];
+	struct suggestions suggestions = { .wanted = name };
+	u64 value;
+
+	if (!parser_operand(parser, right))
+		return 0;
+	if (!size || parser->error->at != start)
+		return -EINVAL;
+	sprintf(name, "%.*s", (int)size, start);
+	value = !strcmp(name, "true");
+	if (value || !strcmp(name, "false") || !strcmp(name, "NULL") ||
+	    find_enumerator(left->type, &suggestions, &value)) {
+		*right = (struct operand){ .type = left->type, .offset = value };
+		return 0;
+	}
+	if (type_plain(left->type)->kind == TYPE_ENUM)
+		return kft_reject(parser->error, start, "this enum has no constant '%.60s'%s", name,
+				  suggestion(&suggestions));
+	if (isupper((u8)*name))
+		return kft_reject(parser->error, start,
+				  "'%.60s' is no parameter; give a macro's number, or cast the left side to the constant's enum",
+				  name);
+	return -EINVAL;
+}
+
+/* C converts a constant to a 32-bit operand's type, but the module compares 64 bits. */
+static void format_number(u64 value, const struct operand *other, const char *comparison,
+			  char *text)
+{
+	const struct type *type = type_plain(other->type);
+	bool is_signed = type->is_signed || type->size < 4 || other->place == OPERAND_NUMBER;
+
+	if (type->size == 4 && !other->width && !is_signed && (s64)value == (s32)value)
+		value = (u32)value;
+	if (type->size == 4 && is_signed && value == (u32)value && strchr("=!", *comparison))
+		value = (u64)(s64)(s32)value;
+	if ((is_signed && (s64)value < 0) || value < 4096)
+		sprintf(text, "%lld", (s64)value);
+	else
+		sprintf(text, "0x%llx", value);
+}
+
+static int format_side(struct parser *parser, const char *at, const struct operand *side,
+		       const struct operand *other, const char *comparison, struct fetch *fetch)
+{
+	if (side->place == OPERAND_NUMBER) {
+		format_number(side->offset, other, comparison, fetch->text);
+		return 0;
+	}
+	if (!type_is_scalar(side->type))
+		return kft_reject(parser->error, at,
+				  "this is no number or pointer; name a member or an element");
+	if (!operand_fetch(side, fetch, parser->error))
+		return 0;
+	parser->error->at = at;
+	return -EINVAL;
+}
+
+/* After the opening quote. */
+static char *compare_text(struct parser *parser, const char *at, const struct operand *left,
+			  const char *comparison)
+{
+	const char *text = parser->at;
+	struct fetch fetch;
+	int size = 0;
+
+	while (text[size] && !iscntrl((u8)text[size]) && !strchr("\"\\", text[size]))
+		size++;
+	parser->at += size + (text[size] == '"');
+	if (text[size] != '"')
+		kft_reject(parser->error, text + size, "expected '\"'; a string has no escapes");
+	else if (!strchr("=!~", *comparison))
+		kft_reject(parser->error, text - 1, "a string is compared with ==, != or ~");
+	else if (!operand_is_text(left))
+		kft_reject(parser->error, text - 1, "the left side is not text; cast it to (char *)");
+	else if (operand_fetch_text(left, &fetch, parser->error))
+		parser->error->at = at;
+	else
+		return xasprintf("%s %s \"%.*s\"", fetch.text, comparison, size, text);
+	return NULL;
+}
+
+static char *parse_comparison(struct parser *parser, bool negated)
+{
+	const char *left_at = parser->at, *right_at, *comparison;
+	struct fetch left_text, right_text;
+	struct operand left, right;
+
+	if (parser_operand(parser, &left))
+		return NULL;
+	comparison = take_comparison(parser);
+	if (!comparison)
+		return format_side(parser, left_at, &left, &left, "!=", &left_text) ? NULL :
+		       xstrdup(left_text.text);
+	if (negated) {
+		kft_reject(parser->error, parser->at - strlen(comparison),
+			   "'!' applies to the left side alone; put the comparison in parentheses");
+		return NULL;
+	}
+	if (parser_take(parser, "\""))
+		return compare_text(parser, left_at, &left, comparison);
+	right_at = parser->at;
+	if (*comparison == '~') {
+		kft_reject(parser->error, right_at, "expected a glob in double quotes");
+		return NULL;
+	}
+	if (parse_right(parser, &left, &right) ||
+	    format_side(parser, left_at, &left, &right, comparison, &left_text) ||
+	    format_side(parser, right_at, &right, &left, comparison, &right_text))
+		return NULL;
+	return xasprintf("%s %s %s", left_text.text, comparison, right_text.text);
+}
+
+/* Frees @inner. */
+static char *wrap(const char *before, char *inner)
+{
+	char *text = inner ? xasprintf("%s(%s)", before, inner) : NULL;
+
+	free(inner);
+	return text;
+}
+
+/* Takes over @text. Puts before it a test that the @size bytes of @side can be read. */
+static char *guard(char *text, const char *side, int size)
+{
+	char *both;
+
+	if (!memchr(side, '(', (size_t)size))
+		return text;
+	both = xasprintf("(%.*s == %.*s && %s)", size, side, size, side, text);
+	free(text);
+	return both;
+}
+
+/* Frees @inner. Like any comparison, "(x & m) == 0" is false if x cannot be read. */
+static char *equals_zero(char *inner)
+{
+	char *text = xasprintf("!(%s)", inner);
+	const char *mask = strstr(inner, " & ");
+	int depth = (int)strspn(inner, "(");
+
+	if (mask && !strpbrk(inner, "!|\"") && !strstr(inner, "&&")) {
+		text = guard(text, mask + 3, (int)strlen(mask + 3) - depth);
+		text = guard(text, inner + depth, (int)(mask - inner) - depth);
+	}
+	free(inner);
+	return text;
+}
+
+static char *parse_chain(struct parser *parser);
+
+/* After the '('. C's "(flags & 4) != 0" is the group itself. */
+static char *parse_group(struct parser *parser)
+{
+	char *inner = parse_chain(parser);
+	const char *comparison, *at;
+	struct operand zero;
+
+	if (!inner)
+		return NULL;
+	if (!parser_take(parser, ")")) {
+		kft_reject(parser->error, parser->at, "expected ')'");
+		free(inner);
+		return NULL;
+	}
+	comparison = take_comparison(parser);
+	if (!comparison)
+		return wrap("", inner);
+	at = parser->at;
+	if (strchr("=!", *comparison) && !parser_operand(parser, &zero) &&
+	    zero.place == OPERAND_NUMBER && !zero.offset)
+		return *comparison == '=' ? equals_zero(inner) : wrap("", inner);
+	kft_reject(parser->error, at, "a test in parentheses can only be compared to 0, with == or !=");
+	free(inner);
+	return NULL;
+}
+
+static char *parse_term(struct parser *parser, bool negated)
+{
+	struct kft_parse_error as_comparison;
+	const char *start;
+	char *text;
+
+	if (parser_take(parser, "!"))
+		return wrap("!", parse_term(parser, true));
+	start = parser->at;
+	text = parse_comparison(parser, negated);
+	if (text || *start != '(')
+		return text;
+
+	/* A '(' begins an operand or a group. The reading that gets further is the one meant. */
+	as_comparison = *parser->error;
+	parser->at = start + 1;
+	text = parse_group(parser);
+	if (!text && (as_comparison.at > parser->error->at || as_comparison.at <= start + 1))
+		*parser->error = as_comparison;
+	return text;
+}
+
+/* The module gives && and || the precedence that C does. */
+static char *parse_chain(struct parser *parser)
+{
+	char *text = parse_term(parser, false);
+
+	while (text && (parser_take(parser, "&&") || parser_take(parser, "||"))) {
+		const char *joint = parser->at - 2;
+		char *next = parse_term(parser, false), *first = text;
+
+		text = next ? xasprintf("%s %.2s %s", first, joint, next) : NULL;
+		free(first);
+		free(next);
+	}
+	return text;
+}
+
+int condition_compile(const struct scope *scope, const char *text, char **condition,
+		      struct kft_parse_error *error)
+{
+	struct parser parser = { scope, text, error };
+
+	*condition = NULL;
+	if (strlen(text) > CONDITION_MAX)
+		return kft_reject(error, text, "a condition has at most %d characters",
+				  CONDITION_MAX);
+	*condition = parse_chain(&parser);
+	if (*condition && !*parser.at)
+		return 0;
+	if (*condition)
+		kft_reject(error, parser.at, "expected a comparison, '&&', '||' or the end");
+	free(*condition);
+	*condition = NULL;
+	return -EINVAL;
+}

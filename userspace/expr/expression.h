@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The C expressions of --arg, --out and --if. */
+#ifndef EXPR_EXPRESSION_H
+#define EXPR_EXPRESSION_H
+
+#include "expr/operand.h"
+#include "kmod/lib/layout.h"
+
+#define EXPRESSION_MAX	KFT_VALUE_NAME_MAX
+#define CONDITION_MAX	1024
+
+struct parser {
+	const struct scope *scope;
+	const char *at;
+	struct kft_parse_error *error;
+};
+
+/* Moves past blanks, and past @token if it is next. */
+bool parser_take(struct parser *parser, const char *token);
+
+/* The length of the identifier that is next, or 0. */
+size_t parser_name(struct parser *parser);
+
+/* All of these return 0 or -EINVAL. */
+int parser_operand(struct parser *parser, struct operand *operand);
+
+int expression_compile(const struct scope *scope, const char *text, struct fetch *fetch,
+		       struct kft_parse_error *error);
+
+/* Sets *@condition to the module's form of @text, for the caller to free. */
+int condition_compile(const struct scope *scope, const char *text, char **condition,
+		      struct kft_parse_error *error);
+
+#endif /* EXPR_EXPRESSION_H */

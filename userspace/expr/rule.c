@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/memory.h"
+#include "expr/expression.h"
+#include "expr/rule.h"
+#include "kmod/lib/fetch_spec.h"
+
+static u64 cost(const struct fetch *fetch)
+{
+	return 4 + (fetch->size + 3) / 4 * 4;
+}
+
+/* The module's own parser knows its limits, and can tell of them before anything is written. */
+static int check_with_module(const struct rule *rule, const char *wish, struct kft_parse_error *error)
+{
+	static const struct kft_registers registers[] = {
+		[ARCH_X86_64] = KFT_X86_64_REGISTERS,
+		[ARCH_ARM64] = KFT_ARM64_REGISTERS,
+	};
+	const struct signature *signature = rule->scope.signature;
+	struct kft_named values[KFT_VALUES_MAX];
+	struct kft_test tests[KFT_TESTS_MAX];
+	char *text = rule_text(rule);
+	struct kft_fetch_spec settings = { .text = text, .values = values, .tests = tests };
+	struct kft_parse_error found = { 0 };
+	int err = kft_fetch_spec_parse(&settings, &registers[signature ? signature->architecture : 0],
+				       &found);
+
+	free(text);
+	return err ? kft_reject(error, wish, "the module cannot take this: %s", found.why) : 0;
+}
+
+/* An expression that only names a parameter is that value. */
+static int add_value(struct rule *rule, const char *name, const struct fetch *fetch, bool at_return,
+		     struct kft_parse_error *error)
+{
+	const char *unfit = strpbrk(name, "\t\"");
+	struct rule_value *value;
+	size_t i;
+
+	for (i = 0; i < rule->nr_values; i++) {
+		if (rule->values[i].at_return == at_return && !strcmp(rule->values[i].name, name))
+			return 0;
+	}
+	if (unfit || strlen(name) > EXPRESSION_MAX)
+		return kft_reject(error, unfit ?: name,
+				  "an expression names its value, so it has up to %d characters, and no tab or '\"'",
+				  EXPRESSION_MAX);
+	if (rule->nr_values == KFT_VALUES_MAX)
+		return kft_reject(error, name, "a function can have at most %d values",
+				  KFT_VALUES_MAX);
+	if (rule->bytes[at_return] + cost(fetch) > KFT_VALUES_ROOM)
+		return kft_reject(error, name,
+				  "this takes %llu bytes, and the record has room for %llu; name the members or elements that you need",
+				  fetch->size, rule->bytes[at_return] < KFT_VALUES_ROOM ?
+				  KFT_VALUES_ROOM - 4 - rule->bytes[at_return] : 0);
+
+	rule->bytes[at_return] += cost(fetch);
+	rule->values = grow(rule->values, rule->nr_values, sizeof(*rule->values));
+	value = &rule->values[rule->nr_values++];
+	*value = (struct rule_value){ xstrdup(name), xstrdup(fetch->text), at_return };
+	if (!check_with_module(rule, name, error))
+		return 0;
+	rule->bytes[at_return] -= cost(fetch);
+	rule->nr_values--;
+	free(value->name);
+	free(value->fetch);
+	return -EINVAL;
+}
+
+static int add_condition(struct rule *rule, const char *text, struct kft_parse_error *error)
+{
+	char *first = rule->condition, *next;
+
+	if (condition_compile(&rule->scope, text, &next, error))
+		return -EINVAL;
+	/* "0" needs nothing beside it, and so it always has room. */
+	rule->condition = first && strcmp(next, "0") ? xasprintf("(%s) && (%s)", first, next) :
+						       xstrdup(next);
+	free(next);
+	if (check_with_module(rule, text, error)) {
+		free(rule->condition);
+		rule->condition = first;
+		return -EINVAL;
+	}
+	free(first);
+	return 0;
+}
+
+int rule_add(struct rule *rule, enum wish_kind kind, const char *text, struct kft_parse_error *error)
+{
+	bool at_return = kind == WISH_OUT;
+	struct fetch fetch;
+
+	rule->scope.at_return = at_return;
+	if (kind == WISH_IF)
+		return add_condition(rule, text, error);
+	if (expression_compile(&rule->scope, text, &fetch, error))
+		return -EINVAL;
+	if (at_return && fetch.via_copy)
+		return kft_reject(error, text,
+				  "the function may have overwritten this on its stack; use --arg");
+	return add_value(rule, text, &fetch, at_return, error);
+}
+
+static bool add_pieces(struct rule *rule, const struct slot *slot, bool at_return)
+{
+	struct kft_parse_error error;
+	struct fetch fetch;
+	unsigned int i;
+	bool fits = true;
+
+	for (i = 0; i < slot->nr_pieces; i++) {
+		if (slot->pieces[i].source != PIECE_FETCHED)
+			continue;
+		piece_fetch(&slot->pieces[i], slot->type, &fetch);
+		fits &= !add_value(rule, slot->pieces[i].name, &fetch, at_return, &error);
+	}
+	return fits;
+}
+
+static bool add_string(struct rule *rule, const struct slot *slot, bool at_return)
+{
+	struct operand operand = { .type = slot->type, .place = OPERAND_SLOT, .slot = slot };
+	struct kft_parse_error error;
+	struct fetch fetch;
+
+	return !slot->string || (!operand_fetch_text(&operand, &fetch, &error) &&
+				 !add_value(rule, slot->string, &fetch, at_return, &error));
+}
+
+const char *rule_add_signature(struct rule *rule, bool returns)
+{
+	const struct signature *signature = rule->scope.signature;
+	const char *left_out = NULL;
+	unsigned int i;
+
+	if (!signature)
+		return NULL;
+	/* Strings are large and only add to their pointers, so they come last. */
+	for (i = 0; i < signature->nr_parameters; i++) {
+		if (!add_pieces(rule, &signature->parameters[i], false))
+			left_out = signature->parameters[i].name;
+	}
+	if (returns && !(add_pieces(rule, &signature->result, true) &&
+			 add_string(rule, &signature->result, true)))
+		left_out = signature->result.name;
+	for (i = 0; i < signature->nr_parameters; i++) {
+		if (!add_string(rule, &signature->parameters[i], false))
+			left_out = signature->parameters[i].name;
+	}
+	return left_out;
+}
+
+/* Frees @text. */
+static char *append(char *text, char *more)
+{
+	char *both = xasprintf("%s %s", text, more);
+
+	free(text);
+	free(more);
+	return both;
+}
+
+static char *append_values(char *text, const struct rule *rule, bool at_return)
+{
+	size_t i;
+
+	for (i = 0; i < rule->nr_values; i++) {
+		const struct rule_value *value = &rule->values[i];
+
+		if (value->at_return == at_return)
+			text = append(text, xasprintf("\"%s\"=%s", value->name, value->fetch));
+	}
+	return text;
+}
+
+char *rule_text(const struct rule *rule)
+{
+	const struct signature *signature = rule->scope.signature;
+	char *text;
+
+	if (!rule->nr_values && !rule->condition)
+		return NULL;
+	text = xstrdup("exact");
+	if (rule->build_id)
+		text = append(text, xasprintf("build=%s", rule->build_id));
+	if (signature && !signature->variadic)
+		text = append(text, xasprintf("args=%u", signature->nr_registers));
+	text = append_values(text, rule, false);
+	if (rule->bytes[true])
+		text = append_values(append(text, xstrdup("return")), rule, true);
+	return rule->condition ? append(text, xasprintf("if %s", rule->condition)) : text;
+}
+
+void rule_free(struct rule *rule)
+{
+	size_t i;
+
+	for (i = 0; i < rule->nr_values; i++) {
+		free(rule->values[i].name);
+		free(rule->values[i].fetch);
+	}
+	free(rule->values);
+	free(rule->condition);
+}

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/message.h"
+#include "record/child.h"
+
+#define STATUS_NOT_RUNNABLE	126
+#define STATUS_NOT_FOUND	127
+#define STATUS_SIGNALLED	128
+
+static void be_child(int socket, char *const *argv)
+{
+	int err;
+	char go;
+
+	if (TEMP_FAILURE_RETRY(read(socket, &go, 1)) != 1)
+		_exit(EXIT_FAILURE);
+	execvp(argv[0], argv);
+	err = errno;
+	send(socket, &err, sizeof(err), MSG_NOSIGNAL);
+	_exit(err == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_RUNNABLE);
+}
+
+int child_fork(struct child *child, char *const *argv)
+{
+	int ends[2], err;
+	pid_t pid;
+
+	/* If it came to us ignored, the child's status would be thrown away. */
+	signal(SIGCHLD, SIG_DFL);
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return complain("cannot start '%s': %s", shown(argv[0]), strerror(errno));
+	pid = fork();
+	err = errno;
+	if (!pid) {
+		close(ends[1]);
+		if (child->own_session)
+			setsid();
+		be_child(ends[0], argv);
+	}
+	close(ends[0]);
+	if (pid < 0) {
+		close(ends[1]);
+		return complain("cannot start '%s': %s", shown(argv[0]), strerror(err));
+	}
+	child->pid = pid;
+	child->socket = ends[1];
+	child->name = argv[0];
+	return 0;
+}
+
+static bool reap(struct child *child, int flags)
+{
+	int status;
+
+	if (child->pid && TEMP_FAILURE_RETRY(waitpid(child->pid, &status, flags)) == child->pid) {
+		child->status = WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) :
+						      WEXITSTATUS(status);
+		child->pid = 0;
+	}
+	return !child->pid;
+}
+
+int child_start(struct child *child)
+{
+	int err = 0;
+
+	/* A successful exec closes the other end. */
+	if (send(child->socket, "", 1, MSG_NOSIGNAL) != 1 ||
+	    TEMP_FAILURE_RETRY(read(child->socket, &err, sizeof(err))) < 0)
+		err = errno;
+	if (err) {
+		child_cancel(child);
+		return complain("cannot run '%s': %s", shown(child->name), strerror(err));
+	}
+	close(child->socket);
+	child->socket = 0;
+	return 0;
+}
+
+void child_cancel(struct child *child)
+{
+	if (!child->socket)
+		return;
+	close(child->socket);
+	child->socket = 0;
+	reap(child, 0);
+}
+
+bool child_is_over(struct child *child)
+{
+	return reap(child, WNOHANG);
+}

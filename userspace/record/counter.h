@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Has the module count calls for a while, and puts its settings back. */
+#ifndef RECORD_COUNTER_H
+#define RECORD_COUNTER_H
+
+#include "control/settings.h"
+#include "rules/arg_specs.h"
+
+struct count_plan {
+	struct settings wanted;
+	struct wishes wishes;
+	char *const *command;	/* or NULL */
+	bool only_command;
+	u64 interval_ns;
+	u64 readings;		/* 0 for no limit */
+
+	/* Gets the counts file each interval, and once more when the command ends. */
+	int (*show)(struct count_plan *plan, char *counts, u64 ns);
+	/* Waits for up to @ms, and returns whether the user has asked for the end. */
+	bool (*pause)(struct count_plan *plan, int ms);
+};
+
+/* Returns the exit status. */
+int counter_run(struct count_plan *plan);
+
+#endif /* RECORD_COUNTER_H */

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "record/frozen.h"
+#include "rules/triggers.h"
+
+#define LABEL		": trigger: "
+#define STOP_TRIES	100
+#define STOP_WAIT_US	10000
+
+/* From "NAME-TID [CPU] FLAGS TIME", where the name can hold anything. */
+static long task_of(const char *line, const char *end)
+{
+	const char *bracket = memrchr(line, '[', (size_t)(end - line));
+	const char *dash = bracket ? memrchr(line, '-', (size_t)(bracket - line)) : NULL;
+
+	return dash ? strtol(dash + 1, NULL, 10) : 0;
+}
+
+/* The process of @tid if that is stopped, or 0. */
+static long stopped_process(long tid)
+{
+	char *path = xasprintf("/proc/%ld/status", tid), *status = NULL;
+	const char *tgid = file_read(path, &status) ? NULL : strstr(status, "\nTgid:");
+	long pid = 0;
+
+	if (tgid && strstr(status, "\nState:\tT"))
+		pid = strtol(tgid + strlen("\nTgid:"), NULL, 10);
+	free(status);
+	free(path);
+	return pid;
+}
+
+/* A task stops only on its way out of the kernel. */
+static void tell_of_stop(long tid)
+{
+	long pid = 0;
+	int i;
+
+	for (i = 0; tid && i < STOP_TRIES && !pid; i++) {
+		usleep(STOP_WAIT_US);
+		pid = stopped_process(tid);
+	}
+	if (pid)
+		complain("pid %ld is stopped" MORE "try: gdb -p %ld, or kill -CONT %ld", pid, pid, pid);
+	else
+		complain("task %ld has not stopped: it is still in the kernel, or the trigger fired in an interrupt or a kernel thread",
+			 tid);
+}
+
+void frozen_tell(const char *frozen)
+{
+	char *line = xasprintf("%.*s", (int)strcspn(frozen, "\n"), frozen), *label = NULL, *at;
+
+	/* The task's name comes first, and may hold the label too. */
+	for (at = line; !label && (at = strstr(at, LABEL)); at++) {
+		if (at - line > 16 && isdigit((u8)at[-1]))
+			label = at;
+	}
+	if (!*line)
+		complain("no trigger fired; the recording holds the last events");
+	else
+		complain("a trigger fired: %s", printable(label ? label + strlen(LABEL) : line));
+	if (label && trigger_stops(label + strlen(LABEL)))
+		tell_of_stop(task_of(line, label));
+	free(line);
+}

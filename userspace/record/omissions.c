@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/order.h"
+#include "control/header.h"
+#include "record/omissions.h"
+#include "rules/compiler.h"
+#include "symbols/patterns.h"
+#include "trace/metadata.h"
+
+#define NAMES_SHOWN	6
+#define COUNTS_SHOWN	8
+
+/* One line of the module's file "filtered". */
+struct filtered {
+	u64 calls;
+	const char *reason;
+	const char *function;	/* "name" or "name [module]"; "*" stands for many */
+};
+
+struct filtered_list {
+	char *text;
+	struct filtered *all;	/* the most calls first */
+	size_t count;
+};
+
+/* The first few of some names, for a message. */
+struct sample {
+	struct bytes text;
+	size_t count;
+};
+
+static int by_calls(const void *a, const void *b)
+{
+	const struct filtered *x = a, *y = b;
+
+	return descending(x->calls, y->calls) ?: strcmp(x->function, y->function);
+}
+
+static struct filtered_list parse_filtered(const char *text)
+{
+	struct filtered_list list = { .text = xstrdup(text) };
+	char *rest = list.text, *line;
+
+	while ((line = strsep(&rest, "\n"))) {
+		u64 calls = strtoull(strsep(&line, " "), NULL, 10);
+		const char *reason = strsep(&line, " ");
+
+		if (!line)
+			continue;
+		list.all = grow(list.all, list.count, sizeof(*list.all));
+		list.all[list.count++] = (struct filtered){ calls, reason, line };
+	}
+	if (list.count)
+		qsort(list.all, list.count, sizeof(*list.all), by_calls);
+	return list;
+}
+
+static void tell_count(const struct summary *summary, const struct filtered *filtered)
+{
+	const struct {
+		const char *reason, *option, *detail;
+	} reasons[] = {
+		{ "tasks", summary->task_options, ": other tasks made them" },
+		{ "tasks_irq", summary->task_options, ": their interrupts landed on other tasks" },
+		{ "condition", "--if", "" },
+		{ "roots", "-g", ": they were outside every root" },
+		{ "max_graph_depth", "--max-graph-depth", "" },
+		{ "max_calls", "--count", "" },
+		{ filtered->reason, filtered->reason, "" },
+	}, *found = reasons;
+
+	while (strcmp(found->reason, filtered->reason))
+		found++;
+	complain("%llu call%s of %s left out by %s%s", filtered->calls, plural(filtered->calls),
+		 strcmp(filtered->function, "*") ? filtered->function : "other functions",
+		 found->option, found->detail);
+}
+
+static void tell_counts(const struct summary *summary, const struct filtered_list *list)
+{
+	size_t shown = 0, i;
+	u64 others = 0;
+
+	for (i = 0; i < list->count; i++) {
+		const struct filtered *filtered = &list->all[i];
+
+		/* The recorder's own calls are no loss, unless they are all that there were. */
+		if (summary->left_self_out && !strcmp(filtered->reason, "tasks") &&
+		    census_calls(&summary->recording->census, filtered->function))
+			continue;
+		if (shown++ < COUNTS_SHOWN)
+			tell_count(summary, filtered);
+		else
+			others += filtered->calls;
+	}
+	if (others)
+		complain("%llu more call%s left out; the module's file 'filtered' lists them", others,
+			 plural(others));
+}
+
+/* Whether the module saw a call of @function, recorded or not. */
+static bool was_called(const struct summary *summary, const struct filtered_list *list,
+		       const char *function)
+{
+	size_t i;
+
+	for (i = 0; i < list->count; i++) {
+		if (!strcmp(list->all[i].function, function) || !strcmp(list->all[i].function, "*"))
+			return true;
+	}
+	return census_calls(&summary->recording->census, function);
+}
+
+static bool module_was_called(const struct summary *summary, const struct filtered_list *list)
+{
+	const struct census *census = &summary->recording->census;
+	bool called = false;
+	size_t i;
+
+	for (i = 0; i < census->nr_tallies; i++)
+		called |= !!strchr(census->tallies[i]->name, '[');
+	for (i = 0; i < list->count; i++)
+		called |= !!strchr(list->all[i].function, '[');
+	return called;
+}
+
+static void sample_add(struct sample *sample, const char *name)
+{
+	if (sample->count < NAMES_SHOWN)
+		bytes_printf(&sample->text, "%s%s", sample->count ? ", " : "", name);
+	else if (sample->count == NAMES_SHOWN)
+		bytes_printf(&sample->text, ", ...");
+	sample->count++;
+}
+
+/* Cuts "name [module]" in two, and returns the module. */
+static const char *split_module(char *line)
+{
+	char *module = strstr(line, " [");
+
+	if (!module)
+		return KFT_KERNEL_NAME;
+	*module = '\0';
+	module += strlen(" [");
+	module[strcspn(module, "]")] = '\0';
+	return module;
+}
+
+/* Adds the patterns of @rules that the user wrote without a glob. */
+static void add_named(struct pattern_list *named, const char *rules)
+{
+	char *copy = xstrdup(rules), *rest = copy;
+	struct kft_parse_error error;
+	struct kft_pattern pattern;
+	const char *line;
+
+	while ((line = strsep(&rest, "\n"))) {
+		if (strstr(line, COMPILED_RULE))
+			continue;
+		while (kft_pattern_next(&line, &pattern, &error) > 0) {
+			if (!pattern.remove && !kft_is_glob(pattern.name))
+				patterns_append(named, pattern);
+		}
+	}
+	free(copy);
+}
+
+static void tell_uncalled(const struct summary *summary, const struct filtered_list *list)
+{
+	const char *verb = summary_is_complete(summary) ? "never called" : "not seen";
+	const char *root_rules = summary->settings->text[SETTING_ROOTS];
+	struct pattern_list named = { 0 }, named_roots = { 0 };
+	char *copy = xstrdup(summary->functions), *rest = copy, *line;
+	struct sample functions = { 0 }, roots = { 0 };
+	size_t attached = 0;
+
+	add_named(&named, summary->settings->text[SETTING_FILTER]);
+	add_named(&named_roots, root_rules);
+	while ((line = strsep(&rest, "\n"))) {
+		const char *module;
+
+		if (!strncmp(line, FUNCTIONS_PENDING, strlen(FUNCTIONS_PENDING)) &&
+		    !strstr(line, COMPILED_RULE) && !module_was_called(summary, list))
+			complain("'%s' was waiting for its module to load, and gave no call",
+				 shown(line + strlen(FUNCTIONS_PENDING)));
+		if (!*line || *line == '#')
+			continue;
+		attached++;
+		if (was_called(summary, list, line))
+			continue;
+		module = split_module(line);
+		if (named_roots.count && patterns_match(&named_roots, line, module))
+			sample_add(&roots, line);
+		else if (named.count && patterns_match(&named, line, module))
+			sample_add(&functions, line);
+	}
+	if (roots.count)
+		complain("%zu root%s %s: %s", roots.count, plural(roots.count), verb,
+			 (char *)roots.text.data);
+	if (functions.count)
+		complain("%zu of %zu attached function%s %s: %s", functions.count, attached,
+			 plural(attached), verb, (char *)functions.text.data);
+	if (attached && !roots.count && !functions.count && !list->count &&
+	    !summary->recording->census.nr_tallies)
+		complain("no call of %s was recorded", *root_rules ? "a root" : "an attached function");
+	bytes_free(&functions.text);
+	bytes_free(&roots.text);
+	free(named.patterns);
+	free(named_roots.patterns);
+	free(copy);
+}
+
+void omissions_print(const struct summary *summary)
+{
+	struct filtered_list list = parse_filtered(summary->filtered);
+
+	if (!*summary->functions)
+		complain("no function was attached: -n or '!' takes away all that -l names");
+	tell_counts(summary, &list);
+	tell_uncalled(summary, &list);
+	free(list.all);
+	free(list.text);
+}

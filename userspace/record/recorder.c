@@ -1,0 +1,419 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "control/cpus.h"
+#include "control/files.h"
+#include "control/header.h"
+#include "control/lock.h"
+#include "control/progress.h"
+#include "control/snapshot.h"
+#include "control/system.h"
+#include "diagnose/why.h"
+#include "record/bystander.h"
+#include "record/child.h"
+#include "record/drain.h"
+#include "record/frozen.h"
+#include "record/recorder.h"
+#include "record/signals.h"
+#include "record/summary.h"
+#include "rules/compiler.h"
+#include "rules/triggers.h"
+#include "trace/metadata.h"
+
+#define WAIT_MS		20
+#define STATS_NS	(NS_PER_SECOND / 5)
+#define FLUSH_NS	NS_PER_SECOND
+#define RINGS_MODEST_KB	(512 * 1024)
+#define RING_MOST_KB	(128 * 1024)
+#define RING_LEAST_KB	256
+#define OWN_WRITES	2	/* to the settings while recording: tracing_on, to 1 and to 0 */
+
+struct recorder {
+	struct record_plan *plan;
+	struct child child;
+	struct output output;
+	struct recording recording;
+	struct drain *drain;
+	struct cpu_files rings;	/* in place of the drain: keeps others from emptying the window */
+	char *functions;
+	char *first_stats;
+	char *stats;		/* the latest */
+	char *frozen;		/* that file, at the end of a window */
+	char task_options[sizeof("-F and -P and --comm")];
+	bool window;		/* with triggers: keep only what the ring holds at the end */
+	bool shares_rings;	/* another program consumes them */
+	bool left_self_out;
+	bool started;		/* tracing has been on, and the command has run */
+	bool unsaved;		/* the ring holds a window that is in no file */
+};
+
+/*
+ * A ring must hold what comes while the reader waits behind a kernel thread that
+ * will not yield. All together take a quarter of the memory that is free, up to
+ * RINGS_MODEST_KB, and past that a sixteenth.
+ */
+static u64 default_ring_kb(void)
+{
+	u64 free_kb = system_available_kb(), kb = free_kb / 4;
+
+	if (kb > RINGS_MODEST_KB)
+		kb = free_kb / 16 > RINGS_MODEST_KB ? free_kb / 16 : RINGS_MODEST_KB;
+	kb = kb / (u64)sysconf(_SC_NPROCESSORS_ONLN) / 8 * 8;
+	return kb > RING_MOST_KB ? RING_MOST_KB : kb < RING_LEAST_KB ? RING_LEAST_KB : kb;
+}
+
+static void name_task_options(struct recorder *recorder)
+{
+	const char *tasks = recorder->plan->wanted.text[SETTING_TASKS];
+	bool command = recorder->plan->only_command;
+	bool pids = !strncmp(tasks, "pid ", 4) || strstr(tasks, "\npid ");
+	bool names = strstr(tasks, "comm ");
+
+	snprintf(recorder->task_options, sizeof(recorder->task_options), "%s%s%s%s%s",
+		 command ? "-F" : "", command && pids ? " and " : "", pids ? "-P" : "",
+		 (command || pids) && names ? " and " : "", names ? "--comm" : "");
+}
+
+static void complete_settings(struct recorder *recorder)
+{
+	struct settings *wanted = &recorder->plan->wanted;
+
+	settings_set(wanted, SETTING_TRACING_ON, "0\n");
+	settings_set(wanted, SETTING_ARGS, "1\n");
+	settings_set(wanted, SETTING_OVERWRITE, recorder->window ? "1\n" : "0\n");
+	settings_set(wanted, SETTING_FOLLOW_FORKS, "1\n");
+	if (!wanted->text[SETTING_BUFFER_SIZE_KB])
+		settings_add_line(wanted, SETTING_BUFFER_SIZE_KB, "%llu", default_ring_kb());
+	name_task_options(recorder);
+	if (recorder->plan->only_command)
+		settings_add_line(wanted, SETTING_TASKS, "pid %d", recorder->child.pid);
+	recorder->left_self_out = bystander_exclude_self(wanted);
+}
+
+static int write_header(struct recorder *recorder)
+{
+	struct bytes header = { 0 };
+	int err = header_make(&header, recorder->plan->argv, recorder->functions) ?:
+		  recording_add_chunk(&recorder->recording, CHUNK_HEADER, &header);
+
+	bytes_free(&header);
+	return err;
+}
+
+static int read_stats(struct recorder *recorder)
+{
+	free(recorder->stats);
+	recorder->stats = control_read("stats");
+	return recorder->stats ? 0 : -1;
+}
+
+/* From here on the module refuses to clear or resize the rings, and to let another consume them. */
+static int take_rings(struct recorder *recorder)
+{
+	if (recorder->window)
+		return recorder->shares_rings ? 0 : cpu_files_open(&recorder->rings, "raw", O_EXCL);
+	recorder->drain = drain_start();
+	return recorder->drain ? 0 : -1;
+}
+
+static int begin(struct recorder *recorder)
+{
+	recorder->functions = control_read("functions");
+	if (!recorder->functions ||
+	    recording_start(&recorder->recording, &recorder->output, control_read) ||
+	    write_header(recorder))
+		return -1;
+	/* Types load in this thread, so meanwhile the rings are still drained. */
+	recording_set_types(&recorder->recording, signatures_of_typedb(recorder->plan->typedb));
+	if (signals_stop())
+		return complain("interrupted before the recording began");
+	if (take_rings(recorder) || read_stats(recorder))
+		return -1;
+	settings_warn_of_memory(recorder->stats);
+	recorder->first_stats = xstrdup(recorder->stats);
+	if (control_write("tracing_on", "1\n", false))
+		return -1;
+	if (recorder->plan->command && child_start(&recorder->child))
+		return -1;
+	recorder->started = true;
+	/* A window is written in one go at the end, and only then takes an earlier file's place. */
+	if (!recorder->window && output_publish(&recorder->output))
+		return -1;
+	if (!recorder->plan->command)
+		complain("recording to %s; Ctrl-C ends it", shown(recorder->plan->path));
+	return 0;
+}
+
+static void show_progress(const struct recorder *recorder, const char *doing)
+{
+	progress_show("%s: %llu events, %llu lost, %llu KiB", doing, recorder->recording.events,
+		      stats_number(recorder->stats, "lost"), recorder->recording.size / 1024);
+}
+
+static int stream(struct recorder *recorder)
+{
+	u64 count = strtoull(recorder->plan->wanted.text[SETTING_MAX_CALLS], NULL, 10);
+	u64 stats_ns = clock_ns(CLOCK_MONOTONIC), flush_ns = stats_ns;
+
+	while (!signals_stop() && !(recorder->plan->command && child_is_over(&recorder->child))) {
+		const u8 *blocks = NULL;
+		long size = drain_take(recorder->drain, &blocks, WAIT_MS);
+		u64 now = clock_ns(CLOCK_MONOTONIC);
+
+		if (size < 0 || recording_add_blocks(&recorder->recording, blocks, (size_t)size))
+			return -1;
+		if (now - flush_ns >= FLUSH_NS) {
+			flush_ns = now;
+			if (recording_flush(&recorder->recording))
+				return -1;
+		}
+		if (now - stats_ns < STATS_NS || (!count && !isatty(STDERR_FILENO)))
+			continue;
+		stats_ns = now;
+		if (read_stats(recorder))
+			return -1;
+		if (count && stats_number(recorder->stats, "calls_done") >= count)
+			break;
+		show_progress(recorder, "recording");
+	}
+	return 0;
+}
+
+static int finish(struct recorder *recorder)
+{
+	const u8 *blocks = NULL;
+	long size;
+
+	if (control_write("tracing_on", "0\n", false) || read_stats(recorder))
+		return -1;
+	signals_pass(&recorder->child);
+	drain_stop(recorder->drain);
+	while ((size = drain_take(recorder->drain, &blocks, WAIT_MS)) >= 0) {
+		if (recording_add_blocks(&recorder->recording, blocks, (size_t)size))
+			return -1;
+		show_progress(recorder, "writing");
+	}
+	return recording_finish(&recorder->recording, recorder->stats);
+}
+
+static int await_trigger(struct recorder *recorder)
+{
+	struct pollfd frozen = { .fd = control_open("frozen", O_RDONLY), .events = POLLIN };
+	int err = 0;
+
+	if (frozen.fd < 0)
+		return -1;
+	while (!err && !frozen.revents && !signals_stop() &&
+	       !(recorder->plan->command && child_is_over(&recorder->child))) {
+		if (poll(&frozen, 1, WAIT_MS) < 0 && errno != EINTR)
+			err = complain("cannot wait for a trigger: %s", strerror(errno));
+	}
+	close(frozen.fd);
+	return err;
+}
+
+static int finish_window(struct recorder *recorder)
+{
+	if (control_write("tracing_on", "0\n", false))
+		return -1;
+	signals_pass(&recorder->child);
+	recorder->unsaved = true;
+	recorder->frozen = control_read("frozen");
+	if (!recorder->frozen || read_stats(recorder) || snapshot_add(&recorder->recording))
+		return -1;
+	return recording_finish(&recorder->recording, recorder->stats) ?:
+	       output_publish(&recorder->output);
+}
+
+static u64 stats_change(const struct recorder *recorder, const char *key)
+{
+	u64 first = stats_number(recorder->first_stats, key);
+	u64 last = stats_number(recorder->stats, key);
+
+	return last > first ? last - first : 0;
+}
+
+static void summarize(const struct recorder *recorder)
+{
+	u64 writes = stats_change(recorder, "settings_writes");
+	char *filtered = control_read("filtered");
+
+	/* A module that came meanwhile has had its hooks planned only then. */
+	if (stats_change(recorder, "returns_starved") || stats_change(recorder, "return_pools_halved"))
+		settings_warn_of_memory(recorder->stats);
+	summary_print(&(struct summary){
+		.recording = &recorder->recording,
+		.settings = &recorder->plan->wanted,
+		.functions = recorder->functions,
+		.stats = recorder->stats,
+		.filtered = filtered ?: "",
+		.task_options = recorder->left_self_out ? "the rule against tracing kftrace" :
+							  recorder->task_options,
+		.left_self_out = recorder->left_self_out,
+		.foreign_writes = writes > OWN_WRITES ? writes - OWN_WRITES : 0,
+		.modules_not_followed = stats_change(recorder, "modules_not_followed"),
+		.deaf = settings_warn_of_kprobes(recorder->stats),
+	});
+	free(filtered);
+}
+
+static int record(struct recorder *recorder)
+{
+	int err;
+
+	signals_guard(recorder->output.temporary ? -1 : recorder->output.fd);
+	if (recorder->window)
+		err = begin(recorder) ?: await_trigger(recorder) ?: finish_window(recorder);
+	else
+		err = begin(recorder) ?: stream(recorder) ?: finish(recorder);
+	signals_guard(-1);
+	progress_clear();
+	if (recorder->drain && drain_close(recorder->drain))
+		err = -1;
+	cpu_files_close(&recorder->rings);
+	if (output_close(&recorder->output))
+		err = -1;
+	if (!err) {
+		recorder->unsaved = false;
+		summarize(recorder);
+	}
+	if (recorder->frozen)
+		frozen_tell(recorder->frozen);
+	return err;
+}
+
+/* A flight recorder may be running, or a recorder was killed and left its settings. */
+static int tell_of_earlier_trace(struct recorder *recorder, const struct settings *old)
+{
+	if (!*old->text[SETTING_FILTER] && !*old->text[SETTING_TRIGGERS])
+		return 0;
+	if (read_stats(recorder))
+		return -1;
+	complain("functions were being traced already: %llu events are discarded, and the settings will be put back"
+		 MORE "to be rid of them afterwards: kftrace reset",
+		 stats_number(recorder->stats, "events"));
+	return 0;
+}
+
+/* Before anything is changed, since setting up empties the rings that the other is reading. */
+static int check_consumers(struct recorder *recorder)
+{
+	char *path = control_path("trace_pipe");
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	recorder->shares_rings = fd < 0 && errno == EBUSY;
+	if (fd >= 0)
+		close(fd);
+	free(path);
+	if (!recorder->shares_rings)
+		return 0;
+	complain("another program is reading trace_pipe or a CPU's raw file" MORE "%s",
+		 recorder->window ? "the recording will lack the events that it takes" :
+				    "a ring has one consumer; end that program first");
+	return recorder->window ? 0 : -1;
+}
+
+static int apply(const struct record_plan *plan)
+{
+	int err = settings_apply(&plan->wanted, CLEAR_RING);
+
+	if (err && !signals_stop())
+		why_refused(&plan->wanted, &plan->wishes, "record");
+	return err;
+}
+
+/* Only switching tracing on ends a freeze, and meanwhile nothing may be recorded or fire. */
+static int thaw(void)
+{
+	return control_write("filter", "", true) ?: control_write("triggers", "", true) ?:
+	       control_write("tracing_on", "1\n", false) ?: control_write("tracing_on", "0\n", false);
+}
+
+static int put_settings_back(const struct recorder *recorder, const struct settings *old)
+{
+	int err = 0;
+
+	/* The old size would empty the ring, and the old rules would not explain its events. */
+	if (recorder->unsaved)
+		return complain("the ring keeps the events, and the settings stay as they are" MORE
+				"try: kftrace dump -o FILE, and then kftrace reset");
+	if (recorder->frozen && *recorder->frozen && *old->text[SETTING_TRACING_ON] == '0')
+		err = thaw();
+	return settings_restore(old) ?: err;
+}
+
+static int record_with_settings(struct recorder *recorder)
+{
+	struct settings old = { 0 };
+	int err;
+
+	complete_settings(recorder);
+	err = check_consumers(recorder) ?: settings_save(&old) ?:
+	      tell_of_earlier_trace(recorder, &old) ?: apply(recorder->plan);
+	if (!err) {
+		err = record(recorder);
+		if (put_settings_back(recorder, &old))
+			err = -1;
+	}
+	settings_free(&old);
+	return err;
+}
+
+static int record_with_module(struct recorder *recorder)
+{
+	struct claim claim;
+	int err;
+
+	if (claim_loading(&claim))
+		return -1;
+	err = record_with_settings(recorder);
+	claim_release(&claim, recorder->started);
+	return err;
+}
+
+static bool any_stops(const char *triggers)
+{
+	for (; *triggers; triggers = strchr(triggers, '\n') + 1) {
+		if (trigger_stops(triggers))
+			return true;
+	}
+	return false;
+}
+
+int recorder_run(struct record_plan *plan)
+{
+	struct recorder recorder = { .plan = plan };
+	bool not_run, fired;
+	int err;
+
+	recorder.window = *plan->wanted.text[SETTING_TRIGGERS];
+	/* The kernel hangs up on a stopped process whose group is orphaned, as ours is at exit. */
+	recorder.child.own_session = any_stops(plan->wanted.text[SETTING_TRIGGERS]);
+	if (control_can_trace() || compiler_run(&plan->wanted, &plan->wishes, plan->typedb) ||
+	    (plan->command && child_fork(&recorder.child, plan->command)))
+		return EXIT_FAILURE;
+	signals_catch(&recorder.child);
+	err = output_create(&recorder.output, plan->path) ?: record_with_module(&recorder);
+	output_close(&recorder.output);
+	recording_free(&recorder.recording);
+	free(recorder.functions);
+	free(recorder.first_stats);
+	free(recorder.stats);
+	fired = recorder.frozen && *recorder.frozen;
+	free(recorder.frozen);
+
+	not_run = !recorder.started && recorder.child.status;
+	child_cancel(&recorder.child);
+	if (!fired || signals_stop())
+		signals_wait_for(&recorder.child);
+	else if (!child_is_over(&recorder.child))
+		complain("'%s' (pid %d) is left as it is", shown(recorder.child.name),
+			 recorder.child.pid);
+	return err && !not_run ? EXIT_FAILURE : recorder.child.status;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One run of "record": sets the module up, streams to a file, and puts everything back. */
+#ifndef RECORD_RECORDER_H
+#define RECORD_RECORDER_H
+
+#include "control/settings.h"
+#include "rules/arg_specs.h"
+
+struct record_plan {
+	struct settings wanted;
+	struct wishes wishes;
+	struct typedb *typedb;	/* it looks in the paths of @wishes first */
+	const char *path;
+	char *const *argv;	/* this program's, from the verb on */
+	char *const *command;	/* NULL to record until a signal */
+	bool only_command;
+};
+
+/* Returns the exit status. */
+int recorder_run(struct record_plan *plan);
+
+#endif /* RECORD_RECORDER_H */

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/order.h"
+#include "record/omissions.h"
+#include "trace/metadata.h"
+
+#define NOISIEST	3
+
+static int by_events(const void *a, const void *b)
+{
+	const struct tally *x = a, *y = b;
+
+	return descending(x->events, y->events);
+}
+
+static void tell_noisiest(const struct recording *recording)
+{
+	const struct census *census = &recording->census;
+	struct tally *tallies = xcalloc(census->nr_tallies, sizeof(*tallies));
+	struct bytes text = { 0 };
+	size_t i;
+
+	for (i = 0; i < census->nr_tallies; i++)
+		tallies[i] = *census->tallies[i];
+	qsort(tallies, census->nr_tallies, sizeof(*tallies), by_events);
+	for (i = 0; i < census->nr_tallies && i < NOISIEST; i++)
+		bytes_printf(&text, MORE "-n %.*s (%llu%% of the recorded events)",
+			     (int)strcspn(tallies[i].name, " "), tallies[i].name,
+			     100 * tallies[i].events / recording->events);
+	if (text.size)
+		complain("to leave out the noisiest functions:%s", (char *)text.data);
+	bytes_free(&text);
+	free(tallies);
+}
+
+static void tell_losses(const struct recording *recording, const struct settings *settings,
+			const char *stats)
+{
+	static const struct {
+		const char *key, *what;
+	} losses[] = {
+		{ "lost_shed", "events lost (shed to keep interrupts on time); trace less of them" },
+		{ "lost_nested", "events lost (interrupts nested inside the tracer)" },
+		{ "lost_missed", "events lost (passed over by the kernel's return hook); try --max-graph-depth, or fewer functions" },
+		{ "lost_scope", "events lost (too many tasks in traced calls); try -F, -P or --comm" },
+		{ "lost_suspend", "events lost (in the core of a suspend, where no clock runs)" },
+		{ "lost_no_ring", "events lost (a CPU came online with no memory for a ring); try a smaller -b" },
+		{ "overwritten", "events overwritten by newer ones; a larger -b keeps more" },
+		{ "stacks_shed", "stacks left out to keep interrupts on time" },
+		{ "returns_missed", "returns missed; those calls have no duration" },
+	};
+	u64 kb = strtoull(settings->text[SETTING_BUFFER_SIZE_KB], NULL, 10);
+	u64 full = stats_number(stats, "lost_full");
+	size_t i;
+
+	if (full)
+		complain("%llu event%s lost (ring full); try -b %llu", full, plural(full),
+			 kb < 4096 ? 16384 : 4 * kb);
+	for (i = 0; i < ARRAY_SIZE(losses); i++) {
+		if (stats_number(stats, losses[i].key))
+			complain("%llu %s", stats_number(stats, losses[i].key), losses[i].what);
+	}
+	/* Fewer events are no cure for the other causes. */
+	if (stats_number(stats, "lost") >
+	    stats_number(stats, "lost_suspend") + stats_number(stats, "lost_no_ring"))
+		tell_noisiest(recording);
+}
+
+bool summary_is_complete(const struct summary *summary)
+{
+	return !stats_number(summary->stats, "lost") && !stats_number(summary->stats, "overwritten") &&
+	       !summary->foreign_writes && !summary->modules_not_followed && !summary->deaf;
+}
+
+void summary_print(const struct summary *summary)
+{
+	const struct recording *recording = summary->recording;
+
+	complain("wrote %llu event%s to %s (%llu KiB), %llu lost", recording->events,
+		 plural(recording->events), shown(recording->output->path),
+		 (recording->size + 1023) / 1024, stats_number(summary->stats, "lost"));
+	if (summary->foreign_writes)
+		complain("another program wrote to the module's settings %llu time%s meanwhile" MORE
+			 "if it paused the trace or changed the rules, calls are missing and not counted",
+			 summary->foreign_writes, plural(summary->foreign_writes));
+	if (summary->modules_not_followed)
+		complain("a module came or went, and the hooks could not be changed for it" MORE
+			 "its calls may be missing and not counted; dmesg has the reason");
+	omissions_print(summary);
+	if (summary->left_self_out)
+		complain("tasks named kftrace, and their interrupts, were left out: they would trace themselves");
+	else if (!recording->events && *summary->settings->text[SETTING_TASKS])
+		complain("only some tasks were traced, and a driver often works in kernel threads" MORE
+			 "try without -F, -P and --comm");
+	tell_losses(recording, summary->settings, summary->stats);
+}

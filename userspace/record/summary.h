@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a recording came to: why it is empty, or why it has gaps, and what to do about it. */
+#ifndef RECORD_SUMMARY_H
+#define RECORD_SUMMARY_H
+
+#include "control/settings.h"
+#include "file/recording.h"
+
+struct summary {
+	const struct recording *recording;	/* finished */
+	const struct settings *settings;
+	const char *functions, *stats, *filtered;	/* the texts of those files */
+	const char *task_options;	/* what chose the tasks, such as "-F" */
+	bool left_self_out;
+	u64 foreign_writes;		/* to the settings, by other programs */
+	u64 modules_not_followed;
+	bool deaf;			/* kprobes are switched off under the return hooks */
+};
+
+/* Whether every call that the settings chose is in the recording. */
+bool summary_is_complete(const struct summary *summary);
+
+void summary_print(const struct summary *summary);
+
+#endif /* RECORD_SUMMARY_H */

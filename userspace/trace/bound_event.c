@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/memory.h"
+#include "trace/bound_event.h"
+
+/* The fields of a layout, while slots claim them. */
+struct claims {
+	struct field fields[FIELDS_MAX];
+	bool claimed[FIELDS_MAX];
+	unsigned int count;
+};
+
+static u8 claim(struct claims *claims, const char *name, bool string)
+{
+	u8 i;
+
+	for (i = 0; name && i < claims->count; i++) {
+		const struct field *field = &claims->fields[i];
+
+		if ((field->type.form == KFT_FORM_STRING) == string && !strcmp(field->name, name)) {
+			claims->claimed[i] = true;
+			return i;
+		}
+	}
+	return NO_FIELD;
+}
+
+static void bind_slots(struct binding *binding, struct claims *claims)
+{
+	const struct signature *signature = binding->signature;
+	const struct slot *slots = binding->is_exit ? &signature->result : signature->parameters;
+	unsigned int i, j;
+
+	binding->nr_slots = binding->is_exit ? !!slots->type : signature->nr_parameters;
+	binding->slots = xcalloc(binding->nr_slots ?: 1, sizeof(*binding->slots));
+	for (i = 0; i < binding->nr_slots; i++) {
+		struct bound_slot *bound = &binding->slots[i];
+		const struct slot *slot = &slots[i];
+
+		bound->slot = slot;
+		bound->name = slot->name ? xstrdup(slot->name) : xasprintf("param%u", i + 1);
+		bound->string = claim(claims, slot->string, true);
+		for (j = 0; j < slot->nr_pieces && j < VALUE_SPANS_MAX; j++) {
+			if (slot->pieces[j].source == PIECE_FETCHED)
+				bound->fields[j] = claim(claims, slot->pieces[j].name, false);
+		}
+	}
+}
+
+static bool is_parameter(const struct signature *signature, const char *name)
+{
+	unsigned int i;
+
+	for (i = 0; i < signature->nr_parameters; i++) {
+		if (!strcmp(signature->parameters[i].name ?: "", name))
+			return true;
+	}
+	return false;
+}
+
+/* A name in hand-written settings may happen to be an expression too, of some other value. */
+static const struct type *type_of(const struct binding *binding, struct signatures *signatures,
+				  const struct field *field)
+{
+	const struct type *type;
+
+	if (!signatures || !binding->function.symbol || field->type.form == KFT_FORM_STRING ||
+	    (binding->signature && is_parameter(binding->signature, field->name)))
+		return NULL;
+	type = signatures->expression(signatures, binding->function.symbol, field->name);
+	return type && (field->type.count || type->size == field_size(field)) ? type : NULL;
+}
+
+static void bind_extras(struct binding *binding, struct signatures *signatures,
+			const struct claims *claims)
+{
+	unsigned int i, j;
+
+	for (i = 0; i < claims->count; i++) {
+		const struct field *field = &claims->fields[i];
+
+		if (claims->claimed[i])
+			continue;
+		binding->extras = grow(binding->extras, binding->nr_extras, sizeof(struct extra));
+		binding->extras[binding->nr_extras++] =
+			(struct extra){ *field, type_of(binding, signatures, field), (u8)i };
+		for (j = 0; j < binding->nr_slots; j++)
+			binding->slots[j].shadowed |= !strcmp(binding->slots[j].name, field->name);
+	}
+}
+
+static struct binding *binding_new(struct source *source, const struct kft_event *event)
+{
+	struct signatures *signatures = source->raw ? NULL : source->signatures;
+	struct binding *binding = xcalloc(1, sizeof(*binding));
+	struct claims claims = { 0 };
+
+	binding->layout = event->layout;
+	binding->is_exit = event->type == KFT_REC_EXIT;
+	symbols_search(source->symbols, event->func, event->ns, &binding->function);
+	if (signatures && binding->function.symbol)
+		binding->signature = signatures->function(signatures, binding->function.symbol);
+	if (event->values)
+		claims.count = layouts_fields((const char *)source->layouts.data, event->layout,
+					      claims.fields);
+	binding->nr_fields = claims.count;
+	if (binding->signature)
+		bind_slots(binding, &claims);
+	bind_extras(binding, signatures, &claims);
+	return binding;
+}
+
+static const struct binding *binding_of(struct source *source, const struct kft_event *event)
+{
+	bool is_exit = event->type == KFT_REC_EXIT;
+	/* For one layout, each function, kind of event and presence of values has its own key. */
+	u64 key = (event->func << 2 | (u64)is_exit << 1 | !event->values) +
+		  event->layout * 65537ULL;
+	struct binding *first = map_get(&source->bindings, key), *binding;
+
+	for (binding = first; binding; binding = binding->next) {
+		const struct symbol_answer *function = &binding->function;
+
+		if (binding->layout == event->layout && function->address == event->func &&
+		    event->ns >= function->from_ns &&
+		    (event->ns < function->until_ns || function->until_ns == FOR_EVER))
+			return binding;
+	}
+	binding = binding_new(source, event);
+	binding->next = first;
+	map_put(&source->bindings, key, binding);
+	return binding;
+}
+
+void reading_start(struct reading *reading, struct source *source, const struct kft_event *event)
+{
+	unsigned int offset = 0, count = 0;
+
+	reading->event = event;
+	reading->binding = binding_of(source, event);
+	while (event->values && count < FIELDS_MAX &&
+	       kft_event_value(event, &offset, &reading->fetched[count]))
+		count++;
+	reading->nr_fetched = count;
+}
+
+/* Returns false if the event does not have it. */
+static bool find_piece(const struct reading *reading, const struct piece *piece, u8 field,
+		       struct span *span)
+{
+	const struct kft_event *event = reading->event;
+	const struct kft_fetched *fetched;
+	u32 size = sizeof(u64);
+
+	span->io = false;
+	if (piece->source == PIECE_ARGUMENT && piece->number < event->nr_args) {
+		span->data = event->args + piece->number * sizeof(u64);
+	} else if (piece->source == PIECE_RETVAL && event->type == KFT_REC_EXIT) {
+		span->data = (const u8 *)&event->retval;
+	} else if (piece->source == PIECE_CONSTANT) {
+		span->data = (const u8 *)&piece->number;
+	} else {
+		fetched = piece->source == PIECE_FETCHED ? reading_field(reading, field) : NULL;
+		if (!fetched)
+			return false;
+		span->data = fetched->status == KFT_VALUE_FAULT ? NULL : fetched->data;
+		span->io = kft_value_is_io(fetched);
+		size = span->data ? fetched->size : piece->size;
+	}
+	span->offset = piece->offset;
+	span->size = size < piece->size ? size : piece->size;
+	return span->size;
+}
+
+void reading_slot(const struct reading *reading, const struct bound_slot *bound,
+		  struct value *value)
+{
+	const struct slot *slot = bound->slot;
+	unsigned int i;
+
+	value->type = slot->type;
+	value->nr_spans = 0;
+	for (i = 0; i < slot->nr_pieces && i < VALUE_SPANS_MAX; i++)
+		value->nr_spans += find_piece(reading, &slot->pieces[i], bound->fields[i],
+					      &value->spans[value->nr_spans]);
+}
+
+bool source_is_typed(struct source *source, const struct kft_event *event)
+{
+	return binding_of(source, event)->signature;
+}
+
+bool source_result(struct source *source, const struct kft_event *exit, struct value *result)
+{
+	struct reading reading;
+
+	reading_start(&reading, source, exit);
+	if (!reading.binding->nr_slots)
+		return false;
+	reading_slot(&reading, reading.binding->slots, result);
+	return true;
+}
+
+static void free_chain(void *first)
+{
+	struct binding *binding, *next;
+
+	for (binding = first; binding; binding = next) {
+		next = binding->next;
+		while (binding->nr_slots)
+			free(binding->slots[--binding->nr_slots].name);
+		free(binding->slots);
+		free(binding->extras);
+		free(binding);
+	}
+}
+
+void bindings_free(struct map *bindings)
+{
+	map_clear(bindings, free_chain);
+}

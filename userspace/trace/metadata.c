@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "base/format.h"
+#include "base/number.h"
+#include "trace/metadata.h"
+
+void metadata_add(struct bytes *metadata, const char *key, const char *value)
+{
+	bytes_add(metadata, key, strlen(key) + 1);
+	bytes_add(metadata, value, strlen(value) + 1);
+}
+
+void metadata_add_number(struct bytes *metadata, const char *key, u64 value)
+{
+	char text[NUMBER_MAX];
+
+	*put_decimal(text, value) = '\0';
+	metadata_add(metadata, key, text);
+}
+
+static const char *take_string(const struct bytes *metadata, size_t *offset)
+{
+	const u8 *start, *end;
+
+	if (*offset >= metadata->size)
+		return NULL;
+	start = metadata->data + *offset;
+	end = memchr(start, 0, metadata->size - *offset);
+	if (!end)
+		return NULL;
+	*offset += (size_t)(end - start) + 1;
+	return (const char *)start;
+}
+
+/* Steps through the facts; *@offset starts at 0. */
+static bool metadata_next(const struct bytes *metadata, size_t *offset, const char **key,
+			  const char **value)
+{
+	*key = take_string(metadata, offset);
+	*value = take_string(metadata, offset);
+	return *key && *value;
+}
+
+const char *metadata_get(const struct bytes *metadata, const char *key)
+{
+	const char *found, *value;
+	size_t offset = 0;
+
+	while (metadata_next(metadata, &offset, &found, &value)) {
+		if (!strcmp(found, key))
+			return value;
+	}
+	return NULL;
+}
+
+u64 metadata_number(const struct bytes *metadata, const char *key)
+{
+	u64 value;
+
+	return parse_number(metadata_get(metadata, key), 10, &value) ? value : 0;
+}
+
+u64 stats_number(const char *stats, const char *key)
+{
+	size_t size = strlen(key);
+
+	while (stats) {
+		stats += *stats == '\n';
+		if (!strncmp(stats, key, size) && stats[size] == ' ')
+			return strtoull(stats + size, NULL, 10);
+		stats = *stats ? strchr(stats + 1, '\n') : NULL;
+	}
+	return 0;
+}

@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-/* Files that may be packed with xz, zstd or gzip. */
-#ifndef TYPES_UNPACK_H
-#define TYPES_UNPACK_H
-
-/* Returns a descriptor of the plain contents, or -1 with the cause in *@why. */
-int unpack_open(const char *path, const char **why);
-
-#endif /* TYPES_UNPACK_H */
