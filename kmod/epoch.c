@@ -5,7 +5,7 @@
 #include "cpu.h"
 #include "epoch.h"
 
-atomic_t kft_fetch_spec_writes;
+atomic_t kft_config_writes;
 
 static DEFINE_MUTEX(lock);
 static unsigned int changes;	/* under way */

@@ -9,7 +9,7 @@
 #include <linux/atomic.h>
 
 /* Counts the accepted writes to settings, so that a recorder can tell of others' writes. */
-extern atomic_t kft_fetch_spec_writes;
+extern atomic_t kft_config_writes;
 
 /* Around any such change. They sleep for a millisecond or two. */
 void kft_epoch_begin(void);

@@ -34,13 +34,14 @@ int kft_tasks_add(struct kft_tasks *tasks, const struct kft_task_rule *rule,
 	const struct kft_task_rule *other;
 
 	for (other = tasks->rules; other < tasks->rules + tasks->count; other++)
-		if (other->kind == rule->kind && other->pid == rule->pid &&
-		    (rule->pid || other->number == rule->number) &&
+		if (other->kind == rule->kind && other->exclude == rule->exclude &&
+		    other->pid == rule->pid && (rule->pid || other->number == rule->number) &&
 		    !strcmp(other->glob, rule->glob))
 			return 0;
 	if (tasks->count == KFT_TASK_RULES_MAX)
 		return kft_reject(error, NULL, "more than %d rules", KFT_TASK_RULES_MAX);
 	tasks->rules[tasks->count++] = *rule;
+	tasks->has_includes |= !rule->exclude;
 	get_pid(rule->pid);
 	return 0;
 }
@@ -59,19 +60,18 @@ static struct pid *get_numbered(const struct kft_task_rule *rule)
 	return pid;
 }
 
-static int parse_number(struct kft_tasks *edits, enum kft_task_kind kind, const char **at,
+static int parse_number(struct kft_tasks *edits, struct kft_task_rule rule, const char **at,
 			struct kft_parse_error *error)
 {
 	size_t size = strcspn(*at, SEPARATORS "#");
-	struct kft_task_rule rule = { .kind = kind };
 	const char *start = *at;
 	char digits[12];
 	int err;
 
 	strscpy(digits, start, min(size + 1, sizeof(digits)));
 	if (size >= sizeof(digits) || kstrtoint(digits, 10, &rule.number) || rule.number < 1)
-		return kft_reject(error, start, "expected a %s from 1 to %d", kind_names[kind],
-				  INT_MAX);
+		return kft_reject(error, start, "expected a %s from 1 to %d",
+				  kind_names[rule.kind], INT_MAX);
 	*at += size + strspn(start + size, SEPARATORS);
 	if (strstarts(*at, EXITED)) {
 		*at += strlen(EXITED);
@@ -86,9 +86,10 @@ static int parse_number(struct kft_tasks *edits, enum kft_task_kind kind, const 
 }
 
 /* A task's name can hold blanks, commas and '#', so it runs to the end of the line. */
-static int parse_comm(struct kft_tasks *edits, const char *at, struct kft_parse_error *error)
+static int parse_comm(struct kft_tasks *edits, bool exclude, const char *at,
+		      struct kft_parse_error *error)
 {
-	struct kft_task_rule rule = { .kind = KFT_BY_COMM };
+	struct kft_task_rule rule = { .kind = KFT_BY_COMM, .exclude = exclude };
 	size_t size = strlen(at), i;
 
 	while (size && isspace(at[size - 1]))
@@ -121,24 +122,36 @@ static bool take_word(const char **at, const char *word)
 	return true;
 }
 
+/* Moves past separators, and tells whether only a comment or nothing follows. */
+static bool is_end_of_line(const char **at)
+{
+	*at += strspn(*at, SEPARATORS);
+	return !**at || **at == '#';
+}
+
 int kft_tasks_parse(struct kft_tasks *edits, const char *line, struct kft_parse_error *error)
 {
-	enum kft_task_kind kind = KFT_BY_PID;
+	struct kft_task_rule rule = { .kind = KFT_BY_PID };
 	int err = 0;
 
-	while (!err) {
-		line += strspn(line, SEPARATORS);
-		if (!*line || *line == '#')
-			break;
+	line += strspn(line, SEPARATORS);
+	rule.exclude = *line == '!';
+	line += rule.exclude;
+	if (rule.exclude && is_end_of_line(&line))
+		return kft_reject(error, line, "expected 'pid N', 'tid N' or 'comm GLOB' after '!'");
+
+	while (!err && !is_end_of_line(&line)) {
 		if (take_word(&line, kind_names[KFT_BY_COMM]))
-			return parse_comm(edits, line, error);
+			return parse_comm(edits, rule.exclude, line, error);
 		if (take_word(&line, kind_names[KFT_BY_PID]))
-			kind = KFT_BY_PID;
+			rule.kind = KFT_BY_PID;
 		else if (take_word(&line, kind_names[KFT_BY_TID]))
-			kind = KFT_BY_TID;
+			rule.kind = KFT_BY_TID;
+		else if (*line == '!')
+			return kft_reject(error, line, "'!' must begin the line, and covers all of it");
 		else if (!isdigit(*line))
 			return kft_reject(error, line, "expected 'pid N', 'tid N' or 'comm GLOB'");
-		err = parse_number(edits, kind, &line, error);
+		err = parse_number(edits, rule, &line, error);
 	}
 	return err;
 }
@@ -147,6 +160,8 @@ void kft_task_rule_show(struct seq_file *out, const struct kft_task_rule *rule)
 {
 	bool alive;
 
+	if (rule->exclude)
+		seq_putc(out, '!');
 	if (rule->kind == KFT_BY_COMM) {
 		seq_printf(out, "comm %s\n", rule->glob);
 		return;

@@ -14,6 +14,7 @@ enum kft_task_kind { KFT_BY_PID, KFT_BY_TID, KFT_BY_COMM };
 
 struct kft_task_rule {
 	enum kft_task_kind kind;
+	bool exclude;		/* its line began with '!' */
 	pid_t number;		/* as written */
 	struct pid *pid;	/* held; NULL if it was written back after its exit */
 	char glob[KFT_TASK_GLOB_MAX];
@@ -23,6 +24,7 @@ struct kft_task_rule {
 struct kft_tasks {
 	struct kft_taskmap *children;	/* of the pid and tid rules; passed on by ">>" */
 	u64 serial;
+	bool has_includes;	/* if not, every task is traced that is not excluded */
 	unsigned int count;
 	struct kft_task_rule rules[KFT_TASK_RULES_MAX];
 };

@@ -47,6 +47,26 @@ static __always_inline bool is_child(const struct kft_tasks *tasks)
 	return tasks->children && kft_taskmap_find(tasks->children, (unsigned long)current) >= 0;
 }
 
+/* An exclusion wins over an inclusion, wherever each stands in the list. */
+static bool rules_choose(const struct kft_tasks *tasks, const char *comm)
+{
+	bool included = !tasks->has_includes || is_child(tasks);
+	const struct kft_task_rule *rule;
+
+	for (rule = tasks->rules; rule < tasks->rules + tasks->count; rule++) {
+		if (included && !rule->exclude)
+			continue;
+		/* glob_match() is safe here: nothing in the kernel's lib/ can be traced. */
+		if (rule->kind == KFT_BY_COMM ? !glob_match(rule->glob, comm) :
+						!is_numbered(rule, current))
+			continue;
+		if (rule->exclude)
+			return false;
+		included = true;
+	}
+	return included;
+}
+
 /* Returns false, as the verdict. */
 static __always_inline bool remember_stranger(void)
 {
@@ -57,13 +77,7 @@ static __always_inline bool remember_stranger(void)
 static noinline bool judge(const struct kft_tasks *tasks, struct verdict *verdict)
 {
 	u64 comm[2] = { kft_comm_word(current, 0), kft_comm_word(current, 1) };
-	const struct kft_task_rule *rule = tasks->rules;
-	bool found = is_child(tasks);
-
-	/* glob_match() cannot be traced, as nothing in lib/ can. */
-	for (; !found && rule < tasks->rules + tasks->count; rule++)
-		found = rule->kind == KFT_BY_COMM ? glob_match(rule->glob, (char *)comm) :
-						    is_numbered(rule, current);
+	bool found = rules_choose(tasks, (char *)comm);
 
 	/* Whoever interrupts this is the same task, and leaves a verdict of its own whole. */
 	WRITE_ONCE(verdict->serial, 0);
@@ -94,7 +108,7 @@ static bool is_followed(const struct kft_tasks *tasks)
 	unsigned int i;
 
 	for (i = 0; i < tasks->count; i++)
-		if (is_numbered(&tasks->rules[i], current))
+		if (!tasks->rules[i].exclude && is_numbered(&tasks->rules[i], current))
 			return true;
 	return is_child(tasks);
 }

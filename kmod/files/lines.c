@@ -144,7 +144,7 @@ static int commit(struct change *change)
 			NULL, &error);
 		kft_epoch_end();
 		if (!change->err)
-			atomic_inc(&kft_fetch_spec_writes);
+			atomic_inc(&kft_config_writes);
 	}
 	if (change->edits)
 		lines->end(change->edits);

@@ -62,7 +62,7 @@ static int stats_show(struct seq_file *out, void *unused)
 	seq_printf(out, "returns_starved %u\n", READ_ONCE(kft_progress.starved));
 	seq_printf(out, "return_pools_kb %llu\n", READ_ONCE(kft_pools_held) / SZ_1K);
 	seq_printf(out, "return_pools_halved %u\n", READ_ONCE(kft_progress.halvings));
-	seq_printf(out, "settings_writes %u\n", atomic_read(&kft_fetch_spec_writes));
+	seq_printf(out, "settings_writes %u\n", atomic_read(&kft_config_writes));
 	seq_printf(out, "calls_done %ld\n", atomic_long_read(&kft_quota.done));
 	seq_printf(out, "tasks_not_followed %ld\n", atomic_long_read(&kft_tasks_not_followed));
 	seq_printf(out, "modules_not_followed %u\n", atomic_read(&kft_modules_not_followed));

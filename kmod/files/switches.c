@@ -209,7 +209,7 @@ static ssize_t number_write(struct file *file, const char __user *from, size_t s
 		kft_errlog_add(number->name, digits, &error);
 		return err;
 	}
-	atomic_inc(&kft_fetch_spec_writes);
+	atomic_inc(&kft_config_writes);
 	*pos += size;
 	return size;
 }

@@ -130,7 +130,7 @@ static int clear(void)
 		return err;
 	}
 	atomic_long_set(&kft_returns_missed, 0);
-	atomic_set(&kft_fetch_spec_writes, 0);
+	atomic_set(&kft_config_writes, 0);
 	kft_filtered_clear();
 	return 0;
 }
