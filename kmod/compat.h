@@ -142,20 +142,6 @@
 #define ftrace_free_filter(ops) ((void)ftrace_set_filter(ops, NULL, 0, 1))
 #endif
 
-/*
- * Makes @ips, in one step, the sites at which @func is called; none unhooks it. There is
- * one such callback, which must ignore a call unless kft_filter_is_live() says otherwise.
- * On failure the sites stay as they were. Needs kft_config_lock.
- */
-int kft_filter_set(ftrace_func_t func, unsigned long *ips, unsigned int count);
-
-#ifdef KFT_HAVE_FTRACE_SET_FILTER_IPS
-#define kft_filter_is_live(ops) true
-#else
-extern void *kft_live_filter;
-#define kft_filter_is_live(ops) likely((ops)->private == READ_ONCE(kft_live_filter))
-#endif
-
 /* Return hooks. */
 
 #if defined(CONFIG_FPROBE) && defined(KFT_HAVE_FPROBE_ON_FGRAPH)
@@ -187,6 +173,16 @@ static inline int kft_unregister_fprobe(struct fprobe *fprobe)
 	while ((err = unregister_fprobe(fprobe)) == -ENOMEM && --tries)
 		msleep(100);
 	return err;
+}
+
+/* Linux 6.7 gives the handlers of a registered fprobe no room for their data. */
+static inline bool kft_fprobe_is_sound(const struct fprobe *fprobe)
+{
+#if !KFT_FPROBE_ON_FGRAPH && defined(KFT_HAVE_RETHOOK_POOL)
+	return fprobe->rethook->pool.obj_size >= fprobe->entry_data_size;
+#else
+	return true;
+#endif
 }
 #endif
 
@@ -221,9 +217,7 @@ static inline int kft_kprobe_uncount_fault(struct kprobe *kprobe, struct pt_regs
 /* About how much memory the kernel takes for a hook with room for @calls of @size bytes each. */
 static inline u64 kft_return_pool_bytes(u32 calls, u32 size)
 {
-#if KFT_FPROBE_ON_FGRAPH
-	return 0;
-#elif defined(KFT_HAVE_RETHOOK_POOL)
+#ifdef KFT_HAVE_RETHOOK_POOL
 	/* Each CPU has a share of the objects, and a ring that could point to them all. */
 	u64 slot = SMP_CACHE_BYTES + roundup_pow_of_two(calls) * sizeof(void *) +
 		   (u64)DIV_ROUND_UP(calls, num_possible_cpus()) * size;
@@ -237,21 +231,6 @@ static inline u64 kft_return_pool_bytes(u32 calls, u32 size)
 /* Every name that the trampoline of kretprobes and of rethook has had, the newest first. */
 #define KFT_RETURN_TRAMPOLINES \
 	"arch_rethook_trampoline", "__kretprobe_trampoline", "kretprobe_trampoline"
-
-/* What the kernel holds around one of a return hook's handlers. No header tells. */
-struct kft_handler_context {
-	u8 held;		/* preempt_disable()s, beside those of recursion locks */
-	u8 locks;		/* ftrace's recursion locks; too few only cost time */
-	unsigned long plain;	/* for kft_preempt_is(), if the traced code holds nothing */
-};
-
-extern struct kft_handler_context kft_at_call, kft_at_return;
-
-/*
- * Fills those two by hooking one call, unless that is done. Returns -EOPNOTSUPP if the
- * kernel's return hooks cannot be used. Needs kft_config_lock.
- */
-int kft_measure_return_hooks(void);
 
 /*
  * Whether the call whose entry handler is running may have its return hooked.

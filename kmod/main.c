@@ -2,14 +2,15 @@
 #include <linux/module.h>
 #include <linux/security.h>
 
-#include "attach.h"
-#include "buffer.h"
-#include "clock.h"
-#include "files/files.h"
-#include "modules.h"
-#include "nofault.h"
-#include "suspend.h"
-#include "tasks.h"
+#include "arch/nofault.h"
+#include "config/attach.h"
+#include "config/modules.h"
+#include "config/tasks.h"
+#include "control/files.h"
+#include "hooks/suspend.h"
+#include "output/crash.h"
+#include "ring/buffer.h"
+#include "ring/clock.h"
 #include "version.h"
 
 static char *filter;
@@ -24,11 +25,12 @@ static int __init kftrace_init(void)
 		pr_err("kftrace: the kernel is locked down, which forbids tracing\n");
 		return err;
 	}
-	kft_live.detours = BIT(KFT_DETOUR_STACK);
+	kft_live.slow_flags = BIT(KFT_SLOW_STACK);
 	for_each_possible_cpu(cpu)
 		per_cpu(kft_cpus, cpu).self = per_cpu_ptr(&kft_cpus, cpu);
 	kft_clock_init();
 	kft_nofault_init();
+	kft_oops_hooks_init(&kft_crash_report);
 
 	err = kft_buffer_init();
 	if (err)

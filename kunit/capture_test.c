@@ -5,7 +5,7 @@
 #include <linux/sched/task.h>
 
 #include "lib/decode.h"
-#include "record.h"
+#include "ring/record.h"
 #include "suites.h"
 
 #define BLOCKS		3
@@ -45,14 +45,14 @@ static bool put_entry(unsigned long func, unsigned long caller, u64 arg,
 {
 	u32 size = 16 + kft_address_size(func) + kft_address_size(caller);
 	struct kft_writer writer = enter();
-	struct kft_slot slot;
-	bool stored = stack ? kft_reserve_with_stack(&writer, size, stack, &slot) :
-			      kft_reserve(&writer, size, &slot);
+	struct kft_reservation res;
+	bool stored = stack ? kft_reserve_with_stack(&writer, size, stack, &res) :
+			      kft_reserve(&writer, size, &res);
 
 	if (stored) {
-		slot.words[0] = kft_first_word(KFT_REC_ENTRY, size, writer.state);
-		slot.words[1] = kft_stamp(slot.ticks, PLACE);
-		kft_put64(kft_put_address(kft_put_address(slot.words + 2, func), caller), arg);
+		res.words[0] = kft_first_word(KFT_REC_ENTRY, size, writer.state);
+		res.words[1] = kft_stamp(res.ticks, PLACE);
+		kft_put64(kft_put_address(kft_put_address(res.words + 2, func), caller), arg);
 	}
 	leave(&writer);
 	return stored;
@@ -224,7 +224,7 @@ static void times_without_a_counter(struct kunit *test)
 
 static void times_with_a_clock_record_each(struct kunit *test)
 {
-	kft_clock.quick_span = 1;
+	kft_clock.fast_span = 1;
 	kft_clock.span = 0;
 	expect_true_times(test);
 }
@@ -240,7 +240,7 @@ static void times_after_the_counter_jumps(struct kunit *test)
 
 		kft_clock.offset += jumps[i];
 		preempt_disable();
-		ticks = kft_ticks_and_ns(&trace.cpu, &ns);
+		ticks = kft_ticks_and_ns(&ns);
 		preempt_enable();
 		KUNIT_EXPECT_EQ(test, ns, mul_u64_u64_shr(ticks, kft_clock.tick_ns, 32));
 		KUNIT_EXPECT_GE(test, ns, before);
@@ -310,12 +310,12 @@ static void text_is_padded_with_zeroes(struct kunit *test)
 	for (length = 0; length < sizeof(text); length++) {
 		u32 size = 8 + kft_text_size(length);
 		struct kft_writer writer = enter();
-		struct kft_slot slot;
+		struct kft_reservation res;
 
-		if (kft_reserve(&writer, size, &slot)) {
-			slot.words[0] = kft_first_word(KFT_REC_MARKER, size, 0);
-			slot.words[1] = kft_stamp(slot.ticks, 0);
-			kft_put_text(slot.words + 2, text, length);
+		if (kft_reserve(&writer, size, &res)) {
+			res.words[0] = kft_first_word(KFT_REC_MARKER, size, 0);
+			res.words[1] = kft_stamp(res.ticks, 0);
+			kft_put_text(res.words + 2, text, length);
 		}
 		leave(&writer);
 		KUNIT_ASSERT_TRUE(test, next_event(test));
@@ -462,7 +462,7 @@ static int start_trace(struct kunit *test)
 	kft_clock.span = U64_MAX;
 	kft_clock.shortest_span = U64_MAX;
 	kft_clock.longest_span = 0;
-	kft_clock.quick_span = U64_MAX;
+	kft_clock.fast_span = U64_MAX;
 	return 0;
 }
 

@@ -2,7 +2,7 @@
 /* Rule lists: what an edit leaves, and that tidying never changes what is selected. */
 #include <kunit/test.h>
 
-#include "rules.h"
+#include "config/rules.h"
 #include "suites.h"
 
 #define SHOWN_MAX	256

@@ -6,7 +6,7 @@
 struct checked_event {
 	struct kft_record record;	/* @aux is the level */
 	u32 number;			/* among the stored events of that level */
-	u32 place;			/* in the stream: tells a block's lives apart */
+	u32 frame_addr;			/* in the stream: tells a block's lives apart */
 	u32 fill[];
 };
 
@@ -17,25 +17,25 @@ static u32 fill_words(const struct checked_event *event)
 
 static u32 fill_word(const struct checked_event *event, u32 index)
 {
-	return (event->place + index) * 0x9e3779b1U ^ event->number << 2 ^ event->record.aux;
+	return (event->frame_addr + index) * 0x9e3779b1U ^ event->number << 2 ^ event->record.aux;
 }
 
-/* Returns NULL if the ring is full, else the bytes, with their mark in *@mark. */
-static void *claim_anywhere(struct kft_ring *ring, u32 size, u64 *mark)
+/* Returns NULL if the ring is full, else the bytes, with their mark in *@lpos. */
+static void *claim_anywhere(struct kft_ring *ring, u32 size, u64 *lpos)
 {
 	void *bytes;
 	bool fresh;
 	int err;
 
 	do {
-		*mark = READ_ONCE(ring->head);
-		fresh = !kft_ring_fits(*mark, size);
-		err = kft_ring_claim(ring, *mark, size, fresh, &bytes);
+		*lpos = READ_ONCE(ring->head);
+		fresh = !kft_ring_fits(*lpos, size);
+		err = kft_ring_claim(ring, *lpos, size, fresh, &bytes);
 	} while (err == -EAGAIN);
 
 	if (fresh)
-		*mark = ((kft_mark_seq(*mark) + 1) * KFT_BLOCK_SIZE + sizeof(struct kft_block))
-			<< KFT_MARK_EVENT_BITS;
+		*lpos = ((kft_lpos_seq(*lpos) + 1) * KFT_BLOCK_SIZE + sizeof(struct kft_block))
+			<< KFT_LPOS_EVENT_BITS;
 	return err ? NULL : bytes;
 }
 
@@ -44,18 +44,18 @@ bool selfcheck_write(struct selfcheck_writer *writer, unsigned int level, u32 si
 	struct selfcheck_level *counts = &writer->levels[level];
 	struct kft_ring *ring = writer->ring;
 	unsigned int nest = kft_ring_enter(ring);
-	u64 mark = READ_ONCE(ring->head), end = kft_mark_add(mark, size);
-	bool near = !nest && kft_ring_claim_near(ring, mark, end);
+	u64 lpos = READ_ONCE(ring->head), end = kft_lpos_add(lpos, size);
+	bool near = !nest && kft_ring_claim_fast(ring, lpos, end);
 	struct checked_event *event;
 	u32 i;
 
 	counts->tried++;
 	counts->nested += nest > 0;
-	event = near ? kft_ring_near(ring, mark) : claim_anywhere(ring, size, &mark);
+	event = near ? kft_ring_fast_address(ring, lpos) : claim_anywhere(ring, size, &lpos);
 	if (event) {
 		event->record = (struct kft_record){ KFT_REC_ENTRY, size / 4, level };
 		event->number = counts->stored++;
-		event->place = kft_mark_bytes(mark);
+		event->frame_addr = kft_lpos_bytes(lpos);
 		barrier();	/* a step at which the event is half written */
 		for (i = 0; i < fill_words(event); i++)
 			event->fill[i] = fill_word(event, i);
@@ -80,7 +80,7 @@ static const char *check_bytes(const struct kft_block *block, u32 offset)
 	    event->record.aux >= SELFCHECK_LEVELS || event->record.words < SELFCHECK_MIN_SIZE / 4 ||
 	    offset + event->record.words * 4 > block->used)
 		return "an event's head is torn";
-	if (event->place != (u32)(block->seq * KFT_BLOCK_SIZE + offset))
+	if (event->frame_addr != (u32)(block->seq * KFT_BLOCK_SIZE + offset))
 		return "an event belongs to another place";
 	for (i = 0; i < fill_words(event); i++)
 		if (event->fill[i] != fill_word(event, i))

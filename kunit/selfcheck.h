@@ -6,7 +6,7 @@
 #ifndef KFT_SELFCHECK_H
 #define KFT_SELFCHECK_H
 
-#include "ring.h"
+#include "ring/ring.h"
 
 #define SELFCHECK_LEVELS	4
 #define SELFCHECK_MIN_SIZE	12

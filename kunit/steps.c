@@ -52,5 +52,5 @@ static __always_inline u64 stepped_cmpxchg(u64 *word, u64 old, u64 new)
 		__WRITE_ONCE(x, stepped_value);		\
 	} while (0)
 
-#include "ring.c"
+#include "ring/ring.c"
 #include "selfcheck.c"

@@ -3,14 +3,15 @@
 #include <linux/module.h>
 #include <linux/stringhash.h>
 
-#include "clock.c"
+#include "ring/clock.c"
 #include "lib/decode.c"
-#include "jit.c"
+#include "arch/state.c"
+#include "arch/jit.c"
 #include "lib/pattern.c"
-#include "record.c"
+#include "ring/record.c"
 #include "lib/parse_error.c"
-#include "rules.c"
-#include "stacks.c"
+#include "config/rules.c"
+#include "ring/stacks.c"
 
 #ifdef CONFIG_X86_64
 #include "arch/x86_bpf.c"
@@ -26,7 +27,7 @@
 #endif
 
 /* Stands in for hooked.c: the suites hook no returns. */
-unsigned long kft_hooked_caller(struct kft_hooked *cursor, unsigned long place)
+unsigned long kft_hooked_caller(struct kft_hooked_cursor *cursor, unsigned long frame_addr)
 {
 	return 0;
 }

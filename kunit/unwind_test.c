@@ -4,14 +4,14 @@
 #include <linux/irq_work.h>
 #include <linux/stacktrace.h>
 
-#include "cpu.h"
+#include "probe/verify.h"
+#include "ring/cpu.h"
 #include "suites.h"
 
 enum link { A, B, C, LINKS };
 
 /* What the hook saw at each entry, and what the functions saw for themselves. */
 static struct chain {
-	struct kft_cpu cpu;
 	unsigned int entries;
 	unsigned long places[LINKS];
 	unsigned long callers[LINKS];
@@ -60,10 +60,10 @@ static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *
 	unsigned int link = chain.entries++ % LINKS;
 
 	preempt_disable_notrace();
-	chain.places[link] = kft_call_place(&call);
+	chain.places[link] = kft_frame_addr(&call);
 	chain.first_args[link] = call.regs[kft_arg_reg(0)];
-	chain.callers[link] = kft_unwind_caller(&chain.cpu, &call, &chain.scratch);
-	kft_walk(&chain.cpu, &call, &chain.stack);
+	chain.callers[link] = kft_unwind_caller(&call, &chain.scratch);
+	kft_walk(&call, &chain.stack);
 	preempt_enable_notrace();
 }
 

@@ -3,7 +3,6 @@
 #ifndef KFT_ARCH_H
 #define KFT_ARCH_H
 
-#include <linux/jump_label.h>
 #include <linux/sched/task_stack.h>
 
 #include "../../uapi/kftrace.h"
@@ -37,8 +36,6 @@ static __always_inline bool kft_in_ranges(unsigned long address, const struct kf
 	       address - ranges[1].start < ranges[1].size;
 }
 
-struct kft_cpu;
-
 /* Where the kernel's return hooks send a return instead; 0 for one it lacks. */
 extern unsigned long kft_trampolines[2];
 
@@ -58,16 +55,16 @@ static __always_inline bool kft_on_task_stack(unsigned long address)
 #include "arm64.h"
 #endif
 
-static __always_inline u32 kft_position(unsigned long place)
+static __always_inline u32 kft_position(unsigned long frame_addr)
 {
-	return place / 8 & KFT_POSITION_MASK;
+	return frame_addr / 8 & KFT_POSITION_MASK;
 }
 
-/* @place and @origin are those of the frame's call and of the event. */
-static __always_inline u64 kft_frame(unsigned long address, unsigned long place,
+/* @frame_addr and @origin are those of the frame's call and of the event. */
+static __always_inline u64 kft_frame(unsigned long address, unsigned long frame_addr,
 				     unsigned long origin)
 {
-	return address << KFT_FRAME_ADDRESS_SHIFT | kft_position(place - origin);
+	return address << KFT_FRAME_ADDRESS_SHIFT | kft_position(frame_addr - origin);
 }
 
 static inline u64 kft_interrupted_frame(unsigned long address)
@@ -75,10 +72,22 @@ static inline u64 kft_interrupted_frame(unsigned long address)
 	return address << KFT_FRAME_ADDRESS_SHIFT | KFT_FRAME_INTERRUPTED | KFT_FRAME_NO_POSITION;
 }
 
-static __always_inline unsigned long kft_frame_address(u64 frame)
+static __always_inline unsigned long kft_frame_ip(u64 frame)
 {
 	return (s64)frame >> KFT_FRAME_ADDRESS_SHIFT;
 }
+
+/* Where one unwind's last search for a hooked return ended. It starts as zeroes. */
+struct kft_hooked_cursor {
+	const struct kft_scope *scope;
+	unsigned int depth;
+};
+
+/*
+ * The unwinders' user provides this. It returns the true return address of the current
+ * task's call at @frame_addr if kftrace has hooked that return, and otherwise 0.
+ */
+unsigned long kft_hooked_caller(struct kft_hooked_cursor *cursor, unsigned long frame_addr);
 
 /* Who took the steps of a walk. */
 enum kft_walker {
@@ -89,38 +98,24 @@ enum kft_walker {
 };
 
 /* All that follows runs between kft_enter() and kft_leave(), while @call is being made. */
-enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack);
+enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack);
 
 /*
  * The same stack by the kernel's unwinder alone, with what that does not tell taken
  * from @ours. Returns false if it could not see all, as behind some return hooks.
  */
-bool kft_kernel_walk(struct kft_cpu *cpu, const struct kft_call *call, const struct kft_stack *ours,
+bool kft_kernel_walk(const struct kft_call *call, const struct kft_stack *ours,
 		     struct kft_stack *theirs);
 
-DECLARE_STATIC_KEY_FALSE(kft_verifying);
-void kft_walk_and_verify(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *ours);
-
-/* @stack is that of a struct kft_scratch. */
-static __always_inline void kft_unwind(struct kft_cpu *cpu, const struct kft_call *call,
-				       struct kft_stack *stack)
-{
-	if (static_branch_unlikely(&kft_verifying))
-		kft_walk_and_verify(cpu, call, stack);
-	else
-		kft_walk(cpu, call, stack);
-	kft_drop_bpf_frames(cpu, stack);
-}
-
 /* Leaves of @stack, which has @first_regs, the callers of the code that those interrupted. */
-void kft_unwind_culprit(struct kft_cpu *cpu, unsigned long origin, struct kft_stack *stack);
+void kft_unwind_trim_to_fault(unsigned long origin, struct kft_stack *stack);
 
 /* Where KFT_IRQS_END_ON_TASK_STACK: whether @call is made beneath one of the functions @exits. */
-bool kft_call_is_in_irq_exit(struct kft_cpu *cpu, const struct kft_call *call,
+bool kft_call_is_in_irq_exit(const struct kft_call *call,
 			     const struct kft_range exits[2], struct kft_stack *scratch);
 
 /* The true return address of a call whose own is a trampoline, or 0. */
-unsigned long kft_unwind_caller(struct kft_cpu *cpu, const struct kft_call *call,
+unsigned long kft_unwind_caller(const struct kft_call *call,
 				struct kft_stack *scratch);
 
 #ifdef CONFIG_UNWINDER_ORC

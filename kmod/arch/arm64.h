@@ -12,7 +12,7 @@
 #define KFT_SITE_PROBES		{ { 4, 4 }, { 8, 8 } }
 
 /* Beside kprobes' own, the functions on the way to a return hook's handlers. */
-#define KFT_HOOK_MACHINERY \
+#define KFT_ARCH_BLACKLIST \
 	"*debug_exception*", "brk_handler", "call_break_hook", "do_el1_brk64", "setup_singlestep", \
 	"cortex_a76_erratum_1463225_debug_handler", "trampoline_probe_handler"
 
@@ -56,16 +56,16 @@ static __always_inline struct kft_call kft_call_from_ftrace(struct ftrace_regs *
  * Where on the stack the call was made; deeper calls have lower places. A later
  * unwind can recover the caller's frame pointer, but not its stack pointer.
  */
-static __always_inline unsigned long kft_call_place(const struct kft_call *call)
+static __always_inline unsigned long kft_frame_addr(const struct kft_call *call)
 {
 	return call->fp;
 }
 
-/* Whether the call made at @place, further out on this stack, is still to return to @caller. */
-bool kft_call_is_inside(const struct kft_call *call, unsigned long place, unsigned long caller);
+/* Whether the call made at @frame_addr, further out on this stack, is still to return to @caller. */
+bool kft_call_is_inside(const struct kft_call *call, unsigned long frame_addr, unsigned long caller);
 
 /* Makes @stack what it would be with no BPF program attached to its functions. */
-void kft_drop_bpf_frames(struct kft_cpu *cpu, struct kft_stack *stack);
+void kft_drop_bpf_frames(struct kft_stack *stack);
 
 /* These two are for a kprobe on a function's first instruction. */
 static __always_inline unsigned long kft_regs_caller(const struct pt_regs *regs)

@@ -6,16 +6,16 @@
  */
 #include <linux/uaccess.h>
 
-#include "cpu.h"
 #include "jit.h"
+#include "recursion.h"
 
 /* A trampoline enters the body with "ret x10", and all else with a call. */
 #define RET_X10		0xd65f0140
 
 /* How many frames to leave out, from the one that returns to @address on. */
-static noinline unsigned int frames_to_drop(struct kft_cpu *cpu, unsigned long address)
+static noinline unsigned int frames_to_drop(unsigned long address)
 {
-	u8 outer = kft_callout_begin(cpu);
+	u8 outer = kft_recursion_block();
 	unsigned int count = 0;
 	u32 code;
 
@@ -23,11 +23,11 @@ static noinline unsigned int frames_to_drop(struct kft_cpu *cpu, unsigned long a
 	if (kft_jit_at(address) == KFT_JIT_TRAMPOLINE &&
 	    !copy_from_kernel_nofault(&code, (u32 *)address - 1, sizeof(code)))
 		count = code == RET_X10 ? 2 : 1;
-	kft_callout_end(cpu, outer);
+	kft_recursion_unblock(outer);
 	return count;
 }
 
-void kft_drop_bpf_frames(struct kft_cpu *cpu, struct kft_stack *stack)
+void kft_drop_bpf_frames(struct kft_stack *stack)
 {
 	u64 *frame = stack->frames, *end = frame + stack->count, *kept;
 	u64 start = kft_kernel_text.start << KFT_FRAME_ADDRESS_SHIFT;
@@ -36,15 +36,15 @@ void kft_drop_bpf_frames(struct kft_cpu *cpu, struct kft_stack *stack)
 	for (; frame < end; frame++) {
 		if (likely(*frame - start < size))
 			continue;
-		if (kft_may_be_jit(kft_frame_address(*frame)))
+		if (kft_may_be_jit(kft_frame_ip(*frame)))
 			break;
 	}
 	for (kept = frame; frame < end; ) {
-		unsigned long address = kft_frame_address(*frame);
+		unsigned long address = kft_frame_ip(*frame);
 		unsigned int count = 0;
 
 		if (kft_may_be_jit(address) && !(*frame & KFT_FRAME_INTERRUPTED))
-			count = frames_to_drop(cpu, address);
+			count = frames_to_drop(address);
 		if (count)
 			frame += count;
 		else

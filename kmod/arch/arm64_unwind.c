@@ -6,8 +6,8 @@
  */
 #include <linux/stacktrace.h>
 
-#include "cpu.h"
-#include "hooked.h"
+#include "arch.h"
+#include "recursion.h"
 
 struct walk {
 	unsigned long fp;
@@ -79,7 +79,7 @@ static __always_inline bool step(struct walk *walk, bool in_interrupt)
  * the call's own return address only under ftrace, whose trampoline makes a
  * record for it; a kprobe's exception does not.
  */
-static noinline unsigned int ask_kernel(struct kft_cpu *cpu, const struct kft_call *call,
+static noinline unsigned int ask_kernel(const struct kft_call *call,
 					struct kft_stack *stack, unsigned int count,
 					unsigned long *first)
 {
@@ -93,20 +93,20 @@ static noinline unsigned int ask_kernel(struct kft_cpu *cpu, const struct kft_ca
 			return 0;
 	*first = walk.address;
 
-	outer = kft_callout_begin(cpu);
+	outer = kft_recursion_block();
 	count = stack_trace_save(stack->unhooked, count, own);
-	kft_callout_end(cpu, outer);
+	kft_recursion_unblock(outer);
 	return count;
 }
 
-static noinline void unhook(struct kft_cpu *cpu, const struct kft_call *call,
+static noinline void unhook(const struct kft_call *call,
 			    struct kft_stack *stack)
 {
 	unsigned long first;
-	unsigned int known = ask_kernel(cpu, call, stack, stack->count, &first), i;
+	unsigned int known = ask_kernel(call, stack, stack->count, &first), i;
 
 	for (i = 1; i < known; i++) {
-		unsigned long address = kft_frame_address(stack->frames[i]);
+		unsigned long address = kft_frame_ip(stack->frames[i]);
 
 		/* The kernel gives 0 for a return address that it cannot recover. */
 		if (!stack->unhooked[i] || kft_is_trampoline(stack->unhooked[i]) ||
@@ -121,12 +121,12 @@ static noinline void unhook(struct kft_cpu *cpu, const struct kft_call *call,
 	}
 }
 
-enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack)
+enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack)
 {
 	unsigned long last = final_record();
 	/* A fault or a warning in a task is an exception too, reported with interrupts off. */
 	bool in_interrupt = !in_task() || irqs_disabled(), hooked = false;
-	struct kft_hooked ours = {};
+	struct kft_hooked_cursor ours = {};
 	unsigned int count = 1;
 	struct walk walk;
 
@@ -154,16 +154,16 @@ enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struc
 		stack->flags = 0;
 	if (likely(!hooked))
 		return KFT_WALKER_OWN;
-	unhook(cpu, call, stack);
+	unhook(call, stack);
 	return KFT_WALKER_MIXED;
 }
 
 /* The kernel gives no positions, and under a kprobe not the first frame. */
-bool kft_kernel_walk(struct kft_cpu *cpu, const struct kft_call *call, const struct kft_stack *ours,
+bool kft_kernel_walk(const struct kft_call *call, const struct kft_stack *ours,
 		     struct kft_stack *theirs)
 {
 	unsigned long first;
-	unsigned int count = ask_kernel(cpu, call, theirs, KFT_STACK_MAX_FRAMES, &first), i;
+	unsigned int count = ask_kernel(call, theirs, KFT_STACK_MAX_FRAMES, &first), i;
 
 	theirs->frames[0] = ours->frames[0];
 	for (i = 1; i < count && !kft_is_trampoline(theirs->unhooked[i]); i++)
@@ -175,7 +175,7 @@ bool kft_kernel_walk(struct kft_cpu *cpu, const struct kft_call *call, const str
 	return theirs->count && i == count;
 }
 
-void kft_unwind_culprit(struct kft_cpu *cpu, unsigned long origin, struct kft_stack *stack)
+void kft_unwind_trim_to_fault(unsigned long origin, struct kft_stack *stack)
 {
 	unsigned int i = 0;
 
@@ -185,28 +185,28 @@ void kft_unwind_culprit(struct kft_cpu *cpu, unsigned long origin, struct kft_st
 	memmove(stack->frames, stack->frames + i, stack->count * sizeof(*stack->frames));
 }
 
-unsigned long kft_unwind_caller(struct kft_cpu *cpu, const struct kft_call *call,
+unsigned long kft_unwind_caller(const struct kft_call *call,
 				struct kft_stack *scratch)
 {
 	unsigned long first;
 
-	if (!ask_kernel(cpu, call, scratch, 1, &first) || !kft_is_trampoline(first) ||
+	if (!ask_kernel(call, scratch, 1, &first) || !kft_is_trampoline(first) ||
 	    kft_is_trampoline(scratch->unhooked[0]))
 		return 0;
 	return scratch->unhooked[0];
 }
 
-bool kft_call_is_inside(const struct kft_call *call, unsigned long place, unsigned long caller)
+bool kft_call_is_inside(const struct kft_call *call, unsigned long frame_addr, unsigned long caller)
 {
 	struct walk walk;
 
-	for (walk_from(&walk, call->fp, call->sp); walk.fp < place && step(&walk, false); )
-		if (walk.fp == place)
+	for (walk_from(&walk, call->fp, call->sp); walk.fp < frame_addr && step(&walk, false); )
+		if (walk.fp == frame_addr)
 			return walk.address == caller || kft_is_trampoline(walk.address);
 	return false;
 }
 
-bool kft_call_is_in_irq_exit(struct kft_cpu *cpu, const struct kft_call *call,
+bool kft_call_is_in_irq_exit(const struct kft_call *call,
 			     const struct kft_range exits[2], struct kft_stack *scratch)
 {
 	unsigned long last = final_record();

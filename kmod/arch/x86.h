@@ -17,7 +17,7 @@
 #define KFT_SITE_PROBES		{ { 1, 0 }, { 4, 4 } }
 
 /* Beside kprobes' own, the functions on the way to a return hook's handlers. */
-#define KFT_HOOK_MACHINERY	"optimized_callback", "do_int3", "trampoline_handler"
+#define KFT_ARCH_BLACKLIST	"optimized_callback", "do_int3", "trampoline_handler"
 
 #define KFT_REGISTERS		KFT_X86_64_REGISTERS
 #define KFT_PTRACE_NAMES	KFT_X86_64_PTRACE_NAMES
@@ -52,16 +52,16 @@ static __always_inline struct kft_call kft_call_from_ftrace(struct ftrace_regs *
 }
 
 /* Where on the stack the call was made; deeper calls have lower places. */
-static __always_inline unsigned long kft_call_place(const struct kft_call *call)
+static __always_inline unsigned long kft_frame_addr(const struct kft_call *call)
 {
 	return call->sp;
 }
 
-/* Whether the call made at @place, further out on this stack, is still to return to @caller. */
-static inline bool kft_call_is_inside(const struct kft_call *call, unsigned long place,
+/* Whether the call made at @frame_addr, further out on this stack, is still to return to @caller. */
+static inline bool kft_call_is_inside(const struct kft_call *call, unsigned long frame_addr,
 				      unsigned long caller)
 {
-	unsigned long address = READ_ONCE_NOCHECK(*(unsigned long *)place);
+	unsigned long address = READ_ONCE_NOCHECK(*(unsigned long *)frame_addr);
 
 	return address == caller || kft_is_trampoline(address);
 }
@@ -121,10 +121,10 @@ static inline u64 kft_arch_tick_rate(void)
 #define KFT_DIE_NOTIFIES_LAST	1	/* after the registers and the backtrace */
 
 /* The walk itself has left out BPF's trampolines. */
-static inline void kft_drop_bpf_frames(struct kft_cpu *cpu, struct kft_stack *stack) { }
+static inline void kft_drop_bpf_frames(struct kft_stack *stack) { }
 
 /* The stack of the code that @regs interrupted, with positions relative to @origin. */
-void kft_unwind_regs(struct kft_cpu *cpu, const struct pt_regs *regs, unsigned long origin,
+void kft_unwind_regs(const struct pt_regs *regs, unsigned long origin,
 		     struct kft_stack *stack);
 
 #endif /* KFT_ARCH_X86_H */

@@ -2,7 +2,7 @@
 /* Steps along a chain of frame pointers. */
 #include "x86_walk.h"
 
-bool kft_own_step(struct unwind_state *state, struct kft_hooked *hooked)
+bool kft_own_step(struct unwind_state *state, struct kft_hooked_cursor *hooked)
 {
 	unsigned long *last = (unsigned long *)task_pt_regs(current) - 2, *next, address;
 
@@ -26,7 +26,7 @@ bool kft_own_step(struct unwind_state *state, struct kft_hooked *hooked)
 
 /* READ_ONCE_NOCHECK() would cost an instruction each time. */
 __no_sanitize_address
-enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack)
+enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack)
 {
 	const unsigned long *slots = (unsigned long *)call->sp;
 	unsigned long base = (unsigned long)(slots - 1), fp = call->fp, last, position;
@@ -36,7 +36,7 @@ enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struc
 	/* Asking once is cheaper than looking for a trampoline in each frame. */
 	if (unlikely(!kft_last_position(call, &last) || !call->caller ||
 		     kft_has_hooked_returns()))
-		return kft_careful_walk(cpu, call, stack);
+		return kft_careful_walk(call, stack);
 
 	*frame++ = call->caller << KFT_FRAME_ADDRESS_SHIFT;
 	do {
@@ -51,16 +51,16 @@ enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struc
 			*frame++ = slots[position] << KFT_FRAME_ADDRESS_SHIFT | position;
 		}
 	} while (frame < stack->frames + KFT_STACK_MAX_FRAMES - KFT_RUN);
-	return kft_careful_walk(cpu, call, stack);
+	return kft_careful_walk(call, stack);
 out:
 	if (unlikely(position != last || !last))
-		return kft_careful_walk(cpu, call, stack);
+		return kft_careful_walk(call, stack);
 	*frame++ = slots[last] << KFT_FRAME_ADDRESS_SHIFT | last;
 	stack->count = frame - stack->frames;
 	stack->flags = 0;
 	/* Behind a BPF trampoline, the chain skips a caller. */
 	while (frame-- > stack->frames)
-		if (kft_may_be_jit(kft_frame_address(*frame)))
-			return kft_careful_walk(cpu, call, stack);
+		if (kft_may_be_jit(kft_frame_ip(*frame)))
+			return kft_careful_walk(call, stack);
 	return KFT_WALKER_OWN;
 }

@@ -216,7 +216,7 @@ static __always_inline unsigned long aligned_top(u64 step, unsigned long bp, uns
 	return READ_ONCE_NOCHECK(*(unsigned long *)(bp - STEP_SIZE(step)));
 }
 
-bool kft_own_step(struct unwind_state *state, struct kft_hooked *hooked)
+bool kft_own_step(struct unwind_state *state, struct kft_hooked_cursor *hooked)
 {
 	unsigned long sp = state->sp, top, address;
 	u64 step;
@@ -266,7 +266,7 @@ static __always_inline unsigned long recover_bp(const struct kft_call *call,
 						const struct known_bp *known, const u64 *frame)
 {
 	for (; frame != known->frame; frame--) {
-		u64 step = find_step(kft_frame_address(frame[-1]));
+		u64 step = find_step(kft_frame_ip(frame[-1]));
 		unsigned long top = call->sp + ((u16)*frame + 1UL) * sizeof(long);
 
 		if (likely(STEP_SAVED(step)))
@@ -279,7 +279,7 @@ static __always_inline unsigned long recover_bp(const struct kft_call *call,
 
 /* READ_ONCE_NOCHECK() would cost an instruction each time. */
 __no_sanitize_address
-enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack)
+enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack)
 {
 	const unsigned long *slots = (unsigned long *)call->sp;
 	unsigned long address = call->caller, position = 0, last, from, bp, top, i;
@@ -287,7 +287,7 @@ enum kft_walker kft_walk(struct kft_cpu *cpu, const struct kft_call *call, struc
 	u64 *frame = stack->frames, step;
 
 	if (unlikely(!kft_last_position(call, &last)))
-		return kft_careful_walk(cpu, call, stack);
+		return kft_careful_walk(call, stack);
 
 	while (likely(frame <= stack->frames + KFT_STACK_MAX_FRAMES - KFT_RUN)) {
 #pragma GCC unroll 8
@@ -309,7 +309,7 @@ other_step:
 		/* Reading the frame back keeps the steps above from saving it. */
 		barrier();
 		from = (u16)*frame;
-		step = find_step(kft_frame_address(*frame));
+		step = find_step(kft_frame_ip(*frame));
 		if (STEP_KIND(step) == STEP_BP) {
 			top = recover_bp(call, &known, frame) + 2 * sizeof(long);
 			position = ror64(top - (unsigned long)(slots + 1), 3);
@@ -335,5 +335,5 @@ other_step:
 		address = slots[position];
 		frame++;
 	}
-	return kft_careful_walk(cpu, call, stack);
+	return kft_careful_walk(call, stack);
 }

@@ -25,7 +25,7 @@ void kft_start_at_caller(struct unwind_state *state, struct pt_regs *regs,
 
 /* Takes what steps it can itself if given @hooked, and returns how many those were. */
 static __always_inline unsigned int follow(struct unwind_state *state, unsigned long origin,
-					   struct kft_stack *stack, struct kft_hooked *hooked)
+					   struct kft_stack *stack, struct kft_hooked_cursor *hooked)
 {
 	const unsigned int most = KFT_STACK_MAX_FRAMES;
 	unsigned int count = 0, own = 0;
@@ -71,11 +71,11 @@ static __always_inline unsigned int follow(struct unwind_state *state, unsigned 
 	return own;
 }
 
-enum kft_walker kft_careful_walk(struct kft_cpu *cpu, const struct kft_call *call,
+enum kft_walker kft_careful_walk(const struct kft_call *call,
 				 struct kft_stack *stack)
 {
-	u8 outer = kft_callout_begin(cpu);
-	struct kft_hooked hooked = {};
+	u8 outer = kft_recursion_block();
+	struct kft_hooked_cursor hooked = {};
 	struct unwind_state state;
 	struct pt_regs regs;
 	unsigned int own;
@@ -83,26 +83,26 @@ enum kft_walker kft_careful_walk(struct kft_cpu *cpu, const struct kft_call *cal
 	kft_start_at_caller(&state, &regs, call);
 	state.ip = call->caller ?: state.ip;
 	own = follow(&state, call->sp, stack, &hooked);
-	kft_callout_end(cpu, outer);
+	kft_recursion_unblock(outer);
 	if (!own)
 		return KFT_WALKER_KERNEL;
 	return own == stack->count ? KFT_WALKER_OWN : KFT_WALKER_MIXED;
 }
 
 /* Returns false if a hooked return stopped it. */
-static bool kernel_walk(struct kft_cpu *cpu, const struct kft_call *call, struct kft_stack *stack)
+static bool kernel_walk(const struct kft_call *call, struct kft_stack *stack)
 {
-	u8 outer = kft_callout_begin(cpu);
+	u8 outer = kft_recursion_block();
 	struct unwind_state state;
 	struct pt_regs regs;
 
 	kft_start_at_caller(&state, &regs, call);
 	follow(&state, call->sp, stack, NULL);
-	kft_callout_end(cpu, outer);
+	kft_recursion_unblock(outer);
 	return unwind_done(&state) || state.regs || (state.ip && !kft_is_trampoline(state.ip));
 }
 
-bool kft_kernel_walk(struct kft_cpu *cpu, const struct kft_call *call, const struct kft_stack *ours,
+bool kft_kernel_walk(const struct kft_call *call, const struct kft_stack *ours,
 		     struct kft_stack *theirs)
 {
 	/* A trigger at a function's return finds its return address overwritten. */
@@ -111,7 +111,7 @@ bool kft_kernel_walk(struct kft_cpu *cpu, const struct kft_call *call, const str
 		theirs->flags = KFT_STACK_CUT;
 		return false;
 	}
-	return kernel_walk(cpu, call, theirs);
+	return kernel_walk(call, theirs);
 }
 
 /* Asks the kernel, since our own table of names needs a lock. */
@@ -150,11 +150,11 @@ static unsigned long frameless_slot(const struct pt_regs *regs)
 	return kft_is_near(top[0]) ? regs->sp : 0;
 }
 
-void kft_unwind_regs(struct kft_cpu *cpu, const struct pt_regs *regs, unsigned long origin,
+void kft_unwind_regs(const struct pt_regs *regs, unsigned long origin,
 		     struct kft_stack *stack)
 {
 	struct kft_call call = kft_call_from_regs(regs, 0);
-	u8 outer = kft_callout_begin(cpu);
+	u8 outer = kft_recursion_block();
 	struct pt_regs start = *regs;
 	struct unwind_state state;
 
@@ -164,36 +164,36 @@ void kft_unwind_regs(struct kft_cpu *cpu, const struct pt_regs *regs, unsigned l
 	else
 		unwind_start(&state, current, &start, NULL);
 	follow(&state, origin, stack, NULL);
-	kft_callout_end(cpu, outer);
+	kft_recursion_unblock(outer);
 }
 
-void kft_unwind_culprit(struct kft_cpu *cpu, unsigned long origin, struct kft_stack *stack)
+void kft_unwind_trim_to_fault(unsigned long origin, struct kft_stack *stack)
 {
-	kft_unwind_regs(cpu, stack->first_regs, origin, stack);
+	kft_unwind_regs(stack->first_regs, origin, stack);
 }
 
-unsigned long kft_unwind_caller(struct kft_cpu *cpu, const struct kft_call *call,
+unsigned long kft_unwind_caller(const struct kft_call *call,
 				struct kft_stack *scratch)
 {
-	u8 outer = kft_callout_begin(cpu);
+	u8 outer = kft_recursion_block();
 	struct unwind_state state;
 	unsigned long address;
 	struct pt_regs regs;
 
 	kft_start_at_caller(&state, &regs, call);
 	address = unwind_get_return_address(&state);
-	kft_callout_end(cpu, outer);
+	kft_recursion_unblock(outer);
 	return kft_is_trampoline(address) ? 0 : address;
 }
 
-bool kft_call_is_in_irq_exit(struct kft_cpu *cpu, const struct kft_call *call,
+bool kft_call_is_in_irq_exit(const struct kft_call *call,
 			     const struct kft_range exits[2], struct kft_stack *scratch)
 {
 	unsigned int i;
 
-	kft_walk(cpu, call, scratch);
+	kft_walk(call, scratch);
 	for (i = 0; i < scratch->count; i++)
-		if (kft_in_ranges(kft_frame_address(scratch->frames[i]), exits))
+		if (kft_in_ranges(kft_frame_ip(scratch->frames[i]), exits))
 			return true;
 	return false;
 }

@@ -5,9 +5,8 @@
 
 #include <asm/unwind.h>
 
-#include "cpu.h"
-#include "hooked.h"
 #include "jit.h"
+#include "recursion.h"
 
 /* A quick walk takes this many steps between two looks at the room that is left. */
 #define KFT_RUN		8
@@ -28,7 +27,7 @@ static __always_inline bool kft_last_position(const struct kft_call *call, unsig
 }
 
 /* The return address at @slot, or 0 if only the kernel knows it. */
-static __always_inline unsigned long kft_return_at(struct kft_hooked *hooked, unsigned long *slot)
+static __always_inline unsigned long kft_return_at(struct kft_hooked_cursor *hooked, unsigned long *slot)
 {
 	unsigned long address = READ_ONCE_NOCHECK(*slot);
 
@@ -60,13 +59,13 @@ void *kft_function_start(unsigned long address);
 bool kft_bpf_step(struct unwind_state *state, u64 *frame, unsigned long origin);
 
 /* The walk for all that kft_walk() cannot do at full speed. */
-enum kft_walker kft_careful_walk(struct kft_cpu *cpu, const struct kft_call *call,
+enum kft_walker kft_careful_walk(const struct kft_call *call,
 				 struct kft_stack *stack);
 
 /*
  * Stands in for unwind_next_frame() at a frame without registers, if that is an
  * ordinary call's. Otherwise returns false and leaves @state alone.
  */
-bool kft_own_step(struct unwind_state *state, struct kft_hooked *hooked);
+bool kft_own_step(struct unwind_state *state, struct kft_hooked_cursor *hooked);
 
 #endif /* KFT_ARCH_X86_WALK_H */

@@ -10,13 +10,13 @@ struct exits {
 	u64 yes, no;
 };
 
-static void lead(struct kft_fetch_spec *settings, u64 exits, u8 to)
+static void lead(struct kft_fetch_spec *spec, u64 exits, u8 to)
 {
 	unsigned int bit;
 
-	for (bit = 0; bit < 2U * settings->nr_tests; bit++)
+	for (bit = 0; bit < 2U * spec->nr_tests; bit++)
 		if (exits >> bit & 1)
-			settings->tests[bit / 2].next[bit % 2] = to;
+			spec->tests[bit / 2].next[bit % 2] = to;
 }
 
 /* "-8" is a number, and "-8(" begins a fetch. */
@@ -38,7 +38,7 @@ static bool take_literal(struct kft_parser *parser, struct kft_fetch *fetch)
 
 static int parse_operand(struct kft_parser *parser, struct kft_fetch *fetch)
 {
-	const struct kft_fetch_spec *settings = parser->settings;
+	const struct kft_fetch_spec *spec = parser->spec;
 	struct kft_span unused;
 	const char *start;
 	size_t size;
@@ -47,9 +47,9 @@ static int parse_operand(struct kft_parser *parser, struct kft_fetch *fetch)
 	start = parser->at;
 	size = kft_identifier_size(start);
 	if (size) {
-		const struct kft_named *value = kft_value_named(settings, 0, start, size);
+		const struct kft_named *value = kft_value_named(spec, 0, start, size);
 
-		if (!value || value >= settings->values + settings->nr_entry)
+		if (!value || value >= spec->values + spec->nr_entry)
 			return kft_reject(parser->error, start,
 					  "no value of this name is read at entry");
 		*fetch = value->fetch;
@@ -102,14 +102,14 @@ static int parse_comparison(struct kft_parser *parser, struct kft_test *test)
 
 static int parse_test(struct kft_parser *parser, struct exits *exits)
 {
-	struct kft_fetch_spec *settings = parser->settings;
-	struct kft_test *test = settings->tests + settings->nr_tests;
+	struct kft_fetch_spec *spec = parser->spec;
+	struct kft_test *test = spec->tests + spec->nr_tests;
 
-	if (settings->nr_tests == KFT_TESTS_MAX)
+	if (spec->nr_tests == KFT_TESTS_MAX)
 		return kft_reject(parser->error, parser->at, "more than %d comparisons",
 				  KFT_TESTS_MAX);
 	*test = (struct kft_test){ 0 };
-	exits->no = 1ULL << 2 * settings->nr_tests++;
+	exits->no = 1ULL << 2 * spec->nr_tests++;
 	exits->yes = exits->no << 1;
 	return parse_operand(parser, &test->left) ?: parse_comparison(parser, test);
 }
@@ -145,7 +145,7 @@ static int parse_both(struct kft_parser *parser, struct exits *exits, unsigned i
 	while (!err && kft_parser_take(parser, "&&")) {
 		u64 no = exits->no;
 
-		lead(parser->settings, exits->yes, parser->settings->nr_tests);
+		lead(parser->spec, exits->yes, parser->spec->nr_tests);
 		err = parse_factor(parser, exits, depth);
 		exits->no |= no;
 	}
@@ -159,7 +159,7 @@ static int parse_either(struct kft_parser *parser, struct exits *exits, unsigned
 	while (!err && kft_parser_take(parser, "||")) {
 		u64 yes = exits->yes;
 
-		lead(parser->settings, exits->no, parser->settings->nr_tests);
+		lead(parser->spec, exits->no, parser->spec->nr_tests);
 		err = parse_both(parser, exits, depth);
 		exits->yes |= yes;
 	}
@@ -175,7 +175,7 @@ int kft_parse_condition(struct kft_parser *parser)
 	if (*parser->at)
 		return kft_reject(parser->error, parser->at,
 				  "expected a comparison, '&&', '||' or the end: 'if' comes last");
-	lead(parser->settings, exits.yes, KFT_ACCEPT);
-	lead(parser->settings, exits.no, KFT_REJECT);
+	lead(parser->spec, exits.yes, KFT_ACCEPT);
+	lead(parser->spec, exits.no, KFT_REJECT);
 	return 0;
 }

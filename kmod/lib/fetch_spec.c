@@ -37,7 +37,7 @@ static bool take_keyword(struct kft_parser *parser, const char *word)
 static struct kft_span span_of(const struct kft_parser *parser, const char *start)
 {
 	return (struct kft_span){
-		(u16)(start - parser->settings->text), (u16)(parser->at - start)
+		(u16)(start - parser->spec->text), (u16)(parser->at - start)
 	};
 }
 
@@ -124,17 +124,17 @@ static int parse_variable(struct kft_parser *parser, struct kft_word *word)
 /* By the return, the entry's registers and stack are gone. */
 static int save_word(struct kft_parser *parser, struct kft_word *word, const char *start)
 {
-	struct kft_fetch_spec *settings = parser->settings;
+	struct kft_fetch_spec *spec = parser->spec;
 	unsigned int i = 0;
 
-	while (i < settings->nr_saved &&
-	       (settings->saved[i].from != word->from || settings->saved[i].number != word->number))
+	while (i < spec->nr_saved &&
+	       (spec->saved[i].from != word->from || spec->saved[i].number != word->number))
 		i++;
 	if (i == KFT_SAVED_MAX)
 		return refuse(parser, start, "at most %d words of the entry can be used at return",
 			      KFT_SAVED_MAX);
-	settings->saved[i] = *word;
-	settings->nr_saved += i == settings->nr_saved;
+	spec->saved[i] = *word;
+	spec->nr_saved += i == spec->nr_saved;
 	*word = (struct kft_word){ KFT_FROM_SAVED, i };
 	return 0;
 }
@@ -229,21 +229,21 @@ int kft_parse_fetch(struct kft_parser *parser, struct kft_fetch *fetch, struct k
 	return 0;
 }
 
-const struct kft_named *kft_value_named(const struct kft_fetch_spec *settings, unsigned int first,
+const struct kft_named *kft_value_named(const struct kft_fetch_spec *spec, unsigned int first,
 					const char *name, size_t size)
 {
-	const struct kft_named *value = settings->values + first;
+	const struct kft_named *value = spec->values + first;
 
-	for (; value < settings->values + settings->nr_entry + settings->nr_return; value++)
+	for (; value < spec->values + spec->nr_entry + spec->nr_return; value++)
 		if (value->name.size == size &&
-		    !memcmp(settings->text + value->name.at, name, size))
+		    !memcmp(spec->text + value->name.at, name, size))
 			return value;
 	return NULL;
 }
 
 static int parse_name(struct kft_parser *parser, struct kft_span *name)
 {
-	const struct kft_fetch_spec *settings = parser->settings;
+	const struct kft_fetch_spec *spec = parser->spec;
 	const char *start = parser->at;
 	size_t size = kft_identifier_size(start);
 
@@ -260,20 +260,20 @@ static int parse_name(struct kft_parser *parser, struct kft_span *name)
 		return refuse(parser, start, "too long: at most %d characters", KFT_VALUE_NAME_MAX);
 	if (!name->size || !kft_parser_take(parser, "="))
 		return refuse(parser, start, "expected NAME=FETCH, args=N, exact, return or if");
-	if (kft_value_named(settings, parser->at_return ? settings->nr_entry : 0,
-			    settings->text + name->at, name->size))
+	if (kft_value_named(spec, parser->at_return ? spec->nr_entry : 0,
+			    spec->text + name->at, name->size))
 		return refuse(parser, start, "there is a value of this name already");
 	return 0;
 }
 
 static int parse_value(struct kft_parser *parser, size_t *bytes)
 {
-	struct kft_fetch_spec *settings = parser->settings;
-	struct kft_named *value = settings->values + settings->nr_entry + settings->nr_return;
+	struct kft_fetch_spec *spec = parser->spec;
+	struct kft_named *value = spec->values + spec->nr_entry + spec->nr_return;
 	const char *start = parser->at;
 	size_t size;
 
-	if (value == settings->values + KFT_VALUES_MAX)
+	if (value == spec->values + KFT_VALUES_MAX)
 		return refuse(parser, start, "more than %d values", KFT_VALUES_MAX);
 	*value = (struct kft_named){ 0 };
 	if (parse_name(parser, &value->name) ||
@@ -289,9 +289,9 @@ static int parse_value(struct kft_parser *parser, size_t *bytes)
 		return refuse(parser, start, "with this the values take %zu bytes, and %d fit",
 			      *bytes, KFT_VALUES_ROOM);
 	if (parser->at_return)
-		settings->nr_return++;
+		spec->nr_return++;
 	else
-		settings->nr_entry++;
+		spec->nr_entry++;
 	return 0;
 }
 
@@ -303,7 +303,7 @@ static int parse_arguments(struct kft_parser *parser)
 	if (!kft_number_parse(&parser->at, &count) || count > parser->registers->nr_args)
 		return refuse(parser, start, "expected 0 to %u; fetch later arguments as $argN",
 			      parser->registers->nr_args);
-	parser->settings->nr_args = (u8)count;
+	parser->spec->nr_args = (u8)count;
 	return 0;
 }
 
@@ -312,20 +312,20 @@ int kft_parse_build(struct kft_parser *parser)
 	const char *start = parser->at;
 
 	parser->at += strspn(start, "0123456789abcdef");
-	parser->settings->build = span_of(parser, start);
-	if (parser->settings->build.size % 2 || (*parser->at && !strchr(BLANKS ",;", *parser->at)))
+	parser->spec->build = span_of(parser, start);
+	if (parser->spec->build.size % 2 || (*parser->at && !strchr(BLANKS ",;", *parser->at)))
 		return refuse(parser, start, "expected a build id, in pairs of lower-case hex digits");
 	return 0;
 }
 
-int kft_fetch_spec_parse(struct kft_fetch_spec *settings, const struct kft_registers *registers,
+int kft_fetch_spec_parse(struct kft_fetch_spec *spec, const struct kft_registers *registers,
 			 struct kft_parse_error *error)
 {
-	struct kft_parser parser = { settings, registers, error, settings->text, false };
+	struct kft_parser parser = { spec, registers, error, spec->text, false };
 	size_t bytes[2] = { 0, 0 };
 	int err = 0;
 
-	settings->nr_args = (u8)registers->nr_args;
+	spec->nr_args = (u8)registers->nr_args;
 	while (!err) {
 		parser.at += strspn(parser.at, BLANKS ",;");
 		if (!*parser.at)
@@ -335,7 +335,7 @@ int kft_fetch_spec_parse(struct kft_fetch_spec *settings, const struct kft_regis
 			return kft_parse_condition(&parser);
 		}
 		if (take_keyword(&parser, "exact"))
-			settings->exact = true;
+			spec->exact = true;
 		else if (take_keyword(&parser, "return"))
 			parser.at_return = true;
 		else if (!strncmp(parser.at, "args=", 5) && isdigit((u8)parser.at[5]) &&

@@ -77,15 +77,15 @@ struct kft_fetch_spec {
 };
 
 /*
- * Parses the terminated @settings->text, of less than 64 KiB. @values and @tests
+ * Parses the terminated @spec->text, of less than 64 KiB. @values and @tests
  * must have room for the most there can be, and all else be zero.
  */
-int kft_fetch_spec_parse(struct kft_fetch_spec *settings, const struct kft_registers *registers,
+int kft_fetch_spec_parse(struct kft_fetch_spec *spec, const struct kft_registers *registers,
 			 struct kft_parse_error *error);
 
 /* Between settings.c and condition.c. */
 struct kft_parser {
-	struct kft_fetch_spec *settings;
+	struct kft_fetch_spec *spec;
 	const struct kft_registers *registers;
 	struct kft_parse_error *error;
 	const char *at;
@@ -99,7 +99,7 @@ int kft_parse_build(struct kft_parser *parser);
 int kft_parse_fetch(struct kft_parser *parser, struct kft_fetch *fetch, struct kft_span *type);
 int kft_parse_condition(struct kft_parser *parser);
 size_t kft_identifier_size(const char *at);
-const struct kft_named *kft_value_named(const struct kft_fetch_spec *settings, unsigned int first,
+const struct kft_named *kft_value_named(const struct kft_fetch_spec *spec, unsigned int first,
 					const char *name, size_t size);
 
 #endif /* KFT_FETCH_SPEC_H */

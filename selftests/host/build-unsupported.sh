@@ -18,7 +18,7 @@ cp -r "$TOP"/{Kbuild,kmod,uapi} .
 refused() {
 	printf '%s\n' "${@:2}" >change.h
 	! kbuild -s M="$PWD" NOSTDINC_FLAGS="-nostdinc -I$PWD/first" KCPPFLAGS="-include $PWD/change.h" \
-		kmod/alarms.o 2>errors || fail "built without $1"
+		kmod/main.o 2>errors || fail "built without $1"
 	assert_match "$(grep -m 1 error errors)" "kftrace needs .*$1"
 }
 

@@ -12,7 +12,7 @@ rounds=16
 # With the kernel's own rules for aliasing.
 gcc -O2 -g -std=gnu11 -D_GNU_SOURCE -fno-strict-aliasing -Wall -Wextra -Wno-unused-parameter -Werror \
 	-pthread -I"$TOP/selftests/ring/shim" -o torture \
-	"$TOP"/{selftests/ring/torture.c,kmod/ring.c,kunit/selfcheck.c}
+	"$TOP"/{selftests/ring/torture.c,kmod/ring/ring.c,kunit/selfcheck.c}
 
 count() {
 	awk -v key="$1" '$1 == key { print $2 }' counts

@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "attach.h"
+#include "counts.h"
+#include "errlog.h"
+#include "filtered.h"
+#include "freeze.h"
+#include "hooks/entry.h"
+#include "hooks/ftrace.h"
+#include "hooks/oops.h"
+#include "hooks/returns.h"
+#include "hooks/task_exit.h"
+#include "hooks/watch.h"
+#include "resolve.h"
+#include "site_table.h"
+#include "symbols/images.h"
+#include "triggers.h"
+
+struct kft_config kft_config = { .args = true };
+static bool stopping;
+static bool behind;	/* memory ran out while following a module */
+
+/* Lets go of whatever the live table does not need. */
+static void settle(void)
+{
+	if (!kft_returns_commit() && !kft_sites_live()->scoped)
+		kft_scopes_stop();
+}
+
+static void publish(struct kft_sites *next)
+{
+	struct kft_sites *before = kft_sites_live();
+
+	rcu_assign_pointer(kft_sites, next);
+	assign_bit(KFT_SLOW_COUNT, &kft_live.slow_flags, next->counts);
+	kft_entry_commit(before, next);
+	if (before != &kft_no_sites) {
+		kft_wait_for_writers();
+		kft_counts_gather(before);
+		kft_sites_free(before);
+	}
+	settle();
+	if (behind && !stopping)
+		pr_info("kftrace: the hooks match the rules again\n");
+	behind = false;
+}
+
+/* Takes back what was hooked for a table that is not to be published. */
+static void discard(struct kft_sites *next)
+{
+	kft_entry_commit(next, kft_sites_live());
+	kft_sites_free(next);
+	settle();
+}
+
+/*
+ * Does all that can fail: builds the table of @config, and adds its hooks to those of the
+ * live one. Only a change that somebody asked for can be @interruptible.
+ */
+static struct kft_sites *prepare(const struct kft_config *config, bool interruptible)
+{
+	struct kft_sites *next = stopping ? &kft_no_sites : kft_sites_build(config);
+	int err = PTR_ERR_OR_ZERO(next);
+
+	lockdep_assert_held(&kft_config_lock);
+	if (!err && next->scoped)
+		err = kft_scopes_start();
+	err = err ?: kft_returns_prepare(kft_sites_live(), next, interruptible) ?:
+	      (interruptible && kft_sites_have_unhooked_trigger(next) ? -EOPNOTSUPP : 0) ?:
+	      kft_entry_prepare(kft_sites_live(), next);
+	if (!err)
+		return next;
+	behind |= !interruptible && (err == -ENOMEM || err == -ENOBUFS);
+	if (!IS_ERR(next))
+		kft_sites_free(next);
+	settle();
+	return ERR_PTR(err);
+}
+
+static int rebuild(const struct kft_config *config, bool interruptible)
+{
+	struct kft_sites *next = prepare(config, interruptible);
+
+	if (!IS_ERR(next))
+		publish(next);
+	return PTR_ERR_OR_ZERO(next);
+}
+
+static int explain(int err, struct kft_parse_error *error)
+{
+	if (err == -EBUSY)
+		kft_reject(error, NULL, "ftrace is switched off: sysctl kernel.ftrace_enabled=1");
+	else if (err == -E2BIG)
+		kft_reject(error, NULL, "the kernel cannot keep so much for a return: fetch less there");
+	else if (err == -ENOBUFS)
+		kft_reject(error, NULL,
+			   "too little memory for these return hooks on %u possible CPUs: trace fewer functions",
+			   num_possible_cpus());
+	else if (err == -EINTR)
+		kft_reject(error, NULL, "interrupted while attaching");
+	else if (err == -EOPNOTSUPP)
+		kft_reject(error, NULL, "the kernel will not hook the return that a trigger needs");
+	else if (err == -ENODEV)
+		kft_reject(error, NULL, "ftrace has shut itself down after a fault: see dmesg");
+	else if (err)
+		kft_reject(error, NULL, "cannot attach: %pe", ERR_PTR(err));
+	return err == -ENOBUFS ? -ENOMEM : err;
+}
+
+int kft_attach_check(struct kft_parse_error *error)
+{
+	return explain(kft_ftrace_check(), error);
+}
+
+int kft_attach_refresh(struct kft_parse_error *error)
+{
+	return explain(rebuild(&kft_config, false), error);
+}
+
+void kft_attach_catch_up(void)
+{
+	/* If this fails too, it is no news. */
+	if (behind)
+		rebuild(&kft_config, false);
+}
+
+int kft_attach_edit(enum kft_list list, const struct kft_rules *edits, bool replace,
+		    struct kft_parse_error *error)
+{
+	struct kft_config next;
+	int err;
+
+	mutex_lock(&kft_config_lock);
+	next = kft_config;
+	next.lists[list] = kft_rules_edit(replace ? NULL : next.lists[list], edits);
+	err = PTR_ERR_OR_ZERO(next.lists[list]);
+	if (err == -E2BIG)
+		kft_reject(error, NULL, "more than %d rules: use globs", KFT_RULES_MAX);
+	else
+		err = explain(err ?: rebuild(&next, true), error);
+	if (!err)
+		swap(next, kft_config);
+	mutex_unlock(&kft_config_lock);
+
+	kft_rules_free(next.lists[list]);
+	return err;
+}
+
+/* Switches off what only @unused needed, and frees it. */
+static void retire_triggers(struct kft_triggers *unused)
+{
+	struct kft_parse_error error;
+	unsigned int i;
+
+	kft_watches_commit(unused, kft_config.triggers);
+	if (kft_watches_prepare(NULL, kft_config.triggers, &error))
+		kft_errlog_add("triggers", NULL, &error);
+	kft_oops_hooks_commit(kft_config.triggers);
+	kft_wait_for_writers();
+	for (i = 0; unused && i < unused->count; i++)
+		if (!kft_triggers_hold(kft_config.triggers, unused->all[i]))
+			kft_freeze_forget(unused->all[i]);
+	kft_triggers_free(unused);
+}
+
+/* The live triggers stay armed throughout. Watches come last, as they may need their registers. */
+static int arm_triggers(const struct kft_config *next, struct kft_parse_error *error)
+{
+	int err = kft_oops_hooks_prepare(next->triggers);
+	struct kft_sites *sites = err ? ERR_PTR(err) : prepare(next, true);
+
+	if (IS_ERR(sites))
+		return explain(PTR_ERR(sites), error);
+	err = kft_watches_prepare(kft_config.triggers, next->triggers, error);
+	if (err)
+		discard(sites);
+	else
+		publish(sites);
+	return err;
+}
+
+int kft_attach_edit_triggers(const struct kft_triggers *edits, bool replace,
+			     struct kft_parse_error *error)
+{
+	struct kft_config next;
+	int err;
+
+	mutex_lock(&kft_config_lock);
+	next = kft_config;
+	next.triggers = kft_triggers_edit(kft_config.triggers, edits, replace, error);
+	err = PTR_ERR_OR_ZERO(next.triggers);
+	if (!err) {
+		err = arm_triggers(&next, error);
+		if (!err) {
+			swap(next.triggers, kft_config.triggers);
+			rcu_assign_pointer(kft_armed, kft_config.triggers);
+		}
+		retire_triggers(next.triggers);
+	}
+	mutex_unlock(&kft_config_lock);
+	return err;
+}
+
+void kft_attach_set_args(bool on)
+{
+	mutex_lock(&kft_config_lock);
+	WRITE_ONCE(kft_config.args, on);
+	kft_sites_set_args(kft_sites_live(), on);
+	mutex_unlock(&kft_config_lock);
+}
+
+static bool *mode_of(struct kft_config *config, enum kft_mode mode)
+{
+	return mode == KFT_MODE_GRAPH ? &config->graph : &config->count;
+}
+
+int kft_attach_set_mode(enum kft_mode mode, bool on, struct kft_parse_error *error)
+{
+	bool *live = mode_of(&kft_config, mode);
+	struct kft_config next;
+	int err = 0;
+
+	mutex_lock(&kft_config_lock);
+	next = kft_config;
+	*mode_of(&next, mode) = on;
+	if (on != *live)
+		err = rebuild(&next, true);
+	if (!err)
+		WRITE_ONCE(*live, on);
+	mutex_unlock(&kft_config_lock);
+	return explain(err, error);
+}
+
+static void free_config(void)
+{
+	unsigned int list;
+
+	for (list = 0; list < KFT_LISTS; list++)
+		kft_rules_free(kft_config.lists[list]);
+	kft_filtered_clear();
+	kft_fetch_progs_exit();
+	kft_symbols_exit();
+	kft_images_exit();
+}
+
+int kft_attach_init(void)
+{
+	unsigned int list;
+	int err = 0;
+
+	for (list = 0; list < KFT_LISTS; list++) {
+		kft_config.lists[list] = kft_rules_new();
+		if (!kft_config.lists[list])
+			err = -ENOMEM;
+	}
+	mutex_lock(&kft_config_lock);
+	err = err ?: kft_images_init() ?: kft_return_ops_choose();
+	kft_live.plain_callers = max3(kft_trampolines[0], kft_trampolines[1], KFT_ALL_NEAR_ABOVE);
+	mutex_unlock(&kft_config_lock);
+	if (err)
+		free_config();
+	return err;
+}
+
+void kft_attach_stop(void)
+{
+	struct kft_triggers *triggers = kft_config.triggers;
+
+	mutex_lock(&kft_config_lock);
+	stopping = true;
+	publish(&kft_no_sites);
+	RCU_INIT_POINTER(kft_armed, NULL);
+	kft_config.triggers = NULL;
+	retire_triggers(triggers);
+	kft_trigger_flush_stop();
+	mutex_unlock(&kft_config_lock);
+}
+
+void kft_attach_exit(void)
+{
+	kft_ftrace_exit();
+	free_config();
+}

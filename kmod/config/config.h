@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The settings from which the site table is built. */
+#ifndef KFT_CONFIG_CONFIG_H
+#define KFT_CONFIG_CONFIG_H
+
+#include "probe/trigger.h"
+#include "rules.h"
+
+/* The files that hold lists of patterns. */
+enum kft_list {
+	KFT_FILTER,
+	KFT_NOTRACE,
+	KFT_ROOTS,
+	KFT_LISTS
+};
+
+struct kft_config {
+	struct kft_rules *lists[KFT_LISTS];
+	struct kft_triggers *triggers;	/* may be NULL */
+	bool graph;			/* these three are the files under options/ */
+	bool args;
+	bool count;
+};
+
+/* The settings in force. attach.c changes them, under kft_config_lock. */
+extern struct kft_config kft_config;
+
+#endif /* KFT_CONFIG_CONFIG_H */

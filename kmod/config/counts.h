@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * options/count: a call adds one to its CPU's counter for the site, in place of
+ * an event. Counters go with their table, so they are gathered into the symbols,
+ * which outlive tables and modules.
+ */
+#ifndef KFT_COUNTS_H
+#define KFT_COUNTS_H
+
+#include <linux/seq_file.h>
+
+#include "probe/sites.h"
+
+/* Everything here needs kft_config_lock. */
+
+int kft_counts_alloc(struct kft_sites *sites);
+
+/* Adds to the symbols what @sites has counted since the last time. Retired sites are left out. */
+void kft_counts_gather(struct kft_sites *sites);
+
+void kft_counts_show(struct seq_file *out);
+void kft_counts_clear(void);
+
+#endif /* KFT_COUNTS_H */

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The counters behind the file "filtered", of the calls that a setting kept out of the trace.
+ * Only functions that somebody asked for in particular have them: roots, those named without
+ * a glob, and those with a condition. They outlive site tables and modules, until the trace
+ * is cleared.
+ */
+#ifndef KFT_CONFIG_FILTERED_H
+#define KFT_CONFIG_FILTERED_H
+
+#include <linux/seq_file.h>
+
+#include "probe/counters.h"
+
+/* Gives the sites of a new table their counters. */
+int kft_filtered_attach(struct kft_sites *sites);
+
+/* Takes the counters from a table that no probe can see any more. */
+void kft_filtered_detach(struct kft_sites *sites);
+
+void kft_filtered_show(struct seq_file *out);
+void kft_filtered_clear(void);
+
+#endif /* KFT_CONFIG_FILTERED_H */

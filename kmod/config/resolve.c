@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "resolve.h"
+#include "symbols/images.h"
+
+/*
+ * Hooking the returns of the code that hooks returns sends them astray, and its
+ * calls would fill the graph with the tracer's own doings.
+ */
+static const char *const blacklist[] = {
+	"*kprobe*", "*kretprobe*", "*rethook*", "*fprobe*", "*pre_handler*", "__switch_to",
+	/* What rcu_dereference_check() in that code calls, with lockdep. */
+	"rcu_read_lock*_held*", "rcu_lockdep_current_cpu_online", "rcu_rdp_cpu_online",
+	"rcu_rnp_online_cpus",
+	/* What fprobe calls around an exit handler in Linux 6.14, with no guard. */
+	"preempt_count_add", "preempt_count_sub",
+	KFT_KRETPROBE_LOCKS
+	KFT_ARCH_BLACKLIST
+};
+
+/* Calls that begin like any other, but that their task may leave without returning. */
+static const char *const no_return[] = {
+	"cpu_startup_entry", "do_idle",		/* when the CPU goes offline */
+	"bpf_throw",
+	"syscore_suspend",	/* it returns while the hooks are paused: see suspend.h */
+};
+
+static const char *const irq_entry_code[] = {
+	"irq_enter*", "irq_exit*", "__irq_exit_rcu", "*irqentry_*", "tick_irq_enter",
+	"tick_nohz_irq_exit", "do_interrupt_handler"
+};
+
+#define for_each_match(symbol, image, name) \
+	for (symbol = NULL; (symbol = kft_symbol_match(image, name, symbol)); )
+
+/* Aliases share a site, which goes by the first of them. */
+static struct kft_symbol *first_alias(const struct kft_image *image, struct kft_symbol *symbol)
+{
+	while (symbol > image->symbols && symbol[-1].address == symbol->address)
+		symbol--;
+	return symbol;
+}
+
+/* An exact rule is taken to be there for its settings, unless those are for the return. */
+static bool is_naming(const struct kft_rule *rule, enum kft_list list)
+{
+	return list == KFT_FILTER && !kft_is_glob(rule->name) &&
+	       (!kft_rule_is_exact(rule) || rule->prog->spec.nr_return);
+}
+
+static bool is_clone_for(const char *pattern, const char *name)
+{
+	return name[kft_base_length(name)] && strcmp(name, pattern);
+}
+
+/* Offsets that were worked out for one build would read the wrong memory in another. */
+static bool is_for_other_build(const struct kft_fetch_spec *spec, const char *name,
+			       const struct kft_image *image)
+{
+	char id[2 * BUILD_ID_SIZE_MAX];
+
+	if (!spec->build.size || !kft_symbol_match(image, name, NULL))
+		return false;
+	bin2hex(id, image->build_id, image->build_id_size);
+	if (spec->build.size == 2 * image->build_id_size &&
+	    !memcmp(id, spec->text + spec->build.at, spec->build.size))
+		return false;
+	if (image->build_id_size)
+		pr_warn_ratelimited("kftrace: the settings of %s are for another build of %s\n",
+				    name, image->name);
+	else
+		pr_warn_ratelimited("kftrace: the settings of %s are for one build, and the build id of %s is unknown\n",
+				    name, image->name);
+	return true;
+}
+
+/* Sets or clears bit @list in the marks of the sites that @rule matches. */
+static int mark(struct kft_rule *rule, enum kft_list list)
+{
+	struct kft_symbol *match;
+	struct kft_image *image;
+	u8 bits = BIT(list) | (is_naming(rule, list) ? KFT_MATCH_NAMED : 0);
+	bool in_kernel = false;
+
+	rule->pending = true;
+	kft_for_each_loaded_image(image) {
+		if (!kft_module_matches(rule->module, image->name) ||
+		    (rule->prog &&
+		     is_for_other_build(&rule->prog->spec, rule->name, image)))
+			continue;
+		for_each_match(match, image, rule->name) {
+			struct kft_symbol *symbol = first_alias(image, match);
+			int offset = kft_symbol_site(symbol);
+
+			if (offset == -ENOENT ||
+			    (kft_rule_is_exact(rule) &&
+			     is_clone_for(rule->name, kft_symbol_name(image, match))))
+				continue;
+			if (offset < 0)
+				return offset;
+			symbol->matches = rule->remove ? symbol->matches & ~bits : symbol->matches | bits;
+			if (rule->prog || (rule->remove && list != KFT_NOTRACE))
+				symbol->progs[list == KFT_ROOTS] = rule->prog;
+			in_kernel |= !image->id;
+			if (rule->pending)
+				strscpy(rule->found_in, image->name, sizeof(rule->found_in));
+			rule->pending = false;
+		}
+	}
+	if (in_kernel)
+		rule->found_in[0] = '\0';
+	cond_resched();
+	return 0;
+}
+
+static int mark_trigger(const struct kft_trigger *trigger, unsigned int index)
+{
+	const struct kft_pattern *pattern = &trigger->pattern;
+	struct kft_symbol *match;
+	struct kft_image *image;
+
+	kft_for_each_loaded_image(image) {
+		if (!kft_module_matches(pattern->module, image->name) ||
+		    is_for_other_build(&trigger->condition, pattern->name, image))
+			continue;
+		for_each_match(match, image, pattern->name) {
+			struct kft_symbol *symbol = first_alias(image, match);
+			int offset = kft_symbol_site(symbol);
+
+			if (offset == -ENOENT ||
+			    (trigger->exact &&
+			     is_clone_for(pattern->name, kft_symbol_name(image, match))))
+				continue;
+			if (offset < 0)
+				return offset;
+			symbol->matches |= trigger->kind == KFT_ON_CALL ?
+					 KFT_MATCH_ON_CALL : KFT_MATCH_ON_RETURN;
+			symbol->matches |= kft_is_glob(pattern->name) ? 0 : KFT_MATCH_NAMED;
+			symbol->triggers |= BIT(index);
+		}
+	}
+	return 0;
+}
+
+/* The trigger number @index of @config if it is on a function, else NULL. */
+static const struct kft_trigger *function_trigger(const struct kft_config *config,
+						  unsigned int index)
+{
+	const struct kft_triggers *set = config->triggers;
+
+	return set && index < set->count && kft_trigger_has_function(set->all[index]) ?
+	       set->all[index] : NULL;
+}
+
+static int mark_all(const struct kft_config *config)
+{
+	struct kft_symbol *symbol;
+	struct kft_image *image;
+	struct kft_rule *rule;
+	unsigned int list, i;
+	int err = 0;
+
+	kft_for_each_loaded_image(image) {
+		kft_for_each_symbol(symbol, image) {
+			symbol->matches = 0;
+			symbol->triggers = 0;
+			memset(symbol->progs, 0, sizeof(symbol->progs));
+		}
+	}
+	for (list = 0; list < KFT_LISTS; list++)
+		list_for_each_entry(rule, &config->lists[list]->list, node)
+			err = err ?: mark(rule, list);
+	for (i = 0; i < KFT_TRIGGERS_MAX; i++)
+		if (function_trigger(config, i))
+			err = err ?: mark_trigger(function_trigger(config, i), i);
+	return err;
+}
+
+static void mark_special(const char *const *names, size_t count, u16 bit)
+{
+	const struct kft_image *kernel = kft_kernel_image();
+	struct kft_symbol *symbol;
+	size_t i;
+
+	kft_for_each_symbol(symbol, kernel)
+		for (i = 0; symbol->matches && i < count; i++)
+			if (kft_name_matches(names[i], kft_symbol_name(kernel, symbol)))
+				symbol->matches |= bit;
+}
+
+int kft_resolve(const struct kft_config *config)
+{
+	int err = mark_all(config);
+
+	if (config->lists[KFT_ROOTS]->count || config->graph ||
+	    kft_triggers_have(config->triggers, KFT_ON_SLOW) ||
+	    kft_triggers_have(config->triggers, KFT_ON_ERROR)) {
+		mark_special(blacklist, ARRAY_SIZE(blacklist), KFT_MATCH_BLACKLIST);
+		mark_special(no_return, ARRAY_SIZE(no_return), KFT_MATCH_NO_RETURN);
+		mark_special(irq_entry_code, ARRAY_SIZE(irq_entry_code), KFT_MATCH_IRQ_ENTRY);
+	}
+	return err;
+}
+
+bool kft_config_concerns(const struct kft_config *config, const struct kft_image *image)
+{
+	const struct kft_rule *rule;
+	unsigned int list, i;
+
+	for (i = 0; i < KFT_TRIGGERS_MAX; i++)
+		if (function_trigger(config, i) &&
+		    kft_symbol_match(image, function_trigger(config, i)->pattern.name, NULL))
+			return true;
+	for (list = 0; list < KFT_LISTS; list++)
+		list_for_each_entry(rule, &config->lists[list]->list, node)
+			if (!strcmp(rule->found_in, image->name) ||
+			    (kft_module_matches(rule->module, image->name) &&
+			     kft_symbol_match(image, rule->name, NULL)))
+				return true;
+	return false;
+}
+
+int kft_pattern_check(const struct kft_pattern *pattern, struct kft_parse_error *error)
+{
+	const char *in = pattern->module[0] ? " in " : "";
+	bool loaded = false, named = false;
+	struct kft_symbol *symbol;
+	struct kft_image *image;
+
+	kft_for_each_loaded_image(image) {
+		if (!kft_module_matches(pattern->module, image->name))
+			continue;
+		loaded = true;
+		for_each_match(symbol, image, pattern->name) {
+			int offset = kft_symbol_site(first_alias(image, symbol));
+
+			if (offset != -ENOENT)
+				return min(offset, 0);
+			named = true;
+		}
+	}
+	if (!loaded)
+		return 0;
+	if (named)
+		return kft_reject(error, pattern->start,
+				  "'%.60s'%s%s cannot be traced: it is notrace, or built without -pg",
+				  pattern->name, in, pattern->module);
+	return kft_reject(error, pattern->start, "no function matches '%.60s'%s%s%s",
+			  pattern->name, in, pattern->module,
+			  *in ? "" : " (for a module that is not loaded, add :mod:MODULE)");
+}
+
+bool kft_name_may_continue(const char *prefix)
+{
+	const struct kft_symbol *symbol;
+	struct kft_image *image;
+
+	kft_for_each_loaded_image(image)
+		kft_for_each_symbol(symbol, image)
+			if (strstarts(kft_symbol_name(image, symbol), prefix))
+				return true;
+	return false;
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The rules of the file "tasks", from text and back. */
+#ifndef KFT_TASK_RULES_H
+#define KFT_TASK_RULES_H
+
+#include <linux/seq_file.h>
+
+#include "lib/parse_error.h"
+#include "probe/task_filter.h"
+
+struct kft_tasks *kft_tasks_new(void);
+
+/* Leaves the children, which are tasks.c's. */
+void kft_tasks_free(struct kft_tasks *tasks);
+
+/* Adds a copy of @rule, unless it is there. */
+int kft_tasks_add(struct kft_tasks *tasks, const struct kft_task_rule *rule,
+		  struct kft_parse_error *error);
+
+/* Adds the rules of @line to @edits. Numbers are in the caller's pid namespace. */
+int kft_tasks_parse(struct kft_tasks *edits, const char *line, struct kft_parse_error *error);
+
+void kft_task_rule_show(struct seq_file *out, const struct kft_task_rule *rule);
+
+#endif /* KFT_TASK_RULES_H */

@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0
+/* filter, notrace, roots and tasks, and the functions that they come to. */
+#include <linux/slab.h>
+
+#include "config/attach.h"
+#include "config/resolve.h"
+#include "config/tasks.h"
+#include "lines.h"
+
+static void *patterns_begin(void)
+{
+	return kft_rules_new();
+}
+
+static void patterns_end(void *edits)
+{
+	kft_rules_free(edits);
+}
+
+static int stage(enum kft_list list, struct kft_rules *edits, const struct kft_pattern *pattern,
+		 struct kft_parse_error *error)
+{
+	const struct kft_fetch_prog *prog = NULL;
+	int err = 0;
+
+	if (pattern->settings && (pattern->remove || list == KFT_NOTRACE))
+		return kft_reject(error, pattern->settings - 1,
+				  "settings make no sense for functions that are not to be traced");
+	/* What is there already can be written back or removed, even with its module gone. */
+	if (!kft_rules_contain(kft_config.lists[list], pattern))
+		err = kft_pattern_check(pattern, error);
+	if (!err && list == KFT_FILTER && !edits->count && !pattern->remove)
+		err = kft_attach_check(error);
+	if (!err && pattern->settings)
+		prog = kft_fetch_prog_get(pattern->settings, pattern->settings_size, error);
+	err = err ?: PTR_ERR_OR_ZERO(prog) ?: kft_rules_stage(edits, pattern, prog);
+	if (err == -E2BIG)
+		kft_reject(error, pattern->start, "more than %d rules: use globs", KFT_RULES_MAX);
+	return err;
+}
+
+static int patterns_add(const struct kft_lines *lines, void *edits, const char *line,
+			struct kft_parse_error *error)
+{
+	struct kft_pattern *pattern = kmalloc(sizeof(*pattern), GFP_KERNEL);
+	int err;
+
+	if (!pattern)
+		return -ENOMEM;
+	mutex_lock(&kft_config_lock);
+	while ((err = kft_pattern_next(&line, pattern, error)) > 0) {
+		err = stage(lines->id, edits, pattern, error);
+		if (err)
+			break;
+	}
+	mutex_unlock(&kft_config_lock);
+	kfree(pattern);
+	return err;
+}
+
+/* Only a line of plain words can be judged before it ends, by its last word. */
+static bool patterns_may_continue(const char *line)
+{
+	const char *word = line, *c;
+	bool may;
+
+	for (c = line; *c; c++) {
+		if (strchr(" \t,!", *c))
+			word = c + 1;
+		else if (!isascii(*c) || (!isalnum(*c) && !strchr("_.", *c)))
+			return true;
+	}
+	/* It may be the address that begins a line of /proc/kallsyms. */
+	if (!*word || strstarts(line, "ffff") || strstarts(line, "0000"))
+		return true;
+	mutex_lock(&kft_config_lock);
+	may = kft_name_may_continue(word);
+	mutex_unlock(&kft_config_lock);
+	return may;
+}
+
+static int patterns_commit(const struct kft_lines *lines, void *edits, bool replace,
+			   struct kft_parse_error *error)
+{
+	return kft_attach_edit(lines->id, edits, replace, error);
+}
+
+static void show_rules(struct seq_file *out, enum kft_list list, const char *pending_as)
+{
+	const struct kft_rule *rule;
+
+	list_for_each_entry(rule, &kft_config.lists[list]->list, node) {
+		if (pending_as && (!rule->pending || rule->remove))
+			continue;
+		seq_puts(out, pending_as ?: "");
+		kft_rule_show(out, rule);
+		seq_putc(out, '\n');
+	}
+}
+
+static int patterns_show(const struct kft_lines *lines, struct seq_file *out)
+{
+	if (mutex_lock_interruptible(&kft_config_lock))
+		return -ERESTARTSYS;
+	show_rules(out, lines->id, NULL);
+	mutex_unlock(&kft_config_lock);
+	return 0;
+}
+
+#define PATTERN_FILE(file, list) { \
+	.name = file, .id = list, .begin = patterns_begin, .add = patterns_add, \
+	.may_continue = patterns_may_continue, .commit = patterns_commit, .end = patterns_end, \
+	.show = patterns_show, \
+}
+
+static const struct kft_lines pattern_files[KFT_LISTS] = {
+	[KFT_FILTER] = PATTERN_FILE("filter", KFT_FILTER),
+	[KFT_NOTRACE] = PATTERN_FILE("notrace", KFT_NOTRACE),
+	[KFT_ROOTS] = PATTERN_FILE("roots", KFT_ROOTS),
+};
+
+int kft_filter_from_parameter(const char *text)
+{
+	const struct kft_lines *lines = &pattern_files[KFT_FILTER];
+	struct kft_rules *edits = kft_rules_new();
+	struct kft_parse_error error = {};
+	int err;
+
+	if (!edits)
+		return -ENOMEM;
+	err = patterns_add(lines, edits, text, &error) ?:
+	      patterns_commit(lines, edits, true, &error);
+	if (error.why[0])
+		pr_err("kftrace: filter: %s\n", error.why);
+	kft_rules_free(edits);
+	return err;
+}
+
+static int functions_show(struct seq_file *out, void *unused)
+{
+	const struct kft_site_info *info;
+
+	if (mutex_lock_interruptible(&kft_config_lock))
+		return -ERESTARTSYS;
+	kft_for_each_site(info, kft_sites_live()) {
+		seq_puts(out, kft_symbol_name(info->image, info->symbol));
+		if (info->image->id)
+			seq_printf(out, " [%s]", info->image->name);
+		seq_putc(out, '\n');
+	}
+	show_rules(out, KFT_FILTER, "# pending: ");
+	show_rules(out, KFT_ROOTS, "# pending: ");
+	mutex_unlock(&kft_config_lock);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(functions);
+
+static void *tasks_begin(void)
+{
+	return kft_tasks_new();
+}
+
+static int tasks_add(const struct kft_lines *lines, void *edits, const char *line,
+		     struct kft_parse_error *error)
+{
+	return kft_tasks_parse(edits, line, error);
+}
+
+/* A keyword alone, or the start of one, waits for the rest. */
+static bool tasks_may_continue(const char *line)
+{
+	return strstarts("pid ", line) || strstarts("tid ", line) || strstarts("comm ", line);
+}
+
+static int tasks_commit(const struct kft_lines *lines, void *edits, bool replace,
+			struct kft_parse_error *error)
+{
+	return kft_tasks_edit(edits, replace, error);
+}
+
+static void tasks_end(void *edits)
+{
+	kft_tasks_free(edits);
+}
+
+static int tasks_show(const struct kft_lines *lines, struct seq_file *out)
+{
+	kft_tasks_show(out);
+	return 0;
+}
+
+static const struct kft_lines tasks_file = {
+	.name = "tasks",
+	.begin = tasks_begin,
+	.add = tasks_add,
+	.may_continue = tasks_may_continue,
+	.commit = tasks_commit,
+	.end = tasks_end,
+	.show = tasks_show,
+};
+
+void kft_rule_files_create(struct kft_dir top)
+{
+	unsigned int list;
+
+	for (list = 0; list < KFT_LISTS; list++)
+		kft_lines_create(top, &pattern_files[list]);
+	kft_lines_create(top, &tasks_file);
+	kft_file_create(top, "functions", &functions_fops, NULL);
+}

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sched.h>
+
+#include "ftrace.h"
+#include "symbols/images.h"
+
+static unsigned int registered;
+static bool stuck;
+
+int kft_ftrace_register(struct ftrace_ops *ops)
+{
+	int err;
+
+	ops->flags |= FTRACE_OPS_FL_PERMANENT;
+	err = register_ftrace_function(ops);
+	registered += !err;
+	return err;
+}
+
+void kft_ftrace_stuck(void)
+{
+	if (stuck)
+		return;
+	stuck = true;
+	pr_err("kftrace: the kernel refuses to remove our hooks: cannot be unloaded\n");
+	if (module_is_live(THIS_MODULE))
+		__module_get(THIS_MODULE);
+}
+
+int kft_ftrace_unregister(struct ftrace_ops *ops)
+{
+	int err = unregister_ftrace_function(ops);
+
+	if (err) {
+		kft_ftrace_stuck();
+		return err;
+	}
+	ftrace_free_filter(ops);
+	registered--;
+	return 0;
+}
+
+static void never_mind(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
+		       struct ftrace_regs *fregs)
+{
+}
+
+/* The sysctl is not exported, but it and a PERMANENT ops exclude each other. */
+int kft_ftrace_hold(bool on)
+{
+	struct kft_symbol *idle = kft_kernel_function("kernel_halt");
+	static struct ftrace_ops ops;
+	static bool held;
+	int err;
+
+	if (on == held || !idle)
+		return 0;
+	if (on) {
+		int offset = kft_symbol_site(idle);
+
+		if (offset < 0)
+			return offset;
+		ops = (struct ftrace_ops){ .func = never_mind };
+		err = ftrace_set_filter_ip(&ops, idle->address + offset, 0, 1) ?:
+		      kft_ftrace_register(&ops);
+		if (err)
+			ftrace_free_filter(&ops);
+	} else {
+		err = kft_ftrace_unregister(&ops);
+	}
+	if (!err)
+		held = on;
+	return err;
+}
+
+int kft_ftrace_check(void)
+{
+	return registered ? 0 : kft_ftrace_hold(true) ?: kft_ftrace_hold(false);
+}
+
+void kft_ftrace_exit(void)
+{
+	while (stuck)
+		schedule_timeout_idle(MAX_SCHEDULE_TIMEOUT);
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Keeps the table of scopes in being, with the hooks that free the scopes of a task which
+ * exits or oopses inside traced calls. Both functions need kft_config_lock, and do nothing
+ * if that has already been done.
+ */
+#ifndef KFT_HOOKS_TASK_EXIT_H
+#define KFT_HOOKS_TASK_EXIT_H
+
+int kft_scopes_start(void);
+void kft_scopes_stop(void);
+
+#endif /* KFT_HOOKS_TASK_EXIT_H */

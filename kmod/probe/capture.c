@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture.h"
+#include "throttle.h"
+#include "trigger.h"
+
+bool kft_capture_entry(const struct kft_writer *writer, const struct kft_site *site,
+		       struct kft_call *call, u32 nesting, u64 *ticks)
+{
+	enum kft_throttle throttle = KFT_THROTTLE_NONE;
+	struct kft_reservation res;
+	u64 start = 0;
+
+	if (unlikely(writer->state & KFT_STATE_INTERRUPT))
+		throttle = kft_throttle_begin(writer->cpu, &start);
+	if (unlikely(throttle == KFT_THROTTLE_EVENT)) {
+		kft_lose(writer->cpu, KFT_LOST_SHED, 1);
+	} else {
+		if (kft_write_entry(KFT_PATH_SLOW, writer, site, call, nesting,
+				    READ_ONCE(kft_live.slow_flags) & BIT(KFT_SLOW_STACK),
+				    throttle == KFT_THROTTLE_STACK, &res) == KFT_WRITTEN)
+			kft_trigger_note_event();
+		*ticks = res.ticks;
+	}
+	if (unlikely(start))
+		kft_throttle_charge(writer->cpu, start);
+	return throttle != KFT_THROTTLE_EVENT;
+}
+
+int kft_capture_condition(const struct kft_writer *writer, const struct kft_fetch_spec *spec,
+			  const struct kft_call *call)
+{
+	int holds = -EBUSY;
+	u64 start;
+
+	if (likely(!(writer->state & KFT_STATE_INTERRUPT)))
+		return kft_condition_holds(writer, spec, call);
+	if (kft_throttle_begin(writer->cpu, &start) == KFT_THROTTLE_EVENT)
+		kft_lose(writer->cpu, KFT_LOST_SHED, 1);
+	else
+		holds = kft_condition_holds(writer, spec, call);
+	kft_throttle_charge(writer->cpu, start);
+	return holds;
+}
+
+static noinline u32 fetch_at_return(const struct kft_writer *writer,
+				    const struct kft_return_data *pending,
+				    const unsigned long *regs)
+{
+	struct kft_call call = { .regs = regs };
+	u64 start = 0;
+	u32 size;
+
+	if (!pending->prog || !pending->prog->spec.nr_return)
+		return 0;
+	/* A return is never throttled, but its time counts against later entries. */
+	if (writer->state & KFT_STATE_INTERRUPT)
+		kft_throttle_begin(writer->cpu, &start);
+	size = kft_fetch_values(writer, pending->prog, &call, &pending->saved);
+	if (start)
+		kft_throttle_charge(writer->cpu, start);
+	return size;
+}
+
+void kft_capture_exit(const struct kft_writer *writer, const struct kft_return_data *pending,
+		      const unsigned long *regs)
+{
+	u32 values_size = unlikely(pending->flags & KFT_RETURN_FETCHES) ?
+			  fetch_at_return(writer, pending, regs) : 0;
+	struct kft_reservation res;
+
+	if (kft_write_exit(KFT_PATH_SLOW, writer, pending, regs, values_size, &res) == KFT_WRITTEN)
+		kft_trigger_note_event();
+}

@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The encoders of a call and of its return: ENTRY, CALL and EXIT records with their values
+ * and stack. Like kft_probe_call(), each is written once and compiled for a constant @path.
+ */
+#ifndef KFT_PROBE_CAPTURE_H
+#define KFT_PROBE_CAPTURE_H
+
+#include "return_hook.h"
+#include "ring/record.h"
+#include "verify.h"
+
+/*
+ * A condition that only the slow path has to test, because each fast path has ruled it
+ * out. In a fast path the test, and the code that depends on it, are compiled away.
+ */
+#define kft_slow_only(path, condition)	((path) == KFT_PATH_SLOW && unlikely(condition))
+
+/* Passed in place of a nesting word, for a call that is recorded outside any graph. */
+#define KFT_FLAT	0
+
+/* Whether a return address can be recorded as it is, and fits one word. */
+static __always_inline bool kft_is_plain_caller(unsigned long caller)
+{
+	return likely(caller > kft_live.plain_callers) ||
+	       (kft_is_near(caller) && !kft_is_trampoline(caller));
+}
+
+/* A fast path is only given addresses that fit one word. */
+static __always_inline u32 kft_path_address_size(enum kft_path path, unsigned long address)
+{
+	return path ? sizeof(u32) : kft_address_size(address);
+}
+
+static __always_inline u32 *kft_path_put_address(enum kft_path path, u32 *at, unsigned long address)
+{
+	return path ? kft_put_near_address(at, address) : kft_put_address(at, address);
+}
+
+/* The value of kft_site.args_size for @count argument registers. */
+static __always_inline u32 kft_args_size(unsigned int count)
+{
+	return count * sizeof(u64) << KFT_SIZE_SHIFT;
+}
+
+static __always_inline u32 *kft_put_args(u32 *at, const struct kft_call *call, u32 args_size)
+{
+	unsigned int i;
+
+	/* Most functions have three arguments or more, so one test covers the first three. */
+	if (likely(args_size >= kft_args_size(3))) {
+#pragma GCC unroll 8
+		for (i = 0; i < KFT_ARG_REGS; i++) {
+			if (i >= 3 && args_size == kft_args_size(i))
+				break;
+			kft_put64(at + 2 * i, call->regs[kft_arg_reg(i)]);
+		}
+	} else if (args_size) {
+		kft_put64(at, call->regs[kft_arg_reg(0)]);
+		if (args_size > kft_args_size(1))
+			kft_put64(at + 2, call->regs[kft_arg_reg(1)]);
+	}
+	return (void *)at + (args_size >> KFT_SIZE_SHIFT);
+}
+
+/* What became of an event that was to be written. */
+enum kft_written {
+	KFT_WRITTEN,
+	KFT_COUNTED_LOST,	/* the ring was full, but the reservation has the time */
+	KFT_NOT_WRITTEN,	/* a fast path needs the slow one; nothing has changed */
+};
+
+/*
+ * Writes the entry of @call: a CALL record with @nesting, or for KFT_FLAT an ENTRY record.
+ * With @throttled, the stack is recorded as not taken. The slow path corrects call->caller
+ * if a return hook has replaced it.
+ */
+static __always_inline enum kft_written
+kft_write_entry(enum kft_path path, const struct kft_writer *writer, const struct kft_site *site,
+		struct kft_call *call, u32 nesting, bool with_stack, bool throttled,
+		struct kft_reservation *res)
+{
+	struct kft_stack *stack = &kft_scratch(writer)->stack;
+	bool in_graph = path ? path == KFT_PATH_GRAPH : nesting != KFT_FLAT;
+	unsigned long args_size = READ_ONCE(site->args_size);
+	u32 head_size, size, values_size = 0, *at;
+
+	/* Otherwise the compiler keeps the size in two widths, and runs out of registers. */
+	OPTIMIZER_HIDE_VAR(args_size);
+	if (kft_slow_only(path, site->prog) && site->prog->spec.nr_entry)
+		values_size = kft_fetch_values(writer, site->prog, call, NULL);
+	if (kft_slow_only(path, kft_is_trampoline(call->caller)))
+		call->caller = kft_unwind_caller(call, stack);
+	head_size = KFT_EVENT_HEAD_SIZE + kft_path_address_size(path, site->func) +
+		    kft_path_address_size(path, call->caller) + (in_graph ? sizeof(nesting) : 0);
+	size = head_size + (args_size >> KFT_SIZE_SHIFT) + values_size;
+
+	if (with_stack) {
+		if (unlikely(throttled)) {
+			stack->count = 0;
+			stack->flags = KFT_STACK_SHED;
+			local64_inc(&writer->cpu->counters[KFT_STACKS_THROTTLED]);
+		} else {
+			kft_unwind(call, stack);
+		}
+		if (unlikely(!kft_reserve_with_stack(writer, size, stack, res)))
+			return KFT_COUNTED_LOST;
+	} else if (path) {
+		u64 span = kft_lpos_span(head_size) +
+			   (args_size << (KFT_LPOS_EVENT_BITS - KFT_SIZE_SHIFT));
+
+		if (unlikely(!kft_reserve_span(writer->cpu, span, res)))
+			return KFT_NOT_WRITTEN;
+	} else if (unlikely(!kft_reserve(writer, size, res))) {
+		return KFT_COUNTED_LOST;
+	}
+
+	at = res->words + 1;
+	*at++ = kft_stamp(res->ticks, kft_frame_addr(call));
+	at = kft_path_put_address(path, at, site->func);
+	at = kft_path_put_address(path, at, call->caller);
+	if (in_graph)
+		*at++ = nesting;
+	at = kft_put_args(at, call, args_size);
+	if (unlikely(values_size))
+		memcpy(at, kft_scratch(writer)->values, values_size);
+	/* The size of the arguments is added to the length, which counts words from bit 8. */
+	res->words[0] = kft_first_word(in_graph ? KFT_REC_CALL : KFT_REC_ENTRY, head_size, 0) +
+			(writer->state << 16) + (args_size >> (KFT_SIZE_SHIFT + 2 - 8));
+	return KFT_WRITTEN;
+}
+
+/* Writes the EXIT record of @pending, and the @values_size bytes of values in the scratch. */
+static __always_inline enum kft_written
+kft_write_exit(enum kft_path path, const struct kft_writer *writer,
+	       const struct kft_return_data *pending, const unsigned long *regs, u32 values_size,
+	       struct kft_reservation *res)
+{
+	u32 size = KFT_EVENT_HEAD_SIZE + kft_path_address_size(path, pending->func) +
+		   sizeof(pending->nesting) + 2 * sizeof(u64), *at;
+	s64 duration;
+
+	if (path && unlikely(!kft_reserve_fast(writer->cpu, size, res)))
+		return KFT_NOT_WRITTEN;
+	if (kft_slow_only(path, !kft_reserve(writer, size + values_size, res)))
+		return KFT_COUNTED_LOST;
+
+	/* The task may have moved to a CPU whose counter is a few ticks behind. */
+	duration = max_t(s64, res->ticks - pending->ticks, 0);
+	at = res->words;
+	*at++ = kft_first_word(KFT_REC_EXIT, size, writer->state);
+	*at++ = kft_stamp(pending->ticks + duration, 0) | pending->position;
+	at = kft_path_put_address(path, at, pending->func);
+	*at++ = pending->nesting;
+	at = kft_put64(at, duration);
+	at = kft_put64(at, regs[KFT_RETURN_REG]);
+	if (unlikely(values_size))
+		memcpy(at, kft_scratch(writer)->values, values_size);
+	return KFT_WRITTEN;
+}
+
+/* The rest is the slow path's. It adds throttling, and the count of a trigger's after=. */
+
+/* As kft_condition_holds(), but returns -EBUSY if the call was throttled. */
+int kft_capture_condition(const struct kft_writer *writer, const struct kft_fetch_spec *spec,
+			  const struct kft_call *call);
+
+/* Records the entry or counts it as lost, and sets *@ticks. Returns false if it was throttled. */
+bool kft_capture_entry(const struct kft_writer *writer, const struct kft_site *site,
+		       struct kft_call *call, u32 nesting, u64 *ticks);
+
+void kft_capture_exit(const struct kft_writer *writer, const struct kft_return_data *pending,
+		      const unsigned long *regs);
+
+#endif /* KFT_PROBE_CAPTURE_H */

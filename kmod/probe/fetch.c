@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "arch/nofault.h"
+#include "fetch.h"
+#include "ring/record.h"
+
+/* A string is read in aligned pieces of this size, so that none runs into the next page. */
+#define PIECE	32
+
+struct source {
+	const struct kft_call *call;
+	const struct kft_saved *saved;
+};
+
+/* This and the functions that build on it return what kft_read_nofault() does. */
+static int read_memory(void *to, unsigned long address, size_t size, bool user)
+{
+	unsigned long flags;
+	u8 outer;
+	int err;
+
+	if (address < PAGE_SIZE || (user && !kft_is_user_address(address)))
+		return -EFAULT;
+	/* A fault runs with interrupts off, and must look like a part of our own call. */
+	raw_local_irq_save(flags);
+	outer = kft_recursion_block();
+	/* The fault tells lockdep that they are off, and nothing would take that back. */
+	if (!raw_irqs_disabled_flags(flags))
+		trace_hardirqs_off();
+	err = kft_read_nofault(to, address, size);
+	if (!raw_irqs_disabled_flags(flags))
+		trace_hardirqs_on();
+	kft_recursion_unblock(outer);
+	raw_local_irq_restore(flags);
+	return err;
+}
+
+static __always_inline int read_word(const struct source *source, const struct kft_word *word,
+				     u64 *value)
+{
+	const struct kft_call *call = source->call;
+
+	if (likely(word->from == KFT_FROM_ARG))
+		*value = call->regs[kft_arg_reg(word->number)];
+	else if (word->from == KFT_FROM_NUMBER)
+		*value = word->number;
+	else if (word->from == KFT_FROM_STACK_WORD)
+		return read_memory(value, call->sp + 8 * word->number, 8, false);
+	else if (word->from == KFT_FROM_STACK)
+		*value = call->sp;
+	else if (word->from == KFT_FROM_RESULT)
+		*value = call->regs[KFT_RESULT_REG];
+	else if (word->from == KFT_FROM_COMM)
+		*value = (unsigned long)current->comm;
+	else if (word->from == KFT_FROM_RETURN)
+		*value = call->regs[word->number ? KFT_RETURN_REG_2 : KFT_RETURN_REG];
+	else
+		*value = source->saved->words[word->number];
+	if (word->from == KFT_FROM_SAVED && source->saved->faults & BIT(word->number))
+		return -EFAULT;
+	return 0;
+}
+
+/* Follows @fetch up to its last read: *@value is that address, or the word if there is none. */
+static __always_inline int follow(const struct source *source, const struct kft_fetch *fetch,
+				  u64 *value)
+{
+	int err = read_word(source, &fetch->start, value);
+	unsigned int i;
+
+	for (i = 0; i < fetch->depth && !err; i++) {
+		*value += fetch->offsets[i];
+		if (i + 1 < fetch->depth)
+			err = read_memory(value, *value, 8, fetch->user & BIT(i));
+	}
+	return err;
+}
+
+static bool ends_in_user(const struct kft_fetch *fetch)
+{
+	return fetch->type.user || (fetch->depth && fetch->user & BIT(fetch->depth - 1));
+}
+
+/* Gives the number extended to 64 bits. */
+static __always_inline int read_number(const struct source *source, const struct kft_fetch *fetch,
+				       u64 *value)
+{
+	unsigned int width = fetch->type.bit_width ?: 8 * fetch->type.size;
+	int err = follow(source, fetch, value);
+
+	if (!err && fetch->depth)
+		err = read_memory(value, *value, fetch->type.size,
+				  ends_in_user(fetch));
+	if (err)
+		return err;
+	*value <<= 64 - width - fetch->type.bit_shift;
+	*value = fetch->type.form == KFT_FORM_SIGNED ? (s64)*value >> (64 - width) :
+						       *value >> (64 - width);
+	return 0;
+}
+
+/* A value that was not read because of @err. Its reason, if it has one, goes to @to. */
+static struct kft_value unread(int err, u8 *to)
+{
+	*to = KFT_FAULT_IO;
+	return (struct kft_value){ err == -ENXIO, KFT_VALUE_FAULT };
+}
+
+/* @text has room for KFT_STRING_MAX bytes. */
+static struct kft_value read_string(const struct source *source, const struct kft_fetch *fetch,
+				    char *text)
+{
+	u16 size = 0;
+	u64 address;
+	int err = follow(source, fetch, &address);
+
+	if (err)
+		return unread(err, text);
+	for (;;) {
+		size_t length = PIECE - (address + size) % PIECE, i;
+		char piece[PIECE];
+
+		err = read_memory(piece, address + size, length, ends_in_user(fetch));
+		if (err)
+			return size ? (struct kft_value){ size, KFT_VALUE_CUT } : unread(err, text);
+		for (i = 0; i < length; i++) {
+			if (!piece[i] || size == KFT_STRING_MAX)
+				return (struct kft_value){
+					size, piece[i] ? KFT_VALUE_CUT : KFT_VALUE_OK
+				};
+			text[size++] = piece[i];
+		}
+	}
+}
+
+static struct kft_value read_value(const struct source *source, const struct kft_fetch *fetch,
+				   u8 *to)
+{
+	u16 size = fetch->type.size * (fetch->type.count ?: 1);
+	u64 value;
+	int err;
+
+	if (fetch->type.form == KFT_FORM_STRING)
+		return read_string(source, fetch, to);
+	if (fetch->type.count) {
+		err = follow(source, fetch, &value) ?:
+		      read_memory(to, value, size, ends_in_user(fetch));
+	} else {
+		err = read_number(source, fetch, &value);
+		if (!err)
+			memcpy(to, &value, size);
+	}
+	return err ? unread(err, to) : (struct kft_value){ size, KFT_VALUE_OK };
+}
+
+u32 kft_fetch_values(const struct kft_writer *writer, const struct kft_fetch_prog *prog,
+		     const struct kft_call *call, const struct kft_saved *saved)
+{
+	const struct kft_fetch_spec *spec = &prog->spec;
+	const struct kft_named *value = spec->values + (saved ? spec->nr_entry : 0);
+	unsigned int count = saved ? spec->nr_return : spec->nr_entry;
+	struct source source = { call, saved };
+	u32 *record = kft_scratch(writer)->values, *at = record + 2;
+
+	for (; count--; value++) {
+		u8 *bytes = (u8 *)(at + 1);
+		struct kft_value head = read_value(&source, &value->fetch, bytes);
+
+		*at = head.size | (u32)head.status << 16;
+		memset(bytes + head.size, 0, -head.size & 3);
+		at += 1 + DIV_ROUND_UP(head.size, 4);
+	}
+	record[0] = kft_first_word(KFT_REC_VALUES, 4 * (at - record), 0);
+	record[1] = prog->layout + !!saved;
+	return 4 * (at - record);
+}
+
+void kft_fetch_save(const struct kft_writer *writer, const struct kft_fetch_spec *spec,
+		    const struct kft_call *call, struct kft_saved *saved)
+{
+	struct source source = { call, saved };
+	unsigned int i;
+
+	saved->faults = 0;
+	for (i = 0; i < spec->nr_saved; i++)
+		if (read_word(&source, &spec->saved[i], &saved->words[i]))
+			saved->faults |= BIT(i);
+}
+
+/* @text and @pattern are scratch. */
+static noinline bool string_holds(const struct source *source, const struct kft_test *test,
+				  const char *settings_text, char *text, char *pattern)
+{
+	struct kft_value value = read_string(source, &test->left, text);
+
+	if (value.status != KFT_VALUE_OK && value.size < KFT_STRING_MAX)
+		return false;
+	/* It is longer than any text, and only a glob that takes any ending can be decided. */
+	if (value.status == KFT_VALUE_CUT &&
+	    (test->operator != KFT_GLOB ||
+	     settings_text[test->text.at + test->text.size - 1] != '*'))
+		return test->operator == KFT_NE;
+	text[value.size] = '\0';
+	memcpy(pattern, settings_text + test->text.at, test->text.size);
+	pattern[test->text.size] = '\0';
+	if (test->operator == KFT_GLOB)
+		return glob_match(pattern, text);
+	return !strcmp(pattern, text) == (test->operator == KFT_EQ);
+}
+
+static __always_inline bool number_holds(const struct source *source, const struct kft_test *test)
+{
+	u64 left, right = test->right.start.number;
+	bool less;
+
+	if (read_number(source, &test->left, &left) ||
+	    ((test->right.start.from || test->right.depth || test->right.type.size != 8) &&
+	     read_number(source, &test->right, &right)))
+		return false;
+	if (test->operator <= KFT_NE)
+		return (left == right) == (test->operator == KFT_EQ);
+	if (test->operator == KFT_BITS)
+		return left & right;
+	if (left == right)
+		return test->operator == KFT_LE || test->operator == KFT_GE;
+	less = test->is_signed ? (s64)left < (s64)right : left < right;
+	return less == (test->operator == KFT_LT || test->operator == KFT_LE);
+}
+
+bool kft_condition_holds(const struct kft_writer *writer, const struct kft_fetch_spec *spec,
+			 const struct kft_call *call)
+{
+	struct source source = { call, NULL };
+	unsigned int next = 0;
+
+	while (next < spec->nr_tests) {
+		const struct kft_test *test = &spec->tests[next];
+
+		if (unlikely(test->left.type.form == KFT_FORM_STRING)) {
+			char *scratch = (char *)kft_scratch(writer)->values;
+
+			next = test->next[string_holds(&source, test, spec->text, scratch,
+						       scratch + KFT_STRING_MAX + 1)];
+		} else {
+			next = test->next[number_holds(&source, test)];
+		}
+	}
+	return next != KFT_REJECT;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reads the values that a rule asks for. All of it runs between kft_enter() and kft_leave(). */
+#ifndef KFT_FETCH_H
+#define KFT_FETCH_H
+
+#include "lib/fetch_spec.h"
+#include "ring/cpu.h"
+
+/* A fetch program: the parsed braces of a rule, and the layouts of the values that it records. */
+struct kft_fetch_prog {
+	struct kft_fetch_spec spec;
+	u32 layout;		/* the number of the entry's layout; the return's is the next */
+	char *layouts[2];	/* both layouts as names/layouts shows them, or NULL */
+	struct hlist_node link;
+};
+
+/* Words of the entry, kept for the return. */
+struct kft_saved {
+	u8 faults;	/* a bit for each word */
+	u64 words[KFT_SAVED_MAX];
+} __packed;
+
+bool kft_condition_holds(const struct kft_writer *writer, const struct kft_fetch_spec *spec,
+			 const struct kft_call *call);
+
+void kft_fetch_save(const struct kft_writer *writer, const struct kft_fetch_spec *spec,
+		    const struct kft_call *call, struct kft_saved *saved);
+
+/*
+ * Makes a VALUES record in the writer's scratch and returns its size. With @saved
+ * it is that of the return, and only call->regs is used.
+ */
+u32 kft_fetch_values(const struct kft_writer *writer, const struct kft_fetch_prog *prog,
+		     const struct kft_call *call, const struct kft_saved *saved);
+
+#endif /* KFT_FETCH_H */

@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * One traced call on its way through kft_probe_call(), and the steps that it takes whether
+ * or not it is nested in a scope: its condition, its record and its triggers.
+ */
+#ifndef KFT_PROBE_PROBE_H
+#define KFT_PROBE_PROBE_H
+
+#include "capture.h"
+#include "counters.h"
+#include "trigger.h"
+
+/* How a path has dealt with a call or a return. Only a fast path gives the last two. */
+enum kft_outcome {
+	KFT_DONE,
+	KFT_HOOK_RETURN,	/* done, and the return data is filled in */
+	KFT_RETRY,		/* nothing was done: call the slow path */
+	KFT_LEAVE_AND_RETRY,	/* the same, after kft_leave_for_retry() */
+};
+
+/*
+ * The hook fills in the first group. In a fast path the compiler keeps all of this in
+ * registers, so no function that is not inlined may be given its address there.
+ */
+struct kft_probe {
+	unsigned long ip;			/* of the site */
+	struct kft_call *call;
+	struct kft_writer *writer;		/* only its @state is set */
+	unsigned long slow_flags;
+	struct kft_return_hook *hook;		/* NULL for the entry hook */
+	struct kft_return_data *pending;	/* NULL if the return cannot be hooked */
+
+	const struct kft_sites *sites;
+	const struct kft_site *site;
+	u64 ticks;				/* the time of the call */
+	u64 end;				/* in a fast path, the lpos after its record */
+};
+
+/* The site gives the address back, so that a fast path need not keep it in a register. */
+static __always_inline enum kft_outcome kft_retry(struct kft_probe *probe, enum kft_outcome outcome)
+{
+	probe->ip = kft_site_ip(probe->site);
+	return outcome;
+}
+
+/*
+ * A fast path that gives up after entering the ring leaves this to its caller. Done in line,
+ * it would make the path save registers at every call.
+ */
+static __always_inline void kft_leave_for_retry(void)
+{
+	kft_ring_leave(&kft_this_cpu()->ring, 0);
+}
+
+/* Counts the call as kept out of the trace by a setting. */
+static __always_inline enum kft_outcome kft_filter_out(const struct kft_probe *probe,
+						       enum kft_filtered_by reason)
+{
+	kft_filtered_count(probe->sites, probe->site, reason);
+	return KFT_DONE;
+}
+
+/* Whether the site's condition holds, or it has none. */
+static __always_inline bool kft_passes_condition(enum kft_path path, struct kft_probe *probe)
+{
+	const struct kft_fetch_prog *prog = probe->site->prog;
+	int holds;
+
+	if (!kft_slow_only(path, prog && prog->spec.nr_tests))
+		return true;
+	probe->writer->state |= KFT_STATE_CHOSEN;
+	holds = kft_capture_condition(probe->writer, &prog->spec, probe->call);
+	if (!holds)
+		kft_filter_out(probe, KFT_BY_CONDITION);
+	return holds > 0;
+}
+
+/*
+ * Records or counts the entry, sets probe->ticks, and fires the site's call triggers. Returns
+ * false if the slow path has throttled the call, or if a fast path has to give it up.
+ */
+static __always_inline bool kft_record_entry(enum kft_path path, struct kft_probe *probe,
+					     u32 nesting)
+{
+	const struct kft_site *site = probe->site;
+
+	if (path) {
+		struct kft_reservation res;
+
+		if (kft_write_entry(path, probe->writer, site, probe->call, nesting,
+				    path == KFT_PATH_STACK, false, &res) == KFT_NOT_WRITTEN)
+			return false;
+		if (path != KFT_PATH_STACK) {
+			probe->ticks = res.ticks;
+			probe->end = res.end;
+		}
+	} else if (unlikely(probe->sites->counts)) {
+		kft_count(probe->sites, site);
+		kft_trigger_note_event();
+		probe->ticks = site->flags & KFT_SITE_RETURN_TRIGGER ?
+			       kft_checked_ticks(probe->writer->cpu) : 0;
+	} else {
+		u64 ticks;
+
+		if (unlikely(!kft_capture_entry(probe->writer, site, probe->call, nesting, &ticks)))
+			return false;
+		probe->ticks = ticks;
+	}
+	if (kft_slow_only(path, site->flags & KFT_SITE_TRIGGER))
+		kft_call_triggers(probe->writer, probe->sites, site, probe->call);
+	return true;
+}
+
+/* Records the return, if it is wanted. Returns false if a fast path has to give it up. */
+static __always_inline bool kft_record_exit(enum kft_path path, const struct kft_writer *writer,
+					    const struct kft_return_data *pending,
+					    const unsigned long *regs, struct kft_reservation *res)
+{
+	if (path)
+		return kft_write_exit(path, writer, pending, regs, 0, res) == KFT_WRITTEN;
+	if (likely(pending->flags & KFT_RETURN_RECORDED))
+		kft_capture_exit(writer, pending, regs);
+	return true;
+}
+
+#endif /* KFT_PROBE_PROBE_H */

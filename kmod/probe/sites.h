@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The site table: a hash table from the address of each hooked function's ftrace site to
+ * what must be done at its calls. config/site_table.c builds a table from the rules and
+ * swaps it in whole.
+ */
+#ifndef KFT_PROBE_SITES_H
+#define KFT_PROBE_SITES_H
+
+#include <linux/hash.h>
+#include <linux/rcupdate.h>
+#include <asm/local64.h>
+
+#include "arch/arch.h"
+
+#define KFT_SITE_SCOPED		BIT(0)	/* its calls are nested in their task's scope */
+#define KFT_SITE_ROOT		BIT(1)	/* the roots file names it */
+#define KFT_SITE_NEEDS_ROOT	BIT(2)	/* it is recorded only beneath a root */
+#define KFT_SITE_RETURN		BIT(3)	/* it should have a return hook */
+#define KFT_SITE_IRQ_ENTRY	BIT(4)	/* it is part of the interrupt entry or exit code */
+#define KFT_SITE_TRIGGER	BIT(5)	/* it has a call trigger */
+#define KFT_SITE_RETURN_TRIGGER	BIT(6)	/* it has a slow or error trigger */
+
+/*
+ * The forms in which kft_probe_call() is compiled. The slow path handles every call, and
+ * each fast path one common kind. No fast path fetches values or checks triggers.
+ */
+enum kft_path {
+	KFT_PATH_SLOW	= 0,
+	KFT_PATH_ENTRY	= BIT(0),	/* an entry, outside interrupts */
+	KFT_PATH_STACK	= BIT(1),	/* the same with a stack */
+	KFT_PATH_COUNT	= BIT(2),	/* a call that is only counted */
+	KFT_PATH_GRAPH	= BIT(3),	/* a call and its return, in a task with interrupts on */
+};
+
+/* Stands for the address of a site whose text is being freed. No call has this address. */
+#define KFT_SITE_GONE	1UL
+
+/*
+ * kft_site.args_size is shifted left by this. It then takes only one instruction to add
+ * the size to a position in the ring, and one to put it into a record's first word.
+ */
+#define KFT_SIZE_SHIFT	7
+
+struct kft_site {
+	unsigned long ip;	/* as ftrace reports it; 0 in an empty slot */
+	unsigned long func;	/* the start of the function */
+	const struct kft_fetch_prog *prog;	/* NULL unless it has values or a condition */
+	u32 hook;		/* the id of the return hook that sees its calls, or 0 */
+	u16 args_size;		/* bytes of argument registers to record, << KFT_SIZE_SHIFT */
+	u8 flags;		/* KFT_SITE_* */
+	u8 fast_paths;		/* the KFT_PATH_* that can handle its calls */
+} __aligned(32);
+
+/* The rest of what is known of a site, kept apart because calls seldom need it. */
+struct kft_site_info {
+	struct kft_site *site;
+	const struct kft_image *image;
+	struct kft_symbol *symbol;
+	struct kft_return_hook *hook;
+	struct kft_filtered_func *filtered;	/* owns its counters of filtered calls, or NULL */
+	u32 triggers;		/* a bit for each trigger of the table that is on this site */
+	u8 nr_args;		/* the argument registers to record while options/args is 1 */
+	u64 gathered;		/* how many of its counted calls its symbol has been given */
+};
+
+/* Once published, a table changes only by kft_sites_retire_unloaded() and kft_sites_set_args(). */
+struct kft_sites {
+	struct kft_site *slots;		/* open addressing, at most half full */
+	u32 mask;			/* for a slot's offset in bytes */
+	bool has_gone;			/* ftrace still has the addresses of retired sites */
+	const struct kft_triggers *triggers;
+	bool scoped;			/* some site has KFT_SITE_SCOPED */
+	bool graph;			/* calls are recorded with their depth and their return */
+	bool rooted;			/* there are roots, even if none is loaded yet */
+	u32 roots;			/* how many sites are roots */
+	u32 starved;			/* how many have no return hook, for lack of memory */
+	u32 serial;			/* differs from that of the table before */
+	struct kft_range irq_exits[2];	/* irq_exit_rcu(): what it calls is interrupt code */
+	u32 count;
+	struct kft_site_info *infos;	/* sorted by image and address */
+	u32 *info_index;		/* for each slot, the index of its site in @infos */
+	struct kft_filtered __percpu **filtered;	/* for each slot, counters or NULL */
+	local64_t *counts;		/* by CPU and site; NULL unless options/count is 1 */
+	u32 counts_per_cpu;
+};
+
+/* Never NULL. Probes read it with preemption off; it changes under kft_config_lock. */
+extern struct kft_sites __rcu *kft_sites;
+
+/* The empty table, which is live while nothing is traced. */
+extern struct kft_sites kft_no_sites;
+
+static __always_inline struct kft_sites *kft_sites_live(void)
+{
+	/* The checked forms of rcu_dereference() call functions that can be traced. */
+	return rcu_dereference_raw(kft_sites);
+}
+
+static __always_inline struct kft_site *kft_site_at(const struct kft_sites *sites, u32 offset)
+{
+	return (void *)sites->slots + (offset & sites->mask);
+}
+
+/* Returns the site at @ip, or else an empty slot, in which every field is 0. */
+static __always_inline struct kft_site *kft_site_slot(const struct kft_sites *sites,
+						      unsigned long ip)
+{
+	/* The middle bits of the product depend on every bit in which text addresses differ. */
+	struct kft_site *site = kft_site_at(sites, ip * GOLDEN_RATIO_32 >> 24);
+
+	if (likely(site->ip == ip))
+		return site;
+	/* Without this, the compiler prepares for the loop before the first comparison. */
+	barrier();
+	while (site->ip && site->ip != ip)
+		site = kft_site_at(sites, (void *)(site + 1) - (void *)sites->slots);
+	return site;
+}
+
+/* Returns the site at @ip, or NULL. */
+static __always_inline struct kft_site *kft_site_find(const struct kft_sites *sites,
+						      unsigned long ip)
+{
+	struct kft_site *site = kft_site_slot(sites, ip);
+
+	return site->ip ? site : NULL;
+}
+
+/* The address by which to look @site up again. It is 0, which finds nothing, once retired. */
+static __always_inline unsigned long kft_site_ip(const struct kft_site *site)
+{
+	unsigned long ip = READ_ONCE(site->ip);
+
+	return ip == KFT_SITE_GONE ? 0 : ip;
+}
+
+static __always_inline struct kft_site_info *kft_info_of(const struct kft_sites *sites,
+							 const struct kft_site *site)
+{
+	return &sites->infos[sites->info_index[site - sites->slots]];
+}
+
+/* The first site from @info on that has not been retired, or NULL. */
+static inline struct kft_site_info *kft_site_info_from(const struct kft_sites *sites,
+						       const struct kft_site_info *info)
+{
+	u32 i = info - sites->infos;
+
+	while (i < sites->count && sites->infos[i].site->ip == KFT_SITE_GONE)
+		i++;
+	return i < sites->count ? &sites->infos[i] : NULL;
+}
+
+#define kft_for_each_site(info, sites) \
+	for (info = kft_site_info_from(sites, (sites)->infos); info; \
+	     info = kft_site_info_from(sites, info + 1))
+
+#endif /* KFT_PROBE_SITES_H */

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/glob.h>
+#include <linux/sched/signal.h>
+
+#include "ring/record.h"
+#include "task_filter.h"
+#include "taskmap.h"
+
+/* The last answer of the rules on one CPU, with all that it depended on. */
+struct filter_cache {
+	u64 serial;	/* of the rules; 0 while the other fields are being changed */
+	u64 comm[2];
+	const struct task_struct *task;
+	pid_t tid;
+	bool traced;
+};
+
+static DEFINE_PER_CPU(struct filter_cache, filter_cache);
+
+struct kft_tasks __rcu *kft_live_tasks;
+DEFINE_STATIC_KEY_FALSE(kft_filtered_task_is_valid);
+DEFINE_PER_CPU(const struct task_struct *, kft_last_filtered_task);
+
+/* Whether @rule is a pid or tid rule that names @task. */
+static __always_inline bool matches_id(const struct kft_task_rule *rule,
+				       const struct task_struct *task)
+{
+	const struct pid *own = READ_ONCE(task->thread_pid);
+
+	if (!rule->pid)
+		return false;
+	/* A thread gives up its struct pid a little before its last call. */
+	if (unlikely(!own))
+		return pid_nr(rule->pid) == (rule->kind == KFT_BY_PID ? task->tgid : task->pid);
+	return rule->pid == (rule->kind == KFT_BY_PID ? task->signal->pids[PIDTYPE_TGID] : own);
+}
+
+static __always_inline bool is_child(const struct kft_tasks *tasks)
+{
+	return tasks->children && kft_taskmap_find(tasks->children, (unsigned long)current) >= 0;
+}
+
+/* An exclusion wins over an inclusion, wherever each stands in the list. */
+static bool apply_rules(const struct kft_tasks *tasks, const char *comm)
+{
+	bool included = !tasks->has_includes || is_child(tasks);
+	const struct kft_task_rule *rule;
+
+	for (rule = tasks->rules; rule < tasks->rules + tasks->count; rule++) {
+		if (included && !rule->exclude)
+			continue;
+		/* glob_match() is safe here: nothing in the kernel's lib/ can be traced. */
+		if (rule->kind == KFT_BY_COMM ? !glob_match(rule->glob, comm) :
+						!matches_id(rule, current))
+			continue;
+		if (rule->exclude)
+			return false;
+		included = true;
+	}
+	return included;
+}
+
+static __always_inline bool answer(bool traced)
+{
+	if (!traced)
+		raw_cpu_write(kft_last_filtered_task, current);
+	return traced;
+}
+
+static noinline bool fill_cache(const struct kft_tasks *tasks, struct filter_cache *cache)
+{
+	u64 comm[2] = { kft_comm_word(current, 0), kft_comm_word(current, 1) };
+	bool traced = apply_rules(tasks, (char *)comm);
+
+	/* An interrupt here counts as the same task, so what it stores agrees with this. */
+	WRITE_ONCE(cache->serial, 0);
+	barrier();
+	*cache = (struct filter_cache){ 0, { comm[0], comm[1] }, current, current->pid, traced };
+	barrier();
+	WRITE_ONCE(cache->serial, tasks->serial);
+	return answer(traced);
+}
+
+bool kft_task_passes_filter(void)
+{
+	const struct kft_tasks *tasks = rcu_dereference_raw(kft_live_tasks);
+	struct filter_cache *cache = raw_cpu_ptr(&filter_cache);
+	const struct task_struct *task = current;
+
+	if (unlikely(!tasks))
+		return true;
+	if (likely(cache->serial == tasks->serial && cache->task == task &&
+		   cache->tid == task->pid && cache->comm[0] == kft_comm_word(task, 0) &&
+		   cache->comm[1] == kft_comm_word(task, 1)))
+		return answer(cache->traced);
+	return fill_cache(tasks, cache);
+}
+
+bool kft_task_is_followed(const struct kft_tasks *tasks)
+{
+	unsigned int i;
+
+	for (i = 0; i < tasks->count; i++)
+		if (!tasks->rules[i].exclude && matches_id(&tasks->rules[i], current))
+			return true;
+	return is_child(tasks);
+}
+
+void kft_forget_filtered_task(const struct task_struct *task)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (!task || READ_ONCE(per_cpu(kft_last_filtered_task, cpu)) == task)
+			WRITE_ONCE(per_cpu(kft_last_filtered_task, cpu), NULL);
+}

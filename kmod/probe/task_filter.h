@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Decides by the rules of the tasks file whether the current task is traced. Each CPU caches
+ * its last answer, so that a call costs the same however many rules there are.
+ */
+#ifndef KFT_PROBE_TASK_FILTER_H
+#define KFT_PROBE_TASK_FILTER_H
+
+#include <linux/jump_label.h>
+
+#include "ring/cpu.h"
+
+#define KFT_TASK_RULES_MAX	1024
+#define KFT_TASK_GLOB_MAX	64
+
+enum kft_task_kind { KFT_BY_PID, KFT_BY_TID, KFT_BY_COMM };
+
+struct kft_task_rule {
+	enum kft_task_kind kind;
+	bool exclude;		/* its line began with '!' */
+	pid_t number;		/* as it was written */
+	struct pid *pid;	/* a reference; NULL if the rule was written with "(exited)" */
+	char glob[KFT_TASK_GLOB_MAX];
+};
+
+/* A list of rules. Once it is published, only the contents of @children change. */
+struct kft_tasks {
+	struct kft_taskmap *children;	/* the followed forks; an append to the file keeps them */
+	u64 serial;		/* differs from that of every earlier list, and is never 0 */
+	bool has_includes;	/* if not, every task is traced that is not excluded */
+	unsigned int count;
+	struct kft_task_rule rules[KFT_TASK_RULES_MAX];
+};
+
+/* The rules in force, or NULL if every task is traced. */
+extern struct kft_tasks __rcu *kft_live_tasks;
+
+bool kft_task_passes_filter(void);
+
+/* Whether the current task is traced. Needs preemption off. */
+static __always_inline bool kft_task_is_traced(unsigned long slow_flags)
+{
+	return !(slow_flags & BIT(KFT_SLOW_TASKS)) || kft_task_passes_filter();
+}
+
+/* Whether follow_forks applies to the current task's children. Needs preemption off. */
+bool kft_task_is_followed(const struct kft_tasks *tasks);
+
+/*
+ * Each CPU also remembers the last task that it filtered out. The key is on while all rules
+ * are by process, because only then does the answer for a task never change.
+ */
+DECLARE_STATIC_KEY_FALSE(kft_filtered_task_is_valid);
+DECLARE_PER_CPU(const struct task_struct *, kft_last_filtered_task);
+
+/*
+ * A shortcut for the hooks: true means that the current task is not traced, and false means
+ * nothing. Preemption may be on, since the answer is right on whichever CPU it is read.
+ */
+static __always_inline bool kft_task_is_known_filtered(void)
+{
+	return static_branch_unlikely(&kft_filtered_task_is_valid) &&
+	       this_cpu_read(kft_last_filtered_task) == current;
+}
+
+/* Makes every CPU forget that it filtered out @task, or with NULL any task. */
+void kft_forget_filtered_task(const struct task_struct *task);
+
+#endif /* KFT_PROBE_TASK_FILTER_H */

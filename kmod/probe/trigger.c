@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/irq_work.h>
+#include <linux/sched/signal.h>
+
+#include "ring/record.h"
+#include "scope.h"
+#include "task_filter.h"
+#include "trigger.h"
+#include "verify.h"
+
+struct kft_triggers __rcu *kft_armed __read_mostly;
+
+/*
+ * Whoever sets @taken owns the rest until it sets KFT_SLOW_FROZEN or
+ * KFT_SLOW_AFTER. It then stays as it is until kft_trigger_rearm().
+ */
+static struct {
+	atomic_t taken;
+	atomic_long_t events_left;
+	const struct kft_trigger *trigger;	/* only compared */
+	struct task_struct *to_stop;
+	struct kft_event event;
+	struct kft_trigger_ctx ctx;
+	struct kft_stack stack;
+	char why[KFT_TRIGGER_TEXT_MAX + 64];
+} fired;
+
+bool kft_triggers_hold(const struct kft_triggers *set, const struct kft_trigger *trigger)
+{
+	unsigned int i;
+
+	for (i = 0; set && i < set->count; i++)
+		if (set->all[i] == trigger)
+			return true;
+	return false;
+}
+
+bool kft_triggers_have(const struct kft_triggers *set, enum kft_trigger_kind kind)
+{
+	unsigned int i;
+
+	for (i = 0; set && i < set->count; i++)
+		if (set->all[i]->kind == kind)
+			return true;
+	return false;
+}
+
+u16 kft_trigger_state(u16 state)
+{
+	unsigned long slow_flags = kft_slow_flags();
+	bool outside = !kft_task_is_traced(slow_flags) || slow_flags & BIT(KFT_SLOW_CALL_LIMIT) ||
+		       READ_ONCE(kft_live.max_depth);
+
+	if (kft_sites_live()->rooted)
+		outside |= !kft_scope_find(kft_scope_key(current, kft_state_level(state)));
+	return outside ? state | KFT_STATE_OUTERMOST : state;
+}
+
+static void send_stop(struct irq_work *work)
+{
+	send_sig(SIGSTOP, fired.to_stop, 1);
+	put_task_struct(fired.to_stop);
+}
+
+static struct irq_work stop_work = IRQ_WORK_INIT(send_stop);
+
+/* The task that an interrupt landed on had no part in it. */
+static void stop_task(const struct kft_writer *writer)
+{
+	u8 outer;
+
+	if (writer->state & KFT_STATE_INTERRUPT || current->flags & (PF_KTHREAD | PF_EXITING))
+		return;
+	outer = kft_recursion_block();
+	fired.to_stop = get_task_struct(current);
+	irq_work_queue(&stop_work);
+	kft_recursion_unblock(outer);
+}
+
+bool kft_trigger_hit(struct kft_trigger *trigger)
+{
+	return !atomic_read(&fired.taken) &&
+	       !(atomic64_inc_return(&trigger->hits) % trigger->hit) &&
+	       !atomic_xchg(&fired.taken, 1);
+}
+
+void kft_trigger_ctx_from_regs(struct kft_trigger_ctx *ctx, const struct pt_regs *regs)
+{
+	ctx->address = instruction_pointer((struct pt_regs *)regs);
+	ctx->known = GENMASK_ULL(KFT_PTRACE_REGS - 1, 0);
+	memcpy(ctx->regs, regs, sizeof(ctx->regs));
+}
+
+static void note_register(struct kft_trigger_ctx *ctx, unsigned int index, u64 value)
+{
+	ctx->regs[index] = value;
+	ctx->known |= BIT_ULL(index);
+}
+
+/* A hook is given only the registers that a call or a return uses. */
+void kft_trigger_ctx_from_call(struct kft_trigger_ctx *ctx, const struct kft_call *call, unsigned long func)
+{
+	unsigned int i;
+
+	*ctx = (struct kft_trigger_ctx){ .address = func, .frame_addr = kft_frame_addr(call) };
+	for (i = 0; i < KFT_ARG_REGS; i++)
+		note_register(ctx, kft_arg_reg(i), call->regs[kft_arg_reg(i)]);
+	note_register(ctx, KFT_SP_REG, call->sp);
+	note_register(ctx, KFT_FP_REG, call->fp);
+	note_register(ctx, KFT_IP_REG, func);
+}
+
+void kft_trigger_ctx_event(struct kft_event *event, const struct kft_writer *writer,
+			   const struct kft_trigger_ctx *ctx, const struct kft_stack *stack)
+{
+	*event = (struct kft_event){
+		.type = KFT_REC_TRIGGER,
+		.cpu = raw_smp_processor_id(),
+		.tid = current->pid,
+		.pid = current->tgid,
+		.state = writer->state,
+		.epoch = READ_ONCE(kft_live.epoch),
+		.stamp = kft_stamp(0, ctx->frame_addr),
+		.func = ctx->address,
+		.frames = (const u8 *)stack->frames,
+		.nr_frames = stack->count,
+		.stack_flags = stack->flags,
+		.regs = (const u8 *)ctx->regs,
+		.nr_regs = KFT_PTRACE_REGS,
+		.regs_known = ctx->known,
+	};
+	memcpy(event->comm, current->comm, KFT_COMM_LEN - 1);
+	kft_ticks_and_ns(&event->ns);
+}
+
+static void store(const struct kft_writer *writer)
+{
+	u32 size = KFT_EVENT_HEAD_SIZE + kft_address_size(fired.ctx.address) +
+		   kft_text_size(fired.event.text_size);
+	u32 regs_size = 12 + sizeof(fired.ctx.regs), *at;
+	struct kft_reservation res;
+
+	if (!kft_reserve_with_stack(writer, size + regs_size, &fired.stack, &res))
+		return;
+	at = kft_put_event_head(writer, &res, KFT_REC_TRIGGER, size, fired.ctx.frame_addr);
+	at = kft_put_address(at, fired.ctx.address);
+	at = kft_put_text(at, fired.why, fired.event.text_size);
+	*at++ = kft_first_word(KFT_REC_REGS, regs_size, 0);
+	memcpy(kft_put64(at, fired.ctx.known), fired.ctx.regs, sizeof(fired.ctx.regs));
+}
+
+void kft_fire(const struct kft_writer *writer, const struct kft_trigger *trigger,
+	      const struct kft_trigger_ctx *ctx, const char *detail)
+{
+	fired.trigger = trigger;
+	fired.ctx = *ctx;
+	fired.stack = kft_scratch(writer)->stack;
+	kft_trigger_ctx_event(&fired.event, writer, &fired.ctx, &fired.stack);
+	fired.event.text = fired.why;
+	fired.event.text_size = scnprintf(fired.why, sizeof(fired.why), "%s%s", trigger->text,
+					  detail);
+	store(writer);
+
+	atomic_long_set(&fired.events_left, trigger->after);
+	smp_mb__before_atomic();	/* pairs with kft_freeze_show() and kft_slow_flags() */
+	set_bit(trigger->after ? KFT_SLOW_AFTER : KFT_SLOW_FROZEN, &kft_live.slow_flags);
+	if (trigger->stop)
+		stop_task(writer);
+}
+
+void kft_trigger_count_event(void)
+{
+	if (atomic_long_dec_and_test(&fired.events_left))
+		set_bit(KFT_SLOW_FROZEN, &kft_live.slow_flags);
+}
+
+void kft_freeze_now(void)
+{
+	if (kft_slow_flags() & BIT(KFT_SLOW_AFTER))
+		set_bit(KFT_SLOW_FROZEN, &kft_live.slow_flags);
+}
+
+/* A negative errno, as an int or as a long or an ERR_PTR. */
+static bool is_errno(u64 value)
+{
+	return (u32)value >= (u32)-MAX_ERRNO && (value >> 32 == U32_MAX || !(value >> 32));
+}
+
+static bool is_met(const struct kft_writer *writer, const struct kft_trigger *trigger,
+		   const struct kft_call *call, s64 ticks)
+{
+	if ((trigger->kind == KFT_ON_CALL) != (ticks < 0))
+		return false;
+	if (trigger->kind == KFT_ON_SLOW && ticks <= trigger->slow_ticks)
+		return false;
+	if (trigger->condition.nr_tests)
+		return kft_condition_holds(writer, &trigger->condition, call);
+	return trigger->kind != KFT_ON_ERROR || is_errno(call->regs[KFT_RETURN_REG]);
+}
+
+static noinline void fire_at_site(const struct kft_writer *writer,
+				  const struct kft_trigger *trigger,
+				  const struct kft_site *site, const struct kft_call *call,
+				  s64 ticks)
+{
+	struct kft_trigger_ctx ctx;
+	char detail[48] = "";
+
+	kft_trigger_ctx_from_call(&ctx, call, site->func);
+	if (ticks >= 0) {
+		ctx.known = 0;
+		note_register(&ctx, KFT_RETURN_REG, call->regs[KFT_RETURN_REG]);
+		note_register(&ctx, KFT_RETURN_REG_2, call->regs[KFT_RETURN_REG_2]);
+	}
+	if (trigger->kind == KFT_ON_SLOW)
+		scnprintf(detail, sizeof(detail), " (took %llu ns)",
+			  mul_u64_u64_shr(ticks, kft_clock.tick_ns, 32));
+	else if (trigger->kind == KFT_ON_ERROR)
+		scnprintf(detail, sizeof(detail), " (returned 0x%lx)", call->regs[KFT_RETURN_REG]);
+	kft_unwind(call, &kft_scratch(writer)->stack);
+	kft_fire(writer, trigger, &ctx, detail);
+}
+
+/* @ticks is the duration of a call that has returned, or -1 at its entry. */
+static void site_triggers(const struct kft_writer *writer, const struct kft_sites *sites,
+			  const struct kft_site *site, const struct kft_call *call, s64 ticks)
+{
+	u32 mask = kft_info_of(sites, site)->triggers;
+
+	for (; mask; mask &= mask - 1) {
+		struct kft_trigger *trigger = sites->triggers->all[__ffs(mask)];
+
+		if (is_met(writer, trigger, call, ticks) && kft_trigger_hit(trigger))
+			fire_at_site(writer, trigger, site, call, ticks);
+	}
+}
+
+void kft_call_triggers(const struct kft_writer *writer, const struct kft_sites *sites,
+		       const struct kft_site *site, const struct kft_call *call)
+{
+	struct kft_writer own = *writer;
+
+	/* These two bits describe the entry that has just been recorded, not the trigger. */
+	own.state &= ~(KFT_STATE_CHOSEN | KFT_STATE_OUTERMOST);
+	site_triggers(&own, sites, site, call, -1);
+}
+
+void kft_return_triggers(const struct kft_writer *writer, const struct kft_return_data *pending,
+			 const unsigned long *regs)
+{
+	const struct kft_sites *sites = kft_sites_live();
+	const struct kft_site *site = kft_site_slot(sites, pending->func + pending->site_offset);
+	s64 ticks = kft_checked_ticks(writer->cpu) - pending->ticks;
+	struct kft_call call = { regs, pending->sp, pending->fp, pending->caller };
+
+	if (site->flags & KFT_SITE_RETURN_TRIGGER)
+		site_triggers(writer, sites, site, &call, max(ticks, 0LL));
+}
+
+void kft_marker_triggers(const struct kft_writer *writer, const char *text)
+{
+	const struct kft_triggers *set = rcu_dereference_raw(kft_armed);
+	struct kft_stack *stack = &kft_scratch(writer)->stack;
+	struct kft_trigger_ctx ctx = {};
+	unsigned int i;
+
+	for (i = 0; set && i < set->count; i++) {
+		struct kft_trigger *trigger = set->all[i];
+
+		if (trigger->kind != KFT_ON_MARKER || !glob_match(trigger->pattern.name, text) ||
+		    !kft_trigger_hit(trigger))
+			continue;
+		/* It is the program that matters, not the way of its write(). */
+		kft_trigger_ctx_from_regs(&ctx, task_pt_regs(current));
+		stack->count = 0;
+		stack->flags = 0;
+		kft_fire(writer, trigger, &ctx, "");
+	}
+}
+
+const struct kft_trigger *kft_fired_trigger(void)
+{
+	return fired.trigger;
+}
+
+const struct kft_event *kft_fired_event(void)
+{
+	return &fired.event;
+}
+
+void kft_trigger_flush_stop(void)
+{
+	irq_work_sync(&stop_work);
+}
+
+void kft_trigger_rearm(void)
+{
+	/* While KFT_SLOW_FROZEN stays set, no writer can fire or count. */
+	clear_bit(KFT_SLOW_AFTER, &kft_live.slow_flags);
+	atomic_set(&fired.taken, 0);
+	clear_bit_unlock(KFT_SLOW_FROZEN, &kft_live.slow_flags);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The clock of all events. A tick count is CLOCK_MONOTONIC in the units of the
+ * cycle counter, and is read as that counter plus an offset that all CPUs share.
+ * So a duration is the difference of two times, on whichever CPUs they were taken
+ * and even if the counter was reset by a sleep in between.
+ */
+#ifndef KFT_CLOCK_H
+#define KFT_CLOCK_H
+
+#include "cpu.h"
+
+struct kft_clock {
+	u64 offset;
+	u64 fast_span;	/* as @span, but 0 if the counter cannot be trusted */
+	u64 span;	/* ticks for which a CLOCK record serves */
+	u64 shortest_span, longest_span;
+	u64 tick_ns;	/* times 2^32 */
+	u64 per_ms;
+};
+
+extern struct kft_clock kft_clock;
+
+void kft_clock_init(void);
+
+/* True only while @fast_span is not 0, and for that long after kft_ticks_and_ns(). */
+static __always_inline u64 kft_counter_ticks(void)
+{
+	/* One aligned word, used once. READ_ONCE() would keep the load out of the addition. */
+	return kft_arch_ticks() + data_race(kft_clock.offset);
+}
+
+/* These two run between kft_enter() and kft_leave(). The second also corrects the offset. */
+u64 kft_ticks(void);
+u64 kft_ticks_and_ns(u64 *ns);
+
+/* As kft_ticks(), for a time that no CLOCK record will check, and that may follow a sleep. */
+static inline u64 kft_checked_ticks(struct kft_cpu *cpu)
+{
+	u64 ticks = kft_ticks(), ns;
+
+	return ticks - cpu->clock_ticks < kft_clock.span ? ticks : kft_ticks_and_ns(&ns);
+}
+
+#endif /* KFT_CLOCK_H */

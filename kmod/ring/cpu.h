@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The tracer's state on one CPU, and how a writer enters and leaves that CPU's ring.
+ *
+ * Code between kft_enter() and kft_leave() runs in any context, NMI and idle included.
+ * It takes no lock. It calls nothing that can be traced, except between
+ * kft_recursion_block() and kft_recursion_unblock(). What it reads may be freed only
+ * after kft_wait_for_writers().
+ */
+#ifndef KFT_RING_CPU_H
+#define KFT_RING_CPU_H
+
+#include "arch/recursion.h"
+#include "arch/state.h"
+#include "base/lock.h"
+#include "live.h"
+#include "ring.h"
+
+/* How many writers can nest: task, softirq, irq and NMI, and the entry code of two of them. */
+#define KFT_NEST_MAX		6
+/* Stored as the count of writers of a CPU whose ring has no memory, it keeps all writers out. */
+#define KFT_NEST_NO_RING	(KFT_NEST_MAX + 1)
+#define KFT_SEEN_STACK_BITS	7
+
+/* How many open calls a task's scope remembers. Deeper calls nest only if they have a hook. */
+#define KFT_SCOPE_FRAMES	63
+
+/* Where one writer builds the parts of an event before it knows their size. */
+struct kft_scratch {
+	struct kft_stack stack;
+	struct kft_stack reference;	/* the kernel's own unwind, for options/verify_stacks */
+	u32 values[KFT_RECORD_MAX / 4];
+};
+
+/* The part of a CPU's state that is too large for the per-CPU area. */
+struct kft_cpu_memory {
+	u64 seen_stacks[1 << KFT_SEEN_STACK_BITS];	/* by hash: the lpos of a STACK record */
+	struct kft_scratch scratch[KFT_NEST_MAX];
+};
+
+/* The first counters are those of the KFT_LOST_* causes. */
+enum kft_counter {
+	KFT_STACKS_THROTTLED = KFT_LOST_CAUSES,
+	KFT_COUNTERS
+};
+
+/* How much time tracing in interrupts has used, in ticks. See probe/throttle.c. */
+struct kft_budget {
+	u64 updated;	/* when the two sums were last brought up to date */
+	u64 charged;	/* when the last event ended */
+	u64 stacks;	/* time used beyond the share in which stacks are taken */
+	u64 events;	/* time used beyond the share in which events are recorded */
+};
+
+struct kft_cpu {
+	struct kft_ring ring;
+
+	/* What the last CLOCK and TASK records said. KFT_NO_TID forces a new TASK record. */
+	u64 clock_ticks;
+	u64 comm[2];
+	pid_t tid;
+	pid_t pid;
+
+	u8 busy_levels;		/* a bit for each interrupt level whose scope is being changed */
+	struct kft_cpu *self;
+	struct kft_scope *scope;	/* the last scope used at level 0, by whichever task */
+	struct kft_cpu_memory *memory;
+	struct kft_budget budget;
+	local64_t counters[KFT_COUNTERS];
+};
+
+DECLARE_PER_CPU(struct kft_cpu, kft_cpus);
+
+/* Unlike raw_cpu_ptr(), this is one instruction and takes one register. */
+static __always_inline struct kft_cpu *kft_this_cpu(void)
+{
+	return raw_cpu_read(kft_cpus.self);
+}
+
+/* One context that is writing to its CPU's ring. */
+struct kft_writer {
+	struct kft_cpu *cpu;
+	unsigned int nest;	/* how many other writers it has interrupted */
+	u16 state;		/* KFT_STATE_* of the traced code */
+};
+
+/* Counts @count events as lost, for one of the KFT_LOST_* causes. */
+void kft_lose(struct kft_cpu *cpu, unsigned int cause, u64 count);
+
+/*
+ * The caller has turned preemption off, and has seen KFT_SLOW_RESIZE clear since. Returns
+ * false if there is nothing to record: the call was the tracer's own, or is counted as lost.
+ */
+static __always_inline bool kft_enter(struct kft_writer *writer)
+{
+	struct kft_cpu *cpu = kft_this_cpu();
+
+	if (unlikely(READ_ONCE(cpu->ring.nest))) {
+		if (kft_is_recursion())
+			return false;
+		if (READ_ONCE(cpu->ring.nest) >= KFT_NEST_MAX) {
+			kft_lose(cpu, cpu->ring.nest == KFT_NEST_NO_RING ? KFT_LOST_NO_RING :
+									   KFT_LOST_NESTED, 1);
+			return false;
+		}
+	}
+	writer->cpu = cpu;
+	writer->nest = kft_ring_enter(&cpu->ring);
+	return true;
+}
+
+/* The same for a fast path. It returns false, and counts nothing, if any writer is at work. */
+static __always_inline bool kft_enter_outermost(struct kft_writer *writer)
+{
+	writer->cpu = kft_this_cpu();
+	writer->nest = 0;
+	if (unlikely(writer->cpu->ring.nest))
+		return false;
+	WRITE_ONCE(writer->cpu->ring.nest, 1);
+	barrier();
+	return true;
+}
+
+static __always_inline void kft_leave(const struct kft_writer *writer)
+{
+	kft_ring_leave(&writer->cpu->ring, writer->nest);
+}
+
+static __always_inline struct kft_scratch *kft_scratch(const struct kft_writer *writer)
+{
+	return &writer->cpu->memory->scratch[writer->nest];
+}
+
+#endif /* KFT_RING_CPU_H */

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The switches that every traced call reads. They share one cache line. */
+#ifndef KFT_RING_LIVE_H
+#define KFT_RING_LIVE_H
+
+#include <linux/bitops.h>
+
+/*
+ * The slow-path flags. While none is set, a call needs nothing but to be recorded. A fast
+ * path tests them all at once, and leaves the call to the slow path if it finds one that
+ * it does not handle.
+ */
+enum kft_slow_flag {
+	KFT_SLOW_OFF,		/* tracing_on is 0 */
+	KFT_SLOW_RESIZE,	/* the rings are being replaced and must not be touched */
+	KFT_SLOW_STACK,		/* options/stack is 1 */
+	KFT_SLOW_TASKS,		/* the tasks file has rules */
+	KFT_SLOW_CALL_LIMIT,	/* max_calls is not 0 */
+	KFT_SLOW_AFTER,		/* a trigger has fired, and its after= events are being counted */
+	KFT_SLOW_FROZEN,	/* a trigger has stopped the recording */
+	KFT_SLOW_COUNT,		/* options/count is 1; only a hint, as the site table decides */
+	KFT_SLOW_SUSPENDED,	/* the kernel's clock is stopped for a suspend or hibernation */
+	KFT_SLOW_FORCED,	/* options/fast_path is 0 */
+};
+
+#define KFT_NOT_RECORDING \
+	(BIT(KFT_SLOW_OFF) | BIT(KFT_SLOW_RESIZE) | BIT(KFT_SLOW_FROZEN) | BIT(KFT_SLOW_SUSPENDED))
+
+struct kft_live {
+	unsigned long slow_flags;
+	/* Any return address above this fits one word of a record, and is no trampoline. */
+	unsigned long plain_callers;
+	u16 epoch;		/* for CLOCK records: see epoch.h */
+	u16 max_depth;		/* max_graph_depth; 0 for no limit */
+	u32 fast_depth;		/* the lesser of @max_depth and KFT_SCOPE_FRAMES */
+};
+
+extern struct kft_live kft_live;
+
+static __always_inline unsigned long kft_slow_flags(void)
+{
+	/* Pairs with the barrier before KFT_SLOW_RESIZE is cleared: the new ring is whole. */
+	return smp_load_acquire(&kft_live.slow_flags);
+}
+
+#endif /* KFT_RING_LIVE_H */

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record.h"
+
+#define CLOCK_BYTES	16
+#define TASK_BYTES	28
+#define LOST_BYTES	12
+
+DEFINE_PER_CPU_ALIGNED(struct kft_cpu, kft_cpus);
+struct kft_live kft_live __read_mostly = { .fast_depth = KFT_SCOPE_FRAMES };
+
+void kft_lose(struct kft_cpu *cpu, unsigned int cause, u64 count)
+{
+	local64_add(count, &cpu->counters[cause]);
+	kft_ring_lose(&cpu->ring, cause, count);
+	barrier();
+	WRITE_ONCE(cpu->tid, KFT_NO_TID);
+}
+
+void kft_record_reset(struct kft_cpu *cpu)
+{
+	unsigned int i;
+
+	cpu->tid = KFT_NO_TID;
+	for (i = 0; i < KFT_COUNTERS; i++)
+		local64_set(&cpu->counters[i], 0);
+	memset(cpu->memory->seen_stacks, 0, sizeof(cpu->memory->seen_stacks));
+}
+
+u32 *kft_put_text(u32 *at, const char *text, u32 length)
+{
+	at[DIV_ROUND_UP(length, 4)] = 0;
+	at[0] = length;
+	memcpy(at + 1, text, length);
+	return at + kft_text_size(length) / 4;
+}
+
+/* The context records that go before one event. */
+struct preface {
+	bool clock, task;
+	u64 ns;
+	u64 lost;	/* 0 for no LOST record */
+};
+
+static u32 preface_size(const struct preface *preface)
+{
+	return preface->clock * CLOCK_BYTES + preface->task * TASK_BYTES +
+	       (preface->lost ? LOST_BYTES : 0);
+}
+
+/* Returns whether the event must open a new block. */
+static bool plan_preface(struct kft_cpu *cpu, u64 head, u32 size, struct preface *preface,
+			 u64 *ticks)
+{
+	u64 lost = local64_read(&cpu->ring.lost);
+	bool fresh;
+
+	*ticks = kft_ticks();
+	preface->clock = *ticks - cpu->clock_ticks >= kft_clock.span;
+	preface->task = !kft_task_is_named(cpu) || cpu->pid != current->tgid;
+	preface->lost = lost != READ_ONCE(cpu->ring.lost_reported) ? lost : 0;
+	fresh = !kft_ring_fits(head, preface_size(preface) + size);
+
+	/* A block tells all three afresh, since the one before may be overwritten. */
+	if (fresh || kft_lpos_offset(head) == sizeof(struct kft_block))
+		*preface = (struct preface){ .clock = true, .task = true, .lost = lost };
+	if (preface->clock)
+		*ticks = kft_ticks_and_ns(&preface->ns);
+	return fresh;
+}
+
+/*
+ * A writer may interrupt this and see @cpu half updated. It is the same task,
+ * and its records come after ours, so at worst it says something twice.
+ */
+static u32 *put_preface(struct kft_cpu *cpu, u32 *at, const struct preface *preface, u64 ticks)
+{
+	if (preface->lost) {
+		*at++ = kft_first_word(KFT_REC_LOST, LOST_BYTES, READ_ONCE(cpu->ring.causes));
+		at = kft_put64(at, preface->lost);
+		WRITE_ONCE(cpu->ring.lost_reported, preface->lost);
+	}
+	if (preface->clock) {
+		*at++ = kft_first_word(KFT_REC_CLOCK, CLOCK_BYTES, READ_ONCE(kft_live.epoch));
+		*at++ = kft_stamp(ticks, 0);
+		at = kft_put64(at, preface->ns);
+		WRITE_ONCE(cpu->clock_ticks, ticks);
+	}
+	if (preface->task) {
+		u64 comm[2] = { kft_comm_word(current, 0), kft_comm_word(current, 1) };
+
+		*at++ = kft_first_word(KFT_REC_TASK, TASK_BYTES, 0);
+		*at++ = current->pid;
+		*at++ = current->tgid;
+		at = kft_put64(kft_put64(at, comm[0]), comm[1]);
+		WRITE_ONCE(cpu->comm[0], comm[0]);
+		WRITE_ONCE(cpu->comm[1], comm[1]);
+		WRITE_ONCE(cpu->pid, current->tgid);
+		WRITE_ONCE(cpu->tid, current->pid);
+	}
+	/* We may just have undone the kft_lose() of a writer that interrupted us. */
+	barrier();
+	if (local64_read(&cpu->ring.lost) != READ_ONCE(cpu->ring.lost_reported))
+		WRITE_ONCE(cpu->tid, KFT_NO_TID);
+	return at;
+}
+
+bool kft_reserve_slow(struct kft_cpu *cpu, u32 size, struct kft_reservation *res)
+{
+	struct preface preface;
+	void *bytes;
+	int err;
+
+	do {
+		u64 head = READ_ONCE(cpu->ring.head);
+		bool fresh;
+
+		barrier();	/* as in kft_reserve_span() */
+		fresh = plan_preface(cpu, head, size, &preface, &res->ticks);
+		err = kft_ring_claim(&cpu->ring, head, preface_size(&preface) + size, fresh,
+				     &bytes);
+	} while (err == -EAGAIN);
+
+	if (err) {
+		kft_lose(cpu, KFT_LOST_FULL, 1);
+		return false;
+	}
+	res->words = put_preface(cpu, bytes, &preface, res->ticks);
+	return true;
+}

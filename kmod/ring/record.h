@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Writes events into a CPU's ring, with the context records that they need. */
+#ifndef KFT_RECORD_H
+#define KFT_RECORD_H
+
+#include "clock.h"
+
+#define KFT_NO_TID	(-1)
+
+/* Every event record begins with its first word and a stamp. */
+#define KFT_EVENT_HEAD_SIZE	8
+
+/* The room that a writer has taken in the ring for one event. */
+struct kft_reservation {
+	u32 *words;
+	u64 ticks;	/* the time of the event */
+	u64 end;	/* the lpos after the event; only kft_reserve_span() sets it */
+};
+
+static __always_inline u32 kft_first_word(u8 type, u32 size, u16 aux)
+{
+	return type | size / 4 << 8 | (u32)aux << 16;
+}
+
+static __always_inline u32 kft_stamp(u64 ticks, unsigned long frame_addr)
+{
+	return (u32)ticks << KFT_POSITION_BITS | kft_position(frame_addr);
+}
+
+static __always_inline u32 *kft_put64(u32 *at, u64 value)
+{
+	__builtin_memcpy(at, &value, sizeof(value));
+	return at + 2;
+}
+
+static __always_inline u32 kft_address_size(unsigned long address)
+{
+	return likely(kft_is_near(address)) ? 4 : 12;
+}
+
+/* An address is near if it is within 2 GiB of KFT_TEXT_BASE, and so fits one word. */
+static __always_inline u32 *kft_put_near_address(u32 *at, unsigned long address)
+{
+	*at = address - KFT_TEXT_BASE;
+	return at + 1;
+}
+
+static __always_inline u32 *kft_put_address(u32 *at, unsigned long address)
+{
+	if (likely(kft_is_near(address)))
+		return kft_put_near_address(at, address);
+	*at = KFT_ADDRESS_ESCAPE;
+	return kft_put64(at + 1, address);
+}
+
+/* Begins an event record of @size bytes, and returns where its own fields go. */
+static inline u32 *kft_put_event_head(const struct kft_writer *writer,
+				      const struct kft_reservation *res, u8 type, u32 size,
+				      unsigned long frame_addr)
+{
+	res->words[0] = kft_first_word(type, size, writer->state);
+	res->words[1] = kft_stamp(res->ticks, frame_addr);
+	return res->words + 2;
+}
+
+static inline u32 kft_text_size(u32 length)
+{
+	return 4 + ALIGN(length, 4);
+}
+
+u32 *kft_put_text(u32 *at, const char *text, u32 length);
+
+static __always_inline u64 kft_comm_word(const struct task_struct *task, unsigned int index)
+{
+	u64 word;
+
+	__builtin_memcpy(&word, task->comm + 8 * index, sizeof(word));
+	return word;
+}
+
+/* Whether the last TASK record of this CPU describes the current task. */
+static __always_inline bool kft_task_is_named(const struct kft_cpu *cpu)
+{
+	const struct task_struct *task = current;
+
+	return cpu->tid == task->pid && cpu->comm[0] == kft_comm_word(task, 0) &&
+	       cpu->comm[1] == kft_comm_word(task, 1);
+}
+
+/*
+ * The fast way to reserve, for the outermost writer only. It fails, and changes nothing, if
+ * the event does not fit the current block or needs a context record before it. @span is the
+ * size of the event as kft_lpos_span() gives it.
+ */
+static __always_inline bool kft_reserve_span(struct kft_cpu *cpu, u64 span,
+					     struct kft_reservation *res)
+{
+	u64 head = READ_ONCE(cpu->ring.head), next = kft_lpos_add(head, 0) + span;
+
+	/*
+	 * The time is read after the head, and the claim succeeds only if the head has not
+	 * moved since. That keeps the events in time order.
+	 */
+	barrier();
+	if (unlikely(!kft_task_is_named(cpu)))
+		return false;
+	res->ticks = kft_counter_ticks();
+	if (unlikely(res->ticks - cpu->clock_ticks >= kft_clock.fast_span ||
+		     !kft_ring_claim_fast(&cpu->ring, head, next)))
+		return false;
+	res->words = kft_ring_fast_address(&cpu->ring, head);
+	res->end = next;
+	return true;
+}
+
+static __always_inline bool kft_reserve_fast(struct kft_cpu *cpu, u32 size,
+					     struct kft_reservation *res)
+{
+	return kft_reserve_span(cpu, kft_lpos_span(size), res);
+}
+
+/* Reserves for any writer, after writing the context records that are needed. */
+bool kft_reserve_slow(struct kft_cpu *cpu, u32 size, struct kft_reservation *res);
+
+/*
+ * Takes @size bytes for one event and its attachments, which the caller must
+ * fill. Returns false if it was counted as lost; the time is set either way.
+ */
+static __always_inline bool kft_reserve(const struct kft_writer *writer, u32 size,
+					struct kft_reservation *res)
+{
+	return likely(!writer->nest && kft_reserve_fast(writer->cpu, size, res)) ||
+	       kft_reserve_slow(writer->cpu, size, res);
+}
+
+/* As kft_reserve(), and writes @stack after the @size bytes. */
+bool kft_reserve_with_stack(const struct kft_writer *writer, u32 size,
+			    const struct kft_stack *stack, struct kft_reservation *res);
+
+/* Starts a CPU on a new ring. Writers must be kept away. */
+void kft_record_reset(struct kft_cpu *cpu);
+
+#endif /* KFT_RECORD_H */
