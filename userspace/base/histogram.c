@@ -7,11 +7,6 @@
 #define STEP_BITS	6
 #define STEPS		(1U << STEP_BITS)
 
-static unsigned int octave_of(u64 value)
-{
-	return 63U - (unsigned int)__builtin_clzll(value | 1);
-}
-
 /* In the octaves below STEPS, each value has a step of its own. */
 static unsigned int step_shift(unsigned int octave)
 {

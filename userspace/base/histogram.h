@@ -15,6 +15,12 @@ struct histogram {
 	u64 **octaves;		/* after that: counts by highest bit, then by the next six */
 };
 
+/* Returns the number of the highest bit of @value that is set, or 0 for 0. */
+static inline unsigned int octave_of(u64 value)
+{
+	return 63U - (unsigned int)__builtin_clzll(value | 1);
+}
+
 void histogram_add(struct histogram *histogram, u64 value);
 
 /*

@@ -1,20 +1,163 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* JSON strings from untrusted bytes. */
+/*
+ * The JSON writer. It places the commas, quotes and escapes, and aborts if its
+ * caller gets the nesting wrong. This writes the line {"func":"f","cpus":[3]}:
+ *
+ *	struct json json = { .out = out };
+ *
+ *	json_object(&json, NULL);
+ *	json_string(&json, "func", "f");
+ *	json_array(&json, "cpus");
+ *	json_u64(&json, NULL, 3);
+ *	json_end_array(&json);
+ *	json_end_line(&json);
+ *
+ * @key is NULL for an element of an array and for the outermost value. Keys are
+ * names that the program chooses, and must need no escaping.
+ */
 #ifndef BASE_JSON_H
 #define BASE_JSON_H
 
+#include <assert.h>
+#include <sys/cdefs.h>
+
 #include "base/writer.h"
 
-/* Room for the quoted form of @size bytes. */
-#define JSON_SIZE(size)	(6 * (size) + 2)
+enum json_container { JSON_ARRAY = 1, JSON_OBJECT = 2 };
+
+/* Set @out, and zero the rest. */
+struct json {
+	struct writer *out;
+	u64 nesting;		/* two bits for each open container, the innermost lowest */
+	bool needs_comma;	/* the innermost container already has an item */
+};
 
 /*
- * ASCII and harmless UTF-8 read back as they were. Any other byte reads back as
- * the four characters \xNN, since JSON has no way to hold it.
+ * Begins an item by writing its comma and its key. The caller then writes one
+ * value to the writer that is returned, or calls json_open().
  */
-char *put_json(char *at, const char *text, size_t size);
+static __always_inline struct writer *json_item(struct json *json, const char *key)
+{
+	size_t size = key ? strlen(key) : 0;
+	struct writer *out = json->out;
+	char *at = writer_reserve(out, size + strlen(",\"\":"));
+	bool comma = json->needs_comma;
 
-/* Writes @before as it is, then @text quoted, or null for NULL. */
-void writer_json(struct writer *writer, const char *before, const char *text);
+	assert(!key == !(json->nesting & JSON_OBJECT));
+	json->needs_comma = true;
+	*at = ',';
+	at += comma;
+	if (key) {
+		*at = '"';
+		at = mempcpy(mempcpy(at + 1, key, size), "\":", 2);
+	}
+	out->at = at;
+	return out;
+}
+
+/* Opens a container as the value of the item that json_item() has begun. */
+static inline void json_open(struct json *json, enum json_container container)
+{
+	assert(!(json->nesting >> 62));
+	json->nesting = json->nesting << 2 | container;
+	json->needs_comma = false;
+	put_char(json->out, container == JSON_ARRAY ? '[' : '{');
+}
+
+static inline void json_close(struct json *json, enum json_container container)
+{
+	assert(json->nesting & container);
+	json->nesting >>= 2;
+	json->needs_comma = true;
+	put_char(json->out, container == JSON_ARRAY ? ']' : '}');
+}
+
+static __always_inline void json_object(struct json *json, const char *key)
+{
+	json_item(json, key);
+	json_open(json, JSON_OBJECT);
+}
+
+static __always_inline void json_array(struct json *json, const char *key)
+{
+	json_item(json, key);
+	json_open(json, JSON_ARRAY);
+}
+
+#define json_end_object(json)	json_close(json, JSON_OBJECT)
+#define json_end_array(json)	json_close(json, JSON_ARRAY)
+
+/* Ends the outermost object and its line. Another object may follow. */
+void json_end_line(struct json *json);
+
+/* Starts a new line before the next element of an array. */
+void json_break_line(struct json *json);
+
+static __always_inline void json_u64(struct json *json, const char *key, u64 value)
+{
+	put_decimal(json_item(json, key), value);
+}
+
+/* Writes a string that is known to need no escaping, such as the name of a symbol. */
+static __always_inline void json_plain(struct json *json, const char *key, const char *text,
+				       size_t size)
+{
+	struct writer *out = json_item(json, key);
+
+	put_char(out, '"');
+	put_bytes(out, text, size);
+	put_char(out, '"');
+}
+
+/* Writes a string such as "0x1f", since many JSON readers round numbers above 2^53. */
+static __always_inline void json_hex(struct json *json, const char *key, u64 value)
+{
+	struct writer *out = json_item(json, key);
+
+	put_char(out, '"');
+	put_hex(out, value);
+	put_char(out, '"');
+}
+
+static __always_inline void json_null(struct json *json, const char *key)
+{
+	put_string(json_item(json, key), "null");
+}
+
+void json_bool(struct json *json, const char *key, bool value);
+
+/* Writes @value if it is @known, and null otherwise. */
+void json_u64_or_null(struct json *json, const char *key, bool known, u64 value);
+
+/* Writes a number with a printf() format, such as "%.3f". */
+__printf(3, 4) void json_number(struct json *json, const char *key, const char *format, ...);
+
+/* Writes @text as a string, or null if it is NULL. */
+void json_string(struct json *json, const char *key, const char *text);
+
+/* Writes @size untrusted bytes, followed by @suffix, as one string. */
+void json_text(struct json *json, const char *key, const char *text, size_t size,
+	       const char *suffix);
+
+/*
+ * Writes the value for json_text(). ASCII and harmless UTF-8 read back as they were.
+ * Any other byte reads back as the four characters \xNN, since JSON cannot hold it.
+ */
+void put_json_text(struct writer *out, const char *text, size_t size, const char *suffix);
+
+/*
+ * Members can be rendered ahead of time into a fragment, which json_splice() later
+ * adds to any object that already has a member.
+ */
+static inline struct json json_fragment(struct writer *out)
+{
+	return (struct json){ .out = out, .nesting = JSON_OBJECT, .needs_comma = true };
+}
+
+static inline void json_splice(struct json *json, const void *fragment, size_t size)
+{
+	assert((json->nesting & JSON_OBJECT) && json->needs_comma);
+	put_bytes(json->out, fragment, size);
+}
 
 #endif /* BASE_JSON_H */

@@ -1,47 +1,114 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The one buffer that results go through. */
+/*
+ * Buffered output. Every put_*() function checks that the buffer has room, and
+ * flushes it if not. They are much faster than writer_printf(), so use them for
+ * anything that is printed once for each event.
+ */
 #ifndef BASE_WRITER_H
 #define BASE_WRITER_H
 
-#include "base/format.h"
+#include "base/bytes.h"
 
 #define WRITER_SIZE	(128 * 1024)
 
-/* What writer_begin() has room for: any one line of text, or any one part of a JSON object. */
-#define WRITER_PIECE	(16 * 1024)
+/* The size of a buffer that holds any number as text. */
+#define NUMBER_MAX	24
+
+typedef void writer_sink_fn(void *context, const char *data, size_t size);
 
 struct writer {
+	char *data, *at, *end;	/* the buffer, which is filled up to @at */
+	u64 flushed;		/* how many bytes have left the buffer */
 	int fd;
-	void (*sink)(void *context, const char *data, size_t size);	/* in place of @fd */
+	writer_sink_fn *sink;	/* if set, it gets the output in place of @fd */
 	void *context;
 	int error;		/* the first failure, a negative errno; later output is dropped */
-	size_t used;
-	char data[WRITER_SIZE];
 };
 
 struct writer *writer_open(int fd);
-struct writer *writer_open_sink(void (*sink)(void *context, const char *data, size_t size),
-				void *context);
-void writer_flush(struct writer *writer);
+struct writer *writer_open_sink(writer_sink_fn *sink, void *context);
 
-/* Flushes and frees, and reports a failure of any write. The descriptor stays open. */
-int writer_close(struct writer *writer);
+/* Opens a writer that appends to @bytes whenever it is flushed. */
+struct writer *writer_open_bytes(struct bytes *bytes);
 
-/* A place for the put_*() functions. Pass their result to writer_end(). */
-static inline char *writer_begin(struct writer *writer)
+void writer_flush(struct writer *out);
+
+/* Flushes and frees the writer, and reports any failed write. The descriptor stays open. */
+int writer_close(struct writer *out);
+
+/* Makes a writer that fills @buffer and needs no closing. Overflow sets its error to -ENOSPC. */
+static inline struct writer writer_on(char *buffer, size_t size)
 {
-	if (writer->used > WRITER_SIZE - WRITER_PIECE)
-		writer_flush(writer);
-	return writer->data + writer->used;
+	return (struct writer){ .data = buffer, .at = buffer, .end = buffer + size, .fd = -1 };
 }
 
-static inline void writer_end(struct writer *writer, const char *end)
+/* Returns how many bytes have been written so far. */
+static inline u64 writer_offset(const struct writer *out)
 {
-	writer->used = (size_t)(end - writer->data);
+	return out->flushed + (u64)(out->at - out->data);
 }
 
-/* These take text of any length, and are not for the per-event path. */
-void writer_bytes(struct writer *writer, const char *data, size_t size);
-__printf(2, 3) void writer_printf(struct writer *writer, const char *format, ...);
+/* These are the slow paths of writer_reserve() and put_bytes(). */
+char *writer_make_room(struct writer *out, size_t size);
+void writer_overflow(struct writer *out, const void *data, size_t size);
+
+/* Returns a place for a few bytes. The caller moves @out->at past those that it fills. */
+static inline char *writer_reserve(struct writer *out, size_t size)
+{
+	return (size_t)(out->end - out->at) < size ? writer_make_room(out, size) : out->at;
+}
+
+static inline void put_bytes(struct writer *out, const void *data, size_t size)
+{
+	char *at = out->at;
+
+	if ((size_t)(out->end - at) < size) {
+		writer_overflow(out, data, size);
+		return;
+	}
+	out->at = at + size;
+	memcpy(at, data, size);
+}
+
+static inline void put_char(struct writer *out, char c)
+{
+	char *at = writer_reserve(out, 1);
+
+	out->at = at + 1;
+	*at = c;
+}
+
+static inline void put_string(struct writer *out, const char *text)
+{
+	put_bytes(out, text, strlen(text));
+}
+
+void put_spaces(struct writer *out, size_t count);
+
+/* Prints as "%*llu" or "%0*llu" does, depending on @pad. @width is at most NUMBER_MAX. */
+void put_padded(struct writer *out, u64 value, unsigned int width, char pad);
+
+/* Prints as "%llu" does. */
+void put_decimal(struct writer *out, u64 value);
+
+/* Prints as "0x%llx" does. */
+void put_hex(struct writer *out, u64 value);
+
+/* Prints as "%03u" does. @value is below 1000. */
+static inline void put_three_digits(struct writer *out, u32 value)
+{
+	char *at = writer_reserve(out, 3);
+
+	out->at = at + 3;
+	at[0] = (char)('0' + value / 100);
+	at[1] = (char)('0' + value / 10 % 10);
+	at[2] = (char)('0' + value % 10);
+}
+
+/* Prints untrusted bytes as kft_escape() does. */
+void put_escaped(struct writer *out, const char *text, size_t size, char quote);
+
+__printf(2, 0) void writer_vprintf(struct writer *out, const char *format, va_list args);
+__printf(2, 3) void writer_printf(struct writer *out, const char *format, ...);
 
 #endif /* BASE_WRITER_H */

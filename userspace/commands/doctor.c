@@ -13,11 +13,14 @@ static const char *const verdicts[] = {
 
 static void print_json(const struct finding *finding, struct writer *out)
 {
-	writer_json(out, "{\"check\":", finding->check);
-	writer_json(out, ",\"status\":", verdicts[finding->verdict]);
-	writer_json(out, ",\"detail\":", finding->detail);
-	writer_json(out, ",\"cure\":", finding->cure[0] ? finding->cure : NULL);
-	writer_printf(out, "}\n");
+	struct json json = { .out = out };
+
+	json_object(&json, NULL);
+	json_string(&json, "check", finding->check);
+	json_string(&json, "status", verdicts[finding->verdict]);
+	json_string(&json, "detail", finding->detail);
+	json_string(&json, "cure", finding->cure[0] ? finding->cure : NULL);
+	json_end_line(&json);
 }
 
 static void print_text(const struct finding *finding, struct writer *out)

@@ -139,20 +139,20 @@ static void add_source(struct request *request, struct perfetto *timeline, struc
 static int write_timeline(struct request *request, struct writer *out)
 {
 	struct source *first = reader_open(request->inputs[0]), *source;
-	struct perfetto timeline = { .out = out };
+	struct perfetto timeline = { .json.out = out };
 	size_t i;
 
 	if (!first)
 		return -1;
-	timeline.zero_ns = perfetto_start(first);
+	timeline.zero_ns = source_wall_start_ns(first);
 	for (i = 1; i < request->nr_inputs; i++) {
 		source = reader_open(request->inputs[i]);
 		if (!source) {
 			source_close(first);
 			return -1;
 		}
-		if (perfetto_start(source) < timeline.zero_ns)
-			timeline.zero_ns = perfetto_start(source);
+		if (source_wall_start_ns(source) < timeline.zero_ns)
+			timeline.zero_ns = source_wall_start_ns(source);
 		source_close(source);
 	}
 	add_source(request, &timeline, first);

@@ -192,16 +192,11 @@ static int draw(const struct request *request, const struct graph *graph, struct
 	}
 }
 
-static void collect(void *bytes, const char *data, size_t size)
-{
-	bytes_add(bytes, data, size);
-}
-
 /* The file is made last, so that Ctrl-C during a slow layout leaves nothing behind. */
 static int draw_to_file(const struct request *request, const struct graph *graph)
 {
 	struct bytes drawn = { 0 };
-	struct writer *out = writer_open_sink(collect, &drawn);
+	struct writer *out = writer_open_bytes(&drawn);
 	int err = draw(request, graph, out);
 	struct output file;
 
@@ -211,7 +206,7 @@ static int draw_to_file(const struct request *request, const struct graph *graph
 		if (request->format == FORMAT_PNG && isatty(file.fd))
 			err = complain("a PNG is not for a terminal" MORE "try: -o graph.png");
 		else
-			writer_bytes(out, (const char *)drawn.data, drawn.size);
+			put_bytes(out, drawn.data, drawn.size);
 		err = writer_close(out) ?: err ?: output_publish(&file);
 		if (output_close(&file))
 			err = -1;

@@ -117,10 +117,13 @@ static void print(const struct traceable *function, struct typedb *typedb, bool 
 	char *text = prototype ? prototype_declaration(prototype) : NULL;
 
 	if (json) {
-		writer_json(out, "{\"func\":", function->name);
-		writer_json(out, ",\"module\":", function->module);
-		writer_json(out, ",\"prototype\":", text);
-		writer_printf(out, "}\n");
+		struct json line = { .out = out };
+
+		json_object(&line, NULL);
+		json_string(&line, "func", function->name);
+		json_string(&line, "module", function->module);
+		json_string(&line, "prototype", text);
+		json_end_line(&line);
 	} else {
 		writer_printf(out, "%s", function->name);
 		if (function->module)

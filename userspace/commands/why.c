@@ -7,17 +7,20 @@
 
 static void print_json(const char *name, const struct answer *answer, struct writer *out)
 {
+	struct json json = { .out = out };
 	size_t i;
 
-	writer_json(out, "{\"func\":", name);
-	writer_json(out, ",\"module\":", answer->module);
-	writer_json(out, ",\"verdict\":", answer->verdict);
-	writer_json(out, ",\"detail\":", answer->sentence);
-	writer_json(out, ",\"cure\":", answer->advice);
-	writer_printf(out, ",\"names\":[");
+	json_object(&json, NULL);
+	json_string(&json, "func", name);
+	json_string(&json, "module", answer->module);
+	json_string(&json, "verdict", answer->verdict);
+	json_string(&json, "detail", answer->sentence);
+	json_string(&json, "cure", answer->advice);
+	json_array(&json, "names");
 	for (i = 0; i < answer->nr_names; i++)
-		writer_json(out, i ? "," : "", answer->names[i]);
-	writer_printf(out, "]}\n");
+		json_string(&json, NULL, answer->names[i]);
+	json_end_array(&json);
+	json_end_line(&json);
 }
 
 static int ask(struct inquiry *inquiry, const struct pattern_list *patterns, bool json,

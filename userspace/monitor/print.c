@@ -15,7 +15,6 @@
 #include "monitor/monitor.h"
 #include "trace/bound_event.h"
 #include "views/typed.h"
-#include "views/values.h"
 
 #define OBJECT_MAX	(64 * 1024)
 
@@ -217,14 +216,13 @@ static void print_text(struct printer *printer, const struct value *value)
 static void show(struct writer *out, const struct value *value)
 {
 	char *type = type_declaration(value->type, NULL);
-	struct printer printer = { 0 };
+	struct printer printer;
 
 	writer_printf(out, "(%s) ", printable(type));
-	printer.at = writer_begin(out);
-	printer.limit = printer.at + VALUES_MAX - PRINTER_SLACK;
+	printer = printer_start(out, NULL);
 	print_value(&printer, value);
 	print_text(&printer, value);
-	writer_end(out, put_string(printer.at, "\n"));
+	put_char(out, '\n');
 	free(type);
 }
 

@@ -8,16 +8,16 @@
 
 static void check_number(u64 value)
 {
-	char got[NUMBER_MAX], want[NUMBER_MAX];
+	char got[4 * NUMBER_MAX], want[sizeof(got)];
+	struct writer out = writer_on(got, sizeof(got));
 
-	*put_hex(got, value) = '\0';
-	sprintf(want, "0x%llx", value);
-	assert_string_equal(got, want);
-	*put_decimal(got, value) = '\0';
-	sprintf(want, "%llu", value);
-	assert_string_equal(got, want);
-	*put_padded(got, value, 6, '0') = '\0';
-	sprintf(want, "%06llu", value);
+	put_hex(&out, value);
+	put_char(&out, ' ');
+	put_decimal(&out, value);
+	put_char(&out, ' ');
+	put_padded(&out, value, 6, '0');
+	put_char(&out, '\0');
+	sprintf(want, "0x%llx %llu %06llu", value, value, value);
 	assert_string_equal(got, want);
 }
 

@@ -15,11 +15,12 @@ static void check(const char *text, char quote, const char *want)
 
 static void check_json(const char *text, const char *want)
 {
-	char *out = xcalloc(JSON_SIZE(strlen(text)), 1);
+	char got[256];
+	struct writer out = writer_on(got, sizeof(got));
 
-	assert_int_equal(put_json(out, text, strlen(text)) - out, strlen(want));
-	assert_memory_equal(out, want, strlen(want));
-	free(out);
+	put_json_text(&out, text, strlen(text), "");
+	assert_int_equal(writer_offset(&out), strlen(want));
+	assert_memory_equal(got, want, strlen(want));
 }
 
 static void escape_keeps_harmless_text(void **state)

@@ -55,7 +55,7 @@ static const char *export(enum view view)
 {
 	struct source *source = blocks_source(&block, 1, names);
 	struct writer *out = writer_open(scratch_open());
-	struct perfetto timeline = { .out = out, .zero_ns = perfetto_start(source) };
+	struct perfetto timeline = { .json.out = out, .zero_ns = source_wall_start_ns(source) };
 	struct paths paths = { 0 };
 
 	if (view == PERFETTO) {
@@ -196,7 +196,7 @@ static void markers_become_ranges_spans_and_instants(void **state)
 static void ranges_without_an_end_are_bounded(void **state)
 {
 	const struct kft_event begin = { .type = KFT_REC_MARKER, .text = "B|x", .text_size = 3 };
-	struct perfetto timeline = { .out = writer_open(scratch_open()) };
+	struct perfetto timeline = { .json.out = writer_open(scratch_open()) };
 	struct lanes lanes = { .timeline = &timeline };
 	struct markers markers = { .lanes = &lanes };
 	int i;
@@ -209,12 +209,12 @@ static void ranges_without_an_end_are_bounded(void **state)
 	markers_finish(&markers);
 	lanes_finish(&lanes);
 	source_close(lanes.source);
-	assert_int_equal(count(close_text(timeline.out), "no end recorded"), OPEN_RANGES_MAX + 5);
+	assert_int_equal(count(close_text(timeline.json.out), "no end recorded"), OPEN_RANGES_MAX + 5);
 }
 
 static void hosts_merge_by_the_wall_clock(void **state)
 {
-	struct perfetto timeline = { .out = writer_open(scratch_open()) };
+	struct perfetto timeline = { .json.out = writer_open(scratch_open()) };
 	struct source *late, *early;
 	const char *text;
 
@@ -223,13 +223,13 @@ static void hosts_merge_by_the_wall_clock(void **state)
 	early = blocks_source(&block, 1, names);
 	late->origin.wall_offset_ns += 3000000001;
 	early->origin.machine = (struct utsname){ .nodename = "other" };
-	timeline.zero_ns = perfetto_start(early);
+	timeline.zero_ns = source_wall_start_ns(early);
 	perfetto_add(&timeline, late, &selection);
 	perfetto_add(&timeline, early, &selection);
 	perfetto_finish(&timeline);
 	source_close(late);
 	source_close(early);
-	text = close_text(timeline.out);
+	text = close_text(timeline.json.out);
 	assert_contains(text, "\"pid\":7,\"tid\":8,\"ts\":3000000.001,\"dur\":1.000,");
 	assert_contains(text, "\"pid\":10000000,\"tid\":10000001,\"ts\":0.000,\"dur\":1.000,");
 	assert_contains(text, "\"tid\":8,\"name\":\"process_name\",\"args\":{\"name\":\"box: cat-7\"");

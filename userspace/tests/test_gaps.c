@@ -168,18 +168,18 @@ static char *show(enum view view)
 	struct view_options options = { .selection = trace.selection };
 	struct source *source = source_new();
 	int fd = scratch_open();
-	struct perfetto timeline = { .out = writer_open(fd), .zero_ns = perfetto_start(source) };
+	struct perfetto timeline = { .json.out = writer_open(fd), .zero_ns = source_wall_start_ns(source) };
 	static char *text;
 
 	if (view == TREE || view == JSON)
-		(view == TREE ? view_tree : view_json)(source, &options, timeline.out);
+		(view == TREE ? view_tree : view_json)(source, &options, timeline.json.out);
 	else if (view == PERFETTO)
 		perfetto_add(&timeline, source, &trace.selection);
 	else if (view == ERRORS)
-		view_errors(source, &errors, timeline.out);
+		view_errors(source, &errors, timeline.json.out);
 	else
-		write_totals(view, source, timeline.out);
-	writer_close(timeline.out);
+		write_totals(view, source, timeline.json.out);
+	writer_close(timeline.json.out);
 	selection_rewind(&options.selection);
 	conventions_free(&errors.conventions);
 	source_close(source);

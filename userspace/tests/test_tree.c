@@ -44,7 +44,7 @@ static const char *check(int option, const char *value, const char *want)
 		const char *bar = memrchr(line, '|', size), *start = bar ? bar + 3 : line;
 
 		if (*line != '#')
-			at = put_bytes(at, start, (size_t)(line + size - start));
+			at = mempcpy(at, start, (size_t)(line + size - start));
 	}
 	assert_string_equal(got, want);
 	return text;

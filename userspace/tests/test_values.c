@@ -118,10 +118,20 @@ static struct source *reopen(void)
 
 static void render(struct source *source, const struct kft_event *event, char *text, char *json)
 {
-	bool exit = event->type == KFT_REC_EXIT;
+	struct writer text_out = writer_on(text, VALUES_MAX);
+	struct writer json_out = writer_on(json, VALUES_MAX);
+	struct json members = json_fragment(&json_out);
 
-	*(exit ? put_result_text : put_args_text)(source, text, event) = '\0';
-	*(exit ? put_result_json : put_args_json)(source, json, event) = '\0';
+	if (event->type == KFT_REC_EXIT) {
+		put_result(&text_out, "", source, event);
+		json_result(&members, source, event);
+	} else {
+		put_args(&text_out, source, event);
+		json_args(&members, source, event);
+	}
+	put_char(&text_out, '\0');
+	put_char(&json_out, '\0');
+	assert_false(text_out.error || json_out.error);
 }
 
 static void expect(struct source *source, const char *want_text, const char *want_json)

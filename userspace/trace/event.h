@@ -26,6 +26,30 @@ static inline void event_forget(struct kept_event *kept)
 	bytes_free(&kept->attached);
 }
 
+/* Returns whether @event is the entry of a function, with or without a depth. */
+static inline bool event_is_entry(const struct kft_event *event)
+{
+	return event->type == KFT_REC_ENTRY || event->type == KFT_REC_CALL;
+}
+
+/* Returns whether @event has a depth and a level, and so a place in a call tree. */
+static inline bool event_nests(const struct kft_event *event)
+{
+	return event->type == KFT_REC_CALL || event->type == KFT_REC_EXIT;
+}
+
+/*
+ * Returns whether @event is of one of the kinds that function tracing itself records.
+ * Only these affect call trees and backtraces. Do not add new kinds here: a view that
+ * wants one tests for it, and all other code passes over it.
+ */
+static inline bool event_is_basic(const struct kft_event *event)
+{
+	return event_is_entry(event) || event->type == KFT_REC_EXIT ||
+	       event->type == KFT_REC_MARKER || event->type == KFT_REC_TRIGGER ||
+	       event->type == KFT_REC_LOST;
+}
+
 /* Tells apart the sequences in which calls nest: each task at each interrupt level. */
 static inline u64 event_track(const struct kft_event *event)
 {

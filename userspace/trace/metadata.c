@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "base/format.h"
 #include "base/number.h"
 #include "trace/metadata.h"
 
@@ -13,10 +12,7 @@ void metadata_add(struct bytes *metadata, const char *key, const char *value)
 
 void metadata_add_number(struct bytes *metadata, const char *key, u64 value)
 {
-	char text[NUMBER_MAX];
-
-	*put_decimal(text, value) = '\0';
-	metadata_add(metadata, key, text);
+	bytes_printf(metadata, "%s%c%llu%c", key, '\0', value, '\0');
 }
 
 static const char *take_string(const struct bytes *metadata, size_t *offset)

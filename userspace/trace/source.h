@@ -55,6 +55,31 @@ const struct kft_event *source_next(struct source *source);
 /* Returns -1 if the source was incomplete. */
 int source_close(struct source *source);
 
+/* Returns the function that @event is about, or NULL if no symbol holds its address. */
+static inline const struct symbol *source_func(struct source *source, const struct kft_event *event)
+{
+	return symbols_find(source->symbols, event->func, event->ns);
+}
+
+/* Returns the function that holds the return address of @entry, or NULL. */
+static inline const struct symbol *source_caller(struct source *source,
+						 const struct kft_event *entry)
+{
+	return symbols_find_caller(source->symbols, entry->caller, entry->ns);
+}
+
+/* Converts an event's time to the time since the start of the trace. */
+static inline u64 source_elapsed_ns(const struct source *source, u64 ns)
+{
+	return ns > source->origin.start_ns ? ns - source->origin.start_ns : 0;
+}
+
+/* Returns when the trace started, by CLOCK_REALTIME. */
+static inline u64 source_wall_start_ns(const struct source *source)
+{
+	return source->origin.start_ns + (u64)source->origin.wall_offset_ns;
+}
+
 static inline const struct symbol *source_frame_symbol(struct source *source,
 						       struct kft_frame frame, u64 ns)
 {

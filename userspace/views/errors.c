@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <search.h>
 
-#include "base/json.h"
 #include "base/memory.h"
 #include "base/message.h"
+#include "base/order.h"
 #include "calls/blame.h"
 #include "views/errors.h"
 #include "views/event_format.h"
@@ -32,8 +32,6 @@ struct errors {
 	void *by_key;
 	struct group **groups;
 	size_t nr_groups;
-	struct writer *writer;	/* adds to @text */
-	struct bytes *text;
 };
 
 static const struct {
@@ -46,15 +44,17 @@ static const struct {
 };
 
 static const char *function_of(struct errors *errors, const struct step *step,
-			       char name[KFT_NAME_MAX])
+			       char address[NUMBER_MAX])
 {
-	const struct kft_event *entry = step->entry;
+	const struct symbol *symbol;
 
-	if (!entry)
+	if (!step->entry)
 		return GAP_MARK;
-	*put_symbol(name, symbols_find(errors->blame.source->symbols, entry->func, entry->ns),
-		    entry->func) = '\0';
-	return name;
+	symbol = source_func(errors->blame.source, step->entry);
+	if (symbol)
+		return symbol->name;
+	snprintf(address, NUMBER_MAX, "0x%llx", step->entry->func);
+	return address;
 }
 
 static const char *error_of(const struct step *step)
@@ -68,74 +68,71 @@ static bool has_exit(const struct step *step)
 	return step->link && step->link->result.kind != RESULT_UNRECORDED;
 }
 
-static void print_text(struct errors *errors, enum outcome outcome, const struct step *steps,
-		       size_t count)
+/* Prints " = RESULT". An error's name comes first, unless the value already shows it. */
+static void put_step_result(struct writer *out, struct source *source, const struct step *step)
 {
+	const char *error = error_of(step);
+	char value[VALUES_MAX + 1];
+	struct writer text = writer_on(value, VALUES_MAX);
+
+	if (has_exit(step))
+		put_result(&text, "", source, &step->link->exit.event);
+	else if (step->link)
+		put_string(out, " (return not recorded)");
+	*text.at = '\0';
+	if (error && !strstr(value, error))
+		writer_printf(out, *value ? " = %s /* %s */" : " = %s", error, value);
+	else if (*value)
+		writer_printf(out, " = %s", value);
+	if (error && step->link->result.guessed)
+		put_string(out, " (guessed)");
+}
+
+static void print_text(struct errors *errors, enum outcome outcome, const struct step *steps,
+		       size_t count, struct writer *out)
+{
+	const struct step *origin = &steps[count - 1];
 	struct source *source = errors->blame.source;
-	const struct step *step, *origin = &steps[count - 1];
-	struct writer *out = errors->writer;
-	char name[KFT_NAME_MAX], value[VALUES_MAX + 1];
+	char address[NUMBER_MAX];
 
-	writer_printf(out, "%s from %s%s\n", error_of(origin), function_of(errors, origin, name),
+	writer_printf(out, "%s from %s%s\n", error_of(origin), function_of(errors, origin, address),
 		      outcomes[outcome].remark);
-	for (step = steps; step <= origin; step++) {
-		int depth = step - steps < INDENT_MAX ? (int)(step - steps) : INDENT_MAX;
-		const char *error = error_of(step);
-
-		if (!step->entry) {
-			writer_printf(out, "%*s" GAP_MARK "\n", 2 + 2 * depth, "");
-			continue;
-		}
-		*put_args_text(source, value, step->entry) = '\0';
-		writer_printf(out, "%*s%s%s", 2 + 2 * depth, "", function_of(errors, step, name),
-			      *value ? value : "()");
-		*value = '\0';
-		if (has_exit(step))
-			*put_result_text(source, value, &step->link->exit.event) = '\0';
-		else if (step->link)
-			writer_printf(out, " (return not recorded)");
-		if (error && !strstr(value, error))
-			writer_printf(out, " = %s%s%s", error, *value ? " /* " : "", value);
-		else if (*value)
-			writer_printf(out, " = %s", value);
-		writer_printf(out, "%s%s\n", error && *value && !strstr(value, error) ? " */" : "",
-			      error && step->link->result.guessed ? " (guessed)" : "");
+	for (size_t i = 0; i < count; i++) {
+		put_spaces(out, 2 + 2 * (i < INDENT_MAX ? i : INDENT_MAX));
+		put_string(out, function_of(errors, &steps[i], address));
+		if (steps[i].entry && !put_args(out, source, steps[i].entry))
+			put_string(out, "()");
+		put_step_result(out, source, &steps[i]);
+		put_char(out, '\n');
 	}
 }
 
 static void print_json(struct errors *errors, enum outcome outcome, const struct step *steps,
-		       size_t count)
+		       size_t count, struct writer *out)
 {
+	const struct step *origin = &steps[count - 1];
 	struct source *source = errors->blame.source;
-	const struct step *step, *origin = &steps[count - 1];
-	struct writer *out = errors->writer;
-	char name[KFT_NAME_MAX];
+	struct json json = json_fragment(out);
+	char address[NUMBER_MAX];
 
-	writer_json(out, ",\"origin\":", function_of(errors, origin, name));
-	writer_json(out, ",\"error\":", error_of(origin));
-	writer_json(out, ",\"outcome\":", outcomes[outcome].word);
-	for (step = steps; step <= origin; step++) {
-		writer_json(out, step == steps ? ",\"chain\":[{\"func\":" : "},{\"func\":",
-			    function_of(errors, step, name));
+	json_string(&json, "origin", function_of(errors, origin, address));
+	json_string(&json, "error", error_of(origin));
+	json_string(&json, "outcome", outcomes[outcome].word);
+	json_array(&json, "chain");
+	for (const struct step *step = steps; step <= origin; step++) {
+		json_object(&json, NULL);
+		json_string(&json, "func", function_of(errors, step, address));
 		if (step->entry)
-			writer_end(out, put_args_json(source, writer_begin(out), step->entry));
+			json_args(&json, source, step->entry);
 		if (has_exit(step))
-			writer_end(out, put_result_json(source, writer_begin(out),
-							&step->link->exit.event));
+			json_result(&json, source, &step->link->exit.event);
 		if (error_of(step))
-			writer_json(out, ",\"error\":", error_of(step));
+			json_string(&json, "error", error_of(step));
 		if (error_of(step) && step->link->result.guessed)
-			writer_printf(out, ",\"guessed\":true");
+			json_bool(&json, "guessed", true);
+		json_end_object(&json);
 	}
-	writer_printf(out, "}]}\n");
-}
-
-static void collect(void *context, const char *data, size_t size)
-{
-	struct errors *errors = context;
-
-	if (size)
-		bytes_add(errors->text, data, size);
+	json_end_array(&json);
 }
 
 static struct step *list_steps(const struct call *caller, const struct link *chain, size_t *count)
@@ -178,14 +175,14 @@ static void found(struct blame *blame, enum outcome outcome, const struct call *
 {
 	struct group *group = xcalloc(1, sizeof(*group)), **known;
 	struct errors *errors = (struct errors *)blame;
-	char name[KFT_NAME_MAX];
+	char address[NUMBER_MAX];
 	struct step *steps;
 	size_t count, i;
 
 	steps = list_steps(caller, chain, &count);
 	bytes_printf(&group->key, "%d", outcome);
 	for (i = 0; i < count; i++)
-		bytes_printf(&group->key, "\n%s %s", function_of(errors, &steps[i], name),
+		bytes_printf(&group->key, "\n%s %s", function_of(errors, &steps[i], address),
 			     error_of(&steps[i]) ?: "");
 	known = tsearch(group, &errors->by_key, by_key);
 	if (!known) {
@@ -193,14 +190,18 @@ static void found(struct blame *blame, enum outcome outcome, const struct call *
 		exit(EXIT_FAILURE);
 	}
 	if (!(*known)->count++) {
+		struct writer *text = writer_open_bytes(&group->text);
+
 		group->outcome = outcome;
 		group->guessed = steps[count - 1].link->result.guessed;
 		group->order = errors->nr_groups;
 		errors->groups = grow(errors->groups, errors->nr_groups, sizeof(group));
 		errors->groups[errors->nr_groups++] = group;
-		errors->text = &group->text;
-		(errors->options->json ? print_json : print_text)(errors, outcome, steps, count);
-		writer_flush(errors->writer);
+		if (errors->options->json)
+			print_json(errors, outcome, steps, count, text);
+		else
+			print_text(errors, outcome, steps, count, text);
+		writer_close(text);
 	} else {
 		free_group(group);
 	}
@@ -211,16 +212,14 @@ static int by_weight(const void *a, const void *b)
 {
 	const struct group *one = *(struct group *const *)a, *other = *(struct group *const *)b;
 
-	if (one->outcome != other->outcome)
-		return one->outcome < other->outcome ? -1 : 1;
-	if (one->count != other->count)
-		return one->count > other->count ? -1 : 1;
-	return one->order < other->order ? -1 : 1;
+	return ascending(one->outcome, other->outcome) ?: descending(one->count, other->count) ?:
+	       ascending(one->order, other->order);
 }
 
 /* Returns how many errors it left out. */
 static u64 print_groups(struct errors *errors, struct writer *out)
 {
+	struct json json = { .out = out };
 	bool only_handled, first = true;
 	u64 hidden = 0;
 	size_t i;
@@ -231,19 +230,22 @@ static u64 print_groups(struct errors *errors, struct writer *out)
 	only_handled = errors->groups[0]->outcome == OUTCOME_HANDLED;
 	for (i = 0; i < errors->nr_groups; i++) {
 		const struct group *group = errors->groups[i];
-		unsigned long long count = group->count;
 
 		if (group->outcome == OUTCOME_HANDLED && !errors->options->all &&
 		    (!only_handled || group->guessed)) {
-			hidden += count;
+			hidden += group->count;
 			continue;
 		}
-		if (errors->options->json)
-			writer_printf(out, "{\"count\":%llu", count);
-		else
-			writer_printf(out, "%s%llu x ", first ? "" : "\n", count);
+		if (errors->options->json) {
+			json_object(&json, NULL);
+			json_u64(&json, "count", group->count);
+			json_splice(&json, group->text.data, group->text.size);
+			json_end_line(&json);
+		} else {
+			writer_printf(out, "%s%llu x ", first ? "" : "\n", group->count);
+			put_bytes(out, group->text.data, group->text.size);
+		}
 		first = false;
-		writer_bytes(out, (const char *)group->text.data, group->text.size);
 	}
 	writer_flush(out);
 	return hidden;
@@ -262,14 +264,14 @@ static int remark(const struct errors *errors, u64 hidden)
 				MORE "record with --graph, while the traced functions run");
 	if (blame->unreturned)
 		complain("calls whose entry or return was not recorded, and which are not judged: %llu",
-			 (unsigned long long)blame->unreturned);
+			 blame->unreturned);
 	if (blame->guesses)
 		complain("results of functions without types are guessed from the register"
 			 MORE "for types, build with -g, or give record or dump --debuginfo PATH");
 	if (blame->conventions->unnamed_status)
 		complain("for the names of NV_STATUS codes, give --codes the driver's nvstatuscodes.h");
 	if (hidden)
-		complain("handled errors, which --all shows: %llu", (unsigned long long)hidden);
+		complain("handled errors, which --all shows: %llu", hidden);
 	if (!errors->nr_groups)
 		complain("no traced call returned an error");
 	return 0;
@@ -283,9 +285,7 @@ int view_errors(struct source *source, struct errors_options *options, struct wr
 	};
 	int status;
 
-	errors.writer = writer_open_sink(collect, &errors);
 	blame_run(&errors.blame);
-	writer_close(errors.writer);
 	status = remark(&errors, print_groups(&errors, out));
 	tdestroy(errors.by_key, free_group);
 	free(errors.groups);

@@ -1,25 +1,52 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/clock.h"
 #include "trace/event.h"
 #include "views/event_format.h"
 
-static const char *cause_name(unsigned int cause)
+const char *gap_cause_name(unsigned int causes)
 {
-	if (1U << cause == KFT_GAP_OVERWRITTEN)
+	switch (causes & -causes) {
+	case KFT_GAP_OVERWRITTEN:
 		return "overwritten";
-	if (1U << cause == GAP_CUT)
+	case GAP_CUT:
 		return "cut";
-	return 1U << cause == GAP_DAMAGED ? "damaged" : kft_cause_name(cause);
+	case GAP_DAMAGED:
+		return "damaged";
+	default:
+		return kft_cause_name((unsigned int)__builtin_ctz(causes));
+	}
 }
 
-char *put_causes(char *at, u16 causes, const char *quote, const char *separator)
+void json_causes(struct json *json, const struct kft_event *gap)
 {
-	while (causes) {
-		at = put_string(at, quote);
-		at = put_string(at, cause_name(__builtin_ctz(causes)));
-		at = put_string(at, quote);
-		causes &= causes - 1;
-		if (causes)
-			at = put_string(at, separator);
-	}
-	return at;
+	json_array(json, "causes");
+	for (unsigned int causes = gap->causes; causes; causes &= causes - 1)
+		json_string(json, NULL, gap_cause_name(causes));
+	json_end_array(json);
+}
+
+void json_task(struct json *json, const struct kft_event *event, const char *comm)
+{
+	json_u64(json, "pid", event->pid);
+	json_u64(json, "tid", event->tid);
+	json_string(json, "comm", comm);
+}
+
+void json_stack_flags(struct json *json, u16 flags)
+{
+	if (flags & KFT_STACK_SHED)
+		json_bool(json, "stack_shed", true);
+	if (flags & KFT_STACK_CUT)
+		json_bool(json, "stack_cut", true);
+}
+
+void json_date(struct json *json, const char *key, u64 wall_ns)
+{
+	time_t seconds = (time_t)(wall_ns / NS_PER_SECOND);
+	char date[32], fraction[16];
+	struct tm tm;
+
+	snprintf(fraction, sizeof(fraction), ".%09lluZ", wall_ns % NS_PER_SECOND);
+	json_text(json, key, date, strftime(date, sizeof(date), "%FT%T", gmtime_r(&seconds, &tm)),
+		  fraction);
 }

@@ -50,17 +50,14 @@ static bool is_drawn(const struct flame *flame, const struct path *path)
 static void write_text(struct writer *out, const char *text, size_t size)
 {
 	for (; size--; text++) {
-		char *at = writer_begin(out);
-
 		if (*text == '<')
-			at = put_string(at, "&lt;");
+			put_string(out, "&lt;");
 		else if (*text == '>')
-			at = put_string(at, "&gt;");
+			put_string(out, "&gt;");
 		else if (*text == '&')
-			at = put_string(at, "&amp;");
+			put_string(out, "&amp;");
 		else
-			*at++ = *text;
-		writer_end(out, at);
+			put_char(out, *text);
 	}
 }
 

@@ -40,7 +40,7 @@ void view_folded(const struct paths *paths, bool by_time, struct writer *out)
 		ends[path->depth] = line.size;
 		if (!weight)
 			continue;
-		writer_bytes(out, (const char *)line.data, line.size);
+		put_bytes(out, line.data, line.size);
 		writer_printf(out, " %llu\n", weight);
 	}
 	write_caveat(paths, out);

@@ -63,7 +63,7 @@ static void put_part(struct writer *out, const char *text, size_t size)
 		if (strchr("\"\\&<>", *text))
 			writer_printf(out, "&#%d;", *text);
 		else
-			writer_bytes(out, text, 1);
+			put_char(out, *text);
 	}
 }
 

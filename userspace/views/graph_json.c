@@ -3,78 +3,82 @@
 #include "base/json.h"
 #include "views/graph.h"
 
-static void put_number(struct writer *out, const char *key, bool known, u64 value)
+static void begin_line(struct json *json, const char *type)
 {
-	if (known)
-		writer_printf(out, ",\"%s\":%llu", key, value);
-	else
-		writer_printf(out, ",\"%s\":null", key);
+	json_object(json, NULL);
+	json_string(json, "type", type);
 }
 
-static void put_function(const struct node *node, struct writer *out)
+static void write_function(struct json *json, const struct node *node)
 {
 	bool timed = node_is_timed(node);
 
-	writer_json(out, "{\"type\":\"function\",\"id\":", node->label);
-	writer_json(out, ",\"func\":", node->name);
-	writer_json(out, ",\"module\":", node->module);
-	put_number(out, "calls", node_calls(node) || node->watched, node_calls(node));
-	put_number(out, "total_ns", timed, timed ? node->func->total_ns : 0);
-	put_number(out, "self_ns", timed, timed ? node->func->self_ns : 0);
-	writer_printf(out, ",\"depth\":%u}\n", node->level);
+	begin_line(json, "function");
+	json_string(json, "id", node->label);
+	json_string(json, "func", node->name);
+	json_string(json, "module", node->module);
+	json_u64_or_null(json, "calls", node_calls(node) || node->watched, node_calls(node));
+	json_u64_or_null(json, "total_ns", timed, timed ? node->func->total_ns : 0);
+	json_u64_or_null(json, "self_ns", timed, timed ? node->func->self_ns : 0);
+	json_u64(json, "depth", node->level);
+	json_end_line(json);
 }
 
-static void put_edge(const struct graph *graph, const struct arc *arc, struct writer *out)
+static void write_edge(struct json *json, const struct graph *graph, const struct arc *arc)
 {
 	static const char *const ways[] = { "call", "tail", "indirect", "through", "gap" };
-	const char *before = "";
 
-	writer_json(out, "{\"type\":\"edge\",\"caller\":", arc->from->label);
-	writer_json(out, ",\"callee\":", arc->to->label);
-	writer_json(out, ",\"state\":", arc_state_name(arc->state));
-	put_number(out, "calls", arc->calls || arc->state == ARC_NEVER_TAKEN, arc->calls);
-	put_number(out, "total_ns", arc->calls && node_is_timed(arc->to), arc->total_ns);
-	writer_printf(out, ",\"ways\":[");
+	begin_line(json, "edge");
+	json_string(json, "caller", arc->from->label);
+	json_string(json, "callee", arc->to->label);
+	json_string(json, "state", arc_state_name(arc->state));
+	json_u64_or_null(json, "calls", arc->calls || arc->state == ARC_NEVER_TAKEN, arc->calls);
+	json_u64_or_null(json, "total_ns", arc->calls && node_is_timed(arc->to), arc->total_ns);
+	json_array(json, "ways");
 	for (size_t i = 0; i < ARRAY_SIZE(ways); i++) {
-		if (arc->ways & 1U << i) {
-			writer_json(out, before, ways[i]);
-			before = ",";
-		}
+		if (arc->ways & 1U << i)
+			json_string(json, NULL, ways[i]);
 	}
-	writer_printf(out, "]");
+	json_end_array(json);
 	if (graph->has_code)
-		writer_printf(out, ",\"static\":%s", arc->in_code ? "true" : "false");
+		json_bool(json, "static", arc->in_code);
 	if (arc->in_code && !arc->unconditional)
-		writer_printf(out, ",\"alternative\":true");
-	writer_printf(out, "}\n");
+		json_bool(json, "alternative", true);
+	json_end_line(json);
 }
 
-static void put_indirect(const struct node *node, const struct indirect *indirect,
-			 struct writer *out)
+static void write_indirect(struct json *json, const struct node *node,
+			   const struct indirect *indirect)
 {
-	writer_json(out, "{\"type\":\"indirect\",\"caller\":", node->label);
-	writer_json(out, ",\"symbol\":", indirect->routine->name);
-	put_number(out, "offset", true, indirect->departure->offset);
-	writer_json(out, ",\"way\":", indirect->departure->call ? "call" : "jump");
-	writer_json(out, ",\"via\":", indirect->departure->name);
-	writer_printf(out, ",\"targets\":[");
+	begin_line(json, "indirect");
+	json_string(json, "caller", node->label);
+	json_string(json, "symbol", indirect->routine->name);
+	json_u64(json, "offset", indirect->departure->offset);
+	json_string(json, "way", indirect->departure->call ? "call" : "jump");
+	json_string(json, "via", indirect->departure->name);
+	json_array(json, "targets");
 	for (size_t i = 0; i < indirect->nr_targets; i++) {
-		writer_json(out, i ? ",{\"callee\":" : "{\"callee\":",
-			    indirect->targets[i].node->label);
-		writer_printf(out, ",\"calls\":%llu}", indirect->targets[i].calls);
+		json_object(json, NULL);
+		json_string(json, "callee", indirect->targets[i].node->label);
+		json_u64(json, "calls", indirect->targets[i].calls);
+		json_end_object(json);
 	}
-	writer_printf(out, "]}\n");
+	json_end_array(json);
+	json_end_line(json);
 }
 
 void view_graph_json(const struct graph *graph, const struct reach *reach, struct writer *out)
 {
+	struct json json = { .out = out };
+
 	for (size_t i = 0; i < graph->nr_notes; i++) {
-		writer_json(out, "{\"type\":\"note\",\"text\":", graph->notes[i]);
-		writer_printf(out, "}\n");
+		begin_line(&json, "note");
+		json_string(&json, "text", graph->notes[i]);
+		json_end_line(&json);
 	}
 	for (size_t i = 0; i < graph->count; i++) {
 		if (reach_shows(graph->nodes[i]))
-			put_function(graph->nodes[i], out);
+			write_function(&json, graph->nodes[i]);
 	}
 	for (size_t i = 0; i < graph->count; i++) {
 		const struct node *node = graph->nodes[i];
@@ -83,8 +87,8 @@ void view_graph_json(const struct graph *graph, const struct reach *reach, struc
 		if (!reach_opens(reach, node))
 			continue;
 		for (size_t j = 0; j < arcs->count; j++)
-			put_edge(graph, arcs->all[j], out);
+			write_edge(&json, graph, arcs->all[j]);
 		for (size_t j = 0; j < node->nr_indirects && !reach->reverse; j++)
-			put_indirect(node, &node->indirects[j], out);
+			write_indirect(&json, node, &node->indirects[j]);
 	}
 }

@@ -61,7 +61,7 @@ static int copy_out(int fd, struct writer *out)
 
 	if (data == MAP_FAILED)
 		return complain("cannot read what dot drew: %m");
-	writer_bytes(out, data, size);
+	put_bytes(out, data, size);
 	munmap(data, size);
 	return 0;
 }

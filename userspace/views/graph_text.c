@@ -56,7 +56,7 @@ static void put_guides(struct tree *tree, unsigned int level, bool last)
 	char *own = tree->guides + (size_t)INDENT * (level - 1);
 
 	memcpy(own, last ? "`- " : "|- ", INDENT);
-	writer_bytes(tree->out, tree->guides, (size_t)INDENT * level);
+	put_bytes(tree->out, tree->guides, (size_t)INDENT * level);
 	memcpy(own, last ? "   " : "|  ", INDENT);
 }
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The page is the files of page/ and one JSON object, which page/model.js describes. */
-#include <errno.h>
-
 #include "base/json.h"
 #include "base/memory.h"
 #include "views/html.h"
@@ -11,102 +9,98 @@
 /* With no '<' in it, the data can neither end its element nor open a comment. */
 static void escape_markup(void *out, const char *data, size_t size)
 {
-	size_t i;
-
-	for (i = 0; i < size; i++) {
-		char *at = writer_begin(out);
-
-		writer_end(out, data[i] == '<' ? put_string(at, "\\u003c") :
-						 put_bytes(at, data + i, 1));
+	for (; size--; data++) {
+		if (*data == '<')
+			put_string(out, "\\u003c");
+		else
+			put_char(out, *data);
 	}
 }
 
-static void write_times(struct func *func, struct writer *out)
+static void write_durations(struct json *json, struct histogram *durations)
 {
-	struct histogram *durations = &func->durations;
-	unsigned int bit, first = 63 - __builtin_clzll(durations->min | 1);
-	unsigned int last = 63 - __builtin_clzll(durations->max | 1);
-
-	writer_printf(out, ",\"total\":%llu,\"self\":%llu,\"mean\":%llu", func->total_ns,
-		      func->self_ns, durations->sum / durations->count);
-	writer_printf(out, ",\"p50\":%llu,\"p99\":%llu,\"max\":%llu,\"firstOctave\":%u",
-		      histogram_percentile(durations, 50), histogram_percentile(durations, 99),
-		      durations->max, first);
-	for (bit = first; bit <= last; bit++)
-		writer_printf(out, "%s%llu", bit == first ? ",\"octaves\":[" : ",",
-			      histogram_octave(durations, bit));
-	writer_printf(out, "]");
+	json_u64(json, "mean", durations->sum / durations->count);
+	json_u64(json, "p50", histogram_percentile(durations, 50));
+	json_u64(json, "p99", histogram_percentile(durations, 99));
+	json_u64(json, "max", durations->max);
+	json_u64(json, "firstOctave", octave_of(durations->min));
+	json_array(json, "octaves");
+	for (unsigned int bit = octave_of(durations->min); bit <= octave_of(durations->max); bit++)
+		json_u64(json, NULL, histogram_octave(durations, bit));
+	json_end_array(json);
 }
 
-static void write_callers(const struct func *func, struct writer *out)
+static void write_row(struct json *json, const u64 *numbers, size_t count)
 {
-	const struct call_site *site;
-	const struct edge *edge;
-
-	writer_printf(out, ",\"edges\":[");
-	for (edge = func->callers; edge; edge = edge->next_caller) {
-		u64 tail = 0, untraced = 0;
-
-		for (site = edge->sites; site; site = site->next) {
-			tail += site->kind == EDGE_TAIL ? site->calls : 0;
-			untraced += site->kind == EDGE_UNTRACED ? site->calls : 0;
-		}
-		writer_printf(out, "[%zu,%llu,%llu,%llu,%llu]%s", edge->from->index, edge->calls,
-			      edge->total_ns, tail, untraced, edge->next_caller ? "," : "");
-	}
-	writer_printf(out, "]");
+	json_array(json, NULL);
+	while (count--)
+		json_u64(json, NULL, *numbers++);
+	json_end_array(json);
 }
 
-static void write_funcs(struct funcs *funcs, bool timed, struct writer *out)
+static void write_edge(struct json *json, const struct edge *edge)
 {
-	size_t i;
+	enum { TAIL = 3, UNTRACED };
+	u64 row[UNTRACED + 1] = { edge->from->index, edge->calls, edge->total_ns };
 
-	for (i = 0; i < funcs->count; i++) {
-		struct func *func = funcs->all[i];
-
-		writer_json(out, i ? ",\n{\"name\":" : "\n{\"name\":", func->label);
-		writer_json(out, ",\"module\":", func->module);
-		writer_printf(out, ",\"calls\":%llu", func->calls);
-		if (timed && func->durations.count)
-			write_times(func, out);
-		else if (timed && func_is_timed(func))
-			writer_printf(out, ",\"total\":%llu,\"self\":%llu", func->total_ns,
-				      func->self_ns);
-		if (func->is_gap_mark)
-			writer_printf(out, ",\"gap\":true");
-		write_callers(func, out);
-		writer_printf(out, "}");
+	for (const struct call_site *site = edge->sites; site; site = site->next) {
+		row[TAIL] += site->kind == EDGE_TAIL ? site->calls : 0;
+		row[UNTRACED] += site->kind == EDGE_UNTRACED ? site->calls : 0;
 	}
+	write_row(json, row, ARRAY_SIZE(row));
 }
 
-static void write_paths(const struct paths *paths, struct writer *out)
+static void write_func(struct json *json, struct func *func, bool timed)
 {
-	const char *separator = "";
-	const struct path *path;
-
-	for (path = path_next(&paths->root); path; path = path_next(path)) {
-		if (!path->calls_within && !(paths->timed && path->ns_within))
-			continue;
-		writer_printf(out, "%s\n[%u,%zu,%llu,%llu]", separator, path->depth,
-			      path->func->index, path->calls, path->self_ns);
-		separator = ",";
+	json_break_line(json);
+	json_object(json, NULL);
+	json_string(json, "name", func->label);
+	json_string(json, "module", func->module);
+	json_u64(json, "calls", func->calls);
+	if (timed && func_is_timed(func)) {
+		json_u64(json, "total", func->total_ns);
+		json_u64(json, "self", func->self_ns);
 	}
+	if (timed && func->durations.count)
+		write_durations(json, &func->durations);
+	if (func->is_gap_mark)
+		json_bool(json, "gap", true);
+	json_array(json, "edges");
+	for (const struct edge *edge = func->callers; edge; edge = edge->next_caller)
+		write_edge(json, edge);
+	json_end_array(json);
+	json_end_object(json);
+}
+
+static void write_path(struct json *json, const struct path *path)
+{
+	const u64 row[] = { path->depth, path->func->index, path->calls, path->self_ns };
+
+	json_break_line(json);
+	write_row(json, row, ARRAY_SIZE(row));
 }
 
 static void write_data(struct paths *paths, const char *title, struct writer *page)
 {
-	struct writer *out = writer_open_sink(escape_markup, page);
+	struct json json = { .out = writer_open_sink(escape_markup, page) };
 	char *caveat = totals_caveat(paths);
 
-	writer_json(out, "{\"title\":", title);
-	writer_json(out, ",\"caveat\":", caveat);
-	writer_printf(out, ",\"timed\":%s,\"funcs\":[", paths->timed ? "true" : "false");
-	write_funcs(&paths->funcs, paths->timed, out);
-	writer_printf(out, "],\"paths\":[");
-	write_paths(paths, out);
-	writer_printf(out, "]}");
-	if (writer_close(out))
-		page->error = -ENOMEM;
+	json_object(&json, NULL);
+	json_string(&json, "title", title);
+	json_string(&json, "caveat", caveat);
+	json_bool(&json, "timed", paths->timed);
+	json_array(&json, "funcs");
+	for (size_t i = 0; i < paths->funcs.count; i++)
+		write_func(&json, paths->funcs.all[i], paths->timed);
+	json_end_array(&json);
+	json_array(&json, "paths");
+	for (const struct path *path = path_next(&paths->root); path; path = path_next(path)) {
+		if (path->calls_within || (paths->timed && path->ns_within))
+			write_path(&json, path);
+	}
+	json_end_array(&json);
+	json_end_object(&json);
+	writer_close(json.out);
 	free(caveat);
 }
 
@@ -115,7 +109,7 @@ static const char *write_until(const char *text, const char *mark, struct writer
 {
 	const char *at = strstr(text, mark);
 
-	writer_bytes(out, text, (size_t)(at - text));
+	put_bytes(out, text, (size_t)(at - text));
 	return at + strlen(mark);
 }
 

@@ -1,257 +1,222 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <time.h>
-
-#include "base/json.h"
+/* report --json: one JSON object for each event. */
 #include "kmod/lib/registers.h"
 #include "trace/marker.h"
 #include "views/event_format.h"
 #include "views/source_lines.h"
 #include "views/stream.h"
 #include "views/values.h"
-#include "views/views.h"
 
 struct json_view {
+	struct json json;
 	struct source *source;
 	struct lines *lines;
-	struct writer *out;
 	struct task_label labels[TASK_LABELS];
 };
 
-static void write_header(const struct origin *origin, struct writer *out)
+static void write_header(struct json *json, const struct source *source)
 {
-	u64 wall_ns = origin->start_ns + (u64)origin->wall_offset_ns;
-	time_t seconds = (time_t)(wall_ns / NS_PER_SECOND);
-	char date[32];
-	struct tm tm;
+	const struct origin *origin = &source->origin;
 
-	strftime(date, sizeof(date), "%FT%T", gmtime_r(&seconds, &tm));
-	writer_json(out, "{\"type\":\"header\",\"host\":", origin->machine.nodename);
-	writer_json(out, ",\"kernel\":", origin->machine.release);
-	writer_json(out, ",\"arch\":", origin->machine.machine);
-	writer_printf(out, ",\"start_wall\":\"%s.%09lluZ\",\"start_monotonic_ns\":%llu}\n",
-		      date, wall_ns % NS_PER_SECOND, origin->start_ns);
+	json_object(json, NULL);
+	json_string(json, "type", "header");
+	json_string(json, "host", origin->machine.nodename);
+	json_string(json, "kernel", origin->machine.release);
+	json_string(json, "arch", origin->machine.machine);
+	json_date(json, "start_wall", source_wall_start_ns(source));
+	json_u64(json, "start_monotonic_ns", origin->start_ns);
+	json_end_line(json);
 }
 
-static char *put_time(const struct json_view *view, char *at, u64 ns)
-{
-	u64 start_ns = view->source->origin.start_ns;
-
-	return put_decimal(at, ns > start_ns ? ns - start_ns : 0);
-}
-
-static char *put_address(char *at, u64 value)
-{
-	*at++ = '"';
-	return put_string(put_hex(at, value), "\"");
-}
-
-static char *put_name(char *at, const struct symbol *symbol, u64 address)
-{
-	*at++ = '"';
-	return put_string(put_symbol(at, symbol, address), "\"");
-}
-
-static char *put_place(char *at, const struct symbol *symbol, u64 address)
-{
-	at = put_name(put_string(at, "\"func\":"), symbol, address);
-	if (!symbol || !symbol->image->id)
-		return put_string(at, ",\"module\":null");
-	at = put_string(at, ",\"module\":\"");
-	return put_string(put_bytes(at, symbol->image->name, symbol->image->name_size), "\"");
-}
-
-static char *put_function(struct json_view *view, char *at, const struct kft_event *event)
-{
-	return put_place(at, symbols_find(view->source->symbols, event->func, event->ns),
-			 event->func);
-}
-
-static char *put_task(struct json_view *view, char *at, const struct kft_event *event)
+static void write_task(struct json_view *view, const struct kft_event *event)
 {
 	struct task_label *label = task_label(view->labels, event);
+	char flags[6];
 
 	if (!label->size) {
-		const char *name = task_name(event);
-		char *end = put_decimal(put_string(label->text, ",\"pid\":"), event->pid);
+		struct writer text = writer_on(label->text, sizeof(label->text));
+		struct json fragment = json_fragment(&text);
 
-		end = put_decimal(put_string(end, ",\"tid\":"), event->tid);
-		end = put_json(put_string(end, ",\"comm\":"), name, strlen(name));
-		label->size = (size_t)(end - label->text);
+		json_task(&fragment, event, task_name(event));
+		label->size = writer_offset(&text);
 	}
-	at = put_bytes(at, label->text, label->size);
-	at = put_state(put_string(at, ",\"flags\":\""), event->state);
-	return put_string(at, "\"");
+	json_splice(&view->json, label->text, label->size);
+	kft_state_text(event->state, flags);
+	json_plain(&view->json, "flags", flags, sizeof(flags) - 1);
 }
 
-static char *put_call(struct json_view *view, char *at, const struct kft_event *event)
+/* Opens the object of an event, and writes the members that every kind has. */
+static __always_inline void begin_event(struct json_view *view, const char *type,
+					const struct kft_event *event)
 {
-	at = put_function(view, put_string(at, ","), event);
-	at = put_address(put_string(at, ",\"addr\":"), event->func);
-	at = put_string(at, ",\"depth\":");
-	if (event->type != KFT_REC_CALL && event->type != KFT_REC_EXIT)
-		return put_string(at, "null");
-	at = put_string(put_decimal(at, event->depth), ",\"level\":");
-	return put_decimal(at, kft_event_level(event));
+	json_object(&view->json, NULL);
+	json_plain(&view->json, "type", type, strlen(type));
+	json_u64(&view->json, "ts", source_elapsed_ns(view->source, event->ns));
+	json_u64(&view->json, "cpu", event->cpu);
+	if (event->type != KFT_REC_LOST)
+		write_task(view, event);
 }
 
-static char *put_entry(struct json_view *view, char *at, const struct kft_event *event)
+static void write_symbol(struct json *json, const struct symbol *symbol, u64 address)
 {
-	const struct symbol *caller = symbols_find_caller(view->source->symbols, event->caller,
-							  event->ns);
-
-	at = put_name(put_string(at, ",\"caller\":"), caller, event->caller);
-	at = put_address(put_string(at, ",\"call_site\":"), event->caller);
-	if (event->call & KFT_CALL_INFERRED)
-		at = put_string(at, ",\"inferred\":true");
-	return put_args_json(view->source, at, event);
+	json_symbol(json, "func", symbol, address);
+	if (symbol && symbol->image->id)
+		json_plain(json, "module", symbol->image->name, symbol->image->name_size);
+	else
+		json_null(json, "module");
 }
 
-static char *put_gap(struct json_view *view, char *at, const struct kft_event *event)
+static void write_function(struct json_view *view, const struct kft_event *event)
 {
-	at = put_string(at, ",\"count\":");
-	at = event->count ? put_decimal(at, event->count) : put_string(at, "null");
-	at = put_time(view, put_string(at, ",\"until_ts\":"), event->until_ns);
-	at = put_causes(put_string(at, ",\"causes\":["), event->causes, "\"", ",");
-	return put_string(at, "]");
+	struct json *json = &view->json;
+
+	write_symbol(json, source_func(view->source, event), event->func);
+	json_hex(json, "addr", event->func);
+	if (event_nests(event)) {
+		json_u64(json, "depth", event->depth);
+		json_u64(json, "level", kft_event_level(event));
+	} else {
+		json_null(json, "depth");
+	}
 }
 
-static char *put_marker(char *at, const struct kft_event *event)
+static void write_entry(struct json_view *view, const struct kft_event *entry, bool under_gap_mark)
+{
+	struct json *json = &view->json;
+
+	begin_event(view, "entry", entry);
+	write_function(view, entry);
+	json_symbol(json, "caller", source_caller(view->source, entry), entry->caller);
+	json_hex(json, "call_site", entry->caller);
+	if (entry->call & KFT_CALL_INFERRED)
+		json_bool(json, "inferred", true);
+	json_args(json, view->source, entry);
+	if (under_gap_mark)
+		json_bool(json, "parent_unknown", true);
+}
+
+static void write_exit(struct json_view *view, const struct kft_event *exit)
+{
+	begin_event(view, "exit", exit);
+	write_function(view, exit);
+	json_result(&view->json, view->source, exit);
+	json_u64(&view->json, "duration_ns", exit->duration_ns);
+}
+
+static void write_gap(struct json_view *view, const struct kft_event *gap)
+{
+	begin_event(view, "lost", gap);
+	json_u64_or_null(&view->json, "count", gap->count, gap->count);
+	json_u64(&view->json, "until_ts", source_elapsed_ns(view->source, gap->until_ns));
+	json_causes(&view->json, gap);
+}
+
+static void write_marker(struct json_view *view, const struct kft_event *event)
 {
 	struct marker marker = marker_parse(event->text, event->text_size);
+	struct json *json = &view->json;
 
-	at = put_string(put_string(at, ",\"kind\":\""), marker_kind_name(marker.kind));
-	at = put_string(at, "\"");
+	begin_event(view, "marker", event);
+	json_text(json, "text", event->text, event->text_size, "");
+	json_string(json, "kind", marker_kind_name(marker.kind));
 	if (marker.kind != MARKER_TEXT)
-		at = put_json(put_string(at, ",\"name\":"), marker.name, marker.name_size);
+		json_text(json, "name", marker.name, marker.name_size, "");
 	if (marker.kind == MARKER_SPAN)
-		at = put_decimal(put_string(at, ",\"duration_ns\":"), marker.duration_ns);
-	return at;
+		json_u64(json, "duration_ns", marker.duration_ns);
 }
 
-/* Their number tells the architecture. */
-static char *put_registers(char *at, const struct kft_event *event)
+static void write_trigger(struct json_view *view, const struct kft_event *trigger)
+{
+	begin_event(view, "trigger", trigger);
+	write_function(view, trigger);
+	json_text(&view->json, "text", trigger->text, trigger->text_size, "");
+}
+
+/* The number of registers tells which architecture they are of. */
+static void write_registers(struct json *json, const struct kft_event *event)
 {
 	static const char *const x86_64[] = KFT_X86_64_PTRACE_NAMES;
 	static const char *const arm64[] = KFT_ARM64_PTRACE_NAMES;
 	const char *const *names = event->nr_regs == ARRAY_SIZE(x86_64) ? x86_64 :
 				   event->nr_regs == ARRAY_SIZE(arm64) ? arm64 : NULL;
-	const char *before = "\"";
-	unsigned int i;
-	u64 value;
 
-	at = put_string(at, ",\"regs\":{");
-	for (i = 0; names && i < event->nr_regs; i++) {
-		if (!(event->regs_known >> i & 1))
-			continue;
-		memcpy(&value, event->regs + i * sizeof(value), sizeof(value));
-		at = put_string(put_string(at, before), names[i]);
-		at = put_address(put_string(at, "\":"), value);
-		before = ",\"";
+	json_object(json, "regs");
+	for (unsigned int i = 0; names && i < event->nr_regs; i++) {
+		if (event->regs_known >> i & 1)
+			json_hex(json, names[i], kft_word64(event->regs, i));
 	}
-	return put_string(at, "}");
-}
-
-static const char *type_name(u16 type)
-{
-	switch (type) {
-	case KFT_REC_LOST:
-		return "lost";
-	case KFT_REC_EXIT:
-		return "exit";
-	case KFT_REC_MARKER:
-		return "marker";
-	case KFT_REC_TRIGGER:
-		return "trigger";
-	default:
-		return "entry";
-	}
-}
-
-static char *put_event(struct json_view *view, char *at, const struct kft_event *event)
-{
-	at = put_string(put_string(at, "{\"type\":\""), type_name(event->type));
-	at = put_time(view, put_string(at, "\",\"ts\":"), event->ns);
-	at = put_decimal(put_string(at, ",\"cpu\":"), event->cpu);
-	if (event->type == KFT_REC_LOST)
-		return put_gap(view, at, event);
-
-	at = put_task(view, at, event);
-	if (event->type != KFT_REC_MARKER)
-		at = put_call(view, at, event);
-	if (event->text)
-		return put_json(put_string(at, ",\"text\":"), event->text, event->text_size);
-	if (event->type != KFT_REC_EXIT)
-		return put_entry(view, at, event);
-	at = put_result_json(view->source, at, event);
-	return put_decimal(put_string(at, ",\"duration_ns\":"), event->duration_ns);
+	json_end_object(json);
 }
 
 static void write_frame(struct json_view *view, const struct kft_event *event, unsigned int level)
 {
 	struct kft_frame frame = backtrace_frame(event, level);
 	const struct symbol *symbol = source_frame_symbol(view->source, frame, event->ns);
-	char *at = writer_begin(view->out);
+	struct json *json = &view->json;
 	struct kft_event entry;
 
-	at = put_place(put_string(at, level > (event->func ? 0U : 1U) ? ",{" : "{"), symbol, frame.address);
+	json_object(json, NULL);
+	write_symbol(json, symbol, frame.address);
 	if (frames_entry(event, level, &entry))
-		at = put_args_json(view->source, at, &entry);
+		json_args(json, view->source, &entry);
 	else if (!level)
-		at = put_args_json(view->source, at, event);
-	writer_end(view->out, at);
-	write_place_json(view->out, ",", frame_place(view->lines, symbol, frame));
-	writer_end(view->out, put_string(writer_begin(view->out), "}"));
-}
-
-static void write_call_site(struct json_view *view, const struct kft_event *entry)
-{
-	const struct place *place = caller_place(view->lines, view->source, entry);
-
-	if (!place)
-		return;
-	write_place_json(view->out, ",\"call_source\":{", place);
-	writer_end(view->out, put_string(writer_begin(view->out), "}"));
+		json_args(json, view->source, event);
+	json_place(json, frame_place(view->lines, symbol, frame));
+	json_end_object(json);
 }
 
 static void write_stack(struct json_view *view, const struct kft_event *event)
 {
-	struct writer *out = view->out;
-	char *at = writer_begin(out);
-	unsigned int i;
-
 	if (event->stack_flags & KFT_STACK_SHED) {
-		writer_end(out, put_string(at, ",\"stack_shed\":true"));
+		json_stack_flags(&view->json, KFT_STACK_SHED);
 		return;
 	}
-	if (event->stack_flags & KFT_STACK_CUT)
-		at = put_string(at, ",\"stack_cut\":true");
-	writer_end(out, put_string(at, ",\"stack\":["));
-	for (i = !event->func; i <= event->nr_frames; i++)
-		write_frame(view, event, i);
-	writer_end(out, put_string(writer_begin(out), "]"));
+	json_stack_flags(&view->json, event->stack_flags);
+	json_array(&view->json, "stack");
+	for (unsigned int level = !event->func; level <= event->nr_frames; level++)
+		write_frame(view, event, level);
+	json_end_array(&view->json);
+}
+
+static void write_event(struct json_view *view, const struct kft_event *event, bool under_gap_mark)
+{
+	const struct place *place;
+
+	if (event_is_entry(event))
+		write_entry(view, event, under_gap_mark);
+	else if (event->type == KFT_REC_EXIT)
+		write_exit(view, event);
+	else if (event->type == KFT_REC_LOST)
+		write_gap(view, event);
+	else if (event->type == KFT_REC_MARKER)
+		write_marker(view, event);
+	else if (event->type == KFT_REC_TRIGGER)
+		write_trigger(view, event);
+	else
+		return;
+
+	if (event->regs)
+		write_registers(&view->json, event);
+	place = event->caller ? caller_place(view->lines, view->source, event) : NULL;
+	if (place) {
+		json_object(&view->json, "call_source");
+		json_place(&view->json, place);
+		json_end_object(&view->json);
+	}
+	if (event->frames)
+		write_stack(view, event);
+	json_end_line(&view->json);
 }
 
 void view_json(struct source *source, struct view_options *options, struct writer *out)
 {
-	struct json_view view = { .source = source, .lines = options->lines, .out = out };
+	struct json_view view = { .json.out = out, .source = source, .lines = options->lines };
 	const struct kft_event *event;
 	struct event_stream stream;
 
-	write_header(&source->origin, out);
+	write_header(&view.json, source);
 	event_stream_start(&stream, source, options);
-	while (!out->error && (event = event_stream_next(&stream))) {
-		writer_end(out, put_event(&view, writer_begin(out), event));
-		if (stream.under_gap_mark)
-			writer_end(out, put_string(writer_begin(out), ",\"parent_unknown\":true"));
-		if (event->type == KFT_REC_MARKER)
-			writer_end(out, put_marker(writer_begin(out), event));
-		if (event->regs)
-			writer_end(out, put_registers(writer_begin(out), event));
-		if (view.lines && event->caller)
-			write_call_site(&view, event);
-		if (event->frames)
-			write_stack(&view, event);
-		writer_end(out, put_string(writer_begin(out), "}\n"));
-	}
+	while (!out->error && (event = event_stream_next(&stream)))
+		write_event(&view, event, stream.under_gap_mark);
 	event_stream_finish(&stream);
 }

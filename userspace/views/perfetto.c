@@ -1,7 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <time.h>
-
-#include "base/json.h"
 #include "base/memory.h"
 #include "views/event_format.h"
 #include "views/perfetto_markers.h"
@@ -15,7 +12,7 @@ struct walk {
 	struct source *source;
 	struct selection *selection;
 	struct paths *losses;
-	struct writer *out;
+	struct json *json;
 };
 
 struct slice {
@@ -31,64 +28,80 @@ static struct walk *walk_of(struct calls *calls)
 
 static void write_stack(struct walk *walk, const struct kft_event *event)
 {
-	unsigned int i;
+	if (event->nr_frames) {
+		json_array(walk->json, "stack");
+		for (unsigned int i = 0; i < event->nr_frames; i++) {
+			struct kft_frame frame = kft_event_frame(event, i);
 
-	for (i = 0; i < event->nr_frames; i++) {
-		struct kft_frame frame = kft_event_frame(event, i);
-		char *at = put_string(writer_begin(walk->out), i ? ",\"" : ",\"stack\":[\"");
-
-		at = put_symbol(at, source_frame_symbol(walk->source, frame, event->ns),
-				frame.address);
-		writer_end(walk->out, put_string(at, i + 1 < event->nr_frames ? "\"" : "\"]"));
+			json_symbol(walk->json, NULL,
+				    source_frame_symbol(walk->source, frame, event->ns),
+				    frame.address);
+		}
+		json_end_array(walk->json);
 	}
-	if (event->stack_flags & KFT_STACK_SHED)
-		writer_printf(walk->out, ",\"stack_shed\":true");
-	if (event->stack_flags & KFT_STACK_CUT)
-		writer_printf(walk->out, ",\"stack_cut\":true");
+	json_stack_flags(walk->json, event->stack_flags);
 }
 
-/* Goes on from lanes_begin(), and leaves "args" open. Its members are named as in report --json. */
-static void write_function(struct walk *walk, char *at, const struct kft_event *event,
-			   const char *category, const char *suffix)
+/* Opens the "args" of a trace event. Their members are named as in report --json. */
+static void begin_args(struct walk *walk, const struct kft_event *event)
 {
-	const struct symbol *symbol = symbols_find(walk->source->symbols, event->func, event->ns);
-
-	at = put_string(put_string(at, ",\"cat\":\""), category);
-	at = put_string(put_symbol(put_string(at, "\",\"name\":\""), symbol, event->func), suffix);
-	at = put_decimal(put_string(at, "\",\"args\":{\"cpu\":"), event->cpu);
-	if (symbol && symbol->image->id) {
-		at = put_string(at, ",\"module\":\"");
-		at = put_string(put_bytes(at, symbol->image->name, symbol->image->name_size), "\"");
-	}
-	writer_end(walk->out, at);
+	json_object(walk->json, "args");
+	json_u64(walk->json, "cpu", event->cpu);
 }
 
-static void write_entry(struct walk *walk, char *at, const struct kft_event *entry,
-			const char *category, const char *suffix)
+/* Closes the "args", and then the trace event. */
+static void end_args(struct walk *walk)
 {
-	write_function(walk, at, entry, category, suffix);
-	at = put_string(writer_begin(walk->out), ",\"caller\":\"");
-	at = put_symbol(at, symbols_find_caller(walk->source->symbols, entry->caller, entry->ns),
-			entry->caller);
-	writer_end(walk->out, put_args_json(walk->source, put_string(at, "\""), entry));
+	json_end_object(walk->json);
+	json_end_object(walk->json);
+}
+
+/* Names a trace event after the function of @event and @suffix, and opens its "args". */
+static void write_function(struct walk *walk, const struct kft_event *event, const char *category,
+			   const char *suffix)
+{
+	const struct symbol *symbol = source_func(walk->source, event);
+	struct json *json = walk->json;
+	struct writer *out;
+
+	json_plain(json, "cat", category, strlen(category));
+	out = json_item(json, "name");
+	put_char(out, '"');
+	put_symbol(out, symbol, event->func);
+	if (*suffix)
+		put_string(out, suffix);
+	put_char(out, '"');
+	begin_args(walk, event);
+	if (symbol && symbol->image->id)
+		json_plain(json, "module", symbol->image->name, symbol->image->name_size);
+}
+
+static void write_entry(struct walk *walk, const struct kft_event *entry, const char *category,
+			const char *suffix)
+{
+	write_function(walk, entry, category, suffix);
+	json_symbol(walk->json, "caller", source_caller(walk->source, entry), entry->caller);
+	json_args(walk->json, walk->source, entry);
 	write_stack(walk, entry);
 }
 
 static void write_result(struct walk *walk, const struct kft_event *exit)
 {
-	char *at = put_result_json(walk->source, writer_begin(walk->out), exit);
-
-	writer_end(walk->out, put_decimal(put_string(at, ",\"duration_ns\":"), exit->duration_ns));
+	json_result(walk->json, walk->source, exit);
+	json_u64(walk->json, "duration_ns", exit->duration_ns);
 }
 
-static void end_object(struct walk *walk)
+static void begin_instant(struct walk *walk, struct lane *lane, u64 ns)
 {
-	writer_end(walk->out, put_string(writer_begin(walk->out), "}}"));
+	json_plain(lanes_begin(&walk->lanes, lane, 'i', ns), "s", "t", 1);
 }
 
-static char *begin_instant(struct walk *walk, struct lane *lane, u64 ns)
+static void begin_slice(struct walk *walk, const struct slice *slice, u64 end_ns)
 {
-	return put_string(lanes_begin(&walk->lanes, lane, 'i', ns), ",\"s\":\"t\"");
+	lanes_begin(&walk->lanes, slice->lane, 'X', slice->start_ns);
+	json_microseconds(walk->json, "dur", end_ns - slice->start_ns);
+	/* Importers add "ts" and "dur" as doubles, which can reorder edges at the same time. */
+	slice->lane->reached_ns = end_ns + 1;
 }
 
 /*
@@ -121,11 +134,10 @@ static void on_begin(struct calls *calls, struct track *track, struct call *call
 /* It lasts as long as what stands under it. */
 static void write_gap_mark(struct walk *walk, const struct slice *slice)
 {
-	u64 end_ns = slice->lane->reached_ns++;
-	char *at = lanes_begin(&walk->lanes, slice->lane, 'X', slice->start_ns);
-
-	at = put_microseconds(put_string(at, ",\"dur\":"), end_ns - slice->start_ns);
-	writer_end(walk->out, put_string(at, ",\"cat\":\"gap\",\"name\":\"" GAP_MARK "\"}"));
+	begin_slice(walk, slice, slice->lane->reached_ns);
+	json_string(walk->json, "cat", "gap");
+	json_string(walk->json, "name", GAP_MARK);
+	json_end_object(walk->json);
 }
 
 /* A call is written at its end, since only then is it known whether it has a duration. */
@@ -149,25 +161,20 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		walk->losses->unplaced++;
 	}
 	if (exit) {
-		u64 end_ns = next_edge(slice->lane, entry->ns + exit->duration_ns);
-		char *at = lanes_begin(&walk->lanes, slice->lane, 'X', slice->start_ns);
-
-		/* Importers add "ts" and "dur" as doubles, which can reorder equal edges. */
-		slice->lane->reached_ns = end_ns + 1;
-		at = put_microseconds(put_string(at, ",\"dur\":"), end_ns - slice->start_ns);
-		write_entry(walk, at, entry, "call", "");
+		begin_slice(walk, slice, next_edge(slice->lane, entry->ns + exit->duration_ns));
+		write_entry(walk, entry, "call", "");
 		write_result(walk, exit);
 		if (call_spans_gap(calls, call))
-			writer_printf(walk->out, ",\"spans_gap\":true");
+			json_bool(walk->json, "spans_gap", true);
 	} else if (how == CALL_INFERRED) {
-		write_entry(walk, begin_instant(walk, slice->lane, slice->start_ns), entry,
-			    "entry", "");
+		begin_instant(walk, slice->lane, slice->start_ns);
+		write_entry(walk, entry, "entry", "");
 	} else {
 		walk->losses->unreturned++;
-		write_entry(walk, begin_instant(walk, slice->lane, slice->start_ns), entry,
-			    "unreturned", " (no return recorded)");
+		begin_instant(walk, slice->lane, slice->start_ns);
+		write_entry(walk, entry, "unreturned", " (no return recorded)");
 	}
-	end_object(walk);
+	end_args(walk);
 }
 
 static void on_orphan(struct calls *calls, struct track *track, const struct kft_event *exit)
@@ -178,43 +185,42 @@ static void on_orphan(struct calls *calls, struct track *track, const struct kft
 	    !selection_has_duration(walk->selection, exit->duration_ns))
 		return;
 	walk->losses->orphans++;
-	write_function(walk, begin_instant(walk, lanes_get(&walk->lanes, exit), exit->ns), exit,
-		       "return", " (no entry recorded)");
+	begin_instant(walk, lanes_get(&walk->lanes, exit), exit->ns);
+	write_function(walk, exit, "return", " (no entry recorded)");
 	write_result(walk, exit);
-	end_object(walk);
+	end_args(walk);
 }
 
 static void write_gap(struct walk *walk, const struct kft_event *gap)
 {
-	char *at = begin_instant(walk, lanes_get(&walk->lanes, gap), gap->ns);
+	struct json *json = walk->json;
 
 	walk->losses->gaps++;
 	walk->losses->lost += gap->count;
-	at = put_string(at, ",\"cat\":\"lost\",\"name\":\"lost events\",\"args\":{\"cpu\":");
-	at = put_string(put_decimal(at, gap->cpu), ",\"count\":");
-	at = gap->count ? put_decimal(at, gap->count) : put_string(at, "null");
+	begin_instant(walk, lanes_get(&walk->lanes, gap), gap->ns);
+	json_string(json, "cat", "lost");
+	json_string(json, "name", "lost events");
+	begin_args(walk, gap);
+	json_u64_or_null(json, "count", gap->count, gap->count);
 	if (gap->count && gap->until_ns >= gap->ns)
-		at = put_decimal(put_string(at, ",\"duration_ns\":"), gap->until_ns - gap->ns);
-	at = put_causes(put_string(at, ",\"causes\":["), gap->causes, "\"", ",");
-	writer_end(walk->out, put_string(at, "]}}"));
+		json_u64(json, "duration_ns", gap->until_ns - gap->ns);
+	json_causes(json, gap);
+	end_args(walk);
 }
 
 static void write_trigger(struct walk *walk, const struct kft_event *trigger)
 {
-	char *at = lanes_begin(&walk->lanes, lanes_get(&walk->lanes, trigger), 'i', trigger->ns);
+	struct lane *lane = lanes_get(&walk->lanes, trigger);
+	struct json *json = lanes_begin(&walk->lanes, lane, 'i', trigger->ns);
 
-	at = put_string(at, ",\"s\":\"p\",\"cat\":\"trigger\",\"name\":");
-	at = put_json(at, trigger->text, trigger->text_size);
-	at = put_decimal(put_string(at, ",\"args\":{\"cpu\":"), trigger->cpu);
-	if (trigger->func) {
-		at = put_symbol(put_string(at, ",\"func\":\""),
-				symbols_find(walk->source->symbols, trigger->func, trigger->ns),
-				trigger->func);
-		at = put_string(at, "\"");
-	}
-	writer_end(walk->out, at);
+	json_string(json, "s", "p");
+	json_string(json, "cat", "trigger");
+	json_text(json, "name", trigger->text, trigger->text_size, "");
+	begin_args(walk, trigger);
+	if (trigger->func)
+		json_symbol(json, "func", source_func(walk->source, trigger), trigger->func);
 	write_stack(walk, trigger);
-	end_object(walk);
+	end_args(walk);
 }
 
 static void on_other(struct calls *calls, const struct kft_event *event)
@@ -225,18 +231,14 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 	walk->markers.gap_until_ns = calls->gaps.until_ns;
 	if (event->type == KFT_REC_MARKER) {
 		markers_add(&walk->markers, event, wanted);
-		return;
-	}
-	if (!wanted)
-		return;
-	if (event->type == KFT_REC_LOST) {
+	} else if (event->type == KFT_REC_LOST && wanted) {
 		write_gap(walk, event);
-	} else if (event->type == KFT_REC_TRIGGER) {
+	} else if (event->type == KFT_REC_TRIGGER && wanted) {
 		write_trigger(walk, event);
-	} else if (!walk->selection->by_duration) {
-		write_entry(walk, begin_instant(walk, lanes_get(&walk->lanes, event), event->ns),
-			    event, "entry", "");
-		end_object(walk);
+	} else if (event->type == KFT_REC_ENTRY && wanted && !walk->selection->by_duration) {
+		begin_instant(walk, lanes_get(&walk->lanes, event), event->ns);
+		write_entry(walk, event, "entry", "");
+		end_args(walk);
 	}
 }
 
@@ -257,13 +259,16 @@ void perfetto_add(struct perfetto *timeline, struct source *source, struct selec
 		.source = source,
 		.selection = selection,
 		.losses = &timeline->losses,
-		.out = timeline->out,
+		.json = &timeline->json,
 	};
 
-	if (!timeline->sources)
-		writer_printf(walk.out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+	if (!timeline->sources) {
+		json_object(walk.json, NULL);
+		json_string(walk.json, "displayTimeUnit", "ns");
+		json_array(walk.json, "traceEvents");
+	}
 	selection_check(selection, source);
-	while (!walk.out->error && calls_next(&walk.calls))
+	while (!walk.json->out->error && calls_next(&walk.calls))
 		;
 	calls_finish(&walk.calls);
 	timeline->losses.forgotten += walk.calls.forgotten;
@@ -277,15 +282,16 @@ void perfetto_add(struct perfetto *timeline, struct source *source, struct selec
 
 void perfetto_finish(struct perfetto *timeline)
 {
-	time_t seconds = (time_t)(timeline->zero_ns / NS_PER_SECOND);
-	char *caveat = totals_caveat(&timeline->losses), date[32];
-	struct tm tm;
+	char *caveat = totals_caveat(&timeline->losses);
+	struct json *json = &timeline->json;
 
-	strftime(date, sizeof(date), "%FT%T", gmtime_r(&seconds, &tm));
-	writer_printf(timeline->out, "\n],\"otherData\":{\"start_wall\":\"%s.%09lluZ\"", date,
-		      timeline->zero_ns % NS_PER_SECOND);
+	put_char(json->out, '\n');
+	json_end_array(json);
+	json_object(json, "otherData");
+	json_date(json, "start_wall", timeline->zero_ns);
 	if (caveat)
-		writer_json(timeline->out, ",\"caveat\":", caveat);
-	writer_printf(timeline->out, "}}\n");
+		json_string(json, "caveat", caveat);
+	json_end_object(json);
+	json_end_line(json);
 	free(caveat);
 }

@@ -3,25 +3,19 @@
 #ifndef VIEWS_PERFETTO_H
 #define VIEWS_PERFETTO_H
 
-#include "base/writer.h"
+#include "base/json.h"
 #include "calls/paths.h"
 #include "views/selection.h"
 
-/* The user sets @out and @zero_ns, and zeroes the rest. */
+/* Set @json.out and @zero_ns, and zero the rest. */
 struct perfetto {
-	struct writer *out;
-	u64 zero_ns;		/* perfetto_start() of the earliest source */
-	struct paths losses;	/* only what totals_caveat() reads */
-	u64 events, ranges;
-	u32 sources;
-	u32 made_up;		/* numbers of processes and threads */
+	struct json json;
+	u64 zero_ns;		/* source_wall_start_ns() of the earliest source */
+	struct paths losses;	/* only the counts that totals_caveat() reads are filled in */
+	u64 ranges;		/* how many marker ranges have been given an id */
+	u32 sources;		/* how many sources have been added */
+	u32 made_up;		/* how many pids and tids had to be invented */
 };
-
-/* By the wall clock. */
-static inline u64 perfetto_start(const struct source *source)
-{
-	return source->origin.start_ns + (u64)source->origin.wall_offset_ns;
-}
 
 /* Writes all that is left of @source. */
 void perfetto_add(struct perfetto *timeline, struct source *source, struct selection *selection);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/json.h"
 #include "base/memory.h"
 #include "views/event_format.h"
 #include "views/perfetto_lanes.h"
@@ -64,37 +63,38 @@ static struct lane *add_lane(struct lanes *lanes, u64 process_key, u32 pid, u32 
 	return lane;
 }
 
-static char *begin_object(struct perfetto *timeline, const struct lane *lane, char phase)
+static void begin_object(struct json *json, const struct lane *lane, char phase)
 {
-	char *at = writer_begin(timeline->out);
-
-	if (timeline->events++)
-		*at++ = ',';
-	at = put_string(at, "\n{\"ph\":\"");
-	*at++ = phase;
-	at = put_decimal(put_string(at, "\",\"pid\":"), lane->process->id);
-	return put_decimal(put_string(at, ",\"tid\":"), lane->id);
+	json_break_line(json);
+	json_object(json, NULL);
+	json_plain(json, "ph", &phase, 1);
+	json_u64(json, "pid", lane->process->id);
+	json_u64(json, "tid", lane->id);
 }
 
-char *lanes_begin(struct lanes *lanes, struct lane *lane, char phase, u64 ns)
+struct json *lanes_begin(struct lanes *lanes, struct lane *lane, char phase, u64 ns)
 {
-	u64 start_ns = lanes->source->origin.start_ns;
-	u64 since_ns = perfetto_start(lanes->source) - lanes->timeline->zero_ns +
-		       (ns > start_ns ? ns - start_ns : 0);
+	u64 start_ns = source_wall_start_ns(lanes->source) - lanes->timeline->zero_ns;
+	struct json *json = &lanes->timeline->json;
 
 	lane->used = true;
 	lane->process->used = true;
-	return put_microseconds(put_string(begin_object(lanes->timeline, lane, phase), ",\"ts\":"),
-				since_ns);
+	begin_object(json, lane, phase);
+	json_microseconds(json, "ts", start_ns + source_elapsed_ns(lanes->source, ns));
+	return json;
 }
 
-static void write_name(struct perfetto *timeline, const struct lane *lane, const char *of,
-		       char *name)
+/* Writes a metadata event of the given @kind, and frees @name. */
+static void write_name(struct lanes *lanes, const struct lane *lane, const char *kind, char *name)
 {
-	writer_end(timeline->out, begin_object(timeline, lane, 'M'));
-	writer_printf(timeline->out, ",\"name\":\"%s_name\"", of);
-	writer_json(timeline->out, ",\"args\":{\"name\":", name);
-	writer_printf(timeline->out, "}}");
+	struct json *json = &lanes->timeline->json;
+
+	begin_object(json, lane, 'M');
+	json_string(json, "name", kind);
+	json_object(json, "args");
+	json_string(json, "name", name);
+	json_end_object(json);
+	json_end_object(json);
 	free(name);
 }
 
@@ -121,14 +121,14 @@ static char *thread_name(const struct lanes *lanes, const struct lane *lane)
 static void name_process(struct lanes *lanes, const struct lane *lane)
 {
 	if (lane->process->used && !lane->process->named)
-		write_name(lanes->timeline, lane, "process", process_name(lanes, lane));
+		write_name(lanes, lane, "process_name", process_name(lanes, lane));
 	lane->process->named = true;
 }
 
 static void drop_lane(struct lanes *lanes, struct lane *lane)
 {
 	if (lane->used)
-		write_name(lanes->timeline, lane, "thread", thread_name(lanes, lane));
+		write_name(lanes, lane, "thread_name", thread_name(lanes, lane));
 	if (!--lane->process->nr_lanes) {
 		name_process(lanes, lane);
 		free(lane->process);
@@ -162,8 +162,8 @@ static void sweep(struct lanes *lanes)
 
 struct lane *lanes_get(struct lanes *lanes, const struct kft_event *event)
 {
-	bool nests = event->type == KFT_REC_CALL || event->type == KFT_REC_EXIT;
-	unsigned int level = nests ? kft_event_level(event) : kft_state_level(event->state);
+	unsigned int level = event_nests(event) ? kft_event_level(event) :
+						  kft_state_level(event->state);
 	u64 key = (u64)event->pid << 34 | event_track(event) | level;
 	struct lane *lane;
 

@@ -35,19 +35,18 @@ struct lanes {
 /* All gaps share one lane, since they belong to no task. It may drop lanes that have no users. */
 struct lane *lanes_get(struct lanes *lanes, const struct kft_event *event);
 
-/*
- * Begins an object of @phase at the recording's time @ns, and puts its first
- * members. Returns a place with room for a name, as writer_begin() does.
- */
-char *lanes_begin(struct lanes *lanes, struct lane *lane, char phase, u64 ns);
+/* Opens the object of a trace event on @lane, with its @phase and the recording's time @ns. */
+struct json *lanes_begin(struct lanes *lanes, struct lane *lane, char phase, u64 ns);
 
 /* Names the lanes that were used, and frees all. */
 void lanes_finish(struct lanes *lanes);
 
-/* The format counts in microseconds. */
-static inline char *put_microseconds(char *at, u64 ns)
+/* Writes @ns in microseconds, which are the unit of the Chrome trace format. */
+static __always_inline void json_microseconds(struct json *json, const char *key, u64 ns)
 {
-	return put_padded(put_string(put_decimal(at, ns / 1000), "."), ns % 1000, 3, '0');
+	json_u64(json, key, ns / 1000);
+	put_char(json->out, '.');
+	put_three_digits(json->out, ns % 1000);
 }
 
 #endif /* VIEWS_PERFETTO_LANES_H */

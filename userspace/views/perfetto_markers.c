@@ -1,12 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <assert.h>
-
-#include "base/json.h"
 #include "base/memory.h"
 #include "trace/marker.h"
 #include "views/perfetto_markers.h"
-
-static_assert(JSON_SIZE(KFT_RECORD_MAX) < WRITER_PIECE / 2, "a marker is one piece");
 
 struct open_range {
 	struct lane *lane;
@@ -19,37 +14,48 @@ struct open_range {
 static void write_instant(struct lanes *lanes, struct lane *lane, u64 ns,
 			  const struct marker *marker, const char *suffix)
 {
-	char *at = lanes_begin(lanes, lane, 'i', ns);
+	struct json *json = lanes_begin(lanes, lane, 'i', ns);
 
-	at = put_string(at, ",\"s\":\"t\",\"cat\":\"marker\",\"name\":");
-	at = put_json(at, marker->name, marker->name_size) - 1;
-	writer_end(lanes->timeline->out, put_string(put_string(at, suffix), "\"}"));
+	json_string(json, "s", "t");
+	json_string(json, "cat", "marker");
+	json_text(json, "name", marker->name, marker->name_size, suffix);
+	json_end_object(json);
+}
+
+static struct json *begin_async(struct lanes *lanes, struct lane *lane, char phase, u64 ns,
+				const struct marker *marker)
+{
+	struct json *json = lanes_begin(lanes, lane, phase, ns);
+
+	json_string(json, "cat", marker->kind == MARKER_SPAN ? "span" : "range");
+	json_object(json, "id2");
+	json_hex(json, "local", lanes->timeline->ranges);
+	json_end_object(json);
+	json_text(json, "name", marker->name, marker->name_size, "");
+	return json;
 }
 
 /*
- * A range begins and ends inside write(), so it cannot nest among the calls of
- * a thread. As a pair of asynchronous events it gets a track of its own.
+ * A range begins and ends inside write() calls, so it cannot nest among the calls of
+ * a thread. It is written as a pair of asynchronous events, which get their own track.
+ * @placed says how the position of a span was chosen, and is NULL for a range.
  */
 static void write_range(struct lanes *lanes, struct lane *lane, u64 ns,
-			const struct marker *marker, const char *more)
+			const struct marker *marker, bool spans_gap, const char *placed)
 {
-	u64 id = ++lanes->timeline->ranges;
-	unsigned int end;
+	struct json *json;
 
-	for (end = 0; end < 2; end++) {
-		char *at = lanes_begin(lanes, lane, end ? 'e' : 'b',
-				       ns + end * marker->duration_ns);
-
-		at = put_string(at, marker->kind == MARKER_SPAN ? ",\"cat\":\"span\"" :
-								  ",\"cat\":\"range\"");
-		at = put_hex(put_string(at, ",\"id2\":{\"local\":\""), id);
-		at = put_json(put_string(at, "\"},\"name\":"), marker->name, marker->name_size);
-		if (!end) {
-			at = put_string(at, ",\"args\":{\"duration_ns\":");
-			at = put_string(put_string(put_decimal(at, marker->duration_ns), more), "}");
-		}
-		writer_end(lanes->timeline->out, put_string(at, "}"));
-	}
+	lanes->timeline->ranges++;
+	json = begin_async(lanes, lane, 'b', ns, marker);
+	json_object(json, "args");
+	json_u64(json, "duration_ns", marker->duration_ns);
+	if (spans_gap)
+		json_bool(json, "spans_gap", true);
+	if (placed)
+		json_string(json, "placed", placed);
+	json_end_object(json);
+	json_end_object(json);
+	json_end_object(begin_async(lanes, lane, 'e', ns + marker->duration_ns, marker));
 }
 
 static void remove_range(struct markers *markers, size_t i)
@@ -122,7 +128,7 @@ static void end_range(struct markers *markers, struct lane *lane, u64 ns, struct
 	marker->duration_ns = ns > range->ns ? ns - range->ns : 0;
 	if (range->wanted)
 		write_range(markers->lanes, range->lane, range->ns, marker,
-			    markers->gap_until_ns > range->ns ? ",\"spans_gap\":true" : "");
+			    markers->gap_until_ns > range->ns, NULL);
 	remove_range(markers, i);
 }
 
@@ -132,10 +138,10 @@ static void write_span(struct lanes *lanes, struct lane *lane, u64 ns, const str
 	u64 start_ns = lanes->source->origin.start_ns;
 
 	if (ns >= start_ns && span->duration_ns <= ns - start_ns)
-		write_range(lanes, lane, ns - span->duration_ns, span,
-			    ",\"placed\":\"to end where it was reported\"");
+		write_range(lanes, lane, ns - span->duration_ns, span, false,
+			    "to end where it was reported");
 	else
-		write_range(lanes, lane, start_ns, span, ",\"placed\":\"at the start\"");
+		write_range(lanes, lane, start_ns, span, false, "at the start");
 }
 
 void markers_add(struct markers *markers, const struct kft_event *event, bool wanted)

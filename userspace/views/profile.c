@@ -60,6 +60,7 @@ void view_profile(const struct paths *paths, const struct profile_options *optio
 		  struct writer *out)
 {
 	enum figure order = options->order;
+	struct json json = { .out = out };
 	size_t count, i;
 	struct figures *rows = figures_of_all(paths, &count);
 
@@ -71,10 +72,9 @@ void view_profile(const struct paths *paths, const struct profile_options *optio
 			write_row(out, paths, &rows[i]);
 			continue;
 		}
-		json_open_func(out, rows[i].func);
-		writer_printf(out, ",");
-		json_figures(out, &rows[i]);
-		writer_printf(out, "}\n");
+		json_open_func(&json, rows[i].func);
+		json_figures(&json, &rows[i]);
+		json_end_line(&json);
 	}
 	free(rows);
 }

@@ -1,34 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
 
-#include "base/json.h"
+#include "base/clock.h"
 #include "base/memory.h"
 #include "views/profile_columns.h"
 
-const char *const figure_names[] = { "calls", "total", "self", "mean", "p50", "p99", "max", "name" };
+const char *const figure_names[] = {
+	"calls", "total", "self", "mean", "p50", "p99", "max", "name",
+};
+
 const char *const figure_titles[] = { "CALLS", "TOTAL", "SELF", "MEAN", "P50", "P99", "MAX" };
+const char *const figure_keys[] = {
+	"calls", "total_ns", "self_ns", "mean_ns", "p50_ns", "p99_ns", "max_ns",
+};
 
 struct figures figures_of(struct func *func)
 {
 	struct histogram *durations = &func->durations;
-	struct figures figures = { .func = func, .of[FIGURE_CALLS] = func->calls };
-	unsigned int i;
+	struct figures figures = {
+		.func = func,
+		.of = { func->calls, [FIGURE_TOTAL ... FIGURE_MAX] = NO_FIGURE },
+	};
 
-	if (!durations->count) {
-		for (i = FIGURE_TOTAL; i < NR_FIGURES; i++)
-			figures.of[i] = NO_FIGURE;
-		if (func_is_timed(func)) {
-			figures.of[FIGURE_TOTAL] = func->total_ns;
-			figures.of[FIGURE_SELF] = func->self_ns;
-		}
-		return figures;
+	if (func_is_timed(func)) {
+		figures.of[FIGURE_TOTAL] = func->total_ns;
+		figures.of[FIGURE_SELF] = func->self_ns;
 	}
-	figures.of[FIGURE_TOTAL] = func->total_ns;
-	figures.of[FIGURE_SELF] = func->self_ns;
-	figures.of[FIGURE_MEAN] = durations->sum / durations->count;
-	figures.of[FIGURE_P50] = histogram_percentile(durations, 50);
-	figures.of[FIGURE_P99] = histogram_percentile(durations, 99);
-	figures.of[FIGURE_MAX] = durations->max;
+	if (durations->count) {
+		figures.of[FIGURE_MEAN] = durations->sum / durations->count;
+		figures.of[FIGURE_P50] = histogram_percentile(durations, 50);
+		figures.of[FIGURE_P99] = histogram_percentile(durations, 99);
+		figures.of[FIGURE_MAX] = durations->max;
+	}
 	return figures;
 }
 
@@ -45,32 +48,25 @@ struct figures *figures_of_all(const struct paths *paths, size_t *count)
 	return all;
 }
 
-void json_open_func(struct writer *out, const struct func *func)
+void json_open_func(struct json *json, const struct func *func)
 {
-	writer_json(out, "{\"func\":", func->name);
-	writer_json(out, ",\"module\":", func->module);
-	writer_json(out, ",\"label\":", func->label ?: func->name);
+	json_object(json, NULL);
+	json_string(json, "func", func->name);
+	json_string(json, "module", func->module);
+	json_string(json, "label", func->label ?: func->name);
 }
 
-void json_figure(struct writer *out, const char *key, u64 value)
+void json_figure(struct json *json, const char *key, u64 value)
 {
-	if (value == NO_FIGURE)
-		writer_printf(out, ",\"%s\":null", key);
-	else
-		writer_printf(out, ",\"%s\":%llu", key, value);
+	json_u64_or_null(json, key, value != NO_FIGURE, value);
 }
 
-void json_figures(struct writer *out, const struct figures *figures)
+void json_figures(struct json *json, const struct figures *figures)
 {
-	char key[NUMBER_MAX];
-	unsigned int i;
-
-	writer_printf(out, "\"calls\":%llu", figures->of[FIGURE_CALLS]);
-	json_figure(out, "returned", figures->func->durations.count);
-	for (i = FIGURE_TOTAL; i < NR_FIGURES; i++) {
-		snprintf(key, sizeof(key), "%s_ns", figure_names[i]);
-		json_figure(out, key, figures->of[i]);
-	}
+	json_u64(json, "calls", figures->of[FIGURE_CALLS]);
+	json_u64(json, "returned", figures->func->durations.count);
+	for (unsigned int i = FIGURE_TOTAL; i < NR_FIGURES; i++)
+		json_figure(json, figure_keys[i], figures->of[i]);
 }
 
 const char *share_text(u64 part, u64 whole, char text[NUMBER_MAX])
@@ -99,8 +95,9 @@ const char *time_change_text(u64 before_ns, u64 after_ns, char text[NUMBER_MAX])
 	return text;
 }
 
-const char *moment_text(u64 ns, char text[NUMBER_MAX])
+void put_task_and_time(struct writer *out, const char *comm, u32 tid, u64 ns)
 {
-	snprintf(text, NUMBER_MAX, "%llu.%09llus", ns / 1000000000, ns % 1000000000);
-	return text;
+	put_string(out, ", by ");
+	put_escaped(out, comm, strlen(comm), 0);
+	writer_printf(out, "-%u at %llu.%09llus", tid, ns / NS_PER_SECOND, ns % NS_PER_SECOND);
 }

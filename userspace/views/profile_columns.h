@@ -3,7 +3,7 @@
 #ifndef VIEWS_PROFILE_COLUMNS_H
 #define VIEWS_PROFILE_COLUMNS_H
 
-#include "base/writer.h"
+#include "base/json.h"
 #include "views/totals.h"
 
 enum figure {
@@ -21,6 +21,7 @@ enum figure {
 /* As --sort takes them. */
 extern const char *const figure_names[NR_FIGURES + 1];
 extern const char *const figure_titles[NR_FIGURES];
+extern const char *const figure_keys[NR_FIGURES];
 
 struct figures {
 	const struct func *func;
@@ -32,21 +33,21 @@ struct figures figures_of(struct func *func);
 /* Those of each function that was called, in an array that the caller frees. */
 struct figures *figures_of_all(const struct paths *paths, size_t *count);
 
-/* Opens an object with "func", "module" and "label". */
-void json_open_func(struct writer *out, const struct func *func);
+/* Opens an object with the members "func", "module" and "label". */
+void json_open_func(struct json *json, const struct func *func);
 
-/* A comma and one member. */
-void json_figure(struct writer *out, const char *key, u64 value);
+/* Writes @value, or null if it is NO_FIGURE. */
+void json_figure(struct json *json, const char *key, u64 value);
 
-/* The members "calls", "returned", "total_ns" and so on, with no comma before the first. */
-void json_figures(struct writer *out, const struct figures *figures);
+/* Adds the members "calls", "returned", "total_ns" and so on. */
+void json_figures(struct json *json, const struct figures *figures);
 
 /* Each of these returns @text or a constant, and rounds a half up. */
 const char *share_text(u64 part, u64 whole, char text[NUMBER_MAX]);
 const char *time_change_text(u64 before_ns, u64 after_ns, char text[NUMBER_MAX]);
 
-/* Seconds to the nanosecond, as --from takes them. */
-const char *moment_text(u64 ns, char text[NUMBER_MAX]);
+/* Prints ", by COMM-TID at SECONDS", with the time @ns in the form that --from takes. */
+void put_task_and_time(struct writer *out, const char *comm, u32 tid, u64 ns);
 
 static inline u64 distance(u64 a, u64 b)
 {

@@ -107,31 +107,34 @@ static int in_order(const void *a, const void *b, void *context)
 	return result ?: strcmp(func_of(a)->label, func_of(b)->label);
 }
 
-static void json_side(struct writer *out, const char *key, const struct figures *figures)
+static void json_side(struct json *json, const char *key, const struct figures *figures)
 {
-	writer_printf(out, ",\"%s\":%s", key, figures->func ? "{" : "null");
-	if (!figures->func)
+	if (!figures->func) {
+		json_null(json, key);
 		return;
-	json_figures(out, figures);
-	writer_printf(out, "}");
+	}
+	json_object(json, key);
+	json_figures(json, figures);
+	json_end_object(json);
 }
 
 static void write_json(struct writer *out, const struct change *change)
 {
-	unsigned int i;
+	struct json json = { .out = out };
 
-	json_open_func(out, func_of(change));
-	json_side(out, "before", &change->before);
-	json_side(out, "after", &change->after);
-	for (i = 0; i < NR_FIGURES; i++) {
-		writer_printf(out, "%s\"%s%s\":", i ? "," : ",\"change\":{", figure_names[i],
-			      i ? "_ns" : "");
+	json_open_func(&json, func_of(change));
+	json_side(&json, "before", &change->before);
+	json_side(&json, "after", &change->after);
+	json_object(&json, "change");
+	for (unsigned int i = 0; i < NR_FIGURES; i++) {
 		if (is_known(change, i))
-			writer_printf(out, "%lld", (s64)(change->after.of[i] - change->before.of[i]));
+			json_number(&json, figure_keys[i], "%lld",
+				    (s64)(change->after.of[i] - change->before.of[i]));
 		else
-			writer_printf(out, "null");
+			json_null(&json, figure_keys[i]);
 	}
-	writer_printf(out, "}}\n");
+	json_end_object(&json);
+	json_end_line(&json);
 }
 
 static const char *ratio_text(const struct change *change, enum figure figure,

@@ -69,11 +69,6 @@ struct func *profile_timed_func(const struct paths *paths, const char *name)
 	return count == 1 && is_meant(last, name) ? last : exact;
 }
 
-static unsigned int octave(u64 ns)
-{
-	return 63U - (unsigned int)__builtin_clzll(ns | 1);
-}
-
 static u64 octave_start(unsigned int bit)
 {
 	return bit > 63 ? NO_FIGURE : 1ULL << bit & ~1ULL;
@@ -82,25 +77,28 @@ static u64 octave_start(unsigned int bit)
 static void write_json(struct writer *out, const struct figures *figures)
 {
 	const struct histogram *durations = &figures->func->durations;
-	unsigned int first = octave(durations->min), bit;
+	struct json json = { .out = out };
+	unsigned int bit;
 
-	json_open_func(out, figures->func);
-	writer_printf(out, ",");
-	json_figures(out, figures);
-	writer_printf(out, ",\"buckets\":[");
-	for (bit = first; bit <= octave(durations->max); bit++) {
-		writer_printf(out, "%s{\"from_ns\":%llu", bit > first ? "," : "", octave_start(bit));
-		json_figure(out, "below_ns", octave_start(bit + 1));
-		writer_printf(out, ",\"calls\":%llu}", histogram_octave(durations, bit));
+	json_open_func(&json, figures->func);
+	json_figures(&json, figures);
+	json_array(&json, "buckets");
+	for (bit = octave_of(durations->min); bit <= octave_of(durations->max); bit++) {
+		json_object(&json, NULL);
+		json_u64(&json, "from_ns", octave_start(bit));
+		json_figure(&json, "below_ns", octave_start(bit + 1));
+		json_u64(&json, "calls", histogram_octave(durations, bit));
+		json_end_object(&json);
 	}
-	writer_printf(out, "]}\n");
+	json_end_array(&json);
+	json_end_line(&json);
 }
 
 static void write_text(struct writer *out, const struct figures *figures)
 {
 	const struct func *func = figures->func;
 	const struct histogram *durations = &func->durations;
-	unsigned int first = octave(durations->min), last = octave(durations->max), bit, i;
+	unsigned int first = octave_of(durations->min), last = octave_of(durations->max), bit, i;
 	char from[NUMBER_MAX], below[NUMBER_MAX], share[NUMBER_MAX], bar[BAR_WIDTH];
 	u64 most = 1;
 

@@ -2,12 +2,12 @@
 /* Where the time of each marker range went, and of the average one. */
 #include <stdio.h>
 
-#include "base/json.h"
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/order.h"
 #include "calls/iterations.h"
 #include "kmod/lib/escape.h"
+#include "views/event_format.h"
 #include "views/profile.h"
 
 #define FUNCS_SHOWN	5
@@ -95,74 +95,63 @@ static void sort_tallies(struct tallies *tallies)
 		qsort(tallies->all, tallies->count, sizeof(struct tally *), by_time);
 }
 
-/* The caller frees it. */
-static char *escaped(const char *text, size_t size)
-{
-	char *safe = xcalloc(KFT_ESCAPED_SIZE(size), 1);
-
-	kft_escape(safe, text, size, 0);
-	return safe;
-}
-
-/* The members PREFIX_ns and PREFIX_percent. */
-static void json_part(const struct sheet *sheet, const char *prefix, u64 ns)
+/* Adds the members PREFIX_ns and PREFIX_percent. */
+static void json_part(struct json *json, const struct sheet *sheet, const char *prefix, u64 ns)
 {
 	u64 total_ns = sheet->iteration->total_ns;
 	char key[NUMBER_MAX];
 
 	snprintf(key, sizeof(key), "%s_ns", prefix);
-	json_figure(sheet->out, key, averaged(sheet, ns));
+	json_figure(json, key, averaged(sheet, ns));
+	snprintf(key, sizeof(key), "%s_percent", prefix);
 	if (ns == NO_FIGURE || !total_ns)
-		writer_printf(sheet->out, ",\"%s_percent\":null", prefix);
+		json_null(json, key);
 	else
-		writer_printf(sheet->out, ",\"%s_percent\":%.3f", prefix,
-			      100.0 * (double)ns / (double)total_ns);
+		json_number(json, key, "%.3f", 100.0 * (double)ns / (double)total_ns);
 }
 
-static void json_tally(const struct sheet *sheet, const char *prefix, const struct tally *tally,
-		       bool span)
+static void json_tally(struct json *json, const struct sheet *sheet, const char *prefix,
+		       const struct tally *tally, bool span)
 {
 	char text[NUMBER_MAX];
 
-	json_part(sheet, prefix, time_of(tally));
-	writer_printf(sheet->out, ",\"%s\":%s", span ? "launches" : "calls",
-		      count_text(sheet, tally->count, text));
+	json_part(json, sheet, prefix, time_of(tally));
+	json_number(json, span ? "launches" : "calls", "%s", count_text(sheet, tally->count, text));
 	if (span)
-		json_figure(sheet->out, "mean_ns", mean_of(tally));
+		json_figure(json, "mean_ns", mean_of(tally));
 }
 
-static void json_tallies(const struct sheet *sheet, const char *key, const struct tallies *tallies)
+static void json_tallies(struct json *json, const struct sheet *sheet, const char *key,
+			 const struct tallies *tallies)
 {
-	struct writer *out = sheet->out;
-	size_t i;
-
-	writer_printf(out, ",\"%s\":[", key);
-	for (i = 0; i < tallies->count; i++) {
+	json_array(json, key);
+	for (size_t i = 0; i < tallies->count; i++) {
 		const struct subject *subject = tallies->all[i]->subject;
 
-		writer_printf(out, "%s", i ? "," : "");
-		if (subject->func)
-			json_open_func(out, subject->func);
-		else
-			writer_end(out, put_json(put_string(writer_begin(out), "{\"name\":"),
-						 subject->name, subject->name_size));
-		json_tally(sheet, "total", tallies->all[i], !subject->func);
-		writer_printf(out, "}");
+		if (subject->func) {
+			json_open_func(json, subject->func);
+		} else {
+			json_object(json, NULL);
+			json_text(json, "name", subject->name, subject->name_size, "");
+		}
+		json_tally(json, sheet, "total", tallies->all[i], !subject->func);
+		json_end_object(json);
 	}
-	writer_printf(out, "]");
+	json_end_array(json);
 }
 
-static void json_sheet(const struct sheet *sheet)
+/* Adds the members that an iteration and the average have in common, and ends the line. */
+static void json_sheet(struct json *json, const struct sheet *sheet)
 {
 	const struct iteration *iteration = sheet->iteration;
 
-	json_figure(sheet->out, "total_ns", averaged(sheet, iteration->total_ns));
-	json_tally(sheet, "span", &iteration->spans.sum, true);
-	json_part(sheet, "overhead", overhead_of(iteration));
-	json_tally(sheet, "traced", &iteration->funcs.sum, false);
-	json_tallies(sheet, "spans", &iteration->spans);
-	json_tallies(sheet, "funcs", &iteration->funcs);
-	writer_printf(sheet->out, "}\n");
+	json_figure(json, "total_ns", averaged(sheet, iteration->total_ns));
+	json_tally(json, sheet, "span", &iteration->spans.sum, true);
+	json_part(json, sheet, "overhead", overhead_of(iteration));
+	json_tally(json, sheet, "traced", &iteration->funcs.sum, false);
+	json_tallies(json, sheet, "spans", &iteration->spans);
+	json_tallies(json, sheet, "funcs", &iteration->funcs);
+	json_end_line(json);
 }
 
 static void write_columns(const struct sheet *sheet, u64 ns, const char *count, const char *mean)
@@ -184,7 +173,6 @@ static void write_tallies(const struct sheet *sheet, const char *title,
 	for (i = 0; i <= tallies->count; i++) {
 		const struct tally *tally = i ? tallies->all[i - 1] : &tallies->sum;
 		const struct subject *subject = tally->subject;
-		char *name;
 
 		/* The sum of one would only repeat it. */
 		if (!i && tallies->count == 1)
@@ -200,11 +188,12 @@ static void write_tallies(const struct sheet *sheet, const char *title,
 			writer_printf(sheet->out, "  %s:\n", title);
 			continue;
 		}
-		name = spans ? escaped(subject->name, subject->name_size) :
-			       xstrdup(subject->func->label ?: subject->func->name);
-		writer_printf(sheet->out, "  %s%s %s\n", tallies->count == 1 ? title : "",
-			      tallies->count == 1 ? ":" : " ", name);
-		free(name);
+		writer_printf(sheet->out, tallies->count == 1 ? "  %s: " : "    ", title);
+		if (spans)
+			put_escaped(sheet->out, subject->name, subject->name_size, 0);
+		else
+			put_string(sheet->out, subject->func->label ?: subject->func->name);
+		put_char(sheet->out, '\n');
 	}
 }
 
@@ -225,29 +214,30 @@ static void write_iteration(struct iterations *iterations, struct iteration *ite
 {
 	struct iterations_view *view = (struct iterations_view *)iterations;
 	const struct sheet sheet = { view->out, iteration, 1 };
-	char task[KFT_ESCAPED_SIZE(KFT_COMM_LEN)], time[NUMBER_MAX], moment[NUMBER_MAX];
 	const struct kft_event *begin = &iteration->begin;
 	struct writer *out = view->out;
+	struct json json = { .out = out };
+	char time[NUMBER_MAX];
 
 	sort_tallies(&iteration->spans);
 	sort_tallies(&iteration->funcs);
 	if (view->json) {
-		writer_json(out, "{\"type\":\"iteration\",\"name\":", iterations->name);
-		writer_printf(out, ",\"number\":%llu,\"ts\":%llu,\"pid\":%u,\"tid\":%u",
-			      iterations->count, begin->ns - view->start_ns, begin->pid,
-			      begin->tid);
-		writer_json(out, ",\"comm\":", begin->comm);
-		writer_printf(out, ",\"incomplete\":%s", iteration->incomplete ? "true" : "false");
-		json_sheet(&sheet);
+		json_object(&json, NULL);
+		json_string(&json, "type", "iteration");
+		json_string(&json, "name", iterations->name);
+		json_u64(&json, "number", iterations->count);
+		json_u64(&json, "ts", begin->ns - view->start_ns);
+		json_task(&json, begin, begin->comm);
+		json_bool(&json, "incomplete", iteration->incomplete);
+		json_sheet(&json, &sheet);
 		return;
 	}
 	if (iterations->count == 1)
 		writer_printf(out, "#%9s %7s %9s %10s\n", "TIME", "SHARE", "COUNT", "MEAN");
-	kft_escape(task, begin->comm, strlen(begin->comm), 0);
-	writer_printf(out, COLUMNS "iteration %llu, by %s-%u at %s%s\n",
-		      duration_text(iteration->total_ns, time), "", "", "", iterations->count, task,
-		      begin->tid, moment_text(begin->ns - view->start_ns, moment),
-		      iteration->incomplete ? "; events were lost" : "");
+	writer_printf(out, COLUMNS "iteration %llu", duration_text(iteration->total_ns, time), "",
+		      "", "", iterations->count);
+	put_task_and_time(out, begin->comm, begin->tid, begin->ns - view->start_ns);
+	put_string(out, iteration->incomplete ? "; events were lost\n" : "\n");
 	write_sheet(&sheet);
 	writer_printf(out, "\n");
 }
@@ -260,16 +250,19 @@ static void write_average(struct iterations_view *view)
 	char time[NUMBER_MAX], shortest[NUMBER_MAX], longest[NUMBER_MAX], share[NUMBER_MAX];
 	enum bottleneck bottleneck = bottleneck_of(sum);
 	struct writer *out = view->out;
+	struct json json = { .out = out };
 
 	sort_tallies(&sum->spans);
 	sort_tallies(&sum->funcs);
 	if (view->json) {
-		writer_json(out, "{\"type\":\"average\",\"name\":", iterations->name);
-		json_figure(out, "iterations", sheet.count);
-		json_figure(out, "min_ns", iterations->shortest_ns);
-		json_figure(out, "max_ns", iterations->longest_ns);
-		writer_json(out, ",\"bottleneck\":", verdicts[bottleneck].key);
-		json_sheet(&sheet);
+		json_object(&json, NULL);
+		json_string(&json, "type", "average");
+		json_string(&json, "name", iterations->name);
+		json_u64(&json, "iterations", sheet.count);
+		json_figure(&json, "min_ns", iterations->shortest_ns);
+		json_figure(&json, "max_ns", iterations->longest_ns);
+		json_string(&json, "bottleneck", verdicts[bottleneck].key);
+		json_sheet(&json, &sheet);
 		return;
 	}
 	writer_printf(out, COLUMNS "average of %llu iteration%s, from %s to %s\n",
@@ -318,7 +311,8 @@ static int none_found(const struct iterations *iterations)
 		return complain("the recording has no whole range '%s'" MORE
 				"one thread must write B|NAME and then E|NAME; see kftrace_marker.h",
 				shown(iterations->name));
-	other = escaped(iterations->other.name, iterations->other.name_size);
+	other = xcalloc(KFT_ESCAPED_SIZE(iterations->other.name_size), 1);
+	kft_escape(other, iterations->other.name, iterations->other.name_size, 0);
 	complain("the recording has no range '%s'" MORE "its first range is '%s'",
 		 shown(iterations->name), other);
 	free(other);

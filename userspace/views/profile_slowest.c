@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each of the slowest calls of a function in one tree with a typical call. */
-#include "base/json.h"
 #include "base/memory.h"
 #include "base/order.h"
 #include "calls/slowest_calls.h"
-#include "kmod/lib/escape.h"
 #include "views/event_format.h"
 #include "views/profile.h"
 #include "views/values.h"
@@ -20,6 +18,7 @@ struct culprit {
 
 struct comparison {
 	struct writer *out;
+	struct json json;
 	struct source *source;
 	const struct funcs *funcs;
 	const struct specimen *slow, *typical;
@@ -70,84 +69,77 @@ static u64 excess(u64 slow_ns, u64 typical_ns)
 	return slow_ns != NO_FIGURE && slow_ns > typical_ns ? slow_ns - typical_ns : 0;
 }
 
-static u64 since_start(const struct source *source, const struct kept_event *kept)
-{
-	return kept->event.ns - source->origin.start_ns;
-}
-
-static void json_call(const struct comparison *comparison, const char *key,
+static void json_call(struct json *json, const char *key, struct source *source,
 		      const struct specimen *specimen)
 {
 	const struct kft_event *entry = &specimen->entry.event;
-	struct source *source = comparison->source;
-	struct writer *out = comparison->out;
 
-	writer_printf(out, ",\"%s\":{\"ts\":%llu,\"cpu\":%u,\"pid\":%u,\"tid\":%u", key,
-		      since_start(source, &specimen->entry), entry->cpu, entry->pid, entry->tid);
-	writer_json(out, ",\"comm\":", entry->comm);
-	json_figure(out, "duration_ns", specimen->root.total_ns);
-	writer_end(out, put_args_json(source, writer_begin(out), entry));
-	writer_end(out, put_result_json(source, writer_begin(out), &specimen->exit.event));
-	writer_printf(out, ",\"incomplete\":%s}", specimen->spans_gap ? "true" : "false");
+	json_object(json, key);
+	json_u64(json, "ts", entry->ns - source->origin.start_ns);
+	json_u64(json, "cpu", entry->cpu);
+	json_task(json, entry, entry->comm);
+	json_figure(json, "duration_ns", specimen->root.total_ns);
+	json_args(json, source, entry);
+	json_result(json, source, &specimen->exit.event);
+	json_bool(json, "incomplete", specimen->spans_gap);
+	json_end_object(json);
 }
 
-static void json_branch(struct writer *out, const char *key, const struct branch *branch)
+static void json_branch(struct json *json, const char *key, const struct branch *branch)
 {
 	if (!branch) {
-		writer_printf(out, ",\"%s\":null", key);
+		json_null(json, key);
 		return;
 	}
-	writer_printf(out, ",\"%s\":{\"calls\":%llu", key, branch->calls);
-	json_figure(out, "total_ns", total_of(branch));
-	json_figure(out, "self_ns", self_of(branch));
-	writer_printf(out, "}");
+	json_object(json, key);
+	json_u64(json, "calls", branch->calls);
+	json_figure(json, "total_ns", total_of(branch));
+	json_figure(json, "self_ns", self_of(branch));
+	json_end_object(json);
 }
 
 static void json_row(struct comparison *comparison, const struct branch *slow,
 		     const struct branch *typical, unsigned int depth)
 {
-	struct writer *out = comparison->out;
+	struct json *json = &comparison->json;
 
-	writer_printf(out, "%s", depth ? "," : "");
-	json_open_func(out, (slow ?: typical)->func);
-	json_figure(out, "depth", depth);
-	json_branch(out, "slow", slow);
-	json_branch(out, "typical", typical);
-	writer_printf(out, "}");
+	json_open_func(json, (slow ?: typical)->func);
+	json_u64(json, "depth", depth);
+	json_branch(json, "slow", slow);
+	json_branch(json, "typical", typical);
+	json_end_object(json);
 }
 
 static void write_json(struct comparison *comparison, size_t rank)
 {
-	json_open_func(comparison->out, comparison->slow->root.func);
-	json_figure(comparison->out, "rank", rank);
-	json_call(comparison, "slow", comparison->slow);
-	json_call(comparison, "typical", comparison->typical);
-	writer_printf(comparison->out, ",\"tree\":[");
+	struct json *json = &comparison->json;
+
+	json_open_func(json, comparison->slow->root.func);
+	json_u64(json, "rank", rank);
+	json_call(json, "slow", comparison->source, comparison->slow);
+	json_call(json, "typical", comparison->source, comparison->typical);
+	json_array(json, "tree");
 	walk_all(comparison, json_row);
-	writer_printf(comparison->out, "]}\n");
+	json_end_array(json);
+	json_end_line(json);
 }
 
 static void write_call(const struct comparison *comparison, const char *title,
 		       const struct specimen *specimen)
 {
-	char task[KFT_ESCAPED_SIZE(KFT_COMM_LEN)], time[NUMBER_MAX], moment[NUMBER_MAX];
 	const struct kft_event *entry = &specimen->entry.event;
 	struct source *source = comparison->source;
 	struct writer *out = comparison->out;
-	char *start, *end;
+	char time[NUMBER_MAX];
 
-	kft_escape(task, task_name(entry), strlen(task_name(entry)), 0);
-	writer_printf(out, "# %-8s %s, by %s-%u at %s%s\n#          %s", title,
-		      duration_text(specimen->root.total_ns, time), task, entry->tid,
-		      moment_text(since_start(source, &specimen->entry), moment),
+	writer_printf(out, "# %-8s %s", title, duration_text(specimen->root.total_ns, time));
+	put_task_and_time(out, task_name(entry), entry->tid, entry->ns - source->origin.start_ns);
+	writer_printf(out, "%s\n#          %s",
 		      specimen->spans_gap ? "; events were lost during it" : "",
 		      specimen->root.func->name);
-	writer_end(out, put_args_text(source, writer_begin(out), entry));
-	start = put_string(writer_begin(out), " = ");
-	end = put_result_text(source, start, &specimen->exit.event);
-	if (end != start)
-		writer_end(out, end);
-	writer_printf(out, "\n");
+	put_args(out, source, entry);
+	put_result(out, " = ", source, &specimen->exit.event);
+	put_char(out, '\n');
 }
 
 static void blame_row(struct comparison *comparison, const struct branch *slow,
@@ -259,7 +251,9 @@ void view_slowest(struct paths *paths, struct source *again, struct func *func, 
 		.func = func, .typical_ns = histogram_percentile(&func->durations, 50),
 		.wanted = count,
 	};
-	struct comparison comparison = { .out = out, .source = again, .funcs = &paths->funcs };
+	struct comparison comparison = {
+		.out = out, .json.out = out, .source = again, .funcs = &paths->funcs,
+	};
 	size_t i;
 
 	specimens_read(&specimens, &paths->funcs, again, &filter);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/number.h"
+#include "base/order.h"
 #include "views/rates.h"
 
 static int by_name(const void *first, const void *second)
@@ -16,11 +17,7 @@ static int by_calls(const void *first, const void *second)
 {
 	const struct rate *a = first, *b = second;
 
-	if (a->calls != b->calls)
-		return a->calls < b->calls ? 1 : -1;
-	if (a->total != b->total)
-		return a->total < b->total ? 1 : -1;
-	return by_name(a, b);
+	return descending(a->calls, b->calls) ?: descending(a->total, b->total) ?: by_name(a, b);
 }
 
 static int add_line(struct rates *rates, char *line)
@@ -131,14 +128,18 @@ void rates_print(const struct rates *rates, size_t lines, bool idle_too, struct 
 void rates_print_json(const struct rates *rates, size_t lines, struct writer *out)
 {
 	struct rate *list = busiest_first(rates);
-	size_t i;
+	struct json json = { .out = out };
 
-	for (i = 0; i < lines && i < rates->count && list[i].calls; i++) {
-		writer_printf(out, "{\"ts\":%llu,\"interval_ns\":%llu", rates->ns, rates->interval_ns);
-		writer_json(out, ",\"func\":", list[i].func);
-		writer_json(out, ",\"module\":", list[i].module);
-		writer_printf(out, ",\"calls\":%llu,\"per_second\":%.1f,\"total\":%llu}\n",
-			      list[i].calls, per_second(rates, list[i].calls), list[i].total);
+	for (size_t i = 0; i < lines && i < rates->count && list[i].calls; i++) {
+		json_object(&json, NULL);
+		json_u64(&json, "ts", rates->ns);
+		json_u64(&json, "interval_ns", rates->interval_ns);
+		json_string(&json, "func", list[i].func);
+		json_string(&json, "module", list[i].module);
+		json_u64(&json, "calls", list[i].calls);
+		json_number(&json, "per_second", "%.1f", per_second(rates, list[i].calls));
+		json_u64(&json, "total", list[i].total);
+		json_end_line(&json);
 	}
 	free(list);
 }

@@ -1,66 +1,61 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/json.h"
-#include "kmod/lib/escape.h"
 #include "views/source_lines.h"
 
-static char *put_escaped(char *at, const char *text)
+static void put_line(struct writer *out, const struct source_line *line)
 {
-	return at + kft_escape(at, text, strlen(text), 0);
+	put_string(out, " at ");
+	put_escaped(out, line->file, strlen(line->file), 0);
+	put_char(out, ':');
+	put_decimal(out, line->number);
 }
 
-static char *put_line_text(char *at, const struct source_line *line)
+void put_place(struct writer *out, const struct place *place)
 {
-	at = put_escaped(put_string(at, " at "), line->file);
-	return put_decimal(put_string(at, ":"), line->number);
+	if (place)
+		put_line(out, &place->lines[place->count - 1]);
 }
 
-char *put_place_text(char *at, const struct place *place)
+void put_call_site(struct writer *out, const struct place *place)
 {
-	return place ? put_line_text(at, &place->lines[place->count - 1]) : at;
-}
-
-char *put_call_site_text(char *at, const struct place *place)
-{
-	if (!place)
-		return at;
-	at = put_line_text(at, &place->lines[0]);
-	if (place->count > 1)
-		at = put_escaped(put_string(at, " in "), place->lines[0].function);
-	return at;
-}
-
-void write_inlined_text(struct writer *out, const struct place *place)
-{
-	size_t i;
-
-	for (i = 0; place && i + 1 < place->count; i++) {
-		char *at = put_string(writer_begin(out), " => ");
-
-		at = put_string(put_escaped(at, place->lines[i].function), " [inlined]");
-		writer_end(out, put_string(put_line_text(at, &place->lines[i]), "\n"));
-	}
-}
-
-static char *put_line_json(char *at, const struct source_line *line)
-{
-	at = put_json(put_string(at, "\"file\":"), line->file, strlen(line->file));
-	return put_decimal(put_string(at, ",\"line\":"), line->number);
-}
-
-void write_place_json(struct writer *out, const char *before, const struct place *place)
-{
-	size_t i;
-
 	if (!place)
 		return;
-	writer_end(out, put_line_json(put_string(writer_begin(out), before),
-				      &place->lines[place->count - 1]));
-	for (i = 0; i + 1 < place->count; i++) {
-		const struct source_line *line = &place->lines[i];
-		char *at = put_string(writer_begin(out), i ? "," : ",\"inlined\":[");
-
-		at = put_json(put_string(at, "{\"func\":"), line->function, strlen(line->function));
-		at = put_line_json(put_string(at, ","), line);
-		writer_end(out, put_string(at, i + 2 < place->count ? "}" : "}]"));
+	put_line(out, place->lines);
+	if (place->count > 1) {
+		put_string(out, " in ");
+		put_escaped(out, place->lines->function, strlen(place->lines->function), 0);
 	}
+}
+
+void put_inlined_frames(struct writer *out, const struct place *place)
+{
+	for (size_t i = 0; place && i + 1 < place->count; i++) {
+		put_string(out, " => ");
+		put_escaped(out, place->lines[i].function, strlen(place->lines[i].function), 0);
+		put_string(out, " [inlined]");
+		put_line(out, &place->lines[i]);
+		put_char(out, '\n');
+	}
+}
+
+static void json_line(struct json *json, const struct source_line *line)
+{
+	json_string(json, "file", line->file);
+	json_u64(json, "line", line->number);
+}
+
+void json_place(struct json *json, const struct place *place)
+{
+	if (!place)
+		return;
+	json_line(json, &place->lines[place->count - 1]);
+	if (place->count == 1)
+		return;
+	json_array(json, "inlined");
+	for (size_t i = 0; i + 1 < place->count; i++) {
+		json_object(json, NULL);
+		json_string(json, "func", place->lines[i].function);
+		json_line(json, &place->lines[i]);
+		json_end_object(json);
+	}
+	json_end_array(json);
 }

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/clock.h"
 #include "kmod/lib/escape.h"
 #include "views/source_lines.h"
 #include "views/stream.h"
 #include "views/text.h"
 #include "views/values.h"
 
-static char *put_task(struct text_view *view, char *at, const struct kft_event *event)
+static void put_prefix(struct text_view *view, struct writer *out, const struct kft_event *event)
 {
 	struct task_label *label = task_label(view->labels, event);
+	u32 us = (u32)(event->ns % NS_PER_SECOND) / 1000;
+	char flags[6];
 
 	if (!label->size) {
 		char comm[KFT_ESCAPED_SIZE(KFT_COMM_LEN)];
@@ -16,90 +19,60 @@ static char *put_task(struct text_view *view, char *at, const struct kft_event *
 		label->size = (size_t)snprintf(label->text, sizeof(label->text), "%16s-%-7u [",
 					       comm, event->tid);
 	}
-	return put_short(at, label->text, label->size);
+	put_bytes(out, label->text, label->size);
+	put_padded(out, event->cpu, 3, '0');
+	put_string(out, "] ");
+	kft_state_text(event->state, flags);
+	put_bytes(out, flags, sizeof(flags) - 1);
+	put_char(out, ' ');
+	put_padded(out, event->ns / NS_PER_SECOND, 5, ' ');
+	put_char(out, '.');
+	put_padded(out, us, 6, '0');
+	put_string(out, ": ");
 }
 
-static char *put_time(struct second_label *second, char *at, u64 ns)
+void text_put_function(struct text_view *view, struct writer *out, const struct kft_event *event)
 {
-	u32 us;
-
-	if (!second->size || ns < second->ns || ns - second->ns >= NS_PER_SECOND) {
-		second->ns = ns - ns % NS_PER_SECOND;
-		second->size = (size_t)(put_padded(second->text, ns / NS_PER_SECOND, 5, ' ') -
-					second->text);
-	}
-	us = (u32)(ns - second->ns) / 1000;
-	at = put_string(put_short(at, second->text, second->size), ".");
-	return put_three_digits(put_three_digits(at, us / 1000), us % 1000);
+	put_colour(view, out, COLOUR_NAME);
+	put_symbol(out, source_func(view->source, event), event->func);
+	put_colour(view, out, COLOUR_OFF);
 }
 
-static char *put_prefix(struct text_view *view, char *at, const struct kft_event *event)
+static void put_entry(struct text_view *view, struct writer *out, const struct kft_event *entry)
 {
-	at = put_task(view, at, event);
-	at = event->cpu < 1000 ? put_three_digits(at, event->cpu) : put_decimal(at, event->cpu);
-	at = put_string(at, "] ");
-	at = put_state(at, event->state);
-	*at++ = ' ';
-	return put_string(put_time(&view->second, at, event->ns), ": ");
+	text_put_function(view, out, entry);
+	put_args(out, view->source, entry);
+	put_string(out, " <-");
+	put_symbol(out, source_caller(view->source, entry), entry->caller);
+	put_call_site(out, caller_place(view->options->lines, view->source, entry));
 }
 
-char *text_put_function(struct text_view *view, char *at, const struct kft_event *event)
+static void put_exit(struct text_view *view, struct writer *out, const struct kft_event *exit)
 {
-	at = put_symbol(put_colour(view, at, COLOUR_NAME),
-			symbols_find(view->source->symbols, event->func, event->ns), event->func);
-	return put_colour(view, at, COLOUR_OFF);
+	text_put_function(view, out, exit);
+	put_string(out, " returned");
+	put_result(out, " ", view->source, exit);
+	put_string(out, " after ");
+	put_decimal(out, exit->duration_ns);
+	put_string(out, " ns");
 }
 
-static char *put_entry(struct text_view *view, char *at, const struct kft_event *event)
+static void put_text(struct writer *out, const char *kind, const struct kft_event *event)
 {
-	at = put_args_text(view->source, text_put_function(view, at, event), event);
-	at = put_string(at, " <-");
-	at = put_symbol(at, symbols_find_caller(view->source->symbols, event->caller, event->ns),
-			event->caller);
-	return put_call_site_text(at, caller_place(view->options->lines, view->source, event));
+	put_string(out, kind);
+	put_escaped(out, event->text, event->text_size, 0);
 }
 
-static char *put_exit(struct text_view *view, char *at, const struct kft_event *event)
+static void put_gap(struct text_view *view, struct writer *out, const struct kft_event *gap)
 {
-	char *result = put_string(text_put_function(view, at, event), " returned ");
-
-	at = put_result_text(view->source, result, event);
-	at = put_decimal(put_string(at - (at == result), " after "), event->duration_ns);
-	return put_string(at, " ns");
-}
-
-static char *put_text(char *at, const char *kind, const struct kft_event *event)
-{
-	at = put_string(at, kind);
-	return at + kft_escape(at, event->text, event->text_size, 0);
-}
-
-static char *put_gap(char *at, const struct kft_event *event)
-{
-	at = put_decimal(put_string(at, "CPU:"), event->cpu);
-	at = put_string(at, " [LOST");
-	if (event->count)
-		at = put_decimal(put_string(at, " "), event->count);
-	at = put_causes(put_string(at, " EVENTS] ("), event->causes, "", ", ");
-	return put_string(at, ")");
-}
-
-static char *put_event(struct text_view *view, char *at, const struct kft_event *event)
-{
-	if (event->type == KFT_REC_LOST)
-		return put_colour(view, put_gap(put_colour(view, at, COLOUR_ALARM), event),
-				  COLOUR_OFF);
-	at = put_prefix(view, at, event);
-	switch (event->type) {
-	case KFT_REC_EXIT:
-		return put_exit(view, at, event);
-	case KFT_REC_MARKER:
-		return put_text(at, "tracing_mark_write: ", event);
-	case KFT_REC_TRIGGER:
-		return put_text(at, "trigger: ", event);
-	default:
-		return put_entry(view, at, event);
-	}
+	put_colour(view, out, COLOUR_ALARM);
+	writer_printf(out, gap->count ? "CPU:%u [LOST %llu" : "CPU:%u [LOST", gap->cpu, gap->count);
+	put_string(out, " EVENTS] (");
+	for (unsigned int causes = gap->causes; causes; causes &= causes - 1)
+		writer_printf(out, "%s%s", causes == gap->causes ? "" : ", ",
+			      gap_cause_name(causes));
+	put_char(out, ')');
+	put_colour(view, out, COLOUR_OFF);
 }
 
 static void write_frame(struct text_view *view, struct writer *out, const struct kft_event *event,
@@ -109,45 +82,61 @@ static void write_frame(struct text_view *view, struct writer *out, const struct
 	const struct symbol *symbol = source_frame_symbol(view->source, frame, event->ns);
 	const struct place *place = frame_place(view->options->lines, symbol, frame);
 	struct kft_event entry;
-	char *at;
 
-	write_inlined_text(out, place);
-	at = put_symbol(put_string(writer_begin(out), " => "), symbol, frame.address);
+	put_inlined_frames(out, place);
+	put_string(out, " => ");
+	put_symbol(out, symbol, frame.address);
 	if (frames_entry(event, level, &entry))
-		at = put_args_text(view->source, at, &entry);
-	writer_end(out, put_string(put_place_text(at, place), "\n"));
+		put_args(out, view->source, &entry);
+	put_place(out, place);
+	put_char(out, '\n');
 }
 
 void text_write_stack(struct text_view *view, struct writer *out, const struct kft_event *event)
 {
-	unsigned int i;
-
 	if (event->stack_flags & KFT_STACK_SHED) {
-		writer_end(out, put_string(writer_begin(out), " => (stack shed)\n"));
+		put_string(out, " => (stack shed)\n");
 		return;
 	}
-	for (i = !event->func; i <= event->nr_frames; i++)
-		write_frame(view, out, event, i);
+	for (unsigned int level = !event->func; level <= event->nr_frames; level++)
+		write_frame(view, out, event, level);
 	if (event->stack_flags & KFT_STACK_CUT)
-		writer_end(out, put_string(writer_begin(out), " => ...\n"));
+		put_string(out, " => ...\n");
 }
 
-char *text_put_count(const struct text_view *view, char *at, u64 count)
+void text_end_line(struct text_view *view, struct writer *out, const struct kft_event *event,
+		   u64 count)
 {
-	if (count == 1)
-		return at;
-	at = put_decimal(put_string(put_colour(view, at, COLOUR_NOTE), " /* "), count);
-	return put_colour(view, put_string(at, " times */"), COLOUR_OFF);
+	if (count != 1) {
+		put_colour(view, out, COLOUR_NOTE);
+		put_string(out, " /* ");
+		put_decimal(out, count);
+		put_string(out, " times */");
+		put_colour(view, out, COLOUR_OFF);
+	}
+	put_char(out, '\n');
+	if (event->frames)
+		text_write_stack(view, out, event);
 }
 
 void text_write_event(struct text_view *view, struct writer *out, const struct kft_event *event,
 		      u64 count)
 {
-	char *at = put_event(view, writer_begin(out), event);
-
-	writer_end(out, put_string(text_put_count(view, at, count), "\n"));
-	if (event->frames)
-		text_write_stack(view, out, event);
+	if (!text_shows(event))
+		return;
+	if (event->type == KFT_REC_LOST)
+		put_gap(view, out, event);
+	else
+		put_prefix(view, out, event);
+	if (event_is_entry(event))
+		put_entry(view, out, event);
+	else if (event->type == KFT_REC_EXIT)
+		put_exit(view, out, event);
+	else if (event->type == KFT_REC_MARKER)
+		put_text(out, "tracing_mark_write: ", event);
+	else if (event->type == KFT_REC_TRIGGER)
+		put_text(out, "trigger: ", event);
+	text_end_line(view, out, event, count);
 }
 
 static bool callers_alike(struct source *source, const struct kft_event *a,
@@ -179,13 +168,11 @@ static bool stacks_alike(struct source *source, const struct kft_event *a,
 bool text_entries_alike(struct text_view *view, const struct kft_event *a,
 			const struct kft_event *b)
 {
-	struct symbols *symbols = view->source->symbols;
-
 	return a->func == b->func && a->caller == b->caller && a->type == b->type &&
 	       a->tid == b->tid && a->cpu == b->cpu && a->state == b->state &&
 	       a->depth == b->depth && a->call == b->call && values_alike(view->source, a, b) &&
 	       !memcmp(a->comm, b->comm, sizeof(a->comm)) && stacks_alike(view->source, a, b) &&
-	       symbols_find(symbols, a->func, a->ns) == symbols_find(symbols, b->func, b->ns);
+	       source_func(view->source, a) == source_func(view->source, b);
 }
 
 void text_flush(struct text_view *view)
@@ -197,6 +184,8 @@ void text_flush(struct text_view *view)
 
 void text_add(struct text_view *view, const struct kft_event *event)
 {
+	if (!text_shows(event))
+		return;
 	if (view->run_count && text_entries_alike(view, &view->run.event, event)) {
 		view->run_count++;
 		return;

@@ -3,7 +3,7 @@
 #ifndef VIEWS_TOTALS_H
 #define VIEWS_TOTALS_H
 
-#include "base/format.h"
+#include "base/writer.h"
 #include "calls/paths.h"
 #include "views/selection.h"
 

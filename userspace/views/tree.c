@@ -137,7 +137,7 @@ static void release(struct tree_view *view, struct track *track, bool whole)
 		if (state->resumes)
 			write_break(view, track, "continued");
 	}
-	writer_bytes(view->out, (const char *)state->held.data, state->held.size);
+	put_bytes(view->out, state->held.data, state->held.size);
 	view->held -= state->held.size;
 	recycle(view, &state->held);
 	state->resumes = !whole;
@@ -350,7 +350,7 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 	bool gap = event->type == KFT_REC_LOST;
 	struct track *track = gap ? NULL : calls_track(calls, event);
 
-	if (!selection_has(selection, text->source, event, NULL) ||
+	if (!text_shows(event) || !selection_has(selection, text->source, event, NULL) ||
 	    (!gap && selection->by_duration))
 		return;
 	if (track && track->top) {

@@ -14,7 +14,7 @@ static const char *const endings[] = {
 	[CALL_UNFINISHED] = "no return recorded",
 };
 
-static char *put_task(struct tree_lines *lines, char *at, const struct kft_event *event)
+static void put_task(struct tree_lines *lines, const struct kft_event *event)
 {
 	struct task_label *label = task_label(lines->labels, event);
 
@@ -28,15 +28,11 @@ static char *put_task(struct tree_lines *lines, char *at, const struct kft_event
 		label->size = (size_t)snprintf(label->text, sizeof(label->text), ") %*s%s%*s | ",
 					       spare / 2, "", name, spare - spare / 2, "");
 	}
-	if (event->cpu < 10) {
-		at = put_string(at, "  ");
-		*at++ = (char)('0' + event->cpu);
-	} else {
-		at = put_padded(at, event->cpu, 3, ' ');
-	}
-	return put_short(at, label->text, label->size);
+	put_padded(lines->out, event->cpu, 3, ' ');
+	put_bytes(lines->out, label->text, label->size);
 }
 
+/* Returns the character with which ftrace marks a duration of @ns. */
 static char slowness(u64 ns)
 {
 	const char *mark = " +!#*@$";
@@ -47,97 +43,96 @@ static char slowness(u64 ns)
 	return *mark;
 }
 
-static char *put_duration(char *at, u64 ns)
+static void put_duration(struct writer *out, u64 ns)
 {
-	char *start = at, *point;
+	u64 end = writer_offset(out) + TIME_WIDTH, us = ns / 1000;
 
-	*at++ = slowness(ns);
-	*at++ = ' ';
-	point = put_decimal(at, ns / 1000);
-	*point = '.';
-	at = put_three_digits(point + 1, ns % 1000);
-	/* Eight characters of number, but every digit before the point. */
-	if (at > start + 10)
-		at = point < start + 9 ? start + 10 : point;
-	at = put_string(at, " us");
-	memset(at, ' ', TIME_WIDTH);
-	return at > start + TIME_WIDTH ? at : start + TIME_WIDTH;
+	put_char(out, slowness(ns));
+	put_char(out, ' ');
+	put_decimal(out, us);
+	/* Decimals are dropped as needed to keep the number within eight characters. */
+	if (us < 1000000)
+		put_char(out, '.');
+	if (us < 10000)
+		put_three_digits(out, ns % 1000);
+	else if (us < 100000)
+		put_padded(out, ns % 1000 / 10, 2, '0');
+	else if (us < 1000000)
+		put_decimal(out, ns % 1000 / 100);
+	put_string(out, " us");
+	if (writer_offset(out) < end)
+		put_spaces(out, end - writer_offset(out));
 }
 
-static char *put_columns(struct tree_lines *lines, const struct kft_event *event, u64 ns)
+/* Begins a line with the columns for the CPU, the task and the duration, and indents it. */
+static void put_columns(struct tree_lines *lines, const struct kft_event *event, u64 ns)
 {
-	size_t indent = 2 * (event->depth < INDENT_MAX ? event->depth : INDENT_MAX);
-	char *at = put_task(lines, writer_begin(lines->out), event);
+	struct writer *out = lines->out;
 
+	put_task(lines, event);
 	if (ns == NO_DURATION) {
-		at = (char *)memset(at, ' ', TIME_WIDTH) + TIME_WIDTH;
+		put_spaces(out, TIME_WIDTH);
 	} else if (lines->text.options->colour && slowness(ns) != ' ') {
-		at = put_string(at, ns > 1000000 ? COLOUR_ALARM : COLOUR_SLOW);
-		at = put_string(put_duration(at, ns), COLOUR_OFF);
+		put_string(out, ns > 1000000 ? COLOUR_ALARM : COLOUR_SLOW);
+		put_duration(out, ns);
+		put_string(out, COLOUR_OFF);
 	} else {
-		at = put_duration(at, ns);
+		put_duration(out, ns);
 	}
-	at = put_string(at, "|  ");
-	memset(at, ' ', SHORT_TEXT);
-	if (indent > SHORT_TEXT)
-		memset(at, ' ', indent);
-	return at + indent;
+	put_char(out, '|');
+	put_spaces(out, 2 + 2 * (event->depth < INDENT_MAX ? event->depth : INDENT_MAX));
 }
 
-/* For a line that no event stands behind. */
-static char *put_track_columns(struct tree_lines *lines, const struct track *track,
-			       unsigned int depth)
+/* Begins a line that belongs to a track but to none of its events. */
+static void put_track_columns(struct tree_lines *lines, const struct track *track,
+			      unsigned int depth)
 {
 	struct kft_event event = {
 		.cpu = track->last.cpu, .tid = track->tid, .pid = track->pid, .depth = (u16)depth,
 	};
 
 	memcpy(event.comm, track->comm, sizeof(event.comm));
-	return put_columns(lines, &event, NO_DURATION);
+	put_columns(lines, &event, NO_DURATION);
 }
 
-static char *put_call(struct tree_lines *lines, const struct kft_event *entry, u64 ns)
+static void put_call(struct tree_lines *lines, const struct kft_event *entry, u64 ns)
 {
-	char *name_end = text_put_function(&lines->text, put_columns(lines, entry, ns), entry);
-	char *at = put_args_text(lines->text.source, name_end, entry);
-
-	return at == name_end ? put_string(at, "()") : at;
+	put_columns(lines, entry, ns);
+	text_put_function(&lines->text, lines->out, entry);
+	if (!put_args(lines->out, lines->text.source, entry))
+		put_string(lines->out, "()");
 }
 
-static char *put_note(const struct tree_lines *lines, char *at, const char *note)
+/* Prints @prefix, and then @note as a C comment. */
+static void put_note(struct tree_lines *lines, const char *prefix, const char *note)
 {
-	at = put_string(put_colour(&lines->text, at, COLOUR_NOTE), "/* ");
-	return put_colour(&lines->text, put_string(put_string(at, note), " */"), COLOUR_OFF);
+	put_string(lines->out, prefix);
+	put_colour(&lines->text, lines->out, COLOUR_NOTE);
+	put_string(lines->out, "/* ");
+	put_string(lines->out, note);
+	put_string(lines->out, " */");
+	put_colour(&lines->text, lines->out, COLOUR_OFF);
 }
 
-/* Puts @before and the result, or nothing if there is none. */
-static inline char *put_result(struct tree_lines *lines, char *at, const char *before,
-			       const struct kft_event *exit)
-{
-	char *start = put_string(at, before);
-	char *end = put_result_text(lines->text.source, start, exit);
-
-	return end == start ? at : end;
-}
-
-static void end_entry(struct tree_lines *lines, char *at, const struct kft_event *entry, u64 count)
+static void end_entry(struct tree_lines *lines, const struct kft_event *entry, u64 count)
 {
 	static const char *const levels[] = { NULL, "softirq", "irq", "nmi" };
-	const struct place *place = caller_place(lines->text.options->lines, lines->text.source,
-						 entry);
+	struct text_view *text = &lines->text;
+	const struct place *place = caller_place(text->options->lines, text->source, entry);
 
 	if (place) {
-		at = put_string(put_colour(&lines->text, put_string(at, " "), COLOUR_NOTE), "/*");
-		at = put_string(put_call_site_text(at, place), " */");
-		at = put_colour(&lines->text, at, COLOUR_OFF);
+		put_char(lines->out, ' ');
+		put_colour(text, lines->out, COLOUR_NOTE);
+		put_string(lines->out, "/*");
+		put_call_site(lines->out, place);
+		put_string(lines->out, " */");
+		put_colour(text, lines->out, COLOUR_OFF);
 	}
 	if (entry->call & KFT_CALL_INFERRED)
-		at = put_note(lines, put_string(at, " "), endings[CALL_INFERRED]);
+		put_note(lines, " ", endings[CALL_INFERRED]);
 	if (!entry->depth && kft_event_level(entry))
-		at = put_note(lines, put_string(at, " "), levels[kft_event_level(entry)]);
-	writer_end(lines->out, put_string(text_put_count(&lines->text, at, count), "\n"));
-	if (entry->frames)
-		text_write_stack(&lines->text, lines->out, entry);
+		put_note(lines, " ", levels[kft_event_level(entry)]);
+	text_end_line(text, lines->out, entry, count);
 }
 
 void tree_write_title(struct writer *out)
@@ -148,67 +143,70 @@ void tree_write_title(struct writer *out)
 
 void tree_write_open(struct tree_lines *lines, const struct kft_event *entry)
 {
-	end_entry(lines, put_string(put_call(lines, entry, NO_DURATION), " {"), entry, 1);
+	put_call(lines, entry, NO_DURATION);
+	put_string(lines->out, " {");
+	end_entry(lines, entry, 1);
 }
 
 void tree_write_leaf(struct tree_lines *lines, const struct kft_event *entry, enum call_end how,
 		     const struct kft_event *exit, u64 count)
 {
-	char *at = put_string(put_call(lines, entry, exit ? exit->duration_ns : NO_DURATION), ";");
-
-	if (exit) {
-		char *end = put_result(lines, at, " /* = ", exit);
-
-		at = end == at ? at : put_string(end, " */");
-	} else if (how != CALL_INFERRED) {
-		at = put_note(lines, put_string(at, " "), endings[how]);
-	}
-	end_entry(lines, at, entry, count);
+	put_call(lines, entry, exit ? exit->duration_ns : NO_DURATION);
+	put_char(lines->out, ';');
+	if (exit && put_result(lines->out, " /* = ", lines->text.source, exit))
+		put_string(lines->out, " */");
+	if (!exit && how != CALL_INFERRED)
+		put_note(lines, " ", endings[how]);
+	end_entry(lines, entry, count);
 }
 
-static char *put_return(struct tree_lines *lines, const struct kft_event *exit)
+static void put_return(struct tree_lines *lines, const struct kft_event *exit)
 {
-	char *at = put_string(put_columns(lines, exit, exit->duration_ns), "} /* ");
-
-	at = put_result(lines, text_put_function(&lines->text, at, exit), " = ", exit);
-	return put_string(at, " */");
+	put_columns(lines, exit, exit->duration_ns);
+	put_string(lines->out, "} /* ");
+	text_put_function(&lines->text, lines->out, exit);
+	put_result(lines->out, " = ", lines->text.source, exit);
+	put_string(lines->out, " */");
 }
 
 void tree_write_close(struct tree_lines *lines, const struct track *track,
 		      const struct kft_event *entry, enum call_end how,
 		      const struct kft_event *exit)
 {
-	char *at;
-
 	if (exit) {
-		at = put_return(lines, exit);
+		put_return(lines, exit);
 	} else {
-		at = put_string(put_track_columns(lines, track, entry->depth), "} /* ");
-		at = put_string(text_put_function(&lines->text, at, entry), ": ");
-		at = put_string(put_string(at, endings[how]), " */");
+		put_track_columns(lines, track, entry->depth);
+		put_string(lines->out, "} /* ");
+		text_put_function(&lines->text, lines->out, entry);
+		put_string(lines->out, ": ");
+		put_string(lines->out, endings[how]);
+		put_string(lines->out, " */");
 	}
-	writer_end(lines->out, put_string(at, "\n"));
+	put_char(lines->out, '\n');
 }
 
 void tree_write_gap_mark(struct tree_lines *lines, const struct kft_event *mark, bool opens)
 {
-	char *at = put_string(put_columns(lines, mark, NO_DURATION), opens ? GAP_MARK " { " : "} ");
-
-	at = put_note(lines, at, opens ? "the callers of these were not recorded" : GAP_MARK);
-	writer_end(lines->out, put_string(at, "\n"));
+	put_columns(lines, mark, NO_DURATION);
+	if (opens)
+		put_note(lines, GAP_MARK " { ", "the callers of these were not recorded");
+	else
+		put_note(lines, "} ", GAP_MARK);
+	put_char(lines->out, '\n');
 }
 
 void tree_write_orphan(struct tree_lines *lines, const struct kft_event *exit)
 {
-	char *at = put_note(lines, put_string(put_return(lines, exit), " "), "entry not recorded");
-
-	writer_end(lines->out, put_string(at, "\n"));
+	put_return(lines, exit);
+	put_note(lines, " ", "entry not recorded");
+	put_char(lines->out, '\n');
 }
 
 void tree_write_note(struct tree_lines *lines, const struct track *track, unsigned int depth,
 		     const char *note)
 {
-	char *at = put_note(lines, put_track_columns(lines, track, depth), note);
-
-	writer_end(lines->out, put_string(at, "\n"));
+	put_track_columns(lines, track, depth);
+	put_note(lines, "", note);
+	put_char(lines->out, '\n');
 }

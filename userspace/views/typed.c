@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
-#include "base/json.h"
-#include "kmod/lib/escape.h"
 #include "views/typed.h"
 
-#define NAME_MOST	127
-#define DEPTH_MOST	16
-#define STEPS_MOST	8192		/* anonymous members can take time and no room */
-#define JSON_EXACT	(1ULL << 53)
-#define DECIMAL_BELOW	4096
+#define NAME_SHOWN_MAX	127
+#define DEPTH_MAX	16
+#define STEPS_MAX	8192		/* anonymous members take time but may print nothing */
+#define JSON_EXACT	(1ULL << 53)	/* JSON readers may round larger numbers */
+#define DECIMAL_BELOW	4096		/* text shows larger unsigned numbers in hex */
+
+/* An escaped string is assumed to need 6 bytes for each of its own, and 2 for the quotes. */
+#define QUOTED_SIZE(size)	(6 * (size) + 2)
 
 static void print_at(struct printer *printer, const struct value *value, const struct type *type,
 		     u64 bit_offset, u32 bit_size);
@@ -17,66 +18,103 @@ static void print_at(struct printer *printer, const struct value *value, const s
 static inline void print_quote(struct printer *printer)
 {
 	if (printer->json)
-		*printer->at++ = '"';
+		put_char(printer->out, '"');
 }
 
-/* Names come from files, and so may hold anything. */
+/* Names come from files and may hold any byte, so this replaces all that would need escaping. */
+static inline size_t clean_name(char clean[NAME_SHOWN_MAX + 1], const char *name)
+{
+	size_t size;
+
+	for (size = 0; size < NAME_SHOWN_MAX && name[size]; size++) {
+		u8 c = (u8)name[size];
+
+		clean[size] = c < ' ' || c > '~' || c == '"' || c == '\\' ? '?' : (char)c;
+	}
+	clean[size] = '\0';
+	return size;
+}
+
 void print_name(struct printer *printer, const char *name)
 {
 	char *at;
-	size_t size = strnlen(name, NAME_MOST), i;
 
 	print_quote(printer);
-	at = printer->at;
-	for (i = 0; i < size; i++) {
-		u8 c = (u8)name[i];
-
-		*at++ = c < ' ' || c > '~' || c == '"' || c == '\\' ? '?' : (char)c;
-	}
-	printer->at = at;
+	at = writer_reserve(printer->out, NAME_SHOWN_MAX + 1);
+	printer->out->at = at + clean_name(at, name);
 	print_quote(printer);
 }
 
-static void print_separator(struct printer *printer)
+static void begin_item(struct printer *printer, const char *name)
 {
-	if (printer->follows) {
-		if (!printer->no_commas)
-			*printer->at++ = ',';
-		if (!printer->json)
-			*printer->at++ = ' ';
+	char key[NAME_SHOWN_MAX + 1];
+
+	if (printer->json) {
+		if (name)
+			clean_name(key, name);
+		json_item(printer->json, name ? key : NULL);
+		return;
 	}
+	if (printer->follows && !printer->no_commas)
+		put_char(printer->out, ',');
+	if (printer->follows)
+		put_char(printer->out, ' ');
 	printer->follows = true;
+	if (name) {
+		print_name(printer, name);
+		put_char(printer->out, '=');
+	}
 }
 
+/* Ends the open list with "...". @named says that its items have names. */
 static void print_rest(struct printer *printer, bool named)
 {
 	if (printer->full)
 		return;
 	printer->full = true;
-	print_separator(printer);
+	if (named && printer->json) {
+		json_null(printer->json, "...");
+		return;
+	}
+	begin_item(printer, NULL);
 	print_name(printer, "...");
-	if (named && printer->json)
-		print_word(printer, ":null");
 }
 
 bool print_item(struct printer *printer, const char *name)
 {
-	if (printer->at >= printer->limit || printer->full) {
+	if (printer_room(printer) <= 0 || printer->full) {
 		print_rest(printer, name);
 		return false;
 	}
-	print_separator(printer);
-	if (name) {
-		print_name(printer, name);
-		*printer->at++ = printer->json ? ':' : '=';
-	}
+	begin_item(printer, name);
 	return true;
+}
+
+void print_open(struct printer *printer, enum json_container container)
+{
+	if (printer->json)
+		json_open(printer->json, container);
+	else
+		put_char(printer->out, container == JSON_ARRAY ? '[' : '{');
+	printer->follows = false;
+	printer->depth++;
+}
+
+void print_close(struct printer *printer, enum json_container container)
+{
+	if (printer->json)
+		json_close(printer->json, container);
+	else
+		put_char(printer->out, container == JSON_ARRAY ? ']' : '}');
+	printer->follows = true;
+	printer->full = false;
+	printer->depth--;
 }
 
 void print_hex(struct printer *printer, u64 number)
 {
 	print_quote(printer);
-	printer->at = put_hex(printer->at, number);
+	put_hex(printer->out, number);
 	print_quote(printer);
 }
 
@@ -90,25 +128,24 @@ void print_integer(struct printer *printer, u64 number, bool is_signed)
 		return;
 	}
 	if (negative)
-		*printer->at++ = '-';
-	printer->at = put_decimal(printer->at, magnitude);
+		put_char(printer->out, '-');
+	put_decimal(printer->out, magnitude);
 }
 
 void print_string(struct printer *printer, const char *text, size_t size, bool cut)
 {
-	size_t room = printer->at < printer->limit ? (size_t)(printer->limit - printer->at) : 0;
+	size_t room = printer_room(printer) > 0 ? (size_t)printer_room(printer) : 0;
 
-	if (JSON_SIZE(size) > room) {
-		cut |= size > room / JSON_SIZE(1);
-		size = size < room / JSON_SIZE(1) ? size : room / JSON_SIZE(1);
+	if (QUOTED_SIZE(size) > room && size > room / QUOTED_SIZE(1)) {
+		size = room / QUOTED_SIZE(1);
+		cut = true;
 	}
 	if (printer->json) {
-		printer->at = put_json(printer->at, text, size) - 1;
-		print_word(printer, cut ? "...\"" : "\"");
+		put_json_text(printer->out, text, size, cut ? "..." : "");
 		return;
 	}
-	*printer->at++ = '"';
-	printer->at += kft_escape(printer->at, text, size, '"');
+	put_char(printer->out, '"');
+	put_escaped(printer->out, text, size, '"');
 	print_word(printer, cut ? "\"..." : "\"");
 }
 
@@ -130,7 +167,7 @@ static void print_float(struct printer *printer, u64 bits, u64 size)
 	if (size < sizeof(float) || !isfinite(number))
 		print_hex(printer, bits);
 	else
-		printer->at += sprintf(printer->at, "%.*g", size == sizeof(float) ? 9 : 17, number);
+		writer_printf(printer->out, "%.*g", size == sizeof(float) ? 9 : 17, number);
 }
 
 static void print_number(struct printer *printer, const struct type *type, u64 number)
@@ -153,8 +190,6 @@ static void print_number(struct printer *printer, const struct type *type, u64 n
 
 static void print_wide(struct printer *printer, const struct type *type, const u64 words[2])
 {
-	int shift;
-
 	if (type->kind == TYPE_INTEGER && !words[1] && (s64)words[0] >= 0) {
 		print_integer(printer, words[0], type->is_signed);
 	} else if (type->is_signed && words[1] == ~0ULL && words[0] >= -JSON_EXACT) {
@@ -163,9 +198,7 @@ static void print_wide(struct printer *printer, const struct type *type, const u
 		print_hex(printer, words[0]);
 	} else {
 		print_quote(printer);
-		printer->at = put_hex(printer->at, words[1]);
-		for (shift = 60; shift >= 0; shift -= 4)
-			*printer->at++ = "0123456789abcdef"[words[0] >> shift & 0xf];
+		writer_printf(printer->out, "0x%llx%016llx", words[1], words[0]);
 		print_quote(printer);
 	}
 }
@@ -200,7 +233,7 @@ static void print_members(struct printer *printer, const struct value *value,
 		const struct type *plain = type_plain(member->type);
 		u64 offset = bit_offset + member->bit_offset;
 
-		if (++printer->steps > STEPS_MOST)
+		if (++printer->steps > STEPS_MAX)
 			print_rest(printer, true);
 		else if (member->name && print_item(printer, member->name))
 			print_at(printer, value, plain, offset, member->bit_size);
@@ -255,23 +288,18 @@ static void print_aggregate(struct printer *printer, const struct value *value,
 		print_missing(printer, state);
 		return;
 	}
-	if (printer->depth == DEPTH_MOST) {
+	if (printer->depth == DEPTH_MAX) {
 		print_name(printer, "...");
 		return;
 	}
 	if (array && print_as_text(printer, value, type, bit_offset / 8))
 		return;
-	*printer->at++ = array ? '[' : '{';
-	printer->follows = false;
-	printer->depth++;
+	print_open(printer, array ? JSON_ARRAY : JSON_OBJECT);
 	if (array)
 		print_elements(printer, value, type, bit_offset);
 	else
 		print_members(printer, value, type, bit_offset);
-	printer->depth--;
-	printer->follows = true;
-	printer->full = false;
-	*printer->at++ = array ? ']' : '}';
+	print_close(printer, array ? JSON_ARRAY : JSON_OBJECT);
 }
 
 static void print_at(struct printer *printer, const struct value *value, const struct type *type,

@@ -1,12 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "trace/bound_event.h"
-#include "views/typed.h"
 #include "views/values.h"
-
-static struct printer printer_at(char *at, bool json)
-{
-	return (struct printer){ .at = at, .limit = at + VALUES_MAX - PRINTER_SLACK, .json = json };
-}
 
 static void print_fetched_string(struct printer *printer, const struct kft_fetched *text)
 {
@@ -60,13 +54,10 @@ static void print_field_json(struct printer *printer, const struct kft_type *typ
 		print_element_json(printer, type, data, 0);
 		return;
 	}
-	print_word(printer, "[");
-	printer->follows = false;
+	print_open(printer, JSON_ARRAY);
 	for (i = 0; i < type->count && print_item(printer, NULL); i++)
 		print_element_json(printer, type, data, i);
-	printer->follows = true;
-	printer->full = false;
-	print_word(printer, "]");
+	print_close(printer, JSON_ARRAY);
 }
 
 static void print_field_text(struct printer *printer, const struct kft_type *type,
@@ -75,13 +66,13 @@ static void print_field_text(struct printer *printer, const struct kft_type *typ
 	char text[KFT_VALUE_TEXT_MAX];
 	size_t size = kft_value_text(text, type, fetched);
 
-	if (printer->limit + PRINTER_SLACK / 2 - printer->at < (ptrdiff_t)size)
+	if (printer_room(printer) + PRINTER_SLACK / 2 < (s64)size)
 		print_word(printer, "...");
 	else
-		printer->at = put_bytes(printer->at, text, size);
+		put_bytes(printer->out, text, size);
 }
 
-/* A value that has only its fetch type. */
+/* Prints a value whose C type is unknown, by its fetch type. */
 static void print_field(struct printer *printer, struct source *source, u64 ns,
 			const struct field *field, const struct kft_fetched *fetched)
 {
@@ -137,7 +128,7 @@ static void print_extras(struct printer *printer, struct source *source,
 		if (print_item(printer, binding->extras[i].field.name))
 			print_extra(printer, source, reading, &binding->extras[i]);
 	}
-	/* Values whose layout is lost. */
+	/* The event has more values than its layout describes. */
 	if (reading->nr_fetched > binding->nr_fields && print_item(printer, "?"))
 		print_missing(printer, VALUE_UNKNOWN);
 }
@@ -145,29 +136,26 @@ static void print_extras(struct printer *printer, struct source *source,
 static void print_registers(struct printer *printer, const struct kft_event *entry,
 			    unsigned int first, bool labelled)
 {
-	char *at = printer->at;
-	unsigned int i;
+	struct writer *out = printer->out;
 
-	for (i = first; i < entry->nr_args; i++) {
+	for (unsigned int i = first; i < entry->nr_args; i++) {
+		u64 value = kft_word64(entry->args, i);
+		char name[] = "arg1";
+
+		name[3] = (char)('1' + i);
 		if (printer->json) {
-			if (printer->follows)
-				*at++ = ',';
-			at = put_string(at, "\"arg");
-			*at++ = (char)('1' + i);
-			at = put_hex(put_string(at, "\":\""), kft_word64(entry->args, i));
-			*at++ = '"';
-		} else {
-			if (printer->follows)
-				at = put_string(at, ", ");
-			if (labelled) {
-				at = put_string(at, "arg1=");
-				at[-2] = (char)('1' + i);
-			}
-			at = put_hex(at, kft_word64(entry->args, i));
+			json_hex(printer->json, name, value);
+			continue;
 		}
+		if (printer->follows)
+			put_string(out, ", ");
+		if (labelled) {
+			put_bytes(out, name, sizeof(name) - 1);
+			put_char(out, '=');
+		}
+		put_hex(out, value);
 		printer->follows = true;
 	}
-	printer->at = at;
 }
 
 static void print_parameters(struct printer *printer, const struct reading *reading)
@@ -186,39 +174,46 @@ static void print_parameters(struct printer *printer, const struct reading *read
 		reading_slot(reading, slot, &value);
 		print_slot(printer, reading, slot, &value);
 	}
-	if (binding->signature->variadic && printer->at < printer->limit)
+	if (binding->signature->variadic && printer_room(printer) > 0)
 		print_registers(printer, reading->event, binding->signature->nr_registers, true);
 }
 
-static char *put_args(struct source *source, char *at, const struct kft_event *entry, bool json)
+static bool print_args(struct writer *out, struct json *json, struct source *source,
+		       const struct kft_event *entry)
 {
-	struct printer printer = printer_at(at, json);
+	struct printer printer = printer_start(out, json);
 	const struct signature *signature;
 	struct reading reading;
 
 	reading_start(&reading, source, entry);
 	signature = reading.binding->signature;
 	if (!entry->nr_args && !entry->values && (!signature || signature->nr_parameters))
-		return at;
+		return false;
 	source->untyped |= !signature && entry->nr_args;
-	print_word(&printer, json ? ",\"args\":{" : "(");
+	if (json)
+		json_object(json, "args");
+	else
+		put_char(out, '(');
 	if (signature)
 		print_parameters(&printer, &reading);
 	else
 		print_registers(&printer, entry, 0, !source->raw);
 	print_extras(&printer, source, &reading);
-	*printer.at++ = json ? '}' : ')';
-	return printer.at;
+	if (json)
+		json_end_object(json);
+	else
+		put_char(out, ')');
+	return true;
 }
 
-char *put_args_text(struct source *source, char *at, const struct kft_event *entry)
+bool put_args(struct writer *out, struct source *source, const struct kft_event *entry)
 {
-	return put_args(source, at, entry, false);
+	return print_args(out, NULL, source, entry);
 }
 
-char *put_args_json(struct source *source, char *at, const struct kft_event *entry)
+void json_args(struct json *json, struct source *source, const struct kft_event *entry)
 {
-	return put_args(source, at, entry, true);
+	print_args(json->out, json, source, entry);
 }
 
 static bool returns_void(const struct binding *binding)
@@ -240,10 +235,8 @@ static void print_result(struct printer *printer, const struct reading *reading)
 	error = errno_name(value_errno(&value));
 	if (!error || printer->json) {
 		print_slot(printer, reading, slot, &value);
-		if (error) {
-			print_word(printer, ",\"errno\":");
-			print_name(printer, error);
-		}
+		if (error)
+			json_string(printer->json, "errno", error);
 	} else if (type_plain(value.type)->kind == TYPE_POINTER) {
 		print_word(printer, "ERR_PTR(-");
 		print_word(printer, error);
@@ -257,47 +250,62 @@ static void print_result(struct printer *printer, const struct reading *reading)
 	}
 }
 
-char *put_result_text(struct source *source, char *at, const struct kft_event *exit)
+bool put_result(struct writer *out, const char *prefix, struct source *source,
+		const struct kft_event *exit)
 {
-	struct printer printer = printer_at(at, false);
+	struct printer printer;
 	struct reading reading;
+	bool is_void;
 
 	reading_start(&reading, source, exit);
-	if (!returns_void(reading.binding))
-		print_result(&printer, &reading);
-	else if (has_extras(&reading))
+	is_void = returns_void(reading.binding);
+	if (is_void && !has_extras(&reading))
+		return false;
+	while (*prefix)
+		put_char(out, *prefix++);
+	printer = printer_start(out, NULL);
+	if (is_void)
 		print_word(&printer, "void");
+	else
+		print_result(&printer, &reading);
 	printer.follows = true;
 	printer.no_commas = source->raw;
 	print_extras(&printer, source, &reading);
-	return printer.at;
+	return true;
 }
 
-char *put_result_json(struct source *source, char *at, const struct kft_event *exit)
+void json_result(struct json *json, struct source *source, const struct kft_event *exit)
 {
-	struct printer printer = printer_at(at, true);
+	struct printer printer = printer_start(json->out, json);
 	struct reading reading;
 
 	reading_start(&reading, source, exit);
 	if (!returns_void(reading.binding)) {
-		print_word(&printer, ",\"retval\":");
+		json_item(json, "retval");
 		print_result(&printer, &reading);
 	}
 	if (has_extras(&reading)) {
-		print_word(&printer, ",\"out\":{");
-		printer.follows = false;
+		json_object(json, "out");
 		print_extras(&printer, source, &reading);
-		print_word(&printer, "}");
+		json_end_object(json);
 	}
-	return printer.at;
+}
+
+static size_t render(char text[VALUES_MAX], struct source *source, const struct kft_event *event)
+{
+	struct writer out = writer_on(text, VALUES_MAX);
+
+	if (event->type == KFT_REC_EXIT)
+		put_result(&out, "", source, event);
+	else
+		put_args(&out, source, event);
+	return (size_t)(out.at - text);
 }
 
 bool values_alike(struct source *source, const struct kft_event *a, const struct kft_event *b)
 {
-	char *(*put)(struct source *source, char *at, const struct kft_event *event) =
-		a->type == KFT_REC_EXIT ? put_result_text : put_args_text;
 	char one[VALUES_MAX], other[VALUES_MAX];
-	ptrdiff_t size;
+	size_t size;
 
 	if (a->nr_args != b->nr_args || a->layout != b->layout || a->values_size != b->values_size)
 		return false;
@@ -307,7 +315,7 @@ bool values_alike(struct source *source, const struct kft_event *a, const struct
 		return true;
 	if (!source_is_typed(source, a))
 		return false;
-	/* Unused registers and padding hold anything. */
-	size = put(source, one, a) - one;
-	return put(source, other, b) - other == size && !memcmp(one, other, (size_t)size);
+	/* Unused registers and padding may differ, so only the printed text can be compared. */
+	size = render(one, source, a);
+	return render(other, source, b) == size && !memcmp(one, other, size);
 }

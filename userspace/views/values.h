@@ -1,26 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Arguments and return values. No view looks at them but through these, which
- * put no more than VALUES_MAX bytes, or through source_result().
- */
+/* Prints the arguments and return values of events. Every view prints them through these. */
 #ifndef VIEWS_VALUES_H
 #define VIEWS_VALUES_H
 
 #include "trace/source.h"
+#include "views/typed.h"
 
-#define VALUES_MAX	8192
+/* Prints "(a=1, b=2)". Prints nothing and returns false if no argument was recorded. */
+bool put_args(struct writer *out, struct source *source, const struct kft_event *entry);
 
-/* "(a=1, b=2)", or nothing if no argument was recorded. */
-char *put_args_text(struct source *source, char *at, const struct kft_event *entry);
+/*
+ * Prints @prefix, the return value, and then the values that were fetched at the
+ * return. Prints nothing and returns false if there is no value of either kind.
+ */
+bool put_result(struct writer *out, const char *prefix, struct source *source,
+		const struct kft_event *exit);
 
-/* The value, then what was read at return; or nothing if there is neither. */
-char *put_result_text(struct source *source, char *at, const struct kft_event *exit);
+/* Adds the member "args" to an object, if any argument was recorded. */
+void json_args(struct json *json, struct source *source, const struct kft_event *entry);
 
-/* Members of an object, each after a comma. */
-char *put_args_json(struct source *source, char *at, const struct kft_event *entry);
-char *put_result_json(struct source *source, char *at, const struct kft_event *exit);
+/* Adds those of the members "retval", "errno" and "out" that apply. */
+void json_result(struct json *json, struct source *source, const struct kft_event *exit);
 
-/* Whether two entries, or two exits, of one function show the same values. */
+/* Returns whether two entries, or two exits, of one function would print the same values. */
 bool values_alike(struct source *source, const struct kft_event *a, const struct kft_event *b);
 
 #endif /* VIEWS_VALUES_H */
