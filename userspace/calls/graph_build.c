@@ -25,11 +25,9 @@ static bool same_module(const char *a, const char *b)
 static int check_build(struct graph *graph, const struct coverage *coverage,
 		       const struct code *code)
 {
-	char *key = xasprintf(METADATA_BUILD_ID "%s", code->module);
-	const char *recorded = metadata_get(coverage->metadata, key);
+	const char *recorded = metadata_build_id(coverage->metadata, code->module);
 	bool seen = false;
 
-	free(key);
 	for (size_t i = 0; i < graph->paths->funcs.count; i++) {
 		const struct func *func = graph->paths->funcs.all[i];
 

@@ -8,6 +8,7 @@
 #include "control/header.h"
 #include "control/snapshot.h"
 #include "file/recording.h"
+#include "trace/blocks.h"
 
 struct snapshot {
 	struct source source;	/* first, so that a source is its snapshot */
@@ -41,11 +42,6 @@ static void release(struct source *source)
 	free(snapshot->blocks);
 	free(snapshot);
 }
-
-static const struct source_ops snapshot_ops = {
-	.next_block = next_block,
-	.release = release,
-};
 
 static int make_header(struct bytes *header, char *const *argv)
 {
@@ -84,7 +80,7 @@ struct source *snapshot_open(struct typedb *typedb)
 	struct source *source = &snapshot->source;
 	char *const no_arguments[] = { NULL };
 
-	source->ops = &snapshot_ops;
+	source->release = release;
 	source->symbols = symbols_new();
 	source->signatures = signatures_of_typedb(typedb);
 	if (cpu_files_open(&snapshot->files, "snapshot", 0) ||
@@ -94,7 +90,7 @@ struct source *snapshot_open(struct typedb *typedb)
 	}
 	snapshot->blocks = xcalloc(snapshot->files.count, KFT_BLOCK_SIZE);
 	origin_from_metadata(&source->origin, &source->header);
-	source_start(source, snapshot->files.count);
+	source_add_blocks(source, snapshot->files.count, next_block);
 
 	/* Opening fixed the last event, so the names read now cover all of them. */
 	if (source->nr_waiting) {

@@ -9,6 +9,7 @@
 #include "file/columns.h"
 #include "file/reader.h"
 #include "file/types.h"
+#include "trace/blocks.h"
 #include "trace/event.h"
 #include "trace/metadata.h"
 
@@ -369,13 +370,28 @@ static int open_file(struct reader *reader, const char *path)
 	return reader->zstd ? check_head(reader) : complain("out of memory");
 }
 
+/* The header has the build ids of the images that were loaded when the recording started. */
+static void adopt_build_ids(struct source *source)
+{
+	for (size_t i = 0; i < source->symbols->nr_images; i++) {
+		struct image *image = source->symbols->images[i];
+		const char *id;
+
+		if (image->build_id || image->loaded_ns > source->origin.start_ns ||
+		    image->unloaded_ns <= source->origin.start_ns)
+			continue;
+		id = metadata_build_id(&source->header, image->name);
+		if (id && *id && !id[strspn(id, "0123456789abcdef")])
+			image->build_id = id;
+	}
+}
+
 struct source *reader_open(const char *path)
 {
-	static const struct source_ops ops = { .next_block = next_block, .release = release };
 	struct reader *reader = xcalloc(1, sizeof(*reader));
 	struct source *source = &reader->source;
 
-	source->ops = &ops;
+	source->release = release;
 	source->symbols = symbols_new();
 	source->signatures = types_new();
 	reader->name = xstrdup(shown(path));
@@ -385,6 +401,7 @@ struct source *reader_open(const char *path)
 	}
 	scan(reader);
 	origin_from_metadata(&source->origin, &source->header);
-	source_start(source, reader->nr_lanes);
+	adopt_build_ids(source);
+	source_add_blocks(source, reader->nr_lanes, next_block);
 	return source;
 }

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "tests/blocks.h"
 #include "tests/test.h"
+#include "trace/blocks.h"
 
 #define NR_CPUS_USED	8
 
@@ -97,13 +98,12 @@ static void release(struct source *source)
 
 struct source *blocks_source(const union block *blocks, size_t count, const char *names)
 {
-	static const struct source_ops ops = { .next_block = next_block, .release = release };
 	struct memory_source *memory = xcalloc(1, sizeof(*memory));
 	struct source *source = &memory->source;
 
 	memory->blocks = blocks;
 	memory->count = count;
-	source->ops = &ops;
+	source->release = release;
 	source->origin = (struct origin){
 		.machine = { .nodename = "box", .release = "6.1.0", .machine = "x86_64" },
 		.start_ns = FOR_EVER,
@@ -111,6 +111,6 @@ struct source *blocks_source(const union block *blocks, size_t count, const char
 	};
 	source->symbols = symbols_new();
 	assert_int_equal(symbols_add(source->symbols, xstrdup(names)), 0);
-	source_start(source, NR_CPUS_USED);
+	source_add_blocks(source, NR_CPUS_USED, next_block);
 	return source;
 }

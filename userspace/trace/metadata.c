@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdlib.h>
-
+#include "base/memory.h"
 #include "base/number.h"
 #include "trace/metadata.h"
 
@@ -29,25 +28,16 @@ static const char *take_string(const struct bytes *metadata, size_t *offset)
 	return (const char *)start;
 }
 
-/* Steps through the facts; *@offset starts at 0. */
-static bool metadata_next(const struct bytes *metadata, size_t *offset, const char **key,
-			  const char **value)
-{
-	*key = take_string(metadata, offset);
-	*value = take_string(metadata, offset);
-	return *key && *value;
-}
-
 const char *metadata_get(const struct bytes *metadata, const char *key)
 {
 	const char *found, *value;
 	size_t offset = 0;
 
-	while (metadata_next(metadata, &offset, &found, &value)) {
-		if (!strcmp(found, key))
-			return value;
-	}
-	return NULL;
+	do {
+		found = take_string(metadata, &offset);
+		value = take_string(metadata, &offset);
+	} while (found && value && strcmp(found, key));
+	return found ? value : NULL;
 }
 
 u64 metadata_number(const struct bytes *metadata, const char *key)
@@ -55,6 +45,15 @@ u64 metadata_number(const struct bytes *metadata, const char *key)
 	u64 value;
 
 	return parse_number(metadata_get(metadata, key), 10, &value) ? value : 0;
+}
+
+const char *metadata_build_id(const struct bytes *metadata, const char *image)
+{
+	char *key = xasprintf(METADATA_BUILD_ID "%s", image);
+	const char *id = metadata_get(metadata, key);
+
+	free(key);
+	return id;
 }
 
 u64 stats_number(const char *stats, const char *key)

@@ -17,6 +17,9 @@ const char *metadata_get(const struct bytes *metadata, const char *key);
 /* 0 if there is no such number. */
 u64 metadata_number(const struct bytes *metadata, const char *key);
 
+/* Returns the build id that is stored for the kernel or module named @image, or NULL. */
+const char *metadata_build_id(const struct bytes *metadata, const char *image);
+
 /* The number after @key in the text of the module's stats file, or 0. */
 u64 stats_number(const char *stats, const char *key);
 

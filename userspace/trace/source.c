@@ -1,152 +1,116 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/memory.h"
-#include "base/message.h"
+#include "base/order.h"
 #include "trace/bound_event.h"
-#include "trace/event.h"
-#include "trace/metadata.h"
 #include "trace/source.h"
 
-struct stream {
-	struct kft_event event;
-	struct kft_decoder decoder;
-	bool in_block;
+/* A whole source, seen as one stream of another. */
+struct merged_source {
+	struct stream stream;	/* first, so that a callback can cast to this struct */
+	struct source *from, *into;
 };
 
-static bool load_block(struct source *source, struct stream *stream)
+static inline bool earlier(const struct stream *a, const struct stream *b)
 {
-	unsigned int index = (unsigned int)(stream - source->streams);
-	const void *block;
-	size_t size;
-	int got;
+	if (a->event->ns != b->event->ns)
+		return a->event->ns < b->event->ns;
+	return (ascending(a->event->cpu, b->event->cpu) ?: ascending(a->order, b->order)) < 0;
+}
 
-	while ((got = source->ops->next_block(source, index, &block, &size)) > 0) {
-		int err = kft_decoder_load(&stream->decoder, block, size);
+void source_add_stream(struct source *source, struct stream *stream)
+{
+	const struct kft_event *first = stream->next(stream);
+	unsigned int at = source->nr_waiting;
+	u64 ns;
 
-		if (!err)
-			return true;
-		source->incomplete = true;
-		if (err == -EPROTONOSUPPORT) {
-			complain("the trace has a format later than version %d; use a newer kftrace",
-				 KFT_BLOCK_VERSION);
-			return false;
-		}
-		complain("a block has a damaged head; its events are left out");
+	if (!first) {
+		stream->release(stream);
+		return;
 	}
-	source->incomplete |= got < 0;
-	return false;
+	/* A gap with no event before it has no start time, so its end counts instead. */
+	ns = first->type == KFT_REC_LOST && !first->ns ? first->until_ns : first->ns;
+	if (ns < source->origin.start_ns)
+		source->origin.start_ns = ns;
+
+	stream->event = first;
+	stream->order = source->nr_added++;
+	source->heap = grow(source->heap, source->nr_waiting++, sizeof(struct stream *));
+	for (; at && earlier(stream, source->heap[(at - 1) / 2]); at = (at - 1) / 2)
+		source->heap[at] = source->heap[(at - 1) / 2];
+	source->heap[at] = stream;
 }
 
-static bool advance(struct source *source, struct stream *stream)
+/* Puts @stream at the top of the heap, and lets it sink to its place. */
+static void sift_down(struct source *source, struct stream *stream)
 {
-	for (;;) {
-		int got = stream->in_block ? kft_decode(&stream->decoder, &stream->event) : 0;
+	struct stream **heap = source->heap;
+	unsigned int at, child;
 
-		if (got > 0) {
-			if (stream->event.causes & GAP_CUT)
-				stream->event.count = 0;
-			return true;
-		}
-		if (got < 0) {
-			complain("block %llu of CPU %u is damaged; the rest of it is left out",
-				 stream->decoder.head.seq, stream->decoder.head.cpu);
-			source->incomplete = true;
-		}
-		stream->in_block = load_block(source, stream);
-		if (!stream->in_block)
-			return false;
-	}
-}
-
-static bool earlier(const struct stream *a, const struct stream *b)
-{
-	return a->event.ns != b->event.ns ? a->event.ns < b->event.ns : a->event.cpu < b->event.cpu;
-}
-
-static void sift_down(struct source *source, unsigned int at)
-{
-	struct stream **heap = source->heap, *moving = heap[at];
-	unsigned int child;
-
-	for (; (child = 2 * at + 1) < source->nr_waiting; at = child) {
+	for (at = 0; (child = 2 * at + 1) < source->nr_waiting; at = child) {
 		if (child + 1 < source->nr_waiting && earlier(heap[child + 1], heap[child]))
 			child++;
-		if (!earlier(heap[child], moving))
+		if (!earlier(heap[child], stream))
 			break;
 		heap[at] = heap[child];
 	}
-	heap[at] = moving;
-}
-
-/* The header speaks of the images that were loaded when it was made. */
-static void adopt_build_ids(struct source *source)
-{
-	size_t i;
-
-	for (i = 0; source->symbols && i < source->symbols->nr_images; i++) {
-		struct image *image = source->symbols->images[i];
-		const char *id;
-		char *key;
-
-		if (image->build_id || image->loaded_ns > source->origin.start_ns ||
-		    image->unloaded_ns <= source->origin.start_ns)
-			continue;
-		key = xasprintf(METADATA_BUILD_ID "%s", image->name);
-		id = metadata_get(&source->header, key);
-		if (id && *id && !id[strspn(id, "0123456789abcdef")])
-			image->build_id = id;
-		free(key);
-	}
-}
-
-void source_start(struct source *source, unsigned int nr_streams)
-{
-	unsigned int i;
-
-	adopt_build_ids(source);
-	source->streams = xcalloc(nr_streams, sizeof(struct stream));
-	source->heap = xcalloc(nr_streams, sizeof(struct stream *));
-	for (i = 0; i < nr_streams; i++) {
-		struct stream *stream = &source->streams[i];
-		u64 ns;
-
-		if (!advance(source, stream))
-			continue;
-		source->heap[source->nr_waiting++] = stream;
-		/* A gap with no event before it has only an end. */
-		ns = stream->event.type == KFT_REC_LOST && !stream->event.ns ?
-		     stream->event.until_ns : stream->event.ns;
-		if (ns < source->origin.start_ns)
-			source->origin.start_ns = ns;
-	}
-	for (i = source->nr_waiting / 2; i--;)
-		sift_down(source, i);
+	heap[at] = stream;
 }
 
 const struct kft_event *source_next(struct source *source)
 {
-	/* An event points into its block, so its stream moves on only now. */
+	/* The last event belongs to its stream, so that stream could not move on until now. */
 	if (source->taken) {
-		if (!advance(source, source->heap[0]))
-			source->heap[0] = source->heap[--source->nr_waiting];
-		if (source->nr_waiting > 1)
-			sift_down(source, 0);
+		struct stream *stream = source->heap[0];
+
+		stream->event = stream->next(stream);
+		if (!stream->event) {
+			stream->release(stream);
+			stream = --source->nr_waiting ? source->heap[source->nr_waiting] : NULL;
+		}
+		sift_down(source, stream);
 	}
 	source->taken = source->nr_waiting;
-	return source->taken ? &source->heap[0]->event : NULL;
+	return source->taken ? source->heap[0]->event : NULL;
+}
+
+static const struct kft_event *merged_next(struct stream *stream)
+{
+	return source_next(((struct merged_source *)stream)->from);
+}
+
+static void merged_release(struct stream *stream)
+{
+	struct merged_source *merged = (struct merged_source *)stream;
+
+	merged->into->cut |= merged->from->cut;
+	merged->into->incomplete |= source_close(merged->from) < 0;
+	free(merged);
+}
+
+void source_merge(struct source *source, struct source *other)
+{
+	struct merged_source *merged = xcalloc(1, sizeof(*merged));
+
+	merged->stream = (struct stream){ .next = merged_next, .release = merged_release };
+	merged->from = other;
+	merged->into = source;
+	source_add_stream(source, &merged->stream);
 }
 
 int source_close(struct source *source)
 {
-	bool incomplete = source->incomplete;
+	bool incomplete;
 
+	for (unsigned int i = 0; i < source->nr_waiting; i++)
+		source->heap[i]->release(source->heap[i]);
+	incomplete = source->incomplete;
 	bindings_free(&source->bindings);
 	signatures_free(source->signatures);
 	symbols_free(source->symbols);
 	bytes_free(&source->header);
 	bytes_free(&source->trailer);
 	bytes_free(&source->layouts);
-	free(source->streams);
 	free(source->heap);
-	source->ops->release(source);
+	source->release(source);
 	return incomplete ? -1 : 0;
 }

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The events of all CPUs in time order, from wherever their blocks come. */
+/*
+ * A source is a trace that is being read: its events in time order, and the names and
+ * types that are needed to show them. The events come from any number of streams, which
+ * the source merges by time. trace/blocks.h makes a stream of one CPU's ring blocks, but
+ * a stream can get its events from anywhere.
+ */
 #ifndef TRACE_SOURCE_H
 #define TRACE_SOURCE_H
 
@@ -9,50 +14,58 @@
 #include "trace/origin.h"
 #include "trace/signatures.h"
 
-struct source;
+/* A sequence of events in time order. Its implementation embeds this and sets both functions. */
+struct stream {
+	/* Returns the next event, which stays valid until the next call, or NULL at the end. */
+	const struct kft_event *(*next)(struct stream *stream);
+	/* Frees the stream. The source calls this after the last event, or when it is closed. */
+	void (*release)(struct stream *stream);
 
-/* What a supplier of blocks provides. Each CPU's blocks are one stream. */
-struct source_ops {
-	/*
-	 * Gives the stream's next block, which stays valid until the next call
-	 * for that stream. Returns 1, 0 at the end, or -1.
-	 */
-	int (*next_block)(struct source *source, unsigned int stream, const void **block,
-			  size_t *size);
-	/* Frees the supplier, and the source with it. */
-	void (*release)(struct source *source);
+	const struct kft_event *event;	/* for the merge: the event that is next in line */
+	unsigned int order;		/* for the merge: how many streams were added before it */
 };
 
-/* A supplier embeds this, zeroed, fills in the first group of fields and calls source_start(). */
+/* The code that opens a trace embeds this, fills in the first group of fields and adds streams. */
 struct source {
-	const struct source_ops *ops;
+	void (*release)(struct source *source);	/* frees the struct that embeds the source */
 	struct origin origin;
 	struct symbols *symbols;	/* this and the next four are freed with the source */
 	struct signatures *signatures;	/* may be NULL */
-	struct bytes header;		/* facts; see trace/facts.h */
-	struct bytes trailer;		/* facts; empty if the trace has no end */
+	struct bytes header;		/* see trace/metadata.h */
+	struct bytes trailer;		/* likewise; it is empty if the trace was cut off */
 	struct bytes layouts;		/* the text of names/layouts, terminated unless empty */
 
-	bool raw;			/* use no types; set it before any value is read */
-	bool untyped;			/* registers were shown for want of a signature */
-	struct map bindings;		/* see trace/reading.h */
+	bool raw;			/* ignore types; set this before any value is read */
+	bool untyped;			/* a function without a signature was shown as registers */
+	struct map bindings;		/* a cache; see trace/bound_event.h */
 
-	bool incomplete;		/* something was unreadable, and a message said so */
-	bool cut;			/* it has no end, and a message said so */
+	bool incomplete;		/* a part was unreadable, and the user has been told */
+	bool cut;			/* the end is missing, and the user has been told */
 
-	struct stream *streams;
-	struct stream **heap;		/* those with an event, the earliest first */
-	unsigned int nr_waiting;
-	bool taken;			/* the earliest event has been handed out */
+	struct stream **heap;		/* the streams that have an event, the earliest first */
+	unsigned int nr_waiting, nr_added;
+	bool taken;			/* the event of the first stream has been handed out */
 };
 
-/* Reads ahead to each stream's first event, and moves the origin's start back to the earliest. */
-void source_start(struct source *source, unsigned int nr_streams);
+/*
+ * Takes over @stream and reads its first event. If that is earlier than the start of
+ * the trace, the start moves back to it. Add all streams before calling source_next().
+ */
+void source_add_stream(struct source *source, struct stream *stream);
 
-/* The next event or gap, valid until the next call; NULL at the end. Ties go by CPU. */
+/*
+ * Takes over @other, and merges its events into those of @source. Both must use the same
+ * clock. Any addresses in the events are looked up in the symbols of @source alone.
+ */
+void source_merge(struct source *source, struct source *other);
+
+/*
+ * Returns the next event or gap, which stays valid until the next call, or NULL at the end.
+ * Events with the same time come in the order of their CPUs, and then of their streams.
+ */
 const struct kft_event *source_next(struct source *source);
 
-/* Returns -1 if the source was incomplete. */
+/* Frees the source. Returns -1 if it was incomplete. */
 int source_close(struct source *source);
 
 /* Returns the function that @event is about, or NULL if no symbol holds its address. */
