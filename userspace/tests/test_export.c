@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Timelines, folded stacks and flame graphs. */
+#include <unistd.h>
+
 #include "base/memory.h"
 #include "commands/select.h"
 #include "file/output.h"
@@ -196,20 +198,25 @@ static void markers_become_ranges_spans_and_instants(void **state)
 static void ranges_without_an_end_are_bounded(void **state)
 {
 	const struct kft_event begin = { .type = KFT_REC_MARKER, .text = "B|x", .text_size = 3 };
-	struct perfetto timeline = { .json.out = writer_open(scratch_open()) };
+	struct writer *out = writer_open(scratch_open());
+	struct perfetto timeline = { .json.out = out };
 	struct lanes lanes = { .timeline = &timeline };
 	struct markers markers = { .lanes = &lanes };
+	char *so_far;
 	int i;
 
 	small_tree();
 	lanes.source = blocks_source(&block, 1, names);
 	for (i = 0; i < OPEN_RANGES_MAX + 5; i++)
 		markers_add(&markers, &begin, true);
-	assert_int_equal(timeline.events, 5);
+	writer_flush(out);
+	so_far = scratch_close(dup(out->fd));
+	assert_int_equal(count(so_far, "\"ph\""), 5);
+	free(so_far);
 	markers_finish(&markers);
 	lanes_finish(&lanes);
 	source_close(lanes.source);
-	assert_int_equal(count(close_text(timeline.json.out), "no end recorded"), OPEN_RANGES_MAX + 5);
+	assert_int_equal(count(close_text(out), "no end recorded"), OPEN_RANGES_MAX + 5);
 }
 
 static void hosts_merge_by_the_wall_clock(void **state)
