@@ -159,7 +159,7 @@ static void end(struct calls *calls, struct track *track, struct call *call, enu
 	if (call->is_gap_mark)
 		return;
 	if (exit)
-		conventions_judge(blame->conventions, blame->source, exit, &result);
+		conventions_classify(blame->conventions, blame->source, exit, &result);
 	if (result.guessed && result.kind == RESULT_NEUTRAL)
 		inherit(suspects, &result);
 	blame->returns += !!exit;

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads the names of error codes from C headers. */
 #include <ctype.h>
 #include <fnmatch.h>
 
 #include "base/memory.h"
-#include "calls/codes.h"
+#include "calls/conventions.h"
 
 #define BLANKS		" \t\r"
 #define SPACES		BLANKS "\n"
@@ -64,7 +65,9 @@ static void add(struct codes *codes, const char *name, u64 value)
 	if (!size || size > CODE_NAME_MAX)
 		return;
 	codes->all = grow(codes->all, codes->count, sizeof(*codes->all));
-	codes->all[codes->count++] = (struct code){ xasprintf("%.*s", (int)size, name), value };
+	codes->all[codes->count++] = (struct code_name){
+		xasprintf("%.*s", (int)size, name), value
+	};
 }
 
 static const char *parse_enum(struct codes *codes, const char *at)
@@ -97,6 +100,15 @@ static bool is_word(const char *at, size_t size, const char *word)
 	return size == strlen(word) && !memcmp(at, word, size);
 }
 
+static bool is_code_macro(const char *at, size_t size)
+{
+	for (const struct convention *row = builtin_conventions; row->glob; row++) {
+		if (row->macro && is_word(at, size, row->macro))
+			return true;
+	}
+	return false;
+}
+
 void codes_parse(struct codes *codes, char *text)
 {
 	const char *at = text;
@@ -116,7 +128,7 @@ void codes_parse(struct codes *codes, char *text)
 			rest = name + word_size(name);
 			if (*rest != '(' && literal(rest, "\n", &value))
 				add(codes, name, value);
-		} else if (is_word(at, size, "NV_STATUS_CODE")) {
+		} else if (is_code_macro(at, size)) {
 			name = skip(at + size, BLANKS "(");
 			rest = skip(name + word_size(name), BLANKS);
 			if (*rest == ',' && literal(rest + 1, ",", &value))
@@ -132,17 +144,10 @@ const char *codes_name(const struct codes *codes, const char *glob, u64 value, u
 	size_t i;
 
 	for (i = 0; i < codes->count; i++) {
-		const struct code *code = &codes->all[i];
+		const struct code_name *code = &codes->all[i];
 
 		if (!((code->value ^ value) & mask) && !fnmatch(glob, code->name, 0))
 			return code->name;
 	}
 	return NULL;
-}
-
-void codes_free(struct codes *codes)
-{
-	while (codes->count)
-		free(codes->all[--codes->count].name);
-	free(codes->all);
 }

@@ -7,18 +7,17 @@
 #include "calls/conventions.h"
 #include "trace/bound_event.h"
 
-#define LAST_ERRNO	4095
-
-enum failing { FAILS_NONZERO, FAILS_ZERO, FAILS_NEGATIVE, FAILS_NEVER, NR_FAILINGS };
-
-struct convention {
-	bool by_function;
-	char *glob;
-	enum failing failing;
-	char *names;		/* a glob for the names of its codes, or NULL */
+const struct convention builtin_conventions[] = {
+	{
+		.glob = "NV_STATUS",
+		.failing = FAILS_NONZERO,
+		.names = "NV_ERR_*",
+		.first_warning = 0x10000,
+		.header = "/usr/src/nvidia*/{,*/}common/inc/nvstatuscodes.h",
+		.macro = "NV_STATUS_CODE",
+	},
+	{ 0 }
 };
-
-static const struct convention nv_status = { false, "NV_STATUS", FAILS_NONZERO, "NV_ERR_*" };
 
 static bool parse_line(struct conventions *conventions, char *line)
 {
@@ -79,6 +78,29 @@ static bool applies(const struct convention *convention, const struct symbol *sy
 	return false;
 }
 
+static const struct convention *find_builtin(const struct type *type)
+{
+	for (const struct convention *row = builtin_conventions; row->glob; row++) {
+		if (applies(row, NULL, type))
+			return row;
+	}
+	return NULL;
+}
+
+char *builtin_error_condition(const struct type *type)
+{
+	static const char *const tests[] = {
+		[FAILS_NONZERO] = "u32 != 0", [FAILS_ZERO] = "u32 == 0",
+		[FAILS_NEGATIVE] = "s32 < 0",
+	};
+	const struct convention *row = find_builtin(type);
+
+	if (!row || row->failing == FAILS_NEVER)
+		return NULL;
+	return xasprintf(row->first_warning ? "$retval:%s && $retval:u32 < %#x" : "$retval:%s",
+			 tests[row->failing], row->first_warning);
+}
+
 static const struct convention *find(const struct conventions *conventions,
 				     const struct symbol *symbol, const struct type *type)
 {
@@ -88,11 +110,11 @@ static const struct convention *find(const struct conventions *conventions,
 		if (applies(&conventions->declared[i], symbol, type))
 			return &conventions->declared[i];
 	}
-	return applies(&nv_status, symbol, type) ? &nv_status : NULL;
+	return find_builtin(type);
 }
 
-static void judge_declared(struct conventions *conventions, const struct convention *convention,
-			   const struct type *type, struct result *result)
+static void apply_convention(struct conventions *conventions, const struct convention *convention,
+			     const struct type *type, struct result *result)
 {
 	const char *name = type ? value_enumerator(type_plain(type), result->number) : NULL;
 	u64 size = type ? type_plain(type)->size : sizeof(int);
@@ -101,7 +123,7 @@ static void judge_declared(struct conventions *conventions, const struct convent
 	if (convention->failing == FAILS_NEVER)
 		return;
 	result->kind = RESULT_SUCCESS;
-	if (convention == &nv_status && result->number >= NV_FIRST_WARNING)
+	if (convention->first_warning && result->number >= convention->first_warning)
 		return;
 	if (convention->failing == FAILS_NEGATIVE ? !negative :
 	    (convention->failing == FAILS_ZERO) != !result->number)
@@ -109,11 +131,13 @@ static void judge_declared(struct conventions *conventions, const struct convent
 	result->kind = RESULT_ERROR;
 	if (!name && convention->names)
 		name = codes_name(&conventions->codes, convention->names, result->number, size);
-	conventions->unnamed_status |= !name && convention == &nv_status;
+	if (!name && convention->header)
+		conventions->unnamed = convention;
 	if (name)
 		snprintf(result->name, sizeof(result->name), "%s", name);
-	else if (convention == &nv_status)
-		snprintf(result->name, sizeof(result->name), "NV_STATUS %#x", (u32)result->number);
+	else if (convention->header)
+		snprintf(result->name, sizeof(result->name), "%s %#x", convention->glob,
+			 (u32)result->number);
 	else
 		snprintf(result->name, sizeof(result->name), "%lld", (long long)result->number);
 	printable(result->name);
@@ -139,8 +163,8 @@ static bool shows_success(const struct type *type, u64 number)
 	return type->kind == TYPE_INTEGER && type->is_signed && type->size >= sizeof(int);
 }
 
-void conventions_judge(struct conventions *conventions, struct source *source,
-		       const struct kft_event *exit, struct result *result)
+void conventions_classify(struct conventions *conventions, struct source *source,
+			  const struct kft_event *exit, struct result *result)
 {
 	const struct symbol *symbol = symbols_find(source->symbols, exit->func, exit->ns);
 	const struct convention *convention;
@@ -159,8 +183,8 @@ void conventions_judge(struct conventions *conventions, struct source *source,
 	}
 	convention = find(conventions, symbol, type);
 	if (convention)
-		judge_declared(conventions, convention, type, result);
-	else if (type ? value_errno(&value) : result->number && -result->number <= LAST_ERRNO)
+		apply_convention(conventions, convention, type, result);
+	else if (type ? value_errno(&value) : result->number && -result->number <= ERRNO_MAX)
 		set_errno(result, (int)-result->number);
 	else if (type ? shows_success(type_plain(type), result->number) : !result->number)
 		result->kind = RESULT_SUCCESS;
@@ -176,5 +200,7 @@ void conventions_free(struct conventions *conventions)
 		free(conventions->declared[conventions->count].names);
 	}
 	free(conventions->declared);
-	codes_free(&conventions->codes);
+	while (conventions->codes.count)
+		free(conventions->codes.all[--conventions->codes.count].name);
+	free(conventions->codes.all);
 }

@@ -8,8 +8,6 @@
 #include "file/reader.h"
 #include "views/errors.h"
 
-#define NVIDIA_CODES	"/usr/src/nvidia*/{,*/}common/inc/nvstatuscodes.h"
-
 enum { OPTION_JSON = 256, OPTION_ALL, OPTION_CODES, OPTION_CONVENTIONS };
 
 static const struct option words[] = {
@@ -39,11 +37,13 @@ static int read_codes(struct codes *codes, const char *path)
 
 static void read_installed_codes(struct codes *codes)
 {
-	glob_t found = { 0 };
+	for (const struct convention *row = builtin_conventions; row->glob; row++) {
+		glob_t found = { 0 };
 
-	if (!glob(NVIDIA_CODES, GLOB_BRACE, NULL, &found))
-		read_codes(codes, found.gl_pathv[found.gl_pathc - 1]);
-	globfree(&found);
+		if (row->header && !glob(row->header, GLOB_BRACE, NULL, &found))
+			read_codes(codes, found.gl_pathv[found.gl_pathc - 1]);
+		globfree(&found);
+	}
 }
 
 static int read_conventions(struct conventions *conventions, const char *path)

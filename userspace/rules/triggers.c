@@ -2,12 +2,12 @@
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "base/message.h"
+#include "calls/conventions.h"
 #include "expr/expression.h"
 #include "rules/triggers.h"
 #include "trace/value.h"
 
 #define LINES_MAX	32	/* of the triggers file */
-#define ERRNO_MAX	4095
 #define SEPARATORS	" \t,"
 
 #ifdef __aarch64__
@@ -114,13 +114,12 @@ static bool is_module_syntax(const char *condition)
 
 char *trigger_error_test(const struct type *result)
 {
-	const struct type *plain = type_plain(result), *type;
+	const struct type *plain = type_plain(result);
+	char *builtin = builtin_error_condition(result);
 	u64 bits = plain->size * 8;
 
-	for (type = result; type != plain; type = type->target) {
-		if (type->name && !strcmp(type->name, "NV_STATUS"))
-			return xasprintf("$retval:u32 != 0 && $retval:u32 < %#x", NV_FIRST_WARNING);
-	}
+	if (builtin)
+		return builtin;
 	if (plain->kind == TYPE_POINTER)
 		bits = 64;
 	else if ((plain->kind != TYPE_INTEGER && plain->kind != TYPE_ENUM) || bits > 64 ||

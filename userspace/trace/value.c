@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "trace/value.h"
 
-#define ERRNO_MAX		4095
 #define ERRNO_FIRST_INTERNAL	512
 
 enum value_state value_bytes(const struct value *value, u64 offset, void *to, size_t size)

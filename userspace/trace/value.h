@@ -7,6 +7,7 @@
 #include "types/type.h"
 
 #define VALUE_SPANS_MAX		64
+#define ERRNO_MAX		4095
 
 enum value_state {
 	VALUE_KNOWN,
@@ -45,9 +46,6 @@ const char *value_enumerator(const struct type *type, u64 number);
 
 /* If it is a negative errno in an int, a long or a pointer, that errno; otherwise 0. */
 int value_errno(const struct value *value);
-
-/* Of NVIDIA's NV_STATUS, 0 is success, and the codes from this one up are only warnings. */
-#define NV_FIRST_WARNING	0x10000
 
 /* Such as "EINVAL" for 22; NULL if it has no name. */
 const char *errno_name(int number);

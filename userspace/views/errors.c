@@ -254,6 +254,7 @@ static u64 print_groups(struct errors *errors, struct writer *out)
 static int remark(const struct errors *errors, u64 hidden)
 {
 	const struct blame *blame = &errors->blame;
+	const struct convention *unnamed = blame->conventions->unnamed;
 
 	if (blame->calls.gaps.count)
 		complain("the recording lost events: counts may be low, and origins may lie deeper");
@@ -268,8 +269,9 @@ static int remark(const struct errors *errors, u64 hidden)
 	if (blame->guesses)
 		complain("results of functions without types are guessed from the register"
 			 MORE "for types, build with -g, or give record or dump --debuginfo PATH");
-	if (blame->conventions->unnamed_status)
-		complain("for the names of NV_STATUS codes, give --codes the driver's nvstatuscodes.h");
+	if (unnamed)
+		complain("for the names of %s codes, give --codes the driver's %s", unnamed->glob,
+			 basename(unnamed->header));
 	if (hidden)
 		complain("handled errors, which --all shows: %llu", hidden);
 	if (!errors->nr_groups)
