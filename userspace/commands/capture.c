@@ -141,3 +141,14 @@ int capture_finish(struct settings *settings, const struct wishes *wishes)
 		return complain("--max-graph-depth limits a graph; add --graph or -g ROOT");
 	return 0;
 }
+
+int capture_finish_session(struct session *session, char **operands, const char *what)
+{
+	if (capture_finish(&session->wanted, &session->wishes))
+		return -1;
+	session->command = *operands ? operands : NULL;
+	if (session->only_command && !session->command)
+		return complain("-F %s the command, and there is none" MORE
+				"add '-- COMMAND', or use -P PID for a running process", what);
+	return 0;
+}

@@ -5,8 +5,7 @@
 
 #include <getopt.h>
 
-#include "control/settings.h"
-#include "rules/arg_specs.h"
+#include "record/session.h"
 
 enum {
 	OPTION_COMM = 256,
@@ -51,5 +50,8 @@ int capture_option(struct settings *settings, struct wishes *wishes, int option,
 
 /* After the last option: what some imply for others. Returns -1 for wrong usage. */
 int capture_finish(struct settings *settings, const struct wishes *wishes);
+
+/* The same, and takes the command from @operands. @what is what -F does, for a message. */
+int capture_finish_session(struct session *session, char **operands, const char *what);
 
 #endif /* COMMANDS_CAPTURE_H */

@@ -39,12 +39,11 @@ static int parse(int argc, char **argv, struct bytes *text)
 
 static int mark(const char *text)
 {
-	char *on = control_ready() ? NULL : control_read("tracing_on");
-	int err = on ? control_write("marker", text, false) : -1;
+	int on = control_ready() ?: control_peek("tracing_on");
+	int err = on < 0 ? -1 : control_write("marker", text, false);
 
-	if (!err && *on == '0')
+	if (!err && on == '0')
 		complain("the trace is stopped or frozen, so the marker is not recorded");
-	free(on);
 	return err;
 }
 

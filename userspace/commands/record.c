@@ -9,26 +9,22 @@
 
 static int parse(int argc, char **argv, struct record_plan *plan)
 {
+	struct session *session = &plan->session;
 	int option;
 
-	capture_init(&plan->wanted);
+	capture_init(&session->wanted);
 	/* Options end at the command, with or without "--". */
 	while ((option = next_option(argc, argv, "+:o:F" CAPTURE_LETTERS, capture_words)) != -1) {
 		if (option == 'o')
 			plan->path = optarg;
 		else if (option == 'F')
-			plan->only_command = true;
-		else if (capture_option(&plan->wanted, &plan->wishes, option, optarg))
+			session->only_command = true;
+		else if (capture_option(&session->wanted, &session->wishes, option, optarg))
 			return -1;
 	}
-	if (capture_finish(&plan->wanted, &plan->wishes))
+	if (capture_finish_session(session, argv + optind, "traces only"))
 		return -1;
-	if (optind < argc)
-		plan->command = argv + optind;
-	if (plan->only_command && !plan->command)
-		return complain("-F traces only the command, and there is none" MORE
-				"add '-- COMMAND', or use -P PID for a running process");
-	if (!plan->wanted.text[SETTING_FILTER])
+	if (!session->wanted.text[SETTING_FILTER])
 		return complain("nothing to trace: no function is named" MORE
 				"try: kftrace record -l FUNCTION, -l :mod:MODULE or -g FUNCTION");
 	return 0;
@@ -43,14 +39,14 @@ static int run(int argc, char **argv, struct writer *out)
 		char *path = output_name(plan.path);
 
 		plan.path = path;
-		wishes_add_command(&plan.wishes, plan.command);
-		plan.typedb = wishes_catalog(&plan.wishes);
+		wishes_add_command(&plan.session.wishes, plan.session.command);
+		plan.typedb = wishes_catalog(&plan.session.wishes);
 		status = recorder_run(&plan);
 		typedb_free(plan.typedb);
 		free(path);
 	}
-	wishes_free(&plan.wishes);
-	settings_free(&plan.wanted);
+	wishes_free(&plan.session.wishes);
+	settings_free(&plan.session.wanted);
 	return status;
 }
 

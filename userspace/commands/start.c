@@ -26,26 +26,16 @@ static int parse(int argc, char **argv, struct settings *wanted, struct wishes *
 
 static bool has_triggers(void)
 {
-	char *triggers = module_is_loaded() ? control_read("triggers") : NULL;
-	bool has = triggers && *triggers;
-
-	free(triggers);
-	return has;
+	return module_is_loaded() && control_peek("triggers") > 0;
 }
 
 static int require_filter(void)
 {
-	char *filter = NULL;
-	bool empty;
+	int filter = module_is_loaded() ? control_peek("filter") : 0;
 
-	if (module_is_loaded()) {
-		filter = control_read("filter");
-		if (!filter)
-			return -1;
-	}
-	empty = !filter || !*filter;
-	free(filter);
-	if (empty && !has_triggers())
+	if (filter < 0)
+		return -1;
+	if (!filter && !has_triggers())
 		return complain("nothing to trace: no function is named" MORE
 				"try: kftrace start -l FUNCTION, or -l :mod:MODULE");
 	return 0;
@@ -95,20 +85,11 @@ static int begin(const struct settings *wanted, const struct wishes *wishes, boo
 	return err;
 }
 
-static int compile(struct settings *wanted, const struct wishes *wishes)
-{
-	struct typedb *typedb = wishes_catalog(wishes);
-	int err = compiler_run(wanted, wishes, typedb);
-
-	typedb_free(typedb);
-	return err;
-}
-
 static int start(struct settings *wanted, const struct wishes *wishes, bool resume)
 {
 	char *stats;
 
-	if (control_can_trace() || compile(wanted, wishes))
+	if (control_can_trace() || compiler_run(wanted, wishes, NULL))
 		return -1;
 	if (!wanted->text[SETTING_FILTER] && require_filter())
 		return -1;

@@ -88,7 +88,8 @@ static bool take_keys(struct top *top)
 {
 	struct termios now;
 
-	if (!top->screen || top->plan.command || !in_foreground() || tcgetattr(STDIN_FILENO, &now))
+	if (!top->screen || top->plan.session.command || !in_foreground() ||
+	    tcgetattr(STDIN_FILENO, &now))
 		return false;
 	if (!(now.c_lflag & (ICANON | ECHO)))
 		return true;
@@ -135,32 +136,27 @@ static int take_option(struct top *top, int option)
 		top->json = true;
 		return 0;
 	case 'F':
-		plan->only_command = true;
+		plan->session.only_command = true;
 		return 0;
 	default:
-		return capture_option(&plan->wanted, &plan->wishes, option, optarg);
+		return capture_option(&plan->session.wanted, &plan->session.wishes, option, optarg);
 	}
 }
 
 static int parse(int argc, char **argv, struct top *top)
 {
-	struct count_plan *plan = &top->plan;
+	struct session *session = &top->plan.session;
 	int option;
 
-	capture_init(&plan->wanted);
+	capture_init(&session->wanted);
 	while ((option = next_option(argc, argv, "+:d:Fl:n:g:P:", words)) != -1) {
 		if (take_option(top, option))
 			return -1;
 	}
-	if (capture_finish(&plan->wanted, &plan->wishes))
+	if (capture_finish_session(session, argv + optind, "counts only in"))
 		return -1;
-	if (!plan->wanted.text[SETTING_FILTER])
-		settings_set(&plan->wanted, SETTING_FILTER, "*\n");
-	if (optind < argc)
-		plan->command = argv + optind;
-	if (plan->only_command && !plan->command)
-		return complain("-F counts only in the command, and there is none" MORE
-				"add '-- COMMAND', or use -P PID for a running process");
+	if (!session->wanted.text[SETTING_FILTER])
+		settings_set(&session->wanted, SETTING_FILTER, "*\n");
 	return 0;
 }
 
@@ -179,8 +175,8 @@ static int run(int argc, char **argv, struct writer *out)
 			tcsetattr(STDIN_FILENO, TCSANOW, &top.terminal);
 	}
 	rates_free(&top.rates);
-	wishes_free(&top.plan.wishes);
-	settings_free(&top.plan.wanted);
+	wishes_free(&top.plan.session.wishes);
+	settings_free(&top.plan.session.wanted);
 	return status;
 }
 

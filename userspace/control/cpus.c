@@ -20,6 +20,11 @@ static void raise_file_limit(void)
 	}
 }
 
+int complain_ring_busy(const char *file, const char *advice)
+{
+	return complain("another program is reading trace_pipe or %s" MORE "%s", file, advice);
+}
+
 int cpu_files_open(struct cpu_files *files, const char *name, int flags)
 {
 	char *directories = control_path("per_cpu/cpu*");
@@ -38,8 +43,7 @@ int cpu_files_open(struct cpu_files *files, const char *name, int flags)
 		if (fd >= 0)
 			files->fds[files->count++] = fd;
 		else if (errno == EBUSY)
-			err = complain("another program is reading trace_pipe or %s" MORE
-				       "a ring has one consumer; end that program first", path);
+			err = complain_ring_busy(path, ONE_CONSUMER);
 		else
 			err = complain("cannot open %s: %s", path, strerror(errno));
 	}

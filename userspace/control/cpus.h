@@ -13,4 +13,9 @@ int cpu_files_open(struct cpu_files *files, const char *name, int flags);
 /* Also after a failure to open. */
 void cpu_files_close(struct cpu_files *files);
 
+#define ONE_CONSUMER	"a ring has one consumer; end that program first"
+
+/* Reports that another program consumes the rings, through trace_pipe or @file. Returns -1. */
+int complain_ring_busy(const char *file, const char *advice);
+
 #endif /* CONTROL_CPUS_H */

@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
-#include "control/error_log.h"
 #include "control/files.h"
 #include "control/module.h"
 #include "control/system.h"
@@ -65,6 +64,15 @@ char *control_read(const char *name)
 	return text;
 }
 
+int control_peek(const char *name)
+{
+	char *text = control_read(name);
+	int first = text ? (u8)*text : -1;
+
+	free(text);
+	return first;
+}
+
 int control_open(const char *name, int flags)
 {
 	char *path = control_path(name);
@@ -74,6 +82,25 @@ int control_open(const char *name, int flags)
 		file_failed("open", path, errno);
 	free(path);
 	return fd;
+}
+
+char *error_log_last(const char *log)
+{
+	const char *entry = log, *next, *file, *why;
+	size_t size;
+
+	/* The further lines of an entry are indented. */
+	while ((next = strstr(entry, "\n[")))
+		entry = next + 1;
+	file = strstr(entry, "] ");
+	why = file ? strstr(file, ": error: ") : NULL;
+	if (!why)
+		return NULL;
+	file += strlen("] ");
+	size = (size_t)(why - file);
+	why += strlen(": error: ");
+	return xasprintf("%.*s: %.*s", (int)size, file,
+			 (int)(strlen(why) - (*why && why[strlen(why) - 1] == '\n')), why);
 }
 
 static int write_file(const char *name, int flags, const char *text, bool staged)

@@ -21,6 +21,9 @@ int control_ready(void);
 char *control_path(const char *name);
 char *control_read(const char *name);
 
+/* Returns the file's first character, 0 if it is empty, or -1 after a message. */
+int control_peek(const char *name);
+
 int control_open(const char *name, int flags);
 
 /*
@@ -31,5 +34,8 @@ int control_write(const char *name, const char *text, bool staged);
 
 /* Adds lines to a list. */
 int control_append(const char *name, const char *text);
+
+/* Returns the newest entry of the error log @log without its time, to be freed; or NULL. */
+char *error_log_last(const char *log);
 
 #endif /* CONTROL_FILES_H */

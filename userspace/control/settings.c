@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <signal.h>
 
+#include "base/bytes.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
@@ -174,20 +175,18 @@ static const int interrupts[] = { SIGINT, SIGTERM };
 /* The module refuses the id of a task that has gone, unless it is marked so. */
 static char *mark_exited(const char *tasks)
 {
-	char *marked = xstrdup("");
+	struct bytes marked = { 0 };
 
 	while (*tasks) {
 		int size = (int)strcspn(tasks, "\n");
-		char *end = NULL, *longer;
+		char *end = NULL;
 		long id = strncmp(tasks + 1, "id ", 3) ? 0 : strtol(tasks + 4, &end, 10);
 		bool gone = id > 0 && end == tasks + size && kill((pid_t)id, 0) && errno == ESRCH;
 
-		longer = xasprintf("%s%.*s%s\n", marked, size, tasks, gone ? " (exited)" : "");
-		free(marked);
-		marked = longer;
+		bytes_printf(&marked, "%.*s%s\n", size, tasks, gone ? " (exited)" : "");
 		tasks += size + !!tasks[size];
 	}
-	return marked;
+	return (char *)marked.data ?: xstrdup("");
 }
 
 static int put_back(struct settings *now, enum setting which, const char *text)

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/message.h"
 #include "control/system.h"
 
 static const char *find_mount(const char *type, const char *usual, char path[PATH_MAX])
@@ -49,11 +50,6 @@ const char *system_tracefs(void)
 	return path[0] ? path : NULL;
 }
 
-bool system_has_filesystem(const char *type)
-{
-	return file_contains("/proc/filesystems", type);
-}
-
 const char *system_lockdown(void)
 {
 	static const char path[] = "/sys/kernel/security/lockdown";
@@ -95,4 +91,30 @@ u64 system_available_kb(void)
 
 	free(text);
 	return kb;
+}
+
+char *kallsyms_read(const char *advice)
+{
+	char *text;
+	int err = file_read("/proc/kallsyms", &text);
+
+	if (err)
+		complain("cannot read /proc/kallsyms: %s%s", strerror(-err), advice);
+	return text;
+}
+
+bool kallsyms_next(char **text, struct kallsym *symbol)
+{
+	char *line = strsep(text, "\n"), *rest;
+
+	if (!line)
+		return false;
+	symbol->address = strtoull(line, &rest, 16);
+	if (strlen(rest) <= strlen(" T "))
+		return false;
+	symbol->type = rest[1];
+	rest += strlen(" T ");
+	symbol->name = strsep(&rest, "\t");
+	symbol->module = rest && *rest++ == '[' ? strsep(&rest, "]") : NULL;
+	return true;
 }

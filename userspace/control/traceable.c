@@ -11,20 +11,22 @@
 /* How the kernel lists the site of a weak function that was overridden. */
 #define DEAD_SITE	"__ftrace_invalid_address__"
 
+void traceables_add(struct traceables *all, const char *name, const char *module)
+{
+	all->functions = grow(all->functions, all->count, sizeof(*all->functions));
+	all->functions[all->count++] = (struct traceable){ .name = name, .module = module };
+}
+
 void traceables_parse(struct traceables *all, char *text)
 {
 	char *line;
 
 	*all = (struct traceables){ .text = text };
 	while ((line = strsep(&text, "\n"))) {
-		struct traceable function = { .name = strsep(&line, " ") };
+		const char *name = strsep(&line, " ");
 
-		if (!*function.name || !strncmp(function.name, DEAD_SITE, strlen(DEAD_SITE)))
-			continue;
-		if (line && *line++ == '[')
-			function.module = strsep(&line, "]");
-		all->functions = grow(all->functions, all->count, sizeof(function));
-		all->functions[all->count++] = function;
+		if (*name && strncmp(name, DEAD_SITE, strlen(DEAD_SITE)))
+			traceables_add(all, name, line && *line++ == '[' ? strsep(&line, "]") : NULL);
 	}
 }
 
@@ -63,7 +65,7 @@ static int compare(const void *left, const void *right)
 
 void traceables_number(struct traceables *all)
 {
-	struct traceable **sorted = xcalloc(all->count + 1, sizeof(*sorted));
+	struct traceable **sorted = xcalloc(all->count, sizeof(*sorted));
 	size_t first, end, i;
 
 	for (i = 0; i < all->count; i++)
@@ -87,12 +89,6 @@ void traceables_free(struct traceables *all)
 	free(all->text);
 }
 
-bool traceable_matches(const struct traceable *function, const struct kft_pattern *pattern)
-{
-	return kft_name_matches(pattern->name, function->name) &&
-	       kft_module_matches(pattern->module, image_of(function));
-}
-
 static bool is_loaded(const char *module)
 {
 	char *path = xasprintf("/sys/module/%s/initstate", module);
@@ -105,23 +101,13 @@ static bool is_loaded(const char *module)
 void traceables_add_unloaded(struct traceables *all, struct typedb *typedb, const char *module)
 {
 	struct binary *binary;
-	int i, count;
+	const char *name;
 
 	if (!*module || kft_is_glob(module) || is_loaded(module))
 		return;
 	binary = typedb_binary(typedb, module, NULL);
-	count = binary ? dwfl_module_getsymtab(binary->module) : 0;
-	for (i = 1; i < count; i++) {
-		GElf_Word section;
-		GElf_Addr address;
-		GElf_Sym symbol;
-		const char *name = dwfl_module_getsym_info(binary->module, i, &symbol, &address,
-							   &section, NULL, NULL);
-
-		if (!name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC || section == SHN_UNDEF ||
-		    kft_cold_prefix(name) || !strncmp(name, "__pfx_", strlen("__pfx_")))
-			continue;
-		all->functions = grow(all->functions, all->count, sizeof(*all->functions));
-		all->functions[all->count++] = (struct traceable){ .name = name, .module = module };
+	for (int i = 0; binary && (name = binary_next_function(binary, &i));) {
+		if (!kft_cold_prefix(name) && strncmp(name, "__pfx_", strlen("__pfx_")))
+			traceables_add(all, name, module);
 	}
 }

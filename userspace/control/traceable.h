@@ -4,7 +4,7 @@
 #define CONTROL_TRACEABLE_H
 
 #include "debuginfo/typedb.h"
-#include "kmod/lib/pattern.h"
+#include "symbols/patterns.h"
 
 struct traceable {
 	const char *name;
@@ -24,7 +24,14 @@ static inline const char *image_of(const struct traceable *function)
 	return function->module ?: KFT_KERNEL_NAME;
 }
 
+static inline bool traceable_matches(const struct traceable *function,
+				     const struct kft_pattern *pattern)
+{
+	return pattern_matches(pattern, function->name, image_of(function));
+}
+
 int traceables_read(struct traceables *all);
+void traceables_add(struct traceables *all, const char *name, const char *module);
 
 /* Takes over @text, which is laid out as available_filter_functions is. */
 void traceables_parse(struct traceables *all, char *text);
@@ -34,7 +41,5 @@ void traceables_add_unloaded(struct traceables *all, struct typedb *typedb, cons
 
 void traceables_number(struct traceables *all);
 void traceables_free(struct traceables *all);
-
-bool traceable_matches(const struct traceable *function, const struct kft_pattern *pattern);
 
 #endif /* CONTROL_TRACEABLE_H */

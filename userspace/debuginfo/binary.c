@@ -10,27 +10,12 @@
 #include "debuginfo/decompress.h"
 #include "kmod/lib/pattern.h"
 
-struct function {
+struct func_symbol {
 	const char *name;
 	Dwarf_Addr address;
 	u64 size;
 	bool init;		/* in the part of a module that is placed apart, and freed */
 };
-
-struct open_binary {
-	struct binary binary;
-	int fd;
-	bool is_module;
-	Dwfl *dwfl;
-	bool indexed;
-	struct function *functions;	/* by name, then init last, then by address */
-	size_t nr_functions;
-};
-
-static struct open_binary *opened(struct binary *binary)
-{
-	return (struct open_binary *)binary;
-}
 
 char *notes_build_id(const u8 *notes, size_t size)
 {
@@ -79,7 +64,7 @@ static char *modinfo_word(const Elf_Data *data, const char *key)
 	return NULL;
 }
 
-static const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
+const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
 {
 	size_t names;
 
@@ -105,15 +90,14 @@ static void read_section(struct binary *binary, Elf *elf, Elf_Scn *section)
 		return;
 	if (header.sh_type == SHT_NOTE) {
 		binary->build_id = binary->build_id ?: notes_build_id(data->d_buf, data->d_size);
-	} else if (opened(binary)->is_module) {
+	} else if (binary->is_module) {
 		binary->image = binary->image ?: modinfo_word(data, "name=");
 		binary->release = binary->release ?: modinfo_word(data, "vermagic=");
 	}
 }
 
-static const char *identify(struct open_binary *file, Elf *elf)
+static const char *identify(struct binary *binary, Elf *elf)
 {
-	struct binary *binary = &file->binary;
 	GElf_Ehdr header;
 
 	if (!gelf_getehdr(elf, &header))
@@ -124,10 +108,10 @@ static const char *identify(struct open_binary *file, Elf *elf)
 	if (!elf_nextscn(elf, NULL))
 		return "it is cut short, or has no sections";
 	binary->architecture = header.e_machine == EM_X86_64 ? ARCH_X86_64 : ARCH_ARM64;
-	file->is_module = header.e_type == ET_REL;
+	binary->is_module = header.e_type == ET_REL;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
 		read_section(binary, elf, section);
-	if (!file->is_module)
+	if (!binary->is_module)
 		binary->image = xstrdup(KFT_KERNEL_NAME);
 	else if (!binary->image)
 		binary->image = binary_name(binary->path);
@@ -137,21 +121,21 @@ static const char *identify(struct open_binary *file, Elf *elf)
 struct binary *binary_probe(const char *path, const char **why)
 {
 	int fd = unpack_open(path, why);
-	struct open_binary *file;
+	struct binary *binary;
 	Elf *elf;
 
 	if (fd < 0)
 		return NULL;
-	file = xcalloc(1, sizeof(*file));
-	file->fd = fd;
-	file->binary.path = xstrdup(path);
-	file->binary.plain_path = xasprintf("/proc/self/fd/%d", fd);
+	binary = xcalloc(1, sizeof(*binary));
+	binary->fd = fd;
+	binary->path = xstrdup(path);
+	binary->plain_path = xasprintf("/proc/self/fd/%d", fd);
 	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	*why = identify(file, elf);
+	*why = identify(binary, elf);
 	elf_end(elf);
 	if (!*why)
-		return &file->binary;
-	binary_close(&file->binary);
+		return binary;
+	binary_close(binary);
 	return NULL;
 }
 
@@ -168,19 +152,18 @@ int binary_load(struct binary *binary)
 		.find_debuginfo = no_other_file,
 		.section_address = dwfl_offline_section_address,
 	};
-	struct open_binary *file = opened(binary);
-	int fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
+	int fd = fcntl(binary->fd, F_DUPFD_CLOEXEC, 0);
 
 	if (fd < 0)
 		return complain("cannot read %s: %m", binary->path);
-	file->dwfl = dwfl_begin(&callbacks);
-	if (file->dwfl)
-		binary->module = dwfl_report_offline(file->dwfl, binary->image, binary->path, fd);
+	binary->dwfl = dwfl_begin(&callbacks);
+	if (binary->dwfl)
+		binary->module = dwfl_report_offline(binary->dwfl, binary->image, binary->path, fd);
 	if (!binary->module) {
 		close(fd);
 		return complain("cannot read %s: %s", binary->path, dwfl_errmsg(-1));
 	}
-	dwfl_report_end(file->dwfl, NULL, NULL);
+	dwfl_report_end(binary->dwfl, NULL, NULL);
 	if (!binary->has_dwarf)
 		return 0;
 	binary->dwarf = dwfl_module_getdwarf(binary->module, &binary->bias);
@@ -205,82 +188,78 @@ struct binary *binary_open(const char *path)
 
 void binary_close(struct binary *binary)
 {
-	struct open_binary *file = opened(binary);
-
 	if (!binary)
 		return;
-	dwfl_end(file->dwfl);
-	close(file->fd);
-	free(file->functions);
+	dwfl_end(binary->dwfl);
+	close(binary->fd);
+	free(binary->functions);
 	free((char *)binary->path);
 	free((char *)binary->plain_path);
 	free((char *)binary->image);
 	free((char *)binary->build_id);
 	free((char *)binary->release);
-	free(file);
+	free(binary);
 }
 
-static int compare_functions(const void *left, const void *right)
+static int by_name(const void *left, const void *right)
 {
-	const struct function *a = left, *b = right;
+	const struct func_symbol *a = left, *b = right;
 
 	return strcmp(a->name, b->name) ?: a->init - b->init ?:
 	       ascending(a->address, b->address);
 }
 
-static void index_functions(struct open_binary *file)
+static void index_functions(struct binary *binary)
 {
-	int count = dwfl_module_getsymtab(file->binary.module);
+	int count = dwfl_module_getsymtab(binary->module);
 
-	file->indexed = true;
-	file->functions = xcalloc(count > 0 ? count : 1, sizeof(*file->functions));
+	binary->functions = xcalloc(count > 0 ? count : 0, sizeof(*binary->functions));
 	for (int i = 1; i < count; i++) {
-		struct function *function = &file->functions[file->nr_functions];
+		struct func_symbol *function = &binary->functions[binary->nr_functions];
 		const char *section;
 		GElf_Shdr header;
 		GElf_Word index;
 		GElf_Sym symbol;
 		Elf *elf;
 
-		function->name = dwfl_module_getsym_info(file->binary.module, i, &symbol,
+		function->name = dwfl_module_getsym_info(binary->module, i, &symbol,
 							 &function->address, &index, &elf, NULL);
 		if (!function->name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC ||
 		    index == SHN_UNDEF)
 			continue;
 		section = section_name(elf, elf_getscn(elf, index), &header);
 		function->size = symbol.st_size;
-		function->init = file->is_module && section && !strncmp(section, ".init", 5);
-		file->nr_functions++;
+		function->init = binary->is_module && section && !strncmp(section, ".init", 5);
+		binary->nr_functions++;
 	}
-	qsort(file->functions, file->nr_functions, sizeof(*file->functions), compare_functions);
+	qsort(binary->functions, binary->nr_functions, sizeof(*binary->functions), by_name);
 }
 
-static const struct function *functions_named(struct binary *binary, const char *name,
+static const struct func_symbol *functions_named(struct binary *binary, const char *name,
 					      size_t *count)
 {
-	struct open_binary *file = opened(binary);
 	size_t low = 0, high;
 
-	if (!file->indexed)
-		index_functions(file);
-	for (high = file->nr_functions; low < high;) {
+	if (!binary->functions)
+		index_functions(binary);
+	for (high = binary->nr_functions; low < high;) {
 		size_t middle = low + (high - low) / 2;
 
-		if (strcmp(file->functions[middle].name, name) < 0)
+		if (strcmp(binary->functions[middle].name, name) < 0)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	while (high < file->nr_functions && !strcmp(file->functions[high].name, name))
+	while (high < binary->nr_functions && !strcmp(binary->functions[high].name, name))
 		high++;
 	*count = high - low;
-	return file->functions + low;
+	return binary->functions + low;
 }
 
 bool binary_agrees(struct binary *binary, const char *symbol, unsigned int count)
 {
 	size_t all, lasting = 0;
-	const struct function *functions = functions_named(binary, symbol, &all);
+	const struct func_symbol *functions = functions_named(binary, symbol, &all);
 
 	while (lasting < all && !functions[lasting].init)
 		lasting++;
@@ -292,7 +271,7 @@ bool binary_function(struct binary *binary, const char *symbol, unsigned int nth
 		     Dwarf_Addr *address)
 {
 	size_t count;
-	const struct function *functions = functions_named(binary, symbol, &count);
+	const struct func_symbol *functions = functions_named(binary, symbol, &count);
 
 	if (nth >= count)
 		return false;
@@ -304,10 +283,23 @@ unsigned int binary_lead(struct binary *binary, const char *symbol, unsigned int
 {
 	const unsigned int most = 3 * ARM64_INSTRUCTION;
 	size_t count;
-	const struct function *functions = functions_named(binary, symbol, &count);
+	const struct func_symbol *functions = functions_named(binary, symbol, &count);
 
 	if (binary->architecture != ARCH_ARM64 || nth >= count ||
 	    functions[nth].size < ARM64_INSTRUCTION)
 		return 0;
 	return functions[nth].size > most ? most : functions[nth].size - ARM64_INSTRUCTION;
+}
+
+const char *binary_next_function(struct binary *binary, int *index)
+{
+	while (++*index < dwfl_module_getsymtab(binary->module)) {
+		GElf_Sym symbol;
+		const char *name = dwfl_module_getsym(binary->module, *index, &symbol, NULL);
+
+		if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
+		    symbol.st_shndx != SHN_UNDEF)
+			return name;
+	}
+	return NULL;
 }

@@ -5,7 +5,7 @@
 
 #include <elfutils/libdwfl.h>
 
-#include "debuginfo/typedb.h"
+#include "types/type.h"
 
 #define ARM64_INSTRUCTION	4
 
@@ -16,10 +16,15 @@ struct binary {
 	const char *build_id;	/* hexadecimal; NULL if it has none */
 	const char *release;	/* of the kernel that a module was built for; NULL if unknown */
 	enum architecture architecture;
+	int fd;			/* of the decompressed contents */
+	bool is_module;
 	bool has_dwarf;
 	Dwfl_Module *module;	/* laid out at addresses of its own, with relocations applied */
 	Dwarf *dwarf;		/* NULL if it has none */
 	Dwarf_Addr bias;	/* of @dwarf */
+	Dwfl *dwfl;
+	struct func_symbol *functions;	/* indexed on first use: by name, init last, by address */
+	size_t nr_functions;
 };
 
 /* Opens a file, which may be packed with xz, zstd or gzip. Returns NULL after a message. */
@@ -35,6 +40,9 @@ int binary_load(struct binary *binary);
 
 /* The module's name that a file's name suggests, for the caller to free. */
 char *binary_name(const char *path);
+
+/* Reads the header of @section and returns its name, or NULL if the file is damaged. */
+const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header);
 
 /* The build id in a run of ELF notes, for the caller to free; or NULL. */
 char *notes_build_id(const u8 *notes, size_t size);
@@ -52,7 +60,7 @@ bool binary_function(struct binary *binary, const char *symbol, unsigned int nth
  */
 unsigned int binary_lead(struct binary *binary, const char *symbol, unsigned int nth);
 
-/* As typedb_unit(): the best file for @image, which may lack DWARF; or NULL. The catalog's. */
-struct binary *typedb_binary(struct typedb *typedb, const char *image, const char *build_id);
+/* Walks the names of the functions that @binary defines. *@index starts at 0. NULL ends it. */
+const char *binary_next_function(struct binary *binary, int *index);
 
 #endif /* DEBUGINFO_BINARY_H */

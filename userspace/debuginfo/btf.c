@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
-#include <gelf.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "debuginfo/btf_fault.h"
+#include "debuginfo/binary.h"
 #include "debuginfo/btf_unit.h"
 #include "kmod/lib/pattern.h"
 
@@ -17,13 +15,6 @@
 static struct table kernel;
 static unsigned int kernel_users;
 static struct btf_fault kernel_fault;
-
-/* What an ELF file says of its BTF. */
-struct sections {
-	const Elf_Data *btf;
-	bool has_base;		/* .BTF.base: an outline of the kernel's types that it uses */
-	bool for_running_kernel;
-};
 
 static int by_name(const void *a, const void *b)
 {
@@ -137,38 +128,20 @@ const struct type *btf_unit_variable(struct btf_unit *unit, const char *name)
 	return btf_unit_convert(unit, btf__type_by_id(unit->table->btf, id)->type);
 }
 
-static bool has_running_vermagic(const Elf_Data *modinfo)
+/* Returns the .BTF section, or NULL. Sets *@has_base if there is a .BTF.base section too. */
+static const Elf_Data *find_btf_section(Elf *elf, bool *has_base)
 {
-	struct utsname system;
-	char *wanted;
-	bool found;
-
-	if (!modinfo || !modinfo->d_buf || uname(&system))
-		return false;
-	wanted = xasprintf("vermagic=%s ", system.release);
-	found = memmem(modinfo->d_buf, modinfo->d_size, wanted, strlen(wanted));
-	free(wanted);
-	return found;
-}
-
-static struct sections find_sections(Elf *elf)
-{
-	struct sections found = { 0 };
-	Elf_Scn *section = NULL;
+	const Elf_Data *data = NULL;
 	GElf_Shdr header;
-	size_t names;
 
-	while (!elf_getshdrstrndx(elf, &names) && (section = elf_nextscn(elf, section)) &&
-	       gelf_getshdr(section, &header)) {
-		const char *name = elf_strptr(elf, names, header.sh_name) ?: "";
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		const char *name = section_name(elf, section, &header) ?: "";
 
-		if (!strcmp(name, ".modinfo"))
-			found.for_running_kernel = has_running_vermagic(elf_getdata(section, NULL));
-		else if (!strcmp(name, ".BTF"))
-			found.btf = elf_getdata(section, NULL);
-		found.has_base |= !strcmp(name, ".BTF.base");
+		if (!strcmp(name, ".BTF"))
+			data = elf_getdata(section, NULL);
+		*has_base |= !strcmp(name, ".BTF.base");
 	}
-	return found;
+	return data;
 }
 
 static void table_clear(struct table *table)
@@ -239,24 +212,25 @@ static void open_loaded(struct btf_unit *unit, const char *image, struct btf_fau
  * Split BTF does not say what it extends, and reads as nonsense on top of anything else. In
  * a file with .BTF.base it extends that, and only a newer libbpf moves it onto the kernel's.
  */
-static void open_sections(struct btf_unit *unit, const char *image, const char *path,
-			  struct sections found, struct btf_fault *fault)
+static void open_elf(struct btf_unit *unit, const char *image, const char *path, Elf *elf,
+		     struct btf_fault *fault)
 {
-	bool split;
+	bool has_base = false, split;
+	const Elf_Data *data = find_btf_section(elf, &has_base);
 
-	if (!found.btf || !found.btf->d_buf)
+	if (!data || !data->d_buf)
 		return;
-	split = found.has_base || btf_is_split(found.btf->d_buf, found.btf->d_size);
-	if (split && !found.for_running_kernel)
+	split = has_base || btf_is_split(data->d_buf, data->d_size);
+	if (split && !strcmp(image, KFT_KERNEL_NAME))
 		return;
-	if (found.has_base && !libbpf_has_distilled_base) {
+	if (has_base && !libbpf_has_distilled_base) {
 		btf_blame_library(fault, image, "a distilled base (.BTF.base)");
 		return;
 	}
 	if (split && !use_kernel(unit, fault))
 		return;
 	if (!table_fill(&unit->own, btf__parse_elf_split(path, split ? kernel.btf : NULL)))
-		btf_explain(fault, image, found.btf->d_buf, found.btf->d_size);
+		btf_explain(fault, image, data->d_buf, data->d_size);
 }
 
 static void open_file(struct btf_unit *unit, const char *image, const char *path,
@@ -269,7 +243,7 @@ static void open_file(struct btf_unit *unit, const char *image, const char *path
 		return;
 	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_READ, NULL);
-	open_sections(unit, image, path, find_sections(elf), fault);
+	open_elf(unit, image, path, elf, fault);
 	elf_end(elf);
 	close(fd);
 }

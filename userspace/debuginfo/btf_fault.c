@@ -5,7 +5,7 @@
  */
 #include "base/memory.h"
 #include "base/message.h"
-#include "debuginfo/btf_fault.h"
+#include "debuginfo/btf_unit.h"
 #include "kmod/lib/pattern.h"
 
 /* The header as it first was. Later fields follow, and libbpf skips those that it does not know. */

@@ -18,7 +18,7 @@ static const struct type *convert(struct btf_unit *unit, u32 id, unsigned int de
 void *btf_unit_alloc(struct btf_unit *unit, size_t count, size_t size)
 {
 	unit->blocks = grow(unit->blocks, unit->nr_blocks, sizeof(*unit->blocks));
-	unit->blocks[unit->nr_blocks] = xcalloc(count ?: 1, size);
+	unit->blocks[unit->nr_blocks] = xcalloc(count, size);
 	return unit->blocks[unit->nr_blocks++];
 }
 

@@ -42,4 +42,16 @@ void *btf_unit_alloc(struct btf_unit *unit, size_t count, size_t size);
 /* Never NULL: @id 0 is void, and a damaged type is opaque. */
 const struct type *btf_unit_convert(struct btf_unit *unit, u32 id);
 
+/* Whether the header of these bytes is sound, and they extend other BTF. */
+bool btf_is_split(const void *data, size_t size);
+
+/* The first type from @first_id on that libbpf took for one of another kind, or NULL. */
+const struct btf_type *btf_misread_type(const struct btf *btf, u32 first_id);
+
+/* Says why libbpf refused or misread these bytes, which are the BTF of @image. */
+void btf_explain(struct btf_fault *fault, const char *image, const void *data, size_t size);
+
+/* @what is the part of the format that libbpf does not know. */
+void btf_blame_library(struct btf_fault *fault, const char *image, const char *what);
+
 #endif /* DEBUGINFO_BTF_UNIT_H */

@@ -152,21 +152,26 @@ static bool has_flag(Dwarf_Die *die, unsigned int name)
 	return !dwarf_formflag(dwarf_attr_integrate(die, name, &attribute), &flag) && flag;
 }
 
+const char *die_producer(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Die unit;
+
+	if (!dwarf_diecu(die, &unit, NULL, NULL))
+		return "";
+	return dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute)) ?: "";
+}
+
 /* Clang drops and splits the parameters of static functions without renaming them. */
 static bool may_be_rewritten(Dwarf_Die *function)
 {
 	Dwarf_Attribute attribute;
-	const char *producer;
 	Dwarf_Word convention;
-	Dwarf_Die unit;
 
 	if (!dwarf_formudata(dwarf_attr_integrate(function, DW_AT_calling_convention, &attribute),
 			     &convention) && convention != DW_CC_normal)
 		return true;
-	if (has_flag(function, DW_AT_external) || !dwarf_diecu(function, &unit, NULL, NULL))
-		return false;
-	producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
-	return producer && strstr(producer, "clang");
+	return !has_flag(function, DW_AT_external) && strstr(die_producer(function), "clang");
 }
 
 static void locate(struct debuginfo *info, Dwarf_Die *function, Dwarf_Addr entry,

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include "debuginfo/dwarf_unit.h"
+#include "types/signature.h"
 
 #define PARTS_MAX	32
 #define WORD		8
@@ -35,15 +36,6 @@ static void add_bytes(struct locator *locator, const Dwarf_Block *block, u32 off
 		memcpy(&part.number, block->data + at, part.size);
 		add(locator, part);
 	}
-}
-
-/* Any other register is where the prologue will put the parameter, not where it is. */
-static bool carries_arguments(enum architecture architecture, u64 number)
-{
-	if (architecture == ARCH_ARM64)
-		return number < 8;
-	return number == 1 || number == 2 || number == 4 || number == 5 || number == 8 ||
-	       number == 9;
 }
 
 static bool is_register(const Dwarf_Op *op, u64 *number)
@@ -114,8 +106,9 @@ static void read_part(struct locator *locator, Dwarf_Op *ops, size_t count, u64 
 		known = read_value(locator, ops, &part);
 	else
 		known = count == 1 && read_place(locator, ops, &part);
+	/* A register that passes no argument is where the prologue will put the parameter later. */
 	if (known && (part.kind != LOCATION_REGISTER ||
-		      carries_arguments(locator->architecture, part.number)))
+		      argument_register(locator->architecture, part.number) >= 0))
 		add(locator, part);
 }
 

@@ -51,7 +51,7 @@ void debuginfo_free(struct debuginfo *info)
 
 void *debuginfo_allocate(struct debuginfo *info, size_t count, size_t size)
 {
-	void *memory = xcalloc(count ?: 1, size);
+	void *memory = xcalloc(count, size);
 
 	info->allocations = grow(info->allocations, info->nr_allocations, sizeof(void *));
 	info->allocations[info->nr_allocations++] = memory;

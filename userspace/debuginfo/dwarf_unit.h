@@ -47,6 +47,9 @@ const struct type *die_type(struct debuginfo *info, Dwarf_Die *die);
 void die_locate(struct debuginfo *info, Dwarf_Die *function, Dwarf_Addr entry, Dwarf_Die *die,
 		struct parameter *parameter);
 
+/* The compiler and flags that built the compilation unit of @die, or "" if that is unknown. */
+const char *die_producer(Dwarf_Die *die);
+
 static inline u64 die_number(Dwarf_Die *die, unsigned int name, u64 otherwise)
 {
 	Dwarf_Attribute attribute;

@@ -62,7 +62,7 @@ struct finder *finder_new(const char *root, const char *const *paths, size_t nr_
 
 	finder->root = xstrdup(root);
 	uname(&finder->system);
-	finder->paths = xcalloc(nr_paths + 1, sizeof(*finder->paths));
+	finder->paths = xcalloc(nr_paths, sizeof(*finder->paths));
 	finder->nr_paths = nr_paths;
 	for (size_t i = 0; i < nr_paths; i++)
 		finder->paths[i] = xstrdup(paths[i]);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dwarf.h>
 
+#include "debuginfo/dwarf_unit.h"
 #include "debuginfo/inline_ranges.h"
 
 #define MAX_DEPTH	128
@@ -21,9 +22,9 @@ static void walk_children(const struct walk *walk, Dwarf_Die *parent, const char
 {
 	Dwarf_Die die;
 
-	if (depth > MAX_DEPTH || dwarf_child(parent, &die))
+	if (depth > MAX_DEPTH)
 		return;
-	do {
+	for_each_child(&die, parent) {
 		int tag = dwarf_tag(&die);
 		struct body body = { .binary = walk->binary, .die = die };
 
@@ -39,7 +40,7 @@ static void walk_children(const struct walk *walk, Dwarf_Die *parent, const char
 		if (body.name)
 			walk->visit(&body, walk->context);
 		walk_children(walk, &die, body.host ?: body.name, depth + 1);
-	} while (!dwarf_siblingof(&die, &die));
+	}
 }
 
 void bodies_walk(struct binary *binary, void (*visit)(struct body *body, void *context),
@@ -77,13 +78,8 @@ bool body_address(struct body *body, Dwarf_Addr *address)
 
 enum body_hooks body_hooks(struct body *body)
 {
-	Dwarf_Attribute attribute;
-	const char *producer;
-	Dwarf_Die unit;
+	const char *producer = die_producer(&body->die);
 
-	if (!dwarf_diecu(&body->die, &unit, NULL, NULL))
-		return HOOKS_UNKNOWN;
-	producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute)) ?: "";
 	/* On x86, -fpatchable-function-entry only makes padding. */
 	if (strstr(producer, " -p ") || strstr(producer, " -pg") ||
 	    (body->binary->architecture == ARCH_ARM64 &&

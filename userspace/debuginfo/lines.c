@@ -6,6 +6,7 @@
 #include "base/message.h"
 #include "debuginfo/finder.h"
 #include "debuginfo/lines.h"
+#include "debuginfo/typedb.h"
 
 /* How many recorded functions on each side may tell namesakes apart. */
 #define NEIGHBOURS	8

@@ -6,6 +6,7 @@
 #include "debuginfo/btf.h"
 #include "debuginfo/dwarf_unit.h"
 #include "debuginfo/finder.h"
+#include "debuginfo/typedb.h"
 #include "kmod/lib/pattern.h"
 
 struct unit {
@@ -52,8 +53,7 @@ void typedb_free(struct typedb *typedb)
 		struct unit *unit = typedb->units;
 
 		typedb->units = unit->next;
-		if (unit->btf)
-			btf_unit_free(unit->btf);
+		btf_unit_free(unit->btf);
 		debuginfo_free(unit->dwarf);
 		binary_close(unit->binary);
 		free(unit->image);
@@ -198,8 +198,8 @@ static void tell_if_unverified(struct unit *unit)
 {
 	bool is_kernel = !strcmp(unit->image, KFT_KERNEL_NAME);
 
-	if (unit->told_unverified || unit->build_id ||
-	    (is_kernel ? !unit->dwarf : !!unit_build_id(unit)))
+	if (unit->told_unverified || unit->build_id || unit_build_id(unit) ||
+	    (is_kernel && !unit->dwarf))
 		return;
 	unit->told_unverified = true;
 	complain("%s has no build id, so nothing confirms that its types are of the build that runs"
@@ -235,6 +235,8 @@ const struct prototype *unit_prototype(struct unit *unit, const char *symbol, un
 
 const char *unit_build_id(const struct unit *unit)
 {
+	if (!unit || !strcmp(unit->image, KFT_KERNEL_NAME))
+		return NULL;
 	return unit->build_id ?: unit->binary ? unit->binary->build_id : NULL;
 }
 

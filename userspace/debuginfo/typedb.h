@@ -22,6 +22,9 @@ void typedb_free(struct typedb *typedb);
  */
 struct unit *typedb_unit(struct typedb *typedb, const char *image, const char *build_id);
 
+/* Like typedb_unit(), but returns the image's ELF file, which may lack DWARF; or NULL. */
+struct binary *typedb_binary(struct typedb *typedb, const char *image, const char *build_id);
+
 /* Notices modules that were rebuilt and loaded again since they were asked for. */
 void typedb_refresh(struct typedb *typedb);
 

@@ -94,7 +94,7 @@ static void check_debugfs(const struct metadata *metadata, struct finding *findi
 {
 	if (system_debugfs())
 		ok(finding, "mounted at %s", shown(system_debugfs()));
-	else if (system_has_filesystem("debugfs"))
+	else if (file_contains("/proc/filesystems", "debugfs"))
 		fail(finding, MOUNT_DEBUGFS, "not mounted");
 	else
 		fail(finding, "boot a kernel with CONFIG_DEBUG_FS, with debugfs=on",
@@ -185,23 +185,12 @@ static void check_returns(const struct metadata *metadata, struct finding *findi
 					   "unknown, since /proc/kallsyms cannot be read");
 }
 
-/* Returns whether the check can go on to judge by the kernel's symbols. */
-static bool symbols_tell(const struct metadata *metadata, struct finding *finding)
-{
-	if (!metadata->symbols_read)
-		warn(finding, "mount /proc, on a kernel with CONFIG_KALLSYMS",
-		     "unknown, since /proc/kallsyms cannot be read");
-	return metadata->symbols_read;
-}
-
 static void check_oops(const struct metadata *metadata, struct finding *finding)
 {
 	/* x86-64 prints the words on the stack, and puts back only those that fgraph replaced. */
 	bool recovers = !strcmp(metadata->machine.machine, "x86_64") ? metadata->has[HAS_FPROBE_ON_FGRAPH] :
 			metadata->has[HAS_KRETPROBE_UNWIND] || metadata->has[HAS_RETHOOK_UNWIND];
 
-	if (!symbols_tell(metadata, finding))
-		return;
 	if ((metadata->has[HAS_KRETPROBE] || metadata->has[HAS_FPROBE]) && !recovers)
 		warn(finding, "use --trigger oops, whose stack is whole",
 		     "the kernel's own backtraces lose the callers of a call in a graph");
@@ -211,8 +200,6 @@ static void check_oops(const struct metadata *metadata, struct finding *finding)
 
 static void check_attach(const struct metadata *metadata, struct finding *finding)
 {
-	if (!symbols_tell(metadata, finding))
-		return;
 	if (metadata->has[HAS_FILTER_BATCH])
 		ok(finding, "ftrace takes many functions at once");
 	else
@@ -222,8 +209,6 @@ static void check_attach(const struct metadata *metadata, struct finding *findin
 
 static void check_module_btf(const struct metadata *metadata, struct finding *finding)
 {
-	if (!symbols_tell(metadata, finding))
-		return;
 	if (metadata->has[HAS_MODULE_BTF])
 		ok(finding, "modules can describe their types");
 	else
@@ -249,21 +234,22 @@ static void check_btf(const struct metadata *metadata, struct finding *finding)
 static const struct {
 	const char *name;
 	void (*run)(const struct metadata *metadata, struct finding *finding);
+	bool needs_symbols;
 } checks[] = {
-	{ "kernel", check_kernel },
-	{ "root", check_root },
-	{ "lockdown", check_lockdown },
-	{ "debugfs", check_debugfs },
-	{ "tracefs", check_tracefs },
-	{ "ftrace", check_ftrace },
-	{ "module", check_module },
-	{ "headers", check_headers },
-	{ "unwinder", check_unwinder },
-	{ "returns", check_returns },
-	{ "oops", check_oops },
-	{ "attach", check_attach },
-	{ "btf", check_btf },
-	{ "mod-btf", check_module_btf },
+	{ "kernel", check_kernel, false },
+	{ "root", check_root, false },
+	{ "lockdown", check_lockdown, false },
+	{ "debugfs", check_debugfs, false },
+	{ "tracefs", check_tracefs, false },
+	{ "ftrace", check_ftrace, false },
+	{ "module", check_module, false },
+	{ "headers", check_headers, false },
+	{ "unwinder", check_unwinder, false },
+	{ "returns", check_returns, false },
+	{ "oops", check_oops, true },
+	{ "attach", check_attach, true },
+	{ "btf", check_btf, false },
+	{ "mod-btf", check_module_btf, true },
 };
 
 size_t diagnose(struct finding **findings)
@@ -278,8 +264,14 @@ size_t diagnose(struct finding **findings)
 
 	*findings = xcalloc(ARRAY_SIZE(checks), sizeof(**findings));
 	for (i = 0; i < ARRAY_SIZE(checks); i++) {
-		(*findings)[i].check = checks[i].name;
-		checks[i].run(&metadata, &(*findings)[i]);
+		struct finding *finding = &(*findings)[i];
+
+		finding->check = checks[i].name;
+		if (checks[i].needs_symbols && !metadata.symbols_read)
+			warn(finding, "mount /proc, on a kernel with CONFIG_KALLSYMS",
+			     "unknown, since /proc/kallsyms cannot be read");
+		else
+			checks[i].run(&metadata, finding);
 	}
 	free(metadata.file);
 	return ARRAY_SIZE(checks);

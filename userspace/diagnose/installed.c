@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "debuginfo/binary.h"
 #include "diagnose/installed.h"
 
 #define MAX_GUESSES	40
@@ -30,16 +31,6 @@ static char *find_exporter(const char *directory, const char *symbol)
 	free(key);
 	free(text);
 	return module;
-}
-
-static void name_of_file(const char *file, char name[KFT_MODULE_MAX])
-{
-	const char *base = basename(file);
-	char *dash;
-
-	snprintf(name, KFT_MODULE_MAX, "%.*s", (int)strcspn(base, "."), base);
-	while ((dash = strchr(name, '-')))
-		*dash = '_';
 }
 
 /* Whether the first word of @function is the last of @module, as in nvidia_uvm. */
@@ -70,16 +61,15 @@ bool installed_search(const struct kft_pattern *pattern,
 	index = read_index(directory, "modules.dep");
 	for (rest = index; !found && guesses < MAX_GUESSES && (line = strsep(&rest, "\n"));) {
 		const char *file = strsep(&line, ":");
-		char name[KFT_MODULE_MAX], *path;
+		char *path = *file == '/' ? xstrdup(file) : xasprintf("%s/%s", directory, file);
+		char *name = binary_name(file);
 
-		name_of_file(file, name);
-		if (!*name ||
-		    !(*wanted ? kft_module_matches(wanted, name) :
-		      is_namesake(name, pattern->name)))
-			continue;
-		guesses++;
-		path = *file == '/' ? xstrdup(file) : xasprintf("%s/%s", directory, file);
-		found = !access(path, R_OK) && visit(path, context);
+		if (*name && (*wanted ? kft_module_matches(wanted, name) :
+					is_namesake(name, pattern->name))) {
+			guesses++;
+			found = !access(path, R_OK) && visit(path, context);
+		}
+		free(name);
 		free(path);
 	}
 	free(index);

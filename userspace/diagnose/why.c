@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/stat.h>
 
+#include "base/bytes.h"
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/suggestions.h"
@@ -47,20 +48,15 @@ static void names_add(struct names *names, const char *name)
 /* "a, b and c", for the caller to free. */
 static char *names_text(const struct names *names, const char *last_joint)
 {
-	char *text = xstrdup(""), *longer;
+	struct bytes text = { 0 };
 	size_t i;
 
-	for (i = 0; i < names->count && i <= MAX_SHOWN; i++) {
-		if (i == MAX_SHOWN)
-			longer = xasprintf("%s and %zu more", text, names->count - i);
-		else
-			longer = xasprintf("%s%s%s", text,
-					   !i ? "" : i + 1 < names->count ? ", " : last_joint,
-					   names->names[i]);
-		free(text);
-		text = longer;
-	}
-	return text;
+	for (i = 0; i < names->count && i < MAX_SHOWN; i++)
+		bytes_printf(&text, "%s%s", !i ? "" : i + 1 < names->count ? ", " : last_joint,
+			     names->names[i]);
+	if (i < names->count)
+		bytes_printf(&text, " and %zu more", names->count - i);
+	return (char *)text.data ?: xstrdup("");
 }
 
 static bool is_kernel(const char *image)
@@ -82,7 +78,7 @@ static void say(struct question *question, const char *verdict, const char *imag
 	};
 	size_t i;
 
-	answer.names = xcalloc(answer.nr_names + 1, sizeof(*answer.names));
+	answer.names = xcalloc(answer.nr_names, sizeof(*answer.names));
 	for (i = 0; i < answer.nr_names; i++)
 		answer.names[i] = xstrdup(names->names[i]);
 	all->answers = grow(all->answers, all->count, sizeof(answer));
@@ -261,14 +257,10 @@ static void say_several(struct question *question, const struct names *images, s
 
 static bool has_function(struct binary *binary, const char *name)
 {
-	int i, count = dwfl_module_getsymtab(binary->module);
+	const char *found;
 
-	for (i = 1; i < count; i++) {
-		GElf_Sym symbol;
-		const char *found = dwfl_module_getsym(binary->module, i, &symbol, NULL);
-
-		if (found && GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
-		    symbol.st_shndx != SHN_UNDEF && kft_name_matches(name, found))
+	for (int i = 0; (found = binary_next_function(binary, &i));) {
+		if (kft_name_matches(name, found))
 			return true;
 	}
 	return false;
@@ -311,8 +303,7 @@ static bool examine_file(const char *path, void *question)
 	struct binary *binary = binary_open(path);
 	bool found = examine_unloaded(question, binary);
 
-	if (binary)
-		binary_close(binary);
+	binary_close(binary);
 	return found;
 }
 

@@ -4,8 +4,24 @@
 #define DIAGNOSE_WHY_H
 
 #include "control/settings.h"
-#include "diagnose/why_context.h"
+#include "control/traceable.h"
 #include "rules/arg_specs.h"
+
+struct inquiry {
+	const char *verb;	/* for the advice: "record" or "start" */
+	const char *const *debuginfo;
+	size_t nr_debuginfo;
+	/* inquiry_open() fills in these. */
+	struct traceables traceables;
+	struct traceables symbols;	/* every function, traceable or not */
+	struct typedb *typedb;
+};
+
+int inquiry_open(struct inquiry *inquiry);
+void inquiry_close(struct inquiry *inquiry);
+
+/* Takes over @text, which is laid out as /proc/kallsyms is. */
+void inquiry_parse_symbols(struct inquiry *inquiry, char *text);
 
 struct answer {
 	const char *verdict;	/* one word, for programs */

@@ -3,6 +3,7 @@
 #include "base/message.h"
 #include "control/system.h"
 #include "diagnose/why.h"
+#include "symbols/patterns.h"
 
 static bool has_match(const struct traceables *all, const char *name, const char *module)
 {
@@ -16,25 +17,19 @@ static bool has_match(const struct traceables *all, const char *name, const char
 	return false;
 }
 
-static void explain_line(struct inquiry *inquiry, const char *line)
+static void explain(struct inquiry *inquiry, const struct kft_pattern *pattern)
 {
 	struct answers answers = { 0 };
-	struct kft_parse_error error;
-	struct kft_pattern pattern;
-	size_t i;
 
-	while (kft_pattern_next(&line, &pattern, &error) > 0) {
-		/* A pattern may wait for its module. */
-		if (pattern.remove ||
-		    has_match(&inquiry->traceables, pattern.name, pattern.module) ||
-		    !has_match(&inquiry->symbols, "*", pattern.module))
-			continue;
-		why(inquiry, &pattern, &answers);
-		for (i = 0; i < answers.count; i++)
-			complain("nothing to trace for '%s': %s" MORE "%s", shown(pattern.name),
-				 answers.answers[i].sentence, answers.answers[i].advice);
-		answers_free(&answers);
-	}
+	/* It is no error for a pattern to name a module that is not loaded yet. */
+	if (pattern->remove || has_match(&inquiry->traceables, pattern->name, pattern->module) ||
+	    !has_match(&inquiry->symbols, "*", pattern->module))
+		return;
+	why(inquiry, pattern, &answers);
+	for (size_t i = 0; i < answers.count; i++)
+		complain("nothing to trace for '%s': %s" MORE "%s", shown(pattern->name),
+			 answers.answers[i].sentence, answers.answers[i].advice);
+	answers_free(&answers);
 }
 
 void why_refused(const struct settings *wanted, const struct wishes *wishes, const char *verb)
@@ -44,15 +39,15 @@ void why_refused(const struct settings *wanted, const struct wishes *wishes, con
 		.debuginfo = (const char *const *)wishes->paths,
 		.nr_debuginfo = wishes->nr_paths,
 	};
-	char *text = xasprintf("%s%s%s", wanted->text[SETTING_FILTER] ?: "",
-			       wanted->text[SETTING_ROOTS] ?: "",
-			       wanted->text[SETTING_NOTRACE] ?: "");
-	char *rest = text;
+	struct pattern_list list = { 0 };
 
+	patterns_collect(&list, wanted->text[SETTING_FILTER], NULL);
+	patterns_collect(&list, wanted->text[SETTING_ROOTS], NULL);
+	patterns_collect(&list, wanted->text[SETTING_NOTRACE], NULL);
 	if (system_tracefs() && !inquiry_open(&inquiry)) {
-		while (rest)
-			explain_line(&inquiry, strsep(&rest, "\n"));
+		for (size_t i = 0; i < list.count; i++)
+			explain(&inquiry, &list.patterns[i]);
 	}
 	inquiry_close(&inquiry);
-	free(text);
+	free(list.patterns);
 }

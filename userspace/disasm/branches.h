@@ -3,7 +3,7 @@
 #ifndef DISASM_BRANCHES_H
 #define DISASM_BRANCHES_H
 
-#include "debuginfo/typedb.h"
+#include "types/type.h"
 
 struct place {
 	const char *symbol;	/* if another file defines it; else NULL, and the rest counts */

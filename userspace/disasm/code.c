@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads a module's sections, relocations and function symbols. */
-#include <fcntl.h>
 #include <gelf.h>
-#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/message.h"
@@ -34,7 +32,7 @@ static const char *read_sections(struct object *object)
 	if (elf_getshdrnum(object->elf, &object->nr_sections) ||
 	    elf_getshdrstrndx(object->elf, &names))
 		return elf_errmsg(-1);
-	object->sections = xcalloc(object->nr_sections + 1, sizeof(struct section));
+	object->sections = xcalloc(object->nr_sections, sizeof(struct section));
 	for (size_t i = 0; i < object->nr_sections; i++) {
 		struct section *section = &object->sections[i];
 		Elf_Scn *scn = elf_getscn(object->elf, i);
@@ -262,14 +260,10 @@ static const char *read_object(struct object *object, struct code *code)
 
 static int read_binary(const struct binary *binary, struct code *code)
 {
-	int fd = open(binary->plain_path, O_RDONLY | O_CLOEXEC), err;
-	struct object object = { 0 };
-	const char *why;
+	struct object object = { .elf = elf_begin(binary->fd, ELF_C_READ_MMAP, NULL) };
+	const char *why = read_object(&object, code);
+	int err;
 
-	if (fd < 0)
-		return complain("cannot read %s: %m", code->path);
-	object.elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	why = read_object(&object, code);
 	if (why) {
 		err = complain("cannot read %s: %s", code->path, why);
 	} else {
@@ -282,7 +276,6 @@ static int read_binary(const struct binary *binary, struct code *code)
 		free(object.sections[i].relocations);
 	free(object.sections);
 	elf_end(object.elf);
-	close(fd);
 	return err;
 }
 

@@ -59,7 +59,7 @@ static int parse_right(struct parser *parser, const struct operand *left, struct
 	}
 	if (type_plain(left->type)->kind == TYPE_ENUM)
 		return kft_reject(parser->error, start, "this enum has no constant '%.60s'%s", name,
-				  suggestion(&suggestions));
+				  did_you_mean(&suggestions));
 	if (isupper((u8)*name))
 		return kft_reject(parser->error, start,
 				  "'%.60s' is no parameter; give a macro's number, or cast the left side to the constant's enum",

@@ -163,7 +163,8 @@ static int find_name(const struct scope *scope, const char *name, struct operand
 	if (!prototype)
 		return kft_reject(error, NULL,
 				  "the parameters are unknown here; use arg1, arg2... for the registers, or give --debuginfo PATH");
-	return kft_reject(error, NULL, "there is no parameter '%s'%s", name, suggestion(&suggestions));
+	return kft_reject(error, NULL, "there is no parameter '%s'%s", name,
+			  did_you_mean(&suggestions));
 }
 
 static const struct type *find_type(const struct scope *scope, const char *name)

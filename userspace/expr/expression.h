@@ -27,6 +27,14 @@ int parser_operand(struct parser *parser, struct operand *operand);
 int expression_compile(const struct scope *scope, const char *text, struct fetch *fetch,
 		       struct kft_parse_error *error);
 
+/*
+ * Returns the type in which to show the recorded value of the --arg or --out expression @text, or
+ * NULL if @text is not an expression over @prototype. The module has already shifted and widened a
+ * bit-field to this type. A value whose layout says "string" or "ustring" is shown as a string.
+ */
+const struct type *expression_type(struct unit *unit, const struct prototype *prototype,
+				   const char *text);
+
 /* Sets *@condition to the module's form of @text, for the caller to free. */
 int condition_compile(const struct scope *scope, const char *text, char **condition,
 		      struct kft_parse_error *error);

@@ -10,24 +10,16 @@
 
 #define refuse(...)	kft_reject(error, NULL, __VA_ARGS__)
 
-const char *suggestion(const struct suggestions *suggestions)
+const char *did_you_mean(const struct suggestions *found)
 {
 	static char text[64 * NEAREST_MAX + 32];
 	size_t size = 0, i;
 
 	text[0] = '\0';
-	for (i = 0; i < suggestions->count; i++)
+	for (i = 0; i < found->count; i++)
 		size += (size_t)sprintf(text + size, "%s %.60s%s", i ? " or" : "; did you mean",
-					suggestions->names[i], i + 1 == suggestions->count ? "?" : "");
+					found->names[i], i + 1 == found->count ? "?" : "");
 	return text;
-}
-
-bool type_is_scalar(const struct type *type)
-{
-	enum type_kind kind = type_plain(type)->kind;
-
-	return (kind == TYPE_INTEGER || kind == TYPE_BOOL || kind == TYPE_ENUM ||
-		kind == TYPE_POINTER) && type->size && type->size <= 8;
 }
 
 const struct type *type_pointer_to(const struct type *target)
@@ -210,7 +202,7 @@ int operand_member(struct operand *operand, struct unit *unit, const char *name,
 		return refuse_type(error, operand->type, "has no members");
 	member = find_member(type, name, &bits, &suggestions, 0);
 	if (!member) {
-		why = xasprintf("has no member '%s'%s", name, suggestion(&suggestions));
+		why = xasprintf("has no member '%s'%s", name, did_you_mean(&suggestions));
 		refuse_type(error, operand->type, why);
 		free(why);
 		return -EINVAL;
@@ -309,7 +301,8 @@ static void align_bit_field(struct operand *operand)
 	}
 }
 
-int operand_fetch(const struct operand *operand, struct fetch *fetch, struct kft_parse_error *error)
+int operand_fetch(const struct operand *operand, struct fetch *fetch,
+		  struct kft_parse_error *error)
 {
 	const struct type *type = operand->type;
 	struct operand at = *operand;

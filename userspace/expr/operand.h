@@ -4,6 +4,7 @@
 #define EXPR_OPERAND_H
 
 #include "base/suggestions.h"
+#include "debuginfo/typedb.h"
 #include "kmod/lib/parse_error.h"
 #include "types/signature.h"
 
@@ -42,9 +43,7 @@ struct fetch {
 };
 
 /* "; did you mean ...?", or nothing. Valid until the next call. */
-const char *suggestion(const struct suggestions *suggestions);
-
-bool type_is_scalar(const struct type *type);
+const char *did_you_mean(const struct suggestions *suggestions);
 
 /* The result lasts as long as @target. */
 const struct type *type_pointer_to(const struct type *target);
@@ -56,7 +55,8 @@ int operand_index(struct operand *operand, struct unit *unit, s64 index,
 		  struct kft_parse_error *error);
 int operand_address(struct operand *operand, struct kft_parse_error *error);
 int operand_cast(struct operand *operand, const struct type *type, struct kft_parse_error *error);
-int operand_fetch(const struct operand *operand, struct fetch *fetch, struct kft_parse_error *error);
+int operand_fetch(const struct operand *operand, struct fetch *fetch,
+		  struct kft_parse_error *error);
 
 /* Fetches the text in an array of characters, or behind a pointer to them. */
 bool operand_is_text(const struct operand *operand);

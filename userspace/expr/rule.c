@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/bytes.h"
 #include "base/memory.h"
 #include "expr/expression.h"
 #include "expr/rule.h"
@@ -10,7 +11,7 @@ static u64 cost(const struct fetch *fetch)
 }
 
 /* The module's own parser knows its limits, and can tell of them before anything is written. */
-static int check_with_module(const struct rule *rule, const char *wish, struct kft_parse_error *error)
+static int check_with_module(const struct rule *rule, const char *at, struct kft_parse_error *error)
 {
 	static const struct kft_registers registers[] = {
 		[ARCH_X86_64] = KFT_X86_64_REGISTERS,
@@ -20,13 +21,13 @@ static int check_with_module(const struct rule *rule, const char *wish, struct k
 	struct kft_named values[KFT_VALUES_MAX];
 	struct kft_test tests[KFT_TESTS_MAX];
 	char *text = rule_text(rule);
-	struct kft_fetch_spec settings = { .text = text, .values = values, .tests = tests };
+	struct kft_fetch_spec spec = { .text = text, .values = values, .tests = tests };
 	struct kft_parse_error found = { 0 };
-	int err = kft_fetch_spec_parse(&settings, &registers[signature ? signature->architecture : 0],
+	int err = kft_fetch_spec_parse(&spec, &registers[signature ? signature->architecture : 0],
 				       &found);
 
 	free(text);
-	return err ? kft_reject(error, wish, "the module cannot take this: %s", found.why) : 0;
+	return err ? kft_reject(error, at, "the module cannot take this: %s", found.why) : 0;
 }
 
 /* An expression that only names a parameter is that value. */
@@ -86,7 +87,8 @@ static int add_condition(struct rule *rule, const char *text, struct kft_parse_e
 	return 0;
 }
 
-int rule_add(struct rule *rule, enum wish_kind kind, const char *text, struct kft_parse_error *error)
+int rule_add(struct rule *rule, enum wish_kind kind, const char *text,
+	     struct kft_parse_error *error)
 {
 	bool at_return = kind == WISH_OUT;
 	struct fetch fetch;
@@ -151,45 +153,35 @@ const char *rule_add_signature(struct rule *rule, bool returns)
 	return left_out;
 }
 
-/* Frees @text. */
-static char *append(char *text, char *more)
+static void print_values(struct bytes *text, const struct rule *rule, bool at_return)
 {
-	char *both = xasprintf("%s %s", text, more);
-
-	free(text);
-	free(more);
-	return both;
-}
-
-static char *append_values(char *text, const struct rule *rule, bool at_return)
-{
-	size_t i;
-
-	for (i = 0; i < rule->nr_values; i++) {
+	for (size_t i = 0; i < rule->nr_values; i++) {
 		const struct rule_value *value = &rule->values[i];
 
 		if (value->at_return == at_return)
-			text = append(text, xasprintf("\"%s\"=%s", value->name, value->fetch));
+			bytes_printf(text, " \"%s\"=%s", value->name, value->fetch);
 	}
-	return text;
 }
 
 char *rule_text(const struct rule *rule)
 {
 	const struct signature *signature = rule->scope.signature;
-	char *text;
+	struct bytes text = { 0 };
 
 	if (!rule->nr_values && !rule->condition)
 		return NULL;
-	text = xstrdup("exact");
+	bytes_printf(&text, "exact");
 	if (rule->build_id)
-		text = append(text, xasprintf("build=%s", rule->build_id));
+		bytes_printf(&text, " build=%s", rule->build_id);
 	if (signature && !signature->variadic)
-		text = append(text, xasprintf("args=%u", signature->nr_registers));
-	text = append_values(text, rule, false);
+		bytes_printf(&text, " args=%u", signature->nr_registers);
+	print_values(&text, rule, false);
 	if (rule->bytes[true])
-		text = append_values(append(text, xstrdup("return")), rule, true);
-	return rule->condition ? append(text, xasprintf("if %s", rule->condition)) : text;
+		bytes_printf(&text, " return");
+	print_values(&text, rule, true);
+	if (rule->condition)
+		bytes_printf(&text, " if %s", rule->condition);
+	return (char *)text.data;
 }
 
 void rule_free(struct rule *rule)

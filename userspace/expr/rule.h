@@ -24,7 +24,8 @@ struct rule {
 };
 
 /* Adds an expression or a condition. Returns 0, or -EINVAL if the module would not take it. */
-int rule_add(struct rule *rule, enum wish_kind kind, const char *text, struct kft_parse_error *error);
+int rule_add(struct rule *rule, enum wish_kind kind, const char *text,
+	     struct kft_parse_error *error);
 
 /*
  * Adds what the signature needs beyond the registers, as far as there is room.

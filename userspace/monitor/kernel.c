@@ -3,63 +3,32 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
 #include "control/files.h"
+#include "control/system.h"
 #include "monitor/kernel.h"
 
 #define KERNEL_BIT	(1ULL << 63)
 
-/* A line of /proc/kallsyms. */
-struct listed {
-	u64 address;
-	const char *name, *image;
-};
-
-static char *read_kallsyms(void)
-{
-	char *text;
-	int err = file_read("/proc/kallsyms", &text);
-
-	if (err)
-		complain("cannot read /proc/kallsyms: %s", strerror(-err));
-	return err ? NULL : text;
-}
-
-static bool next_listed(char **text, struct listed *symbol)
-{
-	char *line = strsep(text, "\n"), *rest;
-
-	if (!line)
-		return false;
-	symbol->address = strtoull(line, &rest, 16);
-	if (strlen(rest) <= strlen(" T "))
-		return false;
-	rest += strlen(" T ");
-	symbol->name = strsep(&rest, "\t");
-	symbol->image = rest && *rest++ == '[' ? strsep(&rest, "]") : KFT_KERNEL_NAME;
-	return true;
-}
-
-static void keep(struct global *found, const struct listed *symbol)
+static void keep(struct global *found, const struct kallsym *symbol)
 {
 	found->address = symbol->address;
 	snprintf(found->name, sizeof(found->name), "%s", symbol->name);
-	snprintf(found->image, sizeof(found->image), "%s", symbol->image);
+	snprintf(found->image, sizeof(found->image), "%s", symbol->module ?: KFT_KERNEL_NAME);
 }
 
 int kernel_find_name(const char *name, const char *image, struct global *found)
 {
-	char *text = read_kallsyms(), *rest = text;
-	struct listed symbol;
+	char *text = kallsyms_read(""), *rest = text;
+	struct kallsym symbol;
 	int count = 0;
 
 	if (!text)
 		return -1;
-	while (next_listed(&rest, &symbol)) {
+	while (kallsyms_next(&rest, &symbol)) {
 		if (strcmp(symbol.name, name) ||
-		    (image && !kft_module_matches(image, symbol.image)))
+		    (image && !kft_module_matches(image, symbol.module ?: KFT_KERNEL_NAME)))
 			continue;
 		keep(found, &symbol);
 		count++;
@@ -78,20 +47,21 @@ int kernel_find_name(const char *name, const char *image, struct global *found)
 /* The list has no sizes, so a symbol is taken to end where the next of its image begins. */
 int kernel_find_address(u64 address, struct global *found)
 {
-	struct listed symbol, below = { 0, "", "" }, above = { ~0ULL, "", "" };
-	char *text = read_kallsyms(), *rest = text;
+	struct kallsym symbol, below = { .name = "" }, above = { .address = ~0ULL };
+	char *text = kallsyms_read(""), *rest = text;
 	bool inside;
 
 	if (!text)
 		return -1;
-	while (next_listed(&rest, &symbol)) {
+	while (kallsyms_next(&rest, &symbol)) {
 		if (symbol.address <= address && symbol.address > below.address)
 			below = symbol;
 		else if (symbol.address > address && symbol.address < above.address)
 			above = symbol;
 	}
 	inside = (below.address & KERNEL_BIT) &&
-		 (below.address == address || !strcmp(below.image, above.image));
+		 (below.address == address ||
+		  (above.name && !strcmp(below.module ?: "", above.module ?: "")));
 	keep(found, &below);
 	free(text);
 	return inside ? 0 : complain("no symbol is known to hold 0x%llx", address);

@@ -56,9 +56,6 @@ char *take_word(char **text);
 const struct kft_event *scene_trigger(struct monitor *monitor);
 void scene_forget(struct scene *scene);
 
-/* 1, 0 or -1. */
-int ring_is_frozen(void);
-
 /* steer.c */
 int monitor_trace(struct monitor *monitor, char *text);
 int monitor_break(struct monitor *monitor, char *text);

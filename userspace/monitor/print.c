@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "calls/frames.h"
+#include "control/files.h"
 #include "expr/expression.h"
 #include "kmod/lib/layout.h"
 #include "monitor/kernel.h"
@@ -292,7 +293,7 @@ static bool names_variable(const struct root *root)
 
 int monitor_print(struct monitor *monitor, char *text)
 {
-	int frozen = ring_is_frozen();
+	int frozen = control_peek("frozen");
 	struct root root = { 0 };
 	struct kft_event entry;
 	struct operand operand;

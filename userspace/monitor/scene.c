@@ -16,15 +16,6 @@
 /* Times in the ring are worked out from ticks, and can be a little early. */
 #define CLOCK_SLACK_NS	1000000
 
-int ring_is_frozen(void)
-{
-	char *text = control_read("frozen");
-	int frozen = text ? !!*text : -1;
-
-	free(text);
-	return frozen;
-}
-
 void scene_forget(struct scene *scene)
 {
 	if (scene->source)

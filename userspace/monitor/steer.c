@@ -57,19 +57,18 @@ static int show_triggers(struct monitor *monitor)
 
 static int show_state(struct monitor *monitor)
 {
-	char *frozen = control_read("frozen"), *on = frozen ? control_read("tracing_on") : NULL;
-	int err = on ? 0 : -1;
+	char *frozen = control_read("frozen");
+	int on = frozen ? control_peek("tracing_on") : -1;
 
-	if (on && *frozen) {
+	if (on >= 0 && *frozen) {
 		const char *line = frozen + strspn(frozen, " ");
 
 		writer_printf(monitor->out, "frozen: %.*s\n", (int)strcspn(line, "\n"), line);
-	} else if (on) {
-		writer_printf(monitor->out, "%s\n", *on == '1' ? "running" : "stopped");
+	} else if (on >= 0) {
+		writer_printf(monitor->out, "%s\n", on == '1' ? "running" : "stopped");
 	}
-	free(on);
 	free(frozen);
-	return err;
+	return on < 0 ? -1 : 0;
 }
 
 int monitor_info(struct monitor *monitor, char *text)
@@ -165,7 +164,7 @@ static int await_freeze(int fd, u64 limit_ns)
 	u64 start = clock_ns(CLOCK_MONOTONIC);
 	int frozen;
 
-	while (!(frozen = ring_is_frozen())) {
+	while (!(frozen = control_peek("frozen"))) {
 		u64 spent = clock_ns(CLOCK_MONOTONIC) - start, left_ms;
 
 		if (monitor_interrupted)
@@ -182,17 +181,16 @@ static int await_freeze(int fd, u64 limit_ns)
 
 static int require_trigger(void)
 {
-	char *triggers = control_read("triggers");
-	char *on = triggers ? control_read("tracing_on") : NULL;
-	int err = on ? 0 : -1;
+	int triggers = control_peek("triggers");
+	int on = triggers < 0 ? -1 : control_peek("tracing_on");
 
-	if (on && !*triggers && !ring_is_frozen())
-		err = complain("there is no trigger to wait for; set one with 'break' or 'watch'");
-	else if (on && *on == '0' && !ring_is_frozen())
-		err = complain("the trace is stopped, so no trigger can fire; 'continue' starts it");
-	free(on);
-	free(triggers);
-	return err;
+	if (on < 0)
+		return -1;
+	if (!triggers && !control_peek("frozen"))
+		return complain("there is no trigger to wait for; set one with 'break' or 'watch'");
+	if (on == '0' && !control_peek("frozen"))
+		return complain("the trace is stopped, so no trigger can fire; 'continue' starts it");
+	return 0;
 }
 
 int monitor_wait(struct monitor *monitor, char *text)

@@ -3,14 +3,10 @@
 #ifndef RECORD_COUNTER_H
 #define RECORD_COUNTER_H
 
-#include "control/settings.h"
-#include "rules/arg_specs.h"
+#include "record/session.h"
 
 struct count_plan {
-	struct settings wanted;
-	struct wishes wishes;
-	char *const *command;	/* or NULL */
-	bool only_command;
+	struct session session;
 	u64 interval_ns;
 	u64 readings;		/* 0 for no limit */
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <poll.h>
+#include <stdatomic.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -29,13 +30,14 @@ struct drain {
 	struct cpu_files files;
 	pthread_t thread;
 	struct batch *taken;		/* the consumer's */
+	atomic_bool stopping;
 
 	pthread_mutex_t lock;		/* guards the rest */
 	pthread_cond_t changed;
 	struct batch *first, *last;	/* waiting for the consumer */
 	struct batch *spare;
 	size_t allowance;		/* how many more batches may be allocated */
-	bool stopping, abandoned, ended, failed;
+	bool abandoned, ended, failed;
 };
 
 /* When memory is used up this waits, and the rings count what they have to drop. */
@@ -122,9 +124,7 @@ static void *run(void *data)
 	for (i = 0; i < drain->files.count; i++)
 		rings[i] = (struct pollfd){ .fd = drain->files.fds[i], .events = POLLIN };
 	do {
-		pthread_mutex_lock(&drain->lock);
 		stopping = drain->stopping;
-		pthread_mutex_unlock(&drain->lock);
 		if (!stopping)
 			poll(rings, drain->files.count, POLL_MS);
 		got = read_rings(drain, rings, stopping);
@@ -158,9 +158,7 @@ struct drain *drain_start(void)
 
 void drain_stop(struct drain *drain)
 {
-	pthread_mutex_lock(&drain->lock);
 	drain->stopping = true;
-	pthread_mutex_unlock(&drain->lock);
 }
 
 long drain_take(struct drain *drain, const u8 **blocks, unsigned int wait_ms)

@@ -10,15 +10,10 @@
 #include "control/cpus.h"
 #include "control/files.h"
 #include "control/header.h"
-#include "control/lock.h"
 #include "control/progress.h"
 #include "control/snapshot.h"
 #include "control/system.h"
-#include "diagnose/why.h"
-#include "record/bystander.h"
-#include "record/child.h"
 #include "record/drain.h"
-#include "record/frozen.h"
 #include "record/recorder.h"
 #include "record/signals.h"
 #include "record/summary.h"
@@ -36,7 +31,7 @@
 
 struct recorder {
 	struct record_plan *plan;
-	struct child child;
+	struct session *session;	/* that of @plan */
 	struct output output;
 	struct recording recording;
 	struct drain *drain;
@@ -48,8 +43,6 @@ struct recorder {
 	char task_options[sizeof("-F and -P and --comm")];
 	bool window;		/* with triggers: keep only what the ring holds at the end */
 	bool shares_rings;	/* another program consumes them */
-	bool left_self_out;
-	bool started;		/* tracing has been on, and the command has run */
 	bool unsaved;		/* the ring holds a window that is in no file */
 };
 
@@ -70,8 +63,8 @@ static u64 default_ring_kb(void)
 
 static void name_task_options(struct recorder *recorder)
 {
-	const char *tasks = recorder->plan->wanted.text[SETTING_TASKS];
-	bool command = recorder->plan->only_command;
+	const char *tasks = recorder->session->wanted.text[SETTING_TASKS];
+	bool command = recorder->session->only_command;
 	bool pids = !strncmp(tasks, "pid ", 4) || strstr(tasks, "\npid ");
 	bool names = strstr(tasks, "comm ");
 
@@ -82,18 +75,12 @@ static void name_task_options(struct recorder *recorder)
 
 static void complete_settings(struct recorder *recorder)
 {
-	struct settings *wanted = &recorder->plan->wanted;
+	struct settings *wanted = &recorder->session->wanted;
 
-	settings_set(wanted, SETTING_TRACING_ON, "0\n");
 	settings_set(wanted, SETTING_ARGS, "1\n");
 	settings_set(wanted, SETTING_OVERWRITE, recorder->window ? "1\n" : "0\n");
-	settings_set(wanted, SETTING_FOLLOW_FORKS, "1\n");
 	if (!wanted->text[SETTING_BUFFER_SIZE_KB])
 		settings_add_line(wanted, SETTING_BUFFER_SIZE_KB, "%llu", default_ring_kb());
-	name_task_options(recorder);
-	if (recorder->plan->only_command)
-		settings_add_line(wanted, SETTING_TASKS, "pid %d", recorder->child.pid);
-	recorder->left_self_out = bystander_exclude_self(wanted);
 }
 
 static int write_header(struct recorder *recorder)
@@ -137,15 +124,12 @@ static int begin(struct recorder *recorder)
 		return -1;
 	settings_warn_of_memory(recorder->stats);
 	recorder->first_stats = xstrdup(recorder->stats);
-	if (control_write("tracing_on", "1\n", false))
+	if (session_start(recorder->session))
 		return -1;
-	if (recorder->plan->command && child_start(&recorder->child))
-		return -1;
-	recorder->started = true;
 	/* A window is written in one go at the end, and only then takes an earlier file's place. */
 	if (!recorder->window && output_publish(&recorder->output))
 		return -1;
-	if (!recorder->plan->command)
+	if (!recorder->session->command)
 		complain("recording to %s; Ctrl-C ends it", shown(recorder->plan->path));
 	return 0;
 }
@@ -158,10 +142,10 @@ static void show_progress(const struct recorder *recorder, const char *doing)
 
 static int stream(struct recorder *recorder)
 {
-	u64 count = strtoull(recorder->plan->wanted.text[SETTING_MAX_CALLS], NULL, 10);
+	u64 count = strtoull(recorder->session->wanted.text[SETTING_MAX_CALLS], NULL, 10);
 	u64 stats_ns = clock_ns(CLOCK_MONOTONIC), flush_ns = stats_ns;
 
-	while (!signals_stop() && !(recorder->plan->command && child_is_over(&recorder->child))) {
+	while (!session_is_over(recorder->session)) {
 		const u8 *blocks = NULL;
 		long size = drain_take(recorder->drain, &blocks, WAIT_MS);
 		u64 now = clock_ns(CLOCK_MONOTONIC);
@@ -192,7 +176,7 @@ static int finish(struct recorder *recorder)
 
 	if (control_write("tracing_on", "0\n", false) || read_stats(recorder))
 		return -1;
-	signals_pass(&recorder->child);
+	signals_pass(&recorder->session->child);
 	drain_stop(recorder->drain);
 	while ((size = drain_take(recorder->drain, &blocks, WAIT_MS)) >= 0) {
 		if (recording_add_blocks(&recorder->recording, blocks, (size_t)size))
@@ -209,8 +193,7 @@ static int await_trigger(struct recorder *recorder)
 
 	if (frozen.fd < 0)
 		return -1;
-	while (!err && !frozen.revents && !signals_stop() &&
-	       !(recorder->plan->command && child_is_over(&recorder->child))) {
+	while (!err && !frozen.revents && !session_is_over(recorder->session)) {
 		if (poll(&frozen, 1, WAIT_MS) < 0 && errno != EINTR)
 			err = complain("cannot wait for a trigger: %s", strerror(errno));
 	}
@@ -222,7 +205,7 @@ static int finish_window(struct recorder *recorder)
 {
 	if (control_write("tracing_on", "0\n", false))
 		return -1;
-	signals_pass(&recorder->child);
+	signals_pass(&recorder->session->child);
 	recorder->unsaved = true;
 	recorder->frozen = control_read("frozen");
 	if (!recorder->frozen || read_stats(recorder) || snapshot_add(&recorder->recording))
@@ -249,13 +232,12 @@ static void summarize(const struct recorder *recorder)
 		settings_warn_of_memory(recorder->stats);
 	summary_print(&(struct summary){
 		.recording = &recorder->recording,
-		.settings = &recorder->plan->wanted,
+		.settings = &recorder->session->wanted,
 		.functions = recorder->functions,
 		.stats = recorder->stats,
 		.filtered = filtered ?: "",
-		.task_options = recorder->left_self_out ? "the rule against tracing kftrace" :
-							  recorder->task_options,
-		.left_self_out = recorder->left_self_out,
+		.task_options = recorder->task_options,
+		.left_self_out = recorder->session->left_self_out,
 		.foreign_writes = writes > OWN_WRITES ? writes - OWN_WRITES : 0,
 		.modules_not_followed = stats_change(recorder, "modules_not_followed"),
 		.deaf = settings_warn_of_kprobes(recorder->stats),
@@ -284,7 +266,7 @@ static int record(struct recorder *recorder)
 		summarize(recorder);
 	}
 	if (recorder->frozen)
-		frozen_tell(recorder->frozen);
+		summary_print_trigger(recorder->frozen);
 	return err;
 }
 
@@ -313,19 +295,10 @@ static int check_consumers(struct recorder *recorder)
 	free(path);
 	if (!recorder->shares_rings)
 		return 0;
-	complain("another program is reading trace_pipe or a CPU's raw file" MORE "%s",
-		 recorder->window ? "the recording will lack the events that it takes" :
-				    "a ring has one consumer; end that program first");
-	return recorder->window ? 0 : -1;
-}
-
-static int apply(const struct record_plan *plan)
-{
-	int err = settings_apply(&plan->wanted, CLEAR_RING);
-
-	if (err && !signals_stop())
-		why_refused(&plan->wanted, &plan->wishes, "record");
-	return err;
+	if (!recorder->window)
+		return complain_ring_busy("a CPU's raw file", ONE_CONSUMER);
+	complain_ring_busy("a CPU's raw file", "the recording will lack the events that it takes");
+	return 0;
 }
 
 /* Only switching tracing on ends a freeze, and meanwhile nothing may be recorded or fire. */
@@ -348,33 +321,17 @@ static int put_settings_back(const struct recorder *recorder, const struct setti
 	return settings_restore(old) ?: err;
 }
 
-static int record_with_settings(struct recorder *recorder)
+static int record_and_restore(struct recorder *recorder)
 {
-	struct settings old = { 0 };
+	struct session *session = recorder->session;
 	int err;
 
 	complete_settings(recorder);
-	err = check_consumers(recorder) ?: settings_save(&old) ?:
-	      tell_of_earlier_trace(recorder, &old) ?: apply(recorder->plan);
-	if (!err) {
-		err = record(recorder);
-		if (put_settings_back(recorder, &old))
-			err = -1;
-	}
-	settings_free(&old);
-	return err;
-}
-
-static int record_with_module(struct recorder *recorder)
-{
-	struct claim claim;
-	int err;
-
-	if (claim_loading(&claim))
+	if (check_consumers(recorder) || tell_of_earlier_trace(recorder, &session->saved) ||
+	    session_apply(session, CLEAR_RING, "record"))
 		return -1;
-	err = record_with_settings(recorder);
-	claim_release(&claim, recorder->started);
-	return err;
+	err = record(recorder);
+	return put_settings_back(recorder, &session->saved) ?: err;
 }
 
 static bool any_stops(const char *triggers)
@@ -388,18 +345,20 @@ static bool any_stops(const char *triggers)
 
 int recorder_run(struct record_plan *plan)
 {
-	struct recorder recorder = { .plan = plan };
-	bool not_run, fired;
+	struct session *session = &plan->session;
+	struct recorder recorder = { .plan = plan, .session = session };
+	bool fired;
 	int err;
 
-	recorder.window = *plan->wanted.text[SETTING_TRIGGERS];
+	recorder.window = *session->wanted.text[SETTING_TRIGGERS];
 	/* The kernel hangs up on a stopped process whose group is orphaned, as ours is at exit. */
-	recorder.child.own_session = any_stops(plan->wanted.text[SETTING_TRIGGERS]);
-	if (control_can_trace() || compiler_run(&plan->wanted, &plan->wishes, plan->typedb) ||
-	    (plan->command && child_fork(&recorder.child, plan->command)))
+	session->child.own_session = any_stops(session->wanted.text[SETTING_TRIGGERS]);
+	name_task_options(&recorder);
+	if (control_can_trace() || compiler_run(&session->wanted, &session->wishes, plan->typedb) ||
+	    session_init(session))
 		return EXIT_FAILURE;
-	signals_catch(&recorder.child);
-	err = output_create(&recorder.output, plan->path) ?: record_with_module(&recorder);
+	err = output_create(&recorder.output, plan->path) ?: session_lock(session) ?:
+	      record_and_restore(&recorder);
 	output_close(&recorder.output);
 	recording_free(&recorder.recording);
 	free(recorder.functions);
@@ -407,13 +366,5 @@ int recorder_run(struct record_plan *plan)
 	free(recorder.stats);
 	fired = recorder.frozen && *recorder.frozen;
 	free(recorder.frozen);
-
-	not_run = !recorder.started && recorder.child.status;
-	child_cancel(&recorder.child);
-	if (!fired || signals_stop())
-		signals_wait_for(&recorder.child);
-	else if (!child_is_over(&recorder.child))
-		complain("'%s' (pid %d) is left as it is", shown(recorder.child.name),
-			 recorder.child.pid);
-	return err && !not_run ? EXIT_FAILURE : recorder.child.status;
+	return session_end(session, err, fired);
 }

@@ -3,17 +3,13 @@
 #ifndef RECORD_RECORDER_H
 #define RECORD_RECORDER_H
 
-#include "control/settings.h"
-#include "rules/arg_specs.h"
+#include "record/session.h"
 
 struct record_plan {
-	struct settings wanted;
-	struct wishes wishes;
+	struct session session;
 	struct typedb *typedb;	/* it looks in the paths of @wishes first */
 	const char *path;
 	char *const *argv;	/* this program's, from the verb on */
-	char *const *command;	/* NULL to record until a signal */
-	bool only_command;
 };
 
 /* Returns the exit status. */

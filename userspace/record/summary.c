@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/order.h"
-#include "record/omissions.h"
+#include "record/summary.h"
 #include "trace/metadata.h"
 
 #define NOISIEST	3
@@ -67,12 +67,6 @@ static void tell_losses(const struct recording *recording, const struct settings
 		tell_noisiest(recording);
 }
 
-bool summary_is_complete(const struct summary *summary)
-{
-	return !stats_number(summary->stats, "lost") && !stats_number(summary->stats, "overwritten") &&
-	       !summary->foreign_writes && !summary->modules_not_followed && !summary->deaf;
-}
-
 void summary_print(const struct summary *summary)
 {
 	const struct recording *recording = summary->recording;
@@ -87,7 +81,7 @@ void summary_print(const struct summary *summary)
 	if (summary->modules_not_followed)
 		complain("a module came or went, and the hooks could not be changed for it" MORE
 			 "its calls may be missing and not counted; dmesg has the reason");
-	omissions_print(summary);
+	summary_print_filtered(summary);
 	if (summary->left_self_out)
 		complain("tasks named kftrace, and their interrupts, were left out: they would trace themselves");
 	else if (!recording->events && *summary->settings->text[SETTING_TASKS])

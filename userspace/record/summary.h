@@ -17,9 +17,12 @@ struct summary {
 	bool deaf;			/* kprobes are switched off under the return hooks */
 };
 
-/* Whether every call that the settings chose is in the recording. */
-bool summary_is_complete(const struct summary *summary);
-
 void summary_print(const struct summary *summary);
+
+/* The part of the summary that lists filtered calls, and functions that were never called. */
+void summary_print_filtered(const struct summary *summary);
+
+/* Reports the trigger that fired. @frozen is the module's file of that name; empty if none did. */
+void summary_print_trigger(const char *frozen);
 
 #endif /* RECORD_SUMMARY_H */

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/message.h"
+#include "debuginfo/binary.h"
 #include "rules/arg_specs.h"
 #include "symbols/patterns.h"
 
@@ -82,17 +83,11 @@ int wishes_add_path(struct wishes *wishes, const char *path)
 char *module_of_path(const char *path)
 {
 	static const char *const endings[] = { ".ko", ".ko.xz", ".ko.zst", ".ko.gz", ".ko.debug" };
-	const char *slash = strrchr(path, '/'), *file = slash ? slash + 1 : path;
-	size_t size = strcspn(file, "."), i;
-	char *name, *dash;
+	const char *file = basename(path), *ending = strchrnul(file, '.');
 
-	for (i = 0; size && i < ARRAY_SIZE(endings); i++) {
-		if (strcmp(file + size, endings[i]))
-			continue;
-		name = xasprintf("%.*s", (int)size, file);
-		while ((dash = strchr(name, '-')))
-			*dash = '_';
-		return name;
+	for (size_t i = 0; ending > file && i < ARRAY_SIZE(endings); i++) {
+		if (!strcmp(ending, endings[i]))
+			return binary_name(path);
 	}
 	return NULL;
 }

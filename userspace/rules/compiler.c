@@ -7,12 +7,6 @@
 #include "rules/func_selection.h"
 #include "rules/triggers.h"
 
-#ifdef __aarch64__
-#define ARCHITECTURE	ARCH_ARM64
-#else
-#define ARCHITECTURE	ARCH_X86_64
-#endif
-
 /* What became of one wish. */
 struct outcome {
 	size_t matched, granted;
@@ -67,13 +61,13 @@ static char *compile_function(struct compiler *compiler, const struct traceable 
 			       choices_have_clone(&compiler->choices, function));
 	const struct prototype *prototype =
 		known ? unit_prototype(unit, function->name, (u32)nth, (u32)count) : NULL;
-	struct signature *signature = prototype ? signature_new(prototype, ARCHITECTURE) : NULL;
+	struct signature *signature =
+		prototype ? signature_new(prototype, HOST_ARCHITECTURE) : NULL;
 	struct rule rule = { .scope = { unit, signature ? prototype : NULL, signature, false } };
 	const char *left_out;
 	char *text;
 
-	if (unit && strcmp(image_of(function), KFT_KERNEL_NAME))
-		rule.build_id = unit_build_id(unit);
+	rule.build_id = unit_build_id(unit);
 	grant_wishes(compiler, function, &rule);
 	left_out = rule_add_signature(&rule, compiler->returns);
 	if (left_out && !compiler->nr_cramped++)
@@ -223,11 +217,7 @@ static int compile(struct compiler *compiler, const struct traceables *all, stru
 
 int compiler_run(struct settings *wanted, const struct wishes *wishes, struct typedb *typedb)
 {
-	struct compiler compiler = {
-		.wishes = wishes,
-		.typedb = typedb,
-		.choices = { .wishes = wishes, .typedb = typedb },
-	};
+	struct compiler compiler = { .wishes = wishes };
 	struct traceables all;
 	int err;
 
@@ -240,6 +230,8 @@ int compiler_run(struct settings *wanted, const struct wishes *wishes, struct ty
 	}
 	if (traceables_read(&all))
 		return -1;
+	compiler.typedb = typedb ?: wishes_catalog(wishes);
+	compiler.choices = (struct choices){ .wishes = wishes, .typedb = compiler.typedb };
 	compiler.returns = *wanted->text[SETTING_GRAPH] == '1';
 	compiler.outcomes = xcalloc(wishes->count, sizeof(*compiler.outcomes));
 	err = compile(&compiler, &all, wanted);
@@ -249,5 +241,7 @@ int compiler_run(struct settings *wanted, const struct wishes *wishes, struct ty
 	free(compiler.cramped);
 	bytes_free(&compiler.rules);
 	traceables_free(&all);
+	if (!typedb)
+		typedb_free(compiler.typedb);
 	return err;
 }

@@ -7,21 +7,15 @@
 /* Past this many functions, those of the kernel that only a glob selects get no rule. */
 #define FUNCTIONS_MAX	8192
 
+static bool has_fetch_spec(const struct kft_pattern *pattern, const char *line)
+{
+	return pattern->settings;
+}
+
 static void read_patterns(struct choices *choices, struct pattern_list *list, const char *text)
 {
-	char *copy = xstrdup(text), *rest = copy;
-	struct kft_parse_error error;
-	struct kft_pattern pattern;
-	const char *line;
-
-	while ((line = strsep(&rest, "\n"))) {
-		while (kft_pattern_next(&line, &pattern, &error) > 0) {
-			patterns_append(list, pattern);
-			if (pattern.settings)
-				patterns_append(&choices->braces, pattern);
-		}
-	}
-	free(copy);
+	patterns_collect(list, text, NULL);
+	patterns_collect(&choices->braces, text, has_fetch_spec);
 }
 
 /* As the module decides it. Sets *@named if that is owed to a name without a glob. */

@@ -10,12 +10,6 @@
 #define LINES_MAX	32	/* of the triggers file */
 #define SEPARATORS	" \t,"
 
-#ifdef __aarch64__
-#define ARCHITECTURE	ARCH_ARM64
-#else
-#define ARCHITECTURE	ARCH_X86_64
-#endif
-
 enum kind { ON_CALL, ON_SLOW, ON_ERROR };
 
 static const char *const kinds[] = { "call:", "slow:", "error:" };
@@ -165,7 +159,8 @@ static char *compile_function(struct typedb *typedb, const struct spec *spec,
 	struct unit *unit = typedb_unit(typedb, image_of(function), NULL);
 	const struct prototype *prototype =
 		unit ? unit_prototype(unit, function->name, nth, function->count) : NULL;
-	struct signature *signature = prototype ? signature_new(prototype, ARCHITECTURE) : NULL;
+	struct signature *signature =
+		prototype ? signature_new(prototype, HOST_ARCHITECTURE) : NULL;
 	struct scope scope = { unit, signature || !spec->condition ? prototype : NULL, signature,
 			       spec->kind != ON_CALL };
 	char *test = test_of(spec, &scope, error);
@@ -173,14 +168,6 @@ static char *compile_function(struct typedb *typedb, const struct spec *spec,
 	outcome->nr_typed += scope.prototype && (spec->kind == ON_CALL || prototype->result);
 	signature_free(signature);
 	return test;
-}
-
-/* The only build of a module that a compiled condition is good for, or NULL. */
-static const char *build_of(struct typedb *typedb, const struct traceable *function)
-{
-	struct unit *unit = typedb_unit(typedb, image_of(function), NULL);
-
-	return unit && strcmp(image_of(function), KFT_KERNEL_NAME) ? unit_build_id(unit) : NULL;
 }
 
 /* A trigger cannot tell the functions of one name and module apart. */
@@ -202,7 +189,7 @@ static void compile_name(struct typedb *typedb, const struct spec *spec,
 		free(other);
 	}
 	if (fits) {
-		const char *build_id = build_of(typedb, function);
+		const char *build_id = unit_build_id(typedb_unit(typedb, image_of(function), NULL));
 
 		bytes_printf(&outcome->lines, "%s%s:mod:%s%.*s%s%s%s if %s\n", kinds[spec->kind],
 			     function->name, image_of(function), spec->options_size,

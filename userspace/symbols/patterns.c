@@ -51,6 +51,23 @@ int patterns_add(struct pattern_list *list, const char *argument)
 	return err;
 }
 
+void patterns_collect(struct pattern_list *list, const char *text,
+		      bool (*keep)(const struct kft_pattern *pattern, const char *line))
+{
+	char *copy = xstrdup(text ?: ""), *rest = copy;
+	struct kft_parse_error error;
+	struct kft_pattern pattern;
+	const char *line, *at;
+
+	while ((line = strsep(&rest, "\n"))) {
+		for (at = line; kft_pattern_next(&at, &pattern, &error) > 0;) {
+			if (!keep || keep(&pattern, line))
+				patterns_append(list, pattern);
+		}
+	}
+	free(copy);
+}
+
 bool pattern_matches(const struct kft_pattern *pattern, const char *name, const char *image)
 {
 	return kft_name_matches(pattern->name, name) && kft_module_matches(pattern->module, image);

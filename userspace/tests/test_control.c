@@ -2,7 +2,7 @@
 /* Only what needs no kernel. The selftests' cli-* cases cover the rest. */
 #include "base/memory.h"
 #include "commands/capture.h"
-#include "control/error_log.h"
+#include "control/files.h"
 #include "control/traceable.h"
 #include "tests/test.h"
 

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "debuginfo/finder.h"
+#include "debuginfo/typedb.h"
 #include "tests/test.h"
 
 #define MODULE		"sample_mod"

@@ -258,9 +258,20 @@ static bool place_parameter(struct placer *placer, struct slot *slot)
 						    place_x86_64(placer, slot, passing);
 }
 
+int argument_register(enum architecture architecture, u64 dwarf_number)
+{
+	const struct convention *convention = &conventions[architecture];
+
+	for (unsigned int i = 0; i < convention->nr_registers; i++) {
+		if (convention->dwarf_registers[i] == dwarf_number)
+			return (int)i;
+	}
+	return -1;
+}
+
 static void place_location(struct placer *placer, struct slot *slot, const struct location *at)
 {
-	unsigned int i;
+	int number = argument_register(placer->architecture, at->number);
 
 	if (!at->size || (u64)at->offset + at->size > slot->type->size)
 		return;
@@ -275,11 +286,8 @@ static void place_location(struct placer *placer, struct slot *slot, const struc
 	if (at->kind == LOCATION_CONSTANT) {
 		add_piece(slot, PIECE_CONSTANT, at->offset, at->size,
 			  xasprintf("\\0x%llx", at->number))->number = at->number;
-		return;
-	}
-	for (i = 0; i < placer->convention->nr_registers; i++) {
-		if (placer->convention->dwarf_registers[i] == at->number)
-			add_register(placer, slot, i, at->offset, at->size);
+	} else if (number >= 0) {
+		add_register(placer, slot, (unsigned int)number, at->offset, at->size);
 	}
 }
 

@@ -7,6 +7,7 @@
 #define TYPES_SIGNATURE_H
 
 #include "debuginfo/typedb.h"
+#include "types/type.h"
 
 /* Some bytes of a value, taken from the low end of their source. */
 struct piece {
@@ -48,12 +49,9 @@ struct signature {
 struct signature *signature_new(const struct prototype *prototype, enum architecture architecture);
 void signature_free(struct signature *signature);
 
-/*
- * The value of an --arg or --out expression is fetched under the expression's own
- * text. This is the type to show its bytes as (for a bit-field, already shifted
- * down and widened to that type), or NULL if @text is no expression of @prototype.
- * A value whose layout says "string" or "ustring" is shown as one, whatever this is.
- */
+/* Which argument register, from 0, DWARF calls @dwarf_number; -1 if it passes no argument. */
+int argument_register(enum architecture architecture, u64 dwarf_number);
+
 const struct type *expression_type(struct unit *unit, const struct prototype *prototype,
 				   const char *text);
 

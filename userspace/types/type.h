@@ -74,10 +74,24 @@ static inline bool type_is_plain_char(const struct type *type)
 	return type->kind == TYPE_INTEGER && type->name && !strcmp(type->name, "char");
 }
 
+static inline bool type_is_scalar(const struct type *type)
+{
+	enum type_kind kind = type_plain(type)->kind;
+
+	return (kind == TYPE_INTEGER || kind == TYPE_BOOL || kind == TYPE_ENUM ||
+		kind == TYPE_POINTER) && type->size && type->size <= 8;
+}
+
 enum architecture {
 	ARCH_X86_64,
 	ARCH_ARM64,
 };
+
+#ifdef __aarch64__
+#define HOST_ARCHITECTURE	ARCH_ARM64
+#else
+#define HOST_ARCHITECTURE	ARCH_X86_64
+#endif
 
 /* Where DWARF says that part of a parameter is at the function's first instruction. */
 struct location {

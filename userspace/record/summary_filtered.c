@@ -3,7 +3,7 @@
 #include "base/message.h"
 #include "base/order.h"
 #include "control/header.h"
-#include "record/omissions.h"
+#include "record/summary.h"
 #include "rules/compiler.h"
 #include "symbols/patterns.h"
 #include "trace/metadata.h"
@@ -58,11 +58,13 @@ static struct filtered_list parse_filtered(const char *text)
 
 static void tell_count(const struct summary *summary, const struct filtered *filtered)
 {
+	const char *tasks = summary->left_self_out ? "the rule against tracing kftrace" :
+						     summary->task_options;
 	const struct {
 		const char *reason, *option, *detail;
 	} reasons[] = {
-		{ "tasks", summary->task_options, ": other tasks made them" },
-		{ "tasks_irq", summary->task_options, ": their interrupts landed on other tasks" },
+		{ "tasks", tasks, ": other tasks made them" },
+		{ "tasks_irq", tasks, ": their interrupts landed on other tasks" },
 		{ "condition", "--if", "" },
 		{ "roots", "-g", ": they were outside every root" },
 		{ "max_graph_depth", "--max-graph-depth", "" },
@@ -147,36 +149,26 @@ static const char *split_module(char *line)
 	return module;
 }
 
-/* Adds the patterns of @rules that the user wrote without a glob. */
-static void add_named(struct pattern_list *named, const char *rules)
+/* Whether the user named this function without a glob. */
+static bool is_named(const struct kft_pattern *pattern, const char *line)
 {
-	char *copy = xstrdup(rules), *rest = copy;
-	struct kft_parse_error error;
-	struct kft_pattern pattern;
-	const char *line;
-
-	while ((line = strsep(&rest, "\n"))) {
-		if (strstr(line, COMPILED_RULE))
-			continue;
-		while (kft_pattern_next(&line, &pattern, &error) > 0) {
-			if (!pattern.remove && !kft_is_glob(pattern.name))
-				patterns_append(named, pattern);
-		}
-	}
-	free(copy);
+	return !strstr(line, COMPILED_RULE) && !pattern->remove && !kft_is_glob(pattern->name);
 }
 
 static void tell_uncalled(const struct summary *summary, const struct filtered_list *list)
 {
-	const char *verb = summary_is_complete(summary) ? "never called" : "not seen";
+	bool incomplete = stats_number(summary->stats, "lost") || summary->foreign_writes ||
+			  stats_number(summary->stats, "overwritten") ||
+			  summary->modules_not_followed || summary->deaf;
+	const char *verb = incomplete ? "not seen" : "never called";
 	const char *root_rules = summary->settings->text[SETTING_ROOTS];
 	struct pattern_list named = { 0 }, named_roots = { 0 };
 	char *copy = xstrdup(summary->functions), *rest = copy, *line;
 	struct sample functions = { 0 }, roots = { 0 };
 	size_t attached = 0;
 
-	add_named(&named, summary->settings->text[SETTING_FILTER]);
-	add_named(&named_roots, root_rules);
+	patterns_collect(&named, summary->settings->text[SETTING_FILTER], is_named);
+	patterns_collect(&named_roots, root_rules, is_named);
 	while ((line = strsep(&rest, "\n"))) {
 		const char *module;
 
@@ -190,9 +182,9 @@ static void tell_uncalled(const struct summary *summary, const struct filtered_l
 		if (was_called(summary, list, line))
 			continue;
 		module = split_module(line);
-		if (named_roots.count && patterns_match(&named_roots, line, module))
+		if (patterns_match(&named_roots, line, module))
 			sample_add(&roots, line);
-		else if (named.count && patterns_match(&named, line, module))
+		else if (patterns_match(&named, line, module))
 			sample_add(&functions, line);
 	}
 	if (roots.count)
@@ -211,7 +203,7 @@ static void tell_uncalled(const struct summary *summary, const struct filtered_l
 	free(copy);
 }
 
-void omissions_print(const struct summary *summary)
+void summary_print_filtered(const struct summary *summary)
 {
 	struct filtered_list list = parse_filtered(summary->filtered);
 

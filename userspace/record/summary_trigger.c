@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
-#include "record/frozen.h"
+#include "record/summary.h"
 #include "rules/triggers.h"
 
 #define LABEL		": trigger: "
@@ -51,7 +51,7 @@ static void tell_of_stop(long tid)
 			 tid);
 }
 
-void frozen_tell(const char *frozen)
+void summary_print_trigger(const char *frozen)
 {
 	char *line = xasprintf("%.*s", (int)strcspn(frozen, "\n"), frozen), *label = NULL, *at;
 

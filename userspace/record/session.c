@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "base/message.h"
+#include "control/files.h"
+#include "diagnose/why.h"
+#include "record/session.h"
+#include "record/signals.h"
+#include "symbols/patterns.h"
+
+#define OWN_NAME	"kftrace"
+
+/* What runs for each block that is read and written. Tracing these gives events without end. */
+static const char *const own_work[] = {
+	"mutex_lock", "handle_mm_fault", "vfs_read", "vfs_write", "ksys_read", "ksys_write",
+	"full_proxy_read", "do_sys_poll", "do_futex", "x64_sys_call", "invoke_syscall",
+	"__x64_sys_read", "__arm64_sys_read",
+};
+
+static bool feeds_itself(const struct settings *wanted)
+{
+	const char *roots = wanted->text[SETTING_ROOTS];
+	struct pattern_list list = { 0 };
+	bool feeds = false;
+	size_t i;
+
+	if (*roots || *wanted->text[SETTING_FILTER])
+		patterns_add(&list, *roots ? roots : wanted->text[SETTING_FILTER]);
+	for (i = 0; i < ARRAY_SIZE(own_work); i++)
+		feeds |= patterns_match(&list, own_work[i], KFT_KERNEL_NAME);
+	free(list.patterns);
+	return feeds;
+}
+
+/*
+ * An interrupt counts as the task that it lands on, so leaving a task out has a
+ * price, and it is paid only when it must be. The tasks file can only include,
+ * so the rules list every other name, by where it parts from ours.
+ */
+static bool exclude_self(struct settings *wanted)
+{
+	int size;
+
+	if (*wanted->text[SETTING_TASKS] || !feeds_itself(wanted))
+		return false;
+	prctl(PR_SET_NAME, OWN_NAME);
+	for (size = 0; OWN_NAME[size]; size++) {
+		settings_add_line(wanted, SETTING_TASKS, "comm %.*s[!%c]*", size, OWN_NAME,
+				  OWN_NAME[size]);
+		if (size)
+			settings_add_line(wanted, SETTING_TASKS, "comm %.*s", size, OWN_NAME);
+	}
+	settings_add_line(wanted, SETTING_TASKS, "comm %s?*", OWN_NAME);
+	return true;
+}
+
+int session_init(struct session *session)
+{
+	struct settings *wanted = &session->wanted;
+
+	if (session->command && child_fork(&session->child, session->command))
+		return -1;
+	settings_set(wanted, SETTING_TRACING_ON, "0\n");
+	settings_set(wanted, SETTING_FOLLOW_FORKS, "1\n");
+	if (session->only_command)
+		settings_add_line(wanted, SETTING_TASKS, "pid %d", session->child.pid);
+	session->left_self_out = exclude_self(wanted);
+	signals_catch(&session->child);
+	return 0;
+}
+
+int session_lock(struct session *session)
+{
+	session->locked = !claim_loading(&session->claim);
+	return session->locked ? settings_save(&session->saved) : -1;
+}
+
+int session_apply(const struct session *session, enum ring_fate ring, const char *verb)
+{
+	int err = settings_apply(&session->wanted, ring);
+
+	if (err && !signals_stop())
+		why_refused(&session->wanted, &session->wishes, verb);
+	return err;
+}
+
+int session_start(struct session *session)
+{
+	session->started = !control_write("tracing_on", "1\n", false) &&
+			   !(session->command && child_start(&session->child));
+	return session->started ? 0 : -1;
+}
+
+bool session_is_over(struct session *session)
+{
+	return signals_stop() || (session->command && child_is_over(&session->child));
+}
+
+int session_end(struct session *session, int err, bool detach)
+{
+	struct child *child = &session->child;
+	bool exec_failed = !session->started && child->status;
+
+	if (session->locked)
+		claim_release(&session->claim, session->started);
+	settings_free(&session->saved);
+	child_cancel(child);
+	if (!detach || signals_stop())
+		signals_wait_for(child);
+	else if (!child_is_over(child))
+		complain("'%s' (pid %d) is left as it is", shown(child->name), child->pid);
+	return err && !exec_failed ? EXIT_FAILURE : child->status;
+}
