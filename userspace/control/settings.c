@@ -179,8 +179,9 @@ static char *mark_exited(const char *tasks)
 
 	while (*tasks) {
 		int size = (int)strcspn(tasks, "\n");
+		const char *rule = tasks + (*tasks == '!');
 		char *end = NULL;
-		long id = strncmp(tasks + 1, "id ", 3) ? 0 : strtol(tasks + 4, &end, 10);
+		long id = strncmp(rule + 1, "id ", 3) ? 0 : strtol(rule + 4, &end, 10);
 		bool gone = id > 0 && end == tasks + size && kill((pid_t)id, 0) && errno == ESRCH;
 
 		bytes_printf(&marked, "%.*s%s\n", size, tasks, gone ? " (exited)" : "");

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/message.h"
@@ -9,8 +8,6 @@
 #include "record/session.h"
 #include "record/signals.h"
 #include "symbols/patterns.h"
-
-#define OWN_NAME	"kftrace"
 
 /* What runs for each block that is read and written. Tracing these gives events without end. */
 static const char *const own_work[] = {
@@ -34,28 +31,6 @@ static bool feeds_itself(const struct settings *wanted)
 	return feeds;
 }
 
-/*
- * An interrupt counts as the task that it lands on, so leaving a task out has a
- * price, and it is paid only when it must be. The tasks file can only include,
- * so the rules list every other name, by where it parts from ours.
- */
-static bool exclude_self(struct settings *wanted)
-{
-	int size;
-
-	if (*wanted->text[SETTING_TASKS] || !feeds_itself(wanted))
-		return false;
-	prctl(PR_SET_NAME, OWN_NAME);
-	for (size = 0; OWN_NAME[size]; size++) {
-		settings_add_line(wanted, SETTING_TASKS, "comm %.*s[!%c]*", size, OWN_NAME,
-				  OWN_NAME[size]);
-		if (size)
-			settings_add_line(wanted, SETTING_TASKS, "comm %.*s", size, OWN_NAME);
-	}
-	settings_add_line(wanted, SETTING_TASKS, "comm %s?*", OWN_NAME);
-	return true;
-}
-
 int session_init(struct session *session)
 {
 	struct settings *wanted = &session->wanted;
@@ -66,7 +41,13 @@ int session_init(struct session *session)
 	settings_set(wanted, SETTING_FOLLOW_FORKS, "1\n");
 	if (session->only_command)
 		settings_add_line(wanted, SETTING_TASKS, "pid %d", session->child.pid);
-	session->left_self_out = exclude_self(wanted);
+	/*
+	 * Exclude ourselves only if we must. Any task rule makes every traced call dearer, and
+	 * this one also drops the interrupts that land on us.
+	 */
+	session->left_self_out = !*wanted->text[SETTING_TASKS] && feeds_itself(wanted);
+	if (session->left_self_out)
+		settings_add_line(wanted, SETTING_TASKS, "!pid %d", getpid());
 	signals_catch(&session->child);
 	return 0;
 }

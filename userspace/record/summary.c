@@ -83,7 +83,7 @@ void summary_print(const struct summary *summary)
 			 "its calls may be missing and not counted; dmesg has the reason");
 	summary_print_filtered(summary);
 	if (summary->left_self_out)
-		complain("tasks named kftrace, and their interrupts, were left out: they would trace themselves");
+		complain("kftrace and its interrupts were left out: it would trace itself");
 	else if (!recording->events && *summary->settings->text[SETTING_TASKS])
 		complain("only some tasks were traced, and a driver often works in kernel threads" MORE
 			 "try without -F, -P and --comm");
