@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Turns the options that say what to trace into the module's settings. */
 #include "base/memory.h"
 #include "base/message.h"
 #include "commands/capture.h"
@@ -133,7 +134,7 @@ int capture_finish(struct settings *settings, const struct wishes *wishes)
 {
 	if (*settings->text[SETTING_ROOTS] && !settings->text[SETTING_FILTER])
 		settings_set(settings, SETTING_FILTER, "*\n");
-	/* The compiler adds their functions, once it knows their modules. */
+	/* The rule compiler adds the functions of argument specs, once it knows their modules. */
 	if ((wishes->count || *settings->text[SETTING_TRIGGERS]) && !settings->text[SETTING_FILTER])
 		settings_set(settings, SETTING_FILTER, "");
 	if (*settings->text[SETTING_MAX_GRAPH_DEPTH] != '0' &&

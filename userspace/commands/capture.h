@@ -42,16 +42,16 @@ extern const struct option capture_words[];
 	"  -P PID                only this process, with its threads\n" \
 	"  --comm GLOB           only tasks with such a name\n"
 
-/* What a capture has before any option. The filter is left alone until there is a -l. */
+/* Sets the defaults of a capture. The filter stays unset until there is a -l. */
 void capture_init(struct settings *settings);
 
 /* Takes one result of next_option(). Returns -1 for wrong usage. */
 int capture_option(struct settings *settings, struct wishes *wishes, int option, const char *value);
 
-/* After the last option: what some imply for others. Returns -1 for wrong usage. */
+/* Applies what some options imply for others, after the last. Returns -1 for wrong usage. */
 int capture_finish(struct settings *settings, const struct wishes *wishes);
 
-/* The same, and takes the command from @operands. @what is what -F does, for a message. */
+/* Does capture_finish(), and takes the command from @operands. @what words the error about -F. */
 int capture_finish_session(struct session *session, char **operands, const char *what);
 
 #endif /* COMMANDS_CAPTURE_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The table of verbs, and the option parsing that they share. */
 #include <limits.h>
 
 #include "base/number.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* kftrace doctor: prints the checks of this machine. */
 #include <stdlib.h>
 
 #include "base/json.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* kftrace dump: prints or saves what the ring holds. */
 #include <stdlib.h>
 
 #include "commands/command.h"

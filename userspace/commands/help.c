@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* kftrace help: lists the verbs, or explains one. */
 #include <stdlib.h>
 
 #include "commands/command.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* kftrace list: prints the traceable functions, with their prototypes. */
 #include <unistd.h>
 
 #include "base/json.h"
@@ -16,7 +17,7 @@ struct request {
 	bool json;
 };
 
-/* The search of one image, whose functions are those from @first until just before @end. */
+/* The search for --file in one image, whose functions are those from @first up to @end. */
 struct file_search {
 	const char *file;
 	struct binary *binary;

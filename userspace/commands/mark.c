@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* kftrace mark: writes a marker into the trace. */
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "base/number.h"

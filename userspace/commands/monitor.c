@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* kftrace monitor: loads the module and starts the console. */
 #include <stdlib.h>
 
 #include "commands/command.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* kftrace record: parses the options and runs the recorder. */
 #include <stdlib.h>
 
 #include "commands/capture.h"

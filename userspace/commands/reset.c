@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* kftrace reset: gives the module its default settings. */
 #include <stdlib.h>
 
 #include "commands/command.h"

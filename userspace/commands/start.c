@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* kftrace start: sets up a trace and leaves it running. */
 #include <stdlib.h>
 
 #include "commands/capture.h"

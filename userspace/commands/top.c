@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* kftrace top: shows call counts live, and handles the terminal. */
 #include <poll.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -34,7 +35,7 @@ static const struct option words[] = {
 };
 
 struct top {
-	struct count_plan plan;		/* first: the callbacks get it */
+	struct count_plan plan;		/* first, so that the callbacks can cast it to struct top */
 	struct rates rates;
 	struct writer *out;
 	u64 lines;			/* 0 for the default */
@@ -81,8 +82,8 @@ static bool in_foreground(void)
 }
 
 /*
- * A command keeps the keyboard. A shell resets the terminal when we are
- * stopped, so look each time.
+ * Switches the terminal to single keys, unless a traced command may want it. This is done before
+ * every wait, because the shell resets the terminal when we are stopped.
  */
 static bool take_keys(struct top *top)
 {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* kftrace why: says whether each function can be traced, and if not, why. */
 #include "base/json.h"
 #include "base/memory.h"
 #include "commands/command.h"

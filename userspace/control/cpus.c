@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Opens the module's per-CPU files. */
 #include <fcntl.h>
 #include <glob.h>
 #include <sys/resource.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The file of one name that each CPU has under per_cpu/. */
+/* Opens one of the module's files under per_cpu/ for every CPU. */
 #ifndef CONTROL_CPUS_H
 #define CONTROL_CPUS_H
 
@@ -10,7 +10,7 @@ struct cpu_files {
 
 int cpu_files_open(struct cpu_files *files, const char *name, int flags);
 
-/* Also after a failure to open. */
+/* Call this even if cpu_files_open() failed. */
 void cpu_files_close(struct cpu_files *files);
 
 #define ONE_CONSUMER	"a ring has one consumer; end that program first"

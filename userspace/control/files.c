@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads and writes the module's files, and explains why a write was refused. */
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -89,7 +90,7 @@ char *error_log_last(const char *log)
 	const char *entry = log, *next, *file, *why;
 	size_t size;
 
-	/* The further lines of an entry are indented. */
+	/* An entry begins with its time in brackets, and its other lines are indented. */
 	while ((next = strstr(entry, "\n[")))
 		entry = next + 1;
 	file = strstr(entry, "] ");

@@ -1,20 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The module's files in debugfs, named as in "options/stack". */
+/* Reads and writes the module's files in debugfs. A name is relative, such as "options/stack". */
 #ifndef CONTROL_FILES_H
 #define CONTROL_FILES_H
 
 #include "kmod/lib/portable.h"
 
-/* Checks what the files need besides the module: root, debugfs, no lockdown. */
+/* Checks that debugfs can be used: we are root, it is mounted, and there is no lockdown. */
 int control_allowed(void);
 
-/* Checks that too, and that function tracing is switched on. */
+/* Does control_allowed(), and checks that ftrace is enabled. */
 int control_can_trace(void);
 
-/*
- * Checks what control_allowed() does, and that the module is loaded. It comes
- * before any call below.
- */
+/* Does control_allowed(), and checks that the module is loaded, as the calls below need. */
 int control_ready(void);
 
 /* The caller frees the result of these two. */
@@ -27,8 +24,8 @@ int control_peek(const char *name);
 int control_open(const char *name, int flags);
 
 /*
- * Replaces the file's contents. A refusal is reported in the module's words.
- * @staged is for the lists, which take effect at fsync() and not at write().
+ * Replaces the file's contents. If the module refuses, the reason in its error log is reported. Set
+ * @staged for a list of rules, which takes effect at fsync() and not at write().
  */
 int control_write(const char *name, const char *text, bool staged);
 

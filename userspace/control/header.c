@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Collects the command line, settings, traced functions and build ids for a recording's header. */
 #include <dirent.h>
 
 #include "base/memory.h"
@@ -9,7 +10,7 @@
 #include "trace/metadata.h"
 #include "trace/origin.h"
 
-/* More of the kernel's own names than this would outweigh the events of a small recording. */
+/* Past this many, the kernel's own functions are only counted, to keep small recordings small. */
 #define KERNEL_FUNCTIONS_LISTED	4096
 
 static void add_functions(struct bytes *header, const char *functions)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Locks the module against other kftrace processes. */
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -8,9 +9,9 @@
 #include "control/module.h"
 
 /*
- * A lock on one of the module's files is the same in every mount namespace. It
- * belongs to the open file, so other opens do not disturb it, and since such a
- * lock has no owner to ask for, its length is the pid.
+ * The lock is on one of the module's files, so it works across mount namespaces. It is an OFD lock,
+ * so closing another descriptor of that file does not release it. Such a lock does not tell its
+ * owner's pid, so we store the pid as its length.
  */
 int claim_module(void)
 {

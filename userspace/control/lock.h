@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One recorder at a time. A claim ends with its process, however that ends. */
+/* The lock that lets one kftrace at a time change the settings. A process's exit releases it. */
 #ifndef CONTROL_LOCK_H
 #define CONTROL_LOCK_H
 
 #include "kmod/lib/portable.h"
 
-/* Returns a descriptor to keep open, or -1 after naming the recorder that has the module. */
+/* Returns the descriptor that holds the lock, or -1 after naming the process that has it. */
 int claim_module(void);
 
 struct claim {
@@ -13,10 +13,10 @@ struct claim {
 	bool loaded_here;
 };
 
-/* The same, after loading the module if need be. */
+/* Takes the lock too, but first loads the module if it is not loaded. */
 int claim_loading(struct claim *claim);
 
-/* If the module was loaded for a trace that never @began, it is unloaded again. */
+/* Unlocks. If the module was loaded for a trace that never @began, it is unloaded again. */
 void claim_release(const struct claim *claim, bool began);
 
 #endif /* CONTROL_LOCK_H */

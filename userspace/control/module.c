@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds kftrace.ko, and loads it with finit_module() or modprobe. */
 #include <fcntl.h>
 #include <libgen.h>
 #include <spawn.h>
@@ -16,7 +17,7 @@ bool module_is_loaded(void)
 	return !access("/sys/module/kftrace/initstate", F_OK);
 }
 
-/* The program may sit in a directory like /tmp, where anyone can leave a file for root to load. */
+/* Whether root or the program's owner owns @path. In /tmp, anyone could plant a module. */
 static bool trusted(const char *path, const struct stat *program)
 {
 	struct stat file;

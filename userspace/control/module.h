@@ -16,7 +16,7 @@ bool module_is_installed(void);
 /* Loads module_file() if there is one, and otherwise asks modprobe. */
 int module_load(void);
 
-/* Takes back a module_load(). Someone else may be using the module by now, so it may stay. */
+/* Undoes module_load(). This fails silently if someone else is using the module by now. */
 void module_unload(void);
 
 #endif /* CONTROL_MODULE_H */

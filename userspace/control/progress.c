@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Shows a line of progress, and polls the module's stats while it attaches hooks. */
 #include <semaphore.h>
 #include <stdlib.h>
 #include <unistd.h>

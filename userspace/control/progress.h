@@ -8,7 +8,7 @@
 __printf(1, 2) void progress_show(const char *format, ...);
 void progress_clear(void);
 
-/* Between these two, a thread shows how far the module has come with its return hooks. */
+/* Between these two calls, a thread shows how many return hooks the module has attached. */
 void progress_watch_hooks(const char *doing);
 void progress_unwatch_hooks(void);
 

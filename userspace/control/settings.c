@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Saves, applies and restores the module's settings, and rolls back a change that fails. */
 #include <signal.h>
 
 #include "base/bytes.h"
@@ -15,7 +16,7 @@
 
 static const struct {
 	const char *file;
-	const char *at_load;	/* NULL: the module parameter of the same name has it */
+	const char *at_load;	/* if NULL, it is in the module parameter of that name */
 	bool list;
 } table[NR_SETTINGS] = {
 	[SETTING_FILTER]	 = { "filter", "", true },
@@ -149,7 +150,7 @@ int settings_defaults(struct settings *settings)
 	return err ? -1 : 0;
 }
 
-/* Brings one setting to @text, and keeps @now true. */
+/* Writes one setting. @now mirrors what the module has, and is updated too. */
 static int write_setting(struct settings *now, enum setting which, const char *text)
 {
 	if (control_write(table[which].file, text, table[which].list))
@@ -162,17 +163,17 @@ static int change(struct settings *now, enum setting which, const char *text)
 {
 	if (!strcmp(text, now->text[which]))
 		return 0;
-	/* With a filter in place, each of these would attach all over again. */
+	/* Empty the filter first, or each of these settings would attach the hooks again. */
 	if (which >= SETTING_NOTRACE && which < SETTING_FILTER && *now->text[SETTING_FILTER] &&
 	    write_setting(now, SETTING_FILTER, ""))
 		return -1;
 	return write_setting(now, which, text);
 }
 
-/* The module gives up attaching while one of these is pending, even if it is blocked. */
+/* These signals make the module give up attaching, even while they are blocked. */
 static const int interrupts[] = { SIGINT, SIGTERM };
 
-/* The module refuses the id of a task that has gone, unless it is marked so. */
+/* The module refuses the id of a task that has exited, unless "(exited)" follows it. */
 static char *mark_exited(const char *tasks)
 {
 	struct bytes marked = { 0 };
@@ -220,7 +221,9 @@ static int go_back(struct settings *now, const struct settings *saved)
 	}
 	pthread_sigmask(SIG_SETMASK, &mask, &before);
 	for (which = 0; which < NR_SETTINGS; which++) {
-		/* With a setting missing, the earlier trace would go on as some other. */
+		/*
+		 * If a setting could not be restored, leave tracing off: it would be another trace.
+		 */
 		if ((err && which == SETTING_TRACING_ON) ||
 		    !put_back(now, which, saved->text[which]))
 			continue;
@@ -264,7 +267,7 @@ int settings_apply(const struct settings *wanted, enum ring_fate ring)
 	sigset_t all, before;
 	int err;
 
-	/* Ctrl-C waits, so that it cannot leave half of a change. */
+	/* Block signals, so that Ctrl-C cannot leave half of a change behind. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &before);
 	progress_watch_hooks(filter && !*filter ? "detaching" : "attaching");

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The module's settings as one value, to save, change and put back. */
+/* The module's settings as one value, which can be saved, applied and restored. */
 #ifndef CONTROL_SETTINGS_H
 #define CONTROL_SETTINGS_H
 
 #include "kmod/lib/portable.h"
 
 /*
- * In the order of writing. The filter follows all that shapes the hooks, so that
- * they are attached once. The size comes after all that can be refused, because
- * it empties the ring.
+ * The settings are written in this order. The filter comes after everything that affects the hooks,
+ * so that they are attached only once. The buffer size comes after everything that the module may
+ * refuse, because changing it empties the ring.
  */
 enum setting {
 	SETTING_TASKS,
@@ -43,25 +43,25 @@ __printf(3, 4)
 void settings_add_line(struct settings *settings, enum setting which, const char *format, ...);
 void settings_free(struct settings *settings);
 
-/* The values that the module has now. Applying them later restores them. */
+/* Reads the module's current settings, for a later settings_restore(). */
 int settings_save(struct settings *settings);
 
-/* Says so if the module counts calls in place of storing them, as a killed top leaves it. */
+/* Warns if the module counts calls in place of storing them, as it does after top is killed. */
 void settings_warn_of_counting(void);
 
-/* Says so if the module's @stats show that the return hooks have less memory than they want. */
+/* Warns if the module's @stats show that the return hooks are short of memory. */
 void settings_warn_of_memory(const char *stats);
 
-/* Likewise if kprobes are switched off under the return hooks; returns whether they are. */
+/* Warns, and returns true, if the return hooks are kretprobes and kprobes are switched off. */
 bool settings_warn_of_kprobes(const char *stats);
 
-/* The values that the module has at load. */
+/* Gives the settings that the module has when it is loaded. */
 int settings_defaults(struct settings *settings);
 
 /* Applies all of @wanted or none of it. Nothing is recorded under a mix of old and new. */
 int settings_apply(const struct settings *wanted, enum ring_fate ring);
 
-/* Goes back to what settings_save() gave, as far as the module allows, whatever signal comes. */
+/* Restores what settings_save() gave, as far as the module allows. Signals do not interrupt it. */
 int settings_restore(const struct settings *saved);
 
 #endif /* CONTROL_SETTINGS_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads the ring through each CPU's snapshot file. */
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -11,7 +12,7 @@
 #include "trace/blocks.h"
 
 struct snapshot {
-	struct source source;	/* first, so that a source is its snapshot */
+	struct source source;	/* first, so that the two can be cast to each other */
 	struct cpu_files files;
 	u8 *blocks;		/* one for each CPU */
 };
@@ -52,7 +53,7 @@ static int make_header(struct bytes *header, char *const *argv)
 	return err;
 }
 
-/* Events are worth showing even by address alone, so a failure here does not end the reading. */
+/* A failure here does not end the reading, since events can be shown with bare addresses. */
 static void read_names(struct source *source, const char *name)
 {
 	char *text = control_read(name);
@@ -92,7 +93,7 @@ struct source *snapshot_open(struct typedb *typedb)
 	origin_from_metadata(&source->origin, &source->header);
 	source_add_blocks(source, snapshot->files.count, next_block);
 
-	/* Opening fixed the last event, so the names read now cover all of them. */
+	/* Opening the snapshots fixed their last events, so names read now cover them all. */
 	if (source->nr_waiting) {
 		read_names(source, "names/kernel");
 		read_names(source, "names/modules");
@@ -101,7 +102,7 @@ struct source *snapshot_open(struct typedb *typedb)
 	return source;
 }
 
-/* The CPUs take turns, since a large ring is read in place while its writer may go on. */
+/* Reads the CPUs in turn: a large ring is read in place, so its writer may overwrite it. */
 static int copy_blocks(struct recording *recording, const struct cpu_files *files)
 {
 	bool *ended = xcalloc(files->count, sizeof(*ended));

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the ring holds now. Reading it consumes nothing. */
+/* Reads what the ring holds now, as a source or into a recording, without consuming it. */
 #ifndef CONTROL_SNAPSHOT_H
 #define CONTROL_SNAPSHOT_H
 
@@ -9,10 +9,10 @@
 /* @typedb must outlast the source. */
 struct source *snapshot_open(struct typedb *typedb);
 
-/* Adds its blocks to a recording that has begun. */
+/* Adds the ring's blocks to a recording that has begun. */
 int snapshot_add(struct recording *recording);
 
-/* Writes it as a recording. @argv is this program's, from the verb on. */
+/* Saves the ring as a recording. @argv is this program's, from the verb on. */
 int snapshot_save(const char *path, char *const *argv, struct typedb *typedb);
 
 #endif /* CONTROL_SNAPSHOT_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads the running kernel's mounts, switches and symbols. */
 #include <limits.h>
 #include <mntent.h>
 #include <unistd.h>
@@ -42,7 +43,7 @@ const char *system_tracefs(void)
 		return path;
 	if (!system_debugfs())
 		return NULL;
-	/* The kernel mounts it here at the first look. */
+	/* The kernel automounts tracefs here on the first access. */
 	inside = xasprintf("%s/tracing/trace", system_debugfs());
 	if (!access(inside, F_OK))
 		find_mount("tracefs", "", path);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the running kernel offers and forbids. Nothing here prints or changes anything. */
+/* What the running kernel offers and forbids, from /proc and /sys. Nothing here changes it. */
 #ifndef CONTROL_SYSTEM_H
 #define CONTROL_SYSTEM_H
 
@@ -10,17 +10,17 @@
 #define ENABLE_FTRACE	"sysctl kernel.ftrace_enabled=1"
 #define LIFT_LOCKDOWN	"boot without Secure Boot and without lockdown= on the command line"
 
-/* Where each is mounted, or NULL. */
+/* These return the mount point, or NULL. */
 const char *system_debugfs(void);
 const char *system_tracefs(void);
 
-/* "integrity", "confidentiality", or NULL when no lockdown is in sight. */
+/* Returns "integrity", "confidentiality", or NULL if lockdown is off or cannot be read. */
 const char *system_lockdown(void);
 
 /* kernel.ftrace_enabled, or -1 on a kernel without a function tracer. */
 int system_ftrace_enabled(void);
 
-/* The memory that can be had without swapping, or 0 if that is unknown. */
+/* MemAvailable from /proc/meminfo, or 0 if that is unknown. */
 u64 system_available_kb(void);
 
 /* Sets @found[i] if the kernel has a symbol @names[i]. Returns 0 or a negative errno. */

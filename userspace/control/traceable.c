@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses available_filter_functions, and numbers the functions that share a name. */
 #include <unistd.h>
 
 #include "base/file.h"
@@ -8,7 +9,7 @@
 #include "control/traceable.h"
 #include "debuginfo/binary.h"
 
-/* How the kernel lists the site of a weak function that was overridden. */
+/* The kernel lists the ftrace site of an overridden weak function under this name. */
 #define DEAD_SITE	"__ftrace_invalid_address__"
 
 void traceables_add(struct traceables *all, const char *name, const char *module)
@@ -54,7 +55,7 @@ static int compare_names(const struct traceable *a, const struct traceable *b)
 	return strcmp(a->name, b->name) ?: strcmp(a->module ?: "", b->module ?: "");
 }
 
-/* The kernel lists an image's functions by address, and that order is kept among namesakes. */
+/* Functions of the same name keep the order of the kernel's list, which is by address. */
 static int compare(const void *left, const void *right)
 {
 	const struct traceable *a = *(struct traceable *const *)left;

@@ -9,7 +9,7 @@
 struct traceable {
 	const char *name;
 	const char *module;	/* NULL for the kernel itself */
-	/* After traceables_number(): it is number @nth of the @count of that name in its image. */
+	/* Set by traceables_number(): it is the @nth of @count with this name in its image. */
 	unsigned int nth, count;
 };
 
@@ -36,7 +36,7 @@ void traceables_add(struct traceables *all, const char *name, const char *module
 /* Takes over @text, which is laid out as available_filter_functions is. */
 void traceables_parse(struct traceables *all, char *text);
 
-/* If @module names one that is not loaded, adds the functions of its file. It must outlast @all. */
+/* If @module is not loaded, adds the functions in its file. @module must outlive @all. */
 void traceables_add_unloaded(struct traceables *all, struct typedb *typedb, const char *module);
 
 void traceables_number(struct traceables *all);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Opens the ELF file of the kernel or of a module, and indexes its function symbols. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -14,7 +15,7 @@ struct func_symbol {
 	const char *name;
 	Dwarf_Addr address;
 	u64 size;
-	bool init;		/* in the part of a module that is placed apart, and freed */
+	bool init;		/* in a module's init section, which is loaded apart and freed */
 };
 
 char *notes_build_id(const u8 *notes, size_t size)
@@ -139,7 +140,7 @@ struct binary *binary_probe(const char *path, const char **why)
 	return NULL;
 }
 
-/* The standard search would check no build of ours, and may go to the network. */
+/* Stops libdw's search for separate debug files, which ignores our build id and may download. */
 static int no_other_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
 			 const char *path, const char *link, GElf_Word crc, char **found)
 {
@@ -263,7 +264,7 @@ bool binary_agrees(struct binary *binary, const char *symbol, unsigned int count
 
 	while (lasting < all && !functions[lasting].init)
 		lasting++;
-	/* While a module has both its parts, either may lie first. */
+	/* Init functions count only if there are no others: they may load before or after those. */
 	return count == (lasting ?: all);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The ELF file of the kernel or of a module: finding it, unpacking it, checking its build. */
+/* The ELF file of the kernel or of a module: its identity, its function symbols and its DWARF. */
 #ifndef DEBUGINFO_BINARY_H
 #define DEBUGINFO_BINARY_H
 
@@ -11,7 +11,7 @@
 
 struct binary {
 	const char *path;
-	const char *plain_path;	/* leads to the unpacked contents while it is open */
+	const char *plain_path;	/* a path to the decompressed contents, while it is open */
 	const char *image;	/* the module's name, or KFT_KERNEL_NAME */
 	const char *build_id;	/* hexadecimal; NULL if it has none */
 	const char *release;	/* of the kernel that a module was built for; NULL if unknown */
@@ -27,7 +27,7 @@ struct binary {
 	size_t nr_functions;
 };
 
-/* Opens a file, which may be packed with xz, zstd or gzip. Returns NULL after a message. */
+/* Opens a file, which may be compressed with xz, zstd or gzip. Returns NULL after a message. */
 struct binary *binary_open(const char *path);
 void binary_close(struct binary *binary);
 
@@ -47,15 +47,15 @@ const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header);
 /* The build id in a run of ELF notes, for the caller to free; or NULL. */
 char *notes_build_id(const u8 *notes, size_t size);
 
-/* Whether @count functions of that name, in the order of the running image, are @binary's. */
+/* Whether @binary has @count functions named @symbol, like the running image, in the same order. */
 bool binary_agrees(struct binary *binary, const char *symbol, unsigned int count);
 
-/* Where in @binary function number @nth of that name begins. Returns false if nowhere. */
+/* Gives the address in @binary of the @nth function named @symbol. Returns false if it has none. */
 bool binary_function(struct binary *binary, const char *symbol, unsigned int nth,
 		     Dwarf_Addr *address);
 
 /*
- * How far past that address DWARF may say that the function begins. On arm64, GCC
+ * How many bytes after its symbol's address DWARF may say that a function begins. On arm64, GCC
  * leaves out a landing pad and the two instructions that ftrace patches.
  */
 unsigned int binary_lead(struct binary *binary, const char *symbol, unsigned int nth);

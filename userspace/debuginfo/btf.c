@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Opens the BTF of the kernel or of a module, and finds its types and functions by name. */
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,7 +12,7 @@
 #define SYSFS	"/sys/kernel/btf/"
 #define ENUMS	(1 << BTF_KIND_ENUM | 1 << BTF_KIND_ENUM64)
 
-/* Megabytes that the units of all modules extend. */
+/* The running kernel's BTF. It takes megabytes, so the readers of all modules share it. */
 static struct table kernel;
 static unsigned int kernel_users;
 static struct btf_fault kernel_fault;
@@ -35,7 +36,7 @@ static void index_names(struct table *table)
 	qsort(table->entries, table->count, sizeof(*table->entries), by_name);
 }
 
-/* Returns how many types have that name and a kind in the mask @kinds, and one's @id. */
+/* Counts the types named @name whose kind is in the mask @kinds, and sets *@id to one of them. */
 static unsigned int find(struct table *table, const char *name, u32 kinds, u32 *id)
 {
 	const struct entry key = { .name = name }, *entry;
@@ -151,7 +152,7 @@ static void table_clear(struct table *table)
 	*table = (struct table){ 0 };
 }
 
-/* Takes over @parsed, which is libbpf's answer. Returns whether it is usable. */
+/* Takes over @parsed, which a parser of libbpf returned. Returns whether it is usable. */
 static bool table_fill(struct table *table, struct btf *parsed)
 {
 	const struct btf *base;
@@ -209,8 +210,9 @@ static void open_loaded(struct btf_unit *unit, const char *image, struct btf_fau
 }
 
 /*
- * Split BTF does not say what it extends, and reads as nonsense on top of anything else. In
- * a file with .BTF.base it extends that, and only a newer libbpf moves it onto the kernel's.
+ * A module's BTF is "split": it extends the kernel's, and reads as nonsense on top of any other. If
+ * the file has .BTF.base, an outline of the kernel types that it uses, it extends that, and only a
+ * newer libbpf can relocate it onto the running kernel's.
  */
 static void open_elf(struct btf_unit *unit, const char *image, const char *path, Elf *elf,
 		     struct btf_fault *fault)

@@ -24,32 +24,32 @@ struct wide_enumerator {
 	u32 name_off, low, high;
 };
 
-/* Old headers give btf_kind() four bits of the seven. */
+/* Returns all seven bits of a type's kind. In old headers, btf_kind() returns only four. */
 static inline unsigned int whole_kind(const struct btf_type *raw)
 {
 	return raw->info >> 24 & 0x7f;
 }
 
-/* Probes of the library that the program runs with: each is NULL if that lacks the function. */
+/* Weak references to libbpf. Each is NULL if the library in use lacks the function. */
 #define LIBBPF_PROBE(name)	__attribute__((__weakref__(name), __unused__))
 
 static void libbpf_has_float(void) LIBBPF_PROBE("btf__add_float");
 static void libbpf_has_distilled_base(void) LIBBPF_PROBE("btf__distill_base");
 static const char *libbpf_own_version(void) LIBBPF_PROBE("libbpf_version_string");
 
-/* Before 0.6 only the name of the library's file tells, and the Makefile passes that on. */
+/* Before 0.6, the version is only in the library's file name, which the Makefile passes in. */
 static inline const char *libbpf_release(void)
 {
 	return libbpf_own_version ? libbpf_own_version() + strlen("v") : LIBBPF_FILE_VERSION;
 }
 
-/* Before 1.0, a failure is an error number in the pointer. */
+/* Before 1.0, libbpf reports a failure as an error number in the pointer. */
 static inline struct btf *btf_or_null(struct btf *btf)
 {
 	return libbpf_get_error(btf) ? NULL : btf;
 }
 
-/* btf__type_cnt(), which replaced a function that counted one less. */
+/* Does what btf__type_cnt() does, which old versions lack. */
 static inline u32 btf_end_id(const struct btf *btf)
 {
 	u32 id = 1;

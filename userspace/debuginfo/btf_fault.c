@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * libbpf gives EINVAL both for a kind of type that it does not know and for damage. So it is
- * asked where it stopped, and is blamed only if a kind that exists stands there.
+ * Tells BTF that is too new for libbpf from BTF that is damaged. libbpf returns EINVAL for both, so
+ * we find the type at which it stops. If that type's kind exists, the library is too old.
  */
 #include "base/memory.h"
 #include "base/message.h"
 #include "debuginfo/btf_unit.h"
 #include "kmod/lib/pattern.h"
 
-/* The header as it first was. Later fields follow, and libbpf skips those that it does not know. */
+/* The size of the original header. Newer ones are longer, and libbpf skips unknown fields. */
 #define HEADER_SIZE	24
-#define LAYOUT_LEN_AT	28	/* the size of a table with a word for each kind that exists */
+#define LAYOUT_LEN_AT	28	/* offset of layout_len: the size of a table with a word per kind */
 
 #define NAME_OFF_MAX	0xffffff
 #define TYPE_SIZE_MAX	(sizeof(struct btf_type) + 0xffff * sizeof(struct btf_member))
 
-/* From BTF_KIND_FLOAT on. Every libbpf knows those before. */
+/* The names of the kinds from BTF_KIND_FLOAT on. Every libbpf knows the earlier ones. */
 static const char *const later_kinds[] = {
 	"FLOAT", "DECL_TAG", "TYPE_TAG", "ENUM64", "LOC_PARAM", "LOC_PROTO", "LOCSEC",
 };
@@ -41,7 +41,7 @@ static void blame_damage(struct btf_fault *fault, const char *image)
 	fault->cure = "install or build it again, or give DWARF with --debuginfo";
 }
 
-/* @raw is a type that libbpf does not know. Its BTF says that there are @nr_kinds, or 0. */
+/* @raw is the type at which libbpf stopped. @nr_kinds is from the BTF's header; 0 if unknown. */
 static void blame_type(struct btf_fault *fault, const char *image, const struct btf_type *raw,
 		       u32 nr_kinds)
 {
@@ -83,7 +83,7 @@ static bool read_header(struct btf_header *header, const void *data, size_t size
 	       (u64)header->hdr_len + header->str_off + header->str_len <= size;
 }
 
-/* Only the BTF at the bottom starts its strings with the empty one. */
+/* Only base BTF has the empty string at the start of its string section. */
 bool btf_is_split(const void *data, size_t size)
 {
 	struct btf_header header;
@@ -155,7 +155,7 @@ void btf_explain(struct btf_fault *fault, const char *image, const void *data, s
 	if (header.hdr_len >= LAYOUT_LEN_AT + sizeof(layout_len))
 		memcpy(&layout_len, (const u8 *)data + LAYOUT_LEN_AT, sizeof(layout_len));
 
-	/* Zeros are no kind, so libbpf stops in those after the types if it has not before. */
+	/* Kind 0 is invalid, so libbpf stops at the latest in the zeros after the types. */
 	room = header.type_len + TYPE_SIZE_MAX + sizeof(struct btf_type);
 	copy = xcalloc(HEADER_SIZE + room + 1, 1);
 	memcpy(copy + HEADER_SIZE, (const u8 *)data + header.hdr_len + header.type_off,

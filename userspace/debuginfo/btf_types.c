@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Converts BTF types to struct type. */
 #include "base/memory.h"
 #include "debuginfo/btf_unit.h"
 
@@ -87,7 +88,7 @@ static void read_old_bit_field(const struct btf *btf, u32 id, struct member *mem
 	}
 }
 
-/* A record that only looks packed, because one of its members is, may need a whole word. */
+/* The most alignment that @type may need. A struct that only looks packed may need a word. */
 static u64 most_align(const struct type *type)
 {
 	type = type_plain(type);
@@ -96,7 +97,7 @@ static u64 most_align(const struct type *type)
 	return type->members && type->align < 8 ? 8 : type->align;
 }
 
-/* Whether natural alignment fails to explain padding that ends at a multiple of 16 bytes. */
+/* Whether a struct has padding up to a multiple of 16 bytes that its members do not explain. */
 static bool is_overpadded(const struct type *type)
 {
 	u64 end = 0, align = type->align, i;
@@ -119,7 +120,7 @@ static bool is_overpadded(const struct type *type)
 	return 8 * type->size >= end + 8 * align;
 }
 
-/* BTF has no attributes, so a record counts as packed only where its layout shows it. */
+/* BTF has no attributes, so a struct counts as packed only where its layout shows it. */
 static void fill_record(struct btf_unit *unit, struct type *type, const struct btf_type *raw,
 			unsigned int depth)
 {
@@ -228,7 +229,7 @@ static const struct type *convert(struct btf_unit *unit, u32 id, unsigned int de
 		return type;
 	if (!raw || depth > MAX_DEPTH)
 		return &broken_type;
-	/* Only damaged BTF has a type that contains itself, and that finds this one. */
+	/* Damaged BTF can have a type that contains itself. This entry ends the recursion. */
 	map_put(&unit->types, id, (void *)&broken_type);
 	type = make(unit, raw, depth);
 	map_put(&unit->types, id, (void *)type);

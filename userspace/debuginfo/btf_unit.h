@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What btf.c, which finds types, shares with btf_types.c, which converts them. */
+/* What the files of the BTF reader share. The rest of the program uses btf.h. */
 #ifndef DEBUGINFO_BTF_UNIT_H
 #define DEBUGINFO_BTF_UNIT_H
 
@@ -36,22 +36,22 @@ static inline const char *name_at(const struct btf *btf, u32 offset)
 	return name && *name ? name : NULL;
 }
 
-/* Zeroed, and freed with the unit. */
+/* Returns zeroed memory that is freed with the reader. */
 void *btf_unit_alloc(struct btf_unit *unit, size_t count, size_t size);
 
-/* Never NULL: @id 0 is void, and a damaged type is opaque. */
+/* Converts the BTF type @id. It never returns NULL: 0 is void, and a damaged type is opaque. */
 const struct type *btf_unit_convert(struct btf_unit *unit, u32 id);
 
-/* Whether the header of these bytes is sound, and they extend other BTF. */
+/* Whether @data has a valid header and is split BTF, which extends other BTF. */
 bool btf_is_split(const void *data, size_t size);
 
-/* The first type from @first_id on that libbpf took for one of another kind, or NULL. */
+/* The first type from @first_id on whose kind an old libbpf has misread, or NULL. */
 const struct btf_type *btf_misread_type(const struct btf *btf, u32 first_id);
 
-/* Says why libbpf refused or misread these bytes, which are the BTF of @image. */
+/* Fills in @error with why libbpf refused or misread @data, the BTF of @image. */
 void btf_explain(struct btf_fault *fault, const char *image, const void *data, size_t size);
 
-/* @what is the part of the format that libbpf does not know. */
+/* Fills in @error to say that libbpf is too old for @what, a feature of the format. */
 void btf_blame_library(struct btf_fault *fault, const char *image, const char *what);
 
 #endif /* DEBUGINFO_BTF_UNIT_H */

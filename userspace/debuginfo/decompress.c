@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Decompresses an ELF file into a memfd. */
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +15,7 @@
 #define CHUNK		(128 * 1024)
 #define UNPACKED_MAX	(4ULL << 30)
 
-/* Not every distribution builds elfutils with zstd. */
+/* We call zstd ourselves, because not every distribution builds elfutils with it. */
 static const char *unpack_zstd(int from, int to)
 {
 	ZSTD_DStream *stream = ZSTD_createDStream();

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Files that may be packed with xz, zstd or gzip. */
+/* Opens files that may be compressed with xz, zstd or gzip. */
 #ifndef DEBUGINFO_DECOMPRESS_H
 #define DEBUGINFO_DECOMPRESS_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Prototypes, found by address. Only the compilation units that are asked about are read. */
+/* Finds a function's prototype in DWARF by its address, reading only its compilation unit. */
 #include <dwarf.h>
 
 #include "base/memory.h"
@@ -40,7 +40,7 @@ static void index_ranges(struct debuginfo *info)
 
 		while (range.unit.addr &&
 		       (at = dwarf_ranges(&range.unit, at, &base, &range.start, &range.end)) > 0) {
-			/* The linker leaves what it discards at 0. */
+			/* Code that the linker has discarded is left with the address 0. */
 			if (!range.start || range.start >= range.end)
 				continue;
 			info->ranges = grow(info->ranges, info->nr_ranges, sizeof(range));
@@ -87,7 +87,7 @@ static bool find_folded(Dwarf_Die *unit, const char *symbol, Dwarf_Die *die)
 	return false;
 }
 
-/* The compilation unit with code at @address, indexed; or NULL. */
+/* Returns the compilation unit with code at @address, after indexing its functions; or NULL. */
 static Dwarf_Die *unit_at(struct debuginfo *info, Dwarf_Addr address)
 {
 	struct code_range *range;
@@ -104,7 +104,7 @@ static Dwarf_Die *unit_at(struct debuginfo *info, Dwarf_Addr address)
 	return &range->unit;
 }
 
-/* Where DWARF has a function begin, up to @lead bytes past @address; else @address. */
+/* Where DWARF says that the function begins, up to @slack bytes past @address; else @address. */
 static Dwarf_Addr described_entry(struct debuginfo *info, Dwarf_Addr address, unsigned int lead)
 {
 	for (Dwarf_Addr at = address; at - address <= lead; at += ARM64_INSTRUCTION) {
@@ -130,7 +130,7 @@ static bool find_function(struct debuginfo *info, const char *symbol, Dwarf_Addr
 	return there;
 }
 
-/* A copy may leave out or reorder parameters; its origin has them as in the source. */
+/* Follows DW_AT_abstract_origin to the DIE that has all the parameters, as in the source. */
 static Dwarf_Die origin_of(const Dwarf_Die *copy)
 {
 	Dwarf_Die die = *copy, next;
@@ -235,7 +235,7 @@ const struct prototype *debuginfo_prototype(struct debuginfo *info, const char *
 	prototype = map_get(&info->prototypes, entry);
 	if (prototype && !strcmp(prototype->name, symbol))
 		return prototype;
-	/* Assembly, other languages and -g1 describe functions too, but not as C calls them. */
+	/* Assembly, other languages and -g1 give functions a DIE too, but with no C prototype. */
 	if (!find_function(info, symbol, entry, &function) ||
 	    !has_flag(&function, DW_AT_prototyped))
 		return NULL;

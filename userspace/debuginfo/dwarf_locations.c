@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where a clone's parameters are at its first instruction. What is not certain is left out. */
+/* Reads from DWARF where a clone's parameters are at its entry. Uncertain parts are left out. */
 #include <dwarf.h>
 
 #include "debuginfo/dwarf_unit.h"
@@ -44,7 +44,7 @@ static bool is_register(const Dwarf_Op *op, u64 *number)
 	return op->atom == DW_OP_regx || (op->atom >= DW_OP_reg0 && op->atom <= DW_OP_reg31);
 }
 
-/* A value that the one operation @op computes. */
+/* Reads a value that the single operation @op computes: a constant, or a register's contents. */
 static bool read_value(struct locator *locator, const Dwarf_Op *op, struct location *part)
 {
 	Dwarf_Attribute inner;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Types and variables by name. A name with two meanings in one file has none. */
+/* Finds types and variables in DWARF by name. A name with conflicting definitions is not found. */
 #include <dwarf.h>
 
 #include "debuginfo/dwarf_unit.h"
@@ -7,11 +7,11 @@
 #define COMPARE_DEPTH	3
 
 struct definition {
-	struct definition *next;	/* of the same hash */
+	struct definition *next;	/* the next one whose name has the same hash */
 	Dwarf_Die die;
 	const char *name;
 	int tag;
-	u64 mark;		/* the same in the copies that each compilation unit has */
+	u64 mark;		/* equal in all compilation units that repeat a definition */
 };
 
 static void index_die(struct debuginfo *info, Dwarf_Die *die)

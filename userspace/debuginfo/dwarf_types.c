@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Converts DWARF types to struct type, and owns the DWARF reader's memory. */
 #include <dwarf.h>
 
 #include "base/memory.h"
@@ -10,7 +11,7 @@
 
 struct dwarf_type {
 	struct type type;
-	u32 member_align;	/* in a struct, where attributes count that a call ignores */
+	u32 member_align;	/* its alignment as a member, with attributes that calls ignore */
 	struct debuginfo *info;
 	Dwarf_Die die;
 };
@@ -200,7 +201,7 @@ static bool read_member(struct debuginfo *info, struct member *member, Dwarf_Die
 	member->type = die_type(info, die);
 	member->bit_size = die_number(die, DW_AT_bit_size, 0);
 	member->bit_offset = die_number(die, DW_AT_data_bit_offset, 8 * offset);
-	/* The older form counts from the top of a storage unit, and may be negative. */
+	/* DW_AT_bit_offset counts from the top of a storage unit, and may be negative. */
 	if (dwarf_hasattr(die, DW_AT_bit_offset))
 		member->bit_offset += 8 * die_number(die, DW_AT_byte_size, member->type->size) -
 				      die_number(die, DW_AT_bit_offset, 0) - member->bit_size;
@@ -321,7 +322,7 @@ const struct type *die_as_type(struct debuginfo *info, Dwarf_Die *die)
 
 	if (type || info->depth == DEPTH_MAX)
 		return type ?: &unreadable.type;
-	/* Pointers are not followed, so a type that comes back to itself is damaged. */
+	/* Damaged DWARF can have a type that contains itself. This entry ends the recursion. */
 	map_put(&info->types, key, (void *)&unreadable.type);
 	info->depth++;
 	type = make_type(info, die);

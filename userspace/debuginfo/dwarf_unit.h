@@ -11,12 +11,12 @@ struct debuginfo {
 	void **allocations;
 	size_t nr_allocations;
 	struct map types;		/* by the address of the DIE in memory */
-	unsigned int depth;		/* of types being read */
+	unsigned int depth;		/* how deeply the types that are being read are nested */
 
 	struct code_range *ranges;	/* of compilation units, by address */
 	size_t nr_ranges;
 	bool has_ranges;
-	struct map indexed;		/* the units whose functions are in @functions */
+	struct map indexed;		/* the compilation units that are in @functions */
 	struct map functions;		/* by address */
 	struct map prototypes;		/* by address: the last one made */
 
@@ -24,22 +24,22 @@ struct debuginfo {
 	bool has_names;
 };
 
-/* @binary has DWARF, and outlasts the result. */
+/* @binary must have DWARF, and must outlive the reader. */
 struct debuginfo *debuginfo_new(struct binary *binary);
 void debuginfo_free(struct debuginfo *info);
 
-/* As unit_prototype(), unit_type() and unit_variable(). */
+/* Like types_prototype(), types_find() and types_variable(). */
 const struct prototype *debuginfo_prototype(struct debuginfo *info, const char *symbol,
 					    unsigned int nth, unsigned int count);
 const struct type *debuginfo_type(struct debuginfo *info, const char *name);
 const struct type *debuginfo_variable(struct debuginfo *info, const char *name);
 
-/* The rest is for the loader's own files. */
+/* The rest is for the files of this folder alone. */
 
-/* Zeroed, and freed with @info. */
+/* Returns zeroed memory that is freed with the reader. */
 void *debuginfo_allocate(struct debuginfo *info, size_t count, size_t size);
 
-/* The type that @die defines, and the type that it has. What cannot be read is opaque. */
+/* The type that @die defines, and the one in its DW_AT_type. An unreadable type is opaque. */
 const struct type *die_as_type(struct debuginfo *info, Dwarf_Die *die);
 const struct type *die_type(struct debuginfo *info, Dwarf_Die *die);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Searches the user's paths, then the installed modules and debug packages, for one build. */
 #include <fcntl.h>
 #include <fts.h>
 #include <sys/stat.h>
@@ -15,9 +16,9 @@
 
 struct candidate {
 	char *path;
-	char *name;		/* as the path suggests */
-	bool named;		/* by the user */
-	bool in_tree;		/* one of thousands, each named after its module */
+	char *name;		/* the module name that the path suggests */
+	bool named;		/* the user named this very file */
+	bool in_tree;		/* an in-tree module, whose file name can be trusted */
 	bool probed;
 	char *image;		/* NULL if it could not be read */
 	char *build_id;
@@ -43,7 +44,8 @@ struct search {
 	const char *image;
 	const char *build_id;
 	struct binary *best;
-	char *stale;		/* what to say of a file of another build, if no better is found */
+	/* the warning about a file of another build, if no better turns up */
+	char *stale;
 	bool stale_named;
 };
 
@@ -245,7 +247,7 @@ static void note_stale(struct search *search, const struct binary *binary, const
 				  wanted);
 }
 
-/* Without a build to look for, the first file of the right name settles it. */
+/* If no build id was asked for, the first file with the right name decides which build it is. */
 static const char *wanted_build(const struct search *search)
 {
 	return search->build_id ?: search->best ? search->best->build_id : NULL;
@@ -292,7 +294,7 @@ static void search_list(struct search *search, struct candidates *list)
 		if (file->named || (!done(search) && !strcmp(file->name, search->image)))
 			consider(search, file);
 	}
-	/* Debian installs nvidia_uvm as nvidia-current-uvm.ko. */
+	/* Try files of other names too: Debian installs nvidia_uvm as nvidia-current-uvm.ko. */
 	for (size_t i = 0; i < list->count && !done(search); i++) {
 		struct candidate *file = &list->files[i];
 
@@ -328,7 +330,7 @@ static void search_kernel(struct search *search)
 						finder->system.release, places[i][1]));
 }
 
-/* Debug packages repeat the paths of /lib/modules, without the packing. */
+/* Debug packages repeat the paths of /lib/modules under /usr/lib/debug, uncompressed. */
 static void search_beside(struct search *search, const char *installed)
 {
 	const char *root = search->finder->root, *path = installed + strlen(root);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where the files of the kernel and its modules are, and which build is running. */
+/* Finds the ELF file of the kernel or of a module, and tells which build is loaded. */
 #ifndef DEBUGINFO_FINDER_H
 #define DEBUGINFO_FINDER_H
 
@@ -7,21 +7,21 @@
 
 struct finder;
 
-/* The usual places and /sys are taken to be under @root, which is "" for this machine. */
+/* Searches @paths first. /sys and the standard paths are under @root: "" for this machine. */
 struct finder *finder_new(const char *root, const char *const *paths, size_t nr_paths);
 void finder_free(struct finder *finder);
 
 /* Whether @image is loaded. If so, *@build_id is NULL or its id, for the caller to free. */
 bool finder_loaded(const struct finder *finder, const char *image, char **build_id);
 
-/* The best file, probed but not loaded, for the caller to close. A NULL @build_id takes any. */
+/* Returns the best file, probed but not loaded, to be closed. A NULL @build_id takes any build. */
 struct binary *finder_find(struct finder *finder, const char *image, const char *build_id);
 
 /* Whether the user named @path itself, and whether any such file was refused. */
 bool finder_named(const struct finder *finder, const char *path);
 bool finder_refused(const struct finder *finder);
 
-/* The kernel pads a short id with zeros. NULL is the same as nothing. */
+/* Compares build ids, which the kernel may have padded with zeros. NULL matches nothing. */
 bool same_build(const char *a, const char *b);
 
 #endif /* DEBUGINFO_FINDER_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Walks the DWARF of a file for the inlined and out-of-line instances of its functions. */
 #include <dwarf.h>
 
 #include "debuginfo/dwarf_unit.h"

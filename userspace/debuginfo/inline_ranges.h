@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where the compiler put the code of each function, according to DWARF. */
+/* The instances of each function according to DWARF: its own code, and its inlined copies. */
 #ifndef DEBUGINFO_INLINE_RANGES_H
 #define DEBUGINFO_INLINE_RANGES_H
 
@@ -17,15 +17,15 @@ struct body {
 void bodies_walk(struct binary *binary, void (*visit)(struct body *body, void *context),
 		 void *context);
 
-/* Whether its source file's path is @file, or ends with a slash and @file. */
+/* Whether the path of the instance's source file is @file, or ends with a slash and @file. */
 bool body_is_from(struct body *body, const char *file);
 
-/* Where a body that was not inlined begins, for comparison with binary_function(). */
+/* Gives the entry address of an instance that is not inlined, as binary_function() would. */
 bool body_address(struct body *body, Dwarf_Addr *address);
 
 enum body_hooks { HOOKS_UNKNOWN, HOOKS_ON, HOOKS_OFF };
 
-/* Whether its file was compiled with -pg or the like. Only gcc tells. */
+/* Whether the instance's file was compiled with -pg or the like. Only GCC records its flags. */
 enum body_hooks body_hooks(struct body *body);
 
 #endif /* DEBUGINFO_INLINE_RANGES_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Maps recorded addresses to source lines, inlined callers included. */
 #include <dwarf.h>
 
 #include "base/map.h"
@@ -8,11 +9,11 @@
 #include "debuginfo/lines.h"
 #include "debuginfo/typedb.h"
 
-/* How many recorded functions on each side may tell namesakes apart. */
+/* How many neighbours on each side are tried, to tell functions of the same name apart. */
 #define NEIGHBOURS	8
 
 struct image_lines {
-	struct binary *binary;	/* NULL without lines */
+	struct binary *binary;	/* NULL if the image has no line information */
 	struct map places;	/* by address */
 };
 
@@ -95,8 +96,8 @@ static bool only_function(struct binary *binary, const struct symbol *symbol, Dw
 }
 
 /*
- * A recording names only the functions that it mentions, so a namesake's rank
- * is unknown. It is the one that lies as far from a neighbour as it did in memory.
+ * Finds @symbol in @binary. A recording lists only the functions that it uses, so among several of
+ * one name we take the one that is as far from a uniquely named neighbour as it was in memory.
  */
 static bool find_function(struct binary *binary, const struct symbol *symbol, Dwarf_Addr *address)
 {
@@ -158,7 +159,7 @@ static int find_scopes(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die **scopes)
 	Dwarf_Die *written = NULL;
 	int count = dwarf_getscopes(unit, address, &written);
 
-	/* Past an inlined function, those are the scopes of its definition, not of its caller. */
+	/* Above an inlined function, dwarf_getscopes() follows its definition, not its caller. */
 	if (count > 0)
 		count = dwarf_getscopes_die(&written[0], scopes);
 	free(written);

@@ -15,7 +15,7 @@ struct source_line {
 	unsigned int number;
 };
 
-/* Innermost first. Each line but the last is in a function that was inlined at the next. */
+/* The lines of one address, innermost first. Each but the last was inlined at the next. */
 struct place {
 	const struct symbol *symbol;
 	struct source_line *lines;
@@ -32,8 +32,8 @@ void lines_free(struct lines *lines);
 bool lines_refused(const struct lines *lines);
 
 /*
- * The place of the instruction that holds @address, in @symbol. Returns NULL if
- * it is unknown or either pointer is NULL. An image without lines gets one message.
+ * Returns the lines of the instruction at @address, in @symbol, or NULL if they are unknown or
+ * either pointer is NULL. It warns once about each image that has no line information.
  */
 const struct place *lines_find(struct lines *lines, const struct symbol *symbol, u64 address);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Chooses the file and the format that each image's types come from, and caches the result. */
 #include <sys/utsname.h>
 
 #include "base/memory.h"
@@ -14,7 +15,7 @@ struct unit {
 	struct typedb *typedb;
 	char *image;
 	char *build_id;		/* NULL if any will do */
-	bool is_default;	/* for a NULL build id: the one loaded, or to be loaded */
+	bool is_default;	/* it answers requests with no build id */
 	bool is_running;
 	bool searched, tried_dwarf, tried_btf, told_unverified;
 	struct binary *binary;
@@ -69,7 +70,7 @@ bool typedb_refused(const struct typedb *typedb)
 	return typedb->refused || finder_refused(typedb->finder);
 }
 
-/* @id is that of the image which is loaded now, or NULL if it has none. */
+/* @id is the build id of the image that is loaded now, or NULL if it has none. */
 static bool may_be_loaded_build(const struct unit *unit, const char *id)
 {
 	return id ? same_build(unit->build_id, id) : unit->is_running && !unit->build_id;
@@ -166,7 +167,7 @@ static bool for_this_kernel(const struct binary *module)
 	return module->release && !uname(&system) && !strcmp(module->release, system.release);
 }
 
-/* A fault in the kernel's BTF is every module's too, and is told once. */
+/* An error in the kernel's BTF affects every module too, so it is reported only once. */
 static void tell_fault(struct typedb *typedb, const struct btf_fault *fault)
 {
 	if (!fault->cure || (fault->of_kernel && typedb->told_of_kernel_btf))
@@ -184,7 +185,7 @@ static struct btf_unit *unit_btf(struct unit *unit)
 	unit->tried_btf = true;
 	if (unit->is_running)
 		unit->btf = btf_unit_open(unit->image, NULL, &loaded);
-	/* A module's BTF continues that of the kernel it was built for. */
+	/* A module's BTF extends that of the kernel it was built for, which must be this one. */
 	if (!unit->btf && probed_binary(unit) &&
 	    (!strcmp(unit->image, KFT_KERNEL_NAME) || for_this_kernel(unit->binary)))
 		unit->btf = btf_unit_open(unit->image, unit->binary->plain_path, &in_file);
@@ -193,7 +194,7 @@ static struct btf_unit *unit_btf(struct unit *unit)
 	return unit->btf;
 }
 
-/* The BTF of the running kernel is the only source that is right without a build id. */
+/* Warns of types that no build id confirms. Only the running kernel's own BTF needs none. */
 static void tell_if_unverified(struct unit *unit)
 {
 	bool is_kernel = !strcmp(unit->image, KFT_KERNEL_NAME);
@@ -225,7 +226,7 @@ struct binary *typedb_binary(struct typedb *typedb, const char *image, const cha
 const struct prototype *unit_prototype(struct unit *unit, const char *symbol, unsigned int nth,
 				       unsigned int count)
 {
-	/* BTF is made from DWARF, so it knows no better where DWARF is in doubt. */
+	/* BTF is made from DWARF, so there is no point in trying it when DWARF has no answer. */
 	if (unit->dwarf)
 		return debuginfo_prototype(unit->dwarf, symbol, nth, count);
 	if (nth || count != 1 || strchr(symbol, '.'))
@@ -283,7 +284,7 @@ static const struct type *find_definition(struct unit *unit, const char *tag)
 	return NULL;
 }
 
-/* A module of a recording goes with the recording's kernel, which need not be this one. */
+/* The types of the kernel that goes with @module. In a recording, it need not be this kernel. */
 static struct unit *kernel_of(const struct unit *module)
 {
 	struct typedb *typedb = module->typedb;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finds the types of this machine's kernel and modules, in DWARF or else BTF. */
+/* The type database: the types of the kernel and its modules, from DWARF or else from BTF. */
 #ifndef DEBUGINFO_TYPEDB_H
 #define DEBUGINFO_TYPEDB_H
 
@@ -7,7 +7,7 @@
 
 struct typedb;
 
-/* What is known of one build of the kernel or of a module. It belongs to its catalog. */
+/* The types of one build of the kernel or of a module. The database owns them. */
 struct unit;
 
 /* Looks in @paths (files or directories) before the usual places. Reads nothing yet. */
@@ -15,10 +15,9 @@ struct typedb *typedb_new(const char *const *paths, size_t nr_paths);
 void typedb_free(struct typedb *typedb);
 
 /*
- * @image is a module, loaded or not, or KFT_KERNEL_NAME. @build_id is hexadecimal,
- * or NULL for that of the loaded one, if any. Files of another build are refused
- * with a message, and one says so where there is no id to compare. Returns NULL if
- * there are no types. The answer is cached.
+ * Returns the types of @image, a module (loaded or not) or KFT_KERNEL_NAME, or NULL if it has none.
+ * @build_id is hexadecimal, or NULL for the loaded build. It warns of a file of another build,
+ * which is not used, and of an image with no build id to check. The result is cached.
  */
 struct unit *typedb_unit(struct typedb *typedb, const char *image, const char *build_id);
 
@@ -39,12 +38,12 @@ bool typedb_refused(const struct typedb *typedb);
 const struct prototype *unit_prototype(struct unit *unit, const char *symbol, unsigned int nth,
 				       unsigned int count);
 
-/* The build that the types are of, or NULL if that is unknown. */
+/* The build id of a module's types. NULL if it is unknown, for the kernel, or if @types is NULL. */
 const char *unit_build_id(const struct unit *unit);
 
 /*
- * BTF files "f.isra.0" under "f", which may be another function's name too. A caller
- * that sees both symbols must take no prototype for "f" from such a unit.
+ * BTF lists "f.isra.0" as "f", which may be another function's name too. If this returns true, a
+ * caller that sees both symbols must not use the prototype of "f".
  */
 bool unit_confuses_clones(const struct unit *unit);
 
@@ -55,7 +54,7 @@ size_t clone_origin_size(const char *symbol);
 const struct type *unit_type(struct unit *unit, const char *name);
 const struct type *unit_variable(struct unit *unit, const char *name);
 
-/* The definition of a TYPE_OPAQUE, if the unit or the kernel has one; else @type. */
+/* The definition of a TYPE_OPAQUE, if the image or the kernel has one; else @type. */
 const struct type *unit_complete(struct unit *unit, const struct type *type);
 
 #endif /* DEBUGINFO_TYPEDB_H */

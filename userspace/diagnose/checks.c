@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* One function for each line that "kftrace doctor" prints. */
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -11,7 +12,7 @@
 #include "diagnose/checks.h"
 #include "kmod/lib/pattern.h"
 
-/* Few kernels show their configuration, but these functions give it away. */
+/* Few kernels have /proc/config.gz, so we detect each feature by a symbol that comes with it. */
 enum feature {
 	HAS_ORC, HAS_FRAME_WALK, HAS_FPROBE, HAS_KRETPROBE, HAS_KRETPROBE_UNWIND,
 	HAS_RETHOOK_UNWIND, HAS_FPROBE_ON_FGRAPH, HAS_FILTER_BATCH, HAS_MODULE_BTF, NR_FEATURES
@@ -20,7 +21,7 @@ enum feature {
 static const char *const feature_symbols[NR_FEATURES] = {
 	[HAS_ORC] = "unwind_module_init",
 	[HAS_FRAME_WALK] = "update_stack_state",
-	/* It came with the first fprobe that the module can use. */
+	/* This symbol came with the first fprobe that the module can use. */
 	[HAS_FPROBE] = "fprobe_is_registered",
 	[HAS_KRETPROBE] = "pre_handler_kretprobe",
 	[HAS_KRETPROBE_UNWIND] = "kretprobe_find_ret_addr",
@@ -187,7 +188,7 @@ static void check_returns(const struct metadata *metadata, struct finding *findi
 
 static void check_oops(const struct metadata *metadata, struct finding *finding)
 {
-	/* x86-64 prints the words on the stack, and puts back only those that fgraph replaced. */
+	/* An oops on x86-64 prints raw stack words, and only fgraph's hooks are undone in it. */
 	bool recovers = !strcmp(metadata->machine.machine, "x86_64") ? metadata->has[HAS_FPROBE_ON_FGRAPH] :
 			metadata->has[HAS_KRETPROBE_UNWIND] || metadata->has[HAS_RETHOOK_UNWIND];
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Whether this machine can trace, and the cure where it cannot. */
+/* The checks of "kftrace doctor": whether this machine can trace, and what to do if not. */
 #ifndef DIAGNOSE_CHECKS_H
 #define DIAGNOSE_CHECKS_H
 
@@ -7,7 +7,7 @@
 
 enum verdict {
 	VERDICT_OK,
-	VERDICT_WARN,		/* tracing works, with less */
+	VERDICT_WARN,		/* tracing works, but some feature does not */
 	VERDICT_FAIL,		/* tracing cannot work */
 };
 
@@ -15,10 +15,10 @@ struct finding {
 	const char *check;
 	enum verdict verdict;
 	char detail[512];
-	char cure[256];		/* empty when the verdict is VERDICT_OK */
+	char cure[256];		/* empty when the status is CHECK_OK */
 };
 
-/* Returns how many findings there are. The caller frees *@findings. */
+/* Runs all checks, and returns how many there are. The caller frees *@results. */
 size_t diagnose(struct finding **findings);
 
 #endif /* DIAGNOSE_CHECKS_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Guesses from depmod's indexes which installed modules may hold a function. */
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -33,7 +34,7 @@ static char *find_exporter(const char *directory, const char *symbol)
 	return module;
 }
 
-/* Whether the first word of @function is the last of @module, as in nvidia_uvm. */
+/* Whether @function's prefix is @module's name or its last word, like uvm_ for nvidia_uvm. */
 static bool is_namesake(const char *module, const char *function)
 {
 	const char *word = strrchr(module, '_');

@@ -6,9 +6,9 @@
 #include "kmod/lib/pattern.h"
 
 /*
- * Calls @visit with the files that may have what @pattern names, until it returns
- * true. Unpacking thousands takes minutes, so unless @pattern has a module, these
- * are the one that exports the name, and those named after its first word.
+ * Calls @visit with each file that may have the function, until it returns true. Decompressing all
+ * modules would take minutes. So unless @pattern names a module, it tries only the module that
+ * exports the function, or else those that are named after the function's prefix.
  */
 bool installed_search(const struct kft_pattern *pattern,
 		      bool (*visit)(const char *path, void *context), void *context);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Works out from tracefs, kallsyms and DWARF why a function can or cannot be traced. */
 #include <sys/stat.h>
 
 #include "base/bytes.h"
@@ -12,7 +13,7 @@
 #define MAX_SHOWN	5
 #define TRACE_A_CALLER	"trace a function that calls it, or one that it calls with --stack"
 
-/* Each once, in the order of their coming. They are borrowed. */
+/* A set of borrowed names, in the order in which they were added. */
 struct names {
 	const char **names;
 	size_t count;
@@ -45,7 +46,7 @@ static void names_add(struct names *names, const char *name)
 	names->names[names->count++] = name;
 }
 
-/* "a, b and c", for the caller to free. */
+/* Returns the names as "a, b and c", for the caller to free. */
 static char *names_text(const struct names *names, const char *last_joint)
 {
 	struct bytes text = { 0 };
@@ -64,7 +65,7 @@ static bool is_kernel(const char *image)
 	return !strcmp(image, KFT_KERNEL_NAME);
 }
 
-/* Takes over @sentence and @advice. */
+/* Takes over @detail and @advice. */
 static void say(struct question *question, const char *verdict, const char *image,
 		const struct names *names, char *sentence, char *advice)
 {
@@ -94,7 +95,7 @@ static char *command(const struct question *question, const char *before, const 
 			 name, *image ? ":mod:" : "", image, quote);
 }
 
-/* Counts the functions of @all that @name stands for in @image, and collects them. */
+/* Counts the functions of @image that @name matches, and adds them to @symbols if that is given. */
 static size_t collect(const struct traceables *all, const char *name, const char *image,
 		      struct names *symbols)
 {

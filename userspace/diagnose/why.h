@@ -7,6 +7,7 @@
 #include "control/traceable.h"
 #include "rules/arg_specs.h"
 
+/* The lists of functions and the debug info from which why() answers. */
 struct inquiry {
 	const char *verb;	/* for the advice: "record" or "start" */
 	const char *const *debuginfo;
@@ -24,11 +25,11 @@ void inquiry_close(struct inquiry *inquiry);
 void inquiry_parse_symbols(struct inquiry *inquiry, char *text);
 
 struct answer {
-	const char *verdict;	/* one word, for programs */
+	const char *verdict;	/* one word, such as "inlined": the JSON key "verdict" */
 	char *module;		/* NULL for the kernel, or if it is about none */
-	char *sentence;		/* has the function for its subject: "it was inlined into f" */
+	char *sentence;		/* a sentence about the function: "it was inlined into f" */
 	char *advice;
-	char **names;		/* the callers, clones, images or nearest names that it speaks of */
+	char **names;		/* the callers, clones, images or suggestions that it mentions */
 	size_t nr_names;
 };
 
@@ -43,7 +44,7 @@ struct answers {
 void why(struct inquiry *inquiry, const struct kft_pattern *pattern, struct answers *answers);
 void answers_free(struct answers *answers);
 
-/* After the module has refused @wanted: a message for each pattern that matches nothing. */
+/* For use after the module has refused @wanted: explains each pattern that matches nothing. */
 void why_refused(const struct settings *wanted, const struct wishes *wishes, const char *verb);
 
 #endif /* DIAGNOSE_WHY_H */

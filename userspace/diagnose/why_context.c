@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads the lists of functions from which why() answers. */
 #include "base/message.h"
 #include "control/system.h"
 #include "diagnose/why.h"
@@ -10,7 +11,7 @@ void inquiry_parse_symbols(struct inquiry *inquiry, char *text)
 
 	*all = (struct traceables){ .text = text };
 	while (kallsyms_next(&text, &symbol)) {
-		/* Code that the kernel generates is listed as if it were in modules. */
+		/* Skip data, and the generated code that kallsyms lists under made-up modules. */
 		if (strchr("tTwW", symbol.type) && strcmp(symbol.module ?: "", "bpf") &&
 		    !strstr(symbol.module ?: "", "__builtin__"))
 			traceables_add(all, symbol.name, symbol.module);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Explains the patterns of a capture that match no traceable function. */
 #include "base/memory.h"
 #include "base/message.h"
 #include "control/system.h"

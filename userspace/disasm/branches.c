@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds the branches in x86-64 and arm64 code with Capstone, and applies their relocations. */
 #include <capstone/capstone.h>
 
 #include "base/memory.h"
@@ -97,7 +98,7 @@ static u32 word_at(const struct section *section, u64 offset)
 	return word;
 }
 
-/* BRAA, BLRAA and their kin, which Capstone 4 does not know and Capstone 5 names apart. */
+/* Decodes BRAA, BLRAA and the like by hand, because Capstone 4 does not know them. */
 static bool arm64_authenticated_branch(u32 word, struct branch *branch)
 {
 	if ((word & 0xfedff800) != 0xd61f0800)
@@ -126,7 +127,7 @@ static bool relocate(const struct decoder *decoder, const struct section *sectio
 		return false;
 	}
 	branch->to = relocation->to;
-	/* The processor counts from the end of the instruction, the linker from the field. */
+	/* The CPU counts from the instruction's end, but the relocation from the operand. */
 	if (decoder->architecture == ARCH_X86_64)
 		branch->to.offset += end - relocation->offset;
 	return true;
@@ -172,8 +173,8 @@ static u64 x86_landmark(const struct section *section, u64 start, u64 end)
 }
 
 /*
- * After a byte that begins no known instruction, decoding may be out of step.
- * It is sure again at the next relocated branch, which it must not step over.
+ * After an undecodable byte, decoding may be out of step with the real instructions. It gets back
+ * in step at the next call or jump that has a relocation, so it must not skip over one.
  */
 static u64 scan_x86(struct decoder *decoder, const struct section *section, u64 at, u64 end,
 		    void (*found)(void *context, const struct branch *branch), void *context)

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The calls and jumps in a run of machine code that is not linked yet. */
+/* Disassembles machine code that is not linked yet, and finds its calls and jumps. */
 #ifndef DISASM_BRANCHES_H
 #define DISASM_BRANCHES_H
 
 #include "types/type.h"
 
 struct place {
-	const char *symbol;	/* if another file defines it; else NULL, and the rest counts */
+	const char *symbol;	/* an undefined symbol; or NULL, and the next two are valid */
 	size_t section;
 	u64 offset;
 };
@@ -42,8 +42,8 @@ struct decoder *decoder_open(enum architecture architecture);
 void decoder_close(struct decoder *decoder);
 
 /*
- * Gives @found each branch from @start until @end, which lie within @section.
- * Returns how many bytes it could not decode, and that may so have hidden one.
+ * Calls @found for each branch from @start until @end, which lie within @section. Returns how many
+ * bytes could not be decoded, and so may hide a branch.
  */
 u64 decoder_scan(struct decoder *decoder, const struct section *section, u64 start, u64 end,
 		 void (*found)(void *context, const struct branch *branch), void *context);

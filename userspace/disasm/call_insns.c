@@ -14,13 +14,13 @@ struct scan {
 	struct decoder *decoder;
 	const struct section *sections;
 	struct routine *routine;
-	u64 start, end;		/* of the bytes at hand */
+	u64 start, end;		/* of the bytes that are being scanned */
 	size_t section;
-	u64 position;		/* of @start in @routine */
+	u64 position;		/* the offset of @start in @func */
 	bool alternative;
 };
 
-/* What the compiler or the kernel adds, and no line of source calls. */
+/* Whether calls of @name are added by the compiler or the kernel, and are not in the source. */
 static bool is_scaffolding(const char *name)
 {
 	static const char *const names[] = {
@@ -40,7 +40,7 @@ static bool starts_with(const char *name, const char *prefix)
 	return !strncmp(name, prefix, strlen(prefix));
 }
 
-/* A jump to the very start passes the ftrace site again, and so is a new call. */
+/* Whether @branch stays in its function. A jump to an ftrace site at the start is a new call. */
 static bool stays_inside(const struct scan *scan, const struct branch *branch,
 			 const struct routine *target)
 {
@@ -53,7 +53,7 @@ static bool stays_inside(const struct scan *scan, const struct branch *branch,
 	       (!branch->call && !target->hookable);
 }
 
-/* Returns false if the branch is no departure. */
+/* Fills in the target of a direct branch. Returns false if the branch does not count as a call. */
 static bool aim(const struct scan *scan, const struct branch *branch, struct departure *departure)
 {
 	struct routine *target = code_routine_at(scan->code, &branch->to);
@@ -64,7 +64,10 @@ static bool aim(const struct scan *scan, const struct branch *branch, struct dep
 	if (!branch->to.symbol && stays_inside(scan, branch, target))
 		return false;
 	if (!name) {
-		/* A jump to code with no name leads to a replacement or a fixup, and back. */
+		/*
+		 * A jump to unnamed code goes to an alternative or an exception fixup, and comes
+		 * back.
+		 */
 		if (branch->call)
 			departure->name = xasprintf("%s+0x%llx",
 						    scan->sections[branch->to.section].name,

@@ -14,7 +14,7 @@ struct object {
 	struct section *sections;
 	size_t nr_sections;
 	Elf_Data *symbols;
-	Elf_Data *large_indexes;	/* of sections, where there are 65,280 or more */
+	Elf_Data *large_indexes;	/* extended section indexes, for 65,280 sections or more */
 	size_t strings;
 };
 
@@ -165,7 +165,7 @@ static const char *read_routines(const struct object *object, struct code *code)
 	return NULL;
 }
 
-/* Of several names, the kernel shows the first in the symbol table. */
+/* Marks all but the first symbol at an address as aliases, since the kernel shows the first. */
 static void join_aliases(struct code *code)
 {
 	struct routine *last = NULL;
@@ -185,8 +185,8 @@ static void join_aliases(struct code *code)
 }
 
 /*
- * A static function of the same source file goes before a global one. Stripping merges
- * the files, but leaves a cold part's symbol the nearest after that of its function.
+ * Finds the function that the cold part @part belongs to. A static one of the same source file wins
+ * over a global one. Stripping merges the files, so the nearest symbol before @part wins.
  */
 static void join_cold_part(struct code *code, struct routine *part)
 {
@@ -213,7 +213,7 @@ static void join_cold_parts(struct code *code)
 		if (!code->routines[i].alias)
 			join_cold_part(code, &code->routines[i]);
 	}
-	/* An empty cold part shares its address with the next, so one step may not do. */
+	/* An empty cold part is an alias of the next symbol, so @whole may need a second step. */
 	for (size_t i = 0; i < code->count; i++) {
 		struct routine *routine = &code->routines[i], *whole = routine->whole->whole;
 

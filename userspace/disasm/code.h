@@ -1,33 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The functions of a module's file, and the places where each calls another. */
+/* The functions in a module's ELF file, and the instructions with which they call others. */
 #ifndef DISASM_CODE_H
 #define DISASM_CODE_H
 
 #include "disasm/branches.h"
 
-/* Names hold only printable ASCII with no quote or backslash, as those of a recording do. */
+/* A function symbol. Like a recording's names, @name is printable, with no quote or backslash. */
 struct routine {
 	char *name;
 	size_t section;
 	u64 start, size;
-	struct routine *whole;	/* what a .cold part or an alias belongs to; else itself */
+	struct routine *whole;	/* the function that a .cold part or an alias is of; else itself */
 	struct departure *departures;
 	size_t nr_departures;
 	size_t symbol;		/* its number in the symbol table */
-	size_t unit;		/* the source file of a local one; 0 for a global one */
-	bool alias;		/* an earlier symbol has the same address, and its departures */
+	size_t unit;		/* numbers the source file of a static function; else 0 */
+	bool alias;		/* an earlier symbol has the same address, and holds the calls */
 	bool hookable;		/* ftrace has a site in it */
 };
 
 /* A call, or a jump that leaves the function. */
 struct departure {
-	u64 offset;		/* of the instruction, in its routine */
+	u64 offset;		/* of the instruction, in its function */
 	unsigned int size;
 	bool call;
 	bool indirect;
-	bool alternative;	/* the kernel patches it in or out, by the processor */
-	struct routine *target;	/* a whole one, if the call is direct and stays in the module */
-	char *name;		/* of any other direct target; of an indirect one's kind, or NULL */
+	bool alternative;	/* the kernel patches it in or out, depending on the CPU */
+	struct routine *target;	/* of a direct call within the module; never a cold part */
+	char *name;		/* any other direct target, the kind of an indirect call, or NULL */
 };
 
 struct code {
@@ -36,14 +36,14 @@ struct code {
 	char *build_id;		/* NULL if it has none */
 	struct routine *routines;	/* by section, then address, then symbol */
 	size_t count;
-	u64 undecoded;		/* bytes that may hide a call */
+	u64 undecoded;		/* how many bytes could not be decoded, and may hide a call */
 };
 
 /* Returns NULL after a message. */
 struct code *code_read(const char *path);
 void code_free(struct code *code);
 
-/* For the reader's two halves: the routine that holds @place, never an alias; or NULL. */
+/* The rest is shared by code.c and call_insns.c. This finds the function at @at, not an alias. */
 struct routine *code_routine_at(const struct code *code, const struct place *place);
 int code_find_departures(struct code *code, enum architecture architecture,
 			 const struct section *sections, size_t nr_sections);

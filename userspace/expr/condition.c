@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Translates a condition in C to one in the module's syntax, which has the same shape. */
+/* Translates a condition from C to the module's syntax, which has the same operators. */
 #include "base/memory.h"
 #include "expr/expression.h"
 
-/* Longer ones first. */
+/* The longer operators come first, so that "<=" is not read as "<". */
 static const char *const comparisons[] = { "==", "!=", "<=", ">=", "<", ">", "&", "~" };
 
 static const char *take_comparison(struct parser *parser)
@@ -37,7 +37,7 @@ static bool find_enumerator(const struct type *type, struct suggestions *suggest
 	return false;
 }
 
-/* A name that is no parameter may be a constant of @left's type. */
+/* Parses the right side of a comparison, where a name may also be a constant of @left's type. */
 static int parse_right(struct parser *parser, const struct operand *left, struct operand *right)
 {
 	size_t size = parser_name(parser);
@@ -100,7 +100,7 @@ static int format_side(struct parser *parser, const char *at, const struct opera
 	return -EINVAL;
 }
 
-/* After the opening quote. */
+/* Parses a comparison with a string. The parser is just past the opening quote. */
 static char *compare_text(struct parser *parser, const char *at, const struct operand *left,
 			  const char *comparison)
 {
@@ -155,7 +155,7 @@ static char *parse_comparison(struct parser *parser, bool negated)
 	return xasprintf("%s %s %s", left_text.text, comparison, right_text.text);
 }
 
-/* Frees @inner. */
+/* Returns @inner in parentheses, after @before. Frees @inner. */
 static char *wrap(const char *before, char *inner)
 {
 	char *text = inner ? xasprintf("%s(%s)", before, inner) : NULL;
@@ -164,7 +164,7 @@ static char *wrap(const char *before, char *inner)
 	return text;
 }
 
-/* Takes over @text. Puts before it a test that the @size bytes of @side can be read. */
+/* Prefixes @text, which it takes over, with a test that @side (of @size bytes) can be read. */
 static char *guard(char *text, const char *side, int size)
 {
 	char *both;
@@ -176,7 +176,7 @@ static char *guard(char *text, const char *side, int size)
 	return both;
 }
 
-/* Frees @inner. Like any comparison, "(x & m) == 0" is false if x cannot be read. */
+/* Negates and frees @inner. Like any comparison, "(x & m) == 0" is false if x is unreadable. */
 static char *equals_zero(char *inner)
 {
 	char *text = xasprintf("!(%s)", inner);
@@ -193,7 +193,7 @@ static char *equals_zero(char *inner)
 
 static char *parse_chain(struct parser *parser);
 
-/* After the '('. C's "(flags & 4) != 0" is the group itself. */
+/* Parses a group after its '('. "(flags & 4) != 0" compiles to the group alone. */
 static char *parse_group(struct parser *parser)
 {
 	char *inner = parse_chain(parser);
@@ -232,7 +232,7 @@ static char *parse_term(struct parser *parser, bool negated)
 	if (text || *start != '(')
 		return text;
 
-	/* A '(' begins an operand or a group. The reading that gets further is the one meant. */
+	/* A '(' begins an operand or a group. If both fail, report the one that got further. */
 	as_comparison = *parser->error;
 	parser->at = start + 1;
 	text = parse_group(parser);

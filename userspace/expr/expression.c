@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses a C expression into an operand, by recursive descent. */
 #include <stdint.h>
 
 #include "base/memory.h"
@@ -65,7 +66,7 @@ static int expect(struct parser *parser, const char *token)
 	return kft_reject(parser->error, parser->at, "expected '%s'", token);
 }
 
-/* Gives an operator's refusal its place. */
+/* The operand_*() functions do not know where in the text they failed, so this sets that. */
 static int blame(struct parser *parser, const char *at, int err)
 {
 	if (err)
@@ -96,7 +97,7 @@ static int parse_number(struct parser *parser, u64 *value)
 	return 0;
 }
 
-/* Without @slot only the type matters, and any place will do. */
+/* Without @slot the caller wants only the type, so the operand's kind does not matter. */
 static int from_slot(struct operand *operand, const struct slot *slot, const struct type *type)
 {
 	operand->type = type;
@@ -185,7 +186,7 @@ static bool is_qualifier(const char *word)
 	return !strcmp(word, "const") || !strcmp(word, "volatile") || !strcmp(word, "__user");
 }
 
-/* After a '('. Leaves *@type NULL, and the parser where it was, if no cast follows. */
+/* Parses a cast after its '('. If there is none, *@type is NULL and the parser has not moved. */
 static int parse_cast(struct parser *parser, const struct type **type)
 {
 	char word[EXPRESSION_MAX + 1], name[CONDITION_MAX + 2] = "";
@@ -307,7 +308,7 @@ static int parse_whole(const struct scope *scope, const char *text, struct opera
 	return 0;
 }
 
-/* An array with a size need not end in a NUL, so it is copied whole. */
+/* Whether to record a string. A char array of known size may lack a NUL, so it is copied whole. */
 static bool is_string(const struct operand *operand)
 {
 	const struct type *type = type_plain(operand->type);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The C expressions of --arg, --out and --if. */
+/* Compiles the C expressions of --arg, --out and --if to the syntax of the module's fetch specs. */
 #ifndef EXPR_EXPRESSION_H
 #define EXPR_EXPRESSION_H
 
@@ -21,7 +21,7 @@ bool parser_take(struct parser *parser, const char *token);
 /* The length of the identifier that is next, or 0. */
 size_t parser_name(struct parser *parser);
 
-/* All of these return 0 or -EINVAL. */
+/* This and the two *_compile() functions return 0, or -EINVAL with the error filled in. */
 int parser_operand(struct parser *parser, struct operand *operand);
 
 int expression_compile(const struct scope *scope, const char *text, struct fetch *fetch,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Applies C's operators to operands, and prints an operand as a fetch for the module. */
 #include <stdint.h>
 
 #include "base/map.h"
@@ -44,7 +45,7 @@ static int refuse_type(struct kft_parse_error *error, const struct type *type, c
 	return -EINVAL;
 }
 
-/* Finds the piece of a parameter that holds the operand. */
+/* Turns an OPERAND_SLOT into a word or memory, by finding the parameter's piece that holds it. */
 static int leave_slot(struct operand *operand, struct kft_parse_error *error)
 {
 	u64 first = 8 * operand->offset + operand->shift;
@@ -62,7 +63,7 @@ static int leave_slot(struct operand *operand, struct kft_parse_error *error)
 			continue;
 		first -= 8ULL * piece->offset;
 		operand->offset = 0;
-		/* A word of the stack can be kept until the return, when the callee has used it. */
+		/* Prefer $stackN: the module saves it at entry, before the callee can change it. */
 		if (piece->stack_word >= 0 && bits && first % 64 + bits <= 64) {
 			sprintf(operand->base, "$stack%llu", piece->stack_word + first / 64);
 			first %= 64;
@@ -104,7 +105,7 @@ static int memory_text(const struct operand *operand, char *text, struct kft_par
 	return 0;
 }
 
-/* Makes a word of an operand of 8 bytes. */
+/* Turns an operand of 8 bytes into an OPERAND_WORD, so that it can be used as an address. */
 static int load(struct operand *operand, struct kft_parse_error *error)
 {
 	char text[FETCH_TEXT_MAX];

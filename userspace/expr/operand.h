@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A C value as the module can reach it, and what C's operators make of one. */
+/* An operand is a C value, described by how the module can fetch it. C's operators act on it. */
 #ifndef EXPR_OPERAND_H
 #define EXPR_OPERAND_H
 
@@ -27,7 +27,7 @@ struct operand {
 	bool via_copy;			/* reached through a parameter's copy in memory */
 };
 
-/* What names mean in one function. Any of the pointers may be NULL. */
+/* What the names in an expression refer to, in one function. Any of the pointers may be NULL. */
 struct scope {
 	struct unit *unit;
 	const struct prototype *prototype;
@@ -35,20 +35,20 @@ struct scope {
 	bool at_return;
 };
 
-/* FETCH:TYPE, and the bytes that it takes in a record. */
+/* One value of a fetch spec, as "FETCH:TYPE", and the bytes that it takes in a record. */
 struct fetch {
 	char text[FETCH_TEXT_MAX + 64];
 	u64 size;
-	bool via_copy;		/* as in the operand: the function is free to change that copy */
+	bool via_copy;		/* it is read from a by-value copy that the function may change */
 };
 
-/* "; did you mean ...?", or nothing. Valid until the next call. */
+/* Returns "; did you mean ...?" or "". The text is valid until the next call. */
 const char *did_you_mean(const struct suggestions *suggestions);
 
 /* The result lasts as long as @target. */
 const struct type *type_pointer_to(const struct type *target);
 
-/* These return 0, or -EINVAL with the reason in @error but not the place. */
+/* These return 0, or -EINVAL with the reason in @error but no position. */
 int operand_member(struct operand *operand, struct unit *unit, const char *name,
 		   struct kft_parse_error *error);
 int operand_index(struct operand *operand, struct unit *unit, s64 index,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Collects the values and the condition of one function, within the module's limits. */
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "expr/expression.h"
@@ -10,7 +11,7 @@ static u64 cost(const struct fetch *fetch)
 	return 4 + (fetch->size + 3) / 4 * 4;
 }
 
-/* The module's own parser knows its limits, and can tell of them before anything is written. */
+/* Runs the module's own parser on the rule, to find a broken limit before anything is written. */
 static int check_with_module(const struct rule *rule, const char *at, struct kft_parse_error *error)
 {
 	static const struct kft_registers registers[] = {
@@ -30,7 +31,7 @@ static int check_with_module(const struct rule *rule, const char *at, struct kft
 	return err ? kft_reject(error, at, "the module cannot take this: %s", found.why) : 0;
 }
 
-/* An expression that only names a parameter is that value. */
+/* Adds a value, unless one of that name is there already, as when --arg names a parameter. */
 static int add_value(struct rule *rule, const char *name, const struct fetch *fetch, bool at_return,
 		     struct kft_parse_error *error)
 {
@@ -74,7 +75,7 @@ static int add_condition(struct rule *rule, const char *text, struct kft_parse_e
 
 	if (condition_compile(&rule->scope, text, &next, error))
 		return -EINVAL;
-	/* "0" needs nothing beside it, and so it always has room. */
+	/* "0" replaces the earlier condition, so that it fits however long that was. */
 	rule->condition = first && strcmp(next, "0") ? xasprintf("(%s) && (%s)", first, next) :
 						       xstrdup(next);
 	free(next);
@@ -138,7 +139,7 @@ const char *rule_add_signature(struct rule *rule, bool returns)
 
 	if (!signature)
 		return NULL;
-	/* Strings are large and only add to their pointers, so they come last. */
+	/* Strings are large, and their pointers are recorded anyway, so they are added last. */
 	for (i = 0; i < signature->nr_parameters; i++) {
 		if (!add_pieces(rule, &signature->parameters[i], false))
 			left_out = signature->parameters[i].name;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The settings, in the module's syntax, that record what is wanted of one function. */
+/* Builds the fetch spec of one function: the part of its filter rule that is in braces. */
 #ifndef EXPR_RULE_H
 #define EXPR_RULE_H
 
@@ -16,10 +16,10 @@ struct rule_value {
 /* Starts zeroed but for @scope and @build_id. */
 struct rule {
 	struct scope scope;
-	const char *build_id;	/* of the only build that it is good for, or NULL */
+	const char *build_id;	/* the only build of the module that the rule fits, or NULL */
 	struct rule_value *values;
 	size_t nr_values;
-	u64 bytes[2];		/* at entry, and at return */
+	u64 bytes[2];		/* what the values take in a record, at entry and at return */
 	char *condition;
 };
 
@@ -28,8 +28,8 @@ int rule_add(struct rule *rule, enum wish_kind kind, const char *text,
 	     struct kft_parse_error *error);
 
 /*
- * Adds what the signature needs beyond the registers, as far as there is room.
- * Returns the name of a parameter or result that had none, or NULL.
+ * Adds the arguments and the result that the registers alone do not give, as far as they fit in a
+ * record. Returns the name of one that did not fit, or NULL.
  */
 const char *rule_add_signature(struct rule *rule, bool returns);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The table of the monitor's commands, and the execution of one line. */
 #include <unistd.h>
 
 #include "base/message.h"

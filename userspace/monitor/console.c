@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where the monitor's lines come from: a terminal, or a script. */
+/* Reads the monitor's commands from a terminal, with completion, or from a script. */
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -53,7 +53,7 @@ static char **complete(const char *word, int start, int end)
 	const char *line = rl_line_buffer + strspn(rl_line_buffer, BLANKS);
 	bool first = rl_line_buffer + start <= line;
 
-	/* libedit then completes the name of a file. */
+	/* Returning NULL makes libedit complete a file name. */
 	if (!first && !strncmp(line, "save ", strlen("save ")))
 		return NULL;
 	rl_attempted_completion_over = 1;

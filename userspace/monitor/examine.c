@@ -9,7 +9,7 @@
 #define BYTES_DEFAULT	64
 #define BYTES_MAX	4096
 
-/* With 0x, or all 16 digits as the kernel prints them. */
+/* Takes a number with 0x, or all 16 digits as the kernel prints them. */
 static bool parse_address(const char *text, u64 *address)
 {
 	if (!strncmp(text, "0x", 2))

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Looks up symbols in /proc/kallsyms, and reads kernel memory through the module. */
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -44,7 +45,7 @@ int kernel_find_name(const char *name, const char *image, struct global *found)
 	return count;
 }
 
-/* The list has no sizes, so a symbol is taken to end where the next of its image begins. */
+/* kallsyms has no sizes, so a symbol is taken to end where the next one of its image begins. */
 int kernel_find_address(u64 address, struct global *found)
 {
 	struct kallsym symbol, below = { .name = "" }, above = { .address = ~0ULL };

@@ -12,8 +12,8 @@ struct global {
 };
 
 /*
- * Looks in @image, or with NULL everywhere. Returns 1, 0 if there is no such
- * symbol, or -1, as when there are several.
+ * Looks up @name in @image, or everywhere if that is NULL. Returns 1 if it is found, 0 if not, and
+ * -1 after a message, as when several symbols have the name.
  */
 int kernel_find_name(const char *name, const char *image, struct global *found);
 
@@ -29,7 +29,7 @@ ssize_t kernel_read_some(u64 address, void *to, size_t size, bool *io);
 /* Says that @address is unreadable, and returns -1. */
 int kernel_unreadable(u64 address);
 
-/* Returns 0, -1, or without a message -ENXIO for a device's memory. */
+/* Returns 0, or -1 after a message, or silently -ENXIO if the memory is a device's. */
 int kernel_read(u64 address, void *to, size_t size);
 
 #endif /* MONITOR_KERNEL_H */

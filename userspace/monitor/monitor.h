@@ -12,9 +12,10 @@
 
 #define BLANKS	" \t"
 
-/* What the trigger that froze the ring stored. */
+/* The trigger event that froze the ring, cached for as long as that freeze lasts. */
 struct scene {
-	char *frozen;		/* the text of that file, which tells one freeze from the next */
+	/* the module's file "frozen", which tells one freeze from the next */
+	char *frozen;
 	struct source *source;
 	struct kept_event trigger;
 };
@@ -35,7 +36,7 @@ struct action {
 	const char *summary;
 	/* @text is the rest of the line, trimmed. Returns 0 or -1. */
 	int (*run)(struct monitor *monitor, char *text);
-	bool changes;		/* the settings, which a running recorder owns */
+	bool changes;		/* it changes the settings, so it takes the module's lock */
 };
 
 /* Ends with one that has no name. */
@@ -52,11 +53,11 @@ int monitor_execute(struct monitor *monitor, char *line);
 /* Cuts the first word off *@text. It is empty if there is none. */
 char *take_word(char **text);
 
-/* The trigger of the present freeze, with its frames' entries. */
+/* Returns the trigger event of this freeze, with its frames' arguments; NULL after a message. */
 const struct kft_event *scene_trigger(struct monitor *monitor);
 void scene_forget(struct scene *scene);
 
-/* steer.c */
+/* tracing.c */
 int monitor_trace(struct monitor *monitor, char *text);
 int monitor_break(struct monitor *monitor, char *text);
 int monitor_watch(struct monitor *monitor, char *text);
@@ -65,7 +66,7 @@ int monitor_info(struct monitor *monitor, char *text);
 int monitor_wait(struct monitor *monitor, char *text);
 int monitor_continue(struct monitor *monitor, char *text);
 
-/* scene.c */
+/* ring.c */
 int monitor_bt(struct monitor *monitor, char *text);
 int monitor_regs(struct monitor *monitor, char *text);
 int monitor_log(struct monitor *monitor, char *text);

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * print: an expression has at most one variable, its root. That is looked up
- * first and handed to the parser as a parameter without a place. The operand
- * that comes back is a chain of fetches, whose empty innermost base is the root.
+ * The monitor's "print" command. An expression has at most one variable: a captured argument or a
+ * global. It is looked up first, and given to the expression parser as a parameter with no
+ * location. The parser returns a chain of fetches, whose innermost base is empty and stands for
+ * that variable.
  */
 #include <errno.h>
 
@@ -20,7 +21,7 @@
 #define OBJECT_MAX	(64 * 1024)
 
 struct root {
-	const char *at;			/* in the expression; NULL if it has no name */
+	const char *at;			/* its name in the expression; NULL if there is none */
 	char name[EXPRESSION_MAX + 1];
 	char owner[EXPRESSION_MAX + 1];	/* what stood before "::" */
 	struct unit *unit;
@@ -29,7 +30,7 @@ struct root {
 	u64 address;
 };
 
-/* The root is the last name that is no member's. Its owner is blanked out of @text. */
+/* Finds the variable: the last name that is not a member's. Blanks its "OWNER::" out of @text. */
 static void name_root(char *text, struct root *root)
 {
 	struct parser parser = { .at = text };
@@ -73,8 +74,11 @@ static bool find_argument(struct source *source, const struct kft_event *entry, 
 	return false;
 }
 
-/* Leaves as the unit that of the argument's function, or else of the innermost traced one. */
-/* If the trigger's event is gone, a message says so, and the globals are still there. */
+/*
+ * Looks for the variable among the arguments of the trigger's frames. It takes the types of the
+ * function that has it, or else of the innermost traced one. If the trigger's event is gone, a
+ * message says so, and the caller can still search the globals.
+ */
 static void search_frames(struct monitor *monitor, struct root *root, struct kft_event *entry)
 {
 	const struct kft_event *trigger = scene_trigger(monitor);
@@ -117,7 +121,7 @@ static bool is_root(const char *base)
 	return !*base || *base == ')';
 }
 
-/* The word that @base fetches: the root's address, "\NUMBER" or "+OFFSET(BASE)". */
+/* Evaluates @base, which is the variable's address, "\NUMBER" or "+OFFSET(BASE)". */
 static int evaluate(const struct root *root, const char *base, u64 *word)
 {
 	char *inner;
@@ -189,7 +193,7 @@ static int read_operand(const struct root *root, const struct operand *operand, 
 	return 0;
 }
 
-/* After a pointer to char, the text that is there now. */
+/* If @value is a pointer to char, prints the string that it points to now. */
 static void print_text(struct printer *printer, const struct value *value)
 {
 	const struct type *type = type_plain(value->type);
@@ -278,7 +282,7 @@ static int parse(const struct root *root, const char *text, struct operand *oper
 			error.at ? (int)(error.at - text) : 0, "");
 }
 
-/* If it is the last word of a cast, as in "(struct file *)0x...", the name is no variable's. */
+/* Whether the name is a variable's, and not the last word of a cast: "(struct file *)0x...". */
 static bool names_variable(const struct root *root)
 {
 	struct parser parser = { .at = root->at };

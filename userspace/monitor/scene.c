@@ -26,8 +26,9 @@ void scene_forget(struct scene *scene)
 }
 
 /*
- * The ring can hold the triggers of earlier freezes, even after this one's is
- * overwritten. The time in @frozen is read just before the event's own.
+ * Returns the earliest time that this freeze's trigger event can have. The ring may hold triggers
+ * of earlier freezes, even when this one's is gone. @frozen has a time taken just before the
+ * event's.
  */
 static u64 earliest_trigger_ns(const char *frozen)
 {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Forks the traced command, and holds it on a socket until tracing is on. */
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -29,7 +30,7 @@ int child_fork(struct child *child, char *const *argv)
 	int ends[2], err;
 	pid_t pid;
 
-	/* If it came to us ignored, the child's status would be thrown away. */
+	/* If our parent left SIGCHLD ignored, the kernel would discard the child's status. */
 	signal(SIGCHLD, SIG_DFL);
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return complain("cannot start '%s': %s", shown(argv[0]), strerror(errno));

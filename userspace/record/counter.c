@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads the module's call counts at each interval, for "top". */
 #include <stdlib.h>
 #include <unistd.h>
 

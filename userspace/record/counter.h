@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Has the module count calls for a while, and puts its settings back. */
+/* One run of "top": has the module count calls, and then restores its settings. */
 #ifndef RECORD_COUNTER_H
 #define RECORD_COUNTER_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A thread reads the rings into a queue of batches, which the recorder takes them from. */
 #include <fcntl.h>
 #include <poll.h>
 #include <stdatomic.h>
@@ -29,7 +30,7 @@ struct batch {
 struct drain {
 	struct cpu_files files;
 	pthread_t thread;
-	struct batch *taken;		/* the consumer's */
+	struct batch *taken;		/* the batch that drain_take() last returned */
 	atomic_bool stopping;
 
 	pthread_mutex_t lock;		/* guards the rest */
@@ -40,7 +41,7 @@ struct drain {
 	bool abandoned, ended, failed;
 };
 
-/* When memory is used up this waits, and the rings count what they have to drop. */
+/* Returns an empty batch. At the memory limit it waits, and the rings count what they drop. */
 static struct batch *get_batch(struct drain *drain)
 {
 	struct batch *batch = NULL;
@@ -119,7 +120,7 @@ static void *run(void *data)
 	unsigned int i;
 	int got;
 
-	/* On Linux this is the thread's own. It must win the CPU from the tasks that it traces. */
+	/* This sets the priority of this thread alone, which must outrun the traced tasks. */
 	setpriority(PRIO_PROCESS, 0, DRAIN_NICE);
 	for (i = 0; i < drain->files.count; i++)
 		rings[i] = (struct pollfd){ .fd = drain->files.fds[i], .events = POLLIN };

@@ -10,7 +10,7 @@ struct drain;
 /* Becomes the consumer of every ring. Nobody can clear or resize them from here on. */
 struct drain *drain_start(void);
 
-/* After tracing is off: has the thread take what is left, and end. */
+/* Call this once tracing is off. The thread then reads what is left, and ends. */
 void drain_stop(struct drain *drain);
 
 /*

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The recorder has two modes. Normally it streams the rings into the file. With triggers it is a
+ * flight recorder: the rings overwrite themselves, and are saved once, when a trigger fires.
+ */
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -27,7 +31,7 @@
 #define RINGS_MODEST_KB	(512 * 1024)
 #define RING_MOST_KB	(128 * 1024)
 #define RING_LEAST_KB	256
-#define OWN_WRITES	2	/* to the settings while recording: tracing_on, to 1 and to 0 */
+#define OWN_WRITES	2	/* writes to the settings while recording: tracing_on, twice */
 
 struct recorder {
 	struct record_plan *plan;
@@ -35,21 +39,21 @@ struct recorder {
 	struct output output;
 	struct recording recording;
 	struct drain *drain;
-	struct cpu_files rings;	/* in place of the drain: keeps others from emptying the window */
+	struct cpu_files rings;	/* a flight recorder holds them, so that nobody empties them */
 	char *functions;
 	char *first_stats;
-	char *stats;		/* the latest */
-	char *frozen;		/* that file, at the end of a window */
+	char *stats;		/* the stats file, as last read */
+	char *frozen;		/* the file of that name, when a flight recorder has ended */
 	char task_options[sizeof("-F and -P and --comm")];
 	bool window;		/* with triggers: keep only what the ring holds at the end */
-	bool shares_rings;	/* another program consumes them */
-	bool unsaved;		/* the ring holds a window that is in no file */
+	bool shares_rings;	/* another program is consuming the rings */
+	bool unsaved;		/* the flight recorder's events are still only in the ring */
 };
 
 /*
- * A ring must hold what comes while the reader waits behind a kernel thread that
- * will not yield. All together take a quarter of the memory that is free, up to
- * RINGS_MODEST_KB, and past that a sixteenth.
+ * A ring must hold the events that come while the reader waits behind a kernel thread that does not
+ * yield. The rings together get a quarter of the free memory, up to RINGS_MODEST_KB, or a sixteenth
+ * of it if that is more.
  */
 static u64 default_ring_kb(void)
 {
@@ -116,7 +120,7 @@ static int begin(struct recorder *recorder)
 	    recording_start(&recorder->recording, &recorder->output, control_read) ||
 	    write_header(recorder))
 		return -1;
-	/* Types load in this thread, so meanwhile the rings are still drained. */
+	/* Types are loaded by this thread, so the drain thread is never held up by them. */
 	recording_set_types(&recorder->recording, signatures_of_typedb(recorder->plan->typedb));
 	if (signals_stop())
 		return complain("interrupted before the recording began");
@@ -126,7 +130,7 @@ static int begin(struct recorder *recorder)
 	recorder->first_stats = xstrdup(recorder->stats);
 	if (session_start(recorder->session))
 		return -1;
-	/* A window is written in one go at the end, and only then takes an earlier file's place. */
+	/* A flight recorder replaces an earlier file only at the end, once it has events. */
 	if (!recorder->window && output_publish(&recorder->output))
 		return -1;
 	if (!recorder->session->command)
@@ -227,7 +231,7 @@ static void summarize(const struct recorder *recorder)
 	u64 writes = stats_change(recorder, "settings_writes");
 	char *filtered = control_read("filtered");
 
-	/* A module that came meanwhile has had its hooks planned only then. */
+	/* The hooks of a module that was loaded meanwhile may have run short of memory. */
 	if (stats_change(recorder, "returns_starved") || stats_change(recorder, "return_pools_halved"))
 		settings_warn_of_memory(recorder->stats);
 	summary_print(&(struct summary){
@@ -270,7 +274,7 @@ static int record(struct recorder *recorder)
 	return err;
 }
 
-/* A flight recorder may be running, or a recorder was killed and left its settings. */
+/* Warns if a trace was set up already, by "kftrace start" or by a recorder that was killed. */
 static int tell_of_earlier_trace(struct recorder *recorder, const struct settings *old)
 {
 	if (!*old->text[SETTING_FILTER] && !*old->text[SETTING_TRIGGERS])
@@ -283,7 +287,7 @@ static int tell_of_earlier_trace(struct recorder *recorder, const struct setting
 	return 0;
 }
 
-/* Before anything is changed, since setting up empties the rings that the other is reading. */
+/* Looks for another consumer of the rings. Do this first, because setting up empties them. */
 static int check_consumers(struct recorder *recorder)
 {
 	char *path = control_path("trace_pipe");
@@ -301,7 +305,7 @@ static int check_consumers(struct recorder *recorder)
 	return 0;
 }
 
-/* Only switching tracing on ends a freeze, and meanwhile nothing may be recorded or fire. */
+/* Only switching tracing on ends a freeze. The rules go first, so that nothing is recorded. */
 static int thaw(void)
 {
 	return control_write("filter", "", true) ?: control_write("triggers", "", true) ?:
@@ -351,7 +355,7 @@ int recorder_run(struct record_plan *plan)
 	int err;
 
 	recorder.window = *session->wanted.text[SETTING_TRIGGERS];
-	/* The kernel hangs up on a stopped process whose group is orphaned, as ours is at exit. */
+	/* Our exit orphans our process group, and a stopped process in it would get SIGHUP. */
 	session->child.own_session = any_stops(session->wanted.text[SETTING_TRIGGERS]);
 	name_task_options(&recorder);
 	if (control_can_trace() || compiler_run(&session->wanted, &session->wishes, plan->typedb) ||

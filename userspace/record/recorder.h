@@ -7,7 +7,7 @@
 
 struct record_plan {
 	struct session session;
-	struct typedb *typedb;	/* it looks in the paths of @wishes first */
+	struct typedb *typedb;	/* it searches the session's debug info paths first */
 	const char *path;
 	char *const *argv;	/* this program's, from the verb on */
 };

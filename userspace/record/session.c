@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Sets up and ends a trace for "record" and "top", and keeps this process out of it. */
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -9,13 +10,14 @@
 #include "record/signals.h"
 #include "symbols/patterns.h"
 
-/* What runs for each block that is read and written. Tracing these gives events without end. */
+/* The recorder calls these for each block, so tracing them would make events without end. */
 static const char *const own_work[] = {
 	"mutex_lock", "handle_mm_fault", "vfs_read", "vfs_write", "ksys_read", "ksys_write",
 	"full_proxy_read", "do_sys_poll", "do_futex", "x64_sys_call", "invoke_syscall",
 	"__x64_sys_read", "__arm64_sys_read",
 };
 
+/* Whether the recorder's own reads and writes would be traced. */
 static bool feeds_itself(const struct settings *wanted)
 {
 	const char *roots = wanted->text[SETTING_ROOTS];

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The signal handler of "record" and "top". */
 #include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -17,11 +18,11 @@ static atomic_int stream_fd = -1;
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
-	/* Asked twice: whoever reads our output may have stopped, so make writing fail. */
+	/* On a second signal, make writes to the output fail: its reader may have stopped. */
 	if (stop_signal && stream_fd >= 0)
 		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), stream_fd);
 	stop_signal = number;
-	/* A terminal has sent it to the command too. */
+	/* A signal from the terminal has reached the command too, unless it left our session. */
 	if (info->si_code != SI_KERNEL || pass_all_signals)
 		signal_to_pass = number;
 }

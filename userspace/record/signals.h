@@ -1,23 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The signals that end a trace in good order, and their way on to its command. */
+/* Catches the signals that end a trace cleanly, and forwards them to the traced command. */
 #ifndef RECORD_SIGNALS_H
 #define RECORD_SIGNALS_H
 
 #include "record/child.h"
 
-/* Comes after child_fork(), if there is a command. */
+/* Call this after child_fork(), if there is a command. */
 void signals_catch(const struct child *child);
 
 /* The latest signal that asked for the end, or 0. */
 int signals_stop(void);
 
-/* Names a pipe or terminal that a second signal breaks, should writing to it hang; or -1. */
+/* Sets the output pipe or terminal, or -1. A second signal makes writes to it fail, not hang. */
 void signals_guard(int fd);
 
-/* Sends the command the signal that it has not had yet, if any. */
+/* Forwards the last signal to the command, unless the command has had it already. */
 void signals_pass(const struct child *child);
 
-/* The command outlives the trace after --count or a failure, or if it ignores a signal. */
+/* Waits for a command that outlives the trace. After a signal, it waits for two seconds at most. */
 void signals_wait_for(struct child *child);
 
 #endif /* RECORD_SIGNALS_H */

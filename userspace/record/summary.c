@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reports the size of a recording, and its losses with their causes. */
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/order.h"
@@ -61,7 +62,7 @@ static void tell_losses(const struct recording *recording, const struct settings
 		if (stats_number(stats, losses[i].key))
 			complain("%llu %s", stats_number(stats, losses[i].key), losses[i].what);
 	}
-	/* Fewer events are no cure for the other causes. */
+	/* Tracing less would not help with a suspend or a missing ring. */
 	if (stats_number(stats, "lost") >
 	    stats_number(stats, "lost_suspend") + stats_number(stats, "lost_no_ring"))
 		tell_noisiest(recording);

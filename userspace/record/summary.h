@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a recording came to: why it is empty, or why it has gaps, and what to do about it. */
+/* The messages at the end of a recording: its size, why it is empty or has gaps, and what to do. */
 #ifndef RECORD_SUMMARY_H
 #define RECORD_SUMMARY_H
 
@@ -7,12 +7,12 @@
 #include "file/recording.h"
 
 struct summary {
-	const struct recording *recording;	/* finished */
+	const struct recording *recording;	/* it has been finished */
 	const struct settings *settings;
 	const char *functions, *stats, *filtered;	/* the texts of those files */
 	const char *task_options;	/* what chose the tasks, such as "-F" */
 	bool left_self_out;
-	u64 foreign_writes;		/* to the settings, by other programs */
+	u64 foreign_writes;		/* how often other programs wrote to the settings */
 	u64 modules_not_followed;
 	bool deaf;			/* kprobes are switched off under the return hooks */
 };

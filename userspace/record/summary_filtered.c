@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reports the calls that options kept out of a recording, and the functions that had no calls. */
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/order.h"

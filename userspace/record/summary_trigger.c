@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Tells the user which trigger froze the ring, and which process it has stopped. */
 #include <unistd.h>
 
 #include "base/file.h"
@@ -11,7 +12,7 @@
 #define STOP_TRIES	100
 #define STOP_WAIT_US	10000
 
-/* From "NAME-TID [CPU] FLAGS TIME", where the name can hold anything. */
+/* Returns the TID in "NAME-TID [CPU] FLAGS TIME", where NAME can hold any character. */
 static long task_of(const char *line, const char *end)
 {
 	const char *bracket = memrchr(line, '[', (size_t)(end - line));
@@ -34,7 +35,7 @@ static long stopped_process(long tid)
 	return pid;
 }
 
-/* A task stops only on its way out of the kernel. */
+/* A task stops only when it returns to user space, so this waits a while for it. */
 static void tell_of_stop(long tid)
 {
 	long pid = 0;

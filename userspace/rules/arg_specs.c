@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses the values of --arg, --out, --if and --debuginfo. */
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -108,7 +109,7 @@ void wishes_add_command(struct wishes *wishes, char *const *command)
 
 		if (add_if_module(wishes, *command))
 			continue;
-		/* As in: sh -c 'insmod NAME.ko; ./test' */
+		/* The word may be a script, as in: sh -c 'insmod NAME.ko; ./test' */
 		script = xstrdup(*command);
 		for (rest = script; rest; )
 			add_if_module(wishes, strsep(&rest, " \t\n;&|()'\""));

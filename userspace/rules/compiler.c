@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Compiles a rule for each selected function, and reports the argument specs that do not fit. */
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "base/message.h"
@@ -7,7 +8,7 @@
 #include "rules/func_selection.h"
 #include "rules/triggers.h"
 
-/* What became of one wish. */
+/* For how many of the functions that it matches one argument spec has compiled. */
 struct outcome {
 	size_t matched, granted;
 	const char *refused;		/* the first function that it does not fit */
@@ -21,7 +22,7 @@ struct compiler {
 	struct outcome *outcomes;
 	struct bytes rules;
 	size_t nr_cramped, nr_ambiguous;
-	char *cramped;			/* the first of each */
+	char *cramped;			/* the first value that did not fit in its record */
 	const char *ambiguous;
 	bool returns;
 };
@@ -47,7 +48,7 @@ static void grant_wishes(struct compiler *compiler, const struct traceable *func
 			outcome->refused = function->name;
 			outcome->error = error;
 		}
-		/* No call is known to meet a condition that cannot be tested. */
+		/* If the condition does not compile for this function, record none of its calls. */
 		if (wish->kind == WISH_IF)
 			rule_add(rule, WISH_IF, "0", &error);
 	}
@@ -90,7 +91,7 @@ static const struct wish *first_wish(const struct compiler *compiler,
 	return NULL;
 }
 
-/* A rule cannot tell the @count functions of one name and module apart. */
+/* Compiles one rule for the @count functions of one name and module, since it applies to all. */
 static int compile_name(struct compiler *compiler, const struct choice *choice, size_t count)
 {
 	const struct traceable *function = &choice->function;
@@ -136,7 +137,7 @@ static int compile_choices(struct compiler *compiler)
 	return 0;
 }
 
-/* A wish has to fit one of its functions. A clone, or another match of a glob, may go without. */
+/* Reports on @spec, and adds its functions to the filter. It must compile for one at least. */
 static int settle_wish(const struct wish *wish, const struct reach *reach,
 		       const struct outcome *outcome, struct settings *wanted)
 {

@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Turns patterns, prototypes and expressions into the filter's rules with braces. */
+/* Compiles prototypes and argument specs into rules with fetch specs for the module's filter. */
 #ifndef RULES_COMPILER_H
 #define RULES_COMPILER_H
 
 #include "control/settings.h"
 #include "rules/arg_specs.h"
 
-/* How the braces of each compiled rule begin. */
+/* The fetch spec of every compiled rule begins like this. */
 #define COMPILED_RULE	"{ exact"
 
 /*
- * Appends to the filter of @wanted the functions of @wishes, and a rule for each
- * selected function that needs more than its registers. Compiles its triggers too.
+ * Appends to the filter of @wanted the functions that @specs name, and a rule for each selected
+ * function that needs more than its registers. Compiles the triggers too. If @typedb is NULL, it
+ * uses a type database of its own.
  */
 int compiler_run(struct settings *wanted, const struct wishes *wishes, struct typedb *typedb);
 

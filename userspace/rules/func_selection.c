@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Works out which functions the filter, roots, triggers and argument specs select. */
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/order.h"
@@ -18,7 +19,7 @@ static void read_patterns(struct choices *choices, struct pattern_list *list, co
 	patterns_collect(&choices->braces, text, has_fetch_spec);
 }
 
-/* As the module decides it. Sets *@named if that is owed to a name without a glob. */
+/* Whether @list selects @function, as in the module. Sets *@named if a name without a glob does. */
 static bool selects(const struct pattern_list *list, const struct traceable *function, bool *named)
 {
 	bool selected = false;
@@ -83,7 +84,7 @@ static void consider(struct choices *choices, const struct traceable *function, 
 	choices->list[choices->count++] = choice;
 }
 
-/* Takes the functions of a module that is not loaded from its file. */
+/* If @module is not loaded, considers the functions in its file. */
 static void await_module(struct choices *choices, const char *module)
 {
 	struct traceables unloaded = { 0 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which functions the compiler makes a rule for. */
+/* Selects the functions that a capture will trace, so that each can get a compiled rule. */
 #ifndef RULES_FUNC_SELECTION_H
 #define RULES_FUNC_SELECTION_H
 
@@ -11,13 +11,13 @@
 struct choice {
 	struct traceable function;
 	bool favoured;		/* it gets a rule however many functions there are */
-	bool braces;		/* the user has given it settings */
+	bool braces;		/* the user has written a fetch spec for it */
 };
 
-/* Where the functions of one wish are. */
+/* Where the functions that one argument spec matches are. */
 struct reach {
 	bool loaded;		/* it matches a function that is in the kernel now */
-	const char *module;	/* of one that is not */
+	const char *module;	/* a module that it matches and that is not loaded */
 };
 
 struct choices {
@@ -27,7 +27,7 @@ struct choices {
 	/* choices_make() fills in the rest, which starts zeroed. */
 	struct choice *list;	/* by image and name */
 	size_t count;
-	struct reach *reaches;	/* by wish */
+	struct reach *reaches;	/* one for each argument spec */
 	struct pattern_list filter, roots, notrace, braces;
 	char **awaited;		/* modules that are not loaded */
 	size_t nr_awaited;
@@ -35,14 +35,15 @@ struct choices {
 	size_t nr_cloned;
 };
 
-/* @all must outlast @choices. */
+/* @all must outlive @selection. */
 void choices_make(struct choices *choices, const struct traceables *all,
 		  const struct settings *wanted);
 void choices_free(struct choices *choices);
 
-/* How many choices from @first on have its name and image. */
+/* How many selected functions, from @first on, have the same name and image. */
 size_t choices_namesakes(const struct choices *choices, size_t first);
 
+/* Whether @function's image also has a clone of that name, such as "f.isra.0" for "f". */
 bool choices_have_clone(const struct choices *choices, const struct traceable *function);
 
 #endif /* RULES_FUNC_SELECTION_H */

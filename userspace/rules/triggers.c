@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses a trigger, and compiles its condition for each function that it names. */
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "base/message.h"
@@ -14,7 +15,7 @@ enum kind { ON_CALL, ON_SLOW, ON_ERROR };
 
 static const char *const kinds[] = { "call:", "slow:", "error:" };
 
-/* A trigger on functions. */
+/* A parsed call, slow or error trigger. */
 struct spec {
 	enum kind kind;
 	struct kft_pattern pattern;
@@ -90,7 +91,7 @@ bool trigger_stops(const char *spec)
 	return find_option(spec, "stop");
 }
 
-/* "$retval" belongs to both syntaxes, until it is given a type or an offset. */
+/* Whether @condition is in the module's syntax and not in C. A bare "$retval" counts as C. */
 static bool is_module_syntax(const char *condition)
 {
 	bool quoted = false;
@@ -122,7 +123,7 @@ char *trigger_error_test(const struct type *result)
 	return xasprintf("$retval:s%llu < 0 && $retval:s%llu >= -%d", bits, bits, ERRNO_MAX);
 }
 
-/* What became of one spec. */
+/* The lines that one trigger has compiled to, and the functions for which it failed. */
 struct outcome {
 	struct bytes lines;
 	size_t nr_lines, nr_typed, nr_refused;
@@ -130,7 +131,7 @@ struct outcome {
 	struct kft_parse_error error;
 };
 
-/* Returns NULL with @error set. */
+/* Returns the trigger's condition in the module's syntax, or NULL with @error set. */
 static char *test_of(const struct spec *spec, const struct scope *scope,
 		     struct kft_parse_error *error)
 {
@@ -170,7 +171,7 @@ static char *compile_function(struct typedb *typedb, const struct spec *spec,
 	return test;
 }
 
-/* A trigger cannot tell the functions of one name and module apart. */
+/* Compiles one line for all the functions of one name and module, since it applies to all. */
 static void compile_name(struct typedb *typedb, const struct spec *spec,
 			 const struct traceable *function, struct outcome *outcome)
 {

@@ -7,12 +7,12 @@
 #include "debuginfo/typedb.h"
 
 /*
- * Returns one or more lines, each with its newline, for the caller to free; or NULL
- * after a message. What needs no types is left for the module to check.
+ * Returns one or more lines, each with its newline, for the caller to free; or NULL after a
+ * message. A trigger that needs no types is passed on as it is, for the module to check.
  */
 char *trigger_compile(struct typedb *typedb, const char *spec);
 
-/* Whether @spec is a call, slow or error trigger with a sound pattern. */
+/* If @spec is a call, slow or error trigger with a valid pattern, gives that pattern. */
 bool trigger_pattern(const char *spec, struct kft_pattern *pattern);
 
 /* Whether @spec, which ends at a newline if it has one, has the option "stop". */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads the module's names/kernel and names/modules. */
+/* Parses the module's files names/kernel and names/modules into a symbol table. */
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/order.h"
@@ -19,7 +19,7 @@ static bool take_end_time(char **line, u64 *ns)
 	return true;
 }
 
-/* Cleans a name once, here, so that no view has to at each event. */
+/* Replaces unsafe characters once, here, so that no view has to escape a name at each event. */
 static bool clean_name(char *text, const char **name, u16 *size)
 {
 	char *c;
@@ -66,7 +66,7 @@ static struct image *add_image(struct symbols *symbols, char *line)
 	return kept;
 }
 
-/* @floor is the address of the line before, under the same image line. */
+/* Adds one symbol line. *@last_address is that of the image's previous line, or 0 at its first. */
 static bool add_symbol(struct image *image, char *line, u64 *floor)
 {
 	struct symbol symbol = { .image = image };
@@ -106,7 +106,7 @@ static int by_address(const void *a, const void *b)
 	return ascending(x->address, y->address);
 }
 
-/* An image that came in several parts may have a function twice. */
+/* Sorts an image that was listed in several parts, and drops the functions that appear twice. */
 static void sort_image(struct image *image)
 {
 	size_t kept = 1, i;

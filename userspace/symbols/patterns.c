@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses lists of function patterns, and matches names against them. */
 #include "base/memory.h"
 #include "base/message.h"
 #include "symbols/patterns.h"
@@ -8,7 +9,7 @@ static int refused(char *line, const struct kft_parse_error *error)
 	size_t offset = error->at ? (size_t)(error->at - line) : 0;
 	char *whole = xstrdup(shown(line));
 
-	/* The caret goes under the text as it is shown, escapes and all. */
+	/* The caret's column is counted in the escaped text, since that is what the user sees. */
 	line[offset] = '\0';
 	complain("bad pattern: %s" MORE "%s" MORE "%*s^", error->why, whole,
 		 (int)strlen(shown(line)), "");

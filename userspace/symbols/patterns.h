@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Function patterns given as arguments. */
+/* Lists of function patterns, such as the values of -l and -n. */
 #ifndef SYMBOLS_PATTERNS_H
 #define SYMBOLS_PATTERNS_H
 
@@ -7,13 +7,13 @@
 
 /* Starts zeroed. The caller frees @patterns. */
 struct pattern_list {
-	struct kft_pattern *patterns;	/* without their pointers into the line */
+	struct kft_pattern *patterns;	/* their pointers into the parsed line are NULL */
 	size_t count;
 };
 
 void patterns_append(struct pattern_list *list, struct kft_pattern pattern);
 
-/* Adds the patterns of @argument, which may have several lines and must have a pattern. */
+/* Adds the patterns of @argument, which may have several lines. A bad or empty one is an error. */
 int patterns_add(struct pattern_list *list, const char *argument);
 
 /* Adds the patterns of @text that @keep accepts, or all if it is NULL. Skips bad ones silently. */
@@ -23,7 +23,7 @@ void patterns_collect(struct pattern_list *list, const char *text,
 /* @image is a module's name or KFT_KERNEL_NAME. */
 bool pattern_matches(const struct kft_pattern *pattern, const char *name, const char *image);
 
-/* The last pattern that matches decides. A list that begins with '!' takes from everything. */
+/* The last matching pattern decides. If the first begins with '!', all other names match. */
 bool patterns_match(const struct pattern_list *list, const char *name, const char *image);
 
 #endif /* SYMBOLS_PATTERNS_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Looks up the function that held an address at a given time. */
 #include "base/memory.h"
 #include "symbols/symbols.h"
 
@@ -66,7 +67,7 @@ char *symbol_linked_name(const struct symbol *symbol)
 	return xasprintf("%s.%s", symbol->name, symbol->cold);
 }
 
-/* The answer for @ns cannot be trusted across @edge. */
+/* Shrinks the time for which the lookup at @ns is valid, so that it does not cross @edge. */
 static void narrow(struct symbol_answer *answer, u64 ns, u64 edge)
 {
 	if (edge <= ns && edge > answer->from_ns)
@@ -94,7 +95,7 @@ void symbols_search(const struct symbols *symbols, u64 address, u64 ns,
 		narrow(answer, ns, end_ns);
 		if (ns < image->loaded_ns || ns >= end_ns)
 			continue;
-		/* An end is noted a moment late, when a newer image may have the memory. */
+		/* Unloads are timed late, so two images can overlap. The newer one wins. */
 		if (!answer->symbol || image->loaded_ns > answer->symbol->image->loaded_ns)
 			answer->symbol = symbol;
 	}

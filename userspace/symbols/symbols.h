@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which function an address lay in at a given time. */
+/* The symbol table of a trace. Modules come and go, so a lookup takes an address and a time. */
 #ifndef SYMBOLS_SYMBOLS_H
 #define SYMBOLS_SYMBOLS_H
 
@@ -8,7 +8,7 @@
 #define SYMBOLS_CACHE_BITS	13
 #define FOR_EVER		(~0ULL)
 
-/* Names hold only printable ASCII, and no quote or backslash: any format takes them as they are. */
+/* A function. Its names are printable ASCII with no quote or backslash, and need no escaping. */
 struct symbol {
 	u64 address;
 	u64 size;
@@ -25,7 +25,7 @@ struct image {
 	const char *name;
 	const char *build_id;	/* NULL if unknown */
 	u64 loaded_ns;
-	u64 init_freed_ns;	/* this and the next are FOR_EVER until they have come */
+	u64 init_freed_ns;	/* this and @unloaded_ns are FOR_EVER until they happen */
 	u64 unloaded_ns;
 	struct symbol *symbols;	/* in address order */
 	size_t nr_symbols;
@@ -33,7 +33,7 @@ struct image {
 	u16 name_size;		/* less than KFT_NAME_MAX */
 };
 
-/* An answer, which holds from @from_ns until just before @until_ns. */
+/* A cached lookup, which is valid from @from_ns until just before @until_ns. */
 struct symbol_answer {
 	u64 address;
 	u64 from_ns;
@@ -62,7 +62,7 @@ size_t symbols_add(struct symbols *symbols, char *text);
 /* The function of @image that holds @address, whatever the time; or NULL. */
 const struct symbol *image_search(const struct image *image, u64 address);
 
-/* The next function after @last, which is NULL at first, that the cold part @part may be of. */
+/* Iterates over the functions that the cold part @part may belong to. @last is NULL at first. */
 const struct symbol *symbol_owner(const struct symbol *part, const struct symbol *last);
 
 /* The name that the linker knows, with the suffix of a cold part. The caller frees it. */
@@ -82,7 +82,7 @@ static inline const struct symbol *symbols_find(struct symbols *symbols, u64 add
 	return answer->symbol;
 }
 
-/* A call can be its function's last instruction, so that it returns to the next function. */
+/* Looks up a return address. After a call that ends a function, it lies in the next function. */
 static inline const struct symbol *symbols_find_caller(struct symbols *symbols, u64 address, u64 ns)
 {
 	return symbols_find(symbols, address - 1, ns);

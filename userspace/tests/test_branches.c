@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finding the calls in hand-assembled x86-64 and arm64 code. */
 #include <stdio.h>
 
 #include "disasm/code.h"
@@ -19,7 +20,7 @@
 
 static u64 undecoded;
 
-/* The departures of f, which is all of @text but its last @g_size bytes; those are g. */
+/* Lists the calls of f, which is all of @text but its last @g_size bytes; those are g. */
 static const char *departures(enum architecture architecture, struct section text, u64 g_size,
 			      const struct section *more)
 {

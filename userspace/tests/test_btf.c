@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reading types and prototypes from BTF that the tests build with libbpf. */
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <gelf.h>
@@ -164,7 +165,7 @@ static void damage_leads_nowhere(void **state)
 	assert_null(fault.cure);
 }
 
-/* From 1.3, libbpf looks for this itself and refuses the whole. */
+/* From 1.3 on, libbpf checks the type ids itself, and refuses the whole BTF. */
 static void missing_type_leads_nowhere(void **state)
 {
 	struct btf *btf = btf__new_empty();

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Only what needs no kernel. The selftests' cli-* cases cover the rest. */
+/* The parts of a capture that need no kernel. The selftests' cli-* cases cover the rest. */
 #include "base/memory.h"
 #include "commands/capture.h"
 #include "control/files.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reading DWARF and finding debug files, with the module that is built from tests/dwarf/. */
 #include <libgen.h>
 #include <stdio.h>
 #include <sys/utsname.h>
@@ -18,7 +19,9 @@ static const char *build_id;
 static struct typedb *typedb;
 static struct unit *unit;
 
-/* Runs in an empty @root, with $KO, its $ID, and $HOME_OF_MODULES. */
+/*
+ * Runs @script in an emptied root directory. It can use $KO, its build $ID, and $HOME_OF_MODULES.
+ */
 static void arrange(const char *script)
 {
 	char *command = xasprintf("set -e; cd %s; rm -rf ./*; mkdir -p $HOME_OF_MODULES; %s", root,

@@ -39,7 +39,7 @@ struct blob {
 	u8 rest[256];
 };
 
-/* The function and then @more. Its layout section claims @nr_kinds, and describes none. */
+/* Builds BTF of function[] and @more. Its layout section claims @nr_kinds, and describes none. */
 static struct blob make_blob(struct words more, u32 nr_kinds)
 {
 	struct blob blob = {
@@ -98,7 +98,7 @@ static int write_module(const struct blob *blob, bool has_base)
 	return fd;
 }
 
-/* Returns the messages. The function has its type if there are none, and only then. */
+/* Returns the messages from reading @blob, and checks that f has a type only if there are none. */
 static const char *read_module(struct blob blob, bool has_base)
 {
 	int fd = write_module(&blob, has_base);
@@ -167,7 +167,7 @@ static void old_kinds_are_read_under_a_long_header(void **state)
 			    "");
 }
 
-/* libbpf 0.3 refuses the first, accepts the next two as other kinds, and is lost in the last. */
+/* libbpf 0.3 refuses the first kind, misreads the next two, and gets out of step at the last. */
 static void later_kinds_need_their_library(void **state)
 {
 	assert_needs("0.4", "types of kind FLOAT", WORDS(X, INFO(16, 0), 8));

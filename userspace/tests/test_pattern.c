@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parsing and matching function patterns. */
 #include "kmod/lib/pattern.h"
 #include "tests/test.h"
 
-/* Gives each pattern as "!name@module{settings} ", or "COLUMN: why" for a refusal. */
+/* Prints each pattern as "!name@module{fetch spec} ", or a parse error as "COLUMN: why". */
 static const char *parsed(const char *line)
 {
 	static char text[2048];

@@ -21,7 +21,7 @@ static void check_module_takes(const char *text, enum architecture architecture)
 		fail_msg("%s: %s", text, error.why);
 }
 
-/* @want is the rule from its first value on, or "@COLUMN" and part of a refusal. */
+/* @want is the first fetch or the condition, or "@COLUMN" and the start of an error message. */
 static void check_on(enum architecture architecture, const struct prototype *of,
 		     enum wish_kind kind, const char *text, const char *want)
 {

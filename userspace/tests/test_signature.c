@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Where each calling convention passes arguments and results of every shape. */
 #include "base/bytes.h"
 #include "tests/shapes.h"
 #include "tests/test.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parsing the module's names files, and looking up addresses as modules come and go. */
 #include "base/memory.h"
 #include "symbols/symbols.h"
 #include "tests/test.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parsing markers, and compiling triggers for the module. */
 #include "rules/triggers.h"
 #include "tests/test.h"
 #include "trace/marker.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The answers of "kftrace why", from made-up lists of functions. */
 #include "base/memory.h"
 #include "base/suggestions.h"
 #include "diagnose/why.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Types and prototypes as C text. */
+/* Prints types and prototypes as C declarations. */
 #include "base/memory.h"
 #include "base/message.h"
 #include "types/type.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The System V x86-64 and AAPCS64 calling conventions, for code without floating point. */
+/* Applies the System V x86-64 and AAPCS64 calling conventions, without floating point. */
 #include "base/memory.h"
 #include "kmod/lib/fetch_spec.h"
 #include "types/signature.h"
@@ -13,13 +13,14 @@
 static const struct convention {
 	unsigned int nr_registers;
 	u8 dwarf_registers[8];
-	unsigned int first_stack_word;	/* at the CFA */
+	unsigned int first_stack_word;	/* the N of the $stackN that is at the CFA */
 	const char *second_result;
 } conventions[] = {
 	[ARCH_X86_64]	= { 6, { 5, 4, 1, 2, 8, 9 }, 1, "%dx" },
 	[ARCH_ARM64]	= { 8, { 0, 1, 2, 3, 4, 5, 6, 7 }, 0, "%x1" },
 };
 
+/* The next free argument register and stack word, while the parameters are assigned in order. */
 struct placer {
 	enum architecture architecture;
 	const struct convention *convention;
@@ -30,7 +31,7 @@ struct placer {
 
 enum passing { UNCERTAIN, IN_NOTHING, IN_REGISTERS, IN_MEMORY };
 
-/* What the scalars inside a value say about it. */
+/* How the scalars inside a value are laid out, which decides how the value is passed. */
 struct survey {
 	bool uncertain;
 	bool misaligned;
@@ -96,7 +97,7 @@ static enum passing classify(const struct placer *placer, const struct type *typ
 
 	if (type->kind == TYPE_ARRAY || type->size > SIZE_MAX_KNOWN)
 		return UNCERTAIN;
-	/* No floating-point registers hold more than this. */
+	/* A value this large is in memory even if it holds floating-point members. */
 	if (type->size > 4 * PAIR)
 		return IN_MEMORY;
 	survey_type(&survey, type, 0, false, 0);
@@ -110,7 +111,10 @@ static enum passing classify(const struct placer *placer, const struct type *typ
 		return IN_REGISTERS;
 	if (survey.misaligned)
 		return IN_MEMORY;
-	/* A word of padding takes no register, but one of unnamed bit-fields, unseen here, does. */
+	/*
+	 * A word of padding takes no register, but one of unnamed bit-fields does, and the debug
+	 * info does not tell the two apart.
+	 */
 	if (survey.misaligned_later || !survey.used[0] || (type->size > WORD && !survey.used[1]))
 		return UNCERTAIN;
 	return IN_REGISTERS;
@@ -196,7 +200,7 @@ static bool place_in_registers(struct placer *placer, struct slot *slot)
 
 static bool place_x86_64(struct placer *placer, struct slot *slot, enum passing passing)
 {
-	/* What does not fit leaves the remaining registers to later parameters. */
+	/* A value that does not fit in the remaining registers leaves them to later parameters. */
 	if (passing != IN_MEMORY && place_in_registers(placer, slot))
 		return true;
 	if (type_plain(slot->type)->overpadded && placer->next_word % 2)

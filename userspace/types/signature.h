@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * How the values of one function are recorded and put together again: the
- * calling convention, applied to a prototype.
+ * A signature says where each argument and the result of one function are found, and how to put the
+ * recorded parts together again. It is the calling convention applied to a prototype.
  */
 #ifndef TYPES_SIGNATURE_H
 #define TYPES_SIGNATURE_H
@@ -9,7 +9,7 @@
 #include "debuginfo/typedb.h"
 #include "types/type.h"
 
-/* Some bytes of a value, taken from the low end of their source. */
+/* A part of a value. Its bytes are the lowest bytes of its source. */
 struct piece {
 	enum {
 		PIECE_ARGUMENT,		/* the event's argument register @number, from 0 */
@@ -21,8 +21,8 @@ struct piece {
 	const char *name;
 	u32 offset, size;	/* in the value. Bytes that no piece covers are unknown. */
 
-	/* For compiling rules; a recording need not keep these. */
-	const char *fetch;	/* where it is, in the syntax of the module's settings */
+	/* The rest is needed only to compile rules, and a recording need not keep it. */
+	const char *fetch;	/* its location, in the syntax of the module's fetch specs */
 	bool in_memory;		/* @fetch names memory, of any size, and not a word */
 	int stack_word;		/* if that memory is on the stack, its first $stackN; else -1 */
 };
@@ -33,7 +33,7 @@ struct slot {
 	const struct type *type;
 	const struct piece *pieces;
 	unsigned int nr_pieces;
-	const char *string;	/* the fetched value with the text that it points to, or NULL */
+	const char *string;	/* names the fetched string that it points to, or NULL */
 };
 
 struct signature {
@@ -41,11 +41,11 @@ struct signature {
 	unsigned int nr_parameters;
 	struct slot result;	/* its type is NULL if unknown */
 	bool variadic;		/* the registers from @nr_registers on may hold more arguments */
-	unsigned int nr_registers;	/* of the argument registers, how many it uses */
+	unsigned int nr_registers;	/* how many argument registers the function uses */
 	enum architecture architecture;	/* whose registers its fetches name; not in a recording */
 };
 
-/* Returns NULL if the arguments cannot be placed for certain. */
+/* Returns NULL if it is not certain where the arguments are passed. */
 struct signature *signature_new(const struct prototype *prototype, enum architecture architecture);
 void signature_free(struct signature *signature);
 

@@ -33,7 +33,7 @@ struct enumerator {
 	u64 value;		/* sign-extended if the enum is signed */
 };
 
-/* Types belong to whatever made them, and last as long as it does. */
+/* A type is owned by the reader that made it, and is freed with that reader. */
 struct type {
 	enum type_kind kind;
 	const char *name;	/* without "struct"; NULL if it has none */
@@ -42,13 +42,13 @@ struct type {
 	bool is_signed;
 	bool is_char;
 	bool is_user;		/* a pointer that is known to be __user */
-	bool overpadded;	/* its padding hints at an alignment of 16 that @align lacks */
+	bool overpadded;	/* the padding suggests an alignment of 16 that @align lacks */
 	u64 count;		/* of elements, members or enumerators */
 	const struct member *members;
 	const struct enumerator *enumerators;
 	/*
-	 * Of a typedef, const, array or pointer. A pointer's may be left for
-	 * @load to make, or one prototype would pull in the whole kernel.
+	 * The type that a typedef, const, array or pointer refers to. A pointer may leave it to
+	 * @load, on first use, or one prototype would pull in all the kernel's types.
 	 */
 	const struct type *target;
 	const struct type *(*load)(const struct type *pointer);
@@ -96,7 +96,7 @@ enum architecture {
 /* Where DWARF says that part of a parameter is at the function's first instruction. */
 struct location {
 	enum {
-		LOCATION_REGISTER,	/* @number is DWARF's */
+		LOCATION_REGISTER,	/* @number is DWARF's register number */
 		LOCATION_STACK,		/* @number is the byte offset from the CFA */
 		LOCATION_CONSTANT,	/* @number is the value */
 	} kind;
@@ -107,7 +107,7 @@ struct location {
 struct parameter {
 	const char *name;	/* NULL if it has none */
 	const struct type *type;
-	/* Only in a clone, where a parameter without any was not passed or cannot be found. */
+	/* Set only in a clone. There, a parameter with none was not passed or cannot be found. */
 	const struct location *locations;
 	unsigned int nr_locations;
 };
@@ -118,7 +118,7 @@ struct prototype {
 	const struct parameter *parameters;
 	unsigned int nr_parameters;
 	bool variadic;
-	bool is_clone;		/* the calling convention does not apply */
+	bool is_clone;		/* a compiler's copy, like f.isra.0, that need not follow the ABI */
 };
 
 /* These return C text, such as "const char *name", for the caller to free. @name may be NULL. */

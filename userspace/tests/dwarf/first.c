@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* With second.c, the module that test_dwarf reads. It is compiled, and never run. */
+/* This and second.c make the module that test_dwarf reads. It is compiled, and never run. */
 #include "first.h"
 
 const char module_name[] __section(".modinfo") = "name=sample_mod";
