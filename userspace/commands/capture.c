@@ -82,7 +82,8 @@ static int set_number(struct settings *settings, enum setting which, const char 
 	return 0;
 }
 
-int capture_option(struct settings *settings, struct wishes *wishes, int option, const char *value)
+int capture_option(struct settings *settings, struct arg_specs *specs, int option,
+		   const char *value)
 {
 	switch (option) {
 	case 'l':
@@ -111,12 +112,12 @@ int capture_option(struct settings *settings, struct wishes *wishes, int option,
 		settings_set(settings, SETTING_STACK, "1\n");
 		return 0;
 	case OPTION_ARG:
-		return wishes_add(wishes, WISH_ARG, value);
+		return arg_specs_add(specs, WISH_ARG, value);
 	case OPTION_OUT:
 		settings_set(settings, SETTING_GRAPH, "1\n");
-		return wishes_add(wishes, WISH_OUT, value);
+		return arg_specs_add(specs, WISH_OUT, value);
 	case OPTION_IF:
-		return wishes_add(wishes, WISH_IF, value);
+		return arg_specs_add(specs, WISH_IF, value);
 	case OPTION_TRIGGER:
 		if (!value[strspn(value, " \t")] || strchr(value, '\n'))
 			return complain("--trigger '%s': expected one line, such as call:FUNC or warn",
@@ -124,18 +125,18 @@ int capture_option(struct settings *settings, struct wishes *wishes, int option,
 		settings_add_line(settings, SETTING_TRIGGERS, "%s", value);
 		return 0;
 	case OPTION_DEBUGINFO:
-		return wishes_add_path(wishes, value);
+		return arg_specs_add_path(specs, value);
 	default:
 		return -1;
 	}
 }
 
-int capture_finish(struct settings *settings, const struct wishes *wishes)
+int capture_finish(struct settings *settings, const struct arg_specs *specs)
 {
 	if (*settings->text[SETTING_ROOTS] && !settings->text[SETTING_FILTER])
 		settings_set(settings, SETTING_FILTER, "*\n");
 	/* The rule compiler adds the functions of argument specs, once it knows their modules. */
-	if ((wishes->count || *settings->text[SETTING_TRIGGERS]) && !settings->text[SETTING_FILTER])
+	if ((specs->count || *settings->text[SETTING_TRIGGERS]) && !settings->text[SETTING_FILTER])
 		settings_set(settings, SETTING_FILTER, "");
 	if (*settings->text[SETTING_MAX_GRAPH_DEPTH] != '0' &&
 	    *settings->text[SETTING_GRAPH] == '0')
@@ -145,7 +146,7 @@ int capture_finish(struct settings *settings, const struct wishes *wishes)
 
 int capture_finish_session(struct session *session, char **operands, const char *what)
 {
-	if (capture_finish(&session->wanted, &session->wishes))
+	if (capture_finish(&session->wanted, &session->specs))
 		return -1;
 	session->command = *operands ? operands : NULL;
 	if (session->only_command && !session->command)

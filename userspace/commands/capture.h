@@ -46,10 +46,11 @@ extern const struct option capture_words[];
 void capture_init(struct settings *settings);
 
 /* Takes one result of next_option(). Returns -1 for wrong usage. */
-int capture_option(struct settings *settings, struct wishes *wishes, int option, const char *value);
+int capture_option(struct settings *settings, struct arg_specs *specs, int option,
+		   const char *value);
 
 /* Applies what some options imply for others, after the last. Returns -1 for wrong usage. */
-int capture_finish(struct settings *settings, const struct wishes *wishes);
+int capture_finish(struct settings *settings, const struct arg_specs *specs);
 
 /* Does capture_finish(), and takes the command from @operands. @what words the error about -F. */
 int capture_finish_session(struct session *session, char **operands, const char *what);

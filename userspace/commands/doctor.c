@@ -6,46 +6,46 @@
 #include "commands/command.h"
 #include "diagnose/checks.h"
 
-static const char *const verdicts[] = {
-	[VERDICT_OK] = "ok",
-	[VERDICT_WARN] = "warn",
-	[VERDICT_FAIL] = "fail",
+static const char *const statuses[] = {
+	[CHECK_OK] = "ok",
+	[CHECK_WARN] = "warn",
+	[CHECK_FAIL] = "fail",
 };
 
-static void print_json(const struct finding *finding, struct writer *out)
+static void print_json(const struct check_result *result, struct writer *out)
 {
 	struct json json = { .out = out };
 
 	json_object(&json, NULL);
-	json_string(&json, "check", finding->check);
-	json_string(&json, "status", verdicts[finding->verdict]);
-	json_string(&json, "detail", finding->detail);
-	json_string(&json, "cure", finding->cure[0] ? finding->cure : NULL);
+	json_string(&json, "check", result->check);
+	json_string(&json, "status", statuses[result->status]);
+	json_string(&json, "detail", result->detail);
+	json_string(&json, "cure", result->advice[0] ? result->advice : NULL);
 	json_end_line(&json);
 }
 
-static void print_text(const struct finding *finding, struct writer *out)
+static void print_text(const struct check_result *result, struct writer *out)
 {
-	writer_printf(out, "%-5s %-9s %s\n", verdicts[finding->verdict], finding->check,
-		      finding->detail);
-	if (finding->cure[0])
-		writer_printf(out, "%15s cure: %s\n", "", finding->cure);
+	writer_printf(out, "%-5s %-9s %s\n", statuses[result->status], result->check,
+		      result->detail);
+	if (result->advice[0])
+		writer_printf(out, "%15s cure: %s\n", "", result->advice);
 }
 
 static int run(int argc, char **argv, struct writer *out)
 {
 	bool json = false, failed = false;
-	struct finding *findings;
+	struct check_result *results;
 	size_t count, i;
 
 	if (parse_json_option(argc, argv, &json) || expect_no_operands(argc, argv))
 		return EXIT_USAGE;
-	count = diagnose(&findings);
+	count = checks_run(&results);
 	for (i = 0; i < count; i++) {
-		(json ? print_json : print_text)(&findings[i], out);
-		failed |= findings[i].verdict == VERDICT_FAIL;
+		(json ? print_json : print_text)(&results[i], out);
+		failed |= results[i].status == CHECK_FAIL;
 	}
-	free(findings);
+	free(results);
 	if (!json)
 		writer_printf(out, failed ? "\nTracing cannot work until each failure is cured.\n" :
 					    "\nNothing stands in the way of tracing.\n");

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "commands/command.h"
 #include "control/traceable.h"
-#include "debuginfo/inline_ranges.h"
+#include "debuginfo/instances.h"
 #include "symbols/patterns.h"
 
 struct request {
@@ -57,25 +57,27 @@ static int choose(const struct traceables *all, const struct kft_pattern *patter
 	return matched ? 0 : no_match(pattern);
 }
 
-static void note_body(struct body *body, void *context)
+static void note_instance(struct instance *instance, void *context)
 {
 	struct file_search *search = context;
 	Dwarf_Addr start, address;
 	size_t i;
 
-	if (body->host || !body_is_from(body, search->file) || !body_address(body, &start))
+	if (instance->inlined_into || !instance_is_from(instance, search->file) ||
+	    !instance_address(instance, &start))
 		return;
 	for (i = search->first; i < search->end; i++) {
 		const struct traceable *function = &search->functions[i];
 
-		if (kft_name_matches(body->name, function->name) &&
+		if (kft_name_matches(instance->name, function->name) &&
 		    binary_function(search->binary, function->name, function->nth, &address) &&
-		    start - address <= binary_lead(search->binary, function->name, function->nth))
+		    start - address <= binary_entry_slack(search->binary, function->name,
+							  function->nth))
 			search->in_file[i] = true;
 	}
 }
 
-static int narrow_to_file(const struct traceables *all, struct typedb *typedb, const char *file,
+static int keep_only_file(const struct traceables *all, struct typedb *typedb, const char *file,
 			  bool *chosen)
 {
 	struct file_search search = { .file = file, .functions = all->functions };
@@ -93,7 +95,7 @@ static int narrow_to_file(const struct traceables *all, struct typedb *typedb, c
 		search.binary = wanted ? typedb_binary(typedb, image, NULL) : NULL;
 		if (search.binary && search.binary->dwarf) {
 			has_dwarf = true;
-			bodies_walk(search.binary, note_body, &search);
+			instances_walk(search.binary, note_instance, &search);
 		}
 	}
 	for (i = 0; i < all->count; i++) {
@@ -112,9 +114,10 @@ static int narrow_to_file(const struct traceables *all, struct typedb *typedb, c
 static void print(const struct traceable *function, struct typedb *typedb, bool json,
 		  struct writer *out)
 {
-	struct unit *unit = typedb_unit(typedb, image_of(function), NULL);
+	struct unit *types = typedb_unit(typedb, image_of(function), NULL);
 	const struct prototype *prototype =
-		unit ? unit_prototype(unit, function->name, function->nth, function->count) : NULL;
+		types ? unit_prototype(types, function->name, function->nth,
+				       function->count) : NULL;
 	char *text = prototype ? prototype_declaration(prototype) : NULL;
 
 	if (json) {
@@ -154,7 +157,7 @@ static int list(const struct request *request, struct writer *out)
 		if (choose(&all, &patterns->patterns[i], chosen))
 			status = EXIT_FAILURE;
 	}
-	if (request->file && narrow_to_file(&all, typedb, request->file, chosen))
+	if (request->file && keep_only_file(&all, typedb, request->file, chosen))
 		status = EXIT_FAILURE;
 	for (i = 0; i < all.count; i++) {
 		if (chosen[i])

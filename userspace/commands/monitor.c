@@ -7,26 +7,26 @@
 #include "control/module.h"
 #include "monitor/monitor.h"
 
-static int parse(int argc, char **argv, struct wishes *wishes)
+static int parse(int argc, char **argv, struct arg_specs *specs)
 {
 	static const struct option words[] = { { "debuginfo", required_argument, NULL, 'd' }, { 0 } };
 	int option;
 
 	while ((option = next_option(argc, argv, ":", words)) != -1) {
-		if (option != 'd' || wishes_add_path(wishes, optarg))
+		if (option != 'd' || arg_specs_add_path(specs, optarg))
 			return -1;
 	}
 	return expect_no_operands(argc, argv);
 }
 
-static int attach(const struct wishes *wishes, char **argv, struct writer *out)
+static int attach(const struct arg_specs *specs, char **argv, struct writer *out)
 {
-	struct monitor monitor = { .out = out, .wishes = wishes, .argv = argv };
+	struct monitor monitor = { .out = out, .specs = specs, .argv = argv };
 	int err;
 
 	if (control_allowed() || (!module_is_loaded() && (control_can_trace() || module_load())))
 		return -1;
-	monitor.typedb = wishes_catalog(wishes);
+	monitor.typedb = arg_specs_typedb(specs);
 	err = monitor_run(&monitor) || typedb_refused(monitor.typedb) ? -1 : 0;
 	typedb_free(monitor.typedb);
 	return err;
@@ -34,12 +34,12 @@ static int attach(const struct wishes *wishes, char **argv, struct writer *out)
 
 static int run(int argc, char **argv, struct writer *out)
 {
-	struct wishes wishes = { 0 };
+	struct arg_specs specs = { 0 };
 	int status = EXIT_USAGE;
 
-	if (!parse(argc, argv, &wishes))
-		status = attach(&wishes, argv, out) ? EXIT_FAILURE : EXIT_SUCCESS;
-	wishes_free(&wishes);
+	if (!parse(argc, argv, &specs))
+		status = attach(&specs, argv, out) ? EXIT_FAILURE : EXIT_SUCCESS;
+	arg_specs_free(&specs);
 	return status;
 }
 

@@ -20,7 +20,7 @@ static int parse(int argc, char **argv, struct record_plan *plan)
 			plan->path = optarg;
 		else if (option == 'F')
 			session->only_command = true;
-		else if (capture_option(&session->wanted, &session->wishes, option, optarg))
+		else if (capture_option(&session->wanted, &session->specs, option, optarg))
 			return -1;
 	}
 	if (capture_finish_session(session, argv + optind, "traces only"))
@@ -40,13 +40,13 @@ static int run(int argc, char **argv, struct writer *out)
 		char *path = output_name(plan.path);
 
 		plan.path = path;
-		wishes_add_command(&plan.session.wishes, plan.session.command);
-		plan.typedb = wishes_catalog(&plan.session.wishes);
+		arg_specs_add_command(&plan.session.specs, plan.session.command);
+		plan.typedb = arg_specs_typedb(&plan.session.specs);
 		status = recorder_run(&plan);
 		typedb_free(plan.typedb);
 		free(path);
 	}
-	wishes_free(&plan.session.wishes);
+	arg_specs_free(&plan.session.specs);
 	settings_free(&plan.session.wanted);
 	return status;
 }

@@ -17,7 +17,7 @@ static int run(int argc, char **argv, struct writer *out)
 		return EXIT_USAGE;
 	if (!module_is_loaded())
 		return EXIT_SUCCESS;
-	failed = control_ready() || claim_module() < 0 || settings_defaults(&defaults) ||
+	failed = control_ready() || lock_module() < 0 || settings_defaults(&defaults) ||
 		 settings_apply(&defaults, CLEAR_RING);
 	settings_free(&defaults);
 	return failed ? EXIT_FAILURE : EXIT_SUCCESS;

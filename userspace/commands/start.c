@@ -12,17 +12,17 @@
 #include "rules/compiler.h"
 
 /* Returns how many options there were, or -1. */
-static int parse(int argc, char **argv, struct settings *wanted, struct wishes *wishes)
+static int parse(int argc, char **argv, struct settings *wanted, struct arg_specs *specs)
 {
 	int option, count = 0;
 
 	capture_init(wanted);
 	while ((option = next_option(argc, argv, ":" CAPTURE_LETTERS, capture_words)) != -1) {
-		if (capture_option(wanted, wishes, option, optarg))
+		if (capture_option(wanted, specs, option, optarg))
 			return -1;
 		count++;
 	}
-	return expect_no_operands(argc, argv) ?: capture_finish(wanted, wishes) ?: count;
+	return expect_no_operands(argc, argv) ?: capture_finish(wanted, specs) ?: count;
 }
 
 static bool has_triggers(void)
@@ -71,30 +71,30 @@ static int say_what_is_traced(void)
 	return 0;
 }
 
-static int begin(const struct settings *wanted, const struct wishes *wishes, bool resume)
+static int begin(const struct settings *wanted, const struct arg_specs *specs, bool resume)
 {
-	struct claim claim;
+	struct module_lock lock;
 	int err;
 
-	if (claim_loading(&claim))
+	if (lock_module_loading(&lock))
 		return -1;
 	err = resume ? control_write("tracing_on", "1\n", false) :
 		       settings_apply(wanted, CLEAR_RING);
 	if (err && !resume)
-		why_refused(wanted, wishes, "start");
-	claim_release(&claim, !err);
+		why_refused(wanted, specs, "start");
+	unlock_module(&lock, !err);
 	return err;
 }
 
-static int start(struct settings *wanted, const struct wishes *wishes, bool resume)
+static int start(struct settings *wanted, const struct arg_specs *specs, bool resume)
 {
 	char *stats;
 
-	if (control_can_trace() || compiler_run(wanted, wishes, NULL))
+	if (control_can_trace() || compiler_run(wanted, specs, NULL))
 		return -1;
 	if (!wanted->text[SETTING_FILTER] && require_filter())
 		return -1;
-	if (begin(wanted, wishes, resume))
+	if (begin(wanted, specs, resume))
 		return -1;
 	settings_warn_of_counting();
 	stats = control_read("stats");
@@ -107,12 +107,12 @@ static int start(struct settings *wanted, const struct wishes *wishes, bool resu
 static int run(int argc, char **argv, struct writer *out)
 {
 	struct settings wanted = { 0 };
-	struct wishes wishes = { 0 };
-	int nr_options = parse(argc, argv, &wanted, &wishes), status = EXIT_USAGE;
+	struct arg_specs specs = { 0 };
+	int nr_options = parse(argc, argv, &wanted, &specs), status = EXIT_USAGE;
 
 	if (nr_options >= 0)
-		status = start(&wanted, &wishes, !nr_options) ? EXIT_FAILURE : EXIT_SUCCESS;
-	wishes_free(&wishes);
+		status = start(&wanted, &specs, !nr_options) ? EXIT_FAILURE : EXIT_SUCCESS;
+	arg_specs_free(&specs);
 	settings_free(&wanted);
 	return status;
 }

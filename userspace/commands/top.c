@@ -15,7 +15,7 @@
 #include "record/counter.h"
 #include "views/rates.h"
 
-#define LEAST_INTERVAL_NS	(NS_PER_SECOND / 100)
+#define MIN_INTERVAL_NS	(NS_PER_SECOND / 100)
 #define PLAIN_LINES		20
 #define CLEAR_SCREEN		"\033[H\033[J"
 #define NO_WRAP			"\033[?7l"
@@ -117,7 +117,7 @@ static int parse_interval(const char *text, u64 *ns)
 	snprintf(seconds, sizeof(seconds), "%ss", text);
 	if ((parse_duration(text, ns) || (*text && strchr("0123456789", text[strlen(text) - 1]) &&
 					  parse_duration(seconds, ns))) &&
-	    *ns >= LEAST_INTERVAL_NS && *ns <= 86400 * NS_PER_SECOND)
+	    *ns >= MIN_INTERVAL_NS && *ns <= 86400 * NS_PER_SECOND)
 		return 0;
 	return complain("-d '%s': expected a time from 10ms to a day, such as 2 or 500ms", shown(text));
 }
@@ -130,7 +130,7 @@ static int take_option(struct top *top, int option)
 	case 'd':
 		return parse_interval(optarg, &plan->interval_ns);
 	case OPTION_ITERATIONS:
-		return parse_positive("--iterations", NULL, optarg, &plan->readings);
+		return parse_positive("--iterations", NULL, optarg, &plan->iterations);
 	case OPTION_LINES:
 		return parse_positive("--lines", NULL, optarg, &top->lines);
 	case OPTION_JSON:
@@ -140,7 +140,7 @@ static int take_option(struct top *top, int option)
 		plan->session.only_command = true;
 		return 0;
 	default:
-		return capture_option(&plan->session.wanted, &plan->session.wishes, option, optarg);
+		return capture_option(&plan->session.wanted, &plan->session.specs, option, optarg);
 	}
 }
 
@@ -176,7 +176,7 @@ static int run(int argc, char **argv, struct writer *out)
 			tcsetattr(STDIN_FILENO, TCSANOW, &top.terminal);
 	}
 	rates_free(&top.rates);
-	wishes_free(&top.plan.session.wishes);
+	arg_specs_free(&top.plan.session.specs);
 	settings_free(&top.plan.session.wanted);
 	return status;
 }

@@ -14,8 +14,8 @@ static void print_json(const char *name, const struct answer *answer, struct wri
 	json_object(&json, NULL);
 	json_string(&json, "func", name);
 	json_string(&json, "module", answer->module);
-	json_string(&json, "verdict", answer->verdict);
-	json_string(&json, "detail", answer->sentence);
+	json_string(&json, "verdict", answer->kind);
+	json_string(&json, "detail", answer->detail);
 	json_string(&json, "cure", answer->advice);
 	json_array(&json, "names");
 	for (i = 0; i < answer->nr_names; i++)
@@ -24,7 +24,7 @@ static void print_json(const char *name, const struct answer *answer, struct wri
 	json_end_line(&json);
 }
 
-static int ask(struct inquiry *inquiry, const struct pattern_list *patterns, bool json,
+static int ask(struct why_context *context, const struct pattern_list *patterns, bool json,
 	       struct writer *out)
 {
 	struct answers answers = { 0 };
@@ -34,20 +34,20 @@ static int ask(struct inquiry *inquiry, const struct pattern_list *patterns, boo
 	for (i = 0; i < patterns->count; i++) {
 		const char *name = patterns->patterns[i].name;
 
-		why(inquiry, &patterns->patterns[i], &answers);
+		why(context, &patterns->patterns[i], &answers);
 		for (j = 0; j < answers.count; j++) {
 			const struct answer *answer = &answers.answers[j];
 
 			if (json)
 				print_json(name, answer, out);
 			else
-				writer_printf(out, "%s: %s\n    %s\n", shown(name), answer->sentence,
+				writer_printf(out, "%s: %s\n    %s\n", shown(name), answer->detail,
 					      answer->advice);
 		}
 		traceable &= answers.traceable;
 		answers_free(&answers);
 	}
-	return traceable && !typedb_refused(inquiry->typedb) ? EXIT_SUCCESS : EXIT_FAILURE;
+	return traceable && !typedb_refused(context->typedb) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int run(int argc, char **argv, struct writer *out)
@@ -58,7 +58,7 @@ static int run(int argc, char **argv, struct writer *out)
 		{ 0 }
 	};
 	const char **paths = xcalloc((size_t)argc, sizeof(*paths));
-	struct inquiry inquiry = { .verb = "record", .debuginfo = paths };
+	struct why_context context = { .verb = "record", .debuginfo = paths };
 	struct pattern_list patterns = { 0 };
 	int option, err = 0, status = EXIT_USAGE;
 	bool json = false;
@@ -67,7 +67,7 @@ static int run(int argc, char **argv, struct writer *out)
 		if (option == 'j')
 			json = true;
 		else if (option == 'd')
-			paths[inquiry.nr_debuginfo++] = optarg;
+			paths[context.nr_debuginfo++] = optarg;
 		else
 			err = -1;
 	}
@@ -76,9 +76,9 @@ static int run(int argc, char **argv, struct writer *out)
 	if (!err && !patterns.count)
 		err = complain("why needs the name of a function" MORE "try: kftrace help why");
 	if (!err)
-		status = inquiry_open(&inquiry) ? EXIT_FAILURE :
-			 ask(&inquiry, &patterns, json, out);
-	inquiry_close(&inquiry);
+		status = why_context_open(&context) ? EXIT_FAILURE :
+			 ask(&context, &patterns, json, out);
+	why_context_close(&context);
 	free(patterns.patterns);
 	free(paths);
 	return status;

@@ -13,7 +13,7 @@
  * so closing another descriptor of that file does not release it. Such a lock does not tell its
  * owner's pid, so we store the pid as its length.
  */
-int claim_module(void)
+int lock_module(void)
 {
 	int fd = control_open("marker", O_WRONLY);
 	struct flock lock;
@@ -36,18 +36,18 @@ int claim_module(void)
 			(long long)lock.l_len, (long long)lock.l_len);
 }
 
-int claim_loading(struct claim *claim)
+int lock_module_loading(struct module_lock *lock)
 {
-	claim->loaded_here = !module_is_loaded();
-	if (claim->loaded_here && module_load())
+	lock->loaded_here = !module_is_loaded();
+	if (lock->loaded_here && module_load())
 		return -1;
-	claim->fd = claim_module();
-	return claim->fd < 0 ? -1 : 0;
+	lock->fd = lock_module();
+	return lock->fd < 0 ? -1 : 0;
 }
 
-void claim_release(const struct claim *claim, bool began)
+void unlock_module(const struct module_lock *lock, bool began)
 {
-	close(claim->fd);
-	if (claim->loaded_here && !began)
+	close(lock->fd);
+	if (lock->loaded_here && !began)
 		module_unload();
 }

@@ -6,17 +6,17 @@
 #include "kmod/lib/portable.h"
 
 /* Returns the descriptor that holds the lock, or -1 after naming the process that has it. */
-int claim_module(void);
+int lock_module(void);
 
-struct claim {
+struct module_lock {
 	int fd;
 	bool loaded_here;
 };
 
 /* Takes the lock too, but first loads the module if it is not loaded. */
-int claim_loading(struct claim *claim);
+int lock_module_loading(struct module_lock *lock);
 
 /* Unlocks. If the module was loaded for a trace that never @began, it is unloaded again. */
-void claim_release(const struct claim *claim, bool began);
+void unlock_module(const struct module_lock *lock, bool began);
 
 #endif /* CONTROL_LOCK_H */

@@ -27,7 +27,7 @@ static bool trusted(const char *path, const struct stat *program)
 
 static char *file_near_program(void)
 {
-	static const char *const places[] = { "kftrace.ko", "../kftrace.ko" };
+	static const char *const candidates[] = { "kftrace.ko", "../kftrace.ko" };
 	char *self = realpath("/proc/self/exe", NULL), *path = NULL;
 	struct stat program;
 	size_t i;
@@ -35,12 +35,12 @@ static char *file_near_program(void)
 	if (self && !stat(self, &program)) {
 		const char *directory = dirname(self);
 
-		for (i = 0; i < ARRAY_SIZE(places) && !path; i++) {
-			char *place = xasprintf("%s/%s", directory, places[i]);
+		for (i = 0; i < ARRAY_SIZE(candidates) && !path; i++) {
+			char *candidate = xasprintf("%s/%s", directory, candidates[i]);
 
-			if (trusted(place, &program))
-				path = realpath(place, NULL);
-			free(place);
+			if (trusted(candidate, &program))
+				path = realpath(candidate, NULL);
+			free(candidate);
 		}
 	}
 	free(self);

@@ -18,9 +18,9 @@
 static struct {
 	pthread_t thread;
 	sem_t stop;
-	const char *doing;
+	const char *activity;
 	char *stats_path;	/* NULL while no thread runs */
-} watch;
+} poller;
 
 void progress_show(const char *format, ...)
 {
@@ -45,54 +45,54 @@ static void show_hooks(void)
 	u64 hooked, wanted;
 	char *stats;
 
-	if (file_read(watch.stats_path, &stats))
+	if (file_read(poller.stats_path, &stats))
 		return;
 	hooked = stats_number(stats, "returns_hooked");
 	wanted = stats_number(stats, "returns_wanted");
 	free(stats);
 	if (hooked < wanted)
-		progress_show("%s [%-*.*s] %llu of %llu", watch.doing, (int)strlen(BAR),
+		progress_show("%s [%-*.*s] %llu of %llu", poller.activity, (int)strlen(BAR),
 			      (int)(strlen(BAR) * hooked / wanted), BAR, hooked, wanted);
 	else if (hooked)
-		progress_show("%s: %llu return hooks", watch.doing, hooked);
+		progress_show("%s: %llu return hooks", poller.activity, hooked);
 	else
-		progress_show("%s", watch.doing);
+		progress_show("%s", poller.activity);
 }
 
-static void *run_watch(void *unused)
+static void *poll_hooks(void *unused)
 {
 	for (;;) {
 		u64 ns = clock_ns(CLOCK_MONOTONIC) + PERIOD_NS;
 		struct timespec until = { (time_t)(ns / NS_PER_SECOND),
 					  (long)(ns % NS_PER_SECOND) };
 
-		if (!sem_clockwait(&watch.stop, CLOCK_MONOTONIC, &until))
+		if (!sem_clockwait(&poller.stop, CLOCK_MONOTONIC, &until))
 			return NULL;
 		show_hooks();
 	}
 }
 
-void progress_watch_hooks(const char *doing)
+void progress_watch_hooks(const char *activity)
 {
 	if (!isatty(STDERR_FILENO))
 		return;
-	watch.doing = doing;
-	watch.stats_path = control_path("stats");
-	sem_init(&watch.stop, 0, 0);
-	if (thread_start(&watch.thread, run_watch, NULL)) {
-		free(watch.stats_path);
-		watch.stats_path = NULL;
+	poller.activity = activity;
+	poller.stats_path = control_path("stats");
+	sem_init(&poller.stop, 0, 0);
+	if (thread_start(&poller.thread, poll_hooks, NULL)) {
+		free(poller.stats_path);
+		poller.stats_path = NULL;
 	}
 }
 
 void progress_unwatch_hooks(void)
 {
-	if (!watch.stats_path)
+	if (!poller.stats_path)
 		return;
-	sem_post(&watch.stop);
-	pthread_join(watch.thread, NULL);
-	sem_destroy(&watch.stop);
-	free(watch.stats_path);
-	watch.stats_path = NULL;
+	sem_post(&poller.stop);
+	pthread_join(poller.thread, NULL);
+	sem_destroy(&poller.stop);
+	free(poller.stats_path);
+	poller.stats_path = NULL;
 	progress_clear();
 }

@@ -9,7 +9,7 @@ __printf(1, 2) void progress_show(const char *format, ...);
 void progress_clear(void);
 
 /* Between these two calls, a thread shows how many return hooks the module has attached. */
-void progress_watch_hooks(const char *doing);
+void progress_watch_hooks(const char *activity);
 void progress_unwatch_hooks(void);
 
 #endif /* CONTROL_PROGRESS_H */

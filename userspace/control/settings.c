@@ -16,7 +16,7 @@
 
 static const struct {
 	const char *file;
-	const char *at_load;	/* if NULL, it is in the module parameter of that name */
+	const char *initial;	/* if NULL, it is in the module parameter of that name */
 	bool list;
 } table[NR_SETTINGS] = {
 	[SETTING_FILTER]	 = { "filter", "", true },
@@ -138,8 +138,8 @@ int settings_defaults(struct settings *settings)
 	for (i = 0; i < NR_SETTINGS && !err; i++) {
 		char *path;
 
-		settings_set(settings, i, table[i].at_load);
-		if (table[i].at_load)
+		settings_set(settings, i, table[i].initial);
+		if (table[i].initial)
 			continue;
 		path = xasprintf(PARAMETERS "%s", table[i].file);
 		err = file_read(path, &settings->text[i]);
@@ -191,7 +191,7 @@ static char *mark_exited(const char *tasks)
 	return (char *)marked.data ?: xstrdup("");
 }
 
-static int put_back(struct settings *now, enum setting which, const char *text)
+static int restore_one(struct settings *now, enum setting which, const char *text)
 {
 	char *current = which == SETTING_TASKS ? mark_exited(text) : xstrdup(text);
 	int err;
@@ -206,7 +206,7 @@ static int put_back(struct settings *now, enum setting which, const char *text)
 	return err;
 }
 
-static int go_back(struct settings *now, const struct settings *saved)
+static int roll_back(struct settings *now, const struct settings *saved)
 {
 	struct sigaction ignore = { .sa_handler = SIG_IGN }, actions[ARRAY_SIZE(interrupts)];
 	sigset_t mask, before, pending;
@@ -225,7 +225,7 @@ static int go_back(struct settings *now, const struct settings *saved)
 		 * If a setting could not be restored, leave tracing off: it would be another trace.
 		 */
 		if ((err && which == SETTING_TRACING_ON) ||
-		    !put_back(now, which, saved->text[which]))
+		    !restore_one(now, which, saved->text[which]))
 			continue;
 		err = complain("%s could not be put back; try: kftrace reset", table[which].file);
 		if (which == SETTING_FILTER || which == SETTING_TRIGGERS)
@@ -240,8 +240,8 @@ static int go_back(struct settings *now, const struct settings *saved)
 	return err;
 }
 
-static int switch_over(struct settings *now, const struct settings *wanted,
-		       const struct settings *old, enum ring_fate ring)
+static int write_wanted(struct settings *now, const struct settings *wanted,
+			const struct settings *old, enum ring_action ring)
 {
 	int which;
 
@@ -260,7 +260,7 @@ static int switch_over(struct settings *now, const struct settings *wanted,
 	return change(now, which, wanted->text[which] ?: old->text[which]);
 }
 
-int settings_apply(const struct settings *wanted, enum ring_fate ring)
+int settings_apply(const struct settings *wanted, enum ring_action ring)
 {
 	const char *filter = wanted->text[SETTING_FILTER];
 	struct settings old = { 0 }, now = { 0 };
@@ -272,8 +272,8 @@ int settings_apply(const struct settings *wanted, enum ring_fate ring)
 	pthread_sigmask(SIG_BLOCK, &all, &before);
 	progress_watch_hooks(filter && !*filter ? "detaching" : "attaching");
 	err = settings_save(&old) ?: settings_save(&now);
-	if (!err && switch_over(&now, wanted, &old, ring)) {
-		go_back(&now, &old);
+	if (!err && write_wanted(&now, wanted, &old, ring)) {
+		roll_back(&now, &old);
 		err = -1;
 	}
 	progress_unwatch_hooks();
@@ -289,7 +289,7 @@ int settings_restore(const struct settings *saved)
 	int err;
 
 	progress_watch_hooks("detaching");
-	err = settings_save(&now) ?: change(&now, SETTING_TRACING_ON, "0\n") ?: go_back(&now, saved);
+	err = settings_save(&now) ?: change(&now, SETTING_TRACING_ON, "0\n") ?: roll_back(&now, saved);
 	progress_unwatch_hooks();
 	settings_free(&now);
 	return err;

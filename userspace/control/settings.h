@@ -34,7 +34,7 @@ struct settings {
 	char *text[NR_SETTINGS];	/* as in the file; NULL leaves the setting alone */
 };
 
-enum ring_fate { KEEP_RING, CLEAR_RING };
+enum ring_action { KEEP_RING, CLEAR_RING };
 
 const char *settings_file(enum setting which);
 
@@ -59,7 +59,7 @@ bool settings_warn_of_kprobes(const char *stats);
 int settings_defaults(struct settings *settings);
 
 /* Applies all of @wanted or none of it. Nothing is recorded under a mix of old and new. */
-int settings_apply(const struct settings *wanted, enum ring_fate ring);
+int settings_apply(const struct settings *wanted, enum ring_action ring);
 
 /* Restores what settings_save() gave, as far as the module allows. Signals do not interrupt it. */
 int settings_restore(const struct settings *saved);

@@ -121,7 +121,7 @@ static const char *identify(struct binary *binary, Elf *elf)
 
 struct binary *binary_probe(const char *path, const char **why)
 {
-	int fd = unpack_open(path, why);
+	int fd = decompress_open(path, why);
 	struct binary *binary;
 	Elf *elf;
 
@@ -257,15 +257,15 @@ static const struct func_symbol *functions_named(struct binary *binary, const ch
 	return binary->functions + low;
 }
 
-bool binary_agrees(struct binary *binary, const char *symbol, unsigned int count)
+bool binary_count_matches(struct binary *binary, const char *symbol, unsigned int count)
 {
-	size_t all, lasting = 0;
+	size_t all, nr_core = 0;
 	const struct func_symbol *functions = functions_named(binary, symbol, &all);
 
-	while (lasting < all && !functions[lasting].init)
-		lasting++;
+	while (nr_core < all && !functions[nr_core].init)
+		nr_core++;
 	/* Init functions count only if there are no others: they may load before or after those. */
-	return count == (lasting ?: all);
+	return count == (nr_core ?: all);
 }
 
 bool binary_function(struct binary *binary, const char *symbol, unsigned int nth,
@@ -280,7 +280,7 @@ bool binary_function(struct binary *binary, const char *symbol, unsigned int nth
 	return true;
 }
 
-unsigned int binary_lead(struct binary *binary, const char *symbol, unsigned int nth)
+unsigned int binary_entry_slack(struct binary *binary, const char *symbol, unsigned int nth)
 {
 	const unsigned int most = 3 * ARM64_INSTRUCTION;
 	size_t count;

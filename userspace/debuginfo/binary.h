@@ -48,7 +48,7 @@ const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header);
 char *notes_build_id(const u8 *notes, size_t size);
 
 /* Whether @binary has @count functions named @symbol, like the running image, in the same order. */
-bool binary_agrees(struct binary *binary, const char *symbol, unsigned int count);
+bool binary_count_matches(struct binary *binary, const char *symbol, unsigned int count);
 
 /* Gives the address in @binary of the @nth function named @symbol. Returns false if it has none. */
 bool binary_function(struct binary *binary, const char *symbol, unsigned int nth,
@@ -58,7 +58,7 @@ bool binary_function(struct binary *binary, const char *symbol, unsigned int nth
  * How many bytes after its symbol's address DWARF may say that a function begins. On arm64, GCC
  * leaves out a landing pad and the two instructions that ftrace patches.
  */
-unsigned int binary_lead(struct binary *binary, const char *symbol, unsigned int nth);
+unsigned int binary_entry_slack(struct binary *binary, const char *symbol, unsigned int nth);
 
 /* Walks the names of the functions that @binary defines. *@index starts at 0. NULL ends it. */
 const char *binary_next_function(struct binary *binary, int *index);

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "debuginfo/binary.h"
-#include "debuginfo/btf_unit.h"
+#include "debuginfo/btf_reader.h"
 #include "kmod/lib/pattern.h"
 
 #define SYSFS	"/sys/kernel/btf/"
@@ -15,7 +15,7 @@
 /* The running kernel's BTF. It takes megabytes, so the readers of all modules share it. */
 static struct table kernel;
 static unsigned int kernel_users;
-static struct btf_fault kernel_fault;
+static struct btf_error kernel_error;
 
 static int by_name(const void *a, const void *b)
 {
@@ -61,41 +61,41 @@ static unsigned int find(struct table *table, const char *name, u32 kinds, u32 *
 	return count;
 }
 
-const struct prototype *btf_unit_prototype(struct btf_unit *unit, const char *name)
+const struct prototype *btf_reader_prototype(struct btf_reader *reader, const char *name)
 {
-	const struct btf *btf = unit->table->btf;
+	const struct btf *btf = reader->table->btf;
 	struct parameter *parameters;
 	struct prototype *prototype;
 	const struct btf_type *function, *raw;
 	unsigned int i;
 	u32 id;
 
-	if (find(unit->table, name, 1 << BTF_KIND_FUNC, &id) != 1)
+	if (find(reader->table, name, 1 << BTF_KIND_FUNC, &id) != 1)
 		return NULL;
-	prototype = map_get(&unit->prototypes, id);
+	prototype = map_get(&reader->prototypes, id);
 	if (prototype)
 		return prototype;
 	function = btf__type_by_id(btf, id);
 	raw = btf__type_by_id(btf, function->type);
 	if (!raw || !btf_is_func_proto(raw))
 		return NULL;
-	parameters = btf_unit_alloc(unit, btf_vlen(raw), sizeof(*parameters));
-	prototype = btf_unit_alloc(unit, 1, sizeof(*prototype));
+	parameters = btf_reader_alloc(reader, btf_vlen(raw), sizeof(*parameters));
+	prototype = btf_reader_alloc(reader, 1, sizeof(*prototype));
 	prototype->name = name_at(btf, function->name_off);
-	prototype->result = btf_unit_convert(unit, raw->type);
+	prototype->result = btf_reader_convert(reader, raw->type);
 	prototype->parameters = parameters;
 	prototype->is_clone = strchr(name, '.');
 	for (i = 0; i < btf_vlen(raw) && btf_params(raw)[i].type; i++) {
 		parameters[i].name = name_at(btf, btf_params(raw)[i].name_off);
-		parameters[i].type = btf_unit_convert(unit, btf_params(raw)[i].type);
+		parameters[i].type = btf_reader_convert(reader, btf_params(raw)[i].type);
 	}
 	prototype->nr_parameters = i;
 	prototype->variadic = i < btf_vlen(raw);
-	map_put(&unit->prototypes, id, prototype);
+	map_put(&reader->prototypes, id, prototype);
 	return prototype;
 }
 
-const struct type *btf_unit_type(struct btf_unit *unit, const char *name)
+const struct type *btf_reader_type(struct btf_reader *reader, const char *name)
 {
 	static const struct {
 		const char *prefix;
@@ -110,23 +110,23 @@ const struct type *btf_unit_type(struct btf_unit *unit, const char *name)
 	u32 id;
 
 	if (!strcmp(name, "void"))
-		return btf_unit_convert(unit, 0);
+		return btf_reader_convert(reader, 0);
 	while (strncmp(name, tags[i].prefix, strlen(tags[i].prefix)))
 		i++;
 	name += strlen(tags[i].prefix);
-	count = find(unit->table, name, tags[i].kinds, &id);
-	if (!count && unit->uses_kernel)
+	count = find(reader->table, name, tags[i].kinds, &id);
+	if (!count && reader->uses_kernel)
 		count = find(&kernel, name, tags[i].kinds, &id);
-	return count == 1 ? btf_unit_convert(unit, id) : NULL;
+	return count == 1 ? btf_reader_convert(reader, id) : NULL;
 }
 
-const struct type *btf_unit_variable(struct btf_unit *unit, const char *name)
+const struct type *btf_reader_variable(struct btf_reader *reader, const char *name)
 {
 	u32 id;
 
-	if (find(unit->table, name, 1 << BTF_KIND_VAR, &id) != 1)
+	if (find(reader->table, name, 1 << BTF_KIND_VAR, &id) != 1)
 		return NULL;
-	return btf_unit_convert(unit, btf__type_by_id(unit->table->btf, id)->type);
+	return btf_reader_convert(reader, btf__type_by_id(reader->table->btf, id)->type);
 }
 
 /* Returns the .BTF section, or NULL. Sets *@has_base if there is a .BTF.base section too. */
@@ -167,7 +167,7 @@ static bool table_fill(struct table *table, struct btf *parsed)
 	return table->btf;
 }
 
-static void explain_raw(struct btf_fault *fault, const char *image, const char *path)
+static void diagnose_raw(struct btf_error *error, const char *image, const char *path)
 {
 	FILE *file = fopen(path, "re");
 	struct stat status;
@@ -177,35 +177,35 @@ static void explain_raw(struct btf_fault *fault, const char *image, const char *
 	if (!fstat(fileno(file), &status)) {
 		char *data = xcalloc(status.st_size + 1, 1);
 
-		btf_explain(fault, image, data, fread(data, 1, status.st_size, file));
+		btf_diagnose(error, image, data, fread(data, 1, status.st_size, file));
 		free(data);
 	}
 	fclose(file);
 }
 
-static bool use_kernel(struct btf_unit *unit, struct btf_fault *fault)
+static bool use_kernel(struct btf_reader *reader, struct btf_error *error)
 {
 	static const char path[] = SYSFS "vmlinux";
 
-	if (!kernel.btf && !kernel_fault.cure && !table_fill(&kernel, btf__parse_raw(path)))
-		explain_raw(&kernel_fault, KFT_KERNEL_NAME, path);
+	if (!kernel.btf && !kernel_error.advice && !table_fill(&kernel, btf__parse_raw(path)))
+		diagnose_raw(&kernel_error, KFT_KERNEL_NAME, path);
 	if (!kernel.btf) {
-		*fault = kernel_fault;
-		fault->of_kernel = true;
+		*error = kernel_error;
+		error->of_kernel = true;
 		return false;
 	}
 	kernel_users++;
-	unit->uses_kernel = true;
+	reader->uses_kernel = true;
 	return true;
 }
 
-static void open_loaded(struct btf_unit *unit, const char *image, struct btf_fault *fault)
+static void open_loaded(struct btf_reader *reader, const char *image, struct btf_error *error)
 {
 	char *path = xasprintf(SYSFS "%s", image);
 
-	if (!access(path, R_OK) && use_kernel(unit, fault) &&
-	    !table_fill(&unit->own, btf__parse_raw_split(path, kernel.btf)))
-		explain_raw(fault, image, path);
+	if (!access(path, R_OK) && use_kernel(reader, error) &&
+	    !table_fill(&reader->own, btf__parse_raw_split(path, kernel.btf)))
+		diagnose_raw(error, image, path);
 	free(path);
 }
 
@@ -214,8 +214,8 @@ static void open_loaded(struct btf_unit *unit, const char *image, struct btf_fau
  * the file has .BTF.base, an outline of the kernel types that it uses, it extends that, and only a
  * newer libbpf can relocate it onto the running kernel's.
  */
-static void open_elf(struct btf_unit *unit, const char *image, const char *path, Elf *elf,
-		     struct btf_fault *fault)
+static void open_elf(struct btf_reader *reader, const char *image, const char *path, Elf *elf,
+		     struct btf_error *error)
 {
 	bool has_base = false, split;
 	const Elf_Data *data = find_btf_section(elf, &has_base);
@@ -226,17 +226,17 @@ static void open_elf(struct btf_unit *unit, const char *image, const char *path,
 	if (split && !strcmp(image, KFT_KERNEL_NAME))
 		return;
 	if (has_base && !libbpf_has_distilled_base) {
-		btf_blame_library(fault, image, "a distilled base (.BTF.base)");
+		btf_error_too_new(error, image, "a distilled base (.BTF.base)");
 		return;
 	}
-	if (split && !use_kernel(unit, fault))
+	if (split && !use_kernel(reader, error))
 		return;
-	if (!table_fill(&unit->own, btf__parse_elf_split(path, split ? kernel.btf : NULL)))
-		btf_explain(fault, image, data->d_buf, data->d_size);
+	if (!table_fill(&reader->own, btf__parse_elf_split(path, split ? kernel.btf : NULL)))
+		btf_diagnose(error, image, data->d_buf, data->d_size);
 }
 
-static void open_file(struct btf_unit *unit, const char *image, const char *path,
-		      struct btf_fault *fault)
+static void open_file(struct btf_reader *reader, const char *image, const char *path,
+		      struct btf_error *error)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	Elf *elf;
@@ -245,41 +245,41 @@ static void open_file(struct btf_unit *unit, const char *image, const char *path
 		return;
 	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_READ, NULL);
-	open_elf(unit, image, path, elf, fault);
+	open_elf(reader, image, path, elf, error);
 	elf_end(elf);
 	close(fd);
 }
 
-struct btf_unit *btf_unit_open(const char *image, const char *elf_path, struct btf_fault *fault)
+struct btf_reader *btf_reader_open(const char *image, const char *elf_path, struct btf_error *error)
 {
-	struct btf_unit *unit = xcalloc(1, sizeof(*unit));
+	struct btf_reader *reader = xcalloc(1, sizeof(*reader));
 
 	libbpf_set_print(NULL);
-	*fault = (struct btf_fault){ 0 };
-	unit->table = &unit->own;
+	*error = (struct btf_error){ 0 };
+	reader->table = &reader->own;
 	if (elf_path)
-		open_file(unit, image, elf_path, fault);
+		open_file(reader, image, elf_path, error);
 	else if (strcmp(image, KFT_KERNEL_NAME))
-		open_loaded(unit, image, fault);
-	else if (use_kernel(unit, fault))
-		unit->table = &kernel;
-	if (unit->table->btf)
-		return unit;
-	btf_unit_free(unit);
+		open_loaded(reader, image, error);
+	else if (use_kernel(reader, error))
+		reader->table = &kernel;
+	if (reader->table->btf)
+		return reader;
+	btf_reader_free(reader);
 	return NULL;
 }
 
-void btf_unit_free(struct btf_unit *unit)
+void btf_reader_free(struct btf_reader *reader)
 {
-	if (!unit)
+	if (!reader)
 		return;
-	while (unit->nr_blocks)
-		free(unit->blocks[--unit->nr_blocks]);
-	free(unit->blocks);
-	map_clear(&unit->types, NULL);
-	map_clear(&unit->prototypes, NULL);
-	table_clear(&unit->own);
-	if (unit->uses_kernel && !--kernel_users)
+	while (reader->nr_blocks)
+		free(reader->blocks[--reader->nr_blocks]);
+	free(reader->blocks);
+	map_clear(&reader->types, NULL);
+	map_clear(&reader->prototypes, NULL);
+	table_clear(&reader->own);
+	if (reader->uses_kernel && !--kernel_users)
 		table_clear(&kernel);
-	free(unit);
+	free(reader);
 }

@@ -25,7 +25,7 @@ struct wide_enumerator {
 };
 
 /* Returns all seven bits of a type's kind. In old headers, btf_kind() returns only four. */
-static inline unsigned int whole_kind(const struct btf_type *raw)
+static inline unsigned int full_kind(const struct btf_type *raw)
 {
 	return raw->info >> 24 & 0x7f;
 }

@@ -1,33 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Converts BTF types to struct type. */
 #include "base/memory.h"
-#include "debuginfo/btf_unit.h"
+#include "debuginfo/btf_reader.h"
 
 #define MAX_DEPTH	64
 
 struct pointer {
 	struct type type;
-	struct btf_unit *unit;
+	struct btf_reader *reader;
 	u32 target_id;
 };
 
 static const struct type void_type = { .kind = TYPE_VOID, .name = "void", .align = 1 };
 static const struct type broken_type = { .kind = TYPE_OPAQUE, .align = 1 };
 
-static const struct type *convert(struct btf_unit *unit, u32 id, unsigned int depth);
+static const struct type *convert(struct btf_reader *reader, u32 id, unsigned int depth);
 
-void *btf_unit_alloc(struct btf_unit *unit, size_t count, size_t size)
+void *btf_reader_alloc(struct btf_reader *reader, size_t count, size_t size)
 {
-	unit->blocks = grow(unit->blocks, unit->nr_blocks, sizeof(*unit->blocks));
-	unit->blocks[unit->nr_blocks] = xcalloc(count, size);
-	return unit->blocks[unit->nr_blocks++];
+	reader->blocks = grow(reader->blocks, reader->nr_blocks, sizeof(*reader->blocks));
+	reader->blocks[reader->nr_blocks] = xcalloc(count, size);
+	return reader->blocks[reader->nr_blocks++];
 }
 
 static const struct type *load_target(const struct type *type)
 {
 	const struct pointer *pointer = (const struct pointer *)type;
 
-	return convert(pointer->unit, pointer->target_id, 0);
+	return convert(pointer->reader, pointer->target_id, 0);
 }
 
 static bool points_to_user(const struct btf *btf, const struct btf_type *raw)
@@ -52,10 +52,10 @@ static void fill_scalar(struct type *type, enum type_kind kind, u32 size)
 	type->align = size & -size ?: 1;
 }
 
-static void fill_enum(struct btf_unit *unit, struct type *type, const struct btf_type *raw)
+static void fill_enum(struct btf_reader *reader, struct type *type, const struct btf_type *raw)
 {
-	struct enumerator *values = btf_unit_alloc(unit, btf_vlen(raw), sizeof(*values));
-	const struct btf *btf = unit->table->btf;
+	struct enumerator *values = btf_reader_alloc(reader, btf_vlen(raw), sizeof(*values));
+	const struct btf *btf = reader->table->btf;
 	unsigned int i;
 
 	fill_scalar(type, TYPE_ENUM, raw->size);
@@ -89,7 +89,7 @@ static void read_old_bit_field(const struct btf *btf, u32 id, struct member *mem
 }
 
 /* The most alignment that @type may need. A struct that only looks packed may need a word. */
-static u64 most_align(const struct type *type)
+static u64 max_align(const struct type *type)
 {
 	type = type_plain(type);
 	while (type->kind == TYPE_ARRAY)
@@ -110,10 +110,10 @@ static bool is_overpadded(const struct type *type)
 		u64 after = start + (member->bit_size ?: 8 * member->type->size);
 
 		if (member->type->overpadded ||
-		    (!(start % 128) && start >= end + 8 * most_align(member->type)))
+		    (!(start % 128) && start >= end + 8 * max_align(member->type)))
 			return true;
-		if (most_align(member->type) > align)
-			align = most_align(member->type);
+		if (max_align(member->type) > align)
+			align = max_align(member->type);
 		if (after > end)
 			end = after;
 	}
@@ -121,11 +121,11 @@ static bool is_overpadded(const struct type *type)
 }
 
 /* BTF has no attributes, so a struct counts as packed only where its layout shows it. */
-static void fill_record(struct btf_unit *unit, struct type *type, const struct btf_type *raw,
+static void fill_struct(struct btf_reader *reader, struct type *type, const struct btf_type *raw,
 			unsigned int depth)
 {
-	struct member *members = btf_unit_alloc(unit, btf_vlen(raw), sizeof(*members));
-	const struct btf *btf = unit->table->btf;
+	struct member *members = btf_reader_alloc(reader, btf_vlen(raw), sizeof(*members));
+	const struct btf *btf = reader->table->btf;
 	bool packed = false;
 	unsigned int i;
 
@@ -138,7 +138,7 @@ static void fill_record(struct btf_unit *unit, struct type *type, const struct b
 		struct member *member = &members[i];
 
 		member->name = name_at(btf, from->name_off);
-		member->type = convert(unit, from->type, depth + 1);
+		member->type = convert(reader, from->type, depth + 1);
 		member->bit_offset = btf_member_bit_offset(raw, i);
 		member->bit_size = btf_member_bitfield_size(raw, i);
 		if (!btf_kflag(raw))
@@ -162,11 +162,11 @@ static void fill_wrapper(struct type *type, enum type_kind kind, const struct ty
 	type->overpadded = target->overpadded;
 }
 
-static const struct type *make(struct btf_unit *unit, const struct btf_type *raw,
+static const struct type *make(struct btf_reader *reader, const struct btf_type *raw,
 			       unsigned int depth)
 {
-	struct pointer *made = btf_unit_alloc(unit, 1, sizeof(*made));
-	const struct btf *btf = unit->table->btf;
+	struct pointer *made = btf_reader_alloc(reader, 1, sizeof(*made));
+	const struct btf *btf = reader->table->btf;
 	struct type *type = &made->type;
 
 	*type = broken_type;
@@ -184,59 +184,59 @@ static const struct type *make(struct btf_unit *unit, const struct btf_type *raw
 	case BTF_KIND_ENUM:
 	case BTF_KIND_ENUM64:
 		if (btf_vlen(raw))
-			fill_enum(unit, type, raw);
+			fill_enum(reader, type, raw);
 		break;
 	case BTF_KIND_PTR:
 		fill_scalar(type, TYPE_POINTER, sizeof(u64));
 		type->is_user = points_to_user(btf, raw);
 		type->load = load_target;
-		made->unit = unit;
+		made->reader = reader;
 		made->target_id = raw->type;
 		break;
 	case BTF_KIND_ARRAY:
-		fill_wrapper(type, TYPE_ARRAY, convert(unit, btf_array(raw)->type, depth + 1));
+		fill_wrapper(type, TYPE_ARRAY, convert(reader, btf_array(raw)->type, depth + 1));
 		type->count = btf_array(raw)->nelems;
 		type->size *= type->count;
 		break;
 	case BTF_KIND_STRUCT:
 	case BTF_KIND_UNION:
-		fill_record(unit, type, raw, depth);
+		fill_struct(reader, type, raw, depth);
 		break;
 	case BTF_KIND_TYPEDEF:
-		fill_wrapper(type, TYPE_TYPEDEF, convert(unit, raw->type, depth + 1));
+		fill_wrapper(type, TYPE_TYPEDEF, convert(reader, raw->type, depth + 1));
 		break;
 	case BTF_KIND_CONST:
-		fill_wrapper(type, TYPE_CONST, convert(unit, raw->type, depth + 1));
+		fill_wrapper(type, TYPE_CONST, convert(reader, raw->type, depth + 1));
 		break;
 	case BTF_KIND_VOLATILE:
 	case BTF_KIND_RESTRICT:
 	case BTF_KIND_TYPE_TAG:
-		return convert(unit, raw->type, depth + 1);
+		return convert(reader, raw->type, depth + 1);
 	case BTF_KIND_FUNC_PROTO:
 		type->kind = TYPE_FUNCTION;
-		type->target = convert(unit, raw->type, depth + 1);
+		type->target = convert(reader, raw->type, depth + 1);
 		break;
 	}
 	return type;
 }
 
-static const struct type *convert(struct btf_unit *unit, u32 id, unsigned int depth)
+static const struct type *convert(struct btf_reader *reader, u32 id, unsigned int depth)
 {
-	const struct btf_type *raw = btf__type_by_id(unit->table->btf, id);
-	const struct type *type = id ? map_get(&unit->types, id) : &void_type;
+	const struct btf_type *raw = btf__type_by_id(reader->table->btf, id);
+	const struct type *type = id ? map_get(&reader->types, id) : &void_type;
 
 	if (type)
 		return type;
 	if (!raw || depth > MAX_DEPTH)
 		return &broken_type;
 	/* Damaged BTF can have a type that contains itself. This entry ends the recursion. */
-	map_put(&unit->types, id, (void *)&broken_type);
-	type = make(unit, raw, depth);
-	map_put(&unit->types, id, (void *)type);
+	map_put(&reader->types, id, (void *)&broken_type);
+	type = make(reader, raw, depth);
+	map_put(&reader->types, id, (void *)type);
 	return type;
 }
 
-const struct type *btf_unit_convert(struct btf_unit *unit, u32 id)
+const struct type *btf_reader_convert(struct btf_reader *reader, u32 id)
 {
-	return convert(unit, id, 0);
+	return convert(reader, id, 0);
 }

@@ -13,10 +13,10 @@
 #include "debuginfo/decompress.h"
 
 #define CHUNK		(128 * 1024)
-#define UNPACKED_MAX	(4ULL << 30)
+#define PLAIN_SIZE_MAX	(4ULL << 30)
 
 /* We call zstd ourselves, because not every distribution builds elfutils with it. */
-static const char *unpack_zstd(int from, int to)
+static const char *decompress_zstd(int from, int to)
 {
 	ZSTD_DStream *stream = ZSTD_createDStream();
 	u8 *buffer = xcalloc(2, CHUNK);
@@ -37,7 +37,7 @@ static const char *unpack_zstd(int from, int to)
 			error = write_all(to, out.dst, out.pos);
 			if (ZSTD_isError(pending))
 				why = "its packed data is damaged";
-			else if (error || total > UNPACKED_MAX)
+			else if (error || total > PLAIN_SIZE_MAX)
 				why = strerror(error ? -error : EFBIG);
 		}
 	}
@@ -46,7 +46,7 @@ static const char *unpack_zstd(int from, int to)
 	return why ?: pending ? "it is cut short" : NULL;
 }
 
-static const char *unpack_other(int from, int to)
+static const char *decompress_other(int from, int to)
 {
 	Elf *elf = dwelf_elf_begin(from);
 	size_t size;
@@ -59,7 +59,7 @@ static const char *unpack_other(int from, int to)
 	return error ? strerror(-error) : NULL;
 }
 
-int unpack_open(const char *path, const char **why)
+int decompress_open(const char *path, const char **why)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), plain;
 	struct stat status;
@@ -82,9 +82,9 @@ int unpack_open(const char *path, const char **why)
 	if (plain < 0)
 		*why = strerror(errno);
 	else if (!memcmp(magic, "\x28\xb5\x2f\xfd", 4))
-		*why = unpack_zstd(fd, plain);
+		*why = decompress_zstd(fd, plain);
 	else
-		*why = unpack_other(fd, plain);
+		*why = decompress_other(fd, plain);
 	close(fd);
 	if (*why && plain >= 0)
 		close(plain);

@@ -4,6 +4,6 @@
 #define DEBUGINFO_DECOMPRESS_H
 
 /* Returns a descriptor of the plain contents, or -1 with the cause in *@why. */
-int unpack_open(const char *path, const char **why);
+int decompress_open(const char *path, const char **why);
 
 #endif /* DEBUGINFO_DECOMPRESS_H */

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/order.h"
-#include "debuginfo/dwarf_unit.h"
+#include "debuginfo/dwarf_reader.h"
 
 #define ORIGINS_MAX	16
 
@@ -28,14 +28,15 @@ static int compare_address(const void *key, const void *item)
 	return (*address >= range->end) - (*address < range->start);
 }
 
-static void index_ranges(struct debuginfo *info)
+static void index_ranges(struct dwarf_reader *reader)
 {
 	struct code_range range;
 	Dwarf_CU *unit = NULL;
 	Dwarf_Addr base;
 
-	info->has_ranges = true;
-	while (!dwarf_get_units(info->binary->dwarf, unit, &unit, NULL, NULL, &range.unit, NULL)) {
+	reader->has_ranges = true;
+	while (!dwarf_get_units(reader->binary->dwarf, unit, &unit, NULL, NULL, &range.unit,
+				NULL)) {
 		ptrdiff_t at = 0;
 
 		while (range.unit.addr &&
@@ -43,20 +44,20 @@ static void index_ranges(struct debuginfo *info)
 			/* Code that the linker has discarded is left with the address 0. */
 			if (!range.start || range.start >= range.end)
 				continue;
-			info->ranges = grow(info->ranges, info->nr_ranges, sizeof(range));
-			info->ranges[info->nr_ranges++] = range;
+			reader->ranges = grow(reader->ranges, reader->nr_ranges, sizeof(range));
+			reader->ranges[reader->nr_ranges++] = range;
 		}
 	}
-	if (info->ranges)
-		qsort(info->ranges, info->nr_ranges, sizeof(range), compare_ranges);
+	if (reader->ranges)
+		qsort(reader->ranges, reader->nr_ranges, sizeof(range), compare_ranges);
 }
 
-static void index_unit(struct debuginfo *info, Dwarf_Die *unit)
+static void index_unit(struct dwarf_reader *reader, Dwarf_Die *unit)
 {
 	Dwarf_Addr base, start, stop;
 	Dwarf_Die die;
 
-	map_put(&info->indexed, (uintptr_t)unit->addr, unit);
+	map_put(&reader->indexed, (uintptr_t)unit->addr, unit);
 	for_each_child(&die, unit) {
 		if (dwarf_tag(&die) != DW_TAG_subprogram)
 			continue;
@@ -65,9 +66,9 @@ static void index_unit(struct debuginfo *info, Dwarf_Die *unit)
 
 			if (start >= stop)
 				continue;
-			function = debuginfo_allocate(info, 1, sizeof(*function));
+			function = dwarf_reader_alloc(reader, 1, sizeof(*function));
 			*function = die;
-			map_put(&info->functions, start, function);
+			map_put(&reader->functions, start, function);
 		}
 	}
 }
@@ -88,40 +89,42 @@ static bool find_folded(Dwarf_Die *unit, const char *symbol, Dwarf_Die *die)
 }
 
 /* Returns the compilation unit with code at @address, after indexing its functions; or NULL. */
-static Dwarf_Die *unit_at(struct debuginfo *info, Dwarf_Addr address)
+static Dwarf_Die *unit_at(struct dwarf_reader *reader, Dwarf_Addr address)
 {
 	struct code_range *range;
 
-	if (!info->has_ranges)
-		index_ranges(info);
-	if (!info->ranges)
+	if (!reader->has_ranges)
+		index_ranges(reader);
+	if (!reader->ranges)
 		return NULL;
-	range = bsearch(&address, info->ranges, info->nr_ranges, sizeof(*range), compare_address);
+	range = bsearch(&address, reader->ranges, reader->nr_ranges, sizeof(*range),
+			compare_address);
 	if (!range)
 		return NULL;
-	if (!map_get(&info->indexed, (uintptr_t)range->unit.addr))
-		index_unit(info, &range->unit);
+	if (!map_get(&reader->indexed, (uintptr_t)range->unit.addr))
+		index_unit(reader, &range->unit);
 	return &range->unit;
 }
 
 /* Where DWARF says that the function begins, up to @slack bytes past @address; else @address. */
-static Dwarf_Addr described_entry(struct debuginfo *info, Dwarf_Addr address, unsigned int lead)
+static Dwarf_Addr entry_in_dwarf(struct dwarf_reader *reader, Dwarf_Addr address,
+				 unsigned int slack)
 {
-	for (Dwarf_Addr at = address; at - address <= lead; at += ARM64_INSTRUCTION) {
-		if (unit_at(info, at) && map_get(&info->functions, at))
+	for (Dwarf_Addr at = address; at - address <= slack; at += ARM64_INSTRUCTION) {
+		if (unit_at(reader, at) && map_get(&reader->functions, at))
 			return at;
 	}
 	return address;
 }
 
-static bool find_function(struct debuginfo *info, const char *symbol, Dwarf_Addr address,
+static bool find_function(struct dwarf_reader *reader, const char *symbol, Dwarf_Addr address,
 			  Dwarf_Die *die)
 {
-	Dwarf_Die *unit = unit_at(info, address), *there;
+	Dwarf_Die *unit = unit_at(reader, address), *there;
 
 	if (!unit)
 		return false;
-	there = map_get(&info->functions, address);
+	there = map_get(&reader->functions, address);
 	if (!strchr(symbol, '.') && (!there || strcmp(dwarf_diename(there) ?: "", symbol)) &&
 	    find_folded(unit, symbol, die))
 		return true;
@@ -174,7 +177,7 @@ static bool may_be_rewritten(Dwarf_Die *function)
 	return !has_flag(function, DW_AT_external) && strstr(die_producer(function), "clang");
 }
 
-static void locate(struct debuginfo *info, Dwarf_Die *function, Dwarf_Addr entry,
+static void locate(struct dwarf_reader *reader, Dwarf_Die *function, Dwarf_Addr entry,
 		   const Dwarf_Die *declared, struct parameter *parameter)
 {
 	Dwarf_Die die;
@@ -182,44 +185,44 @@ static void locate(struct debuginfo *info, Dwarf_Die *function, Dwarf_Addr entry
 	for_each_child(&die, function) {
 		if (dwarf_tag(&die) == DW_TAG_formal_parameter && !parameter->nr_locations &&
 		    origin_of(&die).addr == declared->addr)
-			die_locate(info, function, entry, &die, parameter);
+			die_locate(reader, function, entry, &die, parameter);
 	}
 }
 
-static struct prototype *read_prototype(struct debuginfo *info, Dwarf_Die *function,
+static struct prototype *read_prototype(struct dwarf_reader *reader, Dwarf_Die *function,
 					Dwarf_Addr entry, const char *symbol)
 {
-	struct prototype *prototype = debuginfo_allocate(info, 1, sizeof(*prototype));
+	struct prototype *prototype = dwarf_reader_alloc(reader, 1, sizeof(*prototype));
 	Dwarf_Die origin = origin_of(function), die;
 	size_t count = 0, size = strlen(symbol) + 1;
 	struct parameter *parameter;
 
-	prototype->name = memcpy(debuginfo_allocate(info, size, 1), symbol, size);
+	prototype->name = memcpy(dwarf_reader_alloc(reader, size, 1), symbol, size);
 	prototype->is_clone = strchr(symbol, '.') || may_be_rewritten(function);
-	prototype->result = die_type(info, &origin);
+	prototype->result = die_type(reader, &origin);
 	if (prototype->is_clone && type_plain(prototype->result)->kind != TYPE_VOID)
 		prototype->result = NULL;
 	for_each_child(&die, &origin) {
 		count += dwarf_tag(&die) == DW_TAG_formal_parameter;
 		prototype->variadic |= dwarf_tag(&die) == DW_TAG_unspecified_parameters;
 	}
-	parameter = debuginfo_allocate(info, count, sizeof(*parameter));
+	parameter = dwarf_reader_alloc(reader, count, sizeof(*parameter));
 	prototype->parameters = parameter;
 	prototype->nr_parameters = count;
 	for_each_child(&die, &origin) {
 		if (dwarf_tag(&die) != DW_TAG_formal_parameter)
 			continue;
 		parameter->name = dwarf_diename(&die);
-		parameter->type = die_type(info, &die);
+		parameter->type = die_type(reader, &die);
 		if (prototype->is_clone)
-			locate(info, function, entry, &die, parameter);
+			locate(reader, function, entry, &die, parameter);
 		parameter++;
 	}
 	return prototype;
 }
 
-const struct prototype *debuginfo_prototype(struct debuginfo *info, const char *symbol,
-					    unsigned int nth, unsigned int count)
+const struct prototype *dwarf_reader_prototype(struct dwarf_reader *reader, const char *symbol,
+					       unsigned int nth, unsigned int count)
 {
 	struct prototype *prototype;
 	Dwarf_Die function;
@@ -227,19 +230,19 @@ const struct prototype *debuginfo_prototype(struct debuginfo *info, const char *
 
 	/* A cold part is jumped to, not called. */
 	if (nth >= count || strstr(symbol, ".cold") ||
-	    !binary_agrees(info->binary, symbol, count) ||
-	    !binary_function(info->binary, symbol, nth, &entry))
+	    !binary_count_matches(reader->binary, symbol, count) ||
+	    !binary_function(reader->binary, symbol, nth, &entry))
 		return NULL;
-	entry = described_entry(info, entry - info->binary->bias,
-				binary_lead(info->binary, symbol, nth));
-	prototype = map_get(&info->prototypes, entry);
+	entry = entry_in_dwarf(reader, entry - reader->binary->bias,
+			       binary_entry_slack(reader->binary, symbol, nth));
+	prototype = map_get(&reader->prototypes, entry);
 	if (prototype && !strcmp(prototype->name, symbol))
 		return prototype;
 	/* Assembly, other languages and -g1 give functions a DIE too, but with no C prototype. */
-	if (!find_function(info, symbol, entry, &function) ||
+	if (!find_function(reader, symbol, entry, &function) ||
 	    !has_flag(&function, DW_AT_prototyped))
 		return NULL;
-	prototype = read_prototype(info, &function, entry, symbol);
-	map_put(&info->prototypes, entry, prototype);
+	prototype = read_prototype(reader, &function, entry, symbol);
+	map_put(&reader->prototypes, entry, prototype);
 	return prototype;
 }

@@ -2,7 +2,7 @@
 /* Reads from DWARF where a clone's parameters are at its entry. Uncertain parts are left out. */
 #include <dwarf.h>
 
-#include "debuginfo/dwarf_unit.h"
+#include "debuginfo/dwarf_reader.h"
 #include "types/signature.h"
 
 #define PARTS_MAX	32
@@ -71,7 +71,7 @@ static bool read_value(struct locator *locator, const Dwarf_Op *op, struct locat
 	       is_register(ops, &part->number);
 }
 
-static bool read_place(const struct locator *locator, const Dwarf_Op *op, struct location *part)
+static bool read_storage(const struct locator *locator, const Dwarf_Op *op, struct location *part)
 {
 	bool x86 = locator->architecture == ARCH_X86_64;
 
@@ -105,7 +105,7 @@ static void read_part(struct locator *locator, Dwarf_Op *ops, size_t count, u64 
 	if (count == 2 && ops[1].atom == DW_OP_stack_value)
 		known = read_value(locator, ops, &part);
 	else
-		known = count == 1 && read_place(locator, ops, &part);
+		known = count == 1 && read_storage(locator, ops, &part);
 	/* A register that passes no argument is where the prologue will put the parameter later. */
 	if (known && (part.kind != LOCATION_REGISTER ||
 		      argument_register(locator->architecture, part.number) >= 0))
@@ -146,11 +146,11 @@ static void read_constant(struct locator *locator)
 	}
 }
 
-void die_locate(struct debuginfo *info, Dwarf_Die *function, Dwarf_Addr entry, Dwarf_Die *die,
+void die_locate(struct dwarf_reader *reader, Dwarf_Die *function, Dwarf_Addr entry, Dwarf_Die *die,
 		struct parameter *parameter)
 {
 	struct locator locator = {
-		.architecture = info->binary->architecture,
+		.architecture = reader->binary->architecture,
 		.size = parameter->type->size,
 	};
 	Dwarf_Attribute base;
@@ -168,7 +168,7 @@ void die_locate(struct debuginfo *info, Dwarf_Die *function, Dwarf_Addr entry, D
 	if (!locator.nr_parts)
 		return;
 	parameter->nr_locations = locator.nr_parts;
-	parameter->locations = memcpy(debuginfo_allocate(info, locator.nr_parts,
+	parameter->locations = memcpy(dwarf_reader_alloc(reader, locator.nr_parts,
 							 sizeof(struct location)),
 				      locator.parts, locator.nr_parts * sizeof(struct location));
 }

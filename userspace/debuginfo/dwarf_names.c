@@ -2,7 +2,7 @@
 /* Finds types and variables in DWARF by name. A name with conflicting definitions is not found. */
 #include <dwarf.h>
 
-#include "debuginfo/dwarf_unit.h"
+#include "debuginfo/dwarf_reader.h"
 
 #define COMPARE_DEPTH	3
 
@@ -11,10 +11,10 @@ struct definition {
 	Dwarf_Die die;
 	const char *name;
 	int tag;
-	u64 mark;		/* equal in all compilation units that repeat a definition */
+	u64 fingerprint;		/* equal in all compilation units that repeat a definition */
 };
 
-static void index_die(struct debuginfo *info, Dwarf_Die *die)
+static void index_die(struct dwarf_reader *reader, Dwarf_Die *die)
 {
 	struct definition new = { .die = *die, .tag = dwarf_tag(die) }, *copy;
 	u64 hash;
@@ -27,35 +27,36 @@ static void index_die(struct debuginfo *info, Dwarf_Die *die)
 	if (!new.name || dwarf_hasattr(die, DW_AT_declaration))
 		return;
 	if (new.tag != DW_TAG_variable)
-		new.mark = die_number(die, DW_AT_byte_size, 0) << 32 ^
+		new.fingerprint = die_number(die, DW_AT_byte_size, 0) << 32 ^
 			   die_number(die, DW_AT_decl_line, 0);
 	else if (dwarf_hasattr(die, DW_AT_location))
-		new.mark = (uintptr_t)die->addr;
+		new.fingerprint = (uintptr_t)die->addr;
 	else
 		return;
 
 	hash = hash_name(new.name);
-	new.next = map_get(&info->names, hash);
+	new.next = map_get(&reader->names, hash);
 	for (const struct definition *old = new.next; old; old = old->next) {
-		if (old->mark == new.mark && old->tag == new.tag && !strcmp(old->name, new.name))
+		if (old->fingerprint == new.fingerprint && old->tag == new.tag &&
+		    !strcmp(old->name, new.name))
 			return;
 	}
-	copy = debuginfo_allocate(info, 1, sizeof(*copy));
+	copy = dwarf_reader_alloc(reader, 1, sizeof(*copy));
 	*copy = new;
-	map_put(&info->names, hash, copy);
+	map_put(&reader->names, hash, copy);
 }
 
-static void index_names(struct debuginfo *info)
+static void index_names(struct dwarf_reader *reader)
 {
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die top, die;
 
-	info->has_names = true;
-	while (!dwarf_get_units(info->binary->dwarf, unit, &unit, NULL, NULL, &top, NULL)) {
+	reader->has_names = true;
+	while (!dwarf_get_units(reader->binary->dwarf, unit, &unit, NULL, NULL, &top, NULL)) {
 		if (!top.addr)
 			continue;
 		for_each_child(&die, &top)
-			index_die(info, &die);
+			index_die(reader, &die);
 	}
 }
 
@@ -64,7 +65,7 @@ static bool same_name(const char *a, const char *b)
 	return !strcmp(a ?: "", b ?: "");
 }
 
-static bool alike(const struct type *a, const struct type *b, unsigned int depth)
+static bool types_match(const struct type *a, const struct type *b, unsigned int depth)
 {
 	a = type_plain(a);
 	b = type_plain(b);
@@ -75,11 +76,11 @@ static bool alike(const struct type *a, const struct type *b, unsigned int depth
 	if (a->kind != b->kind || a->size != b->size || a->count != b->count)
 		return false;
 	if (a->kind == TYPE_POINTER || a->kind == TYPE_ARRAY)
-		return alike(type_target(a), type_target(b), depth - 1);
+		return types_match(type_target(a), type_target(b), depth - 1);
 	for (u64 i = 0; a->members && i < a->count; i++) {
 		if (a->members[i].bit_offset != b->members[i].bit_offset ||
 		    !same_name(a->members[i].name, b->members[i].name) ||
-		    !alike(a->members[i].type, b->members[i].type, 0))
+		    !types_match(a->members[i].type, b->members[i].type, 0))
 			return false;
 	}
 	for (u64 i = 0; a->enumerators && i < a->count; i++) {
@@ -90,20 +91,20 @@ static bool alike(const struct type *a, const struct type *b, unsigned int depth
 	return true;
 }
 
-static const struct type *find(struct debuginfo *info, int tag, const char *name)
+static const struct type *find(struct dwarf_reader *reader, int tag, const char *name)
 {
 	const struct type *found = NULL;
 
-	if (!info->has_names)
-		index_names(info);
-	for (struct definition *at = map_get(&info->names, hash_name(name)); at; at = at->next) {
+	if (!reader->has_names)
+		index_names(reader);
+	for (struct definition *at = map_get(&reader->names, hash_name(name)); at; at = at->next) {
 		const struct type *type;
 
 		if (at->tag != tag || strcmp(at->name, name))
 			continue;
-		type = tag == DW_TAG_variable ? die_type(info, &at->die) :
-						die_as_type(info, &at->die);
-		if (found && !alike(found, type, COMPARE_DEPTH))
+		type = tag == DW_TAG_variable ? die_type(reader, &at->die) :
+						die_as_type(reader, &at->die);
+		if (found && !types_match(found, type, COMPARE_DEPTH))
 			return NULL;
 		if (!found || type_plain(found)->kind == TYPE_OPAQUE)
 			found = type;
@@ -111,7 +112,7 @@ static const struct type *find(struct debuginfo *info, int tag, const char *name
 	return found;
 }
 
-const struct type *debuginfo_type(struct debuginfo *info, const char *name)
+const struct type *dwarf_reader_type(struct dwarf_reader *reader, const char *name)
 {
 	static const char *const gcc_spellings[][2] = {
 		{ "short", "short int" },
@@ -124,20 +125,20 @@ const struct type *debuginfo_type(struct debuginfo *info, const char *name)
 	const struct type *type;
 
 	if (!strncmp(name, "struct ", 7))
-		return find(info, DW_TAG_structure_type, name + 7);
+		return find(reader, DW_TAG_structure_type, name + 7);
 	if (!strncmp(name, "union ", 6))
-		return find(info, DW_TAG_union_type, name + 6);
+		return find(reader, DW_TAG_union_type, name + 6);
 	if (!strncmp(name, "enum ", 5))
-		return find(info, DW_TAG_enumeration_type, name + 5);
-	type = find(info, DW_TAG_typedef, name) ?: find(info, DW_TAG_base_type, name);
+		return find(reader, DW_TAG_enumeration_type, name + 5);
+	type = find(reader, DW_TAG_typedef, name) ?: find(reader, DW_TAG_base_type, name);
 	for (size_t i = 0; !type && i < ARRAY_SIZE(gcc_spellings); i++) {
 		if (!strcmp(name, gcc_spellings[i][0]))
-			type = find(info, DW_TAG_base_type, gcc_spellings[i][1]);
+			type = find(reader, DW_TAG_base_type, gcc_spellings[i][1]);
 	}
 	return type;
 }
 
-const struct type *debuginfo_variable(struct debuginfo *info, const char *name)
+const struct type *dwarf_reader_variable(struct dwarf_reader *reader, const char *name)
 {
-	return find(info, DW_TAG_variable, name);
+	return find(reader, DW_TAG_variable, name);
 }

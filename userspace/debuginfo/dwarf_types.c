@@ -3,7 +3,7 @@
 #include <dwarf.h>
 
 #include "base/memory.h"
-#include "debuginfo/dwarf_unit.h"
+#include "debuginfo/dwarf_reader.h"
 
 #define DEPTH_MAX		200
 #define DIMENSIONS_MAX		32
@@ -12,7 +12,7 @@
 struct dwarf_type {
 	struct type type;
 	u32 member_align;	/* its alignment as a member, with attributes that calls ignore */
-	struct debuginfo *info;
+	struct dwarf_reader *reader;
 	Dwarf_Die die;
 };
 
@@ -26,36 +26,36 @@ static const struct dwarf_type unreadable = {
 	.member_align = 1,
 };
 
-struct debuginfo *debuginfo_new(struct binary *binary)
+struct dwarf_reader *dwarf_reader_new(struct binary *binary)
 {
-	struct debuginfo *info = xcalloc(1, sizeof(*info));
+	struct dwarf_reader *reader = xcalloc(1, sizeof(*reader));
 
-	info->binary = binary;
-	return info;
+	reader->binary = binary;
+	return reader;
 }
 
-void debuginfo_free(struct debuginfo *info)
+void dwarf_reader_free(struct dwarf_reader *reader)
 {
-	if (!info)
+	if (!reader)
 		return;
-	for (size_t i = 0; i < info->nr_allocations; i++)
-		free(info->allocations[i]);
-	free(info->allocations);
-	free(info->ranges);
-	map_clear(&info->types, NULL);
-	map_clear(&info->indexed, NULL);
-	map_clear(&info->functions, NULL);
-	map_clear(&info->prototypes, NULL);
-	map_clear(&info->names, NULL);
-	free(info);
+	for (size_t i = 0; i < reader->nr_allocations; i++)
+		free(reader->allocations[i]);
+	free(reader->allocations);
+	free(reader->ranges);
+	map_clear(&reader->types, NULL);
+	map_clear(&reader->indexed, NULL);
+	map_clear(&reader->functions, NULL);
+	map_clear(&reader->prototypes, NULL);
+	map_clear(&reader->names, NULL);
+	free(reader);
 }
 
-void *debuginfo_allocate(struct debuginfo *info, size_t count, size_t size)
+void *dwarf_reader_alloc(struct dwarf_reader *reader, size_t count, size_t size)
 {
 	void *memory = xcalloc(count, size);
 
-	info->allocations = grow(info->allocations, info->nr_allocations, sizeof(void *));
-	info->allocations[info->nr_allocations++] = memory;
+	reader->allocations = grow(reader->allocations, reader->nr_allocations, sizeof(void *));
+	reader->allocations[reader->nr_allocations++] = memory;
 	return memory;
 }
 
@@ -104,9 +104,9 @@ static bool read_base(struct type *type, Dwarf_Die *die)
 	return type->align;
 }
 
-static bool read_enum(struct debuginfo *info, struct type *type, Dwarf_Die *die)
+static bool read_enum(struct dwarf_reader *reader, struct type *type, Dwarf_Die *die)
 {
-	struct enumerator *all = debuginfo_allocate(info, count_children(die, DW_TAG_enumerator),
+	struct enumerator *all = dwarf_reader_alloc(reader, count_children(die, DW_TAG_enumerator),
 						    sizeof(*all));
 	Dwarf_Die child;
 
@@ -114,7 +114,7 @@ static bool read_enum(struct debuginfo *info, struct type *type, Dwarf_Die *die)
 	type->align = scalar_align(type->size);
 	type->enumerators = all;
 	type->is_signed = die_number(die, DW_AT_encoding, 0) == DW_ATE_signed ||
-			  type_plain(die_type(info, die))->is_signed;
+			  type_plain(die_type(reader, die))->is_signed;
 	for_each_child(&child, die) {
 		if (dwarf_tag(&child) == DW_TAG_enumerator && dwarf_diename(&child))
 			all[type->count++] = (struct enumerator){
@@ -129,7 +129,7 @@ static const struct type *load_target(const struct type *pointer)
 {
 	struct dwarf_type *own = (struct dwarf_type *)pointer;
 
-	own->type.target = die_type(own->info, &own->die);
+	own->type.target = die_type(own->reader, &own->die);
 	return own->type.target;
 }
 
@@ -149,9 +149,9 @@ static bool is_user(Dwarf_Die *pointer)
 	return false;
 }
 
-static bool read_array(struct debuginfo *info, struct dwarf_type *array, Dwarf_Die *die)
+static bool read_array(struct dwarf_reader *reader, struct dwarf_type *array, Dwarf_Die *die)
 {
-	const struct type *element = die_type(info, die);
+	const struct type *element = die_type(reader, die);
 	u64 counts[DIMENSIONS_MAX];
 	size_t dimensions = 0;
 	Dwarf_Die child;
@@ -167,7 +167,7 @@ static bool read_array(struct debuginfo *info, struct dwarf_type *array, Dwarf_D
 	if (!dimensions || dwarf_hasattr(die, DW_AT_GNU_vector))
 		return false;
 	while (dimensions--) {
-		struct dwarf_type *row = dimensions ? debuginfo_allocate(info, 1, sizeof(*row)) :
+		struct dwarf_type *row = dimensions ? dwarf_reader_alloc(reader, 1, sizeof(*row)) :
 						      array;
 
 		row->type.kind = TYPE_ARRAY;
@@ -182,7 +182,7 @@ static bool read_array(struct debuginfo *info, struct dwarf_type *array, Dwarf_D
 	return true;
 }
 
-static bool read_member(struct debuginfo *info, struct member *member, Dwarf_Die *die)
+static bool read_member(struct dwarf_reader *reader, struct member *member, Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Word offset = 0;
@@ -198,7 +198,7 @@ static bool read_member(struct debuginfo *info, struct member *member, Dwarf_Die
 		offset = ops->number;
 	}
 	member->name = dwarf_diename(die);
-	member->type = die_type(info, die);
+	member->type = die_type(reader, die);
 	member->bit_size = die_number(die, DW_AT_bit_size, 0);
 	member->bit_offset = die_number(die, DW_AT_data_bit_offset, 8 * offset);
 	/* DW_AT_bit_offset counts from the top of a storage unit, and may be negative. */
@@ -226,9 +226,9 @@ static bool is_misplaced(const struct member *member, u32 align)
 	return member->bit_size ? within + member->bit_size > 8 * member->type->size : within;
 }
 
-static bool read_struct(struct debuginfo *info, struct dwarf_type *own, Dwarf_Die *die)
+static bool read_struct(struct dwarf_reader *reader, struct dwarf_type *own, Dwarf_Die *die)
 {
-	struct member *members = debuginfo_allocate(info, count_children(die, DW_TAG_member),
+	struct member *members = dwarf_reader_alloc(reader, count_children(die, DW_TAG_member),
 						    sizeof(*members));
 	u32 natural = 1, stated = 1;
 	struct type *type = &own->type;
@@ -243,7 +243,7 @@ static bool read_struct(struct debuginfo *info, struct dwarf_type *own, Dwarf_Di
 
 		if (dwarf_tag(&child) != DW_TAG_member)
 			continue;
-		if (!read_member(info, member, &child) || !member_fits(member, type->size))
+		if (!read_member(reader, member, &child) || !member_fits(member, type->size))
 			return false;
 		type->count++;
 		align = stated_align(&child);
@@ -257,12 +257,12 @@ static bool read_struct(struct debuginfo *info, struct dwarf_type *own, Dwarf_Di
 	type->align = packed || type->size % natural ? stated : natural;
 	own->member_align = stated_align(die) ?: type->align;
 	/* AAPCS64 goes by the members alone, and ignores an attribute of the whole. */
-	if (info->binary->architecture == ARCH_X86_64 || own->member_align < type->align)
+	if (reader->binary->architecture == ARCH_X86_64 || own->member_align < type->align)
 		type->align = own->member_align;
 	return true;
 }
 
-static bool read_type(struct debuginfo *info, struct dwarf_type *own, Dwarf_Die *die)
+static bool read_type(struct dwarf_reader *reader, struct dwarf_type *own, Dwarf_Die *die)
 {
 	struct type *type = &own->type;
 
@@ -270,12 +270,12 @@ static bool read_type(struct debuginfo *info, struct dwarf_type *own, Dwarf_Die 
 	case DW_TAG_base_type:
 		return read_base(type, die);
 	case DW_TAG_enumeration_type:
-		return read_enum(info, type, die);
+		return read_enum(reader, type, die);
 	case DW_TAG_structure_type:
 	case DW_TAG_union_type:
-		return read_struct(info, own, die);
+		return read_struct(reader, own, die);
 	case DW_TAG_array_type:
-		return read_array(info, own, die);
+		return read_array(reader, own, die);
 	case DW_TAG_pointer_type:
 		*type = (struct type){ .kind = TYPE_POINTER, .size = 8, .align = 8,
 				       .is_user = is_user(die), .load = load_target };
@@ -286,7 +286,7 @@ static bool read_type(struct debuginfo *info, struct dwarf_type *own, Dwarf_Die 
 	case DW_TAG_typedef:
 	case DW_TAG_const_type:
 		type->kind = dwarf_tag(die) == DW_TAG_typedef ? TYPE_TYPEDEF : TYPE_CONST;
-		type->target = die_type(info, die);
+		type->target = die_type(reader, die);
 		type->size = type->target->size;
 		type->align = type->target->align;
 		own->member_align = stated_align(die) ?: member_align(type->target);
@@ -296,42 +296,42 @@ static bool read_type(struct debuginfo *info, struct dwarf_type *own, Dwarf_Die 
 	}
 }
 
-static const struct type *make_type(struct debuginfo *info, Dwarf_Die *die)
+static const struct type *make_type(struct dwarf_reader *reader, Dwarf_Die *die)
 {
 	const char *name = dwarf_diename(die);
 	int tag = dwarf_tag(die);
 	struct dwarf_type *own;
 
 	if (tag == DW_TAG_volatile_type || tag == DW_TAG_restrict_type || tag == DW_TAG_atomic_type)
-		return die_type(info, die);
-	own = debuginfo_allocate(info, 1, sizeof(*own));
-	own->info = info;
+		return die_type(reader, die);
+	own = dwarf_reader_alloc(reader, 1, sizeof(*own));
+	own->reader = reader;
 	own->die = *die;
 	own->type.name = name;
 	own->type.size = die_number(die, DW_AT_byte_size, 0);
-	if (dwarf_hasattr(die, DW_AT_declaration) || !read_type(info, own, die))
+	if (dwarf_hasattr(die, DW_AT_declaration) || !read_type(reader, own, die))
 		own->type = (struct type){ .kind = TYPE_OPAQUE, .name = name, .align = 1 };
 	own->member_align = own->member_align ?: own->type.align;
 	return &own->type;
 }
 
-const struct type *die_as_type(struct debuginfo *info, Dwarf_Die *die)
+const struct type *die_as_type(struct dwarf_reader *reader, Dwarf_Die *die)
 {
 	u64 key = (uintptr_t)die->addr;
-	const struct type *type = map_get(&info->types, key);
+	const struct type *type = map_get(&reader->types, key);
 
-	if (type || info->depth == DEPTH_MAX)
+	if (type || reader->depth == DEPTH_MAX)
 		return type ?: &unreadable.type;
 	/* Damaged DWARF can have a type that contains itself. This entry ends the recursion. */
-	map_put(&info->types, key, (void *)&unreadable.type);
-	info->depth++;
-	type = make_type(info, die);
-	info->depth--;
-	map_put(&info->types, key, (void *)type);
+	map_put(&reader->types, key, (void *)&unreadable.type);
+	reader->depth++;
+	type = make_type(reader, die);
+	reader->depth--;
+	map_put(&reader->types, key, (void *)type);
 	return type;
 }
 
-const struct type *die_type(struct debuginfo *info, Dwarf_Die *die)
+const struct type *die_type(struct dwarf_reader *reader, Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Die target;
@@ -340,5 +340,5 @@ const struct type *die_type(struct debuginfo *info, Dwarf_Die *die)
 		return &void_type.type;
 	if (!dwarf_formref_die(&attribute, &target))
 		return &unreadable.type;
-	return die_as_type(info, &target);
+	return die_as_type(reader, &target);
 }

@@ -45,8 +45,8 @@ struct search {
 	const char *build_id;
 	struct binary *best;
 	/* the warning about a file of another build, if no better turns up */
-	char *stale;
-	bool stale_named;
+	char *mismatch;
+	bool mismatch_named;
 };
 
 bool same_build(const char *a, const char *b)
@@ -235,16 +235,16 @@ static struct binary *probe(struct finder *finder, struct candidate *file)
 	return binary;
 }
 
-static void note_stale(struct search *search, const struct binary *binary, const char *wanted,
-		       bool named)
+static void note_mismatch(struct search *search, const struct binary *binary, const char *wanted,
+			  bool named)
 {
-	if (search->stale && (search->stale_named || !named))
+	if (search->mismatch && (search->mismatch_named || !named))
 		return;
-	free(search->stale);
-	search->stale_named = named;
-	search->stale = xasprintf("%s is from another build of %s: its build id is %s, not %s",
-				  binary->path, search->image, binary->build_id ?: "missing",
-				  wanted);
+	free(search->mismatch);
+	search->mismatch_named = named;
+	search->mismatch = xasprintf("%s is from another build of %s: its build id is %s, not %s",
+				     binary->path, search->image, binary->build_id ?: "missing",
+				     wanted);
 }
 
 /* If no build id was asked for, the first file with the right name decides which build it is. */
@@ -265,7 +265,7 @@ static void consider(struct search *search, struct candidate *file)
 			return;
 		if (wanted && !same_build(binary->build_id, wanted)) {
 			if (file->named || binary->has_dwarf)
-				note_stale(search, binary, wanted, file->named);
+				note_mismatch(search, binary, wanted, file->named);
 		} else if (!search->best || (binary->has_dwarf && !done(search))) {
 			struct binary *worse = search->best;
 
@@ -314,7 +314,7 @@ static void search_build_id(struct search *search, const char *root, const char 
 
 static void search_kernel(struct search *search)
 {
-	static const char *const places[][2] = {
+	static const char *const paths[][2] = {
 		{ "/usr/lib/debug/boot/vmlinux-", "" },
 		{ "/usr/lib/debug/lib/modules/", "/vmlinux" },
 		{ "/usr/lib/debug/usr/lib/modules/", "/vmlinux" },
@@ -325,13 +325,13 @@ static void search_kernel(struct search *search)
 	};
 	const struct finder *finder = search->finder;
 
-	for (size_t i = 0; i < ARRAY_SIZE(places); i++)
-		consider_path(search, xasprintf("%s%s%s%s", finder->root, places[i][0],
-						finder->system.release, places[i][1]));
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
+		consider_path(search, xasprintf("%s%s%s%s", finder->root, paths[i][0],
+						finder->system.release, paths[i][1]));
 }
 
 /* Debug packages repeat the paths of /lib/modules under /usr/lib/debug, uncompressed. */
-static void search_beside(struct search *search, const char *installed)
+static void search_debug_package(struct search *search, const char *installed)
 {
 	const char *root = search->finder->root, *path = installed + strlen(root);
 	const char *ko = strstr(basename(path), ".ko");
@@ -351,7 +351,7 @@ static void search_module(struct search *search)
 	search_list(search, list);
 	for (size_t i = 0; i < list->count && !done(search); i++) {
 		if (list->files[i].image && !strcmp(list->files[i].image, search->image))
-			search_beside(search, list->files[i].path);
+			search_debug_package(search, list->files[i].path);
 	}
 }
 
@@ -363,7 +363,7 @@ struct binary *finder_find(struct finder *finder, const char *image, const char 
 		list_given(finder);
 	search_list(&search, &finder->given);
 	if (done(&search)) {
-		free(search.stale);
+		free(search.mismatch);
 		return search.best;
 	}
 	if (!strcmp(image, KFT_KERNEL_NAME))
@@ -374,11 +374,11 @@ struct binary *finder_find(struct finder *finder, const char *image, const char 
 		search_build_id(&search, "", finder->paths[i]);
 	search_build_id(&search, finder->root, "/usr/lib/debug");
 
-	if (search.stale && (search.stale_named || !done(&search))) {
+	if (search.mismatch && (search.mismatch_named || !done(&search))) {
 		complain("%s" MORE "it is not used; give that build's own file with --debuginfo",
-			 search.stale);
-		finder->refused |= search.stale_named;
+			 search.mismatch);
+		finder->refused |= search.mismatch_named;
 	}
-	free(search.stale);
+	free(search.mismatch);
 	return search.best;
 }

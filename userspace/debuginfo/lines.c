@@ -14,7 +14,7 @@
 
 struct image_lines {
 	struct binary *binary;	/* NULL if the image has no line information */
-	struct map places;	/* by address */
+	struct map by_address;	/* by address */
 };
 
 struct lines {
@@ -30,19 +30,19 @@ struct lines *lines_new(const char *const *paths, size_t nr_paths)
 	return lines;
 }
 
-static void free_place(void *value)
+static void free_info(void *value)
 {
-	struct place *place = value;
+	struct place *info = value;
 
-	free(place->lines);
-	free(place);
+	free(info->lines);
+	free(info);
 }
 
 static void free_image(void *value)
 {
 	struct image_lines *known = value;
 
-	map_clear(&known->places, free_place);
+	map_clear(&known->by_address, free_info);
 	free(known);
 }
 
@@ -129,11 +129,11 @@ static const char *bounded(const char *text)
 	return size > LINE_TEXT_MAX ? text + size - LINE_TEXT_MAX : text;
 }
 
-static void add_line(struct place *place, const char *function, const char *file,
+static void add_line(struct place *info, const char *function, const char *file,
 		     unsigned int number)
 {
-	place->lines = grow(place->lines, place->count, sizeof(*place->lines));
-	place->lines[place->count++] = (struct source_line){
+	info->lines = grow(info->lines, info->count, sizeof(*info->lines));
+	info->lines[info->count++] = (struct source_line){
 		.function = bounded(function), .file = bounded(file), .number = number,
 	};
 }
@@ -166,7 +166,7 @@ static int find_scopes(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die **scopes)
 	return count;
 }
 
-static void fill_place(struct place *place, struct binary *binary, Dwarf_Addr address)
+static void fill_info(struct place *info, struct binary *binary, Dwarf_Addr address)
 {
 	Dwarf_Die *unit, *scopes = NULL;
 	const char *file;
@@ -182,20 +182,20 @@ static void fill_place(struct place *place, struct binary *binary, Dwarf_Addr ad
 	for (i = 0; file && i < count; i++) {
 		if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
 			continue;
-		add_line(place, dwarf_diename(&scopes[i]) ?: "?", file, (unsigned int)number);
+		add_line(info, dwarf_diename(&scopes[i]) ?: "?", file, (unsigned int)number);
 		file = call_site(unit, &scopes[i], &number);
 	}
 	free(scopes);
 	if (file)
-		add_line(place, place->symbol->name, file, (unsigned int)number);
+		add_line(info, info->symbol->name, file, (unsigned int)number);
 	else
-		place->count = 0;
+		info->count = 0;
 }
 
 const struct place *lines_find(struct lines *lines, const struct symbol *symbol, u64 address)
 {
 	struct image_lines *known;
-	struct place *place;
+	struct place *info;
 	Dwarf_Addr start;
 
 	if (!lines || !symbol)
@@ -208,13 +208,13 @@ const struct place *lines_find(struct lines *lines, const struct symbol *symbol,
 	}
 	if (!known->binary)
 		return NULL;
-	place = map_get(&known->places, address);
-	if (!place) {
-		place = xcalloc(1, sizeof(*place));
-		place->symbol = symbol;
+	info = map_get(&known->by_address, address);
+	if (!info) {
+		info = xcalloc(1, sizeof(*info));
+		info->symbol = symbol;
 		if (find_function(known->binary, symbol, &start))
-			fill_place(place, known->binary, start + address - symbol->address);
-		map_put(&known->places, address, place);
+			fill_info(info, known->binary, start + address - symbol->address);
+		map_put(&known->by_address, address, info);
 	}
-	return place->count ? place : NULL;
+	return info->count ? info : NULL;
 }

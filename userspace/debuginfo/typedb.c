@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "debuginfo/btf.h"
-#include "debuginfo/dwarf_unit.h"
+#include "debuginfo/dwarf_reader.h"
 #include "debuginfo/finder.h"
 #include "debuginfo/typedb.h"
 #include "kmod/lib/pattern.h"
@@ -17,18 +17,18 @@ struct unit {
 	char *build_id;		/* NULL if any will do */
 	bool is_default;	/* it answers requests with no build id */
 	bool is_running;
-	bool searched, tried_dwarf, tried_btf, told_unverified;
+	bool searched, tried_dwarf, tried_btf, warned_unverified;
 	struct binary *binary;
-	struct debuginfo *dwarf;
-	struct btf_unit *btf;
+	struct dwarf_reader *dwarf;
+	struct btf_reader *btf;
 };
 
 struct typedb {
 	struct finder *finder;
-	struct unit *units;
+	struct unit *images;
 	bool use_dwarf, use_btf;
 	bool refused;
-	bool told_of_kernel_btf;
+	bool warned_of_kernel_btf;
 };
 
 struct typedb *typedb_new(const char *const *paths, size_t nr_paths)
@@ -50,16 +50,16 @@ void typedb_free(struct typedb *typedb)
 {
 	if (!typedb)
 		return;
-	while (typedb->units) {
-		struct unit *unit = typedb->units;
+	while (typedb->images) {
+		struct unit *types = typedb->images;
 
-		typedb->units = unit->next;
-		btf_unit_free(unit->btf);
-		debuginfo_free(unit->dwarf);
-		binary_close(unit->binary);
-		free(unit->image);
-		free(unit->build_id);
-		free(unit);
+		typedb->images = types->next;
+		btf_reader_free(types->btf);
+		dwarf_reader_free(types->dwarf);
+		binary_close(types->binary);
+		free(types->image);
+		free(types->build_id);
+		free(types);
 	}
 	finder_free(typedb->finder);
 	free(typedb);
@@ -71,93 +71,93 @@ bool typedb_refused(const struct typedb *typedb)
 }
 
 /* @id is the build id of the image that is loaded now, or NULL if it has none. */
-static bool may_be_loaded_build(const struct unit *unit, const char *id)
+static bool may_be_loaded_build(const struct unit *types, const char *id)
 {
-	return id ? same_build(unit->build_id, id) : unit->is_running && !unit->build_id;
+	return id ? same_build(types->build_id, id) : types->is_running && !types->build_id;
 }
 
 void typedb_refresh(struct typedb *typedb)
 {
-	struct unit *unit;
+	struct unit *types;
 
-	for (unit = typedb->units; unit; unit = unit->next) {
+	for (types = typedb->images; types; types = types->next) {
 		char *id = NULL;
 
-		if (unit->is_default && finder_loaded(typedb->finder, unit->image, &id) &&
-		    !may_be_loaded_build(unit, id)) {
-			unit->is_default = false;
-			unit->is_running = false;
+		if (types->is_default && finder_loaded(typedb->finder, types->image, &id) &&
+		    !may_be_loaded_build(types, id)) {
+			types->is_default = false;
+			types->is_running = false;
 		}
 		free(id);
 	}
 }
 
-static struct unit *get_unit(struct typedb *typedb, const char *image, const char *build_id)
+static struct unit *get_types(struct typedb *typedb, const char *image, const char *build_id)
 {
-	struct unit *unit;
+	struct unit *types;
 	char *loaded_id;
 	bool loaded;
 
-	for (unit = typedb->units; unit; unit = unit->next) {
-		if (!strcmp(unit->image, image) &&
-		    (build_id ? same_build(unit->build_id, build_id) : unit->is_default))
-			return unit;
+	for (types = typedb->images; types; types = types->next) {
+		if (!strcmp(types->image, image) &&
+		    (build_id ? same_build(types->build_id, build_id) : types->is_default))
+			return types;
 	}
 	loaded = finder_loaded(typedb->finder, image, &loaded_id);
-	unit = xcalloc(1, sizeof(*unit));
-	unit->typedb = typedb;
-	unit->image = xstrdup(image);
-	unit->is_default = !build_id || same_build(build_id, loaded_id);
-	unit->is_running = loaded && unit->is_default;
-	unit->build_id = build_id ? xstrdup(build_id) : loaded_id;
+	types = xcalloc(1, sizeof(*types));
+	types->typedb = typedb;
+	types->image = xstrdup(image);
+	types->is_default = !build_id || same_build(build_id, loaded_id);
+	types->is_running = loaded && types->is_default;
+	types->build_id = build_id ? xstrdup(build_id) : loaded_id;
 	if (build_id)
 		free(loaded_id);
-	unit->next = typedb->units;
-	typedb->units = unit;
-	return unit;
+	types->next = typedb->images;
+	typedb->images = types;
+	return types;
 }
 
-static struct binary *probed_binary(struct unit *unit)
+static struct binary *probed_binary(struct unit *types)
 {
-	struct typedb *typedb = unit->typedb;
+	struct typedb *typedb = types->typedb;
 	struct binary *binary;
 
-	if (unit->searched)
-		return unit->binary;
-	unit->searched = true;
-	binary = finder_find(typedb->finder, unit->image, unit->build_id);
-	if (binary && binary->build_id && unit->is_running && !unit->build_id &&
-	    strcmp(unit->image, KFT_KERNEL_NAME)) {
+	if (types->searched)
+		return types->binary;
+	types->searched = true;
+	binary = finder_find(typedb->finder, types->image, types->build_id);
+	if (binary && binary->build_id && types->is_running && !types->build_id &&
+	    strcmp(types->image, KFT_KERNEL_NAME)) {
 		complain("%s is from another build of %s: its build id is %s, and the loaded module has none"
 			 MORE "it is not used; give that build's own file with --debuginfo",
-			 binary->path, unit->image, binary->build_id);
+			 binary->path, types->image, binary->build_id);
 		typedb->refused |= finder_named(typedb->finder, binary->path);
 		binary_close(binary);
 		return NULL;
 	}
-	unit->binary = binary;
+	types->binary = binary;
 	return binary;
 }
 
-static struct binary *loaded_binary(struct unit *unit)
+static struct binary *loaded_binary(struct unit *types)
 {
-	struct binary *binary = probed_binary(unit);
+	struct binary *binary = probed_binary(types);
 
 	if (binary && !binary->module && binary_load(binary)) {
-		unit->typedb->refused |= finder_named(unit->typedb->finder, binary->path);
+		types->typedb->refused |= finder_named(types->typedb->finder, binary->path);
 		binary_close(binary);
-		unit->binary = NULL;
+		types->binary = NULL;
 	}
-	return unit->binary;
+	return types->binary;
 }
 
-static struct debuginfo *unit_dwarf(struct unit *unit)
+static struct dwarf_reader *open_dwarf(struct unit *types)
 {
-	if (!unit->tried_dwarf && unit->typedb->use_dwarf && probed_binary(unit) &&
-	    unit->binary->has_dwarf && loaded_binary(unit))
-		unit->dwarf = debuginfo_new(unit->binary);
-	unit->tried_dwarf = true;
-	return unit->dwarf;
+	if (!types->tried_dwarf && types->typedb->use_dwarf && probed_binary(types) &&
+	    types->binary->has_dwarf && loaded_binary(types))
+		types->dwarf = dwarf_reader_new(types->binary);
+	types->tried_dwarf = true;
+	return types->dwarf;
 }
 
 static bool for_this_kernel(const struct binary *module)
@@ -168,82 +168,82 @@ static bool for_this_kernel(const struct binary *module)
 }
 
 /* An error in the kernel's BTF affects every module too, so it is reported only once. */
-static void tell_fault(struct typedb *typedb, const struct btf_fault *fault)
+static void report_btf_error(struct typedb *typedb, const struct btf_error *error)
 {
-	if (!fault->cure || (fault->of_kernel && typedb->told_of_kernel_btf))
+	if (!error->advice || (error->of_kernel && typedb->warned_of_kernel_btf))
 		return;
-	typedb->told_of_kernel_btf |= fault->of_kernel;
-	complain("%s; going on without its types" MORE "%s", fault->text, fault->cure);
+	typedb->warned_of_kernel_btf |= error->of_kernel;
+	complain("%s; going on without its types" MORE "%s", error->text, error->advice);
 }
 
-static struct btf_unit *unit_btf(struct unit *unit)
+static struct btf_reader *open_btf(struct unit *types)
 {
-	struct btf_fault loaded = { 0 }, in_file = { 0 };
+	struct btf_error loaded = { 0 }, in_file = { 0 };
 
-	if (unit->tried_btf || !unit->typedb->use_btf)
-		return unit->btf;
-	unit->tried_btf = true;
-	if (unit->is_running)
-		unit->btf = btf_unit_open(unit->image, NULL, &loaded);
+	if (types->tried_btf || !types->typedb->use_btf)
+		return types->btf;
+	types->tried_btf = true;
+	if (types->is_running)
+		types->btf = btf_reader_open(types->image, NULL, &loaded);
 	/* A module's BTF extends that of the kernel it was built for, which must be this one. */
-	if (!unit->btf && probed_binary(unit) &&
-	    (!strcmp(unit->image, KFT_KERNEL_NAME) || for_this_kernel(unit->binary)))
-		unit->btf = btf_unit_open(unit->image, unit->binary->plain_path, &in_file);
-	if (!unit->btf)
-		tell_fault(unit->typedb, loaded.cure ? &loaded : &in_file);
-	return unit->btf;
+	if (!types->btf && probed_binary(types) &&
+	    (!strcmp(types->image, KFT_KERNEL_NAME) || for_this_kernel(types->binary)))
+		types->btf = btf_reader_open(types->image, types->binary->plain_path, &in_file);
+	if (!types->btf)
+		report_btf_error(types->typedb, loaded.advice ? &loaded : &in_file);
+	return types->btf;
 }
 
 /* Warns of types that no build id confirms. Only the running kernel's own BTF needs none. */
-static void tell_if_unverified(struct unit *unit)
+static void warn_if_unverified(struct unit *types)
 {
-	bool is_kernel = !strcmp(unit->image, KFT_KERNEL_NAME);
+	bool is_kernel = !strcmp(types->image, KFT_KERNEL_NAME);
 
-	if (unit->told_unverified || unit->build_id || unit_build_id(unit) ||
-	    (is_kernel && !unit->dwarf))
+	if (types->warned_unverified || types->build_id || types_build_id(types) ||
+	    (is_kernel && !types->dwarf))
 		return;
-	unit->told_unverified = true;
+	types->warned_unverified = true;
 	complain("%s has no build id, so nothing confirms that its types are of the build that runs"
 		 MORE "with another build's types, values are wrong; link it with --build-id",
-		 unit->image);
+		 types->image);
 }
 
 struct unit *typedb_unit(struct typedb *typedb, const char *image, const char *build_id)
 {
-	struct unit *unit = get_unit(typedb, image, build_id);
+	struct unit *types = get_types(typedb, image, build_id);
 
-	if (!unit_dwarf(unit) && !unit_btf(unit))
+	if (!open_dwarf(types) && !open_btf(types))
 		return NULL;
-	tell_if_unverified(unit);
-	return unit;
+	warn_if_unverified(types);
+	return types;
 }
 
 struct binary *typedb_binary(struct typedb *typedb, const char *image, const char *build_id)
 {
-	return loaded_binary(get_unit(typedb, image, build_id));
+	return loaded_binary(get_types(typedb, image, build_id));
 }
 
-const struct prototype *unit_prototype(struct unit *unit, const char *symbol, unsigned int nth,
+const struct prototype *unit_prototype(struct unit *types, const char *symbol, unsigned int nth,
 				       unsigned int count)
 {
 	/* BTF is made from DWARF, so there is no point in trying it when DWARF has no answer. */
-	if (unit->dwarf)
-		return debuginfo_prototype(unit->dwarf, symbol, nth, count);
+	if (types->dwarf)
+		return dwarf_reader_prototype(types->dwarf, symbol, nth, count);
 	if (nth || count != 1 || strchr(symbol, '.'))
 		return NULL;
-	return btf_unit_prototype(unit->btf, symbol);
+	return btf_reader_prototype(types->btf, symbol);
 }
 
-const char *unit_build_id(const struct unit *unit)
+const char *types_build_id(const struct unit *types)
 {
-	if (!unit || !strcmp(unit->image, KFT_KERNEL_NAME))
+	if (!types || !strcmp(types->image, KFT_KERNEL_NAME))
 		return NULL;
-	return unit->build_id ?: unit->binary ? unit->binary->build_id : NULL;
+	return types->build_id ?: types->binary ? types->binary->build_id : NULL;
 }
 
-bool unit_confuses_clones(const struct unit *unit)
+bool unit_confuses_clones(const struct unit *types)
 {
-	return !unit->dwarf;
+	return !types->dwarf;
 }
 
 size_t clone_origin_size(const char *symbol)
@@ -257,25 +257,26 @@ size_t clone_origin_size(const char *symbol)
 	return (size_t)(suffix - symbol);
 }
 
-const struct type *unit_type(struct unit *unit, const char *name)
+const struct type *types_find(struct unit *types, const char *name)
 {
-	return unit->dwarf ? debuginfo_type(unit->dwarf, name) : btf_unit_type(unit->btf, name);
+	return types->dwarf ? dwarf_reader_type(types->dwarf, name) : btf_reader_type(types->btf,
+										      name);
 }
 
-const struct type *unit_variable(struct unit *unit, const char *name)
+const struct type *types_variable(struct unit *types, const char *name)
 {
-	if (unit->dwarf)
-		return debuginfo_variable(unit->dwarf, name);
-	return btf_unit_variable(unit->btf, name);
+	if (types->dwarf)
+		return dwarf_reader_variable(types->dwarf, name);
+	return btf_reader_variable(types->btf, name);
 }
 
-static const struct type *find_definition(struct unit *unit, const char *tag)
+static const struct type *find_definition(struct unit *types, const char *tag)
 {
 	static const char *const keywords[] = { "struct", "union", "enum" };
 
-	for (size_t i = 0; unit && i < ARRAY_SIZE(keywords); i++) {
+	for (size_t i = 0; types && i < ARRAY_SIZE(keywords); i++) {
 		char *name = xasprintf("%s %s", keywords[i], tag);
-		const struct type *type = unit_type(unit, name);
+		const struct type *type = types_find(types, name);
 
 		free(name);
 		if (type && type->kind != TYPE_OPAQUE)
@@ -291,21 +292,21 @@ static struct unit *kernel_of(const struct unit *module)
 
 	if (module->is_running || (module->binary && for_this_kernel(module->binary)))
 		return typedb_unit(typedb, KFT_KERNEL_NAME, NULL);
-	for (const struct unit *unit = typedb->units; unit; unit = unit->next) {
-		if (!strcmp(unit->image, KFT_KERNEL_NAME) && !unit->is_running)
-			return typedb_unit(typedb, KFT_KERNEL_NAME, unit->build_id);
+	for (const struct unit *types = typedb->images; types; types = types->next) {
+		if (!strcmp(types->image, KFT_KERNEL_NAME) && !types->is_running)
+			return typedb_unit(typedb, KFT_KERNEL_NAME, types->build_id);
 	}
 	return NULL;
 }
 
-const struct type *unit_complete(struct unit *unit, const struct type *type)
+const struct type *types_complete(struct unit *types, const struct type *type)
 {
 	const struct type *plain = type_plain(type), *found;
 
-	if (!unit || plain->kind != TYPE_OPAQUE || !plain->name)
+	if (!types || plain->kind != TYPE_OPAQUE || !plain->name)
 		return type;
-	found = find_definition(unit, plain->name);
-	if (!found && strcmp(unit->image, KFT_KERNEL_NAME))
-		found = find_definition(kernel_of(unit), plain->name);
+	found = find_definition(types, plain->name);
+	if (!found && strcmp(types->image, KFT_KERNEL_NAME))
+		found = find_definition(kernel_of(types), plain->name);
 	return found ?: type;
 }

@@ -35,26 +35,26 @@ bool typedb_refused(const struct typedb *typedb);
  * and all. It is number @nth, by address, of the @count that have that name in
  * the image. Returns NULL rather than one that may be another's.
  */
-const struct prototype *unit_prototype(struct unit *unit, const char *symbol, unsigned int nth,
+const struct prototype *unit_prototype(struct unit *types, const char *symbol, unsigned int nth,
 				       unsigned int count);
 
 /* The build id of a module's types. NULL if it is unknown, for the kernel, or if @types is NULL. */
-const char *unit_build_id(const struct unit *unit);
+const char *types_build_id(const struct unit *types);
 
 /*
  * BTF lists "f.isra.0" as "f", which may be another function's name too. If this returns true, a
  * caller that sees both symbols must not use the prototype of "f".
  */
-bool unit_confuses_clones(const struct unit *unit);
+bool unit_confuses_clones(const struct unit *types);
 
 /* The length of "f" if @symbol is a clone of it with other parameters; else 0. */
 size_t clone_origin_size(const char *symbol);
 
 /* @name is a typedef or base type, or "struct x", "union x" or "enum x". NULL if unknown. */
-const struct type *unit_type(struct unit *unit, const char *name);
-const struct type *unit_variable(struct unit *unit, const char *name);
+const struct type *types_find(struct unit *types, const char *name);
+const struct type *types_variable(struct unit *types, const char *name);
 
 /* The definition of a TYPE_OPAQUE, if the image or the kernel has one; else @type. */
-const struct type *unit_complete(struct unit *unit, const struct type *type);
+const struct type *types_complete(struct unit *types, const struct type *type);
 
 #endif /* DEBUGINFO_TYPEDB_H */

@@ -5,20 +5,20 @@
 
 #include "kmod/lib/portable.h"
 
-enum verdict {
-	VERDICT_OK,
-	VERDICT_WARN,		/* tracing works, but some feature does not */
-	VERDICT_FAIL,		/* tracing cannot work */
+enum check_status {
+	CHECK_OK,
+	CHECK_WARN,		/* tracing works, but some feature does not */
+	CHECK_FAIL,		/* tracing cannot work */
 };
 
-struct finding {
+struct check_result {
 	const char *check;
-	enum verdict verdict;
+	enum check_status status;
 	char detail[512];
-	char cure[256];		/* empty when the status is CHECK_OK */
+	char advice[256];		/* empty when the status is CHECK_OK */
 };
 
 /* Runs all checks, and returns how many there are. The caller frees *@results. */
-size_t diagnose(struct finding **findings);
+size_t checks_run(struct check_result **results);
 
 #endif /* DIAGNOSE_CHECKS_H */

@@ -35,7 +35,7 @@ static char *find_exporter(const char *directory, const char *symbol)
 }
 
 /* Whether @function's prefix is @module's name or its last word, like uvm_ for nvidia_uvm. */
-static bool is_namesake(const char *module, const char *function)
+static bool shares_prefix(const char *module, const char *function)
 {
 	const char *word = strrchr(module, '_');
 
@@ -66,7 +66,7 @@ bool installed_search(const struct kft_pattern *pattern,
 		char *name = binary_name(file);
 
 		if (*name && (*wanted ? kft_module_matches(wanted, name) :
-					is_namesake(name, pattern->name))) {
+					shares_prefix(name, pattern->name))) {
 			guesses++;
 			found = !access(path, R_OK) && visit(path, context);
 		}

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/suggestions.h"
-#include "debuginfo/inline_ranges.h"
+#include "debuginfo/instances.h"
 #include "diagnose/installed.h"
 #include "diagnose/why.h"
 
@@ -19,19 +19,19 @@ struct names {
 	size_t count;
 };
 
-struct question {
-	struct inquiry *inquiry;
+struct query {
+	struct why_context *context;
 	const struct kft_pattern *pattern;
 	struct answers *answers;
 	bool lacks_dwarf;	/* in some image that was searched */
 };
 
 /* What DWARF says of the function in one image. */
-struct evidence {
+struct dwarf_findings {
 	const char *name;
-	struct names hosts;
-	bool has_body;
-	enum body_hooks hooks;
+	struct names inlined_into;
+	bool has_own_code;
+	enum instance_mcount mcount;
 };
 
 static void names_add(struct names *names, const char *name)
@@ -66,14 +66,14 @@ static bool is_kernel(const char *image)
 }
 
 /* Takes over @detail and @advice. */
-static void say(struct question *question, const char *verdict, const char *image,
-		const struct names *names, char *sentence, char *advice)
+static void add_answer(struct query *query, const char *kind, const char *image,
+		       const struct names *names, char *detail, char *advice)
 {
-	struct answers *all = question->answers;
+	struct answers *all = query->answers;
 	struct answer answer = {
-		.verdict = verdict,
+		.kind = kind,
 		.module = image && !is_kernel(image) ? xstrdup(image) : NULL,
-		.sentence = printable(sentence),
+		.detail = printable(detail),
 		.advice = printable(advice),
 		.nr_names = names ? names->count : 0,
 	};
@@ -86,12 +86,12 @@ static void say(struct question *question, const char *verdict, const char *imag
 	all->answers[all->count++] = answer;
 }
 
-static char *command(const struct question *question, const char *before, const char *name,
-		     const char *image)
+static char *try_command(const struct query *query, const char *before, const char *name,
+			 const char *image)
 {
 	const char *quote = kft_is_glob(name) || kft_is_glob(image) ? "'" : "";
 
-	return xasprintf("try: %skftrace %s -l %s%s%s%s%s", before, question->inquiry->verb, quote,
+	return xasprintf("try: %skftrace %s -l %s%s%s%s%s", before, query->context->verb, quote,
 			 name, *image ? ":mod:" : "", image, quote);
 }
 
@@ -113,115 +113,115 @@ static size_t collect(const struct traceables *all, const char *name, const char
 	return count;
 }
 
-static void note_body(struct body *body, void *context)
+static void note_instance(struct instance *instance, void *context)
 {
-	struct evidence *evidence = context;
+	struct dwarf_findings *dwarf = context;
 
-	if (strcmp(body->name, evidence->name))
+	if (strcmp(instance->name, dwarf->name))
 		return;
-	if (!body->host) {
-		evidence->has_body = true;
-		evidence->hooks = body_hooks(body);
-	} else if (strcmp(body->host, body->name)) {
-		names_add(&evidence->hosts, body->host);
+	if (!instance->inlined_into) {
+		dwarf->has_own_code = true;
+		dwarf->mcount = instance_mcount(instance);
+	} else if (strcmp(instance->inlined_into, instance->name)) {
+		names_add(&dwarf->inlined_into, instance->inlined_into);
 	}
 }
 
-static void say_inlined(struct question *question, const char *image, const struct names *hosts,
-			bool has_body)
+static void answer_inlined(struct query *query, const char *image, const struct names *inlined_into,
+			   bool has_own_code)
 {
-	char *text = names_text(hosts, " and ");
+	char *text = names_text(inlined_into, " and ");
 	size_t i = 0;
 
-	while (i < hosts->count &&
-	       !collect(&question->inquiry->traceables, hosts->names[i], image, NULL))
+	while (i < inlined_into->count &&
+	       !collect(&query->context->traceables, inlined_into->names[i], image, NULL))
 		i++;
-	say(question, has_body ? "partly-inlined" : "inlined", image, hosts,
-	    xasprintf("it was %sinlined into %s [%s]%s", has_body ? "also " : "", text, image,
-		      has_body ? ", where its calls may not be seen" : ""),
-	    i < hosts->count ? command(question, "", hosts->names[i], "") :
+	add_answer(query, has_own_code ? "partly-inlined" : "inlined", image, inlined_into,
+		   xasprintf("it was %sinlined into %s [%s]%s", has_own_code ? "also " : "", text, image,
+			     has_own_code ? ", where its calls may not be seen" : ""),
+		   i < inlined_into->count ? try_command(query, "", inlined_into->names[i], "") :
 			       xstrdup("no such caller can be traced; rebuild with it noinline"));
 	free(text);
 }
 
-static void say_traceable(struct question *question, const char *image, const struct names *symbols)
+static void answer_traceable(struct query *query, const char *image, const struct names *symbols)
 {
-	const char *name = question->pattern->name;
-	char *text = names_text(symbols, " and "), *sentence;
+	const char *name = query->pattern->name;
+	char *text = names_text(symbols, " and "), *detail;
 	bool renamed = !kft_is_glob(name);
 	size_t i;
 
 	for (i = 0; i < symbols->count; i++)
 		renamed &= !!strcmp(symbols->names[i], name);
 	if (renamed)
-		sentence = xasprintf("the compiler renamed it to %s [%s], which can be traced but may take other arguments",
-				     text, image);
+		detail = xasprintf("the compiler renamed it to %s [%s], which can be traced but may take other arguments",
+				   text, image);
 	else if (symbols->count > 1 || kft_is_glob(name))
-		sentence = xasprintf("it can be traced, as %s [%s]", text, image);
+		detail = xasprintf("it can be traced, as %s [%s]", text, image);
 	else
-		sentence = xasprintf("it can be traced, in %s", image);
-	say(question, renamed ? "clone" : "traceable", image, symbols, sentence,
-	    command(question, "", name, question->pattern->module));
+		detail = xasprintf("it can be traced, in %s", image);
+	add_answer(query, renamed ? "clone" : "traceable", image, symbols, detail,
+		   try_command(query, "", name, query->pattern->module));
 	free(text);
 }
 
-static void say_untraceable(struct question *question, const char *image, enum body_hooks hooks)
+static void answer_untraceable(struct query *query, const char *image, enum instance_mcount mcount)
 {
-	if (!collect(&question->inquiry->traceables, "*", image, NULL))
-		say(question, "no-pg", image, NULL,
-		    xasprintf("it is in %s, which was built without -pg", image),
-		    xstrdup("rebuild it with the kernel's own flags, and keep $(CC_FLAGS_FTRACE) in them"));
-	else if (hooks == HOOKS_OFF)
-		say(question, "no-pg", image, NULL,
-		    xasprintf("it is in a file of %s that was built without -pg", image),
-		    xstrdup(TRACE_A_CALLER));
+	if (!collect(&query->context->traceables, "*", image, NULL))
+		add_answer(query, "no-pg", image, NULL,
+			   xasprintf("it is in %s, which was built without -pg", image),
+			   xstrdup("rebuild it with the kernel's own flags, and keep $(CC_FLAGS_FTRACE) in them"));
+	else if (mcount == MCOUNT_OFF)
+		add_answer(query, "no-pg", image, NULL,
+			   xasprintf("it is in a file of %s that was built without -pg", image),
+			   xstrdup(TRACE_A_CALLER));
 	else
-		say(question, "notrace", image, NULL,
-		    xasprintf("it is marked notrace in %s%s", image, hooks == HOOKS_ON ? "" :
-			      ", or its file was built without -pg"),
-		    xstrdup(TRACE_A_CALLER));
+		add_answer(query, "notrace", image, NULL,
+			   xasprintf("it is marked notrace in %s%s", image, mcount == MCOUNT_ON ? "" :
+				     ", or its file was built without -pg"),
+			   xstrdup(TRACE_A_CALLER));
 }
 
-static void say_cold(struct question *question, const char *image)
+static void answer_cold(struct query *query, const char *image)
 {
-	const char *name = question->pattern->name;
+	const char *name = query->pattern->name;
 	char *owner = xasprintf("%.*s", (int)kft_cold_prefix(name), name);
 
-	say(question, "cold-part", image, NULL,
-	    xasprintf("it is the unlikely code of %s [%s], and its calls count as that function's",
-		      owner, image),
-	    collect(&question->inquiry->traceables, owner, image, NULL) ?
-	    command(question, "", owner, question->pattern->module) : xstrdup(TRACE_A_CALLER));
+	add_answer(query, "cold-part", image, NULL,
+		   xasprintf("it is the unlikely code of %s [%s], and its calls count as that function's",
+			     owner, image),
+		   collect(&query->context->traceables, owner, image, NULL) ?
+		   try_command(query, "", owner, query->pattern->module) : xstrdup(TRACE_A_CALLER));
 	free(owner);
 }
 
-static void examine(struct question *question, const char *image)
+static void examine(struct query *query, const char *image)
 {
-	struct inquiry *inquiry = question->inquiry;
-	const char *name = question->pattern->name;
-	struct evidence evidence = { .name = name };
+	struct why_context *context = query->context;
+	const char *name = query->pattern->name;
+	struct dwarf_findings dwarf = { .name = name };
 	struct names symbols = { 0 };
 	struct binary *binary = kft_is_glob(name) ? NULL :
-				typedb_binary(inquiry->typedb, image, NULL);
+				typedb_binary(context->typedb, image, NULL);
 
 	if (binary && binary->dwarf)
-		bodies_walk(binary, note_body, &evidence);
+		instances_walk(binary, note_instance, &dwarf);
 	else
-		question->lacks_dwarf = true;
-	if (collect(&inquiry->traceables, name, image, &symbols))
-		say_traceable(question, image, &symbols);
-	else if (kft_cold_prefix(name) && collect(&inquiry->symbols, name, image, NULL))
-		say_cold(question, image);
-	else if (collect(&inquiry->symbols, name, image, NULL))
-		say_untraceable(question, image, evidence.hooks);
-	else if (evidence.has_body && !is_kernel(image))
-		say(question, "init", image, NULL,
-		    xasprintf("it is not in memory: %s frees its __init code once it has loaded",
-			      image),
-		    command(question, "unload the module, and load it under ", name, image));
-	if (evidence.hosts.count)
-		say_inlined(question, image, &evidence.hosts, evidence.has_body);
-	free(evidence.hosts.names);
+		query->lacks_dwarf = true;
+	if (collect(&context->traceables, name, image, &symbols))
+		answer_traceable(query, image, &symbols);
+	else if (kft_cold_prefix(name) && collect(&context->symbols, name, image, NULL))
+		answer_cold(query, image);
+	else if (collect(&context->symbols, name, image, NULL))
+		answer_untraceable(query, image, dwarf.mcount);
+	else if (dwarf.has_own_code && !is_kernel(image))
+		add_answer(query, "init", image, NULL,
+			   xasprintf("it is not in memory: %s frees its __init code once it has loaded",
+				     image),
+			   try_command(query, "unload the module, and load it under ", name, image));
+	if (dwarf.inlined_into.count)
+		answer_inlined(query, image, &dwarf.inlined_into, dwarf.has_own_code);
+	free(dwarf.inlined_into.names);
 	free(symbols.names);
 }
 
@@ -243,16 +243,16 @@ static size_t find_images(const struct traceables *all, const char *name, const 
 	return count;
 }
 
-static void say_several(struct question *question, const struct names *images, size_t count)
+static void answer_several(struct query *query, const struct names *images, size_t count)
 {
 	char *text = names_text(images, " and ");
 	bool apart = images->count > 1;
 
-	say(question, "several", apart ? NULL : images->names[0], images,
-	    xasprintf("it is the name of %zu functions, in %s, and stands for them all", count,
-		      text),
-	    command(question, apart ? "for one image's, " : "to tell them apart by their callers, ",
-		    question->pattern->name, images->names[0]));
+	add_answer(query, "several", apart ? NULL : images->names[0], images,
+		   xasprintf("it is the name of %zu functions, in %s, and stands for them all", count,
+			     text),
+		   try_command(query, apart ? "for one image's, " : "to tell them apart by their callers, ",
+			       query->pattern->name, images->names[0]));
 	free(text);
 }
 
@@ -267,72 +267,72 @@ static bool has_function(struct binary *binary, const char *name)
 	return false;
 }
 
-static bool examine_unloaded(struct question *question, struct binary *binary)
+static bool examine_unloaded(struct query *query, struct binary *binary)
 {
-	const char *name = question->pattern->name;
-	struct evidence evidence = { .name = name };
+	const char *name = query->pattern->name;
+	struct dwarf_findings dwarf = { .name = name };
 	const char *image;
 	bool found;
 
-	if (!binary || !kft_module_matches(question->pattern->module, binary->image) ||
-	    collect(&question->inquiry->symbols, "*", binary->image, NULL))
+	if (!binary || !kft_module_matches(query->pattern->module, binary->image) ||
+	    collect(&query->context->symbols, "*", binary->image, NULL))
 		return false;
 	image = binary->image;
 	found = has_function(binary, name);
 	if (!found)
-		bodies_walk(binary, note_body, &evidence);
+		instances_walk(binary, note_instance, &dwarf);
 	if (found) {
-		say(question, "not-loaded", image, NULL,
-		    xasprintf("it is in %s (%s), which is not loaded", image, binary->path),
-		    command(question, "load the module, before or after ", name, image));
-	} else if (evidence.hosts.count) {
-		char *text = names_text(&evidence.hosts, " and ");
+		add_answer(query, "not-loaded", image, NULL,
+			   xasprintf("it is in %s (%s), which is not loaded", image, binary->path),
+			   try_command(query, "load the module, before or after ", name, image));
+	} else if (dwarf.inlined_into.count) {
+		char *text = names_text(&dwarf.inlined_into, " and ");
 
-		say(question, "inlined", image, &evidence.hosts,
-		    xasprintf("it was inlined into %s [%s], which is not loaded", text, image),
-		    command(question, "load the module, before or after ", evidence.hosts.names[0],
-			    image));
+		add_answer(query, "inlined", image, &dwarf.inlined_into,
+			   xasprintf("it was inlined into %s [%s], which is not loaded", text, image),
+			   try_command(query, "load the module, before or after ", dwarf.inlined_into.names[0],
+				       image));
 		free(text);
 		found = true;
 	}
-	free(evidence.hosts.names);
+	free(dwarf.inlined_into.names);
 	return found;
 }
 
-static bool examine_file(const char *path, void *question)
+static bool examine_file(const char *path, void *query)
 {
 	struct binary *binary = binary_open(path);
-	bool found = examine_unloaded(question, binary);
+	bool found = examine_unloaded(query, binary);
 
 	binary_close(binary);
 	return found;
 }
 
-static bool search_unloaded(struct question *question, bool none_loaded)
+static bool search_unloaded(struct query *query, bool none_loaded)
 {
-	const struct inquiry *inquiry = question->inquiry;
-	const char *module = question->pattern->module;
+	const struct why_context *context = query->context;
+	const char *module = query->pattern->module;
 	struct stat status;
 	size_t i;
 
 	if (none_loaded && !kft_is_glob(module) &&
-	    examine_unloaded(question, typedb_binary(inquiry->typedb, module, NULL)))
+	    examine_unloaded(query, typedb_binary(context->typedb, module, NULL)))
 		return true;
-	for (i = 0; i < inquiry->nr_debuginfo; i++) {
-		if (!stat(inquiry->debuginfo[i], &status) && S_ISREG(status.st_mode) &&
-		    examine_file(inquiry->debuginfo[i], question))
+	for (i = 0; i < context->nr_debuginfo; i++) {
+		if (!stat(context->debuginfo[i], &status) && S_ISREG(status.st_mode) &&
+		    examine_file(context->debuginfo[i], query))
 			return true;
 	}
-	return installed_search(question->pattern, examine_file, question);
+	return installed_search(query->pattern, examine_file, query);
 }
 
-static void say_unknown(struct question *question, bool none_loaded)
+static void answer_unknown(struct query *query, bool none_loaded)
 {
-	const struct traceables *all = &question->inquiry->traceables;
-	const struct kft_pattern *pattern = question->pattern;
+	const struct traceables *all = &query->context->traceables;
+	const struct kft_pattern *pattern = query->pattern;
 	struct suggestions suggestions = { .wanted = pattern->name };
 	struct names names;
-	const char *doubt = !question->lacks_dwarf || kft_is_glob(pattern->name) ? "" :
+	const char *doubt = !query->lacks_dwarf || kft_is_glob(pattern->name) ? "" :
 			    "; it may have been inlined, which takes debug info to tell";
 	char *text;
 	size_t i;
@@ -344,35 +344,35 @@ static void say_unknown(struct question *question, bool none_loaded)
 	}
 	names = (struct names){ suggestions.names, suggestions.count };
 	text = names_text(&names, " or ");
-	say(question, "unknown", NULL, &names,
-	    none_loaded ? xasprintf("no module %s is loaded, and none that is installed has it",
-				    pattern->module) :
+	add_answer(query, "unknown", NULL, &names,
+		   none_loaded ? xasprintf("no module %s is loaded, and none that is installed has it",
+					   pattern->module) :
 			  xasprintf("no function has that name%s", doubt),
-	    names.count ? xasprintf("did you mean %s?", text) :
+		   names.count ? xasprintf("did you mean %s?", text) :
 			  xstrdup("try: kftrace why NAME:mod:MODULE --debuginfo FILE, or kftrace list '*PART*'"));
 	free(text);
 }
 
-void why(struct inquiry *inquiry, const struct kft_pattern *pattern, struct answers *answers)
+void why(struct why_context *context, const struct kft_pattern *pattern, struct answers *answers)
 {
-	struct question question = { inquiry, pattern, answers, false };
+	struct query query = { context, pattern, answers, false };
 	struct names images = { 0 };
-	size_t i, count = find_images(&inquiry->traceables, pattern->name, pattern->module,
+	size_t i, count = find_images(&context->traceables, pattern->name, pattern->module,
 				      &images);
 
 	answers->traceable = images.count;
 	if (count > 1) {
-		say_several(&question, &images, count);
+		answer_several(&query, &images, count);
 	} else {
 		if (!images.count)
-			find_images(&inquiry->symbols, pattern->name, pattern->module, &images);
+			find_images(&context->symbols, pattern->name, pattern->module, &images);
 		if (!images.count)
-			find_images(&inquiry->symbols, "*", pattern->module, &images);
+			find_images(&context->symbols, "*", pattern->module, &images);
 		for (i = 0; i < images.count; i++)
-			examine(&question, images.names[i]);
+			examine(&query, images.names[i]);
 	}
-	if (!answers->count && !search_unloaded(&question, !images.count))
-		say_unknown(&question, !images.count);
+	if (!answers->count && !search_unloaded(&query, !images.count))
+		answer_unknown(&query, !images.count);
 	free(images.names);
 }
 
@@ -385,7 +385,7 @@ void answers_free(struct answers *answers)
 			free(answer->names[--answer->nr_names]);
 		free(answer->names);
 		free(answer->module);
-		free(answer->sentence);
+		free(answer->detail);
 		free(answer->advice);
 	}
 	free(answers->answers);

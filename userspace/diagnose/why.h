@@ -8,26 +8,26 @@
 #include "rules/arg_specs.h"
 
 /* The lists of functions and the debug info from which why() answers. */
-struct inquiry {
+struct why_context {
 	const char *verb;	/* for the advice: "record" or "start" */
 	const char *const *debuginfo;
 	size_t nr_debuginfo;
-	/* inquiry_open() fills in these. */
+	/* why_context_open() fills in these. */
 	struct traceables traceables;
 	struct traceables symbols;	/* every function, traceable or not */
 	struct typedb *typedb;
 };
 
-int inquiry_open(struct inquiry *inquiry);
-void inquiry_close(struct inquiry *inquiry);
+int why_context_open(struct why_context *context);
+void why_context_close(struct why_context *context);
 
 /* Takes over @text, which is laid out as /proc/kallsyms is. */
-void inquiry_parse_symbols(struct inquiry *inquiry, char *text);
+void why_context_parse_symbols(struct why_context *context, char *text);
 
 struct answer {
-	const char *verdict;	/* one word, such as "inlined": the JSON key "verdict" */
+	const char *kind;	/* one word, such as "inlined": the JSON key "verdict" */
 	char *module;		/* NULL for the kernel, or if it is about none */
-	char *sentence;		/* a sentence about the function: "it was inlined into f" */
+	char *detail;		/* a sentence about the function: "it was inlined into f" */
 	char *advice;
 	char **names;		/* the callers, clones, images or suggestions that it mentions */
 	size_t nr_names;
@@ -41,10 +41,10 @@ struct answers {
 };
 
 /* Gives at least one answer. */
-void why(struct inquiry *inquiry, const struct kft_pattern *pattern, struct answers *answers);
+void why(struct why_context *context, const struct kft_pattern *pattern, struct answers *answers);
 void answers_free(struct answers *answers);
 
 /* For use after the module has refused @wanted: explains each pattern that matches nothing. */
-void why_refused(const struct settings *wanted, const struct wishes *wishes, const char *verb);
+void why_refused(const struct settings *wanted, const struct arg_specs *specs, const char *verb);
 
 #endif /* DIAGNOSE_WHY_H */

@@ -4,9 +4,9 @@
 #include "control/system.h"
 #include "diagnose/why.h"
 
-void inquiry_parse_symbols(struct inquiry *inquiry, char *text)
+void why_context_parse_symbols(struct why_context *context, char *text)
 {
-	struct traceables *all = &inquiry->symbols;
+	struct traceables *all = &context->symbols;
 	struct kallsym symbol;
 
 	*all = (struct traceables){ .text = text };
@@ -18,21 +18,21 @@ void inquiry_parse_symbols(struct inquiry *inquiry, char *text)
 	}
 }
 
-int inquiry_open(struct inquiry *inquiry)
+int why_context_open(struct why_context *context)
 {
-	char *text = traceables_read(&inquiry->traceables) ? NULL :
+	char *text = traceables_read(&context->traceables) ? NULL :
 		     kallsyms_read(MORE "try: kftrace doctor");
 
 	if (!text)
 		return -1;
-	inquiry_parse_symbols(inquiry, text);
-	inquiry->typedb = typedb_new(inquiry->debuginfo, inquiry->nr_debuginfo);
+	why_context_parse_symbols(context, text);
+	context->typedb = typedb_new(context->debuginfo, context->nr_debuginfo);
 	return 0;
 }
 
-void inquiry_close(struct inquiry *inquiry)
+void why_context_close(struct why_context *context)
 {
-	traceables_free(&inquiry->traceables);
-	traceables_free(&inquiry->symbols);
-	typedb_free(inquiry->typedb);
+	traceables_free(&context->traceables);
+	traceables_free(&context->symbols);
+	typedb_free(context->typedb);
 }

@@ -18,37 +18,37 @@ static bool has_match(const struct traceables *all, const char *name, const char
 	return false;
 }
 
-static void explain(struct inquiry *inquiry, const struct kft_pattern *pattern)
+static void explain(struct why_context *context, const struct kft_pattern *pattern)
 {
 	struct answers answers = { 0 };
 
 	/* It is no error for a pattern to name a module that is not loaded yet. */
-	if (pattern->remove || has_match(&inquiry->traceables, pattern->name, pattern->module) ||
-	    !has_match(&inquiry->symbols, "*", pattern->module))
+	if (pattern->remove || has_match(&context->traceables, pattern->name, pattern->module) ||
+	    !has_match(&context->symbols, "*", pattern->module))
 		return;
-	why(inquiry, pattern, &answers);
+	why(context, pattern, &answers);
 	for (size_t i = 0; i < answers.count; i++)
 		complain("nothing to trace for '%s': %s" MORE "%s", shown(pattern->name),
-			 answers.answers[i].sentence, answers.answers[i].advice);
+			 answers.answers[i].detail, answers.answers[i].advice);
 	answers_free(&answers);
 }
 
-void why_refused(const struct settings *wanted, const struct wishes *wishes, const char *verb)
+void why_refused(const struct settings *wanted, const struct arg_specs *specs, const char *verb)
 {
-	struct inquiry inquiry = {
+	struct why_context context = {
 		.verb = verb,
-		.debuginfo = (const char *const *)wishes->paths,
-		.nr_debuginfo = wishes->nr_paths,
+		.debuginfo = (const char *const *)specs->paths,
+		.nr_debuginfo = specs->nr_paths,
 	};
 	struct pattern_list list = { 0 };
 
 	patterns_collect(&list, wanted->text[SETTING_FILTER], NULL);
 	patterns_collect(&list, wanted->text[SETTING_ROOTS], NULL);
 	patterns_collect(&list, wanted->text[SETTING_NOTRACE], NULL);
-	if (system_tracefs() && !inquiry_open(&inquiry)) {
+	if (system_tracefs() && !why_context_open(&context)) {
 		for (size_t i = 0; i < list.count; i++)
-			explain(&inquiry, &list.patterns[i]);
+			explain(&context, &list.patterns[i]);
 	}
-	inquiry_close(&inquiry);
+	why_context_close(&context);
 	free(list.patterns);
 }

@@ -10,35 +10,35 @@
 #define X86_CALL		0xe8
 #define X86_JUMP		0xe9
 
-struct decoder {
+struct disassembler {
 	enum architecture architecture;
 	csh handle;
 	cs_insn *insn;
 };
 
-struct decoder *decoder_open(enum architecture architecture)
+struct disassembler *disasm_open(enum architecture architecture)
 {
-	struct decoder *decoder = xcalloc(1, sizeof(*decoder));
+	struct disassembler *disasm = xcalloc(1, sizeof(*disasm));
 	cs_err err = architecture == ARCH_ARM64 ?
-		     cs_open(CS_ARCH_ARM64, CS_MODE_ARM, &decoder->handle) :
-		     cs_open(CS_ARCH_X86, CS_MODE_64, &decoder->handle);
+		     cs_open(CS_ARCH_ARM64, CS_MODE_ARM, &disasm->handle) :
+		     cs_open(CS_ARCH_X86, CS_MODE_64, &disasm->handle);
 
-	decoder->architecture = architecture;
-	err = err ?: cs_option(decoder->handle, CS_OPT_DETAIL, CS_OPT_ON);
-	decoder->insn = err ? NULL : cs_malloc(decoder->handle);
-	if (decoder->insn)
-		return decoder;
+	disasm->architecture = architecture;
+	err = err ?: cs_option(disasm->handle, CS_OPT_DETAIL, CS_OPT_ON);
+	disasm->insn = err ? NULL : cs_malloc(disasm->handle);
+	if (disasm->insn)
+		return disasm;
 	complain("Capstone cannot decode this architecture: %s", cs_strerror(err ?: CS_ERR_MEM));
-	decoder_close(decoder);
+	disasm_close(disasm);
 	return NULL;
 }
 
-void decoder_close(struct decoder *decoder)
+void disasm_close(struct disassembler *disasm)
 {
-	if (decoder->insn)
-		cs_free(decoder->insn, 1);
-	cs_close(&decoder->handle);
-	free(decoder);
+	if (disasm->insn)
+		cs_free(disasm->insn, 1);
+	cs_close(&disasm->handle);
+	free(disasm);
 }
 
 /* The first relocation from @start until @end, or NULL. */
@@ -59,13 +59,13 @@ static const struct relocation *relocation_in(const struct section *section, u64
 	return &section->relocations[low];
 }
 
-static bool x86_branch(const struct decoder *decoder, struct branch *branch)
+static bool x86_branch(const struct disassembler *disasm, struct branch *branch)
 {
-	const cs_x86 *x86 = &decoder->insn->detail->x86;
+	const cs_x86 *x86 = &disasm->insn->detail->x86;
 
-	branch->call = decoder->insn->id == X86_INS_CALL;
+	branch->call = disasm->insn->id == X86_INS_CALL;
 	if (!x86->op_count ||
-	    (!branch->call && !cs_insn_group(decoder->handle, decoder->insn, CS_GRP_JUMP)))
+	    (!branch->call && !cs_insn_group(disasm->handle, disasm->insn, CS_GRP_JUMP)))
 		return false;
 	branch->indirect = x86->operands[0].type != X86_OP_IMM;
 	if (!branch->indirect)
@@ -73,17 +73,17 @@ static bool x86_branch(const struct decoder *decoder, struct branch *branch)
 	return true;
 }
 
-static bool arm64_branch(const struct decoder *decoder, struct branch *branch)
+static bool arm64_branch(const struct disassembler *disasm, struct branch *branch)
 {
-	const cs_arm64 *arm64 = &decoder->insn->detail->arm64;
-	unsigned int id = decoder->insn->id;
+	const cs_arm64 *arm64 = &disasm->insn->detail->arm64;
+	unsigned int id = disasm->insn->id;
 
 	branch->call = id == ARM64_INS_BL || id == ARM64_INS_BLR;
 	branch->indirect = id == ARM64_INS_BR || id == ARM64_INS_BLR;
 	if (branch->indirect)
 		return true;
 	if (!arm64->op_count ||
-	    (!branch->call && !cs_insn_group(decoder->handle, decoder->insn, CS_GRP_JUMP)) ||
+	    (!branch->call && !cs_insn_group(disasm->handle, disasm->insn, CS_GRP_JUMP)) ||
 	    arm64->operands[arm64->op_count - 1].type != ARM64_OP_IMM)
 		return false;
 	branch->to.offset = (u64)arm64->operands[arm64->op_count - 1].imm;
@@ -116,7 +116,7 @@ static bool arm64_is_switch(const struct section *section, const struct branch *
 }
 
 /* Returns whether a relocation gave the target. */
-static bool relocate(const struct decoder *decoder, const struct section *section,
+static bool relocate(const struct disassembler *disasm, const struct section *section,
 		     struct branch *branch)
 {
 	u64 end = branch->offset + branch->size;
@@ -128,37 +128,37 @@ static bool relocate(const struct decoder *decoder, const struct section *sectio
 	}
 	branch->to = relocation->to;
 	/* The CPU counts from the instruction's end, but the relocation from the operand. */
-	if (decoder->architecture == ARCH_X86_64)
+	if (disasm->architecture == ARCH_X86_64)
 		branch->to.offset += end - relocation->offset;
 	return true;
 }
 
-static bool decode(struct decoder *decoder, const struct section *section, u64 at, u64 end)
+static bool decode(struct disassembler *disasm, const struct section *section, u64 at, u64 end)
 {
 	const u8 *bytes = section->bytes + at;
 	size_t size = end - at;
 	uint64_t address = at;
 
-	return cs_disasm_iter(decoder->handle, &bytes, &size, &address, decoder->insn);
+	return cs_disasm_iter(disasm->handle, &bytes, &size, &address, disasm->insn);
 }
 
-static void scan_arm64(struct decoder *decoder, const struct section *section, u64 at, u64 end,
+static void scan_arm64(struct disassembler *disasm, const struct section *section, u64 at, u64 end,
 		       void (*found)(void *context, const struct branch *branch), void *context)
 {
 	for (; at + ARM64_INSTRUCTION <= end; at += ARM64_INSTRUCTION) {
 		struct branch branch = { .offset = at, .size = ARM64_INSTRUCTION };
 
 		if (!(arm64_authenticated_branch(word_at(section, at), &branch) ||
-		      (decode(decoder, section, at, end) && arm64_branch(decoder, &branch))) ||
+		      (decode(disasm, section, at, end) && arm64_branch(disasm, &branch))) ||
 		    arm64_is_switch(section, &branch))
 			continue;
-		relocate(decoder, section, &branch);
+		relocate(disasm, section, &branch);
 		found(context, &branch);
 	}
 }
 
 /* Where a relocated call or jump begins, after @start and before @end; or 0. */
-static u64 x86_landmark(const struct section *section, u64 start, u64 end)
+static u64 x86_sync_point(const struct section *section, u64 start, u64 end)
 {
 	const struct relocation *relocation;
 
@@ -176,40 +176,40 @@ static u64 x86_landmark(const struct section *section, u64 start, u64 end)
  * After an undecodable byte, decoding may be out of step with the real instructions. It gets back
  * in step at the next call or jump that has a relocation, so it must not skip over one.
  */
-static u64 scan_x86(struct decoder *decoder, const struct section *section, u64 at, u64 end,
+static u64 scan_x86(struct disassembler *disasm, const struct section *section, u64 at, u64 end,
 		    void (*found)(void *context, const struct branch *branch), void *context)
 {
-	bool adrift = false;
+	bool out_of_step = false;
 	u64 undecoded = 0;
 
 	while (at < end) {
 		struct branch branch = { .offset = at };
-		u64 landmark;
+		u64 sync_point;
 
-		if (!decode(decoder, section, at, end)) {
-			adrift = true;
+		if (!decode(disasm, section, at, end)) {
+			out_of_step = true;
 			undecoded++;
 			at++;
 			continue;
 		}
-		branch.size = decoder->insn->size;
-		landmark = adrift ? x86_landmark(section, at, at + branch.size) : 0;
-		at = landmark ?: at + branch.size;
-		if (landmark || !x86_branch(decoder, &branch))
+		branch.size = disasm->insn->size;
+		sync_point = out_of_step ? x86_sync_point(section, at, at + branch.size) : 0;
+		at = sync_point ?: at + branch.size;
+		if (sync_point || !x86_branch(disasm, &branch))
 			continue;
-		if (relocate(decoder, section, &branch))
-			adrift = false;
-		branch.doubtful = adrift;
+		if (relocate(disasm, section, &branch))
+			out_of_step = false;
+		branch.unconfirmed = out_of_step;
 		found(context, &branch);
 	}
 	return undecoded;
 }
 
-u64 decoder_scan(struct decoder *decoder, const struct section *section, u64 start, u64 end,
-		 void (*found)(void *context, const struct branch *branch), void *context)
+u64 disasm_scan(struct disassembler *disasm, const struct section *section, u64 start, u64 end,
+		void (*found)(void *context, const struct branch *branch), void *context)
 {
-	if (decoder->architecture == ARCH_X86_64)
-		return scan_x86(decoder, section, start, end, found, context);
-	scan_arm64(decoder, section, start, end, found, context);
+	if (disasm->architecture == ARCH_X86_64)
+		return scan_x86(disasm, section, start, end, found, context);
+	scan_arm64(disasm, section, start, end, found, context);
 	return 0;
 }

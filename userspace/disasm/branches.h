@@ -5,7 +5,7 @@
 
 #include "types/type.h"
 
-struct place {
+struct code_address {
 	const char *symbol;	/* an undefined symbol; or NULL, and the next two are valid */
 	size_t section;
 	u64 offset;
@@ -13,7 +13,7 @@ struct place {
 
 struct relocation {
 	u64 offset;
-	struct place to;	/* with the addend */
+	struct code_address to;	/* with the addend */
 };
 
 struct section {
@@ -31,21 +31,21 @@ struct branch {
 	unsigned int size;
 	bool call;		/* else a jump */
 	bool indirect;		/* then @to is the variable with the pointer, or zeroed */
-	bool doubtful;		/* it follows undecodable bytes, and no relocation confirms it */
-	struct place to;
+	bool unconfirmed;		/* it follows undecodable bytes, and no relocation confirms it */
+	struct code_address to;
 };
 
-struct decoder;
+struct disassembler;
 
 /* Returns NULL after a message. */
-struct decoder *decoder_open(enum architecture architecture);
-void decoder_close(struct decoder *decoder);
+struct disassembler *disasm_open(enum architecture architecture);
+void disasm_close(struct disassembler *disasm);
 
 /*
  * Calls @found for each branch from @start until @end, which lie within @section. Returns how many
  * bytes could not be decoded, and so may hide a branch.
  */
-u64 decoder_scan(struct decoder *decoder, const struct section *section, u64 start, u64 end,
-		 void (*found)(void *context, const struct branch *branch), void *context);
+u64 disasm_scan(struct disassembler *disasm, const struct section *section, u64 start, u64 end,
+		void (*found)(void *context, const struct branch *branch), void *context);
 
 #endif /* DISASM_BRANCHES_H */

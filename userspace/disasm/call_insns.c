@@ -11,9 +11,9 @@
 
 struct scan {
 	struct code *code;
-	struct decoder *decoder;
+	struct disassembler *disasm;
 	const struct section *sections;
-	struct routine *routine;
+	struct routine *func;
 	u64 start, end;		/* of the bytes that are being scanned */
 	size_t section;
 	u64 position;		/* the offset of @start in @func */
@@ -21,7 +21,7 @@ struct scan {
 };
 
 /* Whether calls of @name are added by the compiler or the kernel, and are not in the source. */
-static bool is_scaffolding(const char *name)
+static bool is_instrumentation(const char *name)
 {
 	static const char *const names[] = {
 		"__fentry__", "mcount", "_mcount", "__x86_return_thunk", "__stack_chk_fail",
@@ -47,19 +47,20 @@ static bool stays_inside(const struct scan *scan, const struct branch *branch,
 	if (!target)
 		return branch->to.section == scan->section && branch->to.offset >= scan->start &&
 		       branch->to.offset <= scan->end;
-	if (target->whole != scan->routine->whole)
+	if (target->whole != scan->func->whole)
 		return false;
 	return target != target->whole || branch->to.offset != target->start ||
 	       (!branch->call && !target->hookable);
 }
 
 /* Fills in the target of a direct branch. Returns false if the branch does not count as a call. */
-static bool aim(const struct scan *scan, const struct branch *branch, struct departure *departure)
+static bool resolve_target(const struct scan *scan, const struct branch *branch,
+			   struct departure *insn)
 {
-	struct routine *target = code_routine_at(scan->code, &branch->to);
+	struct routine *target = code_func_at(scan->code, &branch->to);
 	const char *name = target ? target->name : branch->to.symbol;
 
-	if (branch->doubtful && (!target || branch->to.offset != target->start))
+	if (branch->unconfirmed && (!target || branch->to.offset != target->start))
 		return false;
 	if (!branch->to.symbol && stays_inside(scan, branch, target))
 		return false;
@@ -69,22 +70,22 @@ static bool aim(const struct scan *scan, const struct branch *branch, struct dep
 		 * back.
 		 */
 		if (branch->call)
-			departure->name = xasprintf("%s+0x%llx",
-						    scan->sections[branch->to.section].name,
-						    branch->to.offset);
+			insn->name = xasprintf("%s+0x%llx",
+					       scan->sections[branch->to.section].name,
+					       branch->to.offset);
 		return branch->call;
 	}
 	if (starts_with(name, RETPOLINE)) {
-		departure->indirect = true;
+		insn->indirect = true;
 	} else if (starts_with(name, STATIC_CALL)) {
-		departure->indirect = true;
-		departure->name = xasprintf("static call %s", name + strlen(STATIC_CALL));
-	} else if (is_scaffolding(name)) {
+		insn->indirect = true;
+		insn->name = xasprintf("static call %s", name + strlen(STATIC_CALL));
+	} else if (is_instrumentation(name)) {
 		return false;
 	} else if (target) {
-		departure->target = target->whole;
+		insn->target = target->whole;
 	} else {
-		departure->name = xstrdup(name);
+		insn->name = xstrdup(name);
 	}
 	return true;
 }
@@ -92,8 +93,8 @@ static bool aim(const struct scan *scan, const struct branch *branch, struct dep
 static void add_branch(void *context, const struct branch *branch)
 {
 	const struct scan *scan = context;
-	struct routine *routine = scan->routine;
-	struct departure departure = {
+	struct routine *func = scan->func;
+	struct departure insn = {
 		.offset = scan->position + branch->offset - scan->start,
 		.size = branch->size,
 		.call = branch->call,
@@ -101,14 +102,14 @@ static void add_branch(void *context, const struct branch *branch)
 		.alternative = scan->alternative,
 	};
 
-	if (!branch->indirect && !aim(scan, branch, &departure))
+	if (!branch->indirect && !resolve_target(scan, branch, &insn))
 		return;
 	if (branch->indirect && branch->to.symbol && !strcmp(branch->to.symbol, "pv_ops"))
-		departure.name = xstrdup("paravirt");
-	if (departure.name)
-		code_clean_name(departure.name);
-	routine->departures = grow(routine->departures, routine->nr_departures, sizeof(departure));
-	routine->departures[routine->nr_departures++] = departure;
+		insn.name = xstrdup("paravirt");
+	if (insn.name)
+		code_clean_name(insn.name);
+	func->departures = grow(func->departures, func->nr_departures, sizeof(insn));
+	func->departures[func->nr_departures++] = insn;
 }
 
 static void scan_bytes(struct scan *scan, size_t section, u64 start, u64 size)
@@ -116,23 +117,23 @@ static void scan_bytes(struct scan *scan, size_t section, u64 start, u64 size)
 	scan->section = section;
 	scan->start = start;
 	scan->end = start + size;
-	scan->code->undecoded += decoder_scan(scan->decoder, &scan->sections[section], start,
-					      scan->end, add_branch, scan);
+	scan->code->undecoded += disasm_scan(scan->disasm, &scan->sections[section], start,
+					     scan->end, add_branch, scan);
 }
 
-static void scan_alternative(struct scan *scan, const struct place *original, u64 original_size,
-			     const struct place *replacement, u64 size)
+static void scan_alternative(struct scan *scan, const struct code_address *original,
+			     u64 original_size, const struct code_address *replacement, u64 size)
 {
 	const struct section *section = &scan->sections[replacement->section];
-	struct routine *routine = code_routine_at(scan->code, original);
+	struct routine *func = code_func_at(scan->code, original);
 
-	if (!routine)
+	if (!func)
 		return;
-	scan->routine = routine;
-	scan->position = original->offset - routine->start;
-	for (size_t i = 0; i < routine->nr_departures; i++) {
-		if (routine->departures[i].offset - scan->position < original_size)
-			routine->departures[i].alternative = true;
+	scan->func = func;
+	scan->position = original->offset - func->start;
+	for (size_t i = 0; i < func->nr_departures; i++) {
+		if (func->departures[i].offset - scan->position < original_size)
+			func->departures[i].alternative = true;
 	}
 	if (section->executable && replacement->offset <= section->size &&
 	    size <= section->size - replacement->offset)
@@ -160,25 +161,25 @@ static void mark_hookable(struct code *code, enum architecture architecture,
 			  const struct section *table)
 {
 	for (size_t i = 0; i < table->nr_relocations; i++) {
-		struct place place = table->relocations[i].to;
-		struct routine *routine = code_routine_at(code, &place);
+		struct code_address at = table->relocations[i].to;
+		struct routine *func = code_func_at(code, &at);
 
-		place.offset += PATCH_PREFIX;
-		if (!routine && architecture == ARCH_ARM64)
-			routine = code_routine_at(code, &place);
-		if (routine)
-			routine->hookable = true;
+		at.offset += PATCH_PREFIX;
+		if (!func && architecture == ARCH_ARM64)
+			func = code_func_at(code, &at);
+		if (func)
+			func->hookable = true;
 	}
 }
 
-int code_find_departures(struct code *code, enum architecture architecture,
-			 const struct section *sections, size_t nr_sections)
+int code_find_calls(struct code *code, enum architecture architecture,
+		    const struct section *sections, size_t nr_sections)
 {
 	struct scan scan = {
-		.code = code, .sections = sections, .decoder = decoder_open(architecture)
+		.code = code, .sections = sections, .disasm = disasm_open(architecture)
 	};
 
-	if (!scan.decoder)
+	if (!scan.disasm)
 		return -1;
 	for (size_t i = 0; i < nr_sections; i++) {
 		if (!strcmp(sections[i].name, "__mcount_loc") ||
@@ -186,15 +187,15 @@ int code_find_departures(struct code *code, enum architecture architecture,
 			mark_hookable(code, architecture, &sections[i]);
 	}
 	for (size_t i = 0; i < code->count; i++) {
-		scan.routine = &code->routines[i];
-		if (!scan.routine->alias && !starts_with(scan.routine->name, STATIC_CALL))
-			scan_bytes(&scan, scan.routine->section, scan.routine->start,
-				   scan.routine->size);
+		scan.func = &code->routines[i];
+		if (!scan.func->alias && !starts_with(scan.func->name, STATIC_CALL))
+			scan_bytes(&scan, scan.func->section, scan.func->start,
+				   scan.func->size);
 	}
 	for (size_t i = 0; i < nr_sections; i++) {
 		if (!strcmp(sections[i].name, ".altinstructions"))
 			scan_alternatives(&scan, &sections[i]);
 	}
-	decoder_close(scan.decoder);
+	disasm_close(scan.disasm);
 	return 0;
 }

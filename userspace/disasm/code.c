@@ -132,19 +132,19 @@ static bool is_padding(const char *name)
 	return !strncmp(name, "__pfx_", 6) || !strncmp(name, "__cfi_", 6);
 }
 
-static const char *read_routines(const struct object *object, struct code *code)
+static const char *read_funcs(const struct object *object, struct code *code)
 {
 	size_t unit = 1;
 
 	for (size_t i = 1; i < object->symbols->d_size / sizeof(Elf64_Sym); i++) {
-		struct routine routine = { .symbol = i };
+		struct routine func = { .symbol = i };
 		GElf_Sym symbol;
-		const char *name = read_symbol(object, i, &symbol, &routine.section);
+		const char *name = read_symbol(object, i, &symbol, &func.section);
 		const struct section *section;
 
 		if (!name)
 			return "a symbol is damaged";
-		section = &object->sections[routine.section];
+		section = &object->sections[func.section];
 		unit += GELF_ST_TYPE(symbol.st_info) == STT_FILE;
 		if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !section->executable || !*name ||
 		    is_padding(name))
@@ -152,12 +152,12 @@ static const char *read_routines(const struct object *object, struct code *code)
 		if (symbol.st_value > section->size ||
 		    symbol.st_size > section->size - symbol.st_value)
 			return "a function lies outside its section";
-		routine.name = code_clean_name(xstrdup(name));
-		routine.start = symbol.st_value;
-		routine.size = symbol.st_size ?: section->size - symbol.st_value;
-		routine.unit = GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? unit : 0;
-		code->routines = grow(code->routines, code->count, sizeof(routine));
-		code->routines[code->count++] = routine;
+		func.name = code_clean_name(xstrdup(name));
+		func.start = symbol.st_value;
+		func.size = symbol.st_size ?: section->size - symbol.st_value;
+		func.unit = GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? unit : 0;
+		code->routines = grow(code->routines, code->count, sizeof(func));
+		code->routines[code->count++] = func;
 	}
 	if (!code->count)
 		return "it has no code; a file of debug info alone will not do";
@@ -171,16 +171,16 @@ static void join_aliases(struct code *code)
 	struct routine *last = NULL;
 
 	for (size_t i = 0; i < code->count; i++) {
-		struct routine *routine = &code->routines[i];
+		struct routine *func = &code->routines[i];
 
-		if (last && last->section == routine->section) {
-			routine->alias = last->start == routine->start;
-			if (!routine->alias && last->size > routine->start - last->start)
-				last->size = routine->start - last->start;
+		if (last && last->section == func->section) {
+			func->alias = last->start == func->start;
+			if (!func->alias && last->size > func->start - last->start)
+				last->size = func->start - last->start;
 		}
-		if (!routine->alias)
-			last = routine;
-		routine->whole = last;
+		if (!func->alias)
+			last = func;
+		func->whole = last;
 	}
 }
 
@@ -194,14 +194,14 @@ static void join_cold_part(struct code *code, struct routine *part)
 	const struct routine *best = NULL;
 
 	for (size_t i = 0; size && i < code->count; i++) {
-		const struct routine *routine = &code->routines[i];
+		const struct routine *func = &code->routines[i];
 
-		if ((routine->unit && routine->unit != part->unit) ||
-		    strncmp(routine->name, part->name, size) || routine->name[size])
+		if ((func->unit && func->unit != part->unit) ||
+		    strncmp(func->name, part->name, size) || func->name[size])
 			continue;
-		if (!best || (routine->symbol < part->symbol &&
-			      (best->symbol > part->symbol || best->symbol < routine->symbol)))
-			best = routine;
+		if (!best || (func->symbol < part->symbol &&
+			      (best->symbol > part->symbol || best->symbol < func->symbol)))
+			best = func;
 	}
 	if (best)
 		part->whole = best->whole;
@@ -215,34 +215,34 @@ static void join_cold_parts(struct code *code)
 	}
 	/* An empty cold part is an alias of the next symbol, so @whole may need a second step. */
 	for (size_t i = 0; i < code->count; i++) {
-		struct routine *routine = &code->routines[i], *whole = routine->whole->whole;
+		struct routine *func = &code->routines[i], *whole = func->whole->whole;
 
-		routine->whole = whole->whole == whole ? whole : routine;
+		func->whole = whole->whole == whole ? whole : func;
 	}
 }
 
-struct routine *code_routine_at(const struct code *code, const struct place *place)
+struct routine *code_func_at(const struct code *code, const struct code_address *at)
 {
 	size_t low = 0, high = code->count;
-	struct routine *routine;
+	struct routine *func;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		routine = &code->routines[middle];
-		if ((ascending(routine->section, place->section) ?:
-		     ascending(routine->start, place->offset)) <= 0)
+		func = &code->routines[middle];
+		if ((ascending(func->section, at->section) ?:
+		     ascending(func->start, at->offset)) <= 0)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	if (!low || place->symbol)
+	if (!low || at->symbol)
 		return NULL;
-	for (routine = &code->routines[low - 1]; routine->alias;)
-		routine--;
-	if (routine->section != place->section || place->offset - routine->start >= routine->size)
+	for (func = &code->routines[low - 1]; func->alias;)
+		func--;
+	if (func->section != at->section || at->offset - func->start >= func->size)
 		return NULL;
-	return routine;
+	return func;
 }
 
 static const char *read_object(struct object *object, struct code *code)
@@ -255,7 +255,7 @@ static const char *read_object(struct object *object, struct code *code)
 	why = read_sections(object);
 	for (Elf_Scn *scn = NULL; !why && (scn = elf_nextscn(object->elf, scn));)
 		why = read_relocations(object, scn);
-	return why ?: read_routines(object, code);
+	return why ?: read_funcs(object, code);
 }
 
 static int read_binary(const struct binary *binary, struct code *code)
@@ -269,8 +269,8 @@ static int read_binary(const struct binary *binary, struct code *code)
 	} else {
 		join_aliases(code);
 		join_cold_parts(code);
-		err = code_find_departures(code, binary->architecture, object.sections,
-					   object.nr_sections);
+		err = code_find_calls(code, binary->architecture, object.sections,
+				      object.nr_sections);
 	}
 	for (size_t i = 0; object.sections && i < object.nr_sections; i++)
 		free(object.sections[i].relocations);
@@ -304,12 +304,12 @@ struct code *code_read(const char *path)
 void code_free(struct code *code)
 {
 	for (size_t i = 0; i < code->count; i++) {
-		struct routine *routine = &code->routines[i];
+		struct routine *func = &code->routines[i];
 
-		for (size_t j = 0; j < routine->nr_departures; j++)
-			free(routine->departures[j].name);
-		free(routine->departures);
-		free(routine->name);
+		for (size_t j = 0; j < func->nr_departures; j++)
+			free(func->departures[j].name);
+		free(func->departures);
+		free(func->name);
 	}
 	free(code->routines);
 	free(code->path);

@@ -44,9 +44,9 @@ struct code *code_read(const char *path);
 void code_free(struct code *code);
 
 /* The rest is shared by code.c and call_insns.c. This finds the function at @at, not an alias. */
-struct routine *code_routine_at(const struct code *code, const struct place *place);
-int code_find_departures(struct code *code, enum architecture architecture,
-			 const struct section *sections, size_t nr_sections);
+struct routine *code_func_at(const struct code *code, const struct code_address *at);
+int code_find_calls(struct code *code, enum architecture architecture,
+		    const struct section *sections, size_t nr_sections);
 char *code_clean_name(char *name);
 
 #endif /* DISASM_CODE_H */

@@ -72,7 +72,7 @@ static void format_number(u64 value, const struct operand *other, const char *co
 			  char *text)
 {
 	const struct type *type = type_plain(other->type);
-	bool is_signed = type->is_signed || type->size < 4 || other->place == OPERAND_NUMBER;
+	bool is_signed = type->is_signed || type->size < 4 || other->kind == OPERAND_NUMBER;
 
 	if (type->size == 4 && !other->width && !is_signed && (s64)value == (s32)value)
 		value = (u32)value;
@@ -87,7 +87,7 @@ static void format_number(u64 value, const struct operand *other, const char *co
 static int format_side(struct parser *parser, const char *at, const struct operand *side,
 		       const struct operand *other, const char *comparison, struct fetch *fetch)
 {
-	if (side->place == OPERAND_NUMBER) {
+	if (side->kind == OPERAND_NUMBER) {
 		format_number(side->offset, other, comparison, fetch->text);
 		return 0;
 	}
@@ -212,7 +212,7 @@ static char *parse_group(struct parser *parser)
 		return wrap("", inner);
 	at = parser->at;
 	if (strchr("=!", *comparison) && !parser_operand(parser, &zero) &&
-	    zero.place == OPERAND_NUMBER && !zero.offset)
+	    zero.kind == OPERAND_NUMBER && !zero.offset)
 		return *comparison == '=' ? equals_zero(inner) : wrap("", inner);
 	kft_reject(parser->error, at, "a test in parentheses can only be compared to 0, with == or !=");
 	free(inner);

@@ -67,7 +67,7 @@ static int expect(struct parser *parser, const char *token)
 }
 
 /* The operand_*() functions do not know where in the text they failed, so this sets that. */
-static int blame(struct parser *parser, const char *at, int err)
+static int fail_at(struct parser *parser, const char *at, int err)
 {
 	if (err)
 		parser->error->at = at;
@@ -102,14 +102,14 @@ static int from_slot(struct operand *operand, const struct slot *slot, const str
 {
 	operand->type = type;
 	operand->slot = slot;
-	operand->place = slot ? OPERAND_SLOT : OPERAND_MEMORY;
+	operand->kind = slot ? OPERAND_SLOT : OPERAND_MEMORY;
 	return 0;
 }
 
 static int from_register(struct operand *operand, const char *prefix, const char *name)
 {
 	operand->type = &raw_type;
-	operand->place = OPERAND_WORD;
+	operand->kind = OPERAND_WORD;
 	sprintf(operand->base, "%s%s", prefix, name);
 	return 0;
 }
@@ -178,7 +178,7 @@ static const struct type *find_type(const struct scope *scope, const char *name)
 		if (!strcmp(name, basic_types[i].name))
 			return &basic_types[i];
 	}
-	return scope->unit && *name ? unit_type(scope->unit, name) : NULL;
+	return scope->types && *name ? types_find(scope->types, name) : NULL;
 }
 
 static bool is_qualifier(const char *word)
@@ -227,14 +227,14 @@ static int parse_member(struct parser *parser, struct operand *operand)
 	at = parser->at;
 	if (!take_name(parser, name))
 		return kft_reject(parser->error, at, "expected the name of a member");
-	return blame(parser, at,
-		     operand_member(operand, parser->scope->unit, name, parser->error));
+	return fail_at(parser, at,
+		       operand_member(operand, parser->scope->types, name, parser->error));
 }
 
 static int follow(struct parser *parser, const char *at, struct operand *operand, u64 index)
 {
-	return blame(parser, at,
-		     operand_index(operand, parser->scope->unit, (s64)index, parser->error));
+	return fail_at(parser, at,
+		       operand_index(operand, parser->scope->types, (s64)index, parser->error));
 }
 
 static int parse_suffixes(struct parser *parser, struct operand *operand)
@@ -274,18 +274,18 @@ int parser_operand(struct parser *parser, struct operand *operand)
 		return parser_operand(parser, operand) ?: follow(parser, at, operand, 0);
 	if (parser_take(parser, "&"))
 		return parser_operand(parser, operand) ?:
-		       blame(parser, at, operand_address(operand, error));
+		       fail_at(parser, at, operand_address(operand, error));
 	if (parser_take(parser, "(")) {
 		if (parse_cast(parser, &type))
 			return -EINVAL;
 		if (type)
 			return parser_operand(parser, operand) ?:
-			       blame(parser, at, operand_cast(operand, type, error));
+			       fail_at(parser, at, operand_cast(operand, type, error));
 		return parser_operand(parser, operand) ?: expect(parser, ")") ?:
 		       parse_suffixes(parser, operand);
 	}
 	if (take_name(parser, name))
-		return blame(parser, at, find_name(parser->scope, name, operand, error)) ?:
+		return fail_at(parser, at, find_name(parser->scope, name, operand, error)) ?:
 		       parse_suffixes(parser, operand);
 	if (isdigit((u8)*at) || *at == '-' || *at == '\'')
 		return parse_number(parser, &operand->offset);
@@ -331,10 +331,10 @@ int expression_compile(const struct scope *scope, const char *text, struct fetch
 	return err;
 }
 
-const struct type *expression_type(struct unit *unit, const struct prototype *prototype,
+const struct type *expression_type(struct unit *types, const struct prototype *prototype,
 				   const char *text)
 {
-	struct scope scope = { .unit = unit, .prototype = prototype, .at_return = true };
+	struct scope scope = { .types = types, .prototype = prototype, .at_return = true };
 	struct operand operand = { 0 };
 	struct kft_parse_error error = { 0 };
 

@@ -32,7 +32,7 @@ int expression_compile(const struct scope *scope, const char *text, struct fetch
  * NULL if @text is not an expression over @prototype. The module has already shifted and widened a
  * bit-field to this type. A value whose layout says "string" or "ustring" is shown as a string.
  */
-const struct type *expression_type(struct unit *unit, const struct prototype *prototype,
+const struct type *expression_type(struct unit *types, const struct prototype *prototype,
 				   const char *text);
 
 /* Sets *@condition to the module's form of @text, for the caller to free. */

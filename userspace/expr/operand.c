@@ -9,7 +9,7 @@
 
 #define NESTING_MAX	32
 
-#define refuse(...)	kft_reject(error, NULL, __VA_ARGS__)
+#define reject(...)	kft_reject(error, NULL, __VA_ARGS__)
 
 const char *did_you_mean(const struct suggestions *found)
 {
@@ -36,24 +36,24 @@ const struct type *type_pointer_to(const struct type *target)
 	return pointer;
 }
 
-static int refuse_type(struct kft_parse_error *error, const struct type *type, const char *why)
+static int reject_type(struct kft_parse_error *error, const struct type *type, const char *why)
 {
 	char *name = type_declaration(type, NULL);
 
-	refuse("'%s' %s", name, why);
+	reject("'%s' %s", name, why);
 	free(name);
 	return -EINVAL;
 }
 
 /* Turns an OPERAND_SLOT into a word or memory, by finding the parameter's piece that holds it. */
-static int leave_slot(struct operand *operand, struct kft_parse_error *error)
+static int resolve_slot(struct operand *operand, struct kft_parse_error *error)
 {
 	u64 first = 8 * operand->offset + operand->shift;
 	u64 bits = operand->width ?: 8 * operand->type->size;
 	const struct slot *slot = operand->slot;
 	unsigned int i;
 
-	if (operand->place != OPERAND_SLOT)
+	if (operand->kind != OPERAND_SLOT)
 		return 0;
 	for (i = 0; i < slot->nr_pieces; i++) {
 		const struct piece *piece = &slot->pieces[i];
@@ -73,22 +73,22 @@ static int leave_slot(struct operand *operand, struct kft_parse_error *error)
 			const char *inner = strchr(piece->fetch, '(') + 1;
 
 			sprintf(operand->base, "%.*s", (int)strlen(inner) - 1, inner);
-			operand->place = OPERAND_MEMORY;
+			operand->kind = OPERAND_MEMORY;
 			operand->offset = strtoull(piece->fetch, NULL, 10) + first / 8;
 			operand->shift = first % 8;
 			operand->via_copy = strcmp(operand->base, "$result");
 			return 0;
 		}
-		operand->place = OPERAND_WORD;
+		operand->kind = OPERAND_WORD;
 		operand->shift = (u32)first;
 		if (first || (bits & (bits - 1)))
 			operand->width = (u32)bits;
 		return 0;
 	}
 	if (slot->nr_pieces > 1)
-		return refuse("this part of '%s' is not in one register; name one of its members",
+		return reject("this part of '%s' is not in one register; name one of its members",
 			      slot->name);
-	return refuse("the debug info does not say where this function receives '%s'", slot->name);
+	return reject("the debug info does not say where this function receives '%s'", slot->name);
 }
 
 static int memory_text(const struct operand *operand, char *text, struct kft_parse_error *error)
@@ -97,9 +97,9 @@ static int memory_text(const struct operand *operand, char *text, struct kft_par
 	u64 distance = negative ? -operand->offset : operand->offset;
 
 	if (operand->depth >= KFT_FETCH_DEPTH)
-		return refuse("this follows more than %d pointers", KFT_FETCH_DEPTH);
+		return reject("this follows more than %d pointers", KFT_FETCH_DEPTH);
 	if (distance > INT32_MAX)
-		return refuse("this is more than 2 GiB from its pointer");
+		return reject("this is more than 2 GiB from its pointer");
 	sprintf(text, "%c%s%llu(%.200s)", negative ? '-' : '+', operand->user ? "u" : "", distance,
 		operand->base);
 	return 0;
@@ -110,14 +110,14 @@ static int load(struct operand *operand, struct kft_parse_error *error)
 {
 	char text[FETCH_TEXT_MAX];
 
-	if (leave_slot(operand, error))
+	if (resolve_slot(operand, error))
 		return -EINVAL;
 	if (operand->width)
-		return refuse("this is only part of a word, so it cannot be an address");
-	if (operand->place == OPERAND_NUMBER) {
+		return reject("this is only part of a word, so it cannot be an address");
+	if (operand->kind == OPERAND_NUMBER) {
 		sprintf(operand->base, "\\0x%llx", operand->offset);
 		operand->offset = 0;
-	} else if (operand->place == OPERAND_MEMORY) {
+	} else if (operand->kind == OPERAND_MEMORY) {
 		if (memory_text(operand, text, error))
 			return -EINVAL;
 		memcpy(operand->base, text, sizeof(text));
@@ -125,38 +125,38 @@ static int load(struct operand *operand, struct kft_parse_error *error)
 		operand->offset = 0;
 		operand->user = false;
 	}
-	operand->place = OPERAND_WORD;
+	operand->kind = OPERAND_WORD;
 	operand->user |= type_plain(operand->type)->is_user;
 	return 0;
 }
 
-static const struct type *completed(struct unit *unit, const struct type *type)
+static const struct type *completed(struct unit *types, const struct type *type)
 {
-	if (unit && type_plain(type)->kind == TYPE_OPAQUE)
-		return unit_complete(unit, type_plain(type));
+	if (types && type_plain(type)->kind == TYPE_OPAQUE)
+		return types_complete(types, type_plain(type));
 	return type;
 }
 
-int operand_index(struct operand *operand, struct unit *unit, s64 index,
+int operand_index(struct operand *operand, struct unit *types, s64 index,
 		  struct kft_parse_error *error)
 {
 	const struct type *type = type_plain(operand->type), *element;
 
 	if (type->kind != TYPE_POINTER && type->kind != TYPE_ARRAY)
-		return refuse_type(error, operand->type, "is no pointer or array; cast it to one");
+		return reject_type(error, operand->type, "is no pointer or array; cast it to one");
 	element = type_target(type);
 	if (!element || type_plain(element)->kind == TYPE_VOID ||
 	    type_plain(element)->kind == TYPE_FUNCTION)
-		return refuse_type(error, operand->type, "points to no data of a known type; cast it");
-	element = completed(unit, element);
+		return reject_type(error, operand->type, "points to no data of a known type; cast it");
+	element = completed(types, element);
 	if (type_plain(element)->kind == TYPE_OPAQUE)
-		return refuse_type(error, element, "is not defined in this function's types");
+		return reject_type(error, element, "is not defined in this function's types");
 	if (type->kind == TYPE_POINTER) {
 		if (load(operand, error))
 			return -EINVAL;
-		operand->place = OPERAND_MEMORY;
+		operand->kind = OPERAND_MEMORY;
 	} else if (index < 0 || (type->count && (u64)index >= type->count)) {
-		return refuse_type(error, operand->type, "has no such element");
+		return reject_type(error, operand->type, "has no such element");
 	}
 	operand->type = element;
 	operand->offset += (u64)index * element->size;
@@ -188,23 +188,23 @@ static const struct member *find_member(const struct type *type, const char *nam
 	return NULL;
 }
 
-int operand_member(struct operand *operand, struct unit *unit, const char *name,
+int operand_member(struct operand *operand, struct unit *types, const char *name,
 		   struct kft_parse_error *error)
 {
-	const struct type *type = type_plain(completed(unit, operand->type));
+	const struct type *type = type_plain(completed(types, operand->type));
 	struct suggestions suggestions = { .wanted = name };
 	const struct member *member;
 	u64 bits = 0;
 	char *why;
 
 	if (type->kind == TYPE_POINTER)
-		return refuse_type(error, operand->type, "is a pointer; use '->'");
+		return reject_type(error, operand->type, "is a pointer; use '->'");
 	if (type->kind != TYPE_STRUCT && type->kind != TYPE_UNION)
-		return refuse_type(error, operand->type, "has no members");
+		return reject_type(error, operand->type, "has no members");
 	member = find_member(type, name, &bits, &suggestions, 0);
 	if (!member) {
 		why = xasprintf("has no member '%s'%s", name, did_you_mean(&suggestions));
-		refuse_type(error, operand->type, why);
+		reject_type(error, operand->type, why);
 		free(why);
 		return -EINVAL;
 	}
@@ -217,9 +217,9 @@ int operand_member(struct operand *operand, struct unit *unit, const char *name,
 
 int operand_address(struct operand *operand, struct kft_parse_error *error)
 {
-	if (operand->place != OPERAND_MEMORY || operand->width)
-		return refuse("only what is reached through a pointer, and is no bit-field, has an address");
-	operand->place = OPERAND_WORD;
+	if (operand->kind != OPERAND_MEMORY || operand->width)
+		return reject("only what is reached through a pointer, and is no bit-field, has an address");
+	operand->kind = OPERAND_WORD;
 	operand->type = type_pointer_to(operand->type);
 	return 0;
 }
@@ -229,19 +229,19 @@ int operand_cast(struct operand *operand, const struct type *type, struct kft_pa
 	const struct type *from = type_plain(operand->type);
 
 	if (!type_is_scalar(type))
-		return refuse_type(error, type, "is no number or pointer, so nothing can be cast to it");
+		return reject_type(error, type, "is no number or pointer, so nothing can be cast to it");
 	if (from->kind == TYPE_ARRAY) {
 		if (operand_address(operand, error))
 			return -EINVAL;
 	} else if (!type_is_scalar(from)) {
-		return refuse_type(error, operand->type, "cannot be cast; cast its address");
+		return reject_type(error, operand->type, "cannot be cast; cast its address");
 	}
-	if (operand->place != OPERAND_NUMBER && type->size > operand->type->size)
-		return refuse_type(error, operand->type, "is narrower, and a cast cannot widen");
+	if (operand->kind != OPERAND_NUMBER && type->size > operand->type->size)
+		return reject_type(error, operand->type, "is narrower, and a cast cannot widen");
 	if (type_plain(type)->kind == TYPE_BOOL && from->kind != TYPE_BOOL && from->size > 1)
-		return refuse("a cast to bool would keep only the low byte; cast to u8 for that");
+		return reject("a cast to bool would keep only the low byte; cast to u8 for that");
 	if (operand->width && type_plain(type)->is_signed != from->is_signed)
-		return refuse("a cast cannot change the sign of a bit-field");
+		return reject("a cast cannot change the sign of a bit-field");
 	if (from->is_user && load(operand, error))
 		return -EINVAL;
 	if (operand->width > 8 * type->size)
@@ -250,7 +250,7 @@ int operand_cast(struct operand *operand, const struct type *type, struct kft_pa
 	return 0;
 }
 
-static char letter(const struct type *type)
+static char type_letter(const struct type *type)
 {
 	type = type_plain(type);
 	if (type->kind == TYPE_POINTER || !type_is_scalar(type))
@@ -264,12 +264,12 @@ static unsigned int container_bits(u64 bits)
 }
 
 /* @type is NULL for bytes that are only part of a value. */
-static void describe(struct fetch *fetch, const char *from, bool in_memory, const struct type *type,
-		     u64 size)
+static void format_fetch(struct fetch *fetch, const char *from, bool in_memory,
+			 const struct type *type, u64 size)
 {
 	const struct type *plain = type ? type_plain(type) : NULL;
-	char sign = type ? letter(type) : 'x';
-	u64 unit = size % 8 ? 1 : 8;
+	char sign = type ? type_letter(type) : 'x';
+	u64 step = size % 8 ? 1 : 8;
 
 	if (!in_memory ||
 	    (size <= 8 && !(size & (size - 1)) && !(plain && plain->kind == TYPE_ARRAY))) {
@@ -278,17 +278,17 @@ static void describe(struct fetch *fetch, const char *from, bool in_memory, cons
 		return;
 	}
 	if (plain && plain->kind == TYPE_ARRAY && type_is_scalar(plain->target)) {
-		sign = letter(plain->target);
-		unit = plain->target->size;
+		sign = type_letter(plain->target);
+		step = plain->target->size;
 	}
 	fetch->size = size;
-	sprintf(fetch->text, "%s:%c%llu[%llu]", from, sign, 8 * unit, size / unit);
+	sprintf(fetch->text, "%s:%c%llu[%llu]", from, sign, 8 * step, size / step);
 }
 
 void piece_fetch(const struct piece *piece, const struct type *whole, struct fetch *fetch)
 {
-	describe(fetch, piece->fetch, piece->in_memory, piece->size == whole->size ? whole : NULL,
-		 piece->size);
+	format_fetch(fetch, piece->fetch, piece->in_memory,
+		     piece->size == whole->size ? whole : NULL, piece->size);
 }
 
 /* A bit-field is read from the aligned word of its own type, unless packing has it cross two. */
@@ -311,29 +311,29 @@ int operand_fetch(const struct operand *operand, struct fetch *fetch,
 	unsigned int bits;
 
 	if (!type->size)
-		return refuse_type(error, type, "has no size; name an element or a member");
-	if (leave_slot(&at, error) || (at.place == OPERAND_NUMBER && load(&at, error)))
+		return reject_type(error, type, "has no size; name an element or a member");
+	if (resolve_slot(&at, error) || (at.kind == OPERAND_NUMBER && load(&at, error)))
 		return -EINVAL;
 	fetch->via_copy = at.via_copy;
-	if (at.place == OPERAND_WORD && at.offset)
-		return refuse("an address that is %lld bytes from a pointer can be followed but not recorded; record the pointer",
+	if (at.kind == OPERAND_WORD && at.offset)
+		return reject("an address that is %lld bytes from a pointer can be followed but not recorded; record the pointer",
 			      (s64)at.offset);
-	if (at.place == OPERAND_MEMORY && at.width)
+	if (at.kind == OPERAND_MEMORY && at.width)
 		align_bit_field(&at);
-	if (at.place == OPERAND_WORD)
+	if (at.kind == OPERAND_WORD)
 		memcpy(from, at.base, sizeof(from));
 	else if (memory_text(&at, from, error))
 		return -EINVAL;
 	if (!at.width) {
-		describe(fetch, from, at.place == OPERAND_MEMORY, type, type->size);
+		format_fetch(fetch, from, at.kind == OPERAND_MEMORY, type, type->size);
 		return 0;
 	}
 	if (at.shift + at.width > 64 || type->size > 8)
-		return refuse("this bit-field does not lie in one word");
+		return reject("this bit-field does not lie in one word");
 	bits = container_bits(at.shift + at.width > 8 * type->size ? at.shift + at.width :
 								      8 * type->size);
 	fetch->size = bits / 8;
-	sprintf(fetch->text, "%s:%sb%u@%u/%u", from, letter(type) == 's' ? "s" : "", at.width,
+	sprintf(fetch->text, "%s:%sb%u@%u/%u", from, type_letter(type) == 's' ? "s" : "", at.width,
 		at.shift, bits);
 	return 0;
 }
@@ -357,8 +357,8 @@ int operand_fetch_text(const struct operand *operand, struct fetch *fetch,
 
 	if (operand_index(&first, NULL, 0, error))
 		return -EINVAL;
-	if (first.place != OPERAND_MEMORY)
-		return refuse("an array that is passed by value cannot be read as text");
+	if (first.kind != OPERAND_MEMORY)
+		return reject("an array that is passed by value cannot be read as text");
 	fetch->via_copy = first.via_copy;
 	user = first.user;
 	first.user = false;

@@ -17,7 +17,7 @@ struct operand {
 		OPERAND_WORD,		/* what @base fetches, plus @offset */
 		OPERAND_MEMORY,		/* at @offset from the address that @base fetches */
 		OPERAND_SLOT,		/* at @offset in @slot */
-	} place;
+	} kind;
 	char base[FETCH_TEXT_MAX];
 	unsigned int depth;		/* of the parentheses in @base */
 	const struct slot *slot;
@@ -29,7 +29,7 @@ struct operand {
 
 /* What the names in an expression refer to, in one function. Any of the pointers may be NULL. */
 struct scope {
-	struct unit *unit;
+	struct unit *types;
 	const struct prototype *prototype;
 	const struct signature *signature;
 	bool at_return;
@@ -49,9 +49,9 @@ const char *did_you_mean(const struct suggestions *suggestions);
 const struct type *type_pointer_to(const struct type *target);
 
 /* These return 0, or -EINVAL with the reason in @error but no position. */
-int operand_member(struct operand *operand, struct unit *unit, const char *name,
+int operand_member(struct operand *operand, struct unit *types, const char *name,
 		   struct kft_parse_error *error);
-int operand_index(struct operand *operand, struct unit *unit, s64 index,
+int operand_index(struct operand *operand, struct unit *types, s64 index,
 		  struct kft_parse_error *error);
 int operand_address(struct operand *operand, struct kft_parse_error *error);
 int operand_cast(struct operand *operand, const struct type *type, struct kft_parse_error *error);

@@ -35,7 +35,7 @@ static int check_with_module(const struct rule *rule, const char *at, struct kft
 static int add_value(struct rule *rule, const char *name, const struct fetch *fetch, bool at_return,
 		     struct kft_parse_error *error)
 {
-	const char *unfit = strpbrk(name, "\t\"");
+	const char *bad_char = strpbrk(name, "\t\"");
 	struct rule_value *value;
 	size_t i;
 
@@ -43,8 +43,8 @@ static int add_value(struct rule *rule, const char *name, const struct fetch *fe
 		if (rule->values[i].at_return == at_return && !strcmp(rule->values[i].name, name))
 			return 0;
 	}
-	if (unfit || strlen(name) > EXPRESSION_MAX)
-		return kft_reject(error, unfit ?: name,
+	if (bad_char || strlen(name) > EXPRESSION_MAX)
+		return kft_reject(error, bad_char ?: name,
 				  "an expression names its value, so it has up to %d characters, and no tab or '\"'",
 				  EXPRESSION_MAX);
 	if (rule->nr_values == KFT_VALUES_MAX)
@@ -123,7 +123,7 @@ static bool add_pieces(struct rule *rule, const struct slot *slot, bool at_retur
 
 static bool add_string(struct rule *rule, const struct slot *slot, bool at_return)
 {
-	struct operand operand = { .type = slot->type, .place = OPERAND_SLOT, .slot = slot };
+	struct operand operand = { .type = slot->type, .kind = OPERAND_SLOT, .slot = slot };
 	struct kft_parse_error error;
 	struct fetch fetch;
 

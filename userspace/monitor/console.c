@@ -16,13 +16,13 @@
 
 atomic_bool monitor_interrupted;
 
-static char *next_action(const char *start, int again)
+static char *next_command(const char *start, int again)
 {
-	static const struct action *action;
+	static const struct monitor_cmd *cmd;
 
-	for (action = again ? action + 1 : actions; action->name; action++) {
-		if (!strncmp(action->name, start, strlen(start)))
-			return xstrdup(action->name);
+	for (cmd = again ? cmd + 1 : monitor_cmds; cmd->name; cmd++) {
+		if (!strncmp(cmd->name, start, strlen(start)))
+			return xstrdup(cmd->name);
 	}
 	return NULL;
 }
@@ -57,7 +57,7 @@ static char **complete(const char *word, int start, int end)
 	if (!first && !strncmp(line, "save ", strlen("save ")))
 		return NULL;
 	rl_attempted_completion_over = 1;
-	return rl_completion_matches(word, first ? next_action : next_function);
+	return rl_completion_matches(word, first ? next_command : next_function);
 }
 
 static void interrupt(int number)
@@ -65,7 +65,7 @@ static void interrupt(int number)
 	monitor_interrupted = true;
 }
 
-static void converse(struct monitor *monitor)
+static void run_interactive(struct monitor *monitor)
 {
 	const struct sigaction action = { .sa_handler = interrupt };
 	static char breaks[] = BLANKS ",:!";
@@ -97,7 +97,7 @@ static void converse(struct monitor *monitor)
 	}
 }
 
-static int follow_script(struct monitor *monitor)
+static int run_script(struct monitor *monitor)
 {
 	char *line = NULL;
 	size_t room = 0;
@@ -121,9 +121,9 @@ int monitor_run(struct monitor *monitor)
 	int err = 0;
 
 	if (isatty(STDIN_FILENO))
-		converse(monitor);
+		run_interactive(monitor);
 	else
-		err = follow_script(monitor);
-	scene_forget(&monitor->scene);
+		err = run_script(monitor);
+	freeze_forget(&monitor->freeze);
 	return err;
 }

@@ -18,7 +18,7 @@ static bool parse_address(const char *text, u64 *address)
 }
 
 /* @text is NAME or MODULE::NAME. */
-static int find_global(char *text, struct global *global)
+static int find_global(char *text, struct kernel_symbol *symbol)
 {
 	char *colons = strstr(text, "::");
 	const char *name = colons ? colons + 2 : text;
@@ -26,7 +26,7 @@ static int find_global(char *text, struct global *global)
 
 	if (colons)
 		*colons = '\0';
-	count = kernel_find_name(name, colons ? text : NULL, global);
+	count = kernel_find_name(name, colons ? text : NULL, symbol);
 	if (!count)
 		complain("'%s' is neither a symbol nor an address that begins with 0x", shown(name));
 	return count > 0 ? 0 : -1;
@@ -47,52 +47,52 @@ static void show_row(struct writer *out, u64 address, const u8 *bytes, size_t si
 
 int monitor_x(struct monitor *monitor, char *text)
 {
-	char *place = take_word(&text);
+	char *where = take_word(&text);
 	u64 size = BYTES_DEFAULT;
-	struct global global;
+	struct kernel_symbol symbol;
 	u8 bytes[BYTES_MAX];
 	ssize_t got, at;
 	bool io;
 
 	if (*text && (!parse_number(text, 10, &size) || !size || size > BYTES_MAX))
 		return complain("x: '%s' is no number of bytes from 1 to %d", shown(text), BYTES_MAX);
-	if (!parse_address(place, &global.address) && find_global(place, &global))
+	if (!parse_address(where, &symbol.address) && find_global(where, &symbol))
 		return -1;
-	got = kernel_read_some(global.address, bytes, size, &io);
+	got = kernel_read_some(symbol.address, bytes, size, &io);
 	if (got < 0)
 		return -1;
 	for (at = 0; at < got; at += ROW)
-		show_row(monitor->out, global.address + (u64)at, bytes + at,
+		show_row(monitor->out, symbol.address + (u64)at, bytes + at,
 			 got - at < ROW ? (size_t)(got - at) : ROW);
 	if (io)
-		writer_printf(monitor->out, "0x%016llx: <io>\n", global.address + (u64)got);
+		writer_printf(monitor->out, "0x%016llx: <io>\n", symbol.address + (u64)got);
 	writer_flush(monitor->out);
-	return (u64)got == size || io ? 0 : kernel_unreadable(global.address + (u64)got);
+	return (u64)got == size || io ? 0 : kernel_unreadable(symbol.address + (u64)got);
 }
 
 int monitor_sym(struct monitor *monitor, char *text)
 {
-	struct global global;
+	struct kernel_symbol symbol;
 	size_t cold;
 	u64 address;
 
 	if (parse_address(text, &address)) {
-		if (kernel_find_address(address, &global))
+		if (kernel_find_address(address, &symbol))
 			return -1;
 	} else {
-		if (find_global(text, &global))
+		if (find_global(text, &symbol))
 			return -1;
-		address = global.address;
+		address = symbol.address;
 	}
-	cold = kft_cold_prefix(global.name);
+	cold = kft_cold_prefix(symbol.name);
 	if (cold)
-		global.name[cold] = '\0';
-	writer_printf(monitor->out, "0x%016llx %s", address, printable(global.name));
+		symbol.name[cold] = '\0';
+	writer_printf(monitor->out, "0x%016llx %s", address, printable(symbol.name));
 	if (cold)
 		writer_printf(monitor->out, " (0x%llx into its cold part)",
-			      address - global.address);
-	else if (address != global.address)
-		writer_printf(monitor->out, "+0x%llx", address - global.address);
-	writer_printf(monitor->out, " [%s]\n", printable(global.image));
+			      address - symbol.address);
+	else if (address != symbol.address)
+		writer_printf(monitor->out, "+0x%llx", address - symbol.address);
+	writer_printf(monitor->out, " [%s]\n", printable(symbol.image));
 	return 0;
 }

@@ -12,14 +12,14 @@
 
 #define KERNEL_BIT	(1ULL << 63)
 
-static void keep(struct global *found, const struct kallsym *symbol)
+static void keep(struct kernel_symbol *found, const struct kallsym *symbol)
 {
 	found->address = symbol->address;
 	snprintf(found->name, sizeof(found->name), "%s", symbol->name);
 	snprintf(found->image, sizeof(found->image), "%s", symbol->module ?: KFT_KERNEL_NAME);
 }
 
-int kernel_find_name(const char *name, const char *image, struct global *found)
+int kernel_find_name(const char *name, const char *image, struct kernel_symbol *found)
 {
 	char *text = kallsyms_read(""), *rest = text;
 	struct kallsym symbol;
@@ -46,7 +46,7 @@ int kernel_find_name(const char *name, const char *image, struct global *found)
 }
 
 /* kallsyms has no sizes, so a symbol is taken to end where the next one of its image begins. */
-int kernel_find_address(u64 address, struct global *found)
+int kernel_find_address(u64 address, struct kernel_symbol *found)
 {
 	struct kallsym symbol, below = { .name = "" }, above = { .address = ~0ULL };
 	char *text = kallsyms_read(""), *rest = text;

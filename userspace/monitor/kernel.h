@@ -5,7 +5,7 @@
 
 #include "kmod/lib/pattern.h"
 
-struct global {
+struct kernel_symbol {
 	u64 address;
 	char name[KFT_NAME_MAX];
 	char image[64];		/* a module, or KFT_KERNEL_NAME */
@@ -15,10 +15,10 @@ struct global {
  * Looks up @name in @image, or everywhere if that is NULL. Returns 1 if it is found, 0 if not, and
  * -1 after a message, as when several symbols have the name.
  */
-int kernel_find_name(const char *name, const char *image, struct global *found);
+int kernel_find_name(const char *name, const char *image, struct kernel_symbol *found);
 
 /* The symbol that @address lies in. */
-int kernel_find_address(u64 address, struct global *found);
+int kernel_find_address(u64 address, struct kernel_symbol *found);
 
 /*
  * Returns how many bytes from the start were readable, or -1. Sets *@io to whether the next

@@ -13,7 +13,7 @@
 #define BLANKS	" \t"
 
 /* The trigger event that froze the ring, cached for as long as that freeze lasts. */
-struct scene {
+struct freeze {
 	/* the module's file "frozen", which tells one freeze from the next */
 	char *frozen;
 	struct source *source;
@@ -23,14 +23,14 @@ struct scene {
 /* Starts zeroed but for the first four fields. */
 struct monitor {
 	struct writer *out;
-	const struct wishes *wishes;
+	const struct arg_specs *specs;
 	struct typedb *typedb;
 	char *const *argv;	/* the program's, from the verb on */
-	struct scene scene;
+	struct freeze freeze;
 	bool done;
 };
 
-struct action {
+struct monitor_cmd {
 	const char *name;
 	const char *synopsis;	/* of its operands; those in brackets may be left out */
 	const char *summary;
@@ -40,7 +40,7 @@ struct action {
 };
 
 /* Ends with one that has no name. */
-extern const struct action actions[];
+extern const struct monitor_cmd monitor_cmds[];
 
 /* Set by Ctrl-C on a terminal. */
 extern atomic_bool monitor_interrupted;
@@ -54,8 +54,8 @@ int monitor_execute(struct monitor *monitor, char *line);
 char *take_word(char **text);
 
 /* Returns the trigger event of this freeze, with its frames' arguments; NULL after a message. */
-const struct kft_event *scene_trigger(struct monitor *monitor);
-void scene_forget(struct scene *scene);
+const struct kft_event *freeze_trigger(struct monitor *monitor);
+void freeze_forget(struct freeze *freeze);
 
 /* tracing.c */
 int monitor_trace(struct monitor *monitor, char *text);

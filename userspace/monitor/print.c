@@ -20,18 +20,18 @@
 
 #define OBJECT_MAX	(64 * 1024)
 
-struct root {
+struct variable {
 	const char *at;			/* its name in the expression; NULL if there is none */
 	char name[EXPRESSION_MAX + 1];
 	char owner[EXPRESSION_MAX + 1];	/* what stood before "::" */
-	struct unit *unit;
+	struct unit *types;
 	struct value value;		/* its type is NULL until it is found */
 	bool captured;			/* @value has the bytes; else they are at @address */
 	u64 address;
 };
 
 /* Finds the variable: the last name that is not a member's. Blanks its "OWNER::" out of @text. */
-static void name_root(char *text, struct root *root)
+static void find_variable_name(char *text, struct variable *var)
 {
 	struct parser parser = { .at = text };
 
@@ -42,11 +42,11 @@ static void name_root(char *text, struct root *root)
 
 		parser.at += size;
 		if (size && !member && !strncmp(parser.at, "::", 2)) {
-			snprintf(root->owner, sizeof(root->owner), "%.*s", (int)size, at);
+			snprintf(var->owner, sizeof(var->owner), "%.*s", (int)size, at);
 			memset(text + (at - text), ' ', size + 2);
 		} else if (size && !member) {
-			snprintf(root->name, sizeof(root->name), "%.*s", (int)size, at);
-			root->at = at;
+			snprintf(var->name, sizeof(var->name), "%.*s", (int)size, at);
+			var->at = at;
 		} else if (isdigit((u8)*at)) {
 			while (isalnum((u8)*parser.at))
 				parser.at++;
@@ -56,7 +56,8 @@ static void name_root(char *text, struct root *root)
 	}
 }
 
-static bool find_argument(struct source *source, const struct kft_event *entry, struct root *root)
+static bool find_argument(struct source *source, const struct kft_event *entry,
+			  struct variable *var)
 {
 	struct reading reading;
 	unsigned int i;
@@ -65,9 +66,9 @@ static bool find_argument(struct source *source, const struct kft_event *entry, 
 	for (i = 0; i < reading.binding->nr_slots; i++) {
 		const struct bound_slot *slot = &reading.binding->slots[i];
 
-		if (!strcmp(slot->name, root->name)) {
-			reading_slot(&reading, slot, &root->value);
-			root->captured = true;
+		if (!strcmp(slot->name, var->name)) {
+			reading_slot(&reading, slot, &var->value);
+			var->captured = true;
 			return true;
 		}
 	}
@@ -79,57 +80,57 @@ static bool find_argument(struct source *source, const struct kft_event *entry, 
  * function that has it, or else of the innermost traced one. If the trigger's event is gone, a
  * message says so, and the caller can still search the globals.
  */
-static void search_frames(struct monitor *monitor, struct root *root, struct kft_event *entry)
+static void search_frames(struct monitor *monitor, struct variable *var, struct kft_event *entry)
 {
-	const struct kft_event *trigger = scene_trigger(monitor);
-	struct source *source = monitor->scene.source;
+	const struct kft_event *trigger = freeze_trigger(monitor);
+	struct source *source = monitor->freeze.source;
 	unsigned int level;
 
-	for (level = 0; trigger && level <= trigger->nr_frames && !root->captured; level++) {
+	for (level = 0; trigger && level <= trigger->nr_frames && !var->captured; level++) {
 		const struct symbol *function = frames_entry(trigger, level, entry) ?
 			symbols_find(source->symbols, entry->func, entry->ns) : NULL;
 
-		if (!function || (*root->owner && !kft_name_matches(root->owner, function->name)))
+		if (!function || (*var->owner && !kft_name_matches(var->owner, function->name)))
 			continue;
-		if (find_argument(source, entry, root) || !root->unit)
-			root->unit = typedb_unit(monitor->typedb, function->image->name,
+		if (find_argument(source, entry, var) || !var->types)
+			var->types = typedb_unit(monitor->typedb, function->image->name,
 						 function->image->build_id);
 	}
 }
 
-static int search_globals(struct monitor *monitor, struct root *root)
+static int search_globals(struct monitor *monitor, struct variable *var)
 {
-	struct global global;
-	int count = kernel_find_name(root->name, *root->owner ? root->owner : NULL, &global);
+	struct kernel_symbol global;
+	int count = kernel_find_name(var->name, *var->owner ? var->owner : NULL, &global);
 
 	if (count <= 0)
 		return count;
-	root->address = global.address;
-	root->unit = typedb_unit(monitor->typedb, global.image, NULL);
-	root->value.type = root->unit ? unit_variable(root->unit, root->name) : NULL;
-	if (!root->value.type)
+	var->address = global.address;
+	var->types = typedb_unit(monitor->typedb, global.image, NULL);
+	var->value.type = var->types ? types_variable(var->types, var->name) : NULL;
+	if (!var->value.type)
 		return complain("the debug info has no variable '%s' in %s" MORE
-				"give --debuginfo PATH, or try: print *(long *)0x%llx", root->name,
+				"give --debuginfo PATH, or try: print *(long *)0x%llx", var->name,
 				global.image, global.address);
 	return 0;
 }
 
-static int read_at(const struct root *root, const char *base, u64 offset, void *to, size_t size);
+static int read_at(const struct variable *var, const char *base, u64 offset, void *to, size_t size);
 
-static bool is_root(const char *base)
+static bool is_variable_base(const char *base)
 {
 	return !*base || *base == ')';
 }
 
 /* Evaluates @base, which is the variable's address, "\NUMBER" or "+OFFSET(BASE)". */
-static int evaluate(const struct root *root, const char *base, u64 *word)
+static int evaluate(const struct variable *var, const char *base, u64 *word)
 {
 	char *inner;
 	u64 offset;
 
-	if (is_root(base)) {
-		*word = root->address;
-		return root->captured ? complain("a captured argument has no address") : 0;
+	if (is_variable_base(base)) {
+		*word = var->address;
+		return var->captured ? complain("a captured argument has no address") : 0;
 	}
 	if (*base == '\\') {
 		*word = strtoull(base + 1, NULL, 0);
@@ -138,21 +139,21 @@ static int evaluate(const struct root *root, const char *base, u64 *word)
 	offset = strtoull(base, &inner, 10);
 	if (*inner != '(')
 		return complain("the monitor reads only kernel memory and named arguments");
-	return read_at(root, inner + 1, offset, word, sizeof(*word));
+	return read_at(var, inner + 1, offset, word, sizeof(*word));
 }
 
-static int read_at(const struct root *root, const char *base, u64 offset, void *to, size_t size)
+static int read_at(const struct variable *var, const char *base, u64 offset, void *to, size_t size)
 {
 	u64 address = 0;
 
-	if (!is_root(base) || !root->captured)
-		return evaluate(root, base, &address) ?: kernel_read(address + offset, to, size);
-	if (value_bytes(&root->value, offset, to, size) != VALUE_KNOWN)
-		return complain("this part of '%s' was not recorded", root->name);
+	if (!is_variable_base(base) || !var->captured)
+		return evaluate(var, base, &address) ?: kernel_read(address + offset, to, size);
+	if (value_bytes(&var->value, offset, to, size) != VALUE_KNOWN)
+		return complain("this part of '%s' was not recorded", var->name);
 	return 0;
 }
 
-static int read_bit_field(const struct root *root, const struct operand *operand, u8 *bytes)
+static int read_bit_field(const struct variable *var, const struct operand *operand, u8 *bytes)
 {
 	u8 raw[2 * sizeof(u64)];
 	struct value field = {
@@ -164,7 +165,7 @@ static int read_bit_field(const struct root *root, const struct operand *operand
 
 	if (field.spans[0].size > sizeof(raw))
 		return complain("this bit-field is too wide");
-	err = read_at(root, operand->base, operand->offset, raw, field.spans[0].size);
+	err = read_at(var, operand->base, operand->offset, raw, field.spans[0].size);
 	if (err)
 		return err;
 	if (value_bits(&field, operand->shift, operand->width, type_plain(operand->type)->is_signed,
@@ -175,17 +176,17 @@ static int read_bit_field(const struct root *root, const struct operand *operand
 }
 
 /* @bytes has room for a word at least. Returns what kernel_read() does. */
-static int read_operand(const struct root *root, const struct operand *operand, u8 *bytes)
+static int read_operand(const struct variable *var, const struct operand *operand, u8 *bytes)
 {
 	u64 word = 0;
 	int err;
 
-	if (operand->place == OPERAND_MEMORY && operand->user)
+	if (operand->kind == OPERAND_MEMORY && operand->user)
 		return complain("the monitor reads only kernel memory, and this is a program's");
-	if (operand->place == OPERAND_MEMORY)
-		return operand->width ? read_bit_field(root, operand, bytes) :
-		       read_at(root, operand->base, operand->offset, bytes, operand->type->size);
-	err = operand->place == OPERAND_WORD ? evaluate(root, operand->base, &word) : 0;
+	if (operand->kind == OPERAND_MEMORY)
+		return operand->width ? read_bit_field(var, operand, bytes) :
+		       read_at(var, operand->base, operand->offset, bytes, operand->type->size);
+	err = operand->kind == OPERAND_WORD ? evaluate(var, operand->base, &word) : 0;
 	if (err)
 		return err;
 	word += operand->offset;
@@ -231,7 +232,8 @@ static void show(struct writer *out, const struct value *value)
 	free(type);
 }
 
-static int show_operand(struct writer *out, const struct root *root, const struct operand *operand)
+static int show_operand(struct writer *out, const struct variable *var,
+			const struct operand *operand)
 {
 	struct value value = { .type = operand->type, .nr_spans = 1 };
 	u64 size = operand->type->size;
@@ -239,9 +241,9 @@ static int show_operand(struct writer *out, const struct root *root, const struc
 	int err;
 
 	/* A struct that was passed by value may be known only in part. */
-	if (root->captured && operand->place == OPERAND_MEMORY && is_root(operand->base) &&
-	    operand->type == root->value.type && !operand->offset && !operand->width) {
-		show(out, &root->value);
+	if (var->captured && operand->kind == OPERAND_MEMORY && is_variable_base(operand->base) &&
+	    operand->type == var->value.type && !operand->offset && !operand->width) {
+		show(out, &var->value);
 		return 0;
 	}
 	if (!size || size > OBJECT_MAX)
@@ -249,7 +251,7 @@ static int show_operand(struct writer *out, const struct root *root, const struc
 				size ? "more than 64 KiB" : "no size");
 	bytes = xcalloc(size + sizeof(u64), 1);
 	value.spans[0] = (struct span){ .data = bytes, .size = (u32)size };
-	err = read_operand(root, operand, bytes);
+	err = read_operand(var, operand, bytes);
 	if (err == -ENXIO) {
 		value.spans[0] = (struct span){ .size = (u32)size, .io = true };
 		err = 0;
@@ -260,12 +262,12 @@ static int show_operand(struct writer *out, const struct root *root, const struc
 	return err;
 }
 
-static int parse(const struct root *root, const char *text, struct operand *operand)
+static int parse(const struct variable *var, const char *text, struct operand *operand)
 {
-	const struct parameter variable = { .name = root->name, .type = root->value.type };
-	const struct prototype holder = { .parameters = &variable,
-					  .nr_parameters = !!variable.type };
-	const struct scope scope = { .unit = root->unit, .prototype = &holder };
+	const struct parameter parameter = { .name = var->name, .type = var->value.type };
+	const struct prototype holder = { .parameters = &parameter,
+					  .nr_parameters = !!parameter.type };
+	const struct scope scope = { .types = var->types, .prototype = &holder };
 	struct kft_parse_error error = { 0 };
 	struct parser parser = { &scope, text, &error };
 
@@ -274,22 +276,22 @@ static int parse(const struct root *root, const char *text, struct operand *oper
 		if (!*parser.at)
 			return 0;
 		kft_reject(&error, parser.at, "expected '->', '.', '[' or the end");
-	} else if (!variable.type && root->at && error.at == root->at) {
-		kft_reject(&error, root->at, "no global, captured argument or type is named '%s'",
-			   root->name);
+	} else if (!parameter.type && var->at && error.at == var->at) {
+		kft_reject(&error, var->at, "no global, captured argument or type is named '%s'",
+			   var->name);
 	}
 	return complain("%s" MORE "%s" MORE "%*s^", error.why, text,
 			error.at ? (int)(error.at - text) : 0, "");
 }
 
 /* Whether the name is a variable's, and not the last word of a cast: "(struct file *)0x...". */
-static bool names_variable(const struct root *root)
+static bool names_variable(const struct variable *var)
 {
-	struct parser parser = { .at = root->at };
+	struct parser parser = { .at = var->at };
 
-	if (!root->at)
+	if (!var->at)
 		return false;
-	parser.at += strlen(root->name);
+	parser.at += strlen(var->name);
 	if (parser_take(&parser, "*"))
 		return false;
 	return !parser_take(&parser, ")") || !parser_take(&parser, "") || !isdigit((u8)*parser.at);
@@ -298,28 +300,28 @@ static bool names_variable(const struct root *root)
 int monitor_print(struct monitor *monitor, char *text)
 {
 	int frozen = control_peek("frozen");
-	struct root root = { 0 };
+	struct variable var = { 0 };
 	struct kft_event entry;
 	struct operand operand;
-	bool variable;
+	bool is_variable;
 
 	if (strlen(text) > EXPRESSION_MAX)
 		return complain("an expression has at most %d characters", EXPRESSION_MAX);
-	name_root(printable(text), &root);
-	variable = names_variable(&root);
+	find_variable_name(printable(text), &var);
+	is_variable = names_variable(&var);
 	if (frozen < 0)
 		return -1;
 	if (frozen)
-		search_frames(monitor, &root, &entry);
-	if (!variable) {
-		root.captured = false;
-		root.value.type = NULL;
-	} else if (root.captured && !root.value.type) {
-		return complain("the debug info does not say what '%s' was", root.name);
-	} else if (!root.captured && search_globals(monitor, &root)) {
+		search_frames(monitor, &var, &entry);
+	if (!is_variable) {
+		var.captured = false;
+		var.value.type = NULL;
+	} else if (var.captured && !var.value.type) {
+		return complain("the debug info does not say what '%s' was", var.name);
+	} else if (!var.captured && search_globals(monitor, &var)) {
 		return -1;
 	}
-	if (!root.unit && !variable)
-		root.unit = typedb_unit(monitor->typedb, KFT_KERNEL_NAME, NULL);
-	return parse(&root, text, &operand) ?: show_operand(monitor->out, &root, &operand);
+	if (!var.types && !is_variable)
+		var.types = typedb_unit(monitor->typedb, KFT_KERNEL_NAME, NULL);
+	return parse(&var, text, &operand) ?: show_operand(monitor->out, &var, &operand);
 }

@@ -12,7 +12,7 @@
 #define STATUS_NOT_FOUND	127
 #define STATUS_SIGNALLED	128
 
-static void be_child(int socket, char *const *argv)
+static void run_child(int socket, char *const *argv)
 {
 	int err;
 	char go;
@@ -40,7 +40,7 @@ int child_fork(struct child *child, char *const *argv)
 		close(ends[1]);
 		if (child->own_session)
 			setsid();
-		be_child(ends[0], argv);
+		run_child(ends[0], argv);
 	}
 	close(ends[0]);
 	if (pid < 0) {

@@ -24,7 +24,7 @@ static int show(struct count_plan *plan, u64 start_ns)
 
 static int watch(struct count_plan *plan, u64 start_ns)
 {
-	u64 due_ns = start_ns + plan->interval_ns, readings = 0;
+	u64 due_ns = start_ns + plan->interval_ns, iterations = 0;
 
 	while (!session_is_over(&plan->session)) {
 		u64 now = clock_ns(CLOCK_MONOTONIC), ms = (due_ns - now) / 1000000 + 1;
@@ -36,11 +36,11 @@ static int watch(struct count_plan *plan, u64 start_ns)
 		}
 		if (show(plan, start_ns))
 			return -1;
-		if (++readings == plan->readings)
+		if (++iterations == plan->iterations)
 			return 0;
 		due_ns += ((now - due_ns) / plan->interval_ns + 1) * plan->interval_ns;
 	}
-	return signals_stop() ? 0 : show(plan, start_ns);
+	return signals_received() ? 0 : show(plan, start_ns);
 }
 
 static int read_lost(u64 *lost)
@@ -104,7 +104,7 @@ static int count_and_restore(struct count_plan *plan)
 		settings_set(&session->saved, SETTING_TRACING_ON, "0\n");
 	else
 		err = count(plan);
-	signals_pass(&session->child);
+	signals_forward(&session->child);
 	return settings_restore(&session->saved) ?: err;
 }
 
@@ -116,10 +116,10 @@ int counter_run(struct count_plan *plan)
 	settings_set(&session->wanted, SETTING_COUNT, "1\n");
 	/* Only a condition needs types, and they take long to load. */
 	if (control_can_trace() ||
-	    (session->wishes.count && compiler_run(&session->wanted, &session->wishes, NULL)) ||
+	    (session->specs.count && compiler_run(&session->wanted, &session->specs, NULL)) ||
 	    session_init(session))
 		return EXIT_FAILURE;
-	signals_guard(STDOUT_FILENO);
+	signals_set_output(STDOUT_FILENO);
 	err = session_lock(session) ?: check_earlier_trace(&session->saved) ?:
 	      session_apply(session, KEEP_RING, "top") ?: count_and_restore(plan);
 	return session_end(session, err, false);

@@ -8,7 +8,7 @@
 struct count_plan {
 	struct session session;
 	u64 interval_ns;
-	u64 readings;		/* 0 for no limit */
+	u64 iterations;		/* 0 for no limit */
 
 	/* Gets the counts file each interval, and once more when the command ends. */
 	int (*show)(struct count_plan *plan, char *counts, u64 ns);

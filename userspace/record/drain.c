@@ -16,8 +16,8 @@
 #include "uapi/kftrace.h"
 
 #define BATCH_SIZE	(32 * KFT_BLOCK_SIZE)
-#define QUEUE_MOST_KB	(512 * 1024)	/* past it the rings fill, and count what they lose */
-#define BATCHES_LEAST	8
+#define QUEUE_MAX_KB	(512 * 1024)	/* past it the rings fill, and count what they lose */
+#define BATCHES_MIN	8
 #define POLL_MS		50
 #define DRAIN_NICE	(-10)
 
@@ -37,7 +37,7 @@ struct drain {
 	pthread_cond_t changed;
 	struct batch *first, *last;	/* waiting for the consumer */
 	struct batch *spare;
-	size_t allowance;		/* how many more batches may be allocated */
+	size_t nr_unallocated;		/* how many more batches may be allocated */
 	bool abandoned, ended, failed;
 };
 
@@ -47,7 +47,7 @@ static struct batch *get_batch(struct drain *drain)
 	struct batch *batch = NULL;
 
 	pthread_mutex_lock(&drain->lock);
-	while (!drain->spare && !drain->allowance && !drain->abandoned)
+	while (!drain->spare && !drain->nr_unallocated && !drain->abandoned)
 		pthread_cond_wait(&drain->changed, &drain->lock);
 	if (drain->abandoned) {
 		batch = NULL;
@@ -55,7 +55,7 @@ static struct batch *get_batch(struct drain *drain)
 		batch = drain->spare;
 		drain->spare = batch->next;
 	} else {
-		drain->allowance--;
+		drain->nr_unallocated--;
 		batch = xrealloc(NULL, 1, sizeof(*batch));
 	}
 	pthread_mutex_unlock(&drain->lock);
@@ -147,8 +147,8 @@ struct drain *drain_start(void)
 
 	pthread_mutex_init(&drain->lock, NULL);
 	pthread_cond_init(&drain->changed, NULL);
-	drain->allowance = (kb < QUEUE_MOST_KB ? kb : QUEUE_MOST_KB) * 1024 / BATCH_SIZE +
-			   BATCHES_LEAST;
+	drain->nr_unallocated = (kb < QUEUE_MAX_KB ? kb : QUEUE_MAX_KB) * 1024 / BATCH_SIZE +
+			   BATCHES_MIN;
 	if (!cpu_files_open(&drain->files, "raw", O_NONBLOCK | O_EXCL) &&
 	    !thread_start(&drain->thread, run, drain))
 		return drain;

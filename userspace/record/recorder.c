@@ -28,9 +28,9 @@
 #define WAIT_MS		20
 #define STATS_NS	(NS_PER_SECOND / 5)
 #define FLUSH_NS	NS_PER_SECOND
-#define RINGS_MODEST_KB	(512 * 1024)
-#define RING_MOST_KB	(128 * 1024)
-#define RING_LEAST_KB	256
+#define RINGS_SOFT_MAX_KB	(512 * 1024)
+#define RING_MAX_KB	(128 * 1024)
+#define RING_MIN_KB	256
 #define OWN_WRITES	2	/* writes to the settings while recording: tracing_on, twice */
 
 struct recorder {
@@ -45,24 +45,24 @@ struct recorder {
 	char *stats;		/* the stats file, as last read */
 	char *frozen;		/* the file of that name, when a flight recorder has ended */
 	char task_options[sizeof("-F and -P and --comm")];
-	bool window;		/* with triggers: keep only what the ring holds at the end */
+	bool flight;		/* with triggers: keep only what the ring holds at the end */
 	bool shares_rings;	/* another program is consuming the rings */
 	bool unsaved;		/* the flight recorder's events are still only in the ring */
 };
 
 /*
  * A ring must hold the events that come while the reader waits behind a kernel thread that does not
- * yield. The rings together get a quarter of the free memory, up to RINGS_MODEST_KB, or a sixteenth
+ * yield. The rings together get a quarter of the free memory, up to RINGS_SOFT_MAX_KB, or a sixteenth
  * of it if that is more.
  */
 static u64 default_ring_kb(void)
 {
 	u64 free_kb = system_available_kb(), kb = free_kb / 4;
 
-	if (kb > RINGS_MODEST_KB)
-		kb = free_kb / 16 > RINGS_MODEST_KB ? free_kb / 16 : RINGS_MODEST_KB;
+	if (kb > RINGS_SOFT_MAX_KB)
+		kb = free_kb / 16 > RINGS_SOFT_MAX_KB ? free_kb / 16 : RINGS_SOFT_MAX_KB;
 	kb = kb / (u64)sysconf(_SC_NPROCESSORS_ONLN) / 8 * 8;
-	return kb > RING_MOST_KB ? RING_MOST_KB : kb < RING_LEAST_KB ? RING_LEAST_KB : kb;
+	return kb > RING_MAX_KB ? RING_MAX_KB : kb < RING_MIN_KB ? RING_MIN_KB : kb;
 }
 
 static void name_task_options(struct recorder *recorder)
@@ -82,7 +82,7 @@ static void complete_settings(struct recorder *recorder)
 	struct settings *wanted = &recorder->session->wanted;
 
 	settings_set(wanted, SETTING_ARGS, "1\n");
-	settings_set(wanted, SETTING_OVERWRITE, recorder->window ? "1\n" : "0\n");
+	settings_set(wanted, SETTING_OVERWRITE, recorder->flight ? "1\n" : "0\n");
 	if (!wanted->text[SETTING_BUFFER_SIZE_KB])
 		settings_add_line(wanted, SETTING_BUFFER_SIZE_KB, "%llu", default_ring_kb());
 }
@@ -107,7 +107,7 @@ static int read_stats(struct recorder *recorder)
 /* From here on the module refuses to clear or resize the rings, and to let another consume them. */
 static int take_rings(struct recorder *recorder)
 {
-	if (recorder->window)
+	if (recorder->flight)
 		return recorder->shares_rings ? 0 : cpu_files_open(&recorder->rings, "raw", O_EXCL);
 	recorder->drain = drain_start();
 	return recorder->drain ? 0 : -1;
@@ -122,7 +122,7 @@ static int begin(struct recorder *recorder)
 		return -1;
 	/* Types are loaded by this thread, so the drain thread is never held up by them. */
 	recording_set_types(&recorder->recording, signatures_of_typedb(recorder->plan->typedb));
-	if (signals_stop())
+	if (signals_received())
 		return complain("interrupted before the recording began");
 	if (take_rings(recorder) || read_stats(recorder))
 		return -1;
@@ -131,7 +131,7 @@ static int begin(struct recorder *recorder)
 	if (session_start(recorder->session))
 		return -1;
 	/* A flight recorder replaces an earlier file only at the end, once it has events. */
-	if (!recorder->window && output_publish(&recorder->output))
+	if (!recorder->flight && output_publish(&recorder->output))
 		return -1;
 	if (!recorder->session->command)
 		complain("recording to %s; Ctrl-C ends it", shown(recorder->plan->path));
@@ -180,7 +180,7 @@ static int finish(struct recorder *recorder)
 
 	if (control_write("tracing_on", "0\n", false) || read_stats(recorder))
 		return -1;
-	signals_pass(&recorder->session->child);
+	signals_forward(&recorder->session->child);
 	drain_stop(recorder->drain);
 	while ((size = drain_take(recorder->drain, &blocks, WAIT_MS)) >= 0) {
 		if (recording_add_blocks(&recorder->recording, blocks, (size_t)size))
@@ -205,11 +205,11 @@ static int await_trigger(struct recorder *recorder)
 	return err;
 }
 
-static int finish_window(struct recorder *recorder)
+static int finish_flight(struct recorder *recorder)
 {
 	if (control_write("tracing_on", "0\n", false))
 		return -1;
-	signals_pass(&recorder->session->child);
+	signals_forward(&recorder->session->child);
 	recorder->unsaved = true;
 	recorder->frozen = control_read("frozen");
 	if (!recorder->frozen || read_stats(recorder) || snapshot_add(&recorder->recording))
@@ -241,10 +241,10 @@ static void summarize(const struct recorder *recorder)
 		.stats = recorder->stats,
 		.filtered = filtered ?: "",
 		.task_options = recorder->task_options,
-		.left_self_out = recorder->session->left_self_out,
+		.excludes_self = recorder->session->excludes_self,
 		.foreign_writes = writes > OWN_WRITES ? writes - OWN_WRITES : 0,
 		.modules_not_followed = stats_change(recorder, "modules_not_followed"),
-		.deaf = settings_warn_of_kprobes(recorder->stats),
+		.kprobes_off = settings_warn_of_kprobes(recorder->stats),
 	});
 	free(filtered);
 }
@@ -253,12 +253,12 @@ static int record(struct recorder *recorder)
 {
 	int err;
 
-	signals_guard(recorder->output.temporary ? -1 : recorder->output.fd);
-	if (recorder->window)
-		err = begin(recorder) ?: await_trigger(recorder) ?: finish_window(recorder);
+	signals_set_output(recorder->output.temporary ? -1 : recorder->output.fd);
+	if (recorder->flight)
+		err = begin(recorder) ?: await_trigger(recorder) ?: finish_flight(recorder);
 	else
 		err = begin(recorder) ?: stream(recorder) ?: finish(recorder);
-	signals_guard(-1);
+	signals_set_output(-1);
 	progress_clear();
 	if (recorder->drain && drain_close(recorder->drain))
 		err = -1;
@@ -275,7 +275,7 @@ static int record(struct recorder *recorder)
 }
 
 /* Warns if a trace was set up already, by "kftrace start" or by a recorder that was killed. */
-static int tell_of_earlier_trace(struct recorder *recorder, const struct settings *old)
+static int report_earlier_trace(struct recorder *recorder, const struct settings *old)
 {
 	if (!*old->text[SETTING_FILTER] && !*old->text[SETTING_TRIGGERS])
 		return 0;
@@ -299,20 +299,20 @@ static int check_consumers(struct recorder *recorder)
 	free(path);
 	if (!recorder->shares_rings)
 		return 0;
-	if (!recorder->window)
+	if (!recorder->flight)
 		return complain_ring_busy("a CPU's raw file", ONE_CONSUMER);
 	complain_ring_busy("a CPU's raw file", "the recording will lack the events that it takes");
 	return 0;
 }
 
 /* Only switching tracing on ends a freeze. The rules go first, so that nothing is recorded. */
-static int thaw(void)
+static int unfreeze(void)
 {
 	return control_write("filter", "", true) ?: control_write("triggers", "", true) ?:
 	       control_write("tracing_on", "1\n", false) ?: control_write("tracing_on", "0\n", false);
 }
 
-static int put_settings_back(const struct recorder *recorder, const struct settings *old)
+static int restore_settings(const struct recorder *recorder, const struct settings *old)
 {
 	int err = 0;
 
@@ -321,7 +321,7 @@ static int put_settings_back(const struct recorder *recorder, const struct setti
 		return complain("the ring keeps the events, and the settings stay as they are" MORE
 				"try: kftrace dump -o FILE, and then kftrace reset");
 	if (recorder->frozen && *recorder->frozen && *old->text[SETTING_TRACING_ON] == '0')
-		err = thaw();
+		err = unfreeze();
 	return settings_restore(old) ?: err;
 }
 
@@ -331,11 +331,11 @@ static int record_and_restore(struct recorder *recorder)
 	int err;
 
 	complete_settings(recorder);
-	if (check_consumers(recorder) || tell_of_earlier_trace(recorder, &session->saved) ||
+	if (check_consumers(recorder) || report_earlier_trace(recorder, &session->saved) ||
 	    session_apply(session, CLEAR_RING, "record"))
 		return -1;
 	err = record(recorder);
-	return put_settings_back(recorder, &session->saved) ?: err;
+	return restore_settings(recorder, &session->saved) ?: err;
 }
 
 static bool any_stops(const char *triggers)
@@ -354,11 +354,11 @@ int recorder_run(struct record_plan *plan)
 	bool fired;
 	int err;
 
-	recorder.window = *session->wanted.text[SETTING_TRIGGERS];
+	recorder.flight = *session->wanted.text[SETTING_TRIGGERS];
 	/* Our exit orphans our process group, and a stopped process in it would get SIGHUP. */
 	session->child.own_session = any_stops(session->wanted.text[SETTING_TRIGGERS]);
 	name_task_options(&recorder);
-	if (control_can_trace() || compiler_run(&session->wanted, &session->wishes, plan->typedb) ||
+	if (control_can_trace() || compiler_run(&session->wanted, &session->specs, plan->typedb) ||
 	    session_init(session))
 		return EXIT_FAILURE;
 	err = output_create(&recorder.output, plan->path) ?: session_lock(session) ?:

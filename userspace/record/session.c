@@ -11,7 +11,7 @@
 #include "symbols/patterns.h"
 
 /* The recorder calls these for each block, so tracing them would make events without end. */
-static const char *const own_work[] = {
+static const char *const recorder_funcs[] = {
 	"mutex_lock", "handle_mm_fault", "vfs_read", "vfs_write", "ksys_read", "ksys_write",
 	"full_proxy_read", "do_sys_poll", "do_futex", "x64_sys_call", "invoke_syscall",
 	"__x64_sys_read", "__arm64_sys_read",
@@ -27,8 +27,8 @@ static bool feeds_itself(const struct settings *wanted)
 
 	if (*roots || *wanted->text[SETTING_FILTER])
 		patterns_add(&list, *roots ? roots : wanted->text[SETTING_FILTER]);
-	for (i = 0; i < ARRAY_SIZE(own_work); i++)
-		feeds |= patterns_match(&list, own_work[i], KFT_KERNEL_NAME);
+	for (i = 0; i < ARRAY_SIZE(recorder_funcs); i++)
+		feeds |= patterns_match(&list, recorder_funcs[i], KFT_KERNEL_NAME);
 	free(list.patterns);
 	return feeds;
 }
@@ -47,8 +47,8 @@ int session_init(struct session *session)
 	 * Exclude ourselves only if we must. Any task rule makes every traced call dearer, and
 	 * this one also drops the interrupts that land on us.
 	 */
-	session->left_self_out = !*wanted->text[SETTING_TASKS] && feeds_itself(wanted);
-	if (session->left_self_out)
+	session->excludes_self = !*wanted->text[SETTING_TASKS] && feeds_itself(wanted);
+	if (session->excludes_self)
 		settings_add_line(wanted, SETTING_TASKS, "!pid %d", getpid());
 	signals_catch(&session->child);
 	return 0;
@@ -56,16 +56,16 @@ int session_init(struct session *session)
 
 int session_lock(struct session *session)
 {
-	session->locked = !claim_loading(&session->claim);
+	session->locked = !lock_module_loading(&session->lock);
 	return session->locked ? settings_save(&session->saved) : -1;
 }
 
-int session_apply(const struct session *session, enum ring_fate ring, const char *verb)
+int session_apply(const struct session *session, enum ring_action ring, const char *verb)
 {
 	int err = settings_apply(&session->wanted, ring);
 
-	if (err && !signals_stop())
-		why_refused(&session->wanted, &session->wishes, verb);
+	if (err && !signals_received())
+		why_refused(&session->wanted, &session->specs, verb);
 	return err;
 }
 
@@ -78,7 +78,7 @@ int session_start(struct session *session)
 
 bool session_is_over(struct session *session)
 {
-	return signals_stop() || (session->command && child_is_over(&session->child));
+	return signals_received() || (session->command && child_is_over(&session->child));
 }
 
 int session_end(struct session *session, int err, bool detach)
@@ -87,10 +87,10 @@ int session_end(struct session *session, int err, bool detach)
 	bool exec_failed = !session->started && child->status;
 
 	if (session->locked)
-		claim_release(&session->claim, session->started);
+		unlock_module(&session->lock, session->started);
 	settings_free(&session->saved);
 	child_cancel(child);
-	if (!detach || signals_stop())
+	if (!detach || signals_received())
 		signals_wait_for(child);
 	else if (!child_is_over(child))
 		complain("'%s' (pid %d) is left as it is", shown(child->name), child->pid);

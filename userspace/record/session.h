@@ -14,14 +14,14 @@
 /* The verb fills in the first four fields from its options. The rest start zeroed. */
 struct session {
 	struct settings wanted;
-	struct wishes wishes;
+	struct arg_specs specs;
 	char *const *command;	/* NULL to trace until a signal comes */
 	bool only_command;	/* trace no task but the command and its children */
 	struct child child;
-	struct claim claim;
+	struct module_lock lock;
 	struct settings saved;	/* what the module had before the session */
 	bool locked;
-	bool left_self_out;	/* the settings keep this process out of the trace */
+	bool excludes_self;	/* the settings keep this process out of the trace */
 	bool started;		/* tracing has been on, and the command has run */
 };
 
@@ -32,7 +32,7 @@ int session_init(struct session *session);
 int session_lock(struct session *session);
 
 /* Writes the wanted settings, with tracing off. If they are refused, it explains why for @verb. */
-int session_apply(const struct session *session, enum ring_fate ring, const char *verb);
+int session_apply(const struct session *session, enum ring_action ring, const char *verb);
 
 /* Switches tracing on, and lets the command run. */
 int session_start(struct session *session);

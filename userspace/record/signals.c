@@ -43,7 +43,7 @@ void signals_catch(const struct child *child)
 	signal(SIGXFSZ, SIG_IGN);
 }
 
-void signals_pass(const struct child *child)
+void signals_forward(const struct child *child)
 {
 	int number = atomic_exchange(&signal_to_pass, 0);
 
@@ -51,12 +51,12 @@ void signals_pass(const struct child *child)
 		kill(child->own_session ? -child->pid : child->pid, number);
 }
 
-int signals_stop(void)
+int signals_received(void)
 {
 	return stop_signal;
 }
 
-void signals_guard(int fd)
+void signals_set_output(int fd)
 {
 	stream_fd = fd;
 }
@@ -70,7 +70,7 @@ void signals_wait_for(struct child *child)
 	while (!child_is_over(child)) {
 		u64 now = clock_ns(CLOCK_MONOTONIC);
 
-		signals_pass(child);
+		signals_forward(child);
 		if (stop_signal && !signalled_ns)
 			signalled_ns = now;
 		if (signalled_ns && now - signalled_ns > GRACE_NS) {

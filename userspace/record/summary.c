@@ -15,7 +15,7 @@ static int by_events(const void *a, const void *b)
 	return descending(x->events, y->events);
 }
 
-static void tell_noisiest(const struct recording *recording)
+static void report_noisiest(const struct recording *recording)
 {
 	const struct census *census = &recording->census;
 	struct tally *tallies = xcalloc(census->nr_tallies, sizeof(*tallies));
@@ -35,8 +35,8 @@ static void tell_noisiest(const struct recording *recording)
 	free(tallies);
 }
 
-static void tell_losses(const struct recording *recording, const struct settings *settings,
-			const char *stats)
+static void report_losses(const struct recording *recording, const struct settings *settings,
+			  const char *stats)
 {
 	static const struct {
 		const char *key, *what;
@@ -65,7 +65,7 @@ static void tell_losses(const struct recording *recording, const struct settings
 	/* Tracing less would not help with a suspend or a missing ring. */
 	if (stats_number(stats, "lost") >
 	    stats_number(stats, "lost_suspend") + stats_number(stats, "lost_no_ring"))
-		tell_noisiest(recording);
+		report_noisiest(recording);
 }
 
 void summary_print(const struct summary *summary)
@@ -83,10 +83,10 @@ void summary_print(const struct summary *summary)
 		complain("a module came or went, and the hooks could not be changed for it" MORE
 			 "its calls may be missing and not counted; dmesg has the reason");
 	summary_print_filtered(summary);
-	if (summary->left_self_out)
+	if (summary->excludes_self)
 		complain("kftrace and its interrupts were left out: it would trace itself");
 	else if (!recording->events && *summary->settings->text[SETTING_TASKS])
 		complain("only some tasks were traced, and a driver often works in kernel threads" MORE
 			 "try without -F, -P and --comm");
-	tell_losses(recording, summary->settings, summary->stats);
+	report_losses(recording, summary->settings, summary->stats);
 }

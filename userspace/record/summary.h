@@ -11,10 +11,10 @@ struct summary {
 	const struct settings *settings;
 	const char *functions, *stats, *filtered;	/* the texts of those files */
 	const char *task_options;	/* what chose the tasks, such as "-F" */
-	bool left_self_out;
+	bool excludes_self;
 	u64 foreign_writes;		/* how often other programs wrote to the settings */
 	u64 modules_not_followed;
-	bool deaf;			/* kprobes are switched off under the return hooks */
+	bool kprobes_off;			/* kprobes are switched off under the return hooks */
 };
 
 void summary_print(const struct summary *summary);

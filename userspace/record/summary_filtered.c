@@ -26,7 +26,7 @@ struct filtered_list {
 };
 
 /* The first few of some names, for a message. */
-struct sample {
+struct name_list {
 	struct bytes text;
 	size_t count;
 };
@@ -57,9 +57,9 @@ static struct filtered_list parse_filtered(const char *text)
 	return list;
 }
 
-static void tell_count(const struct summary *summary, const struct filtered *filtered)
+static void report_count(const struct summary *summary, const struct filtered *filtered)
 {
-	const char *tasks = summary->left_self_out ? "the rule against tracing kftrace" :
+	const char *tasks = summary->excludes_self ? "the rule against tracing kftrace" :
 						     summary->task_options;
 	const struct {
 		const char *reason, *option, *detail;
@@ -80,7 +80,7 @@ static void tell_count(const struct summary *summary, const struct filtered *fil
 		 found->option, found->detail);
 }
 
-static void tell_counts(const struct summary *summary, const struct filtered_list *list)
+static void report_counts(const struct summary *summary, const struct filtered_list *list)
 {
 	size_t shown = 0, i;
 	u64 others = 0;
@@ -89,11 +89,11 @@ static void tell_counts(const struct summary *summary, const struct filtered_lis
 		const struct filtered *filtered = &list->all[i];
 
 		/* The recorder's own calls are no loss, unless they are all that there were. */
-		if (summary->left_self_out && !strcmp(filtered->reason, "tasks") &&
+		if (summary->excludes_self && !strcmp(filtered->reason, "tasks") &&
 		    census_calls(&summary->recording->census, filtered->function))
 			continue;
 		if (shown++ < COUNTS_SHOWN)
-			tell_count(summary, filtered);
+			report_count(summary, filtered);
 		else
 			others += filtered->calls;
 	}
@@ -128,13 +128,13 @@ static bool module_was_called(const struct summary *summary, const struct filter
 	return called;
 }
 
-static void sample_add(struct sample *sample, const char *name)
+static void name_list_add(struct name_list *name_list, const char *name)
 {
-	if (sample->count < NAMES_SHOWN)
-		bytes_printf(&sample->text, "%s%s", sample->count ? ", " : "", name);
-	else if (sample->count == NAMES_SHOWN)
-		bytes_printf(&sample->text, ", ...");
-	sample->count++;
+	if (name_list->count < NAMES_SHOWN)
+		bytes_printf(&name_list->text, "%s%s", name_list->count ? ", " : "", name);
+	else if (name_list->count == NAMES_SHOWN)
+		bytes_printf(&name_list->text, ", ...");
+	name_list->count++;
 }
 
 /* Cuts "name [module]" in two, and returns the module. */
@@ -156,16 +156,16 @@ static bool is_named(const struct kft_pattern *pattern, const char *line)
 	return !strstr(line, COMPILED_RULE) && !pattern->remove && !kft_is_glob(pattern->name);
 }
 
-static void tell_uncalled(const struct summary *summary, const struct filtered_list *list)
+static void report_uncalled(const struct summary *summary, const struct filtered_list *list)
 {
 	bool incomplete = stats_number(summary->stats, "lost") || summary->foreign_writes ||
 			  stats_number(summary->stats, "overwritten") ||
-			  summary->modules_not_followed || summary->deaf;
+			  summary->modules_not_followed || summary->kprobes_off;
 	const char *verb = incomplete ? "not seen" : "never called";
 	const char *root_rules = summary->settings->text[SETTING_ROOTS];
 	struct pattern_list named = { 0 }, named_roots = { 0 };
 	char *copy = xstrdup(summary->functions), *rest = copy, *line;
-	struct sample functions = { 0 }, roots = { 0 };
+	struct name_list functions = { 0 }, roots = { 0 };
 	size_t attached = 0;
 
 	patterns_collect(&named, summary->settings->text[SETTING_FILTER], is_named);
@@ -184,9 +184,9 @@ static void tell_uncalled(const struct summary *summary, const struct filtered_l
 			continue;
 		module = split_module(line);
 		if (patterns_match(&named_roots, line, module))
-			sample_add(&roots, line);
+			name_list_add(&roots, line);
 		else if (patterns_match(&named, line, module))
-			sample_add(&functions, line);
+			name_list_add(&functions, line);
 	}
 	if (roots.count)
 		complain("%zu root%s %s: %s", roots.count, plural(roots.count), verb,
@@ -210,8 +210,8 @@ void summary_print_filtered(const struct summary *summary)
 
 	if (!*summary->functions)
 		complain("no function was attached: -n or '!' takes away all that -l names");
-	tell_counts(summary, &list);
-	tell_uncalled(summary, &list);
+	report_counts(summary, &list);
+	report_uncalled(summary, &list);
 	free(list.all);
 	free(list.text);
 }

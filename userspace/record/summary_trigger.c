@@ -36,7 +36,7 @@ static long stopped_process(long tid)
 }
 
 /* A task stops only when it returns to user space, so this waits a while for it. */
-static void tell_of_stop(long tid)
+static void report_stop(long tid)
 {
 	long pid = 0;
 	int i;
@@ -66,6 +66,6 @@ void summary_print_trigger(const char *frozen)
 	else
 		complain("a trigger fired: %s", printable(label ? label + strlen(LABEL) : line));
 	if (label && trigger_stops(label + strlen(LABEL)))
-		tell_of_stop(task_of(line, label));
+		report_stop(task_of(line, label));
 	free(line);
 }

@@ -8,15 +8,16 @@
 #include "rules/arg_specs.h"
 #include "symbols/patterns.h"
 
-const char *wish_option(enum wish_kind kind)
+const char *arg_spec_option(enum wish_kind kind)
 {
 	return kind == WISH_ARG ? "--arg" : kind == WISH_OUT ? "--out" : "--if";
 }
 
-int wish_refused(const struct wish *wish, const char *name, const struct kft_parse_error *error)
+int arg_spec_failed(const struct arg_spec *spec, const char *name,
+		    const struct kft_parse_error *error)
 {
-	return complain("%s of %s: %s" MORE "%s" MORE "%*s^", wish_option(wish->kind), name,
-			error->why, wish->text, error->at ? (int)(error->at - wish->text) : 0, "");
+	return complain("%s of %s: %s" MORE "%s" MORE "%*s^", arg_spec_option(spec->kind), name,
+			error->why, spec->text, error->at ? (int)(error->at - spec->text) : 0, "");
 }
 
 static char *trimmed(const char *text, size_t size)
@@ -35,7 +36,7 @@ static bool is_one_line(const char *text)
 	return !*text;
 }
 
-int wishes_add(struct wishes *wishes, enum wish_kind kind, const char *argument)
+int arg_specs_add(struct arg_specs *specs, enum wish_kind kind, const char *argument)
 {
 	const char *colon = strchr(argument, ':');
 	struct pattern_list list = { 0 };
@@ -47,19 +48,19 @@ int wishes_add(struct wishes *wishes, enum wish_kind kind, const char *argument)
 	if (!colon || colon == argument || !colon[1 + strspn(colon + 1, " ")] ||
 	    !is_one_line(argument))
 		return complain("%s '%s': expected FUNCTION:%s on one line, as in '%s'",
-				wish_option(kind), shown(argument),
+				arg_spec_option(kind), shown(argument),
 				kind == WISH_IF ? "CONDITION" : "EXPRESSION",
 				kind == WISH_IF ? "vfs_read:count > 100" : "vfs_read:*pos");
 	function = trimmed(argument, (size_t)(colon - argument));
 	err = patterns_add(&list, function);
 	if (!err && (list.count > 1 || list.patterns->remove || strchr(function, '{')))
 		err = complain("%s '%s': expected one name or glob before the ':'",
-			       wish_option(kind), shown(argument));
+			       arg_spec_option(kind), shown(argument));
 	if (err) {
 		free(function);
 	} else {
-		wishes->list = grow(wishes->list, wishes->count, sizeof(*wishes->list));
-		wishes->list[wishes->count++] = (struct wish){
+		specs->list = grow(specs->list, specs->count, sizeof(*specs->list));
+		specs->list[specs->count++] = (struct arg_spec){
 			kind, *list.patterns, function, trimmed(colon + 1, strlen(colon + 1))
 		};
 	}
@@ -67,7 +68,7 @@ int wishes_add(struct wishes *wishes, enum wish_kind kind, const char *argument)
 	return err;
 }
 
-int wishes_add_path(struct wishes *wishes, const char *path)
+int arg_specs_add_path(struct arg_specs *specs, const char *path)
 {
 	if (access(path, R_OK)) {
 		const char *why = strerror(errno);
@@ -76,8 +77,8 @@ int wishes_add_path(struct wishes *wishes, const char *path)
 				"give a module, a vmlinux, or a directory that holds them",
 				shown(path), why);
 	}
-	wishes->paths = grow(wishes->paths, wishes->nr_paths, sizeof(*wishes->paths));
-	wishes->paths[wishes->nr_paths++] = xstrdup(path);
+	specs->paths = grow(specs->paths, specs->nr_paths, sizeof(*specs->paths));
+	specs->paths[specs->nr_paths++] = xstrdup(path);
 	return 0;
 }
 
@@ -93,45 +94,45 @@ char *module_of_path(const char *path)
 	return NULL;
 }
 
-static bool add_if_module(struct wishes *wishes, const char *path)
+static bool add_if_module(struct arg_specs *specs, const char *path)
 {
 	char *module = module_of_path(path);
 	bool is_module = module && !access(path, R_OK);
 
 	free(module);
-	return is_module && !wishes_add_path(wishes, path);
+	return is_module && !arg_specs_add_path(specs, path);
 }
 
-void wishes_add_command(struct wishes *wishes, char *const *command)
+void arg_specs_add_command(struct arg_specs *specs, char *const *command)
 {
 	for (; command && *command; command++) {
 		char *script, *rest;
 
-		if (add_if_module(wishes, *command))
+		if (add_if_module(specs, *command))
 			continue;
 		/* The word may be a script, as in: sh -c 'insmod NAME.ko; ./test' */
 		script = xstrdup(*command);
 		for (rest = script; rest; )
-			add_if_module(wishes, strsep(&rest, " \t\n;&|()'\""));
+			add_if_module(specs, strsep(&rest, " \t\n;&|()'\""));
 		free(script);
 	}
 }
 
-struct typedb *wishes_catalog(const struct wishes *wishes)
+struct typedb *arg_specs_typedb(const struct arg_specs *specs)
 {
-	return typedb_new((const char *const *)wishes->paths, wishes->nr_paths);
+	return typedb_new((const char *const *)specs->paths, specs->nr_paths);
 }
 
-void wishes_free(struct wishes *wishes)
+void arg_specs_free(struct arg_specs *specs)
 {
 	size_t i;
 
-	for (i = 0; i < wishes->count; i++) {
-		free(wishes->list[i].function);
-		free(wishes->list[i].text);
+	for (i = 0; i < specs->count; i++) {
+		free(specs->list[i].function);
+		free(specs->list[i].text);
 	}
-	for (i = 0; i < wishes->nr_paths; i++)
-		free(wishes->paths[i]);
-	free(wishes->list);
-	free(wishes->paths);
+	for (i = 0; i < specs->nr_paths; i++)
+		free(specs->paths[i]);
+	free(specs->list);
+	free(specs->paths);
 }

@@ -6,7 +6,7 @@
 #include "expr/rule.h"
 #include "kmod/lib/pattern.h"
 
-struct wish {
+struct arg_spec {
 	enum wish_kind kind;
 	struct kft_pattern pattern;	/* its pointers into the parsed line are NULL */
 	char *function;			/* the pattern as the user typed it */
@@ -14,32 +14,33 @@ struct wish {
 };
 
 /* Starts zeroed. */
-struct wishes {
-	struct wish *list;
+struct arg_specs {
+	struct arg_spec *list;
 	size_t count;
 	char **paths;			/* where to look for debug info */
 	size_t nr_paths;
 };
 
-const char *wish_option(enum wish_kind kind);
+const char *arg_spec_option(enum wish_kind kind);
 
 /* Reports why @spec does not compile for the function @name, with a caret. Returns -1. */
-int wish_refused(const struct wish *wish, const char *name, const struct kft_parse_error *error);
+int arg_spec_failed(const struct arg_spec *spec, const char *name,
+		    const struct kft_parse_error *error);
 
 /* @argument is FUNC:TEXT. Only FUNC is checked here. */
-int wishes_add(struct wishes *wishes, enum wish_kind kind, const char *argument);
+int arg_specs_add(struct arg_specs *specs, enum wish_kind kind, const char *argument);
 
-int wishes_add_path(struct wishes *wishes, const char *path);
+int arg_specs_add_path(struct arg_specs *specs, const char *path);
 
 /* Adds each module file that @command mentions to the paths of debug info. */
-void wishes_add_command(struct wishes *wishes, char *const *command);
+void arg_specs_add_command(struct arg_specs *specs, char *const *command);
 
 /* If @path is named like a module's file, returns the module's name, to be freed; else NULL. */
 char *module_of_path(const char *path);
 
 /* Returns a new type database that searches these paths first. */
-struct typedb *wishes_catalog(const struct wishes *wishes);
+struct typedb *arg_specs_typedb(const struct arg_specs *specs);
 
-void wishes_free(struct wishes *wishes);
+void arg_specs_free(struct arg_specs *specs);
 
 #endif /* RULES_ARG_SPECS_H */

@@ -9,47 +9,47 @@
 #include "rules/triggers.h"
 
 /* For how many of the functions that it matches one argument spec has compiled. */
-struct outcome {
-	size_t matched, granted;
-	const char *refused;		/* the first function that it does not fit */
+struct spec_result {
+	size_t matched, compiled;
+	const char *failed;		/* the first function that it does not fit */
 	struct kft_parse_error error;
 };
 
 struct compiler {
-	const struct wishes *wishes;
+	const struct arg_specs *specs;
 	struct typedb *typedb;
-	struct choices choices;
-	struct outcome *outcomes;
+	struct func_selection selection;
+	struct spec_result *results;
 	struct bytes rules;
-	size_t nr_cramped, nr_ambiguous;
-	char *cramped;			/* the first value that did not fit in its record */
+	size_t nr_oversized, nr_ambiguous;
+	char *oversized;			/* the first value that did not fit in its record */
 	const char *ambiguous;
 	bool returns;
 };
 
-static void grant_wishes(struct compiler *compiler, const struct traceable *function,
-			 struct rule *rule)
+static void apply_specs(struct compiler *compiler, const struct traceable *function,
+			struct rule *rule)
 {
 	struct kft_parse_error error;
 	size_t i;
 
-	for (i = 0; i < compiler->wishes->count; i++) {
-		const struct wish *wish = &compiler->wishes->list[i];
-		struct outcome *outcome = &compiler->outcomes[i];
+	for (i = 0; i < compiler->specs->count; i++) {
+		const struct arg_spec *spec = &compiler->specs->list[i];
+		struct spec_result *result = &compiler->results[i];
 
-		if (!traceable_matches(function, &wish->pattern))
+		if (!traceable_matches(function, &spec->pattern))
 			continue;
-		outcome->matched++;
-		if (!rule_add(rule, wish->kind, wish->text, &error)) {
-			outcome->granted++;
+		result->matched++;
+		if (!rule_add(rule, spec->kind, spec->text, &error)) {
+			result->compiled++;
 			continue;
 		}
-		if (!outcome->refused) {
-			outcome->refused = function->name;
-			outcome->error = error;
+		if (!result->failed) {
+			result->failed = function->name;
+			result->error = error;
 		}
 		/* If the condition does not compile for this function, record none of its calls. */
-		if (wish->kind == WISH_IF)
+		if (spec->kind == WISH_IF)
 			rule_add(rule, WISH_IF, "0", &error);
 	}
 }
@@ -57,52 +57,53 @@ static void grant_wishes(struct compiler *compiler, const struct traceable *func
 static char *compile_function(struct compiler *compiler, const struct traceable *function,
 			      size_t nth, size_t count)
 {
-	struct unit *unit = typedb_unit(compiler->typedb, image_of(function), NULL);
-	bool known = unit && !(unit_confuses_clones(unit) &&
-			       choices_have_clone(&compiler->choices, function));
+	struct unit *types = typedb_unit(compiler->typedb, image_of(function), NULL);
+	bool known = types && !(unit_confuses_clones(types) &&
+				func_selection_cloned(&compiler->selection, function));
 	const struct prototype *prototype =
-		known ? unit_prototype(unit, function->name, (u32)nth, (u32)count) : NULL;
+		known ? unit_prototype(types, function->name, (u32)nth, (u32)count) : NULL;
 	struct signature *signature =
 		prototype ? signature_new(prototype, HOST_ARCHITECTURE) : NULL;
-	struct rule rule = { .scope = { unit, signature ? prototype : NULL, signature, false } };
+	struct rule rule = { .scope = { types, signature ? prototype : NULL, signature, false } };
 	const char *left_out;
 	char *text;
 
-	rule.build_id = unit_build_id(unit);
-	grant_wishes(compiler, function, &rule);
+	rule.build_id = types_build_id(types);
+	apply_specs(compiler, function, &rule);
 	left_out = rule_add_signature(&rule, compiler->returns);
-	if (left_out && !compiler->nr_cramped++)
-		compiler->cramped = xasprintf("'%s' of %s", left_out, function->name);
+	if (left_out && !compiler->nr_oversized++)
+		compiler->oversized = xasprintf("'%s' of %s", left_out, function->name);
 	text = rule_text(&rule);
 	rule_free(&rule);
 	signature_free(signature);
 	return text;
 }
 
-static const struct wish *first_wish(const struct compiler *compiler,
-				     const struct traceable *function)
+static const struct arg_spec *first_spec(const struct compiler *compiler,
+					 const struct traceable *function)
 {
 	size_t i;
 
-	for (i = 0; i < compiler->wishes->count; i++) {
-		if (traceable_matches(function, &compiler->wishes->list[i].pattern))
-			return &compiler->wishes->list[i];
+	for (i = 0; i < compiler->specs->count; i++) {
+		if (traceable_matches(function, &compiler->specs->list[i].pattern))
+			return &compiler->specs->list[i];
 	}
 	return NULL;
 }
 
 /* Compiles one rule for the @count functions of one name and module, since it applies to all. */
-static int compile_name(struct compiler *compiler, const struct choice *choice, size_t count)
+static int compile_name(struct compiler *compiler, const struct selected_func *selected,
+			size_t count)
 {
-	const struct traceable *function = &choice->function;
-	const struct wish *wish = first_wish(compiler, function);
+	const struct traceable *function = &selected->function;
+	const struct arg_spec *spec = first_spec(compiler, function);
 	bool alike = true;
 	char *text;
 	size_t nth;
 
-	if (choice->braces)
-		return !wish ? 0 : complain("%s of %s: a pattern gives it settings in braces too"
-					    MORE "use only one of the two", wish_option(wish->kind),
+	if (selected->hand_written)
+		return !spec ? 0 : complain("%s of %s: a pattern gives it settings in braces too"
+					    MORE "use only one of the two", arg_spec_option(spec->kind),
 					    function->name);
 	text = compile_function(compiler, function, 0, count);
 	for (nth = 1; nth < count && alike; nth++) {
@@ -115,52 +116,52 @@ static int compile_name(struct compiler *compiler, const struct choice *choice, 
 		bytes_printf(&compiler->rules, "%s:mod:%s { %s }\n", function->name,
 			     image_of(function), text);
 	free(text);
-	if (!alike && wish)
+	if (!alike && spec)
 		return complain("%s of %s: %zu functions in %s have that name, and their types differ"
 				MORE "trace a caller instead, or write settings in braces by hand",
-				wish_option(wish->kind), function->name, count, image_of(function));
+				arg_spec_option(spec->kind), function->name, count, image_of(function));
 	if (!alike && !compiler->nr_ambiguous++)
 		compiler->ambiguous = function->name;
 	return 0;
 }
 
-static int compile_choices(struct compiler *compiler)
+static int compile_selection(struct compiler *compiler)
 {
-	const struct choices *choices = &compiler->choices;
+	const struct func_selection *selection = &compiler->selection;
 	size_t first, count;
 
-	for (first = 0; first < choices->count; first += count) {
-		count = choices_namesakes(choices, first);
-		if (compile_name(compiler, &choices->list[first], count))
+	for (first = 0; first < selection->count; first += count) {
+		count = func_selection_same_name(selection, first);
+		if (compile_name(compiler, &selection->list[first], count))
 			return -1;
 	}
 	return 0;
 }
 
 /* Reports on @spec, and adds its functions to the filter. It must compile for one at least. */
-static int settle_wish(const struct wish *wish, const struct reach *reach,
-		       const struct outcome *outcome, struct settings *wanted)
+static int finish_spec(const struct arg_spec *spec, const struct spec_match *match,
+		       const struct spec_result *result, struct settings *wanted)
 {
-	const char *option = wish_option(wish->kind);
+	const char *option = arg_spec_option(spec->kind);
 
-	if (!outcome->matched && (reach->loaded || reach->module))
-		return complain("%s of %s: -n takes that function away", option, wish->function);
-	if (!outcome->matched)
+	if (!result->matched && (match->loaded || match->module))
+		return complain("%s of %s: -n takes that function away", option, spec->function);
+	if (!result->matched)
 		return complain("%s: no function matches '%s'" MORE
 				"try: kftrace why %s; a module that is not loaded needs --debuginfo FILE",
-				option, wish->function, wish->pattern.name);
-	if (!outcome->granted)
-		return wish_refused(wish, outcome->refused, &outcome->error);
-	if (outcome->refused)
+				option, spec->function, spec->pattern.name);
+	if (!result->compiled)
+		return arg_spec_failed(spec, result->failed, &result->error);
+	if (result->failed)
 		complain("%s '%s' does not fit %zu of %zu functions, which are %s" MORE "%s: %s",
-			 option, wish->text, outcome->matched - outcome->granted, outcome->matched,
-			 wish->kind == WISH_IF ? "not recorded" : "recorded without it",
-			 outcome->refused, outcome->error.why);
-	if (reach->loaded || *wish->pattern.module)
-		settings_add_line(wanted, SETTING_FILTER, "%s", wish->function);
+			 option, spec->text, result->matched - result->compiled, result->matched,
+			 spec->kind == WISH_IF ? "not recorded" : "recorded without it",
+			 result->failed, result->error.why);
+	if (match->loaded || *spec->pattern.module)
+		settings_add_line(wanted, SETTING_FILTER, "%s", spec->function);
 	else
-		settings_add_line(wanted, SETTING_FILTER, "%s:mod:%s", wish->pattern.name,
-				  reach->module);
+		settings_add_line(wanted, SETTING_FILTER, "%s:mod:%s", spec->pattern.name,
+				  match->module);
 	return 0;
 }
 
@@ -182,7 +183,7 @@ static int compile_triggers(struct compiler *compiler, struct settings *wanted)
 
 			settings_add_line(wanted, SETTING_TRIGGERS, "%s", line);
 			if (trigger_pattern(line, &pattern))
-				patterns_append(&compiler->choices.triggered, pattern);
+				patterns_append(&compiler->selection.triggered, pattern);
 		}
 		free(lines);
 	}
@@ -196,50 +197,50 @@ static int compile(struct compiler *compiler, const struct traceables *all, stru
 
 	if (compile_triggers(compiler, wanted))
 		return -1;
-	choices_make(&compiler->choices, all, wanted);
-	if (compile_choices(compiler) || typedb_refused(compiler->typedb))
+	func_selection_make(&compiler->selection, all, wanted);
+	if (compile_selection(compiler) || typedb_refused(compiler->typedb))
 		return -1;
-	for (i = 0; i < compiler->wishes->count; i++) {
-		if (settle_wish(&compiler->wishes->list[i], &compiler->choices.reaches[i],
-				&compiler->outcomes[i], wanted))
+	for (i = 0; i < compiler->specs->count; i++) {
+		if (finish_spec(&compiler->specs->list[i], &compiler->selection.matches[i],
+				&compiler->results[i], wanted))
 			return -1;
 	}
 	if (compiler->rules.size)
 		settings_add_line(wanted, SETTING_FILTER, "%.*s", (int)compiler->rules.size - 1,
 				  (char *)compiler->rules.data);
-	if (compiler->nr_cramped)
+	if (compiler->nr_oversized)
 		complain("%s%s does not fit in a record and is left out; --arg and --out can name parts of it",
-			 compiler->cramped, compiler->nr_cramped > 1 ? ", among others," : "");
+			 compiler->oversized, compiler->nr_oversized > 1 ? ", among others," : "");
 	if (compiler->nr_ambiguous)
 		complain("functions that share a name but not a prototype, such as %s, get only their registers recorded",
 			 compiler->ambiguous);
 	return 0;
 }
 
-int compiler_run(struct settings *wanted, const struct wishes *wishes, struct typedb *typedb)
+int compiler_run(struct settings *wanted, const struct arg_specs *specs, struct typedb *typedb)
 {
-	struct compiler compiler = { .wishes = wishes };
+	struct compiler compiler = { .specs = specs };
 	struct traceables all;
 	int err;
 
 	if (!wanted->text[SETTING_FILTER])
 		return 0;
-	if (!system_tracefs() && !wishes->count) {
+	if (!system_tracefs() && !specs->count) {
 		complain("tracefs is not mounted, so only registers are recorded" MORE
 			 "try: " MOUNT_TRACEFS);
 		return 0;
 	}
 	if (traceables_read(&all))
 		return -1;
-	compiler.typedb = typedb ?: wishes_catalog(wishes);
-	compiler.choices = (struct choices){ .wishes = wishes, .typedb = compiler.typedb };
+	compiler.typedb = typedb ?: arg_specs_typedb(specs);
+	compiler.selection = (struct func_selection){ .specs = specs, .typedb = compiler.typedb };
 	compiler.returns = *wanted->text[SETTING_GRAPH] == '1';
-	compiler.outcomes = xcalloc(wishes->count, sizeof(*compiler.outcomes));
+	compiler.results = xcalloc(specs->count, sizeof(*compiler.results));
 	err = compile(&compiler, &all, wanted);
 
-	choices_free(&compiler.choices);
-	free(compiler.outcomes);
-	free(compiler.cramped);
+	func_selection_free(&compiler.selection);
+	free(compiler.results);
+	free(compiler.oversized);
 	bytes_free(&compiler.rules);
 	traceables_free(&all);
 	if (!typedb)

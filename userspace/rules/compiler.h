@@ -14,6 +14,6 @@
  * function that needs more than its registers. Compiles the triggers too. If @typedb is NULL, it
  * uses a type database of its own.
  */
-int compiler_run(struct settings *wanted, const struct wishes *wishes, struct typedb *typedb);
+int compiler_run(struct settings *wanted, const struct arg_specs *specs, struct typedb *typedb);
 
 #endif /* RULES_COMPILER_H */

@@ -13,10 +13,11 @@ static bool has_fetch_spec(const struct kft_pattern *pattern, const char *line)
 	return pattern->settings;
 }
 
-static void read_patterns(struct choices *choices, struct pattern_list *list, const char *text)
+static void read_patterns(struct func_selection *selection, struct pattern_list *list,
+			  const char *text)
 {
 	patterns_collect(list, text, NULL);
-	patterns_collect(&choices->braces, text, has_fetch_spec);
+	patterns_collect(&selection->hand_written, text, has_fetch_spec);
 }
 
 /* Whether @list selects @function, as in the module. Sets *@named if a name without a glob does. */
@@ -36,160 +37,161 @@ static bool selects(const struct pattern_list *list, const struct traceable *fun
 	return selected;
 }
 
-static void note_clone(struct choices *choices, const struct traceable *function)
+static void note_clone(struct func_selection *selection, const struct traceable *function)
 {
 	int size = (int)clone_origin_size(function->name);
 
 	if (!size)
 		return;
-	choices->cloned = grow(choices->cloned, choices->nr_cloned, sizeof(char *));
-	choices->cloned[choices->nr_cloned++] =
+	selection->cloned = grow(selection->cloned, selection->nr_cloned, sizeof(char *));
+	selection->cloned[selection->nr_cloned++] =
 		xasprintf("%s:%.*s", image_of(function), size, function->name);
 }
 
-bool choices_have_clone(const struct choices *choices, const struct traceable *function)
+bool func_selection_cloned(const struct func_selection *selection, const struct traceable *function)
 {
 	char *key = xasprintf("%s:%s", image_of(function), function->name);
-	bool found = choices->cloned &&
-		     bsearch(&key, choices->cloned, choices->nr_cloned, sizeof(key), by_text);
+	bool found = selection->cloned &&
+		     bsearch(&key, selection->cloned, selection->nr_cloned, sizeof(key), by_text);
 
 	free(key);
 	return found;
 }
 
-static void consider(struct choices *choices, const struct traceable *function, bool loaded)
+static void consider(struct func_selection *selection, const struct traceable *function,
+		     bool loaded)
 {
-	struct choice choice = { *function, .favoured = function->module };
-	bool wished = false, unused = false;
+	struct selected_func selected = { *function, .required = function->module };
+	bool has_spec = false, unused = false;
 	size_t i;
 
-	note_clone(choices, function);
-	for (i = 0; i < choices->wishes->count; i++) {
-		if (!traceable_matches(function, &choices->wishes->list[i].pattern))
+	note_clone(selection, function);
+	for (i = 0; i < selection->specs->count; i++) {
+		if (!traceable_matches(function, &selection->specs->list[i].pattern))
 			continue;
-		wished = true;
-		choices->reaches[i].loaded |= loaded;
+		has_spec = true;
+		selection->matches[i].loaded |= loaded;
 		if (!loaded)
-			choices->reaches[i].module = function->module;
+			selection->matches[i].module = function->module;
 	}
-	if (wished || selects(&choices->roots, function, &unused) ||
-	    selects(&choices->triggered, function, &unused))
-		choice.favoured = true;
-	else if (!selects(&choices->filter, function, &choice.favoured))
+	if (has_spec || selects(&selection->roots, function, &unused) ||
+	    selects(&selection->triggered, function, &unused))
+		selected.required = true;
+	else if (!selects(&selection->filter, function, &selected.required))
 		return;
-	if (selects(&choices->notrace, function, &unused))
+	if (selects(&selection->notrace, function, &unused))
 		return;
-	choice.braces = selects(&choices->braces, function, &unused);
-	choices->list = grow(choices->list, choices->count, sizeof(choice));
-	choices->list[choices->count++] = choice;
+	selected.hand_written = selects(&selection->hand_written, function, &unused);
+	selection->list = grow(selection->list, selection->count, sizeof(selected));
+	selection->list[selection->count++] = selected;
 }
 
 /* If @module is not loaded, considers the functions in its file. */
-static void await_module(struct choices *choices, const char *module)
+static void consider_module(struct func_selection *selection, const char *module)
 {
 	struct traceables unloaded = { 0 };
 	size_t i;
 
 	if (!module)
 		return;
-	for (i = 0; i < choices->nr_awaited; i++) {
-		if (!strcmp(choices->awaited[i], module))
+	for (i = 0; i < selection->nr_unloaded; i++) {
+		if (!strcmp(selection->unloaded[i], module))
 			return;
 	}
-	choices->awaited = grow(choices->awaited, choices->nr_awaited, sizeof(char *));
-	choices->awaited[choices->nr_awaited] = xstrdup(module);
-	traceables_add_unloaded(&unloaded, choices->typedb,
-				choices->awaited[choices->nr_awaited++]);
+	selection->unloaded = grow(selection->unloaded, selection->nr_unloaded, sizeof(char *));
+	selection->unloaded[selection->nr_unloaded] = xstrdup(module);
+	traceables_add_unloaded(&unloaded, selection->typedb,
+				selection->unloaded[selection->nr_unloaded++]);
 	for (i = 0; i < unloaded.count; i++)
-		consider(choices, &unloaded.functions[i], false);
+		consider(selection, &unloaded.functions[i], false);
 	traceables_free(&unloaded);
 }
 
-static void await_modules(struct choices *choices)
+static void consider_modules(struct func_selection *selection)
 {
-	const struct wishes *wishes = choices->wishes;
+	const struct arg_specs *specs = selection->specs;
 	size_t i;
 
-	for (i = 0; i < choices->filter.count; i++)
-		await_module(choices, choices->filter.patterns[i].module);
-	for (i = 0; i < choices->roots.count; i++)
-		await_module(choices, choices->roots.patterns[i].module);
-	for (i = 0; i < choices->triggered.count; i++)
-		await_module(choices, choices->triggered.patterns[i].module);
-	for (i = 0; i < wishes->count; i++)
-		await_module(choices, wishes->list[i].pattern.module);
-	for (i = 0; i < wishes->nr_paths; i++) {
-		char *module = module_of_path(wishes->paths[i]);
+	for (i = 0; i < selection->filter.count; i++)
+		consider_module(selection, selection->filter.patterns[i].module);
+	for (i = 0; i < selection->roots.count; i++)
+		consider_module(selection, selection->roots.patterns[i].module);
+	for (i = 0; i < selection->triggered.count; i++)
+		consider_module(selection, selection->triggered.patterns[i].module);
+	for (i = 0; i < specs->count; i++)
+		consider_module(selection, specs->list[i].pattern.module);
+	for (i = 0; i < specs->nr_paths; i++) {
+		char *module = module_of_path(specs->paths[i]);
 
-		await_module(choices, module);
+		consider_module(selection, module);
 		free(module);
 	}
 }
 
 static int by_name(const void *a, const void *b)
 {
-	const struct traceable *x = &((const struct choice *)a)->function;
-	const struct traceable *y = &((const struct choice *)b)->function;
+	const struct traceable *x = &((const struct selected_func *)a)->function;
+	const struct traceable *y = &((const struct selected_func *)b)->function;
 
 	return strcmp(image_of(x), image_of(y)) ?: strcmp(x->name, y->name);
 }
 
-static void drop_unfavoured(struct choices *choices)
+static void keep_only_required(struct func_selection *selection)
 {
 	size_t kept = 0, i;
 
-	for (i = 0; i < choices->count; i++) {
-		if (choices->list[i].favoured)
-			choices->list[kept++] = choices->list[i];
+	for (i = 0; i < selection->count; i++) {
+		if (selection->list[i].required)
+			selection->list[kept++] = selection->list[i];
 	}
-	if (kept < choices->count && typedb_unit(choices->typedb, KFT_KERNEL_NAME, NULL))
+	if (kept < selection->count && typedb_unit(selection->typedb, KFT_KERNEL_NAME, NULL))
 		complain("over %d functions are traced, so strings and values on the stack are read only for roots, modules and functions named without a glob",
 			 FUNCTIONS_MAX);
-	choices->count = kept;
+	selection->count = kept;
 }
 
-void choices_make(struct choices *choices, const struct traceables *all,
-		  const struct settings *wanted)
+void func_selection_make(struct func_selection *selection, const struct traceables *all,
+			 const struct settings *wanted)
 {
 	size_t i;
 
-	choices->reaches = xcalloc(choices->wishes->count, sizeof(*choices->reaches));
-	read_patterns(choices, &choices->filter, wanted->text[SETTING_FILTER]);
-	read_patterns(choices, &choices->roots, wanted->text[SETTING_ROOTS]);
-	read_patterns(choices, &choices->notrace, wanted->text[SETTING_NOTRACE]);
+	selection->matches = xcalloc(selection->specs->count, sizeof(*selection->matches));
+	read_patterns(selection, &selection->filter, wanted->text[SETTING_FILTER]);
+	read_patterns(selection, &selection->roots, wanted->text[SETTING_ROOTS]);
+	read_patterns(selection, &selection->notrace, wanted->text[SETTING_NOTRACE]);
 	for (i = 0; i < all->count; i++)
-		consider(choices, &all->functions[i], true);
-	await_modules(choices);
-	if (choices->count > FUNCTIONS_MAX)
-		drop_unfavoured(choices);
-	if (choices->cloned)
-		qsort(choices->cloned, choices->nr_cloned, sizeof(char *), by_text);
-	if (choices->list)
-		qsort(choices->list, choices->count, sizeof(*choices->list), by_name);
+		consider(selection, &all->functions[i], true);
+	consider_modules(selection);
+	if (selection->count > FUNCTIONS_MAX)
+		keep_only_required(selection);
+	if (selection->cloned)
+		qsort(selection->cloned, selection->nr_cloned, sizeof(char *), by_text);
+	if (selection->list)
+		qsort(selection->list, selection->count, sizeof(*selection->list), by_name);
 }
 
-size_t choices_namesakes(const struct choices *choices, size_t first)
+size_t func_selection_same_name(const struct func_selection *selection, size_t first)
 {
 	size_t end = first + 1;
 
-	while (end < choices->count && !by_name(&choices->list[first], &choices->list[end]))
+	while (end < selection->count && !by_name(&selection->list[first], &selection->list[end]))
 		end++;
 	return end - first;
 }
 
-void choices_free(struct choices *choices)
+void func_selection_free(struct func_selection *selection)
 {
-	while (choices->nr_awaited)
-		free(choices->awaited[--choices->nr_awaited]);
-	free(choices->awaited);
-	while (choices->nr_cloned)
-		free(choices->cloned[--choices->nr_cloned]);
-	free(choices->cloned);
-	free(choices->filter.patterns);
-	free(choices->roots.patterns);
-	free(choices->notrace.patterns);
-	free(choices->braces.patterns);
-	free(choices->triggered.patterns);
-	free(choices->list);
-	free(choices->reaches);
+	while (selection->nr_unloaded)
+		free(selection->unloaded[--selection->nr_unloaded]);
+	free(selection->unloaded);
+	while (selection->nr_cloned)
+		free(selection->cloned[--selection->nr_cloned]);
+	free(selection->cloned);
+	free(selection->filter.patterns);
+	free(selection->roots.patterns);
+	free(selection->notrace.patterns);
+	free(selection->hand_written.patterns);
+	free(selection->triggered.patterns);
+	free(selection->list);
+	free(selection->matches);
 }

@@ -157,12 +157,12 @@ static char *compile_function(struct typedb *typedb, const struct spec *spec,
 			      const struct traceable *function, unsigned int nth,
 			      struct outcome *outcome, struct kft_parse_error *error)
 {
-	struct unit *unit = typedb_unit(typedb, image_of(function), NULL);
+	struct unit *types = typedb_unit(typedb, image_of(function), NULL);
 	const struct prototype *prototype =
-		unit ? unit_prototype(unit, function->name, nth, function->count) : NULL;
+		types ? unit_prototype(types, function->name, nth, function->count) : NULL;
 	struct signature *signature =
 		prototype ? signature_new(prototype, HOST_ARCHITECTURE) : NULL;
-	struct scope scope = { unit, signature || !spec->condition ? prototype : NULL, signature,
+	struct scope scope = { types, signature || !spec->condition ? prototype : NULL, signature,
 			       spec->kind != ON_CALL };
 	char *test = test_of(spec, &scope, error);
 
@@ -190,7 +190,8 @@ static void compile_name(struct typedb *typedb, const struct spec *spec,
 		free(other);
 	}
 	if (fits) {
-		const char *build_id = unit_build_id(typedb_unit(typedb, image_of(function), NULL));
+		const char *build_id = types_build_id(typedb_unit(typedb, image_of(function),
+								  NULL));
 
 		bytes_printf(&outcome->lines, "%s%s:mod:%s%.*s%s%s%s if %s\n", kinds[spec->kind],
 			     function->name, image_of(function), spec->options_size,

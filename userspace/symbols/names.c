@@ -67,7 +67,7 @@ static struct image *add_image(struct symbols *symbols, char *line)
 }
 
 /* Adds one symbol line. *@last_address is that of the image's previous line, or 0 at its first. */
-static bool add_symbol(struct image *image, char *line, u64 *floor)
+static bool add_symbol(struct image *image, char *line, u64 *last_address)
 {
 	struct symbol symbol = { .image = image };
 	const char *kind;
@@ -88,11 +88,11 @@ static bool add_symbol(struct image *image, char *line, u64 *floor)
 	symbol.init = !strcmp(kind, "i");
 	if (!symbol.init && strcmp(kind, "t"))
 		return false;
-	if (symbol.address < *floor)
+	if (symbol.address < *last_address)
 		return false;
-	if (!*floor && image->nr_symbols)
+	if (!*last_address && image->nr_symbols)
 		image->unsorted = true;
-	*floor = symbol.address;
+	*last_address = symbol.address;
 
 	image->symbols = grow(image->symbols, image->nr_symbols, sizeof(symbol));
 	image->symbols[image->nr_symbols++] = symbol;
@@ -123,7 +123,7 @@ static void sort_image(struct image *image)
 static size_t add_lines(struct symbols *symbols, char *text)
 {
 	struct image *image = NULL;
-	u64 floor = 0;
+	u64 last_address = 0;
 	size_t number;
 
 	for (number = 1; text && *text; number++) {
@@ -136,8 +136,8 @@ static size_t add_lines(struct symbols *symbols, char *text)
 			image = add_image(symbols, line + strlen("image "));
 			if (!image)
 				return number;
-			floor = 0;
-		} else if (!add_symbol(image, line, &floor)) {
+			last_address = 0;
+		} else if (!add_symbol(image, line, &last_address)) {
 			return number;
 		}
 	}

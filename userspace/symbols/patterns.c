@@ -4,7 +4,7 @@
 #include "base/message.h"
 #include "symbols/patterns.h"
 
-static int refused(char *line, const struct kft_parse_error *error)
+static int report_bad_pattern(char *line, const struct kft_parse_error *error)
 {
 	size_t offset = error->at ? (size_t)(error->at - line) : 0;
 	char *whole = xstrdup(shown(line));
@@ -34,7 +34,7 @@ static int add_line(struct pattern_list *list, char *line)
 
 	while ((got = kft_pattern_next(&at, &pattern, &error)) > 0)
 		patterns_append(list, pattern);
-	return got ? refused(line, &error) : 0;
+	return got ? report_bad_pattern(line, &error) : 0;
 }
 
 int patterns_add(struct pattern_list *list, const char *argument)

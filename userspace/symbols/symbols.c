@@ -68,20 +68,20 @@ char *symbol_linked_name(const struct symbol *symbol)
 }
 
 /* Shrinks the time for which the lookup at @ns is valid, so that it does not cross @edge. */
-static void narrow(struct symbol_answer *answer, u64 ns, u64 edge)
+static void limit_validity(struct symbol_answer *lookup, u64 ns, u64 edge)
 {
-	if (edge <= ns && edge > answer->from_ns)
-		answer->from_ns = edge;
-	if (edge > ns && edge < answer->until_ns)
-		answer->until_ns = edge;
+	if (edge <= ns && edge > lookup->from_ns)
+		lookup->from_ns = edge;
+	if (edge > ns && edge < lookup->until_ns)
+		lookup->until_ns = edge;
 }
 
 void symbols_search(const struct symbols *symbols, u64 address, u64 ns,
-		    struct symbol_answer *answer)
+		    struct symbol_answer *lookup)
 {
 	size_t i;
 
-	*answer = (struct symbol_answer){ .address = address, .until_ns = FOR_EVER };
+	*lookup = (struct symbol_answer){ .address = address, .until_ns = FOR_EVER };
 	for (i = 0; i < symbols->nr_images; i++) {
 		const struct image *image = symbols->images[i];
 		const struct symbol *symbol = image_search(image, address);
@@ -91,12 +91,12 @@ void symbols_search(const struct symbols *symbols, u64 address, u64 ns,
 			continue;
 		if (symbol->init && image->init_freed_ns < end_ns)
 			end_ns = image->init_freed_ns;
-		narrow(answer, ns, image->loaded_ns);
-		narrow(answer, ns, end_ns);
+		limit_validity(lookup, ns, image->loaded_ns);
+		limit_validity(lookup, ns, end_ns);
 		if (ns < image->loaded_ns || ns >= end_ns)
 			continue;
 		/* Unloads are timed late, so two images can overlap. The newer one wins. */
-		if (!answer->symbol || image->loaded_ns > answer->symbol->image->loaded_ns)
-			answer->symbol = symbol;
+		if (!lookup->symbol || image->loaded_ns > lookup->symbol->image->loaded_ns)
+			lookup->symbol = symbol;
 	}
 }

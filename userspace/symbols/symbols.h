@@ -69,17 +69,17 @@ const struct symbol *symbol_owner(const struct symbol *part, const struct symbol
 char *symbol_linked_name(const struct symbol *symbol);
 
 void symbols_search(const struct symbols *symbols, u64 address, u64 ns,
-		    struct symbol_answer *answer);
+		    struct symbol_answer *lookup);
 
 /* Returns NULL if no function held @address at @ns. */
 static inline const struct symbol *symbols_find(struct symbols *symbols, u64 address, u64 ns)
 {
 	u64 slot = address * 0x9e3779b97f4a7c15ULL >> (64 - SYMBOLS_CACHE_BITS);
-	struct symbol_answer *answer = &symbols->cache[slot];
+	struct symbol_answer *lookup = &symbols->cache[slot];
 
-	if (answer->address != address || ns < answer->from_ns || ns >= answer->until_ns)
-		symbols_search(symbols, address, ns, answer);
-	return answer->symbol;
+	if (lookup->address != address || ns < lookup->from_ns || ns >= lookup->until_ns)
+		symbols_search(symbols, address, ns, lookup);
+	return lookup->symbol;
 }
 
 /* Looks up a return address. After a call that ends a function, it lies in the next function. */

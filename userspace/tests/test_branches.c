@@ -21,7 +21,7 @@
 static u64 undecoded;
 
 /* Lists the calls of f, which is all of @text but its last @g_size bytes; those are g. */
-static const char *departures(enum architecture architecture, struct section text, u64 g_size,
+static const char *calls_of_f(enum architecture architecture, struct section text, u64 g_size,
 			      const struct section *more)
 {
 	struct section sections[4] = { { .name = "" }, text, { .name = "" }, { .name = "" } };
@@ -39,7 +39,7 @@ static const char *departures(enum architecture architecture, struct section tex
 	sections[TEXT].index = TEXT;
 	if (more)
 		memcpy(&sections[REPLACEMENTS], more, 2 * sizeof(*more));
-	assert_int_equal(code_find_departures(&code, architecture, sections, 4), 0);
+	assert_int_equal(code_find_calls(&code, architecture, sections, 4), 0);
 	*at = '\0';
 	for (size_t i = 0; i < routines[0].nr_departures; i++) {
 		const struct departure *each = &routines[0].departures[i];
@@ -55,7 +55,7 @@ static const char *departures(enum architecture architecture, struct section tex
 	return result;
 }
 
-static void x86_finds_calls_and_leaves_out_scaffolding(void **state)
+static void x86_finds_calls_and_leaves_out_instrumentation(void **state)
 {
 	const struct section text = {
 		BYTES(0xe8, 0, 0, 0, 0, 0xe8, 0, 0, 0, 0, 0xe8, 0, 0, 0, 0,
@@ -68,7 +68,7 @@ static void x86_finds_calls_and_leaves_out_scaffolding(void **state)
 			    X86(18, "__stack_chk_fail"), X86(23, "__x86_return_thunk")),
 	};
 
-	assert_string_equal(departures(ARCH_X86_64, text, 1, NULL),
+	assert_string_equal(calls_of_f(ARCH_X86_64, text, 1, NULL),
 			    "5 call kfree;10 call g;27 jump g;");
 	assert_int_equal(undecoded, 0);
 }
@@ -82,7 +82,7 @@ static void x86_knows_each_form_of_indirect_call(void **state)
 			    X86(15, "pv_ops"), X86(20, "__x86_indirect_thunk_rax")),
 	};
 
-	assert_string_equal(departures(ARCH_X86_64, text, 0, NULL),
+	assert_string_equal(calls_of_f(ARCH_X86_64, text, 0, NULL),
 			    "0 call *;2 call *;8 call *static call cond_resched;13 call *paravirt;19 jump *;");
 }
 
@@ -94,7 +94,7 @@ static void x86_gets_back_in_step_after_unknown_bytes(void **state)
 		RELOCATIONS(X86(3, "kfree")),
 	};
 
-	assert_string_equal(departures(ARCH_X86_64, text, 1, NULL), "2 call kfree;7 call g;");
+	assert_string_equal(calls_of_f(ARCH_X86_64, text, 1, NULL), "2 call kfree;7 call g;");
 	assert_int_equal(undecoded, 1);
 }
 
@@ -113,10 +113,10 @@ static void x86_puts_alternatives_where_they_are_patched_in(void **state)
 	const char *want = "1 call slow?;6 call always;1 call fast?;";
 	static const u8 wider[14] = { [12] = 5, 5 };
 
-	assert_string_equal(departures(ARCH_X86_64, text, 0, more), want);
+	assert_string_equal(calls_of_f(ARCH_X86_64, text, 0, more), want);
 	more[1].bytes = wider;
 	more[1].size = sizeof(wider);
-	assert_string_equal(departures(ARCH_X86_64, text, 0, more), want);
+	assert_string_equal(calls_of_f(ARCH_X86_64, text, 0, more), want);
 }
 
 static void arm64_finds_calls_but_no_switch(void **state)
@@ -136,14 +136,14 @@ static void arm64_finds_calls_but_no_switch(void **state)
 		RELOCATIONS(ARM64(0, "kfree"), ARM64(36, "vfree")),
 	};
 
-	assert_string_equal(departures(ARCH_ARM64, text, 4, NULL),
+	assert_string_equal(calls_of_f(ARCH_ARM64, text, 4, NULL),
 			    "0 call kfree;8 call g;12 call *;16 call *;28 jump *;36 jump vfree;");
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(x86_finds_calls_and_leaves_out_scaffolding),
+		cmocka_unit_test(x86_finds_calls_and_leaves_out_instrumentation),
 		cmocka_unit_test(x86_knows_each_form_of_indirect_call),
 		cmocka_unit_test(x86_gets_back_in_step_after_unknown_bytes),
 		cmocka_unit_test(x86_puts_alternatives_where_they_are_patched_in),

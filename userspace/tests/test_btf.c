@@ -21,12 +21,12 @@ static void add_section(Elf *elf, u32 name, u32 kind, const void *bytes, size_t 
 }
 
 /* Takes over @btf, and reads it back from an ELF file. */
-static struct btf_unit *try_unit(struct btf *btf, struct btf_fault *fault)
+static struct btf_reader *try_reader(struct btf *btf, struct btf_error *error)
 {
 	static const char names[] = "\0.shstrtab\0.BTF";
 	int fd = scratch_open();
 	char *path = xasprintf("/proc/self/fd/%d", fd);
-	struct btf_unit *unit;
+	struct btf_reader *reader;
 	const void *bytes;
 	Elf *elf;
 	u32 size;
@@ -40,19 +40,19 @@ static struct btf_unit *try_unit(struct btf *btf, struct btf_fault *fault)
 	assert_true(elf_update(elf, ELF_C_WRITE) > 0);
 	elf_end(elf);
 	btf__free(btf);
-	unit = btf_unit_open("m", path, fault);
+	reader = btf_reader_open("m", path, error);
 	free(path);
 	close(fd);
-	return unit;
+	return reader;
 }
 
-static struct btf_unit *open_unit(struct btf *btf)
+static struct btf_reader *open_reader(struct btf *btf)
 {
-	struct btf_fault fault;
-	struct btf_unit *unit = try_unit(btf, &fault);
+	struct btf_error error;
+	struct btf_reader *reader = try_reader(btf, &error);
 
-	assert_non_null(unit);
-	return unit;
+	assert_non_null(reader);
+	return reader;
 }
 
 static void assert_text(char *text, const char *wanted)
@@ -70,7 +70,7 @@ static void prototypes_read_as_c(void **state)
 	int hook = btf__add_ptr(btf, btf__add_func_proto(btf, 0));
 	int shape = btf__add_func_proto(btf, text);
 	const struct prototype *prototype;
-	struct btf_unit *unit;
+	struct btf_reader *reader;
 
 	btf__add_func_param(btf, "text", text);
 	btf__add_func_param(btf, "rows", rows);
@@ -80,16 +80,16 @@ static void prototypes_read_as_c(void **state)
 	btf__add_func(btf, "twin", BTF_FUNC_STATIC, shape);
 	btf__add_func(btf, "twin", BTF_FUNC_STATIC, shape);
 	btf__add_var(btf, "v", BTF_VAR_STATIC, rows);
-	unit = open_unit(btf);
-	prototype = btf_unit_prototype(unit, "f");
+	reader = open_reader(btf);
+	prototype = btf_reader_prototype(reader, "f");
 	assert_text(prototype_declaration(prototype),
 		    "const char *f(const char *text, char (*rows)[4], void (*ho?k)(), ...)");
 	assert_true(prototype->parameters[0].type->is_user);
 	assert_false(prototype->parameters[1].type->is_user);
-	assert_text(type_declaration(btf_unit_variable(unit, "v"), NULL), "char (*)[4]");
-	assert_null(btf_unit_prototype(unit, "twin"));
-	assert_null(btf_unit_prototype(unit, "v"));
-	btf_unit_free(unit);
+	assert_text(type_declaration(btf_reader_variable(reader, "v"), NULL), "char (*)[4]");
+	assert_null(btf_reader_prototype(reader, "twin"));
+	assert_null(btf_reader_prototype(reader, "v"));
+	btf_reader_free(reader);
 }
 
 static void padding_hints_at_alignment(void **state)
@@ -98,7 +98,7 @@ static void padding_hints_at_alignment(void **state)
 	int byte = btf__add_int(btf, "char", 1, BTF_INT_SIGNED);
 	int word = btf__add_int(btf, "long", 8, BTF_INT_SIGNED);
 	int tail = btf__add_struct(btf, "tail", 16);
-	struct btf_unit *unit;
+	struct btf_reader *reader;
 
 	btf__add_field(btf, "a", word, 0, 0);
 	btf__add_struct(btf, "hole", 32);
@@ -112,12 +112,12 @@ static void padding_hints_at_alignment(void **state)
 	btf__add_field(btf, "b", byte, 64, 0);
 	btf__add_field(btf, "c", word, 128, 0);
 	btf__add_field(btf, "d", byte, 192, 0);
-	unit = open_unit(btf);
-	assert_true(btf_unit_type(unit, "struct tail")->overpadded);
-	assert_true(btf_unit_type(unit, "struct hole")->overpadded);
-	assert_true(btf_unit_type(unit, "struct outer")->overpadded);
-	assert_false(btf_unit_type(unit, "struct natural")->overpadded);
-	btf_unit_free(unit);
+	reader = open_reader(btf);
+	assert_true(btf_reader_type(reader, "struct tail")->overpadded);
+	assert_true(btf_reader_type(reader, "struct hole")->overpadded);
+	assert_true(btf_reader_type(reader, "struct outer")->overpadded);
+	assert_false(btf_reader_type(reader, "struct natural")->overpadded);
+	btf_reader_free(reader);
 }
 
 static void layouts_and_enums(void **state)
@@ -125,7 +125,7 @@ static void layouts_and_enums(void **state)
 	struct btf *btf = btf__new_empty();
 	int word = btf__add_int(btf, "int", 4, BTF_INT_SIGNED);
 	const struct type *type;
-	struct btf_unit *unit;
+	struct btf_reader *reader;
 
 	btf__add_struct(btf, "s", 8);
 	btf__add_field(btf, "a", word, 0, 0);
@@ -136,52 +136,52 @@ static void layouts_and_enums(void **state)
 	btf__add_enum_value(btf, "MINUS", -2);
 	btf__add_enum64(btf, "wide", 8, false);
 	btf__add_enum64_value(btf, "BIG", 1ULL << 40);
-	unit = open_unit(btf);
-	type = btf_unit_type(unit, "struct s");
+	reader = open_reader(btf);
+	type = btf_reader_type(reader, "struct s");
 	assert_int_equal(type->align, 4);
 	assert_int_equal(type->members[1].bit_offset, 35);
 	assert_int_equal(type->members[1].bit_size, 5);
-	assert_int_equal(btf_unit_type(unit, "struct packed")->align, 1);
-	assert_int_equal(btf_unit_type(unit, "enum s")->enumerators[0].value, -2ULL);
-	assert_int_equal(btf_unit_type(unit, "enum wide")->enumerators[0].value, 1ULL << 40);
-	assert_null(btf_unit_type(unit, "s"));
-	btf_unit_free(unit);
+	assert_int_equal(btf_reader_type(reader, "struct packed")->align, 1);
+	assert_int_equal(btf_reader_type(reader, "enum s")->enumerators[0].value, -2ULL);
+	assert_int_equal(btf_reader_type(reader, "enum wide")->enumerators[0].value, 1ULL << 40);
+	assert_null(btf_reader_type(reader, "s"));
+	btf_reader_free(reader);
 }
 
 static void damage_leads_nowhere(void **state)
 {
 	struct btf *btf = btf__new_empty();
-	struct btf_fault fault;
-	struct btf_unit *unit;
+	struct btf_error error;
+	struct btf_reader *reader;
 
 	btf__add_typedef(btf, "itself", 1);
 	btf__add_var(btf, "endless", BTF_VAR_STATIC, btf__add_ptr(btf, 2));
-	unit = open_unit(btf);
-	assert_int_equal(type_plain(btf_unit_type(unit, "itself"))->kind, TYPE_OPAQUE);
-	assert_text(type_declaration(btf_unit_variable(unit, "endless"), NULL),
+	reader = open_reader(btf);
+	assert_int_equal(type_plain(btf_reader_type(reader, "itself"))->kind, TYPE_OPAQUE);
+	assert_text(type_declaration(btf_reader_variable(reader, "endless"), NULL),
 		    "? ********************************");
-	btf_unit_free(unit);
-	assert_null(btf_unit_open("m", "/dev/null", &fault));
-	assert_null(fault.cure);
+	btf_reader_free(reader);
+	assert_null(btf_reader_open("m", "/dev/null", &error));
+	assert_null(error.advice);
 }
 
 /* From 1.3 on, libbpf checks the type ids itself, and refuses the whole BTF. */
 static void missing_type_leads_nowhere(void **state)
 {
 	struct btf *btf = btf__new_empty();
-	struct btf_fault fault;
-	struct btf_unit *unit;
+	struct btf_error error;
+	struct btf_reader *reader;
 
 	btf__add_typedef(btf, "beyond", 1000);
-	unit = try_unit(btf, &fault);
+	reader = try_reader(btf, &error);
 	if (libbpf_major_version() > 1 || libbpf_minor_version() >= 3) {
-		assert_null(unit);
-		assert_string_equal(fault.text, "the BTF of m is damaged");
+		assert_null(reader);
+		assert_string_equal(error.text, "the BTF of m is damaged");
 		return;
 	}
-	assert_non_null(unit);
-	assert_int_equal(type_plain(btf_unit_type(unit, "beyond"))->kind, TYPE_OPAQUE);
-	btf_unit_free(unit);
+	assert_non_null(reader);
+	assert_int_equal(type_plain(btf_reader_type(reader, "beyond"))->kind, TYPE_OPAQUE);
+	btf_reader_free(reader);
 }
 
 int main(void)

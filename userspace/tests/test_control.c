@@ -34,17 +34,17 @@ static void traceables_have_modules_and_no_dead_sites(void **state)
 static void capture_options_become_lines(void **state)
 {
 	struct settings settings = { 0 };
-	struct wishes wishes = { 0 };
+	struct arg_specs specs = { 0 };
 
 	capture_init(&settings);
 	assert_null(settings.text[SETTING_FILTER]);
 	assert_string_equal(settings.text[SETTING_STACK], "0\n");
-	assert_int_equal(capture_option(&settings, &wishes, 'l', "a"), 0);
-	assert_int_equal(capture_option(&settings, &wishes, 'l', "b [m]"), 0);
-	assert_int_equal(capture_option(&settings, &wishes, 'P', "1,22"), 0);
-	assert_int_equal(capture_option(&settings, &wishes, OPTION_COMM, "UVM *"), 0);
-	assert_int_equal(capture_option(&settings, &wishes, 'b', "64"), 0);
-	assert_int_equal(capture_option(&settings, &wishes, 'b', "128"), 0);
+	assert_int_equal(capture_option(&settings, &specs, 'l', "a"), 0);
+	assert_int_equal(capture_option(&settings, &specs, 'l', "b [m]"), 0);
+	assert_int_equal(capture_option(&settings, &specs, 'P', "1,22"), 0);
+	assert_int_equal(capture_option(&settings, &specs, OPTION_COMM, "UVM *"), 0);
+	assert_int_equal(capture_option(&settings, &specs, 'b', "64"), 0);
+	assert_int_equal(capture_option(&settings, &specs, 'b', "128"), 0);
 	assert_string_equal(settings.text[SETTING_FILTER], "a\nb [m]\n");
 	assert_string_equal(settings.text[SETTING_TASKS], "pid 1\npid 22\ncomm UVM *\n");
 	assert_string_equal(settings.text[SETTING_BUFFER_SIZE_KB], "128\n");
@@ -54,12 +54,12 @@ static void capture_options_become_lines(void **state)
 static void check_refused(int option, const char *value, const char *want)
 {
 	struct settings settings = { 0 };
-	struct wishes wishes = { 0 };
+	struct arg_specs specs = { 0 };
 	const char *message;
 	int err;
 
 	messages_begin();
-	err = capture_option(&settings, &wishes, option, value);
+	err = capture_option(&settings, &specs, option, value);
 	message = messages_end();
 	settings_free(&settings);
 	assert_int_equal(err, -1);

@@ -17,7 +17,7 @@ static char root[32] = "/tmp/kftrace-dwarf-XXXXXX";
 static char *sample;
 static const char *build_id;
 static struct typedb *typedb;
-static struct unit *unit;
+static struct unit *types;
 
 /*
  * Runs @script in an emptied root directory. It can use $KO, its build $ID, and $HOME_OF_MODULES.
@@ -34,7 +34,7 @@ static void arrange(const char *script)
 static void assert_declares(const char *symbol, unsigned int nth, unsigned int count,
 			    const char *expected)
 {
-	const struct prototype *prototype = unit_prototype(unit, symbol, nth, count);
+	const struct prototype *prototype = unit_prototype(types, symbol, nth, count);
 	char *text;
 
 	assert_non_null(prototype);
@@ -51,22 +51,22 @@ static void prototypes_are_as_in_the_source(void **state)
 	assert_declares("both_ways", 0, 1, "long int both_ways(int inlined, long int too)");
 	assert_declares("folded_a", 0, 1, "int folded_a(int a)");
 	assert_declares("folded_b", 0, 1, "int folded_b(int b)");
-	assert_null(unit_prototype(unit, "sink", 0, 1));
+	assert_null(unit_prototype(types, "sink", 0, 1));
 }
 
-static void namesakes_go_by_address(void **state)
+static void same_names_go_by_address(void **state)
 {
 	assert_declares("twin", 0, 2, "long int twin(long int first)");
 	assert_declares("twin", 1, 2, "int twin(char second, int more)");
-	assert_null(unit_prototype(unit, "twin", 0, 1));
-	assert_null(unit_prototype(unit, "twin", 2, 2));
-	assert_null(unit_type(unit, "struct clash"));
-	assert_int_equal(unit_variable(unit, "second_clash")->size, 16);
+	assert_null(unit_prototype(types, "twin", 0, 1));
+	assert_null(unit_prototype(types, "twin", 2, 2));
+	assert_null(types_find(types, "struct clash"));
+	assert_int_equal(types_variable(types, "second_clash")->size, 16);
 }
 
-static void members_have_their_places(void **state)
+static void members_have_their_offsets(void **state)
 {
-	const struct type *shape = unit_type(unit, "struct shape"), *hidden;
+	const struct type *shape = types_find(types, "struct shape"), *hidden;
 	const struct member *members = shape->members;
 
 	assert_int_equal(shape->count, 9);
@@ -80,7 +80,7 @@ static void members_have_their_places(void **state)
 	assert_null(members[5].type->target);
 	hidden = type_target(members[5].type);
 	assert_int_equal(hidden->kind, TYPE_OPAQUE);
-	assert_int_equal(unit_complete(unit, hidden)->size, 20);
+	assert_int_equal(types_complete(types, hidden)->size, 20);
 	assert_ptr_equal(type_target(members[6].type), shape);
 	assert_true(members[7].type->is_signed);
 	assert_int_equal(members[7].type->enumerators[0].value, -2);
@@ -95,10 +95,10 @@ static bool is_x86(void)
 
 static void alignment_is_that_of_a_call(void **state)
 {
-	assert_int_equal(unit_type(unit, "struct shape")->align, 8);
-	assert_int_equal(unit_type(unit, "struct tight")->align, 1);
-	assert_int_equal(unit_type(unit, "struct inner")->align, 16);
-	assert_int_equal(unit_type(unit, "struct roomy")->align, is_x86() ? 16 : 8);
+	assert_int_equal(types_find(types, "struct shape")->align, 8);
+	assert_int_equal(types_find(types, "struct tight")->align, 1);
+	assert_int_equal(types_find(types, "struct inner")->align, 16);
+	assert_int_equal(types_find(types, "struct roomy")->align, is_x86() ? 16 : 8);
 }
 
 static void assert_part(const struct parameter *parameter, unsigned int nth, int kind, u64 number,
@@ -112,8 +112,8 @@ static void assert_part(const struct parameter *parameter, unsigned int nth, int
 
 static void clone_has_only_what_it_receives(void **state)
 {
-	const struct prototype *clone = unit_prototype(unit, "cloned.constprop.0", 0, 1) ?:
-					unit_prototype(unit, "cloned.constprop.0.isra.0", 0, 1);
+	const struct prototype *clone = unit_prototype(types, "cloned.constprop.0", 0, 1) ?:
+					unit_prototype(types, "cloned.constprop.0.isra.0", 0, 1);
 
 	assert_non_null(clone);
 	assert_true(clone->is_clone);
@@ -143,7 +143,7 @@ static void assert_finds(const char *given, const char *id, const char *ending)
 	free(path);
 }
 
-static void packed_files_are_found_under_any_name(void **state)
+static void compressed_files_are_found_under_any_name(void **state)
 {
 	arrange("mkdir -p a/deep b c; xz -c $KO >a/deep/x.ko.xz; zstd -qc $KO >b/x.ko.zst;"
 		"gzip -c $KO >c/x.ko.gz; echo junk >c/sample-mod.ko");
@@ -237,11 +237,11 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(prototypes_are_as_in_the_source),
-		cmocka_unit_test(namesakes_go_by_address),
-		cmocka_unit_test(members_have_their_places),
+		cmocka_unit_test(same_names_go_by_address),
+		cmocka_unit_test(members_have_their_offsets),
 		cmocka_unit_test(alignment_is_that_of_a_call),
 		cmocka_unit_test(clone_has_only_what_it_receives),
-		cmocka_unit_test(packed_files_are_found_under_any_name),
+		cmocka_unit_test(compressed_files_are_found_under_any_name),
 		cmocka_unit_test(usual_places_are_searched),
 		cmocka_unit_test(loaded_build_is_read_from_sysfs),
 		cmocka_unit_test(bad_files_are_refused),
@@ -259,8 +259,8 @@ int main(int argc, char **argv)
 	for (int version = 4; version <= 5; version++) {
 		sample = xasprintf("%s/dwarf%d.ko", here, version);
 		typedb = typedb_new((const char **)&sample, 1);
-		unit = typedb_unit(typedb, MODULE, NULL);
-		assert_non_null(unit);
+		types = typedb_unit(typedb, MODULE, NULL);
+		assert_non_null(types);
 		build_id = typedb_binary(typedb, MODULE, NULL)->build_id;
 		setenv("KO", sample, 1);
 		setenv("ID", build_id, 1);

@@ -105,16 +105,16 @@ static const char *read_module(struct blob blob, bool has_base)
 	char *path = xasprintf("/proc/self/fd/%d", fd);
 	struct typedb *typedb = typedb_new((const char *const *)&path, 1);
 	const char *messages;
-	struct unit *unit;
+	struct unit *types;
 
 	messages_begin();
-	unit = typedb_unit(typedb, "m", NULL);
+	types = typedb_unit(typedb, "m", NULL);
 	typedb_unit(typedb, "m", NULL);
 	messages = messages_end();
 	assert_false(typedb_refused(typedb));
-	assert_int_equal(!unit, *messages != '\0');
-	if (unit) {
-		char *text = prototype_declaration(unit_prototype(unit, "f", 0, 1));
+	assert_int_equal(!types, *messages != '\0');
+	if (types) {
+		char *text = prototype_declaration(unit_prototype(types, "f", 0, 1));
 
 		assert_string_equal(text, "int f(int x)");
 		free(text);

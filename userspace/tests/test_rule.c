@@ -14,10 +14,10 @@ static void check_module_takes(const char *text, enum architecture architecture)
 	};
 	struct kft_named values[KFT_VALUES_MAX];
 	struct kft_test tests[KFT_TESTS_MAX];
-	struct kft_fetch_spec settings = { .text = text, .values = values, .tests = tests };
+	struct kft_fetch_spec spec = { .text = text, .values = values, .tests = tests };
 	struct kft_parse_error error = { 0 };
 
-	if (kft_fetch_spec_parse(&settings, &registers[architecture], &error))
+	if (kft_fetch_spec_parse(&spec, &registers[architecture], &error))
 		fail_msg("%s: %s", text, error.why);
 }
 
@@ -147,18 +147,18 @@ static void rules_hold_only_what_registers_lack(void **state)
 	signature_free(signature);
 }
 
-static void wishes_part_the_function_from_the_text(void **state)
+static void arg_specs_part_the_function_from_the_text(void **state)
 {
-	struct wishes wishes = { 0 };
+	struct arg_specs specs = { 0 };
 	char *module = module_of_path("a.b/nvidia-uvm.ko.xz");
 
-	assert_int_equal(wishes_add(&wishes, WISH_IF, "f*:mod:a-b: s == \"x:y\" "), 0);
-	assert_string_equal(wishes.list->pattern.module, "a_b");
-	assert_string_equal(wishes.list->text, "s == \"x:y\"");
+	assert_int_equal(arg_specs_add(&specs, WISH_IF, "f*:mod:a-b: s == \"x:y\" "), 0);
+	assert_string_equal(specs.list->pattern.module, "a_b");
+	assert_string_equal(specs.list->text, "s == \"x:y\"");
 	assert_string_equal(module, "nvidia_uvm");
 	assert_null(module_of_path("a.kox"));
 	free(module);
-	wishes_free(&wishes);
+	arg_specs_free(&specs);
 }
 
 int main(void)
@@ -168,7 +168,7 @@ int main(void)
 		cmocka_unit_test(conditions_become_tests),
 		cmocka_unit_test(mistakes_get_a_place),
 		cmocka_unit_test(rules_hold_only_what_registers_lack),
-		cmocka_unit_test(wishes_part_the_function_from_the_text),
+		cmocka_unit_test(arg_specs_part_the_function_from_the_text),
 	};
 
 	return cmocka_run_group_tests_name("rule", tests, NULL, NULL);

@@ -7,28 +7,28 @@
 
 #define FUNCTIONS "alpha [kft_m]\nbeta.isra.0 [kft_m]\ntwin [kft_m]\ntwin [kft_n]\ntwin [kft_m]\n"
 
-static void expect(const char *line, const char *verdict, const char *part, const char *advice)
+static void expect(const char *line, const char *kind, const char *part, const char *advice)
 {
-	struct inquiry inquiry = { .verb = "start", .typedb = typedb_new(NULL, 0) };
+	struct why_context context = { .verb = "start", .typedb = typedb_new(NULL, 0) };
 	struct answers answers = { 0 };
 	struct kft_parse_error error;
 	struct kft_pattern pattern;
 
-	traceables_parse(&inquiry.traceables, xstrdup(FUNCTIONS));
-	inquiry_parse_symbols(&inquiry, xstrdup("0 t alpha\t[kft_m]\n0 t quiet\t[kft_m]\n"
-						"0 t alpha.cold\t[kft_m]\n"
-						"0 d datum\t[kft_m]\n0 T bare\t[kft_o]\ncut"));
+	traceables_parse(&context.traceables, xstrdup(FUNCTIONS));
+	why_context_parse_symbols(&context, xstrdup("0 t alpha\t[kft_m]\n0 t quiet\t[kft_m]\n"
+						    "0 t alpha.cold\t[kft_m]\n"
+						    "0 d datum\t[kft_m]\n0 T bare\t[kft_o]\ncut"));
 	assert_int_equal(kft_pattern_next(&line, &pattern, &error), 1);
-	why(&inquiry, &pattern, &answers);
+	why(&context, &pattern, &answers);
 	assert_int_equal(answers.count, 1);
-	assert_string_equal(answers.answers[0].verdict, verdict);
-	assert_contains(answers.answers[0].sentence, part);
+	assert_string_equal(answers.answers[0].kind, kind);
+	assert_contains(answers.answers[0].detail, part);
 	assert_contains(answers.answers[0].advice, advice);
 	answers_free(&answers);
-	inquiry_close(&inquiry);
+	why_context_close(&context);
 }
 
-static void verdicts_without_debug_info(void **state)
+static void answers_without_debug_info(void **state)
 {
 	expect("alpha", "traceable", "in kft_m", "kftrace start -l alpha");
 	expect("beta", "clone", "beta.isra.0 [kft_m]", "-l beta");
@@ -42,7 +42,7 @@ static void verdicts_without_debug_info(void **state)
 	expect("alpha:mod:kft_absent", "unknown", "no module kft_absent", "alpha");
 }
 
-static void namesakes_are_numbered_in_their_image(void **state)
+static void same_names_are_numbered_in_their_image(void **state)
 {
 	struct traceables all;
 
@@ -55,7 +55,7 @@ static void namesakes_are_numbered_in_their_image(void **state)
 	traceables_free(&all);
 }
 
-static void suggestions_names_come_in_order(void **state)
+static void suggestions_come_in_order(void **state)
 {
 	static const char *const names[] = {
 		"my_vfs_raed", "vfs_readv", "schedule", "vfs_read", "vfs_read", "vfs_rxxd"
@@ -74,9 +74,9 @@ static void suggestions_names_come_in_order(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(verdicts_without_debug_info),
-		cmocka_unit_test(namesakes_are_numbered_in_their_image),
-		cmocka_unit_test(suggestions_names_come_in_order),
+		cmocka_unit_test(answers_without_debug_info),
+		cmocka_unit_test(same_names_are_numbered_in_their_image),
+		cmocka_unit_test(suggestions_come_in_order),
 	};
 
 	return cmocka_run_group_tests_name("why", tests, NULL, NULL);

@@ -10,20 +10,20 @@
 #define SIZE_MAX_KNOWN	(1 << 20)
 #define RESULT_NAME	"$retval"
 
-static const struct convention {
+static const struct abi {
 	unsigned int nr_registers;
 	u8 dwarf_registers[8];
 	unsigned int first_stack_word;	/* the N of the $stackN that is at the CFA */
 	const char *second_result;
-} conventions[] = {
+} abis[] = {
 	[ARCH_X86_64]	= { 6, { 5, 4, 1, 2, 8, 9 }, 1, "%dx" },
 	[ARCH_ARM64]	= { 8, { 0, 1, 2, 3, 4, 5, 6, 7 }, 0, "%x1" },
 };
 
 /* The next free argument register and stack word, while the parameters are assigned in order. */
-struct placer {
+struct arg_cursor {
 	enum architecture architecture;
-	const struct convention *convention;
+	const struct abi *abi;
 	unsigned int next_register;
 	unsigned int next_word;		/* of the stack, from the CFA */
 	unsigned int nr_registers;
@@ -32,30 +32,30 @@ struct placer {
 enum passing { UNCERTAIN, IN_NOTHING, IN_REGISTERS, IN_MEMORY };
 
 /* How the scalars inside a value are laid out, which decides how the value is passed. */
-struct survey {
+struct scalar_layout {
 	bool uncertain;
 	bool misaligned;
 	bool misaligned_later;	/* only past an array's first element, where compilers differ */
 	bool used[PAIR / WORD];
 };
 
-static void survey_bits(struct survey *survey, u64 first, u64 count)
+static void mark_used(struct scalar_layout *layout, u64 first, u64 count)
 {
 	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(survey->used); i++)
-		survey->used[i] |= first < 64 * (i + 1) && first + count > 64 * i;
+	for (i = 0; i < ARRAY_SIZE(layout->used); i++)
+		layout->used[i] |= first < 64 * (i + 1) && first + count > 64 * i;
 }
 
-static void survey_type(struct survey *survey, const struct type *type, u64 offset, bool later,
-			unsigned int depth)
+static void scan_type(struct scalar_layout *layout, const struct type *type, u64 offset, bool later,
+		      unsigned int depth)
 {
 	u64 i;
 
 	type = type_plain(type);
 	if (depth > NESTING_MAX)
-		survey->uncertain = true;
-	if (survey->uncertain)
+		layout->uncertain = true;
+	if (layout->uncertain)
 		return;
 	switch (type->kind) {
 	case TYPE_INTEGER:
@@ -63,15 +63,15 @@ static void survey_type(struct survey *survey, const struct type *type, u64 offs
 	case TYPE_ENUM:
 	case TYPE_POINTER:
 		if (!type->size || type->size > PAIR)
-			survey->uncertain = true;
+			layout->uncertain = true;
 		else if (offset % type->size)
-			*(later ? &survey->misaligned_later : &survey->misaligned) = true;
-		survey_bits(survey, 8 * offset, 8 * type->size);
+			*(later ? &layout->misaligned_later : &layout->misaligned) = true;
+		mark_used(layout, 8 * offset, 8 * type->size);
 		break;
 	case TYPE_ARRAY:
 		for (i = 0; i < type->count && i < PAIR; i++)
-			survey_type(survey, type->target, offset + i * type->target->size,
-				    later || i, depth + 1);
+			scan_type(layout, type->target, offset + i * type->target->size,
+				  later || i, depth + 1);
 		break;
 	case TYPE_STRUCT:
 	case TYPE_UNION:
@@ -79,43 +79,43 @@ static void survey_type(struct survey *survey, const struct type *type, u64 offs
 			const struct member *member = &type->members[i];
 
 			if (member->bit_size)
-				survey_bits(survey, 8 * offset + member->bit_offset,
-					    member->bit_size);
+				mark_used(layout, 8 * offset + member->bit_offset,
+					  member->bit_size);
 			else
-				survey_type(survey, member->type, offset + member->bit_offset / 8,
-					    later, depth + 1);
+				scan_type(layout, member->type, offset + member->bit_offset / 8,
+					  later, depth + 1);
 		}
 		break;
 	default:
-		survey->uncertain = true;
+		layout->uncertain = true;
 	}
 }
 
-static enum passing classify(const struct placer *placer, const struct type *type)
+static enum passing classify(const struct arg_cursor *cursor, const struct type *type)
 {
-	struct survey survey = { 0 };
+	struct scalar_layout layout = { 0 };
 
 	if (type->kind == TYPE_ARRAY || type->size > SIZE_MAX_KNOWN)
 		return UNCERTAIN;
 	/* A value this large is in memory even if it holds floating-point members. */
 	if (type->size > 4 * PAIR)
 		return IN_MEMORY;
-	survey_type(&survey, type, 0, false, 0);
-	if (survey.uncertain)
+	scan_type(&layout, type, 0, false, 0);
+	if (layout.uncertain)
 		return UNCERTAIN;
 	if (!type->size)
 		return IN_NOTHING;
 	if (type->size > PAIR)
 		return IN_MEMORY;
-	if (placer->architecture == ARCH_ARM64)
+	if (cursor->architecture == ARCH_ARM64)
 		return IN_REGISTERS;
-	if (survey.misaligned)
+	if (layout.misaligned)
 		return IN_MEMORY;
 	/*
 	 * A word of padding takes no register, but one of unnamed bit-fields does, and the debug
 	 * info does not tell the two apart.
 	 */
-	if (survey.misaligned_later || !survey.used[0] || (type->size > WORD && !survey.used[1]))
+	if (layout.misaligned_later || !layout.used[0] || (type->size > WORD && !layout.used[1]))
 		return UNCERTAIN;
 	return IN_REGISTERS;
 }
@@ -147,22 +147,22 @@ static struct piece *add_piece(struct slot *slot, int source, u64 offset, u64 si
 	return piece;
 }
 
-static void add_register(struct placer *placer, struct slot *slot, unsigned int number, u64 offset,
-			 u64 size)
+static void add_register(struct arg_cursor *cursor, struct slot *slot, unsigned int number,
+			 u64 offset, u64 size)
 {
 	char *fetch = xasprintf("$arg%u", number + 1);
 
 	add_piece(slot, PIECE_ARGUMENT, offset, size < WORD ? size : WORD, fetch)->number = number;
-	if (placer->nr_registers <= number)
-		placer->nr_registers = number + 1;
+	if (cursor->nr_registers <= number)
+		cursor->nr_registers = number + 1;
 }
 
-static void add_stack(const struct placer *placer, struct slot *slot, unsigned int word, u64 offset,
-		      u64 size)
+static void add_stack(const struct arg_cursor *cursor, struct slot *slot, unsigned int word,
+		      u64 offset, u64 size)
 {
 	struct piece *piece;
 
-	word += placer->convention->first_stack_word;
+	word += cursor->abi->first_stack_word;
 	if (size <= WORD && !(size & (size - 1)) && word < KFT_STACK_WORDS_MAX) {
 		add_piece(slot, PIECE_FETCHED, offset, size, xasprintf("$stack%u", word));
 		return;
@@ -178,34 +178,34 @@ static void add_memory(struct slot *slot, char *fetch)
 	add_piece(slot, PIECE_FETCHED, 0, slot->type->size, fetch)->in_memory = true;
 }
 
-static void place_on_stack(struct placer *placer, struct slot *slot, unsigned int align)
+static void assign_on_stack(struct arg_cursor *cursor, struct slot *slot, unsigned int align)
 {
 	unsigned int step = words(align) ?: 1;
 
-	placer->next_word = (placer->next_word + step - 1) / step * step;
-	add_stack(placer, slot, placer->next_word, 0, slot->type->size);
-	placer->next_word += words(slot->type->size);
+	cursor->next_word = (cursor->next_word + step - 1) / step * step;
+	add_stack(cursor, slot, cursor->next_word, 0, slot->type->size);
+	cursor->next_word += words(slot->type->size);
 }
 
-static bool place_in_registers(struct placer *placer, struct slot *slot)
+static bool assign_in_registers(struct arg_cursor *cursor, struct slot *slot)
 {
 	u64 size = slot->type->size, offset;
 
-	if (placer->next_register + words(size) > placer->convention->nr_registers)
+	if (cursor->next_register + words(size) > cursor->abi->nr_registers)
 		return false;
 	for (offset = 0; offset < size; offset += WORD)
-		add_register(placer, slot, placer->next_register++, offset, size - offset);
+		add_register(cursor, slot, cursor->next_register++, offset, size - offset);
 	return true;
 }
 
-static bool place_x86_64(struct placer *placer, struct slot *slot, enum passing passing)
+static bool assign_x86_64(struct arg_cursor *cursor, struct slot *slot, enum passing passing)
 {
 	/* A value that does not fit in the remaining registers leaves them to later parameters. */
-	if (passing != IN_MEMORY && place_in_registers(placer, slot))
+	if (passing != IN_MEMORY && assign_in_registers(cursor, slot))
 		return true;
-	if (type_plain(slot->type)->overpadded && placer->next_word % 2)
+	if (type_plain(slot->type)->overpadded && cursor->next_word % 2)
 		return false;
-	place_on_stack(placer, slot, type_plain(slot->type)->align);
+	assign_on_stack(cursor, slot, type_plain(slot->type)->align);
 	return true;
 }
 
@@ -223,65 +223,65 @@ static bool alignment_is_natural(const struct type *type)
 	return false;
 }
 
-static bool place_arm64(struct placer *placer, struct slot *slot, enum passing passing)
+static bool assign_arm64(struct arg_cursor *cursor, struct slot *slot, enum passing passing)
 {
 	const struct type *type = type_plain(slot->type);
-	unsigned int most = placer->convention->nr_registers;
+	unsigned int most = cursor->abi->nr_registers;
 
-	if (passing == IN_MEMORY && placer->next_register < most) {
-		add_memory(slot, xasprintf("+0($arg%u)", ++placer->next_register));
-		placer->nr_registers = placer->next_register;
+	if (passing == IN_MEMORY && cursor->next_register < most) {
+		add_memory(slot, xasprintf("+0($arg%u)", ++cursor->next_register));
+		cursor->nr_registers = cursor->next_register;
 		return true;
 	}
 	if (passing == IN_MEMORY) {
-		add_memory(slot, xasprintf("+0($stack%u)", placer->next_word++));
+		add_memory(slot, xasprintf("+0($stack%u)", cursor->next_word++));
 		return true;
 	}
 	if (type->align >= PAIR) {
-		bool odd = placer->next_register + 1 < most ? placer->next_register % 2 :
-							      placer->next_word % 2;
+		bool odd = cursor->next_register + 1 < most ? cursor->next_register % 2 :
+							      cursor->next_word % 2;
 
 		if (odd && !alignment_is_natural(type))
 			return false;
-		placer->next_register += placer->next_register % 2;
+		cursor->next_register += cursor->next_register % 2;
 	}
-	if (!place_in_registers(placer, slot)) {
-		placer->next_register = most;
-		place_on_stack(placer, slot, type->align >= PAIR ? PAIR : WORD);
+	if (!assign_in_registers(cursor, slot)) {
+		cursor->next_register = most;
+		assign_on_stack(cursor, slot, type->align >= PAIR ? PAIR : WORD);
 	}
 	return true;
 }
 
-static bool place_parameter(struct placer *placer, struct slot *slot)
+static bool assign_parameter(struct arg_cursor *cursor, struct slot *slot)
 {
-	enum passing passing = classify(placer, type_plain(slot->type));
+	enum passing passing = classify(cursor, type_plain(slot->type));
 
 	if (passing == UNCERTAIN || passing == IN_NOTHING)
 		return passing == IN_NOTHING;
-	return placer->architecture == ARCH_ARM64 ? place_arm64(placer, slot, passing) :
-						    place_x86_64(placer, slot, passing);
+	return cursor->architecture == ARCH_ARM64 ? assign_arm64(cursor, slot, passing) :
+						    assign_x86_64(cursor, slot, passing);
 }
 
 int argument_register(enum architecture architecture, u64 dwarf_number)
 {
-	const struct convention *convention = &conventions[architecture];
+	const struct abi *abi = &abis[architecture];
 
-	for (unsigned int i = 0; i < convention->nr_registers; i++) {
-		if (convention->dwarf_registers[i] == dwarf_number)
+	for (unsigned int i = 0; i < abi->nr_registers; i++) {
+		if (abi->dwarf_registers[i] == dwarf_number)
 			return (int)i;
 	}
 	return -1;
 }
 
-static void place_location(struct placer *placer, struct slot *slot, const struct location *at)
+static void assign_location(struct arg_cursor *cursor, struct slot *slot, const struct location *at)
 {
-	int number = argument_register(placer->architecture, at->number);
+	int number = argument_register(cursor->architecture, at->number);
 
 	if (!at->size || (u64)at->offset + at->size > slot->type->size)
 		return;
 	if (at->kind == LOCATION_STACK) {
 		if (at->number < SIZE_MAX_KNOWN && !(at->number % WORD))
-			add_stack(placer, slot, (unsigned int)at->number / WORD, at->offset,
+			add_stack(cursor, slot, (unsigned int)at->number / WORD, at->offset,
 				  at->size);
 		return;
 	}
@@ -291,11 +291,11 @@ static void place_location(struct placer *placer, struct slot *slot, const struc
 		add_piece(slot, PIECE_CONSTANT, at->offset, at->size,
 			  xasprintf("\\0x%llx", at->number))->number = at->number;
 	} else if (number >= 0) {
-		add_register(placer, slot, (unsigned int)number, at->offset, at->size);
+		add_register(cursor, slot, (unsigned int)number, at->offset, at->size);
 	}
 }
 
-static bool place_result(struct placer *placer, struct slot *slot, bool is_clone)
+static bool assign_result(struct arg_cursor *cursor, struct slot *slot, bool is_clone)
 {
 	enum passing passing;
 	u64 size;
@@ -305,20 +305,20 @@ static bool place_result(struct placer *placer, struct slot *slot, bool is_clone
 	if (type_plain(slot->type)->kind == TYPE_VOID)
 		return true;
 	size = slot->type->size;
-	passing = classify(placer, type_plain(slot->type));
+	passing = classify(cursor, type_plain(slot->type));
 	if (is_clone && (passing == UNCERTAIN || passing == IN_MEMORY)) {
 		slot->type = NULL;
 		return true;
 	}
 	if (passing == IN_MEMORY) {
 		add_memory(slot, xstrdup("+0($result)"));
-		if (placer->architecture == ARCH_X86_64)
-			placer->nr_registers = ++placer->next_register;
+		if (cursor->architecture == ARCH_X86_64)
+			cursor->nr_registers = ++cursor->next_register;
 	} else if (passing == IN_REGISTERS) {
 		add_piece(slot, PIECE_RETVAL, 0, size < WORD ? size : WORD, xstrdup("$retval"));
 		if (size > WORD)
 			add_piece(slot, PIECE_FETCHED, WORD, size - WORD,
-				  xstrdup(placer->convention->second_result));
+				  xstrdup(cursor->abi->second_result));
 	}
 	return passing != UNCERTAIN;
 }
@@ -346,7 +346,7 @@ static void add_string(struct slot *slot)
 
 struct signature *signature_new(const struct prototype *prototype, enum architecture architecture)
 {
-	struct placer placer = { architecture, &conventions[architecture], 0, 0, 0 };
+	struct arg_cursor cursor = { architecture, &abis[architecture], 0, 0, 0 };
 	struct slot *slots = xcalloc(prototype->nr_parameters, sizeof(*slots));
 	struct signature *signature = xcalloc(1, sizeof(*signature));
 	bool certain, found = !prototype->is_clone;
@@ -356,7 +356,7 @@ struct signature *signature_new(const struct prototype *prototype, enum architec
 	signature->parameters = slots;
 	signature->variadic = prototype->variadic;
 	signature->result = (struct slot){ .name = RESULT_NAME, .type = prototype->result };
-	certain = place_result(&placer, &signature->result, prototype->is_clone);
+	certain = assign_result(&cursor, &signature->result, prototype->is_clone);
 	add_string(&signature->result);
 
 	for (i = 0; i < prototype->nr_parameters && certain; i++) {
@@ -366,13 +366,13 @@ struct signature *signature_new(const struct prototype *prototype, enum architec
 		slot->name = parameter->name ? xstrdup(parameter->name) : xasprintf("arg%u", i + 1);
 		slot->type = parameter->type;
 		if (!prototype->is_clone)
-			certain = place_parameter(&placer, slot);
+			certain = assign_parameter(&cursor, slot);
 		for (j = 0; prototype->is_clone && j < parameter->nr_locations; j++)
-			place_location(&placer, slot, &parameter->locations[j]);
+			assign_location(&cursor, slot, &parameter->locations[j]);
 		found |= slot->nr_pieces > 0;
 		add_string(slot);
 	}
-	signature->nr_registers = placer.nr_registers;
+	signature->nr_registers = cursor.nr_registers;
 	if (certain && (found || !prototype->nr_parameters))
 		return signature;
 	signature_free(signature);

@@ -52,7 +52,7 @@ void signature_free(struct signature *signature);
 /* Which argument register, from 0, DWARF calls @dwarf_number; -1 if it passes no argument. */
 int argument_register(enum architecture architecture, u64 dwarf_number);
 
-const struct type *expression_type(struct unit *unit, const struct prototype *prototype,
+const struct type *expression_type(struct unit *types, const struct prototype *prototype,
 				   const char *text);
 
 #endif /* TYPES_SIGNATURE_H */

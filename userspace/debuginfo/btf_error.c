@@ -5,7 +5,7 @@
  */
 #include "base/memory.h"
 #include "base/message.h"
-#include "debuginfo/btf_unit.h"
+#include "debuginfo/btf_reader.h"
 #include "kmod/lib/pattern.h"
 
 /* The size of the original header. Newer ones are longer, and libbpf skips unknown fields. */
@@ -27,37 +27,37 @@ static const char *owner(const char *image)
 	return strcmp(image, KFT_KERNEL_NAME) ? shown(image) : "the kernel";
 }
 
-void btf_blame_library(struct btf_fault *fault, const char *image, const char *what)
+void btf_error_too_new(struct btf_error *error, const char *image, const char *what)
 {
-	snprintf(fault->text, sizeof(fault->text),
+	snprintf(error->text, sizeof(error->text),
 		 "libbpf %s is too old for the BTF of %s, which has %s", libbpf_release(),
 		 owner(image), what);
-	fault->cure = "build kftrace with a newer libbpf, copy one from 'make static' on a newer machine, or give DWARF with --debuginfo";
+	error->advice = "build kftrace with a newer libbpf, copy one from 'make static' on a newer machine, or give DWARF with --debuginfo";
 }
 
-static void blame_damage(struct btf_fault *fault, const char *image)
+static void error_damaged(struct btf_error *error, const char *image)
 {
-	snprintf(fault->text, sizeof(fault->text), "the BTF of %s is damaged", owner(image));
-	fault->cure = "install or build it again, or give DWARF with --debuginfo";
+	snprintf(error->text, sizeof(error->text), "the BTF of %s is damaged", owner(image));
+	error->advice = "install or build it again, or give DWARF with --debuginfo";
 }
 
 /* @raw is the type at which libbpf stopped. @nr_kinds is from the BTF's header; 0 if unknown. */
-static void blame_type(struct btf_fault *fault, const char *image, const struct btf_type *raw,
-		       u32 nr_kinds)
+static void diagnose_type(struct btf_error *error, const char *image, const struct btf_type *raw,
+			  u32 nr_kinds)
 {
-	unsigned int kind = whole_kind(raw), later = kind - BTF_KIND_FLOAT;
+	unsigned int kind = full_kind(raw), later = kind - BTF_KIND_FLOAT;
 	char what[32];
 
 	if (raw->name_off > NAME_OFF_MAX || kind < BTF_KIND_FLOAT ||
 	    (later >= ARRAY_SIZE(later_kinds) && kind >= nr_kinds)) {
-		blame_damage(fault, image);
+		error_damaged(error, image);
 		return;
 	}
 	if (later < ARRAY_SIZE(later_kinds))
 		snprintf(what, sizeof(what), "types of kind %s", later_kinds[later]);
 	else
 		snprintf(what, sizeof(what), "types of kind %u", kind);
-	btf_blame_library(fault, image, what);
+	btf_error_too_new(error, image, what);
 }
 
 /* A libbpf without FLOAT reads four bits of a kind, and so takes a TYPE_TAG for a pointer. */
@@ -66,7 +66,7 @@ const struct btf_type *btf_misread_type(const struct btf *btf, u32 first_id)
 	const struct btf_type *raw;
 
 	for (u32 id = first_id; !libbpf_has_float && (raw = btf__type_by_id(btf, id)); id++) {
-		if (whole_kind(raw) >= BTF_KIND_FLOAT)
+		if (full_kind(raw) >= BTF_KIND_FLOAT)
 			return raw;
 	}
 	return NULL;
@@ -92,7 +92,7 @@ bool btf_is_split(const void *data, size_t size)
 	       (!header.str_len || ((const char *)data)[(u64)header.hdr_len + header.str_off]);
 }
 
-static int overhear(enum libbpf_print_level level, const char *format, va_list args)
+static int capture_log(enum libbpf_print_level level, const char *format, va_list args)
 {
 	if (strstr(format, "Unsupported BTF_KIND"))
 		met_unknown_kind = true;
@@ -100,7 +100,7 @@ static int overhear(enum libbpf_print_level level, const char *format, va_list a
 }
 
 /* Gives libbpf the first @size bytes of the types in @copy, which follow room for a header. */
-static struct btf *parse_start(u8 *copy, u32 size)
+static struct btf *parse_prefix(u8 *copy, u32 size)
 {
 	const struct btf_header header = {
 		.magic = BTF_MAGIC, .version = BTF_VERSION, .hdr_len = HEADER_SIZE,
@@ -112,7 +112,7 @@ static struct btf *parse_start(u8 *copy, u32 size)
 	memcpy(copy, &header, HEADER_SIZE);
 	*strings = '\0';
 	met_unknown_kind = false;
-	libbpf_set_print(overhear);
+	libbpf_set_print(capture_log);
 	btf = btf_or_null(btf__new(copy, HEADER_SIZE + size + 1));
 	libbpf_set_print(NULL);
 	*strings = kept;
@@ -127,7 +127,7 @@ static u32 find_stop(u8 *copy, u32 size)
 	while (low < high) {
 		u32 middle = low + (high - low) / 2;
 
-		btf__free(parse_start(copy, 4 * middle));
+		btf__free(parse_prefix(copy, 4 * middle));
 		if (met_unknown_kind)
 			high = middle;
 		else
@@ -136,7 +136,7 @@ static u32 find_stop(u8 *copy, u32 size)
 	return 4 * low - sizeof(struct btf_type);
 }
 
-void btf_explain(struct btf_fault *fault, const char *image, const void *data, size_t size)
+void btf_diagnose(struct btf_error *error, const char *image, const void *data, size_t size)
 {
 	const struct btf_type *raw;
 	struct btf_header header;
@@ -145,11 +145,11 @@ void btf_explain(struct btf_fault *fault, const char *image, const void *data, s
 	u8 *copy;
 
 	if (size > INT32_MAX || !read_header(&header, data, size)) {
-		blame_damage(fault, image);
+		error_damaged(error, image);
 		return;
 	}
 	if (header.version > BTF_VERSION) {
-		btf_blame_library(fault, image, "a newer header");
+		btf_error_too_new(error, image, "a newer header");
 		return;
 	}
 	if (header.hdr_len >= LAYOUT_LEN_AT + sizeof(layout_len))
@@ -161,9 +161,10 @@ void btf_explain(struct btf_fault *fault, const char *image, const void *data, s
 	memcpy(copy + HEADER_SIZE, (const u8 *)data + header.hdr_len + header.type_off,
 	       header.type_len);
 	stop = find_stop(copy, room);
-	start = parse_start(copy, stop);
+	start = parse_prefix(copy, stop);
 	raw = start ? btf_misread_type(start, 1) : NULL;
-	blame_type(fault, image, raw ?: (const void *)(copy + HEADER_SIZE + stop), layout_len / 4);
+	diagnose_type(error, image, raw ?: (const void *)(copy + HEADER_SIZE + stop),
+		      layout_len / 4);
 	btf__free(start);
 	free(copy);
 }

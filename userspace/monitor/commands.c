@@ -8,11 +8,11 @@
 
 static int help(struct monitor *monitor, char *text)
 {
-	const struct action *action;
+	const struct monitor_cmd *cmd;
 
-	for (action = actions; action->name; action++)
-		writer_printf(monitor->out, "%s %-*s %s\n", action->name,
-			      32 - (int)strlen(action->name), action->synopsis, action->summary);
+	for (cmd = monitor_cmds; cmd->name; cmd++)
+		writer_printf(monitor->out, "%s %-*s %s\n", cmd->name,
+			      32 - (int)strlen(cmd->name), cmd->synopsis, cmd->summary);
 	return 0;
 }
 
@@ -22,7 +22,7 @@ static int quit(struct monitor *monitor, char *text)
 	return 0;
 }
 
-const struct action actions[] = {
+const struct monitor_cmd monitor_cmds[] = {
 	{ "trace", "PATTERN...", "record these functions too", monitor_trace, true },
 	{ "break", "FUNC [if COND] | TRIGGER", "freeze at a call, or at any trigger",
 	  monitor_break, true },
@@ -52,26 +52,26 @@ char *take_word(char **text)
 	return word;
 }
 
-static int perform(struct monitor *monitor, const struct action *action, char *text)
+static int run_command(struct monitor *monitor, const struct monitor_cmd *cmd, char *text)
 {
-	int claim, err;
+	int lock, err;
 
-	if (*text ? !*action->synopsis : *action->synopsis && *action->synopsis != '[')
-		return complain("usage: %s %s", action->name, action->synopsis);
+	if (*text ? !*cmd->synopsis : *cmd->synopsis && *cmd->synopsis != '[')
+		return complain("usage: %s %s", cmd->name, cmd->synopsis);
 	typedb_refresh(monitor->typedb);
-	if (!action->changes)
-		return action->run(monitor, text);
-	claim = claim_module();
-	if (claim < 0)
+	if (!cmd->changes)
+		return cmd->run(monitor, text);
+	lock = lock_module();
+	if (lock < 0)
 		return -1;
-	err = action->run(monitor, text);
-	close(claim);
+	err = cmd->run(monitor, text);
+	close(lock);
 	return err;
 }
 
 int monitor_execute(struct monitor *monitor, char *line)
 {
-	const struct action *action = actions;
+	const struct monitor_cmd *cmd = monitor_cmds;
 	size_t size = strlen(line);
 	const char *name;
 	int err;
@@ -81,11 +81,11 @@ int monitor_execute(struct monitor *monitor, char *line)
 	name = take_word(&line);
 	if (!*name || *name == '#')
 		return 0;
-	while (action->name && strcmp(action->name, name))
-		action++;
-	if (!action->name)
+	while (cmd->name && strcmp(cmd->name, name))
+		cmd++;
+	if (!cmd->name)
 		return complain("the monitor has no command '%s'; try: help", shown(name));
-	err = perform(monitor, action, line);
+	err = run_command(monitor, cmd, line);
 	writer_flush(monitor->out);
 	return err;
 }

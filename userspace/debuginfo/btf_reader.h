@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the files of the BTF reader share. The rest of the program uses btf.h. */
-#ifndef DEBUGINFO_BTF_UNIT_H
-#define DEBUGINFO_BTF_UNIT_H
+#ifndef DEBUGINFO_BTF_READER_H
+#define DEBUGINFO_BTF_READER_H
 
 #include "base/map.h"
 #include "debuginfo/btf.h"
@@ -20,7 +20,7 @@ struct table {
 	size_t count;
 };
 
-struct btf_unit {
+struct btf_reader {
 	struct table own;
 	struct table *table;	/* @own, or the running kernel's */
 	bool uses_kernel;
@@ -37,10 +37,10 @@ static inline const char *name_at(const struct btf *btf, u32 offset)
 }
 
 /* Returns zeroed memory that is freed with the reader. */
-void *btf_unit_alloc(struct btf_unit *unit, size_t count, size_t size);
+void *btf_reader_alloc(struct btf_reader *reader, size_t count, size_t size);
 
 /* Converts the BTF type @id. It never returns NULL: 0 is void, and a damaged type is opaque. */
-const struct type *btf_unit_convert(struct btf_unit *unit, u32 id);
+const struct type *btf_reader_convert(struct btf_reader *reader, u32 id);
 
 /* Whether @data has a valid header and is split BTF, which extends other BTF. */
 bool btf_is_split(const void *data, size_t size);
@@ -49,9 +49,9 @@ bool btf_is_split(const void *data, size_t size);
 const struct btf_type *btf_misread_type(const struct btf *btf, u32 first_id);
 
 /* Fills in @error with why libbpf refused or misread @data, the BTF of @image. */
-void btf_explain(struct btf_fault *fault, const char *image, const void *data, size_t size);
+void btf_diagnose(struct btf_error *error, const char *image, const void *data, size_t size);
 
 /* Fills in @error to say that libbpf is too old for @what, a feature of the format. */
-void btf_blame_library(struct btf_fault *fault, const char *image, const char *what);
+void btf_error_too_new(struct btf_error *error, const char *image, const char *what);
 
-#endif /* DEBUGINFO_BTF_UNIT_H */
+#endif /* DEBUGINFO_BTF_READER_H */

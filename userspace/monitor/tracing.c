@@ -86,7 +86,7 @@ int monitor_trace(struct monitor *monitor, char *text)
 	settings_set(&wanted, SETTING_ROOTS, "");
 	settings_set(&wanted, SETTING_FILTER, "");
 	settings_add_line(&wanted, SETTING_FILTER, "%s", text);
-	err = err ?: compiler_run(&wanted, monitor->wishes, monitor->typedb) ?:
+	err = err ?: compiler_run(&wanted, monitor->specs, monitor->typedb) ?:
 	      control_append("filter", wanted.text[SETTING_FILTER]);
 	settings_free(&wanted);
 	free(list.patterns);

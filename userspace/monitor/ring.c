@@ -16,13 +16,13 @@
 /* Times in the ring are worked out from ticks, and can be a little early. */
 #define CLOCK_SLACK_NS	1000000
 
-void scene_forget(struct scene *scene)
+void freeze_forget(struct freeze *freeze)
 {
-	if (scene->source)
-		source_close(scene->source);
-	event_forget(&scene->trigger);
-	free(scene->frozen);
-	*scene = (struct scene){ 0 };
+	if (freeze->source)
+		source_close(freeze->source);
+	event_forget(&freeze->trigger);
+	free(freeze->frozen);
+	*freeze = (struct freeze){ 0 };
 }
 
 /*
@@ -44,53 +44,53 @@ static u64 earliest_trigger_ns(const char *frozen)
 	return ns + strtoull(fraction + 1, NULL, 10) * 1000 - CLOCK_SLACK_NS;
 }
 
-static int find_trigger(struct scene *scene, struct typedb *typedb)
+static int find_trigger(struct freeze *freeze, struct typedb *typedb)
 {
-	u64 earliest_ns = earliest_trigger_ns(scene->frozen);
+	u64 earliest_ns = earliest_trigger_ns(freeze->frozen);
 	const struct kft_event *event;
 	struct frames *frames;
 
-	if (!*scene->frozen)
+	if (!*freeze->frozen)
 		return complain("no trigger has fired; set one with 'break' or 'watch', then 'wait'");
-	scene->source = snapshot_open(typedb);
-	if (!scene->source)
+	freeze->source = snapshot_open(typedb);
+	if (!freeze->source)
 		return -1;
-	frames = frames_new(scene->source);
-	while ((event = frames_next(frames, scene->source))) {
+	frames = frames_new(freeze->source);
+	while ((event = frames_next(frames, freeze->source))) {
 		if (event->type == KFT_REC_TRIGGER && event->ns >= earliest_ns)
-			event_keep(&scene->trigger, event);
+			event_keep(&freeze->trigger, event);
 	}
 	frames_free(frames);
-	if (!scene->trigger.event.type)
+	if (!freeze->trigger.event.type)
 		return complain("the trigger's event is not in the ring" MORE
 				"the module's file 'frozen' still has its stack and registers");
-	return scene->source->incomplete ? -1 : 0;
+	return freeze->source->incomplete ? -1 : 0;
 }
 
-const struct kft_event *scene_trigger(struct monitor *monitor)
+const struct kft_event *freeze_trigger(struct monitor *monitor)
 {
-	struct scene *scene = &monitor->scene;
+	struct freeze *freeze = &monitor->freeze;
 	char *frozen = control_read("frozen");
 
 	if (!frozen)
 		return NULL;
-	if (scene->frozen && !strcmp(scene->frozen, frozen)) {
+	if (freeze->frozen && !strcmp(freeze->frozen, frozen)) {
 		free(frozen);
-		return &scene->trigger.event;
+		return &freeze->trigger.event;
 	}
-	scene_forget(scene);
-	scene->frozen = frozen;
-	if (!find_trigger(scene, monitor->typedb))
-		return &scene->trigger.event;
-	scene_forget(scene);
+	freeze_forget(freeze);
+	freeze->frozen = frozen;
+	if (!find_trigger(freeze, monitor->typedb))
+		return &freeze->trigger.event;
+	freeze_forget(freeze);
 	return NULL;
 }
 
 int monitor_bt(struct monitor *monitor, char *text)
 {
-	const struct kft_event *trigger = scene_trigger(monitor);
+	const struct kft_event *trigger = freeze_trigger(monitor);
 	struct view_options options = { 0 };
-	struct text_view view = { .source = monitor->scene.source, .options = &options };
+	struct text_view view = { .source = monitor->freeze.source, .options = &options };
 
 	if (!trigger)
 		return -1;
@@ -105,7 +105,7 @@ int monitor_regs(struct monitor *monitor, char *text)
 #else
 	static const char *const names[] = KFT_X86_64_PTRACE_NAMES;
 #endif
-	const struct kft_event *trigger = scene_trigger(monitor);
+	const struct kft_event *trigger = freeze_trigger(monitor);
 	unsigned int i;
 
 	if (!trigger)

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Types and prototypes from the DWARF of one file. Each is read when it is first asked for. */
-#ifndef DEBUGINFO_DWARF_UNIT_H
-#define DEBUGINFO_DWARF_UNIT_H
+#ifndef DEBUGINFO_DWARF_READER_H
+#define DEBUGINFO_DWARF_READER_H
 
 #include "base/map.h"
 #include "debuginfo/binary.h"
 
-struct debuginfo {
+struct dwarf_reader {
 	struct binary *binary;
 	void **allocations;
 	size_t nr_allocations;
@@ -25,26 +25,26 @@ struct debuginfo {
 };
 
 /* @binary must have DWARF, and must outlive the reader. */
-struct debuginfo *debuginfo_new(struct binary *binary);
-void debuginfo_free(struct debuginfo *info);
+struct dwarf_reader *dwarf_reader_new(struct binary *binary);
+void dwarf_reader_free(struct dwarf_reader *reader);
 
 /* Like types_prototype(), types_find() and types_variable(). */
-const struct prototype *debuginfo_prototype(struct debuginfo *info, const char *symbol,
-					    unsigned int nth, unsigned int count);
-const struct type *debuginfo_type(struct debuginfo *info, const char *name);
-const struct type *debuginfo_variable(struct debuginfo *info, const char *name);
+const struct prototype *dwarf_reader_prototype(struct dwarf_reader *reader, const char *symbol,
+					       unsigned int nth, unsigned int count);
+const struct type *dwarf_reader_type(struct dwarf_reader *reader, const char *name);
+const struct type *dwarf_reader_variable(struct dwarf_reader *reader, const char *name);
 
 /* The rest is for the files of this folder alone. */
 
 /* Returns zeroed memory that is freed with the reader. */
-void *debuginfo_allocate(struct debuginfo *info, size_t count, size_t size);
+void *dwarf_reader_alloc(struct dwarf_reader *reader, size_t count, size_t size);
 
 /* The type that @die defines, and the one in its DW_AT_type. An unreadable type is opaque. */
-const struct type *die_as_type(struct debuginfo *info, Dwarf_Die *die);
-const struct type *die_type(struct debuginfo *info, Dwarf_Die *die);
+const struct type *die_as_type(struct dwarf_reader *reader, Dwarf_Die *die);
+const struct type *die_type(struct dwarf_reader *reader, Dwarf_Die *die);
 
 /* Fills in where @parameter, which @die describes, is when @function begins at @entry. */
-void die_locate(struct debuginfo *info, Dwarf_Die *function, Dwarf_Addr entry, Dwarf_Die *die,
+void die_locate(struct dwarf_reader *reader, Dwarf_Die *function, Dwarf_Addr entry, Dwarf_Die *die,
 		struct parameter *parameter);
 
 /* The compiler and flags that built the compilation unit of @die, or "" if that is unknown. */
@@ -61,4 +61,4 @@ static inline u64 die_number(Dwarf_Die *die, unsigned int name, u64 otherwise)
 #define for_each_child(child, parent) \
 	for (int end = dwarf_child(parent, child); !end; end = dwarf_siblingof(child, child))
 
-#endif /* DEBUGINFO_DWARF_UNIT_H */
+#endif /* DEBUGINFO_DWARF_READER_H */
