@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kftrace mark: writes a marker into the trace. */
+#include <stdlib.h>
+
 #include "base/bytes.h"
-#include "base/memory.h"
 #include "base/number.h"
 #include "commands/command.h"
 #include "control/files.h"

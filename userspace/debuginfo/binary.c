@@ -214,7 +214,7 @@ static void index_functions(struct binary *binary)
 {
 	int count = dwfl_module_getsymtab(binary->module);
 
-	binary->functions = xcalloc(count > 0 ? count : 0, sizeof(*binary->functions));
+	binary->functions = xcalloc(count > 0 ? count : 1, sizeof(*binary->functions));
 	for (int i = 1; i < count; i++) {
 		struct func_symbol *function = &binary->functions[binary->nr_functions];
 		const char *section;

@@ -38,7 +38,7 @@ void binary_close(struct binary *binary);
 struct binary *binary_probe(const char *path, const char **why);
 int binary_load(struct binary *binary);
 
-/* The module's name that a file's name suggests, for the caller to free. */
+/* The name of the module that a file is named after, for the caller to free. */
 char *binary_name(const char *path);
 
 /* Reads the header of @section and returns its name, or NULL if the file is damaged. */

@@ -7,11 +7,11 @@
 #define COMPARE_DEPTH	3
 
 struct definition {
-	struct definition *next;	/* the next one whose name has the same hash */
+	struct definition *next;	/* the next one with the same hash */
 	Dwarf_Die die;
 	const char *name;
 	int tag;
-	u64 fingerprint;		/* equal in all compilation units that repeat a definition */
+	u64 fingerprint;	/* equal in all compilation units that repeat a definition */
 };
 
 static void index_die(struct dwarf_reader *reader, Dwarf_Die *die)

@@ -44,8 +44,7 @@ struct search {
 	const char *image;
 	const char *build_id;
 	struct binary *best;
-	/* the warning about a file of another build, if no better turns up */
-	char *mismatch;
+	char *mismatch;		/* the warning about another build, if no better file turns up */
 	bool mismatch_named;
 };
 

@@ -7,7 +7,7 @@
 
 /* One copy of a function's code. */
 struct instance {
-	const char *name;	/* as in the source */
+	const char *name;		/* as in the source */
 	const char *inlined_into;	/* the function that it was inlined into, or NULL */
 	const struct binary *binary;
 	Dwarf_Die die;

@@ -223,8 +223,8 @@ struct binary *typedb_binary(struct typedb *typedb, const char *image, const cha
 	return loaded_binary(get_types(typedb, image, build_id));
 }
 
-const struct prototype *unit_prototype(struct unit *types, const char *symbol, unsigned int nth,
-				       unsigned int count)
+const struct prototype *unit_prototype(struct unit *types, const char *symbol,
+				       unsigned int nth, unsigned int count)
 {
 	/* BTF is made from DWARF, so there is no point in trying it when DWARF has no answer. */
 	if (types->dwarf)

@@ -35,8 +35,8 @@ bool typedb_refused(const struct typedb *typedb);
  * and all. It is number @nth, by address, of the @count that have that name in
  * the image. Returns NULL rather than one that may be another's.
  */
-const struct prototype *unit_prototype(struct unit *types, const char *symbol, unsigned int nth,
-				       unsigned int count);
+const struct prototype *unit_prototype(struct unit *types, const char *symbol,
+				       unsigned int nth, unsigned int count);
 
 /* The build id of a module's types. NULL if it is unknown, for the kernel, or if @types is NULL. */
 const char *types_build_id(const struct unit *types);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Explains the patterns of a capture that match no traceable function. */
-#include "base/memory.h"
+#include <stdlib.h>
+
 #include "base/message.h"
 #include "control/system.h"
 #include "diagnose/why.h"

@@ -31,7 +31,7 @@ struct branch {
 	unsigned int size;
 	bool call;		/* else a jump */
 	bool indirect;		/* then @to is the variable with the pointer, or zeroed */
-	bool unconfirmed;		/* it follows undecodable bytes, and no relocation confirms it */
+	bool unconfirmed;	/* it follows undecodable bytes, and no relocation confirms it */
 	struct code_address to;
 };
 

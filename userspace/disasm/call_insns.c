@@ -65,10 +65,7 @@ static bool resolve_target(const struct scan *scan, const struct branch *branch,
 	if (!branch->to.symbol && stays_inside(scan, branch, target))
 		return false;
 	if (!name) {
-		/*
-		 * A jump to unnamed code goes to an alternative or an exception fixup, and comes
-		 * back.
-		 */
+		/* A jump to unnamed code goes to an alternative or a fixup, and comes back. */
 		if (branch->call)
 			insn->name = xasprintf("%s+0x%llx",
 					       scan->sections[branch->to.section].name,

@@ -14,8 +14,7 @@
 
 /* The trigger event that froze the ring, cached for as long as that freeze lasts. */
 struct freeze {
-	/* the module's file "frozen", which tells one freeze from the next */
-	char *frozen;
+	char *frozen;		/* the module's file of that name, which identifies the freeze */
 	struct source *source;
 	struct kept_event trigger;
 };

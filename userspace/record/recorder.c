@@ -28,7 +28,7 @@
 #define WAIT_MS		20
 #define STATS_NS	(NS_PER_SECOND / 5)
 #define FLUSH_NS	NS_PER_SECOND
-#define RINGS_SOFT_MAX_KB	(512 * 1024)
+#define RINGS_SOFT_MAX_KB (512 * 1024)
 #define RING_MAX_KB	(128 * 1024)
 #define RING_MIN_KB	256
 #define OWN_WRITES	2	/* writes to the settings while recording: tracing_on, twice */
@@ -52,8 +52,8 @@ struct recorder {
 
 /*
  * A ring must hold the events that come while the reader waits behind a kernel thread that does not
- * yield. The rings together get a quarter of the free memory, up to RINGS_SOFT_MAX_KB, or a sixteenth
- * of it if that is more.
+ * yield. The rings together get a quarter of the free memory, up to RINGS_SOFT_MAX_KB, or a
+ * sixteenth of it if that is more.
  */
 static u64 default_ring_kb(void)
 {

@@ -103,8 +103,8 @@ static int compile_name(struct compiler *compiler, const struct selected_func *s
 
 	if (selected->hand_written)
 		return !spec ? 0 : complain("%s of %s: a pattern gives it settings in braces too"
-					    MORE "use only one of the two", arg_spec_option(spec->kind),
-					    function->name);
+					    MORE "use only one of the two",
+					    arg_spec_option(spec->kind), function->name);
 	text = compile_function(compiler, function, 0, count);
 	for (nth = 1; nth < count && alike; nth++) {
 		char *other = compile_function(compiler, function, nth, count);
@@ -119,7 +119,8 @@ static int compile_name(struct compiler *compiler, const struct selected_func *s
 	if (!alike && spec)
 		return complain("%s of %s: %zu functions in %s have that name, and their types differ"
 				MORE "trace a caller instead, or write settings in braces by hand",
-				arg_spec_option(spec->kind), function->name, count, image_of(function));
+				arg_spec_option(spec->kind), function->name, count,
+				image_of(function));
 	if (!alike && !compiler->nr_ambiguous++)
 		compiler->ambiguous = function->name;
 	return 0;
@@ -168,11 +169,11 @@ static int finish_spec(const struct arg_spec *spec, const struct spec_match *mat
 /* Replaces each trigger with its compiled lines, and notes the functions that they name. */
 static int compile_triggers(struct compiler *compiler, struct settings *wanted)
 {
-	char *specs = xstrdup(wanted->text[SETTING_TRIGGERS] ?: ""), *rest = specs;
+	char *triggers = xstrdup(wanted->text[SETTING_TRIGGERS] ?: ""), *rest = triggers;
 	struct kft_pattern pattern;
 	int err = 0;
 
-	if (*specs)
+	if (*triggers)
 		settings_set(wanted, SETTING_TRIGGERS, "");
 	while (!err && rest && *rest) {
 		char *lines = trigger_compile(compiler->typedb, strsep(&rest, "\n")), *more = lines;
@@ -187,7 +188,7 @@ static int compile_triggers(struct compiler *compiler, struct settings *wanted)
 		}
 		free(lines);
 	}
-	free(specs);
+	free(triggers);
 	return err;
 }
 

@@ -11,7 +11,7 @@
 struct selected_func {
 	struct traceable function;
 	bool required;		/* it gets a rule however many functions there are */
-	bool hand_written;		/* the user has written a fetch spec for it */
+	bool hand_written;	/* the user has written a fetch spec for it */
 };
 
 /* Where the functions that one argument spec matches are. */
@@ -29,7 +29,7 @@ struct func_selection {
 	size_t count;
 	struct spec_match *matches;	/* one for each argument spec */
 	struct pattern_list filter, roots, notrace, hand_written;
-	char **unloaded;		/* modules that are not loaded */
+	char **unloaded;	/* modules that are not loaded */
 	size_t nr_unloaded;
 	char **cloned;		/* "IMAGE:f" for each "f.isra.0" or the like */
 	size_t nr_cloned;

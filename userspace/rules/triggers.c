@@ -16,7 +16,7 @@ enum kind { ON_CALL, ON_SLOW, ON_ERROR };
 static const char *const kinds[] = { "call:", "slow:", "error:" };
 
 /* A parsed call, slow or error trigger. */
-struct spec {
+struct trigger {
 	enum kind kind;
 	struct kft_pattern pattern;
 	const char *options;		/* all between the pattern and "if" */
@@ -44,51 +44,54 @@ static const char *find_option(const char *at, const char *word)
 	return NULL;
 }
 
-static bool parse(const char *text, struct spec *spec)
+static bool parse(const char *text, struct trigger *trigger)
 {
 	struct kft_parse_error error;
 	const char *at, *word;
 	char *pattern;
-	bool sound;
+	bool valid;
 
 	text += strspn(text, " \t");
-	for (spec->kind = ON_CALL; strncmp(text, kinds[spec->kind], strlen(kinds[spec->kind]));
-	     spec->kind++) {
-		if (spec->kind == ON_ERROR)
+	for (trigger->kind = ON_CALL; strncmp(text, kinds[trigger->kind],
+					      strlen(kinds[trigger->kind]));
+	     trigger->kind++) {
+		if (trigger->kind == ON_ERROR)
 			return false;
 	}
-	text += strlen(kinds[spec->kind]);
-	spec->options = text + strcspn(text, " \t>\n");
-	pattern = xasprintf("%.*s", (int)(spec->options - text), text);
+	text += strlen(kinds[trigger->kind]);
+	trigger->options = text + strcspn(text, " \t>\n");
+	pattern = xasprintf("%.*s", (int)(trigger->options - text), text);
 	at = pattern;
-	sound = kft_pattern_next(&at, &spec->pattern, &error) > 0 && !*at &&
-		!spec->pattern.remove && !spec->pattern.settings;
-	spec->pattern.start = NULL;
-	spec->pattern.settings = NULL;
+	valid = kft_pattern_next(&at, &trigger->pattern, &error) > 0 && !*at &&
+		!trigger->pattern.remove && !trigger->pattern.settings;
+	trigger->pattern.start = NULL;
+	trigger->pattern.settings = NULL;
 	free(pattern);
 
-	word = find_option(spec->options, "if");
-	spec->condition = word ? word + 2 + strspn(word + 2, " \t") : NULL;
-	spec->options_size = (int)(word ? (size_t)(word - spec->options) : strlen(spec->options));
-	while (spec->options_size && strchr(SEPARATORS, spec->options[spec->options_size - 1]))
-		spec->options_size--;
-	spec->exact = find_option(spec->options, "exact");
-	return sound;
+	word = find_option(trigger->options, "if");
+	trigger->condition = word ? word + 2 + strspn(word + 2, " \t") : NULL;
+	trigger->options_size = (int)(word ? (size_t)(word - trigger->options) :
+					     strlen(trigger->options));
+	while (trigger->options_size &&
+	       strchr(SEPARATORS, trigger->options[trigger->options_size - 1]))
+		trigger->options_size--;
+	trigger->exact = find_option(trigger->options, "exact");
+	return valid;
 }
 
 bool trigger_pattern(const char *text, struct kft_pattern *pattern)
 {
-	struct spec spec;
+	struct trigger trigger;
 
-	if (!parse(text, &spec))
+	if (!parse(text, &trigger))
 		return false;
-	*pattern = spec.pattern;
+	*pattern = trigger.pattern;
 	return true;
 }
 
-bool trigger_stops(const char *spec)
+bool trigger_stops(const char *trigger)
 {
-	return find_option(spec, "stop");
+	return find_option(trigger, "stop");
 }
 
 /* Whether @condition is in the module's syntax and not in C. A bare "$retval" counts as C. */
@@ -124,21 +127,21 @@ char *trigger_error_test(const struct type *result)
 }
 
 /* The lines that one trigger has compiled to, and the functions for which it failed. */
-struct outcome {
+struct compiled {
 	struct bytes lines;
-	size_t nr_lines, nr_typed, nr_refused;
-	const char *refused;		/* the first function that it does not fit */
+	size_t nr_lines, nr_typed, nr_failed;
+	const char *failed;		/* the first function that it does not fit */
 	struct kft_parse_error error;
 };
 
 /* Returns the trigger's condition in the module's syntax, or NULL with @error set. */
-static char *test_of(const struct spec *spec, const struct scope *scope,
-		     struct kft_parse_error *error)
+static char *compile_condition(const struct trigger *trigger, const struct scope *scope,
+			       struct kft_parse_error *error)
 {
 	char *test = NULL, *type;
 
-	if (spec->condition) {
-		condition_compile(scope, spec->condition, &test, error);
+	if (trigger->condition) {
+		condition_compile(scope, trigger->condition, &test, error);
 	} else if (!scope->prototype || !scope->prototype->result) {
 		kft_reject(error, NULL, "the type of its result is unknown");
 	} else {
@@ -153,35 +156,35 @@ static char *test_of(const struct spec *spec, const struct scope *scope,
 	return test;
 }
 
-static char *compile_function(struct typedb *typedb, const struct spec *spec,
+static char *compile_function(struct typedb *typedb, const struct trigger *trigger,
 			      const struct traceable *function, unsigned int nth,
-			      struct outcome *outcome, struct kft_parse_error *error)
+			      struct compiled *compiled, struct kft_parse_error *error)
 {
 	struct unit *types = typedb_unit(typedb, image_of(function), NULL);
 	const struct prototype *prototype =
 		types ? unit_prototype(types, function->name, nth, function->count) : NULL;
 	struct signature *signature =
 		prototype ? signature_new(prototype, HOST_ARCHITECTURE) : NULL;
-	struct scope scope = { types, signature || !spec->condition ? prototype : NULL, signature,
-			       spec->kind != ON_CALL };
-	char *test = test_of(spec, &scope, error);
+	struct scope scope = { types, signature || !trigger->condition ? prototype : NULL,
+			       signature, trigger->kind != ON_CALL };
+	char *test = compile_condition(trigger, &scope, error);
 
-	outcome->nr_typed += scope.prototype && (spec->kind == ON_CALL || prototype->result);
+	compiled->nr_typed += scope.prototype && (trigger->kind == ON_CALL || prototype->result);
 	signature_free(signature);
 	return test;
 }
 
 /* Compiles one line for all the functions of one name and module, since it applies to all. */
-static void compile_name(struct typedb *typedb, const struct spec *spec,
-			 const struct traceable *function, struct outcome *outcome)
+static void compile_name(struct typedb *typedb, const struct trigger *trigger,
+			 const struct traceable *function, struct compiled *compiled)
 {
 	struct kft_parse_error error;
-	char *test = compile_function(typedb, spec, function, 0, outcome, &error);
+	char *test = compile_function(typedb, trigger, function, 0, compiled, &error);
 	bool fits = test;
 	unsigned int nth;
 
 	for (nth = 1; fits && nth < function->count; nth++) {
-		char *other = compile_function(typedb, spec, function, nth, outcome, &error);
+		char *other = compile_function(typedb, trigger, function, nth, compiled, &error);
 
 		fits = other && !strcmp(test, other);
 		if (!fits)
@@ -193,60 +196,61 @@ static void compile_name(struct typedb *typedb, const struct spec *spec,
 		const char *build_id = types_build_id(typedb_unit(typedb, image_of(function),
 								  NULL));
 
-		bytes_printf(&outcome->lines, "%s%s:mod:%s%.*s%s%s%s if %s\n", kinds[spec->kind],
-			     function->name, image_of(function), spec->options_size,
-			     spec->options, spec->exact ? "" : " exact", build_id ? " build=" : "",
+		bytes_printf(&compiled->lines, "%s%s:mod:%s%.*s%s%s%s if %s\n", kinds[trigger->kind],
+			     function->name, image_of(function), trigger->options_size,
+			     trigger->options, trigger->exact ? "" : " exact", build_id ? " build=" : "",
 			     build_id ?: "", test);
-		outcome->nr_lines++;
-	} else if (!outcome->nr_refused++) {
-		outcome->refused = function->name;
-		outcome->error = error;
+		compiled->nr_lines++;
+	} else if (!compiled->nr_failed++) {
+		compiled->failed = function->name;
+		compiled->error = error;
 	}
 	free(test);
 }
 
-static bool is_meant(const struct spec *spec, const struct traceable *function)
+static bool trigger_matches(const struct trigger *trigger, const struct traceable *function)
 {
-	return traceable_matches(function, &spec->pattern) &&
-	       (!spec->exact || !function->name[kft_base_length(function->name)] ||
-		!strcmp(function->name, spec->pattern.name));
+	return traceable_matches(function, &trigger->pattern) &&
+	       (!trigger->exact || !function->name[kft_base_length(function->name)] ||
+		!strcmp(function->name, trigger->pattern.name));
 }
 
-static char *settle(const char *text, const struct spec *spec, const struct outcome *outcome)
+static char *finish(const char *text, const struct trigger *trigger,
+		    const struct compiled *compiled)
 {
-	const struct kft_parse_error *error = &outcome->error;
+	const struct kft_parse_error *error = &compiled->error;
 
-	if (!outcome->nr_typed && !spec->condition) {
-		if (outcome->nr_refused)
+	if (!compiled->nr_typed && !trigger->condition) {
+		if (compiled->nr_failed)
 			complain("trigger '%s': the result's type is unknown, so -1 to -%d counts as an error",
 				 shown(text), ERRNO_MAX);
 		return xasprintf("%s\n", text);
 	}
-	if (!outcome->nr_lines && !outcome->nr_refused)
+	if (!compiled->nr_lines && !compiled->nr_failed)
 		complain("trigger '%s': no function matches" MORE
 			 "try: kftrace why %s; a module that is not loaded needs :mod:MODULE and --debuginfo FILE",
-			 shown(text), spec->pattern.name);
-	else if (!outcome->nr_lines)
-		complain("trigger on %s: %s" MORE "%s" MORE "%*s^", outcome->refused, error->why, text,
-			 error->at && spec->condition ? (int)(error->at - text) : 0, "");
-	else if (outcome->nr_lines > LINES_MAX)
+			 shown(text), trigger->pattern.name);
+	else if (!compiled->nr_lines)
+		complain("trigger on %s: %s" MORE "%s" MORE "%*s^", compiled->failed, error->why, text,
+			 error->at && trigger->condition ? (int)(error->at - text) : 0, "");
+	else if (compiled->nr_lines > LINES_MAX)
 		complain("trigger '%s': it needs a line for each of %zu functions, and at most %d fit"
 			 MORE "name fewer, or write one condition in the module's syntax",
-			 shown(text), outcome->nr_lines, LINES_MAX);
-	else if (outcome->nr_refused)
+			 shown(text), compiled->nr_lines, LINES_MAX);
+	else if (compiled->nr_failed)
 		complain("trigger '%s' does not fit %zu of %zu functions, which will not fire it" MORE
-			 "%s: %s", shown(text), outcome->nr_refused,
-			 outcome->nr_refused + outcome->nr_lines, outcome->refused, error->why);
-	if (!outcome->nr_lines || outcome->nr_lines > LINES_MAX)
+			 "%s: %s", shown(text), compiled->nr_failed,
+			 compiled->nr_failed + compiled->nr_lines, compiled->failed, error->why);
+	if (!compiled->nr_lines || compiled->nr_lines > LINES_MAX)
 		return NULL;
-	return xstrdup((const char *)outcome->lines.data);
+	return xstrdup((const char *)compiled->lines.data);
 }
 
 char *trigger_compile(struct typedb *typedb, const char *text)
 {
-	struct outcome outcome = { 0 };
+	struct compiled compiled = { 0 };
 	struct traceables all;
-	struct spec spec;
+	struct trigger trigger;
 	const char *at;
 	char *lines;
 	size_t i;
@@ -258,19 +262,19 @@ char *trigger_compile(struct typedb *typedb, const char *text)
 			 shown(text));
 		return NULL;
 	}
-	if (!parse(text, &spec) ||
-	    (spec.condition ? is_module_syntax(spec.condition) : spec.kind != ON_ERROR))
+	if (!parse(text, &trigger) ||
+	    (trigger.condition ? is_module_syntax(trigger.condition) : trigger.kind != ON_ERROR))
 		return xasprintf("%s\n", text);
 	if (traceables_read(&all))
 		return NULL;
-	traceables_add_unloaded(&all, typedb, spec.pattern.module);
+	traceables_add_unloaded(&all, typedb, trigger.pattern.module);
 	traceables_number(&all);
 	for (i = 0; i < all.count; i++) {
-		if (!all.functions[i].nth && is_meant(&spec, &all.functions[i]))
-			compile_name(typedb, &spec, &all.functions[i], &outcome);
+		if (!all.functions[i].nth && trigger_matches(&trigger, &all.functions[i]))
+			compile_name(typedb, &trigger, &all.functions[i], &compiled);
 	}
-	lines = settle(text, &spec, &outcome);
-	bytes_free(&outcome.lines);
+	lines = finish(text, &trigger, &compiled);
+	bytes_free(&compiled.lines);
 	traceables_free(&all);
 	return lines;
 }

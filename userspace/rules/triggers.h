@@ -10,13 +10,13 @@
  * Returns one or more lines, each with its newline, for the caller to free; or NULL after a
  * message. A trigger that needs no types is passed on as it is, for the module to check.
  */
-char *trigger_compile(struct typedb *typedb, const char *spec);
+char *trigger_compile(struct typedb *typedb, const char *trigger);
 
-/* If @spec is a call, slow or error trigger with a valid pattern, gives that pattern. */
-bool trigger_pattern(const char *spec, struct kft_pattern *pattern);
+/* If @trigger is a call, slow or error trigger with a valid pattern, gives that pattern. */
+bool trigger_pattern(const char *trigger, struct kft_pattern *pattern);
 
-/* Whether @spec, which ends at a newline if it has one, has the option "stop". */
-bool trigger_stops(const char *spec);
+/* Whether @trigger, which ends at a newline if it has one, has the option "stop". */
+bool trigger_stops(const char *trigger);
 
 /*
  * The module's condition for "it returned an error", for the caller to free;

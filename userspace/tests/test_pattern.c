@@ -58,7 +58,7 @@ static void pattern_pasted_forms(void **state)
 	assert_string_equal(parsed("# vfs_read"), "");
 }
 
-static void pattern_refusals_point_at_the_place(void **state)
+static void parse_errors_point_at_the_column(void **state)
 {
 	char name[KFT_NAME_MAX + 1] = "";
 
@@ -101,7 +101,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(pattern_typed_forms),
 		cmocka_unit_test(pattern_pasted_forms),
-		cmocka_unit_test(pattern_refusals_point_at_the_place),
+		cmocka_unit_test(parse_errors_point_at_the_column),
 		cmocka_unit_test(pattern_names_match_clones),
 		cmocka_unit_test(pattern_modules_leave_the_kernel_out),
 	};

@@ -35,7 +35,7 @@ static const struct type *const letters[128] = {
 
 static const struct {
 	const char *prototype;
-	const char *places[2];	/* on x86-64 and arm64; NULL for uncertain */
+	const char *fetches[2];	/* on x86-64 and arm64; NULL for uncertain */
 } cases[] = {
 	{ "v", { "-", "-" } },
 	{ "icbn", { "$retval $arg1 $arg2 $arg3", "$retval $arg1 $arg2 $arg3" } },
@@ -106,8 +106,8 @@ static void conventions_place_every_kind(void **state)
 
 		while (*++letter)
 			parameters[prototype.nr_parameters++].type = letters[(u8)*letter];
-		check(&prototype, ARCH_X86_64, cases[i].places[ARCH_X86_64]);
-		check(&prototype, ARCH_ARM64, cases[i].places[ARCH_ARM64]);
+		check(&prototype, ARCH_X86_64, cases[i].fetches[ARCH_X86_64]);
+		check(&prototype, ARCH_ARM64, cases[i].fetches[ARCH_ARM64]);
 	}
 }
 
