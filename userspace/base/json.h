@@ -32,26 +32,29 @@ struct json {
 	bool needs_comma;	/* the innermost container already has an item */
 };
 
-/*
- * Begins an item by writing its comma and its key. The caller then writes one
- * value to the writer that is returned, or calls json_open().
- */
-static __always_inline struct writer *json_item(struct json *json, const char *key)
+/* Writes the comma and the key of an item. Returns a place for @room bytes of its value. */
+static __always_inline char *json_begin(struct json *json, const char *key, size_t room)
 {
 	size_t size = key ? strlen(key) : 0;
-	struct writer *out = json->out;
-	char *at = writer_reserve(out, size + strlen(",\"\":"));
-	bool comma = json->needs_comma;
+	char *at = writer_reserve(json->out, strlen(",\"\":") + size + room);
 
 	assert(!key == !(json->nesting & JSON_OBJECT));
-	json->needs_comma = true;
-	*at = ',';
-	at += comma;
-	if (key) {
-		*at = '"';
-		at = mempcpy(mempcpy(at + 1, key, size), "\":", 2);
-	}
-	out->at = at;
+	if (json->needs_comma)
+		*at++ = ',';
+	else
+		json->needs_comma = true;
+	if (!key)
+		return at;
+	*at = '"';
+	return mempcpy(mempcpy(at + 1, key, size), "\":", 2);
+}
+
+/* Begins an item. The caller then puts one value to the writer returned, or calls json_open(). */
+static __always_inline struct writer *json_item(struct json *json, const char *key)
+{
+	struct writer *out = json->out;
+
+	out->at = json_begin(json, key, 0);
 	return out;
 }
 
@@ -95,28 +98,26 @@ void json_break_line(struct json *json);
 
 static __always_inline void json_u64(struct json *json, const char *key, u64 value)
 {
-	put_decimal(json_item(json, key), value);
+	json->out->at = format_decimal(json_begin(json, key, NUMBER_MAX), value);
 }
 
-/* Writes a string that is known to need no escaping, such as the name of a symbol. */
+/* Writes a short string that is known to need no escaping, such as the name of a symbol. */
 static __always_inline void json_plain(struct json *json, const char *key, const char *text,
 				       size_t size)
 {
-	struct writer *out = json_item(json, key);
+	char *at = json_begin(json, key, size + 2);
 
-	put_char(out, '"');
-	put_bytes(out, text, size);
-	put_char(out, '"');
+	*at = '"';
+	json->out->at = mempcpy(mempcpy(at + 1, text, size), "\"", 1);
 }
 
 /* Writes a string such as "0x1f", since many JSON readers round numbers above 2^53. */
 static __always_inline void json_hex(struct json *json, const char *key, u64 value)
 {
-	struct writer *out = json_item(json, key);
+	char *at = json_begin(json, key, NUMBER_MAX + 2);
 
-	put_char(out, '"');
-	put_hex(out, value);
-	put_char(out, '"');
+	*at = '"';
+	json->out->at = mempcpy(format_hex(at + 1, value), "\"", 1);
 }
 
 static __always_inline void json_null(struct json *json, const char *key)

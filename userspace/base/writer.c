@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <assert.h>
-#include <endian.h>
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -8,9 +7,7 @@
 #include "base/writer.h"
 #include "kmod/lib/escape.h"
 
-#define EACH_BYTE(value)	(0x0101010101010101ULL * (value))
-#define SPACES_AT_ONCE		32
-#define ESCAPED_AT_ONCE		64
+#define ESCAPED_AT_ONCE	64
 
 struct writer *writer_open(int fd)
 {
@@ -82,17 +79,6 @@ void writer_overflow(struct writer *out, const void *data, size_t size)
 		deliver(out, data, size);
 }
 
-void put_spaces(struct writer *out, size_t count)
-{
-	for (size_t part; count; count -= part) {
-		/* A memset() of a constant size needs no call. */
-		char *at = memset(writer_reserve(out, SPACES_AT_ONCE), ' ', SPACES_AT_ONCE);
-
-		part = count < SPACES_AT_ONCE ? count : SPACES_AT_ONCE;
-		out->at = at + part;
-	}
-}
-
 static inline unsigned int decimal_length(u64 value)
 {
 	static const u64 powers[] = {
@@ -108,15 +94,19 @@ static inline unsigned int decimal_length(u64 value)
 /* Fills in the digits of @value backwards from @end. */
 static inline void fill_digits(char *end, u64 value)
 {
-	for (; value >= 100; value /= 100) {
-		unsigned int pair = value % 100;
+	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+				    "25262728293031323334353637383940414243444546474849"
+				    "50515253545556575859606162636465666768697071727374"
+				    "75767778798081828384858687888990919293949596979899";
 
-		*--end = (char)('0' + pair % 10);
-		*--end = (char)('0' + pair / 10);
+	for (; value >= 100; value /= 100) {
+		end -= 2;
+		memcpy(end, pairs + 2 * (value % 100), 2);
 	}
-	*--end = (char)('0' + value % 10);
 	if (value >= 10)
-		*--end = (char)('0' + value / 10);
+		memcpy(end - 2, pairs + 2 * value, 2);
+	else
+		end[-1] = (char)('0' + value);
 }
 
 void put_padded(struct writer *out, u64 value, unsigned int width, char pad)
@@ -129,43 +119,28 @@ void put_padded(struct writer *out, u64 value, unsigned int width, char pad)
 	fill_digits(out->at, value);
 }
 
-void put_decimal(struct writer *out, u64 value)
+char *format_decimal(char *at, u64 value)
 {
-	if (value < 10) {
-		put_char(out, (char)('0' + value));
-		return;
-	}
-	out->at = writer_reserve(out, NUMBER_MAX) + decimal_length(value);
-	fill_digits(out->at, value);
+	at += value < 10 ? 1 : decimal_length(value);
+	fill_digits(at, value);
+	return at;
 }
 
-/* Spreads the nibbles of @value over eight bytes, then turns all of them into digits at once. */
-static inline void fill_hex_digits(char *at, u32 value)
+/* Spreads the 16 nibbles over 16 bytes in little-endian order, and makes digits of all at once. */
+char *format_hex(char *at, u64 value)
 {
-	u64 word = value, letters;
-
-	word = (word | word << 16) & 0x0000ffff0000ffffULL;
-	word = (word | word << 8) & 0x00ff00ff00ff00ffULL;
-	word = (word | word << 4) & EACH_BYTE(0x0f);
-	letters = (word + EACH_BYTE(6)) >> 4 & EACH_BYTE(1);
-	word = htobe64(word + EACH_BYTE('0') + letters * ('a' - '0' - 10));
-	memcpy(at, &word, sizeof(word));
-}
-
-void put_hex(struct writer *out, u64 value)
-{
-	char *at = mempcpy(writer_reserve(out, NUMBER_MAX), "0x", 2);
 	unsigned int zeroes = __builtin_clzll(value | 1) / 4;
+	u64 digits = value << 4 * zeroes;
+	u64 __attribute__((vector_size(16))) words = { digits >> 32, (u32)digits };
+	signed char __attribute__((vector_size(16))) bytes;
 
-	out->at = at + 16 - zeroes;
-	if (value < 10) {
-		*at = (char)('0' + value);
-		return;
-	}
-	value <<= 4 * zeroes;
-	fill_hex_digits(at, (u32)(value >> 32));
-	if (zeroes < 8)
-		fill_hex_digits(at + 8, (u32)value);
+	words = (words >> 16 | words << 32) & 0x0000ffff0000ffffULL;
+	words = (words >> 8 | words << 16) & 0x00ff00ff00ff00ffULL;
+	words = (words >> 4 | words << 8) & 0x0f0f0f0f0f0f0f0fULL;
+	memcpy(&bytes, &words, sizeof(bytes));
+	bytes += '0' + ((bytes > 9) & ('a' - '0' - 10));
+	memcpy(mempcpy(at, "0x", 2), &bytes, sizeof(bytes));
+	return at + 2 + sizeof(bytes) - zeroes;
 }
 
 void put_escaped(struct writer *out, const char *text, size_t size, char quote)

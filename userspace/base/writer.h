@@ -10,6 +10,7 @@
 #include "base/bytes.h"
 
 #define WRITER_SIZE	(128 * 1024)
+#define SPACES_AT_ONCE	32
 
 /* The size of a buffer that holds any number as text. */
 #define NUMBER_MAX	24
@@ -49,8 +50,8 @@ static inline u64 writer_offset(const struct writer *out)
 }
 
 /* These are the slow paths of writer_reserve() and put_bytes(). */
-char *writer_make_room(struct writer *out, size_t size);
-void writer_overflow(struct writer *out, const void *data, size_t size);
+__attribute__((cold)) char *writer_make_room(struct writer *out, size_t size);
+__attribute__((cold)) void writer_overflow(struct writer *out, const void *data, size_t size);
 
 /* Returns a place for a few bytes. The caller moves @out->at past those that it fills. */
 static inline char *writer_reserve(struct writer *out, size_t size)
@@ -83,16 +84,34 @@ static inline void put_string(struct writer *out, const char *text)
 	put_bytes(out, text, strlen(text));
 }
 
-void put_spaces(struct writer *out, size_t count);
+static inline void put_spaces(struct writer *out, size_t count)
+{
+	/* A memset() of a constant size needs no call. */
+	for (size_t part; count; count -= part) {
+		char *at = memset(writer_reserve(out, SPACES_AT_ONCE), ' ', SPACES_AT_ONCE);
+
+		part = count < SPACES_AT_ONCE ? count : SPACES_AT_ONCE;
+		out->at = at + part;
+	}
+}
+
+/* These need NUMBER_MAX bytes at @at, may scribble on all of them, and return the number's end. */
+char *format_decimal(char *at, u64 value);
+char *format_hex(char *at, u64 value);
 
 /* Prints as "%*llu" or "%0*llu" does, depending on @pad. @width is at most NUMBER_MAX. */
 void put_padded(struct writer *out, u64 value, unsigned int width, char pad);
 
-/* Prints as "%llu" does. */
-void put_decimal(struct writer *out, u64 value);
+static inline void put_decimal(struct writer *out, u64 value)
+{
+	out->at = format_decimal(writer_reserve(out, NUMBER_MAX), value);
+}
 
 /* Prints as "0x%llx" does. */
-void put_hex(struct writer *out, u64 value);
+static inline void put_hex(struct writer *out, u64 value)
+{
+	out->at = format_hex(writer_reserve(out, NUMBER_MAX), value);
+}
 
 /* Prints as "%03u" does. @value is below 1000. */
 static inline void put_three_digits(struct writer *out, u32 value)

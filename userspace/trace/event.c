@@ -14,11 +14,10 @@ void event_keep(struct kept_event *kept, const struct kft_event *event)
 	size_t frames = event->nr_frames * sizeof(u64), regs = event->nr_regs * sizeof(u64);
 	struct kft_event *copy = &kept->event;
 	struct bytes *attached = &kept->attached;
-	unsigned int i;
 
 	*copy = *event;
-	for (i = 0; i < event->nr_args; i++)
-		kept->args[i] = kft_word64(event->args, i);
+	if (event->nr_args)
+		memcpy(kept->args, event->args, event->nr_args * sizeof(u64));
 	copy->args = (const u8 *)kept->args;
 	if (!event->frames && !event->values && !event->regs && !event->text)
 		return;

@@ -27,7 +27,8 @@ static void put_prefix(struct text_view *view, struct writer *out, const struct 
 	put_char(out, ' ');
 	put_padded(out, event->ns / NS_PER_SECOND, 5, ' ');
 	put_char(out, '.');
-	put_padded(out, us, 6, '0');
+	put_three_digits(out, us / 1000);
+	put_three_digits(out, us % 1000);
 	put_string(out, ": ");
 }
 

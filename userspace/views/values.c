@@ -136,24 +136,28 @@ static void print_extras(struct printer *printer, struct source *source,
 static void print_registers(struct printer *printer, const struct kft_event *entry,
 			    unsigned int first, bool labelled)
 {
+	static const char *const names[KFT_ARGS_MAX] = {
+		"arg1", "arg2", "arg3", "arg4", "arg5", "arg6", "arg7", "arg8",
+	};
 	struct writer *out = printer->out;
+	struct json *json = printer->json;
 
-	for (unsigned int i = first; i < entry->nr_args; i++) {
-		u64 value = kft_word64(entry->args, i);
-		char name[] = "arg1";
-
-		name[3] = (char)('1' + i);
-		if (printer->json) {
-			json_hex(printer->json, name, value);
+	/* Unrolling makes each name a constant, which is much faster to copy. */
+#pragma GCC unroll 8
+	for (unsigned int i = 0; i < KFT_ARGS_MAX; i++) {
+		if (i < first || i >= entry->nr_args)
+			continue;
+		if (json) {
+			json_hex(json, names[i], kft_word64(entry->args, i));
 			continue;
 		}
 		if (printer->follows)
 			put_string(out, ", ");
 		if (labelled) {
-			put_bytes(out, name, sizeof(name) - 1);
+			put_string(out, names[i]);
 			put_char(out, '=');
 		}
-		put_hex(out, value);
+		put_hex(out, kft_word64(entry->args, i));
 		printer->follows = true;
 	}
 }
@@ -261,8 +265,7 @@ bool put_result(struct writer *out, const char *prefix, struct source *source,
 	is_void = returns_void(reading.binding);
 	if (is_void && !has_extras(&reading))
 		return false;
-	while (*prefix)
-		put_char(out, *prefix++);
+	put_string(out, prefix);
 	printer = printer_start(out, NULL);
 	if (is_void)
 		print_word(&printer, "void");
