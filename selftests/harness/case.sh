@@ -50,12 +50,12 @@ declare -A FEATURES=()
 # Of the cases that a run selects, "quick" and "extended" each take a part.
 TIER=
 
-# needs_are_met FILE KERNEL
+# needs_are_met FILE KERNEL [FEATURE]: whether KERNEL, with FEATURE added, has all that the case needs.
 needs_are_met() {
 	local word
 
 	for word in $(header "$1" needs); do
-		[[ " ${FEATURES[$2]-} " == *" $word "* ]] || return
+		[[ " ${FEATURES[$2]-} ${3:-} " == *" $word "* ]] || return
 	done
 }
 
@@ -69,7 +69,8 @@ case_is_placed() {
 	elif ${EVERY:-false} || [[ $2 == @(host|build) ]] || ((${#kernels[@]} == 0)); then
 		true
 	elif matches "$2" "${kernels[@]}"; then
-		needs_are_met "$1" "$2" ||
+		# If a tree has no history to build releases from, that is no mistake in the header.
+		needs_are_met "$1" "$2" releases ||
 			die "$(case_name "$1") names the kernel $2, which lacks one of: $(header "$1" needs)"
 	else
 		false

@@ -43,6 +43,8 @@ declare -A FEATURE_TESTS=(
 	[virtio-gpu]='kernel_config DRM_VIRTIO_GPU=m'
 	[vpoll]='[[ $KERNEL == 6.1 ]]'
 	[uvm]='[[ $KERNEL == @(6.1|6.12) ]]'
+	# The released commands are built from the git history, against the libraries of Debian's guests.
+	[releases]='[[ $KERNEL_KIND != own ]] && has_git_history'
 	# Not of a kernel: for a case that runs in no guest, and fetches Debian's packages.
 	[debian-mirror]=false
 )
