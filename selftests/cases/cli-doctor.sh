@@ -22,18 +22,18 @@ unwinder='frame pointers' returns=kretprobes
 assert_match "$(<out)" "^ok +unwinder +$unwinder"
 assert_match "$(<out)" "^ok +returns +the kernel has $returns"
 
-# verdict CHECK COMMAND...: the check is ok if the command succeeds, and otherwise warns.
-verdict() {
+# assert_check CHECK COMMAND...: the check is ok if the command succeeds, and otherwise warns.
+assert_check() {
 	local status=ok
 
 	"${@:2}" || status=warn
 	assert_match "$(<out)" "^$status +$1 "
 }
 
-verdict btf kernel_has btf
-verdict mod-btf kernel_has stock-module-btf
-verdict attach kernel_has filter-batches
-verdict oops eval "kernel_has shadow-stack || { kernel_has arm64 && kernel_has hook-unwinding; }"
+assert_check btf kernel_has btf
+assert_check mod-btf kernel_has stock-module-btf
+assert_check attach kernel_has filter-batches
+assert_check oops eval "kernel_has shadow-stack || { kernel_has arm64 && kernel_has hook-unwinding; }"
 assert_match "$(<out)" '^ok +kernel '
 assert_match "$(<out)" '^ok +lockdown +off'
 

@@ -10,14 +10,14 @@ same_as_trace() {
 	assert_same got want "$1"
 }
 
-trace_fixture 'fx_[abc] fx_leaf *_work:mod:tenant_one'
+trace_fixture 'fx_[abc] fx_leaf *_work:mod:modload_one'
 pin 0
 fx chain 1
 pin 1
 fx chain 2
 fx leaf 1 150
-load_fixture tenant_one
-rmmod tenant_one
+load_fixture modload_one
+rmmod modload_one
 printf 'a"b\033c\n' >"$KFT/marker"
 put options/args 0
 put options/stack 0

@@ -12,7 +12,7 @@ start() {
 	kftrace start --debuginfo "$MODULES/typed.ko" "$@" 2>err || fail "$(<err)"
 }
 
-ruled() {
+functions_with_rules() {
 	sed -n 's/:mod:typed { exact.*//p' "$KFT/filter" | xargs
 }
 
@@ -27,9 +27,9 @@ assert_match "$(<"$KFT/trace")" '\*cookie=1008'
 
 start -l 'ty_*' -l '!ty_write' -n ty_submit
 assert_eq "$(head -n 1 "$KFT/filter")" 'ty_*'
-assert_eq "$(ruled)" ty_many
+assert_eq "$(functions_with_rules)" ty_many
 start -l 'ty_*' -l 'ty_many { args=1 }' -l '!ty_write' -l '!ty_submit' --graph
-assert_eq "$(ruled)" 'ty_large ty_pair'
+assert_eq "$(functions_with_rules)" 'ty_large ty_pair'
 
 before=$(<"$KFT/filter")
 assert_fails kftrace start --debuginfo "$MODULES/typed.ko" --arg 'ty_submit:item->onwer' 2>err

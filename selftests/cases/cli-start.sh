@@ -60,9 +60,9 @@ tee /proc/fixture <<<'chain 5' >/dev/null
 assert_eq "$(calls)" fx_b
 assert_match "$(frames)" '^fx_b fx_a '
 
-kftrace start -l :mod:tenant_one 2>err
-assert_match "$(<err)" 'tenant_one.* waits for its module'
-load_fixture tenant_one
+kftrace start -l :mod:modload_one 2>err
+assert_match "$(<err)" 'modload_one.* waits for its module'
+load_fixture modload_one
 assert_match "$(calls)" one_work
 
 put options/args 0

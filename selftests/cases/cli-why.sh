@@ -10,24 +10,25 @@
 
 # verdicts NAME...: "FUNCTION VERDICT MODULE NAME..." lines.
 verdicts() {
-	kftrace why --json --debuginfo "$MODULES/fates.ko" "$@" |
+	kftrace why --json --debuginfo "$MODULES/untraceable.ko" "$@" |
 		jq -r '[.func, .verdict, .module // "-"] + .names | join(" ")'
 }
 
-assert_eq "$(verdicts fate_host fate_inlined tun_chr_open)" 'fate_host not-loaded fates
-fate_inlined inlined fates fate_host
+assert_eq "$(verdicts traceable_caller untraceable_inlined tun_chr_open)" 'traceable_caller not-loaded untraceable
+untraceable_inlined inlined untraceable traceable_caller
 tun_chr_open not-loaded tun'
 
-load_fixture fates
-load_fixture tenant_one
-load_fixture tenant_two
-assert_eq "$(verdicts fate_{host,inlined,notrace,unhooked,hots:mod:fates} tenant_twin)" \
-	'fate_host traceable fates fate_host
-fate_inlined inlined fates fate_host
-fate_notrace notrace fates
-fate_unhooked no-pg fates
-fate_hots unknown - fate_host
-tenant_twin several - tenant_one tenant_two'
+load_fixture untraceable
+load_fixture modload_one
+load_fixture modload_two
+assert_eq "$(verdicts traceable_caller untraceable_{inlined,notrace,no_pg} \
+	traceable_calelr:mod:untraceable modload_same_name)" \
+	'traceable_caller traceable untraceable traceable_caller
+untraceable_inlined inlined untraceable traceable_caller
+untraceable_notrace notrace untraceable
+untraceable_no_pg no-pg untraceable
+traceable_calelr unknown - traceable_caller
+modload_same_name several - modload_one modload_two'
 
 kftrace why vfs_read >out
 assert_eq "$(<out)" 'vfs_read: it can be traced, in vmlinux
@@ -36,14 +37,14 @@ assert_fails kftrace why vfs_raed >out
 assert_match "$(<out)" 'did you mean vfs_read\b'
 
 load_kftrace
-assert_fails kftrace start -l fate_inlined --debuginfo "$MODULES/fates.ko" 2>err
-assert_match "$(<err)" "nothing to trace for 'fate_inlined': it was inlined into fate_host \[fates\]$"
-assert_match "$(<err)" '^ +try: kftrace start -l fate_host$'
-assert_fails kftrace record -l fate_host -g fate_hots -- true 2>err
-assert_match "$(<err)" 'did you mean fate_host'
-assert_no_match "$(<err)" "nothing to trace for 'fate_host'"
+assert_fails kftrace start -l untraceable_inlined --debuginfo "$MODULES/untraceable.ko" 2>err
+assert_match "$(<err)" "nothing to trace for 'untraceable_inlined': it was inlined into traceable_caller \[untraceable\]$"
+assert_match "$(<err)" '^ +try: kftrace start -l traceable_caller$'
+assert_fails kftrace record -l traceable_caller -g traceable_calelr -- true 2>err
+assert_match "$(<err)" 'did you mean traceable_caller'
+assert_no_match "$(<err)" "nothing to trace for 'traceable_caller'"
 
-assert_eq "$(kftrace list --debuginfo "$MODULES/fates.ko" --file fates_hooked.c '*_host')" \
-	$'fate_host [fates]\tint fate_host(int x, const char *const *names)'
-assert_fails kftrace list --debuginfo "$MODULES/fates.ko" --file hooked.c :mod:fates 2>err
-assert_match "$(<err)" "file 'hooked.c': the debug info has no such"
+assert_eq "$(kftrace list --debuginfo "$MODULES/untraceable.ko" --file untraceable_with_pg.c '*_caller')" \
+	$'traceable_caller [untraceable]\tint traceable_caller(int x, const char *const *names)'
+assert_fails kftrace list --debuginfo "$MODULES/untraceable.ko" --file with_pg.c :mod:untraceable 2>err
+assert_match "$(<err)" "file 'with_pg.c': the debug info has no such"

@@ -5,7 +5,7 @@
 # kernels: newest
 # append: maxcpus=1
 # extended: yes
-. "$(dirname "$0")/../fixtures/memory.sh"
+. "$(dirname "$0")/../fixtures/low_memory.sh"
 
 online=/sys/devices/system/cpu/cpu1/online
 

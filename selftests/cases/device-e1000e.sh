@@ -7,7 +7,7 @@
 # devices: e1000e
 # append: ipv6.disable=1
 # extended: yes
-. "$(dirname "$0")/../fixtures/levels.sh"
+. "$(dirname "$0")/../fixtures/irq_levels.sh"
 
 # entries CONDITION: how many meet it.
 entries() {
@@ -22,7 +22,7 @@ record_pings() {
 
 load_e1000e
 load_kftrace
-record_levels record_pings '-l e1000_xmit_frame --arg dev_hard_start_xmit:first->len' \
+record_irq_levels record_pings '-l e1000_xmit_frame --arg dev_hard_start_xmit:first->len' \
 	'-l e1000e_poll --arg icmp_rcv:skb->len' '-l e1000_intr_msi*'
 
 assert_eq "$(entries '.func == "dev_hard_start_xmit" and .args["first->len"] == 1042')" 10 sent

@@ -5,7 +5,7 @@
 # needs: nvme btf
 # kernels: newest 6.1
 # devices: nvme
-. "$(dirname "$0")/../fixtures/levels.sh"
+. "$(dirname "$0")/../fixtures/irq_levels.sh"
 
 writes() {
 	awk '{ print $5 }' /sys/block/nvme0n1/stat
@@ -23,7 +23,7 @@ record_writes() {
 
 load_nvme
 load_kftrace
-record_levels record_writes \
+record_irq_levels record_writes \
 	'-l nvme_queue_rq* -l nvme_setup_cmd --arg blk_mq_start_request:rq->__sector' '-l nvme_irq'
 
 assert_eq "$(jq -r 'select(.type == "entry" and .func == "blk_mq_start_request") |

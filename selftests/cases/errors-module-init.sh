@@ -5,12 +5,12 @@
 . "$(dirname "$0")/../harness/lib.sh"
 
 load_kftrace
-kftrace record --graph -l :mod:tenant_one -- insmod "$MODULES/tenant_one.ko" fail=1 || true
+kftrace record --graph -l :mod:modload_one -- insmod "$MODULES/modload_one.ko" fail=1 || true
 kftrace errors | tee text
 assert_match "$(<text)" '^1 x -ENODEV from one_init$'
 assert_eq "$(kftrace errors --json | jq -c '[.origin, .error, [.chain[].func], .count]')" \
 	'["one_init","-ENODEV",["one_init"],1]'
 
-kftrace record -l :mod:tenant_one -- insmod "$MODULES/tenant_one.ko"
+kftrace record -l :mod:modload_one -- insmod "$MODULES/modload_one.ko"
 assert_fails kftrace errors 2>err
 assert_match "$(<err)" 'has no returns'

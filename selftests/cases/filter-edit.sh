@@ -22,13 +22,13 @@ echo '!fx_b' >>"$KFT/filter"
 assert_chain fx_c
 
 # One function can be taken out of a glob.
-put filter 'fx_?:mod:fixture :mod:tenant-one'
+put filter 'fx_?:mod:fixture :mod:modload-one'
 echo '!fx_b' >>"$KFT/filter"
 assert_chain 'fx_a fx_c'
 
 rules=$(<"$KFT/filter")
 functions=$(lines functions)
-assert_eq "$functions" '# pending: :mod:tenant_one,fx_a [fixture],fx_c [fixture]'
+assert_eq "$functions" '# pending: :mod:modload_one,fx_a [fixture],fx_c [fixture]'
 put filter ''
 put filter "$rules"
 assert_eq "$(<"$KFT/filter")" "$rules"

@@ -33,7 +33,7 @@ check 'fx_[ac]' fx_a fx_c
 check 'fx_ar*' fx_args
 
 # modprobe takes a dash for an underscore.
-load_fixture tenant_one
-put filter 'one_w*:mod:tenant-one'
-assert_eq "$(lines functions)" 'one_work [tenant_one]'
-assert_eq "$(lines filter)" 'one_w*:mod:tenant_one'
+load_fixture modload_one
+put filter 'one_w*:mod:modload-one'
+assert_eq "$(lines functions)" 'one_work [modload_one]'
+assert_eq "$(lines filter)" 'one_w*:mod:modload_one'

@@ -6,15 +6,15 @@
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 load_kftrace
-load_fixture tenant_one
-load_fixture tenant_two
-put filter tenant_twin
-assert_eq "$(lines functions)" 'tenant_twin [tenant_one],tenant_twin [tenant_two]'
+load_fixture modload_one
+load_fixture modload_two
+put filter modload_same_name
+assert_eq "$(lines functions)" 'modload_same_name [modload_one],modload_same_name [modload_two]'
 
-put filter 'tenant_twin [tenant_two]'
-assert_eq "$(lines functions)" 'tenant_twin [tenant_two]'
-rmmod tenant_one tenant_two
-load_fixture tenant_one
-load_fixture tenant_two
-assert_eq "$(calls)" tenant_twin
+put filter 'modload_same_name [modload_two]'
+assert_eq "$(lines functions)" 'modload_same_name [modload_two]'
+rmmod modload_one modload_two
+load_fixture modload_one
+load_fixture modload_two
+assert_eq "$(calls)" modload_same_name
 assert_match "$(events)" ' <-two_work$'

@@ -13,8 +13,8 @@ line_of() {
 load_fixture fixture
 load_kftrace
 kftrace record --stack -l fx_c -- sh -c 'echo chain 1 >/proc/fixture'
-in_b=$(line_of actions.c 'return fx_c(x, y, 0xc)')
-in_a=$(line_of actions.c 'return fx_b(x, 0xb)')
+in_b=$(line_of basic_calls.c 'return fx_c(x, y, 0xc)')
+in_a=$(line_of basic_calls.c 'return fx_b(x, 0xb)')
 in_command=$(line_of command.c 'job->context->start(job)')
 in_write=$(line_of command.c 'fx_command(count, words, job)')
 

@@ -5,15 +5,15 @@
 # kernels: newest 6.1 arm64
 . "$(dirname "$0")/../fixtures/graph.sh"
 
-graph_fixture 'fx_c *:mod:tenant_one' one_init:mod:tenant_one
-assert_match "$(<"$KFT/functions")" '^# pending: one_init:mod:tenant_one$'
+graph_fixture 'fx_c *:mod:modload_one' one_init:mod:modload_one
+assert_match "$(<"$KFT/functions")" '^# pending: one_init:mod:modload_one$'
 fx chain 1
 assert_eq "$(events)" '' 'while the root waits'
 
-load_fixture tenant_one
-rmmod tenant_one
-assert_fails load_fixture tenant_one fail=1
-load_fixture tenant_one
+load_fixture modload_one
+rmmod modload_one
+assert_fails load_fixture modload_one fail=1
+load_fixture modload_one
 
 # These functions take nothing, and only one_init() returns a value: 0 or -ENODEV.
 tree | sed -E 's/\(.*\)//; /one_init/!s/ ?= 0x\w+//; s/0x(f{8})?ffffffed/-19/' >found
@@ -21,7 +21,7 @@ for result in 0x0 -19 0x0; do
 	cat <<END
 one_init {
   one_work {
-    tenant_twin; /* */
+    modload_same_name; /* */
   } /* one_work */
 } /* one_init = $result */
 END

@@ -10,22 +10,22 @@
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 echo 0 >/proc/sys/kernel/panic_on_oops
-load_fixture mishaps
+load_fixture bugs
 # Deep in the way out, so that it lies further down the stack than those calls did.
-graph_fixture 'mishap_outer mishap_middle mishap_oops vfs_write free_pgtables fx_[abc]' \
+graph_fixture 'buggy_outer buggy_middle buggy_oops vfs_write free_pgtables fx_[abc]' \
 	'vfs_write fx_a'
-(echo oops 40 >/proc/mishaps) &
+(echo oops 40 >/proc/bugs) &
 victim=$!
 wait "$victim" || true
-assert_match "$(dmesg)" 'mishap_oops\+0x'
+assert_match "$(dmesg)" 'buggy_oops\+0x'
 assert_eq "$(tree "$victim" | grep -v '}' | sed 's/(.*//' | xargs)" \
-	'vfs_write mishap_outer mishap_middle mishap_oops'
+	'vfs_write buggy_outer buggy_middle buggy_oops'
 assert_eq "$(tree "$victim" | grep -c 'no return recorded')" 4
 
 # doctor knows whether the kernel's own backtrace names the caller of a hooked call.
-verdict=warn
-! dmesg | grep -qE '\] +mishap_outer\+0x' || verdict=ok
-assert_eq "$(kftrace doctor --json | jq -r 'select(.check == "oops").status')" "$verdict" doctor
+wanted_status=warn
+! dmesg | grep -qE '\] +buggy_outer\+0x' || wanted_status=ok
+assert_eq "$(kftrace doctor --json | jq -r 'select(.check == "oops").status')" "$wanted_status" doctor
 
 put roots fx_a
 clear_trace

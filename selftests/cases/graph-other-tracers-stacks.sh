@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Stacks stay whole when other tracers hook the same returns, whoever came first.
-. "$(dirname "$0")/../fixtures/others.sh"
+. "$(dirname "$0")/../fixtures/other_tracers.sh"
 
 # check LABEL [FRAMES]
 check() {
@@ -14,12 +14,12 @@ check() {
 graph_fixture ''
 put options/stack 1
 
-start_others
+start_other_tracers
 put filter 'fx_a fx_b fx_c'
 check 'ours last'
-stop_others
+stop_other_tracers
 check 'after the others left'
-start_others
+start_other_tracers
 if kernel_has x86 && kernel_has kretprobes; then
 	# Here the others' kretprobe on fx_b hides function_graph's hook before we see the
 	# call, and x86's unwinder cannot undo the two in that order. The cut is marked.

@@ -3,7 +3,7 @@
 # The kernel's function_graph, a kprobe and a kretprobe can sit on the same
 # functions, set up before or after kftrace, and each tracer sees what it
 # would alone.
-. "$(dirname "$0")/../fixtures/others.sh"
+. "$(dirname "$0")/../fixtures/other_tracers.sh"
 
 check_ours() {
 	echo "$1"
@@ -14,7 +14,7 @@ check_ours() {
 	assert_nothing_missed
 }
 
-check_others() {
+check_other_tracers() {
 	local theirs
 
 	echo >"$TRACEFS/trace"
@@ -30,15 +30,15 @@ pin 1
 graph_fixture ''
 put options/stack 1
 
-start_others
+start_other_tracers
 put filter 'fx_a fx_b fx_c'
 check_ours 'ours last'
-check_others 'ours last'
-stop_others
+check_other_tracers 'ours last'
+stop_other_tracers
 check_ours 'after the others left'
 
-start_others
+start_other_tracers
 check_ours 'ours first'
-check_others 'ours first'
+check_other_tracers 'ours first'
 put filter ''
-check_others 'after ours left'
+check_other_tracers 'after ours left'

@@ -11,7 +11,7 @@ if [[ -e $MODULES/kunit.ko ]]; then
 elif [[ ! -d /sys/kernel/debug/kunit ]]; then
 	modprobe kunit enable=1
 fi
-load_fixture kftrace_kunit "seed=$((SEED % 2 ** 32))" "races=$(by_form 1 10)"
+load_fixture kftrace_kunit "seed=$((SEED % 2 ** 32))" "races=$(short_or_long 1 10)"
 
 for results in /sys/kernel/debug/kunit/*/results; do
 	suite=$(basename "${results%/*}")

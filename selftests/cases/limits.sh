@@ -55,9 +55,9 @@ refuses buffer_size_kb 'expected a number from 1 to 4194304' echo 4194305
 refuses buffer_size_kb 'not enough memory for 4194304 KiB on each of' echo 4194304
 
 # Settings are kept until the module goes. Each of these takes over 8,000 bytes.
-spacious() {
+large_rules() {
 	seq -f "fx_a { x=\$arg1 $(printf '%4000s' '') if \$arg1 == %.0f }" "$@"
 }
 
-takes filter spacious 7000
-refuses filter 'settings have taken 64 MiB since the load' spacious 7001 8400
+takes filter large_rules 7000
+refuses filter 'settings have taken 64 MiB since the load' large_rules 7001 8400

@@ -6,12 +6,12 @@
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 load_kftrace
-put filter ':mod:tenant_one'
-assert_refused 'No such device' load_fixture tenant_one fail=1
-assert_eq "$(calls)" 'one_init one_work tenant_twin'
-assert_eq "$(lines functions)" '# pending: :mod:tenant_one'
+put filter ':mod:modload_one'
+assert_refused 'No such device' load_fixture modload_one fail=1
+assert_eq "$(calls)" 'one_init one_work modload_same_name'
+assert_eq "$(lines functions)" '# pending: :mod:modload_one'
 
 clear_trace
-load_fixture tenant_two
-load_fixture tenant_one
-assert_eq "$(calls)" 'one_init one_work tenant_twin'
+load_fixture modload_two
+load_fixture modload_one
+assert_eq "$(calls)" 'one_init one_work modload_same_name'

@@ -11,19 +11,19 @@ cycle() {
 	local count
 
 	for ((count = $1; count; count--)); do
-		load_fixture wordy
-		rmmod wordy
+		load_fixture large_symtab
+		rmmod large_symtab
 	done
 }
 
 # One letter for each event, oldest first: N with a name, A with an address.
 shown() {
-	events | sed -E 's/.*: wordy_work\(.*/N/; s/.*: 0x\w+\(.*/A/' | tr -d '\n'
+	events | sed -E 's/.*: large_symtab_work\(.*/N/; s/.*: 0x\w+\(.*/A/' | tr -d '\n'
 }
 
 load_kftrace
 put options/stack 0
-put filter wordy_work:mod:wordy
+put filter large_symtab_work:mod:large_symtab
 cycle 8
 assert_eq "$(shown)" NNNNNNNN
 cycle 12

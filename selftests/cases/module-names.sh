@@ -6,16 +6,16 @@
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 load_kftrace
-put filter '*_work:mod:tenant_*'
+put filter '*_work:mod:modload_*'
 
 # The kernel reuses freed addresses when it sees fit.
 declare -A owner
 want=()
 reused=false
 for name in one two two one one two one two two two one one two one two one; do
-	load_fixture "tenant_$name"
-	address=$(<"/sys/module/tenant_$name/sections/.text")
-	rmmod "tenant_$name"
+	load_fixture "modload_$name"
+	address=$(<"/sys/module/modload_$name/sections/.text")
+	rmmod "modload_$name"
 	want+=("${name}_work ${name}_init")
 	[[ ${owner[$address]:-$name} == "$name" ]] || reused=true
 	owner[$address]=$name

@@ -6,13 +6,13 @@
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 load_kftrace
-load_fixture tenant_one
-put filter ':mod:tenant_one'
+load_fixture modload_one
+put filter ':mod:modload_one'
 assert_ge "$(ftrace_sites)" 2
-rmmod tenant_one
+rmmod modload_one
 clear_trace
 
-load_fixture tenant_two
+load_fixture modload_two
 assert_eq "$(ftrace_sites)" 0 'sites attached'
 assert_eq "$(kft_stat events) $(kft_stat lost)" '0 0'
-assert_eq "$(lines filter)" ':mod:tenant_one'
+assert_eq "$(lines filter)" ':mod:modload_one'

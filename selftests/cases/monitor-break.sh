@@ -6,24 +6,24 @@
 . "$(dirname "$0")/../harness/lib.sh"
 
 monitor() {
-	printf '%s\n' "$@" | kftrace monitor --debuginfo "$MODULES/mishaps.ko"
+	printf '%s\n' "$@" | kftrace monitor --debuginfo "$MODULES/bugs.ko"
 }
 
 first=di
 ! kernel_has arm64 || first=x0
 export KFTRACE_MODULE=$MODULES/kftrace.ko
-load_fixture mishaps
-monitor 'trace :mod:mishaps' 'break mishap_corrupt'
+load_fixture bugs
+monitor 'trace :mod:bugs' 'break buggy_corrupt'
 
 # The file stays open, so that the captured pointer to it can be followed.
-exec 3>/proc/mishaps
+exec 3>/proc/bugs
 echo corrupt 40 >&3
-text=$(monitor wait bt regs 'print mishap_outer::value' 'print file->f_inode->i_sb->s_type->name')
+text=$(monitor wait bt regs 'print buggy_outer::value' 'print file->f_inode->i_sb->s_type->name')
 exec 3>&-
-assert_match "$text" '^frozen: .*trigger: call:mishap_corrupt'
-assert_eq "$(grep -m3 '^ => ' <<<"$text")" ' => mishap_corrupt(value=42)
- => mishap_middle(value=41)
- => mishap_outer(value=40, step=2)'
+assert_match "$text" '^frozen: .*trigger: call:buggy_corrupt'
+assert_eq "$(grep -m3 '^ => ' <<<"$text")" ' => buggy_corrupt(value=42)
+ => buggy_middle(value=41)
+ => buggy_outer(value=40, step=2)'
 assert_match "$text" "^$first +0x0+2a$"
 assert_match "$text" '^\(long( int)?\) 40$'
 assert_match "$text" '^\(const char \*\) 0x\w+ "proc"$'

@@ -4,40 +4,40 @@
 # needs: x86 gcc
 # Debian's arm64 kernel has no watchpoints for us, and no symbols of variables.
 # kernels: 6.1
-# expect: WARNING: .* mishap_warn
+# expect: WARNING: .* buggy_warn
 . "$(dirname "$0")/../harness/lib.sh"
 
 monitor() {
-	printf '%s\n' "$@" | kftrace monitor --debuginfo "$MODULES/mishaps.ko"
+	printf '%s\n' "$@" | kftrace monitor --debuginfo "$MODULES/bugs.ko"
 }
 
 # assert_chain TEXT CULPRIT N: the backtrace after "WHAT N" was written.
 assert_chain() {
 	assert_eq "$(grep -m3 '^ => ' <<<"$1")" " => $2(value=$(($3 + 2)))
- => mishap_middle(value=$(($3 + 1)))
- => mishap_outer(value=$3, step=2)"
+ => buggy_middle(value=$(($3 + 1)))
+ => buggy_outer(value=$3, step=2)"
 }
 
 export KFTRACE_MODULE=$MODULES/kftrace.ko
-load_fixture mishaps
-counter=0x$(awk '$3 == "mishap_counter" { print $1; exit }' /proc/kallsyms)
-monitor 'trace :mod:mishaps' 'watch mishap_counter' 'break warn'
+load_fixture bugs
+counter=0x$(awk '$3 == "buggy_counter" { print $1; exit }' /proc/kallsyms)
+monitor 'trace :mod:bugs' 'watch buggy_counter' 'break warn'
 
-monitor 'wait 60' bt regs 'log 2' 'print mishap_counter' 'print &mishap_counter' \
+monitor 'wait 60' bt regs 'log 2' 'print buggy_counter' 'print &buggy_counter' \
 	"x $counter 8" "sym $counter" 'save frozen.kft' >watch.txt &
-echo corrupt 40 >/proc/mishaps
+echo corrupt 40 >/proc/bugs
 wait $!
 text=$(<watch.txt)
-assert_match "$text" '^frozen: .*trigger: watch:mishap_counter'
-assert_chain "$text" mishap_corrupt 40
+assert_match "$text" '^frozen: .*trigger: watch:buggy_counter'
+assert_chain "$text" buggy_corrupt 40
 assert_match "$text" '^di +0x0+2a$'
 assert_eq "$(grep -c '<-' watch.txt)" 1 'calls in the log'
-assert_match "$text" 'mishap_corrupt\(value=42\) <-mishap_middle'
+assert_match "$text" 'buggy_corrupt\(value=42\) <-buggy_middle'
 assert_match "$text" '^\(long( int)?\) 42$'
 assert_match "$text" "^\(long( int)? \*\) $counter$"
 assert_match "$text" "^$counter: 2a( 00){7} "
-assert_match "$text" "^$counter mishap_counter \[mishaps\]$"
-assert_match "$(kftrace report -i frozen.kft)" 'mishap_outer\(value=40, step=2\)'
+assert_match "$text" "^$counter buggy_counter \[bugs\]$"
+assert_match "$(kftrace report -i frozen.kft)" 'buggy_outer\(value=40, step=2\)'
 
 # Each failure is a message, and the script goes on.
 status=0
@@ -51,27 +51,27 @@ for message in 'at 0x10: it is no kernel address' 'at 0xffff800000000000: nothin
 done
 
 # The file stays open, so that the captured pointer to it can be followed.
-exec 3>/proc/mishaps
+exec 3>/proc/bugs
 echo warn 7 >&3
-text=$(monitor wait bt 'print value' 'print mishap_outer::value' 'print *&mishap_counter' \
+text=$(monitor wait bt 'print value' 'print buggy_outer::value' 'print *&buggy_counter' \
 	'print file->f_inode->i_sb->s_type->name' \
-	delete continue 'break mishap_middle if value == 6')
+	delete continue 'break buggy_middle if value == 6')
 exec 3>&-
 assert_match "$text" '^\(const char \*\) 0x\w+ "proc"$'
-assert_chain "$text" mishap_warn 7
+assert_chain "$text" buggy_warn 7
 assert_eq "$(sed -n 's/^(long.*) //p' <<<"$text" | xargs)" '9 7 42'
 
-echo corrupt 4 >/proc/mishaps
+echo corrupt 4 >/proc/bugs
 assert_eq "$(<"$KFT/frozen")" ''
-echo corrupt 5 >/proc/mishaps
-assert_match "$(monitor bt)" '^ => mishap_outer\(value=5, step=2\)'
+echo corrupt 5 >/proc/bugs
+assert_match "$(monitor bt)" '^ => buggy_outer\(value=5, step=2\)'
 
 # On a terminal, Tab completes commands and functions. Keys wait for the prompt.
 type_keys() {
 	wait_until 30 grep -qs '(kftrace) ' terminal.txt
-	printf 'bre\tmishap_daw\t\n'
-	wait_until 30 grep -q 'call:mishap_dawdle' "$KFT/triggers"
+	printf 'bre\tbuggy_sle\t\n'
+	wait_until 30 grep -q 'call:buggy_sleep' "$KFT/triggers"
 	printf 'quit\n'
 }
 type_keys | TERM=vt100 script -qefc 'kftrace monitor' terminal.txt
-assert_match "$(<"$KFT/triggers")" '^call:mishap_dawdle'
+assert_match "$(<"$KFT/triggers")" '^call:buggy_sleep'

@@ -12,13 +12,13 @@ assert_eq "$(calls)" 'fx_a fx_c'
 assert_eq "$(lines functions)" 'fx_a [fixture],fx_c [fixture]'
 assert_match "$(frames)" ' fx_c fx_b fx_a ' 'an untraced function is still a frame'
 
-echo 'one_work:mod:tenant_one' >>"$KFT/notrace"
-assert_eq "$(lines notrace)" 'fx_b,one_work:mod:tenant_one'
-put filter 'fx_b fx_c :mod:tenant_one'
+echo 'one_work:mod:modload_one' >>"$KFT/notrace"
+assert_eq "$(lines notrace)" 'fx_b,one_work:mod:modload_one'
+put filter 'fx_b fx_c :mod:modload_one'
 clear_trace
 fx chain 1
-load_fixture tenant_one
-assert_eq "$(calls)" 'fx_c one_init tenant_twin'
+load_fixture modload_one
+assert_eq "$(calls)" 'fx_c one_init modload_same_name'
 
 echo '!fx_b' >>"$KFT/notrace"
 clear_trace

@@ -5,7 +5,7 @@
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 # Every way to discard what has not been saved yet is refused.
-meddle() {
+try_to_discard() {
 	fx leaf 500
 	assert_refused busy put trace ''
 	assert_match "$(<"$KFT/error_log")" 'trace: error: a recorder is at work'
@@ -36,10 +36,10 @@ pause() {
 
 load_fixture fixture
 load_kftrace
-record_around meddle
+record_around try_to_discard
 assert_match "$(<err)" 'wrote 1000 events .* 0 lost'
 assert_no_match "$(<err)" 'another program'
-record_around meddle --trigger call:fx_a
+record_around try_to_discard --trigger call:fx_a
 assert_match "$(<err)" 'wrote 1000 events .* 0 lost'
 assert_no_match "$(<err)" 'another program'
 

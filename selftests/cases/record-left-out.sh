@@ -6,14 +6,14 @@
 # timeout: 300
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# says LINES OPTION... -- SCRIPT: all of the summary but its first line.
-says() {
-	kftrace record -b 64 "${@:2:$#-2}" bash -c "$(declare -f fx others); ${!#}" 2>err
+# assert_summary LINES OPTION... -- SCRIPT: all of the summary but its first line.
+assert_summary() {
+	kftrace record -b 64 "${@:2:$#-2}" bash -c "$(declare -f fx fx_in_other_task); ${!#}" 2>err
 	assert_eq "$(sed '1d; s/^kftrace: //' err)" "$1" "${*:2}"
 }
 
-# others COMMAND: has a task that is not the recorded command's run it.
-others() {
+# fx_in_other_task COMMAND: has a task that is not the recorded command's run it.
+fx_in_other_task() {
 	echo "$*" >orders
 	read -r <replies
 }
@@ -29,19 +29,19 @@ done &
 leaf='fx_leaf [fixture] left out by'
 for mode in '-l fx_leaf' '-l fx_leaf --stack' '-g fx_leaf -l fx_a*'; do
 	read -ra options <<<"$mode"
-	says "18 calls of $leaf -F: their interrupts landed on other tasks
+	assert_summary "18 calls of $leaf -F: their interrupts landed on other tasks
 5 calls of $leaf -F: other tasks made them" \
-		-F "${options[@]}" -- 'fx leaf 2; others leaf 5; others hardirq leaf 18'
+		-F "${options[@]}" -- 'fx leaf 2; fx_in_other_task leaf 5; fx_in_other_task hardirq leaf 18'
 done
-says "5 calls of $leaf --comm: other tasks made them" \
+assert_summary "5 calls of $leaf --comm: other tasks made them" \
 	--comm tee -l fx_leaf -- 'fx leaf 5; echo leaf 1 | tee /proc/fixture >/dev/null'
-says "3 calls of $leaf --if" --debuginfo "$MODULES/fixture.ko" --if 'fx_leaf:0' -- 'fx leaf 3'
-says "4 calls of $leaf -g: they were outside every root
+assert_summary "3 calls of $leaf --if" --debuginfo "$MODULES/fixture.ko" --if 'fx_leaf:0' -- 'fx leaf 3'
+assert_summary "4 calls of $leaf -g: they were outside every root
 1 call of fx_c [fixture] left out by --max-graph-depth" \
 	-g fx_a -l fx_b,fx_c,fx_leaf --max-graph-depth 2 -- 'fx chain 1; fx leaf 4'
-says '1 of 2 attached functions never called: fx_leaf' -l fx_a,fx_leaf -- 'fx chain 1'
-says '' -l 'fx_*' -- 'fx chain 1'
-says 'no call of an attached function was recorded' -l 'fx_[ab]' -- true
+assert_summary '1 of 2 attached functions never called: fx_leaf' -l fx_a,fx_leaf -- 'fx chain 1'
+assert_summary '' -l 'fx_*' -- 'fx chain 1'
+assert_summary 'no call of an attached function was recorded' -l 'fx_[ab]' -- true
 
 put filter fx_leaf
 put max_calls 2

@@ -82,6 +82,6 @@ kill -KILL "$recorder"
 wait "$recorder" || true
 assert_eq "$(entries 2>err)" 0x7 'after SIGKILL'
 assert_match "$(<err)" 'cut off'
-kftrace record -b 256 -l ':mod:tenant_one' -- \
-	sh -c "insmod $MODULES/tenant_one.ko; rmmod tenant_one"
+kftrace record -b 256 -l ':mod:modload_one' -- \
+	sh -c "insmod $MODULES/modload_one.ko; rmmod modload_one"
 assert_match "$(kftrace report)" ' one_work\(.* <-one_init$' 'a module that came and went'

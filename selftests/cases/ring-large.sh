@@ -6,7 +6,7 @@
 # append: mem=512M
 # timeout: 600
 # extended: yes
-. "$(dirname "$0")/../fixtures/memory.sh"
+. "$(dirname "$0")/../fixtures/low_memory.sh"
 
 fill_rings() {
 	local cpu
@@ -20,7 +20,7 @@ load_fixture fixture
 load_kftrace buffer_size_kb=16
 size=$(($(available_kb) * 65 / 100 / 2 / 8 * 8))
 put buffer_size_kb "$size"
-large_leaves
+trace_large_events
 fill_rings
 held=$(($(kft_stat events) - $(kft_stat overwritten)))
 assert_ge "$held" $((size * 2 * 8 / 10)) 'events in the rings'

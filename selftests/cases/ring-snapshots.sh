@@ -3,10 +3,10 @@
 # A reader gets the events that the ring held when it opened the file. If the ring is
 # too large to be copied, those that have gone since are marked as overwritten.
 # kernels: newest
-. "$(dirname "$0")/../fixtures/memory.sh"
+. "$(dirname "$0")/../fixtures/low_memory.sh"
 
-# account: the events and the overwritten events of the snapshot that is open as 3.
-account() {
+# count_snapshot: the events and the overwritten events of the snapshot that is open as 3.
+count_snapshot() {
 	cat <&3 >blocks
 	exec 3<&-
 	ring-check blocks | cut -d ' ' -f 1,2
@@ -24,18 +24,18 @@ open_full() {
 assert_marked() {
 	local seen gone
 
-	read -r seen gone <<<"$(account)"
+	read -r seen gone <<<"$(count_snapshot)"
 	assert_eq $((seen + gone)) "$events" "$1"
 	assert_ge "$gone" 1 "$1"
 }
 
 pin 0
 trace_fixture ''
-large_leaves
+trace_large_events
 
 open_full 8192
 fx leaf 20000
-assert_eq "$(account)" "$events 0" 'a ring of the default size'
+assert_eq "$(count_snapshot)" "$events 0" 'a ring of the default size'
 
 open_full 16384
 cat "$KFT/per_cpu/cpu0/snapshot" >whole
@@ -47,7 +47,7 @@ exec 3<&-
 
 open_full 16384
 fx leaf 3
-assert_eq "$(account)" "$events 0" 'a large ring'
+assert_eq "$(count_snapshot)" "$events 0" 'a large ring'
 
 open_full 16384
 fx leaf 8000

@@ -4,11 +4,11 @@
 # interrupts, modules that take each other's addresses, and return hooks.
 # KFTRACE_STACKS is how many stacks our own walk must have made.
 # timeout: 400
-. "$(dirname "$0")/../fixtures/others.sh"
+. "$(dirname "$0")/../fixtures/other_tracers.sh"
 
 WANTED=${KFTRACE_STACKS:-5000}
 HOOKED='fx_a fx_b fx_c fx_descend fx_leaf fx_job_run vfs_write do_sys_openat2 hrtimer_interrupt'
-HOOKED+=' wl_survey *_work:mod:tenant_*'
+HOOKED+=' wl_survey *_work:mod:modload_*'
 BUSY="$HOOKED vfs_* ksys_* handle_mm_fault schedule try_to_wake_up fx_* :mod:workload"
 declare -A total
 
@@ -23,8 +23,8 @@ load() {
 	fx tail 1
 	bench-calls survey varied 8 1 $((WANTED / 250 + 1)) >/dev/null
 	for name in one two; do
-		load_fixture "tenant_$name"
-		rmmod "tenant_$name"
+		load_fixture "modload_$name"
+		rmmod "modload_$name"
 	done
 	head -c 20000 /dev/zero | cat >file
 }
@@ -55,14 +55,14 @@ assert_eq "$(<"$KFT/options/verify_stacks") $(kft_stat stacks_agreed)" '0 0' 'at
 phase flat stacks_agreed_own "$WANTED"
 assert_eq "$(kft_stat stacks_unchecked)" 0
 
-start_others
+start_other_tracers
 phase "under others' hooks" stacks_agreed_mixed $((WANTED / 200))
 
 put filter ''
 put options/graph 1
 put filter "$HOOKED"
 phase 'under both' stacks_agreed $((WANTED / 50))
-stop_others
+stop_other_tracers
 phase 'under our hooks' stacks_agreed_own $((WANTED / 50))
 
 # With every return on the way hooked, the walk still needs no help.

@@ -7,9 +7,9 @@
 # extended: yes
 . "$(dirname "$0")/../fixtures/torture.sh"
 
-load_subjects
+load_torture_fixtures
 start_interrupts
-random_operations "$(by_form 8 180)"
+random_operations "$(short_or_long 8 180)"
 fx stop
 assert_still_traces
 rmmod kftrace

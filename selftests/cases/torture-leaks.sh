@@ -13,17 +13,17 @@
 kmemleak=/sys/kernel/debug/kmemleak
 
 echo scan=off >"$kmemleak"
-load_subjects
-random_operations "$(by_form 8 60)"
+load_torture_fixtures
+random_operations "$(short_or_long 8 60)"
 rmmod kftrace
-rmmod tenant_one tenant_two 2>/dev/null || true
+rmmod modload_one modload_two 2>/dev/null || true
 
 allow_faults
-load_with_settings
-fail_files "$(by_form 13 1)"
-fail_every "$(by_form 53 5)" load tenant_one
+load_configured_kftrace
+fail_files "$(short_or_long 13 1)"
+fail_every "$(short_or_long 53 5)" load modload_one
 rmmod kftrace
-fail_every "$(by_form 199 23)" load kftrace 'buffer_size_kb=16 filter=fx_a'
+fail_every "$(short_or_long 199 23)" load kftrace 'buffer_size_kb=16 filter=fx_a'
 load_fixture leaky
 rmmod leaky
 

@@ -9,19 +9,19 @@
 # timeout: 7200
 . "$(dirname "$0")/../fixtures/torture.sh"
 
-load_subjects
+load_torture_fixtures
 allow_faults
-load_with_settings
-fail_files "$(by_form 7 1)"
-fail_every "$(by_form 29 1)" load tenant_one
-load_fixture tenant_one
-fail_every "$(by_form 7 1)" unload tenant_one "insmod $MODULES/tenant_one.ko"
+load_configured_kftrace
+fail_files "$(short_or_long 7 1)"
+fail_every "$(short_or_long 29 1)" load modload_one
+load_fixture modload_one
+fail_every "$(short_or_long 7 1)" unload modload_one "insmod $MODULES/modload_one.ko"
 assert_still_traces
 
-fail_every "$(by_form 5 1)" unload kftrace "insmod $MODULES/kftrace.ko buffer_size_kb=16 &&
+fail_every "$(short_or_long 5 1)" unload kftrace "insmod $MODULES/kftrace.ko buffer_size_kb=16 &&
 	cd $KFT && echo 0 >options/stack && echo 1 >options/graph && echo 'fx_[abc]' >filter"
 rmmod kftrace
-fail_every "$(by_form 101 1)" load kftrace 'buffer_size_kb=16 filter=fx_a'
+fail_every "$(short_or_long 101 1)" load kftrace 'buffer_size_kb=16 filter=fx_a'
 assert_nothing_left
 assert_match "$(<faults)" '^write filter: [1-9][0-9]* faults refused'
 assert_match "$(<faults)" '^load kftrace: [1-9][0-9]* faults refused'

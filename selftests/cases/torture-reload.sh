@@ -16,14 +16,14 @@ has_events() {
 	(($(kft_stat events) > 0))
 }
 
-load_subjects
+load_torture_fixtures
 pin 1
 start_interrupts
 while :; do fx leaf 100; sleep 0.02; done &
 while :; do fx hold 1; done &
 pin 0
 
-cycles=$(by_form 3 200)
+cycles=$(short_or_long 3 200)
 for ((cycle = 0; cycle < cycles; cycle++)); do
 	load_kftrace buffer_size_kb=64 filter=fx_leaf,fx_hold,fx_sleep,fx_job_run
 	for setting in "${settings[cycle % 2 * 4]}" "${settings[RANDOM % ${#settings[@]}]}"; do

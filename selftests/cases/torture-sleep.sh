@@ -10,10 +10,10 @@
 . "$(dirname "$0")/../fixtures/torture.sh"
 . "$(dirname "$0")/../fixtures/sleep.sh"
 
-leave_host
-load_subjects
+unmount_host
+load_torture_fixtures
 start_interrupts
-random_operations "$(by_form 8 180)" &
+random_operations "$(short_or_long 8 180)" &
 operations=$!
 wait_until 60 test -e "$KFT/stats"
 while kill -0 "$operations" 2>/dev/null; do
@@ -27,7 +27,7 @@ functions='acpi_hw_*,*suspend*,*resume*,fx_*'
 # Lockdep reports the kernel's own fprobe code when that runs on a CPU which is offline.
 kernel_has lockdep || functions+=',*cpuhp*,*idle*'
 kftrace start -b 1024 --stack -l "$functions" --graph
-for _ in $(seq "$(by_form 1 20)"); do
+for _ in $(seq "$(short_or_long 1 20)"); do
 	suspend_to_ram
 done
 assert_ge "$(kft_stat lost_suspend)" 1 lost_suspend

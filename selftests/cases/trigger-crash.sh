@@ -6,35 +6,35 @@
 # needs: gcc
 # kernels: newest 6.1 arm64
 # boot: dies
-# expect: WARNING: .* mishap_warn
-# expect: kftrace: #0 +mishap_oops\(0x2a\) at
-# expect: kftrace: #1 +mishap_middle\(0x29\) at
-# expect: kftrace: #2 +mishap_outer\(0x28\) at
-# expect: kftrace: #3 +mishaps_write at
-# expect: kftrace: .*: mishap_warn\(0x9\) <-mishap_middle
+# expect: WARNING: .* buggy_warn
+# expect: kftrace: #0 +buggy_oops\(0x2a\) at
+# expect: kftrace: #1 +buggy_middle\(0x29\) at
+# expect: kftrace: #2 +buggy_outer\(0x28\) at
+# expect: kftrace: #3 +bugs_write at
+# expect: kftrace: .*: buggy_warn\(0x9\) <-buggy_middle
 # expect: kftrace: #[0-9] +__handle_sysrq\(0x63\)
 # expect: Kernel panic - not syncing: sysrq triggered crash
 # allow: BUG: kernel NULL pointer|Oops|Unable to handle kernel NULL
-. "$(dirname "$0")/../fixtures/mishaps.sh"
+. "$(dirname "$0")/../fixtures/triggers.sh"
 
-trace_mishaps
+trace_bugs
 echo '__handle_sysrq { args=1 }' >>"$KFT/filter"
 echo 0 >/proc/sys/kernel/panic_on_oops
 
 arm $'warn\noops\npanic'
-mishap warn 7
-assert_frozen warn 'mishap_warn mishap_middle mishap_outer '
+provoke warn 7
+assert_frozen warn 'buggy_warn buggy_middle buggy_outer '
 
 echo 1 >"$KFT/tracing_on"
-(mishap oops 40) || true
-assert_frozen oops 'mishap_oops mishap_middle mishap_outer '
+(provoke oops 40) || true
+assert_frozen oops 'buggy_oops buggy_middle buggy_outer '
 assert_match "$(<"$KFT/frozen")" '^(r15|x28) 0x'
-assert_match "$(dmesg)" 'mishap_middle\+0x' "the kernel's backtrace"
+assert_match "$(dmesg)" 'buggy_middle\+0x' "the kernel's backtrace"
 
 # On arm64 the caller of a null pointer is only in the link register.
 echo 1 >"$KFT/tracing_on"
-(mishap astray 50) || true
-assert_frozen oops '0x0 (mishap_middle )?mishap_outer '
+(provoke null 50) || true
+assert_frozen oops '0x0 (buggy_middle )?buggy_outer '
 
 # A frame in a cold part has its function's name and arguments, and no offset.
 load_fixture cold

@@ -4,16 +4,16 @@
 # and after it is refused. Those of the refused write never fire.
 # needs: x86 kretprobes
 # kernels: 6.1
-# allow: WARNING: .* mishap_warn
+# allow: WARNING: .* buggy_warn
 # timeout: 300
-. "$(dirname "$0")/../fixtures/mishaps.sh"
+. "$(dirname "$0")/../fixtures/triggers.sh"
 
 is_attaching() {
 	(($(kft_stat returns_hooked) > 0))
 }
 
-# meanwhile COMMAND...: runs it during a write that takes minutes, and then interrupts that.
-meanwhile() {
+# during_failed_write COMMAND...: runs it during a write that takes minutes, and then interrupts that.
+during_failed_write() {
 	printf 'slow:*:mod:vmlinux>1s\nwatch:panic_timeout/4\n' |
 		dd of="$KFT/triggers" conv=fsync status=none 2>/dev/null &
 	wait_until 100 is_attaching
@@ -32,13 +32,13 @@ set_timeout() {
 	echo "$timeout" >/proc/sys/kernel/panic
 }
 
-trace_mishaps
-arm $'warn\nwatch:mishap_counter'
-meanwhile set_timeout
+trace_bugs
+arm $'warn\nwatch:buggy_counter'
+during_failed_write set_timeout
 assert_running 'a watch that was refused'
-meanwhile mishap warn 7
-assert_frozen warn 'mishap_warn '
+during_failed_write provoke warn 7
+assert_frozen warn 'buggy_warn '
 put tracing_on 1
-meanwhile mishap corrupt 40
-assert_frozen 'watch:mishap_counter \(now 0x2a\)' 'mishap_corrupt '
-assert_eq "$(<"$KFT/triggers")" $'warn\nwatch:mishap_counter'
+during_failed_write provoke corrupt 40
+assert_frozen 'watch:buggy_counter \(now 0x2a\)' 'buggy_corrupt '
+assert_eq "$(<"$KFT/triggers")" $'warn\nwatch:buggy_counter'

@@ -43,16 +43,16 @@ patched "$MODULES/prototypes.ko" 0 x >unmarked-dwarf
 assert_fails grep -q '\.debug_info' same
 
 insmod same
-load_fixture firmware
+load_fixture two_build_ids
 load_kftrace
 id=$(loaded_id prototypes)
 assert_eq "$(listed_id prototypes)" "$id" 'loaded before kftrace'
-assert_eq "$(listed_id firmware)" "$(loaded_id firmware)" 'with firmware, before kftrace'
-rmmod prototypes firmware
+assert_eq "$(listed_id two_build_ids)" "$(loaded_id two_build_ids)" 'with firmware, before kftrace'
+rmmod prototypes two_build_ids
 insmod same
-load_fixture firmware
+load_fixture two_build_ids
 assert_eq "$(listed_id prototypes)" "$id" 'loaded after kftrace'
-assert_eq "$(listed_id firmware)" "$(loaded_id firmware)" 'with firmware, after kftrace'
+assert_eq "$(listed_id two_build_ids)" "$(loaded_id two_build_ids)" 'with firmware, after kftrace'
 rmmod prototypes
 
 put options/stack 0

@@ -7,6 +7,6 @@
 # packages: patchelf xz-utils zstd
 # timeout: 600
 . "$(dirname "$0")/../harness/lib.sh"
-. "$(dirname "$0")/../fixtures/builds.sh"
+. "$(dirname "$0")/../fixtures/cli_builds.sh"
 
 check_suite trixie 1.5

@@ -5,7 +5,7 @@
 # needs: debian-mirror
 # packages: libbz2-dev xz-utils
 . "$(dirname "$0")/../harness/lib.sh"
-. "$(dirname "$0")/../fixtures/builds.sh"
+. "$(dirname "$0")/../fixtures/cli_builds.sh"
 
 # The linker warns of each function of glibc that would load a library.
 flock "$HOST_BUILD.lock" make -s -C "$TOP/userspace" O="$HOST_BUILD" LDLIBS=-Wl,--fatal-warnings static

@@ -39,7 +39,7 @@ fuzz() {
 mkdir file block rule expression
 "$fuzzers/seeds" "$TOP"/selftests/recordings/*.kft
 quoted '"' rule "$TOP"/userspace/tests/test_{pattern,rule,values}.c
-quoted "'" rule "$TOP"/selftests/cases/{settings-*,filter-pasted}.sh
+quoted "'" rule "$TOP"/selftests/cases/{fetch-{conditions,return,spec,values},filter-pasted}.sh
 quoted '"' expression "$TOP/userspace/tests/test_rule.c"
 
 fuzz file 2000 16384

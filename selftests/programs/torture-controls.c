@@ -6,7 +6,7 @@
  * and take CPUs and modules away. Each goes through all its operations at least
  * once, and fails on an error that the operation has no reason for. The seed fixes
  * what each process does, though not how they interleave.
- * Needs fixture.ko and mishaps.ko.
+ * Needs fixture.ko and bugs.ko.
  */
 #include <poll.h>
 #include <signal.h>
@@ -20,13 +20,13 @@
 
 static const char *const patterns[] = {
 	":mod:fixture", "fx_leaf", "fx_[abc]", "fx_*:mod:fixture", "fx_hold", "fx_sleep",
-	"fx_recurse", "fx_job_run", "mishap_*", ":mod:tenant_one", ":mod:tenant_*",
-	"tenant_twin:mod:tenant_two", "vfs_*", "ksys_read", "schedule", "hrtimer_interrupt",
+	"fx_recurse", "fx_job_run", "buggy_*", ":mod:modload_one", ":mod:modload_*",
+	"modload_same_name:mod:modload_two", "vfs_*", "ksys_read", "schedule", "hrtimer_interrupt",
 	"do_exit", "kernel_clone", "cpuhp_*", "do_init_module", "mutex_lock", "vfree",
 	"no_such_function", "fx_[", ":mod:", "# a comment", "",
 };
 
-static const char *const settings[] = {
+static const char *const fetch_specs[] = {
 	"{}", "{ args=2 }", "{ exact a=$arg1:u32 b=$stack2 who=$comm }",
 	"{ s=+0($arg1):string u=+0($arg2):ustring }", "{ deep=+8(+0(+16($arg1))):x8[24] }",
 	"{ if $arg1:u8 & 1 }", "{ return r=$retval:s32 out=+0($arg1):u64 }",
@@ -35,17 +35,17 @@ static const char *const settings[] = {
 
 static const char *const triggers[] = {
 	"call:fx_a hit=50", "call:fx_args stop", "call:fx_leaf after=100 if $arg1 == 3",
-	"slow:fx_spin>100us", "slow:vfs_read>1s", "error:mishap_fail hit=3",
-	"error:*_init:mod:tenant_one", "call:two_work:mod:tenant_two", "warn", "oops", "panic",
-	"watch:mishap_counter", "watch:mishap_counter+4/4 after=10", "watch:fail:mod:tenant_one",
-	"marker:freeze*", "!warn", "!watch:mishap_counter", "slow:fx_a", "",
+	"slow:fx_spin>100us", "slow:vfs_read>1s", "error:buggy_fail hit=3",
+	"error:*_init:mod:modload_one", "call:two_work:mod:modload_two", "warn", "oops", "panic",
+	"watch:buggy_counter", "watch:buggy_counter+4/4 after=10", "watch:fail:mod:modload_one",
+	"marker:freeze*", "!warn", "!watch:buggy_counter", "slow:fx_a", "",
 };
 
 typedef long (*operation_fn)(void);
 
 static bool one_cpu;
 static char buffer[64 << 10];
-static const char *about;	/* the file or module of the current operation */
+static const char *subject;	/* the file or module of the current operation */
 
 static unsigned int below(unsigned int limit)
 {
@@ -59,11 +59,11 @@ static const char *file(const char *name)
 	snprintf(path, sizeof(path), KFT "%s", name);
 	if (one_cpu && strstr(path, "cpu1"))
 		strstr(path, "cpu1")[3] = '0';
-	about = name;
+	subject = name;
 	return path;
 }
 
-static long unless(long result, int harmless)
+static long ignore_error(long result, int harmless)
 {
 	return result == -harmless ? 0 : result;
 }
@@ -92,7 +92,7 @@ static long edit(const char *name)
 	if (result >= 0 && below(2))
 		result = apply(fd);
 	close(fd);
-	return unless(result, EINVAL);
+	return ignore_error(result, EINVAL);
 }
 
 static long edit_patterns(const char *name, unsigned int lines, bool braces)
@@ -107,7 +107,7 @@ static long edit_patterns(const char *name, unsigned int lines, bool braces)
 		if (!strcmp(pattern, "cpuhp_*") && !access("/proc/lockdep", F_OK))
 			pattern = "cpuhp_invoke_callback";
 		end += sprintf(end, "%s%s %s\n", remove ? "!" : "", pattern,
-			       braces && !remove && !below(3) ? PICK(settings) : "");
+			       braces && !remove && !below(3) ? PICK(fetch_specs) : "");
 	}
 	return edit(name);
 }
@@ -134,7 +134,7 @@ static long edit_triggers(void)
 	for (unsigned int lines = below(4); lines; lines--)
 		end += sprintf(end, "%s\n", PICK(triggers));
 	/* Four watches take all the debug registers. */
-	return unless(edit("triggers"), ENOSPC);
+	return ignore_error(edit("triggers"), ENOSPC);
 }
 
 static long edit_tasks(void)
@@ -197,7 +197,7 @@ static long mark(void)
 
 	memset(buffer, 'a' + below(26), size);
 	buffer[size] = '\0';
-	return unless(put(file("marker"), 0, below(16) ? buffer : "freeze\n"), E2BIG);
+	return ignore_error(put(file("marker"), 0, below(16) ? buffer : "freeze\n"), E2BIG);
 }
 
 /* Reads of any size, with seeks between them, that stop at any point. */
@@ -220,10 +220,10 @@ static long read_some(void)
 			result = result_of(read(fd, buffer, size));
 	}
 	close(fd);
-	return strcmp(about, "memory") ? result : unless(result, EIO);
+	return strcmp(subject, "memory") ? result : ignore_error(result, EIO);
 }
 
-static const char *a_stream(void)
+static const char *random_stream(void)
 {
 	static const char *const names[] = { "trace_pipe", "per_cpu/cpu0/raw", "per_cpu/cpu1/raw" };
 
@@ -232,16 +232,16 @@ static const char *a_stream(void)
 
 static long poll_and_consume(void)
 {
-	struct pollfd stream = { open(a_stream(), O_RDONLY | O_NONBLOCK), POLLIN, 0 };
+	struct pollfd stream = { open(random_stream(), O_RDONLY | O_NONBLOCK), POLLIN, 0 };
 	size_t size = 8192 + below(sizeof(buffer) - 8192);
 	int wait_ms = below(20);
 	long result;
 
 	if (stream.fd < 0)
-		return unless(-errno, EBUSY);
+		return ignore_error(-errno, EBUSY);
 	result = result_of(poll(&stream, 1, wait_ms));
 	if (result >= 0)
-		result = unless(result_of(read(stream.fd, buffer, size)), EAGAIN);
+		result = ignore_error(result_of(read(stream.fd, buffer, size)), EAGAIN);
 	close(stream.fd);
 	return result;
 }
@@ -268,7 +268,7 @@ static long cut_short(operation_fn operation)
 
 static long block(void)
 {
-	int fd = open(a_stream(), O_RDONLY);
+	int fd = open(random_stream(), O_RDONLY);
 
 	if (fd < 0)
 		return errno == EBUSY ? usleep(5000) : -errno;
@@ -289,32 +289,32 @@ static long kill_writer(void)
 
 static long hotplug(void)
 {
-	about = "/sys/devices/system/cpu/cpu1/online";
+	subject = "/sys/devices/system/cpu/cpu1/online";
 	/* A resize holds CPUs in place. */
-	return one_cpu ? 0 : unless(put(about, 0, below(3) ? "1\n" : "0\n"), EBUSY);
+	return one_cpu ? 0 : ignore_error(put(subject, 0, below(3) ? "1\n" : "0\n"), EBUSY);
 }
 
 /* Kprobes holds a module for a moment as it attaches. A hold that stays is a leak. */
-static long unload_tenant(void)
+static long unload_when_free(void)
 {
 	time_t end = time(NULL) + 60;
 	long result;
 
-	while ((result = unload_module(about)) == -EAGAIN && time(NULL) < end)
+	while ((result = unload_module(subject)) == -EAGAIN && time(NULL) < end)
 		usleep(10000);
 	return result;
 }
 
-static long move_tenant(void)
+static long load_or_unload(void)
 {
 	bool fail = !below(3);
 	int result;
 
-	about = below(2) ? "tenant_one" : "tenant_two";
-	result = load_module(about, fail ? "fail=1" : "");
+	subject = below(2) ? "modload_one" : "modload_two";
+	result = load_module(subject, fail ? "fail=1" : "");
 	if (result == -EEXIST)
-		return unload_tenant();
-	return fail ? unless(result, ENODEV) : result;
+		return unload_when_free();
+	return fail ? ignore_error(result, ENODEV) : result;
 }
 
 static long call(void)
@@ -325,14 +325,14 @@ static long call(void)
 		"noirq chain 3", "nobh recurse 5", "nopreempt leaf 5 30",
 	};
 
-	about = PICK(commands);
-	return put(FIXTURE, 0, about);
+	subject = PICK(commands);
+	return put(FIXTURE, 0, subject);
 }
 
-static long go_wrong(void)
+static long provoke_bug(void)
 {
-	about = below(2) ? "corrupt 1" : "fail 1";
-	return below(8) ? 0 : put(MISHAPS, 0, about);
+	subject = below(2) ? "corrupt 1" : "fail 1";
+	return below(8) ? 0 : put(BUGS, 0, subject);
 }
 
 static long sleep_in_call(void)
@@ -356,12 +356,12 @@ static const struct role {
 	{ "sizes", 200000, { resize, edit_tasks, switch_tracing } },
 	{ "readers", 10000, { read_some, read_some, poll_and_consume } },
 	{ "killers", 20000, { kill_reader, kill_sleeper, read_some } },
-	{ "modules", 50000, { move_tenant } },
+	{ "modules", 50000, { load_or_unload } },
 	{ "cpus", 500000, { hotplug } },
-	{ "calls", 4000, { call, call, call, go_wrong } },
+	{ "calls", 4000, { call, call, call, provoke_bug } },
 };
 
-static void play(struct role role, time_t end)
+static void run_role(struct role role, time_t end)
 {
 	unsigned int count = 0, done = 0;
 
@@ -374,10 +374,10 @@ static void play(struct role role, time_t end)
 
 		role.operations[other] = role.operations[next];
 		role.operations[next] = operation;
-		about = "a child";
+		subject = "a child";
 		result = operation();
 		if (result < 0)
-			errx(1, "%s, operation %u, on %s: %s", role.name, done, about, strerror(-result));
+			errx(1, "%s, operation %u, on %s: %s", role.name, done, subject, strerror(-result));
 		usleep(below(role.pause_us));
 	}
 	printf("%s: %u operations\n", role.name, done);
@@ -400,7 +400,7 @@ int main(int argc, char **argv)
 		if (child < 0)
 			err(1, "fork");
 		if (!child)
-			play(roles[i], end);
+			run_role(roles[i], end);
 	}
 	while ((child = waitpid(-1, &status, WUNTRACED)) > 0) {
 		/* By a trigger. */

@@ -15,7 +15,7 @@
 
 #define KFT		"/sys/kernel/debug/kftrace/"
 #define FIXTURE		"/proc/fixture"
-#define MISHAPS		"/proc/mishaps"
+#define BUGS		"/proc/bugs"
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof((a)[0]))
 
 static inline long result_of(long value)

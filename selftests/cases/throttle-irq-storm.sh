@@ -5,7 +5,7 @@
 # kernels: newest 6.12
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-shedding() {
+is_throttled() {
 	(($(kft_stat lost_shed) > 0))
 }
 
@@ -32,7 +32,7 @@ put options/overwrite 0
 put buffer_size_kb 65536
 before=$(fx_stat leaf_calls)
 fx every 500 hardirq leaf "$calls"
-wait_until 30 shedding
+wait_until 30 is_throttled
 fx stop
 
 assert_ge "$(kft_stat stacks_shed)" 1

@@ -9,7 +9,7 @@
 # expect: Kernel panic - not syncing: sysrq triggered crash
 # timeout: 400
 # extended: yes
-. "$(dirname "$0")/../fixtures/memory.sh"
+. "$(dirname "$0")/../fixtures/low_memory.sh"
 
 vmalloc_kb() {
 	awk '$1 == "VmallocUsed:" { print $2 }' /proc/meminfo

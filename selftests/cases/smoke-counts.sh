@@ -13,16 +13,16 @@ assert_eq "$(lines counts)" '1230 fx_leaf [fixture]'
 assert_match "$(<"$KFT/trace")" '^# options/count is on'
 
 # shellcheck disable=SC2016 # the module reads it
-echo 'fx_c { if $arg1 == 7 }' ':mod:tenant_one' >>"$KFT/filter"
+echo 'fx_c { if $arg1 == 7 }' ':mod:modload_one' >>"$KFT/filter"
 fx chain 7
 fx chain 8
 fx leaf 4
 assert_eq "$(lines counts)" '1 fx_c [fixture],1234 fx_leaf [fixture]'
 
 put counts ''
-load_fixture tenant_one
-rmmod tenant_one
-assert_match "$(<"$KFT/counts")" '^1 \w+ \[tenant_one\]$'
+load_fixture modload_one
+rmmod modload_one
+assert_match "$(<"$KFT/counts")" '^1 \w+ \[modload_one\]$'
 
 put counts ''
 put options/graph 1

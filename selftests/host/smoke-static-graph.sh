@@ -3,7 +3,7 @@
 # graph reads the calls in a module of any architecture, and lays a recording over them.
 # A sanitizer's calls would be in every function.
 # needs: stock
-# after: first-code-record
+# after: smoke-static-graph-record
 # packages: graphviz xz-utils
 . "$(dirname "$0")/../harness/lib.sh"
 

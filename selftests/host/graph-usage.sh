@@ -3,7 +3,7 @@
 # graph refuses what it cannot do, says why, and then leaves files as they were.
 # needs: x86
 # kernels: 6.1
-# after: first-code-record
+# after: smoke-static-graph-record
 # packages: graphviz binutils
 . "$(dirname "$0")/../harness/lib.sh"
 
@@ -24,7 +24,7 @@ assert_exits 1 'both the module fixture' kftrace graph --static "$module" --stat
 head -c 9000 "$module" >short.ko
 assert_exits 1 'cannot read short.ko' kftrace graph --static short.ko
 
-objcopy --dump-section .note.gnu.build-id=id "$MODULES/fates.ko" copy.ko
+objcopy --dump-section .note.gnu.build-id=id "$MODULES/untraceable.ko" copy.ko
 objcopy --update-section .note.gnu.build-id=id "$module" rebuilt.ko
 assert_exits 1 'not the fixture that was recorded' kftrace graph --static rebuilt.ko -i "$recording"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * fail-each FIRST STEP write|append FILE TEXT
+ * inject-faults FIRST STEP write|append FILE TEXT
  *			read FILE
  *			load MODULE PARAMETERS
  *			unload MODULE COMMAND		COMMAND brings it back
@@ -8,7 +8,7 @@
  * Repeats an operation while the kernel fails its FIRST allocation or user copy,
  * then the one STEP later, until it has no more. Each time it must either be
  * refused and change nothing, or do all that it does without a fault.
- * Needs fixture.ko and mishaps.ko, and leaves the state as it found it.
+ * Needs fixture.ko and bugs.ko, and leaves the state as it found it.
  */
 #include <sched.h>
 #include <sys/mman.h>
@@ -88,7 +88,7 @@ static void add_behaviour(char *text)
 	add_file(text, "counts");
 
 	/* A watch freezes the trace, which gives a reader of "frozen" something to read. */
-	must(put(MISHAPS, 0, "corrupt 1\n"), MISHAPS);
+	must(put(BUGS, 0, "corrupt 1\n"), BUGS);
 	add_file(text, "tracing_on");
 	if (!is("read"))
 		must(put(KFT "tracing_on", O_TRUNC, "1\n"), "tracing_on");
@@ -209,7 +209,7 @@ int main(int argc, char **argv)
 	bool struck;
 
 	if (argc < 5 || argc > 6 || atol(argv[1]) < 1 || atol(argv[2]) < 1)
-		errx(2, "usage: fail-each FIRST STEP write|append|read|load|unload WHAT [TEXT]");
+		errx(2, "usage: inject-faults FIRST STEP write|append|read|load|unload WHAT [TEXT]");
 	step = atol(argv[2]);
 	verb = argv[3];
 	subject = argv[4];
