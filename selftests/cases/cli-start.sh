@@ -7,23 +7,19 @@
 # timeout: 300
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-settings() {
-	(cd "$KFT" && grep '' filter notrace roots tasks options/* max_* buffer_size_kb tracing_on)
-}
-
 # refused MESSAGE OPTION...
 refused() {
 	local before
 
-	before=$(settings && events)
+	before=$(control_files && events)
 	assert_fails kftrace start "${@:2}" 2>err
 	assert_match "$(<err)" "$1"
-	assert_eq "$(settings && events)" "$before" "${*:2}"
+	assert_eq "$(control_files && events)" "$before" "${*:2}"
 }
 
 load_fixture fixture
 load_kftrace
-at_load=$(settings)
+at_load=$(control_files)
 assert_fails kftrace start 2>err
 assert_match "$(<err)" 'nothing to trace'
 rmmod kftrace
@@ -69,6 +65,6 @@ put options/args 0
 put options/overwrite 0
 kftrace stop
 kftrace reset
-assert_eq "$(settings)" "$at_load"
+assert_eq "$(control_files)" "$at_load"
 assert_eq "$(events)" ''
 assert_eq "$(ftrace_sites)" 0

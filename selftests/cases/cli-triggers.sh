@@ -18,10 +18,6 @@ record() {
 	kftrace report --json >json
 }
 
-each() {
-	jq -c "select(.type == \"$1\") | $2" json | paste -sd ' '
-}
-
 record 'call:ty_submit stop if number == 7' 'submit 3 7 9'
 assert_match "$(<err)" 'a trigger fired: call:ty_submit'
 assert_eq "$(each entry '[.args.number, .args.text]')" '[3,"3"] [7,"7"]'

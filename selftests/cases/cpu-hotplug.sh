@@ -24,9 +24,7 @@ assert_eq "$(kft_stat cpu0_events) $(kft_stat cpu1_events)" '1 2'
 # A CPU goes down while it writes and is being read.
 put filter fx_leaf
 clear_trace
-raw=$KFT/per_cpu/cpu1/raw
-ring-check -f "$raw" >counts &
-wait_until 20 has_open $! "$raw"
+start_ring_reader 1
 fx every 2000 hardirq leaf 1
 sleep 0.1
 pin 0

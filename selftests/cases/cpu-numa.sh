@@ -28,8 +28,7 @@ put buffer_size_kb 1024
 
 start_sleeper hold 7
 taskset -pc 7 $! >/dev/null
-fx release
-wait $!
+wake_sleeper
 hold_tree 7 | assert_tree
 assert_match "$(<"$KFT/trace")" '^ *0\) .*fx_hold\(0x7'
 assert_match "$(<"$KFT/trace")" '^ *7\) .*\} /\* fx_hold = 0x7'

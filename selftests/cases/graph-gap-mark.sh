@@ -14,8 +14,7 @@ graph_fixture 'fx_hold fx_step fx_leaf'
 pin 0
 start_sleeper hold 7
 clear_trace
-fx release
-wait $!
+wake_sleeper
 cat >cleared <<'END'
 [gap] { /* the callers of these were not recorded */
   fx_step(0x2); /* = 0x2 */
@@ -48,8 +47,6 @@ assert_eq "$(kftrace graph --json --static "$MODULES/fixture.ko" -i gap.kft |
 	LC_ALL=C sort)" $'[gap] 1 gap\nfx_hold 1 call' 'edges with --static'
 
 # A gap on the other CPU leaves a tree whole.
-fx hold 9 &
-wait_until 20 in_sleep $!
-fx release
-wait $!
+start_sleeper hold 9
+wake_sleeper
 assert_eq "$(dumped $!)" "$(hold_tree 9)" 'a task that stayed on its CPU'

@@ -7,19 +7,14 @@
 # extended: yes
 . "$(dirname "$0")/../fixtures/graph.sh"
 
-all_done() {
-	[[ $(kft_stat calls_done) == "$1" ]]
-}
-
 graph_fixture fx_step 'fx_hold fx_doomed'
 put max_calls 5000
 start_sleeper hold 7
 for ((i = 0; i < 4096; i++)); do
 	fx exit 1
 done
-wait_until 60 all_done 4096
-fx release
-wait $!
+wait_until 60 calls_done_is 4096
+wake_sleeper
 assert_nothing_missed
 assert_tree $! <<'END'
 fx_hold(0x7) {

@@ -18,8 +18,7 @@ put max_calls 1
 start_sleeper hold 7
 fx chain 4
 assert_eq "$(kft_stat calls_done)" 0 'while the call sleeps'
-fx release
-wait $!
+wake_sleeper
 assert_eq "$(kft_stat calls_done)" 1
 hold_tree 7 | assert_tree
 

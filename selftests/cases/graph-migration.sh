@@ -11,8 +11,7 @@ start_sleeper hold 7
 fx tail 1
 sleep 0.2
 taskset -pc 1 $! >/dev/null
-fx release
-wait $!
+wake_sleeper
 hold_tree 7 | assert_tree
 assert_eq "$(events | awk '{ printf "%s", $1 }')" '0)0)1)1)' CPUs
 assert_ge "$(duration_ns 'fx_hold =')" 200000000
@@ -22,7 +21,6 @@ clear_trace
 start_sleeper hold 8
 fx tail 1
 taskset -pc 1 $! >/dev/null
-fx release
-wait $!
+wake_sleeper
 assert_eq "$(first_arguments)" '0x8 0x1 0x2'
 assert_nothing_missed

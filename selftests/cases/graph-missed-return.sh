@@ -18,8 +18,7 @@ wait_until 20 grep -q '^State:.T' "/proc/$!/status"
 put filter 'fx_hold fx_step'
 kill -CONT $!
 wait_until 20 in_sleep $!
-fx release
-wait $!
+wake_sleeper
 
 {
 	hold_tree 7 | sed 's/fx_hold = 0x7/fx_hold: return missed/'

@@ -15,8 +15,7 @@ for rounds in 1 2 3; do
 		put filter sync_filesystem
 		put filter 'fx_hold fx_step sync_filesystem'
 	done
-	fx release
-	wait $!
+	wake_sleeper
 	assert_match "$(tree)" '^fx_hold\(0x7\)'
 	assert_no_match "$(tree)" '= 0x7'
 	assert_eq "$(kft_stat returns_missed)" 1

@@ -6,11 +6,6 @@
 # kernels: newest 6.1 arm64
 . "$(dirname "$0")/../fixtures/graph.sh"
 
-wake() {
-	fx release
-	wait $!
-}
-
 cat >unfinished <<'END'
 fx_hold(0x7) {
   fx_step(0x1); /* = 0x1 */
@@ -20,7 +15,7 @@ END
 graph_fixture fx_step fx_hold
 start_sleeper hold 7
 put tracing_on 0
-wake
+wake_sleeper
 assert_tree <unfinished
 put tracing_on 1
 
@@ -30,7 +25,7 @@ put filter ''
 assert_eq "$(ftrace_sites)" 0 'sites attached'
 assert_eq "$(kft_stat returns_missed)" 1
 put filter fx_step
-wake
+wake_sleeper
 assert_tree <unfinished
 
 start_sleeper hold 7
@@ -42,10 +37,10 @@ load_kftrace
 put options/graph 1
 put roots fx_hold
 put filter fx_step
-wake
+wake_sleeper
 wait "$first"
 assert_eq "$(events)" '' 'calls from before the load'
 start_sleeper hold 9
-wake
+wake_sleeper
 hold_tree 9 | assert_tree
 assert_nothing_missed

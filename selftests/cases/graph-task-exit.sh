@@ -5,16 +5,12 @@
 # kernels: newest 6.1 arm64
 . "$(dirname "$0")/../fixtures/graph.sh"
 
-all_done() {
-	[[ $(kft_stat calls_done) == "$1" ]]
-}
-
 graph_fixture 'fx_quit fx_step' fx_doomed
 put max_calls 100
 for x in 1 2 3; do
 	clear_trace
 	fx exit "$x"
-	wait_until 20 all_done "$x"
+	wait_until 20 calls_done_is "$x"
 	assert_tree <<END
 fx_doomed(0x$x) {
   fx_quit(0x$x) {

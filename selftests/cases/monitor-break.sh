@@ -3,11 +3,7 @@
 # At a break on a function, the monitor shows its callers, its registers and memory.
 # needs: gcc
 # kernels: newest
-. "$(dirname "$0")/../harness/lib.sh"
-
-monitor() {
-	printf '%s\n' "$@" | kftrace monitor --debuginfo "$MODULES/bugs.ko"
-}
+. "$(dirname "$0")/../fixtures/triggers.sh"
 
 first=di
 ! kernel_has arm64 || first=x0

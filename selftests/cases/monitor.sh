@@ -5,11 +5,7 @@
 # Debian's arm64 kernel has no watchpoints for us, and no symbols of variables.
 # kernels: 6.1
 # expect: WARNING: .* buggy_warn
-. "$(dirname "$0")/../harness/lib.sh"
-
-monitor() {
-	printf '%s\n' "$@" | kftrace monitor --debuginfo "$MODULES/bugs.ko"
-}
+. "$(dirname "$0")/../fixtures/triggers.sh"
 
 # assert_chain TEXT CULPRIT N: the backtrace after "WHAT N" was written.
 assert_chain() {

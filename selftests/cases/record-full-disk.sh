@@ -5,10 +5,6 @@
 # kernels: 6.1
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-settings() {
-	(cd "$KFT" && grep '' filter notrace roots tasks options/* max_* buffer_size_kb tracing_on)
-}
-
 # runs_out COMMAND
 runs_out() {
 	local status=0
@@ -17,7 +13,7 @@ runs_out() {
 	cat err
 	assert_eq "$status" 1 status
 	assert_match "$(<err)" 'cannot write disk/trace.kft: No space left on device'
-	assert_eq "$(settings)" "$before" settings
+	assert_eq "$(control_files)" "$before" settings
 	assert_eq "$(echo disk/trace*)" disk/trace.kft
 }
 
@@ -25,7 +21,7 @@ load_fixture fixture
 load_kftrace buffer_size_kb=64
 put notrace fx_c
 put max_graph_depth 3
-before=$(settings)
+before=$(control_files)
 mkdir disk
 mount -t tmpfs -o size=64k tmpfs disk
 trap 'umount disk' EXIT

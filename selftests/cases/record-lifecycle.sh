@@ -7,17 +7,13 @@
 # extended: yes
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-settings() {
-	(cd "$KFT" && grep '' filter notrace roots tasks options/* max_* buffer_size_kb tracing_on)
-}
-
 # ends_with STATUS ARGUMENT...
 ends_with() {
 	local status=0
 
 	kftrace record "${@:2}" 2>err || status=$?
 	assert_eq "$status" "$1" "${*:2}: $(<err)"
-	assert_eq "$(settings)" "$before" "settings after ${*:2}"
+	assert_eq "$(control_files)" "$before" "settings after ${*:2}"
 }
 
 entries() {
@@ -38,7 +34,7 @@ in_background() {
 trace_fixture fx_leaf
 put notrace fx_c
 put max_graph_depth 3
-before=$(settings)
+before=$(control_files)
 
 ends_with 7 -b 256 -g fx_a -l fx_b -- sh -c 'exit 7'
 assert_match "$(<err)" '1 root never called: fx_a'
@@ -65,7 +61,7 @@ for signal in INT TERM; do
 	kill -"$signal" "$recorder"
 	wait "$recorder"
 	assert_eq "$(entries)" 0x3 "after SIG$signal"
-	assert_eq "$(settings)" "$before" "settings after SIG$signal"
+	assert_eq "$(control_files)" "$before" "settings after SIG$signal"
 done
 
 in_background -l fx_a --count 2

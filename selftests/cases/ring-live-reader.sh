@@ -9,13 +9,11 @@ trace_fixture fx_leaf
 put options/stack 0
 put buffer_size_kb 32
 pin 0
-raw=$KFT/per_cpu/cpu0/raw
 
 for overwrite in 0 1; do
 	put options/overwrite "$overwrite"
 	clear_trace
-	taskset -c 1 ring-check -f "$raw" >counts &
-	wait_until 20 has_open $! "$raw"
+	start_ring_reader 0 taskset -c 1
 	fx leaf 1000000
 	kill -TERM $!
 	wait $!

@@ -8,7 +8,6 @@
 trace_fixture fx_leaf
 put buffer_size_kb 512
 pin 0
-raw=$KFT/per_cpu/cpu0/raw
 contexts=(softirq hardirq)
 [[ $HOSTTYPE != x86_64 ]] || contexts+=(nmi)
 
@@ -16,8 +15,7 @@ for overwrite in 0 1; do
 	put options/overwrite "$overwrite"
 	clear_trace
 	before=$(fx_stat leaf_calls)
-	taskset -c 1 ring-check -f "$raw" >counts &
-	wait_until 20 has_open $! "$raw"
+	start_ring_reader 0 taskset -c 1
 
 	# Periods that differ make each level land inside the others.
 	period=1700

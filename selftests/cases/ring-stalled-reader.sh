@@ -9,13 +9,11 @@ trace_fixture fx_leaf
 put options/stack 0
 put buffer_size_kb 16
 pin 0
-raw=$KFT/per_cpu/cpu0/raw
 
 for overwrite in 0 1; do
 	put options/overwrite "$overwrite"
 	clear_trace
-	ring-check -f "$raw" >counts &
-	wait_until 20 has_open $! "$raw"
+	start_ring_reader 0
 	kill -STOP $!
 	fx leaf 1000000
 	kill -TERM $!

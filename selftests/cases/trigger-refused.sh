@@ -24,17 +24,9 @@ during_failed_write() {
 	put error_log ""
 }
 
-set_timeout() {
-	local timeout
-
-	timeout=$(</proc/sys/kernel/panic)
-	echo 7 >/proc/sys/kernel/panic
-	echo "$timeout" >/proc/sys/kernel/panic
-}
-
 trace_bugs
 arm $'warn\nwatch:buggy_counter'
-during_failed_write set_timeout
+during_failed_write write_panic_timeout
 assert_running 'a watch that was refused'
 during_failed_write provoke warn 7
 assert_frozen warn 'buggy_warn '

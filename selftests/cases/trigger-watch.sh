@@ -22,9 +22,7 @@ for what in buggy_counter "0x$address/4"; do
 done
 
 arm 'watch:panic_timeout/4'
-timeout=$(</proc/sys/kernel/panic)
-echo 7 >/proc/sys/kernel/panic
-echo "$timeout" >/proc/sys/kernel/panic
+write_panic_timeout
 assert_frozen 'watch:panic_timeout/4 \(now 0x7\)' '[_a-z]*proc_(do|int_conv)'
 
 for wrong in watch:no_such_variable watch:0x1000/4 "watch:0x$address/3" watch:buggy_counter+1/4; do

@@ -12,11 +12,6 @@ record() {
 	kftrace report --json >json
 }
 
-# each TYPE FILTER: the filter's result for each such event, on one line.
-each() {
-	jq -c "select(.type == \"$1\") | $2" json | paste -sd ' '
-}
-
 # arg EXPRESSION JSON
 arg() {
 	options+=(--arg "ty_submit:$1")
