@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# bpftrace's rows: on a kfunc, its cheapest probe, or else on a kprobe.
+# The benchmark's rows for bpftrace. They use a kfunc, which is its cheapest probe, or a kprobe if
+# the module has no BTF.
 
-# Sets BPFTRACE to the machine's own, or in a guest to what fetch-bpftrace unpacked.
+# Sets BPFTRACE to the machine's own bpftrace or, in a guest, to the one that fetch-bpftrace
+# unpacked.
 bpftrace_find() {
 	local root
 
@@ -14,12 +16,13 @@ bpftrace_find() {
 		LACKS='no bpftrace; install it, or for a guest run selftests/bench/fetch-bpftrace'
 }
 
-# bpftrace_run KFUNC-ACTION KPROBE-ACTION: what it prints goes to $TMP/printed.
+# bpftrace_run KFUNC-ACTION KPROBE-ACTION: times the calls under bpftrace, whose output goes to
+# $TMP/printed.
 bpftrace_run() {
 	local program="kprobe:wl_leaf { $2 }" pages=64
 
 	bpftrace_find
-	# Interpreted, it would be no fair peer.
+	# Without the JIT compiler, the comparison would be unfair to bpftrace.
 	grep -qsx '[12]' /proc/sys/net/core/bpf_jit_enable || LACKS='this kernel has no BPF compiler'
 	[[ -z $LACKS ]] || return 0
 
@@ -30,7 +33,7 @@ bpftrace_run() {
 	while ((pages * 4 < RING_KB)); do
 		pages=$((pages * 2))
 	done
-	# At real-time priority, the calls do not wait for bpftrace to print.
+	# Make the calls at real-time priority, so that bpftrace's printing cannot preempt them.
 	VALUE=$(BPFTRACE_PERF_RB_PAGES=$pages "${BPFTRACE[@]}" -o "$TMP/printed" -e "$program" -c \
 		"$(command -v chrt) -f 1 bench-calls time $SHAPE ${DETOUR[$SHAPE]} $ROUNDS $CALLS")
 	[[ $VALUE =~ ^[0-9]+$ ]] || die "$ROW: got '$VALUE' in place of a time"

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # shellcheck disable=SC2034,SC2153 # run.sh sets and reads the variables in capitals
-# The rows of ftrace's function tracers and of kprobe events.
+# The benchmark's rows for ftrace's function tracers and for kprobe events.
 
-# An instance leaves the machine's own trace alone.
+# Creates an ftrace instance for this row, so that the machine's own trace is left alone.
 ftrace_instance() {
 	FTRACE=$TRACEFS/instances/kftrace-bench
 	mkdir "$FTRACE"
@@ -20,19 +20,20 @@ append() {
 	echo "$2" >>"$1"
 }
 
-# borrow FILE VALUE: until the row ends.
+# borrow FILE VALUE: writes VALUE to FILE, and puts the old value back when the row ends.
 borrow() {
 	local old
 
 	old=$(<"$1")
-	# An empty list reads as a comment, and an unused ring as "7 (expanded: 1408)".
+	# ftrace prints an empty list as a comment, and an unused ring's size as "7 (expanded:
+	# 1408)".
 	[[ $old != '#'* ]] || old=
 	old=${old#*expanded: }
 	afterwards put "$1" "${old%)}"
 	put "$1" "$2"
 }
 
-# An older kernel has function_graph only at the top level.
+# Uses ftrace's top level in place of an instance. An older kernel has function_graph only there.
 ftrace_top_level() {
 	FTRACE=$TRACEFS
 	if [[ $(<"$FTRACE/current_tracer") != nop || $(<"$FTRACE/set_ftrace_filter") != '#'* ||
@@ -44,7 +45,8 @@ ftrace_top_level() {
 	borrow "$FTRACE/tracing_on" 1
 }
 
-# ftrace_start TRACER FILTER [OPTION]...: of the options that cost, only these are on.
+# ftrace_start TRACER FILTER [OPTION]...: starts that tracer. Of the options that add to its cost,
+# only the given ones are on.
 ftrace_start() {
 	local option options=(func_stack_trace func-args)
 
@@ -58,14 +60,15 @@ ftrace_start() {
 
 	[[ -z $2 ]] || borrow "$FTRACE/set_ftrace_filter" "$2"
 	borrow "$FTRACE/current_tracer" "$1"
-	# Instances share some options, so these would outlast ours.
+	# Some options are shared by all instances, so they have to be put back afterwards.
 	for option in "${options[@]}"; do
 		[[ -e $FTRACE/options/$option ]] || continue
 		borrow "$FTRACE/options/$option" "$([[ " ${*:3} " == *" $option "* ]] && echo 1 || echo 0)"
 	done
 }
 
-# ftrace_stat KEY [CPU-GLOB]
+# ftrace_stat KEY [CPU-GLOB]: prints that statistic, for the benchmark's CPU or summed over the
+# given ones.
 ftrace_stat() {
 	# shellcheck disable=SC2086 # a glob is meant
 	awk -v key="$1:" '$1 == key { sum += $2 } END { print sum }' \
@@ -76,7 +79,7 @@ ftrace_stored() {
 	expect records "$(ftrace_stat entries)" "$1"
 }
 
-# ftrace_entry [func-args|func_stack_trace]
+# ftrace_entry [func-args|func_stack_trace]: times the function tracer, with that option on.
 # shellcheck disable=SC2120 # rows.txt passes them
 ftrace_entry() {
 	local arguments=''
@@ -85,7 +88,7 @@ ftrace_entry() {
 	[[ -z $LACKS ]] || return 0
 	time_calls
 	if [[ $* == func_stack_trace ]]; then
-		# A stack is a record of its own.
+		# ftrace stores a stack as a second record.
 		ftrace_stored $((2 * TOTAL))
 		check_stacks "$FTRACE/trace"
 	else
@@ -95,7 +98,8 @@ ftrace_entry() {
 	check_line "$FTRACE/trace" ": wl_leaf$arguments <-wl_parent$"
 }
 
-# ftrace_graph outermost|nested [funcgraph-args]
+# ftrace_graph outermost|nested [funcgraph-args]: times function_graph. With "nested", the caller of
+# the timed function is traced too.
 ftrace_graph() {
 	local filter=wl_leaf calls=$TOTAL indent='  '
 
@@ -127,7 +131,8 @@ ftrace_outside_tasks() {
 	ftrace_outside 1
 }
 
-# ftrace_outside RECORDS: what the control call leaves.
+# ftrace_outside RECORDS: times calls that the tracer must leave out. It then checks that the tracer
+# is attached, with a control call that must store that many records.
 ftrace_outside() {
 	time_calls
 	ftrace_stored 0
@@ -136,7 +141,7 @@ ftrace_outside() {
 	check_line "$FTRACE/trace" wl_leaf
 }
 
-# ftrace_sites 100|all
+# ftrace_sites 100|all: times the function tracer while it traces that many functions.
 ftrace_sites() {
 	ftrace_instance
 	echo 0 >"$FTRACE/tracing_on"
@@ -147,15 +152,15 @@ ftrace_sites() {
 		"$(grep -c ': wl_leaf <-wl_parent$' "$FTRACE/per_cpu/cpu$CPU/trace")" "$TOTAL"
 }
 
-# ftrace_bytes records|all: as kftrace_bytes. A page has a head of 16 bytes,
-# whose third word holds the length of its records.
+# ftrace_bytes records|all: measures the bytes of the records alone, or of the ring pages that hold
+# them. A page has a header of 16 bytes, whose third word is the length of its records.
 ftrace_bytes() {
 	local page
 
 	ftrace_entry
 	page=$(awk -F '[:;]' '/ data;/ { print $4 + $6 }' "$TRACEFS/events/header_page")
 	echo 0 >"$FTRACE/tracing_on"
-	# An empty ring ends the copy with EAGAIN.
+	# dd fails with EAGAIN once the ring is empty.
 	dd if="$FTRACE/per_cpu/cpu$CPU/trace_pipe_raw" of="$TMP/pages" bs="$page" iflag=nonblock \
 		2>/dev/null || true
 	ftrace_stored 0
@@ -165,7 +170,7 @@ ftrace_bytes() {
 		END { print bytes[what] / rounds }')
 }
 
-# kprobe_start [FILTER]
+# kprobe_start [FILTER]: enables a kprobe event that records three arguments, if they pass FILTER.
 kprobe_start() {
 	local event=kftrace_bench/leaf
 

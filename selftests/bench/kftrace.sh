@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # shellcheck disable=SC2034,SC2153 # run.sh sets and reads the variables in capitals
-# kftrace's rows.
+# The benchmark's rows for kftrace.
 
 KFT=/sys/kernel/debug/kftrace
 
@@ -10,7 +10,7 @@ kftrace_load() {
 	afterwards rmmod kftrace
 }
 
-# kftrace_start FILTER [OPTION]...: only these options are on.
+# kftrace_start FILTER [OPTION]...: starts tracing, with the given options on and the others off.
 kftrace_start() {
 	local option
 
@@ -23,12 +23,13 @@ kftrace_start() {
 	echo "$1" >"$KFT/filter"
 }
 
-# kftrace_stat KEY: of our CPU.
+# kftrace_stat KEY: prints that statistic for the CPU that the benchmark runs on.
 kftrace_stat() {
 	awk -v key="cpu${CPU}_$1" '$1 == key { print $2 }' "$KFT/stats"
 }
 
-# kftrace_stored EVENTS
+# kftrace_stored EVENTS: checks that exactly that many events were stored, and that nothing was
+# lost.
 kftrace_stored() {
 	expect 'events, lost, overwritten, stacks shed, returns missed' "$(awk '
 		{ stat[$1] = $2 }
@@ -46,7 +47,7 @@ kftrace_idle() {
 	check_sites 0
 }
 
-# kftrace_entry 0|3|all [stack]
+# kftrace_entry 0|3|all [stack]: times entry events with that many arguments.
 kftrace_entry() {
 	local line
 
@@ -61,7 +62,8 @@ kftrace_entry() {
 	(($# == 1)) || check_stacks "$KFT/trace"
 }
 
-# kftrace_graph outermost|nested [stack]
+# kftrace_graph outermost|nested [stack]: times a graph. With "nested", the caller of the timed
+# function is traced too.
 kftrace_graph() {
 	local filter="$LEAF_RULE { args=3 }" calls=$TOTAL indent='  '
 
@@ -76,7 +78,7 @@ kftrace_graph() {
 	(($# == 1)) || check_stacks "$KFT/trace"
 }
 
-# kftrace_outside roots|tasks|condition
+# kftrace_outside roots|tasks|condition: times calls that are left out by that kind of filter.
 kftrace_outside() {
 	local condition='' events=1
 
@@ -91,7 +93,7 @@ kftrace_outside() {
 	condition)
 		condition="if \$arg3 == 7" ;;
 	esac
-	# ftrace has roots only in a graph.
+	# Measure roots with the graph on, because ftrace has roots only in function_graph.
 	kftrace_start "$LEAF_RULE { args=3 $condition }" args "$([[ $1 != roots ]] || echo graph)"
 	time_calls
 	kftrace_stored 0
@@ -107,7 +109,8 @@ kftrace_count() {
 	expect counts "$(awk '{ print $1, $2 }' "$KFT/counts")" "$TOTAL wl_leaf"
 }
 
-# kftrace_sites 100|all: the other sites record too, but only while the rounds run.
+# kftrace_sites 100|all: times the calls while that many functions are traced. Tracing is on only
+# during the rounds, so that the other functions do not fill the ring.
 kftrace_sites() {
 	local others='wl_idle_*:mod:workload'
 
@@ -122,13 +125,15 @@ kftrace_sites() {
 		"$(grep -cE ': wl_leaf\(\w+, \w+, 0x3\) <-wl_parent$' "$KFT/trace")" "$TOTAL"
 }
 
-# kftrace_bytes records|all: of entries alone, or with all else that their blocks hold.
+# kftrace_bytes records|all: measures the bytes of the entry records alone, or of the ring blocks
+# that hold them.
 kftrace_bytes() {
 	kftrace_entry 0
 	VALUE=$(od -An -v -tu2 -w8192 "$KFT/per_cpu/cpu$CPU/snapshot" |
 		awk -v what="$1" -v total="$TOTAL" -v rounds="$ROUNDS" '
 		{
-			# uapi/kftrace.h: $4 is head_size, $7 is used, and type 16 an entry.
+			# In a block of uapi/kftrace.h, $4 is head_size and $7 is used. A record of
+			# type 16 is an entry.
 			for (at = $4; at < $7; at += size) {
 				size = 4 * int($(at / 2 + 1) / 256)
 				if (!size)

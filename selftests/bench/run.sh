@@ -41,12 +41,13 @@ RING_KB=$((TOTAL / 2 + 1024))
 . "$BENCH/ftrace.sh"
 . "$BENCH/bpftrace.sh"
 
-# expect WHAT GOT WANT
+# expect WHAT GOT WANT: ends the run unless the two values are equal.
 expect() {
 	[[ $2 == "$3" ]] || die "$ROW: $1: got $2, want $3"
 }
 
-# afterwards COMMAND...: run it when the row ends, however it ends; the last first.
+# afterwards COMMAND...: runs the command when the row ends, however it ends. Such commands run in
+# reverse order.
 afterwards() {
 	UNDO=("${*@Q}" "${UNDO[@]}")
 }
@@ -70,7 +71,7 @@ clean_up() {
 	exit "$status"
 }
 
-# select_rows GLOB...: set ROWS.
+# select_rows GLOB...: sets ROWS to the rows that match, and to those that they are compared with.
 select_rows() {
 	local all row name reference glob i
 	local -A wanted

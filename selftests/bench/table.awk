@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Prints each of run.sh's rows as it comes.
+# Prints each row that run.sh has measured as soon as it arrives, and judges it against its target.
 
 function limit(text,	part) {
 	return split(text, part, "/") == 2 ? part[1] / part[2] : text + 0

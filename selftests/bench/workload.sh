@@ -1,14 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # shellcheck disable=SC2034,SC2153 # run.sh sets and reads the variables in capitals
-# The calls that are measured: wl_leaf() of fixtures/workload.c, timed inside the
-# kernel. programs/bench-calls.c makes them, and describes their shapes.
+# Makes and checks the calls that the benchmark measures. They are calls of wl_leaf() in
+# fixtures/workload.c, timed inside the kernel. programs/bench-calls.c starts them, and describes
+# their shapes.
 
-# Printing stacks is slow, so only this many are compared with the survey.
+# Printing stacks is slow, so check_stacks looks at only this many.
 SAMPLE=$((CALLS < 40 ? CALLS : 40))
 declare -A DETOUR
 
-# load_module NAME DIR: a guest has its modules in $MODULES instead.
+# load_module NAME DIR: loads NAME.ko from DIR or, in a guest, from $MODULES.
 load_module() {
 	insmod "${MODULES:-$2}/$1.ko"
 }
@@ -21,12 +22,14 @@ load_workload() {
 	load_module workload "$BENCH/../fixtures"
 }
 
-# survey ROUNDS CALLS
+# survey ROUNDS CALLS: prints figures on the stacks that these calls have, in the order that
+# bench-calls.c gives.
 survey() {
 	bench-calls survey "$SHAPE" "${DETOUR[$SHAPE]}" "$@"
 }
 
-# How many frames a system call takes depends on the kernel.
+# Adjusts DETOUR until the stacks have FRAMES frames. The system call's own share of them depends on
+# the kernel.
 calibrate_shape() {
 	local frames calls=200
 
@@ -56,26 +59,27 @@ describe_shape() {
 		"$(tenths "$frames") frames, $(tenths "$in_module") of them in the module"
 }
 
-# tenths SUM: its mean over all calls.
+# tenths SUM: prints SUM divided by the number of calls, with one decimal.
 tenths() {
 	local mean=$(((10 * $1 + TOTAL / 2) / TOTAL))
 
 	echo "$((mean / 10)).$((mean % 10))"
 }
 
-# time_calls [GATE]: set VALUE to the nanoseconds of the median round, which
-# leaves out the round that warms the caches.
+# time_calls [GATE]: sets VALUE to the nanoseconds of the median round, so the slow first round does
+# not count. If the file GATE is given, it holds 1 only while the rounds run.
 time_calls() {
 	VALUE=$(bench-calls time "$SHAPE" "${DETOUR[$SHAPE]}" "$ROUNDS" "$CALLS" "$@")
 }
 
-# One call that is inside wl_root(), comes from this shell and has 7 as its third
-# argument. It shows that a tracer that recorded nothing was at work.
+# Makes one call that no row's filter leaves out: it is inside wl_root(), comes from this shell, and
+# has 7 as its third argument. It proves that a tracer which recorded nothing else was attached.
 control_call() {
 	echo >/proc/workload
 }
 
-# check_stacks TRACE: its first stacks, from wl_leaf() on, are as deep as the survey's.
+# check_stacks TRACE: the first stacks in that file, counted from wl_leaf(), are as deep as the
+# kernel's own unwinder finds them to be.
 check_stacks() {
 	local want
 
@@ -87,18 +91,19 @@ check_stacks() {
 		END { print frames + 0 }' "$1")" "${want%% *}"
 }
 
-# check_line TRACE REGEX: one of its first lines matches.
+# check_line TRACE REGEX: one of the first lines of that file matches REGEX.
 check_line() {
 	head -n 60 "$1" >"$TMP/head"
 	grep -qE "$2" "$TMP/head" || die "$ROW: no line matches '$2' in:"$'\n'"$(<"$TMP/head")"
 }
 
-# check_sites COUNT: so many more functions have a callback than before the run.
+# check_sites COUNT: that many more functions have an ftrace callback than before the run.
 check_sites() {
 	expect 'sites' $(($(count_sites) - OTHER_SITES)) "$1"
 }
 
-# check_other_sites 100|all TRACE: listing all sites is slow, so look for one of the kernel's.
+# check_other_sites 100|all TRACE: that many functions are traced. Listing all sites is slow, so for
+# "all" it is enough that one of the kernel's functions is in the trace.
 check_other_sites() {
 	if [[ $1 != all ]]; then
 		check_sites "$1"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// What the browser's tests share.
+// Helpers for the tests that run in Chromium.
 import assert from "node:assert/strict";
 import { appendFileSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -29,7 +29,8 @@ export async function visit(file, body, { hash = "", ...options } = {}) {
 	return seen;
 }
 
-// A subtest of the page of export, which must ask for nothing but itself.
+// Runs one subtest on a page from "kftrace export". The page must log no error, and request nothing
+// but itself.
 export async function check(name, file, body, options) {
 	console.log(`# ${name}`);
 	assert.deepEqual(await visit(file, async page => {
@@ -39,12 +40,13 @@ export async function check(name, file, body, options) {
 	appendFileSync(process.env.SUBTESTS, `ok ${name}\n`);
 }
 
-// Scrolling and resizing are handled before the next frame is painted.
+// Waits for two frames, by which time the page has handled any scrolling and resizing.
 export function settled(page) {
 	return page.evaluate(() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done))));
 }
 
-// The rows that a table has in the document, as [name, figure...], with times in nanoseconds.
+// Returns the rows of a table that are in the document now, as [name, figure...], with times in
+// nanoseconds.
 export function rows(page, id) {
 	return page.locator(`#${id} [role=rowgroup] [role=row]`).evaluateAll(all => all.map(row => [
 		row.querySelector("span").textContent,
@@ -52,7 +54,7 @@ export function rows(page, id) {
 	]));
 }
 
-// The calls in the output of report --json, which must all have returned.
+// Reads the calls from the output of "kftrace report --json". Each of them must have returned.
 export function readCalls(file) {
 	const calls = [], stacks = new Map(), addresses = new Map();
 	// Static functions can share a name. The later ones are NAME#2 and so on.

@@ -12,7 +12,8 @@ export default [
 		languageOptions: { globals: { ...globals.node, ...globals.browser } },
 	},
 	{
-		// These become one script. tsc reads them together, and finds what is undefined.
+		// These files are joined into one script, so each uses names from the others. tsc
+		// reads them together, and it finds the names that are really undefined.
 		files: ["userspace/views/page/*.js"],
 		languageOptions: { sourceType: "script" },
 		rules: { "no-undef": "off" },

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// The pages that export-page-extremes.sh makes. $MARKUP is a title, a function and a module.
+// Tests the pages that host/export-page-extremes.sh makes. $MARKUP is a piece of HTML, which those
+// pages have as a title and as the name of a function and of a module.
 import assert from "node:assert/strict";
 import { browser, check, rows, settled } from "./browser.js";
 
@@ -33,7 +34,8 @@ await check("40,000 functions are in reach, but not in the document", "large.htm
 	assert.equal(await page.getAttribute("#callees", "aria-rowcount"), "40000");
 	await isSmall();
 
-	// A match too narrow to draw marks its bundle, which opens on a click.
+	// Frames that are too narrow to draw are merged into one. A match among them marks that
+	// frame, and a click zooms into it.
 	await page.fill("#search", "func_12345");
 	await page.locator(".frame.match").first().click();
 	while (!await page.locator(".frame.match", { hasText: "func_12345" }).count())

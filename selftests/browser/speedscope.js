@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// speedscope opens uvm.folded and uvm.json, and lists the functions and times of report.json.
+// Checks that speedscope opens uvm.folded and uvm.json, and shows the functions and times of
+// report.json.
 import assert from "node:assert/strict";
 import { appendFileSync } from "node:fs";
 import { browser, readCalls, visit } from "./browser.js";
@@ -7,10 +8,11 @@ import { browser, readCalls, visit } from "./browser.js";
 const ROOT = "uvm_vm_fault_wrapper_entry";
 const calls = readCalls("report.json");
 
-// Gives body() the rows in sight in the Sandwich view, as [total, self, name].
+// Opens a file in speedscope, and passes the visible rows of its Sandwich view to body(), as
+// [total, self, name].
 async function check(file, body) {
 	await visit(`${process.env.NPM_DIR}/node_modules/speedscope/dist/release/index.html`, async page => {
-		// It answers a file that it cannot read with an alert.
+		// speedscope shows an alert if it cannot read the file.
 		page.on("dialog", dialog => assert.fail(`${file}: ${dialog.message()}`));
 		await page.setInputFiles("input[type=file]", file);
 		await page.getByText("Sandwich").click();
@@ -29,7 +31,7 @@ await check("uvm.folded", table => {
 	assert.equal(table.find(row => row[2] === ROOT)[0].split(" ")[0], total.toLocaleString("en-US"));
 });
 
-// A time as speedscope shows it, in nanoseconds, with the value of its last digit.
+// Parses a time that speedscope shows. Returns it in nanoseconds, with the step of its last digit.
 function parseTime(text) {
 	const [, number, unit] = text.match(/^([\d.]+)(\S+)/);
 	const scale = { ns: 1, "µs": 1e3, ms: 1e6, s: 1e9 }[unit];
@@ -37,8 +39,9 @@ function parseTime(text) {
 	return { ns: number * scale, step: scale / 100 };
 }
 
-// speedscope puts a slice's arguments in its name, so a row is the calls that agree in all of them.
-// It works out self times itself, which are right only if the slices nest as the calls did.
+// speedscope puts a slice's arguments in its name, so one row stands for all calls with equal
+// arguments. It works out the self times by itself, so they are right only if the slices nest as
+// the calls did.
 await check("uvm.json", table => {
 	for (const row of table) {
 		const [total, self] = row.slice(0, 2).map(parseTime), [, name, args] = row[2].match(/^(\S+) (.*)/);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// uvm.html against report.json, and as a user would work it. counts.html is the same without times.
+// Works the page uvm.html as a user would, and compares its figures with report.json. counts.html
+// is the same page without times.
 import assert from "node:assert/strict";
 import { browser, check, readCalls, rows, settled } from "./browser.js";
 
@@ -14,7 +15,7 @@ const frame = (page, name) => page.locator(".frame", { has: page.getByText(name,
 const width = async (page, name) => (await frame(page, name).boundingBox()).width;
 const counts = table => Object.fromEntries(table.map(([name, count]) => [name, count]));
 const chosen = page => page.textContent("#chosen");
-// Tall enough for every row and frame to be in the document.
+// This window is tall enough for the page to put every row and frame into the document.
 const tall = { viewport: { width: 1440, height: 3000 } };
 
 function tally(some, key) {

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The benchmark runs the rows that are asked for with their references, and leaves
-# the machine's tracing settings as they were. No figure is judged here.
+# The benchmark runs the rows that are asked for, and the rows that they are compared with, and
+# leaves the machine's tracing settings as they were. The measured costs are not checked here.
 # kernels: 6.1 6.12 newest
 # timeout: 300
 # extended: yes

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# buffer_size_kb is rounded up to whole blocks, bounds what a CPU holds, and
-# clears the ring when it changes.
+# buffer_size_kb is rounded up to whole blocks and limits what each CPU's ring holds. Changing it
+# clears the ring.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
@@ -21,7 +21,8 @@ for sizes in '1 16' '17 24' '64 64'; do
 	assert_ge "$held" $(((given - 8) * 1024))
 done
 
-# More than the machine has must not cost the ring that there is.
+# A size that is larger than the machine's memory is refused, and the ring keeps its size and its
+# events.
 before=$(events)
 assert_fails put buffer_size_kb 1000000000
 assert_eq "$(<"$KFT/buffer_size_kb")" 64

@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# doctor finds each obstacle and names its cure, and start gives the same advice.
+# "kftrace doctor" finds each thing that prevents tracing and says how to fix it, and "kftrace
+# start" gives the same advice.
 . "$(dirname "$0")/../harness/lib.sh"
 
-# fails CHECK CURE [COMMAND-PREFIX...]
+# fails CHECK CURE [COMMAND-PREFIX...]: doctor reports that CHECK fails, and both doctor and start
+# suggest CURE.
 fails() {
 	assert_fails "${@:3}" kftrace doctor --json >out
 	assert_match "$(jq -r 'select(.status == "fail") | "\(.check): \(.cure)"' out)" "^$1: .*$2"
@@ -22,7 +24,8 @@ unwinder='frame pointers' returns=kretprobes
 assert_match "$(<out)" "^ok +unwinder +$unwinder"
 assert_match "$(<out)" "^ok +returns +the kernel has $returns"
 
-# assert_check CHECK COMMAND...: the check is ok if the command succeeds, and otherwise warns.
+# assert_check CHECK COMMAND...: doctor reported CHECK as ok if the command succeeds, and otherwise
+# as a warning.
 assert_check() {
 	local status=ok
 
@@ -42,7 +45,7 @@ fails debugfs 'mount -t debugfs' unshare -m sh -c 'umount -l /sys/kernel/debug &
 if { echo 0 >/proc/sys/kernel/ftrace_enabled; } 2>err; then
 	fails ftrace 'kernel.ftrace_enabled=1'
 else
-	# From Linux 7.3 this obstacle cannot arise.
+	# From Linux 7.3 on, ftrace cannot be disabled.
 	assert_match "$(<err)" 'not supported'
 	assert_match "$(kftrace doctor)" '^ok +ftrace '
 fi

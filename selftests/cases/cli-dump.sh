@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# dump --raw prints what the trace file does, and the same events as JSON.
+# "kftrace dump --raw" prints the same text as the module's trace file, and with --json the same
+# events.
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 same_as_trace() {

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# list takes the filter's patterns, and needs no kftrace module.
+# "kftrace list" accepts the same patterns as the filter file, and works without the kftrace module.
 # needs: btf
 # kernels: newest 6.12
 . "$(dirname "$0")/../harness/lib.sh"

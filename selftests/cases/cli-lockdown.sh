@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Under lockdown, doctor and start name it as the obstacle, and signing the module
-# is no way round it.
+# Under kernel lockdown, "kftrace doctor" and "kftrace start" say that lockdown prevents tracing.
+# Signing the module does not get around it.
 # needs: source
 # kernels: debug
 # boot: own
@@ -14,7 +14,7 @@ assert_match "$(<out)" '^fail +lockdown +integrity'
 assert_fails kftrace start -l vfs_read 2>err
 assert_match "$(<err)" 'lockdown \(integrity\)'
 
-# At this level the kernel allows tracing, but closes our files.
+# At the integrity level the kernel loads a signed module, but refuses to open its debugfs files.
 load_fixture signed/kftrace
 mapfile -t files < <(find "$KFT" -type f)
 assert_ge "${#files[@]}" 20 files

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# start compiles rules for the selected functions that need them and for no
-# others, also before their module is loaded, and cat trace shows the values.
+# "kftrace start" writes a fetch spec for each selected function that needs one, and for no other,
+# even before their module is loaded. The module's trace file then shows the fetched values.
 # needs: gcc
 # kernels: 6.1
 . "$(dirname "$0")/../fixtures/typed.sh"

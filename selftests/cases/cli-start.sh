@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# start loads the module and narrows the trace, stop pauses it, reset undoes it
-# all, and a refused setting changes nothing.
+# "kftrace start" loads the module and selects what to trace, "stop" pauses the trace, and "reset"
+# undoes all settings. A start that is refused changes nothing.
 # kernels: newest 6.1
 # extended: yes
 # timeout: 300
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# refused MESSAGE OPTION...
+# refused MESSAGE OPTION...: start fails with that message, and leaves the settings and the events
+# as they were.
 refused() {
 	local before
 

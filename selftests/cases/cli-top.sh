@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# top counts every call, stores nothing, and leaves a running trace as it was.
+# "kftrace top" counts every call, stores no event, and leaves a running trace as it was.
 # kernels: 6.1 6.12
 # timeout: 300
 # extended: yes
@@ -31,7 +31,7 @@ assert_match "$(<err)" 'pauses until top ends'
 kftrace top -l fx_leaf -l fx_a -F --json -- bash -c 'echo chain 1 >/proc/fixture' >out
 assert_eq "$(sum fx_a)" 1
 
-# On a terminal it redraws, until q.
+# On a terminal, top redraws the screen until it reads a q.
 : >screen
 {
 	wait_until 120 grep -q CALLS/S screen
@@ -50,7 +50,7 @@ assert_match "$(<err)" 'has a --count'
 put options/count 1
 assert_match "$(kftrace dump 2>&1)" 'counted and not stored'
 
-# This trigger has fired, but has yet to freeze the ring.
+# top also refuses to run when a trigger has fired and is still waiting for its 100 further events.
 kftrace start -l fx_c --trigger 'marker:now after=100'
 kftrace mark now
 assert_fails kftrace top -l fx_leaf 2>err

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# --trigger takes conditions in C, record keeps the window before it, and mark writes markers.
+# --trigger takes a condition in C, "kftrace record" keeps the events that lead up to the trigger,
+# and "kftrace mark" writes markers.
 # needs: gcc
 # kernels: newest
 # extended: yes
@@ -10,7 +11,8 @@
 load_typed
 types=(--debuginfo "$MODULES/typed.ko")
 
-# record SPEC SCRIPT: into json and err.
+# record TRIGGER SCRIPT: records a bash script. The events are left in the file json, and the
+# messages in err.
 record() {
 	kftrace record -b 64 "${types[@]}" --trigger "$1" -- \
 		bash -c "$(declare -f submit); $2" >/dev/null 2>err || fail "$(<err)"

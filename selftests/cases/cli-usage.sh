@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Every verb has help and an example; wrong usage exits 2 and loads nothing.
+# Every subcommand has a help text and an example. Wrong usage exits with 2 and does not load the
+# module.
 # kernels: 6.1
 . "$(dirname "$0")/../harness/lib.sh"
 
-# misused MESSAGE ARGUMENT...
+# misused MESSAGE ARGUMENT...: kftrace rejects these arguments as wrong usage, with that message.
 misused() {
 	assert_exits 2 "$1" kftrace "${@:2}"
 }

@@ -1,14 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# why tells what became of a function, start and record repeat it, and list
-# knows prototypes and source files.
+# "kftrace why" says why a function can or cannot be traced, and start and record give the same
+# explanation. "kftrace list" shows prototypes and selects by source file.
 # needs: stock
 # kernels: 6.12
 # timeout: 240
 # extended: yes
 . "$(dirname "$0")/../harness/lib.sh"
 
-# verdicts NAME...: "FUNCTION VERDICT MODULE NAME..." lines.
+# verdicts NAME...: prints the answer of "kftrace why" for each name, as "FUNCTION VERDICT MODULE
+# NAME...".
 verdicts() {
 	kftrace why --json --debuginfo "$MODULES/untraceable.ko" "$@" |
 		jq -r '[.func, .verdict, .module // "-"] + .names | join(" ")'

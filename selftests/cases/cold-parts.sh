@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Every view shows and counts a call from a function's cold part as made by that function.
+# GCC moves a function's unlikely code to a cold part, which has a symbol of its own. Every view
+# shows and counts a call from that part as a call from the function itself.
 # needs: x86 gcc
 # kernels: 6.1 newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
@@ -12,7 +13,8 @@ line_of() {
 	grep -nF "$1" "$TOP/selftests/fixtures/cold.c" | tail -n 1 | cut -d : -f 1
 }
 
-# view ARGUMENT...: what kftrace prints, in which no cold part may be named.
+# view ARGUMENT...: runs kftrace into the file shown, which must name cold_split and never its cold
+# part.
 view() {
 	kftrace "$@" >shown
 	assert_match "$(<shown)" cold_split "$*"
@@ -30,7 +32,7 @@ if [[ $(</proc/version) != *clang* ]]; then
 		'cold_split (0x1 into its cold part) [cold]'
 fi
 
-# The module's own text.
+# The module's trace file names the function, and not its cold part.
 echo 'cold_split cold_rare cold_leaf { args=1 }' >"$KFT/filter"
 echo 1 >"$KFT/options/stack"
 echo 1 >"$KFT/tracing_on"
@@ -39,7 +41,8 @@ assert_eq "$(grep -c ' <-cold_split$' "$KFT/trace") $(grep -c '=> cold_split$' "
 assert_no_match "$(<"$KFT/trace")" '\.cold'
 echo >"$KFT/filter"
 
-# Entries alone, in a recording that has no entry of cold_split().
+# This recording has neither returns nor an entry of cold_split(), so only the return addresses can
+# name the caller.
 kftrace record -l 'cold_rare cold_leaf' -- sh -c "echo -1 >$run"
 view graph --json
 assert_eq "$(jq -r 'select(.type == "edge") | "\(.caller) \(.callee) \(.calls)"' shown | sort)" \

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A CPU that comes online is traced, and its events outlast its going offline.
+# A CPU that comes online is traced, and its events can still be read after it has gone offline.
 # kernels: newest 6.12 arm64
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
@@ -21,7 +21,7 @@ fx chain 3
 assert_eq "$(first_arguments)" '0x1 0x2 0x3'
 assert_eq "$(kft_stat cpu0_events) $(kft_stat cpu1_events)" '1 2'
 
-# A CPU goes down while it writes and is being read.
+# Take a CPU offline while it is writing events and its ring is being read.
 put filter fx_leaf
 clear_trace
 start_ring_reader 1

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A CPU comes online though there is no memory for its ring. Its events are counted
-# and marked as lost, until it gets a ring.
+# A CPU still comes online if there is no memory for its ring. Its events are counted and marked as
+# lost until it gets a ring.
 # kernels: newest
 # append: maxcpus=1
 # extended: yes
@@ -34,7 +34,7 @@ on_second_cpu chain 5
 assert_eq "$(events | head -n 1)" 'CPU:1 [LOST 10 EVENTS] (no_ring)'
 assert_eq "$(first_arguments) $(kft_stat lost)" '0x5 10'
 
-# A new size gives it a ring too.
+# Writing a new buffer_size_kb also gives such a CPU a ring.
 echo 0 >"$online"
 rmmod kftrace
 load_kftrace buffer_size_kb=100000 filter=fx_a

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# On 8 CPUs in 2 nodes, each ring lies in its CPU's node, every CPU's calls are recorded
-# while all are busy, and a call that sleeps in one node returns in the other.
+# On 8 CPUs in 2 NUMA nodes, each ring is allocated in its CPU's node, and every CPU's calls are
+# recorded while all are busy. A call that sleeps in one node can return in the other.
 # needs: numa
 # kernels: newest
 # cpus: 8
@@ -17,7 +17,7 @@ free_kb() {
 assert_eq "$(cat /sys/devices/system/node/node*/cpulist | xargs)" '0-3 4-7'
 graph_fixture 'fx_hold fx_step'
 
-# Written from node 0, rings of 32 MiB take 128 MiB from each node.
+# Rings of 32 MiB take 128 MiB from each node, although the size is written from node 0.
 pin 0
 before=("$(free_kb 0)" "$(free_kb 1)")
 put buffer_size_kb 32768

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A ping crosses two e1000e cards: each packet is seen leaving, with its length, and
-# arriving in the softirq that follows the card's interrupt.
+# A ping between two e1000e cards is traced. Each packet is seen as it is sent, with its length, and
+# as it arrives, in the softirq that follows the card's interrupt.
 # needs: e1000e btf
 # kernels: newest 6.12
 # devices: e1000e
@@ -9,12 +9,12 @@
 # extended: yes
 . "$(dirname "$0")/../fixtures/irq_levels.sh"
 
-# entries CONDITION: how many meet it.
+# entries CONDITION: prints how many entry events meet that jq condition.
 entries() {
 	jq -s "[.[] | select(.type == \"entry\" and ($1))] | length" json
 }
 
-# With their headers, these packets have 1,042 bytes, which tells them from ARP's.
+# With their headers, these packets have 1,042 bytes, which tells them apart from ARP packets.
 record_pings() {
 	kftrace record "$@" -- ping -q -c 5 -i 0.2 -s 1000 192.0.2.2 >pinged
 	assert_match "$(<pinged)" '5 packets transmitted, 5 (packets )?received'

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Each write of dd is seen on its way into the nvme driver, with its sector, and each
-# completion in the disk's interrupt. The block layer's own counts agree.
+# Each write of dd is traced on its way into the nvme driver, with its sector, and each completion
+# is traced in the disk's interrupt. The block layer's own count of writes agrees.
 # needs: nvme btf
 # kernels: newest 6.1
 # devices: nvme
@@ -33,6 +33,6 @@ assert_eq "$(jq -s '[.[] | select(.type == "entry" and .func == "nvme_setup_cmd"
 assert_eq "$(jq -s '[.[] | select(.type == "exit" and .func == "nvme_irq" and .level == 2 and
 				  (.retval == "IRQ_HANDLED" or .retval == "0x1"))] | length' json)" \
 	16 interrupts
-# Linux 5.10 leaves the dispatch to a worker.
+# Linux 5.10 dispatches the requests from a worker, so a stack may start there.
 assert_eq "$(jq -r 'select(.type == "entry" and .func == "nvme_setup_cmd") | [.stack[].func] | join(" ")' \
 	json | grep -cE '^nvme_setup_cmd .*nvme_queue_rqs? .*blk_mq_.* (vfs_write|worker_thread) ')" 16 stacks

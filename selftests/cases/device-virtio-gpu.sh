@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# modetest sets a mode on virtio-gpu: its ioctl leads down to the command that gives
-# the display its size, and the device's answer comes back in a worker.
+# modetest sets a display mode on virtio-gpu. The trace follows its ioctl down to the command that
+# gives the display its size, and shows the device's answer arriving in a worker.
 # needs: virtio-gpu
 # kernels: newest 6.12
 # devices: virtio-gpu

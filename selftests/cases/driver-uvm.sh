@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Every function of nvidia-uvm is counted as the kernel's function tracer
-# counts it. Both watch the same run, so the counts must be equal.
+# kftrace and the kernel's function tracer watch the same run of nvidia-uvm, and count the same
+# number of calls for every function.
 # needs: uvm
 # kernels: 6.1
 # drivers: uvm
@@ -9,7 +9,7 @@
 # extended: yes
 . "$(dirname "$0")/../fixtures/uvm.sh"
 
-# count_calls TRACE: "FUNCTION COUNT" lines, from either tracer's text.
+# count_calls TRACE: prints "FUNCTION COUNT" lines for the text of either tracer.
 count_calls() {
 	awk 'match($0, /[0-9]: [A-Za-z0-9_.]+/) && /<-/ {
 		calls[substr($0, RSTART + 3, RLENGTH - 3)]++
@@ -47,7 +47,7 @@ count_calls "$TRACEFS/trace" >"$OUT/uvm.ftrace"
 count_calls "$KFT/trace" >"$OUT/uvm.kftrace"
 assert_same "$OUT/uvm.kftrace" "$OUT/uvm.ftrace" 'calls by function'
 
-# Equal counts mean something only if the fault path ran.
+# Equal counts prove something only if the driver's fault handler really ran.
 assert_match "$(<"$OUT/uvm.kftrace")" '^uvm_va_space_cpu_fault_managed 24$'
 assert_ge "$(wc -l <"$OUT/uvm.kftrace")" "$UVM_NAMES" functions
 assert_ge "$(kft_stat events)" "$UVM_CALLS" events

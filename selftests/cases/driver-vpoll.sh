@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Debian's vpoll is traced from open to release, with its real arguments.
+# Debian's vpoll driver is traced from open to release, with its real arguments.
 # needs: vpoll
 # kernels: 6.1
 # drivers: vpoll
@@ -22,7 +22,7 @@ assert_eq "$(cut -d ' ' -f 2 events | xargs)" \
 	'vpoll_open vpoll_ioctl vpoll_poll vpoll_ioctl vpoll_release' calls
 assert_eq "$(cut -d ' ' -f 1 events | sort -u)" "vpoll-events-$pid" task
 
-# One struct file runs through all five calls.
+# All five calls are given the same struct file.
 read -r _ _ inode file _ <events
 assert_match "$file" '^0xff[0-9a-f]{14}$' 'struct file'
 assert_eq "$(awk '$2 == "vpoll_ioctl" { print $3, $4, $5, $NF }' events)" \

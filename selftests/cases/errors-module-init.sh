@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# errors explains a module whose init function fails, and refuses a recording without returns.
+# "kftrace errors" explains why a module's init function failed. It refuses a recording that has no
+# returns.
 # kernels: 6.1
 . "$(dirname "$0")/../harness/lib.sh"
 

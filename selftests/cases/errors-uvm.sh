@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# An external range over a managed one is traced to the range tree, though the ioctl returns 0.
+# nvidia-uvm refuses to create an external range on top of a managed one, although the ioctl returns
+# 0. "kftrace errors" finds the origin of that error in the driver's range tree.
 # needs: uvm
 # kernels: 6.1 6.12
 # drivers: uvm
@@ -24,7 +25,8 @@ assert_match "$(jq -r '[.chain[].func] | join(" ")' json)" \
 	'^uvm_unlocked_ioctl.* uvm_api_create_external_range .*uvm_range_tree_add$'
 assert_eq "$(jq -c '.chain[-1].args | keys_unsorted' json)" '["tree","node"]'
 
-# The command's test of an NV_STATUS, and the one that the manual gives for the module's file.
+# An error trigger fires on the driver's NV_STATUS codes, both with the condition that the command
+# supplies and with the one that the manual gives for the module's triggers file.
 for condition in '' " if \$retval:u32 != 0 && \$retval:u32 < 0x10000"; do
 	kftrace start --debuginfo "$MODULES/nvidia-uvm.ko" -l uvm_range_tree_add \
 		--trigger "error:uvm_range_tree_add$condition"

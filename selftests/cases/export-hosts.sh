@@ -1,22 +1,23 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# %h names recordings by host, and export merges them by the wall clock.
+# %h in the name of a recording becomes the host's name, and "kftrace export" merges the recordings
+# of several hosts by the wall clock.
 # extended: yes
 # timeout: 300
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# on HOST COMMAND...
+# on HOST COMMAND...: runs the command with that host name.
 on() {
 	busybox hostname "$1"
 	"${@:2}"
 }
 
-# events FILTER: of the timeline, on one line.
+# events FILTER: applies the jq FILTER to the events of the exported timeline, and prints one line.
 events() {
 	jq -r ".traceEvents | $1" all.json | paste -sd ' '
 }
 
-# wall FILE: when fx_a was entered, in nanoseconds since 1970.
+# wall FILE: prints the time at which fx_a was entered, in nanoseconds since 1970.
 wall() {
 	kftrace report --json -i "$1" >events
 	echo $(($(date +%s%N -d "$(jq -r '.start_wall // empty' events)") +
@@ -28,7 +29,7 @@ trap 'busybox hostname "$host"' EXIT
 export KFTRACE_MODULE=$MODULES/kftrace.ko
 load_fixture fixture
 
-# One process makes the calls of both recordings, so that the numbers collide.
+# One process makes the calls of both recordings, so that the two hosts have the same pid in them.
 mkfifo ask answer
 while read -r _ <ask; do
 	echo chain 1 >/proc/fixture

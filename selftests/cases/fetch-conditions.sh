@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A condition decides before anything is stored, and on a root for its whole subtree.
+# The condition in a fetch spec is tested before anything is stored. On a root, it decides for all
+# the calls inside that root too.
 # kernels: newest 6.1 arm64
 # shellcheck disable=SC2016 # $arg1 is for the module
 . "$(dirname "$0")/../fixtures/typed.sh"
 
-# selects CONDITION WANTED: which of the calls with -2, 0, 3, 7 and 12 are recorded.
+# selects CONDITION WANTED: of the calls with -2, 0, 3, 7 and 12, the condition records those in
+# WANTED.
 selects() {
 	local text
 
@@ -34,7 +36,7 @@ assert_eq "$(traced 'ty_step { args=1 }' 0 3 7 12 | paste -sd ' ')" \
 	'ty_submit(n=3) { ty_step(0x3); /* = 0x3 */ } /* ty_submit = 0x0 */ '\
 'ty_submit(n=12) { ty_step(0xc); /* = 0xc */ } /* ty_submit = 0x0 */'
 
-# A call that is left out leaves no return behind.
+# If a condition leaves a call out, its return is not recorded either.
 put roots ''
 assert_eq "$(traced 'ty_step { args=1 if $arg1:s32 == 7 }' 3 7 12)" 'ty_step(0x7); /* = 0x7 */'
 assert_eq "$(kft_stat events)" 2

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # shellcheck disable=SC2016 # $arg1 is the module's
-# A device's memory is never read, however it is mapped, and shows as <io>.
+# A fetch never reads a device's memory, however that is mapped, and shows <io> in place of the
+# value. Reading the card's register ICR would clear it, which is how the case can tell.
 # kernels: newest arm64
 # timeout: 300
 # devices: e1000e
@@ -12,7 +13,8 @@ assert_untouched() {
 	assert_eq "$(</proc/mmio_icr)" 0x14 "the causes in ICR after $1"
 }
 
-# fetches FETCH WANTED COMMAND...: COMMAND calls mmio_poll() or fx_c().
+# fetches FETCH WANTED COMMAND...: the fetch gives WANTED, and does not touch the card, when COMMAND
+# calls mmio_poll() or fx_c().
 fetches() {
 	put filter "mmio_poll { args=0 v=$1 } fx_c { args=0 v=$1 }"
 	clear_trace
@@ -25,7 +27,8 @@ poll() {
 	echo >/proc/mmio
 }
 
-# in_program CONTEXT: the call is made while the program that has mapped the card runs.
+# in_program CONTEXT: calls fx_c() in that context, while a program that has mapped the card is the
+# current task.
 in_program() {
 	map-bar "$bar" "$1 chain 1" >/proc/fixture
 }
@@ -71,20 +74,21 @@ for name in "${!at[@]}"; do
 	fi
 done
 
-# A program's own mapping, and reads that run from its RAM into that.
+# Fetch from a program's own mapping of the card, and across the edge from its RAM into that
+# mapping.
 fetches '+u0(\0x2000000c0):x32' '<io>' in_program task
 fetches '@0x1fffffffc:x32[64]' '<io>' in_program task
 fetches '@0x1fffffffc:x64' '<io>' in_program task
 fetches '@0x1fffffffc:string' '"edge"...' in_program task
 fetches '@0x200001000:x32' '<fault>' poll
 for context in "${contexts[@]}"; do
-	# A softirq may run in a thread of its own.
+	# A softirq may run in ksoftirqd, which does not have the program's mappings.
 	[[ $context != softirq ]] || continue
 	fetches '@0x2000000c0:x32' '<io>' in_program "$context"
 	fetches '@0x1fffffffc:x32' 0x65676465 in_program "$context"
 done
 
-# Neither a comparison nor its opposite holds.
+# A condition on device memory is false, and so is its opposite.
 put filter "mmio_poll { if @$icr:u32 == 0 || @$icr:u32 != 0 || +0(\$arg2):string != \"\" }"
 put triggers "call:mmio_poll if @$icr:u32 != 0"
 clear_trace
@@ -116,7 +120,8 @@ assert_match "$(monitor 'print **(int **)label')" '^\(int\) <io>$'
 assert_match "$(monitor 'print label')" "^\(const char \*\) $icr <io>$"
 assert_match "$(monitor 'print card->number')" '^\(int\) 7$'
 
-# The fixture sets the causes by writing to ICS.
+# A watchpoint on a register does not read it either. The fixture writes to the register ICS, which
+# this one watches, whenever it sets the causes in ICR.
 if kernel_has x86; then
 	monitor continue >/dev/null
 	put triggers "$(printf 'watch:0x%x/4' $((icr + 8)))"

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Values after "return" are read then, through what the arguments were at entry.
+# The values after "return" in a fetch spec are read when the function returns. $argN still means
+# the argument as it was at entry.
 # kernels: newest 6.1 arm64
 # shellcheck disable=SC2016 # $arg1 is for the module
 . "$(dirname "$0")/../fixtures/typed.sh"
@@ -22,7 +23,7 @@ assert_eq "$(traced "ty_pair { args=1 return second=$second:u64 }")" \
 assert_match "$(traced 'ty_large { args=0 return words=+0($result):u64[4] }')" \
 	' words=\{30,31,32,33\} \*/$'
 
-# Each open call keeps its own words, also one that came on the stack.
+# Each open call saves its own arguments for its return, even one that was passed on the stack.
 text=$(traced 'ty_submit { args=0 return n=$arg2:s32 } ty_many { args=0 return j=$arg10:s32 }')
 assert_match "$text" '^ty_many\(\); /\* = \S+ j=-10 \*/$'
 assert_match "$text" '^\} /\* ty_submit = 0x0 n=7 \*/$'

@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Settings read back as they can be written, the last that match hold, and bad
-# ones are refused with a caret and change nothing.
+# A fetch spec, which is the part of a rule in braces, reads back as it can be written. If several
+# match a function, the last one applies. A parse error is logged with a caret under the mistake,
+# and changes nothing.
 # kernels: newest
 # shellcheck disable=SC2016 # $arg1 is for the module
 . "$(dirname "$0")/../fixtures/typed.sh"
 
-# refuse GOOD BAD: the caret is under the start of BAD.
+# refuse GOOD BAD: the spec that is GOOD followed by BAD is refused, with the caret under the start
+# of BAD.
 refuse() {
 	local entry
 
@@ -50,7 +52,7 @@ assert_eq "$(traced 'ty_[sp][ta]* { args=0 } ty_step { args=1 } ty_ste*' | paste
 assert_match "$(traced 'ty_many { args=1 } ty_man* {}')" \
 	'^ty_many\(0x1, 0x2, 0x3, 0x4, 0x5, 0x6(, 0x7, 0x8)?\)$'
 
-# A rule that waits for its module keeps its settings.
+# A rule that is waiting for its module to be loaded keeps its fetch spec.
 rmmod typed
 put filter 'ty_step:mod:typed { args=0 n=$arg1:s32 }'
 load_fixture typed

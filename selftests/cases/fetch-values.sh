@@ -1,17 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Each kind of fetch and each type gives the value that the function was called with.
+# Each kind of fetch and each type gives the value that the function was really called with.
 # kernels: newest 6.1 arm64
 # shellcheck disable=SC2016 # $arg1 is for the module
 . "$(dirname "$0")/../fixtures/typed.sh"
 
-# value FETCH WANTED: add it to the one rule that tries them all.
+# value FETCH WANTED: adds a fetch to the rule that the next check uses.
 value() {
 	rule+=" v$((++count))=$1"
 	want+=", v$count=$2"
 }
 
-# check FUNCTION
+# check FUNCTION: traces it with the fetches added so far, and compares their values.
 check() {
 	assert_eq "$(traced "$1 { args=0$rule }")" "$1(${want#, })"
 	rule='' want='' count=0
@@ -50,7 +50,7 @@ value '+u0($arg3):u8' 55
 value '+0($arg3):u8' 55
 check ty_submit
 
-# A bad pointer spoils one value, at whatever depth it is met.
+# A bad pointer at any step of a fetch makes that one value <fault>, and leaves the others intact.
 value '+0(+40($arg1)):u64' '<fault>'
 value '+0($arg1):x32' 0xdeadbeef
 value '+0(+48($arg1)):u64' '<fault>'
@@ -61,7 +61,7 @@ value '+0(\0xdead000000000100):x8[4]' '<fault>'
 value '$arg2:s32' 7
 check ty_submit
 
-# The architectures differ in how many of these are on the stack.
+# ty_many() has ten arguments. How many of them are on the stack depends on the architecture.
 for number in {1..9}; do
 	value "\$arg$number:u64" "$number"
 done

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Every file is root's alone, and none has the mode 0400 that lockdown lets
-# through.
+# Only root may open the module's files. None has the mode 0400, since lockdown lets such a debugfs
+# file be opened.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A plain name takes in the compiler's clones of the function, each under its
-# own name, and no longer name.
+# A plain name in the filter also selects the compiler's clones of that function, which are shown
+# under their own names. It does not select another function whose name starts the same.
 # kernels: 6.12
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

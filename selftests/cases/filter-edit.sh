@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# '>' replaces the rules, '>>' adds to them, '!' removes, and what is read can
-# be written back.
+# Writing to the filter with '>' replaces its rules, '>>' adds to them, and '!' removes one. What is
+# read from the file can be written back.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
@@ -21,7 +21,7 @@ assert_eq "$(lines filter)" fx_b,fx_c
 echo '!fx_b' >>"$KFT/filter"
 assert_chain fx_c
 
-# One function can be taken out of a glob.
+# A single function can be excluded from a glob.
 put filter 'fx_?:mod:fixture :mod:modload-one'
 echo '!fx_b' >>"$KFT/filter"
 assert_chain 'fx_a fx_c'

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# An empty filter traces nothing, however it came to be empty.
+# An empty filter traces nothing and leaves no site attached, however it became empty.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Every form in which people paste a name selects that function.
+# A function's name can be pasted into the filter in any of its usual forms, such as a line of a
+# backtrace or of /proc/kallsyms.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# check TEXT [FUNCTION...]: TEXT has printf's escapes. The default is fx_b.
+# check TEXT [FUNCTION...]: TEXT, which may have printf's escapes, selects these functions, by
+# default fx_b.
 check() {
 	local want
 
@@ -32,7 +34,7 @@ check 'fx_a\r\nfx_c\r' fx_a fx_c
 check 'fx_[ac]' fx_a fx_c
 check 'fx_ar*' fx_args
 
-# modprobe takes a dash for an underscore.
+# A dash in a module's name stands for an underscore, as it does for modprobe.
 load_fixture modload_one
 put filter 'one_w*:mod:modload-one'
 assert_eq "$(lines functions)" 'one_work [modload_one]'

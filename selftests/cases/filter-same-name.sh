@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A plain name matches every function of that name, and a module narrows it to
-# one.
+# A plain name in the filter selects every function of that name. Adding a module's name selects
+# only the one in that module.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

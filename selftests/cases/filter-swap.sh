@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# While the rules change around it, a function that stays in them has each call recorded
-# once. The other functions are more than an old kernel's ftrace is given in one ops.
+# While the filter changes, each call of a function that stays in it is recorded exactly once. The
+# functions that come and go are too many for a single ftrace_ops on an old kernel.
 # kernels: newest 5.10
 # timeout: 300
 . "$(dirname "$0")/../fixtures/fixture.sh"

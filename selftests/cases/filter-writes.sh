@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A name may be split between writes or lack its newline, and the rules change
-# when the file is closed.
+# A name may be split across writes to the filter, and the last line needs no newline. The new rules
+# take effect when the file is closed.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

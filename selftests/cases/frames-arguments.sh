@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Each frame shows the arguments of the very call that made it, or none.
+# A frame of a stack shows the arguments of the call that it belongs to, if that call was traced. It
+# never shows those of another call of the same function.
 # kernels: newest 6.1 arm64
 # extended: yes
 # timeout: 300
 . "$(dirname "$0")/../fixtures/graph.sh"
 
-# backtraces FUNCTION FRAMES [OPTION...]: a line for each call of FUNCTION, with the first
-# argument of those of its frames that match FRAMES.
+# backtraces FUNCTION FRAMES [OPTION...]: prints a line for each call of FUNCTION. The line has
+# "NAME=FIRST-ARGUMENT" for each frame of its stack that matches the regular expression FRAMES.
 backtraces() {
 	kftrace dump --json -l "$1" "${@:3}" | jq -r --arg frames "^($2)\$" '
 		def number: if type == "number" then . else
@@ -59,17 +60,20 @@ retrace 'fx_host fx_step fx_a fx_c'
 fx interrupted 7
 backtraces fx_c 'fx_[abc]|fx_host' >found
 assert_match "$(<found)" '^fx_c=256 fx_b=none fx_a=256 fx_host=7$' 'an interrupt'
-# A softirq that the task runs itself leaves no mark where the task's frames begin.
+# If the task runs the softirq itself, nothing in the stack marks where the task's own frames begin,
+# so fx_host may lack its arguments.
 assert_match "$(<found)" '^fx_c=512 fx_b=none fx_a=512 fx_host=(7|none)$' 'a softirq'
 assert_eq "$(backtraces fx_step fx_host)" $'fx_host=7\nfx_host=7' 'after interrupts'
 
-# One call site in fx_job_run() calls every action, at one position.
+# fx_job_run() calls every action from the same call site at the same stack depth, so the untraced
+# fx_do_chain could be mistaken for the earlier fx_do_spin.
 retrace 'fx_do_spin fx_c'
 fx spin 1
 fx chain 5
 assert_eq "$(backtraces fx_c 'fx_c|fx_do_.*')" 'fx_c=5 fx_do_chain=none' 'an untraced sibling'
 
-# The entry of fx_hold(8) falls into a full ring, and fx_hold(7) was at its position.
+# The entry of fx_hold(8) is lost to a full ring. Its frame must not get the arguments of
+# fx_hold(7), which had the same place on the stack.
 retrace 'fx_hold fx_step fx_leaf'
 put options/overwrite 0
 put buffer_size_kb 16

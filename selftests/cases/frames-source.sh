@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# report --source gives the lines of the calls, and none from another build.
+# "kftrace report --source" gives the file and the line of each call. It refuses debug information
+# from another build of the module.
 # needs: gcc
 # kernels: 6.1 arm64
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# line_of FILE TEXT
+# line_of FILE TEXT: prints FILE:LINE for the line of a fixture's source that contains TEXT.
 line_of() {
 	echo "$1:$(grep -nF "$2" "$TOP/selftests/fixtures/$1" | cut -d : -f 1)"
 }
@@ -31,7 +32,7 @@ assert_eq "$(jq -r 'select(.stack) | .call_source, (.stack[] | select(.func == "
 	.inlined[0], .) | "\(.file | sub(".*/"; "")):\(.line)"' json | xargs)" \
 	"$in_b $in_command $in_write"
 
-# The same module but for its build id, which follows the 16 bytes that head its note.
+# Make a copy of the module with another build id. The id follows the 16-byte header of its note.
 cp "$MODULES/fixture.ko" fixture.ko
 note=$(LC_ALL=C grep -obUaP '\x14\0\0\0\x03\0\0\0GNU\0' fixture.ko | cut -d : -f 1)
 printf 'another build' | dd of=fixture.ko bs=1 seek=$((note + 12)) conv=notrunc status=none

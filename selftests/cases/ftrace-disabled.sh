@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# kernel.ftrace_enabled=0 never silences a trace: whichever comes second is
-# refused. From Linux 7.3 the kernel always refuses it.
+# Setting kernel.ftrace_enabled=0 cannot silently stop a trace. It is refused while kftrace is
+# tracing, and kftrace refuses to start while it is set. From Linux 7.3 on, the kernel always
+# refuses it.
 # kernels: newest 6.1
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

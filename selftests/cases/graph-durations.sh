@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A duration lies between the time that the call spun for and the time that
-# its caller measured, and carries the mark for its size.
+# A call's duration is at least the time that it spun for, and at most the time that its caller
+# measured. It is flagged with the character for its size, as in function_graph.
 # kernels: 6.1 6.12 arm64
 . "$(dirname "$0")/../fixtures/graph.sh"
 
@@ -16,8 +16,8 @@ for us in 0 11 101 1001 10001 100001 1000001; do
 	assert_ge "$ns" $((us * 990)) "spin $us"
 	assert_le "$ns" $((elapsed + elapsed / 100)) "spin $us"
 
-	# Digits are cut from a long duration, so one that reads as a bound may be past it.
-	# A call that has changed CPUs takes two lines.
+	# A long duration is printed with fewer digits, so one that reads as exactly a threshold may
+	# have either flag. Take the last line, because a call that has changed CPUs takes two.
 	line=$(events | tail -n 1)
 	mark=${line#*| }
 	size=0

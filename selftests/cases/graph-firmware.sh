@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Calls into UEFI firmware, which has page tables of its own, return with their durations.
+# A graph works across calls into UEFI firmware, which runs on its own page tables. Every such call
+# has its return, and the firmware's variables read as they do untraced.
 # needs: x86 efi stock
 # kernels: 6.12
 # devices: uefi

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# In the trace file and in dump, a call whose caller's entry is missing stands under a gap mark.
+# If the entry of a call's caller is missing, both the trace file and "kftrace dump" show that call
+# under a [gap] line.
 # kernels: 6.12 6.1
 . "$(dirname "$0")/../fixtures/graph.sh"
 
-# dumped TID: as tree, from the CLI.
+# dumped TID: prints that task's graph as the helper tree does, but from "kftrace dump".
 dumped() {
 	kftrace dump --raw -P "$1" |
 		sed -nE '/lost about here/d; /^ *[0-9]+\) /{ s/^[^|]*\|[^|]*\|  //; s/, [^)]*\)/)/; p }'
@@ -24,7 +25,7 @@ END
 assert_tree $! <cleared
 assert_eq "$(dumped $!)" "$(<cleared) /* entry not recorded */" 'a trace that begins in a call'
 
-# The return of fx_hold(7) and the entry of fx_hold(8) fall into the full ring of another CPU.
+# The return of fx_hold(7) and the entry of fx_hold(8) happen on CPU 1, whose ring is full.
 put options/overwrite 0
 put buffer_size_kb 16
 pin 1
@@ -46,7 +47,7 @@ assert_eq "$(kftrace graph --json --static "$MODULES/fixture.ko" -i gap.kft |
 	jq -r 'select(.callee == "fx_step" and .calls > 0) | "\(.caller) \(.calls) \(.ways[])"' |
 	LC_ALL=C sort)" $'[gap] 1 gap\nfx_hold 1 call' 'edges with --static'
 
-# A gap on the other CPU leaves a tree whole.
+# Losses on CPU 1 do not affect the graph of a task that stays on CPU 0.
 start_sleeper hold 9
 wake_sleeper
 assert_eq "$(dumped $!)" "$(hold_tree 9)" 'a task that stayed on its CPU'

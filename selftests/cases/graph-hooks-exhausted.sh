@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Calls that the kernel's return hook has no room for are counted as lost, and
-# the others keep their own returns.
+# When the pool of the kernel's return hook runs out, the calls that it has no room for are counted
+# as lost. The other calls are still paired with their own returns.
 # needs: return-pool
 # kernels: 6.1 6.12
 . "$(dirname "$0")/../fixtures/graph.sh"
@@ -13,7 +13,7 @@ done
 fx release
 wait
 
-# Each call returns its argument.
+# Each call returns its argument, which shows whether a return is paired with the right entry.
 events | awk -F '|' '
 	match($3, /^( *)fx_recurse\((0x\w+)/, m) { entries++; open[task(), m[1]] = m[2] }
 	match($3, /^( *).*= (0x\w+) /, m) { returns++; wrong += open[task(), m[1]] != m[2] }

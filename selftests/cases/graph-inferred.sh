@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Past the 4,096 functions that kretprobes are used for, a subtree still shows
-# every call, nested and labelled as inferred. Roots and functions named
-# without a glob keep their returns.
+# Kretprobes are used for at most 4,096 functions. With more, a root's graph still shows every call,
+# with nesting that is labelled as inferred. Roots, and functions that are named without a glob,
+# keep their real returns.
 # needs: kretprobes
 # kernels: 6.1 arm64
 # timeout: 300

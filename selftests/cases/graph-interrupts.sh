@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Interrupts are no part of the subtree that they arrive in, and a root that
-# is called in one has a subtree of its own.
+# The calls of an interrupt are not part of the graph of the root that it interrupts. A root that is
+# called inside an interrupt gets a graph of its own.
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 graph_fixture 'fx_step fx_a fx_b fx_c' fx_host

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Another kernel starts from under a graph of the whole way there. It has no root to mount.
+# kexec starts another kernel while a graph of kernel_kexec() is being recorded. The new kernel has
+# no root file system, and its panic over that shows that it has booted.
 # needs: x86 kexec stock
 # kernels: 6.12
 # boot: dies

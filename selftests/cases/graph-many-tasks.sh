@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The trace file follows 4,096 tasks inside calls. It closes the calls of the quietest of more,
-# and does not hang that task's later calls beneath them.
+# The trace file keeps track of the open calls of up to 4,096 tasks. With more, it closes the calls
+# of the task that has been quiet the longest, and does not show that task's later calls beneath
+# them.
 # kernels: 6.12
 # timeout: 400
 # extended: yes

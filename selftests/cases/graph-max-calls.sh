@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# max_calls records that many outermost calls, each of them whole, and
-# calls_done counts one only when it is over.
+# max_calls records that many outermost calls, each with all the calls inside it. The statistic
+# calls_done counts such a call only when it has returned.
 # kernels: newest 6.1
 . "$(dirname "$0")/../fixtures/graph.sh"
 

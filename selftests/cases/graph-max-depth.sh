@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# max_graph_depth counts levels from the outermost recorded call, and what it
-# cuts off is no loss.
+# max_graph_depth counts levels from the outermost recorded call. The calls that it leaves out are
+# not counted as lost.
 # kernels: newest 6.1
 . "$(dirname "$0")/../fixtures/graph.sh"
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A subtree follows its task through sleep and to another CPU, and takes in no
-# call of the tasks that run meanwhile.
+# A root's graph follows its task through a sleep and onto another CPU. It includes no call of the
+# tasks that run meanwhile.
 # kernels: newest 6.1 arm64
 . "$(dirname "$0")/../fixtures/graph.sh"
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A return that comes while its function is out of the rules is shown as
-# missed and counted, and the next call of that function keeps its own.
+# If a call returns while its function is out of the filter, the return is shown and counted as
+# missed. The next call of that function is paired with its own return.
 # kernels: newest 6.1 arm64
 . "$(dirname "$0")/../fixtures/graph.sh"
 

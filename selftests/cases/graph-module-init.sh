@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A root can wait for its module, and can be the module's init function, at
-# each load and also when that fails.
+# A root can be named before its module is loaded, and it can be the module's init function. It is
+# traced at each load, including one that fails.
 # kernels: newest 6.1 arm64
 . "$(dirname "$0")/../fixtures/graph.sh"
 
@@ -15,7 +15,8 @@ rmmod modload_one
 assert_fails load_fixture modload_one fail=1
 load_fixture modload_one
 
-# These functions take nothing, and only one_init() returns a value: 0 or -ENODEV.
+# These functions take no arguments, and only one_init() returns a value, 0 or -ENODEV. Remove the
+# other values, which are whatever the registers held.
 tree | sed -E 's/\(.*\)//; /one_init/!s/ ?= 0x\w+//; s/0x(f{8})?ffffffed/-19/' >found
 for result in 0x0 -19 0x0; do
 	cat <<END

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# An oops kills a task inside hooked calls. The machine goes on, and what the
-# task does on its way out is not shown beneath the calls that it died in.
+# An oops kills a task inside calls whose returns are hooked, and the machine goes on. The calls
+# that the task makes as it exits are not shown beneath the calls that it died in.
 # kernels: newest 6.12 6.1 arm64
 # boot: dies
 # expect: Kernel panic - not syncing: sysrq triggered crash
@@ -11,7 +11,8 @@
 
 echo 0 >/proc/sys/kernel/panic_on_oops
 load_fixture bugs
-# Deep in the way out, so that it lies further down the stack than those calls did.
+# free_pgtables() is called as the task exits, deeper in the stack than the calls that it died in.
+# So its depth alone would make it look like their child.
 graph_fixture 'buggy_outer buggy_middle buggy_oops vfs_write free_pgtables fx_[abc]' \
 	'vfs_write fx_a'
 (echo oops 40 >/proc/bugs) &
@@ -22,7 +23,8 @@ assert_eq "$(tree "$victim" | grep -v '}' | sed 's/(.*//' | xargs)" \
 	'vfs_write buggy_outer buggy_middle buggy_oops'
 assert_eq "$(tree "$victim" | grep -c 'no return recorded')" 4
 
-# doctor knows whether the kernel's own backtrace names the caller of a hooked call.
+# "kftrace doctor" predicts correctly whether the kernel's own backtrace names the caller of a
+# hooked call.
 wanted_status=warn
 ! dmesg | grep -qE '\] +buggy_outer\+0x' || wanted_status=ok
 assert_eq "$(kftrace doctor --json | jq -r 'select(.check == "oops").status')" "$wanted_status" doctor
@@ -34,5 +36,6 @@ chain_tree 1 | assert_tree
 assert_nothing_missed
 rmmod kftrace
 
-# The dead task still holds the fixture's file, so that module could never be unloaded.
+# End the guest with a panic. The dead task still holds /proc/bugs, so bugs.ko can never be
+# unloaded.
 echo c >/proc/sysrq-trigger

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Stacks stay whole when other tracers hook the same returns, whoever came first.
+# Stacks stay complete when other tracers hook the same returns, whichever tracer attached first.
 . "$(dirname "$0")/../fixtures/other_tracers.sh"
 
-# check LABEL [FRAMES]
+# check LABEL [FRAMES]: the stacks of "fx chain" match FRAMES, and show no return trampoline.
 check() {
 	clear_trace
 	fx chain 1
@@ -21,8 +21,9 @@ stop_other_tracers
 check 'after the others left'
 start_other_tracers
 if kernel_has x86 && kernel_has kretprobes; then
-	# Here the others' kretprobe on fx_b hides function_graph's hook before we see the
-	# call, and x86's unwinder cannot undo the two in that order. The cut is marked.
+	# Here the other tracers' kretprobe on fx_b is placed on top of function_graph's return hook
+	# before kftrace sees the call. x86's unwinder cannot undo the two in that order, so the
+	# stack ends there, with "..." to say so.
 	check 'ours first' '^fx_a fx_do_chain fx_job_run .* fx_b \.\.\. fx_c fx_b \.\.\.$'
 else
 	check 'ours first'

@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The kernel's function_graph, a kprobe and a kretprobe can sit on the same
-# functions, set up before or after kftrace, and each tracer sees what it
-# would alone.
+# The kernel's function_graph, a kprobe and a kretprobe can be attached to the same functions as
+# kftrace, before or after it. Each tracer sees what it would see alone.
 . "$(dirname "$0")/../fixtures/other_tracers.sh"
 
 check_ours() {

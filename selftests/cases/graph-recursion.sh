@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Each level of a recursion gets its own return, also past the 63 calls that a
-# scope remembers and the 128 that the text does.
+# Each level of a recursion is paired with its own return. That also holds beyond the 63 open calls
+# that the module tracks for a task, and the 128 that the trace file tracks.
 # needs: return-pool
 # kernels: 6.1 arm64
 . "$(dirname "$0")/../fixtures/graph.sh"

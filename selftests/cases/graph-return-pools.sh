@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# With many possible CPUs, the kernel's pools for return hooks are kept within an
-# eighth of the available memory, and the user is told what that has cost.
+# The kernel's pools for return hooks take memory for every possible CPU. With many of those,
+# kftrace keeps the pools within an eighth of the available memory, and tells the user what it had
+# to give up for that.
 # needs: cpu-pools
 # cpus: 64
 # append: maxcpus=2
@@ -15,7 +16,8 @@ vmalloc_kb() {
 	awk '$1 == "VmallocUsed:" { print $2 }' /proc/meminfo
 }
 
-# start_within_budget OPTION...: the pools' size in the stats is true, and within the budget.
+# start_within_budget OPTION...: starts a graph. The pools stay within their limit, and take no more
+# memory than the stats file says.
 start_within_budget() {
 	local available used
 
@@ -23,7 +25,8 @@ start_within_budget() {
 	kftrace start --graph "$@" 2>err
 	cat err
 	assert_le "$(kft_stat return_pools_kb)" $((available / 8)) 'the pools'
-	# Beside the pools there are the tasks' open calls, in up to 10 MiB, and the table of sites.
+	# Allow 10 MiB for the records of the tasks' open calls, and a little for the table of
+	# sites.
 	assert_le $(($(vmalloc_kb) - used)) $(($(kft_stat return_pools_kb) + 10500)) 'KiB taken'
 }
 
@@ -46,5 +49,5 @@ assert_eq "$(grep -E '^return(s_starved|_pools)' "$KFT/stats" | xargs)" \
 	'returns_starved 0 return_pools_kb 0 return_pools_halved 0'
 rmmod kftrace
 
-# The harness would otherwise bring all those CPUs online.
+# End the guest with a panic, or the harness would bring all 64 CPUs online as it cleans up.
 echo c >/proc/sysrq-trigger

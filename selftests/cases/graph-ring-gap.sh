@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# When a gap swallows one call's return and the next call's entry, the entry
-# before it is not paired with the return after it.
+# When one call's return and the next call's entry are both lost, the first call's entry is not
+# paired with the second call's return.
 # kernels: newest 6.1
 . "$(dirname "$0")/../fixtures/graph.sh"
 
@@ -13,7 +13,7 @@ fx leaf 1000
 before=$(kft_stat lost_full)
 assert_ge "$before" 1 'losses on CPU 1'
 
-# The task visits the CPU whose ring is full for just those two events.
+# The task runs on the CPU whose ring is full for just those two events.
 hold_twice_across_cpus
 
 assert_tree $! <<'END'

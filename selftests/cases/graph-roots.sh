@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# With roots, the filter applies only inside them, whether the graph is on or
-# off. A root need not be in the filter, and notrace overrides it.
+# With roots, the filter's functions are traced only inside a call of a root, whether the graph is
+# on or off. A root need not be in the filter, and notrace overrides it.
 # kernels: newest 6.1
 . "$(dirname "$0")/../fixtures/graph.sh"
 

@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Calls that are too deep for the kernel's shadow stack are all recorded, as
-# inferred, and those around them keep their own returns.
+# Calls that are nested too deeply for the kernel's shadow stack are still recorded, with their
+# nesting labelled as inferred. The calls around them keep their real returns.
 # needs: shadow-stack
 . "$(dirname "$0")/../fixtures/graph.sh"
 
-# On arm64 the kernel also keeps each call's frame pointer there.
+# This many calls fit on the shadow stack, without and with values to fetch at return. Fewer fit on
+# arm64, where the kernel also keeps each call's frame pointer there.
 room=40 room_with_values=21
 ! kernel_has arm64 || room=36 room_with_values=20
 
@@ -26,7 +27,7 @@ for depth in 3 $((room - 1)) "$room" $((room + 1)) 63 1; do
 	assert_nothing_missed
 done
 
-# Past the 63 calls that a scope remembers they nest no further.
+# The module tracks 63 open calls for a task. Deeper calls are recorded, but not nested any further.
 clear_trace
 fx recurse 150
 assert_eq "$(tree | grep -oE 'fx_recurse\(\w+' | cut -d '(' -f 2)" "$(printf '0x%x\n' {150..0})"

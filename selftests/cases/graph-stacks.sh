@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Hooked returns leave no mark on stacks: they read c, b, a and on, exactly as
-# with the graph off.
+# Hooking returns does not show in stacks. They are exactly the same with the graph on as with it
+# off.
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 trace_fixture 'fx_a fx_b fx_c'
@@ -10,7 +10,7 @@ flat=$(frames)
 assert_match "$flat" ' fx_c fx_b fx_a fx_do_chain fx_job_run '
 
 put options/graph 1
-# The second round finds the unwinder's cache filled.
+# The first round fills the unwinder's cache, and the second uses it.
 for _ in 1 2; do
 	clear_trace
 	fx chain 1

@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A call that outlives its hook does not return to a later one, though that is
-# likely to lie where the first did.
+# A function's return hook is removed and added again while a call of it sleeps. That call's return
+# counts as missed. It must not reach the new hook, which is likely to have the old one's address.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/graph.sh"
 
-# Another hook, which stays, keeps the kernel from starting afresh.
+# sync_filesystem stays hooked throughout, so that the kernel never tears down all of its return
+# hooks.
 graph_fixture 'fx_hold fx_step sync_filesystem'
 pin 0
 for rounds in 1 2 3; do

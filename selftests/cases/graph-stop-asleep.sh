@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Tracing can be stopped, the filter cleared and the module removed while
-# tasks sleep in hooked calls. They return unharmed, and a later trace owes
-# them nothing.
+# Tracing can be stopped, the filter cleared and kftrace unloaded while tasks sleep in calls whose
+# returns are hooked. The tasks return safely, and a later trace shows nothing of those calls.
 # kernels: newest 6.1 arm64
 . "$(dirname "$0")/../fixtures/graph.sh"
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A tail call nests in the function that jumped to it, both return, and the
-# next call is at the right depth.
+# A tail call is nested in the function that jumped to it, and both get a return. The next call is
+# shown at the right depth.
 # needs: gcc
 . "$(dirname "$0")/../fixtures/graph.sh"
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The calls that a task exits in are shown without a return, are not counted
-# as missed, and leave nothing to the next task.
+# When a task exits inside traced calls, those are shown without a return and are not counted as
+# missed. They do not affect the graph of the next task.
 # kernels: newest 6.1 arm64
 . "$(dirname "$0")/../fixtures/graph.sh"
 

@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A duration is the difference of its call's two times, and a task's times never go back:
-# on one CPU and across two, and while the kernel's clock is slewed as fast as ntpd and
-# chronyd can.
+# A call's duration equals the time between its entry and its exit, and a task's events stay in
+# order. That holds when the task changes CPUs, and while the kernel's clock is slewed as fast as
+# ntpd and chronyd can.
 # kernels: newest arm64
 . "$(dirname "$0")/../fixtures/graph.sh"
 
-# slew PPM: whole thousands go into the length of a 10,000 us tick, and the rest into the frequency.
+# slew PPM: changes the clock's rate by that many parts per million. The frequency offset has a
+# small range, so whole thousands go into the length of the 10,000 us tick.
 slew() {
 	local longer=$((($1 - $1 % 1000) / 100))
 

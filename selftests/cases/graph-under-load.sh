@@ -1,15 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Roots with every function beneath them survive forks, file writes and
-# loopback traffic on both CPUs, with a duration and a return value for every
-# call.
+# A graph of every function beneath a few busy roots survives forks, file writes and loopback
+# traffic on both CPUs. Every call gets a duration and a return value.
 # needs: fprobe
 # kernels: 6.12
 # timeout: 400
 # extended: yes
 . "$(dirname "$0")/../fixtures/graph.sh"
 
-# The load, on one CPU. What went through the socket must arrive whole.
+# work CPU: forks, writes files and sends data over loopback on that CPU. The data must arrive
+# intact.
 work() {
 	pin "$1"
 	head -c 16384 /dev/urandom >"sent$1"
@@ -26,7 +26,7 @@ pin 0
 graph_fixture '' 'kernel_clone vfs_write __sys_connect'
 put options/args 0
 put tracing_on 0
-# KASAN walks the stack at every allocation, which would fill the ring several times.
+# KASAN walks the stack at every allocation, and tracing that would fill the ring several times.
 ! kernel_has kasan || put notrace 'unwind_* update_stack_state *kernel_text_address stack_trace_*'
 put filter '*'
 assert_ge "$(kft_stat returns_hooked)" 15000
@@ -42,7 +42,8 @@ for pid in "${pids[@]}"; do
 done
 put tracing_on 0
 if kernel_has preempt; then
-	# A task that is preempted inside ftrace's recursion lock can miss an interrupt's first calls.
+	# If a task is preempted while it holds ftrace's recursion lock, the first calls of an
+	# interrupt can be missed.
 	assert_eq "$(kft_stat lost) $(kft_stat returns_missed)" "$(kft_stat lost_missed) 0"
 	assert_le "$(kft_stat lost)" "$(($(kft_stat events) / 500))" 'calls missed'
 else
@@ -59,5 +60,5 @@ for cpu in 0 1; do
 			fail "no return of $function on CPU $cpu"
 	done
 done
-# Only the write that stopped the trace is unfinished.
+# Every call has a return, except those of the write that stopped the trace.
 assert_no_match "$(grep -avE -e ' us +\|.*= 0x\w+ \*/' -e "-$$ .*no return recorded" returns)" .

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The KUnit suites under kunit/. Each of their cases counts as a test.
+# Runs the KUnit suites under kunit/. Each of their cases counts as a test.
 # needs: kunit
 # kernels: 6.12 debug
 # timeout: 600
@@ -17,7 +17,7 @@ for results in /sys/kernel/debug/kunit/*/results; do
 	suite=$(basename "${results%/*}")
 	cat "$results" >"$suite.ktap"
 	grep -vE '^ *ok [0-9]+ [^#]*$' "$suite.ktap" || true
-	# A suite's cases are indented once; a skipped one has not passed.
+	# The lines of a suite's cases are indented by four spaces. A skipped case counts as failed.
 	sed -nE -e 's/^    ok (.*) # SKIP.*/    not ok \1 (skipped)/' \
 		-e "s/^    ((not )?ok) [0-9]+ /\1 $suite./p" "$suite.ktap" >>"$SUBTESTS"
 done

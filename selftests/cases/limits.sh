@@ -1,29 +1,32 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The module's files take what Documentation/limits.md says, and name the limit
-# when they refuse one more.
+# The module's files accept as much as Documentation/limits.md says. One more is refused, with a
+# message that names the limit.
 # kernels: 6.1
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# In large writes, which the shell's own commands would split by line.
+# add FILE: appends the file text to one of kftrace's files. cat makes large writes, where the
+# shell's own commands would write each line separately.
 add() {
 	cat text >>"$KFT/$1"
 }
 
-# takes FILE COMMAND...: what the command prints is added to the file.
+# takes FILE COMMAND...: the file accepts what the command prints.
 takes() {
 	"${@:2}" >text
 	add "$1" || fail "$1 refused ${*:2}: $(<"$KFT/error_log")"
 }
 
-# refuses FILE REASON COMMAND...
+# refuses FILE REASON COMMAND...: the file refuses what the command prints, logs REASON, and stays
+# as it was.
 refuses() {
 	local before
 
 	before=$(cksum <"$KFT/$1")
 	echo >"$KFT/error_log"
 	"${@:3}" >text
-	# Some refusals come only with the close, which cannot report.
+	# Some errors are found only when the file is closed, and close() cannot report them. So
+	# check the log.
 	add "$1" 2>/dev/null || true
 	assert_match "$(<"$KFT/error_log")" "$1: error: $2"
 	assert_eq "$(cksum <"$KFT/$1")" "$before" "$1 after '$2'"
@@ -54,7 +57,8 @@ refuses max_graph_depth 'expected a number from 0 to 65535' echo 65536
 refuses buffer_size_kb 'expected a number from 1 to 4194304' echo 4194305
 refuses buffer_size_kb 'not enough memory for 4194304 KiB on each of' echo 4194304
 
-# Settings are kept until the module goes. Each of these takes over 8,000 bytes.
+# The module keeps every fetch spec until it is unloaded. Each of these rules takes over 8,000
+# bytes.
 large_rules() {
 	seq -f "fx_a { x=\$arg1 $(printf '%4000s' '') if \$arg1 == %.0f }" "$@"
 }

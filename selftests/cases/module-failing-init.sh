@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A module whose init function fails is traced, keeps its names, and leaves
-# its pattern waiting.
+# A module whose init function fails is traced, and its events keep their function names. The
+# filter's pattern for it goes on waiting for the next load.
 # kernels: newest 6.1
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Past 32 MiB of unloaded modules' names, the oldest events show addresses, and
-# never another module's names.
+# kftrace keeps up to 32 MiB of the function names of unloaded modules. Beyond that, the oldest
+# events show addresses, and never the names of another module.
 # kernels: 6.12
 # extended: yes
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# cycle COUNT: each leaves between 1.7 and 4 MiB.
+# cycle COUNT: loads and unloads the module that often. Each time, kftrace keeps 1.7 to 4 MiB of
+# names.
 cycle() {
 	local count
 
@@ -16,7 +17,7 @@ cycle() {
 	done
 }
 
-# One letter for each event, oldest first: N with a name, A with an address.
+# Prints a letter for each event, oldest first: N if it shows a name, and A if it shows an address.
 shown() {
 	events | sed -E 's/.*: large_symtab_work\(.*/N/; s/.*: 0x\w+\(.*/A/' | tr -d '\n'
 }

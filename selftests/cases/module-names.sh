@@ -1,14 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Events keep their names after their module is unloaded and another takes its
-# addresses.
+# Events keep their function names after their module is unloaded and another module is loaded at
+# the same addresses.
 # kernels: newest 6.1 6.12
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 load_kftrace
 put filter '*_work:mod:modload_*'
 
-# The kernel reuses freed addresses when it sees fit.
+# The kernel cannot be made to reuse a freed address, so load the two modules until it does.
 declare -A owner
 want=()
 reused=false

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Unloading the only traced module traces nothing else, not even the next
-# module at its addresses.
+# After the only traced module is unloaded, nothing is traced, not even the next module at the same
+# addresses.
 # kernels: newest 6.1
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

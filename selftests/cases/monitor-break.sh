@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# At a break on a function, the monitor shows its callers, its registers and memory.
+# When "kftrace monitor" breaks at a function, it shows the callers with their arguments, the
+# registers, and memory.
 # needs: gcc
 # kernels: newest
 . "$(dirname "$0")/../fixtures/triggers.sh"
@@ -11,7 +12,7 @@ export KFTRACE_MODULE=$MODULES/kftrace.ko
 load_fixture bugs
 monitor 'trace :mod:bugs' 'break buggy_corrupt'
 
-# The file stays open, so that the captured pointer to it can be followed.
+# Keep the file open, so that its captured struct file is still valid when the monitor reads it.
 exec 3>/proc/bugs
 echo corrupt 40 >&3
 text=$(monitor wait bt regs 'print buggy_outer::value' 'print file->f_inode->i_sb->s_type->name')

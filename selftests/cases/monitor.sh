@@ -1,13 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The monitor shows who corrupted a variable and who warned, with their arguments.
+# "kftrace monitor" shows which function corrupted a variable and which one warned, with the
+# arguments of their callers.
 # needs: x86 gcc
-# Debian's arm64 kernel has no watchpoints for us, and no symbols of variables.
+# The case needs x86, because on Debian's arm64 kernel kftrace has neither watchpoints nor the
+# symbols of variables.
 # kernels: 6.1
 # expect: WARNING: .* buggy_warn
 . "$(dirname "$0")/../fixtures/triggers.sh"
 
-# assert_chain TEXT CULPRIT N: the backtrace after "WHAT N" was written.
+# assert_chain TEXT FUNCTION N: TEXT has the backtrace that bugs.ko makes in FUNCTION for the number
+# N.
 assert_chain() {
 	assert_eq "$(grep -m3 '^ => ' <<<"$1")" " => $2(value=$(($3 + 2)))
  => buggy_middle(value=$(($3 + 1)))
@@ -35,7 +38,7 @@ assert_match "$text" "^$counter: 2a( 00){7} "
 assert_match "$text" "^$counter buggy_counter \[bugs\]$"
 assert_match "$(kftrace report -i frozen.kft)" 'buggy_outer\(value=40, step=2\)'
 
-# Each failure is a message, and the script goes on.
+# A command that fails prints a message, and the monitor goes on with the next one.
 status=0
 text=$(monitor 'x 0x10' 'x 0xffff800000000000' 'print *(long *)8' 'print &value' 'delete 3' \
 	frobnicate 'delete 1' continue bt 'wait 10ms' 2>&1) || status=$?
@@ -46,7 +49,7 @@ for message in 'at 0x10: it is no kernel address' 'at 0xffff800000000000: nothin
 	assert_match "$text" "$message"
 done
 
-# The file stays open, so that the captured pointer to it can be followed.
+# Keep the file open, so that its captured struct file is still valid when the monitor reads it.
 exec 3>/proc/bugs
 echo warn 7 >&3
 text=$(monitor wait bt 'print value' 'print buggy_outer::value' 'print *&buggy_counter' \
@@ -62,7 +65,7 @@ assert_eq "$(<"$KFT/frozen")" ''
 echo corrupt 5 >/proc/bugs
 assert_match "$(monitor bt)" '^ => buggy_outer\(value=5, step=2\)'
 
-# On a terminal, Tab completes commands and functions. Keys wait for the prompt.
+# On a terminal, Tab completes commands and function names. Type only once the prompt is there.
 type_keys() {
 	wait_until 30 grep -qs '(kftrace) ' terminal.txt
 	printf 'bre\tbuggy_sle\t\n'

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# notrace wins over filter, in whichever order they are written and for
-# modules that come later.
+# notrace overrides the filter, whichever of the two is written first, and also for a module that is
+# loaded later.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The options start as documented, and args and stack each take their part out
-# of an event.
+# The options have their documented defaults. Turning off options/args or options/stack removes that
+# part from an event.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

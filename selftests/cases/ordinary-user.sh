@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# An ordinary user can open no file or parameter of the module, even where debugfs
-# is open to all, and no recording, whatever the umask was.
+# An ordinary user cannot open any file or parameter of the module, even if debugfs itself is open
+# to all. Nor can they open a recording, whatever the umask was.
 # kernels: 6.1
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# opened FILE...: those that nobody can open, to read or to write.
+# opened FILE...: prints those files that the user "nobody" can open, for reading or for writing.
 opened() {
 	# shellcheck disable=SC2016 # for the other shell
 	setpriv --reuid 65534 --regid 65534 --clear-groups bash -c 'for file; do

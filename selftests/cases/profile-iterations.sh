@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A program marks its iterations through kftrace_marker.h, and profile adds them up.
+# A program marks its iterations through kftrace_marker.h, and "kftrace profile --iterations" adds
+# up the calls and the time of each.
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 export KFTRACE_MODULE=$MODULES/kftrace.ko
@@ -20,7 +21,7 @@ assert_eq "$(jq -sc 'map(select(.number) | .total_ns)' steps)" \
 	'the time between the markers'
 assert_eq "$(jq -s 'all(.traced_ns > 0 and .traced_ns < .total_ns)' steps)" true
 
-# Each "kftrace mark" is another process.
+# A range also works if different processes begin and end it, as with "kftrace mark".
 kftrace record -l fx_a -- sh -c \
 	'kftrace mark --begin job; echo chain 1 >/proc/fixture; kftrace mark --span 2us k; kftrace mark --end job'
 assert_eq "$(kftrace profile --iterations job --json | jq -c 'select(.number) | [.span_ns, .calls, .traced_ns]')" \

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# poll on raw wakes for that CPU's events, even one; raw consumes them and
-# snapshot does not.
+# poll() on a CPU's raw file wakes up for that CPU's events, even for a single one. Reading raw
+# consumes the events, and reading snapshot does not.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
@@ -21,7 +21,7 @@ assert_eq "$(ring-check "$cpu/snapshot")" '1 0 0 0x1'
 assert_eq "$(ring-check "$cpu/raw")" '1 0 0 0x1'
 assert_eq "$(poll-file "$cpu/raw" 200)" timeout 'after reading'
 
-# These start in the block that was read, and complete it.
+# These events continue the block that was already read in part, and fill it.
 fx leaf 500
 assert_eq "$(poll-file "$cpu/raw" 0)" readable 'a completed block'
 assert_eq "$(ring-check "$cpu/raw")" '500 0 0 0x1'

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Consuming readers exclude each other, since each would see a part of the
-# events.
+# A ring can have only one consuming reader at a time, since two would each see only some of the
+# events. Readers that do not consume are not affected.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A burst loses nothing at default settings; with a tiny ring every loss is
-# counted and explained; and tracing everything does not feed on the recorder.
+# "kftrace record" loses nothing of a burst of calls at its default settings. With a tiny ring, it
+# counts and explains every loss. When all functions are traced, it leaves out its own calls, which
+# would otherwise make ever more events.
 # needs: btf
 # kernels: 6.1
 # timeout: 300

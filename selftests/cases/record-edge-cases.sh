@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# record writes through a link, waits for no pipe, cannot be stopped behind its
-# back, leaves "-h" to its command, and puts back a task that has exited.
+# "kftrace record" writes its file through a symbolic link, and does not wait for a FIFO that has no
+# reader. It leaves "-h" to the recorded command, and "kftrace stop" cannot interrupt it. It
+# restores the tasks file even if a task in it has exited meanwhile.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

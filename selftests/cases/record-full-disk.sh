@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# When the disk fills, record says so, fails, and puts the settings back; the file
-# reads up to the cut. With no room at all, the earlier recording stays.
+# When the disk fills up, "kftrace record" says so, fails, and restores the settings. The file can
+# be read up to where it was cut off. If there is no room from the start, the earlier recording is
+# kept.
 # kernels: 6.1
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# runs_out COMMAND
+# runs_out COMMAND: recording that shell command fails for lack of space, and leaves the settings as
+# they were.
 runs_out() {
 	local status=0
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A graph that overruns a small ring is recorded with its gaps, for the host case views-gaps.
+# Records a graph that overruns a small ring, so that the recording has gaps. The host case
+# views-gaps reads it.
 # needs: fprobe
 # kernels: 6.12
 # timeout: 300

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# record -g gives the calls of a root with arguments and results, report shows
-# them as the module's trace file does, and dump -o saves the same kind of file.
+# "kftrace record -g" records the calls inside a root, with arguments and results, and "report"
+# shows them as the module's trace file does. "dump -o" saves the same kind of file.
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# tree: the calls alone, on one line.
+# Prints the recording's graph on one line, without the columns and the arguments.
 tree() {
 	kftrace report --raw | sed -E '/^#/d; s/^[^|]*\|[^|]*\| *//; s/\([^)]*\)//' | paste -sd ' '
 }

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Nothing that another program does to the module takes events from a recording unnoticed.
+# Another program cannot take events from a running "kftrace record" unnoticed. What it does to the
+# module is either refused or reported.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# Every way to discard what has not been saved yet is refused.
+# Tries each way to discard events that the recorder has not saved yet. All must be refused.
 try_to_discard() {
 	fx leaf 500
 	assert_refused busy put trace ''
@@ -14,7 +15,7 @@ try_to_discard() {
 	fx leaf 500
 }
 
-# record_around COMMAND OPTION...
+# record_around COMMAND OPTION...: runs the command while a recorder with these options is running.
 record_around() {
 	local recorder
 
@@ -47,12 +48,13 @@ record_around pause
 assert_match "$(<err)" 'wrote 5 events'
 assert_match "$(<err)" "another program wrote to the module's settings 1 time "
 
-# Other consumers do not stand in the way.
+# Only a recorder blocks these writes. An ordinary consumer of a ring does not.
 exec 3<"$KFT/per_cpu/cpu0/raw"
 clear_trace
 put buffer_size_kb 64
 
-# Beside one, record is refused before it discards anything, or with a trigger says what it lacks.
+# While such a consumer is there, record refuses to start, before it has cleared the ring. With a
+# trigger it starts, and warns that it will lack the consumer's events.
 put filter fx_a
 fx chain 1
 assert_exits 1 'a ring has one consumer' kftrace record -l fx_leaf -- true

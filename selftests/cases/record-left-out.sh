@@ -1,18 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# record says how many calls of a root or of a named function each option left out. Only
-# a named function that really was not called is listed as such.
+# "kftrace record" says how many calls of a root or of a named function each option has left out. It
+# reports a function as never called only if it really was not called.
 # kernels: newest 6.1
 # timeout: 300
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# assert_summary LINES OPTION... -- SCRIPT: all of the summary but its first line.
+# assert_summary LINES OPTION... -- SCRIPT: recording the bash SCRIPT prints these lines after the
+# first line of its summary.
 assert_summary() {
 	kftrace record -b 64 "${@:2:$#-2}" bash -c "$(declare -f fx fx_in_other_task); ${!#}" 2>err
 	assert_eq "$(sed '1d; s/^kftrace: //' err)" "$1" "${*:2}"
 }
 
-# fx_in_other_task COMMAND: has a task that is not the recorded command's run it.
+# fx_in_other_task COMMAND...: has a task outside the recorded command run that fixture command.
 fx_in_other_task() {
 	echo "$*" >orders
 	read -r <replies

@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# record passes on the command's status, puts the settings back however it ends,
-# admits one recorder, and changes nothing when it is refused.
+# "kftrace record" exits with its command's status, and restores the settings however it ends. Only
+# one can run at a time, and one that is refused changes nothing.
 # kernels: newest 6.1
 # timeout: 240
 # extended: yes
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# ends_with STATUS ARGUMENT...
+# ends_with STATUS ARGUMENT...: record exits with that status, and leaves the settings as they were.
 ends_with() {
 	local status=0
 

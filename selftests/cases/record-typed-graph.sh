@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# One command gives a graph of the kernel's own functions, with types and stacks.
+# A single "kftrace record" gives a graph of the kernel's own functions, with typed arguments and
+# stacks.
 # needs: btf
 # kernels: newest 5.10
 # timeout: 400

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# With its default settings, record keeps all of nvidia-uvm's built-in tests:
-# several rings full of calls, from kernel threads that seldom give up their CPU.
+# With its default settings, "kftrace record" loses no call of nvidia-uvm's built-in tests. They
+# fill the ring several times over, from kernel threads that seldom give up their CPU.
 # needs: uvm
 # kernels: 6.1
 # drivers: uvm

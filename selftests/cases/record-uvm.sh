@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# nvidia-uvm's faults give the tree that function_graph gives, call for call.
-# It leaves the recording in $OUT/uvm-faults.kft.
+# kftrace's graph of nvidia-uvm's page faults equals that of the kernel's function_graph, call for
+# call. The recording is left in $OUT/uvm-faults.kft for host cases.
 # needs: uvm
 # kernels: 6.1
 # drivers: uvm
@@ -9,7 +9,7 @@
 # extended: yes
 . "$(dirname "$0")/../fixtures/uvm.sh"
 
-# calls: "DEPTH FUNCTION" for each call in the text of either tracer.
+# Prints "DEPTH FUNCTION" for each call in the text of either tracer.
 calls() {
 	awk -F '|' '!/^#/ && match($NF, /^ +[A-Za-z_][A-Za-z0-9_.]*/) {
 		name = substr($NF, 1, RLENGTH)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# One command shows what the kernel does inside each of vpoll's operations.
+# A single "kftrace record" shows what the kernel does inside each file operation of the vpoll
+# driver.
 # needs: vpoll
 # kernels: 6.1
 # drivers: vpoll

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Rings that take 65% of the available memory are read in a few MiB, by every reader.
-# record keeps them when it cannot save them, and puts such a size back.
+# Rings that take 65% of the available memory can be read by every reader with only a few MiB more.
+# "kftrace record" restores such a size afterwards, and leaves its events in the ring if it cannot
+# save them.
 # kernels: 6.12
 # append: mem=512M
 # timeout: 600
@@ -38,7 +39,7 @@ assert_eq "$(kftrace profile --json large.kft | jq 'select(.func == "fx_leaf").c
 kftrace record -b 64 -l fx_a -- true
 assert_eq "$(<"$KFT/buffer_size_kb")" "$size" 'the size after record'
 
-# The disk fills up while the trigger waits.
+# The disk fills up while record is waiting for its trigger.
 mkdir disk
 mount -t tmpfs -o size=256k tmpfs disk
 trap 'umount disk' EXIT

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Of a million calls into a tiny ring that another CPU is reading, every one
-# is read whole or counted as lost, in both modes.
+# A million calls go into a tiny ring while another CPU reads it. Every one is either read intact or
+# counted as lost, with options/overwrite on and off.
 # kernels: 6.12
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

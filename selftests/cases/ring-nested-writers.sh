@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A task, softirqs, interrupts and NMIs write to one ring against a live
-# reader, and no event is torn or goes uncounted.
+# A task, softirqs, interrupts and NMIs write to one ring while another CPU reads it. No event is
+# torn, and each is either read or counted as lost.
 # kernels: newest 6.12 arm64
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
@@ -17,13 +17,14 @@ for overwrite in 0 1; do
 	before=$(fx_stat leaf_calls)
 	start_ring_reader 0 taskset -c 1
 
-	# Periods that differ make each level land inside the others.
+	# The periods differ, so that each interrupt level sometimes lands inside each of the
+	# others.
 	period=1700
 	for context in "${contexts[@]}"; do
 		fx every $((period += 130)) "$context" leaf 2
 	done
 	fx leaf 30000
-	# However fast the task was, every level gets its turn.
+	# Wait, so that every level has run even if the task finished quickly.
 	sleep 0.2
 	fx stop
 	kill -TERM $!

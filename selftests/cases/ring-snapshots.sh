@@ -1,18 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A reader gets the events that the ring held when it opened the file. If the ring is
-# too large to be copied, those that have gone since are marked as overwritten.
+# A reader of a snapshot gets the events that the ring held when the file was opened. A ring that is
+# too large to copy is read in place, and the events that were overwritten meanwhile are marked so.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/low_memory.sh"
 
-# count_snapshot: the events and the overwritten events of the snapshot that is open as 3.
+# Reads the snapshot that is open on descriptor 3, and prints how many events it has and how many it
+# marks as overwritten.
 count_snapshot() {
 	cat <&3 >blocks
 	exec 3<&-
 	ring-check blocks | cut -d ' ' -f 1,2
 }
 
-# open_full KB: fills rings of that size for the most part, with $events.
+# open_full KB: fills most of a ring of that size, sets $events to the number of calls, and opens
+# the ring's snapshot on descriptor 3.
 open_full() {
 	put buffer_size_kb "$1"
 	clear_trace

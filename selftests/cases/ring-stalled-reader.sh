@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Of a million calls into a tiny ring whose reader has stalled, every one is
-# read or counted as lost, in both modes.
+# A million calls go into a tiny ring whose reader is stopped. Every one is either read or counted
+# as lost, with options/overwrite on and off.
 # kernels: 6.12 arm64
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

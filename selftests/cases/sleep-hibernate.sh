@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A graph across a hibernation comes back whole, though the calls that copy memory are
-# hooked. It has the freeze and the restore, and says what the image could not hold.
+# A graph that is recorded across a hibernation is intact afterwards, although the functions that
+# copy memory into the image are traced. It shows the freeze and the restore, and marks the calls
+# that came too late for the image as lost.
 # needs: hibernation
 # kernels: newest 6.12
 # devices: nvme-large
-# With 52-bit addresses, arm64's Linux 6.12 oopses in a restore, traced or not.
+# Turn off 52-bit addresses, with which Linux 6.12 on arm64 oopses in a restore, even untraced.
 # append: arm64.nolva
 # boot: sleeps
 # timeout: 600
@@ -18,7 +19,7 @@ load_kftrace
 kftrace start --graph -l 'hibernat*,swsusp_*,dpm_*,fx_[abc]' \
 	-l kernel_page_present -n 'swsusp_page_is_*,swsusp_*set_page*'
 echo disk >/sys/power/state
-# The kernel's log is back at the moment of the image too.
+# The restore has also taken the kernel's log back to the moment of the image.
 assert_match "$(dmesg)" 'hibernation exit'
 assert_no_match "$(dmesg)" 'Image saving'
 fx chain 1

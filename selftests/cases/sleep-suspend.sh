@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A graph across a suspend to RAM has both halves, with true times, and marks the calls
-# between them, some of which never return. A driver's own callbacks are in it.
+# A graph that is recorded across a suspend to RAM shows the suspend and the resume, with correct
+# times and with a driver's own callbacks. The calls in between, some of which never return, are
+# marked as lost.
 # needs: suspend nvme
 # kernels: newest 6.12 6.1
 # devices: nvme
@@ -19,14 +20,16 @@ suspend_to_ram
 assert_match "$(tree | tail -n 1)" '^(\} /\* pm_suspend|pm_suspend.*;.*) = 0x0 '
 assert_match "$(<"$KFT/trace")" '^CPU:0 \[LOST 1 EVENTS\] \(suspend\)$'
 
-# A trigger gets a true duration, with no event since the sleep to set the clock right.
+# A slow trigger gets the correct duration, even if no event since the resume has resynchronised the
+# clock.
 put filter ''
 put options/graph 0
 put triggers 'slow:pm_suspend>1us'
 suspend_to_ram
 assert_match "$(<"$KFT/frozen")" 'trigger: slow:pm_suspend>1us \(took [0-9]{7,11} ns\)'
 
-# Kretprobes are too slow to hook everything, so they get the calls that go astray.
+# Kretprobes are too slow to hook every function, so with those, trace only the functions around the
+# sleep itself.
 functions=(-l '*')
 ! kernel_has kretprobes || functions=(-l 'acpi_hw_*' -l 'acpi_*_sleep*' -l 'dpm_*' -l 'syscore_*'
 	-l '*_processor_*' -l 'nvme_suspend,nvme_resume')

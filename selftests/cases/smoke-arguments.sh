@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# An entry shows every argument register, whole.
+# An entry event shows all 64 bits of every argument register.
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 trace_fixture fx_args

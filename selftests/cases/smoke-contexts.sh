@@ -1,18 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The flags and the stack tell the state of the CPU at the call: in a task,
-# with one thing or another disabled, in a softirq, an interrupt and an NMI.
-# They are the same when a return hook sees the call, as it does a root's.
+# An event's flags and stack show the context of the call: a task, with or without interrupts,
+# bottom halves, preemption or migration disabled, a softirq, an interrupt or an NMI. They are the
+# same when the function is a root, whose calls are recorded by a return hook.
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# With PREEMPT_RT, whoever holds off bottom halves cannot migrate.
+# With PREEMPT_RT, disabling bottom halves also disables migration.
 PINNED='\.'
 ! kernel_has rt || PINNED='[12]'
-# Linux 5.10 holds a task on its CPU by turning preemption off.
+# On Linux 5.10, migrate_disable() just disables preemption, and has no count of its own.
 MIGRATE='\.'
 ! kernel_has migrate-disable || MIGRATE=1
 
-# check CONTEXT FLAGS FRAMES: in FLAGS, % is the depth that the fixture saw.
+# check CONTEXT FLAGS FRAMES: a call in that context shows these flags, and these frames below the
+# fixture's. In FLAGS, % stands for the preemption depth that the fixture saw.
 check() {
 	local depth
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# With options/count, calls are counted exactly and no event is stored. Counts
-# outlast changes of the rules and the module that they were made in.
+# With options/count, calls are counted exactly and no event is stored. The counts survive a change
+# of the rules, and the unloading of the counted function's module.
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 trace_fixture fx_leaf

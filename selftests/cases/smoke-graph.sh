@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# With the graph on, calls nest, each with its task, arguments, duration and
-# return value.
+# With options/graph, calls are shown nested, each with its task, arguments, duration and return
+# value.
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 graph_fixture 'fx_a fx_b fx_c'

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A function of the kernel itself is traced as a module's is.
+# A function of the kernel itself can be traced, just as a module's function can.
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 load_kftrace

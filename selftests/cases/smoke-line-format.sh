@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A line is laid out as ftrace's is, with the task, the CPU and the time of
-# the call, and the CPUs are merged by time.
+# A line of the trace is laid out as ftrace's is, with the task, the CPU and the time of the call.
+# The events of all CPUs are merged in time order.
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# Microseconds of CLOCK_MONOTONIC.
+# Prints CLOCK_MONOTONIC in microseconds.
 now() {
 	awk '$1 == "now" { print int($3 / 1000); exit }' /proc/timer_list
 }

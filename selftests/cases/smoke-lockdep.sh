@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Lockdep finds nothing wrong after a fetch that faults, and a graph of RCU's
-# functions leaves alone the checks that a return hook itself calls.
+# Lockdep finds nothing wrong after a fetch that faults. Nor does it with a graph of RCU's
+# functions, although the return hook itself calls some of those.
 # needs: lockdep
 . "$(dirname "$0")/../fixtures/graph.sh"
 
@@ -10,8 +10,9 @@ load_kftrace
 # fx_args() asks lockdep whether interrupts are on.
 # shellcheck disable=SC2016 # the module's syntax
 put filter 'fx_args { x=+0($arg1):u8 }'
-# Many times, since an interrupt that comes during the fault puts lockdep right again.
-# Below the kernel's image on x86, no page table is asked first, and so the read does fault.
+# Repeat the fault, since an interrupt that arrives during it would repair lockdep's state and hide
+# the bug. On x86 this address lies just below the kernel's image, where the fetch does not check
+# the page tables first, so the read really faults.
 for _ in {1..100}; do
 	fx args 0xffffffff80000000
 done

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A module can be named before it is loaded, and its init function is traced
-# at each load.
+# The filter can name a module before it is loaded, and the module's init function is then traced at
+# each load.
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 load_kftrace

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The filter module parameter starts the trace at load, and a mistake in it
-# fails the load.
+# kftrace's module parameter "filter" starts the trace at load, and a mistake in it makes the load
+# fail.
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 load_fixture fixture

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# When a calls b calls c, the stack reads c, b, a, and goes on to the system
-# call with no frame of the tracer.
+# When fx_a calls fx_b, which calls fx_c, the stack of fx_c lists all three and goes on to the
+# system call. It has no frame of the tracer.
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 trace_fixture fx_c
@@ -12,7 +12,7 @@ stack=$(frames trace)
 assert_match "$stack" '^fx_c fx_b fx_a fx_do_chain fx_job_run .*vfs_write ksys_write .*(entry_SYSCALL_64|el0(t_64)?_sync)'
 assert_no_match "$stack" 'kft|ftrace|0x'
 
-# Tracing the callers too changes nothing in the stack of c.
+# Tracing the callers as well does not change the stack of fx_c.
 echo 'fx_a fx_b' >>"$KFT/filter"
 clear_trace
 fx chain 1

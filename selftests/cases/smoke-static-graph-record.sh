@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# graph names the targets that an indirect call reached, by the recording's return addresses.
-# It leaves the recording in $OUT/code.kft.
+# "kftrace graph --static" names the targets of an indirect call, using the return addresses in a
+# recording. The recording is left in $OUT/code.kft for host cases.
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 load_fixture fixture

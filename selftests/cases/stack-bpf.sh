@@ -1,18 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A BPF program on a function changes nothing in the stacks that pass through that function.
+# A BPF program that is attached to a function does not change the stacks that pass through that
+# function.
 # needs: bpf-trampolines gcc
 # kernels: 6.12 newest arm64-newest
 . "$(dirname "$0")/../fixtures/graph.sh"
 
-# stacks COMMAND [KIND FUNCTION]: the frames of the fixture's COMMAND, with BPF on FUNCTION.
+# stacks COMMAND [KIND FUNCTION]: prints the frames that a fixture command records, optionally with
+# a BPF program of that KIND on FUNCTION.
 stacks() {
 	clear_trace
 	${2:+bpf-attach "$2" "$3"} sh -c "echo $1 >/proc/fixture"
 	frames
 }
 
-# unchanged COMMAND KIND FUNCTION
+# unchanged COMMAND KIND FUNCTION: the frames are the same with the BPF program as without it.
 unchanged() {
 	local plain
 
@@ -25,12 +27,13 @@ trace_fixture fx_c
 put options/verify_stacks 1
 unchanged 'chain 1' fentry vfs_write
 unchanged 'chain 1' fexit vfs_write
-# Where the interrupt comes varies, so compare from the fixture's write on.
+# The interrupt arrives at a different place each time, so compare only the frames from fx_write
+# outwards.
 plain=$(stacks 'hardirq chain 1')
 assert_eq "$(stacks 'hardirq chain 1' fexit vfs_write | grep -o ' fx_write .*')" \
 	" fx_write ${plain##* fx_write }" 'in an interrupt'
 
-# Only the kernel's security hooks take an fmod_ret program everywhere.
+# The security hooks are the only functions that accept an fmod_ret program on every kernel.
 put tasks 'comm sh'
 put filter 'security_file_open apparmor_file_open'
 plain=$(stacks 'chain 1' | grep -o 'apparmor_file_open security_file_open \w* \w*' | sort -u)
@@ -40,7 +43,7 @@ assert_eq "$(stacks 'chain 1' fmod_ret security_file_open |
 assert_no_match "$(frames)" '0x|\.\.\.' fmod_ret
 put tasks ''
 
-# In a graph, the function's own return is hooked as well.
+# In a graph, kftrace hooks the return of the same function as the BPF program.
 put options/graph 1
 put roots proc_reg_write
 put filter 'proc_reg_write fx_c'
@@ -56,13 +59,15 @@ if kernel_has module-btf; then
 	unchanged 'tail 1' fexit fixture:fx_jump
 	assert_nothing_missed
 
-	# The program's frame has no name, but the function's and those beyond it are there.
+	# For a call from inside the BPF program, the program's own frame has no name. The function
+	# that it is attached to, and that function's callers, are all there.
 	put options/graph 0
 	put filter bpf_get_numa_node_id
 	assert_match "$(stacks 'chain 1' fentry fixture:fx_b)" \
 		'^bpf_get_numa_node_id 0x\w+ fx_b fx_a fx_do_chain .*(entry_SYSCALL_64\w*|el0t_64_sync)$'
 
-	# A report finds the arguments of a frame by its position.
+	# report finds a frame's arguments by its place on the stack, which the BPF trampoline must
+	# not disturb.
 	put options/verify_stacks 0
 	kftrace record --debuginfo "$MODULES/fixture.ko" --stack -l 'fx_[abc]' -- \
 		bpf-attach fexit fixture:fx_b sh -c 'echo chain 1 >/proc/fixture'

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A deep stack is whole, and one past the limit keeps its innermost frames.
+# A deep stack is recorded in full. One that exceeds the limit keeps its innermost frames.
 # kernels: newest 6.12 arm64
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The walk finds bp in a frame that saves it far down, or else leaves the step to the kernel.
+# kftrace's own unwinder finds the saved bp of a frame that keeps it up to 29 words down. If it is
+# further down, the kernel's unwinder takes over. Either way the stack is correct.
 # needs: orc
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# verify FUNCTION: how many of its stacks agree, how many of those are our own, how many disagree.
+# verify FUNCTION: compares its stacks with the kernel's. Prints how many agree, how many of those
+# kftrace's unwinder made alone, and how many disagree.
 verify() {
 	echo "$1:mod:saved_bp" >"$KFT/filter"
 	echo 1 >"$KFT/options/verify_stacks"

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Our unwinder agrees with the kernel's, frame for frame, under system calls,
-# interrupts, modules that take each other's addresses, and return hooks.
-# KFTRACE_STACKS is how many stacks our own walk must have made.
+# kftrace's unwinder agrees with the kernel's, frame for frame, in system calls and interrupts, in
+# modules that reuse each other's addresses, and under return hooks. KFTRACE_STACKS is the number of
+# stacks that it must have unwound by itself.
 # timeout: 400
 . "$(dirname "$0")/../fixtures/other_tracers.sh"
 
@@ -29,7 +29,8 @@ load() {
 	head -c 20000 /dev/zero | cat >file
 }
 
-# phase NAME KEY LEAST: load the guest until that many stacks of this kind have agreed.
+# phase NAME KEY LEAST: makes calls until the statistic KEY has reached LEAST. No stack may
+# disagree.
 phase() {
 	local key value
 
@@ -65,7 +66,7 @@ phase 'under both' stacks_agreed $((WANTED / 50))
 stop_other_tracers
 phase 'under our hooks' stacks_agreed_own $((WANTED / 50))
 
-# With every return on the way hooked, the walk still needs no help.
+# Even if every return in a stack is hooked, kftrace's unwinder does not fall back to the kernel's.
 put filter 'fx_descend fx_leaf'
 put options/verify_stacks 1
 fx leaf 10 9

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# 'comm' selects by the name that a task has at the time of the call.
+# A "comm" line in the tasks file selects tasks by the name that they have at the time of the call.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

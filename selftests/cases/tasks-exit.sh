@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# When the only selected task exits, the others stay unselected.
+# When the only task in the tasks file exits, the file does not become empty and select every task.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# That a task was passed over is forgotten when the rules change, and when
-# another task takes its memory.
+# The module caches that a task is filtered out. That entry must not apply after the tasks file has
+# changed, nor to a new task that reuses the same task_struct.
 # kernels: 6.12
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
@@ -16,7 +16,8 @@ chosen=$!
 exec 3>orders 4<answers
 put tasks "pid $chosen"
 
-# Short-lived strangers and children in turn, so that they share task_structs.
+# Start short-lived filtered tasks and selected tasks in turn, so that they reuse each other's
+# task_struct.
 for _ in {1..40}; do
 	(fx chain 1)
 	echo 2 >&3

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# With follow_forks, the descendants of a selected task are selected too.
+# With options/follow_forks, the descendants of a selected task are selected too.
 # kernels: newest 6.1
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# This shell passes 1, its child 2 and its grandchild 3.
+# Calls fx_a(1) from this shell, fx_a(2) from its child and fx_a(3) from its grandchild.
 family() {
 	clear_trace
 	fx chain 1

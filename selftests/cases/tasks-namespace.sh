@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A number in tasks is in the writer's pid namespace.
+# A pid in the tasks file is taken to be in the pid namespace of the writer.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# 'pid' selects all threads of a process, 'tid' one of them, and an empty file
-# every task.
+# In the tasks file, "pid" selects all threads of a process and "tid" selects one thread. An empty
+# file selects every task.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# check RULE ARGUMENTS: the threads pass 1 and 2, and this shell 3.
+# check RULE ARGUMENTS: under that rule, the calls with these arguments are recorded. The two
+# threads pass 1 and 2, and this shell passes 3.
 check() {
 	put tasks "$1"
 	assert_eq "$(<"$KFT/tasks")" "$1" 'read back'

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# When tracing interrupts would starve a CPU, stacks and then events are shed
-# and counted, until the storm is over.
+# When tracing a storm of interrupts would starve a CPU, kftrace throttles itself. It drops stacks
+# first and then events, counts both as shed, and recovers once the storm is over.
 # kernels: newest 6.12
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
@@ -18,9 +18,9 @@ recovered() {
 trace_fixture fx_leaf
 pin 1
 
-# A task may spend all its time in the tracer. It shows, too, how many calls
-# take 100 ms on this machine even without their stacks. After a long interrupt the
-# kernel rests its timers for as long, up to 100 ms, so shorter ones make no storm.
+# Calls from a task are never throttled. Their speed also tells how many calls without stacks take
+# 100 ms on this machine. Each interrupt of the storm has to be that long, because after a slow
+# timer interrupt the kernel delays its timers for as long again, up to 100 ms.
 fx leaf 20000
 assert_eq "$(kft_stat stacks_shed) $(kft_stat lost_shed)" '0 0' 'shed from a task'
 put options/stack 0

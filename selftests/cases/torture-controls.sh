@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Random operations on every file, from several processes and under load, while
-# CPUs and traced modules come and go, leave a tracer that works and unloads.
+# Several processes use every file at random, under load, while CPUs and traced modules come and go.
+# Afterwards kftrace still works and unloads cleanly.
 # kernels: newest
 # timeout: 900
 # extended: yes

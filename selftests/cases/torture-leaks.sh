@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# After random operations and failed allocations, and with the module gone,
-# kmemleak finds only what leaky.ko lost on purpose.
+# kftrace leaks no memory in random operations and failed allocations. After it is unloaded,
+# kmemleak finds only what leaky.ko has leaked on purpose.
 # needs: kmemleak fault-injection
 # kernels: debug
-# With KASAN and kmemleak, ACPI takes minutes to route interrupts. Without, there is one CPU.
+# Under KASAN and kmemleak, ACPI takes minutes to route interrupts. acpi=noirq avoids that, but
+# leaves the guest with one CPU.
 # append: kmemleak=on acpi=noirq
 # expect: ^kmemleak: .* suspected
 # timeout: 3600
@@ -27,7 +28,7 @@ fail_every "$(short_or_long 199 23)" load kftrace 'buffer_size_kb=16 filter=fx_a
 load_fixture leaky
 rmmod leaky
 
-# An object is reported once it is 5 s old, and the same in two scans.
+# kmemleak reports an object only when it is 5 s old and unchanged between two scans.
 sleep 5
 echo scan >"$kmemleak"
 echo scan >"$kmemleak"

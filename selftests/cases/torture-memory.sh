@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# When one allocation fails, a write, an open or the loading of a module is either
-# refused, and changes nothing, or done in full. The long form fails each in turn.
+# When one of its allocations fails, a write, an open or the loading of a module either fails and
+# changes nothing, or succeeds in full. The short form fails a sample of the allocations, and the
+# long form each in turn.
 # needs: fault-injection
 # kernels: debug
-# The kernel itself warns if its own allocation fails while any module goes, or fgraph starts.
+# The kernel's own fprobe code warns if its allocation fails while a module is unloaded or fgraph
+# starts.
 # allow: ^WARNING: .* (fprobe_module_callback|register_fprobe_ips)\+
 # timeout: 7200
 . "$(dirname "$0")/../fixtures/torture.sh"
@@ -25,5 +27,5 @@ fail_every "$(short_or_long 101 1)" load kftrace 'buffer_size_kb=16 filter=fx_a'
 assert_nothing_left
 assert_match "$(<faults)" '^write filter: [1-9][0-9]* faults refused'
 assert_match "$(<faults)" '^load kftrace: [1-9][0-9]* faults refused'
-# The short form may step over the few allocations of a small operation.
+# The short form may skip all of the few allocations that a small operation makes.
 [[ -z $KFTRACE_TORTURE ]] || assert_no_match "$(<faults)" '^(write|append|read|load) .*: 0 faults'

@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The module can be loaded and unloaded again and again, with any settings, while
-# every context makes traced calls and a task sleeps in one.
+# kftrace can be loaded and unloaded again and again, with various settings, while every context
+# makes traced calls and a task sleeps in one.
 # kernels: newest
 # timeout: 3600
 # extended: yes
 . "$(dirname "$0")/../fixtures/torture.sh"
 
-# The graph comes first, so that the shortest run has it.
+# The graph is the first setting, so that even the shortest run includes it.
 settings=('options/graph 1' 'roots fx_job_run' 'tasks comm *' "tasks pid $$" 'options/stack 0'
 	'triggers oops' 'triggers slow:fx_sleep>1000s' 'triggers call:fx_a'
 	$'filter fx_leaf fx_hold fx_sleep { x=$arg1 return r=$retval }')
@@ -29,7 +29,8 @@ for ((cycle = 0; cycle < cycles; cycle++)); do
 	for setting in "${settings[cycle % 2 * 4]}" "${settings[RANDOM % ${#settings[@]}]}"; do
 		put "${setting%% *}" "${setting#* }"
 	done
-	# The sleeper returns from a call that an earlier load hooked, and makes another.
+	# The sleeping task returns from a call that the previous load of kftrace hooked, and makes
+	# a new one.
 	clear_trace
 	fx release
 	wait_until 20 has_events

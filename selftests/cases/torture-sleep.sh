@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The machine suspends and resumes amid random operations on every file, and then under a
-# graph of the whole sleep. That leaves a tracer that works and unloads.
+# The machine suspends and resumes during random operations on every file, and then while a graph of
+# the suspend is recorded. Afterwards kftrace still works and unloads cleanly.
 # needs: suspend
 # kernels: newest debug
 # boot: sleeps

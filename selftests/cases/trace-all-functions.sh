@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# With every function traced, with stacks and under load, programs still run
-# and the trace can be stopped and read.
+# With every function of the kernel traced, with stacks and under load, programs still run, and the
+# trace can be stopped and read.
 # kernels: newest 6.12 arm64
 # timeout: 300
 # extended: yes

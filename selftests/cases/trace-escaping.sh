@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A task name, a marker or a refused rule cannot forge a line or send an
-# escape code to the terminal.
+# Control characters in a task's name, a marker or a refused rule are escaped, so they cannot forge
+# a line of the trace or send an escape code to the terminal.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# The shell's own commands would write each line by itself.
+# send FILE TEXT: writes TEXT with a single write(). The shell's printf would write each line
+# separately.
 send() {
 	printf '%b' "$2" >text
 	cat text >"$1"

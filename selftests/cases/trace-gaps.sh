@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The text marks a gap where it fell, with its size and cause, and stats
-# agrees.
+# The trace file marks lost events at the place where they were lost, with their number and the
+# cause. The stats file gives the same numbers.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

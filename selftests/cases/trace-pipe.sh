@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# trace_pipe waits for events, gives each once, and lets its reader be killed.
+# A read of trace_pipe waits for events and returns each of them once. A waiting reader can be
+# killed.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Reading trace consumes nothing and stops nothing; writing to it clears
-# events and counts.
+# Reading the trace file neither consumes events nor stops tracing. Writing to it clears the events
+# and their statistics.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

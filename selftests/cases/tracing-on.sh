@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# tracing_on pauses the trace and keeps rules and events; a pause is not a
-# loss.
+# Writing 0 to tracing_on pauses the trace, and keeps the rules and the events. Calls during the
+# pause are not counted as lost.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

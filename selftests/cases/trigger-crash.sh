@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A warning and an oops freeze the ring at the guilty function, an oops and a
-# panic put its backtrace on the console with arguments, and the kernel's own
-# reports stay whole.
+# The warn and oops triggers freeze the ring in the function that is at fault. On an oops or a
+# panic, kftrace prints the backtrace on the console, with arguments, and does not disturb the
+# kernel's own report.
 # needs: gcc
 # kernels: newest 6.1 arm64
 # boot: dies
@@ -31,12 +31,14 @@ assert_frozen oops 'buggy_oops buggy_middle buggy_outer '
 assert_match "$(<"$KFT/frozen")" '^(r15|x28) 0x'
 assert_match "$(dmesg)" 'buggy_middle\+0x' "the kernel's backtrace"
 
-# On arm64 the caller of a null pointer is only in the link register.
+# After a call of a null pointer, arm64 has the caller only in the link register, so that frame may
+# be missing.
 echo 1 >"$KFT/tracing_on"
 (provoke null 50) || true
 assert_frozen oops '0x0 (buggy_middle )?buggy_outer '
 
-# A frame in a cold part has its function's name and arguments, and no offset.
+# A frame in a function's cold part is shown with that function's name and arguments, and without an
+# offset.
 load_fixture cold
 echo ':mod:cold { args=1 }' >>"$KFT/filter"
 echo 1 >"$KFT/tracing_on"

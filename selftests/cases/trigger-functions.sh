@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# call, slow, error and marker freeze the ring when they should and not before,
-# with their options, and it stays frozen until it is resumed.
+# The call, slow, error and marker triggers, with their options, freeze the ring when they should
+# and not before. It stays frozen until tracing is resumed.
 # kernels: newest 6.1 arm64
 . "$(dirname "$0")/../fixtures/triggers.sh"
 
@@ -67,7 +67,7 @@ for wrong in call:buggy_typo 'slow:buggy_outer>2' warning 'warn hit=0' 'oops if 
 	assert_fails bash -c "echo '$wrong' >$KFT/triggers"
 	assert_eq "$(<"$KFT/triggers")" call:buggy_middle "after '$wrong'"
 done
-# This one fails only as it is attached, which fsync() reports.
+# This trigger fails only when it is attached, and it takes fsync() to report that.
 assert_fails dd of="$KFT/triggers" conv=fsync status=none <<<error:register_kprobe
 assert_match "$(<"$KFT/error_log")" 'will not hook the return that a trigger needs'
 assert_eq "$(<"$KFT/triggers")" call:buggy_middle

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The triggers that are armed stay so while a write that would replace them is under way,
-# and after it is refused. Those of the refused write never fire.
+# The armed triggers stay armed while a write that would replace them is under way, and after that
+# write has failed. The triggers of the failed write never fire.
 # needs: x86 kretprobes
 # kernels: 6.1
 # allow: WARNING: .* buggy_warn
@@ -12,7 +12,8 @@ is_attaching() {
 	(($(kft_stat returns_hooked) > 0))
 }
 
-# during_failed_write COMMAND...: runs it during a write that takes minutes, and then interrupts that.
+# during_failed_write COMMAND...: runs the command during a write to the triggers file that would
+# take minutes, and then makes that write fail with a signal.
 during_failed_write() {
 	printf 'slow:*:mod:vmlinux>1s\nwatch:panic_timeout/4\n' |
 		dd of="$KFT/triggers" conv=fsync status=none 2>/dev/null &

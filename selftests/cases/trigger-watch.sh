@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A watch names the function that wrote the variable. arm64 refuses it.
+# A watch trigger names the function that wrote to the variable. On arm64 it is refused.
 # kernels: newest 6.12 arm64
 # extended: yes
 . "$(dirname "$0")/../fixtures/triggers.sh"

@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# BTF that is too new for libbpf, or damaged, is named once with its cure, and tracing goes on.
+# If BTF is damaged or too new for libbpf, the command says so once, says what to do about it, and
+# goes on tracing without types.
 # needs: btf
 # kernels: 6.12
 # extended: yes
 . "$(dirname "$0")/../harness/lib.sh"
 
-# btf STRINGS WORD...: a header, these words as its types, and the strings.
+# btf STRINGS WORD...: prints a BTF file that has these 32-bit words as its types, and these
+# strings.
 btf() {
 	local size=$((4 * ($# - 1))) word
 
@@ -17,12 +19,13 @@ btf() {
 	printf %b "$1"
 }
 
-# with_btf COMMAND...: it sees the directory btf as /sys/kernel/btf. Leaves the files out and err.
+# with_btf COMMAND...: runs it with the directory btf mounted on /sys/kernel/btf. Its output is left
+# in the files out and err.
 with_btf() {
 	unshare -m sh -c 'mount --bind btf /sys/kernel/btf && exec "$@"' sh "$@" >out 2>err
 }
 
-# told_once REGEX ARGUMENT...: kftrace says this, and goes on.
+# told_once REGEX ARGUMENT...: kftrace prints this complaint about BTF once, and succeeds.
 told_once() {
 	with_btf kftrace "${@:2}"
 	assert_match "$(<err)" "^kftrace: $1; going on without its types" "$2"
@@ -30,7 +33,8 @@ told_once() {
 	assert_eq "$(grep -c BTF err)" 1 "$2: $(<err)"
 }
 
-# all_tell REGEX: each verb that looks for types, of the kernel and of a module.
+# all_tell REGEX: every subcommand that looks for types complains once, although it needs those of
+# both the kernel and a module.
 all_tell() {
 	told_once "$1" record -l vfs_read -l fx_a -- cat /proc/version
 	assert_match "$(kftrace report)" 'vfs_read\(arg1=0x'
@@ -49,7 +53,7 @@ load_kftrace
 mkdir btf
 int=(1 $((1 << 24)) 4 $((1 << 24 | 32)))
 
-# A module's BTF with "int fx_a(int x)", on top of a kernel's with only "int".
+# Start with valid BTF: the kernel's has only "int", and the module's adds "int fx_a(int x)".
 btf '\0int\0' "${int[@]}" >btf/vmlinux
 btf 'fx_a\0x\0' 0 $((13 << 24 | 1)) 1 10 1 5 $((12 << 24)) 2 >btf/fixture
 with_btf kftrace list fx_a

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Types come from a module's file, packed or not, and never from another build's.
-# Without any, the registers are shown as such.
+# --debuginfo takes types from a module's file, compressed or not, and refuses a file from another
+# build. Without types, the arguments are shown as raw registers.
 # needs: no-module-btf gcc
 # kernels: 6.1
 . "$(dirname "$0")/../fixtures/typed.sh"
@@ -27,7 +27,7 @@ assert_eq "$(grep -c -e --debuginfo err)" 1 "hints in '$(<err)'"
 assert_fails record --arg ty_step:number
 assert_match "$(<err)" '--debuginfo'
 
-# The build id follows the type and the name of its note.
+# Make a copy of the module with another build id. The id follows the type and the name of its note.
 cp "$MODULES/typed.ko" typed.ko
 note=$(LC_ALL=C grep -m 1 -obUaP '\x03\x00{3}GNU\x00' typed.ko | cut -d : -f 1)
 printf 'another!' | dd of=typed.ko bs=1 seek=$((note + 8)) conv=notrunc status=none

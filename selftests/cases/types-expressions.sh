@@ -1,18 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# --arg, --out and --if reach values by their names in C. It leaves a recording in $OUT.
+# --arg, --out and --if take C expressions on a function's parameters. The case leaves a recording
+# in $OUT for the host case types-portable.
 # needs: gcc
 # kernels: 6.12 arm64
 . "$(dirname "$0")/../fixtures/typed.sh"
 
-# record OPTION...: of the calls with -2, 3 and 7, into trace.kft and json.
+# record OPTION...: records the calls of ty_submit() with -2, 3 and 7, into the files trace.kft and
+# json.
 record() {
 	kftrace record --debuginfo "$MODULES/typed.ko" "$@" -- \
 		bash -c "$(declare -f submit); submit -2 3 7"
 	kftrace report --json >json
 }
 
-# arg EXPRESSION JSON
+# arg EXPRESSION JSON: adds an --arg option, and notes the value that it should give.
 arg() {
 	options+=(--arg "ty_submit:$1")
 	echo "$1 $2" >>want
@@ -55,7 +57,8 @@ assert_eq "$(each entry .args.number)" '-2 3'
 record -g ty_submit -l ty_step --if 'ty_submit:number > item->mode'
 assert_eq "$(each entry '[.func, .args.number]')" '["ty_submit",7] ["ty_step",7]'
 
-# The settings are the module's own, so its trace file has the value too.
+# The command turns an expression into a fetch spec for the module, so the module's trace file shows
+# the value too.
 kftrace start --debuginfo "$MODULES/typed.ko" -l ty_submit --arg 'ty_submit:item->owner->id'
 submit 7
 assert_match "$(events)" 'item->owner->id=4242'

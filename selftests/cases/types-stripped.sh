@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A module that is stripped, as DKMS installs it, still gets only the rules and the types of
-# its own build, whether it is loaded before or after kftrace.
+# kftrace finds the build id of a stripped module, such as DKMS installs, whether it is loaded
+# before or after kftrace. Fetch specs and types are applied only to the build that they were made
+# for.
 # needs: gcc
 # kernels: 5.10 newest
 # timeout: 300
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-# patched FILE OFFSET TEXT: a copy, with TEXT at OFFSET from the type of its build id's note.
+# patched FILE OFFSET TEXT: prints a copy of the module, with TEXT written at OFFSET from the type
+# field of its build id's note. At 8 that changes the id, and at 0 it hides the note.
 patched() {
 	local note
 
@@ -26,7 +28,7 @@ listed_id() {
 		"$KFT/names/modules"
 }
 
-# first_call FILE: load it, and print how proto_0() is traced.
+# first_call FILE: loads that module, calls its functions, and prints the recorded events.
 first_call() {
 	clear_trace
 	insmod "$1"
@@ -35,7 +37,8 @@ first_call() {
 	events
 }
 
-# The kernel would reject the BTF that the harness has put into this copy.
+# Rename the BTF section that the harness has added to this stripped copy, since the kernel would
+# reject it.
 LC_ALL=C sed 's/\.BTF\x00/.btf\x00/' "$MODULES/btf/prototypes.ko" >same
 patched same 8 'another!' >other
 patched same 0 x >unmarked
@@ -76,7 +79,8 @@ assert_no_match "$(first_call other)" trigger:
 assert_match "$(first_call same)" trigger:
 kftrace reset
 
-# record TYPES [FILE]: the arguments of a call of proto_0(), with FILE loaded meanwhile.
+# record TYPES [FILE]: prints the arguments of a call of proto_0(), recorded with the debug
+# information in TYPES. If FILE is given, that module is loaded during the recording.
 record() {
 	kftrace record --debuginfo "$1" -l proto_0:mod:prototypes --arg 'proto_0:(u8)7' -- \
 		sh -c "${2:+insmod $2;} echo 1 >/sys/module/prototypes/parameters/run" 2>err ||

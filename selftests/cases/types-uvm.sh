@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The second fault of nvidia-uvm shows what its policy functions were given and
-# what they answered, and a backtrace with the arguments of each of the driver's frames.
+# For the second page fault of nvidia-uvm, a recording shows the typed arguments and results of the
+# driver's policy functions, and a backtrace with the arguments of each of the driver's frames.
 # needs: uvm
 # kernels: 6.1 6.12
 # drivers: uvm
@@ -13,19 +13,21 @@ thrashing=uvm_perf_thrashing_get_hint
 residency=uvm_va_block_select_residency
 prefetch=uvm_perf_prefetch_get_hint_va_block
 
-# record NAME OPTION...: leaves the recording in $OUT, and its events in json.
+# record NAME OPTION...: records uvm-touch into $OUT/uvm-NAME.kft, and leaves its events in the file
+# json.
 record() {
 	kftrace record --debuginfo "$MODULES/nvidia-uvm.ko" "${@:2}" -- taskset 1 uvm-touch
 	install -m 644 trace.kft "$OUT/uvm-$1.kft"
 	kftrace report --json >json
 }
 
-# second TYPE FUNCTION FILTER: each of these functions is called once a fault.
+# second TYPE FUNCTION FILTER: applies the jq FILTER to the function's second event of that TYPE.
+# These functions are called once for each fault, so that event belongs to the second fault.
 second() {
 	jq -cn "[inputs | select(.type == \"$1\" and .func == \"$2\")][1] | $3" json
 }
 
-# frame FUNCTION FILTER: on the arguments of that frame of the backtrace.
+# frame FUNCTION FILTER: applies the jq FILTER to the arguments of that frame in the file stack.
 frame() {
 	jq -c ".[] | select(.func == \"$1\").args | $2" stack
 }
@@ -55,7 +57,8 @@ assert_eq "$(second entry $prefetch .args.faulted_region)" '{"first":16,"outer":
 assert_eq "$(second exit $prefetch '.out["*out_hint"].prefetch_pages_mask.bitmap[0]')" \
 	$((0xfffe0000))
 
-# No return is hooked for this. Two of the functions end in tail calls, and leave no frame.
+# This recording has entries only. Two of the traced functions end in tail calls, and so have no
+# frame in the backtrace.
 record backtrace --stack -l 'uvm_vm_fault* uvm_va_space_cpu_fault* uvm_va_block_cpu_fault' \
 	-l "block_cpu_fault_locked uvm_va_block_service_locked $prefetch"
 second entry $prefetch .stack >stack
@@ -74,7 +77,7 @@ assert_eq "$(frame uvm_va_block_cpu_fault '[.fault_addr, .is_write]')" "[$((0x20
 assert_eq "$(jq -c '[.[].args.va_block // empty] | [length, (unique | length)]' stack)" '[4,1]' \
 	'frames with a va_block, and its values'
 
-# The clone gets two fields of *vmf in place of vmf, which must not be shown as it.
+# The compiler's clone is passed two members of *vmf in place of vmf. Neither may be shown as vmf.
 assert_eq "$(frame uvm_va_space_cpu_fault.isra.0 '[.va_space, .vma, .vmf, .is_hmm]')" \
 	"$(second entry uvm_va_space_cpu_fault_managed '.args | [.va_space, .vma, null, false]')"
 assert_eq "$(frame uvm_vm_fault_wrapper_entry.part.0 .vmf)" \

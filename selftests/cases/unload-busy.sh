@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# rmmod is safe while every context is making traced calls, and is refused
-# while a file is open.
+# kftrace can be unloaded safely while every context is making traced calls. rmmod is refused while
+# one of its files is open.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 

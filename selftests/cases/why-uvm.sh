@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# why and list find their way in what the compiler made of nvidia-uvm.
+# "kftrace why" and "kftrace list" explain the functions of nvidia-uvm that the compiler has inlined
+# or renamed.
 # needs: uvm
 # kernels: 6.1 6.12
 # drivers: uvm
@@ -21,6 +22,6 @@ assert_match "$(<out)" 'void uvm_perf_prefetch_get_hint_va_block\(uvm_va_block_t
 assert_match "$(<out)" '^init_bitmap_tree_from_region ' 'a static function'
 assert_eq "$(cut -f1 out | grep -vE 'prefetch|bitmap_tree|fault_granularity')" '' "other files' functions"
 
-# The names in the manual's commands.
+# The functions that the manual's commands name can all be traced.
 kftrace why 'uvm_vm_fault*' 'uvm_unlocked_ioctl*' 'uvm_*gpu_service_replayable_faults' \
 	uvm_va_space_cpu_fault_managed uvm_va_block_map uvm_range_tree_add

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A bad write is refused with its cause in error_log, and changes neither a
-# setting nor the buffer.
+# A bad write to a control file fails, and error_log says why. It changes neither a setting nor the
+# recorded events.
 # kernels: newest
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
@@ -9,13 +9,15 @@ state() {
 	(cd "$KFT" && cat filter notrace functions tasks options/* tracing_on buffer_size_kb trace)
 }
 
-# send FILE TEXT: in one write, which the shell's own commands split by line.
+# send FILE TEXT: writes TEXT with a single write(). The shell's printf would write each line
+# separately.
 send() {
 	printf '%b' "$2" >text
 	cat text >"$KFT/$1"
 }
 
-# refuse FILE TEXT [ERROR]
+# refuse FILE TEXT [ERROR]: the write fails with ERROR, by default EINVAL, is logged, and changes
+# nothing.
 refuse() {
 	local log logged
 
@@ -60,7 +62,7 @@ refuse buffer_size_kb '-8\n'
 refuse buffer_size_kb '12x\n'
 refuse buffer_size_kb '99999999999999999999\n'
 
-# A refusal takes back the good writes through the same open file.
+# A failed write also discards the earlier, valid writes through the same open file.
 exec 3>"$KFT/filter"
 echo fx_c >&3
 assert_fails echo fx_typo >&3

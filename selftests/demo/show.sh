@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# What the demos share.
+# The helper that the demos share.
 . "$(dirname "$0")/../harness/lib.sh"
 
 # show COMMAND: print it as if it were typed, then run it.

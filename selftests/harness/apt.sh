@@ -1,23 +1,25 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Debian's packages for guests: from any suite, and only ever unpacked.
+# Fetches Debian's packages for the guests. They may come from any suite, and they are only
+# unpacked, never installed.
 
 GUEST_SUITE=bookworm
 
 . "$HARNESS/need.sh"
 
-# Debian's guests come from the mirror in the host's own apt settings, with x86-64 tools.
+# Whether this host can run Debian's kernels as guests. They are fetched from the mirror in the
+# host's own apt settings, and their build tools are x86-64 programs.
 host_has_debian_guests() {
 	grep -qsx ID=debian /etc/os-release && [[ $HOSTTYPE == x86_64 ]]
 }
 
-# mirror LABEL: where the host's apt finds the archive with this label.
+# mirror LABEL: prints the URL at which the host's apt finds the archive with this label.
 mirror() {
 	# shellcheck disable=SC2016 # apt expands the format
 	apt-get indextargets --format '$(REPO_URI)' "Label: $1" | sed -n 1p
 }
 
-# guest_apt_sources ARCH
+# guest_apt_sources ARCH: prints a sources.list for GUEST_SUITE.
 guest_apt_sources() {
 	local options='[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
 	local main security
@@ -62,7 +64,8 @@ guest_apt_update() {
 	touch updated
 }
 
-# guest_apt ARCH TOOL ARG...: apt-get or apt-cache, on a state of our own.
+# guest_apt ARCH TOOL ARG...: runs apt-get or apt-cache with package lists in our cache, which
+# leaves the host's own apt state alone.
 guest_apt() {
 	local state=$CACHE/apt/$GUEST_SUITE-$1
 
@@ -70,7 +73,7 @@ guest_apt() {
 	"$2" -c "$state/apt.conf" "${@:3}"
 }
 
-# dependency ARCH PACKAGE REGEX: what PACKAGE depends on that matches REGEX.
+# dependency ARCH PACKAGE REGEX: prints the first dependency of PACKAGE that matches REGEX.
 dependency() {
 	guest_apt "$1" apt-cache depends "$2" |
 		awk -v want="$3" '$1 ~ /Depends:/ && $2 ~ want && !found++ { print $2 }
@@ -88,13 +91,13 @@ unpack_downloads() {
 	done
 }
 
-# unpack ARCH PACKAGE...: these packages' files, into the current directory.
+# unpack ARCH PACKAGE...: unpacks these packages into the current directory.
 unpack() {
 	guest_apt "$1" apt-get -q download "${@:2}"
 	unpack_downloads
 }
 
-# unpack_closure ARCH PACKAGE...: the same, with all that they depend on.
+# unpack_closure ARCH PACKAGE...: unpacks these packages and all that they depend on.
 unpack_closure() {
 	guest_apt "$1" apt-get -qy -o Dir::Cache::archives="$PWD" \
 		install --download-only "${@:2}"
@@ -102,7 +105,8 @@ unpack_closure() {
 	unpack_downloads
 }
 
-# unpack_root ARCH PACKAGE...: the same, as a root that a linker can search from outside.
+# unpack_root ARCH PACKAGE...: like unpack_closure, but makes absolute links relative, so that a
+# linker can use the directory as its sysroot.
 unpack_root() {
 	local link
 

@@ -5,11 +5,12 @@
 # directory and copies its products under $STAGE, the root of the guest.
 
 PARTS=(kmod fixtures programs cli)
-# There is no kernel-doc to check, and looking for it takes a third of the time.
+# STRICT makes warnings errors. It also turns off the kernel-doc check of W=1, which finds nothing
+# to check here and takes a third of the build's time.
 STRICT=(W=1 KCFLAGS=-Werror cmd_checkdoc=)
 
-# link_sources DIR PATH...: mirror these sources of DIR here, since kbuild
-# writes its objects beside a module's sources.
+# link_sources DIR PATH...: links these sources of DIR into the current directory. kbuild writes its
+# objects beside a module's sources, and the links keep them out of the checkout.
 link_sources() {
 	local here=$PWD
 
@@ -28,8 +29,8 @@ link_kmod_sources() {
 		-o -path ./.git \) -prune -o
 }
 
-# build_modules ARG...: build the modules here and stage those that kbuild
-# lists, so that the product of a deleted source is left behind.
+# build_modules ARG...: builds the modules in the current directory, and copies them to the guest.
+# Only those in modules.order are copied, which leaves out a stale module whose source is gone.
 build_modules() {
 	kbuild -s M="$PWD" "$@" modules
 	sed 's/\.o$/.ko/' modules.order | xargs -rd '\n' cp -t "$STAGE/modules"
@@ -49,13 +50,14 @@ build_kmod() {
 	fi
 	build_modules "${options[@]}"
 	[[ $KERNEL_KIND == source ]] || return 0
-	# Lockdown takes only a signed module, and we have this kernel's key.
+	# Under lockdown only a signed module loads. We built this kernel, so we have its key.
 	mkdir "$STAGE/modules/signed"
 	"$build/scripts/sign-file" sha256 "$build"/certs/signing_key.{pem,x509} kftrace.ko \
 		"$STAGE/modules/signed/kftrace.ko"
 }
 
-# An unchanged source keeps its date, so that it is not compiled again.
+# Generates prototypes.c. If it comes out the same, the old file stays, so that it is not compiled
+# again.
 generate_prototypes() {
 	need python3
 	python3 "$SELFTESTS/fixtures/prototypes.py" "${KFTRACE_SEED:-1}" prototypes.new \
@@ -63,7 +65,8 @@ generate_prototypes() {
 	cmp -s prototypes.new prototypes.c || mv prototypes.new prototypes.c
 }
 
-# The other forms in which types come: packed, and as BTF with no DWARF.
+# Gives the guest the other forms of debug information that the command reads: compressed modules,
+# and a module with BTF but no DWARF.
 stage_debug_info() {
 	need xz-utils zstd pahole
 	mkdir "$STAGE"/modules/{xz,zstd,btf}
@@ -74,7 +77,7 @@ stage_debug_info() {
 		prototypes.ko "$STAGE/modules/btf/prototypes.ko"
 }
 
-# The tutorial's driver, with no flag but its own, as a reader builds it.
+# Builds the tutorial's driver as a reader of the tutorial would, without any flags of ours.
 build_example() {
 	link_sources "$TOP/Documentation" example
 	(cd example && build_modules)
@@ -98,7 +101,8 @@ build_cli() {
 	cp kftrace "$STAGE/usr/local/bin"
 }
 
-# build_part PART: products are kept apart by all that they are built from.
+# build_part PART: builds it in a directory that is named after the kernel or the guest root that it
+# is built for, so that builds for different guests never mix.
 build_part() {
 	local dir
 
@@ -111,13 +115,13 @@ build_part() {
 	locked "$WORK/$dir" "build_$1" >&2
 }
 
-# The modules that a kernel needs before it can mount the host's directories.
+# Copies the modules that the guest must load before it can mount the host's directories over 9p.
 stage_boot_modules() {
 	local release module count=10
 
 	mkdir -p "$STAGE"/{boot,usr/lib}
 	[[ $KERNEL_KIND != source ]] || return 0
-	# The host's own are shared at this very path.
+	# The host kernel's modules need no link, because the guest mounts them at this same path.
 	[[ $KERNEL == host ]] || ln -s "$KERNEL_DIR/lib/modules" "$STAGE/usr/lib/modules"
 	release=("$KERNEL_DIR"/lib/modules/*)
 	[[ $KERNEL_KIND != own ]] || release=("$OWN_RELEASE")

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# What a case's header says, and which cases a run takes.
+# Reads the headers of cases, and selects the cases of a run.
 
-# header FILE KEY: the values of "# KEY: VALUE" in FILE's first comment.
-# KEY may be a pattern, such as @(boot|append).
+# header FILE KEY: prints the value of each "# KEY: VALUE" line in FILE's first comment. KEY may be
+# a pattern, such as @(boot|append).
 header() {
 	local line
 
@@ -13,7 +13,7 @@ header() {
 	done <"$1"
 }
 
-# header_words KEY FILE...: every word that these files give for KEY, once.
+# header_words KEY FILE...: prints each word that these files give for KEY, without duplicates.
 header_words() {
 	local file
 
@@ -40,17 +40,20 @@ case_dies() {
 	[[ $(header "$1" boot) == dies ]]
 }
 
-# A provoked report taints the kernel and turns lockdep off for later cases.
+# Whether a case needs a boot of its own. That includes a case which provokes a kernel report,
+# because the report taints the kernel and turns lockdep off for later cases.
 case_boots_alone() {
 	[[ $(header "$1" '@(boot|append|expect|allow|cpus|nodes|devices)') ]]
 }
 
-# By kernel, once it is fetched. "none" stands for no kernel.
+# The features of each kernel that has been fetched, by its name. The key "none" is for cases that
+# need no guest.
 declare -A FEATURES=()
-# Of the cases that a run selects, "quick" and "extended" each take a part.
+# If TIER is "quick" or "extended", only the selected cases of that tier run.
 TIER=
 
-# needs_are_met FILE KERNEL [FEATURE]: whether KERNEL, with FEATURE added, has all that the case needs.
+# needs_are_met FILE KERNEL [FEATURE]: whether KERNEL has all that the case needs. If FEATURE is
+# given, it counts as present.
 needs_are_met() {
 	local word
 
@@ -59,7 +62,8 @@ needs_are_met() {
 	done
 }
 
-# case_is_placed FILE KERNEL: whether its header puts it there, or leaves that open.
+# case_is_placed FILE KERNEL: whether the case's "# kernels:" line lets it run on KERNEL. A case
+# without that line may run on any kernel.
 case_is_placed() {
 	local kernels
 
@@ -77,7 +81,7 @@ case_is_placed() {
 	fi
 }
 
-# case_tier FILE KERNEL
+# case_tier FILE KERNEL: prints "quick" if "make test" runs the case there, or else "extended".
 case_tier() {
 	if [[ $(header "$1" extended) ]] || ! matches "$2" none host build "${QUICK_KERNELS[@]}"; then
 		echo extended
@@ -86,7 +90,7 @@ case_tier() {
 	fi
 }
 
-# select_cases DIR KERNEL GLOB...: the files of the cases to run.
+# select_cases DIR KERNEL GLOB...: prints the files in selftests/DIR of the cases to run on KERNEL.
 select_cases() {
 	local file
 
@@ -99,7 +103,8 @@ select_cases() {
 	done
 }
 
-# A mistyped name or header must not quietly leave a case out.
+# check_selection GLOB...: ends the run if a glob matches no case, or if a header names an unknown
+# kernel or feature. Such a typo would otherwise leave a case out silently.
 check_selection() {
 	local files=("$SELFTESTS"/{cases,host}/*.sh) names=() name word
 

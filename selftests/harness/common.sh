@@ -6,7 +6,7 @@ set -euo pipefail
 shopt -s extglob inherit_errexit nullglob
 export LC_ALL=C.UTF-8
 PATH=$PATH:/usr/sbin:/sbin
-# A calling make's variables and job server are not meant for the builds here.
+# If make has started this script, its variables and its job server must not reach our own builds.
 unset MAKEFLAGS MFLAGS MAKELEVEL
 
 HARNESS=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
@@ -23,16 +23,16 @@ die() {
 	exit 1
 }
 
-# digest WORD...: a short name for these words.
+# digest WORD...: prints a short hash of these words, for the name of a cache entry.
 digest() {
 	printf '%s\n' "$@" | sha256sum | cut -c1-10
 }
 
-# What is built from this checkout, and the logs of its runs.
+# WORK holds what is built from this checkout, and the logs of its runs.
 # shellcheck disable=SC2034 # for the scripts that source this
 WORK=$CACHE/work/${TOP##*/}-$(digest "$TOP")
 
-# matches WORD GLOB...
+# matches WORD GLOB...: whether WORD matches any of the globs.
 matches() {
 	local glob
 
@@ -43,7 +43,8 @@ matches() {
 	return 1
 }
 
-# The directories of a root whose /bin and /lib are those in /usr.
+# Makes the current directory the start of a root file system, in which /bin and /lib link into
+# /usr.
 usr_skeleton() {
 	mkdir -p usr/{bin,sbin,lib,lib64}
 	ln -s usr/{bin,sbin,lib,lib64} .
@@ -75,8 +76,9 @@ locked() (
 	"${@:2}"
 )
 
-# cached DIR WHAT COMMAND...: have COMMAND fill DIR, unless it already has.
-# Kernel trees cannot be moved, so a stamp marks completion, not a rename.
+# cached DIR WHAT COMMAND...: prints WHAT and has COMMAND fill DIR, unless that has been done
+# before. A kernel tree cannot be moved once it is built, so DIR is filled in place, and the file
+# .complete says that it is finished.
 cached() {
 	[[ -e $1/.complete ]] || locked "$1" cache_fill "$@"
 }

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Real drivers. selftests/drivers/NAME.sh defines driver_build, which leaves
-# the modules in the current directory and their source in src/.
+# Builds the real drivers that some cases trace. selftests/drivers/NAME.sh defines driver_build,
+# which leaves the modules in the current directory and their source in src/.
 
 # driver_prepare NAME: build it for the selected kernel, and set DRIVER_DIR.
 driver_prepare() {

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# What a case may ask for with "# needs:". Each word is a test of the selected kernel.
+# The features that a case may ask for with "# needs:". Each has a command, which succeeds if the
+# selected kernel has the feature.
 
 # shellcheck disable=SC2016 # evaluated by kernel_features
 declare -A FEATURE_TESTS=(
@@ -17,7 +18,8 @@ declare -A FEATURE_TESTS=(
 	[rt]='kernel_config PREEMPT_RT=y'
 	[numa]='kernel_config NUMA=y'
 	[suspend]='kernel_config SUSPEND=y && kernel_config RTC_DRV_CMOS=y'
-	# Even untraced, 6.1 cannot restore from a swap device in use, and 5.10 loses QEMU's disk.
+	# Hibernation fails on these guests even without kftrace: 6.1 cannot restore from a swap
+	# device that is in use, and 5.10 loses QEMU's disk.
 	[hibernation]='kernel_config HIBERNATION=y && kernel_config BLK_DEV_NVME=m &&
 		[[ $KERNEL != @(5.10|6.1|arm64) ]]'
 	[kexec]='kernel_config KEXEC_FILE=y'
@@ -43,13 +45,14 @@ declare -A FEATURE_TESTS=(
 	[virtio-gpu]='kernel_config DRM_VIRTIO_GPU=m'
 	[vpoll]='[[ $KERNEL == 6.1 ]]'
 	[uvm]='[[ $KERNEL == @(6.1|6.12) ]]'
-	# The released commands are built from the git history, against the libraries of Debian's guests.
+	# The released commands are built from the git history, for Debian's guests only.
 	[releases]='[[ $KERNEL_KIND != own ]] && has_git_history'
-	# Not of a kernel: for a case that runs in no guest, and fetches Debian's packages.
+	# No kernel has this feature. selftests/run gives it to the cases that need no guest, unless
+	# the run is on the user's own kernel, where nothing may be fetched from Debian.
 	[debian-mirror]=false
 )
 
-# kernel_declares NAME HEADER
+# kernel_declares NAME HEADER: whether the selected kernel's include/HEADER mentions NAME.
 kernel_declares() {
 	grep -qsw "$1" "$KERNEL_DIR"/{build,build/source,lib/modules/"${OWN_RELEASE:-}"/source}/include/"$2" \
 		"$KERNEL_DIR"/usr/src/*-common*/include/"$2"
@@ -73,7 +76,7 @@ has_module_btf() {
 		[[ $KERNEL_KIND == source || -e $KERNEL_DIR/build/vmlinux ]]
 }
 
-# Print the features of the selected kernel, which has been fetched.
+# Prints the features of the selected kernel, which must have been fetched.
 kernel_features() {
 	local name
 

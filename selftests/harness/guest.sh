@@ -1,14 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Boots guests and follows them. guest/init announces the start and the end of
-# each case through the kernel's log, so the console splits cleanly by case,
-# even when a case ends in a panic.
+# Boots guests and follows their consoles. guest/init announces the start and the end of each case
+# in the kernel's log, so that the console can be split by case, even when a case ends in a panic.
 
 BOOT_TIMEOUT=$((360 * ${KFTRACE_TIMEOUT_SCALE:-1}))
-# How long a guest may take beyond a case's limit to kill it and clean up.
+# The seconds that a guest gets, after a case's time limit, to kill the case and clean up.
 GRACE=$((45 * ${KFTRACE_TIMEOUT_SCALE:-1}))
 
-# write_job CASE...: tell guest/init what to run; with no case, a shell.
+# write_job CASE...: writes the file that tells guest/init which cases to run. With no case, the
+# guest starts a shell.
 write_job() {
 	local file path
 
@@ -55,7 +55,8 @@ await() {
 	wait $!
 }
 
-# case_faults CASE PREFIX: all that speaks against the case that ended in EVENT.
+# case_faults CASE PREFIX: prints a line for each reason why the case has failed. It judges by
+# EVENT, which await has set, and by the log PREFIX.console.
 case_faults() {
 	case $EVENT in
 	hung)
@@ -76,8 +77,9 @@ case_faults() {
 	console_faults "$1" "$2.console"
 }
 
-# boot REPORTER CASE...: run cases until one leaves the guest unfit for the
-# next. Calls "REPORTER CASE SECONDS FAULTS" for each; FINISHED counts them.
+# boot REPORTER CASE...: boots a guest and runs the cases, until one leaves the guest unfit for the
+# next. It calls "REPORTER CASE SECONDS FAULTS" for each case that ran, and sets FINISHED to their
+# number.
 boot() {
 	local reporter=$1 file prefix start emulator CONSOLE
 	shift
@@ -107,7 +109,7 @@ boot() {
 	exec {CONSOLE}<&-
 }
 
-# run_guest_cases CASE...: in as few boots as the cases allow.
+# run_guest_cases CASE...: runs them all, in as few boots as their headers allow.
 run_guest_cases() {
 	local file shared=() alone=()
 
@@ -132,7 +134,7 @@ script_ended() {
 	echo "$3" >"$RUN/faults"
 }
 
-# run_script FILE: show its output as it comes; fail as a case would.
+# run_script FILE: runs it in a guest and shows its output as it comes. It is judged as a case is.
 run_script() {
 	local prefix
 
@@ -146,7 +148,7 @@ run_script() {
 	return 1
 }
 
-# run_shell [CASE]: on that case's hardware.
+# run_shell [CASE]: boots to a prompt, on the hardware that the case's header asks for.
 run_shell() {
 	write_job
 	qemu_command "$RUN/$KERNEL" quiet "$@"

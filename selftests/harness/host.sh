@@ -2,7 +2,8 @@
 # shellcheck shell=bash
 # Runs the cases under selftests/host, which need no guest or read what one has left.
 
-# Build the CLI for this machine, into $RUN/none.
+# host_prepare PACKAGE...: installs these packages, and builds the command for the host into
+# $RUN/none.
 host_prepare() {
 	local STAGE=$RUN/none/stage
 

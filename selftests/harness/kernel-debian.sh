@@ -1,15 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034 # the harness's other files read these variables
-# Kernels from Debian's mirror, stock or built from source, each with its suite's compiler.
+# Fetches kernels from Debian's mirror, as stock packages or as source to build. Each comes with the
+# compiler of its own Debian suite.
 
-# release_parts PACKAGE: what PACKAGE depends on that belongs to one kernel release.
+# release_parts PACKAGE: prints those dependencies of PACKAGE that are parts of the same kernel
+# release, such as its modules or its common headers.
 release_parts() {
 	guest_apt "$GUEST_ARCH" apt-cache depends "$1" |
 		awk '$1 == "Depends:" && $2 ~ /^linux-(base|binary|modules|headers)-[0-9]/ { print $2 }'
 }
 
-# An arm64 image may be packed inside an EFI program, which QEMU 7.2 cannot open.
-# That program's header gives the offset and size of the payload, and its method.
+# link_image IMAGE: makes IMAGE available as ./vmlinuz. An arm64 image may be compressed inside an
+# EFI program, which QEMU 7.2 cannot boot, so it is unpacked. The EFI program's header gives the
+# offset, the size and the compression method of the image.
 link_image() {
 	local offset size method
 
@@ -47,7 +50,7 @@ stock_fetch() {
 	cached "$KERNEL_DIR" "fetching the $KERNEL kernel" stock_unpack
 }
 
-# A package without a version stands for the latest.
+# Unpacks the kernel's source. A package name without a version stands for the suite's latest.
 source_unpack() {
 	local GUEST_SUITE=$KERNEL_SUITE package=$KERNEL_PACKAGE
 
@@ -72,7 +75,8 @@ kernel_options() {
 	done
 }
 
-# The programs that run during the build are the host compiler's work.
+# Runs make on the kernel's source. The suite's compiler builds the kernel, and the host's compiler
+# builds the tools that run during the build.
 source_make() {
 	with_compiler make -C "$KERNEL_SOURCE" O="$KERNEL_DIR/build" -j"$(nproc)" \
 		HOSTCC=gcc HOSTLD=ld HOSTAR=ar "$@"

@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034 # the harness's other files read these variables
-# The user's own kernel as a guest: "host", or "build" for the directory OWN_BUILD.
-# Nothing comes from a mirror, and nothing is written where the kernel is.
+# Makes a guest of the user's own kernel. Its name is "host" for the installed kernel, or "build"
+# for the one in the directory OWN_BUILD. Nothing is fetched from a mirror, and nothing is written
+# to the kernel's directory.
 
 OWN_BUILD=${OWN_BUILD:-}
 
-# host_image RELEASE
+# host_image RELEASE: prints the path of that installed kernel's image.
 host_image() {
 	local image
 
@@ -15,7 +16,8 @@ host_image() {
 	return 1
 }
 
-# The running kernel if it is installed, which in a container it is not. Else the newest.
+# Prints the release of the running kernel. If that is not installed, as in a container, it prints
+# the newest one that is.
 host_release() {
 	local release
 
@@ -46,7 +48,7 @@ own_select() {
 	KERNEL_DIR=$CACHE/kernel/$KERNEL-$(digest "$OWN_TREE" "$OWN_RELEASE")
 }
 
-# What modules_install would do, with links.
+# Lays out lib/modules as "make modules_install" would, but with links to the built modules.
 own_link_modules() {
 	local tree=lib/modules/$OWN_RELEASE module
 
@@ -58,7 +60,8 @@ own_link_modules() {
 	depmod -b . "$OWN_RELEASE"
 }
 
-# Done at every run, since the user may have built the kernel again.
+# Links the kernel's image, tree and modules into the current directory. Every run does this anew,
+# since the user may have rebuilt the kernel.
 own_link() {
 	local image=$OWN_TREE/arch/x86/boot/bzImage
 
@@ -77,7 +80,7 @@ own_link() {
 	fi
 }
 
-# What the harness itself needs of a guest.
+# Ends the run if the kernel lacks an option that the harness needs in every guest.
 own_check() {
 	local option missing=() console=SERIAL_8250_CONSOLE
 

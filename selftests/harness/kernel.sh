@@ -13,12 +13,15 @@
 QUICK_KERNELS=(newest 6.12)
 TEST_KERNELS=(6.1 "${QUICK_KERNELS[@]}")
 ALL_KERNELS=("${TEST_KERNELS[@]}" 5.10 arm64 arm64-newest debug small)
-# These get the smoke cases only.
+# These kernels are not in "make test-all". Only the smoke cases are run on them.
 SMOKE_KERNELS=(rt arm64-6.12 arm64-5.10 sid)
 
-# kernel_select NAME: set KERNEL, KERNEL_DIR and what goes with them. A "stock" kernel
-# names the suffix of its metapackages, and a "source" one its package and its
-# fragments under config/. An "own" kernel is the user's.
+# kernel_select NAME: sets KERNEL, KERNEL_DIR and the other variables that describe a kernel.
+# KERNEL_KIND is one of:
+#
+#	stock	Debian's binary; KERNEL_PACKAGE is the suffix of its metapackages
+#	source	built here from KERNEL_PACKAGE, with KERNEL_FRAGMENTS from config/
+#	own	the user's own kernel
 kernel_select() {
 	KERNEL=$1 KERNEL_KIND=stock GUEST_ARCH=amd64 KERNEL_SUITE=$GUEST_SUITE
 	KERNEL_FRAGMENTS=() KERNEL_SHARES=() KERNEL_LLVM=''
@@ -50,7 +53,8 @@ kernel_config() {
 	grep -qxE "CONFIG_($1)" "$KERNEL_DIR/build/.config"
 }
 
-# with_compiler COMMAND...: with the variables that lead kbuild to the kernel's compiler.
+# with_compiler COMMAND...: runs it with the variables that make kbuild use the selected kernel's
+# compiler.
 with_compiler() {
 	local variables=("ARCH=${GUEST_ARCH/amd64/x86}" "CROSS_COMPILE=$CROSS")
 
@@ -64,7 +68,7 @@ kbuild() {
 	with_compiler make -C "$KERNEL_DIR/build" -j"$(nproc)" --no-print-directory "$@"
 }
 
-# The quick half of kernel_prepare: the compiler and the configuration.
+# Fetches the selected kernel with its compiler and its configuration, but does not build it.
 kernel_fetch() {
 	need make kmod xz-utils
 	"${KERNEL_KIND}_fetch"

@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034 # the harness's other files read these variables
-# KUnit for a stock kernel. Debian configures none with it, and building a kernel would take
-# most of the time that "make test" has. So the kernel's own lib/kunit becomes a module.
+# Provides KUnit for a stock kernel. None of Debian's kernels has it, and building a whole kernel
+# would take most of the time of "make test". So lib/kunit of the kernel's source is built as a
+# module.
 
 KUNIT_KERNEL=6.12
 
-# The kernel lacks KUnit's members of task_struct and of struct module. One variable
-# replaces the first, since tests run one at a time; kunit/suites.c replaces the second.
+# A stock kernel lacks the members that KUnit adds to task_struct and to struct module. A global
+# variable replaces the member of task_struct, which works because tests run one at a time. Our
+# kunit/suites.c replaces the list of suites in struct module.
 kunit_build() {
 	cp "$KERNEL_SOURCE"/{lib/kunit/*.[ch],include/kunit/test-bug.h} .
 	sed -i -e 's/current->kunit_test/kunit_current_test/' \

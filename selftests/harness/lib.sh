@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# What a case sources. Any command that fails ends the case, as a failure.
-# The assertions serve host cases too; the loaders work only in a guest.
+# The library that every case sources. Any command that fails ends the case, as a failure. Host
+# cases can use the assertions, but the load_* functions work only in a guest.
 
 export KFT=/sys/kernel/debug/kftrace
 export TRACEFS=/sys/kernel/tracing
@@ -11,7 +11,7 @@ if [[ $- != *i* ]]; then
 	trap 'echo "${BASH_SOURCE[0]##*/}:$LINENO: status $?: $BASH_COMMAND" >&2' ERR
 fi
 
-# fail MESSAGE: end the case, naming the line of it that led here.
+# fail MESSAGE: ends the case as a failure, and prints the number of the line that failed.
 fail() {
 	local frame=1
 
@@ -53,12 +53,13 @@ assert_no_match() {
 	((status == 1)) || fail "${3:+$3: }no line should match '$2':"$'\n'"$found"
 }
 
-# assert_same FILE WANTED_FILE
+# assert_same FILE WANTED_FILE [LABEL]: the two files are equal.
 assert_same() {
 	diff -u "$2" "$1" >&2 || fail "${3:+$3: }$1 differs from $2"
 }
 
-# assert_fails COMMAND...: it runs, and exits with a failure.
+# assert_fails COMMAND...: the command exits with a failure. It does not count if the command was
+# not found or was killed by a signal.
 assert_fails() {
 	local status=0
 
@@ -66,8 +67,9 @@ assert_fails() {
 	((status > 0 && status < 126)) || fail "status $status, want a failure: $*"
 }
 
-# assert_exits STATUS REGEX COMMAND...: it exits so, says why, and prints no result.
-# Leaves the files out and err.
+# assert_exits STATUS REGEX COMMAND...: the command exits with STATUS, prints a line that matches
+# REGEX on standard error, and prints nothing on standard output. The two streams are left in the
+# files out and err.
 assert_exits() {
 	local status=0
 
@@ -87,20 +89,20 @@ wait_until() {
 	done
 }
 
-# kernel_has FEATURE: in a guest, whether it would meet "# needs: FEATURE".
+# kernel_has FEATURE: whether this guest meets "# needs: FEATURE".
 kernel_has() {
 	[[ " $FEATURES " == *" $1 "* ]]
 }
 
-# kft_stat KEY: a value from kftrace's stats file.
+# kft_stat KEY: prints that value from kftrace's stats file.
 kft_stat() {
 	awk -v key="$1" '$1 == key { print $2; found = 1 } END { exit !found }' \
 		"$KFT/stats"
 }
 
-# load_fixture NAME [PARAMETER...]
+# load_fixture NAME [PARAMETER...]: loads $MODULES/NAME.ko.
 load_fixture() {
-	# Host cases share this file, and nothing may reach the host's kernel.
+	# Host cases source this file too, and they must never load a module into the host's kernel.
 	[[ $MODULES == /modules ]] || fail "modules are loaded only in a guest" || return
 	insmod "$MODULES/$1.ko" "${@:2}"
 }
@@ -124,7 +126,7 @@ load_uvm() {
 	mknod /dev/nvidia-uvm c "$(awk '$2 == "nvidia-uvm" { print $1 }' /proc/devices)" 0
 }
 
-# The tutorial's driver. The device is /dev/basket.
+# Loads the tutorial's driver. The device is /dev/basket.
 load_basket() {
 	load_fixture basket
 }
@@ -135,15 +137,16 @@ load_nvme() {
 	wait_until 60 test -b /dev/nvme0n1
 }
 
-# Needs "# devices: virtio-gpu". With no console on it, only the workload draws.
+# Needs "# devices: virtio-gpu". The framebuffer console is turned off, so that only the case's own
+# workload uses the device.
 load_virtio_gpu() {
 	modprobe drm_kms_helper fbdev_emulation=0
 	modprobe virtio_gpu
 	wait_until 60 test -c /dev/dri/card0
 }
 
-# Needs "# devices: e1000e". eth0 is 192.0.2.1, and reaches eth1 as 192.0.2.2. That
-# one is in a namespace of its own, or the kernel would take a short cut.
+# Needs "# devices: e1000e". eth0 gets the address 192.0.2.1, and eth1 gets 192.0.2.2. eth1 is put
+# in a network namespace of its own, or packets would go over loopback and never cross the cards.
 load_e1000e() {
 	local peer
 

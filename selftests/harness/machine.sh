@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The hardware that a case's header asks for: CPUs, NUMA nodes and devices.
+# Gives QEMU the hardware that a case's header asks for: CPUs, NUMA nodes and devices.
 
-# machine_device DIR NAME: DIR takes its files. An unknown NAME is QEMU's own for a device.
+# machine_device DIR NAME: adds a device, whose backing files go into DIR. Any NAME that is not
+# listed here is passed to QEMU's -device.
 machine_device() {
 	case $2 in
 	nvme | nvme-large)
@@ -13,7 +14,7 @@ machine_device() {
 		       -device "nvme,drive=nvme,serial=kftrace")
 		;;
 	e1000e)
-		# Two cards on one hub, which nothing else is plugged into.
+		# The two cards are plugged into one hub, and reach nothing but each other.
 		QEMU+=(-netdev "hubport,id=left,hubid=0" -device "e1000e,netdev=left,romfile="
 		       -netdev "hubport,id=right,hubid=0" -device "e1000e,netdev=right,romfile=")
 		;;
@@ -30,8 +31,8 @@ machine_device() {
 	esac
 }
 
-# machine_waker DIR: a guest whose alarm has rung before it got to sleep would sleep for ever.
-# So QEMU is told to wake it every few seconds, by a loop that ends with QEMU.
+# machine_waker DIR: if a guest's wake-up alarm rings before the guest has suspended, it sleeps for
+# ever. So a background loop tells QEMU to wake it every few seconds. The loop ends when QEMU does.
 machine_waker() {
 	rm -f "$1"/monitor.{in,out}
 	mkfifo "$1/monitor.in"
@@ -40,7 +41,7 @@ machine_waker() {
 	(while echo system_wakeup; do sleep 4; done >"$1/monitor.in" &) &>/dev/null
 }
 
-# machine_arguments DIR [CASE]: add them to QEMU.
+# machine_arguments DIR [CASE]: appends the arguments for the case's hardware to the array QEMU.
 machine_arguments() {
 	local file=${2:-/dev/null} memory=${KFTRACE_MEMORY:-1024} cpus nodes node each device
 

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The host's own tools. Scripts ask for them by Debian's names.
+# Installs the packages that the host lacks. Scripts ask for them by their Debian names.
 
-# Where Fedora and RHEL call a package otherwise. Any other NAME-dev is NAME-devel.
+# The packages that have another name on Fedora and RHEL. Any other NAME-dev becomes NAME-devel.
 declare -A RPM_NAMES=(
 	[bsdutils]=/usr/bin/script
 	[g++]=gcc-c++
@@ -27,7 +27,8 @@ host_apt() {
 	local sudo=()
 
 	((EUID == 0)) || sudo=(sudo)
-	# apt waits for dpkg's lock, but not for that on its lists.
+	# apt waits for dpkg's lock, but fails at once if its package lists are locked, so take
+	# turns.
 	flock -o "$HARNESS" "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
 		apt-get -qq -o DPkg::Lock::Timeout=600 -o Dpkg::Use-Pty=0 "$@" >&2
 }
@@ -44,12 +45,14 @@ need_from_apt() {
 	((${#missing[@]})) || return 0
 
 	say "installing with apt: ${missing[*]}"
-	# An unrelated source may be unreachable; the install has the last word.
+	# The update may fail because of a source that we do not need. Only the install has to
+	# succeed.
 	host_apt update || true
 	host_apt install -y --no-install-recommends "${missing[@]}"
 }
 
-# Which repositories to trust is the user's choice, so this only names the packages.
+# Only names the missing packages. Some come from extra repositories, and it is for the user to
+# decide whether to enable those.
 need_from_dnf() {
 	local package missing=()
 
@@ -61,8 +64,8 @@ need_from_dnf() {
 (on RHEL and its rebuilds, some are in the CRB and EPEL repositories)"
 }
 
-# need PACKAGE...: install those that the host lacks, or name them. With neither
-# apt nor dnf, the tools themselves say what is missing.
+# need PACKAGE...: installs those that the host lacks with apt, or names them under dnf. On any
+# other host it does nothing, and a missing tool shows when it is run.
 need() {
 	if [[ -e /etc/debian_version ]]; then
 		need_from_apt "$@"
@@ -71,7 +74,7 @@ need() {
 	fi
 }
 
-# need_headers RELEASE: those of an installed kernel.
+# need_headers RELEASE: makes sure that the headers of that installed kernel are there.
 need_headers() {
 	local package=linux-headers-$1
 
@@ -87,7 +90,8 @@ need_headers() {
 		die "Linux $1 has no headers in /lib/modules/$1/build: install $package"
 }
 
-# need_compiler KDIR: Ubuntu builds some kernels with a GCC that is not its default.
+# need_compiler KDIR: installs the GCC for that kernel. Ubuntu builds some of its kernels with
+# another version than its default one.
 need_compiler() {
 	local packages=(gcc)
 

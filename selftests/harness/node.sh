@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The npm packages of selftests/browser. Source common.sh and apt.sh first.
+# Installs the npm packages of selftests/browser. Source common.sh and apt.sh first.
 
 npm_install() {
 	cp "$SELFTESTS"/browser/package{,-lock}.json .
 	npm ci --include=dev --ignore-scripts --no-audit --no-fund
 }
 
-# Installs them into the cache, and exports that directory as NPM_DIR.
+# Installs the packages into the cache, and exports their directory as NPM_DIR.
 node_prepare() {
 	command -v node >/dev/null || need nodejs
 	command -v npm >/dev/null || need npm

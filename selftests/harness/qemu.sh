@@ -1,21 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The QEMU command line for the selected kernel.
+# Builds the QEMU command line for the selected kernel.
 
 . "$HARNESS/machine.sh"
 
 ICOUNT=false
 QEMU_BARE=(-nodefaults -no-user-config -display none -no-reboot)
 
-# /dev/kvm can open and still not run a guest, as under some nested
-# hypervisors. A kernel that gets as far as missing its root proves it.
+# Tries a boot under KVM. Under some nested hypervisors, /dev/kvm opens but cannot run a guest. KVM
+# works if the kernel gets far enough to complain that it has no root file system.
 kvm_probe() {
 	timeout -s KILL 8 qemu-system-x86_64 "${QEMU_BARE[@]}" -accel kvm \
 		-cpu host -smp 2 -m 512 -serial file:console \
 		-kernel "$KERNEL_DIR/vmlinuz" -append 'console=ttyS0 panic=-1' || true
 }
 
-# Install the emulator. Set ACCEL, and SHARES to the host's directories that a guest reads.
+# Installs QEMU. Sets ACCEL to kvm or tcg, and SHARES to the host's directories that a guest reads.
 qemu_prepare() {
 	local probe
 
@@ -35,8 +35,9 @@ qemu_prepare() {
 	fi
 }
 
-# An emulated CPU has the host's counter. A guest that measures it on a busy host
-# can be wrong tenfold, and its clock with it. BogoMIPS is twice that rate.
+# Prints a kernel argument that gives the rate of the TSC. An emulated CPU reads the host's TSC. If
+# the guest calibrates that on a busy host, its clock can be wrong by a factor of ten. The host's
+# BogoMIPS figure is twice the rate in MHz.
 tsc_argument() {
 	awk '$1 == "bogomips" { printf " tsc_early_khz=%d", $3 * 500; exit }' /proc/cpuinfo
 }
@@ -45,12 +46,13 @@ qemu_share() {
 	QEMU+=(-virtfs "local,mount_tag=$1,path=${2//,/,,},security_model=none,multidevs=remap${3:-}")
 }
 
-# qemu_command DIR KERNEL_ARGUMENTS [CASE]: set QEMU to boot DIR/initramfs on CASE's
-# hardware, with the console on standard input and output and DIR writable from the guest.
+# qemu_command DIR KERNEL_ARGUMENTS [CASE]: sets the array QEMU to a command that boots
+# DIR/initramfs on the case's hardware. The console is on standard input and output, and the guest
+# can write to DIR.
 qemu_command() {
 	local append="panic=-1 printk.devkmsg=on log_buf_len=1M $2" i
 
-	# The emulator must not outlive us, however we end.
+	# QEMU is killed when this script ends, however that happens.
 	QEMU=(setpriv --pdeathsig KILL)
 	case $GUEST_ARCH-$ACCEL in
 	amd64-kvm)
@@ -58,8 +60,8 @@ qemu_command() {
 		append="console=ttyS0 $append"
 		;;
 	amd64-tcg)
-		# With a thread for each CPU, an x86 guest that patches its own
-		# code, as ftrace does, hits breakpoints that are no longer there.
+		# Emulate all CPUs in one thread. With a thread for each, an x86 guest that patches
+		# its own code, as ftrace does, hits breakpoints that it has already removed.
 		QEMU+=(qemu-system-x86_64 -accel "tcg,thread=single"
 		       -cpu "qemu64,+smep,+smap,+popcnt,+rdtscp,+rdrand")
 		append="console=ttyS0 tsc=reliable no_timer_check $append"
@@ -71,7 +73,8 @@ qemu_command() {
 		append="console=ttyAMA0 $append"
 		;;
 	esac
-	# The default machine routes PCI interrupts by a loop in ACPI, which times out under KASAN.
+	# QEMU's default machine routes PCI interrupts with a loop in its ACPI tables, which times
+	# out under KASAN.
 	[[ $GUEST_ARCH != amd64 ]] || QEMU+=(-machine q35)
 	! $ICOUNT || QEMU+=(-icount "shift=0,sleep=off")
 	machine_arguments "$1" "${3:-}"

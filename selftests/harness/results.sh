@@ -1,16 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Judges the console, and reports results as KTAP.
+# Looks for failures in a guest's console, and reports the results of cases as KTAP.
 
-# kernel_reports CASE CONSOLE: lines that mean trouble and that CASE does not
-# announce in its header.
+# kernel_reports CASE CONSOLE: prints the lines that match kernel-reports.txt, except those that the
+# case's header expects or allows.
 kernel_reports() {
 	sed -E 's/^\[ *[0-9.]+\] //' "$2" |
 		grep -aEf <(grep -v '^#' "$HARNESS/kernel-reports.txt") |
 		grep -avEf <(header "$1" '@(expect|allow)') || true
 }
 
-# console_faults CASE CONSOLE: what is wrong with the console, a line each.
+# console_faults CASE CONSOLE: prints a line for each unwanted kernel report, and for each expected
+# line that is missing.
 console_faults() {
 	local pattern
 
@@ -21,7 +22,8 @@ console_faults() {
 	done
 }
 
-# show_faults PREFIX FAULTS: as KTAP diagnostics, with the console if it matters.
+# show_faults PREFIX FAULTS: prints the faults as KTAP diagnostics. If the kernel or the guest was
+# at fault, the end of the console comes first.
 show_faults() {
 	{
 		if [[ $2 == *the\ @(kernel|guest)* ]]; then
@@ -32,8 +34,9 @@ show_faults() {
 	} | sed 's/^/# /'
 }
 
-# report CASE SECONDS FAULTS: one result; no FAULTS is a pass. A case that
-# lists subtests is counted by them, and for itself only if it alone failed.
+# report CASE SECONDS FAULTS: prints a case's result, which is a pass if FAULTS is empty. If the
+# case lists subtests, the totals count those in its place. The case itself then counts only if it
+# failed while no subtest did.
 report() (
 	local prefix name faults=$3 result=ok
 	local subtests=()
@@ -66,7 +69,8 @@ report() (
 	echo "$result $(wc -l <"$RUN/reported") $KERNEL/$name # $2 s"
 )
 
-# report_totals PLANNED: the last line. A case with no result has failed.
+# report_totals PLANNED: prints the run's last line. A planned case that gave no result counts as
+# failed.
 report_totals() {
 	local passed failed missing
 
@@ -79,7 +83,7 @@ report_totals() {
 	((failed + missing == 0))
 }
 
-# status_fault STATUS: what an exit status says against a case.
+# status_fault STATUS: prints why a case with this exit status has failed, or nothing for 0.
 status_fault() {
 	case $1 in
 	0)	;;

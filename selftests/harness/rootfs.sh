@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034 # the harness's other files read these variables
-# The guest's user space. "root.cpio" is what a guest keeps in memory, where starting
-# a program costs far less than over 9p. Debian's guests get Debian's packages, unpacked,
-# and the user's own kernel gets copies of the host's programs.
+# Builds the guest's user space, as root.cpio. A guest keeps that in memory, because starting a
+# program over 9p is slow. With one of Debian's kernels it holds Debian's packages, and with the
+# user's own kernel it holds copies of the host's programs.
 
 CLI_PACKAGES=(
 	libc6-dev libbpf-dev libcapstone-dev libdw-dev libedit-dev libelf-dev
@@ -13,7 +13,7 @@ ROOTFS_TOOLS=(
 	mount ncurses-base procps sed util-linux
 )
 ROOTFS_APPLETS=(gzip hexdump ip killall less nc ping vi xxd zcat)
-# What a guest takes from ROOTFS_TOOLS on the host.
+# The programs of ROOTFS_TOOLS that are copied from the host for the user's own kernel.
 ROOTFS_COMMANDS=(
 	'[' base64 basename bash busybox cat chmod chown chrt cksum cmp comm cp cut date dd df diff
 	dirname dmesg du echo env expr false find flock fold free gawk grep head id insmod install
@@ -28,7 +28,7 @@ cpio_create() {
 	cpio --quiet --create --format=newc --owner=0:0
 }
 
-# Completes the root in the current directory, and packs it beside that.
+# Adds the last files to the root in the current directory, and packs it into ../root.cpio.
 rootfs_pack() {
 	local name
 
@@ -54,7 +54,8 @@ rootfs_unpack() {
 	rootfs_pack
 }
 
-# copy_libraries ROOT PROGRAM...: the host's libraries that these load. ROOT has no /lib yet.
+# copy_libraries ROOT PROGRAM...: copies the host's libraries that these programs load. They go
+# under ROOT/usr, since ROOT may not have its link /lib yet.
 copy_libraries() {
 	{ ldd "${@:2}" 2>/dev/null || true; } | sed -nE 's|.*\s(/\S+) \(0x.*|\1|p' | sort -u |
 		while read -r library; do
@@ -71,7 +72,7 @@ rootfs_copy_host() {
 	usr_skeleton
 	for name in "${ROOTFS_COMMANDS[@]}"; do
 		path=$(type -P "$name") || die "a guest needs the host's '$name', which is not installed"
-		# Many names can be one program.
+		# Several names may be links to one program, which is copied only once.
 		path=$(realpath "$path")
 		[[ -e usr/bin/${path##*/} ]] || cp "$path" usr/bin
 		[[ -e usr/bin/$name ]] || ln -s "${path##*/}" "usr/bin/$name"
@@ -84,8 +85,9 @@ rootfs_copy_host() {
 	rootfs_pack
 }
 
-# Set ROOTFS to the user space for the selected kernel, and ROOTFS_CC and SYSROOT to
-# what compiles programs for it. SYSROOT is empty if they are the host's own.
+# Sets ROOTFS to the directory of the selected kernel's user space, and ROOTFS_CC and SYSROOT to the
+# compiler and the sysroot for its programs. SYSROOT is empty if the guest uses the host's
+# libraries.
 rootfs_prepare() {
 	local CROSS TOOLCHAIN
 

@@ -1,21 +1,23 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034 # the harness's other files read these variables
-# The compiler of any Debian suite, in the cache. Its programs are made to load
-# that suite's libraries, so they run in place, with neither root nor a chroot.
+# Unpacks the compiler of any Debian suite into the cache. Its programs are patched to load that
+# suite's libraries, so they run where they are, without root or a chroot.
 
-# relocate ROOT FILE...: make those that are dynamic programs use ROOT's libraries.
+# relocate ROOT FILE...: patches each FILE that is a dynamically linked program to use ROOT's
+# libraries.
 relocate() {
 	local libraries=$1/usr/lib/x86_64-linux-gnu file
 
 	for file in "${@:2}"; do
 		patchelf --print-interpreter "$file" &>/dev/null || continue
 		patchelf --set-interpreter "$libraries/ld-linux-x86-64.so.2" "$file"
-		# Unlike a RUNPATH, an RPATH also serves the libraries' own needs.
+		# Set an RPATH, which, unlike a RUNPATH, also applies to the libraries' own
+		# dependencies.
 		patchelf --force-rpath --set-rpath "$libraries" "$file"
 	done
 }
 
-# relocate_tree ROOT DIR...
+# relocate_tree ROOT DIR...: relocates every program below these directories.
 relocate_tree() {
 	local files
 
@@ -23,14 +25,15 @@ relocate_tree() {
 	relocate "$1" "${files[@]}"
 }
 
-# toolchain_unpack TRIPLET PACKAGE...
+# toolchain_unpack TRIPLET PACKAGE...: unpacks a compiler for that target into the current
+# directory.
 toolchain_unpack() {
 	local tool libexec
 
 	unpack_root amd64 "${@:2}"
 	rm -f usr/{lib,libexec}/gcc*/*/*/lto1 usr/bin/*lto-dump*
 	relocate_tree "$PWD" usr/bin usr/lib*/gcc*
-	# Otherwise GCC takes the host's, from the PATH.
+	# Link the suite's binutils beside cc1, or GCC would take the host's from the PATH.
 	for libexec in usr/lib*/gcc*/"$1"/*/cc1; do
 		for tool in as ld objcopy; do
 			ln -sr "usr/bin/$1-$tool" "${libexec%/*}/$tool"
@@ -42,9 +45,9 @@ toolchain_unpack() {
 	done
 }
 
-# toolchain_prepare SUITE ARCH [PACKAGE...]: GCC for ARCH, and these packages. Sets
-# TOOLCHAIN to their root and CROSS to the prefix of the tools. $TOOLCHAIN/path
-# holds what a kernel's build looks for on the PATH.
+# toolchain_prepare SUITE ARCH [PACKAGE...]: fetches the suite's GCC for ARCH, and these packages.
+# It sets TOOLCHAIN to their root and CROSS to the prefix of the tools. $TOOLCHAIN/path holds the
+# tools that a kernel's build looks for on the PATH.
 toolchain_prepare() {
 	local GUEST_SUITE=${1%-backports} triplet=x86_64-linux-gnu packages=(gcc pahole "${@:3}")
 

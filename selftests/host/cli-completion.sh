@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Tab completes verbs, options, their values, functions and files, in a real bash.
+# In a real bash, Tab completes subcommands, options, their values, function names and file names.
 # kernels: none
 # packages: bash-completion bsdutils
 . "$(dirname "$0")/../harness/lib.sh"
@@ -11,7 +11,8 @@ printf '%s\n' vfs_read vfs_readv 'vpoll_ioctl [vpoll]' 'vpoll_poll [vpoll]' >tra
 printf '0000000000000000 %b\n' 'T ksys_write' 't ksys_write.cold' 'd ksys_data' \
 	't uvm_open\t[nvidia_uvm]' >kallsyms
 
-# Ctrl-T logs the line as completion left it, and Ctrl-U then drops it.
+# Ctrl-T is bound to log the line as completion has left it. Ctrl-U then clears the line for the
+# next test.
 cat >bashrc <<EOT
 . /usr/share/bash-completion/bash_completion
 . "$TOP/userspace/completion.bash"
@@ -22,7 +23,7 @@ cd files
 PS1='prompt> '
 EOT
 
-# completes TYPED ADDED
+# completes TYPED ADDED: after "kftrace TYPED", Tab should add that text.
 completes() {
 	printf 'kftrace %s\t\024\025' "$1" >>keys
 	echo "kftrace $1$2" >>wanted
@@ -61,7 +62,8 @@ completes 'record -n ksys_' 'write '
 completes 'top -l :mod:n' 'vidia_uvm '
 echo exit >>keys
 
-# Until readline takes the terminal over, Ctrl-U would erase the keys before it.
+# Wait for the prompt. Before readline has taken over the terminal, a Ctrl-U would erase all the
+# keys before it.
 {
 	wait_until 60 grep -qs 'prompt>' screen
 	cat keys

@@ -9,5 +9,6 @@
 . "$(dirname "$0")/../harness/lib.sh"
 . "$(dirname "$0")/../fixtures/cli_builds.sh"
 
-# The release's own libbpf, since not every mirror has the files of its security update.
+# Ask for the libbpf that Debian 11 was released with, since not every mirror has its security
+# update.
 check_suite bullseye 0.3.0 libbpf{0,-dev}=1:0.3-2

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The man page says what the help says, and the help names every option, with an example.
+# The man page agrees with the command's help. The help names every option, and has an example for
+# each subcommand.
 # kernels: none
 # packages: mandoc
 . "$(dirname "$0")/../harness/lib.sh"
@@ -10,7 +11,7 @@ page=$TOP/Documentation/kftrace.1
 assert_same "$page" fresh.1 "run 'make man'"
 mandoc -T lint -W warning "$page"
 
-# Rendered, it has each word of each verb's help, in order.
+# The rendered page contains the help of each subcommand, word for word.
 words() {
 	tr -s ' \n' '  '
 }

@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The static CLI loads no shared library, at its start or later, and works.
+# The statically linked command works, and loads no shared library, either at its start or later.
 # kernels: none
 # needs: debian-mirror
 # packages: libbz2-dev xz-utils
 . "$(dirname "$0")/../harness/lib.sh"
 . "$(dirname "$0")/../fixtures/cli_builds.sh"
 
-# The linker warns of each function of glibc that would load a library.
+# The linker warns about each glibc function that would load a library at run time, so make warnings
+# fatal.
 flock "$HOST_BUILD.lock" make -s -C "$TOP/userspace" O="$HOST_BUILD" LDLIBS=-Wl,--fatal-warnings static
 cp "$HOST_BUILD/kftrace-static" .
 headers=$(readelf -lW kftrace-static)

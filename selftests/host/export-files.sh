@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# export writes a file whole or not at all, and explains wrong usage.
+# "kftrace export" writes a file either completely or not at all, and explains wrong usage.
 # kernels: none
 # packages: libxml2-utils
 . "$(dirname "$0")/../harness/lib.sh"
 
-# refused STATUS MESSAGE ARGUMENT...
+# refused STATUS MESSAGE ARGUMENT...: export fails with that status and that message.
 refused() {
 	assert_exits "$1" "$2" kftrace export "${@:3}"
 }

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The page copes with markup in names, with losses, and with no functions or 40,000.
+# The HTML page from "kftrace export" copes with markup in names, with lost events, with no
+# functions at all and with 40,000 of them.
 # kernels: none
 # needs: debian-mirror
 # packages: chromium

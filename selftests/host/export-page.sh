@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# In Chromium, the page of nvidia-uvm's faults has the figures of report, and all of it works.
+# In Chromium, the HTML page of nvidia-uvm's page faults shows the same figures as "kftrace report",
+# and all of its controls work.
 # after: record-uvm
 # needs: uvm
 # kernels: 6.1

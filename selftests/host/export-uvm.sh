@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The timeline, the folded stacks and the flame graph of nvidia-uvm's faults agree with report.
+# The exported timeline, folded stacks and flame graph of nvidia-uvm's page faults agree with
+# "kftrace report".
 # after: record-uvm
 # needs: uvm
 # kernels: 6.1
@@ -14,14 +15,15 @@ sums() {
 		sort
 }
 
-# stacks OPTION...: folded, with functions of one name taken together as report has them.
+# stacks OPTION...: prints the folded stacks. Functions that share a name are merged, as they are in
+# report.
 stacks() {
 	kftrace export --format folded "$@" | sed -E 's/#[0-9]+|_\[[^]]*\]//g' | sums
 }
 
 cp "$OUT/uvm-faults.kft" trace.kft
 kftrace report --json >events
-# A line for each call: its path, duration, self time, start and name.
+# Write a line for each call, with its path, duration, self time, start time and name.
 jq -r 'select(.func) | "\(.type) \(.depth) \(.func) \(.ts) \(.duration_ns)"' events | awk '
 	$1 == "entry" { path[$2] = ($2 ? path[$2 - 1] ";" : "") $3; start[$2] = $4; below[$2] = 0 }
 	$1 == "exit" {
@@ -59,7 +61,7 @@ xmllint --noout flame.svg
 assert_match "$(<flame.svg)" "<title>all: 100.00%, .*, $UVM_CALLS calls</title>"
 assert_eq "$(xmllint --xpath 'string(//@data-weight)' flame.svg)" \
 	"$(awk '$1 !~ /;/ { sum += $2 } END { printf "%.0f", sum }' calls)" 'the time of all faults'
-# Only slivers may be missing from the picture.
+# The flame graph may leave out only frames that are too narrow to draw.
 sed -nE 's/^<g data-weight="([0-9]+)"><title>([^:# ]+).*/\2 \1/p' flame.svg | sums >got
 awk '{ print $5, $2 }' calls | sums >want
 assert_eq "$(awk 'NR == FNR { drawn[$1] = $2; next }

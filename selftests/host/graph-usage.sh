@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# graph refuses what it cannot do, says why, and then leaves files as they were.
+# "kftrace graph" rejects wrong usage and unusable input with a message that says why, and then
+# leaves existing files as they were.
 # needs: x86
 # kernels: 6.1
 # after: smoke-static-graph-record

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# nvidia-uvm's code shows the GPU fault path, and holds every call that a recording saw it make.
+# The static graph of nvidia-uvm shows the path of a GPU fault, which cannot run here. It also has
+# the calls that a recording saw the driver make.
 # needs: uvm
 # kernels: 6.1
 # after: record-uvm
@@ -15,7 +16,8 @@ case $UVM_VERSION in
 535)
 	unrecorded='' gpu_only=block_gpu_map_to_2m ;;
 550)
-	# It is declared inline, and so cannot be traced, but the compiler gave it a body.
+	# This function is declared inline, so it cannot be traced, but the compiler has not inlined
+	# it.
 	unrecorded=uvm_perf_event_notify_cpu_fault gpu_only=block_map_gpu_to
 	lacking+=$'\nblock_cpu_fault_locked uvm_perf_event_notify' ;;
 esac
@@ -26,7 +28,8 @@ for step in fetch_fault_buffer_entries preprocess_fault_batch service_fault_batc
 done
 assert_match "$(<path)" '[-] uvm_va_block_service_locked'
 
-# "CALLS CALLER CALLEE", by the nesting of report's entries and by graph.
+# Count the calls on each edge as "CALLS CALLER CALLEE", once from the nesting in report and once
+# from graph.
 kftrace report --json --raw "$recording" |
 	jq -r 'select(.type == "entry") | "\(.depth) \(.func) \(.caller)"' |
 	awk '{ open[$1] = $2; calls[($1 ? open[$1 - 1] : $3) " " $2]++ }

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Under dnf, the packages that the CLI needs are named as Fedora and RHEL name them.
+# On a host with dnf, the harness names the missing packages as Fedora and RHEL do.
 # kernels: none
 # needs: debian-mirror
 # packages: rpm
@@ -14,7 +14,7 @@ ask() (
 	need_from_dnf "$@"
 )
 
-# On Debian, rpm's database is empty.
+# On Debian, rpm keeps its database under $HOME, so this starts with no package installed.
 export HOME=$PWD
 assert_exits 1 'sudo dnf install gcc ' ask gcc "${CLI_PACKAGES[@]}"
 assert_eq "$(sed -n 's/.*dnf install //p' err)" "gcc glibc-devel libbpf-devel capstone-devel elfutils-devel libedit-devel elfutils-libelf-devel libzstd-devel"

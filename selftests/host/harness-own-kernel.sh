@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A kernel build directory boots with the host's own programs, and nothing is fetched.
+# The harness boots the kernel of a build directory with the host's own programs, and fetches
+# nothing. It says why if a directory cannot be used.
 # needs: source
 # kernels: debug
 # extended: yes
@@ -19,7 +20,7 @@ load_kftrace filter=version_proc_show
 cat /proc/version "$KFT/trace"
 END
 
-# With a cache of its own, whatever the run takes from a mirror would show there.
+# Give the run an empty cache, in which anything that it fetched would show.
 KFTRACE_CACHE=$PWD/cache CROSS_COMPILE=$CROSS PATH=$TOOLCHAIN/path:$PATH "$SELFTESTS/run" \
 	-k "$KERNEL_DIR/build" --skip cli --skip fixtures --skip programs --exec script.sh >out
 assert_match "$(<out)" "^Linux version $(<"$KERNEL_DIR/build/include/config/kernel.release") "

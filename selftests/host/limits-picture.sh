@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A graph with too many edges for a picture is refused as one, and still comes as dot.
+# "kftrace graph" refuses to draw a picture with too many edges, but still writes the same graph in
+# dot format.
 # kernels: none
 . "$(dirname "$0")/../harness/lib.sh"
 

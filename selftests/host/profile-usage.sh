@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# profile refuses bad input, each mode tells of a cut file, and the marker header builds anywhere.
+# "kftrace profile" rejects wrong usage, and each of its modes warns of a truncated recording.
+# kftrace_marker.h compiles as strict C99 and as C++11, and writes the right markers.
 # kernels: none
 # packages: g++
 . "$(dirname "$0")/../harness/lib.sh"
 
-# says STATUS REGEX ARGUMENT...
+# says STATUS REGEX ARGUMENT...: profile exits with that status, and with a message that matches
+# REGEX.
 says() {
 	local status=0
 

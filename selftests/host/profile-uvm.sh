@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Each mode of profile agrees with report on nvidia-uvm's faults.
+# Each mode of "kftrace profile" agrees with "kftrace report" on nvidia-uvm's page faults.
 # after: record-uvm
 # needs: uvm
 # kernels: 6.1

@@ -1,15 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A recording of each format version still reads, and any other input is explained.
+# "kftrace report" still reads a recording of each version of the file format, and explains what is
+# wrong with any other input.
 # kernels: none
 . "$(dirname "$0")/../harness/lib.sh"
 
-# refused STATUS MESSAGE ARGUMENT...
+# refused STATUS MESSAGE ARGUMENT...: report fails with that status and that message.
 refused() {
 	assert_exits "$1" "$2" kftrace report "${@:3}"
 }
 
-# values FILTER [OPTION...]
+# values FILTER [OPTION...]: applies the jq FILTER to report's JSON, and prints the results on one
+# line.
 values() {
 	kftrace report --json "${@:2}" | jq -r "$1" | xargs
 }

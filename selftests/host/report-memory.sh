@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# report needs under 100 MB for ten million events, even when two calls hold them all. No reader's
-# memory follows the tasks that have come and gone, and a call path has the cost that is stated.
+# "kftrace report" needs less than 100 MB for ten million events, even if all are inside two calls.
+# No reader's memory grows with the number of tasks that have come and gone, and each call path
+# takes no more memory than the manual says.
 # kernels: none
 # timeout: 600
 # extended: yes
@@ -10,7 +11,7 @@
 flock "$HOST_BUILD.lock" make -s -C "$TOP/userspace" O="$HOST_BUILD" "$HOST_BUILD/synthesize"
 "$HOST_BUILD/synthesize" trace.kft 10000000
 
-# The limit is on address space, which is never less than resident memory.
+# ulimit limits the address space, which is never smaller than the resident memory.
 megabytes=100
 limited() {
 	(ulimit -v $((megabytes * 1000 * 1000 / 1024)) && kftrace "$@") || touch failed
@@ -47,7 +48,8 @@ for shape in return exit; do
 	assert_match "$(<$shape.folded)" '^root;sleep;wake 10000$' "sleepers among tasks that $shape"
 	assert_no_match "$(<$shape.err)" 'given up|gap'
 done
-# With no sign that the others have exited, the sleepers are the quietest.
+# In vanish.kft nothing shows that the other tasks have exited. The reader gives up on the tasks
+# that have been quiet the longest, and those are the sleepers.
 assert_match "$(<vanish.folded)" '^\[gap\];wake 10000$'
 assert_match "$(<vanish.err)" 'tasks whose open calls were given up.*: 1[0-9]{5}\b'
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A guest's recording reads the same here, on any architecture and without root.
+# A recording that a guest has made reads the same on the host, whatever the guest's architecture,
+# and without root.
 # after: record-graph
 . "$(dirname "$0")/../harness/lib.sh"
 

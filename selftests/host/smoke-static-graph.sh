@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# graph reads the calls in a module of any architecture, and lays a recording over them.
-# A sanitizer's calls would be in every function.
+# "kftrace graph --static" finds the calls in the code of a module of any architecture, and marks
+# those that a recording has taken.
+# The case needs a stock kernel, because a sanitizer would add its own calls to every function.
 # needs: stock
 # after: smoke-static-graph-record
 # packages: graphviz xz-utils
@@ -9,7 +10,7 @@
 
 module=$MODULES/fixture.ko
 
-# edge CALLER CALLEE: its state, calls and ways.
+# edge CALLER CALLEE: prints that edge's state, its number of calls, and how the call is made.
 edge() {
 	jq -r --arg from "$1" --arg to "$2" \
 		'select(.caller == $from and .callee == $to) | "\(.state) \(.calls) \(.ways[])"' json

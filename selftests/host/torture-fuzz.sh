@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# libFuzzer, under ASan and UBSan, finds no fault in the reader and its views, the
-# block decoder, the rule parsers or the expression parser. An input that does is
-# left in $OUT; give it to the same fuzzer as its only argument.
+# libFuzzer, with ASan and UBSan, finds no bug in the file reader and its views, the block decoder,
+# the rule parsers or the expression parser. An input that shows a bug is left in $OUT. To reproduce
+# it, give that file to the same fuzzer as its only argument.
 # kernels: none
 # packages: clang libclang-rt-dev llvm libcmocka-dev
 # timeout: 3600
@@ -14,17 +14,19 @@ scale=1
 fuzzers=$HOST_BUILD/.build/fuzz/fuzz
 flock "$HOST_BUILD.lock" make -s -j"$(nproc)" -C "$TOP/userspace" O="$HOST_BUILD" fuzzers
 
-# quoted QUOTE DIRECTORY FILE...: each text that the files have in quotes becomes an input.
+# quoted QUOTE DIRECTORY FILE...: saves each quoted string in these files as a seed input in
+# DIRECTORY.
 quoted() {
 	grep -ohE "$1([^$1\\\\]|\\\\.)+$1" "${@:3}" | sed -E 's/^.|.$//g; s/\\(["\\])/\1/g' |
 		sort -u | awk -v to="$2/${#3}-" '{ printf "%s", $0 >(to NR); close(to NR) }'
 }
 
-# fuzz NAME RUNS LONGEST
+# fuzz NAME RUNS LONGEST: runs that fuzzer on RUNS inputs of up to LONGEST bytes, as one subtest.
 fuzz() {
-	# As a list, since the order of a directory would keep a seed from repeating.
+	# Pass the inputs as a sorted list. In the order of a directory, the same seed would not
+	# repeat a run.
 	printf '%s\n' "$1"/* | paste -sd , | tr -d '\n' >inputs
-	# libFuzzer takes a seed of 0 to mean any.
+	# Add 1 to the seed, because libFuzzer takes 0 to mean a random one.
 	if "$fuzzers/fuzz_$1" -seed=$((${KFTRACE_SEED:-1} + 1)) -runs=$(($2 * scale)) -max_len="$3" \
 		-len_control=0 -seed_inputs=@inputs -timeout=60 -malloc_limit_mb=512 \
 		-close_fd_mask=2 -artifact_prefix="$OUT/fuzz_$1-" >log 2>&1; then

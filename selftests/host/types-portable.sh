@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A recording brings its types: it reads the same here, where its module is unknown.
+# A recording carries its own types, so it reads the same on the host, which knows nothing of the
+# traced module.
 # needs: gcc
 # kernels: 6.12 arm64
 # after: types-expressions

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The CLI's unit tests. Each of their cmocka cases counts as a test.
+# Runs the command's unit tests. Each of their cmocka cases counts as a test.
 # kernels: none
 # packages: libcmocka-dev xz-utils zstd
 # timeout: 600

@@ -1,16 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# In a real recording with gaps, no view invents a caller, and each counts every call.
+# In a real recording with lost events, no view shows a call under a wrong caller, and each view
+# counts every recorded call.
 # after: record-gaps
 # needs: fprobe
 # kernels: 6.12
 # extended: yes
 . "$(dirname "$0")/../harness/lib.sh"
 
-# These make up most of the recording, and are only ever called directly by traced functions.
+# These functions make up most of the recording. Only traced functions call them, and always
+# directly.
 WATCHED='^(s_show|s_next|seq_printf|update_iter|kallsyms_expand_symbol[.a-z0-9]*)$'
 
-# check VIEW <EDGES: lines of CALLER CALLEE CALLS. The return addresses say who may be a caller.
+# check VIEW <EDGES: EDGES has lines of "CALLER CALLEE CALLS". They must add up to the recorded
+# calls, and each watched function's caller must be one that its return addresses show.
 check() {
 	awk -v watched="$WATCHED" '
 		{ sub(/#.*/, "", $1); sub(/#.*/, "", $2) }
@@ -44,7 +47,8 @@ kftrace graph --json | jq -r 'select(.type == "edge") | "\(.caller) \(.callee) \
 	check graph
 assert_match "$(kftrace graph --format dot)" 'label="\[gap\]'
 
-# A line's parent is the last line before it that is still open and is indented less.
+# In report's text, a line's parent is the last line before it that is still open and is indented
+# less.
 kftrace report --no-fold | sed -nE 's/^[^|#]*\|[^|]*\|  //p' | awk '
 	{ match($0, /^ */); depth = RLENGTH / 2; name = $1; sub(/\(.*/, "", name) }
 	name == "/*" { next }
@@ -53,7 +57,7 @@ kftrace report --no-fold | sed -nE 's/^[^|#]*\|[^|]*\|  //p' | awk '
 	name != "[gap]" { print (top ? open[top] : "-"), name, 1 }
 	{ open[++top] = name; depths[top] = depth }' | check report
 
-# In a timeline, it is the innermost slice around it.
+# In a timeline, a call's parent is the innermost slice around it.
 kftrace export --format perfetto | jq -r '.traceEvents[] |
 	select(.cat | IN("call", "unreturned", "gap")) |
 	"\(.tid) \(.ts * 1000 | round) \((.dur // 0) * 1000 | round) \(.cat) \(.name)"' |

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Process 1 of a root that has kftrace installed under the prefix $1.
+# Runs as process 1 in a booted root that has kftrace installed under the prefix $1, and checks that
+# the installation works.
 . "$(dirname "$0")/../harness/lib.sh"
 
 (($$ == 1)) || fail 'modules are loaded only in a guest'
-# stty waits for the console to drain; the reset then ends QEMU.
+# On exit, print the status. stty then waits for the console to drain, and the reset ends QEMU.
 trap 'printf "\ninstall: status %d\n" $?; stty onlcr; echo b >/proc/sysrq-trigger' EXIT
 export PATH=/usr/local/bin:/usr/sbin:/usr/bin
 mount -t debugfs debugfs /sys/kernel/debug

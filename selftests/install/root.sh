@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Throwaway Debian roots that hold the base system, git and make, and no more.
-# Source common.sh and apt.sh first.
+# Creates throwaway Debian roots that hold only the base system, git and make. Source common.sh and
+# apt.sh first.
 
 ROOT_PACKAGES=git,make
 # Where root_clone puts the checkout, as seen from inside.
 ROOT_CLONE=/root/kftrace
-# Directories of the host that root_run shows at the same paths.
+# root_run mounts these directories of the host in a root, at the same paths.
 ROOT_SHARES=()
 
 # become_root ARGUMENT...: start this script again under sudo, if need be.
@@ -16,7 +16,8 @@ become_root() {
 	exec sudo -- "$0" "$@"
 }
 
-# How the host reaches its mirror. Its hooks would call programs that a root lacks.
+# Prints the apt settings with which the host reaches its mirror. The host's other settings are left
+# out, because their hooks call programs that a root lacks.
 apt_network_settings() {
 	apt-config dump Acquire::http Acquire::https
 	echo 'Acquire::Retries "3";'
@@ -34,7 +35,8 @@ root_bootstrap() {
 	chmod +x root/usr/sbin/policy-rc.d
 }
 
-# These may be private, so they go into each copy and never into the cache.
+# root_copy_settings DIR: copies the host's network, apt and npm settings into a root. They may be
+# private, so they go only into the throwaway copy, and never into the cached root.
 root_copy_settings() {
 	local path npmrc=()
 
@@ -43,7 +45,8 @@ root_copy_settings() {
 		/usr/local/share/ca-certificates; do
 		[[ ! -e $path ]] || cp -rL --parents --remove-destination "$path" "$1"
 	done
-	# Without its own store of certificates, a root cannot install one over HTTPS.
+	# A root needs certificates before it can fetch any package over HTTPS, even
+	# ca-certificates.
 	if grep -rq https: "$1"/etc/apt/sources.list*; then
 		cp -L --parents /etc/ssl/certs/ca-certificates.crt "$1"
 	fi
@@ -53,7 +56,7 @@ root_copy_settings() {
 	((${#npmrc[@]} == 0)) || awk 1 "${npmrc[@]}" >"$1/root/.npmrc"
 }
 
-# Set ROOTS to a private directory for roots, which goes when the script ends.
+# Sets ROOTS to a private directory for roots, which is removed when the script ends.
 roots_prepare() {
 	need git mmdebstrap
 	PRISTINE=$CACHE/clean-root/$GUEST_SUITE-$(digest "$ROOT_PACKAGES")
@@ -66,13 +69,13 @@ roots_remove() {
 	rm -rf --one-file-system "$ROOTS"
 }
 
-# root_create DIR
+# root_create DIR: makes DIR a fresh copy of the minimal root.
 root_create() {
 	cp -a --reflink=auto "$PRISTINE/root" "$1"
 	root_copy_settings "$1"
 }
 
-# root_clone DIR
+# root_clone DIR: clones this checkout into that root.
 root_clone() {
 	[[ -z $(git --no-optional-locks -C "$TOP" status --porcelain) ]] ||
 		say "the clone lacks what is not committed in $TOP"
@@ -93,8 +96,8 @@ root_mount() {
 	done
 }
 
-# root_run DIR WORKING_DIRECTORY COMMAND...: its mounts and its processes are in
-# namespaces of their own, so none outlives it.
+# root_run DIR WORKING_DIRECTORY COMMAND...: runs the command in that root. It gets its own mount
+# and pid namespaces, so that no mount or process outlives it.
 root_run() {
 	local name variables=(HOME=/root "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin"
 		LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive "KFTRACE_CACHE=$CACHE")
@@ -105,8 +108,9 @@ root_run() {
 			variables+=("$name=${!name}") ;;
 		esac
 	done
-	# Some packages run modprobe as they are installed, and the kernel is the host's.
-	# The shell stays as process 1, to reap orphans and to let signals end COMMAND.
+	# Drop CAP_SYS_MODULE, because some packages run modprobe as they are installed, and the
+	# kernel is the host's. The shell stays as process 1, to reap orphans and to let signals end
+	# COMMAND.
 	setpriv --pdeathsig KILL --bounding-set -sys_module --inh-caps -sys_module \
 		unshare --mount --propagation private --pid --kill-child \
 		bash -ec "$(declare -f root_mount); root_mount ${1@Q} ${ROOT_SHARES[*]@Q}"'

@@ -10,7 +10,7 @@ apt_install() {
 	apt-get -qy --no-install-recommends install "$@"
 }
 
-# The root's only kernel; uname would name the host's.
+# Prints the release of the root's only kernel. uname would give the host's.
 release() {
 	ls /lib/modules
 }
@@ -45,7 +45,8 @@ make_install() {
 	make -C "$CLONE" install KDIR="$kdir"
 }
 
-# The commands with which the tutorial builds, where the root's kernel seems to be running.
+# Runs the tutorial's build commands. A fake uname makes the root's kernel seem to be the running
+# one.
 tutorial_build() {
 	mkdir /tmp/bin
 	printf '#!/bin/sh\nexec "$@"\n' >/tmp/bin/sudo
@@ -70,7 +71,8 @@ make_deb() {
 	assert_eq "$(git -C "$CLONE" status --porcelain)" ''
 }
 
-# DKMS takes a checkout as it is, and its log names what a kernel lacks.
+# DKMS accepts a checkout as it is. If the kernel lacks an option that kftrace needs, the log of the
+# failed build names it.
 dkms_refusal() {
 	local module
 

@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Drives workload.ko for the benchmark. SHAPE is one of:
+ * bench-calls time|survey SHAPE DETOUR ROUNDS CALLS [GATE]
  *
- *	hot	a round is one system call, which loops
+ * Drives workload.ko for the benchmark. It makes ROUNDS rounds of CALLS calls, beneath about DETOUR
+ * extra stack frames. SHAPE is one of:
+ *
+ *	hot	a round is one system call, which makes its calls in a loop
  *	locked	the same, under a spinlock
- *	varied	each call has a system call and a path of its own
+ *	varied	each call has a system call and a stack of its own
  *
- * "time" prints the nanoseconds of the median round. It writes 1 to the file
- * GATE before the first round, and 0 after the last. "survey" takes the same
- * paths and prints the sums of their frames and of those in the module, the least
- * and most frames, how many stacks differ, and how many equal the one before.
+ * "time" prints the nanoseconds of the median round. It writes 1 to the file GATE before the first
+ * round, and 0 after the last.
+ *
+ * "survey" takes the same paths and measures their stacks. It prints the sum of all frames, the sum
+ * of the frames in the module, the depths of the shallowest and the deepest stack, the number of
+ * different stacks, and how many stacks equal the one before.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -51,7 +56,7 @@ static long enter_by(unsigned int way)
 	return select(fd + 1, &set, NULL, NULL, NULL);
 }
 
-/* A varied call never comes by the same system call as the one before it. */
+/* Makes one round. With a varied plan, no two calls in a row use the same system call. */
 static struct wl_totals run(const struct wl_plan *plan, unsigned int system_calls)
 {
 	static unsigned int way;

@@ -18,7 +18,7 @@
 
 #define BTF_MAX		(32 << 20)
 
-/* A module's BTF continues the numbers and the strings of the kernel's. */
+/* A module's BTF numbers its types and its strings from where the kernel's BTF ends. */
 struct btf_base {
 	uint32_t types, strings;
 };
@@ -43,7 +43,7 @@ static const struct btf_header *read_btf(const char *image)
 
 static size_t type_size(const struct btf_type *type)
 {
-	/* By kind: the bytes that follow once, and those that follow for each member. */
+	/* How many bytes follow a type of each kind: once, and for each of its members. */
 	static const uint8_t tails[][2] = {
 		[BTF_KIND_INT] = { 4, 0 }, [BTF_KIND_ARRAY] = { 12, 0 },
 		[BTF_KIND_STRUCT] = { 0, 12 }, [BTF_KIND_UNION] = { 0, 12 },
@@ -58,7 +58,7 @@ static size_t type_size(const struct btf_type *type)
 	return sizeof(*type) + tails[kind][0] + tails[kind][1] * BTF_INFO_VLEN(type->info);
 }
 
-/* Returns the function's number, or else 0 with @base moved past this BTF. */
+/* Returns the function's type id. If it is not found, returns 0 and moves @base past this BTF. */
 static uint32_t find_function(const char *image, const char *name, struct btf_base *base)
 {
 	const struct btf_header *btf = read_btf(image);
@@ -137,7 +137,7 @@ int main(int argc, char **argv)
 		err(1, "loading the program");
 	attach.raw_tracepoint.prog_fd = fd;
 	fd = bpf(BPF_RAW_TRACEPOINT_OPEN, &attach);
-	/* The program stays attached for as long as COMMAND has this open. */
+	/* COMMAND inherits the descriptor, so the program stays attached until it exits. */
 	if (fd < 0 || fcntl(fd, F_SETFD, 0))
 		err(1, "attaching the program");
 	execvp(argv[3], argv + 3);

@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * inject-faults FIRST STEP write|append FILE TEXT
- *			read FILE
- *			load MODULE PARAMETERS
- *			unload MODULE COMMAND		COMMAND brings it back
+ * inject-faults FIRST STEP OPERATION
  *
- * Repeats an operation while the kernel fails its FIRST allocation or user copy,
- * then the one STEP later, until it has no more. Each time it must either be
- * refused and change nothing, or do all that it does without a fault.
- * Needs fixture.ko and bugs.ko, and leaves the state as it found it.
+ * OPERATION is one of:
+ *
+ *	write|append FILE TEXT
+ *	read FILE
+ *	load MODULE PARAMETERS
+ *	unload MODULE COMMAND		COMMAND loads the module again
+ *
+ * Repeats the operation under the kernel's fault injection. The first time, its FIRST allocation or
+ * user copy fails. Each later time, the one STEP further on fails, until the operation has no more.
+ * Each time, the operation must either fail and change nothing, or do all that it does without a
+ * fault. The program needs fixture.ko and bugs.ko, and leaves kftrace as it found it.
  */
 #include <sched.h>
 #include <sys/mman.h>
@@ -66,7 +70,7 @@ static long occurrences(const char *word)
 	return count;
 }
 
-/* All of a trace that is the same from one run to the next. */
+/* Adds a summary of the trace in @content, made only of what is the same in every run. */
 static void add_trace(char *text)
 {
 	static const char *const words[] = {
@@ -94,7 +98,7 @@ static void add_behaviour(char *text)
 		must(put(KFT "tracing_on", O_TRUNC, "1\n"), "tracing_on");
 }
 
-/* @size is how much the operation has read into @content. */
+/* Fills in @state from kftrace's files. @size is how much the operation has read into @content. */
 static void observe(struct state *state, long size)
 {
 	static const char *const settings[] = {
@@ -140,7 +144,10 @@ static void undo(const char *earlier)
 		must(put(path, O_TRUNC, earlier), "writing back");
 }
 
-/* Sets *@struck unless the operation ended before its @nth chance to fail. */
+/*
+ * Runs the operation with its @nth allocation or user copy failing. Sets *@struck to whether the
+ * operation got that far.
+ */
 static long operate_failing(unsigned long nth, bool *struck)
 {
 	int fd = open("/proc/self/fail-nth", O_RDWR);
@@ -150,7 +157,7 @@ static long operate_failing(unsigned long nth, bool *struck)
 	if (fd < 0 || dprintf(fd, "%lu", nth) < 0)
 		err(1, "/proc/self/fail-nth");
 	result = operate();
-	/* The fault may yet strike one of these two. */
+	/* If the operation did not use up the fault, it can hit the read or the write below. */
 	*struck = pread(fd, left, sizeof(left) - 1, 0) > 0 && !atoi(left);
 	if (write(fd, "0", 1) < 0 && errno != EFAULT)
 		err(1, "/proc/self/fail-nth");
@@ -173,7 +180,10 @@ static void compare_all(const struct state *found, const struct state *wanted, u
 	compare(found->behaviour, wanted->behaviour, nth, when);
 }
 
-/* A module loads even if ftrace has no memory to list its functions. */
+/*
+ * Whether a module's sites are missing through no fault of kftrace. The kernel loads a module even
+ * if ftrace has no memory to list its functions.
+ */
 static bool sites_are_excused(const struct state *state)
 {
 	char tag[64];
@@ -191,7 +201,7 @@ static void prepare(char *earlier)
 
 	CPU_ZERO(&first);
 	CPU_SET(0, &first);
-	/* Or a page fault of ours would take the failure. */
+	/* Lock our memory, or the injected failure could hit one of our own page faults. */
 	if (mlockall(MCL_CURRENT | MCL_FUTURE) || sched_setaffinity(0, sizeof(first), &first))
 		err(1, "cannot stay in place");
 	snprintf(path, sizeof(path), KFT "%s", subject);
@@ -232,7 +242,11 @@ int main(int argc, char **argv)
 			continue;
 		}
 		excused = struck && sites_are_excused(&now);
-		/* Not sooner: what succeeds once leaves less to allocate the next time. */
+		/*
+		 * Learn now what the operation does without a fault. Doing that at the start would
+		 * hide allocations, because an operation that has succeeded once allocates less the
+		 * next time.
+		 */
 		if (!absorbed++) {
 			undo(earlier);
 			observe(&after, 0);

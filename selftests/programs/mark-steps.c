@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Three ranges called "step", each with four calls of the fixture's chain and a
- * span of 1,000 ns for each. Prints what the header's functions returned.
+ * Writes markers through kftrace_marker.h: three ranges called "step", in each of which it runs the
+ * fixture's "chain" four times and marks a span of 1,000 ns after each. It then prints how many of
+ * those markers failed, and the results for the longest marker allowed and for a longer one.
  */
 #include <err.h>
 #include <string.h>

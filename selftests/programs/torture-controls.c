@@ -2,11 +2,10 @@
 /*
  * torture-controls SEED SECONDS
  *
- * Several processes use kftrace's files at random, while others make traced calls
- * and take CPUs and modules away. Each goes through all its operations at least
- * once, and fails on an error that the operation has no reason for. The seed fixes
- * what each process does, though not how they interleave.
- * Needs fixture.ko and bugs.ko.
+ * Several processes use kftrace's files at random, while others make traced calls, take a CPU
+ * offline and unload modules. Each process runs all of its operations at least once, and fails on
+ * any error that the operation should not give. The seed fixes what each process does, but not how
+ * the processes interleave. The program needs fixture.ko and bugs.ko.
  */
 #include <poll.h>
 #include <signal.h>
@@ -74,7 +73,10 @@ static long put_number(const char *name, unsigned int number)
 	return put(file(name), O_TRUNC, buffer);
 }
 
-/* Writes @buffer in pieces cut anywhere, and sometimes lets close() apply it. */
+/*
+ * Writes @buffer to a file, in pieces that are cut at random. Half of the time it skips fsync(), so
+ * that close() applies the change.
+ */
 static long edit(const char *name)
 {
 	int fd = open(file(name), O_RDWR | (below(2) ? O_TRUNC : O_APPEND));
@@ -103,7 +105,7 @@ static long edit_patterns(const char *name, unsigned int lines, bool braces)
 		bool remove = !below(8);
 		const char *pattern = PICK(patterns);
 
-		/* Lockdep objects to anybody's return hook on a CPU that RCU does not know yet. */
+		/* Lockdep reports any return hook on a CPU that RCU is not watching yet. */
 		if (!strcmp(pattern, "cpuhp_*") && !access("/proc/lockdep", F_OK))
 			pattern = "cpuhp_invoke_callback";
 		end += sprintf(end, "%s%s %s\n", remove ? "!" : "", pattern,
@@ -133,7 +135,7 @@ static long edit_triggers(void)
 
 	for (unsigned int lines = below(4); lines; lines--)
 		end += sprintf(end, "%s\n", PICK(triggers));
-	/* Four watches take all the debug registers. */
+	/* ENOSPC is expected, since four watches take all the debug registers. */
 	return ignore_error(edit("triggers"), ENOSPC);
 }
 
@@ -161,7 +163,7 @@ static long switch_option(void)
 	};
 	const char *name = PICK(names);
 
-	/* Seldom, as it is slow and turning it off prints. */
+	/* verify_stacks is slow and prints to the log, so switch it only seldom. */
 	if (!below(16))
 		return put_number("options/verify_stacks", !below(4));
 	return put_number(name, below(2));
@@ -200,7 +202,7 @@ static long mark(void)
 	return ignore_error(put(file("marker"), 0, below(16) ? buffer : "freeze\n"), E2BIG);
 }
 
-/* Reads of any size, with seeks between them, that stop at any point. */
+/* Reads part of a random file, with reads of any size and seeks between them. */
 static long read_some(void)
 {
 	static const char *const names[] = {
@@ -290,11 +292,14 @@ static long kill_writer(void)
 static long hotplug(void)
 {
 	subject = "/sys/devices/system/cpu/cpu1/online";
-	/* A resize holds CPUs in place. */
+	/* EBUSY is expected, since CPU hotplug is disabled while the rings are resized. */
 	return one_cpu ? 0 : ignore_error(put(subject, 0, below(3) ? "1\n" : "0\n"), EBUSY);
 }
 
-/* Kprobes holds a module for a moment as it attaches. A hold that stays is a leak. */
+/*
+ * Kprobes holds a reference to a module for a moment while it attaches, so try again on EAGAIN. A
+ * reference that is still held after a minute has leaked.
+ */
 static long unload_when_free(void)
 {
 	time_t end = time(NULL) + 60;
@@ -347,7 +352,7 @@ static long kill_sleeper(void)
 
 static const struct role {
 	const char *name;
-	unsigned int pause_us;	/* at most, so that the quick do not starve the slow */
+	unsigned int pause_us;	/* the longest pause; it lets the slow roles run too */
 	operation_fn operations[MAX_OPERATIONS + 1];
 } roles[] = {
 	{ "rules", 1000, { edit_filter, edit_filter, edit_roots, edit_notrace, switch_mode } },
@@ -403,7 +408,7 @@ int main(int argc, char **argv)
 			run_role(roles[i], end);
 	}
 	while ((child = waitpid(-1, &status, WUNTRACED)) > 0) {
-		/* By a trigger. */
+		/* A trigger with the option "stop" has stopped this process. */
 		if (WIFSTOPPED(status))
 			kill(child, SIGCONT);
 		else if (status)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the torture programs share. A result is 0 or a size, or else -errno. */
+/* Helpers for torture-controls and inject-faults. They return 0 or a size, or else -errno. */
 #ifndef TORTURE_H
 #define TORTURE_H
 
@@ -23,7 +23,10 @@ static inline long result_of(long value)
 	return value < 0 ? -errno : value;
 }
 
-/* A file that has no fsync() answers EINVAL; one that has gives the outcome of the change. */
+/*
+ * Applies what was written to @fd. fsync() gives the outcome of the change, or EINVAL if the file
+ * has no such operation.
+ */
 static inline int apply(int fd)
 {
 	return fsync(fd) && errno != EINVAL ? -errno : 0;

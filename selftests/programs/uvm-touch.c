@@ -28,7 +28,7 @@
 #define NV_OK				0x00
 #define NV_ERR_UVM_ADDRESS_IN_USE	0x68
 
-/* The ioctl itself succeeds; the driver's verdict is a field of @params. */
+/* The ioctl succeeds even if the driver refuses. Its answer is in @status, a member of @params. */
 static void uvm_call(int fd, unsigned long cmd, void *params,
 		     const uint32_t *status, uint32_t want)
 {
@@ -47,7 +47,7 @@ static int open_device(void)
 	return fd;
 }
 
-/* The second descriptor holds our address space, and stays open until exit. */
+/* The driver needs a second descriptor, which holds our address space and stays open until exit. */
 static int open_va_space(void)
 {
 	struct { uint64_t flags; uint32_t status; } init = { .flags = 0 };
@@ -58,7 +58,7 @@ static int open_va_space(void)
 	return mm.fd;
 }
 
-/* The driver wants the offset to equal the address. */
+/* The driver requires the offset of a mapping to equal its address. */
 static char *map_managed(int fd)
 {
 	char *memory = mmap((void *)MANAGED_BASE, MANAGED_SIZE, PROT_READ | PROT_WRITE,

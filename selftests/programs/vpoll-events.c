@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * One life of a vpoll descriptor: open, raise two events, poll, clear one of
- * them, close. Fails unless the driver answers as it should.
+ * Opens /dev/vpoll, raises two events, polls, clears one of the events, and closes it. The program
+ * fails unless the driver answers as it should.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -31,7 +31,7 @@ int main(void)
 		err(1, "/dev/vpoll");
 
 	change_events(pfd.fd, VPOLL_ADD_EVENTS, POLLIN | POLLOUT, POLLIN | POLLOUT);
-	/* The event is there already. With a timeout, the driver registers a wait too. */
+	/* The event is already pending. The timeout makes the driver register a wait too. */
 	if (poll(&pfd, 1, 1000) != 1 || pfd.revents != POLLIN)
 		errx(1, "poll gave events %#x, want POLLIN", pfd.revents);
 	change_events(pfd.fd, VPOLL_DEL_EVENTS, POLLIN, POLLOUT);

@@ -1,24 +1,26 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Records the driver's built-in tests with kftrace and with trace-cmd. The
-# second argument is the directory that trace-cmd's packages are unpacked in.
+# Records nvidia-uvm's built-in tests with kftrace and with trace-cmd. The second argument is the
+# directory that trace-cmd's packages are unpacked in.
 # drivers: uvm
 # timeout: 14400
 . "$(dirname "$0")/guest.sh"
 
 PEER=$2
-# Room for all events of a graph with arguments, on one CPU.
+# This is enough for one CPU to hold all events of a graph with arguments.
 BUFFER_KB=400000
 TESTS=(taskset 1 uvm-touch tests)
 
-# peer_record NAME OPTION...: files are written to memory, as to a fast disk.
+# peer_record NAME OPTION...: records with trace-cmd into NAME.dat. The file is written to memory
+# first, which stands in for a fast disk.
 peer_record() {
 	LD_LIBRARY_PATH=$PEER/usr/lib/x86_64-linux-gnu "$PEER/usr/bin/trace-cmd" record \
 		-o "$1.dat" -l "$DRIVER" "${@:2}" >"$RESULTS/$1.dat.log" 2>&1
 	mv "$1.dat" "$RESULTS"
 }
 
-# ring_record NAME ARGS: "record" always takes arguments, so this goes through the ring.
+# ring_record NAME ARGS: records into NAME.kft, with options/args set to ARGS. "kftrace record"
+# cannot leave the arguments out, so this fills the ring and then dumps it.
 ring_record() {
 	put "$KFT/options/args" "$2"
 	put "$KFT/trace" ''

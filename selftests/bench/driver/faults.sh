@@ -11,7 +11,7 @@ frames() {
 	head -n 100 "$1" | awk '/^ => / { count++ } END { print count + 0 }'
 }
 
-# ftrace_rounds MODE
+# ftrace_rounds MODE: times three runs under ftrace, and saves the figures as MODE.ftrace.
 ftrace_rounds() {
 	for _ in 1 2 3; do
 		put "$TRACEFS/trace" ''
@@ -22,7 +22,7 @@ ftrace_rounds() {
 	figure "$1.ftrace.frames" "$(frames "$TRACEFS/trace")"
 }
 
-# kftrace_rounds MODE
+# kftrace_rounds MODE: times three runs under kftrace, and saves the figures as MODE.kftrace.
 kftrace_rounds() {
 	for _ in 1 2 3; do
 		put "$KFT/trace" ''

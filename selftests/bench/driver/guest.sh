@@ -1,19 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# What both guests of "run" share. They only measure: the host judges.
-# The first argument names a directory under $OUT for all that they leave.
+# Helpers for faults.sh and burst.sh, which run in guests. Those only measure, and table.awk checks
+# their figures on the host. Their first argument names a directory under $OUT for the results.
 . "$(dirname "$0")/../../harness/lib.sh"
 
 RESULTS=$OUT/$1
 DRIVER=:mod:nvidia_uvm
 mkdir "$RESULTS"
 
-# figure KEY VALUE
+# figure KEY VALUE: saves one measurement.
 figure() {
 	echo "$1 $2" >>"$RESULTS/figures"
 }
 
-# timed KEY COMMAND...: the figure is in microseconds.
+# timed KEY COMMAND...: saves how many microseconds the command takes.
 timed() {
 	local start=$EPOCHREALTIME
 
@@ -21,18 +21,18 @@ timed() {
 	figure "$1" $((${EPOCHREALTIME/./} - ${start/./}))
 }
 
-# put FILE TEXT
 put() {
 	echo "$2" >"$1"
 }
 
-# ftrace_stat KEY: summed over the CPUs.
+# ftrace_stat KEY: prints one of ftrace's statistics, summed over the CPUs.
 ftrace_stat() {
 	awk -F ': ' -v key="$1" '$1 == key { sum += $2 } END { print sum }' \
 		"$TRACEFS"/per_cpu/*/stats
 }
 
-# kftrace_figures KEY: what the module has stored, and all that it has not.
+# kftrace_figures KEY: saves how many events the module has stored, and how many events and stacks
+# it has lost.
 kftrace_figures() {
 	figure "$1.events" "$(kft_stat events)"
 	figure "$1.lost" $(($(kft_stat lost) + $(kft_stat overwritten) + $(kft_stat stacks_shed)))
@@ -47,7 +47,8 @@ hooked_sites() {
 	grep -c '\[nvidia_uvm\]' "$TRACEFS/enabled_functions"
 }
 
-# measure_attach KEY: kftrace is loaded anew each time, so that it has nothing cached.
+# measure_attach KEY: times how long each tracer takes to attach to the driver. kftrace is loaded
+# anew each time, so that it has nothing cached.
 measure_attach() {
 	for _ in 1 2 3; do
 		timed "$1.ftrace" ftrace_attach

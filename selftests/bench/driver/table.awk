@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-# Checks lines of "KEY VALUE" and prints them as a table. A key comes once a round.
+# Checks the measurements, which are "KEY VALUE" lines, and prints them as a table. A key appears
+# once for each round.
 
 NF == 2 {
 	values[$1, ++rounds[$1]] = $2 + 0
@@ -10,7 +11,7 @@ function check(holds, complaint) {
 		failures = failures "check failed: " complaint "\n"
 }
 
-# The median.
+# Returns the median of a key's values.
 function get(key,    i, j, below, above) {
 	for (i = 1; i <= rounds[key]; i++) {
 		below = above = 0
@@ -25,7 +26,7 @@ function get(key,    i, j, below, above) {
 	exit 1
 }
 
-# Every round must give @want, or be within the share @slack of it.
+# Checks that every round gave @want, give or take the fraction @slack of it.
 function expect(key, want, slack,    i, got) {
 	get(key)
 	for (i = 1; i <= rounds[key]; i++) {
@@ -113,7 +114,8 @@ function file_rows(what, times) {
 END {
 	FAULT_CALLS = get("entry.ftrace.events")
 	BURST_CALLS = get("function.dat.calls")
-	# The test of the thread queue makes a few calls more or less, by how its threads meet.
+	# The driver's test of its thread queue makes a few calls more or less, depending on the
+	# timing.
 	BURST_SLACK = 0.01
 	check(FAULT_CALLS > 34000, "uvm-touch made only " FAULT_CALLS " calls")
 	check(BURST_CALLS > 3000000, "the built-in tests made only " BURST_CALLS " calls")
