@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# make.sh [RECORDING]: draws the README's pictures, by default from a new
+# make.sh [RECORDING]: draws the manual's pictures, by default from a new
 # recording of nvidia-uvm's faults in a guest.
 # shellcheck source-path=SCRIPTDIR/../../selftests/harness
 
