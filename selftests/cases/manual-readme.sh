@@ -1,11 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The README's commands print what it shows.
-# needs: vpoll
-# drivers: vpoll
+# The README's commands print what it shows. Its example hooks the returns of a whole
+# driver, which is slow with kretprobes.
+# needs: uvm fprobe
+# drivers: uvm
+# timeout: 300
+# extended: yes
 . "$(dirname "$0")/../fixtures/manual.sh"
 
-load_vpoll
-cp "$MODULES"/{kftrace,vpoll}.ko .
+load_uvm
+load_kftrace
+cp "$MODULES/nvidia-uvm.ko" /drivers/uvm/common/inc/nvstatuscodes.h .
 run_page "$TOP/README.md"
+
+# The commands that the README gives after "make install".
 kftrace doctor
+kftrace record --graph -l 'vfs_*' -F -- cat /proc/version
+assert_match "$(kftrace report)" ' vfs_read\(file='
