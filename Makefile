@@ -10,7 +10,7 @@ KERNEL_OPTIONS = $(addprefix -k ,$(KERNEL))
 DRIVER_OPTION = $(addprefix --driver ,$(DRIVER))
 CASE_GLOBS = $(foreach glob,$(CASES),'$(glob)')
 SMOKE_KERNELS := arm64-newest 5.10 arm64 rt arm64-6.12 debug
-SMOKE_CASES := 'first-*' kunit record-typed-graph filter-swap cli-lockdown torture-memory \
+SMOKE_CASES := 'smoke-*' kunit record-typed-graph filter-swap cli-lockdown torture-memory \
 	torture-leaks harness-own-kernel
 
 DEST = $(DESTDIR)$(PREFIX)
@@ -83,7 +83,7 @@ test: ## unit tests, KUnit and the quick selftests [KERNEL=... CASES=...]
 test-extended: ## the selftests on x86-64 that make test leaves out
 	@$(RUN) --tier extended
 
-test-smoke: ## the cases named first-*, and a few more, on the other guests [KERNEL=...]
+test-smoke: ## the cases named smoke-*, and a few more, on the other guests [KERNEL=...]
 	@$(RUN) $(addprefix -k ,$(or $(KERNEL),$(SMOKE_KERNELS))) $(SMOKE_CASES)
 
 test-all: ## each case on every guest that it can run on [KERNEL=... CASES=...]
@@ -103,7 +103,7 @@ bench: ## count the instructions that a traced call costs [KERNEL=... ROWS='GLOB
 		-- '$(or $(ROWS),*)'
 	@$(if $(KERNEL)$(ROWS),:,selftests/bench/driver/run)
 
-lint: ## checkpatch, sparse, W=1, cppcheck, shellcheck and flake8
+lint: ## checkpatch, sparse, W=1, the order of includes, cppcheck, shellcheck and the rest
 	@selftests/lint
 
 clean: ## remove what was built from this checkout; downloads and kernels stay

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A large allocation is checked first, since one that is too large wakes the OOM killer. */
-#ifndef KFT_HEADROOM_H
-#define KFT_HEADROOM_H
+/* Checks to make before a large allocation, because one too large wakes the OOM killer. */
+#ifndef KFT_BASE_HEADROOM_H
+#define KFT_BASE_HEADROOM_H
 
 #include <linux/mm.h>
 
@@ -16,4 +16,4 @@ static inline bool kft_has_headroom(u64 bytes)
 	return bytes < kft_available_bytes() / 4 * 3;
 }
 
-#endif /* KFT_HEADROOM_H */
+#endif /* KFT_BASE_HEADROOM_H */

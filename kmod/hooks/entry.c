@@ -27,7 +27,8 @@ static noinline __noclone void leave_and_retry(unsigned long ip, unsigned long c
 }
 
 static __always_inline void fast_entry(enum kft_path path, unsigned long ip, unsigned long caller,
-				       struct ftrace_regs *fregs, unsigned long slow_flags, u16 state)
+				       struct ftrace_regs *fregs, unsigned long slow_flags,
+				       u16 state)
 {
 	struct kft_call call = kft_call_from_ftrace(fregs, caller);
 	struct kft_writer writer = { .state = state };
@@ -92,12 +93,12 @@ static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *
 
 static bool covers_all;
 
-static bool is_ours(const struct kft_site *site)
+static bool needs_entry_hook(const struct kft_site *site)
 {
 	return site && (covers_all || !site->hook);
 }
 
-/* Counts the entry hooks that @sites needs and @except does not; lists them if @ips. */
+/* Counts the sites that need the entry hook in @sites but not in @except. Fills @ips if given. */
 static unsigned int list_ips(const struct kft_sites *sites, const struct kft_sites *except,
 			     unsigned long *ips)
 {
@@ -105,7 +106,8 @@ static unsigned int list_ips(const struct kft_sites *sites, const struct kft_sit
 	unsigned int count = 0;
 
 	kft_for_each_site(info, sites) {
-		if (!is_ours(info->site) || is_ours(kft_site_find(except, info->site->ip)))
+		if (!needs_entry_hook(info->site) ||
+		    needs_entry_hook(kft_site_find(except, info->site->ip)))
 			continue;
 		if (ips)
 			ips[count] = info->site->ip;
@@ -122,7 +124,7 @@ static int set_filter(const struct kft_sites *sites, const struct kft_sites *als
 	unsigned long *ips;
 	int err;
 
-	/* Unhooking must not wait for memory. */
+	/* Unhooking everything must work even when no memory can be allocated. */
 	if (!count && !more)
 		return kft_filter_set(on_entry, NULL, 0);
 	ips = kvmalloc_array(count + more, sizeof(*ips), GFP_KERNEL);

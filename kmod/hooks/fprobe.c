@@ -31,8 +31,9 @@ static __always_inline bool has_new_misses(const struct kft_return_hook *hook)
 	       READ_ONCE(hook->missed_seen);
 }
 
-static noinline int on_call_in_state(struct kft_return_hook *hook, unsigned long ip, unsigned long caller,
-				     void *regs, struct kft_return_data *pending)
+static noinline int on_call_in_state(struct kft_return_hook *hook, unsigned long ip,
+				     unsigned long caller, void *regs,
+				     struct kft_return_data *pending)
 {
 	return handle_call(hook, ip, caller, regs, pending, handler_state(&kft_at_call));
 }

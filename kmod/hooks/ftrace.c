@@ -40,12 +40,15 @@ int kft_ftrace_unregister(struct ftrace_ops *ops)
 	return 0;
 }
 
-static void never_mind(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
-		       struct ftrace_regs *fregs)
+static void nop_callback(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
+			 struct ftrace_regs *fregs)
 {
 }
 
-/* The sysctl is not exported, but it and a PERMANENT ops exclude each other. */
+/*
+ * The sysctl is not exported, but it cannot be 0 while an ops with FTRACE_OPS_FL_PERMANENT is
+ * registered. So this puts such an ops on a function that is hardly ever called.
+ */
 int kft_ftrace_hold(bool on)
 {
 	struct kft_symbol *idle = kft_kernel_function("kernel_halt");
@@ -60,7 +63,7 @@ int kft_ftrace_hold(bool on)
 
 		if (offset < 0)
 			return offset;
-		ops = (struct ftrace_ops){ .func = never_mind };
+		ops = (struct ftrace_ops){ .func = nop_callback };
 		err = ftrace_set_filter_ip(&ops, idle->address + offset, 0, 1) ?:
 		      kft_ftrace_register(&ops);
 		if (err)

@@ -4,7 +4,10 @@
 #include "probe/verify.h"
 #include "symbols/images.h"
 
-/* The kernel's notifiers for these come only after its printing. */
+/*
+ * The hooked functions. The kernel's notifiers would not do, as they run only after it has
+ * printed its report, and by then the ring is full of the calls that did the printing.
+ */
 static struct report_hook {
 	const char *name, *older_name;
 	enum kft_trigger_kind kind;
@@ -13,7 +16,7 @@ static struct report_hook {
 	{ "__warn", NULL, KFT_ON_WARN },
 	{ "oops_enter", NULL, KFT_ON_OOPS },
 	{ "vpanic", "panic", KFT_ON_PANIC },
-	{ "oops_exit", NULL, KFT_ON_CALL },	/* not a trigger: where our report follows */
+	{ "oops_exit", NULL, KFT_ON_CALL },	/* no trigger: kftrace prints its report here */
 };
 
 #define OOPS_EXIT	(ARRAY_SIZE(reports) - 1)

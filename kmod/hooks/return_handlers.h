@@ -60,8 +60,10 @@ static __always_inline int fast_call(struct kft_return_hook *hook, unsigned long
 	struct kft_call call = call_from_handler(regs, caller);
 	struct kft_writer writer = { .state = state };
 	struct kft_probe probe = { ip, &call, &writer, slow_flags, hook, pending };
+	enum kft_outcome outcome = unlikely(has_new_misses(hook)) ? KFT_RETRY :
+				   kft_probe_call(KFT_PATH_GRAPH, &probe);
 
-	switch (unlikely(has_new_misses(hook)) ? KFT_RETRY : kft_probe_call(KFT_PATH_GRAPH, &probe)) {
+	switch (outcome) {
 	case KFT_RETRY:
 		return slow_call(hook, probe.ip, caller, regs, pending, state);
 	case KFT_LEAVE_AND_RETRY:

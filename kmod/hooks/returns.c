@@ -16,8 +16,8 @@ struct kft_progress kft_progress;
 static LIST_HEAD(hooks);
 static DEFINE_MUTEX(hooks_lock);
 
-/* Other signals, such as a shell's SIGCHLD, must not undo an "echo". */
-static bool told_to_stop(void)
+/* Only these signals end a write. Others, such as a shell's SIGCHLD, must not undo an echo. */
+static bool is_interrupted(void)
 {
 	const sigset_t *own = &current->pending.signal;
 	const sigset_t *shared = &current->signal->shared_pending.signal;
@@ -26,7 +26,7 @@ static bool told_to_stop(void)
 	       (own->sig[0] | shared->sig[0]) & (sigmask(SIGINT) | sigmask(SIGTERM));
 }
 
-static void give_hook(struct kft_site_info *info, struct kft_return_hook *hook)
+static void assign_hook(struct kft_site_info *info, struct kft_return_hook *hook)
 {
 	info->hook = hook;
 	info->site->hook = hook->id;
@@ -38,7 +38,7 @@ static bool wants_hook(const struct kft_site_info *info)
 	return info->site->flags & KFT_SITE_RETURN && !info->hook;
 }
 
-/* A hook cannot be narrowed: it stays only if all its sites do. */
+/* Carries hooks over to @next. No site can leave a hook, so it stays only if all of them do. */
 static void keep_hooks(const struct kft_sites *now, struct kft_sites *next)
 {
 	struct kft_site_info *info;
@@ -58,11 +58,11 @@ static void keep_hooks(const struct kft_sites *now, struct kft_sites *next)
 
 		hook = site ? kft_info_of(now, site)->hook : NULL;
 		if (hook && hook->wanted == hook->count)
-			give_hook(info, hook);
+			assign_hook(info, hook);
 	}
 }
 
-/* One pass over the sites that lack a hook: to add up the pools' @bytes, or to attach. */
+/* One pass over the sites that lack a hook. It adds up the pools' @bytes, and may attach. */
 struct pass {
 	struct kft_pool_plan plan;
 	bool attaches;
@@ -85,29 +85,29 @@ static int attach(struct kft_site_info **batch, u32 count, u32 calls, unsigned i
 	list_add_tail(&hook->node, &hooks);
 	mutex_unlock(&hooks_lock);
 	for (i = 0; i < count; i++)
-		give_hook(batch[i], hook);
+		assign_hook(batch[i], hook);
 	return 0;
 }
 
-/* Text that goes at one time has a hook of its own, which can go with it. */
+/* Whether two sites' text is freed together. Only such sites share a hook, which goes with them. */
 static bool same_text(const struct kft_site_info *a, const struct kft_site_info *b)
 {
 	return a->image == b->image && a->symbol->init == b->symbol->init;
 }
 
-static int take_batch(struct pass *pass, struct kft_site_info **batch, u32 count)
+static int process_batch(struct pass *pass, struct kft_site_info **batch, u32 count)
 {
 	u32 calls = kft_pool_calls(&pass->plan, *batch, count);
 
 	pass->bytes += kft_pool_bytes(calls);
 	if (!pass->attaches)
 		return 0;
-	if (pass->interruptible && told_to_stop())
+	if (pass->interruptible && is_interrupted())
 		return -EINTR;
 	return attach(batch, count, calls, pass->plan.halvings);
 }
 
-static int take_batches(struct pass *pass, struct kft_sites *next, bool fetching)
+static int process_batches(struct pass *pass, struct kft_sites *next, bool fetching)
 {
 	struct kft_site_info **batch = kvmalloc_array(next->count, sizeof(*batch), GFP_KERNEL);
 	struct kft_site_info *info;
@@ -121,20 +121,20 @@ static int take_batches(struct pass *pass, struct kft_sites *next, bool fetching
 		    kft_site_fetches_at_return(info->site) != fetching)
 			continue;
 		if (count && !(kft_return_ops->multi_site && same_text(*batch, info))) {
-			err = take_batch(pass, batch, count);
+			err = process_batch(pass, batch, count);
 			count = 0;
 		}
 		batch[count++] = info;
 	}
 	if (count && !err)
-		err = take_batch(pass, batch, count);
+		err = process_batch(pass, batch, count);
 	kvfree(batch);
 	return err;
 }
 
 static int run_pass(struct pass *pass, struct kft_sites *next)
 {
-	return take_batches(pass, next, false) ?: take_batches(pass, next, true);
+	return process_batches(pass, next, false) ?: process_batches(pass, next, true);
 }
 
 /* Shrinks the new hooks' pools until they fit the budget, beside those of the hooks that stay. */
@@ -152,7 +152,7 @@ static int fit_pools(struct pass *pass, struct kft_sites *next)
 		if (err || !pass->bytes || kept + pass->bytes <= budget)
 			return err;
 	} while (kft_pools_shrink(&pass->plan));
-	/* Hooks that stay cannot be shrunk, and must not keep out the least that new ones need. */
+	/* The pools of the hooks that stay cannot shrink. Let the smallest new ones in anyway. */
 	return pass->bytes <= budget ? 0 : -ENOBUFS;
 }
 
@@ -212,7 +212,7 @@ static bool is_listed(u32 id, void *list)
 	return false;
 }
 
-/* Returns false if one of them is still there. */
+/* Detaches and frees the hooks on @list. Returns false if the kernel has kept one of them. */
 static bool detach(struct list_head *list)
 {
 	struct kft_return_hook *hook, *next;
@@ -231,7 +231,7 @@ static bool detach(struct list_head *list)
 	return all;
 }
 
-static void tell_of_shortage(u32 starved, u32 halvings)
+static void warn_of_shortage(u32 starved, u32 halvings)
 {
 	if (starved > kft_progress.starved)
 		pr_warn("kftrace: too little memory to hook the returns of %u functions: their calls are inferred\n",
@@ -250,7 +250,7 @@ bool kft_returns_commit(void)
 	LIST_HEAD(unused);
 	u32 hooked = 0, halvings = 0;
 
-	/* Before detaching, during which the kernel's counts run wild. */
+	/* This comes first, because the kernel's counts are meaningless during a detach. */
 	kft_returns_count_missed();
 	list_for_each_entry(hook, &hooks, node)
 		hook->wanted = 0;
@@ -275,6 +275,6 @@ bool kft_returns_commit(void)
 		kft_ftrace_hold(false);
 	WRITE_ONCE(kft_progress.hooked, hooked);
 	WRITE_ONCE(kft_progress.wanted, hooked);
-	tell_of_shortage(kft_sites_live()->starved, halvings);
+	warn_of_shortage(kft_sites_live()->starved, halvings);
 	return stuck || !list_empty(&hooks);
 }

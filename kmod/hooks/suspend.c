@@ -17,10 +17,13 @@
 
 static bool hibernating, image_is_next;
 
-/* Registered after the kernel's own, these two run before its clock stops and after it goes on. */
+/*
+ * These syscore operations are registered after those of timekeeping. So this one runs before
+ * the kernel's clock stops, and the next one after the clock has started again.
+ */
 static int core_suspends(kft_syscore_data)
 {
-	/* User tasks are frozen outside it, but a kernel thread can close a file for them. */
+	/* No frozen user task holds the lock, but a kernel thread that closes a file can. */
 	if (mutex_is_locked(&kft_config_lock))
 		return -EBUSY;
 	if (image_is_next)
@@ -43,7 +46,7 @@ static void core_resumes(kft_syscore_data)
 		WRITE_ONCE(kft_suspend.hooks_paused, false);
 		kft_returns_pause(false);
 	}
-	/* The counter may have been reset, and even to a value that looks recent. */
+	/* Force a new CLOCK record: the counter may have been reset to any value. */
 	cpu->clock_ticks = kft_counter_ticks() - kft_clock.span;
 	clear_bit(KFT_SLOW_SUSPENDED, &kft_live.slow_flags);
 	events = atomic_long_xchg(&kft_suspend.unrecorded, 0);
@@ -54,9 +57,10 @@ static void core_resumes(kft_syscore_data)
 KFT_DEFINE_SYSCORE(core, core_suspends, core_resumes);
 
 /*
- * A paused fprobe sees no calls. We pause it for a hibernation, and on fgraph the kernel also
- * does on the way into firmware. So from the start of such a sleep to its end, the entry hook
- * covers all sites. A worker attaches it, or that work would be traced beneath the sleep's root.
+ * A paused fprobe sees no calls. We pause it for a hibernation, and the kernel pauses one that
+ * is built on fgraph whenever it enters the firmware. So from the start of such a sleep to its
+ * end, the entry hook covers all sites. A worker attaches it, because otherwise that work
+ * would be recorded beneath the call that asked for the sleep.
  */
 static bool cover_wanted, cover_has_lock, covered;
 static DECLARE_WAIT_QUEUE_HEAD(cover_progress);
@@ -110,7 +114,7 @@ static bool is_start(unsigned long event)
 	return event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE;
 }
 
-/* No notifier has refused the sleep, so the last one will hear of its end. */
+/* Set once every notifier has accepted the sleep, so that notify_last() will see its end. */
 static bool accepted;
 
 static int notify_first(struct notifier_block *block, unsigned long event, void *unused)
@@ -132,7 +136,7 @@ static int notify_last(struct notifier_block *block, unsigned long event, void *
 	return NOTIFY_DONE;
 }
 
-/* Before and after fgraph's notifier, and the drivers'. */
+/* These run before and after all other notifiers, those of fgraph and of drivers included. */
 static struct notifier_block first = { .notifier_call = notify_first, .priority = INT_MAX };
 static struct notifier_block last = { .notifier_call = notify_last, .priority = INT_MIN };
 

@@ -6,8 +6,8 @@
 #include "task_exit.h"
 #include "tracepoints.h"
 
-#define LEAST_BITS	10	/* 7,168 scopes in 8 MiB */
-#define MOST_BITS	17	/* so that a scope's offset fits 32 bits */
+#define MIN_BITS	10	/* 7,168 scopes in 8 MiB */
+#define MAX_BITS	17	/* so that a scope's offset fits 32 bits */
 
 static void on_task_freed(void *unused, struct task_struct *task)
 {
@@ -30,7 +30,7 @@ int kft_scopes_start(void)
 
 	if (kft_scopes.slots)
 		return 0;
-	err = kft_scopes_alloc(clamp(order_base_2(kft_thread_count()), LEAST_BITS, MOST_BITS));
+	err = kft_scopes_alloc(clamp(order_base_2(kft_thread_count()), MIN_BITS, MAX_BITS));
 	if (err)
 		return err;
 	err = kft_tracepoint_attach("sched_process_free", on_task_freed, NULL);

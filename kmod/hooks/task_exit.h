@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Keeps the table of scopes in being, with the hooks that free the scopes of a task which
- * exits or oopses inside traced calls. Both functions need kft_config_lock, and do nothing
- * if that has already been done.
+ * Allocates and frees the table of scopes, together with the hooks that release the scopes of
+ * a task which exits or oopses inside traced calls. Both functions need kft_config_lock, and
+ * do nothing if their work is already done.
  */
 #ifndef KFT_HOOKS_TASK_EXIT_H
 #define KFT_HOOKS_TASK_EXIT_H

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Probes on kernel tracepoints, most of which are exported only by name. */
-#ifndef KFT_TRACEPOINTS_H
-#define KFT_TRACEPOINTS_H
+#ifndef KFT_HOOKS_TRACEPOINTS_H
+#define KFT_HOOKS_TRACEPOINTS_H
 
 #include <linux/tracepoint.h>
 
@@ -10,4 +10,4 @@ int kft_tracepoint_attach(const char *name, void *probe, void *data);
 /* The probe may still be running until tracepoint_synchronize_unregister(). */
 void kft_tracepoint_detach(const char *name, void *probe, void *data);
 
-#endif /* KFT_TRACEPOINTS_H */
+#endif /* KFT_HOOKS_TRACEPOINTS_H */

@@ -58,9 +58,8 @@ static u16 state_at(const struct pt_regs *regs)
 	return state | (kft_regs_irqs_off(regs) ? KFT_STATE_IRQS_OFF : 0);
 }
 
-/* The watched address may be a device's register. */
-static void describe_value(const struct kft_trigger *trigger, char *text,
-			   size_t room)
+/* Writes the watched value into @text, unless it is in device memory, which is never read. */
+static void describe_value(const struct kft_trigger *trigger, char *text, size_t room)
 {
 	u8 outer = kft_recursion_block();
 	u64 value = 0;
@@ -151,7 +150,7 @@ void kft_watch_disarm(struct kft_trigger *trigger)
 #endif
 
 /* Disarms one watch of @before that @next lacks. Returns false if there is none. */
-static bool free_register(const struct kft_triggers *before, const struct kft_triggers *next)
+static bool disarm_one_unused(const struct kft_triggers *before, const struct kft_triggers *next)
 {
 	unsigned int i;
 
@@ -175,13 +174,13 @@ int kft_watches_prepare(const struct kft_triggers *before, const struct kft_trig
 	for (i = 0; !err && next && i < next->count; i++) {
 		do {
 			err = arm(next->all[i], error);
-		} while (err == -ENOSPC && count <= WATCHES_MAX && free_register(before, next));
+		} while (err == -ENOSPC && count <= WATCHES_MAX && disarm_one_unused(before, next));
 	}
 	return err;
 }
 
 void kft_watches_commit(const struct kft_triggers *before, const struct kft_triggers *next)
 {
-	while (free_register(before, next))
+	while (disarm_one_unused(before, next))
 		;
 }

@@ -20,7 +20,8 @@
 #include "task_filter.h"
 
 /* Whether fast path @path handles the slow-path flags that are set, and the CPU's state. */
-static __always_inline bool kft_path_handles(enum kft_path path, unsigned long slow_flags, u16 state)
+static __always_inline bool kft_path_handles(enum kft_path path, unsigned long slow_flags,
+					     u16 state)
 {
 	switch (path) {
 	case KFT_PATH_COUNT:

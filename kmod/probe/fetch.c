@@ -3,15 +3,16 @@
 #include "fetch.h"
 #include "ring/record.h"
 
-/* A string is read in aligned pieces of this size, so that none runs into the next page. */
-#define PIECE	32
+/* A string is read in aligned chunks of this size, so that no read crosses a page boundary. */
+#define CHUNK_SIZE	32
 
-struct source {
+/* Where a fetch starts from. @saved is NULL except at a return. */
+struct fetch_ctx {
 	const struct kft_call *call;
 	const struct kft_saved *saved;
 };
 
-/* This and the functions that build on it return what kft_read_nofault() does. */
+/* This and the functions below that return an int give the error of kft_read_nofault(). */
 static int read_memory(void *to, unsigned long address, size_t size, bool user)
 {
 	unsigned long flags;
@@ -20,10 +21,10 @@ static int read_memory(void *to, unsigned long address, size_t size, bool user)
 
 	if (address < PAGE_SIZE || (user && !kft_is_user_address(address)))
 		return -EFAULT;
-	/* A fault runs with interrupts off, and must look like a part of our own call. */
+	/* A page fault's handler must not be traced, but an interrupt's must, so none may come. */
 	raw_local_irq_save(flags);
 	outer = kft_recursion_block();
-	/* The fault tells lockdep that they are off, and nothing would take that back. */
+	/* A fault would tell lockdep that interrupts are off, and never that they are on. */
 	if (!raw_irqs_disabled_flags(flags))
 		trace_hardirqs_off();
 	err = kft_read_nofault(to, address, size);
@@ -34,10 +35,10 @@ static int read_memory(void *to, unsigned long address, size_t size, bool user)
 	return err;
 }
 
-static __always_inline int read_word(const struct source *source, const struct kft_word *word,
+static __always_inline int read_word(const struct fetch_ctx *ctx, const struct kft_word *word,
 				     u64 *value)
 {
-	const struct kft_call *call = source->call;
+	const struct kft_call *call = ctx->call;
 
 	if (likely(word->from == KFT_FROM_ARG))
 		*value = call->regs[kft_arg_reg(word->number)];
@@ -54,17 +55,20 @@ static __always_inline int read_word(const struct source *source, const struct k
 	else if (word->from == KFT_FROM_RETURN)
 		*value = call->regs[word->number ? KFT_RETURN_REG_2 : KFT_RETURN_REG];
 	else
-		*value = source->saved->words[word->number];
-	if (word->from == KFT_FROM_SAVED && source->saved->faults & BIT(word->number))
+		*value = ctx->saved->words[word->number];
+	if (word->from == KFT_FROM_SAVED && ctx->saved->faults & BIT(word->number))
 		return -EFAULT;
 	return 0;
 }
 
-/* Follows @fetch up to its last read: *@value is that address, or the word if there is none. */
-static __always_inline int follow(const struct source *source, const struct kft_fetch *fetch,
-				  u64 *value)
+/*
+ * Follows the pointers of @fetch, and leaves in *@value the address of its last read. If
+ * @fetch reads no memory, *@value is the fetched word itself.
+ */
+static __always_inline int resolve_address(const struct fetch_ctx *ctx,
+					   const struct kft_fetch *fetch, u64 *value)
 {
-	int err = read_word(source, &fetch->start, value);
+	int err = read_word(ctx, &fetch->start, value);
 	unsigned int i;
 
 	for (i = 0; i < fetch->depth && !err; i++) {
@@ -80,16 +84,15 @@ static bool ends_in_user(const struct kft_fetch *fetch)
 	return fetch->type.user || (fetch->depth && fetch->user & BIT(fetch->depth - 1));
 }
 
-/* Gives the number extended to 64 bits. */
-static __always_inline int read_number(const struct source *source, const struct kft_fetch *fetch,
+/* Reads a number or a bit field, and extends it to 64 bits. */
+static __always_inline int read_number(const struct fetch_ctx *ctx, const struct kft_fetch *fetch,
 				       u64 *value)
 {
 	unsigned int width = fetch->type.bit_width ?: 8 * fetch->type.size;
-	int err = follow(source, fetch, value);
+	int err = resolve_address(ctx, fetch, value);
 
 	if (!err && fetch->depth)
-		err = read_memory(value, *value, fetch->type.size,
-				  ends_in_user(fetch));
+		err = read_memory(value, *value, fetch->type.size, ends_in_user(fetch));
 	if (err)
 		return err;
 	*value <<= 64 - width - fetch->type.bit_shift;
@@ -98,41 +101,42 @@ static __always_inline int read_number(const struct source *source, const struct
 	return 0;
 }
 
-/* A value that was not read because of @err. Its reason, if it has one, goes to @to. */
-static struct kft_value unread(int err, u8 *to)
+/* The head of a value that could not be read. For device memory, one byte at @to says so. */
+static struct kft_value failed_read(int err, u8 *to)
 {
 	*to = KFT_FAULT_IO;
 	return (struct kft_value){ err == -ENXIO, KFT_VALUE_FAULT };
 }
 
 /* @text has room for KFT_STRING_MAX bytes. */
-static struct kft_value read_string(const struct source *source, const struct kft_fetch *fetch,
+static struct kft_value read_string(const struct fetch_ctx *ctx, const struct kft_fetch *fetch,
 				    char *text)
 {
 	u16 size = 0;
 	u64 address;
-	int err = follow(source, fetch, &address);
+	int err = resolve_address(ctx, fetch, &address);
 
 	if (err)
-		return unread(err, text);
+		return failed_read(err, text);
 	for (;;) {
-		size_t length = PIECE - (address + size) % PIECE, i;
-		char piece[PIECE];
+		size_t length = CHUNK_SIZE - (address + size) % CHUNK_SIZE, i;
+		char chunk[CHUNK_SIZE];
 
-		err = read_memory(piece, address + size, length, ends_in_user(fetch));
+		err = read_memory(chunk, address + size, length, ends_in_user(fetch));
 		if (err)
-			return size ? (struct kft_value){ size, KFT_VALUE_CUT } : unread(err, text);
+			return size ? (struct kft_value){ size, KFT_VALUE_CUT } :
+				      failed_read(err, text);
 		for (i = 0; i < length; i++) {
-			if (!piece[i] || size == KFT_STRING_MAX)
+			if (!chunk[i] || size == KFT_STRING_MAX)
 				return (struct kft_value){
-					size, piece[i] ? KFT_VALUE_CUT : KFT_VALUE_OK
+					size, chunk[i] ? KFT_VALUE_CUT : KFT_VALUE_OK
 				};
-			text[size++] = piece[i];
+			text[size++] = chunk[i];
 		}
 	}
 }
 
-static struct kft_value read_value(const struct source *source, const struct kft_fetch *fetch,
+static struct kft_value read_value(const struct fetch_ctx *ctx, const struct kft_fetch *fetch,
 				   u8 *to)
 {
 	u16 size = fetch->type.size * (fetch->type.count ?: 1);
@@ -140,16 +144,16 @@ static struct kft_value read_value(const struct source *source, const struct kft
 	int err;
 
 	if (fetch->type.form == KFT_FORM_STRING)
-		return read_string(source, fetch, to);
+		return read_string(ctx, fetch, to);
 	if (fetch->type.count) {
-		err = follow(source, fetch, &value) ?:
+		err = resolve_address(ctx, fetch, &value) ?:
 		      read_memory(to, value, size, ends_in_user(fetch));
 	} else {
-		err = read_number(source, fetch, &value);
+		err = read_number(ctx, fetch, &value);
 		if (!err)
 			memcpy(to, &value, size);
 	}
-	return err ? unread(err, to) : (struct kft_value){ size, KFT_VALUE_OK };
+	return err ? failed_read(err, to) : (struct kft_value){ size, KFT_VALUE_OK };
 }
 
 u32 kft_fetch_values(const struct kft_writer *writer, const struct kft_fetch_prog *prog,
@@ -158,12 +162,12 @@ u32 kft_fetch_values(const struct kft_writer *writer, const struct kft_fetch_pro
 	const struct kft_fetch_spec *spec = &prog->spec;
 	const struct kft_named *value = spec->values + (saved ? spec->nr_entry : 0);
 	unsigned int count = saved ? spec->nr_return : spec->nr_entry;
-	struct source source = { call, saved };
+	struct fetch_ctx ctx = { call, saved };
 	u32 *record = kft_scratch(writer)->values, *at = record + 2;
 
 	for (; count--; value++) {
 		u8 *bytes = (u8 *)(at + 1);
-		struct kft_value head = read_value(&source, &value->fetch, bytes);
+		struct kft_value head = read_value(&ctx, &value->fetch, bytes);
 
 		*at = head.size | (u32)head.status << 16;
 		memset(bytes + head.size, 0, -head.size & 3);
@@ -177,44 +181,48 @@ u32 kft_fetch_values(const struct kft_writer *writer, const struct kft_fetch_pro
 void kft_fetch_save(const struct kft_writer *writer, const struct kft_fetch_spec *spec,
 		    const struct kft_call *call, struct kft_saved *saved)
 {
-	struct source source = { call, saved };
+	struct fetch_ctx ctx = { call, saved };
 	unsigned int i;
 
 	saved->faults = 0;
 	for (i = 0; i < spec->nr_saved; i++)
-		if (read_word(&source, &spec->saved[i], &saved->words[i]))
+		if (read_word(&ctx, &spec->saved[i], &saved->words[i]))
 			saved->faults |= BIT(i);
 }
 
-/* @text and @pattern are scratch. */
-static noinline bool string_holds(const struct source *source, const struct kft_test *test,
-				  const char *settings_text, char *text, char *pattern)
+/* @text and @pattern are buffers for this function's own use. */
+static noinline bool string_test_holds(const struct fetch_ctx *ctx, const struct kft_test *test,
+				       const char *spec_text, char *text, char *pattern)
 {
-	struct kft_value value = read_string(source, &test->left, text);
+	struct kft_value value = read_string(ctx, &test->left, text);
 
 	if (value.status != KFT_VALUE_OK && value.size < KFT_STRING_MAX)
 		return false;
-	/* It is longer than any text, and only a glob that takes any ending can be decided. */
+	/*
+	 * The string was cut, so it is longer than the text that it is compared with. Only a
+	 * glob that ends in '*' can still match it.
+	 */
 	if (value.status == KFT_VALUE_CUT &&
 	    (test->operator != KFT_GLOB ||
-	     settings_text[test->text.at + test->text.size - 1] != '*'))
+	     spec_text[test->text.at + test->text.size - 1] != '*'))
 		return test->operator == KFT_NE;
 	text[value.size] = '\0';
-	memcpy(pattern, settings_text + test->text.at, test->text.size);
+	memcpy(pattern, spec_text + test->text.at, test->text.size);
 	pattern[test->text.size] = '\0';
 	if (test->operator == KFT_GLOB)
 		return glob_match(pattern, text);
 	return !strcmp(pattern, text) == (test->operator == KFT_EQ);
 }
 
-static __always_inline bool number_holds(const struct source *source, const struct kft_test *test)
+static __always_inline bool number_test_holds(const struct fetch_ctx *ctx,
+					      const struct kft_test *test)
 {
 	u64 left, right = test->right.start.number;
 	bool less;
 
-	if (read_number(source, &test->left, &left) ||
+	if (read_number(ctx, &test->left, &left) ||
 	    ((test->right.start.from || test->right.depth || test->right.type.size != 8) &&
-	     read_number(source, &test->right, &right)))
+	     read_number(ctx, &test->right, &right)))
 		return false;
 	if (test->operator <= KFT_NE)
 		return (left == right) == (test->operator == KFT_EQ);
@@ -229,7 +237,7 @@ static __always_inline bool number_holds(const struct source *source, const stru
 bool kft_condition_holds(const struct kft_writer *writer, const struct kft_fetch_spec *spec,
 			 const struct kft_call *call)
 {
-	struct source source = { call, NULL };
+	struct fetch_ctx ctx = { call, NULL };
 	unsigned int next = 0;
 
 	while (next < spec->nr_tests) {
@@ -238,10 +246,10 @@ bool kft_condition_holds(const struct kft_writer *writer, const struct kft_fetch
 		if (unlikely(test->left.type.form == KFT_FORM_STRING)) {
 			char *scratch = (char *)kft_scratch(writer)->values;
 
-			next = test->next[string_holds(&source, test, spec->text, scratch,
-						       scratch + KFT_STRING_MAX + 1)];
+			next = test->next[string_test_holds(&ctx, test, spec->text, scratch,
+							    scratch + KFT_STRING_MAX + 1)];
 		} else {
-			next = test->next[number_holds(&source, test)];
+			next = test->next[number_test_holds(&ctx, test)];
 		}
 	}
 	return next != KFT_REJECT;

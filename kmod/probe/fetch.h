@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reads the values that a rule asks for. All of it runs between kft_enter() and kft_leave(). */
-#ifndef KFT_FETCH_H
-#define KFT_FETCH_H
+/*
+ * Runs fetch programs: reads the values that a rule asks for, and evaluates its condition.
+ * Everything here runs between kft_enter() and kft_leave().
+ */
+#ifndef KFT_PROBE_FETCH_H
+#define KFT_PROBE_FETCH_H
 
 #include "lib/fetch_spec.h"
 #include "ring/cpu.h"
@@ -14,12 +17,13 @@ struct kft_fetch_prog {
 	struct hlist_node link;
 };
 
-/* Words of the entry, kept for the return. */
+/* Arguments that are saved at a call, for the fetches at its return. */
 struct kft_saved {
-	u8 faults;	/* a bit for each word */
+	u8 faults;	/* a bit for each word that could not be read */
 	u64 words[KFT_SAVED_MAX];
 } __packed;
 
+/* Evaluates the condition of @spec. A test of memory that cannot be read is false. */
 bool kft_condition_holds(const struct kft_writer *writer, const struct kft_fetch_spec *spec,
 			 const struct kft_call *call);
 
@@ -27,10 +31,10 @@ void kft_fetch_save(const struct kft_writer *writer, const struct kft_fetch_spec
 		    const struct kft_call *call, struct kft_saved *saved);
 
 /*
- * Makes a VALUES record in the writer's scratch and returns its size. With @saved
- * it is that of the return, and only call->regs is used.
+ * Builds a VALUES record in the writer's scratch and returns its size. @saved is NULL at a
+ * call. At a return it has what kft_fetch_save() kept, and only @call->regs is used.
  */
 u32 kft_fetch_values(const struct kft_writer *writer, const struct kft_fetch_prog *prog,
 		     const struct kft_call *call, const struct kft_saved *saved);
 
-#endif /* KFT_FETCH_H */
+#endif /* KFT_PROBE_FETCH_H */

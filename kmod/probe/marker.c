@@ -13,8 +13,9 @@ static void store(const char *text, u32 length, bool from_program)
 	if (!(kft_slow_flags() & KFT_NOT_RECORDING) && kft_enter(&writer)) {
 		writer.state = kft_state(1);
 		if (kft_reserve(&writer, size, &res)) {
-			kft_put_text(kft_put_event_head(&writer, &res, KFT_REC_MARKER, size, 0), text,
-				     length);
+			u32 *at = kft_put_event_head(&writer, &res, KFT_REC_MARKER, size, 0);
+
+			kft_put_text(at, text, length);
 			kft_trigger_note_event();
 		}
 		if (from_program)

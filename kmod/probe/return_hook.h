@@ -35,12 +35,12 @@ struct kft_return_data {
 	unsigned long func;
 	u64 ticks;		/* the time of the call */
 	u32 nesting;		/* as in the CALL record */
-	u16 position;		/* likewise */
+	u16 position;		/* the low bits of the call's stamp */
 	u8 flags;		/* KFT_RETURN_* */
 	u32 scope;		/* the offset of its task's scope */
 	u16 cookie;		/* free for the kind of hook to use */
 
-	/* The second part, for fetches and triggers at the return. Most hooks have no room for it. */
+	/* The second part is for fetches and triggers at the return. Most hooks omit it. */
 	u8 site_offset;		/* the site's address less @func */
 	struct kft_saved saved;
 	const struct kft_fetch_prog *prog;

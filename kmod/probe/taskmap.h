@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A set of tasks that any context can search and change without a lock: a key
- * has one bucket, of one cache line, and takes a free way of it. One key must
+ * A hash set of tasks that any context can search and change without a lock. Each key hashes
+ * to one bucket, which fills one cache line, and takes a free word of it. The same key must
  * not be added or removed from two places at once.
  */
-#ifndef KFT_TASKMAP_H
-#define KFT_TASKMAP_H
+#ifndef KFT_PROBE_TASKMAP_H
+#define KFT_PROBE_TASKMAP_H
 
 #include <linux/atomic.h>
 #include <linux/hash.h>
@@ -13,12 +13,15 @@
 
 #define KFT_TASKMAP_WAYS	7
 
-/* A key's number is that of its word. Word 0 of a bucket counts its keys, to end most searches. */
+/*
+ * Word 0 of a bucket counts its keys, so that a search of an empty bucket ends at once. The
+ * index of a key's word is the key's number, by which a user can keep data for it.
+ */
 #define KFT_BUCKET_WORDS	(KFT_TASKMAP_WAYS + 1)
 
 struct kft_taskmap {
 	unsigned long *words;
-	u32 mask;	/* of the number of a bucket's word 0 */
+	u32 mask;	/* turns a hash into the index of a bucket's word 0 */
 };
 
 static inline int kft_taskmap_init(struct kft_taskmap *map, unsigned int bits)
@@ -48,7 +51,7 @@ static __always_inline unsigned long kft_taskmap_key(const struct kft_taskmap *m
 	return READ_ONCE(map->words[number]);
 }
 
-/* Both return a number under kft_taskmap_size() that is the key's alone, or -1. */
+/* This and kft_taskmap_find() return the key's number, or -1 if it is not in the set. */
 static __always_inline int kft_taskmap_add(struct kft_taskmap *map, unsigned long key)
 {
 	u32 first = kft_taskmap_bucket(map, key), way;
@@ -81,8 +84,8 @@ static __always_inline void kft_taskmap_remove(struct kft_taskmap *map, u32 numb
 	unsigned long *words = map->words;
 
 	atomic_long_dec((atomic_long_t *)&words[number & -KFT_BUCKET_WORDS]);
-	/* Whatever goes with this number is finished with before the next key has it. */
+	/* Pairs with kft_taskmap_add(): this key's data is not used after the word is free. */
 	smp_store_release(&words[number], 0);
 }
 
-#endif /* KFT_TASKMAP_H */
+#endif /* KFT_PROBE_TASKMAP_H */

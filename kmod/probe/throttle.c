@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Time spent tracing in interrupts is a debt that passing time pays off. Stacks
- * may have a quarter of the CPU and events half, after a burst of 50 ms and
- * 100 ms. Nested interrupts race on these sums, which only blurs an estimate.
+ * The budget is a pair of leaky buckets. The time spent on each event is added to both, and
+ * they drain as time passes. Stacks may use a quarter of the CPU after a burst of 50 ms, and
+ * events half of it after a burst of 100 ms. Nested interrupts race on the sums, which is
+ * harmless because they are only estimates.
  */
 #include "ring/clock.h"
 #include "throttle.h"
@@ -23,7 +24,7 @@ enum kft_throttle kft_throttle_begin(struct kft_cpu *cpu, u64 *start)
 	passed = max_t(s64, *start - updated, 0);
 	stacks -= min(stacks, passed / STACK_SHARE);
 	events -= min(events, passed / EVENT_SHARE);
-	/* Without a ceiling, shedding would go on long after a storm. */
+	/* Without a ceiling, throttling would go on long after an interrupt storm has ended. */
 	events = min(events, 2 * EVENT_BURST_MS * kft_clock.per_ms);
 	stacks = min(stacks, 2 * STACK_BURST_MS * kft_clock.per_ms);
 	WRITE_ONCE(budget->updated, *start);
@@ -40,8 +41,8 @@ void kft_throttle_charge(struct kft_cpu *cpu, u64 start)
 	u64 end = kft_ticks(), cost = max_t(s64, end - start, 0);
 
 	/*
-	 * The way from the traced function to here and back cannot be timed. It is
-	 * part of the time since the last event, and about as long as this one.
+	 * The code between the traced function and this one cannot be timed. Estimate it as
+	 * twice the measured cost, but no more than the time since the last event.
 	 */
 	cost += min(start - READ_ONCE(cpu->budget.charged), min(2 * cost, kft_clock.per_ms / 256));
 	/* No event takes this long, unless a hypervisor ran something else meanwhile. */

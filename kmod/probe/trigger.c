@@ -11,13 +11,13 @@
 struct kft_triggers __rcu *kft_armed __read_mostly;
 
 /*
- * Whoever sets @taken owns the rest until it sets KFT_SLOW_FROZEN or
- * KFT_SLOW_AFTER. It then stays as it is until kft_trigger_rearm().
+ * The trigger that has fired. Whoever sets @taken owns the other fields until it sets
+ * KFT_SLOW_FROZEN or KFT_SLOW_AFTER. They then stay as they are until kft_trigger_rearm().
  */
 static struct {
 	atomic_t taken;
 	atomic_long_t events_left;
-	const struct kft_trigger *trigger;	/* only compared */
+	const struct kft_trigger *trigger;	/* never dereferenced, as it may be freed */
 	struct task_struct *to_stop;
 	struct kft_event event;
 	struct kft_trigger_ctx ctx;
@@ -64,7 +64,7 @@ static void send_stop(struct irq_work *work)
 
 static struct irq_work stop_work = IRQ_WORK_INIT(send_stop);
 
-/* The task that an interrupt landed on had no part in it. */
+/* Sends SIGSTOP to the current task, unless it is only one that an interrupt landed on. */
 static void stop_task(const struct kft_writer *writer)
 {
 	u8 outer;
@@ -98,7 +98,8 @@ static void note_register(struct kft_trigger_ctx *ctx, unsigned int index, u64 v
 }
 
 /* A hook is given only the registers that a call or a return uses. */
-void kft_trigger_ctx_from_call(struct kft_trigger_ctx *ctx, const struct kft_call *call, unsigned long func)
+void kft_trigger_ctx_from_call(struct kft_trigger_ctx *ctx, const struct kft_call *call,
+			       unsigned long func)
 {
 	unsigned int i;
 
@@ -180,7 +181,7 @@ void kft_freeze_now(void)
 		set_bit(KFT_SLOW_FROZEN, &kft_live.slow_flags);
 }
 
-/* A negative errno, as an int or as a long or an ERR_PTR. */
+/* Whether @value is a negative errno, held in an int, a long or an ERR_PTR. */
 static bool is_errno(u64 value)
 {
 	return (u32)value >= (u32)-MAX_ERRNO && (value >> 32 == U32_MAX || !(value >> 32));
@@ -270,7 +271,7 @@ void kft_marker_triggers(const struct kft_writer *writer, const char *text)
 		if (trigger->kind != KFT_ON_MARKER || !glob_match(trigger->pattern.name, text) ||
 		    !kft_trigger_hit(trigger))
 			continue;
-		/* It is the program that matters, not the way of its write(). */
+		/* Record the program's registers. The kernel's stack would show only write(). */
 		kft_trigger_ctx_from_regs(&ctx, task_pt_regs(current));
 		stack->count = 0;
 		stack->flags = 0;

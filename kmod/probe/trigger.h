@@ -3,8 +3,8 @@
  * Triggers, and how one fires: it records an event that says why, and then stops the
  * recording until somebody resumes it. Only one trigger can have fired at a time.
  */
-#ifndef KFT_TRIGGER_H
-#define KFT_TRIGGER_H
+#ifndef KFT_PROBE_TRIGGER_H
+#define KFT_PROBE_TRIGGER_H
 
 #include <linux/percpu.h>
 #include <linux/refcount.h>
@@ -33,16 +33,16 @@ struct kft_trigger {
 	enum kft_trigger_kind kind;
 	bool remove;			/* it was written after a '!' */
 	bool stop;			/* send SIGSTOP */
-	bool exact;			/* not the function's clones */
-	u64 hit;			/* fires at every this many hits */
-	u64 after;			/* events to go on for */
+	bool exact;			/* it does not apply to the function's clones */
+	u64 hit;			/* it fires at every Nth hit */
+	u64 after;			/* how many more events are recorded before the freeze */
 	atomic64_t hits;
 
-	struct kft_pattern pattern;	/* of a function; of a marker, @name is the glob */
-	struct kft_fetch_spec condition;	/* no tests if there is none */
+	struct kft_pattern pattern;	/* the function, or in @name a marker's glob */
+	struct kft_fetch_spec condition;	/* has no tests if there is no condition */
 	u64 slow_ticks;
 
-	unsigned long address;		/* of a watch */
+	unsigned long address;		/* these four are for a watch */
 	u8 length;
 	u32 image;			/* the id of the module that holds it, or 0 */
 	struct perf_event * __percpu *events;
@@ -50,7 +50,7 @@ struct kft_trigger {
 	char text[];
 };
 
-/* Never changed once published. */
+/* A set of triggers. It never changes once it is published. */
 struct kft_triggers {
 	unsigned int count;
 	struct kft_trigger *all[KFT_TRIGGERS_MAX];
@@ -127,4 +127,4 @@ void kft_trigger_flush_stop(void);
 /* Ends a freeze, so that a trigger can fire again. No writer may be at work. */
 void kft_trigger_rearm(void);
 
-#endif /* KFT_TRIGGER_H */
+#endif /* KFT_PROBE_TRIGGER_H */

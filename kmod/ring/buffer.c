@@ -10,12 +10,12 @@
 #include "record.h"
 #include "symbols/images.h"
 
-#define DEFAULT_SHARE	32	/* of memory, at most, for all rings together */
+#define DEFAULT_SHARE	32	/* by default, all rings take at most 1/32 of memory */
 
 /* The reading side of a CPU, which has a ring from the first time that it is online. */
 struct reader {
 	struct kft_cursor consumed;
-	u64 overwritten;		/* before @consumed */
+	u64 overwritten;		/* how many events before @consumed went unread */
 	struct kft_totals cleared;	/* the writer's counts at the last clear */
 	void *spare;			/* the other ring, during a resize */
 };
@@ -32,11 +32,14 @@ static bool overwrite = true;
 static unsigned int clears, resizes;
 static int hotplug_state;
 
-/* Held for a whole clear or resize, and guards the consumers' claims. */
+/*
+ * Held for the whole of a clear or a resize. It also guards the two masks below: the CPUs
+ * whose rings have a consumer, and those whose consumer forbids discarding events.
+ */
 static DEFINE_MUTEX(discard_lock);
 static struct cpumask claimed, kept;
 
-/* All that the ring of a CPU has when there was no memory for it: no event is ever stored. */
+/* Stands in for the blocks of a ring that could not be allocated. It never holds an event. */
 static struct kft_block no_blocks;
 
 static struct kft_ring *ring_of(unsigned int cpu)
@@ -56,18 +59,18 @@ static bool lacks_blocks(unsigned int cpu)
 	return ring_of(cpu)->blocks == (void *)&no_blocks;
 }
 
-/* The old rings stay until the new are there, so they do not count as available. */
+/* The old rings are freed only after the new ones exist, so they do not count as available. */
 static bool memory_allows(u32 blocks, unsigned int rings)
 {
 	u64 bytes = (u64)blocks * rings * KFT_BLOCK_SIZE;
 
-	/* A recorder puts back the size that it found, by way of the least, on less memory. */
+	/* Be lenient with a recorder that is restoring the size that it found. */
 	if (blocks == earlier_blocks[0] || blocks == earlier_blocks[1])
 		return bytes < kft_available_bytes() / 16 * 15;
 	return kft_has_headroom(bytes);
 }
 
-/* The blocks of a ring for @cpu, which then has its scratch memory too; or NULL. */
+/* Allocates the blocks of a ring for @cpu, and its scratch memory if need be. May return NULL. */
 static void *alloc_blocks(unsigned int cpu, u32 blocks)
 {
 	struct kft_cpu *state = per_cpu_ptr(&kft_cpus, cpu);
@@ -85,7 +88,7 @@ static void free_blocks(void *blocks)
 		vfree(blocks);
 }
 
-/* With writers kept away. Without @blocks, all of the CPU's events will count as lost. */
+/* Writers must be kept away. If @blocks is NULL, all of the CPU's events will count as lost. */
 static void init_ring(unsigned int cpu, void *blocks)
 {
 	kft_ring_init(ring_of(cpu), blocks ?: &no_blocks, blocks ? nr_blocks : 1, overwrite);
@@ -93,7 +96,7 @@ static void init_ring(unsigned int cpu, void *blocks)
 	per_cpu(kft_cpus, cpu).tid = KFT_NO_TID;
 }
 
-/* Runs before the CPU does, so no writer ever finds it without a ring. It always comes online. */
+/* Runs before the CPU starts, so that no writer finds it without a ring. It never fails. */
 static int prepare_cpu(unsigned int cpu)
 {
 	struct kft_ring *ring = ring_of(cpu);
@@ -201,7 +204,7 @@ int kft_buffer_resize(unsigned long kb, struct kft_parse_error *error)
 	int err;
 
 	mutex_lock(&discard_lock);
-	/* Not cpus_read_lock(): waiting for writers takes that, from another thread. */
+	/* cpus_read_lock() could deadlock: the wait for writers takes it in another thread. */
 	cpu_hotplug_disable();
 	err = has_size(blocks_for(kb)) ? 0 : resize(kb, error);
 	cpu_hotplug_enable();
@@ -338,7 +341,7 @@ bool kft_buffer_read(unsigned int cpu, struct kft_cursor *cursor, struct kft_blo
 	return read_block(cpu, cursor, block);
 }
 
-/* A crash runs with preemption off, so a resize that has not begun waits for it as for a writer. */
+/* A crash report runs with preemption off, so a resize waits for it as it does for a writer. */
 static bool may_read_unlocked(unsigned int cpu)
 {
 	return !(kft_slow_flags() & BIT(KFT_SLOW_RESIZE)) && cpumask_test_cpu(cpu, &with_ring);

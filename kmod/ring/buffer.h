@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The rings of all CPUs as readers see them: their memory, and what has been consumed. */
-#ifndef KFT_BUFFER_H
-#define KFT_BUFFER_H
+#ifndef KFT_RING_BUFFER_H
+#define KFT_RING_BUFFER_H
 
 #include <linux/mutex.h>
 
@@ -13,7 +13,7 @@
 #define KFT_BUFFER_KB_DEFAULT	8192UL
 #define KFT_BUFFER_KB_MAX	(4UL << 20)
 
-/* Since the buffer was last cleared. */
+/* One CPU's counts since the buffer was last cleared. */
 struct kft_totals {
 	u64 events;
 	u64 lost;
@@ -33,13 +33,13 @@ bool kft_buffer_overwrites(void);
 void kft_buffer_totals(unsigned int cpu, struct kft_totals *totals);
 
 /*
- * A ring has one consumer at a time. Returns false if it is taken. If @keep, the rings
- * cannot be cleared or resized until the claim ends.
+ * Makes the caller the one consumer of the rings of @cpus. Returns false if any has a consumer
+ * already. With @keep, no ring can be cleared or resized until kft_buffer_unclaim().
  */
 bool kft_buffer_claim(const struct cpumask *cpus, bool keep);
 void kft_buffer_unclaim(const struct cpumask *cpus);
 
-/* For a crash, when no lock can be waited for: as kft_ring_end() and kft_buffer_read(). */
+/* As kft_buffer_end() and kft_buffer_read(), for a crash report, which can wait for no lock. */
 struct kft_cursor kft_buffer_end_unlocked(unsigned int cpu);
 bool kft_buffer_read_unlocked(unsigned int cpu, struct kft_cursor *cursor, struct kft_block *block);
 
@@ -48,10 +48,10 @@ extern struct mutex kft_buffer_lock;
 
 /* Everything below needs kft_buffer_lock. */
 
-/* Changes when the buffer is cleared, which voids every cursor and block held. */
+/* A count of the clears. Each clear makes every cursor and block that is held invalid. */
 unsigned int kft_buffer_clears(void);
 
-/* Changes when the rings are replaced, and their blocks are numbered afresh. */
+/* A count of the resizes. Each replaces the rings, and numbers their blocks from 0 again. */
 unsigned int kft_buffer_resizes(void);
 
 /* As kft_ring_end(), for a CPU that has a backlog. */
@@ -66,12 +66,13 @@ bool kft_buffer_read(unsigned int cpu, struct kft_cursor *cursor, struct kft_blo
 /* Consumes up to @cursor, of which @overwritten events had gone unread. */
 void kft_buffer_consume(unsigned int cpu, const struct kft_cursor *cursor, u64 overwritten);
 
+/* How much of a ring its consumer has yet to read. */
 enum kft_backlog {
 	KFT_BACKLOG_NONE,
 	KFT_BACKLOG_SOME,
-	KFT_BACKLOG_BLOCK,	/* a block that is complete */
+	KFT_BACKLOG_BLOCK,	/* at least one whole block is unread */
 };
 
 enum kft_backlog kft_buffer_backlog(unsigned int cpu);
 
-#endif /* KFT_BUFFER_H */
+#endif /* KFT_RING_BUFFER_H */

@@ -31,7 +31,11 @@ static u64 monotonic_ns(void)
 	return ns;
 }
 
-/* A time daemon can slew far faster. Readings then come so often that each step is about 1 us. */
+/*
+ * Sets how often the offset is corrected, given that the last correction was @step ticks. A
+ * time daemon can slew the kernel's clock far faster than NTP does. The span is then shortened
+ * until each step is about a microsecond.
+ */
 static void adapt_span(u64 step)
 {
 	u64 span = READ_ONCE(kft_clock.span), microsecond = kft_clock.per_ms / USEC_PER_MSEC;
@@ -48,12 +52,13 @@ static void adapt_span(u64 step)
 }
 
 /*
- * Reads the kernel's clock between two readings of the counter, which bounds the true
- * offset from both sides. The offset moves only if it is out of these bounds, and only
- * as far as it must. So a reading that was delayed adds no jitter, and the only steps
- * back are those by which a time daemon slows the kernel's clock.
- * After a jump it starts again from the lower bound, which later readings only raise.
- * Returns how many ticks the reading took.
+ * Corrects the offset, and returns how many ticks that took.
+ *
+ * The kernel's clock is read between two readings of the counter, which bounds the true offset
+ * from both sides. The offset moves only if it is outside these bounds, and only as far as it
+ * must. So a delayed reading adds no jitter, and time steps back only when a time daemon slows
+ * the kernel's clock. After a jump the offset starts again from the lower bound, which later
+ * readings can only raise.
  */
 static u64 correct_offset(void)
 {
@@ -86,7 +91,7 @@ void kft_clock_init(void)
 	kft_clock.span = kft_clock.longest_span;
 	kft_clock.fast_span = counter_rate ? kft_clock.span : 0;
 
-	/* It starts too low, so that closer readings only ever move it forward. */
+	/* The offset starts too low, so that better readings only ever move time forward. */
 	kft_clock.offset = ns_to_ticks(ktime_get_mono_fast_ns()) - kft_clock.per_ms;
 	kft_clock.offset -= kft_arch_ticks();
 	preempt_disable();
@@ -106,7 +111,7 @@ u64 kft_ticks_and_ns(u64 *ns)
 	unsigned int tries = READ_ONCE(kft_clock.fast_span) ? READING_TRIES : 0;
 	u64 ticks;
 
-	/* The kernel's watchdog has found that the CPUs' counters are apart. */
+	/* The kernel's watchdog has found that the CPUs' counters disagree. */
 	if (unlikely(tries && !kft_arch_tick_rate()))
 		WRITE_ONCE(kft_clock.fast_span, 0);
 	/* A reading that was interrupted bounds the offset too loosely. */

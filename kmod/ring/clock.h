@@ -5,28 +5,28 @@
  * So a duration is the difference of two times, on whichever CPUs they were taken
  * and even if the counter was reset by a sleep in between.
  */
-#ifndef KFT_CLOCK_H
-#define KFT_CLOCK_H
+#ifndef KFT_RING_CLOCK_H
+#define KFT_RING_CLOCK_H
 
 #include "cpu.h"
 
 struct kft_clock {
 	u64 offset;
-	u64 fast_span;	/* as @span, but 0 if the counter cannot be trusted */
-	u64 span;	/* ticks for which a CLOCK record serves */
+	u64 fast_span;	/* as @span, but 0 if the cycle counter cannot be trusted */
+	u64 span;	/* how many ticks a CLOCK record is valid for */
 	u64 shortest_span, longest_span;
-	u64 tick_ns;	/* times 2^32 */
-	u64 per_ms;
+	u64 tick_ns;	/* the nanoseconds in a tick, times 2^32 */
+	u64 per_ms;	/* the ticks in a millisecond */
 };
 
 extern struct kft_clock kft_clock;
 
 void kft_clock_init(void);
 
-/* True only while @fast_span is not 0, and for that long after kft_ticks_and_ns(). */
+/* The time from the cycle counter. It is valid for @fast_span ticks after kft_ticks_and_ns(). */
 static __always_inline u64 kft_counter_ticks(void)
 {
-	/* One aligned word, used once. READ_ONCE() would keep the load out of the addition. */
+	/* The load cannot tear, and READ_ONCE() would cost an instruction of its own. */
 	return kft_arch_ticks() + data_race(kft_clock.offset);
 }
 
@@ -42,4 +42,4 @@ static inline u64 kft_checked_ticks(struct kft_cpu *cpu)
 	return ticks - cpu->clock_ticks < kft_clock.span ? ticks : kft_ticks_and_ns(&ns);
 }
 
-#endif /* KFT_CLOCK_H */
+#endif /* KFT_RING_CLOCK_H */

@@ -8,9 +8,9 @@
 atomic_t kft_config_writes;
 
 static DEFINE_MUTEX(lock);
-static unsigned int changes;	/* under way */
+static unsigned int changes;	/* how many are under way */
 
-/* No CLOCK record serves for more than a millisecond. */
+/* A CLOCK record lasts a millisecond at most, so after this every event has the new epoch. */
 static void step(void)
 {
 	WRITE_ONCE(kft_live.epoch, kft_live.epoch + 1);

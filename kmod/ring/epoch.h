@@ -1,18 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Tells readers, through CLOCK records, that the choice of what is recorded has
- * changed, so that they do not take an old entry for a call that went unrecorded.
+ * The epoch is a number in each CLOCK record that changes whenever the choice of what is
+ * recorded does. A reader that sees it change knows that calls may have begun or ended
+ * unrecorded, and so does not nest later calls beneath an old entry.
  */
-#ifndef KFT_EPOCH_H
-#define KFT_EPOCH_H
+#ifndef KFT_RING_EPOCH_H
+#define KFT_RING_EPOCH_H
 
 #include <linux/atomic.h>
 
 /* Counts the accepted writes to settings, so that a recorder can tell of others' writes. */
 extern atomic_t kft_config_writes;
 
-/* Around any such change. They sleep for a millisecond or two. */
+/* Call these before and after any such change. Each sleeps for a millisecond or two. */
 void kft_epoch_begin(void);
 void kft_epoch_end(void);
 
-#endif /* KFT_EPOCH_H */
+#endif /* KFT_RING_EPOCH_H */

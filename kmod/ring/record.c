@@ -34,58 +34,58 @@ u32 *kft_put_text(u32 *at, const char *text, u32 length)
 	return at + kft_text_size(length) / 4;
 }
 
-/* The context records that go before one event. */
-struct preface {
+/* The context records (CLOCK, TASK and LOST) that must be written before one event. */
+struct context {
 	bool clock, task;
 	u64 ns;
 	u64 lost;	/* 0 for no LOST record */
 };
 
-static u32 preface_size(const struct preface *preface)
+static u32 context_size(const struct context *context)
 {
-	return preface->clock * CLOCK_BYTES + preface->task * TASK_BYTES +
-	       (preface->lost ? LOST_BYTES : 0);
+	return context->clock * CLOCK_BYTES + context->task * TASK_BYTES +
+	       (context->lost ? LOST_BYTES : 0);
 }
 
-/* Returns whether the event must open a new block. */
-static bool plan_preface(struct kft_cpu *cpu, u64 head, u32 size, struct preface *preface,
+/* Reads the time and fills in @context. Returns whether the event must open a new block. */
+static bool plan_context(struct kft_cpu *cpu, u64 head, u32 size, struct context *context,
 			 u64 *ticks)
 {
 	u64 lost = local64_read(&cpu->ring.lost);
 	bool fresh;
 
 	*ticks = kft_ticks();
-	preface->clock = *ticks - cpu->clock_ticks >= kft_clock.span;
-	preface->task = !kft_task_is_named(cpu) || cpu->pid != current->tgid;
-	preface->lost = lost != READ_ONCE(cpu->ring.lost_reported) ? lost : 0;
-	fresh = !kft_ring_fits(head, preface_size(preface) + size);
+	context->clock = *ticks - cpu->clock_ticks >= kft_clock.span;
+	context->task = !kft_task_is_named(cpu) || cpu->pid != current->tgid;
+	context->lost = lost != READ_ONCE(cpu->ring.lost_reported) ? lost : 0;
+	fresh = !kft_ring_fits(head, context_size(context) + size);
 
-	/* A block tells all three afresh, since the one before may be overwritten. */
+	/* Each block begins with all three, since the block before it may be overwritten. */
 	if (fresh || kft_lpos_offset(head) == sizeof(struct kft_block))
-		*preface = (struct preface){ .clock = true, .task = true, .lost = lost };
-	if (preface->clock)
-		*ticks = kft_ticks_and_ns(&preface->ns);
+		*context = (struct context){ .clock = true, .task = true, .lost = lost };
+	if (context->clock)
+		*ticks = kft_ticks_and_ns(&context->ns);
 	return fresh;
 }
 
 /*
- * A writer may interrupt this and see @cpu half updated. It is the same task,
- * and its records come after ours, so at worst it says something twice.
+ * Another writer may interrupt this and see @cpu half updated. It runs as the same task, and
+ * its records come after ours, so at worst it writes a context record that was not needed.
  */
-static u32 *put_preface(struct kft_cpu *cpu, u32 *at, const struct preface *preface, u64 ticks)
+static u32 *put_context(struct kft_cpu *cpu, u32 *at, const struct context *context, u64 ticks)
 {
-	if (preface->lost) {
+	if (context->lost) {
 		*at++ = kft_first_word(KFT_REC_LOST, LOST_BYTES, READ_ONCE(cpu->ring.causes));
-		at = kft_put64(at, preface->lost);
-		WRITE_ONCE(cpu->ring.lost_reported, preface->lost);
+		at = kft_put64(at, context->lost);
+		WRITE_ONCE(cpu->ring.lost_reported, context->lost);
 	}
-	if (preface->clock) {
+	if (context->clock) {
 		*at++ = kft_first_word(KFT_REC_CLOCK, CLOCK_BYTES, READ_ONCE(kft_live.epoch));
 		*at++ = kft_stamp(ticks, 0);
-		at = kft_put64(at, preface->ns);
+		at = kft_put64(at, context->ns);
 		WRITE_ONCE(cpu->clock_ticks, ticks);
 	}
-	if (preface->task) {
+	if (context->task) {
 		u64 comm[2] = { kft_comm_word(current, 0), kft_comm_word(current, 1) };
 
 		*at++ = kft_first_word(KFT_REC_TASK, TASK_BYTES, 0);
@@ -106,7 +106,7 @@ static u32 *put_preface(struct kft_cpu *cpu, u32 *at, const struct preface *pref
 
 bool kft_reserve_slow(struct kft_cpu *cpu, u32 size, struct kft_reservation *res)
 {
-	struct preface preface;
+	struct context context;
 	void *bytes;
 	int err;
 
@@ -115,8 +115,8 @@ bool kft_reserve_slow(struct kft_cpu *cpu, u32 size, struct kft_reservation *res
 		bool fresh;
 
 		barrier();	/* as in kft_reserve_span() */
-		fresh = plan_preface(cpu, head, size, &preface, &res->ticks);
-		err = kft_ring_claim(&cpu->ring, head, preface_size(&preface) + size, fresh,
+		fresh = plan_context(cpu, head, size, &context, &res->ticks);
+		err = kft_ring_claim(&cpu->ring, head, context_size(&context) + size, fresh,
 				     &bytes);
 	} while (err == -EAGAIN);
 
@@ -124,6 +124,6 @@ bool kft_reserve_slow(struct kft_cpu *cpu, u32 size, struct kft_reservation *res
 		kft_lose(cpu, KFT_LOST_FULL, 1);
 		return false;
 	}
-	res->words = put_preface(cpu, bytes, &preface, res->ticks);
+	res->words = put_context(cpu, bytes, &context, res->ticks);
 	return true;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Writes events into a CPU's ring, with the context records that they need. */
-#ifndef KFT_RECORD_H
-#define KFT_RECORD_H
+#ifndef KFT_RING_RECORD_H
+#define KFT_RING_RECORD_H
 
 #include "clock.h"
 
@@ -98,8 +98,8 @@ static __always_inline bool kft_reserve_span(struct kft_cpu *cpu, u64 span,
 	u64 head = READ_ONCE(cpu->ring.head), next = kft_lpos_add(head, 0) + span;
 
 	/*
-	 * The time is read after the head, and the claim succeeds only if the head has not
-	 * moved since. That keeps the events in time order.
+	 * The time is read after the head, and the reservation succeeds only if the head has
+	 * not moved since. That keeps the events in time order.
 	 */
 	barrier();
 	if (unlikely(!kft_task_is_named(cpu)))
@@ -140,4 +140,4 @@ bool kft_reserve_with_stack(const struct kft_writer *writer, u32 size,
 /* Starts a CPU on a new ring. Writers must be kept away. */
 void kft_record_reset(struct kft_cpu *cpu);
 
-#endif /* KFT_RECORD_H */
+#endif /* KFT_RING_RECORD_H */

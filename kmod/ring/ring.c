@@ -6,25 +6,25 @@
 #include "ring.h"
 
 /*
- * In the ring a block's head holds only @used and @events, set by the writer
- * that leaves the block, and @events_before, set by the one that commits into it.
+ * While a block is in the ring, only three fields of its head are valid. The writer that
+ * closes the block sets @used and @events. The first that commits in it sets @events_before.
  */
 static struct kft_block *block_at(const struct kft_ring *ring, u64 seq)
 {
 	return (struct kft_block *)(ring->blocks + seq % ring->nr_blocks * KFT_BLOCK_SIZE);
 }
 
-static u64 first_mark(u64 seq)
+static u64 first_lpos(u64 seq)
 {
 	return (seq * KFT_BLOCK_SIZE + sizeof(struct kft_block)) << KFT_LPOS_EVENT_BITS;
 }
 
-static u16 mark_events(u64 lpos)
+static u16 lpos_events(u64 lpos)
 {
 	return lpos & ((1U << KFT_LPOS_EVENT_BITS) - 1);
 }
 
-static void aim_at(struct kft_ring *ring, u64 seq)
+static void set_fast_block(struct kft_ring *ring, u64 seq)
 {
 	ring->limit = (seq + 1) * KFT_BLOCK_SIZE << KFT_LPOS_EVENT_BITS;
 	ring->origin = (unsigned long)block_at(ring, seq) - seq * KFT_BLOCK_SIZE;
@@ -32,7 +32,7 @@ static void aim_at(struct kft_ring *ring, u64 seq)
 
 void kft_ring_init(struct kft_ring *ring, void *blocks, u32 nr_blocks, bool overwrite)
 {
-	ring->head = first_mark(0);
+	ring->head = first_lpos(0);
 	ring->commit = ring->head;
 	ring->overwrite = overwrite;
 	ring->causes = 0;
@@ -42,10 +42,10 @@ void kft_ring_init(struct kft_ring *ring, void *blocks, u32 nr_blocks, bool over
 	ring->blocks = blocks;
 	ring->nr_blocks = nr_blocks;
 	block_at(ring, 0)->events_before = 0;
-	aim_at(ring, 0);
+	set_fast_block(ring, 0);
 }
 
-/* Called with no writer at work. Commits until nothing is left to commit. */
+/* Commits all that is reserved. It is called by the outermost writer, just after it has left. */
 void kft_ring_publish(struct kft_ring *ring)
 {
 	u64 head, seq;
@@ -60,7 +60,7 @@ void kft_ring_publish(struct kft_ring *ring)
 			WRITE_ONCE(block_at(ring, seq + 1)->events_before,
 				   closed->events_before + closed->events);
 		}
-		aim_at(ring, seq);
+		set_fast_block(ring, seq);
 		smp_store_release(&ring->commit, head);	/* C */
 		barrier();
 		WRITE_ONCE(ring->nest, 0);
@@ -79,17 +79,17 @@ static bool may_open(struct kft_ring *ring, u64 seq)
 
 int kft_ring_claim(struct kft_ring *ring, u64 head, u32 size, bool fresh, void **bytes)
 {
-	u64 seq = kft_lpos_seq(head), start = fresh ? first_mark(seq + 1) : head;
+	u64 seq = kft_lpos_seq(head), start = fresh ? first_lpos(seq + 1) : head;
 
 	if (fresh && !may_open(ring, seq + 1))
 		return READ_ONCE(ring->head) == head ? -ENOSPC : -EAGAIN;
 	if (cmpxchg_local(&ring->head, head, kft_lpos_add(start, size)) != head)
 		return -EAGAIN;
-	/* B. Also when not @fresh: we may have interrupted the opener before its own. */
+	/* B. It is needed even if not @fresh: we may have interrupted the block's opener. */
 	smp_wmb();
 	if (fresh) {
 		WRITE_ONCE(block_at(ring, seq)->used, kft_lpos_offset(head));
-		WRITE_ONCE(block_at(ring, seq)->events, mark_events(head));
+		WRITE_ONCE(block_at(ring, seq)->events, lpos_events(head));
 	}
 	*bytes = (u8 *)block_at(ring, kft_lpos_seq(start)) + kft_lpos_offset(start);
 	return 0;
@@ -111,8 +111,8 @@ static u64 oldest_seq(const struct kft_ring *ring)
 	return next > ring->nr_blocks ? next - ring->nr_blocks : 0;
 }
 
-/* Whether what was just read from block @seq was still that block's. */
-static bool survived(const struct kft_ring *ring, u64 seq)
+/* Whether block @seq has not been reused, so that what was just read from it is valid. */
+static bool not_overwritten(const struct kft_ring *ring, u64 seq)
 {
 	smp_rmb();	/* G */
 	return seq >= oldest_seq(ring);
@@ -124,11 +124,11 @@ static u64 last_lost_record(const struct kft_block *block, u64 total)
 
 	while (at < end) {
 		const struct kft_record *record = (const struct kft_record *)at;
-		u64 told;
+		u64 reported;
 
 		if (record->type == KFT_REC_LOST) {
-			memcpy(&told, record + 1, sizeof(told));
-			total = max(total, told);
+			memcpy(&reported, record + 1, sizeof(reported));
+			total = max(total, reported);
 		}
 		at += (size_t)record->words * 4;
 	}
@@ -152,18 +152,18 @@ static bool copy_block(struct kft_ring *ring, u64 seq, struct kft_block *block)
 		memset(block, 0, sizeof(*block));
 		block->seq = seq;
 		block->used = open ? kft_lpos_offset(commit) : READ_ONCE(source->used);
-		block->events = open ? mark_events(commit) : READ_ONCE(source->events);
+		block->events = open ? lpos_events(commit) : READ_ONCE(source->events);
 		block->events_before = READ_ONCE(source->events_before);
-		/* A head only ever holds a size that some life of the block had. */
+		/* Even if the block is being reused, @used is a size that it once had. */
 		memcpy(block + 1, source + 1, block->used - sizeof(*block));
-		if (survived(ring, seq))
+		if (not_overwritten(ring, seq))
 			return open;
 	}
 }
 
 bool kft_ring_read(struct kft_ring *ring, struct kft_cursor *cursor, struct kft_block *block)
 {
-	bool open, news;
+	bool open, has_unread;
 
 	do {
 		u64 lost = local64_read(&ring->lost);
@@ -181,14 +181,14 @@ bool kft_ring_read(struct kft_ring *ring, struct kft_cursor *cursor, struct kft_
 			block->lost_end = last_lost_record(block, block->lost_end);
 		block->causes = READ_ONCE(ring->causes);
 
-		news = block->skip < block->events || block->lost_end > block->lost_start;
+		has_unread = block->skip < block->events || block->lost_end > block->lost_start;
 		cursor->seq = block->seq + !open;
 		cursor->events = block->events_before + block->events;
 		cursor->lost = block->lost_end;
-	} while (!news && !open);
+	} while (!has_unread && !open);
 
 	memset((u8 *)block + block->used, 0, KFT_BLOCK_SIZE - block->used);
-	return news;
+	return has_unread;
 }
 
 void kft_ring_release(struct kft_ring *ring, const struct kft_cursor *cursor)
@@ -207,8 +207,8 @@ struct kft_cursor kft_ring_end(struct kft_ring *ring)
 		commit = smp_load_acquire(&ring->commit);	/* F */
 		end.seq = kft_lpos_seq(commit);
 		end.events = READ_ONCE(block_at(ring, end.seq)->events_before) +
-			     mark_events(commit);
-	} while (!survived(ring, end.seq));
+			     lpos_events(commit);
+	} while (!not_overwritten(ring, end.seq));
 	return end;
 }
 
@@ -219,7 +219,7 @@ u64 kft_ring_expired(struct kft_ring *ring)
 		u64 seq = oldest_seq(ring);
 		u64 events = READ_ONCE(block_at(ring, seq)->events_before);
 
-		if (seq <= kft_lpos_seq(commit) && survived(ring, seq))
+		if (seq <= kft_lpos_seq(commit) && not_overwritten(ring, seq))
 			return events;
 	}
 }

@@ -3,9 +3,9 @@
  * A ring of blocks, written by one CPU and read from any.
  *
  * Writers take no lock and mask no interrupt. They run with preemption off, so
- * they can only nest: one that interrupts another finishes first. Each claims
+ * they can only nest: one that interrupts another finishes first. Each reserves
  * its bytes with a CPU-local compare-and-swap of @head, and the outermost, on
- * its way out, moves @commit over everything that was claimed.
+ * its way out, moves @commit over everything that was reserved.
  *
  * A reader copies a block and then checks that it was not reused meanwhile.
  * Writers never wait for it.
@@ -21,14 +21,14 @@
  *	count a loss				store_release(tail)		(H)
  *
  * C pairs with F: the bytes under @commit are complete.
- * B pairs with G: a copy that saw any byte of a block's next life sees @head there.
- * H pairs with A: when dropping, a block is reused only after it was copied.
+ * B pairs with G: a copy that saw any byte written after a block's reuse sees the new @head.
+ * H pairs with A: without overwriting, a block is reused only after it was copied.
  * D pairs with E: a loss is not reported ahead of the events before it.
  *
- * Also built in user space, for the torture test.
+ * selftests/ring/ also builds this in user space, to torture it.
  */
-#ifndef KFT_RING_H
-#define KFT_RING_H
+#ifndef KFT_RING_RING_H
+#define KFT_RING_RING_H
 
 #include <linux/atomic.h>
 #include <asm/local64.h>
@@ -36,22 +36,23 @@
 #include "../../uapi/kftrace.h"
 
 /*
- * A mark is a place in the stream: the bytes ever written, above the number of
- * events in the current block. It never wraps and never rests on a block's end.
+ * An lpos is a logical position in the stream. Its high bits count all the bytes ever written,
+ * and its low KFT_LPOS_EVENT_BITS count the events in the current block. It never wraps
+ * around, and never points at the very end of a block.
  */
 #define KFT_LPOS_EVENT_BITS	10
 #define KFT_RING_MIN_BLOCKS	2
 
 struct kft_ring {
-	u64 head;		/* mark: claimed */
-	u64 commit;		/* mark: complete */
-	u64 limit;		/* mark: the end of @commit's block */
-	unsigned long origin;	/* plus the bytes of a mark in that block, its address */
-	unsigned int nest;	/* writers at work */
+	u64 head;		/* lpos: the end of what is reserved */
+	u64 commit;		/* lpos: the end of what is completely written */
+	u64 limit;		/* lpos: the end of @commit's block */
+	unsigned long origin;	/* add the bytes of an lpos in that block to get its address */
+	unsigned int nest;	/* how many writers are inside the ring */
 	bool overwrite;
-	u16 causes;		/* of the losses since @lost_reported */
+	u16 causes;		/* a bit for each cause of loss since @lost_reported */
 	local64_t lost;
-	u64 lost_reported;		/* the value of @lost that the stream last told */
+	u64 lost_reported;	/* the value of @lost in the last LOST record */
 	u64 tail;		/* the first block that the consumer still needs */
 	u8 *blocks;
 	u32 nr_blocks;
@@ -60,7 +61,7 @@ struct kft_ring {
 /* How far a reader has come. */
 struct kft_cursor {
 	u64 seq;
-	u64 events;		/* read or overwritten */
+	u64 events;		/* how many it has read, or has found overwritten */
 	u64 lost;
 };
 
@@ -97,7 +98,7 @@ static __always_inline u64 kft_lpos_add(u64 lpos, u32 size)
 /* Returns how many writers this one has interrupted. */
 static __always_inline unsigned int kft_ring_enter(struct kft_ring *ring)
 {
-	/* Whoever interrupts this puts the count back before we go on. */
+	/* A writer that interrupts this restores the count before it returns. */
 	unsigned int nest = READ_ONCE(ring->nest);
 
 	WRITE_ONCE(ring->nest, nest + 1);
@@ -107,14 +108,17 @@ static __always_inline unsigned int kft_ring_enter(struct kft_ring *ring)
 
 void kft_ring_publish(struct kft_ring *ring);
 
-/* For the outermost writer, when all up to @head is complete and under @limit. */
+/*
+ * Commits up to @head and leaves the ring. Only the outermost writer may call this, and only
+ * if everything up to @head is complete and lies below @ring->limit.
+ */
 static __always_inline void kft_ring_leave_at(struct kft_ring *ring, u64 head)
 {
 	smp_store_release(&ring->commit, head);	/* C */
 	barrier();
 	WRITE_ONCE(ring->nest, 0);
 	barrier();
-	/* A writer that came just before we left has left its commit to us. */
+	/* A writer that interrupted us before we left could not commit. Do it for that one. */
 	if (unlikely(READ_ONCE(ring->head) != head))
 		kft_ring_publish(ring);
 }
@@ -136,8 +140,9 @@ static __always_inline void kft_ring_leave(struct kft_ring *ring, unsigned int n
 }
 
 /*
- * Only the outermost writer may use this and kft_ring_fast_address(). It needs no B: it
- * stays in @commit's block, and the writer that opened that has passed its own.
+ * Moves the head within @commit's block. Only the outermost writer may use this and
+ * kft_ring_fast_address(). Barrier B is not needed, as the writer that opened the block has
+ * already executed it.
  */
 static __always_inline bool kft_ring_claim_fast(struct kft_ring *ring, u64 head, u64 next)
 {
@@ -155,8 +160,8 @@ static inline bool kft_ring_fits(u64 head, u32 size)
 }
 
 /*
- * Claims @size bytes for one event at @head, or in the next block if @fresh.
- * Returns 0, -EAGAIN if @head has moved, or -ENOSPC.
+ * Reserves @size bytes for one event at @head, or in the next block if @fresh. Returns 0,
+ * -EAGAIN if the head has moved, or -ENOSPC.
  */
 int kft_ring_claim(struct kft_ring *ring, u64 head, u32 size, bool fresh, void **bytes);
 
@@ -164,19 +169,19 @@ int kft_ring_claim(struct kft_ring *ring, u64 head, u32 size, bool fresh, void *
 void kft_ring_lose(struct kft_ring *ring, unsigned int cause, u64 count);
 
 /*
- * Copies the next block that has news for @cursor into @block, a buffer of
- * KFT_BLOCK_SIZE, fills in what the ring knows of its head, and moves @cursor
- * past it. Returns false if there is none.
+ * Copies the next block with events or losses that @cursor has not seen into @block, a buffer
+ * of KFT_BLOCK_SIZE. Fills in the fields of its head that the ring knows, and moves @cursor
+ * past it. Returns false if there is no such block.
  */
 bool kft_ring_read(struct kft_ring *ring, struct kft_cursor *cursor, struct kft_block *block);
 
-/* Lets writers reuse the blocks before @cursor, which is the one consumer's. */
+/* Lets writers reuse the blocks before @cursor. Only the ring's one consumer may call it. */
 void kft_ring_release(struct kft_ring *ring, const struct kft_cursor *cursor);
 
-/* A cursor at the present. */
+/* Returns a cursor just after the newest event. */
 struct kft_cursor kft_ring_end(struct kft_ring *ring);
 
-/* The number of events that the ring has overwritten or could have by now. */
+/* How many events were in the blocks that have been reused so far. */
 u64 kft_ring_expired(struct kft_ring *ring);
 
-#endif /* KFT_RING_H */
+#endif /* KFT_RING_RING_H */

@@ -5,7 +5,7 @@
 #include "base/headroom.h"
 #include "snapshot.h"
 
-#define COPY_SHARE	8	/* of the available memory, at most, for copies of all rings */
+#define COPY_SHARE	8	/* whole copies take at most 1/8 of the available memory */
 #define WINDOWS_BLOCKS	(SZ_2M / KFT_BLOCK_SIZE)	/* for all CPUs together */
 
 static struct kft_block *window_block(const struct kft_snapshot *snapshot, size_t index)

@@ -12,7 +12,11 @@ static __always_inline u32 stack_size(unsigned long count)
 	return 4 + count * sizeof(u64);
 }
 
-/* Positions make a few frames speak for the rest; a wrong guess only costs room. */
+/*
+ * The slot that remembers where an equal stack was last stored. Only four frames are hashed.
+ * That is enough, because each also holds its position on the stack, which depends on the
+ * other frames. A collision only means that a stack is stored in full.
+ */
 static __always_inline u64 *seen_stack(struct kft_cpu *cpu, const u64 *frames, unsigned long count)
 {
 	u64 mix = frames[0] + frames[count / 2] + frames[count / 4] + frames[count - 1];
@@ -20,9 +24,9 @@ static __always_inline u64 *seen_stack(struct kft_cpu *cpu, const u64 *frames, u
 	return &cpu->memory->seen_stacks[hash_64(mix, KFT_SEEN_STACK_BITS)];
 }
 
-/* Copies or compares @run frames with no loop, and moves past them. False if they differ. */
-static __always_inline bool pass_run(stored_frame **stored, const u64 **frames, unsigned int run,
-				     bool copy)
+/* Copies or compares @run frames, unrolled, and moves past them. Returns false if they differ. */
+static __always_inline bool copy_or_compare_run(stored_frame **stored, const u64 **frames,
+						unsigned int run, bool copy)
 {
 	unsigned int i;
 
@@ -38,19 +42,19 @@ static __always_inline bool pass_run(stored_frame **stored, const u64 **frames, 
 	return true;
 }
 
-/* A loop's own instructions, or a call of memcpy(), would double the cost. */
-static __always_inline bool pass_frames(u32 *record, const u64 *frames, unsigned long count,
-					bool copy)
+/* The same for @count frames. A plain loop, or a call of memcpy(), would cost twice as much. */
+static __always_inline bool copy_or_compare(u32 *record, const u64 *frames, unsigned long count,
+					    bool copy)
 {
 	stored_frame *stored = (stored_frame *)(record + 1);
 
 	for (; count >= 16; count -= 16)
-		if (!pass_run(&stored, &frames, 16, copy))
+		if (!copy_or_compare_run(&stored, &frames, 16, copy))
 			return false;
-	return (!(count & 8) || pass_run(&stored, &frames, 8, copy)) &&
-	       (!(count & 4) || pass_run(&stored, &frames, 4, copy)) &&
-	       (!(count & 2) || pass_run(&stored, &frames, 2, copy)) &&
-	       (!(count & 1) || pass_run(&stored, &frames, 1, copy));
+	return (!(count & 8) || copy_or_compare_run(&stored, &frames, 8, copy)) &&
+	       (!(count & 4) || copy_or_compare_run(&stored, &frames, 4, copy)) &&
+	       (!(count & 2) || copy_or_compare_run(&stored, &frames, 2, copy)) &&
+	       (!(count & 1) || copy_or_compare_run(&stored, &frames, 1, copy));
 }
 
 static __always_inline u32 stack_word(const struct kft_stack *stack)
@@ -64,19 +68,20 @@ static __always_inline bool holds_stack(const struct kft_ring *ring, u64 lpos,
 {
 	u32 *record = kft_ring_fast_address(ring, lpos);
 
-	/* The outermost frame's position differs most often, so it goes first. */
+	/* The outermost frame differs most often, so it is compared first. */
 	return !kft_lpos_seq(lpos ^ ring->commit) && lpos && *record == stack_word(stack) &&
 	       ((stored_frame *)(record + 1))[count - 1] == stack->frames[count - 1] &&
-	       pass_frames(record, stack->frames, count - 1, false);
+	       copy_or_compare(record, stack->frames, count - 1, false);
 }
 
-static noinline bool reserve_slowly(struct kft_cpu *cpu, u32 size, const struct kft_stack *stack,
-				    struct kft_reservation *res)
+/* The slow path, which always stores the whole stack. */
+static noinline bool reserve_and_copy(struct kft_cpu *cpu, u32 size, const struct kft_stack *stack,
+				      struct kft_reservation *res)
 {
 	if (!kft_reserve_slow(cpu, size + stack_size(stack->count), res))
 		return false;
 	res->words[size / 4] = stack_word(stack);
-	return pass_frames(res->words + size / 4, stack->frames, stack->count, true);
+	return copy_or_compare(res->words + size / 4, stack->frames, stack->count, true);
 }
 
 bool kft_reserve_with_stack(const struct kft_writer *writer, u32 size,
@@ -88,21 +93,21 @@ bool kft_reserve_with_stack(const struct kft_writer *writer, u32 size,
 	u32 *record;
 
 	if (unlikely(writer->nest || !count))
-		return reserve_slowly(cpu, size, stack, res);
+		return reserve_and_copy(cpu, size, stack, res);
 
 	seen = seen_stack(cpu, stack->frames, count);
 	lpos = *seen;
 	if (holds_stack(&cpu->ring, lpos, stack, count)) {
 		if (unlikely(!kft_reserve_fast(cpu, size + 4, res)))
-			return reserve_slowly(cpu, size, stack, res);
+			return reserve_and_copy(cpu, size, stack, res);
 		res->words[size / 4] = kft_first_word(KFT_REC_STACK_REF, 4, kft_lpos_offset(lpos));
 		return true;
 	}
 
 	if (unlikely(!kft_reserve_fast(cpu, size + stack_size(count), res)))
-		return reserve_slowly(cpu, size, stack, res);
+		return reserve_and_copy(cpu, size, stack, res);
 	*seen = res->end - kft_lpos_span(stack_size(count));
 	record = res->words + size / 4;
 	*record = stack_word(stack);
-	return pass_frames(record, stack->frames, count, true);
+	return copy_or_compare(record, stack->frames, count, true);
 }
