@@ -35,7 +35,7 @@ bpftrace_run() {
 	done
 	# Make the calls at real-time priority, so that bpftrace's printing cannot preempt them.
 	VALUE=$(BPFTRACE_PERF_RB_PAGES=$pages "${BPFTRACE[@]}" -o "$TMP/printed" -e "$program" -c \
-		"$(command -v chrt) -f 1 bench-calls time $SHAPE ${DETOUR[$SHAPE]} $ROUNDS $CALLS")
+		"$(command -v chrt) -f 1 bench-calls time $SHAPE ${PADDING[$SHAPE]} $ROUNDS $CALLS")
 	[[ $VALUE =~ ^[0-9]+$ ]] || die "$ROW: got '$VALUE' in place of a time"
 	NOTE="$("${BPFTRACE[@]}" --version), $NOTE"
 }

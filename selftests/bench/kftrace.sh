@@ -78,6 +78,13 @@ kftrace_graph() {
 	(($# == 1)) || check_stacks "$KFT/trace"
 }
 
+# kftrace_slow_path COMMAND...: runs another row's command with the fast paths switched off.
+kftrace_slow_path() {
+	kftrace_load
+	echo 0 >"$KFT/options/fast_path"
+	"$@"
+}
+
 # kftrace_outside roots|tasks|condition: times calls that are left out by that kind of filter.
 kftrace_outside() {
 	local condition='' events=1

@@ -7,7 +7,7 @@
 
 # Printing stacks is slow, so check_stacks looks at only this many.
 SAMPLE=$((CALLS < 40 ? CALLS : 40))
-declare -A DETOUR
+declare -A PADDING
 
 # load_module NAME DIR: loads NAME.ko from DIR or, in a guest, from $MODULES.
 load_module() {
@@ -25,21 +25,21 @@ load_workload() {
 # survey ROUNDS CALLS: prints figures on the stacks that these calls have, in the order that
 # bench-calls.c gives.
 survey() {
-	bench-calls survey "$SHAPE" "${DETOUR[$SHAPE]}" "$@"
+	bench-calls survey "$SHAPE" "${PADDING[$SHAPE]}" "$@"
 }
 
-# Adjusts DETOUR until the stacks have FRAMES frames. The system call's own share of them depends on
+# Adjusts PADDING until the stacks have FRAMES frames. The system call's own share of them depends on
 # the kernel.
 calibrate_shape() {
 	local frames calls=200
 
 	[[ $SHAPE == varied ]] || calls=1
-	DETOUR[$SHAPE]=8
+	PADDING[$SHAPE]=8
 	for _ in 1 2 3; do
 		frames=$(survey 1 $calls)
 		frames=$(((${frames%% *} + calls / 2) / calls))
 		((frames != FRAMES)) || break
-		DETOUR[$SHAPE]=$((DETOUR[$SHAPE] + FRAMES - frames))
+		PADDING[$SHAPE]=$((PADDING[$SHAPE] + FRAMES - frames))
 	done
 }
 
@@ -69,7 +69,7 @@ tenths() {
 # time_calls [GATE]: sets VALUE to the nanoseconds of the median round, so the slow first round does
 # not count. If the file GATE is given, it holds 1 only while the rounds run.
 time_calls() {
-	VALUE=$(bench-calls time "$SHAPE" "${DETOUR[$SHAPE]}" "$ROUNDS" "$CALLS" "$@")
+	VALUE=$(bench-calls time "$SHAPE" "${PADDING[$SHAPE]}" "$ROUNDS" "$CALLS" "$@")
 }
 
 # Makes one call that no row's filter leaves out: it is inside wl_root(), comes from this shell, and

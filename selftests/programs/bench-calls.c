@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * bench-calls time|survey SHAPE DETOUR ROUNDS CALLS [GATE]
+ * bench-calls time|survey SHAPE PADDING ROUNDS CALLS [GATE]
  *
- * Drives workload.ko for the benchmark. It makes ROUNDS rounds of CALLS calls, beneath about DETOUR
+ * Drives workload.ko for the benchmark. It makes ROUNDS rounds of CALLS calls, beneath about PADDING
  * extra stack frames. SHAPE is one of:
  *
  *	hot	a round is one system call, which makes its calls in a loop
@@ -118,7 +118,7 @@ static void set_gate(const char *path, const char *digit)
 
 static _Noreturn void refuse_arguments(void)
 {
-	errx(2, "usage: bench-calls time|survey hot|locked|varied DETOUR ROUNDS CALLS [GATE]");
+	errx(2, "usage: bench-calls time|survey hot|locked|varied PADDING ROUNDS CALLS [GATE]");
 }
 
 static unsigned int parse_count(const char *text, unsigned long least, unsigned long most)
@@ -145,7 +145,7 @@ int main(int argc, char **argv)
 	if ((!plan.survey && strcmp(argv[1], "time")) ||
 	    (!plan.varied && !plan.locked && strcmp(argv[2], "hot")))
 		refuse_arguments();
-	plan.detour = parse_count(argv[3], 0, WL_MAX_DETOUR);
+	plan.padding = parse_count(argv[3], 0, WL_MAX_PADDING);
 	rounds = parse_count(argv[4], 1, 100);
 	calls = parse_count(argv[5], 1, WL_MAX_CALLS);
 	plan.calls = plan.varied || plan.survey ? 1 : calls;
