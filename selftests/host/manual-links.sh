@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The manual's links, anchors and make targets exist, and the README lists every page.
+# The manual's links, anchors, make targets and source files exist, and the README lists every page.
 # kernels: none
 . "$(dirname "$0")/../harness/lib.sh"
 
@@ -23,8 +23,14 @@ targets() {
 	part "$1" 1 | grep -oP '^(\$ )?(sudo )?make \K[a-z][a-z-]*' || true
 }
 
+# Prints each path that a page gives in the source, after the function that it says is there, if any.
+source_paths() {
+	part "$1" 0 | grep -oP '(\w+\(\)\x60 in )?\x60(kmod|kunit|uapi|userspace)/[\w/]+\.[ch]\x60' |
+		tr -d '\140' || true
+}
+
 check_page() {
-	local page=${1#"$TOP"/} link file target
+	local page=${1#"$TOP"/} link file target place
 
 	for link in $(links "$1"); do
 		file=$1
@@ -38,10 +44,17 @@ check_page() {
 	for target in $(targets "$1"); do
 		grep -q "^$target:" "$TOP/Makefile" || echo "$page: no target for make $target"
 	done
+	while read -r place; do
+		file=$TOP/${place##* }
+		[[ -e $file ]] && { [[ $place != *' in '* ]] || grep -qF "${place%%)*}" "$file"; } ||
+			echo "$page: no source for $place"
+	done < <(source_paths "$1")
 }
 
 printf '%s\n' '# A b' '[1](#a-b) [2](#c) [3](d.md)' '```' '# c' 'make test' 'make e' '```' >wrong.md
-assert_eq "$(check_page ./wrong.md | awk '{ print $NF }' | xargs)" '#c d.md e' 'faults on purpose'
+printf '\140%s\140\012' kmod/f.c $'g()\140 in \140kmod/main.c' kmod/compat.h >>wrong.md
+assert_eq "$(check_page ./wrong.md | awk '{ print $NF }' | xargs)" \
+	'#c d.md e kmod/f.c kmod/main.c' 'faults on purpose'
 
 for page in "$TOP"/README.md "$TOP"/Documentation/*.md; do
 	check_page "$page"
