@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Every difference between kernels. The module is written for the newest, and this
- * file fills in what an older one lacks. The build includes it before every source.
- * KFT_HAVE_* come from compat/probes.c.
+ * Every difference between kernel versions. The module is written for the newest kernel, and
+ * this file fills in what an older one lacks. The build includes it before every source. The
+ * KFT_HAVE_* macros come from the feature tests in compat/probes.c.
  */
 #ifndef KFT_COMPAT_H
 #define KFT_COMPAT_H
 
 #include <linux/version.h>
 
-/* The one use of the version: nobody has read or tried anything older. */
+/* This is the only test of the version number. Older kernels have never been tried. */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(5, 10, 0)
 #error "kftrace needs Linux 5.10 or later"
 #endif
@@ -21,7 +21,7 @@
 
 #include "probed.h"
 
-/* What these declare was once in kernel.h, or nowhere. */
+/* An older kernel has the contents of these headers in kernel.h, or not at all. */
 #ifdef KFT_HAVE_HEX_H
 #include <linux/hex.h>
 #endif
@@ -38,14 +38,17 @@
 #define IRQ_WORK_INIT(function) { .func = (function) }
 #endif
 
-/* The exact type matters to a kernel that checks indirect calls. */
+/* The type of task_newtask's flags. It must be exact if the kernel checks indirect calls. */
 #ifdef KFT_HAVE_CLONE_FLAGS_64
 #define kft_clone_flags u64
 #else
 #define kft_clone_flags unsigned long
 #endif
 
-/* A struct syscore called @name, and the parameter list of its operations. */
+/*
+ * KFT_DEFINE_SYSCORE() defines a struct syscore called @name. kft_syscore_data is the parameter
+ * list of its operations.
+ */
 #ifdef KFT_HAVE_SYSCORE_DATA
 #define kft_syscore_data	void *data
 #define KFT_DEFINE_SYSCORE(name, on_suspend, on_resume) \
@@ -98,8 +101,9 @@
 #endif
 
 /*
- * The bits of task_struct.trace_recursion that each stand for a preempt_disable(),
- * and those of them that a callback takes itself, not ftrace when it shares a site.
+ * KFT_RECURSION_LOCKS has the bits of task_struct.trace_recursion that each stand for one
+ * preempt_disable(). KFT_CALLBACK_LOCKS has those of them that a callback sets itself; ftrace
+ * sets the others when several callbacks share a site.
  */
 #ifndef KFT_HAVE_TRACE_RECURSION_H
 #define KFT_RECURSION_LOCKS	GENMASK(9, 0)
@@ -138,7 +142,7 @@
 #endif
 
 #ifndef KFT_HAVE_FTRACE_FREE_FILTER
-/* For an ops that is not registered. It keeps no memory for a filter that is empty. */
+/* @ops must not be registered. Emptying its filter is enough, as an empty one takes no memory. */
 #define ftrace_free_filter(ops) ((void)ftrace_set_filter(ops, NULL, 0, 1))
 #endif
 
@@ -186,7 +190,10 @@ static inline bool kft_fprobe_is_sound(const struct fprobe *fprobe)
 }
 #endif
 
-/* Until 5.10, kretprobes take spinlocks at each call, which would show as that call's own. */
+/*
+ * Until 5.10, a kretprobe takes spinlocks at each call. KFT_KRETPROBE_LOCKS adds those
+ * functions to the blacklist, or they would show as callees of every hooked function.
+ */
 #if !defined(KFT_HAVE_KRETPROBE_HOLDER) && defined(CONFIG_KRETPROBES)
 #define get_kretprobe(instance) READ_ONCE((instance)->rp)
 #define KFT_KRETPROBE_LOCKS "_raw_spin_lock_irqsave*", "_raw_spin_unlock_irqrestore", \
@@ -196,8 +203,9 @@ static inline bool kft_fprobe_is_sound(const struct fprobe *fprobe)
 #endif
 
 /*
- * Until 5.13, a fetch that faults in a kprobe's handler is counted as a missed call.
- * Registering a kretprobe clears its fault handler, so this comes afterwards.
+ * Until 5.13, a fetch that faults in a kprobe's handler is counted as a missed call, and this
+ * fault handler takes that back. Registering a kretprobe clears its fault handler, so
+ * kft_kprobe_allow_faults() must come after that.
  */
 #ifdef KFT_HAVE_KPROBE_FAULT_HANDLER
 #include <linux/kprobes.h>
@@ -233,10 +241,10 @@ static inline u64 kft_return_pool_bytes(u32 calls, u32 size)
 	"arch_rethook_trampoline", "__kretprobe_trampoline", "kretprobe_trampoline"
 
 /*
- * Whether the call whose entry handler is running may have its return hooked.
- * fgraph keeps hooked calls on a shadow stack of 492 usable words a task, and
- * once that is full it calls no handler and tells no fprobe. So its end stays
- * free, for the entry handlers of deeper calls and of what interrupts those.
+ * Whether the call whose entry handler is running may have its return hooked. fgraph keeps
+ * hooked calls on a shadow stack of 492 usable words for each task. Once that is full, it calls
+ * no handler and counts no miss. The last words are therefore left free, so that the entry
+ * handlers still run for deeper calls and for the interrupts that land on them.
  */
 static __always_inline bool kft_return_has_room(void)
 {
@@ -248,15 +256,16 @@ static __always_inline bool kft_return_has_room(void)
 }
 
 /*
- * The kernel's sign that the current task's calls may never return, as on the way into
- * firmware that powers the CPU down. An fprobe on fgraph sees no call meanwhile.
+ * Whether the kernel has paused graph tracing because the current task's calls may never
+ * return, as on the way into firmware that powers the CPU down. An fprobe on fgraph sees no
+ * call meanwhile.
  */
 static __always_inline bool kft_graph_is_paused(void)
 {
 #ifdef CONFIG_FUNCTION_GRAPH_TRACER
 	return atomic_read(&current->tracing_graph_pause);
 #else
-	/* Without that sign, any call of arm64's idle task could be one. */
+	/* This kernel does not tell, so assume it of every call by arm64's idle task. */
 	return IS_ENABLED(CONFIG_ARM64) && is_idle_task(current);
 #endif
 }

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Sets the module up and takes it down. The folders beside this file are layers, and each
+ * includes only those after it: control, output, config, hooks, probe, ring, symbols, arch,
+ * base, lib.
+ */
 #include <linux/module.h>
 #include <linux/security.h>
 
@@ -45,7 +50,10 @@ static int __init kftrace_init(void)
 	err = filter ? kft_filter_from_parameter(filter) : 0;
 	if (err)
 		goto exit_modules;
-	/* Last: an open file pins the module, but cannot stop a failing init. */
+	/*
+	 * The files come last. An open file pins the module, but could not keep a failing init
+	 * from freeing it.
+	 */
 	err = kft_files_init();
 	if (!err)
 		return 0;

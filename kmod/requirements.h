@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel that the module needs. Kbuild includes this first, so its error is first. */
+/*
+ * The kernel configuration that the module needs. Kbuild includes this before every source, so
+ * that a missing option is the first error of the build.
+ */
 #ifndef KFT_REQUIREMENTS_H
 #define KFT_REQUIREMENTS_H
 

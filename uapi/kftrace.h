@@ -48,8 +48,8 @@
  * @events_before: events stored on this CPU before this block
  * @overwritten: events overwritten unread just before this block
  * @lost_start:	the CPU's total of lost events that earlier blocks reported
- * @lost_end:	that total at the end of this block. What the block's LOST
- *		records leave of it was lost after the last record.
+ * @lost_end:	that total at the end of this block. Any part of it that the
+ *		block's LOST records do not report was lost after the last record.
  * @reserved:	zero
  */
 struct kft_block {
@@ -88,7 +88,7 @@ struct kft_record {
 #define KFT_RECORD_MAX		(255 * 4)
 
 /*
- * What follows the first word is listed for each type, with these terms.
+ * What follows the first word is listed for each type, with these terms:
  *
  * stamp    __u32: the low 20 bits of the tick counter, shifted left by 12,
  *          and a position in the low 12 bits. The event's time is that of the
@@ -109,9 +109,9 @@ struct kft_record {
  */
 enum kft_record_type {
 	/*
-	 * stamp, __u64 CLOCK_MONOTONIC nanoseconds at that tick. @aux is the epoch
-	 * of the events after it: it moves on when the choice of what is recorded
-	 * changes or tracing resumes, and is odd while that is under way.
+	 * stamp, __u64 CLOCK_MONOTONIC nanoseconds at that tick. @aux is the epoch of the
+	 * events after it. The epoch advances when the choice of what is recorded changes or
+	 * tracing resumes, and is odd while such a change is under way.
 	 */
 	KFT_REC_CLOCK = 1,
 
@@ -119,9 +119,9 @@ enum kft_record_type {
 	KFT_REC_TASK = 2,
 
 	/*
-	 * __u64 total of events that this CPU could not store so far; @aux is
-	 * 1 << KFT_LOST_* for the latest of them. What the total adds to
-	 * @lost_start and to earlier LOST records fell here.
+	 * __u64 total of events that this CPU could not store so far; @aux is 1 << KFT_LOST_*
+	 * for the latest of them. The number lost at this point is the total less that of the
+	 * block's previous LOST record, or less @lost_start if there is none.
 	 */
 	KFT_REC_LOST = 3,
 
@@ -135,9 +135,9 @@ enum kft_record_type {
 	KFT_REC_CALL = 17,
 
 	/*
-	 * stamp, address of the function, nesting, __u64 duration in ticks,
-	 * __u64 return register. The position is that of the CALL, so the
-	 * CALL's stamp is this one less the duration: pair them only if it is.
+	 * stamp, address of the function, nesting, __u64 duration in ticks, __u64 return
+	 * register. The position is that of the CALL, so this stamp less the duration is the
+	 * CALL's stamp. Pair an EXIT only with a CALL that has that stamp.
 	 */
 	KFT_REC_EXIT = 18,
 
@@ -154,7 +154,7 @@ enum kft_record_type {
 	 */
 	KFT_REC_STACK = 32,
 
-	/* Nothing; @aux is the offset in this block of an equal STACK record */
+	/* No body; @aux is the offset in this block of a STACK record with the same frames */
 	KFT_REC_STACK_REF = 33,
 
 	/*
@@ -189,15 +189,18 @@ enum kft_record_type {
 #define KFT_STATE_HARDIRQ	0x0800
 #define KFT_STATE_NMI		0x1000
 #define KFT_STATE_RESCHED	0x2000
-/* These two are about the event. A condition chose it, so other such calls go unrecorded. */
+/*
+ * The last two bits describe the event and not the CPU. CHOSEN: the call met a condition, so
+ * other calls of its function may have gone unrecorded.
+ */
 #define KFT_STATE_CHOSEN	0x4000
-/* There are roots, and no recorded call is open around it at its interrupt level. */
+/* OUTERMOST: there are roots, and the event is inside no recorded call of its interrupt level. */
 #define KFT_STATE_OUTERMOST	0x8000
 
 #define KFT_CALL_ROOT		0x0001	/* the outermost call of a function in roots */
 #define KFT_CALL_RETURNS	0x0002	/* an EXIT follows, unless it is missed */
-#define KFT_CALL_INFERRED	0x0004	/* the return is not hooked; nested by the stack */
-#define KFT_CALL_TAIL		0x0008	/* its parent jumped to it */
+#define KFT_CALL_INFERRED	0x0004	/* its return is not hooked; the stack gave its depth */
+#define KFT_CALL_TAIL		0x0008	/* a tail call: its parent jumped to it */
 /*
  * Depths count separately for each task and level: 0 task, 1 softirq, 2 hard
  * interrupt, 3 NMI. Interrupt entry and exit code is level 2 before and after
@@ -207,11 +210,13 @@ enum kft_record_type {
 #define KFT_CALL_LEVEL		0x0030
 
 /*
- * A frame holds the low 48 bits of a return address (the rest are ones) above
- * 16 bits that give the position of the call which will return there, less the
- * event's own position, modulo 2^12. So a frame belongs to an earlier entry if
- * position and return address agree, and the frame before it (or the event's
- * function) lies in that entry's function; but not across a gap or an epoch.
+ * The upper 48 bits of a frame are the low 48 bits of a return address, whose other bits are
+ * ones. The lower 16 hold the flags below and, modulo 2^12, the position of the call that will
+ * return to that address less the event's own position.
+ *
+ * A frame belongs to an earlier entry if their positions and return addresses agree, and the
+ * frame before it (for the first frame, the event's function) lies in that entry's function.
+ * This does not hold across a gap or a change of epoch.
  */
 #define KFT_FRAME_ADDRESS_SHIFT	16
 #define KFT_FRAME_NO_POSITION	0x8000
@@ -219,7 +224,7 @@ enum kft_record_type {
 
 #define KFT_STACK_MAX_FRAMES	120
 #define KFT_STACK_CUT		0x0001	/* there are more frames than these */
-#define KFT_STACK_SHED		0x0002	/* not taken, to keep interrupts on time */
+#define KFT_STACK_SHED		0x0002	/* throttling dropped it, to keep interrupts on time */
 
 /**
  * struct kft_value - the head of one fetched value
@@ -233,18 +238,18 @@ struct kft_value {
 
 #define KFT_VALUE_OK		0
 #define KFT_VALUE_FAULT		1	/* the memory was not read; no bytes, or one KFT_FAULT_* */
-#define KFT_VALUE_CUT		2	/* a string that goes on */
+#define KFT_VALUE_CUT		2	/* only the start of a longer string */
 
-#define KFT_FAULT_IO		1	/* it belongs to a device, which a read could disturb */
+#define KFT_FAULT_IO		1	/* it is a device's memory, which a read could disturb */
 
 /* Why an event was not stored. */
 enum kft_lost_cause {
 	KFT_LOST_FULL,		/* the ring had no room */
-	KFT_LOST_SHED,		/* dropped to keep interrupts on time */
+	KFT_LOST_SHED,		/* throttling dropped it, to keep interrupts on time */
 	KFT_LOST_NESTED,	/* it interrupted the tracer where that cannot nest */
-	KFT_LOST_MISSED,	/* the kernel's return hook passed the call over */
+	KFT_LOST_MISSED,	/* the kernel's return hook missed the call */
 	KFT_LOST_SCOPE,		/* too many tasks to keep track of */
-	KFT_LOST_SUSPEND,	/* it came in the core of a suspend, where the clock stands */
+	KFT_LOST_SUSPEND,	/* it came late in a suspend, while the clock is stopped */
 	KFT_LOST_NO_RING,	/* the CPU came online with no memory for a ring */
 	KFT_LOST_CAUSES
 };

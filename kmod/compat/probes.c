@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Questions to the kernel's headers; no part of the module. probes.mk compiles this file
- * once for each PROBE_NAME, and defines KFT_HAVE_NAME if that succeeds. A version number
- * would not do, since distributions backport. Comments give mainline's version.
+ * Feature tests of the kernel's headers. This file is not part of the module: probes.mk
+ * compiles it once for each PROBE_NAME, and defines KFT_HAVE_NAME if that succeeds. Version
+ * numbers would not do, since distributions backport. The comments give the mainline versions
+ * that have each feature.
  */
 #include <linux/build_bug.h>
 #include <linux/types.h>

@@ -52,24 +52,27 @@ static int parse_duration(struct kft_parser *parser, u64 *ticks)
 		{ "ns", 1 }, { "us", NSEC_PER_USEC }, { "ms", NSEC_PER_MSEC }, { "s", NSEC_PER_SEC }
 	};
 	const char *start = parser->at;
-	u64 whole, part = 0, scale = 1;
+	u64 whole, fraction = 0, scale = 1;
 	unsigned int i;
 
-	if (kft_parser_take(parser, ">") && kft_parser_take(parser, "") &&
-	    kft_number_parse(&parser->at, &whole) && whole <= U32_MAX) {
-		if (*parser->at == '.')
-			for (parser->at++; isdigit(*parser->at) && scale < NSEC_PER_SEC;
-			     scale *= 10)
-				part = part * 10 + *parser->at++ - '0';
-		for (i = 0; i < ARRAY_SIZE(units); i++) {
-			if (!kft_parser_take(parser, units[i].name))
-				continue;
-			whole = whole * units[i].ns + part * units[i].ns / scale;
-			*ticks = whole / NSEC_PER_MSEC * kft_clock.per_ms +
-				 whole % NSEC_PER_MSEC * kft_clock.per_ms / NSEC_PER_MSEC;
-			return 0;
-		}
+	if (!kft_parser_take(parser, ">"))
+		goto invalid;
+	kft_parser_skip_blanks(parser);
+	if (!kft_number_parse(&parser->at, &whole) || whole > U32_MAX)
+		goto invalid;
+	if (*parser->at == '.')
+		for (parser->at++; isdigit(*parser->at) && scale < NSEC_PER_SEC; scale *= 10)
+			fraction = fraction * 10 + *parser->at++ - '0';
+	for (i = 0; i < ARRAY_SIZE(units); i++) {
+		u64 ns = whole * units[i].ns + fraction * units[i].ns / scale;
+
+		if (!kft_parser_take(parser, units[i].name))
+			continue;
+		*ticks = ns / NSEC_PER_MSEC * kft_clock.per_ms +
+			 ns % NSEC_PER_MSEC * kft_clock.per_ms / NSEC_PER_MSEC;
+		return 0;
 	}
+invalid:
 	return kft_reject(parser->error, start,
 			  "expected '>' and a time in ns, us, ms or s, as in slow:vfs_read>2ms");
 }

@@ -1,21 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Parses the condition of a rule into tests that each say which comes next, so
- * that deciding it takes no stack and reads no more memory than it must.
+ * Compiles a condition into a list of tests, each of which names the test that comes next for
+ * either result. Evaluating it then needs no stack, and reads only the memory that decides it.
  */
 #include "fetch_spec.h"
 
-/* The ways out of a part of the condition that still lead nowhere: bit 2 * test + outcome. */
-struct exits {
-	u64 yes, no;
+/*
+ * The jumps out of a subexpression that have no target yet, by the subexpression's result. Bit
+ * 2 * N + R stands for the jump that test N takes when its own result is R.
+ */
+struct jumps {
+	u64 if_true, if_false;
 };
 
-static void lead(struct kft_fetch_spec *spec, u64 exits, u8 to)
+static void patch_jumps(struct kft_fetch_spec *spec, u64 jumps, u8 to)
 {
 	unsigned int bit;
 
 	for (bit = 0; bit < 2U * spec->nr_tests; bit++)
-		if (exits >> bit & 1)
+		if (jumps >> bit & 1)
 			spec->tests[bit / 2].next[bit % 2] = to;
 }
 
@@ -43,11 +46,11 @@ static int parse_operand(struct kft_parser *parser, struct kft_fetch *fetch)
 	const char *start;
 	size_t size;
 
-	kft_parser_take(parser, "");
+	kft_parser_skip_blanks(parser);
 	start = parser->at;
 	size = kft_identifier_size(start);
 	if (size) {
-		const struct kft_named *value = kft_value_named(spec, 0, start, size);
+		const struct kft_named *value = kft_find_value(spec, 0, start, size);
 
 		if (!value || value >= spec->values + spec->nr_entry)
 			return kft_reject(parser->error, start,
@@ -70,7 +73,7 @@ static int take_operator(struct kft_parser *parser)
 	};
 	size_t i;
 
-	kft_parser_take(parser, "");
+	kft_parser_skip_blanks(parser);
 	for (i = 0; i < ARRAY_SIZE(signs) && strncmp(parser->at, "&&", 2) != 0; i++)
 		if (kft_parser_take(parser, signs[i]))
 			return (int)i;
@@ -82,6 +85,7 @@ static int parse_comparison(struct kft_parser *parser, struct kft_test *test)
 	const char *start = parser->at;
 	int operator = take_operator(parser);
 
+	/* An operand that stands alone means "!= 0". */
 	test->operator = operator < 0 ? KFT_NE : (u8)operator;
 	test->right.type.size = 8;
 	if (test->left.type.form == KFT_FORM_STRING) {
@@ -100,7 +104,7 @@ static int parse_comparison(struct kft_parser *parser, struct kft_test *test)
 	return 0;
 }
 
-static int parse_test(struct kft_parser *parser, struct exits *exits)
+static int parse_test(struct kft_parser *parser, struct jumps *jumps)
 {
 	struct kft_fetch_spec *spec = parser->spec;
 	struct kft_test *test = spec->tests + spec->nr_tests;
@@ -109,14 +113,14 @@ static int parse_test(struct kft_parser *parser, struct exits *exits)
 		return kft_reject(parser->error, parser->at, "more than %d comparisons",
 				  KFT_TESTS_MAX);
 	*test = (struct kft_test){ 0 };
-	exits->no = 1ULL << 2 * spec->nr_tests++;
-	exits->yes = exits->no << 1;
+	jumps->if_false = 1ULL << 2 * spec->nr_tests++;
+	jumps->if_true = jumps->if_false << 1;
 	return parse_operand(parser, &test->left) ?: parse_comparison(parser, test);
 }
 
-static int parse_either(struct kft_parser *parser, struct exits *exits, unsigned int depth);
+static int parse_or(struct kft_parser *parser, struct jumps *jumps, unsigned int depth);
 
-static int parse_factor(struct kft_parser *parser, struct exits *exits, unsigned int depth)
+static int parse_factor(struct kft_parser *parser, struct jumps *jumps, unsigned int depth)
 {
 	bool negated = false;
 	int err;
@@ -124,58 +128,58 @@ static int parse_factor(struct kft_parser *parser, struct exits *exits, unsigned
 	while (kft_parser_take(parser, "!"))
 		negated = !negated;
 	if (!kft_parser_take(parser, "("))
-		err = parse_test(parser, exits);
+		err = parse_test(parser, jumps);
 	else if (depth == KFT_CONDITION_DEPTH)
 		err = kft_reject(parser->error, parser->at - 1, "more than %d levels of '('",
 				 KFT_CONDITION_DEPTH);
-	else if (parse_either(parser, exits, depth + 1))
+	else if (parse_or(parser, jumps, depth + 1))
 		err = -EINVAL;
 	else
 		err = kft_parser_take(parser, ")") ? 0 :
 		      kft_reject(parser->error, parser->at, "expected ')', '&&' or '||'");
 	if (!err && negated)
-		*exits = (struct exits){ exits->no, exits->yes };
+		*jumps = (struct jumps){ jumps->if_false, jumps->if_true };
 	return err;
 }
 
-static int parse_both(struct kft_parser *parser, struct exits *exits, unsigned int depth)
+static int parse_and(struct kft_parser *parser, struct jumps *jumps, unsigned int depth)
 {
-	int err = parse_factor(parser, exits, depth);
+	int err = parse_factor(parser, jumps, depth);
 
 	while (!err && kft_parser_take(parser, "&&")) {
-		u64 no = exits->no;
+		u64 if_false = jumps->if_false;
 
-		lead(parser->spec, exits->yes, parser->spec->nr_tests);
-		err = parse_factor(parser, exits, depth);
-		exits->no |= no;
+		patch_jumps(parser->spec, jumps->if_true, parser->spec->nr_tests);
+		err = parse_factor(parser, jumps, depth);
+		jumps->if_false |= if_false;
 	}
 	return err;
 }
 
-static int parse_either(struct kft_parser *parser, struct exits *exits, unsigned int depth)
+static int parse_or(struct kft_parser *parser, struct jumps *jumps, unsigned int depth)
 {
-	int err = parse_both(parser, exits, depth);
+	int err = parse_and(parser, jumps, depth);
 
 	while (!err && kft_parser_take(parser, "||")) {
-		u64 yes = exits->yes;
+		u64 if_true = jumps->if_true;
 
-		lead(parser->spec, exits->no, parser->spec->nr_tests);
-		err = parse_both(parser, exits, depth);
-		exits->yes |= yes;
+		patch_jumps(parser->spec, jumps->if_false, parser->spec->nr_tests);
+		err = parse_and(parser, jumps, depth);
+		jumps->if_true |= if_true;
 	}
 	return err;
 }
 
 int kft_parse_condition(struct kft_parser *parser)
 {
-	struct exits exits = { 0, 0 };
+	struct jumps jumps = { 0, 0 };
 
-	if (parse_either(parser, &exits, 0))
+	if (parse_or(parser, &jumps, 0))
 		return -EINVAL;
 	if (*parser->at)
 		return kft_reject(parser->error, parser->at,
 				  "expected a comparison, '&&', '||' or the end: 'if' comes last");
-	lead(parser->spec, exits.yes, KFT_ACCEPT);
-	lead(parser->spec, exits.no, KFT_REJECT);
+	patch_jumps(parser->spec, jumps.if_true, KFT_ACCEPT);
+	patch_jumps(parser->spec, jumps.if_false, KFT_REJECT);
 	return 0;
 }

@@ -116,7 +116,7 @@ static inline u64 stamp_to_ns(const struct kft_decoder *decoder, u32 stamp)
 	u32 ticks = ((stamp & ~KFT_POSITION_MASK) - decoder->clock_stamp) >> KFT_POSITION_BITS;
 	u64 ns = decoder->clock_ns + ticks_to_ns(decoder, ticks);
 
-	/* A new CLOCK record can step back by the rounding of the old one. */
+	/* Rounding can put a new CLOCK record before the last event, but time must not go back. */
 	return ns > decoder->last_ns ? ns : decoder->last_ns;
 }
 
@@ -127,8 +127,8 @@ static void set_clock(struct kft_decoder *decoder, struct body *body)
 	decoder->has_clock = true;
 }
 
-/* A gap is over at the next event, or else it lasted until the block was read. */
-static u64 gap_end(const struct kft_decoder *decoder)
+/* A gap ends at the next event. If the block has none, it lasted until the block was read. */
+static u64 gap_end_ns(const struct kft_decoder *decoder)
 {
 	struct kft_decoder ahead = *decoder;
 	struct kft_record record;
@@ -145,28 +145,33 @@ static u64 gap_end(const struct kft_decoder *decoder)
 	return decoder->head.read_ns;
 }
 
-static int gap(const struct kft_decoder *decoder, struct kft_event *event, u64 count, u16 causes)
+static int make_gap(const struct kft_decoder *decoder, struct kft_event *event, u64 count, u16 causes)
 {
 	memset(event, 0, sizeof(*event));
 	event->type = KFT_REC_LOST;
 	event->cpu = decoder->head.cpu;
 	event->ns = decoder->last_ns;
-	event->until_ns = gap_end(decoder);
+	event->until_ns = gap_end_ns(decoder);
 	event->count = count;
 	event->causes = causes;
 	return 1;
 }
 
-static int lost_up_to(struct kft_decoder *decoder, struct kft_event *event, u64 total, u16 causes)
+/*
+ * Makes a gap and returns 1 if @total, a CPU's count of lost events, has grown. Otherwise
+ * returns 0.
+ */
+static int report_lost(struct kft_decoder *decoder, struct kft_event *event, u64 total, u16 causes)
 {
 	u64 before = decoder->lost;
 
 	if (total <= before)
 		return 0;
 	decoder->lost = total;
-	return gap(decoder, event, total - before, causes);
+	return make_gap(decoder, event, total - before, causes);
 }
 
+/* Takes in a context record. Returns 1 if that made a gap in @event, and otherwise 0. */
 static int read_context(struct kft_decoder *decoder, const struct kft_record *record,
 			struct body *body, struct kft_event *event)
 {
@@ -182,7 +187,7 @@ static int read_context(struct kft_decoder *decoder, const struct kft_record *re
 		decoder->has_task = true;
 		break;
 	case KFT_REC_LOST:
-		return lost_up_to(decoder, event, take64(body), record->aux);
+		return report_lost(decoder, event, take64(body), record->aux);
 	default:
 		break;
 	}
@@ -288,7 +293,7 @@ int kft_decode(struct kft_decoder *decoder, struct kft_event *event)
 
 	if (overwritten) {
 		decoder->head.overwritten = 0;
-		return gap(decoder, event, overwritten, KFT_GAP_OVERWRITTEN);
+		return make_gap(decoder, event, overwritten, KFT_GAP_OVERWRITTEN);
 	}
 	while (decoder->offset < decoder->head.used) {
 		struct kft_record record;
@@ -316,7 +321,7 @@ int kft_decode(struct kft_decoder *decoder, struct kft_event *event)
 			return 1;
 		decoder->skip--;
 	}
-	return lost_up_to(decoder, event, decoder->head.lost_end, decoder->head.causes);
+	return report_lost(decoder, event, decoder->head.lost_end, decoder->head.causes);
 }
 
 struct kft_frame kft_event_frame(const struct kft_event *event, unsigned int index)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Turns blocks into events. Shared with the CLI, and safe on any bytes. */
+/*
+ * The decoder, which turns the records of a block into events. uapi/kftrace.h specifies the
+ * format. The decoder checks every length, so a block may come from an untrusted file.
+ */
 #ifndef KFT_DECODE_H
 #define KFT_DECODE_H
 
@@ -8,26 +11,32 @@
 
 #define KFT_ARGS_MAX		8
 
-/* Joins the KFT_LOST_* bits in kft_event.causes. */
+/* One more cause in kft_event.causes, beside the bits 1 << KFT_LOST_*. */
 #define KFT_GAP_OVERWRITTEN	(1U << 15)
 
-/* A call that is lost for these causes gets no depth, so no other call nests beneath it. */
+/*
+ * A call that is lost for one of these causes was never given a depth. A gap that has no other
+ * cause therefore leaves the nesting of the recorded calls intact.
+ */
 #define KFT_GAP_PASSED_OVER	(1U << KFT_LOST_SHED | 1U << KFT_LOST_NESTED | \
 				 1U << KFT_LOST_MISSED | 1U << KFT_LOST_SCOPE | \
 				 1U << KFT_LOST_SUSPEND)
 
 /*
- * @type is an event record's, or KFT_REC_LOST for a gap. The pointers lead into
- * the block and are not aligned. A field that the type lacks is zero.
+ * An event together with its context and attachments, or a gap where events were lost. The
+ * pointers lead into the block and are not aligned. A field that the type lacks is zero.
+ *
+ * More types will come. A reader must test for the types that it handles, and let any other
+ * pass.
  */
 struct kft_event {
 	u64 ns;			/* CLOCK_MONOTONIC; a gap has the time of the event before */
 	u32 cpu;
 	u32 tid;
 	u32 pid;
-	u32 stamp;		/* equal in an EXIT and its CALL */
-	u16 type;
-	u16 state;
+	u32 stamp;		/* an EXIT has the stamp of its CALL */
+	u16 type;		/* an event's KFT_REC_*, or KFT_REC_LOST for a gap */
+	u16 state;		/* KFT_STATE_* */
 	u16 epoch;
 	u16 depth;
 	u16 call;		/* KFT_CALL_* */
@@ -42,12 +51,12 @@ struct kft_event {
 	const u8 *frames;	/* NULL without a stack */
 	const u8 *values;	/* NULL without fetched values */
 	const u8 *regs;
-	u64 regs_known;		/* a bit for each of @regs */
+	u64 regs_known;		/* a bit for each of @regs that has a value */
 	const char *text;	/* not terminated */
-	const u8 *joined;	/* the entries of its frames, if a reader has added them */
+	const u8 *joined;	/* the entries behind @frames, if a reader adds them: see join.h */
 	u32 joined_size;
-	u32 layout;
-	u16 causes;
+	u32 layout;		/* of @values: a number in names/layouts */
+	u16 causes;		/* of a gap: 1 << KFT_LOST_*, or KFT_GAP_OVERWRITTEN */
 	u16 nr_args;
 	u16 nr_frames;
 	u16 stack_flags;
@@ -56,15 +65,16 @@ struct kft_event {
 	u16 text_size;
 };
 
-/* One for each CPU, zeroed before its first block. */
+/* The state of decoding one CPU's blocks. It must be zeroed before the first block. */
 struct kft_decoder {
 	struct kft_block head;
 	const u8 *block;
-	u32 offset;
-	u32 skip;
-	u64 lost;		/* the total that was reported */
-	u64 last_ns;
-	u64 clock_ns;
+	u32 offset;		/* of the next record */
+	u32 skip;		/* how many more events to pass over */
+	/* the CPU's total of lost events, as far as gaps have reported it */
+	u64 lost;
+	u64 last_ns;		/* the time of the latest event */
+	u64 clock_ns;		/* from here on, what the latest CLOCK and TASK records said */
 	u32 clock_stamp;
 	u16 epoch;
 	bool has_clock;
@@ -77,7 +87,7 @@ struct kft_decoder {
 struct kft_frame {
 	u64 address;
 	int position;		/* comparable with an entry's stamp & KFT_POSITION_MASK, or -1 */
-	bool interrupted;
+	bool interrupted;	/* @address is where an interrupt or exception stopped the code */
 };
 
 /* One fetched value; @data is not aligned. */
@@ -88,8 +98,8 @@ struct kft_fetched {
 };
 
 /*
- * Starts on a block, of which only @used bytes need be there. Returns 0,
- * -EPROTONOSUPPORT for a later version, or -EBADMSG.
+ * Makes @block the one to decode. It may be cut off after its used bytes. Returns 0,
+ * -EPROTONOSUPPORT if its version is later than ours, or -EBADMSG.
  */
 int kft_decoder_load(struct kft_decoder *decoder, const void *block, size_t size);
 
@@ -98,14 +108,14 @@ int kft_decode(struct kft_decoder *decoder, struct kft_event *event);
 
 struct kft_frame kft_event_frame(const struct kft_event *event, unsigned int index);
 
-/* Steps through the fetched values; *@offset starts at 0. */
+/* Gives the event's next fetched value, or returns false at the end. *@offset starts at 0. */
 bool kft_event_value(const struct kft_event *event, unsigned int *offset,
 		     struct kft_fetched *value);
 
-/* The five characters that ftrace shows for @state, and a terminator. */
+/* Writes the five characters that ftrace shows for @state, and a terminator. */
 void kft_state_text(u16 state, char text[6]);
 
-/* @cause is a KFT_LOST_*; the result is the word that the stats file uses. */
+/* The word that the stats file uses for @cause, which is a KFT_LOST_*. */
 const char *kft_cause_name(unsigned int cause);
 
 static inline u64 kft_word64(const u8 *words, unsigned int index)
@@ -116,7 +126,7 @@ static inline u64 kft_word64(const u8 *words, unsigned int index)
 	return word;
 }
 
-/* 0 task, 1 softirq, 2 hard interrupt, 3 NMI, as far as KFT_STATE_* tells. */
+/* The interrupt level by KFT_STATE_*: 0 task, 1 softirq, 2 hard interrupt, 3 NMI. */
 static inline unsigned int kft_state_level(u16 state)
 {
 	if (state & KFT_STATE_NMI)
@@ -124,6 +134,7 @@ static inline unsigned int kft_state_level(u16 state)
 	return state & KFT_STATE_HARDIRQ ? 2 : !!(state & KFT_STATE_SOFTIRQ);
 }
 
+/* The interrupt level at which the depth of a CALL or an EXIT is counted. */
 static inline unsigned int kft_event_level(const struct kft_event *event)
 {
 	return (event->call & KFT_CALL_LEVEL) >> KFT_CALL_LEVEL_SHIFT;

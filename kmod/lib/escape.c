@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "escape.h"
 
-/* C1 controls, line separators and direction overrides all move other text. */
-static bool harmless(u32 code)
+/* C1 controls, line separators and direction overrides are harmful, since they move other text. */
+static bool is_harmless(u32 code)
 {
 	return code >= 0xa0 && code <= 0x10ffff && !(code >= 0xd800 && code <= 0xdfff) &&
 	       !(code >= 0x2028 && code <= 0x202e) && !(code >= 0x2066 && code <= 0x2069);
@@ -22,7 +22,7 @@ static size_t utf8_length(const u8 *text, size_t size)
 			return 0;
 		code = code << 6 | (text[i] & 0x3f);
 	}
-	return code >= least[length] && harmless(code) ? length : 0;
+	return code >= least[length] && is_harmless(code) ? length : 0;
 }
 
 size_t kft_escape(char *out, const char *text, size_t size, char quote)

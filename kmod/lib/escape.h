@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Makes untrusted bytes safe to show on one line. Shared with the CLI. */
+/* Makes untrusted bytes safe to show on one line of a terminal. */
 #ifndef KFT_ESCAPE_H
 #define KFT_ESCAPE_H
 

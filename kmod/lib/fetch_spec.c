@@ -3,7 +3,7 @@
 
 #define BLANKS	" \t"
 
-#define refuse(parser, ...) kft_reject((parser)->error, __VA_ARGS__)
+#define parse_error(parser, ...) kft_reject((parser)->error, __VA_ARGS__)
 
 size_t kft_identifier_size(const char *at)
 {
@@ -15,18 +15,23 @@ size_t kft_identifier_size(const char *at)
 	return size;
 }
 
+void kft_parser_skip_blanks(struct kft_parser *parser)
+{
+	parser->at += strspn(parser->at, BLANKS);
+}
+
 bool kft_parser_take(struct kft_parser *parser, const char *word)
 {
 	size_t size = strlen(word);
 
-	parser->at += strspn(parser->at, BLANKS);
+	kft_parser_skip_blanks(parser);
 	if (strncmp(parser->at, word, size) != 0)
 		return false;
 	parser->at += size;
 	return true;
 }
 
-/* A whole word, and not the name of a value. */
+/* Takes @word only if it stands whole, and no '=' after it makes it the name of a value. */
 static bool take_keyword(struct kft_parser *parser, const char *word)
 {
 	size_t size = kft_identifier_size(parser->at);
@@ -41,17 +46,16 @@ static struct kft_span span_of(const struct kft_parser *parser, const char *star
 	};
 }
 
-/* Starts after the opening quote. */
-int kft_parse_quoted(struct kft_parser *parser, size_t most, struct kft_span *span)
+int kft_parse_quoted(struct kft_parser *parser, size_t max_size, struct kft_span *span)
 {
 	const char *start = parser->at;
 
 	while (*parser->at >= ' ' && *parser->at < 0x7f && *parser->at != '"')
 		parser->at++;
 	if (*parser->at != '"')
-		return refuse(parser, parser->at, "expected printable ASCII, up to a closing '\"'");
-	if ((size_t)(parser->at - start) > most)
-		return refuse(parser, start, "too long: at most %zu characters", most);
+		return parse_error(parser, parser->at, "expected printable ASCII, up to a closing '\"'");
+	if ((size_t)(parser->at - start) > max_size)
+		return parse_error(parser, start, "too long: at most %zu characters", max_size);
 	*span = span_of(parser, start);
 	parser->at++;
 	return 0;
@@ -59,7 +63,7 @@ int kft_parse_quoted(struct kft_parser *parser, size_t most, struct kft_span *sp
 
 static bool is_register(const char *name, const char *at, size_t size)
 {
-	/* "%rdi" is "%di". */
+	/* "%rdi" is accepted for "%di". */
 	if (size == 3 && at[0] == 'r' && isalpha((u8)at[1]))
 		return !strncmp(name, at + 1, 2);
 	return size == strlen(name) && !strncmp(name, at, size);
@@ -67,9 +71,9 @@ static bool is_register(const char *name, const char *at, size_t size)
 
 static int parse_register(struct kft_parser *parser, struct kft_word *word)
 {
-	const struct kft_registers *all = parser->registers;
-	const char *const *names = parser->at_return ? all->returns : all->args;
-	unsigned int count = parser->at_return ? ARRAY_SIZE(all->returns) : all->nr_args, i;
+	const struct kft_registers *registers = parser->registers;
+	const char *const *names = parser->at_return ? registers->returns : registers->args;
+	unsigned int count = parser->at_return ? ARRAY_SIZE(registers->returns) : registers->nr_args, i;
 	const char *start = parser->at;
 	size_t size = kft_identifier_size(start);
 
@@ -83,45 +87,48 @@ static int parse_register(struct kft_parser *parser, struct kft_word *word)
 		}
 	}
 	word->from = KFT_FROM_RESULT;
-	if (!parser->at_return && is_register(all->result, start, size))
+	if (!parser->at_return && is_register(registers->result, start, size))
 		return 0;
-	return refuse(parser, start, "the registers at %s are %%%s to %%%s",
+	return parse_error(parser, start, "the registers at %s are %%%s to %%%s",
 		      parser->at_return ? "return" : "entry", names[0], names[count - 1]);
 }
 
 static int parse_variable(struct kft_parser *parser, struct kft_word *word)
 {
-	const struct kft_registers *all = parser->registers;
+	const struct kft_registers *registers = parser->registers;
 	const char *start = parser->at - 1;
 
 	if (kft_parser_take(parser, "arg")) {
 		if (!kft_number_parse(&parser->at, &word->number) ||
 		    --word->number >= KFT_STACK_WORDS_MAX)
-			return refuse(parser, start, "expected $arg1 to $arg%d", KFT_STACK_WORDS_MAX);
-		word->from = word->number < all->nr_args ? KFT_FROM_ARG : KFT_FROM_STACK_WORD;
+			return parse_error(parser, start, "expected $arg1 to $arg%d", KFT_STACK_WORDS_MAX);
+		word->from = word->number < registers->nr_args ? KFT_FROM_ARG : KFT_FROM_STACK_WORD;
 		if (word->from == KFT_FROM_STACK_WORD)
-			word->number -= all->nr_args - all->first_stack_arg;
+			word->number -= registers->nr_args - registers->first_stack_arg;
 	} else if (kft_parser_take(parser, "stack")) {
 		word->from = kft_number_parse(&parser->at, &word->number) ? KFT_FROM_STACK_WORD :
 									    KFT_FROM_STACK;
 		if (word->number >= KFT_STACK_WORDS_MAX)
-			return refuse(parser, start, "expected $stack0 to $stack%d",
+			return parse_error(parser, start, "expected $stack0 to $stack%d",
 				      KFT_STACK_WORDS_MAX - 1);
 	} else if (kft_parser_take(parser, "retval")) {
 		word->from = KFT_FROM_RETURN;
 		if (!parser->at_return)
-			return refuse(parser, start, "$retval can only be a value after 'return'");
+			return parse_error(parser, start, "$retval can only be a value after 'return'");
 	} else if (kft_parser_take(parser, "result")) {
 		word->from = KFT_FROM_RESULT;
 	} else if (kft_parser_take(parser, "comm")) {
 		word->from = KFT_FROM_COMM;
 	} else {
-		return refuse(parser, start, "expected $argN, $stackN, $stack, $result, $retval or $comm");
+		return parse_error(parser, start, "expected $argN, $stackN, $stack, $result, $retval or $comm");
 	}
 	return 0;
 }
 
-/* By the return, the entry's registers and stack are gone. */
+/*
+ * At the return, the entry's registers and stack are gone. This has @word saved at the entry,
+ * and changes it to refer to the saved copy.
+ */
 static int save_word(struct kft_parser *parser, struct kft_word *word, const char *start)
 {
 	struct kft_fetch_spec *spec = parser->spec;
@@ -131,7 +138,7 @@ static int save_word(struct kft_parser *parser, struct kft_word *word, const cha
 	       (spec->saved[i].from != word->from || spec->saved[i].number != word->number))
 		i++;
 	if (i == KFT_SAVED_MAX)
-		return refuse(parser, start, "at most %d words of the entry can be used at return",
+		return parse_error(parser, start, "at most %d words of the entry can be used at return",
 			      KFT_SAVED_MAX);
 	spec->saved[i] = *word;
 	spec->nr_saved += i == spec->nr_saved;
@@ -148,7 +155,7 @@ static int parse_start(struct kft_parser *parser, struct kft_word *word)
 		bool negative = kft_parser_take(parser, "-");
 
 		if (!kft_number_parse(&parser->at, &word->number))
-			return refuse(parser, parser->at, "expected a number of up to 64 bits");
+			return parse_error(parser, parser->at, "expected a number of up to 64 bits");
 		word->number = negative ? -word->number : word->number;
 		return 0;
 	}
@@ -157,25 +164,26 @@ static int parse_start(struct kft_parser *parser, struct kft_word *word)
 	else if (kft_parser_take(parser, "$"))
 		err = parse_variable(parser, word);
 	else
-		return refuse(parser, parser->at,
+		return parse_error(parser, parser->at,
 			      "expected a fetch, such as $arg1, +8($arg2) or @0xADDRESS");
 	if (err || !parser->at_return || word->from >= KFT_FROM_COMM)
 		return err;
 	return save_word(parser, word, start);
 }
 
-/* The offsets are written outermost first, so each pushes the earlier ones outward. */
+/* Offsets are written outermost first but stored innermost first, so each goes in front. */
 static int add_offset(struct kft_parser *parser, struct kft_fetch *fetch, s32 offset, bool user)
 {
 	if (fetch->depth == KFT_FETCH_DEPTH)
-		return refuse(parser, parser->at, "more than %d levels of memory", KFT_FETCH_DEPTH);
+		return parse_error(parser, parser->at, "more than %d levels of memory", KFT_FETCH_DEPTH);
 	memmove(fetch->offsets + 1, fetch->offsets, fetch->depth++ * sizeof(*fetch->offsets));
 	fetch->offsets[0] = offset;
 	fetch->user = (u8)(fetch->user << 1 | user);
 	return 0;
 }
 
-static int parse_place(struct kft_parser *parser, struct kft_fetch *fetch)
+/* Parses a fetch up to its type, such as "+8(+0($arg1))". */
+static int parse_location(struct kft_parser *parser, struct kft_fetch *fetch)
 {
 	unsigned int open = 0;
 	int err = 0;
@@ -187,7 +195,7 @@ static int parse_place(struct kft_parser *parser, struct kft_fetch *fetch)
 
 		if (!kft_number_parse(&parser->at, &offset) || offset >> 31 ||
 		    !kft_parser_take(parser, "("))
-			return refuse(parser, start, "expected an offset under 2 GiB, and then '('");
+			return parse_error(parser, start, "expected an offset under 2 GiB, and then '('");
 		err = add_offset(parser, fetch, negative ? -(s32)offset : (s32)offset, user);
 	}
 	if (err)
@@ -197,17 +205,17 @@ static int parse_place(struct kft_parser *parser, struct kft_fetch *fetch)
 	else if (kft_number_parse(&parser->at, &fetch->start.number))
 		err = add_offset(parser, fetch, 0, false);
 	else
-		err = refuse(parser, parser->at, "expected an address; /proc/kallsyms has a symbol's");
+		err = parse_error(parser, parser->at, "expected an address; /proc/kallsyms has a symbol's");
 	while (!err && open--)
 		if (!kft_parser_take(parser, ")"))
-			err = refuse(parser, parser->at, "expected ')'");
+			err = parse_error(parser, parser->at, "expected ')'");
 	return err;
 }
 
 int kft_parse_fetch(struct kft_parser *parser, struct kft_fetch *fetch, struct kft_span *type)
 {
 	const char *start = parser->at;
-	int err = parse_place(parser, fetch);
+	int err = parse_location(parser, fetch);
 	bool comm = fetch->start.from == KFT_FROM_COMM;
 
 	if (err)
@@ -218,18 +226,18 @@ int kft_parse_fetch(struct kft_parser *parser, struct kft_fetch *fetch, struct k
 		const char *name = ++parser->at;
 
 		if (!kft_type_parse(&parser->at, &fetch->type))
-			return refuse(parser, name,
+			return parse_error(parser, name,
 				      "expected a type: u8 to u64, s8 to s64, x8 to x64, char, symbol, string, ustring, bWIDTH@SHIFT/BITS or TYPE[N]");
 		*type = span_of(parser, name);
 	}
 	if (comm && (fetch->depth || fetch->type.form != KFT_FORM_STRING || fetch->type.user))
-		return refuse(parser, start, "$comm is a string, and nothing else");
+		return parse_error(parser, start, "$comm is a string, and nothing else");
 	if (fetch->type.count && !fetch->depth)
-		return refuse(parser, start, "an array is read from memory, as in +0($arg1):x8[4]");
+		return parse_error(parser, start, "an array is read from memory, as in +0($arg1):x8[4]");
 	return 0;
 }
 
-const struct kft_named *kft_value_named(const struct kft_fetch_spec *spec, unsigned int first,
+const struct kft_named *kft_find_value(const struct kft_fetch_spec *spec, unsigned int first,
 					const char *name, size_t size)
 {
 	const struct kft_named *value = spec->values + first;
@@ -257,12 +265,12 @@ static int parse_name(struct kft_parser *parser, struct kft_span *name)
 		return 0;
 	}
 	if (name->size > KFT_VALUE_NAME_MAX)
-		return refuse(parser, start, "too long: at most %d characters", KFT_VALUE_NAME_MAX);
+		return parse_error(parser, start, "too long: at most %d characters", KFT_VALUE_NAME_MAX);
 	if (!name->size || !kft_parser_take(parser, "="))
-		return refuse(parser, start, "expected NAME=FETCH, args=N, exact, return or if");
-	if (kft_value_named(spec, parser->at_return ? spec->nr_entry : 0,
+		return parse_error(parser, start, "expected NAME=FETCH, args=N, exact, return or if");
+	if (kft_find_value(spec, parser->at_return ? spec->nr_entry : 0,
 			    spec->text + name->at, name->size))
-		return refuse(parser, start, "there is a value of this name already");
+		return parse_error(parser, start, "there is a value of this name already");
 	return 0;
 }
 
@@ -274,19 +282,19 @@ static int parse_value(struct kft_parser *parser, size_t *bytes)
 	size_t size;
 
 	if (value == spec->values + KFT_VALUES_MAX)
-		return refuse(parser, start, "more than %d values", KFT_VALUES_MAX);
+		return parse_error(parser, start, "more than %d values", KFT_VALUES_MAX);
 	*value = (struct kft_named){ 0 };
 	if (parse_name(parser, &value->name) ||
 	    kft_parse_fetch(parser, &value->fetch, &value->type))
 		return -EINVAL;
 	if (*parser->at && !strchr(BLANKS ",;", *parser->at))
-		return refuse(parser, parser->at, "expected ':TYPE' or a blank");
+		return parse_error(parser, parser->at, "expected ':TYPE' or a blank");
 
 	size = value->fetch.type.form == KFT_FORM_STRING ? KFT_STRING_MAX :
 	       (size_t)value->fetch.type.size * (value->fetch.type.count ?: 1);
 	*bytes += sizeof(struct kft_value) + (size + 3) / 4 * 4;
 	if (*bytes > KFT_VALUES_ROOM)
-		return refuse(parser, start, "with this the values take %zu bytes, and %d fit",
+		return parse_error(parser, start, "with this the values take %zu bytes, and %d fit",
 			      *bytes, KFT_VALUES_ROOM);
 	if (parser->at_return)
 		spec->nr_return++;
@@ -295,13 +303,13 @@ static int parse_value(struct kft_parser *parser, size_t *bytes)
 	return 0;
 }
 
-static int parse_arguments(struct kft_parser *parser)
+static int parse_nr_args(struct kft_parser *parser)
 {
 	const char *start = parser->at;
 	u64 count;
 
 	if (!kft_number_parse(&parser->at, &count) || count > parser->registers->nr_args)
-		return refuse(parser, start, "expected 0 to %u; fetch later arguments as $argN",
+		return parse_error(parser, start, "expected 0 to %u; fetch later arguments as $argN",
 			      parser->registers->nr_args);
 	parser->spec->nr_args = (u8)count;
 	return 0;
@@ -314,7 +322,7 @@ int kft_parse_build(struct kft_parser *parser)
 	parser->at += strspn(start, "0123456789abcdef");
 	parser->spec->build = span_of(parser, start);
 	if (parser->spec->build.size % 2 || (*parser->at && !strchr(BLANKS ",;", *parser->at)))
-		return refuse(parser, start, "expected a build id, in pairs of lower-case hex digits");
+		return parse_error(parser, start, "expected a build id, in pairs of lower-case hex digits");
 	return 0;
 }
 
@@ -340,7 +348,7 @@ int kft_fetch_spec_parse(struct kft_fetch_spec *spec, const struct kft_registers
 			parser.at_return = true;
 		else if (!strncmp(parser.at, "args=", 5) && isdigit((u8)parser.at[5]) &&
 			 kft_parser_take(&parser, "args="))
-			err = parse_arguments(&parser);
+			err = parse_nr_args(&parser);
 		else if (!strncmp(parser.at, "build=", 6) && isxdigit((u8)parser.at[6]) &&
 			 kft_parser_take(&parser, "build="))
 			err = kft_parse_build(&parser);

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a rule's braces say, parsed. Builds in user space too; debugfs.md has the syntax. */
+/*
+ * The parser of a fetch spec, which is the part of a rule in braces. A spec says which values
+ * to record at a function's entry and return, and under what condition.
+ * Documentation/debugfs.md has the syntax, and probe/fetch.c runs the result.
+ */
 #ifndef KFT_FETCH_SPEC_H
 #define KFT_FETCH_SPEC_H
 
@@ -14,92 +18,103 @@
 #define KFT_SAVED_MAX		6
 #define KFT_STACK_WORDS_MAX	256
 
-/* Where a fetch starts. */
+/* The source of the word that a fetch starts with. */
 enum kft_from {
-	KFT_FROM_NUMBER,
+	KFT_FROM_NUMBER,	/* the constant @number */
 	KFT_FROM_ARG,		/* argument register @number */
-	KFT_FROM_STACK_WORD,
-	KFT_FROM_STACK,
-	KFT_FROM_RESULT,
-	KFT_FROM_COMM,
+	KFT_FROM_STACK_WORD,	/* word @number of the stack */
+	KFT_FROM_STACK,		/* the stack pointer */
+	KFT_FROM_RESULT,	/* the address at which a large struct is returned */
+	KFT_FROM_COMM,		/* the task's name; from here on, none needs saving at entry */
 	KFT_FROM_RETURN,	/* return register @number */
 	KFT_FROM_SAVED,		/* word @number of those saved at entry */
 };
 
 struct kft_word {
-	u8 from;
+	u8 from;		/* enum kft_from */
 	u64 number;
 };
 
+/* A fetch takes @start, and then @depth times adds an offset and reads the memory there. */
 struct kft_fetch {
 	struct kft_word start;
 	s32 offsets[KFT_FETCH_DEPTH];	/* innermost first */
 	u8 depth;
-	u8 user;			/* a bit for each offset */
+	u8 user;			/* a bit for each offset that reads user memory */
 	struct kft_type type;
 };
 
-/* A part of the text that was parsed. */
+/* A part of kft_fetch_spec.text, by its offset and size. */
 struct kft_span {
 	u16 at, size;
 };
 
+/* One value to record, written as [NAME=]FETCH[:TYPE]. */
 struct kft_named {
 	struct kft_fetch fetch;
 	struct kft_span name;		/* empty if it has none */
-	struct kft_span type;		/* likewise */
+	struct kft_span type;		/* empty if the type is the default */
 };
 
 enum kft_operator {
 	KFT_EQ, KFT_NE, KFT_LE, KFT_GE, KFT_LT, KFT_GT, KFT_BITS, KFT_GLOB
 };
 
+/* In kft_test.next, these end the condition as true and as false. */
 #define KFT_ACCEPT	0xfe
 #define KFT_REJECT	0xff
 
+/* One comparison of a condition. */
 struct kft_test {
 	struct kft_fetch left, right;
 	struct kft_span text;		/* in place of @right, for a string */
 	u8 operator;
 	bool is_signed;
-	u8 next[2];			/* if false, if true: a later test, or the verdict */
+	u8 next[2];			/* by result: a later test, KFT_ACCEPT or KFT_REJECT */
 };
 
 struct kft_fetch_spec {
 	const char *text;
 	struct kft_named *values;	/* those of the entry, then those of the return */
-	struct kft_test *tests;
-	struct kft_word saved[KFT_SAVED_MAX];
+	struct kft_test *tests;		/* the condition, which starts at the first */
+	struct kft_word saved[KFT_SAVED_MAX];	/* the words of the entry that the return uses */
 	u8 nr_entry, nr_return, nr_tests, nr_saved;
-	u8 nr_args;
-	bool exact;
+	u8 nr_args;			/* how many argument registers to record */
+	bool exact;			/* the rule does not apply to clones */
 	struct kft_span build;		/* a build id in hexadecimal; empty for any */
 };
 
 /*
- * Parses the terminated @spec->text, of less than 64 KiB. @values and @tests
- * must have room for the most there can be, and all else be zero.
+ * Parses @spec->text, which is terminated and shorter than 64 KiB. @spec->values must have room
+ * for KFT_VALUES_MAX and @spec->tests for KFT_TESTS_MAX, and the other fields must be zero.
  */
 int kft_fetch_spec_parse(struct kft_fetch_spec *spec, const struct kft_registers *registers,
 			 struct kft_parse_error *error);
 
-/* Between settings.c and condition.c. */
+/* The parser's state and parts, which condition.c and the parser of triggers use too. */
 struct kft_parser {
 	struct kft_fetch_spec *spec;
 	const struct kft_registers *registers;
 	struct kft_parse_error *error;
-	const char *at;
-	bool at_return;
+	const char *at;			/* the next character */
+	bool at_return;			/* what is being parsed will be read at the return */
 };
 
-/* Skips blanks, and @word if it comes next. */
+void kft_parser_skip_blanks(struct kft_parser *parser);
+
+/* Skips blanks. Then, if @word comes next, moves past it and returns true. */
 bool kft_parser_take(struct kft_parser *parser, const char *word);
-int kft_parse_quoted(struct kft_parser *parser, size_t most, struct kft_span *span);
+
+/* These return 0 or -EINVAL. kft_parse_quoted() starts after the opening quote. */
+int kft_parse_quoted(struct kft_parser *parser, size_t max_size, struct kft_span *span);
 int kft_parse_build(struct kft_parser *parser);
 int kft_parse_fetch(struct kft_parser *parser, struct kft_fetch *fetch, struct kft_span *type);
 int kft_parse_condition(struct kft_parser *parser);
+
 size_t kft_identifier_size(const char *at);
-const struct kft_named *kft_value_named(const struct kft_fetch_spec *spec, unsigned int first,
+
+/* The value called @name among those of @spec from index @first on, or NULL. */
+const struct kft_named *kft_find_value(const struct kft_fetch_spec *spec, unsigned int first,
 					const char *name, size_t size);
 
 #endif /* KFT_FETCH_SPEC_H */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "join.h"
 
-/* A function's entry hook has returned by this offset. */
+/* The call of a function's entry hook returns to at most this offset in the function. */
 #define HOOK_END	12
 
 static unsigned int first_slot(unsigned int level)
@@ -9,18 +9,22 @@ static unsigned int first_slot(unsigned int level)
 	return level ? KFT_JOIN_TASK_SLOTS + (level - 1) * KFT_JOIN_IRQ_SLOTS : 0;
 }
 
-static bool is_over_by(const struct kft_join_entry *entry, const struct kft_event *event)
+/* Whether the call of @entry is over, because @event is a call at or above it on the stack. */
+static bool has_returned_by(const struct kft_join_entry *entry, const struct kft_event *event)
 {
 	u32 above = (entry->stamp - event->stamp) & KFT_POSITION_MASK;
 
-	/* With interrupts off it may be an interrupt's entry code, on another stack. */
+	/* An event with interrupts off may be from interrupt entry code, on another stack. */
 	if (event->state & KFT_STATE_IRQS_OFF && !entry->irqs_off)
 		return false;
 	return !above || above > KFT_POSITION_MASK / 2;
 }
 
-/* A return can come at another level than its call did: irq_exit() is one. */
-static void note_exit(struct kft_join *join, const struct kft_event *exit)
+/*
+ * Removes the call that @exit ends, and those inside it. Every level is searched, because a
+ * call such as irq_exit() returns at another interrupt level than it began at.
+ */
+static void add_exit(struct kft_join *join, const struct kft_event *exit)
 {
 	unsigned int level, count;
 
@@ -36,37 +40,24 @@ static void note_exit(struct kft_join *join, const struct kft_event *exit)
 	}
 }
 
-int kft_join_add(struct kft_join *join, const struct kft_event *event)
+static int add_entry(struct kft_join *join, const struct kft_event *event)
 {
 	unsigned int level = kft_state_level(event->state), first = first_slot(level), count;
-	bool sure = !(event->state & KFT_STATE_CHOSEN) && !(event->epoch & 1);
+	bool joinable = !(event->state & KFT_STATE_CHOSEN) && !(event->epoch & 1);
 	unsigned int i;
 
-	if (event->epoch != join->epoch) {
-		memset(join->counts, 0, sizeof(join->counts));
-		join->rooted = false;
-	}
-	join->epoch = event->epoch;
-	if (event->state & KFT_STATE_OUTERMOST) {
-		join->counts[level] = 0;
-		join->rooted = true;
-	}
-	if (event->type == KFT_REC_EXIT)
-		note_exit(join, event);
-	if (event->type != KFT_REC_ENTRY && event->type != KFT_REC_CALL)
-		return -1;
-
 	count = join->counts[level];
-	while (count && is_over_by(&join->entries[first + count - 1], event))
+	while (count && has_returned_by(&join->entries[first + count - 1], event))
 		count--;
+	/* If the level's slots are all taken, its entries are forgotten. */
 	if (first + count == first_slot(level + 1))
 		count = 0;
-	/* One that had to stay is over all the same if this one took its place. */
+	/* has_returned_by() may have kept an entry at this very position. That call is over too. */
 	for (i = 0; event->state & KFT_STATE_IRQS_OFF && i < count; i++)
 		if (!((join->entries[first + i].stamp ^ event->stamp) & KFT_POSITION_MASK))
 			join->entries[first + i].func = 0;
 	join->entries[first + count] = (struct kft_join_entry){
-		.func = sure ? event->func : 0,
+		.func = joinable ? event->func : 0,
 		.caller = event->caller,
 		.ns = event->ns,
 		.stamp = event->stamp,
@@ -77,26 +68,56 @@ int kft_join_add(struct kft_join *join, const struct kft_event *event)
 	return (int)(first + count);
 }
 
-/* The entry of @func that will return as frame @index says. */
-static int find(const struct kft_join *join, const struct kft_event *event, unsigned int index,
+int kft_join_add(struct kft_join *join, const struct kft_event *event)
+{
+	if (event->epoch != join->epoch) {
+		memset(join->counts, 0, sizeof(join->counts));
+		join->rooted = false;
+	}
+	join->epoch = event->epoch;
+	if (event->state & KFT_STATE_OUTERMOST) {
+		join->counts[kft_state_level(event->state)] = 0;
+		join->rooted = true;
+	}
+
+	switch (event->type) {
+	case KFT_REC_ENTRY:
+	case KFT_REC_CALL:
+		return add_entry(join, event);
+	case KFT_REC_EXIT:
+		add_exit(join, event);
+		return -1;
+	default:
+		return -1;
+	}
+}
+
+/* Returns the slot of the entry of @func that has the position and address of frame @index. */
+static int find_slot(const struct kft_join *join, const struct kft_event *event, unsigned int index,
 		u64 func, u64 since_ns)
 {
 	unsigned int level = kft_state_level(event->state), i;
-	bool crossed = false, doubtful;
+	bool beyond_irq = false, uncertain;
 	struct kft_frame frame;
 
 	if (!func || index >= event->nr_frames)
 		return -1;
 	frame = kft_event_frame(event, index);
-	/* Beyond an interrupted frame it is a lower level's stack, but which one is not told. */
+	/*
+	 * The frames beyond an interrupted one are a lower level's. The stack does not say
+	 * which, so the level is inferred from the event's state.
+	 */
 	for (i = 0; i < index; i++) {
 		if (kft_event_frame(event, i).interrupted) {
 			level = level > 1 && event->state & KFT_STATE_SOFTIRQ ? 1 : 0;
-			crossed = true;
+			beyond_irq = true;
 		}
 	}
-	/* The interrupted code may be outside every root, or not have recorded its entry yet. */
-	doubtful = crossed &&
+	/*
+	 * The interrupted code may be outside every root, or may not have recorded its entry
+	 * yet. An entry can then be trusted only if its return would have been seen.
+	 */
+	uncertain = beyond_irq &&
 		   (join->rooted || kft_event_frame(event, index - 1).address - func <= HOOK_END);
 
 	for (i = first_slot(level) + join->counts[level]; i-- > first_slot(level); ) {
@@ -104,7 +125,7 @@ static int find(const struct kft_join *join, const struct kft_event *event, unsi
 
 		if ((int)(entry->stamp & KFT_POSITION_MASK) == frame.position)
 			return entry->func == func && entry->caller == frame.address &&
-			       entry->ns >= since_ns && (!doubtful || entry->returns) ? (int)i : -1;
+			       entry->ns >= since_ns && (!uncertain || entry->returns) ? (int)i : -1;
 	}
 	return -1;
 }
@@ -112,11 +133,11 @@ static int find(const struct kft_join *join, const struct kft_event *event, unsi
 int kft_join_find(const struct kft_join *join, const struct kft_event *event, unsigned int index,
 		  u64 func, u64 since_ns)
 {
-	return find(join, event, index + 1, func, since_ns);
+	return find_slot(join, event, index + 1, func, since_ns);
 }
 
 int kft_join_find_own(const struct kft_join *join, const struct kft_event *event, u64 func,
 		      u64 since_ns)
 {
-	return find(join, event, 0, func, since_ns);
+	return find_slot(join, event, 0, func, since_ns);
 }

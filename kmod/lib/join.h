@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Joins the frames of a stack to the entries that made them, which is how a
- * backtrace gets its arguments with no return hook. Shared with the CLI.
+ * Joins the frames of a stack to the entry events of the calls that made them. That is how a
+ * backtrace gets its arguments with no return hook.
  *
- * The call behind a frame is the task's latest at that position. So if the latest
- * entry there has the frame's function and return address, it is that call,
- * unless a later one went unrecorded. Whatever allows that ends the join: a gap,
- * a change of the rules, a condition, leaving a root.
+ * The call behind a frame is the task's latest call at that stack position. So if the latest
+ * entry at that position has the frame's function and return address, it is that call, unless a
+ * later call went unrecorded. Nothing is joined where that could have happened: across a gap or
+ * a change of the rules, under a condition, or after the task has left a root.
  */
 #ifndef KFT_JOIN_H
 #define KFT_JOIN_H
@@ -24,33 +24,36 @@ struct kft_join_entry {
 	u64 ns;
 	u32 stamp;
 	bool irqs_off;
-	bool returns;		/* its EXIT would have ended it */
+	bool returns;		/* its return is hooked, so it is open until an EXIT removes it */
 };
 
-/* One task's (for tid 0, one CPU's) entries that may still be open. Starts zeroed. */
+/*
+ * The entries of one task (for tid 0, of one CPU) whose calls may still be open, as a stack for
+ * each interrupt level. It starts zeroed.
+ */
 struct kft_join {
 	u16 epoch;
-	bool rooted;
-	u8 counts[KFT_JOIN_LEVELS];
+	bool rooted;			/* there are roots, so calls outside them go unrecorded */
+	u8 counts[KFT_JOIN_LEVELS];	/* of the entries at each level */
 	struct kft_join_entry entries[KFT_JOIN_SLOTS];
 };
 
 /*
- * Takes each of the task's events in turn, before its stack is looked at. For an
- * entry, returns the slot under which the caller should keep its arguments,
- * replacing what it had there; otherwise -1.
+ * Must be given each of the task's events in turn, of any type but a gap, before that event's
+ * stack is joined. For an entry, it returns the slot in which the caller should now keep the
+ * entry's arguments. For any other event it returns -1.
  */
 int kft_join_add(struct kft_join *join, const struct kft_event *event);
 
 /*
- * The slot of the entry for the function that frame @index of @event returns
- * into, or -1. @func is where that function starts. @since_ns is the latest
- * @until_ns of all gaps so far, on any CPU.
+ * Returns the slot of the entry for the function that frame @index of @event returns into, or
+ * -1. @func is where that function starts. @since_ns is the latest @until_ns of all gaps so
+ * far, on any CPU.
  */
 int kft_join_find(const struct kft_join *join, const struct kft_event *event, unsigned int index,
 		  u64 func, u64 since_ns);
 
-/* Likewise for the function of a TRIGGER itself, which has no entry of its own. */
+/* The same for the function in which a TRIGGER fired, which is not among the event's frames. */
 int kft_join_find_own(const struct kft_join *join, const struct kft_event *event, u64 func,
 		      u64 since_ns);
 

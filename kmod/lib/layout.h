@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The types of fetched values, and the lines of names/layouts. Shared with the CLI. */
+/*
+ * The types of fetched values: parsing them, and showing a value as text. A layout lists the
+ * names and types of the values in a VALUES record, and is one line of the file names/layouts.
+ */
 #ifndef KFT_LAYOUT_H
 #define KFT_LAYOUT_H
 
@@ -8,12 +11,13 @@
 #define KFT_VALUE_NAME_MAX	127
 #define KFT_STRING_MAX		128
 
-/* What a VALUES record has room for, after its first word and its layout. */
+/* The bytes that a VALUES record has for values, after its first word and its layout number. */
 #define KFT_VALUES_ROOM		(KFT_RECORD_MAX - 8)
 
 /* Room for the text of any one value. */
 #define KFT_VALUE_TEXT_MAX	(7 * KFT_VALUES_ROOM + 8)
 
+/* How a value is shown. Only the forms up to KFT_FORM_CHAR can make an array. */
 enum kft_form {
 	KFT_FORM_HEX,
 	KFT_FORM_UNSIGNED,
@@ -29,7 +33,7 @@ struct kft_type {
 	u8 bit_width;	/* 0 unless it is a bit-field */
 	u8 bit_shift;
 	u16 count;	/* 0 unless it is an array */
-	bool user;	/* "ustring" */
+	bool user;	/* the type "ustring", a string in user memory */
 };
 
 struct kft_field {
@@ -41,10 +45,13 @@ struct kft_field {
 /* Reads a type at *@at and moves past it. Returns false if there is none. */
 bool kft_type_parse(const char **at, struct kft_type *type);
 
-/* Reads the next NAME:TYPE of a layout's line, whose number *@at is already past. */
+/*
+ * Reads the next NAME:TYPE of a layout and moves *@at past it. Returns false if there is none.
+ * *@at must start after the layout's number.
+ */
 bool kft_layout_next(const char **at, struct kft_field *field);
 
-/* Element @index of a value that has so many, extended to 64 bits as @type says. */
+/* Element @index of the value at @data, extended to 64 bits. The caller checks @index. */
 u64 kft_value_number(const struct kft_type *type, const u8 *data, unsigned int index);
 
 /* Whether the value was left unread because it is in a device's memory. */

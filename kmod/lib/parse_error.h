@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Why a line of input was refused, and where. Shared with the CLI. */
+/* A parse error: why a line of input was rejected, and at which character. */
 #ifndef KFT_PARSE_ERROR_H
 #define KFT_PARSE_ERROR_H
 
 #include "portable.h"
 
 struct kft_parse_error {
-	const char *at;		/* within the line, or NULL for all of it */
+	const char *at;		/* points into the line, or is NULL if the whole line is at fault */
 	char why[200];
 };
 

@@ -9,7 +9,7 @@ static bool one_of(char c, const char *set)
 	return c && strchr(set, c);
 }
 
-static bool starts(const char *text, const char *prefix)
+static bool starts_with(const char *text, const char *prefix)
 {
 	return !strncmp(text, prefix, strlen(prefix));
 }
@@ -19,21 +19,21 @@ static const char *skip_blanks(const char *at)
 	return at + strspn(at, BLANKS);
 }
 
-/* Blanks, list punctuation, quotes, a byte order mark, a no-break space. */
+/* Skips blanks, the punctuation of lists, quotes, byte order marks and no-break spaces. */
 static const char *skip_separators(const char *at)
 {
 	for (;;) {
 		at += strspn(at, BLANKS ",;\"'`");
-		if (starts(at, "\xef\xbb\xbf"))
+		if (starts_with(at, "\xef\xbb\xbf"))
 			at += 3;
-		else if (starts(at, "\xc2\xa0"))
+		else if (starts_with(at, "\xc2\xa0"))
 			at += 2;
 		else
 			return at;
 	}
 }
 
-/* What stands before the name in /proc/kallsyms, in an oops and in our stacks. */
+/* Skips what stands before a name in /proc/kallsyms, in an oops and in kftrace's own stacks. */
 static const char *skip_pasted_prefix(const char *at)
 {
 	const char *type = skip_blanks(at + strspn(at, HEX_DIGITS));
@@ -41,12 +41,15 @@ static const char *skip_pasted_prefix(const char *at)
 	if (strspn(at, HEX_DIGITS) == 16 && type > at + 16 && isalpha((u8)type[0]) &&
 	    one_of(type[1], BLANKS))
 		return skip_blanks(type + 1);
-	if (starts(at, "=> ") || starts(at, "? "))
+	if (starts_with(at, "=> ") || starts_with(at, "? "))
 		return skip_blanks(at + 2);
 	return at;
 }
 
-/* Returns the end of the name or glob at @at, or NULL if a '[' stays open. */
+/*
+ * Returns the end of the name or glob at @at, or NULL if a '[' is not closed. @also lists
+ * further characters that the name may have.
+ */
 static const char *name_end(const char *at, const char *also)
 {
 	for (;; at++) {
@@ -100,21 +103,21 @@ static int read_module(const char **at, struct kft_pattern *pattern, struct kft_
 	return 0;
 }
 
-/* "()" from source code, or "+0x1c/0x40" from a backtrace. */
+/* Skips the "()" of source code, or the "+0x1c/0x40" of a backtrace. */
 static const char *skip_pasted_suffix(const char *at)
 {
-	if (starts(at, "()"))
+	if (starts_with(at, "()"))
 		return at + 2;
-	if (starts(at, "+0x"))
+	if (starts_with(at, "+0x"))
 		at += 3 + strspn(at + 3, HEX_DIGITS);
-	if (starts(at, "/0x"))
+	if (starts_with(at, "/0x"))
 		at += 3 + strspn(at + 3, HEX_DIGITS);
 	return at;
 }
 
 /*
- * " [module]", or " [module build-id]" as an oops has it. A bracket with more
- * of a name after it is the character class that begins the next pattern.
+ * Reads " [module]", or " [module build-id]" as an oops has it. If more of a name follows the
+ * closing bracket, it is instead a character class that begins the next pattern.
  */
 static int read_pasted_module(const char **at, struct kft_pattern *pattern,
 			      struct kft_parse_error *error)
@@ -140,7 +143,7 @@ static int read_pasted_module(const char **at, struct kft_pattern *pattern,
 	return 0;
 }
 
-static int read_settings(const char **at, struct kft_pattern *pattern, struct kft_parse_error *error)
+static int read_spec(const char **at, struct kft_pattern *pattern, struct kft_parse_error *error)
 {
 	const char *open = skip_blanks(*at), *close;
 	bool quoted = false;
@@ -158,7 +161,7 @@ static int read_settings(const char **at, struct kft_pattern *pattern, struct kf
 	return 0;
 }
 
-static int read_place(const char **at, struct kft_pattern *pattern, struct kft_parse_error *error)
+static int read_name_and_module(const char **at, struct kft_pattern *pattern, struct kft_parse_error *error)
 {
 	int err = read_name(at, pattern->name, sizeof(pattern->name), "", error);
 
@@ -173,7 +176,7 @@ static int read_place(const char **at, struct kft_pattern *pattern, struct kft_p
 
 	if (**at != ':')
 		return read_pasted_module(at, pattern, error);
-	if (!starts(*at, ":mod:"))
+	if (!starts_with(*at, ":mod:"))
 		return kft_reject(error, *at, "only ':mod:MODULE' can follow a name");
 	*at += strlen(":mod:");
 	return read_module(at, pattern, error);
@@ -193,9 +196,9 @@ int kft_pattern_next(const char **line, struct kft_pattern *pattern, struct kft_
 	at = skip_pasted_prefix(at + pattern->remove);
 	pattern->start = at;
 
-	err = read_place(&at, pattern, error);
+	err = read_name_and_module(&at, pattern, error);
 	if (!err)
-		err = read_settings(&at, pattern, error);
+		err = read_spec(&at, pattern, error);
 	if (err)
 		return err;
 	if (*at && *at != '#' && skip_separators(at) == at)

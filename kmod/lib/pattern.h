@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Function patterns, as people type and paste them. Shared with the CLI. */
+/*
+ * Parses and matches the patterns that select functions. Besides a name or a glob, a pattern
+ * may be a line pasted from a backtrace, from /proc/kallsyms or from source code.
+ */
 #ifndef KFT_PATTERN_H
 #define KFT_PATTERN_H
 
@@ -13,8 +16,8 @@ struct kft_pattern {
 	char name[KFT_NAME_MAX];	/* "*" when only a module was given */
 	char module[KFT_MODULE_MAX];	/* empty for any; '-' has become '_' */
 	bool remove;			/* it began with '!' */
-	const char *start;		/* in the line, for a caret */
-	const char *settings;		/* in the line, after '{'; or NULL */
+	const char *start;		/* where it begins in the line, for an error's caret */
+	const char *settings;		/* the fetch spec in the line, after its '{'; or NULL */
 	size_t settings_size;		/* up to the '}' */
 };
 
@@ -35,10 +38,10 @@ size_t kft_base_length(const char *symbol);
  */
 size_t kft_cold_prefix(const char *symbol);
 
-/* Whether a pattern's @name stands for @symbol, or for what it is a clone of. */
+/* Whether a pattern's @name matches @symbol, or the function that @symbol is a clone of. */
 bool kft_name_matches(const char *name, const char *symbol);
 
-/* Whether a pattern's @module stands for @image, a module or KFT_KERNEL_NAME. */
+/* Whether a pattern's @module matches @image, which is a module's name or KFT_KERNEL_NAME. */
 bool kft_module_matches(const char *module, const char *image);
 
 #endif /* KFT_PATTERN_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The few kernel names that let the decoder and the parsers build in user
- * space too, so that the CLI and the module cannot disagree.
+ * The CLI compiles the files in this folder too, so that it decodes and parses exactly as the
+ * module does. This header gives them, in user space, the few kernel names that they use.
  */
 #ifndef KFT_PORTABLE_H
 #define KFT_PORTABLE_H

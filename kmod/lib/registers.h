@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The registers that a rule can name. Shared with the CLI. */
+/* The names of the registers of each architecture, for fetch specs and for REGS records. */
 #ifndef KFT_REGISTERS_H
 #define KFT_REGISTERS_H
 
 struct kft_registers {
 	const char *args[8];
-	const char *result;		/* where a large struct is to be returned */
+	const char *result;		/* holds the address at which a large struct is returned */
 	const char *returns[2];
 	unsigned int nr_args;
 	unsigned int first_stack_arg;	/* in words from the stack pointer */
@@ -19,7 +19,7 @@ struct kft_registers {
 	{ "x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7" }, "x8", { "x0", "x1" }, 8, 0 \
 }
 
-/* In the order of a REGS record. */
+/* The names of all registers, in the order of a REGS record. */
 #define KFT_X86_64_PTRACE_NAMES { \
 	"r15", "r14", "r13", "r12", "bp", "bx", "r11", "r10", "r9", "r8", "ax", "cx", "dx", "si", \
 	"di", "orig_ax", "ip", "cs", "flags", "sp", "ss" \
