@@ -11,18 +11,18 @@
 #include "text.h"
 
 #define LAST_EVENTS	20
-#define LINE_MAX_BYTES	900	/* what printk() takes at once */
+#define LINE_MAX_BYTES	900	/* the most that one printk() can print */
 
-enum stage { IDLE, NOTING, NOTED, PRINTING };
+enum stage { IDLE, SAVING, SAVED, PRINTING };
 
-/* An entry, with its own copy of what it pointed to in a block. */
-struct kept {
+/* An entry event with its own copy of its arguments and values, which outlives its block. */
+struct saved_entry {
 	struct kft_event event;
 	u8 args[8 * KFT_ARGS_MAX];
 	u8 values[KFT_RECORD_MAX];
 };
 
-struct feed {
+struct cpu_reader {
 	struct kft_cursor cursor;
 	union {
 		struct kft_block head;
@@ -31,39 +31,43 @@ struct feed {
 };
 
 struct crash {
-	atomic_t stage;		/* whoever moves it on from IDLE or NOTED owns the rest */
-	const struct task_struct *last;	/* only compared */
-	bool recording;
-	struct kft_event event;
+	atomic_t stage;		/* whoever advances it from IDLE or SAVED owns the other fields */
+	const struct task_struct *last_task;	/* the last task to crash; never dereferenced */
+	bool recording;		/* the rings were up to date at the crash */
+	struct kft_event event;	/* the crash, as a TRIGGER that points into @ctx and @stack */
 	struct kft_trigger_ctx ctx;
 	struct kft_stack stack;
 
 	struct kft_text text;
 	struct kft_merge merge;
 	struct kft_join join;
-	u64 since_ns;
-	struct kept kept[KFT_JOIN_SLOTS];
-	struct feed cpus[];
+	u64 since_ns;		/* when the latest gap ended */
+	struct saved_entry saved[KFT_JOIN_SLOTS];	/* by the slots of @join */
+	struct cpu_reader cpus[];
 };
 
+/* Allocated while there is an oops or panic trigger, and otherwise NULL. */
 static struct crash *armed;
 
-static void note_crash(const struct kft_writer *writer, const struct kft_trigger_ctx *ctx,
+static void save_crash(const struct kft_writer *writer, const struct kft_trigger_ctx *ctx,
 		       const struct kft_stack *stack, bool recording)
 {
 	struct crash *crash = smp_load_acquire(&armed);	/* pairs with set_armed() */
 
-	/* The panic that an oops ends in would only push the oops's report off the screen. */
-	if (!crash || (!recording && READ_ONCE(crash->last) == current) ||
-	    atomic_cmpxchg(&crash->stage, IDLE, NOTING) != IDLE)
+	/*
+	 * An oops may end in a panic of the same task. That gets no second report, which would
+	 * only push the first off the screen.
+	 */
+	if (!crash || (!recording && READ_ONCE(crash->last_task) == current) ||
+	    atomic_cmpxchg(&crash->stage, IDLE, SAVING) != IDLE)
 		return;
-	WRITE_ONCE(crash->last, current);
+	WRITE_ONCE(crash->last_task, current);
 	crash->recording = recording;
 	crash->ctx = *ctx;
 	crash->stack = *stack;
 	kft_trigger_ctx_event(&crash->event, writer, &crash->ctx, &crash->stack);
 	/* Pairs with the exchange in print_report(). */
-	atomic_set_release(&crash->stage, NOTED);
+	atomic_set_release(&crash->stage, SAVED);
 }
 
 static void print_lines(struct kft_text *text)
@@ -86,21 +90,21 @@ static const void *next_block(struct kft_merge *merge, unsigned int cpu)
 	struct kft_block *block = &crash->cpus[cpu].block.head;
 
 	touch_nmi_watchdog();
-	/* A CPU that still records must not keep us here. */
+	/* Stop at the time of the crash, or a CPU that is still recording would keep us here. */
 	if (merge->streams[cpu].decoder.last_ns > crash->event.ns)
 		return NULL;
 	return kft_buffer_read_unlocked(cpu, &crash->cpus[cpu].cursor, block) ? block : NULL;
 }
 
-static void keep(struct kept *kept, const struct kft_event *event)
+static void save_entry(struct saved_entry *saved, const struct kft_event *event)
 {
-	kept->event = *event;
-	kept->event.args = memcpy(kept->args, event->args, 8 * event->nr_args);
+	saved->event = *event;
+	saved->event.args = memcpy(saved->args, event->args, 8 * event->nr_args);
 	if (event->values)
-		kept->event.values = memcpy(kept->values, event->values, event->values_size);
+		saved->event.values = memcpy(saved->values, event->values, event->values_size);
 }
 
-/* Finds the entries of the task that may still be open. */
+/* Replays the crashed task's events, to find the entries of the calls that may still be open. */
 static void replay(struct crash *crash)
 {
 	struct kft_stream *stream;
@@ -109,7 +113,7 @@ static void replay(struct crash *crash)
 	memset(crash->cpus, 0, nr_cpu_ids * sizeof(*crash->cpus));
 	crash->since_ns = 0;
 	kft_merge_rewind(&crash->merge);
-	crash->merge.only = &crash->event;
+	crash->merge.task_filter = &crash->event;
 	while (crash->recording && (stream = kft_merge_earliest(&crash->merge)) &&
 	       stream->event.ns <= crash->event.ns) {
 		int slot = -1;
@@ -119,13 +123,13 @@ static void replay(struct crash *crash)
 		else
 			slot = kft_join_add(&crash->join, &stream->event);
 		if (slot >= 0)
-			keep(&crash->kept[slot], &stream->event);
+			save_entry(&crash->saved[slot], &stream->event);
 		stream->has_event = false;
 	}
 	kft_join_add(&crash->join, &crash->event);
 }
 
-/* Frame -1 is the function that was running. */
+/* Prints frame @index of the crash's stack, or for -1 the function that was running. */
 static void print_frame(struct crash *crash, int index)
 {
 	const struct kft_event *event = &crash->event;
@@ -147,7 +151,7 @@ static void print_frame(struct crash *crash, int index)
 	else
 		kft_text_hex(text, frame.address);
 	if (slot >= 0)
-		kft_text_args(text, &crash->kept[slot].event);
+		kft_text_args(text, &crash->saved[slot].event);
 	/* A cold part lies apart from its function, so an offset would mislead. */
 	if (name && kft_cold_prefix(name))
 		kft_text_put(text, " in its cold part");
@@ -166,7 +170,7 @@ static void print_last_events(struct crash *crash, unsigned int cpu)
 	if (!end.events)
 		return;
 	pr_emerg("kftrace: last events of CPU %u:\n", cpu);
-	/* No block holds fewer than two events. */
+	/* A block holds at least two events, so this goes back far enough. */
 	cursor.seq -= min_t(u64, cursor.seq, LAST_EVENTS / 2);
 	cursor.events = 0;
 	cursor.lost = 0;
@@ -176,6 +180,7 @@ static void print_last_events(struct crash *crash, unsigned int cpu)
 		block->overwritten = 0;
 		kft_decoder_load(&stream->decoder, block, KFT_BLOCK_SIZE);
 		while (number < end.events && kft_decode(&stream->decoder, &stream->event) > 0) {
+			/* A gap has no number of its own. Every event has one, shown or not. */
 			bool gap = stream->event.type == KFT_REC_LOST;
 
 			stream->event.frames = NULL;
@@ -194,9 +199,9 @@ static void print_report(void)
 	unsigned int cpu;
 	int i;
 
-	if (!crash || atomic_cmpxchg(&crash->stage, NOTED, PRINTING) != NOTED)
+	if (!crash || atomic_cmpxchg(&crash->stage, SAVED, PRINTING) != SAVED)
 		return;
-	kft_images_keep();
+	kft_images_pin();
 	pr_emerg("kftrace: backtrace of task %u, with the arguments of traced calls:\n",
 		 crash->event.tid);
 	replay(crash);
@@ -205,7 +210,7 @@ static void print_report(void)
 	for_each_possible_cpu(cpu)
 		print_last_events(crash, cpu);
 	pr_emerg("kftrace: end of report\n");
-	atomic_set_release(&crash->stage, IDLE);	/* pairs with note_crash() */
+	atomic_set_release(&crash->stage, IDLE);	/* pairs with save_crash() */
 }
 
 static int on_die(struct notifier_block *block, unsigned long event, void *data)
@@ -253,7 +258,7 @@ static int set_armed(bool wanted)
 		crash_free(crash);
 		return -ENOMEM;
 	}
-	smp_store_release(&armed, crash);	/* pairs with note_crash() */
+	smp_store_release(&armed, crash);	/* pairs with save_crash() */
 	register_die_notifier(&die_notifier);
 	atomic_notifier_chain_register(&panic_notifier_list, &panic_notifier);
 	return 0;
@@ -261,6 +266,6 @@ static int set_armed(bool wanted)
 
 const struct kft_crash_ops kft_crash_report = {
 	.set_armed = set_armed,
-	.note = note_crash,
+	.note = save_crash,
 	.print = print_report,
 };

@@ -8,38 +8,47 @@
 #include "symbols/images.h"
 
 #define TASK_WIDTH	24
-#define OPEN_MAX	128	/* deeper calls are shown, but not a return that they lack */
-#define TASKS_MAX	4096	/* past this, the calls of the quietest are closed */
+#define OPEN_MAX	128	/* deeper calls are shown, but not their missing returns */
+#define TASKS_MAX	4096	/* beyond this, the least recently seen task has its calls closed */
 #define NO_DURATION	U64_MAX
 
 /* A task that was quiet for so long has probably slept, and may have woken on any CPU. */
 #define SLEEP_NS	NSEC_PER_MSEC
 
-/* A gap mark is one too. It holds calls whose callers are unknown, and is never indented. */
+/*
+ * A call whose opening line has been printed, or else a placeholder. A placeholder is the line
+ * "[gap] {", which is never indented and encloses calls whose callers are unknown.
+ */
 struct open_call {
 	u64 func;
 	u64 ns;
 	u32 stamp;
-	u16 depth;	/* of a gap mark: that of the call before it, or 0 */
-	u16 call;
+	u16 depth;	/* a placeholder has that of the open call before it, or 0 */
+	u16 call;	/* KFT_CALL_* */
 	bool folded;	/* shown as one line, its return included */
-	bool is_gap_mark;
-	bool in_doubt;	/* it may have returned in a gap on another CPU */
+	bool is_placeholder;
+	bool uncertain;	/* it may have returned in a gap on another CPU */
 };
 
 /* One task at one interrupt level, while it has calls open. */
 struct task {
 	struct hlist_node link;
 	u64 key;
-	u64 seen;
-	u64 seen_ns;
-	bool dropped;	/* its events since then have probably been dropped */
+	u64 last_seq;		/* kft_graph.seq at its latest event */
+	u64 last_ns;
+	bool lost_events;	/* a gap has probably taken some of its events since then */
 	u32 cpu;
 	u32 tid;
 	char comm[KFT_COMM_LEN];
 	unsigned int count;
 	struct open_call open[OPEN_MAX];
 };
+
+/* Only these have a depth. Any other event is left to kft_text_event(). */
+static bool is_call_or_exit(const struct kft_event *event)
+{
+	return event->type == KFT_REC_CALL || event->type == KFT_REC_EXIT;
+}
 
 static u64 key_of(const struct kft_event *event)
 {
@@ -57,14 +66,15 @@ static struct task *find_task(struct kft_graph *graph, const struct kft_event *e
 	return NULL;
 }
 
-static void drop_task(struct kft_graph *graph, struct task *task)
+static void free_task(struct kft_graph *graph, struct task *task)
 {
 	hash_del(&task->link);
 	kfree(task);
-	graph->count--;
+	graph->nr_tasks--;
 }
 
-static char slowness(u64 ns)
+/* The sign that function_graph puts before a long duration: '+' over 10 us, and so on. */
+static char overhead_mark(u64 ns)
 {
 	const char *mark = " +!#*@$";
 	u64 bound;
@@ -79,18 +89,18 @@ static void put_columns(struct kft_text *text, u32 cpu, u32 tid, const char *com
 {
 	char name[KFT_ESCAPED_SIZE(KFT_COMM_LEN) + 12] = "<idle>", time[32] = "";
 	int size = tid ? kft_escape(name, comm, strlen(comm), '|') : strlen(name);
-	int spare;
+	int padding;
 
 	size += sprintf(name + size, "-%u", tid);
-	spare = max(TASK_WIDTH - size, 0);
+	padding = max(TASK_WIDTH - size, 0);
 	if (ns != NO_DURATION) {
-		size = sprintf(time, "%c %llu.%03llu", slowness(ns), ns / 1000, ns % 1000);
-		/* Eight characters of number, but every digit before the point. */
+		size = sprintf(time, "%c %llu.%03llu", overhead_mark(ns), ns / 1000, ns % 1000);
+		/* Cut the number to eight characters, but keep every digit before the point. */
 		size = max_t(int, min(size, 10), size - 4);
 		strscpy(time + size - (time[size - 1] == '.'), " us", 4);
 	}
-	kft_text_printf(text, "%3u) %*s%s%*s | %-14s|  %*s", cpu, spare / 2, "", name,
-			spare - spare / 2, "", time, 2 * depth, "");
+	kft_text_printf(text, "%3u) %*s%s%*s | %-14s|  %*s", cpu, padding / 2, "", name,
+			padding - padding / 2, "", time, 2 * depth, "");
 }
 
 static void put_event_columns(struct kft_text *text, const struct kft_event *event, u64 ns)
@@ -98,7 +108,7 @@ static void put_event_columns(struct kft_text *text, const struct kft_event *eve
 	put_columns(text, event->cpu, event->tid, event->comm, ns, event->depth);
 }
 
-/* Closes a gap mark, or a call that has no return to show. */
+/* Closes the innermost placeholder, or call without a return. @why says why it has none. */
 static void close_last(struct kft_text *text, struct task *task, const char *why)
 {
 	const struct open_call *open = &task->open[--task->count];
@@ -106,8 +116,8 @@ static void close_last(struct kft_text *text, struct task *task, const char *why
 	if (open->folded)
 		return;
 	put_columns(text, task->cpu, task->tid, task->comm, NO_DURATION,
-		    open->is_gap_mark ? 0 : open->depth);
-	if (open->is_gap_mark) {
+		    open->is_placeholder ? 0 : open->depth);
+	if (open->is_placeholder) {
 		kft_text_put(text, "} /* [gap] */\n");
 		return;
 	}
@@ -116,6 +126,7 @@ static void close_last(struct kft_text *text, struct task *task, const char *why
 	kft_text_printf(text, ": %s */\n", open->call & KFT_CALL_RETURNS ? why : "inferred");
 }
 
+/* Closes the open calls at @depth and deeper. */
 static void close_from(struct kft_text *text, struct task *task, unsigned int depth,
 		       const char *why)
 {
@@ -126,22 +137,22 @@ static void close_from(struct kft_text *text, struct task *task, unsigned int de
 static struct task *add_task(struct kft_graph *graph, struct kft_text *text,
 			     const struct kft_event *event)
 {
-	struct task *task, *quietest = NULL;
+	struct task *task, *oldest = NULL;
 	unsigned int bucket;
 
-	if (graph->count == TASKS_MAX) {
+	if (graph->nr_tasks == TASKS_MAX) {
 		hash_for_each(graph->tasks, bucket, task, link)
-			if (!quietest || task->seen < quietest->seen)
-				quietest = task;
-		close_from(text, quietest, 0, "too many tasks to follow");
-		drop_task(graph, quietest);
+			if (!oldest || task->last_seq < oldest->last_seq)
+				oldest = task;
+		close_from(text, oldest, 0, "too many tasks to follow");
+		free_task(graph, oldest);
 	}
 	task = kmalloc(sizeof(*task), GFP_KERNEL);
 	if (task) {
 		memset(task, 0, offsetof(struct task, open));
 		task->key = key_of(event);
 		hash_add(graph->tasks, &task->link, task->key);
-		graph->count++;
+		graph->nr_tasks++;
 	}
 	return task;
 }
@@ -152,11 +163,11 @@ static bool returns_from(const struct kft_event *exit, u64 func, u32 stamp, u16 
 	       exit->depth == depth;
 }
 
-/* The call at @index is open, and so are its callers as far as they are known. */
-static void prove_open(struct task *task, int index)
+/* The call at @index has proved to be open, and so its callers are, back to any placeholder. */
+static void confirm_open(struct task *task, int index)
 {
-	for (; index >= 0 && task->open[index].in_doubt && !task->open[index].is_gap_mark; index--)
-		task->open[index].in_doubt = false;
+	while (index >= 0 && task->open[index].uncertain && !task->open[index].is_placeholder)
+		task->open[index--].uncertain = false;
 }
 
 static void note_gap(struct kft_graph *graph, const struct kft_event *gap)
@@ -164,75 +175,79 @@ static void note_gap(struct kft_graph *graph, const struct kft_event *gap)
 	unsigned int bucket;
 	struct task *task;
 
+	/* A gap that only lacks calls which got no depth does not disturb the nesting. */
 	if (gap->causes && !(gap->causes & ~KFT_GAP_PASSED_OVER))
 		return;
 	graph->gap_until_ns = max(graph->gap_until_ns, gap->until_ns);
-	__cpumask_set_cpu(gap->cpu, &graph->dropping);
+	__cpumask_set_cpu(gap->cpu, &graph->in_gap);
 	hash_for_each(graph->tasks, bucket, task, link)
-		task->dropped |= task->cpu == gap->cpu;
+		task->lost_events |= task->cpu == gap->cpu;
 }
 
-/* @ends_gap: the event is the first on its CPU after some were dropped. */
-static void weigh_gaps(const struct kft_graph *graph, struct task *task,
+/*
+ * Notes what the gaps since the task's latest event mean for its open calls. @ends_gap says
+ * that @event is the first on its CPU after a gap.
+ */
+static void apply_gaps(const struct kft_graph *graph, struct task *task,
 		       const struct kft_event *event, bool ends_gap)
 {
 	/* Any task but an idle one may have moved to the CPU with the gap, and back. */
-	bool elsewhere = event->tid && graph->gap_until_ns > task->seen_ns;
+	bool elsewhere = event->tid && graph->gap_until_ns > task->last_ns;
 	unsigned int i;
 
-	task->dropped |= ends_gap || (elsewhere && event->ns > task->seen_ns + SLEEP_NS);
-	for (i = 0; (task->dropped || elsewhere) && i < task->count; i++)
-		task->open[i].in_doubt = true;
+	task->lost_events |= ends_gap || (elsewhere && event->ns > task->last_ns + SLEEP_NS);
+	for (i = 0; (task->lost_events || elsewhere) && i < task->count; i++)
+		task->open[i].uncertain = true;
 }
 
 /* Whether the return address and the stack position of @event put it directly inside @open. */
-static bool is_made_by(const struct kft_event *event, const struct open_call *open)
+static bool is_called_by(const struct kft_event *event, const struct open_call *open)
 {
 	u32 deeper = (open->stamp - event->stamp) & KFT_POSITION_MASK;
-	u64 maker, func;
+	u64 caller, func;
 
 	if (event->type != KFT_REC_CALL || event->depth != open->depth + 1)
 		return false;
 	if (event->call & KFT_CALL_TAIL)
 		return !deeper;
 	return deeper <= KFT_POSITION_MASK / 2 &&
-	       kft_function_at(event->caller - 1, event->ns, &maker) &&
-	       kft_function_at(open->func, open->ns, &func) && maker == func;
+	       kft_function_at(event->caller - 1, event->ns, &caller) &&
+	       kft_function_at(open->func, open->ns, &func) && caller == func;
 }
 
 /*
- * For a CALL, or an EXIT of no open call. A gap may have taken the return of an
- * open call and the entry of another, so depth alone does not tell the parent.
- * Unless the parent is known, this opens a gap mark.
+ * Finds the parent of a CALL, or of an EXIT that matches no open call. A gap may have taken the
+ * return of an open call and the entry of another, so the depth alone does not tell the parent.
+ * If the parent stays unknown, this opens a placeholder.
  */
 static void find_parent(struct kft_text *text, struct task *task, const struct kft_event *event)
 {
-	bool marked;
+	bool has_placeholder;
 	int top;
 
-	if (task->dropped)
+	if (task->lost_events)
 		close_from(text, task, 0, "cut off by a gap");
 	if (!event->depth || task->count == OPEN_MAX ||
 	    (!task->count && event->type == KFT_REC_EXIT))
 		return;
-	marked = task->count && task->open[task->count - 1].is_gap_mark;
-	top = (int)task->count - 1 - marked;
-	if (top >= 0 && task->open[top].in_doubt && is_made_by(event, &task->open[top]))
-		prove_open(task, top);
-	if (top >= 0 && !task->open[top].in_doubt && task->open[top].depth + 1 == event->depth) {
-		if (marked)
+	has_placeholder = task->count && task->open[task->count - 1].is_placeholder;
+	top = (int)task->count - 1 - has_placeholder;
+	if (top >= 0 && task->open[top].uncertain && is_called_by(event, &task->open[top]))
+		confirm_open(task, top);
+	if (top >= 0 && !task->open[top].uncertain && task->open[top].depth + 1 == event->depth) {
+		if (has_placeholder)
 			close_last(text, task, NULL);
-	} else if (!marked) {
+	} else if (!has_placeholder) {
 		put_columns(text, event->cpu, event->tid, event->comm, NO_DURATION, 0);
 		kft_text_put(text, "[gap] { /* the callers of these were not recorded */\n");
 		task->open[task->count++] = (struct open_call){
-			.depth = top >= 0 ? task->open[top].depth : 0, .is_gap_mark = true,
+			.depth = top >= 0 ? task->open[top].depth : 0, .is_placeholder = true,
 		};
 	}
 }
 
-/* Whether @other, the stream of another CPU, may have an event of that task before @ns. */
-static bool may_visit(const struct kft_stream *other, u32 tid, u64 ns)
+/* Whether task @tid may have run, before @ns, on the CPU whose stream is @other. */
+static bool may_have_run(const struct kft_stream *other, u32 tid, u64 ns)
 {
 	struct kft_decoder ahead = other->decoder;
 	struct kft_event event = other->event;
@@ -240,14 +255,17 @@ static bool may_visit(const struct kft_stream *other, u32 tid, u64 ns)
 	while (event.ns < ns) {
 		if (event.tid == tid || event.type == KFT_REC_LOST)
 			return true;
-		/* A block with room left was the CPU's last. */
+		/* A block that is at most half full is the CPU's last. Any other may go on. */
 		if (kft_decode(&ahead, &event) <= 0)
 			return ahead.head.used > KFT_BLOCK_SIZE / 2;
 	}
 	return false;
 }
 
-/* Whether the CPU's @next event shows that nothing was traced inside the call. */
+/*
+ * Whether nothing was traced inside the call that @stream is at, so that it takes one line. If
+ * so and its return is hooked, @next is its EXIT.
+ */
 static bool is_leaf(const struct kft_merge *merge, const struct kft_stream *stream,
 		    struct kft_event *next)
 {
@@ -255,15 +273,18 @@ static bool is_leaf(const struct kft_merge *merge, const struct kft_stream *stre
 	struct kft_decoder ahead = stream->decoder;
 	unsigned int cpu;
 
-	if (kft_decode(&ahead, next) <= 0 || key_of(next) != key_of(call))
+	do {
+		if (kft_decode(&ahead, next) <= 0)
+			return false;
+	} while (!kft_text_shows(next));
+	if (!is_call_or_exit(next) || key_of(next) != key_of(call))
 		return false;
 	if (call->call & KFT_CALL_RETURNS ?
-	    !returns_from(next, call->func, call->stamp, call->depth) :
-	    (next->type != KFT_REC_CALL && next->type != KFT_REC_EXIT) || next->depth > call->depth)
+	    !returns_from(next, call->func, call->stamp, call->depth) : next->depth > call->depth)
 		return false;
 	for_each_possible_cpu(cpu)
 		if (cpu != call->cpu && call->tid && merge->streams[cpu].has_event &&
-		    may_visit(&merge->streams[cpu], call->tid, next->ns))
+		    may_have_run(&merge->streams[cpu], call->tid, next->ns))
 			return false;
 	return true;
 }
@@ -281,9 +302,9 @@ static void show_call(struct kft_text *text, struct task *task, const struct kft
 {
 	static const char *const levels[] = { "", " /* softirq */", " /* irq */", " /* nmi */" };
 	const struct kft_event *call = &stream->event;
-	bool remembered = task && task->count < OPEN_MAX;
+	bool tracked = task && task->count < OPEN_MAX;
 	struct kft_event exit;
-	bool leaf = remembered && is_leaf(merge, stream, &exit);
+	bool leaf = tracked && is_leaf(merge, stream, &exit);
 	bool returned = leaf && call->call & KFT_CALL_RETURNS;
 
 	put_event_columns(text, call, returned ? exit.duration_ns : NO_DURATION);
@@ -302,7 +323,7 @@ static void show_call(struct kft_text *text, struct task *task, const struct kft
 	kft_text_put(text, "\n");
 	kft_text_stack(text, call);
 
-	if (remembered)
+	if (tracked)
 		task->open[task->count++] = (struct open_call){
 			call->func, call->ns, call->stamp, call->depth, call->call, leaf
 		};
@@ -313,7 +334,7 @@ static void show_exit(struct kft_text *text, struct task *task, const struct kft
 	if (task && task->count) {
 		const struct open_call *open = &task->open[task->count - 1];
 
-		if (open->is_gap_mark && task->count > 1 && open->depth == exit->depth) {
+		if (open->is_placeholder && task->count > 1 && open->depth == exit->depth) {
 			close_last(text, task, NULL);
 			open--;
 		}
@@ -321,7 +342,7 @@ static void show_exit(struct kft_text *text, struct task *task, const struct kft
 			close_from(text, task, exit->depth, "return missed");
 			find_parent(text, task, exit);
 		} else {
-			prove_open(task, --task->count);
+			confirm_open(task, --task->count);
 			if (open->folded)
 				return;
 		}
@@ -339,14 +360,14 @@ void kft_graph_event(struct kft_graph *graph, struct kft_text *text,
 {
 	const struct kft_event *event = &stream->event;
 	bool is_call = event->type == KFT_REC_CALL;
-	bool ends_gap = cpumask_test_cpu(event->cpu, &graph->dropping);
+	bool ends_gap = cpumask_test_cpu(event->cpu, &graph->in_gap);
 	struct task *task;
 
 	if (event->type == KFT_REC_LOST)
 		note_gap(graph, event);
 	else
-		__cpumask_clear_cpu(event->cpu, &graph->dropping);
-	if (!is_call && event->type != KFT_REC_EXIT) {
+		__cpumask_clear_cpu(event->cpu, &graph->in_gap);
+	if (!is_call_or_exit(event)) {
 		kft_text_event(text, event);
 		return;
 	}
@@ -354,9 +375,9 @@ void kft_graph_event(struct kft_graph *graph, struct kft_text *text,
 	if (!task && is_call)
 		task = add_task(graph, text, event);
 	if (task) {
-		weigh_gaps(graph, task, event, ends_gap);
-		task->seen_ns = event->ns;
-		task->seen = graph->clock++;
+		apply_gaps(graph, task, event, ends_gap);
+		task->last_ns = event->ns;
+		task->last_seq = graph->seq++;
 		task->cpu = event->cpu;
 		task->tid = event->tid;
 		memcpy(task->comm, event->comm, sizeof(task->comm));
@@ -369,9 +390,9 @@ void kft_graph_event(struct kft_graph *graph, struct kft_text *text,
 	else
 		show_exit(text, task, event);
 	if (task && !task->count)
-		drop_task(graph, task);
+		free_task(graph, task);
 	else if (task)
-		task->dropped = false;
+		task->lost_events = false;
 }
 
 bool kft_graph_close_task(struct kft_graph *graph, struct kft_text *text)
@@ -381,7 +402,7 @@ bool kft_graph_close_task(struct kft_graph *graph, struct kft_text *text)
 
 	hash_for_each(graph->tasks, bucket, task, link) {
 		close_from(text, task, 0, "no return recorded");
-		drop_task(graph, task);
+		free_task(graph, task);
 		return true;
 	}
 	return false;
@@ -394,7 +415,7 @@ void kft_graph_reset(struct kft_graph *graph)
 	struct task *task;
 
 	hash_for_each_safe(graph->tasks, bucket, next, task, link)
-		drop_task(graph, task);
+		free_task(graph, task);
 	graph->gap_until_ns = 0;
-	cpumask_clear(&graph->dropping);
+	cpumask_clear(&graph->in_gap);
 }

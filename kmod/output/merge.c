@@ -20,39 +20,40 @@ void kft_merge_rewind(struct kft_merge *merge)
 	memset(merge->streams, 0, nr_cpu_ids * sizeof(*merge->streams));
 }
 
-void kft_merge_wake(struct kft_merge *merge)
+void kft_merge_retry(struct kft_merge *merge)
 {
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
-		merge->streams[cpu].dry = false;
+		merge->streams[cpu].drained = false;
 }
 
-static bool is_wanted(const struct kft_event *only, const struct kft_event *event)
+static bool passes(const struct kft_event *filter, const struct kft_event *event)
 {
-	return !only || event->type == KFT_REC_LOST ||
-	       (event->tid == only->tid && (only->tid || event->cpu == only->cpu));
+	/* Every CPU's idle task has the id 0. */
+	return !filter || event->type == KFT_REC_LOST ||
+	       (event->tid == filter->tid && (filter->tid || event->cpu == filter->cpu));
 }
 
 static void refill(struct kft_merge *merge, unsigned int cpu)
 {
 	struct kft_stream *stream = &merge->streams[cpu];
 
-	while (!stream->has_event && !stream->dry) {
+	while (!stream->has_event && !stream->drained) {
 		int found = kft_decode(&stream->decoder, &stream->event);
 		const void *block;
 
 		if (found > 0) {
-			stream->has_event = is_wanted(merge->only, &stream->event);
+			stream->has_event = passes(merge->task_filter, &stream->event);
 			continue;
 		}
 		WARN_ONCE(found, "kftrace: malformed block on CPU %u\n", cpu);
-		/* The source may reuse the old block's memory even when it has no other. */
+		/* Forget the old block: next_block() may overwrite it even if it returns NULL. */
 		stream->decoder.head = (struct kft_block){};
 		block = merge->next_block(merge, cpu);
 		if (block)
 			kft_decoder_load(&stream->decoder, block, KFT_BLOCK_SIZE);
-		stream->dry = !block;
+		stream->drained = !block;
 	}
 }
 

@@ -28,7 +28,7 @@ void kft_text_printf(struct kft_text *text, const char *format, ...)
 	va_end(args);
 }
 
-/* The commonest pieces go around vsnprintf(), which would take most of a read. */
+/* The most common pieces avoid vsnprintf(), which would take most of the time of a read. */
 static void put_bytes(struct kft_text *text, const char *bytes, size_t size)
 {
 	size = min(size, text->room - text->size - 1);
@@ -60,13 +60,16 @@ void kft_text_hex(struct kft_text *text, u64 value)
 	kft_text_put(text, at);
 }
 
-static void put_escaped(struct kft_text *text, const char *bytes, size_t size, char quote)
+static void put_escaped(struct kft_text *text, const char *bytes, size_t size)
 {
 	if (KFT_ESCAPED_SIZE(size) < text->room - text->size)
-		text->size += kft_escape(text->bytes + text->size, bytes, size, quote);
+		text->size += kft_escape(text->bytes + text->size, bytes, size, 0);
 }
 
-/* A return address can be one past the end of the function that made the call. */
+/*
+ * Appends the name of the function at @address. A return address is looked up one byte earlier,
+ * since it can lie just past the end of the function that made the call.
+ */
 static void put_name(struct kft_text *text, u64 address, bool is_return, u64 ns)
 {
 	u64 start;
@@ -102,11 +105,11 @@ void kft_text_values(struct kft_text *text, const struct kft_event *event, const
 	struct kft_fetched value;
 	struct kft_field field;
 
-	for (;
-	     fields && kft_layout_next(&fields, &field) &&
-	     kft_event_value(event, &offset, &value);
-	     first = rest) {
+	if (!fields)
+		return;
+	while (kft_layout_next(&fields, &field) && kft_event_value(event, &offset, &value)) {
 		kft_text_printf(text, "%s%.*s=", first, (int)field.name_size, field.name);
+		first = rest;
 		if (field.type.form == KFT_FORM_SYMBOL && value.size == sizeof(u64))
 			kft_text_function(text, kft_word64(value.data, 0), event->ns);
 		else if (text->room - text->size > KFT_VALUE_TEXT_MAX)
@@ -182,26 +185,59 @@ static void put_gap(struct kft_text *text, const struct kft_event *event)
 	kft_text_put(text, event->causes & KFT_GAP_OVERWRITTEN ? "overwritten)\n" : ")\n");
 }
 
+static void put_entry(struct kft_text *text, const struct kft_event *event)
+{
+	kft_text_function(text, event->func, event->ns);
+	kft_text_args(text, event);
+	kft_text_put(text, " <-");
+	put_name(text, event->caller, true, event->ns);
+}
+
+static void put_exit(struct kft_text *text, const struct kft_event *event)
+{
+	kft_text_function(text, event->func, event->ns);
+	kft_text_printf(text, " returned 0x%llx", event->retval);
+	kft_text_values(text, event, " ", " ");
+}
+
+static void put_marker(struct kft_text *text, const struct kft_event *event)
+{
+	kft_text_put(text, "tracing_mark_write: ");
+	put_escaped(text, event->text, event->text_size);
+}
+
+static void put_trigger(struct kft_text *text, const struct kft_event *event)
+{
+	kft_text_put(text, "trigger: ");
+	put_escaped(text, event->text, event->text_size);
+}
+
+/* What follows the timestamp, by type of event. A type without a row is not shown. */
+static void (*const formatters[KFT_REC_FIRST_ATTACHMENT])(struct kft_text *text,
+							  const struct kft_event *event) = {
+	[KFT_REC_ENTRY] = put_entry,
+	[KFT_REC_CALL] = put_entry,
+	[KFT_REC_EXIT] = put_exit,
+	[KFT_REC_MARKER] = put_marker,
+	[KFT_REC_TRIGGER] = put_trigger,
+};
+
+bool kft_text_shows(const struct kft_event *event)
+{
+	return event->type == KFT_REC_LOST ||
+	       (event->type < ARRAY_SIZE(formatters) && formatters[event->type]);
+}
+
 void kft_text_event(struct kft_text *text, const struct kft_event *event)
 {
+	if (!kft_text_shows(event))
+		return;
 	if (event->type == KFT_REC_LOST) {
 		put_gap(text, event);
 		return;
 	}
 	put_prefix(text, event);
-	if (event->text) {
-		kft_text_put(text, event->type == KFT_REC_MARKER ? "tracing_mark_write: " : "trigger: ");
-		put_escaped(text, event->text, event->text_size, 0);
-	} else if (event->type == KFT_REC_EXIT) {
-		kft_text_function(text, event->func, event->ns);
-		kft_text_printf(text, " returned 0x%llx", event->retval);
-		kft_text_values(text, event, " ", " ");
-	} else {
-		kft_text_function(text, event->func, event->ns);
-		kft_text_args(text, event);
-		kft_text_put(text, " <-");
-		put_name(text, event->caller, true, event->ns);
-	}
+	formatters[event->type](text, event);
 	kft_text_put(text, "\n");
 	kft_text_stack(text, event);
 }

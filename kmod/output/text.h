@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Events as text, in the layout of ftrace's function tracer. */
-#ifndef KFT_TEXT_H
-#define KFT_TEXT_H
+/* Formats events as text, in the layout of ftrace's function tracer. */
+#ifndef KFT_OUTPUT_TEXT_H
+#define KFT_OUTPUT_TEXT_H
 
 #include <linux/sizes.h>
 
 #include "lib/decode.h"
 
-/* The text of one event. Whatever would not fit is left off. */
+/* A buffer that the functions below append to. Whatever does not fit is left off. */
 struct kft_text {
 	char *bytes;
 	size_t size;
 	size_t room;
 };
 
-/* Enough for the deepest stack of the longest names. */
+/* Enough for one event with the deepest stack of the longest names. */
 #define KFT_TEXT_ROOM	SZ_128K
 
 #define KFT_TEXT_LEGEND \
@@ -35,24 +35,26 @@ void kft_text_printf(struct kft_text *text, const char *format, ...);
 void kft_text_put(struct kft_text *text, const char *string);
 void kft_text_hex(struct kft_text *text, u64 value);
 
-/* The name of the function that @symbol is, or is the cold part of. */
+/* Appends @symbol, or for a cold part the name of its function. */
 void kft_text_name(struct kft_text *text, const char *symbol);
 
-/* The rest need kft_images_lock. */
+/* Whether kft_text_event() prints anything for an event of this type. */
+bool kft_text_shows(const struct kft_event *event);
 
-/* The registers and values in parentheses. Returns false if the event has neither. */
+/* The functions below look up names, and so need kft_images_lock. */
+
+/* Appends the arguments and fetched values in parentheses. Returns false if there are none. */
 bool kft_text_args(struct kft_text *text, const struct kft_event *event);
 
-/* NAME=VALUE for each fetched value, the first after @first and the others after @rest. */
+/* Appends NAME=VALUE for each fetched value, the first after @first and the others after @rest. */
 void kft_text_values(struct kft_text *text, const struct kft_event *event, const char *first,
 		     const char *rest);
 
 void kft_text_function(struct kft_text *text, u64 address, u64 ns);
 void kft_text_stack(struct kft_text *text, const struct kft_event *event);
-
 void kft_text_registers(struct kft_text *text, const struct kft_event *event);
 
-/* Appends the lines of an event, not laid out as a graph. */
+/* Appends the lines of any event or gap, without the indentation of a call graph. */
 void kft_text_event(struct kft_text *text, const struct kft_event *event);
 
-#endif /* KFT_TEXT_H */
+#endif /* KFT_OUTPUT_TEXT_H */
