@@ -17,15 +17,16 @@
 
 struct kft_config kft_config = { .args = true };
 static bool stopping;
-static bool behind;	/* memory ran out while following a module */
+static bool needs_retry;	/* memory ran out in a refresh for a module */
 
-/* Lets go of whatever the live table does not need. */
-static void settle(void)
+/* Releases the return hooks and the scopes that the live table does not need. */
+static void release_unused(void)
 {
 	if (!kft_returns_commit() && !kft_sites_live()->scoped)
 		kft_scopes_stop();
 }
 
+/* Makes @next, which prepare() returned, the live table, and frees the old one. */
 static void publish(struct kft_sites *next)
 {
 	struct kft_sites *before = kft_sites_live();
@@ -38,23 +39,23 @@ static void publish(struct kft_sites *next)
 		kft_counts_gather(before);
 		kft_sites_free(before);
 	}
-	settle();
-	if (behind && !stopping)
+	release_unused();
+	if (needs_retry && !stopping)
 		pr_info("kftrace: the hooks match the rules again\n");
-	behind = false;
+	needs_retry = false;
 }
 
-/* Takes back what was hooked for a table that is not to be published. */
+/* Undoes prepare() for a table that will not be published. */
 static void discard(struct kft_sites *next)
 {
 	kft_entry_commit(next, kft_sites_live());
 	kft_sites_free(next);
-	settle();
+	release_unused();
 }
 
 /*
- * Does all that can fail: builds the table of @config, and adds its hooks to those of the
- * live one. Only a change that somebody asked for can be @interruptible.
+ * Does all that can fail: builds the table for @config, and adds its hooks to those of the live
+ * table. @interruptible is set for a change that a user asked for, and clear for a refresh.
  */
 static struct kft_sites *prepare(const struct kft_config *config, bool interruptible)
 {
@@ -69,10 +70,10 @@ static struct kft_sites *prepare(const struct kft_config *config, bool interrupt
 	      kft_entry_prepare(kft_sites_live(), next);
 	if (!err)
 		return next;
-	behind |= !interruptible && (err == -ENOMEM || err == -ENOBUFS);
+	needs_retry |= !interruptible && (err == -ENOMEM || err == -ENOBUFS);
 	if (!IS_ERR(next))
 		kft_sites_free(next);
-	settle();
+	release_unused();
 	return ERR_PTR(err);
 }
 
@@ -85,12 +86,13 @@ static int rebuild(const struct kft_config *config, bool interruptible)
 	return PTR_ERR_OR_ZERO(next);
 }
 
-static int explain(int err, struct kft_parse_error *error)
+static int explain_error(int err, struct kft_parse_error *error)
 {
 	if (err == -EBUSY)
 		kft_reject(error, NULL, "ftrace is switched off: sysctl kernel.ftrace_enabled=1");
 	else if (err == -E2BIG)
-		kft_reject(error, NULL, "the kernel cannot keep so much for a return: fetch less there");
+		kft_reject(error, NULL,
+			   "the kernel cannot keep so much for a return: fetch less there");
 	else if (err == -ENOBUFS)
 		kft_reject(error, NULL,
 			   "too little memory for these return hooks on %u possible CPUs: trace fewer functions",
@@ -108,18 +110,18 @@ static int explain(int err, struct kft_parse_error *error)
 
 int kft_attach_check(struct kft_parse_error *error)
 {
-	return explain(kft_ftrace_check(), error);
+	return explain_error(kft_ftrace_check(), error);
 }
 
 int kft_attach_refresh(struct kft_parse_error *error)
 {
-	return explain(rebuild(&kft_config, false), error);
+	return explain_error(rebuild(&kft_config, false), error);
 }
 
-void kft_attach_catch_up(void)
+void kft_attach_retry(void)
 {
-	/* If this fails too, it is no news. */
-	if (behind)
+	/* The first failure has been reported, so another one is not. */
+	if (needs_retry)
 		rebuild(&kft_config, false);
 }
 
@@ -136,7 +138,7 @@ int kft_attach_edit(enum kft_list list, const struct kft_rules *edits, bool repl
 	if (err == -E2BIG)
 		kft_reject(error, NULL, "more than %d rules: use globs", KFT_RULES_MAX);
 	else
-		err = explain(err ?: rebuild(&next, true), error);
+		err = explain_error(err ?: rebuild(&next, true), error);
 	if (!err)
 		swap(next, kft_config);
 	mutex_unlock(&kft_config_lock);
@@ -145,31 +147,35 @@ int kft_attach_edit(enum kft_list list, const struct kft_rules *edits, bool repl
 	return err;
 }
 
-/* Switches off what only @unused needed, and frees it. */
+/* Disarms the triggers that are in @unused but not in force, and frees @unused. */
 static void retire_triggers(struct kft_triggers *unused)
 {
 	struct kft_parse_error error;
 	unsigned int i;
 
 	kft_watches_commit(unused, kft_config.triggers);
+	/* A failed change may have taken the debug register of a watch that is still in force. */
 	if (kft_watches_prepare(NULL, kft_config.triggers, &error))
 		kft_errlog_add("triggers", NULL, &error);
 	kft_oops_hooks_commit(kft_config.triggers);
 	kft_wait_for_writers();
 	for (i = 0; unused && i < unused->count; i++)
 		if (!kft_triggers_hold(kft_config.triggers, unused->all[i]))
-			kft_freeze_forget(unused->all[i]);
+			kft_freeze_on_disarm(unused->all[i]);
 	kft_triggers_free(unused);
 }
 
-/* The live triggers stay armed throughout. Watches come last, as they may need their registers. */
+/*
+ * Arms the triggers of @next while the live ones stay armed. Watches come last, because a new
+ * one may have to take the debug register of an old one.
+ */
 static int arm_triggers(const struct kft_config *next, struct kft_parse_error *error)
 {
 	int err = kft_oops_hooks_prepare(next->triggers);
 	struct kft_sites *sites = err ? ERR_PTR(err) : prepare(next, true);
 
 	if (IS_ERR(sites))
-		return explain(PTR_ERR(sites), error);
+		return explain_error(PTR_ERR(sites), error);
 	err = kft_watches_prepare(kft_config.triggers, next->triggers, error);
 	if (err)
 		discard(sites);
@@ -227,7 +233,7 @@ int kft_attach_set_mode(enum kft_mode mode, bool on, struct kft_parse_error *err
 	if (!err)
 		WRITE_ONCE(*live, on);
 	mutex_unlock(&kft_config_lock);
-	return explain(err, error);
+	return explain_error(err, error);
 }
 
 static void free_config(void)

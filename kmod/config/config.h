@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The settings from which the site table is built. */
+/* The configuration from which the site table is built: the rules, triggers and options. */
 #ifndef KFT_CONFIG_CONFIG_H
 #define KFT_CONFIG_CONFIG_H
 
@@ -22,7 +22,7 @@ struct kft_config {
 	bool count;
 };
 
-/* The settings in force. attach.c changes them, under kft_config_lock. */
+/* The configuration in force. Only attach.c changes it, under kft_config_lock. */
 extern struct kft_config kft_config;
 
 #endif /* KFT_CONFIG_CONFIG_H */

@@ -8,7 +8,7 @@
 
 int kft_counts_alloc(struct kft_sites *sites)
 {
-	/* No two CPUs write to one cache line. */
+	/* Round up, so that no two CPUs write to one cache line. */
 	sites->counts_per_cpu = ALIGN(sites->count, SMP_CACHE_BYTES / sizeof(*sites->counts));
 	if (!kft_has_headroom((u64)nr_cpu_ids * sites->counts_per_cpu * sizeof(*sites->counts)))
 		return -ENOMEM;
@@ -47,9 +47,8 @@ void kft_counts_show(struct seq_file *out)
 		kft_for_each_symbol(symbol, image) {
 			if (!symbol->calls)
 				continue;
-			seq_printf(out, "%llu %s", symbol->calls, kft_symbol_name(image, symbol));
-			if (image->id)
-				seq_printf(out, " [%s]", image->name);
+			seq_printf(out, "%llu ", symbol->calls);
+			kft_symbol_show(out, image, symbol);
 			seq_putc(out, '\n');
 		}
 	}

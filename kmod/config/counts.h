@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * options/count: a call adds one to its CPU's counter for the site, in place of
- * an event. Counters go with their table, so they are gathered into the symbols,
- * which outlive tables and modules.
+ * The counters behind options/count. In that mode a call records no event, but adds one to its
+ * CPU's counter for the site. The counters are freed with their site table, so their sums are
+ * gathered into the symbols, which outlive tables and modules.
  */
-#ifndef KFT_COUNTS_H
-#define KFT_COUNTS_H
+#ifndef KFT_CONFIG_COUNTS_H
+#define KFT_CONFIG_COUNTS_H
 
 #include <linux/seq_file.h>
 
@@ -21,4 +21,4 @@ void kft_counts_gather(struct kft_sites *sites);
 void kft_counts_show(struct seq_file *out);
 void kft_counts_clear(void);
 
-#endif /* KFT_COUNTS_H */
+#endif /* KFT_CONFIG_COUNTS_H */

@@ -1,20 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/mutex.h>
 #include <linux/ktime.h>
+#include <linux/mutex.h>
 
 #include "errlog.h"
 #include "lib/escape.h"
 
 #define ENTRIES		16
-#define SHOWN		160	/* bytes of a line, around the caret */
+#define SHOWN		160	/* how many bytes of a line are shown around the caret */
 
-/* Static, so that running out of memory can be logged too. */
+/* The entries are static, so that running out of memory can be logged too. */
 static struct entry {
 	u64 ns;
 	char file[64];
 	char why[sizeof_field(struct kft_parse_error, why)];
 	char line[KFT_ESCAPED_SIZE(SHOWN) + 2 * sizeof("...")];
-	int caret;	/* -1 for no line */
+	int caret;	/* its column in @line, or -1 if there is no line */
 } entries[ENTRIES];
 
 static unsigned int first, next;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The latest refusals, for the error_log file. */
-#ifndef KFT_ERRLOG_H
-#define KFT_ERRLOG_H
+/* Keeps the latest errors of writes to the control files, for the file "error_log". */
+#ifndef KFT_CONFIG_ERRLOG_H
+#define KFT_CONFIG_ERRLOG_H
 
 #include <linux/seq_file.h>
 
@@ -12,4 +12,4 @@ void kft_errlog_add(const char *file, const char *line, const struct kft_parse_e
 int kft_errlog_show(struct seq_file *out, void *unused);
 void kft_errlog_clear(void);
 
-#endif /* KFT_ERRLOG_H */
+#endif /* KFT_CONFIG_ERRLOG_H */

@@ -7,12 +7,12 @@
 #include "fetch_progs.h"
 #include "symbols/images.h"
 
-#define BYTES_MAX	SZ_64M	/* some 100,000 rules' worth */
+#define BYTES_MAX	SZ_64M	/* enough for some 100,000 rules */
 
 static DEFINE_HASHTABLE(by_text, 10);
 static DEFINE_XARRAY(by_number);
-static u32 count;
-static size_t bytes;
+static u32 nr_progs;
+static size_t total_bytes;
 
 static void prog_free(struct kft_fetch_prog *prog)
 {
@@ -24,7 +24,8 @@ static void prog_free(struct kft_fetch_prog *prog)
 	kfree(prog);
 }
 
-static char *describe(const struct kft_fetch_spec *spec, unsigned int first, unsigned int end)
+/* Returns the layout of the values from @first up to @end, as names/layouts shows it. */
+static char *format_layout(const struct kft_fetch_spec *spec, unsigned int first, unsigned int end)
 {
 	size_t room = strlen(spec->text) + (end - first) * sizeof(" \"value48\":string"), size = 0;
 	char *line = kmalloc(room, GFP_KERNEL);
@@ -34,6 +35,7 @@ static char *describe(const struct kft_fetch_spec *spec, unsigned int first, uns
 		const struct kft_named *value = &spec->values[i];
 		const char *name = spec->text + value->name.at;
 		const char *quote = kft_identifier_size(name) == value->name.size ? "" : "\"";
+		bool is_comm = value->fetch.start.from == KFT_FROM_COMM;
 
 		if (value->name.size)
 			size += scnprintf(line + size, room - size, " %s%.*s%s:", quote,
@@ -45,12 +47,12 @@ static char *describe(const struct kft_fetch_spec *spec, unsigned int first, uns
 					  spec->text + value->type.at);
 		else
 			size += scnprintf(line + size, room - size, "%s",
-					  value->fetch.start.from == KFT_FROM_COMM ? "string" : "x64");
+					  is_comm ? "string" : "x64");
 	}
 	return line;
 }
 
-/* Returns a copy of no more than @size bytes, having freed @array. */
+/* Returns a copy of the first @size bytes of @array, or NULL. Frees @array in either case. */
 static void *shrink(void *array, size_t size)
 {
 	void *smaller = kmemdup(array, size, GFP_KERNEL);
@@ -59,7 +61,7 @@ static void *shrink(void *array, size_t size)
 	return smaller;
 }
 
-static int fill(struct kft_fetch_prog *prog, struct kft_parse_error *error)
+static int compile(struct kft_fetch_prog *prog, struct kft_parse_error *error)
 {
 	static const struct kft_registers registers = KFT_REGISTERS;
 	struct kft_fetch_spec *spec = &prog->spec;
@@ -74,10 +76,9 @@ static int fill(struct kft_fetch_prog *prog, struct kft_parse_error *error)
 		return -EINVAL;
 
 	nr_values = spec->nr_entry + spec->nr_return;
-	size = sizeof(*prog) + 2 * strlen(spec->text) +
-	       nr_values * sizeof(*spec->values) +
+	size = sizeof(*prog) + 2 * strlen(spec->text) + nr_values * sizeof(*spec->values) +
 	       spec->nr_tests * sizeof(*spec->tests);
-	if (bytes + size > BYTES_MAX)
+	if (total_bytes + size > BYTES_MAX)
 		return kft_reject(error, spec->text,
 				  "settings have taken %d MiB since the load: reload the module",
 				  BYTES_MAX >> 20);
@@ -86,20 +87,20 @@ static int fill(struct kft_fetch_prog *prog, struct kft_parse_error *error)
 	if (!spec->values || !spec->tests)
 		return -ENOMEM;
 	if (spec->nr_entry)
-		prog->layouts[0] = describe(spec, 0, spec->nr_entry);
+		prog->layouts[0] = format_layout(spec, 0, spec->nr_entry);
 	if (spec->nr_return)
-		prog->layouts[1] = describe(spec, spec->nr_entry, nr_values);
-	prog->layout = 2 * (count + 1);
-	if ((spec->nr_entry && !prog->layouts[0]) ||
-	    (spec->nr_return && !prog->layouts[1]) ||
-	    xa_insert(&by_number, count + 1, prog, GFP_KERNEL))
+		prog->layouts[1] = format_layout(spec, spec->nr_entry, nr_values);
+	prog->layout = 2 * (nr_progs + 1);
+	if ((spec->nr_entry && !prog->layouts[0]) || (spec->nr_return && !prog->layouts[1]) ||
+	    xa_insert(&by_number, nr_progs + 1, prog, GFP_KERNEL))
 		return -ENOMEM;
-	count++;
-	bytes += size;
+	nr_progs++;
+	total_bytes += size;
 	return 0;
 }
 
-const struct kft_fetch_prog *kft_fetch_prog_get(const char *text, size_t size, struct kft_parse_error *error)
+const struct kft_fetch_prog *kft_fetch_prog_get(const char *text, size_t size,
+						struct kft_parse_error *error)
 {
 	u32 hash = full_name_hash(NULL, text, size);
 	struct kft_fetch_prog *prog;
@@ -114,7 +115,7 @@ const struct kft_fetch_prog *kft_fetch_prog_get(const char *text, size_t size, s
 	if (!prog)
 		return ERR_PTR(-ENOMEM);
 	prog->spec.text = kmemdup_nul(text, size, GFP_KERNEL);
-	err = fill(prog, error);
+	err = compile(prog, error);
 	if (err == -EINVAL)
 		error->at = text + (error->at - prog->spec.text);
 	if (err) {

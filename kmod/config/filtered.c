@@ -5,7 +5,7 @@
 #include "filtered.h"
 #include "resolve.h"
 
-/* Further functions share the counters of the name "*". */
+/* Any functions beyond this many share one set of counters, under the name "*". */
 #define FUNCS_MAX	4096
 
 struct kft_filtered_func {
@@ -47,8 +47,9 @@ static struct kft_filtered_func *find_func(const char *name)
 
 static struct kft_filtered_func *add_func(const char *name)
 {
-	struct kft_filtered_func *func = kzalloc(struct_size(func, name, strlen(name) + 1), GFP_KERNEL);
+	struct kft_filtered_func *func;
 
+	func = kzalloc(struct_size(func, name, strlen(name) + 1), GFP_KERNEL);
 	if (!func)
 		return NULL;
 	func->counters = alloc_percpu_gfp(struct kft_filtered, GFP_KERNEL | __GFP_NOWARN);
@@ -92,7 +93,8 @@ static int attach(struct kft_sites *sites, struct kft_site_info *info)
 	return 0;
 }
 
-static bool is_singled_out(const struct kft_site_info *info)
+/* Whether the function was named without a glob, or has a condition. */
+static bool is_explicit(const struct kft_site_info *info)
 {
 	const struct kft_fetch_prog *prog = info->site->prog;
 
@@ -105,12 +107,12 @@ int kft_filtered_attach(struct kft_sites *sites)
 	int err = 0;
 
 	mutex_lock(&lock);
-	/* These go first, since a glob of roots can use up the tallies. */
+	/* Explicit functions go first, since a glob in roots could use up FUNCS_MAX. */
 	kft_for_each_site(info, sites)
-		if (!err && is_singled_out(info))
+		if (!err && is_explicit(info))
 			err = attach(sites, info);
 	kft_for_each_site(info, sites)
-		if (!err && !is_singled_out(info) && info->site->flags & KFT_SITE_ROOT)
+		if (!err && !is_explicit(info) && info->site->flags & KFT_SITE_ROOT)
 			err = attach(sites, info);
 	mutex_unlock(&lock);
 	return err;
@@ -126,7 +128,7 @@ static bool is_zero(const struct kft_filtered_func *func)
 	return true;
 }
 
-static void free_if_idle(struct kft_filtered_func *func)
+static void free_if_unused(struct kft_filtered_func *func)
 {
 	if (func->users || !is_zero(func))
 		return;
@@ -146,7 +148,7 @@ void kft_filtered_detach(struct kft_sites *sites)
 
 		if (func) {
 			func->users--;
-			free_if_idle(func);
+			free_if_unused(func);
 		}
 	}
 	mutex_unlock(&lock);
@@ -187,7 +189,7 @@ void kft_filtered_clear(void)
 	hash_for_each_safe(funcs, bucket, next, func, node) {
 		for (reason = 0; reason < KFT_FILTERED_REASONS; reason++)
 			func->cleared.calls[reason] += calls_of(func, reason);
-		free_if_idle(func);
+		free_if_unused(func);
 	}
 	mutex_unlock(&lock);
 }

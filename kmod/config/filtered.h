@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The counters behind the file "filtered", of the calls that a setting kept out of the trace.
- * Only functions that somebody asked for in particular have them: roots, those named without
- * a glob, and those with a condition. They outlive site tables and modules, until the trace
- * is cleared.
+ * The counters behind the file "filtered", which count the calls that the configuration kept
+ * out of the trace. Only roots, functions named without a glob and functions with a condition
+ * have them. They outlive site tables and modules, until the trace is cleared.
  */
 #ifndef KFT_CONFIG_FILTERED_H
 #define KFT_CONFIG_FILTERED_H

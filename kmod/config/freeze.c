@@ -5,7 +5,7 @@
 /* Keeps a resume from letting another trigger fire while the fired one is being read. */
 static DEFINE_MUTEX(lock);
 
-void kft_freeze_forget(const struct kft_trigger *trigger)
+void kft_freeze_on_disarm(const struct kft_trigger *trigger)
 {
 	mutex_lock(&lock);
 	if (kft_slow_flags() & BIT(KFT_SLOW_AFTER) && kft_fired_trigger() == trigger)
@@ -17,7 +17,7 @@ void kft_freeze_show(void (*show)(const struct kft_event *event, void *data), vo
 {
 	mutex_lock(&lock);
 	if (kft_slow_flags() & BIT(KFT_SLOW_FROZEN)) {
-		/* Whoever learns of the freeze reads the ring next, and must find every event. */
+		/* The reader will go on to the rings, so wait for the events being written. */
 		kft_wait_for_writers();
 		show(kft_fired_event(), data);
 	}

@@ -11,8 +11,8 @@
 
 atomic_t kft_modules_not_followed;
 
-/* Another module may come to these addresses. */
-static void drop_watches(const struct kft_image *image)
+/* Disarms the watches on a module that is going, since another may be loaded at its addresses. */
+static void disarm_watches(const struct kft_image *image)
 {
 	unsigned int i;
 
@@ -28,7 +28,7 @@ static void drop_watches(const struct kft_image *image)
 	}
 }
 
-static int module_came(struct module *module, bool coming, struct kft_parse_error *error)
+static int add_module(struct module *module, bool coming, struct kft_parse_error *error)
 {
 	struct kft_image *image = kft_image_add(module, coming);
 
@@ -36,17 +36,21 @@ static int module_came(struct module *module, bool coming, struct kft_parse_erro
 		kft_reject(error, NULL, "cannot attach: %pe", image);
 		return PTR_ERR(image);
 	}
-	return kft_config_concerns(&kft_config, image) ? kft_attach_refresh(error) : 0;
+	return kft_config_matches_image(&kft_config, image) ? kft_attach_refresh(error) : 0;
 }
 
-/* Retiring sites cannot fail, so no other module is ever traced in their place. */
-static int text_went(const struct kft_image *image, struct kft_parse_error *error)
+/*
+ * Called when a module's init text, or all of it, is about to be freed. Its sites are retired
+ * first, which cannot fail. So even if the refresh fails, code that is later loaded at the same
+ * addresses is never traced by mistake.
+ */
+static int handle_freed_text(const struct kft_image *image, struct kft_parse_error *error)
 {
 	bool had_sites = kft_sites_retire_unloaded(kft_sites_live());
 
-	if (had_sites || (image->unloaded_ns && kft_config_concerns(&kft_config, image)))
+	if (had_sites || (image->unloaded_ns && kft_config_matches_image(&kft_config, image)))
 		return kft_attach_refresh(error);
-	kft_attach_catch_up();
+	kft_attach_retry();
 	return 0;
 }
 
@@ -59,22 +63,25 @@ static int on_module(struct module *module, unsigned long state)
 	if (module == THIS_MODULE)
 		return NOTIFY_DONE;
 	mutex_lock(&kft_config_lock);
-	kft_unwind_forget();
+	kft_unwind_flush_cache();
 	image = kft_image_of(module);
 	if (!image) {
 		if (state != MODULE_STATE_GOING)
-			err = module_came(module, state == MODULE_STATE_COMING, &error);
+			err = add_module(module, state == MODULE_STATE_COMING, &error);
 	} else if (state == MODULE_STATE_LIVE) {
 		kft_image_init_freed(image);
-		err = text_went(image, &error);
+		err = handle_freed_text(image, &error);
 	} else if (state == MODULE_STATE_GOING) {
-		drop_watches(image);
+		disarm_watches(image);
 		kft_image_unloaded(image);
-		err = text_went(image, &error);
+		err = handle_freed_text(image, &error);
 		kft_images_trim();
 	}
 	mutex_unlock(&kft_config_lock);
-	/* Nobody is there to be told, and the module must load or go whatever happens to us. */
+	/*
+	 * There is no writer to return the error to, and the module must load or unload
+	 * regardless.
+	 */
 	if (err) {
 		atomic_inc(&kft_modules_not_followed);
 		kft_errlog_add(module->name, NULL, &error);
@@ -88,21 +95,30 @@ static int on_module_coming(struct notifier_block *block, unsigned long state, v
 	return state == MODULE_STATE_COMING ? on_module(module, state) : NOTIFY_DONE;
 }
 
-static int on_module_later(struct notifier_block *block, unsigned long state, void *module)
+static int on_module_live_or_going(struct notifier_block *block, unsigned long state, void *module)
 {
 	return state != MODULE_STATE_COMING ? on_module(module, state) : NOTIFY_DONE;
 }
 
-/* After kprobes has learnt what it must shun in a module, and before it kills our probes. */
+/*
+ * The priorities order us around the notifier of kprobes, which has 0. When a module is coming,
+ * kprobes must first add it to its blacklist. When its text is going, we must remove our probes
+ * before kprobes kills them.
+ */
 static struct notifier_block coming_notifier = {
 	.notifier_call = on_module_coming,
-	.priority = -1
+	.priority = -1,
 };
-static struct notifier_block later_notifier = { .notifier_call = on_module_later, .priority = 1 };
+
+static struct notifier_block live_or_going_notifier = {
+	.notifier_call = on_module_live_or_going,
+	.priority = 1,
+};
 
 /*
- * The list of modules is private, but sysfs has them all. One that is still
- * initialising is left to the notifier; one that is going is past caring.
+ * Returns a reference to a live module that has no image yet, or NULL. The kernel's list of
+ * modules is private, but sysfs has them all. A module that is still initialising is left to
+ * the notifier, and one that is going needs no image.
  */
 static struct module *get_unknown_module(void)
 {
@@ -130,7 +146,7 @@ static int add_loaded_modules(struct kft_parse_error *error)
 	int err = 0;
 
 	while (!err && (module = get_unknown_module())) {
-		err = module_came(module, false, error);
+		err = add_module(module, false, error);
 		module_put(module);
 	}
 	return err;
@@ -142,10 +158,10 @@ int kft_modules_init(void)
 	int err;
 
 	mutex_lock(&kft_config_lock);
-	/* Our own functions have no sites, but they show in the stacks of what we call. */
-	err = module_came(THIS_MODULE, false, &error);
+	/* kftrace's own functions cannot be traced, but stacks need their names. */
+	err = add_module(THIS_MODULE, false, &error);
 	mutex_unlock(&kft_config_lock);
-	err = err ?: register_module_notifier(&later_notifier) ?:
+	err = err ?: register_module_notifier(&live_or_going_notifier) ?:
 	      register_module_notifier(&coming_notifier);
 	mutex_lock(&kft_config_lock);
 	err = err ?: add_loaded_modules(&error);
@@ -157,8 +173,8 @@ int kft_modules_init(void)
 
 void kft_modules_exit(void)
 {
-	/* First, while the notifiers still keep every hooked address alive. */
+	/* Unhook first, while the notifiers still keep hooked code from being freed unnoticed. */
 	kft_attach_stop();
 	unregister_module_notifier(&coming_notifier);
-	unregister_module_notifier(&later_notifier);
+	unregister_module_notifier(&live_or_going_notifier);
 }

@@ -3,27 +3,29 @@
 #include "symbols/images.h"
 
 /*
- * Hooking the returns of the code that hooks returns sends them astray, and its
- * calls would fill the graph with the tracer's own doings.
+ * The code that implements return hooks. Hooking its own returns would send them to wrong
+ * addresses, and its calls would fill the graph with the work of the tracer. While returns are
+ * hooked, these functions are traced only if they are named without a glob.
  */
 static const char *const blacklist[] = {
 	"*kprobe*", "*kretprobe*", "*rethook*", "*fprobe*", "*pre_handler*", "__switch_to",
-	/* What rcu_dereference_check() in that code calls, with lockdep. */
+	/* With lockdep, rcu_dereference_check() in that code calls these. */
 	"rcu_read_lock*_held*", "rcu_lockdep_current_cpu_online", "rcu_rdp_cpu_online",
 	"rcu_rnp_online_cpus",
-	/* What fprobe calls around an exit handler in Linux 6.14, with no guard. */
+	/* In Linux 6.14, fprobe calls these around an exit handler with no recursion guard. */
 	"preempt_count_add", "preempt_count_sub",
 	KFT_KRETPROBE_LOCKS
 	KFT_ARCH_BLACKLIST
 };
 
-/* Calls that begin like any other, but that their task may leave without returning. */
+/* A task may leave these functions without returning, so their returns are never hooked. */
 static const char *const no_return[] = {
 	"cpu_startup_entry", "do_idle",		/* when the CPU goes offline */
 	"bpf_throw",
-	"syscore_suspend",	/* it returns while the hooks are paused: see suspend.h */
+	"syscore_suspend",	/* it returns while the hooks are paused: see hooks/suspend.h */
 };
 
+/* These belong to an interrupt, but run while the preempt count does not say so. */
 static const char *const irq_entry_code[] = {
 	"irq_enter*", "irq_exit*", "__irq_exit_rcu", "*irqentry_*", "tick_irq_enter",
 	"tick_nohz_irq_exit", "do_interrupt_handler"
@@ -32,7 +34,7 @@ static const char *const irq_entry_code[] = {
 #define for_each_match(symbol, image, name) \
 	for (symbol = NULL; (symbol = kft_symbol_match(image, name, symbol)); )
 
-/* Aliases share a site, which goes by the first of them. */
+/* Aliases share one site, and only the first of them holds the results of resolving. */
 static struct kft_symbol *first_alias(const struct kft_image *image, struct kft_symbol *symbol)
 {
 	while (symbol > image->symbols && symbol[-1].address == symbol->address)
@@ -40,14 +42,19 @@ static struct kft_symbol *first_alias(const struct kft_image *image, struct kft_
 	return symbol;
 }
 
-/* An exact rule is taken to be there for its settings, unless those are for the return. */
-static bool is_naming(const struct kft_rule *rule, enum kft_list list)
+/*
+ * Whether @rule asks for a function by name, which gives that function priority for a return
+ * hook. A rule with "exact" is taken to be there only for its fetch spec, and counts only if
+ * that reads values at the return.
+ */
+static bool names_function(const struct kft_rule *rule, enum kft_list list)
 {
 	return list == KFT_FILTER && !kft_is_glob(rule->name) &&
 	       (!kft_rule_is_exact(rule) || rule->prog->spec.nr_return);
 }
 
-static bool is_clone_for(const char *pattern, const char *name)
+/* Whether the symbol @name is a clone that @pattern does not spell out in full. */
+static bool is_implicit_clone(const char *pattern, const char *name)
 {
 	return name[kft_base_length(name)] && strcmp(name, pattern);
 }
@@ -73,19 +80,21 @@ static bool is_for_other_build(const struct kft_fetch_spec *spec, const char *na
 	return true;
 }
 
-/* Sets or clears bit @list in the marks of the sites that @rule matches. */
-static int mark(struct kft_rule *rule, enum kft_list list)
+/*
+ * Sets bit @list in the matches of each traceable function that @rule matches, or clears it if
+ * the rule is a removal.
+ */
+static int resolve_rule(struct kft_rule *rule, enum kft_list list)
 {
 	struct kft_symbol *match;
 	struct kft_image *image;
-	u8 bits = BIT(list) | (is_naming(rule, list) ? KFT_MATCH_NAMED : 0);
+	u8 bits = BIT(list) | (names_function(rule, list) ? KFT_MATCH_NAMED : 0);
 	bool in_kernel = false;
 
 	rule->pending = true;
 	kft_for_each_loaded_image(image) {
 		if (!kft_module_matches(rule->module, image->name) ||
-		    (rule->prog &&
-		     is_for_other_build(&rule->prog->spec, rule->name, image)))
+		    (rule->prog && is_for_other_build(&rule->prog->spec, rule->name, image)))
 			continue;
 		for_each_match(match, image, rule->name) {
 			struct kft_symbol *symbol = first_alias(image, match);
@@ -93,11 +102,14 @@ static int mark(struct kft_rule *rule, enum kft_list list)
 
 			if (offset == -ENOENT ||
 			    (kft_rule_is_exact(rule) &&
-			     is_clone_for(rule->name, kft_symbol_name(image, match))))
+			     is_implicit_clone(rule->name, kft_symbol_name(image, match))))
 				continue;
 			if (offset < 0)
 				return offset;
-			symbol->matches = rule->remove ? symbol->matches & ~bits : symbol->matches | bits;
+			if (rule->remove)
+				symbol->matches &= ~bits;
+			else
+				symbol->matches |= bits;
 			if (rule->prog || (rule->remove && list != KFT_NOTRACE))
 				symbol->progs[list == KFT_ROOTS] = rule->prog;
 			in_kernel |= !image->id;
@@ -112,7 +124,7 @@ static int mark(struct kft_rule *rule, enum kft_list list)
 	return 0;
 }
 
-static int mark_trigger(const struct kft_trigger *trigger, unsigned int index)
+static int resolve_trigger(const struct kft_trigger *trigger, unsigned int index)
 {
 	const struct kft_pattern *pattern = &trigger->pattern;
 	struct kft_symbol *match;
@@ -128,12 +140,12 @@ static int mark_trigger(const struct kft_trigger *trigger, unsigned int index)
 
 			if (offset == -ENOENT ||
 			    (trigger->exact &&
-			     is_clone_for(pattern->name, kft_symbol_name(image, match))))
+			     is_implicit_clone(pattern->name, kft_symbol_name(image, match))))
 				continue;
 			if (offset < 0)
 				return offset;
 			symbol->matches |= trigger->kind == KFT_ON_CALL ?
-					 KFT_MATCH_ON_CALL : KFT_MATCH_ON_RETURN;
+					   KFT_MATCH_ON_CALL : KFT_MATCH_ON_RETURN;
 			symbol->matches |= kft_is_glob(pattern->name) ? 0 : KFT_MATCH_NAMED;
 			symbol->triggers |= BIT(index);
 		}
@@ -151,7 +163,7 @@ static const struct kft_trigger *function_trigger(const struct kft_config *confi
 	       set->all[index] : NULL;
 }
 
-static int mark_all(const struct kft_config *config)
+static int resolve_all(const struct kft_config *config)
 {
 	struct kft_symbol *symbol;
 	struct kft_image *image;
@@ -168,14 +180,15 @@ static int mark_all(const struct kft_config *config)
 	}
 	for (list = 0; list < KFT_LISTS; list++)
 		list_for_each_entry(rule, &config->lists[list]->list, node)
-			err = err ?: mark(rule, list);
+			err = err ?: resolve_rule(rule, list);
 	for (i = 0; i < KFT_TRIGGERS_MAX; i++)
 		if (function_trigger(config, i))
-			err = err ?: mark_trigger(function_trigger(config, i), i);
+			err = err ?: resolve_trigger(function_trigger(config, i), i);
 	return err;
 }
 
-static void mark_special(const char *const *names, size_t count, u16 bit)
+/* Adds @bit to the kernel's functions that are matched already and are among @names. */
+static void flag_matches(const char *const *names, size_t count, u16 bit)
 {
 	const struct kft_image *kernel = kft_kernel_image();
 	struct kft_symbol *symbol;
@@ -189,19 +202,20 @@ static void mark_special(const char *const *names, size_t count, u16 bit)
 
 int kft_resolve(const struct kft_config *config)
 {
-	int err = mark_all(config);
+	int err = resolve_all(config);
 
+	/* The three lists matter only where calls are nested or their returns are hooked. */
 	if (config->lists[KFT_ROOTS]->count || config->graph ||
 	    kft_triggers_have(config->triggers, KFT_ON_SLOW) ||
 	    kft_triggers_have(config->triggers, KFT_ON_ERROR)) {
-		mark_special(blacklist, ARRAY_SIZE(blacklist), KFT_MATCH_BLACKLIST);
-		mark_special(no_return, ARRAY_SIZE(no_return), KFT_MATCH_NO_RETURN);
-		mark_special(irq_entry_code, ARRAY_SIZE(irq_entry_code), KFT_MATCH_IRQ_ENTRY);
+		flag_matches(blacklist, ARRAY_SIZE(blacklist), KFT_MATCH_BLACKLIST);
+		flag_matches(no_return, ARRAY_SIZE(no_return), KFT_MATCH_NO_RETURN);
+		flag_matches(irq_entry_code, ARRAY_SIZE(irq_entry_code), KFT_MATCH_IRQ_ENTRY);
 	}
 	return err;
 }
 
-bool kft_config_concerns(const struct kft_config *config, const struct kft_image *image)
+bool kft_config_matches_image(const struct kft_config *config, const struct kft_image *image)
 {
 	const struct kft_rule *rule;
 	unsigned int list, i;

@@ -4,7 +4,7 @@
 #include <linux/slab.h>
 
 #include "rules.h"
-#include "symbols/images.h"
+#include "symbols/symbols.h"
 
 struct kft_rules *kft_rules_new(void)
 {
@@ -30,7 +30,7 @@ void kft_rules_free(struct kft_rules *rules)
 	(kft_is_glob(name) ? &(rules)->globs : \
 			     &(rules)->names[hash_32(kft_name_hash(name), KFT_RULE_CHAIN_BITS)])
 
-/* An exact rule matches less, so it stands beside a plain one of the same name. */
+/* A rule with "exact" matches less, so it is distinct from a plain rule of the same name. */
 static struct kft_rule *find(const struct kft_rules *rules, const char *name, const char *module,
 			     bool exact)
 {
@@ -49,8 +49,8 @@ bool kft_rules_contain(const struct kft_rules *rules, const struct kft_pattern *
 	       find(rules, pattern->name, pattern->module, true);
 }
 
-/* Appends a rule with @name and the other fields of @like. */
-static int append(struct kft_rules *rules, const struct kft_rule *like, const char *name)
+/* Appends a rule with @name and the other fields of @model. */
+static int append(struct kft_rules *rules, const struct kft_rule *model, const char *name)
 {
 	size_t size = strlen(name) + 1;
 	struct kft_rule *rule;
@@ -60,7 +60,7 @@ static int append(struct kft_rules *rules, const struct kft_rule *like, const ch
 	rule = kmalloc(struct_size(rule, name, size), GFP_KERNEL);
 	if (!rule)
 		return -ENOMEM;
-	*rule = *like;
+	*rule = *model;
 	memcpy(rule->name, name, size);
 	list_add_tail(&rule->node, &rules->list);
 	hlist_add_head(&rule->link, chain_of(rules, name));
@@ -85,7 +85,10 @@ int kft_rules_stage(struct kft_rules *edits, const struct kft_pattern *pattern,
 	return append(edits, &rule, pattern->name);
 }
 
-/* With its module gone, a bare name stands for what it was: it could not be written now. */
+/*
+ * The module that @rule is confined to, or "". A rule that was written without one, and whose
+ * module has gone, gets the name of that module. Without it the rule could not be written back.
+ */
 static const char *module_of(const struct kft_rule *rule)
 {
 	return !rule->module[0] && rule->pending ? rule->found_in : rule->module;
@@ -104,19 +107,22 @@ static bool covers(const struct kft_rule *removal, const struct kft_rule *rule)
 	return !kft_is_glob(rule->name) && kft_name_matches(removal->name, rule->name);
 }
 
-/* Whether @removal may take away some of it. */
-static bool touches(const struct kft_rule *removal, const struct kft_rule *rule)
+/* Whether @removal may take away some of what @rule matches. */
+static bool may_overlap(const struct kft_rule *removal, const struct kft_rule *rule)
 {
 	const char *a = removal->name, *b = rule->name;
 	size_t fixed = min(strcspn(a, "*?["), strcspn(b, "*?["));
 
-	/* A plain name goes on into its clones' suffixes, where a glob may meet it. */
+	/* A plain name also matches clones, so a glob may match it by a clone's suffix. */
 	if (kft_is_glob(a) || kft_is_glob(b))
 		return !strncmp(a, b, fixed);
 	return kft_name_matches(a, b) || kft_name_matches(b, a);
 }
 
-/* Drops the rules of @chain that @removal covers; returns whether it touches others. */
+/*
+ * Drops the rules of @chain that @removal covers. Returns whether it may overlap others, in
+ * which case the removal itself has to stay in the list.
+ */
 static bool remove_from(struct kft_rules *rules, struct hlist_head *chain,
 			const struct kft_rule *removal)
 {
@@ -128,7 +134,7 @@ static bool remove_from(struct kft_rules *rules, struct hlist_head *chain,
 		if (covers(removal, rule))
 			drop(rules, rule);
 		else
-			needed |= !rule->remove && touches(removal, rule);
+			needed |= !rule->remove && may_overlap(removal, rule);
 	}
 	return needed;
 }

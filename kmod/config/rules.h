@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Lists of patterns, as filter and notrace hold them. A later rule overrides an earlier. */
-#ifndef KFT_RULES_H
-#define KFT_RULES_H
+/*
+ * The lists of rules that the files filter, notrace and roots hold. A later rule overrides an
+ * earlier one. An edit makes a new list and leaves the old one as it was.
+ */
+#ifndef KFT_CONFIG_RULES_H
+#define KFT_CONFIG_RULES_H
 
 #include <linux/list.h>
 #include <linux/seq_file.h>
@@ -13,21 +16,21 @@
 #define KFT_RULE_CHAIN_BITS	10
 
 struct kft_rule {
-	struct list_head node;
-	struct hlist_node link;
-	const struct kft_fetch_prog *prog;	/* NULL without braces */
-	bool remove;
+	struct list_head node;		/* in kft_rules.list */
+	struct hlist_node link;		/* in kft_rules.globs, or a chain of kft_rules.names */
+	const struct kft_fetch_prog *prog;	/* NULL if it has no fetch spec */
+	bool remove;			/* a removal: it was written with '!' */
 	bool pending;			/* it matched nothing when sites were last built */
-	char module[KFT_MODULE_MAX];
+	char module[KFT_MODULE_MAX];	/* as written after ":mod:", or empty */
 	char found_in[KFT_MODULE_MAX];	/* the module where it last matched */
 	char name[];
 };
 
 struct kft_rules {
-	struct list_head list;
+	struct list_head list;		/* every rule, in order */
 	unsigned int count;
-	struct hlist_head globs;
-	struct hlist_head names[1 << KFT_RULE_CHAIN_BITS];
+	struct hlist_head globs;	/* the rules whose name is a glob */
+	struct hlist_head names[1 << KFT_RULE_CHAIN_BITS];	/* the others, by kft_name_hash() */
 };
 
 static inline bool kft_rule_is_exact(const struct kft_rule *rule)
@@ -38,11 +41,14 @@ static inline bool kft_rule_is_exact(const struct kft_rule *rule)
 struct kft_rules *kft_rules_new(void);
 void kft_rules_free(struct kft_rules *rules);
 
-/* Adds @pattern as it is, to be applied later. Returns 0, -ENOMEM or -E2BIG. */
+/* Appends @pattern to @edits, for kft_rules_edit() to apply. Returns 0, -ENOMEM or -E2BIG. */
 int kft_rules_stage(struct kft_rules *edits, const struct kft_pattern *pattern,
 		    const struct kft_fetch_prog *prog);
 
-/* A new list: @rules (or none, if NULL) after @edits, with no rule that has no effect. */
+/*
+ * Returns a new list, or an ERR_PTR(): @rules, which may be NULL, with @edits applied. Rules
+ * that no longer have any effect are left out.
+ */
 struct kft_rules *kft_rules_edit(const struct kft_rules *rules, const struct kft_rules *edits);
 
 bool kft_rules_contain(const struct kft_rules *rules, const struct kft_pattern *pattern);
@@ -50,4 +56,4 @@ bool kft_rules_contain(const struct kft_rules *rules, const struct kft_pattern *
 /* Prints @rule in a form that can be written back. */
 void kft_rule_show(struct seq_file *out, const struct kft_rule *rule);
 
-#endif /* KFT_RULES_H */
+#endif /* KFT_CONFIG_RULES_H */

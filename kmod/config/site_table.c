@@ -10,22 +10,23 @@
 #include "site_table.h"
 #include "symbols/images.h"
 
-/* With an empty filter, a root alone is not traced. */
 static bool is_traced(const struct kft_symbol *symbol, bool has_filter)
 {
 	u16 matches = symbol->matches;
 
-	if (matches & (KFT_MATCH_ON_CALL | KFT_MATCH_ON_RETURN) &&
-	    (!(matches & KFT_MATCH_BLACKLIST) || matches & KFT_MATCH_NAMED))
+	if (matches & KFT_MATCH_BLACKLIST && !(matches & KFT_MATCH_NAMED))
+		return false;
+	if (matches & (KFT_MATCH_ON_CALL | KFT_MATCH_ON_RETURN))
 		return true;
+	/* While the filter is empty, not even a root is traced. */
 	return has_filter && matches & (BIT(KFT_FILTER) | BIT(KFT_ROOTS)) &&
-	       !(matches & BIT(KFT_NOTRACE)) &&
-	       (!(matches & KFT_MATCH_BLACKLIST) || matches & KFT_MATCH_NAMED);
+	       !(matches & BIT(KFT_NOTRACE));
 }
 
 static struct kft_sites *sites_new(u32 count)
 {
 	struct kft_sites *sites = kzalloc(sizeof(*sites), GFP_KERNEL);
+	/* The table is at most half full, and a small one at most a quarter. */
 	u32 bits = order_base_2(count) + 1 + (count < SZ_4K);
 
 	if (!sites)
@@ -65,8 +66,7 @@ static void insert(struct kft_sites *sites, const struct kft_image *image,
 	sites->slots[i] = (struct kft_site){
 		.ip = ip,
 		.func = symbol->address,
-		.prog = spec && (spec->nr_entry || spec->nr_return ||
-				 spec->nr_tests) ? prog : NULL,
+		.prog = spec && (spec->nr_entry || spec->nr_return || spec->nr_tests) ? prog : NULL,
 		.flags = (sites->graph || sites->rooted ? KFT_SITE_SCOPED : 0) |
 			 (symbol->matches & KFT_MATCH_ON_CALL ? KFT_SITE_TRIGGER : 0) |
 			 (symbol->matches & KFT_MATCH_ON_RETURN ?
@@ -99,33 +99,39 @@ static void want_returns(struct kft_sites *sites, u16 matches, u32 *room)
 	}
 }
 
-/* Returns how many sites it has chosen. */
+/*
+ * Chooses up to @limit sites for return hooks, and returns their number. Roots and return
+ * triggers come first. A call graph then gets all its sites if they fit, and otherwise only
+ * those that were asked for by name or by a trigger.
+ */
 static u32 choose_returns(struct kft_sites *sites, u32 limit)
 {
 	const struct kft_site_info *info;
+	u16 in_graph = sites->count <= limit ? U16_MAX : KFT_MATCH_NAMED | KFT_MATCH_ON_CALL;
 	u32 room = limit;
 
 	kft_for_each_site(info, sites)
 		info->site->flags &= ~KFT_SITE_RETURN;
 	want_returns(sites, BIT(KFT_ROOTS) | KFT_MATCH_ON_RETURN, &room);
 	if (sites->graph)
-		want_returns(sites, sites->count <= limit ? U16_MAX : KFT_MATCH_NAMED | KFT_MATCH_ON_CALL,
-			     &room);
+		want_returns(sites, in_graph, &room);
 	return limit - room;
 }
 
+/* Chooses the sites for return hooks, and counts those that must go without for lack of memory. */
 static void plan_returns(struct kft_sites *sites)
 {
-	u32 wanted = choose_returns(sites, kft_return_ops->max_sites), limit = kft_pools_site_limit();
+	u32 wanted = choose_returns(sites, kft_return_ops->max_sites);
+	u32 limit = kft_pools_site_limit();
 
 	if (wanted > limit)
 		sites->starved = wanted - choose_returns(sites, limit);
 }
 
-/* The fast paths that need no step which they leave out, for the calls of @site. */
+/* Returns the fast paths that can handle the calls of @site. */
 static u8 fast_paths_of(const struct kft_sites *sites, const struct kft_site *site)
 {
-	const u8 of_a_graph = KFT_SITE_SCOPED | KFT_SITE_ROOT | KFT_SITE_NEEDS_ROOT |
+	const u8 graph_flags = KFT_SITE_SCOPED | KFT_SITE_ROOT | KFT_SITE_NEEDS_ROOT |
 			      KFT_SITE_RETURN;
 
 	if (site->prog)
@@ -135,7 +141,7 @@ static u8 fast_paths_of(const struct kft_sites *sites, const struct kft_site *si
 	if (!kft_is_near(site->func))
 		return 0;
 	if (sites->graph)
-		return site->flags & ~of_a_graph ? 0 : KFT_PATH_GRAPH;
+		return site->flags & ~graph_flags ? 0 : KFT_PATH_GRAPH;
 	return site->flags ? 0 : KFT_PATH_ENTRY | KFT_PATH_STACK;
 }
 
@@ -180,7 +186,7 @@ struct kft_sites *kft_sites_build(const struct kft_config *config)
 	if (!sites)
 		return ERR_PTR(-ENOMEM);
 	sites->graph = config->graph && !config->count;
-	/* With an empty filter no root is hooked, so triggers could not wait for one. */
+	/* With an empty filter no root is hooked, so a trigger must not have to be beneath one. */
 	sites->rooted = rooted && has_filter;
 	sites->triggers = config->triggers;
 	sites->serial = ++serial;
@@ -211,12 +217,12 @@ void kft_sites_set_args(struct kft_sites *sites, bool on)
 bool kft_sites_have_unhooked_trigger(const struct kft_sites *sites)
 {
 	const struct kft_site_info *info;
-	u32 deaf = 0, hooked = 0;
+	u32 unhooked = 0, hooked = 0;
 
 	kft_for_each_site(info, sites)
-		*(info->hook ? &hooked : &deaf) |= info->triggers;
-	for (deaf &= ~hooked; deaf; deaf &= deaf - 1)
-		if (sites->triggers->all[__ffs(deaf)]->kind != KFT_ON_CALL)
+		*(info->hook ? &hooked : &unhooked) |= info->triggers;
+	for (unhooked &= ~hooked; unhooked; unhooked &= unhooked - 1)
+		if (sites->triggers->all[__ffs(unhooked)]->kind != KFT_ON_CALL)
 			return true;
 	return false;
 }

@@ -16,7 +16,10 @@ void kft_sites_set_args(struct kft_sites *sites, bool on);
 /* Whether a slow or error trigger can never fire, as none of its functions has a return hook. */
 bool kft_sites_have_unhooked_trigger(const struct kft_sites *sites);
 
-/* Retires the sites whose text is no longer loaded, and returns whether there were any. */
+/*
+ * Retires the sites whose code has been unloaded, so that no call can match them any more.
+ * Returns whether there were any.
+ */
 bool kft_sites_retire_unloaded(struct kft_sites *sites);
 
 #endif /* KFT_CONFIG_SITE_TABLE_H */

@@ -4,7 +4,6 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
-#include "ring/record.h"
 #include "task_rules.h"
 
 #define EXITED		"(exited)"
@@ -46,8 +45,8 @@ int kft_tasks_add(struct kft_tasks *tasks, const struct kft_task_rule *rule,
 	return 0;
 }
 
-/* The id of any thread stands for its process. */
-static struct pid *get_numbered(const struct kft_task_rule *rule)
+/* Returns a reference to the rule's pid, or NULL. In a "pid" rule, any thread names its process. */
+static struct pid *get_rule_pid(const struct kft_task_rule *rule)
 {
 	struct task_struct *task;
 	struct pid *pid = NULL;
@@ -77,7 +76,7 @@ static int parse_number(struct kft_tasks *edits, struct kft_task_rule rule, cons
 		*at += strlen(EXITED);
 		return kft_tasks_add(edits, &rule, error);
 	}
-	rule.pid = get_numbered(&rule);
+	rule.pid = get_rule_pid(&rule);
 	if (!rule.pid)
 		return kft_reject(error, start, "no task has the id %d", rule.number);
 	err = kft_tasks_add(edits, &rule, error);
@@ -138,7 +137,8 @@ int kft_tasks_parse(struct kft_tasks *edits, const char *line, struct kft_parse_
 	rule.exclude = *line == '!';
 	line += rule.exclude;
 	if (rule.exclude && is_end_of_line(&line))
-		return kft_reject(error, line, "expected 'pid N', 'tid N' or 'comm GLOB' after '!'");
+		return kft_reject(error, line,
+				  "expected 'pid N', 'tid N' or 'comm GLOB' after '!'");
 
 	while (!err && !is_end_of_line(&line)) {
 		if (take_word(&line, kind_names[KFT_BY_COMM]))
@@ -148,7 +148,8 @@ int kft_tasks_parse(struct kft_tasks *edits, const char *line, struct kft_parse_
 		else if (take_word(&line, kind_names[KFT_BY_TID]))
 			rule.kind = KFT_BY_TID;
 		else if (*line == '!')
-			return kft_reject(error, line, "'!' must begin the line, and covers all of it");
+			return kft_reject(error, line,
+					  "'!' must begin the line, and covers all of it");
 		else if (!isdigit(*line))
 			return kft_reject(error, line, "expected 'pid N', 'tid N' or 'comm GLOB'");
 		err = parse_number(edits, rule, &line, error);

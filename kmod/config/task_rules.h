@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The rules of the file "tasks", from text and back. */
-#ifndef KFT_TASK_RULES_H
-#define KFT_TASK_RULES_H
+/* Parses and prints the rules of the file "tasks". */
+#ifndef KFT_CONFIG_TASK_RULES_H
+#define KFT_CONFIG_TASK_RULES_H
 
 #include <linux/seq_file.h>
 
@@ -10,10 +10,10 @@
 
 struct kft_tasks *kft_tasks_new(void);
 
-/* Leaves the children, which are tasks.c's. */
+/* Frees the rules but not @tasks->children, which tasks.c owns. */
 void kft_tasks_free(struct kft_tasks *tasks);
 
-/* Adds a copy of @rule, unless it is there. */
+/* Adds a copy of @rule, unless @tasks has an equal one. */
 int kft_tasks_add(struct kft_tasks *tasks, const struct kft_task_rule *rule,
 		  struct kft_parse_error *error);
 
@@ -22,4 +22,4 @@ int kft_tasks_parse(struct kft_tasks *edits, const char *line, struct kft_parse_
 
 void kft_task_rule_show(struct seq_file *out, const struct kft_task_rule *rule);
 
-#endif /* KFT_TASK_RULES_H */
+#endif /* KFT_CONFIG_TASK_RULES_H */

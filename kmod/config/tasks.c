@@ -29,10 +29,10 @@ static void on_new_task(void *children, struct task_struct *child, kft_clone_fla
 
 static void on_task_freed(void *children, struct task_struct *task)
 {
-	int number = kft_taskmap_find(children, (unsigned long)task);
+	int slot = kft_taskmap_find(children, (unsigned long)task);
 
-	if (number >= 0)
-		kft_taskmap_remove(children, number);
+	if (slot >= 0)
+		kft_taskmap_remove(children, slot);
 }
 
 static void children_free(struct kft_taskmap *children)
@@ -46,6 +46,7 @@ static void children_free(struct kft_taskmap *children)
 	kfree(children);
 }
 
+/* Makes the set of followed children, and attaches the tracepoints that keep it up to date. */
 static struct kft_taskmap *children_new(void)
 {
 	struct kft_taskmap *children = kzalloc(sizeof(*children), GFP_KERNEL);
@@ -68,7 +69,8 @@ free:
 	return ERR_PTR(err);
 }
 
-static int add_all(struct kft_tasks *to, const struct kft_tasks *from, struct kft_parse_error *error)
+static int add_all(struct kft_tasks *to, const struct kft_tasks *from,
+		   struct kft_parse_error *error)
 {
 	unsigned int i;
 
@@ -88,10 +90,10 @@ static int add_all(struct kft_tasks *to, const struct kft_tasks *from, struct kf
 	return 0;
 }
 
-/* Frees @tasks, and its children unless @heir has them. */
-static void retire(struct kft_tasks *tasks, const struct kft_tasks *heir)
+/* Frees @tasks, and also its set of children unless @successor shares that. */
+static void free_rules(struct kft_tasks *tasks, const struct kft_tasks *successor)
 {
-	if (tasks && !(heir && heir->children == tasks->children))
+	if (tasks && !(successor && successor->children == tasks->children))
 		children_free(tasks->children);
 	kft_tasks_free(tasks);
 }
@@ -112,8 +114,9 @@ static struct kft_tasks *live_tasks(void)
 }
 
 /*
- * Turns on the hooks' shortcut for filtered tasks, if the rules allow. No probe may still be
- * using earlier rules. The shortcut relies on on_new_task(), which comes with the children.
+ * Turns on kft_task_is_known_filtered(), if the rules allow. No probe may still be using
+ * earlier rules. That shortcut relies on on_new_task(), which is attached only while there is a
+ * set of children.
  */
 static void allow_shortcut(void)
 {
@@ -136,7 +139,7 @@ static void publish(struct kft_tasks *next)
 	if (before)
 		kft_wait_for_writers();
 	allow_shortcut();
-	retire(before, next);
+	free_rules(before, next);
 }
 
 void kft_tasks_update_shortcut(void)
@@ -161,7 +164,7 @@ int kft_tasks_edit(const struct kft_tasks *edits, bool replace, struct kft_parse
 	next->children = kept ? kept->children : NULL;
 	err = add_all(next, kept, error) ?: add_all(next, edits, error);
 	if (err || !next->count) {
-		retire(next, kept);
+		free_rules(next, kept);
 		next = NULL;
 	}
 	if (!err)

@@ -11,7 +11,7 @@ extern bool kft_follow_forks;
 /* How many children could not be followed, because the table of them had no room. */
 extern atomic_long_t kft_tasks_not_followed;
 
-/* Adds @edits to the rules, or with @replace puts them in their place. A failure changes nothing. */
+/* Adds @edits to the rules, or with @replace replaces them. A failure changes nothing. */
 int kft_tasks_edit(const struct kft_tasks *edits, bool replace, struct kft_parse_error *error);
 
 /* Called after KFT_SLOW_FORCED changes, since that also turns off kft_task_is_known_filtered(). */

@@ -32,13 +32,13 @@ void kft_triggers_free(struct kft_triggers *set)
 /* Reads a pattern that ends at a blank or at one of @ends. */
 static int parse_pattern(struct kft_parser *parser, struct kft_pattern *pattern, const char *ends)
 {
-	char *end = (char *)parser->at + strcspn(parser->at, ends), was = *end;
+	char *end = (char *)parser->at + strcspn(parser->at, ends), saved = *end;
 	const char *start = parser->at;
 	int found;
 
 	*end = '\0';
 	found = kft_pattern_next(&parser->at, pattern, parser->error);
-	*end = was;
+	*end = saved;
 	if (found < 0)
 		return found;
 	if (!found || parser->at != end || pattern->remove || pattern->settings)
@@ -86,7 +86,7 @@ static int parse_function(struct kft_parser *parser, struct kft_trigger *trigger
 	       trigger->kind == KFT_ON_SLOW ? parse_duration(parser, &trigger->slow_ticks) : 0;
 }
 
-/* SYMBOL[:mod:MODULE][+OFFSET][/LENGTH] or ADDRESS/LENGTH */
+/* Parses SYMBOL[:mod:MODULE][+OFFSET][/LENGTH] or ADDRESS/LENGTH. */
 static int parse_watch(struct kft_parser *parser, struct kft_trigger *trigger)
 {
 	const char *start = parser->at;
@@ -140,7 +140,8 @@ static int parse_if(struct kft_parser *parser, struct kft_trigger *trigger)
 	const char *start = parser->at;
 
 	if (!kft_trigger_has_function(trigger))
-		return kft_reject(parser->error, start, "only call, slow and error take a condition");
+		return kft_reject(parser->error, start,
+				  "only call, slow and error take a condition");
 	trigger->condition.tests = kcalloc(KFT_TESTS_MAX, sizeof(struct kft_test), GFP_KERNEL);
 	if (!trigger->condition.tests)
 		return -ENOMEM;
@@ -157,24 +158,24 @@ static int parse_options(struct kft_parser *parser, struct kft_trigger *trigger)
 {
 	while (kft_parser_take(parser, ",") || *parser->at) {
 		const char *start = skip_spaces(parser->at);
-		bool good = true;
+		bool valid = true;
 
 		if (kft_parser_take(parser, "if"))
 			return parse_if(parser, trigger);
 		if (kft_parser_take(parser, "hit="))
-			good = kft_number_parse(&parser->at, &trigger->hit) && trigger->hit;
+			valid = kft_number_parse(&parser->at, &trigger->hit) && trigger->hit;
 		else if (kft_parser_take(parser, "after="))
-			good = kft_number_parse(&parser->at, &trigger->after) &&
+			valid = kft_number_parse(&parser->at, &trigger->after) &&
 			       trigger->after <= LONG_MAX;
 		else if (kft_parser_take(parser, "stop"))
 			trigger->stop = true;
 		else if (kft_parser_take(parser, "exact"))
 			trigger->exact = true;
 		else if (kft_parser_take(parser, "build="))
-			good = !kft_parse_build(parser);
+			valid = !kft_parse_build(parser);
 		else
-			good = false;
-		if (!good || isalnum(*parser->at))
+			valid = false;
+		if (!valid || isalnum(*parser->at))
 			return kft_reject(parser->error, start,
 					  "expected hit=N (from 1), after=N, stop, exact, build=HEX or if CONDITION");
 	}
@@ -203,7 +204,8 @@ static int parse(struct kft_trigger *trigger, struct kft_parse_error *error)
 		err = parse_glob(&parser, trigger->pattern.name);
 	err = err ?: parse_options(&parser, trigger);
 	if (!err && trigger->stop && trigger->after)
-		return kft_reject(error, NULL, "a stopped task makes no more events: drop stop or after=");
+		return kft_reject(error, NULL,
+				  "a stopped task makes no more events: drop stop or after=");
 	return err;
 }
 
@@ -226,8 +228,8 @@ static int index_of(const struct kft_triggers *set, const char *text)
 	return -1;
 }
 
-/* A watch whose module has gone. */
-static bool is_dead(const struct kft_trigger *trigger)
+/* Whether @trigger is a watch that was disarmed because its module has gone. */
+static bool is_stale_watch(const struct kft_trigger *trigger)
 {
 	return trigger->kind == KFT_ON_WATCH && !trigger->length;
 }
@@ -255,9 +257,12 @@ int kft_triggers_parse(struct kft_triggers *edits, const char *line, struct kft_
 	memcpy(trigger->text, line, strlen(line));
 	strim(trigger->text);
 
-	/* One that is armed keeps its count and its debug register, and needs no module. */
+	/*
+	 * An armed trigger with the same text is reused and not parsed again. It keeps its
+	 * count of hits and its debug register, and its module need not be loaded.
+	 */
 	known = index_of(armed, trigger->text);
-	if (!remove && known >= 0 && is_dead(armed->all[known]))
+	if (!remove && known >= 0 && is_stale_watch(armed->all[known]))
 		known = -1;
 	if (remove)
 		err = known < 0 ? kft_reject(error, NULL, "no trigger is written so") : 0;
@@ -285,7 +290,7 @@ struct kft_triggers *kft_triggers_edit(const struct kft_triggers *old,
 	for (i = 0; !err && i < edits->count; i++) {
 		int at = index_of(set, edits->all[i]->text);
 
-		if (at >= 0 && (edits->all[i]->remove || is_dead(set->all[at]))) {
+		if (at >= 0 && (edits->all[i]->remove || is_stale_watch(set->all[at]))) {
 			trigger_put(set->all[at]);
 			memmove(set->all + at, set->all + at + 1,
 				(--set->count - at) * sizeof(void *));

@@ -8,7 +8,10 @@
 /* Adds the trigger of @line, if it has one, to @edits. Needs kft_config_lock. */
 int kft_triggers_parse(struct kft_triggers *edits, const char *line, struct kft_parse_error *error);
 
-/* A new set: @old after @edits, or if @replace, @edits alone. A trigger that stays is shared. */
+/*
+ * Returns a new set, or an ERR_PTR(): @old with @edits applied, or if @replace, @edits alone. A
+ * trigger that stays is shared with @old.
+ */
 struct kft_triggers *kft_triggers_edit(const struct kft_triggers *old,
 				       const struct kft_triggers *edits, bool replace,
 				       struct kft_parse_error *error);

@@ -6,7 +6,7 @@
 
 static struct dentry *top_dentry;
 
-static struct dentry *check(struct kft_dir dir, struct dentry *dentry)
+static struct dentry *note_error(struct kft_dir dir, struct dentry *dentry)
 {
 	if (IS_ERR(dentry) && !*dir.err)
 		*dir.err = PTR_ERR(dentry);
@@ -15,7 +15,7 @@ static struct dentry *check(struct kft_dir dir, struct dentry *dentry)
 
 struct kft_dir kft_dir_create(struct kft_dir parent, const char *name)
 {
-	struct dentry *dentry = check(parent, debugfs_create_dir(name, parent.dentry));
+	struct dentry *dentry = note_error(parent, debugfs_create_dir(name, parent.dentry));
 
 	return (struct kft_dir){ dentry, parent.err };
 }
@@ -24,10 +24,11 @@ void kft_file_create(struct kft_dir dir, const char *name, const struct file_ope
 		     const void *data)
 {
 	/*
-	 * The safe form would not pass on fsync(). And 0600 even for a file that
-	 * takes no writes: lockdown lets anything read-only through.
+	 * The proxy that debugfs_create_file() puts around @fops would not pass on fsync(). The
+	 * mode is 0600 even for a file that takes no writes, because lockdown lets any
+	 * read-only file be opened.
 	 */
-	check(dir, debugfs_create_file_unsafe(name, 0600, dir.dentry, (void *)data, fops));
+	note_error(dir, debugfs_create_file_unsafe(name, 0600, dir.dentry, (void *)data, fops));
 }
 
 ssize_t kft_file_ignore_write(struct file *file, const char __user *from, size_t size, loff_t *pos)

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The files under /sys/kernel/debug/kftrace. Each has THIS_MODULE as its owner,
- * so none is open when the module goes.
+ * The files under /sys/kernel/debug/kftrace. Each has THIS_MODULE as its owner, so the module
+ * cannot be unloaded while one is open.
  */
-#ifndef KFT_FILES_H
-#define KFT_FILES_H
+#ifndef KFT_CONTROL_FILES_H
+#define KFT_CONTROL_FILES_H
 
 #include <linux/fs.h>
 #include <linux/seq_file.h>
@@ -12,7 +12,7 @@
 int kft_files_init(void);
 void kft_files_exit(void);
 
-/* A directory being filled. The first failure is kept in *@err. */
+/* A directory in which files are being created. The first error is kept in *@err. */
 struct kft_dir {
 	struct dentry *dentry;
 	int *err;
@@ -35,9 +35,10 @@ void kft_trigger_files_create(struct kft_dir top);
 void kft_memory_file_create(struct kft_dir top);
 void kft_status_files_create(struct kft_dir top);
 
-/* For a file that "echo >" clears: it is the open that does it. */
+/* The write method of a file that "echo >" clears. The open with O_TRUNC does the clearing. */
 ssize_t kft_file_ignore_write(struct file *file, const char __user *from, size_t size, loff_t *pos);
 
+/* Sets the filter from the module's parameter, and logs the reason if that fails. */
 int kft_filter_from_parameter(const char *text);
 
 static inline bool kft_file_truncates(const struct file *file)
@@ -45,4 +46,4 @@ static inline bool kft_file_truncates(const struct file *file)
 	return file->f_mode & FMODE_WRITE && file->f_flags & O_TRUNC;
 }
 
-#endif /* KFT_FILES_H */
+#endif /* KFT_CONTROL_FILES_H */

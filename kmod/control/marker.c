@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* marker: each write is one event. */
+/* The file "marker". Each write to it records one event with the text that was written. */
 #include <linux/module.h>
 #include <linux/slab.h>
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* memory: the kernel's, to read. A file offset is an address without its top bit. */
+/*
+ * The file "memory", through which the CLI reads the kernel's memory. A file offset is an
+ * address without its top bit.
+ */
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/uaccess.h>
@@ -8,10 +11,10 @@
 #include "arch/nofault.h"
 #include "files.h"
 
-#define PIECE	64
+#define CHUNK_BYTES	64
 
 /* Returns 0, -ENXIO for a device's memory, or -EFAULT. */
-static int read_piece(u8 *to, unsigned long address, size_t size)
+static int read_chunk(u8 *to, unsigned long address, size_t size)
 {
 	int err;
 
@@ -25,19 +28,19 @@ static int read_piece(u8 *to, unsigned long address, size_t size)
 
 static ssize_t memory_read(struct file *file, char __user *to, size_t size, loff_t *pos)
 {
-	u8 piece[PIECE];
+	u8 chunk[CHUNK_BYTES];
 	size_t done = 0;
 
-	/* A read of nothing asks why a read there fails. */
+	/* A read of 0 bytes asks whether the address is a device's: it fails with -ENXIO if so. */
 	if (!size)
-		return read_piece(piece, *pos | BIT(63), 1) == -ENXIO ? -ENXIO : 0;
+		return read_chunk(chunk, *pos | BIT(63), 1) == -ENXIO ? -ENXIO : 0;
 	for (size = min_t(size_t, size, PAGE_SIZE); done < size; ) {
 		unsigned long address = (*pos + done) | BIT(63);
-		size_t length = min(size - done, PIECE - address % PIECE);
+		size_t length = min(size - done, CHUNK_BYTES - address % CHUNK_BYTES);
 
-		if (read_piece(piece, address, length))
+		if (read_chunk(chunk, address, length))
 			break;
-		if (copy_to_user(to + done, piece, length))
+		if (copy_to_user(to + done, chunk, length))
 			return -EFAULT;
 		done += length;
 	}

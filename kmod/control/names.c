@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* names/: what a reader of raw blocks needs to name things. uapi/ has the format. */
+/*
+ * The files under names/, with which a reader of raw blocks names addresses and fetched values.
+ * uapi/kftrace.h has their format.
+ */
 #include "config/fetch_progs.h"
 #include "files.h"
 #include "symbols/images.h"
 
-/* A line but for its name; an image's line is counted as several. */
+/* The size of a line without its name, for estimating. An image's line counts as several. */
 #define LINE_BYTES	30
 
-static bool belongs(const struct kft_image *image, bool kernel)
+/* Whether @image belongs in names/kernel if @kernel, and otherwise in names/modules. */
+static bool is_listed(const struct kft_image *image, bool kernel)
 {
 	return kernel == !image->id;
 }
@@ -23,7 +27,8 @@ static void show_image(struct seq_file *out, const struct kft_image *image)
 	else
 		seq_puts(out, "-\n");
 
-	for (symbol = image->symbols; symbol < image->symbols + image->count; symbol++)
+	/* Of several aliases, only the first is listed. */
+	kft_for_each_symbol(symbol, image)
 		if (symbol == image->symbols || symbol->address != symbol[-1].address)
 			seq_printf(out, "%lx %x %c %s\n", symbol->address, symbol->size,
 				   symbol->init ? 'i' : 't', kft_symbol_name(image, symbol));
@@ -35,7 +40,7 @@ static int images_show(struct seq_file *out, void *unused)
 
 	down_read(&kft_images_lock);
 	list_for_each_entry(image, &kft_images, node) {
-		if (belongs(image, out->private))
+		if (is_listed(image, out->private))
 			show_image(out, image);
 		cond_resched();
 	}
@@ -48,10 +53,10 @@ static int images_open(struct inode *inode, struct file *file)
 	const struct kft_image *image;
 	size_t size = PAGE_SIZE;
 
-	/* With less, seq_file would print it all again for each doubling. */
+	/* Estimate the size, or seq_file would print everything again each time it grows. */
 	down_read(&kft_images_lock);
 	list_for_each_entry(image, &kft_images, node)
-		if (belongs(image, inode->i_private))
+		if (is_listed(image, inode->i_private))
 			size += (image->count + 8) * LINE_BYTES + image->names_size;
 	up_read(&kft_images_lock);
 	return single_open_size(file, images_show, inode->i_private, size);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * trace_pipe: text, consumed as it is read. Blocks are read ahead for the merge,
- * but an event is consumed only with its text, so a reader that stops leaves the
- * rest for the next.
+ * The file "trace_pipe": events as text, consumed as they are read. Blocks are read ahead for
+ * the merge, but an event is consumed only when its text is made, so a reader that stops leaves
+ * the remaining events for the next reader.
  */
 #include <linux/module.h>
 #include <linux/slab.h>
@@ -14,11 +14,14 @@
 #include "symbols/images.h"
 #include "ticker.h"
 
-/* The text of a longer event may be left for the next read to finish. */
+/*
+ * The room that fill() allows for one more event. If an event's text is longer, the next read
+ * may have to finish it.
+ */
 #define LONG_EVENT	4096
 
-struct feed {
-	struct kft_cursor ahead;
+struct cpu_reader {
+	struct kft_cursor ahead;	/* after @block, and so ahead of what is consumed */
 	struct kft_block *block;
 };
 
@@ -27,17 +30,17 @@ struct pipe {
 	struct kft_merge merge;
 	struct kft_graph graph;
 	struct kft_text text;
-	size_t given;		/* of the text */
-	unsigned int clears;
-	u64 horizon_ns;		/* the dry streams had nothing before this */
-	struct feed cpus[];
+	size_t copied;		/* how much of @text the reader has been given */
+	unsigned int clears;	/* kft_buffer_clears() at the last restart() */
+	u64 horizon_ns;		/* the drained streams had no event before this time */
+	struct cpu_reader cpus[];
 };
 
 static const void *next_block(struct kft_merge *merge, unsigned int cpu)
 {
-	struct feed *feed = &container_of(merge, struct pipe, merge)->cpus[cpu];
+	struct cpu_reader *reader = &container_of(merge, struct pipe, merge)->cpus[cpu];
 
-	return kft_buffer_read(cpu, &feed->ahead, feed->block) ? feed->block : NULL;
+	return kft_buffer_read(cpu, &reader->ahead, reader->block) ? reader->block : NULL;
 }
 
 static void restart(struct pipe *pipe)
@@ -52,6 +55,10 @@ static void restart(struct pipe *pipe)
 		pipe->cpus[cpu].ahead = kft_buffer_cursor(cpu);
 }
 
+/*
+ * Returns the stream with the earliest event, or NULL. Before an event past the horizon is
+ * given, the drained streams are asked again, since they may have an earlier one by now.
+ */
 static struct kft_stream *next_stream(struct pipe *pipe)
 {
 	struct kft_stream *stream = kft_merge_earliest(&pipe->merge);
@@ -59,7 +66,7 @@ static struct kft_stream *next_stream(struct pipe *pipe)
 	if (stream && stream->event.ns <= pipe->horizon_ns)
 		return stream;
 	pipe->horizon_ns = ktime_get_ns();
-	kft_merge_wake(&pipe->merge);
+	kft_merge_retry(&pipe->merge);
 	return kft_merge_earliest(&pipe->merge);
 }
 
@@ -80,14 +87,14 @@ static void consume(struct kft_stream *stream)
 	stream->has_event = false;
 }
 
-/* Makes text until the next event might not fit @size bytes, but of one at least. */
+/* Formats and consumes events until the next might not fit in @size bytes, but at least one. */
 static void fill(struct pipe *pipe, size_t size)
 {
 	struct kft_text *text = &pipe->text;
 	struct kft_stream *stream;
 
 	text->size = 0;
-	pipe->given = 0;
+	pipe->copied = 0;
 	size = min_t(size_t, size, KFT_TEXT_ROOM / 4);
 	down_read(&kft_images_lock);
 	mutex_lock(&kft_buffer_lock);
@@ -101,19 +108,19 @@ static void fill(struct pipe *pipe, size_t size)
 	up_read(&kft_images_lock);
 }
 
-static ssize_t give(struct pipe *pipe, char __user *to, size_t size)
+static ssize_t copy_text(struct pipe *pipe, char __user *to, size_t size)
 {
 	ssize_t result;
 
 	if (mutex_lock_interruptible(&pipe->lock))
 		return -ERESTARTSYS;
-	if (pipe->given == pipe->text.size)
+	if (pipe->copied == pipe->text.size)
 		fill(pipe, size);
-	result = min(size, pipe->text.size - pipe->given);
-	if (copy_to_user(to, pipe->text.bytes + pipe->given, result))
+	result = min(size, pipe->text.size - pipe->copied);
+	if (copy_to_user(to, pipe->text.bytes + pipe->copied, result))
 		result = -EFAULT;
 	else
-		pipe->given += result;
+		pipe->copied += result;
 	mutex_unlock(&pipe->lock);
 	return result;
 }
@@ -123,7 +130,7 @@ static ssize_t trace_pipe_read(struct file *file, char __user *to, size_t size, 
 	ssize_t result = 0;
 
 	while (size && !result)
-		result = give(file->private_data, to, size) ?: kft_ticker_wait(file);
+		result = copy_text(file->private_data, to, size) ?: kft_ticker_wait(file);
 	return result;
 }
 
@@ -136,7 +143,7 @@ static __poll_t trace_pipe_poll(struct file *file, struct poll_table_struct *tab
 	kft_ticker_poll(file, table);
 	mutex_lock(&pipe->lock);
 	mutex_lock(&kft_buffer_lock);
-	ready = pipe->given < pipe->text.size;
+	ready = pipe->copied < pipe->text.size;
 	for_each_possible_cpu(cpu)
 		ready |= kft_buffer_backlog(cpu) != KFT_BACKLOG_NONE;
 	mutex_unlock(&kft_buffer_lock);

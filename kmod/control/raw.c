@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* per_cpu/cpuN/raw and snapshot: whole blocks. */
+/*
+ * The files per_cpu/cpuN/raw and per_cpu/cpuN/snapshot, which give one CPU's events as binary
+ * blocks. Reading raw consumes them, and reading snapshot does not.
+ */
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
@@ -23,8 +26,11 @@ static unsigned int cpu_of(const struct inode *inode)
 	return (unsigned long)inode->i_private;
 }
 
-/* Gives one block, and only then consumes it. Returns its size, 0 or an error. */
-static int give_block(struct raw *raw, char __user *to, enum kft_backlog least)
+/*
+ * Copies one block to the user, and consumes it only once that has succeeded. Returns its size,
+ * 0 if the backlog is less than @min_backlog, or an error.
+ */
+static int read_block(struct raw *raw, char __user *to, enum kft_backlog min_backlog)
 {
 	struct kft_cursor cursor;
 	unsigned int clears;
@@ -33,7 +39,7 @@ static int give_block(struct raw *raw, char __user *to, enum kft_backlog least)
 	mutex_lock(&kft_buffer_lock);
 	clears = kft_buffer_clears();
 	cursor = kft_buffer_cursor(raw->cpu);
-	found = kft_buffer_backlog(raw->cpu) >= least &&
+	found = kft_buffer_backlog(raw->cpu) >= min_backlog &&
 		kft_buffer_read(raw->cpu, &cursor, raw->block);
 	mutex_unlock(&kft_buffer_lock);
 	if (!found)
@@ -48,23 +54,24 @@ static int give_block(struct raw *raw, char __user *to, enum kft_backlog least)
 	return KFT_BLOCK_SIZE;
 }
 
-static ssize_t give_blocks(struct raw *raw, char __user *to, size_t size)
+static ssize_t read_blocks(struct raw *raw, char __user *to, size_t size)
 {
 	size_t done = 0;
-	int given = 0;
+	int copied = 0;
 
 	if (mutex_lock_interruptible(&raw->lock))
 		return -ERESTARTSYS;
 	while (size - done >= KFT_BLOCK_SIZE) {
-		given = give_block(raw, to + done, done ? KFT_BACKLOG_BLOCK : KFT_BACKLOG_SOME);
-		if (given <= 0)
+		/* Only the first block of a read may be one that is still being filled. */
+		copied = read_block(raw, to + done, done ? KFT_BACKLOG_BLOCK : KFT_BACKLOG_SOME);
+		if (copied <= 0)
 			break;
-		done += given;
+		done += copied;
 		WRITE_ONCE(raw->read_at, jiffies);
 		cond_resched();
 	}
 	mutex_unlock(&raw->lock);
-	return done ?: given;
+	return done ?: copied;
 }
 
 static ssize_t raw_read(struct file *file, char __user *to, size_t size, loff_t *pos)
@@ -74,7 +81,7 @@ static ssize_t raw_read(struct file *file, char __user *to, size_t size, loff_t 
 	if (size < KFT_BLOCK_SIZE)
 		return -EINVAL;
 	do {
-		result = give_blocks(file->private_data, to, size) ?: kft_ticker_wait(file);
+		result = read_blocks(file->private_data, to, size) ?: kft_ticker_wait(file);
 	} while (!result);
 	return result;
 }
@@ -142,23 +149,23 @@ struct snapshot_file {
 
 static int snapshot_release(struct inode *inode, struct file *file)
 {
-	struct snapshot_file *own = file->private_data;
+	struct snapshot_file *reader = file->private_data;
 
-	kft_snapshot_free(&own->snapshot);
-	kfree(own);
+	kft_snapshot_free(&reader->snapshot);
+	kfree(reader);
 	return 0;
 }
 
 static int snapshot_open(struct inode *inode, struct file *file)
 {
-	struct snapshot_file *own = kmalloc(sizeof(*own), GFP_KERNEL);
+	struct snapshot_file *reader = kmalloc(sizeof(*reader), GFP_KERNEL);
 	int err;
 
-	if (!own)
+	if (!reader)
 		return -ENOMEM;
-	mutex_init(&own->lock);
-	file->private_data = own;
-	err = kft_snapshot_take(&own->snapshot, cpu_of(inode));
+	mutex_init(&reader->lock);
+	file->private_data = reader;
+	err = kft_snapshot_take(&reader->snapshot, cpu_of(inode));
 	if (err)
 		snapshot_release(inode, file);
 	return err;
@@ -166,24 +173,24 @@ static int snapshot_open(struct inode *inode, struct file *file)
 
 static ssize_t snapshot_read(struct file *file, char __user *to, size_t size, loff_t *pos)
 {
-	struct snapshot_file *own = file->private_data;
-	ssize_t done = 0, given = 0;
+	struct snapshot_file *reader = file->private_data;
+	ssize_t done = 0, copied = 0;
 
-	if (mutex_lock_interruptible(&own->lock))
+	if (mutex_lock_interruptible(&reader->lock))
 		return -ERESTARTSYS;
 	while (done < size) {
-		const void *block = kft_snapshot_block(&own->snapshot, *pos / KFT_BLOCK_SIZE);
+		const void *block = kft_snapshot_block(&reader->snapshot, *pos / KFT_BLOCK_SIZE);
 		loff_t offset = *pos % KFT_BLOCK_SIZE;
 
-		given = block ? simple_read_from_buffer(to + done, size - done, &offset, block,
-							KFT_BLOCK_SIZE) : 0;
-		if (given <= 0)
+		copied = block ? simple_read_from_buffer(to + done, size - done, &offset, block,
+							 KFT_BLOCK_SIZE) : 0;
+		if (copied <= 0)
 			break;
-		done += given;
-		*pos += given;
+		done += copied;
+		*pos += copied;
 	}
-	mutex_unlock(&own->lock);
-	return done ?: given;
+	mutex_unlock(&reader->lock);
+	return done ?: copied;
 }
 
 static const struct file_operations snapshot_fops = {

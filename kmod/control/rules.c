@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* filter, notrace, roots and tasks, and the functions that they come to. */
+/*
+ * The files "filter", "notrace", "roots" and "tasks", which hold rules, and "functions", which
+ * lists the functions that those rules select.
+ */
 #include <linux/slab.h>
 
 #include "config/attach.h"
@@ -17,8 +20,9 @@ static void patterns_end(void *edits)
 	kft_rules_free(edits);
 }
 
-static int stage(enum kft_list list, struct kft_rules *edits, const struct kft_pattern *pattern,
-		 struct kft_parse_error *error)
+static int add_pattern(enum kft_list list, struct kft_rules *edits,
+		       const struct kft_pattern *pattern,
+		       struct kft_parse_error *error)
 {
 	const struct kft_fetch_prog *prog = NULL;
 	int err = 0;
@@ -26,7 +30,7 @@ static int stage(enum kft_list list, struct kft_rules *edits, const struct kft_p
 	if (pattern->settings && (pattern->remove || list == KFT_NOTRACE))
 		return kft_reject(error, pattern->settings - 1,
 				  "settings make no sense for functions that are not to be traced");
-	/* What is there already can be written back or removed, even with its module gone. */
+	/* An existing rule can be written back or removed even if its module is gone. */
 	if (!kft_rules_contain(kft_config.lists[list], pattern))
 		err = kft_pattern_check(pattern, error);
 	if (!err && list == KFT_FILTER && !edits->count && !pattern->remove)
@@ -39,7 +43,7 @@ static int stage(enum kft_list list, struct kft_rules *edits, const struct kft_p
 	return err;
 }
 
-static int patterns_add(const struct kft_lines *lines, void *edits, const char *line,
+static int patterns_add(const struct kft_line_file *lines, void *edits, const char *line,
 			struct kft_parse_error *error)
 {
 	struct kft_pattern *pattern = kmalloc(sizeof(*pattern), GFP_KERNEL);
@@ -49,7 +53,7 @@ static int patterns_add(const struct kft_lines *lines, void *edits, const char *
 		return -ENOMEM;
 	mutex_lock(&kft_config_lock);
 	while ((err = kft_pattern_next(&line, pattern, error)) > 0) {
-		err = stage(lines->id, edits, pattern, error);
+		err = add_pattern(lines->id, edits, pattern, error);
 		if (err)
 			break;
 	}
@@ -58,11 +62,14 @@ static int patterns_add(const struct kft_lines *lines, void *edits, const char *
 	return err;
 }
 
-/* Only a line of plain words can be judged before it ends, by its last word. */
+/*
+ * A line that has not ended can be judged only if it is all plain names. It may then continue
+ * if its last word is the start of some function's name.
+ */
 static bool patterns_may_continue(const char *line)
 {
 	const char *word = line, *c;
-	bool may;
+	bool possible;
 
 	for (c = line; *c; c++) {
 		if (strchr(" \t,!", *c))
@@ -74,31 +81,32 @@ static bool patterns_may_continue(const char *line)
 	if (!*word || strstarts(line, "ffff") || strstarts(line, "0000"))
 		return true;
 	mutex_lock(&kft_config_lock);
-	may = kft_name_may_continue(word);
+	possible = kft_name_may_continue(word);
 	mutex_unlock(&kft_config_lock);
-	return may;
+	return possible;
 }
 
-static int patterns_commit(const struct kft_lines *lines, void *edits, bool replace,
+static int patterns_commit(const struct kft_line_file *lines, void *edits, bool replace,
 			   struct kft_parse_error *error)
 {
 	return kft_attach_edit(lines->id, edits, replace, error);
 }
 
-static void show_rules(struct seq_file *out, enum kft_list list, const char *pending_as)
+/* Prints the rules of @list. With @pending_prefix, prints only the pending ones, each after it. */
+static void show_rules(struct seq_file *out, enum kft_list list, const char *pending_prefix)
 {
 	const struct kft_rule *rule;
 
 	list_for_each_entry(rule, &kft_config.lists[list]->list, node) {
-		if (pending_as && (!rule->pending || rule->remove))
+		if (pending_prefix && (!rule->pending || rule->remove))
 			continue;
-		seq_puts(out, pending_as ?: "");
+		seq_puts(out, pending_prefix ?: "");
 		kft_rule_show(out, rule);
 		seq_putc(out, '\n');
 	}
 }
 
-static int patterns_show(const struct kft_lines *lines, struct seq_file *out)
+static int patterns_show(const struct kft_line_file *lines, struct seq_file *out)
 {
 	if (mutex_lock_interruptible(&kft_config_lock))
 		return -ERESTARTSYS;
@@ -113,7 +121,7 @@ static int patterns_show(const struct kft_lines *lines, struct seq_file *out)
 	.show = patterns_show, \
 }
 
-static const struct kft_lines pattern_files[KFT_LISTS] = {
+static const struct kft_line_file pattern_files[KFT_LISTS] = {
 	[KFT_FILTER] = PATTERN_FILE("filter", KFT_FILTER),
 	[KFT_NOTRACE] = PATTERN_FILE("notrace", KFT_NOTRACE),
 	[KFT_ROOTS] = PATTERN_FILE("roots", KFT_ROOTS),
@@ -121,7 +129,7 @@ static const struct kft_lines pattern_files[KFT_LISTS] = {
 
 int kft_filter_from_parameter(const char *text)
 {
-	const struct kft_lines *lines = &pattern_files[KFT_FILTER];
+	const struct kft_line_file *lines = &pattern_files[KFT_FILTER];
 	struct kft_rules *edits = kft_rules_new();
 	struct kft_parse_error error = {};
 	int err;
@@ -143,9 +151,7 @@ static int functions_show(struct seq_file *out, void *unused)
 	if (mutex_lock_interruptible(&kft_config_lock))
 		return -ERESTARTSYS;
 	kft_for_each_site(info, kft_sites_live()) {
-		seq_puts(out, kft_symbol_name(info->image, info->symbol));
-		if (info->image->id)
-			seq_printf(out, " [%s]", info->image->name);
+		kft_symbol_show(out, info->image, info->symbol);
 		seq_putc(out, '\n');
 	}
 	show_rules(out, KFT_FILTER, "# pending: ");
@@ -160,19 +166,19 @@ static void *tasks_begin(void)
 	return kft_tasks_new();
 }
 
-static int tasks_add(const struct kft_lines *lines, void *edits, const char *line,
+static int tasks_add(const struct kft_line_file *lines, void *edits, const char *line,
 		     struct kft_parse_error *error)
 {
 	return kft_tasks_parse(edits, line, error);
 }
 
-/* A keyword alone, or the start of one, waits for the rest. */
+/* A line that is only a keyword, or the start of one, may still become valid. */
 static bool tasks_may_continue(const char *line)
 {
 	return strstarts("pid ", line) || strstarts("tid ", line) || strstarts("comm ", line);
 }
 
-static int tasks_commit(const struct kft_lines *lines, void *edits, bool replace,
+static int tasks_commit(const struct kft_line_file *lines, void *edits, bool replace,
 			struct kft_parse_error *error)
 {
 	return kft_tasks_edit(edits, replace, error);
@@ -183,13 +189,13 @@ static void tasks_end(void *edits)
 	kft_tasks_free(edits);
 }
 
-static int tasks_show(const struct kft_lines *lines, struct seq_file *out)
+static int tasks_show(const struct kft_line_file *lines, struct seq_file *out)
 {
 	kft_tasks_show(out);
 	return 0;
 }
 
-static const struct kft_lines tasks_file = {
+static const struct kft_line_file tasks_file = {
 	.name = "tasks",
 	.begin = tasks_begin,
 	.add = tasks_add,
@@ -204,7 +210,7 @@ void kft_rule_files_create(struct kft_dir top)
 	unsigned int list;
 
 	for (list = 0; list < KFT_LISTS; list++)
-		kft_lines_create(top, &pattern_files[list]);
-	kft_lines_create(top, &tasks_file);
+		kft_line_file_create(top, &pattern_files[list]);
+	kft_line_file_create(top, &tasks_file);
 	kft_file_create(top, "functions", &functions_fops, NULL);
 }

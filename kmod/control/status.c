@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* stats, counts, filtered and error_log. */
+/* The files that report on the tracer: "stats", "counts", "filtered" and "error_log". */
 #include <linux/module.h>
 #include <linux/slab.h>
 
-#include "config/attach.h"
+#include "base/lock.h"
 #include "config/counts.h"
 #include "config/errlog.h"
 #include "config/filtered.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The files that hold one number. */
+/* The files that hold one number: those under options/, and a few beside that directory. */
 #include <linux/module.h>
 #include <linux/uaccess.h>
 
@@ -14,7 +14,7 @@
 #include "ring/buffer.h"
 #include "ring/epoch.h"
 
-struct number {
+struct number_file {
 	const char *name;
 	unsigned long min, max;
 	unsigned long (*get)(void);
@@ -154,13 +154,14 @@ static int set_tracing_on(unsigned long on, struct kft_parse_error *error)
 {
 	if (on)
 		kft_freeze_resume();
+	/* Calls went unrecorded while tracing was off, so a new epoch begins. */
 	if (on && test_bit(KFT_SLOW_OFF, &kft_live.slow_flags)) {
 		kft_epoch_begin();
 		kft_epoch_end();
 	}
 	kft_returns_count_missed();
 	assign_bit(KFT_SLOW_OFF, &kft_live.slow_flags, !on);
-	/* Whoever stops the trace reads it next, and must find all of it. */
+	/* Whoever stops the trace will read it next, so wait for the events being written. */
 	if (!on) {
 		kft_wait_for_writers();
 		kft_freeze_now();
@@ -168,7 +169,7 @@ static int set_tracing_on(unsigned long on, struct kft_parse_error *error)
 	return 0;
 }
 
-static const struct number options[] = {
+static const struct number_file options[] = {
 	{ "args", 0, 1, get_args, set_args },
 	{ "stack", 0, 1, get_stack, set_stack },
 	{ "graph", 0, 1, get_graph, set_graph },
@@ -179,7 +180,7 @@ static const struct number options[] = {
 	{ "fast_path", 0, 1, get_fast_path, set_fast_path },
 };
 
-static const struct number numbers[] = {
+static const struct number_file top_level[] = {
 	{ "tracing_on", 0, 1, get_tracing_on, set_tracing_on },
 	{ "max_graph_depth", 0, U16_MAX, get_max_depth, set_max_depth },
 	{ "max_calls", 0, LONG_MAX, get_max_calls, set_max_calls },
@@ -188,7 +189,7 @@ static const struct number numbers[] = {
 
 static ssize_t number_read(struct file *file, char __user *to, size_t size, loff_t *pos)
 {
-	const struct number *number = file_inode(file)->i_private;
+	const struct number_file *number = file_inode(file)->i_private;
 	char text[24];
 
 	return simple_read_from_buffer(to, size, pos, text,
@@ -197,7 +198,7 @@ static ssize_t number_read(struct file *file, char __user *to, size_t size, loff
 
 static ssize_t number_write(struct file *file, const char __user *from, size_t size, loff_t *pos)
 {
-	const struct number *number = file_inode(file)->i_private;
+	const struct number_file *number = file_inode(file)->i_private;
 	struct kft_parse_error error;
 	char text[64] = "", *digits;
 	unsigned long value;
@@ -206,7 +207,7 @@ static ssize_t number_write(struct file *file, const char __user *from, size_t s
 	if (copy_from_user(text, from, min(size, sizeof(text) - 1)))
 		return -EFAULT;
 	digits = strim(text);
-	/* Some programs write the newline by itself. */
+	/* Some programs send the newline in a write of its own. */
 	if (!*digits && *pos)
 		return size;
 
@@ -241,6 +242,6 @@ void kft_switch_files_create(struct kft_dir top)
 
 	for (i = 0; i < ARRAY_SIZE(options); i++)
 		kft_file_create(dir, options[i].name, &number_fops, &options[i]);
-	for (i = 0; i < ARRAY_SIZE(numbers); i++)
-		kft_file_create(top, numbers[i].name, &number_fops, &numbers[i]);
+	for (i = 0; i < ARRAY_SIZE(top_level); i++)
+		kft_file_create(top, top_level[i].name, &number_fops, &top_level[i]);
 }

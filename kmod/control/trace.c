@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* trace: what the rings held at open(), as text. */
+/*
+ * The file "trace": the events that the rings held when it was opened, as text. Reading
+ * consumes nothing, and opening with O_TRUNC clears the rings.
+ */
 #include <linux/module.h>
 #include <linux/slab.h>
 
-#include "config/attach.h"
+#include "config/config.h"
 #include "config/errlog.h"
 #include "config/filtered.h"
 #include "files.h"
@@ -14,29 +17,30 @@
 #include "ring/snapshot.h"
 #include "symbols/images.h"
 
-/* Each seq_file record holds the events that make up about this much text. */
-#define PIECE_BYTES	2048
+/* A chunk is one seq_file record. It holds as many events as make about this much text. */
+#define CHUNK_BYTES	2048
 
-struct copy {
+struct cpu_reader {
 	struct kft_snapshot snapshot;
-	size_t next;
+	size_t next;		/* the number of the next block */
 };
 
 struct trace {
 	struct kft_merge merge;
 	struct kft_graph graph;
-	struct kft_text text;	/* of record @piece; empty at the end */
-	loff_t piece;
-	struct copy cpus[];
+	struct kft_text text;	/* the text of chunk number @chunk; empty at the end */
+	loff_t chunk;
+	struct cpu_reader cpus[];
 };
 
 static const void *next_block(struct kft_merge *merge, unsigned int cpu)
 {
-	struct copy *copy = &container_of(merge, struct trace, merge)->cpus[cpu];
+	struct cpu_reader *reader = &container_of(merge, struct trace, merge)->cpus[cpu];
 
-	return kft_snapshot_block(&copy->snapshot, copy->next++);
+	return kft_snapshot_block(&reader->snapshot, reader->next++);
 }
 
+/* Goes back to chunk 0, which is the header. */
 static void rewind(struct trace *trace)
 {
 	unsigned int cpu;
@@ -44,22 +48,23 @@ static void rewind(struct trace *trace)
 	for_each_possible_cpu(cpu)
 		trace->cpus[cpu].next = 0;
 	kft_merge_rewind(&trace->merge);
-	trace->piece = 0;
+	trace->chunk = 0;
 	trace->text.size = 0;
 	kft_graph_reset(&trace->graph);
 	kft_text_put(&trace->text, "# tracer: kftrace\n#\n");
 	if (READ_ONCE(kft_config.count))
-		kft_text_put(&trace->text, "# options/count is on: calls go to counts, not here\n#\n");
+		kft_text_put(&trace->text,
+			     "# options/count is on: calls go to counts, not here\n#\n");
 	kft_text_put(&trace->text,
 		     READ_ONCE(kft_config.graph) ? KFT_GRAPH_LEGEND : KFT_TEXT_LEGEND);
 }
 
 static void advance(struct trace *trace)
 {
-	trace->piece++;
+	trace->chunk++;
 	trace->text.size = 0;
 	down_read(&kft_images_lock);
-	while (trace->text.size < PIECE_BYTES) {
+	while (trace->text.size < CHUNK_BYTES) {
 		struct kft_stream *stream = kft_merge_earliest(&trace->merge);
 
 		if (stream) {
@@ -77,9 +82,9 @@ static void *trace_start(struct seq_file *out, loff_t *pos)
 {
 	struct trace *trace = out->private;
 
-	if (*pos < trace->piece)
+	if (*pos < trace->chunk)
 		rewind(trace);
-	while (trace->piece < *pos && trace->text.size)
+	while (trace->chunk < *pos && trace->text.size)
 		advance(trace);
 	return trace->text.size ? trace : NULL;
 }
@@ -156,7 +161,7 @@ static int trace_open(struct inode *inode, struct file *file)
 		if (!err && !truncates)
 			err = kft_snapshot_take(&trace->cpus[cpu].snapshot, cpu);
 	err = err ?: seq_open(file, &trace_ops);
-	/* Last, so that an open which fails has cleared nothing. */
+	/* Clear last, so that an open which fails has cleared nothing. */
 	if (!err && truncates) {
 		err = clear();
 		if (err)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* triggers, and frozen, which tells of the one that fired. */
+/* The file "triggers", and the file "frozen", which shows the trigger that has fired. */
 #include <linux/slab.h>
 
 #include "config/attach.h"
@@ -21,7 +21,7 @@ static void *triggers_begin(void)
 	return kzalloc(sizeof(struct kft_triggers), GFP_KERNEL);
 }
 
-static int triggers_add(const struct kft_lines *lines, void *edits, const char *line,
+static int triggers_add(const struct kft_line_file *lines, void *edits, const char *line,
 			struct kft_parse_error *error)
 {
 	int err;
@@ -37,7 +37,7 @@ static bool triggers_may_continue(const char *line)
 	return false;
 }
 
-static int triggers_commit(const struct kft_lines *lines, void *edits, bool replace,
+static int triggers_commit(const struct kft_line_file *lines, void *edits, bool replace,
 			   struct kft_parse_error *error)
 {
 	return kft_attach_edit_triggers(edits, replace, error);
@@ -48,7 +48,7 @@ static void triggers_end(void *edits)
 	kft_triggers_free(edits);
 }
 
-static int triggers_show(const struct kft_lines *lines, struct seq_file *out)
+static int triggers_show(const struct kft_line_file *lines, struct seq_file *out)
 {
 	unsigned int i;
 
@@ -60,7 +60,7 @@ static int triggers_show(const struct kft_lines *lines, struct seq_file *out)
 	return 0;
 }
 
-static const struct kft_lines triggers_file = {
+static const struct kft_line_file triggers_file = {
 	.name = "triggers",
 	.begin = triggers_begin,
 	.add = triggers_add,
@@ -107,6 +107,6 @@ static const struct file_operations frozen_fops = {
 
 void kft_trigger_files_create(struct kft_dir top)
 {
-	kft_lines_create(top, &triggers_file);
+	kft_line_file_create(top, &triggers_file);
 	kft_file_create(top, "frozen", &frozen_fops, NULL);
 }
