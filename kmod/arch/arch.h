@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What each architecture provides: registers, a tick counter and an unwinder. */
-#ifndef KFT_ARCH_H
-#define KFT_ARCH_H
+/*
+ * What each architecture provides: registers, a tick counter and a stack unwinder. x86.h and
+ * arm64.h define the same names, and x86.h says what they mean.
+ */
+#ifndef KFT_ARCH_ARCH_H
+#define KFT_ARCH_ARCH_H
 
 #include <linux/sched/task_stack.h>
 
@@ -20,9 +23,9 @@ struct kft_stack {
 	unsigned int count;
 	u16 flags;			/* KFT_STACK_* */
 	const struct pt_regs *first_regs;	/* of the first interrupted frame, if any */
-	u64 frames[KFT_STACK_MAX_FRAMES];
+	u64 frames[KFT_STACK_MAX_FRAMES];	/* as in a STACK record */
 #ifdef CONFIG_ARM64
-	unsigned long unhooked[KFT_STACK_MAX_FRAMES];
+	unsigned long kernel_ips[KFT_STACK_MAX_FRAMES];	/* scratch for the kernel's unwinder */
 #endif
 };
 
@@ -36,7 +39,10 @@ static __always_inline bool kft_in_ranges(unsigned long address, const struct kf
 	       address - ranges[1].start < ranges[1].size;
 }
 
-/* Where the kernel's return hooks send a return instead; 0 for one it lacks. */
+/*
+ * The kernel's return hooks replace a return address with that of a trampoline. These are the
+ * trampolines of fgraph and of kretprobes, or 0 for one that this kernel lacks.
+ */
 extern unsigned long kft_trampolines[2];
 
 static __always_inline bool kft_is_trampoline(unsigned long address)
@@ -55,12 +61,16 @@ static __always_inline bool kft_on_task_stack(unsigned long address)
 #include "arm64.h"
 #endif
 
+/* The stack position, as records hold it, of a call whose kft_frame_addr() is @frame_addr. */
 static __always_inline u32 kft_position(unsigned long frame_addr)
 {
 	return frame_addr / 8 & KFT_POSITION_MASK;
 }
 
-/* @frame_addr and @origin are those of the frame's call and of the event. */
+/*
+ * Encodes a frame of a STACK record. @frame_addr is the kft_frame_addr() of the call that
+ * returns to @address, and @origin is that of the event.
+ */
 static __always_inline u64 kft_frame(unsigned long address, unsigned long frame_addr,
 				     unsigned long origin)
 {
@@ -84,12 +94,13 @@ struct kft_hooked_cursor {
 };
 
 /*
- * The unwinders' user provides this. It returns the true return address of the current
- * task's call at @frame_addr if kftrace has hooked that return, and otherwise 0.
+ * Returns the true return address of the current task's call at @frame_addr if kftrace has
+ * hooked that return, and otherwise 0. The unwinders call it, and probe/hooked_returns.c
+ * defines it.
  */
 unsigned long kft_hooked_caller(struct kft_hooked_cursor *cursor, unsigned long frame_addr);
 
-/* Who took the steps of a walk. */
+/* Which unwinder took the steps of a walk: kftrace's own, both, or the kernel's. */
 enum kft_walker {
 	KFT_WALKER_OWN,
 	KFT_WALKER_MIXED,
@@ -97,32 +108,38 @@ enum kft_walker {
 	KFT_WALKERS
 };
 
-/* All that follows runs between kft_enter() and kft_leave(), while @call is being made. */
+/*
+ * Takes the stack of @call. This and the functions below run between kft_enter() and
+ * kft_leave(), while @call is being made.
+ */
 enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack);
 
 /*
- * The same stack by the kernel's unwinder alone, with what that does not tell taken
- * from @ours. Returns false if it could not see all, as behind some return hooks.
+ * Takes the same stack with the kernel's unwinder alone, for options/verify_stacks. What that
+ * unwinder does not report is copied from @ours. Returns false if it could not see the whole
+ * stack, as happens behind some return hooks.
  */
 bool kft_kernel_walk(const struct kft_call *call, const struct kft_stack *ours,
 		     struct kft_stack *theirs);
 
-/* Leaves of @stack, which has @first_regs, the callers of the code that those interrupted. */
+/* Cuts @stack down to the callers of the code that @stack->first_regs interrupted. */
 void kft_unwind_trim_to_fault(unsigned long origin, struct kft_stack *stack);
 
-/* Where KFT_IRQS_END_ON_TASK_STACK: whether @call is made beneath one of the functions @exits. */
-bool kft_call_is_in_irq_exit(const struct kft_call *call,
-			     const struct kft_range exits[2], struct kft_stack *scratch);
+/*
+ * Whether @call is made beneath one of the functions @exits. This is needed only with
+ * KFT_IRQS_END_ON_TASK_STACK.
+ */
+bool kft_call_is_in_irq_exit(const struct kft_call *call, const struct kft_range exits[2],
+			     struct kft_stack *scratch);
 
-/* The true return address of a call whose own is a trampoline, or 0. */
-unsigned long kft_unwind_caller(const struct kft_call *call,
-				struct kft_stack *scratch);
+/* For a call whose return address is a trampoline, returns the true one, or 0 if it is unknown. */
+unsigned long kft_unwind_caller(const struct kft_call *call, struct kft_stack *scratch);
 
 #ifdef CONFIG_UNWINDER_ORC
-/* Text has come or gone: what was learnt about its addresses no longer holds. */
-void kft_unwind_forget(void);
+/* Empties the cache of unwind steps. It must be called when code is loaded or freed. */
+void kft_unwind_flush_cache(void);
 #else
-static inline void kft_unwind_forget(void) { }
+static inline void kft_unwind_flush_cache(void) { }
 #endif
 
-#endif /* KFT_ARCH_H */
+#endif /* KFT_ARCH_ARCH_H */

@@ -1,25 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The definitions for arm64. x86.h says more of what they mean. Include arch.h, and not this
+ * file.
+ */
 #ifndef KFT_ARCH_ARM64_H
 #define KFT_ARCH_ARM64_H
 
 #include <asm/arch_timer.h>
 
 #define KFT_ARG_REGS		8
-#define KFT_TEXT_BASE		((unsigned long)kft_trampolines) /* the kernel is within 2 GiB */
+
+/* Any address in this module serves as the base, since the kernel is within 2 GiB of it. */
+#define KFT_TEXT_BASE		((unsigned long)kft_trampolines)
 #define KFT_ALL_NEAR_ABOVE	ULONG_MAX
 
-/* Where to look for a function's site, and where it is: after "mov", or "bti; mov". */
-#define KFT_SITE_PROBES		{ { 4, 4 }, { 8, 8 } }
+/* The offset to ask ftrace about, and that of the site, which follows "mov" or "bti; mov". */
+#define KFT_SITE_OFFSETS		{ { 4, 4 }, { 8, 8 } }
 
-/* Beside kprobes' own, the functions on the way to a return hook's handlers. */
+/* The functions on the way to a return hook's handlers, other than those of kprobes itself. */
 #define KFT_ARCH_BLACKLIST \
 	"*debug_exception*", "brk_handler", "call_break_hook", "do_el1_brk64", "setup_singlestep", \
 	"cortex_a76_erratum_1463225_debug_handler", "trampoline_probe_handler"
 
 #define KFT_REGISTERS		KFT_ARM64_REGISTERS
-/* The kernel steps over a watched write only for its own handlers. */
+/* There are no watches: the kernel steps over a watched write only for its own handlers. */
 #define KFT_CAN_WATCH		0
-#define KFT_DIE_NOTIFIES_LAST	0	/* before the registers and the backtrace */
+#define KFT_DIE_NOTIFIES_LAST	0	/* die notifiers run before an oops is printed */
 
 #define KFT_PTRACE_NAMES	KFT_ARM64_PTRACE_NAMES
 #define KFT_PTRACE_REGS		34
@@ -53,16 +59,20 @@ static __always_inline struct kft_call kft_call_from_ftrace(struct ftrace_regs *
 }
 
 /*
- * Where on the stack the call was made; deeper calls have lower places. A later
- * unwind can recover the caller's frame pointer, but not its stack pointer.
+ * The stack address that identifies @call. A deeper call has a lower one. It is the caller's
+ * frame pointer, which a later unwind can recover, unlike the stack pointer.
  */
 static __always_inline unsigned long kft_frame_addr(const struct kft_call *call)
 {
 	return call->fp;
 }
 
-/* Whether the call made at @frame_addr, further out on this stack, is still to return to @caller. */
-bool kft_call_is_inside(const struct kft_call *call, unsigned long frame_addr, unsigned long caller);
+/*
+ * Whether @call is inside an earlier call on the same stack, which was made at @frame_addr with
+ * the return address @caller.
+ */
+bool kft_call_is_inside(const struct kft_call *call, unsigned long frame_addr,
+			unsigned long caller);
 
 /* Makes @stack what it would be with no BPF program attached to its functions. */
 void kft_drop_bpf_frames(struct kft_stack *stack);
@@ -78,7 +88,7 @@ static __always_inline bool kft_regs_irqs_off(const struct pt_regs *regs)
 	return !interrupts_enabled(regs);
 }
 
-/* For kft_preempt_is(): @held preempt_disable()s, and no wish to reschedule. */
+/* The value for kft_preempt_is() that means @held preempt_disable()s and no need to reschedule. */
 static __always_inline unsigned long kft_preempt_plain(unsigned int held)
 {
 	return held * PREEMPT_DISABLE_OFFSET;
@@ -101,7 +111,7 @@ static __always_inline bool kft_is_near(unsigned long address)
 	return offset == (s32)offset && (u32)offset != KFT_ADDRESS_ESCAPE;
 }
 
-/* The top byte may be a tag. */
+/* Bit 55 decides, because the top byte may be a tag. */
 static inline bool kft_is_user_address(unsigned long address)
 {
 	return !(address & BIT(55));
@@ -115,7 +125,7 @@ static __always_inline u64 kft_arch_ticks(void)
 /* Ticks a second, or 0 if the counter cannot be read directly. */
 static inline u64 kft_arch_tick_rate(void)
 {
-	/* These have errata that only the kernel's own accessor works around. */
+	/* These CPUs have errata that only the kernel's own accessor works around. */
 	u32 model = read_cpuid_id() & MIDR_CPU_MODEL_MASK;
 
 	if (IS_ENABLED(CONFIG_ARM_ARCH_TIMER_OOL_WORKAROUND) &&

@@ -2,14 +2,14 @@
 /*
  * With an fexit or fmod_ret program, a function's ftrace site calls a BPF trampoline, which
  * calls the function's body. The frame records then give the function, the trampoline, the
- * function again at its site, and only then its caller.
+ * function again at its site, and only then its caller. This file removes the extra frames.
  */
 #include <linux/uaccess.h>
 
 #include "jit.h"
 #include "recursion.h"
 
-/* A trampoline enters the body with "ret x10", and all else with a call. */
+/* A trampoline enters the function's body with "ret x10", and anything else with a call. */
 #define RET_X10		0xd65f0140
 
 /* How many frames to leave out, from the one that returns to @address on. */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Stacks on arm64: a walk along the frame records, from an interrupt stack on
- * to the task's. The kernel's unwinder gives no positions, so it is asked only
- * for the return addresses that the hooks of others have replaced.
+ * The arm64 unwinder, which follows the frame records, from an interrupt stack on to the
+ * task's. The kernel's unwinder gives no positions, so it is asked only for the return
+ * addresses that other tracers have hooked.
  */
 #include <linux/stacktrace.h>
 
@@ -33,7 +33,10 @@ static __always_inline bool holds_record(const struct walk *walk)
 	return walk->fp >= walk->low && walk->fp <= walk->high - 16 && !(walk->fp % 8);
 }
 
-/* An exception's record is part of its pt_regs, and is empty since Linux 6.13. */
+/*
+ * If @record is an exception's, moves @walk on to the interrupted code. Such a record is part
+ * of the exception's pt_regs, and is empty since Linux 6.13.
+ */
 static void cross_exception(struct walk *walk, unsigned long record, unsigned long floor)
 {
 	const struct pt_regs *regs = (void *)(record - offsetof(struct pt_regs, stackframe));
@@ -75,13 +78,13 @@ static __always_inline bool step(struct walk *walk, bool in_interrupt)
 }
 
 /*
- * Fills stack->unhooked so that its index is that of stack->frames. Entry 0 is
- * the call's own return address only under ftrace, whose trampoline makes a
- * record for it; a kprobe's exception does not.
+ * Has the kernel's unwinder fill @stack->kernel_ips, with the same indexes as @stack->frames,
+ * and returns their number. Entry 0 is the call's own return address only under ftrace, whose
+ * trampoline makes a frame record for it; a kprobe's exception makes none. *@first is what the
+ * stack itself holds for entry 0.
  */
-static noinline unsigned int ask_kernel(const struct kft_call *call,
-					struct kft_stack *stack, unsigned int count,
-					unsigned long *first)
+static noinline unsigned int save_kernel_ips(const struct kft_call *call, struct kft_stack *stack,
+					     unsigned int count, unsigned long *first)
 {
 	unsigned long here = (unsigned long)__builtin_frame_address(0);
 	unsigned int own = 0;
@@ -94,25 +97,24 @@ static noinline unsigned int ask_kernel(const struct kft_call *call,
 	*first = walk.address;
 
 	outer = kft_recursion_block();
-	count = stack_trace_save(stack->unhooked, count, own);
+	count = stack_trace_save(stack->kernel_ips, count, own);
 	kft_recursion_unblock(outer);
 	return count;
 }
 
-static noinline void unhook(const struct kft_call *call,
-			    struct kft_stack *stack)
+static noinline void recover_hooked_returns(const struct kft_call *call, struct kft_stack *stack)
 {
 	unsigned long first;
-	unsigned int known = ask_kernel(call, stack, stack->count, &first), i;
+	unsigned int known = save_kernel_ips(call, stack, stack->count, &first), i;
 
 	for (i = 1; i < known; i++) {
 		unsigned long address = kft_frame_ip(stack->frames[i]);
 
 		/* The kernel gives 0 for a return address that it cannot recover. */
-		if (!stack->unhooked[i] || kft_is_trampoline(stack->unhooked[i]) ||
-		    (address != stack->unhooked[i] && !kft_is_trampoline(address)))
+		if (!stack->kernel_ips[i] || kft_is_trampoline(stack->kernel_ips[i]) ||
+		    (address != stack->kernel_ips[i] && !kft_is_trampoline(address)))
 			break;
-		stack->frames[i] = stack->unhooked[i] << KFT_FRAME_ADDRESS_SHIFT |
+		stack->frames[i] = stack->kernel_ips[i] << KFT_FRAME_ADDRESS_SHIFT |
 				   (u16)stack->frames[i];
 	}
 	if (i < stack->count) {
@@ -154,23 +156,23 @@ enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack)
 		stack->flags = 0;
 	if (likely(!hooked))
 		return KFT_WALKER_OWN;
-	unhook(call, stack);
+	recover_hooked_returns(call, stack);
 	return KFT_WALKER_MIXED;
 }
 
-/* The kernel gives no positions, and under a kprobe not the first frame. */
+/* The kernel's unwinder gives no positions, nor the first frame under a kprobe: @ours does. */
 bool kft_kernel_walk(const struct kft_call *call, const struct kft_stack *ours,
 		     struct kft_stack *theirs)
 {
 	unsigned long first;
-	unsigned int count = ask_kernel(call, theirs, KFT_STACK_MAX_FRAMES, &first), i;
+	unsigned int count = save_kernel_ips(call, theirs, KFT_STACK_MAX_FRAMES, &first), i;
 
 	theirs->frames[0] = ours->frames[0];
-	for (i = 1; i < count && !kft_is_trampoline(theirs->unhooked[i]); i++)
-		theirs->frames[i] = theirs->unhooked[i] << KFT_FRAME_ADDRESS_SHIFT |
+	for (i = 1; i < count && !kft_is_trampoline(theirs->kernel_ips[i]); i++)
+		theirs->frames[i] = theirs->kernel_ips[i] << KFT_FRAME_ADDRESS_SHIFT |
 				    (i < ours->count ? (u16)ours->frames[i] : 0);
 	theirs->count = count && ours->count ? i : 0;
-	/* Nor does it say why it stopped. */
+	/* The kernel's unwinder does not say why it stopped, so take the flags from @ours. */
 	theirs->flags = i < count ? KFT_STACK_CUT : ours->flags;
 	return theirs->count && i == count;
 }
@@ -185,15 +187,14 @@ void kft_unwind_trim_to_fault(unsigned long origin, struct kft_stack *stack)
 	memmove(stack->frames, stack->frames + i, stack->count * sizeof(*stack->frames));
 }
 
-unsigned long kft_unwind_caller(const struct kft_call *call,
-				struct kft_stack *scratch)
+unsigned long kft_unwind_caller(const struct kft_call *call, struct kft_stack *scratch)
 {
 	unsigned long first;
 
-	if (!ask_kernel(call, scratch, 1, &first) || !kft_is_trampoline(first) ||
-	    kft_is_trampoline(scratch->unhooked[0]))
+	if (!save_kernel_ips(call, scratch, 1, &first) || !kft_is_trampoline(first) ||
+	    kft_is_trampoline(scratch->kernel_ips[0]))
 		return 0;
-	return scratch->unhooked[0];
+	return scratch->kernel_ips[0];
 }
 
 bool kft_call_is_inside(const struct kft_call *call, unsigned long frame_addr, unsigned long caller)

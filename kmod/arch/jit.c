@@ -24,12 +24,12 @@ enum kft_jit kft_jit_at(unsigned long return_address)
 	char name[KSYM_SYMBOL_LEN];
 
 	sprint_symbol_no_offset(name, return_address - 1);
-	/* A module's name would follow in brackets. */
+	/* A symbol of a module has the module's name after it, in brackets. */
 	if (strchr(name, '['))
 		return KFT_JIT_NONE;
 	if (strstarts(name, "bpf_trampoline_") && isdigit(name[strlen("bpf_trampoline_")]))
 		return KFT_JIT_TRAMPOLINE;
-	/* A program's name goes on with its tag, which none of the kernel's functions has. */
+	/* A program's name continues with its tag, unlike the kernel's own bpf_prog_* functions. */
 	if (strstarts(name, "bpf_prog_") &&
 	    strspn(name + strlen("bpf_prog_"), "0123456789abcdef") == 2 * BPF_TAG_SIZE)
 		return KFT_JIT_PROGRAM;

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * For the unwinders: which return addresses are in code that BPF has generated. Only a symbol
- * lookup can tell, so a bitmap of the kernel's and the modules' pages rules out nearly all.
+ * Tells the unwinders which return addresses are in code that BPF has generated. Only a slow
+ * symbol lookup can say for sure, so a bitmap of the pages of kernel and module text rules out
+ * nearly all addresses first.
  */
-#ifndef KFT_JIT_H
-#define KFT_JIT_H
+#ifndef KFT_ARCH_JIT_H
+#define KFT_ARCH_JIT_H
 
 #include "arch.h"
 
@@ -14,10 +15,10 @@ enum kft_jit {
 	KFT_JIT_TRAMPOLINE,	/* runs a function's fentry, fmod_ret and fexit programs */
 };
 
-/* A bit for each page, by the low half of a near address. */
+/* A bit for each page of kernel or module text, indexed by the low 32 bits of a near address. */
 extern unsigned long kft_text_pages[];
 
-/* The kernel's own text, for a loop to skip at less cost than the bitmap's. */
+/* The kernel's own text. A loop can test this range more cheaply than the bitmap. */
 extern struct kft_range kft_kernel_text;
 
 static __always_inline bool kft_may_be_jit(unsigned long address)
@@ -30,10 +31,10 @@ static __always_inline bool kft_may_be_jit(unsigned long address)
 			!(READ_ONCE(kft_text_pages[BIT_WORD(page)]) & BIT_MASK(page)));
 }
 
-/* Inside a callout. */
+/* Looks the address up. It must run under kft_recursion_block(). */
 enum kft_jit kft_jit_at(unsigned long return_address);
 
-/* The kernel's or a module's code has come to these pages, or is about to leave them. */
+/* Notes that kernel or module text has been loaded in these pages, or is about to be freed. */
 void kft_text_pages_set(unsigned long start, unsigned long size, bool present);
 
-#endif /* KFT_JIT_H */
+#endif /* KFT_ARCH_JIT_H */

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A page is judged by its physical address, since a mapping's attributes tell nothing:
- * drivers map registers as cached, and their rings in RAM as uncached. Nor does pfn_valid(),
- * which holds for the holes next to RAM, and for a BAR that serves peer-to-peer DMA.
+ * Whether a page is RAM is decided by its physical address. The attributes of its mapping do
+ * not tell, since drivers map registers as cached and their rings in RAM as uncached. Nor does
+ * pfn_valid(), which is true for the holes next to RAM and for a BAR that serves peer-to-peer
+ * DMA.
  */
 #include <linux/ioport.h>
 #include <linux/memory_hotplug.h>
@@ -14,7 +15,10 @@
 
 #define RAM_RANGES_MAX	256
 
-/* The whole pages of "System RAM" in /proc/iomem, in order. page_is_ram() would take a lock. */
+/*
+ * The whole pages of "System RAM" in /proc/iomem, in order. This is a copy, because
+ * page_is_ram() takes a lock.
+ */
 static struct kft_range ram[RAM_RANGES_MAX] __read_mostly;
 static unsigned int nr_ram __read_mostly;
 
@@ -53,7 +57,7 @@ static __always_inline bool is_listed_ram(unsigned long physical)
 	return physical - range->start < range->size;
 }
 
-/* For RAM that was plugged in later, or did not fit the list. Holes are marked reserved. */
+/* Recognises RAM that was hotplugged later or did not fit the list. Holes are marked reserved. */
 static bool is_allocatable_ram(unsigned long physical)
 {
 	struct page *page = pfn_to_online_page(PHYS_PFN(physical));
@@ -79,8 +83,8 @@ static __always_inline int check_page(unsigned long address)
 }
 
 /*
- * Not copy_from_user_nofault(): from Linux 5.19 to 6.3, its hardened usercopy check takes
- * vmap_area_lock for a buffer in vmalloc memory, as one on an interrupt's stack is.
+ * This avoids copy_from_user_nofault(). From Linux 5.19 to 6.3, its hardened usercopy check
+ * takes vmap_area_lock if the buffer is in vmalloc memory, as one on an interrupt's stack is.
  */
 static noinline int read_user(void *to, unsigned long address, size_t size)
 {

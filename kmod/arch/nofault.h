@@ -3,12 +3,12 @@
  * Reads memory at an address that anybody may have chosen. Only RAM is read: reading a
  * device's register can change it, or take the machine down.
  */
-#ifndef KFT_NOFAULT_H
-#define KFT_NOFAULT_H
+#ifndef KFT_ARCH_NOFAULT_H
+#define KFT_ARCH_NOFAULT_H
 
 #include <linux/types.h>
 
-/* Notes where RAM is. It comes before any read. */
+/* Notes where RAM is. It must be called before any read. */
 void kft_nofault_init(void);
 
 /*
@@ -20,4 +20,4 @@ void kft_nofault_init(void);
  */
 int kft_read_nofault(void *to, unsigned long address, size_t size);
 
-#endif /* KFT_NOFAULT_H */
+#endif /* KFT_ARCH_NOFAULT_H */

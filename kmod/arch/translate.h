@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What this CPU has mapped at an address, found without a lock. Interrupts must be off.
+ * Finds what this CPU has mapped at an address, without a lock. Interrupts must be off.
  *
  * kft_translate() gives the physical address, or false if nothing is mapped.
  * kft_is_image_address() is true where only the kernel's image and modules can be.
@@ -30,7 +30,7 @@ static inline bool kft_user_memory_is_mapped(void)
 	return current->mm && current->mm->pgd == __va(read_cr3_pa());
 }
 
-/* The kernel's lookup_address() knows no user address. */
+/* Walks the page tables itself, because the kernel's lookup_address() takes no user address. */
 static inline bool kft_translate(unsigned long address, unsigned long *physical)
 {
 	unsigned int shift = PGDIR_SHIFT;
@@ -46,7 +46,7 @@ static inline bool kft_translate(unsigned long address, unsigned long *physical)
 	for (;; shift -= KFT_LEVEL_BITS) {
 		unsigned long *table = __va(entry & PTE_PFN_MASK);
 
-		/* A kernel table can be freed with no interrupt to us, and then points anywhere. */
+		/* A kernel page table can be freed without an IPI, and then holds anything. */
 		__get_kernel_nofault(&entry, table + (address >> shift) % PTRS_PER_PTE,
 				     unsigned long, fault);
 		if (!(entry & _PAGE_PRESENT))
@@ -79,10 +79,10 @@ static inline bool kft_user_memory_is_mapped(void)
 static inline bool kft_translate(unsigned long address, unsigned long *physical)
 {
 	bool user = kft_is_user_address(address);
-	/* It may be a guest's, or hold the answer for the code that we have interrupted. */
+	/* PAR_EL1 is restored, since a guest or the interrupted code may still need its value. */
 	u64 outer = read_sysreg_par(), par;
 
-	/* Where PAN is emulated, user addresses are mapped only between these two. */
+	/* Where PAN is emulated, user addresses are mapped only until uaccess_ttbr0_disable(). */
 	if (user)
 		uaccess_ttbr0_enable();
 	/* At EL2, the first form would use a guest's tables while KVM has one loaded. */

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The definitions for x86-64. Include arch.h, and not this file. */
 #ifndef KFT_ARCH_X86_H
 #define KFT_ARCH_X86_H
 
@@ -6,22 +7,30 @@
 #include <uapi/asm/vsyscall.h>
 
 #define KFT_ARG_REGS		6
+
+/*
+ * An address is near if a record can hold it as a 32-bit offset from KFT_TEXT_BASE. Every
+ * address above KFT_ALL_NEAR_ABOVE is near.
+ */
 #define KFT_TEXT_BASE		0UL	/* all text is in the top 2 GiB */
 #define KFT_ALL_NEAR_ABOVE	((unsigned long)(s32)KFT_ADDRESS_ESCAPE)
 
 /*
- * Where to look for a function's site, and where it is if found there. The
- * call is first, or follows a 4-byte endbr64. Asking ftrace about offset 0 would
- * search the whole symbol, and could find an overridden weak function's site.
+ * Pairs of offsets in a function: one to ask ftrace about, and where the site is if ftrace
+ * knows the first. The site is the first instruction, or follows a 4-byte endbr64. Asking about
+ * offset 0 would make ftrace search the whole symbol, and it could find the site of an
+ * overridden weak function.
  */
-#define KFT_SITE_PROBES		{ { 1, 0 }, { 4, 4 } }
+#define KFT_SITE_OFFSETS		{ { 1, 0 }, { 4, 4 } }
 
-/* Beside kprobes' own, the functions on the way to a return hook's handlers. */
+/* The functions on the way to a return hook's handlers, other than those of kprobes itself. */
 #define KFT_ARCH_BLACKLIST	"optimized_callback", "do_int3", "trampoline_handler"
 
 #define KFT_REGISTERS		KFT_X86_64_REGISTERS
 #define KFT_PTRACE_NAMES	KFT_X86_64_PTRACE_NAMES
 #define KFT_PTRACE_REGS		21
+
+/* Indexes into kft_call.regs and the registers of a REGS record. */
 #define KFT_SP_REG		KFT_REG(sp)
 #define KFT_FP_REG		KFT_REG(bp)
 #define KFT_IP_REG		KFT_REG(ip)
@@ -51,13 +60,16 @@ static __always_inline struct kft_call kft_call_from_ftrace(struct ftrace_regs *
 	return kft_call_from_regs(kft_ftrace_pt_regs(fregs), caller);
 }
 
-/* Where on the stack the call was made; deeper calls have lower places. */
+/* The stack address that identifies @call. A deeper call has a lower one. */
 static __always_inline unsigned long kft_frame_addr(const struct kft_call *call)
 {
 	return call->sp;
 }
 
-/* Whether the call made at @frame_addr, further out on this stack, is still to return to @caller. */
+/*
+ * Whether @call is inside an earlier call on the same stack, which was made at @frame_addr with
+ * the return address @caller.
+ */
 static inline bool kft_call_is_inside(const struct kft_call *call, unsigned long frame_addr,
 				      unsigned long caller)
 {
@@ -77,10 +89,13 @@ static __always_inline bool kft_regs_irqs_off(const struct pt_regs *regs)
 	return !(regs->flags & X86_EFLAGS_IF);
 }
 
-/* For kft_preempt_is(): @held preempt_disable()s, and no wish to reschedule. */
+/* The value for kft_preempt_is() that means @held preempt_disable()s and no need to reschedule. */
 static __always_inline unsigned long kft_preempt_plain(unsigned int held)
 {
-	/* The count holds that wish as a cleared top bit, which preempt_count() hides. */
+	/*
+	 * The raw count has its top bit set unless a reschedule is due; preempt_count() hides
+	 * it.
+	 */
 	return held * PREEMPT_DISABLE_OFFSET | PREEMPT_NEED_RESCHED;
 }
 
@@ -100,7 +115,10 @@ static __always_inline bool kft_is_near(unsigned long address)
 	return address > KFT_ALL_NEAR_ABOVE;
 }
 
-/* Reading the vsyscall page as kernel memory oopses a kernel from before 2024. */
+/*
+ * The vsyscall page counts as user memory, because reading it as kernel memory oopses a kernel
+ * from before 2024.
+ */
 static inline bool kft_is_user_address(unsigned long address)
 {
 	return (long)address >= 0 || (address & PAGE_MASK) == VSYSCALL_ADDR;
@@ -117,14 +135,13 @@ static inline u64 kft_arch_tick_rate(void)
 	return check_tsc_unstable() ? 0 : tsc_khz * 1000ULL;
 }
 
-#define KFT_CAN_WATCH		1
-#define KFT_DIE_NOTIFIES_LAST	1	/* after the registers and the backtrace */
+#define KFT_CAN_WATCH		1	/* the watch trigger is available */
+#define KFT_DIE_NOTIFIES_LAST	1	/* die notifiers run after an oops has been printed */
 
-/* The walk itself has left out BPF's trampolines. */
+/* There is nothing to drop, since kft_walk() has left out BPF's trampolines. */
 static inline void kft_drop_bpf_frames(struct kft_stack *stack) { }
 
-/* The stack of the code that @regs interrupted, with positions relative to @origin. */
-void kft_unwind_regs(const struct pt_regs *regs, unsigned long origin,
-		     struct kft_stack *stack);
+/* Takes the stack of the code that @regs interrupted, with positions relative to @origin. */
+void kft_unwind_regs(const struct pt_regs *regs, unsigned long origin, struct kft_stack *stack);
 
 #endif /* KFT_ARCH_X86_H */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The frames of BPF's programs and trampolines. Both hang on bp, which the ORC unwinder can
- * only guess before Linux 7.3, and then reports as an error.
+ * Unwinds the frames of BPF's programs and trampolines. Both are based on bp. Before Linux 7.3
+ * the ORC unwinder can only guess that, and reports its guess as an error.
  *
  * With an fexit or fmod_ret program, the function's ftrace site calls a trampoline, which
  * calls the function's body and returns to the function's caller itself:
@@ -22,6 +22,7 @@
 #define CALL_OPCODE	0xe8
 #define ENDBR_SIZE	4
 
+/* The code around a return address in a trampoline: the call, and the instruction after it. */
 struct body_call {
 	u8 opcode;
 	union {

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Steps along a chain of frame pointers. */
+/*
+ * The fast path of the x86-64 unwinder for a kernel with frame pointers, which follows their
+ * chain.
+ */
 #include "x86_walk.h"
 
 bool kft_own_step(struct unwind_state *state, struct kft_hooked_cursor *hooked)
@@ -24,7 +27,7 @@ bool kft_own_step(struct unwind_state *state, struct kft_hooked_cursor *hooked)
 	return true;
 }
 
-/* READ_ONCE_NOCHECK() would cost an instruction each time. */
+/* KASAN is off here, because READ_ONCE_NOCHECK() would cost an instruction at each read. */
 __no_sanitize_address
 enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack)
 {
@@ -36,13 +39,13 @@ enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack)
 	/* Asking once is cheaper than looking for a trampoline in each frame. */
 	if (unlikely(!kft_last_position(call, &last) || !call->caller ||
 		     kft_has_hooked_returns()))
-		return kft_careful_walk(call, stack);
+		return kft_walk_slow(call, stack);
 
 	*frame++ = call->caller << KFT_FRAME_ADDRESS_SHIFT;
 	do {
 #pragma GCC unroll 8
-		for (i = 0; i < KFT_RUN; i++) {
-			/* A pointer that is not aligned comes out far too large. */
+		for (i = 0; i < KFT_WALK_UNROLL; i++) {
+			/* The rotation makes a misaligned pointer come out far too large. */
 			position = ror64(fp - base, 3);
 			if (unlikely(position >= last || position <= below))
 				goto out;
@@ -50,17 +53,17 @@ enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack)
 			fp = slots[position - 1];
 			*frame++ = slots[position] << KFT_FRAME_ADDRESS_SHIFT | position;
 		}
-	} while (frame < stack->frames + KFT_STACK_MAX_FRAMES - KFT_RUN);
-	return kft_careful_walk(call, stack);
+	} while (frame < stack->frames + KFT_STACK_MAX_FRAMES - KFT_WALK_UNROLL);
+	return kft_walk_slow(call, stack);
 out:
 	if (unlikely(position != last || !last))
-		return kft_careful_walk(call, stack);
+		return kft_walk_slow(call, stack);
 	*frame++ = slots[last] << KFT_FRAME_ADDRESS_SHIFT | last;
 	stack->count = frame - stack->frames;
 	stack->flags = 0;
 	/* Behind a BPF trampoline, the chain skips a caller. */
 	while (frame-- > stack->frames)
 		if (kft_may_be_jit(kft_frame_ip(*frame)))
-			return kft_careful_walk(call, stack);
+			return kft_walk_slow(call, stack);
 	return KFT_WALKER_OWN;
 }

@@ -1,25 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A cache in front of the ORC unwinder: for each return address, how to step
- * to the next. The ORC tables are private and their format changes, so a step
- * is learnt by watching the kernel's unwinder take it.
+ * The fast path of the x86-64 unwinder for a kernel with ORC. It caches, for each return
+ * address, the step that leads to the next one. The ORC tables are private and their format
+ * changes, so a step is learnt by watching the kernel's unwinder take it.
  */
 #include <linux/hash.h>
 
 #include "x86_walk.h"
 
 /*
- * A step is one word, so that it needs no lock. The low half is the return
- * address (all text is in the top 2 GiB). Then come 16 bits of frame size, 8 of
- * how far below the frame's top bp was saved (0 if it was not), and the kind.
+ * A step is one word, so that the cache needs no lock. The low half is the return address,
+ * which is enough since all text is in the top 2 GiB. Above it come 16 bits of frame size, 8
+ * bits that say how far below the frame's top bp was saved (0 if it was not), and the kind.
  */
 enum step_kind {
 	STEP_SP,	/* the frame's top is sp + size */
 	STEP_BP,	/* the frame's top is bp + 16, as under alloca() */
 	STEP_REGS,	/* an entry's pt_regs are at sp + size */
-	STEP_END,
+	STEP_END,	/* the stack ends here */
 	STEP_ALIGNED,	/* the frame's top is stored at bp - size, and the outer bp at bp */
-	STEP_KERNEL,	/* none of these */
+	STEP_KERNEL,	/* none of these: the kernel's unwinder must take the step */
 };
 
 #define STEP(kind, size, saved)	((u64)(kind) << 56 | (u64)(saved) << 48 | (u64)(size) << 32)
@@ -33,68 +33,75 @@ enum step_kind {
 static u64 cache[1 << CACHE_BITS][CACHE_WAYS];
 
 /*
- * The STEP_SP steps again, by the low bits of the address, as a frame would hold
- * them: the address above the size in words. An exclusive or with the address
- * leaves the size, or else a number that is too large for any stack.
+ * A second, direct-mapped cache of the STEP_SP steps, indexed by the low bits of the address.
+ * An entry is laid out as a frame is, with the address above the frame's size in words. An
+ * exclusive or with the shifted address leaves the size on a hit, and on a miss a number too
+ * large for any stack.
  */
-static u64 sizes[U16_MAX + 1];
+static u64 frame_sizes[U16_MAX + 1];
 
-void kft_unwind_forget(void)
+void kft_unwind_flush_cache(void)
 {
 	unsigned int set, way;
 
 	for (set = 0; set < ARRAY_SIZE(cache); set++)
 		for (way = 0; way < CACHE_WAYS; way++)
 			WRITE_ONCE(cache[set][way], 0);
-	for (set = 0; set < ARRAY_SIZE(sizes); set++)
-		WRITE_ONCE(sizes[set], 0);
+	for (set = 0; set < ARRAY_SIZE(frame_sizes); set++)
+		WRITE_ONCE(frame_sizes[set], 0);
 }
 
-static void take_step(struct unwind_state *state, struct pt_regs *regs, unsigned long address,
-		      unsigned long sp, unsigned long bp)
+/* Has the kernel's unwinder take one step from the return address @address, with @sp and @bp. */
+static void kernel_step(struct unwind_state *state, struct pt_regs *regs, unsigned long address,
+			unsigned long sp, unsigned long bp)
 {
 	*regs = (struct pt_regs){ .ip = address - 1, .sp = sp, .bp = bp, .cs = __KERNEL_CS };
 	unwind_start(state, current, regs, NULL);
 }
 
-/* As far down as a step can place bp. The kernel's trampolines save it about 20 words down. */
-#define DECOY_WORDS	(U8_MAX / sizeof(long) - 2)
-#define DECOY_TAG	0x6b667400UL
-#define DECOY_MARK	(DECOY_TAG - 1)
+/*
+ * The size of a fake frame, which is as far down as a step can say that bp is saved. The
+ * kernel's trampolines save it about 20 words down.
+ */
+#define FAKE_WORDS	(U8_MAX / sizeof(long) - 2)
+#define FAKE_TAG	0x6b667400UL
+#define FAKE_BP	(FAKE_TAG - 1)
 
 /*
- * One real step does not show which register the frame hangs on, nor which of
- * several equal words was bp. So take it again over a frame of numbered words,
- * laid out so that the two registers would put its top in different places.
- * This is not inlined, so that @state and @regs lie above that frame.
+ * One real step shows neither whether the frame is based on sp or bp, nor from which of several
+ * equal words bp was restored. So this takes the step again over a fake frame of numbered
+ * words, laid out so that the two registers would put its top at different addresses. It is not
+ * inlined, so that @state and @regs lie above the fake frame.
  */
-static noinline u64 dissect(struct unwind_state *state, struct pt_regs *regs, unsigned long address,
-			    unsigned long size, struct stack_info *own_stack)
+static noinline u64 classify_frame(struct unwind_state *state, struct pt_regs *regs,
+				   unsigned long address,
+				   unsigned long size, struct stack_info *own_stack)
 {
-	unsigned long decoy[DECOY_WORDS + 2], top = (unsigned long)&decoy[DECOY_WORDS];
+	unsigned long fake[FAKE_WORDS + 2], top = (unsigned long)&fake[FAKE_WORDS];
 	unsigned long saved = 0, i;
 
-	for (i = 0; i < ARRAY_SIZE(decoy); i++)
-		decoy[i] = DECOY_TAG + i;
+	for (i = 0; i < ARRAY_SIZE(fake); i++)
+		fake[i] = FAKE_TAG + i;
 	if (!on_stack(own_stack, (void *)(top - size), size))
 		return 0;
-	take_step(state, regs, address, top - size, top);
+	kernel_step(state, regs, address, top - size, top);
 	if (unwind_done(state) || unwind_error(state))
 		return STEP(STEP_KERNEL, 0, 0);
 
 	if (state->bp != top) {
-		i = state->bp - DECOY_TAG;
-		if (i >= ARRAY_SIZE(decoy) || (unsigned long)&decoy[i] >= state->sp)
+		i = state->bp - FAKE_TAG;
+		if (i >= ARRAY_SIZE(fake) || (unsigned long)&fake[i] >= state->sp)
 			return STEP(STEP_KERNEL, 0, 0);
-		saved = state->sp - (unsigned long)&decoy[i];
-		decoy[i] = DECOY_MARK;
+		saved = state->sp - (unsigned long)&fake[i];
+		fake[i] = FAKE_BP;
 	}
 	/*
-	 * A frame that saves bp below the decoy takes whatever lies there, which may
-	 * look like any of the above. So change the supposed source, and see bp follow.
+	 * If the function saves bp below the fake frame, the step read whatever lies there,
+	 * which may look like any of the cases above. So change the supposed source of bp, and
+	 * check that bp changes with it.
 	 */
-	take_step(state, regs, address, top - size, saved ? top : DECOY_MARK);
-	if (unwind_done(state) || state->bp != DECOY_MARK)
+	kernel_step(state, regs, address, top - size, saved ? top : FAKE_BP);
+	if (unwind_done(state) || state->bp != FAKE_BP)
 		return STEP(STEP_KERNEL, 0, 0);
 
 	if (state->sp == top)
@@ -106,34 +113,37 @@ static noinline u64 dissect(struct unwind_state *state, struct pt_regs *regs, un
 
 #define ALIGNED_WORDS	8	/* more than are pushed between bp and the frame's top */
 
-/* A function that aligns its stack keeps the old sp. Each word under bp offers another. */
-static u64 dissect_aligned(struct unwind_state *state, struct pt_regs *regs, unsigned long address)
+/*
+ * A function that aligns its stack saves the old sp somewhere under bp. Each word there gets a
+ * different value in this fake frame, so the resulting sp shows which one it is.
+ */
+static u64 classify_aligned(struct unwind_state *state, struct pt_regs *regs, unsigned long address)
 {
-	unsigned long decoy[2 * ALIGNED_WORDS + 3] = {}, *bp = &decoy[ALIGNED_WORDS], i;
+	unsigned long fake[2 * ALIGNED_WORDS + 3] = {}, *bp = &fake[ALIGNED_WORDS], i;
 
-	*bp = DECOY_TAG;
+	*bp = FAKE_TAG;
 	for (i = 1; i <= ALIGNED_WORDS; i++)
 		*(bp - i) = (unsigned long)(bp + 2 + i);
-	take_step(state, regs, address, (unsigned long)decoy, (unsigned long)bp);
-	if (!unwind_done(state) && !unwind_error(state) && state->bp == DECOY_TAG)
+	kernel_step(state, regs, address, (unsigned long)fake, (unsigned long)bp);
+	if (!unwind_done(state) && !unwind_error(state) && state->bp == FAKE_TAG)
 		for (i = 1; i <= ALIGNED_WORDS; i++)
 			if (state->sp == *(bp - i))
 				return STEP(STEP_ALIGNED, i * sizeof(long), 0);
 	return STEP(STEP_KERNEL, 0, 0);
 }
 
-/* The stack that we run on, which the frame being learnt need not be on. */
+/* Returns the bounds of the stack that we run on. The frame being learnt may be on another. */
 static struct stack_info find_own_stack(struct unwind_state *state, struct pt_regs *regs)
 {
-	unsigned long decoy = 0;
+	unsigned long fake = 0;
 
 	/* With an ip of 0, the step only pops a word. */
-	take_step(state, regs, 1, (unsigned long)&decoy, 0);
+	kernel_step(state, regs, 1, (unsigned long)&fake, 0);
 	return state->stack_info;
 }
 
-/* Inside a callout. Returns 0 for a step that must not be remembered. */
-static u64 learn(struct unwind_state *at)
+/* Returns the step at @at, or 0 if it must not be cached. It runs under kft_recursion_block(). */
+static u64 learn_step(struct unwind_state *at)
 {
 	struct stack_info own_stack;
 	struct unwind_state state;
@@ -141,7 +151,7 @@ static u64 learn(struct unwind_state *at)
 	unsigned long size;
 	u64 step;
 
-	take_step(&state, &regs, at->ip, at->sp, at->bp);
+	kernel_step(&state, &regs, at->ip, at->sp, at->bp);
 	/* Generated code mostly has no ORC data. */
 	if (unwind_error(&state))
 		return 0;
@@ -156,20 +166,23 @@ static u64 learn(struct unwind_state *at)
 		return STEP(STEP_KERNEL, 0, 0);
 	size = state.sp - at->sp;
 	own_stack = find_own_stack(&state, &regs);
-	step = dissect(&state, &regs, at->ip, size, &own_stack);
-	/* Linux 7.3 unwinds BPF's code by its frame pointer, and gives no notice when it goes. */
+	step = classify_frame(&state, &regs, at->ip, size, &own_stack);
+	/*
+	 * Linux 7.3 unwinds BPF's code by its frame pointer. That step is not cached, because
+	 * nothing tells us when the code is freed.
+	 */
 	if (STEP_KIND(step) == STEP_BP && kft_may_be_jit(at->ip))
 		return 0;
-	return STEP_KIND(step) == STEP_KERNEL ? dissect_aligned(&state, &regs, at->ip) : step;
+	return STEP_KIND(step) == STEP_KERNEL ? classify_aligned(&state, &regs, at->ip) : step;
 }
 
-static noinline u64 learn_and_keep(struct unwind_state *at)
+static noinline u64 learn_and_cache(struct unwind_state *at)
 {
 	unsigned long address = at->ip;
 	u64 *set = cache[hash_32(address, CACHE_BITS)], step;
 	unsigned int way = 0;
 
-	step = address == (unsigned long)(s32)address ? learn(at) : 0;
+	step = address == (unsigned long)(s32)address ? learn_step(at) : 0;
 	if (!step)
 		return STEP(STEP_KERNEL, 0, 0);
 	step |= (u32)address;
@@ -179,7 +192,7 @@ static noinline u64 learn_and_keep(struct unwind_state *at)
 		way = kft_arch_ticks() / 64 % CACHE_WAYS;
 	WRITE_ONCE(set[way], step);
 	if (STEP_KIND(step) == STEP_SP)
-		WRITE_ONCE(sizes[(u16)address],
+		WRITE_ONCE(frame_sizes[(u16)address],
 			   address << KFT_FRAME_ADDRESS_SHIFT | STEP_SIZE(step) / sizeof(long));
 	return step;
 }
@@ -225,7 +238,7 @@ bool kft_own_step(struct unwind_state *state, struct kft_hooked_cursor *hooked)
 	if (state->signal || sp <= (unsigned long)state->stack_info.begin ||
 	    sp > (unsigned long)state->stack_info.end)
 		return false;
-	step = find_step(state->ip) ?: learn_and_keep(state);
+	step = find_step(state->ip) ?: learn_and_cache(state);
 	if (STEP_KIND(step) == STEP_SP) {
 		top = sp + STEP_SIZE(step);
 	} else if (STEP_KIND(step) == STEP_BP) {
@@ -252,15 +265,15 @@ bool kft_own_step(struct unwind_state *state, struct kft_hooked_cursor *hooked)
 	return true;
 }
 
-/* What bp was at one frame of a quick walk. */
+/* The value of bp at one frame of the fast path. */
 struct known_bp {
 	const u64 *frame;
 	unsigned long value;
 };
 
 /*
- * Few frames hang on bp, so the quick walk does not follow it. Its value at @frame
- * is what the nearest function further in has saved. Returns 0 if that is not known.
+ * Few frames are based on bp, so the fast path does not track it. Its value at @frame is the
+ * one that the nearest function further in has saved. Returns 0 if that is not known.
  */
 static __always_inline unsigned long recover_bp(const struct kft_call *call,
 						const struct known_bp *known, const u64 *frame)
@@ -277,7 +290,7 @@ static __always_inline unsigned long recover_bp(const struct kft_call *call,
 	return known->value;
 }
 
-/* READ_ONCE_NOCHECK() would cost an instruction each time. */
+/* KASAN is off here, because READ_ONCE_NOCHECK() would cost an instruction at each read. */
 __no_sanitize_address
 enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack)
 {
@@ -287,14 +300,14 @@ enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack)
 	u64 *frame = stack->frames, step;
 
 	if (unlikely(!kft_last_position(call, &last)))
-		return kft_careful_walk(call, stack);
+		return kft_walk_slow(call, stack);
 
-	while (likely(frame <= stack->frames + KFT_STACK_MAX_FRAMES - KFT_RUN)) {
+	while (likely(frame <= stack->frames + KFT_STACK_MAX_FRAMES - KFT_WALK_UNROLL)) {
 #pragma GCC unroll 8
-		for (i = 0; i < KFT_RUN; i++) {
-			u64 size = READ_ONCE(sizes[(u16)address]);
+		for (i = 0; i < KFT_WALK_UNROLL; i++) {
+			u64 size = READ_ONCE(frame_sizes[(u16)address]);
 
-			/* Or the compiler shifts first, and needs a copy. */
+			/* Without this, the compiler shifts first and needs a copy. */
 			OPTIMIZER_HIDE_VAR(address);
 			address <<= KFT_FRAME_ADDRESS_SHIFT;
 			*frame = address + position;
@@ -306,7 +319,7 @@ enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack)
 		}
 		continue;
 other_step:
-		/* Reading the frame back keeps the steps above from saving it. */
+		/* Reading the frame back from memory spares the loop above from keeping it. */
 		barrier();
 		from = (u16)*frame;
 		step = find_step(kft_frame_ip(*frame));
@@ -335,5 +348,5 @@ other_step:
 		address = slots[position];
 		frame++;
 	}
-	return kft_careful_walk(call, stack);
+	return kft_walk_slow(call, stack);
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Stacks on x86-64. kft_walk() covers plain calls on the task's own stack. Anything
- * else (an interrupt, another stack, a hooked return) comes here, where the kernel's
- * unwinder, which is some fifty times slower, takes the steps that we cannot.
+ * The slow path of the x86-64 unwinder. kft_walk() handles plain calls on the task's own stack.
+ * Anything else (an interrupt, another stack, a hooked return) comes here. The kernel's
+ * unwinder, which is some fifty times slower, then takes the steps that kftrace's own cannot.
  */
 #include <linux/kallsyms.h>
 #include <linux/uaccess.h>
@@ -16,18 +16,22 @@ void kft_start_at_caller(struct unwind_state *state, struct pt_regs *regs,
 			 const struct kft_call *call)
 {
 	/*
-	 * The function has no frame yet. Both unwinders know that case by an ip
-	 * of 0, as after a call through a null pointer.
+	 * The function has no frame yet. Both of the kernel's unwinders recognise that case by
+	 * an ip of 0, as after a call through a null pointer.
 	 */
 	*regs = (struct pt_regs){ .sp = call->sp, .bp = call->fp, .cs = __KERNEL_CS };
 	unwind_start(state, current, regs, NULL);
 }
 
-/* Takes what steps it can itself if given @hooked, and returns how many those were. */
-static __always_inline unsigned int follow(struct unwind_state *state, unsigned long origin,
-					   struct kft_stack *stack, struct kft_hooked_cursor *hooked)
+/*
+ * Fills @stack with the frames from @state on. Given @hooked, it uses kft_own_step() where it
+ * can, and returns how many steps were taken so. Otherwise only the kernel's unwinder is used.
+ */
+static __always_inline unsigned int collect_frames(struct unwind_state *state, unsigned long origin,
+						   struct kft_stack *stack,
+						   struct kft_hooked_cursor *hooked)
 {
-	const unsigned int most = KFT_STACK_MAX_FRAMES;
+	const unsigned int max_frames = KFT_STACK_MAX_FRAMES;
 	unsigned int count = 0, own = 0;
 
 	stack->flags = 0;
@@ -38,12 +42,12 @@ static __always_inline unsigned int follow(struct unwind_state *state, unsigned 
 		/* Before Linux 5.16, the kernel's step does not undo a kretprobe. */
 		if (hooked && !state->regs && kft_is_trampoline(address))
 			state->ip = address = kft_hooked_caller(hooked, slot) ?: address;
-		if (kft_may_be_jit(address) && !state->regs && count < most &&
+		if (kft_may_be_jit(address) && !state->regs && count < max_frames &&
 		    kft_bpf_step(state, &stack->frames[count], origin)) {
 			count += !!stack->frames[count];
 			continue;
 		}
-		if (hooked && !state->regs && count < most && !kft_is_trampoline(address) &&
+		if (hooked && !state->regs && count < max_frames && !kft_is_trampoline(address) &&
 		    kft_own_step(state, hooked)) {
 			stack->frames[count++] = kft_frame(address, slot, origin);
 			own++;
@@ -56,7 +60,7 @@ static __always_inline unsigned int follow(struct unwind_state *state, unsigned 
 			address = state->regs->ip;
 		else if (!address)
 			break;
-		if (count == most || kft_is_trampoline(address)) {
+		if (count == max_frames || kft_is_trampoline(address)) {
 			stack->flags = KFT_STACK_CUT;
 			break;
 		}
@@ -71,8 +75,7 @@ static __always_inline unsigned int follow(struct unwind_state *state, unsigned 
 	return own;
 }
 
-enum kft_walker kft_careful_walk(const struct kft_call *call,
-				 struct kft_stack *stack)
+enum kft_walker kft_walk_slow(const struct kft_call *call, struct kft_stack *stack)
 {
 	u8 outer = kft_recursion_block();
 	struct kft_hooked_cursor hooked = {};
@@ -82,39 +85,35 @@ enum kft_walker kft_careful_walk(const struct kft_call *call,
 
 	kft_start_at_caller(&state, &regs, call);
 	state.ip = call->caller ?: state.ip;
-	own = follow(&state, call->sp, stack, &hooked);
+	own = collect_frames(&state, call->sp, stack, &hooked);
 	kft_recursion_unblock(outer);
 	if (!own)
 		return KFT_WALKER_KERNEL;
 	return own == stack->count ? KFT_WALKER_OWN : KFT_WALKER_MIXED;
 }
 
-/* Returns false if a hooked return stopped it. */
-static bool kernel_walk(const struct kft_call *call, struct kft_stack *stack)
-{
-	u8 outer = kft_recursion_block();
-	struct unwind_state state;
-	struct pt_regs regs;
-
-	kft_start_at_caller(&state, &regs, call);
-	follow(&state, call->sp, stack, NULL);
-	kft_recursion_unblock(outer);
-	return unwind_done(&state) || state.regs || (state.ip && !kft_is_trampoline(state.ip));
-}
-
 bool kft_kernel_walk(const struct kft_call *call, const struct kft_stack *ours,
 		     struct kft_stack *theirs)
 {
+	struct unwind_state state;
+	struct pt_regs regs;
+	u8 outer;
+
 	/* A trigger at a function's return finds its return address overwritten. */
 	if (!kft_call_is_inside(call, call->sp, call->caller)) {
 		theirs->count = 0;
 		theirs->flags = KFT_STACK_CUT;
 		return false;
 	}
-	return kernel_walk(call, theirs);
+	outer = kft_recursion_block();
+	kft_start_at_caller(&state, &regs, call);
+	collect_frames(&state, call->sp, theirs, NULL);
+	kft_recursion_unblock(outer);
+	/* The walk is complete unless a hooked return stopped it. */
+	return unwind_done(&state) || state.regs || (state.ip && !kft_is_trampoline(state.ip));
 }
 
-/* Asks the kernel, since our own table of names needs a lock. */
+/* This asks the kernel, since kftrace's own table of symbols needs a lock. */
 noinline void *kft_function_start(unsigned long address)
 {
 	char text[KSYM_SYMBOL_LEN];
@@ -127,9 +126,9 @@ noinline void *kft_function_start(unsigned long address)
 }
 
 /*
- * Where the return address is, if the function has no frame at this point and the
- * chain would skip its caller; otherwise 0. That is so all through some functions
- * that call no other, and in any before it has pushed bp and moved sp to it.
+ * If the interrupted function has no frame at this point, the chain of frame pointers skips its
+ * caller. This then returns where its return address is, and otherwise 0. Some leaf functions
+ * never have a frame, and no function has one before it has pushed bp and copied sp to it.
  */
 static unsigned long frameless_slot(const struct pt_regs *regs)
 {
@@ -150,8 +149,7 @@ static unsigned long frameless_slot(const struct pt_regs *regs)
 	return kft_is_near(top[0]) ? regs->sp : 0;
 }
 
-void kft_unwind_regs(const struct pt_regs *regs, unsigned long origin,
-		     struct kft_stack *stack)
+void kft_unwind_regs(const struct pt_regs *regs, unsigned long origin, struct kft_stack *stack)
 {
 	struct kft_call call = kft_call_from_regs(regs, 0);
 	u8 outer = kft_recursion_block();
@@ -163,7 +161,7 @@ void kft_unwind_regs(const struct pt_regs *regs, unsigned long origin,
 		kft_start_at_caller(&state, &start, &call);
 	else
 		unwind_start(&state, current, &start, NULL);
-	follow(&state, origin, stack, NULL);
+	collect_frames(&state, origin, stack, NULL);
 	kft_recursion_unblock(outer);
 }
 
@@ -172,8 +170,7 @@ void kft_unwind_trim_to_fault(unsigned long origin, struct kft_stack *stack)
 	kft_unwind_regs(stack->first_regs, origin, stack);
 }
 
-unsigned long kft_unwind_caller(const struct kft_call *call,
-				struct kft_stack *scratch)
+unsigned long kft_unwind_caller(const struct kft_call *call, struct kft_stack *scratch)
 {
 	u8 outer = kft_recursion_block();
 	struct unwind_state state;

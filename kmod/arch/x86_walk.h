@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What x86_unwind.c shares with x86_bpf.c, and with x86_orc.c or x86_frames.c. */
+/*
+ * The interface between the parts of the x86-64 unwinder. x86_orc.c or x86_frames.c, whichever
+ * suits the kernel, has the fast path. x86_unwind.c has the slow path, and x86_bpf.c steps over
+ * BPF's frames for it.
+ */
 #ifndef KFT_ARCH_X86_WALK_H
 #define KFT_ARCH_X86_WALK_H
 
@@ -8,15 +12,15 @@
 #include "jit.h"
 #include "recursion.h"
 
-/* A quick walk takes this many steps between two looks at the room that is left. */
-#define KFT_RUN		8
+/* The fast path takes this many steps between two checks for room in the stack's buffer. */
+#define KFT_WALK_UNROLL		8
 
-/* Positions on one stack need no mask. */
+/* Every position on one stack fits the position bits, so the fast path needs no mask. */
 static_assert(THREAD_SIZE / sizeof(long) <= KFT_POSITION_MASK + 1);
 
 /*
- * Every task's outermost return address lies just under its user registers. Gives
- * that position, as seen from @call; false if @call is on another stack.
+ * Sets *@last to the position, relative to @call, of the task's outermost return address, which
+ * lies just under its user registers. Returns false if @call is not on the task's stack.
  */
 static __always_inline bool kft_last_position(const struct kft_call *call, unsigned long *last)
 {
@@ -26,13 +30,14 @@ static __always_inline bool kft_last_position(const struct kft_call *call, unsig
 	return *last <= (top - (unsigned long)task_stack_page(current)) / sizeof(long);
 }
 
-/* The return address at @slot, or 0 if only the kernel knows it. */
-static __always_inline unsigned long kft_return_at(struct kft_hooked_cursor *hooked, unsigned long *slot)
+/* The true return address at @slot, or 0 if another tracer has hooked it. */
+static __always_inline unsigned long kft_return_at(struct kft_hooked_cursor *hooked,
+						   unsigned long *slot)
 {
 	unsigned long address = READ_ONCE_NOCHECK(*slot);
 
-	return kft_is_trampoline(address) ?
-	       kft_hooked_caller(hooked, (unsigned long)slot) : address;
+	return kft_is_trampoline(address) ? kft_hooked_caller(hooked, (unsigned long)slot) :
+					    address;
 }
 
 /* Where on the stack state->ip was found. */
@@ -49,22 +54,22 @@ static inline unsigned long kft_return_slot(const struct unwind_state *state)
 void kft_start_at_caller(struct unwind_state *state, struct pt_regs *regs,
 			 const struct kft_call *call);
 
-/* The start of the symbol around @address, or NULL. Inside a callout. */
+/* The start of the symbol around @address, or NULL. It must run under kft_recursion_block(). */
 void *kft_function_start(unsigned long address);
 
 /*
- * Steps over a frame without registers if it is BPF's, and sets *@frame to what a stack shows
- * for it, or to 0. Otherwise returns false and leaves @state alone. Inside a callout.
+ * Steps over a frame that has no pt_regs, if it is BPF's, and sets *@frame to what a stack
+ * shows for it, or to 0 for nothing. Otherwise returns false and leaves @state alone. It must
+ * run under kft_recursion_block().
  */
 bool kft_bpf_step(struct unwind_state *state, u64 *frame, unsigned long origin);
 
-/* The walk for all that kft_walk() cannot do at full speed. */
-enum kft_walker kft_careful_walk(const struct kft_call *call,
-				 struct kft_stack *stack);
+/* The slow path, to which kft_walk() leaves any stack that it cannot follow. */
+enum kft_walker kft_walk_slow(const struct kft_call *call, struct kft_stack *stack);
 
 /*
- * Stands in for unwind_next_frame() at a frame without registers, if that is an
- * ordinary call's. Otherwise returns false and leaves @state alone.
+ * Does the work of unwind_next_frame() at the frame of an ordinary call, which has no pt_regs.
+ * At any other frame, returns false and leaves @state alone.
  */
 bool kft_own_step(struct unwind_state *state, struct kft_hooked_cursor *hooked);
 

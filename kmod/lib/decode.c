@@ -145,7 +145,8 @@ static u64 gap_end_ns(const struct kft_decoder *decoder)
 	return decoder->head.read_ns;
 }
 
-static int make_gap(const struct kft_decoder *decoder, struct kft_event *event, u64 count, u16 causes)
+static int make_gap(const struct kft_decoder *decoder, struct kft_event *event, u64 count,
+		    u16 causes)
 {
 	memset(event, 0, sizeof(*event));
 	event->type = KFT_REC_LOST;
@@ -338,8 +339,7 @@ struct kft_frame kft_event_frame(const struct kft_event *event, unsigned int ind
 	return frame;
 }
 
-bool kft_event_value(const struct kft_event *event, unsigned int *offset,
-		     struct kft_fetched *value)
+bool kft_event_value(const struct kft_event *event, unsigned int *offset, struct kft_fetched *value)
 {
 	struct kft_value head;
 

@@ -3,8 +3,8 @@
  * The decoder, which turns the records of a block into events. uapi/kftrace.h specifies the
  * format. The decoder checks every length, so a block may come from an untrusted file.
  */
-#ifndef KFT_DECODE_H
-#define KFT_DECODE_H
+#ifndef KFT_LIB_DECODE_H
+#define KFT_LIB_DECODE_H
 
 #include "../../uapi/kftrace.h"
 #include "portable.h"
@@ -71,8 +71,7 @@ struct kft_decoder {
 	const u8 *block;
 	u32 offset;		/* of the next record */
 	u32 skip;		/* how many more events to pass over */
-	/* the CPU's total of lost events, as far as gaps have reported it */
-	u64 lost;
+	u64 lost;		/* the CPU's total of lost events that gaps have reported */
 	u64 last_ns;		/* the time of the latest event */
 	u64 clock_ns;		/* from here on, what the latest CLOCK and TASK records said */
 	u32 clock_stamp;
@@ -140,4 +139,4 @@ static inline unsigned int kft_event_level(const struct kft_event *event)
 	return (event->call & KFT_CALL_LEVEL) >> KFT_CALL_LEVEL_SHIFT;
 }
 
-#endif /* KFT_DECODE_H */
+#endif /* KFT_LIB_DECODE_H */

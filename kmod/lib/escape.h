@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Makes untrusted bytes safe to show on one line of a terminal. */
-#ifndef KFT_ESCAPE_H
-#define KFT_ESCAPE_H
+#ifndef KFT_LIB_ESCAPE_H
+#define KFT_LIB_ESCAPE_H
 
 #include "portable.h"
 
@@ -14,4 +14,4 @@
  */
 size_t kft_escape(char *out, const char *text, size_t size, char quote);
 
-#endif /* KFT_ESCAPE_H */
+#endif /* KFT_LIB_ESCAPE_H */

@@ -3,7 +3,7 @@
 
 #define BLANKS	" \t"
 
-#define parse_error(parser, ...) kft_reject((parser)->error, __VA_ARGS__)
+#define reject(parser, ...) kft_reject((parser)->error, __VA_ARGS__)
 
 size_t kft_identifier_size(const char *at)
 {
@@ -53,9 +53,9 @@ int kft_parse_quoted(struct kft_parser *parser, size_t max_size, struct kft_span
 	while (*parser->at >= ' ' && *parser->at < 0x7f && *parser->at != '"')
 		parser->at++;
 	if (*parser->at != '"')
-		return parse_error(parser, parser->at, "expected printable ASCII, up to a closing '\"'");
+		return reject(parser, parser->at, "expected printable ASCII, up to a closing '\"'");
 	if ((size_t)(parser->at - start) > max_size)
-		return parse_error(parser, start, "too long: at most %zu characters", max_size);
+		return reject(parser, start, "too long: at most %zu characters", max_size);
 	*span = span_of(parser, start);
 	parser->at++;
 	return 0;
@@ -71,9 +71,9 @@ static bool is_register(const char *name, const char *at, size_t size)
 
 static int parse_register(struct kft_parser *parser, struct kft_word *word)
 {
-	const struct kft_registers *registers = parser->registers;
-	const char *const *names = parser->at_return ? registers->returns : registers->args;
-	unsigned int count = parser->at_return ? ARRAY_SIZE(registers->returns) : registers->nr_args, i;
+	const struct kft_registers *regs = parser->registers;
+	const char *const *names = parser->at_return ? regs->returns : regs->args;
+	unsigned int count = parser->at_return ? ARRAY_SIZE(regs->returns) : regs->nr_args, i;
 	const char *start = parser->at;
 	size_t size = kft_identifier_size(start);
 
@@ -87,40 +87,42 @@ static int parse_register(struct kft_parser *parser, struct kft_word *word)
 		}
 	}
 	word->from = KFT_FROM_RESULT;
-	if (!parser->at_return && is_register(registers->result, start, size))
+	if (!parser->at_return && is_register(regs->result, start, size))
 		return 0;
-	return parse_error(parser, start, "the registers at %s are %%%s to %%%s",
+	return reject(parser, start, "the registers at %s are %%%s to %%%s",
 		      parser->at_return ? "return" : "entry", names[0], names[count - 1]);
 }
 
 static int parse_variable(struct kft_parser *parser, struct kft_word *word)
 {
-	const struct kft_registers *registers = parser->registers;
+	const struct kft_registers *regs = parser->registers;
 	const char *start = parser->at - 1;
 
 	if (kft_parser_take(parser, "arg")) {
 		if (!kft_number_parse(&parser->at, &word->number) ||
 		    --word->number >= KFT_STACK_WORDS_MAX)
-			return parse_error(parser, start, "expected $arg1 to $arg%d", KFT_STACK_WORDS_MAX);
-		word->from = word->number < registers->nr_args ? KFT_FROM_ARG : KFT_FROM_STACK_WORD;
+			return reject(parser, start, "expected $arg1 to $arg%d",
+				      KFT_STACK_WORDS_MAX);
+		word->from = word->number < regs->nr_args ? KFT_FROM_ARG : KFT_FROM_STACK_WORD;
 		if (word->from == KFT_FROM_STACK_WORD)
-			word->number -= registers->nr_args - registers->first_stack_arg;
+			word->number -= regs->nr_args - regs->first_stack_arg;
 	} else if (kft_parser_take(parser, "stack")) {
 		word->from = kft_number_parse(&parser->at, &word->number) ? KFT_FROM_STACK_WORD :
 									    KFT_FROM_STACK;
 		if (word->number >= KFT_STACK_WORDS_MAX)
-			return parse_error(parser, start, "expected $stack0 to $stack%d",
+			return reject(parser, start, "expected $stack0 to $stack%d",
 				      KFT_STACK_WORDS_MAX - 1);
 	} else if (kft_parser_take(parser, "retval")) {
 		word->from = KFT_FROM_RETURN;
 		if (!parser->at_return)
-			return parse_error(parser, start, "$retval can only be a value after 'return'");
+			return reject(parser, start, "$retval can only be a value after 'return'");
 	} else if (kft_parser_take(parser, "result")) {
 		word->from = KFT_FROM_RESULT;
 	} else if (kft_parser_take(parser, "comm")) {
 		word->from = KFT_FROM_COMM;
 	} else {
-		return parse_error(parser, start, "expected $argN, $stackN, $stack, $result, $retval or $comm");
+		return reject(parser, start,
+			      "expected $argN, $stackN, $stack, $result, $retval or $comm");
 	}
 	return 0;
 }
@@ -138,7 +140,7 @@ static int save_word(struct kft_parser *parser, struct kft_word *word, const cha
 	       (spec->saved[i].from != word->from || spec->saved[i].number != word->number))
 		i++;
 	if (i == KFT_SAVED_MAX)
-		return parse_error(parser, start, "at most %d words of the entry can be used at return",
+		return reject(parser, start, "at most %d words of the entry can be used at return",
 			      KFT_SAVED_MAX);
 	spec->saved[i] = *word;
 	spec->nr_saved += i == spec->nr_saved;
@@ -155,7 +157,7 @@ static int parse_start(struct kft_parser *parser, struct kft_word *word)
 		bool negative = kft_parser_take(parser, "-");
 
 		if (!kft_number_parse(&parser->at, &word->number))
-			return parse_error(parser, parser->at, "expected a number of up to 64 bits");
+			return reject(parser, parser->at, "expected a number of up to 64 bits");
 		word->number = negative ? -word->number : word->number;
 		return 0;
 	}
@@ -164,7 +166,7 @@ static int parse_start(struct kft_parser *parser, struct kft_word *word)
 	else if (kft_parser_take(parser, "$"))
 		err = parse_variable(parser, word);
 	else
-		return parse_error(parser, parser->at,
+		return reject(parser, parser->at,
 			      "expected a fetch, such as $arg1, +8($arg2) or @0xADDRESS");
 	if (err || !parser->at_return || word->from >= KFT_FROM_COMM)
 		return err;
@@ -175,7 +177,7 @@ static int parse_start(struct kft_parser *parser, struct kft_word *word)
 static int add_offset(struct kft_parser *parser, struct kft_fetch *fetch, s32 offset, bool user)
 {
 	if (fetch->depth == KFT_FETCH_DEPTH)
-		return parse_error(parser, parser->at, "more than %d levels of memory", KFT_FETCH_DEPTH);
+		return reject(parser, parser->at, "more than %d levels of memory", KFT_FETCH_DEPTH);
 	memmove(fetch->offsets + 1, fetch->offsets, fetch->depth++ * sizeof(*fetch->offsets));
 	fetch->offsets[0] = offset;
 	fetch->user = (u8)(fetch->user << 1 | user);
@@ -195,7 +197,8 @@ static int parse_location(struct kft_parser *parser, struct kft_fetch *fetch)
 
 		if (!kft_number_parse(&parser->at, &offset) || offset >> 31 ||
 		    !kft_parser_take(parser, "("))
-			return parse_error(parser, start, "expected an offset under 2 GiB, and then '('");
+			return reject(parser, start,
+				      "expected an offset under 2 GiB, and then '('");
 		err = add_offset(parser, fetch, negative ? -(s32)offset : (s32)offset, user);
 	}
 	if (err)
@@ -205,10 +208,11 @@ static int parse_location(struct kft_parser *parser, struct kft_fetch *fetch)
 	else if (kft_number_parse(&parser->at, &fetch->start.number))
 		err = add_offset(parser, fetch, 0, false);
 	else
-		err = parse_error(parser, parser->at, "expected an address; /proc/kallsyms has a symbol's");
+		err = reject(parser, parser->at,
+			     "expected an address; /proc/kallsyms has a symbol's");
 	while (!err && open--)
 		if (!kft_parser_take(parser, ")"))
-			err = parse_error(parser, parser->at, "expected ')'");
+			err = reject(parser, parser->at, "expected ')'");
 	return err;
 }
 
@@ -226,19 +230,19 @@ int kft_parse_fetch(struct kft_parser *parser, struct kft_fetch *fetch, struct k
 		const char *name = ++parser->at;
 
 		if (!kft_type_parse(&parser->at, &fetch->type))
-			return parse_error(parser, name,
+			return reject(parser, name,
 				      "expected a type: u8 to u64, s8 to s64, x8 to x64, char, symbol, string, ustring, bWIDTH@SHIFT/BITS or TYPE[N]");
 		*type = span_of(parser, name);
 	}
 	if (comm && (fetch->depth || fetch->type.form != KFT_FORM_STRING || fetch->type.user))
-		return parse_error(parser, start, "$comm is a string, and nothing else");
+		return reject(parser, start, "$comm is a string, and nothing else");
 	if (fetch->type.count && !fetch->depth)
-		return parse_error(parser, start, "an array is read from memory, as in +0($arg1):x8[4]");
+		return reject(parser, start, "an array is read from memory, as in +0($arg1):x8[4]");
 	return 0;
 }
 
 const struct kft_named *kft_find_value(const struct kft_fetch_spec *spec, unsigned int first,
-					const char *name, size_t size)
+				       const char *name, size_t size)
 {
 	const struct kft_named *value = spec->values + first;
 
@@ -265,12 +269,12 @@ static int parse_name(struct kft_parser *parser, struct kft_span *name)
 		return 0;
 	}
 	if (name->size > KFT_VALUE_NAME_MAX)
-		return parse_error(parser, start, "too long: at most %d characters", KFT_VALUE_NAME_MAX);
+		return reject(parser, start, "too long: at most %d characters", KFT_VALUE_NAME_MAX);
 	if (!name->size || !kft_parser_take(parser, "="))
-		return parse_error(parser, start, "expected NAME=FETCH, args=N, exact, return or if");
+		return reject(parser, start, "expected NAME=FETCH, args=N, exact, return or if");
 	if (kft_find_value(spec, parser->at_return ? spec->nr_entry : 0,
-			    spec->text + name->at, name->size))
-		return parse_error(parser, start, "there is a value of this name already");
+			   spec->text + name->at, name->size))
+		return reject(parser, start, "there is a value of this name already");
 	return 0;
 }
 
@@ -282,19 +286,19 @@ static int parse_value(struct kft_parser *parser, size_t *bytes)
 	size_t size;
 
 	if (value == spec->values + KFT_VALUES_MAX)
-		return parse_error(parser, start, "more than %d values", KFT_VALUES_MAX);
+		return reject(parser, start, "more than %d values", KFT_VALUES_MAX);
 	*value = (struct kft_named){ 0 };
 	if (parse_name(parser, &value->name) ||
 	    kft_parse_fetch(parser, &value->fetch, &value->type))
 		return -EINVAL;
 	if (*parser->at && !strchr(BLANKS ",;", *parser->at))
-		return parse_error(parser, parser->at, "expected ':TYPE' or a blank");
+		return reject(parser, parser->at, "expected ':TYPE' or a blank");
 
 	size = value->fetch.type.form == KFT_FORM_STRING ? KFT_STRING_MAX :
 	       (size_t)value->fetch.type.size * (value->fetch.type.count ?: 1);
 	*bytes += sizeof(struct kft_value) + (size + 3) / 4 * 4;
 	if (*bytes > KFT_VALUES_ROOM)
-		return parse_error(parser, start, "with this the values take %zu bytes, and %d fit",
+		return reject(parser, start, "with this the values take %zu bytes, and %d fit",
 			      *bytes, KFT_VALUES_ROOM);
 	if (parser->at_return)
 		spec->nr_return++;
@@ -309,7 +313,7 @@ static int parse_nr_args(struct kft_parser *parser)
 	u64 count;
 
 	if (!kft_number_parse(&parser->at, &count) || count > parser->registers->nr_args)
-		return parse_error(parser, start, "expected 0 to %u; fetch later arguments as $argN",
+		return reject(parser, start, "expected 0 to %u; fetch later arguments as $argN",
 			      parser->registers->nr_args);
 	parser->spec->nr_args = (u8)count;
 	return 0;
@@ -322,7 +326,8 @@ int kft_parse_build(struct kft_parser *parser)
 	parser->at += strspn(start, "0123456789abcdef");
 	parser->spec->build = span_of(parser, start);
 	if (parser->spec->build.size % 2 || (*parser->at && !strchr(BLANKS ",;", *parser->at)))
-		return parse_error(parser, start, "expected a build id, in pairs of lower-case hex digits");
+		return reject(parser, start,
+			      "expected a build id, in pairs of lower-case hex digits");
 	return 0;
 }
 

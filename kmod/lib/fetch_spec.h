@@ -4,8 +4,8 @@
  * to record at a function's entry and return, and under what condition.
  * Documentation/debugfs.md has the syntax, and probe/fetch.c runs the result.
  */
-#ifndef KFT_FETCH_SPEC_H
-#define KFT_FETCH_SPEC_H
+#ifndef KFT_LIB_FETCH_SPEC_H
+#define KFT_LIB_FETCH_SPEC_H
 
 #include "layout.h"
 #include "parse_error.h"
@@ -115,6 +115,6 @@ size_t kft_identifier_size(const char *at);
 
 /* The value called @name among those of @spec from index @first on, or NULL. */
 const struct kft_named *kft_find_value(const struct kft_fetch_spec *spec, unsigned int first,
-					const char *name, size_t size);
+				       const char *name, size_t size);
 
-#endif /* KFT_FETCH_SPEC_H */
+#endif /* KFT_LIB_FETCH_SPEC_H */

@@ -94,7 +94,7 @@ int kft_join_add(struct kft_join *join, const struct kft_event *event)
 
 /* Returns the slot of the entry of @func that has the position and address of frame @index. */
 static int find_slot(const struct kft_join *join, const struct kft_event *event, unsigned int index,
-		u64 func, u64 since_ns)
+		     u64 func, u64 since_ns)
 {
 	unsigned int level = kft_state_level(event->state), i;
 	bool beyond_irq = false, uncertain;
@@ -123,9 +123,11 @@ static int find_slot(const struct kft_join *join, const struct kft_event *event,
 	for (i = first_slot(level) + join->counts[level]; i-- > first_slot(level); ) {
 		const struct kft_join_entry *entry = &join->entries[i];
 
-		if ((int)(entry->stamp & KFT_POSITION_MASK) == frame.position)
-			return entry->func == func && entry->caller == frame.address &&
-			       entry->ns >= since_ns && (!uncertain || entry->returns) ? (int)i : -1;
+		if ((int)(entry->stamp & KFT_POSITION_MASK) != frame.position)
+			continue;
+		if (entry->func != func || entry->caller != frame.address || entry->ns < since_ns)
+			return -1;
+		return !uncertain || entry->returns ? (int)i : -1;
 	}
 	return -1;
 }

@@ -8,8 +8,8 @@
  * later call went unrecorded. Nothing is joined where that could have happened: across a gap or
  * a change of the rules, under a condition, or after the task has left a root.
  */
-#ifndef KFT_JOIN_H
-#define KFT_JOIN_H
+#ifndef KFT_LIB_JOIN_H
+#define KFT_LIB_JOIN_H
 
 #include "decode.h"
 
@@ -57,4 +57,4 @@ int kft_join_find(const struct kft_join *join, const struct kft_event *event, un
 int kft_join_find_own(const struct kft_join *join, const struct kft_event *event, u64 func,
 		      u64 since_ns);
 
-#endif /* KFT_JOIN_H */
+#endif /* KFT_LIB_JOIN_H */

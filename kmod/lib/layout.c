@@ -118,11 +118,11 @@ bool kft_layout_next(const char **at, struct kft_field *field)
 
 u64 kft_value_number(const struct kft_type *type, const u8 *data, unsigned int index)
 {
-	unsigned int unused_bits = 64 - 8U * type->size;
+	unsigned int shift = 64 - 8U * type->size;
 	u64 number = 0;
 
 	memcpy(&number, data + (size_t)index * type->size, type->size);
-	return type->form == KFT_FORM_SIGNED ? (u64)((s64)(number << unused_bits) >> unused_bits) : number;
+	return type->form == KFT_FORM_SIGNED ? (u64)((s64)(number << shift) >> shift) : number;
 }
 
 static size_t quoted_text(char *out, const u8 *data, size_t size, char quote)

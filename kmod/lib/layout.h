@@ -3,8 +3,8 @@
  * The types of fetched values: parsing them, and showing a value as text. A layout lists the
  * names and types of the values in a VALUES record, and is one line of the file names/layouts.
  */
-#ifndef KFT_LAYOUT_H
-#define KFT_LAYOUT_H
+#ifndef KFT_LIB_LAYOUT_H
+#define KFT_LIB_LAYOUT_H
 
 #include "decode.h"
 
@@ -67,4 +67,4 @@ size_t kft_value_text(char out[KFT_VALUE_TEXT_MAX], const struct kft_type *type,
 /* Reads a decimal or 0x number at *@at and moves past it. Returns false if there is none. */
 bool kft_number_parse(const char **at, u64 *number);
 
-#endif /* KFT_LAYOUT_H */
+#endif /* KFT_LIB_LAYOUT_H */

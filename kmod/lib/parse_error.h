@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A parse error: why a line of input was rejected, and at which character. */
-#ifndef KFT_PARSE_ERROR_H
-#define KFT_PARSE_ERROR_H
+#ifndef KFT_LIB_PARSE_ERROR_H
+#define KFT_LIB_PARSE_ERROR_H
 
 #include "portable.h"
 
@@ -14,4 +14,4 @@ struct kft_parse_error {
 __printf(3, 4)
 int kft_reject(struct kft_parse_error *error, const char *at, const char *format, ...);
 
-#endif /* KFT_PARSE_ERROR_H */
+#endif /* KFT_LIB_PARSE_ERROR_H */

@@ -161,7 +161,8 @@ static int read_spec(const char **at, struct kft_pattern *pattern, struct kft_pa
 	return 0;
 }
 
-static int read_name_and_module(const char **at, struct kft_pattern *pattern, struct kft_parse_error *error)
+static int read_name_and_module(const char **at, struct kft_pattern *pattern,
+				struct kft_parse_error *error)
 {
 	int err = read_name(at, pattern->name, sizeof(pattern->name), "", error);
 

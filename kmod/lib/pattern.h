@@ -3,8 +3,8 @@
  * Parses and matches the patterns that select functions. Besides a name or a glob, a pattern
  * may be a line pasted from a backtrace, from /proc/kallsyms or from source code.
  */
-#ifndef KFT_PATTERN_H
-#define KFT_PATTERN_H
+#ifndef KFT_LIB_PATTERN_H
+#define KFT_LIB_PATTERN_H
 
 #include "parse_error.h"
 
@@ -44,4 +44,4 @@ bool kft_name_matches(const char *name, const char *symbol);
 /* Whether a pattern's @module matches @image, which is a module's name or KFT_KERNEL_NAME. */
 bool kft_module_matches(const char *module, const char *image);
 
-#endif /* KFT_PATTERN_H */
+#endif /* KFT_LIB_PATTERN_H */

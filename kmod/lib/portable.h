@@ -3,8 +3,8 @@
  * The CLI compiles the files in this folder too, so that it decodes and parses exactly as the
  * module does. This header gives them, in user space, the few kernel names that they use.
  */
-#ifndef KFT_PORTABLE_H
-#define KFT_PORTABLE_H
+#ifndef KFT_LIB_PORTABLE_H
+#define KFT_LIB_PORTABLE_H
 
 #ifdef __KERNEL__
 
@@ -48,4 +48,4 @@ static inline bool glob_match(const char *pattern, const char *string)
 
 #endif
 
-#endif /* KFT_PORTABLE_H */
+#endif /* KFT_LIB_PORTABLE_H */

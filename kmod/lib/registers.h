@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The names of the registers of each architecture, for fetch specs and for REGS records. */
-#ifndef KFT_REGISTERS_H
-#define KFT_REGISTERS_H
+#ifndef KFT_LIB_REGISTERS_H
+#define KFT_LIB_REGISTERS_H
 
 struct kft_registers {
 	const char *args[8];
@@ -31,4 +31,4 @@ struct kft_registers {
 	"x26", "x27", "x28", "x29", "x30", "sp", "pc", "pstate" \
 }
 
-#endif /* KFT_REGISTERS_H */
+#endif /* KFT_LIB_REGISTERS_H */

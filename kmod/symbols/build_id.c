@@ -18,7 +18,10 @@ struct build_id_note {
 	u8 id[];
 };
 
-/* Whether the @room bytes at @note begin with one. They may be a red zone of KASAN's. */
+/*
+ * Whether the @room bytes at @note begin with a build id note. They may lie in a red zone of
+ * KASAN's, so the reads are not checked.
+ */
 static __no_sanitize_address bool is_build_id(const struct build_id_note *note, size_t room)
 {
 	return room > sizeof(*note) && note->owner == NOTE_OWNER_GNU &&
@@ -54,7 +57,10 @@ static bool is_in_variable(struct module *module, const void *address)
 	return false;
 }
 
-/* A module that is coming is not in sysfs yet, but still has the symbols of all its variables. */
+/*
+ * A module that is coming is not in sysfs yet, so its read-only data is searched. It still has
+ * the symbols of all its variables, which rule out false matches.
+ */
 static const struct build_id_note *find_in_rodata(struct module *module)
 {
 	const void *at = kft_module_rodata(module), *end = at + kft_module_rodata_size(module);

@@ -1,19 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/slab.h>
 #include <linux/ktime.h>
+#include <linux/slab.h>
 
 #include "arch/jit.h"
 #include "base/lock.h"
 #include "build_id.h"
 #include "images.h"
 
-/* Some 500,000 functions. Past it, the oldest events show addresses for names. */
+/*
+ * The limit for unloaded images, enough for some 500,000 functions. Beyond it the oldest images
+ * are freed, and their events show addresses in place of names.
+ */
 #define UNLOADED_BYTES_MAX	SZ_32M
 
 LIST_HEAD(kft_images);
 DECLARE_RWSEM(kft_images_lock);
 atomic_t kft_names_generation;
-static bool keeping;
+static bool pinned;
 
 static void image_free(struct kft_image *image)
 {
@@ -43,7 +46,7 @@ static struct kft_image *image_new(struct module *module, bool coming)
 }
 
 /* Tells the unwinders that @image's init text, or else the rest of it, has come or is going. */
-static void mark_text(const struct kft_image *image, bool init, bool present)
+static void set_text_present(const struct kft_image *image, bool init, bool present)
 {
 	const struct kft_symbol *symbol;
 
@@ -59,11 +62,11 @@ struct kft_image *kft_image_add(struct module *module, bool coming)
 	lockdep_assert_held(&kft_config_lock);
 	if (IS_ERR(image))
 		return image;
-	/* One that was there before us has held its addresses for all our events. */
+	/* An image that was loaded before kftrace keeps the time 0, which covers all events. */
 	if (coming)
 		image->loaded_ns = ktime_get_ns();
-	mark_text(image, true, true);
-	mark_text(image, false, true);
+	set_text_present(image, true, true);
+	set_text_present(image, false, true);
 
 	down_write(&kft_images_lock);
 	list_add_tail_rcu(&image->node, &kft_images);
@@ -103,7 +106,7 @@ static void note_time(u64 *ns)
 
 void kft_image_init_freed(struct kft_image *image)
 {
-	mark_text(image, true, false);
+	set_text_present(image, true, false);
 	note_time(&image->init_freed_ns);
 }
 
@@ -111,7 +114,7 @@ void kft_image_unloaded(struct kft_image *image)
 {
 	if (!image->init_freed_ns)
 		kft_image_init_freed(image);
-	mark_text(image, false, false);
+	set_text_present(image, false, false);
 	note_time(&image->unloaded_ns);
 	image->module = NULL;
 }
@@ -127,7 +130,7 @@ void kft_images_trim(void)
 		if (!image->unloaded_ns)
 			continue;
 		bytes += sizeof(*image) + kft_symbols_bytes(image);
-		if (bytes > UNLOADED_BYTES_MAX && !READ_ONCE(keeping)) {
+		if (bytes > UNLOADED_BYTES_MAX && !READ_ONCE(pinned)) {
 			list_del(&image->node);
 			image_free(image);
 		}
@@ -135,12 +138,12 @@ void kft_images_trim(void)
 	up_write(&kft_images_lock);
 }
 
-void kft_images_keep(void)
+void kft_images_pin(void)
 {
-	WRITE_ONCE(keeping, true);
+	WRITE_ONCE(pinned, true);
 }
 
-/* The compiler moves a function's unlikely code to a symbol of its own. */
+/* The address of @symbol, or if it is a cold part, of the function that it belongs to. */
 static unsigned long function_start(const struct kft_image *image, const struct kft_symbol *symbol)
 {
 	const char *name = kft_symbol_name(image, symbol);

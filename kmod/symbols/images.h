@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The functions of the kernel and of each module, as our own copy: the kernel
- * exports no way to list them, and forgets a module's when it goes.
+ * The list of images. An image is kftrace's own copy of the function symbols of the kernel, or
+ * of one load of a module. The copy is needed because the kernel exports no way to list
+ * symbols, and forgets those of a module when it is unloaded.
  */
-#ifndef KFT_IMAGES_H
-#define KFT_IMAGES_H
+#ifndef KFT_SYMBOLS_IMAGES_H
+#define KFT_SYMBOLS_IMAGES_H
 
 #include <linux/rwsem.h>
 
@@ -17,7 +18,7 @@
 extern struct list_head kft_images;
 extern struct rw_semaphore kft_images_lock;
 
-/* Changes whenever names do. */
+/* Changes whenever a file under names/ does. Each block carries its value. */
 extern atomic_t kft_names_generation;
 
 /* The first loaded image after @node of the list, or NULL. */
@@ -31,7 +32,7 @@ static inline struct kft_image *kft_kernel_image(void)
 	return list_first_entry(&kft_images, struct kft_image, node);
 }
 
-/* The kernel's function of just this name: never a clone of it, nor a piece such as .cold. */
+/* The kernel's function with exactly this name, and not a clone or a cold part of it; or NULL. */
 static inline struct kft_symbol *kft_kernel_function(const char *name)
 {
 	return kft_symbol_named(kft_kernel_image(), name, strlen(name));
@@ -40,9 +41,14 @@ static inline struct kft_symbol *kft_kernel_function(const char *name)
 int kft_images_init(void);
 void kft_images_exit(void);
 
-/* @module must stay for the call, and be in its COMING notifier or else initialised. */
+/*
+ * Adds the image of @module, or of the kernel for NULL. The module must stay loaded during the
+ * call. If @coming it must be in its COMING notifier, and otherwise initialised.
+ */
 struct kft_image *kft_image_add(struct module *module, bool coming);
 struct kft_image *kft_image_of(const struct module *module);
+
+/* These note when the image's init text, or all its text, was freed. Its names stay. */
 void kft_image_init_freed(struct kft_image *image);
 void kft_image_unloaded(struct kft_image *image);
 
@@ -50,12 +56,13 @@ void kft_image_unloaded(struct kft_image *image);
 void kft_images_trim(void);
 
 /*
- * The name of the symbol that held @address at @ns, or NULL. @start is that of its
- * function, even if the symbol is a cold part. Needs either lock.
+ * Returns the name of the symbol that held @address at time @ns, or NULL. *@start becomes the
+ * start of its function, even if the symbol is a cold part. Needs kft_config_lock or
+ * kft_images_lock.
  */
 const char *kft_function_at(unsigned long address, u64 ns, u64 *start);
 
 /* For a crash: no image is freed from now on, so that kft_function_at() needs no lock. */
-void kft_images_keep(void);
+void kft_images_pin(void);
 
-#endif /* KFT_IMAGES_H */
+#endif /* KFT_SYMBOLS_IMAGES_H */

@@ -87,7 +87,7 @@ static int index_names(struct kft_image *image)
 	return 0;
 }
 
-/* Leaves the name of the symbol around @address in @text; returns its start, or 0. */
+/* Looks up the symbol around @address. Fills in @text and *@size, and returns its start or 0. */
 static unsigned long look_up(char *text, unsigned long address, unsigned long *size)
 {
 	char *plus, *slash;
@@ -106,8 +106,9 @@ static unsigned long look_up(char *text, unsigned long address, unsigned long *s
 }
 
 /*
- * sprint_symbol() gives a symbol's extent, so one address leads to all the
- * others. Text has nothing before it, and at the latest ends at some constant.
+ * Adds the kernel's functions from @address up or down. sprint_symbol() gives a symbol's
+ * extent, so each symbol leads to its neighbour. No symbol lies below the text. Above it, the
+ * walk ends at a marker or at the latest at hex_asc, which is in the read-only data.
  */
 static int walk_text(struct kft_image *image, unsigned long address, bool upward)
 {
@@ -155,7 +156,7 @@ static int by_address(const void *left, const void *right)
 
 int kft_symbols_of_module(struct kft_image *image, struct module *module, bool coming)
 {
-	/* The full table goes with the init text, at any time after COMING. */
+	/* The module's full symbol table is freed with its init text, at any time after COMING. */
 	const struct mod_kallsyms *table = coming ? rcu_dereference_raw(module->kallsyms) :
 						    &module->core_kallsyms;
 	unsigned int i;
@@ -177,8 +178,8 @@ int kft_symbols_of_module(struct kft_image *image, struct module *module, bool c
 	return index_names(image);
 }
 
-static void consider(struct kft_variable *variable, const char *name, unsigned long address,
-		     unsigned long size)
+static void match_variable(struct kft_variable *variable, const char *name, unsigned long address,
+			   unsigned long size)
 {
 	if (strcmp(name, variable->name))
 		return;
@@ -199,15 +200,15 @@ void kft_variable_find(const struct kft_image *image, struct kft_variable *varia
 
 		for (i = 0; i < table->num_symtab; i++)
 			if (ELF_ST_TYPE(table->symtab[i].st_info) == STT_OBJECT)
-				consider(variable, table->strtab + table->symtab[i].st_name,
-					 table->symtab[i].st_value, table->symtab[i].st_size);
+				match_variable(variable, table->strtab + table->symtab[i].st_name,
+					       table->symtab[i].st_value, table->symtab[i].st_size);
 		return;
 	}
 	last = &image->symbols[image->count - 1];
-	/* Here a size is the distance to the next symbol. */
+	/* The kernel's data follows its text. A size here is the distance to the next symbol. */
 	for (address = last->address + last->size; (address = look_up(text, address, &size));
 	     address += size) {
-		consider(variable, text, address, size);
+		match_variable(variable, text, address, size);
 		cond_resched();
 	}
 }
@@ -277,19 +278,22 @@ struct kft_symbol *kft_symbol_match(const struct kft_image *image, const char *n
 	return NULL;
 }
 
-/* Never registered: whether ftrace takes an address for its filter is the answer. */
-static struct ftrace_ops prober;
+/*
+ * This ops is never registered. It serves to ask ftrace whether an address is a site, since
+ * only a site can be put in its filter.
+ */
+static struct ftrace_ops query_ops;
 
-static int probe(struct kft_symbol *symbol)
+static int find_site(struct kft_symbol *symbol)
 {
-	static const struct { u8 ask, site; } probes[] = KFT_SITE_PROBES;
+	static const struct { u8 ask, site; } offsets[] = KFT_SITE_OFFSETS;
 	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(probes) && probes[i].ask < symbol->size; i++) {
-		int err = ftrace_set_filter_ip(&prober, symbol->address + probes[i].ask, 0, 1);
+	for (i = 0; i < ARRAY_SIZE(offsets) && offsets[i].ask < symbol->size; i++) {
+		int err = ftrace_set_filter_ip(&query_ops, symbol->address + offsets[i].ask, 0, 1);
 
 		if (!err) {
-			symbol->site = 1 + probes[i].site;
+			symbol->site = 1 + offsets[i].site;
 			return 0;
 		}
 		if (err != -EINVAL)
@@ -303,7 +307,7 @@ int kft_symbol_site(struct kft_symbol *symbol)
 {
 	lockdep_assert_held(&kft_config_lock);
 	if (symbol->site == SITE_UNKNOWN) {
-		int err = probe(symbol);
+		int err = find_site(symbol);
 
 		cond_resched();
 		if (err)
@@ -314,5 +318,5 @@ int kft_symbol_site(struct kft_symbol *symbol)
 
 void kft_symbols_exit(void)
 {
-	ftrace_free_filter(&prober);
+	ftrace_free_filter(&query_ops);
 }

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One image's table of functions: filling it, searching it, finding their sites. */
-#ifndef KFT_SYMBOLS_H
-#define KFT_SYMBOLS_H
+/* The table of one image's functions: filling it, searching it, and finding their ftrace sites. */
+#ifndef KFT_SYMBOLS_SYMBOLS_H
+#define KFT_SYMBOLS_SYMBOLS_H
 
 #include <linux/module.h>
+#include <linux/seq_file.h>
 
 #include "lib/pattern.h"
 
@@ -12,24 +13,25 @@ struct kft_symbol {
 	u32 size;
 	u32 name;		/* offset in the image's names */
 	u32 next;		/* 1 + the index of the next symbol in its hash chain */
-	u8 site;		/* private to symbols.c */
+	u8 site;		/* the cached result of kft_symbol_site() */
 	bool init;		/* in the text that is freed after loading */
-	u64 calls;		/* see counts.h */
+	u64 calls;		/* counted under options/count: see config/counts.h */
 
 	/* What kft_resolve() found, for the table that is being built. */
-	u16 matches;
-	u32 triggers;
+	u16 matches;		/* KFT_MATCH_* */
+	u32 triggers;		/* a bit for each trigger on this function */
 	const struct kft_fetch_prog *progs[2];	/* from filter and from roots */
 };
 
+/* The kernel, or one load of a module. */
 struct kft_image {
 	struct list_head node;
-	const struct module *module;	/* only compared; NULL for the kernel and once gone */
+	const struct module *module;	/* NULL for the kernel, and once it is unloaded */
 	char name[KFT_MODULE_MAX];
 	u8 build_id[BUILD_ID_SIZE_MAX];
 	u8 build_id_size;
-	u32 id;
-	u64 loaded_ns, init_freed_ns, unloaded_ns;
+	u32 id;				/* 0 for the kernel */
+	u64 loaded_ns, init_freed_ns, unloaded_ns;	/* each is 0 if it has not been seen */
 
 	struct kft_symbol *symbols;	/* by address; of aliases, the one to show is first */
 	u32 count, room;
@@ -48,13 +50,22 @@ static inline const char *kft_symbol_name(const struct kft_image *image,
 	return image->names + symbol->name;
 }
 
+/* Prints "name", or "name [module]". */
+static inline void kft_symbol_show(struct seq_file *out, const struct kft_image *image,
+				   const struct kft_symbol *symbol)
+{
+	seq_puts(out, kft_symbol_name(image, symbol));
+	if (image->id)
+		seq_printf(out, " [%s]", image->name);
+}
+
 static inline bool kft_symbol_is_loaded(const struct kft_image *image,
 					const struct kft_symbol *symbol)
 {
 	return !image->unloaded_ns && !(symbol->init && image->init_freed_ns);
 }
 
-/* After either, failed or not, the image needs kft_symbols_free(). */
+/* These two fill the table. Even if they fail, the image needs kft_symbols_free(). */
 int kft_symbols_of_kernel(struct kft_image *image);
 int kft_symbols_of_module(struct kft_image *image, struct module *module, bool coming);
 void kft_symbols_free(struct kft_image *image);
@@ -62,35 +73,42 @@ size_t kft_symbols_bytes(const struct kft_image *image);
 
 const struct kft_symbol *kft_symbol_at(const struct kft_image *image, unsigned long address);
 
-/* A symbol whose name is the first @size bytes of @name, which end before a dot or with it. */
+/*
+ * Returns the symbol whose name is the first @size bytes of @name, or NULL. Those bytes must be
+ * all of @name, or be followed by a dot.
+ */
 struct kft_symbol *kft_symbol_named(const struct kft_image *image, const char *name, size_t size);
 
 /*
- * The next loaded symbol after @last (NULL at first) that a pattern's @name matches.
- * Clones and pieces match too.
+ * Returns the next loaded symbol that a pattern's @name matches, or NULL. @last is the previous
+ * result, and NULL at first. Clones and cold parts match too.
  */
 struct kft_symbol *kft_symbol_match(const struct kft_image *image, const char *name,
 				    struct kft_symbol *last);
 
 /*
- * How far into a loaded function ftrace's hook is; -ENOENT if it has none, or
+ * Returns the offset of the ftrace site in a loaded function, -ENOENT if it has no site, or
  * another error. Needs kft_config_lock.
  */
 int kft_symbol_site(struct kft_symbol *symbol);
 
 struct kft_variable {
 	const char *name;
-	unsigned int count;	/* of those found */
-	unsigned long address;	/* of the last */
+	unsigned int count;	/* how many variables have this name */
+	unsigned long address;	/* of the last one found */
 	unsigned long size;
 };
 
-/* Searches a loaded image's data, of which no copy is kept. Needs kft_config_lock. */
+/*
+ * Looks up @variable->name in a loaded image. The image holds only functions, so this searches
+ * the kernel's own tables. Needs kft_config_lock.
+ */
 void kft_variable_find(const struct kft_image *image, struct kft_variable *variable);
 
 /* Frees what kft_symbol_site() keeps. */
 void kft_symbols_exit(void);
 
+/* Hashes @name without any clone suffix, so that a clone hashes as its original does. */
 u32 kft_name_hash(const char *name);
 
-#endif /* KFT_SYMBOLS_H */
+#endif /* KFT_SYMBOLS_SYMBOLS_H */
