@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * The definitions for arm64. x86.h says more of what they mean. Include arch.h, and not this
- * file.
- */
+/* The definitions for arm64, which x86.h explains. Include arch.h, and not this file. */
 #ifndef KFT_ARCH_ARM64_H
 #define KFT_ARCH_ARM64_H
 
@@ -15,7 +12,7 @@
 #define KFT_ALL_NEAR_ABOVE	ULONG_MAX
 
 /* The offset to ask ftrace about, and that of the site, which follows "mov" or "bti; mov". */
-#define KFT_SITE_OFFSETS		{ { 4, 4 }, { 8, 8 } }
+#define KFT_SITE_OFFSETS	{ { 4, 4 }, { 8, 8 } }
 
 /* The functions on the way to a return hook's handlers, other than those of kprobes itself. */
 #define KFT_ARCH_BLACKLIST \

@@ -21,7 +21,7 @@
  * offset 0 would make ftrace search the whole symbol, and it could find the site of an
  * overridden weak function.
  */
-#define KFT_SITE_OFFSETS		{ { 1, 0 }, { 4, 4 } }
+#define KFT_SITE_OFFSETS	{ { 1, 0 }, { 4, 4 } }
 
 /* The functions on the way to a return hook's handlers, other than those of kprobes itself. */
 #define KFT_ARCH_BLACKLIST	"optimized_callback", "do_int3", "trampoline_handler"
@@ -92,10 +92,7 @@ static __always_inline bool kft_regs_irqs_off(const struct pt_regs *regs)
 /* The value for kft_preempt_is() that means @held preempt_disable()s and no need to reschedule. */
 static __always_inline unsigned long kft_preempt_plain(unsigned int held)
 {
-	/*
-	 * The raw count has its top bit set unless a reschedule is due; preempt_count() hides
-	 * it.
-	 */
+	/* The raw count's top bit, which preempt_count() hides, means no reschedule is due. */
 	return held * PREEMPT_DISABLE_OFFSET | PREEMPT_NEED_RESCHED;
 }
 

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * The fast path of the x86-64 unwinder for a kernel with frame pointers, which follows their
- * chain.
- */
+/* The fast path of the x86-64 unwinder, for a kernel with frame pointers. */
 #include "x86_walk.h"
 
 bool kft_own_step(struct unwind_state *state, struct kft_hooked_cursor *hooked)

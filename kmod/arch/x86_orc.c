@@ -65,7 +65,7 @@ static void kernel_step(struct unwind_state *state, struct pt_regs *regs, unsign
  */
 #define FAKE_WORDS	(U8_MAX / sizeof(long) - 2)
 #define FAKE_TAG	0x6b667400UL
-#define FAKE_BP	(FAKE_TAG - 1)
+#define FAKE_BP		(FAKE_TAG - 1)
 
 /*
  * One real step shows neither whether the frame is based on sp or bp, nor from which of several

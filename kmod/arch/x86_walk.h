@@ -13,7 +13,7 @@
 #include "recursion.h"
 
 /* The fast path takes this many steps between two checks for room in the stack's buffer. */
-#define KFT_WALK_UNROLL		8
+#define KFT_WALK_UNROLL	8
 
 /* Every position on one stack fits the position bits, so the fast path needs no mask. */
 static_assert(THREAD_SIZE / sizeof(long) <= KFT_POSITION_MASK + 1);

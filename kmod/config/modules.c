@@ -78,10 +78,7 @@ static int on_module(struct module *module, unsigned long state)
 		kft_images_trim();
 	}
 	mutex_unlock(&kft_config_lock);
-	/*
-	 * There is no writer to return the error to, and the module must load or unload
-	 * regardless.
-	 */
+	/* The error cannot be returned: the module must load or unload regardless. */
 	if (err) {
 		atomic_inc(&kft_modules_not_followed);
 		kft_errlog_add(module->name, NULL, &error);

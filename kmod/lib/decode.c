@@ -158,10 +158,7 @@ static int make_gap(const struct kft_decoder *decoder, struct kft_event *event, 
 	return 1;
 }
 
-/*
- * Makes a gap and returns 1 if @total, a CPU's count of lost events, has grown. Otherwise
- * returns 0.
- */
+/* Makes a gap and returns 1 if the CPU's @total of lost events has grown, and otherwise 0. */
 static int report_lost(struct kft_decoder *decoder, struct kft_event *event, u64 total, u16 causes)
 {
 	u64 before = decoder->lost;
