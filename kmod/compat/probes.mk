@@ -27,7 +27,11 @@ $(obj)/probed.h: $(kftrace-probes) $(objtree)/include/generated/autoconf.h $(kft
 
 $(addprefix $(obj)/,$(kftrace-objects)): $(obj)/probed.h
 targets += probed.h
-ccflags-y += -I$(obj) -I$(kftrace-compat).. -include $(kftrace-compat)../compat.h
+ccflags-y += -I$(obj) -include $(kftrace-compat)../compat.h
+
+# kmod/ is searched before the kernel's include/, which ccflags-y cannot arrange. An older kernel
+# such as 5.10 has an empty include/config/NAME.h for each option, which would hide ours.
+NOSTDINC_FLAGS += -I$(kftrace-compat)..
 
 # The dialect of Linux 5.18 and later.
 ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)
