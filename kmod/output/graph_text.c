@@ -66,7 +66,7 @@ static struct task *find_task(struct kft_graph *graph, const struct kft_event *e
 	return NULL;
 }
 
-static void free_task(struct kft_graph *graph, struct task *task)
+static void remove_task(struct kft_graph *graph, struct task *task)
 {
 	hash_del(&task->link);
 	kfree(task);
@@ -145,7 +145,7 @@ static struct task *add_task(struct kft_graph *graph, struct kft_text *text,
 			if (!oldest || task->last_seq < oldest->last_seq)
 				oldest = task;
 		close_from(text, oldest, 0, "too many tasks to follow");
-		free_task(graph, oldest);
+		remove_task(graph, oldest);
 	}
 	task = kmalloc(sizeof(*task), GFP_KERNEL);
 	if (task) {
@@ -390,7 +390,7 @@ void kft_graph_event(struct kft_graph *graph, struct kft_text *text,
 	else
 		show_exit(text, task, event);
 	if (task && !task->count)
-		free_task(graph, task);
+		remove_task(graph, task);
 	else if (task)
 		task->lost_events = false;
 }
@@ -402,7 +402,7 @@ bool kft_graph_close_task(struct kft_graph *graph, struct kft_text *text)
 
 	hash_for_each(graph->tasks, bucket, task, link) {
 		close_from(text, task, 0, "no return recorded");
-		free_task(graph, task);
+		remove_task(graph, task);
 		return true;
 	}
 	return false;
@@ -415,7 +415,7 @@ void kft_graph_reset(struct kft_graph *graph)
 	struct task *task;
 
 	hash_for_each_safe(graph->tasks, bucket, next, task, link)
-		free_task(graph, task);
+		remove_task(graph, task);
 	graph->gap_until_ns = 0;
 	cpumask_clear(&graph->in_gap);
 }
