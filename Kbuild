@@ -9,7 +9,7 @@ kftrace-in = $(patsubst %,kmod/$(1)/%.o,$(2))
 
 kftrace-y := kmod/main.o
 kftrace-y += $(call kftrace-in,control, \
-	files lines marker memory names pipe raw rules status switches ticker trace triggers)
+	files lines marker memory names options pipe raw rules status ticker trace triggers)
 kftrace-y += $(call kftrace-in,output,crash graph_text merge text)
 kftrace-y += $(call kftrace-in,config, \
 	attach counts errlog fetch_progs filtered freeze modules resolve rules site_table \

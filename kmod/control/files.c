@@ -43,7 +43,7 @@ int kft_files_init(void)
 
 	top_dentry = top.dentry;
 	kft_rule_files_create(top);
-	kft_switch_files_create(top);
+	kft_option_files_create(top);
 	kft_name_files_create(top);
 	kft_raw_files_create(top);
 	kft_trace_file_create(top);

@@ -25,7 +25,7 @@ void kft_file_create(struct kft_dir dir, const char *name, const struct file_ope
 		     const void *data);
 
 void kft_rule_files_create(struct kft_dir top);
-void kft_switch_files_create(struct kft_dir top);
+void kft_option_files_create(struct kft_dir top);
 void kft_name_files_create(struct kft_dir top);
 void kft_raw_files_create(struct kft_dir top);
 void kft_trace_file_create(struct kft_dir top);

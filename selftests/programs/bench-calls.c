@@ -2,8 +2,8 @@
 /*
  * bench-calls time|survey SHAPE PADDING ROUNDS CALLS [GATE]
  *
- * Drives workload.ko for the benchmark. It makes ROUNDS rounds of CALLS calls, beneath about PADDING
- * extra stack frames. SHAPE is one of:
+ * Drives workload.ko for the benchmark. It makes ROUNDS rounds of CALLS calls, beneath about
+ * PADDING extra stack frames. SHAPE is one of:
  *
  *	hot	a round is one system call, which makes its calls in a loop
  *	locked	the same, under a spinlock

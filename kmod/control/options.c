@@ -235,7 +235,7 @@ static const struct file_operations number_fops = {
 	.llseek = default_llseek,
 };
 
-void kft_switch_files_create(struct kft_dir top)
+void kft_option_files_create(struct kft_dir top)
 {
 	struct kft_dir dir = kft_dir_create(top, "options");
 	unsigned int i;
