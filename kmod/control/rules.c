@@ -175,6 +175,8 @@ static int tasks_add(const struct kft_line_file *lines, void *edits, const char 
 /* A line that is only a keyword, or the start of one, may still become valid. */
 static bool tasks_may_continue(const char *line)
 {
+	if (*line == '!')
+		line = skip_spaces(line + 1);
 	return strstarts("pid ", line) || strstarts("tid ", line) || strstarts("comm ", line);
 }
 

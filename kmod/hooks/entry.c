@@ -6,9 +6,9 @@
 #include "probe/call.h"
 
 /*
- * on_entry() disables preemption and picks a path. Each __noclone function takes the same
- * parameters and enables preemption again, so that it can be reached by a jump, with no
- * register to move or save.
+ * on_entry() disables preemption and picks a path. The functions that it calls enable
+ * preemption again, and most take its own parameters, so that it can jump to them with no
+ * register to move or save. __noclone keeps the compiler from dropping the unused ones.
  */
 static noinline __noclone void slow_entry(unsigned long ip, unsigned long caller,
 					  struct ftrace_ops *ops, struct ftrace_regs *fregs)
@@ -91,7 +91,7 @@ static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *
 		entry_in_any_state(ip, caller, NULL, fregs);
 }
 
-static bool covers_all;
+static bool covers_all;	/* see kft_entry_cover_all() */
 
 static bool needs_entry_hook(const struct kft_site *site)
 {

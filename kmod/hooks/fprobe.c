@@ -45,7 +45,7 @@ static int on_call(struct fprobe *fprobe, unsigned long ip, unsigned long caller
 	struct probe *probe = container_of(fprobe, struct probe, fprobe);
 	struct kft_return_data *pending = data;
 
-	/* The shadow stack is full. The kernel counts the call as missed. */
+	/* The shadow stack has no room for our data. The kernel counts the call as missed. */
 	if (KFT_FPROBE_ON_FGRAPH && unlikely(!pending))
 		return 1;
 	if (kft_task_is_known_filtered())
@@ -141,7 +141,7 @@ static int calibrate(unsigned long func, unsigned long ip)
 	fprobe = (struct fprobe){
 		.entry_handler = calibrate_call,
 		.exit_handler = calibrate_return,
-		.entry_data_size = 96,
+		.entry_data_size = 96,	/* more than a faulty fprobe leaves room for */
 	};
 	err = register_fprobe_ips(&fprobe, &ip, 1);
 	if (err)

@@ -6,7 +6,7 @@
 #include "return_kinds.h"
 
 static char chosen_name[16];
-module_param_string(return_hooks, chosen_name, sizeof(chosen_name), 0400);
+module_param_string(return_hooks, chosen_name, sizeof(chosen_name), 0444);
 MODULE_PARM_DESC(return_hooks, "How returns are hooked: fprobe or kretprobe; by default the best");
 
 static const struct kft_return_ops no_ops = { .name = "none" };
@@ -43,26 +43,33 @@ static int choose_by_name(void)
 }
 
 /*
- * A calibration can also fail for now only, for lack of memory or while ftrace is switched
- * off. That kind is then kept, and is calibrated when the first return is to be hooked.
+ * A calibration can fail for a passing reason, such as a lack of memory or ftrace being
+ * switched off. That kind is then kept, and is calibrated again when a return is first hooked.
+ * So is the best kind if none works.
  */
 static void choose_best(void)
 {
 	const struct kft_return_ops *const *kind;
 
-	for (kind = kinds; *kind; kind++) {
-		kft_return_ops = *kind;
+	for (kind = kinds; *kind; kind++)
 		if (kft_calibrate(*kind) != -EOPNOTSUPP || kft_ftrace_check())
 			break;
-	}
+	if (*kind && kind != kinds)
+		pr_info("kftrace: %s does not work here, so returns are hooked with %s\n",
+			kinds[0]->name, (*kind)->name);
+	kft_return_ops = *kind ?: kinds[0] ?: &no_ops;
 	strscpy(chosen_name, kft_return_ops->name, sizeof(chosen_name));
 }
 
 int kft_return_ops_choose(void)
 {
+	int err = 0;
+
 	lockdep_assert_held(&kft_config_lock);
 	if (*chosen_name)
-		return choose_by_name();
-	choose_best();
-	return 0;
+		err = choose_by_name();
+	else
+		choose_best();
+	kft_live.returns_on_fgraph = kft_return_ops->paused_by_kernel;
+	return err;
 }

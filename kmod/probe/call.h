@@ -30,7 +30,11 @@ static __always_inline bool kft_path_handles(enum kft_path path, unsigned long s
 		return (slow_flags & ~BIT(KFT_SLOW_TASKS)) == BIT(KFT_SLOW_STACK) &&
 		       !(state & KFT_STATE_INTERRUPT);
 	case KFT_PATH_GRAPH:
-		/* With interrupts off, the code may be an interrupt's entry or exit. */
+		/*
+		 * With interrupts off, the code may be an interrupt's entry or exit. It may
+		 * also be a CPU going down, whose calls kft_may_hook_return() must keep
+		 * unhooked.
+		 */
 		return !(slow_flags & ~BIT(KFT_SLOW_TASKS)) &&
 		       !(state & (KFT_STATE_INTERRUPT | KFT_STATE_IRQS_OFF));
 	default:

@@ -124,7 +124,10 @@ kft_write_entry(enum kft_path path, const struct kft_writer *writer, const struc
 	at = kft_put_args(at, call, args_size);
 	if (unlikely(values_size))
 		memcpy(at, kft_scratch(writer)->values, values_size);
-	/* The size of the arguments is added to the length, which counts words from bit 8. */
+	/*
+	 * The first word has the length in 4-byte words, from bit 8 on. Shifting args_size
+	 * right by KFT_SIZE_SHIFT + 2 and left by 8 adds the arguments to it in one step.
+	 */
 	res->words[0] = kft_first_word(in_graph ? KFT_REC_CALL : KFT_REC_ENTRY, head_size, 0) +
 			(writer->state << 16) + (args_size >> (KFT_SIZE_SHIFT + 2 - 8));
 	return KFT_WRITTEN;
@@ -159,7 +162,7 @@ kft_write_exit(enum kft_path path, const struct kft_writer *writer,
 	return KFT_WRITTEN;
 }
 
-/* The rest is the slow path's. It adds throttling, and the count of a trigger's after=. */
+/* The slow path's wrappers, which add throttling and the counting for a trigger's after=. */
 
 /* As kft_condition_holds(), but returns -EBUSY if the call was throttled. */
 int kft_capture_condition(const struct kft_writer *writer, const struct kft_fetch_spec *spec,

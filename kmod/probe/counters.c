@@ -19,7 +19,7 @@ void kft_suspend_count_call(const struct kft_return_hook *hook, unsigned long ip
 	const struct kft_sites *sites = kft_sites_live();
 	const struct kft_site *site = kft_site_find(sites, ip);
 
-	/* While the return hooks are paused, only one hook sees a call, whichever owns it. */
+	/* While the return hooks are paused, only one hook sees a call, so any hook counts it. */
 	if (!site || !(READ_ONCE(kft_suspend.hooks_paused) || kft_hook_owns_call(hook, site)))
 		return;
 	if (!(site->flags & KFT_SITE_NEEDS_ROOT) || kft_scope_find(kft_scope_key(current, 0)))

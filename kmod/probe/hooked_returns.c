@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Answers the unwinders' question of kft_hooked_caller(). Where our return hook has replaced
- * a return address on the stack, the task's scopes still have the true one.
+ * Implements kft_hooked_caller() for the unwinders. Where our return hook has replaced a
+ * return address on the stack, this finds the true one in the task's scopes.
  */
 #include "scope.h"
 #include "sites.h"

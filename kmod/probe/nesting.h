@@ -168,7 +168,7 @@ static __always_inline enum kft_outcome kft_push_call(enum kft_path path, struct
 		scope->root_ip = probe->site->ip;
 		scope->serial = probe->sites->serial;
 	} else if (!graph && !(probe->site->flags & KFT_SITE_RETURN_TRIGGER)) {
-		/* Without a graph, the scope holds only the root and calls that have a trigger. */
+		/* Without a graph, a scope holds only its root and calls with a return trigger. */
 		return KFT_DONE;
 	} else if (!hooked && depth >= KFT_SCOPE_FRAMES) {
 		/* Nothing would tell when this call ends. */
@@ -236,8 +236,9 @@ static __always_inline enum kft_outcome kft_push_first_call(enum kft_path path,
 		return kft_push_call(path, probe, scope, level, depth, 0, true);
 
 	/*
-	 * KFT_STATE_CHOSEN warns readers that other calls of the function went unrecorded. No
-	 * event stands beneath such a call of a root, so the warning is not needed here.
+	 * KFT_STATE_CHOSEN warns readers that a condition may have left out other calls of the
+	 * function. Nothing is recorded beneath a root that was left out, so a root needs no
+	 * warning.
 	 */
 	probe->writer->state = (probe->writer->state & ~KFT_STATE_CHOSEN) | KFT_STATE_OUTERMOST;
 	return kft_push_call(path, probe, scope, level, depth, KFT_CALL_ROOT, true);
@@ -269,7 +270,10 @@ static __always_inline enum kft_outcome kft_probe_scoped(enum kft_path path,
 	unsigned int level;
 	u8 busy_levels;
 
-	/* An interrupt finds the fast path inside the ring, and so keeps out of level 0. */
+	/*
+	 * The fast path need not hold level 0. An interrupt finds it inside the ring, and for
+	 * that reason kft_call_level() gives the interrupt another level.
+	 */
 	if (path)
 		return kft_nest_at_level(path, probe, KFT_LEVEL_TASK);
 

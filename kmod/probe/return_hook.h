@@ -50,6 +50,7 @@ struct kft_return_data {
 /* An fprobe on fgraph can keep no more than this. */
 static_assert(sizeof(struct kft_return_data) <= 15 * sizeof(long));
 
+/* Whether the site has values to fetch, or a trigger to check, when it returns. */
 static inline bool kft_site_fetches_at_return(const struct kft_site *site)
 {
 	return (site->prog && site->prog->spec.nr_return) || site->flags & KFT_SITE_RETURN_TRIGGER;
@@ -70,7 +71,8 @@ static __always_inline bool kft_hook_owns_call(const struct kft_return_hook *hoo
 {
 	if (hook)
 		return site->hook == hook->id;
-	return !site->hook || (KFT_FPROBE_ON_FGRAPH && kft_graph_is_paused());
+	return !site->hook ||
+	       (KFT_FPROBE_ON_FGRAPH && kft_graph_is_paused() && kft_live.returns_on_fgraph);
 }
 
 static __always_inline unsigned long kft_hook_missed(const struct kft_return_hook *hook)

@@ -64,7 +64,7 @@ static void send_stop(struct irq_work *work)
 
 static struct irq_work stop_work = IRQ_WORK_INIT(send_stop);
 
-/* Sends SIGSTOP to the current task, unless it is only one that an interrupt landed on. */
+/* Sends SIGSTOP to the current task. A task that was merely interrupted is left alone. */
 static void stop_task(const struct kft_writer *writer)
 {
 	u8 outer;

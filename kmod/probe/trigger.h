@@ -79,7 +79,7 @@ void kft_trigger_ctx_from_regs(struct kft_trigger_ctx *ctx, const struct pt_regs
 void kft_trigger_ctx_from_call(struct kft_trigger_ctx *ctx, const struct kft_call *call,
 			       unsigned long func);
 
-/* The following run between kft_enter() and kft_leave(). */
+/* The functions from here to kft_marker_triggers() run between kft_enter() and kft_leave(). */
 
 /* Makes a TRIGGER event of the current task, which points into @ctx and @stack. */
 void kft_trigger_ctx_event(struct kft_event *event, const struct kft_writer *writer,
@@ -105,9 +105,10 @@ void kft_return_triggers(const struct kft_writer *writer, const struct kft_retur
 			 const unsigned long *regs);
 void kft_marker_triggers(const struct kft_writer *writer, const char *text);
 
+/* Counts one event against the fired trigger's after=, and freezes at the last. */
 void kft_trigger_count_event(void);
 
-/* Every writer calls this after it has stored an event, so that after= can count it. */
+/* The slow path calls this after each event. No fast path runs while after= is counted. */
 static __always_inline void kft_trigger_note_event(void)
 {
 	if (unlikely(READ_ONCE(kft_live.slow_flags) & BIT(KFT_SLOW_AFTER)))

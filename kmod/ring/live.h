@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The switches that every traced call reads. They share one cache line. */
+/* The settings that traced calls read, kept together so that they touch little memory. */
 #ifndef KFT_RING_LIVE_H
 #define KFT_RING_LIVE_H
 
@@ -32,7 +32,8 @@ struct kft_live {
 	unsigned long plain_callers;
 	u16 epoch;		/* for CLOCK records: see epoch.h */
 	u16 max_depth;		/* max_graph_depth; 0 for no limit */
-	u32 fast_depth;		/* the lesser of @max_depth and KFT_SCOPE_FRAMES */
+	u32 fast_depth;		/* KFT_SCOPE_FRAMES, or @max_depth if that is set and lower */
+	bool returns_on_fgraph;	/* the return hooks are fprobes that are built on fgraph */
 };
 
 extern struct kft_live kft_live;

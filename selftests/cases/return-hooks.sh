@@ -21,6 +21,7 @@ for kind in "${kinds[@]}"; do
 	kretprobes=$(awk '$2 == "r" && /fx_[abc]/ { count++ } END { print count + 0 }' \
 		/sys/kernel/debug/kprobes/list)
 	assert_eq "$kretprobes" "$([[ $kind == kretprobe ]] && echo 3 || echo 0)" "$kind: kretprobes"
+	assert_eq "$(kftrace doctor | grep -cE '^ok +returns .*kretprobes')" $((kretprobes / 3)) doctor
 
 	for context in task noirq nobh; do
 		clear_trace

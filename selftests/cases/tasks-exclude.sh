@@ -42,6 +42,12 @@ assert_traces 'comm red'$'\n'"!pid $$" 0x3
 put tasks "! 1, $$ # not these"
 assert_eq "$(<"$KFT/tasks")" '!pid 1'$'\n'"!pid $$"
 
+# A line may arrive in pieces.
+for start in '!' '! ' '!pid '; do
+	{ env printf '%s' "$start" && env echo $$; } >"$KFT/tasks"
+	assert_eq "$(<"$KFT/tasks")" "!pid $$" "'$start' and then the number"
+done
+
 # Once the excluded task has gone, its rule keeps nobody out.
 sleep 100 &
 put tasks "!$!"

@@ -36,6 +36,7 @@ struct host {
 	bool symbols_read;
 	bool has[NR_FEATURES];
 	bool loaded;
+	bool uses_kretprobes;	/* the loaded module does, whatever else the kernel has */
 	bool installed;
 	char *file;		/* module_file() */
 	bool file_exists;
@@ -177,7 +178,8 @@ static void check_unwinder(const struct host *host, struct check_result *result)
 static void check_returns(const struct host *host, struct check_result *result)
 {
 	if (host->has[HAS_FPROBE])
-		ok(result, "the kernel has fprobe");
+		ok(result, "the kernel has fprobe%s",
+		   host->uses_kretprobes ? ", but the loaded module uses kretprobes" : "");
 	else if (host->has[HAS_KRETPROBE])
 		ok(result, "the kernel has kretprobes, but not the faster fprobe");
 	else
@@ -189,7 +191,8 @@ static void check_returns(const struct host *host, struct check_result *result)
 static void check_oops(const struct host *host, struct check_result *result)
 {
 	/* An oops on x86-64 prints raw stack words, and only fgraph's hooks are undone in it. */
-	bool recovers = !strcmp(host->machine.machine, "x86_64") ? host->has[HAS_FPROBE_ON_FGRAPH] :
+	bool recovers = !strcmp(host->machine.machine, "x86_64") ?
+			host->has[HAS_FPROBE_ON_FGRAPH] && !host->uses_kretprobes :
 			host->has[HAS_KRETPROBE_UNWIND] || host->has[HAS_RETHOOK_UNWIND];
 
 	if ((host->has[HAS_KRETPROBE] || host->has[HAS_FPROBE]) && !recovers)
@@ -260,6 +263,8 @@ size_t checks_run(struct check_result **results)
 
 	uname(&host.machine);
 	host.symbols_read = !system_find_symbols(feature_symbols, host.has, NR_FEATURES);
+	host.uses_kretprobes = file_contains("/sys/module/kftrace/parameters/return_hooks",
+					     "kretprobe");
 	host.file_exists = host.file && !access(host.file, F_OK);
 	host.installed = !host.loaded && !host.file && module_is_installed();
 
