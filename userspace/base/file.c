@@ -1,39 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/bytes.h"
 #include "base/file.h"
-#include "base/memory.h"
+
+#define READ_SIZE	16384
 
 int file_read(const char *path, char **text)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC), err;
-	size_t size = 0, room = 0;
-	char *data = NULL;
+	struct bytes data = { 0 };
 	ssize_t got;
 
 	*text = NULL;
 	if (fd < 0)
 		return -errno;
 	do {
-		if (size == room) {
-			room = room ? 2 * room : 16384;
-			data = xrealloc(data, room + 1, 1);
-		}
-		got = TEMP_FAILURE_RETRY(read(fd, data + size, room - size));
-		if (got > 0)
-			size += (size_t)got;
+		u8 *at = bytes_reserve(&data, READ_SIZE);
+
+		got = TEMP_FAILURE_RETRY(read(fd, at, data.room - data.size - 1));
+		data.size += got > 0 ? (size_t)got : 0;
 	} while (got > 0);
 	err = got ? -errno : 0;
 	close(fd);
-	if (err) {
-		free(data);
-		return err;
-	}
-	data[size] = '\0';
-	*text = data;
-	return 0;
+	bytes_add(&data, "", 1);
+	if (err)
+		bytes_free(&data);
+	*text = (char *)data.data;
+	return err;
 }
 
 bool file_contains(const char *path, const char *part)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/array.h"
 #include "base/histogram.h"
-#include "base/memory.h"
-#include "base/order.h"
 
 #define OCTAVES		64
 #define STEP_BITS	6
@@ -45,8 +44,7 @@ void histogram_add(struct histogram *histogram, u64 value)
 	}
 	if (!histogram->count++ || value < histogram->min)
 		histogram->min = value;
-	if (value > histogram->max)
-		histogram->max = value;
+	histogram->max = MAX(histogram->max, value);
 	histogram->sum += value;
 }
 
@@ -60,9 +58,7 @@ static u64 middle_of(const struct histogram *histogram, unsigned int octave, uns
 	unsigned int shift = step_shift(octave);
 	u64 value = octave < STEP_BITS ? step : (u64)(STEPS | step) << shift | (1ULL << shift) / 2;
 
-	if (value < histogram->min)
-		return histogram->min;
-	return value > histogram->max ? histogram->max : value;
+	return MIN(MAX(value, histogram->min), histogram->max);
 }
 
 u64 histogram_percentile(struct histogram *histogram, unsigned int percent)

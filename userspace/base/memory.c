@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/memory.h"
+#include <search.h>
+
+#include "base/array.h"
 #include "base/message.h"
 
 static void *checked(void *memory)
@@ -26,16 +28,42 @@ char *xstrdup(const char *text)
 	return checked(strdup(text));
 }
 
+char *xvasprintf(const char *format, va_list args)
+{
+	char *text;
+
+	return checked(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
 char *xasprintf(const char *format, ...)
 {
 	va_list args;
 	char *text;
 
 	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		text = NULL;
+	text = xvasprintf(format, args);
 	va_end(args);
-	return checked(text);
+	return text;
+}
+
+void *xtsearch(void *item, void **tree, int (*compare)(const void *a, const void *b))
+{
+	return *(void **)checked(tsearch(item, tree, compare));
+}
+
+void free_list(void *first)
+{
+	for (void *next; first; first = next) {
+		memcpy(&next, first, sizeof(next));
+		free(first);
+	}
+}
+
+int match_string(const char *const *names, size_t count, const char *text)
+{
+	while (count-- && strcmp(names[count], text))
+		;
+	return (int)count;
 }
 
 void *grow(void *array, size_t count, size_t size)

@@ -10,9 +10,13 @@
 void *xcalloc(size_t count, size_t size);
 void *xrealloc(void *old, size_t count, size_t size);
 char *xstrdup(const char *text);
+__printf(1, 0) char *xvasprintf(const char *format, va_list args);
 __printf(1, 2) char *xasprintf(const char *format, ...);
 
-/* Makes room for one more item in an array of @count that only this function has sized. */
-void *grow(void *array, size_t count, size_t size);
+/* Like tsearch(): returns the item of @tree that equals @item, and adds @item if there is none. */
+void *xtsearch(void *item, void **tree, int (*compare)(const void *a, const void *b));
+
+/* Frees a linked list whose nodes have the pointer to the next one as their first member. */
+void free_list(void *first);
 
 #endif /* BASE_MEMORY_H */

@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/array.h"
 #include "base/suggestions.h"
 
 #define MAX_LENGTH	127
-
-static size_t least(size_t a, size_t b)
-{
-	return a < b ? a : b;
-}
 
 /* Letters added, dropped, changed or swapped with the next; or any number above @limit. */
 static size_t distance(const char *a, const char *b, size_t limit)
@@ -23,11 +19,11 @@ static size_t distance(const char *a, const char *b, size_t limit)
 
 		row[0] = i;
 		for (j = 1; j <= size; j++) {
-			row[j] = least(least(above[j], row[j - 1]) + 1,
+			row[j] = MIN(MIN(above[j], row[j - 1]) + 1,
 				       above[j - 1] + (a[i - 1] != b[j - 1]));
 			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-				row[j] = least(row[j], rows[(i - 2) % 3][j - 2] + 1);
-			best = least(best, row[j]);
+				row[j] = MIN(row[j], rows[(i - 2) % 3][j - 2] + 1);
+			best = MIN(best, row[j]);
 		}
 		if (best > limit)
 			return best;
@@ -37,13 +33,13 @@ static size_t distance(const char *a, const char *b, size_t limit)
 
 void suggestions_offer(struct suggestions *suggestions, const char *name)
 {
-	size_t limit = least(1 + strlen(suggestions->wanted) / 5, 4), at;
+	size_t limit = MIN(1 + strlen(suggestions->wanted) / 5, 4), at;
 	size_t found = distance(suggestions->wanted, name, limit);
 
 	/* What people remember is often a name without its prefix. */
 	if (found > limit && (strlen(suggestions->wanted) < 5 || !strstr(name, suggestions->wanted)))
 		return;
-	found = least(found, limit + 1);
+	found = MIN(found, limit + 1);
 	for (at = 0; at < suggestions->count; at++) {
 		if (!strcmp(suggestions->names[at], name))
 			return;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <assert.h>
 
+#include "base/array.h"
 #include "base/file.h"
-#include "base/memory.h"
 #include "base/message.h"
 #include "base/writer.h"
 #include "kmod/lib/escape.h"
@@ -148,7 +148,7 @@ void put_escaped(struct writer *out, const char *text, size_t size, char quote)
 	char safe[KFT_ESCAPED_SIZE(ESCAPED_AT_ONCE + 3)];
 
 	for (size_t part; size; text += part, size -= part) {
-		part = size < ESCAPED_AT_ONCE ? size : ESCAPED_AT_ONCE;
+		part = MIN(size, ESCAPED_AT_ONCE);
 		/* A part must not end in the middle of a UTF-8 character. */
 		while (part < size && part < ESCAPED_AT_ONCE + 3 && (text[part] & 0xc0) == 0x80)
 			part++;

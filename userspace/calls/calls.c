@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/memory.h"
+#include "base/array.h"
 #include "calls/tracks.h"
 
 static u64 less(u64 ns, u64 part)
@@ -15,7 +15,7 @@ static struct call_times times_of(const struct call *call, const struct kft_even
 		return (struct call_times){ .total_ns = call->children_ns };
 	/* Each duration is rounded alone, so the children's can add up to a little more. */
 	rest = less(exit->duration_ns, call->children_ns + call->unplaced_ns);
-	self = call->lost_time && call->innermost_ns < rest ? call->innermost_ns : rest;
+	self = call->lost_time ? MIN(call->innermost_ns, rest) : rest;
 	return (struct call_times){ exit->duration_ns, self, rest - self, call->unplaced_ns };
 }
 

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
-#include "base/memory.h"
+#include "base/array.h"
 #include "calls/conventions.h"
 
 #define BLANKS		" \t\r"
@@ -64,10 +64,9 @@ static void add(struct codes *codes, const char *name, u64 value)
 
 	if (!size || size > CODE_NAME_MAX)
 		return;
-	codes->all = grow(codes->all, codes->count, sizeof(*codes->all));
-	codes->all[codes->count++] = (struct code_name){
+	array_add(codes->all, codes->count, (struct code_name){
 		xasprintf("%.*s", (int)size, name), value
-	};
+	});
 }
 
 static const char *parse_enum(struct codes *codes, const char *at)

@@ -2,7 +2,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
 #include "calls/conventions.h"
 #include "trace/bound_event.h"
@@ -22,8 +22,9 @@ const struct convention builtin_conventions[] = {
 static bool parse_line(struct conventions *conventions, char *line)
 {
 	static const char *const failings[] = { "nonzero", "zero", "negative", "never" };
-	unsigned int count = 0, failing = 0;
+	unsigned int count = 0;
 	char *words[5], *rest;
+	int failing;
 
 	line[strcspn(line, "#")] = '\0';
 	for (; count < ARRAY_SIZE(words); count++) {
@@ -35,18 +36,15 @@ static bool parse_line(struct conventions *conventions, char *line)
 		return true;
 	if (count < 3 || count > 4 || (strcmp(words[0], "type") && strcmp(words[0], "function")))
 		return false;
-	while (strcmp(words[2], failings[failing])) {
-		if (++failing == NR_FAILINGS)
-			return false;
-	}
-	conventions->declared = grow(conventions->declared, conventions->count,
-				     sizeof(*conventions->declared));
-	conventions->declared[conventions->count++] = (struct convention){
+	failing = match_string(failings, ARRAY_SIZE(failings), words[2]);
+	if (failing < 0)
+		return false;
+	array_add(conventions->declared, conventions->count, (struct convention){
 		.by_function = !strcmp(words[0], "function"),
 		.glob = xstrdup(words[1]),
 		.failing = failing,
 		.names = count == 4 ? xstrdup(words[3]) : NULL,
-	};
+	});
 	return true;
 }
 

@@ -5,7 +5,7 @@
 
 #include "trace/source.h"
 
-enum failing { FAILS_NONZERO, FAILS_ZERO, FAILS_NEGATIVE, FAILS_NEVER, NR_FAILINGS };
+enum failing { FAILS_NONZERO, FAILS_ZERO, FAILS_NEGATIVE, FAILS_NEVER };
 
 /* Says how the functions with a certain name or return type report errors. */
 struct convention {

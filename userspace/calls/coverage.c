@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/memory.h"
-#include "base/order.h"
+#include "base/array.h"
 #include "calls/coverage.h"
 #include "trace/metadata.h"
 
-#define PENDING	"# pending: "
-
-static bool has_condition(const struct kft_pattern *pattern)
+static bool has_condition(const struct kft_pattern *pattern, const char *line)
 {
 	for (size_t i = 0; pattern->settings && i + 2 < pattern->settings_size; i++) {
 		const char *at = pattern->settings + i;
@@ -17,28 +14,10 @@ static bool has_condition(const struct kft_pattern *pattern)
 	return false;
 }
 
-/* What cannot be parsed could have left out anything. */
-static void add_rules(struct coverage *coverage, struct pattern_list *list, const char *text,
-		      bool only_conditional)
+/* Adds the patterns of @text to @list. A rule that cannot be parsed may have left out any call. */
+static void add_rules(struct coverage *coverage, struct pattern_list *list, const char *text)
 {
-	char *copy = xstrdup(text ?: ""), *rest = copy;
-	struct kft_parse_error error;
-	struct kft_pattern pattern;
-	const char *line;
-	int got;
-
-	while ((line = strsep(&rest, "\n"))) {
-		while ((got = kft_pattern_next(&line, &pattern, &error)) > 0) {
-			if (only_conditional && !has_condition(&pattern))
-				continue;
-			pattern.start = NULL;
-			pattern.settings = NULL;
-			list->patterns = grow(list->patterns, list->count, sizeof(pattern));
-			list->patterns[list->count++] = pattern;
-		}
-		coverage->blind |= got < 0;
-	}
-	free(copy);
+	coverage->blind |= !patterns_collect(list, text, NULL);
 }
 
 static u64 setting_number(const struct bytes *metadata, const char *key)
@@ -48,6 +27,7 @@ static u64 setting_number(const struct bytes *metadata, const char *key)
 
 void coverage_read(struct coverage *coverage, const struct bytes *metadata)
 {
+	const char *filter = metadata_get(metadata, "setting:filter");
 	const char *roots = metadata_get(metadata, "setting:roots");
 	char *rest = xstrdup(metadata_get(metadata, "functions") ?: ""), *line;
 
@@ -62,21 +42,17 @@ void coverage_read(struct coverage *coverage, const struct bytes *metadata)
 	};
 	while ((line = strsep(&rest, "\n"))) {
 		/* With a module yet to come, the rules alone say what it will have traced. */
-		if (!strncmp(line, PENDING, strlen(PENDING))) {
-			add_rules(coverage, &coverage->pending, line + strlen(PENDING), false);
-		} else if (*line) {
-			coverage->attached = grow(coverage->attached, coverage->nr_attached,
-						  sizeof(line));
-			coverage->attached[coverage->nr_attached++] = line;
-		}
+		if (!strncmp(line, FUNCTIONS_PENDING, strlen(FUNCTIONS_PENDING)))
+			add_rules(coverage, &coverage->pending, line + strlen(FUNCTIONS_PENDING));
+		else if (*line)
+			array_add(coverage->attached, coverage->nr_attached, line);
 	}
-	if (coverage->nr_attached)
-		qsort(coverage->attached, coverage->nr_attached, sizeof(line), by_text);
-	add_rules(coverage, &coverage->filter, metadata_get(metadata, "setting:filter"), false);
-	add_rules(coverage, &coverage->notrace, metadata_get(metadata, "setting:notrace"), false);
-	add_rules(coverage, &coverage->roots, roots, false);
-	add_rules(coverage, &coverage->conditional, metadata_get(metadata, "setting:filter"), true);
-	add_rules(coverage, &coverage->conditional, roots, true);
+	array_sort(coverage->attached, coverage->nr_attached, by_text);
+	add_rules(coverage, &coverage->filter, filter);
+	add_rules(coverage, &coverage->notrace, metadata_get(metadata, "setting:notrace"));
+	add_rules(coverage, &coverage->roots, roots);
+	patterns_collect(&coverage->conditional, filter, has_condition);
+	patterns_collect(&coverage->conditional, roots, has_condition);
 }
 
 void coverage_free(struct coverage *coverage)
@@ -93,9 +69,7 @@ void coverage_free(struct coverage *coverage)
 static bool is_attached(const struct coverage *coverage, const char *name, const char *module)
 {
 	char *line = module ? xasprintf("%s [%s]", name, module) : xstrdup(name);
-	bool found = coverage->nr_attached &&
-		     bsearch(&line, coverage->attached, coverage->nr_attached, sizeof(line),
-			     by_text);
+	bool found = array_find(&line, coverage->attached, coverage->nr_attached, by_text);
 
 	free(line);
 	return found;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/array.h"
 #include "base/map.h"
-#include "base/memory.h"
 #include "calls/frames.h"
 #include "kmod/lib/join.h"
 #include "trace/event.h"
@@ -158,8 +158,7 @@ const struct kft_event *frames_add(struct frames *frames, const struct kft_event
 	int own;
 
 	if (event->type == KFT_REC_LOST) {
-		if (event->until_ns > frames->since_ns)
-			frames->since_ns = event->until_ns;
+		frames->since_ns = MAX(frames->since_ns, event->until_ns);
 		return event;
 	}
 	task = task_of(frames, event);

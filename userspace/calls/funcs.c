@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/memory.h"
+#include "base/array.h"
 #include "calls/calls.h"
 #include "calls/funcs.h"
 
@@ -16,8 +16,7 @@ static struct func *add(struct funcs *funcs, const char *name, const char *modul
 	func->name = xstrdup(name);
 	func->module = module ? xstrdup(module) : NULL;
 	func->index = funcs->count;
-	funcs->all = grow(funcs->all, funcs->count, sizeof(struct func *));
-	funcs->all[funcs->count++] = func;
+	array_add(funcs->all, funcs->count, func);
 	if (!last) {
 		map_put(&funcs->by_name, hash_name(name), func);
 		return func;

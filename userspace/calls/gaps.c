@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/memory.h"
+#include "base/array.h"
 #include "calls/gaps.h"
 
 #define STILL_OPEN	(~0ULL)
@@ -30,13 +30,11 @@ static void begin_gap(struct gaps *gaps, const struct kft_event *gap, u64 serial
 	if (!has_only(gap, KFT_GAP_PASSED_OVER))
 		cpu->dropped_end = STILL_OPEN;
 	gaps->count++;
-	if (gap->until_ns > gaps->until_ns)
-		gaps->until_ns = gap->until_ns;
+	gaps->until_ns = MAX(gaps->until_ns, gap->until_ns);
 	if (has_only(gap, SPARES_TASKS))
 		return;
 	gaps->task_serial = serial;
-	if (gap->until_ns > gaps->task_until_ns)
-		gaps->task_until_ns = gap->until_ns;
+	gaps->task_until_ns = MAX(gaps->task_until_ns, gap->until_ns);
 }
 
 void gaps_add(struct gaps *gaps, const struct kft_event *event, u64 serial)

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A graph's nodes, arcs and names, and the part of it that is shown. */
-#include <libelf.h>
 #include <stdio.h>
 
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
-#include "base/order.h"
 #include "base/suggestions.h"
 #include "calls/graph.h"
 
@@ -15,16 +13,15 @@ struct naming *graph_add_name(struct graph *graph, const char *name, struct node
 
 	naming->name = name;
 	naming->node = node;
-	naming->next = map_get(&graph->by_name, elf_gnu_hash(name));
-	map_put(&graph->by_name, elf_gnu_hash(name), naming);
+	naming->next = map_get(&graph->by_name, hash_name(name));
+	map_put(&graph->by_name, hash_name(name), naming);
 	return naming;
 }
 
 const struct naming *graph_named(const struct graph *graph, const char *name,
 				 const struct naming *last)
 {
-	const struct naming *naming = last ? last->next :
-				      map_get(&graph->by_name, elf_gnu_hash(name));
+	const struct naming *naming = last ? last->next : map_get(&graph->by_name, hash_name(name));
 
 	while (naming && strcmp(naming->name, name))
 		naming = naming->next;
@@ -38,15 +35,8 @@ struct node *graph_add_node(struct graph *graph, const char *name, const char *m
 	node->name = name;
 	node->module = module;
 	node->index = graph->count;
-	graph->nodes = grow(graph->nodes, graph->count, sizeof(struct node *));
-	graph->nodes[graph->count++] = node;
+	array_add(graph->nodes, graph->count, node);
 	return node;
-}
-
-static void append(struct arcs *arcs, struct arc *arc)
-{
-	arcs->all = grow(arcs->all, arcs->count, sizeof(struct arc *));
-	arcs->all[arcs->count++] = arc;
 }
 
 struct arc *graph_arc(struct graph *graph, struct node *from, struct node *to)
@@ -58,8 +48,8 @@ struct arc *graph_arc(struct graph *graph, struct node *from, struct node *to)
 		arc = xcalloc(1, sizeof(*arc));
 		arc->from = from;
 		arc->to = to;
-		append(&from->callees, arc);
-		append(&to->callers, arc);
+		array_add(from->callees.all, from->callees.count, arc);
+		array_add(to->callers.all, to->callers.count, arc);
 		map_put(&graph->arcs, key, arc);
 	}
 	return arc;
@@ -67,10 +57,8 @@ struct arc *graph_arc(struct graph *graph, struct node *from, struct node *to)
 
 void graph_note(struct graph *graph, char *sentence)
 {
-	if (!sentence)
-		return;
-	graph->notes = grow(graph->notes, graph->nr_notes, sizeof(sentence));
-	graph->notes[graph->nr_notes++] = sentence;
+	if (sentence)
+		array_add(graph->notes, graph->nr_notes, sentence);
 }
 
 /* Recorded twins come first, so that they have the numbers that other views give them. */
@@ -111,19 +99,13 @@ static int by_weight(const void *left, const void *right)
 	       strcmp(a->from->label, b->from->label);
 }
 
-static void sort_arcs(struct arcs *arcs)
-{
-	if (arcs->count)
-		qsort(arcs->all, arcs->count, sizeof(struct arc *), by_weight);
-}
-
 void graph_finish(struct graph *graph)
 {
 	for (size_t i = 0; i < graph->count; i++)
 		graph->nodes[i]->label = make_label(graph, graph->nodes[i]);
 	for (size_t i = 0; i < graph->count; i++) {
-		sort_arcs(&graph->nodes[i]->callees);
-		sort_arcs(&graph->nodes[i]->callers);
+		array_sort(graph->nodes[i]->callees.all, graph->nodes[i]->callees.count, by_weight);
+		array_sort(graph->nodes[i]->callers.all, graph->nodes[i]->callers.count, by_weight);
 	}
 }
 
@@ -133,8 +115,7 @@ static void add_start(struct reach *reach, struct node *node)
 		if (reach->starts[i] == node)
 			return;
 	}
-	reach->starts = grow(reach->starts, reach->nr_starts, sizeof(struct node *));
-	reach->starts[reach->nr_starts++] = node;
+	array_add(reach->starts, reach->nr_starts, node);
 }
 
 static int complain_of_name(const struct graph *graph, const char *name)
@@ -252,8 +233,7 @@ static void choose_starts(const struct graph *graph, struct reach *reach, struct
 		if (is_wanted(reach, graph->nodes[i]) && is_outermost(reach, graph->nodes[i]))
 			add_start(reach, graph->nodes[i]);
 	}
-	if (reach->nr_starts)
-		qsort(reach->starts, reach->nr_starts, sizeof(struct node *), by_importance);
+	array_sort(reach->starts, reach->nr_starts, by_importance);
 	spread(reach, 0, queue);
 	/* What is left hangs from cycles that nothing enters. */
 	for (size_t i = 0; i < graph->count; i++) {
@@ -284,14 +264,6 @@ void graph_reach(struct graph *graph, struct reach *reach)
 	free(queue);
 }
 
-static void free_namings(void *value)
-{
-	for (struct naming *naming = value, *next; naming; naming = next) {
-		next = naming->next;
-		free(naming);
-	}
-}
-
 void graph_free(struct graph *graph)
 {
 	for (size_t i = 0; i < graph->count; i++) {
@@ -305,11 +277,9 @@ void graph_free(struct graph *graph)
 		free(node->label);
 		free(node);
 	}
-	for (size_t i = 0; i < graph->nr_notes; i++)
-		free(graph->notes[i]);
-	free(graph->notes);
+	array_free(graph->notes, graph->nr_notes, free);
 	free(graph->nodes);
-	map_clear(&graph->by_name, free_namings);
+	map_clear(&graph->by_name, free_list);
 	map_clear(&graph->by_routine, NULL);
 	map_clear(&graph->by_func, NULL);
 	map_clear(&graph->arcs, free);

@@ -153,11 +153,11 @@ void graph_judge(struct graph *graph, const struct coverage *coverage);
 
 /* One name of a node. An alias or a cold part gives it a further one. */
 struct naming {
+	struct naming *next;		/* first, for free_list() */
 	const char *name;
 	struct node *node;
 	const struct routine *routine;	/* the code at that name, or NULL */
 	bool global;
-	struct naming *next;
 };
 
 struct naming *graph_add_name(struct graph *graph, const char *name, struct node *node);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Lays the calls of a recording over those in the code of modules. */
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
 #include "calls/graph.h"
 #include "trace/metadata.h"
@@ -182,11 +182,9 @@ static void add_departures(struct graph *graph, const struct routine *routine)
 		struct arc *arc;
 
 		if (departure->indirect) {
-			node->indirects = grow(node->indirects, node->nr_indirects,
-					       sizeof(struct indirect));
-			node->indirects[node->nr_indirects++] = (struct indirect){
+			array_add(node->indirects, node->nr_indirects, (struct indirect){
 				.routine = routine, .departure = departure
-			};
+			});
 			continue;
 		}
 		arc = graph_arc(graph, node, target_of(graph, departure));
@@ -210,10 +208,8 @@ static void add_target(struct indirect *indirect, struct node *node, u64 calls)
 
 	while (i < indirect->nr_targets && indirect->targets[i].node != node)
 		i++;
-	if (i == indirect->nr_targets) {
-		indirect->targets = grow(indirect->targets, i, sizeof(struct target));
-		indirect->targets[indirect->nr_targets++] = (struct target){ .node = node };
-	}
+	if (i == indirect->nr_targets)
+		array_add(indirect->targets, indirect->nr_targets, (struct target){ .node = node });
 	indirect->targets[i].calls += calls;
 }
 

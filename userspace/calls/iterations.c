@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <search.h>
 
-#include "base/memory.h"
+#include "base/array.h"
 #include "calls/iterations.h"
 #include "trace/marker.h"
 
@@ -212,8 +212,7 @@ static void add_to_sum(struct iterations *iterations, const struct iteration *it
 {
 	if (!iterations->complete++ || iteration->total_ns < iterations->shortest_ns)
 		iterations->shortest_ns = iteration->total_ns;
-	if (iteration->total_ns > iterations->longest_ns)
-		iterations->longest_ns = iteration->total_ns;
+	iterations->longest_ns = MAX(iterations->longest_ns, iteration->total_ns);
 	iterations->sum.total_ns = add_capped(iterations->sum.total_ns, iteration->total_ns);
 	tallies_add(&iterations->sum.spans, &iteration->spans);
 	tallies_add(&iterations->sum.funcs, &iteration->funcs);

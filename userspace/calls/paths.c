@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/memory.h"
+#include "base/array.h"
 #include "calls/paths.h"
 
 /* Paths are allocated so many at a time, which saves malloc()'s header on each. */
@@ -85,8 +85,7 @@ static struct path *step(struct paths *paths, struct path *parent, struct func *
 	path->recursive = paths->shallow;
 	for (above = parent; above && !path->recursive; above = above->parent)
 		path->recursive = above->func == func;
-	paths->all = grow(paths->all, paths->count, sizeof(struct path *));
-	paths->all[paths->count++] = path;
+	array_add(paths->all, paths->count, path);
 	add_to_bucket(paths, path);
 	return path;
 }
@@ -361,16 +360,9 @@ const struct path *path_next(const struct path *path)
 	return path ? path->sibling : NULL;
 }
 
-static void free_edge(void *value)
+static void free_edge(void *edge)
 {
-	struct edge *edge = value;
-
-	while (edge->sites) {
-		struct call_site *site = edge->sites;
-
-		edge->sites = site->next;
-		free(site);
-	}
+	free_list(((struct edge *)edge)->sites);
 	free(edge);
 }
 

@@ -45,7 +45,7 @@ enum edge_kind {
 
 /* One way in which calls of an edge were made. */
 struct call_site {
-	struct call_site *next;
+	struct call_site *next;	/* first, for free_list() */
 	enum edge_kind kind;
 	struct func *maker;	/* where the return address lies; @from for EDGE_CALL */
 	u64 offset;		/* of the return address in @maker, or if @cold in its cold part */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/memory.h"
+#include "base/array.h"
 #include "calls/range_stats.h"
 
 /* Sums stop here, since a span can claim any time. */
@@ -24,8 +24,7 @@ struct tally *tally_of(struct tallies *tallies, const struct subject *subject)
 	if (!tally) {
 		tally = xcalloc(1, sizeof(*tally));
 		tally->subject = subject;
-		tallies->all = grow(tallies->all, tallies->count, sizeof(struct tally *));
-		tallies->all[tallies->count++] = tally;
+		array_add(tallies->all, tallies->count, tally);
 		map_put(&tallies->by_subject, (size_t)subject, tally);
 	}
 	return tally;

@@ -3,8 +3,7 @@
  * A recording has no event for the exit of a task. But a task can only be left
  * inside calls that never return, and their names tell.
  */
-#include "base/memory.h"
-#include "base/order.h"
+#include "base/array.h"
 #include "calls/tracks.h"
 
 /* With fewer tracks none is dropped, and so unfinished trees end in order of appearance. */
@@ -64,8 +63,8 @@ static enum task_state state_of(const struct calls *calls, const struct track *t
 			continue;
 		own = state_in(symbols_find(symbols, entry->func, entry->ns));
 		callers = state_in(symbols_find_caller(symbols, entry->caller, entry->ns));
-		state = own < state ? own : state;
-		state = callers < state ? callers : state;
+		state = MIN(own, state);
+		state = MIN(callers, state);
 	}
 	return state == TASK_GONE && calls->now_ns - track->last.ns < LAST_CALLS_NS ? TASK_EXITING :
 										      state;

@@ -2,8 +2,8 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/file.h"
-#include "base/memory.h"
 #include "commands/command.h"
 #include "commands/select.h"
 #include "file/chunk.h"
@@ -51,8 +51,7 @@ struct request {
 
 static void add_input(struct request *request, const char *path)
 {
-	request->inputs = grow(request->inputs, request->nr_inputs, sizeof(path));
-	request->inputs[request->nr_inputs++] = path;
+	array_add(request->inputs, request->nr_inputs, path);
 }
 
 static int set_format(struct request *request, const char *name)

@@ -2,8 +2,8 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/file.h"
-#include "base/memory.h"
 #include "base/number.h"
 #include "commands/command.h"
 #include "commands/select.h"
@@ -58,8 +58,7 @@ struct request {
 
 static void add_name(struct names *names, const char *name)
 {
-	names->all = grow(names->all, names->count, sizeof(name));
-	names->all[names->count++] = name;
+	array_add(names->all, names->count, name);
 }
 
 static enum format format_named(const char *name)

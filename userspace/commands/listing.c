@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
 #include "commands/listing.h"
 #include "commands/pager.h"
@@ -59,8 +59,7 @@ int listing_option(struct listing *listing, int option, const char *value)
 		listing->raw = true;
 		return 0;
 	case LISTING_DEBUGINFO:
-		listing->debuginfo = grow(listing->debuginfo, listing->nr_debuginfo, sizeof(value));
-		listing->debuginfo[listing->nr_debuginfo++] = value;
+		array_add(listing->debuginfo, listing->nr_debuginfo, value);
 		return 0;
 	case OPTION_SOURCE:
 		listing->source = true;

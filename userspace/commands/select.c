@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
 #include "base/number.h"
 #include "commands/select.h"
@@ -15,8 +15,7 @@ static int add_ranges(struct range_list *list, const char *option, const char *v
 
 		sound = parse_number(first, 10, &range.first) &&
 			parse_number(last ?: first, 10, &range.last) && range.first <= range.last;
-		list->ranges = grow(list->ranges, list->count, sizeof(range));
-		list->ranges[list->count++] = range;
+		array_add(list->ranges, list->count, range);
 	}
 	free(copy);
 	return sound ? 0 : complain("%s '%s': expected numbers and ranges, as in 0,2-3", option,
@@ -51,8 +50,7 @@ int select_option(struct selection *selection, int option, const char *value)
 	case SELECT_CPU:
 		return add_ranges(&selection->cpus, "--cpu", value);
 	case SELECT_COMM:
-		selection->comms = grow(selection->comms, selection->nr_comms, sizeof(value));
-		selection->comms[selection->nr_comms++] = value;
+		array_add(selection->comms, selection->nr_comms, value);
 		return 0;
 	case SELECT_FROM:
 		return set_time(&selection->from_ns, "--from", value) ?: check_times(selection);

@@ -5,11 +5,11 @@
 #include "commands/capture.h"
 #include "commands/command.h"
 #include "control/files.h"
-#include "control/header.h"
 #include "control/lock.h"
 #include "control/module.h"
 #include "diagnose/why.h"
 #include "rules/compiler.h"
+#include "trace/metadata.h"
 
 /* Returns how many options there were, or -1. */
 static int parse(int argc, char **argv, struct settings *wanted, struct arg_specs *specs)

@@ -5,8 +5,6 @@
 
 #include "base/bytes.h"
 
-#define FUNCTIONS_PENDING	"# pending: "
-
 /* @argv is this program's, from the verb on. @functions is the text of the functions file. */
 int header_make(struct bytes *header, char *const *argv, const char *functions);
 

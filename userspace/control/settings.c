@@ -56,14 +56,9 @@ void settings_add_line(struct settings *settings, enum setting which, const char
 {
 	va_list args;
 	char *line;
-	int size;
 
 	va_start(args, format);
-	size = vsnprintf(NULL, 0, format, args) + 1;
-	va_end(args);
-	line = xcalloc((size_t)size, 1);
-	va_start(args, format);
-	vsnprintf(line, (size_t)size, format, args);
+	line = xvasprintf(format, args);
 	va_end(args);
 	replace(settings, which, xasprintf("%s%s\n", settings->text[which] ?: "", line));
 	free(line);

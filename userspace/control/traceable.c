@@ -2,8 +2,8 @@
 /* Parses available_filter_functions, and numbers the functions that share a name. */
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/file.h"
-#include "base/memory.h"
 #include "base/message.h"
 #include "control/system.h"
 #include "control/traceable.h"
@@ -14,8 +14,7 @@
 
 void traceables_add(struct traceables *all, const char *name, const char *module)
 {
-	all->functions = grow(all->functions, all->count, sizeof(*all->functions));
-	all->functions[all->count++] = (struct traceable){ .name = name, .module = module };
+	array_add(all->functions, all->count, (struct traceable){ .name = name, .module = module });
 }
 
 void traceables_parse(struct traceables *all, char *text)

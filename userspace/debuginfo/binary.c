@@ -4,9 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
-#include "base/order.h"
 #include "debuginfo/binary.h"
 #include "debuginfo/decompress.h"
 #include "kmod/lib/pattern.h"

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/memory.h"
+#include "base/array.h"
 #include "debuginfo/binary.h"
 #include "debuginfo/btf_reader.h"
 #include "kmod/lib/pattern.h"
@@ -273,9 +273,7 @@ void btf_reader_free(struct btf_reader *reader)
 {
 	if (!reader)
 		return;
-	while (reader->nr_blocks)
-		free(reader->blocks[--reader->nr_blocks]);
-	free(reader->blocks);
+	array_free(reader->blocks, reader->nr_blocks, free);
 	map_clear(&reader->types, NULL);
 	map_clear(&reader->prototypes, NULL);
 	table_clear(&reader->own);

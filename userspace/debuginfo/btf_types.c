@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Converts BTF types to struct type. */
-#include "base/memory.h"
+#include "base/array.h"
 #include "debuginfo/btf_reader.h"
 
 #define MAX_DEPTH	64
@@ -18,9 +18,8 @@ static const struct type *convert(struct btf_reader *reader, u32 id, unsigned in
 
 void *btf_reader_alloc(struct btf_reader *reader, size_t count, size_t size)
 {
-	reader->blocks = grow(reader->blocks, reader->nr_blocks, sizeof(*reader->blocks));
-	reader->blocks[reader->nr_blocks] = xcalloc(count, size);
-	return reader->blocks[reader->nr_blocks++];
+	array_add(reader->blocks, reader->nr_blocks, xcalloc(count, size));
+	return reader->blocks[reader->nr_blocks - 1];
 }
 
 static const struct type *load_target(const struct type *type)
@@ -112,10 +111,8 @@ static bool is_overpadded(const struct type *type)
 		if (member->type->overpadded ||
 		    (!(start % 128) && start >= end + 8 * max_align(member->type)))
 			return true;
-		if (max_align(member->type) > align)
-			align = max_align(member->type);
-		if (after > end)
-			end = after;
+		align = MAX(align, max_align(member->type));
+		end = MAX(end, after);
 	}
 	return 8 * type->size >= end + 8 * align;
 }
@@ -145,8 +142,7 @@ static void fill_struct(struct btf_reader *reader, struct type *type, const stru
 			read_old_bit_field(btf, from->type, member);
 		if (!member->bit_size && member->bit_offset / 8 % member->type->align)
 			packed = true;
-		if (member->type->align > type->align)
-			type->align = member->type->align;
+		type->align = MAX(type->align, member->type->align);
 	}
 	type->overpadded = is_overpadded(type);
 	if (packed || type->size % type->align)

@@ -2,8 +2,7 @@
 /* Finds a function's prototype in DWARF by its address, reading only its compilation unit. */
 #include <dwarf.h>
 
-#include "base/memory.h"
-#include "base/order.h"
+#include "base/array.h"
 #include "debuginfo/dwarf_reader.h"
 
 #define ORIGINS_MAX	16
@@ -44,12 +43,10 @@ static void index_ranges(struct dwarf_reader *reader)
 			/* Code that the linker has discarded is left with the address 0. */
 			if (!range.start || range.start >= range.end)
 				continue;
-			reader->ranges = grow(reader->ranges, reader->nr_ranges, sizeof(range));
-			reader->ranges[reader->nr_ranges++] = range;
+			array_add(reader->ranges, reader->nr_ranges, range);
 		}
 	}
-	if (reader->ranges)
-		qsort(reader->ranges, reader->nr_ranges, sizeof(range), compare_ranges);
+	array_sort(reader->ranges, reader->nr_ranges, compare_ranges);
 }
 
 static void index_unit(struct dwarf_reader *reader, Dwarf_Die *unit)

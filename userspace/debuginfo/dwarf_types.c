@@ -2,7 +2,7 @@
 /* Converts DWARF types to struct type, and owns the DWARF reader's memory. */
 #include <dwarf.h>
 
-#include "base/memory.h"
+#include "base/array.h"
 #include "debuginfo/dwarf_reader.h"
 
 #define DEPTH_MAX		200
@@ -38,9 +38,7 @@ void dwarf_reader_free(struct dwarf_reader *reader)
 {
 	if (!reader)
 		return;
-	for (size_t i = 0; i < reader->nr_allocations; i++)
-		free(reader->allocations[i]);
-	free(reader->allocations);
+	array_free(reader->allocations, reader->nr_allocations, free);
 	free(reader->ranges);
 	map_clear(&reader->types, NULL);
 	map_clear(&reader->indexed, NULL);
@@ -54,8 +52,7 @@ void *dwarf_reader_alloc(struct dwarf_reader *reader, size_t count, size_t size)
 {
 	void *memory = xcalloc(count, size);
 
-	reader->allocations = grow(reader->allocations, reader->nr_allocations, sizeof(void *));
-	reader->allocations[reader->nr_allocations++] = memory;
+	array_add(reader->allocations, reader->nr_allocations, memory);
 	return memory;
 }
 
@@ -247,11 +244,9 @@ static bool read_struct(struct dwarf_reader *reader, struct dwarf_type *own, Dwa
 			return false;
 		type->count++;
 		align = stated_align(&child);
-		if (align > stated)
-			stated = align;
+		stated = MAX(stated, align);
 		align = align ?: member_align(member->type);
-		if (align > natural)
-			natural = align;
+		natural = MAX(natural, align);
 		packed |= is_misplaced(member, align);
 	}
 	type->align = packed || type->size % natural ? stated : natural;

@@ -6,8 +6,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/file.h"
-#include "base/memory.h"
 #include "base/message.h"
 #include "debuginfo/finder.h"
 #include "kmod/lib/pattern.h"
@@ -63,10 +63,8 @@ struct finder *finder_new(const char *root, const char *const *paths, size_t nr_
 
 	finder->root = xstrdup(root);
 	uname(&finder->system);
-	finder->paths = xcalloc(nr_paths, sizeof(*finder->paths));
-	finder->nr_paths = nr_paths;
 	for (size_t i = 0; i < nr_paths; i++)
-		finder->paths[i] = xstrdup(paths[i]);
+		array_add(finder->paths, finder->nr_paths, xstrdup(paths[i]));
 	return finder;
 }
 
@@ -89,20 +87,14 @@ void finder_free(struct finder *finder)
 {
 	candidates_free(&finder->given);
 	candidates_free(&finder->installed);
-	for (size_t i = 0; i < finder->nr_paths; i++)
-		free(finder->paths[i]);
-	free(finder->paths);
+	array_free(finder->paths, finder->nr_paths, free);
 	free(finder->root);
 	free(finder);
 }
 
 bool finder_named(const struct finder *finder, const char *path)
 {
-	for (size_t i = 0; i < finder->nr_paths; i++) {
-		if (!strcmp(finder->paths[i], path))
-			return true;
-	}
-	return false;
+	return match_string((const char **)finder->paths, finder->nr_paths, path) >= 0;
 }
 
 bool finder_refused(const struct finder *finder)
@@ -137,9 +129,9 @@ bool finder_loaded(const struct finder *finder, const char *image, char **build_
 /* Takes over @path. */
 static struct candidate *add(struct candidates *list, char *path)
 {
-	list->files = grow(list->files, list->count, sizeof(*list->files));
-	list->files[list->count] = (struct candidate){ .path = path, .name = binary_name(path) };
-	return &list->files[list->count++];
+	array_add(list->files, list->count,
+		  (struct candidate){ .path = path, .name = binary_name(path) });
+	return &list->files[list->count - 1];
 }
 
 static bool is_candidate(const char *name)
@@ -147,10 +139,8 @@ static bool is_candidate(const char *name)
 	static const char *const endings[] = { "", ".xz", ".zst", ".gz", ".debug" };
 	const char *ko = strstr(name, ".ko");
 
-	for (size_t i = 0; ko && i < ARRAY_SIZE(endings); i++) {
-		if (!strcmp(ko + 3, endings[i]))
-			return true;
-	}
+	if (ko && match_string(endings, ARRAY_SIZE(endings), ko + 3) >= 0)
+		return true;
 	return !strcmp(name, "vmlinux") || !strcmp(name, "vmlinux.debug") ||
 	       !strncmp(name, "vmlinux-", 8);
 }

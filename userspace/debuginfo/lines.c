@@ -2,8 +2,8 @@
 /* Maps recorded addresses to source lines, inlined callers included. */
 #include <dwarf.h>
 
+#include "base/array.h"
 #include "base/map.h"
-#include "base/memory.h"
 #include "base/message.h"
 #include "debuginfo/finder.h"
 #include "debuginfo/lines.h"
@@ -132,10 +132,9 @@ static const char *bounded(const char *text)
 static void add_line(struct place *info, const char *function, const char *file,
 		     unsigned int number)
 {
-	info->lines = grow(info->lines, info->count, sizeof(*info->lines));
-	info->lines[info->count++] = (struct source_line){
+	array_add(info->lines, info->count, (struct source_line){
 		.function = bounded(function), .file = bounded(file), .number = number,
-	};
+	});
 }
 
 /* Where an inlined function was called. Returns NULL if the DWARF does not say. */

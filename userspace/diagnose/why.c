@@ -2,8 +2,8 @@
 /* Works out from tracefs, kallsyms and DWARF why a function can or cannot be traced. */
 #include <sys/stat.h>
 
+#include "base/array.h"
 #include "base/bytes.h"
-#include "base/memory.h"
 #include "base/message.h"
 #include "base/suggestions.h"
 #include "debuginfo/instances.h"
@@ -12,12 +12,6 @@
 
 #define MAX_SHOWN	5
 #define TRACE_A_CALLER	"trace a function that calls it, or one that it calls with --stack"
-
-/* A set of borrowed names, in the order in which they were added. */
-struct names {
-	const char **names;
-	size_t count;
-};
 
 struct query {
 	struct why_context *context;
@@ -29,32 +23,26 @@ struct query {
 /* What DWARF says of the function in one image. */
 struct dwarf_findings {
 	const char *name;
-	struct names inlined_into;
+	struct strings inlined_into;
 	bool has_own_code;
 	enum instance_mcount mcount;
 };
 
-static void names_add(struct names *names, const char *name)
+static void names_add(struct strings *names, const char *name)
 {
-	size_t i;
-
-	for (i = names->count; i--;) {
-		if (!strcmp(names->names[i], name))
-			return;
-	}
-	names->names = grow(names->names, names->count, sizeof(name));
-	names->names[names->count++] = name;
+	if (match_string(names->all, names->count, name) < 0)
+		array_add(names->all, names->count, name);
 }
 
 /* Returns the names as "a, b and c", for the caller to free. */
-static char *names_text(const struct names *names, const char *last_joint)
+static char *names_text(const struct strings *names, const char *last_joint)
 {
 	struct bytes text = { 0 };
 	size_t i;
 
 	for (i = 0; i < names->count && i < MAX_SHOWN; i++)
 		bytes_printf(&text, "%s%s", !i ? "" : i + 1 < names->count ? ", " : last_joint,
-			     names->names[i]);
+			     names->all[i]);
 	if (i < names->count)
 		bytes_printf(&text, " and %zu more", names->count - i);
 	return (char *)text.data ?: xstrdup("");
@@ -67,7 +55,7 @@ static bool is_kernel(const char *image)
 
 /* Takes over @detail and @advice. */
 static void add_answer(struct query *query, const char *kind, const char *image,
-		       const struct names *names, char *detail, char *advice)
+		       const struct strings *names, char *detail, char *advice)
 {
 	struct answers *all = query->answers;
 	struct answer answer = {
@@ -81,9 +69,8 @@ static void add_answer(struct query *query, const char *kind, const char *image,
 
 	answer.names = xcalloc(answer.nr_names, sizeof(*answer.names));
 	for (i = 0; i < answer.nr_names; i++)
-		answer.names[i] = xstrdup(names->names[i]);
-	all->answers = grow(all->answers, all->count, sizeof(answer));
-	all->answers[all->count++] = answer;
+		answer.names[i] = xstrdup(names->all[i]);
+	array_add(all->answers, all->count, answer);
 }
 
 static char *try_command(const struct query *query, const char *before, const char *name,
@@ -97,7 +84,7 @@ static char *try_command(const struct query *query, const char *before, const ch
 
 /* Counts the functions of @image that @name matches, and adds them to @symbols if that is given. */
 static size_t collect(const struct traceables *all, const char *name, const char *image,
-		      struct names *symbols)
+		      struct strings *symbols)
 {
 	size_t i, count = 0;
 
@@ -127,24 +114,24 @@ static void note_instance(struct instance *instance, void *context)
 	}
 }
 
-static void answer_inlined(struct query *query, const char *image, const struct names *inlined_into,
+static void answer_inlined(struct query *query, const char *image, const struct strings *inlined_into,
 			   bool has_own_code)
 {
 	char *text = names_text(inlined_into, " and ");
 	size_t i = 0;
 
 	while (i < inlined_into->count &&
-	       !collect(&query->context->traceables, inlined_into->names[i], image, NULL))
+	       !collect(&query->context->traceables, inlined_into->all[i], image, NULL))
 		i++;
 	add_answer(query, has_own_code ? "partly-inlined" : "inlined", image, inlined_into,
 		   xasprintf("it was %sinlined into %s [%s]%s", has_own_code ? "also " : "", text, image,
 			     has_own_code ? ", where its calls may not be seen" : ""),
-		   i < inlined_into->count ? try_command(query, "", inlined_into->names[i], "") :
+		   i < inlined_into->count ? try_command(query, "", inlined_into->all[i], "") :
 			       xstrdup("no such caller can be traced; rebuild with it noinline"));
 	free(text);
 }
 
-static void answer_traceable(struct query *query, const char *image, const struct names *symbols)
+static void answer_traceable(struct query *query, const char *image, const struct strings *symbols)
 {
 	const char *name = query->pattern->name;
 	char *text = names_text(symbols, " and "), *detail;
@@ -152,7 +139,7 @@ static void answer_traceable(struct query *query, const char *image, const struc
 	size_t i;
 
 	for (i = 0; i < symbols->count; i++)
-		renamed &= !!strcmp(symbols->names[i], name);
+		renamed &= !!strcmp(symbols->all[i], name);
 	if (renamed)
 		detail = xasprintf("the compiler renamed it to %s [%s], which can be traced but may take other arguments",
 				   text, image);
@@ -200,7 +187,7 @@ static void examine(struct query *query, const char *image)
 	struct why_context *context = query->context;
 	const char *name = query->pattern->name;
 	struct dwarf_findings dwarf = { .name = name };
-	struct names symbols = { 0 };
+	struct strings symbols = { 0 };
 	struct binary *binary = kft_is_glob(name) ? NULL :
 				typedb_binary(context->typedb, image, NULL);
 
@@ -221,13 +208,13 @@ static void examine(struct query *query, const char *image)
 			   try_command(query, "unload the module, and load it under ", name, image));
 	if (dwarf.inlined_into.count)
 		answer_inlined(query, image, &dwarf.inlined_into, dwarf.has_own_code);
-	free(dwarf.inlined_into.names);
-	free(symbols.names);
+	free(dwarf.inlined_into.all);
+	free(symbols.all);
 }
 
 /* Collects the images that have a function @name, and counts those called exactly so. */
 static size_t find_images(const struct traceables *all, const char *name, const char *module,
-			  struct names *images)
+			  struct strings *images)
 {
 	size_t i, count = 0;
 
@@ -243,16 +230,16 @@ static size_t find_images(const struct traceables *all, const char *name, const 
 	return count;
 }
 
-static void answer_several(struct query *query, const struct names *images, size_t count)
+static void answer_several(struct query *query, const struct strings *images, size_t count)
 {
 	char *text = names_text(images, " and ");
 	bool apart = images->count > 1;
 
-	add_answer(query, "several", apart ? NULL : images->names[0], images,
+	add_answer(query, "several", apart ? NULL : images->all[0], images,
 		   xasprintf("it is the name of %zu functions, in %s, and stands for them all", count,
 			     text),
 		   try_command(query, apart ? "for one image's, " : "to tell them apart by their callers, ",
-			       query->pattern->name, images->names[0]));
+			       query->pattern->name, images->all[0]));
 	free(text);
 }
 
@@ -290,12 +277,12 @@ static bool examine_unloaded(struct query *query, struct binary *binary)
 
 		add_answer(query, "inlined", image, &dwarf.inlined_into,
 			   xasprintf("it was inlined into %s [%s], which is not loaded", text, image),
-			   try_command(query, "load the module, before or after ", dwarf.inlined_into.names[0],
+			   try_command(query, "load the module, before or after ", dwarf.inlined_into.all[0],
 				       image));
 		free(text);
 		found = true;
 	}
-	free(dwarf.inlined_into.names);
+	free(dwarf.inlined_into.all);
 	return found;
 }
 
@@ -331,7 +318,7 @@ static void answer_unknown(struct query *query, bool none_loaded)
 	const struct traceables *all = &query->context->traceables;
 	const struct kft_pattern *pattern = query->pattern;
 	struct suggestions suggestions = { .wanted = pattern->name };
-	struct names names;
+	struct strings names;
 	const char *doubt = !query->lacks_dwarf || kft_is_glob(pattern->name) ? "" :
 			    "; it may have been inlined, which takes debug info to tell";
 	char *text;
@@ -342,7 +329,7 @@ static void answer_unknown(struct query *query, bool none_loaded)
 		    kft_module_matches(pattern->module, image_of(&all->functions[i])))
 			suggestions_offer(&suggestions, all->functions[i].name);
 	}
-	names = (struct names){ suggestions.names, suggestions.count };
+	names = (struct strings){ suggestions.names, suggestions.count };
 	text = names_text(&names, " or ");
 	add_answer(query, "unknown", NULL, &names,
 		   none_loaded ? xasprintf("no module %s is loaded, and none that is installed has it",
@@ -356,7 +343,7 @@ static void answer_unknown(struct query *query, bool none_loaded)
 void why(struct why_context *context, const struct kft_pattern *pattern, struct answers *answers)
 {
 	struct query query = { context, pattern, answers, false };
-	struct names images = { 0 };
+	struct strings images = { 0 };
 	size_t i, count = find_images(&context->traceables, pattern->name, pattern->module,
 				      &images);
 
@@ -369,11 +356,11 @@ void why(struct why_context *context, const struct kft_pattern *pattern, struct 
 		if (!images.count)
 			find_images(&context->symbols, "*", pattern->module, &images);
 		for (i = 0; i < images.count; i++)
-			examine(&query, images.names[i]);
+			examine(&query, images.all[i]);
 	}
 	if (!answers->count && !search_unloaded(&query, !images.count))
 		answer_unknown(&query, !images.count);
-	free(images.names);
+	free(images.all);
 }
 
 void answers_free(struct answers *answers)
@@ -381,9 +368,7 @@ void answers_free(struct answers *answers)
 	while (answers->count) {
 		struct answer *answer = &answers->answers[--answers->count];
 
-		while (answer->nr_names)
-			free(answer->names[--answer->nr_names]);
-		free(answer->names);
+		array_free(answer->names, answer->nr_names, free);
 		free(answer->module);
 		free(answer->detail);
 		free(answer->advice);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Decides which branches of a module are calls, given how the kernel builds and patches code. */
-#include "base/memory.h"
+#include "base/array.h"
 #include "disasm/code.h"
 
 #define RETPOLINE	"__x86_indirect_"
@@ -105,8 +105,7 @@ static void add_branch(void *context, const struct branch *branch)
 		insn.name = xstrdup("paravirt");
 	if (insn.name)
 		code_clean_name(insn.name);
-	func->departures = grow(func->departures, func->nr_departures, sizeof(insn));
-	func->departures[func->nr_departures++] = insn;
+	array_add(func->departures, func->nr_departures, insn);
 }
 
 static void scan_bytes(struct scan *scan, size_t section, u64 start, u64 size)

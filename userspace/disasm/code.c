@@ -2,9 +2,8 @@
 /* Reads a module's sections, relocations and function symbols. */
 #include <gelf.h>
 
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
-#include "base/order.h"
 #include "debuginfo/binary.h"
 #include "disasm/code.h"
 #include "kmod/lib/pattern.h"
@@ -109,13 +108,9 @@ static const char *read_relocations(struct object *object, Elf_Scn *scn)
 			continue;
 		relocation.to.symbol = relocation.to.section ? NULL : name;
 		relocation.to.offset = symbol.st_value + (u64)entry.r_addend;
-		section->relocations = grow(section->relocations, section->nr_relocations,
-					    sizeof(relocation));
-		section->relocations[section->nr_relocations++] = relocation;
+		array_add(section->relocations, section->nr_relocations, relocation);
 	}
-	if (section->nr_relocations)
-		qsort(section->relocations, section->nr_relocations, sizeof(struct relocation),
-		      by_offset);
+	array_sort(section->relocations, section->nr_relocations, by_offset);
 	return NULL;
 }
 
@@ -156,8 +151,7 @@ static const char *read_funcs(const struct object *object, struct code *code)
 		func.start = symbol.st_value;
 		func.size = symbol.st_size ?: section->size - symbol.st_value;
 		func.unit = GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? unit : 0;
-		code->routines = grow(code->routines, code->count, sizeof(func));
-		code->routines[code->count++] = func;
+		array_add(code->routines, code->count, func);
 	}
 	if (!code->count)
 		return "it has no code; a file of debug info alone will not do";

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Collects the values and the condition of one function, within the module's limits. */
+#include "base/array.h"
 #include "base/bytes.h"
-#include "base/memory.h"
 #include "expr/expression.h"
 #include "expr/rule.h"
 #include "kmod/lib/fetch_spec.h"

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/memory.h"
+#include "base/array.h"
 #include "file/columns.h"
 
 u32 history_add_shape(struct history *history, const struct shape_key *key)
 {
-	history->shapes = grow(history->shapes, history->nr_shapes, sizeof(struct shape));
-	history->shapes[history->nr_shapes] = (struct shape){ .key = *key };
-	return history->nr_shapes++;
+	array_add(history->shapes, history->nr_shapes, (struct shape){ .key = *key });
+	return history->nr_shapes - 1;
 }
 
 void history_restart(struct history *history)

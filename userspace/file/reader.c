@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
 #include "file/chunk.h"
 #include "file/columns.h"
@@ -177,14 +177,11 @@ static void index_blocks(struct reader *reader, u64 offset, const struct chunk_h
 
 	while (i < reader->nr_lanes && reader->lanes[i]->cpu != head->cpu)
 		i++;
-	if (i == reader->nr_lanes) {
-		reader->lanes = grow(reader->lanes, reader->nr_lanes++, sizeof(struct lane *));
-		reader->lanes[i] = xcalloc(1, sizeof(*lane));
-	}
+	if (i == reader->nr_lanes)
+		array_add(reader->lanes, reader->nr_lanes, xcalloc(1, sizeof(*lane)));
 	lane = reader->lanes[i];
 	lane->cpu = head->cpu;
-	lane->offsets = grow(lane->offsets, lane->count, sizeof(offset));
-	lane->offsets[lane->count++] = offset;
+	array_add(lane->offsets, lane->count, offset);
 	lane->events_in_all = head->events_before + head->events;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/memory.h"
+#include "base/array.h"
 #include "file/types.h"
 
 /* One thing that is known of a function. */
@@ -34,8 +34,7 @@ struct cursor {
 
 static void *own(struct stored *stored, void *memory)
 {
-	stored->owned = grow(stored->owned, stored->nr_owned, sizeof(memory));
-	stored->owned[stored->nr_owned++] = memory;
+	array_add(stored->owned, stored->nr_owned, memory);
 	return memory;
 }
 
@@ -84,8 +83,7 @@ static const struct type *take_reference(struct cursor *in, bool needed)
 	in->bad |= needed && !found;
 	if (!found)
 		return NULL;
-	if (found->depth > in->depth)
-		in->depth = found->depth;
+	in->depth = MAX(in->depth, found->depth);
 	return &found->type;
 }
 
@@ -143,8 +141,7 @@ static void take_type(struct cursor *in)
 		type->count = take_number(in, ~0ULL);
 	made->depth = in->depth + 1;
 	in->bad |= made->depth > TYPES_DEPTH_MAX;
-	in->types = grow(in->types, in->nr_types, sizeof(struct deep_type *));
-	in->types[in->nr_types++] = made;
+	array_add(in->types, in->nr_types, made);
 }
 
 static void take_slot(struct cursor *in, struct slot *slot)
@@ -256,9 +253,7 @@ static void release(struct signatures *self)
 {
 	struct stored *stored = (struct stored *)self;
 
-	while (stored->nr_owned)
-		free(stored->owned[--stored->nr_owned]);
-	free(stored->owned);
+	array_free(stored->owned, stored->nr_owned, free);
 	map_clear(&stored->notes, NULL);
 	free(stored);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
 #include "file/used_symbols.h"
 
@@ -105,8 +105,7 @@ static struct tally *new_tally(struct census *census, const struct kft_event *ev
 	else
 		tally->name = xstrdup(symbol->name);
 
-	census->tallies = grow(census->tallies, census->nr_tallies, sizeof(struct tally *));
-	census->tallies[census->nr_tallies++] = tally;
+	array_add(census->tallies, census->nr_tallies, tally);
 	map_put(&census->functions, event->func, tally);
 	census_mention(census, event->func);
 	return tally;
@@ -177,9 +176,7 @@ u64 census_calls(const struct census *census, const char *name)
 
 void census_free(struct census *census)
 {
-	while (census->nr_tallies)
-		free_tally(census->tallies[--census->nr_tallies]);
-	free(census->tallies);
+	array_free(census->tallies, census->nr_tallies, free_tally);
 	symbols_free(census->kernel);
 	symbols_free(census->modules);
 	map_clear(&census->addresses, NULL);

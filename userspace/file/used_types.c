@@ -74,19 +74,9 @@ void typist_add(struct typist *typist, struct census *census, const char *layout
 	}
 }
 
-static void free_uses(void *first)
-{
-	struct use *use, *next;
-
-	for (use = first; use; use = next) {
-		next = use->next;
-		free(use);
-	}
-}
-
 void typist_forget(struct typist *typist)
 {
-	map_clear(&typist->uses, free_uses);
+	map_clear(&typist->uses, free_list);
 }
 
 void typist_free(struct typist *typist)

@@ -6,8 +6,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/clock.h"
-#include "base/memory.h"
 #include "base/message.h"
 #include "base/thread.h"
 #include "control/cpus.h"
@@ -22,7 +22,7 @@
 #define DRAIN_NICE	(-10)
 
 struct batch {
-	struct batch *next;
+	struct batch *next;		/* first, for free_list() */
 	size_t size;
 	u8 blocks[BATCH_SIZE];
 };
@@ -147,8 +147,7 @@ struct drain *drain_start(void)
 
 	pthread_mutex_init(&drain->lock, NULL);
 	pthread_cond_init(&drain->changed, NULL);
-	drain->nr_unallocated = (kb < QUEUE_MAX_KB ? kb : QUEUE_MAX_KB) * 1024 / BATCH_SIZE +
-			   BATCHES_MIN;
+	drain->nr_unallocated = MIN(kb, QUEUE_MAX_KB) * 1024 / BATCH_SIZE + BATCHES_MIN;
 	if (!cpu_files_open(&drain->files, "raw", O_NONBLOCK | O_EXCL) &&
 	    !thread_start(&drain->thread, run, drain))
 		return drain;
@@ -186,16 +185,6 @@ long drain_take(struct drain *drain, const u8 **blocks, unsigned int wait_ms)
 	return size;
 }
 
-static void free_batches(struct batch *batch)
-{
-	while (batch) {
-		struct batch *next = batch->next;
-
-		free(batch);
-		batch = next;
-	}
-}
-
 int drain_close(struct drain *drain)
 {
 	bool failed;
@@ -209,8 +198,8 @@ int drain_close(struct drain *drain)
 
 	failed = drain->failed;
 	cpu_files_close(&drain->files);
-	free_batches(drain->first);
-	free_batches(drain->spare);
+	free_list(drain->first);
+	free_list(drain->spare);
 	free(drain->taken);
 	free(drain);
 	return failed ? -1 : 0;

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reports the size of a recording, and its losses with their causes. */
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
-#include "base/order.h"
 #include "record/summary.h"
 #include "trace/metadata.h"
 

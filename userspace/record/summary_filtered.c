@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reports the calls that options kept out of a recording, and the functions that had no calls. */
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
-#include "base/order.h"
-#include "control/header.h"
 #include "record/summary.h"
 #include "rules/compiler.h"
 #include "symbols/patterns.h"
@@ -49,11 +47,9 @@ static struct filtered_list parse_filtered(const char *text)
 
 		if (!line)
 			continue;
-		list.all = grow(list.all, list.count, sizeof(*list.all));
-		list.all[list.count++] = (struct filtered){ calls, reason, line };
+		array_add(list.all, list.count, (struct filtered){ calls, reason, line });
 	}
-	if (list.count)
-		qsort(list.all, list.count, sizeof(*list.all), by_calls);
+	array_sort(list.all, list.count, by_calls);
 	return list;
 }
 

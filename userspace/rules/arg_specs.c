@@ -2,7 +2,7 @@
 /* Parses the values of --arg, --out, --if and --debuginfo. */
 #include <unistd.h>
 
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
 #include "debuginfo/binary.h"
 #include "rules/arg_specs.h"
@@ -59,10 +59,9 @@ int arg_specs_add(struct arg_specs *specs, enum wish_kind kind, const char *argu
 	if (err) {
 		free(function);
 	} else {
-		specs->list = grow(specs->list, specs->count, sizeof(*specs->list));
-		specs->list[specs->count++] = (struct arg_spec){
+		array_add(specs->list, specs->count, (struct arg_spec){
 			kind, *list.patterns, function, trimmed(colon + 1, strlen(colon + 1))
-		};
+		});
 	}
 	free(list.patterns);
 	return err;
@@ -77,8 +76,7 @@ int arg_specs_add_path(struct arg_specs *specs, const char *path)
 				"give a module, a vmlinux, or a directory that holds them",
 				shown(path), why);
 	}
-	specs->paths = grow(specs->paths, specs->nr_paths, sizeof(*specs->paths));
-	specs->paths[specs->nr_paths++] = xstrdup(path);
+	array_add(specs->paths, specs->nr_paths, xstrdup(path));
 	return 0;
 }
 
@@ -87,11 +85,9 @@ char *module_of_path(const char *path)
 	static const char *const endings[] = { ".ko", ".ko.xz", ".ko.zst", ".ko.gz", ".ko.debug" };
 	const char *file = basename(path), *ending = strchrnul(file, '.');
 
-	for (size_t i = 0; ending > file && i < ARRAY_SIZE(endings); i++) {
-		if (!strcmp(ending, endings[i]))
-			return binary_name(path);
-	}
-	return NULL;
+	if (ending == file || match_string(endings, ARRAY_SIZE(endings), ending) < 0)
+		return NULL;
+	return binary_name(path);
 }
 
 static bool add_if_module(struct arg_specs *specs, const char *path)
@@ -131,8 +127,6 @@ void arg_specs_free(struct arg_specs *specs)
 		free(specs->list[i].function);
 		free(specs->list[i].text);
 	}
-	for (i = 0; i < specs->nr_paths; i++)
-		free(specs->paths[i]);
 	free(specs->list);
-	free(specs->paths);
+	array_free(specs->paths, specs->nr_paths, free);
 }

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Works out which functions the filter, roots, triggers and argument specs select. */
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
-#include "base/order.h"
 #include "rules/func_selection.h"
 
 /* Past this many functions, those of the kernel that only a glob selects get no rule. */
@@ -41,18 +40,15 @@ static void note_clone(struct func_selection *selection, const struct traceable 
 {
 	int size = (int)clone_origin_size(function->name);
 
-	if (!size)
-		return;
-	selection->cloned = grow(selection->cloned, selection->nr_cloned, sizeof(char *));
-	selection->cloned[selection->nr_cloned++] =
-		xasprintf("%s:%.*s", image_of(function), size, function->name);
+	if (size)
+		array_add(selection->cloned, selection->nr_cloned,
+			  xasprintf("%s:%.*s", image_of(function), size, function->name));
 }
 
 bool func_selection_cloned(const struct func_selection *selection, const struct traceable *function)
 {
 	char *key = xasprintf("%s:%s", image_of(function), function->name);
-	bool found = selection->cloned &&
-		     bsearch(&key, selection->cloned, selection->nr_cloned, sizeof(key), by_text);
+	bool found = array_find(&key, selection->cloned, selection->nr_cloned, by_text);
 
 	free(key);
 	return found;
@@ -82,8 +78,7 @@ static void consider(struct func_selection *selection, const struct traceable *f
 	if (selects(&selection->notrace, function, &unused))
 		return;
 	selected.hand_written = selects(&selection->hand_written, function, &unused);
-	selection->list = grow(selection->list, selection->count, sizeof(selected));
-	selection->list[selection->count++] = selected;
+	array_add(selection->list, selection->count, selected);
 }
 
 /* If @module is not loaded, considers the functions in its file. */
@@ -92,16 +87,12 @@ static void consider_module(struct func_selection *selection, const char *module
 	struct traceables unloaded = { 0 };
 	size_t i;
 
-	if (!module)
+	if (!module ||
+	    match_string((const char **)selection->unloaded, selection->nr_unloaded, module) >= 0)
 		return;
-	for (i = 0; i < selection->nr_unloaded; i++) {
-		if (!strcmp(selection->unloaded[i], module))
-			return;
-	}
-	selection->unloaded = grow(selection->unloaded, selection->nr_unloaded, sizeof(char *));
-	selection->unloaded[selection->nr_unloaded] = xstrdup(module);
-	traceables_add_unloaded(&unloaded, selection->typedb,
-				selection->unloaded[selection->nr_unloaded++]);
+	module = xstrdup(module);
+	array_add(selection->unloaded, selection->nr_unloaded, (char *)module);
+	traceables_add_unloaded(&unloaded, selection->typedb, module);
 	for (i = 0; i < unloaded.count; i++)
 		consider(selection, &unloaded.functions[i], false);
 	traceables_free(&unloaded);
@@ -164,10 +155,8 @@ void func_selection_make(struct func_selection *selection, const struct traceabl
 	consider_modules(selection);
 	if (selection->count > FUNCTIONS_MAX)
 		keep_only_required(selection);
-	if (selection->cloned)
-		qsort(selection->cloned, selection->nr_cloned, sizeof(char *), by_text);
-	if (selection->list)
-		qsort(selection->list, selection->count, sizeof(*selection->list), by_name);
+	array_sort(selection->cloned, selection->nr_cloned, by_text);
+	array_sort(selection->list, selection->count, by_name);
 }
 
 size_t func_selection_same_name(const struct func_selection *selection, size_t first)
@@ -181,12 +170,8 @@ size_t func_selection_same_name(const struct func_selection *selection, size_t f
 
 void func_selection_free(struct func_selection *selection)
 {
-	while (selection->nr_unloaded)
-		free(selection->unloaded[--selection->nr_unloaded]);
-	free(selection->unloaded);
-	while (selection->nr_cloned)
-		free(selection->cloned[--selection->nr_cloned]);
-	free(selection->cloned);
+	array_free(selection->unloaded, selection->nr_unloaded, free);
+	array_free(selection->cloned, selection->nr_cloned, free);
 	free(selection->filter.patterns);
 	free(selection->roots.patterns);
 	free(selection->notrace.patterns);

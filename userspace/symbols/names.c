@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parses the module's files names/kernel and names/modules into a symbol table. */
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/number.h"
-#include "base/order.h"
 #include "symbols/symbols.h"
 
 static bool take_number(char **line, unsigned int base, u64 *value)
@@ -61,8 +60,7 @@ static struct image *add_image(struct symbols *symbols, char *line)
 	}
 	kept = xcalloc(1, sizeof(*kept));
 	*kept = image;
-	symbols->images = grow(symbols->images, symbols->nr_images, sizeof(struct image *));
-	symbols->images[symbols->nr_images++] = kept;
+	array_add(symbols->images, symbols->nr_images, kept);
 	return kept;
 }
 
@@ -94,8 +92,7 @@ static bool add_symbol(struct image *image, char *line, u64 *last_address)
 		image->unsorted = true;
 	*last_address = symbol.address;
 
-	image->symbols = grow(image->symbols, image->nr_symbols, sizeof(symbol));
-	image->symbols[image->nr_symbols++] = symbol;
+	array_add(image->symbols, image->nr_symbols, symbol);
 	return true;
 }
 
@@ -148,8 +145,7 @@ size_t symbols_add(struct symbols *symbols, char *text)
 {
 	size_t bad_line = add_lines(symbols, text), i;
 
-	symbols->texts = grow(symbols->texts, symbols->nr_texts, sizeof(text));
-	symbols->texts[symbols->nr_texts++] = text;
+	array_add(symbols->texts, symbols->nr_texts, text);
 	memset(symbols->cache, 0, sizeof(symbols->cache));
 	for (i = 0; i < symbols->nr_images; i++) {
 		if (symbols->images[i]->unsorted)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parses lists of function patterns, and matches names against them. */
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
 #include "symbols/patterns.h"
 
@@ -21,8 +21,7 @@ void patterns_append(struct pattern_list *list, struct kft_pattern pattern)
 {
 	pattern.start = NULL;
 	pattern.settings = NULL;
-	list->patterns = grow(list->patterns, list->count, sizeof(pattern));
-	list->patterns[list->count++] = pattern;
+	array_add(list->patterns, list->count, pattern);
 }
 
 static int add_line(struct pattern_list *list, char *line)
@@ -52,21 +51,24 @@ int patterns_add(struct pattern_list *list, const char *argument)
 	return err;
 }
 
-void patterns_collect(struct pattern_list *list, const char *text,
+bool patterns_collect(struct pattern_list *list, const char *text,
 		      bool (*keep)(const struct kft_pattern *pattern, const char *line))
 {
 	char *copy = xstrdup(text ?: ""), *rest = copy;
 	struct kft_parse_error error;
 	struct kft_pattern pattern;
 	const char *line, *at;
+	int got, worst = 0;
 
 	while ((line = strsep(&rest, "\n"))) {
-		for (at = line; kft_pattern_next(&at, &pattern, &error) > 0;) {
+		for (at = line; (got = kft_pattern_next(&at, &pattern, &error)) > 0;) {
 			if (!keep || keep(&pattern, line))
 				patterns_append(list, pattern);
 		}
+		worst = MIN(worst, got);
 	}
 	free(copy);
+	return !worst;
 }
 
 bool pattern_matches(const struct kft_pattern *pattern, const char *name, const char *image)

@@ -16,8 +16,8 @@ void patterns_append(struct pattern_list *list, struct kft_pattern pattern);
 /* Adds the patterns of @argument, which may have several lines. A bad or empty one is an error. */
 int patterns_add(struct pattern_list *list, const char *argument);
 
-/* Adds the patterns of @text that @keep accepts, or all if it is NULL. Skips bad ones silently. */
-void patterns_collect(struct pattern_list *list, const char *text,
+/* Adds the patterns of @text that @keep accepts (all, if NULL). Returns false if any is bad. */
+bool patterns_collect(struct pattern_list *list, const char *text,
 		      bool (*keep)(const struct kft_pattern *pattern, const char *line));
 
 /* @image is a module's name or KFT_KERNEL_NAME. */

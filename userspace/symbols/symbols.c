@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Looks up the function that held an address at a given time. */
-#include "base/memory.h"
+#include "base/array.h"
 #include "symbols/symbols.h"
 
 struct symbols *symbols_new(void)
@@ -18,10 +18,8 @@ void symbols_free(struct symbols *symbols)
 		free(symbols->images[i]->symbols);
 		free(symbols->images[i]);
 	}
-	for (i = 0; i < symbols->nr_texts; i++)
-		free(symbols->texts[i]);
 	free(symbols->images);
-	free(symbols->texts);
+	array_free(symbols->texts, symbols->nr_texts, free);
 	free(symbols);
 }
 

@@ -12,7 +12,7 @@
  * Around the last three, SLEEPERS tasks enter root() and sleep(), and only at the
  * end call wake() and return.
  */
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
 #include "base/number.h"
 #include "file/recording.h"
@@ -202,19 +202,10 @@ static void add_many_tasks(u64 events, enum shape shape)
 	end_block(&task);
 }
 
-static int find_shape(const char *name)
-{
-	static const char *const names[] = { "two", "paths", "return", "vanish", "exit" };
-	int shape = ARRAY_SIZE(names);
-
-	while (shape-- && strcmp(name, names[shape]))
-		;
-	return shape;
-}
-
 int main(int argc, char **argv)
 {
-	int shape = argc == 4 ? find_shape(argv[3]) : SHAPE_TWO;
+	static const char *const shapes[] = { "two", "paths", "return", "vanish", "exit" };
+	int shape = argc == 4 ? match_string(shapes, ARRAY_SIZE(shapes), argv[3]) : SHAPE_TWO;
 	struct bytes header = { 0 };
 	struct output output;
 	u64 events;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/memory.h"
+#include "base/array.h"
 #include "trace/bound_event.h"
 
 /* The fields of a layout, while slots claim them. */
@@ -80,9 +80,8 @@ static void bind_extras(struct binding *binding, struct signatures *signatures,
 
 		if (claims->claimed[i])
 			continue;
-		binding->extras = grow(binding->extras, binding->nr_extras, sizeof(struct extra));
-		binding->extras[binding->nr_extras++] =
-			(struct extra){ *field, type_of(binding, signatures, field), (u8)i };
+		array_add(binding->extras, binding->nr_extras,
+			  (struct extra){ *field, type_of(binding, signatures, field), (u8)i });
 		for (j = 0; j < binding->nr_slots; j++)
 			binding->slots[j].shadowed |= !strcmp(binding->slots[j].name, field->name);
 	}
@@ -167,7 +166,7 @@ static bool find_piece(const struct reading *reading, const struct piece *piece,
 		size = span->data ? fetched->size : piece->size;
 	}
 	span->offset = piece->offset;
-	span->size = size < piece->size ? size : piece->size;
+	span->size = MIN(size, piece->size);
 	return span->size;
 }
 

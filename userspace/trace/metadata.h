@@ -8,6 +8,9 @@
 /* Starts a key, which the name of the kernel or of a loaded module ends. */
 #define METADATA_BUILD_ID	"build_id:"
 
+/* Begins a line of the key "functions" that names a rule whose module is not loaded yet. */
+#define FUNCTIONS_PENDING	"# pending: "
+
 void metadata_add(struct bytes *metadata, const char *key, const char *value);
 void metadata_add_number(struct bytes *metadata, const char *key, u64 value);
 

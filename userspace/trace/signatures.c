@@ -1,13 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/memory.h"
+#include "base/array.h"
 #include "kmod/lib/pattern.h"
 #include "trace/signatures.h"
-
-#ifdef __aarch64__
-#define THIS_ARCHITECTURE	ARCH_ARM64
-#else
-#define THIS_ARCHITECTURE	ARCH_X86_64
-#endif
 
 struct live {
 	struct signatures signatures;	/* first, so that each is the other */
@@ -58,12 +52,10 @@ static const struct signature *function(struct signatures *self, const struct sy
 {
 	struct live *live = (struct live *)self;
 	const struct prototype *prototype = prototype_of(unit_of(live, symbol->image), symbol);
-	struct signature *made = prototype ? signature_new(prototype, THIS_ARCHITECTURE) : NULL;
+	struct signature *made = prototype ? signature_new(prototype, HOST_ARCHITECTURE) : NULL;
 
-	if (made) {
-		live->made = grow(live->made, live->nr_made, sizeof(struct signature *));
-		live->made[live->nr_made++] = made;
-	}
+	if (made)
+		array_add(live->made, live->nr_made, made);
 	return made;
 }
 
@@ -80,9 +72,7 @@ static void release(struct signatures *self)
 {
 	struct live *live = (struct live *)self;
 
-	while (live->nr_made)
-		signature_free(live->made[--live->nr_made]);
-	free(live->made);
+	array_free(live->made, live->nr_made, signature_free);
 	free(live);
 }
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/memory.h"
-#include "base/order.h"
+#include "base/array.h"
 #include "trace/bound_event.h"
 #include "trace/source.h"
 

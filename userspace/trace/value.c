@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/array.h"
 #include "trace/value.h"
 
 #define ERRNO_FIRST_INTERNAL	512
@@ -19,7 +20,7 @@ enum value_state value_bytes(const struct value *value, u64 offset, void *to, si
 		if (!span->data)
 			return span->io ? VALUE_IO : VALUE_FAULT;
 		part = span->size - (offset - span->offset);
-		part = part < size ? part : size;
+		part = MIN(part, size);
 		memcpy(out, span->data + (offset - span->offset), part);
 		out += part;
 		offset += part;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Applies the System V x86-64 and AAPCS64 calling conventions, without floating point. */
-#include "base/memory.h"
+#include "base/array.h"
 #include "kmod/lib/fetch_spec.h"
 #include "types/signature.h"
 
@@ -152,7 +152,7 @@ static void add_register(struct arg_cursor *cursor, struct slot *slot, unsigned 
 {
 	char *fetch = xasprintf("$arg%u", number + 1);
 
-	add_piece(slot, PIECE_ARGUMENT, offset, size < WORD ? size : WORD, fetch)->number = number;
+	add_piece(slot, PIECE_ARGUMENT, offset, MIN(size, WORD), fetch)->number = number;
 	if (cursor->nr_registers <= number)
 		cursor->nr_registers = number + 1;
 }
@@ -315,7 +315,7 @@ static bool assign_result(struct arg_cursor *cursor, struct slot *slot, bool is_
 		if (cursor->architecture == ARCH_X86_64)
 			cursor->nr_registers = ++cursor->next_register;
 	} else if (passing == IN_REGISTERS) {
-		add_piece(slot, PIECE_RETVAL, 0, size < WORD ? size : WORD, xstrdup("$retval"));
+		add_piece(slot, PIECE_RETVAL, 0, MIN(size, WORD), xstrdup("$retval"));
 		if (size > WORD)
 			add_piece(slot, PIECE_FETCHED, WORD, size - WORD,
 				  xstrdup(cursor->abi->second_result));

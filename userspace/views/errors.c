@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <search.h>
 
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
-#include "base/order.h"
 #include "calls/blame.h"
 #include "views/errors.h"
 #include "views/event_format.h"
@@ -98,7 +97,7 @@ static void print_text(struct errors *errors, enum outcome outcome, const struct
 	writer_printf(out, "%s from %s%s\n", error_of(origin), function_of(errors, origin, address),
 		      outcomes[outcome].remark);
 	for (size_t i = 0; i < count; i++) {
-		put_spaces(out, 2 + 2 * (i < INDENT_MAX ? i : INDENT_MAX));
+		put_spaces(out, 2 + 2 * MIN(i, INDENT_MAX));
 		put_string(out, function_of(errors, &steps[i], address));
 		if (steps[i].entry && !put_args(out, source, steps[i].entry))
 			put_string(out, "()");
@@ -195,8 +194,7 @@ static void found(struct blame *blame, enum outcome outcome, const struct call *
 		group->outcome = outcome;
 		group->guessed = steps[count - 1].link->result.guessed;
 		group->order = errors->nr_groups;
-		errors->groups = grow(errors->groups, errors->nr_groups, sizeof(group));
-		errors->groups[errors->nr_groups++] = group;
+		array_add(errors->groups, errors->nr_groups, group);
 		if (errors->options->json)
 			print_json(errors, outcome, steps, count, text);
 		else

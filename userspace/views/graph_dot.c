@@ -2,6 +2,7 @@
 /* A call graph in Graphviz's DOT language. */
 #include <math.h>
 
+#include "base/array.h"
 #include "base/message.h"
 #include "views/graph.h"
 #include "views/totals.h"
@@ -218,8 +219,7 @@ static void measure(struct drawing *drawing, const struct node *node)
 	if (weight(drawing->graph, node) > drawing->heaviest)
 		drawing->heaviest = weight(drawing->graph, node);
 	for (size_t i = 0; i < arcs->count && reach_opens(drawing->reach, node); i++) {
-		if (arcs->all[i]->calls > drawing->most_calls)
-			drawing->most_calls = arcs->all[i]->calls;
+		drawing->most_calls = MAX(drawing->most_calls, arcs->all[i]->calls);
 	}
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/memory.h"
+#include "base/array.h"
 #include "views/event_format.h"
 #include "views/perfetto_markers.h"
 #include "views/totals.h"
@@ -110,8 +110,7 @@ static void begin_slice(struct walk *walk, const struct slice *slice, u64 end_ns
  */
 static u64 next_edge(struct lane *lane, u64 ns)
 {
-	if (ns > lane->reached_ns)
-		lane->reached_ns = ns;
+	lane->reached_ns = MAX(lane->reached_ns, ns);
 	return lane->reached_ns;
 }
 

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of functions. */
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
-#include "base/order.h"
 #include "views/profile.h"
 
 static int in_order(const void *one, const void *other, void *context)

@@ -2,8 +2,7 @@
 /* Two profiles side by side. */
 #include <stdio.h>
 
-#include "base/memory.h"
-#include "base/order.h"
+#include "base/array.h"
 #include "views/profile.h"
 
 /* A side that never called the function has no @func, and its sums are 0. */

@@ -2,9 +2,8 @@
 /* Where the time of each marker range went, and of the average one. */
 #include <stdio.h>
 
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
-#include "base/order.h"
 #include "calls/iterations.h"
 #include "kmod/lib/escape.h"
 #include "views/event_format.h"
@@ -91,8 +90,7 @@ static int by_time(const void *one, const void *other)
 
 static void sort_tallies(struct tallies *tallies)
 {
-	if (tallies->count)
-		qsort(tallies->all, tallies->count, sizeof(struct tally *), by_time);
+	array_sort(tallies->all, tallies->count, by_time);
 }
 
 /* Adds the members PREFIX_ns and PREFIX_percent. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each of the slowest calls of a function in one tree with a typical call. */
-#include "base/memory.h"
-#include "base/order.h"
+#include "base/array.h"
 #include "calls/slowest_calls.h"
 #include "views/event_format.h"
 #include "views/profile.h"
@@ -209,7 +208,7 @@ static void write_row(struct comparison *comparison, const struct branch *slow,
 	write_side(out, slow);
 	write_side(out, typical);
 	writer_printf(out, "%11s %c %*s%s", time_change_text(total_of(typical), total_of(slow), text),
-		      leads ? '>' : '|', 2 * (int)(depth < INDENT_MAX ? depth : INDENT_MAX), "",
+		      leads ? '>' : '|', 2 * (int)(MIN(depth, INDENT_MAX)), "",
 		      (slow ?: typical)->func->label);
 	if (stands_out(comparison, self_of(slow), self_of(typical)))
 		writer_printf(out, "  <== %s here",

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/array.h"
 #include "base/json.h"
-#include "base/memory.h"
 #include "base/message.h"
 #include "base/number.h"
-#include "base/order.h"
 #include "views/rates.h"
 
 static int by_name(const void *first, const void *second)
@@ -30,8 +29,7 @@ static int add_line(struct rates *rates, char *line)
 	rate.func = printable(xstrdup(func));
 	if (line)
 		rate.module = printable(xasprintf("%.*s", (int)strcspn(line + 1, "]"), line + 1));
-	rates->list = grow(rates->list, rates->count, sizeof(rate));
-	rates->list[rates->count++] = rate;
+	array_add(rates->list, rates->count, rate);
 	return 0;
 }
 
@@ -45,8 +43,7 @@ static void merge_namesakes(struct rates *rates)
 {
 	size_t kept = 0, i;
 
-	if (rates->count)
-		qsort(rates->list, rates->count, sizeof(*rates->list), by_name);
+	array_sort(rates->list, rates->count, by_name);
 	for (i = 0; i < rates->count; i++) {
 		if (kept && !by_name(&rates->list[kept - 1], &rates->list[i])) {
 			rates->list[kept - 1].total += rates->list[i].total;
@@ -73,8 +70,7 @@ int rates_update(struct rates *rates, char *counts, u64 ns)
 	merge_namesakes(&now);
 	for (i = 0; i < now.count; i++) {
 		struct rate *rate = &now.list[i];
-		const struct rate *before = !rates->count ? NULL :
-			bsearch(rate, rates->list, rates->count, sizeof(*rate), by_name);
+		const struct rate *before = array_find(rate, rates->list, rates->count, by_name);
 
 		/* A total that has fallen was cleared, or lost an unloaded module's share. */
 		if (!before || before->total <= rate->total)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/array.h"
 #include "kmod/lib/escape.h"
 #include "views/source_lines.h"
 #include "views/tree_lines.h"
@@ -80,7 +81,7 @@ static void put_columns(struct tree_lines *lines, const struct kft_event *event,
 		put_duration(out, ns);
 	}
 	put_char(out, '|');
-	put_spaces(out, 2 + 2 * (event->depth < INDENT_MAX ? event->depth : INDENT_MAX));
+	put_spaces(out, 2 + 2 * MIN(event->depth, INDENT_MAX));
 }
 
 /* Begins a line that belongs to a track but to none of its events. */
