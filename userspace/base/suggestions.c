@@ -44,7 +44,7 @@ void suggestions_offer(struct suggestions *suggestions, const char *name)
 		if (!strcmp(suggestions->names[at], name))
 			return;
 	}
-	if (at < NEAREST_MAX)
+	if (at < SUGGESTIONS_MAX)
 		suggestions->count++;
 	else if (found >= suggestions->distances[--at])
 		return;

@@ -5,13 +5,13 @@
 
 #include "kmod/lib/portable.h"
 
-#define NEAREST_MAX	3
+#define SUGGESTIONS_MAX	3
 
 /* Starts zeroed but for @wanted. */
 struct suggestions {
 	const char *wanted;
-	const char *names[NEAREST_MAX];	/* the nearest first; borrowed */
-	size_t distances[NEAREST_MAX];
+	const char *names[SUGGESTIONS_MAX];	/* the nearest first; borrowed */
+	size_t distances[SUGGESTIONS_MAX];
 	size_t count;
 };
 

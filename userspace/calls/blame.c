@@ -4,11 +4,11 @@
 #include "base/memory.h"
 #include "calls/blame.h"
 
-#define SUSPECTS_MAX	8
+#define FAILED_CALLS_MAX	8
 
 /* The children of an open call that had an error in them, the oldest first. */
-struct suspects {
-	struct link *all[SUSPECTS_MAX];
+struct failed_calls {
+	struct error_link *all[FAILED_CALLS_MAX];
 	unsigned int count;
 };
 
@@ -17,17 +17,17 @@ static struct blame *blame_of(struct calls *calls)
 	return (void *)((char *)calls - offsetof(struct blame, calls));
 }
 
-static struct suspects *suspects_of(struct call *call)
+static struct failed_calls *failed_in(struct call *call)
 {
 	return (void *)call->data;
 }
 
-static void conclude(struct blame *blame, enum outcome outcome, const struct call *caller,
-		     struct link *chain)
+static void report_chain(struct blame *blame, enum outcome outcome, const struct call *caller,
+		     struct error_link *chain)
 {
 	blame->found(blame, outcome, caller, chain);
 	while (chain) {
-		struct link *cause = chain->cause;
+		struct error_link *cause = chain->cause;
 
 		event_forget(&chain->entry);
 		event_forget(&chain->exit);
@@ -36,58 +36,58 @@ static void conclude(struct blame *blame, enum outcome outcome, const struct cal
 	}
 }
 
-static struct link *take(struct suspects *suspects, unsigned int index)
+static struct error_link *take(struct failed_calls *failed, unsigned int index)
 {
-	struct link *link = suspects->all[index];
+	struct error_link *link = failed->all[index];
 
-	for (suspects->count--; index < suspects->count; index++)
-		suspects->all[index] = suspects->all[index + 1];
+	for (failed->count--; index < failed->count; index++)
+		failed->all[index] = failed->all[index + 1];
 	return link;
 }
 
-static void acquit(struct blame *blame, struct call *call, unsigned int index)
+static void report_handled(struct blame *blame, struct call *call, unsigned int index)
 {
-	conclude(blame, OUTCOME_HANDLED, call, take(suspects_of(call), index));
+	report_chain(blame, OUTCOME_HANDLED, call, take(failed_in(call), index));
 }
 
-/* How well @suspect explains the @result of its caller; 0 if not at all. */
-static int likelihood(const struct link *suspect, const struct result *result)
+/* How well @child explains the @result of its caller; 0 if not at all. */
+static int likelihood(const struct error_link *child, const struct result *result)
 {
-	const struct result *error = suspect->error;
+	const struct result *error = child->error;
 
 	if (result->kind != RESULT_ERROR)
-		return suspect->passed ? 0 : 1 + !!error;
+		return child->passed ? 0 : 1 + !!error;
 	if (!error)
 		return 0;
 	if (error->number == result->number ||
-	    (suspect->converted && suspect->became == (u32)result->number))
+	    (child->converted && child->became == (u32)result->number))
 		return 2;
-	return !suspect->passed;
+	return !child->passed;
 }
 
-static struct link *take_cause(struct suspects *suspects, const struct result *result)
+static struct error_link *take_cause(struct failed_calls *failed, const struct result *result)
 {
 	unsigned int i, best = 0;
 	int highest = 0;
 
-	for (i = 0; i < suspects->count; i++) {
-		int score = likelihood(suspects->all[i], result);
+	for (i = 0; i < failed->count; i++) {
+		int score = likelihood(failed->all[i], result);
 
 		if (score >= highest) {
 			highest = score;
 			best = i;
 		}
 	}
-	return highest ? take(suspects, best) : NULL;
+	return highest ? take(failed, best) : NULL;
 }
 
 /* A function without a type, such as a clone, passes on a code that is still in the register. */
-static void inherit(const struct suspects *suspects, struct result *result)
+static void inherit(const struct failed_calls *failed, struct result *result)
 {
 	unsigned int i;
 
-	for (i = 0; i < suspects->count; i++) {
-		const struct result *error = suspects->all[i]->error;
+	for (i = 0; i < failed->count; i++) {
+		const struct result *error = failed->all[i]->error;
 
 		if (error && error->number && error->number == result->number) {
 			*result = *error;
@@ -99,11 +99,11 @@ static void inherit(const struct suspects *suspects, struct result *result)
 /* Whether @call only turned the error of a sibling into another, as nv_status_to_errno() does. */
 static bool converts(struct call *call, const struct result *result)
 {
-	const struct suspects *siblings = suspects_of(call->parent);
+	const struct failed_calls *siblings = failed_in(call->parent);
 	unsigned int i = siblings->count;
 
 	while (call->entry.event.nr_args && i--) {
-		struct link *sibling = siblings->all[i];
+		struct error_link *sibling = siblings->all[i];
 		const struct result *error = sibling->error;
 
 		if (error && error->number && error->is_errno != result->is_errno &&
@@ -117,34 +117,34 @@ static bool converts(struct call *call, const struct result *result)
 }
 
 /* The parent has gone on after its errors, and has got over any that @call has retried. */
-static void succeed(struct blame *blame, struct call *call)
+static void note_success(struct blame *blame, struct call *call)
 {
-	struct suspects *siblings = suspects_of(call->parent);
+	struct failed_calls *siblings = failed_in(call->parent);
 	unsigned int i = siblings->count;
 
 	while (i--) {
 		siblings->all[i]->passed = true;
 		if (siblings->all[i]->entry.event.func == call->entry.event.func)
-			acquit(blame, call->parent, i);
+			report_handled(blame, call->parent, i);
 	}
 }
 
-static void hand_up(struct blame *blame, struct call *parent, struct link *link)
+static void pass_to_caller(struct blame *blame, struct call *parent, struct error_link *link)
 {
-	struct suspects *siblings;
+	struct failed_calls *siblings;
 
 	if (!parent) {
-		conclude(blame, link->result.kind == RESULT_ERROR ? OUTCOME_FAILED :
+		report_chain(blame, link->result.kind == RESULT_ERROR ? OUTCOME_FAILED :
 			 OUTCOME_UNREPORTED, NULL, link);
 		return;
 	}
 	if (parent->is_gap_mark) {
-		conclude(blame, OUTCOME_UNKNOWN, parent, link);
+		report_chain(blame, OUTCOME_UNKNOWN, parent, link);
 		return;
 	}
-	siblings = suspects_of(parent);
-	if (siblings->count == SUSPECTS_MAX)
-		acquit(blame, parent, 0);
+	siblings = failed_in(parent);
+	if (siblings->count == FAILED_CALLS_MAX)
+		report_handled(blame, parent, 0);
 	siblings->all[siblings->count++] = link;
 }
 
@@ -152,25 +152,25 @@ static void end(struct calls *calls, struct track *track, struct call *call, enu
 		const struct kft_event *exit)
 {
 	struct result result = { .kind = RESULT_UNRECORDED };
-	struct suspects *suspects = suspects_of(call);
+	struct failed_calls *failed = failed_in(call);
 	struct blame *blame = blame_of(calls);
-	struct link *cause, *link;
+	struct error_link *cause, *link;
 
 	if (call->is_gap_mark)
 		return;
 	if (exit)
 		conventions_classify(blame->conventions, blame->source, exit, &result);
 	if (result.guessed && result.kind == RESULT_NEUTRAL)
-		inherit(suspects, &result);
+		inherit(failed, &result);
 	blame->returns += !!exit;
 	blame->unreturned += !exit;
 	blame->guesses += result.guessed;
 
-	cause = take_cause(suspects, &result);
-	while (suspects->count)
-		acquit(blame, call, 0);
+	cause = take_cause(failed, &result);
+	while (failed->count)
+		report_handled(blame, call, 0);
 	if (call->parent && result.kind == RESULT_SUCCESS)
-		succeed(blame, call);
+		note_success(blame, call);
 	if (!cause && (result.kind != RESULT_ERROR || (call->parent && converts(call, &result))))
 		return;
 
@@ -184,7 +184,7 @@ static void end(struct calls *calls, struct track *track, struct call *call, enu
 		link->error = &link->result;
 	else if ((!exit || result.empty) && cause)
 		link->error = cause->error;
-	hand_up(blame, call->parent, link);
+	pass_to_caller(blame, call->parent, link);
 }
 
 static void orphan(struct calls *calls, struct track *track, const struct kft_event *exit)
@@ -195,7 +195,7 @@ static void orphan(struct calls *calls, struct track *track, const struct kft_ev
 void blame_run(struct blame *blame)
 {
 	static const struct calls_ops ops = {
-		.call_size = sizeof(struct suspects),
+		.call_size = sizeof(struct failed_calls),
 		.end = end,
 		.orphan = orphan,
 	};

@@ -14,8 +14,8 @@ enum outcome {
 };
 
 /* A call on the way down to the origin of an error. */
-struct link {
-	struct link *cause;	/* NULL in the origin */
+struct error_link {
+	struct error_link *cause;	/* NULL in the origin */
 	struct kept_event entry;
 	struct kept_event exit;	/* unless the result is unrecorded */
 	struct result result;
@@ -31,7 +31,7 @@ struct blame {
 	struct conventions *conventions;
 	/* @caller handled the error, or is a gap mark. It is NULL if @chain is top-level. */
 	void (*found)(struct blame *blame, enum outcome outcome, const struct call *caller,
-		      const struct link *chain);
+		      const struct error_link *chain);
 
 	struct calls calls;
 	u64 returns;

@@ -248,14 +248,14 @@ static bool skips_events(const struct call *top, const struct kft_event *event)
 /* Accounts for the time since the track's last event, and for the gaps in it. */
 static void catch_up(struct calls *calls, struct track *track, const struct kft_event *event)
 {
-	struct exposure exposure = { DOUBT_NONE };
+	struct gap_effect effect = { DOUBT_NONE };
 	struct call *top = track->top;
 
 	if (calls->gaps.count)
-		exposure = gaps_since(&calls->gaps, &track->last, event);
-	if (exposure.doubt)
-		cast_doubt(top, exposure.doubt);
-	if (exposure.time_lost || (exposure.doubt && skips_events(top, event)))
+		effect = gaps_since(&calls->gaps, &track->last, event);
+	if (effect.doubt)
+		cast_doubt(top, effect.doubt);
+	if (effect.time_lost || (effect.doubt && skips_events(top, event)))
 		top->lost_time = true;
 	else
 		top->innermost_ns += less(event->ns, track->last.ns);
@@ -271,7 +271,7 @@ static struct track *track_of(struct calls *calls, const struct kft_event *event
 	if (track->top)
 		catch_up(calls, track, event);
 	track->pid = event->pid;
-	track->last = (struct sighting){ calls->serial, event->ns, event->cpu };
+	track->last = (struct last_seen){ calls->serial, event->ns, event->cpu };
 	memcpy(track->comm, event->comm, sizeof(track->comm));
 	return track;
 }

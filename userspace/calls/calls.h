@@ -60,7 +60,7 @@ struct track {
 	struct call *top;		/* the innermost open call, or NULL */
 	struct track *next;		/* in order of appearance */
 	u64 key;			/* event_track() */
-	struct sighting last;
+	struct last_seen last;
 	u32 tid, pid;			/* as of its latest event */
 	char comm[KFT_COMM_LEN];
 	u64 data[];			/* the user's @track_size bytes, zeroed at first */

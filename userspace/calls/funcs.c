@@ -21,9 +21,9 @@ static struct func *add(struct funcs *funcs, const char *name, const char *modul
 		map_put(&funcs->by_name, hash_name(name), func);
 		return func;
 	}
-	while (last->namesake)
-		last = last->namesake;
-	last->namesake = func;
+	while (last->same_hash)
+		last = last->same_hash;
+	last->same_hash = func;
 	return func;
 }
 
@@ -47,7 +47,7 @@ static struct func *find(struct funcs *funcs, const char *name, const char *modu
 {
 	struct func *func, *best = NULL;
 
-	for (func = map_get(&funcs->by_name, hash_name(name)); func; func = func->namesake) {
+	for (func = map_get(&funcs->by_name, hash_name(name)); func; func = func->same_hash) {
 		if (strcmp(func->name, name) || !in_module(func, module) || func->bound == bound)
 			continue;
 		if (!best || likeness(func, symbol) > likeness(best, symbol))
@@ -56,7 +56,7 @@ static struct func *find(struct funcs *funcs, const char *name, const char *modu
 	return best;
 }
 
-static void describe(struct func *func, const struct symbol *symbol)
+static void copy_symbol(struct func *func, const struct symbol *symbol)
 {
 	func->address = symbol->address;
 	func->size = symbol->size;
@@ -77,15 +77,15 @@ static struct func *bind_symbol(struct funcs *funcs, const struct symbol *symbol
 		      func->build_id && image->build_id &&
 		      !strcmp(func->build_id, image->build_id))) {
 		func = add(funcs, symbol->name, module);
-		describe(func, symbol);
+		copy_symbol(func, symbol);
 	} else if (func->cold && !symbol->cold) {
-		describe(func, symbol);
+		copy_symbol(func, symbol);
 	}
 	func->bound = bound;
 	return func;
 }
 
-static struct func *meet_symbol(struct funcs *funcs, const struct symbol *symbol)
+static struct func *add_symbol(struct funcs *funcs, const struct symbol *symbol)
 {
 	const struct symbol *owner = symbol->cold ? symbol_owner(symbol, NULL) : NULL;
 	struct func *func = owner && !symbol_owner(symbol, owner) ? funcs_get(funcs, owner, 0) :
@@ -109,7 +109,7 @@ static struct func *bind_address(struct funcs *funcs, u64 address)
 struct func *funcs_get(struct funcs *funcs, const struct symbol *symbol, u64 address)
 {
 	if (symbol)
-		return map_get(&funcs->by_symbol, (size_t)symbol) ?: meet_symbol(funcs, symbol);
+		return map_get(&funcs->by_symbol, (size_t)symbol) ?: add_symbol(funcs, symbol);
 	return map_get(&funcs->by_address, address) ?: bind_address(funcs, address);
 }
 
@@ -129,7 +129,7 @@ static char *make_label(const struct funcs *funcs, const struct func *func)
 	bool elsewhere = false;
 	char *name, *label;
 
-	for (; other; other = other->namesake) {
+	for (; other; other = other->same_hash) {
 		if (strcmp(other->name, func->name))
 			continue;
 		if (!in_module(other, func->module))

@@ -28,7 +28,7 @@ struct func {
 	struct edge *callers;	/* through next_caller */
 	struct edge *callees;	/* through next_callee */
 
-	struct func *namesake;	/* the next with the same hash of @name */
+	struct func *same_hash;	/* the next with the same hash of @name */
 	u64 bound;		/* the last image in which a symbol was taken for it */
 };
 

@@ -52,25 +52,25 @@ void gaps_add(struct gaps *gaps, const struct kft_event *event, u64 serial)
 		cpu->dropped_end = serial;
 }
 
-struct exposure gaps_since(const struct gaps *gaps, const struct sighting *last,
+struct gap_effect gaps_since(const struct gaps *gaps, const struct last_seen *last,
 			   const struct kft_event *event)
 {
 	const struct cpu_gaps *cpus[] = {
 		map_get(&gaps->by_cpu, last->cpu), map_get(&gaps->by_cpu, event->cpu),
 	};
-	struct exposure exposure = { DOUBT_NONE };
+	struct gap_effect effect = { DOUBT_NONE };
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(cpus); i++) {
 		if (cpus[i] && cpus[i]->dropped_end > last->serial)
-			return (struct exposure){ DOUBT_STRONG, true };
+			return (struct gap_effect){ DOUBT_STRONG, true };
 		if (cpus[i] && cpus[i]->any_end > last->serial && kft_event_level(event))
-			exposure = (struct exposure){ DOUBT_WEAK, true };
+			effect = (struct gap_effect){ DOUBT_WEAK, true };
 	}
 	/* Any task but an idle one may have moved to the CPU with the gap, and back. */
 	if (event->tid && (gaps->task_serial > last->serial || gaps->task_until_ns > last->ns))
-		exposure.doubt = DOUBT_WEAK;
-	return exposure;
+		effect.doubt = DOUBT_WEAK;
+	return effect;
 }
 
 void gaps_free(struct gaps *gaps)

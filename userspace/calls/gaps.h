@@ -25,13 +25,13 @@ struct gaps {
 };
 
 /* Where and when a task had its latest event. */
-struct sighting {
+struct last_seen {
 	u64 serial;
 	u64 ns;
 	u32 cpu;
 };
 
-struct exposure {
+struct gap_effect {
 	enum doubt doubt;
 	bool time_lost;		/* the time between the events may belong to lost calls */
 };
@@ -40,7 +40,7 @@ struct exposure {
 void gaps_add(struct gaps *gaps, const struct kft_event *event, u64 serial);
 
 /* What the gaps mean for the task and level of @event, a CALL or an EXIT. */
-struct exposure gaps_since(const struct gaps *gaps, const struct sighting *last,
+struct gap_effect gaps_since(const struct gaps *gaps, const struct last_seen *last,
 			   const struct kft_event *event);
 
 /* The counts and times stay. */

@@ -7,25 +7,25 @@
 #include "base/suggestions.h"
 #include "calls/graph.h"
 
-struct naming *graph_add_name(struct graph *graph, const char *name, struct node *node)
+struct node_name *graph_add_name(struct graph *graph, const char *name, struct node *node)
 {
-	struct naming *naming = xcalloc(1, sizeof(*naming));
+	struct node_name *named = xcalloc(1, sizeof(*named));
 
-	naming->name = name;
-	naming->node = node;
-	naming->next = map_get(&graph->by_name, hash_name(name));
-	map_put(&graph->by_name, hash_name(name), naming);
-	return naming;
+	named->name = name;
+	named->node = node;
+	named->next = map_get(&graph->by_name, hash_name(name));
+	map_put(&graph->by_name, hash_name(name), named);
+	return named;
 }
 
-const struct naming *graph_named(const struct graph *graph, const char *name,
-				 const struct naming *last)
+const struct node_name *graph_named(const struct graph *graph, const char *name,
+				 const struct node_name *last)
 {
-	const struct naming *naming = last ? last->next : map_get(&graph->by_name, hash_name(name));
+	const struct node_name *named = last ? last->next : map_get(&graph->by_name, hash_name(name));
 
-	while (naming && strcmp(naming->name, name))
-		naming = naming->next;
-	return naming;
+	while (named && strcmp(named->name, name))
+		named = named->next;
+	return named;
 }
 
 struct node *graph_add_node(struct graph *graph, const char *name, const char *module)
@@ -70,7 +70,7 @@ static size_t rank(const struct graph *graph, const struct node *node)
 
 static char *make_label(const struct graph *graph, const struct node *node)
 {
-	const struct naming *other = NULL;
+	const struct node_name *other = NULL;
 	unsigned int twins_before = 0;
 	bool elsewhere = false;
 	char number[16] = "";
@@ -133,7 +133,7 @@ static int complain_of_name(const struct graph *graph, const char *name)
 
 int graph_start_at(const struct graph *graph, struct reach *reach, const char *name)
 {
-	const struct naming *alias = NULL;
+	const struct node_name *alias = NULL;
 	bool found = false;
 
 	for (size_t i = 0; i < graph->count; i++) {

@@ -44,7 +44,7 @@ struct target {
 /* A call or jump through a pointer. */
 struct indirect {
 	const struct routine *routine;
-	const struct departure *departure;
+	const struct call_insn *insn;
 	struct target *targets;
 	size_t nr_targets;
 };
@@ -149,21 +149,21 @@ static inline bool node_is_timed(const struct node *node)
 struct node *graph_add_node(struct graph *graph, const char *name, const char *module);
 struct arc *graph_arc(struct graph *graph, struct node *from, struct node *to);
 void graph_finish(struct graph *graph);
-void graph_judge(struct graph *graph, const struct coverage *coverage);
+void graph_apply_coverage(struct graph *graph, const struct coverage *coverage);
 
 /* One name of a node. An alias or a cold part gives it a further one. */
-struct naming {
-	struct naming *next;		/* first, for free_list() */
+struct node_name {
+	struct node_name *next;		/* first, for free_list() */
 	const char *name;
 	struct node *node;
 	const struct routine *routine;	/* the code at that name, or NULL */
 	bool global;
 };
 
-struct naming *graph_add_name(struct graph *graph, const char *name, struct node *node);
+struct node_name *graph_add_name(struct graph *graph, const char *name, struct node *node);
 
-/* The first naming of @name, or the one after @last. */
-const struct naming *graph_named(const struct graph *graph, const char *name,
-				 const struct naming *last);
+/* The first named of @name, or the one after @last. */
+const struct node_name *graph_named(const struct graph *graph, const char *name,
+				 const struct node_name *last);
 
 #endif /* CALLS_GRAPH_H */

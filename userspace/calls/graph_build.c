@@ -12,7 +12,7 @@ static struct node *node_of_routine(const struct graph *graph, const struct rout
 	return map_get(&graph->by_routine, (size_t)routine->whole);
 }
 
-static const struct naming *naming_of(const struct graph *graph, const struct func *func)
+static const struct node_name *name_of(const struct graph *graph, const struct func *func)
 {
 	return map_get(&graph->by_func, func->index);
 }
@@ -66,29 +66,29 @@ static void add_routines(struct graph *graph, const struct code *code)
 	}
 	for (size_t i = 0; i < code->count; i++) {
 		const struct routine *routine = &code->routines[i], *body = routine;
-		struct naming *naming = graph_add_name(graph, routine->name,
+		struct node_name *named = graph_add_name(graph, routine->name,
 						       node_of_routine(graph, routine));
 
 		while (body->alias)
 			body--;
-		naming->routine = body;
-		naming->global = !routine->unit;
-		if (kft_cold_prefix(routine->name) && body != naming->node->routine)
-			naming->node->cold = body;
+		named->routine = body;
+		named->global = !routine->unit;
+		if (kft_cold_prefix(routine->name) && body != named->node->routine)
+			named->node->cold = body;
 	}
 	if (code->undecoded)
 		graph_note(graph, xasprintf("%llu bytes of %s could not be decoded, so calls near them may be missing",
 					    code->undecoded, code->module));
 }
 
-/* The code at @naming, or its cold part. NULL if it is not known. */
-static const struct routine *code_of(const struct naming *naming, bool cold)
+/* The code at @named, or its cold part. NULL if it is not known. */
+static const struct routine *code_of(const struct node_name *named, bool cold)
 {
-	return cold ? naming->node->cold : naming->routine;
+	return cold ? named->node->cold : named->routine;
 }
 
-static const struct naming *next_candidate(const struct graph *graph, const struct func *func,
-					   const struct naming *last)
+static const struct node_name *next_candidate(const struct graph *graph, const struct func *func,
+					   const struct node_name *last)
 {
 	while ((last = graph_named(graph, func->name, last))) {
 		if (code_of(last, func->cold) && same_module(last->node->module, func->module))
@@ -104,7 +104,7 @@ static bool lies_at(const struct graph *graph, const struct func *func, const st
 
 	for (size_t i = 0; i < graph->paths->funcs.count; i++) {
 		const struct func *other = graph->paths->funcs.all[i];
-		const struct naming *only = next_candidate(graph, other, NULL);
+		const struct node_name *only = next_candidate(graph, other, NULL);
 		const struct routine *anchor = only ? code_of(only, other->cold) : NULL;
 
 		if (!anchor || !same_module(other->module, func->module) ||
@@ -117,48 +117,48 @@ static bool lies_at(const struct graph *graph, const struct func *func, const st
 	return !anchored && (func->address - twin->start) % SMALLEST_PAGE == 0;
 }
 
-static const struct naming *find_routine(const struct graph *graph, const struct func *func)
+static const struct node_name *find_routine(const struct graph *graph, const struct func *func)
 {
-	const struct naming *naming = next_candidate(graph, func, NULL), *found = NULL;
+	const struct node_name *named = next_candidate(graph, func, NULL), *found = NULL;
 
-	if (!naming || !next_candidate(graph, func, naming))
-		return naming;
-	for (; naming; naming = next_candidate(graph, func, naming)) {
-		if (!lies_at(graph, func, code_of(naming, func->cold)))
+	if (!named || !next_candidate(graph, func, named))
+		return named;
+	for (; named; named = next_candidate(graph, func, named)) {
+		if (!lies_at(graph, func, code_of(named, func->cold)))
 			continue;
 		if (found)
 			return NULL;
-		found = naming;
+		found = named;
 	}
 	return found;
 }
 
 static void add_func(struct graph *graph, const struct func *func)
 {
-	const struct naming *naming = find_routine(graph, func);
+	const struct node_name *named = find_routine(graph, func);
 
 	/* The code can tell whose a cold part is, where the recording could not. */
-	if (!naming || (!func->cold && naming->node->func && !naming->node->func->cold))
-		naming = graph_add_name(graph, func->name,
+	if (!named || (!func->cold && named->node->func && !named->node->func->cold))
+		named = graph_add_name(graph, func->name,
 					graph_add_node(graph, func->name, func->module));
-	if (!func->cold || !naming->node->func)
-		naming->node->func = func;
-	naming->node->ran = true;
-	map_put(&graph->by_func, func->index, (void *)naming);
+	if (!func->cold || !named->node->func)
+		named->node->func = func;
+	named->node->ran = true;
+	map_put(&graph->by_func, func->index, (void *)named);
 }
 
 /* What the linker would take: a global of one of the modules, or else what lies outside them. */
 static struct node *import(struct graph *graph, const char *name)
 {
-	const struct naming *naming = NULL;
+	const struct node_name *named = NULL;
 	struct node *outside = NULL;
 
-	while ((naming = graph_named(graph, name, naming))) {
-		if (naming->global)
-			return naming->node;
-		if (!naming->routine &&
-		    (!outside || node_calls(naming->node) > node_calls(outside)))
-			outside = naming->node;
+	while ((named = graph_named(graph, name, named))) {
+		if (named->global)
+			return named->node;
+		if (!named->routine &&
+		    (!outside || node_calls(named->node) > node_calls(outside)))
+			outside = named->node;
 	}
 	if (!outside) {
 		outside = graph_add_node(graph, name, NULL);
@@ -167,30 +167,30 @@ static struct node *import(struct graph *graph, const char *name)
 	return outside;
 }
 
-static struct node *target_of(struct graph *graph, const struct departure *departure)
+static struct node *target_of(struct graph *graph, const struct call_insn *insn)
 {
-	return departure->target ? node_of_routine(graph, departure->target) :
-				   import(graph, departure->name);
+	return insn->target ? node_of_routine(graph, insn->target) :
+				   import(graph, insn->name);
 }
 
-static void add_departures(struct graph *graph, const struct routine *routine)
+static void add_call_insns(struct graph *graph, const struct routine *routine)
 {
 	struct node *node = node_of_routine(graph, routine);
 
-	for (size_t i = 0; i < routine->nr_departures; i++) {
-		const struct departure *departure = &routine->departures[i];
+	for (size_t i = 0; i < routine->nr_call_insns; i++) {
+		const struct call_insn *insn = &routine->call_insns[i];
 		struct arc *arc;
 
-		if (departure->indirect) {
+		if (insn->indirect) {
 			array_add(node->indirects, node->nr_indirects, (struct indirect){
-				.routine = routine, .departure = departure
+				.routine = routine, .insn = insn
 			});
 			continue;
 		}
-		arc = graph_arc(graph, node, target_of(graph, departure));
+		arc = graph_arc(graph, node, target_of(graph, insn));
 		arc->in_code = true;
-		arc->unconditional |= !departure->alternative;
-		arc->ways |= departure->call ? ARC_CALL : ARC_TAIL;
+		arc->unconditional |= !insn->alternative;
+		arc->ways |= insn->call ? ARC_CALL : ARC_TAIL;
 	}
 }
 
@@ -217,37 +217,37 @@ static void add_target(struct indirect *indirect, struct node *node, u64 calls)
  * The kernel patches thunks and paravirt sites into shorter calls, so a return
  * address may lie anywhere in the instruction that the file has.
  */
-static bool returns_to(const struct departure *departure, u64 offset)
+static bool returns_to(const struct call_insn *insn, u64 offset)
 {
-	return departure->call && offset > departure->offset &&
-	       offset <= departure->offset + departure->size;
+	return insn->call && offset > insn->offset &&
+	       offset <= insn->offset + insn->size;
 }
 
 /* Returns the way from @maker to @to that a return address stands for, or 0 if it has no call. */
-static unsigned int follow_call(struct graph *graph, const struct naming *maker,
+static unsigned int follow_call(struct graph *graph, const struct node_name *maker,
 				const struct call_site *site, struct node *to)
 {
 	const struct routine *code = code_of(maker, site->cold);
-	const struct departure *other = NULL;
+	const struct call_insn *other = NULL;
 	struct node *node = maker->node;
 	size_t others = 0;
 
-	for (size_t i = 0; i < code->nr_departures; i++) {
-		const struct departure *departure = &code->departures[i];
+	for (size_t i = 0; i < code->nr_call_insns; i++) {
+		const struct call_insn *insn = &code->call_insns[i];
 
-		if (departure->indirect || !returns_to(departure, site->offset))
+		if (insn->indirect || !returns_to(insn, site->offset))
 			continue;
-		if (target_of(graph, departure) == to) {
+		if (target_of(graph, insn) == to) {
 			take(graph_arc(graph, node, to), ARC_CALL);
 			return ARC_CALL;
 		}
-		other = departure;
+		other = insn;
 		others++;
 	}
 	to->jumped_to = true;
 	for (size_t i = 0; i < node->nr_indirects; i++) {
 		if (node->indirects[i].routine != code ||
-		    !returns_to(node->indirects[i].departure, site->offset))
+		    !returns_to(node->indirects[i].insn, site->offset))
 			continue;
 		add_target(&node->indirects[i], to, site->calls);
 		take(graph_arc(graph, node, to), ARC_INDIRECT);
@@ -269,7 +269,7 @@ static unsigned int follow_jump(struct arc *arc, const struct call_site *site)
 		return ARC_TAIL;
 	arc->to->jumped_to = true;
 	for (size_t i = 0; i < arc->from->nr_indirects; i++) {
-		if (!arc->from->indirects[i].departure->call) {
+		if (!arc->from->indirects[i].insn->call) {
 			only = &arc->from->indirects[i];
 			jumps++;
 		}
@@ -288,14 +288,14 @@ static unsigned int follow_jump(struct arc *arc, const struct call_site *site)
 /* Returns how many of the calls came from where the code has none. */
 static u64 add_edge(struct graph *graph, const struct edge *edge)
 {
-	struct arc *arc = graph_arc(graph, naming_of(graph, edge->from)->node,
-				    naming_of(graph, edge->to)->node);
+	struct arc *arc = graph_arc(graph, name_of(graph, edge->from)->node,
+				    name_of(graph, edge->to)->node);
 	u64 strays = 0;
 
 	arc->calls += edge->calls;
 	arc->total_ns += edge->total_ns;
 	for (const struct call_site *site = edge->sites; site; site = site->next) {
-		const struct naming *maker = naming_of(graph, site->maker);
+		const struct node_name *maker = name_of(graph, site->maker);
 		unsigned int way = ARC_CALL;
 
 		if (site->kind == EDGE_TAIL) {
@@ -348,12 +348,12 @@ int graph_build(struct graph *graph, const struct paths *paths, const struct cov
 		add_func(graph, paths->funcs.all[i]);
 	for (size_t i = 0; i < nr_codes; i++) {
 		for (size_t j = 0; j < codes[i]->count; j++)
-			add_departures(graph, &codes[i]->routines[j]);
+			add_call_insns(graph, &codes[i]->routines[j]);
 	}
 	if (paths)
 		add_edges(graph);
 	if (paths && coverage && nr_codes)
-		graph_judge(graph, coverage);
+		graph_apply_coverage(graph, coverage);
 	graph_finish(graph);
 	return 0;
 }

@@ -27,14 +27,14 @@ struct pass {
 	struct iterations *iterations;
 	struct source *source;
 	u64 nr_calls, nr_ranges;
-	struct subject any;	/* all functions as one */
+	struct range_item any;	/* all functions as one */
 	struct map threads;
 	struct thread *open;
 };
 
 struct open_call {
 	u64 number;
-	struct subject *subject;	/* if its time counts */
+	struct range_item *item;	/* if its time counts */
 	bool covered;			/* its time, or that of a call around it, counts */
 };
 
@@ -45,73 +45,73 @@ static struct open_call *open_of(struct call *call)
 
 static void iteration_clear(struct iteration *iteration)
 {
-	tallies_free(&iteration->spans);
-	tallies_free(&iteration->funcs);
+	range_stats_free(&iteration->spans);
+	range_stats_free(&iteration->funcs);
 	*iteration = (struct iteration){ 0 };
 }
 
-static struct subject *func_subject(struct pass *pass, const struct kft_event *entry)
+static struct range_item *func_item(struct pass *pass, const struct kft_event *entry)
 {
 	struct iterations *iterations = pass->iterations;
 	const struct symbol *symbol = symbols_find(pass->source->symbols, entry->func, entry->ns);
 	const struct func *func = funcs_get(&iterations->paths.funcs, symbol, entry->func);
-	struct subject *subject = map_get(&iterations->by_func, func->index);
+	struct range_item *item = map_get(&iterations->by_func, func->index);
 
-	if (!subject) {
-		subject = xcalloc(1, sizeof(*subject));
-		subject->func = func;
-		map_put(&iterations->by_func, func->index, subject);
+	if (!item) {
+		item = xcalloc(1, sizeof(*item));
+		item->func = func;
+		map_put(&iterations->by_func, func->index, item);
 	}
-	return subject;
+	return item;
 }
 
 static int by_name(const void *one, const void *other)
 {
-	const struct subject *a = one, *b = other;
+	const struct range_item *a = one, *b = other;
 
 	if (a->name_size != b->name_size)
 		return a->name_size < b->name_size ? -1 : 1;
 	return memcmp(a->name, b->name, a->name_size);
 }
 
-static const struct subject *name_subject(struct iterations *iterations,
+static const struct range_item *name_item(struct iterations *iterations,
 					  const struct marker *marker)
 {
-	struct subject key = { .name = marker->name, .name_size = marker->name_size }, *subject;
-	struct subject **found = tfind(&key, &iterations->by_name, by_name);
+	struct range_item key = { .name = marker->name, .name_size = marker->name_size }, *item;
+	struct range_item **found = tfind(&key, &iterations->by_name, by_name);
 
 	if (found)
 		return *found;
-	subject = xcalloc(1, sizeof(*subject) + key.name_size);
-	subject->name = memcpy(subject + 1, key.name, key.name_size);
-	subject->name_size = key.name_size;
-	if (!tsearch(subject, &iterations->by_name, by_name))
+	item = xcalloc(1, sizeof(*item) + key.name_size);
+	item->name = memcpy(item + 1, key.name, key.name_size);
+	item->name_size = key.name_size;
+	if (!tsearch(item, &iterations->by_name, by_name))
 		abort();
-	return subject;
+	return item;
 }
 
-/* The part of @iteration so far in which @subject has been running without a break. */
-static u64 running_ns(const struct pass *pass, const struct subject *subject,
+/* The part of @iteration so far in which @item has been running without a break. */
+static u64 running_ns(const struct pass *pass, const struct range_item *item,
 		      const struct iteration *iteration)
 {
-	u64 from = subject->since_ns > iteration->begin.ns ? subject->since_ns :
+	u64 from = item->since_ns > iteration->begin.ns ? item->since_ns :
 		   iteration->begin.ns;
 
 	return pass->calls.now_ns > from ? pass->calls.now_ns - from : 0;
 }
 
-/* A call is over. Its time is added when no other of @subject is left running. */
-static void count_call(struct pass *pass, const struct subject *subject, bool timed)
+/* A call is over. Its time is added when no other of @item is left running. */
+static void count_call(struct pass *pass, const struct range_item *item, bool timed)
 {
 	struct thread *thread;
 
 	for (thread = pass->open; thread; thread = thread->next_open) {
 		struct iteration *iteration = &thread->iteration;
 
-		tally_add(tally_of(&iteration->funcs, subject), 1,
-			  timed && !subject->open ? running_ns(pass, subject, iteration) : 0,
+		range_stat_add(range_stat_of(&iteration->funcs, item), 1,
+			  timed && !item->open ? running_ns(pass, item, iteration) : 0,
 			  timed);
-		tally_add(&iteration->funcs.sum, 1,
+		range_stat_add(&iteration->funcs.sum, 1,
 			  timed && !pass->any.open ? running_ns(pass, &pass->any, iteration) : 0,
 			  timed);
 	}
@@ -124,14 +124,14 @@ static void count_running(struct pass *pass, struct iteration *iteration)
 
 	if (!pass->any.open)
 		return;
-	tally_add(&iteration->funcs.sum, pass->any.open, running_ns(pass, &pass->any, iteration),
+	range_stat_add(&iteration->funcs.sum, pass->any.open, running_ns(pass, &pass->any, iteration),
 		  true);
 	for (i = 0; i < iterations->paths.funcs.count; i++) {
-		const struct subject *subject = map_get(&iterations->by_func, i);
+		const struct range_item *item = map_get(&iterations->by_func, i);
 
-		if (subject && subject->open)
-			tally_add(tally_of(&iteration->funcs, subject), subject->open,
-				  running_ns(pass, subject, iteration), true);
+		if (item && item->open)
+			range_stat_add(range_stat_of(&iteration->funcs, item), item->open,
+				  running_ns(pass, item, iteration), true);
 	}
 }
 
@@ -214,8 +214,8 @@ static void add_to_sum(struct iterations *iterations, const struct iteration *it
 		iterations->shortest_ns = iteration->total_ns;
 	iterations->longest_ns = MAX(iterations->longest_ns, iteration->total_ns);
 	iterations->sum.total_ns = add_capped(iterations->sum.total_ns, iteration->total_ns);
-	tallies_add(&iterations->sum.spans, &iteration->spans);
-	tallies_add(&iterations->sum.funcs, &iteration->funcs);
+	range_stats_add(&iterations->sum.spans, &iteration->spans);
+	range_stats_add(&iterations->sum.funcs, &iteration->funcs);
 }
 
 static void end_range(struct pass *pass, const struct kft_event *event)
@@ -282,17 +282,17 @@ static void add_marker(struct pass *pass, const struct kft_event *event)
 	struct thread *owner = marker.kind == MARKER_SPAN ? owner_of_span(pass, event) : NULL;
 
 	if (owner) {
-		struct tallies *spans = &owner->iteration.spans;
+		struct range_stats *spans = &owner->iteration.spans;
 
-		tally_add(tally_of(spans, name_subject(iterations, &marker)), 1, marker.duration_ns,
+		range_stat_add(range_stat_of(spans, name_item(iterations, &marker)), 1, marker.duration_ns,
 			  true);
-		tally_add(&spans->sum, 1, marker.duration_ns, true);
+		range_stat_add(&spans->sum, 1, marker.duration_ns, true);
 	} else if (marker.kind == MARKER_BEGIN && named) {
 		begin_range(pass, event);
 	} else if (marker.kind == MARKER_END && named) {
 		end_range(pass, event);
 	} else if (marker.kind == MARKER_BEGIN && !iterations->other.name) {
-		iterations->other = *name_subject(iterations, &marker);
+		iterations->other = *name_item(iterations, &marker);
 	}
 }
 
@@ -309,7 +309,7 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 	if (event->type == KFT_REC_MARKER)
 		add_marker(pass, event);
 	if (event->type == KFT_REC_ENTRY && wants(pass, event, NULL))
-		count_call(pass, func_subject(pass, event), false);
+		count_call(pass, func_item(pass, event), false);
 	if (event->type != KFT_REC_LOST)
 		return;
 	pass->iterations->paths.gaps++;
@@ -318,10 +318,10 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 		thread->iteration.incomplete = true;
 }
 
-static void start_running(struct subject *subject, u64 ns)
+static void start_running(struct range_item *item, u64 ns)
 {
-	if (!subject->open++)
-		subject->since_ns = ns;
+	if (!item->open++)
+		item->since_ns = ns;
 }
 
 static size_t unreturned_near(const struct iterations *iterations, u64 number)
@@ -343,26 +343,26 @@ static void on_begin(struct calls *calls, struct track *track, struct call *call
 		return;
 	if (unreturned || !(entry->call & KFT_CALL_RETURNS)) {
 		pass->iterations->paths.unreturned += !(entry->call & KFT_CALL_INFERRED);
-		count_call(pass, func_subject(pass, entry), false);
+		count_call(pass, func_item(pass, entry), false);
 		return;
 	}
 	open->covered = true;
-	open->subject = func_subject(pass, entry);
-	start_running(open->subject, entry->ns);
+	open->item = func_item(pass, entry);
+	start_running(open->item, entry->ns);
 	start_running(&pass->any, entry->ns);
 }
 
 static void on_end(struct calls *calls, struct track *track, struct call *call, enum call_end how,
 		   const struct kft_event *exit)
 {
-	struct subject *subject = open_of(call)->subject;
+	struct range_item *item = open_of(call)->item;
 	struct pass *pass = (struct pass *)calls;
 
-	if (!subject)
+	if (!item)
 		return;
-	subject->open--;
+	item->open--;
 	pass->any.open--;
-	count_call(pass, subject, true);
+	count_call(pass, item, true);
 }
 
 static void on_orphan(struct calls *calls, struct track *track, const struct kft_event *exit)
@@ -404,7 +404,7 @@ static void survey(struct iterations *iterations, struct source *source)
 	while ((event = calls_next(&pass.calls))) {
 		/* Labels depend on all the functions there are. */
 		if (event->type == KFT_REC_CALL || event->type == KFT_REC_ENTRY)
-			func_subject(&pass, event);
+			func_item(&pass, event);
 	}
 	calls_finish(&pass.calls);
 	funcs_end_source(&iterations->paths.funcs);

@@ -14,7 +14,7 @@
 struct iteration {
 	struct kft_event begin;		/* without its text */
 	u64 total_ns;
-	struct tallies spans, funcs;
+	struct range_stats spans, funcs;
 	bool incomplete;		/* events were lost during it */
 };
 
@@ -32,7 +32,7 @@ struct iterations {
 	struct paths paths;		/* has only the functions and the counts of losses */
 	u64 unclosed, unopened, enclosing, unselected;	/* ranges that were left out */
 	u64 stray_spans, ambiguous_spans;		/* and spans */
-	struct subject other;		/* the first range with another name, for a hint */
+	struct range_item other;		/* the first range with another name, for a hint */
 
 	struct map unreturned;		/* bitmaps, not pointers; a bit for each call */
 	struct map by_func;

@@ -5,7 +5,7 @@
 /* Paths are allocated so many at a time, which saves malloc()'s header on each. */
 #define PATHS_IN_BATCH	256
 
-struct reading {
+struct pass {
 	struct calls calls;
 	struct paths *paths;
 	struct source *source;
@@ -18,9 +18,9 @@ struct open_call {
 	bool wanted;
 };
 
-static struct reading *reading_of(struct calls *calls)
+static struct pass *pass_of(struct calls *calls)
 {
-	return (struct reading *)calls;
+	return (struct pass *)calls;
 }
 
 static struct open_call *open_of(const struct call *call)
@@ -28,10 +28,10 @@ static struct open_call *open_of(const struct call *call)
 	return (struct open_call *)call->data;
 }
 
-static struct func *callee_of(struct reading *reading, const struct kft_event *event)
+static struct func *callee_of(struct pass *pass, const struct kft_event *event)
 {
-	return funcs_get(&reading->paths->funcs,
-			 symbols_find(reading->source->symbols, event->func, event->ns),
+	return funcs_get(&pass->paths->funcs,
+			 symbols_find(pass->source->symbols, event->func, event->ns),
 			 event->func);
 }
 
@@ -132,14 +132,14 @@ static bool is_cold_part_of(const struct symbol *symbol, const struct func *open
 }
 
 /* Counts a call that ends @path. @open is the recorded call around it, or NULL. */
-static void count_call(struct reading *reading, const struct kft_event *entry, struct path *path,
+static void count_call(struct pass *pass, const struct kft_event *entry, struct path *path,
 		       struct func *open, u64 ns)
 {
-	const struct symbol *symbol = symbols_find_caller(reading->source->symbols, entry->caller,
+	const struct symbol *symbol = symbols_find_caller(pass->source->symbols, entry->caller,
 							  entry->ns);
 	struct call_site site = {
 		.maker = is_cold_part_of(symbol, open) ? open :
-			 funcs_get(&reading->paths->funcs, symbol, entry->caller),
+			 funcs_get(&pass->paths->funcs, symbol, entry->caller),
 		.offset = symbol ? entry->caller - symbol->address : 0,
 		.cold = symbol && symbol->cold,
 	};
@@ -148,9 +148,9 @@ static void count_call(struct reading *reading, const struct kft_event *entry, s
 	path->calls++;
 	path->func->calls++;
 	path->func->total_ns += ns;
-	if (reading->paths->no_edges)
+	if (pass->paths->no_edges)
 		return;
-	edge = edge_between(reading->paths, open ?: site.maker, path->func);
+	edge = edge_between(pass->paths, open ?: site.maker, path->func);
 	if (edge->from->is_gap_mark)
 		site.kind = EDGE_GAP;
 	else if (open && (entry->call & KFT_CALL_TAIL))
@@ -162,24 +162,24 @@ static void count_call(struct reading *reading, const struct kft_event *entry, s
 	edge->total_ns += ns;
 }
 
-static bool wants(struct reading *reading, const struct kft_event *event, struct call *call)
+static bool wants(struct pass *pass, const struct kft_event *event, struct call *call)
 {
-	return paths_filter_wants(reading->filter, reading->source, event, call);
+	return paths_filter_wants(pass->filter, pass->source, event, call);
 }
 
 static void on_begin(struct calls *calls, struct track *track, struct call *call)
 {
 	const struct open_call *parent = call->parent ? open_of(call->parent) : NULL;
-	struct reading *reading = reading_of(calls);
-	struct paths *paths = reading->paths;
+	struct pass *pass = pass_of(calls);
+	struct paths *paths = pass->paths;
 	struct func *func;
 
 	if (call->is_gap_mark) {
 		open_of(call)->wanted = parent && parent->wanted;
 		func = funcs_gap_mark(&paths->funcs);
 	} else {
-		open_of(call)->wanted = wants(reading, &call->entry.event, call);
-		func = callee_of(reading, &call->entry.event);
+		open_of(call)->wanted = wants(pass, &call->entry.event, call);
+		func = callee_of(pass, &call->entry.event);
 	}
 	open_of(call)->path = step(paths, parent ? parent->path : &paths->root, func);
 }
@@ -224,8 +224,8 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		   const struct kft_event *exit)
 {
 	struct open_call *parent = call->parent ? open_of(call->parent) : NULL;
-	const struct paths_filter *filter = reading_of(calls)->filter;
-	struct paths *paths = reading_of(calls)->paths;
+	const struct paths_filter *filter = pass_of(calls)->filter;
+	struct paths *paths = pass_of(calls)->paths;
 	struct path *path = open_of(call)->path;
 	u64 ns = calls->times.total_ns;
 	bool counts = open_of(call)->wanted && !call->is_gap_mark &&
@@ -242,7 +242,7 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		return;
 	}
 	path->total_ns += ns;
-	count_call(reading_of(calls), &call->entry.event, path, parent ? parent->path->func : NULL,
+	count_call(pass_of(calls), &call->entry.event, path, parent ? parent->path->func : NULL,
 		   inside_itself(call) ? 0 : ns);
 	paths->unplaced += parent && call->parent->is_gap_mark;
 	if (!exit) {
@@ -260,42 +260,42 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 
 static void on_orphan(struct calls *calls, struct track *track, const struct kft_event *exit)
 {
-	reading_of(calls)->paths->orphans += wants(reading_of(calls), exit, track->top);
+	pass_of(calls)->paths->orphans += wants(pass_of(calls), exit, track->top);
 }
 
-static struct path *step_to_frame(struct reading *reading, struct path *path,
+static struct path *step_to_frame(struct pass *pass, struct path *path,
 				  struct kft_frame frame, u64 ns)
 {
-	const struct symbol *symbol = source_frame_symbol(reading->source, frame, ns);
+	const struct symbol *symbol = source_frame_symbol(pass->source, frame, ns);
 
-	return step(reading->paths, path, funcs_get(&reading->paths->funcs, symbol, frame.address));
+	return step(pass->paths, path, funcs_get(&pass->paths->funcs, symbol, frame.address));
 }
 
-static void add_entry(struct reading *reading, const struct kft_event *entry)
+static void add_entry(struct pass *pass, const struct kft_event *entry)
 {
-	struct path *path = &reading->paths->root;
+	struct path *path = &pass->paths->root;
 	unsigned int i;
 
 	for (i = entry->nr_frames; i--;)
-		path = step_to_frame(reading, path, kft_event_frame(entry, i), entry->ns);
+		path = step_to_frame(pass, path, kft_event_frame(entry, i), entry->ns);
 	if (!entry->nr_frames)
-		path = step_to_frame(reading, path, (struct kft_frame){ .address = entry->caller },
+		path = step_to_frame(pass, path, (struct kft_frame){ .address = entry->caller },
 				     entry->ns);
-	count_call(reading, entry, step(reading->paths, path, callee_of(reading, entry)), NULL, 0);
+	count_call(pass, entry, step(pass->paths, path, callee_of(pass, entry)), NULL, 0);
 }
 
 static void on_other(struct calls *calls, const struct kft_event *event)
 {
-	struct reading *reading = reading_of(calls);
+	struct pass *pass = pass_of(calls);
 
 	if (event->type == KFT_REC_MARKER || event->type == KFT_REC_TRIGGER ||
-	    !wants(reading, event, NULL))
+	    !wants(pass, event, NULL))
 		return;
-	if (event->type == KFT_REC_ENTRY && !reading->filter->by_duration)
-		add_entry(reading, event);
+	if (event->type == KFT_REC_ENTRY && !pass->filter->by_duration)
+		add_entry(pass, event);
 	if (event->type == KFT_REC_LOST) {
-		reading->paths->gaps++;
-		reading->paths->lost += event->count;
+		pass->paths->gaps++;
+		pass->paths->lost += event->count;
 	}
 }
 
@@ -339,13 +339,13 @@ static void link_and_sum(struct paths *paths)
 
 void paths_read(struct paths *paths, struct source *source, const struct paths_filter *filter)
 {
-	struct reading reading = {
+	struct pass pass = {
 		.calls = { .ops = &ops, .ahead.source = source },
 		.paths = paths, .source = source, .filter = filter,
 	};
 
-	calls_read(&reading.calls);
-	paths->forgotten += reading.calls.forgotten;
+	calls_read(&pass.calls);
+	paths->forgotten += pass.calls.forgotten;
 	paths->partial |= source->cut || source->incomplete;
 	funcs_end_source(&paths->funcs);
 	link_and_sum(paths);

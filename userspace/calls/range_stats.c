@@ -10,40 +10,40 @@ u64 add_capped(u64 sum, u64 more)
 	return more > SUM_MAX - sum ? SUM_MAX : sum + more;
 }
 
-void tally_add(struct tally *tally, u64 count, u64 ns, bool timed)
+void range_stat_add(struct range_stat *stat, u64 count, u64 ns, bool timed)
 {
-	tally->count += count;
-	tally->ns = add_capped(tally->ns, ns);
-	tally->timed |= timed;
+	stat->count += count;
+	stat->ns = add_capped(stat->ns, ns);
+	stat->timed |= timed;
 }
 
-struct tally *tally_of(struct tallies *tallies, const struct subject *subject)
+struct range_stat *range_stat_of(struct range_stats *stats, const struct range_item *item)
 {
-	struct tally *tally = map_get(&tallies->by_subject, (size_t)subject);
+	struct range_stat *stat = map_get(&stats->by_item, (size_t)item);
 
-	if (!tally) {
-		tally = xcalloc(1, sizeof(*tally));
-		tally->subject = subject;
-		array_add(tallies->all, tallies->count, tally);
-		map_put(&tallies->by_subject, (size_t)subject, tally);
+	if (!stat) {
+		stat = xcalloc(1, sizeof(*stat));
+		stat->item = item;
+		array_add(stats->all, stats->count, stat);
+		map_put(&stats->by_item, (size_t)item, stat);
 	}
-	return tally;
+	return stat;
 }
 
-void tallies_add(struct tallies *sum, const struct tallies *more)
+void range_stats_add(struct range_stats *sum, const struct range_stats *more)
 {
 	size_t i;
 
 	for (i = 0; i < more->count; i++) {
-		const struct tally *tally = more->all[i];
+		const struct range_stat *stat = more->all[i];
 
-		tally_add(tally_of(sum, tally->subject), tally->count, tally->ns, tally->timed);
+		range_stat_add(range_stat_of(sum, stat->item), stat->count, stat->ns, stat->timed);
 	}
-	tally_add(&sum->sum, more->sum.count, more->sum.ns, more->sum.timed);
+	range_stat_add(&sum->sum, more->sum.count, more->sum.ns, more->sum.timed);
 }
 
-void tallies_free(struct tallies *tallies)
+void range_stats_free(struct range_stats *stats)
 {
-	map_clear(&tallies->by_subject, free);
-	free(tallies->all);
+	map_clear(&stats->by_item, free);
+	free(stats->all);
 }

@@ -6,7 +6,7 @@
 #include "calls/funcs.h"
 
 /* A span's name, or a function. */
-struct subject {
+struct range_item {
 	const struct func *func;	/* NULL for a span */
 	const char *name;		/* a span's: any bytes, not terminated */
 	size_t name_size;
@@ -14,29 +14,29 @@ struct subject {
 	u64 since_ns;			/* and since when there has been one */
 };
 
-struct tally {
-	const struct subject *subject;
+struct range_stat {
+	const struct range_item *item;
 	u64 count;
 	u64 ns;
 	bool timed;
 };
 
-struct tallies {
-	struct tally **all;		/* in order of appearance; a user may sort them */
+struct range_stats {
+	struct range_stat **all;		/* in order of appearance; a user may sort them */
 	size_t count;
-	struct map by_subject;
-	struct tally sum;		/* for functions, time in which several ran counts once */
+	struct map by_item;
+	struct range_stat sum;		/* for functions, time in which several ran counts once */
 };
 
 /* An addition that stops at 2^63 - 1 rather than wrap. */
 u64 add_capped(u64 sum, u64 more);
 
-void tally_add(struct tally *tally, u64 count, u64 ns, bool timed);
+void range_stat_add(struct range_stat *stat, u64 count, u64 ns, bool timed);
 
-/* The tally of @subject, which is made if there is none. */
-struct tally *tally_of(struct tallies *tallies, const struct subject *subject);
+/* The stat of @item, which is made if there is none. */
+struct range_stat *range_stat_of(struct range_stats *stats, const struct range_item *item);
 
-void tallies_add(struct tallies *sum, const struct tallies *more);
-void tallies_free(struct tallies *tallies);
+void range_stats_add(struct range_stats *sum, const struct range_stats *more);
+void range_stats_free(struct range_stats *stats);
 
 #endif /* CALLS_RANGE_STATS_H */

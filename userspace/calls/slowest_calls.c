@@ -2,9 +2,9 @@
 #include "base/memory.h"
 #include "calls/slowest_calls.h"
 
-struct hunt {
-	struct calls calls;	/* first, so that a callback finds the hunt */
-	struct specimens *specimens;
+struct pass {
+	struct calls calls;	/* first, so that a callback finds the pass */
+	struct slowest_calls *found;
 	struct funcs *funcs;
 	struct source *source;
 	const struct paths_filter *filter;
@@ -12,7 +12,7 @@ struct hunt {
 
 struct open_call {
 	struct branch *branch;		/* NULL outside every candidate */
-	struct specimen *specimen;	/* if the call is a candidate itself */
+	struct call_tree *tree;	/* if the call is a candidate itself */
 };
 
 static struct open_call *open_of(struct call *call)
@@ -43,7 +43,7 @@ static struct branch *step(struct branch *parent, const struct func *func)
 	return *link;
 }
 
-static void graft(struct branch *parent, const struct branch *from)
+static void add_subtree(struct branch *parent, const struct branch *from)
 {
 	struct branch *to = step(parent, from->func);
 	const struct branch *child;
@@ -53,73 +53,73 @@ static void graft(struct branch *parent, const struct branch *from)
 	to->total_ns += from->total_ns;
 	to->self_ns += from->self_ns;
 	for (child = from->children; child; child = child->sibling)
-		graft(to, child);
+		add_subtree(to, child);
 }
 
-static void prune(struct branch *branch)
+static void free_children(struct branch *branch)
 {
 	while (branch->children) {
 		struct branch *child = branch->children;
 
 		branch->children = child->sibling;
-		prune(child);
+		free_children(child);
 		free(child);
 	}
 }
 
-static void release(struct specimen *specimen)
+static void release(struct call_tree *tree)
 {
-	if (!specimen || --specimen->users)
+	if (!tree || --tree->users)
 		return;
-	prune(&specimen->root);
-	event_forget(&specimen->entry);
-	event_forget(&specimen->exit);
-	free(specimen);
+	free_children(&tree->root);
+	event_forget(&tree->entry);
+	event_forget(&tree->exit);
+	free(tree);
 }
 
-static u64 off_typical(const struct specimens *specimens, const struct specimen *specimen)
+static u64 distance_from_typical(const struct slowest_calls *found, const struct call_tree *tree)
 {
-	u64 ns = specimen->root.total_ns;
+	u64 ns = tree->root.total_ns;
 
-	return ns > specimens->typical_ns ? ns - specimens->typical_ns : specimens->typical_ns - ns;
+	return ns > found->typical_ns ? ns - found->typical_ns : found->typical_ns - ns;
 }
 
-static void offer(struct specimens *specimens, struct specimen *specimen)
+static void offer(struct slowest_calls *found, struct call_tree *tree)
 {
-	struct specimen **slowest = specimens->slowest;
-	size_t at = specimens->count;
+	struct call_tree **slowest = found->slowest;
+	size_t at = found->count;
 
-	if (!specimens->typical ||
-	    off_typical(specimens, specimen) < off_typical(specimens, specimens->typical)) {
-		release(specimens->typical);
-		specimens->typical = specimen;
-		specimen->users++;
+	if (!found->typical ||
+	    distance_from_typical(found, tree) < distance_from_typical(found, found->typical)) {
+		release(found->typical);
+		found->typical = tree;
+		tree->users++;
 	}
-	for (; at && slowest[at - 1]->root.total_ns < specimen->root.total_ns; at--)
+	for (; at && slowest[at - 1]->root.total_ns < tree->root.total_ns; at--)
 		slowest[at] = slowest[at - 1];
-	slowest[at] = specimen;
-	specimen->users++;
-	if (specimens->count < specimens->wanted)
-		specimens->count++;
+	slowest[at] = tree;
+	tree->users++;
+	if (found->count < found->wanted)
+		found->count++;
 	else
-		release(slowest[specimens->count]);
+		release(slowest[found->count]);
 }
 
 static void on_begin(struct calls *calls, struct track *track, struct call *call)
 {
-	struct hunt *hunt = (struct hunt *)calls;
+	struct pass *pass = (struct pass *)calls;
 	const struct kft_event *entry = &call->entry.event;
-	const struct func *func = call->is_gap_mark ? funcs_gap_mark(hunt->funcs) :
-		funcs_get(hunt->funcs, symbols_find(hunt->source->symbols, entry->func, entry->ns),
+	const struct func *func = call->is_gap_mark ? funcs_gap_mark(pass->funcs) :
+		funcs_get(pass->funcs, symbols_find(pass->source->symbols, entry->func, entry->ns),
 			  entry->func);
 	bool wanted = !call->is_gap_mark &&
-		      paths_filter_wants(hunt->filter, hunt->source, entry, call);
+		      paths_filter_wants(pass->filter, pass->source, entry, call);
 	struct open_call *open = open_of(call);
 
-	if (func == hunt->specimens->func && wanted) {
-		open->specimen = xcalloc(1, sizeof(*open->specimen));
-		open->specimen->users = 1;
-		open->branch = &open->specimen->root;
+	if (func == pass->found->func && wanted) {
+		open->tree = xcalloc(1, sizeof(*open->tree));
+		open->tree->users = 1;
+		open->branch = &open->tree->root;
 		open->branch->func = func;
 	} else if (call->parent && open_of(call->parent)->branch) {
 		open->branch = step(open_of(call->parent)->branch, func);
@@ -127,13 +127,13 @@ static void on_begin(struct calls *calls, struct track *track, struct call *call
 }
 
 /* The paths of unplaced calls are not kept, so their time is the gap mark's own here. */
-static void add_lost_time(struct hunt *hunt, struct branch *branch, const struct call_times *times)
+static void add_lost_time(struct pass *pass, struct branch *branch, const struct call_times *times)
 {
 	u64 ns = times->lost_ns + times->unplaced_ns;
 
 	if (!ns)
 		return;
-	branch = step(branch, funcs_gap_mark(hunt->funcs));
+	branch = step(branch, funcs_gap_mark(pass->funcs));
 	branch->total_ns += ns;
 	branch->self_ns += ns;
 }
@@ -141,11 +141,11 @@ static void add_lost_time(struct hunt *hunt, struct branch *branch, const struct
 static void on_end(struct calls *calls, struct track *track, struct call *call, enum call_end how,
 		   const struct kft_event *exit)
 {
-	struct hunt *hunt = (struct hunt *)calls;
+	struct pass *pass = (struct pass *)calls;
 	struct open_call *open = open_of(call);
 	struct open_call *above = call->parent ? open_of(call->parent) : NULL;
 	u64 ns = calls->times.total_ns;
-	struct specimen *specimen = open->specimen;
+	struct call_tree *tree = open->tree;
 
 	if (!open->branch)
 		return;
@@ -158,43 +158,43 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		open->branch->returned++;
 		open->branch->total_ns += ns;
 		open->branch->self_ns += calls->times.self_ns;
-		add_lost_time(hunt, open->branch, &calls->times);
+		add_lost_time(pass, open->branch, &calls->times);
 	}
-	if (!specimen)
+	if (!tree)
 		return;
 	/* A recursive call is a candidate, and also a part of the one around it. */
 	if (above && above->branch)
-		graft(above->branch, &specimen->root);
-	if (exit && (!hunt->filter->by_duration || ns > hunt->filter->slower_ns)) {
-		event_keep(&specimen->entry, &call->entry.event);
-		event_keep(&specimen->exit, exit);
-		specimen->spans_gap = call_spans_gap(calls, call);
-		offer(hunt->specimens, specimen);
+		add_subtree(above->branch, &tree->root);
+	if (exit && (!pass->filter->by_duration || ns > pass->filter->slower_ns)) {
+		event_keep(&tree->entry, &call->entry.event);
+		event_keep(&tree->exit, exit);
+		tree->spans_gap = call_spans_gap(calls, call);
+		offer(pass->found, tree);
 	}
-	release(specimen);
+	release(tree);
 }
 
-void specimens_read(struct specimens *specimens, struct funcs *funcs, struct source *source,
+void slowest_calls_read(struct slowest_calls *found, struct funcs *funcs, struct source *source,
 		    const struct paths_filter *filter)
 {
 	static const struct calls_ops ops = {
 		.call_size = sizeof(struct open_call), .begin = on_begin, .end = on_end,
 	};
-	struct hunt hunt = {
+	struct pass pass = {
 		.calls = { .ops = &ops, .ahead.source = source },
-		.specimens = specimens, .funcs = funcs, .source = source, .filter = filter,
+		.found = found, .funcs = funcs, .source = source, .filter = filter,
 	};
 
 	/* One more, for the call that is about to drop out. */
-	specimens->slowest = xcalloc(specimens->wanted + 1, sizeof(struct specimen *));
-	calls_read(&hunt.calls);
+	found->slowest = xcalloc(found->wanted + 1, sizeof(struct call_tree *));
+	calls_read(&pass.calls);
 	funcs_end_source(funcs);
 }
 
-void specimens_free(struct specimens *specimens)
+void slowest_calls_free(struct slowest_calls *found)
 {
-	while (specimens->count)
-		release(specimens->slowest[--specimens->count]);
-	release(specimens->typical);
-	free(specimens->slowest);
+	while (found->count)
+		release(found->slowest[--found->count]);
+	release(found->typical);
+	free(found->slowest);
 }

@@ -16,7 +16,7 @@ struct branch {
 	u64 total_ns, self_ns;
 };
 
-struct specimen {
+struct call_tree {
 	struct branch root;
 	struct kept_event entry, exit;
 	bool spans_gap;
@@ -24,20 +24,20 @@ struct specimen {
 };
 
 /* Starts zeroed but for the first three fields. */
-struct specimens {
+struct slowest_calls {
 	const struct func *func;
 	u64 typical_ns;
 	size_t wanted;
-	struct specimen **slowest;	/* the slowest first; of equals, the first to return */
+	struct call_tree **slowest;	/* the slowest first; of equals, the first to return */
 	size_t count;
-	struct specimen *typical;	/* the nearest to @typical_ns; NULL if @count is 0 */
+	struct call_tree *typical;	/* the nearest to @typical_ns; NULL if @count is 0 */
 };
 
 /* @filter chooses among the function's calls; all beneath a chosen one counts. */
-void specimens_read(struct specimens *specimens, struct funcs *funcs, struct source *source,
+void slowest_calls_read(struct slowest_calls *found, struct funcs *funcs, struct source *source,
 		    const struct paths_filter *filter);
 
-void specimens_free(struct specimens *specimens);
+void slowest_calls_free(struct slowest_calls *found);
 
 /* The child of @parent for @func, or NULL; so too if @parent is NULL. */
 const struct branch *branch_child(const struct branch *parent, const struct func *func);

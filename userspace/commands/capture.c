@@ -112,12 +112,12 @@ int capture_option(struct settings *settings, struct arg_specs *specs, int optio
 		settings_set(settings, SETTING_STACK, "1\n");
 		return 0;
 	case OPTION_ARG:
-		return arg_specs_add(specs, WISH_ARG, value);
+		return arg_specs_add(specs, SPEC_ARG, value);
 	case OPTION_OUT:
 		settings_set(settings, SETTING_GRAPH, "1\n");
-		return arg_specs_add(specs, WISH_OUT, value);
+		return arg_specs_add(specs, SPEC_OUT, value);
 	case OPTION_IF:
-		return arg_specs_add(specs, WISH_IF, value);
+		return arg_specs_add(specs, SPEC_IF, value);
 	case OPTION_TRIGGER:
 		if (!value[strspn(value, " \t")] || strchr(value, '\n'))
 			return complain("--trigger '%s': expected one line, such as call:FUNC or warn",

@@ -254,7 +254,7 @@ static int show_recording(struct request *request, struct code *const *codes, st
 	coverage_read(&coverage, &source->header);
 	narrow(&coverage, &request->selection);
 	/* Without a graph, -g keeps the roots' own calls and nothing beneath them. */
-	coverage.blind |= request->selection.roots.count && !source->origin.graph;
+	coverage.blind |= request->selection.roots.count && !source->info.graph;
 	coverage.damaged = paths.partial;
 	graph_note(&graph, totals_caveat(&paths));
 	if (request->modules.count && coverage.is_dump)

@@ -36,8 +36,8 @@ static int set_order(struct request *request, const char *key)
 	unsigned int i;
 
 	request->sorted = true;
-	for (i = 0; i < ARRAY_SIZE(figure_names); i++) {
-		if (!strcmp(key, figure_names[i])) {
+	for (i = 0; i < ARRAY_SIZE(column_names); i++) {
+		if (!strcmp(key, column_names[i])) {
 			request->view.order = i;
 			return 0;
 		}
@@ -199,7 +199,7 @@ static int show(struct request *request, struct writer *out)
 
 static int run(int argc, char **argv, struct writer *out)
 {
-	struct request request = { .view.order = FIGURE_TOTAL };
+	struct request request = { .view.order = PROFILE_TOTAL };
 	int status = EXIT_USAGE;
 
 	if (!parse(argc, argv, &request))

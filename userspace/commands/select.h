@@ -5,7 +5,7 @@
 
 #include <getopt.h>
 
-#include "views/selection.h"
+#include "calls/selection.h"
 
 enum {
 	SELECT_CPU = 512,

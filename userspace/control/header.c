@@ -83,7 +83,7 @@ int header_make(struct bytes *header, char *const *argv, const char *functions)
 	}
 	add_functions(header, functions);
 	add_build_ids(header);
-	origin_add_metadata(header);
+	trace_info_add_metadata(header);
 	settings_free(&settings);
 	return err;
 }

@@ -90,7 +90,7 @@ struct source *snapshot_open(struct typedb *typedb)
 		return NULL;
 	}
 	snapshot->blocks = xcalloc(snapshot->files.count, KFT_BLOCK_SIZE);
-	origin_from_metadata(&source->origin, &source->header);
+	trace_info_from_metadata(&source->info, &source->header);
 	source_add_blocks(source, snapshot->files.count, next_block);
 
 	/* Opening the snapshots fixed their last events, so names read now cover them all. */

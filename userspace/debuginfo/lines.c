@@ -32,7 +32,7 @@ struct lines *lines_new(const char *const *paths, size_t nr_paths)
 
 static void free_info(void *value)
 {
-	struct place *info = value;
+	struct source_location *info = value;
 
 	free(info->lines);
 	free(info);
@@ -129,7 +129,7 @@ static const char *bounded(const char *text)
 	return size > LINE_TEXT_MAX ? text + size - LINE_TEXT_MAX : text;
 }
 
-static void add_line(struct place *info, const char *function, const char *file,
+static void add_line(struct source_location *info, const char *function, const char *file,
 		     unsigned int number)
 {
 	array_add(info->lines, info->count, (struct source_line){
@@ -165,7 +165,7 @@ static int find_scopes(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die **scopes)
 	return count;
 }
 
-static void fill_info(struct place *info, struct binary *binary, Dwarf_Addr address)
+static void fill_info(struct source_location *info, struct binary *binary, Dwarf_Addr address)
 {
 	Dwarf_Die *unit, *scopes = NULL;
 	const char *file;
@@ -191,10 +191,10 @@ static void fill_info(struct place *info, struct binary *binary, Dwarf_Addr addr
 		info->count = 0;
 }
 
-const struct place *lines_find(struct lines *lines, const struct symbol *symbol, u64 address)
+const struct source_location *lines_find(struct lines *lines, const struct symbol *symbol, u64 address)
 {
 	struct image_lines *known;
-	struct place *info;
+	struct source_location *info;
 	Dwarf_Addr start;
 
 	if (!lines || !symbol)

@@ -55,7 +55,7 @@ static bool stays_inside(const struct scan *scan, const struct branch *branch,
 
 /* Fills in the target of a direct branch. Returns false if the branch does not count as a call. */
 static bool resolve_target(const struct scan *scan, const struct branch *branch,
-			   struct departure *insn)
+			   struct call_insn *insn)
 {
 	struct routine *target = code_func_at(scan->code, &branch->to);
 	const char *name = target ? target->name : branch->to.symbol;
@@ -91,7 +91,7 @@ static void add_branch(void *context, const struct branch *branch)
 {
 	const struct scan *scan = context;
 	struct routine *func = scan->func;
-	struct departure insn = {
+	struct call_insn insn = {
 		.offset = scan->position + branch->offset - scan->start,
 		.size = branch->size,
 		.call = branch->call,
@@ -105,7 +105,7 @@ static void add_branch(void *context, const struct branch *branch)
 		insn.name = xstrdup("paravirt");
 	if (insn.name)
 		code_clean_name(insn.name);
-	array_add(func->departures, func->nr_departures, insn);
+	array_add(func->call_insns, func->nr_call_insns, insn);
 }
 
 static void scan_bytes(struct scan *scan, size_t section, u64 start, u64 size)
@@ -127,9 +127,9 @@ static void scan_alternative(struct scan *scan, const struct code_address *origi
 		return;
 	scan->func = func;
 	scan->position = original->offset - func->start;
-	for (size_t i = 0; i < func->nr_departures; i++) {
-		if (func->departures[i].offset - scan->position < original_size)
-			func->departures[i].alternative = true;
+	for (size_t i = 0; i < func->nr_call_insns; i++) {
+		if (func->call_insns[i].offset - scan->position < original_size)
+			func->call_insns[i].alternative = true;
 	}
 	if (section->executable && replacement->offset <= section->size &&
 	    size <= section->size - replacement->offset)

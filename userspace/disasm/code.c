@@ -300,9 +300,9 @@ void code_free(struct code *code)
 	for (size_t i = 0; i < code->count; i++) {
 		struct routine *func = &code->routines[i];
 
-		for (size_t j = 0; j < func->nr_departures; j++)
-			free(func->departures[j].name);
-		free(func->departures);
+		for (size_t j = 0; j < func->nr_call_insns; j++)
+			free(func->call_insns[j].name);
+		free(func->call_insns);
 		free(func->name);
 	}
 	free(code->routines);

@@ -11,8 +11,8 @@ struct routine {
 	size_t section;
 	u64 start, size;
 	struct routine *whole;	/* the function that a .cold part or an alias is of; else itself */
-	struct departure *departures;
-	size_t nr_departures;
+	struct call_insn *call_insns;
+	size_t nr_call_insns;
 	size_t symbol;		/* its number in the symbol table */
 	size_t unit;		/* numbers the source file of a static function; else 0 */
 	bool alias;		/* an earlier symbol has the same address, and holds the calls */
@@ -20,7 +20,7 @@ struct routine {
 };
 
 /* A call, or a jump that leaves the function. */
-struct departure {
+struct call_insn {
 	u64 offset;		/* of the instruction, in its function */
 	unsigned int size;
 	bool call;

@@ -13,7 +13,7 @@
 
 const char *did_you_mean(const struct suggestions *found)
 {
-	static char text[64 * NEAREST_MAX + 32];
+	static char text[64 * SUGGESTIONS_MAX + 32];
 	size_t size = 0, i;
 
 	text[0] = '\0';

@@ -88,14 +88,14 @@ static int add_condition(struct rule *rule, const char *text, struct kft_parse_e
 	return 0;
 }
 
-int rule_add(struct rule *rule, enum wish_kind kind, const char *text,
+int rule_add(struct rule *rule, enum spec_kind kind, const char *text,
 	     struct kft_parse_error *error)
 {
-	bool at_return = kind == WISH_OUT;
+	bool at_return = kind == SPEC_OUT;
 	struct fetch fetch;
 
 	rule->scope.at_return = at_return;
-	if (kind == WISH_IF)
+	if (kind == SPEC_IF)
 		return add_condition(rule, text, error);
 	if (expression_compile(&rule->scope, text, &fetch, error))
 		return -EINVAL;

@@ -5,7 +5,7 @@
 
 #include "expr/operand.h"
 
-enum wish_kind { WISH_ARG, WISH_OUT, WISH_IF };
+enum spec_kind { SPEC_ARG, SPEC_OUT, SPEC_IF };
 
 struct rule_value {
 	char *name;
@@ -24,7 +24,7 @@ struct rule {
 };
 
 /* Adds an expression or a condition. Returns 0, or -EINVAL if the module would not take it. */
-int rule_add(struct rule *rule, enum wish_kind kind, const char *text,
+int rule_add(struct rule *rule, enum spec_kind kind, const char *text,
 	     struct kft_parse_error *error);
 
 /*

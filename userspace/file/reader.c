@@ -14,7 +14,7 @@
 #include "trace/metadata.h"
 
 /* One CPU's chunks. */
-struct lane {
+struct cpu_chunks {
 	u32 cpu;
 	u64 *offsets;
 	size_t count, next;
@@ -39,8 +39,8 @@ struct reader {
 	u64 size;
 	ZSTD_DCtx *zstd;
 	struct bytes stored;
-	struct lane **lanes;
-	unsigned int nr_lanes;
+	struct cpu_chunks **cpus;
+	unsigned int nr_cpus;
 };
 
 static bool read_at(const struct reader *reader, u64 offset, void *to, size_t size)
@@ -69,81 +69,81 @@ static void skip_chunk(struct reader *reader, u64 offset, const char *what)
 	reader->source.incomplete = true;
 }
 
-static void lane_damaged(struct reader *reader, struct lane *lane)
+static void skip_blocks(struct reader *reader, struct cpu_chunks *chunks)
 {
 	char what[32];
 
-	snprintf(what, sizeof(what), "events of CPU %u", lane->cpu);
-	skip_chunk(reader, lane->offsets[lane->next - 1], what);
-	unpack_free(&lane->unpacker);
-	lane->unpacker = (struct unpacker){ 0 };
+	snprintf(what, sizeof(what), "events of CPU %u", chunks->cpu);
+	skip_chunk(reader, chunks->offsets[chunks->next - 1], what);
+	unpack_free(&chunks->unpacker);
+	chunks->unpacker = (struct unpacker){ 0 };
 }
 
-/* Returns the size of the lane's next sound block, or 0. */
-static int read_block(struct reader *reader, struct lane *lane)
+/* Returns the size of the chunks's next sound block, or 0. */
+static int read_block(struct reader *reader, struct cpu_chunks *chunks)
 {
 	for (;;) {
-		int size = unpack_block(&lane->unpacker, lane->block.bytes);
+		int size = unpack_block(&chunks->unpacker, chunks->block.bytes);
 		struct chunk_head head;
 		u64 offset;
 
 		if (size > 0)
 			return size;
 		if (size < 0)
-			lane_damaged(reader, lane);
-		if (lane->next == lane->count)
+			skip_blocks(reader, chunks);
+		if (chunks->next == chunks->count)
 			return 0;
-		offset = lane->offsets[lane->next++];
+		offset = chunks->offsets[chunks->next++];
 		if (read_head(reader, offset, &head) &&
-		    read_contents(reader, offset, &head, &lane->contents) &&
-		    unpack_start(&lane->unpacker, lane->contents.data, lane->contents.size))
-			lane->events_before = head.events_before;
+		    read_contents(reader, offset, &head, &chunks->contents) &&
+		    unpack_start(&chunks->unpacker, chunks->contents.data, chunks->contents.size))
+			chunks->events_before = head.events_before;
 		else
-			lane_damaged(reader, lane);
+			skip_blocks(reader, chunks);
 	}
 }
 
 /* A gap is told by a block with no records. */
-static int give_gap(struct lane *lane, u16 cause, u64 count, u64 until_ns, const void **block,
+static int give_gap(struct cpu_chunks *chunks, u16 cause, u64 count, u64 until_ns, const void **block,
 		    size_t *size)
 {
-	lane->gap = (struct kft_block){
+	chunks->gap = (struct kft_block){
 		.magic = KFT_BLOCK_MAGIC,
 		.version = KFT_BLOCK_VERSION,
-		.head_size = sizeof(lane->gap),
-		.used = sizeof(lane->gap),
-		.cpu = lane->cpu,
+		.head_size = sizeof(chunks->gap),
+		.used = sizeof(chunks->gap),
+		.cpu = chunks->cpu,
 		.causes = cause,
 		.lost_end = count,
 		.read_ns = until_ns,
 	};
-	*block = &lane->gap;
-	*size = sizeof(lane->gap);
+	*block = &chunks->gap;
+	*size = sizeof(chunks->gap);
 	return 1;
 }
 
 static int next_block(struct source *source, unsigned int stream, const void **block, size_t *size)
 {
 	struct reader *reader = (struct reader *)source;
-	struct lane *lane = reader->lanes[stream];
-	const struct kft_block *head = &lane->block.head;
-	int got = lane->held ?: read_block(reader, lane);
-	u64 due = got ? lane->events_before : lane->events_in_all;
-	u64 skipped = due > lane->events ? due - lane->events : 0;
+	struct cpu_chunks *chunks = reader->cpus[stream];
+	const struct kft_block *head = &chunks->block.head;
+	int got = chunks->held ?: read_block(reader, chunks);
+	u64 due = got ? chunks->events_before : chunks->events_in_all;
+	u64 skipped = due > chunks->events ? due - chunks->events : 0;
 	u64 until_ns = got ? head->read_ns : metadata_number(&source->trailer, "end_ns") ?: FOR_EVER;
 
 	if (skipped) {
-		lane->events = due;
-		lane->held = got;
-		return give_gap(lane, GAP_DAMAGED, skipped, until_ns, block, size);
+		chunks->events = due;
+		chunks->held = got;
+		return give_gap(chunks, GAP_DAMAGED, skipped, until_ns, block, size);
 	}
-	if (!got && lane->may_be_cut) {
-		lane->may_be_cut = false;
-		return give_gap(lane, GAP_CUT, 1, until_ns, block, size);
+	if (!got && chunks->may_be_cut) {
+		chunks->may_be_cut = false;
+		return give_gap(chunks, GAP_CUT, 1, until_ns, block, size);
 	}
-	lane->held = 0;
+	chunks->held = 0;
 	if (got)
-		lane->events += (u16)(head->events - head->skip);
+		chunks->events += (u16)(head->events - head->skip);
 	*block = head;
 	*size = (size_t)got;
 	return got > 0;
@@ -153,36 +153,36 @@ static void release(struct source *source)
 {
 	struct reader *reader = (struct reader *)source;
 
-	while (reader->nr_lanes) {
-		struct lane *lane = reader->lanes[--reader->nr_lanes];
+	while (reader->nr_cpus) {
+		struct cpu_chunks *chunks = reader->cpus[--reader->nr_cpus];
 
-		unpack_free(&lane->unpacker);
-		bytes_free(&lane->contents);
-		free(lane->offsets);
-		free(lane);
+		unpack_free(&chunks->unpacker);
+		bytes_free(&chunks->contents);
+		free(chunks->offsets);
+		free(chunks);
 	}
 	if (reader->fd >= 0)
 		close(reader->fd);
 	ZSTD_freeDCtx(reader->zstd);
 	bytes_free(&reader->stored);
-	free(reader->lanes);
+	free(reader->cpus);
 	free(reader->name);
 	free(reader);
 }
 
 static void index_blocks(struct reader *reader, u64 offset, const struct chunk_head *head)
 {
-	struct lane *lane;
+	struct cpu_chunks *chunks;
 	unsigned int i = 0;
 
-	while (i < reader->nr_lanes && reader->lanes[i]->cpu != head->cpu)
+	while (i < reader->nr_cpus && reader->cpus[i]->cpu != head->cpu)
 		i++;
-	if (i == reader->nr_lanes)
-		array_add(reader->lanes, reader->nr_lanes, xcalloc(1, sizeof(*lane)));
-	lane = reader->lanes[i];
-	lane->cpu = head->cpu;
-	array_add(lane->offsets, lane->count, offset);
-	lane->events_in_all = head->events_before + head->events;
+	if (i == reader->nr_cpus)
+		array_add(reader->cpus, reader->nr_cpus, xcalloc(1, sizeof(*chunks)));
+	chunks = reader->cpus[i];
+	chunks->cpu = head->cpu;
+	array_add(chunks->offsets, chunks->count, offset);
+	chunks->events_in_all = head->events_before + head->events;
 }
 
 /*
@@ -287,10 +287,10 @@ static void note_missing_ends(struct reader *reader, bool ended)
 	u64 events = 0;
 	unsigned int i;
 
-	for (i = 0; i < reader->nr_lanes; i++)
-		events += reader->lanes[i]->events_in_all;
-	for (i = 0; i < reader->nr_lanes; i++)
-		reader->lanes[i]->may_be_cut =
+	for (i = 0; i < reader->nr_cpus; i++)
+		events += reader->cpus[i]->events_in_all;
+	for (i = 0; i < reader->nr_cpus; i++)
+		reader->cpus[i]->may_be_cut =
 			!ended || events < metadata_number(&reader->source.trailer, "events");
 }
 
@@ -374,8 +374,8 @@ static void adopt_build_ids(struct source *source)
 		struct image *image = source->symbols->images[i];
 		const char *id;
 
-		if (image->build_id || image->loaded_ns > source->origin.start_ns ||
-		    image->unloaded_ns <= source->origin.start_ns)
+		if (image->build_id || image->loaded_ns > source->info.start_ns ||
+		    image->unloaded_ns <= source->info.start_ns)
 			continue;
 		id = metadata_build_id(&source->header, image->name);
 		if (id && *id && !id[strspn(id, "0123456789abcdef")])
@@ -397,8 +397,8 @@ struct source *reader_open(const char *path)
 		return NULL;
 	}
 	scan(reader);
-	origin_from_metadata(&source->origin, &source->header);
+	trace_info_from_metadata(&source->info, &source->header);
 	adopt_build_ids(source);
-	source_add_blocks(source, reader->nr_lanes, next_block);
+	source_add_blocks(source, reader->nr_cpus, next_block);
 	return source;
 }

@@ -13,7 +13,7 @@
 #define CHUNK_MOST	(1U << 20)
 
 /* One CPU's blocks on their way into a chunk. */
-struct lane {
+struct cpu_chunks {
 	struct packer packer;
 	struct chunk_head head;
 };
@@ -63,7 +63,7 @@ int recording_start(struct recording *recording, const struct output *output,
 	*recording = (struct recording){ .output = output, .read_names = read_names };
 	if (!kernel)
 		return -1;
-	census_set_kernel(&recording->census, kernel);
+	used_symbols_set_kernel(&recording->used_symbols, kernel);
 	recording->zstd = ZSTD_createCCtx();
 	if (!recording->zstd)
 		return complain("out of memory");
@@ -77,8 +77,8 @@ static void refresh_names(struct recording *recording)
 	char *layouts = recording->read_names("names/layouts");
 
 	if (modules)
-		census_set_modules(&recording->census, modules);
-	typist_forget(&recording->typist);
+		used_symbols_set_modules(&recording->used_symbols, modules);
+	used_types_forget(&recording->used_types);
 	if (!layouts)
 		return;
 	if (!recording->layouts || strcmp(layouts, recording->layouts)) {
@@ -92,7 +92,7 @@ static void refresh_names(struct recording *recording)
 
 static void flush_names(struct recording *recording)
 {
-	struct bytes *names = &recording->census.names;
+	struct bytes *names = &recording->used_symbols.names;
 
 	if (names->size)
 		recording_add_chunk(recording, CHUNK_NAMES, names);
@@ -101,41 +101,41 @@ static void flush_names(struct recording *recording)
 
 static void flush_types(struct recording *recording)
 {
-	struct types_packer *packer = &recording->typist.packer;
+	struct types_packer *packer = &recording->used_types.packer;
 
 	if (packer->contents.size)
 		recording_add_chunk(recording, CHUNK_TYPES, &packer->contents);
 	types_restart(packer);
 }
 
-static void flush_lane(struct recording *recording, struct lane *lane)
+static void flush_cpu(struct recording *recording, struct cpu_chunks *chunks)
 {
 	struct bytes parts[NR_COLUMNS + 1];
 	u32 sizes[NR_COLUMNS];
 
-	if (!pack_size(&lane->packer))
+	if (!pack_size(&chunks->packer))
 		return;
 	/* These go first, so that a file cut anywhere has those of all that it holds. */
 	flush_names(recording);
 	flush_types(recording);
 
-	pack_parts(&lane->packer, sizes, parts);
-	write_chunk(recording, lane->head, parts, ARRAY_SIZE(parts));
-	pack_restart(&lane->packer);
-	lane->head.events_before += lane->head.events;
-	lane->head.events = 0;
+	pack_parts(&chunks->packer, sizes, parts);
+	write_chunk(recording, chunks->head, parts, ARRAY_SIZE(parts));
+	pack_restart(&chunks->packer);
+	chunks->head.events_before += chunks->head.events;
+	chunks->head.events = 0;
 }
 
-static struct lane *lane_of(struct recording *recording, u32 cpu)
+static struct cpu_chunks *chunks_of(struct recording *recording, u32 cpu)
 {
-	struct lane *lane = map_get(&recording->lanes, cpu);
+	struct cpu_chunks *chunks = map_get(&recording->cpus, cpu);
 
-	if (!lane) {
-		lane = xcalloc(1, sizeof(*lane));
-		lane->head = (struct chunk_head){ .kind = CHUNK_BLOCKS, .cpu = cpu };
-		map_put(&recording->lanes, cpu, lane);
+	if (!chunks) {
+		chunks = xcalloc(1, sizeof(*chunks));
+		chunks->head = (struct chunk_head){ .kind = CHUNK_BLOCKS, .cpu = cpu };
+		map_put(&recording->cpus, cpu, chunks);
 	}
-	return lane;
+	return chunks;
 }
 
 static bool is_full(const struct recording *recording, const struct packer *packer)
@@ -144,7 +144,7 @@ static bool is_full(const struct recording *recording, const struct packer *pack
 	size_t size = pack_size(packer) + shapes * sizeof(struct shape);
 
 	return size >= CHUNK_MOST || shapes > SHAPES_MAX - KFT_BLOCK_SIZE / 16 ||
-	       (size >= CHUNK_LEAST && size * recording->lanes.count >= CHUNKS_BUDGET);
+	       (size >= CHUNK_LEAST && size * recording->cpus.count >= CHUNKS_BUDGET);
 }
 
 static void add_block(struct recording *recording, const u8 *block)
@@ -152,7 +152,7 @@ static void add_block(struct recording *recording, const u8 *block)
 	struct kft_decoder decoder = { 0 };
 	const struct kft_block *head = &decoder.head;
 	struct kft_event event;
-	struct lane *lane;
+	struct cpu_chunks *chunks;
 
 	if (kft_decoder_load(&decoder, block, KFT_BLOCK_SIZE) || head->cpu >= CHUNK_CPUS_MAX) {
 		complain("the module gave a block that is not of format %d" MORE
@@ -167,18 +167,18 @@ static void add_block(struct recording *recording, const u8 *block)
 		refresh_names(recording);
 	}
 	while (kft_decode(&decoder, &event) > 0) {
-		census_add(&recording->census, &event);
-		typist_add(&recording->typist, &recording->census, recording->layouts, &event);
+		used_symbols_add(&recording->used_symbols, &event);
+		used_types_add(&recording->used_types, &recording->used_symbols, recording->layouts, &event);
 	}
-	if (recording->typist.packer.contents.size >= CHUNK_SIZE_MAX / 8)
+	if (recording->used_types.packer.contents.size >= CHUNK_SIZE_MAX / 8)
 		flush_types(recording);
 
-	lane = lane_of(recording, head->cpu);
-	pack_block(&lane->packer, block);
-	lane->head.events += head->events - head->skip;
+	chunks = chunks_of(recording, head->cpu);
+	pack_block(&chunks->packer, block);
+	chunks->head.events += head->events - head->skip;
 	recording->events += head->events - head->skip;
-	if (is_full(recording, &lane->packer))
-		flush_lane(recording, lane);
+	if (is_full(recording, &chunks->packer))
+		flush_cpu(recording, chunks);
 }
 
 int recording_add_blocks(struct recording *recording, const u8 *blocks, size_t size)
@@ -194,9 +194,9 @@ int recording_flush(struct recording *recording)
 {
 	size_t i;
 
-	for (i = 0; i < recording->lanes.size; i++) {
-		if (recording->lanes.slots[i].value)
-			flush_lane(recording, recording->lanes.slots[i].value);
+	for (i = 0; i < recording->cpus.size; i++) {
+		if (recording->cpus.slots[i].value)
+			flush_cpu(recording, recording->cpus.slots[i].value);
 	}
 	return recording->failed ? -1 : 0;
 }
@@ -207,7 +207,7 @@ int recording_finish(struct recording *recording, const char *stats)
 	int err;
 
 	recording_flush(recording);
-	census_close(&recording->census);
+	used_symbols_close(&recording->used_symbols);
 	flush_names(recording);
 	metadata_add_number(&metadata, "end_ns", clock_ns(CLOCK_MONOTONIC));
 	metadata_add_number(&metadata, "events", recording->events);
@@ -217,19 +217,19 @@ int recording_finish(struct recording *recording, const char *stats)
 	return err;
 }
 
-static void free_lane(void *value)
+static void free_cpu(void *value)
 {
-	struct lane *lane = value;
+	struct cpu_chunks *chunks = value;
 
-	pack_free(&lane->packer);
-	free(lane);
+	pack_free(&chunks->packer);
+	free(chunks);
 }
 
 void recording_free(struct recording *recording)
 {
-	map_clear(&recording->lanes, free_lane);
-	typist_free(&recording->typist);
-	census_free(&recording->census);
+	map_clear(&recording->cpus, free_cpu);
+	used_types_free(&recording->used_types);
+	used_symbols_free(&recording->used_symbols);
 	bytes_free(&recording->packed);
 	free(recording->layouts);
 	ZSTD_freeCCtx(recording->zstd);

@@ -12,15 +12,15 @@
 struct recording {
 	const struct output *output;
 	char *(*read_names)(const char *file);
-	struct census census;
-	struct typist typist;
+	struct used_symbols used_symbols;
+	struct used_types used_types;
 	u64 events;
 	u64 size;		/* of the file so far */
 	bool failed;
 
 	ZSTD_CCtx *zstd;
 	struct bytes packed;
-	struct map lanes;	/* by CPU */
+	struct map cpus;	/* by CPU */
 	char *layouts;		/* as last stored */
 	u32 names;		/* the latest that a block had */
 	bool has_names;
@@ -33,7 +33,7 @@ int recording_start(struct recording *recording, const struct output *output,
 /* Has types stored too, from the next block on. It takes over @signatures. */
 static inline void recording_set_types(struct recording *recording, struct signatures *signatures)
 {
-	recording->typist.signatures = signatures;
+	recording->used_types.signatures = signatures;
 }
 
 /* Stores a chunk of any kind but CHUNK_BLOCKS. The first is the CHUNK_HEADER. */
@@ -46,7 +46,7 @@ int recording_add_blocks(struct recording *recording, const u8 *blocks, size_t s
 /* Writes out all blocks so far, so that they survive the recorder. */
 int recording_flush(struct recording *recording);
 
-/* Flushes, stores the trailer with the text of the module's @stats, and closes the census. */
+/* Flushes, stores the trailer with the text of the module's @stats, and closes the used. */
 int recording_finish(struct recording *recording, const char *stats);
 
 /* Also for a recording that is still zeroed. */

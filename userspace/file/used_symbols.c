@@ -8,22 +8,22 @@ static u64 end_time(u64 ns)
 	return ns == FOR_EVER ? 0 : ns;
 }
 
-static void store_image(struct census *census, const struct image *image)
+static void store_image(struct used_symbols *used, const struct image *image)
 {
-	bytes_printf(&census->names, "image %llu %s %llu %llu %llu %s\n", image->id, image->name,
+	bytes_printf(&used->names, "image %llu %s %llu %llu %llu %s\n", image->id, image->name,
 		     image->loaded_ns, end_time(image->init_freed_ns),
 		     end_time(image->unloaded_ns), image->build_id ?: "-");
 }
 
-static void store_images(struct census *census, const struct symbols *symbols)
+static void store_images(struct used_symbols *used, const struct symbols *symbols)
 {
 	size_t i;
 
 	for (i = 0; symbols && i < symbols->nr_images; i++)
-		store_image(census, symbols->images[i]);
+		store_image(used, symbols->images[i]);
 }
 
-static struct symbols *load(struct census *census, char *text)
+static struct symbols *load(struct used_symbols *used, char *text)
 {
 	struct symbols *symbols = symbols_new();
 	size_t bad_line = symbols_add(symbols, text);
@@ -31,44 +31,44 @@ static struct symbols *load(struct census *census, char *text)
 	if (bad_line)
 		complain("line %zu of the module's names is malformed; later functions get none",
 			 bad_line);
-	store_images(census, symbols);
+	store_images(used, symbols);
 	return symbols;
 }
 
-void census_set_kernel(struct census *census, char *text)
+void used_symbols_set_kernel(struct used_symbols *used, char *text)
 {
-	census->kernel = load(census, text);
+	used->kernel = load(used, text);
 }
 
-void census_set_modules(struct census *census, char *text)
+void used_symbols_set_modules(struct used_symbols *used, char *text)
 {
-	symbols_free(census->modules);
-	map_clear(&census->addresses, NULL);
-	map_clear(&census->stored, NULL);
-	map_clear(&census->functions, NULL);
-	census->modules = load(census, text);
+	symbols_free(used->modules);
+	map_clear(&used->addresses, NULL);
+	map_clear(&used->stored, NULL);
+	map_clear(&used->functions, NULL);
+	used->modules = load(used, text);
 }
 
-static void store_symbol(struct census *census, const struct symbol *symbol)
+static void store_symbol(struct used_symbols *used, const struct symbol *symbol)
 {
 	const struct symbol *owner = NULL;
 	char *name;
 
-	if (map_get(&census->stored, (size_t)symbol))
+	if (map_get(&used->stored, (size_t)symbol))
 		return;
-	map_put(&census->stored, (size_t)symbol, census);
-	store_image(census, symbol->image);
+	map_put(&used->stored, (size_t)symbol, used);
+	store_image(used, symbol->image);
 	name = symbol_linked_name(symbol);
-	bytes_printf(&census->names, "%llx %llx %c %s\n", symbol->address, symbol->size,
+	bytes_printf(&used->names, "%llx %llx %c %s\n", symbol->address, symbol->size,
 		     symbol->init ? 'i' : 't', name);
 	free(name);
 	/* Seeing only one of several namesakes, a reader would take the cold part for its. */
 	while (symbol->cold && (owner = symbol_owner(symbol, owner)))
-		store_symbol(census, owner);
+		store_symbol(used, owner);
 }
 
 /* Every image that ever held the address counts, so that the time does not matter here. */
-static void store_symbols(struct census *census, const struct symbols *symbols, u64 address)
+static void store_symbols(struct used_symbols *used, const struct symbols *symbols, u64 address)
 {
 	size_t i;
 
@@ -76,111 +76,111 @@ static void store_symbols(struct census *census, const struct symbols *symbols, 
 		const struct symbol *symbol = image_search(symbols->images[i], address);
 
 		if (symbol)
-			store_symbol(census, symbol);
+			store_symbol(used, symbol);
 	}
 }
 
-void census_mention(struct census *census, u64 address)
+void used_symbols_add_address(struct used_symbols *used, u64 address)
 {
-	if (map_get(&census->addresses, address))
+	if (map_get(&used->addresses, address))
 		return;
-	map_put(&census->addresses, address, census);
-	store_symbols(census, census->kernel, address);
-	store_symbols(census, census->modules, address);
+	map_put(&used->addresses, address, used);
+	store_symbols(used, used->kernel, address);
+	store_symbols(used, used->modules, address);
 }
 
-static struct tally *new_tally(struct census *census, const struct kft_event *event)
+static struct func_count *new_count(struct used_symbols *used, const struct kft_event *event)
 {
-	struct tally *tally = xcalloc(1, sizeof(*tally));
+	struct func_count *count = xcalloc(1, sizeof(*count));
 	const struct symbol *symbol = NULL;
 
-	if (census->kernel)
-		symbol = symbols_find(census->kernel, event->func, event->ns);
-	if (!symbol && census->modules)
-		symbol = symbols_find(census->modules, event->func, event->ns);
+	if (used->kernel)
+		symbol = symbols_find(used->kernel, event->func, event->ns);
+	if (!symbol && used->modules)
+		symbol = symbols_find(used->modules, event->func, event->ns);
 	if (!symbol)
-		tally->name = xasprintf("0x%llx", event->func);
+		count->name = xasprintf("0x%llx", event->func);
 	else if (symbol->image->id)
-		tally->name = xasprintf("%s [%s]", symbol->name, symbol->image->name);
+		count->name = xasprintf("%s [%s]", symbol->name, symbol->image->name);
 	else
-		tally->name = xstrdup(symbol->name);
+		count->name = xstrdup(symbol->name);
 
-	array_add(census->tallies, census->nr_tallies, tally);
-	map_put(&census->functions, event->func, tally);
-	census_mention(census, event->func);
-	return tally;
+	array_add(used->counts, used->nr_counts, count);
+	map_put(&used->functions, event->func, count);
+	used_symbols_add_address(used, event->func);
+	return count;
 }
 
-void census_add(struct census *census, const struct kft_event *event)
+void used_symbols_add(struct used_symbols *used, const struct kft_event *event)
 {
 	unsigned int i;
 
 	if (event->func) {
-		struct tally *tally = map_get(&census->functions, event->func) ?:
-				      new_tally(census, event);
+		struct func_count *count = map_get(&used->functions, event->func) ?:
+				      new_count(used, event);
 
-		tally->events++;
-		tally->calls += event->type == KFT_REC_ENTRY || event->type == KFT_REC_CALL;
+		count->events++;
+		count->calls += event->type == KFT_REC_ENTRY || event->type == KFT_REC_CALL;
 	}
 	if (event->caller)
-		census_mention(census, event->caller - 1);
+		used_symbols_add_address(used, event->caller - 1);
 	for (i = 0; i < event->nr_frames; i++) {
 		struct kft_frame frame = kft_event_frame(event, i);
 
-		census_mention(census, frame.address - !frame.interrupted);
+		used_symbols_add_address(used, frame.address - !frame.interrupted);
 	}
 }
 
 static int by_name(const void *a, const void *b)
 {
-	return strcmp((*(struct tally *const *)a)->name, (*(struct tally *const *)b)->name);
+	return strcmp((*(struct func_count *const *)a)->name, (*(struct func_count *const *)b)->name);
 }
 
-static void free_tally(struct tally *tally)
+static void free_count(struct func_count *count)
 {
-	free(tally->name);
-	free(tally);
+	free(count->name);
+	free(count);
 }
 
-void census_close(struct census *census)
+void used_symbols_close(struct used_symbols *used)
 {
-	struct tally **tallies = census->tallies;
+	struct func_count **counts = used->counts;
 	size_t kept = 1, i;
 
-	store_images(census, census->modules);
-	if (!census->nr_tallies)
+	store_images(used, used->modules);
+	if (!used->nr_counts)
 		return;
-	qsort(tallies, census->nr_tallies, sizeof(struct tally *), by_name);
-	for (i = 1; i < census->nr_tallies; i++) {
-		if (by_name(&tallies[kept - 1], &tallies[i])) {
-			tallies[kept++] = tallies[i];
+	qsort(counts, used->nr_counts, sizeof(struct func_count *), by_name);
+	for (i = 1; i < used->nr_counts; i++) {
+		if (by_name(&counts[kept - 1], &counts[i])) {
+			counts[kept++] = counts[i];
 			continue;
 		}
-		tallies[kept - 1]->calls += tallies[i]->calls;
-		tallies[kept - 1]->events += tallies[i]->events;
-		free_tally(tallies[i]);
+		counts[kept - 1]->calls += counts[i]->calls;
+		counts[kept - 1]->events += counts[i]->events;
+		free_count(counts[i]);
 	}
-	census->nr_tallies = kept;
+	used->nr_counts = kept;
 }
 
-u64 census_calls(const struct census *census, const char *name)
+u64 used_symbols_calls(const struct used_symbols *used, const char *name)
 {
-	const struct tally wanted = { .name = (char *)name }, *key = &wanted;
-	struct tally **found;
+	const struct func_count wanted = { .name = (char *)name }, *key = &wanted;
+	struct func_count **found;
 
-	if (!census->nr_tallies)
+	if (!used->nr_counts)
 		return 0;
-	found = bsearch(&key, census->tallies, census->nr_tallies, sizeof(struct tally *), by_name);
+	found = bsearch(&key, used->counts, used->nr_counts, sizeof(struct func_count *), by_name);
 	return found ? (*found)->calls : 0;
 }
 
-void census_free(struct census *census)
+void used_symbols_free(struct used_symbols *used)
 {
-	array_free(census->tallies, census->nr_tallies, free_tally);
-	symbols_free(census->kernel);
-	symbols_free(census->modules);
-	map_clear(&census->addresses, NULL);
-	map_clear(&census->stored, NULL);
-	map_clear(&census->functions, NULL);
-	bytes_free(&census->names);
+	array_free(used->counts, used->nr_counts, free_count);
+	symbols_free(used->kernel);
+	symbols_free(used->modules);
+	map_clear(&used->addresses, NULL);
+	map_clear(&used->stored, NULL);
+	map_clear(&used->functions, NULL);
+	bytes_free(&used->names);
 }

@@ -9,11 +9,11 @@ struct use {
 	u64 symbol_fields;		/* a bit for each */
 };
 
-/* As in the census, every image that ever held the address counts. */
-static void store_types(struct typist *typist, const struct symbols *symbols, u64 address,
+/* As in the used, every image that ever held the address counts. */
+static void store_types(struct used_types *types, const struct symbols *symbols, u64 address,
 			bool with_signature, const struct field *fields, unsigned int nr_fields)
 {
-	struct signatures *signatures = typist->signatures;
+	struct signatures *signatures = types->signatures;
 	size_t i, j;
 
 	for (i = 0; signatures && symbols && i < symbols->nr_images; i++) {
@@ -24,18 +24,18 @@ static void store_types(struct typist *typist, const struct symbols *symbols, u6
 			continue;
 		signature = with_signature ? signatures->function(signatures, symbol) : NULL;
 		if (signature)
-			types_add_signature(&typist->packer, symbol, signature);
+			types_add_signature(&types->packer, symbol, signature);
 		for (j = 0; j < nr_fields; j++) {
 			const char *text = fields[j].name;
 			const struct type *type = signatures->expression(signatures, symbol, text);
 
 			if (type)
-				types_add_expression(&typist->packer, symbol, text, type);
+				types_add_expression(&types->packer, symbol, text, type);
 		}
 	}
 }
 
-static struct use *add_use(struct typist *typist, const struct census *census, const char *layouts,
+static struct use *add_use(struct used_types *types, const struct used_symbols *used, const char *layouts,
 			   const struct kft_event *event)
 {
 	struct use *use = xcalloc(1, sizeof(*use));
@@ -43,16 +43,16 @@ static struct use *add_use(struct typist *typist, const struct census *census, c
 	unsigned int count = event->values ? layouts_fields(layouts, event->layout, fields) : 0, i;
 
 	use->layout = event->layout;
-	use->next = map_get(&typist->uses, event->func);
-	map_put(&typist->uses, event->func, use);
+	use->next = map_get(&types->uses, event->func);
+	map_put(&types->uses, event->func, use);
 	for (i = 0; i < count; i++)
 		use->symbol_fields |= (u64)(fields[i].type.form == KFT_FORM_SYMBOL) << i;
-	store_types(typist, census->kernel, event->func, !use->next, fields, count);
-	store_types(typist, census->modules, event->func, !use->next, fields, count);
+	store_types(types, used->kernel, event->func, !use->next, fields, count);
+	store_types(types, used->modules, event->func, !use->next, fields, count);
 	return use;
 }
 
-void typist_add(struct typist *typist, struct census *census, const char *layouts,
+void used_types_add(struct used_types *types, struct used_symbols *used, const char *layouts,
 		const struct kft_event *event)
 {
 	unsigned int offset = 0, i;
@@ -62,26 +62,26 @@ void typist_add(struct typist *typist, struct census *census, const char *layout
 
 	if (!event->func || event->type == KFT_REC_TRIGGER)
 		return;
-	use = map_get(&typist->uses, event->func);
+	use = map_get(&types->uses, event->func);
 	while (use && use->layout != event->layout)
 		use = use->next;
 	if (!use)
-		use = add_use(typist, census, layouts, event);
+		use = add_use(types, used, layouts, event);
 	for (rest = use->symbol_fields; rest && kft_event_value(event, &offset, &value);
 	     rest >>= 1) {
 		for (i = 0; (rest & 1) && i < value.size / sizeof(u64); i++)
-			census_mention(census, kft_word64(value.data, i));
+			used_symbols_add_address(used, kft_word64(value.data, i));
 	}
 }
 
-void typist_forget(struct typist *typist)
+void used_types_forget(struct used_types *types)
 {
-	map_clear(&typist->uses, free_list);
+	map_clear(&types->uses, free_list);
 }
 
-void typist_free(struct typist *typist)
+void used_types_free(struct used_types *types)
 {
-	typist_forget(typist);
-	types_restart(&typist->packer);
-	signatures_free(typist->signatures);
+	used_types_forget(types);
+	types_restart(&types->packer);
+	signatures_free(types->signatures);
 }

@@ -8,19 +8,19 @@
 #include "trace/layouts.h"
 
 /* Starts zeroed. */
-struct typist {
+struct used_types {
 	struct signatures *signatures;	/* its own; NULL to store no types */
 	struct map uses;		/* those seen since the names changed */
 	struct types_packer packer;	/* the next CHUNK_TYPES; the caller restarts it */
 };
 
-/* It also has the census mention the functions that values name. */
-void typist_add(struct typist *typist, struct census *census, const char *layouts,
+/* It also has the used mention the functions that values name. */
+void used_types_add(struct used_types *types, struct used_symbols *used, const char *layouts,
 		const struct kft_event *event);
 
-/* After the census has new modules. */
-void typist_forget(struct typist *typist);
+/* After the used has new modules. */
+void used_types_forget(struct used_types *types);
 
-void typist_free(struct typist *typist);
+void used_types_free(struct used_types *types);
 
 #endif /* FILE_USED_TYPES_H */

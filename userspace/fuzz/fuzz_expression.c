@@ -32,9 +32,9 @@ static void compile(const char *text, const struct prototype *of, enum architect
 {
 	struct signature *signature = of ? signature_new(of, architecture) : NULL;
 	struct rule rule = { .scope = { NULL, of, signature, false } };
-	enum wish_kind kind;
+	enum spec_kind kind;
 
-	for (kind = WISH_ARG; kind <= WISH_IF; kind++) {
+	for (kind = SPEC_ARG; kind <= SPEC_IF; kind++) {
 		struct kft_parse_error error = { 0 };
 
 		if (rule_add(&rule, kind, text, &error))

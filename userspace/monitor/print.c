@@ -59,15 +59,15 @@ static void find_variable_name(char *text, struct variable *var)
 static bool find_argument(struct source *source, const struct kft_event *entry,
 			  struct variable *var)
 {
-	struct reading reading;
+	struct bound_event bound;
 	unsigned int i;
 
-	reading_start(&reading, source, entry);
-	for (i = 0; i < reading.binding->nr_slots; i++) {
-		const struct bound_slot *slot = &reading.binding->slots[i];
+	bound_event_init(&bound, source, entry);
+	for (i = 0; i < bound.binding->nr_slots; i++) {
+		const struct bound_slot *slot = &bound.binding->slots[i];
 
 		if (!strcmp(slot->name, var->name)) {
-			reading_slot(&reading, slot, &var->value);
+			bound_event_slot(&bound, slot, &var->value);
 			var->captured = true;
 			return true;
 		}

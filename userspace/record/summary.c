@@ -9,29 +9,29 @@
 
 static int by_events(const void *a, const void *b)
 {
-	const struct tally *x = a, *y = b;
+	const struct func_count *x = a, *y = b;
 
 	return descending(x->events, y->events);
 }
 
 static void report_noisiest(const struct recording *recording)
 {
-	const struct census *census = &recording->census;
-	struct tally *tallies = xcalloc(census->nr_tallies, sizeof(*tallies));
+	const struct used_symbols *used = &recording->used_symbols;
+	struct func_count *counts = xcalloc(used->nr_counts, sizeof(*counts));
 	struct bytes text = { 0 };
 	size_t i;
 
-	for (i = 0; i < census->nr_tallies; i++)
-		tallies[i] = *census->tallies[i];
-	qsort(tallies, census->nr_tallies, sizeof(*tallies), by_events);
-	for (i = 0; i < census->nr_tallies && i < NOISIEST; i++)
+	for (i = 0; i < used->nr_counts; i++)
+		counts[i] = *used->counts[i];
+	qsort(counts, used->nr_counts, sizeof(*counts), by_events);
+	for (i = 0; i < used->nr_counts && i < NOISIEST; i++)
 		bytes_printf(&text, MORE "-n %.*s (%llu%% of the recorded events)",
-			     (int)strcspn(tallies[i].name, " "), tallies[i].name,
-			     100 * tallies[i].events / recording->events);
+			     (int)strcspn(counts[i].name, " "), counts[i].name,
+			     100 * counts[i].events / recording->events);
 	if (text.size)
 		complain("to leave out the noisiest functions:%s", (char *)text.data);
 	bytes_free(&text);
-	free(tallies);
+	free(counts);
 }
 
 static void report_losses(const struct recording *recording, const struct settings *settings,

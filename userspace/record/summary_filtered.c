@@ -86,7 +86,7 @@ static void report_counts(const struct summary *summary, const struct filtered_l
 
 		/* The recorder's own calls are no loss, unless they are all that there were. */
 		if (summary->excludes_self && !strcmp(filtered->reason, "tasks") &&
-		    census_calls(&summary->recording->census, filtered->function))
+		    used_symbols_calls(&summary->recording->used_symbols, filtered->function))
 			continue;
 		if (shown++ < COUNTS_SHOWN)
 			report_count(summary, filtered);
@@ -108,17 +108,17 @@ static bool was_called(const struct summary *summary, const struct filtered_list
 		if (!strcmp(list->all[i].function, function) || !strcmp(list->all[i].function, "*"))
 			return true;
 	}
-	return census_calls(&summary->recording->census, function);
+	return used_symbols_calls(&summary->recording->used_symbols, function);
 }
 
 static bool module_was_called(const struct summary *summary, const struct filtered_list *list)
 {
-	const struct census *census = &summary->recording->census;
+	const struct used_symbols *used = &summary->recording->used_symbols;
 	bool called = false;
 	size_t i;
 
-	for (i = 0; i < census->nr_tallies; i++)
-		called |= !!strchr(census->tallies[i]->name, '[');
+	for (i = 0; i < used->nr_counts; i++)
+		called |= !!strchr(used->counts[i]->name, '[');
 	for (i = 0; i < list->count; i++)
 		called |= !!strchr(list->all[i].function, '[');
 	return called;
@@ -191,7 +191,7 @@ static void report_uncalled(const struct summary *summary, const struct filtered
 		complain("%zu of %zu attached function%s %s: %s", functions.count, attached,
 			 plural(attached), verb, (char *)functions.text.data);
 	if (attached && !roots.count && !functions.count && !list->count &&
-	    !summary->recording->census.nr_tallies)
+	    !summary->recording->used_symbols.nr_counts)
 		complain("no call of %s was recorded", *root_rules ? "a root" : "an attached function");
 	bytes_free(&functions.text);
 	bytes_free(&roots.text);

@@ -8,9 +8,9 @@
 #include "rules/arg_specs.h"
 #include "symbols/patterns.h"
 
-const char *arg_spec_option(enum wish_kind kind)
+const char *arg_spec_option(enum spec_kind kind)
 {
-	return kind == WISH_ARG ? "--arg" : kind == WISH_OUT ? "--out" : "--if";
+	return kind == SPEC_ARG ? "--arg" : kind == SPEC_OUT ? "--out" : "--if";
 }
 
 int arg_spec_failed(const struct arg_spec *spec, const char *name,
@@ -36,7 +36,7 @@ static bool is_one_line(const char *text)
 	return !*text;
 }
 
-int arg_specs_add(struct arg_specs *specs, enum wish_kind kind, const char *argument)
+int arg_specs_add(struct arg_specs *specs, enum spec_kind kind, const char *argument)
 {
 	const char *colon = strchr(argument, ':');
 	struct pattern_list list = { 0 };
@@ -49,8 +49,8 @@ int arg_specs_add(struct arg_specs *specs, enum wish_kind kind, const char *argu
 	    !is_one_line(argument))
 		return complain("%s '%s': expected FUNCTION:%s on one line, as in '%s'",
 				arg_spec_option(kind), shown(argument),
-				kind == WISH_IF ? "CONDITION" : "EXPRESSION",
-				kind == WISH_IF ? "vfs_read:count > 100" : "vfs_read:*pos");
+				kind == SPEC_IF ? "CONDITION" : "EXPRESSION",
+				kind == SPEC_IF ? "vfs_read:count > 100" : "vfs_read:*pos");
 	function = trimmed(argument, (size_t)(colon - argument));
 	err = patterns_add(&list, function);
 	if (!err && (list.count > 1 || list.patterns->remove || strchr(function, '{')))

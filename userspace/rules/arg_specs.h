@@ -7,7 +7,7 @@
 #include "kmod/lib/pattern.h"
 
 struct arg_spec {
-	enum wish_kind kind;
+	enum spec_kind kind;
 	struct kft_pattern pattern;	/* its pointers into the parsed line are NULL */
 	char *function;			/* the pattern as the user typed it */
 	char *text;
@@ -21,14 +21,14 @@ struct arg_specs {
 	size_t nr_paths;
 };
 
-const char *arg_spec_option(enum wish_kind kind);
+const char *arg_spec_option(enum spec_kind kind);
 
 /* Reports why @spec does not compile for the function @name, with a caret. Returns -1. */
 int arg_spec_failed(const struct arg_spec *spec, const char *name,
 		    const struct kft_parse_error *error);
 
 /* @argument is FUNC:TEXT. Only FUNC is checked here. */
-int arg_specs_add(struct arg_specs *specs, enum wish_kind kind, const char *argument);
+int arg_specs_add(struct arg_specs *specs, enum spec_kind kind, const char *argument);
 
 int arg_specs_add_path(struct arg_specs *specs, const char *path);
 

@@ -49,8 +49,8 @@ static void apply_specs(struct compiler *compiler, const struct traceable *funct
 			result->error = error;
 		}
 		/* If the condition does not compile for this function, record none of its calls. */
-		if (spec->kind == WISH_IF)
-			rule_add(rule, WISH_IF, "0", &error);
+		if (spec->kind == SPEC_IF)
+			rule_add(rule, SPEC_IF, "0", &error);
 	}
 }
 
@@ -156,7 +156,7 @@ static int finish_spec(const struct arg_spec *spec, const struct spec_match *mat
 	if (result->failed)
 		complain("%s '%s' does not fit %zu of %zu functions, which are %s" MORE "%s: %s",
 			 option, spec->text, result->matched - result->compiled, result->matched,
-			 spec->kind == WISH_IF ? "not recorded" : "recorded without it",
+			 spec->kind == SPEC_IF ? "not recorded" : "recorded without it",
 			 result->failed, result->error.why);
 	if (match->loaded || *spec->pattern.module)
 		settings_add_line(wanted, SETTING_FILTER, "%s", spec->function);

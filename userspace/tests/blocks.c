@@ -104,7 +104,7 @@ struct source *blocks_source(const union block *blocks, size_t count, const char
 	memory->blocks = blocks;
 	memory->count = count;
 	source->release = release;
-	source->origin = (struct origin){
+	source->info = (struct trace_info){
 		.machine = { .nodename = "box", .release = "6.1.0", .machine = "x86_64" },
 		.start_ns = FOR_EVER,
 		.wall_offset_ns = 86400LL * 1000000000,

@@ -3,7 +3,7 @@
 #ifndef TESTS_PROTOTYPE_H
 #define TESTS_PROTOTYPE_H
 
-#include "tests/shapes.h"
+#include "tests/types.h"
 
 static const struct type chr = INTEGER("char", 1, true), i32 = INTEGER("int", 4, true);
 static const struct type u32_type = INTEGER("unsigned int", 4, false);

@@ -41,8 +41,8 @@ static const char *calls_of_f(enum architecture architecture, struct section tex
 		memcpy(&sections[REPLACEMENTS], more, 2 * sizeof(*more));
 	assert_int_equal(code_find_calls(&code, architecture, sections, 4), 0);
 	*at = '\0';
-	for (size_t i = 0; i < routines[0].nr_departures; i++) {
-		const struct departure *each = &routines[0].departures[i];
+	for (size_t i = 0; i < routines[0].nr_call_insns; i++) {
+		const struct call_insn *each = &routines[0].call_insns[i];
 
 		at += sprintf(at, "%llu %s %s%s%s;", each->offset, each->call ? "call" : "jump",
 			      each->indirect ? "*" : "",
@@ -50,7 +50,7 @@ static const char *calls_of_f(enum architecture architecture, struct section tex
 			      each->alternative ? "?" : "");
 		free(each->name);
 	}
-	free(routines[0].departures);
+	free(routines[0].call_insns);
 	undecoded = code.undecoded;
 	return result;
 }

@@ -140,18 +140,18 @@ static void recordings_with_either_part_have_one_function(void **state)
 
 static void a_recording_keeps_the_suffix_and_every_possible_owner(void **state)
 {
-	struct census census = { 0 };
+	struct used_symbols used = { 0 };
 
-	census_set_kernel(&census, xstrdup(names));
-	census_mention(&census, BASE + TWIN_COLD);
-	census_mention(&census, BASE + LONE_COLD);
-	assert_string_equal((char *)census.names.data,
+	used_symbols_set_kernel(&used, xstrdup(names));
+	used_symbols_add_address(&used, BASE + TWIN_COLD);
+	used_symbols_add_address(&used, BASE + LONE_COLD);
+	assert_string_equal((char *)used.names.data,
 			    IMAGE
 			    IMAGE "ffffffff81000110 10 t twin.cold\n"
 			    IMAGE "ffffffff81000020 10 t twin\n"
 			    IMAGE "ffffffff81000030 10 t twin\n"
 			    IMAGE "ffffffff81000120 10 t lone.part.0.cold.7\n");
-	census_free(&census);
+	used_symbols_free(&used);
 }
 
 #define TEST(name)	cmocka_unit_test_setup_teardown(name, begin, end)

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "tests/blocks.h"
-#include "tests/shapes.h"
+#include "tests/types.h"
 #include "tests/test.h"
 #include "views/errors.h"
 

@@ -228,8 +228,8 @@ static void hosts_merge_by_the_wall_clock(void **state)
 	small_tree();
 	late = blocks_source(&block, 1, names);
 	early = blocks_source(&block, 1, names);
-	late->origin.wall_offset_ns += 3000000001;
-	early->origin.machine = (struct utsname){ .nodename = "other" };
+	late->info.wall_offset_ns += 3000000001;
+	early->info.machine = (struct utsname){ .nodename = "other" };
 	timeline.zero_ns = source_wall_start_ns(early);
 	perfetto_add(&timeline, late, &selection);
 	perfetto_add(&timeline, early, &selection);

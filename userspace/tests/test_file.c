@@ -62,7 +62,7 @@ static int write_file(void **state)
 		ends[i] = recording.size;
 	}
 	assert_int_equal(recording_finish(&recording, "lost 4\n"), 0);
-	assert_int_equal(census_calls(&recording.census, "b [one]"), 1);
+	assert_int_equal(used_symbols_calls(&recording.used_symbols, "b [one]"), 1);
 	file_size = recording.size;
 	recording_free(&recording);
 	bytes_free(&header);
@@ -123,7 +123,7 @@ static void file_reads_back(void **state)
 
 	assert_string_equal(outcome.text, "abc");
 	assert_string_equal(outcome.messages, "");
-	assert_string_equal(source->origin.machine.nodename, "box");
+	assert_string_equal(source->info.machine.nodename, "box");
 	assert_string_equal((char *)source->layouts.data, "1 x:u8\n");
 	assert_int_equal(stats_number(metadata_get(&source->trailer, "stats"), "lost"), 4);
 	assert_null(symbols_find(source->symbols, TEXT_BASE + 0x10, 100));

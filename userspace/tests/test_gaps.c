@@ -145,7 +145,7 @@ enum view { BY_CALLS, BY_TIME, PROFILE, SLOWEST, TREE, JSON, PERFETTO, ERRORS };
 
 static void write_totals(enum view view, struct source *source, struct writer *out)
 {
-	struct profile_options options = { .order = FIGURE_NAME };
+	struct profile_options options = { .order = PROFILE_NAME };
 	struct paths paths = { 0 };
 
 	totals_add(&paths, source, &trace.selection);

@@ -23,15 +23,15 @@ static const char names[] =
 
 static struct routine routines[5];
 
-static struct departure from_a[] = {
+static struct call_insn from_a[] = {
 	{ .offset = 0x10, .size = 5, .call = true, .target = &routines[1] },
 	{ .offset = 0x20, .size = 5, .call = true, .target = &routines[2] },
 	{ .offset = 0x30, .size = 5, .call = true, .name = "kfree" },
 	{ .offset = 0x40, .size = 5, .call = true, .indirect = true },
 };
 
-static struct departure from_b = { .offset = 8, .size = 5, .call = true, .target = &routines[1] };
-static struct departure from_c = { .offset = 8, .size = 5, .call = true, .target = &routines[3] };
+static struct call_insn from_b = { .offset = 8, .size = 5, .call = true, .target = &routines[1] };
+static struct call_insn from_c = { .offset = 8, .size = 5, .call = true, .target = &routines[3] };
 
 #define ROUTINE(i, called, at, ...) \
 	{ called, 1, at, 0x100, &routines[i], __VA_ARGS__, .unit = 1, .hookable = true }
@@ -219,7 +219,7 @@ static void rules_stand_in_for_a_module_that_came_later(void **state)
 static void a_call_from_a_cold_part_is_found_in_its_code(void **state)
 {
 	static struct routine split[8];
-	static struct departure to_b = { .offset = 0x30, .size = 5, .call = true,
+	static struct call_insn to_b = { .offset = 0x30, .size = 5, .call = true,
 					 .target = &split[1] };
 	static const char *const cold_names[] = { "c.cold", "d.cold", "d.cold" };
 

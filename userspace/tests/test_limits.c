@@ -57,7 +57,7 @@ static int parse_settings(const char *text, struct kft_parse_error *error)
 	return kft_fetch_spec_parse(&settings, &registers, error);
 }
 
-static int parse_wish(enum wish_kind kind, const char *text, struct kft_parse_error *error)
+static int parse_spec(enum spec_kind kind, const char *text, struct kft_parse_error *error)
 {
 	struct signature *signature = signature_new(&prototype, ARCH_X86_64);
 	struct rule rule = { .scope = { NULL, &prototype, signature, false } };
@@ -70,12 +70,12 @@ static int parse_wish(enum wish_kind kind, const char *text, struct kft_parse_er
 
 static int parse_arg(const char *text, struct kft_parse_error *error)
 {
-	return parse_wish(WISH_ARG, text, error);
+	return parse_spec(SPEC_ARG, text, error);
 }
 
 static int parse_if(const char *text, struct kft_parse_error *error)
 {
-	return parse_wish(WISH_IF, text, error);
+	return parse_spec(SPEC_IF, text, error);
 }
 
 static void limits_of_settings(void **state)
@@ -131,7 +131,7 @@ static void limits_hold_for_a_whole_rule(void **state)
 
 	for (i = 1; i <= KFT_SAVED_MAX + 1; i++) {
 		text = xasprintf("arg%u", i);
-		assert_int_equal(rule_add(&rule, WISH_OUT, text, &error),
+		assert_int_equal(rule_add(&rule, SPEC_OUT, text, &error),
 				 i <= KFT_SAVED_MAX ? 0 : -EINVAL);
 		free(text);
 	}
@@ -140,10 +140,10 @@ static void limits_hold_for_a_whole_rule(void **state)
 	assert_int_equal(rule.bytes[true], KFT_SAVED_MAX * 12);
 
 	for (i = 0; i < KFT_TESTS_MAX / 4; i++)
-		assert_int_equal(rule_add(&rule, WISH_IF, "arg1 || arg2 || arg3 || arg4", &error), 0);
-	assert_int_equal(rule_add(&rule, WISH_IF, "arg5", &error), -EINVAL);
+		assert_int_equal(rule_add(&rule, SPEC_IF, "arg1 || arg2 || arg3 || arg4", &error), 0);
+	assert_int_equal(rule_add(&rule, SPEC_IF, "arg5", &error), -EINVAL);
 	assert_null(strstr(rule.condition, "arg5"));
-	assert_int_equal(rule_add(&rule, WISH_IF, "0", &error), 0);
+	assert_int_equal(rule_add(&rule, SPEC_IF, "0", &error), 0);
 	assert_string_equal(rule.condition, "0");
 	rule_free(&rule);
 }

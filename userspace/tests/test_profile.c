@@ -24,7 +24,7 @@ static char *text;
 
 static int set_up(void **state)
 {
-	options = (struct profile_options){ .order = FIGURE_TOTAL };
+	options = (struct profile_options){ .order = PROFILE_TOTAL };
 	block_begin(&block, 0, 0);
 	out = writer_open(scratch_open());
 	return 0;
@@ -80,7 +80,7 @@ static const char *slowest(const char *name, size_t count)
 	return printed();
 }
 
-static void figures_round_a_half_up(void **state)
+static void times_round_a_half_up(void **state)
 {
 	char number[NUMBER_MAX];
 
@@ -111,7 +111,7 @@ static void table_shows_no_time_without_a_return(void **state)
 			    "        3      40 ns      40 ns  40.0%      20 ns      10 ns      30 ns      30 ns  b  (2 returned)\n"
 			    "        1          -          -      -          -          -          -          -  c\n");
 	options.json = true;
-	options.order = FIGURE_CALLS;
+	options.order = PROFILE_CALLS;
 	view_profile(&paths, &options, out);
 	assert_memory_equal(printed(), "{\"func\":\"b\"", 11);
 	assert_contains(text, "\"calls\":3,\"returned\":2,\"total_ns\":40,\"self_ns\":40,\"mean_ns\":20,");
@@ -249,7 +249,7 @@ static void slowest_follows_recursion_and_tells_of_gaps(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		TEST(figures_round_a_half_up),
+		TEST(times_round_a_half_up),
 		TEST(table_shows_no_time_without_a_return),
 		TEST(table_of_entries_has_only_counts),
 		TEST(histogram_keeps_empty_buckets_and_outliers),

@@ -23,7 +23,7 @@ static void check_module_takes(const char *text, enum architecture architecture)
 
 /* @want is the first fetch or the condition, or "@COLUMN" and the start of an error message. */
 static void check_on(enum architecture architecture, const struct prototype *of,
-		     enum wish_kind kind, const char *text, const char *want)
+		     enum spec_kind kind, const char *text, const char *want)
 {
 	struct signature *signature = of ? signature_new(of, architecture) : NULL;
 	struct rule rule = { .scope = { NULL, of, signature, false } };
@@ -37,37 +37,37 @@ static void check_on(enum architecture architecture, const struct prototype *of,
 	} else {
 		got = rule_text(&rule);
 		check_module_takes(got, architecture);
-		assert_string_equal(kind == WISH_IF ? rule.condition : rule.values->fetch, want);
+		assert_string_equal(kind == SPEC_IF ? rule.condition : rule.values->fetch, want);
 	}
 	free(got);
 	rule_free(&rule);
 	signature_free(signature);
 }
 
-static void check(enum wish_kind kind, const char *text, const char *want)
+static void check(enum spec_kind kind, const char *text, const char *want)
 {
 	check_on(ARCH_X86_64, &prototype, kind, text, want);
 }
 
 static void expressions_become_fetches(void **state)
 {
-	check(WISH_ARG, "node->next->last", "+12(+0($arg1)):s32");
-	check(WISH_ARG, "(*node).flag", "+16($arg1):b3@9/32");
-	check(WISH_ARG, "node[1].delta", "+1664($arg1):sb5@12/32");
-	check(WISH_ARG, "node->words[2]", "+64($arg1):u64");
-	check(WISH_ARG, "node->name", "+24($arg1):s8[8]");
-	check(WISH_ARG, "(char *)node->name", "+24($arg1):string");
-	check(WISH_ARG, "node->from[-1]", "-u4(+32($arg1)):s32");
-	check(WISH_ARG, "*(u16 *)&node->span.last", "+44($arg1):u16");
-	check(WISH_ARG, "*(const int *)arg", "+0($arg5):s32");
-	check(WISH_ARG, "*(int *)0x1000", "+0(\\0x1000):s32");
-	check(WISH_ARG, "span.first", "$arg3:s32");
-	check(WISH_ARG, "span.last", "$arg3:sb32@32/64");
-	check(WISH_OUT, "big.b->mode", "+20($stack2):u32");
-	check(WISH_OUT, "$retval->next", "+0($retval):x64");
-	check_on(ARCH_ARM64, &prototype, WISH_ARG, "big.b->mode", "+20(+8($arg4)):u32");
-	check_on(ARCH_ARM64, NULL, WISH_ARG, "(int)arg9", "$arg9:s32");
-	check_on(ARCH_ARM64, &(struct prototype){ "g", .result = &big }, WISH_OUT, "$retval.a",
+	check(SPEC_ARG, "node->next->last", "+12(+0($arg1)):s32");
+	check(SPEC_ARG, "(*node).flag", "+16($arg1):b3@9/32");
+	check(SPEC_ARG, "node[1].delta", "+1664($arg1):sb5@12/32");
+	check(SPEC_ARG, "node->words[2]", "+64($arg1):u64");
+	check(SPEC_ARG, "node->name", "+24($arg1):s8[8]");
+	check(SPEC_ARG, "(char *)node->name", "+24($arg1):string");
+	check(SPEC_ARG, "node->from[-1]", "-u4(+32($arg1)):s32");
+	check(SPEC_ARG, "*(u16 *)&node->span.last", "+44($arg1):u16");
+	check(SPEC_ARG, "*(const int *)arg", "+0($arg5):s32");
+	check(SPEC_ARG, "*(int *)0x1000", "+0(\\0x1000):s32");
+	check(SPEC_ARG, "span.first", "$arg3:s32");
+	check(SPEC_ARG, "span.last", "$arg3:sb32@32/64");
+	check(SPEC_OUT, "big.b->mode", "+20($stack2):u32");
+	check(SPEC_OUT, "$retval->next", "+0($retval):x64");
+	check_on(ARCH_ARM64, &prototype, SPEC_ARG, "big.b->mode", "+20(+8($arg4)):u32");
+	check_on(ARCH_ARM64, NULL, SPEC_ARG, "(int)arg9", "$arg9:s32");
+	check_on(ARCH_ARM64, &(struct prototype){ "g", .result = &big }, SPEC_OUT, "$retval.a",
 		 "+0($result):u64");
 	assert_ptr_equal(expression_type(NULL, &prototype, "big.b->span"), &pair);
 	assert_null(expression_type(NULL, &prototype, "big.1"));
@@ -75,46 +75,46 @@ static void expressions_become_fetches(void **state)
 
 static void conditions_become_tests(void **state)
 {
-	check(WISH_IF, "cmd == 0x5e01 && arg > 0", "$arg2:u32 == 0x5e01 && $arg5:u64 > 0");
-	check(WISH_IF, "cmd == -1", "$arg2:u32 == 0xffffffff");
-	check(WISH_IF, "(int)arg < -2", "$arg5:s32 < -2");
-	check(WISH_IF, "node->mode != MODE_ON", "+20($arg1):u32 != 5");
-	check(WISH_IF, "!(cmd & 4 || !node)", "!(($arg2:u32 & 4 || !($arg1:x64)))");
-	check(WISH_IF, "(cmd & 010) == 0", "!($arg2:u32 & 8)");
-	check(WISH_IF, "(node->mode & 4) == 0",
+	check(SPEC_IF, "cmd == 0x5e01 && arg > 0", "$arg2:u32 == 0x5e01 && $arg5:u64 > 0");
+	check(SPEC_IF, "cmd == -1", "$arg2:u32 == 0xffffffff");
+	check(SPEC_IF, "(int)arg < -2", "$arg5:s32 < -2");
+	check(SPEC_IF, "node->mode != MODE_ON", "+20($arg1):u32 != 5");
+	check(SPEC_IF, "!(cmd & 4 || !node)", "!(($arg2:u32 & 4 || !($arg1:x64)))");
+	check(SPEC_IF, "(cmd & 010) == 0", "!($arg2:u32 & 8)");
+	check(SPEC_IF, "(node->mode & 4) == 0",
 	      "(+20($arg1):u32 == +20($arg1):u32 && !(+20($arg1):u32 & 4))");
-	check(WISH_IF, "((cmd & node->mode)) == 0",
+	check(SPEC_IF, "((cmd & node->mode)) == 0",
 	      "(+20($arg1):u32 == +20($arg1):u32 && !(($arg2:u32 & +20($arg1):u32)))");
-	check(WISH_IF, "((*node).next == NULL)", "(+0($arg1):x64 == 0)");
-	check(WISH_IF, "path ~ \"*.c\" || node->name[0] == 'a'",
+	check(SPEC_IF, "((*node).next == NULL)", "(+0($arg1):x64 == 0)");
+	check(SPEC_IF, "path ~ \"*.c\" || node->name[0] == 'a'",
 	      "+0($arg4):string ~ \"*.c\" || +24($arg1):s8 == 97");
 }
 
 static void mistakes_get_a_place(void **state)
 {
-	check(WISH_ARG, "node->nxet", "@6 'struct node' has no member 'nxet'; did you mean next?");
-	check(WISH_ARG, "nod", "@0 there is no parameter 'nod'; did you mean node?");
-	check(WISH_ARG, "node.next", "@5 'struct node *' is a pointer; use '->'");
-	check(WISH_ARG, "*node", "@0 this takes 1648 bytes, and the record has room for 1008; name");
-	check(WISH_ARG, "node->words[200]", "@11 'unsigned long");
-	check(WISH_ARG, "*(int *)cmd", "@1 'unsigned int' is narrower");
-	check(WISH_ARG, "(struct x *)arg", "@1 'struct x' is not among");
-	check(WISH_ARG, "&node->span", "@0 an address that is 40 bytes");
-	check(WISH_ARG, "$retval", "@0 $retval is known only at return");
-	check(WISH_ARG, "arg1", "@0 there is no parameter");
-	check(WISH_ARG, "cmd + 1", "@4 expected");
-	check(WISH_ARG, "node\t->name", "@4 an expression names its value");
-	check(WISH_ARG, "path['\"']", "@6 an expression names its value");
-	check(WISH_IF, "path == \"\303\251\"", "@0 the module cannot take this: expected printable");
-	check(WISH_OUT, "big", "@0 the function may have overwritten");
-	check_on(ARCH_ARM64, &prototype, WISH_OUT, "big.a", "@0 the function may have");
-	check_on(ARCH_ARM64, &prototype, WISH_OUT, "big.b->mode", "@0 the function may have");
-	check_on(ARCH_ARM64, &prototype, WISH_OUT, "(char *)big.b", "@0 the function may have");
-	check(WISH_IF, "cmd = 1", "@4 expected a comparison");
-	check(WISH_IF, "(cmd && node->mode == MODE_OM)", "@22 this enum has no constant 'MODE_OM'; did");
-	check(WISH_IF, "!cmd == 1", "@5 '!' applies");
-	check(WISH_IF, "span == 1", "@0 this is no number");
-	check(WISH_IF, "path == \"a", "@10 expected '\"'");
+	check(SPEC_ARG, "node->nxet", "@6 'struct node' has no member 'nxet'; did you mean next?");
+	check(SPEC_ARG, "nod", "@0 there is no parameter 'nod'; did you mean node?");
+	check(SPEC_ARG, "node.next", "@5 'struct node *' is a pointer; use '->'");
+	check(SPEC_ARG, "*node", "@0 this takes 1648 bytes, and the record has room for 1008; name");
+	check(SPEC_ARG, "node->words[200]", "@11 'unsigned long");
+	check(SPEC_ARG, "*(int *)cmd", "@1 'unsigned int' is narrower");
+	check(SPEC_ARG, "(struct x *)arg", "@1 'struct x' is not among");
+	check(SPEC_ARG, "&node->span", "@0 an address that is 40 bytes");
+	check(SPEC_ARG, "$retval", "@0 $retval is known only at return");
+	check(SPEC_ARG, "arg1", "@0 there is no parameter");
+	check(SPEC_ARG, "cmd + 1", "@4 expected");
+	check(SPEC_ARG, "node\t->name", "@4 an expression names its value");
+	check(SPEC_ARG, "path['\"']", "@6 an expression names its value");
+	check(SPEC_IF, "path == \"\303\251\"", "@0 the module cannot take this: expected printable");
+	check(SPEC_OUT, "big", "@0 the function may have overwritten");
+	check_on(ARCH_ARM64, &prototype, SPEC_OUT, "big.a", "@0 the function may have");
+	check_on(ARCH_ARM64, &prototype, SPEC_OUT, "big.b->mode", "@0 the function may have");
+	check_on(ARCH_ARM64, &prototype, SPEC_OUT, "(char *)big.b", "@0 the function may have");
+	check(SPEC_IF, "cmd = 1", "@4 expected a comparison");
+	check(SPEC_IF, "(cmd && node->mode == MODE_OM)", "@22 this enum has no constant 'MODE_OM'; did");
+	check(SPEC_IF, "!cmd == 1", "@5 '!' applies");
+	check(SPEC_IF, "span == 1", "@0 this is no number");
+	check(SPEC_IF, "path == \"a", "@10 expected '\"'");
 }
 
 static void rules_hold_only_what_registers_lack(void **state)
@@ -152,7 +152,7 @@ static void arg_specs_part_the_function_from_the_text(void **state)
 	struct arg_specs specs = { 0 };
 	char *module = module_of_path("a.b/nvidia-uvm.ko.xz");
 
-	assert_int_equal(arg_specs_add(&specs, WISH_IF, "f*:mod:a-b: s == \"x:y\" "), 0);
+	assert_int_equal(arg_specs_add(&specs, SPEC_IF, "f*:mod:a-b: s == \"x:y\" "), 0);
 	assert_string_equal(specs.list->pattern.module, "a_b");
 	assert_string_equal(specs.list->text, "s == \"x:y\"");
 	assert_string_equal(module, "nvidia_uvm");

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Where each calling convention passes arguments and results of every shape. */
 #include "base/bytes.h"
-#include "tests/shapes.h"
+#include "tests/types.h"
 #include "tests/test.h"
 #include "types/signature.h"
 

@@ -19,7 +19,7 @@ static void source_merges_by_time_then_cpu(void **state)
 			block_marker(&blocks[i], ticks, "x");
 	}
 	source = blocks_source(blocks, ARRAY_SIZE(blocks), "");
-	assert_int_equal(source->origin.start_ns, 1000);
+	assert_int_equal(source->info.start_ns, 1000);
 	while ((event = source_next(source))) {
 		assert_true(event->ns * 8 + event->cpu >= last);
 		last = event->ns * 8 + event->cpu;

@@ -3,28 +3,28 @@
 #include "trace/bound_event.h"
 
 /* The fields of a layout, while slots claim them. */
-struct claims {
+struct layout_fields {
 	struct field fields[FIELDS_MAX];
-	bool claimed[FIELDS_MAX];
+	bool used[FIELDS_MAX];
 	unsigned int count;
 };
 
-static u8 claim(struct claims *claims, const char *name, bool string)
+static u8 use_field(struct layout_fields *layout, const char *name, bool string)
 {
 	u8 i;
 
-	for (i = 0; name && i < claims->count; i++) {
-		const struct field *field = &claims->fields[i];
+	for (i = 0; name && i < layout->count; i++) {
+		const struct field *field = &layout->fields[i];
 
 		if ((field->type.form == KFT_FORM_STRING) == string && !strcmp(field->name, name)) {
-			claims->claimed[i] = true;
+			layout->used[i] = true;
 			return i;
 		}
 	}
 	return NO_FIELD;
 }
 
-static void bind_slots(struct binding *binding, struct claims *claims)
+static void bind_slots(struct binding *binding, struct layout_fields *layout)
 {
 	const struct signature *signature = binding->signature;
 	const struct slot *slots = binding->is_exit ? &signature->result : signature->parameters;
@@ -33,15 +33,15 @@ static void bind_slots(struct binding *binding, struct claims *claims)
 	binding->nr_slots = binding->is_exit ? !!slots->type : signature->nr_parameters;
 	binding->slots = xcalloc(binding->nr_slots ?: 1, sizeof(*binding->slots));
 	for (i = 0; i < binding->nr_slots; i++) {
-		struct bound_slot *bound = &binding->slots[i];
+		struct bound_slot *bound_slot = &binding->slots[i];
 		const struct slot *slot = &slots[i];
 
-		bound->slot = slot;
-		bound->name = slot->name ? xstrdup(slot->name) : xasprintf("param%u", i + 1);
-		bound->string = claim(claims, slot->string, true);
+		bound_slot->slot = slot;
+		bound_slot->name = slot->name ? xstrdup(slot->name) : xasprintf("param%u", i + 1);
+		bound_slot->string = use_field(layout, slot->string, true);
 		for (j = 0; j < slot->nr_pieces && j < VALUE_SPANS_MAX; j++) {
 			if (slot->pieces[j].source == PIECE_FETCHED)
-				bound->fields[j] = claim(claims, slot->pieces[j].name, false);
+				bound_slot->fields[j] = use_field(layout, slot->pieces[j].name, false);
 		}
 	}
 }
@@ -71,14 +71,14 @@ static const struct type *type_of(const struct binding *binding, struct signatur
 }
 
 static void bind_extras(struct binding *binding, struct signatures *signatures,
-			const struct claims *claims)
+			const struct layout_fields *layout)
 {
 	unsigned int i, j;
 
-	for (i = 0; i < claims->count; i++) {
-		const struct field *field = &claims->fields[i];
+	for (i = 0; i < layout->count; i++) {
+		const struct field *field = &layout->fields[i];
 
-		if (claims->claimed[i])
+		if (layout->used[i])
 			continue;
 		array_add(binding->extras, binding->nr_extras,
 			  (struct extra){ *field, type_of(binding, signatures, field), (u8)i });
@@ -91,7 +91,7 @@ static struct binding *binding_new(struct source *source, const struct kft_event
 {
 	struct signatures *signatures = source->raw ? NULL : source->signatures;
 	struct binding *binding = xcalloc(1, sizeof(*binding));
-	struct claims claims = { 0 };
+	struct layout_fields layout = { 0 };
 
 	binding->layout = event->layout;
 	binding->is_exit = event->type == KFT_REC_EXIT;
@@ -99,12 +99,12 @@ static struct binding *binding_new(struct source *source, const struct kft_event
 	if (signatures && binding->function.symbol)
 		binding->signature = signatures->function(signatures, binding->function.symbol);
 	if (event->values)
-		claims.count = layouts_fields((const char *)source->layouts.data, event->layout,
-					      claims.fields);
-	binding->nr_fields = claims.count;
+		layout.count = layouts_fields((const char *)source->layouts.data, event->layout,
+					      layout.fields);
+	binding->nr_fields = layout.count;
 	if (binding->signature)
-		bind_slots(binding, &claims);
-	bind_extras(binding, signatures, &claims);
+		bind_slots(binding, &layout);
+	bind_extras(binding, signatures, &layout);
 	return binding;
 }
 
@@ -130,23 +130,23 @@ static const struct binding *binding_of(struct source *source, const struct kft_
 	return binding;
 }
 
-void reading_start(struct reading *reading, struct source *source, const struct kft_event *event)
+void bound_event_init(struct bound_event *bound, struct source *source, const struct kft_event *event)
 {
 	unsigned int offset = 0, count = 0;
 
-	reading->event = event;
-	reading->binding = binding_of(source, event);
+	bound->event = event;
+	bound->binding = binding_of(source, event);
 	while (event->values && count < FIELDS_MAX &&
-	       kft_event_value(event, &offset, &reading->fetched[count]))
+	       kft_event_value(event, &offset, &bound->fetched[count]))
 		count++;
-	reading->nr_fetched = count;
+	bound->nr_fetched = count;
 }
 
 /* Returns false if the event does not have it. */
-static bool find_piece(const struct reading *reading, const struct piece *piece, u8 field,
+static bool find_piece(const struct bound_event *bound, const struct piece *piece, u8 field,
 		       struct span *span)
 {
-	const struct kft_event *event = reading->event;
+	const struct kft_event *event = bound->event;
 	const struct kft_fetched *fetched;
 	u32 size = sizeof(u64);
 
@@ -158,7 +158,7 @@ static bool find_piece(const struct reading *reading, const struct piece *piece,
 	} else if (piece->source == PIECE_CONSTANT) {
 		span->data = (const u8 *)&piece->number;
 	} else {
-		fetched = piece->source == PIECE_FETCHED ? reading_field(reading, field) : NULL;
+		fetched = piece->source == PIECE_FETCHED ? bound_event_field(bound, field) : NULL;
 		if (!fetched)
 			return false;
 		span->data = fetched->status == KFT_VALUE_FAULT ? NULL : fetched->data;
@@ -170,16 +170,16 @@ static bool find_piece(const struct reading *reading, const struct piece *piece,
 	return span->size;
 }
 
-void reading_slot(const struct reading *reading, const struct bound_slot *bound,
+void bound_event_slot(const struct bound_event *bound, const struct bound_slot *bound_slot,
 		  struct value *value)
 {
-	const struct slot *slot = bound->slot;
+	const struct slot *slot = bound_slot->slot;
 	unsigned int i;
 
 	value->type = slot->type;
 	value->nr_spans = 0;
 	for (i = 0; i < slot->nr_pieces && i < VALUE_SPANS_MAX; i++)
-		value->nr_spans += find_piece(reading, &slot->pieces[i], bound->fields[i],
+		value->nr_spans += find_piece(bound, &slot->pieces[i], bound_slot->fields[i],
 					      &value->spans[value->nr_spans]);
 }
 
@@ -190,12 +190,12 @@ bool source_is_typed(struct source *source, const struct kft_event *event)
 
 bool source_result(struct source *source, const struct kft_event *exit, struct value *result)
 {
-	struct reading reading;
+	struct bound_event bound;
 
-	reading_start(&reading, source, exit);
-	if (!reading.binding->nr_slots)
+	bound_event_init(&bound, source, exit);
+	if (!bound.binding->nr_slots)
 		return false;
-	reading_slot(&reading, reading.binding->slots, result);
+	bound_event_slot(&bound, bound.binding->slots, result);
 	return true;
 }
 

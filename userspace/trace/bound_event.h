@@ -37,23 +37,23 @@ struct binding {
 };
 
 /* It points into its event. */
-struct reading {
+struct bound_event {
 	const struct kft_event *event;
 	const struct binding *binding;
 	unsigned int nr_fetched;
 	struct kft_fetched fetched[FIELDS_MAX];
 };
 
-void reading_start(struct reading *reading, struct source *source, const struct kft_event *event);
+void bound_event_init(struct bound_event *bound, struct source *source, const struct kft_event *event);
 
-void reading_slot(const struct reading *reading, const struct bound_slot *slot,
+void bound_event_slot(const struct bound_event *bound, const struct bound_slot *slot,
 		  struct value *value);
 
 /* NULL if the event lacks it. */
-static inline const struct kft_fetched *reading_field(const struct reading *reading,
+static inline const struct kft_fetched *bound_event_field(const struct bound_event *bound,
 						      unsigned int index)
 {
-	return index < reading->nr_fetched ? &reading->fetched[index] : NULL;
+	return index < bound->nr_fetched ? &bound->fetched[index] : NULL;
 }
 
 bool source_is_typed(struct source *source, const struct kft_event *event);

@@ -3,7 +3,7 @@
 #include "trace/metadata.h"
 #include "trace/origin.h"
 
-void origin_add_metadata(struct bytes *header)
+void trace_info_add_metadata(struct bytes *header)
 {
 	struct utsname machine;
 
@@ -15,21 +15,21 @@ void origin_add_metadata(struct bytes *header)
 	metadata_add_number(header, "start_wall_ns", clock_ns(CLOCK_REALTIME));
 }
 
-static void copy_fact(char *to, size_t size, const struct bytes *header, const char *key)
+static void copy_value(char *to, size_t size, const struct bytes *header, const char *key)
 {
 	snprintf(to, size, "%s", metadata_get(header, key) ?: "");
 }
 
-void origin_from_metadata(struct origin *origin, const struct bytes *header)
+void trace_info_from_metadata(struct trace_info *info, const struct bytes *header)
 {
 	const char *graph = metadata_get(header, "setting:options/graph");
-	struct utsname *machine = &origin->machine;
+	struct utsname *machine = &info->machine;
 	u64 start_ns = metadata_number(header, "start_ns");
 
-	copy_fact(machine->nodename, sizeof(machine->nodename), header, "host");
-	copy_fact(machine->release, sizeof(machine->release), header, "kernel");
-	copy_fact(machine->machine, sizeof(machine->machine), header, "arch");
-	origin->start_ns = start_ns ?: ~0ULL;
-	origin->wall_offset_ns = (s64)(metadata_number(header, "start_wall_ns") - start_ns);
-	origin->graph = graph && *graph == '1';
+	copy_value(machine->nodename, sizeof(machine->nodename), header, "host");
+	copy_value(machine->release, sizeof(machine->release), header, "kernel");
+	copy_value(machine->machine, sizeof(machine->machine), header, "arch");
+	info->start_ns = start_ns ?: ~0ULL;
+	info->wall_offset_ns = (s64)(metadata_number(header, "start_wall_ns") - start_ns);
+	info->graph = graph && *graph == '1';
 }

@@ -7,7 +7,7 @@
 
 #include "base/bytes.h"
 
-struct origin {
+struct trace_info {
 	struct utsname machine;
 	u64 start_ns;		/* CLOCK_MONOTONIC; no event is earlier */
 	s64 wall_offset_ns;	/* CLOCK_REALTIME less CLOCK_MONOTONIC */
@@ -15,9 +15,9 @@ struct origin {
 };
 
 /* Adds the facts of this machine and this moment to a header. */
-void origin_add_metadata(struct bytes *header);
+void trace_info_add_metadata(struct bytes *header);
 
 /* What the header lacks is left empty. */
-void origin_from_metadata(struct origin *origin, const struct bytes *header);
+void trace_info_from_metadata(struct trace_info *info, const struct bytes *header);
 
 #endif /* TRACE_ORIGIN_H */

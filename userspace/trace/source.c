@@ -28,8 +28,8 @@ void source_add_stream(struct source *source, struct stream *stream)
 	}
 	/* A gap with no event before it has no start time, so its end counts instead. */
 	ns = first->type == KFT_REC_LOST && !first->ns ? first->until_ns : first->ns;
-	if (ns < source->origin.start_ns)
-		source->origin.start_ns = ns;
+	if (ns < source->info.start_ns)
+		source->info.start_ns = ns;
 
 	stream->event = first;
 	stream->order = source->nr_added++;

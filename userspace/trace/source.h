@@ -28,7 +28,7 @@ struct stream {
 /* The code that opens a trace embeds this, fills in the first group of fields and adds streams. */
 struct source {
 	void (*release)(struct source *source);	/* frees the struct that embeds the source */
-	struct origin origin;
+	struct trace_info info;
 	struct symbols *symbols;	/* this and the next four are freed with the source */
 	struct signatures *signatures;	/* may be NULL */
 	struct bytes header;		/* see trace/metadata.h */
@@ -84,13 +84,13 @@ static inline const struct symbol *source_caller(struct source *source,
 /* Converts an event's time to the time since the start of the trace. */
 static inline u64 source_elapsed_ns(const struct source *source, u64 ns)
 {
-	return ns > source->origin.start_ns ? ns - source->origin.start_ns : 0;
+	return ns > source->info.start_ns ? ns - source->info.start_ns : 0;
 }
 
 /* Returns when the trace started, by CLOCK_REALTIME. */
 static inline u64 source_wall_start_ns(const struct source *source)
 {
-	return source->origin.start_ns + (u64)source->origin.wall_offset_ns;
+	return source->info.start_ns + (u64)source->info.wall_offset_ns;
 }
 
 static inline const struct symbol *source_frame_symbol(struct source *source,

@@ -22,7 +22,7 @@ struct group {
 /* One line of a chain. */
 struct step {
 	const struct kft_event *entry;	/* NULL in a gap mark */
-	const struct link *link;	/* NULL in a caller that was still running */
+	const struct error_link *link;	/* NULL in a caller that was still running */
 };
 
 struct errors {
@@ -134,7 +134,7 @@ static void print_json(struct errors *errors, enum outcome outcome, const struct
 	json_end_array(&json);
 }
 
-static struct step *list_steps(const struct call *caller, const struct link *chain, size_t *count)
+static struct step *list_steps(const struct call *caller, const struct error_link *chain, size_t *count)
 {
 	const struct call *call;
 	struct step *steps;
@@ -143,7 +143,7 @@ static struct step *list_steps(const struct call *caller, const struct link *cha
 	for (call = caller; call; call = call->parent)
 		above++;
 	*count = above;
-	for (const struct link *link = chain; link; link = link->cause)
+	for (const struct error_link *link = chain; link; link = link->cause)
 		++*count;
 	steps = xcalloc(*count, sizeof(*steps));
 	for (size_t i = above; chain; chain = chain->cause)
@@ -170,7 +170,7 @@ static void free_group(void *item)
 }
 
 static void found(struct blame *blame, enum outcome outcome, const struct call *caller,
-		  const struct link *chain)
+		  const struct error_link *chain)
 {
 	struct group *group = xcalloc(1, sizeof(*group)), **known;
 	struct errors *errors = (struct errors *)blame;
@@ -249,7 +249,7 @@ static u64 print_groups(struct errors *errors, struct writer *out)
 	return hidden;
 }
 
-static int remark(const struct errors *errors, u64 hidden)
+static int print_warnings(const struct errors *errors, u64 hidden)
 {
 	const struct blame *blame = &errors->blame;
 	const struct convention *unnamed = blame->conventions->unnamed;
@@ -286,7 +286,7 @@ int view_errors(struct source *source, struct errors_options *options, struct wr
 	int status;
 
 	blame_run(&errors.blame);
-	status = remark(&errors, print_groups(&errors, out));
+	status = print_warnings(&errors, print_groups(&errors, out));
 	tdestroy(errors.by_key, free_group);
 	free(errors.groups);
 	return status;

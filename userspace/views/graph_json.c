@@ -53,9 +53,9 @@ static void write_indirect(struct json *json, const struct node *node,
 	begin_line(json, "indirect");
 	json_string(json, "caller", node->label);
 	json_string(json, "symbol", indirect->routine->name);
-	json_u64(json, "offset", indirect->departure->offset);
-	json_string(json, "way", indirect->departure->call ? "call" : "jump");
-	json_string(json, "via", indirect->departure->name);
+	json_u64(json, "offset", indirect->insn->offset);
+	json_string(json, "way", indirect->insn->call ? "call" : "jump");
+	json_string(json, "via", indirect->insn->name);
 	json_array(json, "targets");
 	for (size_t i = 0; i < indirect->nr_targets; i++) {
 		json_object(json, NULL);

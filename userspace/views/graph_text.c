@@ -40,7 +40,7 @@ static void put_columns(struct tree *tree, const char *calls, const char *time)
 		writer_printf(tree->out, "%10s  ", time);
 }
 
-static void put_figures(struct tree *tree, const struct node *callee, u64 calls, u64 ns,
+static void put_calls_and_time(struct tree *tree, const struct node *callee, u64 calls, u64 ns,
 			const char *otherwise)
 {
 	bool counts = calls || (callee->func && callee->func->is_gap_mark);
@@ -76,7 +76,7 @@ static void put_site(struct tree *tree, const struct node *node, const struct in
 {
 	writer_printf(tree->out, " at %s+0x%llx",
 		      indirect->routine == node->routine ? "" : indirect->routine->name,
-		      indirect->departure->offset);
+		      indirect->insn->offset);
 }
 
 static void remark_on_arc(struct tree *tree, const struct arc *arc)
@@ -117,10 +117,10 @@ static void put_unresolved(struct tree *tree, const struct node *node, size_t le
 			continue;
 		put_columns(tree, "", "");
 		put_guides(tree, node->level + 1, !--left);
-		writer_printf(tree->out, "* indirect %s", indirect->departure->call ? "call" : "jump");
+		writer_printf(tree->out, "* indirect %s", indirect->insn->call ? "call" : "jump");
 		put_site(tree, node, indirect);
-		if (indirect->departure->name)
-			remark(tree, indirect->departure->name);
+		if (indirect->insn->name)
+			remark(tree, indirect->insn->name);
 		if (tree->graph->paths)
 			remark(tree, "no target recorded");
 		end_line(tree);
@@ -157,7 +157,7 @@ static void put_subtree(struct tree *tree, const struct node *node, const struct
 		const struct arc *arc = arcs->all[i];
 		const struct node *next = reach_end(tree->reach, arc);
 
-		put_figures(tree, arc->to, arc->calls, arc->total_ns, arc_state_name(arc->state));
+		put_calls_and_time(tree, arc->to, arc->calls, arc->total_ns, arc_state_name(arc->state));
 		put_guides(tree, node->level + 1, i + 1 == arcs->count && !unresolved);
 		writer_printf(tree->out, "%s", next->label);
 		remark_on_arc(tree, arc);
@@ -184,7 +184,7 @@ void view_graph_text(const struct graph *graph, const struct reach *reach, struc
 	for (size_t i = 0; i < reach->nr_starts; i++) {
 		const struct node *node = reach->starts[i];
 
-		put_figures(&tree, node, node_calls(node), node->func ? node->func->total_ns : 0, "");
+		put_calls_and_time(&tree, node, node_calls(node), node->func ? node->func->total_ns : 0, "");
 		writer_printf(out, "%s", node->label);
 		put_subtree(&tree, node, NULL);
 	}

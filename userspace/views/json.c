@@ -16,15 +16,15 @@ struct json_view {
 
 static void write_header(struct json *json, const struct source *source)
 {
-	const struct origin *origin = &source->origin;
+	const struct trace_info *info = &source->info;
 
 	json_object(json, NULL);
 	json_string(json, "type", "header");
-	json_string(json, "host", origin->machine.nodename);
-	json_string(json, "kernel", origin->machine.release);
-	json_string(json, "arch", origin->machine.machine);
+	json_string(json, "host", info->machine.nodename);
+	json_string(json, "kernel", info->machine.release);
+	json_string(json, "arch", info->machine.machine);
 	json_date(json, "start_wall", source_wall_start_ns(source));
-	json_u64(json, "start_monotonic_ns", origin->start_ns);
+	json_u64(json, "start_monotonic_ns", info->start_ns);
 	json_end_line(json);
 }
 
@@ -161,7 +161,7 @@ static void write_frame(struct json_view *view, const struct kft_event *event, u
 		json_args(json, view->source, &entry);
 	else if (!level)
 		json_args(json, view->source, event);
-	json_place(json, frame_place(view->lines, symbol, frame));
+	json_location(json, frame_location(view->lines, symbol, frame));
 	json_end_object(json);
 }
 
@@ -180,7 +180,7 @@ static void write_stack(struct json_view *view, const struct kft_event *event)
 
 static void write_event(struct json_view *view, const struct kft_event *event, bool under_gap_mark)
 {
-	const struct place *place;
+	const struct source_location *location;
 
 	if (event_is_entry(event))
 		write_entry(view, event, under_gap_mark);
@@ -197,10 +197,10 @@ static void write_event(struct json_view *view, const struct kft_event *event, b
 
 	if (event->regs)
 		write_registers(&view->json, event);
-	place = event->caller ? caller_place(view->lines, view->source, event) : NULL;
-	if (place) {
+	location = event->caller ? caller_location(view->lines, view->source, event) : NULL;
+	if (location) {
 		json_object(&view->json, "call_source");
-		json_place(&view->json, place);
+		json_location(&view->json, location);
 		json_end_object(&view->json);
 	}
 	if (event->frames)

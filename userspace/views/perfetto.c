@@ -5,7 +5,7 @@
 #include "views/totals.h"
 #include "views/values.h"
 
-struct walk {
+struct pass {
 	struct calls calls;
 	struct lanes lanes;
 	struct markers markers;
@@ -21,47 +21,47 @@ struct slice {
 	bool wanted;		/* a gap mark is, once a child has been written */
 };
 
-static struct walk *walk_of(struct calls *calls)
+static struct pass *pass_of(struct calls *calls)
 {
-	return (struct walk *)calls;
+	return (struct pass *)calls;
 }
 
-static void write_stack(struct walk *walk, const struct kft_event *event)
+static void write_stack(struct pass *pass, const struct kft_event *event)
 {
 	if (event->nr_frames) {
-		json_array(walk->json, "stack");
+		json_array(pass->json, "stack");
 		for (unsigned int i = 0; i < event->nr_frames; i++) {
 			struct kft_frame frame = kft_event_frame(event, i);
 
-			json_symbol(walk->json, NULL,
-				    source_frame_symbol(walk->source, frame, event->ns),
+			json_symbol(pass->json, NULL,
+				    source_frame_symbol(pass->source, frame, event->ns),
 				    frame.address);
 		}
-		json_end_array(walk->json);
+		json_end_array(pass->json);
 	}
-	json_stack_flags(walk->json, event->stack_flags);
+	json_stack_flags(pass->json, event->stack_flags);
 }
 
 /* Opens the "args" of a trace event. Their members are named as in report --json. */
-static void begin_args(struct walk *walk, const struct kft_event *event)
+static void begin_args(struct pass *pass, const struct kft_event *event)
 {
-	json_object(walk->json, "args");
-	json_u64(walk->json, "cpu", event->cpu);
+	json_object(pass->json, "args");
+	json_u64(pass->json, "cpu", event->cpu);
 }
 
 /* Closes the "args", and then the trace event. */
-static void end_args(struct walk *walk)
+static void end_args(struct pass *pass)
 {
-	json_end_object(walk->json);
-	json_end_object(walk->json);
+	json_end_object(pass->json);
+	json_end_object(pass->json);
 }
 
 /* Names a trace event after the function of @event and @suffix, and opens its "args". */
-static void write_function(struct walk *walk, const struct kft_event *event, const char *category,
+static void write_function(struct pass *pass, const struct kft_event *event, const char *category,
 			   const char *suffix)
 {
-	const struct symbol *symbol = source_func(walk->source, event);
-	struct json *json = walk->json;
+	const struct symbol *symbol = source_func(pass->source, event);
+	struct json *json = pass->json;
 	struct writer *out;
 
 	json_plain(json, "cat", category, strlen(category));
@@ -71,35 +71,35 @@ static void write_function(struct walk *walk, const struct kft_event *event, con
 	if (*suffix)
 		put_string(out, suffix);
 	put_char(out, '"');
-	begin_args(walk, event);
+	begin_args(pass, event);
 	if (symbol && symbol->image->id)
 		json_plain(json, "module", symbol->image->name, symbol->image->name_size);
 }
 
-static void write_entry(struct walk *walk, const struct kft_event *entry, const char *category,
+static void write_entry(struct pass *pass, const struct kft_event *entry, const char *category,
 			const char *suffix)
 {
-	write_function(walk, entry, category, suffix);
-	json_symbol(walk->json, "caller", source_caller(walk->source, entry), entry->caller);
-	json_args(walk->json, walk->source, entry);
-	write_stack(walk, entry);
+	write_function(pass, entry, category, suffix);
+	json_symbol(pass->json, "caller", source_caller(pass->source, entry), entry->caller);
+	json_args(pass->json, pass->source, entry);
+	write_stack(pass, entry);
 }
 
-static void write_result(struct walk *walk, const struct kft_event *exit)
+static void write_result(struct pass *pass, const struct kft_event *exit)
 {
-	json_result(walk->json, walk->source, exit);
-	json_u64(walk->json, "duration_ns", exit->duration_ns);
+	json_result(pass->json, pass->source, exit);
+	json_u64(pass->json, "duration_ns", exit->duration_ns);
 }
 
-static void begin_instant(struct walk *walk, struct lane *lane, u64 ns)
+static void begin_instant(struct pass *pass, struct lane *lane, u64 ns)
 {
-	json_plain(lanes_begin(&walk->lanes, lane, 'i', ns), "s", "t", 1);
+	json_plain(lanes_begin(&pass->lanes, lane, 'i', ns), "s", "t", 1);
 }
 
-static void begin_slice(struct walk *walk, const struct slice *slice, u64 end_ns)
+static void begin_slice(struct pass *pass, const struct slice *slice, u64 end_ns)
 {
-	lanes_begin(&walk->lanes, slice->lane, 'X', slice->start_ns);
-	json_microseconds(walk->json, "dur", end_ns - slice->start_ns);
+	lanes_begin(&pass->lanes, slice->lane, 'X', slice->start_ns);
+	json_microseconds(pass->json, "dur", end_ns - slice->start_ns);
 	/* Importers add "ts" and "dur" as doubles, which can reorder edges at the same time. */
 	slice->lane->reached_ns = end_ns + 1;
 }
@@ -114,29 +114,29 @@ static u64 next_edge(struct lane *lane, u64 ns)
 	return lane->reached_ns;
 }
 
-static bool wants(struct walk *walk, const struct kft_event *event, struct call *call)
+static bool wants(struct pass *pass, const struct kft_event *event, struct call *call)
 {
-	return selection_has(walk->selection, walk->source, event, call);
+	return selection_has(pass->selection, pass->source, event, call);
 }
 
 static void on_begin(struct calls *calls, struct track *track, struct call *call)
 {
 	struct slice *slice = (struct slice *)call->data;
-	struct walk *walk = walk_of(calls);
+	struct pass *pass = pass_of(calls);
 
-	slice->wanted = !call->is_gap_mark && wants(walk, &call->entry.event, call);
-	slice->lane = lanes_get(&walk->lanes, &call->entry.event);
+	slice->wanted = !call->is_gap_mark && wants(pass, &call->entry.event, call);
+	slice->lane = lanes_get(&pass->lanes, &call->entry.event);
 	slice->lane->users++;
 	slice->start_ns = next_edge(slice->lane, call->entry.event.ns);
 }
 
 /* It lasts as long as what stands under it. */
-static void write_gap_mark(struct walk *walk, const struct slice *slice)
+static void write_gap_mark(struct pass *pass, const struct slice *slice)
 {
-	begin_slice(walk, slice, slice->lane->reached_ns);
-	json_string(walk->json, "cat", "gap");
-	json_string(walk->json, "name", GAP_MARK);
-	json_end_object(walk->json);
+	begin_slice(pass, slice, slice->lane->reached_ns);
+	json_string(pass->json, "cat", "gap");
+	json_string(pass->json, "name", GAP_MARK);
+	json_end_object(pass->json);
 }
 
 /* A call is written at its end, since only then is it known whether it has a duration. */
@@ -145,99 +145,99 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 {
 	const struct slice *slice = (const struct slice *)call->data;
 	const struct kft_event *entry = &call->entry.event;
-	struct walk *walk = walk_of(calls);
+	struct pass *pass = pass_of(calls);
 
 	slice->lane->users--;
 	if (slice->wanted && call->is_gap_mark) {
-		write_gap_mark(walk, slice);
+		write_gap_mark(pass, slice);
 		return;
 	}
 	if (!slice->wanted ||
-	    !selection_has_duration(walk->selection, exit ? exit->duration_ns : 0))
+	    !selection_has_duration(pass->selection, exit ? exit->duration_ns : 0))
 		return;
 	if (call->parent && call->parent->is_gap_mark) {
 		((struct slice *)call->parent->data)->wanted = true;
-		walk->losses->unplaced++;
+		pass->losses->unplaced++;
 	}
 	if (exit) {
-		begin_slice(walk, slice, next_edge(slice->lane, entry->ns + exit->duration_ns));
-		write_entry(walk, entry, "call", "");
-		write_result(walk, exit);
+		begin_slice(pass, slice, next_edge(slice->lane, entry->ns + exit->duration_ns));
+		write_entry(pass, entry, "call", "");
+		write_result(pass, exit);
 		if (call_spans_gap(calls, call))
-			json_bool(walk->json, "spans_gap", true);
+			json_bool(pass->json, "spans_gap", true);
 	} else if (how == CALL_INFERRED) {
-		begin_instant(walk, slice->lane, slice->start_ns);
-		write_entry(walk, entry, "entry", "");
+		begin_instant(pass, slice->lane, slice->start_ns);
+		write_entry(pass, entry, "entry", "");
 	} else {
-		walk->losses->unreturned++;
-		begin_instant(walk, slice->lane, slice->start_ns);
-		write_entry(walk, entry, "unreturned", " (no return recorded)");
+		pass->losses->unreturned++;
+		begin_instant(pass, slice->lane, slice->start_ns);
+		write_entry(pass, entry, "unreturned", " (no return recorded)");
 	}
-	end_args(walk);
+	end_args(pass);
 }
 
 static void on_orphan(struct calls *calls, struct track *track, const struct kft_event *exit)
 {
-	struct walk *walk = walk_of(calls);
+	struct pass *pass = pass_of(calls);
 
-	if (!wants(walk, exit, track->top) ||
-	    !selection_has_duration(walk->selection, exit->duration_ns))
+	if (!wants(pass, exit, track->top) ||
+	    !selection_has_duration(pass->selection, exit->duration_ns))
 		return;
-	walk->losses->orphans++;
-	begin_instant(walk, lanes_get(&walk->lanes, exit), exit->ns);
-	write_function(walk, exit, "return", " (no entry recorded)");
-	write_result(walk, exit);
-	end_args(walk);
+	pass->losses->orphans++;
+	begin_instant(pass, lanes_get(&pass->lanes, exit), exit->ns);
+	write_function(pass, exit, "return", " (no entry recorded)");
+	write_result(pass, exit);
+	end_args(pass);
 }
 
-static void write_gap(struct walk *walk, const struct kft_event *gap)
+static void write_gap(struct pass *pass, const struct kft_event *gap)
 {
-	struct json *json = walk->json;
+	struct json *json = pass->json;
 
-	walk->losses->gaps++;
-	walk->losses->lost += gap->count;
-	begin_instant(walk, lanes_get(&walk->lanes, gap), gap->ns);
+	pass->losses->gaps++;
+	pass->losses->lost += gap->count;
+	begin_instant(pass, lanes_get(&pass->lanes, gap), gap->ns);
 	json_string(json, "cat", "lost");
 	json_string(json, "name", "lost events");
-	begin_args(walk, gap);
+	begin_args(pass, gap);
 	json_u64_or_null(json, "count", gap->count, gap->count);
 	if (gap->count && gap->until_ns >= gap->ns)
 		json_u64(json, "duration_ns", gap->until_ns - gap->ns);
 	json_causes(json, gap);
-	end_args(walk);
+	end_args(pass);
 }
 
-static void write_trigger(struct walk *walk, const struct kft_event *trigger)
+static void write_trigger(struct pass *pass, const struct kft_event *trigger)
 {
-	struct lane *lane = lanes_get(&walk->lanes, trigger);
-	struct json *json = lanes_begin(&walk->lanes, lane, 'i', trigger->ns);
+	struct lane *lane = lanes_get(&pass->lanes, trigger);
+	struct json *json = lanes_begin(&pass->lanes, lane, 'i', trigger->ns);
 
 	json_string(json, "s", "p");
 	json_string(json, "cat", "trigger");
 	json_text(json, "name", trigger->text, trigger->text_size, "");
-	begin_args(walk, trigger);
+	begin_args(pass, trigger);
 	if (trigger->func)
-		json_symbol(json, "func", source_func(walk->source, trigger), trigger->func);
-	write_stack(walk, trigger);
-	end_args(walk);
+		json_symbol(json, "func", source_func(pass->source, trigger), trigger->func);
+	write_stack(pass, trigger);
+	end_args(pass);
 }
 
 static void on_other(struct calls *calls, const struct kft_event *event)
 {
-	struct walk *walk = walk_of(calls);
-	bool wanted = wants(walk, event, NULL);
+	struct pass *pass = pass_of(calls);
+	bool wanted = wants(pass, event, NULL);
 
-	walk->markers.gap_until_ns = calls->gaps.until_ns;
+	pass->markers.gap_until_ns = calls->gaps.until_ns;
 	if (event->type == KFT_REC_MARKER) {
-		markers_add(&walk->markers, event, wanted);
+		markers_add(&pass->markers, event, wanted);
 	} else if (event->type == KFT_REC_LOST && wanted) {
-		write_gap(walk, event);
+		write_gap(pass, event);
 	} else if (event->type == KFT_REC_TRIGGER && wanted) {
-		write_trigger(walk, event);
-	} else if (event->type == KFT_REC_ENTRY && wanted && !walk->selection->by_duration) {
-		begin_instant(walk, lanes_get(&walk->lanes, event), event->ns);
-		write_entry(walk, event, "entry", "");
-		end_args(walk);
+		write_trigger(pass, event);
+	} else if (event->type == KFT_REC_ENTRY && wanted && !pass->selection->by_duration) {
+		begin_instant(pass, lanes_get(&pass->lanes, event), event->ns);
+		write_entry(pass, event, "entry", "");
+		end_args(pass);
 	}
 }
 
@@ -251,10 +251,10 @@ static const struct calls_ops ops = {
 
 void perfetto_add(struct perfetto *timeline, struct source *source, struct selection *selection)
 {
-	struct walk walk = {
+	struct pass pass = {
 		.calls = { .ops = &ops, .ahead.source = source },
 		.lanes = { .timeline = timeline, .source = source },
-		.markers.lanes = &walk.lanes,
+		.markers.lanes = &pass.lanes,
 		.source = source,
 		.selection = selection,
 		.losses = &timeline->losses,
@@ -262,18 +262,18 @@ void perfetto_add(struct perfetto *timeline, struct source *source, struct selec
 	};
 
 	if (!timeline->sources) {
-		json_object(walk.json, NULL);
-		json_string(walk.json, "displayTimeUnit", "ns");
-		json_array(walk.json, "traceEvents");
+		json_object(pass.json, NULL);
+		json_string(pass.json, "displayTimeUnit", "ns");
+		json_array(pass.json, "traceEvents");
 	}
 	selection_check(selection, source);
-	while (!walk.json->out->error && calls_next(&walk.calls))
+	while (!pass.json->out->error && calls_next(&pass.calls))
 		;
-	calls_finish(&walk.calls);
-	timeline->losses.forgotten += walk.calls.forgotten;
+	calls_finish(&pass.calls);
+	timeline->losses.forgotten += pass.calls.forgotten;
 	timeline->losses.partial |= source->cut || source->incomplete;
-	markers_finish(&walk.markers);
-	lanes_finish(&walk.lanes);
+	markers_finish(&pass.markers);
+	lanes_finish(&pass.lanes);
 	selection_warn(selection);
 	selection_rewind(selection);
 	timeline->sources++;

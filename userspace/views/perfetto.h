@@ -5,7 +5,7 @@
 
 #include "base/json.h"
 #include "calls/paths.h"
-#include "views/selection.h"
+#include "calls/selection.h"
 
 /* Set @json.out and @zero_ns, and zero the rest. */
 struct perfetto {

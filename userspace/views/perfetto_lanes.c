@@ -100,7 +100,7 @@ static void write_name(struct lanes *lanes, const struct lane *lane, const char 
 
 static char *process_name(const struct lanes *lanes, const struct lane *lane)
 {
-	const char *host = lanes->source->origin.machine.nodename;
+	const char *host = lanes->source->info.machine.nodename;
 
 	if (lane == lanes->gaps)
 		return xasprintf("%s: lost events", host);

@@ -135,7 +135,7 @@ static void end_range(struct markers *markers, struct lane *lane, u64 ns, struct
 /* Only its length was measured. It was over when it was reported, so it is drawn up to then. */
 static void write_span(struct lanes *lanes, struct lane *lane, u64 ns, const struct marker *span)
 {
-	u64 start_ns = lanes->source->origin.start_ns;
+	u64 start_ns = lanes->source->info.start_ns;
 
 	if (ns >= start_ns && span->duration_ns <= ns - start_ns)
 		write_range(lanes, lane, ns - span->duration_ns, span, false,

@@ -6,27 +6,27 @@
 
 static int in_order(const void *one, const void *other, void *context)
 {
-	const struct figures *a = one, *b = other;
-	enum figure order = *(const enum figure *)context;
+	const struct profile_row *a = one, *b = other;
+	enum profile_column order = *(const enum profile_column *)context;
 	int result = 0;
 
-	/* Adding one makes NO_FIGURE the least. */
-	if (order != FIGURE_NAME)
+	/* Adding one makes NO_TIME the least. */
+	if (order != PROFILE_NAME)
 		result = descending(a->of[order] + 1, b->of[order] + 1) ?:
-			 descending(a->of[FIGURE_CALLS], b->of[FIGURE_CALLS]);
+			 descending(a->of[PROFILE_CALLS], b->of[PROFILE_CALLS]);
 	return result ?: strcmp(a->func->label, b->func->label);
 }
 
-static void write_row(struct writer *out, const struct paths *paths, const struct figures *row)
+static void write_row(struct writer *out, const struct paths *paths, const struct profile_row *row)
 {
 	const struct func *func = row->func;
 	char text[NUMBER_MAX];
 	unsigned int i;
 
 	writer_printf(out, "%9llu", func->calls);
-	for (i = FIGURE_TOTAL; paths->timed && i < NR_FIGURES; i++) {
+	for (i = PROFILE_TOTAL; paths->timed && i < NR_PROFILE_COLUMNS; i++) {
 		writer_printf(out, " %10s", duration_text(row->of[i], text));
-		if (i == FIGURE_SELF)
+		if (i == PROFILE_SELF)
 			writer_printf(out, " %6s", share_text(row->of[i], paths->root.ns_within, text));
 	}
 	writer_printf(out, "  %s", func->label);
@@ -49,19 +49,19 @@ static void write_title(struct writer *out, const struct paths *paths, size_t co
 		writer_printf(out, ", %s in all\n", duration_text(paths->root.ns_within, text));
 	else
 		writer_printf(out, "%s\n", calls ? "; times need returns: record with --graph" : "");
-	writer_printf(out, "#%8s", figure_titles[FIGURE_CALLS]);
-	for (i = FIGURE_TOTAL; paths->timed && i < NR_FIGURES; i++)
-		writer_printf(out, " %10s%s", figure_titles[i], i == FIGURE_SELF ? "  SELF%" : "");
+	writer_printf(out, "#%8s", column_titles[PROFILE_CALLS]);
+	for (i = PROFILE_TOTAL; paths->timed && i < NR_PROFILE_COLUMNS; i++)
+		writer_printf(out, " %10s%s", column_titles[i], i == PROFILE_SELF ? "  SELF%" : "");
 	writer_printf(out, "  FUNCTION\n");
 }
 
 void view_profile(const struct paths *paths, const struct profile_options *options,
 		  struct writer *out)
 {
-	enum figure order = options->order;
+	enum profile_column order = options->order;
 	struct json json = { .out = out };
 	size_t count, i;
-	struct figures *rows = figures_of_all(paths, &count);
+	struct profile_row *rows = profile_rows(paths, &count);
 
 	qsort_r(rows, count, sizeof(*rows), in_order, &order);
 	if (!options->json)
@@ -72,7 +72,7 @@ void view_profile(const struct paths *paths, const struct profile_options *optio
 			continue;
 		}
 		json_open_func(&json, rows[i].func);
-		json_figures(&json, &rows[i]);
+		json_profile_row(&json, &rows[i]);
 		json_end_line(&json);
 	}
 	free(rows);

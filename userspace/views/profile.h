@@ -9,7 +9,7 @@
 
 struct profile_options {
 	struct selection selection;
-	enum figure order;	/* a time stands for the calls where there are no durations */
+	enum profile_column order;	/* a time stands for the calls where there are no durations */
 	bool json;
 };
 

@@ -5,45 +5,45 @@
 #include "base/memory.h"
 #include "views/profile_columns.h"
 
-const char *const figure_names[] = {
+const char *const column_names[] = {
 	"calls", "total", "self", "mean", "p50", "p99", "max", "name",
 };
 
-const char *const figure_titles[] = { "CALLS", "TOTAL", "SELF", "MEAN", "P50", "P99", "MAX" };
-const char *const figure_keys[] = {
+const char *const column_titles[] = { "CALLS", "TOTAL", "SELF", "MEAN", "P50", "P99", "MAX" };
+const char *const column_keys[] = {
 	"calls", "total_ns", "self_ns", "mean_ns", "p50_ns", "p99_ns", "max_ns",
 };
 
-struct figures figures_of(struct func *func)
+struct profile_row profile_row_of(struct func *func)
 {
 	struct histogram *durations = &func->durations;
-	struct figures figures = {
+	struct profile_row row = {
 		.func = func,
-		.of = { func->calls, [FIGURE_TOTAL ... FIGURE_MAX] = NO_FIGURE },
+		.of = { func->calls, [PROFILE_TOTAL ... PROFILE_MAX] = NO_TIME },
 	};
 
 	if (func_is_timed(func)) {
-		figures.of[FIGURE_TOTAL] = func->total_ns;
-		figures.of[FIGURE_SELF] = func->self_ns;
+		row.of[PROFILE_TOTAL] = func->total_ns;
+		row.of[PROFILE_SELF] = func->self_ns;
 	}
 	if (durations->count) {
-		figures.of[FIGURE_MEAN] = durations->sum / durations->count;
-		figures.of[FIGURE_P50] = histogram_percentile(durations, 50);
-		figures.of[FIGURE_P99] = histogram_percentile(durations, 99);
-		figures.of[FIGURE_MAX] = durations->max;
+		row.of[PROFILE_MEAN] = durations->sum / durations->count;
+		row.of[PROFILE_P50] = histogram_percentile(durations, 50);
+		row.of[PROFILE_P99] = histogram_percentile(durations, 99);
+		row.of[PROFILE_MAX] = durations->max;
 	}
-	return figures;
+	return row;
 }
 
-struct figures *figures_of_all(const struct paths *paths, size_t *count)
+struct profile_row *profile_rows(const struct paths *paths, size_t *count)
 {
-	struct figures *all = xcalloc(paths->funcs.count + 1, sizeof(*all));
+	struct profile_row *all = xcalloc(paths->funcs.count + 1, sizeof(*all));
 	size_t i;
 
 	*count = 0;
 	for (i = 0; i < paths->funcs.count; i++) {
 		if (paths->funcs.all[i]->calls || func_is_timed(paths->funcs.all[i]))
-			all[(*count)++] = figures_of(paths->funcs.all[i]);
+			all[(*count)++] = profile_row_of(paths->funcs.all[i]);
 	}
 	return all;
 }
@@ -56,24 +56,24 @@ void json_open_func(struct json *json, const struct func *func)
 	json_string(json, "label", func->label ?: func->name);
 }
 
-void json_figure(struct json *json, const char *key, u64 value)
+void json_time(struct json *json, const char *key, u64 value)
 {
-	json_u64_or_null(json, key, value != NO_FIGURE, value);
+	json_u64_or_null(json, key, value != NO_TIME, value);
 }
 
-void json_figures(struct json *json, const struct figures *figures)
+void json_profile_row(struct json *json, const struct profile_row *row)
 {
-	json_u64(json, "calls", figures->of[FIGURE_CALLS]);
-	json_u64(json, "returned", figures->func->durations.count);
-	for (unsigned int i = FIGURE_TOTAL; i < NR_FIGURES; i++)
-		json_figure(json, figure_keys[i], figures->of[i]);
+	json_u64(json, "calls", row->of[PROFILE_CALLS]);
+	json_u64(json, "returned", row->func->durations.count);
+	for (unsigned int i = PROFILE_TOTAL; i < NR_PROFILE_COLUMNS; i++)
+		json_time(json, column_keys[i], row->of[i]);
 }
 
 const char *share_text(u64 part, u64 whole, char text[NUMBER_MAX])
 {
 	unsigned __int128 tenths;
 
-	if (part == NO_FIGURE || !whole)
+	if (part == NO_TIME || !whole)
 		return "-";
 	tenths = ((unsigned __int128)part * 2000 / whole + 1) / 2;
 	if (tenths > 99999)
@@ -86,7 +86,7 @@ const char *time_change_text(u64 before_ns, u64 after_ns, char text[NUMBER_MAX])
 {
 	char size[NUMBER_MAX];
 
-	if (before_ns == NO_FIGURE || after_ns == NO_FIGURE)
+	if (before_ns == NO_TIME || after_ns == NO_TIME)
 		return "-";
 	if (before_ns == after_ns)
 		return "0";

@@ -1,46 +1,46 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The figures of a profile, and how its modes write them. */
+/* The row of a profile, and how its modes write them. */
 #ifndef VIEWS_PROFILE_COLUMNS_H
 #define VIEWS_PROFILE_COLUMNS_H
 
 #include "base/json.h"
 #include "views/totals.h"
 
-enum figure {
-	FIGURE_CALLS,
-	FIGURE_TOTAL,
-	FIGURE_SELF,
-	FIGURE_MEAN,
-	FIGURE_P50,
-	FIGURE_P99,
-	FIGURE_MAX,
-	NR_FIGURES,
-	FIGURE_NAME = NR_FIGURES,	/* only as an order */
+enum profile_column {
+	PROFILE_CALLS,
+	PROFILE_TOTAL,
+	PROFILE_SELF,
+	PROFILE_MEAN,
+	PROFILE_P50,
+	PROFILE_P99,
+	PROFILE_MAX,
+	NR_PROFILE_COLUMNS,
+	PROFILE_NAME = NR_PROFILE_COLUMNS,	/* only as an order */
 };
 
 /* As --sort takes them. */
-extern const char *const figure_names[NR_FIGURES + 1];
-extern const char *const figure_titles[NR_FIGURES];
-extern const char *const figure_keys[NR_FIGURES];
+extern const char *const column_names[NR_PROFILE_COLUMNS + 1];
+extern const char *const column_titles[NR_PROFILE_COLUMNS];
+extern const char *const column_keys[NR_PROFILE_COLUMNS];
 
-struct figures {
+struct profile_row {
 	const struct func *func;
-	u64 of[NR_FIGURES];
+	u64 of[NR_PROFILE_COLUMNS];
 };
 
-struct figures figures_of(struct func *func);
+struct profile_row profile_row_of(struct func *func);
 
 /* Those of each function that was called, in an array that the caller frees. */
-struct figures *figures_of_all(const struct paths *paths, size_t *count);
+struct profile_row *profile_rows(const struct paths *paths, size_t *count);
 
 /* Opens an object with the members "func", "module" and "label". */
 void json_open_func(struct json *json, const struct func *func);
 
-/* Writes @value, or null if it is NO_FIGURE. */
-void json_figure(struct json *json, const char *key, u64 value);
+/* Writes @value, or null if it is NO_TIME. */
+void json_time(struct json *json, const char *key, u64 value);
 
 /* Adds the members "calls", "returned", "total_ns" and so on. */
-void json_figures(struct json *json, const struct figures *figures);
+void json_profile_row(struct json *json, const struct profile_row *row);
 
 /* Each of these returns @text or a constant, and rounds a half up. */
 const char *share_text(u64 part, u64 whole, char text[NUMBER_MAX]);

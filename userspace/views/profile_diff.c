@@ -7,16 +7,16 @@
 
 /* A side that never called the function has no @func, and its sums are 0. */
 struct change {
-	struct figures before, after;
+	struct profile_row before, after;
 };
 
 struct side {
-	struct figures *rows;
+	struct profile_row *rows;
 	size_t count, at;
 };
 
-static const struct figures absent = {
-	.of[FIGURE_MEAN ... FIGURE_MAX] = NO_FIGURE,
+static const struct profile_row absent = {
+	.of[PROFILE_MEAN ... PROFILE_MAX] = NO_TIME,
 };
 
 static int by_name(const struct func *a, const struct func *b)
@@ -26,15 +26,15 @@ static int by_name(const struct func *a, const struct func *b)
 
 static int by_identity(const void *one, const void *other)
 {
-	const struct func *a = ((const struct figures *)one)->func;
-	const struct func *b = ((const struct figures *)other)->func;
+	const struct func *a = ((const struct profile_row *)one)->func;
+	const struct func *b = ((const struct profile_row *)other)->func;
 
 	return by_name(a, b) ?: descending(a->size, b->size) ?: descending(a->address, b->address);
 }
 
 static bool has_twin(const struct side *side)
 {
-	const struct figures *row = &side->rows[side->at];
+	const struct profile_row *row = &side->rows[side->at];
 
 	return (side->at && !by_name(row[-1].func, row->func)) ||
 	       (side->at + 1 < side->count && !by_name(row[1].func, row->func));
@@ -57,7 +57,7 @@ static struct side side_of(const struct paths *paths)
 {
 	struct side side = { 0 };
 
-	side.rows = figures_of_all(paths, &side.count);
+	side.rows = profile_rows(paths, &side.count);
 	qsort(side.rows, side.count, sizeof(*side.rows), by_identity);
 	return side;
 }
@@ -83,37 +83,37 @@ static const struct func *func_of(const struct change *change)
 	return change->after.func ?: change->before.func;
 }
 
-static bool is_known(const struct change *change, enum figure figure)
+static bool is_known(const struct change *change, enum profile_column column)
 {
-	return change->before.of[figure] != NO_FIGURE && change->after.of[figure] != NO_FIGURE;
+	return change->before.of[column] != NO_TIME && change->after.of[column] != NO_TIME;
 }
 
 /* 0 if it is not known. */
-static u64 weight(const struct change *change, enum figure figure)
+static u64 weight(const struct change *change, enum profile_column column)
 {
-	return is_known(change, figure) ?
-	       distance(change->before.of[figure], change->after.of[figure]) + 1 : 0;
+	return is_known(change, column) ?
+	       distance(change->before.of[column], change->after.of[column]) + 1 : 0;
 }
 
 static int in_order(const void *a, const void *b, void *context)
 {
-	enum figure order = *(const enum figure *)context;
+	enum profile_column order = *(const enum profile_column *)context;
 	int result = 0;
 
-	if (order != FIGURE_NAME)
+	if (order != PROFILE_NAME)
 		result = descending(weight(a, order), weight(b, order)) ?:
-			 descending(weight(a, FIGURE_CALLS), weight(b, FIGURE_CALLS));
+			 descending(weight(a, PROFILE_CALLS), weight(b, PROFILE_CALLS));
 	return result ?: strcmp(func_of(a)->label, func_of(b)->label);
 }
 
-static void json_side(struct json *json, const char *key, const struct figures *figures)
+static void json_side(struct json *json, const char *key, const struct profile_row *row)
 {
-	if (!figures->func) {
+	if (!row->func) {
 		json_null(json, key);
 		return;
 	}
 	json_object(json, key);
-	json_figures(json, figures);
+	json_profile_row(json, row);
 	json_end_object(json);
 }
 
@@ -125,26 +125,26 @@ static void write_json(struct writer *out, const struct change *change)
 	json_side(&json, "before", &change->before);
 	json_side(&json, "after", &change->after);
 	json_object(&json, "change");
-	for (unsigned int i = 0; i < NR_FIGURES; i++) {
+	for (unsigned int i = 0; i < NR_PROFILE_COLUMNS; i++) {
 		if (is_known(change, i))
-			json_number(&json, figure_keys[i], "%lld",
+			json_number(&json, column_keys[i], "%lld",
 				    (s64)(change->after.of[i] - change->before.of[i]));
 		else
-			json_null(&json, figure_keys[i]);
+			json_null(&json, column_keys[i]);
 	}
 	json_end_object(&json);
 	json_end_line(&json);
 }
 
-static const char *ratio_text(const struct change *change, enum figure figure,
+static const char *ratio_text(const struct change *change, enum profile_column column,
 			      char text[NUMBER_MAX])
 {
-	u64 before = change->before.of[figure], after = change->after.of[figure];
+	u64 before = change->before.of[column], after = change->after.of[column];
 	char share[NUMBER_MAX];
 
 	if (!change->before.func || !change->after.func)
 		return change->after.func ? "new" : "gone";
-	if (!is_known(change, figure) || !before || before == after)
+	if (!is_known(change, column) || !before || before == after)
 		return "";
 	if (after / before >= 10)
 		snprintf(text, NUMBER_MAX, "x%.0f", (double)after / (double)before);
@@ -154,40 +154,40 @@ static const char *ratio_text(const struct change *change, enum figure figure,
 	return text;
 }
 
-static void write_time(struct writer *out, const struct figures *side, enum figure figure)
+static void write_time(struct writer *out, const struct profile_row *side, enum profile_column column)
 {
 	char text[NUMBER_MAX];
 
-	writer_printf(out, " %10s", duration_text(side->func ? side->of[figure] : NO_FIGURE, text));
+	writer_printf(out, " %10s", duration_text(side->func ? side->of[column] : NO_TIME, text));
 }
 
-static void write_row(struct writer *out, const struct change *change, enum figure figure)
+static void write_row(struct writer *out, const struct change *change, enum profile_column column)
 {
 	const u64 *before = change->before.of, *after = change->after.of;
 	char text[NUMBER_MAX];
 
-	writer_printf(out, "%9llu %9llu", before[FIGURE_CALLS], after[FIGURE_CALLS]);
-	if (figure == FIGURE_CALLS) {
-		writer_printf(out, before[figure] == after[figure] ? " %10lld" : " %+10lld",
-			      (s64)(after[figure] - before[figure]));
+	writer_printf(out, "%9llu %9llu", before[PROFILE_CALLS], after[PROFILE_CALLS]);
+	if (column == PROFILE_CALLS) {
+		writer_printf(out, before[column] == after[column] ? " %10lld" : " %+10lld",
+			      (s64)(after[column] - before[column]));
 	} else {
-		write_time(out, &change->before, figure);
-		write_time(out, &change->after, figure);
-		writer_printf(out, " %11s", time_change_text(before[figure], after[figure], text));
+		write_time(out, &change->before, column);
+		write_time(out, &change->after, column);
+		writer_printf(out, " %11s", time_change_text(before[column], after[column], text));
 	}
-	writer_printf(out, " %8s", ratio_text(change, figure, text));
-	if (figure == FIGURE_TOTAL)
+	writer_printf(out, " %8s", ratio_text(change, column, text));
+	if (column == PROFILE_TOTAL)
 		writer_printf(out, " %11s",
-			      time_change_text(before[FIGURE_SELF], after[FIGURE_SELF], text));
+			      time_change_text(before[PROFILE_SELF], after[PROFILE_SELF], text));
 	writer_printf(out, "  %s\n", func_of(change)->label);
 }
 
-static void write_title(struct writer *out, enum figure figure)
+static void write_title(struct writer *out, enum profile_column column)
 {
-	const char *title = figure_titles[figure];
-	bool self = figure == FIGURE_TOTAL;
+	const char *title = column_titles[column];
+	bool self = column == PROFILE_TOTAL;
 
-	if (figure == FIGURE_CALLS) {
+	if (column == PROFILE_CALLS) {
 		writer_printf(out, "#%8s %9s\n#%8s %9s %10s %8s  FUNCTION\n", title, title, "BEFORE",
 			      "AFTER", "CHANGE", "");
 		return;
@@ -201,22 +201,22 @@ static void write_title(struct writer *out, enum figure figure)
 void view_diff(const struct paths *before, const struct paths *after,
 	       const struct profile_options *options, struct writer *out)
 {
-	enum figure order = options->order, figure = order == FIGURE_NAME ? FIGURE_TOTAL : order;
+	enum profile_column order = options->order, column = order == PROFILE_NAME ? PROFILE_TOTAL : order;
 	size_t count, i;
 	struct change *changes = pair(before, after, &count);
 
 	if (!before->timed || !after->timed) {
-		figure = FIGURE_CALLS;
-		order = order == FIGURE_NAME ? order : figure;
+		column = PROFILE_CALLS;
+		order = order == PROFILE_NAME ? order : column;
 	}
 	qsort_r(changes, count, sizeof(*changes), in_order, &order);
 	if (!options->json)
-		write_title(out, figure);
+		write_title(out, column);
 	for (i = 0; i < count; i++) {
 		if (options->json)
 			write_json(out, &changes[i]);
 		else
-			write_row(out, &changes[i], figure);
+			write_row(out, &changes[i], column);
 	}
 	free(changes);
 }

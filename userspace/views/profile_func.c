@@ -71,22 +71,22 @@ struct func *profile_timed_func(const struct paths *paths, const char *name)
 
 static u64 octave_start(unsigned int bit)
 {
-	return bit > 63 ? NO_FIGURE : 1ULL << bit & ~1ULL;
+	return bit > 63 ? NO_TIME : 1ULL << bit & ~1ULL;
 }
 
-static void write_json(struct writer *out, const struct figures *figures)
+static void write_json(struct writer *out, const struct profile_row *row)
 {
-	const struct histogram *durations = &figures->func->durations;
+	const struct histogram *durations = &row->func->durations;
 	struct json json = { .out = out };
 	unsigned int bit;
 
-	json_open_func(&json, figures->func);
-	json_figures(&json, figures);
+	json_open_func(&json, row->func);
+	json_profile_row(&json, row);
 	json_array(&json, "buckets");
 	for (bit = octave_of(durations->min); bit <= octave_of(durations->max); bit++) {
 		json_object(&json, NULL);
 		json_u64(&json, "from_ns", octave_start(bit));
-		json_figure(&json, "below_ns", octave_start(bit + 1));
+		json_time(&json, "below_ns", octave_start(bit + 1));
 		json_u64(&json, "calls", histogram_octave(durations, bit));
 		json_end_object(&json);
 	}
@@ -94,9 +94,9 @@ static void write_json(struct writer *out, const struct figures *figures)
 	json_end_line(&json);
 }
 
-static void write_text(struct writer *out, const struct figures *figures)
+static void write_text(struct writer *out, const struct profile_row *row)
 {
-	const struct func *func = figures->func;
+	const struct func *func = row->func;
 	const struct histogram *durations = &func->durations;
 	unsigned int first = octave_of(durations->min), last = octave_of(durations->max), bit, i;
 	char from[NUMBER_MAX], below[NUMBER_MAX], share[NUMBER_MAX], bar[BAR_WIDTH];
@@ -106,8 +106,8 @@ static void write_text(struct writer *out, const struct figures *figures)
 	if (durations->count < func->calls)
 		writer_printf(out, ", of which %llu returned", durations->count);
 	writer_printf(out, "\n# min %s", duration_text(durations->min, from));
-	for (i = FIGURE_MEAN; i < NR_FIGURES; i++)
-		writer_printf(out, ", %s %s", figure_names[i], duration_text(figures->of[i], from));
+	for (i = PROFILE_MEAN; i < NR_PROFILE_COLUMNS; i++)
+		writer_printf(out, ", %s %s", column_names[i], duration_text(row->of[i], from));
 	writer_printf(out, "\n#%9s %10s %9s %6s\n", "FROM", "BELOW", "CALLS", "SHARE");
 	for (bit = first; bit <= last; bit++) {
 		if (histogram_octave(durations, bit) > most)
@@ -131,14 +131,14 @@ int view_histogram(const struct paths *paths, const char *name,
 	size_t count = 0, i;
 
 	for (i = 0; i < paths->funcs.count; i++) {
-		struct figures figures;
+		struct profile_row row;
 
 		if (!is_timed_match(paths->funcs.all[i], name))
 			continue;
-		figures = figures_of(paths->funcs.all[i]);
+		row = profile_row_of(paths->funcs.all[i]);
 		if (count++ && !options->json)
 			writer_printf(out, "\n");
-		(options->json ? write_json : write_text)(out, &figures);
+		(options->json ? write_json : write_text)(out, &row);
 	}
 	return count ? 0 : no_durations(paths, name);
 }

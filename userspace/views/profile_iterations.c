@@ -20,7 +20,7 @@ struct iterations_view {
 };
 
 /* One iteration, or the sum of @count of them, which is shown as their average. */
-struct sheet {
+struct breakdown {
 	struct writer *out;
 	struct iteration *iteration;
 	u64 count;
@@ -30,7 +30,7 @@ enum bottleneck { IN_SPANS, IN_BOTH, IN_OVERHEAD, UNKNOWN };
 
 static const struct {
 	const char *key, *sentence, *band;
-} verdicts[] = {
+} bottlenecks[] = {
 	[IN_SPANS] = { "spans", "the work in the spans", "above 80%" },
 	[IN_BOTH] = { "mixed", "both the spans and the overhead", "between 50 and 80%" },
 	[IN_OVERHEAD] = { "overhead", "the overhead around the spans", "below 50%" },
@@ -53,172 +53,172 @@ static u64 overhead_of(const struct iteration *iteration)
 {
 	u64 spans_ns = iteration->spans.sum.ns;
 
-	return spans_ns > iteration->total_ns ? NO_FIGURE : iteration->total_ns - spans_ns;
+	return spans_ns > iteration->total_ns ? NO_TIME : iteration->total_ns - spans_ns;
 }
 
-static u64 time_of(const struct tally *tally)
+static u64 time_of(const struct range_stat *stat)
 {
-	return tally->timed || !tally->count ? tally->ns : NO_FIGURE;
+	return stat->timed || !stat->count ? stat->ns : NO_TIME;
 }
 
-static u64 averaged(const struct sheet *sheet, u64 ns)
+static u64 averaged(const struct breakdown *breakdown, u64 ns)
 {
-	return ns == NO_FIGURE ? ns : ns / sheet->count;
+	return ns == NO_TIME ? ns : ns / breakdown->count;
 }
 
-static u64 mean_of(const struct tally *tally)
+static u64 mean_of(const struct range_stat *stat)
 {
-	return tally->count ? tally->ns / tally->count : NO_FIGURE;
+	return stat->count ? stat->ns / stat->count : NO_TIME;
 }
 
-static const char *count_text(const struct sheet *sheet, u64 count, char text[NUMBER_MAX])
+static const char *count_text(const struct breakdown *breakdown, u64 count, char text[NUMBER_MAX])
 {
-	if (count % sheet->count)
-		snprintf(text, NUMBER_MAX, "%.*f", count < sheet->count ? 4 : 2,
-			 (double)count / (double)sheet->count);
+	if (count % breakdown->count)
+		snprintf(text, NUMBER_MAX, "%.*f", count < breakdown->count ? 4 : 2,
+			 (double)count / (double)breakdown->count);
 	else
-		snprintf(text, NUMBER_MAX, "%llu", count / sheet->count);
+		snprintf(text, NUMBER_MAX, "%llu", count / breakdown->count);
 	return text;
 }
 
 static int by_time(const void *one, const void *other)
 {
-	const struct tally *a = *(struct tally *const *)one, *b = *(struct tally *const *)other;
+	const struct range_stat *a = *(struct range_stat *const *)one, *b = *(struct range_stat *const *)other;
 
 	return descending(a->ns, b->ns) ?: descending(a->count, b->count);
 }
 
-static void sort_tallies(struct tallies *tallies)
+static void sort_stats(struct range_stats *stats)
 {
-	array_sort(tallies->all, tallies->count, by_time);
+	array_sort(stats->all, stats->count, by_time);
 }
 
 /* Adds the members PREFIX_ns and PREFIX_percent. */
-static void json_part(struct json *json, const struct sheet *sheet, const char *prefix, u64 ns)
+static void json_share(struct json *json, const struct breakdown *breakdown, const char *prefix, u64 ns)
 {
-	u64 total_ns = sheet->iteration->total_ns;
+	u64 total_ns = breakdown->iteration->total_ns;
 	char key[NUMBER_MAX];
 
 	snprintf(key, sizeof(key), "%s_ns", prefix);
-	json_figure(json, key, averaged(sheet, ns));
+	json_time(json, key, averaged(breakdown, ns));
 	snprintf(key, sizeof(key), "%s_percent", prefix);
-	if (ns == NO_FIGURE || !total_ns)
+	if (ns == NO_TIME || !total_ns)
 		json_null(json, key);
 	else
 		json_number(json, key, "%.3f", 100.0 * (double)ns / (double)total_ns);
 }
 
-static void json_tally(struct json *json, const struct sheet *sheet, const char *prefix,
-		       const struct tally *tally, bool span)
+static void json_stat(struct json *json, const struct breakdown *breakdown, const char *prefix,
+		       const struct range_stat *stat, bool span)
 {
 	char text[NUMBER_MAX];
 
-	json_part(json, sheet, prefix, time_of(tally));
-	json_number(json, span ? "launches" : "calls", "%s", count_text(sheet, tally->count, text));
+	json_share(json, breakdown, prefix, time_of(stat));
+	json_number(json, span ? "launches" : "calls", "%s", count_text(breakdown, stat->count, text));
 	if (span)
-		json_figure(json, "mean_ns", mean_of(tally));
+		json_time(json, "mean_ns", mean_of(stat));
 }
 
-static void json_tallies(struct json *json, const struct sheet *sheet, const char *key,
-			 const struct tallies *tallies)
+static void json_stats(struct json *json, const struct breakdown *breakdown, const char *key,
+			 const struct range_stats *stats)
 {
 	json_array(json, key);
-	for (size_t i = 0; i < tallies->count; i++) {
-		const struct subject *subject = tallies->all[i]->subject;
+	for (size_t i = 0; i < stats->count; i++) {
+		const struct range_item *item = stats->all[i]->item;
 
-		if (subject->func) {
-			json_open_func(json, subject->func);
+		if (item->func) {
+			json_open_func(json, item->func);
 		} else {
 			json_object(json, NULL);
-			json_text(json, "name", subject->name, subject->name_size, "");
+			json_text(json, "name", item->name, item->name_size, "");
 		}
-		json_tally(json, sheet, "total", tallies->all[i], !subject->func);
+		json_stat(json, breakdown, "total", stats->all[i], !item->func);
 		json_end_object(json);
 	}
 	json_end_array(json);
 }
 
 /* Adds the members that an iteration and the average have in common, and ends the line. */
-static void json_sheet(struct json *json, const struct sheet *sheet)
+static void json_breakdown(struct json *json, const struct breakdown *breakdown)
 {
-	const struct iteration *iteration = sheet->iteration;
+	const struct iteration *iteration = breakdown->iteration;
 
-	json_figure(json, "total_ns", averaged(sheet, iteration->total_ns));
-	json_tally(json, sheet, "span", &iteration->spans.sum, true);
-	json_part(json, sheet, "overhead", overhead_of(iteration));
-	json_tally(json, sheet, "traced", &iteration->funcs.sum, false);
-	json_tallies(json, sheet, "spans", &iteration->spans);
-	json_tallies(json, sheet, "funcs", &iteration->funcs);
+	json_time(json, "total_ns", averaged(breakdown, iteration->total_ns));
+	json_stat(json, breakdown, "span", &iteration->spans.sum, true);
+	json_share(json, breakdown, "overhead", overhead_of(iteration));
+	json_stat(json, breakdown, "traced", &iteration->funcs.sum, false);
+	json_stats(json, breakdown, "spans", &iteration->spans);
+	json_stats(json, breakdown, "funcs", &iteration->funcs);
 	json_end_line(json);
 }
 
-static void write_columns(const struct sheet *sheet, u64 ns, const char *count, const char *mean)
+static void write_columns(const struct breakdown *breakdown, u64 ns, const char *count, const char *mean)
 {
 	char time[NUMBER_MAX], share[NUMBER_MAX];
 
-	writer_printf(sheet->out, COLUMNS, duration_text(averaged(sheet, ns), time),
-		      share_text(ns, sheet->iteration->total_ns, share), count, mean);
+	writer_printf(breakdown->out, COLUMNS, duration_text(averaged(breakdown, ns), time),
+		      share_text(ns, breakdown->iteration->total_ns, share), count, mean);
 }
 
-static void write_tallies(const struct sheet *sheet, const char *title,
-			  const struct tallies *tallies, bool spans)
+static void write_stats(const struct breakdown *breakdown, const char *title,
+			  const struct range_stats *stats, bool spans)
 {
 	char count[NUMBER_MAX], mean[NUMBER_MAX];
 	size_t i;
 
-	if (!tallies->count)
+	if (!stats->count)
 		return;
-	for (i = 0; i <= tallies->count; i++) {
-		const struct tally *tally = i ? tallies->all[i - 1] : &tallies->sum;
-		const struct subject *subject = tally->subject;
+	for (i = 0; i <= stats->count; i++) {
+		const struct range_stat *stat = i ? stats->all[i - 1] : &stats->sum;
+		const struct range_item *item = stat->item;
 
 		/* The sum of one would only repeat it. */
-		if (!i && tallies->count == 1)
+		if (!i && stats->count == 1)
 			continue;
 		if (!spans && i > FUNCS_SHOWN) {
-			writer_printf(sheet->out, COLUMNS "    and %zu more\n", "", "", "", "",
-				      tallies->count - FUNCS_SHOWN);
+			writer_printf(breakdown->out, COLUMNS "    and %zu more\n", "", "", "", "",
+				      stats->count - FUNCS_SHOWN);
 			break;
 		}
-		write_columns(sheet, time_of(tally), count_text(sheet, tally->count, count),
-			      spans ? duration_text(mean_of(tally), mean) : "");
+		write_columns(breakdown, time_of(stat), count_text(breakdown, stat->count, count),
+			      spans ? duration_text(mean_of(stat), mean) : "");
 		if (!i) {
-			writer_printf(sheet->out, "  %s:\n", title);
+			writer_printf(breakdown->out, "  %s:\n", title);
 			continue;
 		}
-		writer_printf(sheet->out, tallies->count == 1 ? "  %s: " : "    ", title);
+		writer_printf(breakdown->out, stats->count == 1 ? "  %s: " : "    ", title);
 		if (spans)
-			put_escaped(sheet->out, subject->name, subject->name_size, 0);
+			put_escaped(breakdown->out, item->name, item->name_size, 0);
 		else
-			put_string(sheet->out, subject->func->label ?: subject->func->name);
-		put_char(sheet->out, '\n');
+			put_string(breakdown->out, item->func->label ?: item->func->name);
+		put_char(breakdown->out, '\n');
 	}
 }
 
-static void write_sheet(const struct sheet *sheet)
+static void write_breakdown(const struct breakdown *breakdown)
 {
-	const struct iteration *iteration = sheet->iteration;
+	const struct iteration *iteration = breakdown->iteration;
 
-	write_tallies(sheet, "spans", &iteration->spans, true);
+	write_stats(breakdown, "spans", &iteration->spans, true);
 	if (iteration->spans.count) {
-		write_columns(sheet, overhead_of(iteration), "", "");
-		writer_printf(sheet->out, "  overhead%s\n", overhead_of(iteration) != NO_FIGURE ? "" :
+		write_columns(breakdown, overhead_of(iteration), "", "");
+		writer_printf(breakdown->out, "  overhead%s\n", overhead_of(iteration) != NO_TIME ? "" :
 			      " unknown: the spans overlap, or began before the range");
 	}
-	write_tallies(sheet, "traced", &iteration->funcs, false);
+	write_stats(breakdown, "traced", &iteration->funcs, false);
 }
 
 static void write_iteration(struct iterations *iterations, struct iteration *iteration)
 {
 	struct iterations_view *view = (struct iterations_view *)iterations;
-	const struct sheet sheet = { view->out, iteration, 1 };
+	const struct breakdown breakdown = { view->out, iteration, 1 };
 	const struct kft_event *begin = &iteration->begin;
 	struct writer *out = view->out;
 	struct json json = { .out = out };
 	char time[NUMBER_MAX];
 
-	sort_tallies(&iteration->spans);
-	sort_tallies(&iteration->funcs);
+	sort_stats(&iteration->spans);
+	sort_stats(&iteration->funcs);
 	if (view->json) {
 		json_object(&json, NULL);
 		json_string(&json, "type", "iteration");
@@ -227,7 +227,7 @@ static void write_iteration(struct iterations *iterations, struct iteration *ite
 		json_u64(&json, "ts", begin->ns - view->start_ns);
 		json_task(&json, begin, begin->comm);
 		json_bool(&json, "incomplete", iteration->incomplete);
-		json_sheet(&json, &sheet);
+		json_breakdown(&json, &breakdown);
 		return;
 	}
 	if (iterations->count == 1)
@@ -236,7 +236,7 @@ static void write_iteration(struct iterations *iterations, struct iteration *ite
 		      "", "", iterations->count);
 	put_task_and_time(out, begin->comm, begin->tid, begin->ns - view->start_ns);
 	put_string(out, iteration->incomplete ? "; events were lost\n" : "\n");
-	write_sheet(&sheet);
+	write_breakdown(&breakdown);
 	writer_printf(out, "\n");
 }
 
@@ -244,35 +244,35 @@ static void write_average(struct iterations_view *view)
 {
 	struct iterations *iterations = &view->iterations;
 	struct iteration *sum = &iterations->sum;
-	const struct sheet sheet = { view->out, sum, iterations->complete };
+	const struct breakdown breakdown = { view->out, sum, iterations->complete };
 	char time[NUMBER_MAX], shortest[NUMBER_MAX], longest[NUMBER_MAX], share[NUMBER_MAX];
 	enum bottleneck bottleneck = bottleneck_of(sum);
 	struct writer *out = view->out;
 	struct json json = { .out = out };
 
-	sort_tallies(&sum->spans);
-	sort_tallies(&sum->funcs);
+	sort_stats(&sum->spans);
+	sort_stats(&sum->funcs);
 	if (view->json) {
 		json_object(&json, NULL);
 		json_string(&json, "type", "average");
 		json_string(&json, "name", iterations->name);
-		json_u64(&json, "iterations", sheet.count);
-		json_figure(&json, "min_ns", iterations->shortest_ns);
-		json_figure(&json, "max_ns", iterations->longest_ns);
-		json_string(&json, "bottleneck", verdicts[bottleneck].key);
-		json_sheet(&json, &sheet);
+		json_u64(&json, "iterations", breakdown.count);
+		json_time(&json, "min_ns", iterations->shortest_ns);
+		json_time(&json, "max_ns", iterations->longest_ns);
+		json_string(&json, "bottleneck", bottlenecks[bottleneck].key);
+		json_breakdown(&json, &breakdown);
 		return;
 	}
 	writer_printf(out, COLUMNS "average of %llu iteration%s, from %s to %s\n",
-		      duration_text(averaged(&sheet, sum->total_ns), time), "", "", "", sheet.count,
-		      plural(sheet.count), duration_text(iterations->shortest_ns, shortest),
+		      duration_text(averaged(&breakdown, sum->total_ns), time), "", "", "", breakdown.count,
+		      plural(breakdown.count), duration_text(iterations->shortest_ns, shortest),
 		      duration_text(iterations->longest_ns, longest));
-	write_sheet(&sheet);
-	writer_printf(out, "\nbottleneck: %s", verdicts[bottleneck].sentence);
+	write_breakdown(&breakdown);
+	writer_printf(out, "\nbottleneck: %s", bottlenecks[bottleneck].sentence);
 	if (bottleneck != UNKNOWN)
 		writer_printf(out, " (the spans take %s of the time, %s)",
 			      share_text(sum->spans.sum.ns, sum->total_ns, share),
-			      verdicts[bottleneck].band);
+			      bottlenecks[bottleneck].band);
 	writer_printf(out, "\n");
 }
 
@@ -328,7 +328,7 @@ int view_iterations(struct source *source, struct source *again, const char *nam
 			.ranges = { .wanted = totals_selects, .context = &ranges },
 			.each = write_iteration,
 		},
-		.out = out, .start_ns = again->origin.start_ns, .json = options->json,
+		.out = out, .start_ns = again->info.start_ns, .json = options->json,
 	};
 	int result;
 

@@ -6,11 +6,11 @@
 #include "views/profile.h"
 #include "views/values.h"
 
-#define CULPRITS_MAX	3
+#define EXCESSES_SHOWN	3
 #define INDENT_MAX	200
 
 /* A function's self time in each call, over all its paths. */
-struct culprit {
+struct self_time {
 	const struct func *func;
 	u64 slow_ns, typical_ns;
 };
@@ -20,9 +20,9 @@ struct comparison {
 	struct json json;
 	struct source *source;
 	const struct funcs *funcs;
-	const struct specimen *slow, *typical;
+	const struct call_tree *slow, *typical;
 	u64 extra_ns;
-	struct culprit *culprits;
+	struct self_time *self_times;
 };
 
 /* Either branch may be NULL. */
@@ -55,32 +55,32 @@ static bool is_timed(const struct branch *branch)
 
 static u64 total_of(const struct branch *branch)
 {
-	return !branch ? 0 : is_timed(branch) ? branch->total_ns : NO_FIGURE;
+	return !branch ? 0 : is_timed(branch) ? branch->total_ns : NO_TIME;
 }
 
 static u64 self_of(const struct branch *branch)
 {
-	return !branch ? 0 : is_timed(branch) ? branch->self_ns : NO_FIGURE;
+	return !branch ? 0 : is_timed(branch) ? branch->self_ns : NO_TIME;
 }
 
 static u64 excess(u64 slow_ns, u64 typical_ns)
 {
-	return slow_ns != NO_FIGURE && slow_ns > typical_ns ? slow_ns - typical_ns : 0;
+	return slow_ns != NO_TIME && slow_ns > typical_ns ? slow_ns - typical_ns : 0;
 }
 
 static void json_call(struct json *json, const char *key, struct source *source,
-		      const struct specimen *specimen)
+		      const struct call_tree *tree)
 {
-	const struct kft_event *entry = &specimen->entry.event;
+	const struct kft_event *entry = &tree->entry.event;
 
 	json_object(json, key);
-	json_u64(json, "ts", entry->ns - source->origin.start_ns);
+	json_u64(json, "ts", entry->ns - source->info.start_ns);
 	json_u64(json, "cpu", entry->cpu);
 	json_task(json, entry, entry->comm);
-	json_figure(json, "duration_ns", specimen->root.total_ns);
+	json_time(json, "duration_ns", tree->root.total_ns);
 	json_args(json, source, entry);
-	json_result(json, source, &specimen->exit.event);
-	json_bool(json, "incomplete", specimen->spans_gap);
+	json_result(json, source, &tree->exit.event);
+	json_bool(json, "incomplete", tree->spans_gap);
 	json_end_object(json);
 }
 
@@ -92,8 +92,8 @@ static void json_branch(struct json *json, const char *key, const struct branch 
 	}
 	json_object(json, key);
 	json_u64(json, "calls", branch->calls);
-	json_figure(json, "total_ns", total_of(branch));
-	json_figure(json, "self_ns", self_of(branch));
+	json_time(json, "total_ns", total_of(branch));
+	json_time(json, "self_ns", self_of(branch));
 	json_end_object(json);
 }
 
@@ -124,37 +124,37 @@ static void write_json(struct comparison *comparison, size_t rank)
 }
 
 static void write_call(const struct comparison *comparison, const char *title,
-		       const struct specimen *specimen)
+		       const struct call_tree *tree)
 {
-	const struct kft_event *entry = &specimen->entry.event;
+	const struct kft_event *entry = &tree->entry.event;
 	struct source *source = comparison->source;
 	struct writer *out = comparison->out;
 	char time[NUMBER_MAX];
 
-	writer_printf(out, "# %-8s %s", title, duration_text(specimen->root.total_ns, time));
-	put_task_and_time(out, task_name(entry), entry->tid, entry->ns - source->origin.start_ns);
+	writer_printf(out, "# %-8s %s", title, duration_text(tree->root.total_ns, time));
+	put_task_and_time(out, task_name(entry), entry->tid, entry->ns - source->info.start_ns);
 	writer_printf(out, "%s\n#          %s",
-		      specimen->spans_gap ? "; events were lost during it" : "",
-		      specimen->root.func->name);
+		      tree->spans_gap ? "; events were lost during it" : "",
+		      tree->root.func->name);
 	put_args(out, source, entry);
-	put_result(out, " = ", source, &specimen->exit.event);
+	put_result(out, " = ", source, &tree->exit.event);
 	put_char(out, '\n');
 }
 
-static void blame_row(struct comparison *comparison, const struct branch *slow,
+static void add_self_time(struct comparison *comparison, const struct branch *slow,
 		      const struct branch *typical, unsigned int depth)
 {
 	const struct func *func = (slow ?: typical)->func;
-	struct culprit *culprit = &comparison->culprits[func->index];
+	struct self_time *self = &comparison->self_times[func->index];
 
-	culprit->func = func;
-	culprit->slow_ns += slow ? slow->self_ns : 0;
-	culprit->typical_ns += typical ? typical->self_ns : 0;
+	self->func = func;
+	self->slow_ns += slow ? slow->self_ns : 0;
+	self->typical_ns += typical ? typical->self_ns : 0;
 }
 
 static int by_excess(const void *one, const void *other)
 {
-	const struct culprit *a = one, *b = other;
+	const struct self_time *a = one, *b = other;
 
 	return descending(excess(a->slow_ns, a->typical_ns), excess(b->slow_ns, b->typical_ns));
 }
@@ -166,26 +166,26 @@ static bool stands_out(const struct comparison *comparison, u64 slow_ns, u64 typ
 	       excess(slow_ns, typical_ns) > (comparison->extra_ns - 1) / 10;
 }
 
-static void write_culprits(struct comparison *comparison)
+static void write_excesses(struct comparison *comparison)
 {
 	size_t count = comparison->funcs->count, i;
-	struct culprit *culprits = xcalloc(count, sizeof(*culprits));
+	struct self_time *self_times = xcalloc(count, sizeof(*self_times));
 	char text[NUMBER_MAX];
 
-	comparison->culprits = culprits;
-	walk_all(comparison, blame_row);
-	qsort(culprits, count, sizeof(*culprits), by_excess);
-	for (i = 0; comparison->extra_ns && i < count && i < CULPRITS_MAX; i++) {
-		const struct culprit *culprit = &culprits[i];
+	comparison->self_times = self_times;
+	walk_all(comparison, add_self_time);
+	qsort(self_times, count, sizeof(*self_times), by_excess);
+	for (i = 0; comparison->extra_ns && i < count && i < EXCESSES_SHOWN; i++) {
+		const struct self_time *self = &self_times[i];
 
-		if (i && !stands_out(comparison, culprit->slow_ns, culprit->typical_ns))
+		if (i && !stands_out(comparison, self->slow_ns, self->typical_ns))
 			break;
-		if (culprit->func)
+		if (self->func)
 			writer_printf(comparison->out, "# %-8s %s in %s itself\n", i ? "" : "extra:",
-				      time_change_text(culprit->typical_ns, culprit->slow_ns, text),
-				      culprit->func->label);
+				      time_change_text(self->typical_ns, self->slow_ns, text),
+				      self->func->label);
 	}
-	free(culprits);
+	free(self_times);
 }
 
 static void write_side(struct writer *out, const struct branch *branch)
@@ -232,7 +232,7 @@ static void write_text(struct comparison *comparison, size_t rank)
 	writer_printf(out, "\n");
 	write_call(comparison, "slow:", comparison->slow);
 	write_call(comparison, "typical:", comparison->typical);
-	write_culprits(comparison);
+	write_excesses(comparison);
 	writer_printf(out, "#%7s %10s %8s %10s\n#%7s %10s %8s %10s %11s   FUNCTION\n", "SLOW", "SLOW",
 		      "TYPICAL", "TYPICAL", "CALLS", "TOTAL", "CALLS", "TOTAL", "EXTRA");
 	walk_all(comparison, write_row);
@@ -246,7 +246,7 @@ void view_slowest(struct paths *paths, struct source *again, struct func *func, 
 		.wanted = totals_selects, .context = selection,
 		.by_duration = selection->by_duration, .slower_ns = selection->slower_ns,
 	};
-	struct specimens specimens = {
+	struct slowest_calls found = {
 		.func = func, .typical_ns = histogram_percentile(&func->durations, 50),
 		.wanted = count,
 	};
@@ -255,12 +255,12 @@ void view_slowest(struct paths *paths, struct source *again, struct func *func, 
 	};
 	size_t i;
 
-	specimens_read(&specimens, &paths->funcs, again, &filter);
+	slowest_calls_read(&found, &paths->funcs, again, &filter);
 	selection_rewind(selection);
-	comparison.typical = specimens.typical;
-	for (i = 0; i < specimens.count; i++) {
-		comparison.slow = specimens.slowest[i];
+	comparison.typical = found.typical;
+	for (i = 0; i < found.count; i++) {
+		comparison.slow = found.slowest[i];
 		(options->json ? write_json : write_text)(&comparison, i + 1);
 	}
-	specimens_free(&specimens);
+	slowest_calls_free(&found);
 }

@@ -39,7 +39,7 @@ static void free_rate(const struct rate *rate)
 	free(rate->module);
 }
 
-static void merge_namesakes(struct rates *rates)
+static void merge_same_names(struct rates *rates)
 {
 	size_t kept = 0, i;
 
@@ -67,7 +67,7 @@ int rates_update(struct rates *rates, char *counts, u64 ns)
 			return -1;
 		}
 	}
-	merge_namesakes(&now);
+	merge_same_names(&now);
 	for (i = 0; i < now.count; i++) {
 		struct rate *rate = &now.list[i];
 		const struct rate *before = array_find(rate, rates->list, rates->count, by_name);

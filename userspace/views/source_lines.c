@@ -9,30 +9,30 @@ static void put_line(struct writer *out, const struct source_line *line)
 	put_decimal(out, line->number);
 }
 
-void put_place(struct writer *out, const struct place *place)
+void put_location(struct writer *out, const struct source_location *location)
 {
-	if (place)
-		put_line(out, &place->lines[place->count - 1]);
+	if (location)
+		put_line(out, &location->lines[location->count - 1]);
 }
 
-void put_call_site(struct writer *out, const struct place *place)
+void put_call_site(struct writer *out, const struct source_location *location)
 {
-	if (!place)
+	if (!location)
 		return;
-	put_line(out, place->lines);
-	if (place->count > 1) {
+	put_line(out, location->lines);
+	if (location->count > 1) {
 		put_string(out, " in ");
-		put_escaped(out, place->lines->function, strlen(place->lines->function), 0);
+		put_escaped(out, location->lines->function, strlen(location->lines->function), 0);
 	}
 }
 
-void put_inlined_frames(struct writer *out, const struct place *place)
+void put_inlined_frames(struct writer *out, const struct source_location *location)
 {
-	for (size_t i = 0; place && i + 1 < place->count; i++) {
+	for (size_t i = 0; location && i + 1 < location->count; i++) {
 		put_string(out, " => ");
-		put_escaped(out, place->lines[i].function, strlen(place->lines[i].function), 0);
+		put_escaped(out, location->lines[i].function, strlen(location->lines[i].function), 0);
 		put_string(out, " [inlined]");
-		put_line(out, &place->lines[i]);
+		put_line(out, &location->lines[i]);
 		put_char(out, '\n');
 	}
 }
@@ -43,18 +43,18 @@ static void json_line(struct json *json, const struct source_line *line)
 	json_u64(json, "line", line->number);
 }
 
-void json_place(struct json *json, const struct place *place)
+void json_location(struct json *json, const struct source_location *location)
 {
-	if (!place)
+	if (!location)
 		return;
-	json_line(json, &place->lines[place->count - 1]);
-	if (place->count == 1)
+	json_line(json, &location->lines[location->count - 1]);
+	if (location->count == 1)
 		return;
 	json_array(json, "inlined");
-	for (size_t i = 0; i + 1 < place->count; i++) {
+	for (size_t i = 0; i + 1 < location->count; i++) {
 		json_object(json, NULL);
-		json_string(json, "func", place->lines[i].function);
-		json_line(json, &place->lines[i]);
+		json_string(json, "func", location->lines[i].function);
+		json_line(json, &location->lines[i]);
 		json_end_object(json);
 	}
 	json_end_array(json);

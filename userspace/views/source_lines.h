@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Prints source lines as text and as JSON. Each function prints nothing if @place is NULL. */
+/* Prints source lines as text and as JSON. Each function prints nothing if @location is NULL. */
 #ifndef VIEWS_SOURCE_LINES_H
 #define VIEWS_SOURCE_LINES_H
 
@@ -8,28 +8,28 @@
 #include "trace/source.h"
 
 /* In both of these, @lines is NULL unless the user asked for source lines. */
-static inline const struct place *frame_place(struct lines *lines, const struct symbol *symbol,
+static inline const struct source_location *frame_location(struct lines *lines, const struct symbol *symbol,
 					      struct kft_frame frame)
 {
 	return lines ? lines_find(lines, symbol, frame.address - !frame.interrupted) : NULL;
 }
 
-static inline const struct place *caller_place(struct lines *lines, struct source *source,
+static inline const struct source_location *caller_location(struct lines *lines, struct source *source,
 					       const struct kft_event *entry)
 {
 	return lines ? lines_find(lines, source_caller(source, entry), entry->caller - 1) : NULL;
 }
 
-/* Prints " at FILE:LINE" for the outermost function of @place, which was not inlined. */
-void put_place(struct writer *out, const struct place *place);
+/* Prints " at FILE:LINE" for the outermost function of @location, which was not inlined. */
+void put_location(struct writer *out, const struct source_location *location);
 
 /* Prints " at FILE:LINE" for the call itself, and " in NAME" if that lies in inlined code. */
-void put_call_site(struct writer *out, const struct place *place);
+void put_call_site(struct writer *out, const struct source_location *location);
 
 /* Prints a line of a stack for each inlined function. */
-void put_inlined_frames(struct writer *out, const struct place *place);
+void put_inlined_frames(struct writer *out, const struct source_location *location);
 
 /* Adds the members "file", "line" and "inlined". */
-void json_place(struct json *json, const struct place *place);
+void json_location(struct json *json, const struct source_location *location);
 
 #endif /* VIEWS_SOURCE_LINES_H */

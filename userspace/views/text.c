@@ -45,7 +45,7 @@ static void put_entry(struct text_view *view, struct writer *out, const struct k
 	put_args(out, view->source, entry);
 	put_string(out, " <-");
 	put_symbol(out, source_caller(view->source, entry), entry->caller);
-	put_call_site(out, caller_place(view->options->lines, view->source, entry));
+	put_call_site(out, caller_location(view->options->lines, view->source, entry));
 }
 
 static void put_exit(struct text_view *view, struct writer *out, const struct kft_event *exit)
@@ -81,15 +81,15 @@ static void write_frame(struct text_view *view, struct writer *out, const struct
 {
 	struct kft_frame frame = backtrace_frame(event, level);
 	const struct symbol *symbol = source_frame_symbol(view->source, frame, event->ns);
-	const struct place *place = frame_place(view->options->lines, symbol, frame);
+	const struct source_location *location = frame_location(view->options->lines, symbol, frame);
 	struct kft_event entry;
 
-	put_inlined_frames(out, place);
+	put_inlined_frames(out, location);
 	put_string(out, " => ");
 	put_symbol(out, symbol, frame.address);
 	if (frames_entry(event, level, &entry))
 		put_args(out, view->source, &entry);
-	put_place(out, place);
+	put_location(out, location);
 	put_char(out, '\n');
 }
 

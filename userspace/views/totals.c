@@ -94,7 +94,7 @@ const char *duration_text(u64 ns, char text[NUMBER_MAX])
 {
 	u64 step = ns < 1000 ? 1 : ns < 1000000 ? 10 : ns < 1000000000 ? 10000 : 10000000;
 
-	if (ns > NO_FIGURE - step)
+	if (ns > NO_TIME - step)
 		return "-";
 	/* printf() would take 143.125 to the even 143.12. */
 	ns = (ns / step + (ns % step * 2 >= step)) * step;

@@ -5,10 +5,10 @@
 
 #include "base/writer.h"
 #include "calls/paths.h"
-#include "views/selection.h"
+#include "calls/selection.h"
 
 /* A time that was not measured: "-" in text, null in JSON. */
-#define NO_FIGURE	(~0ULL)
+#define NO_TIME	(~0ULL)
 
 /* For a paths_filter whose context is a selection. */
 bool totals_selects(void *selection, struct source *source, const struct kft_event *event,
@@ -29,7 +29,7 @@ char *totals_caveat(const struct paths *paths);
 /* Prints that sentence, if any, on standard error. */
 void totals_warn(const struct paths *paths);
 
-/* As "512 ns", "143.13 us", "22.45 ms" or "1.50 s". Returns @text, or "-" for NO_FIGURE. */
+/* As "512 ns", "143.13 us", "22.45 ms" or "1.50 s". Returns @text, or "-" for NO_TIME. */
 const char *duration_text(u64 ns, char text[NUMBER_MAX]);
 
 #endif /* VIEWS_TOTALS_H */

@@ -38,7 +38,7 @@ struct tree_view {
 	struct writer *out;
 	struct track *writing;	/* whose lines are in @lines.out */
 	struct track *waiting;	/* its tree is over, but the next may repeat it */
-	struct track *broken;	/* the output ends in the middle of its tree */
+	struct track *unfinished;	/* the output ends in the middle of its tree */
 	size_t held;
 	struct bytes spare_held;	/* fresh memory costs more than the formatting does */
 	struct run *spare_run;
@@ -104,11 +104,11 @@ static void write_break(struct tree_view *view, struct track *track, const char 
 	view->lines.out = lines_out;
 }
 
-static void leave_broken(struct tree_view *view)
+static void note_unfinished(struct tree_view *view)
 {
-	if (view->broken)
-		write_break(view, view->broken, "continues below");
-	view->broken = NULL;
+	if (view->unfinished)
+		write_break(view, view->unfinished, "continues below");
+	view->unfinished = NULL;
 }
 
 static void recycle(struct tree_view *view, struct bytes *held)
@@ -132,8 +132,8 @@ static void release(struct tree_view *view, struct track *track, bool whole)
 	if (!state->held.size)
 		return;
 	text_flush(&view->lines.text);
-	if (view->broken != track) {
-		leave_broken(view);
+	if (view->unfinished != track) {
+		note_unfinished(view);
 		if (state->resumes)
 			write_break(view, track, "continued");
 	}
@@ -141,7 +141,7 @@ static void release(struct tree_view *view, struct track *track, bool whole)
 	view->held -= state->held.size;
 	recycle(view, &state->held);
 	state->resumes = !whole;
-	view->broken = whole ? NULL : track;
+	view->unfinished = whole ? NULL : track;
 }
 
 static void end_tree(struct tree_view *view, struct track *track)
@@ -200,7 +200,7 @@ static void open_path(struct tree_view *view, struct track *track, struct call *
 }
 
 /* A gap is told in each tree that was open across it, before the tree's next line. */
-static void tell_gaps(struct tree_view *view, struct track *track, struct call *inside)
+static void note_gaps(struct tree_view *view, struct track *track, struct call *inside)
 {
 	struct track_state *state = track_state(track);
 
@@ -256,7 +256,7 @@ static void add_leaf(struct tree_view *view, struct track *track, const struct k
 }
 
 /* After a call's last line. */
-static void wrote(struct tree_view *view, struct track *track, bool outermost)
+static void end_call(struct tree_view *view, struct track *track, bool outermost)
 {
 	const struct run *run = track_state(track)->run;
 
@@ -280,7 +280,7 @@ static void on_begin(struct calls *calls, struct track *track, struct call *call
 	call_state(call)->selected = !call->is_gap_mark &&
 				     selection_has(&text->options->selection, text->source,
 						   &call->entry.event, call);
-	tell_gaps(view, track, call->below);
+	note_gaps(view, track, call->below);
 }
 
 static bool is_slow_enough(struct tree_view *view, const struct call *call, enum call_end how,
@@ -305,7 +305,7 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 {
 	struct tree_view *view = (struct tree_view *)calls;
 
-	tell_gaps(view, track, call);
+	note_gaps(view, track, call);
 	if (call_state(call)->opened) {
 		end_run(view, track);
 		if (call->is_gap_mark)
@@ -314,15 +314,15 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 			tree_write_close(&view->lines, track, &call->entry.event, how, exit);
 	} else if (call_state(call)->selected && is_slow_enough(view, call, how, exit)) {
 		open_path(view, track, call->parent);
-		tell_gaps(view, track, call->parent);
+		note_gaps(view, track, call->parent);
 		add_leaf(view, track, &call->entry.event, how, exit);
 	} else {
 		/* A gap mark with no parent may have been written while this call was open. */
 		if (!call->below && view->waiting != track && has_lines(view, track))
-			wrote(view, track, true);
+			end_call(view, track, true);
 		return;
 	}
-	wrote(view, track, !call->below);
+	end_call(view, track, !call->below);
 }
 
 static void on_orphan(struct calls *calls, struct track *track, const struct kft_event *exit)
@@ -333,13 +333,13 @@ static void on_orphan(struct calls *calls, struct track *track, const struct kft
 	if (!selection_has(selection, view->lines.text.source, exit, track->top) ||
 	    !selection_has_duration(selection, exit->duration_ns))
 		return;
-	tell_gaps(view, track, track->top);
+	note_gaps(view, track, track->top);
 	open_path(view, track, track->top);
 	if (view->waiting == track)
 		end_waiting(view);
 	end_run(view, track);
 	tree_write_orphan(&view->lines, exit);
-	wrote(view, track, !track->top);
+	end_call(view, track, !track->top);
 }
 
 static void on_other(struct calls *calls, const struct kft_event *event)
@@ -361,7 +361,7 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 		return;
 	}
 	end_waiting(view);
-	leave_broken(view);
+	note_unfinished(view);
 	text_add(text, event);
 }
 
@@ -371,8 +371,8 @@ static void on_leave(struct calls *calls, struct track *track)
 
 	end_waiting(view);
 	end_tree(view, track);
-	if (view->broken == track)
-		view->broken = NULL;
+	if (view->unfinished == track)
+		view->unfinished = NULL;
 }
 
 void view_tree(struct source *source, struct view_options *options, struct writer *out)
@@ -393,7 +393,7 @@ void view_tree(struct source *source, struct view_options *options, struct write
 	};
 
 	view.lines.out = writer_open_sink(hold, &view);
-	if (source->origin.graph)
+	if (source->info.graph)
 		tree_write_title(out);
 	else
 		text_write_title(&view.lines.text);

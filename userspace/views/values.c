@@ -12,10 +12,10 @@ static void print_unread(struct printer *printer, const struct kft_fetched *fetc
 	print_missing(printer, kft_value_is_io(fetched) ? VALUE_IO : VALUE_FAULT);
 }
 
-static void print_slot(struct printer *printer, const struct reading *reading,
+static void print_slot(struct printer *printer, const struct bound_event *bound,
 		       const struct bound_slot *slot, const struct value *value)
 {
-	const struct kft_fetched *text = reading_field(reading, slot->string);
+	const struct kft_fetched *text = bound_event_field(bound, slot->string);
 	u64 pointer;
 
 	if (!text || !value->type) {
@@ -94,9 +94,9 @@ static void print_field(struct printer *printer, struct source *source, u64 ns,
 }
 
 static void print_extra(struct printer *printer, struct source *source,
-			const struct reading *reading, const struct extra *extra)
+			const struct bound_event *bound, const struct extra *extra)
 {
-	const struct kft_fetched *fetched = reading_field(reading, extra->index);
+	const struct kft_fetched *fetched = bound_event_field(bound, extra->index);
 	struct value value;
 
 	if (!fetched) {
@@ -104,7 +104,7 @@ static void print_extra(struct printer *printer, struct source *source,
 	} else if (fetched->status == KFT_VALUE_FAULT) {
 		print_unread(printer, fetched);
 	} else if (!extra->type) {
-		print_field(printer, source, reading->event->ns, &extra->field, fetched);
+		print_field(printer, source, bound->event->ns, &extra->field, fetched);
 	} else {
 		value.type = extra->type;
 		value.nr_spans = 1;
@@ -113,23 +113,23 @@ static void print_extra(struct printer *printer, struct source *source,
 	}
 }
 
-static bool has_extras(const struct reading *reading)
+static bool has_extras(const struct bound_event *bound)
 {
-	return reading->binding->nr_extras || reading->nr_fetched > reading->binding->nr_fields;
+	return bound->binding->nr_extras || bound->nr_fetched > bound->binding->nr_fields;
 }
 
 static void print_extras(struct printer *printer, struct source *source,
-			 const struct reading *reading)
+			 const struct bound_event *bound)
 {
-	const struct binding *binding = reading->binding;
+	const struct binding *binding = bound->binding;
 	unsigned int i;
 
 	for (i = 0; i < binding->nr_extras; i++) {
 		if (print_item(printer, binding->extras[i].field.name))
-			print_extra(printer, source, reading, &binding->extras[i]);
+			print_extra(printer, source, bound, &binding->extras[i]);
 	}
 	/* The event has more values than its layout describes. */
-	if (reading->nr_fetched > binding->nr_fields && print_item(printer, "?"))
+	if (bound->nr_fetched > binding->nr_fields && print_item(printer, "?"))
 		print_missing(printer, VALUE_UNKNOWN);
 }
 
@@ -162,9 +162,9 @@ static void print_registers(struct printer *printer, const struct kft_event *ent
 	}
 }
 
-static void print_parameters(struct printer *printer, const struct reading *reading)
+static void print_parameters(struct printer *printer, const struct bound_event *bound)
 {
-	const struct binding *binding = reading->binding;
+	const struct binding *binding = bound->binding;
 	struct value value;
 	unsigned int i;
 
@@ -175,11 +175,11 @@ static void print_parameters(struct printer *printer, const struct reading *read
 			continue;
 		if (!print_item(printer, slot->name))
 			return;
-		reading_slot(reading, slot, &value);
-		print_slot(printer, reading, slot, &value);
+		bound_event_slot(bound, slot, &value);
+		print_slot(printer, bound, slot, &value);
 	}
 	if (binding->signature->variadic && printer_room(printer) > 0)
-		print_registers(printer, reading->event, binding->signature->nr_registers, true);
+		print_registers(printer, bound->event, binding->signature->nr_registers, true);
 }
 
 static bool print_args(struct writer *out, struct json *json, struct source *source,
@@ -187,10 +187,10 @@ static bool print_args(struct writer *out, struct json *json, struct source *sou
 {
 	struct printer printer = printer_start(out, json);
 	const struct signature *signature;
-	struct reading reading;
+	struct bound_event bound;
 
-	reading_start(&reading, source, entry);
-	signature = reading.binding->signature;
+	bound_event_init(&bound, source, entry);
+	signature = bound.binding->signature;
 	if (!entry->nr_args && !entry->values && (!signature || signature->nr_parameters))
 		return false;
 	source->untyped |= !signature && entry->nr_args;
@@ -199,10 +199,10 @@ static bool print_args(struct writer *out, struct json *json, struct source *sou
 	else
 		put_char(out, '(');
 	if (signature)
-		print_parameters(&printer, &reading);
+		print_parameters(&printer, &bound);
 	else
 		print_registers(&printer, entry, 0, !source->raw);
-	print_extras(&printer, source, &reading);
+	print_extras(&printer, source, &bound);
 	if (json)
 		json_end_object(json);
 	else
@@ -225,20 +225,20 @@ static bool returns_void(const struct binding *binding)
 	return binding->nr_slots && type_plain(binding->slots->slot->type)->kind == TYPE_VOID;
 }
 
-static void print_result(struct printer *printer, const struct reading *reading)
+static void print_result(struct printer *printer, const struct bound_event *bound)
 {
-	const struct bound_slot *slot = reading->binding->slots;
+	const struct bound_slot *slot = bound->binding->slots;
 	struct value value;
 	const char *error;
 
-	if (!reading->binding->nr_slots) {
-		print_hex(printer, reading->event->retval);
+	if (!bound->binding->nr_slots) {
+		print_hex(printer, bound->event->retval);
 		return;
 	}
-	reading_slot(reading, slot, &value);
+	bound_event_slot(bound, slot, &value);
 	error = errno_name(value_errno(&value));
 	if (!error || printer->json) {
-		print_slot(printer, reading, slot, &value);
+		print_slot(printer, bound, slot, &value);
 		if (error)
 			json_string(printer->json, "errno", error);
 	} else if (type_plain(value.type)->kind == TYPE_POINTER) {
@@ -258,38 +258,38 @@ bool put_result(struct writer *out, const char *prefix, struct source *source,
 		const struct kft_event *exit)
 {
 	struct printer printer;
-	struct reading reading;
+	struct bound_event bound;
 	bool is_void;
 
-	reading_start(&reading, source, exit);
-	is_void = returns_void(reading.binding);
-	if (is_void && !has_extras(&reading))
+	bound_event_init(&bound, source, exit);
+	is_void = returns_void(bound.binding);
+	if (is_void && !has_extras(&bound))
 		return false;
 	put_string(out, prefix);
 	printer = printer_start(out, NULL);
 	if (is_void)
 		print_word(&printer, "void");
 	else
-		print_result(&printer, &reading);
+		print_result(&printer, &bound);
 	printer.follows = true;
 	printer.no_commas = source->raw;
-	print_extras(&printer, source, &reading);
+	print_extras(&printer, source, &bound);
 	return true;
 }
 
 void json_result(struct json *json, struct source *source, const struct kft_event *exit)
 {
 	struct printer printer = printer_start(json->out, json);
-	struct reading reading;
+	struct bound_event bound;
 
-	reading_start(&reading, source, exit);
-	if (!returns_void(reading.binding)) {
+	bound_event_init(&bound, source, exit);
+	if (!returns_void(bound.binding)) {
 		json_item(json, "retval");
-		print_result(&printer, &reading);
+		print_result(&printer, &bound);
 	}
-	if (has_extras(&reading)) {
+	if (has_extras(&bound)) {
 		json_object(json, "out");
-		print_extras(&printer, source, &reading);
+		print_extras(&printer, source, &bound);
 		json_end_object(json);
 	}
 }

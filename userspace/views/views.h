@@ -5,7 +5,7 @@
 
 #include "base/writer.h"
 #include "debuginfo/lines.h"
-#include "views/selection.h"
+#include "calls/selection.h"
 
 /* Zeroed, it shows every event on a plain line of its own. */
 struct view_options {

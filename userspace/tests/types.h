@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Types written out by hand, for tests. */
-#ifndef TESTS_SHAPES_H
-#define TESTS_SHAPES_H
+#ifndef TESTS_TYPES_H
+#define TESTS_TYPES_H
 
 #include "types/type.h"
 
@@ -17,4 +17,4 @@
 	.members = (const struct member[]){ __VA_ARGS__ },		\
 }
 
-#endif /* TESTS_SHAPES_H */
+#endif /* TESTS_TYPES_H */

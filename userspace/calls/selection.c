@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/memory.h"
 #include "base/message.h"
-#include "views/selection.h"
+#include "calls/selection.h"
 
-struct verdict {
+struct func_match {
 	bool function, root;
 };
 
@@ -18,22 +18,22 @@ static bool in_ranges(const struct range_list *list, u64 number)
 	return false;
 }
 
-static struct verdict judge(struct selection *selection, struct source *source,
+static struct func_match match_func(struct selection *selection, struct source *source,
 			    const struct kft_event *event)
 {
 	const struct symbol *symbol = symbols_find(source->symbols, event->func, event->ns);
-	struct verdict *verdict = map_get(&selection->verdicts, (size_t)symbol);
+	struct func_match *match = map_get(&selection->matches, (size_t)symbol);
 
-	if (!verdict) {
+	if (!match) {
 		const char *name = symbol ? symbol->name : "";
 		const char *image = symbol ? symbol->image->name : "";
 
-		verdict = xcalloc(1, sizeof(*verdict));
-		verdict->function = patterns_match(&selection->functions, name, image);
-		verdict->root = patterns_match(&selection->roots, name, image);
-		map_put(&selection->verdicts, (size_t)symbol, verdict);
+		match = xcalloc(1, sizeof(*match));
+		match->function = patterns_match(&selection->functions, name, image);
+		match->root = patterns_match(&selection->roots, name, image);
+		map_put(&selection->matches, (size_t)symbol, match);
 	}
-	return *verdict;
+	return *match;
 }
 
 static bool in_subtree(struct selection *selection, struct source *source,
@@ -43,7 +43,7 @@ static bool in_subtree(struct selection *selection, struct source *source,
 
 	if (call && call->in_subtree)
 		return true;
-	if (judge(selection, source, event).root) {
+	if (match_func(selection, source, event).root) {
 		if (call && event->type == KFT_REC_CALL)
 			call->in_subtree = true;
 		return true;
@@ -71,7 +71,7 @@ static bool has_task(const struct selection *selection, const struct kft_event *
 static bool has_time(const struct selection *selection, const struct source *source, u64 first_ns,
 		     u64 last_ns)
 {
-	u64 start_ns = source->origin.start_ns;
+	u64 start_ns = source->info.start_ns;
 
 	return (last_ns > start_ns ? last_ns - start_ns : 0) >= selection->from_ns &&
 	       (!selection->has_end || first_ns <= start_ns ||
@@ -85,7 +85,7 @@ bool selection_test(struct selection *selection, struct source *source,
 		return has_time(selection, source, event->ns, event->until_ns);
 	if (selection->roots.count && !in_subtree(selection, source, event, call))
 		return false;
-	if (selection->functions.count && !judge(selection, source, event).function)
+	if (selection->functions.count && !match_func(selection, source, event).function)
 		return false;
 	return (!selection->cpus.count || in_ranges(&selection->cpus, event->cpu)) &&
 	       has_time(selection, source, event->ns, event->ns) && has_task(selection, event);
@@ -123,7 +123,7 @@ void selection_check(const struct selection *selection, const struct source *sou
 {
 	check_patterns(&selection->functions, source->symbols);
 	check_patterns(&selection->roots, source->symbols);
-	if (selection->by_duration && !source->origin.graph)
+	if (selection->by_duration && !source->info.graph)
 		complain("--slower-than needs durations; record with --graph or -g to have them");
 }
 
@@ -136,7 +136,7 @@ void selection_warn(const struct selection *selection)
 
 void selection_rewind(struct selection *selection)
 {
-	map_clear(&selection->verdicts, free);
+	map_clear(&selection->matches, free);
 	selection->unplaced = 0;
 }
 

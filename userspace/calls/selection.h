@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Which events a view shows. */
-#ifndef VIEWS_SELECTION_H
-#define VIEWS_SELECTION_H
+#ifndef CALLS_SELECTION_H
+#define CALLS_SELECTION_H
 
 #include "base/map.h"
 #include "calls/calls.h"
@@ -31,7 +31,7 @@ struct selection {
 	u64 slower_ns;			/* counts if @by_duration */
 	bool by_duration;
 
-	struct map verdicts;		/* by symbol */
+	struct map matches;		/* by symbol */
 	u64 unplaced;			/* calls that @roots left out for want of their callers */
 };
 
@@ -66,4 +66,4 @@ void selection_rewind(struct selection *selection);
 
 void selection_free(struct selection *selection);
 
-#endif /* VIEWS_SELECTION_H */
+#endif /* CALLS_SELECTION_H */

@@ -6,7 +6,7 @@
 /* A recorded function that fits none of its namesakes in the code could be any of them. */
 static bool has_unplaced_twin(const struct graph *graph, const struct node *node)
 {
-	const struct naming *other = NULL;
+	const struct node_name *other = NULL;
 
 	while (node->routine && (other = graph_named(graph, node->name, other))) {
 		if (!other->routine && other->node->module &&
@@ -60,14 +60,14 @@ static void watch_above_depth(struct graph *graph, u64 max_depth)
 		graph->nodes[i]->watched &= node_calls(graph->nodes[i]) != 0;
 	for (size_t i = 0; i < graph->paths->count; i++) {
 		const struct path *path = graph->paths->all[i];
-		const struct naming *naming = map_get(&graph->by_func, path->func->index);
+		const struct node_name *named = map_get(&graph->by_func, path->func->index);
 
 		if (path->depth >= max_depth)
-			naming->node->watched = false;
+			named->node->watched = false;
 	}
 }
 
-static enum arc_state judge(const struct arc *arc, bool lossy)
+static enum arc_state untaken_state(const struct arc *arc, bool lossy)
 {
 	if (!arc->from->watched || !arc->to->traced)
 		return ARC_NOT_TRACED;
@@ -76,7 +76,7 @@ static enum arc_state judge(const struct arc *arc, bool lossy)
 	return ARC_NEVER_TAKEN;
 }
 
-void graph_judge(struct graph *graph, const struct coverage *coverage)
+void graph_apply_coverage(struct graph *graph, const struct coverage *coverage)
 {
 	bool lossy = graph->paths->gaps || graph->paths->unplaced || coverage->damaged;
 	bool rooted = coverage_is_rooted(coverage);
@@ -94,7 +94,7 @@ void graph_judge(struct graph *graph, const struct coverage *coverage)
 
 		for (size_t j = 0; j < arcs->count; j++) {
 			if (arcs->all[j]->state != ARC_TAKEN)
-				arcs->all[j]->state = judge(arcs->all[j], lossy);
+				arcs->all[j]->state = untaken_state(arcs->all[j], lossy);
 		}
 	}
 	if (rooted || coverage->some_tasks || coverage->some_calls)
