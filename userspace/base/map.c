@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/array.h"
 #include "base/map.h"
-#include "base/memory.h"
 
 static void enlarge(struct map *map)
 {
@@ -25,6 +25,25 @@ void map_put(struct map *map, u64 key, void *value)
 	slot = map_slot(map, key);
 	map->count += !slot->value;
 	*slot = (struct map_slot){ key, value };
+}
+
+void ordered_add(struct ordered_map *map, u64 key, void *value)
+{
+	map_put(&map->by_key, key, value);
+	array_add(map->items, map->count, (struct map_slot){ key, value });
+}
+
+void ordered_sweep(struct ordered_map *map, bool (*drop)(void *value, void *context), void *context)
+{
+	struct ordered_map old = *map;
+
+	*map = (struct ordered_map){ 0 };
+	map_clear(&old.by_key, NULL);
+	for (size_t i = 0; i < old.count; i++) {
+		if (!drop(old.items[i].value, context))
+			ordered_add(map, old.items[i].key, old.items[i].value);
+	}
+	free(old.items);
 }
 
 void map_clear(struct map *map, void (*release)(void *value))

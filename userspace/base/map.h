@@ -50,4 +50,22 @@ void map_put(struct map *map, u64 key, void *value);
 /* Empties the map, and gives each value to @release if there is one. */
 void map_clear(struct map *map, void (*release)(void *value));
 
+/* A map that also keeps the order in which its values were added. It starts zeroed. */
+struct ordered_map {
+	struct map by_key;
+	struct map_slot *items;
+	size_t count;
+};
+
+/* Adds @value, whose @key must be new. Look it up with map_get() on @map->by_key. */
+void ordered_add(struct ordered_map *map, u64 key, void *value);
+
+/*
+ * Calls @drop for each value in order, and removes those for which it returns true. @drop frees
+ * them, and must not use the map. A map that is left empty holds no memory. This is how every
+ * table of tasks forgets the idle ones, so that a reader's memory stays bounded.
+ */
+void ordered_sweep(struct ordered_map *map, bool (*drop)(void *value, void *context),
+		   void *context);
+
 #endif /* BASE_MAP_H */

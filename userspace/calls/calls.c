@@ -2,7 +2,7 @@
 #include "base/array.h"
 #include "calls/tracks.h"
 
-static u64 less(u64 ns, u64 part)
+static u64 sub_or_zero(u64 ns, u64 part)
 {
 	return ns > part ? ns - part : 0;
 }
@@ -14,12 +14,15 @@ static struct call_times times_of(const struct call *call, const struct kft_even
 	if (!exit)
 		return (struct call_times){ .total_ns = call->children_ns };
 	/* Each duration is rounded alone, so the children's can add up to a little more. */
-	rest = less(exit->duration_ns, call->children_ns + call->unplaced_ns);
+	rest = sub_or_zero(exit->duration_ns, call->children_ns + call->unplaced_ns);
 	self = call->lost_time ? MIN(call->innermost_ns, rest) : rest;
 	return (struct call_times){ exit->duration_ns, self, rest - self, call->unplaced_ns };
 }
 
-/* Without a duration, what is known of a call's time passes to the one below. */
+/*
+ * Adds the time of a call that has ended to its parent. If the call has no duration, what is known
+ * of its time passes to the call below it.
+ */
 static void pass_down(const struct call *call, enum call_end how, u64 total_ns)
 {
 	struct call *below = call->below;
@@ -55,7 +58,7 @@ static void end_top(struct calls *calls, struct track *track, enum call_end how,
 	calls->spare = call;
 }
 
-/* Ends the calls from @depth on, none of which has a return to show. */
+/* Ends the open calls at @depth and deeper, none of which has a recorded return. */
 static inline void end_from(struct calls *calls, struct track *track, unsigned int depth,
 			    enum call_end how)
 {
@@ -79,7 +82,8 @@ static struct call *push(struct calls *calls, struct track *track, struct call *
 	       sizeof(*call) - sizeof(call->entry) + calls->ops->call_size);
 	call->parent = parent;
 	call->below = track->top;
-	call->in_subtree = parent && parent->in_subtree;
+	if (parent)
+		call->ancestry = parent->ancestry;
 	call->depth = entry->depth;
 	track->top = call;
 	return call;
@@ -98,13 +102,16 @@ static void begin_gap_mark(struct calls *calls, struct track *track, struct call
 	memcpy(entry.comm, event->comm, sizeof(entry.comm));
 	mark = push(calls, track, parent, &entry);
 	mark->is_gap_mark = true;
+	mark->ancestry.has_gap_mark = true;
 	mark->lost_time = true;
 	mark->depth = mark->below ? mark->below->depth : 0;
 	if (calls->ops->begin)
 		calls->ops->begin(calls, track, mark);
 }
 
-/* Spares a call whose EXIT is yet to come, and its callers. */
+/*
+ * Puts @call and those below it in doubt, except any whose EXIT is still to come, and its callers.
+ */
 static void cast_doubt(struct call *call, enum doubt doubt)
 {
 	const struct call *spared = NULL;
@@ -117,7 +124,7 @@ static void cast_doubt(struct call *call, enum doubt doubt)
 	}
 }
 
-/* If a call is open, so are its callers. */
+/* Clears the doubt of @call and of its callers, since they are open if it is. */
 static void prove_open(struct call *call)
 {
 	for (; call && call->doubt; call = call->parent)
@@ -151,15 +158,15 @@ static bool is_made_by(struct symbols *symbols, const struct kft_event *event,
 		(maker->cold && maker->image == open->image && !strcmp(maker->name, open->name)));
 }
 
-/* A search that failed is not repeated until much of the view ahead is new. */
+/* A failed search for an EXIT is repeated only once half of the lookahead window is new. */
 static u32 search_period(const struct calls *calls)
 {
 	return (u32)(calls->serial / (LOOKAHEAD_EVENTS / 2)) + 1;
 }
 
 /*
- * Looks ahead for the EXITs of the track's calls, and proves the innermost that
- * has one. A call in strong doubt that has none ends, since nothing can prove it.
+ * Looks ahead for the EXITs of the track's calls, and marks the innermost call that has one as
+ * open. A call in strong doubt that has no EXIT is ended, since nothing else can prove it open.
  */
 static void search_exits(struct calls *calls, struct track *track)
 {
@@ -179,7 +186,7 @@ static void search_exits(struct calls *calls, struct track *track)
 		}
 		call->searched = search_period(calls);
 		if (next && next->type == KFT_REC_EXIT && next->depth == call->depth)
-			call->replaced_ns = less(next->ns, next->duration_ns);
+			call->replaced_ns = sub_or_zero(next->ns, next->duration_ns);
 		below = real_call(call->below);
 		if ((next || calls->ahead.at_end) && call->doubt == DOUBT_STRONG &&
 		    call == real_call(track->top))
@@ -201,12 +208,12 @@ static void end_replaced(struct calls *calls, struct track *track)
 }
 
 /*
- * Leaves the parent of the event at hand on top of the track: a call at the depth
- * above it that is known to be open, or else a gap mark.
+ * Leaves the parent of the current event on top of the track. That is the call one level up if it
+ * is known to be open, and a gap mark otherwise.
  *
- * A later EXIT of a call proves that it is open. A return address and a stack
- * position prove less, since the next call of that function would have the same,
- * so they settle only a weak doubt, and only if no later EXIT says otherwise.
+ * A later EXIT of a call proves that it is open. A matching return address and stack position prove
+ * less, since the next call of that function would have the same ones. They settle only a weak
+ * doubt, and only if no later EXIT says otherwise.
  */
 static void find_parent(struct calls *calls, struct track *track)
 {
@@ -258,14 +265,14 @@ static void catch_up(struct calls *calls, struct track *track, const struct kft_
 	if (effect.time_lost || (effect.doubt && skips_events(top, event)))
 		top->lost_time = true;
 	else
-		top->innermost_ns += less(event->ns, track->last.ns);
+		top->innermost_ns += sub_or_zero(event->ns, track->last.ns);
 }
 
 static struct track *track_of(struct calls *calls, const struct kft_event *event)
 {
 	struct track *track = calls_track(calls, event) ?: tracks_add(calls, event, end_track);
 
-	/* The number has passed to a thread of another process. */
+	/* The tid has been reused by a thread of another process. */
 	if (track->pid != event->pid)
 		end_track(calls, track);
 	if (track->top)
@@ -276,6 +283,15 @@ static struct track *track_of(struct calls *calls, const struct kft_event *event
 	return track;
 }
 
+/* @call is as for selection_has(). */
+static inline bool select_event(struct calls *calls, const struct kft_event *event,
+				struct call *call)
+{
+	calls->selected = selection_has(calls->selection, calls->ahead.source, event,
+					call ? &call->ancestry : NULL);
+	return calls->selected;
+}
+
 static void add_call(struct calls *calls, struct track *track, const struct kft_event *event)
 {
 	struct call *call;
@@ -284,6 +300,8 @@ static void add_call(struct calls *calls, struct track *track, const struct kft_
 	if (!is_plain_child(track->top, event))
 		find_parent(calls, track);
 	call = push(calls, track, track->top, calls->ahead.event);
+	call->selected = select_event(calls, &call->entry.event, call);
+	calls->begun = call;
 	if (calls->ops->begin)
 		calls->ops->begin(calls, track, call);
 }
@@ -301,8 +319,18 @@ static void add_exit(struct calls *calls, struct track *track, const struct kft_
 	end_from(calls, track, exit->depth, CALL_MISSED);
 	if (track->top && !is_plain_child(track->top, exit))
 		find_parent(calls, track);
-	if (calls->ops->orphan)
+	if (select_event(calls, calls->ahead.event, track->top) && calls->ops->orphan)
 		calls->ops->orphan(calls, track, calls->ahead.event);
+}
+
+static void add_other(struct calls *calls, const struct kft_event *event)
+{
+	if (select_event(calls, event, NULL) && event->type == KFT_REC_LOST) {
+		calls->losses.gaps++;
+		calls->losses.lost += event->count;
+	}
+	if (calls->ops->other)
+		calls->ops->other(calls, event);
 }
 
 const struct kft_event *calls_next(struct calls *calls)
@@ -312,23 +340,49 @@ const struct kft_event *calls_next(struct calls *calls)
 
 	if (!event)
 		return NULL;
-	calls->now_ns = event->ns;
-	calls->serial++;
-	if (event->type == KFT_REC_CALL || event->type == KFT_REC_EXIT)
-		track = track_of(calls, event);
-	if (calls->gaps.count || event->type == KFT_REC_LOST)
-		gaps_add(&calls->gaps, event, calls->serial);
+	calls->begun = NULL;
+	/* Other kinds may not come through the ring, so they say nothing about calls or gaps. */
+	if (event_is_basic(event)) {
+		calls->now_ns = event->ns;
+		calls->serial++;
+		if (event_nests(event))
+			track = track_of(calls, event);
+		if (calls->gaps.count || event->type == KFT_REC_LOST)
+			gaps_add(&calls->gaps, event, calls->serial);
+	}
 	if (event->type == KFT_REC_CALL)
 		add_call(calls, track, event);
 	else if (event->type == KFT_REC_EXIT)
 		add_exit(calls, track, event);
-	else if (calls->ops->other)
-		calls->ops->other(calls, event);
+	else
+		add_other(calls, event);
 	return calls->ahead.event;
+}
+
+static void select_exit(struct calls *calls, struct track *track, struct call *call,
+			enum call_end how, const struct kft_event *exit)
+{
+	if (exit)
+		select_event(calls, exit, call);
+}
+
+const struct kft_event *calls_next_selected(struct calls *calls)
+{
+	static const struct calls_ops ops = { .end = select_exit };
+	const struct kft_event *event;
+
+	calls->ops = &ops;
+	while ((event = calls_next(calls))) {
+		if (calls->selected && (event->type == KFT_REC_LOST ||
+					selection_has_duration(calls->selection, event->duration_ns)))
+			break;
+	}
+	return event;
 }
 
 void calls_finish(struct calls *calls)
 {
+	calls->losses.partial |= calls->ahead.source->cut || calls->ahead.source->incomplete;
 	tracks_free(calls, end_track);
 	while (calls->spare) {
 		struct call *call = calls->spare;

@@ -1,21 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Call trees from a stream of events. It holds only the calls that are open,
- * and those of no more than TRACKS_MAX tracks.
+ * Builds call trees from the events of a source, and calls its user back as each call begins and
+ * ends. Only the open calls are kept in memory, for at most TRACKS_MAX tracks.
  *
- * After a gap, depth does not tell whose child a call is: the gap may have taken
- * the return of the open call and the entry of another. The open call remains
- * the parent only with proof that it is still open; see find_parent(). Otherwise
- * the call stands under a gap mark, a made-up call that is the child of the
- * innermost call that is proven open, or of none.
+ * After a gap, the depth of a call does not tell who its parent is: the gap may hold the return of
+ * the open call and the entry of another. The open call stays the parent only if there is proof
+ * that it is still open; see find_parent(). Otherwise the new call goes under a gap mark. That is a
+ * made-up call, whose own parent is the innermost call that is proven open, if there is one.
  */
 #ifndef CALLS_CALLS_H
 #define CALLS_CALLS_H
 
 #include "calls/gaps.h"
 #include "calls/lookahead.h"
+#include "calls/selection.h"
 
-/* What every view calls a gap mark. No symbol has brackets. */
+/* The name of a gap mark in every view. It cannot clash, since no symbol has brackets. */
 #define GAP_MARK	"[gap]"
 
 /* At TRACKS_MAX tracks, the quietest are forgotten until TRACKS_KEPT are left. */
@@ -29,17 +29,18 @@ enum call_end {
 	CALL_MISSED,		/* it is over, but its return was not recorded */
 	CALL_INFERRED,		/* its return is not hooked */
 	CALL_UNFINISHED,	/* the task or the trace ended first, or the task was forgotten */
-	CALL_GAP_MARK,		/* it was no call */
+	CALL_GAP_MARK,		/* it was a gap mark, not a call */
 };
 
 struct call {
-	/* Its CALL, with arguments, values and stack. A gap mark has a task, time and depth. */
+	/* Its CALL event. That of a gap mark has only a task, a time and a depth. */
 	struct kept_event entry;
 	struct call *parent;		/* its caller, a gap mark, or NULL */
-	/* Next on the track's stack: @parent, unless a gap mark lies on calls that are in doubt. */
+	/* The next on the track's stack. It is @parent, unless calls in doubt lie between. */
 	struct call *below;
 	bool is_gap_mark;
-	bool in_subtree;		/* the selection's; a call begins with that of @parent */
+	bool selected;			/* selection_has() its entry; false in a gap mark */
+	struct ancestry ancestry;
 
 	/* Private to calls.c. */
 	bool returns;			/* its EXIT has been seen ahead */
@@ -49,17 +50,15 @@ struct call {
 	u32 searched;			/* the search_period() in which its EXIT was not found */
 	u64 replaced_ns;		/* when another call is known to have its depth, or 0 */
 	u64 children_ns;
-	u64 unplaced_ns;		/* of gap marks that lay on it and had no parent */
-	u64 innermost_ns;		/* for how long it was the top, with no gap */
+	u64 unplaced_ns;		/* the time of gap marks above it that had no parent */
+	u64 innermost_ns;		/* how long it was the top call, outside gaps */
 
 	u64 data[];			/* the user's @call_size bytes, zeroed at the beginning */
 };
 
-/* One task at one interrupt level. Among many, one with no open call may go, and come anew. */
+/* A track is one task at one interrupt level. An idle one may be freed, and made anew later. */
 struct track {
 	struct call *top;		/* the innermost open call, or NULL */
-	struct track *next;		/* in order of appearance */
-	u64 key;			/* event_track() */
 	struct last_seen last;
 	u32 tid, pid;			/* as of its latest event */
 	char comm[KFT_COMM_LEN];
@@ -69,8 +68,8 @@ struct track {
 struct calls;
 
 /*
- * Any callback may be NULL. A call ends after all its children, and is
- * @track->top in both. Gap marks begin and end as calls do.
+ * Any callback may be NULL. A call ends after all its children, and it is @track->top during both
+ * @begin and @end. Gap marks begin and end as calls do.
  */
 struct calls_ops {
 	size_t call_size;
@@ -79,53 +78,83 @@ struct calls_ops {
 	/* @exit is NULL unless the call returned. Its times are in @calls->times. */
 	void (*end)(struct calls *calls, struct track *track, struct call *call, enum call_end how,
 		    const struct kft_event *exit);
-	/* An EXIT whose CALL is not in the trace. @track->top is its parent. */
+	/* Gets a selected EXIT whose CALL is not in the trace. @track->top is its parent. */
 	void (*orphan)(struct calls *calls, struct track *track, const struct kft_event *exit);
-	/* A flat ENTRY, a marker, a trigger or a gap. */
+	/* Gets each event that is neither a CALL nor an EXIT, of any kind, selected or not. */
 	void (*other)(struct calls *calls, const struct kft_event *event);
 	/* The track's calls have all ended, and it is about to be freed. */
 	void (*leave)(struct calls *calls, struct track *track);
 };
 
-/* The parts of a call's time. With the @total_ns of its children, the last three make the first. */
+/* How a call's time divides. The last three and its children's @total_ns add up to the first. */
 struct call_times {
 	u64 total_ns;			/* its duration, or without one that of its children */
 	u64 self_ns;
-	u64 lost_ns;			/* it fell in gaps, so nobody knows whose it is */
-	u64 unplaced_ns;		/* of calls in it, under a gap mark that has no parent */
+	u64 lost_ns;			/* time in gaps, which may belong to lost calls */
+	u64 unplaced_ns;		/* time of calls in it under a gap mark with no parent */
 };
 
-/* The user embeds this, zeroed but for @ops, @ahead.source and perhaps @ahead.frames. */
+/* What is missing from the calls that were read. Views that add up calls warn of it. */
+struct losses {
+	/* struct calls counts these itself. */
+	u64 gaps, lost;		/* the selected gaps, and the events known to be in them */
+	u64 forgotten;		/* tracks dropped inside calls, though their task may be alive */
+	bool partial;		/* a recording is cut off or damaged */
+
+	/* Its user counts these, among the calls that it shows. */
+	u64 unreturned;		/* calls whose return was hooked but is not in the trace */
+	u64 orphans;		/* returns whose call is not in the trace */
+	u64 unplaced;		/* calls directly under a gap mark */
+	bool unselected_time;	/* a selected call spent time in one that was not selected */
+};
+
+/* The user embeds this, sets @ops and @ahead.source, and zeroes what it does not need. */
 struct calls {
 	const struct calls_ops *ops;
 	struct lookahead ahead;
-	u64 now_ns;			/* of the latest event */
-	u64 serial;			/* how many events so far */
+	struct selection *selection;	/* NULL selects everything */
+	struct losses losses;
+
+	u64 now_ns;			/* the time of the latest event */
+	u64 serial;			/* the number of the latest event, from 1 */
+	bool selected;			/* selection_has() that event; not set if it ends a call */
+	struct call *begun;		/* the call that it began, or NULL */
+	struct call_times times;	/* the times of the call that is ending */
 	struct gaps gaps;
-	struct call_times times;	/* of the call that is ending */
-	u64 forgotten;			/* tracks dropped inside calls, with no sign of an exit */
-	struct track *tracks, *last_track;
-	struct map by_key;
+	struct ordered_map tracks;	/* by event_track() */
 	size_t sweep_at;		/* the number of tracks at which some are dropped */
-	struct call *spare;
+	struct call *spare;		/* a list of ended calls, for reuse */
 };
 
-/* Reads one event, and makes its callbacks. It is valid until the next call; NULL at the end. */
+/* Reads one event and makes its callbacks. Returns it, valid until the next call, or NULL. */
 const struct kft_event *calls_next(struct calls *calls);
+
+/*
+ * Returns the next event that is selected, or NULL at the end. This is for views that list events
+ * without nesting them, and it sets @calls->ops itself. Only an EXIT has a duration, so a
+ * selection by duration gives only EXITs and gaps.
+ */
+const struct kft_event *calls_next_selected(struct calls *calls);
 
 /* Ends the calls that are still open, and frees everything. */
 void calls_finish(struct calls *calls);
 
-/* Reads all that is left of the source, and finishes. */
+/* Reads the rest of the source, and then does calls_finish(). */
 void calls_read(struct calls *calls);
 
-/* The track of the task and level of @event, or NULL. */
+/* Returns the track of the task and level of @event, or NULL. */
 static inline struct track *calls_track(const struct calls *calls, const struct kft_event *event)
 {
-	return map_get(&calls->by_key, event_track(event));
+	return map_get(&calls->tracks.by_key, event_track(event));
 }
 
-/* Whether events were lost since @call began, so that its subtree may be incomplete. */
+/* Returns whether the caller of @call is unknown, so that it stands directly under a gap mark. */
+static inline bool call_is_unplaced(const struct call *call)
+{
+	return call->parent && call->parent->is_gap_mark;
+}
+
+/* Returns whether events were lost since @call began, so that its subtree may be incomplete. */
 static inline bool call_spans_gap(const struct calls *calls, const struct call *call)
 {
 	return calls->gaps.until_ns > call->entry.event.ns;

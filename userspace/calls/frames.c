@@ -9,22 +9,23 @@
 
 struct task {
 	u32 pid;
-	u64 generation;		/* the last in which it had an event */
+	u64 generation;		/* the last one in which the task had an event */
 	struct kft_join join;
 	struct kept_event *slots[KFT_JOIN_SLOTS];
 };
 
 struct frames {
 	struct source *source;
-	struct map tasks;	/* those of this generation */
-	struct map earlier;	/* those of the one before, some of which are in @tasks too */
-	u64 generation;
+	struct ordered_map tasks;
+	u64 generation;		/* it ends when FRAMES_TASKS tasks have had an event in it */
+	size_t nr_active;	/* how many have had one so far */
 	u64 since_ns;		/* the end of the latest gap */
 	struct kft_event event;
 
 	/*
-	 * For @event: a u32 for each level, NO_ENTRY or the offset of a
-	 * struct kft_event that its arguments and values follow. Unaligned.
+	 * The entries that are joined to @event. First comes a u32 for each level, which is
+	 * NO_ENTRY or the offset of a struct kft_event. Its arguments and values follow it. Nothing
+	 * is aligned.
 	 */
 	struct bytes joined;
 };
@@ -37,59 +38,50 @@ struct frames *frames_new(struct source *source)
 	return frames;
 }
 
-static void free_task(struct task *task)
+/* Frees a task that has had no event in the current generation. */
+static bool drop_if_idle(void *value, void *frames)
 {
-	size_t i;
+	struct task *task = value;
 
-	for (i = 0; i < ARRAY_SIZE(task->slots); i++) {
+	if (task->generation == ((struct frames *)frames)->generation)
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(task->slots); i++) {
 		if (task->slots[i])
 			event_forget(task->slots[i]);
 		free(task->slots[i]);
 	}
 	free(task);
-}
-
-/* Forgets the tasks that had no event in this generation, and begins the next. */
-static void age(struct frames *frames)
-{
-	size_t i;
-
-	for (i = 0; i < frames->earlier.size; i++) {
-		struct task *task = frames->earlier.slots[i].value;
-
-		if (task && task->generation != frames->generation)
-			free_task(task);
-	}
-	map_clear(&frames->earlier, NULL);
-	frames->earlier = frames->tasks;
-	frames->tasks = (struct map){ 0 };
-	frames->generation++;
+	return true;
 }
 
 void frames_free(struct frames *frames)
 {
 	if (!frames)
 		return;
-	age(frames);
-	age(frames);
+	frames->generation++;
+	ordered_sweep(&frames->tasks, drop_if_idle, frames);
 	bytes_free(&frames->joined);
 	free(frames);
 }
 
 static struct task *task_of(struct frames *frames, const struct kft_event *event)
 {
-	/* Every CPU's idle task has the number 0. */
-	u32 key = event->tid ?: ~event->cpu;
-	struct task *task = map_get(&frames->tasks, key);
+	struct task *task = map_get(&frames->tasks.by_key, event_task(event));
 
-	if (!task) {
-		if (frames->tasks.count == FRAMES_TASKS)
-			age(frames);
-		task = map_get(&frames->earlier, key) ?: xcalloc(1, sizeof(*task));
+	if (!task || task->generation != frames->generation) {
+		if (frames->nr_active++ == FRAMES_TASKS) {
+			ordered_sweep(&frames->tasks, drop_if_idle, frames);
+			frames->generation++;
+			frames->nr_active = 1;
+			task = NULL;
+		}
+		if (!task) {
+			task = xcalloc(1, sizeof(*task));
+			ordered_add(&frames->tasks, event_task(event), task);
+		}
 		task->generation = frames->generation;
-		map_put(&frames->tasks, key, task);
 	}
-	/* The number has passed to a thread of another process. */
+	/* The tid has been reused by a thread of another process. */
 	if (task->pid != event->pid)
 		memset(task->join.counts, 0, sizeof(task->join.counts));
 	task->pid = event->pid;
@@ -127,7 +119,7 @@ static int find_slot(struct frames *frames, const struct task *task, const struc
 
 	if (!symbol || !symbol->cold)
 		return symbol ? find_call(frames, task, event, level, symbol->address) : -1;
-	/* "f.cold" runs in the frame of "f", and only an "f" that was entered can be that one. */
+	/* "f.cold" runs in the frame of "f", so look for an "f" that this task has entered. */
 	for (i = 0; i < ARRAY_SIZE(task->slots) && slot < 0; i++) {
 		u64 func = task->slots[i] ? task->slots[i]->event.func : 0;
 		const struct symbol *hot = func ? image_search(symbol->image, func) : NULL;
@@ -157,10 +149,10 @@ const struct kft_event *frames_add(struct frames *frames, const struct kft_event
 	struct task *task;
 	int own;
 
-	if (event->type == KFT_REC_LOST) {
+	if (event->type == KFT_REC_LOST)
 		frames->since_ns = MAX(frames->since_ns, event->until_ns);
+	if (event->type == KFT_REC_LOST || !event_is_basic(event))
 		return event;
-	}
 	task = task_of(frames, event);
 	own = kft_join_add(&task->join, event);
 	if (own >= 0)

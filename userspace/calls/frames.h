@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Joins the frames of each stack to the entries that made them, for all tasks
- * of a stream and in bounded memory. In doubt, a frame has no entry.
+ * Gives the frames of a backtrace their arguments, by joining each frame to the earlier entry event
+ * that made it. It follows all tasks in bounded memory. A frame that is in doubt gets no entry.
  */
 #ifndef CALLS_FRAMES_H
 #define CALLS_FRAMES_H
@@ -13,18 +13,18 @@
 
 struct frames;
 
-/* @source names the functions, and must outlive the result. */
+/* @source supplies the names of functions, and must outlive the result. */
 struct frames *frames_new(struct source *source);
 void frames_free(struct frames *frames);
 
 /*
- * Must see every event and gap in time order, shown or not. Returns @event, or
- * if it has a stack a copy for frames_entry(), valid as long as @event is and
- * until the next call. event_keep() keeps the entries too.
+ * This must see every event in time order, selected or not. Returns @event, or, if that has a
+ * stack, a copy on which frames_entry() works. The copy is valid until the next call, and no longer
+ * than @event. event_keep() keeps the joined entries too.
  */
 const struct kft_event *frames_add(struct frames *frames, const struct kft_event *event);
 
-/* source_next() through frames_add(), unless @frames is NULL. */
+/* Returns source_next(), passed through frames_add() unless @frames is NULL. */
 static inline const struct kft_event *frames_next(struct frames *frames, struct source *source)
 {
 	const struct kft_event *event = source_next(source);
@@ -41,8 +41,8 @@ static inline struct kft_frame backtrace_frame(const struct kft_event *event, un
 }
 
 /*
- * The entry of the function that @level lies in. @entry points into @event, and
- * has no stack. Returns false if that call was not recorded.
+ * Finds the entry of the function at @level of a backtrace. @entry points into @event, and has no
+ * stack. Returns false if that call was not recorded.
  */
 bool frames_entry(const struct kft_event *event, unsigned int level, struct kft_event *entry);
 

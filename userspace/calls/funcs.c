@@ -27,6 +27,7 @@ static struct func *add(struct funcs *funcs, const char *name, const char *modul
 	return func;
 }
 
+/* Returns from 0 to 2 how well @symbol fits what is known of @func. */
 static unsigned int likeness(const struct func *func, const struct symbol *symbol)
 {
 	if (!symbol)
@@ -34,13 +35,13 @@ static unsigned int likeness(const struct func *func, const struct symbol *symbo
 	/* A cold part tells nothing of its function's size and place. */
 	if (func->cold != !!symbol->cold)
 		return 1;
-	/* Wherever an image is loaded, its functions keep their place in a page. */
+	/* A function keeps its offset in a page, wherever its image is loaded. */
 	return (func->size == symbol->size) + !((func->address ^ symbol->address) % 4096);
 }
 
 /*
- * A name and a module stand for one function across loads and recordings. Only
- * within one image does a second symbol mean a second function.
+ * A name and a module identify one function across loads and recordings. Only within one image does
+ * a second symbol of that name mean a second function, so this skips those @bound to it.
  */
 static struct func *find(struct funcs *funcs, const char *name, const char *module,
 			 const struct symbol *symbol, u64 bound)
@@ -72,7 +73,7 @@ static struct func *bind_symbol(struct funcs *funcs, const struct symbol *symbol
 	u64 bound = (funcs->sources + 1) << 40 ^ image->id;
 	struct func *func = find(funcs, symbol->name, module, symbol, bound);
 
-	/* In the same build, one that differs is a twin. */
+	/* In one build, a symbol of another size or offset is a second function of that name. */
 	if (!func || (func->cold == !!symbol->cold && likeness(func, symbol) < 2 &&
 		      func->build_id && image->build_id &&
 		      !strcmp(func->build_id, image->build_id))) {
@@ -122,12 +123,20 @@ struct func *funcs_gap_mark(struct funcs *funcs)
 	return funcs->gap_mark;
 }
 
+char *func_label(const char *name, unsigned int nth, const char *module)
+{
+	char number[16] = "";
+
+	if (nth)
+		snprintf(number, sizeof(number), "#%u", nth + 1);
+	return xasprintf(module ? "%s%s [%s]" : "%s%s", name, number, module);
+}
+
 static char *make_label(const struct funcs *funcs, const struct func *func)
 {
 	const struct func *other = map_get(&funcs->by_name, hash_name(func->name));
-	unsigned int twins_before = 0;
+	unsigned int nth = 0;
 	bool elsewhere = false;
-	char *name, *label;
 
 	for (; other; other = other->same_hash) {
 		if (strcmp(other->name, func->name))
@@ -135,14 +144,9 @@ static char *make_label(const struct funcs *funcs, const struct func *func)
 		if (!in_module(other, func->module))
 			elsewhere = true;
 		else if (other->index < func->index)
-			twins_before++;
+			nth++;
 	}
-	name = twins_before ? xasprintf("%s#%u", func->name, twins_before + 1) : xstrdup(func->name);
-	if (!elsewhere || !func->module)
-		return name;
-	label = xasprintf("%s [%s]", name, func->module);
-	free(name);
-	return label;
+	return func_label(func->name, nth, elsewhere ? func->module : NULL);
 }
 
 void funcs_end_source(struct funcs *funcs)

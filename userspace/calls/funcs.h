@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The functions of one or more recordings, each once, whatever addresses it had. */
+/* The functions of one or more recordings. Each is listed once, even if its address changed. */
 #ifndef CALLS_FUNCS_H
 #define CALLS_FUNCS_H
 
@@ -12,24 +12,24 @@ struct edge;
 struct func {
 	char *name;		/* a hex address if no symbol held it */
 	char *module;		/* NULL for the kernel itself and for such an address */
-	char *label;		/* @name, with " [module]" or "#2" where another has it too */
-	char *build_id;		/* of its image when it was first seen, or NULL */
-	u64 address;		/* likewise */
+	char *label;		/* @name, with " [module]" or "#2" if the name is shared */
+	char *build_id;		/* that of its image when it was first seen, or NULL */
+	u64 address;		/* this and @size are also as first seen */
 	u64 size;
-	bool cold;		/* those two are of its cold part, since no more of it is known */
-	bool is_gap_mark;	/* it is no function: it has no calls, and its self time is lost */
+	bool cold;		/* @address and @size are those of its cold part */
+	bool is_gap_mark;	/* it stands for gap marks; its self time is the time lost */
 	size_t index;		/* in funcs.all */
 
-	/* What paths_read() adds up. */
+	/* paths_read() fills in these. */
 	u64 calls;		/* 0 if it is known only as a caller */
 	u64 total_ns;		/* a call inside another of the same function adds nothing */
 	u64 self_ns;
 	struct histogram durations;	/* of the calls that returned; if none did, show no time */
-	struct edge *callers;	/* through next_caller */
-	struct edge *callees;	/* through next_callee */
+	struct edge *callers;	/* a list, linked by next_caller */
+	struct edge *callees;	/* a list, linked by next_callee */
 
-	struct func *same_hash;	/* the next with the same hash of @name */
-	u64 bound;		/* the last image in which a symbol was taken for it */
+	struct func *same_hash;	/* the next function with the same hash of @name */
+	u64 bound;		/* the last source and image that had a symbol for it */
 };
 
 /* Starts zeroed. */
@@ -44,12 +44,19 @@ struct funcs {
 };
 
 /*
- * The function of @symbol, which may be NULL, or else of @address. A cold part
- * that could be of several functions counts as one more of their name.
+ * Returns the function of @symbol, or that of @address if @symbol is NULL. A cold part that could
+ * belong to several functions counts as one more function of their name.
  */
 struct func *funcs_get(struct funcs *funcs, const struct symbol *symbol, u64 address);
 
-/* What stands for every gap mark; see calls/calls.h. */
+/* Returns the function that @event is about. */
+static inline struct func *funcs_of_event(struct funcs *funcs, struct source *source,
+					  const struct kft_event *event)
+{
+	return funcs_get(funcs, source_func(source, event), event->func);
+}
+
+/* Returns the one function that stands for all gap marks; see calls/calls.h. */
 struct func *funcs_gap_mark(struct funcs *funcs);
 
 /* Whether @func has times to show. */
@@ -58,7 +65,10 @@ static inline bool func_is_timed(const struct func *func)
 	return func->durations.count || (func->is_gap_mark && func->total_ns);
 }
 
-/* Ends a source: forgets its symbols, and gives every function its label. */
+/* Returns @name, with "#2" and so on if @nth is not 0, and with " [@module]" unless it is NULL. */
+char *func_label(const char *name, unsigned int nth, const char *module);
+
+/* Call this after each source. It forgets that source's symbols, and labels every function. */
 void funcs_end_source(struct funcs *funcs);
 
 void funcs_free(struct funcs *funcs);

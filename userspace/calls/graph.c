@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A graph's nodes, arcs and names, and the part of it that is shown. */
-#include <stdio.h>
 
 #include "base/array.h"
 #include "base/message.h"
@@ -61,7 +60,7 @@ void graph_note(struct graph *graph, char *sentence)
 		array_add(graph->notes, graph->nr_notes, sentence);
 }
 
-/* Recorded twins come first, so that they have the numbers that other views give them. */
+/* Orders functions of one name. Recorded ones come first, to get the numbers of other views. */
 static size_t rank(const struct graph *graph, const struct node *node)
 {
 	return node->func ? node->func->index :
@@ -71,9 +70,8 @@ static size_t rank(const struct graph *graph, const struct node *node)
 static char *make_label(const struct graph *graph, const struct node *node)
 {
 	const struct node_name *other = NULL;
-	unsigned int twins_before = 0;
+	unsigned int nth = 0;
 	bool elsewhere = false;
-	char number[16] = "";
 
 	while ((other = graph_named(graph, node->name, other))) {
 		if (other->name != other->node->name)
@@ -81,13 +79,9 @@ static char *make_label(const struct graph *graph, const struct node *node)
 		if (strcmp(other->node->module ?: "", node->module ?: ""))
 			elsewhere = true;
 		else if (rank(graph, other->node) < rank(graph, node))
-			twins_before++;
+			nth++;
 	}
-	if (twins_before)
-		snprintf(number, sizeof(number), "#%u", twins_before + 1);
-	if (elsewhere && node->module)
-		return xasprintf("%s%s [%s]", node->name, number, node->module);
-	return xasprintf("%s%s", node->name, number);
+	return func_label(node->name, nth, elsewhere ? node->module : NULL);
 }
 
 static int by_weight(const void *left, const void *right)
@@ -152,8 +146,8 @@ int graph_start_at(const struct graph *graph, struct reach *reach, const char *n
 }
 
 /*
- * Breadth first from the @count nodes in @queue, to what is not reached yet.
- * Returns the new count.
+ * Searches breadth first from the @count nodes in @queue, and adds those that it reaches for the
+ * first time. Returns the new count.
  */
 static size_t follow(const struct reach *reach, struct node **queue, size_t count, bool only_taken)
 {
@@ -173,7 +167,10 @@ static size_t follow(const struct reach *reach, struct node **queue, size_t coun
 	return count;
 }
 
-/* From the starts from number @first on. What ran must not hang from a path that was not taken. */
+/*
+ * Sets the levels from the starts numbered @first and up. Taken arcs go first, so that a function
+ * that ran is never shown under a path that was not taken.
+ */
 static void spread(const struct reach *reach, size_t first, struct node **queue)
 {
 	size_t count = 0;
@@ -235,7 +232,7 @@ static void choose_starts(const struct graph *graph, struct reach *reach, struct
 	}
 	array_sort(reach->starts, reach->nr_starts, by_importance);
 	spread(reach, 0, queue);
-	/* What is left hangs from cycles that nothing enters. */
+	/* Any node that is still not reached lies on or below a cycle that nothing enters. */
 	for (size_t i = 0; i < graph->count; i++) {
 		if (!is_wanted(reach, graph->nodes[i]) ||
 		    !reach_arcs(reach, graph->nodes[i])->count)

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Decides what it means that a recording lacks a call which the code has. */
+/* For each call that the code has and the recording lacks, decides whether it was never taken. */
 #include "base/memory.h"
 #include "calls/graph.h"
 
-/* A recorded function that fits none of its namesakes in the code could be any of them. */
-static bool has_unplaced_twin(const struct graph *graph, const struct node *node)
+/* A recorded function that fits none of the module's functions of its name could be any of them. */
+static bool is_ambiguous(const struct graph *graph, const struct node *node)
 {
 	const struct node_name *other = NULL;
 
@@ -21,12 +21,12 @@ static bool is_traced(const struct graph *graph, const struct coverage *coverage
 {
 	bool hookable = node->routine && node->routine->hookable;
 
-	if ((node->routine && !hookable) || has_unplaced_twin(graph, node))
+	if ((node->routine && !hookable) || is_ambiguous(graph, node))
 		return false;
 	return coverage_has(coverage, node->name, node->module, hookable, node_calls(node));
 }
 
-/* Under roots, that is what ran inside one, and what the code could have reached from there. */
+/* With roots, calls are recorded only in what ran inside a root, or could be reached from there. */
 static void watch_beneath_roots(struct graph *graph, const struct coverage *coverage)
 {
 	struct node **queue = xcalloc(graph->count + 1, sizeof(struct node *));
@@ -53,7 +53,7 @@ static void watch_beneath_roots(struct graph *graph, const struct coverage *cove
 	free(queue);
 }
 
-/* Only a function that ran, and never at the last level, had all its calls recorded. */
+/* With a depth limit, only a function that ran, and never at that depth, had all calls recorded. */
 static void watch_above_depth(struct graph *graph, u64 max_depth)
 {
 	for (size_t i = 0; i < graph->count; i++)
@@ -78,7 +78,7 @@ static enum arc_state untaken_state(const struct arc *arc, bool lossy)
 
 void graph_apply_coverage(struct graph *graph, const struct coverage *coverage)
 {
-	bool lossy = graph->paths->gaps || graph->paths->unplaced || coverage->damaged;
+	bool lossy = graph->paths->losses.gaps || graph->paths->losses.unplaced || coverage->damaged;
 	bool rooted = coverage_is_rooted(coverage);
 
 	for (size_t i = 0; i < graph->count; i++) {

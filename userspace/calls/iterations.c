@@ -9,7 +9,7 @@
 #define MARK_COMM	"kftrace"
 #define MARK_THREAD	(~0ULL)
 
-/* At so many threads in ranges, those whose range is among the older half are given up. */
+/* At this many threads the idle ones are forgotten, and if need be those with the oldest ranges. */
 #define THREADS_MAX	32768
 
 #define BITMAP_BITS	(8 * sizeof(size_t))
@@ -18,23 +18,23 @@ struct thread {
 	struct iteration iteration;
 	struct thread *next_open;
 	bool open, wanted;
-	u64 number;		/* of its latest range */
+	u64 number;		/* the number of its latest range */
 	u64 outer;		/* open ranges in which another has begun */
 };
 
 struct pass {
-	struct calls calls;	/* first, so that a callback finds the pass */
+	struct calls calls;	/* first, so that a callback can cast to this struct */
 	struct iterations *iterations;
-	struct source *source;
 	u64 nr_calls, nr_ranges;
-	struct range_item any;	/* all functions as one */
-	struct map threads;
+	struct range_item any;	/* stands for all functions together */
+	struct ordered_map threads;
+	u64 oldest_kept;	/* for a sweep: the number of the oldest range that stays open */
 	struct thread *open;
 };
 
 struct open_call {
 	u64 number;
-	struct range_item *item;	/* if its time counts */
+	struct range_item *item;	/* its function, if its time counts */
 	bool covered;			/* its time, or that of a call around it, counts */
 };
 
@@ -53,8 +53,7 @@ static void iteration_clear(struct iteration *iteration)
 static struct range_item *func_item(struct pass *pass, const struct kft_event *entry)
 {
 	struct iterations *iterations = pass->iterations;
-	const struct symbol *symbol = symbols_find(pass->source->symbols, entry->func, entry->ns);
-	const struct func *func = funcs_get(&iterations->paths.funcs, symbol, entry->func);
+	struct func *func = funcs_of_event(&iterations->funcs, pass->calls.ahead.source, entry);
 	struct range_item *item = map_get(&iterations->by_func, func->index);
 
 	if (!item) {
@@ -69,38 +68,32 @@ static int by_name(const void *one, const void *other)
 {
 	const struct range_item *a = one, *b = other;
 
-	if (a->name_size != b->name_size)
-		return a->name_size < b->name_size ? -1 : 1;
-	return memcmp(a->name, b->name, a->name_size);
+	return ascending(a->name_size, b->name_size) ?: memcmp(a->name, b->name, a->name_size);
 }
 
-static const struct range_item *name_item(struct iterations *iterations,
-					  const struct marker *marker)
+/* Returns the one item that stands for the name of @marker. */
+static const struct range_item *name_item(struct iterations *iterations, const struct marker *marker)
 {
-	struct range_item key = { .name = marker->name, .name_size = marker->name_size }, *item;
-	struct range_item **found = tfind(&key, &iterations->by_name, by_name);
+	struct range_item *item = xcalloc(1, sizeof(*item) + marker->name_size), *known;
 
-	if (found)
-		return *found;
-	item = xcalloc(1, sizeof(*item) + key.name_size);
-	item->name = memcpy(item + 1, key.name, key.name_size);
-	item->name_size = key.name_size;
-	if (!tsearch(item, &iterations->by_name, by_name))
-		abort();
-	return item;
+	item->name = memcpy(item + 1, marker->name, marker->name_size);
+	item->name_size = marker->name_size;
+	known = xtsearch(item, &iterations->by_name, by_name);
+	if (known != item)
+		free(item);
+	return known;
 }
 
-/* The part of @iteration so far in which @item has been running without a break. */
+/* Returns for how much of @iteration so far @item has been running without a break. */
 static u64 running_ns(const struct pass *pass, const struct range_item *item,
 		      const struct iteration *iteration)
 {
-	u64 from = item->since_ns > iteration->begin.ns ? item->since_ns :
-		   iteration->begin.ns;
+	u64 from = MAX(item->since_ns, iteration->begin.ns);
 
 	return pass->calls.now_ns > from ? pass->calls.now_ns - from : 0;
 }
 
-/* A call is over. Its time is added when no other of @item is left running. */
+/* Counts a call in every open range. Its time is added when the last call of @item has ended. */
 static void count_call(struct pass *pass, const struct range_item *item, bool timed)
 {
 	struct thread *thread;
@@ -126,7 +119,7 @@ static void count_running(struct pass *pass, struct iteration *iteration)
 		return;
 	range_stat_add(&iteration->funcs.sum, pass->any.open, running_ns(pass, &pass->any, iteration),
 		  true);
-	for (i = 0; i < iterations->paths.funcs.count; i++) {
+	for (i = 0; i < iterations->funcs.count; i++) {
 		const struct range_item *item = map_get(&iterations->by_func, i);
 
 		if (item && item->open)
@@ -152,47 +145,52 @@ static void drop_range(struct pass *pass, struct thread *thread)
 }
 
 /* Forgets the threads that are in no range, and if that is not enough the longest in one. */
-static void sweep_threads(struct pass *pass)
+static bool in_range(const struct thread *thread)
 {
-	struct thread **link = &pass->open, *thread;
-	struct map old = pass->threads;
-	u64 oldest = 0;
-	size_t i, busy = 0;
+	return thread && (thread->open || thread->outer);
+}
 
-	for (i = 0; i < old.size; i++) {
-		thread = old.slots[i].value;
-		busy += thread && (thread->open || thread->outer);
-	}
-	if (busy > THREADS_MAX / 4 * 3)
-		oldest = pass->nr_ranges - THREADS_MAX / 2;
-	while ((thread = *link)) {
-		if (thread->number < oldest)
-			*link = thread->next_open;
+static bool drop_if_idle(void *value, void *pass)
+{
+	struct thread *thread = value;
+
+	if (in_range(thread) && thread->number >= ((struct pass *)pass)->oldest_kept)
+		return false;
+	iteration_clear(&thread->iteration);
+	free(thread);
+	return true;
+}
+
+/* Forgets the threads that are in no range, and also those whose range is older than @oldest. */
+static void sweep_threads(struct pass *pass, u64 oldest)
+{
+	for (struct thread **link = &pass->open; *link;) {
+		if ((*link)->number < oldest)
+			*link = (*link)->next_open;
 		else
-			link = &thread->next_open;
+			link = &(*link)->next_open;
 	}
-	pass->threads = (struct map){ 0 };
-	for (i = 0; i < old.size; i++) {
-		thread = old.slots[i].value;
-		if (thread && (thread->open || thread->outer) && thread->number >= oldest) {
-			map_put(&pass->threads, old.slots[i].key, thread);
-		} else if (thread) {
-			iteration_clear(&thread->iteration);
-			free(thread);
-		}
-	}
-	map_clear(&old, NULL);
+	pass->oldest_kept = oldest;
+	ordered_sweep(&pass->threads, drop_if_idle, pass);
+}
+
+static struct thread *thread_of(const struct pass *pass, const struct kft_event *event)
+{
+	return map_get(&pass->threads.by_key, thread_key(event));
 }
 
 static void begin_range(struct pass *pass, const struct kft_event *event)
 {
-	struct thread *thread = map_get(&pass->threads, thread_key(event));
+	struct thread *thread = thread_of(pass, event);
 
 	if (!thread) {
-		if (pass->threads.count == THREADS_MAX)
-			sweep_threads(pass);
+		if (pass->threads.count == THREADS_MAX) {
+			sweep_threads(pass, 0);
+			if (pass->threads.count > THREADS_MAX / 4 * 3)
+				sweep_threads(pass, pass->nr_ranges - THREADS_MAX / 2);
+		}
 		thread = xcalloc(1, sizeof(*thread));
-		map_put(&pass->threads, thread_key(event), thread);
+		ordered_add(&pass->threads, thread_key(event), thread);
 	}
 	if (thread->open) {
 		thread->outer++;
@@ -202,7 +200,8 @@ static void begin_range(struct pass *pass, const struct kft_event *event)
 	thread->iteration.begin = *event;
 	thread->iteration.begin.text = NULL;
 	thread->number = pass->nr_ranges++;
-	thread->wanted = paths_filter_wants(&pass->iterations->ranges, pass->source, event, NULL);
+	thread->wanted = selection_has(pass->iterations->ranges, pass->calls.ahead.source, event,
+				       NULL);
 	thread->open = true;
 	thread->next_open = pass->open;
 	pass->open = thread;
@@ -220,11 +219,11 @@ static void add_to_sum(struct iterations *iterations, const struct iteration *it
 
 static void end_range(struct pass *pass, const struct kft_event *event)
 {
-	struct thread *thread = map_get(&pass->threads, thread_key(event));
+	struct thread *thread = thread_of(pass, event);
 	struct iterations *iterations = pass->iterations;
 	struct iteration *iteration;
 
-	if (!thread || (!thread->open && !thread->outer)) {
+	if (!in_range(thread)) {
 		iterations->unopened++;
 		return;
 	}
@@ -235,7 +234,8 @@ static void end_range(struct pass *pass, const struct kft_event *event)
 		return;
 	}
 	iteration = &thread->iteration;
-	if (thread->wanted && paths_filter_wants(&iterations->ranges, pass->source, event, NULL)) {
+	if (thread->wanted &&
+	    selection_has(iterations->ranges, pass->calls.ahead.source, event, NULL)) {
 		count_running(pass, iteration);
 		if (event->ns > iteration->begin.ns)
 			iteration->total_ns = event->ns - iteration->begin.ns;
@@ -250,10 +250,10 @@ static void end_range(struct pass *pass, const struct kft_event *event)
 	drop_range(pass, thread);
 }
 
-/* The thread's own range, or else the only one that is open in its process. */
+/* Returns the thread whose range gets a span: its own, or else the only one open in its process. */
 static struct thread *owner_of_span(struct pass *pass, const struct kft_event *event)
 {
-	struct thread *thread = map_get(&pass->threads, thread_key(event)), *owner = NULL;
+	struct thread *thread = thread_of(pass, event), *owner = NULL;
 
 	if (thread && thread->open)
 		return thread;
@@ -296,11 +296,6 @@ static void add_marker(struct pass *pass, const struct kft_event *event)
 	}
 }
 
-static bool wants(struct pass *pass, const struct kft_event *event, struct call *call)
-{
-	return paths_filter_wants(&pass->iterations->calls, pass->source, event, call);
-}
-
 static void on_other(struct calls *calls, const struct kft_event *event)
 {
 	struct pass *pass = (struct pass *)calls;
@@ -308,12 +303,10 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 
 	if (event->type == KFT_REC_MARKER)
 		add_marker(pass, event);
-	if (event->type == KFT_REC_ENTRY && wants(pass, event, NULL))
+	if (event->type == KFT_REC_ENTRY && calls->selected)
 		count_call(pass, func_item(pass, event), false);
 	if (event->type != KFT_REC_LOST)
 		return;
-	pass->iterations->paths.gaps++;
-	pass->iterations->paths.lost += event->count;
 	for (thread = pass->open; thread; thread = thread->next_open)
 		thread->iteration.incomplete = true;
 }
@@ -337,12 +330,12 @@ static void on_begin(struct calls *calls, struct track *track, struct call *call
 	u64 number = pass->nr_calls++;
 	bool unreturned = unreturned_near(pass->iterations, number) >> number % BITMAP_BITS & 1;
 
-	/* Only a call that returns covers others, and it holds all that lies on it. */
+	/* The time of a counted call includes all calls inside it, so those are not counted. */
 	open->covered = call->below && open_of(call->below)->covered;
-	if (call->is_gap_mark || !wants(pass, entry, call) || open->covered)
+	if (!call->selected || open->covered)
 		return;
 	if (unreturned || !(entry->call & KFT_CALL_RETURNS)) {
-		pass->iterations->paths.unreturned += !(entry->call & KFT_CALL_INFERRED);
+		calls->losses.unreturned += !(entry->call & KFT_CALL_INFERRED);
 		count_call(pass, func_item(pass, entry), false);
 		return;
 	}
@@ -367,9 +360,7 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 
 static void on_orphan(struct calls *calls, struct track *track, const struct kft_event *exit)
 {
-	struct pass *pass = (struct pass *)calls;
-
-	pass->iterations->paths.orphans += wants(pass, exit, track->top);
+	calls->losses.orphans++;
 }
 
 static void number_call(struct calls *calls, struct track *track, struct call *call)
@@ -389,25 +380,22 @@ static void note_unreturned(struct calls *calls, struct track *track, struct cal
 				 (size_t)1 << number % BITMAP_BITS));
 }
 
-/* Without this, a call whose task died would seem to run through every later range. */
-static void survey(struct iterations *iterations, struct source *source)
+/* Finds the calls that never return. Otherwise they would seem to run through all later ranges. */
+static void find_unreturned(struct iterations *iterations, struct source *source)
 {
 	static const struct calls_ops ops = {
 		.call_size = sizeof(struct open_call), .begin = number_call, .end = note_unreturned,
 	};
-	struct pass pass = {
-		.calls = { .ops = &ops, .ahead.source = source },
-		.iterations = iterations, .source = source,
-	};
+	struct pass pass = { { .ops = &ops, .ahead.source = source }, .iterations = iterations };
 	const struct kft_event *event;
 
 	while ((event = calls_next(&pass.calls))) {
-		/* Labels depend on all the functions there are. */
-		if (event->type == KFT_REC_CALL || event->type == KFT_REC_ENTRY)
+		/* List every function now, since a label depends on which names are shared. */
+		if (event_is_entry(event))
 			func_item(&pass, event);
 	}
 	calls_finish(&pass.calls);
-	funcs_end_source(&iterations->paths.funcs);
+	funcs_end_source(&iterations->funcs);
 }
 
 void iterations_read(struct iterations *iterations, struct source *source, struct source *again)
@@ -417,17 +405,14 @@ void iterations_read(struct iterations *iterations, struct source *source, struc
 		.begin = on_begin, .end = on_end, .orphan = on_orphan, .other = on_other,
 	};
 	struct pass pass = {
-		.calls = { .ops = &ops, .ahead.source = again },
-		.iterations = iterations, .source = again,
+		.calls = { .ops = &ops, .ahead.source = again, .selection = iterations->calls },
+		.iterations = iterations,
 	};
 
-	survey(iterations, source);
+	find_unreturned(iterations, source);
 	calls_read(&pass.calls);
-	iterations->paths.forgotten = pass.calls.forgotten;
-	iterations->paths.partial = again->cut || again->incomplete;
-	while (pass.open)
-		drop_range(&pass, pass.open);
-	map_clear(&pass.threads, free);
+	iterations->losses = pass.calls.losses;
+	sweep_threads(&pass, pass.nr_ranges);
 }
 
 void iterations_free(struct iterations *iterations)
@@ -436,5 +421,5 @@ void iterations_free(struct iterations *iterations)
 	map_clear(&iterations->unreturned, NULL);
 	map_clear(&iterations->by_func, free);
 	tdestroy(iterations->by_name, free);
-	paths_free(&iterations->paths);
+	funcs_free(&iterations->funcs);
 }

@@ -11,11 +11,10 @@ static size_t slot_at(const struct lookahead *ahead, size_t distance)
 
 static void append(struct lookahead *ahead, const struct kft_event *event)
 {
-	bool nests = event->type == KFT_REC_CALL || event->type == KFT_REC_EXIT;
 	size_t slot = slot_at(ahead, ahead->count++);
 
 	event_keep(&ahead->queue[slot], event);
-	ahead->tracks[slot] = nests ? event_track(event) : NO_TRACK;
+	ahead->tracks[slot] = event_nests(event) ? event_track(event) : NO_TRACK;
 	ahead->bytes += ahead->queue[slot].attached.room;
 }
 
@@ -25,7 +24,7 @@ void lookahead_drop(struct lookahead *ahead)
 
 	ahead->bytes -= kept->attached.room;
 	event_forget(kept);
-	/* Short searches then keep to the same few pages. */
+	/* Restart an empty queue at slot 0, so that short searches reuse the same pages. */
 	ahead->first = --ahead->count ? slot_at(ahead, 1) : 0;
 }
 
@@ -51,7 +50,7 @@ const struct kft_event *lookahead_find(struct lookahead *ahead, size_t *distance
 		ahead->queue = xcalloc(LOOKAHEAD_EVENTS, sizeof(*ahead->queue));
 		ahead->tracks = xcalloc(LOOKAHEAD_EVENTS, sizeof(*ahead->tracks));
 	}
-	/* The event at hand points into a block, which reading on would replace. */
+	/* Copy the current event first, since reading on makes it invalid. */
 	if (!ahead->count) {
 		append(ahead, ahead->event);
 		ahead->event = &ahead->queue[ahead->first].event;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A source's events in order, with a bounded view of those to come. It copies only those. */
+/*
+ * Reads a source in order, and lets its user search a bounded window of the events to come. Events
+ * are copied only while a search has read ahead of them.
+ */
 #ifndef CALLS_LOOKAHEAD_H
 #define CALLS_LOOKAHEAD_H
 
@@ -7,24 +10,24 @@
 #include "trace/event.h"
 
 #define LOOKAHEAD_EVENTS	65536
-#define LOOKAHEAD_BYTES		(16U << 20)	/* of their stacks and values */
+#define LOOKAHEAD_BYTES		(16U << 20)	/* the limit on their stacks and values */
 
 /* Starts zeroed but for the first two fields. */
 struct lookahead {
 	struct source *source;
 	struct frames *frames;		/* may be NULL */
-	const struct kft_event *event;	/* the one at hand; lookahead_find() may move it */
+	const struct kft_event *event;	/* the current event; lookahead_find() may move it */
 	bool at_end;			/* the source has no more than is in @queue */
 
-	struct kept_event *queue;	/* a ring; unless it is empty, @first is the one at hand */
-	u64 *tracks;			/* beside @queue, so that a search is quick */
+	struct kept_event *queue;	/* a ring; if not empty, the current event is at @first */
+	u64 *tracks;			/* the track of each event in @queue, for quick searches */
 	size_t first, count;
 	size_t bytes;
 };
 
 void lookahead_drop(struct lookahead *ahead);
 
-/* The next event, valid until the next call; NULL at the end. */
+/* Returns the next event, which is valid until the next call, or NULL at the end. */
 static inline const struct kft_event *lookahead_next(struct lookahead *ahead)
 {
 	if (ahead->count)
@@ -35,8 +38,8 @@ static inline const struct kft_event *lookahead_next(struct lookahead *ahead)
 }
 
 /*
- * The next CALL or EXIT with the event_track() of the event at hand, or NULL if
- * none is in view. *@distance is where the last one was found, and 0 at first.
+ * Returns the next CALL or EXIT on the track of the current event, or NULL if the window has none.
+ * *@distance is how far ahead the last one was found, and must be 0 at first.
  */
 const struct kft_event *lookahead_find(struct lookahead *ahead, size_t *distance);
 

@@ -2,20 +2,17 @@
 #include "base/array.h"
 #include "calls/paths.h"
 
-/* Paths are allocated so many at a time, which saves malloc()'s header on each. */
+/* Paths are allocated in batches of this size, which saves malloc()'s header on each. */
 #define PATHS_IN_BATCH	256
 
 struct pass {
-	struct calls calls;
+	struct calls calls;	/* first, so that a callback can cast to this struct */
 	struct paths *paths;
-	struct source *source;
-	const struct paths_filter *filter;
 };
 
 struct open_call {
 	struct path *path;
-	u64 counted_ns;		/* of the outermost calls beneath it that count */
-	bool wanted;
+	u64 counted_ns;		/* the time of the outermost counted calls beneath it */
 };
 
 static struct pass *pass_of(struct calls *calls)
@@ -26,13 +23,6 @@ static struct pass *pass_of(struct calls *calls)
 static struct open_call *open_of(const struct call *call)
 {
 	return (struct open_call *)call->data;
-}
-
-static struct func *callee_of(struct pass *pass, const struct kft_event *event)
-{
-	return funcs_get(&pass->paths->funcs,
-			 symbols_find(pass->source->symbols, event->func, event->ns),
-			 event->func);
 }
 
 static u32 *bucket_of(const struct paths *paths, const struct path *parent, const struct func *func)
@@ -50,7 +40,7 @@ static void add_to_bucket(struct paths *paths, struct path *path)
 	*bucket = path->index + 1;
 }
 
-/* A struct map would take 32 to 96 bytes for each path, where these take 4 to 8. */
+/* Doubles the hash table of paths. It takes 4 to 8 bytes a path, where a map takes 32 to 96. */
 static void add_buckets(struct paths *paths)
 {
 	size_t i;
@@ -62,7 +52,7 @@ static void add_buckets(struct paths *paths)
 		add_to_bucket(paths, paths->all[i]);
 }
 
-static struct path *step(struct paths *paths, struct path *parent, struct func *func)
+static struct path *child_path(struct paths *paths, struct path *parent, struct func *func)
 {
 	struct path *path, *above;
 	u32 next;
@@ -124,7 +114,7 @@ static void count_site(struct edge *edge, const struct call_site *wanted)
 	site->calls++;
 }
 
-/* Of several functions with one name, a cold part is taken to be of the one that is open. */
+/* If several functions share a name, a cold part is taken to belong to the one that is open. */
 static bool is_cold_part_of(const struct symbol *symbol, const struct func *open)
 {
 	return symbol && symbol->cold && open && !strcmp(symbol->name, open->name) &&
@@ -135,8 +125,7 @@ static bool is_cold_part_of(const struct symbol *symbol, const struct func *open
 static void count_call(struct pass *pass, const struct kft_event *entry, struct path *path,
 		       struct func *open, u64 ns)
 {
-	const struct symbol *symbol = symbols_find_caller(pass->source->symbols, entry->caller,
-							  entry->ns);
+	const struct symbol *symbol = source_caller(pass->calls.ahead.source, entry);
 	struct call_site site = {
 		.maker = is_cold_part_of(symbol, open) ? open :
 			 funcs_get(&pass->paths->funcs, symbol, entry->caller),
@@ -162,26 +151,20 @@ static void count_call(struct pass *pass, const struct kft_event *entry, struct 
 	edge->total_ns += ns;
 }
 
-static bool wants(struct pass *pass, const struct kft_event *event, struct call *call)
+/* Returns whether the time of @call is wanted. A gap mark goes with the call that it is under. */
+static bool is_wanted(const struct call *call)
 {
-	return paths_filter_wants(pass->filter, pass->source, event, call);
+	return call && (call->is_gap_mark ? is_wanted(call->parent) : call->selected);
 }
 
 static void on_begin(struct calls *calls, struct track *track, struct call *call)
 {
-	const struct open_call *parent = call->parent ? open_of(call->parent) : NULL;
-	struct pass *pass = pass_of(calls);
-	struct paths *paths = pass->paths;
-	struct func *func;
+	struct paths *paths = pass_of(calls)->paths;
+	struct func *func = call->is_gap_mark ? funcs_gap_mark(&paths->funcs) :
+			    funcs_of_event(&paths->funcs, calls->ahead.source, &call->entry.event);
 
-	if (call->is_gap_mark) {
-		open_of(call)->wanted = parent && parent->wanted;
-		func = funcs_gap_mark(&paths->funcs);
-	} else {
-		open_of(call)->wanted = wants(pass, &call->entry.event, call);
-		func = callee_of(pass, &call->entry.event);
-	}
-	open_of(call)->path = step(paths, parent ? parent->path : &paths->root, func);
+	open_of(call)->path = child_path(paths, call->parent ? open_of(call->parent)->path : &paths->root,
+				   func);
 }
 
 /* Whether a call of the same function is open around @call, and will be counted. */
@@ -190,22 +173,18 @@ static bool inside_itself(const struct call *call)
 	const struct path *path = open_of(call)->path;
 
 	while (path->recursive && (call = call->parent)) {
-		if (open_of(call)->wanted && open_of(call)->path->func == path->func)
+		if (call->selected && open_of(call)->path->func == path->func)
 			return true;
 	}
 	return false;
 }
 
-/* Adds to the total of the gap mark at @path, whose parent is @above or none. */
+/* Adds @ns to the gap mark at @path, whose parent is @above. Nested gap marks count once. */
 static void add_gap_time(struct paths *paths, struct path *path, const struct call *above, u64 ns)
 {
-	const struct call *call;
-
 	path->total_ns += ns;
-	for (call = above; call; call = call->parent) {
-		if (call->is_gap_mark)
-			return;
-	}
+	if (above && above->ancestry.has_gap_mark)
+		return;
 	path->func->total_ns += ns;
 	if (above && ns && !paths->no_edges)
 		edge_between(paths, open_of(above)->path->func, path->func)->total_ns += ns;
@@ -213,7 +192,7 @@ static void add_gap_time(struct paths *paths, struct path *path, const struct ca
 
 static void add_lost_time(struct paths *paths, const struct call *call, u64 ns)
 {
-	struct path *path = step(paths, open_of(call)->path, funcs_gap_mark(&paths->funcs));
+	struct path *path = child_path(paths, open_of(call)->path, funcs_gap_mark(&paths->funcs));
 
 	path->self_ns += ns;
 	path->func->self_ns += ns;
@@ -224,12 +203,10 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		   const struct kft_event *exit)
 {
 	struct open_call *parent = call->parent ? open_of(call->parent) : NULL;
-	const struct paths_filter *filter = pass_of(calls)->filter;
 	struct paths *paths = pass_of(calls)->paths;
 	struct path *path = open_of(call)->path;
 	u64 ns = calls->times.total_ns;
-	bool counts = open_of(call)->wanted && !call->is_gap_mark &&
-		      (!filter->by_duration || (exit && ns > filter->slower_ns));
+	bool counts = call->selected && selection_has_duration(calls->selection, exit ? ns : 0);
 
 	if (parent)
 		parent->counted_ns += counts ? ns : open_of(call)->counted_ns;
@@ -238,15 +215,15 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		return;
 	}
 	if (!counts) {
-		paths->hollow |= ns && parent && parent->wanted;
+		calls->losses.unselected_time |= ns && is_wanted(call->parent);
 		return;
 	}
 	path->total_ns += ns;
 	count_call(pass_of(calls), &call->entry.event, path, parent ? parent->path->func : NULL,
 		   inside_itself(call) ? 0 : ns);
-	paths->unplaced += parent && call->parent->is_gap_mark;
+	calls->losses.unplaced += call_is_unplaced(call);
 	if (!exit) {
-		paths->unreturned += how != CALL_INFERRED;
+		calls->losses.unreturned += how != CALL_INFERRED;
 		return;
 	}
 	paths->timed = true;
@@ -260,43 +237,33 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 
 static void on_orphan(struct calls *calls, struct track *track, const struct kft_event *exit)
 {
-	pass_of(calls)->paths->orphans += wants(pass_of(calls), exit, track->top);
+	calls->losses.orphans++;
 }
 
 static struct path *step_to_frame(struct pass *pass, struct path *path,
 				  struct kft_frame frame, u64 ns)
 {
-	const struct symbol *symbol = source_frame_symbol(pass->source, frame, ns);
+	const struct symbol *symbol = source_frame_symbol(pass->calls.ahead.source, frame, ns);
 
-	return step(pass->paths, path, funcs_get(&pass->paths->funcs, symbol, frame.address));
+	return child_path(pass->paths, path, funcs_get(&pass->paths->funcs, symbol, frame.address));
 }
 
-static void add_entry(struct pass *pass, const struct kft_event *entry)
-{
-	struct path *path = &pass->paths->root;
-	unsigned int i;
-
-	for (i = entry->nr_frames; i--;)
-		path = step_to_frame(pass, path, kft_event_frame(entry, i), entry->ns);
-	if (!entry->nr_frames)
-		path = step_to_frame(pass, path, (struct kft_frame){ .address = entry->caller },
-				     entry->ns);
-	count_call(pass, entry, step(pass->paths, path, callee_of(pass, entry)), NULL, 0);
-}
-
+/* Counts a flat entry, which has no depth. Its stack, or else its caller, is its path. */
 static void on_other(struct calls *calls, const struct kft_event *event)
 {
 	struct pass *pass = pass_of(calls);
+	struct paths *paths = pass->paths;
+	struct path *path = &paths->root;
 
-	if (event->type == KFT_REC_MARKER || event->type == KFT_REC_TRIGGER ||
-	    !wants(pass, event, NULL))
+	if (event->type != KFT_REC_ENTRY || !calls->selected || calls->selection->by_duration)
 		return;
-	if (event->type == KFT_REC_ENTRY && !pass->filter->by_duration)
-		add_entry(pass, event);
-	if (event->type == KFT_REC_LOST) {
-		pass->paths->gaps++;
-		pass->paths->lost += event->count;
-	}
+	for (unsigned int i = event->nr_frames; i--;)
+		path = step_to_frame(pass, path, kft_event_frame(event, i), event->ns);
+	if (!event->nr_frames)
+		path = step_to_frame(pass, path, (struct kft_frame){ .address = event->caller },
+				     event->ns);
+	path = child_path(paths, path, funcs_of_event(&paths->funcs, calls->ahead.source, event));
+	count_call(pass, event, path, NULL, 0);
 }
 
 static const struct calls_ops ops = {
@@ -337,16 +304,18 @@ static void link_and_sum(struct paths *paths)
 	free(sorted);
 }
 
-void paths_read(struct paths *paths, struct source *source, const struct paths_filter *filter)
+void paths_read(struct paths *paths, struct source *source, struct selection *selection)
 {
 	struct pass pass = {
-		.calls = { .ops = &ops, .ahead.source = source },
-		.paths = paths, .source = source, .filter = filter,
+		.calls = { .ops = &ops, .ahead.source = source, .selection = selection },
+		.paths = paths,
 	};
 
+	selection_check(selection, source);
+	pass.calls.losses = paths->losses;
 	calls_read(&pass.calls);
-	paths->forgotten += pass.calls.forgotten;
-	paths->partial |= source->cut || source->incomplete;
+	paths->losses = pass.calls.losses;
+	selection_finish(selection);
 	funcs_end_source(&paths->funcs);
 	link_and_sum(paths);
 }

@@ -5,13 +5,13 @@
 
 #include "calls/funcs.h"
 
-/* A span's name, or a function. */
+/* What a range statistic is about: the name of a span, or a function. */
 struct range_item {
 	const struct func *func;	/* NULL for a span */
-	const char *name;		/* a span's: any bytes, not terminated */
+	const char *name;		/* the span's name: any bytes, not terminated */
 	size_t name_size;
-	u64 open;			/* a function's calls that are running, */
-	u64 since_ns;			/* and since when there has been one */
+	u64 open;			/* how many calls of the function are running */
+	u64 since_ns;			/* since when at least one has been running */
 };
 
 struct range_stat {
@@ -22,18 +22,18 @@ struct range_stat {
 };
 
 struct range_stats {
-	struct range_stat **all;		/* in order of appearance; a user may sort them */
+	struct range_stat **all;	/* in order of appearance; a user may sort them */
 	size_t count;
 	struct map by_item;
-	struct range_stat sum;		/* for functions, time in which several ran counts once */
+	struct range_stat sum;		/* time in which several functions ran counts once */
 };
 
-/* An addition that stops at 2^63 - 1 rather than wrap. */
+/* Adds two times, but stops at 2^63 - 1 rather than wrap. */
 u64 add_capped(u64 sum, u64 more);
 
 void range_stat_add(struct range_stat *stat, u64 count, u64 ns, bool timed);
 
-/* The stat of @item, which is made if there is none. */
+/* Returns the statistic of @item, and makes it if there is none. */
 struct range_stat *range_stat_of(struct range_stats *stats, const struct range_item *item);
 
 void range_stats_add(struct range_stats *sum, const struct range_stats *more);

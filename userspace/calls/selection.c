@@ -21,7 +21,7 @@ static bool in_ranges(const struct range_list *list, u64 number)
 static struct func_match match_func(struct selection *selection, struct source *source,
 			    const struct kft_event *event)
 {
-	const struct symbol *symbol = symbols_find(source->symbols, event->func, event->ns);
+	const struct symbol *symbol = source_func(source, event);
 	struct func_match *match = map_get(&selection->matches, (size_t)symbol);
 
 	if (!match) {
@@ -37,53 +37,42 @@ static struct func_match match_func(struct selection *selection, struct source *
 }
 
 static bool in_subtree(struct selection *selection, struct source *source,
-		       const struct kft_event *event, struct call *call)
+		       const struct kft_event *event, struct ancestry *ancestry)
 {
-	const struct call *above;
+	bool has_root = (ancestry && ancestry->has_root) || match_func(selection, source, event).root;
 
-	if (call && call->in_subtree)
-		return true;
-	if (match_func(selection, source, event).root) {
-		if (call && event->type == KFT_REC_CALL)
-			call->in_subtree = true;
-		return true;
+	if (ancestry && event->type == KFT_REC_CALL) {
+		ancestry->has_root = has_root;
+		selection->unplaced += !has_root && ancestry->has_gap_mark;
 	}
-	if (event->type != KFT_REC_CALL)
-		return false;
-	for (above = call; above && !above->is_gap_mark; above = above->parent)
-		;
-	selection->unplaced += !!above;
-	return false;
+	return has_root;
 }
 
 static bool has_task(const struct selection *selection, const struct kft_event *event)
 {
 	size_t i;
 
-	for (i = 0; i < selection->nr_comms; i++) {
-		if (glob_match(selection->comms[i], event->comm))
+	for (i = 0; i < selection->comms.count; i++) {
+		if (glob_match(selection->comms.all[i], event->comm))
 			return true;
 	}
-	return (!selection->nr_comms && !selection->tasks.count) ||
+	return (!selection->comms.count && !selection->tasks.count) ||
 	       in_ranges(&selection->tasks, event->pid) || in_ranges(&selection->tasks, event->tid);
 }
 
 static bool has_time(const struct selection *selection, const struct source *source, u64 first_ns,
 		     u64 last_ns)
 {
-	u64 start_ns = source->info.start_ns;
-
-	return (last_ns > start_ns ? last_ns - start_ns : 0) >= selection->from_ns &&
-	       (!selection->has_end || first_ns <= start_ns ||
-		first_ns - start_ns <= selection->to_ns);
+	return source_elapsed_ns(source, last_ns) >= selection->from_ns &&
+	       (!selection->has_end || source_elapsed_ns(source, first_ns) <= selection->to_ns);
 }
 
 bool selection_test(struct selection *selection, struct source *source,
-		    const struct kft_event *event, struct call *call)
+		    const struct kft_event *event, struct ancestry *ancestry)
 {
 	if (event->type == KFT_REC_LOST)
 		return has_time(selection, source, event->ns, event->until_ns);
-	if (selection->roots.count && !in_subtree(selection, source, event, call))
+	if (selection->roots.count && !in_subtree(selection, source, event, ancestry))
 		return false;
 	if (selection->functions.count && !match_func(selection, source, event).function)
 		return false;
@@ -127,11 +116,12 @@ void selection_check(const struct selection *selection, const struct source *sou
 		complain("--slower-than needs durations; record with --graph or -g to have them");
 }
 
-void selection_warn(const struct selection *selection)
+void selection_finish(struct selection *selection)
 {
 	if (selection->unplaced)
 		complain("calls that -g leaves out, since their callers were not recorded: %llu",
 			 selection->unplaced);
+	selection_rewind(selection);
 }
 
 void selection_rewind(struct selection *selection)
@@ -146,6 +136,6 @@ void selection_free(struct selection *selection)
 	free(selection->roots.patterns);
 	free(selection->cpus.ranges);
 	free(selection->tasks.ranges);
-	free(selection->comms);
+	free(selection->comms.all);
 	selection_rewind(selection);
 }

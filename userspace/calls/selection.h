@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which events a view shows. */
+/* The selection says which events a view shows. It holds the values of -l, -g, -P and the like. */
 #ifndef CALLS_SELECTION_H
 #define CALLS_SELECTION_H
 
-#include "base/map.h"
-#include "calls/calls.h"
+#include "base/array.h"
 #include "symbols/patterns.h"
 #include "trace/source.h"
 
@@ -17,37 +16,43 @@ struct range_list {
 	size_t count;
 };
 
-/* Zeroed, it selects everything. An event must pass each kind of test that is set. */
+/* A zeroed selection selects everything. An event must pass each kind of test that is set. */
 struct selection {
 	bool narrowed;			/* some field below is set */
 	struct pattern_list functions;
 	struct pattern_list roots;
 	struct range_list cpus;
 	struct range_list tasks;	/* processes or threads; a task may match this or @comms */
-	const char **comms;
-	size_t nr_comms;
+	struct strings comms;
 	u64 from_ns, to_ns;		/* since the start; @to_ns counts if @has_end */
 	bool has_end;
 	u64 slower_ns;			/* counts if @by_duration */
 	bool by_duration;
 
-	struct map matches;		/* by symbol */
-	u64 unplaced;			/* calls that @roots left out for want of their callers */
+	struct map matches;		/* a cache of pattern matches, by symbol */
+	u64 unplaced;			/* calls left out since their callers are unknown */
+};
+
+/* What is true of a call or of any of its callers. A call inherits this from its parent. */
+struct ancestry {
+	bool has_root;			/* it matches the selection's @roots */
+	bool has_gap_mark;
 };
 
 bool selection_test(struct selection *selection, struct source *source,
-		    const struct kft_event *event, struct call *call);
+		    const struct kft_event *event, struct ancestry *ancestry);
 
 /*
- * Judges all but the duration. To follow subtrees it must see every CALL, in
- * order, and @call is then that call. For an EXIT, @call is the one that it ends
- * or else its parent; otherwise it is NULL. A gap is judged by its time alone,
- * since it could have held anything.
+ * Returns whether @event passes every test but that of its duration. A NULL @selection selects
+ * everything. For a CALL, @ancestry is that call's, and is updated. For an EXIT it is that of the
+ * call that ends, or else of its parent. Other events have none. A gap is tested by its time
+ * alone, since it could have held any event.
  */
 static inline bool selection_has(struct selection *selection, struct source *source,
-				 const struct kft_event *event, struct call *call)
+				 const struct kft_event *event, struct ancestry *ancestry)
 {
-	return !selection->narrowed || selection_test(selection, source, event, call);
+	return !selection || !selection->narrowed ||
+	       selection_test(selection, source, event, ancestry);
 }
 
 static inline bool selection_has_duration(const struct selection *selection, u64 ns)
@@ -58,10 +63,10 @@ static inline bool selection_has_duration(const struct selection *selection, u64
 /* Warns of each pattern that no function of the recording matches. */
 void selection_check(const struct selection *selection, const struct source *source);
 
-/* Says how many calls may have been beneath a root, but had to be left out. */
-void selection_warn(const struct selection *selection);
+/* Warns of calls that may be under a root but were left out, and then does selection_rewind(). */
+void selection_finish(struct selection *selection);
 
-/* Forgets what it has learnt of a source, so that it can judge another. */
+/* Forgets what was cached for one source, so that the selection can be used on another. */
 void selection_rewind(struct selection *selection);
 
 void selection_free(struct selection *selection);

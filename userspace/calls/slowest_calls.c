@@ -1,18 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/memory.h"
+#include "base/array.h"
 #include "calls/slowest_calls.h"
 
 struct pass {
-	struct calls calls;	/* first, so that a callback finds the pass */
+	struct calls calls;	/* first, so that a callback can cast to this struct */
 	struct slowest_calls *found;
 	struct funcs *funcs;
-	struct source *source;
-	const struct paths_filter *filter;
 };
 
 struct open_call {
-	struct branch *branch;		/* NULL outside every candidate */
-	struct call_tree *tree;	/* if the call is a candidate itself */
+	struct branch *branch;		/* NULL outside the selected calls of the function */
+	struct call_tree *tree;	/* set if the call is one of those itself */
 };
 
 static struct open_call *open_of(struct call *call)
@@ -29,7 +27,7 @@ const struct branch *branch_child(const struct branch *parent, const struct func
 	return child;
 }
 
-static struct branch *step(struct branch *parent, const struct func *func)
+static struct branch *child_branch(struct branch *parent, const struct func *func)
 {
 	struct branch **link = &parent->children;
 
@@ -45,7 +43,7 @@ static struct branch *step(struct branch *parent, const struct func *func)
 
 static void add_subtree(struct branch *parent, const struct branch *from)
 {
-	struct branch *to = step(parent, from->func);
+	struct branch *to = child_branch(parent, from->func);
 	const struct branch *child;
 
 	to->calls += from->calls;
@@ -108,32 +106,28 @@ static void offer(struct slowest_calls *found, struct call_tree *tree)
 static void on_begin(struct calls *calls, struct track *track, struct call *call)
 {
 	struct pass *pass = (struct pass *)calls;
-	const struct kft_event *entry = &call->entry.event;
 	const struct func *func = call->is_gap_mark ? funcs_gap_mark(pass->funcs) :
-		funcs_get(pass->funcs, symbols_find(pass->source->symbols, entry->func, entry->ns),
-			  entry->func);
-	bool wanted = !call->is_gap_mark &&
-		      paths_filter_wants(pass->filter, pass->source, entry, call);
+		funcs_of_event(pass->funcs, calls->ahead.source, &call->entry.event);
 	struct open_call *open = open_of(call);
 
-	if (func == pass->found->func && wanted) {
+	if (func == pass->found->func && call->selected) {
 		open->tree = xcalloc(1, sizeof(*open->tree));
 		open->tree->users = 1;
 		open->branch = &open->tree->root;
 		open->branch->func = func;
 	} else if (call->parent && open_of(call->parent)->branch) {
-		open->branch = step(open_of(call->parent)->branch, func);
+		open->branch = child_branch(open_of(call->parent)->branch, func);
 	}
 }
 
-/* The paths of unplaced calls are not kept, so their time is the gap mark's own here. */
+/* Calls with unknown callers have no path here, so their time counts as the gap mark's own. */
 static void add_lost_time(struct pass *pass, struct branch *branch, const struct call_times *times)
 {
 	u64 ns = times->lost_ns + times->unplaced_ns;
 
 	if (!ns)
 		return;
-	branch = step(branch, funcs_gap_mark(pass->funcs));
+	branch = child_branch(branch, funcs_gap_mark(pass->funcs));
 	branch->total_ns += ns;
 	branch->self_ns += ns;
 }
@@ -162,10 +156,10 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 	}
 	if (!tree)
 		return;
-	/* A recursive call is a candidate, and also a part of the one around it. */
+	/* A recursive call has a tree of its own, and is also part of the outer call's. */
 	if (above && above->branch)
 		add_subtree(above->branch, &tree->root);
-	if (exit && (!pass->filter->by_duration || ns > pass->filter->slower_ns)) {
+	if (exit && selection_has_duration(calls->selection, ns)) {
 		event_keep(&tree->entry, &call->entry.event);
 		event_keep(&tree->exit, exit);
 		tree->spans_gap = call_spans_gap(calls, call);
@@ -175,26 +169,25 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 }
 
 void slowest_calls_read(struct slowest_calls *found, struct funcs *funcs, struct source *source,
-		    const struct paths_filter *filter)
+			struct selection *selection)
 {
 	static const struct calls_ops ops = {
 		.call_size = sizeof(struct open_call), .begin = on_begin, .end = on_end,
 	};
 	struct pass pass = {
-		.calls = { .ops = &ops, .ahead.source = source },
-		.found = found, .funcs = funcs, .source = source, .filter = filter,
+		.calls = { .ops = &ops, .ahead.source = source, .selection = selection },
+		.found = found, .funcs = funcs,
 	};
 
-	/* One more, for the call that is about to drop out. */
+	/* The extra slot holds the call that is about to drop off the list. */
 	found->slowest = xcalloc(found->wanted + 1, sizeof(struct call_tree *));
 	calls_read(&pass.calls);
+	selection_rewind(selection);
 	funcs_end_source(funcs);
 }
 
 void slowest_calls_free(struct slowest_calls *found)
 {
-	while (found->count)
-		release(found->slowest[--found->count]);
+	array_free(found->slowest, found->count, release);
 	release(found->typical);
-	free(found->slowest);
 }

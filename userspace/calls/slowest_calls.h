@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The slowest calls of one function and a typical one, each with all beneath it
- * added up by call path. Memory follows the paths, however long a call is.
+ * Finds the slowest calls of one function, and a typical one. The calls beneath each are added up
+ * by call path, so memory grows with the number of paths and not with the length of a call.
  */
 #ifndef CALLS_SLOWEST_CALLS_H
 #define CALLS_SLOWEST_CALLS_H
 
-#include "calls/paths.h"
+#include "calls/calls.h"
+#include "calls/funcs.h"
 
-/* The calls along one path. Times are of those that returned; a gap mark has only times. */
+/* The calls along one path. The times are of those that returned. A gap mark has only times. */
 struct branch {
 	const struct func *func;
 	struct branch *parent, *children, *sibling;	/* in the order of their first calls */
@@ -16,11 +17,12 @@ struct branch {
 	u64 total_ns, self_ns;
 };
 
+/* One call of the function, with all the calls beneath it. */
 struct call_tree {
 	struct branch root;
 	struct kept_event entry, exit;
 	bool spans_gap;
-	unsigned int users;
+	unsigned int users;	/* a reference count: a call can be both slow and typical */
 };
 
 /* Starts zeroed but for the first three fields. */
@@ -33,13 +35,13 @@ struct slowest_calls {
 	struct call_tree *typical;	/* the nearest to @typical_ns; NULL if @count is 0 */
 };
 
-/* @filter chooses among the function's calls; all beneath a chosen one counts. */
+/* @selection chooses among the calls of the function. Everything beneath a chosen call counts. */
 void slowest_calls_read(struct slowest_calls *found, struct funcs *funcs, struct source *source,
-		    const struct paths_filter *filter);
+			struct selection *selection);
 
 void slowest_calls_free(struct slowest_calls *found);
 
-/* The child of @parent for @func, or NULL; so too if @parent is NULL. */
+/* Returns the child of @parent for @func. Returns NULL if there is none, or if @parent is NULL. */
 const struct branch *branch_child(const struct branch *parent, const struct func *func);
 
 #endif /* CALLS_SLOWEST_CALLS_H */

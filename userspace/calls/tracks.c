@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A recording has no event for the exit of a task. But a task can only be left
- * inside calls that never return, and their names tell.
+ * A recording has no event for the exit of a task. However, a task that exits leaves behind open
+ * calls that never return, such as do_exit(), so their names show that it is gone.
  */
 #include "base/array.h"
 #include "calls/tracks.h"
 
-/* With fewer tracks none is dropped, and so unfinished trees end in order of appearance. */
+/* Below this number no track is dropped, so unfinished trees end in order of appearance. */
 #define FIRST_SWEEP	4096
 
 /* A task in do_task_dead() still makes calls on its way off the CPU, but not for this long. */
 #define LAST_CALLS_NS	10000000
 
-/* The first are the first to be dropped. */
+/* Tracks are dropped in this order. */
 enum task_state {
 	TASK_GONE,	/* it has no open call, or has left the CPU for the last time */
 	TASK_EXITING,	/* it is in the exit path, where it may still make calls */
@@ -54,7 +54,7 @@ static enum task_state state_of(const struct calls *calls, const struct track *t
 	if (!real_call(track->top))
 		return TASK_GONE;
 
-	/* Below a gap mark with no parent may lie the calls of an earlier task of that number. */
+	/* Follow @parent, since the calls under a gap mark may be an earlier task's. */
 	for (call = track->top; call; call = call->parent) {
 		const struct kft_event *entry = &call->entry.event;
 		enum task_state own, callers;
@@ -63,11 +63,11 @@ static enum task_state state_of(const struct calls *calls, const struct track *t
 			continue;
 		own = state_in(symbols_find(symbols, entry->func, entry->ns));
 		callers = state_in(symbols_find_caller(symbols, entry->caller, entry->ns));
-		state = MIN(own, state);
-		state = MIN(callers, state);
+		state = MIN(state, MIN(own, callers));
 	}
-	return state == TASK_GONE && calls->now_ns - track->last.ns < LAST_CALLS_NS ? TASK_EXITING :
-										      state;
+	if (state == TASK_GONE && calls->now_ns - track->last.ns < LAST_CALLS_NS)
+		return TASK_EXITING;
+	return state;
 }
 
 static int in_order_of_dropping(const void *one, const void *other)
@@ -78,73 +78,54 @@ static int in_order_of_dropping(const void *one, const void *other)
 	       ascending(a->track->last.serial, b->track->last.serial);
 }
 
-static void append(struct calls *calls, struct track *track)
-{
-	track->next = NULL;
-	*(calls->last_track ? &calls->last_track->next : &calls->tracks) = track;
-	calls->last_track = track;
-	map_put(&calls->by_key, track->key, track);
-}
-
 /* Frees the tracks that have no open call. */
-static void drop_empty(struct calls *calls)
+static bool drop_if_empty(void *value, void *context)
 {
-	struct track *track, *next;
+	struct calls *calls = context;
+	struct track *track = value;
 
-	for (track = calls->tracks; track && calls->ops->leave; track = track->next) {
-		if (!track->top)
-			calls->ops->leave(calls, track);
-	}
-	track = calls->tracks;
-	calls->tracks = NULL;
-	calls->last_track = NULL;
-	map_clear(&calls->by_key, NULL);
-	for (; track; track = next) {
-		next = track->next;
-		if (track->top)
-			append(calls, track);
-		else
-			free(track);
-	}
+	if (track->top)
+		return false;
+	if (calls->ops->leave)
+		calls->ops->leave(calls, track);
+	free(track);
+	return true;
 }
 
+/* Drops the tracks of tasks that are gone, and at TRACKS_MAX also those of the quietest others. */
 static void sweep(struct calls *calls, track_end_fn *end)
 {
-	size_t count = calls->by_key.count, i = 0;
+	size_t count = calls->tracks.count, kept = count < TRACKS_MAX ? count : TRACKS_KEPT, i;
 	struct candidate *all = xcalloc(count, sizeof(*all));
-	size_t kept = count < TRACKS_MAX ? count : TRACKS_KEPT;
-	struct track *track;
 
-	for (track = calls->tracks; track; track = track->next)
-		all[i++] = (struct candidate){ track, state_of(calls, track) };
-	qsort(all, count, sizeof(*all), in_order_of_dropping);
+	for (i = 0; i < count; i++) {
+		all[i].track = calls->tracks.items[i].value;
+		all[i].state = state_of(calls, all[i].track);
+	}
+	array_sort(all, count, in_order_of_dropping);
 	for (i = 0; i < count && (all[i].state == TASK_GONE || count - i > kept); i++) {
-		calls->forgotten += all[i].state == TASK_ALIVE;
+		calls->losses.forgotten += all[i].state == TASK_ALIVE;
 		end(calls, all[i].track);
 	}
 	free(all);
-	drop_empty(calls);
-	count = calls->by_key.count;
-	calls->sweep_at = 2 * count < TRACKS_MAX ? 2 * count : TRACKS_MAX;
+	ordered_sweep(&calls->tracks, drop_if_empty, calls);
+	calls->sweep_at = MIN(2 * calls->tracks.count, TRACKS_MAX);
 }
 
 struct track *tracks_add(struct calls *calls, const struct kft_event *event, track_end_fn *end)
 {
 	struct track *track = xcalloc(1, sizeof(*track) + calls->ops->track_size);
 
-	if (calls->by_key.count >= FIRST_SWEEP && calls->by_key.count >= calls->sweep_at)
+	if (calls->tracks.count >= MAX(calls->sweep_at, FIRST_SWEEP))
 		sweep(calls, end);
-	track->key = event_track(event);
 	track->tid = event->tid;
-	append(calls, track);
+	ordered_add(&calls->tracks, event_track(event), track);
 	return track;
 }
 
 void tracks_free(struct calls *calls, track_end_fn *end)
 {
-	struct track *track;
-
-	for (track = calls->tracks; track; track = track->next)
-		end(calls, track);
-	drop_empty(calls);
+	for (size_t i = 0; i < calls->tracks.count; i++)
+		end(calls, calls->tracks.items[i].value);
+	ordered_sweep(&calls->tracks, drop_if_empty, calls);
 }

@@ -162,7 +162,7 @@ static int write_timeline(struct request *request, struct writer *out)
 		add_source(request, &timeline, source);
 	}
 	perfetto_finish(&timeline);
-	totals_warn(&timeline.losses);
+	losses_warn(&timeline.losses, NULL);
 	return 0;
 }
 
@@ -188,7 +188,7 @@ static int add_up(struct request *request, struct paths *paths)
 
 		if (!source)
 			return -1;
-		totals_add(paths, source, &request->selection);
+		paths_read(paths, source, &request->selection);
 		request->damaged |= !!source_close(source);
 		if (paths->root.calls_within > calls && count_returned(paths) == returned)
 			untimed = request->inputs[i];
@@ -201,7 +201,8 @@ static int add_up(struct request *request, struct paths *paths)
 			 shown(untimed));
 	if (untimed || request->weight == WEIGHT_CALLS)
 		paths->timed = false;
-	if (paths->timed && paths->root.calls_within > count_returned(paths) + paths->unreturned)
+	if (paths->timed &&
+	    paths->root.calls_within > count_returned(paths) + paths->losses.unreturned)
 		complain("calls whose return was not hooked weigh nothing by time; try --weight calls");
 	if (!paths->root.calls_within)
 		complain("there is no call to show");
@@ -230,7 +231,7 @@ static int write_totals(struct request *request, struct writer *out)
 			view_flame(&paths, paths.timed, title, out);
 		else
 			view_html(&paths, title, out);
-		totals_warn(&paths);
+		losses_warn(&paths.losses, NULL);
 	}
 	paths_free(&paths);
 	free(title);

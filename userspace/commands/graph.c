@@ -235,7 +235,7 @@ static void narrow(struct coverage *coverage, const struct selection *selection)
 	coverage->chosen = &selection->functions;
 	coverage->chosen_roots = &selection->roots;
 	coverage->blind |= selection->by_duration;
-	coverage->some_tasks |= selection->tasks.count || selection->nr_comms ||
+	coverage->some_tasks |= selection->tasks.count || selection->comms.count ||
 				selection->cpus.count;
 	coverage->some_calls |= selection->from_ns || selection->has_end;
 }
@@ -250,13 +250,13 @@ static int show_recording(struct request *request, struct code *const *codes, st
 
 	if (!source)
 		return -1;
-	totals_add(&paths, source, &request->selection);
+	paths_read(&paths, source, &request->selection);
 	coverage_read(&coverage, &source->header);
 	narrow(&coverage, &request->selection);
 	/* Without a graph, -g keeps the roots' own calls and nothing beneath them. */
 	coverage.blind |= request->selection.roots.count && !source->info.graph;
-	coverage.damaged = paths.partial;
-	graph_note(&graph, totals_caveat(&paths));
+	coverage.damaged = paths.losses.partial;
+	graph_note(&graph, losses_caveat(&paths.losses));
 	if (request->modules.count && coverage.is_dump)
 		graph_note(&graph, xstrdup("a dump is judged by the rules at the time when it was saved"));
 	err = graph_build(&graph, &paths, &coverage, codes, request->modules.count) ?:

@@ -109,7 +109,7 @@ int listing_print(struct listing *listing, struct source *source, struct writer 
 		view_tree(source, view, out);
 	pager_finish(pager, out);
 	writer_flush(out);
-	selection_warn(&view->selection);
+	selection_finish(&view->selection);
 	if (view->forgotten)
 		complain(FORGOTTEN_TEXT, view->forgotten);
 	if (source->untyped && !source->raw) {

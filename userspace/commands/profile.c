@@ -116,7 +116,7 @@ static int show_totals(struct request *request, struct source *source, struct wr
 	struct paths paths = { .shallow = true, .no_edges = true };
 	int result = 0;
 
-	totals_add(&paths, source, &request->view.selection);
+	paths_read(&paths, source, &request->view.selection);
 	if (request->mode == OPTION_HIST)
 		result = view_histogram(&paths, request->subject, &request->view, out);
 	else if (request->mode == OPTION_SLOWEST)
@@ -124,7 +124,7 @@ static int show_totals(struct request *request, struct source *source, struct wr
 	else
 		view_profile(&paths, &request->view, out);
 	writer_flush(out);
-	totals_warn(&paths);
+	losses_warn(&paths.losses, NULL);
 	paths_free(&paths);
 	return result;
 }
@@ -139,15 +139,6 @@ static void write_side(struct writer *out, const char *title, const char *path,
 		      paths->timed ? duration_text(paths->root.ns_within, text) : "no durations");
 }
 
-static void warn_of_side(const char *path, const struct paths *paths)
-{
-	char *caveat = totals_caveat(paths);
-
-	if (caveat)
-		complain("%s: %s", shown(path), caveat);
-	free(caveat);
-}
-
 static int show_diff(struct request *request, struct source *source, struct writer *out)
 {
 	struct source *other = reader_open(request->subject);
@@ -155,16 +146,16 @@ static int show_diff(struct request *request, struct source *source, struct writ
 
 	if (!other)
 		return -1;
-	totals_add(&before, other, &request->view.selection);
-	totals_add(&after, source, &request->view.selection);
+	paths_read(&before, other, &request->view.selection);
+	paths_read(&after, source, &request->view.selection);
 	if (!request->view.json) {
 		write_side(out, "before:", request->subject, &before);
 		write_side(out, "after:", request->path, &after);
 	}
 	view_diff(&before, &after, &request->view, out);
 	writer_flush(out);
-	warn_of_side(request->subject, &before);
-	warn_of_side(request->path, &after);
+	losses_warn(&before.losses, request->subject);
+	losses_warn(&after.losses, request->path);
 	paths_free(&before);
 	paths_free(&after);
 	return source_close(other);

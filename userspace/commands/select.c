@@ -50,7 +50,7 @@ int select_option(struct selection *selection, int option, const char *value)
 	case SELECT_CPU:
 		return add_ranges(&selection->cpus, "--cpu", value);
 	case SELECT_COMM:
-		array_add(selection->comms, selection->nr_comms, value);
+		array_add(selection->comms.all, selection->comms.count, value);
 		return 0;
 	case SELECT_FROM:
 		return set_time(&selection->from_ns, "--from", value) ?: check_times(selection);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/memory.h"
 #include "file/used_types.h"
+#include "trace/event.h"
 
 /* A function with a layout. */
 struct use {
@@ -60,7 +61,7 @@ void used_types_add(struct used_types *types, struct used_symbols *used, const c
 	const struct use *use;
 	u64 rest;
 
-	if (!event->func || event->type == KFT_REC_TRIGGER)
+	if (!event->func || (!event_is_entry(event) && event->type != KFT_REC_EXIT))
 		return;
 	use = map_get(&types->uses, event->func);
 	while (use && use->layout != event->layout)

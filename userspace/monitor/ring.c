@@ -128,8 +128,10 @@ static void show_last(struct source *source, size_t wanted, struct writer *out)
 	const struct kft_event *event;
 	size_t count = 0, i;
 
-	while ((event = source_next(source)))
-		event_keep(&last[count++ % wanted], event);
+	while ((event = source_next(source))) {
+		if (text_shows(event))
+			event_keep(&last[count++ % wanted], event);
+	}
 	for (i = count > wanted ? count - wanted : 0; i < count; i++) {
 		struct kept_event *kept = &last[i % wanted];
 

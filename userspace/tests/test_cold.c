@@ -51,7 +51,7 @@ static void add_up(const char *with_names)
 {
 	struct source *source = blocks_source(&block, 1, with_names);
 
-	paths_read(&paths, source, &(struct paths_filter){ 0 });
+	paths_read(&paths, source, &(struct selection){ 0 });
 	assert_int_equal(source_close(source), 0);
 }
 

@@ -64,7 +64,7 @@ static const char *export(enum view view)
 		perfetto_add(&timeline, source, &selection);
 		perfetto_finish(&timeline);
 	} else {
-		totals_add(&paths, source, &selection);
+		paths_read(&paths, source, &selection);
 		if (view == FLAME)
 			view_flame(&paths, paths.timed, title, out);
 		else

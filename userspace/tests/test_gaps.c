@@ -148,7 +148,7 @@ static void write_totals(enum view view, struct source *source, struct writer *o
 	struct profile_options options = { .order = PROFILE_NAME };
 	struct paths paths = { 0 };
 
-	totals_add(&paths, source, &trace.selection);
+	paths_read(&paths, source, &trace.selection);
 	if (view == PROFILE) {
 		view_profile(&paths, &options, out);
 	} else if (view == SLOWEST) {
@@ -400,10 +400,10 @@ static void random_losses_invent_no_parent(void **state)
 	source_close(calls.ahead.source);
 
 	source = source_new();
-	totals_add(&paths, source, &trace.selection);
+	paths_read(&paths, source, &trace.selection);
 	assert_int_equal(paths.root.calls_within, recorded);
 	assert_int_equal(paths.root.ns_within, trace.now - 10);
-	assert_in_range(paths.unplaced, 1, recorded / 2);
+	assert_in_range(paths.losses.unplaced, 1, recorded / 2);
 	source_close(source);
 	paths_free(&paths);
 }

@@ -97,8 +97,8 @@ static const char *show(int inputs,
 	struct paths paths = { 0 };
 	struct coverage coverage;
 
-	paths_read(&paths, source, &(struct paths_filter){ 0 });
-	paths.gaps = gaps;
+	paths_read(&paths, source, &(struct selection){ 0 });
+	paths.losses.gaps = gaps;
 	coverage_read(&coverage, &metadata);
 	err = graph_build(&graph, inputs & RECORDING ? &paths : NULL, &coverage, codes,
 			  inputs & CODE ? 1 : 0) ?: root ? graph_start_at(&graph, &part, root) : 0;

@@ -46,7 +46,7 @@ static void add_up(int option, const char *value)
 
 	if (option)
 		assert_int_equal(select_option(&selection, option, value), 0);
-	totals_add(&paths, source, &selection);
+	paths_read(&paths, source, &selection);
 	source_close(source);
 	selection_free(&selection);
 }
@@ -91,7 +91,7 @@ static void recursion_counts_once(void **state)
 	check("c", 1, 10, 10);
 	assert_int_equal(paths.root.ns_within, 100);
 	assert_int_equal(paths.root.calls_within, 4);
-	assert_null(totals_caveat(&paths));
+	assert_null(losses_caveat(&paths.losses));
 }
 
 static void shallow_totals_are_the_same(void **state)
@@ -109,7 +109,7 @@ static void selecting_leaves_self_time_alone(void **state)
 {
 	add_recursion();
 	add_up('l', "b");
-	assert_true(paths.hollow);
+	assert_true(paths.losses.unselected_time);
 	assert_int_equal(paths.root.children->children->total_ns, 70);
 	check("a", 0, 0, 0);
 	check("b", 1, 70, 30);
@@ -119,7 +119,7 @@ static void inner_call_counts_if_the_outer_is_not_selected(void **state)
 {
 	add_recursion();
 	add_up(SELECT_FROM, "15ns");
-	assert_false(paths.hollow);
+	assert_false(paths.losses.unselected_time);
 	check("a", 1, 40, 30);
 }
 
@@ -135,7 +135,7 @@ static void time_passes_through_a_call_without_a_return(void **state)
 	add_up(0, NULL);
 	check("a", 1, 100, 70);
 	check("b", 1, 30, 0);
-	caveat = totals_caveat(&paths);
+	caveat = losses_caveat(&paths.losses);
 	assert_string_equal(caveat, "calls with no recorded return, and so no duration: 1");
 	free(caveat);
 }

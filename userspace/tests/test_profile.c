@@ -66,7 +66,7 @@ static void add_up(struct paths *into)
 	struct source *source = blocks_source(&block, 1, names);
 
 	paths_free(into);
-	totals_add(into, source, &options.selection);
+	paths_read(into, source, &options.selection);
 	source_close(source);
 }
 

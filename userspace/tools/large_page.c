@@ -16,7 +16,9 @@
 static struct func funcs[FUNCS], *all[FUNCS];
 static struct edge edges[PATHS];
 static struct path made[PATHS];
-static struct paths paths = { .funcs = { all, FUNCS }, .timed = true, .gaps = 1, .lost = 7 };
+static struct paths paths = {
+	.funcs = { all, FUNCS }, .timed = true, .losses = { .gaps = 1, .lost = 7 },
+};
 
 static void add_path(size_t index, struct path *parent)
 {

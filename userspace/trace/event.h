@@ -1,18 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Events that outlive their block, and the tasks that they belong to. */
+/* The kinds of event, the tasks that events belong to, and copies that outlive their stream. */
 #ifndef TRACE_EVENT_H
 #define TRACE_EVENT_H
 
 #include "base/bytes.h"
 #include "kmod/lib/decode.h"
 
-/* Joins the KFT_LOST_* bits of a gap: the events were in a part of the file that is unreadable. */
+/*
+ * A cause of a gap, beside the KFT_LOST_* bits: the events are in an unreadable part of the file.
+ */
 #define GAP_DAMAGED	(1U << 14)
 
-/* Likewise: the CPU's last events may be missing from the file. Such a gap's count is 0. */
+/* Another cause: the CPU's last events may be missing from the file. Such a gap's count is 0. */
 #define GAP_CUT		(1U << 13)
 
-/* Starts zeroed, and can be used again and again. It must not move while it holds an event. */
+/*
+ * A deep copy of an event. It starts zeroed, can be reused, and must not move while it holds one.
+ */
 struct kept_event {
 	struct kft_event event;
 	u64 args[KFT_ARGS_MAX];
@@ -50,11 +54,16 @@ static inline bool event_is_basic(const struct kft_event *event)
 	       event->type == KFT_REC_LOST;
 }
 
-/* Tells apart the sequences in which calls nest: each task at each interrupt level. */
+/* Returns a key for the task of @event. All idle tasks have the tid 0, so their CPU stands in. */
+static inline u32 event_task(const struct kft_event *event)
+{
+	return event->tid ?: ~event->cpu;
+}
+
+/* Returns a key for the track of @event: its task at its interrupt level, in which calls nest. */
 static inline u64 event_track(const struct kft_event *event)
 {
-	/* Every CPU's idle task has the number 0. */
-	return (u64)(event->tid ?: ~event->cpu) << 2 | kft_event_level(event);
+	return (u64)event_task(event) << 2 | kft_event_level(event);
 }
 
 #endif /* TRACE_EVENT_H */

@@ -172,7 +172,7 @@ static void free_group(void *item)
 static void found(struct blame *blame, enum outcome outcome, const struct call *caller,
 		  const struct error_link *chain)
 {
-	struct group *group = xcalloc(1, sizeof(*group)), **known;
+	struct group *group = xcalloc(1, sizeof(*group)), *known;
 	struct errors *errors = (struct errors *)blame;
 	char address[NUMBER_MAX];
 	struct step *steps;
@@ -183,12 +183,8 @@ static void found(struct blame *blame, enum outcome outcome, const struct call *
 	for (i = 0; i < count; i++)
 		bytes_printf(&group->key, "\n%s %s", function_of(errors, &steps[i], address),
 			     error_of(&steps[i]) ?: "");
-	known = tsearch(group, &errors->by_key, by_key);
-	if (!known) {
-		complain("out of memory");
-		exit(EXIT_FAILURE);
-	}
-	if (!(*known)->count++) {
+	known = xtsearch(group, &errors->by_key, by_key);
+	if (!known->count++) {
 		struct writer *text = writer_open_bytes(&group->text);
 
 		group->outcome = outcome;
@@ -256,8 +252,8 @@ static int print_warnings(const struct errors *errors, u64 hidden)
 
 	if (blame->calls.gaps.count)
 		complain("the recording lost events: counts may be low, and origins may lie deeper");
-	if (blame->calls.forgotten)
-		complain(FORGOTTEN_TEXT, blame->calls.forgotten);
+	if (blame->calls.losses.forgotten)
+		complain(FORGOTTEN_TEXT, blame->calls.losses.forgotten);
 	if (!blame->returns)
 		return complain("the recording has no returns, so its errors cannot be seen"
 				MORE "record with --graph, while the traced functions run");

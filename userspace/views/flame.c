@@ -246,7 +246,7 @@ static void write_caveat(struct writer *out, char *caveat)
 void view_flame(const struct paths *paths, bool by_time, const char *title, struct writer *out)
 {
 	struct flame flame = { .paths = paths, .out = out, .by_time = by_time };
-	char *caveat = totals_caveat(paths);
+	char *caveat = losses_caveat(&paths->losses);
 	unsigned int notes = 0, height;
 	const char *clause;
 	size_t i;

@@ -13,7 +13,7 @@ static void add_frame(struct bytes *line, const char *name)
 /* The format has no comments, but every reader takes a stack that weighs nothing. */
 static void write_caveat(const struct paths *paths, struct writer *out)
 {
-	char *caveat = totals_caveat(paths);
+	char *caveat = losses_caveat(&paths->losses);
 	struct bytes frame = { 0 };
 
 	if (!caveat)

@@ -83,7 +83,7 @@ static void write_path(struct json *json, const struct path *path)
 static void write_data(struct paths *paths, const char *title, struct writer *page)
 {
 	struct json json = { .out = writer_open_sink(escape_markup, page) };
-	char *caveat = totals_caveat(paths);
+	char *caveat = losses_caveat(&paths->losses);
 
 	json_object(&json, NULL);
 	json_string(&json, "title", title);

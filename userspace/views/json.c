@@ -4,8 +4,8 @@
 #include "trace/marker.h"
 #include "views/event_format.h"
 #include "views/source_lines.h"
-#include "views/stream.h"
 #include "views/values.h"
+#include "views/views.h"
 
 struct json_view {
 	struct json json;
@@ -211,12 +211,11 @@ static void write_event(struct json_view *view, const struct kft_event *event, b
 void view_json(struct source *source, struct view_options *options, struct writer *out)
 {
 	struct json_view view = { .json.out = out, .source = source, .lines = options->lines };
+	struct calls calls = view_calls(source, options);
 	const struct kft_event *event;
-	struct event_stream stream;
 
 	write_header(&view.json, source);
-	event_stream_start(&stream, source, options);
-	while (!out->error && (event = event_stream_next(&stream)))
-		write_event(&view, event, stream.under_gap_mark);
-	event_stream_finish(&stream);
+	while (!out->error && (event = calls_next_selected(&calls)))
+		write_event(&view, event, calls.begun && call_is_unplaced(calls.begun));
+	calls_finish(&calls);
 }

@@ -6,12 +6,10 @@
 #include "views/values.h"
 
 struct pass {
-	struct calls calls;
+	struct calls calls;	/* first, so that a callback can cast to this struct */
 	struct lanes lanes;
 	struct markers markers;
 	struct source *source;
-	struct selection *selection;
-	struct paths *losses;
 	struct json *json;
 };
 
@@ -114,17 +112,12 @@ static u64 next_edge(struct lane *lane, u64 ns)
 	return lane->reached_ns;
 }
 
-static bool wants(struct pass *pass, const struct kft_event *event, struct call *call)
-{
-	return selection_has(pass->selection, pass->source, event, call);
-}
-
 static void on_begin(struct calls *calls, struct track *track, struct call *call)
 {
 	struct slice *slice = (struct slice *)call->data;
 	struct pass *pass = pass_of(calls);
 
-	slice->wanted = !call->is_gap_mark && wants(pass, &call->entry.event, call);
+	slice->wanted = call->selected;
 	slice->lane = lanes_get(&pass->lanes, &call->entry.event);
 	slice->lane->users++;
 	slice->start_ns = next_edge(slice->lane, call->entry.event.ns);
@@ -152,12 +145,11 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		write_gap_mark(pass, slice);
 		return;
 	}
-	if (!slice->wanted ||
-	    !selection_has_duration(pass->selection, exit ? exit->duration_ns : 0))
+	if (!slice->wanted || !selection_has_duration(calls->selection, exit ? exit->duration_ns : 0))
 		return;
-	if (call->parent && call->parent->is_gap_mark) {
+	if (call_is_unplaced(call)) {
 		((struct slice *)call->parent->data)->wanted = true;
-		pass->losses->unplaced++;
+		calls->losses.unplaced++;
 	}
 	if (exit) {
 		begin_slice(pass, slice, next_edge(slice->lane, entry->ns + exit->duration_ns));
@@ -169,7 +161,7 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		begin_instant(pass, slice->lane, slice->start_ns);
 		write_entry(pass, entry, "entry", "");
 	} else {
-		pass->losses->unreturned++;
+		calls->losses.unreturned++;
 		begin_instant(pass, slice->lane, slice->start_ns);
 		write_entry(pass, entry, "unreturned", " (no return recorded)");
 	}
@@ -180,10 +172,9 @@ static void on_orphan(struct calls *calls, struct track *track, const struct kft
 {
 	struct pass *pass = pass_of(calls);
 
-	if (!wants(pass, exit, track->top) ||
-	    !selection_has_duration(pass->selection, exit->duration_ns))
+	if (!selection_has_duration(calls->selection, exit->duration_ns))
 		return;
-	pass->losses->orphans++;
+	calls->losses.orphans++;
 	begin_instant(pass, lanes_get(&pass->lanes, exit), exit->ns);
 	write_function(pass, exit, "return", " (no entry recorded)");
 	write_result(pass, exit);
@@ -194,8 +185,6 @@ static void write_gap(struct pass *pass, const struct kft_event *gap)
 {
 	struct json *json = pass->json;
 
-	pass->losses->gaps++;
-	pass->losses->lost += gap->count;
 	begin_instant(pass, lanes_get(&pass->lanes, gap), gap->ns);
 	json_string(json, "cat", "lost");
 	json_string(json, "name", "lost events");
@@ -225,7 +214,7 @@ static void write_trigger(struct pass *pass, const struct kft_event *trigger)
 static void on_other(struct calls *calls, const struct kft_event *event)
 {
 	struct pass *pass = pass_of(calls);
-	bool wanted = wants(pass, event, NULL);
+	bool wanted = calls->selected;
 
 	pass->markers.gap_until_ns = calls->gaps.until_ns;
 	if (event->type == KFT_REC_MARKER) {
@@ -234,7 +223,7 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 		write_gap(pass, event);
 	} else if (event->type == KFT_REC_TRIGGER && wanted) {
 		write_trigger(pass, event);
-	} else if (event->type == KFT_REC_ENTRY && wanted && !pass->selection->by_duration) {
+	} else if (event->type == KFT_REC_ENTRY && wanted && !calls->selection->by_duration) {
 		begin_instant(pass, lanes_get(&pass->lanes, event), event->ns);
 		write_entry(pass, event, "entry", "");
 		end_args(pass);
@@ -252,12 +241,11 @@ static const struct calls_ops ops = {
 void perfetto_add(struct perfetto *timeline, struct source *source, struct selection *selection)
 {
 	struct pass pass = {
-		.calls = { .ops = &ops, .ahead.source = source },
+		.calls = { .ops = &ops, .ahead.source = source, .selection = selection },
+		.calls.losses = timeline->losses,
 		.lanes = { .timeline = timeline, .source = source },
 		.markers.lanes = &pass.lanes,
 		.source = source,
-		.selection = selection,
-		.losses = &timeline->losses,
 		.json = &timeline->json,
 	};
 
@@ -270,18 +258,16 @@ void perfetto_add(struct perfetto *timeline, struct source *source, struct selec
 	while (!pass.json->out->error && calls_next(&pass.calls))
 		;
 	calls_finish(&pass.calls);
-	timeline->losses.forgotten += pass.calls.forgotten;
-	timeline->losses.partial |= source->cut || source->incomplete;
+	timeline->losses = pass.calls.losses;
 	markers_finish(&pass.markers);
 	lanes_finish(&pass.lanes);
-	selection_warn(selection);
-	selection_rewind(selection);
+	selection_finish(selection);
 	timeline->sources++;
 }
 
 void perfetto_finish(struct perfetto *timeline)
 {
-	char *caveat = totals_caveat(&timeline->losses);
+	char *caveat = losses_caveat(&timeline->losses);
 	struct json *json = &timeline->json;
 
 	put_char(json->out, '\n');

@@ -4,14 +4,13 @@
 #define VIEWS_PERFETTO_H
 
 #include "base/json.h"
-#include "calls/paths.h"
-#include "calls/selection.h"
+#include "calls/calls.h"
 
 /* Set @json.out and @zero_ns, and zero the rest. */
 struct perfetto {
 	struct json json;
 	u64 zero_ns;		/* source_wall_start_ns() of the earliest source */
-	struct paths losses;	/* only the counts that totals_caveat() reads are filled in */
+	struct losses losses;
 	u64 ranges;		/* how many marker ranges have been given an id */
 	u32 sources;		/* how many sources have been added */
 	u32 made_up;		/* how many pids and tids had to be invented */

@@ -3,7 +3,7 @@
 #include "views/event_format.h"
 #include "views/perfetto_lanes.h"
 
-/* No kernel gives out a number as high. */
+/* Invented pids and tids start here, above any that a kernel gives out. */
 #define FIRST_MADE_UP	10000000
 
 /* A sweep comes after LANES_NEW new lanes, and keeps those of the last LANES_RECENT events. */
@@ -13,15 +13,18 @@
 #define GAPS_KEY	(~0ULL)
 
 struct lane_process {
-	u32 id;			/* its "pid" */
+	u32 id;			/* its "pid" in the output */
 	u32 pid;
-	u32 namer;		/* the id of its main thread, or else of the first that was seen */
-	char comm[KFT_COMM_LEN];	/* that thread's latest */
+	u32 main_id;		/* the id of its main thread, or else of the first one seen */
+	char comm[KFT_COMM_LEN];	/* the latest name of that thread */
 	u32 nr_lanes;
 	bool used, named;
 };
 
-/* Importers take a number for one task on one machine, and 0 for none. */
+/*
+ * Importers assume one machine and take 0 for no task, so 0 and all ids of later files are
+ * replaced.
+ */
 static u32 number_for(struct perfetto *timeline, u32 real)
 {
 	if (!timeline->sources && real && real < FIRST_MADE_UP)
@@ -29,16 +32,9 @@ static u32 number_for(struct perfetto *timeline, u32 real)
 	return FIRST_MADE_UP + timeline->made_up++;
 }
 
-static void append(struct lanes *lanes, struct lane *lane)
+static struct lane *add_lane(struct lanes *lanes, u64 key, u32 pid, u32 tid, unsigned int level)
 {
-	lane->next = NULL;
-	*(lanes->last ? &lanes->last->next : &lanes->first) = lane;
-	lanes->last = lane;
-}
-
-static struct lane *add_lane(struct lanes *lanes, u64 process_key, u32 pid, u32 tid,
-			     unsigned int level)
-{
+	u64 process_key = key == GAPS_KEY ? GAPS_KEY : pid;
 	struct lane_process *process = map_get(&lanes->processes, process_key);
 	struct lane *lane = xcalloc(1, sizeof(*lane));
 
@@ -51,15 +47,15 @@ static struct lane *add_lane(struct lanes *lanes, u64 process_key, u32 pid, u32 
 	lane->process = process;
 	lane->tid = tid;
 	lane->level = level;
-	/* A main thread is known by having the number of its process. */
+	/* Importers recognise a main thread by its having the id of its process. */
 	if (pid && tid == pid && !level)
 		lane->id = process->id;
 	else
 		lane->id = number_for(lanes->timeline, level ? 0 : tid);
-	if (!process->namer || lane->id == process->id)
-		process->namer = lane->id;
+	if (!process->main_id || lane->id == process->id)
+		process->main_id = lane->id;
 	process->nr_lanes++;
-	append(lanes, lane);
+	ordered_add(&lanes->all, key, lane);
 	return lane;
 }
 
@@ -136,28 +132,20 @@ static void drop_lane(struct lanes *lanes, struct lane *lane)
 	free(lane);
 }
 
-/* Names and frees the quiet lanes, so that memory does not follow the number of tasks. */
-static void sweep(struct lanes *lanes)
+/* Writes out and frees a lane that has been quiet, so that memory stays bounded. */
+static bool drop_if_idle(void *value, void *context)
 {
-	struct lane *lane = lanes->first, *next;
+	struct lanes *lanes = context;
+	struct lane *lane = value;
 
-	lanes->first = NULL;
-	lanes->last = NULL;
-	map_clear(&lanes->by_key, NULL);
-	map_clear(&lanes->processes, NULL);
-	for (; lane; lane = next) {
-		next = lane->next;
-		if (lane == lanes->gaps) {
-			append(lanes, lane);
-		} else if (lane->users || lanes->clock - lane->seen < LANES_RECENT) {
-			append(lanes, lane);
-			map_put(&lanes->by_key, lane->key, lane);
-			map_put(&lanes->processes, lane->process->pid, lane->process);
-		} else {
-			drop_lane(lanes, lane);
-		}
+	if (lane == lanes->gaps)
+		return false;
+	if (lane->users || lanes->clock - lane->seen < LANES_RECENT) {
+		map_put(&lanes->processes, lane->process->pid, lane->process);
+		return false;
 	}
-	lanes->nr_kept = lanes->by_key.count;
+	drop_lane(lanes, lane);
+	return true;
 }
 
 struct lane *lanes_get(struct lanes *lanes, const struct kft_event *event)
@@ -171,32 +159,33 @@ struct lane *lanes_get(struct lanes *lanes, const struct kft_event *event)
 		lanes->gaps = lanes->gaps ?: add_lane(lanes, GAPS_KEY, 0, 0, 0);
 		return lanes->gaps;
 	}
-	lane = map_get(&lanes->by_key, key);
+	lane = map_get(&lanes->all.by_key, key);
 	if (!lane) {
-		if (lanes->by_key.count == lanes->nr_kept + LANES_NEW)
-			sweep(lanes);
-		lane = add_lane(lanes, event->pid, event->pid, event->tid, level);
-		lane->key = key;
-		map_put(&lanes->by_key, key, lane);
+		if (lanes->nr_new++ == LANES_NEW) {
+			map_clear(&lanes->processes, NULL);
+			ordered_sweep(&lanes->all, drop_if_idle, lanes);
+			lanes->nr_new = 1;
+		}
+		lane = add_lane(lanes, key, event->pid, event->tid, level);
 	}
 	lane->seen = lanes->clock++;
 	lane->cpu = event->cpu;
 	memcpy(lane->comm, task_name(event), strlen(task_name(event)) + 1);
-	if (lane->id == lane->process->namer)
+	if (lane->id == lane->process->main_id)
 		memcpy(lane->process->comm, lane->comm, sizeof(lane->comm));
 	return lane;
 }
 
+static bool finish_lane(void *lane, void *lanes)
+{
+	if (((struct lane *)lane)->used)
+		name_process(lanes, lane);
+	drop_lane(lanes, lane);
+	return true;
+}
+
 void lanes_finish(struct lanes *lanes)
 {
-	struct lane *lane, *next;
-
-	for (lane = lanes->first; lane; lane = next) {
-		next = lane->next;
-		if (lane->used)
-			name_process(lanes, lane);
-		drop_lane(lanes, lane);
-	}
-	map_clear(&lanes->by_key, NULL);
+	ordered_sweep(&lanes->all, finish_lane, lanes);
 	map_clear(&lanes->processes, NULL);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The tracks of one recording in a timeline: their numbers, their names and their clock. */
+/* A lane is one row of a timeline. This gives the lanes of a recording their ids and names. */
 #ifndef VIEWS_PERFETTO_LANES_H
 #define VIEWS_PERFETTO_LANES_H
 
@@ -7,15 +7,13 @@
 
 /* One thread at one interrupt level. */
 struct lane {
-	struct lane *next;
 	struct lane_process *process;
-	u64 key;
 	u64 seen;		/* the lanes' @clock at its latest use */
-	u32 users;		/* whoever keeps a pointer to it counts here */
-	u32 id;			/* its "tid" */
+	u32 users;		/* how many pointers to it are kept; it stays while any is */
+	u32 id;			/* its "tid" in the output */
 	u32 tid, cpu;
 	unsigned int level;
-	char comm[KFT_COMM_LEN];	/* the latest */
+	char comm[KFT_COMM_LEN];	/* the latest name of its task */
 	bool used;
 	u64 reached_ns;		/* no further edge of a slice may be earlier */
 };
@@ -24,21 +22,22 @@ struct lane {
 struct lanes {
 	struct perfetto *timeline;
 	struct source *source;
-	struct lane *first, *last;
+	struct ordered_map all;
 	struct lane *gaps;
-	struct map by_key;
 	struct map processes;
-	u64 clock;
-	size_t nr_kept;		/* by the last sweep */
+	u64 clock;		/* counts the calls of lanes_get() */
+	size_t nr_new;		/* how many lanes were added since the last sweep */
 };
 
-/* All gaps share one lane, since they belong to no task. It may drop lanes that have no users. */
+/*
+ * Returns the lane of @event, and may drop idle lanes. Gaps belong to no task and share one lane.
+ */
 struct lane *lanes_get(struct lanes *lanes, const struct kft_event *event);
 
 /* Opens the object of a trace event on @lane, with its @phase and the recording's time @ns. */
 struct json *lanes_begin(struct lanes *lanes, struct lane *lane, char phase, u64 ns);
 
-/* Names the lanes that were used, and frees all. */
+/* Writes the names of the lanes that were used, and frees all lanes. */
 void lanes_finish(struct lanes *lanes);
 
 /* Writes @ns in microseconds, which are the unit of the Chrome trace format. */

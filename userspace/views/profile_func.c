@@ -2,13 +2,20 @@
 /* One function of a profile: which one a name means, and the histogram of its durations. */
 #include "base/memory.h"
 #include "base/message.h"
+#include "base/suggestions.h"
 #include "views/profile.h"
 
 #define BAR_WIDTH	40
 
+/* Returns whether @name is the label of @func, its name, or the name that it is a clone of. */
+static bool is_named(const struct func *func, const char *name)
+{
+	return !strcmp(func->label, name) || kft_name_matches(name, func->name);
+}
+
 static bool is_timed_match(const struct func *func, const char *name)
 {
-	return func->durations.count && totals_is_named(func, name);
+	return func->durations.count && is_named(func, name);
 }
 
 /* The compiler splits "f.part.0" off "f", whose calls may return without reaching it. */
@@ -20,13 +27,15 @@ static bool is_meant(const struct func *func, const char *name)
 /* Says why @name means no function with durations, and returns -1. */
 static int no_durations(const struct paths *paths, const char *name)
 {
+	struct suggestions nearest = { .wanted = name };
 	bool known = false;
 	size_t i;
 
 	for (i = 0; i < paths->funcs.count; i++) {
 		const struct func *func = paths->funcs.all[i];
 
-		if (!totals_is_named(func, name))
+		suggestions_offer(&nearest, func->label);
+		if (!is_named(func, name))
 			continue;
 		if (func->calls)
 			return complain("no call of '%s' has a recorded return, and so none a duration"
@@ -36,7 +45,9 @@ static int no_durations(const struct paths *paths, const char *name)
 	if (known)
 		return complain("no call of '%s' counts: it is only a caller here, or is not selected"
 				MORE "to see what counts, try: kftrace profile", shown(name));
-	return totals_unknown(paths, name);
+	return complain("the recording has no call of '%s'" MORE "%s%s%s%s", shown(name),
+			nearest.count ? "the nearest: " : "to see what it has, try: kftrace profile",
+			nearest.names[0] ?: "", nearest.count > 1 ? ", " : "", nearest.names[1] ?: "");
 }
 
 struct func *profile_timed_func(const struct paths *paths, const char *name)

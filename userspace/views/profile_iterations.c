@@ -88,9 +88,10 @@ static int by_time(const void *one, const void *other)
 	return descending(a->ns, b->ns) ?: descending(a->count, b->count);
 }
 
-static void sort_stats(struct range_stats *stats)
+static void sort_stats(struct iteration *iteration)
 {
-	array_sort(stats->all, stats->count, by_time);
+	array_sort(iteration->spans.all, iteration->spans.count, by_time);
+	array_sort(iteration->funcs.all, iteration->funcs.count, by_time);
 }
 
 /* Adds the members PREFIX_ns and PREFIX_percent. */
@@ -217,8 +218,7 @@ static void write_iteration(struct iterations *iterations, struct iteration *ite
 	struct json json = { .out = out };
 	char time[NUMBER_MAX];
 
-	sort_stats(&iteration->spans);
-	sort_stats(&iteration->funcs);
+	sort_stats(iteration);
 	if (view->json) {
 		json_object(&json, NULL);
 		json_string(&json, "type", "iteration");
@@ -250,8 +250,7 @@ static void write_average(struct iterations_view *view)
 	struct writer *out = view->out;
 	struct json json = { .out = out };
 
-	sort_stats(&sum->spans);
-	sort_stats(&sum->funcs);
+	sort_stats(sum);
 	if (view->json) {
 		json_object(&json, NULL);
 		json_string(&json, "type", "average");
@@ -284,7 +283,7 @@ static void warn_of(u64 count, const char *what)
 
 static void warn(const struct iterations *iterations)
 {
-	totals_warn(&iterations->paths);
+	losses_warn(&iterations->losses, NULL);
 	warn_of(iterations->count - iterations->complete,
 		"iterations left out of the average, since events were lost during them");
 	warn_of(iterations->unclosed, "ranges left out, since their thread never ended them");
@@ -322,12 +321,7 @@ int view_iterations(struct source *source, struct source *again, const char *nam
 {
 	struct selection calls = options->selection, ranges = options->selection;
 	struct iterations_view view = {
-		.iterations = {
-			.name = name,
-			.calls = { .wanted = totals_selects, .context = &calls },
-			.ranges = { .wanted = totals_selects, .context = &ranges },
-			.each = write_iteration,
-		},
+		.iterations = { name, &calls, &ranges, .each = write_iteration },
 		.out = out, .start_ns = again->info.start_ns, .json = options->json,
 	};
 	int result;
@@ -340,8 +334,7 @@ int view_iterations(struct source *source, struct source *again, const char *nam
 	ranges.cpus.count = 0;
 	selection_check(&calls, source);
 	iterations_read(&view.iterations, source, again);
-	selection_warn(&calls);
-	selection_rewind(&calls);
+	selection_finish(&calls);
 	if (view.iterations.complete)
 		write_average(&view);
 	writer_flush(out);

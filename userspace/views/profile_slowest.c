@@ -241,11 +241,6 @@ static void write_text(struct comparison *comparison, size_t rank)
 void view_slowest(struct paths *paths, struct source *again, struct func *func, size_t count,
 		  struct profile_options *options, struct writer *out)
 {
-	struct selection *selection = &options->selection;
-	const struct paths_filter filter = {
-		.wanted = totals_selects, .context = selection,
-		.by_duration = selection->by_duration, .slower_ns = selection->slower_ns,
-	};
 	struct slowest_calls found = {
 		.func = func, .typical_ns = histogram_percentile(&func->durations, 50),
 		.wanted = count,
@@ -255,8 +250,7 @@ void view_slowest(struct paths *paths, struct source *again, struct func *func, 
 	};
 	size_t i;
 
-	slowest_calls_read(&found, &paths->funcs, again, &filter);
-	selection_rewind(selection);
+	slowest_calls_read(&found, &paths->funcs, again, &options->selection);
 	comparison.typical = found.typical;
 	for (i = 0; i < found.count; i++) {
 		comparison.slow = found.slowest[i];

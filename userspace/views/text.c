@@ -2,7 +2,6 @@
 #include "base/clock.h"
 #include "kmod/lib/escape.h"
 #include "views/source_lines.h"
-#include "views/stream.h"
 #include "views/text.h"
 #include "views/values.h"
 
@@ -215,13 +214,12 @@ void text_write_title(struct text_view *view)
 void view_text(struct source *source, struct view_options *options, struct writer *out)
 {
 	struct text_view view = { .source = source, .options = options, .out = out };
+	struct calls calls = view_calls(source, options);
 	const struct kft_event *event;
-	struct event_stream stream;
 
 	text_write_title(&view);
-	event_stream_start(&stream, source, options);
-	while (!out->error && (event = event_stream_next(&stream)))
+	while (!out->error && (event = calls_next_selected(&calls)))
 		text_add(&view, event);
-	event_stream_finish(&stream);
+	calls_finish(&calls);
 	text_finish(&view);
 }

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Call graphs as text. A call is written when it ends, after the first lines of
- * those of its callers that have none yet. So a selection can go by duration,
- * and what it selects always shows with the path to it. Each track's lines are
- * held until its outermost call ends, or until they take too much memory.
+ * Prints call trees as text. A call is written when it ends, preceded by the opening lines of any
+ * of its callers that have none yet. That lets a selection go by duration, and a selected call
+ * always shows with the path to it. A gap mark is never selected, so it shows only on such a path.
+ *
+ * The lines of each track are held back until its outermost call ends, or until they take too much
+ * memory. This keeps the trees of different tasks apart.
  */
 #include "base/memory.h"
 #include "views/tree_lines.h"
@@ -13,12 +15,11 @@
 #define HELD_IN_ALL	(24U << 20)
 
 struct call_state {
-	struct call *child;	/* on the way down to the call being written */
-	bool selected;
+	struct call *child;	/* the next call on the path that is being opened */
 	bool opened;		/* its first line is written */
 };
 
-/* Calls without children that the next may repeat. */
+/* A run of identical calls without children, held back since the next call may extend it. */
 struct run {
 	struct kept_event entry, exit;
 	enum call_end how;
@@ -29,18 +30,18 @@ struct track_state {
 	struct bytes held;
 	struct run *run;	/* NULL between trees */
 	bool resumes;		/* the first part of its tree is in the output */
-	u64 gaps;		/* those that its tree has told of, or began after */
+	u64 gaps;		/* how many gaps its tree has noted, or began after */
 };
 
 struct tree_view {
-	struct calls calls;	/* first, so that a callback finds the view */
+	struct calls calls;	/* first, so that a callback can cast to this struct */
 	struct tree_lines lines;
 	struct writer *out;
-	struct track *writing;	/* whose lines are in @lines.out */
-	struct track *waiting;	/* its tree is over, but the next may repeat it */
-	struct track *unfinished;	/* the output ends in the middle of its tree */
+	struct track *writing;	/* the track whose lines are in @lines.out */
+	struct track *waiting;	/* a track whose last tree the next may repeat */
+	struct track *unfinished;	/* the output ends in the middle of this track's tree */
 	size_t held;
-	struct bytes spare_held;	/* fresh memory costs more than the formatting does */
+	struct bytes spare_held;	/* reused, since fresh pages cost more than formatting */
 	struct run *spare_run;
 };
 
@@ -113,7 +114,7 @@ static void note_unfinished(struct tree_view *view)
 
 static void recycle(struct tree_view *view, struct bytes *held)
 {
-	/* Room that a small tree has inherited is given up, so that little of it lies idle. */
+	/* Free a buffer that was much larger than its tree, so that little memory lies idle. */
 	if (held->room > 4 * held->size + WRITER_SIZE) {
 		bytes_free(held);
 		return;
@@ -168,8 +169,8 @@ static void limit_memory(struct tree_view *view, struct track *track)
 {
 	if (view->held > HELD_IN_ALL) {
 		end_waiting(view);
-		for (track = view->calls.tracks; track; track = track->next)
-			release(view, track, false);
+		for (size_t i = 0; i < view->calls.tracks.count; i++)
+			release(view, view->calls.tracks.items[i].value, false);
 	} else if (track_state(track)->held.size > HELD_BY_TRACK) {
 		end_waiting(view);
 		release(view, track, false);
@@ -199,19 +200,17 @@ static void open_path(struct tree_view *view, struct track *track, struct call *
 	}
 }
 
-/* A gap is told in each tree that was open across it, before the tree's next line. */
+/* Notes a gap in each tree that was open across it, before the next line of that tree. */
 static void note_gaps(struct tree_view *view, struct track *track, struct call *inside)
 {
 	struct track_state *state = track_state(track);
 
-	/* A gap is announced where it starts, so a tree can begin in the middle of one. */
+	/* A gap's event comes at its start, so a tree can begin while the gap still lasts. */
 	if (state->gaps == view->calls.gaps.count ||
 	    (!inside && view->calls.gaps.until_ns > view->calls.now_ns))
 		return;
-	if (inside && !call_state(inside)->selected && !call_state(inside)->opened)
-		return;
-	if (inside && view->lines.text.options->selection.by_duration &&
-	    !call_state(inside)->opened)
+	if (inside && !call_state(inside)->opened &&
+	    (!inside->selected || view->calls.selection->by_duration))
 		return;
 	state->gaps = view->calls.gaps.count;
 	if (!inside)
@@ -255,7 +254,7 @@ static void add_leaf(struct tree_view *view, struct track *track, const struct k
 	run->count = 1;
 }
 
-/* After a call's last line. */
+/* Call this after the last line of a call. It ends the tree if the call was @outermost. */
 static void end_call(struct tree_view *view, struct track *track, bool outermost)
 {
 	const struct run *run = track_state(track)->run;
@@ -273,14 +272,7 @@ static void end_call(struct tree_view *view, struct track *track, bool outermost
 
 static void on_begin(struct calls *calls, struct track *track, struct call *call)
 {
-	struct tree_view *view = (struct tree_view *)calls;
-	struct text_view *text = &view->lines.text;
-
-	/* A gap mark shows only as the way to something that is selected. */
-	call_state(call)->selected = !call->is_gap_mark &&
-				     selection_has(&text->options->selection, text->source,
-						   &call->entry.event, call);
-	note_gaps(view, track, call->below);
+	note_gaps((struct tree_view *)calls, track, call->below);
 }
 
 static bool is_slow_enough(struct tree_view *view, const struct call *call, enum call_end how,
@@ -290,7 +282,7 @@ static bool is_slow_enough(struct tree_view *view, const struct call *call, enum
 
 	if (how == CALL_UNFINISHED)
 		ns = view->calls.now_ns - call->entry.event.ns;
-	return selection_has_duration(&view->lines.text.options->selection, ns);
+	return selection_has_duration(view->calls.selection, ns);
 }
 
 static bool has_lines(struct tree_view *view, struct track *track)
@@ -312,7 +304,7 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 			tree_write_gap_mark(&view->lines, &call->entry.event, false);
 		else
 			tree_write_close(&view->lines, track, &call->entry.event, how, exit);
-	} else if (call_state(call)->selected && is_slow_enough(view, call, how, exit)) {
+	} else if (call->selected && is_slow_enough(view, call, how, exit)) {
 		open_path(view, track, call->parent);
 		note_gaps(view, track, call->parent);
 		add_leaf(view, track, &call->entry.event, how, exit);
@@ -328,10 +320,8 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 static void on_orphan(struct calls *calls, struct track *track, const struct kft_event *exit)
 {
 	struct tree_view *view = (struct tree_view *)calls;
-	struct selection *selection = &view->lines.text.options->selection;
 
-	if (!selection_has(selection, view->lines.text.source, exit, track->top) ||
-	    !selection_has_duration(selection, exit->duration_ns))
+	if (!selection_has_duration(calls->selection, exit->duration_ns))
 		return;
 	note_gaps(view, track, track->top);
 	open_path(view, track, track->top);
@@ -346,12 +336,10 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 {
 	struct tree_view *view = (struct tree_view *)calls;
 	struct text_view *text = &view->lines.text;
-	struct selection *selection = &text->options->selection;
 	bool gap = event->type == KFT_REC_LOST;
 	struct track *track = gap ? NULL : calls_track(calls, event);
 
-	if (!text_shows(event) || !selection_has(selection, text->source, event, NULL) ||
-	    (!gap && selection->by_duration))
+	if (!text_shows(event) || !calls->selected || (!gap && calls->selection->by_duration))
 		return;
 	if (track && track->top) {
 		open_path(view, track, track->top);
@@ -387,11 +375,12 @@ void view_tree(struct source *source, struct view_options *options, struct write
 		.leave = on_leave,
 	};
 	struct tree_view view = {
-		.calls = { .ops = &ops, .ahead = { .source = source, .frames = options->frames } },
+		.calls = view_calls(source, options),
 		.lines.text = { .source = source, .options = options, .out = out },
 		.out = out,
 	};
 
+	view.calls.ops = &ops;
 	view.lines.out = writer_open_sink(hold, &view);
 	if (source->info.graph)
 		tree_write_title(out);
@@ -400,7 +389,7 @@ void view_tree(struct source *source, struct view_options *options, struct write
 	while (!out->error && calls_next(&view.calls))
 		;
 	calls_finish(&view.calls);
-	options->forgotten = view.calls.forgotten;
+	options->forgotten = view.calls.losses.forgotten;
 	text_finish(&view.lines.text);
 	writer_close(view.lines.out);
 	bytes_free(&view.spare_held);

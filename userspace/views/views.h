@@ -1,29 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Ways to print a source. Each reads it to the end, or until the writer fails. */
+/* The views of "report" and "dump". Each reads a source to its end, or until the writer fails. */
 #ifndef VIEWS_VIEWS_H
 #define VIEWS_VIEWS_H
 
 #include "base/writer.h"
+#include "calls/calls.h"
 #include "debuginfo/lines.h"
-#include "calls/selection.h"
 
-/* Zeroed, it shows every event on a plain line of its own. */
+/* With zeroed options, a view shows every event on a plain line of its own. */
 struct view_options {
 	struct selection selection;
-	struct frames *frames;	/* gives frames their arguments */
-	struct lines *lines;	/* gives call sites their files and lines */
+	struct frames *frames;	/* if set, the frames of stacks get their arguments */
+	struct lines *lines;	/* if set, call sites get their files and lines */
 	bool fold;		/* a run of identical calls is one line */
 	bool colour;
-	u64 forgotten;		/* view_tree() sets it as in struct calls */
+	u64 forgotten;		/* view_tree() sets this, as in struct losses */
 };
 
-/* One line an event, in time order, as in the module's trace file. */
+/* Returns a struct calls that reads @source with the selection and the frames of @options. */
+static inline struct calls view_calls(struct source *source, struct view_options *options)
+{
+	return (struct calls){ .ahead = { source, options->frames }, .selection = &options->selection };
+}
+
+/* Prints a line for each event, in time order, as the module's trace file does. */
 void view_text(struct source *source, struct view_options *options, struct writer *out);
 
-/* Calls nested, each tree in one piece. Other events are as in view_text(). */
+/* Prints nested calls, each tree in one piece. Other events are printed as by view_text(). */
 void view_tree(struct source *source, struct view_options *options, struct writer *out);
 
-/* One JSON object a line. */
+/* Prints a line of JSON for each event. */
 void view_json(struct source *source, struct view_options *options, struct writer *out);
 
 #endif /* VIEWS_VIEWS_H */
