@@ -77,7 +77,7 @@ $(FUZZ_OBJ)/%.o: %.c Makefile
 	$(FUZZ_CC) -std=gnu11 $(PREPROCESS) $(FUZZ_FLAGS) -MMD -MP -c -o $@ $<
 
 # The compiler's own list of dependencies leaves out what .incbin reads.
-$(OBJ)/views/page.o $(TEST_OBJ)/views/page.o $(FUZZ_OBJ)/views/page.o: $(wildcard views/page/*)
+$(OBJ)/views/html.o $(TEST_OBJ)/views/html.o $(FUZZ_OBJ)/views/html.o: $(wildcard views/page/*)
 
 $(TESTS): %: %.o $(TEST_OBJECTS)
 	$(COMPILER) $(SANITIZE) -no-pie -o $@ $^ $(LIBS) $(LDLIBS) -lcmocka

@@ -30,7 +30,7 @@ void *grow(void *array, size_t count, size_t size);
 #define array_find(key, array, count, compare) \
 	((count) ? bsearch(key, array, count, sizeof(*(array)), compare) : NULL)
 
-/* A list of borrowed strings. */
+/* A list of strings. Unless its owner says otherwise, they are borrowed. */
 struct strings {
 	const char **all;
 	size_t count;

@@ -227,6 +227,7 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		return;
 	}
 	paths->timed = true;
+	paths->returned++;
 	path->returned++;
 	path->self_ns += calls->times.self_ns;
 	path->func->self_ns += calls->times.self_ns;

@@ -71,7 +71,8 @@ struct paths {
 	struct path root;
 	struct path **all;	/* without the root */
 	size_t count;
-	bool timed;		/* some selected call returned */
+	u64 returned;		/* how many selected calls returned */
+	bool timed;		/* views show times; paths_read() sets it if any call returned */
 	struct losses losses;
 	u32 *buckets;		/* by parent and function: 1 + the index of a path, or 0 */
 	size_t nr_buckets;

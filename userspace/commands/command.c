@@ -2,8 +2,15 @@
 /* The table of verbs, and the option parsing that they share. */
 #include <limits.h>
 
+#include "base/array.h"
 #include "base/number.h"
 #include "commands/command.h"
+#include "commands/select.h"
+#include "file/chunk.h"
+
+/* The most options that a verb may have, and the value of getopt_long() for the first. */
+#define OPTIONS_MAX	32
+#define FIRST_OPTION	256
 
 const struct command *const commands[] = {
 	&record_command,
@@ -53,17 +60,59 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 	return '?';
 }
 
-int parse_json_option(int argc, char **argv, bool *json)
+static int take_option(const struct verb_option *option, void *request)
 {
-	static const struct option words[] = { { "json", no_argument, NULL, 'j' }, { 0 } };
-	int option;
+	if (option->flag)
+		*option->flag = true;
+	if (option->value)
+		*option->value = optarg;
+	if (option->values)
+		array_add(option->values->all, option->values->count, optarg);
+	return option->parse ? option->parse(request, optarg) : 0;
+}
 
-	while ((option = next_option(argc, argv, ":", json ? words : words + 1)) != -1) {
-		if (option != 'j' || !json)
-			return -1;
-		*json = true;
+int parse_options(int argc, char **argv, const struct verb_option *options, void *request,
+		  struct selection *selection)
+{
+	struct option words[OPTIONS_MAX] = { 0 }, *word = words;
+	char letters[2 * OPTIONS_MAX], *letter = stpcpy(letters, selection ? ":l:g:P:" : ":");
+	int count, got, err = 0;
+
+	for (count = 0; options[count].name || options[count].letter; count++) {
+		const struct verb_option *option = &options[count];
+
+		if (option->name)
+			*word++ = (struct option){ option->name, !option->flag, NULL,
+						   FIRST_OPTION + count };
+		if (option->letter)
+			letter += sprintf(letter, "%c%s", option->letter, option->flag ? "" : ":");
 	}
-	return 0;
+	for (const struct option *shared = select_words; selection && shared->name; shared++)
+		*word++ = *shared;
+
+	while (!err && (got = next_option(argc, argv, letters, words)) != -1) {
+		int i = 0;
+
+		while (i < count && got != FIRST_OPTION + i && got != options[i].letter)
+			i++;
+		if (i < count)
+			err = take_option(&options[i], request);
+		else
+			err = selection ? select_option(selection, got, optarg) : -1;
+	}
+	return err;
+}
+
+int expect_no_options(int argc, char **argv)
+{
+	return parse_options(argc, argv, &(struct verb_option){ 0 }, NULL, NULL);
+}
+
+int take_input(int argc, char **argv, const char **path)
+{
+	if (!*path)
+		*path = optind < argc ? argv[optind++] : FILE_DEFAULT;
+	return expect_no_operands(argc, argv);
 }
 
 int expect_no_operands(int argc, char **argv)

@@ -5,6 +5,7 @@
 
 #include <getopt.h>
 
+#include "base/array.h"
 #include "base/message.h"
 #include "base/writer.h"
 
@@ -24,20 +25,44 @@ extern const struct command record_command, report_command, profile_command, gra
 			    monitor_command, list_command, why_command, doctor_command,
 			    help_command;
 
-/* In the order of the help; ends with NULL. */
+/* The verbs in the order of the help, ended by NULL. */
 extern const struct command *const commands[];
 
 const struct command *command_find(const char *name);
 void command_help(const struct command *command, struct writer *out);
 
-/* getopt_long(), with our messages. @letters starts with ':'. Returns '?' after a message. */
+/*
+ * This is getopt_long() with our messages. @letters starts with ':'. Returns '?' after a message.
+ */
 int next_option(int argc, char **argv, const char *letters, const struct option *words);
 
-/* Each returns 0 or -1. With @json NULL, the verb has no options at all. */
-int parse_json_option(int argc, char **argv, bool *json);
+/* One option of a verb. When it is given, each of the last four fields that is set takes effect. */
+struct verb_option {
+	const char *name;	/* the long form, or NULL */
+	char letter;		/* the short form, or 0 */
+	bool *flag;		/* becomes true; an option with a flag takes no value */
+	const char **value;	/* gets the last value */
+	struct strings *values;	/* gets every value */
+	int (*parse)(void *request, const char *value);	/* returns 0, or an error after a message */
+};
+
+struct selection;
+
+/*
+ * Parses the @options, which end with a zeroed one, and those of commands/select.h unless
+ * @selection is NULL. Returns 0, -1 for wrong usage, or the error of a @parse function.
+ */
+int parse_options(int argc, char **argv, const struct verb_option *options, void *request,
+		  struct selection *selection);
+
+/* Each of these returns 0, or -1 for wrong usage. */
+int expect_no_options(int argc, char **argv);
 int expect_no_operands(int argc, char **argv);
 
-/* Takes 1 to INT_MAX. @what names the value in the message, and may be NULL. */
+/* Unless -i has set *@path, takes the recording's name from the one operand, or the default. */
+int take_input(int argc, char **argv, const char **path);
+
+/* Parses a number from 1 to INT_MAX. @what names the value in the message, and may be NULL. */
 int parse_positive(const char *option, const char *what, const char *text, u64 *value);
 
 #endif /* COMMANDS_COMMAND_H */

@@ -35,10 +35,11 @@ static void print_text(const struct check_result *result, struct writer *out)
 static int run(int argc, char **argv, struct writer *out)
 {
 	bool json = false, failed = false;
+	const struct verb_option options[] = { { "json", .flag = &json }, { 0 } };
 	struct check_result *results;
 	size_t count, i;
 
-	if (parse_json_option(argc, argv, &json) || expect_no_operands(argc, argv))
+	if (parse_options(argc, argv, options, NULL, NULL) || expect_no_operands(argc, argv))
 		return EXIT_USAGE;
 	count = checks_run(&results);
 	for (i = 0; i < count; i++) {

@@ -9,41 +9,29 @@
 #include "control/snapshot.h"
 #include "file/output.h"
 
-struct request {
-	struct listing listing;
-	const char *path;
-};
-
-static int parse(int argc, char **argv, struct request *request)
+static int parse(int argc, char **argv, struct listing *listing)
 {
-	bool prints = false;
-	int option;
-
-	while ((option = next_option(argc, argv, ":o:" SELECT_LETTERS, listing_words)) != -1) {
-		if (option == 'o')
-			request->path = optarg;
-		else if (listing_option(&request->listing, option, optarg))
-			return -1;
-		prints |= option != 'o' && option != LISTING_DEBUGINFO;
-	}
-	if (request->path && prints)
+	if (listing_parse(listing, argc, argv, 'o'))
+		return -1;
+	if (listing->path && (listing->json || listing->flat || listing->raw || listing->source ||
+			      listing->no_fold || listing->colour || listing->no_pager ||
+			      listing->view.selection.narrowed))
 		return complain("dump -o saves the whole ring, and takes no option for printing" MORE
-				"give those to: kftrace report -i %s", shown(request->path));
+				"give those to: kftrace report -i %s", shown(listing->path));
 	return expect_no_operands(argc, argv);
 }
 
-static int dump(struct request *request, char **argv, struct writer *out)
+static int dump(struct listing *listing, char **argv, struct writer *out)
 {
-	struct typedb *typedb = typedb_new(request->listing.debuginfo,
-					   request->listing.nr_debuginfo);
-	char *path = request->path ? output_name(request->path) : NULL;
+	struct typedb *typedb = typedb_new(listing->debuginfo.all, listing->debuginfo.count);
+	char *path = listing->path ? output_name(listing->path) : NULL;
 	int status;
 
 	settings_warn_of_counting();
 	if (path)
 		status = snapshot_save(path, argv, typedb) ? EXIT_FAILURE : EXIT_SUCCESS;
 	else
-		status = listing_print(&request->listing, snapshot_open(typedb), out);
+		status = listing_print(listing, snapshot_open(typedb), out);
 	if (typedb_refused(typedb))
 		status = EXIT_FAILURE;
 	typedb_free(typedb);
@@ -53,12 +41,12 @@ static int dump(struct request *request, char **argv, struct writer *out)
 
 static int run(int argc, char **argv, struct writer *out)
 {
-	struct request request = { 0 };
+	struct listing listing = { 0 };
 	int status = EXIT_USAGE;
 
-	if (!parse(argc, argv, &request))
-		status = control_ready() ? EXIT_FAILURE : dump(&request, argv, out);
-	listing_free(&request.listing);
+	if (!parse(argc, argv, &listing))
+		status = control_ready() ? EXIT_FAILURE : dump(&listing, argv, out);
+	listing_free(&listing);
 	return status;
 }
 

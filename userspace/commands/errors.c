@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+/* kftrace errors: reads the error conventions and the names of codes, and runs the view. */
 #include <glob.h>
-#include <stdlib.h>
 
 #include "base/file.h"
 #include "commands/command.h"
@@ -8,87 +8,50 @@
 #include "file/reader.h"
 #include "views/errors.h"
 
-enum { OPTION_JSON = 256, OPTION_ALL, OPTION_CODES, OPTION_CONVENTIONS };
-
-static const struct option words[] = {
-	{ "json", no_argument, NULL, OPTION_JSON },
-	{ "all", no_argument, NULL, OPTION_ALL },
-	{ "codes", required_argument, NULL, OPTION_CODES },
-	{ "conventions", required_argument, NULL, OPTION_CONVENTIONS },
-	{ 0 }
-};
-
-static int read_codes(struct codes *codes, const char *path)
+/* Returns the text of a file that the user named, or NULL after a message. */
+static char *read_file(const char *path)
 {
-	size_t before = codes->count;
 	char *text;
-	int error = file_read(path, &text);
+	int err = file_read(path, &text);
 
-	if (error)
-		return complain("%s: %s", shown(path), strerror(-error));
-	codes_parse(codes, text);
-	free(text);
-	if (codes->count == before)
-		return complain("%s: it has no codes" MORE
-				"give --codes a header with #define, enum or NV_STATUS_CODE lines",
-				shown(path));
-	return 0;
+	if (err)
+		complain("%s: %s", shown(path), strerror(-err));
+	return text;
 }
 
-static void read_installed_codes(struct codes *codes)
+static int read_codes(void *conventions, const char *path)
+{
+	struct codes *codes = &((struct conventions *)conventions)->codes;
+	size_t before = codes->count;
+	char *text = read_file(path);
+
+	if (text)
+		codes_parse(codes, text);
+	if (text && codes->count == before)
+		complain("%s: it has no codes" MORE
+			 "give --codes a header with #define, enum or NV_STATUS_CODE lines", shown(path));
+	free(text);
+	return codes->count == before ? EXIT_FAILURE : 0;
+}
+
+static void read_installed_codes(struct conventions *conventions)
 {
 	for (const struct convention *row = builtin_conventions; row->glob; row++) {
 		glob_t found = { 0 };
 
 		if (row->header && !glob(row->header, GLOB_BRACE, NULL, &found))
-			read_codes(codes, found.gl_pathv[found.gl_pathc - 1]);
+			read_codes(conventions, found.gl_pathv[found.gl_pathc - 1]);
 		globfree(&found);
 	}
 }
 
-static int read_conventions(struct conventions *conventions, const char *path)
+static int read_conventions(void *conventions, const char *path)
 {
-	char *text;
-	int error = file_read(path, &text);
+	char *text = read_file(path);
+	bool failed = !text || conventions_parse(conventions, path, text);
 
-	if (error)
-		return complain("%s: %s", shown(path), strerror(-error));
-	error = conventions_parse(conventions, path, text);
 	free(text);
-	return error;
-}
-
-/* Returns the exit status. */
-static int parse(int argc, char **argv, struct errors_options *options, const char **path)
-{
-	int option;
-
-	while ((option = next_option(argc, argv, ":i:", words)) != -1) {
-		switch (option) {
-		case 'i':
-			*path = optarg;
-			break;
-		case OPTION_JSON:
-			options->json = true;
-			break;
-		case OPTION_ALL:
-			options->all = true;
-			break;
-		case OPTION_CODES:
-			if (read_codes(&options->conventions.codes, optarg))
-				return EXIT_FAILURE;
-			break;
-		case OPTION_CONVENTIONS:
-			if (read_conventions(&options->conventions, optarg))
-				return EXIT_FAILURE;
-			break;
-		default:
-			return EXIT_USAGE;
-		}
-	}
-	if (!*path && optind < argc)
-		*path = argv[optind++];
-	return expect_no_operands(argc, argv) ? EXIT_USAGE : EXIT_SUCCESS;
+	return failed ? EXIT_FAILURE : 0;
 }
 
 static int explain(const char *path, struct errors_options *options, struct writer *out)
@@ -99,21 +62,28 @@ static int explain(const char *path, struct errors_options *options, struct writ
 	if (!source)
 		return EXIT_FAILURE;
 	if (!options->conventions.codes.count)
-		read_installed_codes(&options->conventions.codes);
+		read_installed_codes(&options->conventions);
 	failed = view_errors(source, options, out);
 	return source_close(source) || failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 static int run(int argc, char **argv, struct writer *out)
 {
-	struct errors_options options = { 0 };
+	struct errors_options view = { 0 };
 	const char *path = NULL;
-	int status = parse(argc, argv, &options, &path);
+	const struct verb_option options[] = {
+		{ NULL, 'i', .value = &path },
+		{ "json", .flag = &view.json },
+		{ "all", .flag = &view.all },
+		{ "codes", .parse = read_codes },
+		{ "conventions", .parse = read_conventions },
+		{ 0 }
+	};
+	int status = parse_options(argc, argv, options, &view.conventions, NULL) ?:
+		     take_input(argc, argv, &path) ?: explain(path, &view, out);
 
-	if (!status)
-		status = explain(path ?: FILE_DEFAULT, &options, out);
-	conventions_free(&options.conventions);
-	return status;
+	conventions_free(&view.conventions);
+	return status < 0 ? EXIT_USAGE : status;
 }
 
 const struct command errors_command = {

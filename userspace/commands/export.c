@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* kftrace export: writes one or more recordings as a timeline, a flame graph or a web page. */
 #include <signal.h>
 #include <unistd.h>
 
@@ -9,66 +10,50 @@
 #include "file/chunk.h"
 #include "file/output.h"
 #include "file/reader.h"
-#include "views/flame.h"
-#include "views/folded.h"
-#include "views/html.h"
 #include "views/perfetto.h"
 #include "views/totals.h"
 
-enum { OPTION_FORMAT = 256, OPTION_WEIGHT, OPTION_TITLE };
+enum format { FORMAT_PERFETTO, FORMAT_FOLDED, FORMAT_FLAME, FORMAT_HTML, NR_FORMATS };
 
-enum format { FORMAT_NONE, FORMAT_PERFETTO, FORMAT_FOLDED, FORMAT_FLAME, FORMAT_HTML };
+static const char *const format_names[NR_FORMATS] = { "perfetto", "folded", "flame", "html" };
+static const char *const suffixes[NR_FORMATS] = { ".json", ".folded", ".svg", ".html" };
 
 enum weight { WEIGHT_ANY, WEIGHT_CALLS, WEIGHT_TIME };
 
-static const struct {
-	const char *name, *suffix;
-} formats[] = {
-	[FORMAT_PERFETTO] = { "perfetto", ".json" },
-	[FORMAT_FOLDED] = { "folded", ".folded" },
-	[FORMAT_FLAME] = { "flame", ".svg" },
-	[FORMAT_HTML] = { "html", ".html" },
-};
-
-static const struct option words[] = {
-	{ "format", required_argument, NULL, OPTION_FORMAT },
-	{ "weight", required_argument, NULL, OPTION_WEIGHT },
-	{ "title", required_argument, NULL, OPTION_TITLE },
-	SELECT_WORDS,
-	{ 0 }
-};
-
 struct request {
-	const char **inputs;
-	size_t nr_inputs;
+	struct strings inputs;
 	const char *path;
 	const char *title;
-	enum format format;
+	int format;		/* an enum format, or -1 until it is known */
 	enum weight weight;
 	struct selection selection;
 	bool damaged;		/* some input could be read only in part */
 };
 
-static void add_input(struct request *request, const char *path)
+static int set_format(void *context, const char *name)
 {
-	array_add(request->inputs, request->nr_inputs, path);
+	struct request *request = context;
+
+	request->format = match_string(format_names, NR_FORMATS, name);
+	if (request->format >= 0)
+		return 0;
+	return complain("--format '%s': expected perfetto, folded, flame or html", shown(name));
 }
 
-static int set_format(struct request *request, const char *name)
+static int set_weight(void *request, const char *value)
 {
-	for (request->format = FORMAT_HTML; request->format; request->format--) {
-		if (!strcmp(name, formats[request->format].name))
-			return 0;
-	}
-	return complain("--format '%s': expected perfetto, folded, flame or html", shown(name));
+	if (strcmp(value, "calls") && strcmp(value, "time"))
+		return complain("--weight '%s': expected calls or time", shown(value));
+	((struct request *)request)->weight = *value == 'c' ? WEIGHT_CALLS : WEIGHT_TIME;
+	return 0;
 }
 
 static int infer_format(struct request *request)
 {
 	const char *suffix = request->path ? strrchr(request->path, '.') : NULL;
 
-	for (request->format = FORMAT_HTML; suffix && request->format; request->format--) {
-		if (!strcasecmp(suffix, formats[request->format].suffix))
+	for (request->format = 0; suffix && request->format < NR_FORMATS; request->format++) {
+		if (!strcasecmp(suffix, suffixes[request->format]))
 			return 0;
 	}
 	return complain("export needs a format" MORE
@@ -76,122 +61,86 @@ static int infer_format(struct request *request)
 			"or -o a name that ends in .json, .folded, .svg or .html");
 }
 
-static int take_option(struct request *request, int option, const char *value)
-{
-	switch (option) {
-	case 'i':
-		add_input(request, value);
-		return 0;
-	case 'o':
-		request->path = value;
-		return 0;
-	case OPTION_FORMAT:
-		return set_format(request, value);
-	case OPTION_TITLE:
-		request->title = value;
-		return 0;
-	case OPTION_WEIGHT:
-		if (strcmp(value, "calls") && strcmp(value, "time"))
-			return complain("--weight '%s': expected calls or time", shown(value));
-		request->weight = *value == 'c' ? WEIGHT_CALLS : WEIGHT_TIME;
-		return 0;
-	default:
-		return select_option(&request->selection, option, value);
-	}
-}
-
 static int parse(int argc, char **argv, struct request *request)
 {
-	int option;
-	size_t i;
+	const struct verb_option options[] = {
+		{ NULL, 'i', .values = &request->inputs },
+		{ NULL, 'o', .value = &request->path },
+		{ "format", .parse = set_format },
+		{ "weight", .parse = set_weight },
+		{ "title", .value = &request->title },
+		{ 0 }
+	};
 
-	while ((option = next_option(argc, argv, ":i:o:" SELECT_LETTERS, words)) != -1) {
-		if (take_option(request, option, optarg))
-			return -1;
-	}
-	while (optind < argc)
-		add_input(request, argv[optind++]);
-	if (!request->nr_inputs)
-		add_input(request, FILE_DEFAULT);
-	for (i = 0; request->path && i < request->nr_inputs; i++) {
-		if (same_file(request->path, request->inputs[i]))
+	if (parse_options(argc, argv, options, request, &request->selection))
+		return -1;
+	while (optind < argc || !request->inputs.count)
+		array_add(request->inputs.all, request->inputs.count,
+			  optind < argc ? argv[optind++] : FILE_DEFAULT);
+	for (size_t i = 0; request->path && i < request->inputs.count; i++) {
+		if (same_file(request->path, request->inputs.all[i]))
 			return complain("-o %s would overwrite a recording that is being read" MORE
 					"name another file", shown(request->path));
 	}
-	if (!request->format && infer_format(request))
+	if (request->format < 0 && infer_format(request))
 		return -1;
 	if (request->weight && request->format == FORMAT_PERFETTO)
 		return complain("a timeline has no weights; --weight is for folded, flame and html");
 	if (request->title && request->format != FORMAT_FLAME && request->format != FORMAT_HTML)
 		return complain("%s has no title; --title is for flame and html",
-				formats[request->format].name);
+				format_names[request->format]);
 	return 0;
 }
 
-static void add_source(struct request *request, struct perfetto *timeline, struct source *source)
-{
-	perfetto_add(timeline, source, &request->selection);
-	request->damaged |= !!source_close(source);
-}
-
-/* Opens no more than two files at once, since a cluster gives hundreds. */
+/* Opens no more than two files at once, since a cluster of machines gives hundreds. */
 static int write_timeline(struct request *request, struct writer *out)
 {
-	struct source *first = reader_open(request->inputs[0]), *source;
+	struct source *first = reader_open(request->inputs.all[0]), *source;
 	struct perfetto timeline = { .json.out = out };
-	size_t i;
 
 	if (!first)
 		return -1;
 	timeline.zero_ns = source_wall_start_ns(first);
-	for (i = 1; i < request->nr_inputs; i++) {
-		source = reader_open(request->inputs[i]);
+	for (size_t i = 1; i < request->inputs.count; i++) {
+		source = reader_open(request->inputs.all[i]);
 		if (!source) {
 			source_close(first);
 			return -1;
 		}
-		if (source_wall_start_ns(source) < timeline.zero_ns)
-			timeline.zero_ns = source_wall_start_ns(source);
+		timeline.zero_ns = MIN(timeline.zero_ns, source_wall_start_ns(source));
 		source_close(source);
 	}
-	add_source(request, &timeline, first);
-	for (i = 1; i < request->nr_inputs; i++) {
-		source = reader_open(request->inputs[i]);
+	for (size_t i = 0; i < request->inputs.count; i++) {
+		source = i ? reader_open(request->inputs.all[i]) : first;
 		if (!source)
 			return -1;
-		add_source(request, &timeline, source);
+		perfetto_add(&timeline, source, &request->selection);
+		request->damaged |= !!source_close(source);
 	}
 	perfetto_finish(&timeline);
 	losses_warn(&timeline.losses, NULL);
 	return 0;
 }
 
-static u64 count_returned(const struct paths *paths)
-{
-	u64 returned = 0;
-	size_t i;
-
-	for (i = 0; i < paths->count; i++)
-		returned += paths->all[i]->returned;
-	return returned;
-}
-
-/* Leaves @paths->timed set only if time is the weight. By time, an untimed file would vanish. */
+/*
+ * Adds up all inputs, and leaves @paths->timed set only if time is the weight. One input without
+ * durations makes calls the weight, since by time it would vanish.
+ */
 static int add_up(struct request *request, struct paths *paths)
 {
 	const char *untimed = NULL;
 	size_t i;
 
-	for (i = 0; i < request->nr_inputs; i++) {
-		u64 calls = paths->root.calls_within, returned = count_returned(paths);
-		struct source *source = reader_open(request->inputs[i]);
+	for (i = 0; i < request->inputs.count; i++) {
+		u64 calls = paths->root.calls_within, returned = paths->returned;
+		struct source *source = reader_open(request->inputs.all[i]);
 
 		if (!source)
 			return -1;
 		paths_read(paths, source, &request->selection);
 		request->damaged |= !!source_close(source);
-		if (paths->root.calls_within > calls && count_returned(paths) == returned)
-			untimed = request->inputs[i];
+		if (paths->root.calls_within > calls && paths->returned == returned)
+			untimed = request->inputs.all[i];
 	}
 	if (untimed && request->weight == WEIGHT_TIME)
 		return complain("--weight time: the calls of %s have no durations" MORE
@@ -201,8 +150,7 @@ static int add_up(struct request *request, struct paths *paths)
 			 shown(untimed));
 	if (untimed || request->weight == WEIGHT_CALLS)
 		paths->timed = false;
-	if (paths->timed &&
-	    paths->root.calls_within > count_returned(paths) + paths->losses.unreturned)
+	if (paths->timed && paths->root.calls_within > paths->returned + paths->losses.unreturned)
 		complain("calls whose return was not hooked weigh nothing by time; try --weight calls");
 	if (!paths->root.calls_within)
 		complain("there is no call to show");
@@ -211,11 +159,11 @@ static int add_up(struct request *request, struct paths *paths)
 
 static char *make_title(const struct request *request)
 {
-	const char *first = basename(request->inputs[0]);
+	const char *first = basename(request->inputs.all[0]);
 
-	if (request->title || request->nr_inputs == 1)
+	if (request->title || request->inputs.count == 1)
 		return xstrdup(request->title ?: first);
-	return xasprintf("%s and %zu more", first, request->nr_inputs - 1);
+	return xasprintf("%s and %zu more", first, request->inputs.count - 1);
 }
 
 static int write_totals(struct request *request, struct writer *out)
@@ -249,7 +197,7 @@ static int write_export(struct request *request, struct writer *out)
 	return err || request->damaged ? -1 : 0;
 }
 
-/* A timeline can be gigabytes, which Ctrl-C must not leave behind. */
+/* The temporary file, which Ctrl-C must not leave behind: a timeline can take gigabytes. */
 static const char *unfinished;
 
 static void remove_unfinished(int number)
@@ -291,7 +239,7 @@ static int write_file(struct request *request)
 
 static int run(int argc, char **argv, struct writer *out)
 {
-	struct request request = { 0 };
+	struct request request = { .format = -1 };
 	int status = EXIT_USAGE;
 
 	if (!parse(argc, argv, &request)) {
@@ -300,7 +248,7 @@ static int run(int argc, char **argv, struct writer *out)
 		status = err ? EXIT_FAILURE : EXIT_SUCCESS;
 	}
 	selection_free(&request.selection);
-	free(request.inputs);
+	free(request.inputs.all);
 	return status;
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* kftrace graph: builds the call graph of a recording, of modules, or of both, and shows it. */
 #include <strings.h>
 #include <unistd.h>
 
@@ -24,42 +25,14 @@ static const struct {
 	{ "svg", FORMAT_SVG }, { "png", FORMAT_PNG },
 };
 
-enum {
-	OPTION_JSON = 256, OPTION_FORMAT, OPTION_STATIC, OPTION_ROOT, OPTION_REVERSE, OPTION_DEPTH,
-	OPTION_ALL,
-};
-
-static const struct option words[] = {
-	{ "json", no_argument, NULL, OPTION_JSON },
-	{ "format", required_argument, NULL, OPTION_FORMAT },
-	{ "static", required_argument, NULL, OPTION_STATIC },
-	{ "reverse", no_argument, NULL, OPTION_REVERSE },
-	{ "depth", required_argument, NULL, OPTION_DEPTH },
-	{ "all", no_argument, NULL, OPTION_ALL },
-	/* The first of a name wins: this --root also serves code and callers, which -g cannot. */
-	{ "root", required_argument, NULL, OPTION_ROOT },
-	SELECT_WORDS,
-	{ 0 }
-};
-
-struct names {
-	const char **all;
-	size_t count;
-};
-
 struct request {
 	const char *input, *output;
-	struct names modules, roots;
+	struct strings modules, roots;
 	enum format format;
-	bool all;
+	bool all, json;
 	struct selection selection;
 	struct reach reach;
 };
-
-static void add_name(struct names *names, const char *name)
-{
-	array_add(names->all, names->count, name);
-}
 
 static enum format format_named(const char *name)
 {
@@ -70,9 +43,11 @@ static enum format format_named(const char *name)
 	return FORMAT_UNSET;
 }
 
-static int set_format(struct request *request, const char *name)
+/* @name is NULL for --json. */
+static int set_format(void *context, const char *name)
 {
-	enum format format = format_named(name);
+	enum format format = format_named(name ?: "json");
+	struct request *request = context;
 
 	if (!format)
 		return complain("--format '%s': expected text, json, dot, svg or png", shown(name));
@@ -82,49 +57,24 @@ static int set_format(struct request *request, const char *name)
 	return 0;
 }
 
-static int set_input(struct request *request, const char *path)
+static int set_input(void *context, const char *path)
 {
+	struct request *request = context;
+
 	if (request->input)
 		return complain("graph reads one recording, and '%s' is a second", shown(path));
 	request->input = path;
 	return 0;
 }
 
-static int take_option(struct request *request, int option, const char *value)
+static int set_depth(void *request, const char *value)
 {
 	u64 depth;
 
-	switch (option) {
-	case 'i':
-		return set_input(request, value);
-	case 'o':
-		request->output = value;
-		return 0;
-	case OPTION_JSON:
-		return set_format(request, "json");
-	case OPTION_FORMAT:
-		return set_format(request, value);
-	case OPTION_STATIC:
-		add_name(&request->modules, value);
-		return 0;
-	case OPTION_ROOT:
-		add_name(&request->roots, value);
-		return 0;
-	case OPTION_REVERSE:
-		request->reach.reverse = true;
-		return 0;
-	case OPTION_ALL:
-		request->all = true;
-		return 0;
-	case OPTION_DEPTH:
-		if (!parse_number(value, 10, &depth) || depth >= GRAPH_UNREACHED)
-			return complain("--depth '%s': expected a number of levels, as in 3",
-					shown(value));
-		request->reach.depth = (unsigned int)depth;
-		return 0;
-	default:
-		return select_option(&request->selection, option, value);
-	}
+	if (!parse_number(value, 10, &depth) || depth >= GRAPH_UNREACHED)
+		return complain("--depth '%s': expected a number of levels, as in 3", shown(value));
+	((struct request *)request)->reach.depth = (unsigned int)depth;
+	return 0;
 }
 
 static int settle_format(struct request *request)
@@ -151,12 +101,22 @@ static bool writes_over_input(const struct request *request)
 
 static int parse(int argc, char **argv, struct request *request)
 {
-	int option;
+	const struct verb_option options[] = {
+		{ NULL, 'i', .parse = set_input },
+		{ NULL, 'o', .value = &request->output },
+		{ "json", .flag = &request->json, .parse = set_format },
+		{ "format", .parse = set_format },
+		{ "static", .values = &request->modules },
+		{ "reverse", .flag = &request->reach.reverse },
+		{ "depth", .parse = set_depth },
+		{ "all", .flag = &request->all },
+		/* This hides the long form of -g, which cannot start from code or go to callers. */
+		{ "root", .values = &request->roots },
+		{ 0 }
+	};
 
-	while ((option = next_option(argc, argv, ":i:o:" SELECT_LETTERS, words)) != -1) {
-		if (take_option(request, option, optarg))
-			return -1;
-	}
+	if (parse_options(argc, argv, options, request, &request->selection))
+		return -1;
 	if (!request->input && optind < argc)
 		request->input = argv[optind++];
 	if (!request->input && !request->modules.count)
@@ -170,25 +130,26 @@ static int parse(int argc, char **argv, struct request *request)
 	return expect_no_operands(argc, argv) ?: settle_format(request);
 }
 
+static int refuse_terminal(const struct request *request, int fd)
+{
+	if (request->format == FORMAT_PNG && isatty(fd))
+		return complain("a PNG is not for a terminal" MORE "try: -o graph.png");
+	return 0;
+}
+
 static int draw(const struct request *request, const struct graph *graph, struct writer *out)
 {
-	switch (request->format) {
-	case FORMAT_PNG:
-		if (isatty(out->fd))
-			return complain("a PNG is not for a terminal" MORE "try: -o graph.png");
-		return view_graph_picture(graph, &request->reach, "png", out);
-	case FORMAT_SVG:
-		return view_graph_picture(graph, &request->reach, "svg", out);
-	case FORMAT_DOT:
+	if (request->format == FORMAT_PNG || request->format == FORMAT_SVG)
+		return refuse_terminal(request, out->fd) ?:
+		       view_graph_picture(graph, &request->reach,
+					  request->format == FORMAT_PNG ? "png" : "svg", out);
+	if (request->format == FORMAT_DOT)
 		view_graph_dot(graph, &request->reach, out);
-		return 0;
-	case FORMAT_JSON:
+	else if (request->format == FORMAT_JSON)
 		view_graph_json(graph, &request->reach, out);
-		return 0;
-	default:
+	else
 		view_graph_text(graph, &request->reach, out);
-		return 0;
-	}
+	return 0;
 }
 
 /* The file is made last, so that Ctrl-C during a slow layout leaves nothing behind. */
@@ -202,9 +163,8 @@ static int draw_to_file(const struct request *request, const struct graph *graph
 	err = writer_close(out) ?: err ?: output_create(&file, request->output);
 	if (!err) {
 		out = writer_open(file.fd);
-		if (request->format == FORMAT_PNG && isatty(file.fd))
-			err = complain("a PNG is not for a terminal" MORE "try: -o graph.png");
-		else
+		err = refuse_terminal(request, file.fd);
+		if (!err)
 			put_bytes(out, drawn.data, drawn.size);
 		err = writer_close(out) ?: err ?: output_publish(&file);
 		if (output_close(&file))
@@ -229,8 +189,8 @@ static int show(struct request *request, struct graph *graph, struct writer *out
 	return request->output ? draw_to_file(request, graph) : draw(request, graph, out);
 }
 
-/* A call that the selection leaves out is as good as not traced. */
-static void narrow(struct coverage *coverage, const struct selection *selection)
+/* A call that the selection leaves out counts as not traced. */
+static void apply_selection(struct coverage *coverage, const struct selection *selection)
 {
 	coverage->chosen = &selection->functions;
 	coverage->chosen_roots = &selection->roots;
@@ -252,7 +212,7 @@ static int show_recording(struct request *request, struct code *const *codes, st
 		return -1;
 	paths_read(&paths, source, &request->selection);
 	coverage_read(&coverage, &source->header);
-	narrow(&coverage, &request->selection);
+	apply_selection(&coverage, &request->selection);
 	/* Without a graph, -g keeps the roots' own calls and nothing beneath them. */
 	coverage.blind |= request->selection.roots.count && !source->info.graph;
 	coverage.damaged = paths.losses.partial;
@@ -267,7 +227,7 @@ static int show_recording(struct request *request, struct code *const *codes, st
 	return source_close(source) ?: err;
 }
 
-static int read_modules(const struct names *paths, struct code **codes)
+static int read_modules(const struct strings *paths, struct code **codes)
 {
 	for (size_t i = 0; i < paths->count; i++) {
 		codes[i] = code_read(paths->all[i]);
@@ -282,7 +242,7 @@ static int read_modules(const struct names *paths, struct code **codes)
 	return 0;
 }
 
-static int serve(struct request *request, struct writer *out)
+static int read_and_show(struct request *request, struct writer *out)
 {
 	struct code **codes = xcalloc(request->modules.count + 1, sizeof(struct code *));
 	int err = read_modules(&request->modules, codes);
@@ -306,7 +266,7 @@ static int run(int argc, char **argv, struct writer *out)
 	int status = EXIT_USAGE;
 
 	if (!parse(argc, argv, &request))
-		status = serve(&request, out) ? EXIT_FAILURE : EXIT_SUCCESS;
+		status = read_and_show(&request, out) ? EXIT_FAILURE : EXIT_SUCCESS;
 	selection_free(&request.selection);
 	free(request.reach.starts);
 	free(request.modules.all);

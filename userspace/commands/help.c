@@ -35,7 +35,7 @@ static int run(int argc, char **argv, struct writer *out)
 {
 	const struct command *command = NULL;
 
-	if (parse_json_option(argc, argv, NULL))
+	if (expect_no_options(argc, argv))
 		return EXIT_USAGE;
 	if (optind < argc) {
 		command = command_find(argv[optind++]);

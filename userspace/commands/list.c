@@ -2,8 +2,8 @@
 /* kftrace list: prints the traceable functions, with their prototypes. */
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/json.h"
-#include "base/memory.h"
 #include "commands/command.h"
 #include "control/traceable.h"
 #include "debuginfo/instances.h"
@@ -11,8 +11,7 @@
 
 struct request {
 	struct pattern_list patterns;
-	const char **debuginfo;
-	size_t nr_debuginfo;
+	struct strings debuginfo;
 	const char *file;
 	bool json;
 };
@@ -149,7 +148,7 @@ static int list(const struct request *request, struct writer *out)
 	if (traceables_read(&all))
 		return EXIT_FAILURE;
 	traceables_number(&all);
-	typedb = typedb_new(request->debuginfo, request->nr_debuginfo);
+	typedb = typedb_new(request->debuginfo.all, request->debuginfo.count);
 	chosen = xcalloc(all.count, sizeof(*chosen));
 	if (!patterns->count || patterns->patterns[0].remove)
 		memset(chosen, true, all.count);
@@ -171,26 +170,26 @@ static int list(const struct request *request, struct writer *out)
 	return status;
 }
 
+static int set_file(void *context, const char *file)
+{
+	struct request *request = context;
+
+	if (request->file)
+		return complain("list takes one --file at a time");
+	request->file = file;
+	return 0;
+}
+
 static int parse(int argc, char **argv, struct request *request)
 {
-	static const struct option words[] = {
-		{ "json", no_argument, NULL, 'j' },
-		{ "file", required_argument, NULL, 'f' },
-		{ "debuginfo", required_argument, NULL, 'd' },
+	const struct verb_option options[] = {
+		{ "json", .flag = &request->json },
+		{ "file", .parse = set_file },
+		{ "debuginfo", .values = &request->debuginfo },
 		{ 0 }
 	};
-	int option, err = 0;
+	int err = parse_options(argc, argv, options, request, NULL);
 
-	while ((option = next_option(argc, argv, ":", words)) != -1) {
-		if (option == 'j')
-			request->json = true;
-		else if (option == 'd')
-			request->debuginfo[request->nr_debuginfo++] = optarg;
-		else if (option == 'f' && !request->file)
-			request->file = optarg;
-		else
-			return option == 'f' ? complain("list takes one --file at a time") : -1;
-	}
 	while (!err && optind < argc)
 		err = patterns_add(&request->patterns, argv[optind++]);
 	return err;
@@ -198,11 +197,11 @@ static int parse(int argc, char **argv, struct request *request)
 
 static int run(int argc, char **argv, struct writer *out)
 {
-	struct request request = { .debuginfo = xcalloc((size_t)argc, sizeof(char *)) };
+	struct request request = { 0 };
 	int status = parse(argc, argv, &request) ? EXIT_USAGE : list(&request, out);
 
 	free(request.patterns.patterns);
-	free(request.debuginfo);
+	free(request.debuginfo.all);
 	return status;
 }
 

@@ -3,26 +3,18 @@
 #ifndef COMMANDS_LISTING_H
 #define COMMANDS_LISTING_H
 
-#include <stdlib.h>
-
+#include "base/array.h"
 #include "commands/select.h"
 #include "views/views.h"
-
-enum colour { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER };
 
 /* Starts zeroed. */
 struct listing {
 	struct view_options view;
-	enum colour colour;
+	const char *path;	/* the value of report's -i, or of dump's -o */
+	const char *colour;	/* the value of --color, or NULL */
 	bool json, flat, no_fold, no_pager, raw, source;
-	const char **debuginfo;
-	size_t nr_debuginfo;
+	struct strings debuginfo;
 };
-
-/* The one word that is not only about printing. */
-#define LISTING_DEBUGINFO	384
-
-extern const struct option listing_words[];
 
 #define LISTING_HELP \
 	"  --json               one object a line, in time order\n" \
@@ -34,8 +26,8 @@ extern const struct option listing_words[];
 	"  --no-pager           write to the terminal directly\n" \
 	SELECT_HELP
 
-/* Takes one result of next_option(). Returns -1 for wrong usage. */
-int listing_option(struct listing *listing, int option, const char *value);
+/* Parses the options, where @path_letter is 'i' or 'o'. Returns -1 for wrong usage. */
+int listing_parse(struct listing *listing, int argc, char **argv, char path_letter);
 
 /* Prints and closes @source, which is NULL if it failed to open. Returns the exit status. */
 int listing_print(struct listing *listing, struct source *source, struct writer *out);
@@ -43,7 +35,7 @@ int listing_print(struct listing *listing, struct source *source, struct writer 
 static inline void listing_free(struct listing *listing)
 {
 	selection_free(&listing->view.selection);
-	free(listing->debuginfo);
+	free(listing->debuginfo.all);
 }
 
 #endif /* COMMANDS_LISTING_H */

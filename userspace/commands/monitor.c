@@ -7,16 +7,9 @@
 #include "control/module.h"
 #include "monitor/monitor.h"
 
-static int parse(int argc, char **argv, struct arg_specs *specs)
+static int add_path(void *specs, const char *path)
 {
-	static const struct option words[] = { { "debuginfo", required_argument, NULL, 'd' }, { 0 } };
-	int option;
-
-	while ((option = next_option(argc, argv, ":", words)) != -1) {
-		if (option != 'd' || arg_specs_add_path(specs, optarg))
-			return -1;
-	}
-	return expect_no_operands(argc, argv);
+	return arg_specs_add_path(specs, path);
 }
 
 static int attach(const struct arg_specs *specs, char **argv, struct writer *out)
@@ -34,10 +27,11 @@ static int attach(const struct arg_specs *specs, char **argv, struct writer *out
 
 static int run(int argc, char **argv, struct writer *out)
 {
+	const struct verb_option options[] = { { "debuginfo", .parse = add_path }, { 0 } };
 	struct arg_specs specs = { 0 };
 	int status = EXIT_USAGE;
 
-	if (!parse(argc, argv, &specs))
+	if (!parse_options(argc, argv, options, &specs, NULL) && !expect_no_operands(argc, argv))
 		status = attach(&specs, argv, out) ? EXIT_FAILURE : EXIT_SUCCESS;
 	arg_specs_free(&specs);
 	return status;

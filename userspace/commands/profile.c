@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/memory.h"
+/* kftrace profile: parses the options, adds up the calls, and runs the view of the chosen mode. */
+#include "base/array.h"
 #include "base/number.h"
 #include "commands/command.h"
 #include "commands/select.h"
@@ -7,101 +8,73 @@
 #include "file/reader.h"
 #include "views/profile.h"
 
-enum {
-	OPTION_JSON = 256, OPTION_SORT, OPTION_HIST, OPTION_DIFF, OPTION_SLOWEST, OPTION_ITERATIONS
-};
-
-static const struct option words[] = {
-	{ "json", no_argument, NULL, OPTION_JSON },
-	{ "sort", required_argument, NULL, OPTION_SORT },
-	{ "hist", required_argument, NULL, OPTION_HIST },
-	{ "diff", required_argument, NULL, OPTION_DIFF },
-	{ "slowest", required_argument, NULL, OPTION_SLOWEST },
-	{ "iterations", required_argument, NULL, OPTION_ITERATIONS },
-	SELECT_WORDS,
-	{ 0 }
-};
-
 struct request {
 	struct profile_options view;
 	const char *path;
-	int mode;		/* its option, or 0 for the table */
-	const char *subject;	/* the mode's function, file or range */
-	u64 count;		/* of --slowest */
-	bool sorted;
+	const char *hist, *diff, *slowest, *iterations;	/* the modes; the table is the default */
+	const char *sort;
+	bool has_mode;
+	char **argv;
+	const char *func;	/* the second value of --slowest */
+	u64 count;		/* its first value, as a number */
 };
 
-static int set_order(struct request *request, const char *key)
+static int set_order(void *request, const char *key)
 {
-	unsigned int i;
+	int column = match_string(column_names, ARRAY_SIZE(column_names), key);
 
-	request->sorted = true;
-	for (i = 0; i < ARRAY_SIZE(column_names); i++) {
-		if (!strcmp(key, column_names[i])) {
-			request->view.order = i;
-			return 0;
-		}
-	}
-	return complain("--sort '%s': expected calls, total, self, mean, p50, p99, max or name",
-			shown(key));
+	if (column < 0)
+		return complain("--sort '%s': expected calls, total, self, mean, p50, p99, max or name",
+				shown(key));
+	((struct request *)request)->view.order = column;
+	return 0;
 }
 
-static int take_option(struct request *request, int option, const char *value)
+static int set_mode(void *context, const char *value)
 {
-	switch (option) {
-	case 'i':
-		request->path = value;
-		return 0;
-	case OPTION_JSON:
-		request->view.json = true;
-		return 0;
-	case OPTION_SORT:
-		return set_order(request, value);
-	case OPTION_HIST ... OPTION_ITERATIONS:
-		if (request->mode)
-			return complain("profile takes only one of --hist, --diff, --slowest and --iterations");
-		request->mode = option;
-		request->subject = value;
-		return 0;
-	default:
-		return select_option(&request->view.selection, option, value);
-	}
+	struct request *request = context;
+
+	if (request->has_mode)
+		return complain("profile takes only one of --hist, --diff, --slowest and --iterations");
+	request->has_mode = true;
+	if (request->slowest && request->argv[optind] && *request->argv[optind] != '-')
+		request->func = request->argv[optind++];
+	return 0;
 }
 
 static int parse(int argc, char **argv, struct request *request)
 {
-	const char *func = NULL;
-	int option;
+	const struct verb_option options[] = {
+		{ NULL, 'i', .value = &request->path },
+		{ "json", .flag = &request->view.json },
+		{ "sort", .value = &request->sort, .parse = set_order },
+		{ "hist", .value = &request->hist, .parse = set_mode },
+		{ "diff", .value = &request->diff, .parse = set_mode },
+		{ "slowest", .value = &request->slowest, .parse = set_mode },
+		{ "iterations", .value = &request->iterations, .parse = set_mode },
+		{ 0 }
+	};
 
-	while ((option = next_option(argc, argv, ":i:" SELECT_LETTERS, words)) != -1) {
-		if (take_option(request, option, optarg))
-			return -1;
-		if (option == OPTION_SLOWEST && optind < argc && *argv[optind] != '-')
-			func = argv[optind++];
-	}
-	if (request->mode == OPTION_SLOWEST) {
-		if (!func && optind < argc)
-			func = argv[optind++];
-		if (!parse_number(request->subject, 10, &request->count) || !request->count ||
-		    request->count > SLOWEST_MAX || !func)
-			return complain("--slowest '%s': expected a number from 1 to %d and a function"
-					MORE "try: kftrace profile --slowest 3 FUNC",
-					shown(request->subject), SLOWEST_MAX);
-		request->subject = func;
-	}
-	if (request->sorted && request->mode && request->mode != OPTION_DIFF)
+	if (parse_options(argc, argv, options, request, &request->view.selection))
+		return -1;
+	if (request->slowest && !request->func && optind < argc)
+		request->func = argv[optind++];
+	if (request->slowest && (!parse_number(request->slowest, 10, &request->count) ||
+				 !request->count || request->count > SLOWEST_MAX || !request->func))
+		return complain("--slowest '%s': expected a number from 1 to %d and a function" MORE
+				"try: kftrace profile --slowest 3 FUNC", shown(request->slowest),
+				SLOWEST_MAX);
+	if (request->sort && request->has_mode && !request->diff)
 		return complain("--sort orders only the table and --diff");
-	if (request->mode == OPTION_ITERATIONS && request->view.selection.by_duration)
+	if (request->iterations && request->view.selection.by_duration)
 		return complain("--slower-than does not go with --iterations" MORE
 				"to narrow the traced functions, use -l or -g");
-	if (!request->path)
-		request->path = optind < argc ? argv[optind++] : FILE_DEFAULT;
-	return expect_no_operands(argc, argv);
+	return take_input(argc, argv, &request->path);
 }
 
 static int show_slowest(struct request *request, struct paths *paths, struct writer *out)
 {
-	struct func *func = profile_timed_func(paths, request->subject);
+	struct func *func = profile_timed_func(paths, request->func);
 	struct source *again = func ? reader_open(request->path) : NULL;
 
 	if (!again)
@@ -117,9 +90,9 @@ static int show_totals(struct request *request, struct source *source, struct wr
 	int result = 0;
 
 	paths_read(&paths, source, &request->view.selection);
-	if (request->mode == OPTION_HIST)
-		result = view_histogram(&paths, request->subject, &request->view, out);
-	else if (request->mode == OPTION_SLOWEST)
+	if (request->hist)
+		result = view_histogram(&paths, request->hist, &request->view, out);
+	else if (request->slowest)
 		result = show_slowest(request, &paths, out);
 	else
 		view_profile(&paths, &request->view, out);
@@ -141,7 +114,7 @@ static void write_side(struct writer *out, const char *title, const char *path,
 
 static int show_diff(struct request *request, struct source *source, struct writer *out)
 {
-	struct source *other = reader_open(request->subject);
+	struct source *other = reader_open(request->diff);
 	struct paths before = { .shallow = true, .no_edges = true }, after = before;
 
 	if (!other)
@@ -149,12 +122,12 @@ static int show_diff(struct request *request, struct source *source, struct writ
 	paths_read(&before, other, &request->view.selection);
 	paths_read(&after, source, &request->view.selection);
 	if (!request->view.json) {
-		write_side(out, "before:", request->subject, &before);
+		write_side(out, "before:", request->diff, &before);
 		write_side(out, "after:", request->path, &after);
 	}
 	view_diff(&before, &after, &request->view, out);
 	writer_flush(out);
-	losses_warn(&before.losses, request->subject);
+	losses_warn(&before.losses, request->diff);
 	losses_warn(&after.losses, request->path);
 	paths_free(&before);
 	paths_free(&after);
@@ -168,7 +141,7 @@ static int show_iterations(struct request *request, struct source *source, struc
 
 	if (!again)
 		return -1;
-	result = view_iterations(source, again, request->subject, &request->view, out);
+	result = view_iterations(source, again, request->iterations, &request->view, out);
 	return source_close(again) ?: result;
 }
 
@@ -179,9 +152,9 @@ static int show(struct request *request, struct writer *out)
 
 	if (!source)
 		return -1;
-	if (request->mode == OPTION_DIFF)
+	if (request->diff)
 		result = show_diff(request, source, out);
-	else if (request->mode == OPTION_ITERATIONS)
+	else if (request->iterations)
 		result = show_iterations(request, source, out);
 	else
 		result = show_totals(request, source, out);
@@ -190,7 +163,7 @@ static int show(struct request *request, struct writer *out)
 
 static int run(int argc, char **argv, struct writer *out)
 {
-	struct request request = { .view.order = PROFILE_TOTAL };
+	struct request request = { .view.order = PROFILE_TOTAL, .argv = argv };
 	int status = EXIT_USAGE;
 
 	if (!parse(argc, argv, &request))

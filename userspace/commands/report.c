@@ -1,35 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
+/* kftrace report: prints the events of a recording. */
 #include "commands/command.h"
 #include "commands/listing.h"
 #include "file/chunk.h"
 #include "file/reader.h"
 
-static int parse(int argc, char **argv, struct listing *listing, const char **path)
+static int parse(int argc, char **argv, struct listing *listing)
 {
-	int option;
-
-	while ((option = next_option(argc, argv, ":i:" SELECT_LETTERS, listing_words)) != -1) {
-		if (option == 'i')
-			*path = optarg;
-		else if (listing_option(listing, option, optarg))
-			return -1;
-	}
-	if (listing->nr_debuginfo && !listing->source)
+	if (listing_parse(listing, argc, argv, 'i'))
+		return -1;
+	if (listing->debuginfo.count && !listing->source)
 		return complain("--debuginfo: a recording has only the types that it was made with"
 				MORE "give it to record or dump for types, or add --source for lines");
-	if (!*path && optind < argc)
-		*path = argv[optind++];
-	return expect_no_operands(argc, argv);
+	return take_input(argc, argv, &listing->path);
 }
 
 static int run(int argc, char **argv, struct writer *out)
 {
 	struct listing listing = { 0 };
-	const char *path = NULL;
 	int status = EXIT_USAGE;
 
-	if (!parse(argc, argv, &listing, &path))
-		status = listing_print(&listing, reader_open(path ?: FILE_DEFAULT), out);
+	if (!parse(argc, argv, &listing))
+		status = listing_print(&listing, reader_open(listing.path), out);
 	listing_free(&listing);
 	return status;
 }

@@ -13,7 +13,7 @@ static int run(int argc, char **argv, struct writer *out)
 	struct settings defaults = { 0 };
 	bool failed;
 
-	if (parse_json_option(argc, argv, NULL) || expect_no_operands(argc, argv))
+	if (expect_no_options(argc, argv) || expect_no_operands(argc, argv))
 		return EXIT_USAGE;
 	if (!module_is_loaded())
 		return EXIT_SUCCESS;

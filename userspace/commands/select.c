@@ -4,21 +4,33 @@
 #include "base/number.h"
 #include "commands/select.h"
 
+const struct option select_words[] = {
+	{ "func", required_argument, NULL, 'l' },
+	{ "root", required_argument, NULL, 'g' },
+	{ "pid", required_argument, NULL, 'P' },
+	{ "comm", required_argument, NULL, SELECT_COMM },
+	{ "cpu", required_argument, NULL, SELECT_CPU },
+	{ "from", required_argument, NULL, SELECT_FROM },
+	{ "to", required_argument, NULL, SELECT_TO },
+	{ "slower-than", required_argument, NULL, SELECT_SLOWER },
+	{ 0 }
+};
+
 static int add_ranges(struct range_list *list, const char *option, const char *value)
 {
 	char *copy = xstrdup(value), *rest = copy;
-	bool sound = true;
+	bool valid = true;
 
-	while (rest && sound) {
+	while (rest && valid) {
 		char *last = strsep(&rest, ",:"), *first = strsep(&last, "-");
 		struct number_range range = { 0 };
 
-		sound = parse_number(first, 10, &range.first) &&
+		valid = parse_number(first, 10, &range.first) &&
 			parse_number(last ?: first, 10, &range.last) && range.first <= range.last;
 		array_add(list->ranges, list->count, range);
 	}
 	free(copy);
-	return sound ? 0 : complain("%s '%s': expected numbers and ranges, as in 0,2-3", option,
+	return valid ? 0 : complain("%s '%s': expected numbers and ranges, as in 0,2-3", option,
 				    shown(value));
 }
 

@@ -7,6 +7,7 @@
 
 #include "calls/selection.h"
 
+/* getopt_long() returns these for the options that have no letter. */
 enum {
 	SELECT_CPU = 512,
 	SELECT_COMM,
@@ -15,18 +16,7 @@ enum {
 	SELECT_SLOWER,
 };
 
-#define SELECT_LETTERS	"l:g:P:"
-
-#define SELECT_LIST(...)	__VA_ARGS__
-#define SELECT_WORDS SELECT_LIST( \
-	{ "func", required_argument, NULL, 'l' }, \
-	{ "root", required_argument, NULL, 'g' }, \
-	{ "pid", required_argument, NULL, 'P' }, \
-	{ "comm", required_argument, NULL, SELECT_COMM }, \
-	{ "cpu", required_argument, NULL, SELECT_CPU }, \
-	{ "from", required_argument, NULL, SELECT_FROM }, \
-	{ "to", required_argument, NULL, SELECT_TO }, \
-	{ "slower-than", required_argument, NULL, SELECT_SLOWER })
+extern const struct option select_words[];
 
 #define SELECT_HELP \
 	"  -l, --func PATTERN   only these functions; '!PATTERN' leaves some out\n" \

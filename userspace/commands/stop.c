@@ -8,7 +8,7 @@
 
 static int run(int argc, char **argv, struct writer *out)
 {
-	if (parse_json_option(argc, argv, NULL) || expect_no_operands(argc, argv))
+	if (expect_no_options(argc, argv) || expect_no_operands(argc, argv))
 		return EXIT_USAGE;
 	if (control_ready() || lock_module() < 0 || control_write("tracing_on", "0\n", false))
 		return EXIT_FAILURE;

@@ -52,25 +52,16 @@ static int ask(struct why_context *context, const struct pattern_list *patterns,
 
 static int run(int argc, char **argv, struct writer *out)
 {
-	static const struct option words[] = {
-		{ "json", no_argument, NULL, 'j' },
-		{ "debuginfo", required_argument, NULL, 'd' },
+	struct why_context context = { .verb = "record" };
+	struct pattern_list patterns = { 0 };
+	bool json = false;
+	const struct verb_option options[] = {
+		{ "json", .flag = &json },
+		{ "debuginfo", .values = &context.debuginfo },
 		{ 0 }
 	};
-	const char **paths = xcalloc((size_t)argc, sizeof(*paths));
-	struct why_context context = { .verb = "record", .debuginfo = paths };
-	struct pattern_list patterns = { 0 };
-	int option, err = 0, status = EXIT_USAGE;
-	bool json = false;
+	int err = parse_options(argc, argv, options, NULL, NULL), status = EXIT_USAGE;
 
-	while (!err && (option = next_option(argc, argv, ":", words)) != -1) {
-		if (option == 'j')
-			json = true;
-		else if (option == 'd')
-			paths[context.nr_debuginfo++] = optarg;
-		else
-			err = -1;
-	}
 	while (!err && optind < argc)
 		err = patterns_add(&patterns, argv[optind++]);
 	if (!err && !patterns.count)
@@ -80,7 +71,7 @@ static int run(int argc, char **argv, struct writer *out)
 			 ask(&context, &patterns, json, out);
 	why_context_close(&context);
 	free(patterns.patterns);
-	free(paths);
+	free(context.debuginfo.all);
 	return status;
 }
 

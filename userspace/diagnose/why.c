@@ -305,9 +305,9 @@ static bool search_unloaded(struct query *query, bool none_loaded)
 	if (none_loaded && !kft_is_glob(module) &&
 	    examine_unloaded(query, typedb_binary(context->typedb, module, NULL)))
 		return true;
-	for (i = 0; i < context->nr_debuginfo; i++) {
-		if (!stat(context->debuginfo[i], &status) && S_ISREG(status.st_mode) &&
-		    examine_file(context->debuginfo[i], query))
+	for (i = 0; i < context->debuginfo.count; i++) {
+		if (!stat(context->debuginfo.all[i], &status) && S_ISREG(status.st_mode) &&
+		    examine_file(context->debuginfo.all[i], query))
 			return true;
 	}
 	return installed_search(query->pattern, examine_file, query);

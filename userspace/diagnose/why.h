@@ -3,6 +3,7 @@
 #ifndef DIAGNOSE_WHY_H
 #define DIAGNOSE_WHY_H
 
+#include "base/array.h"
 #include "control/settings.h"
 #include "control/traceable.h"
 #include "rules/arg_specs.h"
@@ -10,8 +11,7 @@
 /* The lists of functions and the debug info from which why() answers. */
 struct why_context {
 	const char *verb;	/* for the advice: "record" or "start" */
-	const char *const *debuginfo;
-	size_t nr_debuginfo;
+	struct strings debuginfo;
 	/* why_context_open() fills in these. */
 	struct traceables traceables;
 	struct traceables symbols;	/* every function, traceable or not */

@@ -26,7 +26,7 @@ int why_context_open(struct why_context *context)
 	if (!text)
 		return -1;
 	why_context_parse_symbols(context, text);
-	context->typedb = typedb_new(context->debuginfo, context->nr_debuginfo);
+	context->typedb = typedb_new(context->debuginfo.all, context->debuginfo.count);
 	return 0;
 }
 

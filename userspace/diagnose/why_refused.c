@@ -36,11 +36,7 @@ static void explain(struct why_context *context, const struct kft_pattern *patte
 
 void why_refused(const struct settings *wanted, const struct arg_specs *specs, const char *verb)
 {
-	struct why_context context = {
-		.verb = verb,
-		.debuginfo = (const char *const *)specs->paths,
-		.nr_debuginfo = specs->nr_paths,
-	};
+	struct why_context context = { verb, .debuginfo = specs->paths };
 	struct pattern_list list = { 0 };
 
 	patterns_collect(&list, wanted->text[SETTING_FILTER], NULL);

@@ -76,7 +76,7 @@ int arg_specs_add_path(struct arg_specs *specs, const char *path)
 				"give a module, a vmlinux, or a directory that holds them",
 				shown(path), why);
 	}
-	array_add(specs->paths, specs->nr_paths, xstrdup(path));
+	array_add(specs->paths.all, specs->paths.count, xstrdup(path));
 	return 0;
 }
 
@@ -116,7 +116,7 @@ void arg_specs_add_command(struct arg_specs *specs, char *const *command)
 
 struct typedb *arg_specs_typedb(const struct arg_specs *specs)
 {
-	return typedb_new((const char *const *)specs->paths, specs->nr_paths);
+	return typedb_new(specs->paths.all, specs->paths.count);
 }
 
 void arg_specs_free(struct arg_specs *specs)
@@ -128,5 +128,5 @@ void arg_specs_free(struct arg_specs *specs)
 		free(specs->list[i].text);
 	}
 	free(specs->list);
-	array_free(specs->paths, specs->nr_paths, free);
+	array_free((char **)specs->paths.all, specs->paths.count, free);
 }

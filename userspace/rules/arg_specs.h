@@ -3,6 +3,7 @@
 #ifndef RULES_ARG_SPECS_H
 #define RULES_ARG_SPECS_H
 
+#include "base/array.h"
 #include "expr/rule.h"
 #include "kmod/lib/pattern.h"
 
@@ -17,8 +18,7 @@ struct arg_spec {
 struct arg_specs {
 	struct arg_spec *list;
 	size_t count;
-	char **paths;			/* where to look for debug info */
-	size_t nr_paths;
+	struct strings paths;		/* where to look for debug info; these are copies */
 };
 
 const char *arg_spec_option(enum spec_kind kind);

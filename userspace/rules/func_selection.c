@@ -111,8 +111,8 @@ static void consider_modules(struct func_selection *selection)
 		consider_module(selection, selection->triggered.patterns[i].module);
 	for (i = 0; i < specs->count; i++)
 		consider_module(selection, specs->list[i].pattern.module);
-	for (i = 0; i < specs->nr_paths; i++) {
-		char *module = module_of_path(specs->paths[i]);
+	for (i = 0; i < specs->paths.count; i++) {
+		char *module = module_of_path(specs->paths.all[i]);
 
 		consider_module(selection, module);
 		free(module);

@@ -21,21 +21,21 @@ static const struct type mode = {
 
 static const struct type pair = STRUCT("pair", 8, 4, { "first", &i32, 0, 0 }, { "last", &i32, 32, 0 });
 static const struct type node;
-static const struct type link = POINTER(&node);
+static const struct type next = POINTER(&node);
 static const struct type node = STRUCT("node", 1648, 8,
-	{ "next", &link, 0, 0 }, { NULL, &pair, 64, 0 }, { "flag", &u32_type, 137, 3 },
+	{ "next", &next, 0, 0 }, { NULL, &pair, 64, 0 }, { "flag", &u32_type, 137, 3 },
 	{ "delta", &i32, 140, 5 }, { "mode", &mode, 160, 0 }, { "name", &name, 192, 0 },
 	{ "from", &user, 256, 0 }, { "span", &pair, 320, 0 }, { "words", &words, 384, 0 });
-static const struct type big = STRUCT("big", 24, 8, { "a", &u64_type, 0, 0 }, { "b", &link, 64, 0 },
+static const struct type big = STRUCT("big", 24, 8, { "a", &u64_type, 0, 0 }, { "b", &next, 64, 0 },
 				      { "c", &pair, 128, 0 });
 
 static const struct parameter parameters[] = {
-	{ "node", .type = &link }, { "cmd", .type = &u32_type }, { "span", .type = &pair },
+	{ "node", .type = &next }, { "cmd", .type = &u32_type }, { "span", .type = &pair },
 	{ "big", .type = &big }, { "path", .type = &string }, { "arg", .type = &u64_type },
 };
 
 static const struct prototype prototype = {
-	"f", &link, parameters, .nr_parameters = ARRAY_SIZE(parameters)
+	"f", &next, parameters, .nr_parameters = ARRAY_SIZE(parameters)
 };
 
 #endif /* TESTS_PROTOTYPE_H */

@@ -7,8 +7,6 @@
 #include "file/output.h"
 #include "tests/blocks.h"
 #include "tests/test.h"
-#include "views/flame.h"
-#include "views/folded.h"
 #include "views/perfetto_markers.h"
 #include "views/totals.h"
 

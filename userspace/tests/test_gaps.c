@@ -5,7 +5,6 @@
 #include "tests/blocks.h"
 #include "tests/test.h"
 #include "views/errors.h"
-#include "views/folded.h"
 #include "views/perfetto.h"
 #include "views/profile.h"
 #include "views/views.h"

@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-#include "views/html.h"
+#include "views/totals.h"
 
 #define FUNCS	40000
 #define PATHS	200000

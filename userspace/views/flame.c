@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Draws a flame graph as SVG. */
 #include "base/memory.h"
 #include "base/message.h"
 #include "kmod/lib/escape.h"
-#include "views/flame.h"
 #include "views/totals.h"
 
 /* In pixels. No common monospace font is wider than 0.61 of its size. */

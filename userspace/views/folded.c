@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writes call paths as folded stacks, which FlameGraph and speedscope read. */
 #include "base/memory.h"
-#include "views/folded.h"
 #include "views/totals.h"
 
 /* A semicolon would end the frame, and a blank the stack. */

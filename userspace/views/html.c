@@ -2,9 +2,26 @@
 /* The page is the files of page/ and one JSON object, which page/model.js describes. */
 #include "base/json.h"
 #include "base/memory.h"
-#include "views/html.h"
-#include "views/page.h"
 #include "views/totals.h"
+
+/* The assembler runs in userspace/, and the Makefile knows that this file depends on page/. */
+asm(".pushsection .rodata\n"
+	"page_html:\n"
+	".incbin \"views/page/page.html\"\n"
+	".byte 0\n"
+	"page_style:\n"
+	".incbin \"views/page/page.css\"\n"
+	".byte 0\n"
+	"page_script:\n"
+	".incbin \"views/page/model.js\"\n"
+	".incbin \"views/page/table.js\"\n"
+	".incbin \"views/page/flame.js\"\n"
+	".incbin \"views/page/main.js\"\n"
+	".byte 0\n"
+	".globl page_html, page_style, page_script\n"
+	".popsection");
+
+extern const char page_html[], page_style[], page_script[];
 
 /* With no '<' in it, the data can neither end its element nor open a comment. */
 static void escape_markup(void *out, const char *data, size_t size)

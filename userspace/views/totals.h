@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the views that add up calls have in common. */
+/* The views that show the totals of calls/paths.h, and the text that they have in common. */
 #ifndef VIEWS_TOTALS_H
 #define VIEWS_TOTALS_H
 
@@ -17,5 +17,14 @@ void losses_warn(const struct losses *losses, const char *path);
 
 /* Formats a time as "512 ns", "143.13 us" or "1.50 s". Returns @text, or "-" for NO_TIME. */
 const char *duration_text(u64 ns, char text[NUMBER_MAX]);
+
+/* Writes "outer;inner WEIGHT" lines. A weight is self time if @by_time, and otherwise calls. */
+void view_folded(const struct paths *paths, bool by_time, struct writer *out);
+
+/* Writes a flame graph as one SVG file, with no script. @title may hold any bytes. */
+void view_flame(const struct paths *paths, bool by_time, const char *title, struct writer *out);
+
+/* Writes one offline page with a profile, a flame graph, and each function's callers and callees. */
+void view_html(struct paths *paths, const char *title, struct writer *out);
 
 #endif /* VIEWS_TOTALS_H */
