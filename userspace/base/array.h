@@ -30,6 +30,17 @@ void *grow(void *array, size_t count, size_t size);
 #define array_find(key, array, count, compare) \
 	((count) ? bsearch(key, array, count, sizeof(*(array)), compare) : NULL)
 
+/* A binary search. Sets @at to the first index at which @is_before is false, or to @count. */
+#define array_bisect(at, count, is_before) do {				\
+	size_t low = 0, high = (count);					\
+	while ((at) = low + (high - low) / 2, low < high) {		\
+		if (is_before)						\
+			low = (at) + 1;					\
+		else							\
+			high = (at);					\
+	}								\
+} while (0)
+
 /* A list of strings. Unless its owner says otherwise, they are borrowed. */
 struct strings {
 	const char **all;

@@ -111,6 +111,13 @@ static __always_inline void json_plain(struct json *json, const char *key, const
 	json->out->at = mempcpy(mempcpy(at + 1, text, size), "\"", 1);
 }
 
+/* Opens the outermost object of a line, and adds its member "type". */
+static __always_inline void json_begin_line(struct json *json, const char *type)
+{
+	json_object(json, NULL);
+	json_plain(json, "type", type, strlen(type));
+}
+
 /* Writes a string such as "0x1f", since many JSON readers round numbers above 2^53. */
 static __always_inline void json_hex(struct json *json, const char *key, u64 value)
 {
@@ -126,6 +133,9 @@ static __always_inline void json_null(struct json *json, const char *key)
 }
 
 void json_bool(struct json *json, const char *key, bool value);
+
+/* Adds the member @key as true if @set, and leaves it out otherwise. */
+#define json_flag(json, key, set)	((set) ? json_bool(json, key, true) : (void)0)
 
 /* Writes @value if it is @known, and null otherwise. */
 void json_u64_or_null(struct json *json, const char *key, bool known, u64 value);

@@ -34,17 +34,20 @@ static inline void *map_get(const struct map *map, u64 key)
 	return map->size ? map_slot(map, key)->value : NULL;
 }
 
-/* A key for a name (FNV-1a). Two names may share one. */
-static inline u64 hash_name(const char *name)
+/* The 32-bit FNV-1a hash. Files hold it, so it must not change. */
+static inline u32 hash_bytes(const void *data, size_t size)
 {
-	u64 hash = 0xcbf29ce484222325ULL;
+	u32 hash = 2166136261U;
 
-	while (*name)
-		hash = (hash ^ (u8)*name++) * 0x100000001b3ULL;
+	for (const u8 *byte = data; size--; byte++)
+		hash = (hash ^ *byte) * 16777619U;
 	return hash;
 }
 
-/* Adds or replaces. @value is not NULL. */
+/* Returns a key for a name. Two names may get the same key. */
+#define hash_name(name)	hash_bytes(name, strlen(name))
+
+/* Sets the value of @key. @value must not be NULL. */
 void map_put(struct map *map, u64 key, void *value);
 
 /* Empties the map, and gives each value to @release if there is one. */

@@ -51,6 +51,17 @@ void *xtsearch(void *item, void **tree, int (*compare)(const void *a, const void
 	return *(void **)checked(tsearch(item, tree, compare));
 }
 
+void *pool_add(struct pool *pool, void *memory)
+{
+	array_add(pool->blocks, pool->count, memory);
+	return memory;
+}
+
+void pool_free(struct pool *pool)
+{
+	array_free(pool->blocks, pool->count, free);
+}
+
 void free_list(void *first)
 {
 	for (void *next; first; first = next) {
@@ -68,7 +79,7 @@ int match_string(const char *const *names, size_t count, const char *text)
 
 void *grow(void *array, size_t count, size_t size)
 {
-	/* The room doubles, so it is used up at each power of two. */
+	/* The array doubles each time, so it is full exactly when @count is 0 or a power of two. */
 	if (count & (count - 1))
 		return array;
 	return xrealloc(array, count ? 2 * count : 1, size);

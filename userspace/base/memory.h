@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Allocation that ends the program when it fails. */
+/* Memory allocation. These functions end the program if there is no memory. */
 #ifndef BASE_MEMORY_H
 #define BASE_MEMORY_H
 
@@ -15,6 +15,18 @@ __printf(1, 2) char *xasprintf(const char *format, ...);
 
 /* Like tsearch(): returns the item of @tree that equals @item, and adds @item if there is none. */
 void *xtsearch(void *item, void **tree, int (*compare)(const void *a, const void *b));
+
+/* Allocations that are freed together. It starts zeroed. */
+struct pool {
+	void **blocks;
+	size_t count;
+};
+
+/* Gives @memory to @pool, and returns it. */
+void *pool_add(struct pool *pool, void *memory);
+void pool_free(struct pool *pool);
+
+#define pool_alloc(pool, count, size)	pool_add(pool, xcalloc(count, size))
 
 /* Frees a linked list whose nodes have the pointer to the next one as their first member. */
 void free_list(void *first);

@@ -45,6 +45,13 @@ const char *shown(const char *text)
 	return safe;
 }
 
+char *make_plain(char *name)
+{
+	for (char *at = name; *at; at++)
+		*at = plain_char(*at);
+	return name;
+}
+
 char *printable(char *text)
 {
 	char *at;

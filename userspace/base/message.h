@@ -16,14 +16,23 @@
  */
 __printf(1, 2) int complain(const char *format, ...);
 
-/* A line on a terminal that the next message, or the next such line, replaces. NULL erases it. */
+/* Shows a line of progress, which the next message or such line replaces. NULL erases it. */
 void message_transient(const char *line);
 
-/* Untrusted text, escaped and shortened for a message. Valid until the next call. */
+/* Returns untrusted text, escaped and shortened for a message. It is valid until the next call. */
 const char *shown(const char *text);
 
 /* Turns every byte of @text that is not printable ASCII into '?', and returns it. */
 char *printable(char *text);
+
+/* Returns @c, or '?' if it would need escaping in a terminal or in a quoted string. */
+static inline char plain_char(char c)
+{
+	return (u8)c < ' ' || (u8)c > '~' || c == '"' || c == '\\' ? '?' : c;
+}
+
+/* Applies plain_char() to all of @name, and returns it. */
+char *make_plain(char *name);
 
 static inline const char *plural(u64 count)
 {

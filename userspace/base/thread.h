@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Threads that leave all signals to the main one. */
+/* Starts a thread that blocks all signals, so that the main thread gets them. */
 #ifndef BASE_THREAD_H
 #define BASE_THREAD_H
 

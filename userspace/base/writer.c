@@ -126,7 +126,7 @@ char *format_decimal(char *at, u64 value)
 	return at;
 }
 
-/* Spreads the 16 nibbles over 16 bytes in little-endian order, and makes digits of all at once. */
+/* Spreads the 16 nibbles over 16 bytes, and turns them all into digits at once, with no loop. */
 char *format_hex(char *at, u64 value)
 {
 	unsigned int zeroes = __builtin_clzll(value | 1) / 4;
@@ -153,6 +153,16 @@ void put_escaped(struct writer *out, const char *text, size_t size, char quote)
 		while (part < size && part < ESCAPED_AT_ONCE + 3 && (text[part] & 0xc0) == 0x80)
 			part++;
 		put_bytes(out, safe, kft_escape(safe, text, part, quote));
+	}
+}
+
+void put_replaced(struct writer *out, const char *text, size_t size, const struct replacements *with)
+{
+	for (const u8 *c = (const u8 *)text; size--; c++) {
+		if (*c < ARRAY_SIZE(with->of) && with->of[*c])
+			put_string(out, with->of[*c]);
+		else
+			put_char(out, (char)*c);
 	}
 }
 

@@ -127,6 +127,13 @@ static inline void put_three_digits(struct writer *out, u32 value)
 /* Prints untrusted bytes as kft_escape() does. */
 void put_escaped(struct writer *out, const char *text, size_t size, char quote);
 
+/* For each ASCII character, the text that stands for it in some markup, or NULL to keep it. */
+struct replacements {
+	const char *of[128];
+};
+
+void put_replaced(struct writer *out, const char *text, size_t size, const struct replacements *with);
+
 __printf(2, 0) void writer_vprintf(struct writer *out, const char *format, va_list args);
 __printf(2, 3) void writer_printf(struct writer *out, const char *format, ...);
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stddef.h>
 
 #include "base/memory.h"
 #include "calls/blame.h"
@@ -11,11 +10,6 @@ struct failed_calls {
 	struct error_link *all[FAILED_CALLS_MAX];
 	unsigned int count;
 };
-
-static struct blame *blame_of(struct calls *calls)
-{
-	return (void *)((char *)calls - offsetof(struct blame, calls));
-}
 
 static struct failed_calls *failed_in(struct call *call)
 {
@@ -50,7 +44,7 @@ static void report_handled(struct blame *blame, struct call *call, unsigned int 
 	report_chain(blame, OUTCOME_HANDLED, call, take(failed_in(call), index));
 }
 
-/* How well @child explains the @result of its caller; 0 if not at all. */
+/* Returns how well @child explains the @result of its caller, or 0 if it does not. */
 static int likelihood(const struct error_link *child, const struct result *result)
 {
 	const struct result *error = child->error;
@@ -81,7 +75,7 @@ static struct error_link *take_cause(struct failed_calls *failed, const struct r
 	return highest ? take(failed, best) : NULL;
 }
 
-/* A function without a type, such as a clone, passes on a code that is still in the register. */
+/* A function without a type, such as a clone, fails if it returns the code of a failed child. */
 static void inherit(const struct failed_calls *failed, struct result *result)
 {
 	unsigned int i;
@@ -116,7 +110,9 @@ static bool converts(struct call *call, const struct result *result)
 	return false;
 }
 
-/* The parent has gone on after its errors, and has got over any that @call has retried. */
+/*
+ * @call has succeeded, so its caller went on after any errors. An error that it retried is handled.
+ */
 static void note_success(struct blame *blame, struct call *call)
 {
 	struct failed_calls *siblings = failed_in(call->parent);
@@ -153,7 +149,7 @@ static void end(struct calls *calls, struct track *track, struct call *call, enu
 {
 	struct result result = { .kind = RESULT_UNRECORDED };
 	struct failed_calls *failed = failed_in(call);
-	struct blame *blame = blame_of(calls);
+	struct blame *blame = (struct blame *)calls;
 	struct error_link *cause, *link;
 
 	if (call->is_gap_mark)
@@ -189,7 +185,7 @@ static void end(struct calls *calls, struct track *track, struct call *call, enu
 
 static void orphan(struct calls *calls, struct track *track, const struct kft_event *exit)
 {
-	blame_of(calls)->unreturned++;
+	((struct blame *)calls)->unreturned++;
 }
 
 void blame_run(struct blame *blame)

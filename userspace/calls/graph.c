@@ -259,6 +259,21 @@ void graph_reach(struct graph *graph, struct reach *reach)
 	forget_levels(graph);
 	spread(reach, 0, queue);
 	free(queue);
+	for (size_t i = 0; i < graph->count; i++) {
+		struct node *node = graph->nodes[i];
+
+		if (reach_shows(node))
+			array_add(reach->nodes, reach->nr_nodes, node);
+		for (size_t j = 0; reach_opens(reach, node) && j < reach_arcs(reach, node)->count; j++)
+			array_add(reach->arcs, reach->nr_arcs, reach_arcs(reach, node)->all[j]);
+	}
+}
+
+void reach_free(struct reach *reach)
+{
+	free(reach->starts);
+	free(reach->nodes);
+	free(reach->arcs);
 }
 
 void graph_free(struct graph *graph)

@@ -90,11 +90,16 @@ struct graph {
 
 /* The part of a graph to show. */
 struct reach {
-	struct node **starts;	/* the caller frees the array */
+	struct node **starts;
 	size_t nr_starts;
 	bool reverse;
 	unsigned int depth;	/* GRAPH_UNREACHED for no limit */
 	bool only_ran;		/* go no further than the first function that did not run */
+
+	/* graph_reach() lists what is shown, in the order of the graph's nodes. */
+	struct node **nodes;
+	struct arc **arcs;
+	size_t nr_nodes, nr_arcs;
 };
 
 /*
@@ -113,6 +118,7 @@ int graph_start_at(const struct graph *graph, struct reach *reach, const char *n
 
 /* Sets every level. With no starts given, it chooses enough of them to reach everything. */
 void graph_reach(struct graph *graph, struct reach *reach);
+void reach_free(struct reach *reach);
 
 static inline const struct arcs *reach_arcs(const struct reach *reach, const struct node *node)
 {

@@ -7,7 +7,6 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "commands/command.h"
-#include "commands/select.h"
 #include "file/chunk.h"
 #include "file/output.h"
 #include "file/reader.h"
@@ -268,7 +267,7 @@ static int run(int argc, char **argv, struct writer *out)
 	if (!parse(argc, argv, &request))
 		status = read_and_show(&request, out) ? EXIT_FAILURE : EXIT_SUCCESS;
 	selection_free(&request.selection);
-	free(request.reach.starts);
+	reach_free(&request.reach);
 	free(request.modules.all);
 	free(request.roots.all);
 	return status;

@@ -8,7 +8,6 @@
 #include "debuginfo/finder.h"
 #include "kmod/lib/pattern.h"
 #include "trace/metadata.h"
-#include "trace/origin.h"
 
 /* Past this many, the kernel's own functions are only counted, to keep small recordings small. */
 #define KERNEL_FUNCTIONS_LISTED	4096

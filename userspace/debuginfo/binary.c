@@ -238,22 +238,14 @@ static void index_functions(struct binary *binary)
 static const struct func_symbol *functions_named(struct binary *binary, const char *name,
 					      size_t *count)
 {
-	size_t low = 0, high;
+	size_t first, end;
 
 	if (!binary->functions)
 		index_functions(binary);
-	for (high = binary->nr_functions; low < high;) {
-		size_t middle = low + (high - low) / 2;
-
-		if (strcmp(binary->functions[middle].name, name) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	while (high < binary->nr_functions && !strcmp(binary->functions[high].name, name))
-		high++;
-	*count = high - low;
-	return binary->functions + low;
+	array_bisect(first, binary->nr_functions, strcmp(binary->functions[first].name, name) < 0);
+	array_bisect(end, binary->nr_functions, strcmp(binary->functions[end].name, name) <= 0);
+	*count = end - first;
+	return binary->functions + first;
 }
 
 bool binary_count_matches(struct binary *binary, const char *symbol, unsigned int count)

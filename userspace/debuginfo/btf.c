@@ -79,8 +79,8 @@ const struct prototype *btf_reader_prototype(struct btf_reader *reader, const ch
 	raw = btf__type_by_id(btf, function->type);
 	if (!raw || !btf_is_func_proto(raw))
 		return NULL;
-	parameters = btf_reader_alloc(reader, btf_vlen(raw), sizeof(*parameters));
-	prototype = btf_reader_alloc(reader, 1, sizeof(*prototype));
+	parameters = pool_alloc(&reader->pool, btf_vlen(raw), sizeof(*parameters));
+	prototype = pool_alloc(&reader->pool, 1, sizeof(*prototype));
 	prototype->name = name_at(btf, function->name_off);
 	prototype->result = btf_reader_convert(reader, raw->type);
 	prototype->parameters = parameters;
@@ -273,7 +273,7 @@ void btf_reader_free(struct btf_reader *reader)
 {
 	if (!reader)
 		return;
-	array_free(reader->blocks, reader->nr_blocks, free);
+	pool_free(&reader->pool);
 	map_clear(&reader->types, NULL);
 	map_clear(&reader->prototypes, NULL);
 	table_clear(&reader->own);

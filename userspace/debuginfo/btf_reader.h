@@ -4,6 +4,7 @@
 #define DEBUGINFO_BTF_READER_H
 
 #include "base/map.h"
+#include "base/memory.h"
 #include "debuginfo/btf.h"
 #include "debuginfo/btf_compat.h"
 
@@ -25,8 +26,7 @@ struct btf_reader {
 	struct table *table;	/* @own, or the running kernel's */
 	bool uses_kernel;
 	struct map types, prototypes;	/* by id */
-	void **blocks;
-	size_t nr_blocks;
+	struct pool pool;		/* holds the types and prototypes */
 };
 
 static inline const char *name_at(const struct btf *btf, u32 offset)
@@ -35,9 +35,6 @@ static inline const char *name_at(const struct btf *btf, u32 offset)
 
 	return name && *name ? name : NULL;
 }
-
-/* Returns zeroed memory that is freed with the reader. */
-void *btf_reader_alloc(struct btf_reader *reader, size_t count, size_t size);
 
 /* Converts the BTF type @id. It never returns NULL: 0 is void, and a damaged type is opaque. */
 const struct type *btf_reader_convert(struct btf_reader *reader, u32 id);

@@ -16,12 +16,6 @@ static const struct type broken_type = { .kind = TYPE_OPAQUE, .align = 1 };
 
 static const struct type *convert(struct btf_reader *reader, u32 id, unsigned int depth);
 
-void *btf_reader_alloc(struct btf_reader *reader, size_t count, size_t size)
-{
-	array_add(reader->blocks, reader->nr_blocks, xcalloc(count, size));
-	return reader->blocks[reader->nr_blocks - 1];
-}
-
 static const struct type *load_target(const struct type *type)
 {
 	const struct pointer *pointer = (const struct pointer *)type;
@@ -53,7 +47,7 @@ static void fill_scalar(struct type *type, enum type_kind kind, u32 size)
 
 static void fill_enum(struct btf_reader *reader, struct type *type, const struct btf_type *raw)
 {
-	struct enumerator *values = btf_reader_alloc(reader, btf_vlen(raw), sizeof(*values));
+	struct enumerator *values = pool_alloc(&reader->pool, btf_vlen(raw), sizeof(*values));
 	const struct btf *btf = reader->table->btf;
 	unsigned int i;
 
@@ -121,7 +115,7 @@ static bool is_overpadded(const struct type *type)
 static void fill_struct(struct btf_reader *reader, struct type *type, const struct btf_type *raw,
 			unsigned int depth)
 {
-	struct member *members = btf_reader_alloc(reader, btf_vlen(raw), sizeof(*members));
+	struct member *members = pool_alloc(&reader->pool, btf_vlen(raw), sizeof(*members));
 	const struct btf *btf = reader->table->btf;
 	bool packed = false;
 	unsigned int i;
@@ -161,7 +155,7 @@ static void fill_wrapper(struct type *type, enum type_kind kind, const struct ty
 static const struct type *make(struct btf_reader *reader, const struct btf_type *raw,
 			       unsigned int depth)
 {
-	struct pointer *made = btf_reader_alloc(reader, 1, sizeof(*made));
+	struct pointer *made = pool_alloc(&reader->pool, 1, sizeof(*made));
 	const struct btf *btf = reader->table->btf;
 	struct type *type = &made->type;
 

@@ -63,7 +63,7 @@ static void index_unit(struct dwarf_reader *reader, Dwarf_Die *unit)
 
 			if (start >= stop)
 				continue;
-			function = dwarf_reader_alloc(reader, 1, sizeof(*function));
+			function = pool_alloc(&reader->pool, 1, sizeof(*function));
 			*function = die;
 			map_put(&reader->functions, start, function);
 		}
@@ -92,10 +92,7 @@ static Dwarf_Die *unit_at(struct dwarf_reader *reader, Dwarf_Addr address)
 
 	if (!reader->has_ranges)
 		index_ranges(reader);
-	if (!reader->ranges)
-		return NULL;
-	range = bsearch(&address, reader->ranges, reader->nr_ranges, sizeof(*range),
-			compare_address);
+	range = array_find(&address, reader->ranges, reader->nr_ranges, compare_address);
 	if (!range)
 		return NULL;
 	if (!map_get(&reader->indexed, (uintptr_t)range->unit.addr))
@@ -189,12 +186,12 @@ static void locate(struct dwarf_reader *reader, Dwarf_Die *function, Dwarf_Addr 
 static struct prototype *read_prototype(struct dwarf_reader *reader, Dwarf_Die *function,
 					Dwarf_Addr entry, const char *symbol)
 {
-	struct prototype *prototype = dwarf_reader_alloc(reader, 1, sizeof(*prototype));
+	struct prototype *prototype = pool_alloc(&reader->pool, 1, sizeof(*prototype));
 	Dwarf_Die origin = origin_of(function), die;
 	size_t count = 0, size = strlen(symbol) + 1;
 	struct parameter *parameter;
 
-	prototype->name = memcpy(dwarf_reader_alloc(reader, size, 1), symbol, size);
+	prototype->name = memcpy(pool_alloc(&reader->pool, size, 1), symbol, size);
 	prototype->is_clone = strchr(symbol, '.') || may_be_rewritten(function);
 	prototype->result = die_type(reader, &origin);
 	if (prototype->is_clone && type_plain(prototype->result)->kind != TYPE_VOID)
@@ -203,7 +200,7 @@ static struct prototype *read_prototype(struct dwarf_reader *reader, Dwarf_Die *
 		count += dwarf_tag(&die) == DW_TAG_formal_parameter;
 		prototype->variadic |= dwarf_tag(&die) == DW_TAG_unspecified_parameters;
 	}
-	parameter = dwarf_reader_alloc(reader, count, sizeof(*parameter));
+	parameter = pool_alloc(&reader->pool, count, sizeof(*parameter));
 	prototype->parameters = parameter;
 	prototype->nr_parameters = count;
 	for_each_child(&die, &origin) {

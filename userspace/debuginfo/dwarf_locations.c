@@ -168,7 +168,7 @@ void die_locate(struct dwarf_reader *reader, Dwarf_Die *function, Dwarf_Addr ent
 	if (!locator.nr_parts)
 		return;
 	parameter->nr_locations = locator.nr_parts;
-	parameter->locations = memcpy(dwarf_reader_alloc(reader, locator.nr_parts,
-							 sizeof(struct location)),
+	parameter->locations = memcpy(pool_alloc(&reader->pool, locator.nr_parts,
+						 sizeof(struct location)),
 				      locator.parts, locator.nr_parts * sizeof(struct location));
 }

@@ -41,7 +41,7 @@ static void index_die(struct dwarf_reader *reader, Dwarf_Die *die)
 		    !strcmp(old->name, new.name))
 			return;
 	}
-	copy = dwarf_reader_alloc(reader, 1, sizeof(*copy));
+	copy = pool_alloc(&reader->pool, 1, sizeof(*copy));
 	*copy = new;
 	map_put(&reader->names, hash, copy);
 }

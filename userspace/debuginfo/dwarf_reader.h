@@ -4,12 +4,12 @@
 #define DEBUGINFO_DWARF_READER_H
 
 #include "base/map.h"
+#include "base/memory.h"
 #include "debuginfo/binary.h"
 
 struct dwarf_reader {
 	struct binary *binary;
-	void **allocations;
-	size_t nr_allocations;
+	struct pool pool;		/* holds the types, prototypes and names */
 	struct map types;		/* by the address of the DIE in memory */
 	unsigned int depth;		/* how deeply the types that are being read are nested */
 
@@ -35,9 +35,6 @@ const struct type *dwarf_reader_type(struct dwarf_reader *reader, const char *na
 const struct type *dwarf_reader_variable(struct dwarf_reader *reader, const char *name);
 
 /* The rest is for the files of this folder alone. */
-
-/* Returns zeroed memory that is freed with the reader. */
-void *dwarf_reader_alloc(struct dwarf_reader *reader, size_t count, size_t size);
 
 /* The type that @die defines, and the one in its DW_AT_type. An unreadable type is opaque. */
 const struct type *die_as_type(struct dwarf_reader *reader, Dwarf_Die *die);

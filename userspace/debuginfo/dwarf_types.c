@@ -38,7 +38,7 @@ void dwarf_reader_free(struct dwarf_reader *reader)
 {
 	if (!reader)
 		return;
-	array_free(reader->allocations, reader->nr_allocations, free);
+	pool_free(&reader->pool);
 	free(reader->ranges);
 	map_clear(&reader->types, NULL);
 	map_clear(&reader->indexed, NULL);
@@ -46,14 +46,6 @@ void dwarf_reader_free(struct dwarf_reader *reader)
 	map_clear(&reader->prototypes, NULL);
 	map_clear(&reader->names, NULL);
 	free(reader);
-}
-
-void *dwarf_reader_alloc(struct dwarf_reader *reader, size_t count, size_t size)
-{
-	void *memory = xcalloc(count, size);
-
-	array_add(reader->allocations, reader->nr_allocations, memory);
-	return memory;
 }
 
 static u32 member_align(const struct type *type)
@@ -103,8 +95,8 @@ static bool read_base(struct type *type, Dwarf_Die *die)
 
 static bool read_enum(struct dwarf_reader *reader, struct type *type, Dwarf_Die *die)
 {
-	struct enumerator *all = dwarf_reader_alloc(reader, count_children(die, DW_TAG_enumerator),
-						    sizeof(*all));
+	struct enumerator *all = pool_alloc(&reader->pool, count_children(die, DW_TAG_enumerator),
+					    sizeof(*all));
 	Dwarf_Die child;
 
 	type->kind = TYPE_ENUM;
@@ -164,7 +156,7 @@ static bool read_array(struct dwarf_reader *reader, struct dwarf_type *array, Dw
 	if (!dimensions || dwarf_hasattr(die, DW_AT_GNU_vector))
 		return false;
 	while (dimensions--) {
-		struct dwarf_type *row = dimensions ? dwarf_reader_alloc(reader, 1, sizeof(*row)) :
+		struct dwarf_type *row = dimensions ? pool_alloc(&reader->pool, 1, sizeof(*row)) :
 						      array;
 
 		row->type.kind = TYPE_ARRAY;
@@ -225,8 +217,8 @@ static bool is_misplaced(const struct member *member, u32 align)
 
 static bool read_struct(struct dwarf_reader *reader, struct dwarf_type *own, Dwarf_Die *die)
 {
-	struct member *members = dwarf_reader_alloc(reader, count_children(die, DW_TAG_member),
-						    sizeof(*members));
+	struct member *members = pool_alloc(&reader->pool, count_children(die, DW_TAG_member),
+					    sizeof(*members));
 	u32 natural = 1, stated = 1;
 	struct type *type = &own->type;
 	bool packed = false;
@@ -299,7 +291,7 @@ static const struct type *make_type(struct dwarf_reader *reader, Dwarf_Die *die)
 
 	if (tag == DW_TAG_volatile_type || tag == DW_TAG_restrict_type || tag == DW_TAG_atomic_type)
 		return die_type(reader, die);
-	own = dwarf_reader_alloc(reader, 1, sizeof(*own));
+	own = pool_alloc(&reader->pool, 1, sizeof(*own));
 	own->reader = reader;
 	own->die = *die;
 	own->type.name = name;

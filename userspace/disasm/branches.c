@@ -2,7 +2,7 @@
 /* Finds the branches in x86-64 and arm64 code with Capstone, and applies their relocations. */
 #include <capstone/capstone.h>
 
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
 #include "debuginfo/binary.h"
 #include "disasm/branches.h"
@@ -44,19 +44,12 @@ void disasm_close(struct disassembler *disasm)
 /* The first relocation from @start until @end, or NULL. */
 static const struct relocation *relocation_in(const struct section *section, u64 start, u64 end)
 {
-	size_t low = 0, high = section->nr_relocations;
+	size_t at;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (section->relocations[middle].offset < start)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (low == section->nr_relocations || section->relocations[low].offset >= end)
+	array_bisect(at, section->nr_relocations, section->relocations[at].offset < start);
+	if (at == section->nr_relocations || section->relocations[at].offset >= end)
 		return NULL;
-	return &section->relocations[low];
+	return &section->relocations[at];
 }
 
 static bool x86_branch(const struct disassembler *disasm, struct branch *branch)

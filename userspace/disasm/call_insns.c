@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Decides which branches of a module are calls, given how the kernel builds and patches code. */
 #include "base/array.h"
+#include "base/message.h"
 #include "disasm/code.h"
 
 #define RETPOLINE	"__x86_indirect_"
@@ -28,11 +29,7 @@ static bool is_instrumentation(const char *name)
 		"BUG_func",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (!strcmp(name, names[i]))
-			return true;
-	}
-	return false;
+	return match_string(names, ARRAY_SIZE(names), name) >= 0;
 }
 
 static bool starts_with(const char *name, const char *prefix)
@@ -104,7 +101,7 @@ static void add_branch(void *context, const struct branch *branch)
 	if (branch->indirect && branch->to.symbol && !strcmp(branch->to.symbol, "pv_ops"))
 		insn.name = xstrdup("paravirt");
 	if (insn.name)
-		code_clean_name(insn.name);
+		make_plain(insn.name);
 	array_add(func->call_insns, func->nr_call_insns, insn);
 }
 

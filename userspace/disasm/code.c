@@ -17,13 +17,6 @@ struct object {
 	size_t strings;
 };
 
-char *code_clean_name(char *name)
-{
-	for (char *at = printable(name); (at = strpbrk(at, "\"\\"));)
-		*at = '?';
-	return name;
-}
-
 static const char *read_sections(struct object *object)
 {
 	size_t names;
@@ -147,7 +140,7 @@ static const char *read_funcs(const struct object *object, struct code *code)
 		if (symbol.st_value > section->size ||
 		    symbol.st_size > section->size - symbol.st_value)
 			return "a function lies outside its section";
-		func.name = code_clean_name(xstrdup(name));
+		func.name = make_plain(xstrdup(name));
 		func.start = symbol.st_value;
 		func.size = symbol.st_size ?: section->size - symbol.st_value;
 		func.unit = GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? unit : 0;
@@ -217,22 +210,14 @@ static void join_cold_parts(struct code *code)
 
 struct routine *code_func_at(const struct code *code, const struct code_address *at)
 {
-	size_t low = 0, high = code->count;
-	struct routine *func;
+	struct routine *func = code->routines;
+	size_t next;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		func = &code->routines[middle];
-		if ((ascending(func->section, at->section) ?:
-		     ascending(func->start, at->offset)) <= 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (!low || at->symbol)
+	array_bisect(next, code->count, (ascending(func[next].section, at->section) ?:
+					 ascending(func[next].start, at->offset)) <= 0);
+	if (!next || at->symbol)
 		return NULL;
-	for (func = &code->routines[low - 1]; func->alias;)
+	for (func += next - 1; func->alias;)
 		func--;
 	if (func->section != at->section || at->offset - func->start >= func->size)
 		return NULL;
@@ -285,7 +270,7 @@ struct code *code_read(const char *path)
 	}
 	code = xcalloc(1, sizeof(*code));
 	code->path = xstrdup(shown(path));
-	code->module = code_clean_name(xstrdup(binary->image));
+	code->module = make_plain(xstrdup(binary->image));
 	code->build_id = binary->build_id ? xstrdup(binary->build_id) : NULL;
 	if (read_binary(binary, code)) {
 		code_free(code);

@@ -47,6 +47,5 @@ void code_free(struct code *code);
 struct routine *code_func_at(const struct code *code, const struct code_address *at);
 int code_find_calls(struct code *code, enum architecture architecture,
 		    const struct section *sections, size_t nr_sections);
-char *code_clean_name(char *name);
 
 #endif /* DISASM_CODE_H */

@@ -1,21 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "base/map.h"
 #include "base/message.h"
 #include "file/chunk.h"
 
 #define ZSTD_LEVEL	3
 
-/* FNV-1a. The contents have zstd's own checksum. */
+/* The check covers only the head. The contents have zstd's own checksum. */
 static u32 head_check(const struct chunk_head *head)
 {
-	const u8 *bytes = (const u8 *)head;
-	u32 hash = 2166136261U;
-	size_t i;
-
-	for (i = 0; i < offsetof(struct chunk_head, check); i++)
-		hash = (hash ^ bytes[i]) * 16777619U;
-	return hash;
+	return hash_bytes(head, offsetof(struct chunk_head, check));
 }
 
 static void add_part(ZSTD_CCtx *zstd, const struct bytes *part, ZSTD_EndDirective end,
@@ -50,7 +45,9 @@ void chunk_pack(ZSTD_CCtx *zstd, struct chunk_head head, const struct bytes *par
 
 	out->size = 0;
 	bytes_add(out, &head, sizeof(head));
-	/* A flush gives each part entropy tables of its own. */
+	/*
+	 * Flush after each part, so that it gets entropy tables of its own and compresses better.
+	 */
 	for (i = 0; i < count; i++)
 		add_part(zstd, &parts[i], i + 1 < count ? ZSTD_e_flush : ZSTD_e_end, out);
 

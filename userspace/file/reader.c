@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Reads a .kft file. It first scans all chunks, and loads those that hold no events. The chunks of
+ * each CPU then become one stream, which is decompressed a chunk at a time.
+ */
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,15 +17,15 @@
 #include "trace/event.h"
 #include "trace/metadata.h"
 
-/* One CPU's chunks. */
+/* The chunks of one CPU, and how far they have been read. */
 struct cpu_chunks {
 	u32 cpu;
 	u64 *offsets;
 	size_t count, next;
-	u64 events;		/* handed out, or reported as a gap */
-	u64 events_before;	/* of the chunk in hand */
+	u64 events;		/* how many were handed out, or reported as a gap */
+	u64 events_before;	/* that of the current chunk */
 	u64 events_in_all;
-	bool may_be_cut;	/* and that is yet to be told */
+	bool may_be_cut;	/* its end may be missing, and no gap says so yet */
 	struct bytes contents;
 	struct unpacker unpacker;
 	int held;		/* the size of a block that waits behind a gap */
@@ -33,8 +37,8 @@ struct cpu_chunks {
 };
 
 struct reader {
-	struct source source;	/* first, so that a source is its reader */
-	char *name;		/* fit for a message */
+	struct source source;	/* first, so that a callback can cast to this struct */
+	char *name;		/* the path, escaped for messages */
 	int fd;
 	u64 size;
 	ZSTD_DCtx *zstd;
@@ -79,7 +83,7 @@ static void skip_blocks(struct reader *reader, struct cpu_chunks *chunks)
 	chunks->unpacker = (struct unpacker){ 0 };
 }
 
-/* Returns the size of the chunks's next sound block, or 0. */
+/* Unpacks the CPU's next undamaged block, and returns its size, or 0 at the end. */
 static int read_block(struct reader *reader, struct cpu_chunks *chunks)
 {
 	for (;;) {
@@ -103,7 +107,7 @@ static int read_block(struct reader *reader, struct cpu_chunks *chunks)
 	}
 }
 
-/* A gap is told by a block with no records. */
+/* Reports a gap to the decoder, as a block with no records. */
 static int give_gap(struct cpu_chunks *chunks, u16 cause, u64 count, u64 until_ns, const void **block,
 		    size_t *size)
 {
@@ -186,8 +190,8 @@ static void index_blocks(struct reader *reader, u64 offset, const struct chunk_h
 }
 
 /*
- * A lost chunk may have said that a module was unloaded, and another may have
- * its addresses since. So no module names anything until it is listed again.
+ * A damaged chunk may have said that a module was unloaded, and another module may have its
+ * addresses by now. So a module's symbols are not used until a later chunk lists it again.
  */
 static void distrust_modules(struct symbols *symbols)
 {
@@ -201,74 +205,49 @@ static void distrust_modules(struct symbols *symbols)
 	}
 }
 
-static void load_names(struct reader *reader, u64 offset, const struct chunk_head *head)
+static bool load_names(struct reader *reader, u64 offset, const struct chunk_head *head)
 {
 	struct bytes text = { 0 };
 
 	if (!read_contents(reader, offset, head, &text))
 		bytes_free(&text);
 	else if (!symbols_add(reader->source.symbols, (char *)text.data))
-		return;
-	skip_chunk(reader, offset, "names of functions");
+		return true;
 	distrust_modules(reader->source.symbols);
-}
-
-static void load_types(struct reader *reader, u64 offset, const struct chunk_head *head)
-{
-	struct bytes contents = { 0 };
-
-	if (!read_contents(reader, offset, head, &contents) ||
-	    !types_load(reader->source.signatures, &contents))
-		skip_chunk(reader, offset, "types");
-	bytes_free(&contents);
-}
-
-static void load_into(struct reader *reader, u64 offset, const struct chunk_head *head,
-		      struct bytes *contents, const char *what)
-{
-	if (!read_contents(reader, offset, head, contents))
-		skip_chunk(reader, offset, what);
+	return false;
 }
 
 static void take_chunk(struct reader *reader, u64 offset, const struct chunk_head *head)
 {
 	struct source *source = &reader->source;
+	struct bytes types = { 0 };
+	u32 kind = head->kind;
 
-	switch (head->kind) {
-	case CHUNK_HEADER:
-		load_into(reader, offset, head, &source->header, "the header");
-		break;
-	case CHUNK_NAMES:
-		load_names(reader, offset, head);
-		break;
-	case CHUNK_LAYOUTS:
-		load_into(reader, offset, head, &source->layouts, "layouts of values");
-		break;
-	case CHUNK_TYPES:
-		load_types(reader, offset, head);
-		break;
-	case CHUNK_BLOCKS:
+	if (kind == CHUNK_BLOCKS)
 		index_blocks(reader, offset, head);
-		break;
-	case CHUNK_TRAILER:
-		load_into(reader, offset, head, &source->trailer, "the trailer");
-		break;
-	default:
-		break;
-	}
+	else if (kind == CHUNK_HEADER && !read_contents(reader, offset, head, &source->header))
+		skip_chunk(reader, offset, "the header");
+	else if (kind == CHUNK_NAMES && !load_names(reader, offset, head))
+		skip_chunk(reader, offset, "names of functions");
+	else if (kind == CHUNK_LAYOUTS && !read_contents(reader, offset, head, &source->layouts))
+		skip_chunk(reader, offset, "layouts of values");
+	else if (kind == CHUNK_TRAILER && !read_contents(reader, offset, head, &source->trailer))
+		skip_chunk(reader, offset, "the trailer");
+	else if (kind == CHUNK_TYPES && (!read_contents(reader, offset, head, &types) ||
+					 !types_load(source->signatures, &types)))
+		skip_chunk(reader, offset, "types");
+	bytes_free(&types);
 }
 
-/* The offset of the first sound head from @offset on, or the size of the file. */
+/* Returns the offset of the first valid chunk head from @offset on, or the size of the file. */
 static u64 find_head(const struct reader *reader, u64 offset)
 {
 	struct chunk_head head;
 	u8 window[16384];
 
 	while (offset + sizeof(head) <= reader->size) {
-		size_t size = sizeof(window), i;
+		size_t size = MIN(sizeof(window), reader->size - offset), i;
 
-		if (size > reader->size - offset)
-			size = reader->size - offset;
 		if (!read_at(reader, offset, window, size))
 			break;
 		for (i = 0; i + sizeof(head) <= size; i++) {
@@ -281,7 +260,7 @@ static u64 find_head(const struct reader *reader, u64 offset)
 	return reader->size;
 }
 
-/* CPUs are written out one by one, so any of them may stop well before the file does. */
+/* CPUs are written out one by one, so in a file that was cut off, any of them may lack its end. */
 static void note_missing_ends(struct reader *reader, bool ended)
 {
 	u64 events = 0;
@@ -324,7 +303,7 @@ static void scan(struct reader *reader)
 static int check_head(const struct reader *reader)
 {
 	struct file_head head = { 0 };
-	size_t size = reader->size < sizeof(head) ? reader->size : sizeof(head);
+	size_t size = MIN(reader->size, sizeof(head));
 
 	if (!size)
 		return complain("%s is empty" MORE "make a recording with: kftrace record",
@@ -334,7 +313,7 @@ static int check_head(const struct reader *reader)
 	if (!memcmp(head.magic, "\027\010Dtrac", 7))
 		return complain("%s is not a kftrace recording, but one of trace-cmd" MORE
 				"try: trace-cmd report", reader->name);
-	if (memcmp(head.magic, FILE_MAGIC, size < sizeof(head.magic) ? size : sizeof(head.magic)))
+	if (memcmp(head.magic, FILE_MAGIC, MIN(size, sizeof(head.magic))))
 		return complain("%s is not a kftrace recording" MORE
 				"make one with 'kftrace record' or 'kftrace dump -o'", reader->name);
 	if (size < sizeof(head))

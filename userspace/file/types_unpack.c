@@ -1,28 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Reads a CHUNK_TYPES, which may be damaged or hostile, and serves its types as struct signatures.
+ */
 #include "base/array.h"
 #include "file/types.h"
 
-/* One thing that is known of a function. */
-struct note {
-	const struct note *next;	/* an earlier one for this address */
+/* The signature of a function, or the type of one expression in it. */
+struct entry {
+	const struct entry *next;	/* an earlier one for this address */
 	u64 image;
 	const char *expression;		/* NULL for a signature */
 	const void *what;
 };
 
 struct stored {
-	struct signatures signatures;	/* first, so that each is the other */
-	struct map notes;		/* by address */
-	void **owned;
-	size_t nr_owned;
+	struct signatures signatures;	/* first, so that a callback can cast to this struct */
+	struct map entries;		/* by address */
+	struct pool pool;
 };
 
 struct deep_type {
-	struct type type;		/* first, likewise */
+	struct type type;		/* first, so that the two can be cast to each other */
 	unsigned int depth;
 };
 
-/* Once it is bad, it gives zeroes. */
+/* A position in a chunk. After the first error @bad is set, and every read gives zero. */
 struct cursor {
 	struct stored *stored;
 	const u8 *at, *end;
@@ -32,17 +34,9 @@ struct cursor {
 	unsigned int depth;		/* of the deepest type that this entry refers to */
 };
 
-static void *own(struct stored *stored, void *memory)
-{
-	array_add(stored->owned, stored->nr_owned, memory);
-	return memory;
-}
+#define allocate(in, count, size)	pool_alloc(&(in)->stored->pool, count, size)
 
-static void *allocate(struct cursor *in, size_t count, size_t size)
-{
-	return own(in->stored, xcalloc(count ?: 1, size));
-}
-
+/* Takes a number, which must not be greater than @most. */
 static u64 take_number(struct cursor *in, u64 most)
 {
 	u64 number;
@@ -56,7 +50,7 @@ static u64 take_number(struct cursor *in, u64 most)
 	return in->bad ? 0 : number;
 }
 
-/* Each item holds a number, so the memory for them follows the size of the chunk. */
+/* Takes the length of a list. Each item has a number, so a length cannot exceed the bytes left. */
 static u64 take_count(struct cursor *in)
 {
 	return take_number(in, (u64)(in->end - in->at) / sizeof(u64));
@@ -74,7 +68,7 @@ static const char *take_text(struct cursor *in)
 	return *text ? text : NULL;
 }
 
-/* Only an earlier type can be named, so there are no cycles. */
+/* Takes the number of a type. It must be an earlier one, so types cannot form a cycle. */
 static const struct type *take_reference(struct cursor *in, bool needed)
 {
 	u64 number = take_number(in, in->nr_types);
@@ -181,23 +175,23 @@ static const struct signature *take_signature(struct cursor *in)
 	return signature;
 }
 
-static void take_note(struct cursor *in, bool is_expression)
+static void take_entry(struct cursor *in, bool is_expression)
 {
-	struct note *note = allocate(in, 1, sizeof(*note));
+	struct entry *entry = allocate(in, 1, sizeof(*entry));
 	u64 address;
 
-	note->image = take_number(in, ~0ULL);
+	entry->image = take_number(in, ~0ULL);
 	address = take_number(in, ~0ULL);
 	if (is_expression) {
-		note->expression = take_text(in) ?: "";
-		note->what = take_reference(in, true);
+		entry->expression = take_text(in) ?: "";
+		entry->what = take_reference(in, true);
 	} else {
-		note->what = take_signature(in);
+		entry->what = take_signature(in);
 	}
 	if (in->bad)
 		return;
-	note->next = map_get(&in->stored->notes, address);
-	map_put(&in->stored->notes, address, note);
+	entry->next = map_get(&in->stored->entries, address);
+	map_put(&in->stored->entries, address, entry);
 }
 
 bool types_load(struct signatures *signatures, struct bytes *contents)
@@ -205,7 +199,7 @@ bool types_load(struct signatures *signatures, struct bytes *contents)
 	struct cursor in = { .stored = (struct stored *)signatures };
 	const u8 *end = contents->data + contents->size;
 
-	in.at = own(in.stored, contents->data);
+	in.at = pool_add(&in.stored->pool, contents->data);
 	*contents = (struct bytes){ 0 };
 	for (; in.at < end && !in.bad; in.at = in.end) {
 		u64 kind, size;
@@ -220,7 +214,7 @@ bool types_load(struct signatures *signatures, struct bytes *contents)
 		if (kind == TYPES_TYPE)
 			take_type(&in);
 		else if (kind == TYPES_SIGNATURE || kind == TYPES_EXPRESSION)
-			take_note(&in, kind == TYPES_EXPRESSION);
+			take_entry(&in, kind == TYPES_EXPRESSION);
 	}
 	free(in.types);
 	return !in.bad;
@@ -228,12 +222,12 @@ bool types_load(struct signatures *signatures, struct bytes *contents)
 
 static const void *find(struct signatures *self, const struct symbol *symbol, const char *text)
 {
-	const struct note *note = map_get(&((struct stored *)self)->notes, symbol->address);
+	const struct entry *entry = map_get(&((struct stored *)self)->entries, symbol->address);
 
-	for (; note; note = note->next) {
-		if (note->image == symbol->image->id && !text == !note->expression &&
-		    (!text || !strcmp(text, note->expression)))
-			return note->what;
+	for (; entry; entry = entry->next) {
+		if (entry->image == symbol->image->id && !text == !entry->expression &&
+		    (!text || !strcmp(text, entry->expression)))
+			return entry->what;
 	}
 	return NULL;
 }
@@ -253,8 +247,8 @@ static void release(struct signatures *self)
 {
 	struct stored *stored = (struct stored *)self;
 
-	array_free(stored->owned, stored->nr_owned, free);
-	map_clear(&stored->notes, NULL);
+	pool_free(&stored->pool);
+	map_clear(&stored->entries, NULL);
 	free(stored);
 }
 

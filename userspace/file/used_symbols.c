@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <search.h>
+
 #include "base/array.h"
 #include "base/message.h"
 #include "file/used_symbols.h"
+#include "trace/event.h"
 
 static u64 end_time(u64 ns)
 {
@@ -62,12 +65,15 @@ static void store_symbol(struct used_symbols *used, const struct symbol *symbol)
 	bytes_printf(&used->names, "%llx %llx %c %s\n", symbol->address, symbol->size,
 		     symbol->init ? 'i' : 't', name);
 	free(name);
-	/* Seeing only one of several namesakes, a reader would take the cold part for its. */
+	/*
+	 * Store every function that a cold part may belong to, or a reader would pick the wrong
+	 * one.
+	 */
 	while (symbol->cold && (owner = symbol_owner(symbol, owner)))
 		store_symbol(used, owner);
 }
 
-/* Every image that ever held the address counts, so that the time does not matter here. */
+/* Stores the symbol of every image that ever held @address, so that the time does not matter. */
 static void store_symbols(struct used_symbols *used, const struct symbols *symbols, u64 address)
 {
 	size_t i;
@@ -89,9 +95,21 @@ void used_symbols_add_address(struct used_symbols *used, u64 address)
 	store_symbols(used, used->modules, address);
 }
 
-static struct func_count *new_count(struct used_symbols *used, const struct kft_event *event)
+static int by_name(const void *a, const void *b)
 {
-	struct func_count *count = xcalloc(1, sizeof(*count));
+	return strcmp(((const struct func_count *)a)->name, ((const struct func_count *)b)->name);
+}
+
+static void free_count(void *count)
+{
+	free(((struct func_count *)count)->name);
+	free(count);
+}
+
+/* Returns the count of the function of @event. Functions with the same name share one. */
+static struct func_count *find_count(struct used_symbols *used, const struct kft_event *event)
+{
+	struct func_count *count = xcalloc(1, sizeof(*count)), *known;
 	const struct symbol *symbol = NULL;
 
 	if (used->kernel)
@@ -105,10 +123,14 @@ static struct func_count *new_count(struct used_symbols *used, const struct kft_
 	else
 		count->name = xstrdup(symbol->name);
 
-	array_add(used->counts, used->nr_counts, count);
-	map_put(&used->functions, event->func, count);
+	known = xtsearch(count, &used->by_name, by_name);
+	if (known == count)
+		array_add(used->counts, used->nr_counts, count);
+	else
+		free_count(count);
+	map_put(&used->functions, event->func, known);
 	used_symbols_add_address(used, event->func);
-	return count;
+	return known;
 }
 
 void used_symbols_add(struct used_symbols *used, const struct kft_event *event)
@@ -117,10 +139,10 @@ void used_symbols_add(struct used_symbols *used, const struct kft_event *event)
 
 	if (event->func) {
 		struct func_count *count = map_get(&used->functions, event->func) ?:
-				      new_count(used, event);
+					   find_count(used, event);
 
 		count->events++;
-		count->calls += event->type == KFT_REC_ENTRY || event->type == KFT_REC_CALL;
+		count->calls += event_is_entry(event);
 	}
 	if (event->caller)
 		used_symbols_add_address(used, event->caller - 1);
@@ -131,52 +153,32 @@ void used_symbols_add(struct used_symbols *used, const struct kft_event *event)
 	}
 }
 
-static int by_name(const void *a, const void *b)
+static int by_events(const void *one, const void *other)
 {
-	return strcmp((*(struct func_count *const *)a)->name, (*(struct func_count *const *)b)->name);
-}
+	const struct func_count *a = *(struct func_count *const *)one;
+	const struct func_count *b = *(struct func_count *const *)other;
 
-static void free_count(struct func_count *count)
-{
-	free(count->name);
-	free(count);
+	return descending(a->events, b->events) ?: by_name(a, b);
 }
 
 void used_symbols_close(struct used_symbols *used)
 {
-	struct func_count **counts = used->counts;
-	size_t kept = 1, i;
-
 	store_images(used, used->modules);
-	if (!used->nr_counts)
-		return;
-	qsort(counts, used->nr_counts, sizeof(struct func_count *), by_name);
-	for (i = 1; i < used->nr_counts; i++) {
-		if (by_name(&counts[kept - 1], &counts[i])) {
-			counts[kept++] = counts[i];
-			continue;
-		}
-		counts[kept - 1]->calls += counts[i]->calls;
-		counts[kept - 1]->events += counts[i]->events;
-		free_count(counts[i]);
-	}
-	used->nr_counts = kept;
+	array_sort(used->counts, used->nr_counts, by_events);
 }
 
 u64 used_symbols_calls(const struct used_symbols *used, const char *name)
 {
-	const struct func_count wanted = { .name = (char *)name }, *key = &wanted;
-	struct func_count **found;
+	const struct func_count wanted = { .name = (char *)name };
+	struct func_count **found = tfind(&wanted, &used->by_name, by_name);
 
-	if (!used->nr_counts)
-		return 0;
-	found = bsearch(&key, used->counts, used->nr_counts, sizeof(struct func_count *), by_name);
 	return found ? (*found)->calls : 0;
 }
 
 void used_symbols_free(struct used_symbols *used)
 {
-	array_free(used->counts, used->nr_counts, free_count);
+	tdestroy(used->by_name, free_count);
+	free(used->counts);
 	symbols_free(used->kernel);
 	symbols_free(used->modules);
 	map_clear(&used->addresses, NULL);

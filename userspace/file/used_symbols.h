@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which functions a recording mentions, so that it stores those names alone, and how often. */
+/*
+ * Finds the symbols that a recording uses, so that it stores only those, and counts their events.
+ */
 #ifndef FILE_USED_SYMBOLS_H
 #define FILE_USED_SYMBOLS_H
 
@@ -19,9 +21,10 @@ struct used_symbols {
 	struct symbols *kernel, *modules;
 	struct map addresses;	/* those looked up since the modules changed */
 	struct map stored;	/* the symbols that are in @names or in the file */
-	struct map functions;	/* address to count */
+	struct map functions;	/* struct func_count, by address */
 	struct func_count **counts;
 	size_t nr_counts;
+	void *by_name;		/* the same counts, for tsearch() */
 	struct bytes names;	/* lines for the next CHUNK_NAMES; the caller empties it */
 };
 
@@ -29,18 +32,17 @@ struct used_symbols {
 void used_symbols_set_kernel(struct used_symbols *used, char *text);
 void used_symbols_set_modules(struct used_symbols *used, char *text);
 
-/* Has the name of the function at @address stored. */
+/* Adds the function at @address to the symbols that are stored. */
 void used_symbols_add_address(struct used_symbols *used, u64 address);
 
 void used_symbols_add(struct used_symbols *used, const struct kft_event *event);
 
 /*
- * Sorts the counts and joins those of one name. It also lists the modules once
- * more, for a reader that has lost an earlier list. No event may come after it.
+ * Sorts the counts, the most events first. It also lists the modules once more, for a reader that
+ * has lost an earlier list. No event may be added afterwards.
  */
 void used_symbols_close(struct used_symbols *used);
 
-/* After used_symbols_close(). */
 u64 used_symbols_calls(const struct used_symbols *used, const char *name);
 
 void used_symbols_free(struct used_symbols *used);

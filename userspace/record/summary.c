@@ -1,37 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reports the size of a recording, and its losses with their causes. */
-#include "base/array.h"
+#include <stdlib.h>
+
 #include "base/message.h"
 #include "record/summary.h"
 #include "trace/metadata.h"
 
 #define NOISIEST	3
 
-static int by_events(const void *a, const void *b)
-{
-	const struct func_count *x = a, *y = b;
-
-	return descending(x->events, y->events);
-}
-
 static void report_noisiest(const struct recording *recording)
 {
 	const struct used_symbols *used = &recording->used_symbols;
-	struct func_count *counts = xcalloc(used->nr_counts, sizeof(*counts));
+	struct func_count **counts = used->counts;
 	struct bytes text = { 0 };
 	size_t i;
 
-	for (i = 0; i < used->nr_counts; i++)
-		counts[i] = *used->counts[i];
-	qsort(counts, used->nr_counts, sizeof(*counts), by_events);
 	for (i = 0; i < used->nr_counts && i < NOISIEST; i++)
 		bytes_printf(&text, MORE "-n %.*s (%llu%% of the recorded events)",
-			     (int)strcspn(counts[i].name, " "), counts[i].name,
-			     100 * counts[i].events / recording->events);
+			     (int)strcspn(counts[i]->name, " "), counts[i]->name,
+			     100 * counts[i]->events / recording->events);
 	if (text.size)
 		complain("to leave out the noisiest functions:%s", (char *)text.data);
 	bytes_free(&text);
-	free(counts);
 }
 
 static void report_losses(const struct recording *recording, const struct settings *settings,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parses the module's files names/kernel and names/modules into a symbol table. */
 #include "base/array.h"
+#include "base/message.h"
 #include "base/number.h"
 #include "symbols/symbols.h"
 
@@ -21,17 +22,11 @@ static bool take_end_time(char **line, u64 *ns)
 /* Replaces unsafe characters once, here, so that no view has to escape a name at each event. */
 static bool clean_name(char *text, const char **name, u16 *size)
 {
-	char *c;
-
 	if (!text || !*text)
 		return false;
-	for (c = text; *c; c++) {
-		if ((u8)*c < ' ' || (u8)*c > '~' || *c == '"' || *c == '\\')
-			*c = '?';
-	}
-	*name = text;
-	*size = (u16)(c - text);
-	return c - text < KFT_NAME_MAX;
+	*name = make_plain(text);
+	*size = (u16)strlen(text);
+	return strlen(text) < KFT_NAME_MAX;
 }
 
 static struct image *add_image(struct symbols *symbols, char *line)

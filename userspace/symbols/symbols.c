@@ -25,21 +25,14 @@ void symbols_free(struct symbols *symbols)
 
 const struct symbol *image_search(const struct image *image, u64 address)
 {
-	size_t low = 0, high = image->nr_symbols;
-	const struct symbol *symbol;
+	const struct symbol *symbol = image->symbols;
+	size_t at;
 
-	if (!high || address < image->symbols[0].address)
+	array_bisect(at, image->nr_symbols, symbol[at].address <= address);
+	if (!at)
 		return NULL;
-	while (high - low > 1) {
-		size_t middle = low + (high - low) / 2;
-
-		if (image->symbols[middle].address <= address)
-			low = middle;
-		else
-			high = middle;
-	}
 	/* Of several names for one address, the kernel shows the first. */
-	symbol = &image->symbols[low];
+	symbol += at - 1;
 	while (symbol > image->symbols && symbol[-1].address == symbol->address)
 		symbol--;
 	return address - symbol->address < symbol->size ? symbol : NULL;

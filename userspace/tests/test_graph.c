@@ -109,7 +109,7 @@ static const char *show(int inputs,
 	writer_close(out);
 	free(text);
 	text = scratch_close(fd);
-	free(part.starts);
+	reach_free(&part);
 	graph_free(&graph);
 	coverage_free(&coverage);
 	paths_free(&paths);

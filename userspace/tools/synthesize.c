@@ -36,8 +36,8 @@ struct task {
 		u8 bytes[KFT_BLOCK_SIZE];
 	} block;
 	u32 cpu, tid, depth;
-	u32 told_tid;		/* in the block's latest TASK record */
-	u64 ticks, clock_ticks, seq;
+	u32 current_tid;		/* in the block's latest TASK record */
+	u64 ticks, seq;
 	u32 funcs[DEPTH];
 	u64 since[DEPTH];
 };
@@ -91,7 +91,7 @@ static void begin_block(struct task *task, u32 stamp)
 		.tick_ns = 1ULL << 32,
 	};
 	put(task, KFT_REC_CLOCK, (u32[]){ stamp, (u32)task->ticks, (u32)(task->ticks >> 32) }, 3);
-	task->told_tid = 0;
+	task->current_tid = 0;
 }
 
 /* Moves time on, makes room for an event, and returns its stamp. */
@@ -105,10 +105,10 @@ static u32 next_stamp(struct task *task)
 		end_block(task);
 	if (!task->block.head.used)
 		begin_block(task, stamp);
-	if (task->told_tid != task->tid) {
+	if (task->current_tid != task->tid) {
 		memcpy(who + 2, "worker", sizeof("worker"));
 		put(task, KFT_REC_TASK, who, ARRAY_SIZE(who));
-		task->told_tid = task->tid;
+		task->current_tid = task->tid;
 	}
 	return stamp;
 }

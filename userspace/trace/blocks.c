@@ -59,17 +59,12 @@ static const struct kft_event *next_event(struct stream *stream)
 	return &blocks->event;
 }
 
-static void release(struct stream *stream)
-{
-	free(stream);
-}
-
 void source_add_blocks(struct source *source, unsigned int count, next_block_fn *next_block)
 {
 	for (unsigned int i = 0; i < count; i++) {
 		struct block_stream *blocks = xcalloc(1, sizeof(*blocks));
 
-		blocks->stream = (struct stream){ .next = next_event, .release = release };
+		blocks->stream = (struct stream){ .next = next_event, .release = free };
 		blocks->source = source;
 		blocks->next_block = next_block;
 		blocks->index = i;

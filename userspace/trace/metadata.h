@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a recording says about itself: keys with values, each ended by a zero byte. */
+/* The metadata in a recording's header and trailer: keys and values, each ended by a zero byte. */
 #ifndef TRACE_METADATA_H
 #define TRACE_METADATA_H
 
+#include <sys/utsname.h>
+
 #include "base/bytes.h"
 
-/* Starts a key, which the name of the kernel or of a loaded module ends. */
+/* The start of a key. The name of the kernel or of a loaded module follows it. */
 #define METADATA_BUILD_ID	"build_id:"
 
 /* Begins a line of the key "functions" that names a rule whose module is not loaded yet. */
@@ -14,16 +16,30 @@
 void metadata_add(struct bytes *metadata, const char *key, const char *value);
 void metadata_add_number(struct bytes *metadata, const char *key, u64 value);
 
-/* The first value of @key, or NULL. */
+/* Returns the first value of @key, or NULL. */
 const char *metadata_get(const struct bytes *metadata, const char *key);
 
-/* 0 if there is no such number. */
+/* Returns the value of @key as a number, or 0 if there is none. */
 u64 metadata_number(const struct bytes *metadata, const char *key);
 
 /* Returns the build id that is stored for the kernel or module named @image, or NULL. */
 const char *metadata_build_id(const struct bytes *metadata, const char *image);
 
-/* The number after @key in the text of the module's stats file, or 0. */
+/* Returns the number after @key in the text of the module's stats file, or 0. */
 u64 stats_number(const char *stats, const char *key);
+
+/* Where, when and how a trace was made. */
+struct trace_info {
+	struct utsname machine;
+	u64 start_ns;		/* by CLOCK_MONOTONIC; no event is earlier */
+	s64 wall_offset_ns;	/* CLOCK_REALTIME less CLOCK_MONOTONIC */
+	bool graph;		/* options/graph was on */
+};
+
+/* Adds this machine's names and the current time to a @header. */
+void trace_info_add_metadata(struct bytes *header);
+
+/* Fills in @info from a @header. What that lacks is left empty. */
+void trace_info_from_metadata(struct trace_info *info, const struct bytes *header);
 
 #endif /* TRACE_METADATA_H */

@@ -28,8 +28,7 @@ void source_add_stream(struct source *source, struct stream *stream)
 	}
 	/* A gap with no event before it has no start time, so its end counts instead. */
 	ns = first->type == KFT_REC_LOST && !first->ns ? first->until_ns : first->ns;
-	if (ns < source->info.start_ns)
-		source->info.start_ns = ns;
+	source->info.start_ns = MIN(source->info.start_ns, ns);
 
 	stream->event = first;
 	stream->order = source->nr_added++;
@@ -77,9 +76,9 @@ static const struct kft_event *merged_next(struct stream *stream)
 	return source_next(((struct merged_source *)stream)->from);
 }
 
-static void merged_release(struct stream *stream)
+static void merged_release(void *stream)
 {
-	struct merged_source *merged = (struct merged_source *)stream;
+	struct merged_source *merged = stream;
 
 	merged->into->cut |= merged->from->cut;
 	merged->into->incomplete |= source_close(merged->from) < 0;

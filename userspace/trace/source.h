@@ -11,7 +11,7 @@
 #include "base/map.h"
 #include "kmod/lib/decode.h"
 #include "symbols/symbols.h"
-#include "trace/origin.h"
+#include "trace/metadata.h"
 #include "trace/signatures.h"
 
 /* A sequence of events in time order. Its implementation embeds this and sets both functions. */
@@ -19,7 +19,7 @@ struct stream {
 	/* Returns the next event, which stays valid until the next call, or NULL at the end. */
 	const struct kft_event *(*next)(struct stream *stream);
 	/* Frees the stream. The source calls this after the last event, or when it is closed. */
-	void (*release)(struct stream *stream);
+	void (*release)(void *stream);
 
 	const struct kft_event *event;	/* for the merge: the event that is next in line */
 	unsigned int order;		/* for the merge: how many streams were added before it */

@@ -5,16 +5,16 @@
 #include "base/message.h"
 #include "calls/blame.h"
 #include "views/errors.h"
-#include "views/event_format.h"
 #include "views/values.h"
 
 #define INDENT_MAX	40
 
+/* The chains that have the same functions, errors and outcome. */
 struct group {
 	struct bytes key;	/* the outcome, and each function with its error */
-	struct bytes text;	/* of its first chain; all that follows the count */
+	struct bytes text;	/* its first chain as printed, without the count */
 	enum outcome outcome;
-	bool guessed;		/* its origin has no type */
+	bool guessed;		/* the function in which the error began has no type */
 	size_t order;
 	u64 count;
 };
@@ -26,7 +26,7 @@ struct step {
 };
 
 struct errors {
-	struct blame blame;	/* first */
+	struct blame blame;	/* first, so that a callback can cast to this struct */
 	const struct errors_options *options;
 	void *by_key;
 	struct group **groups;
@@ -127,8 +127,7 @@ static void print_json(struct errors *errors, enum outcome outcome, const struct
 			json_result(&json, source, &step->link->exit.event);
 		if (error_of(step))
 			json_string(&json, "error", error_of(step));
-		if (error_of(step) && step->link->result.guessed)
-			json_bool(&json, "guessed", true);
+		json_flag(&json, "guessed", error_of(step) && step->link->result.guessed);
 		json_end_object(&json);
 	}
 	json_end_array(&json);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The chains of calls down to where errors began, each once, with a count. */
+/* The view of "errors". It prints each distinct chain of calls down to an error, with a count. */
 #ifndef VIEWS_ERRORS_H
 #define VIEWS_ERRORS_H
 
@@ -12,7 +12,7 @@ struct errors_options {
 	bool json;
 };
 
-/* Returns -1 if the source has no returns to judge. */
+/* Returns -1 if the source has no returns, and so cannot show errors. */
 int view_errors(struct source *source, struct errors_options *options, struct writer *out);
 
 #endif /* VIEWS_ERRORS_H */

@@ -34,10 +34,8 @@ void json_task(struct json *json, const struct kft_event *event, const char *com
 
 void json_stack_flags(struct json *json, u16 flags)
 {
-	if (flags & KFT_STACK_SHED)
-		json_bool(json, "stack_shed", true);
-	if (flags & KFT_STACK_CUT)
-		json_bool(json, "stack_cut", true);
+	json_flag(json, "stack_shed", flags & KFT_STACK_SHED);
+	json_flag(json, "stack_cut", flags & KFT_STACK_CUT);
 }
 
 void json_date(struct json *json, const char *key, u64 wall_ns)

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Draws a flame graph as SVG. */
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
 #include "kmod/lib/escape.h"
 #include "views/totals.h"
 
-/* In pixels. No common monospace font is wider than 0.61 of its size. */
+/* Sizes are in pixels. No common monospace font has letters wider than 0.61 of its size. */
 #define WIDTH		1400
 #define MARGIN		12
 #define INNER		(WIDTH - 2 * MARGIN)
@@ -46,20 +46,7 @@ static bool is_drawn(const struct flame *flame, const struct path *path)
 	return share_of(flame, weight_of(flame, path)) * INNER >= NARROWEST;
 }
 
-/* @text is printable UTF-8. */
-static void write_text(struct writer *out, const char *text, size_t size)
-{
-	for (; size--; text++) {
-		if (*text == '<')
-			put_string(out, "&lt;");
-		else if (*text == '>')
-			put_string(out, "&gt;");
-		else if (*text == '&')
-			put_string(out, "&amp;");
-		else
-			put_char(out, *text);
-	}
-}
+static const struct replacements xml = { { ['<'] = "&lt;", ['>'] = "&gt;", ['&'] = "&amp;" } };
 
 static void write_title(struct writer *out, const char *title)
 {
@@ -75,21 +62,19 @@ static void write_title(struct writer *out, const char *title)
 	while (size > room && (safe[room] & 0xc0) == 0x80)
 		room--;
 	writer_printf(out, "<text class=\"title\" x=\"%d\" y=\"26\">", MARGIN);
-	write_text(out, safe, size > room ? room : size);
+	put_replaced(out, safe, MIN(size, room), &xml);
 	writer_printf(out, "%s</text>\n", size > room ? ELLIPSIS : "");
 	free(safe);
 }
 
-/* By the name alone, so that a function has one colour in every picture. All are light. */
+/* Picks a light colour by the name alone, so that a function looks the same in every picture. */
 static u32 colour_of(const struct func *func)
 {
-	u32 hash = 2166136261U;
-	const char *c;
+	u32 hash;
 
 	if (!func || func->is_gap_mark)
 		return 0xd8d8d8;
-	for (c = func->name; *c; c++)
-		hash = (hash ^ (u8)*c) * 16777619U;
+	hash = hash_bytes(func->name, strlen(func->name));
 	hash ^= hash >> 15;
 	return (240 + (hash & 15)) << 16 | (140 + (hash >> 4) % 90) << 8 | (80 + (hash >> 16) % 50);
 }
@@ -98,7 +83,7 @@ static void write_line(struct writer *out, double x, unsigned int y, const char 
 		       const char *text, int size, const char *after)
 {
 	writer_printf(out, "<text x=\"%.2f\" y=\"%u\">%s", x + PADDING, y, before);
-	write_text(out, text, (size_t)size);
+	put_replaced(out, text, (size_t)size, &xml);
 	writer_printf(out, "%s</text>", after);
 }
 
@@ -127,8 +112,8 @@ static bool write_fitted(struct writer *out, double x, unsigned int y, int room,
 }
 
 /*
- * What does not fit loses a suffix such as ".isra.0", and then its first words:
- * the functions of a driver begin alike, and their ends tell them apart.
+ * Writes as much of a label as fits. A suffix such as ".isra.0" goes first, and then the leading
+ * words, because the functions of a driver begin alike and differ in their ends.
  */
 static void write_label(struct writer *out, const char *label, double x, unsigned int y,
 			double width)
@@ -156,7 +141,7 @@ static void write_tooltip(const struct flame *flame, const struct path *path, co
 	char text[NUMBER_MAX];
 
 	writer_printf(out, "<title>");
-	write_text(out, label, strlen(label));
+	put_replaced(out, label, strlen(label), &xml);
 	writer_printf(out, ": %.2f%%", 100 * share_of(flame, weight_of(flame, path)));
 	if (flame->by_time)
 		writer_printf(out, ", %s", duration_text(path->calls ? path->total_ns : path->ns_within,
@@ -183,7 +168,7 @@ static void write_frame(const struct flame *flame, const struct path *path, u64 
 
 	writer_printf(flame->out, "<g data-weight=\"%llu\">", weight_of(flame, path));
 	write_tooltip(flame, path, label);
-	/* The gap between neighbours must not swallow a narrow frame. */
+	/* A narrow frame keeps its full width, or the space between frames would hide it. */
 	writer_printf(flame->out,
 		      "<rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\" fill=\"#%06x\"/>",
 		      x, y, width > 3 ? width - 1 : width, ROW - 1, colour_of(path->func));
@@ -193,7 +178,7 @@ static void write_frame(const struct flame *flame, const struct path *path, u64 
 
 static void write_frames(const struct flame *flame)
 {
-	/* By depth: the weight to the left of the next frame. */
+	/* For each depth, this holds the weight to the left of the next frame. */
 	u64 *before = xcalloc(flame->paths->count + 2, sizeof(*before));
 	const struct path *path;
 
@@ -211,13 +196,9 @@ static void write_summary(const struct flame *flame)
 	const struct paths *paths = flame->paths;
 	struct writer *out = flame->out;
 	char text[NUMBER_MAX];
-	size_t i, funcs = 0;
 
-	for (i = 0; i < paths->funcs.count; i++)
-		funcs += !!paths->funcs.all[i]->calls;
-	writer_printf(out, "<text class=\"note\" x=\"%d\" y=\"46\">%llu call%s of %zu function%s",
-		      MARGIN, paths->root.calls_within, plural(paths->root.calls_within),
-		      funcs, plural(funcs));
+	writer_printf(out, "<text class=\"note\" x=\"%d\" y=\"46\">", MARGIN);
+	put_call_count(out, paths);
 	if (flame->by_time)
 		writer_printf(out, " in %s", duration_text(paths->root.ns_within, text));
 	writer_printf(out, ". Width is %s; callees stand on their callers, in order of name.",
@@ -227,7 +208,7 @@ static void write_summary(const struct flame *flame)
 	writer_printf(out, "</text>\n");
 }
 
-/* A line for each clause, so that none runs off the picture. */
+/* Writes each clause of the caveat on its own line, so that none runs off the picture. */
 static void write_caveat(struct writer *out, char *caveat)
 {
 	unsigned int y = 46;
@@ -238,7 +219,7 @@ static void write_caveat(struct writer *out, char *caveat)
 		y += NOTE_ROW;
 		clause += *clause == ' ';
 		writer_printf(out, "<text class=\"caveat\" x=\"%d\" y=\"%u\">Warning: ", MARGIN, y);
-		write_text(out, clause, strlen(clause));
+		put_replaced(out, clause, strlen(clause), &xml);
 		writer_printf(out, "</text>\n");
 	}
 }

@@ -16,11 +16,11 @@
 #define CELLS		"<table border=\"0\" cellpadding=\"4\"><tr>"
 #define END_CELLS	"</tr></table></td></tr>\n"
 
-#define MANY_ARCS	600	/* beyond which dot needs minutes for its best layout */
+#define MANY_ARCS	600	/* with more, dot needs minutes for its best layout */
 #define DEEP		6
 #define NAME_WIDTH	17	/* of a line of a wrapped name */
 
-/* All light enough for black text. */
+/* The fill of a node shows its share of the heaviest node. All are light enough for black text. */
 static const struct {
 	double share;
 	const char *color, *text;
@@ -51,29 +51,22 @@ struct drawing {
 	struct writer *out;
 	u64 heaviest;		/* of the nodes that are shown */
 	u64 most_calls;		/* of the arcs */
-	size_t nr_arcs;
 	bool used[NR_LINES];
 	bool cut, unresolved;
-	bool deep;		/* unwrapped names side by side would make a ribbon */
+	bool deep;		/* names are wrapped, or the picture would be very wide */
 };
 
-/* Quoted strings and HTML-like labels both read entities. */
-static void put_part(struct writer *out, const char *text, size_t size)
-{
-	for (; size--; text++) {
-		if (strchr("\"\\&<>", *text))
-			writer_printf(out, "&#%d;", *text);
-		else
-			put_char(out, *text);
-	}
-}
+/* Entities work both in quoted strings and in HTML-like labels. */
+static const struct replacements entities = {
+	{ ['"'] = "&#34;", ['\\'] = "&#92;", ['&'] = "&#38;", ['<'] = "&#60;", ['>'] = "&#62;" },
+};
 
 static void put_text(struct writer *out, const char *text)
 {
-	put_part(out, text, strlen(text));
+	put_replaced(out, text, strlen(text), &entities);
 }
 
-/* Lines end after an underscore, or before a dot or a blank. */
+/* Prints a name on several lines, broken after an underscore or before a dot or a blank. */
 static void put_wrapped(struct writer *out, const char *name)
 {
 	for (size_t used = 0, size; *name; name += size, used += size) {
@@ -84,7 +77,7 @@ static void put_wrapped(struct writer *out, const char *name)
 			writer_printf(out, "\\n");
 			used = 0;
 		}
-		put_part(out, name, size);
+		put_replaced(out, name, size, &entities);
 	}
 }
 
@@ -111,8 +104,8 @@ static void put_node(struct drawing *drawing, const struct node *node)
 {
 	struct writer *out = drawing->out;
 	bool cut = !reach_opens(drawing->reach, node) && reach_arcs(drawing->reach, node)->count;
+	size_t unresolved = reach_opens(drawing->reach, node) ? node_unresolved(node) : 0;
 	char time[NUMBER_MAX];
-	size_t unresolved = 0;
 
 	writer_printf(out, "\tn%zu [tooltip=\"", node->index);
 	put_text(out, node->label);
@@ -126,8 +119,6 @@ static void put_node(struct drawing *drawing, const struct node *node)
 	if (node_is_timed(node))
 		writer_printf(out, "%s%s", drawing->deep ? "\\n" : ", ",
 			      duration_text(node->func->total_ns, time));
-	for (size_t i = 0; i < node->nr_indirects && reach_opens(drawing->reach, node); i++)
-		unresolved += !node->indirects[i].nr_targets;
 	drawing->unresolved |= unresolved;
 	if (unresolved)
 		writer_printf(out, "\\n+%zu indirect", unresolved);
@@ -155,11 +146,13 @@ static void put_arc(struct drawing *drawing, const struct arc *arc)
 	double share = arc->calls ? sqrt((double)arc->calls / (double)drawing->most_calls) : 0;
 
 	drawing->used[line] = true;
-	drawing->nr_arcs++;
 	writer_printf(drawing->out, "\tn%zu -> n%zu [color=\"%s\", style=%s, penwidth=%.1f",
 		      arc->from->index, arc->to->index, lines[line].color, lines[line].style,
 		      0.6 + 5 * share);
-	/* Where there is one caller, the callee's own label has the number. */
+	/*
+	 * An arc with all the callee's calls needs no label, since the callee's own has that
+	 * number.
+	 */
 	if (arc->calls && arc->calls != node_calls(arc->to))
 		writer_printf(drawing->out, ", label=\"%llu\"", arc->calls);
 	if (arc->calls)
@@ -213,14 +206,8 @@ static void put_legend(const struct drawing *drawing)
 
 static void measure(struct drawing *drawing, const struct node *node)
 {
-	const struct arcs *arcs = reach_arcs(drawing->reach, node);
-
 	drawing->deep |= node->level >= DEEP;
-	if (weight(drawing->graph, node) > drawing->heaviest)
-		drawing->heaviest = weight(drawing->graph, node);
-	for (size_t i = 0; i < arcs->count && reach_opens(drawing->reach, node); i++) {
-		drawing->most_calls = MAX(drawing->most_calls, arcs->all[i]->calls);
-	}
+	drawing->heaviest = MAX(drawing->heaviest, weight(drawing->graph, node));
 }
 
 void view_graph_dot(const struct graph *graph, const struct reach *reach, struct writer *out)
@@ -231,21 +218,15 @@ void view_graph_dot(const struct graph *graph, const struct reach *reach, struct
 		      "\tgraph [rankdir=LR, ranksep=0.2, nodesep=0.08, pad=0.2, labelloc=t, labeljust=l, fontname=Helvetica, fontsize=16];\n"
 		      "\tnode [shape=box, style=\"filled,rounded\", height=0.25, margin=\"0.08,0.04\", color=\"" INK "\", fontname=Helvetica, fontsize=12];\n"
 		      "\tedge [arrowsize=0.6, fontname=Helvetica, fontsize=11];\n");
-	for (size_t i = 0; i < graph->count; i++) {
-		if (reach_shows(graph->nodes[i]))
-			measure(&drawing, graph->nodes[i]);
-	}
-	for (size_t i = 0; i < graph->count; i++) {
-		if (reach_shows(graph->nodes[i]))
-			put_node(&drawing, graph->nodes[i]);
-	}
-	for (size_t i = 0; i < graph->count; i++) {
-		const struct arcs *arcs = reach_arcs(reach, graph->nodes[i]);
-
-		for (size_t j = 0; j < arcs->count && reach_opens(reach, graph->nodes[i]); j++)
-			put_arc(&drawing, arcs->all[j]);
-	}
-	if (drawing.nr_arcs > MANY_ARCS)
+	for (size_t i = 0; i < reach->nr_nodes; i++)
+		measure(&drawing, reach->nodes[i]);
+	for (size_t i = 0; i < reach->nr_arcs; i++)
+		drawing.most_calls = MAX(drawing.most_calls, reach->arcs[i]->calls);
+	for (size_t i = 0; i < reach->nr_nodes; i++)
+		put_node(&drawing, reach->nodes[i]);
+	for (size_t i = 0; i < reach->nr_arcs; i++)
+		put_arc(&drawing, reach->arcs[i]);
+	if (reach->nr_arcs > MANY_ARCS)
 		writer_printf(out, "\tgraph [nslimit=1, mclimit=0.2, splines=line];\n");
 	put_legend(&drawing);
 	writer_printf(out, "}\n");

@@ -3,17 +3,11 @@
 #include "base/json.h"
 #include "views/graph.h"
 
-static void begin_line(struct json *json, const char *type)
-{
-	json_object(json, NULL);
-	json_string(json, "type", type);
-}
-
 static void write_function(struct json *json, const struct node *node)
 {
 	bool timed = node_is_timed(node);
 
-	begin_line(json, "function");
+	json_begin_line(json, "function");
 	json_string(json, "id", node->label);
 	json_string(json, "func", node->name);
 	json_string(json, "module", node->module);
@@ -28,7 +22,7 @@ static void write_edge(struct json *json, const struct graph *graph, const struc
 {
 	static const char *const ways[] = { "call", "tail", "indirect", "through", "gap" };
 
-	begin_line(json, "edge");
+	json_begin_line(json, "edge");
 	json_string(json, "caller", arc->from->label);
 	json_string(json, "callee", arc->to->label);
 	json_string(json, "state", arc_state_name(arc->state));
@@ -42,15 +36,14 @@ static void write_edge(struct json *json, const struct graph *graph, const struc
 	json_end_array(json);
 	if (graph->has_code)
 		json_bool(json, "static", arc->in_code);
-	if (arc->in_code && !arc->unconditional)
-		json_bool(json, "alternative", true);
+	json_flag(json, "alternative", arc->in_code && !arc->unconditional);
 	json_end_line(json);
 }
 
 static void write_indirect(struct json *json, const struct node *node,
 			   const struct indirect *indirect)
 {
-	begin_line(json, "indirect");
+	json_begin_line(json, "indirect");
 	json_string(json, "caller", node->label);
 	json_string(json, "symbol", indirect->routine->name);
 	json_u64(json, "offset", indirect->insn->offset);
@@ -72,16 +65,14 @@ void view_graph_json(const struct graph *graph, const struct reach *reach, struc
 	struct json json = { .out = out };
 
 	for (size_t i = 0; i < graph->nr_notes; i++) {
-		begin_line(&json, "note");
+		json_begin_line(&json, "note");
 		json_string(&json, "text", graph->notes[i]);
 		json_end_line(&json);
 	}
-	for (size_t i = 0; i < graph->count; i++) {
-		if (reach_shows(graph->nodes[i]))
-			write_function(&json, graph->nodes[i]);
-	}
-	for (size_t i = 0; i < graph->count; i++) {
-		const struct node *node = graph->nodes[i];
+	for (size_t i = 0; i < reach->nr_nodes; i++)
+		write_function(&json, reach->nodes[i]);
+	for (size_t i = 0; i < reach->nr_nodes; i++) {
+		const struct node *node = reach->nodes[i];
 		const struct arcs *arcs = reach_arcs(reach, node);
 
 		if (!reach_opens(reach, node))

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Has Graphviz's dot draw a call graph. Files in memory stand on both sides, so nothing blocks. */
+/* Runs Graphviz's dot on a call graph. Its input and output are memfds, so no pipe can block. */
 #include <signal.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -12,17 +12,6 @@
 /* Beyond this, dot takes long over a picture that nobody can read. */
 #define MOST_ARCS	2000
 
-static size_t count_arcs(const struct graph *graph, const struct reach *reach)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < graph->count; i++) {
-		if (reach_opens(reach, graph->nodes[i]))
-			count += reach_arcs(reach, graph->nodes[i])->count;
-	}
-	return count;
-}
-
 static int run_dot(const char *format, int input, int output)
 {
 	char *const argv[] = { "dot", "-T", (char *)format, NULL };
@@ -30,7 +19,7 @@ static int run_dot(const char *format, int input, int output)
 	int err, status;
 	pid_t pid;
 
-	/* If our parent ignores it, there would be no status to wait for. */
+	/* If SIGCHLD was inherited as ignored, there would be no status to wait for. */
 	signal(SIGCHLD, SIG_DFL);
 	lseek(input, 0, SEEK_SET);
 	posix_spawn_file_actions_init(&actions);
@@ -42,10 +31,8 @@ static int run_dot(const char *format, int input, int output)
 		return complain("cannot run dot, which draws the %s: %s" MORE
 				"install the package graphviz, or use --format dot", format,
 				strerror(err));
-	while (waitpid(pid, &status, 0) < 0) {
-		if (errno != EINTR)
-			return complain("cannot wait for dot: %m");
-	}
+	if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
+		return complain("cannot wait for dot: %m");
 	if (!status && lseek(output, 0, SEEK_END) > 0)
 		return 0;
 	return complain("dot drew no %s: it ended with %s %d" MORE
@@ -69,7 +56,7 @@ static int copy_out(int fd, struct writer *out)
 int view_graph_picture(const struct graph *graph, const struct reach *reach, const char *format,
 		       struct writer *out)
 {
-	size_t arcs = count_arcs(graph, reach);
+	size_t arcs = reach->nr_arcs;
 	int input, output, err;
 
 	if (arcs > MOST_ARCS)

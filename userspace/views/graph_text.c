@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A call graph as a tree, in which each function is opened once, where it is nearest a start. */
+/*
+ * Prints a call graph as a tree. A function's callees are listed once, where it is nearest a start.
+ */
 #include <stdio.h>
 
 #include "base/memory.h"
@@ -16,7 +18,7 @@ struct tree {
 	struct writer *out;
 	enum progress *progress;	/* by node */
 	char *guides;			/* INDENT characters a level */
-	bool remarked;			/* the line at hand has an open parenthesis */
+	bool remarked;			/* the current line has an open parenthesis */
 };
 
 const char *arc_state_name(enum arc_state state)
@@ -100,16 +102,16 @@ static void remark_on_arc(struct tree *tree, const struct arc *arc)
 		remark(tree, "on some processors");
 }
 
-/* How many lines the indirect sites of @node need, since no arc stands for them. */
-static size_t count_unresolved(const struct tree *tree, const struct node *node)
+size_t node_unresolved(const struct node *node)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < node->nr_indirects && !tree->reach->reverse; i++)
+	for (size_t i = 0; i < node->nr_indirects; i++)
 		count += !node->indirects[i].nr_targets;
 	return count;
 }
 
+/* Prints a line for each of the @left indirect sites that no arc stands for. */
 static void put_unresolved(struct tree *tree, const struct node *node, size_t left)
 {
 	for (const struct indirect *indirect = node->indirects; left; indirect++) {
@@ -127,7 +129,7 @@ static void put_unresolved(struct tree *tree, const struct node *node, size_t le
 	}
 }
 
-/* Why what lies beneath @node does not follow @via, or NULL if it does. */
+/* Returns why the subtree of @node is not printed under the arc @via, or NULL if it is. */
 static const char *why_closed(const struct tree *tree, const struct node *node,
 			      const struct arc *via)
 {
@@ -145,7 +147,7 @@ static void put_subtree(struct tree *tree, const struct node *node, const struct
 {
 	const struct arcs *arcs = reach_arcs(tree->reach, node);
 	const char *closed = why_closed(tree, node, via);
-	size_t unresolved = count_unresolved(tree, node);
+	size_t unresolved = tree->reach->reverse ? 0 : node_unresolved(node);
 
 	if (closed && arcs->count + unresolved)
 		remark(tree, closed);

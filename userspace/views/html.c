@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The page is the files of page/ and one JSON object, which page/model.js describes. */
+/*
+ * Writes the web page. It is the files of page/ and one JSON object, which page/model.js describes.
+ */
 #include "base/json.h"
 #include "base/memory.h"
 #include "views/totals.h"
@@ -23,15 +25,12 @@ asm(".pushsection .rodata\n"
 
 extern const char page_html[], page_style[], page_script[];
 
-/* With no '<' in it, the data can neither end its element nor open a comment. */
+/* Escapes each '<', so that the data can neither end its script element nor open a comment. */
 static void escape_markup(void *out, const char *data, size_t size)
 {
-	for (; size--; data++) {
-		if (*data == '<')
-			put_string(out, "\\u003c");
-		else
-			put_char(out, *data);
-	}
+	static const struct replacements script = { { ['<'] = "\\u003c" } };
+
+	put_replaced(out, data, size, &script);
 }
 
 static void write_durations(struct json *json, struct histogram *durations)
@@ -80,8 +79,7 @@ static void write_func(struct json *json, struct func *func, bool timed)
 	}
 	if (timed && func->durations.count)
 		write_durations(json, &func->durations);
-	if (func->is_gap_mark)
-		json_bool(json, "gap", true);
+	json_flag(json, "gap", func->is_gap_mark);
 	json_array(json, "edges");
 	for (const struct edge *edge = func->callers; edge; edge = edge->next_caller)
 		write_edge(json, edge);
@@ -121,13 +119,13 @@ static void write_data(struct paths *paths, const char *title, struct writer *pa
 	free(caveat);
 }
 
-/* Writes @text up to @mark, which it must hold, and returns what follows that. */
-static const char *write_until(const char *text, const char *mark, struct writer *out)
+/* Writes @text up to @placeholder, which must be in it, and returns the text after that. */
+static const char *write_until(const char *text, const char *placeholder, struct writer *out)
 {
-	const char *at = strstr(text, mark);
+	const char *at = strstr(text, placeholder);
 
 	put_bytes(out, text, (size_t)(at - text));
-	return at + strlen(mark);
+	return at + strlen(placeholder);
 }
 
 void view_html(struct paths *paths, const char *title, struct writer *out)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* report --json: one JSON object for each event. */
+/* The view of "report --json": one JSON object for each event. */
 #include "kmod/lib/registers.h"
 #include "trace/marker.h"
 #include "views/event_format.h"
@@ -18,8 +18,7 @@ static void write_header(struct json *json, const struct source *source)
 {
 	const struct trace_info *info = &source->info;
 
-	json_object(json, NULL);
-	json_string(json, "type", "header");
+	json_begin_line(json, "header");
 	json_string(json, "host", info->machine.nodename);
 	json_string(json, "kernel", info->machine.release);
 	json_string(json, "arch", info->machine.machine);
@@ -49,8 +48,7 @@ static void write_task(struct json_view *view, const struct kft_event *event)
 static __always_inline void begin_event(struct json_view *view, const char *type,
 					const struct kft_event *event)
 {
-	json_object(&view->json, NULL);
-	json_plain(&view->json, "type", type, strlen(type));
+	json_begin_line(&view->json, type);
 	json_u64(&view->json, "ts", source_elapsed_ns(view->source, event->ns));
 	json_u64(&view->json, "cpu", event->cpu);
 	if (event->type != KFT_REC_LOST)
@@ -88,11 +86,9 @@ static void write_entry(struct json_view *view, const struct kft_event *entry, b
 	write_function(view, entry);
 	json_symbol(json, "caller", source_caller(view->source, entry), entry->caller);
 	json_hex(json, "call_site", entry->caller);
-	if (entry->call & KFT_CALL_INFERRED)
-		json_bool(json, "inferred", true);
+	json_flag(json, "inferred", entry->call & KFT_CALL_INFERRED);
 	json_args(json, view->source, entry);
-	if (under_gap_mark)
-		json_bool(json, "parent_unknown", true);
+	json_flag(json, "parent_unknown", under_gap_mark);
 }
 
 static void write_exit(struct json_view *view, const struct kft_event *exit)

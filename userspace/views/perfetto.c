@@ -16,7 +16,7 @@ struct pass {
 struct slice {
 	struct lane *lane;
 	u64 start_ns;
-	bool wanted;		/* a gap mark is, once a child has been written */
+	bool wanted;		/* set for a gap mark once a child of it has been written */
 };
 
 static struct pass *pass_of(struct calls *calls)
@@ -89,11 +89,6 @@ static void write_result(struct pass *pass, const struct kft_event *exit)
 	json_u64(pass->json, "duration_ns", exit->duration_ns);
 }
 
-static void begin_instant(struct pass *pass, struct lane *lane, u64 ns)
-{
-	json_plain(lanes_begin(&pass->lanes, lane, 'i', ns), "s", "t", 1);
-}
-
 static void begin_slice(struct pass *pass, const struct slice *slice, u64 end_ns)
 {
 	lanes_begin(&pass->lanes, slice->lane, 'X', slice->start_ns);
@@ -103,8 +98,9 @@ static void begin_slice(struct pass *pass, const struct slice *slice, u64 end_ns
 }
 
 /*
- * Times and durations are rounded apart, and CPUs' clocks differ a little. An
- * importer drops a slice that sticks out of another, so no edge may step back.
+ * Returns the time for the next edge of a slice on @lane. Times and durations are rounded
+ * separately, and the clocks of CPUs differ a little. An importer drops a slice that sticks out of
+ * its parent, so an edge must never be earlier than the one before.
  */
 static u64 next_edge(struct lane *lane, u64 ns)
 {
@@ -123,7 +119,7 @@ static void on_begin(struct calls *calls, struct track *track, struct call *call
 	slice->start_ns = next_edge(slice->lane, call->entry.event.ns);
 }
 
-/* It lasts as long as what stands under it. */
+/* Writes a gap mark as a slice that ends with the last call under it. */
 static void write_gap_mark(struct pass *pass, const struct slice *slice)
 {
 	begin_slice(pass, slice, slice->lane->reached_ns);
@@ -155,14 +151,13 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		begin_slice(pass, slice, next_edge(slice->lane, entry->ns + exit->duration_ns));
 		write_entry(pass, entry, "call", "");
 		write_result(pass, exit);
-		if (call_spans_gap(calls, call))
-			json_bool(pass->json, "spans_gap", true);
+		json_flag(pass->json, "spans_gap", call_spans_gap(calls, call));
 	} else if (how == CALL_INFERRED) {
-		begin_instant(pass, slice->lane, slice->start_ns);
+		lanes_begin_instant(&pass->lanes, slice->lane, slice->start_ns);
 		write_entry(pass, entry, "entry", "");
 	} else {
 		calls->losses.unreturned++;
-		begin_instant(pass, slice->lane, slice->start_ns);
+		lanes_begin_instant(&pass->lanes, slice->lane, slice->start_ns);
 		write_entry(pass, entry, "unreturned", " (no return recorded)");
 	}
 	end_args(pass);
@@ -175,7 +170,7 @@ static void on_orphan(struct calls *calls, struct track *track, const struct kft
 	if (!selection_has_duration(calls->selection, exit->duration_ns))
 		return;
 	calls->losses.orphans++;
-	begin_instant(pass, lanes_get(&pass->lanes, exit), exit->ns);
+	lanes_begin_instant(&pass->lanes, lanes_get(&pass->lanes, exit), exit->ns);
 	write_function(pass, exit, "return", " (no entry recorded)");
 	write_result(pass, exit);
 	end_args(pass);
@@ -185,7 +180,7 @@ static void write_gap(struct pass *pass, const struct kft_event *gap)
 {
 	struct json *json = pass->json;
 
-	begin_instant(pass, lanes_get(&pass->lanes, gap), gap->ns);
+	lanes_begin_instant(&pass->lanes, lanes_get(&pass->lanes, gap), gap->ns);
 	json_string(json, "cat", "lost");
 	json_string(json, "name", "lost events");
 	begin_args(pass, gap);
@@ -224,7 +219,7 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 	} else if (event->type == KFT_REC_TRIGGER && wanted) {
 		write_trigger(pass, event);
 	} else if (event->type == KFT_REC_ENTRY && wanted && !calls->selection->by_duration) {
-		begin_instant(pass, lanes_get(&pass->lanes, event), event->ns);
+		lanes_begin_instant(&pass->lanes, lanes_get(&pass->lanes, event), event->ns);
 		write_entry(pass, event, "entry", "");
 		end_args(pass);
 	}

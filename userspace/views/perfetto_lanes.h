@@ -37,6 +37,13 @@ struct lane *lanes_get(struct lanes *lanes, const struct kft_event *event);
 /* Opens the object of a trace event on @lane, with its @phase and the recording's time @ns. */
 struct json *lanes_begin(struct lanes *lanes, struct lane *lane, char phase, u64 ns);
 
+/* Does the same for an instant that is drawn on its lane alone. */
+static inline struct json *lanes_begin_instant(struct lanes *lanes, struct lane *lane, u64 ns)
+{
+	json_plain(lanes_begin(lanes, lane, 'i', ns), "s", "t", 1);
+	return &lanes->timeline->json;
+}
+
 /* Writes the names of the lanes that were used, and frees all lanes. */
 void lanes_finish(struct lanes *lanes);
 

@@ -14,9 +14,8 @@ struct open_range {
 static void write_instant(struct lanes *lanes, struct lane *lane, u64 ns,
 			  const struct marker *marker, const char *suffix)
 {
-	struct json *json = lanes_begin(lanes, lane, 'i', ns);
+	struct json *json = lanes_begin_instant(lanes, lane, ns);
 
-	json_string(json, "s", "t");
 	json_string(json, "cat", "marker");
 	json_text(json, "name", marker->name, marker->name_size, suffix);
 	json_end_object(json);
@@ -49,8 +48,7 @@ static void write_range(struct lanes *lanes, struct lane *lane, u64 ns,
 	json = begin_async(lanes, lane, 'b', ns, marker);
 	json_object(json, "args");
 	json_u64(json, "duration_ns", marker->duration_ns);
-	if (spans_gap)
-		json_bool(json, "spans_gap", true);
+	json_flag(json, "spans_gap", spans_gap);
 	if (placed)
 		json_string(json, "placed", placed);
 	json_end_object(json);
@@ -93,7 +91,10 @@ static void begin_range(struct markers *markers, struct lane *lane, u64 ns,
 	markers->open[markers->count++] = range;
 }
 
-/* The thread's latest of that name, or else anyone's: each 'kftrace mark' is a new process. */
+/*
+ * Finds the range that an end marker closes: the thread's latest of that name, or else that of any
+ * thread, since each "kftrace mark" is a new process. Returns @markers->count if there is none.
+ */
 static size_t find_range(const struct markers *markers, const struct lane *lane,
 			 const struct marker *marker)
 {
@@ -132,7 +133,7 @@ static void end_range(struct markers *markers, struct lane *lane, u64 ns, struct
 	remove_range(markers, i);
 }
 
-/* Only its length was measured. It was over when it was reported, so it is drawn up to then. */
+/* A span has a length but no start. It was over when it was reported, so it is drawn up to then. */
 static void write_span(struct lanes *lanes, struct lane *lane, u64 ns, const struct marker *span)
 {
 	u64 start_ns = lanes->source->info.start_ns;

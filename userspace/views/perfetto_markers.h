@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The markers of one recording in a timeline. */
+/* Writes the markers of one recording into a timeline, and pairs the two ends of each range. */
 #ifndef VIEWS_PERFETTO_MARKERS_H
 #define VIEWS_PERFETTO_MARKERS_H
 
 #include "views/perfetto_lanes.h"
 
-/* Past so many open ranges, the oldest is taken to have no end. */
+/* With more open ranges than this, the oldest is taken to have no end. */
 #define OPEN_RANGES_MAX	4096
 
 /* The user sets @lanes, and zeroes the rest. */
@@ -13,10 +13,10 @@ struct markers {
 	struct lanes *lanes;
 	struct open_range *open[OPEN_RANGES_MAX];	/* the oldest first */
 	size_t count;
-	u64 gap_until_ns;	/* the user's to keep up: when the last gap was over */
+	u64 gap_until_ns;	/* when the last gap ended; the user keeps this up to date */
 };
 
-/* Must see every marker. A range is shown if its beginning is @wanted. */
+/* This must see every marker, selected or not. A range is shown if its beginning is @wanted. */
 void markers_add(struct markers *markers, const struct kft_event *event, bool wanted);
 
 /* Writes the ranges that have no end. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The table of functions. */
+/* The default view of "profile": a table with a row for each function. */
 #include "base/array.h"
-#include "base/message.h"
 #include "views/profile.h"
 
 static int in_order(const void *one, const void *other, void *context)
@@ -10,7 +9,7 @@ static int in_order(const void *one, const void *other, void *context)
 	enum profile_column order = *(const enum profile_column *)context;
 	int result = 0;
 
-	/* Adding one makes NO_TIME the least. */
+	/* Adding one wraps NO_TIME to 0, so that rows without the time come last. */
 	if (order != PROFILE_NAME)
 		result = descending(a->of[order] + 1, b->of[order] + 1) ?:
 			 descending(a->of[PROFILE_CALLS], b->of[PROFILE_CALLS]);
@@ -35,20 +34,18 @@ static void write_row(struct writer *out, const struct paths *paths, const struc
 	writer_printf(out, "\n");
 }
 
-static void write_title(struct writer *out, const struct paths *paths, size_t count)
+static void write_title(struct writer *out, const struct paths *paths)
 {
-	u64 calls = paths->root.calls_within;
 	char text[NUMBER_MAX];
 	unsigned int i;
 
-	if (paths->funcs.gap_mark && func_is_timed(paths->funcs.gap_mark))
-		count--;
-	writer_printf(out, "# %llu call%s of %zu function%s", calls, plural(calls), count,
-		      plural(count));
+	put_string(out, "# ");
+	put_call_count(out, paths);
 	if (paths->timed)
 		writer_printf(out, ", %s in all\n", duration_text(paths->root.ns_within, text));
 	else
-		writer_printf(out, "%s\n", calls ? "; times need returns: record with --graph" : "");
+		put_string(out, paths->root.calls_within ?
+			   "; times need returns: record with --graph\n" : "\n");
 	writer_printf(out, "#%8s", column_titles[PROFILE_CALLS]);
 	for (i = PROFILE_TOTAL; paths->timed && i < NR_PROFILE_COLUMNS; i++)
 		writer_printf(out, " %10s%s", column_titles[i], i == PROFILE_SELF ? "  SELF%" : "");
@@ -65,7 +62,7 @@ void view_profile(const struct paths *paths, const struct profile_options *optio
 
 	qsort_r(rows, count, sizeof(*rows), in_order, &order);
 	if (!options->json)
-		write_title(out, paths, count);
+		write_title(out, paths);
 	for (i = 0; i < count; i++) {
 		if (!options->json) {
 			write_row(out, paths, &rows[i]);

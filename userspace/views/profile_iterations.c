@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where the time of each marker range went, and of the average one. */
+/* The view of "profile --iterations": where the time of each iteration went, and the average. */
 #include <stdio.h>
 
 #include "base/array.h"
@@ -13,7 +13,7 @@
 #define COLUMNS		"%10s %7s %9s %10s  "
 
 struct iterations_view {
-	struct iterations iterations;	/* first, so that the callback finds the view */
+	struct iterations iterations;	/* first, so that a callback can cast to this struct */
 	struct writer *out;
 	u64 start_ns;
 	bool json;
@@ -48,7 +48,7 @@ static enum bottleneck bottleneck_of(const struct iteration *sum)
 	return spans * 2 >= total ? IN_BOTH : IN_OVERHEAD;
 }
 
-/* Spans that add up to more than their range say nothing of what is left. */
+/* Returns the time outside the spans. It is unknown if they add up to more than their range. */
 static u64 overhead_of(const struct iteration *iteration)
 {
 	u64 spans_ns = iteration->spans.sum.ns;
@@ -173,7 +173,7 @@ static void write_stats(const struct breakdown *breakdown, const char *title,
 		const struct range_stat *stat = i ? stats->all[i - 1] : &stats->sum;
 		const struct range_item *item = stat->item;
 
-		/* The sum of one would only repeat it. */
+		/* Leave out the sum if there is only one row, which it would repeat. */
 		if (!i && stats->count == 1)
 			continue;
 		if (!spans && i > FUNCS_SHOWN) {
@@ -220,8 +220,7 @@ static void write_iteration(struct iterations *iterations, struct iteration *ite
 
 	sort_stats(iteration);
 	if (view->json) {
-		json_object(&json, NULL);
-		json_string(&json, "type", "iteration");
+		json_begin_line(&json, "iteration");
 		json_string(&json, "name", iterations->name);
 		json_u64(&json, "number", iterations->count);
 		json_u64(&json, "ts", begin->ns - view->start_ns);
@@ -252,8 +251,7 @@ static void write_average(struct iterations_view *view)
 
 	sort_stats(sum);
 	if (view->json) {
-		json_object(&json, NULL);
-		json_string(&json, "type", "average");
+		json_begin_line(&json, "average");
 		json_string(&json, "name", iterations->name);
 		json_u64(&json, "iterations", breakdown.count);
 		json_time(&json, "min_ns", iterations->shortest_ns);
@@ -326,7 +324,10 @@ int view_iterations(struct source *source, struct source *again, const char *nam
 	};
 	int result;
 
-	/* A time chooses ranges, whose calls may begin before it; a marker has no function. */
+	/*
+	 * --from and --to choose ranges, not calls, since a call may begin before its range. The
+	 * tests of functions and CPUs choose calls, not ranges.
+	 */
 	calls.from_ns = 0;
 	calls.has_end = false;
 	ranges.functions.count = 0;

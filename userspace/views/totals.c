@@ -48,6 +48,16 @@ void losses_warn(const struct losses *losses, const char *path)
 	free(caveat);
 }
 
+void put_call_count(struct writer *out, const struct paths *paths)
+{
+	u64 calls = paths->root.calls_within, funcs = 0;
+
+	for (size_t i = 0; i < paths->funcs.count; i++)
+		funcs += !!paths->funcs.all[i]->calls;
+	writer_printf(out, "%llu call%s of %llu function%s", calls, plural(calls), funcs,
+		      plural(funcs));
+}
+
 const char *duration_text(u64 ns, char text[NUMBER_MAX])
 {
 	u64 step = ns < 1000 ? 1 : ns < 1000000 ? 10 : ns < 1000000000 ? 10000 : 10000000;

@@ -15,6 +15,9 @@ char *losses_caveat(const struct losses *losses);
 /* Prints that sentence, if there is one, on standard error. @path names the file, or is NULL. */
 void losses_warn(const struct losses *losses, const char *path);
 
+/* Prints "N calls of M functions". */
+void put_call_count(struct writer *out, const struct paths *paths);
+
 /* Formats a time as "512 ns", "143.13 us" or "1.50 s". Returns @text, or "-" for NO_TIME. */
 const char *duration_text(u64 ns, char text[NUMBER_MAX]);
 

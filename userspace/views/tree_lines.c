@@ -2,6 +2,7 @@
 #include "base/array.h"
 #include "kmod/lib/escape.h"
 #include "views/source_lines.h"
+#include "views/totals.h"
 #include "views/tree_lines.h"
 #include "views/values.h"
 
@@ -71,7 +72,7 @@ static void put_columns(struct tree_lines *lines, const struct kft_event *event,
 	struct writer *out = lines->out;
 
 	put_task(lines, event);
-	if (ns == NO_DURATION) {
+	if (ns == NO_TIME) {
 		put_spaces(out, TIME_WIDTH);
 	} else if (lines->text.options->colour && slowness(ns) != ' ') {
 		put_string(out, ns > 1000000 ? COLOUR_ALARM : COLOUR_SLOW);
@@ -93,7 +94,7 @@ static void put_track_columns(struct tree_lines *lines, const struct track *trac
 	};
 
 	memcpy(event.comm, track->comm, sizeof(event.comm));
-	put_columns(lines, &event, NO_DURATION);
+	put_columns(lines, &event, NO_TIME);
 }
 
 static void put_call(struct tree_lines *lines, const struct kft_event *entry, u64 ns)
@@ -144,7 +145,7 @@ void tree_write_title(struct writer *out)
 
 void tree_write_open(struct tree_lines *lines, const struct kft_event *entry)
 {
-	put_call(lines, entry, NO_DURATION);
+	put_call(lines, entry, NO_TIME);
 	put_string(lines->out, " {");
 	end_entry(lines, entry, 1);
 }
@@ -152,7 +153,7 @@ void tree_write_open(struct tree_lines *lines, const struct kft_event *entry)
 void tree_write_leaf(struct tree_lines *lines, const struct kft_event *entry, enum call_end how,
 		     const struct kft_event *exit, u64 count)
 {
-	put_call(lines, entry, exit ? exit->duration_ns : NO_DURATION);
+	put_call(lines, entry, exit ? exit->duration_ns : NO_TIME);
 	put_char(lines->out, ';');
 	if (exit && put_result(lines->out, " /* = ", lines->text.source, exit))
 		put_string(lines->out, " */");
@@ -189,7 +190,7 @@ void tree_write_close(struct tree_lines *lines, const struct track *track,
 
 void tree_write_gap_mark(struct tree_lines *lines, const struct kft_event *mark, bool opens)
 {
-	put_columns(lines, mark, NO_DURATION);
+	put_columns(lines, mark, NO_TIME);
 	if (opens)
 		put_note(lines, GAP_MARK " { ", "the callers of these were not recorded");
 	else

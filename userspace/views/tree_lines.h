@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The lines of a call graph, laid out as in the module's trace file. */
+/* Prints the lines of a call tree, laid out as in the module's trace file. */
 #ifndef VIEWS_TREE_LINES_H
 #define VIEWS_TREE_LINES_H
 
 #include "calls/calls.h"
 #include "views/text.h"
-
-#define NO_DURATION	(~0ULL)
 
 /* Starts zeroed but for the first three fields of @text, and @out. */
 struct tree_lines {
@@ -17,25 +15,25 @@ struct tree_lines {
 
 void tree_write_title(struct writer *out);
 
-/* The first line of a call that has children. */
+/* Prints the opening line of a call that has children. */
 void tree_write_open(struct tree_lines *lines, const struct kft_event *entry);
 
-/* A run of @count calls without children. @exit, if they returned, has their total duration. */
+/* Prints @count identical calls without children. If they returned, @exit has their total time. */
 void tree_write_leaf(struct tree_lines *lines, const struct kft_event *entry, enum call_end how,
 		     const struct kft_event *exit, u64 count);
 
-/* The last line of a call. @exit is NULL unless it returned. */
+/* Prints the closing line of a call. @exit is NULL unless it returned. */
 void tree_write_close(struct tree_lines *lines, const struct track *track,
 		      const struct kft_event *entry, enum call_end how,
 		      const struct kft_event *exit);
 
-/* The first or the last line of a gap mark. */
+/* Prints the opening or the closing line of a gap mark. */
 void tree_write_gap_mark(struct tree_lines *lines, const struct kft_event *mark, bool opens);
 
-/* The last line of a call whose first was not recorded. */
+/* Prints the closing line of a call whose entry was not recorded. */
 void tree_write_orphan(struct tree_lines *lines, const struct kft_event *exit);
 
-/* A comment in a track's tree. */
+/* Prints @note as a comment in the tree of @track. */
 void tree_write_note(struct tree_lines *lines, const struct track *track, unsigned int depth,
 		     const char *note);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
+#include "base/message.h"
 #include "views/typed.h"
 
 #define NAME_SHOWN_MAX	127
@@ -26,11 +27,8 @@ static inline size_t clean_name(char clean[NAME_SHOWN_MAX + 1], const char *name
 {
 	size_t size;
 
-	for (size = 0; size < NAME_SHOWN_MAX && name[size]; size++) {
-		u8 c = (u8)name[size];
-
-		clean[size] = c < ' ' || c > '~' || c == '"' || c == '\\' ? '?' : (char)c;
-	}
+	for (size = 0; size < NAME_SHOWN_MAX && name[size]; size++)
+		clean[size] = plain_char(name[size]);
 	clean[size] = '\0';
 	return size;
 }
