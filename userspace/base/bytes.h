@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A run of bytes that grows. */
+/* A buffer of bytes that grows as it is filled. */
 #ifndef BASE_BYTES_H
 #define BASE_BYTES_H
 
@@ -12,12 +12,12 @@ struct bytes {
 	size_t room;
 };
 
-/* Makes room for @more bytes, and returns where they go. It does not count them. */
+/* Makes room for @more bytes, and returns where they go. The caller adds them to @size. */
 u8 *bytes_reserve(struct bytes *bytes, size_t more);
 
 void bytes_add(struct bytes *bytes, const void *data, size_t size);
 
-/* The terminator is there, but is not counted. */
+/* Appends text. A terminator follows it, but is not counted in @size. */
 __printf(2, 3) void bytes_printf(struct bytes *bytes, const char *format, ...);
 
 void bytes_free(struct bytes *bytes);

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Whole files and whole writes. Failures are negative errno values. */
+/* Reads whole files and writes whole buffers. A failure is returned as a negative errno. */
 #ifndef BASE_FILE_H
 #define BASE_FILE_H
 
 #include "kmod/lib/portable.h"
 
-/* Reads to the end, since kernel files have no size. The caller frees *@text. */
+/* Reads until end of file, since kernel files have no size. The caller frees *@text. */
 int file_read(const char *path, char **text);
 
 /* Whether the file can be read and holds @part. */

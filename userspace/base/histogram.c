@@ -6,7 +6,7 @@
 #define STEP_BITS	6
 #define STEPS		(1U << STEP_BITS)
 
-/* In the octaves below STEPS, each value has a step of its own. */
+/* Each octave has STEPS buckets. In the low octaves, every value has a bucket of its own. */
 static unsigned int step_shift(unsigned int octave)
 {
 	return octave > STEP_BITS ? octave - STEP_BITS : 0;
@@ -21,7 +21,7 @@ static void count_step(struct histogram *histogram, u64 value)
 	histogram->octaves[octave][value >> step_shift(octave) & (STEPS - 1)]++;
 }
 
-static void spill(struct histogram *histogram)
+static void switch_to_buckets(struct histogram *histogram)
 {
 	u64 i;
 
@@ -35,7 +35,7 @@ static void spill(struct histogram *histogram)
 void histogram_add(struct histogram *histogram, u64 value)
 {
 	if (histogram->count == HISTOGRAM_EXACT)
-		spill(histogram);
+		switch_to_buckets(histogram);
 	if (histogram->octaves) {
 		count_step(histogram, value);
 	} else {

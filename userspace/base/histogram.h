@@ -5,7 +5,7 @@
 
 #include "kmod/lib/portable.h"
 
-/* Up to this many values are kept as they are. */
+/* Up to this many values are kept exactly. With more, they are counted in buckets. */
 #define HISTOGRAM_EXACT	256
 
 /* Starts zeroed. */
@@ -24,12 +24,12 @@ static inline unsigned int octave_of(u64 value)
 void histogram_add(struct histogram *histogram, u64 value);
 
 /*
- * The least value that @percent of all do not exceed: exact up to
- * HISTOGRAM_EXACT values, then within 0.8%. There must be a value.
+ * Returns the least value that @percent of all values do not exceed. It is exact for up to
+ * HISTOGRAM_EXACT values, and within 0.8% for more. The histogram must not be empty.
  */
 u64 histogram_percentile(struct histogram *histogram, unsigned int percent);
 
-/* Exactly how many values lie from 2^@bit to just below 2^(@bit + 1); 0 counts as 1. */
+/* Returns exactly how many values have @bit as their highest bit. The value 0 counts as 1. */
 u64 histogram_octave(const struct histogram *histogram, unsigned int bit);
 
 void histogram_free(struct histogram *histogram);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Numbers in text, read strictly. */
+/* Strict parsers for numbers and times. Each returns false unless all of the text is valid. */
 #ifndef BASE_NUMBER_H
 #define BASE_NUMBER_H
 

@@ -4,7 +4,7 @@
 
 #define MAX_LENGTH	127
 
-/* Letters added, dropped, changed or swapped with the next; or any number above @limit. */
+/* Returns the edit distance of two names, or any number above @limit if it exceeds that. */
 static size_t distance(const char *a, const char *b, size_t limit)
 {
 	size_t rows[3][MAX_LENGTH + 1], size = strlen(b), i, j;
@@ -36,7 +36,9 @@ void suggestions_offer(struct suggestions *suggestions, const char *name)
 	size_t limit = MIN(1 + strlen(suggestions->wanted) / 5, 4), at;
 	size_t found = distance(suggestions->wanted, name, limit);
 
-	/* What people remember is often a name without its prefix. */
+	/*
+	 * Also accept a name that contains the wanted one, since people often leave out a prefix.
+	 */
 	if (found > limit && (strlen(suggestions->wanted) < 5 || !strstr(name, suggestions->wanted)))
 		return;
 	found = MIN(found, limit + 1);

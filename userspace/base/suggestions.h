@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The names that a mistyped one may have been meant for. */
+/* Finds the known names that are nearest to a mistyped one, for "did you mean" messages. */
 #ifndef BASE_SUGGESTIONS_H
 #define BASE_SUGGESTIONS_H
 

@@ -46,7 +46,7 @@ static size_t word_size(const char *at)
 	return size;
 }
 
-/* A literal, perhaps in brackets, with nothing else before one of @ends. */
+/* Parses a number, perhaps in parentheses. Nothing else may come before one of the @ends. */
 static bool literal(const char *at, const char *ends, u64 *value)
 {
 	char *end;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which calls a recording would hold, had they been made: what its silence proves. */
+/*
+ * Works out which calls a recording would hold had they been made, and so what their absence
+ * proves.
+ */
 #ifndef CALLS_COVERAGE_H
 #define CALLS_COVERAGE_H
 
@@ -14,11 +17,11 @@ struct coverage {
 	struct pattern_list pending, filter, notrace, conditional, roots;
 	u64 max_depth;		/* 0 for none */
 	bool some_tasks;
-	bool some_calls;	/* it ended after a number of them */
-	bool is_dump;		/* so the rules may have changed while it was made */
+	bool some_calls;	/* only a number of calls, or a span of time, was recorded */
+	bool is_dump;		/* it is a dump, so the rules may have changed meanwhile */
 	bool damaged;		/* a part of it is unreadable */
 
-	/* A reader that has left calls out says so here. */
+	/* A reader that has selected only some calls says so in these. */
 	const struct pattern_list *chosen, *chosen_roots;
 	bool blind;		/* calls of any function may be missing */
 };
@@ -28,13 +31,14 @@ void coverage_read(struct coverage *coverage, const struct bytes *metadata);
 void coverage_free(struct coverage *coverage);
 
 /*
- * Whether every call of a function was recorded, where any was. @module is NULL for
- * the kernel's own. @hookable says that its binary shows an ftrace site in it.
+ * Returns whether every call of a function would have been recorded. @module is NULL for the
+ * kernel. @hookable says that its binary has an ftrace site in it, and @called that the recording
+ * has a call of it.
  */
 bool coverage_has(const struct coverage *coverage, const char *name, const char *module,
 		  bool hookable, bool called);
 
-/* Whether calls count only inside those of some roots, and whether a function is such a root. */
+/* These return whether only calls under roots were recorded, and whether a function is a root. */
 bool coverage_is_rooted(const struct coverage *coverage);
 bool coverage_has_root(const struct coverage *coverage, const char *name, const char *module);
 

@@ -4,13 +4,13 @@
 
 #define STILL_OPEN	(~0ULL)
 
-/* These take only calls in interrupts, or whole calls in the core of a suspend. */
+/* Gaps with these causes hold only calls in interrupts, or whole calls in the core of a suspend. */
 #define SPARES_TASKS	(1U << KFT_LOST_SHED | 1U << KFT_LOST_NESTED | 1U << KFT_LOST_SUSPEND)
 
-/* The serials of the events that ended a CPU's latest gaps: its first event after each. */
+/* For one CPU, the serial of its first event after its latest gap, or STILL_OPEN. */
 struct cpu_gaps {
 	u64 any_end;
-	u64 dropped_end;	/* of one with a cause outside KFT_GAP_PASSED_OVER */
+	u64 dropped_end;	/* the same for gaps with a cause outside KFT_GAP_PASSED_OVER */
 };
 
 static bool has_only(const struct kft_event *gap, unsigned int causes)

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which gaps may have swallowed events of a task between two of its recorded events. */
+/* Works out whether a gap may hold lost events of a task, between two of its recorded events. */
 #ifndef CALLS_GAPS_H
 #define CALLS_GAPS_H
 
 #include "base/map.h"
 #include "trace/event.h"
 
-/* How far a gap puts it in doubt that a call is still open. */
+/* How much doubt a gap casts on whether a call is still open. */
 enum doubt {
 	DOUBT_NONE,
 	/* The gap was on a CPU where the task was not seen, or the module passed calls over. */
@@ -18,9 +18,9 @@ enum doubt {
 /* Starts zeroed. A serial is the number of an event in the stream, from 1. */
 struct gaps {
 	u64 count;
-	u64 until_ns;		/* when the last of them was over */
-	u64 task_serial;	/* of the latest that may have had a task's events, */
-	u64 task_until_ns;	/* and when the last of those was over */
+	u64 until_ns;		/* when the last gap ended */
+	u64 task_serial;	/* the latest gap that may hold events of a task */
+	u64 task_until_ns;	/* when the last such gap ended */
 	struct map by_cpu;
 };
 
@@ -36,14 +36,14 @@ struct gap_effect {
 	bool time_lost;		/* the time between the events may belong to lost calls */
 };
 
-/* Must see every event from the first gap on, after gaps_since() has. */
+/* This must see every event from the first gap on, each after gaps_since() has seen it. */
 void gaps_add(struct gaps *gaps, const struct kft_event *event, u64 serial);
 
-/* What the gaps mean for the task and level of @event, a CALL or an EXIT. */
+/* Returns the effect of the gaps since @last on the track of @event, which is a CALL or an EXIT. */
 struct gap_effect gaps_since(const struct gaps *gaps, const struct last_seen *last,
 			   const struct kft_event *event);
 
-/* The counts and times stay. */
+/* Frees the memory of @gaps. Its counts and times can still be read. */
 void gaps_free(struct gaps *gaps);
 
 #endif /* CALLS_GAPS_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A graph's nodes, arcs and names, and the part of it that is shown. */
+/* Keeps the nodes, arcs and names of a call graph, and chooses the part of it that is shown. */
 
 #include "base/array.h"
 #include "base/message.h"

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Who calls whom, by a recording, by the code of modules, or by both. */
+/*
+ * A call graph says who calls whom, according to a recording, to the code of modules, or to both. A
+ * node is a function, and an arc leads from a caller to a callee.
+ */
 #ifndef CALLS_GRAPH_H
 #define CALLS_GRAPH_H
 
@@ -31,8 +34,8 @@ struct arc {
 	unsigned int ways;
 	enum arc_state state;
 	bool in_code;		/* a direct call or jump in a module */
-	bool unconditional;	/* one of those is there on every processor */
-	u64 calls;		/* 0 in a taken arc whose calls count for an ARC_THROUGH */
+	bool unconditional;	/* not all of those depend on the kind of processor */
+	u64 calls;		/* 0 if the calls are counted on an ARC_THROUGH instead */
 	u64 total_ns;
 };
 
@@ -57,7 +60,7 @@ struct arcs {
 struct node {
 	const char *name;
 	const char *module;	/* NULL for the kernel, and if unknown */
-	char *label;		/* as that of a struct func */
+	char *label;		/* made by func_label() */
 	size_t index;
 	const struct func *func;	/* NULL if the recording does not know it */
 	const struct routine *routine;	/* NULL if none of the modules holds it */
@@ -66,10 +69,10 @@ struct node {
 	struct indirect *indirects;
 	size_t nr_indirects;
 
-	bool ran;		/* the recording proves it */
+	bool ran;		/* the recording proves that it ran */
 	bool traced;
 	bool watched;		/* a call from it to a traced function would have been recorded */
-	bool jumped_to;		/* perhaps: some call of it came by an unknown way */
+	bool jumped_to;		/* a call of it came by an unknown way, so maybe by a jump */
 	unsigned int level;	/* steps from a start; see graph_reach() */
 	const struct arc *via;	/* the last of those steps */
 };
@@ -110,13 +113,13 @@ int graph_build(struct graph *graph, const struct paths *paths, const struct cov
 		struct code *const *codes, size_t nr_codes);
 void graph_free(struct graph *graph);
 
-/* Takes over @sentence, which may be NULL. */
+/* Adds a note on what the graph lacks. Takes over @sentence, which may be NULL. */
 void graph_note(struct graph *graph, char *sentence);
 
 /* Adds the functions that a user means by @name to the starts. Returns -1 if there is none. */
 int graph_start_at(const struct graph *graph, struct reach *reach, const char *name);
 
-/* Sets every level. With no starts given, it chooses enough of them to reach everything. */
+/* Works out what is shown. If no starts are given, it chooses enough to reach every node. */
 void graph_reach(struct graph *graph, struct reach *reach);
 void reach_free(struct reach *reach);
 
@@ -151,7 +154,7 @@ static inline bool node_is_timed(const struct node *node)
 	return node->func && func_is_timed(node->func);
 }
 
-/* For the parts of the builder. */
+/* The rest is for graph_build.c and graph_coverage.c. */
 struct node *graph_add_node(struct graph *graph, const char *name, const char *module);
 struct arc *graph_arc(struct graph *graph, struct node *from, struct node *to);
 void graph_finish(struct graph *graph);
@@ -168,7 +171,7 @@ struct node_name {
 
 struct node_name *graph_add_name(struct graph *graph, const char *name, struct node *node);
 
-/* The first named of @name, or the one after @last. */
+/* Returns the first node_name for @name, or the one after @last. */
 const struct node_name *graph_named(const struct graph *graph, const char *name,
 				 const struct node_name *last);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Lays the calls of a recording over those in the code of modules. */
+/* Builds a call graph, and matches the calls of a recording with those in the code of modules. */
 #include "base/array.h"
 #include "base/message.h"
 #include "calls/graph.h"
@@ -81,7 +81,7 @@ static void add_routines(struct graph *graph, const struct code *code)
 					    code->undecoded, code->module));
 }
 
-/* The code at @named, or its cold part. NULL if it is not known. */
+/* Returns the code at @named, or its cold part. Returns NULL if that is not known. */
 static const struct routine *code_of(const struct node_name *named, bool cold)
 {
 	return cold ? named->node->cold : named->routine;
@@ -97,8 +97,11 @@ static const struct node_name *next_candidate(const struct graph *graph, const s
 	return last;
 }
 
-/* Whether @func is @twin: a function with no twin shows where their section was loaded. */
-static bool lies_at(const struct graph *graph, const struct func *func, const struct routine *twin)
+/*
+ * Returns whether @func is @candidate, one of several functions of its name. A function with a
+ * unique name in the same section shows where that section was loaded.
+ */
+static bool lies_at(const struct graph *graph, const struct func *func, const struct routine *candidate)
 {
 	bool anchored = false;
 
@@ -108,13 +111,13 @@ static bool lies_at(const struct graph *graph, const struct func *func, const st
 		const struct routine *anchor = only ? code_of(only, other->cold) : NULL;
 
 		if (!anchor || !same_module(other->module, func->module) ||
-		    anchor->section != twin->section || next_candidate(graph, other, only))
+		    anchor->section != candidate->section || next_candidate(graph, other, only))
 			continue;
-		if (other->address - anchor->start == func->address - twin->start)
+		if (other->address - anchor->start == func->address - candidate->start)
 			return true;
 		anchored = true;
 	}
-	return !anchored && (func->address - twin->start) % SMALLEST_PAGE == 0;
+	return !anchored && (func->address - candidate->start) % SMALLEST_PAGE == 0;
 }
 
 static const struct node_name *find_routine(const struct graph *graph, const struct func *func)
@@ -137,7 +140,7 @@ static void add_func(struct graph *graph, const struct func *func)
 {
 	const struct node_name *named = find_routine(graph, func);
 
-	/* The code can tell whose a cold part is, where the recording could not. */
+	/* A recorded cold part shares the node of its function, which the code can identify. */
 	if (!named || (!func->cold && named->node->func && !named->node->func->cold))
 		named = graph_add_name(graph, func->name,
 					graph_add_node(graph, func->name, func->module));
@@ -147,7 +150,9 @@ static void add_func(struct graph *graph, const struct func *func)
 	map_put(&graph->by_func, func->index, (void *)named);
 }
 
-/* What the linker would take: a global of one of the modules, or else what lies outside them. */
+/*
+ * Resolves @name as the linker would: to a global of one of the modules, or else to outside code.
+ */
 static struct node *import(struct graph *graph, const char *name)
 {
 	const struct node_name *named = NULL;
@@ -194,7 +199,7 @@ static void add_call_insns(struct graph *graph, const struct routine *routine)
 	}
 }
 
-static void take(struct arc *arc, unsigned int way)
+static void mark_taken(struct arc *arc, unsigned int way)
 {
 	arc->ways |= way;
 	arc->state = ARC_TAKEN;
@@ -238,7 +243,7 @@ static unsigned int follow_call(struct graph *graph, const struct node_name *mak
 		if (insn->indirect || !returns_to(insn, site->offset))
 			continue;
 		if (target_of(graph, insn) == to) {
-			take(graph_arc(graph, node, to), ARC_CALL);
+			mark_taken(graph_arc(graph, node, to), ARC_CALL);
 			return ARC_CALL;
 		}
 		other = insn;
@@ -250,12 +255,12 @@ static unsigned int follow_call(struct graph *graph, const struct node_name *mak
 		    !returns_to(node->indirects[i].insn, site->offset))
 			continue;
 		add_target(&node->indirects[i], to, site->calls);
-		take(graph_arc(graph, node, to), ARC_INDIRECT);
+		mark_taken(graph_arc(graph, node, to), ARC_INDIRECT);
 		return ARC_INDIRECT;
 	}
-	/* The function that was called has jumped on. */
+	/* The code calls another function here, so that one must have jumped on to @to. */
 	if (others == 1)
-		take(graph_arc(graph, node, target_of(graph, other)), ARC_CALL);
+		mark_taken(graph_arc(graph, node, target_of(graph, other)), ARC_CALL);
 	return others ? ARC_THROUGH : 0;
 }
 
@@ -285,12 +290,12 @@ static unsigned int follow_jump(struct arc *arc, const struct call_site *site)
 	return jumps ? ARC_INDIRECT : ARC_THROUGH;
 }
 
-/* Returns how many of the calls came from where the code has none. */
+/* Adds a recorded edge. Returns how many of its calls came from where the code has no call. */
 static u64 add_edge(struct graph *graph, const struct edge *edge)
 {
 	struct arc *arc = graph_arc(graph, name_of(graph, edge->from)->node,
 				    name_of(graph, edge->to)->node);
-	u64 strays = 0;
+	u64 unexplained = 0;
 
 	arc->calls += edge->calls;
 	arc->total_ns += edge->total_ns;
@@ -299,39 +304,39 @@ static u64 add_edge(struct graph *graph, const struct edge *edge)
 		unsigned int way = ARC_CALL;
 
 		if (site->kind == EDGE_TAIL) {
-			take(arc, follow_jump(arc, site));
+			mark_taken(arc, follow_jump(arc, site));
 			continue;
 		}
 		if (code_of(maker, site->cold))
 			way = follow_call(graph, maker, site, arc->to);
 		else
 			arc->to->jumped_to = true;
-		strays += way ? 0 : site->calls;
+		unexplained += way ? 0 : site->calls;
 		if (site->kind == EDGE_GAP)
 			way = ARC_GAP;
 		else if (!way || maker->node != arc->from)
 			way = ARC_THROUGH;
-		take(arc, way);
+		mark_taken(arc, way);
 	}
-	return strays;
+	return unexplained;
 }
 
 static void add_edges(struct graph *graph)
 {
 	const struct funcs *funcs = &graph->paths->funcs;
-	u64 strays = 0;
+	u64 unexplained = 0;
 
 	for (size_t i = 0; i < funcs->count; i++) {
 		for (const struct edge *edge = funcs->all[i]->callees; edge;
 		     edge = edge->next_callee) {
 			/* An arc to the gap mark would lead on to the calls of every other gap. */
 			if (!edge->to->is_gap_mark)
-				strays += add_edge(graph, edge);
+				unexplained += add_edge(graph, edge);
 		}
 	}
-	if (strays)
+	if (unexplained)
 		graph_note(graph, xasprintf("%llu recorded calls return to where the code has no call",
-					    strays));
+					    unexplained));
 }
 
 int graph_build(struct graph *graph, const struct paths *paths, const struct coverage *coverage,

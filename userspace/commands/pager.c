@@ -21,7 +21,10 @@ pid_t pager_start(struct writer *out)
 
 	if (!isatty(out->fd) || !*command || pipe2(ends, O_CLOEXEC))
 		return 0;
-	/* Leave at once if it all fits, pass colours, cut long lines, and keep the screen. */
+	/*
+	 * Make less exit if the text fits one screen, pass colours, cut long lines, keep the
+	 * screen.
+	 */
 	setenv("LESS", "FRSX", 0);
 	posix_spawn_file_actions_init(&actions);
 	posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
@@ -32,7 +35,7 @@ pid_t pager_start(struct writer *out)
 		close(ends[1]);
 		return 0;
 	}
-	/* The pager has the terminal, and decides when this is over. */
+	/* The pager now owns the terminal, so Ctrl-C and a closed pipe must not kill us. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGINT, SIG_IGN);
 	out->fd = ends[1];

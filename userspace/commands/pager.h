@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Long results on a terminal. */
+/* Sends long output through a pager, when it goes to a terminal. */
 #ifndef COMMANDS_PAGER_H
 #define COMMANDS_PAGER_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The container of a .kft file. Documentation/file-format.md is the specification. */
+/* A .kft file is a sequence of compressed chunks. Documentation/file-format.md specifies it. */
 #ifndef FILE_CHUNK_H
 #define FILE_CHUNK_H
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Blocks as columns, which compress far better. Documentation/file-format.md
- * specifies the transform; pack.c and unpack.c are its two directions.
+ * Splits ring blocks into columns of similar bytes, which compress far better, and joins them
+ * again. Documentation/file-format.md specifies the transform. pack.c and unpack.c are its two
+ * directions, and must keep the same history.
  */
 #ifndef FILE_COLUMNS_H
 #define FILE_COLUMNS_H
@@ -9,7 +10,7 @@
 #include "base/bytes.h"
 #include "kmod/lib/decode.h"
 
-/* Files of format 1 were made with these. A change to one needs a new format beside it. */
+/* Files of format 1 depend on these values. Changing one needs a new format beside the old. */
 _Static_assert(sizeof(struct kft_block) == 96 && KFT_BLOCK_SIZE == 8192 && KFT_ARGS_MAX == 8 &&
 	       KFT_TICK_BITS == 20 && KFT_POSITION_BITS == 12, "the transform of format 1");
 
@@ -39,18 +40,18 @@ enum code {
 #define TICK_MASK		((1U << KFT_TICK_BITS) - 1)
 #define EXIT_WORDS		8
 
-/* What recurs in an ENTRY, CALL or EXIT. */
+/* A shape is the part of an ENTRY, CALL or EXIT that recurs from one record to another. */
 struct shape_key {
 	u32 first;		/* the struct kft_record */
 	u32 func;
 	u32 caller;
 	u32 nesting;
-	u32 step;		/* of the position */
+	u32 step;		/* how far the stack position has moved */
 };
 
 struct shape {
 	struct shape_key key;
-	u64 args[KFT_ARGS_MAX];	/* the latest */
+	u64 args[KFT_ARGS_MAX];	/* the values in the latest record of this shape */
 	u64 retval;
 };
 
@@ -61,7 +62,9 @@ struct open_slot {
 	u32 shape;
 };
 
-/* What both directions know from the records so far. All zero at the start of a chunk. */
+/*
+ * What packer and unpacker both know from the records so far. It is zero at the start of a chunk.
+ */
 struct history {
 	u8 head[sizeof(struct kft_block)];
 	u32 ticks;
@@ -97,7 +100,7 @@ void pack_parts(const struct packer *packer, u32 sizes[NR_COLUMNS],
 void pack_restart(struct packer *packer);
 void pack_free(struct packer *packer);
 
-/* These are safe on any bytes. @data must stay until the last block is out. */
+/* The unpacker is safe on any bytes. @data must stay valid until its last block has been read. */
 bool unpack_start(struct unpacker *unpacker, const u8 *data, size_t size);
 
 /* Returns the size of the next block, 0 at the end, or -EBADMSG. */
@@ -112,7 +115,7 @@ static inline u32 word_at(const u8 *record, unsigned int index)
 	return word;
 }
 
-/* The word at which the arguments of a record begin, or 0 if it can have no shape. */
+/* Returns the index of the word after a record's fixed part, or 0 if it must be kept verbatim. */
 static inline unsigned int shaped_words(u32 first)
 {
 	unsigned int type = (u8)first, words = (u8)(first >> 8);
@@ -139,7 +142,7 @@ static inline void history_note_verbatim(struct history *history, const u8 *reco
 		history->ticks = word_at(record, 1) >> KFT_POSITION_BITS;
 }
 
-/* The low bits of an EXIT's duration, if @slot holds its CALL. */
+/* Predicts the low bits of an EXIT's duration, assuming that @slot holds its CALL. */
 static inline u64 history_duration(const struct history *history, const struct open_slot *slot)
 {
 	return (history->ticks - (slot->stamp >> KFT_POSITION_BITS)) & TICK_MASK;

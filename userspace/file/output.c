@@ -16,7 +16,7 @@ char *output_name(const char *pattern)
 	char *slash;
 
 	uname(&machine);
-	/* The kernel takes any bytes for a host name, and these must not lead elsewhere. */
+	/* A host name can hold any byte, and a slash in it must not select another directory. */
 	while ((slash = strchr(machine.nodename, '/')))
 		*slash = '_';
 	for (; *pattern; pattern++) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A new file, which takes its name only once it is sure to be wanted. */
+/* An output file. It is written under a temporary name, so that a failure leaves the old one. */
 #ifndef FILE_OUTPUT_H
 #define FILE_OUTPUT_H
 
@@ -10,7 +10,7 @@ struct output {
 	char *temporary;	/* NULL once published, and for a device or a pipe */
 };
 
-/* @pattern with this machine's name for %h, and % for %%. The caller frees it. */
+/* Returns @pattern with this machine's name for %h, and % for %%. The caller frees it. */
 char *output_name(const char *pattern);
 
 /* The file has mode 0600, since it holds kernel addresses and data. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Blocks to columns. */
+/* Splits blocks into columns, as file/columns.h describes. */
 #include "base/memory.h"
 #include "file/columns.h"
 

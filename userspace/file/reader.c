@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Reads a .kft file. It first scans all chunks, and loads those that hold no events. The chunks of
- * each CPU then become one stream, which is decompressed a chunk at a time.
+ * The reader first scans the file and loads every chunk that holds no events. The other chunks form
+ * one stream for each CPU, which is decompressed a chunk at a time.
  */
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -7,7 +7,7 @@
 #include "file/recording.h"
 #include "trace/metadata.h"
 
-/* A reader holds one chunk of each CPU, so they share a budget. */
+/* A reader holds one chunk of each CPU in memory, so chunks get smaller as there are more CPUs. */
 #define CHUNKS_BUDGET	(16U << 20)
 #define CHUNK_LEAST	(64U << 10)
 #define CHUNK_MOST	(1U << 20)
@@ -115,7 +115,7 @@ static void flush_cpu(struct recording *recording, struct cpu_chunks *chunks)
 
 	if (!pack_size(&chunks->packer))
 		return;
-	/* These go first, so that a file cut anywhere has those of all that it holds. */
+	/* Write names and types first, so that a file cut anywhere has those of all its events. */
 	flush_names(recording);
 	flush_types(recording);
 
@@ -160,7 +160,7 @@ static void add_block(struct recording *recording, const u8 *block)
 		recording->failed = true;
 		return;
 	}
-	/* Another CPU's block may be older, and then the names in hand cover it. */
+	/* Reread the names only for a newer version. The current ones cover any older block. */
 	if (!recording->has_names || (s32)(head->names - recording->names) > 0) {
 		recording->has_names = true;
 		recording->names = head->names;

@@ -8,7 +8,7 @@
 #include "file/used_symbols.h"
 #include "file/used_types.h"
 
-/* After the first failure to write, which it reports, every function here returns -1. */
+/* The first failure to write is reported, and after it every function here returns -1. */
 struct recording {
 	const struct output *output;
 	char *(*read_names)(const char *file);
@@ -22,7 +22,7 @@ struct recording {
 	struct bytes packed;
 	struct map cpus;	/* by CPU */
 	char *layouts;		/* as last stored */
-	u32 names;		/* the latest that a block had */
+	u32 names;		/* the newest version of the names that a block has asked for */
 	bool has_names;
 };
 
@@ -30,7 +30,7 @@ struct recording {
 int recording_start(struct recording *recording, const struct output *output,
 		    char *(*read_names)(const char *file));
 
-/* Has types stored too, from the next block on. It takes over @signatures. */
+/* Makes the recording store types too, from the next block on. It takes over @signatures. */
 static inline void recording_set_types(struct recording *recording, struct signatures *signatures)
 {
 	recording->used_types.signatures = signatures;
@@ -46,10 +46,10 @@ int recording_add_blocks(struct recording *recording, const u8 *blocks, size_t s
 /* Writes out all blocks so far, so that they survive the recorder. */
 int recording_flush(struct recording *recording);
 
-/* Flushes, stores the trailer with the text of the module's @stats, and closes the used. */
+/* Flushes, and stores the trailer with the text of the module's @stats. No block may follow. */
 int recording_finish(struct recording *recording, const char *stats);
 
-/* Also for a recording that is still zeroed. */
+/* This also accepts a recording that is still zeroed. */
 void recording_free(struct recording *recording);
 
 #endif /* FILE_RECORDING_H */

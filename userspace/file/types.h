@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The contents of a CHUNK_TYPES. Documentation/file-format.md is the specification. */
+/* Writes and reads the C types in a CHUNK_TYPES. Documentation/file-format.md specifies it. */
 #ifndef FILE_TYPES_H
 #define FILE_TYPES_H
 
@@ -35,7 +35,7 @@ void types_add_expression(struct types_packer *packer, const struct symbol *symb
 /* Frees the contents, and begins the next chunk. */
 void types_restart(struct types_packer *packer);
 
-/* Signatures that know only what types_load() gives them. */
+/* Returns an empty set of signatures, for types_load() to fill. */
 struct signatures *types_new(void);
 
 /* Takes over and empties @contents. Returns false at a bad entry; those before it count. */

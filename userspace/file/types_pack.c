@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writes signatures and their types into a CHUNK_TYPES. */
 #include "base/memory.h"
 #include "file/types.h"
 
@@ -13,7 +14,7 @@ static void add_text(struct bytes *out, const char *text)
 	bytes_add(out, text, strlen(text) + 1);
 }
 
-/* An entry is built aside, since the types that it needs go before it. */
+/* An entry is built in a buffer of its own, since the types that it needs must come before it. */
 static void add_entry(struct types_packer *packer, enum types_entry kind, struct bytes *entry)
 {
 	add_number(&packer->contents, kind);
@@ -38,7 +39,7 @@ static enum type_kind stored_kind(const struct type *type, bool pointed_to, unsi
 	return type->kind;
 }
 
-/* Returns its number in this chunk, or 0 for NULL. */
+/* Stores @type unless it is stored already. Returns its number in this chunk, or 0 for NULL. */
 static size_t add_type(struct types_packer *packer, const struct type *type, bool pointed_to,
 		       unsigned int depth)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Columns to blocks. Reading past the end of a column sets @bad and gives zeroes. */
+/* Rebuilds blocks from columns. Reading past the end of a column sets @bad and gives zeroes. */
 #include "file/columns.h"
 
 static inline u8 take_byte(struct unpacker *unpacker, enum column which)

@@ -3,14 +3,14 @@
 #include "file/used_types.h"
 #include "trace/event.h"
 
-/* A function with a layout. */
+/* A pair of a function and a layout that has been seen. */
 struct use {
-	struct use *next;		/* of the same function */
+	struct use *next;		/* first, for free_list(); of the same function */
 	u32 layout;
-	u64 symbol_fields;		/* a bit for each */
+	u64 symbol_fields;		/* a bit for each field that holds a symbol */
 };
 
-/* As in the used, every image that ever held the address counts. */
+/* Stores the types from every image that ever held @address, so that the time does not matter. */
 static void store_types(struct used_types *types, const struct symbols *symbols, u64 address,
 			bool with_signature, const struct field *fields, unsigned int nr_fields)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which types the events of a recording need, so that it stores those alone. */
+/* Finds the types that the events of a recording use, so that it stores only those. */
 #ifndef FILE_USED_TYPES_H
 #define FILE_USED_TYPES_H
 
@@ -9,16 +9,16 @@
 
 /* Starts zeroed. */
 struct used_types {
-	struct signatures *signatures;	/* its own; NULL to store no types */
+	struct signatures *signatures;	/* owned; NULL to store no types */
 	struct map uses;		/* those seen since the names changed */
 	struct types_packer packer;	/* the next CHUNK_TYPES; the caller restarts it */
 };
 
-/* It also has the used mention the functions that values name. */
+/* Stores the types of @event. It also adds to @used the functions that fetched values point to. */
 void used_types_add(struct used_types *types, struct used_symbols *used, const char *layouts,
 		const struct kft_event *event);
 
-/* After the used has new modules. */
+/* Call this when the modules have changed, since an address may then be another function's. */
 void used_types_forget(struct used_types *types);
 
 void used_types_free(struct used_types *types);

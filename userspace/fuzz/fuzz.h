@@ -10,7 +10,7 @@
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
-/* Standard error is closed, since most inputs draw a complaint. */
+/* Standard error is closed, since most inputs cause a message. */
 #define require(condition) do {						\
 	if (!(condition)) {						\
 		dprintf(1, "%s:%d: not true: %s\n", __FILE__, __LINE__, #condition); \
@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 	}								\
 } while (0)
 
-/* A terminated copy with no byte to spare, so that the sanitizer sees a step past its end. */
+/* Returns a terminated copy with no spare byte, so that the sanitizer sees a read past its end. */
 static inline char *text_of(const void *data, size_t size)
 {
 	size = strnlen(data, size);
@@ -31,7 +31,7 @@ static inline void require_reason(const struct kft_parse_error *error, const cha
 	require(!error->at || (error->at >= text && error->at <= text + strlen(text)));
 }
 
-/* No byte of a recording may reach a terminal as a command. */
+/* Checks that output has no control character, by which a recording could command a terminal. */
 static inline void require_harmless(const char *text, size_t size)
 {
 	size_t i;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One block: all that its events point to lies within it, and columns give it back unchanged. */
+/* Fuzzes one block. Its events must point only into it, and it must survive packing unchanged. */
 #include "file/columns.h"
 #include "fuzz/fuzz.h"
 
@@ -74,7 +74,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	decode(data, size);
 	if (size < sizeof(*block) || size > KFT_BLOCK_SIZE)
 		return 0;
-	/* Again with a head that tells the true size, which few mutations leave. */
+	/* Try again with the true size in the head, since few mutations leave that field right. */
 	block = memcpy(xcalloc(size, 1), data, size);
 	block->used = (u16)size;
 	decode((u8 *)block, size);

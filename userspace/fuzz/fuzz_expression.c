@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A text as --arg, --out and --if: it is refused with a reason, or the module takes its rule. */
+/*
+ * Fuzzes the values of --arg, --out and --if. Each is refused, or gives a rule that the module
+ * takes.
+ */
 #include "expr/rule.h"
 #include "fuzz/fuzz.h"
 #include "kmod/lib/fetch_spec.h"

@@ -14,7 +14,7 @@
 
 static char path[32];
 
-/* The names are those of selftests/recordings. */
+/* The verbs that an input can pick. The function names are those in selftests/recordings. */
 static const char *const views[PLAIN_VIEWS][WORDS_MAX] = {
 	{ "report" },
 	{ "report", "--json" },

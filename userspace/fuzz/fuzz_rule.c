@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The parsers that run in the kernel: a line as patterns, as settings, as a
- * condition and as a layout. What they accept must be safe to run unchecked.
+ * Fuzzes the parsers that run in the kernel, with a line as patterns, as a fetch spec, as a
+ * condition and as a layout. Whatever they accept must be safe to run without further checks.
  */
 #include "fuzz/fuzz.h"
 #include "kmod/lib/fetch_spec.h"
@@ -51,7 +51,7 @@ static void check_tests(const struct kft_fetch_spec *settings, const struct kft_
 		check_fetch(settings, &test->left, registers);
 		check_fetch(settings, &test->right, registers);
 		require(test->text.size < KFT_STRING_MAX);
-		/* Only ever forward, or deciding it would hang a CPU. */
+		/* A test may only jump forward, or evaluating the condition could hang a CPU. */
 		for (outcome = 0; outcome < 2; outcome++) {
 			u8 next = test->next[outcome];
 

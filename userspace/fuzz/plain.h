@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A recording without its checksums and compression, which no mutation would
- * survive. Its first byte picks a view. Parts follow, each begun by PLAIN_MARK
- * and a struct plain_head; they have no sizes, so that bytes can come and go.
+ * The input of fuzz_file is a recording without checksums and compression, which no mutation would
+ * survive. Its first byte picks a view. Parts follow, each begun by PLAIN_MARK and a struct
+ * plain_head. They have no sizes, so that a mutation can insert or remove bytes.
  */
 #ifndef FUZZ_PLAIN_H
 #define FUZZ_PLAIN_H
@@ -13,7 +13,7 @@
 #define PLAIN_MARK_SIZE	(sizeof(PLAIN_MARK) - 1)
 #define PLAIN_VIEWS	20
 
-/* Besides those of enum chunk_kind. */
+/* A part has one of these kinds, or one of enum chunk_kind. */
 #define PLAIN_BYTES	0	/* go into the file as they are */
 #define PLAIN_BLOCK	7	/* one block, which is yet to be turned into columns */
 

@@ -46,8 +46,10 @@ static void add_blocks(struct bytes *plain, const struct bytes *contents)
 	unpack_free(&unpacker);
 }
 
-/* What the recordings lack: ranges, a failure, an interrupt, a trigger and gaps. */
-static void add_rarities(struct bytes *plain)
+/*
+ * Adds a block with what the recordings lack: ranges, a failure, an interrupt, a trigger and gaps.
+ */
+static void add_rare_events(struct bytes *plain)
 {
 	union block block;
 	u32 at;
@@ -71,7 +73,7 @@ static void add_rarities(struct bytes *plain)
 	add_block(plain, &block);
 }
 
-/* Every view gets the recording as blocks, and the first as columns too. */
+/* Saves the recording as plain blocks once for each view, and as columns for the first view. */
 static void unwrap(FILE *file, ZSTD_DCtx *zstd)
 {
 	struct bytes stored = { 0 }, contents = { 0 }, blocks = { 0 }, columns = { 0 };
@@ -92,7 +94,7 @@ static void unwrap(FILE *file, ZSTD_DCtx *zstd)
 		else
 			add_part(&blocks, part, contents.data, contents.size);
 	}
-	add_rarities(&blocks);
+	add_rare_events(&blocks);
 	save("file", columns.data, columns.size);
 	for (; blocks.data[0] < PLAIN_VIEWS; blocks.data[0]++)
 		save("file", blocks.data, blocks.size);

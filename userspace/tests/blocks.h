@@ -17,13 +17,13 @@ union block {
 	u8 bytes[KFT_BLOCK_SIZE];
 };
 
-/* An empty block whose ticks are nanoseconds. */
+/* Makes an empty block whose ticks are nanoseconds. */
 void block_init(union block *block, u32 cpu);
 
-/* The same, with a clock at @ns for tick 0, and the task "cat", thread 8 of process 7. */
+/* Does the same, then sets tick 0 to @ns and the task to "cat", thread 8 of process 7. */
 void block_begin(union block *block, u32 cpu, u64 ns);
 
-/* Returns the record's offset. */
+/* Adds a record, and returns its offset. */
 u16 block_add(union block *block, u8 type, u16 aux, const void *body, size_t size);
 
 #define RECORD(block, type, aux, ...) \
@@ -33,11 +33,11 @@ u16 block_add(union block *block, u8 type, u16 aux, const void *body, size_t siz
 void block_task(union block *block, u32 tid, u32 pid, const char *comm);
 void block_marker(union block *block, u32 ticks, const char *text);
 
-/* A CALL with one argument, and the EXIT of a call made at @since. Both are at position 0. */
+/* These add a CALL with one argument, and the EXIT of a call made at @since, both at position 0. */
 void block_call(union block *block, u32 ticks, u32 func, u16 depth, u16 flags, u64 arg);
 void block_exit(union block *block, u32 ticks, u32 func, u16 depth, u32 since, u64 retval);
 
-/* A source of @count blocks, each in the stream of its CPU, with a names file. */
+/* Returns a source of @count blocks, each in the stream of its CPU. @names is a names file. */
 struct source *blocks_source(const union block *blocks, size_t count, const char *names);
 
 #endif /* TESTS_BLOCKS_H */

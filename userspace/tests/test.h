@@ -18,7 +18,7 @@
 		fail_msg("no '%s' in:\n%s", part, text);		\
 } while (0)
 
-/* A file in memory; then its contents, which the caller frees, as it is closed. */
+/* The first opens a file in memory. The second closes it and returns its text, to be freed. */
 int scratch_open(void);
 char *scratch_close(int fd);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Tests of the helpers in base/. */
 #include <fcntl.h>
 #include <unistd.h>
 

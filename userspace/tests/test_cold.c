@@ -55,7 +55,7 @@ static void add_up(const char *with_names)
 	assert_int_equal(source_close(source), 0);
 }
 
-/* @want has "CALLER CALLEE CALLS;" for each edge, and "?" after one with a stranger between. */
+/* @want has "CALLER CALLEE CALLS;" for each edge, with "?" if an untraced function lies between. */
 static void assert_edges(size_t nr_funcs, const char *want)
 {
 	struct bytes found = { 0 };

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Blocks must come back unchanged from their columns, and damaged columns must do no harm. */
 #include "file/columns.h"
 #include "tests/blocks.h"
 #include "tests/test.h"
@@ -7,7 +8,9 @@
 
 static union block blocks[NR_BLOCKS];
 
-/* Mostly from a few values, so that predictions both hit and miss. */
+/*
+ * Returns a random word, mostly one of a few, so that the packer's predictions both hit and miss.
+ */
 static u32 some_word(void)
 {
 	static const u32 usual[] = { 0, 1, 0x100, ~0U, KFT_ADDRESS_ESCAPE, 0x20001 };
@@ -98,7 +101,7 @@ static void columns_outlast_the_table_of_shapes(void **state)
 	check_round_trip(NR_BLOCKS);
 }
 
-/* The sanitizers judge this one too. */
+/* This has few assertions, and relies on the sanitizers to catch a bad access. */
 static void columns_survive_damage(void **state)
 {
 	struct unpacker unpacker = { 0 };

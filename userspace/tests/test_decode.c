@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Decoding blocks into events, including damaged blocks. */
 #include "base/memory.h"
 #include "tests/blocks.h"
 #include "tests/test.h"

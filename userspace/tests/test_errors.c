@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finding where errors began, and the conventions that say what an error is. */
 #include <unistd.h>
 
 #include "base/memory.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Escaping untrusted text for a terminal. */
 #include "base/json.h"
 #include "base/memory.h"
 #include "kmod/lib/escape.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writing a .kft file and reading it back, whole, cut off or damaged. */
 #include <unistd.h>
 
 #include "base/memory.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Joining the frames of a backtrace to the entries that have their arguments. */
 #include "calls/frames.h"
 #include "tests/blocks.h"
 #include "tests/test.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Whose child a call is after a gap, whose the time is, and what the views make of it. */
+/* After a gap: which parent a call gets, which call gets the time, and what each view shows. */
 #include "base/memory.h"
 #include "commands/select.h"
 #include "tests/blocks.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Call graphs from a recording, from a module's code, and from both. */
 #include <stdio.h>
 
 #include "tests/blocks.h"
@@ -215,7 +216,7 @@ static void rules_stand_in_for_a_module_that_came_later(void **state)
 	assert_state("c>d#2", "not traced");
 }
 
-/* c is split, and both twins of d are. Only the second d's cold part has a call, to b. */
+/* c and both functions named d have cold parts. Only that of the second d has a call, to b. */
 static void a_call_from_a_cold_part_is_found_in_its_code(void **state)
 {
 	static struct routine split[8];

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Merging streams and sources by time, and reading on after damage. */
 #include "tests/blocks.h"
 #include "tests/test.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The call-tree layer, through the view that shows all that it says. */
+/* Building call trees, tested through the tree view, which shows every callback. */
 #include "commands/select.h"
 #include "tests/blocks.h"
 #include "tests/test.h"

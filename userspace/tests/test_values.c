@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Printing arguments and results by their C types, and storing those types in a file. */
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -55,7 +56,7 @@ static const struct slot by_value[] = {
 		 { .source = PIECE_FETCHED, .name = "hint.1", .offset = 8, .size = 4 }) },
 };
 
-/* Those of the functions at 0x0, 0x10, 0x20 and 0x30. The one at 0x40 has none. */
+/* The signatures of the functions at 0x0, 0x10, 0x20 and 0x30. The one at 0x40 has none. */
 static const struct signature functions[] = {
 	{ scalars, 3, .result = { .type = &t_status, RETURNED(4) } },
 	{ by_value, 1, .result = { .type = &t_void } },
@@ -96,7 +97,7 @@ static char *read_names(const char *file)
 		       "ffffffff81000030 10 t d\nffffffff81000040 10 t e\nffffffff81000050 10 t f\n");
 }
 
-/* The block, by way of a file. */
+/* Writes the block to a recording, and opens that. */
 static struct source *reopen(void)
 {
 	static struct signatures signatures = { function, expression, release };
@@ -281,7 +282,7 @@ static void values_alike_by_what_they_show(void **state)
 	source_close(source);
 }
 
-/* The sanitizers judge: each byte of a chunk of types is changed in turn, and all is printed. */
+/* Changes each byte of a chunk of types in turn and prints everything, under the sanitizers. */
 static void values_from_damaged_types(void **state)
 {
 	static const u8 changes[] = { 1, 0x80, 0xff };

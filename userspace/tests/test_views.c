@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The flat text and the JSON of each kind of event. */
 #include "tests/blocks.h"
 #include "tests/test.h"
 #include "views/views.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * large_page TEXT: prints the page of made-up totals, for the browser's tests:
- * 40,000 functions on 200,000 paths, with losses. TEXT is the title, and the
- * name and module of the first function, which calls all the others.
+ * large_page TEXT: prints a web page of made-up totals, for the browser's tests. It has 40,000
+ * functions on 200,000 paths, and lost events. TEXT is the title, and also the name and the module
+ * of the first function, which calls all the others.
  */
 #include <unistd.h>
 

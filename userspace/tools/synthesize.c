@@ -27,7 +27,7 @@
 
 enum shape { SHAPE_TWO, SHAPE_PATHS, SHAPE_RETURN, SHAPE_VANISH, SHAPE_EXIT };
 
-/* Functions by number, after "root" and the FUNCTIONS. */
+/* Functions are numbered: 0 is "root", then come the FUNCTIONS, and then these. */
 enum { DO_EXIT = FUNCTIONS + 1, SLEEP, WAKE };
 
 struct task {
@@ -137,7 +137,7 @@ static void leave(struct task *task)
 	put(task, KFT_REC_EXIT, words, ARRAY_SIZE(words));
 }
 
-/* @text has four characters. */
+/* Adds a marker. @text must have exactly four characters. */
 static void mark(struct task *task, const char *text)
 {
 	u32 words[3] = { next_stamp(task), sizeof(u32) };
@@ -166,7 +166,9 @@ static void add_two_tasks(u64 events, u32 depth, u32 functions)
 	}
 }
 
-/* One struct task stands for each in turn. @events does not count the sleepers'. */
+/*
+ * Adds many short-lived tasks, reusing one struct task. @events leaves out those of the sleepers.
+ */
 static void add_many_tasks(u64 events, enum shape shape)
 {
 	u64 count = events / (TASK_DEPTH + 1) / (shape == SHAPE_RETURN ? 2 : 1);

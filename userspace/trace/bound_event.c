@@ -2,7 +2,7 @@
 #include "base/array.h"
 #include "trace/bound_event.h"
 
-/* The fields of a layout, while slots claim them. */
+/* The fields of a layout, and which of them belong to a parameter or to the result. */
 struct layout_fields {
 	struct field fields[FIELDS_MAX];
 	bool used[FIELDS_MAX];
@@ -57,7 +57,10 @@ static bool is_parameter(const struct signature *signature, const char *name)
 	return false;
 }
 
-/* A name in hand-written settings may happen to be an expression too, of some other value. */
+/*
+ * Returns the C type of an extra value whose name is an expression, or NULL. A name in a
+ * hand-written rule may look like an expression by chance, so the sizes must agree too.
+ */
 static const struct type *type_of(const struct binding *binding, struct signatures *signatures,
 				  const struct field *field)
 {
@@ -142,7 +145,7 @@ void bound_event_init(struct bound_event *bound, struct source *source, const st
 	bound->nr_fetched = count;
 }
 
-/* Returns false if the event does not have it. */
+/* Finds the bytes of @piece in the event. Returns false if they were not recorded. */
 static bool find_piece(const struct bound_event *bound, const struct piece *piece, u8 field,
 		       struct span *span)
 {
@@ -171,7 +174,7 @@ static bool find_piece(const struct bound_event *bound, const struct piece *piec
 }
 
 void bound_event_slot(const struct bound_event *bound, const struct bound_slot *bound_slot,
-		  struct value *value)
+		      struct value *value)
 {
 	const struct slot *slot = bound_slot->slot;
 	unsigned int i;

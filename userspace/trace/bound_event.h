@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An entry or an exit, put together with its function's signature and its layout. */
+/*
+ * Binds an entry or an exit to its function's signature and to the layout of its fetched values, so
+ * that each parameter and the result can be read with its C type.
+ */
 #ifndef TRACE_BOUND_EVENT_H
 #define TRACE_BOUND_EVENT_H
 
@@ -9,11 +12,12 @@
 
 #define NO_FIELD	0xff
 
+/* A parameter or the result, with the numbers of the layout's fields that hold it. */
 struct bound_slot {
 	const struct slot *slot;
 	char *name;
 	u8 fields[VALUE_SPANS_MAX];	/* for each piece that is fetched */
-	u8 string;
+	u8 string;			/* the field with the text that it points to */
 	bool shadowed;			/* an extra value has its name */
 };
 
@@ -36,7 +40,7 @@ struct binding {
 	unsigned int nr_slots, nr_extras, nr_fields;
 };
 
-/* It points into its event. */
+/* An event with its binding and its fetched values. It is valid as long as the event is. */
 struct bound_event {
 	const struct kft_event *event;
 	const struct binding *binding;
@@ -46,12 +50,13 @@ struct bound_event {
 
 void bound_event_init(struct bound_event *bound, struct source *source, const struct kft_event *event);
 
+/* Collects the pieces of one parameter, or of the result, into @value. */
 void bound_event_slot(const struct bound_event *bound, const struct bound_slot *slot,
-		  struct value *value);
+		      struct value *value);
 
-/* NULL if the event lacks it. */
+/* Returns the fetched value number @index, or NULL if the event lacks it. */
 static inline const struct kft_fetched *bound_event_field(const struct bound_event *bound,
-						      unsigned int index)
+							  unsigned int index)
 {
 	return index < bound->nr_fetched ? &bound->fetched[index] : NULL;
 }
@@ -59,7 +64,7 @@ static inline const struct kft_fetched *bound_event_field(const struct bound_eve
 bool source_is_typed(struct source *source, const struct kft_event *event);
 
 /*
- * What an exit returned. Returns false if the type is unknown, and then there is
+ * Reads the return value of @exit. Returns false if its type is unknown, in which case there is
  * only the register. The type keeps its typedefs, and may be void.
  */
 bool source_result(struct source *source, const struct kft_event *exit, struct value *result);

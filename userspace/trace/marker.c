@@ -2,7 +2,7 @@
 #include "base/number.h"
 #include "trace/marker.h"
 
-/* The last '|' begins the number, so a name may hold others. */
+/* Splits the duration off a span. It follows the last '|', so the name may contain others. */
 static bool take_duration(struct marker *span)
 {
 	const char *bar = memrchr(span->name, '|', span->name_size);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a marker's text says: B|NAME, E|NAME, S|NAME|NANOSECONDS, or anything else. */
+/* Parses a marker: B|NAME and E|NAME are the ends of a range, and S|NAME|NANOSECONDS is a span. */
 #ifndef TRACE_MARKER_H
 #define TRACE_MARKER_H
 
@@ -9,7 +9,7 @@ enum marker_kind { MARKER_TEXT, MARKER_BEGIN, MARKER_END, MARKER_SPAN };
 
 struct marker {
 	enum marker_kind kind;
-	const char *name;	/* in the text, and not terminated; all of a MARKER_TEXT */
+	const char *name;	/* not terminated; the whole text for MARKER_TEXT */
 	size_t name_size;
 	u64 duration_ns;	/* of a span */
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The types of a trace's functions, from wherever they come. */
+/* An interface that gives the types of a trace's functions, from a file or from debug info. */
 #ifndef TRACE_SIGNATURES_H
 #define TRACE_SIGNATURES_H
 
@@ -7,18 +7,18 @@
 #include "types/signature.h"
 
 /*
- * A supplier embeds this. An answer is NULL if it is unknown, and lasts until
- * the release. It may be slow to come, so ask once.
+ * An implementation embeds this. Each function returns NULL if the answer is unknown. An answer
+ * stays valid until @release, and may take long to find, so the caller should cache it.
  */
 struct signatures {
 	const struct signature *(*function)(struct signatures *self, const struct symbol *symbol);
-	/* As expression_type(). */
+	/* Returns the type of the expression @text in a function, as expression_type() does. */
 	const struct type *(*expression)(struct signatures *self, const struct symbol *symbol,
 					 const char *text);
 	void (*release)(struct signatures *self);
 };
 
-/* Those of this machine. A symbol's image must list all its functions. @typedb is borrowed. */
+/* Takes types from debug info. @typedb is borrowed, and each image must list all its functions. */
 struct signatures *signatures_of_typedb(struct typedb *typedb);
 
 static inline void signatures_free(struct signatures *signatures)

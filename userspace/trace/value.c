@@ -94,7 +94,7 @@ int value_errno(const struct value *value)
 	return value_number(value, &number) && -number <= ERRNO_MAX ? (int)-number : 0;
 }
 
-/* x86-64 and arm64 number them alike. Before 2.32, glibc has no function for their names. */
+/* x86-64 and arm64 have the same errno numbers. strerrorname_np() would need glibc 2.32. */
 #define E(name)	{ E##name, "E" #name }
 static const struct {
 	int number;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A typed value, as the parts of it that an event holds. */
+/* Reads a typed value from the parts of it that an event holds, and names errno values. */
 #ifndef TRACE_VALUE_H
 #define TRACE_VALUE_H
 
@@ -22,7 +22,7 @@ struct span {
 	bool io;		/* the reason is VALUE_IO, not VALUE_FAULT */
 };
 
-/* It points into its event. */
+/* A value of a C type. Its spans point into an event, and may leave parts of it unknown. */
 struct value {
 	const struct type *type;
 	unsigned int nr_spans;
@@ -31,23 +31,23 @@ struct value {
 
 enum value_state value_bytes(const struct value *value, u64 offset, void *to, size_t size);
 
-/* Reads 1 to 64 bits, and widens them. */
+/* Reads 1 to 64 bits, and extends them to a u64 by sign or by zero. */
 enum value_state value_bits(const struct value *value, u64 bit_offset, unsigned int width,
 			    bool is_signed, u64 *number);
 
-/* VALUE_KNOWN if any one of these bytes is. */
+/* Returns VALUE_KNOWN if any of these bytes is known, and otherwise the reason why none is. */
 enum value_state value_any(const struct value *value, u64 offset, u64 size);
 
-/* Returns false unless all of it is one known integer, bool, enum or pointer. */
+/* Reads an integer, bool, enum or pointer. Returns false for another type, or if it is unknown. */
 bool value_number(const struct value *value, u64 *number);
 
-/* The name of @number in an enum, or NULL. */
+/* Returns the name of @number in the enum @type, or NULL. */
 const char *value_enumerator(const struct type *type, u64 number);
 
-/* If it is a negative errno in an int, a long or a pointer, that errno; otherwise 0. */
+/* Returns the errno if @value is a negative errno in an int, a long or a pointer, and else 0. */
 int value_errno(const struct value *value);
 
-/* Such as "EINVAL" for 22; NULL if it has no name. */
+/* Returns the name of an errno, such as "EINVAL" for 22, or NULL if it has none. */
 const char *errno_name(int number);
 
 #endif /* TRACE_VALUE_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One timeline of one or more recordings, as Chrome trace JSON. */
+/* Writes one or more recordings as one timeline, in the Chrome trace JSON that Perfetto reads. */
 #ifndef VIEWS_PERFETTO_H
 #define VIEWS_PERFETTO_H
 

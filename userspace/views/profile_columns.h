@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The row of a profile, and how its modes write them. */
+/* The columns of a profile, and the formatting that its views share. */
 #ifndef VIEWS_PROFILE_COLUMNS_H
 #define VIEWS_PROFILE_COLUMNS_H
 
@@ -15,10 +15,10 @@ enum profile_column {
 	PROFILE_P99,
 	PROFILE_MAX,
 	NR_PROFILE_COLUMNS,
-	PROFILE_NAME = NR_PROFILE_COLUMNS,	/* only as an order */
+	PROFILE_NAME = NR_PROFILE_COLUMNS,	/* not a number; only for sorting */
 };
 
-/* As --sort takes them. */
+/* For each column: its name for --sort, its heading, and its JSON key. */
 extern const char *const column_names[NR_PROFILE_COLUMNS + 1];
 extern const char *const column_titles[NR_PROFILE_COLUMNS];
 extern const char *const column_keys[NR_PROFILE_COLUMNS];
@@ -30,7 +30,7 @@ struct profile_row {
 
 struct profile_row profile_row_of(struct func *func);
 
-/* Those of each function that was called, in an array that the caller frees. */
+/* Returns a row for each function that was called, in an array that the caller frees. */
 struct profile_row *profile_rows(const struct paths *paths, size_t *count);
 
 /* Opens an object with the members "func", "module" and "label". */
@@ -42,7 +42,7 @@ void json_time(struct json *json, const char *key, u64 value);
 /* Adds the members "calls", "returned", "total_ns" and so on. */
 void json_profile_row(struct json *json, const struct profile_row *row);
 
-/* Each of these returns @text or a constant, and rounds a half up. */
+/* These format a percentage and a signed difference. Each returns @text or a constant string. */
 const char *share_text(u64 part, u64 whole, char text[NUMBER_MAX]);
 const char *time_change_text(u64 before_ns, u64 after_ns, char text[NUMBER_MAX]);
 

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Two profiles side by side. */
+/*
+ * The view of "profile --diff", which pairs the functions of two profiles and prints the changes.
+ */
 #include <stdio.h>
 
 #include "base/array.h"
 #include "views/profile.h"
 
-/* A side that never called the function has no @func, and its sums are 0. */
+/* One function in both profiles. If one never called it, that row has no @func and sums of 0. */
 struct change {
 	struct profile_row before, after;
 };
@@ -32,7 +34,7 @@ static int by_identity(const void *one, const void *other)
 	return by_name(a, b) ?: descending(a->size, b->size) ?: descending(a->address, b->address);
 }
 
-static bool has_twin(const struct side *side)
+static bool name_is_shared(const struct side *side)
 {
 	const struct profile_row *row = &side->rows[side->at];
 
@@ -40,7 +42,7 @@ static bool has_twin(const struct side *side)
 	       (side->at + 1 < side->count && !by_name(row[1].func, row->func));
 }
 
-/* A new build changes a function's size, so that counts only among functions of one name. */
+/* Merges two sorted sides. Sizes change between builds, so they count only if a name is shared. */
 static int which_is_next(const struct side *before, const struct side *after)
 {
 	const struct func *a, *b;
@@ -50,7 +52,7 @@ static int which_is_next(const struct side *before, const struct side *after)
 	a = before->rows[before->at].func;
 	b = after->rows[after->at].func;
 	return by_name(a, b) ?:
-	       has_twin(before) || has_twin(after) ? descending(a->size, b->size) : 0;
+	       name_is_shared(before) || name_is_shared(after) ? descending(a->size, b->size) : 0;
 }
 
 static struct side side_of(const struct paths *paths)
@@ -88,7 +90,7 @@ static bool is_known(const struct change *change, enum profile_column column)
 	return change->before.of[column] != NO_TIME && change->after.of[column] != NO_TIME;
 }
 
-/* 0 if it is not known. */
+/* Returns the size of a change for sorting, which is 0 only if it is unknown. */
 static u64 weight(const struct change *change, enum profile_column column)
 {
 	return is_known(change, column) ?

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One function of a profile: which one a name means, and the histogram of its durations. */
+/* Finds the function that a user names, and prints the histogram of "profile --hist". */
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/suggestions.h"
@@ -18,7 +18,7 @@ static bool is_timed_match(const struct func *func, const char *name)
 	return func->durations.count && is_named(func, name);
 }
 
-/* The compiler splits "f.part.0" off "f", whose calls may return without reaching it. */
+/* "f.part.0" is only a piece of "f", which some calls skip, so the name "f" does not mean it. */
 static bool is_meant(const struct func *func, const char *name)
 {
 	return !strstr(func->name, ".part.") || strstr(name, ".part") || kft_is_glob(name);

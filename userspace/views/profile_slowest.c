@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each of the slowest calls of a function in one tree with a typical call. */
+/* The view of "profile --slowest", which prints each slow call in one tree with a typical call. */
 #include "base/array.h"
 #include "calls/slowest_calls.h"
 #include "views/event_format.h"
@@ -25,7 +25,7 @@ struct comparison {
 	struct self_time *self_times;
 };
 
-/* Either branch may be NULL. */
+/* Visits one path of both trees. A branch is NULL if its call never took that path. */
 typedef void visit_fn(struct comparison *comparison, const struct branch *slow,
 		      const struct branch *typical, unsigned int depth);
 
@@ -159,7 +159,7 @@ static int by_excess(const void *one, const void *other)
 	return descending(excess(a->slow_ns, a->typical_ns), excess(b->slow_ns, b->typical_ns));
 }
 
-/* A tenth of the difference between the two calls is worth pointing at. */
+/* An excess stands out if it is at least a tenth of the difference between the two calls. */
 static bool stands_out(const struct comparison *comparison, u64 slow_ns, u64 typical_ns)
 {
 	return comparison->extra_ns &&

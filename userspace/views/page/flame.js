@@ -26,7 +26,7 @@ class Flame {
 		this.paths = paths;
 		this.choose = choose;
 		this.view = byId("flame", HTMLElement);
-		this.sheet = this.view.appendChild(element("div"));
+		this.canvas = this.view.appendChild(element("div"));
 		/** @type {"time" | "calls"} */
 		this.unit = "calls";
 		/** @type {Box} what fills the width */
@@ -90,7 +90,7 @@ class Flame {
 	}
 
 	/**
-	 * Follows the functions' `match`.
+	 * Highlights the paths of the functions whose `match` is set.
 	 * @param {boolean} searching
 	 * @returns {string} the share that lies in or beneath a match
 	 */
@@ -146,7 +146,7 @@ class Flame {
 			row = row.filter(box => box.length === 1 && this.weight(box) * scale >= NARROWEST)
 				.flatMap(([path]) => this.pack(path.children, scale));
 		}
-		this.sheet.style.height = `${this.rows.length * FRAME_HEIGHT}px`;
+		this.canvas.style.height = `${this.rows.length * FRAME_HEIGHT}px`;
 		this.cursor = this.rows[this.cursor[0].depth]?.find(box => box.includes(this.cursor[0])) ??
 			this.rows[0][0];
 		this.draw();
@@ -226,7 +226,7 @@ class Flame {
 		const [path] = box, func = box.length > 1 ? null : path.func;
 		const above = path.depth < this.zoomed[0].depth;
 		const width = above || !whole ? 1 : this.weight(box) / whole;
-		// What is drawn without its callees stands in for them.
+		// A frame that is drawn without its callees is highlighted if any of them matches.
 		const closed = box.length > 1 || width * pixels < NARROWEST;
 		const frame = element("div", { class: "frame", title: this.description(box) });
 
@@ -254,6 +254,6 @@ class Flame {
 		for (const box of this.rows.slice(Math.floor(scrollTop / FRAME_HEIGHT),
 			Math.ceil((scrollTop + clientHeight) / FRAME_HEIGHT)).flat())
 			frames.append(this.makeFrame(box, whole, clientWidth));
-		this.sheet.replaceChildren(frames);
+		this.canvas.replaceChildren(frames);
 	}
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// Ties the parts together. The chosen function is in the address, so that Back retraces a walk.
+// Sets up the page. The chosen function is kept in the URL, so that Back goes to the one before.
 
 const model = load();
 const byAddress = new Map(model.funcs.map(func => [`#${encodeURIComponent(func.name)}`, func]));
@@ -10,7 +10,7 @@ const called = model.funcs.filter(func => func.calls || func.total).map(func => 
 
 	return { func, note: modules.size > 1 && func.module || "", calls, total, self, mean, p50, p99, max };
 });
-/** @type {Figure[]} */
+/** @type {Column[]} */
 const columns = model.timed ? ["calls", "total", "self", "mean", "p50", "p99", "max"] : ["calls"];
 const profile = new Table("profile", "Function", columns, choose);
 const callers = new Table("callers", "Called by", columns.slice(0, 2), choose);
@@ -49,14 +49,14 @@ function showHistogram({ octaves = [], firstOctave = 0 }) {
 /** @param {Func} func */
 function showFunc(func) {
 	const uncalled = func.gap ? "stands for calls that were not recorded" : "seen only as a caller";
-	const facts = [func.calls ? counted(func.calls, "call") : uncalled];
+	const parts = [func.calls ? counted(func.calls, "call") : uncalled];
 
 	if (func.module)
-		facts.unshift(func.module);
+		parts.unshift(func.module);
 	if (func.total !== undefined)
-		facts.push(`${percentText(func.total, model.paths[0].within.time)} of the traced time`);
+		parts.push(`${percentText(func.total, model.paths[0].within.time)} of the traced time`);
 	setText("chosen", func.name);
-	setText("facts", facts.join(" · "));
+	setText("facts", parts.join(" · "));
 	showHistogram(func);
 	callers.show(func.callers);
 	callees.show(func.callees);

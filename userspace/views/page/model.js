@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// What views/html.c wrote, linked up, and the ways to show it. All times are in nanoseconds.
+// Loads the data that views/html.c wrote, and formats numbers. All times are in nanoseconds.
 /* exported load, countText, durationText, percentText, counted, element, byId */
 
 /**
@@ -21,8 +21,8 @@
  * @property {Row[]} callees
  * @property {boolean} match
  *
- * @typedef {"calls" | "total" | "self" | "mean" | "p50" | "p99" | "max"} Figure
- * @typedef {{func: Func, note: string} & Partial<Record<Figure, number>>} Row
+ * @typedef {"calls" | "total" | "self" | "mean" | "p50" | "p99" | "max"} Column
+ * @typedef {{func: Func, note: string} & Partial<Record<Column, number>>} Row
  *
  * @typedef {object} Path
  * @property {Func | null} func  null in the root

@@ -4,7 +4,7 @@
 
 const ROW_HEIGHT = 24;
 
-/** @type {Record<Figure, string[]>} */
+/** @type {Record<Column, string[]>} */
 const HEADINGS = {
 	calls: ["Calls", "How often it was called"],
 	total: ["Total", "Time in it and beneath it; recursion counts once"],
@@ -19,26 +19,26 @@ class Table {
 	/**
 	 * @param {string} id
 	 * @param {string} heading  of the column of names
-	 * @param {Figure[]} figures  the other columns
+	 * @param {Column[]} columns  the other columns
 	 * @param {(func: Func) => void} choose
 	 */
-	constructor(id, heading, figures, choose) {
+	constructor(id, heading, columns, choose) {
 		this.grid = byId(id, HTMLElement);
-		this.figures = figures;
+		this.columns = columns;
 		this.choose = choose;
 		/** @type {Row[]} */
 		this.rows = [];
 		/** @type {Func | undefined} */
 		this.chosen = undefined;
-		/** @type {Map<Figure, number>} what fills a cell's bar */
+		/** @type {Map<Column, number>} the value at which a cell's bar is full */
 		this.largest = new Map();
-		/** @type {Figure | "name"} */
-		this.key = figures.includes("total") ? "total" : "calls";
+		/** @type {Column | "name"} */
+		this.key = columns.includes("total") ? "total" : "calls";
 		this.ascending = false;
 		this.cursor = 0;
 		this.heads = new Map([
 			this.makeHead("name", [heading, "Sort by name"]),
-			...figures.map(figure => this.makeHead(figure, HEADINGS[figure])),
+			...columns.map(column => this.makeHead(column, HEADINGS[column])),
 		]);
 		this.body = element("div", { role: "rowgroup" });
 		this.grid.append(element("div", { role: "row", class: "row head" }, ...this.heads.values()),
@@ -51,9 +51,9 @@ class Table {
 	}
 
 	/**
-	 * @param {Figure | "name"} key
+	 * @param {Column | "name"} key
 	 * @param {string[]} words
-	 * @returns {[Figure | "name", HTMLElement]}
+	 * @returns {[Column | "name", HTMLElement]}
 	 */
 	makeHead(key, [text, title]) {
 		const button = element("button", { title }, text);
@@ -72,12 +72,12 @@ class Table {
 		/** @type {(a: Row, b: Row) => number} */
 		const byName = (a, b) => a.func.name < b.func.name ? -1 : 1;
 
-		// A row without the figure comes last either way.
+		// A row with no value in this column comes last in both directions.
 		this.rows = rows.sort(key === "name" ? (a, b) => sign * byName(a, b) : (a, b) =>
 			Number(a[key] === undefined) - Number(b[key] === undefined) ||
 			sign * ((a[key] ?? 0) - (b[key] ?? 0)) || byName(a, b));
-		for (const figure of this.figures.slice(0, 3))
-			this.largest.set(figure, rows.reduce((most, row) => Math.max(most, row[figure] ?? 0), 0));
+		for (const column of this.columns.slice(0, 3))
+			this.largest.set(column, rows.reduce((most, row) => Math.max(most, row[column] ?? 0), 0));
 		for (const [name, head] of this.heads)
 			head.setAttribute("aria-sort", name !== key ? "none" : sign > 0 ? "ascending" : "descending");
 		this.grid.setAttribute("aria-rowcount", String(rows.length + 1));
@@ -124,14 +124,14 @@ class Table {
 
 	/**
 	 * @param {Row} row
-	 * @param {Figure} figure
+	 * @param {Column} column
 	 */
-	makeCell(row, figure) {
-		const value = row[figure], largest = this.largest.get(figure);
+	makeCell(row, column) {
+		const value = row[column], largest = this.largest.get(column);
 
 		if (value === undefined)
 			return element("div", { role: "gridcell", title: "No return was recorded" }, "–");
-		const cell = figure === "calls" ?
+		const cell = column === "calls" ?
 			element("div", { role: "gridcell", title: countText(value) }, countText(value)) :
 			element("div", { role: "gridcell", title: `${countText(value)} ns` }, durationText(value));
 
@@ -153,7 +153,7 @@ class Table {
 			"aria-selected": String(func === this.chosen),
 		}, element("div", { role: "rowheader", title: `${func.name} ${note}` },
 			element("span", {}, func.name), element("small", {}, note)),
-		...this.figures.map(figure => this.makeCell(row, figure)));
+		...this.columns.map(column => this.makeCell(row, column)));
 
 		made.addEventListener("click", () => this.choose(func));
 		return made;
