@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/bytes.h"
 #include "base/file.h"
+#include "base/memory.h"
 
 #define READ_SIZE	16384
 
@@ -35,11 +35,9 @@ int file_read(const char *path, char **text)
 
 bool file_contains(const char *path, const char *part)
 {
-	char *text;
-	bool found = !file_read(path, &text) && strstr(text, part);
+	char *text __free(free) = NULL;
 
-	free(text);
-	return found;
+	return !file_read(path, &text) && strstr(text, part);
 }
 
 bool same_file(const char *a, const char *b)

@@ -38,11 +38,11 @@ void histogram_add(struct histogram *histogram, u64 value)
 		switch_to_buckets(histogram);
 	if (histogram->octaves) {
 		count_step(histogram, value);
+		histogram->count++;
 	} else {
-		histogram->values = grow(histogram->values, histogram->count, sizeof(u64));
-		histogram->values[histogram->count] = value;
+		array_add(histogram->values, histogram->count, value);
 	}
-	if (!histogram->count++ || value < histogram->min)
+	if (histogram->count == 1 || value < histogram->min)
 		histogram->min = value;
 	histogram->max = MAX(histogram->max, value);
 	histogram->sum += value;
@@ -96,11 +96,8 @@ u64 histogram_octave(const struct histogram *histogram, unsigned int bit)
 
 void histogram_free(struct histogram *histogram)
 {
-	unsigned int octave;
-
-	for (octave = 0; histogram->octaves && octave < OCTAVES; octave++)
-		free(histogram->octaves[octave]);
-	free(histogram->octaves);
+	if (histogram->octaves)
+		array_free(histogram->octaves, OCTAVES, free);
 	free(histogram->values);
 	*histogram = (struct histogram){ 0 };
 }

@@ -7,6 +7,19 @@
 
 #include "kmod/lib/portable.h"
 
+/*
+ * These work as in the kernel's cleanup.h. A pointer marked __free(free) is freed when it goes out
+ * of scope, and __cleanup(FUNCTION) then passes a variable's address to FUNCTION. Such a variable
+ * must be initialised where it is declared.
+ */
+#define __cleanup(function)	__attribute__((cleanup(function)))
+#define __free(function)	__cleanup(function##_pointee)
+
+static inline void free_pointee(void *pointer)
+{
+	free(*(void **)pointer);
+}
+
 void *xcalloc(size_t count, size_t size);
 void *xrealloc(void *old, size_t count, size_t size);
 char *xstrdup(const char *text);

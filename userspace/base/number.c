@@ -1,45 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/array.h"
 #include "base/number.h"
 
 bool parse_number(const char *text, unsigned int base, u64 *value)
 {
-	*value = 0;
-	if (!text || !*text)
-		return false;
-	for (; *text; text++) {
-		unsigned int digit = (u8)*text - '0', letter = ((u8)*text | 0x20) - 'a';
+	const char *digits = base == 16 ? "0123456789abcdefABCDEF" : "0123456789";
 
-		if (digit > 9)
-			digit = letter < 6 ? letter + 10 : base;
-		if (digit >= base || __builtin_mul_overflow(*value, base, value) ||
-		    __builtin_add_overflow(*value, digit, value))
-			return false;
-	}
-	return true;
-}
-
-static u64 unit_ns(const char *name)
-{
-	static const struct {
-		const char *name;
-		u64 ns;
-	} units[] = {
-		{ "ns", 1 }, { "us", 1000 }, { "\u00b5s", 1000 }, { "ms", 1000000 },
-		{ "s", 1000000000 },
-	};
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(units); i++) {
-		if (!strcmp(name, units[i].name))
-			return units[i].ns;
-	}
-	return 0;
+	errno = 0;
+	*value = text ? strtoull(text, NULL, (int)base) : 0;
+	return text && *text && !text[strspn(text, digits)] && !errno;
 }
 
 bool parse_duration(const char *text, u64 *ns)
 {
+	static const char *const names[] = { "ns", "us", "\u00b5s", "ms", "s" };
+	static const u64 units[] = { 1, 1000, 1000, 1000000, 1000000000 };
 	const char *end = text + strspn(text, "0123456789.");
-	u64 unit = unit_ns(end);
+	int found = match_string(names, ARRAY_SIZE(names), end);
+	u64 unit = found < 0 ? 0 : units[found];
 
 	*ns = 0;
 	if (!unit || !strpbrk(text, "0123456789"))

@@ -20,7 +20,7 @@ static size_t distance(const char *a, const char *b, size_t limit)
 		row[0] = i;
 		for (j = 1; j <= size; j++) {
 			row[j] = MIN(MIN(above[j], row[j - 1]) + 1,
-				       above[j - 1] + (a[i - 1] != b[j - 1]));
+				     above[j - 1] + (a[i - 1] != b[j - 1]));
 			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
 				row[j] = MIN(row[j], rows[(i - 2) % 3][j - 2] + 1);
 			best = MIN(best, row[j]);

@@ -126,7 +126,7 @@ char *format_decimal(char *at, u64 value)
 	return at;
 }
 
-/* Spreads the 16 nibbles over 16 bytes, and turns them all into digits at once, with no loop. */
+/* Spreads the 16 nibbles over 16 bytes, and turns them all into digits at once, by no loop. */
 char *format_hex(char *at, u64 value)
 {
 	unsigned int zeroes = __builtin_clzll(value | 1) / 4;
@@ -156,11 +156,11 @@ void put_escaped(struct writer *out, const char *text, size_t size, char quote)
 	}
 }
 
-void put_replaced(struct writer *out, const char *text, size_t size, const struct replacements *with)
+void put_replaced(struct writer *out, const char *text, size_t size, const struct replacements *by)
 {
 	for (const u8 *c = (const u8 *)text; size--; c++) {
-		if (*c < ARRAY_SIZE(with->of) && with->of[*c])
-			put_string(out, with->of[*c]);
+		if (*c < ARRAY_SIZE(by->of) && by->of[*c])
+			put_string(out, by->of[*c]);
 		else
 			put_char(out, (char)*c);
 	}
@@ -168,15 +168,9 @@ void put_replaced(struct writer *out, const char *text, size_t size, const struc
 
 void writer_vprintf(struct writer *out, const char *format, va_list args)
 {
-	char *text;
-	int size = vasprintf(&text, format, args);
+	char *text __free(free) = xvasprintf(format, args);
 
-	if (size < 0) {
-		out->error = -ENOMEM;
-		return;
-	}
-	put_bytes(out, text, (size_t)size);
-	free(text);
+	put_string(out, text);
 }
 
 void writer_printf(struct writer *out, const char *format, ...)

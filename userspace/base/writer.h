@@ -132,7 +132,7 @@ struct replacements {
 	const char *of[128];
 };
 
-void put_replaced(struct writer *out, const char *text, size_t size, const struct replacements *with);
+void put_replaced(struct writer *out, const char *text, size_t size, const struct replacements *by);
 
 __printf(2, 0) void writer_vprintf(struct writer *out, const char *format, va_list args);
 __printf(2, 3) void writer_printf(struct writer *out, const char *format, ...);

@@ -17,7 +17,7 @@ static struct failed_calls *failed_in(struct call *call)
 }
 
 static void report_chain(struct blame *blame, enum outcome outcome, const struct call *caller,
-		     struct error_link *chain)
+			 struct error_link *chain)
 {
 	blame->found(blame, outcome, caller, chain);
 	while (chain) {

@@ -33,7 +33,7 @@ struct blame {
 	struct calls calls;	/* first, so that a callback can cast to this struct */
 	struct source *source;
 	struct conventions *conventions;
-	/* Gets each chain. @caller handled the error, is a gap mark, or is NULL at the top level. */
+	/* Gets each chain. @caller handled the error, is a gap mark, or is NULL at the top. */
 	void (*found)(struct blame *blame, enum outcome outcome, const struct call *caller,
 		      const struct error_link *chain);
 

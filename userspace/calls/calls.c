@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/array.h"
+#include "base/number.h"
 #include "calls/tracks.h"
-
-static u64 sub_or_zero(u64 ns, u64 part)
-{
-	return ns > part ? ns - part : 0;
-}
 
 static struct call_times times_of(const struct call *call, const struct kft_event *exit)
 {
@@ -373,8 +369,9 @@ const struct kft_event *calls_next_selected(struct calls *calls)
 
 	calls->ops = &ops;
 	while ((event = calls_next(calls))) {
-		if (calls->selected && (event->type == KFT_REC_LOST ||
-					selection_has_duration(calls->selection, event->duration_ns)))
+		bool slow_enough = selection_has_duration(calls->selection, event->duration_ns);
+
+		if (calls->selected && (slow_enough || event->type == KFT_REC_LOST))
 			break;
 	}
 	return event;

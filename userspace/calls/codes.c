@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads the names of error codes from C headers. */
-#include <ctype.h>
 #include <fnmatch.h>
 
 #include "base/array.h"

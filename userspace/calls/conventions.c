@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fnmatch.h>
-#include <stdio.h>
 
 #include "base/array.h"
 #include "base/message.h"

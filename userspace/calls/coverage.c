@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/array.h"
 #include "calls/coverage.h"
+#include "calls/funcs.h"
 #include "trace/metadata.h"
 
 static bool has_condition(const struct kft_pattern *pattern, const char *line)
@@ -59,20 +60,18 @@ void coverage_free(struct coverage *coverage)
 {
 	free(coverage->text);
 	free(coverage->attached);
-	free(coverage->pending.patterns);
-	free(coverage->filter.patterns);
-	free(coverage->notrace.patterns);
-	free(coverage->conditional.patterns);
-	free(coverage->roots.patterns);
+	patterns_free(&coverage->pending);
+	patterns_free(&coverage->filter);
+	patterns_free(&coverage->notrace);
+	patterns_free(&coverage->conditional);
+	patterns_free(&coverage->roots);
 }
 
 static bool is_attached(const struct coverage *coverage, const char *name, const char *module)
 {
-	char *line = module ? xasprintf("%s [%s]", name, module) : xstrdup(name);
-	bool found = array_find(&line, coverage->attached, coverage->nr_attached, by_text);
+	char *line __free(free) = func_label(name, 0, module);
 
-	free(line);
-	return found;
+	return array_find(&line, coverage->attached, coverage->nr_attached, by_text);
 }
 
 static bool is_set(const struct pattern_list *list)

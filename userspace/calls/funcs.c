@@ -98,10 +98,9 @@ static struct func *add_symbol(struct funcs *funcs, const struct symbol *symbol)
 
 static struct func *bind_address(struct funcs *funcs, u64 address)
 {
-	char *name = xasprintf("0x%llx", address);
+	char *name __free(free) = xasprintf("0x%llx", address);
 	struct func *func = find(funcs, name, NULL, NULL, FOR_EVER) ?: add(funcs, name, NULL);
 
-	free(name);
 	func->address = address;
 	map_put(&funcs->by_address, address, func);
 	return func;
@@ -162,21 +161,19 @@ void funcs_end_source(struct funcs *funcs)
 	}
 }
 
+static void free_func(struct func *func)
+{
+	free(func->name);
+	free(func->module);
+	free(func->label);
+	free(func->build_id);
+	histogram_free(&func->durations);
+	free(func);
+}
+
 void funcs_free(struct funcs *funcs)
 {
-	size_t i;
-
-	for (i = 0; i < funcs->count; i++) {
-		struct func *func = funcs->all[i];
-
-		free(func->name);
-		free(func->module);
-		free(func->label);
-		free(func->build_id);
-		histogram_free(&func->durations);
-		free(func);
-	}
-	free(funcs->all);
+	array_free(funcs->all, funcs->count, free_func);
 	map_clear(&funcs->by_name, NULL);
 	map_clear(&funcs->by_symbol, NULL);
 	map_clear(&funcs->by_address, NULL);

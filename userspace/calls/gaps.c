@@ -53,7 +53,7 @@ void gaps_add(struct gaps *gaps, const struct kft_event *event, u64 serial)
 }
 
 struct gap_effect gaps_since(const struct gaps *gaps, const struct last_seen *last,
-			   const struct kft_event *event)
+			     const struct kft_event *event)
 {
 	const struct cpu_gaps *cpus[] = {
 		map_get(&gaps->by_cpu, last->cpu), map_get(&gaps->by_cpu, event->cpu),

@@ -41,7 +41,7 @@ void gaps_add(struct gaps *gaps, const struct kft_event *event, u64 serial);
 
 /* Returns the effect of the gaps since @last on the track of @event, which is a CALL or an EXIT. */
 struct gap_effect gaps_since(const struct gaps *gaps, const struct last_seen *last,
-			   const struct kft_event *event);
+			     const struct kft_event *event);
 
 /* Frees the memory of @gaps. Its counts and times can still be read. */
 void gaps_free(struct gaps *gaps);

@@ -18,9 +18,10 @@ struct node_name *graph_add_name(struct graph *graph, const char *name, struct n
 }
 
 const struct node_name *graph_named(const struct graph *graph, const char *name,
-				 const struct node_name *last)
+				    const struct node_name *last)
 {
-	const struct node_name *named = last ? last->next : map_get(&graph->by_name, hash_name(name));
+	const struct node_name *named = last ? last->next :
+					       map_get(&graph->by_name, hash_name(name));
 
 	while (named && strcmp(named->name, name))
 		named = named->next;
@@ -244,7 +245,7 @@ static void choose_starts(const struct graph *graph, struct reach *reach, struct
 
 void graph_reach(struct graph *graph, struct reach *reach)
 {
-	struct node **queue = xcalloc(graph->count + 1, sizeof(struct node *));
+	struct node **queue __free(free) = xcalloc(graph->count + 1, sizeof(struct node *));
 
 	for (size_t i = 0; i < reach->nr_starts; i++)
 		reach->only_ran &= reach->starts[i]->ran;
@@ -258,14 +259,14 @@ void graph_reach(struct graph *graph, struct reach *reach)
 	}
 	forget_levels(graph);
 	spread(reach, 0, queue);
-	free(queue);
 	for (size_t i = 0; i < graph->count; i++) {
 		struct node *node = graph->nodes[i];
+		const struct arcs *arcs = reach_arcs(reach, node);
 
 		if (reach_shows(node))
 			array_add(reach->nodes, reach->nr_nodes, node);
-		for (size_t j = 0; reach_opens(reach, node) && j < reach_arcs(reach, node)->count; j++)
-			array_add(reach->arcs, reach->nr_arcs, reach_arcs(reach, node)->all[j]);
+		for (size_t j = 0; j < arcs->count && reach_opens(reach, node); j++)
+			array_add(reach->arcs, reach->nr_arcs, arcs->all[j]);
 	}
 }
 

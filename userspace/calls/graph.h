@@ -173,6 +173,6 @@ struct node_name *graph_add_name(struct graph *graph, const char *name, struct n
 
 /* Returns the first node_name for @name, or the one after @last. */
 const struct node_name *graph_named(const struct graph *graph, const char *name,
-				 const struct node_name *last);
+				    const struct node_name *last);
 
 #endif /* CALLS_GRAPH_H */

@@ -67,7 +67,7 @@ static void add_routines(struct graph *graph, const struct code *code)
 	for (size_t i = 0; i < code->count; i++) {
 		const struct routine *routine = &code->routines[i], *body = routine;
 		struct node_name *named = graph_add_name(graph, routine->name,
-						       node_of_routine(graph, routine));
+							 node_of_routine(graph, routine));
 
 		while (body->alias)
 			body--;
@@ -88,7 +88,7 @@ static const struct routine *code_of(const struct node_name *named, bool cold)
 }
 
 static const struct node_name *next_candidate(const struct graph *graph, const struct func *func,
-					   const struct node_name *last)
+					      const struct node_name *last)
 {
 	while ((last = graph_named(graph, func->name, last))) {
 		if (code_of(last, func->cold) && same_module(last->node->module, func->module))
@@ -101,7 +101,8 @@ static const struct node_name *next_candidate(const struct graph *graph, const s
  * Returns whether @func is @candidate, one of several functions of its name. A function with a
  * unique name in the same section shows where that section was loaded.
  */
-static bool lies_at(const struct graph *graph, const struct func *func, const struct routine *candidate)
+static bool lies_at(const struct graph *graph, const struct func *func,
+		    const struct routine *candidate)
 {
 	bool anchored = false;
 
@@ -143,7 +144,7 @@ static void add_func(struct graph *graph, const struct func *func)
 	/* A recorded cold part shares the node of its function, which the code can identify. */
 	if (!named || (!func->cold && named->node->func && !named->node->func->cold))
 		named = graph_add_name(graph, func->name,
-					graph_add_node(graph, func->name, func->module));
+				       graph_add_node(graph, func->name, func->module));
 	if (!func->cold || !named->node->func)
 		named->node->func = func;
 	named->node->ran = true;

@@ -29,7 +29,7 @@ static bool is_traced(const struct graph *graph, const struct coverage *coverage
 /* With roots, calls are recorded only in what ran inside a root, or could be reached from there. */
 static void watch_beneath_roots(struct graph *graph, const struct coverage *coverage)
 {
-	struct node **queue = xcalloc(graph->count + 1, sizeof(struct node *));
+	struct node **queue __free(free) = xcalloc(graph->count + 1, sizeof(struct node *));
 	size_t count = 0;
 
 	for (size_t i = 0; i < graph->count; i++) {
@@ -50,7 +50,6 @@ static void watch_beneath_roots(struct graph *graph, const struct coverage *cove
 			}
 		}
 	}
-	free(queue);
 }
 
 /* With a depth limit, only a function that ran, and never at that depth, had all calls recorded. */
@@ -78,7 +77,8 @@ static enum arc_state untaken_state(const struct arc *arc, bool lossy)
 
 void graph_apply_coverage(struct graph *graph, const struct coverage *coverage)
 {
-	bool lossy = graph->paths->losses.gaps || graph->paths->losses.unplaced || coverage->damaged;
+	const struct losses *losses = &graph->paths->losses;
+	bool lossy = losses->gaps || losses->unplaced || coverage->damaged;
 	bool rooted = coverage_is_rooted(coverage);
 
 	for (size_t i = 0; i < graph->count; i++) {

@@ -2,6 +2,7 @@
 #include <search.h>
 
 #include "base/array.h"
+#include "base/number.h"
 #include "calls/iterations.h"
 #include "trace/marker.h"
 
@@ -72,7 +73,8 @@ static int by_name(const void *one, const void *other)
 }
 
 /* Returns the one item that stands for the name of @marker. */
-static const struct range_item *name_item(struct iterations *iterations, const struct marker *marker)
+static const struct range_item *name_item(struct iterations *iterations,
+					  const struct marker *marker)
 {
 	struct range_item *item = xcalloc(1, sizeof(*item) + marker->name_size), *known;
 
@@ -88,9 +90,7 @@ static const struct range_item *name_item(struct iterations *iterations, const s
 static u64 running_ns(const struct pass *pass, const struct range_item *item,
 		      const struct iteration *iteration)
 {
-	u64 from = MAX(item->since_ns, iteration->begin.ns);
-
-	return pass->calls.now_ns > from ? pass->calls.now_ns - from : 0;
+	return sub_or_zero(pass->calls.now_ns, MAX(item->since_ns, iteration->begin.ns));
 }
 
 /* Counts a call in every open range. Its time is added when the last call of @item has ended. */
@@ -100,13 +100,11 @@ static void count_call(struct pass *pass, const struct range_item *item, bool ti
 
 	for (thread = pass->open; thread; thread = thread->next_open) {
 		struct iteration *iteration = &thread->iteration;
+		u64 own_ns = timed && !item->open ? running_ns(pass, item, iteration) : 0;
+		u64 any_ns = timed && !pass->any.open ? running_ns(pass, &pass->any, iteration) : 0;
 
-		range_stat_add(range_stat_of(&iteration->funcs, item), 1,
-			  timed && !item->open ? running_ns(pass, item, iteration) : 0,
-			  timed);
-		range_stat_add(&iteration->funcs.sum, 1,
-			  timed && !pass->any.open ? running_ns(pass, &pass->any, iteration) : 0,
-			  timed);
+		range_stat_add(range_stat_of(&iteration->funcs, item), 1, own_ns, timed);
+		range_stat_add(&iteration->funcs.sum, 1, any_ns, timed);
 	}
 }
 
@@ -117,14 +115,14 @@ static void count_running(struct pass *pass, struct iteration *iteration)
 
 	if (!pass->any.open)
 		return;
-	range_stat_add(&iteration->funcs.sum, pass->any.open, running_ns(pass, &pass->any, iteration),
-		  true);
+	range_stat_add(&iteration->funcs.sum, pass->any.open,
+		       running_ns(pass, &pass->any, iteration), true);
 	for (i = 0; i < iterations->funcs.count; i++) {
 		const struct range_item *item = map_get(&iterations->by_func, i);
 
 		if (item && item->open)
 			range_stat_add(range_stat_of(&iteration->funcs, item), item->open,
-				  running_ns(pass, item, iteration), true);
+				       running_ns(pass, item, iteration), true);
 	}
 }
 
@@ -237,8 +235,7 @@ static void end_range(struct pass *pass, const struct kft_event *event)
 	if (thread->wanted &&
 	    selection_has(iterations->ranges, pass->calls.ahead.source, event, NULL)) {
 		count_running(pass, iteration);
-		if (event->ns > iteration->begin.ns)
-			iteration->total_ns = event->ns - iteration->begin.ns;
+		iteration->total_ns = sub_or_zero(event->ns, iteration->begin.ns);
 		iteration->incomplete |= pass->calls.gaps.until_ns > iteration->begin.ns;
 		if (!iteration->incomplete)
 			add_to_sum(iterations, iteration);
@@ -284,8 +281,8 @@ static void add_marker(struct pass *pass, const struct kft_event *event)
 	if (owner) {
 		struct range_stats *spans = &owner->iteration.spans;
 
-		range_stat_add(range_stat_of(spans, name_item(iterations, &marker)), 1, marker.duration_ns,
-			  true);
+		range_stat_add(range_stat_of(spans, name_item(iterations, &marker)), 1,
+			       marker.duration_ns, true);
 		range_stat_add(&spans->sum, 1, marker.duration_ns, true);
 	} else if (marker.kind == MARKER_BEGIN && named) {
 		begin_range(pass, event);
@@ -309,12 +306,6 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 		return;
 	for (thread = pass->open; thread; thread = thread->next_open)
 		thread->iteration.incomplete = true;
-}
-
-static void start_running(struct range_item *item, u64 ns)
-{
-	if (!item->open++)
-		item->since_ns = ns;
 }
 
 static size_t unreturned_near(const struct iterations *iterations, u64 number)
@@ -341,8 +332,10 @@ static void on_begin(struct calls *calls, struct track *track, struct call *call
 	}
 	open->covered = true;
 	open->item = func_item(pass, entry);
-	start_running(open->item, entry->ns);
-	start_running(&pass->any, entry->ns);
+	if (!open->item->open++)
+		open->item->since_ns = entry->ns;
+	if (!pass->any.open++)
+		pass->any.since_ns = entry->ns;
 }
 
 static void on_end(struct calls *calls, struct track *track, struct call *call, enum call_end how,

@@ -160,11 +160,11 @@ static bool is_wanted(const struct call *call)
 static void on_begin(struct calls *calls, struct track *track, struct call *call)
 {
 	struct paths *paths = pass_of(calls)->paths;
+	struct path *parent = call->parent ? open_of(call->parent)->path : &paths->root;
 	struct func *func = call->is_gap_mark ? funcs_gap_mark(&paths->funcs) :
 			    funcs_of_event(&paths->funcs, calls->ahead.source, &call->entry.event);
 
-	open_of(call)->path = child_path(paths, call->parent ? open_of(call->parent)->path : &paths->root,
-				   func);
+	open_of(call)->path = child_path(paths, parent, func);
 }
 
 /* Whether a call of the same function is open around @call, and will be counted. */
@@ -283,7 +283,7 @@ static int by_label(const void *a, const void *b)
 
 static void link_and_sum(struct paths *paths)
 {
-	struct path **sorted = xcalloc(paths->count + 1, sizeof(struct path *));
+	struct path **sorted __free(free) = xcalloc(paths->count + 1, sizeof(struct path *));
 	size_t i;
 
 	paths->root = (struct path){ 0 };
@@ -302,7 +302,6 @@ static void link_and_sum(struct paths *paths)
 		sorted[i]->sibling = sorted[i]->parent->children;
 		sorted[i]->parent->children = sorted[i];
 	}
-	free(sorted);
 }
 
 void paths_read(struct paths *paths, struct source *source, struct selection *selection)

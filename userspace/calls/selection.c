@@ -19,7 +19,7 @@ static bool in_ranges(const struct range_list *list, u64 number)
 }
 
 static struct func_match match_func(struct selection *selection, struct source *source,
-			    const struct kft_event *event)
+				    const struct kft_event *event)
 {
 	const struct symbol *symbol = source_func(source, event);
 	struct func_match *match = map_get(&selection->matches, (size_t)symbol);
@@ -39,7 +39,8 @@ static struct func_match match_func(struct selection *selection, struct source *
 static bool in_subtree(struct selection *selection, struct source *source,
 		       const struct kft_event *event, struct ancestry *ancestry)
 {
-	bool has_root = (ancestry && ancestry->has_root) || match_func(selection, source, event).root;
+	bool has_root = (ancestry && ancestry->has_root) ||
+			match_func(selection, source, event).root;
 
 	if (ancestry && event->type == KFT_REC_CALL) {
 		ancestry->has_root = has_root;
@@ -132,8 +133,8 @@ void selection_rewind(struct selection *selection)
 
 void selection_free(struct selection *selection)
 {
-	free(selection->functions.patterns);
-	free(selection->roots.patterns);
+	patterns_free(&selection->functions);
+	patterns_free(&selection->roots);
 	free(selection->cpus.ranges);
 	free(selection->tasks.ranges);
 	free(selection->comms.all);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/array.h"
+#include "base/number.h"
 #include "calls/slowest_calls.h"
 
 struct pass {
@@ -75,20 +76,13 @@ static void release(struct call_tree *tree)
 	free(tree);
 }
 
-static u64 distance_from_typical(const struct slowest_calls *found, const struct call_tree *tree)
-{
-	u64 ns = tree->root.total_ns;
-
-	return ns > found->typical_ns ? ns - found->typical_ns : found->typical_ns - ns;
-}
-
 static void offer(struct slowest_calls *found, struct call_tree *tree)
 {
 	struct call_tree **slowest = found->slowest;
 	size_t at = found->count;
 
-	if (!found->typical ||
-	    distance_from_typical(found, tree) < distance_from_typical(found, found->typical)) {
+	if (!found->typical || abs_diff(tree->root.total_ns, found->typical_ns) <
+			       abs_diff(found->typical->root.total_ns, found->typical_ns)) {
 		release(found->typical);
 		found->typical = tree;
 		tree->users++;

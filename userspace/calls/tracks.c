@@ -96,7 +96,7 @@ static bool drop_if_empty(void *value, void *context)
 static void sweep(struct calls *calls, track_end_fn *end)
 {
 	size_t count = calls->tracks.count, kept = count < TRACKS_MAX ? count : TRACKS_KEPT, i;
-	struct candidate *all = xcalloc(count, sizeof(*all));
+	struct candidate *all __free(free) = xcalloc(count, sizeof(*all));
 
 	for (i = 0; i < count; i++) {
 		all[i].track = calls->tracks.items[i].value;
@@ -107,7 +107,6 @@ static void sweep(struct calls *calls, track_end_fn *end)
 		calls->losses.forgotten += all[i].state == TASK_ALIVE;
 		end(calls, all[i].track);
 	}
-	free(all);
 	ordered_sweep(&calls->tracks, drop_if_empty, calls);
 	calls->sweep_at = MIN(2 * calls->tracks.count, TRACKS_MAX);
 }

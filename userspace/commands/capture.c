@@ -37,10 +37,9 @@ void capture_init(struct settings *settings)
 /* Only the syntax is checked here. What a pattern matches is for the module to say. */
 static int add_patterns(struct settings *settings, enum setting which, const char *value)
 {
-	struct pattern_list list = { 0 };
+	struct pattern_list list __cleanup(patterns_free) = { 0 };
 	int err = patterns_add(&list, value);
 
-	free(list.patterns);
 	if (!err)
 		settings_add_line(settings, which, "%s", value);
 	return err;
@@ -48,7 +47,7 @@ static int add_patterns(struct settings *settings, enum setting which, const cha
 
 static int add_pids(struct settings *settings, const char *value)
 {
-	char *copy = xstrdup(value), *rest = copy;
+	char *copy __free(free) = xstrdup(value), *rest = copy;
 	int err = 0;
 	u64 pid;
 
@@ -57,7 +56,6 @@ static int add_pids(struct settings *settings, const char *value)
 		if (!err)
 			settings_add_line(settings, SETTING_TASKS, "pid %llu", pid);
 	}
-	free(copy);
 	return err;
 }
 

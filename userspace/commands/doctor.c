@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kftrace doctor: prints the checks of this machine. */
-#include <stdlib.h>
-
 #include "base/json.h"
 #include "commands/command.h"
 #include "diagnose/checks.h"
@@ -36,7 +34,7 @@ static int run(int argc, char **argv, struct writer *out)
 {
 	bool json = false, failed = false;
 	const struct verb_option options[] = { { "json", .flag = &json }, { 0 } };
-	struct check_result *results;
+	struct check_result *results __free(free) = NULL;
 	size_t count, i;
 
 	if (parse_options(argc, argv, options, NULL, NULL) || expect_no_operands(argc, argv))
@@ -46,7 +44,6 @@ static int run(int argc, char **argv, struct writer *out)
 		(json ? print_json : print_text)(&results[i], out);
 		failed |= results[i].status == CHECK_FAIL;
 	}
-	free(results);
 	if (!json)
 		writer_printf(out, failed ? "\nTracing cannot work until each failure is cured.\n" :
 					    "\nNothing stands in the way of tracing.\n");

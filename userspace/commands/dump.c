@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kftrace dump: prints or saves what the ring holds. */
-#include <stdlib.h>
-
 #include "commands/command.h"
 #include "commands/listing.h"
 #include "control/files.h"
@@ -24,7 +22,7 @@ static int parse(int argc, char **argv, struct listing *listing)
 static int dump(struct listing *listing, char **argv, struct writer *out)
 {
 	struct typedb *typedb = typedb_new(listing->debuginfo.all, listing->debuginfo.count);
-	char *path = listing->path ? output_name(listing->path) : NULL;
+	char *path __free(free) = listing->path ? output_name(listing->path) : NULL;
 	int status;
 
 	settings_warn_of_counting();
@@ -35,19 +33,16 @@ static int dump(struct listing *listing, char **argv, struct writer *out)
 	if (typedb_refused(typedb))
 		status = EXIT_FAILURE;
 	typedb_free(typedb);
-	free(path);
 	return status;
 }
 
 static int run(int argc, char **argv, struct writer *out)
 {
-	struct listing listing = { 0 };
-	int status = EXIT_USAGE;
+	struct listing listing __cleanup(listing_free) = { 0 };
 
-	if (!parse(argc, argv, &listing))
-		status = control_ready() ? EXIT_FAILURE : dump(&listing, argv, out);
-	listing_free(&listing);
-	return status;
+	if (parse(argc, argv, &listing))
+		return EXIT_USAGE;
+	return control_ready() ? EXIT_FAILURE : dump(&listing, argv, out);
 }
 
 const struct command dump_command = {

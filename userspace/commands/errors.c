@@ -23,35 +23,33 @@ static int read_codes(void *conventions, const char *path)
 {
 	struct codes *codes = &((struct conventions *)conventions)->codes;
 	size_t before = codes->count;
-	char *text = read_file(path);
+	char *text __free(free) = read_file(path);
 
-	if (text)
-		codes_parse(codes, text);
-	if (text && codes->count == before)
-		complain("%s: it has no codes" MORE
-			 "give --codes a header with #define, enum or NV_STATUS_CODE lines", shown(path));
-	free(text);
-	return codes->count == before ? EXIT_FAILURE : 0;
+	if (!text)
+		return EXIT_FAILURE;
+	codes_parse(codes, text);
+	if (codes->count > before)
+		return 0;
+	complain("%s: it has no codes" MORE
+		 "give --codes a header with #define, enum or NV_STATUS_CODE lines", shown(path));
+	return EXIT_FAILURE;
 }
 
 static void read_installed_codes(struct conventions *conventions)
 {
 	for (const struct convention *row = builtin_conventions; row->glob; row++) {
-		glob_t found = { 0 };
+		glob_t found __cleanup(globfree) = { 0 };
 
 		if (row->header && !glob(row->header, GLOB_BRACE, NULL, &found))
 			read_codes(conventions, found.gl_pathv[found.gl_pathc - 1]);
-		globfree(&found);
 	}
 }
 
 static int read_conventions(void *conventions, const char *path)
 {
-	char *text = read_file(path);
-	bool failed = !text || conventions_parse(conventions, path, text);
+	char *text __free(free) = read_file(path);
 
-	free(text);
-	return failed ? EXIT_FAILURE : 0;
+	return !text || conventions_parse(conventions, path, text) ? EXIT_FAILURE : 0;
 }
 
 static int explain(const char *path, struct errors_options *options, struct writer *out)

@@ -168,22 +168,19 @@ static char *make_title(const struct request *request)
 
 static int write_totals(struct request *request, struct writer *out)
 {
-	char *title = make_title(request);
-	struct paths paths = { .no_edges = request->format != FORMAT_HTML };
-	int err = add_up(request, &paths);
+	char *title __free(free) = make_title(request);
+	struct paths paths __cleanup(paths_free) = { .no_edges = request->format != FORMAT_HTML };
 
-	if (!err) {
-		if (request->format == FORMAT_FOLDED)
-			view_folded(&paths, paths.timed, out);
-		else if (request->format == FORMAT_FLAME)
-			view_flame(&paths, paths.timed, title, out);
-		else
-			view_html(&paths, title, out);
-		losses_warn(&paths.losses, NULL);
-	}
-	paths_free(&paths);
-	free(title);
-	return err;
+	if (add_up(request, &paths))
+		return -1;
+	if (request->format == FORMAT_FOLDED)
+		view_folded(&paths, paths.timed, out);
+	else if (request->format == FORMAT_FLAME)
+		view_flame(&paths, paths.timed, title, out);
+	else
+		view_html(&paths, title, out);
+	losses_warn(&paths.losses, NULL);
+	return 0;
 }
 
 static int write_export(struct request *request, struct writer *out)

@@ -154,23 +154,19 @@ static int draw(const struct request *request, const struct graph *graph, struct
 /* The file is made last, so that Ctrl-C during a slow layout leaves nothing behind. */
 static int draw_to_file(const struct request *request, const struct graph *graph)
 {
-	struct bytes drawn = { 0 };
+	struct bytes drawn __cleanup(bytes_free) = { 0 };
 	struct writer *out = writer_open_bytes(&drawn);
 	int err = draw(request, graph, out);
 	struct output file;
 
-	err = writer_close(out) ?: err ?: output_create(&file, request->output);
-	if (!err) {
-		out = writer_open(file.fd);
-		err = refuse_terminal(request, file.fd);
-		if (!err)
-			put_bytes(out, drawn.data, drawn.size);
-		err = writer_close(out) ?: err ?: output_publish(&file);
-		if (output_close(&file))
-			err = -1;
-	}
-	bytes_free(&drawn);
-	return err;
+	if (writer_close(out) || err || output_create(&file, request->output))
+		return -1;
+	out = writer_open(file.fd);
+	err = refuse_terminal(request, file.fd);
+	if (!err)
+		put_bytes(out, drawn.data, drawn.size);
+	err = writer_close(out) ?: err ?: output_publish(&file);
+	return output_close(&file) ?: err;
 }
 
 static int show(struct request *request, struct graph *graph, struct writer *out)
@@ -202,8 +198,8 @@ static void apply_selection(struct coverage *coverage, const struct selection *s
 static int show_recording(struct request *request, struct code *const *codes, struct writer *out)
 {
 	struct source *source = reader_open(request->input);
-	struct graph graph = { 0 };
-	struct paths paths = { .shallow = true };
+	struct graph graph __cleanup(graph_free) = { 0 };
+	struct paths paths __cleanup(paths_free) = { .shallow = true };
 	struct coverage coverage;
 	int err;
 
@@ -220,9 +216,7 @@ static int show_recording(struct request *request, struct code *const *codes, st
 		graph_note(&graph, xstrdup("a dump is judged by the rules at the time when it was saved"));
 	err = graph_build(&graph, &paths, &coverage, codes, request->modules.count) ?:
 	      show(request, &graph, out);
-	graph_free(&graph);
 	coverage_free(&coverage);
-	paths_free(&paths);
 	return source_close(source) ?: err;
 }
 
@@ -243,19 +237,17 @@ static int read_modules(const struct strings *paths, struct code **codes)
 
 static int read_and_show(struct request *request, struct writer *out)
 {
-	struct code **codes = xcalloc(request->modules.count + 1, sizeof(struct code *));
+	struct code **codes __free(free) = xcalloc(request->modules.count + 1, sizeof(*codes));
 	int err = read_modules(&request->modules, codes);
-	struct graph graph = { 0 };
+	struct graph graph __cleanup(graph_free) = { 0 };
 
 	if (!err && request->input)
 		err = show_recording(request, codes, out);
 	else if (!err)
 		err = graph_build(&graph, NULL, NULL, codes, request->modules.count) ?:
 		      show(request, &graph, out);
-	graph_free(&graph);
 	for (size_t i = 0; codes[i]; i++)
 		code_free(codes[i]);
-	free(codes);
 	return err;
 }
 

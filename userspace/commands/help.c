@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kftrace help: lists the verbs, or explains one. */
-#include <stdlib.h>
-
 #include "commands/command.h"
 
 static void overview(struct writer *out)

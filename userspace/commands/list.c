@@ -28,11 +28,10 @@ struct file_search {
 static int no_match(const struct kft_pattern *pattern)
 {
 	const char *module = pattern->module;
-	char *path = xasprintf("/sys/module/%s", module);
+	char *path __free(free) = xasprintf("/sys/module/%s", module);
 	bool absent = *module && !kft_is_glob(module) && strcmp(module, KFT_KERNEL_NAME) &&
 		      access(path, F_OK);
 
-	free(path);
 	if (absent)
 		return complain("module '%s' is not loaded" MORE "try: modprobe %s", module,
 				module);
@@ -117,7 +116,7 @@ static void print(const struct traceable *function, struct typedb *typedb, bool 
 	const struct prototype *prototype =
 		types ? unit_prototype(types, function->name, function->nth,
 				       function->count) : NULL;
-	char *text = prototype ? prototype_declaration(prototype) : NULL;
+	char *text __free(free) = prototype ? prototype_declaration(prototype) : NULL;
 
 	if (json) {
 		struct json line = { .out = out };
@@ -128,12 +127,10 @@ static void print(const struct traceable *function, struct typedb *typedb, bool 
 		json_string(&line, "prototype", text);
 		json_end_line(&line);
 	} else {
-		writer_printf(out, "%s", function->name);
-		if (function->module)
-			writer_printf(out, " [%s]", function->module);
+		writer_printf(out, function->module ? "%s [%s]" : "%s", function->name,
+			      function->module);
 		writer_printf(out, "%s%s\n", text ? "\t" : "", text ?: "");
 	}
-	free(text);
 }
 
 static int list(const struct request *request, struct writer *out)
@@ -142,7 +139,7 @@ static int list(const struct request *request, struct writer *out)
 	int status = EXIT_SUCCESS;
 	struct typedb *typedb;
 	struct traceables all;
-	bool *chosen;
+	bool *chosen __free(free) = NULL;
 	size_t i;
 
 	if (traceables_read(&all))
@@ -164,7 +161,6 @@ static int list(const struct request *request, struct writer *out)
 	}
 	if (typedb_refused(typedb))
 		status = EXIT_FAILURE;
-	free(chosen);
 	typedb_free(typedb);
 	traceables_free(&all);
 	return status;
@@ -200,7 +196,7 @@ static int run(int argc, char **argv, struct writer *out)
 	struct request request = { 0 };
 	int status = parse(argc, argv, &request) ? EXIT_USAGE : list(&request, out);
 
-	free(request.patterns.patterns);
+	patterns_free(&request.patterns);
 	free(request.debuginfo.all);
 	return status;
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The program's entry point, which finds the verb and runs it. */
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "commands/command.h"

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kftrace mark: writes a marker into the trace. */
-#include <stdlib.h>
-
 #include "base/bytes.h"
 #include "base/number.h"
 #include "commands/command.h"
@@ -51,13 +49,11 @@ static int mark(const char *text)
 
 static int run(int argc, char **argv, struct writer *out)
 {
-	struct bytes text = { 0 };
-	int status = EXIT_USAGE;
+	struct bytes text __cleanup(bytes_free) = { 0 };
 
-	if (!parse(argc, argv, &text))
-		status = mark((const char *)text.data) ? EXIT_FAILURE : EXIT_SUCCESS;
-	bytes_free(&text);
-	return status;
+	if (parse(argc, argv, &text))
+		return EXIT_USAGE;
+	return mark((const char *)text.data) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 const struct command mark_command = {

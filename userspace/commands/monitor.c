@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kftrace monitor: loads the module and starts the console. */
-#include <stdlib.h>
-
 #include "commands/command.h"
 #include "control/files.h"
 #include "control/module.h"
@@ -28,13 +26,11 @@ static int attach(const struct arg_specs *specs, char **argv, struct writer *out
 static int run(int argc, char **argv, struct writer *out)
 {
 	const struct verb_option options[] = { { "debuginfo", .parse = add_path }, { 0 } };
-	struct arg_specs specs = { 0 };
-	int status = EXIT_USAGE;
+	struct arg_specs specs __cleanup(arg_specs_free) = { 0 };
 
-	if (!parse_options(argc, argv, options, &specs, NULL) && !expect_no_operands(argc, argv))
-		status = attach(&specs, argv, out) ? EXIT_FAILURE : EXIT_SUCCESS;
-	arg_specs_free(&specs);
-	return status;
+	if (parse_options(argc, argv, options, &specs, NULL) || expect_no_operands(argc, argv))
+		return EXIT_USAGE;
+	return attach(&specs, argv, out) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 const struct command monitor_command = {

@@ -86,7 +86,7 @@ static int show_slowest(struct request *request, struct paths *paths, struct wri
 /* What can be read of a damaged file is shown, and the result is still a failure. */
 static int show_totals(struct request *request, struct source *source, struct writer *out)
 {
-	struct paths paths = { .shallow = true, .no_edges = true };
+	struct paths paths __cleanup(paths_free) = { .shallow = true, .no_edges = true };
 	int result = 0;
 
 	paths_read(&paths, source, &request->view.selection);
@@ -98,7 +98,6 @@ static int show_totals(struct request *request, struct source *source, struct wr
 		view_profile(&paths, &request->view, out);
 	writer_flush(out);
 	losses_warn(&paths.losses, NULL);
-	paths_free(&paths);
 	return result;
 }
 
@@ -115,7 +114,8 @@ static void write_side(struct writer *out, const char *title, const char *path,
 static int show_diff(struct request *request, struct source *source, struct writer *out)
 {
 	struct source *other = reader_open(request->diff);
-	struct paths before = { .shallow = true, .no_edges = true }, after = before;
+	struct paths before __cleanup(paths_free) = { .shallow = true, .no_edges = true };
+	struct paths after __cleanup(paths_free) = before;
 
 	if (!other)
 		return -1;
@@ -129,8 +129,6 @@ static int show_diff(struct request *request, struct source *source, struct writ
 	writer_flush(out);
 	losses_warn(&before.losses, request->diff);
 	losses_warn(&after.losses, request->path);
-	paths_free(&before);
-	paths_free(&after);
 	return source_close(other);
 }
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kftrace record: parses the options and runs the recorder. */
-#include <stdlib.h>
-
 #include "commands/capture.h"
 #include "commands/command.h"
 #include "file/chunk.h"
@@ -37,14 +35,13 @@ static int run(int argc, char **argv, struct writer *out)
 	int status = EXIT_USAGE;
 
 	if (!parse(argc, argv, &plan)) {
-		char *path = output_name(plan.path);
+		char *path __free(free) = output_name(plan.path);
 
 		plan.path = path;
 		arg_specs_add_command(&plan.session.specs, plan.session.command);
 		plan.typedb = arg_specs_typedb(&plan.session.specs);
 		status = recorder_run(&plan);
 		typedb_free(plan.typedb);
-		free(path);
 	}
 	arg_specs_free(&plan.session.specs);
 	settings_free(&plan.session.wanted);

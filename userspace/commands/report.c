@@ -17,13 +17,11 @@ static int parse(int argc, char **argv, struct listing *listing)
 
 static int run(int argc, char **argv, struct writer *out)
 {
-	struct listing listing = { 0 };
-	int status = EXIT_USAGE;
+	struct listing listing __cleanup(listing_free) = { 0 };
 
-	if (!parse(argc, argv, &listing))
-		status = listing_print(&listing, reader_open(listing.path), out);
-	listing_free(&listing);
-	return status;
+	if (parse(argc, argv, &listing))
+		return EXIT_USAGE;
+	return listing_print(&listing, reader_open(listing.path), out);
 }
 
 const struct command report_command = {

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kftrace reset: gives the module its default settings. */
-#include <stdlib.h>
-
 #include "commands/command.h"
 #include "control/files.h"
 #include "control/lock.h"
@@ -10,7 +8,7 @@
 
 static int run(int argc, char **argv, struct writer *out)
 {
-	struct settings defaults = { 0 };
+	struct settings defaults __cleanup(settings_free) = { 0 };
 	bool failed;
 
 	if (expect_no_options(argc, argv) || expect_no_operands(argc, argv))
@@ -19,7 +17,6 @@ static int run(int argc, char **argv, struct writer *out)
 		return EXIT_SUCCESS;
 	failed = control_ready() || lock_module() < 0 || settings_defaults(&defaults) ||
 		 settings_apply(&defaults, CLEAR_RING);
-	settings_free(&defaults);
 	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

@@ -18,7 +18,7 @@ const struct option select_words[] = {
 
 static int add_ranges(struct range_list *list, const char *option, const char *value)
 {
-	char *copy = xstrdup(value), *rest = copy;
+	char *copy __free(free) = xstrdup(value), *rest = copy;
 	bool valid = true;
 
 	while (rest && valid) {
@@ -29,7 +29,6 @@ static int add_ranges(struct range_list *list, const char *option, const char *v
 			parse_number(last ?: first, 10, &range.last) && range.first <= range.last;
 		array_add(list->ranges, list->count, range);
 	}
-	free(copy);
 	return valid ? 0 : complain("%s '%s': expected numbers and ranges, as in 0,2-3", option,
 				    shown(value));
 }

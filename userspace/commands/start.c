@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kftrace start: sets up a trace and leaves it running. */
-#include <stdlib.h>
-
 #include "commands/capture.h"
 #include "commands/command.h"
 #include "control/files.h"
@@ -44,7 +42,7 @@ static int require_filter(void)
 
 static int say_what_is_traced(void)
 {
-	char *functions = control_read("functions"), *rest = functions;
+	char *functions __free(free) = control_read("functions"), *rest = functions;
 	size_t count = 0, pending = 0;
 	const char *line;
 
@@ -60,7 +58,6 @@ static int say_what_is_traced(void)
 			count++;
 		}
 	}
-	free(functions);
 	if (count)
 		complain("tracing %zu function%s; 'kftrace dump' shows the calls", count,
 			 plural(count));
@@ -88,7 +85,7 @@ static int begin(const struct settings *wanted, const struct arg_specs *specs, b
 
 static int start(struct settings *wanted, const struct arg_specs *specs, bool resume)
 {
-	char *stats;
+	char *stats __free(free) = NULL;
 
 	if (control_can_trace() || compiler_run(wanted, specs, NULL))
 		return -1;
@@ -100,21 +97,18 @@ static int start(struct settings *wanted, const struct arg_specs *specs, bool re
 	stats = control_read("stats");
 	settings_warn_of_memory(stats ?: "");
 	settings_warn_of_kprobes(stats ?: "");
-	free(stats);
 	return say_what_is_traced();
 }
 
 static int run(int argc, char **argv, struct writer *out)
 {
-	struct settings wanted = { 0 };
-	struct arg_specs specs = { 0 };
-	int nr_options = parse(argc, argv, &wanted, &specs), status = EXIT_USAGE;
+	struct settings wanted __cleanup(settings_free) = { 0 };
+	struct arg_specs specs __cleanup(arg_specs_free) = { 0 };
+	int nr_options = parse(argc, argv, &wanted, &specs);
 
-	if (nr_options >= 0)
-		status = start(&wanted, &specs, !nr_options) ? EXIT_FAILURE : EXIT_SUCCESS;
-	arg_specs_free(&specs);
-	settings_free(&wanted);
-	return status;
+	if (nr_options < 0)
+		return EXIT_USAGE;
+	return start(&wanted, &specs, !nr_options) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 const struct command start_command = {

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kftrace stop: pauses the trace. */
-#include <stdlib.h>
-
 #include "commands/command.h"
 #include "control/files.h"
 #include "control/lock.h"

@@ -2,8 +2,6 @@
 /* kftrace top: shows call counts live, and handles the terminal. */
 #include <poll.h>
 #include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>

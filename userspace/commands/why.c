@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kftrace why: says whether each function can be traced, and if not, why. */
 #include "base/json.h"
-#include "base/memory.h"
 #include "commands/command.h"
 #include "diagnose/why.h"
 #include "symbols/patterns.h"
@@ -53,7 +52,7 @@ static int ask(struct why_context *context, const struct pattern_list *patterns,
 static int run(int argc, char **argv, struct writer *out)
 {
 	struct why_context context = { .verb = "record" };
-	struct pattern_list patterns = { 0 };
+	struct pattern_list patterns __cleanup(patterns_free) = { 0 };
 	bool json = false;
 	const struct verb_option options[] = {
 		{ "json", .flag = &json },
@@ -70,7 +69,6 @@ static int run(int argc, char **argv, struct writer *out)
 		status = why_context_open(&context) ? EXIT_FAILURE :
 			 ask(&context, &patterns, json, out);
 	why_context_close(&context);
-	free(patterns.patterns);
 	free(context.debuginfo.all);
 	return status;
 }

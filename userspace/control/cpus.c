@@ -28,9 +28,9 @@ int complain_ring_busy(const char *file, const char *advice)
 
 int cpu_files_open(struct cpu_files *files, const char *name, int flags)
 {
-	char *directories = control_path("per_cpu/cpu*");
-	char *pattern = xasprintf("%s/%s", directories, name);
-	glob_t paths = { 0 };
+	char *directories __free(free) = control_path("per_cpu/cpu*");
+	char *pattern __free(free) = xasprintf("%s/%s", directories, name);
+	glob_t paths __cleanup(globfree) = { 0 };
 	int err = 0;
 
 	raise_file_limit();
@@ -48,9 +48,6 @@ int cpu_files_open(struct cpu_files *files, const char *name, int flags)
 		else
 			err = complain("cannot open %s: %s", path, strerror(errno));
 	}
-	globfree(&paths);
-	free(pattern);
-	free(directories);
 	return err;
 }
 

@@ -56,32 +56,28 @@ static int file_failed(const char *verb, const char *path, int err)
 
 char *control_read(const char *name)
 {
-	char *path = control_path(name), *text;
+	char *path __free(free) = control_path(name), *text;
 	int err = file_read(path, &text);
 
 	if (err)
 		file_failed("read", path, -err);
-	free(path);
 	return text;
 }
 
 int control_peek(const char *name)
 {
-	char *text = control_read(name);
-	int first = text ? (u8)*text : -1;
+	char *text __free(free) = control_read(name);
 
-	free(text);
-	return first;
+	return text ? (u8)*text : -1;
 }
 
 int control_open(const char *name, int flags)
 {
-	char *path = control_path(name);
+	char *path __free(free) = control_path(name);
 	int fd = open(path, flags | O_CLOEXEC);
 
 	if (fd < 0)
 		file_failed("open", path, errno);
-	free(path);
 	return fd;
 }
 
@@ -106,13 +102,12 @@ char *error_log_last(const char *log)
 
 static int write_file(const char *name, int flags, const char *text, bool staged)
 {
-	char *log_before = control_read("error_log"), *log_after, *reason = NULL;
+	char *log_before __free(free) = control_read("error_log");
+	char *log_after __free(free) = NULL, *reason __free(free) = NULL;
 	int fd = log_before ? control_open(name, O_WRONLY | flags) : -1, err;
 
-	if (fd < 0) {
-		free(log_before);
+	if (fd < 0)
 		return -1;
-	}
 	err = write_all(fd, text, strlen(text));
 	if (!err && staged && fsync(fd))
 		err = -errno;
@@ -125,9 +120,6 @@ static int write_file(const char *name, int flags, const char *text, bool staged
 		complain("%s", reason);
 	else if (err)
 		complain("cannot set %s: %s", name, strerror(-err));
-	free(reason);
-	free(log_after);
-	free(log_before);
 	return err ? -1 : 0;
 }
 

@@ -14,8 +14,8 @@
 
 static void add_functions(struct bytes *header, const char *functions)
 {
-	char *copy = xstrdup(functions), *rest = copy;
-	struct bytes others = { 0 };
+	char *copy __free(free) = xstrdup(functions), *rest = copy;
+	struct bytes others __cleanup(bytes_free) = { 0 };
 	u64 count = 0, in_kernel = 0;
 	const char *line;
 
@@ -34,21 +34,15 @@ static void add_functions(struct bytes *header, const char *functions)
 		functions = others.size ? (const char *)others.data : "";
 	}
 	metadata_add(header, "functions", functions);
-	bytes_free(&others);
-	free(copy);
 }
 
 static void add_build_id(struct bytes *header, const struct finder *finder, const char *image)
 {
-	char *build_id = NULL;
+	char *key __free(free) = xasprintf(METADATA_BUILD_ID "%s", image);
+	char *build_id __free(free) = NULL;
 
-	if (finder_loaded(finder, image, &build_id) && build_id) {
-		char *key = xasprintf(METADATA_BUILD_ID "%s", image);
-
+	if (finder_loaded(finder, image, &build_id) && build_id)
 		metadata_add(header, key, build_id);
-		free(key);
-	}
-	free(build_id);
 }
 
 /* kftrace.ko does not know the kernel's build id, and older ones know few of the modules'. */
@@ -69,20 +63,18 @@ static void add_build_ids(struct bytes *header)
 
 int header_make(struct bytes *header, char *const *argv, const char *functions)
 {
-	struct settings settings = { 0 };
+	struct settings settings __cleanup(settings_free) = { 0 };
 	int err = settings_save(&settings), i;
 
 	for (; *argv; argv++)
 		metadata_add(header, "argument", *argv);
 	for (i = 0; i < NR_SETTINGS && !err; i++) {
-		char *key = xasprintf("setting:%s", settings_file(i));
+		char *key __free(free) = xasprintf("setting:%s", settings_file(i));
 
 		metadata_add(header, key, settings.text[i]);
-		free(key);
 	}
 	add_functions(header, functions);
 	add_build_ids(header);
 	trace_info_add_metadata(header);
-	settings_free(&settings);
 	return err;
 }

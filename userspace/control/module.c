@@ -28,7 +28,7 @@ static bool trusted(const char *path, const struct stat *program)
 static char *file_near_program(void)
 {
 	static const char *const candidates[] = { "kftrace.ko", "../kftrace.ko" };
-	char *self = realpath("/proc/self/exe", NULL), *path = NULL;
+	char *self __free(free) = realpath("/proc/self/exe", NULL), *path = NULL;
 	struct stat program;
 	size_t i;
 
@@ -36,14 +36,12 @@ static char *file_near_program(void)
 		const char *directory = dirname(self);
 
 		for (i = 0; i < ARRAY_SIZE(candidates) && !path; i++) {
-			char *candidate = xasprintf("%s/%s", directory, candidates[i]);
+			char *candidate __free(free) = xasprintf("%s/%s", directory, candidates[i]);
 
 			if (trusted(candidate, &program))
 				path = realpath(candidate, NULL);
-			free(candidate);
 		}
 	}
-	free(self);
 	return path;
 }
 
@@ -109,14 +107,10 @@ static int load_file(const char *path)
 
 int module_load(void)
 {
-	char *path = module_file();
+	char *path __free(free) = module_file();
 
-	if (path) {
-		int err = load_file(path);
-
-		free(path);
-		return err;
-	}
+	if (path)
+		return load_file(path);
 	if (!module_is_installed())
 		return complain("cannot find kftrace.ko near this program or through modprobe" MORE
 				"build it with 'make', or set KFTRACE_MODULE to its path");

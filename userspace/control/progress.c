@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Shows a line of progress, and polls the module's stats while it attaches hooks. */
 #include <semaphore.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/message.h"
 #include "base/thread.h"
 #include "control/files.h"
@@ -42,14 +42,13 @@ void progress_clear(void)
 
 static void show_hooks(void)
 {
+	char *stats __free(free) = NULL;
 	u64 hooked, wanted;
-	char *stats;
 
 	if (file_read(poller.stats_path, &stats))
 		return;
 	hooked = stats_number(stats, "returns_hooked");
 	wanted = stats_number(stats, "returns_wanted");
-	free(stats);
 	if (hooked < wanted)
 		progress_show("%s [%-*.*s] %llu of %llu", poller.activity, (int)strlen(BAR),
 			      (int)(strlen(BAR) * hooked / wanted), BAR, hooked, wanted);

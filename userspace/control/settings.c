@@ -54,14 +54,13 @@ void settings_set(struct settings *settings, enum setting which, const char *tex
 
 void settings_add_line(struct settings *settings, enum setting which, const char *format, ...)
 {
+	char *line __free(free) = NULL;
 	va_list args;
-	char *line;
 
 	va_start(args, format);
 	line = xvasprintf(format, args);
 	va_end(args);
 	replace(settings, which, xasprintf("%s%s\n", settings->text[which] ?: "", line));
-	free(line);
 }
 
 void settings_free(struct settings *settings)
@@ -86,23 +85,19 @@ int settings_save(struct settings *settings)
 
 void settings_warn_of_counting(void)
 {
-	char *path = control_path(table[SETTING_COUNT].file);
+	char *path __free(free) = control_path(table[SETTING_COUNT].file);
 
 	if (file_contains(path, "1"))
 		complain("options/count is on, so calls are counted and not stored" MORE
 			 "start a new trace, or try: kftrace reset");
-	free(path);
 }
 
 static bool kretprobes_are_off(void)
 {
-	char *enabled = xasprintf("%s/kprobes/enabled", system_debugfs());
-	char *list = xasprintf("%s/kprobes/list", system_debugfs());
-	bool off = file_contains(enabled, "0") && file_contains(list, "  r  ");
+	char *enabled __free(free) = xasprintf("%s/kprobes/enabled", system_debugfs());
+	char *list __free(free) = xasprintf("%s/kprobes/list", system_debugfs());
 
-	free(enabled);
-	free(list);
-	return off;
+	return file_contains(enabled, "0") && file_contains(list, "  r  ");
 }
 
 bool settings_warn_of_kprobes(const char *stats)
@@ -131,7 +126,7 @@ int settings_defaults(struct settings *settings)
 	int i, err = 0;
 
 	for (i = 0; i < NR_SETTINGS && !err; i++) {
-		char *path;
+		char *path __free(free) = NULL;
 
 		settings_set(settings, i, table[i].initial);
 		if (table[i].initial)
@@ -140,7 +135,6 @@ int settings_defaults(struct settings *settings)
 		err = file_read(path, &settings->text[i]);
 		if (err)
 			complain("cannot read %s: %s", path, strerror(-err));
-		free(path);
 	}
 	return err ? -1 : 0;
 }
@@ -188,17 +182,13 @@ static char *mark_exited(const char *tasks)
 
 static int restore_one(struct settings *now, enum setting which, const char *text)
 {
-	char *current = which == SETTING_TASKS ? mark_exited(text) : xstrdup(text);
-	int err;
+	char *current __free(free) = which == SETTING_TASKS ? mark_exited(text) : xstrdup(text);
 
 	/* The module keeps the old rings until it has the new, and both may not fit. */
 	if (which == SETTING_BUFFER_SIZE_KB &&
 	    strtoull(text, NULL, 10) > strtoull(now->text[which], NULL, 10))
 		change(now, which, "1\n");
-	err = change(now, which, current);
-
-	free(current);
-	return err;
+	return change(now, which, current);
 }
 
 static int roll_back(struct settings *now, const struct settings *saved)
@@ -258,7 +248,7 @@ static int write_wanted(struct settings *now, const struct settings *wanted,
 int settings_apply(const struct settings *wanted, enum ring_action ring)
 {
 	const char *filter = wanted->text[SETTING_FILTER];
-	struct settings old = { 0 }, now = { 0 };
+	struct settings old __cleanup(settings_free) = { 0 }, now __cleanup(settings_free) = { 0 };
 	sigset_t all, before;
 	int err;
 
@@ -273,19 +263,16 @@ int settings_apply(const struct settings *wanted, enum ring_action ring)
 	}
 	progress_unwatch_hooks();
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	settings_free(&old);
-	settings_free(&now);
 	return err;
 }
 
 int settings_restore(const struct settings *saved)
 {
-	struct settings now = { 0 };
+	struct settings now __cleanup(settings_free) = { 0 };
 	int err;
 
 	progress_watch_hooks("detaching");
 	err = settings_save(&now) ?: change(&now, SETTING_TRACING_ON, "0\n") ?: roll_back(&now, saved);
 	progress_unwatch_hooks();
-	settings_free(&now);
 	return err;
 }

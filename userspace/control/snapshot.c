@@ -46,11 +46,9 @@ static void release(struct source *source)
 
 static int make_header(struct bytes *header, char *const *argv)
 {
-	char *functions = control_read("functions");
-	int err = functions ? header_make(header, argv, functions) : -1;
+	char *functions __free(free) = control_read("functions");
 
-	free(functions);
-	return err;
+	return functions ? header_make(header, argv, functions) : -1;
 }
 
 /* A failure here does not end the reading, since events can be shown with bare addresses. */
@@ -67,12 +65,11 @@ static void read_names(struct source *source, const char *name)
 
 static void read_layouts(struct source *source)
 {
-	char *text = control_read("names/layouts");
+	char *text __free(free) = control_read("names/layouts");
 
 	if (text)
 		bytes_printf(&source->layouts, "%s", text);
 	source->incomplete |= !text;
-	free(text);
 }
 
 struct source *snapshot_open(struct typedb *typedb)
@@ -105,7 +102,7 @@ struct source *snapshot_open(struct typedb *typedb)
 /* Reads the CPUs in turn: a large ring is read in place, so its writer may overwrite it. */
 static int copy_blocks(struct recording *recording, const struct cpu_files *files)
 {
-	bool *ended = xcalloc(files->count, sizeof(*ended));
+	bool *ended __free(free) = xcalloc(files->count, sizeof(*ended));
 	unsigned int left = files->count, i;
 	u8 block[KFT_BLOCK_SIZE];
 	int err = 0;
@@ -120,7 +117,6 @@ static int copy_blocks(struct recording *recording, const struct cpu_files *file
 		ended[i] = !got;
 		left -= ended[i];
 	}
-	free(ended);
 	return err;
 }
 
@@ -136,18 +132,15 @@ int snapshot_add(struct recording *recording)
 static int save(const struct output *output, const struct cpu_files *files, char *const *argv,
 		struct typedb *typedb)
 {
-	struct recording recording = { 0 };
-	char *stats = control_read("stats");
-	struct bytes header = { 0 };
+	struct recording recording __cleanup(recording_free) = { 0 };
+	char *stats __free(free) = control_read("stats");
+	struct bytes header __cleanup(bytes_free) = { 0 };
 	bool failed = !stats || make_header(&header, argv) ||
 		      recording_start(&recording, output, control_read) ||
 		      recording_add_chunk(&recording, CHUNK_HEADER, &header);
 
 	recording_set_types(&recording, signatures_of_typedb(typedb));
 	failed = failed || copy_blocks(&recording, files) || recording_finish(&recording, stats);
-	recording_free(&recording);
-	bytes_free(&header);
-	free(stats);
 	return failed ? -1 : 0;
 }
 

@@ -37,7 +37,7 @@ const char *system_debugfs(void)
 const char *system_tracefs(void)
 {
 	static char path[PATH_MAX];
-	char *inside;
+	char *inside __free(free) = NULL;
 
 	if (find_mount("tracefs", "/sys/kernel/tracing", path))
 		return path;
@@ -47,7 +47,6 @@ const char *system_tracefs(void)
 	inside = xasprintf("%s/tracing/trace", system_debugfs());
 	if (!access(inside, F_OK))
 		find_mount("tracefs", "", path);
-	free(inside);
 	return path[0] ? path : NULL;
 }
 
@@ -62,16 +61,14 @@ const char *system_lockdown(void)
 
 int system_ftrace_enabled(void)
 {
-	char *text;
-	int enabled = file_read("/proc/sys/kernel/ftrace_enabled", &text) ? -1 : text[0] != '0';
+	char *text __free(free) = NULL;
 
-	free(text);
-	return enabled;
+	return file_read("/proc/sys/kernel/ftrace_enabled", &text) ? -1 : text[0] != '0';
 }
 
 int system_find_symbols(const char *const *names, bool *found, size_t count)
 {
-	char *text, *line;
+	char *text __free(free) = NULL, *line;
 	int err = file_read("/proc/kallsyms", &text);
 	size_t i;
 
@@ -80,18 +77,15 @@ int system_find_symbols(const char *const *names, bool *found, size_t count)
 		found[i] = text && strstr(text, line);
 		free(line);
 	}
-	free(text);
 	return err;
 }
 
 u64 system_available_kb(void)
 {
-	char *text;
+	char *text __free(free) = NULL;
 	const char *line = file_read("/proc/meminfo", &text) ? NULL : strstr(text, "MemAvailable:");
-	u64 kb = line ? strtoull(line + strlen("MemAvailable:"), NULL, 10) : 0;
 
-	free(text);
-	return kb;
+	return line ? strtoull(line + strlen("MemAvailable:"), NULL, 10) : 0;
 }
 
 char *kallsyms_read(const char *advice)

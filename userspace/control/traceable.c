@@ -33,7 +33,7 @@ void traceables_parse(struct traceables *all, char *text)
 int traceables_read(struct traceables *all)
 {
 	const char *tracefs = system_tracefs();
-	char *path, *text;
+	char *path __free(free) = NULL, *text;
 	int err;
 
 	if (!tracefs)
@@ -45,7 +45,6 @@ int traceables_read(struct traceables *all)
 			 geteuid() ? "run this with sudo" : "try: kftrace doctor");
 	else
 		traceables_parse(all, text);
-	free(path);
 	return err ? -1 : 0;
 }
 
@@ -65,7 +64,7 @@ static int compare(const void *left, const void *right)
 
 void traceables_number(struct traceables *all)
 {
-	struct traceable **sorted = xcalloc(all->count, sizeof(*sorted));
+	struct traceable **sorted __free(free) = xcalloc(all->count, sizeof(*sorted));
 	size_t first, end, i;
 
 	for (i = 0; i < all->count; i++)
@@ -80,7 +79,6 @@ void traceables_number(struct traceables *all)
 			sorted[i]->count = (unsigned int)(end - first);
 		}
 	}
-	free(sorted);
 }
 
 void traceables_free(struct traceables *all)
@@ -91,11 +89,9 @@ void traceables_free(struct traceables *all)
 
 static bool is_loaded(const char *module)
 {
-	char *path = xasprintf("/sys/module/%s/initstate", module);
-	bool loaded = !strcmp(module, KFT_KERNEL_NAME) || !access(path, F_OK);
+	char *path __free(free) = xasprintf("/sys/module/%s/initstate", module);
 
-	free(path);
-	return loaded;
+	return !strcmp(module, KFT_KERNEL_NAME) || !access(path, F_OK);
 }
 
 void traceables_add_unloaded(struct traceables *all, struct typedb *typedb, const char *module)

@@ -175,10 +175,9 @@ static void diagnose_raw(struct btf_error *error, const char *image, const char 
 	if (!file)
 		return;
 	if (!fstat(fileno(file), &status)) {
-		char *data = xcalloc(status.st_size + 1, 1);
+		char *data __free(free) = xcalloc(status.st_size + 1, 1);
 
 		btf_diagnose(error, image, data, fread(data, 1, status.st_size, file));
-		free(data);
 	}
 	fclose(file);
 }
@@ -201,12 +200,11 @@ static bool use_kernel(struct btf_reader *reader, struct btf_error *error)
 
 static void open_loaded(struct btf_reader *reader, const char *image, struct btf_error *error)
 {
-	char *path = xasprintf(SYSFS "%s", image);
+	char *path __free(free) = xasprintf(SYSFS "%s", image);
 
 	if (!access(path, R_OK) && use_kernel(reader, error) &&
 	    !table_fill(&reader->own, btf__parse_raw_split(path, kernel.btf)))
 		diagnose_raw(error, image, path);
-	free(path);
 }
 
 /*

@@ -142,7 +142,7 @@ void btf_diagnose(struct btf_error *error, const char *image, const void *data, 
 	struct btf_header header;
 	u32 layout_len = 0, room, stop;
 	struct btf *start;
-	u8 *copy;
+	u8 *copy __free(free) = NULL;
 
 	if (size > INT32_MAX || !read_header(&header, data, size)) {
 		error_damaged(error, image);
@@ -166,5 +166,4 @@ void btf_diagnose(struct btf_error *error, const char *image, const void *data, 
 	diagnose_type(error, image, raw ?: (const void *)(copy + HEADER_SIZE + stop),
 		      layout_len / 4);
 	btf__free(start);
-	free(copy);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Decompresses an ELF file into a memfd. */
 #include <elfutils/libdwelf.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -19,7 +18,7 @@
 static const char *decompress_zstd(int from, int to)
 {
 	ZSTD_DStream *stream = ZSTD_createDStream();
-	u8 *buffer = xcalloc(2, CHUNK);
+	u8 *buffer __free(free) = xcalloc(2, CHUNK);
 	const char *why = stream ? NULL : strerror(ENOMEM);
 	size_t pending = 1;
 	u64 total = 0;
@@ -42,7 +41,6 @@ static const char *decompress_zstd(int from, int to)
 		}
 	}
 	ZSTD_freeDStream(stream);
-	free(buffer);
 	return why ?: pending ? "it is cut short" : NULL;
 }
 

@@ -104,11 +104,12 @@ bool finder_refused(const struct finder *finder)
 
 bool finder_loaded(const struct finder *finder, const char *image, char **build_id)
 {
-	bool kernel = !strcmp(image, KFT_KERNEL_NAME), loaded;
-	char *home = kernel ? xasprintf("%s/sys/kernel", finder->root) :
-			      xasprintf("%s/sys/module/%s", finder->root, image);
-	char *state = xasprintf("%s/initstate", home);
-	char *path = xasprintf("%s/notes%s", home, kernel ? "" : "/.note.gnu.build-id");
+	bool kernel = !strcmp(image, KFT_KERNEL_NAME);
+	char *home __free(free) = kernel ? xasprintf("%s/sys/kernel", finder->root) :
+					   xasprintf("%s/sys/module/%s", finder->root, image);
+	char *state __free(free) = xasprintf("%s/initstate", home);
+	char *path __free(free) = xasprintf(kernel ? "%s/notes" : "%s/notes/.note.gnu.build-id",
+					    home);
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	u8 notes[NOTES_MAX];
 
@@ -119,11 +120,7 @@ bool finder_loaded(const struct finder *finder, const char *image, char **build_
 		*build_id = notes_build_id(notes, size > 0 ? size : 0);
 		close(fd);
 	}
-	loaded = kernel || *build_id || !access(state, F_OK);
-	free(home);
-	free(state);
-	free(path);
-	return loaded;
+	return kernel || *build_id || !access(state, F_OK);
 }
 
 /* Takes over @path. */
@@ -183,22 +180,19 @@ static void list_given(struct finder *finder)
 
 static void list_installed(struct finder *finder)
 {
-	char *home = xasprintf("%s/lib/modules/%s", finder->root, finder->system.release);
-	char *index = xasprintf("%s/modules.dep", home), *text;
+	const char *release = finder->system.release;
+	char *home __free(free) = xasprintf("%s/lib/modules/%s", finder->root, release);
+	char *index __free(free) = xasprintf("%s/modules.dep", home), *text __free(free) = NULL;
 
 	finder->installed.listed = true;
-	if (!file_read(index, &text)) {
-		for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
-			char *path = strsep(&line, ":");
+	file_read(index, &text);
+	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+		char *path = strsep(&line, ":");
 
-			if (line)
-				add(&finder->installed, xasprintf("%s/%s", home, path))->in_tree =
-					!strncmp(path, "kernel/", 7);
-		}
-		free(text);
+		if (line)
+			add(&finder->installed, xasprintf("%s/%s", home, path))->in_tree =
+				!strncmp(path, "kernel/", 7);
 	}
-	free(index);
-	free(home);
 }
 
 static bool done(const struct search *search)

@@ -32,7 +32,7 @@ struct lines *lines_new(const char *const *paths, size_t nr_paths)
 
 static void free_info(void *value)
 {
-	struct source_location *info = value;
+	struct line_info *info = value;
 
 	free(info->lines);
 	free(info);
@@ -80,11 +80,9 @@ static struct binary *find_binary(struct lines *lines, const struct image *image
 static bool nth_function(struct binary *binary, const struct symbol *symbol, unsigned int nth,
 			 Dwarf_Addr *address)
 {
-	char *name = symbol_linked_name(symbol);
-	bool found = binary_function(binary, name, nth, address);
+	char *name __free(free) = symbol_linked_name(symbol);
 
-	free(name);
-	return found;
+	return binary_function(binary, name, nth, address);
 }
 
 static bool only_function(struct binary *binary, const struct symbol *symbol, Dwarf_Addr *address)
@@ -129,7 +127,7 @@ static const char *bounded(const char *text)
 	return size > LINE_TEXT_MAX ? text + size - LINE_TEXT_MAX : text;
 }
 
-static void add_line(struct source_location *info, const char *function, const char *file,
+static void add_line(struct line_info *info, const char *function, const char *file,
 		     unsigned int number)
 {
 	array_add(info->lines, info->count, (struct source_line){
@@ -155,19 +153,16 @@ static const char *call_site(Dwarf_Die *unit, Dwarf_Die *inlined, int *number)
 /* The scopes around @address as they were compiled, innermost first. The caller frees them. */
 static int find_scopes(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die **scopes)
 {
-	Dwarf_Die *written = NULL;
+	Dwarf_Die *written __free(free) = NULL;
 	int count = dwarf_getscopes(unit, address, &written);
 
 	/* Above an inlined function, dwarf_getscopes() follows its definition, not its caller. */
-	if (count > 0)
-		count = dwarf_getscopes_die(&written[0], scopes);
-	free(written);
-	return count;
+	return count > 0 ? dwarf_getscopes_die(&written[0], scopes) : count;
 }
 
-static void fill_info(struct source_location *info, struct binary *binary, Dwarf_Addr address)
+static void fill_info(struct line_info *info, struct binary *binary, Dwarf_Addr address)
 {
-	Dwarf_Die *unit, *scopes = NULL;
+	Dwarf_Die *unit, *scopes __free(free) = NULL;
 	const char *file;
 	Dwarf_Addr bias;
 	int number, count, i;
@@ -184,17 +179,16 @@ static void fill_info(struct source_location *info, struct binary *binary, Dwarf
 		add_line(info, dwarf_diename(&scopes[i]) ?: "?", file, (unsigned int)number);
 		file = call_site(unit, &scopes[i], &number);
 	}
-	free(scopes);
 	if (file)
 		add_line(info, info->symbol->name, file, (unsigned int)number);
 	else
 		info->count = 0;
 }
 
-const struct source_location *lines_find(struct lines *lines, const struct symbol *symbol, u64 address)
+const struct line_info *lines_find(struct lines *lines, const struct symbol *symbol, u64 address)
 {
 	struct image_lines *known;
-	struct source_location *info;
+	struct line_info *info;
 	Dwarf_Addr start;
 
 	if (!lines || !symbol)

@@ -16,7 +16,7 @@ struct source_line {
 };
 
 /* The lines of one address, innermost first. Each but the last was inlined at the next. */
-struct source_location {
+struct line_info {
 	const struct symbol *symbol;
 	struct source_line *lines;
 	size_t count;
@@ -35,6 +35,6 @@ bool lines_refused(const struct lines *lines);
  * Returns the lines of the instruction at @address, in @symbol, or NULL if they are unknown or
  * either pointer is NULL. It warns once about each image that has no line information.
  */
-const struct source_location *lines_find(struct lines *lines, const struct symbol *symbol, u64 address);
+const struct line_info *lines_find(struct lines *lines, const struct symbol *symbol, u64 address);
 
 #endif /* DEBUGINFO_LINES_H */

@@ -81,14 +81,13 @@ void typedb_refresh(struct typedb *typedb)
 	struct unit *types;
 
 	for (types = typedb->images; types; types = types->next) {
-		char *id = NULL;
+		char *id __free(free) = NULL;
 
 		if (types->is_default && finder_loaded(typedb->finder, types->image, &id) &&
 		    !may_be_loaded_build(types, id)) {
 			types->is_default = false;
 			types->is_running = false;
 		}
-		free(id);
 	}
 }
 
@@ -275,10 +274,9 @@ static const struct type *find_definition(struct unit *types, const char *tag)
 	static const char *const keywords[] = { "struct", "union", "enum" };
 
 	for (size_t i = 0; types && i < ARRAY_SIZE(keywords); i++) {
-		char *name = xasprintf("%s %s", keywords[i], tag);
+		char *name __free(free) = xasprintf("%s %s", keywords[i], tag);
 		const struct type *type = types_find(types, name);
 
-		free(name);
 		if (type && type->kind != TYPE_OPAQUE)
 			return type;
 	}

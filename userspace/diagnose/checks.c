@@ -150,9 +150,9 @@ static void check_module(const struct host *host, struct check_result *result)
 static void check_headers(const struct host *host, struct check_result *result)
 {
 	const char *release = host->machine.release;
-	char *makefile = xasprintf("/lib/modules/%s/build/Makefile", release);
-	char *advice = xasprintf("apt install linux-headers-%s, or your system's kernel-devel",
-				 release);
+	char *makefile __free(free) = xasprintf("/lib/modules/%s/build/Makefile", release);
+	char *advice __free(free) =
+		xasprintf("apt install linux-headers-%s, or your system's kernel-devel", release);
 
 	if (!access(makefile, F_OK))
 		ok(result, "in /lib/modules/%s/build", release);
@@ -160,8 +160,6 @@ static void check_headers(const struct host *host, struct check_result *result)
 		warn(result, advice, "missing; needed only to build the module again");
 	else
 		fail(result, advice, "missing, and the module cannot be built without them");
-	free(advice);
-	free(makefile);
 }
 
 static void check_unwinder(const struct host *host, struct check_result *result)

@@ -12,26 +12,22 @@
 
 static char *read_index(const char *directory, const char *name)
 {
-	char *path = xasprintf("%s/%s", directory, name), *text;
+	char *path __free(free) = xasprintf("%s/%s", directory, name), *text;
 	int err = file_read(path, &text);
 
-	free(path);
 	return err ? xstrdup("") : text;
 }
 
 static char *find_exporter(const char *directory, const char *symbol)
 {
-	char *text = read_index(directory, "modules.symbols"), *module = NULL;
-	char *key = xasprintf("alias symbol:%s ", symbol);
+	char *text __free(free) = read_index(directory, "modules.symbols");
+	char *key __free(free) = xasprintf("alias symbol:%s ", symbol);
 	const char *at = strstr(text, key);
 
-	if (at) {
-		at += strlen(key);
-		module = xasprintf("%.*s", (int)strcspn(at, "\n"), at);
-	}
-	free(key);
-	free(text);
-	return module;
+	if (!at)
+		return NULL;
+	at += strlen(key);
+	return xasprintf("%.*s", (int)strcspn(at, "\n"), at);
 }
 
 /* Whether @function's prefix is @module's name or its last word, like uvm_ for nvidia_uvm. */
@@ -48,7 +44,8 @@ static bool shares_prefix(const char *module, const char *function)
 bool installed_search(const struct kft_pattern *pattern,
 		      bool (*visit)(const char *path, void *context), void *context)
 {
-	char *directory, *index, *rest, *line, *exporter;
+	char *directory __free(free) = NULL, *index __free(free) = NULL;
+	char *exporter __free(free) = NULL, *rest, *line;
 	unsigned int guesses = 0;
 	struct utsname system;
 	const char *wanted;
@@ -62,19 +59,15 @@ bool installed_search(const struct kft_pattern *pattern,
 	index = read_index(directory, "modules.dep");
 	for (rest = index; !found && guesses < MAX_GUESSES && (line = strsep(&rest, "\n"));) {
 		const char *file = strsep(&line, ":");
-		char *path = *file == '/' ? xstrdup(file) : xasprintf("%s/%s", directory, file);
-		char *name = binary_name(file);
+		char *path __free(free) = *file == '/' ? xstrdup(file) :
+							 xasprintf("%s/%s", directory, file);
+		char *name __free(free) = binary_name(file);
 
 		if (*name && (*wanted ? kft_module_matches(wanted, name) :
 					shares_prefix(name, pattern->name))) {
 			guesses++;
 			found = !access(path, R_OK) && visit(path, context);
 		}
-		free(name);
-		free(path);
 	}
-	free(index);
-	free(exporter);
-	free(directory);
 	return found;
 }

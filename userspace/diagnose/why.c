@@ -114,10 +114,10 @@ static void note_instance(struct instance *instance, void *context)
 	}
 }
 
-static void answer_inlined(struct query *query, const char *image, const struct strings *inlined_into,
-			   bool has_own_code)
+static void answer_inlined(struct query *query, const char *image,
+			   const struct strings *inlined_into, bool has_own_code)
 {
-	char *text = names_text(inlined_into, " and ");
+	char *text __free(free) = names_text(inlined_into, " and ");
 	size_t i = 0;
 
 	while (i < inlined_into->count &&
@@ -128,13 +128,12 @@ static void answer_inlined(struct query *query, const char *image, const struct 
 			     has_own_code ? ", where its calls may not be seen" : ""),
 		   i < inlined_into->count ? try_command(query, "", inlined_into->all[i], "") :
 			       xstrdup("no such caller can be traced; rebuild with it noinline"));
-	free(text);
 }
 
 static void answer_traceable(struct query *query, const char *image, const struct strings *symbols)
 {
 	const char *name = query->pattern->name;
-	char *text = names_text(symbols, " and "), *detail;
+	char *text __free(free) = names_text(symbols, " and "), *detail;
 	bool renamed = !kft_is_glob(name);
 	size_t i;
 
@@ -149,7 +148,6 @@ static void answer_traceable(struct query *query, const char *image, const struc
 		detail = xasprintf("it can be traced, in %s", image);
 	add_answer(query, renamed ? "clone" : "traceable", image, symbols, detail,
 		   try_command(query, "", name, query->pattern->module));
-	free(text);
 }
 
 static void answer_untraceable(struct query *query, const char *image, enum instance_mcount mcount)
@@ -172,14 +170,13 @@ static void answer_untraceable(struct query *query, const char *image, enum inst
 static void answer_cold(struct query *query, const char *image)
 {
 	const char *name = query->pattern->name;
-	char *owner = xasprintf("%.*s", (int)kft_cold_prefix(name), name);
+	char *owner __free(free) = xasprintf("%.*s", (int)kft_cold_prefix(name), name);
 
 	add_answer(query, "cold-part", image, NULL,
 		   xasprintf("it is the unlikely code of %s [%s], and its calls count as that function's",
 			     owner, image),
 		   collect(&query->context->traceables, owner, image, NULL) ?
 		   try_command(query, "", owner, query->pattern->module) : xstrdup(TRACE_A_CALLER));
-	free(owner);
 }
 
 static void examine(struct query *query, const char *image)
@@ -232,7 +229,7 @@ static size_t find_images(const struct traceables *all, const char *name, const 
 
 static void answer_several(struct query *query, const struct strings *images, size_t count)
 {
-	char *text = names_text(images, " and ");
+	char *text __free(free) = names_text(images, " and ");
 	bool apart = images->count > 1;
 
 	add_answer(query, "several", apart ? NULL : images->all[0], images,
@@ -240,7 +237,6 @@ static void answer_several(struct query *query, const struct strings *images, si
 			     text),
 		   try_command(query, apart ? "for one image's, " : "to tell them apart by their callers, ",
 			       query->pattern->name, images->all[0]));
-	free(text);
 }
 
 static bool has_function(struct binary *binary, const char *name)
@@ -273,13 +269,12 @@ static bool examine_unloaded(struct query *query, struct binary *binary)
 			   xasprintf("it is in %s (%s), which is not loaded", image, binary->path),
 			   try_command(query, "load the module, before or after ", name, image));
 	} else if (dwarf.inlined_into.count) {
-		char *text = names_text(&dwarf.inlined_into, " and ");
+		char *text __free(free) = names_text(&dwarf.inlined_into, " and ");
 
 		add_answer(query, "inlined", image, &dwarf.inlined_into,
 			   xasprintf("it was inlined into %s [%s], which is not loaded", text, image),
-			   try_command(query, "load the module, before or after ", dwarf.inlined_into.all[0],
-				       image));
-		free(text);
+			   try_command(query, "load the module, before or after ",
+				       dwarf.inlined_into.all[0], image));
 		found = true;
 	}
 	free(dwarf.inlined_into.all);
@@ -321,7 +316,7 @@ static void answer_unknown(struct query *query, bool none_loaded)
 	struct strings names;
 	const char *doubt = !query->lacks_dwarf || kft_is_glob(pattern->name) ? "" :
 			    "; it may have been inlined, which takes debug info to tell";
-	char *text;
+	char *text __free(free) = NULL;
 	size_t i;
 
 	for (i = 0; i < all->count; i++) {
@@ -337,7 +332,6 @@ static void answer_unknown(struct query *query, bool none_loaded)
 			  xasprintf("no function has that name%s", doubt),
 		   names.count ? xasprintf("did you mean %s?", text) :
 			  xstrdup("try: kftrace why NAME:mod:MODULE --debuginfo FILE, or kftrace list '*PART*'"));
-	free(text);
 }
 
 void why(struct why_context *context, const struct kft_pattern *pattern, struct answers *answers)

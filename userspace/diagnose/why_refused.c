@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Explains the patterns of a capture that match no traceable function. */
-#include <stdlib.h>
-
+#include "base/memory.h"
 #include "base/message.h"
 #include "control/system.h"
 #include "diagnose/why.h"
@@ -37,7 +36,7 @@ static void explain(struct why_context *context, const struct kft_pattern *patte
 void why_refused(const struct settings *wanted, const struct arg_specs *specs, const char *verb)
 {
 	struct why_context context = { verb, .debuginfo = specs->paths };
-	struct pattern_list list = { 0 };
+	struct pattern_list list __cleanup(patterns_free) = { 0 };
 
 	patterns_collect(&list, wanted->text[SETTING_FILTER], NULL);
 	patterns_collect(&list, wanted->text[SETTING_ROOTS], NULL);
@@ -47,5 +46,4 @@ void why_refused(const struct settings *wanted, const struct arg_specs *specs, c
 			explain(&context, &list.patterns[i]);
 	}
 	why_context_close(&context);
-	free(list.patterns);
 }

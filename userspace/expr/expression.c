@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parses a C expression into an operand, by recursive descent. */
 #include <stdint.h>
+#include <stdlib.h>
 
-#include "base/memory.h"
 #include "expr/expression.h"
 
 #define RAW_ARGUMENTS	32

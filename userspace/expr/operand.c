@@ -38,10 +38,9 @@ const struct type *type_pointer_to(const struct type *target)
 
 static int reject_type(struct kft_parse_error *error, const struct type *type, const char *why)
 {
-	char *name = type_declaration(type, NULL);
+	char *name __free(free) = type_declaration(type, NULL);
 
 	reject("'%s' %s", name, why);
-	free(name);
 	return -EINVAL;
 }
 
@@ -195,7 +194,6 @@ int operand_member(struct operand *operand, struct unit *types, const char *name
 	struct suggestions suggestions = { .wanted = name };
 	const struct member *member;
 	u64 bits = 0;
-	char *why;
 
 	if (type->kind == TYPE_POINTER)
 		return reject_type(error, operand->type, "is a pointer; use '->'");
@@ -203,10 +201,10 @@ int operand_member(struct operand *operand, struct unit *types, const char *name
 		return reject_type(error, operand->type, "has no members");
 	member = find_member(type, name, &bits, &suggestions, 0);
 	if (!member) {
-		why = xasprintf("has no member '%s'%s", name, did_you_mean(&suggestions));
-		reject_type(error, operand->type, why);
-		free(why);
-		return -EINVAL;
+		char *why __free(free) = xasprintf("has no member '%s'%s", name,
+						   did_you_mean(&suggestions));
+
+		return reject_type(error, operand->type, why);
 	}
 	operand->type = member->type;
 	operand->offset += bits / 8;

@@ -21,13 +21,12 @@ static int check_with_module(const struct rule *rule, const char *at, struct kft
 	const struct signature *signature = rule->scope.signature;
 	struct kft_named values[KFT_VALUES_MAX];
 	struct kft_test tests[KFT_TESTS_MAX];
-	char *text = rule_text(rule);
+	char *text __free(free) = rule_text(rule);
 	struct kft_fetch_spec spec = { .text = text, .values = values, .tests = tests };
 	struct kft_parse_error found = { 0 };
 	int err = kft_fetch_spec_parse(&spec, &registers[signature ? signature->architecture : 0],
 				       &found);
 
-	free(text);
 	return err ? kft_reject(error, at, "the module cannot take this: %s", found.why) : 0;
 }
 
@@ -57,13 +56,12 @@ static int add_value(struct rule *rule, const char *name, const struct fetch *fe
 				  KFT_VALUES_ROOM - 4 - rule->bytes[at_return] : 0);
 
 	rule->bytes[at_return] += cost(fetch);
-	rule->values = grow(rule->values, rule->nr_values, sizeof(*rule->values));
-	value = &rule->values[rule->nr_values++];
-	*value = (struct rule_value){ xstrdup(name), xstrdup(fetch->text), at_return };
+	array_add(rule->values, rule->nr_values,
+		  (struct rule_value){ xstrdup(name), xstrdup(fetch->text), at_return });
 	if (!check_with_module(rule, name, error))
 		return 0;
 	rule->bytes[at_return] -= cost(fetch);
-	rule->nr_values--;
+	value = &rule->values[--rule->nr_values];
 	free(value->name);
 	free(value->fetch);
 	return -EINVAL;

@@ -7,6 +7,7 @@
 #ifndef FILE_COLUMNS_H
 #define FILE_COLUMNS_H
 
+#include "base/array.h"
 #include "base/bytes.h"
 #include "kmod/lib/decode.h"
 
@@ -149,7 +150,16 @@ static inline u64 history_duration(const struct history *history, const struct o
 }
 
 /* Returns the new shape's number. */
-u32 history_add_shape(struct history *history, const struct shape_key *key);
-void history_restart(struct history *history);
+static inline u32 history_add_shape(struct history *history, const struct shape_key *key)
+{
+	array_add(history->shapes, history->nr_shapes, (struct shape){ .key = *key });
+	return history->nr_shapes - 1;
+}
+
+static inline void history_restart(struct history *history)
+{
+	free(history->shapes);
+	memset(history, 0, sizeof(*history));
+}
 
 #endif /* FILE_COLUMNS_H */

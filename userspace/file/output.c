@@ -68,19 +68,15 @@ int output_replace(struct output *output)
 
 int output_publish(struct output *output)
 {
-	char *old;
-	int err;
+	char *old __free(free) = NULL;
 
 	if (!output->temporary)
 		return 0;
 	old = xasprintf("%s.old", output->target);
 	if (rename(output->target, old) && errno != ENOENT)
-		err = complain("cannot keep the earlier file as %s: %s" MORE
-			       "name another file with -o", shown(old), strerror(errno));
-	else
-		err = output_replace(output);
-	free(old);
-	return err;
+		return complain("cannot keep the earlier file as %s: %s" MORE
+				"name another file with -o", shown(old), strerror(errno));
+	return output_replace(output);
 }
 
 int output_close(struct output *output)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Splits blocks into columns, as file/columns.h describes. */
-#include "base/memory.h"
 #include "file/columns.h"
 
 #define TABLE_SIZE	(1U << SHAPE_HASH_BITS)

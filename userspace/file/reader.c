@@ -9,6 +9,7 @@
 
 #include "base/array.h"
 #include "base/message.h"
+#include "base/number.h"
 #include "file/chunk.h"
 #include "file/columns.h"
 #include "file/reader.h"
@@ -108,8 +109,8 @@ static int read_block(struct reader *reader, struct cpu_chunks *chunks)
 }
 
 /* Reports a gap to the decoder, as a block with no records. */
-static int give_gap(struct cpu_chunks *chunks, u16 cause, u64 count, u64 until_ns, const void **block,
-		    size_t *size)
+static int give_gap(struct cpu_chunks *chunks, u16 cause, u64 count, u64 until_ns,
+		    const void **block, size_t *size)
 {
 	chunks->gap = (struct kft_block){
 		.magic = KFT_BLOCK_MAGIC,
@@ -133,7 +134,7 @@ static int next_block(struct source *source, unsigned int stream, const void **b
 	const struct kft_block *head = &chunks->block.head;
 	int got = chunks->held ?: read_block(reader, chunks);
 	u64 due = got ? chunks->events_before : chunks->events_in_all;
-	u64 skipped = due > chunks->events ? due - chunks->events : 0;
+	u64 skipped = sub_or_zero(due, chunks->events);
 	u64 until_ns = got ? head->read_ns : metadata_number(&source->trailer, "end_ns") ?: FOR_EVER;
 
 	if (skipped) {

@@ -168,7 +168,8 @@ static void add_block(struct recording *recording, const u8 *block)
 	}
 	while (kft_decode(&decoder, &event) > 0) {
 		used_symbols_add(&recording->used_symbols, &event);
-		used_types_add(&recording->used_types, &recording->used_symbols, recording->layouts, &event);
+		used_types_add(&recording->used_types, &recording->used_symbols, recording->layouts,
+			       &event);
 	}
 	if (recording->used_types.packer.contents.size >= CHUNK_SIZE_MAX / 8)
 		flush_types(recording);
@@ -203,8 +204,7 @@ int recording_flush(struct recording *recording)
 
 int recording_finish(struct recording *recording, const char *stats)
 {
-	struct bytes metadata = { 0 };
-	int err;
+	struct bytes metadata __cleanup(bytes_free) = { 0 };
 
 	recording_flush(recording);
 	used_symbols_close(&recording->used_symbols);
@@ -212,9 +212,7 @@ int recording_finish(struct recording *recording, const char *stats)
 	metadata_add_number(&metadata, "end_ns", clock_ns(CLOCK_MONOTONIC));
 	metadata_add_number(&metadata, "events", recording->events);
 	metadata_add(&metadata, "stats", stats);
-	err = recording_add_chunk(recording, CHUNK_TRAILER, &metadata);
-	bytes_free(&metadata);
-	return err;
+	return recording_add_chunk(recording, CHUNK_TRAILER, &metadata);
 }
 
 static void free_cpu(void *value)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes signatures and their types into a CHUNK_TYPES. */
-#include "base/memory.h"
 #include "file/types.h"
 
 static void add_number(struct bytes *out, u64 number)

@@ -55,7 +55,7 @@ void used_symbols_set_modules(struct used_symbols *used, char *text)
 static void store_symbol(struct used_symbols *used, const struct symbol *symbol)
 {
 	const struct symbol *owner = NULL;
-	char *name;
+	char *name __free(free) = NULL;
 
 	if (map_get(&used->stored, (size_t)symbol))
 		return;
@@ -64,7 +64,6 @@ static void store_symbol(struct used_symbols *used, const struct symbol *symbol)
 	name = symbol_linked_name(symbol);
 	bytes_printf(&used->names, "%llx %llx %c %s\n", symbol->address, symbol->size,
 		     symbol->init ? 'i' : 't', name);
-	free(name);
 	/*
 	 * Store every function that a cold part may belong to, or a reader would pick the wrong
 	 * one.

@@ -36,8 +36,8 @@ static void store_types(struct used_types *types, const struct symbols *symbols,
 	}
 }
 
-static struct use *add_use(struct used_types *types, const struct used_symbols *used, const char *layouts,
-			   const struct kft_event *event)
+static struct use *add_use(struct used_types *types, const struct used_symbols *used,
+			   const char *layouts, const struct kft_event *event)
 {
 	struct use *use = xcalloc(1, sizeof(*use));
 	struct field fields[FIELDS_MAX];
@@ -54,7 +54,7 @@ static struct use *add_use(struct used_types *types, const struct used_symbols *
 }
 
 void used_types_add(struct used_types *types, struct used_symbols *used, const char *layouts,
-		const struct kft_event *event)
+		    const struct kft_event *event)
 {
 	unsigned int offset = 0, i;
 	struct kft_fetched value;

@@ -16,7 +16,7 @@ struct used_types {
 
 /* Stores the types of @event. It also adds to @used the functions that fetched values point to. */
 void used_types_add(struct used_types *types, struct used_symbols *used, const char *layouts,
-		const struct kft_event *event);
+		    const struct kft_event *event);
 
 /* Call this when the modules have changed, since an address may then be another function's. */
 void used_types_forget(struct used_types *types);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads the monitor's commands from a terminal, with completion, or from a script. */
 #include <signal.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include <editline/readline.h>
@@ -99,7 +98,7 @@ static void run_interactive(struct monitor *monitor)
 
 static int run_script(struct monitor *monitor)
 {
-	char *line = NULL;
+	char *line __free(free) = NULL;
 	size_t room = 0;
 	ssize_t size;
 	int err = 0;
@@ -112,7 +111,6 @@ static int run_script(struct monitor *monitor)
 	}
 	if (ferror(stdin))
 		err = complain("cannot read the script: %s", strerror(errno));
-	free(line);
 	return err;
 }
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Looks up symbols in /proc/kallsyms, and reads kernel memory through the module. */
-#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -21,7 +20,7 @@ static void keep(struct kernel_symbol *found, const struct kallsym *symbol)
 
 int kernel_find_name(const char *name, const char *image, struct kernel_symbol *found)
 {
-	char *text = kallsyms_read(""), *rest = text;
+	char *text __free(free) = kallsyms_read(""), *rest = text;
 	struct kallsym symbol;
 	int count = 0;
 
@@ -34,7 +33,6 @@ int kernel_find_name(const char *name, const char *image, struct kernel_symbol *
 		keep(found, &symbol);
 		count++;
 	}
-	free(text);
 	if (count > 1)
 		return complain("%d symbols are named '%s'" MORE
 				"give the address, or the module, as in %s::%s", count, found->name,
@@ -49,7 +47,7 @@ int kernel_find_name(const char *name, const char *image, struct kernel_symbol *
 int kernel_find_address(u64 address, struct kernel_symbol *found)
 {
 	struct kallsym symbol, below = { .name = "" }, above = { .address = ~0ULL };
-	char *text = kallsyms_read(""), *rest = text;
+	char *text __free(free) = kallsyms_read(""), *rest = text;
 	bool inside;
 
 	if (!text)
@@ -64,7 +62,6 @@ int kernel_find_address(u64 address, struct kernel_symbol *found)
 		 (below.address == address ||
 		  (above.name && !strcmp(below.module ?: "", above.module ?: "")));
 	keep(found, &below);
-	free(text);
 	return inside ? 0 : complain("no symbol is known to hold 0x%llx", address);
 }
 

@@ -5,8 +5,6 @@
  * location. The parser returns a chain of fetches, whose innermost base is empty and stands for
  * that variable.
  */
-#include <errno.h>
-
 #include "base/memory.h"
 #include "base/message.h"
 #include "calls/frames.h"
@@ -221,7 +219,7 @@ static void print_text(struct printer *printer, const struct value *value)
 
 static void show(struct writer *out, const struct value *value)
 {
-	char *type = type_declaration(value->type, NULL);
+	char *type __free(free) = type_declaration(value->type, NULL);
 	struct printer printer;
 
 	writer_printf(out, "(%s) ", printable(type));
@@ -229,7 +227,6 @@ static void show(struct writer *out, const struct value *value)
 	print_value(&printer, value);
 	print_text(&printer, value);
 	put_char(out, '\n');
-	free(type);
 }
 
 static int show_operand(struct writer *out, const struct variable *var,
@@ -237,7 +234,7 @@ static int show_operand(struct writer *out, const struct variable *var,
 {
 	struct value value = { .type = operand->type, .nr_spans = 1 };
 	u64 size = operand->type->size;
-	u8 *bytes;
+	u8 *bytes __free(free) = NULL;
 	int err;
 
 	/* A struct that was passed by value may be known only in part. */
@@ -258,7 +255,6 @@ static int show_operand(struct writer *out, const struct variable *var,
 	}
 	if (!err)
 		show(out, &value);
-	free(bytes);
 	return err;
 }
 

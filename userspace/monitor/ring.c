@@ -122,7 +122,7 @@ int monitor_regs(struct monitor *monitor, char *text)
 
 static void show_last(struct source *source, size_t wanted, struct writer *out)
 {
-	struct kept_event *last = xcalloc(wanted, sizeof(*last));
+	struct kept_event *last __free(free) = xcalloc(wanted, sizeof(*last));
 	struct view_options options = { 0 };
 	struct text_view view = { .source = source, .options = &options, .out = out };
 	const struct kft_event *event;
@@ -139,7 +139,6 @@ static void show_last(struct source *source, size_t wanted, struct writer *out)
 		text_write_event(&view, out, &kept->event, 1);
 		event_forget(kept);
 	}
-	free(last);
 }
 
 int monitor_log(struct monitor *monitor, char *text)

@@ -27,7 +27,7 @@ static char *next_line(char **text)
 
 static int show_functions(struct monitor *monitor)
 {
-	char *functions = control_read("functions"), *rest = functions;
+	char *functions __free(free) = control_read("functions"), *rest = functions;
 	size_t count = 0;
 
 	if (!functions)
@@ -35,13 +35,12 @@ static int show_functions(struct monitor *monitor)
 	while (next_line(&rest))
 		count++;
 	writer_printf(monitor->out, "tracing %zu function%s\n", count, plural(count));
-	free(functions);
 	return 0;
 }
 
 static int show_triggers(struct monitor *monitor)
 {
-	char *triggers = control_read("triggers"), *rest = triggers;
+	char *triggers __free(free) = control_read("triggers"), *rest = triggers;
 	unsigned int count = 0;
 	char *line;
 
@@ -51,13 +50,12 @@ static int show_triggers(struct monitor *monitor)
 		writer_printf(monitor->out, "trigger %u: %s\n", ++count, printable(line));
 	if (!count)
 		writer_printf(monitor->out, "no triggers\n");
-	free(triggers);
 	return 0;
 }
 
 static int show_state(struct monitor *monitor)
 {
-	char *frozen = control_read("frozen");
+	char *frozen __free(free) = control_read("frozen");
 	int on = frozen ? control_peek("tracing_on") : -1;
 
 	if (on >= 0 && *frozen) {
@@ -67,7 +65,6 @@ static int show_state(struct monitor *monitor)
 	} else if (on >= 0) {
 		writer_printf(monitor->out, "%s\n", on == '1' ? "running" : "stopped");
 	}
-	free(frozen);
 	return on < 0 ? -1 : 0;
 }
 
@@ -78,8 +75,8 @@ int monitor_info(struct monitor *monitor, char *text)
 
 int monitor_trace(struct monitor *monitor, char *text)
 {
-	struct pattern_list list = { 0 };
-	struct settings wanted = { 0 };
+	struct pattern_list list __cleanup(patterns_free) = { 0 };
+	struct settings wanted __cleanup(settings_free) = { 0 };
 	int err = patterns_add(&list, text) ?: settings_save(&wanted);
 
 	/* Only the new functions are compiled, so that the others keep their rules. */
@@ -88,19 +85,15 @@ int monitor_trace(struct monitor *monitor, char *text)
 	settings_add_line(&wanted, SETTING_FILTER, "%s", text);
 	err = err ?: compiler_run(&wanted, monitor->specs, monitor->typedb) ?:
 	      control_append("filter", wanted.text[SETTING_FILTER]);
-	settings_free(&wanted);
-	free(list.patterns);
 	return err ?: show_functions(monitor);
 }
 
 static int arm(struct monitor *monitor, const char *kind, const char *text)
 {
-	char *spec = xasprintf("%s%s", kind, text);
-	char *lines = trigger_compile(monitor->typedb, spec);
+	char *spec __free(free) = xasprintf("%s%s", kind, text);
+	char *lines __free(free) = trigger_compile(monitor->typedb, spec);
 	int err = lines ? control_append("triggers", lines) : -1;
 
-	free(lines);
-	free(spec);
 	return err ?: show_triggers(monitor);
 }
 
@@ -130,10 +123,10 @@ int monitor_watch(struct monitor *monitor, char *text)
 
 static int delete_one(const char *text)
 {
-	char *triggers = control_read("triggers"), *rest = triggers, *removal;
+	char *triggers __free(free) = control_read("triggers"), *rest = triggers;
+	char *removal __free(free) = NULL;
 	const char *line = NULL;
 	u64 number;
-	int err;
 
 	if (!triggers)
 		return -1;
@@ -141,15 +134,10 @@ static int delete_one(const char *text)
 		while (number-- && (line = next_line(&rest)))
 			;
 	}
-	if (line) {
-		removal = xasprintf("!%s\n", line);
-		err = control_append("triggers", removal);
-		free(removal);
-	} else {
-		err = complain("there is no trigger '%s'; 'info' numbers them", shown(text));
-	}
-	free(triggers);
-	return err;
+	if (!line)
+		return complain("there is no trigger '%s'; 'info' numbers them", shown(text));
+	removal = xasprintf("!%s\n", line);
+	return control_append("triggers", removal);
 }
 
 int monitor_delete(struct monitor *monitor, char *text)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads the module's call counts at each interval, for "top". */
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/message.h"
 #include "control/files.h"
 #include "record/counter.h"
@@ -15,11 +15,9 @@
 
 static int show(struct count_plan *plan, u64 start_ns)
 {
-	char *counts = control_read("counts");
-	int err = counts ? plan->show(plan, counts, clock_ns(CLOCK_MONOTONIC) - start_ns) : -1;
+	char *counts __free(free) = control_read("counts");
 
-	free(counts);
-	return err;
+	return counts ? plan->show(plan, counts, clock_ns(CLOCK_MONOTONIC) - start_ns) : -1;
 }
 
 static int watch(struct count_plan *plan, u64 start_ns)
@@ -45,12 +43,11 @@ static int watch(struct count_plan *plan, u64 start_ns)
 
 static int read_lost(u64 *lost)
 {
-	char *stats = control_read("stats");
+	char *stats __free(free) = control_read("stats");
 
 	if (!stats)
 		return -1;
 	*lost = stats_number(stats, "lost");
-	free(stats);
 	return 0;
 }
 

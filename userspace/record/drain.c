@@ -115,7 +115,7 @@ static int read_rings(struct drain *drain, const struct pollfd *rings, bool all)
 static void *run(void *data)
 {
 	struct drain *drain = data;
-	struct pollfd *rings = xcalloc(drain->files.count, sizeof(*rings));
+	struct pollfd *rings __free(free) = xcalloc(drain->files.count, sizeof(*rings));
 	bool stopping;
 	unsigned int i;
 	int got;
@@ -130,7 +130,6 @@ static void *run(void *data)
 			poll(rings, drain->files.count, POLL_MS);
 		got = read_rings(drain, rings, stopping);
 	} while (got > 0 || (!got && !stopping));
-	free(rings);
 
 	pthread_mutex_lock(&drain->lock);
 	drain->ended = true;

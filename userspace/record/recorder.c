@@ -5,12 +5,12 @@
  */
 #include <fcntl.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/message.h"
+#include "base/number.h"
 #include "control/cpus.h"
 #include "control/files.h"
 #include "control/header.h"
@@ -89,12 +89,10 @@ static void complete_settings(struct recorder *recorder)
 
 static int write_header(struct recorder *recorder)
 {
-	struct bytes header = { 0 };
-	int err = header_make(&header, recorder->plan->argv, recorder->functions) ?:
-		  recording_add_chunk(&recorder->recording, CHUNK_HEADER, &header);
+	struct bytes header __cleanup(bytes_free) = { 0 };
 
-	bytes_free(&header);
-	return err;
+	return header_make(&header, recorder->plan->argv, recorder->functions) ?:
+	       recording_add_chunk(&recorder->recording, CHUNK_HEADER, &header);
 }
 
 static int read_stats(struct recorder *recorder)
@@ -220,16 +218,14 @@ static int finish_flight(struct recorder *recorder)
 
 static u64 stats_change(const struct recorder *recorder, const char *key)
 {
-	u64 first = stats_number(recorder->first_stats, key);
-	u64 last = stats_number(recorder->stats, key);
-
-	return last > first ? last - first : 0;
+	return sub_or_zero(stats_number(recorder->stats, key),
+			   stats_number(recorder->first_stats, key));
 }
 
 static void summarize(const struct recorder *recorder)
 {
 	u64 writes = stats_change(recorder, "settings_writes");
-	char *filtered = control_read("filtered");
+	char *filtered __free(free) = control_read("filtered");
 
 	/* The hooks of a module that was loaded meanwhile may have run short of memory. */
 	if (stats_change(recorder, "returns_starved") || stats_change(recorder, "return_pools_halved"))
@@ -242,11 +238,10 @@ static void summarize(const struct recorder *recorder)
 		.filtered = filtered ?: "",
 		.task_options = recorder->task_options,
 		.excludes_self = recorder->session->excludes_self,
-		.foreign_writes = writes > OWN_WRITES ? writes - OWN_WRITES : 0,
+		.foreign_writes = sub_or_zero(writes, OWN_WRITES),
 		.modules_not_followed = stats_change(recorder, "modules_not_followed"),
 		.kprobes_off = settings_warn_of_kprobes(recorder->stats),
 	});
-	free(filtered);
 }
 
 static int record(struct recorder *recorder)
@@ -290,13 +285,12 @@ static int report_earlier_trace(struct recorder *recorder, const struct settings
 /* Looks for another consumer of the rings. Do this first, because setting up empties them. */
 static int check_consumers(struct recorder *recorder)
 {
-	char *path = control_path("trace_pipe");
+	char *path __free(free) = control_path("trace_pipe");
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	recorder->shares_rings = fd < 0 && errno == EBUSY;
 	if (fd >= 0)
 		close(fd);
-	free(path);
 	if (!recorder->shares_rings)
 		return 0;
 	if (!recorder->flight)

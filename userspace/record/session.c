@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sets up and ends a trace for "record" and "top", and keeps this process out of it. */
-#include <stdlib.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/message.h"
 #include "control/files.h"
 #include "diagnose/why.h"
@@ -21,7 +21,7 @@ static const char *const recorder_funcs[] = {
 static bool feeds_itself(const struct settings *wanted)
 {
 	const char *roots = wanted->text[SETTING_ROOTS];
-	struct pattern_list list = { 0 };
+	struct pattern_list list __cleanup(patterns_free) = { 0 };
 	bool feeds = false;
 	size_t i;
 
@@ -29,7 +29,6 @@ static bool feeds_itself(const struct settings *wanted)
 		patterns_add(&list, *roots ? roots : wanted->text[SETTING_FILTER]);
 	for (i = 0; i < ARRAY_SIZE(recorder_funcs); i++)
 		feeds |= patterns_match(&list, recorder_funcs[i], KFT_KERNEL_NAME);
-	free(list.patterns);
 	return feeds;
 }
 

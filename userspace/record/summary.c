@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reports the size of a recording, and its losses with their causes. */
-#include <stdlib.h>
-
+#include "base/memory.h"
 #include "base/message.h"
 #include "record/summary.h"
 #include "trace/metadata.h"
@@ -12,7 +11,7 @@ static void report_noisiest(const struct recording *recording)
 {
 	const struct used_symbols *used = &recording->used_symbols;
 	struct func_count **counts = used->counts;
-	struct bytes text = { 0 };
+	struct bytes text __cleanup(bytes_free) = { 0 };
 	size_t i;
 
 	for (i = 0; i < used->nr_counts && i < NOISIEST; i++)
@@ -21,7 +20,6 @@ static void report_noisiest(const struct recording *recording)
 			     100 * counts[i]->events / recording->events);
 	if (text.size)
 		complain("to leave out the noisiest functions:%s", (char *)text.data);
-	bytes_free(&text);
 }
 
 static void report_losses(const struct recording *recording, const struct settings *settings,

@@ -159,8 +159,9 @@ static void report_uncalled(const struct summary *summary, const struct filtered
 			  summary->modules_not_followed || summary->kprobes_off;
 	const char *verb = incomplete ? "not seen" : "never called";
 	const char *root_rules = summary->settings->text[SETTING_ROOTS];
-	struct pattern_list named = { 0 }, named_roots = { 0 };
-	char *copy = xstrdup(summary->functions), *rest = copy, *line;
+	struct pattern_list named __cleanup(patterns_free) = { 0 };
+	struct pattern_list named_roots __cleanup(patterns_free) = { 0 };
+	char *copy __free(free) = xstrdup(summary->functions), *rest = copy, *line;
 	struct name_list functions = { 0 }, roots = { 0 };
 	size_t attached = 0;
 
@@ -195,9 +196,6 @@ static void report_uncalled(const struct summary *summary, const struct filtered
 		complain("no call of %s was recorded", *root_rules ? "a root" : "an attached function");
 	bytes_free(&functions.text);
 	bytes_free(&roots.text);
-	free(named.patterns);
-	free(named_roots.patterns);
-	free(copy);
 }
 
 void summary_print_filtered(const struct summary *summary)

@@ -24,15 +24,12 @@ static long task_of(const char *line, const char *end)
 /* The process of @tid if that is stopped, or 0. */
 static long stopped_process(long tid)
 {
-	char *path = xasprintf("/proc/%ld/status", tid), *status = NULL;
+	char *path __free(free) = xasprintf("/proc/%ld/status", tid), *status __free(free) = NULL;
 	const char *tgid = file_read(path, &status) ? NULL : strstr(status, "\nTgid:");
-	long pid = 0;
 
-	if (tgid && strstr(status, "\nState:\tT"))
-		pid = strtol(tgid + strlen("\nTgid:"), NULL, 10);
-	free(status);
-	free(path);
-	return pid;
+	if (!tgid || !strstr(status, "\nState:\tT"))
+		return 0;
+	return strtol(tgid + strlen("\nTgid:"), NULL, 10);
 }
 
 /* A task stops only when it returns to user space, so this waits a while for it. */
@@ -54,7 +51,8 @@ static void report_stop(long tid)
 
 void summary_print_trigger(const char *frozen)
 {
-	char *line = xasprintf("%.*s", (int)strcspn(frozen, "\n"), frozen), *label = NULL, *at;
+	char *line __free(free) = xasprintf("%.*s", (int)strcspn(frozen, "\n"), frozen);
+	char *label = NULL, *at;
 
 	/* The task's name comes first, and may hold the label too. */
 	for (at = line; !label && (at = strstr(at, LABEL)); at++) {
@@ -67,5 +65,4 @@ void summary_print_trigger(const char *frozen)
 		complain("a trigger fired: %s", printable(label ? label + strlen(LABEL) : line));
 	if (label && trigger_stops(label + strlen(LABEL)))
 		report_stop(task_of(line, label));
-	free(line);
 }

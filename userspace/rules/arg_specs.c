@@ -39,7 +39,7 @@ static bool is_one_line(const char *text)
 int arg_specs_add(struct arg_specs *specs, enum spec_kind kind, const char *argument)
 {
 	const char *colon = strchr(argument, ':');
-	struct pattern_list list = { 0 };
+	struct pattern_list list __cleanup(patterns_free) = { 0 };
 	char *function;
 	int err;
 
@@ -63,7 +63,6 @@ int arg_specs_add(struct arg_specs *specs, enum spec_kind kind, const char *argu
 			kind, *list.patterns, function, trimmed(colon + 1, strlen(colon + 1))
 		});
 	}
-	free(list.patterns);
 	return err;
 }
 
@@ -92,10 +91,9 @@ char *module_of_path(const char *path)
 
 static bool add_if_module(struct arg_specs *specs, const char *path)
 {
-	char *module = module_of_path(path);
+	char *module __free(free) = module_of_path(path);
 	bool is_module = module && !access(path, R_OK);
 
-	free(module);
 	return is_module && !arg_specs_add_path(specs, path);
 }
 

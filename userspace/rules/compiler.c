@@ -97,8 +97,8 @@ static int compile_name(struct compiler *compiler, const struct selected_func *s
 {
 	const struct traceable *function = &selected->function;
 	const struct arg_spec *spec = first_spec(compiler, function);
+	char *text __free(free) = NULL;
 	bool alike = true;
-	char *text;
 	size_t nth;
 
 	if (selected->hand_written)
@@ -107,15 +107,13 @@ static int compile_name(struct compiler *compiler, const struct selected_func *s
 					    arg_spec_option(spec->kind), function->name);
 	text = compile_function(compiler, function, 0, count);
 	for (nth = 1; nth < count && alike; nth++) {
-		char *other = compile_function(compiler, function, nth, count);
+		char *other __free(free) = compile_function(compiler, function, nth, count);
 
 		alike = !strcmp(text ?: "", other ?: "");
-		free(other);
 	}
 	if (text && alike)
 		bytes_printf(&compiler->rules, "%s:mod:%s { %s }\n", function->name,
 			     image_of(function), text);
-	free(text);
 	if (!alike && spec)
 		return complain("%s of %s: %zu functions in %s have that name, and their types differ"
 				MORE "trace a caller instead, or write settings in braces by hand",
@@ -169,14 +167,16 @@ static int finish_spec(const struct arg_spec *spec, const struct spec_match *mat
 /* Replaces each trigger with its compiled lines, and notes the functions that they name. */
 static int compile_triggers(struct compiler *compiler, struct settings *wanted)
 {
-	char *triggers = xstrdup(wanted->text[SETTING_TRIGGERS] ?: ""), *rest = triggers;
+	char *triggers __free(free) = xstrdup(wanted->text[SETTING_TRIGGERS] ?: "");
+	char *rest = triggers;
 	struct kft_pattern pattern;
 	int err = 0;
 
 	if (*triggers)
 		settings_set(wanted, SETTING_TRIGGERS, "");
 	while (!err && rest && *rest) {
-		char *lines = trigger_compile(compiler->typedb, strsep(&rest, "\n")), *more = lines;
+		char *lines __free(free) = trigger_compile(compiler->typedb, strsep(&rest, "\n"));
+		char *more = lines;
 
 		err = lines ? 0 : -1;
 		while (more && *more) {
@@ -186,9 +186,7 @@ static int compile_triggers(struct compiler *compiler, struct settings *wanted)
 			if (trigger_pattern(line, &pattern))
 				patterns_append(&compiler->selection.triggered, pattern);
 		}
-		free(lines);
 	}
-	free(triggers);
 	return err;
 }
 

@@ -47,11 +47,9 @@ static void note_clone(struct func_selection *selection, const struct traceable 
 
 bool func_selection_cloned(const struct func_selection *selection, const struct traceable *function)
 {
-	char *key = xasprintf("%s:%s", image_of(function), function->name);
-	bool found = array_find(&key, selection->cloned, selection->nr_cloned, by_text);
+	char *key __free(free) = xasprintf("%s:%s", image_of(function), function->name);
 
-	free(key);
-	return found;
+	return array_find(&key, selection->cloned, selection->nr_cloned, by_text);
 }
 
 static void consider(struct func_selection *selection, const struct traceable *function,
@@ -84,7 +82,7 @@ static void consider(struct func_selection *selection, const struct traceable *f
 /* If @module is not loaded, considers the functions in its file. */
 static void consider_module(struct func_selection *selection, const char *module)
 {
-	struct traceables unloaded = { 0 };
+	struct traceables unloaded __cleanup(traceables_free) = { 0 };
 	size_t i;
 
 	if (!module ||
@@ -95,7 +93,6 @@ static void consider_module(struct func_selection *selection, const char *module
 	traceables_add_unloaded(&unloaded, selection->typedb, module);
 	for (i = 0; i < unloaded.count; i++)
 		consider(selection, &unloaded.functions[i], false);
-	traceables_free(&unloaded);
 }
 
 static void consider_modules(struct func_selection *selection)
@@ -112,10 +109,9 @@ static void consider_modules(struct func_selection *selection)
 	for (i = 0; i < specs->count; i++)
 		consider_module(selection, specs->list[i].pattern.module);
 	for (i = 0; i < specs->paths.count; i++) {
-		char *module = module_of_path(specs->paths.all[i]);
+		char *module __free(free) = module_of_path(specs->paths.all[i]);
 
 		consider_module(selection, module);
-		free(module);
 	}
 }
 
@@ -172,11 +168,11 @@ void func_selection_free(struct func_selection *selection)
 {
 	array_free(selection->unloaded, selection->nr_unloaded, free);
 	array_free(selection->cloned, selection->nr_cloned, free);
-	free(selection->filter.patterns);
-	free(selection->roots.patterns);
-	free(selection->notrace.patterns);
-	free(selection->hand_written.patterns);
-	free(selection->triggered.patterns);
+	patterns_free(&selection->filter);
+	patterns_free(&selection->roots);
+	patterns_free(&selection->notrace);
+	patterns_free(&selection->hand_written);
+	patterns_free(&selection->triggered);
 	free(selection->list);
 	free(selection->matches);
 }

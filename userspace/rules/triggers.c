@@ -48,7 +48,7 @@ static bool parse(const char *text, struct trigger *trigger)
 {
 	struct kft_parse_error error;
 	const char *at, *word;
-	char *pattern;
+	char *pattern __free(free) = NULL;
 	bool valid;
 
 	text += strspn(text, " \t");
@@ -66,7 +66,6 @@ static bool parse(const char *text, struct trigger *trigger)
 		!trigger->pattern.remove && !trigger->pattern.settings;
 	trigger->pattern.start = NULL;
 	trigger->pattern.settings = NULL;
-	free(pattern);
 
 	word = find_option(trigger->options, "if");
 	trigger->condition = word ? word + 2 + strspn(word + 2, " \t") : NULL;
@@ -179,18 +178,18 @@ static void compile_name(struct typedb *typedb, const struct trigger *trigger,
 			 const struct traceable *function, struct compiled *compiled)
 {
 	struct kft_parse_error error;
-	char *test = compile_function(typedb, trigger, function, 0, compiled, &error);
+	char *test __free(free) = compile_function(typedb, trigger, function, 0, compiled, &error);
 	bool fits = test;
 	unsigned int nth;
 
 	for (nth = 1; fits && nth < function->count; nth++) {
-		char *other = compile_function(typedb, trigger, function, nth, compiled, &error);
+		char *other __free(free) =
+			compile_function(typedb, trigger, function, nth, compiled, &error);
 
 		fits = other && !strcmp(test, other);
 		if (!fits)
 			kft_reject(&error, NULL, "%u functions have that name, and their types differ",
 				   function->count);
-		free(other);
 	}
 	if (fits) {
 		const char *build_id = types_build_id(typedb_unit(typedb, image_of(function),
@@ -205,7 +204,6 @@ static void compile_name(struct typedb *typedb, const struct trigger *trigger,
 		compiled->failed = function->name;
 		compiled->error = error;
 	}
-	free(test);
 }
 
 static bool trigger_matches(const struct trigger *trigger, const struct traceable *function)
@@ -249,7 +247,7 @@ static char *finish(const char *text, const struct trigger *trigger,
 char *trigger_compile(struct typedb *typedb, const char *text)
 {
 	struct compiled compiled = { 0 };
-	struct traceables all;
+	struct traceables all __cleanup(traceables_free) = { 0 };
 	struct trigger trigger;
 	const char *at;
 	char *lines;
@@ -275,6 +273,5 @@ char *trigger_compile(struct typedb *typedb, const char *text)
 	}
 	lines = finish(text, &trigger, &compiled);
 	bytes_free(&compiled.lines);
-	traceables_free(&all);
 	return lines;
 }

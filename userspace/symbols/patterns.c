@@ -7,13 +7,12 @@
 static int report_bad_pattern(char *line, const struct kft_parse_error *error)
 {
 	size_t offset = error->at ? (size_t)(error->at - line) : 0;
-	char *whole = xstrdup(shown(line));
+	char *whole __free(free) = xstrdup(shown(line));
 
 	/* The caret's column is counted in the escaped text, since that is what the user sees. */
 	line[offset] = '\0';
 	complain("bad pattern: %s" MORE "%s" MORE "%*s^", error->why, whole,
 		 (int)strlen(shown(line)), "");
-	free(whole);
 	return -1;
 }
 
@@ -38,13 +37,12 @@ static int add_line(struct pattern_list *list, char *line)
 
 int patterns_add(struct pattern_list *list, const char *argument)
 {
-	char *copy = xstrdup(argument), *rest = copy;
+	char *copy __free(free) = xstrdup(argument), *rest = copy;
 	size_t before = list->count;
 	int err = 0;
 
 	while (rest && !err)
 		err = add_line(list, strsep(&rest, "\n"));
-	free(copy);
 	if (!err && list->count == before)
 		return complain("'%s' holds no pattern; give a name, a glob or :mod:MODULE",
 				shown(argument));
@@ -54,7 +52,7 @@ int patterns_add(struct pattern_list *list, const char *argument)
 bool patterns_collect(struct pattern_list *list, const char *text,
 		      bool (*keep)(const struct kft_pattern *pattern, const char *line))
 {
-	char *copy = xstrdup(text ?: ""), *rest = copy;
+	char *copy __free(free) = xstrdup(text ?: ""), *rest = copy;
 	struct kft_parse_error error;
 	struct kft_pattern pattern;
 	const char *line, *at;
@@ -67,7 +65,6 @@ bool patterns_collect(struct pattern_list *list, const char *text,
 		}
 		worst = MIN(worst, got);
 	}
-	free(copy);
 	return !worst;
 }
 

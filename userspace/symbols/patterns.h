@@ -3,13 +3,19 @@
 #ifndef SYMBOLS_PATTERNS_H
 #define SYMBOLS_PATTERNS_H
 
+#include "base/memory.h"
 #include "kmod/lib/pattern.h"
 
-/* Starts zeroed. The caller frees @patterns. */
+/* Starts zeroed. */
 struct pattern_list {
 	struct kft_pattern *patterns;	/* their pointers into the parsed line are NULL */
 	size_t count;
 };
+
+static inline void patterns_free(struct pattern_list *list)
+{
+	free(list->patterns);
+}
 
 void patterns_append(struct pattern_list *list, struct kft_pattern pattern);
 

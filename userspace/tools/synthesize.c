@@ -208,7 +208,7 @@ int main(int argc, char **argv)
 {
 	static const char *const shapes[] = { "two", "paths", "return", "vanish", "exit" };
 	int shape = argc == 4 ? match_string(shapes, ARRAY_SIZE(shapes), argv[3]) : SHAPE_TWO;
-	struct bytes header = { 0 };
+	struct bytes header __cleanup(bytes_free) = { 0 };
 	struct output output;
 	u64 events;
 	int err;
@@ -232,6 +232,5 @@ int main(int argc, char **argv)
 		err = recording_finish(&recording, "") ?: output_publish(&output);
 	}
 	recording_free(&recording);
-	bytes_free(&header);
 	return output_close(&output) || err ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -41,7 +41,8 @@ static void bind_slots(struct binding *binding, struct layout_fields *layout)
 		bound_slot->string = use_field(layout, slot->string, true);
 		for (j = 0; j < slot->nr_pieces && j < VALUE_SPANS_MAX; j++) {
 			if (slot->pieces[j].source == PIECE_FETCHED)
-				bound_slot->fields[j] = use_field(layout, slot->pieces[j].name, false);
+				bound_slot->fields[j] = use_field(layout, slot->pieces[j].name,
+								  false);
 		}
 	}
 }
@@ -133,7 +134,8 @@ static const struct binding *binding_of(struct source *source, const struct kft_
 	return binding;
 }
 
-void bound_event_init(struct bound_event *bound, struct source *source, const struct kft_event *event)
+void bound_event_init(struct bound_event *bound, struct source *source,
+		      const struct kft_event *event)
 {
 	unsigned int offset = 0, count = 0;
 
@@ -202,7 +204,7 @@ bool source_result(struct source *source, const struct kft_event *exit, struct v
 	return true;
 }
 
-static void free_chain(void *first)
+void bindings_free(void *first)
 {
 	struct binding *binding, *next;
 
@@ -214,9 +216,4 @@ static void free_chain(void *first)
 		free(binding->extras);
 		free(binding);
 	}
-}
-
-void bindings_free(struct map *bindings)
-{
-	map_clear(bindings, free_chain);
 }

@@ -48,7 +48,8 @@ struct bound_event {
 	struct kft_fetched fetched[FIELDS_MAX];
 };
 
-void bound_event_init(struct bound_event *bound, struct source *source, const struct kft_event *event);
+void bound_event_init(struct bound_event *bound, struct source *source,
+		      const struct kft_event *event);
 
 /* Collects the pieces of one parameter, or of the result, into @value. */
 void bound_event_slot(const struct bound_event *bound, const struct bound_slot *slot,
@@ -69,6 +70,7 @@ bool source_is_typed(struct source *source, const struct kft_event *event);
  */
 bool source_result(struct source *source, const struct kft_event *exit, struct value *result);
 
-void bindings_free(struct map *bindings);
+/* Frees one value of a source's map of bindings. */
+void bindings_free(void *first);
 
 #endif /* TRACE_BOUND_EVENT_H */

@@ -50,11 +50,9 @@ u64 metadata_number(const struct bytes *metadata, const char *key)
 
 const char *metadata_build_id(const struct bytes *metadata, const char *image)
 {
-	char *key = xasprintf(METADATA_BUILD_ID "%s", image);
-	const char *id = metadata_get(metadata, key);
+	char *key __free(free) = xasprintf(METADATA_BUILD_ID "%s", image);
 
-	free(key);
-	return id;
+	return metadata_get(metadata, key);
 }
 
 u64 stats_number(const char *stats, const char *key)

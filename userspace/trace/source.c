@@ -102,7 +102,7 @@ int source_close(struct source *source)
 	for (unsigned int i = 0; i < source->nr_waiting; i++)
 		source->heap[i]->release(source->heap[i]);
 	incomplete = source->incomplete;
-	bindings_free(&source->bindings);
+	map_clear(&source->bindings, bindings_free);
 	signatures_free(source->signatures);
 	symbols_free(source->symbols);
 	bytes_free(&source->header);

@@ -2,8 +2,6 @@
 #include "base/array.h"
 #include "trace/value.h"
 
-#define ERRNO_FIRST_INTERNAL	512
-
 enum value_state value_bytes(const struct value *value, u64 offset, void *to, size_t size)
 {
 	const struct span *end = value->spans + value->nr_spans;
@@ -95,11 +93,8 @@ int value_errno(const struct value *value)
 }
 
 /* x86-64 and arm64 have the same errno numbers. strerrorname_np() would need glibc 2.32. */
-#define E(name)	{ E##name, "E" #name }
-static const struct {
-	int number;
-	const char *name;
-} errnos[] = {
+#define E(name)	[E##name] = "E" #name
+static const char *const errno_names[] = {
 	E(PERM), E(NOENT), E(SRCH), E(INTR), E(IO), E(NXIO), E(2BIG), E(NOEXEC), E(BADF), E(CHILD),
 	E(AGAIN), E(NOMEM), E(ACCES), E(FAULT), E(NOTBLK), E(BUSY), E(EXIST), E(XDEV), E(NODEV),
 	E(NOTDIR), E(ISDIR), E(INVAL), E(NFILE), E(MFILE), E(NOTTY), E(TXTBSY), E(FBIG), E(NOSPC),
@@ -117,23 +112,14 @@ static const struct {
 	E(INPROGRESS), E(STALE), E(UCLEAN), E(NOTNAM), E(NAVAIL), E(ISNAM), E(REMOTEIO), E(DQUOT),
 	E(NOMEDIUM), E(MEDIUMTYPE), E(CANCELED), E(NOKEY), E(KEYEXPIRED), E(KEYREVOKED),
 	E(KEYREJECTED), E(OWNERDEAD), E(NOTRECOVERABLE), E(RFKILL), E(HWPOISON),
+	/* These are internal to the kernel, so <errno.h> lacks them. */
+	[512] = "ERESTARTSYS", "ERESTARTNOINTR", "ERESTARTNOHAND", "ENOIOCTLCMD",
+	"ERESTART_RESTARTBLOCK", "EPROBE_DEFER", "EOPENSTALE", "ENOPARAM", NULL,
+	"EBADHANDLE", "ENOTSYNC", "EBADCOOKIE", "ENOTSUPP", "ETOOSMALL", "ESERVERFAULT",
+	"EBADTYPE", "EJUKEBOX", "EIOCBQUEUED", "ERECALLCONFLICT", "ENOGRACE",
 };
 
 const char *errno_name(int number)
 {
-	static const char *const internal[] = {
-		"ERESTARTSYS", "ERESTARTNOINTR", "ERESTARTNOHAND", "ENOIOCTLCMD",
-		"ERESTART_RESTARTBLOCK", "EPROBE_DEFER", "EOPENSTALE", "ENOPARAM", NULL,
-		"EBADHANDLE", "ENOTSYNC", "EBADCOOKIE", "ENOTSUPP", "ETOOSMALL", "ESERVERFAULT",
-		"EBADTYPE", "EJUKEBOX", "EIOCBQUEUED", "ERECALLCONFLICT", "ENOGRACE",
-	};
-	size_t index = (size_t)number - ERRNO_FIRST_INTERNAL;
-
-	if (number <= 0)
-		return NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(errnos); i++) {
-		if (errnos[i].number == number)
-			return errnos[i].name;
-	}
-	return index < ARRAY_SIZE(internal) ? internal[index] : NULL;
+	return (size_t)number < ARRAY_SIZE(errno_names) ? errno_names[number] : NULL;
 }

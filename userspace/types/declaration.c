@@ -74,10 +74,9 @@ char *prototype_declaration(const struct prototype *prototype)
 
 	for (i = 0; i < prototype->nr_parameters; i++) {
 		const struct parameter *parameter = &prototype->parameters[i];
-		char *declared = type_declaration(parameter->type, parameter->name);
+		char *declared __free(free) = type_declaration(parameter->type, parameter->name);
 
 		replace(&text, xasprintf("%s%s%s", text, i ? ", " : "", declared));
-		free(declared);
 	}
 	if (prototype->variadic)
 		replace(&text, xasprintf("%s%s...)", text, i ? ", " : ""));

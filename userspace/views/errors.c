@@ -133,7 +133,8 @@ static void print_json(struct errors *errors, enum outcome outcome, const struct
 	json_end_array(&json);
 }
 
-static struct step *list_steps(const struct call *caller, const struct error_link *chain, size_t *count)
+static struct step *list_steps(const struct call *caller, const struct error_link *chain,
+			       size_t *count)
 {
 	const struct call *call;
 	struct step *steps;
@@ -174,10 +175,9 @@ static void found(struct blame *blame, enum outcome outcome, const struct call *
 	struct group *group = xcalloc(1, sizeof(*group)), *known;
 	struct errors *errors = (struct errors *)blame;
 	char address[NUMBER_MAX];
-	struct step *steps;
 	size_t count, i;
+	struct step *steps __free(free) = list_steps(caller, chain, &count);
 
-	steps = list_steps(caller, chain, &count);
 	bytes_printf(&group->key, "%d", outcome);
 	for (i = 0; i < count; i++)
 		bytes_printf(&group->key, "\n%s %s", function_of(errors, &steps[i], address),
@@ -198,7 +198,6 @@ static void found(struct blame *blame, enum outcome outcome, const struct call *
 	} else {
 		free_group(group);
 	}
-	free(steps);
 }
 
 static int by_weight(const void *a, const void *b)

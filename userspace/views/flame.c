@@ -51,7 +51,7 @@ static const struct replacements xml = { { ['<'] = "&lt;", ['>'] = "&gt;", ['&']
 static void write_title(struct writer *out, const char *title)
 {
 	size_t size = strlen(title), room = (size_t)(INNER / TITLE_LETTER) - 1;
-	char *safe = xcalloc(KFT_ESCAPED_SIZE(size), 1), *at;
+	char *safe __free(free) = xcalloc(KFT_ESCAPED_SIZE(size), 1), *at;
 
 	size = kft_escape(safe, title, size, 0);
 	/* XML forbids U+FFFE and U+FFFF, even as references. */
@@ -64,7 +64,6 @@ static void write_title(struct writer *out, const char *title)
 	writer_printf(out, "<text class=\"title\" x=\"%d\" y=\"26\">", MARGIN);
 	put_replaced(out, safe, MIN(size, room), &xml);
 	writer_printf(out, "%s</text>\n", size > room ? ELLIPSIS : "");
-	free(safe);
 }
 
 /* Picks a light colour by the name alone, so that a function looks the same in every picture. */
@@ -179,7 +178,7 @@ static void write_frame(const struct flame *flame, const struct path *path, u64 
 static void write_frames(const struct flame *flame)
 {
 	/* For each depth, this holds the weight to the left of the next frame. */
-	u64 *before = xcalloc(flame->paths->count + 2, sizeof(*before));
+	u64 *before __free(free) = xcalloc(flame->paths->count + 2, sizeof(*before));
 	const struct path *path;
 
 	for (path = &flame->paths->root; path && !flame->out->error; path = path_next(path)) {
@@ -188,7 +187,6 @@ static void write_frames(const struct flame *flame)
 		before[path->depth + 1] = before[path->depth];
 		before[path->depth] += weight_of(flame, path);
 	}
-	free(before);
 }
 
 static void write_summary(const struct flame *flame)
@@ -227,7 +225,7 @@ static void write_caveat(struct writer *out, char *caveat)
 void view_flame(const struct paths *paths, bool by_time, const char *title, struct writer *out)
 {
 	struct flame flame = { .paths = paths, .out = out, .by_time = by_time };
-	char *caveat = losses_caveat(&paths->losses);
+	char *caveat __free(free) = losses_caveat(&paths->losses);
 	unsigned int notes = 0, height;
 	const char *clause;
 	size_t i;
@@ -260,5 +258,4 @@ void view_flame(const struct paths *paths, bool by_time, const char *title, stru
 	write_caveat(out, caveat);
 	write_frames(&flame);
 	writer_printf(out, "</svg>\n");
-	free(caveat);
 }

@@ -13,22 +13,21 @@ static void add_frame(struct bytes *line, const char *name)
 /* The format has no comments, but every reader takes a stack that weighs nothing. */
 static void write_caveat(const struct paths *paths, struct writer *out)
 {
-	char *caveat = losses_caveat(&paths->losses);
-	struct bytes frame = { 0 };
+	char *caveat __free(free) = losses_caveat(&paths->losses);
+	struct bytes frame __cleanup(bytes_free) = { 0 };
 
 	if (!caveat)
 		return;
 	add_frame(&frame, caveat);
 	writer_printf(out, "[%.*s] 0\n", (int)frame.size, (const char *)frame.data);
-	bytes_free(&frame);
-	free(caveat);
 }
 
 void view_folded(const struct paths *paths, bool by_time, struct writer *out)
 {
-	size_t *ends = xcalloc(paths->count + 1, sizeof(*ends));	/* in @line, by depth */
+	/* For each depth, this holds where that frame ends in @line. */
+	size_t *ends __free(free) = xcalloc(paths->count + 1, sizeof(*ends));
 	const struct path *path = &paths->root;
-	struct bytes line = { 0 };
+	struct bytes line __cleanup(bytes_free) = { 0 };
 
 	while (!out->error && (path = path_next(path))) {
 		u64 weight = by_time ? path->self_ns : path->calls;
@@ -44,6 +43,4 @@ void view_folded(const struct paths *paths, bool by_time, struct writer *out)
 		writer_printf(out, " %llu\n", weight);
 	}
 	write_caveat(paths, out);
-	bytes_free(&line);
-	free(ends);
 }

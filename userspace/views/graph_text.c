@@ -2,8 +2,6 @@
 /*
  * Prints a call graph as a tree. A function's callees are listed once, where it is nearest a start.
  */
-#include <stdio.h>
-
 #include "base/memory.h"
 #include "views/graph.h"
 #include "views/totals.h"
@@ -42,8 +40,8 @@ static void put_columns(struct tree *tree, const char *calls, const char *time)
 		writer_printf(tree->out, "%10s  ", time);
 }
 
-static void put_calls_and_time(struct tree *tree, const struct node *callee, u64 calls, u64 ns,
-			const char *otherwise)
+static void put_totals(struct tree *tree, const struct node *callee, u64 calls, u64 ns,
+		       const char *otherwise)
 {
 	bool counts = calls || (callee->func && callee->func->is_gap_mark);
 	char count[NUMBER_MAX], time[NUMBER_MAX];
@@ -159,7 +157,7 @@ static void put_subtree(struct tree *tree, const struct node *node, const struct
 		const struct arc *arc = arcs->all[i];
 		const struct node *next = reach_end(tree->reach, arc);
 
-		put_calls_and_time(tree, arc->to, arc->calls, arc->total_ns, arc_state_name(arc->state));
+		put_totals(tree, arc->to, arc->calls, arc->total_ns, arc_state_name(arc->state));
 		put_guides(tree, node->level + 1, i + 1 == arcs->count && !unresolved);
 		writer_printf(tree->out, "%s", next->label);
 		remark_on_arc(tree, arc);
@@ -186,7 +184,8 @@ void view_graph_text(const struct graph *graph, const struct reach *reach, struc
 	for (size_t i = 0; i < reach->nr_starts; i++) {
 		const struct node *node = reach->starts[i];
 
-		put_calls_and_time(&tree, node, node_calls(node), node->func ? node->func->total_ns : 0, "");
+		put_totals(&tree, node, node_calls(node), node->func ? node->func->total_ns : 0,
+			   "");
 		writer_printf(out, "%s", node->label);
 		put_subtree(&tree, node, NULL);
 	}

@@ -98,7 +98,7 @@ static void write_path(struct json *json, const struct path *path)
 static void write_data(struct paths *paths, const char *title, struct writer *page)
 {
 	struct json json = { .out = writer_open_sink(escape_markup, page) };
-	char *caveat = losses_caveat(&paths->losses);
+	char *caveat __free(free) = losses_caveat(&paths->losses);
 
 	json_object(&json, NULL);
 	json_string(&json, "title", title);
@@ -116,7 +116,6 @@ static void write_data(struct paths *paths, const char *title, struct writer *pa
 	json_end_array(&json);
 	json_end_object(&json);
 	writer_close(json.out);
-	free(caveat);
 }
 
 /* Writes @text up to @placeholder, which must be in it, and returns the text after that. */

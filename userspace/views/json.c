@@ -157,7 +157,7 @@ static void write_frame(struct json_view *view, const struct kft_event *event, u
 		json_args(json, view->source, &entry);
 	else if (!level)
 		json_args(json, view->source, event);
-	json_location(json, frame_location(view->lines, symbol, frame));
+	json_line_info(json, frame_line_info(view->lines, symbol, frame));
 	json_end_object(json);
 }
 
@@ -176,7 +176,7 @@ static void write_stack(struct json_view *view, const struct kft_event *event)
 
 static void write_event(struct json_view *view, const struct kft_event *event, bool under_gap_mark)
 {
-	const struct source_location *location;
+	const struct line_info *where;
 
 	if (event_is_entry(event))
 		write_entry(view, event, under_gap_mark);
@@ -193,10 +193,10 @@ static void write_event(struct json_view *view, const struct kft_event *event, b
 
 	if (event->regs)
 		write_registers(&view->json, event);
-	location = event->caller ? caller_location(view->lines, view->source, event) : NULL;
-	if (location) {
+	where = event->caller ? caller_line_info(view->lines, view->source, event) : NULL;
+	if (where) {
 		json_object(&view->json, "call_source");
-		json_location(&view->json, location);
+		json_line_info(&view->json, where);
 		json_end_object(&view->json);
 	}
 	if (event->frames)

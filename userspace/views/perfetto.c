@@ -141,7 +141,8 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		write_gap_mark(pass, slice);
 		return;
 	}
-	if (!slice->wanted || !selection_has_duration(calls->selection, exit ? exit->duration_ns : 0))
+	if (!slice->wanted ||
+	    !selection_has_duration(calls->selection, exit ? exit->duration_ns : 0))
 		return;
 	if (call_is_unplaced(call)) {
 		((struct slice *)call->parent->data)->wanted = true;
@@ -262,7 +263,7 @@ void perfetto_add(struct perfetto *timeline, struct source *source, struct selec
 
 void perfetto_finish(struct perfetto *timeline)
 {
-	char *caveat = losses_caveat(&timeline->losses);
+	char *caveat __free(free) = losses_caveat(&timeline->losses);
 	struct json *json = &timeline->json;
 
 	put_char(json->out, '\n');
@@ -273,5 +274,4 @@ void perfetto_finish(struct perfetto *timeline)
 		json_string(json, "caveat", caveat);
 	json_end_object(json);
 	json_end_line(json);
-	free(caveat);
 }

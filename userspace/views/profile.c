@@ -58,7 +58,7 @@ void view_profile(const struct paths *paths, const struct profile_options *optio
 	enum profile_column order = options->order;
 	struct json json = { .out = out };
 	size_t count, i;
-	struct profile_row *rows = profile_rows(paths, &count);
+	struct profile_row *rows __free(free) = profile_rows(paths, &count);
 
 	qsort_r(rows, count, sizeof(*rows), in_order, &order);
 	if (!options->json)
@@ -72,5 +72,4 @@ void view_profile(const struct paths *paths, const struct profile_options *optio
 		json_profile_row(&json, &rows[i]);
 		json_end_line(&json);
 	}
-	free(rows);
 }

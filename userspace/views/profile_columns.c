@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdio.h>
-
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/number.h"
 #include "views/profile_columns.h"
 
 const char *const column_names[] = {
@@ -91,7 +90,7 @@ const char *time_change_text(u64 before_ns, u64 after_ns, char text[NUMBER_MAX])
 	if (before_ns == after_ns)
 		return "0";
 	snprintf(text, NUMBER_MAX, "%c%.22s", after_ns > before_ns ? '+' : '-',
-		 duration_text(distance(before_ns, after_ns), size));
+		 duration_text(abs_diff(before_ns, after_ns), size));
 	return text;
 }
 

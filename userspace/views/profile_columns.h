@@ -49,9 +49,4 @@ const char *time_change_text(u64 before_ns, u64 after_ns, char text[NUMBER_MAX])
 /* Prints ", by COMM-TID at SECONDS", with the time @ns in the form that --from takes. */
 void put_task_and_time(struct writer *out, const char *comm, u32 tid, u64 ns);
 
-static inline u64 distance(u64 a, u64 b)
-{
-	return a > b ? a - b : b - a;
-}
-
 #endif /* VIEWS_PROFILE_COLUMNS_H */

@@ -2,9 +2,8 @@
 /*
  * The view of "profile --diff", which pairs the functions of two profiles and prints the changes.
  */
-#include <stdio.h>
-
 #include "base/array.h"
+#include "base/number.h"
 #include "views/profile.h"
 
 /* One function in both profiles. If one never called it, that row has no @func and sums of 0. */
@@ -94,7 +93,7 @@ static bool is_known(const struct change *change, enum profile_column column)
 static u64 weight(const struct change *change, enum profile_column column)
 {
 	return is_known(change, column) ?
-	       distance(change->before.of[column], change->after.of[column]) + 1 : 0;
+	       abs_diff(change->before.of[column], change->after.of[column]) + 1 : 0;
 }
 
 static int in_order(const void *a, const void *b, void *context)
@@ -152,11 +151,12 @@ static const char *ratio_text(const struct change *change, enum profile_column c
 		snprintf(text, NUMBER_MAX, "x%.0f", (double)after / (double)before);
 	else
 		snprintf(text, NUMBER_MAX, "%c%.22s", after > before ? '+' : '-',
-			 share_text(distance(before, after), before, share));
+			 share_text(abs_diff(before, after), before, share));
 	return text;
 }
 
-static void write_time(struct writer *out, const struct profile_row *side, enum profile_column column)
+static void write_time(struct writer *out, const struct profile_row *side,
+		       enum profile_column column)
 {
 	char text[NUMBER_MAX];
 
@@ -203,9 +203,10 @@ static void write_title(struct writer *out, enum profile_column column)
 void view_diff(const struct paths *before, const struct paths *after,
 	       const struct profile_options *options, struct writer *out)
 {
-	enum profile_column order = options->order, column = order == PROFILE_NAME ? PROFILE_TOTAL : order;
+	enum profile_column order = options->order;
+	enum profile_column column = order == PROFILE_NAME ? PROFILE_TOTAL : order;
 	size_t count, i;
-	struct change *changes = pair(before, after, &count);
+	struct change *changes __free(free) = pair(before, after, &count);
 
 	if (!before->timed || !after->timed) {
 		column = PROFILE_CALLS;
@@ -220,5 +221,4 @@ void view_diff(const struct paths *before, const struct paths *after,
 		else
 			write_row(out, &changes[i], column);
 	}
-	free(changes);
 }

@@ -46,14 +46,16 @@ static int no_durations(const struct paths *paths, const char *name)
 		return complain("no call of '%s' counts: it is only a caller here, or is not selected"
 				MORE "to see what counts, try: kftrace profile", shown(name));
 	return complain("the recording has no call of '%s'" MORE "%s%s%s%s", shown(name),
-			nearest.count ? "the nearest: " : "to see what it has, try: kftrace profile",
-			nearest.names[0] ?: "", nearest.count > 1 ? ", " : "", nearest.names[1] ?: "");
+			nearest.count ? "the nearest: " :
+					"to see what it has, try: kftrace profile",
+			nearest.names[0] ?: "", nearest.count > 1 ? ", " : "",
+			nearest.names[1] ?: "");
 }
 
 struct func *profile_timed_func(const struct paths *paths, const char *name)
 {
 	struct func *exact = NULL, *last = NULL;
-	struct bytes others = { 0 };
+	struct bytes others __cleanup(bytes_free) = { 0 };
 	size_t count = 0, i;
 
 	for (i = 0; i < paths->funcs.count; i++) {
@@ -76,7 +78,6 @@ struct func *profile_timed_func(const struct paths *paths, const char *name)
 	else if (count > 1)
 		complain("'%s' means %zu functions" MORE "name one of: %s", shown(name), count,
 			 (char *)others.data);
-	bytes_free(&others);
 	return count == 1 && is_meant(last, name) ? last : exact;
 }
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The view of "profile --iterations": where the time of each iteration went, and the average. */
-#include <stdio.h>
-
 #include "base/array.h"
 #include "base/message.h"
 #include "calls/iterations.h"
@@ -61,9 +59,9 @@ static u64 time_of(const struct range_stat *stat)
 	return stat->timed || !stat->count ? stat->ns : NO_TIME;
 }
 
-static u64 averaged(const struct breakdown *breakdown, u64 ns)
+static u64 averaged(const struct breakdown *table, u64 ns)
 {
-	return ns == NO_TIME ? ns : ns / breakdown->count;
+	return ns == NO_TIME ? ns : ns / table->count;
 }
 
 static u64 mean_of(const struct range_stat *stat)
@@ -71,19 +69,20 @@ static u64 mean_of(const struct range_stat *stat)
 	return stat->count ? stat->ns / stat->count : NO_TIME;
 }
 
-static const char *count_text(const struct breakdown *breakdown, u64 count, char text[NUMBER_MAX])
+static const char *count_text(const struct breakdown *table, u64 count, char text[NUMBER_MAX])
 {
-	if (count % breakdown->count)
-		snprintf(text, NUMBER_MAX, "%.*f", count < breakdown->count ? 4 : 2,
-			 (double)count / (double)breakdown->count);
+	if (count % table->count)
+		snprintf(text, NUMBER_MAX, "%.*f", count < table->count ? 4 : 2,
+			 (double)count / (double)table->count);
 	else
-		snprintf(text, NUMBER_MAX, "%llu", count / breakdown->count);
+		snprintf(text, NUMBER_MAX, "%llu", count / table->count);
 	return text;
 }
 
 static int by_time(const void *one, const void *other)
 {
-	const struct range_stat *a = *(struct range_stat *const *)one, *b = *(struct range_stat *const *)other;
+	const struct range_stat *a = *(struct range_stat *const *)one;
+	const struct range_stat *b = *(struct range_stat *const *)other;
 
 	return descending(a->ns, b->ns) ?: descending(a->count, b->count);
 }
@@ -95,13 +94,13 @@ static void sort_stats(struct iteration *iteration)
 }
 
 /* Adds the members PREFIX_ns and PREFIX_percent. */
-static void json_share(struct json *json, const struct breakdown *breakdown, const char *prefix, u64 ns)
+static void json_share(struct json *json, const struct breakdown *table, const char *prefix, u64 ns)
 {
-	u64 total_ns = breakdown->iteration->total_ns;
+	u64 total_ns = table->iteration->total_ns;
 	char key[NUMBER_MAX];
 
 	snprintf(key, sizeof(key), "%s_ns", prefix);
-	json_time(json, key, averaged(breakdown, ns));
+	json_time(json, key, averaged(table, ns));
 	snprintf(key, sizeof(key), "%s_percent", prefix);
 	if (ns == NO_TIME || !total_ns)
 		json_null(json, key);
@@ -109,19 +108,19 @@ static void json_share(struct json *json, const struct breakdown *breakdown, con
 		json_number(json, key, "%.3f", 100.0 * (double)ns / (double)total_ns);
 }
 
-static void json_stat(struct json *json, const struct breakdown *breakdown, const char *prefix,
-		       const struct range_stat *stat, bool span)
+static void json_stat(struct json *json, const struct breakdown *table, const char *prefix,
+		      const struct range_stat *stat, bool span)
 {
 	char text[NUMBER_MAX];
 
-	json_share(json, breakdown, prefix, time_of(stat));
-	json_number(json, span ? "launches" : "calls", "%s", count_text(breakdown, stat->count, text));
+	json_share(json, table, prefix, time_of(stat));
+	json_number(json, span ? "launches" : "calls", "%s", count_text(table, stat->count, text));
 	if (span)
 		json_time(json, "mean_ns", mean_of(stat));
 }
 
-static void json_stats(struct json *json, const struct breakdown *breakdown, const char *key,
-			 const struct range_stats *stats)
+static void json_stats(struct json *json, const struct breakdown *table, const char *key,
+		       const struct range_stats *stats)
 {
 	json_array(json, key);
 	for (size_t i = 0; i < stats->count; i++) {
@@ -133,36 +132,37 @@ static void json_stats(struct json *json, const struct breakdown *breakdown, con
 			json_object(json, NULL);
 			json_text(json, "name", item->name, item->name_size, "");
 		}
-		json_stat(json, breakdown, "total", stats->all[i], !item->func);
+		json_stat(json, table, "total", stats->all[i], !item->func);
 		json_end_object(json);
 	}
 	json_end_array(json);
 }
 
 /* Adds the members that an iteration and the average have in common, and ends the line. */
-static void json_breakdown(struct json *json, const struct breakdown *breakdown)
+static void json_breakdown(struct json *json, const struct breakdown *table)
 {
-	const struct iteration *iteration = breakdown->iteration;
+	const struct iteration *iteration = table->iteration;
 
-	json_time(json, "total_ns", averaged(breakdown, iteration->total_ns));
-	json_stat(json, breakdown, "span", &iteration->spans.sum, true);
-	json_share(json, breakdown, "overhead", overhead_of(iteration));
-	json_stat(json, breakdown, "traced", &iteration->funcs.sum, false);
-	json_stats(json, breakdown, "spans", &iteration->spans);
-	json_stats(json, breakdown, "funcs", &iteration->funcs);
+	json_time(json, "total_ns", averaged(table, iteration->total_ns));
+	json_stat(json, table, "span", &iteration->spans.sum, true);
+	json_share(json, table, "overhead", overhead_of(iteration));
+	json_stat(json, table, "traced", &iteration->funcs.sum, false);
+	json_stats(json, table, "spans", &iteration->spans);
+	json_stats(json, table, "funcs", &iteration->funcs);
 	json_end_line(json);
 }
 
-static void write_columns(const struct breakdown *breakdown, u64 ns, const char *count, const char *mean)
+static void write_columns(const struct breakdown *table, u64 ns, const char *count,
+			  const char *mean)
 {
 	char time[NUMBER_MAX], share[NUMBER_MAX];
 
-	writer_printf(breakdown->out, COLUMNS, duration_text(averaged(breakdown, ns), time),
-		      share_text(ns, breakdown->iteration->total_ns, share), count, mean);
+	writer_printf(table->out, COLUMNS, duration_text(averaged(table, ns), time),
+		      share_text(ns, table->iteration->total_ns, share), count, mean);
 }
 
-static void write_stats(const struct breakdown *breakdown, const char *title,
-			  const struct range_stats *stats, bool spans)
+static void write_stats(const struct breakdown *table, const char *title,
+			const struct range_stats *stats, bool spans)
 {
 	char count[NUMBER_MAX], mean[NUMBER_MAX];
 	size_t i;
@@ -177,42 +177,42 @@ static void write_stats(const struct breakdown *breakdown, const char *title,
 		if (!i && stats->count == 1)
 			continue;
 		if (!spans && i > FUNCS_SHOWN) {
-			writer_printf(breakdown->out, COLUMNS "    and %zu more\n", "", "", "", "",
+			writer_printf(table->out, COLUMNS "    and %zu more\n", "", "", "", "",
 				      stats->count - FUNCS_SHOWN);
 			break;
 		}
-		write_columns(breakdown, time_of(stat), count_text(breakdown, stat->count, count),
+		write_columns(table, time_of(stat), count_text(table, stat->count, count),
 			      spans ? duration_text(mean_of(stat), mean) : "");
 		if (!i) {
-			writer_printf(breakdown->out, "  %s:\n", title);
+			writer_printf(table->out, "  %s:\n", title);
 			continue;
 		}
-		writer_printf(breakdown->out, stats->count == 1 ? "  %s: " : "    ", title);
+		writer_printf(table->out, stats->count == 1 ? "  %s: " : "    ", title);
 		if (spans)
-			put_escaped(breakdown->out, item->name, item->name_size, 0);
+			put_escaped(table->out, item->name, item->name_size, 0);
 		else
-			put_string(breakdown->out, item->func->label ?: item->func->name);
-		put_char(breakdown->out, '\n');
+			put_string(table->out, item->func->label ?: item->func->name);
+		put_char(table->out, '\n');
 	}
 }
 
-static void write_breakdown(const struct breakdown *breakdown)
+static void write_breakdown(const struct breakdown *table)
 {
-	const struct iteration *iteration = breakdown->iteration;
+	const struct iteration *iteration = table->iteration;
 
-	write_stats(breakdown, "spans", &iteration->spans, true);
+	write_stats(table, "spans", &iteration->spans, true);
 	if (iteration->spans.count) {
-		write_columns(breakdown, overhead_of(iteration), "", "");
-		writer_printf(breakdown->out, "  overhead%s\n", overhead_of(iteration) != NO_TIME ? "" :
+		write_columns(table, overhead_of(iteration), "", "");
+		writer_printf(table->out, "  overhead%s\n", overhead_of(iteration) != NO_TIME ? "" :
 			      " unknown: the spans overlap, or began before the range");
 	}
-	write_stats(breakdown, "traced", &iteration->funcs, false);
+	write_stats(table, "traced", &iteration->funcs, false);
 }
 
 static void write_iteration(struct iterations *iterations, struct iteration *iteration)
 {
 	struct iterations_view *view = (struct iterations_view *)iterations;
-	const struct breakdown breakdown = { view->out, iteration, 1 };
+	const struct breakdown table = { view->out, iteration, 1 };
 	const struct kft_event *begin = &iteration->begin;
 	struct writer *out = view->out;
 	struct json json = { .out = out };
@@ -226,7 +226,7 @@ static void write_iteration(struct iterations *iterations, struct iteration *ite
 		json_u64(&json, "ts", begin->ns - view->start_ns);
 		json_task(&json, begin, begin->comm);
 		json_bool(&json, "incomplete", iteration->incomplete);
-		json_breakdown(&json, &breakdown);
+		json_breakdown(&json, &table);
 		return;
 	}
 	if (iterations->count == 1)
@@ -235,7 +235,7 @@ static void write_iteration(struct iterations *iterations, struct iteration *ite
 		      "", "", iterations->count);
 	put_task_and_time(out, begin->comm, begin->tid, begin->ns - view->start_ns);
 	put_string(out, iteration->incomplete ? "; events were lost\n" : "\n");
-	write_breakdown(&breakdown);
+	write_breakdown(&table);
 	writer_printf(out, "\n");
 }
 
@@ -243,7 +243,7 @@ static void write_average(struct iterations_view *view)
 {
 	struct iterations *iterations = &view->iterations;
 	struct iteration *sum = &iterations->sum;
-	const struct breakdown breakdown = { view->out, sum, iterations->complete };
+	const struct breakdown table = { view->out, sum, iterations->complete };
 	char time[NUMBER_MAX], shortest[NUMBER_MAX], longest[NUMBER_MAX], share[NUMBER_MAX];
 	enum bottleneck bottleneck = bottleneck_of(sum);
 	struct writer *out = view->out;
@@ -253,18 +253,18 @@ static void write_average(struct iterations_view *view)
 	if (view->json) {
 		json_begin_line(&json, "average");
 		json_string(&json, "name", iterations->name);
-		json_u64(&json, "iterations", breakdown.count);
+		json_u64(&json, "iterations", table.count);
 		json_time(&json, "min_ns", iterations->shortest_ns);
 		json_time(&json, "max_ns", iterations->longest_ns);
 		json_string(&json, "bottleneck", bottlenecks[bottleneck].key);
-		json_breakdown(&json, &breakdown);
+		json_breakdown(&json, &table);
 		return;
 	}
 	writer_printf(out, COLUMNS "average of %llu iteration%s, from %s to %s\n",
-		      duration_text(averaged(&breakdown, sum->total_ns), time), "", "", "", breakdown.count,
-		      plural(breakdown.count), duration_text(iterations->shortest_ns, shortest),
+		      duration_text(averaged(&table, sum->total_ns), time), "", "", "", table.count,
+		      plural(table.count), duration_text(iterations->shortest_ns, shortest),
 		      duration_text(iterations->longest_ns, longest));
-	write_breakdown(&breakdown);
+	write_breakdown(&table);
 	writer_printf(out, "\nbottleneck: %s", bottlenecks[bottleneck].sentence);
 	if (bottleneck != UNKNOWN)
 		writer_printf(out, " (the spans take %s of the time, %s)",
@@ -297,7 +297,7 @@ static void warn(const struct iterations *iterations)
 
 static int none_found(const struct iterations *iterations)
 {
-	char *other;
+	char *other __free(free) = NULL;
 
 	if (iterations->unselected)
 		return complain("no range '%s' lies wholly within the selection" MORE
@@ -308,10 +308,8 @@ static int none_found(const struct iterations *iterations)
 				shown(iterations->name));
 	other = xcalloc(KFT_ESCAPED_SIZE(iterations->other.name_size), 1);
 	kft_escape(other, iterations->other.name, iterations->other.name_size, 0);
-	complain("the recording has no range '%s'" MORE "its first range is '%s'",
-		 shown(iterations->name), other);
-	free(other);
-	return -1;
+	return complain("the recording has no range '%s'" MORE "its first range is '%s'",
+			shown(iterations->name), other);
 }
 
 int view_iterations(struct source *source, struct source *again, const char *name,

@@ -142,7 +142,7 @@ static void write_call(const struct comparison *comparison, const char *title,
 }
 
 static void add_self_time(struct comparison *comparison, const struct branch *slow,
-		      const struct branch *typical, unsigned int depth)
+			  const struct branch *typical, unsigned int depth)
 {
 	const struct func *func = (slow ?: typical)->func;
 	struct self_time *self = &comparison->self_times[func->index];
@@ -169,7 +169,7 @@ static bool stands_out(const struct comparison *comparison, u64 slow_ns, u64 typ
 static void write_excesses(struct comparison *comparison)
 {
 	size_t count = comparison->funcs->count, i;
-	struct self_time *self_times = xcalloc(count, sizeof(*self_times));
+	struct self_time *self_times __free(free) = xcalloc(count, sizeof(*self_times));
 	char text[NUMBER_MAX];
 
 	comparison->self_times = self_times;
@@ -185,7 +185,6 @@ static void write_excesses(struct comparison *comparison)
 				      time_change_text(self->typical_ns, self->slow_ns, text),
 				      self->func->label);
 	}
-	free(self_times);
 }
 
 static void write_side(struct writer *out, const struct branch *branch)
@@ -208,7 +207,7 @@ static void write_row(struct comparison *comparison, const struct branch *slow,
 	write_side(out, slow);
 	write_side(out, typical);
 	writer_printf(out, "%11s %c %*s%s", time_change_text(total_of(typical), total_of(slow), text),
-		      leads ? '>' : '|', 2 * (int)(MIN(depth, INDENT_MAX)), "",
+		      leads ? '>' : '|', 2 * (int)MIN(depth, INDENT_MAX), "",
 		      (slow ?: typical)->func->label);
 	if (stands_out(comparison, self_of(slow), self_of(typical)))
 		writer_printf(out, "  <== %s here",

@@ -64,10 +64,9 @@ int rates_update(struct rates *rates, char *counts, u64 ns)
 	}
 	for (i = 0; i < now.count; i++) {
 		struct rate *rate = now.list[i], **before = tfind(rate, &rates->by_name, by_name);
-		u64 earlier = before ? (*before)->total : 0;
 
 		/* A total that has fallen was cleared, or lost the calls of an unloaded module. */
-		rate->calls = rate->total - MIN(earlier, rate->total);
+		rate->calls = sub_or_zero(rate->total, before ? (*before)->total : 0);
 	}
 	array_sort(now.list, now.count, by_calls);
 	rates_free(rates);

@@ -9,30 +9,30 @@ static void put_line(struct writer *out, const struct source_line *line)
 	put_decimal(out, line->number);
 }
 
-void put_location(struct writer *out, const struct source_location *location)
+void put_line_info(struct writer *out, const struct line_info *where)
 {
-	if (location)
-		put_line(out, &location->lines[location->count - 1]);
+	if (where)
+		put_line(out, &where->lines[where->count - 1]);
 }
 
-void put_call_site(struct writer *out, const struct source_location *location)
+void put_call_site(struct writer *out, const struct line_info *where)
 {
-	if (!location)
+	if (!where)
 		return;
-	put_line(out, location->lines);
-	if (location->count > 1) {
+	put_line(out, where->lines);
+	if (where->count > 1) {
 		put_string(out, " in ");
-		put_escaped(out, location->lines->function, strlen(location->lines->function), 0);
+		put_escaped(out, where->lines->function, strlen(where->lines->function), 0);
 	}
 }
 
-void put_inlined_frames(struct writer *out, const struct source_location *location)
+void put_inlined_frames(struct writer *out, const struct line_info *where)
 {
-	for (size_t i = 0; location && i + 1 < location->count; i++) {
+	for (size_t i = 0; where && i + 1 < where->count; i++) {
 		put_string(out, " => ");
-		put_escaped(out, location->lines[i].function, strlen(location->lines[i].function), 0);
+		put_escaped(out, where->lines[i].function, strlen(where->lines[i].function), 0);
 		put_string(out, " [inlined]");
-		put_line(out, &location->lines[i]);
+		put_line(out, &where->lines[i]);
 		put_char(out, '\n');
 	}
 }
@@ -43,18 +43,18 @@ static void json_line(struct json *json, const struct source_line *line)
 	json_u64(json, "line", line->number);
 }
 
-void json_location(struct json *json, const struct source_location *location)
+void json_line_info(struct json *json, const struct line_info *where)
 {
-	if (!location)
+	if (!where)
 		return;
-	json_line(json, &location->lines[location->count - 1]);
-	if (location->count == 1)
+	json_line(json, &where->lines[where->count - 1]);
+	if (where->count == 1)
 		return;
 	json_array(json, "inlined");
-	for (size_t i = 0; i + 1 < location->count; i++) {
+	for (size_t i = 0; i + 1 < where->count; i++) {
 		json_object(json, NULL);
-		json_string(json, "func", location->lines[i].function);
-		json_line(json, &location->lines[i]);
+		json_string(json, "func", where->lines[i].function);
+		json_line(json, &where->lines[i]);
 		json_end_object(json);
 	}
 	json_end_array(json);

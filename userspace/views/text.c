@@ -44,7 +44,7 @@ static void put_entry(struct text_view *view, struct writer *out, const struct k
 	put_args(out, view->source, entry);
 	put_string(out, " <-");
 	put_symbol(out, source_caller(view->source, entry), entry->caller);
-	put_call_site(out, caller_location(view->options->lines, view->source, entry));
+	put_call_site(out, caller_line_info(view->options->lines, view->source, entry));
 }
 
 static void put_exit(struct text_view *view, struct writer *out, const struct kft_event *exit)
@@ -80,15 +80,15 @@ static void write_frame(struct text_view *view, struct writer *out, const struct
 {
 	struct kft_frame frame = backtrace_frame(event, level);
 	const struct symbol *symbol = source_frame_symbol(view->source, frame, event->ns);
-	const struct source_location *location = frame_location(view->options->lines, symbol, frame);
+	const struct line_info *where = frame_line_info(view->options->lines, symbol, frame);
 	struct kft_event entry;
 
-	put_inlined_frames(out, location);
+	put_inlined_frames(out, where);
 	put_string(out, " => ");
 	put_symbol(out, symbol, frame.address);
 	if (frames_entry(event, level, &entry))
 		put_args(out, view->source, &entry);
-	put_location(out, location);
+	put_line_info(out, where);
 	put_char(out, '\n');
 }
 

@@ -7,15 +7,14 @@
 /* Adds a clause to the sentence in @text, if it @applies. */
 __printf(3, 4) static void add_clause(struct bytes *text, bool applies, const char *format, ...)
 {
+	char *clause __free(free) = NULL;
 	va_list args;
-	char *clause;
 
 	va_start(args, format);
 	clause = xvasprintf(format, args);
 	va_end(args);
 	if (applies)
 		bytes_printf(text, "%s%s", text->size ? "; " : "", clause);
-	free(clause);
 }
 
 char *losses_caveat(const struct losses *losses)
@@ -28,7 +27,8 @@ char *losses_caveat(const struct losses *losses)
 	add_clause(&text, !losses->lost && (losses->gaps || losses->partial),
 		   "the recording lost its end or a part, so counts may be low");
 	add_clause(&text, losses->unplaced,
-		   "calls under " GAP_MARK ", whose callers were not recorded: %llu", losses->unplaced);
+		   "calls under " GAP_MARK ", whose callers were not recorded: %llu",
+		   losses->unplaced);
 	add_clause(&text, losses->forgotten, FORGOTTEN_TEXT, losses->forgotten);
 	add_clause(&text, losses->unselected_time,
 		   "widths and sums leave out the time of callees that are not selected");
@@ -41,11 +41,10 @@ char *losses_caveat(const struct losses *losses)
 
 void losses_warn(const struct losses *losses, const char *path)
 {
-	char *caveat = losses_caveat(losses);
+	char *caveat __free(free) = losses_caveat(losses);
 
 	if (caveat)
 		complain("%s%s%s", path ? shown(path) : "", path ? ": " : "", caveat);
-	free(caveat);
 }
 
 void put_call_count(struct writer *out, const struct paths *paths)

@@ -27,7 +27,7 @@ void view_folded(const struct paths *paths, bool by_time, struct writer *out);
 /* Writes a flame graph as one SVG file, with no script. @title may hold any bytes. */
 void view_flame(const struct paths *paths, bool by_time, const char *title, struct writer *out);
 
-/* Writes one offline page with a profile, a flame graph, and each function's callers and callees. */
+/* Writes one offline page with a profile, a flame graph, and callers and callees. */
 void view_html(struct paths *paths, const char *title, struct writer *out);
 
 #endif /* VIEWS_TOTALS_H */

@@ -120,13 +120,13 @@ static void end_entry(struct tree_lines *lines, const struct kft_event *entry, u
 {
 	static const char *const levels[] = { NULL, "softirq", "irq", "nmi" };
 	struct text_view *text = &lines->text;
-	const struct source_location *location = caller_location(text->options->lines, text->source, entry);
+	const struct line_info *where = caller_line_info(text->options->lines, text->source, entry);
 
-	if (location) {
+	if (where) {
 		put_char(lines->out, ' ');
 		put_colour(text, lines->out, COLOUR_NOTE);
 		put_string(lines->out, "/*");
-		put_call_site(lines->out, location);
+		put_call_site(lines->out, where);
 		put_string(lines->out, " */");
 		put_colour(text, lines->out, COLOUR_OFF);
 	}

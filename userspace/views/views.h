@@ -20,7 +20,8 @@ struct view_options {
 /* Returns a struct calls that reads @source with the selection and the frames of @options. */
 static inline struct calls view_calls(struct source *source, struct view_options *options)
 {
-	return (struct calls){ .ahead = { source, options->frames }, .selection = &options->selection };
+	return (struct calls){ .ahead = { source, options->frames },
+			       .selection = &options->selection };
 }
 
 /* Prints a line for each event, in time order, as the module's trace file does. */
