@@ -96,6 +96,28 @@ static void release(struct source *source)
 	free(source);
 }
 
+struct array_stream {
+	struct stream stream;	/* first, so that a callback can cast to this struct */
+	const struct kft_event *next, *end;
+};
+
+static const struct kft_event *next_event(struct stream *stream)
+{
+	struct array_stream *array = (struct array_stream *)stream;
+
+	return array->next < array->end ? array->next++ : NULL;
+}
+
+void events_add_stream(struct source *source, const struct kft_event *events, size_t count)
+{
+	struct array_stream *array = xcalloc(1, sizeof(*array));
+
+	array->stream = (struct stream){ .next = next_event, .release = free };
+	array->next = events;
+	array->end = events + count;
+	source_add_stream(source, &array->stream);
+}
+
 struct source *blocks_source(const union block *blocks, size_t count, const char *names)
 {
 	struct memory_source *memory = xcalloc(1, sizeof(*memory));

@@ -40,4 +40,7 @@ void block_exit(union block *block, u32 ticks, u32 func, u16 depth, u32 since, u
 /* Returns a source of @count blocks, each in the stream of its CPU. @names is a names file. */
 struct source *blocks_source(const union block *blocks, size_t count, const char *names);
 
+/* Adds a stream of @count ready-made @events to @source. It uses no blocks and no decoder. */
+void events_add_stream(struct source *source, const struct kft_event *events, size_t count);
+
 #endif /* TESTS_BLOCKS_H */

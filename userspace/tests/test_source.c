@@ -31,6 +31,31 @@ static void source_merges_by_time_then_cpu(void **state)
 	assert_int_equal(source_close(source), 0);
 }
 
+static void sources_merge_in_time_order(void **state)
+{
+	static const struct kft_event foreign[] = { { .ns = 5 }, { .ns = 25 }, { .ns = 60 } };
+	static const u64 want[] = { 5, 10, 20, 25, 30, 40, 60 };
+	struct source *source, *other;
+
+	block_begin(&blocks[0], 0, 10);
+	block_marker(&blocks[0], 0, "x");
+	block_marker(&blocks[0], 20, "x");
+	block_begin(&blocks[1], 0, 20);
+	block_marker(&blocks[1], 0, "y");
+	block_marker(&blocks[1], 20, "y");
+	source = blocks_source(&blocks[0], 1, "");
+	other = blocks_source(&blocks[1], 1, "");
+	events_add_stream(other, foreign, ARRAY_SIZE(foreign));
+	other->incomplete = true;
+
+	source_merge(source, other);
+	assert_int_equal(source->info.start_ns, 5);
+	for (size_t i = 0; i < ARRAY_SIZE(want); i++)
+		assert_int_equal(source_next(source)->ns, want[i]);
+	assert_null(source_next(source));
+	assert_int_equal(source_close(source), -1);
+}
+
 static void source_of_nothing(void **state)
 {
 	struct source *source = blocks_source(blocks, 0, "");
@@ -70,6 +95,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(source_merges_by_time_then_cpu),
+		cmocka_unit_test(sources_merge_in_time_order),
 		cmocka_unit_test(source_of_nothing),
 		cmocka_unit_test(source_reads_on_after_damage_and_says_so),
 	};
