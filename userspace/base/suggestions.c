@@ -36,10 +36,9 @@ void suggestions_offer(struct suggestions *suggestions, const char *name)
 	size_t limit = MIN(1 + strlen(suggestions->wanted) / 5, 4), at;
 	size_t found = distance(suggestions->wanted, name, limit);
 
-	/*
-	 * Also accept a name that contains the wanted one, since people often leave out a prefix.
-	 */
-	if (found > limit && (strlen(suggestions->wanted) < 5 || !strstr(name, suggestions->wanted)))
+	/* People often leave out a prefix, so also accept a name that contains the wanted one. */
+	if (found > limit &&
+	    (strlen(suggestions->wanted) < 5 || !strstr(name, suggestions->wanted)))
 		return;
 	found = MIN(found, limit + 1);
 	for (at = 0; at < suggestions->count; at++) {

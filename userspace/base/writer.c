@@ -91,13 +91,13 @@ static inline unsigned int decimal_length(u64 value)
 	return guess + (value >= powers[guess]);
 }
 
+#define TENS(n)	n "0" n "1" n "2" n "3" n "4" n "5" n "6" n "7" n "8" n "9"
+
 /* Fills in the digits of @value backwards from @end. */
 static inline void fill_digits(char *end, u64 value)
 {
-	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-				    "25262728293031323334353637383940414243444546474849"
-				    "50515253545556575859606162636465666768697071727374"
-				    "75767778798081828384858687888990919293949596979899";
+	static const char pairs[] = TENS("0") TENS("1") TENS("2") TENS("3") TENS("4") TENS("5")
+				    TENS("6") TENS("7") TENS("8") TENS("9");
 
 	for (; value >= 100; value /= 100) {
 		end -= 2;
@@ -129,11 +129,12 @@ char *format_decimal(char *at, u64 value)
 /* Spreads the 16 nibbles over 16 bytes, and turns them all into digits at once, by no loop. */
 char *format_hex(char *at, u64 value)
 {
-	unsigned int zeroes = __builtin_clzll(value | 1) / 4;
-	u64 digits = value << 4 * zeroes;
-	u64 __attribute__((vector_size(16))) words = { digits >> 32, (u32)digits };
+	u64 __attribute__((vector_size(16))) words;
 	signed char __attribute__((vector_size(16))) bytes;
+	unsigned int zeroes = __builtin_clzll(value | 1) / 4;
 
+	value <<= 4 * zeroes;
+	words = (typeof(words)){ value >> 32, (u32)value };
 	words = (words >> 16 | words << 32) & 0x0000ffff0000ffffULL;
 	words = (words >> 8 | words << 16) & 0x00ff00ff00ff00ffULL;
 	words = (words >> 4 | words << 8) & 0x0f0f0f0f0f0f0f0fULL;

@@ -49,21 +49,24 @@ static inline u64 writer_offset(const struct writer *out)
 	return out->flushed + (u64)(out->at - out->data);
 }
 
+/* Whether @size bytes fit in the buffer, as they nearly always do. */
+#define writer_fits(out, size)	__builtin_expect((size_t)((out)->end - (out)->at) >= (size), 1)
+
 /* These are the slow paths of writer_reserve() and put_bytes(). */
-__attribute__((cold)) char *writer_make_room(struct writer *out, size_t size);
-__attribute__((cold)) void writer_overflow(struct writer *out, const void *data, size_t size);
+char *writer_make_room(struct writer *out, size_t size);
+void writer_overflow(struct writer *out, const void *data, size_t size);
 
 /* Returns a place for a few bytes. The caller moves @out->at past those that it fills. */
 static inline char *writer_reserve(struct writer *out, size_t size)
 {
-	return (size_t)(out->end - out->at) < size ? writer_make_room(out, size) : out->at;
+	return writer_fits(out, size) ? out->at : writer_make_room(out, size);
 }
 
 static inline void put_bytes(struct writer *out, const void *data, size_t size)
 {
 	char *at = out->at;
 
-	if ((size_t)(out->end - at) < size) {
+	if (!writer_fits(out, size)) {
 		writer_overflow(out, data, size);
 		return;
 	}

@@ -2,7 +2,6 @@
 /* The table of verbs, and the option parsing that they share. */
 #include <limits.h>
 
-#include "base/array.h"
 #include "base/number.h"
 #include "commands/command.h"
 #include "commands/select.h"

@@ -21,8 +21,8 @@ static int parse(int argc, char **argv, struct listing *listing)
 
 static int dump(struct listing *listing, char **argv, struct writer *out)
 {
-	struct typedb *typedb = typedb_new(listing->debuginfo.all, listing->debuginfo.count);
 	char *path __free(free) = listing->path ? output_name(listing->path) : NULL;
+	struct typedb *typedb = typedb_new(listing->debuginfo.all, listing->debuginfo.count);
 	int status;
 
 	settings_warn_of_counting();

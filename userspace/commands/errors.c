@@ -21,9 +21,9 @@ static char *read_file(const char *path)
 
 static int read_codes(void *conventions, const char *path)
 {
+	char *text __free(free) = read_file(path);
 	struct codes *codes = &((struct conventions *)conventions)->codes;
 	size_t before = codes->count;
-	char *text __free(free) = read_file(path);
 
 	if (!text)
 		return EXIT_FAILURE;

@@ -27,8 +27,8 @@ struct file_search {
 
 static int no_match(const struct kft_pattern *pattern)
 {
+	char *path __free(free) = xasprintf("/sys/module/%s", pattern->module);
 	const char *module = pattern->module;
-	char *path __free(free) = xasprintf("/sys/module/%s", module);
 	bool absent = *module && !kft_is_glob(module) && strcmp(module, KFT_KERNEL_NAME) &&
 		      access(path, F_OK);
 
@@ -135,11 +135,11 @@ static void print(const struct traceable *function, struct typedb *typedb, bool 
 
 static int list(const struct request *request, struct writer *out)
 {
+	bool *chosen __free(free) = NULL;
 	const struct pattern_list *patterns = &request->patterns;
 	int status = EXIT_SUCCESS;
 	struct typedb *typedb;
 	struct traceables all;
-	bool *chosen __free(free) = NULL;
 	size_t i;
 
 	if (traceables_read(&all))

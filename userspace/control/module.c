@@ -27,8 +27,8 @@ static bool trusted(const char *path, const struct stat *program)
 
 static char *file_near_program(void)
 {
-	static const char *const candidates[] = { "kftrace.ko", "../kftrace.ko" };
 	char *self __free(free) = realpath("/proc/self/exe", NULL), *path = NULL;
+	static const char *const candidates[] = { "kftrace.ko", "../kftrace.ko" };
 	struct stat program;
 	size_t i;
 

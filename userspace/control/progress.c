@@ -35,11 +35,6 @@ void progress_show(const char *format, ...)
 	message_transient(line);
 }
 
-void progress_clear(void)
-{
-	message_transient(NULL);
-}
-
 static void show_hooks(void)
 {
 	char *stats __free(free) = NULL;
@@ -93,5 +88,5 @@ void progress_unwatch_hooks(void)
 	sem_destroy(&poller.stop);
 	free(poller.stats_path);
 	poller.stats_path = NULL;
-	progress_clear();
+	message_transient(NULL);
 }

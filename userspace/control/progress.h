@@ -5,8 +5,8 @@
 
 #include "kmod/lib/portable.h"
 
+/* The line stays until the next message, or until message_transient(NULL) erases it. */
 __printf(1, 2) void progress_show(const char *format, ...);
-void progress_clear(void);
 
 /* Between these two calls, a thread shows how many return hooks the module has attached. */
 void progress_watch_hooks(const char *activity);

@@ -8,7 +8,6 @@
 #include "control/files.h"
 #include "control/header.h"
 #include "control/snapshot.h"
-#include "file/recording.h"
 #include "trace/blocks.h"
 
 struct snapshot {

@@ -36,8 +36,8 @@ const char *system_debugfs(void)
 
 const char *system_tracefs(void)
 {
-	static char path[PATH_MAX];
 	char *inside __free(free) = NULL;
+	static char path[PATH_MAX];
 
 	if (find_mount("tracefs", "/sys/kernel/tracing", path))
 		return path;

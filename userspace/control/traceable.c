@@ -32,8 +32,8 @@ void traceables_parse(struct traceables *all, char *text)
 
 int traceables_read(struct traceables *all)
 {
-	const char *tracefs = system_tracefs();
 	char *path __free(free) = NULL, *text;
+	const char *tracefs = system_tracefs();
 	int err;
 
 	if (!tracefs)

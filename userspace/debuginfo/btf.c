@@ -133,9 +133,10 @@ const struct type *btf_reader_variable(struct btf_reader *reader, const char *na
 static const Elf_Data *find_btf_section(Elf *elf, bool *has_base)
 {
 	const Elf_Data *data = NULL;
+	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+	while ((section = elf_nextscn(elf, section))) {
 		const char *name = section_name(elf, section, &header) ?: "";
 
 		if (!strcmp(name, ".BTF"))

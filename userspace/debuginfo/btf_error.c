@@ -138,11 +138,11 @@ static u32 find_stop(u8 *copy, u32 size)
 
 void btf_diagnose(struct btf_error *error, const char *image, const void *data, size_t size)
 {
+	u8 *copy __free(free) = NULL;
 	const struct btf_type *raw;
 	struct btf_header header;
 	u32 layout_len = 0, room, stop;
 	struct btf *start;
-	u8 *copy __free(free) = NULL;
 
 	if (size > INT32_MAX || !read_header(&header, data, size)) {
 		error_damaged(error, image);

@@ -17,8 +17,8 @@
 /* We call zstd ourselves, because not every distribution builds elfutils with it. */
 static const char *decompress_zstd(int from, int to)
 {
-	ZSTD_DStream *stream = ZSTD_createDStream();
 	u8 *buffer __free(free) = xcalloc(2, CHUNK);
+	ZSTD_DStream *stream = ZSTD_createDStream();
 	const char *why = stream ? NULL : strerror(ENOMEM);
 	size_t pending = 1;
 	u64 total = 0;

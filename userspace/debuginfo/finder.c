@@ -105,6 +105,7 @@ bool finder_refused(const struct finder *finder)
 bool finder_loaded(const struct finder *finder, const char *image, char **build_id)
 {
 	bool kernel = !strcmp(image, KFT_KERNEL_NAME);
+
 	char *home __free(free) = kernel ? xasprintf("%s/sys/kernel", finder->root) :
 					   xasprintf("%s/sys/module/%s", finder->root, image);
 	char *state __free(free) = xasprintf("%s/initstate", home);
@@ -180,8 +181,8 @@ static void list_given(struct finder *finder)
 
 static void list_installed(struct finder *finder)
 {
-	const char *release = finder->system.release;
-	char *home __free(free) = xasprintf("%s/lib/modules/%s", finder->root, release);
+	char *home __free(free) = xasprintf("%s/lib/modules/%s", finder->root,
+					    finder->system.release);
 	char *index __free(free) = xasprintf("%s/modules.dep", home), *text __free(free) = NULL;
 
 	finder->installed.listed = true;

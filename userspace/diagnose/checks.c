@@ -150,6 +150,7 @@ static void check_module(const struct host *host, struct check_result *result)
 static void check_headers(const struct host *host, struct check_result *result)
 {
 	const char *release = host->machine.release;
+
 	char *makefile __free(free) = xasprintf("/lib/modules/%s/build/Makefile", release);
 	char *advice __free(free) =
 		xasprintf("apt install linux-headers-%s, or your system's kernel-devel", release);

@@ -59,6 +59,7 @@ bool installed_search(const struct kft_pattern *pattern,
 	index = read_index(directory, "modules.dep");
 	for (rest = index; !found && guesses < MAX_GUESSES && (line = strsep(&rest, "\n"));) {
 		const char *file = strsep(&line, ":");
+
 		char *path __free(free) = *file == '/' ? xstrdup(file) :
 							 xasprintf("%s/%s", directory, file);
 		char *name __free(free) = binary_name(file);

@@ -2,7 +2,6 @@
 /* Works out from tracefs, kallsyms and DWARF why a function can or cannot be traced. */
 #include <sys/stat.h>
 
-#include "base/array.h"
 #include "base/bytes.h"
 #include "base/message.h"
 #include "base/suggestions.h"
@@ -132,8 +131,8 @@ static void answer_inlined(struct query *query, const char *image,
 
 static void answer_traceable(struct query *query, const char *image, const struct strings *symbols)
 {
-	const char *name = query->pattern->name;
 	char *text __free(free) = names_text(symbols, " and "), *detail;
+	const char *name = query->pattern->name;
 	bool renamed = !kft_is_glob(name);
 	size_t i;
 
@@ -170,6 +169,7 @@ static void answer_untraceable(struct query *query, const char *image, enum inst
 static void answer_cold(struct query *query, const char *image)
 {
 	const char *name = query->pattern->name;
+
 	char *owner __free(free) = xasprintf("%.*s", (int)kft_cold_prefix(name), name);
 
 	add_answer(query, "cold-part", image, NULL,

@@ -248,6 +248,7 @@ static char *parse_chain(struct parser *parser)
 
 	while (text && (parser_take(parser, "&&") || parser_take(parser, "||"))) {
 		const char *joint = parser->at - 2;
+
 		char *next __free(free) = parse_term(parser, false), *first __free(free) = text;
 
 		text = next ? xasprintf("%s %.2s %s", first, joint, next) : NULL;

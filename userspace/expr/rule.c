@@ -14,6 +14,7 @@ static u64 cost(const struct fetch *fetch)
 /* Runs the module's own parser on the rule, to find a broken limit before anything is written. */
 static int check_with_module(const struct rule *rule, const char *at, struct kft_parse_error *error)
 {
+	char *text __free(free) = rule_text(rule);
 	static const struct kft_registers registers[] = {
 		[ARCH_X86_64] = KFT_X86_64_REGISTERS,
 		[ARCH_ARM64] = KFT_ARM64_REGISTERS,
@@ -21,7 +22,6 @@ static int check_with_module(const struct rule *rule, const char *at, struct kft
 	const struct signature *signature = rule->scope.signature;
 	struct kft_named values[KFT_VALUES_MAX];
 	struct kft_test tests[KFT_TESTS_MAX];
-	char *text __free(free) = rule_text(rule);
 	struct kft_fetch_spec spec = { .text = text, .values = values, .tests = tests };
 	struct kft_parse_error found = { 0 };
 	int err = kft_fetch_spec_parse(&spec, &registers[signature ? signature->architecture : 0],

@@ -54,8 +54,8 @@ void used_symbols_set_modules(struct used_symbols *used, char *text)
 
 static void store_symbol(struct used_symbols *used, const struct symbol *symbol)
 {
-	const struct symbol *owner = NULL;
 	char *name __free(free) = NULL;
+	const struct symbol *owner = NULL;
 
 	if (map_get(&used->stored, (size_t)symbol))
 		return;

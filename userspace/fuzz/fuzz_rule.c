@@ -41,7 +41,8 @@ static void check_values(const struct kft_fetch_spec *settings, unsigned int fir
 	require(bytes <= KFT_VALUES_ROOM);
 }
 
-static void check_tests(const struct kft_fetch_spec *settings, const struct kft_registers *registers)
+static void check_tests(const struct kft_fetch_spec *settings,
+			const struct kft_registers *registers)
 {
 	unsigned int i, outcome;
 

@@ -46,8 +46,8 @@ int kernel_find_name(const char *name, const char *image, struct kernel_symbol *
 /* kallsyms has no sizes, so a symbol is taken to end where the next one of its image begins. */
 int kernel_find_address(u64 address, struct kernel_symbol *found)
 {
-	struct kallsym symbol, below = { .name = "" }, above = { .address = ~0ULL };
 	char *text __free(free) = kallsyms_read(""), *rest = text;
+	struct kallsym symbol, below = { .name = "" }, above = { .address = ~0ULL };
 	bool inside;
 
 	if (!text)

@@ -232,9 +232,9 @@ static void show(struct writer *out, const struct value *value)
 static int show_operand(struct writer *out, const struct variable *var,
 			const struct operand *operand)
 {
+	u8 *bytes __free(free) = NULL;
 	struct value value = { .type = operand->type, .nr_spans = 1 };
 	u64 size = operand->type->size;
-	u8 *bytes __free(free) = NULL;
 	int err;
 
 	/* A struct that was passed by value may be known only in part. */

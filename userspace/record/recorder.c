@@ -224,8 +224,8 @@ static u64 stats_change(const struct recorder *recorder, const char *key)
 
 static void summarize(const struct recorder *recorder)
 {
-	u64 writes = stats_change(recorder, "settings_writes");
 	char *filtered __free(free) = control_read("filtered");
+	u64 writes = stats_change(recorder, "settings_writes");
 
 	/* The hooks of a module that was loaded meanwhile may have run short of memory. */
 	if (stats_change(recorder, "returns_starved") || stats_change(recorder, "return_pools_halved"))
@@ -254,7 +254,7 @@ static int record(struct recorder *recorder)
 	else
 		err = begin(recorder) ?: stream(recorder) ?: finish(recorder);
 	signals_set_output(-1);
-	progress_clear();
+	message_transient(NULL);
 	if (recorder->drain && drain_close(recorder->drain))
 		err = -1;
 	cpu_files_close(&recorder->rings);

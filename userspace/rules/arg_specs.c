@@ -2,7 +2,6 @@
 /* Parses the values of --arg, --out, --if and --debuginfo. */
 #include <unistd.h>
 
-#include "base/array.h"
 #include "base/message.h"
 #include "debuginfo/binary.h"
 #include "rules/arg_specs.h"

@@ -95,9 +95,9 @@ static const struct arg_spec *first_spec(const struct compiler *compiler,
 static int compile_name(struct compiler *compiler, const struct selected_func *selected,
 			size_t count)
 {
+	char *text __free(free) = NULL;
 	const struct traceable *function = &selected->function;
 	const struct arg_spec *spec = first_spec(compiler, function);
-	char *text __free(free) = NULL;
 	bool alike = true;
 	size_t nth;
 

@@ -46,9 +46,9 @@ static const char *find_option(const char *at, const char *word)
 
 static bool parse(const char *text, struct trigger *trigger)
 {
+	char *pattern __free(free) = NULL;
 	struct kft_parse_error error;
 	const char *at, *word;
-	char *pattern __free(free) = NULL;
 	bool valid;
 
 	text += strspn(text, " \t");
@@ -178,6 +178,7 @@ static void compile_name(struct typedb *typedb, const struct trigger *trigger,
 			 const struct traceable *function, struct compiled *compiled)
 {
 	struct kft_parse_error error;
+
 	char *test __free(free) = compile_function(typedb, trigger, function, 0, compiled, &error);
 	bool fits = test;
 	unsigned int nth;

@@ -6,8 +6,8 @@
 
 static int report_bad_pattern(char *line, const struct kft_parse_error *error)
 {
-	size_t offset = error->at ? (size_t)(error->at - line) : 0;
 	char *whole __free(free) = xstrdup(shown(line));
+	size_t offset = error->at ? (size_t)(error->at - line) : 0;
 
 	/* The caret's column is counted in the escaped text, since that is what the user sees. */
 	line[offset] = '\0';

@@ -167,7 +167,8 @@ static char *show(enum view view)
 	struct view_options options = { .selection = trace.selection };
 	struct source *source = source_new();
 	int fd = scratch_open();
-	struct perfetto timeline = { .json.out = writer_open(fd), .zero_ns = source_wall_start_ns(source) };
+	struct perfetto timeline = { .json.out = writer_open(fd),
+				     .zero_ns = source_wall_start_ns(source) };
 	static char *text;
 
 	if (view == TREE || view == JSON)

@@ -172,8 +172,8 @@ static void check_views(int option, const char *value)
 
 static void new_events_reach_the_views(void **state)
 {
-	struct source *source = open_trace(true);
 	char *text __free(free) = show(TREE, true, 0, NULL);
+	struct source *source = open_trace(true);
 	const struct kft_event *event;
 	unsigned int count = 0;
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/array.h"
+#include "expr/expression.h"
 #include "kmod/lib/pattern.h"
 #include "trace/signatures.h"
 

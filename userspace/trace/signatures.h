@@ -3,6 +3,7 @@
 #ifndef TRACE_SIGNATURES_H
 #define TRACE_SIGNATURES_H
 
+#include "debuginfo/typedb.h"
 #include "symbols/symbols.h"
 #include "types/signature.h"
 

@@ -93,7 +93,8 @@ int value_errno(const struct value *value)
 }
 
 /* x86-64 and arm64 have the same errno numbers. strerrorname_np() would need glibc 2.32. */
-#define E(name)	[E##name] = "E" #name
+#define E(name) \
+	[E##name] = "E" #name
 static const char *const errno_names[] = {
 	E(PERM), E(NOENT), E(SRCH), E(INTR), E(IO), E(NXIO), E(2BIG), E(NOEXEC), E(BADF), E(CHILD),
 	E(AGAIN), E(NOMEM), E(ACCES), E(FAULT), E(NOTBLK), E(BUSY), E(EXIST), E(XDEV), E(NODEV),

@@ -73,8 +73,8 @@ char *prototype_declaration(const struct prototype *prototype)
 	unsigned int i;
 
 	for (i = 0; i < prototype->nr_parameters; i++) {
-		const struct parameter *parameter = &prototype->parameters[i];
-		char *declared __free(free) = type_declaration(parameter->type, parameter->name);
+		char *declared __free(free) = type_declaration(prototype->parameters[i].type,
+							       prototype->parameters[i].name);
 
 		replace(&text, xasprintf("%s%s%s", text, i ? ", " : "", declared));
 	}

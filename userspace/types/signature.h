@@ -6,7 +6,6 @@
 #ifndef TYPES_SIGNATURE_H
 #define TYPES_SIGNATURE_H
 
-#include "debuginfo/typedb.h"
 #include "types/type.h"
 
 /* A part of a value. Its bytes are the lowest bytes of its source. */
@@ -51,8 +50,5 @@ void signature_free(struct signature *signature);
 
 /* Which argument register, from 0, DWARF calls @dwarf_number; -1 if it passes no argument. */
 int argument_register(enum architecture architecture, u64 dwarf_number);
-
-const struct type *expression_type(struct unit *types, const struct prototype *prototype,
-				   const char *text);
 
 #endif /* TYPES_SIGNATURE_H */

@@ -50,10 +50,10 @@ static const struct replacements xml = { { ['<'] = "&lt;", ['>'] = "&gt;", ['&']
 
 static void write_title(struct writer *out, const char *title)
 {
-	size_t size = strlen(title), room = (size_t)(INNER / TITLE_LETTER) - 1;
-	char *safe __free(free) = xcalloc(KFT_ESCAPED_SIZE(size), 1), *at;
+	char *safe __free(free) = xcalloc(KFT_ESCAPED_SIZE(strlen(title)), 1), *at;
+	size_t size = kft_escape(safe, title, strlen(title), 0);
+	size_t room = (size_t)(INNER / TITLE_LETTER) - 1;
 
-	size = kft_escape(safe, title, size, 0);
 	/* XML forbids U+FFFE and U+FFFF, even as references. */
 	for (at = safe; (at = strstr(at, "\xef\xbf")); at += 2) {
 		if ((u8)at[2] >= 0xbe)
@@ -224,8 +224,8 @@ static void write_caveat(struct writer *out, char *caveat)
 
 void view_flame(const struct paths *paths, bool by_time, const char *title, struct writer *out)
 {
-	struct flame flame = { .paths = paths, .out = out, .by_time = by_time };
 	char *caveat __free(free) = losses_caveat(&paths->losses);
+	struct flame flame = { .paths = paths, .out = out, .by_time = by_time };
 	unsigned int notes = 0, height;
 	const char *clause;
 	size_t i;

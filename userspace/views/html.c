@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Writes the web page. It is the files of page/ and one JSON object, which page/model.js describes.
- */
+/* Writes the web page, which is the files of page/ and the JSON that page/model.js describes. */
 #include "base/json.h"
 #include "base/memory.h"
 #include "views/totals.h"
@@ -22,8 +20,6 @@ asm(".pushsection .rodata\n"
 	".byte 0\n"
 	".globl page_html, page_style, page_script\n"
 	".popsection");
-
-extern const char page_html[], page_style[], page_script[];
 
 /* Escapes each '<', so that the data can neither end its script element nor open a comment. */
 static void escape_markup(void *out, const char *data, size_t size)
@@ -97,8 +93,8 @@ static void write_path(struct json *json, const struct path *path)
 
 static void write_data(struct paths *paths, const char *title, struct writer *page)
 {
-	struct json json = { .out = writer_open_sink(escape_markup, page) };
 	char *caveat __free(free) = losses_caveat(&paths->losses);
+	struct json json = { .out = writer_open_sink(escape_markup, page) };
 
 	json_object(&json, NULL);
 	json_string(&json, "title", title);

@@ -18,7 +18,7 @@ struct profile_row profile_row_of(struct func *func)
 	struct histogram *durations = &func->durations;
 	struct profile_row row = {
 		.func = func,
-		.of = { func->calls, [PROFILE_TOTAL ... PROFILE_MAX] = NO_TIME },
+		.of = { func->calls, NO_TIME, NO_TIME, NO_TIME, NO_TIME, NO_TIME, NO_TIME },
 	};
 
 	if (func_is_timed(func)) {

@@ -27,8 +27,8 @@ static inline size_t clean_name(char clean[NAME_SHOWN_MAX + 1], const char *name
 {
 	size_t size;
 
-	for (size = 0; size < NAME_SHOWN_MAX && name[size]; size++)
-		clean[size] = plain_char(name[size]);
+	for (size = 0; size < NAME_SHOWN_MAX && *name; size++)
+		clean[size] = plain_char(*name++);
 	clean[size] = '\0';
 	return size;
 }
