@@ -9,7 +9,6 @@ static void put_prefix(struct text_view *view, struct writer *out, const struct 
 {
 	struct task_label *label = task_label(view->labels, event);
 	u32 us = (u32)(event->ns % NS_PER_SECOND) / 1000;
-	char flags[6];
 
 	if (!label->size) {
 		char comm[KFT_ESCAPED_SIZE(KFT_COMM_LEN)];
@@ -19,10 +18,12 @@ static void put_prefix(struct text_view *view, struct writer *out, const struct 
 					       comm, event->tid);
 	}
 	put_bytes(out, label->text, label->size);
-	put_padded(out, event->cpu, 3, '0');
+	if (event->cpu >= 1000)
+		put_decimal(out, event->cpu / 1000);
+	put_three_digits(out, event->cpu % 1000);
 	put_string(out, "] ");
-	kft_state_text(event->state, flags);
-	put_bytes(out, flags, sizeof(flags) - 1);
+	kft_state_text(event->state, writer_reserve(out, sizeof(".....")));
+	out->at += strlen(".....");
 	put_char(out, ' ');
 	put_padded(out, event->ns / NS_PER_SECOND, 5, ' ');
 	put_char(out, '.');

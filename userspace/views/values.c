@@ -145,19 +145,20 @@ static void print_registers(struct printer *printer, const struct kft_event *ent
 	/* Unrolling makes each name a constant, which is much faster to copy. */
 #pragma GCC unroll 8
 	for (unsigned int i = 0; i < KFT_ARGS_MAX; i++) {
+		char *at;
+
 		if (i < first || i >= entry->nr_args)
 			continue;
 		if (json) {
 			json_hex(json, names[i], kft_word64(entry->args, i));
 			continue;
 		}
+		at = writer_reserve(out, sizeof(", arg1=") + NUMBER_MAX);
 		if (printer->follows)
-			put_string(out, ", ");
-		if (labelled) {
-			put_string(out, names[i]);
-			put_char(out, '=');
-		}
-		put_hex(out, kft_word64(entry->args, i));
+			at = stpcpy(at, ", ");
+		if (labelled)
+			at = stpcpy(stpcpy(at, names[i]), "=");
+		out->at = format_hex(at, kft_word64(entry->args, i));
 		printer->follows = true;
 	}
 }
