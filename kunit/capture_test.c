@@ -1,493 +1,359 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Events written by record.c into a ring of the test's own, and read back by decode.c. */
-#include <kunit/test.h>
-#include <linux/delay.h>
-#include <linux/sched/task.h>
+/*
+ * Tests what is captured at a call and at its return: registers, fetched values, conditions and
+ * counts. sim.h explains the notation of the scripts and of the events.
+ */
+#include <linux/vmalloc.h>
 
-#include "lib/decode.h"
-#include "ring/record.h"
+#include "sim.h"
 #include "suites.h"
 
-#define BLOCKS		3
-#define FUNC		(KFT_TEXT_BASE - 0x1000)
-#define CALLER		(KFT_TEXT_BASE - 0x2000)
-#define PLACE		0x7ff8UL	/* the last position, so that a frame's wraps */
+/* The fetch specs below spell out these offsets. */
+static const struct object {
+	u64 wide;			/* +0 */
+	s32 negative;			/* +8 */
+	u16 bits;			/* +12 */
+	u8 bytes[2];			/* +14 */
+	const char *name;		/* +16 */
+	const struct object *next;	/* +24 */
+} inner = { .wide = 42, .name = "inner" },
+  outer = { 0x0123456789abcdef, -2, 0x0ab0, { 0x11, 0x22 }, "outer", &inner };
 
-static struct {
-	struct kft_cpu cpu;
-	struct kft_cpu_memory memory;
-	struct kft_cursor cursor;
-	struct kft_decoder decoder;
-	struct kft_event event;		/* the last one decoded */
-	struct kft_stack stack;
-	u64 blocks[BLOCKS * KFT_BLOCK_SIZE / 8];
-	union {
-		struct kft_block block;	/* the last one read */
-		u8 bytes[KFT_BLOCK_SIZE];
-	};
-} trace;
+KUNIT_DEFINE_ACTION_WRAPPER(free_page_action, vfree, const void *);
 
-static struct kft_writer enter(void)
+static void set_arg(unsigned int number, unsigned long value)
 {
-	preempt_disable();
-	return (struct kft_writer){ &trace.cpu, kft_ring_enter(&trace.cpu.ring), kft_state(1) };
+	sim.regs[kft_arg_reg(number - 1)] = value;
 }
 
-static void leave(const struct kft_writer *writer)
+/* Returns the end of a page that is filled with 'x'. The page after it is not mapped. */
+static char *end_of_page(struct kunit *test)
 {
-	kft_leave(writer);
-	preempt_enable();
+	char *page = vmalloc(PAGE_SIZE);
+
+	KUNIT_ASSERT_NOT_NULL(test, page);
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, free_page_action, page), 0);
+	memset(page, 'x', PAGE_SIZE);
+	return page + PAGE_SIZE;
 }
 
-/* An entry with one argument. Returns whether it was stored. */
-static bool put_entry(unsigned long func, unsigned long caller, u64 arg,
-		      const struct kft_stack *stack)
+/* A number gets two hexadecimal digits for each of its bytes, and a cut string gets "...". */
+static int show_value(char *out, size_t size, const struct kft_type *type,
+		      const struct kft_fetched *value)
 {
-	u32 size = 16 + kft_address_size(func) + kft_address_size(caller);
-	struct kft_writer writer = enter();
-	struct kft_reservation res;
-	bool stored = stack ? kft_reserve_with_stack(&writer, size, stack, &res) :
-			      kft_reserve(&writer, size, &res);
+	u64 number = 0;
 
-	if (stored) {
-		res.words[0] = kft_first_word(KFT_REC_ENTRY, size, writer.state);
-		res.words[1] = kft_stamp(res.ticks, PLACE);
-		kft_put64(kft_put_address(kft_put_address(res.words + 2, func), caller), arg);
+	if (value->status == KFT_VALUE_FAULT)
+		return scnprintf(out, size, " <fault>");
+	if (type->form == KFT_FORM_STRING)
+		return scnprintf(out, size, " '%.*s'%s", value->size, value->data,
+				 value->status == KFT_VALUE_CUT ? "..." : "");
+	if (type->count)
+		return scnprintf(out, size, " [%*ph]", value->size, value->data);
+	memcpy(&number, value->data, min_t(size_t, value->size, sizeof(number)));
+	return scnprintf(out, size, " %0*llx", 2 * value->size, number);
+}
+
+/* Takes an event of @type, and compares its fetched values with @wanted. */
+static void take_values(struct kunit *test, u16 type, const char *wanted)
+{
+	bool at_return = type == KFT_REC_EXIT;
+	const struct kft_named *named = sim.spec->values + (at_return ? sim.spec->nr_entry : 0);
+	const struct kft_event *event = trace_take(test, type);
+	unsigned int offset = 0, used = 0;
+	struct kft_fetched value;
+	char text[192] = "";
+
+	while (kft_event_value(event, &offset, &value))
+		used += show_value(text + used, sizeof(text) - used, &named++->fetch.type, &value);
+	KUNIT_EXPECT_STREQ_MSG(test, skip_spaces(text), wanted, "'%s'", sim.spec->text);
+	KUNIT_EXPECT_EQ(test, event->layout, *wanted ? SIM_LAYOUT + at_return : 0);
+}
+
+static void expect_values(struct kunit *test, const char *spec, const char *wanted)
+{
+	sim_configure(test, .filter = "a", .spec = spec);
+	sim_run(test, "a");
+	take_values(test, KFT_REC_ENTRY, wanted);
+}
+
+static void take_args(struct kunit *test, u16 type, unsigned int count)
+{
+	const struct kft_event *event = trace_take(test, type);
+
+	KUNIT_ASSERT_EQ(test, event->nr_args, count);
+	while (count--)
+		KUNIT_EXPECT_EQ(test, kft_word64(event->args, count), SIM_ARG(count));
+}
+
+static void any_number_of_arguments_is_recorded(struct kunit *test)
+{
+	unsigned int count;
+	char spec[16];
+
+	for (count = 0; count <= KFT_ARG_REGS; count++) {
+		scnprintf(spec, sizeof(spec), "args=%u", count);
+		sim_configure(test, .filter = "ab", .spec = spec, .graph = true);
+		sim_run(test, "a!");
+		take_args(test, KFT_REC_CALL, count);
+		sim_run(test, "b!");
+		take_args(test, KFT_REC_CALL, KFT_ARG_REGS);
 	}
-	leave(&writer);
-	return stored;
+	sim_configure(test, .filter = "a");
+	sim_run(test, "a");
+	take_args(test, KFT_REC_ENTRY, KFT_ARG_REGS);
+	sim_configure(test, .filter = "a", .no_args = true);
+	sim_run(test, "a");
+	take_args(test, KFT_REC_ENTRY, 0);
 }
 
-static bool put(u64 arg)
+static void registers_follow_the_calling_convention(struct kunit *test)
 {
-	return put_entry(FUNC, CALLER, arg, NULL);
+	struct pt_regs regs = {};
+
+#ifdef CONFIG_X86_64
+	const char *spec = "%di:x8 %si:x8 %dx:x8 %cx:x8 %r8:x8 %r9:x8";
+
+	regs = (struct pt_regs){ .di = 1, .si = 2, .dx = 3, .cx = 4, .r8 = 5, .r9 = 6 };
+#else
+	const char *spec = "%x0:x8 %x1:x8 %x2:x8 %x3:x8 %x4:x8 %x5:x8";
+
+	regs = (struct pt_regs){ .regs = { 1, 2, 3, 4, 5, 6 } };
+#endif
+	memcpy(sim.regs, &regs, sizeof(sim.regs));
+	expect_values(test, spec, "01 02 03 04 05 06");
+	expect_values(test, "$arg6:x8 $arg4:x8 $arg1:x8", "06 04 01");
 }
 
-static bool put_stacked(u64 arg)
+static void call_and_return_describe_the_same_frame(struct kunit *test)
 {
-	return put_entry(FUNC, CALLER, arg, &trace.stack);
+	const struct kft_event *event = &trace.event;
+	u32 stamp;
+
+	sim.caller = sim_address('x');
+	sim.return_regs[KFT_RETURN_REG] = -EINVAL;
+	sim_configure(test, .filter = "z", .graph = true);
+	sim_run(test, "P(z)");
+
+	stamp = trace_take(test, KFT_REC_CALL)->stamp;
+	KUNIT_EXPECT_EQ(test, event->func, sim_address('z'));
+	KUNIT_EXPECT_EQ(test, event->caller, sim.caller);
+	KUNIT_EXPECT_EQ(test, event->state, 1);
+	KUNIT_EXPECT_EQ(test, event->call, KFT_CALL_RETURNS);
+	KUNIT_EXPECT_EQ(test, stamp & KFT_POSITION_MASK,
+			kft_position(kft_frame_addr(&sim.frames[0].call)));
+	trace_take(test, KFT_REC_EXIT);
+	KUNIT_EXPECT_EQ(test, event->func, sim_address('z'));
+	KUNIT_EXPECT_EQ(test, event->retval, (u64)-EINVAL);
+	KUNIT_EXPECT_EQ(test, event->stamp, stamp);
 }
 
-static void make_stack(unsigned int count)
+static void stack_begins_with_the_caller(struct kunit *test)
 {
+	const struct kft_event *event;
+
+	sim_configure(test, .filter = "a", .stack = true);
+	sim_run(test, "x(a)");
+	event = trace_take(test, KFT_REC_ENTRY);
+	KUNIT_ASSERT_GE(test, event->nr_frames, 3);
+	KUNIT_EXPECT_EQ(test, event->stack_flags, 0);
+	KUNIT_EXPECT_EQ(test, kft_event_frame(event, 0).address, sim.frames[1].call.caller);
+	/* The frame between the two is that of the function which runs the script. */
+	KUNIT_EXPECT_EQ(test, kft_event_frame(event, 2).address, sim.frames[0].call.caller);
+}
+
+static void fields_are_fetched_by_offset_and_type(struct kunit *test)
+{
+	set_arg(1, (unsigned long)&outer);
+	set_arg(2, (unsigned long)&outer.name);
+	expect_values(test, "+0($arg1) +0($arg1):u32 +0($arg1):u16 +1($arg1):u8",
+		      "0123456789abcdef 89abcdef cdef cd");
+	expect_values(test, "+8($arg1):s32 -8($arg2):s16 \\7:u8", "fffffffe fffe 07");
+	expect_values(test, "+12($arg1):b8@4/16 +12($arg1):sb8@4/16", "00ab ffab");
+	expect_values(test, "+14($arg1):x8[2] +0(+24($arg1)):u8", "[11 22] 2a");
+}
+
+static void strings_are_fetched_up_to_their_end(struct kunit *test)
+{
+	char *end = end_of_page(test);
+
+	set_arg(1, (unsigned long)&outer);
+	set_arg(2, (unsigned long)"");
+	expect_values(test, "+0(+16($arg1)):string +0($arg2):string +1(+16(+24($arg1))):string",
+		      "'outer' '' 'nner'");
+
+	set_arg(1, (unsigned long)end);
+	expect_values(test, "-3($arg1):string", "'xxx'...");
+	end[-1] = '\0';
+	expect_values(test, "-3($arg1):string", "'xx'");
+}
+
+static void long_string_is_cut(struct kunit *test)
+{
+	char *end = end_of_page(test);
+	struct kft_fetched value;
+	unsigned int extra, offset;
+
+	end[-1] = '\0';
+	sim_configure(test, .filter = "a", .spec = "+0($arg1):string");
+	for (extra = 0; extra < 2; extra++) {
+		set_arg(1, (unsigned long)end - 1 - KFT_STRING_MAX - extra);
+		sim_run(test, "a");
+		offset = 0;
+		KUNIT_ASSERT_TRUE(test, kft_event_value(trace_take(test, KFT_REC_ENTRY), &offset,
+							&value));
+		KUNIT_EXPECT_EQ(test, value.size, KFT_STRING_MAX);
+		KUNIT_EXPECT_EQ(test, value.status, extra ? KFT_VALUE_CUT : KFT_VALUE_OK);
+	}
+}
+
+static void bad_pointer_spoils_only_its_own_value(struct kunit *test)
+{
+	unsigned long unmapped = (unsigned long)end_of_page(test);
+	const unsigned long pointers[] = { 0, SZ_1M, 0xdead000000000100, -ENOMEM, unmapped };
 	unsigned int i;
 
-	trace.stack.count = count;
-	for (i = 0; i < count; i++)
-		trace.stack.frames[i] = kft_frame(CALLER - 16 * i, PLACE + 32 * i, PLACE);
-}
-
-static bool next_block(struct kunit *test)
-{
-	if (!kft_ring_read(&trace.cpu.ring, &trace.cursor, (void *)trace.bytes))
-		return false;
-	kft_ring_release(&trace.cpu.ring, &trace.cursor);
-	trace.block.magic = KFT_BLOCK_MAGIC;
-	trace.block.version = KFT_BLOCK_VERSION;
-	trace.block.head_size = sizeof(trace.block);
-	trace.block.text_base = KFT_TEXT_BASE;
-	trace.block.tick_ns = kft_clock.tick_ns;
-	KUNIT_ASSERT_EQ(test, kft_decoder_load(&trace.decoder, trace.bytes, KFT_BLOCK_SIZE), 0);
-	return true;
-}
-
-static bool next_event(struct kunit *test)
-{
-	int found;
-
-	do {
-		found = kft_decode(&trace.decoder, &trace.event);
-		KUNIT_ASSERT_GE(test, found, 0);
-	} while (!found && next_block(test));
-	return found;
-}
-
-static void take_entry(struct kunit *test, u64 arg)
-{
-	KUNIT_ASSERT_TRUE(test, next_event(test));
-	KUNIT_ASSERT_EQ(test, trace.event.type, KFT_REC_ENTRY);
-	KUNIT_ASSERT_EQ(test, trace.event.nr_args, 1);
-	KUNIT_ASSERT_EQ(test, kft_word64(trace.event.args, 0), arg);
-}
-
-static void take_stacked(struct kunit *test, u64 arg)
-{
-	take_entry(test, arg);
-	KUNIT_ASSERT_NOT_NULL(test, trace.event.frames);
-	KUNIT_ASSERT_EQ(test, trace.event.nr_frames, trace.stack.count);
-	KUNIT_ASSERT_EQ(test, trace.event.stack_flags, trace.stack.flags);
-	KUNIT_ASSERT_EQ(test, memcmp(trace.event.frames, trace.stack.frames,
-				     trace.stack.count * sizeof(u64)), 0);
-}
-
-static void take_gap(struct kunit *test, u64 count, u16 causes)
-{
-	KUNIT_ASSERT_TRUE(test, next_event(test));
-	KUNIT_ASSERT_EQ(test, trace.event.type, KFT_REC_LOST);
-	KUNIT_EXPECT_EQ(test, trace.event.count, count);
-	KUNIT_EXPECT_EQ(test, trace.event.causes, causes);
-}
-
-/* In the last block read. */
-static unsigned int count_records(u8 type)
-{
-	const struct kft_record *record;
-	unsigned int offset, count = 0;
-
-	for (offset = sizeof(trace.block); offset < trace.block.used; offset += record->words * 4) {
-		record = (const void *)(trace.bytes + offset);
-		if (!record->words)
-			break;
-		count += record->type == type;
+	for (i = 0; i < ARRAY_SIZE(pointers); i++) {
+		set_arg(1, pointers[i]);
+		expect_values(test, "+0($arg1) +0($arg1):string +0(+0($arg1)):x8[3] $arg2:x16",
+			      "<fault> <fault> <fault> 7701");
 	}
-	return count;
+	expect_values(test, "-4($arg1):x32 -4($arg1):x64", "78787878 <fault>");
+	set_arg(1, (unsigned long)&inner);
+	expect_values(test, "+0(+24($arg1)) +0($arg1):u8", "<fault> 2a");
 }
 
-static void context_is_told_once(struct kunit *test)
+static u8 output;
+
+static void fill_output(struct kunit *test)
 {
-	put(1);
-	put(U64_MAX);
-	take_entry(test, 1);
-	take_entry(test, U64_MAX);
-	KUNIT_EXPECT_EQ(test, trace.event.func, FUNC);
-	KUNIT_EXPECT_EQ(test, trace.event.caller, CALLER);
-	KUNIT_EXPECT_EQ(test, trace.event.stamp & KFT_POSITION_MASK, KFT_POSITION_MASK);
-	KUNIT_EXPECT_EQ(test, trace.event.tid, current->pid);
-	KUNIT_EXPECT_EQ(test, trace.event.pid, current->tgid);
-	KUNIT_EXPECT_STREQ(test, &trace.event.comm[0], &current->comm[0]);
-	KUNIT_EXPECT_NULL(test, trace.event.frames);
-	KUNIT_EXPECT_EQ(test, count_records(KFT_REC_CLOCK), 1);
-	KUNIT_EXPECT_EQ(test, count_records(KFT_REC_TASK), 1);
-	KUNIT_EXPECT_FALSE(test, next_event(test));
+	output = 0x99;
+	set_arg(1, 0);
 }
 
-static int put_own_tid(void *tid)
+static void return_fetches_through_the_arguments_of_the_call(struct kunit *test)
 {
-	*(pid_t *)tid = current->pid;
-	return put(current->pid);
+	output = 0x11;
+	set_arg(1, (unsigned long)&output);
+	sim.return_regs[KFT_RETURN_REG] = (unsigned long)&inner;
+	sim.action = fill_output;
+	sim_configure(test, .filter = "ab", .graph = true,
+		      .spec = "+0($arg1):u8 return +0($arg1):u8 $arg2:x16 +0(+16($retval)):string");
+	sim_run(test, "a(b *)");
+	take_values(test, KFT_REC_CALL, "11");
+	take_values(test, KFT_REC_CALL, "");
+	take_values(test, KFT_REC_EXIT, "");
+	take_values(test, KFT_REC_EXIT, "99 7701 'inner'");
 }
 
-static void another_task_is_named(struct kunit *test)
-{
-	pid_t other;
-
-	put(1);
-	KUNIT_ASSERT_EQ(test, smp_call_on_cpu(raw_smp_processor_id(), put_own_tid, &other, 0), 1);
-	put(2);
-	take_entry(test, 1);
-	take_entry(test, other);
-	KUNIT_EXPECT_EQ(test, trace.event.tid, other);
-	take_entry(test, 2);
-	KUNIT_EXPECT_EQ(test, trace.event.tid, current->pid);
-}
-
-static void new_name_is_told(struct kunit *test)
-{
-	static const char *const names[] = { "first", "long_name_one", "long_name_two" };
-	unsigned int i;
-
-	/* The thread is this case's own. */
-	for (i = 0; i < ARRAY_SIZE(names); i++) {
-		task_lock(current);
-		strscpy_pad(current->comm, names[i], sizeof(current->comm));
-		task_unlock(current);
-		put(i);
-		take_entry(test, i);
-		KUNIT_EXPECT_STREQ(test, &trace.event.comm[0], names[i]);
-	}
-}
-
-/* The pauses outlast both a CLOCK record and a stamp's 20 bits. */
-static void expect_true_times(struct kunit *test)
-{
-	unsigned int i;
-
-	for (i = 0; i < 12; i++) {
-		u64 before = ktime_get_mono_fast_ns(), after;
-
-		put(i);
-		after = ktime_get_mono_fast_ns();
-		take_entry(test, i);
-		KUNIT_EXPECT_GE(test, trace.event.ns, before);
-		KUNIT_EXPECT_LE(test, trace.event.ns, after);
-		if (i % 4 == 3)
-			fsleep(3000);
-	}
-	KUNIT_EXPECT_GE(test, count_records(KFT_REC_CLOCK), 3);
-}
-
-static void times_without_a_counter(struct kunit *test)
-{
-	kft_clock = (struct kft_clock){ .span = NSEC_PER_MSEC, .tick_ns = 1ULL << 32 };
-	expect_true_times(test);
-}
-
-static void times_with_a_clock_record_each(struct kunit *test)
-{
-	kft_clock.fast_span = 1;
-	kft_clock.span = 0;
-	expect_true_times(test);
-}
-
-/* A sleep resets the counter, or stops the kernel's clock while the counter runs on. */
-static void times_after_the_counter_jumps(struct kunit *test)
-{
-	static const s64 jumps[] = { BIT_ULL(50), -BIT_ULL(51), BIT_ULL(24), -BIT_ULL(24) };
-	unsigned int i;
-
-	for (i = 0; i < ARRAY_SIZE(jumps); i++) {
-		u64 before = ktime_get_mono_fast_ns(), ns, ticks;
-
-		kft_clock.offset += jumps[i];
-		preempt_disable();
-		ticks = kft_ticks_and_ns(&ns);
-		preempt_enable();
-		KUNIT_EXPECT_EQ(test, ns, mul_u64_u64_shr(ticks, kft_clock.tick_ns, 32));
-		KUNIT_EXPECT_GE(test, ns, before);
-		KUNIT_EXPECT_LE(test, ns, ktime_get_mono_fast_ns());
-	}
-}
-
-static void state_is_that_of_the_traced_code(struct kunit *test)
-{
-	static const u16 states[] = { 0, 2 | KFT_STATE_IRQS_OFF, KFT_STATE_BH_OFF, 1 << 4 };
-	unsigned int i;
-
-	put(0);
-	preempt_disable();
-	preempt_disable();
-	local_irq_disable();
-	put(1);
-	local_irq_enable();
-	preempt_enable();
-	preempt_enable();
-	local_bh_disable();
-	put(2);
-	local_bh_enable();
-	migrate_disable();
-	put(3);
-	migrate_enable();
-	for (i = 0; i < ARRAY_SIZE(states); i++) {
-		take_entry(test, i);
-		KUNIT_EXPECT_EQ(test, trace.event.state & ~KFT_STATE_RESCHED, states[i]);
-	}
-}
-
-static void far_addresses_are_escaped(struct kunit *test)
+static void conditions_hold_and_fail(struct kunit *test)
 {
 	static const struct {
-		long offset;
-		u32 size;
+		const char *holds, *fails;
 	} cases[] = {
-		{ -1, 4 }, { S32_MIN + 1L, 4 },
-		/* x86-64 has no text above its base, and spends no test on it. */
-		{ 0, IS_ENABLED(CONFIG_X86_64) ? 12 : 4 },
-		{ S32_MAX, IS_ENABLED(CONFIG_X86_64) ? 12 : 4 },
-		{ S32_MIN, 12 },	/* near, but it reads as the escape */
-		{ S32_MIN - 1L, 12 }, { S32_MAX + 1L, 12 }, { 0x123456789abcL, 12 },
+		{ "if $arg1 == 5", "if $arg1 == 6" },
+		{ "if $arg1 != 6", "if $arg1 != 5" },
+		{ "if $arg1 < 6", "if $arg1 < 5" },
+		{ "if $arg1 <= 5", "if $arg1 <= 4" },
+		{ "if $arg1 > 4", "if $arg1 > 5" },
+		{ "if $arg1 >= 5", "if $arg1 >= 6" },
+		{ "if $arg1 & 6", "if $arg1 & 2" },
+		{ "if $arg1", "if $arg3" },
+		{ "if !$arg3", "if !($arg1 == 5)" },
+		{ "if $arg1 > $arg3", "if $arg1 == $arg3" },
+		{ "if $arg4:u8 == 3", "if $arg4 == 3" },
+		{ "if +8($arg2):s32 < 0", "if +8($arg2):u32 < 5" },
+		{ "if $arg1 && !$arg3", "if $arg1 && $arg3" },
+		{ "if $arg3 || $arg1", "if $arg3 || !$arg1" },
+		{ "if $arg1 || $arg3 && $arg3", "if ($arg1 || $arg3) && $arg3" },
+		{ "n=+0(+24($arg2)) if n == 42", "n=+0($arg2) if n == 42" },
+		{ "if +0(+16($arg2)):string == \"outer\"", "if +0(+16($arg2)):string == \"out\"" },
+		{ "if +0(+16($arg2)):string != \"out\"", "if +0(+16($arg2)):string != \"outer\"" },
+		{ "if +0(+16($arg2)):string ~ \"o*r\"", "if +0(+16($arg2)):string ~ \"i*\"" },
+		/* A comparison is false if its memory cannot be read, whatever its operator. */
+		{ "if !(+0($arg3) == 1)", "if +0($arg3) != 1" },
+		{ "if +0($arg3) || $arg1", "if +0($arg3):string != \"x\"" },
 	};
 	unsigned int i;
 
+	set_arg(1, 5);
+	set_arg(2, (unsigned long)&outer);
+	set_arg(3, 0);
 	for (i = 0; i < ARRAY_SIZE(cases); i++) {
-		unsigned long address = KFT_TEXT_BASE + cases[i].offset;
-
-		KUNIT_EXPECT_EQ(test, kft_address_size(address), cases[i].size);
-		put_entry(address, CALLER, i, NULL);
-		put_entry(FUNC, address, i, NULL);
-		take_entry(test, i);
-		KUNIT_EXPECT_EQ(test, trace.event.func, address);
-		KUNIT_EXPECT_EQ(test, trace.event.caller, CALLER);
-		take_entry(test, i);
-		KUNIT_EXPECT_EQ(test, trace.event.caller, address);
+		sim_configure(test, .filter = "a", .spec = cases[i].holds);
+		sim_run(test, "a");
+		KUNIT_EXPECT_TRUE_MSG(test, trace_next(test), "%s", cases[i].holds);
+		KUNIT_EXPECT_EQ(test, trace.event.state, KFT_STATE_CHOSEN);
+		sim_configure(test, .filter = "a", .spec = cases[i].fails);
+		sim_run(test, "a");
+		KUNIT_EXPECT_FALSE_MSG(test, trace_next(test), "%s", cases[i].fails);
 	}
+	KUNIT_EXPECT_EQ(test, sim_filtered('a', KFT_BY_CONDITION), ARRAY_SIZE(cases));
 }
 
-static void text_is_padded_with_zeroes(struct kunit *test)
+static void failed_condition_leaves_out_the_return_but_not_the_callees(struct kunit *test)
 {
-	static const char text[] = "a\nb\0c\033[2J";
-	u32 length;
-
-	for (length = 0; length < sizeof(text); length++) {
-		u32 size = 8 + kft_text_size(length);
-		struct kft_writer writer = enter();
-		struct kft_reservation res;
-
-		if (kft_reserve(&writer, size, &res)) {
-			res.words[0] = kft_first_word(KFT_REC_MARKER, size, 0);
-			res.words[1] = kft_stamp(res.ticks, 0);
-			kft_put_text(res.words + 2, text, length);
-		}
-		leave(&writer);
-		KUNIT_ASSERT_TRUE(test, next_event(test));
-		KUNIT_ASSERT_EQ(test, trace.event.type, KFT_REC_MARKER);
-		KUNIT_ASSERT_EQ(test, trace.event.text_size, length);
-		KUNIT_EXPECT_EQ(test, memcmp(trace.event.text, text, length), 0);
-		KUNIT_EXPECT_NULL(test, memchr_inv(trace.event.text + length, 0, -length % 4));
-	}
+	sim_configure(test, .filter = "abc", .spec = "if $arg1 == 0", .graph = true);
+	sim_expect(test, "b(a(c))", "b0 c1 /c1 /b0");
 }
 
-static void frames_keep_address_and_position(struct kunit *test)
+static void counted_calls_write_no_event(struct kunit *test)
 {
-	struct kft_frame frame;
+	sim_configure(test, .filter = "abc", .spec = "if $arg1 == 0", .count = true);
+	sim_expect(test, "a(b b) I(b) T(c)", "");
+	set_arg(1, 0);
+	sim_expect(test, "a", "");
+	KUNIT_EXPECT_EQ(test, sim_counted('a'), 1);
+	KUNIT_EXPECT_EQ(test, sim_counted('b'), 3);
+	KUNIT_EXPECT_EQ(test, sim_counted('c'), 1);
 
-	make_stack(3);
-	trace.stack.frames[2] = kft_interrupted_frame(FUNC);
-	put_stacked(0);
-	take_stacked(test, 0);
-	frame = kft_event_frame(&trace.event, 1);
-	KUNIT_EXPECT_EQ(test, frame.address, CALLER - 16);
-	KUNIT_EXPECT_EQ(test, frame.position, kft_position(PLACE + 32));
-	KUNIT_EXPECT_FALSE(test, frame.interrupted);
-	frame = kft_event_frame(&trace.event, 2);
-	KUNIT_EXPECT_EQ(test, frame.address, FUNC);
-	KUNIT_EXPECT_EQ(test, frame.position, -1);
-	KUNIT_EXPECT_TRUE(test, frame.interrupted);
+	sim_configure(test, .filter = "d", .roots = "e", .count = true);
+	sim_expect(test, "d e(d(d)) d", "");
+	KUNIT_EXPECT_EQ(test, sim_counted('d'), 2);
+	KUNIT_EXPECT_EQ(test, sim_counted('e'), 1);
 }
 
-static void only_an_equal_stack_is_a_reference(struct kunit *test)
+static void suspend(struct kunit *test)
 {
-	unsigned int i;
-
-	put(0);
-	take_entry(test, 0);
-	make_stack(12);
-	/* Each round differs from the last in one frame, or else in the flags. */
-	for (i = 0; i <= trace.stack.count; i++) {
-		if (i < trace.stack.count)
-			trace.stack.frames[i]++;
-		else
-			trace.stack.flags = KFT_STACK_CUT;
-		put_stacked(1);
-		put_stacked(2);
-		take_stacked(test, 1);
-		take_stacked(test, 2);
-		KUNIT_EXPECT_EQ(test, count_records(KFT_REC_STACK), i + 1);
-		KUNIT_EXPECT_EQ(test, count_records(KFT_REC_STACK_REF), i + 1);
-	}
+	set_bit(KFT_SLOW_SUSPENDED, &kft_live.slow_flags);
 }
 
-static void shed_stack_is_marked(struct kunit *test)
+static void events_during_a_suspend_are_counted(struct kunit *test)
 {
-	trace.stack.flags = KFT_STACK_SHED;
-	put_stacked(0);
-	put_stacked(1);
-	take_stacked(test, 0);
-	take_stacked(test, 1);
-}
+	atomic_long_set(&kft_suspend.unrecorded, 0);
+	sim_configure(test, .filter = "ab", .graph = true);
+	sim.action = suspend;
+	/* The two calls of b and the return of a are counted. The returns of b are not hooked. */
+	sim_expect(test, "a(* b b)", "a0");
+	KUNIT_EXPECT_EQ(test, atomic_long_read(&kft_suspend.unrecorded), 3);
+	KUNIT_EXPECT_EQ(test, sim_open_scopes(), 0);
 
-/* The blocks that told the task, the time and the stack first are all gone. */
-static void blocks_decode_after_overwriting(struct kunit *test)
-{
-	const u64 total = 3000;
-	u64 i;
-
-	trace.cpu.ring.overwrite = true;
-	make_stack(KFT_STACK_MAX_FRAMES);
-	for (i = 0; i < total; i++)
-		put_stacked(i);
-	i = kft_ring_expired(&trace.cpu.ring);
-	take_gap(test, i, KFT_GAP_OVERWRITTEN);
-	for (; i < total; i++) {
-		take_stacked(test, i);
-		KUNIT_ASSERT_EQ(test, trace.event.tid, current->pid);
-	}
-	KUNIT_EXPECT_GT(test, count_records(KFT_REC_STACK_REF), 0);
-	KUNIT_EXPECT_FALSE(test, next_event(test));
-}
-
-static void losses_are_marked_in_place(struct kunit *test)
-{
-	put(1);
-	kft_lose(&trace.cpu, KFT_LOST_SHED, 3);
-	kft_lose(&trace.cpu, KFT_LOST_NESTED, 1);
-	put(2);
-	put(3);
-	kft_lose(&trace.cpu, KFT_LOST_MISSED, 2);
-
-	take_entry(test, 1);
-	take_gap(test, 4, BIT(KFT_LOST_SHED) | BIT(KFT_LOST_NESTED));
-	take_entry(test, 2);
-	take_entry(test, 3);
-	take_gap(test, 2, BIT(KFT_LOST_MISSED));
-	KUNIT_EXPECT_EQ(test, local64_read(&trace.cpu.counters[KFT_LOST_SHED]), 3);
-
-	/* Its LOST record repeats a gap that was read while it was still trailing. */
-	put(4);
-	take_entry(test, 4);
-	KUNIT_EXPECT_FALSE(test, next_event(test));
-}
-
-static void full_ring_is_marked_in_place(struct kunit *test)
-{
-	u64 stored = 0, i;
-
-	while (stored < BLOCKS * KFT_BLOCK_SIZE && put(stored))
-		stored++;
-	KUNIT_EXPECT_FALSE(test, put(0));
-	take_entry(test, 0);	/* frees one block */
-	KUNIT_EXPECT_TRUE(test, put(stored));
-	for (i = 1; i < stored; i++)
-		take_entry(test, i);
-	take_gap(test, 2, BIT(KFT_LOST_FULL));
-	take_entry(test, stored);
-	KUNIT_EXPECT_FALSE(test, next_event(test));
-}
-
-static void nested_events_wait_for_the_outer_writer(struct kunit *test)
-{
-	struct kft_writer outer;
-	u64 visible;
-
-	make_stack(4);
-	outer = enter();
-	put_stacked(1);
-	put_stacked(2);
-	visible = kft_ring_end(&trace.cpu.ring).events;
-	leave(&outer);
-	KUNIT_EXPECT_EQ(test, visible, 0);
-	take_stacked(test, 1);
-	take_stacked(test, 2);
-}
-
-static int start_trace(struct kunit *test)
-{
-	memset(&trace, 0, sizeof(trace));
-	memset(trace.blocks, 0xa5, sizeof(trace.blocks));
-	trace.cpu.memory = &trace.memory;
-	kft_ring_init(&trace.cpu.ring, trace.blocks, BLOCKS, false);
-	kft_record_reset(&trace.cpu);
-
-	/* No CLOCK record expires, so the records do not depend on the machine's speed. */
-	kft_clock_init();
-	kft_clock.span = U64_MAX;
-	kft_clock.shortest_span = U64_MAX;
-	kft_clock.longest_span = 0;
-	kft_clock.fast_span = U64_MAX;
-	return 0;
+	/* With tracing off, the call would not have been recorded anyway. */
+	set_bit(KFT_SLOW_OFF, &kft_live.slow_flags);
+	sim_expect(test, "a", "");
+	KUNIT_EXPECT_EQ(test, atomic_long_read(&kft_suspend.unrecorded), 3);
 }
 
 static struct kunit_case capture_cases[] = {
-	KUNIT_CASE(context_is_told_once),
-	KUNIT_CASE(another_task_is_named),
-	KUNIT_CASE(new_name_is_told),
-	KUNIT_CASE(times_without_a_counter),
-	KUNIT_CASE(times_with_a_clock_record_each),
-	KUNIT_CASE(times_after_the_counter_jumps),
-	KUNIT_CASE(state_is_that_of_the_traced_code),
-	KUNIT_CASE(far_addresses_are_escaped),
-	KUNIT_CASE(text_is_padded_with_zeroes),
-	KUNIT_CASE(frames_keep_address_and_position),
-	KUNIT_CASE(only_an_equal_stack_is_a_reference),
-	KUNIT_CASE(shed_stack_is_marked),
-	KUNIT_CASE(blocks_decode_after_overwriting),
-	KUNIT_CASE(losses_are_marked_in_place),
-	KUNIT_CASE(full_ring_is_marked_in_place),
-	KUNIT_CASE(nested_events_wait_for_the_outer_writer),
+	KUNIT_CASE(any_number_of_arguments_is_recorded),
+	KUNIT_CASE(registers_follow_the_calling_convention),
+	KUNIT_CASE(call_and_return_describe_the_same_frame),
+	KUNIT_CASE(stack_begins_with_the_caller),
+	KUNIT_CASE(fields_are_fetched_by_offset_and_type),
+	KUNIT_CASE(strings_are_fetched_up_to_their_end),
+	KUNIT_CASE(long_string_is_cut),
+	KUNIT_CASE(bad_pointer_spoils_only_its_own_value),
+	KUNIT_CASE(return_fetches_through_the_arguments_of_the_call),
+	KUNIT_CASE(conditions_hold_and_fail),
+	KUNIT_CASE(failed_condition_leaves_out_the_return_but_not_the_callees),
+	KUNIT_CASE(counted_calls_write_no_event),
+	KUNIT_CASE(events_during_a_suspend_are_counted),
 	{}
 };
 
 struct kunit_suite capture_suite = {
 	.name = "kftrace_capture",
-	.init = start_trace,
+	.init = sim_init,
+	.exit = sim_exit,
 	.test_cases = capture_cases,
 };

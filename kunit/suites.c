@@ -1,21 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Has the suites run as the module is loaded. */
+/* Registers the suites with KUnit, which runs them when this module is loaded. */
 #include <linux/module.h>
 
 #include "suites.h"
 
+#define SUITES \
+	&capture_suite, &ftrace_filter_suite, &nesting_suite, &paths_suite, &pattern_suite, \
+	&pools_suite, &race_suite, &record_suite, &returns_suite, &ring_suite, &rules_suite, \
+	&scope_suite, &task_filter_suite, &unwind_suite
+
 #if IS_ENABLED(CONFIG_KUNIT)
 
-kunit_test_suites(&capture_suite, &nesting_suite, &pattern_suite, &race_suite, &ring_suite,
-		  &rules_suite, &unwind_suite);
+kunit_test_suites(SUITES);
 
 #else
 
-/* KUnit was built apart from this kernel, whose module loader knows nothing of suites. */
-static struct kunit_suite *suites[] = {
-	&capture_suite, &nesting_suite, &pattern_suite, &race_suite, &ring_suite,
-	&rules_suite, &unwind_suite
-};
+/* KUnit was built apart from this kernel, so the module loader does not look for suites. */
+static struct kunit_suite *suites[] = { SUITES };
 
 static int __init suites_init(void)
 {
@@ -31,3 +32,6 @@ module_init(suites_init);
 module_exit(suites_exit);
 
 #endif
+
+MODULE_DESCRIPTION("KUnit suites for kftrace");
+MODULE_LICENSE("GPL");

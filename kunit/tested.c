@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The module's sources that the suites test, but for the ring: see steps.c. */
+/*
+ * The tested sources of the module's lower folders. Each higher folder has a file like this of
+ * its own, so that static names cannot clash between folders. steps.c builds ring/ring.c.
+ */
 #include <linux/module.h>
-#include <linux/stringhash.h>
 
 #include "ring/clock.c"
-#include "lib/decode.c"
-#include "arch/state.c"
-#include "arch/jit.c"
-#include "lib/pattern.c"
 #include "ring/record.c"
-#include "lib/parse_error.c"
-#include "config/rules.c"
 #include "ring/stacks.c"
 
+#include "arch/jit.c"
+#include "arch/nofault.c"
+#include "arch/state.c"
 #ifdef CONFIG_X86_64
 #include "arch/x86_bpf.c"
 #include "arch/x86_unwind.c"
@@ -26,17 +25,8 @@
 #include "arch/x86_frames.c"
 #endif
 
-/* Stands in for hooked.c: the suites hook no returns. */
-unsigned long kft_hooked_caller(struct kft_hooked_cursor *cursor, unsigned long frame_addr)
-{
-	return 0;
-}
+#include "base/lock.c"
 
-/* Stands in for symbols.c. A clone must hash as its original does. */
-u32 kft_name_hash(const char *name)
-{
-	return full_name_hash(NULL, name, kft_base_length(name));
-}
-
-MODULE_DESCRIPTION("KUnit suites for kftrace");
-MODULE_LICENSE("GPL");
+#include "lib/decode.c"
+#include "lib/parse_error.c"
+#include "lib/pattern.c"

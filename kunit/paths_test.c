@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Tests that the fast paths and the slow path agree. Each case makes the same calls twice, first
+ * with the fast paths and then with the slow path forced. Apart from the times, both runs must
+ * give the same events and the same counts. sim.h explains the notation of the scripts.
+ */
+#include <linux/jhash.h>
+#include <linux/vmalloc.h>
+
+#include "sim.h"
+#include "suites.h"
+
+#define FUNCS		"abcdz"
+#define MAX_LINES	4096
+#define LINE_SIZE	160
+
+/* The first line has ordinary calls. The second has those that a fast path must give up. */
+#define SCRIPT \
+	"a(b(c d) x(c)) b c(c(c(c))) P(a(b)) a(b b(c) d) d(a) " \
+	"a(O(b) S(c(I(d))) T(b(c) a) b) a(b>c z(b) c! d(b!)) z"
+
+struct comparison {
+	struct kunit *test;
+	char (*lines)[LINE_SIZE];	/* what the first run gave */
+	unsigned int count;		/* of the lines that this run has given */
+	unsigned int gaps;
+	bool forced;			/* this is the second run */
+};
+
+KUNIT_DEFINE_ACTION_WRAPPER(free_lines, vfree, const void *);
+
+/* The first run stores a line of its results, and the second must give the same line. */
+static __printf(2, 3) void note(struct comparison *cmp, const char *format, ...)
+{
+	char line[LINE_SIZE];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(line, sizeof(line), format, args);
+	va_end(args);
+	KUNIT_ASSERT_LT(cmp->test, cmp->count, MAX_LINES);
+	if (cmp->forced)
+		KUNIT_ASSERT_STREQ_MSG(cmp->test, &line[0], &cmp->lines[cmp->count][0], "line %u",
+				       cmp->count);
+	else
+		strscpy(cmp->lines[cmp->count], line, LINE_SIZE);
+	cmp->count++;
+}
+
+static void note_events(struct comparison *cmp)
+{
+	const struct kft_event *event = &trace.event;
+
+	while (trace_next(cmp->test)) {
+		/* The other task need not be the same one in both runs, so its stack is left out. */
+		bool own = event->tid == current->pid;
+
+		cmp->gaps += event->type == KFT_REC_LOST;
+		note(cmp, "%llu: type %u own %d state %x func %llx caller %llx depth %u call %x",
+		     trace.block.seq, event->type, own, event->state, event->func, event->caller,
+		     event->depth, event->call);
+		note(cmp, "position %x args %u:%x frames %u:%x:%x retval %llx lost %llu:%x",
+		     own ? event->stamp & KFT_POSITION_MASK : 0,
+		     event->nr_args, jhash(event->args, event->nr_args * sizeof(u64), 0),
+		     event->nr_frames, event->stack_flags,
+		     own ? jhash(event->frames, event->nr_frames * sizeof(u64), 0) : 0,
+		     event->retval, event->count, event->causes);
+	}
+}
+
+static void note_counts(struct comparison *cmp)
+{
+	const char *func;
+	unsigned int i;
+
+	for (func = FUNCS; *func; func++) {
+		note(cmp, "%c counted %llu", *func, sim_counted(*func));
+		for (i = 0; i < KFT_FILTERED_REASONS; i++)
+			note(cmp, "%c filtered by %u: %llu", *func, i, sim_filtered(*func, i));
+	}
+	note(cmp, "scopes %u, returns missed %ld", sim_open_scopes(),
+	     atomic_long_read(&kft_returns_missed));
+}
+
+static void run_script(struct kunit *test)
+{
+	sim.regs[kft_arg_reg(0)]++;
+	sim.return_regs[KFT_RETURN_REG]--;
+	sim_run(test, SCRIPT);
+}
+
+/* This is not inlined, so that both runs have the same return addresses on their stacks. */
+static noinline __noclone void run_once(struct comparison *cmp, const struct sim_config *config)
+{
+	struct kunit *test = cmp->test;
+	unsigned int i;
+
+	sim_must_configure(test, config);
+	assign_bit(KFT_SLOW_FORCED, &kft_live.slow_flags, cmp->forced);
+	/* This fills the ring, and goes on while it is full. Calls that are counted fill nothing. */
+	for (i = 0; i < 100 && local64_read(&trace.cpu->counters[KFT_LOST_FULL]) < 50; i++)
+		run_script(test);
+	note_events(cmp);
+	/* Reading has made room, so these events follow the gap. */
+	run_script(test);
+	note_events(cmp);
+	note_counts(cmp);
+	KUNIT_EXPECT_EQ(test, cmp->gaps > 0, !config->count);
+}
+
+/* @path is the fast path that @config selects. With @own_task, other tasks are filtered out. */
+static void compare(struct kunit *test, enum kft_path path, struct sim_config config, bool own_task)
+{
+	struct comparison cmp = { test, vzalloc(MAX_LINES * LINE_SIZE) };
+	unsigned int pass;
+
+	KUNIT_ASSERT_NOT_NULL(test, cmp.lines);
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, free_lines, cmp.lines), 0);
+	config.filter = FUNCS;
+	for (pass = 0; pass < 2; pass++) {
+		/* If the compiler unrolled this loop, the two runs would have different stacks. */
+		OPTIMIZER_HIDE_VAR(pass);
+		cmp = (struct comparison){ test, cmp.lines, .forced = pass };
+		if (own_task)
+			sim_set_tasks(test, "tid %d", current->pid);
+		run_once(&cmp, &config);
+
+		/* The comparison proves nothing unless each run has taken the intended paths. */
+		if (cmp.forced) {
+			KUNIT_EXPECT_EQ(test, sim.fast, 0);
+		} else {
+			KUNIT_EXPECT_TRUE(test, sim.fast_paths & path);
+			KUNIT_EXPECT_GT(test, sim.fast, sim.slow / 2);
+		}
+		sim_exit(test);
+		KUNIT_ASSERT_EQ(test, sim_init(test), 0);
+	}
+}
+
+static void entries_agree(struct kunit *test)
+{
+	compare(test, KFT_PATH_ENTRY, (struct sim_config){ .spec = "args=2" }, false);
+}
+
+static void entries_of_one_task_agree(struct kunit *test)
+{
+	compare(test, KFT_PATH_ENTRY, (struct sim_config){ .spec = "args=1" }, true);
+}
+
+static void stacks_agree(struct kunit *test)
+{
+	compare(test, KFT_PATH_STACK, (struct sim_config){ .stack = true }, false);
+}
+
+static void counts_agree(struct kunit *test)
+{
+	compare(test, KFT_PATH_COUNT, (struct sim_config){ .count = true }, false);
+}
+
+static void graphs_agree(struct kunit *test)
+{
+	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .spec = "args=3" }, false);
+}
+
+static void graphs_of_one_task_agree(struct kunit *test)
+{
+	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .no_args = true }, true);
+}
+
+static void graphs_beneath_a_root_agree(struct kunit *test)
+{
+	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .roots = "a" }, false);
+}
+
+static void graphs_of_limited_depth_agree(struct kunit *test)
+{
+	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .max_depth = 2 }, false);
+}
+
+static void graphs_with_inferred_calls_agree(struct kunit *test)
+{
+	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .no_return = "d" }, false);
+}
+
+static void expect_paths(struct kunit *test, const char *script, unsigned int fast,
+			 unsigned int slow)
+{
+	sim.fast = 0;
+	sim.slow = 0;
+	sim_run(test, script);
+	KUNIT_EXPECT_EQ_MSG(test, sim.fast, fast, "'%s'", script);
+	KUNIT_EXPECT_EQ_MSG(test, sim.slow, slow, "'%s'", script);
+}
+
+static void only_unusual_calls_take_the_slow_path(struct kunit *test)
+{
+	sim_configure(test, .filter = "abz", .spec = "$arg1");
+	/* The first event needs TASK and CLOCK records before it. */
+	expect_paths(test, "b", 0, 1);
+	expect_paths(test, "b(b) O(b) P(b)", 4, 0);
+	expect_paths(test, "a z I(b) S(b)", 0, 4);
+
+	sim_configure(test, .filter = "abz", .graph = true);
+	expect_paths(test, "a(b(b)) P(b)", 8, 0);
+	expect_paths(test, "z O(b) I(b)", 0, 6);
+	sim.caller = sim_address('z');
+	expect_paths(test, "b", 1, 1);
+}
+
+static struct kunit_case paths_cases[] = {
+	KUNIT_CASE(entries_agree),
+	KUNIT_CASE(entries_of_one_task_agree),
+	KUNIT_CASE(stacks_agree),
+	KUNIT_CASE(counts_agree),
+	KUNIT_CASE(graphs_agree),
+	KUNIT_CASE(graphs_of_one_task_agree),
+	KUNIT_CASE(graphs_beneath_a_root_agree),
+	KUNIT_CASE(graphs_of_limited_depth_agree),
+	KUNIT_CASE(graphs_with_inferred_calls_agree),
+	KUNIT_CASE(only_unusual_calls_take_the_slow_path),
+	{}
+};
+
+struct kunit_suite paths_suite = {
+	.name = "kftrace_paths",
+	.init = sim_init,
+	.exit = sim_exit,
+	.test_cases = paths_cases,
+};

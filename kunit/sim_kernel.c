@@ -1,0 +1,339 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The functions and the return hooks of the simulated kernel that sim.h describes, and the
+ * tracer's settings for it. Every stand-in for a part of the module is in this file.
+ */
+#include <linux/stringhash.h>
+
+#include "arch/nofault.h"
+#include "config/counts.h"
+#include "config/filtered.h"
+#include "config/resolve.h"
+#include "config/site_table.h"
+#include "config/task_rules.h"
+#include "hooks/calibrate.h"
+#include "hooks/pools.h"
+#include "hooks/returns.h"
+#include "probe/call_limit.h"
+#include "sim.h"
+
+#define KERNEL_FUNCS	16
+#define SITE_OFFSET	4
+
+struct sim sim;
+
+static struct kft_symbol symbols[SIM_FUNCS];
+static char names[SIM_FUNCS][2];
+static struct kft_image images[2];
+
+/* Stand-ins for symbols/. */
+
+LIST_HEAD(kft_images);
+
+struct kft_image *kft_loaded_image_after(const struct list_head *node)
+{
+	return node == &images[0].node ? &images[1] : NULL;
+}
+
+struct kft_symbol *kft_symbol_named(const struct kft_image *image, const char *name, size_t size)
+{
+	return NULL;
+}
+
+int kft_symbol_site(struct kft_symbol *symbol)
+{
+	return SITE_OFFSET;
+}
+
+/* The rules rely on a clone's name having the same hash as the original's. */
+u32 kft_name_hash(const char *name)
+{
+	return full_name_hash(NULL, name, kft_base_length(name));
+}
+
+/* Stands in for config/resolve.c. match_symbols() has already done its work. */
+int kft_resolve(const struct kft_config *config)
+{
+	return 0;
+}
+
+/* Stand-ins for hooks/return_kinds.c and hooks/calibrate.c. */
+
+const struct kft_return_ops *kft_return_ops = &sim.ops;
+
+int kft_calibrate(const struct kft_return_ops *ops)
+{
+	return sim.calibrate_error;
+}
+
+long sim_available_pages(void)
+{
+	return (sim.memory - kft_pools_held) >> PAGE_SHIFT;
+}
+
+/* The operations of the simulated return hooks. */
+
+static void log_hook(const char *what, const struct kft_return_hook *hook)
+{
+	size_t used = strlen(sim.hook_log);
+
+	scnprintf(sim.hook_log + used, sizeof(sim.hook_log) - used, "%s%s%s", used ? " " : "", what,
+		  container_of(hook, struct sim_hook, hook)->funcs);
+}
+
+static struct kft_return_hook *attach_hook(struct kft_site_info *const *infos, u32 count, u32 calls)
+{
+	struct sim_hook *hook = kzalloc(sizeof(*hook), GFP_KERNEL);
+	u32 i;
+
+	if (!hook)
+		return ERR_PTR(-ENOMEM);
+	for (i = 0; i < count; i++)
+		hook->funcs[i] = *kft_symbol_name(infos[i]->image, infos[i]->symbol);
+	if (sim.attach_error && strchr(hook->funcs, sim.failing_func)) {
+		kfree(hook);
+		return ERR_PTR(sim.attach_error);
+	}
+	hook->calls = calls;
+	kft_hook_init(&hook->hook, *infos, &hook->missed, &hook->also_missed);
+	log_hook("+", &hook->hook);
+	return &hook->hook;
+}
+
+static void pause_hook(struct kft_return_hook *hook, bool paused)
+{
+	log_hook(paused ? "pause:" : "resume:", hook);
+}
+
+static void detach_hooks(struct list_head *list)
+{
+	struct kft_return_hook *hook;
+
+	list_for_each_entry(hook, list, node)
+		log_hook("-", hook);
+}
+
+/* The settings. */
+
+static const struct kft_fetch_prog *parse_spec(struct kunit *test, const char *text)
+{
+	static const struct kft_registers registers = KFT_REGISTERS;
+	struct kft_parse_error error = {};
+	struct {
+		struct kft_fetch_prog prog;
+		struct kft_named values[KFT_VALUES_MAX];
+		struct kft_test tests[KFT_TESTS_MAX];
+	} *parsed = kunit_kzalloc(test, sizeof(*parsed), GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, parsed);
+	parsed->prog.spec.text = text;
+	parsed->prog.spec.values = parsed->values;
+	parsed->prog.spec.tests = parsed->tests;
+	parsed->prog.layout = SIM_LAYOUT;
+	KUNIT_ASSERT_EQ_MSG(test, kft_fetch_spec_parse(&parsed->prog.spec, &registers, &error), 0,
+			    "'%s': %s", text, error.why);
+	sim.spec = &parsed->prog.spec;
+	return &parsed->prog;
+}
+
+static void match_list(const char *funcs, u16 matches)
+{
+	while (funcs && *funcs)
+		symbols[*funcs++ - 'a'].matches |= matches;
+}
+
+static void match_symbols(struct kunit *test, const struct sim_config *config)
+{
+	unsigned int i;
+
+	for (i = 0; i < SIM_FUNCS; i++)
+		symbols[i].matches = 0;
+	match_list(config->filter, BIT(KFT_FILTER) | KFT_MATCH_NAMED);
+	match_list(config->roots, BIT(KFT_ROOTS) | KFT_MATCH_NAMED);
+	match_list(config->no_return, KFT_MATCH_NO_RETURN);
+	match_list(config->irq_entry, KFT_MATCH_IRQ_ENTRY);
+	symbols[0].progs[0] = config->spec ? parse_spec(test, config->spec) : NULL;
+}
+
+static void set_options(const struct sim_config *config)
+{
+	assign_bit(KFT_SLOW_STACK, &kft_live.slow_flags, config->stack);
+	assign_bit(KFT_SLOW_COUNT, &kft_live.slow_flags, config->count);
+	kft_live.max_depth = config->max_depth;
+	kft_live.fast_depth = min_not_zero((u32)config->max_depth, (u32)KFT_SCOPE_FRAMES);
+	kft_call_limit_set(config->max_calls);
+}
+
+/* This follows config/attach.c. No probe runs meanwhile, so the old table can be freed at once. */
+static int swap_table(const struct kft_config *config)
+{
+	struct kft_sites *next = kft_sites_build(config), *unused = kft_sites_live();
+	int err;
+
+	if (IS_ERR(next))
+		return PTR_ERR(next);
+	err = kft_returns_prepare(kft_sites_live(), next, true);
+	if (err)
+		unused = next;
+	else
+		rcu_assign_pointer(kft_sites, next);
+	kft_sites_free(unused);
+	sim.hooks_left = kft_returns_commit();
+	return err;
+}
+
+int sim_try_configure(struct kunit *test, const struct sim_config *config)
+{
+	/* Of a list of rules, the site table needs to know only whether it is empty. */
+	static struct kft_rules some = { .count = 1 }, none;
+	struct kft_config real = {
+		.lists[KFT_FILTER] = config->filter ? &some : &none,
+		.lists[KFT_ROOTS] = config->roots ? &some : &none,
+		.graph = config->graph,
+		.args = !config->no_args,
+		.count = config->count,
+	};
+	int err;
+
+	match_symbols(test, config);
+	sim.hook_log[0] = '\0';
+	mutex_lock(&kft_config_lock);
+	err = swap_table(&real);
+	mutex_unlock(&kft_config_lock);
+	if (!err)
+		set_options(config);
+	return err;
+}
+
+void sim_must_configure(struct kunit *test, const struct sim_config *config)
+{
+	KUNIT_ASSERT_EQ(test, sim_try_configure(test, config), 0);
+}
+
+static void swap_tasks(struct kft_tasks *next)
+{
+	kft_tasks_free(rcu_replace_pointer(kft_live_tasks, next, true));
+	assign_bit(KFT_SLOW_TASKS, &kft_live.slow_flags, next);
+	kft_forget_filtered_task(NULL);
+}
+
+struct kft_tasks *sim_set_tasks(struct kunit *test, const char *format, ...)
+{
+	struct kft_tasks *tasks = kft_tasks_new();
+	struct kft_parse_error error = {};
+	char text[96], *rest = text;
+	static u64 serial;
+	va_list args;
+
+	KUNIT_ASSERT_NOT_NULL(test, tasks);
+	tasks->serial = ++serial;
+	swap_tasks(tasks);
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	while (rest)
+		KUNIT_ASSERT_EQ_MSG(test, kft_tasks_parse(tasks, strsep(&rest, "\n"), &error), 0,
+				    "%s", error.why);
+	return tasks;
+}
+
+/* What a test can ask. */
+
+unsigned long sim_address(char func)
+{
+	return KFT_TEXT_BASE - (func == 'z' ? BIT(40) : 0x100000) + 0x100 * (func - 'a');
+}
+
+struct kft_site_info *sim_site(char func)
+{
+	const struct kft_sites *sites = kft_sites_live();
+	const struct kft_site *site = kft_site_find(sites, sim_address(func) + SITE_OFFSET);
+
+	return site ? kft_info_of(sites, site) : NULL;
+}
+
+struct sim_hook *sim_hook(char func)
+{
+	const struct kft_site_info *info = sim_site(func);
+
+	return info && info->hook ? container_of(info->hook, struct sim_hook, hook) : NULL;
+}
+
+u64 sim_filtered(char func, enum kft_filtered_by reason)
+{
+	const struct kft_sites *sites = kft_sites_live();
+
+	return raw_cpu_ptr(sites->filtered[sim_site(func)->site - sites->slots])->calls[reason];
+}
+
+u64 sim_counted(char func)
+{
+	mutex_lock(&kft_config_lock);
+	kft_counts_gather(kft_sites_live());
+	mutex_unlock(&kft_config_lock);
+	return symbols[func - 'a'].calls;
+}
+
+unsigned int sim_open_scopes(void)
+{
+	unsigned int count = 0, i;
+
+	for (i = 0; i < kft_taskmap_size(&kft_scopes.map); i++)
+		count += !!kft_scopes.slots[i].key;
+	return count;
+}
+
+static void make_images(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < SIM_FUNCS; i++) {
+		names[i][0] = 'a' + i;
+		symbols[i] = (struct kft_symbol){ .address = sim_address('a' + i), .name = 2 * i };
+	}
+	INIT_LIST_HEAD(&kft_images);
+	for (i = 0; i < ARRAY_SIZE(images); i++) {
+		images[i].id = i;
+		images[i].names = (char *)names;
+		images[i].symbols = symbols + i * KERNEL_FUNCS;
+		images[i].count = i ? SIM_FUNCS - KERNEL_FUNCS : KERNEL_FUNCS;
+		list_add_tail(&images[i].node, &kft_images);
+	}
+}
+
+int sim_init(struct kunit *test)
+{
+	unsigned int i;
+
+	memset(&sim, 0, sizeof(sim));
+	sim.memory = SZ_1G;
+	sim.ops = (struct kft_return_ops){
+		.max_sites = SIM_FUNCS,
+		.has_pool = true,
+		.attach = attach_hook,
+		.pause = pause_hook,
+		.detach = detach_hooks,
+	};
+	for (i = 0; i < KFT_ARG_REGS; i++)
+		sim.regs[kft_arg_reg(i)] = SIM_ARG(i);
+	make_images();
+	trace_start(test);
+	DO_ONCE_LITE(kft_nofault_init);
+	kft_trampolines[0] = SIM_TRAMPOLINE;
+	kft_live.plain_callers = max(SIM_TRAMPOLINE, KFT_ALL_NEAR_ABOVE);
+	atomic_long_set(&kft_returns_missed, 0);
+	/* The table of scopes gets a single bucket, so that a test can fill it. */
+	return kft_scopes_alloc(0);
+}
+
+void sim_exit(struct kunit *test)
+{
+	KUNIT_EXPECT_EQ(test, sim_try_configure(test, &(struct sim_config){}), 0);
+	KUNIT_EXPECT_FALSE(test, sim.hooks_left);
+	KUNIT_EXPECT_EQ(test, kft_pools_held, 0);
+	swap_tasks(NULL);
+	kft_filtered_clear();
+	kft_scopes_free();
+	kft_live.slow_flags = 0;
+	kft_trampolines[0] = 0;
+}
