@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The ring under a simulated interrupt, which is tried at each step in turn. */
+/*
+ * Tests the ring with writers that interrupt each other. Each case repeats one write or read many
+ * times, with a simulated interrupt at each of its steps in turn. steps.h says what a step is.
+ */
 #include <linux/sched.h>
 
 #include "rig.h"
@@ -8,16 +11,16 @@
 
 #define DEPTH_MAX	2
 #define NEVER		UINT_MAX
-#define MIN_STEPS	8	/* fewer means that the hook has come loose */
+#define MIN_STEPS	8	/* with fewer, step_hook() is not being called */
 
 static struct plan {
 	struct rig *rig;
-	struct kft_block *peek;		/* for a look at the ring from each interrupt */
+	struct kft_block *peek;		/* if set, each interrupt also reads the ring */
 	unsigned int at[DEPTH_MAX];	/* the step at which that depth is interrupted */
-	unsigned int steps[DEPTH_MAX];
-	unsigned int burst;		/* events that an interrupt writes */
+	unsigned int steps[DEPTH_MAX];	/* how many steps that depth has taken */
+	unsigned int burst;		/* how many events an interrupt writes */
 	unsigned int depth;
-	const char *fault;
+	const char *error;
 } plan;
 
 static void interrupt_at_step(void)
@@ -30,12 +33,12 @@ static void interrupt_at_step(void)
 	plan.depth = depth + 1;
 	rig_write(plan.rig, depth + 1, plan.burst);
 
-	/* Another CPU could read now, while the writers below are stopped half way. */
+	/* Another CPU could read now, while the interrupted writers are stopped half way. */
 	plan.depth = DEPTH_MAX;
 	reader = plan.rig->reader;
 	while (plan.peek && selfcheck_read(&reader, plan.peek))
 		;
-	plan.fault = plan.fault ?: reader.fault;
+	plan.error = plan.error ?: reader.error;
 	plan.depth = depth;
 }
 
@@ -50,7 +53,7 @@ static void arm(unsigned int first, unsigned int second)
 static void disarm_and_check(struct kunit *test)
 {
 	WRITE_ONCE(step_hook, NULL);
-	KUNIT_ASSERT_STREQ_MSG(test, plan.fault ?: rig_settle(plan.rig), "",
+	KUNIT_ASSERT_STREQ_MSG(test, plan.error ?: rig_drain(plan.rig), "",
 			       "interrupted at steps %d and %d", plan.at[0], plan.at[1]);
 	cond_resched();
 }
@@ -60,7 +63,10 @@ static bool interrupted(unsigned int depth)
 	return plan.steps[depth] > plan.at[depth];
 }
 
-/* Interrupts the write that follows @before others. Returns how many runs had losses. */
+/*
+ * Writes @before events, and then one more that is interrupted. With @twice, the interrupt is
+ * itself interrupted. Repeats this for every step, and returns how many runs lost events.
+ */
 static unsigned int try_steps(struct kunit *test, bool overwrite, unsigned int before, bool twice)
 {
 	unsigned int first = 0, second, lossy = 0;
@@ -75,7 +81,7 @@ static unsigned int try_steps(struct kunit *test, bool overwrite, unsigned int b
 			disarm_and_check(test);
 			lossy += plan.rig->reader.lost > 0;
 
-			/* This one relies on the limit and origin that the others left. */
+			/* A later write checks that the ring's limit and origin are right. */
 			rig_write(plan.rig, 0, 1);
 			disarm_and_check(test);
 		} while (interrupted(1));
@@ -93,8 +99,8 @@ static void prepare(struct kunit *test, unsigned int burst)
 	KUNIT_ASSERT_NOT_NULL(test, plan.peek);
 }
 
-/* From an empty ring to where the interrupted writer opens a block; none may lose. */
-static void try_roomy_ring(struct kunit *test)
+/* Tries each fill level up to that at which the writer opens a block. No event may be lost. */
+static void try_ring_with_room(struct kunit *test)
 {
 	unsigned int before;
 
@@ -107,13 +113,13 @@ static void try_roomy_ring(struct kunit *test)
 static void one_event_at_every_step(struct kunit *test)
 {
 	prepare(test, 1);
-	try_roomy_ring(test);
+	try_ring_with_room(test);
 }
 
 static void whole_blocks_at_every_step(struct kunit *test)
 {
 	prepare(test, 2 * RIG_PER_BLOCK + 1);
-	try_roomy_ring(test);
+	try_ring_with_room(test);
 }
 
 static void full_ring_at_every_step(struct kunit *test)
@@ -127,7 +133,7 @@ static void full_ring_at_every_step(struct kunit *test)
 	}
 }
 
-/* Even an overwriting ring must drop events rather than pass a writer at work. */
+/* Even an overwriting ring must drop events rather than reuse a block that is being written. */
 static void interrupted_writer_is_not_lapped(struct kunit *test)
 {
 	unsigned int before;
@@ -139,7 +145,7 @@ static void interrupted_writer_is_not_lapped(struct kunit *test)
 	}
 }
 
-/* Each of the three writers has its turn to open a block, over an old one. */
+/* Each of the three writers in turn is the one that overwrites an old block. */
 static void three_writers_at_every_pair_of_steps(struct kunit *test)
 {
 	unsigned int before;

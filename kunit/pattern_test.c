@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The pattern parser and what a pattern matches. */
+/* Tests the parser of function patterns, and which names a pattern matches. */
 #include <kunit/test.h>
 
 #include "lib/pattern.h"
 #include "suites.h"
 
 struct parsed {
-	char text[1024];	/* each pattern as "!name@module{settings}", spaces between */
+	char text[1024];	/* the patterns, each shown as "!name@module{spec}" */
 	struct kft_parse_error error;
 	int err;
 };
@@ -35,7 +35,7 @@ static void expect_parsed(struct kunit *test, const char *line, const char *want
 	KUNIT_EXPECT_STREQ_MSG(test, &parsed->text[0], wanted, "'%s'", line);
 }
 
-static void expect_refused(struct kunit *test, const char *line, long column, const char *why)
+static void expect_error(struct kunit *test, const char *line, long column, const char *why)
 {
 	struct parsed *parsed = parse(test, line);
 
@@ -82,21 +82,21 @@ static void separators_and_comments(struct kunit *test)
 	expect_parsed(test, "a# b", "a");
 }
 
-static void refusals_point_at_the_mistake(struct kunit *test)
+static void errors_point_at_the_mistake(struct kunit *test)
 {
-	expect_refused(test, "good vfs-read", 8, "cannot be part");
-	expect_refused(test, "read(fd)", 4, "cannot be part");
-	expect_refused(test, "caf\xc3\xa9", 3, "cannot be part");
-	expect_refused(test, "!", 1, "expected a function name");
-	expect_refused(test, "a !!b", 3, "expected a function name");
-	expect_refused(test, "vfs_[rw", 4, "has no ']'");
-	expect_refused(test, "f [vpoll", 2, "has no ']'");
-	expect_refused(test, "f [vpoll xyz]", 9, "expected ']'");
-	expect_refused(test, "f []", 3, "expected a module name");
-	expect_refused(test, "f:mod:", 6, "expected a module name");
-	expect_refused(test, "f:traceon", 1, "only ':mod:MODULE'");
-	expect_refused(test, "f {a", 2, "has no '}'");
-	expect_refused(test, "f {\"}", 2, "has no '}'");
+	expect_error(test, "good vfs-read", 8, "cannot be part");
+	expect_error(test, "read(fd)", 4, "cannot be part");
+	expect_error(test, "caf\xc3\xa9", 3, "cannot be part");
+	expect_error(test, "!", 1, "expected a function name");
+	expect_error(test, "a !!b", 3, "expected a function name");
+	expect_error(test, "vfs_[rw", 4, "has no ']'");
+	expect_error(test, "f [vpoll", 2, "has no ']'");
+	expect_error(test, "f [vpoll xyz]", 9, "expected ']'");
+	expect_error(test, "f []", 3, "expected a module name");
+	expect_error(test, "f:mod:", 6, "expected a module name");
+	expect_error(test, "f:traceon", 1, "only ':mod:MODULE'");
+	expect_error(test, "f {a", 2, "has no '}'");
+	expect_error(test, "f {\"}", 2, "has no '}'");
 }
 
 static void longest_names(struct kunit *test)
@@ -107,11 +107,11 @@ static void longest_names(struct kunit *test)
 	memset(line, 'x', KFT_NAME_MAX - 1);
 	expect_parsed(test, line, line);
 	line[KFT_NAME_MAX - 1] = 'x';
-	expect_refused(test, line, 0, "at most 511");
+	expect_error(test, line, 0, "at most 511");
 
 	memcpy(line, ":mod:", 5);
 	line[5 + KFT_MODULE_MAX] = '\0';
-	expect_refused(test, line, 5, "at most 55");
+	expect_error(test, line, 5, "at most 55");
 	line[5 + KFT_MODULE_MAX - 1] = '\0';
 	KUNIT_EXPECT_EQ(test, strlen(parse(test, line)->text), strlen("*@") + KFT_MODULE_MAX - 1);
 }
@@ -142,7 +142,7 @@ static struct kunit_case pattern_cases[] = {
 	KUNIT_CASE(typed_forms),
 	KUNIT_CASE(pasted_forms),
 	KUNIT_CASE(separators_and_comments),
-	KUNIT_CASE(refusals_point_at_the_mistake),
+	KUNIT_CASE(errors_point_at_the_mistake),
 	KUNIT_CASE(longest_names),
 	KUNIT_CASE(names_match_their_clones),
 	KUNIT_CASE(module_globs_leave_out_the_kernel),

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Task, softirq, hard interrupt and NMI writers on one CPU, against a reader on
- * another. The writers raise their own interrupts at random steps, and the race
- * runs until enough has happened, so a slow machine only takes longer.
+ * Races task, softirq, hard interrupt and NMI writers on one CPU against a reader on another. The
+ * writers raise their own interrupts at random steps (see steps.h). A race ends when it has reached
+ * the WANTED_* counts, and not after a fixed time, so a slow machine only takes longer.
  */
 #include <linux/hash.h>
 #include <linux/interrupt.h>
@@ -19,11 +19,11 @@
 #include "suites.h"
 
 #define LEVELS		(IS_ENABLED(CONFIG_X86) ? 4 : 3)
-#define WANTED_NESTED	2000	/* writes at each interrupt level */
-#define WANTED_BLOCKS	300	/* copied while the writers run */
+#define WANTED_NESTED	2000	/* writes that interrupt another, at each level */
+#define WANTED_BLOCKS	300	/* blocks read while the writers run */
 #define WANTED_GAPS	10
-#define STALL_EVERY	25	/* blocks */
-#define GIVE_UP		(120 * HZ)
+#define STALL_EVERY	25	/* the reader waits for a full ring after so many blocks */
+#define TIMEOUT		(120 * HZ)
 
 static unsigned int seed;
 module_param(seed, uint, 0400);
@@ -39,18 +39,18 @@ static struct race {
 	struct irq_work hardirq;
 	struct tasklet_struct softirq;
 	atomic_t nmi_sent;
-	atomic_t dice;
+	atomic_t random_state;
 } race;
 
-static u32 roll(u32 sides)
+static u32 random_below(u32 limit)
 {
-	return hash_32(__hash_32(atomic_inc_return(&race.dice)) >> 7, 16) % sides;
+	return hash_32(__hash_32(atomic_inc_return(&race.random_state)) >> 7, 16) % limit;
 }
 
 static void write_event(void)
 {
 	selfcheck_write(&race.rig->writer, interrupt_context_level(),
-			SELFCHECK_MIN_SIZE + 4 * roll(64));
+			SELFCHECK_MIN_SIZE + 4 * random_below(64));
 }
 
 static void on_softirq(struct tasklet_struct *tasklet)
@@ -81,7 +81,7 @@ static int nmi_start(void)
 
 static void nmi_raise(void)
 {
-	/* One at a time, so that each is claimed and none is reported as unknown. */
+	/* Send one at a time, or the kernel would report an NMI that nobody handled. */
 	if (!atomic_xchg(&race.nmi_sent, 1))
 		__apic_send_IPI_mask(cpumask_of(race.writer_cpu), NMI_VECTOR);
 }
@@ -98,12 +98,12 @@ static void nmi_raise(void) { }
 static void nmi_stop(void) { }
 #endif
 
-static void disturb(void)
+static void interrupt_at_random(void)
 {
 	bool writing = raw_smp_processor_id() == race.writer_cpu;
-	u32 draw = roll(64);
+	u32 draw = random_below(64);
 
-	/* An emulator with one thread for all CPUs takes this as its cue to switch. */
+	/* An emulator that runs all CPUs in one thread switches CPU at a cpu_relax(). */
 	if (draw == 0)
 		cpu_relax();
 	else if (draw == 1 && writing && !in_hardirq())
@@ -134,7 +134,7 @@ static bool all_levels_nested(void)
 }
 
 /* Lets the writers fill the ring, however fast this reader is. */
-static void stall(struct rig *rig, unsigned long deadline)
+static void wait_for_full_ring(struct rig *rig, unsigned long deadline)
 {
 	while (kft_ring_expired(&rig->ring) <= rig->reader.cursor.events &&
 	       kft_ring_end(&rig->ring).lost == rig->reader.lost && time_before(jiffies, deadline))
@@ -144,11 +144,11 @@ static void stall(struct rig *rig, unsigned long deadline)
 /* Returns whether the race went on for long enough. */
 static bool read_live(struct rig *rig)
 {
-	unsigned long deadline = jiffies + GIVE_UP;
+	unsigned long deadline = jiffies + TIMEOUT;
 	unsigned int gaps = 0;
 	u64 blocks = 0;
 
-	while (!rig->reader.fault && time_before(jiffies, deadline)) {
+	while (!rig->reader.error && time_before(jiffies, deadline)) {
 		u64 seq = rig->reader.cursor.seq;
 
 		if (rig_read(rig))
@@ -156,7 +156,7 @@ static bool read_live(struct rig *rig)
 				rig->block->lost_end > rig->block->lost_start;
 		kft_ring_release(&rig->ring, &rig->reader.cursor);
 		if (rig->reader.cursor.seq != seq && ++blocks % STALL_EVERY == 0)
-			stall(rig, deadline);
+			wait_for_full_ring(rig, deadline);
 		if (blocks >= WANTED_BLOCKS && gaps >= WANTED_GAPS && all_levels_nested())
 			return true;
 		cond_resched();
@@ -164,7 +164,7 @@ static bool read_live(struct rig *rig)
 	return false;
 }
 
-static void run_race(struct kunit *test, bool overwrite, u32 dice)
+static void run_race(struct kunit *test, bool overwrite, u32 race_seed)
 {
 	unsigned int reader_cpu = cpumask_first(cpu_online_mask);
 	struct rig *rig = rig_new(test, overwrite);
@@ -172,7 +172,7 @@ static void run_race(struct kunit *test, bool overwrite, u32 dice)
 	bool finished = false;
 
 	race = (struct race){ .rig = rig, .writer_cpu = cpumask_next(reader_cpu, cpu_online_mask) };
-	atomic_set(&race.dice, dice);
+	atomic_set(&race.random_state, race_seed);
 	KUNIT_ASSERT_LT_MSG(test, race.writer_cpu, nr_cpu_ids, "the race needs two CPUs");
 	KUNIT_ASSERT_EQ(test, set_cpus_allowed_ptr(current, cpumask_of(reader_cpu)), 0);
 	rig_start(rig, KFT_RING_MIN_BLOCKS, overwrite);
@@ -180,21 +180,21 @@ static void run_race(struct kunit *test, bool overwrite, u32 dice)
 	tasklet_setup(&race.softirq, on_softirq);
 	KUNIT_ASSERT_EQ(test, nmi_start(), 0);
 
-	WRITE_ONCE(step_hook, disturb);
+	WRITE_ONCE(step_hook, interrupt_at_random);
 	writer = kthread_run_on_cpu(write_until_stopped, NULL, race.writer_cpu, "kft_race/%u");
 	if (!IS_ERR(writer)) {
 		finished = read_live(rig);
 		kthread_stop(writer);
 	}
 	WRITE_ONCE(step_hook, NULL);
-	/* Writers run with preemption off, so after this none raises another. */
+	/* Writers run with preemption off, so after this none can raise an interrupt. */
 	synchronize_rcu();
 	irq_work_sync(&race.hardirq);
 	tasklet_kill(&race.softirq);
 	nmi_stop();
 
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, writer);
-	KUNIT_EXPECT_STREQ(test, rig_settle(rig), "");
+	KUNIT_EXPECT_STREQ(test, rig_drain(rig), "");
 	KUNIT_EXPECT_TRUE(test, finished);
 	KUNIT_EXPECT_EQ(test, rig->reader.overwritten > 0, overwrite);
 	kunit_info(test, "%llu read, %llu lost, %llu overwritten\n", rig->reader.read,

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The ring with one writer and one reader that take turns. */
+/* Tests the ring with one writer and one reader that take turns. */
 #include "rig.h"
 #include "suites.h"
 
 static void expect_totals(struct kunit *test, struct rig *rig, u64 read, u64 lost, u64 overwritten)
 {
-	KUNIT_EXPECT_STREQ(test, rig_settle(rig), "");
+	KUNIT_EXPECT_STREQ(test, rig_drain(rig), "");
 	KUNIT_EXPECT_EQ(test, rig->reader.read, read);
 	KUNIT_EXPECT_EQ(test, rig->reader.lost, lost);
 	KUNIT_EXPECT_EQ(test, rig->reader.overwritten, overwritten);
@@ -23,7 +23,7 @@ static void wraps_with_every_size(struct kunit *test)
 		for (count = 0, size = SELFCHECK_MIN_SIZE; size <= KFT_RECORD_MAX; size += 4) {
 			selfcheck_write(&rig->writer, 0, size);
 			if (++count % 5 == 0)
-				KUNIT_ASSERT_STREQ(test, rig_settle(rig), "");
+				KUNIT_ASSERT_STREQ(test, rig_drain(rig), "");
 		}
 		expect_totals(test, rig, count, 0, 0);
 		KUNIT_EXPECT_GT(test, rig->reader.cursor.seq, 4 * 3);
@@ -32,8 +32,9 @@ static void wraps_with_every_size(struct kunit *test)
 
 static void block_is_never_filled_to_its_end(struct kunit *test)
 {
-	u32 room = KFT_BLOCK_SIZE - sizeof(struct kft_block) - RIG_PER_BLOCK * RIG_SIZE, spare;
+	u32 room = KFT_BLOCK_SIZE - sizeof(struct kft_block) - RIG_PER_BLOCK * RIG_EVENT_SIZE;
 	struct rig *rig = rig_new(test, false);
+	u32 spare;
 
 	for (spare = 0; spare <= 4; spare += 4) {
 		rig_start(rig, RIG_BLOCKS, false);
@@ -69,7 +70,7 @@ static void only_a_release_makes_room(struct kunit *test)
 
 	rig_write(rig, 0, RIG_PER_RING);
 	KUNIT_ASSERT_TRUE(test, rig_read(rig));
-	KUNIT_EXPECT_FALSE(test, selfcheck_write(&rig->writer, 0, RIG_SIZE));
+	KUNIT_EXPECT_FALSE(test, selfcheck_write(&rig->writer, 0, RIG_EVENT_SIZE));
 	kft_ring_release(&rig->ring, &rig->reader.cursor);
 	rig_write(rig, 0, RIG_PER_BLOCK + 1);
 	expect_totals(test, rig, RIG_PER_RING + RIG_PER_BLOCK, 2, 0);
@@ -93,7 +94,7 @@ static void open_block_is_read_in_parts(struct kunit *test)
 		u16 written, seq, skip, events;
 	} parts[] = {
 		{ 3, 0, 0, 3 }, { 2, 0, 3, 5 }, { 4, 0, 5, 8 }, { 0, 1, 0, 1 }, { 7, 1, 1, 8 },
-		/* Block 1 is closed with nothing new in it, and so passed over. */
+		/* Block 1 has been read to its end, so the reader skips it. */
 		{ 1, 2, 0, 1 },
 	};
 	struct rig *rig = rig_new(test, false);
@@ -122,7 +123,7 @@ static void read_part_is_not_counted_overwritten(struct kunit *test)
 	expect_totals(test, rig, RIG_PER_RING + 3, 0, RIG_PER_BLOCK - 3);
 }
 
-static void trailing_losses_are_told_once(struct kunit *test)
+static void trailing_losses_are_reported_once(struct kunit *test)
 {
 	struct rig *rig = rig_new(test, false);
 
@@ -155,7 +156,7 @@ static void end_cursor_sees_only_the_future(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, rig->block->overwritten, 0);
 }
 
-/* The other cases are worth only what the checker can see. */
+/* The other cases rely on the reader to notice damage, so this one tests the reader. */
 static void checker_sees_any_damaged_word(struct kunit *test)
 {
 	struct rig *rig = rig_new(test, false);
@@ -166,7 +167,7 @@ static void checker_sees_any_damaged_word(struct kunit *test)
 		selfcheck_write(&rig->writer, 0, 20);
 		selfcheck_write(&rig->writer, 0, 20);
 		words[i] ^= 1;
-		KUNIT_EXPECT_STRNEQ_MSG(test, rig_settle(rig), "", "word %u", i);
+		KUNIT_EXPECT_STRNEQ_MSG(test, rig_drain(rig), "", "word %u", i);
 	}
 }
 
@@ -179,7 +180,7 @@ static struct kunit_case ring_cases[] = {
 	KUNIT_CASE(totals_hold_as_the_mode_changes),
 	KUNIT_CASE(open_block_is_read_in_parts),
 	KUNIT_CASE(read_part_is_not_counted_overwritten),
-	KUNIT_CASE(trailing_losses_are_told_once),
+	KUNIT_CASE(trailing_losses_are_reported_once),
 	KUNIT_CASE(end_cursor_sees_only_the_future),
 	KUNIT_CASE(checker_sees_any_damaged_word),
 	{}

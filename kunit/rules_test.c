@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Rule lists: what an edit leaves, and that tidying never changes what is selected. */
+/*
+ * Tests the lists of rules in files such as "filter". An edit drops the rules that no longer have
+ * any effect, and that must never change which functions the list selects.
+ */
 #include <kunit/test.h>
 
 #include "config/rules.h"
@@ -9,7 +12,7 @@
 
 KUNIT_DEFINE_ACTION_WRAPPER(free_rules, kft_rules_free, struct kft_rules *);
 
-static struct kft_rules *keep(struct kunit *test, struct kft_rules *rules)
+static struct kft_rules *free_with_test(struct kunit *test, struct kft_rules *rules)
 {
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, rules);
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, free_rules, rules), 0);
@@ -18,7 +21,7 @@ static struct kft_rules *keep(struct kunit *test, struct kft_rules *rules)
 
 static struct kft_rules *stage(struct kunit *test, const char *line)
 {
-	struct kft_rules *edits = keep(test, kft_rules_new());
+	struct kft_rules *edits = free_with_test(test, kft_rules_new());
 	struct kft_parse_error error;
 	struct kft_pattern pattern;
 	int found;
@@ -31,7 +34,7 @@ static struct kft_rules *stage(struct kunit *test, const char *line)
 
 static struct kft_rules *edit(struct kunit *test, const struct kft_rules *rules, const char *line)
 {
-	return keep(test, kft_rules_edit(rules, stage(test, line)));
+	return free_with_test(test, kft_rules_edit(rules, stage(test, line)));
 }
 
 static const char *show(struct kunit *test, const struct kft_rules *rules)
@@ -49,7 +52,7 @@ static const char *show(struct kunit *test, const struct kft_rules *rules)
 	return out.buf;
 }
 
-/* Also checks that what is shown can be written back. */
+/* Writing @line must leave the rules @wanted, and so must writing @wanted back. */
 static void expect_rules(struct kunit *test, const char *line, const char *wanted)
 {
 	struct kft_rules *rules = edit(test, NULL, line);
@@ -105,7 +108,7 @@ static void edit_leaves_the_old_list_alone(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, kft_rules_contain(new, &pattern));
 }
 
-static void waiting_rule_is_known_by_its_module(struct kunit *test)
+static void pending_rule_is_known_by_its_module(struct kunit *test)
 {
 	struct kft_rules *rules = edit(test, NULL, "a");
 	struct kft_rule *rule = list_first_entry(&rules->list, struct kft_rule, node);
@@ -128,7 +131,7 @@ static void too_many_rules_are_refused(struct kunit *test)
 	KUNIT_EXPECT_STREQ(test, show(test, edits), "a b");
 }
 
-/* The meaning of a list: the last rule that matches decides. */
+/* Whether @rules select a function. The last rule that matches it decides. */
 static bool selects(const struct kft_rules *rules, const char *symbol, const char *image)
 {
 	const struct kft_rule *rule;
@@ -144,7 +147,7 @@ static void assert_same_meaning(struct kunit *test, const char *line)
 	static const char *const symbols[] = { "read", "read.isra.0", "reap", "load", "open" };
 	static const char *const images[] = { KFT_KERNEL_NAME, "m", "n" };
 	struct kft_rules *edits = stage(test, line);
-	struct kft_rules *rules = keep(test, kft_rules_edit(NULL, edits));
+	struct kft_rules *rules = free_with_test(test, kft_rules_edit(NULL, edits));
 	unsigned int s, i;
 
 	for (s = 0; s < ARRAY_SIZE(symbols); s++)
@@ -187,7 +190,7 @@ static struct kunit_case rules_cases[] = {
 	KUNIT_CASE(removal_stays_only_where_it_matters),
 	KUNIT_CASE(repeated_rule_leaves_no_leading_removal),
 	KUNIT_CASE(edit_leaves_the_old_list_alone),
-	KUNIT_CASE(waiting_rule_is_known_by_its_module),
+	KUNIT_CASE(pending_rule_is_known_by_its_module),
 	KUNIT_CASE(too_many_rules_are_refused),
 	KUNIT_CASE_SLOW(any_three_edits_keep_their_meaning),
 	KUNIT_CASE(removal_reaches_clones),

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Builds the ring and its self-checking users with a hook at every step. The
- * kernel's headers come first, so that their inline functions stay as they are.
+ * Builds ring.c and selfcheck.c so that they call step_hook() at each access to shared memory and
+ * at each barrier. The kernel's headers come first, so that their inline functions do not.
  */
 #include <linux/atomic.h>
 #include <linux/errno.h>
@@ -43,7 +43,7 @@ static __always_inline u64 stepped_cmpxchg(u64 *word, u64 old, u64 new)
 #define cmpxchg_local	stepped_cmpxchg
 #define READ_ONCE(x)	({ step(); __READ_ONCE(x); })
 
-/* The step falls after the value is worked out, where an update can be lost. */
+/* The hook runs between computing the value and storing it, where an update can be lost. */
 #define WRITE_ONCE(x, value)				\
 	do {						\
 		typeof(x) stepped_value = (value);	\

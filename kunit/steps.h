@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Lets a test act between any two steps of the ring's writers and readers. */
-#ifndef KFT_STEPS_H
-#define KFT_STEPS_H
+#ifndef KFT_KUNIT_STEPS_H
+#define KFT_KUNIT_STEPS_H
 
-/* If set, runs before each marked access and at each barrier, in that context. */
+/*
+ * If this is set, the ring's code calls it before each READ_ONCE(), WRITE_ONCE() and
+ * cmpxchg_local(), and at each barrier(). Each of those places is called a step.
+ */
 extern void (*step_hook)(void);
 
-#endif /* KFT_STEPS_H */
+#endif /* KFT_KUNIT_STEPS_H */

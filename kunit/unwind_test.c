@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The unwinder, called from a real ftrace hook on a chain of three functions. */
+/* Tests the unwinder, from a real ftrace hook on three functions that call each other. */
 #include <kunit/test.h>
 #include <linux/irq_work.h>
 #include <linux/stacktrace.h>
@@ -10,10 +10,10 @@
 
 enum link { A, B, C, LINKS };
 
-/* What the hook saw at each entry, and what the functions saw for themselves. */
+/* The hook fills in the fields up to @scratch. The functions fill in the rest, to compare with. */
 static struct chain {
 	unsigned int entries;
-	unsigned long places[LINKS];
+	unsigned long frame_addrs[LINKS];
 	unsigned long callers[LINKS];
 	unsigned long first_args[LINKS];
 	struct kft_stack stack;		/* at the last entry */
@@ -24,7 +24,7 @@ static struct chain {
 	unsigned int nr_saved;
 } chain;
 
-/* Each has work left after its call, which therefore cannot become a jump. */
+/* Each function stores something after its call, so that the call cannot become a tail call. */
 static noinline __noclone void chain_c(unsigned long arg)
 {
 	chain.last_arg = arg;
@@ -60,7 +60,7 @@ static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *
 	unsigned int link = chain.entries++ % LINKS;
 
 	preempt_disable_notrace();
-	chain.places[link] = kft_frame_addr(&call);
+	chain.frame_addrs[link] = kft_frame_addr(&call);
 	chain.first_args[link] = call.regs[kft_arg_reg(0)];
 	chain.callers[link] = kft_unwind_caller(&call, &chain.scratch);
 	kft_walk(&call, &chain.stack);
@@ -69,7 +69,7 @@ static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *
 
 static struct ftrace_ops ops = { .func = on_entry, .flags = KFT_OPS_FL_REGS };
 
-static unsigned long frame_address(unsigned int index)
+static unsigned long frame_ip(unsigned int index)
 {
 	return (s64)chain.stack.frames[index] >> KFT_FRAME_ADDRESS_SHIFT;
 }
@@ -83,14 +83,15 @@ static void expect_chain(struct kunit *test)
 	for (link = A; link < LINKS; link++) {
 		u16 low = chain.stack.frames[C - link];
 
-		KUNIT_EXPECT_EQ(test, frame_address(C - link), chain.returns[link]);
-		/* The frame's position leads back to the entry that made it. */
+		KUNIT_EXPECT_EQ(test, frame_ip(C - link), chain.returns[link]);
+		/* The frame's position, which is relative, must give that of the call's entry. */
 		KUNIT_EXPECT_EQ(test, low & ~KFT_POSITION_MASK, 0);
-		KUNIT_EXPECT_EQ(test, (kft_position(chain.places[C]) + low) & KFT_POSITION_MASK,
-				kft_position(chain.places[link]));
+		KUNIT_EXPECT_EQ(test,
+				(kft_position(chain.frame_addrs[C]) + low) & KFT_POSITION_MASK,
+				kft_position(chain.frame_addrs[link]));
 	}
-	KUNIT_EXPECT_LT(test, chain.places[C], chain.places[B]);
-	KUNIT_EXPECT_LT(test, chain.places[B], chain.places[A]);
+	KUNIT_EXPECT_LT(test, chain.frame_addrs[C], chain.frame_addrs[B]);
+	KUNIT_EXPECT_LT(test, chain.frame_addrs[B], chain.frame_addrs[A]);
 }
 
 static void expect_kernel_agrees(struct kunit *test)
@@ -101,8 +102,8 @@ static void expect_kernel_agrees(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, chain.stack.flags,
 			chain.nr_saved > KFT_STACK_MAX_FRAMES ? KFT_STACK_CUT : 0);
 	for (i = 0; i < chain.stack.count; i++)
-		KUNIT_EXPECT_EQ_MSG(test, frame_address(i), chain.saved[i], "frame %u: %pS, %pS", i,
-				    (void *)frame_address(i), (void *)chain.saved[i]);
+		KUNIT_EXPECT_EQ_MSG(test, frame_ip(i), chain.saved[i], "frame %u: %pS, %pS", i,
+				    (void *)frame_ip(i), (void *)chain.saved[i]);
 }
 
 static void expect_inside(struct kunit *test, unsigned long address, const char *function)
@@ -120,13 +121,13 @@ static void stack_reads_c_b_a(struct kunit *test)
 
 	descend(0);
 	expect_chain(test);
-	expect_inside(test, frame_address(0), "chain_b");
-	expect_inside(test, frame_address(1), "chain_a");
-	expect_inside(test, frame_address(2), "descend");
+	expect_inside(test, frame_ip(0), "chain_b");
+	expect_inside(test, frame_ip(1), "chain_a");
+	expect_inside(test, frame_ip(2), "descend");
 	KUNIT_EXPECT_EQ(test, chain.first_args[C], chain.last_arg);
 	for (link = A; link < LINKS; link++) {
 		KUNIT_EXPECT_EQ(test, chain.first_args[link], link);
-		/* On arm64 there is an answer only for a hooked return. */
+		/* On arm64, kft_unwind_caller() works only for a hooked return. */
 		if (IS_ENABLED(CONFIG_X86_64))
 			KUNIT_EXPECT_EQ(test, chain.callers[link], chain.returns[link]);
 	}
@@ -178,7 +179,7 @@ static void only_a_stack_past_the_limit_is_cut(struct kunit *test)
 	}
 }
 
-static int forget_chain(struct kunit *test)
+static int reset_chain(struct kunit *test)
 {
 	memset(&chain, 0, sizeof(chain));
 	return 0;
@@ -214,6 +215,6 @@ struct kunit_suite unwind_suite = {
 	.name = "kftrace_unwind",
 	.suite_init = hook_chain,
 	.suite_exit = unhook_chain,
-	.init = forget_chain,
+	.init = reset_chain,
 	.test_cases = unwind_cases,
 };

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The kernel's accesses and barriers, for a ring whose CPU is a thread and whose
- * interrupts are signals. None may be stronger than the kernel's, or it would
+ * User-space versions of the kernel's memory accesses and barriers. A thread takes the place of
+ * the CPU, and signals that of interrupts. None may be stronger than the kernel's, or it would
  * hide a barrier that the ring lacks.
  */
 #ifndef SHIM_LINUX_ATOMIC_H
@@ -26,7 +26,7 @@
 static inline u64 cmpxchg_local(u64 *word, u64 old, u64 new)
 {
 #ifdef __x86_64__
-	/* The compiler's would have a lock prefix, which is a full barrier. */
+	/* The compiler's built-in would add a lock prefix, which is a full barrier. */
 	asm volatile("cmpxchgq %2, %1" : "+a" (old), "+m" (*word) : "r" (new) : "memory", "cc");
 #else
 	barrier();

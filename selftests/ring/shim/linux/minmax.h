@@ -4,7 +4,7 @@
 
 #include <linux/atomic.h>
 
-/* The ring compares nothing else. */
+/* The ring uses max() only on u64. */
 static inline u64 max(u64 a, u64 b)
 {
 	return a > b ? a : b;
