@@ -7,7 +7,7 @@
 #ifndef KFT_KUNIT_SELFCHECK_H
 #define KFT_KUNIT_SELFCHECK_H
 
-#include "ring/ring.h"
+#include "../kmod/ring/ring.h"
 
 #define SELFCHECK_LEVELS	4
 #define SELFCHECK_MIN_SIZE	12
