@@ -9,15 +9,19 @@
 #include "suites.h"
 
 /* The fetch specs below spell out these offsets. */
-static const struct object {
+struct object {
 	u64 wide;			/* +0 */
 	s32 negative;			/* +8 */
 	u16 bits;			/* +12 */
 	u8 bytes[2];			/* +14 */
 	const char *name;		/* +16 */
 	const struct object *next;	/* +24 */
-} inner = { .wide = 42, .name = "inner" },
-  outer = { 0x0123456789abcdef, -2, 0x0ab0, { 0x11, 0x22 }, "outer", &inner };
+};
+
+static const struct object inner = { .wide = 42, .name = "inner" };
+static const struct object outer = {
+	0x0123456789abcdef, -2, 0x0ab0, { 0x11, 0x22 }, "outer", &inner
+};
 
 KUNIT_DEFINE_ACTION_WRAPPER(free_page_action, vfree, const void *);
 

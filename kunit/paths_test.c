@@ -52,7 +52,7 @@ static void note_events(struct comparison *cmp)
 	const struct kft_event *event = &trace.event;
 
 	while (trace_next(cmp->test)) {
-		/* The other task need not be the same one in both runs, so its stack is left out. */
+		/* The other task can differ between the runs, so its stack is left out. */
 		bool own = event->tid == current->pid;
 
 		cmp->gaps += event->type == KFT_REC_LOST;
@@ -97,7 +97,7 @@ static noinline __noclone void run_once(struct comparison *cmp, const struct sim
 
 	sim_must_configure(test, config);
 	assign_bit(KFT_SLOW_FORCED, &kft_live.slow_flags, cmp->forced);
-	/* This fills the ring, and goes on while it is full. Calls that are counted fill nothing. */
+	/* Fill the ring, and go on for a while. With options/count it never fills. */
 	for (i = 0; i < 100 && local64_read(&trace.cpu->counters[KFT_LOST_FULL]) < 50; i++)
 		run_script(test);
 	note_events(cmp);
@@ -108,8 +108,8 @@ static noinline __noclone void run_once(struct comparison *cmp, const struct sim
 	KUNIT_EXPECT_EQ(test, cmp->gaps > 0, !config->count);
 }
 
-/* @path is the fast path that @config selects. With @own_task, other tasks are filtered out. */
-static void compare(struct kunit *test, enum kft_path path, struct sim_config config, bool own_task)
+/* @path is the fast path that @config must select. */
+static void compare(struct kunit *test, enum kft_path path, struct sim_config config)
 {
 	struct comparison cmp = { test, vzalloc(MAX_LINES * LINE_SIZE) };
 	unsigned int pass;
@@ -121,8 +121,6 @@ static void compare(struct kunit *test, enum kft_path path, struct sim_config co
 		/* If the compiler unrolled this loop, the two runs would have different stacks. */
 		OPTIMIZER_HIDE_VAR(pass);
 		cmp = (struct comparison){ test, cmp.lines, .forced = pass };
-		if (own_task)
-			sim_set_tasks(test, "tid %d", current->pid);
 		run_once(&cmp, &config);
 
 		/* The comparison proves nothing unless each run has taken the intended paths. */
@@ -139,47 +137,47 @@ static void compare(struct kunit *test, enum kft_path path, struct sim_config co
 
 static void entries_agree(struct kunit *test)
 {
-	compare(test, KFT_PATH_ENTRY, (struct sim_config){ .spec = "args=2" }, false);
+	compare(test, KFT_PATH_ENTRY, (struct sim_config){ .spec = "args=2" });
 }
 
 static void entries_of_one_task_agree(struct kunit *test)
 {
-	compare(test, KFT_PATH_ENTRY, (struct sim_config){ .spec = "args=1" }, true);
+	compare(test, KFT_PATH_ENTRY, (struct sim_config){ .spec = "args=1", .own_task = true });
 }
 
 static void stacks_agree(struct kunit *test)
 {
-	compare(test, KFT_PATH_STACK, (struct sim_config){ .stack = true }, false);
+	compare(test, KFT_PATH_STACK, (struct sim_config){ .stack = true });
 }
 
 static void counts_agree(struct kunit *test)
 {
-	compare(test, KFT_PATH_COUNT, (struct sim_config){ .count = true }, false);
+	compare(test, KFT_PATH_COUNT, (struct sim_config){ .count = true });
 }
 
 static void graphs_agree(struct kunit *test)
 {
-	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .spec = "args=3" }, false);
+	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .spec = "args=3" });
 }
 
 static void graphs_of_one_task_agree(struct kunit *test)
 {
-	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .no_args = true }, true);
+	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .own_task = true });
 }
 
 static void graphs_beneath_a_root_agree(struct kunit *test)
 {
-	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .roots = "a" }, false);
+	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .roots = "a" });
 }
 
 static void graphs_of_limited_depth_agree(struct kunit *test)
 {
-	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .max_depth = 2 }, false);
+	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .max_depth = 2 });
 }
 
 static void graphs_with_inferred_calls_agree(struct kunit *test)
 {
-	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .no_return = "d" }, false);
+	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .no_return = "d" });
 }
 
 static void expect_paths(struct kunit *test, const char *script, unsigned int fast,

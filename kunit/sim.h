@@ -49,6 +49,7 @@ struct sim_config {
 	const char *irq_entry;	/* they are part of the interrupt entry code */
 	const char *spec;	/* the fetch spec of 'a', without its braces */
 	bool graph, count, stack, no_args;
+	bool own_task;		/* sets the tasks file to trace only the test's own thread */
 	u16 max_depth;
 	unsigned long max_calls;
 };
@@ -87,7 +88,7 @@ struct sim {
 	unsigned int depth;
 	unsigned int fast, slow;	/* the calls and returns that each kind of path finished */
 	unsigned int fast_paths;	/* the KFT_PATH_* that finished any */
-	char hook_log[128];		/* "+ab" if a hook on a and b was attached, "-ab" detached */
+	char hook_log[128];		/* "+ab" attaches a hook to a and b, "-ab" detaches it */
 	bool hooks_left;		/* the last result of kft_returns_commit() */
 	const struct kft_fetch_spec *spec;	/* sim_config.spec, parsed */
 };

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The functions and the return hooks of the simulated kernel that sim.h describes, and the
- * tracer's settings for it. Every stand-in for a part of the module is in this file.
+ * tracer's settings for it. The stand-ins for parts of the module are here too.
  */
 #include <linux/stringhash.h>
 
@@ -202,6 +202,8 @@ int sim_try_configure(struct kunit *test, const struct sim_config *config)
 	mutex_unlock(&kft_config_lock);
 	if (!err)
 		set_options(config);
+	if (!err && config->own_task)
+		sim_set_tasks(test, "tid %d", current->pid);
 	return err;
 }
 

@@ -4,19 +4,17 @@
 
 #include "suites.h"
 
-#define SUITES \
-	&capture_suite, &ftrace_filter_suite, &nesting_suite, &paths_suite, &pattern_suite, \
-	&pools_suite, &race_suite, &record_suite, &returns_suite, &ring_suite, &rules_suite, \
-	&scope_suite, &task_filter_suite, &unwind_suite
+/* If KUnit was built apart from this kernel, the module loader does not look for suites. */
+#if !IS_ENABLED(CONFIG_KUNIT)
+#undef kunit_test_suites
+#define kunit_test_suites(...) static struct kunit_suite *suites[] = { __VA_ARGS__ }
+#endif
 
-#if IS_ENABLED(CONFIG_KUNIT)
+kunit_test_suites(&capture_suite, &ftrace_filter_suite, &nesting_suite, &paths_suite,
+		  &pattern_suite, &pools_suite, &race_suite, &record_suite, &returns_suite,
+		  &ring_suite, &rules_suite, &scope_suite, &task_filter_suite, &unwind_suite);
 
-kunit_test_suites(SUITES);
-
-#else
-
-/* KUnit was built apart from this kernel, so the module loader does not look for suites. */
-static struct kunit_suite *suites[] = { SUITES };
+#if !IS_ENABLED(CONFIG_KUNIT)
 
 static int __init suites_init(void)
 {

@@ -7,6 +7,9 @@
 
 #include "sim.h"
 
+/* No probe runs while a test changes the hooks, and each wait would take a tenth of a second. */
+#define kft_wait_for_writers() barrier()
+
 #include "hooks/ftrace.c"
 #include "hooks/ftrace_filter.c"
 #include "hooks/pools.c"
