@@ -202,7 +202,10 @@ static void times_after_the_counter_jumps(struct kunit *test)
 
 static void state_is_that_of_the_traced_code(struct kunit *test)
 {
-	static const u16 states[] = { 0, 2 | KFT_STATE_IRQS_OFF, KFT_STATE_BH_OFF, 1 << 4 };
+	/* Without CONFIG_PREEMPT_COUNT, the kernel does not count preempt_disable(). */
+	static const u16 states[] = {
+		0, 2 * PREEMPT_DISABLE_OFFSET | KFT_STATE_IRQS_OFF, KFT_STATE_BH_OFF, 1 << 4
+	};
 	unsigned int i;
 
 	put(0);

@@ -52,5 +52,13 @@ static __always_inline u64 stepped_cmpxchg(u64 *word, u64 old, u64 new)
 		__WRITE_ONCE(x, stepped_value);		\
 	} while (0)
 
+/* On x86-64 these two are made of the macros above, but on arm64 they are single instructions. */
+#ifdef CONFIG_ARM64
+#undef smp_load_acquire
+#undef smp_rmb
+#define smp_load_acquire(at)	({ step(); __smp_load_acquire(at); })	/* ordered as before */
+#define smp_rmb()		({ step(); __smp_rmb(); })		/* likewise */
+#endif
+
 #include "ring/ring.c"
 #include "selfcheck.c"
