@@ -34,13 +34,33 @@ static __always_inline u64 stepped_cmpxchg(u64 *word, u64 old, u64 new)
 	return cmpxchg_local(word, old, new);
 }
 
+static __always_inline void stepped_rmb(void)
+{
+	smp_rmb();	/* the barrier that the ring asked for */
+	stepped_barrier();
+}
+
+static __always_inline u64 stepped_load_acquire(u64 *word)
+{
+	u64 value;
+
+	step();
+	value = smp_load_acquire(word);	/* the load that the ring asked for */
+	stepped_barrier();
+	return value;
+}
+
 #undef barrier
 #undef cmpxchg_local
+#undef smp_load_acquire
+#undef smp_rmb
 #undef READ_ONCE
 #undef WRITE_ONCE
 
 #define barrier()	stepped_barrier()
 #define cmpxchg_local	stepped_cmpxchg
+#define smp_load_acquire stepped_load_acquire
+#define smp_rmb		stepped_rmb
 #define READ_ONCE(x)	({ step(); __READ_ONCE(x); })
 
 /* The hook runs between computing the value and storing it, where an update can be lost. */
@@ -51,14 +71,6 @@ static __always_inline u64 stepped_cmpxchg(u64 *word, u64 old, u64 new)
 		step();					\
 		__WRITE_ONCE(x, stepped_value);		\
 	} while (0)
-
-/* On x86-64 these two are made of the macros above, but on arm64 they are single instructions. */
-#ifdef CONFIG_ARM64
-#undef smp_load_acquire
-#undef smp_rmb
-#define smp_load_acquire(at)	({ step(); __smp_load_acquire(at); })	/* ordered as before */
-#define smp_rmb()		({ step(); __smp_rmb(); })		/* likewise */
-#endif
 
 #include "ring/ring.c"
 #include "selfcheck.c"

@@ -5,7 +5,7 @@
 
 /*
  * If this is set, the ring's code calls it before each READ_ONCE(), WRITE_ONCE() and
- * cmpxchg_local(), and at each barrier(). Each of those places is called a step.
+ * cmpxchg_local(), and at each compiler or read barrier. Each of those places is called a step.
  */
 extern void (*step_hook)(void);
 
