@@ -62,7 +62,7 @@ static int show_value(char *out, size_t size, const struct kft_type *type,
 static void take_values(struct kunit *test, u16 type, const char *wanted)
 {
 	bool at_return = type == KFT_REC_EXIT;
-	const struct kft_named *named = sim.spec->values + (at_return ? sim.spec->nr_entry : 0);
+	const struct kft_fetch_arg *named = sim.spec->values + (at_return ? sim.spec->nr_entry : 0);
 	const struct kft_event *event = trace_take(test, type);
 	unsigned int offset = 0, used = 0;
 	struct kft_fetched value;

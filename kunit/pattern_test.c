@@ -22,8 +22,8 @@ static struct parsed *parse(struct kunit *test, const char *line)
 		used += scnprintf(parsed->text + used, sizeof(parsed->text) - used,
 				  "%s%s%s%s%s%s%.*s%s", used ? " " : "", pattern.remove ? "!" : "",
 				  pattern.name, pattern.module[0] ? "@" : "", pattern.module,
-				  pattern.settings ? "{" : "", (int)pattern.settings_size,
-				  pattern.settings ?: "", pattern.settings ? "}" : "");
+				  pattern.spec ? "{" : "", (int)pattern.spec_size,
+				  pattern.spec ?: "", pattern.spec ? "}" : "");
 	return parsed;
 }
 

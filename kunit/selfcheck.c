@@ -30,7 +30,7 @@ static void *reserve_slow(struct kft_ring *ring, u32 size, u64 *lpos)
 	do {
 		*lpos = READ_ONCE(ring->head);
 		fresh = !kft_ring_fits(*lpos, size);
-		err = kft_ring_claim(ring, *lpos, size, fresh, &bytes);
+		err = kft_ring_reserve(ring, *lpos, size, fresh, &bytes);
 	} while (err == -EAGAIN);
 
 	if (fresh)
@@ -45,7 +45,7 @@ bool selfcheck_write(struct selfcheck_writer *writer, unsigned int level, u32 si
 	struct kft_ring *ring = writer->ring;
 	unsigned int nest = kft_ring_enter(ring);
 	u64 lpos = READ_ONCE(ring->head), end = kft_lpos_add(lpos, size);
-	bool fast = !nest && kft_ring_claim_fast(ring, lpos, end);
+	bool fast = !nest && kft_ring_reserve_fast(ring, lpos, end);
 	struct checked_event *event;
 	u32 i;
 

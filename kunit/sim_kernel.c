@@ -121,7 +121,7 @@ static const struct kft_fetch_prog *parse_spec(struct kunit *test, const char *t
 	struct kft_parse_error error = {};
 	struct {
 		struct kft_fetch_prog prog;
-		struct kft_named values[KFT_VALUES_MAX];
+		struct kft_fetch_arg values[KFT_VALUES_MAX];
 		struct kft_test tests[KFT_TESTS_MAX];
 	} *parsed = kunit_kzalloc(test, sizeof(*parsed), GFP_KERNEL);
 

@@ -32,7 +32,7 @@ static char *format_layout(const struct kft_fetch_spec *spec, unsigned int first
 	unsigned int i;
 
 	for (i = first; line && i < end; i++) {
-		const struct kft_named *value = &spec->values[i];
+		const struct kft_fetch_arg *value = &spec->values[i];
 		const char *name = spec->text + value->name.at;
 		const char *quote = kft_identifier_size(name) == value->name.size ? "" : "\"";
 		bool is_comm = value->fetch.start.from == KFT_FROM_COMM;

@@ -41,7 +41,7 @@ static int parse_pattern(struct kft_parser *parser, struct kft_pattern *pattern,
 	*end = saved;
 	if (found < 0)
 		return found;
-	if (!found || parser->at != end || pattern->remove || pattern->settings)
+	if (!found || parser->at != end || pattern->remove || pattern->spec)
 		return kft_reject(parser->error, start, "expected one name or glob");
 	return 0;
 }

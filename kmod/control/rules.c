@@ -27,16 +27,16 @@ static int add_pattern(enum kft_list list, struct kft_rules *edits,
 	const struct kft_fetch_prog *prog = NULL;
 	int err = 0;
 
-	if (pattern->settings && (pattern->remove || list == KFT_NOTRACE))
-		return kft_reject(error, pattern->settings - 1,
+	if (pattern->spec && (pattern->remove || list == KFT_NOTRACE))
+		return kft_reject(error, pattern->spec - 1,
 				  "settings make no sense for functions that are not to be traced");
 	/* An existing rule can be written back or removed even if its module is gone. */
 	if (!kft_rules_contain(kft_config.lists[list], pattern))
 		err = kft_pattern_check(pattern, error);
 	if (!err && list == KFT_FILTER && !edits->count && !pattern->remove)
 		err = kft_attach_check(error);
-	if (!err && pattern->settings)
-		prog = kft_fetch_prog_get(pattern->settings, pattern->settings_size, error);
+	if (!err && pattern->spec)
+		prog = kft_fetch_prog_get(pattern->spec, pattern->spec_size, error);
 	err = err ?: PTR_ERR_OR_ZERO(prog) ?: kft_rules_stage(edits, pattern, prog);
 	if (err == -E2BIG)
 		kft_reject(error, pattern->start, "more than %d rules: use globs", KFT_RULES_MAX);

@@ -13,10 +13,17 @@
 int kft_filter_set(ftrace_func_t func, unsigned long *ips, unsigned int count);
 
 #ifdef KFT_HAVE_FTRACE_SET_FILTER_IPS
-#define kft_filter_is_live(ops) true
+static __always_inline bool kft_filter_is_live(const struct ftrace_ops *ops)
+{
+	return true;
+}
 #else
 extern void *kft_live_filter;
-#define kft_filter_is_live(ops) likely((ops)->private == READ_ONCE(kft_live_filter))
+
+static __always_inline bool kft_filter_is_live(const struct ftrace_ops *ops)
+{
+	return likely(ops->private == READ_ONCE(kft_live_filter));
+}
 #endif
 
 #endif /* KFT_HOOKS_FTRACE_FILTER_H */

@@ -27,18 +27,19 @@ const struct kft_return_ops *kft_return_ops = &no_ops;
 static int choose_by_name(void)
 {
 	const struct kft_return_ops *const *kind;
+	char names[64] = " none";
+	int size = 0;
 
 	for (kind = kinds; *kind; kind++) {
+		size += scnprintf(names + size, sizeof(names) - size, " %s", (*kind)->name);
 		if (!strcmp((*kind)->name, chosen_name)) {
 			kft_return_ops = *kind;
 			kft_calibrate(*kind);
 			return 0;
 		}
 	}
-	pr_err("kftrace: return_hooks=%s is not among the kinds that this kernel has:", chosen_name);
-	for (kind = kinds; *kind; kind++)
-		pr_cont(" %s", (*kind)->name);
-	pr_cont("%s\n", *kinds ? "" : " none");
+	pr_err("kftrace: return_hooks=%s is not among the kinds that this kernel has:%s\n",
+	       chosen_name, names);
 	return -EINVAL;
 }
 

@@ -50,7 +50,7 @@ static int parse_operand(struct kft_parser *parser, struct kft_fetch *fetch)
 	start = parser->at;
 	size = kft_identifier_size(start);
 	if (size) {
-		const struct kft_named *value = kft_find_value(spec, 0, start, size);
+		const struct kft_fetch_arg *value = kft_find_value(spec, 0, start, size);
 
 		if (!value || value >= spec->values + spec->nr_entry)
 			return kft_reject(parser->error, start,
@@ -179,7 +179,7 @@ int kft_parse_condition(struct kft_parser *parser)
 	if (*parser->at)
 		return kft_reject(parser->error, parser->at,
 				  "expected a comparison, '&&', '||' or the end: 'if' comes last");
-	patch_jumps(parser->spec, jumps.if_true, KFT_ACCEPT);
-	patch_jumps(parser->spec, jumps.if_false, KFT_REJECT);
+	patch_jumps(parser->spec, jumps.if_true, KFT_COND_TRUE);
+	patch_jumps(parser->spec, jumps.if_false, KFT_COND_FALSE);
 	return 0;
 }

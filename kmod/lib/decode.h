@@ -18,7 +18,7 @@
  * A call that is lost for one of these causes was never given a depth. A gap that has no other
  * cause therefore leaves the nesting of the recorded calls intact.
  */
-#define KFT_GAP_PASSED_OVER	(1U << KFT_LOST_SHED | 1U << KFT_LOST_NESTED | \
+#define KFT_GAP_KEEPS_NESTING	(1U << KFT_LOST_SHED | 1U << KFT_LOST_NESTED | \
 				 1U << KFT_LOST_MISSED | 1U << KFT_LOST_SCOPE | \
 				 1U << KFT_LOST_SUSPEND)
 

@@ -241,10 +241,10 @@ int kft_parse_fetch(struct kft_parser *parser, struct kft_fetch *fetch, struct k
 	return 0;
 }
 
-const struct kft_named *kft_find_value(const struct kft_fetch_spec *spec, unsigned int first,
-				       const char *name, size_t size)
+const struct kft_fetch_arg *kft_find_value(const struct kft_fetch_spec *spec, unsigned int first,
+					   const char *name, size_t size)
 {
-	const struct kft_named *value = spec->values + first;
+	const struct kft_fetch_arg *value = spec->values + first;
 
 	for (; value < spec->values + spec->nr_entry + spec->nr_return; value++)
 		if (value->name.size == size &&
@@ -281,13 +281,13 @@ static int parse_name(struct kft_parser *parser, struct kft_span *name)
 static int parse_value(struct kft_parser *parser, size_t *bytes)
 {
 	struct kft_fetch_spec *spec = parser->spec;
-	struct kft_named *value = spec->values + spec->nr_entry + spec->nr_return;
+	struct kft_fetch_arg *value = spec->values + spec->nr_entry + spec->nr_return;
 	const char *start = parser->at;
 	size_t size;
 
 	if (value == spec->values + KFT_VALUES_MAX)
 		return reject(parser, start, "more than %d values", KFT_VALUES_MAX);
-	*value = (struct kft_named){ 0 };
+	*value = (struct kft_fetch_arg){ 0 };
 	if (parse_name(parser, &value->name) ||
 	    kft_parse_fetch(parser, &value->fetch, &value->type))
 		return -EINVAL;

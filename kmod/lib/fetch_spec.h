@@ -50,7 +50,7 @@ struct kft_span {
 };
 
 /* One value to record, written as [NAME=]FETCH[:TYPE]. */
-struct kft_named {
+struct kft_fetch_arg {
 	struct kft_fetch fetch;
 	struct kft_span name;		/* empty if it has none */
 	struct kft_span type;		/* empty if the type is the default */
@@ -61,8 +61,8 @@ enum kft_operator {
 };
 
 /* In kft_test.next, these end the condition as true and as false. */
-#define KFT_ACCEPT	0xfe
-#define KFT_REJECT	0xff
+#define KFT_COND_TRUE	0xfe
+#define KFT_COND_FALSE	0xff
 
 /* One comparison of a condition. */
 struct kft_test {
@@ -70,12 +70,12 @@ struct kft_test {
 	struct kft_span text;		/* in place of @right, for a string */
 	u8 operator;
 	bool is_signed;
-	u8 next[2];			/* by result: a later test, KFT_ACCEPT or KFT_REJECT */
+	u8 next[2];			/* by result: a later test, or KFT_COND_* */
 };
 
 struct kft_fetch_spec {
 	const char *text;
-	struct kft_named *values;	/* those of the entry, then those of the return */
+	struct kft_fetch_arg *values;	/* those of the entry, then those of the return */
 	struct kft_test *tests;		/* the condition, which starts at the first */
 	struct kft_word saved[KFT_SAVED_MAX];	/* the words of the entry that the return uses */
 	u8 nr_entry, nr_return, nr_tests, nr_saved;
@@ -114,7 +114,7 @@ int kft_parse_condition(struct kft_parser *parser);
 size_t kft_identifier_size(const char *at);
 
 /* The value called @name among those of @spec from index @first on, or NULL. */
-const struct kft_named *kft_find_value(const struct kft_fetch_spec *spec, unsigned int first,
-				       const char *name, size_t size);
+const struct kft_fetch_arg *kft_find_value(const struct kft_fetch_spec *spec, unsigned int first,
+					   const char *name, size_t size);
 
 #endif /* KFT_LIB_FETCH_SPEC_H */

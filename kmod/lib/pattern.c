@@ -155,8 +155,8 @@ static int read_spec(const char **at, struct kft_pattern *pattern, struct kft_pa
 			return kft_reject(error, open, "this '{' has no '}' on its line");
 		quoted ^= *close == '"';
 	}
-	pattern->settings = open + 1;
-	pattern->settings_size = (size_t)(close - open - 1);
+	pattern->spec = open + 1;
+	pattern->spec_size = (size_t)(close - open - 1);
 	*at = close + 1;
 	return 0;
 }
@@ -191,8 +191,8 @@ int kft_pattern_next(const char **line, struct kft_pattern *pattern, struct kft_
 	if (!*at || *at == '#')
 		return 0;
 	pattern->module[0] = '\0';
-	pattern->settings = NULL;
-	pattern->settings_size = 0;
+	pattern->spec = NULL;
+	pattern->spec_size = 0;
 	pattern->remove = *at == '!';
 	at = skip_pasted_prefix(at + pattern->remove);
 	pattern->start = at;

@@ -17,8 +17,8 @@ struct kft_pattern {
 	char module[KFT_MODULE_MAX];	/* empty for any; '-' has become '_' */
 	bool remove;			/* it began with '!' */
 	const char *start;		/* where it begins in the line, for an error's caret */
-	const char *settings;		/* the fetch spec in the line, after its '{'; or NULL */
-	size_t settings_size;		/* up to the '}' */
+	const char *spec;	/* the fetch spec in the line, after its '{'; or NULL */
+	size_t spec_size;	/* up to the '}' */
 };
 
 /*

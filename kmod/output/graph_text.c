@@ -176,7 +176,7 @@ static void note_gap(struct kft_graph *graph, const struct kft_event *gap)
 	struct task *task;
 
 	/* A gap that only lacks calls which got no depth does not disturb the nesting. */
-	if (gap->causes && !(gap->causes & ~KFT_GAP_PASSED_OVER))
+	if (gap->causes && !(gap->causes & ~KFT_GAP_KEEPS_NESTING))
 		return;
 	graph->gap_until_ns = max(graph->gap_until_ns, gap->until_ns);
 	__cpumask_set_cpu(gap->cpu, &graph->in_gap);

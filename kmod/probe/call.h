@@ -140,7 +140,7 @@ static __always_inline enum kft_outcome kft_probe_return(enum kft_path path,
 			     pending->flags != KFT_RETURN_FAST || !kft_enter_outermost(&writer)))
 		return KFT_RETRY;
 	if (kft_slow_only(path, slow_flags & KFT_NOT_RECORDING)) {
-		if (pending->flags & KFT_RETURN_RECORDED)
+		if (pending->flags & KFT_RETURN_WANTS_EXIT)
 			kft_suspend_count_return();
 	} else if (!kft_slow_only(path, !pending->flags || !kft_enter(&writer))) {
 		if (!path)

@@ -160,7 +160,7 @@ u32 kft_fetch_values(const struct kft_writer *writer, const struct kft_fetch_pro
 		     const struct kft_call *call, const struct kft_saved *saved)
 {
 	const struct kft_fetch_spec *spec = &prog->spec;
-	const struct kft_named *value = spec->values + (saved ? spec->nr_entry : 0);
+	const struct kft_fetch_arg *value = spec->values + (saved ? spec->nr_entry : 0);
 	unsigned int count = saved ? spec->nr_return : spec->nr_entry;
 	struct fetch_ctx ctx = { call, saved };
 	u32 *record = kft_scratch(writer)->values, *at = record + 2;
@@ -252,5 +252,5 @@ bool kft_condition_holds(const struct kft_writer *writer, const struct kft_fetch
 			next = test->next[number_test_holds(&ctx, test)];
 		}
 	}
-	return next != KFT_REJECT;
+	return next != KFT_COND_FALSE;
 }

@@ -124,13 +124,13 @@ static __always_inline void kft_fill_return_data(enum kft_path path, const struc
 	if (kft_slow_only(path, !probe->sites->graph))
 		pending->flags = 0;
 	else if (kft_slow_only(path, level || !kft_is_near(site->func)))
-		pending->flags = KFT_RETURN_RECORDED;
+		pending->flags = KFT_RETURN_WANTS_EXIT;
 	else
 		pending->flags = KFT_RETURN_FAST;
 	if (!kft_slow_only(path, kft_site_fetches_at_return(site)))
 		return;
 
-	pending->flags = (pending->flags & KFT_RETURN_RECORDED) | KFT_RETURN_FETCHES;
+	pending->flags = (pending->flags & KFT_RETURN_WANTS_EXIT) | KFT_RETURN_FETCHES;
 	pending->prog = site->prog;
 	pending->site_offset = site->ip - site->func;
 	pending->sp = call->sp;

@@ -118,7 +118,7 @@ static __always_inline bool kft_record_exit(enum kft_path path, const struct kft
 {
 	if (path)
 		return kft_write_exit(path, writer, pending, regs, 0, res) == KFT_WRITTEN;
-	if (likely(pending->flags & KFT_RETURN_RECORDED))
+	if (likely(pending->flags & KFT_RETURN_WANTS_EXIT))
 		kft_capture_exit(writer, pending, regs);
 	return true;
 }

@@ -25,9 +25,10 @@ struct kft_return_hook {
 	unsigned long missed_seen;
 };
 
-#define KFT_RETURN_RECORDED	BIT(0)	/* an EXIT record is wanted */
+#define KFT_RETURN_WANTS_EXIT	BIT(0)	/* an EXIT record is wanted */
 #define KFT_RETURN_FETCHES	BIT(1)	/* the second part of the data is filled in */
-#define KFT_RETURN_FAST		(BIT(2) | KFT_RETURN_RECORDED)	/* the fast path may write it */
+/* An EXIT record is wanted, and the fast path may write it. */
+#define KFT_RETURN_FAST		(BIT(2) | KFT_RETURN_WANTS_EXIT)
 
 /* What the kernel keeps for us from a call until its return. */
 struct kft_return_data {

@@ -116,8 +116,8 @@ bool kft_reserve_slow(struct kft_cpu *cpu, u32 size, struct kft_reservation *res
 
 		barrier();	/* as in kft_reserve_span() */
 		fresh = plan_context(cpu, head, size, &context, &res->ticks);
-		err = kft_ring_claim(&cpu->ring, head, context_size(&context) + size, fresh,
-				     &bytes);
+		err = kft_ring_reserve(&cpu->ring, head, context_size(&context) + size, fresh,
+				       &bytes);
 	} while (err == -EAGAIN);
 
 	if (err) {

@@ -106,7 +106,7 @@ static __always_inline bool kft_reserve_span(struct kft_cpu *cpu, u64 span,
 		return false;
 	res->ticks = kft_counter_ticks();
 	if (unlikely(res->ticks - cpu->clock_ticks >= kft_clock.fast_span ||
-		     !kft_ring_claim_fast(&cpu->ring, head, next)))
+		     !kft_ring_reserve_fast(&cpu->ring, head, next)))
 		return false;
 	res->words = kft_ring_fast_address(&cpu->ring, head);
 	res->end = next;

@@ -77,7 +77,7 @@ static bool may_open(struct kft_ring *ring, u64 seq)
 	       seq - smp_load_acquire(&ring->tail) < ring->nr_blocks;	/* A */
 }
 
-int kft_ring_claim(struct kft_ring *ring, u64 head, u32 size, bool fresh, void **bytes)
+int kft_ring_reserve(struct kft_ring *ring, u64 head, u32 size, bool fresh, void **bytes)
 {
 	u64 seq = kft_lpos_seq(head), start = fresh ? first_lpos(seq + 1) : head;
 

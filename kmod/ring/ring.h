@@ -144,7 +144,7 @@ static __always_inline void kft_ring_leave(struct kft_ring *ring, unsigned int n
  * kft_ring_fast_address(). Barrier B is not needed, as the writer that opened the block has
  * already executed it.
  */
-static __always_inline bool kft_ring_claim_fast(struct kft_ring *ring, u64 head, u64 next)
+static __always_inline bool kft_ring_reserve_fast(struct kft_ring *ring, u64 head, u64 next)
 {
 	return next < ring->limit && cmpxchg_local(&ring->head, head, next) == head;
 }
@@ -163,7 +163,7 @@ static inline bool kft_ring_fits(u64 head, u32 size)
  * Reserves @size bytes for one event at @head, or in the next block if @fresh. Returns 0,
  * -EAGAIN if the head has moved, or -ENOSPC.
  */
-int kft_ring_claim(struct kft_ring *ring, u64 head, u32 size, bool fresh, void **bytes);
+int kft_ring_reserve(struct kft_ring *ring, u64 head, u32 size, bool fresh, void **bytes);
 
 /* Counts events that will not be stored. Runs on the ring's CPU. */
 void kft_ring_lose(struct kft_ring *ring, unsigned int cause, u64 count);

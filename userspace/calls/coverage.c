@@ -6,8 +6,8 @@
 
 static bool has_condition(const struct kft_pattern *pattern, const char *line)
 {
-	for (size_t i = 0; pattern->settings && i + 2 < pattern->settings_size; i++) {
-		const char *at = pattern->settings + i;
+	for (size_t i = 0; pattern->spec && i + 2 < pattern->spec_size; i++) {
+		const char *at = pattern->spec + i;
 
 		if (!strncmp(at, "if", 2) && strchr(" \t(", at[2]) && strchr("{ \t;,", at[-1]))
 			return true;

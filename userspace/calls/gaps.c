@@ -10,7 +10,7 @@
 /* For one CPU, the serial of its first event after its latest gap, or STILL_OPEN. */
 struct cpu_gaps {
 	u64 any_end;
-	u64 dropped_end;	/* the same for gaps with a cause outside KFT_GAP_PASSED_OVER */
+	u64 dropped_end;	/* the same for gaps with a cause outside KFT_GAP_KEEPS_NESTING */
 };
 
 static bool has_only(const struct kft_event *gap, unsigned int causes)
@@ -27,7 +27,7 @@ static void begin_gap(struct gaps *gaps, const struct kft_event *gap, u64 serial
 		map_put(&gaps->by_cpu, gap->cpu, cpu);
 	}
 	cpu->any_end = STILL_OPEN;
-	if (!has_only(gap, KFT_GAP_PASSED_OVER))
+	if (!has_only(gap, KFT_GAP_KEEPS_NESTING))
 		cpu->dropped_end = STILL_OPEN;
 	gaps->count++;
 	gaps->until_ns = MAX(gaps->until_ns, gap->until_ns);

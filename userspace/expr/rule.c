@@ -20,7 +20,7 @@ static int check_with_module(const struct rule *rule, const char *at, struct kft
 		[ARCH_ARM64] = KFT_ARM64_REGISTERS,
 	};
 	const struct signature *signature = rule->scope.signature;
-	struct kft_named values[KFT_VALUES_MAX];
+	struct kft_fetch_arg values[KFT_VALUES_MAX];
 	struct kft_test tests[KFT_TESTS_MAX];
 	struct kft_fetch_spec spec = { .text = text, .values = values, .tests = tests };
 	struct kft_parse_error found = { 0 };

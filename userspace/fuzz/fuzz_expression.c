@@ -15,15 +15,15 @@ static void require_module_takes(const struct rule *rule, enum architecture arch
 		KFT_X86_64_REGISTERS, KFT_ARM64_REGISTERS
 	};
 	char *text = rule_text(rule), *line = xasprintf("f { %s }", text);
-	struct kft_named values[KFT_VALUES_MAX];
+	struct kft_fetch_arg values[KFT_VALUES_MAX];
 	struct kft_test tests[KFT_TESTS_MAX];
-	struct kft_fetch_spec settings = { .text = text, .values = values, .tests = tests };
+	struct kft_fetch_spec spec = { .text = text, .values = values, .tests = tests };
 	struct kft_parse_error error = { 0 };
 	struct kft_pattern pattern;
 	const char *at = line;
 
 	if (kft_pattern_next(&at, &pattern, &error) > 0 && !*at)
-		kft_fetch_spec_parse(&settings, &registers[architecture], &error);
+		kft_fetch_spec_parse(&spec, &registers[architecture], &error);
 	if (error.why[0])
 		dprintf(1, "%s: %s\n", line, error.why);
 	require(!error.why[0] && !*at);

@@ -7,7 +7,7 @@
 #include "kmod/lib/fetch_spec.h"
 #include "kmod/lib/pattern.h"
 
-static void check_fetch(const struct kft_fetch_spec *settings, const struct kft_fetch *fetch,
+static void check_fetch(const struct kft_fetch_spec *spec, const struct kft_fetch *fetch,
 			const struct kft_registers *registers)
 {
 	const struct kft_type *type = &fetch->type;
@@ -19,21 +19,21 @@ static void check_fetch(const struct kft_fetch_spec *settings, const struct kft_
 	require(fetch->start.from != KFT_FROM_ARG || number < registers->nr_args);
 	require(fetch->start.from != KFT_FROM_STACK_WORD || number < KFT_STACK_WORDS_MAX);
 	require(fetch->start.from != KFT_FROM_RETURN || number < ARRAY_SIZE(registers->returns));
-	require(fetch->start.from != KFT_FROM_SAVED || number < settings->nr_saved);
+	require(fetch->start.from != KFT_FROM_SAVED || number < spec->nr_saved);
 }
 
-static void check_values(const struct kft_fetch_spec *settings, unsigned int first,
+static void check_values(const struct kft_fetch_spec *spec, unsigned int first,
 			 unsigned int count, const struct kft_registers *registers)
 {
-	const struct kft_named *value = settings->values + first;
-	size_t bytes = 0, length = strlen(settings->text);
+	const struct kft_fetch_arg *value = spec->values + first;
+	size_t bytes = 0, length = strlen(spec->text);
 
 	for (; count--; value++) {
 		const struct kft_type *type = &value->fetch.type;
 		size_t size = type->form == KFT_FORM_STRING ? KFT_STRING_MAX :
 			      (size_t)type->size * (type->count ?: 1);
 
-		check_fetch(settings, &value->fetch, registers);
+		check_fetch(spec, &value->fetch, registers);
 		require(value->name.at + value->name.size <= (int)length);
 		require(value->type.at + value->type.size <= (int)length);
 		bytes += sizeof(struct kft_value) + (size + 3) / 4 * 4;
@@ -41,23 +41,23 @@ static void check_values(const struct kft_fetch_spec *settings, unsigned int fir
 	require(bytes <= KFT_VALUES_ROOM);
 }
 
-static void check_tests(const struct kft_fetch_spec *settings,
+static void check_tests(const struct kft_fetch_spec *spec,
 			const struct kft_registers *registers)
 {
 	unsigned int i, outcome;
 
-	for (i = 0; i < settings->nr_tests; i++) {
-		const struct kft_test *test = &settings->tests[i];
+	for (i = 0; i < spec->nr_tests; i++) {
+		const struct kft_test *test = &spec->tests[i];
 
-		check_fetch(settings, &test->left, registers);
-		check_fetch(settings, &test->right, registers);
+		check_fetch(spec, &test->left, registers);
+		check_fetch(spec, &test->right, registers);
 		require(test->text.size < KFT_STRING_MAX);
 		/* A test may only jump forward, or evaluating the condition could hang a CPU. */
 		for (outcome = 0; outcome < 2; outcome++) {
 			u8 next = test->next[outcome];
 
-			require(next == KFT_ACCEPT || next == KFT_REJECT ||
-				(next > i && next < settings->nr_tests));
+			require(next == KFT_COND_TRUE || next == KFT_COND_FALSE ||
+				(next > i && next < spec->nr_tests));
 		}
 	}
 }
@@ -68,19 +68,19 @@ static void parse_settings(const char *text)
 	const struct kft_registers *registers;
 
 	for (registers = all; registers < all + ARRAY_SIZE(all); registers++) {
-		struct kft_named values[KFT_VALUES_MAX];
+		struct kft_fetch_arg values[KFT_VALUES_MAX];
 		struct kft_test tests[KFT_TESTS_MAX];
-		struct kft_fetch_spec settings = { .text = text, .values = values, .tests = tests };
+		struct kft_fetch_spec spec = { .text = text, .values = values, .tests = tests };
 		struct kft_parse_error error = { 0 };
 
-		if (kft_fetch_spec_parse(&settings, registers, &error)) {
+		if (kft_fetch_spec_parse(&spec, registers, &error)) {
 			require_reason(&error, text);
 			continue;
 		}
-		require(settings.nr_args <= registers->nr_args);
-		check_values(&settings, 0, settings.nr_entry, registers);
-		check_values(&settings, settings.nr_entry, settings.nr_return, registers);
-		check_tests(&settings, registers);
+		require(spec.nr_args <= registers->nr_args);
+		check_values(&spec, 0, spec.nr_entry, registers);
+		check_values(&spec, spec.nr_entry, spec.nr_return, registers);
+		check_tests(&spec, registers);
 	}
 }
 
@@ -94,8 +94,8 @@ static void parse_patterns(const char *line)
 	for (; (got = kft_pattern_next(&at, &pattern, &error)) > 0; before = at) {
 		require(at > before && pattern.name[0]);
 		require(kft_is_glob(pattern.name) || kft_name_matches(pattern.name, pattern.name));
-		if (pattern.settings) {
-			char *text = text_of(pattern.settings, pattern.settings_size);
+		if (pattern.spec) {
+			char *text = text_of(pattern.spec, pattern.spec_size);
 
 			parse_settings(text);
 			free(text);

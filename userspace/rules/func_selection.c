@@ -9,7 +9,7 @@
 
 static bool has_fetch_spec(const struct kft_pattern *pattern, const char *line)
 {
-	return pattern->settings;
+	return pattern->spec;
 }
 
 static void read_patterns(struct func_selection *selection, struct pattern_list *list,

@@ -63,9 +63,9 @@ static bool parse(const char *text, struct trigger *trigger)
 	pattern = xasprintf("%.*s", (int)(trigger->options - text), text);
 	at = pattern;
 	valid = kft_pattern_next(&at, &trigger->pattern, &error) > 0 && !*at &&
-		!trigger->pattern.remove && !trigger->pattern.settings;
+		!trigger->pattern.remove && !trigger->pattern.spec;
 	trigger->pattern.start = NULL;
-	trigger->pattern.settings = NULL;
+	trigger->pattern.spec = NULL;
 
 	word = find_option(trigger->options, "if");
 	trigger->condition = word ? word + 2 + strspn(word + 2, " \t") : NULL;

@@ -19,7 +19,7 @@ static int report_bad_pattern(char *line, const struct kft_parse_error *error)
 void patterns_append(struct pattern_list *list, struct kft_pattern pattern)
 {
 	pattern.start = NULL;
-	pattern.settings = NULL;
+	pattern.spec = NULL;
 	array_add(list->patterns, list->count, pattern);
 }
 

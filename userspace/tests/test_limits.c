@@ -50,7 +50,7 @@ static void check(const struct limit *limits, size_t count,
 static int parse_settings(const char *text, struct kft_parse_error *error)
 {
 	static const struct kft_registers registers = KFT_X86_64_REGISTERS;
-	struct kft_named values[KFT_VALUES_MAX];
+	struct kft_fetch_arg values[KFT_VALUES_MAX];
 	struct kft_test tests[KFT_TESTS_MAX];
 	struct kft_fetch_spec settings = { .text = text, .values = values, .tests = tests };
 

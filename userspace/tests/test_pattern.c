@@ -17,9 +17,9 @@ static const char *parsed(const char *line)
 		size += sprintf(text + size, "%s%s%s%s%s", size ? " " : "",
 				pattern.remove ? "!" : "", pattern.name,
 				*pattern.module ? "@" : "", pattern.module);
-		if (pattern.settings)
-			size += sprintf(text + size, "{%.*s}", (int)pattern.settings_size,
-					pattern.settings);
+		if (pattern.spec)
+			size += sprintf(text + size, "{%.*s}", (int)pattern.spec_size,
+					pattern.spec);
 	}
 	if (got)
 		sprintf(text, "%td: %s", error.at - line, error.why);
