@@ -59,10 +59,22 @@ int session_lock(struct session *session)
 	return session->locked ? settings_save(&session->saved) : -1;
 }
 
+/* A module takes a '!' in its tasks file if it has this option, which came at the same time. */
+static bool module_can_exclude(void)
+{
+	char *path __free(free) = control_path("options/fast_path");
+
+	return !access(path, F_OK);
+}
+
 int session_apply(const struct session *session, enum ring_action ring, const char *verb)
 {
-	int err = settings_apply(&session->wanted, ring);
+	int err;
 
+	if (session->excludes_self && !module_can_exclude())
+		return complain("the loaded module is too old to leave %s's own calls out" MORE
+				"try: rmmod kftrace", verb);
+	err = settings_apply(&session->wanted, ring);
 	if (err && !signals_received())
 		why_refused(&session->wanted, &session->specs, verb);
 	return err;
