@@ -3,9 +3,9 @@
 # Builds the released versions of the command, which releases.txt lists, from the git history.
 # A case asks for them with "# needs: releases".
 
-# A source tarball has no history. In a git worktree, .git is a file.
+# A source tarball has no history, and a shallow clone has too little.
 has_git_history() {
-	[[ -e $TOP/.git ]]
+	[[ -e $TOP/.git && ! -e $TOP/.git/shallow ]]
 }
 
 # needs_releases CASE...: whether any of these cases asks for the released commands.
@@ -34,8 +34,7 @@ stage_releases() {
 	for row in "${rows[@]}"; do
 		read -r name commit <<<"$row"
 		git -C "$TOP" cat-file -e "$commit^{commit}" ||
-			die "cannot build the release $name: git does not find commit $commit in $TOP;" \
-				"if this clone is shallow, run: git fetch --unshallow"
+			die "cannot build the release $name: git does not find commit $commit in $TOP"
 		dir=$CACHE/release/$commit-${ROOTFS##*/}
 		cached "$dir" "building the released command $name, once" release_build "$commit"
 		cp "$dir/kftrace" "$1/kftrace-$name"
