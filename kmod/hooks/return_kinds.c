@@ -6,7 +6,7 @@
 #include "return_kinds.h"
 
 static char chosen_name[16];
-module_param_string(return_hooks, chosen_name, sizeof(chosen_name), 0444);
+module_param_string(return_hooks, chosen_name, sizeof(chosen_name), 0400);
 MODULE_PARM_DESC(return_hooks, "How returns are hooked: fprobe or kretprobe; by default the best");
 
 static const struct kft_return_ops no_ops = { .name = "none" };
