@@ -56,13 +56,6 @@ static noinline __noclone void entry_with_stack(unsigned long ip, unsigned long 
 	fast_entry(KFT_PATH_STACK, ip, caller, fregs, kft_slow_flags(), kft_state(1));
 }
 
-/* A count has no use for the state, and on_entry() has seen that the flags allow the path. */
-static noinline __noclone void count_entry(unsigned long ip, unsigned long caller,
-					   struct ftrace_ops *ops, struct ftrace_regs *fregs)
-{
-	fast_entry(KFT_PATH_COUNT, ip, caller, fregs, BIT(KFT_SLOW_COUNT), 0);
-}
-
 static noinline __noclone void count_filtered_task(unsigned long ip)
 {
 	kft_filtered_task(NULL, ip);
@@ -80,11 +73,11 @@ static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *
 	if (kft_task_is_known_filtered())
 		return count_filtered_task(ip);
 	slow_flags = kft_slow_flags();
-	/* The commonest case gets a form of its own, in which flags and state are constants. */
+	/* The first two get forms of their own, in which the flags and the state are constants. */
 	if (likely(!slow_flags && !kft_irq_state() && kft_state_is_plain(1)))
 		fast_entry(KFT_PATH_ENTRY, ip, caller, fregs, 0, 0);
 	else if (kft_path_handles(KFT_PATH_COUNT, slow_flags, 0))
-		count_entry(ip, caller, NULL, fregs);
+		fast_entry(KFT_PATH_COUNT, ip, caller, fregs, BIT(KFT_SLOW_COUNT), 0);
 	else if (slow_flags & BIT(KFT_SLOW_STACK))
 		entry_with_stack(ip, caller, NULL, fregs);
 	else
