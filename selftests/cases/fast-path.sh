@@ -55,13 +55,10 @@ totals() {
 run_with() {
 	put options/fast_path "$1"
 	clear_trace
-	{ totals counts; totals filtered; } >before
+	put counts ''
 	workload
 	stream
-	{ totals counts; totals filtered; } |
-		awk '{ count = $NF; $NF = "" }
-		     FILENAME == "before" { old[$0] = count; next }
-		     { print $0 count - old[$0] }' before - | sort
+	{ totals counts; totals filtered; } | sort
 	assert_eq "$(kft_stat lost) $(kft_stat returns_missed)" '0 0'
 }
 
