@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-obj-m := kftrace.o
+obj-m := kftrace.o kftrace_stub.o
 ifeq ($(KFTRACE_KUNIT),1)
 obj-m += kunit/
 endif
@@ -15,26 +15,29 @@ kftrace-y += $(call kftrace-in,config, \
 	attach counts errlog fetch_progs filtered freeze modules resolve rules site_table \
 	task_rules tasks triggers verify_stacks)
 kftrace-y += $(call kftrace-in,hooks, \
-	calibrate entry ftrace ftrace_filter oops pools return_kinds return_ops returns suspend \
-	task_exit tracepoints watch)
+	entry ftrace ftrace_filter oops returns stub suspend tracepoints watch)
 kftrace-y += $(call kftrace-in,probe, \
-	call capture counters fetch hooked_returns marker scope task_filter throttle trigger verify)
+	call capture counters fetch hooked_returns marker nesting return scope scope_table \
+	task_filter throttle trigger verify)
 kftrace-y += $(call kftrace-in,ring,buffer clock epoch record ring snapshot stacks)
 kftrace-y += $(call kftrace-in,symbols,build_id images symbols)
 kftrace-y += $(call kftrace-in,arch,jit nofault state)
 kftrace-y += $(call kftrace-in,base,lock)
 kftrace-y += $(call kftrace-in,lib,condition decode escape fetch_spec join layout parse_error pattern)
 
-kftrace-$(CONFIG_FPROBE) += kmod/hooks/fprobe.o
 kftrace-$(CONFIG_KRETPROBES) += kmod/hooks/kretprobe.o
 kftrace-$(CONFIG_X86_64) += kmod/arch/x86_bpf.o kmod/arch/x86_unwind.o
-kftrace-$(CONFIG_UNWINDER_ORC) += kmod/arch/x86_orc.o
+kftrace-$(CONFIG_UNWINDER_ORC) += kmod/arch/x86_orc.o kmod/arch/x86_orc_steps.o
 kftrace-$(CONFIG_UNWINDER_FRAME_POINTER) += kmod/arch/x86_frames.o
 kftrace-$(CONFIG_ARM64) += kmod/arch/arm64_bpf.o kmod/arch/arm64_unwind.o
 
+kftrace_stub-y := kmod/arch/stub_module.o
+kftrace_stub-$(CONFIG_X86_64) += kmod/arch/x86_stub.o
+kftrace_stub-$(CONFIG_ARM64) += kmod/arch/arm64_stub.o
+
 ccflags-y += -include $(src)/kmod/requirements.h
 
-kftrace-objects := $(kftrace-y)
+kftrace-objects := $(kftrace-y) $(kftrace_stub-y)
 include $(src)/kmod/compat/probes.mk
 
 # The tracer must not be able to trace itself.
@@ -42,8 +45,9 @@ ccflags-remove-y += $(CC_FLAGS_FTRACE)
 
 # These run at every traced call and have no buffers, so they go without the
 # canary and the zeroing of locals, which would be a tenth of their cost.
-kftrace-hot := hooks/entry hooks/fprobe hooks/kretprobe
-kftrace-hot += probe/call probe/capture probe/hooked_returns ring/record ring/stacks
+kftrace-hot := hooks/entry hooks/kretprobe hooks/stub
+kftrace-hot += probe/call probe/capture probe/hooked_returns probe/nesting probe/return probe/scope
+kftrace-hot += ring/record ring/stacks
 kftrace-hot += arch/nofault arch/state arch/x86_frames arch/x86_orc arch/x86_unwind
 $(foreach name,$(kftrace-hot),$(eval CFLAGS_REMOVE_kmod/$(name).o += -ftrivial-auto-var-init=%))
 $(foreach name,$(kftrace-hot),$(eval CFLAGS_kmod/$(name).o += -fno-stack-protector))

@@ -18,6 +18,7 @@
 #include <linux/irq_work.h>
 #include <linux/mm.h>
 #include <linux/sched.h>
+#include <linux/uaccess.h>
 
 #include "probed.h"
 
@@ -75,12 +76,21 @@
 
 /* The state of the CPU and of the task. */
 
-#ifdef KFT_HAVE_PCPU_HOT
-#define kft_raw_preempt_count() ((u32)raw_cpu_read(pcpu_hot.preempt_count))
-#elif defined(CONFIG_HAS_SEPARATE_PREEMPT_RESCHED_BITS)
-#define kft_raw_preempt_count() raw_cpu_read(__preempt_count)	/* 64 bits wide */
+/* The preempt count, with KFT_NO_RESCHED set unless a reschedule is due. x86 keeps it so. */
+#if defined(CONFIG_X86_64) && defined(CONFIG_HAS_SEPARATE_PREEMPT_RESCHED_BITS)
+typedef u64 kft_preempt_t;
 #else
-#define kft_raw_preempt_count() ((u32)raw_cpu_read(__preempt_count))
+typedef u32 kft_preempt_t;
+#endif
+
+#define KFT_NO_RESCHED	((kft_preempt_t)1 << (BITS_PER_TYPE(kft_preempt_t) - 1))
+
+#ifdef KFT_HAVE_PCPU_HOT
+#define kft_raw_preempt_count() ((kft_preempt_t)raw_cpu_read(pcpu_hot.preempt_count))
+#elif defined(CONFIG_X86_64)
+#define kft_raw_preempt_count() ((kft_preempt_t)raw_cpu_read(__preempt_count))
+#else
+#define kft_raw_preempt_count() (preempt_count() | (tif_need_resched() ? 0 : KFT_NO_RESCHED))
 #endif
 
 #ifdef KFT_HAVE_MIGRATION_DISABLED
@@ -96,26 +106,26 @@
 #define KFT_IRQS_END_ON_TASK_STACK 1
 #endif
 
-#ifndef KFT_HAVE_CONTEXT_LEVEL
-#define interrupt_context_level() (in_nmi() ? 3 : in_irq() ? 2 : in_serving_softirq() ? 1 : 0)
-#endif
-
-/*
- * KFT_RECURSION_LOCKS has the bits of task_struct.trace_recursion that each stand for one
- * preempt_disable(). KFT_CALLBACK_LOCKS has those of them that a callback sets itself; ftrace
- * sets the others when several callbacks share a site.
- */
+/* The bits of task_struct.trace_recursion that each stand for one preempt_disable(). */
 #ifndef KFT_HAVE_TRACE_RECURSION_H
 #define KFT_RECURSION_LOCKS	GENMASK(9, 0)
-#define KFT_CALLBACK_LOCKS	0
 #else
 #include <linux/trace_recursion.h>
-#define KFT_CALLBACK_LOCKS	(BIT(TRACE_INTERNAL_BIT) - 1)
 #ifdef KFT_HAVE_ONE_TRANSITION_BIT
 #define KFT_RECURSION_LOCKS	(GENMASK(TRACE_INTERNAL_SIRQ_BIT, 0) | BIT(TRACE_TRANSITION_BIT))
 #else
 #define KFT_RECURSION_LOCKS	GENMASK(TRACE_INTERNAL_TRANSITION_BIT, 0)
 #endif
+#endif
+
+/*
+ * Reads a word of the kernel's memory into *@word, or goes to @label. A fault at such an address
+ * never sleeps, so no pagefault_disable() is needed. arm64 has the inline form from 5.11.
+ */
+#ifdef __get_kernel_nofault
+#define kft_get_kernel_word(word, address, label) __get_kernel_nofault(word, address, u64, label)
+#else
+#define kft_get_kernel_word(word, address, label) goto label
 #endif
 
 /* ftrace's callbacks. */
@@ -148,84 +158,25 @@
 
 /* Return hooks. */
 
-#if defined(CONFIG_FPROBE) && defined(KFT_HAVE_FPROBE_ON_FGRAPH)
-#define KFT_FPROBE				1
-#define KFT_FPROBE_ON_FGRAPH			1
-#define kft_fprobe_regs				struct ftrace_regs
-#define kft_call_from_fprobe			kft_call_from_ftrace
-#define kft_fprobe_make_room(fprobe, calls)	((void)(calls))
-#elif defined(CONFIG_FPROBE) && defined(KFT_HAVE_FPROBE_ON_RETHOOK)
-#define KFT_FPROBE				1
-#define KFT_FPROBE_ON_FGRAPH			0
-#define kft_fprobe_regs				struct pt_regs
-#define kft_call_from_fprobe			kft_call_from_regs
-#define kft_fprobe_make_room(fprobe, calls)	((fprobe)->nr_maxactive = (calls))
-#else
-#define KFT_FPROBE				0
-#define KFT_FPROBE_ON_FGRAPH			0
-#endif
-
-#if KFT_FPROBE
-#include <linux/delay.h>
-#include <linux/fprobe.h>
-
-/* On fgraph, some kernels allocate in order to unregister, and change nothing if they cannot. */
-static inline int kft_unregister_fprobe(struct fprobe *fprobe)
-{
-	int err, tries = 100;
-
-	while ((err = unregister_fprobe(fprobe)) == -ENOMEM && --tries)
-		msleep(100);
-	return err;
-}
-
-/* Linux 6.7 gives the handlers of a registered fprobe no room for their data. */
-static inline bool kft_fprobe_is_sound(const struct fprobe *fprobe)
-{
-#if !KFT_FPROBE_ON_FGRAPH && defined(KFT_HAVE_RETHOOK_POOL)
-	return fprobe->rethook->pool.obj_size >= fprobe->entry_data_size;
-#else
-	return true;
-#endif
-}
-#endif
-
 /*
  * Until 5.10, a kretprobe takes spinlocks at each call. KFT_KRETPROBE_LOCKS adds those
  * functions to the blacklist, or they would show as callees of every hooked function.
+ * KFT_KRETPROBE_LOCKERS names the functions that call others while they hold such a lock.
  */
 #if !defined(KFT_HAVE_KRETPROBE_HOLDER) && defined(CONFIG_KRETPROBES)
-#define get_kretprobe(instance) READ_ONCE((instance)->rp)
+#define KFT_KRETPROBE_TAKES_LOCKS 1
 #define KFT_KRETPROBE_LOCKS "_raw_spin_lock_irqsave*", "_raw_spin_unlock_irqrestore", \
 			    "_raw_spin_lock", "_raw_spin_unlock", "recycle_rp_inst",
 #else
+#define KFT_KRETPROBE_TAKES_LOCKS 0
 #define KFT_KRETPROBE_LOCKS
 #endif
+#define KFT_KRETPROBE_LOCKERS "__kretprobe_trampoline_handler", "kprobe_flush_task"
 
-/*
- * Until 5.13, a fetch that faults in a kprobe's handler is counted as a missed call, and this
- * fault handler takes that back. Registering a kretprobe clears its fault handler, so
- * kft_kprobe_allow_faults() must come after that.
- */
-#ifdef KFT_HAVE_KPROBE_FAULT_HANDLER
-#include <linux/kprobes.h>
-
-static inline int kft_kprobe_uncount_fault(struct kprobe *kprobe, struct pt_regs *regs, int trap)
-{
-	if (kprobe->nmissed)
-		kprobe->nmissed--;
-	return 0;
-}
-
-#define kft_kprobe_allow_faults(kprobe) ((kprobe)->fault_handler = kft_kprobe_uncount_fault)
-#else
-#define kft_kprobe_allow_faults(kprobe) ((void)(kprobe))
-#endif
-
-/* About how much memory the kernel takes for a hook with room for @calls of @size bytes each. */
+/* About how much memory the kernel takes for a kretprobe with room for @calls of @size bytes each. */
 static inline u64 kft_return_pool_bytes(u32 calls, u32 size)
 {
-#ifdef KFT_HAVE_RETHOOK_POOL
+#ifdef KFT_HAVE_OBJPOOL_H
 	/* Each CPU has a share of the objects, and a ring that could point to them all. */
 	u64 slot = SMP_CACHE_BYTES + roundup_pow_of_two(calls) * sizeof(void *) +
 		   (u64)DIV_ROUND_UP(calls, num_possible_cpus()) * size;
@@ -241,24 +192,8 @@ static inline u64 kft_return_pool_bytes(u32 calls, u32 size)
 	"arch_rethook_trampoline", "__kretprobe_trampoline", "kretprobe_trampoline"
 
 /*
- * Whether the call whose entry handler is running may have its return hooked. fgraph keeps
- * hooked calls on a shadow stack of 492 usable words for each task. Once that is full, it calls
- * no handler and counts no miss. The last words are therefore left free, so that the entry
- * handlers still run for deeper calls and for the interrupts that land on them.
- */
-static __always_inline bool kft_return_has_room(void)
-{
-#if KFT_FPROBE_ON_FGRAPH
-	return current->curr_ret_stack < 492 - 48;
-#else
-	return true;
-#endif
-}
-
-/*
  * Whether the kernel has paused graph tracing because the current task's calls may never
- * return, as on the way into firmware that powers the CPU down. An fprobe on fgraph sees no
- * call meanwhile.
+ * return, as on the way into firmware that powers the CPU down.
  */
 static __always_inline bool kft_graph_is_paused(void)
 {

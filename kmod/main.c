@@ -34,6 +34,7 @@ static int __init kftrace_init(void)
 	for_each_possible_cpu(cpu)
 		per_cpu(kft_cpus, cpu).self = per_cpu_ptr(&kft_cpus, cpu);
 	kft_clock_init();
+	kft_known_states_init();
 	kft_nofault_init();
 	kft_oops_hooks_init(&kft_crash_report);
 

@@ -17,6 +17,7 @@ struct kft_call {
 	unsigned long sp;
 	unsigned long fp;
 	unsigned long caller;		/* the return address */
+	unsigned long arg_sp;		/* as @sp, but kft_call_skip_stub() leaves it alone */
 };
 
 struct kft_stack {
@@ -25,7 +26,8 @@ struct kft_stack {
 	const struct pt_regs *first_regs;	/* of the first interrupted frame, if any */
 	u64 frames[KFT_STACK_MAX_FRAMES];	/* as in a STACK record */
 #ifdef CONFIG_ARM64
-	unsigned long kernel_ips[KFT_STACK_MAX_FRAMES];	/* scratch for the kernel's unwinder */
+	/* Scratch for the kernel's unwinder, which gives the stub's frames too. */
+	unsigned long kernel_ips[2 * KFT_STACK_MAX_FRAMES];
 #endif
 };
 
@@ -50,6 +52,9 @@ static __always_inline bool kft_is_trampoline(unsigned long address)
 	return address == kft_trampolines[0] || address == kft_trampolines[1];
 }
 
+/* The two addresses of struct kft_stub, or 0 while the stub is not loaded. */
+extern unsigned long kft_stub_entry, kft_stub_return;
+
 static __always_inline bool kft_on_task_stack(unsigned long address)
 {
 	return address - (unsigned long)task_stack_page(current) < THREAD_SIZE;
@@ -60,6 +65,16 @@ static __always_inline bool kft_on_task_stack(unsigned long address)
 #else
 #include "arm64.h"
 #endif
+
+/* Every address above this one is near, and is neither a trampoline nor kft_stub_return. */
+extern unsigned long kft_plain_callers;
+
+/* Whether a return address can be recorded as it is, and fits one word. */
+static __always_inline bool kft_is_plain_caller(unsigned long caller)
+{
+	return likely(caller > kft_plain_callers) ||
+	       (kft_is_near(caller) && !kft_is_trampoline(caller) && caller != kft_stub_return);
+}
 
 /* The stack position, as records hold it, of a call whose kft_frame_addr() is @frame_addr. */
 static __always_inline u32 kft_position(unsigned long frame_addr)
@@ -90,12 +105,12 @@ static __always_inline unsigned long kft_frame_ip(u64 frame)
 /* Where one unwind's last search for a hooked return ended. It starts as zeroes. */
 struct kft_hooked_cursor {
 	const struct kft_scope *scope;
-	unsigned int depth;
+	const struct kft_open_call *open;
 };
 
 /*
- * Returns the true return address of the current task's call at @frame_addr if kftrace has
- * hooked that return, and otherwise 0. The unwinders call it, and probe/hooked_returns.c
+ * Returns the true return address of the current task's call at @frame_addr if kftrace's
+ * kretprobe has replaced it, and otherwise 0. The unwinders call it, and probe/hooked_returns.c
  * defines it.
  */
 unsigned long kft_hooked_caller(struct kft_hooked_cursor *cursor, unsigned long frame_addr);
@@ -109,8 +124,8 @@ enum kft_walker {
 };
 
 /*
- * Takes the stack of @call. This and the functions below run between kft_enter() and
- * kft_leave(), while @call is being made.
+ * Takes the stack of @call, without the frames of the stub. This and the functions below run
+ * between kft_enter() and kft_leave(), while @call is being made.
  */
 enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack);
 
@@ -125,12 +140,9 @@ bool kft_kernel_walk(const struct kft_call *call, const struct kft_stack *ours,
 /* Cuts @stack down to the callers of the code that @stack->first_regs interrupted. */
 void kft_unwind_trim_to_fault(unsigned long origin, struct kft_stack *stack);
 
-/*
- * Whether @call is made beneath one of the functions @exits. This is needed only with
- * KFT_IRQS_END_ON_TASK_STACK.
- */
-bool kft_call_is_in_irq_exit(const struct kft_call *call, const struct kft_range exits[2],
-			     struct kft_stack *scratch);
+/* Whether @call is made beneath one of the functions @funcs. */
+bool kft_call_is_beneath(const struct kft_call *call, const struct kft_range funcs[2],
+			 struct kft_stack *scratch);
 
 /* For a call whose return address is a trampoline, returns the true one, or 0 if it is unknown. */
 unsigned long kft_unwind_caller(const struct kft_call *call, struct kft_stack *scratch);

@@ -41,7 +41,9 @@ static __always_inline unsigned int kft_arg_reg(unsigned int n)
 static __always_inline struct kft_call kft_call_from_regs(const struct pt_regs *regs,
 							  unsigned long caller)
 {
-	return (struct kft_call){ (const void *)regs->regs, regs->sp, regs->regs[29], caller };
+	return (struct kft_call){
+		(const void *)regs->regs, regs->sp, regs->regs[29], caller, regs->sp
+	};
 }
 
 static __always_inline struct kft_call kft_call_from_ftrace(struct ftrace_regs *fregs,
@@ -49,7 +51,8 @@ static __always_inline struct kft_call kft_call_from_ftrace(struct ftrace_regs *
 {
 #ifdef CONFIG_DYNAMIC_FTRACE_WITH_ARGS
 	return (struct kft_call){ arch_ftrace_regs(fregs)->regs, arch_ftrace_regs(fregs)->sp,
-				  arch_ftrace_regs(fregs)->fp, caller };
+				  arch_ftrace_regs(fregs)->fp, caller,
+				  arch_ftrace_regs(fregs)->sp };
 #else
 	return kft_call_from_regs(kft_ftrace_pt_regs(fregs), caller);
 #endif
@@ -74,10 +77,55 @@ bool kft_call_is_inside(const struct kft_call *call, unsigned long frame_addr,
 /* Makes @stack what it would be with no BPF program attached to its functions. */
 void kft_drop_bpf_frames(struct kft_stack *stack);
 
-/* These two are for a kprobe on a function's first instruction. */
-static __always_inline unsigned long kft_regs_caller(const struct pt_regs *regs)
+/* The return address and the program counter with which ftrace will resume. */
+#ifdef CONFIG_DYNAMIC_FTRACE_WITH_ARGS
+#define kft_ftrace_lr(fregs)	(arch_ftrace_regs(fregs)->lr)
+#define kft_ftrace_pc(fregs)	(arch_ftrace_regs(fregs)->pc)
+#else
+#define kft_ftrace_lr(fregs)	(kft_ftrace_pt_regs(fregs)->regs[30])
+#define kft_ftrace_pc(fregs)	(kft_ftrace_pt_regs(fregs)->pc)
+#endif
+
+/* The upper bits of a saved return address may hold an authentication code. */
+static __always_inline unsigned long kft_strip_pac(unsigned long address)
 {
-	return regs->regs[30];
+	return address | GENMASK(63, VA_BITS_MIN);
+}
+
+static __always_inline void kft_regs_for_kretprobe(struct pt_regs *regs, struct ftrace_regs *fregs)
+{
+	regs->regs[29] = kft_call_from_ftrace(fregs, 0).fp;
+	regs->regs[30] = kft_ftrace_lr(fregs);
+}
+
+static __always_inline void kft_regs_from_kretprobe(struct ftrace_regs *fregs,
+						    const struct pt_regs *regs)
+{
+	kft_ftrace_lr(fregs) = regs->regs[30];
+}
+
+static noinline __maybe_unused void kft_return_through_kretprobe(void (*hook)(struct pt_regs *),
+								 struct pt_regs *regs)
+{
+	register struct pt_regs *kept asm("x19") = regs;
+
+	asm volatile("	adr	x30, 1f\n"
+		     "	stp	x29, x30, [%[regs], %[fp]]\n"
+		     "	mov	x0, %[regs]\n"
+		     "	blr	%[hook]\n"
+		     "	ldr	x30, [%[regs], %[fp] + 8]\n"
+		     "	ret\n"
+		     "1:"
+		     : : [hook] "r" (hook), [regs] "r" (kept),
+			 [fp] "i" (offsetof(struct pt_regs, regs[29]))
+		     : "x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12",
+		       "x13", "x14", "x15", "x16", "x17", "x30", "cc", "memory");
+}
+
+/* The trampoline is a breakpoint, which must not be hit while another is being handled. */
+static __always_inline bool kft_arch_allows_kretprobe(void)
+{
+	return !(read_sysreg(daif) & PSR_D_BIT);
 }
 
 static __always_inline bool kft_regs_irqs_off(const struct pt_regs *regs)
@@ -85,20 +133,9 @@ static __always_inline bool kft_regs_irqs_off(const struct pt_regs *regs)
 	return !interrupts_enabled(regs);
 }
 
-/* The value for kft_preempt_is() that means @held preempt_disable()s and no need to reschedule. */
-static __always_inline unsigned long kft_preempt_plain(unsigned int held)
+static __always_inline u32 kft_irqs_on_bit(void)
 {
-	return held * PREEMPT_DISABLE_OFFSET;
-}
-
-static __always_inline bool kft_preempt_is(unsigned long plain)
-{
-	return preempt_count() == plain && !tif_need_resched();
-}
-
-static __always_inline u32 kft_irq_state(void)
-{
-	return irqs_disabled() ? KFT_STATE_IRQS_OFF : 0;
+	return irqs_disabled() ? 0 : KFT_STATE_IRQS_OFF;
 }
 
 static __always_inline bool kft_is_near(unsigned long address)

@@ -15,7 +15,7 @@
 /* How many frames to leave out, from the one that returns to @address on. */
 static noinline unsigned int frames_to_drop(unsigned long address)
 {
-	u8 outer = kft_recursion_block();
+	u32 outer = kft_recursion_block();
 	unsigned int count = 0;
 	u32 code;
 

@@ -44,7 +44,7 @@ static void cross_exception(struct walk *walk, unsigned long record, unsigned lo
 	if ((unsigned long)regs < floor)
 		return;
 	if (walk->fp && (walk->fp != READ_ONCE_NOCHECK(regs->regs[29]) ||
-			 walk->address != (READ_ONCE_NOCHECK(regs->pc) | GENMASK(63, VA_BITS_MIN))))
+			 walk->address != kft_strip_pac(READ_ONCE_NOCHECK(regs->pc))))
 		return;
 	walk->fp = READ_ONCE_NOCHECK(regs->regs[29]);
 	walk->address = READ_ONCE_NOCHECK(regs->pc);
@@ -66,8 +66,7 @@ static __always_inline bool step(struct walk *walk, bool in_interrupt)
 	walk->low = record + 16;
 	walk->fp = READ_ONCE_NOCHECK(*(unsigned long *)record);
 	lr = READ_ONCE_NOCHECK(*(unsigned long *)(record + 8));
-	/* The upper bits may hold an authentication code. */
-	walk->address = lr | GENMASK(63, VA_BITS_MIN);
+	walk->address = kft_strip_pac(lr);
 	walk->interrupted = NULL;
 	/* Before Linux 5.14, a kernel thread's chain does not lead to the final record. */
 	if (unlikely(!walk->fp && lr))
@@ -79,17 +78,17 @@ static __always_inline bool step(struct walk *walk, bool in_interrupt)
 
 /*
  * Has the kernel's unwinder fill @stack->kernel_ips, with the same indexes as @stack->frames,
- * and returns their number. Entry 0 is the call's own return address only under ftrace, whose
- * trampoline makes a frame record for it; a kprobe's exception makes none. *@first is what the
- * stack itself holds for entry 0.
+ * and returns their number. Entry 0 is the call's own return address, for which ftrace's
+ * trampoline makes a frame record, unless the call is returning. *@first is what the stack
+ * itself holds for entry 0.
  */
 static noinline unsigned int save_kernel_ips(const struct kft_call *call, struct kft_stack *stack,
-					     unsigned int count, unsigned long *first)
+					     unsigned long *first)
 {
 	unsigned long here = (unsigned long)__builtin_frame_address(0);
-	unsigned int own = 0;
+	unsigned int own = 0, count, kept = 1, i;
 	struct walk walk;
-	u8 outer;
+	u32 outer;
 
 	for (walk_from(&walk, here, here); walk.fp != call->fp; own++)
 		if (!step(&walk, false))
@@ -97,15 +96,18 @@ static noinline unsigned int save_kernel_ips(const struct kft_call *call, struct
 	*first = walk.address;
 
 	outer = kft_recursion_block();
-	count = stack_trace_save(stack->kernel_ips, count, own);
+	count = stack_trace_save(stack->kernel_ips, ARRAY_SIZE(stack->kernel_ips), own);
 	kft_recursion_unblock(outer);
-	return count;
+	for (i = 1; i < count && kept < KFT_STACK_MAX_FRAMES; i++)
+		if (!stack->kernel_ips[i] || stack->kernel_ips[i] != kft_stub_return)
+			stack->kernel_ips[kept++] = stack->kernel_ips[i];
+	return min(count, kept);
 }
 
 static noinline void recover_hooked_returns(const struct kft_call *call, struct kft_stack *stack)
 {
 	unsigned long first;
-	unsigned int known = save_kernel_ips(call, stack, stack->count, &first), i;
+	unsigned int known = min(save_kernel_ips(call, stack, &first), stack->count), i;
 
 	for (i = 1; i < known; i++) {
 		unsigned long address = kft_frame_ip(stack->frames[i]);
@@ -141,6 +143,8 @@ enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack)
 	walk_from(&walk, call->fp, call->sp);
 	while (walk.fp != last && count < KFT_STACK_MAX_FRAMES && step(&walk, in_interrupt)) {
 		stack->first_regs = stack->first_regs ?: walk.interrupted;
+		if (walk.address == kft_stub_return)
+			continue;
 		if (unlikely(kft_is_trampoline(walk.address))) {
 			unsigned long caller = walk.interrupted ? 0 :
 					       kft_hooked_caller(&ours, walk.fp);
@@ -160,12 +164,12 @@ enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack)
 	return KFT_WALKER_MIXED;
 }
 
-/* The kernel's unwinder gives no positions, nor the first frame under a kprobe: @ours does. */
+/* The kernel's unwinder gives no positions, nor the first frame at a return: @ours does. */
 bool kft_kernel_walk(const struct kft_call *call, const struct kft_stack *ours,
 		     struct kft_stack *theirs)
 {
 	unsigned long first;
-	unsigned int count = save_kernel_ips(call, theirs, KFT_STACK_MAX_FRAMES, &first), i;
+	unsigned int count = save_kernel_ips(call, theirs, &first), i;
 
 	theirs->frames[0] = ours->frames[0];
 	for (i = 1; i < count && !kft_is_trampoline(theirs->kernel_ips[i]); i++)
@@ -191,7 +195,7 @@ unsigned long kft_unwind_caller(const struct kft_call *call, struct kft_stack *s
 {
 	unsigned long first;
 
-	if (!save_kernel_ips(call, scratch, 1, &first) || !kft_is_trampoline(first) ||
+	if (!save_kernel_ips(call, scratch, &first) || !kft_is_trampoline(first) ||
 	    kft_is_trampoline(scratch->kernel_ips[0]))
 		return 0;
 	return scratch->kernel_ips[0];
@@ -207,15 +211,15 @@ bool kft_call_is_inside(const struct kft_call *call, unsigned long frame_addr, u
 	return false;
 }
 
-bool kft_call_is_in_irq_exit(const struct kft_call *call,
-			     const struct kft_range exits[2], struct kft_stack *scratch)
+bool kft_call_is_beneath(const struct kft_call *call, const struct kft_range funcs[2],
+			 struct kft_stack *scratch)
 {
 	unsigned long last = final_record();
 	struct walk walk = { .address = call->caller };
 
 	walk_from(&walk, call->fp, call->sp);
 	do {
-		if (kft_in_ranges(walk.address, exits))
+		if (kft_in_ranges(walk.address, funcs))
 			return true;
 	} while (walk.fp != last && step(&walk, false));
 	return false;

@@ -22,6 +22,8 @@
 static struct kft_range ram[RAM_RANGES_MAX] __read_mostly;
 static unsigned int nr_ram __read_mostly;
 
+struct kft_range kft_main_ram __read_mostly;
+
 /* What the linear map adds to a physical address. */
 static unsigned long linear_offset __read_mostly;
 
@@ -41,9 +43,16 @@ static int add_ram(struct resource *resource, void *unused)
 
 void kft_nofault_init(void)
 {
+	unsigned int i;
+
 	walk_iomem_res_desc(IORES_DESC_NONE, IORESOURCE_SYSTEM_RAM | IORESOURCE_BUSY, 0, -1, NULL,
 			    add_ram);
 	linear_offset = (unsigned long)__va(ram[0].start) - ram[0].start;
+	for (i = 0; i < nr_ram; i++)
+		if (ram[i].size > kft_main_ram.size)
+			kft_main_ram = (struct kft_range){
+				ram[i].start + linear_offset, ram[i].size - sizeof(u64)
+			};
 }
 
 static __always_inline bool is_listed_ram(unsigned long physical)

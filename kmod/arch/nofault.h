@@ -6,7 +6,9 @@
 #ifndef KFT_ARCH_NOFAULT_H
 #define KFT_ARCH_NOFAULT_H
 
-#include <linux/types.h>
+#include <linux/uaccess.h>
+
+#include "arch.h"
 
 /* Notes where RAM is. It must be called before any read. */
 void kft_nofault_init(void);
@@ -19,5 +21,25 @@ void kft_nofault_init(void);
  * must be off, which keeps a task's page tables from being freed while they are walked.
  */
 int kft_read_nofault(void *to, unsigned long address, size_t size);
+
+/* The addresses in the linear map at which a word lies within the largest range of RAM. */
+extern struct kft_range kft_main_ram;
+
+/* The same for a number of up to 8 bytes. The rest of *@word may be set to anything. */
+static __always_inline int kft_read_number_nofault(u64 *word, unsigned long address, size_t size)
+{
+	u64 other;
+	int err;
+
+	if (likely(address - kft_main_ram.start < kft_main_ram.size)) {
+		kft_get_kernel_word(word, address, fault);
+		return 0;
+	}
+fault:
+	other = 0;
+	err = kft_read_nofault(&other, address, size);
+	*word = other;
+	return err;
+}
 
 #endif /* KFT_ARCH_NOFAULT_H */

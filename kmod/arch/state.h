@@ -2,10 +2,6 @@
 /*
  * Reads the state of the CPU as the traced code had it, in KFT_STATE_* bits: the interrupt
  * context, and whether interrupts, bottom halves, preemption or migration were disabled.
- *
- * The tracer and the kernel's hooks disable preemption on the way here. In each function,
- * @held is how many such preempt_disable()s to discount. Those of ftrace's recursion locks
- * are not included, because the task records them.
  */
 #ifndef KFT_ARCH_STATE_H
 #define KFT_ARCH_STATE_H
@@ -14,33 +10,59 @@
 
 #define KFT_STATE_INTERRUPT	(KFT_STATE_SOFTIRQ | KFT_STATE_HARDIRQ | KFT_STATE_NMI)
 
-/* Whether the state is 0, leaving aside whether interrupts are off. */
-static __always_inline bool kft_state_is_plain(unsigned int held)
-{
-	return kft_preempt_is(kft_preempt_plain(held)) && !kft_migration_disabled();
-}
-
-/* Works out any state, but for KFT_STATE_IRQS_OFF. */
+/*
+ * Works out any state, but for KFT_STATE_IRQS_OFF. The tracer and the kernel's hooks disable
+ * preemption on the way here, and @held is how often. ftrace's recursion locks are not included
+ * in that, because the task records them.
+ */
 u16 kft_state_slow(unsigned int held);
 
-/*
- * The state, for a caller that expects to run under @locks of ftrace's recursion locks.
- * A wrong guess costs time and no more.
- */
-static __always_inline u16 kft_state_under(unsigned int held, unsigned int locks)
+/* The same with KFT_STATE_IRQS_OFF, for a caller that has disabled preemption once. */
+static __always_inline u16 kft_state(void)
 {
-	if (likely(kft_state_is_plain(held + locks)))
-		return kft_irq_state();
-	/* The traced code holds one spinlock, unless the extra count is a recursion lock's. */
-	if (!locks && kft_state_is_plain(held + 1) &&
-	    !(current->trace_recursion & KFT_RECURSION_LOCKS))
-		return 1 | kft_irq_state();
-	return kft_state_slow(held) | kft_irq_state();
+	return kft_state_slow(1) | (irqs_disabled() ? KFT_STATE_IRQS_OFF : 0);
 }
 
-static __always_inline u16 kft_state(unsigned int held)
+/*
+ * The states that go with the usual preempt counts, so that a call costs the same in every
+ * context. They have KFT_STATE_IRQS_OFF set. No state in an NMI is among them.
+ */
+#define KFT_KNOWN_STATE_BITS	8
+
+struct kft_known_states {
+	kft_preempt_t counts[1 << KFT_KNOWN_STATE_BITS];
+	u32 states[1 << KFT_KNOWN_STATE_BITS];
+};
+
+extern struct kft_known_states kft_known_states;
+
+void kft_known_states_init(void);
+
+/* One multiplication gathers the low bits of each of the count's fields in its top byte. */
+static __always_inline unsigned int kft_known_state_slot(kft_preempt_t count)
 {
-	return kft_state_under(held, 0);
+	const unsigned int low = BITS_PER_TYPE(count) - KFT_KNOWN_STATE_BITS;
+	const kft_preempt_t gather = BIT(low - PREEMPT_SHIFT) | BIT(low + 3 - SOFTIRQ_SHIFT) |
+				     BIT(low + 6 - HARDIRQ_SHIFT) | 1;
+
+	return count * gather >> low;
+}
+
+/*
+ * As kft_state(), but returns false if the state is not a usual one. It also does so whenever
+ * kft_site_may_be_shared() is true.
+ */
+static __always_inline bool kft_usual_state(u32 *state)
+{
+	kft_preempt_t count = kft_raw_preempt_count();
+	unsigned long slot = kft_known_state_slot(count);
+
+	if (unlikely(kft_known_states.counts[slot] != count ||
+		     (kft_migration_disabled() | current->trace_recursion) ||
+		     (IS_ENABLED(CONFIG_PREEMPT_RT) && softirq_count())))
+		return false;
+	*state = kft_known_states.states[slot] ^ kft_irqs_on_bit();
+	return true;
 }
 
 #endif /* KFT_ARCH_STATE_H */

@@ -51,7 +51,7 @@ static __always_inline unsigned int kft_arg_reg(unsigned int n)
 static __always_inline struct kft_call kft_call_from_regs(const struct pt_regs *regs,
 							  unsigned long caller)
 {
-	return (struct kft_call){ (const unsigned long *)regs, regs->sp, regs->bp, caller };
+	return (struct kft_call){ (const unsigned long *)regs, regs->sp, regs->bp, caller, regs->sp };
 }
 
 static __always_inline struct kft_call kft_call_from_ftrace(struct ftrace_regs *fregs,
@@ -78,10 +78,33 @@ static inline bool kft_call_is_inside(const struct kft_call *call, unsigned long
 	return address == caller || kft_is_trampoline(address);
 }
 
-/* These two are for a kprobe on a function's first instruction. */
-static __always_inline unsigned long kft_regs_caller(const struct pt_regs *regs)
+/*
+ * These two go around the kernel's handler for a kretprobe. The first gives it the registers
+ * that it reads, and the second passes on to ftrace what it has changed in them.
+ */
+static __always_inline void kft_regs_for_kretprobe(struct pt_regs *regs, struct ftrace_regs *fregs)
 {
-	return *(unsigned long *)regs->sp;
+	regs->sp = kft_ftrace_pt_regs(fregs)->sp;
+}
+
+static __always_inline void kft_regs_from_kretprobe(struct ftrace_regs *fregs,
+						    const struct pt_regs *regs)
+{
+}
+
+/* Makes one call whose return @hook hooks, by passing @regs to a kretprobe's handler. */
+static noinline __maybe_unused void kft_return_through_kretprobe(void (*hook)(struct pt_regs *),
+								 struct pt_regs *regs)
+{
+	regs->sp = (unsigned long)__builtin_frame_address(0) + sizeof(long);
+	hook(regs);
+	barrier();
+}
+
+/* Whether the CPU is in a state in which a kretprobe's trampoline can run. */
+static __always_inline bool kft_arch_allows_kretprobe(void)
+{
+	return true;
 }
 
 static __always_inline bool kft_regs_irqs_off(const struct pt_regs *regs)
@@ -89,22 +112,11 @@ static __always_inline bool kft_regs_irqs_off(const struct pt_regs *regs)
 	return !(regs->flags & X86_EFLAGS_IF);
 }
 
-/* The value for kft_preempt_is() that means @held preempt_disable()s and no need to reschedule. */
-static __always_inline unsigned long kft_preempt_plain(unsigned int held)
-{
-	/* The raw count's top bit, which preempt_count() hides, means no reschedule is due. */
-	return held * PREEMPT_DISABLE_OFFSET | PREEMPT_NEED_RESCHED;
-}
-
-static __always_inline bool kft_preempt_is(unsigned long plain)
-{
-	return kft_raw_preempt_count() == (typeof(kft_raw_preempt_count()))plain;
-}
-
-static __always_inline u32 kft_irq_state(void)
+/* KFT_STATE_IRQS_OFF if interrupts are on, and otherwise 0. */
+static __always_inline u32 kft_irqs_on_bit(void)
 {
 	static_assert(KFT_STATE_IRQS_OFF == X86_EFLAGS_IF);
-	return ~arch_local_save_flags() & X86_EFLAGS_IF;
+	return arch_local_save_flags() & X86_EFLAGS_IF;
 }
 
 static __always_inline bool kft_is_near(unsigned long address)

@@ -31,10 +31,10 @@ enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack)
 	const unsigned long *slots = (unsigned long *)call->sp;
 	unsigned long base = (unsigned long)(slots - 1), fp = call->fp, last, position;
 	unsigned long below = 0, i;
-	u64 *frame = stack->frames;
+	u64 *frame = stack->frames, *kept, *end;
 
 	/* Asking once is cheaper than looking for a trampoline in each frame. */
-	if (unlikely(!kft_last_position(call, &last) || !call->caller ||
+	if (unlikely(!kft_last_position(call->sp, &last) || !call->caller ||
 		     kft_has_hooked_returns()))
 		return kft_walk_slow(call, stack);
 
@@ -56,11 +56,14 @@ out:
 	if (unlikely(position != last || !last))
 		return kft_walk_slow(call, stack);
 	*frame++ = slots[last] << KFT_FRAME_ADDRESS_SHIFT | last;
-	stack->count = frame - stack->frames;
-	stack->flags = 0;
-	/* Behind a BPF trampoline, the chain skips a caller. */
-	while (frame-- > stack->frames)
+	for (end = frame, kept = frame = stack->frames; frame < end; frame++) {
+		/* Behind a BPF trampoline, the chain skips a caller. */
 		if (kft_may_be_jit(kft_frame_ip(*frame)))
 			return kft_walk_slow(call, stack);
+		if (kft_frame_ip(*frame) != kft_stub_return)
+			*kept++ = *frame;
+	}
+	stack->count = kept - stack->frames;
+	stack->flags = 0;
 	return KFT_WALKER_OWN;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The slow path of the x86-64 unwinder. kft_walk() handles plain calls on the task's own stack.
- * Anything else (an interrupt, another stack, a hooked return) comes here. The kernel's
+ * The slow path of the x86-64 unwinder. kft_walk() handles the steps that it knows. Anything else
+ * (a step that is not yet learnt, an NMI's stack, a hooked return) comes here. The kernel's
  * unwinder, which is some fifty times slower, then takes the steps that kftrace's own cannot.
  */
 #include <linux/kallsyms.h>
@@ -49,10 +49,14 @@ static __always_inline unsigned int collect_frames(struct unwind_state *state, u
 		}
 		if (hooked && !state->regs && count < max_frames && !kft_is_trampoline(address) &&
 		    kft_own_step(state, hooked)) {
-			stack->frames[count++] = kft_frame(address, slot, origin);
-			own++;
+			if (address != kft_stub_return) {
+				stack->frames[count++] = kft_frame(address, slot, origin);
+				own++;
+			}
 			continue;
 		}
+		if (hooked && state->regs)
+			kft_learn_interrupted(state);
 
 		address = unwind_get_return_address(state);
 		/* A call through a bad pointer faults where there is no text, but has callers. */
@@ -67,6 +71,7 @@ static __always_inline unsigned int collect_frames(struct unwind_state *state, u
 		stack->first_regs = stack->first_regs ?: state->regs;
 		stack->frames[count++] = state->regs ? kft_interrupted_frame(address) :
 					 kft_frame(address, slot, origin);
+		count -= !state->regs && address == kft_stub_return;
 		unwind_next_frame(state);
 	}
 	if (unwind_done(state) && unwind_error(state))
@@ -77,7 +82,7 @@ static __always_inline unsigned int collect_frames(struct unwind_state *state, u
 
 enum kft_walker kft_walk_slow(const struct kft_call *call, struct kft_stack *stack)
 {
-	u8 outer = kft_recursion_block();
+	u32 outer = kft_recursion_block();
 	struct kft_hooked_cursor hooked = {};
 	struct unwind_state state;
 	struct pt_regs regs;
@@ -97,7 +102,7 @@ bool kft_kernel_walk(const struct kft_call *call, const struct kft_stack *ours,
 {
 	struct unwind_state state;
 	struct pt_regs regs;
-	u8 outer;
+	u32 outer;
 
 	/* A trigger at a function's return finds its return address overwritten. */
 	if (!kft_call_is_inside(call, call->sp, call->caller)) {
@@ -152,7 +157,7 @@ static unsigned long frameless_slot(const struct pt_regs *regs)
 void kft_unwind_regs(const struct pt_regs *regs, unsigned long origin, struct kft_stack *stack)
 {
 	struct kft_call call = kft_call_from_regs(regs, 0);
-	u8 outer = kft_recursion_block();
+	u32 outer = kft_recursion_block();
 	struct pt_regs start = *regs;
 	struct unwind_state state;
 
@@ -172,7 +177,7 @@ void kft_unwind_trim_to_fault(unsigned long origin, struct kft_stack *stack)
 
 unsigned long kft_unwind_caller(const struct kft_call *call, struct kft_stack *scratch)
 {
-	u8 outer = kft_recursion_block();
+	u32 outer = kft_recursion_block();
 	struct unwind_state state;
 	unsigned long address;
 	struct pt_regs regs;
@@ -183,14 +188,14 @@ unsigned long kft_unwind_caller(const struct kft_call *call, struct kft_stack *s
 	return kft_is_trampoline(address) ? 0 : address;
 }
 
-bool kft_call_is_in_irq_exit(const struct kft_call *call,
-			     const struct kft_range exits[2], struct kft_stack *scratch)
+bool kft_call_is_beneath(const struct kft_call *call, const struct kft_range funcs[2],
+			 struct kft_stack *scratch)
 {
 	unsigned int i;
 
 	kft_walk(call, scratch);
 	for (i = 0; i < scratch->count; i++)
-		if (kft_in_ranges(kft_frame_ip(scratch->frames[i]), exits))
+		if (kft_in_ranges(kft_frame_ip(scratch->frames[i]), funcs))
 			return true;
 	return false;
 }

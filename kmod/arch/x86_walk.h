@@ -19,14 +19,14 @@
 static_assert(THREAD_SIZE / sizeof(long) <= KFT_POSITION_MASK + 1);
 
 /*
- * Sets *@last to the position, relative to @call, of the task's outermost return address, which
- * lies just under its user registers. Returns false if @call is not on the task's stack.
+ * Sets *@last to the position, relative to @sp, of the task's outermost return address, which
+ * lies just under its user registers. Returns false if @sp is not on the task's stack.
  */
-static __always_inline bool kft_last_position(const struct kft_call *call, unsigned long *last)
+static __always_inline bool kft_last_position(unsigned long sp, unsigned long *last)
 {
 	unsigned long top = (unsigned long)task_pt_regs(current) - sizeof(long);
 
-	*last = (top - call->sp) / sizeof(long);
+	*last = (top - sp) / sizeof(long);
 	return *last <= (top - (unsigned long)task_stack_page(current)) / sizeof(long);
 }
 
@@ -72,5 +72,12 @@ enum kft_walker kft_walk_slow(const struct kft_call *call, struct kft_stack *sta
  * At any other frame, returns false and leaves @state alone.
  */
 bool kft_own_step(struct unwind_state *state, struct kft_hooked_cursor *hooked);
+
+#ifdef CONFIG_UNWINDER_ORC
+/* Prepares the fast path for the frame at @state, which has pt_regs. */
+void kft_learn_interrupted(const struct unwind_state *state);
+#else
+static inline void kft_learn_interrupted(const struct unwind_state *state) { }
+#endif
 
 #endif /* KFT_ARCH_X86_WALK_H */

@@ -54,11 +54,6 @@ static_assert(TRACE_TRANSITION_BIT > 0);
 HAS_MEMBER(struct task_struct, migration_disabled);
 #endif
 
-#ifdef PROBE_CONTEXT_LEVEL	/* 5.16 */
-#include <linux/preempt.h>
-static_assert(sizeof(interrupt_context_level()) > 0);
-#endif
-
 #ifdef PROBE_PCPU_HOT		/* 6.2 to 6.14 on x86 */
 #include <linux/preempt.h>
 static_assert(sizeof(pcpu_hot.preempt_count) > 0);
@@ -75,27 +70,9 @@ static_assert(sizeof(ASM_CALL_SYSVEC) > 1);
 static_assert(sizeof(get_kretprobe(NULL)) > 0);
 #endif
 
-#ifdef PROBE_KPROBE_FAULT_HANDLER	/* until 5.13 */
-#include <linux/kprobes.h>
-HAS_MEMBER(struct kprobe, fault_handler);
-#endif
-
 #ifdef PROBE_KRETPROBE_INSTANCES	/* 5.11, where kretprobes are not built on rethook */
 #include <linux/sched.h>
 HAS_MEMBER(struct task_struct, kretprobe_instances);
-#endif
-
-/* An older fprobe cannot carry data from a call to its return, or hides the caller. */
-#ifdef PROBE_FPROBE_ON_RETHOOK	/* 6.5 to 6.13 */
-#include <linux/fprobe.h>
-HAS_TYPE(((struct fprobe *)0)->entry_handler,
-	 int (*)(struct fprobe *, unsigned long, unsigned long, struct pt_regs *, void *));
-#endif
-
-#ifdef PROBE_FPROBE_ON_FGRAPH	/* 6.14 */
-#include <linux/fprobe.h>
-HAS_TYPE(((struct fprobe *)0)->entry_handler,
-	 int (*)(struct fprobe *, unsigned long, unsigned long, struct ftrace_regs *, void *));
 #endif
 
 #ifdef PROBE_MODULE_MEMORY	/* 6.4 */
@@ -103,9 +80,9 @@ HAS_TYPE(((struct fprobe *)0)->entry_handler,
 HAS_MEMBER(struct module, mem[MOD_RODATA].size);
 #endif
 
-#ifdef PROBE_RETHOOK_POOL	/* 6.7 */
-#include <linux/rethook.h>
-HAS_MEMBER(struct rethook, pool.obj_size);
+#ifdef PROBE_OBJPOOL_H	/* 6.7 */
+#include <linux/kernel.h>
+#include <linux/objpool.h>
 #endif
 
 #ifdef PROBE_SYSCORE_DATA	/* 6.19 */

@@ -8,22 +8,24 @@
 #include "hooks/ftrace.h"
 #include "hooks/oops.h"
 #include "hooks/returns.h"
-#include "hooks/task_exit.h"
+#include "hooks/stub.h"
 #include "hooks/watch.h"
+#include "probe/scope_table.h"
 #include "resolve.h"
 #include "site_table.h"
 #include "symbols/images.h"
 #include "triggers.h"
 
-struct kft_config kft_config = { .args = true };
+struct kft_config kft_config = { .args = true, .wrap = true };
 static bool stopping;
 static bool needs_retry;	/* memory ran out in a refresh for a module */
 
-/* Releases the return hooks and the scopes that the live table does not need. */
+/* Releases what only a scoped table needs, unless the live one is scoped. */
 static void release_unused(void)
 {
-	if (!kft_returns_commit() && !kft_sites_live()->scoped)
-		kft_scopes_stop();
+	if (!kft_sites_live()->scoped)
+		kft_returns_stop();
+	kft_stub_expect(kft_sites_live()->wraps);
 }
 
 /* Makes @next, which prepare() returned, the live table, and frees the old one. */
@@ -36,6 +38,7 @@ static void publish(struct kft_sites *next)
 	kft_entry_commit(before, next);
 	if (before != &kft_no_sites) {
 		kft_wait_for_writers();
+		kft_fast_paths_reset();
 		kft_counts_gather(before);
 		kft_sites_free(before);
 	}
@@ -55,31 +58,33 @@ static void discard(struct kft_sites *next)
 
 /*
  * Does all that can fail: builds the table for @config, and adds its hooks to those of the live
- * table. @interruptible is set for a change that a user asked for, and clear for a refresh.
+ * table. @by_user is set for a change that a user asked for, and clear for a refresh.
  */
-static struct kft_sites *prepare(const struct kft_config *config, bool interruptible)
+static struct kft_sites *prepare(const struct kft_config *config, bool by_user)
 {
 	struct kft_sites *next = stopping ? &kft_no_sites : kft_sites_build(config);
 	int err = PTR_ERR_OR_ZERO(next);
 
 	lockdep_assert_held(&kft_config_lock);
+	if (!err && by_user && kft_sites_have_unhooked_trigger(next))
+		err = -EOPNOTSUPP;
 	if (!err && next->scoped)
-		err = kft_scopes_start();
-	err = err ?: kft_returns_prepare(kft_sites_live(), next, interruptible) ?:
-	      (interruptible && kft_sites_have_unhooked_trigger(next) ? -EOPNOTSUPP : 0) ?:
-	      kft_entry_prepare(kft_sites_live(), next);
+		err = kft_returns_start();
+	if (!err && next->wraps)
+		kft_stub_expect(true);
+	err = err ?: kft_entry_prepare(kft_sites_live(), next);
 	if (!err)
 		return next;
-	needs_retry |= !interruptible && (err == -ENOMEM || err == -ENOBUFS);
+	needs_retry |= !by_user && err == -ENOMEM;
 	if (!IS_ERR(next))
 		kft_sites_free(next);
 	release_unused();
 	return ERR_PTR(err);
 }
 
-static int rebuild(const struct kft_config *config, bool interruptible)
+static int rebuild(const struct kft_config *config, bool by_user)
 {
-	struct kft_sites *next = prepare(config, interruptible);
+	struct kft_sites *next = prepare(config, by_user);
 
 	if (!IS_ERR(next))
 		publish(next);
@@ -90,22 +95,13 @@ static int explain_error(int err, struct kft_parse_error *error)
 {
 	if (err == -EBUSY)
 		kft_reject(error, NULL, "ftrace is switched off: sysctl kernel.ftrace_enabled=1");
-	else if (err == -E2BIG)
-		kft_reject(error, NULL,
-			   "the kernel cannot keep so much for a return: fetch less there");
-	else if (err == -ENOBUFS)
-		kft_reject(error, NULL,
-			   "too little memory for these return hooks on %u possible CPUs: trace fewer functions",
-			   num_possible_cpus());
-	else if (err == -EINTR)
-		kft_reject(error, NULL, "interrupted while attaching");
 	else if (err == -EOPNOTSUPP)
 		kft_reject(error, NULL, "the kernel will not hook the return that a trigger needs");
 	else if (err == -ENODEV)
 		kft_reject(error, NULL, "ftrace has shut itself down after a fault: see dmesg");
 	else if (err)
 		kft_reject(error, NULL, "cannot attach: %pe", ERR_PTR(err));
-	return err == -ENOBUFS ? -ENOMEM : err;
+	return err;
 }
 
 int kft_attach_check(struct kft_parse_error *error)
@@ -216,6 +212,8 @@ void kft_attach_set_args(bool on)
 
 static bool *mode_of(struct kft_config *config, enum kft_mode mode)
 {
+	if (mode == KFT_MODE_WRAP)
+		return &config->wrap;
 	return mode == KFT_MODE_GRAPH ? &config->graph : &config->count;
 }
 
@@ -253,14 +251,15 @@ int kft_attach_init(void)
 	unsigned int list;
 	int err = 0;
 
+	kft_fast_paths_reset();
 	for (list = 0; list < KFT_LISTS; list++) {
 		kft_config.lists[list] = kft_rules_new();
 		if (!kft_config.lists[list])
 			err = -ENOMEM;
 	}
 	mutex_lock(&kft_config_lock);
-	err = err ?: kft_images_init() ?: kft_return_ops_choose();
-	kft_live.plain_callers = max3(kft_trampolines[0], kft_trampolines[1], KFT_ALL_NEAR_ABOVE);
+	err = err ?: kft_images_init();
+	kft_stub_expect(false);
 	mutex_unlock(&kft_config_lock);
 	if (err)
 		free_config();

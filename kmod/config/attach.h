@@ -42,7 +42,7 @@ int kft_attach_edit_triggers(const struct kft_triggers *edits, bool replace,
 
 void kft_attach_set_args(bool on);
 
-enum kft_mode { KFT_MODE_GRAPH, KFT_MODE_COUNT };
+enum kft_mode { KFT_MODE_GRAPH, KFT_MODE_COUNT, KFT_MODE_WRAP };
 
 int kft_attach_set_mode(enum kft_mode mode, bool on, struct kft_parse_error *error);
 

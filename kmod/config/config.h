@@ -17,9 +17,10 @@ enum kft_list {
 struct kft_config {
 	struct kft_rules *lists[KFT_LISTS];
 	struct kft_triggers *triggers;	/* may be NULL */
-	bool graph;			/* these three are the files under options/ */
+	bool graph;			/* these four are the files under options/ */
 	bool args;
 	bool count;
+	bool wrap;
 };
 
 /* The configuration in force. Only attach.c changes it, under kft_config_lock. */

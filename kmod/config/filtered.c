@@ -75,7 +75,7 @@ static const char *name_of(const struct kft_site_info *info)
 	return name;
 }
 
-static int attach(struct kft_sites *sites, struct kft_site_info *info)
+static int attach(struct kft_site_info *info)
 {
 	const char *name = name_of(info);
 	struct kft_filtered_func *func = find_func(name);
@@ -87,7 +87,7 @@ static int attach(struct kft_sites *sites, struct kft_site_info *info)
 	func = func ?: add_func(name);
 	if (!func)
 		return -ENOMEM;
-	sites->filtered[info->site - sites->slots] = func->counters;
+	info->site->filtered = func->counters;
 	info->filtered = func;
 	func->users++;
 	return 0;
@@ -110,10 +110,10 @@ int kft_filtered_attach(struct kft_sites *sites)
 	/* Explicit functions go first, since a glob in roots could use up FUNCS_MAX. */
 	kft_for_each_site(info, sites)
 		if (!err && is_explicit(info))
-			err = attach(sites, info);
+			err = attach(info);
 	kft_for_each_site(info, sites)
 		if (!err && !is_explicit(info) && info->site->flags & KFT_SITE_ROOT)
-			err = attach(sites, info);
+			err = attach(info);
 	mutex_unlock(&lock);
 	return err;
 }

@@ -4,6 +4,7 @@
 
 #include "attach.h"
 #include "errlog.h"
+#include "hooks/stub.h"
 #include "hooks/watch.h"
 #include "modules.h"
 #include "resolve.h"
@@ -54,8 +55,9 @@ static int handle_freed_text(const struct kft_image *image, struct kft_parse_err
 	return 0;
 }
 
-static int on_module(struct module *module, unsigned long state)
+static int on_module(struct notifier_block *block, unsigned long state, void *data)
 {
+	struct module *module = data;
 	struct kft_parse_error error;
 	struct kft_image *image;
 	int err = 0;
@@ -77,6 +79,8 @@ static int on_module(struct module *module, unsigned long state)
 		err = handle_freed_text(image, &error);
 		kft_images_trim();
 	}
+	if (state == MODULE_STATE_LIVE && kft_stub_connect())
+		err = kft_attach_refresh(&error);
 	mutex_unlock(&kft_config_lock);
 	/* The error cannot be returned: the module must load or unload regardless. */
 	if (err) {
@@ -87,30 +91,7 @@ static int on_module(struct module *module, unsigned long state)
 	return NOTIFY_DONE;
 }
 
-static int on_module_coming(struct notifier_block *block, unsigned long state, void *module)
-{
-	return state == MODULE_STATE_COMING ? on_module(module, state) : NOTIFY_DONE;
-}
-
-static int on_module_live_or_going(struct notifier_block *block, unsigned long state, void *module)
-{
-	return state != MODULE_STATE_COMING ? on_module(module, state) : NOTIFY_DONE;
-}
-
-/*
- * The priorities order us around the notifier of kprobes, which has 0. When a module is coming,
- * kprobes must first add it to its blacklist. When its text is going, we must remove our probes
- * before kprobes kills them.
- */
-static struct notifier_block coming_notifier = {
-	.notifier_call = on_module_coming,
-	.priority = -1,
-};
-
-static struct notifier_block live_or_going_notifier = {
-	.notifier_call = on_module_live_or_going,
-	.priority = 1,
-};
+static struct notifier_block notifier = { .notifier_call = on_module };
 
 /*
  * Returns a reference to a live module that has no image yet, or NULL. The kernel's list of
@@ -158,9 +139,9 @@ int kft_modules_init(void)
 	/* kftrace's own functions cannot be traced, but stacks need their names. */
 	err = add_module(THIS_MODULE, false, &error);
 	mutex_unlock(&kft_config_lock);
-	err = err ?: register_module_notifier(&live_or_going_notifier) ?:
-	      register_module_notifier(&coming_notifier);
+	err = err ?: register_module_notifier(&notifier);
 	mutex_lock(&kft_config_lock);
+	kft_stub_connect();
 	err = err ?: add_loaded_modules(&error);
 	mutex_unlock(&kft_config_lock);
 	if (err)
@@ -170,8 +151,8 @@ int kft_modules_init(void)
 
 void kft_modules_exit(void)
 {
-	/* Unhook first, while the notifiers still keep hooked code from being freed unnoticed. */
+	/* Unhook first, while the notifier still keeps hooked code from being freed unnoticed. */
 	kft_attach_stop();
-	unregister_module_notifier(&coming_notifier);
-	unregister_module_notifier(&live_or_going_notifier);
+	unregister_module_notifier(&notifier);
+	kft_stub_disconnect();
 }

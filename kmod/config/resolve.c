@@ -12,17 +12,18 @@ static const char *const blacklist[] = {
 	/* With lockdep, rcu_dereference_check() in that code calls these. */
 	"rcu_read_lock*_held*", "rcu_lockdep_current_cpu_online", "rcu_rdp_cpu_online",
 	"rcu_rnp_online_cpus",
-	/* In Linux 6.14, fprobe calls these around an exit handler with no recursion guard. */
+	/* With CONFIG_DEBUG_PREEMPT, it calls these. */
 	"preempt_count_add", "preempt_count_sub",
 	KFT_KRETPROBE_LOCKS
 	KFT_ARCH_BLACKLIST
 };
 
-/* A task may leave these functions without returning, so their returns are never hooked. */
+/* The returns of these functions are never hooked. A task may leave the first three otherwise. */
 static const char *const no_return[] = {
 	"cpu_startup_entry", "do_idle",		/* when the CPU goes offline */
 	"bpf_throw",
-	"syscore_suspend",	/* it returns while the hooks are paused: see hooks/suspend.h */
+	"syscore_suspend",	/* it returns while nothing is recorded: see hooks/suspend.h */
+	"*irqentry_*",		/* they can sleep, but an interrupt's scope belongs to the CPU */
 };
 
 /* These belong to an interrupt, but run while the preempt count does not say so. */
@@ -43,9 +44,8 @@ static struct kft_symbol *first_alias(const struct kft_image *image, struct kft_
 }
 
 /*
- * Whether @rule asks for a function by name, which gives that function priority for a return
- * hook. A rule with "exact" is taken to be there only for its fetch spec, and counts only if
- * that reads values at the return.
+ * Whether @rule asks for a function by name. A rule with "exact" is taken to be there only for
+ * its fetch spec, and counts only if that reads values at the return.
  */
 static bool names_function(const struct kft_rule *rule, enum kft_list list)
 {

@@ -3,8 +3,6 @@
 
 #include "counts.h"
 #include "filtered.h"
-#include "hooks/pools.h"
-#include "hooks/return_kinds.h"
 #include "probe/capture.h"
 #include "resolve.h"
 #include "site_table.h"
@@ -35,8 +33,7 @@ static struct kft_sites *sites_new(u32 count)
 	sites->slots = kvcalloc(BIT(bits), sizeof(*sites->slots), GFP_KERNEL);
 	sites->infos = kvcalloc(count, sizeof(*sites->infos), GFP_KERNEL);
 	sites->info_index = kvcalloc(BIT(bits), sizeof(*sites->info_index), GFP_KERNEL);
-	sites->filtered = kvcalloc(BIT(bits), sizeof(*sites->filtered), GFP_KERNEL);
-	if (sites->slots && sites->infos && sites->info_index && sites->filtered)
+	if (sites->slots && sites->infos && sites->info_index)
 		return sites;
 	kft_sites_free(sites);
 	return NULL;
@@ -47,7 +44,6 @@ void kft_sites_free(struct kft_sites *sites)
 	if (sites == &kft_no_sites)
 		return;
 	kft_filtered_detach(sites);
-	kvfree(sites->filtered);
 	kvfree(sites->slots);
 	kvfree(sites->infos);
 	kvfree(sites->info_index);
@@ -65,7 +61,7 @@ static void insert(struct kft_sites *sites, const struct kft_image *image,
 
 	sites->slots[i] = (struct kft_site){
 		.ip = ip,
-		.func = symbol->address,
+		.func_word = symbol->address - KFT_TEXT_BASE,
 		.prog = spec && (spec->nr_entry || spec->nr_return || spec->nr_tests) ? prog : NULL,
 		.flags = (sites->graph || sites->rooted ? KFT_SITE_SCOPED : 0) |
 			 (symbol->matches & KFT_MATCH_ON_CALL ? KFT_SITE_TRIGGER : 0) |
@@ -77,88 +73,52 @@ static void insert(struct kft_sites *sites, const struct kft_image *image,
 	};
 	sites->info_index[i] = sites->count;
 	sites->scoped |= sites->slots[i].flags & KFT_SITE_SCOPED;
-	sites->roots += !!(symbol->matches & BIT(KFT_ROOTS));
 	sites->infos[sites->count++] = (struct kft_site_info){
-		&sites->slots[i], image, symbol, NULL, NULL, symbol->triggers,
+		&sites->slots[i], image, symbol, NULL, symbol->triggers,
 		spec ? spec->nr_args : KFT_ARG_REGS
 	};
 }
 
-/* Asks for return hooks on the sites with one of @matches, while there is *@room. */
-static void want_returns(struct kft_sites *sites, u16 matches, u32 *room)
+/* Whether the returns of a site are both wanted and safe to hook. */
+static bool has_return_hook(const struct kft_sites *sites, const struct kft_site_info *info)
 {
-	const struct kft_site_info *info;
+	u16 matches = info->symbol->matches;
 
-	kft_for_each_site(info, sites) {
-		if (!*room || !(info->symbol->matches & matches) ||
-		    info->symbol->matches & (KFT_MATCH_BLACKLIST | KFT_MATCH_NO_RETURN) ||
-		    info->site->flags & KFT_SITE_RETURN)
-			continue;
-		info->site->flags |= KFT_SITE_RETURN;
-		--*room;
-	}
-}
-
-/*
- * Chooses up to @limit sites for return hooks, and returns their number. Roots and return
- * triggers come first. A call graph then gets all its sites if they fit, and otherwise only
- * those that were asked for by name or by a trigger.
- */
-static u32 choose_returns(struct kft_sites *sites, u32 limit)
-{
-	const struct kft_site_info *info;
-	u16 in_graph = sites->count <= limit ? U16_MAX : KFT_MATCH_NAMED | KFT_MATCH_ON_CALL;
-	u32 room = limit;
-
-	kft_for_each_site(info, sites)
-		info->site->flags &= ~KFT_SITE_RETURN;
-	want_returns(sites, BIT(KFT_ROOTS) | KFT_MATCH_ON_RETURN, &room);
-	if (sites->graph)
-		want_returns(sites, in_graph, &room);
-	return limit - room;
-}
-
-/* Chooses the sites for return hooks, and counts those that must go without for lack of memory. */
-static void plan_returns(struct kft_sites *sites)
-{
-	u32 wanted = choose_returns(sites, kft_return_ops->max_sites);
-	u32 limit = kft_pools_site_limit();
-
-	if (wanted > limit)
-		sites->starved = wanted - choose_returns(sites, limit);
+	return (sites->wraps || IS_ENABLED(CONFIG_KRETPROBES)) &&
+	       (sites->graph || matches & (BIT(KFT_ROOTS) | KFT_MATCH_ON_RETURN)) &&
+	       !(matches & (KFT_MATCH_BLACKLIST | KFT_MATCH_NO_RETURN));
 }
 
 /* Returns the fast paths that can handle the calls of @site. */
 static u8 fast_paths_of(const struct kft_sites *sites, const struct kft_site *site)
 {
-	const u8 graph_flags = KFT_SITE_SCOPED | KFT_SITE_ROOT | KFT_SITE_NEEDS_ROOT |
-			      KFT_SITE_RETURN;
+	u8 flags = site->flags, paths = 0;
 
-	if (site->prog)
-		return 0;
+	if (flags & KFT_SITE_NEEDS_ROOT && !(flags & KFT_SITE_IRQ_ENTRY))
+		paths = KFT_PATH_OUTSIDE;
 	if (sites->counts)
-		return site->flags & ~KFT_SITE_IRQ_ENTRY ? 0 : KFT_PATH_COUNT;
-	if (!kft_is_near(site->func))
-		return 0;
-	if (sites->graph)
-		return site->flags & ~graph_flags ? 0 : KFT_PATH_GRAPH;
-	return site->flags ? 0 : KFT_PATH_ENTRY | KFT_PATH_STACK;
+		return site->prog || flags & ~KFT_SITE_IRQ_ENTRY ? paths : KFT_PATH_COUNT;
+	if (!kft_is_near(kft_site_func(site)))
+		return paths;
+	if (!flags && site->prog)
+		return kft_fetch_is_short(&site->prog->spec) ? KFT_PATH_FETCH : 0;
+	if (!flags)
+		return KFT_PATH_ENTRY | KFT_PATH_STACK;
+	flags &= ~(KFT_SITE_SCOPED | KFT_SITE_ROOT | KFT_SITE_NEEDS_ROOT);
+	if (sites->graph && sites->wraps && flags == KFT_SITE_RETURN && !site->prog)
+		paths |= KFT_PATH_WRAP;
+	return paths;
 }
 
-static void find_irq_exits(struct kft_sites *sites)
+static void find_ranges(struct kft_range ranges[2], const char *const names[2])
 {
-	static const char *const names[ARRAY_SIZE(sites->irq_exits)] = {
-		"irq_exit_rcu", "__irq_exit_rcu"
-	};
 	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(names); i++) {
+	for (i = 0; i < 2; i++) {
 		const struct kft_symbol *symbol = kft_kernel_function(names[i]);
 
-		if (symbol) {
-			sites->irq_exits[i].start = symbol->address;
-			sites->irq_exits[i].size = symbol->size;
-		}
+		if (symbol)
+			ranges[i] = (struct kft_range){ symbol->address, symbol->size };
 	}
 }
 
@@ -190,7 +150,8 @@ struct kft_sites *kft_sites_build(const struct kft_config *config)
 	sites->rooted = rooted && has_filter;
 	sites->triggers = config->triggers;
 	sites->serial = ++serial;
-	find_irq_exits(sites);
+	find_ranges(sites->irq_exits, (const char *[]){ "irq_exit_rcu", "__irq_exit_rcu" });
+	find_ranges(sites->kretprobe_lockers, (const char *[]){ KFT_KRETPROBE_LOCKERS });
 	kft_for_each_loaded_image(image)
 		kft_for_each_symbol(symbol, image)
 			if (is_traced(symbol, has_filter))
@@ -199,9 +160,13 @@ struct kft_sites *kft_sites_build(const struct kft_config *config)
 		kft_sites_free(sites);
 		return ERR_PTR(-ENOMEM);
 	}
-	plan_returns(sites);
-	kft_for_each_site(info, sites)
+	sites->wraps = sites->scoped && config->wrap && kft_stub_entry;
+	kft_for_each_site(info, sites) {
+		if (has_return_hook(sites, info))
+			info->site->flags |= KFT_SITE_RETURN;
+		sites->returns += !!(info->site->flags & KFT_SITE_RETURN);
 		info->site->fast_paths = fast_paths_of(sites, info->site);
+	}
 	kft_sites_set_args(sites, config->args);
 	return sites;
 }
@@ -220,7 +185,7 @@ bool kft_sites_have_unhooked_trigger(const struct kft_sites *sites)
 	u32 unhooked = 0, hooked = 0;
 
 	kft_for_each_site(info, sites)
-		*(info->hook ? &hooked : &unhooked) |= info->triggers;
+		*(info->site->flags & KFT_SITE_RETURN ? &hooked : &unhooked) |= info->triggers;
 	for (unhooked &= ~hooked; unhooked; unhooked &= unhooked - 1)
 		if (sites->triggers->all[__ffs(unhooked)]->kind != KFT_ON_CALL)
 			return true;

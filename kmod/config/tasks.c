@@ -3,6 +3,7 @@
 #include <linux/slab.h>
 
 #include "hooks/tracepoints.h"
+#include "probe/scope_table.h"
 #include "probe/taskmap.h"
 #include "tasks.h"
 
@@ -136,8 +137,10 @@ static void publish(struct kft_tasks *next)
 	static_branch_disable(&kft_filtered_task_is_valid);
 	rcu_assign_pointer(kft_live_tasks, next);
 	assign_bit(KFT_SLOW_TASKS, &kft_live.slow_flags, next);
-	if (before)
+	if (before || next) {
 		kft_wait_for_writers();
+		kft_fast_paths_reset();
+	}
 	allow_shortcut();
 	free_rules(before, next);
 }

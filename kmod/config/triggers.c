@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/slab.h>
 
-#include "hooks/return_kinds.h"
 #include "hooks/watch.h"
 #include "resolve.h"
 #include "ring/clock.h"
@@ -79,8 +78,6 @@ invalid:
 
 static int parse_function(struct kft_parser *parser, struct kft_trigger *trigger)
 {
-	if (trigger->kind != KFT_ON_CALL && !kft_return_ops->max_sites)
-		return kft_reject(parser->error, NULL, "this kernel has no way to hook returns");
 	return parse_pattern(parser, &trigger->pattern, " \t>") ?:
 	       kft_pattern_check(&trigger->pattern, parser->error) ?:
 	       trigger->kind == KFT_ON_SLOW ? parse_duration(parser, &trigger->slow_ticks) : 0;

@@ -9,8 +9,8 @@
 #include "config/tasks.h"
 #include "config/verify_stacks.h"
 #include "files.h"
-#include "hooks/returns.h"
 #include "probe/call_limit.h"
+#include "probe/scope_table.h"
 #include "ring/buffer.h"
 #include "ring/epoch.h"
 
@@ -96,6 +96,16 @@ static int set_count(unsigned long on, struct kft_parse_error *error)
 	return set_mode(KFT_MODE_COUNT, on, error);
 }
 
+static unsigned long get_wrap(void)
+{
+	return READ_ONCE(kft_config.wrap);
+}
+
+static int set_wrap(unsigned long on, struct kft_parse_error *error)
+{
+	return kft_attach_set_mode(KFT_MODE_WRAP, on, error);
+}
+
 static unsigned long get_max_depth(void)
 {
 	return READ_ONCE(kft_live.max_depth);
@@ -103,9 +113,14 @@ static unsigned long get_max_depth(void)
 
 static int set_max_depth(unsigned long depth, struct kft_parse_error *error)
 {
+	bool changes = depth != get_max_depth();
+
 	kft_epoch_begin();
 	WRITE_ONCE(kft_live.max_depth, depth);
-	WRITE_ONCE(kft_live.fast_depth, min_not_zero((u32)depth, (u32)KFT_SCOPE_FRAMES));
+	if (changes) {
+		kft_wait_for_writers();
+		kft_fast_paths_reset();
+	}
 	kft_epoch_end();
 	return 0;
 }
@@ -159,7 +174,6 @@ static int set_tracing_on(unsigned long on, struct kft_parse_error *error)
 		kft_epoch_begin();
 		kft_epoch_end();
 	}
-	kft_returns_count_missed();
 	assign_bit(KFT_SLOW_OFF, &kft_live.slow_flags, !on);
 	/* Whoever stops the trace will read it next, so wait for the events being written. */
 	if (!on) {
@@ -174,6 +188,7 @@ static const struct number_file options[] = {
 	{ "stack", 0, 1, get_stack, set_stack },
 	{ "graph", 0, 1, get_graph, set_graph },
 	{ "count", 0, 1, get_count, set_count },
+	{ "wrap", 0, 1, get_wrap, set_wrap },
 	{ "overwrite", 0, 1, get_overwrite, set_overwrite },
 	{ "follow_forks", 0, 1, get_follow_forks, set_follow_forks },
 	{ "verify_stacks", 0, 1, get_verify_stacks, set_verify_stacks },

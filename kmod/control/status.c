@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 
 #include "base/lock.h"
+#include "config/config.h"
 #include "config/counts.h"
 #include "config/errlog.h"
 #include "config/filtered.h"
@@ -11,8 +12,6 @@
 #include "config/tasks.h"
 #include "config/verify_stacks.h"
 #include "files.h"
-#include "hooks/pools.h"
-#include "hooks/returns.h"
 #include "probe/call_limit.h"
 #include "probe/scope.h"
 #include "ring/buffer.h"
@@ -42,6 +41,26 @@ static void add_totals(struct kft_totals *sum, const struct kft_totals *part)
 		sum->counters[i] += part->counters[i];
 }
 
+static void show_returns(struct seq_file *out)
+{
+	u64 wrapped = 0, not_wrapped = 0;
+	unsigned int cpu, sites;
+
+	for_each_possible_cpu(cpu) {
+		wrapped += local64_read(&per_cpu(kft_cpus, cpu).wrapped_calls);
+		not_wrapped += local64_read(&per_cpu(kft_cpus, cpu).kretprobe_calls);
+	}
+	preempt_disable();
+	sites = kft_sites_live()->returns;
+	preempt_enable();
+
+	seq_printf(out, "returns_missed %ld\n", atomic_long_read(&kft_returns_missed));
+	seq_printf(out, "returns_hooked %u\nreturns_wanted %u\n", sites, sites);
+	seq_printf(out, "wrapping %d\n", READ_ONCE(kft_config.wrap) && READ_ONCE(kft_stub_entry));
+	seq_printf(out, "calls_wrapped %llu\n", wrapped);
+	seq_printf(out, "calls_not_wrapped %llu\n", not_wrapped);
+}
+
 static int stats_show(struct seq_file *out, void *unused)
 {
 	struct kft_totals *cpus = kvcalloc(nr_cpu_ids, sizeof(*cpus), GFP_KERNEL), sum = {};
@@ -50,18 +69,12 @@ static int stats_show(struct seq_file *out, void *unused)
 
 	if (!cpus)
 		return -ENOMEM;
-	kft_returns_count_missed();
 	for_each_possible_cpu(cpu) {
 		kft_buffer_totals(cpu, &cpus[cpu]);
 		add_totals(&sum, &cpus[cpu]);
 	}
 	show_totals(out, "", &sum);
-	seq_printf(out, "returns_missed %ld\n", atomic_long_read(&kft_returns_missed));
-	seq_printf(out, "returns_hooked %u\n", READ_ONCE(kft_progress.hooked));
-	seq_printf(out, "returns_wanted %u\n", READ_ONCE(kft_progress.wanted));
-	seq_printf(out, "returns_starved %u\n", READ_ONCE(kft_progress.starved));
-	seq_printf(out, "return_pools_kb %llu\n", READ_ONCE(kft_pools_held) / SZ_1K);
-	seq_printf(out, "return_pools_halved %u\n", READ_ONCE(kft_progress.halvings));
+	show_returns(out);
 	seq_printf(out, "settings_writes %u\n", atomic_read(&kft_config_writes));
 	seq_printf(out, "calls_done %ld\n", atomic_long_read(&kft_call_limit.done));
 	seq_printf(out, "tasks_not_followed %ld\n", atomic_long_read(&kft_tasks_not_followed));

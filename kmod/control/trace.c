@@ -10,7 +10,6 @@
 #include "config/errlog.h"
 #include "config/filtered.h"
 #include "files.h"
-#include "hooks/returns.h"
 #include "output/graph_text.h"
 #include "probe/scope.h"
 #include "ring/epoch.h"
@@ -148,7 +147,6 @@ static int trace_open(struct inode *inode, struct file *file)
 	unsigned int cpu;
 	int err;
 
-	kft_returns_count_missed();
 	if (!(file->f_mode & FMODE_READ))
 		return (truncates ? clear() : 0) ?: nonseekable_open(inode, file);
 

@@ -1,97 +1,137 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * on_entry() disables preemption and picks a path. Each path is a function that enables
+ * preemption again, so that it can be jumped to, and saves only the registers that it needs.
+ * They all take the same parameters, and __noclone keeps the compiler from dropping the unused
+ * ones, so that no jump has to move any.
+ */
 #include <linux/slab.h>
 
 #include "entry.h"
 #include "ftrace_filter.h"
 #include "probe/call.h"
 
-/*
- * on_entry() disables preemption and picks a path. The functions that it calls enable
- * preemption again, and most take its own parameters, so that it can jump to them with no
- * register to move or save. __noclone keeps the compiler from dropping the unused ones.
- */
-static noinline __noclone void slow_entry(unsigned long ip, unsigned long caller,
-					  struct ftrace_ops *ops, struct ftrace_regs *fregs)
-{
-	struct kft_call call = kft_call_from_ftrace(fregs, caller);
+#define PATH_PARAMETERS \
+	const struct kft_site *site, unsigned long caller, struct kft_scope *scope, \
+	struct ftrace_regs *fregs, u32 state
 
-	kft_slow_entry(ip, &call, kft_state(1));
+static noinline __noclone void slow_entry(PATH_PARAMETERS)
+{
+	kft_slow_entry(kft_site_ip(site), caller, fregs, state);
 	preempt_enable_notrace();
 }
 
-static noinline __noclone void leave_and_retry(unsigned long ip, unsigned long caller,
-					       struct ftrace_ops *ops, struct ftrace_regs *fregs)
+static noinline __noclone void leave_and_retry(PATH_PARAMETERS)
 {
 	kft_leave_for_retry();
-	slow_entry(ip, caller, ops, fregs);
+	/* The fast path may have added this. */
+	slow_entry(site, caller, scope, fregs, state & ~(KFT_STATE_CHOSEN | KFT_STATE_OUTERMOST));
 }
 
-static __always_inline void fast_entry(enum kft_path path, unsigned long ip, unsigned long caller,
-				       struct ftrace_regs *fregs, unsigned long slow_flags,
-				       u16 state)
+static __always_inline void take_path(enum kft_path path, const struct kft_sites *sites,
+				      PATH_PARAMETERS)
 {
 	struct kft_call call = kft_call_from_ftrace(fregs, caller);
 	struct kft_writer writer = { .state = state };
-	struct kft_probe probe = { ip, &call, &writer, slow_flags };
+	struct kft_probe probe = {
+		.call = &call, .fregs = fregs, .writer = &writer,
+		.slow_flags = path == KFT_PATH_STACK ? kft_slow_flags() : 0,
+		.sites = sites, .site = site, .scope = scope,
+	};
 
 	switch (kft_probe_call(path, &probe)) {
 	case KFT_RETRY:
-		return slow_entry(probe.ip, caller, NULL, fregs);
+		return slow_entry(site, caller, NULL, fregs, writer.state);
 	case KFT_LEAVE_AND_RETRY:
-		return leave_and_retry(probe.ip, caller, NULL, fregs);
+		return leave_and_retry(site, caller, NULL, fregs, writer.state);
 	default:
 		preempt_enable_notrace();
+	}
+}
+
+#define DEFINE_PATH(name, path) \
+	static noinline __noclone void name(PATH_PARAMETERS) \
+	{ \
+		take_path(path, NULL, site, caller, scope, fregs, state); \
+	}
+
+DEFINE_PATH(plain_entry, KFT_PATH_ENTRY)
+DEFINE_PATH(entry_with_fetches, KFT_PATH_FETCH)
+DEFINE_PATH(entry_with_stack, KFT_PATH_STACK)
+DEFINE_PATH(wrapped_entry, KFT_PATH_WRAP)
+
+static __always_inline void choose_path(unsigned long ip, unsigned long caller,
+					struct ftrace_regs *fregs, u32 state, u8 allowed)
+{
+	struct kft_call call = kft_call_from_ftrace(fregs, caller);
+	struct kft_writer writer = { .state = state };
+	struct kft_probe probe = { ip, &call, fregs, &writer };
+
+	switch (kft_choose_path(&probe, allowed)) {
+	case KFT_PATH_ENTRY:
+		return plain_entry(probe.site, caller, NULL, fregs, state);
+	case KFT_PATH_FETCH:
+		return entry_with_fetches(probe.site, caller, NULL, fregs, state);
+	case KFT_PATH_STACK:
+		return entry_with_stack(probe.site, caller, NULL, fregs, state);
+	case KFT_PATH_WRAP:
+		return wrapped_entry(probe.site, caller, probe.scope, fregs, state);
+	case KFT_PATH_OUTSIDE:
+		return take_path(KFT_PATH_OUTSIDE, NULL, probe.site, caller, NULL, fregs, state);
+	default:
+		return slow_entry(probe.site, caller, NULL, fregs, state);
 	}
 }
 
 static noinline __noclone void entry_in_any_state(unsigned long ip, unsigned long caller,
 						  struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
-	fast_entry(KFT_PATH_ENTRY, ip, caller, fregs, kft_slow_flags(), kft_state(1));
+	u8 allowed = kft_paths_for(kft_slow_flags()) & ~KFT_PATH_COUNT;
+	u32 state;
+
+	if (unlikely(!kft_usual_state(&state))) {
+		state = kft_state();
+		allowed &= kft_paths_in(state);
+	}
+	choose_path(ip, caller, fregs, state, allowed);
 }
 
-static noinline __noclone void entry_with_stack(unsigned long ip, unsigned long caller,
-						struct ftrace_ops *ops, struct ftrace_regs *fregs)
+/* A call that is only counted needs no state. */
+static __always_inline bool count_call(unsigned long ip)
 {
-	fast_entry(KFT_PATH_STACK, ip, caller, fregs, kft_slow_flags(), kft_state(1));
+	struct kft_probe probe = { ip };
+
+	return kft_choose_path(&probe, KFT_PATH_COUNT) &&
+	       kft_probe_call(KFT_PATH_COUNT, &probe) == KFT_DONE;
 }
 
 static noinline __noclone void count_filtered_task(unsigned long ip)
 {
-	kft_filtered_task(NULL, ip);
+	kft_filtered_task(kft_site_slot(kft_sites_live(), ip));
 	preempt_enable_notrace();
 }
 
 static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
 		     struct ftrace_regs *fregs)
 {
-	unsigned long slow_flags;
+	u8 allowed;
+	u32 state;
 
 	if (!kft_filter_is_live(ops))
 		return;
 	preempt_disable_notrace();
 	if (kft_task_is_known_filtered())
 		return count_filtered_task(ip);
-	slow_flags = kft_slow_flags();
-	/* The first two get forms of their own, in which the flags and the state are constants. */
-	if (likely(!slow_flags && !kft_irq_state() && kft_state_is_plain(1)))
-		fast_entry(KFT_PATH_ENTRY, ip, caller, fregs, 0, 0);
-	else if (kft_path_handles(KFT_PATH_COUNT, slow_flags, 0))
-		fast_entry(KFT_PATH_COUNT, ip, caller, fregs, BIT(KFT_SLOW_COUNT), 0);
-	else if (slow_flags & BIT(KFT_SLOW_STACK))
-		entry_with_stack(ip, caller, NULL, fregs);
+	allowed = kft_paths_for(kft_slow_flags());
+	if (likely(allowed == kft_paths_for(0) && kft_usual_state(&state)))
+		choose_path(ip, caller, fregs, state, kft_paths_for(0));
+	else if (allowed == KFT_PATH_COUNT && count_call(ip))
+		preempt_enable_notrace();
 	else
-		entry_in_any_state(ip, caller, NULL, fregs);
+		entry_in_any_state(ip, caller, ops, fregs);
 }
 
-static bool covers_all;	/* see kft_entry_cover_all() */
-
-static bool needs_entry_hook(const struct kft_site *site)
-{
-	return site && (covers_all || !site->hook);
-}
-
-/* Counts the sites that need the entry hook in @sites but not in @except. Fills @ips if given. */
+/* Counts the sites that are in @sites but not in @except. Fills @ips if given. */
 static unsigned int list_ips(const struct kft_sites *sites, const struct kft_sites *except,
 			     unsigned long *ips)
 {
@@ -99,8 +139,7 @@ static unsigned int list_ips(const struct kft_sites *sites, const struct kft_sit
 	unsigned int count = 0;
 
 	kft_for_each_site(info, sites) {
-		if (!needs_entry_hook(info->site) ||
-		    needs_entry_hook(kft_site_find(except, info->site->ip)))
+		if (kft_site_find(except, info->site->ip))
 			continue;
 		if (ips)
 			ips[count] = info->site->ip;
@@ -141,19 +180,4 @@ void kft_entry_commit(const struct kft_sites *before, const struct kft_sites *no
 	if (before->has_gone || list_ips(before, now, NULL) ||
 	    !list_ips(now, &kft_no_sites, NULL))
 		set_filter(now, &kft_no_sites);
-}
-
-int kft_entry_cover_all(bool on)
-{
-	const struct kft_sites *sites = kft_sites_live();
-	unsigned int before = list_ips(sites, &kft_no_sites, NULL);
-	int err;
-
-	covers_all = on;
-	if (list_ips(sites, &kft_no_sites, NULL) == before)
-		return 0;
-	err = set_filter(sites, &kft_no_sites);
-	if (err)
-		covers_all = !on;
-	return err;
 }

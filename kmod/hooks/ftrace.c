@@ -17,7 +17,8 @@ int kft_ftrace_register(struct ftrace_ops *ops)
 	return err;
 }
 
-void kft_ftrace_stuck(void)
+/* Reports that a hook could not be removed, and pins the module for good. */
+static void report_stuck(void)
 {
 	if (stuck)
 		return;
@@ -32,7 +33,7 @@ int kft_ftrace_unregister(struct ftrace_ops *ops)
 	int err = unregister_ftrace_function(ops);
 
 	if (err) {
-		kft_ftrace_stuck();
+		report_stuck();
 		return err;
 	}
 	ftrace_free_filter(ops);
@@ -46,39 +47,26 @@ static void nop_callback(unsigned long ip, unsigned long caller, struct ftrace_o
 }
 
 /*
- * The sysctl is not exported, but it cannot be 0 while an ops with FTRACE_OPS_FL_PERMANENT is
- * registered. So this puts such an ops on a function that is hardly ever called.
+ * The sysctl is not exported, but an ops with FTRACE_OPS_FL_PERMANENT cannot be registered while
+ * it is 0. So this tries that on a function that is hardly ever called.
  */
-int kft_ftrace_hold(bool on)
+int kft_ftrace_check(void)
 {
 	struct kft_symbol *idle = kft_kernel_function("kernel_halt");
 	static struct ftrace_ops ops;
-	static bool held;
-	int err;
+	int err, offset;
 
-	if (on == held || !idle)
+	if (registered || !idle)
 		return 0;
-	if (on) {
-		int offset = kft_symbol_site(idle);
-
-		if (offset < 0)
-			return offset;
-		ops = (struct ftrace_ops){ .func = nop_callback };
-		err = ftrace_set_filter_ip(&ops, idle->address + offset, 0, 1) ?:
-		      kft_ftrace_register(&ops);
-		if (err)
-			ftrace_free_filter(&ops);
-	} else {
-		err = kft_ftrace_unregister(&ops);
-	}
+	offset = kft_symbol_site(idle);
+	if (offset < 0)
+		return offset;
+	ops = (struct ftrace_ops){ .func = nop_callback };
+	err = ftrace_set_filter_ip(&ops, idle->address + offset, 0, 1) ?: kft_ftrace_register(&ops);
 	if (!err)
-		held = on;
+		return kft_ftrace_unregister(&ops);
+	ftrace_free_filter(&ops);
 	return err;
-}
-
-int kft_ftrace_check(void)
-{
-	return registered ? 0 : kft_ftrace_hold(true) ?: kft_ftrace_hold(false);
 }
 
 void kft_ftrace_exit(void)

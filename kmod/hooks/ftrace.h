@@ -15,12 +15,6 @@ int kft_ftrace_register(struct ftrace_ops *ops);
 /* Unregisters @ops and frees its filter, so that it can be zeroed and used again. */
 int kft_ftrace_unregister(struct ftrace_ops *ops);
 
-/* Reports that a hook could not be removed, and pins the module for good. */
-void kft_ftrace_stuck(void);
-
-/* While @on, keeps ftrace_enabled at 1. Return hooks cannot do that themselves. */
-int kft_ftrace_hold(bool on);
-
 /* Returns 0 if a hook can be registered now, or else the error that registering would give. */
 int kft_ftrace_check(void);
 

@@ -1,162 +1,175 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Return hooks made of kretprobes, one for each site. */
+/*
+ * One kretprobe serves every site. It is registered disabled, so its own address means nothing.
+ * Our ftrace callback calls its pre_handler, which hooks the return of whichever call the
+ * registers describe.
+ *
+ * A kretprobe has a fixed pool of instances, one for each open call. So there are really several,
+ * and when the last of them comes into use, a worker adds one as large as all the others.
+ */
 #include <linux/kprobes.h>
-#include <linux/slab.h>
 
-#include "ftrace.h"
-#include "return_handlers.h"
+#include "base/headroom.h"
+#include "kretprobe.h"
+#include "probe/return.h"
 
-/* Attaching one makes ftrace visit all its sites, so the limit is that of one large driver. */
-#define MAX_SITES	4096
+#define POOLS_MAX		12
+#define FIRST_POOL_CALLS	1024
+#define CALLS_PER_THREAD	2
 
-/* Probes that are detached together wait for RCU together. */
-#define DETACH_BATCH	64
+static struct kretprobe pools[POOLS_MAX];
+static unsigned int nr_pools;
+static unsigned int capacity;	/* of all the pools together */
+static DEFINE_MUTEX(lock);	/* for changing those three */
 
-struct probe {
-	struct kft_return_hook hook;	/* comes first, as its address is what gets freed */
-	struct kretprobe kretprobe;
-	unsigned long ip;
-	kprobe_pre_handler_t hook_return;	/* the kernel's handler; a pause replaces it */
-};
+static unsigned int wanted_pools;
 
-static __always_inline struct kft_call call_from_handler(void *regs, unsigned long caller)
+/* How often preemption has been disabled on the way into on_return(). No header tells. */
+static unsigned int held;
+
+/* @regs is that of a struct kft_kretprobe_call. */
+static int take_instance(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	return kft_call_from_regs(regs, caller);
-}
-
-static __always_inline bool has_new_misses(const struct kft_return_hook *hook)
-{
-	return kft_hook_missed(hook) > READ_ONCE(hook->missed_seen);
-}
-
-/* A trap or a lock around the handler may have turned interrupts off, so @regs must tell. */
-static __always_inline u16 state_at(const struct kft_handler_context *context,
-				    const struct pt_regs *regs)
-{
-	return (handler_state(context) & ~KFT_STATE_IRQS_OFF) |
-	       (kft_regs_irqs_off(regs) ? KFT_STATE_IRQS_OFF : 0);
-}
-
-static int on_call(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	struct kretprobe *kretprobe = get_kretprobe(instance);
-	void *pending = instance->data;
-	struct probe *probe = container_of(kretprobe, struct probe, kretprobe);
-	u16 state = state_at(&kft_at_call, regs);
-
-	if (unlikely(!kretprobe))
-		return 1;
-	if (kft_task_is_known_filtered())
-		return count_filtered_task(&probe->hook, probe->ip);
-	if (unlikely(state))
-		return handle_call(&probe->hook, probe->ip, kft_regs_caller(regs), regs, pending,
-				   state);
-	return handle_plain_call(&probe->hook, probe->ip, kft_regs_caller(regs), regs, pending);
+	container_of(regs, struct kft_kretprobe_call, regs)->data = instance->data;
+	return 0;
 }
 
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	handle_return((void *)instance->data, regs, state_at(&kft_at_return, regs));
+	const struct kft_return_data *data = (void *)instance->data;
+	const unsigned long *words = kft_call_from_regs(regs, 0).regs;
+	const unsigned long result[2] = { words[KFT_RETURN_REG], words[KFT_RETURN_REG_2] };
+
+	preempt_disable_notrace();
+	/* A trap or a lock around this handler may have turned interrupts off, so @regs must tell. */
+	if (likely(data->func))
+		kft_kretprobe_return(data, result, kft_state_slow(held) |
+				     (kft_regs_irqs_off(regs) ? KFT_STATE_IRQS_OFF : 0));
+	else
+		held = (preempt_count() - PREEMPT_DISABLE_OFFSET) & PREEMPT_MASK;
+	preempt_enable_notrace();
 	return 0;
 }
 
-static struct kft_return_hook *attach(struct kft_site_info *const *infos, u32 count, u32 calls)
+static int add_pool(unsigned int calls)
 {
-	struct probe *probe = kzalloc(sizeof(*probe), GFP_KERNEL);
+	size_t size = sizeof(struct kretprobe_instance) + sizeof(struct kft_return_data);
+	struct kretprobe *pool = &pools[nr_pools];
 	int err;
 
-	if (!probe)
-		return ERR_PTR(-ENOMEM);
-	kft_hook_init(&probe->hook, *infos, &probe->kretprobe.kp.nmissed,
-		      &probe->kretprobe.nmissed);
-	probe->ip = infos[0]->site->ip;
-	probe->kretprobe.kp.addr = (kprobe_opcode_t *)infos[0]->site->func;
-	probe->kretprobe.entry_handler = on_call;
-	probe->kretprobe.handler = on_return;
-	probe->kretprobe.data_size = kft_return_data_size(&probe->hook);
-	probe->kretprobe.maxactive = calls;
-	err = register_kretprobe(&probe->kretprobe);
-	if (!err) {
-		probe->hook_return = probe->kretprobe.kp.pre_handler;
-		kft_kprobe_allow_faults(&probe->kretprobe.kp);
-		return &probe->hook;
-	}
-	kfree(probe);
-	/* Any other error means that kprobes blacklists the function, or its module is going. */
-	return ERR_PTR(err == -ENOMEM ? err : -EOPNOTSUPP);
-}
-
-static int on_paused_call(struct kprobe *kprobe, struct pt_regs *regs)
-{
-	struct probe *probe = container_of(kprobe, struct probe, kretprobe.kp);
-
-	kft_suspend_count_call(&probe->hook, probe->ip);
-	return 0;
-}
-
-/* This swaps the handler, because disable_kretprobe() would sleep. */
-static void set_paused(struct kft_return_hook *hook, bool paused)
-{
-	struct probe *probe = container_of(hook, struct probe, hook);
-
-	WRITE_ONCE(probe->kretprobe.kp.pre_handler, paused ? on_paused_call : probe->hook_return);
-}
-
-static void detach(struct list_head *list)
-{
-	struct kretprobe *batch[DETACH_BATCH];
-	struct probe *probe;
-	int count = 0;
-
-	list_for_each_entry(probe, list, hook.node) {
-		batch[count++] = &probe->kretprobe;
-		if (count == DETACH_BATCH || list_is_last(&probe->hook.node, list)) {
-			unregister_kretprobes(batch, count);
-			count = 0;
-		}
-	}
-	/* unregister_kretprobes() reports a failure only by clearing the address. */
-	list_for_each_entry(probe, list, hook.node)
-		probe->hook.stuck = !probe->kretprobe.kp.addr;
-}
-
-static int calibrate_call(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	return !kft_calibration_sample(&kft_at_call);
-}
-
-static int calibrate_return(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	kft_calibration_sample(&kft_at_return);
-	return 0;
-}
-
-static int calibrate(unsigned long func, unsigned long ip)
-{
-	static struct kretprobe kretprobe;
-	int err;
-
-	kretprobe = (struct kretprobe){
-		.kp.addr = (kprobe_opcode_t *)func,
-		.entry_handler = calibrate_call,
-		.handler = calibrate_return,
+	lockdep_assert_held(&lock);
+	/* Leave most of the memory to the workload, since nobody has asked for this. */
+	if (nr_pools == POOLS_MAX || !kft_has_headroom(4 * kft_return_pool_bytes(calls, size)))
+		return -ENOMEM;
+	*pool = (struct kretprobe){
+		.kp.addr = (kprobe_opcode_t *)take_instance,
+		.kp.flags = KPROBE_FLAG_DISABLED,
+		.entry_handler = take_instance,
+		.handler = on_return,
+		.data_size = sizeof(struct kft_return_data),
+		.maxactive = calls,
 	};
-	err = register_kretprobe(&kretprobe);
+	err = register_kretprobe(pool);
 	if (err)
 		return err;
-	kft_calibration_call();
-	unregister_kretprobe(&kretprobe);
-	if (!kretprobe.kp.addr)
-		kft_ftrace_stuck();
+	capacity += calls;
+	smp_store_release(&nr_pools, nr_pools + 1);	/* pairs with kft_kretprobe_hook() */
 	return 0;
 }
 
-const struct kft_return_ops kft_kretprobe_ops = {
-	.name = "kretprobe",
-	.max_sites = MAX_SITES,
-	.has_pool = true,
-	.calibrate = calibrate,
-	.attach = attach,
-	.pause = set_paused,
-	.detach = detach,
-};
+static void grow(struct work_struct *work)
+{
+	mutex_lock(&lock);
+	if (nr_pools < READ_ONCE(wanted_pools))
+		add_pool(capacity);
+	mutex_unlock(&lock);
+}
+
+static DECLARE_WORK(grow_work, grow);
+
+static void queue_growth(struct irq_work *work)
+{
+	queue_work(system_highpri_wq, &grow_work);
+}
+
+static struct irq_work grow_irq_work = IRQ_WORK_INIT(queue_growth);
+
+struct kft_return_data *kft_kretprobe_hook(const struct kft_writer *writer,
+					   struct ftrace_regs *fregs)
+{
+	struct kft_kretprobe_call *call = &kft_scratch(writer)->kretprobe;
+	unsigned int count = smp_load_acquire(&nr_pools), i;	/* pairs with add_pool() */
+	u32 outer = kft_recursion_block();
+
+	kft_regs_for_kretprobe(&call->regs, fregs);
+	call->data = NULL;
+	for (i = 0; i < count && !call->data; i++)
+		pools[i].kp.pre_handler(&pools[i].kp, &call->regs);
+	kft_regs_from_kretprobe(fregs, &call->regs);
+	if (unlikely(i == count && READ_ONCE(wanted_pools) <= count)) {
+		WRITE_ONCE(wanted_pools, count + 1);
+		irq_work_queue(&grow_irq_work);
+	}
+	kft_recursion_unblock(outer);
+	return call->data;
+}
+
+static void hook_for_calibration(struct pt_regs *regs)
+{
+	struct kft_kretprobe_call *call = container_of(regs, struct kft_kretprobe_call, regs);
+
+	pools[0].kp.pre_handler(&pools[0].kp, regs);
+	if (call->data)
+		((struct kft_return_data *)call->data)->func = 0;
+}
+
+/* Sets @held, by hooking one call that is made with preemption disabled once. */
+static void calibrate(void)
+{
+	struct kft_kretprobe_call call = {};
+
+	preempt_disable();
+	kft_return_through_kretprobe(hook_for_calibration, &call.regs);
+	preempt_enable();
+}
+
+void kft_kretprobe_reserve(unsigned int threads)
+{
+	mutex_lock(&lock);
+	/* The last pool is the reserve, and holds half of the capacity. */
+	while (capacity / 2 < CALLS_PER_THREAD * threads && !add_pool(capacity))
+		;
+	mutex_unlock(&lock);
+}
+
+int kft_kretprobe_start(unsigned int threads)
+{
+	unsigned int calls = FIRST_POOL_CALLS + CALLS_PER_THREAD * threads;
+	int err;
+
+	mutex_lock(&lock);
+	err = add_pool(calls) ?: add_pool(calls);
+	mutex_unlock(&lock);
+	if (err)
+		kft_kretprobe_stop();
+	else
+		calibrate();
+	return err;
+}
+
+void kft_kretprobe_stop(void)
+{
+	struct kretprobe *list[POOLS_MAX];
+	unsigned int i;
+
+	irq_work_sync(&grow_irq_work);
+	cancel_work_sync(&grow_work);
+	mutex_lock(&lock);
+	for (i = 0; i < nr_pools; i++)
+		list[i] = &pools[i];
+	unregister_kretprobes(list, nr_pools);
+	nr_pools = 0;
+	wanted_pools = 0;
+	capacity = 0;
+	mutex_unlock(&lock);
+}

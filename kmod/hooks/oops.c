@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "ftrace.h"
 #include "oops.h"
+#include "probe/hooked_returns.h"
 #include "probe/verify.h"
 #include "symbols/images.h"
 
@@ -46,7 +47,7 @@ static void fire_triggers(struct kft_writer *writer, const struct report_hook *r
 
 	if (!kft_triggers_have(set, report->kind))
 		return;
-	writer->state = kft_trigger_state(kft_state(1));
+	writer->state = kft_trigger_state(kft_state());
 	kft_trigger_ctx_from_call(&ctx, call, report->func);
 	stack->first_regs = NULL;
 	kft_unwind(call, stack);
@@ -74,9 +75,7 @@ static void on_report(unsigned long ip, unsigned long caller, struct ftrace_ops 
 	if (ip == reports[OOPS_EXIT].ip) {
 		crash->print();
 	} else if (!(kft_slow_flags() & BIT(KFT_SLOW_RESIZE)) && kft_enter(&writer)) {
-		if (kft_is_trampoline(caller))
-			call.caller = kft_unwind_caller(&call,
-							&kft_scratch(&writer)->stack);
+		kft_resolve_caller(&writer, &call);
 		for (report = reports; report < reports + ARRAY_SIZE(reports); report++)
 			if (report->ip == ip)
 				fire_triggers(&writer, report, &call);

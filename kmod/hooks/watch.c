@@ -61,7 +61,7 @@ static u16 state_at(const struct pt_regs *regs)
 /* Writes the watched value into @text, unless it is in device memory, which is never read. */
 static void describe_value(const struct kft_trigger *trigger, char *text, size_t room)
 {
-	u8 outer = kft_recursion_block();
+	u32 outer = kft_recursion_block();
 	u64 value = 0;
 	int err = kft_read_nofault(&value, trigger->address, trigger->length);
 

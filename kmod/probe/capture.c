@@ -43,31 +43,36 @@ int kft_capture_condition(const struct kft_writer *writer, const struct kft_fetc
 }
 
 static noinline u32 fetch_at_return(const struct kft_writer *writer,
-				    const struct kft_return_data *pending,
+				    const struct kft_return_data *data,
 				    const unsigned long *regs)
 {
 	struct kft_call call = { .regs = regs };
 	u64 start = 0;
 	u32 size;
 
-	if (!pending->prog || !pending->prog->spec.nr_return)
+	if (!data->prog || !data->prog->spec.nr_return)
 		return 0;
 	/* A return is never throttled, but its time counts against later entries. */
 	if (writer->state & KFT_STATE_INTERRUPT)
 		kft_throttle_begin(writer->cpu, &start);
-	size = kft_fetch_values(writer, pending->prog, &call, &pending->saved);
+	size = kft_fetch_values(kft_scratch(writer)->values, data->prog, &call, &data->saved);
 	if (start)
 		kft_throttle_charge(writer->cpu, start);
 	return size;
 }
 
-void kft_capture_exit(const struct kft_writer *writer, const struct kft_return_data *pending,
+void kft_capture_exit(const struct kft_writer *writer, const struct kft_return_data *data,
 		      const unsigned long *regs)
 {
-	u32 values_size = unlikely(pending->flags & KFT_RETURN_FETCHES) ?
-			  fetch_at_return(writer, pending, regs) : 0;
+	u32 values_size = unlikely(data->flags & KFT_RETURN_FETCHES) ?
+			  fetch_at_return(writer, data, regs) : 0;
 	struct kft_reservation res;
+	u32 *at;
 
-	if (kft_write_exit(KFT_PATH_SLOW, writer, pending, regs, values_size, &res) == KFT_WRITTEN)
-		kft_trigger_note_event();
+	if (unlikely(!kft_reserve(writer, kft_exit_size(KFT_PATH_SLOW, data) + values_size, &res)))
+		return;
+	at = kft_put_exit(KFT_PATH_SLOW, writer, data, regs[KFT_RETURN_REG], &res);
+	if (unlikely(values_size))
+		kft_put_values(at, kft_scratch(writer)->values, values_size);
+	kft_trigger_note_event();
 }

@@ -6,7 +6,7 @@
 #ifndef KFT_PROBE_CAPTURE_H
 #define KFT_PROBE_CAPTURE_H
 
-#include "return_hook.h"
+#include "return_data.h"
 #include "ring/record.h"
 #include "verify.h"
 
@@ -16,15 +16,14 @@
  */
 #define kft_slow_only(path, condition)	((path) == KFT_PATH_SLOW && unlikely(condition))
 
+/* Whether @site has a fetch program that @path must run. */
+static __always_inline bool kft_path_fetches(enum kft_path path, const struct kft_site *site)
+{
+	return path == KFT_PATH_FETCH || kft_slow_only(path, site->prog);
+}
+
 /* Passed in place of a nesting word, for a call that is recorded outside any graph. */
 #define KFT_FLAT	0
-
-/* Whether a return address can be recorded as it is, and fits one word. */
-static __always_inline bool kft_is_plain_caller(unsigned long caller)
-{
-	return likely(caller > kft_live.plain_callers) ||
-	       (kft_is_near(caller) && !kft_is_trampoline(caller));
-}
 
 /* A fast path is only given addresses that fit one word. */
 static __always_inline u32 kft_path_address_size(enum kft_path path, unsigned long address)
@@ -63,6 +62,20 @@ static __always_inline u32 *kft_put_args(u32 *at, const struct kft_call *call, u
 	return (void *)at + (args_size >> KFT_SIZE_SHIFT);
 }
 
+/* A VALUES record has two words or more, and seldom enough to be worth a call of memcpy(). */
+static __always_inline void kft_put_values(u32 *at, const u32 *values, unsigned long size)
+{
+	unsigned long offset = 0;
+
+	do {
+		__builtin_memcpy((void *)at + offset, (void *)values + offset, sizeof(u64));
+		offset += sizeof(u64);
+		OPTIMIZER_HIDE_VAR(offset);
+	} while (offset + sizeof(u64) < size);
+	__builtin_memcpy((void *)at + size - sizeof(u64), (void *)values + size - sizeof(u64),
+			 sizeof(u64));
+}
+
 /* What became of an event that was to be written. */
 enum kft_written {
 	KFT_WRITTEN,
@@ -72,26 +85,24 @@ enum kft_written {
 
 /*
  * Writes the entry of @call: a CALL record with @nesting, or for KFT_FLAT an ENTRY record.
- * With @throttled, the stack is recorded as not taken. The slow path corrects call->caller
- * if a return hook has replaced it.
+ * With @throttled, the stack is recorded as not taken.
  */
 static __always_inline enum kft_written
 kft_write_entry(enum kft_path path, const struct kft_writer *writer, const struct kft_site *site,
-		struct kft_call *call, u32 nesting, bool with_stack, bool throttled,
+		const struct kft_call *call, u32 nesting, bool with_stack, bool throttled,
 		struct kft_reservation *res)
 {
 	struct kft_stack *stack = &kft_scratch(writer)->stack;
-	bool in_graph = path ? path == KFT_PATH_GRAPH : nesting != KFT_FLAT;
+	bool in_graph = path ? path == KFT_PATH_WRAP : nesting != KFT_FLAT;
+	unsigned long func = path ? KFT_TEXT_BASE + (s32)site->func_word : kft_site_func(site);
 	unsigned long args_size = READ_ONCE(site->args_size);
 	u32 head_size, size, values_size = 0, *at;
 
 	/* Otherwise the compiler keeps the size in two widths, and runs out of registers. */
 	OPTIMIZER_HIDE_VAR(args_size);
-	if (kft_slow_only(path, site->prog) && site->prog->spec.nr_entry)
-		values_size = kft_fetch_values(writer, site->prog, call, NULL);
-	if (kft_slow_only(path, kft_is_trampoline(call->caller)))
-		call->caller = kft_unwind_caller(call, stack);
-	head_size = KFT_EVENT_HEAD_SIZE + kft_path_address_size(path, site->func) +
+	if (kft_path_fetches(path, site) && site->prog->spec.nr_entry)
+		values_size = kft_fetch_values(kft_scratch(writer)->values, site->prog, call, NULL);
+	head_size = KFT_EVENT_HEAD_SIZE + kft_path_address_size(path, func) +
 		    kft_path_address_size(path, call->caller) + (in_graph ? sizeof(nesting) : 0);
 	size = head_size + (args_size >> KFT_SIZE_SHIFT) + values_size;
 
@@ -106,7 +117,7 @@ kft_write_entry(enum kft_path path, const struct kft_writer *writer, const struc
 		if (unlikely(!kft_reserve_with_stack(writer, size, stack, res)))
 			return KFT_COUNTED_LOST;
 	} else if (path) {
-		u64 span = kft_lpos_span(head_size) +
+		u64 span = kft_lpos_span(head_size + values_size) +
 			   (args_size << (KFT_LPOS_EVENT_BITS - KFT_SIZE_SHIFT));
 
 		if (unlikely(!kft_reserve_span(writer->cpu, span, res)))
@@ -117,13 +128,13 @@ kft_write_entry(enum kft_path path, const struct kft_writer *writer, const struc
 
 	at = res->words + 1;
 	*at++ = kft_stamp(res->ticks, kft_frame_addr(call));
-	at = kft_path_put_address(path, at, site->func);
+	at = kft_path_put_address(path, at, func);
 	at = kft_path_put_address(path, at, call->caller);
 	if (in_graph)
 		*at++ = nesting;
 	at = kft_put_args(at, call, args_size);
-	if (unlikely(values_size))
-		memcpy(at, kft_scratch(writer)->values, values_size);
+	if (values_size)
+		kft_put_values(at, kft_scratch(writer)->values, values_size);
 	/*
 	 * The first word has the length in 4-byte words, from bit 8 on. Shifting args_size
 	 * right by KFT_SIZE_SHIFT + 2 and left by 8 adds the arguments to it in one step.
@@ -133,33 +144,29 @@ kft_write_entry(enum kft_path path, const struct kft_writer *writer, const struc
 	return KFT_WRITTEN;
 }
 
-/* Writes the EXIT record of @pending, and the @values_size bytes of values in the scratch. */
-static __always_inline enum kft_written
-kft_write_exit(enum kft_path path, const struct kft_writer *writer,
-	       const struct kft_return_data *pending, const unsigned long *regs, u32 values_size,
-	       struct kft_reservation *res)
+/* The size of an EXIT record whose address is near. */
+#define KFT_EXIT_SIZE	(KFT_EVENT_HEAD_SIZE + 2 * sizeof(u32) + 2 * sizeof(u64))
+
+static __always_inline u32 kft_exit_size(enum kft_path path, const struct kft_return_data *data)
 {
-	u32 size = KFT_EVENT_HEAD_SIZE + kft_path_address_size(path, pending->func) +
-		   sizeof(pending->nesting) + 2 * sizeof(u64), *at;
-	s64 duration;
+	return KFT_EXIT_SIZE - sizeof(u32) + kft_path_address_size(path, data->func);
+}
 
-	if (path && unlikely(!kft_reserve_fast(writer->cpu, size, res)))
-		return KFT_NOT_WRITTEN;
-	if (kft_slow_only(path, !kft_reserve(writer, size + values_size, res)))
-		return KFT_COUNTED_LOST;
-
+/* Writes the EXIT record of @data into @res, and returns its end. */
+static __always_inline u32 *kft_put_exit(enum kft_path path, const struct kft_writer *writer,
+					 const struct kft_return_data *data, unsigned long result,
+					 const struct kft_reservation *res)
+{
 	/* The task may have moved to a CPU whose counter is a few ticks behind. */
-	duration = max_t(s64, res->ticks - pending->ticks, 0);
-	at = res->words;
-	*at++ = kft_first_word(KFT_REC_EXIT, size, writer->state);
-	*at++ = kft_stamp(pending->ticks + duration, 0) | pending->position;
-	at = kft_path_put_address(path, at, pending->func);
-	*at++ = pending->nesting;
-	at = kft_put64(at, duration);
-	at = kft_put64(at, regs[KFT_RETURN_REG]);
-	if (unlikely(values_size))
-		memcpy(at, kft_scratch(writer)->values, values_size);
-	return KFT_WRITTEN;
+	u64 ticks = max(res->ticks, data->ticks);
+	u32 *at = res->words;
+
+	*at++ = kft_first_word(KFT_REC_EXIT, kft_exit_size(path, data), writer->state);
+	*at++ = kft_stamp(ticks, data->frame_addr);
+	at = kft_path_put_address(path, at, data->func);
+	*at++ = data->nesting;
+	at = kft_put64(at, ticks - data->ticks);
+	return kft_put64(at, result);
 }
 
 /* The slow path's wrappers, which add throttling and the counting for a trigger's after=. */
@@ -172,7 +179,7 @@ int kft_capture_condition(const struct kft_writer *writer, const struct kft_fetc
 bool kft_capture_entry(const struct kft_writer *writer, const struct kft_site *site,
 		       struct kft_call *call, u32 nesting, u64 *ticks);
 
-void kft_capture_exit(const struct kft_writer *writer, const struct kft_return_data *pending,
+void kft_capture_exit(const struct kft_writer *writer, const struct kft_return_data *data,
 		      const unsigned long *regs);
 
 #endif /* KFT_PROBE_CAPTURE_H */

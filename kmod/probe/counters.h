@@ -7,7 +7,8 @@
 #ifndef KFT_PROBE_COUNTERS_H
 #define KFT_PROBE_COUNTERS_H
 
-#include "return_hook.h"
+#include "ring/cpu.h"
+#include "sites.h"
 
 /* The setting that kept a call out of the trace. */
 enum kft_filtered_by {
@@ -25,30 +26,22 @@ struct kft_filtered {
 };
 
 /* Counts a filtered call, if its site has counters. @site may be an empty slot. */
-static __always_inline void kft_filtered_count(const struct kft_sites *sites,
-					       const struct kft_site *site,
+static __always_inline void kft_filtered_count(const struct kft_site *site,
 					       enum kft_filtered_by reason)
 {
-	struct kft_filtered __percpu *counters = sites->filtered[site - sites->slots];
-
-	if (unlikely(counters))
-		this_cpu_inc(counters->calls[reason]);
+	if (site->filtered)
+		this_cpu_inc(site->filtered->calls[reason]);
 }
 
-/* Counts a call at @ip by a task that is not traced. @hook is NULL for the entry hook. */
-static __always_inline void kft_filtered_task(const struct kft_return_hook *hook, unsigned long ip)
+/* The same for a call by a task that is not traced. */
+static __always_inline void kft_filtered_task(const struct kft_site *site)
 {
-	const struct kft_sites *sites = kft_sites_live();
-	const struct kft_site *site = kft_site_slot(sites, ip);
-	struct kft_filtered __percpu *counters = sites->filtered[site - sites->slots];
-
-	if (likely(!counters) || READ_ONCE(kft_live.slow_flags) & KFT_NOT_RECORDING ||
-	    !kft_hook_owns_call(hook, site))
+	if (likely(!site->filtered) || READ_ONCE(kft_live.slow_flags) & KFT_NOT_RECORDING)
 		return;
 	if (in_task())
-		this_cpu_inc(counters->calls[KFT_BY_TASKS]);
+		this_cpu_inc(site->filtered->calls[KFT_BY_TASKS]);
 	else
-		this_cpu_inc(counters->calls[KFT_BY_TASKS_IN_IRQ]);
+		this_cpu_inc(site->filtered->calls[KFT_BY_TASKS_IN_IRQ]);
 }
 
 /* Counts a call under options/count, when @sites has counts. */
@@ -59,20 +52,17 @@ static __always_inline void kft_count(const struct kft_sites *sites, const struc
 	local64_inc(&own[sites->info_index[site - sites->slots]]);
 }
 
-struct kft_suspend {
-	/* Events missed. It is one word, so that a hibernation image cannot hold half of it. */
-	atomic_long_t unrecorded;
-	bool hooks_paused;
-};
-
-/* hooks/suspend.c reports the count as lost events when the clock runs again. */
-extern struct kft_suspend kft_suspend;
+/*
+ * The events that a suspend has kept out. hooks/suspend.c reports them as lost when the clock
+ * runs again. It is one word, so that a hibernation image cannot hold half of it.
+ */
+extern atomic_long_t kft_suspend_unrecorded;
 
 /*
  * These are called while nothing is being recorded. They count the call or the return if
- * KFT_SLOW_SUSPENDED is the only reason for that. @hook is NULL for the entry hook.
+ * KFT_SLOW_SUSPENDED is the only reason for that.
  */
-void kft_suspend_count_call(const struct kft_return_hook *hook, unsigned long ip);
+void kft_suspend_count_call(unsigned long ip);
 void kft_suspend_count_return(void);
 
 #endif /* KFT_PROBE_COUNTERS_H */

@@ -12,27 +12,42 @@ struct fetch_ctx {
 	const struct kft_saved *saved;
 };
 
+/* A short program reads memory no more often than this. */
+#define SHORT_READS	8
+
 /* This and the functions below that return an int give the error of kft_read_nofault(). */
-static int read_memory(void *to, unsigned long address, size_t size, bool user)
+static __always_inline int read_guarded(void *to, unsigned long address, size_t size, bool user,
+					bool is_number)
 {
 	unsigned long flags;
-	u8 outer;
+	u32 outer;
 	int err;
 
-	if (address < PAGE_SIZE || (user && !kft_is_user_address(address)))
+	if (unlikely(address < PAGE_SIZE || (user && !kft_is_user_address(address))))
 		return -EFAULT;
 	/* A page fault's handler must not be traced, but an interrupt's must, so none may come. */
 	raw_local_irq_save(flags);
-	outer = kft_recursion_block();
+	outer = kft_recursion_block_irqs_off();
 	/* A fault would tell lockdep that interrupts are off, and never that they are on. */
 	if (!raw_irqs_disabled_flags(flags))
 		trace_hardirqs_off();
-	err = kft_read_nofault(to, address, size);
+	err = is_number ? kft_read_number_nofault(to, address, size) :
+			  kft_read_nofault(to, address, size);
 	if (!raw_irqs_disabled_flags(flags))
 		trace_hardirqs_on();
 	kft_recursion_unblock(outer);
 	raw_local_irq_restore(flags);
 	return err;
+}
+
+static int read_memory(void *to, unsigned long address, size_t size, bool user)
+{
+	return read_guarded(to, address, size, user, false);
+}
+
+static noinline int read_pointer(u64 *value, unsigned long address, bool user)
+{
+	return read_guarded(value, address, sizeof(*value), user, true);
 }
 
 static __always_inline int read_word(const struct fetch_ctx *ctx, const struct kft_word *word,
@@ -45,9 +60,9 @@ static __always_inline int read_word(const struct fetch_ctx *ctx, const struct k
 	else if (word->from == KFT_FROM_NUMBER)
 		*value = word->number;
 	else if (word->from == KFT_FROM_STACK_WORD)
-		return read_memory(value, call->sp + 8 * word->number, 8, false);
+		return read_pointer(value, call->arg_sp + 8 * word->number, false);
 	else if (word->from == KFT_FROM_STACK)
-		*value = call->sp;
+		*value = call->arg_sp;
 	else if (word->from == KFT_FROM_RESULT)
 		*value = call->regs[KFT_RESULT_REG];
 	else if (word->from == KFT_FROM_COMM)
@@ -74,7 +89,7 @@ static __always_inline int resolve_address(const struct fetch_ctx *ctx,
 	for (i = 0; i < fetch->depth && !err; i++) {
 		*value += fetch->offsets[i];
 		if (i + 1 < fetch->depth)
-			err = read_memory(value, *value, 8, fetch->user & BIT(i));
+			err = read_pointer(value, *value, fetch->user & BIT(i));
 	}
 	return err;
 }
@@ -92,7 +107,7 @@ static __always_inline int read_number(const struct fetch_ctx *ctx, const struct
 	int err = resolve_address(ctx, fetch, value);
 
 	if (!err && fetch->depth)
-		err = read_memory(value, *value, fetch->type.size, ends_in_user(fetch));
+		err = read_guarded(value, *value, fetch->type.size, ends_in_user(fetch), true);
 	if (err)
 		return err;
 	*value <<= 64 - width - fetch->type.bit_shift;
@@ -156,14 +171,14 @@ static struct kft_value read_value(const struct fetch_ctx *ctx, const struct kft
 	return err ? failed_read(err, to) : (struct kft_value){ size, KFT_VALUE_OK };
 }
 
-u32 kft_fetch_values(const struct kft_writer *writer, const struct kft_fetch_prog *prog,
+u32 kft_fetch_values(u32 *record, const struct kft_fetch_prog *prog,
 		     const struct kft_call *call, const struct kft_saved *saved)
 {
 	const struct kft_fetch_spec *spec = &prog->spec;
 	const struct kft_fetch_arg *value = spec->values + (saved ? spec->nr_entry : 0);
 	unsigned int count = saved ? spec->nr_return : spec->nr_entry;
 	struct fetch_ctx ctx = { call, saved };
-	u32 *record = kft_scratch(writer)->values, *at = record + 2;
+	u32 *at = record + 2;
 
 	for (; count--; value++) {
 		u8 *bytes = (u8 *)(at + 1);
@@ -178,8 +193,8 @@ u32 kft_fetch_values(const struct kft_writer *writer, const struct kft_fetch_pro
 	return 4 * (at - record);
 }
 
-void kft_fetch_save(const struct kft_writer *writer, const struct kft_fetch_spec *spec,
-		    const struct kft_call *call, struct kft_saved *saved)
+void kft_fetch_save(const struct kft_fetch_spec *spec, const struct kft_call *call,
+		    struct kft_saved *saved)
 {
 	struct fetch_ctx ctx = { call, saved };
 	unsigned int i;
@@ -253,4 +268,22 @@ bool kft_condition_holds(const struct kft_writer *writer, const struct kft_fetch
 		}
 	}
 	return next != KFT_COND_FALSE;
+}
+
+static unsigned int reads_of(const struct kft_fetch *fetch)
+{
+	if (fetch->type.form == KFT_FORM_STRING || fetch->type.count)
+		return SHORT_READS + 1;
+	return fetch->depth + (fetch->start.from == KFT_FROM_STACK_WORD);
+}
+
+bool kft_fetch_is_short(const struct kft_fetch_spec *spec)
+{
+	unsigned int reads = 0, i;
+
+	for (i = 0; i < spec->nr_entry; i++)
+		reads += reads_of(&spec->values[i].fetch);
+	for (i = 0; i < spec->nr_tests; i++)
+		reads += reads_of(&spec->tests[i].left) + reads_of(&spec->tests[i].right);
+	return reads <= SHORT_READS && spec->nr_entry + spec->nr_tests <= SHORT_READS;
 }

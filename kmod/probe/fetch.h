@@ -23,18 +23,25 @@ struct kft_saved {
 	u64 words[KFT_SAVED_MAX];
 } __packed;
 
-/* Evaluates the condition of @spec. A test of memory that cannot be read is false. */
+/*
+ * Evaluates the condition of @spec. A test of memory that cannot be read is false. @writer is
+ * needed only for a test of a string.
+ */
 bool kft_condition_holds(const struct kft_writer *writer, const struct kft_fetch_spec *spec,
 			 const struct kft_call *call);
 
-void kft_fetch_save(const struct kft_writer *writer, const struct kft_fetch_spec *spec,
-		    const struct kft_call *call, struct kft_saved *saved);
+void kft_fetch_save(const struct kft_fetch_spec *spec, const struct kft_call *call,
+		    struct kft_saved *saved);
 
 /*
- * Builds a VALUES record in the writer's scratch and returns its size. @saved is NULL at a
- * call. At a return it has what kft_fetch_save() kept, and only @call->regs is used.
+ * Builds a VALUES record in @record, which is a writer's scratch, and returns its size. @saved
+ * is NULL at a call. At a return it has what kft_fetch_save() kept, and of @call only the return
+ * registers are used.
  */
-u32 kft_fetch_values(const struct kft_writer *writer, const struct kft_fetch_prog *prog,
+u32 kft_fetch_values(u32 *record, const struct kft_fetch_prog *prog,
 		     const struct kft_call *call, const struct kft_saved *saved);
+
+/* Whether the entry's part of @spec takes so little time that it need not be throttled. */
+bool kft_fetch_is_short(const struct kft_fetch_spec *spec);
 
 #endif /* KFT_PROBE_FETCH_H */

@@ -1,51 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Implements kft_hooked_caller() for the unwinders. Where our return hook has replaced a
- * return address on the stack, this finds the true one in the task's scopes.
- */
-#include "scope.h"
-#include "sites.h"
+#include "arch/wrap.h"
+#include "hooked_returns.h"
+#include "scope_table.h"
 
-/* Searches from @depth outwards, as the unwind does, so the first try usually finds the call. */
+/* Searches from @open outwards, as the unwind does, so the first try usually finds the call. */
 static __always_inline unsigned long search(struct kft_hooked_cursor *cursor,
-					    const struct kft_scope *scope, unsigned int depth,
-					    u32 frame_addr)
+					    const struct kft_scope *scope,
+					    const struct kft_open_call *open,
+					    unsigned long frame_addr)
 {
-	while (depth--) {
-		const struct kft_open_call *open = &scope->calls[depth];
-
-		/* A call without a hook may have ended long ago, and another may have its frame. */
-		if (open->frame_addr != frame_addr || !READ_ONCE(open->hook))
-			continue;
-		*cursor = (struct kft_hooked_cursor){ scope, depth };
-		return kft_is_trampoline(open->caller) ? 0 : open->caller;
+	for (; open != scope->calls; open--) {
+		if (open->frame == frame_addr - KFT_HOOK_KRETPROBE) {
+			*cursor = (struct kft_hooked_cursor){ scope, open };
+			return open->caller;
+		}
 	}
 	return 0;
 }
 
-static noinline unsigned long search_levels(struct kft_hooked_cursor *cursor, u32 frame_addr)
+static noinline unsigned long search_levels(struct kft_hooked_cursor *cursor,
+					    unsigned long frame_addr)
 {
 	unsigned long caller = 0;
 	unsigned int level;
 
-	/* Unless the live table needs the scopes, they may be freed at any moment. */
-	if (!kft_sites_live()->scoped)
-		return 0;
-	for (level = 0; level < KFT_LEVELS && !caller; level++) {
-		const struct kft_scope *scope = kft_scope_find(kft_scope_key(current, level));
+	for (level = 0; level < KFT_LEVELS && !caller && kft_sites_live()->scoped; level++) {
+		const struct kft_scope *scope = kft_scope_find(level);
 
-		if (!scope)
-			continue;
-		caller = search(cursor, scope,
-				min_t(u32, READ_ONCE(scope->depth), KFT_SCOPE_FRAMES),
-				frame_addr);
+		if (scope)
+			caller = search(cursor, scope, READ_ONCE(scope->top), frame_addr);
 	}
 	return caller;
 }
 
 unsigned long kft_hooked_caller(struct kft_hooked_cursor *cursor, unsigned long frame_addr)
 {
-	u32 low = kft_scope_frame_addr(&(struct kft_call){ .sp = frame_addr, .fp = frame_addr });
+	return (cursor->scope ? search(cursor, cursor->scope, cursor->open, frame_addr) : 0) ?:
+	       search_levels(cursor, frame_addr);
+}
 
-	return search(cursor, cursor->scope, cursor->depth, low) ?: search_levels(cursor, low);
+enum kft_hook kft_resolve_caller(const struct kft_writer *writer, struct kft_call *call)
+{
+	enum kft_hook hook = KFT_HOOK_NONE;
+	struct kft_hooked_cursor cursor = {};
+
+	if (kft_is_trampoline(call->caller)) {
+		hook = KFT_HOOK_KRETPROBE;
+		call->caller = kft_hooked_caller(&cursor, kft_frame_addr(call)) ?:
+			       kft_unwind_caller(call, &kft_scratch(writer)->stack);
+	}
+	if (!call->caller || call->caller != kft_stub_return)
+		return hook;
+	kft_call_skip_stub(call);
+	return KFT_HOOK_STUB;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "marker.h"
-#include "ring/record.h"
+#include "task_filter.h"
 #include "trigger.h"
 
 static void store(const char *text, u32 length, bool from_program)
@@ -11,7 +11,7 @@ static void store(const char *text, u32 length, bool from_program)
 
 	preempt_disable_notrace();
 	if (!(kft_slow_flags() & KFT_NOT_RECORDING) && kft_enter(&writer)) {
-		writer.state = kft_state(1);
+		writer.state = kft_state();
 		if (kft_reserve(&writer, size, &res)) {
 			u32 *at = kft_put_event_head(&writer, &res, KFT_REC_MARKER, size, 0);
 
@@ -20,6 +20,7 @@ static void store(const char *text, u32 length, bool from_program)
 		}
 		if (from_program)
 			kft_marker_triggers(&writer, text);
+		kft_unname_if_filtered(&writer);
 		kft_leave(&writer);
 	}
 	preempt_enable_notrace();

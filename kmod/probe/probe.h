@@ -8,12 +8,15 @@
 
 #include "capture.h"
 #include "counters.h"
+#include "scope.h"
+#include "task_filter.h"
+#include "throttle.h"
 #include "trigger.h"
 
 /* How a path has dealt with a call or a return. Only a fast path gives the last two. */
 enum kft_outcome {
 	KFT_DONE,
-	KFT_HOOK_RETURN,	/* done, and the return data is filled in */
+	KFT_NOT_RECORDED,	/* a step has found that the call is not wanted */
 	KFT_RETRY,		/* nothing was done: call the slow path */
 	KFT_LEAVE_AND_RETRY,	/* the same, after kft_leave_for_retry() */
 };
@@ -25,23 +28,17 @@ enum kft_outcome {
 struct kft_probe {
 	unsigned long ip;			/* of the site */
 	struct kft_call *call;
+	struct ftrace_regs *fregs;
 	struct kft_writer *writer;		/* only its @state is set */
 	unsigned long slow_flags;
-	struct kft_return_hook *hook;		/* NULL for the entry hook */
-	struct kft_return_data *pending;	/* NULL if the return cannot be hooked */
 
 	const struct kft_sites *sites;
 	const struct kft_site *site;
+	struct kft_scope *scope;		/* in the fast path that wraps */
+	enum kft_hook inherited;		/* in the slow path: see kft_resolve_caller() */
 	u64 ticks;				/* the time of the call */
 	u64 end;				/* in a fast path, the lpos after its record */
 };
-
-/* The site gives the address back, so that a fast path need not keep it in a register. */
-static __always_inline enum kft_outcome kft_retry(struct kft_probe *probe, enum kft_outcome outcome)
-{
-	probe->ip = kft_site_ip(probe->site);
-	return outcome;
-}
 
 /*
  * A fast path that gives up after entering the ring leaves this to its caller. Done in line,
@@ -53,11 +50,10 @@ static __always_inline void kft_leave_for_retry(void)
 }
 
 /* Counts the call as kept out of the trace by a setting. */
-static __always_inline enum kft_outcome kft_filter_out(const struct kft_probe *probe,
-						       enum kft_filtered_by reason)
+static __always_inline void kft_filter_out(const struct kft_probe *probe,
+					   enum kft_filtered_by reason)
 {
-	kft_filtered_count(probe->sites, probe->site, reason);
-	return KFT_DONE;
+	kft_filtered_count(probe->site, reason);
 }
 
 /* Whether the site's condition holds, or it has none. */
@@ -66,13 +62,18 @@ static __always_inline bool kft_passes_condition(enum kft_path path, struct kft_
 	const struct kft_fetch_prog *prog = probe->site->prog;
 	int holds;
 
-	if (!kft_slow_only(path, prog && prog->spec.nr_tests))
+	if (!kft_path_fetches(path, probe->site) || !prog->spec.nr_tests)
 		return true;
 	probe->writer->state |= KFT_STATE_CHOSEN;
-	holds = kft_capture_condition(probe->writer, &prog->spec, probe->call);
-	if (!holds)
+	holds = path ? kft_condition_holds(NULL, &prog->spec, probe->call) :
+		       kft_capture_condition(probe->writer, &prog->spec, probe->call);
+	if (holds)
+		return holds > 0;
+	if (path && !kft_task_is_traced(kft_slow_flags()))
+		kft_filtered_task(probe->site);
+	else
 		kft_filter_out(probe, KFT_BY_CONDITION);
-	return holds > 0;
+	return false;
 }
 
 /*
@@ -83,17 +84,23 @@ static __always_inline bool kft_record_entry(enum kft_path path, struct kft_prob
 					     u32 nesting)
 {
 	const struct kft_site *site = probe->site;
+	struct kft_reservation res;
 
-	if (path) {
-		struct kft_reservation res;
+	if (path == KFT_PATH_STACK) {
+		bool in_interrupt = probe->writer->state & KFT_STATE_INTERRUPT;
+		u64 start = 0;
 
-		if (kft_write_entry(path, probe->writer, site, probe->call, nesting,
-				    path == KFT_PATH_STACK, false, &res) == KFT_NOT_WRITTEN)
+		if (in_interrupt && !kft_throttle_has_credit(probe->writer->cpu, &start))
 			return false;
-		if (path != KFT_PATH_STACK) {
-			probe->ticks = res.ticks;
-			probe->end = res.end;
-		}
+		kft_write_entry(path, probe->writer, site, probe->call, nesting, true, false, &res);
+		if (in_interrupt)
+			kft_throttle_spend(probe->writer->cpu, res.ticks - start);
+	} else if (path) {
+		if (kft_write_entry(path, probe->writer, site, probe->call, nesting, false, false,
+				    &res) == KFT_NOT_WRITTEN)
+			return false;
+		probe->ticks = res.ticks;
+		probe->end = res.end;
 	} else if (unlikely(probe->sites->counts)) {
 		kft_count(probe->sites, site);
 		kft_trigger_note_event();
@@ -108,18 +115,6 @@ static __always_inline bool kft_record_entry(enum kft_path path, struct kft_prob
 	}
 	if (kft_slow_only(path, site->flags & KFT_SITE_TRIGGER))
 		kft_call_triggers(probe->writer, probe->sites, site, probe->call);
-	return true;
-}
-
-/* Records the return, if it is wanted. Returns false if a fast path has to give it up. */
-static __always_inline bool kft_record_exit(enum kft_path path, const struct kft_writer *writer,
-					    const struct kft_return_data *pending,
-					    const unsigned long *regs, struct kft_reservation *res)
-{
-	if (path)
-		return kft_write_exit(path, writer, pending, regs, 0, res) == KFT_WRITTEN;
-	if (likely(pending->flags & KFT_RETURN_WANTS_EXIT))
-		kft_capture_exit(writer, pending, regs);
 	return true;
 }
 

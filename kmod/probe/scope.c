@@ -1,125 +1,136 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/slab.h>
-
-#include "base/headroom.h"
 #include "call_limit.h"
 #include "scope.h"
 
-struct kft_scopes kft_scopes __read_mostly;
 atomic_long_t kft_returns_missed;
 
-static void release(struct kft_scope *scope)
+#define for_each_open_call(open, scope, from) for (open = from; open != (scope)->calls; open--)
+
+void kft_scope_init(struct kft_scope *scope, unsigned int level)
 {
-	if (unlikely(scope->limit_serial))
+	scope->top = scope->calls;
+	scope->last = scope->calls;
+	scope->level = level;
+	scope->nest = kft_nest_at_level(level);
+	scope->calls[0] = (struct kft_open_call){
+		.frame = -sizeof(long),
+		.nesting = (level << KFT_CALL_LEVEL_SHIFT | KFT_CALL_RETURNS) << 16,
+		.room = level ? KFT_IRQ_ALLOWANCE : KFT_TASK_ALLOWANCE,
+	};
+}
+
+static void set_depth(struct kft_scope *scope, unsigned int depth)
+{
+	unsigned int kept = min_t(unsigned int, depth, KFT_SCOPE_FRAMES);
+
+	scope->beyond = depth - kept;
+	WRITE_ONCE(scope->top, scope->calls + kept);
+	if (unlikely(scope->limit_serial) && !depth) {
 		kft_call_limit_done(scope->limit_serial);
-	scope->limit_serial = 0;
-	kft_scope_release(scope);
+		scope->limit_serial = 0;
+	}
+}
+
+/* Counts the hooked calls from @depth on. */
+static void count_missed(const struct kft_scope *scope, unsigned int depth)
+{
+	const struct kft_open_call *open;
+	long missed = scope->beyond;
+
+	if (depth >= KFT_SCOPE_FRAMES)
+		missed -= depth - KFT_SCOPE_FRAMES;
+	else
+		for (open = scope->top; open > &scope->calls[depth]; open--)
+			missed += kft_open_hook(open) != KFT_HOOK_NONE;
+	if (missed > 0)
+		atomic_long_add(missed, &kft_returns_missed);
 }
 
 void kft_scope_close(struct kft_scope *scope, unsigned int depth)
 {
-	unsigned int i;
+	count_missed(scope, depth);
+	set_depth(scope, depth);
+}
 
-	for (i = depth; i < min_t(u32, scope->depth, KFT_SCOPE_FRAMES); i++)
-		if (READ_ONCE(scope->calls[i].hook))
-			atomic_long_inc(&kft_returns_missed);
-	WRITE_ONCE(scope->depth, depth);
-	if (!depth)
-		release(scope);
+void kft_scope_return(struct kft_scope *scope, unsigned int depth)
+{
+	if (unlikely(kft_scope_depth(scope) != depth + 1)) {
+		/* The call was wrongly pruned. */
+		if (kft_scope_depth(scope) <= depth)
+			return;
+		count_missed(scope, depth + 1);
+	}
+	set_depth(scope, depth);
+}
+
+void kft_scope_abandon(struct kft_scope *scope)
+{
+	set_depth(scope, 0);
 }
 
 /* Whether @open must have ended, given that @call is being made now. */
-static bool has_ended(const struct kft_open_call *open, const struct kft_call *call)
+static bool has_ended(const struct kft_open_call *open, const struct kft_call *call, bool is_tail)
 {
-	s32 above = open->frame_addr - kft_scope_frame_addr(call);
-	bool hooked = READ_ONCE(open->hook);
+	unsigned long frame_addr = kft_open_frame_addr(open);
+	long above = frame_addr - kft_frame_addr(call);
+	bool hooked = kft_open_hook(open) != KFT_HOOK_NONE;
 
+	if (likely(hooked && above > 0))
+		return false;
 	/* The two are on different stacks, so only a return hook can tell that @open ends. */
-	if (above % 2)
+	if (kft_on_task_stack(frame_addr) != kft_on_task_stack(kft_frame_addr(call)))
 		return !hooked;
-	/* A call that inherits a hooked return address is a tail call. */
 	if (hooked)
-		return above < 0 || (!above && !kft_is_trampoline(call->caller));
+		return above || !is_tail;
 	return above <= 0 || above >= THREAD_SIZE ||
-	       !kft_call_is_inside(call, kft_frame_addr(call) + above, open->caller);
+	       !kft_call_is_inside(call, frame_addr, open->caller);
 }
 
-bool kft_scope_prune(struct kft_scope *scope, const struct kft_call *call)
+void kft_scope_prune(struct kft_scope *scope, const struct kft_call *call, bool is_tail)
 {
-	unsigned int i = min_t(u32, scope->depth, KFT_SCOPE_FRAMES), depth = scope->depth;
+	const struct kft_open_call *open, *ended = NULL;
 
 	/*
 	 * The stack of a call that has ended can still look intact. So the search goes on past
 	 * a call that seems open, and stops only at one whose hook would have seen it return.
 	 */
-	while (i--) {
-		if (has_ended(&scope->calls[i], call))
-			depth = i;
-		else if (READ_ONCE(scope->calls[i].hook))
+	for_each_open_call(open, scope, scope->top) {
+		if (has_ended(open, call, is_tail))
+			ended = open;
+		else if (kft_open_hook(open) != KFT_HOOK_NONE)
 			break;
 	}
-	if (depth != scope->depth)
-		kft_scope_close(scope, depth);
-	return depth;
+	if (ended)
+		kft_scope_close(scope, ended - scope->calls - 1);
 }
 
-void kft_scopes_abandon(const struct task_struct *task)
+struct kft_open_call *kft_scope_find_wrapped(struct kft_scope *scope, unsigned long frame_addr)
 {
-	unsigned int level;
+	struct kft_open_call *open;
 
-	for (level = 0; level < KFT_LEVELS; level++) {
-		struct kft_scope *scope = kft_scope_find(kft_scope_key(task, level));
-
-		if (scope) {
-			WRITE_ONCE(scope->depth, 0);
-			release(scope);
-		}
-	}
+	for_each_open_call(open, scope, READ_ONCE(scope->top))
+		if (frame_addr - open->frame <= KFT_HOOK_STUB)
+			return open;
+	return NULL;
 }
 
-void kft_scopes_unhook(bool (*is_detached)(u32 hook, void *data), void *data)
+unsigned int kft_scope_stub_frames(const struct kft_scope *scope)
 {
-	unsigned int number, i;
+	const struct kft_open_call *open;
+	unsigned int count = 0;
 
-	for (number = 0; kft_scopes.slots && number < kft_taskmap_size(&kft_scopes.map); number++) {
-		struct kft_scope *scope = &kft_scopes.slots[number];
-
-		for (i = 0; i < min_t(u32, READ_ONCE(scope->depth), KFT_SCOPE_FRAMES); i++) {
-			u32 hook = READ_ONCE(scope->calls[i].hook);
-
-			/* The task may be storing another call here, but not one of this hook. */
-			if (hook && is_detached(hook, data) &&
-			    cmpxchg(&scope->calls[i].hook, hook, 0) == hook)
-				atomic_long_inc(&kft_returns_missed);
-		}
-	}
+	for_each_open_call(open, scope, scope->top)
+		count += kft_open_hook(open) == KFT_HOOK_FAST ||
+			 (kft_open_hook(open) == KFT_HOOK_STUB && !(open->flags & KFT_RETURN_SHARED));
+	return count;
 }
 
-void kft_scopes_free(void)
+unsigned int kft_scope_fetches(const struct kft_scope *scope, const struct kft_open_call *from)
 {
-	kft_taskmap_free(&kft_scopes.map);
-	kvfree(kft_scopes.slots);
-	kft_scopes = (struct kft_scopes){};
-}
+	const struct kft_open_call *open;
+	unsigned int count = 0;
 
-int kft_scopes_alloc(unsigned int bits)
-{
-	unsigned int i;
-
-	if (!kft_has_headroom(BIT_ULL(bits) * KFT_BUCKET_WORDS * sizeof(*kft_scopes.slots)) ||
-	    kft_taskmap_init(&kft_scopes.map, bits))
-		return -ENOMEM;
-	kft_scopes.slots = kvcalloc(kft_taskmap_size(&kft_scopes.map), sizeof(*kft_scopes.slots),
-				    GFP_KERNEL);
-	if (!kft_scopes.slots) {
-		kft_scopes_free();
-		return -ENOMEM;
-	}
-	for (i = 0; i < kft_taskmap_size(&kft_scopes.map); i++) {
-		kft_scopes.slots[i].offset = i * sizeof(*kft_scopes.slots);
-		kft_scopes.slots[i].number = i;
-	}
-	for_each_possible_cpu(i)
-		per_cpu(kft_cpus, i).scope = kft_scopes.slots;
-	return 0;
+	for_each_open_call(open, scope, from)
+		count += kft_open_hook(open) == KFT_HOOK_STUB && open->flags & KFT_RETURN_FETCHES;
+	return count;
 }

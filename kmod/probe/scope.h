@@ -1,160 +1,146 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A scope is a shadow stack of the traced calls that one task is inside at one interrupt
- * level. It gives a call its depth, and says whether the call is beneath a root. Scopes are
- * found by task and not by CPU, so they follow sleep and migration.
+ * level. It gives a call its depth, says whether the call is beneath a root, and keeps what the
+ * return of a wrapped call needs. scope_table.h finds the scopes.
  *
- * A scope exists only while it holds a call. Only its own task changes it, at its own level
- * and with preemption off. The exceptions are kft_scopes_abandon() and kft_scopes_unhook().
+ * Only its own task changes a scope, at its own level and with preemption off. The fast paths
+ * only push and pop. The slow path does anything else, and then calls kft_scope_settle().
  */
 #ifndef KFT_PROBE_SCOPE_H
 #define KFT_PROBE_SCOPE_H
 
-#include "ring/cpu.h"
-#include "taskmap.h"
+#include "return_data.h"
 
-/* The interrupt levels, as records and kft_state_level() number them. */
-enum { KFT_LEVEL_TASK, KFT_LEVEL_SOFTIRQ, KFT_LEVEL_IRQ, KFT_LEVEL_NMI, KFT_LEVELS };
+/* How many open calls a scope remembers. Deeper calls nest only if they have the kretprobe. */
+#define KFT_SCOPE_FRAMES	63
+
+/*
+ * How many of its wrapped calls can fetch at their return. Beneath KFT_SCOPE_FETCHES / 2 of them
+ * nothing more is wrapped, which leaves the rest for tail calls.
+ */
+#define KFT_SCOPE_FETCHES	6
+
+/* The most bytes that wrapping adds to the stack, for a task's calls and for an interrupt's. */
+#define KFT_TASK_ALLOWANCE	2048
+#define KFT_IRQ_ALLOWANCE	1024
+
+/* What will see a call return. */
+enum kft_hook {
+	KFT_HOOK_FAST,		/* the stub, and the fast path can handle the return */
+	KFT_HOOK_STUB,
+	KFT_HOOK_KRETPROBE,
+	KFT_HOOK_NONE,		/* the call is inferred */
+};
 
 /* A call that has not been seen to return. */
 struct kft_open_call {
-	unsigned long caller;	/* its true return address */
-	u32 frame_addr;		/* from kft_scope_frame_addr() */
-	u32 hook;		/* the id of the hook that will see it return, or 0 */
+	/* Its kft_frame_addr() less its enum kft_hook, so that one comparison checks both. */
+	unsigned long frame;
+	union {
+		u64 ticks;		/* of a wrapped call: its time */
+		unsigned long caller;	/* of any other: its true return address */
+	};
+	u32 func;		/* as kft_site.func_word */
+	u32 nesting;		/* as in the CALL record */
+	u16 room;		/* how much stack the wrapping of calls beneath it may take */
+	u8 flags;		/* for KFT_HOOK_STUB: KFT_RETURN_* */
 };
 
 struct kft_scope {
-	unsigned long key;	/* from kft_scope_key(); 0 while the scope is free */
-	u32 offset;		/* in kft_scopes.slots, in bytes */
-	u32 number;		/* in kft_scopes.map */
-	u32 depth;		/* how many calls are open; it can exceed the size of @calls */
-	u32 root_depth;		/* the depth of the outermost open root; no root if >= @depth */
+	const struct task_struct *task;	/* NULL while the scope is free */
+	struct kft_open_call *top;	/* the innermost open call, or else @calls[0] */
+	struct kft_open_call *last;	/* the fast path pushes only while @top is below this */
+	u32 nest;		/* what a fast path stores in kft_ring.nest */
+	u32 root_depth;		/* the depth of the outermost open root; none if >= the depth */
+	unsigned long root_ip;	/* the site of that root */
 	u32 serial;		/* of the site table in which that function was a root */
 	u32 limit_serial;	/* from kft_call_limit_take() for the outermost call, or 0 */
-	unsigned long root_ip;	/* the site of that root */
-	struct kft_open_call calls[KFT_SCOPE_FRAMES];
+	u16 beyond;		/* how many more calls are open than @calls can hold */
+	u8 level;
+	pid_t tid;		/* in a CPU's scope: tells a new task at the address of an old one */
+	struct kft_scope *next;
+
+	/* The first stands for the code outside all calls, and has an outermost call's nesting. */
+	struct kft_open_call calls[1 + KFT_SCOPE_FRAMES];
+	struct kft_return_data fetches[KFT_SCOPE_FETCHES];
 };
 
-struct kft_scopes {
-	struct kft_taskmap map;
-	struct kft_scope *slots;
-};
-
-/* Allocated while the live site table needs scopes, or any return is hooked. */
-extern struct kft_scopes kft_scopes;
-
-/* How many calls had their return hooked, and were then never seen to return. */
+/* How many calls had their return hooked, or should have had, and were never seen to return. */
 extern atomic_long_t kft_returns_missed;
 
-static __always_inline unsigned long kft_scope_key(const struct task_struct *task,
-						   unsigned int level)
+static __always_inline enum kft_hook kft_open_hook(const struct kft_open_call *open)
 {
-	return (unsigned long)task | level;
+	return -open->frame % 4;
 }
 
-/* The low half of the call's frame address, with bit 0 set if it is not on the task's stack. */
-static __always_inline u32 kft_scope_frame_addr(const struct kft_call *call)
+static __always_inline unsigned long kft_open_frame_addr(const struct kft_open_call *open)
 {
-	return (u32)kft_frame_addr(call) | (kft_on_task_stack(call->sp) ? 0 : 1);
+	return open->frame + kft_open_hook(open);
 }
 
-/* Whether @open is hooked and higher on the stack than @frame_addr, and so surely still open. */
-static __always_inline bool kft_open_call_encloses(const struct kft_open_call *open, u32 frame_addr)
+static __always_inline bool kft_scope_is_empty(const struct kft_scope *scope)
 {
-	return READ_ONCE(open->hook) && (s32)(open->frame_addr - frame_addr) > 1;
+	return READ_ONCE(scope->top) == scope->calls;
 }
 
-static __always_inline struct kft_scope *kft_scope_at(u32 offset)
+static __always_inline u32 kft_scope_depth(const struct kft_scope *scope)
 {
-	return (void *)kft_scopes.slots + offset;
+	return scope->top - scope->calls + scope->beyond;
 }
 
-static __always_inline struct kft_scope *kft_scope_find(unsigned long key)
+/* Whether a root is open in @scope. The roots may have changed since it was called. */
+static __always_inline bool kft_scope_is_under_root(struct kft_scope *scope,
+						    const struct kft_sites *sites)
 {
-	int number = kft_taskmap_find(&kft_scopes.map, key);
-
-	return number < 0 ? NULL : kft_scope_at(number * sizeof(struct kft_scope));
+	if (unlikely(scope->serial != sites->serial)) {
+		scope->serial = sites->serial;
+		if (!sites->rooted)
+			scope->root_depth = 0;
+		else if (!(kft_site_slot(sites, scope->root_ip)->flags & KFT_SITE_ROOT))
+			scope->root_depth = U32_MAX;
+	}
+	return scope->root_depth < kft_scope_depth(scope);
 }
 
-/* The current task's scope at level 0, or NULL. Each CPU caches the last one that it found. */
-static __always_inline struct kft_scope *kft_scope_of_task(void)
+/* Works out how far the fast path may push. */
+static __always_inline void kft_scope_settle(struct kft_scope *scope, const struct kft_sites *sites)
 {
-	struct kft_scope *scope = raw_cpu_read(kft_cpus.scope);
+	u32 depth = min_not_zero((u32)READ_ONCE(kft_live.max_depth), KFT_SCOPE_FRAMES - 1U);
+	bool is_open = kft_scope_is_under_root(scope, sites);
 
-	if (likely(READ_ONCE(scope->key) == kft_scope_key(current, KFT_LEVEL_TASK)))
-		return scope;
-	scope = kft_scope_find(kft_scope_key(current, KFT_LEVEL_TASK));
-	if (unlikely(scope))
-		raw_cpu_write(kft_cpus.scope, scope);
-	return scope;
+	if (kft_scope_is_empty(scope)) {
+		scope->root_depth = 0;
+		is_open = true;
+	}
+	/* Only the slow path knows which of the idle task's calls will never return. */
+	if (!scope->level && is_idle_task(current))
+		is_open = false;
+	scope->last = scope->calls + (is_open ? depth : 0);
 }
 
-/* Returns a new, empty scope for @key, or NULL if the table has no room for it. */
-static __always_inline struct kft_scope *kft_scope_open(unsigned long key)
-{
-	int number = kft_taskmap_add(&kft_scopes.map, key);
-	struct kft_scope *scope;
+/* Makes @scope, which is all zeroes, an empty one for @level. */
+void kft_scope_init(struct kft_scope *scope, unsigned int level);
 
-	if (unlikely(number < 0))
-		return NULL;
-	scope = kft_scope_at(number * sizeof(*scope));
-	WRITE_ONCE(scope->key, key);
-	return scope;
-}
-
-/* Frees a scope whose @depth and @limit_serial are 0. */
-static __always_inline void kft_scope_release(struct kft_scope *scope)
-{
-	WRITE_ONCE(scope->key, 0);
-	kft_taskmap_remove(&kft_scopes.map, scope->number);
-}
-
-/* Drops the calls that ended before @call. Returns false, and frees @scope, if none is left. */
-bool kft_scope_prune(struct kft_scope *scope, const struct kft_call *call);
+/* Drops the calls that ended before @call. @is_tail says that its return is already hooked. */
+void kft_scope_prune(struct kft_scope *scope, const struct kft_call *call, bool is_tail);
 
 /* Drops the calls from @depth on, and counts the hooked ones among them as missed returns. */
 void kft_scope_close(struct kft_scope *scope, unsigned int depth);
 
 /* Drops the hooked call at @depth, which has returned, and any calls still open beneath it. */
-static __always_inline void kft_scope_return(struct kft_scope *scope, unsigned int level, u16 depth)
-{
-	/* If the call was wrongly pruned, the scope may be another task's by now. */
-	if (unlikely(READ_ONCE(scope->key) != kft_scope_key(current, level)))
-		return;
-	if (likely(scope->depth == depth + 1 && (depth || !scope->limit_serial))) {
-		WRITE_ONCE(scope->depth, depth);
-		if (!depth)
-			kft_scope_release(scope);
-	} else if (scope->depth > depth) {
-		if (depth < KFT_SCOPE_FRAMES)
-			WRITE_ONCE(scope->calls[depth].hook, 0);
-		kft_scope_close(scope, depth);
-	}
-}
+void kft_scope_return(struct kft_scope *scope, unsigned int depth);
 
-/* The current task's scope at @level, without the calls that ended before @call; or NULL. */
-static __always_inline struct kft_scope *kft_scope_of(const struct kft_call *call,
-						      unsigned int level)
-{
-	struct kft_scope *scope = kft_scope_find(kft_scope_key(current, level));
-	const struct kft_open_call *top;
+/* Drops all calls, because the task will never return from them. No return is missed. */
+void kft_scope_abandon(struct kft_scope *scope);
 
-	if (!scope)
-		return NULL;
-	top = &scope->calls[min_t(u32, scope->depth, KFT_SCOPE_FRAMES) - 1];
-	if (likely(kft_open_call_encloses(top, kft_scope_frame_addr(call))))
-		return scope;
-	return kft_scope_prune(scope, call) ? scope : NULL;
-}
+/* The innermost open call that the stub's frame at @frame_addr will report, or NULL. */
+struct kft_open_call *kft_scope_find_wrapped(struct kft_scope *scope, unsigned long frame_addr);
 
-/* Frees the scopes of a task that will never return from their calls. No return is missed. */
-void kft_scopes_abandon(const struct task_struct *task);
+/* How many frames of the stub belong to the open calls. */
+unsigned int kft_scope_stub_frames(const struct kft_scope *scope);
 
-/* The rest may sleep, and needs kft_config_lock. The table gets 2^@bits buckets. */
-int kft_scopes_alloc(unsigned int bits);
-void kft_scopes_free(void);
-
-/* Forgets the hooks that have been detached. The ends of their open calls are then inferred. */
-void kft_scopes_unhook(bool (*is_detached)(u32 hook, void *data), void *data);
+/* How many of @scope->fetches are in use by @from and the calls around it. */
+unsigned int kft_scope_fetches(const struct kft_scope *scope, const struct kft_open_call *from);
 
 #endif /* KFT_PROBE_SCOPE_H */

@@ -16,21 +16,23 @@
 #define KFT_SITE_SCOPED		BIT(0)	/* its calls are nested in their task's scope */
 #define KFT_SITE_ROOT		BIT(1)	/* the roots file names it */
 #define KFT_SITE_NEEDS_ROOT	BIT(2)	/* it is recorded only beneath a root */
-#define KFT_SITE_RETURN		BIT(3)	/* it should have a return hook */
+#define KFT_SITE_RETURN		BIT(3)	/* its returns are hooked */
 #define KFT_SITE_IRQ_ENTRY	BIT(4)	/* it is part of the interrupt entry or exit code */
 #define KFT_SITE_TRIGGER	BIT(5)	/* it has a call trigger */
 #define KFT_SITE_RETURN_TRIGGER	BIT(6)	/* it has a slow or error trigger */
 
 /*
  * The forms in which kft_probe_call() is compiled. The slow path handles every call, and
- * each fast path one common kind. No fast path fetches values or checks triggers.
+ * each fast path one common kind, in any context. No fast path checks triggers.
  */
 enum kft_path {
-	KFT_PATH_SLOW	= 0,
-	KFT_PATH_ENTRY	= BIT(0),	/* an entry, outside interrupts */
-	KFT_PATH_STACK	= BIT(1),	/* the same with a stack */
-	KFT_PATH_COUNT	= BIT(2),	/* a call that is only counted */
-	KFT_PATH_GRAPH	= BIT(3),	/* a call and its return, in a task with interrupts on */
+	KFT_PATH_SLOW	 = 0,
+	KFT_PATH_ENTRY	 = BIT(0),	/* an entry */
+	KFT_PATH_FETCH	 = BIT(1),	/* the same with a few numbers, or a condition on them */
+	KFT_PATH_STACK	 = BIT(2),	/* an entry with a stack */
+	KFT_PATH_COUNT	 = BIT(3),	/* a call that is only counted */
+	KFT_PATH_WRAP	 = BIT(4),	/* a call in a graph, which is wrapped */
+	KFT_PATH_OUTSIDE = BIT(5),	/* a call outside the roots */
 };
 
 /* Stands for the address of a site whose text is being freed. No call has this address. */
@@ -44,9 +46,9 @@ enum kft_path {
 
 struct kft_site {
 	unsigned long ip;	/* as ftrace reports it; 0 in an empty slot */
-	unsigned long func;	/* the start of the function */
 	const struct kft_fetch_prog *prog;	/* NULL unless it has values or a condition */
-	u32 hook;		/* the id of the return hook that sees its calls, or 0 */
+	struct kft_filtered __percpu *filtered;	/* its counters of filtered calls, or NULL */
+	u32 func_word;		/* the start of the function, less KFT_TEXT_BASE, modulo 2^32 */
 	u16 args_size;		/* bytes of argument registers to record, << KFT_SIZE_SHIFT */
 	u8 flags;		/* KFT_SITE_* */
 	u8 fast_paths;		/* the KFT_PATH_* that can handle its calls */
@@ -57,7 +59,6 @@ struct kft_site_info {
 	struct kft_site *site;
 	const struct kft_image *image;
 	struct kft_symbol *symbol;
-	struct kft_return_hook *hook;
 	struct kft_filtered_func *filtered;	/* owns its counters of filtered calls, or NULL */
 	u32 triggers;		/* a bit for each trigger of the table that is on this site */
 	u8 nr_args;		/* the argument registers to record while options/args is 1 */
@@ -73,14 +74,14 @@ struct kft_sites {
 	bool scoped;			/* some site has KFT_SITE_SCOPED */
 	bool graph;			/* calls are recorded with their depth and their return */
 	bool rooted;			/* there are roots, even if none is loaded yet */
-	u32 roots;			/* how many sites are roots */
-	u32 starved;			/* how many have no return hook, for lack of memory */
+	bool wraps;			/* returns are hooked with the stub where possible */
+	u32 returns;			/* how many sites have KFT_SITE_RETURN */
 	u32 serial;			/* differs from that of the table before */
 	struct kft_range irq_exits[2];	/* irq_exit_rcu(): what it calls is interrupt code */
+	struct kft_range kretprobe_lockers[2];	/* see KFT_KRETPROBE_LOCKERS */
 	u32 count;
 	struct kft_site_info *infos;	/* sorted by image and address */
 	u32 *info_index;		/* for each slot, the index of its site in @infos */
-	struct kft_filtered __percpu **filtered;	/* for each slot, counters or NULL */
 	local64_t *counts;		/* by CPU and site; NULL unless options/count is 1 */
 	u32 counts_per_cpu;
 };
@@ -133,6 +134,12 @@ static __always_inline unsigned long kft_site_ip(const struct kft_site *site)
 	unsigned long ip = READ_ONCE(site->ip);
 
 	return ip == KFT_SITE_GONE ? 0 : ip;
+}
+
+/* The start of the site's function, which is a few bytes before the site. */
+static __always_inline unsigned long kft_site_func(const struct kft_site *site)
+{
+	return site->ip - (u32)(site->ip - KFT_TEXT_BASE - site->func_word);
 }
 
 static __always_inline struct kft_site_info *kft_info_of(const struct kft_sites *sites,

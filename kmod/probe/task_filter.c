@@ -2,7 +2,6 @@
 #include <linux/glob.h>
 #include <linux/sched/signal.h>
 
-#include "ring/record.h"
 #include "task_filter.h"
 #include "taskmap.h"
 

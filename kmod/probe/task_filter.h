@@ -8,7 +8,7 @@
 
 #include <linux/jump_label.h>
 
-#include "ring/cpu.h"
+#include "ring/record.h"
 
 #define KFT_TASK_RULES_MAX	1024
 #define KFT_TASK_GLOB_MAX	64
@@ -41,6 +41,16 @@ bool kft_task_passes_filter(void);
 static __always_inline bool kft_task_is_traced(unsigned long slow_flags)
 {
 	return !(slow_flags & BIT(KFT_SLOW_TASKS)) || kft_task_passes_filter();
+}
+
+/*
+ * The fast paths take a task that kft_task_is_named() for a traced one. So a writer that has not
+ * asked kft_task_is_traced() must call this after its last event, and before kft_leave().
+ */
+static __always_inline void kft_unname_if_filtered(const struct kft_writer *writer)
+{
+	if (!kft_task_is_traced(kft_slow_flags()))
+		WRITE_ONCE(writer->cpu->tid, KFT_NO_TID);
 }
 
 /* Whether follow_forks applies to the current task's children. Needs preemption off. */

@@ -5,19 +5,28 @@
  * events half of it after a burst of 100 ms. Nested interrupts race on the sums, which is
  * harmless because they are only estimates.
  */
-#include "ring/clock.h"
 #include "throttle.h"
 
 #define STACK_SHARE	4
 #define STACK_BURST_MS	50
 #define EVENT_SHARE	2
 #define EVENT_BURST_MS	100
+#define CREDITS_PER_MS	2
+
+/* What the fast path has used of its credit. It can time only about half of its work. */
+static u64 credit_used(const struct kft_budget *budget)
+{
+	return 2 * clamp_t(s64, READ_ONCE(budget->granted) - READ_ONCE(budget->credit), 0,
+			   kft_clock.per_ms);
+}
 
 enum kft_throttle kft_throttle_begin(struct kft_cpu *cpu, u64 *start)
 {
 	struct kft_budget *budget = &cpu->budget;
-	u64 updated = READ_ONCE(budget->updated), stacks = READ_ONCE(budget->stacks);
-	u64 events = READ_ONCE(budget->events), passed;
+	u64 updated = READ_ONCE(budget->updated), used = credit_used(budget), passed;
+	u64 stacks = READ_ONCE(budget->stacks) + used, events = READ_ONCE(budget->events) + used;
+	enum kft_throttle throttle = KFT_THROTTLE_NONE;
+	s64 credit = 0;
 
 	*start = kft_ticks();
 	/* The clock can step back a little. */
@@ -32,8 +41,14 @@ enum kft_throttle kft_throttle_begin(struct kft_cpu *cpu, u64 *start)
 	WRITE_ONCE(budget->events, events);
 
 	if (events > EVENT_BURST_MS * kft_clock.per_ms)
-		return KFT_THROTTLE_EVENT;
-	return stacks > STACK_BURST_MS * kft_clock.per_ms ? KFT_THROTTLE_STACK : KFT_THROTTLE_NONE;
+		throttle = KFT_THROTTLE_EVENT;
+	else if (stacks > STACK_BURST_MS * kft_clock.per_ms)
+		throttle = KFT_THROTTLE_STACK;
+	else if (READ_ONCE(kft_clock.fast_span))
+		credit = kft_clock.per_ms / CREDITS_PER_MS;
+	WRITE_ONCE(budget->granted, credit);
+	WRITE_ONCE(budget->credit, credit);
+	return throttle;
 }
 
 void kft_throttle_charge(struct kft_cpu *cpu, u64 start)

@@ -2,11 +2,14 @@
 /*
  * Throttling keeps tracing from starving a CPU. Tracing in interrupts has a budget of time,
  * and when that is spent, first stacks and then whole events are dropped and counted.
+ *
+ * The fast paths that take no stack are left alone. They cost little more than dropping the event
+ * would, since the hook runs either way.
  */
 #ifndef KFT_PROBE_THROTTLE_H
 #define KFT_PROBE_THROTTLE_H
 
-#include "ring/cpu.h"
+#include "ring/clock.h"
 
 enum kft_throttle {
 	KFT_THROTTLE_NONE,
@@ -19,5 +22,20 @@ enum kft_throttle kft_throttle_begin(struct kft_cpu *cpu, u64 *start);
 
 /* Charges the time since @start to the CPU's budget. */
 void kft_throttle_charge(struct kft_cpu *cpu, u64 start);
+
+/*
+ * The fast path for stacks draws on a small credit, which kft_throttle_begin() charges and renews.
+ * Returns false if that is used up, and otherwise sets *@start to the present time.
+ */
+static __always_inline bool kft_throttle_has_credit(const struct kft_cpu *cpu, u64 *start)
+{
+	*start = kft_counter_ticks();
+	return likely(READ_ONCE(cpu->budget.credit) > 0);
+}
+
+static __always_inline void kft_throttle_spend(struct kft_cpu *cpu, u64 ticks)
+{
+	cpu->budget.credit -= ticks;
+}
 
 #endif /* KFT_PROBE_THROTTLE_H */

@@ -3,7 +3,7 @@
 #include <linux/sched/signal.h>
 
 #include "ring/record.h"
-#include "scope.h"
+#include "scope_table.h"
 #include "task_filter.h"
 #include "trigger.h"
 #include "verify.h"
@@ -52,7 +52,7 @@ u16 kft_trigger_state(u16 state)
 		       READ_ONCE(kft_live.max_depth);
 
 	if (kft_sites_live()->rooted)
-		outside |= !kft_scope_find(kft_scope_key(current, kft_state_level(state)));
+		outside |= !kft_is_in_scope(kft_state_level(state));
 	return outside ? state | KFT_STATE_OUTERMOST : state;
 }
 
@@ -67,7 +67,7 @@ static struct irq_work stop_work = IRQ_WORK_INIT(send_stop);
 /* Sends SIGSTOP to the current task. A task that was merely interrupted is left alone. */
 static void stop_task(const struct kft_writer *writer)
 {
-	u8 outer;
+	u32 outer;
 
 	if (writer->state & KFT_STATE_INTERRUPT || current->flags & (PF_KTHREAD | PF_EXITING))
 		return;
@@ -161,6 +161,7 @@ void kft_fire(const struct kft_writer *writer, const struct kft_trigger *trigger
 	fired.event.text_size = scnprintf(fired.why, sizeof(fired.why), "%s%s", trigger->text,
 					  detail);
 	store(writer);
+	kft_unname_if_filtered(writer);
 
 	atomic_long_set(&fired.events_left, trigger->after);
 	smp_mb__before_atomic();	/* pairs with kft_freeze_show() and kft_slow_flags() */
@@ -207,9 +208,10 @@ static noinline void fire_at_site(const struct kft_writer *writer,
 	struct kft_trigger_ctx ctx;
 	char detail[48] = "";
 
-	kft_trigger_ctx_from_call(&ctx, call, site->func);
-	if (ticks >= 0) {
-		ctx.known = 0;
+	if (ticks < 0) {
+		kft_trigger_ctx_from_call(&ctx, call, kft_site_func(site));
+	} else {
+		ctx = (struct kft_trigger_ctx){ kft_site_func(site), kft_frame_addr(call) };
 		note_register(&ctx, KFT_RETURN_REG, call->regs[KFT_RETURN_REG]);
 		note_register(&ctx, KFT_RETURN_REG_2, call->regs[KFT_RETURN_REG_2]);
 	}
@@ -246,13 +248,13 @@ void kft_call_triggers(const struct kft_writer *writer, const struct kft_sites *
 	site_triggers(&own, sites, site, call, -1);
 }
 
-void kft_return_triggers(const struct kft_writer *writer, const struct kft_return_data *pending,
+void kft_return_triggers(const struct kft_writer *writer, const struct kft_return_data *data,
 			 const unsigned long *regs)
 {
 	const struct kft_sites *sites = kft_sites_live();
-	const struct kft_site *site = kft_site_slot(sites, pending->func + pending->site_offset);
-	s64 ticks = kft_checked_ticks(writer->cpu) - pending->ticks;
-	struct kft_call call = { regs, pending->sp, pending->fp, pending->caller };
+	const struct kft_site *site = kft_site_slot(sites, data->func + data->site_offset);
+	s64 ticks = kft_checked_ticks(writer->cpu) - data->ticks;
+	struct kft_call call = { regs, data->sp, data->fp, data->caller };
 
 	if (site->flags & KFT_SITE_RETURN_TRIGGER)
 		site_triggers(writer, sites, site, &call, max(ticks, 0LL));

@@ -11,7 +11,7 @@
 
 #include "lib/decode.h"
 #include "lib/pattern.h"
-#include "return_hook.h"
+#include "return_data.h"
 
 #define KFT_TRIGGERS_MAX	32
 #define KFT_TRIGGER_TEXT_MAX	900
@@ -101,7 +101,7 @@ void kft_fire(const struct kft_writer *writer, const struct kft_trigger *trigger
 /* Each of these fires the triggers that the call, the return or the marker meets. */
 void kft_call_triggers(const struct kft_writer *writer, const struct kft_sites *sites,
 		       const struct kft_site *site, const struct kft_call *call);
-void kft_return_triggers(const struct kft_writer *writer, const struct kft_return_data *pending,
+void kft_return_triggers(const struct kft_writer *writer, const struct kft_return_data *data,
 			 const unsigned long *regs);
 void kft_marker_triggers(const struct kft_writer *writer, const char *text);
 

@@ -24,7 +24,7 @@ static u64 ns_to_ticks(u64 ns)
 
 static u64 monotonic_ns(void)
 {
-	u8 outer = kft_recursion_block();
+	u32 outer = kft_recursion_block();
 	u64 ns = ktime_get_mono_fast_ns();
 
 	kft_recursion_unblock(outer);

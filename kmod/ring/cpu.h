@@ -22,14 +22,29 @@
 #define KFT_NEST_NO_RING	(KFT_NEST_MAX + 1)
 #define KFT_SEEN_STACK_BITS	7
 
-/* How many open calls a task's scope remembers. Deeper calls nest only if they have a hook. */
-#define KFT_SCOPE_FRAMES	63
+/* The interrupt levels, as records and kft_state_level() number them. */
+enum { KFT_LEVEL_TASK, KFT_LEVEL_SOFTIRQ, KFT_LEVEL_IRQ, KFT_LEVEL_NMI, KFT_LEVELS };
+
+/*
+ * The low byte of kft_ring.nest counts the writers. A fast path that changes a scope sets a bit
+ * for its level above that, which takes no store of its own.
+ */
+#define kft_nest_at_level(level)	(1 | BIT(level) << 8)
+#define kft_nest_levels(nest)		((nest) >> 8)
+#define kft_nest_writers(nest)		((u8)(nest))
+
+/* What passes between us and the kernel's handler for a kretprobe. */
+struct kft_kretprobe_call {
+	struct pt_regs regs;
+	void *data;
+};
 
 /* Where one writer builds the parts of an event before it knows their size. */
 struct kft_scratch {
 	struct kft_stack stack;
 	struct kft_stack reference;	/* the kernel's own unwind, for options/verify_stacks */
-	u32 values[KFT_RECORD_MAX / 4];
+	u32 values[KFT_RECORD_MAX / 4 + 1];	/* a number is stored as a whole word */
+	struct kft_kretprobe_call kretprobe;
 };
 
 /* The part of a CPU's state that is too large for the per-CPU area. */
@@ -50,6 +65,8 @@ struct kft_budget {
 	u64 charged;	/* when the last event ended */
 	u64 stacks;	/* time used beyond the share in which stacks are taken */
 	u64 events;	/* time used beyond the share in which events are recorded */
+	s64 credit;	/* how much the fast path for stacks may still use without asking */
+	s64 granted;	/* what @credit was last set to */
 };
 
 struct kft_cpu {
@@ -63,7 +80,10 @@ struct kft_cpu {
 
 	u8 busy_levels;		/* a bit for each interrupt level whose scope is being changed */
 	struct kft_cpu *self;
-	struct kft_scope *scope;	/* the last scope used at level 0, by whichever task */
+	struct kft_scope *scopes[KFT_LEVELS];	/* see probe/scope_table.h */
+	/* Since the module was loaded: calls that entered the stub, and that came back to it. */
+	local64_t wrapped_calls, wrapped_returns;
+	local64_t kretprobe_calls;
 	struct kft_cpu_memory *memory;
 	struct kft_budget budget;
 	local64_t counters[KFT_COUNTERS];
@@ -80,8 +100,8 @@ static __always_inline struct kft_cpu *kft_this_cpu(void)
 /* One context that is writing to its CPU's ring. */
 struct kft_writer {
 	struct kft_cpu *cpu;
-	unsigned int nest;	/* how many other writers it has interrupted */
-	u16 state;		/* KFT_STATE_* of the traced code */
+	unsigned int nest;	/* kft_ring.nest as it found it */
+	u32 state;		/* KFT_STATE_* of the traced code */
 };
 
 /* Counts @count events as lost, for one of the KFT_LOST_* causes. */
@@ -98,7 +118,7 @@ static __always_inline bool kft_enter(struct kft_writer *writer)
 	if (unlikely(READ_ONCE(cpu->ring.nest))) {
 		if (kft_is_recursion())
 			return false;
-		if (READ_ONCE(cpu->ring.nest) >= KFT_NEST_MAX) {
+		if (kft_nest_writers(READ_ONCE(cpu->ring.nest)) >= KFT_NEST_MAX) {
 			kft_lose(cpu, cpu->ring.nest == KFT_NEST_NO_RING ? KFT_LOST_NO_RING :
 									   KFT_LOST_NESTED, 1);
 			return false;
@@ -109,14 +129,17 @@ static __always_inline bool kft_enter(struct kft_writer *writer)
 	return true;
 }
 
-/* The same for a fast path. It returns false, and counts nothing, if any writer is at work. */
-static __always_inline bool kft_enter_outermost(struct kft_writer *writer)
+/*
+ * The same for a fast path. It returns false, and counts nothing, if any writer is at work.
+ * @nest is 1, or from kft_nest_at_level().
+ */
+static __always_inline bool kft_enter_outermost(struct kft_writer *writer, u32 nest)
 {
 	writer->cpu = kft_this_cpu();
 	writer->nest = 0;
 	if (unlikely(writer->cpu->ring.nest))
 		return false;
-	WRITE_ONCE(writer->cpu->ring.nest, 1);
+	WRITE_ONCE(writer->cpu->ring.nest, nest);
 	barrier();
 	return true;
 }
@@ -128,7 +151,7 @@ static __always_inline void kft_leave(const struct kft_writer *writer)
 
 static __always_inline struct kft_scratch *kft_scratch(const struct kft_writer *writer)
 {
-	return &writer->cpu->memory->scratch[writer->nest];
+	return &writer->cpu->memory->scratch[kft_nest_writers(writer->nest)];
 }
 
 #endif /* KFT_RING_CPU_H */

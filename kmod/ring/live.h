@@ -28,12 +28,8 @@ enum kft_slow_flag {
 
 struct kft_live {
 	unsigned long slow_flags;
-	/* Any return address above this fits one word of a record, and is no trampoline. */
-	unsigned long plain_callers;
 	u16 epoch;		/* for CLOCK records: see epoch.h */
 	u16 max_depth;		/* max_graph_depth; 0 for no limit */
-	u32 fast_depth;		/* KFT_SCOPE_FRAMES, or @max_depth if that is set and lower */
-	bool returns_on_fgraph;	/* the return hooks are fprobes that are built on fgraph */
 };
 
 extern struct kft_live kft_live;

@@ -6,7 +6,7 @@
 #define LOST_BYTES	12
 
 DEFINE_PER_CPU_ALIGNED(struct kft_cpu, kft_cpus);
-struct kft_live kft_live __read_mostly = { .fast_depth = KFT_SCOPE_FRAMES };
+struct kft_live kft_live __read_mostly;
 
 void kft_lose(struct kft_cpu *cpu, unsigned int cause, u64 count)
 {

@@ -48,7 +48,7 @@ struct kft_ring {
 	u64 commit;		/* lpos: the end of what is completely written */
 	u64 limit;		/* lpos: the end of @commit's block */
 	unsigned long origin;	/* add the bytes of an lpos in that block to get its address */
-	unsigned int nest;	/* how many writers are inside the ring */
+	unsigned int nest;	/* 0 unless writers are inside the ring; each adds to it */
 	bool overwrite;
 	u16 causes;		/* a bit for each cause of loss since @lost_reported */
 	local64_t lost;
@@ -95,7 +95,7 @@ static __always_inline u64 kft_lpos_add(u64 lpos, u32 size)
 	return lpos + kft_lpos_span(size) + 1;
 }
 
-/* Returns how many writers this one has interrupted. */
+/* Returns 0 unless this writer has interrupted another. */
 static __always_inline unsigned int kft_ring_enter(struct kft_ring *ring)
 {
 	/* A writer that interrupts this restores the count before it returns. */

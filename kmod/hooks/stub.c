@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+
+#include "probe/return.h"
+#include "stub.h"
+
+static const struct kft_stub *stub;
+static atomic_long_t abandoned;
+
+/* As in entry.c, on_return() disables preemption, and the function that it ends in enables it. */
+static noinline __noclone void slow_return(unsigned long frame_addr, const unsigned long *result,
+					   u32 state)
+{
+	kft_stub_return_slow(frame_addr, result, state);
+	preempt_enable_notrace();
+}
+
+static noinline __noclone void leave_and_retry(unsigned long frame_addr,
+					       const unsigned long *result, u32 state)
+{
+	kft_leave_for_retry();
+	slow_return(frame_addr, result, state);
+}
+
+static __always_inline void fast_return(unsigned long frame_addr, const unsigned long *result,
+					u32 state)
+{
+	switch (kft_stub_return_fast(frame_addr, result, state)) {
+	case KFT_RETRY:
+		return slow_return(frame_addr, result, state);
+	case KFT_LEAVE_AND_RETRY:
+		return leave_and_retry(frame_addr, result, state);
+	default:
+		preempt_enable_notrace();
+	}
+}
+
+static noinline void return_in_any_state(unsigned long frame_addr, const unsigned long *result)
+{
+	u16 state = kft_state();
+
+	if (state & KFT_STATE_NMI)
+		slow_return(frame_addr, result, state);
+	else
+		fast_return(frame_addr, result, state);
+}
+
+static void on_return(unsigned long frame_addr, const unsigned long *result)
+{
+	u32 state;
+
+	preempt_disable_notrace();
+	if (likely(kft_usual_state(&state)))
+		fast_return(frame_addr, result, state);
+	else
+		return_in_any_state(frame_addr, result);
+}
+
+/* While no call is being wrapped, this is exact or too high. */
+static long balance(void)
+{
+	long calls = -atomic_long_read(&abandoned);
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		calls += local64_read(&per_cpu(kft_cpus, cpu).wrapped_calls) -
+			 local64_read(&per_cpu(kft_cpus, cpu).wrapped_returns);
+	return calls;
+}
+
+void kft_stub_abandon(unsigned int count)
+{
+	if (count)
+		atomic_long_add(count, &abandoned);
+}
+
+void kft_stub_expect(bool wraps)
+{
+	unsigned long above = max3(kft_trampolines[0], kft_trampolines[1], KFT_ALL_NEAR_ABOVE);
+
+	if (stub && (wraps || stub->inherited() + balance()))
+		above = max(above, kft_stub_return);
+	WRITE_ONCE(kft_plain_callers, above);
+}
+
+bool kft_stub_connect(void)
+{
+	if (stub)
+		return false;
+	stub = symbol_get(kft_stub_v1);
+	if (stub) {
+		WRITE_ONCE(kft_stub_return, (unsigned long)stub->return_address);
+		WRITE_ONCE(kft_stub_entry, (unsigned long)stub->entry);
+		stub->connect(on_return);
+	}
+	kft_stub_expect(false);
+	return stub;
+}
+
+void kft_stub_disconnect(void)
+{
+	if (!stub)
+		return;
+	stub->disconnect(balance);
+	symbol_put(kft_stub_v1);
+	stub = NULL;
+}
+
+MODULE_SOFTDEP("pre: kftrace_stub");

@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "call_limit.h"
+#include "nesting.h"
+
+static u8 busy_levels_of(const struct kft_writer *writer)
+{
+	return READ_ONCE(writer->cpu->busy_levels) | kft_nest_levels(writer->nest);
+}
+
+/*
+ * The interrupt level of the call. The first and last functions of an interrupt run while
+ * the preempt count does not show it. They are recognised by their name, by their caller, by
+ * running on another stack, or by having interrupted the tracer.
+ */
+static unsigned int level_of(const struct kft_probe *probe)
+{
+	const struct kft_writer *writer = probe->writer;
+	unsigned int level = KFT_LEVEL_TASK;
+
+	if (writer->state & KFT_STATE_INTERRUPT)
+		level = kft_state_level(writer->state);
+	else if (kft_may_be_irq_code(probe->call, writer->state) &&
+		 (!kft_on_task_stack(probe->call->sp) ||
+		  kft_call_is_beneath(probe->call, probe->sites->irq_exits,
+				      &kft_scratch(writer)->stack)))
+		level = KFT_LEVEL_IRQ;
+	if (unlikely(probe->site->flags & KFT_SITE_IRQ_ENTRY || (writer->nest && !level) ||
+		     busy_levels_of(writer) & BIT(level)))
+		level = max_t(unsigned int, level, KFT_LEVEL_IRQ);
+	return level;
+}
+
+/*
+ * The kernel pops a task's kretprobes in order, so a return that never comes would send the
+ * next to the wrong address. That happens to the idle task of a CPU that goes offline, and
+ * while the kernel has paused graph tracing. An NMI can arrive while the kernel is changing
+ * the task's list of them, and its stack is too small for wrapping.
+ */
+static bool may_hook(const struct kft_probe *probe, unsigned int level)
+{
+	return probe->site->flags & KFT_SITE_RETURN && level != KFT_LEVEL_NMI &&
+	       !kft_graph_is_paused() &&
+	       (!is_idle_task(current) || cpu_online(raw_smp_processor_id()));
+}
+
+static bool may_use_kretprobe(const struct kft_probe *probe)
+{
+	const struct kft_writer *writer = probe->writer;
+
+	if (!IS_ENABLED(CONFIG_KRETPROBES) || !kft_arch_allows_kretprobe() ||
+	    (is_idle_task(current) && !rcu_is_watching()))
+		return false;
+	return !KFT_KRETPROBE_TAKES_LOCKS || !(writer->state & KFT_STATE_IRQS_OFF) ||
+	       !kft_call_is_beneath(probe->call, probe->sites->kretprobe_lockers,
+				    &kft_scratch(writer)->stack);
+}
+
+/* How much of the stack's allowance is left. An inferred call does not keep that figure. */
+static u16 room_in(const struct kft_scope *scope)
+{
+	const struct kft_open_call *open = scope->top;
+
+	while (kft_open_hook(open) == KFT_HOOK_NONE)
+		open--;
+	return open->room;
+}
+
+/* Whether @scope can keep what the call's return needs, as it must for a wrapped call. */
+static bool can_keep(const struct kft_scope *scope, const struct kft_site *site)
+{
+	return kft_scope_depth(scope) < KFT_SCOPE_FRAMES && kft_is_near(kft_site_func(site)) &&
+	       (!kft_site_fetches_at_return(site) ||
+		kft_scope_fetches(scope, scope->top) < KFT_SCOPE_FETCHES);
+}
+
+/* A call that is about to be pushed. */
+struct push {
+	enum kft_hook hook;
+	u32 nesting;
+	u32 copy_size;		/* for a call that is to be wrapped */
+	bool is_plain;		/* nothing but a pop is due in the scope when it returns */
+};
+
+static enum kft_hook choose_hook(const struct kft_probe *probe, const struct kft_scope *scope,
+				 u32 *copy_size)
+{
+	if (!may_hook(probe, scope->level))
+		return KFT_HOOK_NONE;
+	/* A tail call from a wrapped function returns into the stub as it is. */
+	if (probe->inherited == KFT_HOOK_STUB)
+		return can_keep(scope, probe->site) ? KFT_HOOK_STUB : KFT_HOOK_NONE;
+	if (probe->inherited == KFT_HOOK_NONE && probe->sites->wraps && !kft_site_may_be_shared() &&
+	    can_keep(scope, probe->site)) {
+		*copy_size = kft_wrap_learn_copy_size(probe->call);
+		if (*copy_size <= KFT_COPY_MAX && *copy_size < room_in(scope))
+			return KFT_HOOK_STUB;
+	}
+	return may_use_kretprobe(probe) ? KFT_HOOK_KRETPROBE : KFT_HOOK_NONE;
+}
+
+static u8 return_flags(const struct kft_probe *probe)
+{
+	return (probe->sites->graph ? KFT_RETURN_WANTS_EXIT : 0) |
+	       (kft_site_fetches_at_return(probe->site) ? KFT_RETURN_FETCHES : 0);
+}
+
+static void fill_return_data(struct kft_return_data *data, const struct kft_probe *probe,
+			     u32 nesting)
+{
+	const struct kft_site *site = probe->site;
+	const struct kft_call *call = probe->call;
+
+	data->func = kft_site_func(site);
+	data->ticks = probe->ticks;
+	data->frame_addr = kft_frame_addr(call);
+	data->nesting = nesting;
+	data->flags = return_flags(probe);
+	if (!(data->flags & KFT_RETURN_FETCHES))
+		return;
+	data->prog = site->prog;
+	data->site_offset = site->ip - data->func;
+	data->sp = call->sp;
+	data->fp = call->fp;
+	data->caller = call->caller;
+	if (site->prog)
+		kft_fetch_save(&site->prog->spec, call, &data->saved);
+}
+
+static void hook_by_stub(const struct kft_probe *probe, struct kft_scope *scope, struct push *push,
+			 struct kft_open_call *open)
+{
+	open->ticks = probe->ticks;
+	open->flags = return_flags(probe);
+	if (probe->inherited == KFT_HOOK_STUB) {
+		open->flags |= KFT_RETURN_SHARED;
+	} else {
+		open->room -= push->copy_size + KFT_STUB_FRAME;
+		kft_wrap_call(probe, push->copy_size);
+	}
+	if (open->flags & KFT_RETURN_FETCHES) {
+		unsigned int used = kft_scope_fetches(scope, scope->top);
+
+		fill_return_data(&scope->fetches[used], probe, push->nesting);
+		if (used + 1 >= KFT_SCOPE_FETCHES / 2)
+			open->room = 0;
+	}
+	if (open->flags == KFT_RETURN_WANTS_EXIT && push->is_plain)
+		push->hook = KFT_HOOK_FAST;
+}
+
+static void hook_by_kretprobe(const struct kft_probe *probe, struct push *push)
+{
+	struct kft_return_data *data = IS_ENABLED(CONFIG_KRETPROBES) ?
+				       kft_kretprobe_hook(probe->writer, probe->fregs) : NULL;
+
+	if (likely(data)) {
+		fill_return_data(data, probe, push->nesting);
+		local64_inc(&probe->writer->cpu->kretprobe_calls);
+	} else {
+		atomic_long_inc(&kft_returns_missed);
+		push->hook = KFT_HOOK_NONE;
+	}
+}
+
+/* Hooks the return of a call that has been recorded, and pushes it. */
+static void push_call(const struct kft_probe *probe, struct kft_scope *scope, struct push *push)
+{
+	struct kft_open_call *open = scope->top + 1;
+
+	if (push->hook == KFT_HOOK_KRETPROBE)
+		hook_by_kretprobe(probe, push);
+	if (unlikely(kft_scope_depth(scope) >= KFT_SCOPE_FRAMES)) {
+		/* Without a hook, nothing would tell when this call ends. */
+		scope->beyond += push->hook != KFT_HOOK_NONE;
+		return;
+	}
+	open->caller = probe->call->caller;
+	open->func = probe->site->func_word;
+	open->nesting = push->nesting;
+	/* The fast path cannot tell whether an inferred call has ended, so it must find no room. */
+	open->room = push->hook == KFT_HOOK_NONE ? 0 : room_in(scope);
+	if (push->hook == KFT_HOOK_STUB)
+		hook_by_stub(probe, scope, push, open);
+	open->frame = kft_frame_addr(probe->call) - push->hook;
+	barrier();
+	WRITE_ONCE(scope->top, open);
+}
+
+static u32 nesting_of(const struct kft_probe *probe, const struct kft_scope *scope,
+		      enum kft_hook hook, bool first)
+{
+	u32 flags = scope->level << KFT_CALL_LEVEL_SHIFT;
+
+	flags |= hook == KFT_HOOK_NONE ? KFT_CALL_INFERRED : KFT_CALL_RETURNS;
+	if (first && probe->sites->rooted)
+		flags |= KFT_CALL_ROOT;
+	if (probe->inherited != KFT_HOOK_NONE && !scope->beyond &&
+	    kft_open_frame_addr(scope->top) == kft_frame_addr(probe->call))
+		flags |= KFT_CALL_TAIL;
+	return flags << 16 | kft_scope_depth(scope);
+}
+
+/* @first says that the call is beneath no recorded call. Returns whether its return is hooked. */
+static bool record_and_push(struct kft_probe *probe, struct kft_scope *scope, bool first,
+			    bool is_limited)
+{
+	const struct kft_sites *sites = probe->sites;
+	/* Without a graph, a scope holds only its root and calls with a return trigger. */
+	bool is_kept = first || sites->graph || probe->site->flags & KFT_SITE_RETURN_TRIGGER;
+	u32 depth = kft_scope_depth(scope);
+	struct push push = {
+		.hook = KFT_HOOK_NONE,
+		.is_plain = !is_limited && !(first && depth) && depth < KFT_SCOPE_FRAMES - 1,
+	};
+
+	if (is_kept)
+		push.hook = choose_hook(probe, scope, &push.copy_size);
+	push.nesting = nesting_of(probe, scope, push.hook, first);
+	/*
+	 * KFT_STATE_CHOSEN warns readers that a condition may have left out other calls of the
+	 * function. Nothing is recorded beneath a root that was left out, so a root needs no
+	 * warning.
+	 */
+	if (first && sites->rooted)
+		probe->writer->state = (probe->writer->state & ~KFT_STATE_CHOSEN) |
+				       KFT_STATE_OUTERMOST;
+	if (!kft_record_entry(KFT_PATH_SLOW, probe, sites->graph ? push.nesting : KFT_FLAT) ||
+	    !is_kept)
+		return false;
+	if (first) {
+		scope->root_depth = depth;
+		scope->root_ip = probe->site->ip;
+	}
+	push_call(probe, scope, &push);
+	return push.hook != KFT_HOOK_NONE;
+}
+
+/* For a call beneath no recorded call. @scope may hold calls that are no longer roots. */
+static void nest_first_call(struct kft_probe *probe, struct kft_scope *scope)
+{
+	u32 limit_serial = 0;
+
+	if (probe->site->flags & KFT_SITE_NEEDS_ROOT)
+		return kft_filter_out(probe, KFT_BY_ROOTS);
+	if (!kft_passes_condition(KFT_PATH_SLOW, probe))
+		return;
+	if (unlikely(!scope))
+		return kft_lose(probe->writer->cpu, KFT_LOST_SCOPE, 1);
+	if (unlikely(probe->slow_flags & BIT(KFT_SLOW_CALL_LIMIT)) && kft_scope_is_empty(scope)) {
+		limit_serial = kft_call_limit_take();
+		if (!limit_serial)
+			return kft_filter_out(probe, KFT_BY_MAX_CALLS);
+	}
+	/* The call counts as done at its return, or at once if that will not be seen. */
+	if (record_and_push(probe, scope, true, limit_serial) && limit_serial)
+		scope->limit_serial = limit_serial;
+	else if (limit_serial)
+		kft_call_limit_done(limit_serial);
+}
+
+static void nest_in(struct kft_probe *probe, struct kft_scope *scope)
+{
+	unsigned int max_depth = READ_ONCE(kft_live.max_depth);
+
+	if (likely(scope))
+		kft_scope_prune(scope, probe->call, probe->inherited != KFT_HOOK_NONE);
+	if (!scope || !kft_scope_is_under_root(scope, probe->sites))
+		nest_first_call(probe, scope);
+	else if (unlikely(max_depth) && kft_scope_depth(scope) >= max_depth && probe->sites->graph)
+		kft_filter_out(probe, KFT_BY_MAX_DEPTH);
+	else if (kft_passes_condition(KFT_PATH_SLOW, probe))
+		record_and_push(probe, scope, false, false);
+}
+
+void kft_nest_call(struct kft_probe *probe)
+{
+	struct kft_cpu *cpu = probe->writer->cpu;
+	unsigned int level = level_of(probe);
+	struct kft_scope *scope;
+	u8 busy_levels;
+
+	if (unlikely(busy_levels_of(probe->writer) & BIT(level)))
+		return kft_lose(cpu, KFT_LOST_NESTED, 1);
+	scope = kft_scope_find(level);
+	busy_levels = kft_level_hold(cpu, level);
+	scope = scope ?: kft_scope_get(level);
+	nest_in(probe, scope);
+	if (likely(scope))
+		kft_scope_settle(scope, probe->sites);
+	kft_level_release(cpu, level, busy_levels, scope);
+}

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "return.h"
+#include "task_filter.h"
+
+static void record(const struct kft_return_data *data, const unsigned long *result, u16 state,
+		   unsigned long slow_flags)
+{
+	struct kft_writer writer = { .state = state };
+	unsigned long regs[KFT_RETURN_REG_2 + 1];
+
+	if (unlikely(slow_flags & KFT_NOT_RECORDING)) {
+		if (data->flags & KFT_RETURN_WANTS_EXIT)
+			kft_suspend_count_return();
+		return;
+	}
+	if (!(data->flags & (KFT_RETURN_WANTS_EXIT | KFT_RETURN_FETCHES)) || !kft_enter(&writer))
+		return;
+	regs[KFT_RETURN_REG] = result[0];
+	regs[KFT_RETURN_REG_2] = result[1];
+	/* The triggers come first, so that a trigger's stack finds the call still open. */
+	if (unlikely(data->flags & KFT_RETURN_FETCHES))
+		kft_return_triggers(&writer, data, regs);
+	if (likely(data->flags & KFT_RETURN_WANTS_EXIT))
+		kft_capture_exit(&writer, data, regs);
+	kft_unname_if_filtered(&writer);
+	kft_leave(&writer);
+}
+
+/* @scope is NULL if the call has been dropped from it. */
+static void record_and_pop(const struct kft_return_data *data, struct kft_scope *scope,
+			   const unsigned long *result, u16 state)
+{
+	unsigned long slow_flags = kft_slow_flags();
+	struct kft_cpu *cpu = kft_this_cpu();
+	u8 busy_levels;
+
+	/* The EXIT must be committed before max_calls counts the call as done. */
+	record(data, result, state, slow_flags);
+	if (unlikely(!scope))
+		return;
+	busy_levels = kft_level_hold(cpu, scope->level);
+	kft_scope_return(scope, (u16)data->nesting);
+	kft_scope_settle(scope, kft_sites_live());
+	kft_level_release(cpu, scope->level, busy_levels,
+			  kft_task_is_traced(slow_flags) ? scope : NULL);
+}
+
+/* Ends the calls in @scope that have returned into the stub's frame. Returns false if none has. */
+static bool end_wrapped_calls(struct kft_scope *scope, unsigned long frame_addr,
+			      const unsigned long *result, u16 state)
+{
+	const struct kft_open_call *open;
+	bool any = false, shared = true;
+
+	/* After tail calls there are several, and the outermost of them has entered the stub. */
+	while (shared && (open = kft_scope_find_wrapped(scope, frame_addr))) {
+		u8 flags = kft_open_hook(open) == KFT_HOOK_FAST ? KFT_RETURN_WANTS_EXIT : open->flags;
+		struct kft_return_data plain, *data = &plain;
+
+		kft_wrapped_return_data(&plain, open, frame_addr);
+		plain.flags = flags;
+		if (flags & KFT_RETURN_FETCHES)
+			data = &scope->fetches[kft_scope_fetches(scope, open) - 1];
+		record_and_pop(data, scope, result, state);
+		shared = flags & KFT_RETURN_SHARED;
+		any = true;
+	}
+	return any;
+}
+
+void kft_stub_return_slow(unsigned long frame_addr, const unsigned long *result, u16 state)
+{
+	unsigned int i;
+
+	local64_inc(&kft_this_cpu()->wrapped_returns);
+	/* The state does not show the level of an interrupt's first and last functions. */
+	for (i = 0; i < KFT_LEVELS && kft_sites_live()->scoped; i++) {
+		struct kft_scope *scope = kft_scope_find(kft_state_level(state) ^ i);
+
+		if (scope && end_wrapped_calls(scope, frame_addr, result, state))
+			break;
+	}
+}
+
+void kft_kretprobe_return(const struct kft_return_data *data, const unsigned long *result,
+			  u16 state)
+{
+	unsigned int level = (data->nesting >> 16 & KFT_CALL_LEVEL) >> KFT_CALL_LEVEL_SHIFT;
+
+	if (likely(kft_sites_live()->scoped))
+		record_and_pop(data, kft_scope_find(level), result, state);
+}

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What happens at the return of a hooked call: its EXIT is recorded, and it is popped from its
+ * scope. Everything here runs with preemption off. @result has the two return registers, and
+ * @state is the traced code's.
+ */
+#ifndef KFT_PROBE_RETURN_H
+#define KFT_PROBE_RETURN_H
+
+#include "nesting.h"
+
+/* Under these flags, a return takes the slow path. The others concern only entries. */
+#define KFT_SLOW_RETURNS \
+	(KFT_NOT_RECORDING | BIT(KFT_SLOW_AFTER) | BIT(KFT_SLOW_CALL_LIMIT) | BIT(KFT_SLOW_FORCED))
+
+/* The data of a wrapped call that fetches nothing at its return. */
+static __always_inline void kft_wrapped_return_data(struct kft_return_data *data,
+						    const struct kft_open_call *open,
+						    unsigned long frame_addr)
+{
+	data->func = KFT_TEXT_BASE + (s32)open->func;
+	data->ticks = open->ticks;
+	data->frame_addr = frame_addr;
+	data->nesting = open->nesting;
+}
+
+/* The fast path for the stub, which reports that the call at @frame_addr has returned. */
+static __always_inline enum kft_outcome kft_stub_return_fast(unsigned long frame_addr,
+							     const unsigned long *result, u32 state)
+{
+	struct kft_scope *scope = kft_scope_cached(state);
+	struct kft_writer writer = { .state = state };
+	struct kft_return_data data;
+	struct kft_reservation res;
+	struct kft_open_call *top;
+
+	if (unlikely(!scope || kft_slow_flags() & KFT_SLOW_RETURNS ||
+		     !kft_enter_outermost(&writer, scope->nest)))
+		return KFT_RETRY;
+	top = scope->top;
+	if (unlikely(top->frame != frame_addr || !kft_reserve_fast(writer.cpu, KFT_EXIT_SIZE, &res)))
+		return KFT_LEAVE_AND_RETRY;
+	kft_wrapped_return_data(&data, top, frame_addr);
+	kft_put_exit(KFT_PATH_WRAP, &writer, &data, result[0], &res);
+	WRITE_ONCE(scope->top, top - 1);
+	local64_inc(&writer.cpu->wrapped_returns);
+	kft_ring_leave_at(&writer.cpu->ring, res.end);
+	return KFT_DONE;
+}
+
+/* The slow path for the stub. It ignores a call that is in no scope, such as one from long ago. */
+void kft_stub_return_slow(unsigned long frame_addr, const unsigned long *result, u16 state);
+
+/* The only path for the kretprobe. */
+void kft_kretprobe_return(const struct kft_return_data *data, const unsigned long *result,
+			  u16 state);
+
+#endif /* KFT_PROBE_RETURN_H */

@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The tasks' scopes are in a hash table with chains. A scope never leaves its chain: when its
+ * task has gone, the next task of that chain takes it. Nor does a scope ever go back among the
+ * spare ones. Both kinds of list therefore need only a compare-and-swap of their head.
+ */
+#include <linux/hash.h>
+#include <linux/slab.h>
+
+#include "base/headroom.h"
+#include "ring/record.h"
+#include "scope_table.h"
+
+/* With PREEMPT_RT a softirq can sleep. */
+#define SLEEPING_LEVELS	(IS_ENABLED(CONFIG_PREEMPT_RT) ? 2 : 1)
+
+#define MIN_HASH_BITS	12
+#define CHUNK_SCOPES	256
+/* For the threads that begin before the next kft_scopes_reserve(). */
+#define SLACK_THREADS	1024
+
+struct chunk {
+	struct list_head node;
+	struct kft_scope scopes[CHUNK_SCOPES];
+};
+
+struct cpu_scopes {
+	struct kft_scope scopes[KFT_LEVELS - SLEEPING_LEVELS];
+};
+
+static struct {
+	struct kft_scope **chains;	/* by hash and level */
+	unsigned int bits;
+	struct cpu_scopes __percpu *of_cpus;
+	struct kft_scope *spare;
+	atomic_t nr_spare, nr_owned;
+} table;
+
+static LIST_HEAD(chunks);
+
+struct kft_scope kft_no_scope;
+
+static struct kft_scope **chain_of(const struct task_struct *task, unsigned int level)
+{
+	return &table.chains[hash_ptr(task, table.bits) * SLEEPING_LEVELS + level];
+}
+
+static struct kft_scope *scope_of_cpu(unsigned int level)
+{
+	return &raw_cpu_ptr(table.of_cpus)->scopes[level - SLEEPING_LEVELS];
+}
+
+/* The compare-and-swap pairs with the dependent loads of whoever follows the list. */
+static void push(struct kft_scope **head, struct kft_scope *scope)
+{
+	struct kft_scope *first;
+
+	do {
+		first = READ_ONCE(*head);
+		WRITE_ONCE(scope->next, first);
+	} while (cmpxchg(head, first, scope) != first);
+}
+
+static struct kft_scope *take_spare(void)
+{
+	struct kft_scope *scope;
+
+	do {
+		scope = READ_ONCE(table.spare);
+		if (!scope)
+			return NULL;
+	} while (cmpxchg(&table.spare, scope, READ_ONCE(scope->next)) != scope);
+	atomic_dec(&table.nr_spare);
+	return scope;
+}
+
+static struct kft_scope *search(const struct task_struct *task, unsigned int level)
+{
+	struct kft_scope *scope = READ_ONCE(*chain_of(task, level));
+
+	while (scope && READ_ONCE(scope->task) != task)
+		scope = READ_ONCE(scope->next);
+	return scope;
+}
+
+struct kft_scope *kft_scope_find(unsigned int level)
+{
+	struct kft_scope *scope;
+
+	if (level >= SLEEPING_LEVELS) {
+		scope = scope_of_cpu(level);
+		return scope->task == current && scope->tid == current->pid ? scope : NULL;
+	}
+	scope = raw_cpu_read(kft_cpus.scopes[level]);
+	return READ_ONCE(scope->task) == current ? scope : search(current, level);
+}
+
+static struct kft_scope *claim(unsigned int level)
+{
+	struct kft_scope **chain = chain_of(current, level), *scope;
+
+	/* Pairs with the release in kft_scopes_release(). */
+	for (scope = READ_ONCE(*chain); scope; scope = READ_ONCE(scope->next))
+		if (!READ_ONCE(scope->task) && !cmpxchg(&scope->task, NULL, current))
+			return scope;
+	scope = take_spare();
+	if (scope) {
+		kft_scope_init(scope, level);
+		scope->task = current;
+		push(chain, scope);
+	}
+	return scope;
+}
+
+struct kft_scope *kft_scope_get(unsigned int level)
+{
+	struct kft_scope *scope = kft_scope_find(level);
+
+	if (likely(scope))
+		return scope;
+	if (level < SLEEPING_LEVELS) {
+		scope = claim(level);
+		if (scope)
+			atomic_inc(&table.nr_owned);
+		return scope;
+	}
+	/* What is left is from an interrupt of another task. */
+	scope = scope_of_cpu(level);
+	kft_scope_close(scope, 0);
+	scope->tid = current->pid;
+	WRITE_ONCE(scope->task, current);
+	return scope;
+}
+
+bool kft_is_in_scope(unsigned int level)
+{
+	const struct kft_scope *scope = kft_sites_live()->scoped ? kft_scope_find(level) : NULL;
+
+	return scope && !kft_scope_is_empty(scope);
+}
+
+unsigned int kft_scopes_release(const struct task_struct *task)
+{
+	unsigned int level, stub_frames = 0;
+
+	for (level = 0; level < SLEEPING_LEVELS; level++) {
+		struct kft_scope *scope = search(task, level);
+
+		if (!scope)
+			continue;
+		stub_frames += kft_scope_stub_frames(scope);
+		kft_scope_abandon(scope);
+		atomic_dec(&table.nr_owned);
+		smp_store_release(&scope->task, NULL);	/* pairs with claim() */
+	}
+	return stub_frames;
+}
+
+void kft_fast_paths_reset(void)
+{
+	unsigned int cpu, level;
+
+	for_each_possible_cpu(cpu) {
+		WRITE_ONCE(per_cpu(kft_cpus, cpu).tid, KFT_NO_TID);
+		for (level = 0; level < KFT_LEVELS; level++)
+			WRITE_ONCE(per_cpu(kft_cpus, cpu).scopes[level], &kft_no_scope);
+	}
+}
+
+int kft_scopes_reserve(unsigned int threads)
+{
+	int wanted = SLEEPING_LEVELS * (threads + nr_cpu_ids + SLACK_THREADS);
+
+	while (atomic_read(&table.nr_spare) + atomic_read(&table.nr_owned) < wanted) {
+		struct chunk *chunk = kft_has_headroom(sizeof(*chunk)) ?
+				      kvzalloc(sizeof(*chunk), GFP_KERNEL) : NULL;
+		unsigned int i;
+
+		if (!chunk)
+			return -ENOMEM;
+		list_add(&chunk->node, &chunks);
+		for (i = 0; i < CHUNK_SCOPES; i++)
+			push(&table.spare, &chunk->scopes[i]);
+		atomic_add(CHUNK_SCOPES, &table.nr_spare);
+	}
+	return 0;
+}
+
+int kft_scopes_alloc(unsigned int threads)
+{
+	unsigned int cpu, level;
+
+	table.bits = max_t(unsigned int, order_base_2(threads), MIN_HASH_BITS);
+	table.chains = kvcalloc(SLEEPING_LEVELS << table.bits, sizeof(*table.chains), GFP_KERNEL);
+	table.of_cpus = alloc_percpu_gfp(struct cpu_scopes, GFP_KERNEL | __GFP_NOWARN);
+	if (!table.chains || !table.of_cpus || kft_scopes_reserve(threads)) {
+		kft_scopes_free();
+		return -ENOMEM;
+	}
+	for_each_possible_cpu(cpu)
+		for (level = SLEEPING_LEVELS; level < KFT_LEVELS; level++)
+			kft_scope_init(&per_cpu_ptr(table.of_cpus, cpu)->scopes[level - SLEEPING_LEVELS],
+				       level);
+	return 0;
+}
+
+void kft_scopes_free(void)
+{
+	struct chunk *chunk, *next;
+	unsigned int i;
+
+	list_for_each_entry_safe(chunk, next, &chunks, node) {
+		for (i = 0; i < CHUNK_SCOPES; i++)
+			if (chunk->scopes[i].task)
+				kft_scope_close(&chunk->scopes[i], 0);
+		kvfree(chunk);
+	}
+	INIT_LIST_HEAD(&chunks);
+	free_percpu(table.of_cpus);
+	kvfree(table.chains);
+	memset(&table, 0, sizeof(table));
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Finds the current task's scopes. Those of levels that can sleep belong to the task, from its
+ * first traced call until it is freed, and so follow it from CPU to CPU. Those of the other
+ * levels belong to the CPU. Each CPU also remembers the scope that it last used at each level,
+ * and the fast paths look no further.
+ *
+ * The table exists while the live site table is scoped. A probe must check that before it calls
+ * anything here but kft_scope_cached().
+ */
+#ifndef KFT_PROBE_SCOPE_TABLE_H
+#define KFT_PROBE_SCOPE_TABLE_H
+
+#include "scope.h"
+
+/* What a CPU remembers in place of a scope that the fast paths must not use. */
+extern struct kft_scope kft_no_scope;
+
+/* The scope that a fast path may use in @state, which is not an NMI's, or NULL. */
+static __always_inline struct kft_scope *kft_scope_cached(u32 state)
+{
+	struct kft_scope *scope;
+
+	if (state & KFT_STATE_HARDIRQ)
+		scope = raw_cpu_read(kft_cpus.scopes[KFT_LEVEL_IRQ]);
+	else if (state & KFT_STATE_SOFTIRQ)
+		scope = raw_cpu_read(kft_cpus.scopes[KFT_LEVEL_SOFTIRQ]);
+	else
+		scope = raw_cpu_read(kft_cpus.scopes[KFT_LEVEL_TASK]);
+	return likely(scope->task == current) ? scope : NULL;
+}
+
+/* The current task's scope at @level, or NULL if it has none. */
+struct kft_scope *kft_scope_find(unsigned int level);
+
+/* The same, but gives the task a scope if need be. It fails only if none is spare. */
+struct kft_scope *kft_scope_get(unsigned int level);
+
+/* Whether the current task is inside a traced call at @level. The table need not exist. */
+bool kft_is_in_scope(unsigned int level);
+
+/* Frees the scopes of a task that no longer runs. Returns their kft_scope_stub_frames(). */
+unsigned int kft_scopes_release(const struct task_struct *task);
+
+/*
+ * Sends each CPU's next event through the slow path, which looks at the settings again. It must
+ * follow a change of the site table, the tasks or max_graph_depth, and kft_wait_for_writers().
+ */
+void kft_fast_paths_reset(void);
+
+/* The rest may sleep, and no two of them may run at once. */
+int kft_scopes_alloc(unsigned int threads);
+
+/* Makes sure that each of @threads, and some more, can have its scopes. */
+int kft_scopes_reserve(unsigned int threads);
+
+/* Counts the calls that are still open as missed returns. No probe may be using the table. */
+void kft_scopes_free(void);
+
+#endif /* KFT_PROBE_SCOPE_TABLE_H */
