@@ -98,9 +98,10 @@ torture: ## the long form of the torture cases, and KUnit [SEED=number KERNEL=..
 		$(RUN) --every $(or $(KERNEL_OPTIONS),-k debug -k 6.1) 'torture-*' kunit
 
 bench: ## count the instructions that a traced call costs [KERNEL=... ROWS='GLOB']
-	@selftests/bench/fetch-bpftrace $(or $(KERNEL),6.12)
-	@$(RUN) -k $(or $(KERNEL),6.12) --icount --skip cli --exec selftests/bench/run.sh \
-		-- '$(or $(ROWS),*)'
+	@for kernel in $(or $(KERNEL),6.12 newest arm64-newest); do \
+		selftests/bench/fetch-bpftrace $$kernel && \
+		$(RUN) -k $$kernel --icount --exec selftests/bench/run.sh -- '$(or $(ROWS),*)' || exit; \
+	done
 	@$(if $(KERNEL)$(ROWS),:,selftests/bench/driver/run)
 
 lint: ## checkpatch, sparse, W=1, the order of includes, cppcheck, shellcheck and the rest

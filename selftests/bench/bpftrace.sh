@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
+# shellcheck disable=SC2034 # run.sh reads the variables in capitals
 # The benchmark's rows for bpftrace. They use a kfunc, which is its cheapest probe, or a kprobe if
 # the module has no BTF.
 
@@ -16,15 +17,19 @@ bpftrace_find() {
 		LACKS='no bpftrace; install it, or for a guest run selftests/bench/fetch-bpftrace'
 }
 
+# bpftrace_row count|printf: bpftrace attaches anew for each measurement, so this only checks that it
+# can run.
+bpftrace_row() {
+	bpftrace_find
+	# Without the JIT compiler, the comparison would be unfair to bpftrace.
+	grep -qsx '[12]' /proc/sys/net/core/bpf_jit_enable || LACKS='this kernel has no BPF compiler'
+	measure_with "bpftrace_time_$1"
+}
+
 # bpftrace_run KFUNC-ACTION KPROBE-ACTION: times the calls under bpftrace, whose output goes to
 # $TMP/printed.
 bpftrace_run() {
 	local program="kprobe:wl_leaf { $2 }" pages=64
-
-	bpftrace_find
-	# Without the JIT compiler, the comparison would be unfair to bpftrace.
-	grep -qsx '[12]' /proc/sys/net/core/bpf_jit_enable || LACKS='this kernel has no BPF compiler'
-	[[ -z $LACKS ]] || return 0
 
 	NOTE='kprobe, since the module has no BTF'
 	if [[ -e /sys/kernel/btf/workload ]]; then
@@ -40,15 +45,15 @@ bpftrace_run() {
 	NOTE="$("${BPFTRACE[@]}" --version), $NOTE"
 }
 
-bpftrace_count() {
+bpftrace_time_count() {
 	bpftrace_run '@calls = count();' '@calls = count();'
-	[[ $LACKS ]] || expect count "$(grep '^@calls' "$TMP/printed")" "@calls: $TOTAL"
+	expect count "$(grep '^@calls' "$TMP/printed")" "@calls: $TOTAL"
 }
 
-bpftrace_printf() {
+bpftrace_time_printf() {
 	local format='"%lx %lx %lx\n"'
 
-	bpftrace_run "printf($format, args->sequence, args->inverse, args->tag);" \
+	bpftrace_run "printf($format, args->sequence, args->item, args->tag);" \
 		"printf($format, arg0, arg1, arg2);"
-	[[ $LACKS ]] || expect lines "$(grep -cE '^\w+ f\w{15} 3$' "$TMP/printed")" "$TOTAL"
+	expect lines "$(grep -cE '^\w+ f\w{15} 3$' "$TMP/printed")" "$TOTAL"
 }

@@ -20,7 +20,7 @@ append() {
 	echo "$2" >>"$1"
 }
 
-# borrow FILE VALUE: writes VALUE to FILE, and puts the old value back when the row ends.
+# borrow FILE VALUE: writes VALUE to FILE, and puts the old value back afterwards.
 borrow() {
 	local old
 
@@ -79,36 +79,48 @@ ftrace_stored() {
 	expect records "$(ftrace_stat entries)" "$1"
 }
 
-# ftrace_entry [func-args|func_stack_trace]: times the function tracer, with that option on.
-# shellcheck disable=SC2120 # rows.txt passes them
-ftrace_entry() {
-	local arguments=''
-
-	ftrace_start function wl_leaf "$@"
-	[[ -z $LACKS ]] || return 0
+# ftrace_time RECORDS: times the calls on an empty ring. They must store that many records.
+ftrace_time() {
+	: >"$FTRACE/trace"
 	time_calls
-	if [[ $* == func_stack_trace ]]; then
-		# ftrace stores a stack as a second record.
-		ftrace_stored $((2 * TOTAL))
-		check_stacks "$FTRACE/trace"
-	else
-		ftrace_stored "$TOTAL"
-	fi
-	[[ $* != func-args ]] || arguments='\(.*\)'
-	check_line "$FTRACE/trace" ": wl_leaf$arguments <-wl_parent$"
+	ftrace_stored "$1"
 }
 
-# ftrace_graph outermost|nested [funcgraph-args]: times function_graph. With "nested", the caller of
-# the timed function is traced too.
+# ftrace_entry [func-args|func_stack_trace]: the function tracer, with that option on.
+ftrace_entry() {
+	ftrace_start function wl_leaf "$@"
+	measure_with ftrace_time_entry "${1:-}"
+}
+
+# ftrace_time_entry OPTION
+ftrace_time_entry() {
+	local arguments=''
+
+	if [[ $1 == func_stack_trace ]]; then
+		# ftrace stores a stack as a second record.
+		ftrace_time $((2 * TOTAL))
+		check_stacks "$FTRACE/trace"
+	else
+		ftrace_time "$TOTAL"
+	fi
+	[[ $1 != func-args ]] || arguments='\(.*\)'
+	check_entry "$FTRACE/trace" "wl_leaf$arguments <-wl_parent$"
+}
+
+# ftrace_graph outermost|nested [funcgraph-args]: function_graph. With "nested", the caller of the
+# timed function is traced too.
 ftrace_graph() {
 	local filter=wl_leaf calls=$TOTAL indent='  '
 
 	[[ $1 != nested ]] || filter='wl_leaf wl_parent' calls=$((TOTAL + ROUNDS)) indent='    '
 	ftrace_start function_graph "$filter" "${@:2}"
-	[[ -z $LACKS ]] || return 0
-	time_calls
-	ftrace_stored $((2 * calls))
-	check_line "$FTRACE/trace" " us +\|${indent}wl_leaf.*\(.*\);"
+	measure_with ftrace_time_graph "$calls" "$indent"
+}
+
+# ftrace_time_graph CALLS INDENT
+ftrace_time_graph() {
+	ftrace_time $((2 * $1))
+	check_line "$FTRACE/trace" " us +\|${2}wl_leaf.*\(.*\);"
 }
 
 ftrace_outside_roots() {
@@ -119,8 +131,7 @@ ftrace_outside_roots() {
 	fi
 	borrow "$TRACEFS/set_graph_function" wl_root
 	ftrace_start function_graph 'wl_leaf wl_root'
-	[[ -z $LACKS ]] || return 0
-	ftrace_outside 4
+	measure_with ftrace_time_outside 4
 }
 
 ftrace_outside_tasks() {
@@ -128,36 +139,45 @@ ftrace_outside_tasks() {
 	echo 0 >"$FTRACE/options/function-fork"
 	echo $$ >"$FTRACE/set_ftrace_pid"
 	ftrace_start function wl_leaf
-	ftrace_outside 1
+	measure_with ftrace_time_outside 1
 }
 
-# ftrace_outside RECORDS: times calls that the tracer must leave out. It then checks that the tracer
-# is attached, with a control call that must store that many records.
-ftrace_outside() {
-	time_calls
-	ftrace_stored 0
+# ftrace_time_outside RECORDS: times calls that the tracer must leave out. It then checks that the
+# tracer is attached, with a control call that must store that many records.
+ftrace_time_outside() {
+	ftrace_time 0
 	control_call
 	ftrace_stored "$1"
 	check_line "$FTRACE/trace" wl_leaf
 }
 
-# ftrace_sites 100|all: times the function tracer while it traces that many functions.
+# ftrace_sites 100|all: the function tracer on that many functions.
 ftrace_sites() {
 	ftrace_instance
 	echo 0 >"$FTRACE/tracing_on"
 	ftrace_start function "$([[ $1 == all ]] || echo 'wl_leaf wl_idle_*')"
+	measure_with ftrace_time_sites "$1"
+}
+
+ftrace_time_sites() {
+	: >"$FTRACE/trace"
 	time_calls "$FTRACE/tracing_on"
 	check_other_sites "$1" "$FTRACE/per_cpu/cpu$CPU/trace"
 	expect 'calls in the trace' \
 		"$(grep -c ': wl_leaf <-wl_parent$' "$FTRACE/per_cpu/cpu$CPU/trace")" "$TOTAL"
 }
 
-# ftrace_bytes records|all: measures the bytes of the records alone, or of the ring pages that hold
-# them. A page has a header of 16 bytes, whose third word is the length of its records.
+# ftrace_bytes records|all: the bytes of the records alone, or of the ring pages that hold them.
 ftrace_bytes() {
+	ftrace_start function wl_leaf
+	measure_with ftrace_count_bytes "$1"
+}
+
+# A page has a header of 16 bytes, whose third word is the length of its records.
+ftrace_count_bytes() {
 	local page
 
-	ftrace_entry
+	ftrace_time_entry ''
 	page=$(awk -F '[:;]' '/ data;/ { print $4 + $6 }' "$TRACEFS/events/header_page")
 	echo 0 >"$FTRACE/tracing_on"
 	# dd fails with EAGAIN once the ring is empty.
@@ -170,7 +190,8 @@ ftrace_bytes() {
 		END { print bytes[what] / rounds }')
 }
 
-# kprobe_start [FILTER]: enables a kprobe event that records three arguments, if they pass FILTER.
+# kprobe_start FETCH FILTER: enables a kprobe event that records three arguments and FETCH, if they
+# pass FILTER. Either may be empty.
 kprobe_start() {
 	local event=kftrace_bench/leaf
 
@@ -178,22 +199,30 @@ kprobe_start() {
 		LACKS='this kernel has no kprobe events'
 		return
 	fi
-	append "$TRACEFS/kprobe_events" "p:$event workload:wl_leaf a=\$arg1 b=\$arg2 c=\$arg3"
+	append "$TRACEFS/kprobe_events" "p:$event workload:wl_leaf a=\$arg1 b=\$arg2 c=\$arg3 $1"
 	afterwards append "$TRACEFS/kprobe_events" "-:$event"
 	ftrace_instance
-	(($# == 0)) || echo "$1" >"$FTRACE/events/$event/filter"
+	[[ -z $2 ]] || echo "$2" >"$FTRACE/events/$event/filter"
 	borrow "$FTRACE/events/$event/enable" 1
 }
 
 kprobe_entry() {
-	kprobe_start
-	[[ -z $LACKS ]] || return 0
-	time_calls
-	ftrace_stored "$TOTAL"
-	check_line "$FTRACE/trace" 'wl_leaf.* a=0x0 b=0xf{16} c=0x3$'
+	kprobe_start '' ''
+	measure_with kprobe_time ''
 }
 
-kprobe_outside() {
-	kprobe_start 'c == 7'
-	[[ $LACKS ]] || ftrace_outside 1
+kprobe_field() {
+	kprobe_start "id=+8(\$arg2):u64" ''
+	measure_with kprobe_time ' id=42'
+}
+
+# kprobe_time TEXT: times a kprobe event, which must show TEXT after the arguments.
+kprobe_time() {
+	ftrace_time "$TOTAL"
+	check_line "$FTRACE/trace" "wl_leaf.* a=0x0 b=0xf\w{15} c=0x3$1$"
+}
+
+kprobe_condition() {
+	kprobe_start '' 'c == 7'
+	measure_with ftrace_time_outside 1
 }

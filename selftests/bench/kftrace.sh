@@ -1,141 +1,205 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # shellcheck disable=SC2034,SC2153 # run.sh sets and reads the variables in capitals
-# The benchmark's rows for kftrace.
+# The benchmark's rows for kftrace. The kftrace command sets each one up, as it would for a user. A
+# file of the module is written only for an option that the command lacks, and to empty the ring.
 
 KFT=/sys/kernel/debug/kftrace
+KFTRACE_MODULES=${MODULES:-$BENCH/../..}
+# Outside a guest, use the command that was built with the module.
+[[ ${MODULES:-} ]] || PATH=$BENCH/../../userspace:$PATH
+
+LEAF=wl_leaf:mod:workload
+# The start of the first timed call, up to its third argument.
+FIRST_CALL='wl_leaf\(0x0, 0xf\w{15}, 0x3'
 
 kftrace_load() {
-	load_module kftrace "$BENCH/../.."
-	afterwards rmmod kftrace
-}
+	local name
 
-# kftrace_start FILTER [OPTION]...: starts tracing, with the given options on and the others off.
-kftrace_start() {
-	local option
-
-	[[ -d $KFT ]] || kftrace_load
-	(($(<"$KFT/buffer_size_kb") >= RING_KB)) || echo "$RING_KB" >"$KFT/buffer_size_kb"
-	for option in args stack graph count; do
-		if [[ " ${*:2} " == *" $option "* ]]; then echo 1; else echo 0; fi \
-			>"$KFT/options/$option"
+	for name in kftrace_stub kftrace; do
+		[[ ! -d /sys/module/$name ]] || continue
+		[[ $name == kftrace || -e $KFTRACE_MODULES/$name.ko ]] || continue
+		insmod "$KFTRACE_MODULES/$name.ko"
+		afterwards rmmod "$name"
 	done
-	echo "$1" >"$KFT/filter"
 }
 
-# kftrace_stat KEY: prints that statistic for the CPU that the benchmark runs on.
-kftrace_stat() {
-	awk -v key="cpu${CPU}_$1" '$1 == key { print $2 }' "$KFT/stats"
+# kftrace_run COMMAND ARGUMENT...: runs kftrace, and shows its messages only if it fails.
+kftrace_run() {
+	kftrace "$@" 2>"$TMP/messages" || die "$ROW: kftrace $*:"$'\n'"$(<"$TMP/messages")"
+}
+
+# kftrace_start [OPTION]...: starts tracing wl_leaf(), with the workload's types.
+kftrace_start() {
+	local size=()
+
+	kftrace_load
+	(($(<"$KFT/buffer_size_kb") >= RING_KB)) || size=(-b "$RING_KB")
+	kftrace_run start --debuginfo "$WORKLOAD" "${size[@]}" -l "$LEAF" "$@"
+}
+
+# kftrace_without OPTION SETUP...: another row's setup, with that option of the module off.
+kftrace_without() {
+	kftrace_load
+	echo 0 >"$KFT/options/$1"
+	"${@:2}"
+	expect "options/$1" "$(<"$KFT/options/$1")" 0
+}
+
+# kftrace_stats KEY...: prints these statistics on one line.
+kftrace_stats() {
+	awk -v keys="$*" '
+		{ stat[$1] = $2 }
+		END {
+			count = split(keys, key, " ")
+			for (i = 1; i <= count; i++)
+				printf "%s%s", stat[key[i]], i < count ? " " : "\n"
+		}' "$KFT/stats"
 }
 
 # kftrace_stored EVENTS: checks that exactly that many events were stored, and that nothing was
 # lost.
 kftrace_stored() {
-	expect 'events, lost, overwritten, stacks shed, returns missed' "$(awk '
-		{ stat[$1] = $2 }
-		END { print stat["events"], stat["lost"], stat["overwritten"], stat["stacks_shed"],
-			    stat["returns_missed"] }' "$KFT/stats")" "$1 0 0 0 0"
+	local keys=(events lost overwritten stacks_shed returns_missed)
+
+	expect "${keys[*]}" "$(kftrace_stats "${keys[@]}")" "$1 0 0 0 0"
 }
 
-LEAF_RULE=wl_leaf:mod:workload
-THREE_ARGUMENTS='wl_leaf\(0x0, 0xf{16}, 0x3\)'
+# kftrace_time EVENTS: times the calls on an empty ring. They must store that many events.
+kftrace_time() {
+	echo >"$KFT/trace"
+	time_calls
+	kftrace_stored "$1"
+}
 
 kftrace_idle() {
 	kftrace_load
-	time_calls
-	kftrace_stored 0
+	measure_with kftrace_time_idle
+}
+
+kftrace_time_idle() {
+	kftrace_time 0
 	check_sites 0
 }
 
-# kftrace_entry 0|3|all [stack]: times entry events with that many arguments.
+# kftrace_entry [--stack]: entries with their arguments.
 kftrace_entry() {
-	local line
+	kftrace_start "$@"
+	measure_with kftrace_time_entry "${FIRST_CALL}[,)].*" "$@"
+}
 
-	case $1 in
-	0)	kftrace_start "$LEAF_RULE"; line=wl_leaf ;;
-	3)	kftrace_start "$LEAF_RULE { args=3 }" args "${@:2}"; line=$THREE_ARGUMENTS ;;
-	all)	kftrace_start "$LEAF_RULE" args "${@:2}"; line='wl_leaf\(0x0, 0xf{16}, 0x3, .*\)' ;;
-	esac
-	time_calls
-	kftrace_stored "$TOTAL"
-	check_line "$KFT/trace" ": $line <-wl_parent$"
+kftrace_no_arguments() {
+	kftrace_without args kftrace_start
+	measure_with kftrace_time_entry 'wl_leaf(\(\))?'
+}
+
+# Without a prototype, kftrace records every argument register.
+kftrace_all_registers() {
+	KFTRACE_TYPES=none kftrace_start
+	measure_with kftrace_time_entry "$FIRST_CALL, .*\)"
+}
+
+kftrace_field() {
+	kftrace_start --arg "$LEAF:item->id"
+	measure_with kftrace_time_entry "$FIRST_CALL,.* item->id=(42|0x2a)\)"
+}
+
+# kftrace_time_entry CALL [--stack]: times entries, the first of which must match the regex CALL.
+kftrace_time_entry() {
+	kftrace_time "$TOTAL"
+	check_entry "$KFT/trace" "$1 <-wl_parent$"
 	(($# == 1)) || check_stacks "$KFT/trace"
 }
 
-# kftrace_graph outermost|nested [stack]: times a graph. With "nested", the caller of the timed
-# function is traced too.
+# kftrace_graph outermost|nested [OPTION]: entries and returns. With "nested", the caller of the
+# timed function is traced too.
 kftrace_graph() {
-	local filter="$LEAF_RULE { args=3 }" calls=$TOTAL indent='  '
+	local parent=() calls=$TOTAL indent='  '
 
 	if [[ $1 == nested ]]; then
-		filter+=$'\nwl_parent:mod:workload' calls=$((TOTAL + ROUNDS)) indent='    '
+		parent=(-l wl_parent:mod:workload) calls=$((TOTAL + ROUNDS)) indent='    '
 	fi
-	kftrace_start "$filter" args graph "${@:2}"
-	time_calls
-	kftrace_stored $((2 * calls))
-	check_line "$KFT/trace" "\|$indent$THREE_ARGUMENTS"
-	check_line "$KFT/trace" ' us +\|.* = 0x4 \*/'
-	(($# == 1)) || check_stacks "$KFT/trace"
+	kftrace_start --graph "${parent[@]}" "${@:2}"
+	measure_with kftrace_time_graph "$calls" "$indent" "${2:-}"
 }
 
-# kftrace_slow_path COMMAND...: runs another row's command with the fast paths switched off.
-kftrace_slow_path() {
-	kftrace_load
-	echo 0 >"$KFT/options/fast_path"
-	"$@"
+# kftrace_time_graph CALLS INDENT OPTION
+kftrace_time_graph() {
+	kftrace_time $((2 * $1))
+	check_line "$KFT/trace" "\|$2${FIRST_CALL}[,)]"
+	check_line "$KFT/trace" ' us +\|.* = 0x4\b'
+	[[ $3 != --stack ]] || check_stacks "$KFT/trace"
 }
 
-# kftrace_outside roots|tasks|condition: times calls that are left out by that kind of filter.
-kftrace_outside() {
-	local condition='' events=1
+kftrace_outside_roots() {
+	kftrace_start -g wl_root:mod:workload
+	measure_with kftrace_time_outside roots 4
+}
 
-	kftrace_load
-	case $1 in
-	roots)
-		echo wl_root:mod:workload >"$KFT/roots"
-		events=4 ;;
-	tasks)
-		echo 0 >"$KFT/options/follow_forks"
-		echo "pid $$" >"$KFT/tasks" ;;
-	condition)
-		condition="if \$arg3 == 7" ;;
-	esac
-	# Measure roots with the graph on, because ftrace has roots only in function_graph.
-	kftrace_start "$LEAF_RULE { args=3 $condition }" args "$([[ $1 != roots ]] || echo graph)"
-	time_calls
-	kftrace_stored 0
+kftrace_outside_tasks() {
+	kftrace_without follow_forks kftrace_start -P $$
+	measure_with kftrace_time_outside tasks 1
+}
+
+kftrace_condition() {
+	kftrace_start --if "$LEAF:tag == 7"
+	measure_with kftrace_time_outside condition 1
+}
+
+# kftrace_time_outside REASON EVENTS: times calls that must be left out for that reason. It then
+# checks that kftrace still records, with a control call that must store that many events.
+kftrace_time_outside() {
+	kftrace_time 0
+	check_line "$KFT/filtered" "^ *$TOTAL +$1 +wl_leaf "
 	control_call
-	kftrace_stored "$events"
-	check_line "$KFT/trace" 'wl_leaf\(0x0, 0x0, 0x7\)'
+	kftrace_stored "$2"
+	check_line "$KFT/trace" 'wl_leaf\(0x0, 0x0, 0x7[,)]'
 }
 
 kftrace_count() {
-	kftrace_start "$LEAF_RULE" count
-	time_calls
-	kftrace_stored 0
-	expect counts "$(awk '{ print $1, $2 }' "$KFT/counts")" "$TOTAL wl_leaf"
+	kftrace_load
+	measure_with kftrace_time_count
 }
 
-# kftrace_sites 100|all: times the calls while that many functions are traced. Tracing is on only
-# during the rounds, so that the other functions do not fill the ring.
+# The workload prints its time, and then top prints the counts of its only interval.
+kftrace_time_count() {
+	kftrace_run top --interval 3600 --json -l "$LEAF" -- \
+		bench-calls time "$SHAPE" "${PADDING[$SHAPE]}" "$ROUNDS" "$CALLS" >"$TMP/printed"
+	VALUE=$(grep -xE '[0-9]+' "$TMP/printed")
+	check_line "$TMP/printed" "\"wl_leaf\".*\"total\":$TOTAL\b"
+	kftrace_stored 0
+}
+
+# kftrace_sites 100|all: entries, while that many functions are traced. Only the workload has types,
+# because reading the whole kernel's takes long.
 kftrace_sites() {
 	local others='wl_idle_*:mod:workload'
 
 	[[ $1 != all ]] || others='*'
-	kftrace_load
-	echo 0 >"$KFT/tracing_on"
-	kftrace_start "$others"$'\n'"$LEAF_RULE { args=3 }" args
-	time_calls "$KFT/tracing_on"
+	KFTRACE_TYPES=dwarf kftrace_start -l "$others"
+	kftrace_run stop
 	NOTE="$(grep -vc '^#' "$KFT/functions") sites"
-	check_other_sites "$1" "$KFT/trace"
-	expect 'calls in the trace' \
-		"$(grep -cE ': wl_leaf\(\w+, \w+, 0x3\) <-wl_parent$' "$KFT/trace")" "$TOTAL"
+	measure_with kftrace_time_sites "$1"
 }
 
-# kftrace_bytes records|all: measures the bytes of the entry records alone, or of the ring blocks
-# that hold them.
+# Tracing is on only during the rounds, so that the other functions do not fill the ring.
+kftrace_time_sites() {
+	echo >"$KFT/trace"
+	time_calls "$KFT/tracing_on"
+	check_other_sites "$1" "$KFT/trace"
+	expect 'calls in the trace' \
+		"$(grep -cE ': wl_leaf\(\w+, \w+, 0x3[,)].* <-wl_parent$' "$KFT/trace")" "$TOTAL"
+}
+
+# kftrace_bytes records|all: the bytes of the entry records alone, or of the ring blocks that hold
+# them.
 kftrace_bytes() {
-	kftrace_entry 0
+	kftrace_no_arguments
+	measure_with kftrace_count_bytes "$1"
+}
+
+kftrace_count_bytes() {
+	kftrace_time_entry 'wl_leaf(\(\))?'
 	VALUE=$(od -An -v -tu2 -w8192 "$KFT/per_cpu/cpu$CPU/snapshot" |
 		awk -v what="$1" -v total="$TOTAL" -v rounds="$ROUNDS" '
 		{

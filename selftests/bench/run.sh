@@ -5,9 +5,10 @@
 #	run.sh [GLOB]...	only these rows of rows.txt, and their references
 #
 # "make bench" runs this in a guest where a nanosecond is an instruction. On real
-# hardware, run it as root after building kftrace.ko and the workload:
+# hardware, run it as root after building kftrace and the workload:
 #
-#	make module && make -C /lib/modules/$(uname -r)/build M=$PWD/selftests/fixtures workload.ko
+#	make
+#	make -C /lib/modules/$(uname -r)/build M=$PWD/selftests/fixtures KCFLAGS=-g workload.ko
 #	CALLS=10000 CPU=1 selftests/bench/run.sh
 set -eu
 shopt -s inherit_errexit
@@ -46,8 +47,15 @@ expect() {
 	[[ $2 == "$3" ]] || die "$ROW: $1: got $2, want $3"
 }
 
-# afterwards COMMAND...: runs the command when the row ends, however it ends. Such commands run in
-# reverse order.
+# measure_with COMMAND...: a row's setup calls this to name the command that measures one shape.
+# That command sets VALUE to the nanoseconds or the bytes of one round, and fails unless the calls
+# were recorded as the row's name says.
+measure_with() {
+	MEASURE=("$@")
+}
+
+# afterwards COMMAND...: runs the command when the row's setup is no longer needed, or the run ends.
+# Such commands run in reverse order.
 afterwards() {
 	UNDO=("${*@Q}" "${UNDO[@]}")
 }
@@ -76,7 +84,8 @@ select_rows() {
 	local all row name reference glob i
 	local -A wanted
 
-	mapfile -t all < <(sed -E '/^(#|$)/d; s/\s*\|\s*/|/g' "$BENCH/rows.txt")
+	mapfile -t all < <(awk -v contexts="${CONTEXTS[*]}" -v machine="$(uname -m)" \
+		-f "$BENCH/rows.awk" "$BENCH/rows.txt")
 	for glob; do
 		name=
 		for row in "${all[@]}"; do
@@ -95,7 +104,7 @@ select_rows() {
 }
 
 measure_baselines() {
-	for SHAPE in hot locked varied; do
+	for SHAPE in "${CONTEXTS[@]}" varied; do
 		[[ ${ROWS[*]} == *"|$SHAPE|"* ]] || continue
 		ROW="untraced, $SHAPE"
 		calibrate_shape
@@ -105,18 +114,24 @@ measure_baselines() {
 	done
 }
 
-# Prints NAME|REFERENCE|TARGET|LACKS|NOTE|VALUE|BASELINE, for table.awk.
+# Prints NAME|REFERENCE|TARGET|LACKS|NOTE|VALUE|BASELINE, for table.awk. Attaching a tracer takes
+# far longer than measuring it, so neighbouring rows with the same setup share it.
 measure_rows() {
-	local row command reference target baseline
+	local row setup attached='' reference target baseline
 
 	for row in "${ROWS[@]}"; do
-		IFS='|' read -r ROW SHAPE command reference target <<<"$row"
-		FTRACE='' LACKS='' NOTE='' VALUE='' baseline=${BASELINE[$SHAPE]}
-		[[ $command != *_bytes* ]] || baseline=0
-		$command
-		undo
+		IFS='|' read -r ROW SHAPE setup reference target <<<"$row"
+		if [[ $setup != "$attached" ]]; then
+			undo
+			FTRACE='' LACKS='' NOTE='' MEASURE=(false) attached=$setup
+			$setup
+		fi
+		VALUE='' baseline=${BASELINE[$SHAPE]}
+		[[ $setup != *_bytes* ]] || baseline=0
+		[[ $LACKS ]] || "${MEASURE[@]}"
 		echo "$ROW|$reference|$target|$LACKS|$NOTE|$VALUE|$baseline"
 	done
+	undo
 }
 
 declare -A BASELINE

@@ -7,13 +7,15 @@ function limit(text,	part) {
 
 BEGIN {
 	FS = "|"
-	format = "%-34s %8s %6s %6s %-6s  %s"
-	printf "\n" format "\n", "", "added", "ratio", "target", "", "ratio to"
+	format = "%-36s %8s %6s %6s %-6s %4s %-3s  %s"
+	printf "\n" format "\n", "", "added", "ratio", "target", "", "goal", "", "ratio to"
 }
 
 {
-	name = $1; reference = $2; target = $3; lacks = $4; note = $5
-	figure = ratio = verdict = ""
+	name = $1; reference = $2; lacks = $4; note = $5
+	split($3, limits, " ")
+	target = limits[1]; goal = limits[2]
+	figure = ratio = verdict = reached = ""
 	if (lacks) {
 		figure = "-"
 		note = "not run: " lacks
@@ -28,10 +30,12 @@ BEGIN {
 			note = "no figure to compare with"
 		if (target != "" && (!reference || ratio != ""))
 			verdict = judged <= limit(target) ? "met" : "MISSED"
+		if (goal != "" && verdict == "met" && judged <= limit(goal))
+			reached = "met"
 	}
 	verdicts[verdict]++
 	targets += target != ""
-	line = sprintf(format, name, figure, ratio, target, verdict,
+	line = sprintf(format, name, figure, ratio, target, verdict, goal, reached,
 		       reference && note ? reference " (" note ")" : reference note)
 	sub(/ +$/, "", line)
 	print line

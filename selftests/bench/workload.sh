@@ -7,19 +7,19 @@
 
 # Printing stacks is slow, so check_stacks looks at only this many.
 SAMPLE=$((CALLS < 40 ? CALLS : 40))
+WORKLOAD=${MODULES:-$BENCH/../fixtures}/workload.ko
+CONTEXTS=(task spinlock irqsoff softirq hardirq)
 declare -A PADDING
-
-# load_module NAME DIR: loads NAME.ko from DIR or, in a guest, from $MODULES.
-load_module() {
-	insmod "${MODULES:-$2}/$1.ko"
-}
+# The first three flags of an event in each shape, which ftrace and kftrace print alike.
+declare -A FLAGS=([task]='\..\.' [spinlock]='\..\.' [varied]='\..\.' [irqsoff]='d.\.'
+	[softirq]='..s' [hardirq]='d.h')
 
 load_workload() {
 	if ! command -v bench-calls >/dev/null; then
 		cc -O2 -I "$BENCH/../.." -o "$TMP/bench-calls" "$BENCH/../programs/bench-calls.c"
 		PATH=$TMP:$PATH
 	fi
-	load_module workload "$BENCH/../fixtures"
+	insmod "$WORKLOAD"
 }
 
 # survey ROUNDS CALLS: prints figures on the stacks that these calls have, in the order that
@@ -29,9 +29,9 @@ survey() {
 }
 
 # Adjusts PADDING until the stacks have FRAMES frames. The system call's own share of them depends on
-# the kernel.
+# the kernel, and an interrupt on arm64 has more than that without any padding.
 calibrate_shape() {
-	local frames calls=200
+	local frames padding calls=200
 
 	[[ $SHAPE == varied ]] || calls=1
 	PADDING[$SHAPE]=8
@@ -39,7 +39,8 @@ calibrate_shape() {
 		frames=$(survey 1 $calls)
 		frames=$(((${frames%% *} + calls / 2) / calls))
 		((frames != FRAMES)) || break
-		PADDING[$SHAPE]=$((PADDING[$SHAPE] + FRAMES - frames))
+		padding=$((PADDING[$SHAPE] + FRAMES - frames))
+		PADDING[$SHAPE]=$((padding > 0 ? padding : 0))
 	done
 }
 
@@ -95,6 +96,11 @@ check_stacks() {
 check_line() {
 	head -n 60 "$1" >"$TMP/head"
 	grep -qE "$2" "$TMP/head" || die "$ROW: no line matches '$2' in:"$'\n'"$(<"$TMP/head")"
+}
+
+# check_entry TRACE REGEX: one of the first events matches REGEX, and has this shape's flags.
+check_entry() {
+	check_line "$1" "\] ${FLAGS[$SHAPE]}.*: $2"
 }
 
 # check_sites COUNT: that many more functions have an ftrace callback than before the run.

@@ -19,15 +19,20 @@ settings() {
 }
 
 before=$(settings)
-table=$("$bench" 'kftrace stack, varied' 'kftrace outside the roots' 'kftrace bytes, record')
+table=$("$bench" 'kftrace stack, varied' 'kftrace outside the roots, task' 'kftrace field, *' \
+	'kftrace bytes, record')
 assert_eq "$(settings)" "$before"
 
 assert_match "$table" '^varied: [0-9]+ different stacks '
 assert_match "$table" '^ftrace stack, varied +-?[0-9.]+$'
 assert_match "$table" '^kftrace stack, varied +-?[0-9.]+ .* 1/15 .* ftrace stack, varied'
-assert_match "$table" '^ftrace outside the roots +-?[0-9.]+$'
+assert_match "$table" '^ftrace outside the roots, task +-?[0-9.]+$'
+for context in task spinlock irqsoff softirq hardirq; do
+	assert_match "$table" "^$context: one stack of [0-9]+ frames"
+	assert_match "$table" "^kftrace field, $context +-?[0-9.]+ .* 1/4 .* kprobe field, $context"
+done
 assert_match "$table" '^kftrace bytes, record +16\.0 +16 met$'
-assert_eq "$(grep -cE '^k?ftrace ' <<<"$table")" 5 rows
+assert_eq "$(grep -cE '^(k?ftrace|kprobe) ' <<<"$table")" 15 rows
 
 status=0
 "$bench" 'no such row' 2>complaint || status=$?

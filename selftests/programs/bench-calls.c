@@ -5,9 +5,12 @@
  * Drives workload.ko for the benchmark. It makes ROUNDS rounds of CALLS calls, beneath about
  * PADDING extra stack frames. SHAPE is one of:
  *
- *	hot	a round is one system call, which makes its calls in a loop
- *	locked	the same, under a spinlock
- *	varied	each call has a system call and a stack of its own
+ *	task		a round is one system call, which makes its calls in a loop
+ *	spinlock	the same, under a spinlock
+ *	irqsoff		the same, with interrupts off
+ *	softirq		the loop runs in a tasklet that interrupts the system call
+ *	hardirq		the loop runs in an irq_work that interrupts the system call
+ *	varied		each call has a system call and a stack of its own
  *
  * "time" prints the nanoseconds of the median round. It writes 1 to the file GATE before the first
  * round, and 0 after the last.
@@ -25,11 +28,22 @@
 #include <sys/ioctl.h>
 #include <sys/select.h>
 #include <sys/uio.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "selftests/fixtures/workload.h"
 
-#define WAYS	10
+#define WAYS		10
+#define REST_FACTOR	4
+#define NS_PER_SECOND	1000000000
+
+static const char *const context_names[WL_NR_CONTEXTS] = {
+	[WL_TASK] = "task",
+	[WL_SPINLOCK] = "spinlock",
+	[WL_IRQS_OFF] = "irqsoff",
+	[WL_SOFTIRQ] = "softirq",
+	[WL_HARDIRQ] = "hardirq",
+};
 
 static int fd;
 
@@ -73,7 +87,22 @@ static struct wl_totals run(const struct wl_plan *plan, unsigned int system_call
 		err(1, "WL_TAKE");
 	if (totals.calls != (__u64)system_calls * plan->calls)
 		errx(1, "%u system calls made %llu calls", system_calls, totals.calls);
+	if (totals.strays)
+		errx(1, "%llu calls ran in another task; does this kernel run softirqs in threads?",
+		     totals.strays);
 	return totals;
+}
+
+/*
+ * kftrace throttles itself once tracing in interrupts takes over a quarter of the CPU's time.
+ * Sleeping after a round keeps the benchmark below that share.
+ */
+static void rest_after(__u64 round_ns)
+{
+	__u64 ns = REST_FACTOR * round_ns;
+	const struct timespec time = { ns / NS_PER_SECOND, ns % NS_PER_SECOND };
+
+	nanosleep(&time, NULL);
 }
 
 static int compare(const void *a, const void *b)
@@ -118,7 +147,17 @@ static void set_gate(const char *path, const char *digit)
 
 static _Noreturn void refuse_arguments(void)
 {
-	errx(2, "usage: bench-calls time|survey hot|locked|varied PADDING ROUNDS CALLS [GATE]");
+	errx(2, "usage: bench-calls time|survey SHAPE PADDING ROUNDS CALLS [GATE]");
+}
+
+static enum wl_context parse_context(const char *shape)
+{
+	enum wl_context context;
+
+	for (context = 0; context < WL_NR_CONTEXTS; context++)
+		if (!strcmp(shape, context_names[context]))
+			return context;
+	errx(2, "'%s' is not task, spinlock, irqsoff, softirq, hardirq or varied", shape);
 }
 
 static unsigned int parse_count(const char *text, unsigned long least, unsigned long most)
@@ -141,10 +180,9 @@ int main(int argc, char **argv)
 		refuse_arguments();
 	plan.survey = !strcmp(argv[1], "survey");
 	plan.varied = !strcmp(argv[2], "varied");
-	plan.locked = !strcmp(argv[2], "locked");
-	if ((!plan.survey && strcmp(argv[1], "time")) ||
-	    (!plan.varied && !plan.locked && strcmp(argv[2], "hot")))
+	if (!plan.survey && strcmp(argv[1], "time"))
 		refuse_arguments();
+	plan.context = plan.varied ? WL_TASK : parse_context(argv[2]);
 	plan.padding = parse_count(argv[3], 0, WL_MAX_PADDING);
 	rounds = parse_count(argv[4], 1, 100);
 	calls = parse_count(argv[5], 1, WL_MAX_CALLS);
@@ -160,8 +198,11 @@ int main(int argc, char **argv)
 		survey(&plan, rounds * calls, values);
 	} else {
 		set_gate(argv[6], "1");
-		for (i = 0; i < rounds; i++)
+		for (i = 0; i < rounds; i++) {
 			values[i] = run(&plan, calls / plan.calls).elapsed_ns;
+			if (plan.context == WL_SOFTIRQ || plan.context == WL_HARDIRQ)
+				rest_after(values[i]);
+		}
 		set_gate(argv[6], "0");
 		qsort(values, rounds, sizeof(*values), compare);
 		printf("%llu\n", values[rounds / 2]);
