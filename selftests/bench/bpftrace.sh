@@ -17,8 +17,8 @@ bpftrace_find() {
 		LACKS='no bpftrace; install it, or for a guest run selftests/bench/fetch-bpftrace'
 }
 
-# bpftrace_row count|printf: bpftrace attaches anew for each measurement, so this only checks that it
-# can run.
+# bpftrace_row count|printf: bpftrace attaches anew for each measurement, so this only checks that
+# it can run.
 bpftrace_row() {
 	bpftrace_find
 	# Without the JIT compiler, the comparison would be unfair to bpftrace.

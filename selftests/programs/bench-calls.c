@@ -88,7 +88,7 @@ static struct wl_totals run(const struct wl_plan *plan, unsigned int system_call
 	if (totals.calls != (__u64)system_calls * plan->calls)
 		errx(1, "%u system calls made %llu calls", system_calls, totals.calls);
 	if (totals.strays)
-		errx(1, "%llu calls ran in another task; does this kernel run softirqs in threads?",
+		errx(1, "%llu calls came from another task; are softirqs threaded here?",
 		     totals.strays);
 	return totals;
 }
