@@ -102,6 +102,8 @@ bench: ## count the instructions that a traced call costs [KERNEL=... ROWS='GLOB
 		selftests/bench/fetch-bpftrace $$kernel && \
 		$(RUN) -k $$kernel --icount --exec selftests/bench/run.sh -- '$(or $(ROWS),*)' || exit; \
 	done
+	@$(if $(KERNEL)$(ROWS),:,selftests/bench/driver/run-graph)
+	@$(if $(KERNEL)$(ROWS),:,selftests/bench/driver/run-startup)
 	@$(if $(KERNEL)$(ROWS),:,selftests/bench/driver/run)
 
 lint: ## checkpatch, sparse, W=1, the order of includes, cppcheck, shellcheck and the rest

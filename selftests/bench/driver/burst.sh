@@ -14,8 +14,7 @@ TESTS=(taskset 1 uvm-touch tests)
 # peer_record NAME OPTION...: records with trace-cmd into NAME.dat. The file is written to memory
 # first, which stands in for a fast disk.
 peer_record() {
-	LD_LIBRARY_PATH=$PEER/usr/lib/x86_64-linux-gnu "$PEER/usr/bin/trace-cmd" record \
-		-o "$1.dat" -l "$DRIVER" "${@:2}" >"$RESULTS/$1.dat.log" 2>&1
+	trace_cmd "$PEER" record -o "$1.dat" -l "$DRIVER" "${@:2}" >"$RESULTS/$1.dat.log" 2>&1
 	mv "$1.dat" "$RESULTS"
 }
 
@@ -33,6 +32,7 @@ ring_record() {
 load_uvm uvm_enable_builtin_tests=1
 measure_attach clocked
 
+load_stub
 load_kftrace
 kftrace record -o default.kft -l "$DRIVER" -- uvm-touch tests 2>"$RESULTS/default.kft.log"
 install -m 644 default.kft "$RESULTS"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Helpers for faults.sh and burst.sh, which run in guests. Those only measure, and table.awk checks
-# their figures on the host. Their first argument names a directory under $OUT for the results.
+# Helpers for the scripts that run in guests. Those only measure, and awk scripts check their
+# figures on the host. Their first argument names a directory under $OUT for the results.
 . "$(dirname "$0")/../../harness/lib.sh"
 
 RESULTS=$OUT/$1
@@ -23,6 +23,17 @@ timed() {
 
 put() {
 	echo "$2" >"$1"
+}
+
+# trace_cmd DIR ARGUMENT...: runs the trace-cmd whose packages are unpacked in DIR.
+trace_cmd() {
+	LD_LIBRARY_PATH=$1/usr/lib/$HOSTTYPE-linux-gnu "$1/usr/bin/trace-cmd" "${@:2}"
+}
+
+# load_stub: lets kftrace wrap calls, if kftrace_stub.ko was built for this kernel.
+load_stub() {
+	[[ -d /sys/module/kftrace_stub || ! -e $MODULES/kftrace_stub.ko ]] ||
+		load_fixture kftrace_stub
 }
 
 # ftrace_stat KEY: prints one of ftrace's statistics, summed over the CPUs.
