@@ -13,15 +13,19 @@ LEAF=wl_leaf:mod:workload
 # The start of the first timed call, up to its third argument.
 FIRST_CALL='wl_leaf\(0x0, 0xf\w{15}, 0x3'
 
-kftrace_load() {
-	local name
+has_stub() {
+	[[ -e $KFTRACE_MODULES/kftrace_stub.ko ]]
+}
 
-	for name in kftrace_stub kftrace; do
-		[[ ! -d /sys/module/$name ]] || continue
-		[[ $name == kftrace || -e $KFTRACE_MODULES/$name.ko ]] || continue
-		insmod "$KFTRACE_MODULES/$name.ko"
-		afterwards rmmod "$name"
-	done
+load_module() {
+	[[ ! -d /sys/module/$1 ]] || return 0
+	insmod "$KFTRACE_MODULES/$1.ko"
+	afterwards rmmod "$1"
+}
+
+kftrace_load() {
+	! has_stub || load_module kftrace_stub
+	load_module kftrace
 }
 
 # kftrace_run COMMAND ARGUMENT...: runs kftrace, and shows its messages only if it fails.
@@ -123,9 +127,31 @@ kftrace_graph() {
 	measure_with kftrace_time_graph "$calls" "$indent" "${2:-}"
 }
 
+# Without the stub, every graph row measures what this one does.
+kftrace_graph_not_wrapped() {
+	if has_stub; then
+		kftrace_graph nested --no-wrap
+	else
+		LACKS='there is no kftrace_stub.ko'
+	fi
+}
+
+# check_wrapped CALLS OPTION: all of these calls were wrapped, or none if OPTION is --no-wrap.
+check_wrapped() {
+	local want="$1 0"
+
+	[[ $2 != --no-wrap ]] || want="0 $1"
+	if has_stub; then
+		expect 'calls wrapped, and not' "$(kftrace_stats calls_{,not_}wrapped)" "$want"
+	else
+		NOTE='not wrapped: there is no kftrace_stub.ko'
+	fi
+}
+
 # kftrace_time_graph CALLS INDENT OPTION
 kftrace_time_graph() {
 	kftrace_time $((2 * $1))
+	check_wrapped "$1" "$3"
 	check_line "$KFT/trace" "\|$2${FIRST_CALL}[,)]"
 	check_line "$KFT/trace" ' us +\|.* = 0x4\b'
 	[[ $3 != --stack ]] || check_stacks "$KFT/trace"
