@@ -41,15 +41,10 @@ static void add_totals(struct kft_totals *sum, const struct kft_totals *part)
 		sum->counters[i] += part->counters[i];
 }
 
-static void show_returns(struct seq_file *out)
+static void show_returns(struct seq_file *out, const struct kft_totals *sum)
 {
-	u64 wrapped = 0, not_wrapped = 0;
-	unsigned int cpu, sites;
+	unsigned int sites;
 
-	for_each_possible_cpu(cpu) {
-		wrapped += local64_read(&per_cpu(kft_cpus, cpu).wrapped_calls);
-		not_wrapped += local64_read(&per_cpu(kft_cpus, cpu).kretprobe_calls);
-	}
 	preempt_disable();
 	sites = kft_sites_live()->returns;
 	preempt_enable();
@@ -57,8 +52,8 @@ static void show_returns(struct seq_file *out)
 	seq_printf(out, "returns_missed %ld\n", atomic_long_read(&kft_returns_missed));
 	seq_printf(out, "returns_hooked %u\nreturns_wanted %u\n", sites, sites);
 	seq_printf(out, "wrapping %d\n", READ_ONCE(kft_config.wrap) && READ_ONCE(kft_stub_entry));
-	seq_printf(out, "calls_wrapped %llu\n", wrapped);
-	seq_printf(out, "calls_not_wrapped %llu\n", not_wrapped);
+	seq_printf(out, "calls_wrapped %llu\n", sum->counters[KFT_CALLS_WRAPPED]);
+	seq_printf(out, "calls_not_wrapped %llu\n", sum->counters[KFT_CALLS_NOT_WRAPPED]);
 }
 
 static int stats_show(struct seq_file *out, void *unused)
@@ -74,7 +69,7 @@ static int stats_show(struct seq_file *out, void *unused)
 		add_totals(&sum, &cpus[cpu]);
 	}
 	show_totals(out, "", &sum);
-	show_returns(out);
+	show_returns(out, &sum);
 	seq_printf(out, "settings_writes %u\n", atomic_read(&kft_config_writes));
 	seq_printf(out, "calls_done %ld\n", atomic_long_read(&kft_call_limit.done));
 	seq_printf(out, "tasks_not_followed %ld\n", atomic_long_read(&kft_tasks_not_followed));

@@ -63,7 +63,7 @@ static long balance(void)
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
-		calls += local64_read(&per_cpu(kft_cpus, cpu).wrapped_calls) -
+		calls += local64_read(&per_cpu(kft_cpus, cpu).counters[KFT_CALLS_WRAPPED]) -
 			 local64_read(&per_cpu(kft_cpus, cpu).wrapped_returns);
 	return calls;
 }

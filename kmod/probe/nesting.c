@@ -155,7 +155,7 @@ static void hook_by_kretprobe(const struct kft_probe *probe, struct push *push)
 
 	if (likely(data)) {
 		fill_return_data(data, probe, push->nesting);
-		local64_inc(&probe->writer->cpu->kretprobe_calls);
+		local64_inc(&probe->writer->cpu->counters[KFT_CALLS_NOT_WRAPPED]);
 	} else {
 		atomic_long_inc(&kft_returns_missed);
 		push->hook = KFT_HOOK_NONE;

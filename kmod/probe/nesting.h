@@ -51,7 +51,7 @@ static __always_inline void kft_level_release(struct kft_cpu *cpu, unsigned int 
 static __always_inline void kft_wrap_call(const struct kft_probe *probe, u32 copy_size)
 {
 	kft_wrap(probe->fregs, probe->call, copy_size);
-	local64_inc(&probe->writer->cpu->wrapped_calls);
+	local64_inc(&probe->writer->cpu->counters[KFT_CALLS_WRAPPED]);
 }
 
 /* The fast path, which wraps the call. Returns false if it has to give the call up. */

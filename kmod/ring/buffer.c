@@ -143,6 +143,17 @@ static int alloc_spares(u32 blocks)
 	return err;
 }
 
+static struct kft_cursor count(unsigned int cpu, struct kft_totals *totals)
+{
+	struct kft_cursor end = kft_ring_end(ring_of(cpu));
+	unsigned int i;
+
+	*totals = (struct kft_totals){ .events = end.events };
+	for (i = 0; i < KFT_COUNTERS; i++)
+		totals->counters[i] = local64_read(&per_cpu(kft_cpus, cpu).counters[i]);
+	return end;
+}
+
 static void swap_rings(u32 blocks)
 {
 	unsigned int cpu;
@@ -164,6 +175,7 @@ static void swap_rings(u32 blocks)
 		*reader = (struct reader){ .spare = ring_of(cpu)->blocks };
 		init_ring(cpu, fresh);
 		kft_record_reset(per_cpu_ptr(&kft_cpus, cpu));
+		count(cpu, &reader->cleared);
 	}
 	mutex_unlock(&kft_buffer_lock);
 
@@ -215,17 +227,6 @@ int kft_buffer_resize(unsigned long kb, struct kft_parse_error *error)
 unsigned long kft_buffer_size_kb(void)
 {
 	return (unsigned long)READ_ONCE(nr_blocks) * KFT_BLOCK_KB;
-}
-
-static struct kft_cursor count(unsigned int cpu, struct kft_totals *totals)
-{
-	struct kft_cursor end = kft_ring_end(ring_of(cpu));
-	unsigned int i;
-
-	*totals = (struct kft_totals){ .events = end.events };
-	for (i = 0; i < KFT_COUNTERS; i++)
-		totals->counters[i] = local64_read(&per_cpu(kft_cpus, cpu).counters[i]);
-	return end;
 }
 
 static void clear(void)

@@ -53,9 +53,11 @@ struct kft_cpu_memory {
 	struct kft_scratch scratch[KFT_NEST_MAX];
 };
 
-/* The first counters are those of the KFT_LOST_* causes. */
+/* The first counters are those of the KFT_LOST_* causes. None is ever reset. */
 enum kft_counter {
 	KFT_STACKS_THROTTLED = KFT_LOST_CAUSES,
+	KFT_CALLS_WRAPPED,
+	KFT_CALLS_NOT_WRAPPED,	/* they got the kretprobe */
 	KFT_COUNTERS
 };
 
@@ -81,9 +83,7 @@ struct kft_cpu {
 	u8 busy_levels;		/* a bit for each interrupt level whose scope is being changed */
 	struct kft_cpu *self;
 	struct kft_scope *scopes[KFT_LEVELS];	/* see probe/scope_table.h */
-	/* Since the module was loaded: calls that entered the stub, and that came back to it. */
-	local64_t wrapped_calls, wrapped_returns;
-	local64_t kretprobe_calls;
+	local64_t wrapped_returns;	/* how often the stub has called us */
 	struct kft_cpu_memory *memory;
 	struct kft_budget budget;
 	local64_t counters[KFT_COUNTERS];

@@ -18,11 +18,7 @@ void kft_lose(struct kft_cpu *cpu, unsigned int cause, u64 count)
 
 void kft_record_reset(struct kft_cpu *cpu)
 {
-	unsigned int i;
-
 	cpu->tid = KFT_NO_TID;
-	for (i = 0; i < KFT_COUNTERS; i++)
-		local64_set(&cpu->counters[i], 0);
 	memset(cpu->memory->seen_stacks, 0, sizeof(cpu->memory->seen_stacks));
 }
 
