@@ -51,12 +51,3 @@ fx leaf 9
 assert_eq "$(<"$KFT/filtered")" '7 max_calls fx_leaf [fixture]'
 clear_trace
 assert_eq "$(<"$KFT/filtered")" ''
-
-if kernel_has kretprobes; then
-	put filter ''
-	switch=/sys/kernel/debug/kprobes/enabled
-	trap 'echo 1 >$switch' EXIT
-	kftrace record -b 64 -g fx_a -l fx_b -- sh -c "echo 0 >$switch; echo chain 1 >/proc/fixture" 2>err
-	assert_match "$(<err)" 'kprobes are switched off'
-	assert_no_match "$(<err)" 'never called'
-fi

@@ -85,8 +85,6 @@ static int begin(const struct settings *wanted, const struct arg_specs *specs, b
 
 static int start(struct settings *wanted, const struct arg_specs *specs, bool resume)
 {
-	char *stats __free(free) = NULL;
-
 	if (control_can_trace() || compiler_run(wanted, specs, NULL))
 		return -1;
 	if (!wanted->text[SETTING_FILTER] && require_filter())
@@ -94,9 +92,6 @@ static int start(struct settings *wanted, const struct arg_specs *specs, bool re
 	if (begin(wanted, specs, resume))
 		return -1;
 	settings_warn_of_counting();
-	stats = control_read("stats");
-	settings_warn_of_memory(stats ?: "");
-	settings_warn_of_kprobes(stats ?: "");
 	return say_what_is_traced();
 }
 

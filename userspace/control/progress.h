@@ -8,8 +8,4 @@
 /* The line stays until the next message, or until message_transient(NULL) erases it. */
 __printf(1, 2) void progress_show(const char *format, ...);
 
-/* Between these two calls, a thread shows how many return hooks the module has attached. */
-void progress_watch_hooks(const char *activity);
-void progress_unwatch_hooks(void);
-
 #endif /* CONTROL_PROGRESS_H */

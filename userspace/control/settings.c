@@ -7,10 +7,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "control/files.h"
-#include "control/progress.h"
 #include "control/settings.h"
-#include "control/system.h"
-#include "trace/metadata.h"
 
 #define PARAMETERS	"/sys/module/kftrace/parameters/"
 
@@ -90,35 +87,6 @@ void settings_warn_of_counting(void)
 	if (file_contains(path, "1"))
 		complain("options/count is on, so calls are counted and not stored" MORE
 			 "start a new trace, or try: kftrace reset");
-}
-
-static bool kretprobes_are_off(void)
-{
-	char *enabled __free(free) = xasprintf("%s/kprobes/enabled", system_debugfs());
-	char *list __free(free) = xasprintf("%s/kprobes/list", system_debugfs());
-
-	return file_contains(enabled, "0") && file_contains(list, "  r  ");
-}
-
-bool settings_warn_of_kprobes(const char *stats)
-{
-	if (!stats_number(stats, "returns_hooked") || !kretprobes_are_off())
-		return false;
-	complain("kprobes are switched off, so the calls of functions with a kretprobe go unseen" MORE
-		 "try: echo 1 >%s/kprobes/enabled", system_debugfs());
-	return true;
-}
-
-void settings_warn_of_memory(const char *stats)
-{
-	u64 starved = stats_number(stats, "returns_starved");
-
-	if (starved)
-		complain("too little memory to hook the returns of %llu function%s: their calls will have no duration"
-			 MORE "trace fewer functions, or name those that matter without a glob",
-			 starved, plural(starved));
-	if (stats_number(stats, "return_pools_halved"))
-		complain("memory is short, so fewer calls can be open at a time; any more count as lost");
 }
 
 int settings_defaults(struct settings *settings)
@@ -247,7 +215,6 @@ static int write_wanted(struct settings *now, const struct settings *wanted,
 
 int settings_apply(const struct settings *wanted, enum ring_action ring)
 {
-	const char *filter = wanted->text[SETTING_FILTER];
 	struct settings old __cleanup(settings_free) = { 0 }, now __cleanup(settings_free) = { 0 };
 	sigset_t all, before;
 	int err;
@@ -255,13 +222,11 @@ int settings_apply(const struct settings *wanted, enum ring_action ring)
 	/* Block signals, so that Ctrl-C cannot leave half of a change behind. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &before);
-	progress_watch_hooks(filter && !*filter ? "detaching" : "attaching");
 	err = settings_save(&old) ?: settings_save(&now);
 	if (!err && write_wanted(&now, wanted, &old, ring)) {
 		roll_back(&now, &old);
 		err = -1;
 	}
-	progress_unwatch_hooks();
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return err;
 }
@@ -269,10 +234,7 @@ int settings_apply(const struct settings *wanted, enum ring_action ring)
 int settings_restore(const struct settings *saved)
 {
 	struct settings now __cleanup(settings_free) = { 0 };
-	int err;
 
-	progress_watch_hooks("detaching");
-	err = settings_save(&now) ?: change(&now, SETTING_TRACING_ON, "0\n") ?: roll_back(&now, saved);
-	progress_unwatch_hooks();
-	return err;
+	return settings_save(&now) ?: change(&now, SETTING_TRACING_ON, "0\n") ?:
+	       roll_back(&now, saved);
 }

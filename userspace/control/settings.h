@@ -49,12 +49,6 @@ int settings_save(struct settings *settings);
 /* Warns if the module counts calls in place of storing them, as it does after top is killed. */
 void settings_warn_of_counting(void);
 
-/* Warns if the module's @stats show that the return hooks are short of memory. */
-void settings_warn_of_memory(const char *stats);
-
-/* Warns, and returns true, if the return hooks are kretprobes and kprobes are switched off. */
-bool settings_warn_of_kprobes(const char *stats);
-
 /* Gives the settings that the module has when it is loaded. */
 int settings_defaults(struct settings *settings);
 

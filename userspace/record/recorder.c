@@ -124,7 +124,6 @@ static int begin(struct recorder *recorder)
 		return complain("interrupted before the recording began");
 	if (take_rings(recorder) || read_stats(recorder))
 		return -1;
-	settings_warn_of_memory(recorder->stats);
 	recorder->first_stats = xstrdup(recorder->stats);
 	if (session_start(recorder->session))
 		return -1;
@@ -227,9 +226,6 @@ static void summarize(const struct recorder *recorder)
 	char *filtered __free(free) = control_read("filtered");
 	u64 writes = stats_change(recorder, "settings_writes");
 
-	/* The hooks of a module that was loaded meanwhile may have run short of memory. */
-	if (stats_change(recorder, "returns_starved") || stats_change(recorder, "return_pools_halved"))
-		settings_warn_of_memory(recorder->stats);
 	summary_print(&(struct summary){
 		.recording = &recorder->recording,
 		.settings = &recorder->session->wanted,
@@ -240,7 +236,6 @@ static void summarize(const struct recorder *recorder)
 		.excludes_self = recorder->session->excludes_self,
 		.foreign_writes = sub_or_zero(writes, OWN_WRITES),
 		.modules_not_followed = stats_change(recorder, "modules_not_followed"),
-		.kprobes_off = settings_warn_of_kprobes(recorder->stats),
 	});
 }
 

@@ -14,7 +14,6 @@ struct summary {
 	bool excludes_self;
 	u64 foreign_writes;		/* how often other programs wrote to the settings */
 	u64 modules_not_followed;
-	bool kprobes_off;		/* kprobes are switched off under the return hooks */
 };
 
 void summary_print(const struct summary *summary);

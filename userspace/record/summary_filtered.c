@@ -156,7 +156,7 @@ static void report_uncalled(const struct summary *summary, const struct filtered
 {
 	bool incomplete = stats_number(summary->stats, "lost") || summary->foreign_writes ||
 			  stats_number(summary->stats, "overwritten") ||
-			  summary->modules_not_followed || summary->kprobes_off;
+			  summary->modules_not_followed;
 	const char *verb = incomplete ? "not seen" : "never called";
 	const char *root_rules = summary->settings->text[SETTING_ROOTS];
 	struct pattern_list named __cleanup(patterns_free) = { 0 };
