@@ -18,11 +18,9 @@ assert_match "$(grep '"headers"' out)" '"(ok|fail)"'
 export KFTRACE_MODULE=$MODULES/kftrace.ko
 
 kftrace doctor >out
-unwinder='frame pointers' returns=kretprobes
+unwinder='frame pointers'
 ! kernel_has orc || unwinder=ORC
-! kernel_has fprobe || returns=fprobe
 assert_match "$(<out)" "^ok +unwinder +$unwinder"
-assert_match "$(<out)" "^ok +returns +the kernel has $returns"
 
 # assert_check CHECK COMMAND...: doctor reported CHECK as ok if the command succeeds, and otherwise
 # as a warning.
@@ -36,9 +34,15 @@ assert_check() {
 assert_check btf kernel_has btf
 assert_check mod-btf kernel_has stock-module-btf
 assert_check attach kernel_has filter-batches
-assert_check oops eval "kernel_has shadow-stack || { kernel_has arm64 && kernel_has hook-unwinding; }"
+assert_check returns test -e "$MODULES/kftrace_stub.ko"
+assert_check oops test -e "$MODULES/kftrace_stub.ko"
 assert_match "$(<out)" '^ok +kernel '
 assert_match "$(<out)" '^ok +lockdown +off'
+
+cp "$MODULES/kftrace.ko" .
+KFTRACE_MODULE=$PWD/kftrace.ko kftrace doctor >out
+assert_match "$(<out)" '^warn +returns +kftrace_stub.ko is missing, so returns use the slower'
+assert_check oops eval 'kernel_has arm64 && kernel_has hook-unwinding'
 
 fails root sudo setpriv --reuid 65534
 fails debugfs 'mount -t debugfs' unshare -m sh -c 'umount -l /sys/kernel/debug && exec "$@"' sh

@@ -10,6 +10,7 @@ const struct option capture_words[] = {
 	{ "comm", required_argument, NULL, OPTION_COMM },
 	{ "stack", no_argument, NULL, OPTION_STACK },
 	{ "graph", no_argument, NULL, OPTION_GRAPH },
+	{ "no-wrap", no_argument, NULL, OPTION_NO_WRAP },
 	{ "max-graph-depth", required_argument, NULL, OPTION_DEPTH },
 	{ "count", required_argument, NULL, OPTION_COUNT },
 	{ "arg", required_argument, NULL, OPTION_ARG },
@@ -27,6 +28,7 @@ void capture_init(struct settings *settings)
 	settings_set(settings, SETTING_TRIGGERS, "");
 	settings_set(settings, SETTING_TASKS, "");
 	settings_set(settings, SETTING_GRAPH, "0\n");
+	settings_set(settings, SETTING_WRAP, "1\n");
 	settings_set(settings, SETTING_COUNT, "0\n");
 	settings_set(settings, SETTING_MAX_GRAPH_DEPTH, "0\n");
 	settings_set(settings, SETTING_MAX_CALLS, "0\n");
@@ -98,6 +100,9 @@ int capture_option(struct settings *settings, struct arg_specs *specs, int optio
 		return add_patterns(settings, SETTING_ROOTS, value);
 	case OPTION_GRAPH:
 		settings_set(settings, SETTING_GRAPH, "1\n");
+		return 0;
+	case OPTION_NO_WRAP:
+		settings_set(settings, SETTING_WRAP, "0\n");
 		return 0;
 	case OPTION_DEPTH:
 		return set_number(settings, SETTING_MAX_GRAPH_DEPTH, "--max-graph-depth",

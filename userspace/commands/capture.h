@@ -11,6 +11,7 @@ enum {
 	OPTION_COMM = 256,
 	OPTION_STACK,
 	OPTION_GRAPH,
+	OPTION_NO_WRAP,
 	OPTION_DEPTH,
 	OPTION_COUNT,
 	OPTION_ARG,
@@ -29,6 +30,7 @@ extern const struct option capture_words[];
 	"  -n PATTERN            never trace these\n" \
 	"  -g ROOT               a graph of the calls inside these; without -l, of all\n" \
 	"  --graph               record returns too, and nest the calls\n" \
+	"  --no-wrap             see returns through a kretprobe, which is slower\n" \
 	"  --max-graph-depth N   only the first N levels of a graph\n" \
 	"  --count N             only the first N outermost calls\n" \
 	"  --stack               record the stack of each call\n" \

@@ -22,6 +22,7 @@
 enum { OPTION_JSON = 512, OPTION_LINES, OPTION_ITERATIONS };
 
 static const struct option words[] = {
+	{ "no-wrap", no_argument, NULL, OPTION_NO_WRAP },
 	{ "comm", required_argument, NULL, OPTION_COMM },
 	{ "if", required_argument, NULL, OPTION_IF },
 	{ "debuginfo", required_argument, NULL, OPTION_DEBUGINFO },
@@ -189,6 +190,7 @@ const struct command top_command = {
 	"  -l PATTERN            count these functions; by default all\n"
 	"  -n PATTERN            never count these\n"
 	"  -g ROOT               only inside calls of these\n"
+	"  --no-wrap             see their returns through a kretprobe, which is slower\n"
 	"  --if 'FUNC:COND'      only the calls for which a C condition holds\n"
 	"  --debuginfo PATH      take the condition's types from here\n"
 	"  -P PID                only this process, with its threads\n"

@@ -48,6 +48,13 @@ char *control_path(const char *name)
 	return xasprintf("%s/kftrace/%s", system_debugfs(), name);
 }
 
+bool control_has(const char *name)
+{
+	char *path __free(free) = control_path(name);
+
+	return !access(path, F_OK);
+}
+
 static int file_failed(const char *verb, const char *path, int err)
 {
 	return complain("cannot %s %s: %s%s", verb, path, strerror(err), err != ENOENT ? "" :

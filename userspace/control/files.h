@@ -18,6 +18,9 @@ int control_ready(void);
 char *control_path(const char *name);
 char *control_read(const char *name);
 
+/* Whether the module has this file. An older module lacks some. */
+bool control_has(const char *name);
+
 /* Returns the file's first character, 0 if it is empty, or -1 after a message. */
 int control_peek(const char *name);
 

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "control/files.h"
+#include "control/module.h"
 #include "control/settings.h"
 
 #define PARAMETERS	"/sys/module/kftrace/parameters/"
@@ -21,6 +22,7 @@ static const struct {
 	[SETTING_ROOTS]		 = { "roots", "", true },
 	[SETTING_TRIGGERS]	 = { "triggers", "", true },
 	[SETTING_GRAPH]		 = { "options/graph", "0\n", false },
+	[SETTING_WRAP]		 = { "options/wrap", "1\n", false },
 	[SETTING_COUNT]		 = { "options/count", "0\n", false },
 	[SETTING_MAX_GRAPH_DEPTH] = { "max_graph_depth", "0\n", false },
 	[SETTING_MAX_CALLS]	 = { "max_calls", "0\n", false },
@@ -68,12 +70,18 @@ void settings_free(struct settings *settings)
 		replace(settings, i, NULL);
 }
 
+/* A module from before wrapping lacks that option, and behaves as if it were off. */
+static bool is_missing(enum setting which)
+{
+	return which == SETTING_WRAP && !control_has(table[which].file);
+}
+
 int settings_save(struct settings *settings)
 {
 	int i;
 
 	for (i = 0; i < NR_SETTINGS; i++) {
-		replace(settings, i, control_read(table[i].file));
+		replace(settings, i, is_missing(i) ? xstrdup("") : control_read(table[i].file));
 		if (!settings->text[i])
 			return -1;
 	}
@@ -118,7 +126,7 @@ static int write_setting(struct settings *now, enum setting which, const char *t
 
 static int change(struct settings *now, enum setting which, const char *text)
 {
-	if (!strcmp(text, now->text[which]))
+	if (!strcmp(text, now->text[which]) || is_missing(which))
 		return 0;
 	/* Empty the filter first, or each of these settings would attach the hooks again. */
 	if (which >= SETTING_NOTRACE && which < SETTING_FILTER && *now->text[SETTING_FILTER] &&
@@ -213,12 +221,23 @@ static int write_wanted(struct settings *now, const struct settings *wanted,
 	return change(now, which, wanted->text[which] ?: old->text[which]);
 }
 
+static bool wants_wrapping(const struct settings *wanted)
+{
+	const char *triggers = wanted->text[SETTING_TRIGGERS] ?: "";
+
+	return *(wanted->text[SETTING_WRAP] ?: "") == '1' && !is_missing(SETTING_WRAP) &&
+	       (*(wanted->text[SETTING_GRAPH] ?: "") == '1' || *(wanted->text[SETTING_ROOTS] ?: "") ||
+		strstr(triggers, "slow:") || strstr(triggers, "error:"));
+}
+
 int settings_apply(const struct settings *wanted, enum ring_action ring)
 {
 	struct settings old __cleanup(settings_free) = { 0 }, now __cleanup(settings_free) = { 0 };
 	sigset_t all, before;
 	int err;
 
+	if (wants_wrapping(wanted))
+		stub_load_quietly();
 	/* Block signals, so that Ctrl-C cannot leave half of a change behind. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &before);

@@ -20,6 +20,7 @@ enum setting {
 	SETTING_NOTRACE,
 	SETTING_ROOTS,
 	SETTING_GRAPH,
+	SETTING_WRAP,
 	SETTING_COUNT,
 	SETTING_FILTER,
 	SETTING_TRIGGERS,
@@ -43,7 +44,7 @@ __printf(3, 4)
 void settings_add_line(struct settings *settings, enum setting which, const char *format, ...);
 void settings_free(struct settings *settings);
 
-/* Reads the module's current settings, for a later settings_restore(). */
+/* Reads the module's current settings, for settings_restore(). One that it lacks is "". */
 int settings_save(struct settings *settings);
 
 /* Warns if the module counts calls in place of storing them, as it does after top is killed. */

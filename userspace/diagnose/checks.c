@@ -6,29 +6,36 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
+#include "control/files.h"
 #include "control/module.h"
 #include "control/system.h"
 #include "debuginfo/btf.h"
 #include "diagnose/checks.h"
 #include "kmod/lib/pattern.h"
+#include "trace/metadata.h"
 
 /* Few kernels have /proc/config.gz, so we detect each feature by a symbol that comes with it. */
 enum feature {
-	HAS_ORC, HAS_FRAME_WALK, HAS_FPROBE, HAS_KRETPROBE, HAS_KRETPROBE_UNWIND,
-	HAS_RETHOOK_UNWIND, HAS_FPROBE_ON_FGRAPH, HAS_FILTER_BATCH, HAS_MODULE_BTF, NR_FEATURES
+	HAS_ORC, HAS_FRAME_WALK, HAS_KRETPROBE, HAS_KRETPROBE_UNWIND, HAS_RETHOOK_UNWIND,
+	HAS_FILTER_BATCH, HAS_MODULE_BTF, NR_FEATURES
 };
 
 static const char *const feature_symbols[NR_FEATURES] = {
 	[HAS_ORC] = "unwind_module_init",
 	[HAS_FRAME_WALK] = "update_stack_state",
-	/* This symbol came with the first fprobe that the module can use. */
-	[HAS_FPROBE] = "fprobe_is_registered",
 	[HAS_KRETPROBE] = "pre_handler_kretprobe",
 	[HAS_KRETPROBE_UNWIND] = "kretprobe_find_ret_addr",
 	[HAS_RETHOOK_UNWIND] = "rethook_find_ret_addr",
-	[HAS_FPROBE_ON_FGRAPH] = "fprobe_return",
 	[HAS_FILTER_BATCH] = "ftrace_set_filter_ips",
 	[HAS_MODULE_BTF] = "btf_module_notify",
+};
+
+enum wrapping {
+	WRAPPING_ON,
+	WRAPPING_READY,		/* the stub is at hand, but the module cannot be asked */
+	WRAPPING_OFF,		/* by options/wrap */
+	WRAPPING_NO_STUB,
+	WRAPPING_IMPOSSIBLE,	/* although the stub is loaded */
 };
 
 struct host {
@@ -36,7 +43,7 @@ struct host {
 	bool symbols_read;
 	bool has[NR_FEATURES];
 	bool loaded;
-	bool uses_kretprobes;	/* the loaded module does, whatever else the kernel has */
+	enum wrapping wrapping;
 	bool installed;
 	char *file;		/* module_file() */
 	bool file_exists;
@@ -176,29 +183,43 @@ static void check_unwinder(const struct host *host, struct check_result *result)
 
 static void check_returns(const struct host *host, struct check_result *result)
 {
-	if (host->has[HAS_FPROBE])
-		ok(result, "the kernel has fprobe%s",
-		   host->uses_kretprobes ? ", but the loaded module uses kretprobes" : "");
-	else if (host->has[HAS_KRETPROBE])
-		ok(result, "the kernel has kretprobes, but not the faster fprobe");
-	else
-		warn(result, "boot a kernel with CONFIG_FPROBE or CONFIG_KRETPROBES", "%s",
-		     host->symbols_read ? "the kernel cannot hook returns" :
-					   "unknown, since /proc/kallsyms cannot be read");
+	const char *effect = host->has[HAS_KRETPROBE] || !host->symbols_read ?
+			     "returns use the slower kretprobe" : "no return can be seen";
+
+	switch (host->wrapping) {
+	case WRAPPING_ON:
+		ok(result, "calls are wrapped");
+		break;
+	case WRAPPING_READY:
+		ok(result, "kftrace_stub.ko is there to wrap calls");
+		break;
+	case WRAPPING_OFF:
+		warn(result, "start a trace without --no-wrap, or run: kftrace reset",
+		     "options/wrap is 0, so %s", effect);
+		break;
+	case WRAPPING_NO_STUB:
+		warn(result, "build it with 'make', and keep it beside kftrace.ko",
+		     "kftrace_stub.ko is missing, so %s", effect);
+		break;
+	case WRAPPING_IMPOSSIBLE:
+		warn(result, "use a kernel on which kernels.md says that calls are wrapped",
+		     "this kernel does not let calls be wrapped, so %s", effect);
+	}
 }
 
 static void check_oops(const struct host *host, struct check_result *result)
 {
-	/* An oops on x86-64 prints raw stack words, and only fgraph's hooks are undone in it. */
-	bool recovers = !strcmp(host->machine.machine, "x86_64") ?
-			host->has[HAS_FPROBE_ON_FGRAPH] && !host->uses_kretprobes :
-			host->has[HAS_KRETPROBE_UNWIND] || host->has[HAS_RETHOOK_UNWIND];
+	/* An oops on x86-64 prints raw stack words, and does not undo a kretprobe in them. */
+	bool recovers = strcmp(host->machine.machine, "x86_64") &&
+			(host->has[HAS_KRETPROBE_UNWIND] || host->has[HAS_RETHOOK_UNWIND]);
 
-	if ((host->has[HAS_KRETPROBE] || host->has[HAS_FPROBE]) && !recovers)
-		warn(result, "use --trigger oops, whose stack is whole",
-		     "the kernel's own backtraces lose the callers of a call in a graph");
+	if (recovers || !host->has[HAS_KRETPROBE])
+		ok(result, "the kernel's own backtraces show the callers of every traced call");
+	else if (host->wrapping == WRAPPING_ON || host->wrapping == WRAPPING_READY)
+		ok(result, "the kernel's own backtraces lose only the callers of unwrapped calls");
 	else
-		ok(result, "the kernel's own backtraces see through return hooks");
+		warn(result, "use --trigger oops, whose stack is whole",
+		     "the kernel's own backtraces lose the callers of a call that is not wrapped");
 }
 
 static void check_attach(const struct host *host, struct check_result *result)
@@ -255,6 +276,30 @@ static const struct {
 	{ "mod-btf", check_module_btf, true },
 };
 
+/* Returns the text of one of the module's files, or NULL. Only root can read them. */
+static char *read_if_allowed(const char *name)
+{
+	char *path __free(free) = system_debugfs() ? control_path(name) : NULL, *text = NULL;
+
+	if (path)
+		file_read(path, &text);
+	return text;
+}
+
+static enum wrapping find_wrapping(void)
+{
+	char *option __free(free) = read_if_allowed("options/wrap");
+	char *stats __free(free) = read_if_allowed("stats");
+
+	if (stats_number(stats, "wrapping"))
+		return WRAPPING_ON;
+	if (option && *option == '0')
+		return WRAPPING_OFF;
+	if (stub_is_loaded())
+		return stats ? WRAPPING_IMPOSSIBLE : WRAPPING_READY;
+	return stub_is_available() ? WRAPPING_READY : WRAPPING_NO_STUB;
+}
+
 size_t checks_run(struct check_result **results)
 {
 	struct host host = { .loaded = module_is_loaded(), .file = module_file() };
@@ -262,8 +307,7 @@ size_t checks_run(struct check_result **results)
 
 	uname(&host.machine);
 	host.symbols_read = !system_find_symbols(feature_symbols, host.has, NR_FEATURES);
-	host.uses_kretprobes = file_contains("/sys/module/kftrace/parameters/return_hooks",
-					     "kretprobe");
+	host.wrapping = find_wrapping();
 	host.file_exists = host.file && !access(host.file, F_OK);
 	host.installed = !host.loaded && !host.file && module_is_installed();
 

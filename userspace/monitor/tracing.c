@@ -65,6 +65,8 @@ static int show_state(struct monitor *monitor)
 	} else if (on >= 0) {
 		writer_printf(monitor->out, "%s\n", on == '1' ? "running" : "stopped");
 	}
+	if (on >= 0 && control_has("options/wrap") && control_peek("options/wrap") == '0')
+		writer_printf(monitor->out, "calls are not wrapped: options/wrap is 0\n");
 	return on < 0 ? -1 : 0;
 }
 

@@ -59,19 +59,12 @@ int session_lock(struct session *session)
 	return session->locked ? settings_save(&session->saved) : -1;
 }
 
-/* A module takes a '!' in its tasks file if it has this option, which came at the same time. */
-static bool module_can_exclude(void)
-{
-	char *path __free(free) = control_path("options/fast_path");
-
-	return !access(path, F_OK);
-}
-
 int session_apply(const struct session *session, enum ring_action ring, const char *verb)
 {
 	int err;
 
-	if (session->excludes_self && !module_can_exclude())
+	/* A module takes a '!' in its tasks file if it has this option, which came with that. */
+	if (session->excludes_self && !control_has("options/fast_path"))
 		return complain("the loaded module is too old to leave %s's own calls out" MORE
 				"try: rmmod kftrace", verb);
 	err = settings_apply(&session->wanted, ring);
