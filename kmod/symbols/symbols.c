@@ -256,6 +256,22 @@ struct kft_symbol *kft_symbol_named(const struct kft_image *image, const char *n
 	return NULL;
 }
 
+const struct kft_symbol *kft_symbol_relative(const struct kft_image *image, const char *name,
+					     const struct kft_symbol *last)
+{
+	size_t size = kft_base_length(name);
+	u32 next;
+
+	for (next = last ? last->next : *chain_of(image, name); next;
+	     next = image->symbols[next - 1].next) {
+		const char *other = kft_symbol_name(image, &image->symbols[next - 1]);
+
+		if (kft_base_length(other) == size && !strncmp(other, name, size))
+			return &image->symbols[next - 1];
+	}
+	return NULL;
+}
+
 struct kft_symbol *kft_symbol_match(const struct kft_image *image, const char *name,
 				    struct kft_symbol *last)
 {

@@ -80,6 +80,13 @@ const struct kft_symbol *kft_symbol_at(const struct kft_image *image, unsigned l
 struct kft_symbol *kft_symbol_named(const struct kft_image *image, const char *name, size_t size);
 
 /*
+ * Returns the next symbol, by address, whose name equals @name apart from any clone suffixes, or
+ * NULL. @last is the previous result, and NULL at first. The symbol need not be loaded.
+ */
+const struct kft_symbol *kft_symbol_relative(const struct kft_image *image, const char *name,
+					     const struct kft_symbol *last);
+
+/*
  * Returns the next loaded symbol that a pattern's @name matches, or NULL. @last is the previous
  * result, and NULL at first. Clones and cold parts match too.
  */
