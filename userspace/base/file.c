@@ -9,15 +9,12 @@
 
 #define READ_SIZE	16384
 
-int file_read(const char *path, char **text)
+int read_all(int fd, char **text)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC), err;
 	struct bytes data = { 0 };
 	ssize_t got;
+	int err;
 
-	*text = NULL;
-	if (fd < 0)
-		return -errno;
 	do {
 		u8 *at = bytes_reserve(&data, READ_SIZE);
 
@@ -25,11 +22,22 @@ int file_read(const char *path, char **text)
 		data.size += got > 0 ? (size_t)got : 0;
 	} while (got > 0);
 	err = got ? -errno : 0;
-	close(fd);
 	bytes_add(&data, "", 1);
 	if (err)
 		bytes_free(&data);
 	*text = (char *)data.data;
+	return err;
+}
+
+int file_read(const char *path, char **text)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC), err;
+
+	*text = NULL;
+	if (fd < 0)
+		return -errno;
+	err = read_all(fd, text);
+	close(fd);
 	return err;
 }
 

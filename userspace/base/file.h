@@ -8,6 +8,9 @@
 /* Reads until end of file, since kernel files have no size. The caller frees *@text. */
 int file_read(const char *path, char **text);
 
+/* Does the same for the rest of an open file. */
+int read_all(int fd, char **text);
+
 /* Whether the file can be read and holds @part. */
 bool file_contains(const char *path, const char *part);
 

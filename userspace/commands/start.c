@@ -68,28 +68,27 @@ static int say_what_is_traced(void)
 	return 0;
 }
 
-static int begin(const struct settings *wanted, const struct arg_specs *specs, bool resume)
+static int apply(struct settings *wanted, const struct arg_specs *specs)
 {
-	struct module_lock lock;
-	int err;
-
-	if (lock_module_loading(&lock))
+	if (compiler_run(wanted, specs, NULL))
 		return -1;
-	err = resume ? control_write("tracing_on", "1\n", false) :
-		       settings_apply(wanted, CLEAR_RING);
-	if (err && !resume)
-		why_refused(wanted, specs, "start");
-	unlock_module(&lock, !err);
-	return err;
+	if (!settings_apply(wanted, CLEAR_RING))
+		return 0;
+	why_refused(wanted, specs, "start");
+	return -1;
 }
 
 static int start(struct settings *wanted, const struct arg_specs *specs, bool resume)
 {
-	if (control_can_trace() || compiler_run(wanted, specs, NULL))
+	struct module_lock lock;
+	int err;
+
+	if (control_can_trace() || (!wanted->text[SETTING_FILTER] && require_filter()) ||
+	    lock_module_loading(&lock))
 		return -1;
-	if (!wanted->text[SETTING_FILTER] && require_filter())
-		return -1;
-	if (begin(wanted, specs, resume))
+	err = resume ? control_write("tracing_on", "1\n", false) : apply(wanted, specs);
+	unlock_module(&lock, !err);
+	if (err)
 		return -1;
 	settings_warn_of_counting();
 	return say_what_is_traced();

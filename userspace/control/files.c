@@ -88,6 +88,20 @@ int control_open(const char *name, int flags)
 	return fd;
 }
 
+char *control_ask(const char *name, const char *question)
+{
+	int fd = control_open(name, O_RDWR), err;
+	char *answer = NULL;
+
+	if (fd < 0)
+		return NULL;
+	err = write_all(fd, question, strlen(question)) ?: read_all(fd, &answer);
+	close(fd);
+	if (err)
+		complain("cannot look up '%s' in %s: %s", shown(question), name, strerror(-err));
+	return answer;
+}
+
 char *error_log_last(const char *log)
 {
 	const char *entry = log, *next, *file, *why;

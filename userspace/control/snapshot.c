@@ -128,6 +128,20 @@ int snapshot_add(struct recording *recording)
 	return err;
 }
 
+static char *names_at(u64 address)
+{
+	char question[sizeof("ffffffffffffffff")];
+
+	snprintf(question, sizeof(question), "%llx", address);
+	return control_ask("names/at", question);
+}
+
+int recording_start_live(struct recording *recording, const struct output *output)
+{
+	return recording_start(recording, output, control_read,
+			       control_has("names/at") ? names_at : NULL);
+}
+
 static int save(const struct output *output, const struct cpu_files *files, char *const *argv,
 		struct typedb *typedb)
 {
@@ -135,7 +149,7 @@ static int save(const struct output *output, const struct cpu_files *files, char
 	char *stats __free(free) = control_read("stats");
 	struct bytes header __cleanup(bytes_free) = { 0 };
 	bool failed = !stats || make_header(&header, argv) ||
-		      recording_start(&recording, output, control_read) ||
+		      recording_start_live(&recording, output) ||
 		      recording_add_chunk(&recording, CHUNK_HEADER, &header);
 
 	recording_set_types(&recording, signatures_of_typedb(typedb));

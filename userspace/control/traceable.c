@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Parses available_filter_functions, and numbers the functions that share a name. */
+/* Reads the list of traceable functions, and numbers those that share a name. */
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/bytes.h"
 #include "base/file.h"
 #include "base/message.h"
+#include "control/files.h"
 #include "control/system.h"
 #include "control/traceable.h"
 #include "debuginfo/binary.h"
 
 /* The kernel lists the ftrace site of an overridden weak function under this name. */
 #define DEAD_SITE	"__ftrace_invalid_address__"
+#define MATCHING	"names/matching"
 
 void traceables_add(struct traceables *all, const char *name, const char *module)
 {
@@ -46,6 +49,56 @@ int traceables_read(struct traceables *all)
 	else
 		traceables_parse(all, text);
 	return err ? -1 : 0;
+}
+
+bool traceables_can_be_asked(void)
+{
+	return system_debugfs() && control_has(MATCHING);
+}
+
+/* Adds the lines for the functions that pattern @nth matches, and no earlier one does. */
+static int ask_module(struct bytes *lines, const struct pattern_list *list, size_t nth)
+{
+	const struct kft_pattern *pattern = &list->patterns[nth];
+	const struct pattern_list earlier = { list->patterns, nth };
+	char *question __free(free) = xasprintf("%s%s%s", pattern->name,
+						*pattern->module ? ":mod:" : "", pattern->module);
+	struct traceables found __cleanup(traceables_free) = { 0 };
+	char *answer = control_ask(MATCHING, question);
+
+	if (!answer)
+		return -1;
+	if (!nth) {
+		bytes_add(lines, answer, strlen(answer));
+		free(answer);
+		return 0;
+	}
+	traceables_parse(&found, answer);
+	for (size_t i = 0; i < found.count; i++) {
+		const struct traceable *function = &found.functions[i];
+
+		if (!patterns_match(&earlier, function->name, image_of(function)))
+			bytes_printf(lines, function->module ? "%s [%s]\n" : "%s\n", function->name,
+				     function->module);
+	}
+	return 0;
+}
+
+int traceables_read_matching(struct traceables *all, const struct pattern_list *list)
+{
+	struct bytes lines = { 0 };
+
+	if (!traceables_can_be_asked())
+		return traceables_read(all);
+	for (size_t i = 0; i < list->count; i++) {
+		if (ask_module(&lines, list, i)) {
+			bytes_free(&lines);
+			return -1;
+		}
+	}
+	bytes_add(&lines, "", 1);
+	traceables_parse(all, (char *)lines.data);
+	return 0;
 }
 
 static int compare_names(const struct traceable *a, const struct traceable *b)

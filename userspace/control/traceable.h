@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The functions that the kernel can trace, from tracefs. The module is not needed. */
+/* The functions that the kernel can trace. The list is in tracefs, and needs no module. */
 #ifndef CONTROL_TRACEABLE_H
 #define CONTROL_TRACEABLE_H
 
@@ -31,6 +31,13 @@ static inline bool traceable_matches(const struct traceable *function,
 }
 
 int traceables_read(struct traceables *all);
+
+/* Whether the module is loaded and can list just the functions that a pattern matches. */
+bool traceables_can_be_asked(void);
+
+/* Reads at least the functions that @list matches, and their clones. @list has no removals. */
+int traceables_read_matching(struct traceables *all, const struct pattern_list *list);
+
 void traceables_add(struct traceables *all, const char *name, const char *module);
 
 /* Takes over @text, which is laid out as available_filter_functions is. */

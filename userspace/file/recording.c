@@ -55,15 +55,23 @@ int recording_add_chunk(struct recording *recording, enum chunk_kind kind,
 }
 
 int recording_start(struct recording *recording, const struct output *output,
-		    char *(*read_names)(const char *file))
+		    char *(*read_names)(const char *file), names_at_fn *names_at)
 {
 	struct file_head head = { .version = FILE_VERSION };
-	char *kernel = read_names("names/kernel");
 
-	*recording = (struct recording){ .output = output, .read_names = read_names };
-	if (!kernel)
-		return -1;
-	used_symbols_set_kernel(&recording->used_symbols, kernel);
+	*recording = (struct recording){
+		.output = output,
+		.read_names = read_names,
+		.modules_file = names_at ? "names/at" : "names/modules",
+		.used_symbols.names_at = names_at,
+	};
+	if (!names_at) {
+		char *kernel = read_names("names/kernel");
+
+		if (!kernel)
+			return -1;
+		used_symbols_set_kernel(&recording->used_symbols, kernel);
+	}
 	recording->zstd = ZSTD_createCCtx();
 	if (!recording->zstd)
 		return complain("out of memory");
@@ -73,7 +81,7 @@ int recording_start(struct recording *recording, const struct output *output,
 
 static void refresh_names(struct recording *recording)
 {
-	char *modules = recording->read_names("names/modules");
+	char *modules = recording->read_names(recording->modules_file);
 	char *layouts = recording->read_names("names/layouts");
 
 	if (modules)

@@ -12,6 +12,7 @@
 struct recording {
 	const struct output *output;
 	char *(*read_names)(const char *file);
+	const char *modules_file;	/* the names file that lists the modules */
 	struct used_symbols used_symbols;
 	struct used_types used_types;
 	u64 events;
@@ -26,9 +27,12 @@ struct recording {
 	bool has_names;
 };
 
-/* @read_names gives the text of a file such as "names/kernel", or NULL after a message. */
+/*
+ * @read_names gives the text of a file such as "names/kernel", or NULL after a message. If there is
+ * a @names_at, only the names that the events use are read.
+ */
 int recording_start(struct recording *recording, const struct output *output,
-		    char *(*read_names)(const char *file));
+		    char *(*read_names)(const char *file), names_at_fn *names_at);
 
 /* Makes the recording store types too, from the next block on. It takes over @signatures. */
 static inline void recording_set_types(struct recording *recording, struct signatures *signatures)

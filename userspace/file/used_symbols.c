@@ -26,14 +26,18 @@ static void store_images(struct used_symbols *used, const struct symbols *symbol
 		store_image(used, symbols->images[i]);
 }
 
-static struct symbols *load(struct used_symbols *used, char *text)
+static void check_line(size_t bad_line)
 {
-	struct symbols *symbols = symbols_new();
-	size_t bad_line = symbols_add(symbols, text);
-
 	if (bad_line)
 		complain("line %zu of the module's names is malformed; later functions get none",
 			 bad_line);
+}
+
+static struct symbols *load(struct used_symbols *used, char *text)
+{
+	struct symbols *symbols = symbols_new();
+
+	check_line(symbols_add(symbols, text));
 	store_images(used, symbols);
 	return symbols;
 }
@@ -49,7 +53,30 @@ void used_symbols_set_modules(struct used_symbols *used, char *text)
 	map_clear(&used->addresses, NULL);
 	map_clear(&used->stored, NULL);
 	map_clear(&used->functions, NULL);
+	used->asked = 0;
 	used->modules = load(used, text);
+}
+
+void used_symbols_look_up(struct used_symbols *used, u64 address)
+{
+	char *text;
+
+	if (!used->names_at || used->asked == address)
+		return;
+	text = used->names_at(address);
+	/* After a failure, which has been reported, the remaining functions get no names. */
+	if (!text)
+		used->names_at = NULL;
+	if (!used->kernel)
+		used->kernel = symbols_new();
+	check_line(symbols_replace(used->kernel, text ?: xstrdup("")));
+	used->asked = address;
+}
+
+/* The top bits of a kernel address are all set, so the image's id can go there. */
+static u64 key_of(const struct symbol *symbol)
+{
+	return symbol->address ^ symbol->image->id << 48;
 }
 
 static void store_symbol(struct used_symbols *used, const struct symbol *symbol)
@@ -57,9 +84,9 @@ static void store_symbol(struct used_symbols *used, const struct symbol *symbol)
 	char *name __free(free) = NULL;
 	const struct symbol *owner = NULL;
 
-	if (map_get(&used->stored, (size_t)symbol))
+	if (map_get(&used->stored, key_of(symbol)))
 		return;
-	map_put(&used->stored, (size_t)symbol, used);
+	map_put(&used->stored, key_of(symbol), used);
 	store_image(used, symbol->image);
 	name = symbol_linked_name(symbol);
 	bytes_printf(&used->names, "%llx %llx %c %s\n", symbol->address, symbol->size,
@@ -90,6 +117,7 @@ void used_symbols_add_address(struct used_symbols *used, u64 address)
 	if (map_get(&used->addresses, address))
 		return;
 	map_put(&used->addresses, address, used);
+	used_symbols_look_up(used, address);
 	store_symbols(used, used->kernel, address);
 	store_symbols(used, used->modules, address);
 }
@@ -109,12 +137,15 @@ static void free_count(void *count)
 static struct func_count *find_count(struct used_symbols *used, const struct kft_event *event)
 {
 	struct func_count *count = xcalloc(1, sizeof(*count)), *known;
-	const struct symbol *symbol = NULL;
+	struct symbol_answer answer = { 0 };
+	const struct symbol *symbol;
 
+	used_symbols_look_up(used, event->func);
 	if (used->kernel)
-		symbol = symbols_find(used->kernel, event->func, event->ns);
-	if (!symbol && used->modules)
-		symbol = symbols_find(used->modules, event->func, event->ns);
+		symbols_search(used->kernel, event->func, event->ns, &answer);
+	if (!answer.symbol && used->modules)
+		symbols_search(used->modules, event->func, event->ns, &answer);
+	symbol = answer.symbol;
 	if (!symbol)
 		count->name = xasprintf("0x%llx", event->func);
 	else if (symbol->image->id)

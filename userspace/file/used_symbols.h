@@ -16,11 +16,17 @@ struct func_count {
 	u64 events;
 };
 
-/* Starts zeroed. */
+/* Gives the text of names/at for @address, or NULL after a message. */
+typedef char *names_at_fn(u64 address);
+
+/* Starts zeroed. It needs either @names_at, or all names of the kernel and the modules. */
 struct used_symbols {
-	struct symbols *kernel, *modules;
+	names_at_fn *names_at;
+	struct symbols *kernel;	/* with @names_at, its last answer, which may be a module's */
+	struct symbols *modules;	/* with @names_at, the images without their functions */
+	u64 asked;		/* the address of that answer, or 0 */
 	struct map addresses;	/* those looked up since the modules changed */
-	struct map stored;	/* the symbols that are in @names or in the file */
+	struct map stored;	/* the symbols that are in @names or in the file: see key_of() */
 	struct map functions;	/* struct func_count, by address */
 	struct func_count **counts;
 	size_t nr_counts;
@@ -31,6 +37,9 @@ struct used_symbols {
 /* Each takes over the text of a names file. */
 void used_symbols_set_kernel(struct used_symbols *used, char *text);
 void used_symbols_set_modules(struct used_symbols *used, char *text);
+
+/* Makes @kernel and @modules hold the functions at @address, with those of the same name. */
+void used_symbols_look_up(struct used_symbols *used, u64 address);
 
 /* Adds the function at @address to the symbols that are stored. */
 void used_symbols_add_address(struct used_symbols *used, u64 address);

@@ -36,7 +36,7 @@ static void store_types(struct used_types *types, const struct symbols *symbols,
 	}
 }
 
-static struct use *add_use(struct used_types *types, const struct used_symbols *used,
+static struct use *add_use(struct used_types *types, struct used_symbols *used,
 			   const char *layouts, const struct kft_event *event)
 {
 	struct use *use = xcalloc(1, sizeof(*use));
@@ -48,6 +48,7 @@ static struct use *add_use(struct used_types *types, const struct used_symbols *
 	map_put(&types->uses, event->func, use);
 	for (i = 0; i < count; i++)
 		use->symbol_fields |= (u64)(fields[i].type.form == KFT_FORM_SYMBOL) << i;
+	used_symbols_look_up(used, event->func);
 	store_types(types, used->kernel, event->func, !use->next, fields, count);
 	store_types(types, used->modules, event->func, !use->next, fields, count);
 	return use;

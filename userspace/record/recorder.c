@@ -115,7 +115,7 @@ static int begin(struct recorder *recorder)
 {
 	recorder->functions = control_read("functions");
 	if (!recorder->functions ||
-	    recording_start(&recorder->recording, &recorder->output, control_read) ||
+	    recording_start_live(&recorder->recording, &recorder->output) ||
 	    write_header(recorder))
 		return -1;
 	/* Types are loaded by this thread, so the drain thread is never held up by them. */
@@ -347,11 +347,13 @@ int recorder_run(struct record_plan *plan)
 	/* Our exit orphans our process group, and a stopped process in it would get SIGHUP. */
 	session->child.own_session = any_stops(session->wanted.text[SETTING_TRIGGERS]);
 	name_task_options(&recorder);
-	if (control_can_trace() || compiler_run(&session->wanted, &session->specs, plan->typedb) ||
-	    session_init(session))
+	if (control_can_trace())
 		return EXIT_FAILURE;
-	err = output_create(&recorder.output, plan->path) ?: session_lock(session) ?:
-	      record_and_restore(&recorder);
+	/* The module is loaded first, since it finds functions much faster than tracefs does. */
+	if (session_lock(session) || compiler_run(&session->wanted, &session->specs, plan->typedb) ||
+	    session_init(session))
+		return session_end(session, -1, false);
+	err = output_create(&recorder.output, plan->path) ?: record_and_restore(&recorder);
 	output_close(&recorder.output);
 	recording_free(&recorder.recording);
 	free(recorder.functions);

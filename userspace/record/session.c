@@ -90,10 +90,11 @@ int session_end(struct session *session, int err, bool detach)
 	struct child *child = &session->child;
 	bool exec_failed = !session->started && child->status;
 
+	/* A child that has not run its command may still hold a copy of the lock. */
+	child_cancel(child);
 	if (session->locked)
 		unlock_module(&session->lock, session->started);
 	settings_free(&session->saved);
-	child_cancel(child);
 	if (!detach || signals_received())
 		signals_wait_for(child);
 	else if (!child_is_over(child))

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The steps that "record" and "top" share. Each traces until its command ends or a signal comes,
- * and then restores the module's settings. The functions are called in the order of this file.
+ * and then restores the module's settings. The functions are called in the order of this file,
+ * except that the first two may be swapped.
  */
 #ifndef RECORD_SESSION_H
 #define RECORD_SESSION_H

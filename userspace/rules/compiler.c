@@ -190,13 +190,12 @@ static int compile_triggers(struct compiler *compiler, struct settings *wanted)
 	return err;
 }
 
-static int compile(struct compiler *compiler, const struct traceables *all, struct settings *wanted)
+static int compile(struct compiler *compiler, struct settings *wanted)
 {
 	size_t i;
 
-	if (compile_triggers(compiler, wanted))
+	if (compile_triggers(compiler, wanted) || func_selection_make(&compiler->selection, wanted))
 		return -1;
-	func_selection_make(&compiler->selection, all, wanted);
 	if (compile_selection(compiler) || typedb_refused(compiler->typedb))
 		return -1;
 	for (i = 0; i < compiler->specs->count; i++) {
@@ -219,29 +218,25 @@ static int compile(struct compiler *compiler, const struct traceables *all, stru
 int compiler_run(struct settings *wanted, const struct arg_specs *specs, struct typedb *typedb)
 {
 	struct compiler compiler = { .specs = specs };
-	struct traceables all;
 	int err;
 
 	if (!wanted->text[SETTING_FILTER])
 		return 0;
-	if (!system_tracefs() && !specs->count) {
+	if (!traceables_can_be_asked() && !system_tracefs() && !specs->count) {
 		complain("tracefs is not mounted, so only registers are recorded" MORE
 			 "try: " MOUNT_TRACEFS);
 		return 0;
 	}
-	if (traceables_read(&all))
-		return -1;
 	compiler.typedb = typedb ?: arg_specs_typedb(specs);
 	compiler.selection = (struct func_selection){ .specs = specs, .typedb = compiler.typedb };
 	compiler.returns = *wanted->text[SETTING_GRAPH] == '1';
 	compiler.results = xcalloc(specs->count, sizeof(*compiler.results));
-	err = compile(&compiler, &all, wanted);
+	err = compile(&compiler, wanted);
 
 	func_selection_free(&compiler.selection);
 	free(compiler.results);
 	free(compiler.oversized);
 	bytes_free(&compiler.rules);
-	traceables_free(&all);
 	if (!typedb)
 		typedb_free(compiler.typedb);
 	return err;

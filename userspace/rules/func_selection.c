@@ -137,8 +137,33 @@ static void keep_only_required(struct func_selection *selection)
 	selection->count = kept;
 }
 
-void func_selection_make(struct func_selection *selection, const struct traceables *all,
-			 const struct settings *wanted)
+/* Adds the patterns of @from that select functions, unless @to has them. */
+static void add_selecting(struct pattern_list *to, const struct kft_pattern *from, size_t count)
+{
+	for (; count--; from++) {
+		bool covered = from->remove;
+
+		for (size_t i = 0; i < to->count && !covered; i++)
+			covered = !strcmp(to->patterns[i].name, from->name) &&
+				  !strcmp(to->patterns[i].module, from->module);
+		if (!covered)
+			patterns_append(to, *from);
+	}
+}
+
+static int read_candidates(struct func_selection *selection)
+{
+	struct pattern_list list __cleanup(patterns_free) = { 0 };
+
+	add_selecting(&list, selection->filter.patterns, selection->filter.count);
+	add_selecting(&list, selection->roots.patterns, selection->roots.count);
+	add_selecting(&list, selection->triggered.patterns, selection->triggered.count);
+	for (size_t i = 0; i < selection->specs->count; i++)
+		add_selecting(&list, &selection->specs->list[i].pattern, 1);
+	return traceables_read_matching(&selection->candidates, &list);
+}
+
+int func_selection_make(struct func_selection *selection, const struct settings *wanted)
 {
 	size_t i;
 
@@ -146,13 +171,16 @@ void func_selection_make(struct func_selection *selection, const struct traceabl
 	read_patterns(selection, &selection->filter, wanted->text[SETTING_FILTER]);
 	read_patterns(selection, &selection->roots, wanted->text[SETTING_ROOTS]);
 	read_patterns(selection, &selection->notrace, wanted->text[SETTING_NOTRACE]);
-	for (i = 0; i < all->count; i++)
-		consider(selection, &all->functions[i], true);
+	if (read_candidates(selection))
+		return -1;
+	for (i = 0; i < selection->candidates.count; i++)
+		consider(selection, &selection->candidates.functions[i], true);
 	consider_modules(selection);
 	if (selection->count > FUNCTIONS_MAX)
 		keep_only_required(selection);
 	array_sort(selection->cloned, selection->nr_cloned, by_text);
 	array_sort(selection->list, selection->count, by_name);
+	return 0;
 }
 
 size_t func_selection_same_name(const struct func_selection *selection, size_t first)
@@ -173,6 +201,7 @@ void func_selection_free(struct func_selection *selection)
 	patterns_free(&selection->notrace);
 	patterns_free(&selection->hand_written);
 	patterns_free(&selection->triggered);
+	traceables_free(&selection->candidates);
 	free(selection->list);
 	free(selection->matches);
 }

@@ -29,15 +29,14 @@ struct func_selection {
 	size_t count;
 	struct spec_match *matches;	/* one for each argument spec */
 	struct pattern_list filter, roots, notrace, hand_written;
+	struct traceables candidates;	/* what the names of loaded functions point into */
 	char **unloaded;	/* modules that are not loaded */
 	size_t nr_unloaded;
 	char **cloned;		/* "IMAGE:f" for each "f.isra.0" or the like */
 	size_t nr_cloned;
 };
 
-/* @all must outlive @selection. */
-void func_selection_make(struct func_selection *selection, const struct traceables *all,
-			 const struct settings *wanted);
+int func_selection_make(struct func_selection *selection, const struct settings *wanted);
 void func_selection_free(struct func_selection *selection);
 
 /* How many selected functions, from @first on, have the same name and image. */

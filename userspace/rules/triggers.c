@@ -264,7 +264,7 @@ char *trigger_compile(struct typedb *typedb, const char *text)
 	if (!parse(text, &trigger) ||
 	    (trigger.condition ? is_module_syntax(trigger.condition) : trigger.kind != ON_ERROR))
 		return xasprintf("%s\n", text);
-	if (traceables_read(&all))
+	if (traceables_read_matching(&all, &(struct pattern_list){ &trigger.pattern, 1 }))
 		return NULL;
 	traceables_add_unloaded(&all, typedb, trigger.pattern.module);
 	traceables_number(&all);

@@ -136,15 +136,26 @@ static size_t add_lines(struct symbols *symbols, char *text)
 	return 0;
 }
 
-size_t symbols_add(struct symbols *symbols, char *text)
+static size_t add_text(struct symbols *symbols, char *text)
 {
 	size_t bad_line = add_lines(symbols, text), i;
 
 	array_add(symbols->texts, symbols->nr_texts, text);
-	memset(symbols->cache, 0, sizeof(symbols->cache));
 	for (i = 0; i < symbols->nr_images; i++) {
 		if (symbols->images[i]->unsorted)
 			sort_image(symbols->images[i]);
 	}
 	return bad_line;
+}
+
+size_t symbols_add(struct symbols *symbols, char *text)
+{
+	memset(symbols->cache, 0, sizeof(symbols->cache));
+	return add_text(symbols, text);
+}
+
+size_t symbols_replace(struct symbols *symbols, char *text)
+{
+	symbols_empty(symbols);
+	return add_text(symbols, text);
 }

@@ -8,18 +8,23 @@ struct symbols *symbols_new(void)
 	return xcalloc(1, sizeof(struct symbols));
 }
 
-void symbols_free(struct symbols *symbols)
+void symbols_empty(struct symbols *symbols)
 {
 	size_t i;
 
-	if (!symbols)
-		return;
 	for (i = 0; i < symbols->nr_images; i++) {
 		free(symbols->images[i]->symbols);
 		free(symbols->images[i]);
 	}
 	free(symbols->images);
 	array_free(symbols->texts, symbols->nr_texts, free);
+	memset(symbols, 0, offsetof(struct symbols, cache));
+}
+
+void symbols_free(struct symbols *symbols)
+{
+	if (symbols)
+		symbols_empty(symbols);
 	free(symbols);
 }
 

@@ -59,6 +59,13 @@ void symbols_free(struct symbols *symbols);
  */
 size_t symbols_add(struct symbols *symbols, char *text);
 
+/*
+ * These drop all images, and the second then does as symbols_add(). They do not clear the large
+ * cache, so they are only for a table that symbols_find() is never used on.
+ */
+void symbols_empty(struct symbols *symbols);
+size_t symbols_replace(struct symbols *symbols, char *text);
+
 /* The function of @image that holds @address, whatever the time; or NULL. */
 const struct symbol *image_search(const struct image *image, u64 address);
 

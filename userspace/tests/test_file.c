@@ -50,7 +50,7 @@ static int write_file(void **state)
 
 	output.fd = scratch_open();
 	metadata_add(&header, "host", "box");
-	assert_int_equal(recording_start(&recording, &output, read_names), 0);
+	assert_int_equal(recording_start(&recording, &output, read_names, NULL), 0);
 	assert_int_equal(recording_add_chunk(&recording, CHUNK_HEADER, &header), 0);
 	assert_int_equal(recording_add_chunk(&recording, 999, &header), 0);
 	for (i = 0; i < CHUNKS; i++) {

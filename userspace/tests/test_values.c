@@ -106,7 +106,7 @@ static struct source *reopen(void)
 	char path[32];
 
 	output.fd = scratch_open();
-	assert_int_equal(recording_start(&recording, &output, read_names), 0);
+	assert_int_equal(recording_start(&recording, &output, read_names, NULL), 0);
 	recording_set_types(&recording, &signatures);
 	assert_int_equal(recording_add_blocks(&recording, block.bytes, sizeof(block)), 0);
 	assert_int_equal(recording_finish(&recording, ""), 0);

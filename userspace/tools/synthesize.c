@@ -220,7 +220,7 @@ int main(int argc, char **argv)
 	if (output_create(&output, argv[1]))
 		return EXIT_FAILURE;
 	metadata_add(&header, "setting:options/graph", "1\n");
-	err = recording_start(&recording, &output, read_names) ?:
+	err = recording_start(&recording, &output, read_names, NULL) ?:
 	      recording_add_chunk(&recording, CHUNK_HEADER, &header);
 	if (!err) {
 		if (shape == SHAPE_TWO)
