@@ -17,45 +17,49 @@ static struct table kernel;
 static unsigned int kernel_users;
 static struct btf_error kernel_error;
 
-static int by_name(const void *a, const void *b)
+static const char *name_of(const struct table *table, u32 id)
 {
-	return strcmp(((const struct entry *)a)->name, ((const struct entry *)b)->name);
+	return name_at(table->btf, btf__type_by_id(table->btf, id)->name_off);
+}
+
+static u32 *chain_of(const struct table *table, const char *name)
+{
+	return &table->chains[hash_name(name) % table->nr_chains];
 }
 
 static void index_names(struct table *table)
 {
 	u32 id, end = btf_end_id(table->btf);
 
-	table->entries = xcalloc(end - table->first_id + 1, sizeof(*table->entries));
+	table->nr_chains = end - table->first_id + 1;
+	table->chains = xcalloc(table->nr_chains, sizeof(*table->chains));
+	table->next = xcalloc(table->nr_chains, sizeof(*table->next));
 	for (id = table->first_id; id < end; id++) {
-		const char *name = name_at(table->btf, btf__type_by_id(table->btf, id)->name_off);
+		const char *name = name_of(table, id);
+		u32 *chain = name ? chain_of(table, name) : NULL;
 
-		if (name)
-			table->entries[table->count++] = (struct entry){ name, id };
+		if (!chain)
+			continue;
+		table->next[id - table->first_id] = *chain;
+		*chain = id;
 	}
-	qsort(table->entries, table->count, sizeof(*table->entries), by_name);
 }
 
 /* Counts the types named @name whose kind is in the mask @kinds, and sets *@id to one of them. */
 static unsigned int find(struct table *table, const char *name, u32 kinds, u32 *id)
 {
-	const struct entry key = { .name = name }, *entry;
 	unsigned int count = 0;
 
-	if (!table->entries)
+	if (!table->chains)
 		index_names(table);
-	entry = bsearch(&key, table->entries, table->count, sizeof(key), by_name);
-	if (!entry)
-		return 0;
-	while (entry > table->entries && !by_name(entry - 1, &key))
-		entry--;
-	for (; entry < table->entries + table->count && !by_name(entry, &key); entry++) {
-		const struct btf_type *raw = btf__type_by_id(table->btf, entry->id);
+	for (u32 at = *chain_of(table, name); at; at = table->next[at - table->first_id]) {
+		const struct btf_type *raw = btf__type_by_id(table->btf, at);
 		u32 kind = btf_kind(raw) < 32 ? 1U << btf_kind(raw) : 0;
 
-		if (!(kinds & kind) || (kind & ENUMS && !btf_vlen(raw)))
+		if (!(kinds & kind) || (kind & ENUMS && !btf_vlen(raw)) ||
+		    strcmp(name_of(table, at), name))
 			continue;
-		*id = entry->id;
+		*id = at;
 		count++;
 	}
 	return count;
@@ -149,7 +153,8 @@ static const Elf_Data *find_btf_section(Elf *elf, bool *has_base)
 static void table_clear(struct table *table)
 {
 	btf__free(table->btf);
-	free(table->entries);
+	free(table->chains);
+	free(table->next);
 	*table = (struct table){ 0 };
 }
 

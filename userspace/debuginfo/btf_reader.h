@@ -8,17 +8,13 @@
 #include "debuginfo/btf.h"
 #include "debuginfo/btf_compat.h"
 
-struct entry {
-	const char *name;
-	u32 id;
-};
-
-/* One blob of BTF, and its own named types, which are sorted when first needed. */
+/* One blob of BTF, and a hash table of its own named types, which is made when first needed. */
 struct table {
 	struct btf *btf;
 	u32 first_id;
-	struct entry *entries;
-	size_t count;
+	u32 *chains;		/* by the hash of a name: a type's id, or 0 */
+	u32 *next;		/* by id less @first_id: the next id in its chain, or 0 */
+	u32 nr_chains;
 };
 
 struct btf_reader {
