@@ -88,17 +88,13 @@ int control_open(const char *name, int flags)
 	return fd;
 }
 
-char *control_ask(const char *name, const char *question)
+char *control_ask(int fd, const char *question)
 {
-	int fd = control_open(name, O_RDWR), err;
 	char *answer = NULL;
+	int err = write_all(fd, question, strlen(question)) ?: read_all(fd, &answer);
 
-	if (fd < 0)
-		return NULL;
-	err = write_all(fd, question, strlen(question)) ?: read_all(fd, &answer);
-	close(fd);
 	if (err)
-		complain("cannot look up '%s' in %s: %s", shown(question), name, strerror(-err));
+		complain("the module cannot look up '%s': %s", shown(question), strerror(-err));
 	return answer;
 }
 

@@ -24,8 +24,8 @@ bool control_has(const char *name);
 /* Returns the file's first character, 0 if it is empty, or -1 after a message. */
 int control_peek(const char *name);
 
-/* Writes @question to a file such as "names/at", and returns the answer for the caller to free. */
-char *control_ask(const char *name, const char *question);
+/* Writes @question to an open names/at or names/matching. The caller frees the answer. */
+char *control_ask(int fd, const char *question);
 
 int control_open(const char *name, int flags);
 

@@ -7,6 +7,7 @@
 #include "control/cpus.h"
 #include "control/files.h"
 #include "control/header.h"
+#include "control/names.h"
 #include "control/snapshot.h"
 #include "trace/blocks.h"
 
@@ -126,20 +127,6 @@ int snapshot_add(struct recording *recording)
 
 	cpu_files_close(&files);
 	return err;
-}
-
-static char *names_at(u64 address)
-{
-	char question[sizeof("ffffffffffffffff")];
-
-	snprintf(question, sizeof(question), "%llx", address);
-	return control_ask("names/at", question);
-}
-
-int recording_start_live(struct recording *recording, const struct output *output)
-{
-	return recording_start(recording, output, control_read,
-			       control_has("names/at") ? names_at : NULL);
 }
 
 static int save(const struct output *output, const struct cpu_files *files, char *const *argv,

@@ -15,7 +15,4 @@ int snapshot_add(struct recording *recording);
 /* Saves the ring as a recording. @argv is this program's, from the verb on. */
 int snapshot_save(const char *path, char *const *argv, struct typedb *typedb);
 
-/* Does recording_start() with the names of the running module. */
-int recording_start_live(struct recording *recording, const struct output *output);
-
 #endif /* CONTROL_SNAPSHOT_H */

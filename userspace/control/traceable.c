@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads the list of traceable functions, and numbers those that share a name. */
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -57,14 +58,15 @@ bool traceables_can_be_asked(void)
 }
 
 /* Adds the lines for the functions that pattern @nth matches, and no earlier one does. */
-static int ask_module(struct bytes *lines, const struct pattern_list *list, size_t nth)
+static int ask_module(int fd, struct bytes *lines, const struct pattern_list *list, size_t nth)
 {
 	const struct kft_pattern *pattern = &list->patterns[nth];
 	const struct pattern_list earlier = { list->patterns, nth };
-	char *question __free(free) = xasprintf("%s%s%s", pattern->name,
-						*pattern->module ? ":mod:" : "", pattern->module);
 	struct traceables found __cleanup(traceables_free) = { 0 };
-	char *answer = control_ask(MATCHING, question);
+	const char *joint = *pattern->module ? ":mod:" : "";
+
+	char *question __free(free) = xasprintf("%s%s%s", pattern->name, joint, pattern->module);
+	char *answer = control_ask(fd, question);
 
 	if (!answer)
 		return -1;
@@ -87,14 +89,19 @@ static int ask_module(struct bytes *lines, const struct pattern_list *list, size
 int traceables_read_matching(struct traceables *all, const struct pattern_list *list)
 {
 	struct bytes lines = { 0 };
+	int fd, err = 0;
 
 	if (!traceables_can_be_asked())
 		return traceables_read(all);
-	for (size_t i = 0; i < list->count; i++) {
-		if (ask_module(&lines, list, i)) {
-			bytes_free(&lines);
-			return -1;
-		}
+	fd = control_open(MATCHING, O_RDWR);
+	if (fd < 0)
+		return -1;
+	for (size_t i = 0; i < list->count && !err; i++)
+		err = ask_module(fd, &lines, list, i);
+	close(fd);
+	if (err) {
+		bytes_free(&lines);
+		return -1;
 	}
 	bytes_add(&lines, "", 1);
 	traceables_parse(all, (char *)lines.data);

@@ -55,17 +55,17 @@ int recording_add_chunk(struct recording *recording, enum chunk_kind kind,
 }
 
 int recording_start(struct recording *recording, const struct output *output,
-		    char *(*read_names)(const char *file), names_at_fn *names_at)
+		    char *(*read_names)(const char *file), struct name_finder *finder)
 {
 	struct file_head head = { .version = FILE_VERSION };
 
 	*recording = (struct recording){
 		.output = output,
 		.read_names = read_names,
-		.modules_file = names_at ? "names/at" : "names/modules",
-		.used_symbols.names_at = names_at,
+		.modules_file = finder ? "names/at" : "names/modules",
+		.used_symbols.finder = finder,
 	};
-	if (!names_at) {
+	if (!finder) {
 		char *kernel = read_names("names/kernel");
 
 		if (!kernel)

@@ -29,10 +29,10 @@ struct recording {
 
 /*
  * @read_names gives the text of a file such as "names/kernel", or NULL after a message. If there is
- * a @names_at, only the names that the events use are read.
+ * a @finder, the recording takes it over, and reads only the names that its events use.
  */
 int recording_start(struct recording *recording, const struct output *output,
-		    char *(*read_names)(const char *file), names_at_fn *names_at);
+		    char *(*read_names)(const char *file), struct name_finder *finder);
 
 /* Makes the recording store types too, from the next block on. It takes over @signatures. */
 static inline void recording_set_types(struct recording *recording, struct signatures *signatures)

@@ -57,16 +57,23 @@ void used_symbols_set_modules(struct used_symbols *used, char *text)
 	used->modules = load(used, text);
 }
 
+static void drop_finder(struct used_symbols *used)
+{
+	if (used->finder)
+		used->finder->release(used->finder);
+	used->finder = NULL;
+}
+
 void used_symbols_look_up(struct used_symbols *used, u64 address)
 {
 	char *text;
 
-	if (!used->names_at || used->asked == address)
+	if (!used->finder || used->asked == address)
 		return;
-	text = used->names_at(address);
+	text = used->finder->at(used->finder, address);
 	/* After a failure, which has been reported, the remaining functions get no names. */
 	if (!text)
-		used->names_at = NULL;
+		drop_finder(used);
 	if (!used->kernel)
 		used->kernel = symbols_new();
 	check_line(symbols_replace(used->kernel, text ?: xstrdup("")));
@@ -207,6 +214,7 @@ u64 used_symbols_calls(const struct used_symbols *used, const char *name)
 
 void used_symbols_free(struct used_symbols *used)
 {
+	drop_finder(used);
 	tdestroy(used->by_name, free_count);
 	free(used->counts);
 	symbols_free(used->kernel);

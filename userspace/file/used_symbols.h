@@ -16,14 +16,18 @@ struct func_count {
 	u64 events;
 };
 
-/* Gives the text of names/at for @address, or NULL after a message. */
-typedef char *names_at_fn(u64 address);
+/* Answers for one address at a time. Its implementation embeds this. */
+struct name_finder {
+	/* Gives the text of names/at for @address, or NULL after a message. */
+	char *(*at)(struct name_finder *self, u64 address);
+	void (*release)(struct name_finder *self);
+};
 
-/* Starts zeroed. It needs either @names_at, or all names of the kernel and the modules. */
+/* Starts zeroed. It needs either @finder, or all names of the kernel and the modules. */
 struct used_symbols {
-	names_at_fn *names_at;
-	struct symbols *kernel;	/* with @names_at, its last answer, which may be a module's */
-	struct symbols *modules;	/* with @names_at, the images without their functions */
+	struct name_finder *finder;	/* owned */
+	struct symbols *kernel;	/* with @finder, its last answer, which may be a module's */
+	struct symbols *modules;	/* with @finder, the images without their functions */
 	u64 asked;		/* the address of that answer, or 0 */
 	struct map addresses;	/* those looked up since the modules changed */
 	struct map stored;	/* the symbols that are in @names or in the file: see key_of() */

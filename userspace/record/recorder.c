@@ -14,6 +14,7 @@
 #include "control/cpus.h"
 #include "control/files.h"
 #include "control/header.h"
+#include "control/names.h"
 #include "control/progress.h"
 #include "control/snapshot.h"
 #include "control/system.h"
@@ -350,8 +351,8 @@ int recorder_run(struct record_plan *plan)
 	if (control_can_trace())
 		return EXIT_FAILURE;
 	/* The module is loaded first, since it finds functions much faster than tracefs does. */
-	if (session_lock(session) || compiler_run(&session->wanted, &session->specs, plan->typedb) ||
-	    session_init(session))
+	if (session_lock(session) ||
+	    compiler_run(&session->wanted, &session->specs, plan->typedb) || session_init(session))
 		return session_end(session, -1, false);
 	err = output_create(&recorder.output, plan->path) ?: record_and_restore(&recorder);
 	output_close(&recorder.output);

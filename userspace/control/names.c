@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Looks addresses up in the module's names/at, which an older module lacks. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "control/files.h"
+#include "control/names.h"
+
+struct live_finder {
+	struct name_finder finder;	/* first, so that a callback can cast to this struct */
+	int fd;				/* it stays open, since an open() might be traced */
+};
+
+static char *at(struct name_finder *self, u64 address)
+{
+	char question[sizeof("ffffffffffffffff")];
+
+	snprintf(question, sizeof(question), "%llx", address);
+	return control_ask(((struct live_finder *)self)->fd, question);
+}
+
+static void release(struct name_finder *self)
+{
+	close(((struct live_finder *)self)->fd);
+	free(self);
+}
+
+int recording_start_live(struct recording *recording, const struct output *output)
+{
+	struct live_finder *live;
+	int fd;
+
+	if (!control_has("names/at"))
+		return recording_start(recording, output, control_read, NULL);
+	fd = control_open("names/at", O_RDWR);
+	if (fd < 0)
+		return -1;
+	live = xcalloc(1, sizeof(*live));
+	*live = (struct live_finder){ { at, release }, fd };
+	return recording_start(recording, output, control_read, &live->finder);
+}
