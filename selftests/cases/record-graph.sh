@@ -15,7 +15,7 @@ KFTRACE_MODULE=$MODULES/kftrace.ko kftrace record -g fx_a -l 'fx_[bc] fx_leaf' -
 assert_match "$(<err)" 'wrote 6 events to trace.kft .* 0 lost'
 assert_match "$(<err)" '5 calls of fx_leaf \[fixture\] left out by -g: '
 assert_eq "$(tree)" 'fx_a { fx_b { fx_c; /* = 0x18 */ } /* fx_b = 0x19 */ } /* fx_a = 0x1a */'
-assert_match "$(kftrace report --raw)" ' fx_c\(0x1, 0xb, 0xc, '
+assert_match "$(kftrace report --raw)" ' fx_c\(0x1, 0xb, 0xc\b'
 assert_eq "$(stat -c %a trace.kft)" 600
 kftrace report >"$OUT/record-graph.txt"
 install -m 644 trace.kft "$OUT/record-graph.kft"

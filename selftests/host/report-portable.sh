@@ -11,7 +11,7 @@ cp "$(command -v kftrace)" "$OUT/record-graph.kft" .
 chmod -R a+rX .
 "${as_user[@]}" ./kftrace report -i record-graph.kft >text
 assert_same text "$OUT/record-graph.txt"
-assert_match "$(./kftrace report --raw record-graph.kft)" ' fx_c\(0x1, 0xb, 0xc, '
+assert_match "$(./kftrace report --raw record-graph.kft)" ' fx_c\(0x1, 0xb, 0xc\b'
 
 arch=x86_64
 [[ $KERNEL != arm64* ]] || arch=aarch64

@@ -6,6 +6,11 @@
 #include "expr/rule.h"
 #include "kmod/lib/fetch_spec.h"
 
+static const struct kft_registers registers[] = {
+	[ARCH_X86_64] = KFT_X86_64_REGISTERS,
+	[ARCH_ARM64] = KFT_ARM64_REGISTERS,
+};
+
 static u64 cost(const struct fetch *fetch)
 {
 	return 4 + (fetch->size + 3) / 4 * 4;
@@ -15,10 +20,6 @@ static u64 cost(const struct fetch *fetch)
 static int check_with_module(const struct rule *rule, const char *at, struct kft_parse_error *error)
 {
 	char *text __free(free) = rule_text(rule);
-	static const struct kft_registers registers[] = {
-		[ARCH_X86_64] = KFT_X86_64_REGISTERS,
-		[ARCH_ARM64] = KFT_ARM64_REGISTERS,
-	};
 	const struct signature *signature = rule->scope.signature;
 	struct kft_fetch_arg values[KFT_VALUES_MAX];
 	struct kft_test tests[KFT_TESTS_MAX];
@@ -86,6 +87,23 @@ static int add_condition(struct rule *rule, const char *text, struct kft_parse_e
 	return 0;
 }
 
+/* Whether @text only names a parameter that a reader shows in full from the argument registers. */
+static bool is_in_registers(const struct rule *rule, const char *text)
+{
+	const struct signature *signature = rule->scope.signature;
+
+	for (unsigned int i = 0; signature && i < signature->nr_parameters; i++) {
+		const struct slot *slot = &signature->parameters[i];
+
+		/* An expression that points to characters is fetched as their text. */
+		if (!strcmp(slot->name, text))
+			return slot->nr_pieces == 1 && slot->pieces->source == PIECE_ARGUMENT &&
+			       slot->pieces->size == slot->type->size &&
+			       !operand_is_text(&(struct operand){ .type = slot->type });
+	}
+	return false;
+}
+
 int rule_add(struct rule *rule, enum spec_kind kind, const char *text,
 	     struct kft_parse_error *error)
 {
@@ -97,6 +115,8 @@ int rule_add(struct rule *rule, enum spec_kind kind, const char *text,
 		return add_condition(rule, text, error);
 	if (expression_compile(&rule->scope, text, &fetch, error))
 		return -EINVAL;
+	if (!at_return && rule->has_registers && is_in_registers(rule, text))
+		return 0;
 	if (at_return && fetch.via_copy)
 		return kft_reject(error, text,
 				  "the function may have overwritten this on its stack; use --arg");
@@ -162,18 +182,32 @@ static void print_values(struct bytes *text, const struct rule *rule, bool at_re
 	}
 }
 
-char *rule_text(const struct rule *rule)
+/* How many argument registers to record, or -1 if that is not known. */
+static int registers_needed(const struct rule *rule)
 {
 	const struct signature *signature = rule->scope.signature;
+
+	if (!signature || signature->variadic)
+		return -1;
+	/* A reader takes an entry with no word at all for one whose arguments were not recorded. */
+	if (!signature->nr_registers && signature->nr_parameters && !rule->bytes[false])
+		return 1;
+	return (int)signature->nr_registers;
+}
+
+char *rule_text(const struct rule *rule)
+{
+	int needed = registers_needed(rule);
 	struct bytes text = { 0 };
 
-	if (!rule->nr_values && !rule->condition)
+	if (rule_is_plain(rule) &&
+	    (needed < 0 || needed == (int)registers[rule->scope.signature->architecture].nr_args))
 		return NULL;
 	bytes_printf(&text, "exact");
 	if (rule->build_id)
 		bytes_printf(&text, " build=%s", rule->build_id);
-	if (signature && !signature->variadic)
-		bytes_printf(&text, " args=%u", signature->nr_registers);
+	if (needed >= 0)
+		bytes_printf(&text, " args=%d", needed);
 	print_values(&text, rule, false);
 	if (rule->bytes[true])
 		bytes_printf(&text, " return");

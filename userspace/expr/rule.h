@@ -13,10 +13,11 @@ struct rule_value {
 	bool at_return;
 };
 
-/* Starts zeroed but for @scope and @build_id. */
+/* Starts zeroed but for the first three fields. */
 struct rule {
 	struct scope scope;
 	const char *build_id;	/* the only build of the module that the rule fits, or NULL */
+	bool has_registers;	/* the argument registers are sure to be recorded */
 	struct rule_value *values;
 	size_t nr_values;
 	u64 bytes[2];		/* what the values take in a record, at entry and at return */
@@ -33,7 +34,13 @@ int rule_add(struct rule *rule, enum spec_kind kind, const char *text,
  */
 const char *rule_add_signature(struct rule *rule, bool returns);
 
-/* What goes between the braces, for the caller to free; NULL if the registers are enough. */
+/* Whether @rule records nothing but argument registers, which is the module's cheapest path. */
+static inline bool rule_is_plain(const struct rule *rule)
+{
+	return !rule->nr_values && !rule->condition;
+}
+
+/* What goes between the braces, for the caller to free; NULL if the default does the same. */
 char *rule_text(const struct rule *rule);
 
 void rule_free(struct rule *rule);

@@ -82,7 +82,6 @@ static void complete_settings(struct recorder *recorder)
 {
 	struct settings *wanted = &recorder->session->wanted;
 
-	settings_set(wanted, SETTING_ARGS, "1\n");
 	settings_set(wanted, SETTING_OVERWRITE, recorder->flight ? "1\n" : "0\n");
 	if (!wanted->text[SETTING_BUFFER_SIZE_KB])
 		settings_add_line(wanted, SETTING_BUFFER_SIZE_KB, "%llu", default_ring_kb());
@@ -348,6 +347,7 @@ int recorder_run(struct record_plan *plan)
 	/* Our exit orphans our process group, and a stopped process in it would get SIGHUP. */
 	session->child.own_session = any_stops(session->wanted.text[SETTING_TRIGGERS]);
 	name_task_options(&recorder);
+	settings_set(&session->wanted, SETTING_ARGS, "1\n");
 	if (control_can_trace())
 		return EXIT_FAILURE;
 	/* The module is loaded first, since it finds functions much faster than tracefs does. */

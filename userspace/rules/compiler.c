@@ -8,6 +8,9 @@
 #include "rules/func_selection.h"
 #include "rules/triggers.h"
 
+/* A rule that only drops unused registers is optional, and the module takes 100,000 in all. */
+#define PLAIN_RULES_MAX	32768
+
 /* For how many of the functions that it matches one argument spec has compiled. */
 struct spec_result {
 	size_t matched, compiled;
@@ -21,10 +24,10 @@ struct compiler {
 	struct func_selection selection;
 	struct spec_result *results;
 	struct bytes rules;
-	size_t nr_oversized, nr_ambiguous;
+	size_t nr_oversized, nr_ambiguous, nr_plain;
 	char *oversized;			/* the first value that did not fit in its record */
 	const char *ambiguous;
-	bool returns;
+	bool returns, registers;		/* these will be recorded */
 };
 
 static void apply_specs(struct compiler *compiler, const struct traceable *function,
@@ -54,8 +57,9 @@ static void apply_specs(struct compiler *compiler, const struct traceable *funct
 	}
 }
 
+/* Clears *@plain if the rule needs more than the argument registers. */
 static char *compile_function(struct compiler *compiler, const struct traceable *function,
-			      size_t nth, size_t count)
+			      size_t nth, size_t count, bool *plain)
 {
 	struct unit *types = typedb_unit(compiler->typedb, image_of(function), NULL);
 	bool known = types && !(unit_confuses_clones(types) &&
@@ -69,10 +73,12 @@ static char *compile_function(struct compiler *compiler, const struct traceable 
 	char *text;
 
 	rule.build_id = types_build_id(types);
+	rule.has_registers = compiler->registers;
 	apply_specs(compiler, function, &rule);
 	left_out = rule_add_signature(&rule, compiler->returns);
 	if (left_out && !compiler->nr_oversized++)
 		compiler->oversized = xasprintf("'%s' of %s", left_out, function->name);
+	*plain &= rule_is_plain(&rule);
 	text = rule_text(&rule);
 	rule_free(&rule);
 	signature_free(signature);
@@ -98,19 +104,23 @@ static int compile_name(struct compiler *compiler, const struct selected_func *s
 	char *text __free(free) = NULL;
 	const struct traceable *function = &selected->function;
 	const struct arg_spec *spec = first_spec(compiler, function);
-	bool alike = true;
+	bool alike = true, plain = true;
 	size_t nth;
 
 	if (selected->hand_written)
 		return !spec ? 0 : complain("%s of %s: a pattern gives it settings in braces too"
 					    MORE "use only one of the two",
 					    arg_spec_option(spec->kind), function->name);
-	text = compile_function(compiler, function, 0, count);
-	for (nth = 1; nth < count && alike; nth++) {
-		char *other __free(free) = compile_function(compiler, function, nth, count);
+	text = compile_function(compiler, function, 0, count, &plain);
+	for (nth = 1; nth < count; nth++) {
+		char *other __free(free) = compile_function(compiler, function, nth, count, &plain);
 
-		alike = !strcmp(text ?: "", other ?: "");
+		alike &= !strcmp(text ?: "", other ?: "");
 	}
+	/* Without a rule all registers are recorded, which suits any plain function. */
+	if (plain && (!text || !alike || selected->only_triggered ||
+		      ++compiler->nr_plain > PLAIN_RULES_MAX))
+		return 0;
 	if (text && alike)
 		bytes_printf(&compiler->rules, "%s:mod:%s { %s }\n", function->name,
 			     image_of(function), text);
@@ -230,6 +240,7 @@ int compiler_run(struct settings *wanted, const struct arg_specs *specs, struct 
 	compiler.typedb = typedb ?: arg_specs_typedb(specs);
 	compiler.selection = (struct func_selection){ .specs = specs, .typedb = compiler.typedb };
 	compiler.returns = *wanted->text[SETTING_GRAPH] == '1';
+	compiler.registers = *(wanted->text[SETTING_ARGS] ?: "") == '1';
 	compiler.results = xcalloc(specs->count, sizeof(*compiler.results));
 	err = compile(&compiler, wanted);
 

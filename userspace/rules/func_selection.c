@@ -56,7 +56,7 @@ static void consider(struct func_selection *selection, const struct traceable *f
 		     bool loaded)
 {
 	struct selected_func selected = { *function, .required = function->module };
-	bool has_spec = false, unused = false;
+	bool has_spec = false, unused = false, listed;
 	size_t i;
 
 	note_clone(selection, function);
@@ -68,11 +68,15 @@ static void consider(struct func_selection *selection, const struct traceable *f
 		if (!loaded)
 			selection->matches[i].module = function->module;
 	}
-	if (has_spec || selects(&selection->roots, function, &unused) ||
-	    selects(&selection->triggered, function, &unused))
+	listed = selects(&selection->filter, function, &selected.required);
+	if (has_spec || selects(&selection->roots, function, &unused)) {
 		selected.required = true;
-	else if (!selects(&selection->filter, function, &selected.required))
+	} else if (selects(&selection->triggered, function, &unused)) {
+		selected.required = true;
+		selected.only_triggered = !listed;
+	} else if (!listed) {
 		return;
+	}
 	if (selects(&selection->notrace, function, &unused))
 		return;
 	selected.hand_written = selects(&selection->hand_written, function, &unused);

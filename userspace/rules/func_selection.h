@@ -11,6 +11,7 @@
 struct selected_func {
 	struct traceable function;
 	bool required;		/* it gets a rule however many functions there are */
+	bool only_triggered;	/* nothing but a trigger selects it */
 	bool hand_written;	/* the user has written a fetch spec for it */
 };
 

@@ -143,8 +143,48 @@ static void rules_hold_only_what_registers_lack(void **state)
 	rule = (struct rule){ .scope.signature = signature };
 	assert_null(rule_add_signature(&rule, false));
 	assert_string_equal(rule_add_signature(&rule, true), "$retval");
-	assert_null(rule_text(&rule));
+	assert_true(rule_is_plain(&rule));
 	signature_free(signature);
+}
+
+/* @want is the rule for @of with @expression, which may be NULL; or NULL for no rule. */
+static void check_registers(const struct prototype *of, const char *expression, const char *want)
+{
+	struct signature *signature = signature_new(of, ARCH_X86_64);
+	struct rule rule = { .scope = { NULL, of, signature, false }, .has_registers = true };
+	struct kft_parse_error error;
+	char *text;
+
+	if (expression)
+		assert_int_equal(rule_add(&rule, SPEC_ARG, expression, &error), 0);
+	text = rule_text(&rule);
+	assert_string_equal(text ?: "none", want ?: "none");
+	free(text);
+	rule_free(&rule);
+	signature_free(signature);
+}
+
+static void rules_record_only_the_registers_in_use(void **state)
+{
+	static const struct type word = { TYPE_INTEGER, .name = "long", .size = 8, .align = 8 };
+	static const struct parameter six[] = {
+		{ .name = "a", .type = &word }, { .name = "b", .type = &word },
+		{ .name = "c", .type = &word }, { .name = "d", .type = &word },
+		{ .name = "e", .type = &word }, { .name = "f", .type = &word },
+	};
+	struct prototype of = { .name = "f", .result = &word, .parameters = six };
+
+	check_registers(&of, NULL, "exact args=0");
+	of.nr_parameters = 3;
+	check_registers(&of, NULL, "exact args=3");
+	check_registers(&of, "b", "exact args=3");
+	check_registers(&of, "(u8)b", "exact args=3 \"(u8)b\"=$arg2:u8");
+	of.variadic = true;
+	check_registers(&of, NULL, NULL);
+	of.variadic = false;
+	of.nr_parameters = 6;
+	check_registers(&of, NULL, NULL);
+	check_registers(&prototype, "path", "exact args=5 \"path\"=+0($arg4):string");
 }
 
 static void arg_specs_part_the_function_from_the_text(void **state)
@@ -168,6 +208,7 @@ int main(void)
 		cmocka_unit_test(conditions_become_tests),
 		cmocka_unit_test(mistakes_get_a_place),
 		cmocka_unit_test(rules_hold_only_what_registers_lack),
+		cmocka_unit_test(rules_record_only_the_registers_in_use),
 		cmocka_unit_test(arg_specs_part_the_function_from_the_text),
 	};
 
