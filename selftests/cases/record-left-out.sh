@@ -10,7 +10,7 @@
 # first line of its summary.
 assert_summary() {
 	kftrace record -b 64 "${@:2:$#-2}" bash -c "$(declare -f fx fx_in_other_task); ${!#}" 2>err
-	assert_eq "$(sed '1d; s/^kftrace: //' err)" "$1" "${*:2}"
+	assert_eq "$(sed '/^kftrace: tracing adds /d' err | sed '1d; s/^kftrace: //')" "$1" "${*:2}"
 }
 
 # fx_in_other_task COMMAND...: has a task outside the recorded command run that fixture command.

@@ -21,7 +21,7 @@ assert_eq "$(jq -s 'map(.calls) | add' table)" "$UVM_CALLS" calls
 assert_eq "$(jq -s 'map(select(.type == "entry")) | length' events)" "$UVM_CALLS" entries
 assert_eq "$(jq -s 'map(.func) | unique | length' table)" "$UVM_NAMES" names
 assert_eq "$(wc -l <table)" "$UVM_FUNCTIONS" 'functions, of which some share a name'
-assert_match "$(kftrace profile)" "^ +24 .* $root\$"
+assert_match "$(kftrace profile)" "^ +24 .* $root(  \(tracer [0-9]+%\))?\$"
 
 faults=$(jq -sc 'map(select(.type == "exit" and .depth == 0) | .duration_ns) | sort | reverse' events)
 assert_eq "$(jq -c "select(.func == \"$root\") | [.calls, .total_ns, .p50_ns]" table)" \

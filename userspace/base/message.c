@@ -7,6 +7,13 @@
 /* Guarded by the lock of stderr. */
 static bool transient_shown;
 
+static bool muted;
+
+void messages_mute(bool on)
+{
+	muted = on;
+}
+
 void message_transient(const char *line)
 {
 	flockfile(stderr);
@@ -23,6 +30,8 @@ int complain(const char *format, ...)
 {
 	va_list args;
 
+	if (muted)
+		return -1;
 	flockfile(stderr);
 	message_transient(NULL);
 	fputs("kftrace: ", stderr);

@@ -16,6 +16,9 @@
  */
 __printf(1, 2) int complain(const char *format, ...);
 
+/* While this is on, complain() prints nothing. No other thread may be running. */
+void messages_mute(bool on);
+
 /* Shows a line of progress, which the next message or such line replaces. NULL erases it. */
 void message_transient(const char *line);
 

@@ -24,6 +24,7 @@ struct func {
 	u64 calls;		/* 0 if it is known only as a caller */
 	u64 total_ns;		/* a call inside another of the same function adds nothing */
 	u64 self_ns;
+	u64 tracer_ns;		/* the estimated part of @total_ns that tracing took */
 	struct histogram durations;	/* of the calls that returned; if none did, show no time */
 	struct edge *callers;	/* a list, linked by next_caller */
 	struct edge *callees;	/* a list, linked by next_callee */

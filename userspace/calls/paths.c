@@ -13,6 +13,8 @@ struct pass {
 struct open_call {
 	struct path *path;
 	u64 counted_ns;		/* the time of the outermost counted calls beneath it */
+	u64 cost_beneath_ns;	/* the whole cost of tracing the calls beneath it */
+	u64 cost_in_children_ns;	/* what tracing took of its children's times */
 };
 
 static struct pass *pass_of(struct calls *calls)
@@ -199,14 +201,33 @@ static void add_lost_time(struct paths *paths, const struct call *call, u64 ns)
 	add_gap_time(paths, path, call, ns);
 }
 
+/* Estimates how much of the @ns of @call tracing took, and charges the call to its parent. */
+static u64 tracer_time(const struct calls *calls, const struct call *call, bool returned, u64 ns)
+{
+	const struct call_cost *cost = &calls->ahead.source->info.cost;
+	const struct open_call *open = open_of(call);
+	/* Without a return, a call's time is only the sum of its children's. */
+	u64 tracer_ns = MIN(ns, returned ? cost->inside_ns + open->cost_beneath_ns :
+					   open->cost_in_children_ns);
+
+	if (call->parent) {
+		struct open_call *parent = open_of(call->parent);
+
+		parent->cost_beneath_ns += open->cost_beneath_ns + (returned ? cost->whole_ns : 0);
+		parent->cost_in_children_ns += tracer_ns;
+	}
+	return tracer_ns;
+}
+
 static void on_end(struct calls *calls, struct track *track, struct call *call, enum call_end how,
 		   const struct kft_event *exit)
 {
 	struct open_call *parent = call->parent ? open_of(call->parent) : NULL;
 	struct paths *paths = pass_of(calls)->paths;
 	struct path *path = open_of(call)->path;
-	u64 ns = calls->times.total_ns;
+	u64 ns = calls->times.total_ns, tracer_ns = tracer_time(calls, call, exit, ns);
 	bool counts = call->selected && selection_has_duration(calls->selection, exit ? ns : 0);
+	bool nested;
 
 	if (parent)
 		parent->counted_ns += counts ? ns : open_of(call)->counted_ns;
@@ -218,9 +239,11 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		calls->losses.unselected_time |= ns && is_wanted(call->parent);
 		return;
 	}
+	nested = inside_itself(call);
 	path->total_ns += ns;
+	path->func->tracer_ns += nested ? 0 : tracer_ns;
 	count_call(pass_of(calls), &call->entry.event, path, parent ? parent->path->func : NULL,
-		   inside_itself(call) ? 0 : ns);
+		   nested ? 0 : ns);
 	calls->losses.unplaced += call_is_unplaced(call);
 	if (!exit) {
 		calls->losses.unreturned += how != CALL_INFERRED;

@@ -176,7 +176,8 @@ const struct command profile_command = {
 	.summary = "show the calls and the time of each function",
 	.details =
 	"Prints each function's calls, total and self time, mean, p50, p99 and maximum.\n"
-	"Times need a recording made with --graph or -g; any other gives counts.\n\n"
+	"Times need a recording made with --graph or -g; any other gives counts. A row\n"
+	"shows the tracer's estimated share of its total time if that is over a tenth.\n\n"
 	"  -i FILE              the recording; by default " FILE_DEFAULT "\n"
 	"  --sort KEY           calls, total (the default), self, mean, p50, p99, max or name\n"
 	"  --hist FUNC          a histogram of the function's durations\n"

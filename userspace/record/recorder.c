@@ -18,6 +18,7 @@
 #include "control/progress.h"
 #include "control/snapshot.h"
 #include "control/system.h"
+#include "record/call_cost.h"
 #include "record/drain.h"
 #include "record/recorder.h"
 #include "record/signals.h"
@@ -41,6 +42,7 @@ struct recorder {
 	struct recording recording;
 	struct drain *drain;
 	struct cpu_files rings;	/* a flight recorder holds them, so that nobody empties them */
+	struct call_cost cost;
 	char *functions;
 	char *first_stats;
 	char *stats;		/* the stats file, as last read */
@@ -91,8 +93,10 @@ static int write_header(struct recorder *recorder)
 {
 	struct bytes header __cleanup(bytes_free) = { 0 };
 
-	return header_make(&header, recorder->plan->argv, recorder->functions) ?:
-	       recording_add_chunk(&recorder->recording, CHUNK_HEADER, &header);
+	if (header_make(&header, recorder->plan->argv, recorder->functions))
+		return -1;
+	call_cost_add_metadata(&header, &recorder->cost);
+	return recording_add_chunk(&recorder->recording, CHUNK_HEADER, &header);
 }
 
 static int read_stats(struct recorder *recorder)
@@ -229,6 +233,7 @@ static void summarize(const struct recorder *recorder)
 	summary_print(&(struct summary){
 		.recording = &recorder->recording,
 		.settings = &recorder->session->wanted,
+		.cost = recorder->cost,
 		.functions = recorder->functions,
 		.stats = recorder->stats,
 		.filtered = filtered ?: "",
@@ -314,6 +319,23 @@ static int restore_settings(const struct recorder *recorder, const struct settin
 	return settings_restore(old) ?: err;
 }
 
+static int measure_and_apply(struct recorder *recorder)
+{
+	struct session *session = recorder->session;
+	bool changed = !recorder->shares_rings &&
+		       call_cost_measure(&session->wanted, &recorder->cost);
+
+	if (!session_apply(session, CLEAR_RING, "record"))
+		return 0;
+	/* The refusal has gone back only as far as the settings of the measurement. */
+	if (changed) {
+		if (!control_write("tracing_on", "0\n", false))
+			control_write("trace", "", false);
+		settings_restore(&session->saved);
+	}
+	return -1;
+}
+
 static int record_and_restore(struct recorder *recorder)
 {
 	struct session *session = recorder->session;
@@ -321,7 +343,7 @@ static int record_and_restore(struct recorder *recorder)
 
 	complete_settings(recorder);
 	if (check_consumers(recorder) || report_earlier_trace(recorder, &session->saved) ||
-	    session_apply(session, CLEAR_RING, "record"))
+	    measure_and_apply(recorder))
 		return -1;
 	err = record(recorder);
 	return restore_settings(recorder, &session->saved) ?: err;

@@ -55,10 +55,20 @@ static void report_losses(const struct recording *recording, const struct settin
 		report_noisiest(recording);
 }
 
+static void report_cost(const struct call_cost *cost)
+{
+	if (cost->inside_ns)
+		complain("tracing adds about %llu ns to a call, %llu ns of it to the call's own duration",
+			 cost->whole_ns, cost->inside_ns);
+	else if (cost->whole_ns)
+		complain("tracing adds about %llu ns to a call", cost->whole_ns);
+}
+
 void summary_print(const struct summary *summary)
 {
 	const struct recording *recording = summary->recording;
 
+	report_cost(&summary->cost);
 	complain("wrote %llu event%s to %s (%llu KiB), %llu lost", recording->events,
 		 plural(recording->events), shown(recording->output->path),
 		 (recording->size + 1023) / 1024, stats_number(summary->stats, "lost"));

@@ -5,10 +5,12 @@
 
 #include "control/settings.h"
 #include "file/recording.h"
+#include "trace/metadata.h"
 
 struct summary {
 	const struct recording *recording;	/* it has been finished */
 	const struct settings *settings;
+	struct call_cost cost;
 	const char *functions, *stats, *filtered;	/* the texts of those files */
 	const char *task_options;	/* what chose the tasks, such as "-F" */
 	bool excludes_self;

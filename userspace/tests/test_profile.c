@@ -118,6 +118,50 @@ static void table_shows_no_time_without_a_return(void **state)
 	assert_contains(text, "\"calls\":1,\"returned\":0,\"total_ns\":null,\"self_ns\":null,");
 }
 
+static const char *table_with_cost(u64 whole_ns, u64 inside_ns)
+{
+	struct source *source = blocks_source(&block, 1, names);
+
+	call_cost_add_metadata(&source->header, &(struct call_cost){ whole_ns, inside_ns });
+	trace_info_from_metadata(&source->info, &source->header);
+	paths_free(&paths);
+	paths_read(&paths, source, &options.selection);
+	source_close(source);
+	view_profile(&paths, &options, out);
+	return printed();
+}
+
+static void tracer_share_counts_the_calls_beneath(void **state)
+{
+	enter(0, A, 0);
+	enter(10, B, 1);
+	leaf(20, 23, C, 2);
+	block_exit(&block, 60, B, 1, 10, 0);
+	leaf(70, 110, D_ISRA, 1);
+	block_exit(&block, 200, A, 0, 0, 0);
+	assert_contains(table_with_cost(10, 4), "  a  (tracer 17%)\n");
+	assert_contains(text, "  b  (tracer 28%)\n");
+	assert_contains(text, "  c  (tracer 100%)\n");
+	/* Exactly a tenth is not over a tenth. */
+	assert_contains(text, "  d.isra.0\n");
+	assert_null(strstr(table_with_cost(0, 0), "tracer"));
+	assert_null(strstr(table_with_cost(10, 11), "tracer"));
+	options.json = true;
+	assert_contains(table_with_cost(10, 4), "200,\"tracer_ns\":34,\"tracer_percent\":17}");
+	assert_contains(text, "\"max_ns\":40}");
+}
+
+static void tracer_share_counts_recursion_once(void **state)
+{
+	enter(0, A, 0);
+	leaf(10, 30, A, 1);
+	block_exit(&block, 100, A, 0, 0, 0);
+	/* This call never returns, so its time is that of its child. */
+	enter(200, A, 0);
+	leaf(210, 310, B, 1);
+	assert_contains(table_with_cost(30, 10), "  a  (2 returned)  (tracer 25%)\n");
+}
+
 static void table_of_entries_has_only_counts(void **state)
 {
 	RECORD(&block, KFT_REC_ENTRY, 0, STAMP(1, 0), C, 0x8);
@@ -251,6 +295,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(times_round_a_half_up),
 		TEST(table_shows_no_time_without_a_return),
+		TEST(tracer_share_counts_the_calls_beneath),
+		TEST(tracer_share_counts_recursion_once),
 		TEST(table_of_entries_has_only_counts),
 		TEST(histogram_keeps_empty_buckets_and_outliers),
 		TEST(a_name_of_several_functions_is_not_guessed),

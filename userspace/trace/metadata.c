@@ -80,6 +80,26 @@ void trace_info_add_metadata(struct bytes *header)
 	metadata_add_number(header, "start_wall_ns", clock_ns(CLOCK_REALTIME));
 }
 
+void call_cost_add_metadata(struct bytes *header, const struct call_cost *cost)
+{
+	if (!cost->whole_ns)
+		return;
+	metadata_add_number(header, "call_cost_ns", cost->whole_ns);
+	metadata_add_number(header, "call_cost_inside_ns", cost->inside_ns);
+}
+
+static struct call_cost read_cost(const struct bytes *header)
+{
+	struct call_cost cost = {
+		metadata_number(header, "call_cost_ns"),
+		metadata_number(header, "call_cost_inside_ns"),
+	};
+
+	if (cost.whole_ns > NS_PER_SECOND || cost.inside_ns > cost.whole_ns)
+		return (struct call_cost){ 0 };
+	return cost;
+}
+
 static void copy_value(char *to, size_t size, const struct bytes *header, const char *key)
 {
 	snprintf(to, size, "%s", metadata_get(header, key) ?: "");
@@ -97,4 +117,5 @@ void trace_info_from_metadata(struct trace_info *info, const struct bytes *heade
 	info->start_ns = start_ns ?: ~0ULL;
 	info->wall_offset_ns = (s64)(metadata_number(header, "start_wall_ns") - start_ns);
 	info->graph = graph && *graph == '1';
+	info->cost = read_cost(header);
 }

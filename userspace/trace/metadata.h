@@ -28,12 +28,22 @@ const char *metadata_build_id(const struct bytes *metadata, const char *image);
 /* Returns the number after @key in the text of the module's stats file, or 0. */
 u64 stats_number(const char *stats, const char *key);
 
+/* What tracing adds to one call, as "record" estimated it. @whole_ns is 0 if it is unknown. */
+struct call_cost {
+	u64 whole_ns;
+	u64 inside_ns;		/* the part that falls inside the call's recorded duration */
+};
+
+/* Adds @cost to a @header, if it is known. */
+void call_cost_add_metadata(struct bytes *header, const struct call_cost *cost);
+
 /* Where, when and how a trace was made. */
 struct trace_info {
 	struct utsname machine;
 	u64 start_ns;		/* by CLOCK_MONOTONIC; no event is earlier */
 	s64 wall_offset_ns;	/* CLOCK_REALTIME less CLOCK_MONOTONIC */
 	bool graph;		/* options/graph was on */
+	struct call_cost cost;
 };
 
 /* Adds this machine's names and the current time to a @header. */

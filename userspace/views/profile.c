@@ -16,6 +16,15 @@ static int in_order(const void *one, const void *other, void *context)
 	return result ?: strcmp(a->func->label, b->func->label);
 }
 
+/* The tracer's share of the total time in percent, or 0 unless that is over a tenth. */
+static u64 tracer_percent(const struct func *func)
+{
+	if (!func_is_timed(func) || func->tracer_ns <= func->total_ns / 10 ||
+	    func->tracer_ns > func->total_ns)
+		return 0;
+	return (u64)(100.0 * (double)func->tracer_ns / (double)func->total_ns + 0.5);
+}
+
 static void write_row(struct writer *out, const struct paths *paths, const struct profile_row *row)
 {
 	const struct func *func = row->func;
@@ -31,6 +40,8 @@ static void write_row(struct writer *out, const struct paths *paths, const struc
 	writer_printf(out, "  %s", func->label);
 	if (func->durations.count && func->durations.count < func->calls)
 		writer_printf(out, "  (%llu returned)", func->durations.count);
+	if (tracer_percent(func))
+		writer_printf(out, "  (tracer %llu%%)", tracer_percent(func));
 	writer_printf(out, "\n");
 }
 
@@ -70,6 +81,10 @@ void view_profile(const struct paths *paths, const struct profile_options *optio
 		}
 		json_open_func(&json, rows[i].func);
 		json_profile_row(&json, &rows[i]);
+		if (tracer_percent(rows[i].func)) {
+			json_u64(&json, "tracer_ns", rows[i].func->tracer_ns);
+			json_u64(&json, "tracer_percent", tracer_percent(rows[i].func));
+		}
 		json_end_line(&json);
 	}
 }
