@@ -14,6 +14,11 @@
 /* The offset to ask ftrace about, and that of the site, which follows "mov" or "bti; mov". */
 #define KFT_SITE_OFFSETS	{ { 4, 4 }, { 8, 8 } }
 
+static inline unsigned int kft_likely_site(const u8 code[4])
+{
+	return 0;
+}
+
 /* The functions on the way to a return hook's handlers, other than those of kprobes itself. */
 #define KFT_ARCH_BLACKLIST \
 	"*debug_exception*", "brk_handler", "call_break_hook", "do_el1_brk64", "setup_singlestep", \

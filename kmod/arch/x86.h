@@ -21,7 +21,13 @@
  * offset 0 would make ftrace search the whole symbol, and it could find the site of an
  * overridden weak function.
  */
-#define KFT_SITE_OFFSETS	{ { 1, 0 }, { 4, 4 } }
+#define KFT_SITE_OFFSETS	{ { 1, 0 }, { 5, 4 } }
+
+/* Which of those pairs to try first, for a function that begins with @code. A miss is slow. */
+static inline unsigned int kft_likely_site(const u8 code[4])
+{
+	return code[0] != 0xe8 && memcmp(code, "\x0f\x1f\x44", 3);	/* a call, or a nop as long */
+}
 
 /* The functions on the way to a return hook's handlers, other than those of kprobes itself. */
 #define KFT_ARCH_BLACKLIST	"optimized_callback", "do_int3", "trampoline_handler"

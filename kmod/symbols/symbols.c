@@ -303,11 +303,17 @@ static struct ftrace_ops query_ops;
 static int find_site(struct kft_symbol *symbol)
 {
 	static const struct { u8 ask, site; } offsets[] = KFT_SITE_OFFSETS;
-	unsigned int i;
+	unsigned int tries, i;
+	u8 code[4] = {};
 
-	for (i = 0; i < ARRAY_SIZE(offsets) && offsets[i].ask < symbol->size; i++) {
-		int err = ftrace_set_filter_ip(&query_ops, symbol->address + offsets[i].ask, 0, 1);
+	copy_from_kernel_nofault(code, (void *)symbol->address, sizeof(code));
+	for (tries = 0; tries < ARRAY_SIZE(offsets); tries++) {
+		int err;
 
+		i = kft_likely_site(code) ^ tries;
+		if (offsets[i].ask >= symbol->size)
+			continue;
+		err = ftrace_set_filter_ip(&query_ops, symbol->address + offsets[i].ask, 0, 1);
 		if (!err) {
 			symbol->site = 1 + offsets[i].site;
 			return 0;
