@@ -39,6 +39,10 @@
 #define IRQ_WORK_INIT(function) { .func = (function) }
 #endif
 
+#ifndef try_cmpxchg_local
+#define try_cmpxchg_local(pointer, old, new) (cmpxchg_local(pointer, *(old), new) == *(old))
+#endif
+
 /* The type of task_newtask's flags. It must be exact if the kernel checks indirect calls. */
 #ifdef KFT_HAVE_CLONE_FLAGS_64
 #define kft_clone_flags u64

@@ -143,6 +143,11 @@ static __always_inline u32 kft_irqs_on_bit(void)
 	return irqs_disabled() ? 0 : KFT_STATE_IRQS_OFF;
 }
 
+static __always_inline u32 kft_join_bits(u32 high, u32 low, unsigned int bits)
+{
+	return high << bits | low >> (32 - bits);
+}
+
 static __always_inline bool kft_is_near(unsigned long address)
 {
 	long offset = address - KFT_TEXT_BASE;

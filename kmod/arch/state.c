@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "lib/decode.h"
 #include "recursion.h"
 #include "state.h"
 
@@ -43,6 +44,7 @@ static void add_known_state(kft_preempt_t count)
 	kft_known_states.counts[slot] = count;
 	kft_known_states.states[slot] = state_of(count, count & SOFTIRQ_MASK, 1) |
 					KFT_STATE_IRQS_OFF;
+	kft_known_states.levels[slot] = kft_state_level(kft_known_states.states[slot]);
 }
 
 void kft_known_states_init(void)

@@ -32,6 +32,7 @@ static __always_inline u16 kft_state(void)
 struct kft_known_states {
 	kft_preempt_t counts[1 << KFT_KNOWN_STATE_BITS];
 	u32 states[1 << KFT_KNOWN_STATE_BITS];
+	u8 levels[1 << KFT_KNOWN_STATE_BITS];
 };
 
 extern struct kft_known_states kft_known_states;
@@ -49,19 +50,26 @@ static __always_inline unsigned int kft_known_state_slot(kft_preempt_t count)
 }
 
 /*
- * As kft_state(), but returns false if the state is not a usual one. It also does so whenever
- * kft_site_may_be_shared() is true.
+ * Sets *@state to kft_state(), and *@level to its interrupt level. Returns false instead if the
+ * state is not a usual one, if kft_site_may_be_shared(), or if @obstacles is not 0. Testing that
+ * here saves the caller a branch.
  */
-static __always_inline bool kft_usual_state(u32 *state)
+static __always_inline bool kft_usual_state(u32 obstacles, u32 *state, unsigned long *level)
 {
-	kft_preempt_t count = kft_raw_preempt_count();
-	unsigned long slot = kft_known_state_slot(count);
+	kft_preempt_t count;
+	unsigned long slot;
 
-	if (unlikely(kft_known_states.counts[slot] != count ||
-		     (kft_migration_disabled() | current->trace_recursion) ||
-		     (IS_ENABLED(CONFIG_PREEMPT_RT) && softirq_count())))
+	if (unlikely(kft_migration_disabled() | (u32)current->trace_recursion | obstacles |
+		     (IS_ENABLED(CONFIG_PREEMPT_RT) ? softirq_count() : 0)))
 		return false;
-	*state = kft_known_states.states[slot] ^ kft_irqs_on_bit();
+	barrier();
+	count = kft_raw_preempt_count();
+	slot = kft_known_state_slot(count);
+	if (unlikely(kft_known_states.counts[slot] != count))
+		return false;
+	*state = kft_irqs_on_bit();
+	*state ^= kft_known_states.states[slot];
+	*level = kft_known_states.levels[slot];
 	return true;
 }
 

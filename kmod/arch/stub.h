@@ -42,6 +42,6 @@ struct kft_stub {
 };
 
 /* An older stub may still be loaded, so any change to this interface needs a new name. */
-extern const struct kft_stub kft_stub_v1;
+extern struct kft_stub kft_stub_v1;
 
 #endif /* KFT_ARCH_STUB_H */

@@ -30,10 +30,8 @@ extern const char kftrace_stub[], kftrace_stub_return[];
 
 #ifdef CONFIG_X86_64
 
-void kft_enter_by_jump(void);
-void kft_enter_by_return(void);
+extern const char kftrace_stub_ibt[], kftrace_stub_ibt_return[];
 
-DEFINE_STATIC_CALL(kft_stub_enter, kft_enter_by_jump);
 DEFINE_STATIC_CALL(kft_stub_handler, on_return_without_user);
 
 static bool ibt;
@@ -50,8 +48,10 @@ static int __init stub_init(void)
 #ifdef CONFIG_X86_KERNEL_IBT
 	ibt |= cpu_feature_enabled(X86_FEATURE_IBT);
 #endif
-	if (ibt)
-		static_call_update(kft_stub_enter, kft_enter_by_return);
+	if (ibt) {
+		kft_stub_v1.entry = kftrace_stub_ibt;
+		kft_stub_v1.return_address = kftrace_stub_ibt_return;
+	}
 	return 0;
 }
 module_init(stub_init);
@@ -94,7 +94,7 @@ static long inherited(void)
 	return atomic_long_read(&open_calls) - CONNECTED;
 }
 
-const struct kft_stub kft_stub_v1 = {
+struct kft_stub kft_stub_v1 __ro_after_init = {
 	.entry = kftrace_stub,
 	.return_address = kftrace_stub_return,
 	.connect = connect,

@@ -6,9 +6,10 @@
  * them. No prototype can be trusted to say how many there are. But they lie at the bottom of the
  * caller's frame, so the stub copies as much of that frame as could hold them.
  *
- * kft_wrap_copy_size() gives that many bytes, a multiple of 16. If it cannot tell, the result is
- * larger than any stack. It is for the fast path, and takes any return address.
- * kft_wrap_learn_copy_size() tries harder, and runs between kft_enter() and kft_leave().
+ * kft_wrap_size() gives the bytes that the stub will then take: KFT_STUB_FRAME and the copy, a
+ * multiple of 16. If the call cannot be wrapped, the result is larger than any stack. It is for the
+ * fast path, and takes any return address. kft_wrap_learn_size() tries harder, and runs between
+ * kft_enter() and kft_leave().
  *
  * kft_wrap() makes ftrace resume at the stub. No other tracer may be at the call's site, since
  * it would change or rely on the same registers.
@@ -22,6 +23,8 @@
 #include "arch.h"
 #include "stub.h"
 
+/* A call is not wrapped if more than this would have to be copied. */
+#define KFT_COPY_MAX	496
 #define KFT_CANNOT_WRAP	U16_MAX
 
 /* Whether ftrace has reached the running callback through its list of all callbacks. */
@@ -36,15 +39,15 @@ static __always_inline bool kft_site_may_be_shared(void)
  * For a caller that has a frame pointer. It may have aligned its stack for an argument, so the
  * stub must move the stack by a multiple of a cache line.
  */
-static __always_inline u32 kft_copy_size_by_fp(const struct kft_call *call)
+static __always_inline u32 kft_wrap_size_by_fp(const struct kft_call *call)
 {
 	unsigned long args = call->sp + sizeof(long), size = call->fp - args, end;
 
-	if (size >= SZ_1K)
+	if (size > KFT_COPY_MAX)
 		return KFT_CANNOT_WRAP;
-	size = ALIGN(size + KFT_STUB_FRAME, 64) - KFT_STUB_FRAME;
+	size = ALIGN(size + KFT_STUB_FRAME, 64);
 	/* That can reach past the outermost frame, and so past the end of an interrupt stack. */
-	end = args + size + KFT_STUB_FRAME - 1;
+	end = args + size - 1;
 	if ((end ^ args) & PAGE_MASK && !kft_on_task_stack(end))
 		return KFT_CANNOT_WRAP;
 	/* Code that was built without frame pointers can have anything in bp. */
@@ -58,32 +61,34 @@ static __always_inline u32 kft_copy_size_by_fp(const struct kft_call *call)
  * A direct-mapped cache, indexed by the low bits of a return address. An entry is the size,
  * exclusive-ored with the address, so that a miss gives a number above U16_MAX.
  */
-extern u32 kft_copy_sizes[U16_MAX + 1];
+extern u32 kft_wrap_sizes[U16_MAX + 1];
 
-static __always_inline u32 kft_wrap_copy_size(const struct kft_call *call)
+static __always_inline u32 kft_wrap_size(const struct kft_call *call)
 {
-	return READ_ONCE(kft_copy_sizes[(u16)call->caller]) ^ (u32)call->caller;
+	return READ_ONCE(kft_wrap_sizes[(u16)call->caller]) ^ (u32)call->caller;
 }
 
-u32 kft_wrap_learn_copy_size(const struct kft_call *call);
+u32 kft_wrap_learn_size(const struct kft_call *call);
 
 #else
 
-static __always_inline u32 kft_wrap_copy_size(const struct kft_call *call)
+static __always_inline u32 kft_wrap_size(const struct kft_call *call)
 {
-	return kft_is_plain_caller(call->caller) ? kft_copy_size_by_fp(call) : KFT_CANNOT_WRAP;
+	return kft_is_plain_caller(call->caller) ? kft_wrap_size_by_fp(call) : KFT_CANNOT_WRAP;
 }
 
-#define kft_wrap_learn_copy_size kft_wrap_copy_size
+#define kft_wrap_learn_size kft_wrap_size
 
 #endif
 
 static __always_inline void kft_wrap(struct ftrace_regs *fregs, const struct kft_call *call,
-				     u32 copy_size)
+				     u32 size)
 {
 	struct pt_regs *regs = kft_ftrace_pt_regs(fregs);
+	u32 *halves = (u32 *)&regs->ax;
 
-	regs->ax = (u64)copy_size << 32 | (u32)regs->ip;
+	halves[0] = regs->ip;
+	WRITE_ONCE(halves[1], size);	/* or the compiler would first join the two */
 	regs->ip = kft_stub_entry;
 }
 
@@ -105,21 +110,21 @@ static __always_inline bool kft_stub_reaches(unsigned long address)
 	return offset == (s32)offset;
 }
 
-static __always_inline u32 kft_wrap_copy_size(const struct kft_call *call)
+static __always_inline u32 kft_wrap_size(const struct kft_call *call)
 {
 	unsigned long size = call->fp - call->sp;
 
 	/* The kernel and its modules are all in one range of 2 GiB, but BPF's code need not be. */
 	if (!kft_is_plain_caller(call->caller) || !kft_stub_reaches(call->caller) ||
-	    (call->fp ^ call->sp) >= THREAD_SIZE || size >= SZ_4K)
+	    (call->fp ^ call->sp) >= THREAD_SIZE || size > KFT_COPY_MAX)
 		return KFT_CANNOT_WRAP;
-	return ALIGN(size, 16);
+	return KFT_STUB_FRAME + ALIGN(size, 16);
 }
 
-#define kft_wrap_learn_copy_size kft_wrap_copy_size
+#define kft_wrap_learn_size kft_wrap_size
 
 static __always_inline void kft_wrap(struct ftrace_regs *fregs, const struct kft_call *call,
-				     u32 copy_size)
+				     u32 size)
 {
 	kft_ftrace_lr(fregs) = (kft_ftrace_pc(fregs) - kft_stub_entry) << 32 |
 			       (u32)(call->caller - kft_stub_entry);

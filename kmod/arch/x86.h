@@ -125,6 +125,13 @@ static __always_inline u32 kft_irqs_on_bit(void)
 	return arch_local_save_flags() & X86_EFLAGS_IF;
 }
 
+/* Shifts @high left by the constant @bits, and fills those from the top of @low. */
+static __always_inline u32 kft_join_bits(u32 high, u32 low, unsigned int bits)
+{
+	asm("shrdl %2, %1, %0" : "+r" (low) : "r" (high), "i" (32 - bits) : "cc");
+	return low;
+}
+
 static __always_inline bool kft_is_near(unsigned long address)
 {
 	return address > KFT_ALL_NEAR_ABOVE;

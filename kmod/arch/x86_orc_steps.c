@@ -4,7 +4,7 @@
 
 u64 kft_steps[1 << STEP_CACHE_BITS][STEP_CACHE_WAYS];
 u64 kft_frame_sizes[U16_MAX + 1];
-u32 kft_copy_sizes[U16_MAX + 1];
+u32 kft_wrap_sizes[U16_MAX + 1];
 
 void kft_unwind_flush_cache(void)
 {
@@ -15,7 +15,7 @@ void kft_unwind_flush_cache(void)
 			WRITE_ONCE(kft_steps[set][way], 0);
 	for (set = 0; set <= U16_MAX; set++) {
 		WRITE_ONCE(kft_frame_sizes[set], 0);
-		WRITE_ONCE(kft_copy_sizes[set], 0);
+		WRITE_ONCE(kft_wrap_sizes[set], 0);
 	}
 }
 
@@ -199,9 +199,9 @@ static noinline u64 learn_callers_step(const struct kft_call *call)
 	return step;
 }
 
-u32 kft_wrap_learn_copy_size(const struct kft_call *call)
+u32 kft_wrap_learn_size(const struct kft_call *call)
 {
-	u32 size = kft_wrap_copy_size(call);
+	u32 size = kft_wrap_size(call);
 	u64 step;
 
 	if (!kft_is_plain_caller(call->caller) || kft_may_be_jit(call->caller))
@@ -216,18 +216,18 @@ u32 kft_wrap_learn_copy_size(const struct kft_call *call)
 	case STEP_BP:
 	case STEP_ALIGNED:
 		/* Such a frame need not have the same size each time. */
-		return kft_copy_size_by_fp(call);
+		return kft_wrap_size_by_fp(call);
 	case STEP_SP:
 		/* The arguments lie below the return address and the saved registers. */
 		size = ALIGN(STEP_SIZE(step) - (STEP_SAVED(step) ?: sizeof(long)), 16);
-		size = min_t(u32, size, KFT_CANNOT_WRAP);
+		size = size > KFT_COPY_MAX ? KFT_CANNOT_WRAP : KFT_STUB_FRAME + size;
 		break;
 	case STEP_SWITCH:
-		size = 0;	/* the caller has nothing on this stack */
+		size = KFT_STUB_FRAME;	/* the caller has nothing on this stack */
 		break;
 	default:
 		size = KFT_CANNOT_WRAP;
 	}
-	WRITE_ONCE(kft_copy_sizes[(u16)call->caller], size ^ (u32)call->caller);
+	WRITE_ONCE(kft_wrap_sizes[(u16)call->caller], size ^ (u32)call->caller);
 	return size;
 }

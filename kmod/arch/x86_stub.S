@@ -16,24 +16,30 @@
 /*
  * ftrace's trampoline returns here, with the registers and the stack as the function would have
  * them. The low half of rax is the address of its body. The high half says how many bytes of
- * the stack to copy, and is a multiple of 16, which keeps the stack's alignment.
+ * stack to take, and is a multiple of 16, which keeps the stack's alignment.
  */
-SYM_FUNC_START(kftrace_stub)
+.macro STUB name ibt
+SYM_FUNC_START(\name)
 	ANNOTATE_NOENDBR
 	pushq	%rbp
 	movq	%rsp, %rbp
 	movslq	%eax, %r11
 	shrq	$32, %rax
-	jz	2f
-1:	pushq	8(%rbp, %rax)
-	pushq	(%rbp, %rax)
+	/* The loop leaves al at 0xf0. At 0, a variadic function would ignore its vector registers. */
+	subl	$32, %eax
+	js	2f
+1:	pushq	24(%rbp, %rax)
+	pushq	16(%rbp, %rax)
 	subl	$16, %eax
-	jnz	1b
-	/* A variadic function ignores its vector registers if al is 0. */
-2:	movb	$8, %al
-	call	__SCT__kft_stub_enter
+	jns	1b
+2:
+.if \ibt
+	call	enter_by_return
+.else
+	CALL_NOSPEC r11
+.endif
 
-SYM_INNER_LABEL(kftrace_stub_return, SYM_L_GLOBAL)
+SYM_INNER_LABEL(\name\()_return, SYM_L_GLOBAL)
 	ANNOTATE_NOENDBR
 	pushq	%rdx
 	pushq	%rax
@@ -44,24 +50,21 @@ SYM_INNER_LABEL(kftrace_stub_return, SYM_L_GLOBAL)
 	popq	%rdx
 	leave
 	RET
-SYM_FUNC_END(kftrace_stub)
+SYM_FUNC_END(\name)
+.endm
 
-/* The stub calls one of these two, to go on at the address in r11. */
-SYM_FUNC_START(kft_enter_by_jump)
-	ANNOTATE_NOENDBR
-	JMP_NOSPEC r11
-SYM_FUNC_END(kft_enter_by_jump)
+STUB kftrace_stub 0
+STUB kftrace_stub_ibt 1
 
 /*
  * A function's body has no endbr, so with indirect branch tracking only a return can lead there.
  * The call keeps the CPU's return predictor in step, so that just this return is mispredicted.
  */
-SYM_FUNC_START(kft_enter_by_return)
-	ANNOTATE_NOENDBR
+SYM_FUNC_START_LOCAL(enter_by_return)
 	ANNOTATE_INTRA_FUNCTION_CALL
 	call	1f
 	int3
 1:	movq	%r11, (%rsp)
 	UNWIND_HINT_FUNC
 	RET
-SYM_FUNC_END(kft_enter_by_return)
+SYM_FUNC_END(enter_by_return)

@@ -55,21 +55,21 @@ static __always_inline void take_path(enum kft_path path, const struct kft_sites
 		take_path(path, NULL, site, caller, scope, fregs, state); \
 	}
 
-DEFINE_PATH(plain_entry, KFT_PATH_ENTRY)
 DEFINE_PATH(entry_with_fetches, KFT_PATH_FETCH)
 DEFINE_PATH(entry_with_stack, KFT_PATH_STACK)
 DEFINE_PATH(wrapped_entry, KFT_PATH_WRAP)
 
 static __always_inline void choose_path(unsigned long ip, unsigned long caller,
-					struct ftrace_regs *fregs, u32 state, u8 allowed)
+					struct ftrace_regs *fregs, u32 state, unsigned long level,
+					u8 allowed)
 {
 	struct kft_call call = kft_call_from_ftrace(fregs, caller);
 	struct kft_writer writer = { .state = state };
 	struct kft_probe probe = { ip, &call, fregs, &writer };
 
-	switch (kft_choose_path(&probe, allowed)) {
+	switch (kft_choose_path(&probe, allowed, level)) {
 	case KFT_PATH_ENTRY:
-		return plain_entry(probe.site, caller, NULL, fregs, state);
+		return take_path(KFT_PATH_ENTRY, NULL, probe.site, caller, NULL, fregs, state);
 	case KFT_PATH_FETCH:
 		return entry_with_fetches(probe.site, caller, NULL, fregs, state);
 	case KFT_PATH_STACK:
@@ -87,13 +87,15 @@ static noinline __noclone void entry_in_any_state(unsigned long ip, unsigned lon
 						  struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
 	u8 allowed = kft_paths_for(kft_slow_flags()) & ~KFT_PATH_COUNT;
+	unsigned long level;
 	u32 state;
 
-	if (unlikely(!kft_usual_state(&state))) {
+	if (unlikely(!kft_usual_state(0, &state, &level))) {
 		state = kft_state();
+		level = kft_state_level(state);
 		allowed &= kft_paths_in(state);
 	}
-	choose_path(ip, caller, fregs, state, allowed);
+	choose_path(ip, caller, fregs, state, level, allowed);
 }
 
 /* A call that is only counted needs no state. */
@@ -101,7 +103,7 @@ static __always_inline bool count_call(unsigned long ip)
 {
 	struct kft_probe probe = { ip };
 
-	return kft_choose_path(&probe, KFT_PATH_COUNT) &&
+	return kft_choose_path(&probe, KFT_PATH_COUNT, 0) &&
 	       kft_probe_call(KFT_PATH_COUNT, &probe) == KFT_DONE;
 }
 
@@ -111,24 +113,42 @@ static noinline __noclone void count_filtered_task(unsigned long ip)
 	preempt_enable_notrace();
 }
 
-static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
-		     struct ftrace_regs *fregs)
+static __always_inline void enter(unsigned long ip, unsigned long caller, struct ftrace_regs *fregs,
+				  u8 paths)
 {
-	u8 allowed;
+	unsigned long level;
 	u32 state;
 
-	if (!kft_filter_is_live(ops))
-		return;
 	preempt_disable_notrace();
 	if (kft_task_is_known_filtered())
 		return count_filtered_task(ip);
-	allowed = kft_paths_for(kft_slow_flags());
-	if (likely(allowed == kft_paths_for(0) && kft_usual_state(&state)))
-		choose_path(ip, caller, fregs, state, kft_paths_for(0));
-	else if (allowed == KFT_PATH_COUNT && count_call(ip))
+	if (likely(kft_usual_state(kft_obstacles(), &state, &level)))
+		choose_path(ip, caller, fregs, state, level, paths);
+	else if (paths & KFT_PATH_ENTRY && kft_paths_for(kft_slow_flags()) == KFT_PATH_COUNT &&
+		 count_call(ip))
 		preempt_enable_notrace();
 	else
-		entry_in_any_state(ip, caller, ops, fregs);
+		entry_in_any_state(ip, caller, NULL, fregs);
+}
+
+static noinline __noclone void flat_entry(unsigned long ip, unsigned long caller,
+					  struct ftrace_ops *ops, struct ftrace_regs *fregs)
+{
+	enter(ip, caller, fregs, KFT_PATH_ENTRY | KFT_PATH_FETCH);
+}
+
+/* Whether the live table nests all its calls. It only says which fast paths to try. */
+static DEFINE_STATIC_KEY_FALSE(nests_calls);
+
+static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
+		     struct ftrace_regs *fregs)
+{
+	if (!kft_filter_is_live(ops))
+		return;
+	if (static_branch_likely(&nests_calls))
+		enter(ip, caller, fregs, KFT_PATH_WRAP | KFT_PATH_OUTSIDE);
+	else
+		flat_entry(ip, caller, ops, fregs);
 }
 
 /* Counts the sites that are in @sites but not in @except. Fills @ips if given. */
@@ -176,6 +196,10 @@ int kft_entry_prepare(const struct kft_sites *now, const struct kft_sites *next)
 
 void kft_entry_commit(const struct kft_sites *before, const struct kft_sites *now)
 {
+	if (now->graph || now->rooted)
+		static_branch_enable(&nests_calls);
+	else if (now->count)
+		static_branch_disable(&nests_calls);
 	/* If this fails, the callback ignores the sites that stay hooked. */
 	if (before->has_gone || list_ips(before, now, NULL) ||
 	    !list_ips(now, &kft_no_sites, NULL))

@@ -23,9 +23,9 @@ static noinline __noclone void leave_and_retry(unsigned long frame_addr,
 }
 
 static __always_inline void fast_return(unsigned long frame_addr, const unsigned long *result,
-					u32 state)
+					u32 state, unsigned long level)
 {
-	switch (kft_stub_return_fast(frame_addr, result, state)) {
+	switch (kft_stub_return_fast(frame_addr, result, state, level)) {
 	case KFT_RETRY:
 		return slow_return(frame_addr, result, state);
 	case KFT_LEAVE_AND_RETRY:
@@ -39,19 +39,20 @@ static noinline void return_in_any_state(unsigned long frame_addr, const unsigne
 {
 	u16 state = kft_state();
 
-	if (state & KFT_STATE_NMI)
+	if (kft_slow_flags() & KFT_SLOW_RETURNS)
 		slow_return(frame_addr, result, state);
 	else
-		fast_return(frame_addr, result, state);
+		fast_return(frame_addr, result, state, kft_state_level(state));
 }
 
 static void on_return(unsigned long frame_addr, const unsigned long *result)
 {
+	unsigned long level;
 	u32 state;
 
 	preempt_disable_notrace();
-	if (likely(kft_usual_state(&state)))
-		fast_return(frame_addr, result, state);
+	if (likely(kft_usual_state(kft_obstacles(), &state, &level)))
+		fast_return(frame_addr, result, state, level);
 	else
 		return_in_any_state(frame_addr, result);
 }

@@ -32,6 +32,7 @@ static void core_resumes(kft_syscore_data)
 
 	/* Force a new CLOCK record: the counter may have been reset to any value. */
 	cpu->clock_ticks = kft_counter_ticks() - kft_clock.span;
+	cpu->corrected_ticks = cpu->clock_ticks;
 	clear_bit(KFT_SLOW_SUSPENDED, &kft_live.slow_flags);
 	events = atomic_long_xchg(&kft_suspend_unrecorded, 0);
 	if (events)

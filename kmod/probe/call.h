@@ -39,36 +39,41 @@ static __always_inline u8 kft_paths_for(unsigned long slow_flags)
 /* The same for a state that kft_usual_state() does not know. */
 static __always_inline u8 kft_paths_in(u16 state)
 {
-	if (state & KFT_STATE_NMI)
-		return (u8)~(KFT_PATH_WRAP | KFT_PATH_OUTSIDE);
-	return kft_site_may_be_shared() ? (u8)~KFT_PATH_WRAP : U8_MAX;
+	return state & KFT_STATE_NMI || kft_site_may_be_shared() ? (u8)~KFT_PATH_WRAP : U8_MAX;
 }
 
-/* Looks the call's site up, and picks one of the @allowed paths or else the slow one. */
-static __always_inline enum kft_path kft_choose_path(struct kft_probe *probe, u8 allowed)
+/*
+ * Looks the call's site up, and picks one of the @allowed paths or else the slow one. @level is
+ * that of the state.
+ */
+static __always_inline enum kft_path kft_choose_path(struct kft_probe *probe, u8 allowed,
+						     unsigned long level)
 {
 	u8 paths;
 
 	probe->sites = kft_sites_live();
 	probe->site = kft_site_slot(probe->sites, probe->ip);
 	paths = probe->site->fast_paths & allowed;
-	if (paths & (KFT_PATH_WRAP | KFT_PATH_OUTSIDE)) {
-		if (unlikely(kft_may_be_irq_code(probe->call, probe->writer->state)))
-			return KFT_PATH_SLOW;
-		probe->scope = kft_scope_cached(probe->writer->state);
-		if (unlikely(!probe->scope))
-			return KFT_PATH_SLOW;
-		if (paths & KFT_PATH_OUTSIDE && kft_scope_is_empty(probe->scope))
-			return KFT_PATH_OUTSIDE;
-		return likely(paths & KFT_PATH_WRAP) ? KFT_PATH_WRAP : KFT_PATH_SLOW;
-	}
 	if (likely(paths & KFT_PATH_ENTRY))
 		return KFT_PATH_ENTRY;
 	if (paths & KFT_PATH_FETCH)
 		return KFT_PATH_FETCH;
 	if (paths & KFT_PATH_STACK)
 		return KFT_PATH_STACK;
-	return paths & KFT_PATH_COUNT ? KFT_PATH_COUNT : KFT_PATH_SLOW;
+	if (paths & KFT_PATH_COUNT)
+		return KFT_PATH_COUNT;
+	if (!(allowed & (KFT_PATH_WRAP | KFT_PATH_OUTSIDE)))
+		return KFT_PATH_SLOW;
+
+	probe->scope = kft_scope_cached(level);
+	if (unlikely(probe->scope->task != current))
+		return KFT_PATH_SLOW;
+	if (paths & KFT_PATH_OUTSIDE && kft_scope_is_empty(probe->scope))
+		return !level && kft_may_be_irq_code(probe) ? KFT_PATH_SLOW : KFT_PATH_OUTSIDE;
+	/* Interrupt code that is on another stack is left to kft_scope.floor. */
+	if (KFT_IRQS_END_ON_TASK_STACK && !level && kft_may_be_irq_code(probe))
+		return KFT_PATH_SLOW;
+	return likely(paths & KFT_PATH_WRAP) ? KFT_PATH_WRAP : KFT_PATH_SLOW;
 }
 
 /* The slow path's first steps. Returns false if nothing is to be done for this call. */

@@ -4,10 +4,10 @@
 #include "trigger.h"
 
 bool kft_capture_entry(const struct kft_writer *writer, const struct kft_site *site,
-		       struct kft_call *call, u32 nesting, u64 *ticks)
+		       const struct kft_call *call, u32 nesting, u64 *ticks)
 {
 	enum kft_throttle throttle = KFT_THROTTLE_NONE;
-	struct kft_reservation res;
+	struct kft_entry entry;
 	u64 start = 0;
 
 	if (unlikely(writer->state & KFT_STATE_INTERRUPT))
@@ -15,11 +15,14 @@ bool kft_capture_entry(const struct kft_writer *writer, const struct kft_site *s
 	if (unlikely(throttle == KFT_THROTTLE_EVENT)) {
 		kft_lose(writer->cpu, KFT_LOST_SHED, 1);
 	} else {
-		if (kft_write_entry(KFT_PATH_SLOW, writer, site, call, nesting,
-				    READ_ONCE(kft_live.slow_flags) & BIT(KFT_SLOW_STACK),
-				    throttle == KFT_THROTTLE_STACK, &res) == KFT_WRITTEN)
+		entry.in_graph = nesting != KFT_FLAT;
+		kft_plan_entry(KFT_PATH_SLOW, writer, site, call, &entry);
+		if (kft_reserve_entry(writer, site, call, kft_slow_flags() & BIT(KFT_SLOW_STACK),
+				      throttle == KFT_THROTTLE_STACK, &entry)) {
+			kft_put_entry(KFT_PATH_SLOW, writer, site, call, nesting, &entry);
 			kft_trigger_note_event();
-		*ticks = res.ticks;
+		}
+		*ticks = entry.res.ticks;
 	}
 	if (unlikely(start))
 		kft_throttle_charge(writer->cpu, start);
@@ -71,7 +74,7 @@ void kft_capture_exit(const struct kft_writer *writer, const struct kft_return_d
 
 	if (unlikely(!kft_reserve(writer, kft_exit_size(KFT_PATH_SLOW, data) + values_size, &res)))
 		return;
-	at = kft_put_exit(KFT_PATH_SLOW, writer, data, regs[KFT_RETURN_REG], &res);
+	at = kft_put_exit(KFT_PATH_SLOW, writer, data, &regs[KFT_RETURN_REG], &res);
 	if (unlikely(values_size))
 		kft_put_values(at, kft_scratch(writer)->values, values_size);
 	kft_trigger_note_event();

@@ -42,7 +42,8 @@ static __always_inline u32 kft_args_size(unsigned int count)
 	return count * sizeof(u64) << KFT_SIZE_SHIFT;
 }
 
-static __always_inline u32 *kft_put_args(u32 *at, const struct kft_call *call, u32 args_size)
+static __always_inline u32 *kft_put_args(u32 *at, const struct kft_call *call,
+					 unsigned long args_size)
 {
 	unsigned int i;
 
@@ -76,72 +77,94 @@ static __always_inline void kft_put_values(u32 *at, const u32 *values, unsigned 
 			 sizeof(u64));
 }
 
-/* What became of an event that was to be written. */
-enum kft_written {
-	KFT_WRITTEN,
-	KFT_COUNTED_LOST,	/* the ring was full, but the reservation has the time */
-	KFT_NOT_WRITTEN,	/* a fast path needs the slow one; nothing has changed */
+/* An entry that is being written: a CALL record, or else an ENTRY record. */
+struct kft_entry {
+	bool in_graph;
+	unsigned long args_size;	/* as in the site */
+	u32 head_size, values_size;
+	struct kft_reservation res;
 };
 
+static __always_inline unsigned long kft_path_func(enum kft_path path, const struct kft_site *site)
+{
+	return path ? KFT_TEXT_BASE + (s32)site->func_word : kft_site_func(site);
+}
+
+/* Fetches the values and works out the sizes. */
+static __always_inline void kft_plan_entry(enum kft_path path, const struct kft_writer *writer,
+					   const struct kft_site *site, const struct kft_call *call,
+					   struct kft_entry *entry)
+{
+	entry->values_size = 0;
+	if (kft_path_fetches(path, site) && site->prog->spec.nr_entry)
+		entry->values_size = kft_fetch_values(kft_scratch(writer)->values, site->prog, call,
+						      NULL);
+	entry->head_size = KFT_EVENT_HEAD_SIZE + (entry->in_graph ? sizeof(u32) : 0) +
+			   kft_path_address_size(path, kft_path_func(path, site)) +
+			   kft_path_address_size(path, call->caller);
+}
+
+/* For a fast path that takes no stack. Returns false, having changed nothing, if it gives up. */
+static __always_inline bool kft_reserve_entry_fast(struct kft_cpu *cpu, const struct kft_site *site,
+						   struct kft_entry *entry)
+{
+	if (unlikely(!kft_reserve_begin(cpu, false, &entry->res)))
+		return false;
+	entry->args_size = READ_ONCE(site->args_size);
+	/* Otherwise the compiler keeps the size in two widths, and runs out of registers. */
+	OPTIMIZER_HIDE_VAR(entry->args_size);
+	return kft_reserve_span(cpu, kft_lpos_span(entry->head_size + entry->values_size) +
+				(entry->args_size << (KFT_LPOS_EVENT_BITS - KFT_SIZE_SHIFT)),
+				&entry->res);
+}
+
 /*
- * Writes the entry of @call: a CALL record with @nesting, or for KFT_FLAT an ENTRY record.
- * With @throttled, the stack is recorded as not taken.
+ * For the other paths. With @throttled, the stack is recorded as not taken. Returns false if the
+ * entry was counted as lost; the time is set either way.
  */
-static __always_inline enum kft_written
-kft_write_entry(enum kft_path path, const struct kft_writer *writer, const struct kft_site *site,
-		const struct kft_call *call, u32 nesting, bool with_stack, bool throttled,
-		struct kft_reservation *res)
+static __always_inline bool kft_reserve_entry(const struct kft_writer *writer,
+					      const struct kft_site *site,
+					      const struct kft_call *call, bool with_stack,
+					      bool throttled, struct kft_entry *entry)
 {
 	struct kft_stack *stack = &kft_scratch(writer)->stack;
-	bool in_graph = path ? path == KFT_PATH_WRAP : nesting != KFT_FLAT;
-	unsigned long func = path ? KFT_TEXT_BASE + (s32)site->func_word : kft_site_func(site);
-	unsigned long args_size = READ_ONCE(site->args_size);
-	u32 head_size, size, values_size = 0, *at;
+	u32 size;
 
-	/* Otherwise the compiler keeps the size in two widths, and runs out of registers. */
-	OPTIMIZER_HIDE_VAR(args_size);
-	if (kft_path_fetches(path, site) && site->prog->spec.nr_entry)
-		values_size = kft_fetch_values(kft_scratch(writer)->values, site->prog, call, NULL);
-	head_size = KFT_EVENT_HEAD_SIZE + kft_path_address_size(path, func) +
-		    kft_path_address_size(path, call->caller) + (in_graph ? sizeof(nesting) : 0);
-	size = head_size + (args_size >> KFT_SIZE_SHIFT) + values_size;
-
-	if (with_stack) {
-		if (unlikely(throttled)) {
-			stack->count = 0;
-			stack->flags = KFT_STACK_SHED;
-			local64_inc(&writer->cpu->counters[KFT_STACKS_THROTTLED]);
-		} else {
-			kft_unwind(call, stack);
-		}
-		if (unlikely(!kft_reserve_with_stack(writer, size, stack, res)))
-			return KFT_COUNTED_LOST;
-	} else if (path) {
-		u64 span = kft_lpos_span(head_size + values_size) +
-			   (args_size << (KFT_LPOS_EVENT_BITS - KFT_SIZE_SHIFT));
-
-		if (unlikely(!kft_reserve_span(writer->cpu, span, res)))
-			return KFT_NOT_WRITTEN;
-	} else if (unlikely(!kft_reserve(writer, size, res))) {
-		return KFT_COUNTED_LOST;
+	entry->args_size = READ_ONCE(site->args_size);
+	size = entry->head_size + (entry->args_size >> KFT_SIZE_SHIFT) + entry->values_size;
+	if (!with_stack)
+		return kft_reserve(writer, size, &entry->res);
+	if (unlikely(throttled)) {
+		stack->count = 0;
+		stack->flags = KFT_STACK_SHED;
+		local64_inc(&writer->cpu->counters[KFT_STACKS_THROTTLED]);
+	} else {
+		kft_unwind(call, stack);
 	}
+	return kft_reserve_with_stack(writer, size, stack, &entry->res);
+}
 
-	at = res->words + 1;
-	*at++ = kft_stamp(res->ticks, kft_frame_addr(call));
-	at = kft_path_put_address(path, at, func);
+/* Fills the room that has been reserved. @nesting matters only in a graph. */
+static __always_inline void kft_put_entry(enum kft_path path, const struct kft_writer *writer,
+					  const struct kft_site *site, const struct kft_call *call,
+					  u32 nesting, const struct kft_entry *entry)
+{
+	u32 *words = entry->res.words, *at = words + 1;
+
+	*at++ = kft_stamp(entry->res.ticks, kft_frame_addr(call));
+	at = kft_path_put_address(path, at, kft_path_func(path, site));
 	at = kft_path_put_address(path, at, call->caller);
-	if (in_graph)
+	if (entry->in_graph)
 		*at++ = nesting;
-	at = kft_put_args(at, call, args_size);
-	if (values_size)
-		kft_put_values(at, kft_scratch(writer)->values, values_size);
+	at = kft_put_args(at, call, entry->args_size);
+	if (entry->values_size)
+		kft_put_values(at, kft_scratch(writer)->values, entry->values_size);
 	/*
 	 * The first word has the length in 4-byte words, from bit 8 on. Shifting args_size
 	 * right by KFT_SIZE_SHIFT + 2 and left by 8 adds the arguments to it in one step.
 	 */
-	res->words[0] = kft_first_word(in_graph ? KFT_REC_CALL : KFT_REC_ENTRY, head_size, 0) +
-			(writer->state << 16) + (args_size >> (KFT_SIZE_SHIFT + 2 - 8));
-	return KFT_WRITTEN;
+	words[0] = kft_first_word(entry->in_graph ? KFT_REC_CALL : KFT_REC_ENTRY, entry->head_size, 0) +
+		   (writer->state << 16) + (entry->args_size >> (KFT_SIZE_SHIFT + 2 - 8));
 }
 
 /* The size of an EXIT record whose address is near. */
@@ -154,7 +177,8 @@ static __always_inline u32 kft_exit_size(enum kft_path path, const struct kft_re
 
 /* Writes the EXIT record of @data into @res, and returns its end. */
 static __always_inline u32 *kft_put_exit(enum kft_path path, const struct kft_writer *writer,
-					 const struct kft_return_data *data, unsigned long result,
+					 const struct kft_return_data *data,
+					 const unsigned long *result,
 					 const struct kft_reservation *res)
 {
 	/* The task may have moved to a CPU whose counter is a few ticks behind. */
@@ -166,7 +190,7 @@ static __always_inline u32 *kft_put_exit(enum kft_path path, const struct kft_wr
 	at = kft_path_put_address(path, at, data->func);
 	*at++ = data->nesting;
 	at = kft_put64(at, ticks - data->ticks);
-	return kft_put64(at, result);
+	return kft_put64(at, *result);
 }
 
 /* The slow path's wrappers, which add throttling and the counting for a trigger's after=. */
@@ -177,7 +201,7 @@ int kft_capture_condition(const struct kft_writer *writer, const struct kft_fetc
 
 /* Records the entry or counts it as lost, and sets *@ticks. Returns false if it was throttled. */
 bool kft_capture_entry(const struct kft_writer *writer, const struct kft_site *site,
-		       struct kft_call *call, u32 nesting, u64 *ticks);
+		       const struct kft_call *call, u32 nesting, u64 *ticks);
 
 void kft_capture_exit(const struct kft_writer *writer, const struct kft_return_data *data,
 		      const unsigned long *regs);

@@ -19,7 +19,7 @@ static unsigned int level_of(const struct kft_probe *probe)
 
 	if (writer->state & KFT_STATE_INTERRUPT)
 		level = kft_state_level(writer->state);
-	else if (kft_may_be_irq_code(probe->call, writer->state) &&
+	else if (kft_may_be_irq_code(probe) &&
 		 (!kft_on_task_stack(probe->call->sp) ||
 		  kft_call_is_beneath(probe->call, probe->sites->irq_exits,
 				      &kft_scratch(writer)->stack)))
@@ -56,7 +56,7 @@ static bool may_use_kretprobe(const struct kft_probe *probe)
 }
 
 /* How much of the stack's allowance is left. An inferred call does not keep that figure. */
-static u16 room_in(const struct kft_scope *scope)
+static u32 room_in(const struct kft_scope *scope)
 {
 	const struct kft_open_call *open = scope->top;
 
@@ -77,12 +77,12 @@ static bool can_keep(const struct kft_scope *scope, const struct kft_site *site)
 struct push {
 	enum kft_hook hook;
 	u32 nesting;
-	u32 copy_size;		/* for a call that is to be wrapped */
+	u32 wrap_size;		/* for a call that is to be wrapped */
 	bool is_plain;		/* nothing but a pop is due in the scope when it returns */
 };
 
 static enum kft_hook choose_hook(const struct kft_probe *probe, const struct kft_scope *scope,
-				 u32 *copy_size)
+				 u32 *wrap_size)
 {
 	if (!may_hook(probe, scope->level))
 		return KFT_HOOK_NONE;
@@ -91,8 +91,8 @@ static enum kft_hook choose_hook(const struct kft_probe *probe, const struct kft
 		return can_keep(scope, probe->site) ? KFT_HOOK_STUB : KFT_HOOK_NONE;
 	if (probe->inherited == KFT_HOOK_NONE && probe->sites->wraps && !kft_site_may_be_shared() &&
 	    can_keep(scope, probe->site)) {
-		*copy_size = kft_wrap_learn_copy_size(probe->call);
-		if (*copy_size <= KFT_COPY_MAX && *copy_size < room_in(scope))
+		*wrap_size = kft_wrap_learn_size(probe->call);
+		if (*wrap_size <= room_in(scope))
 			return KFT_HOOK_STUB;
 	}
 	return may_use_kretprobe(probe) ? KFT_HOOK_KRETPROBE : KFT_HOOK_NONE;
@@ -130,12 +130,13 @@ static void hook_by_stub(const struct kft_probe *probe, struct kft_scope *scope,
 			 struct kft_open_call *open)
 {
 	open->ticks = probe->ticks;
+	open->call_flags = push->nesting >> 16;
 	open->flags = return_flags(probe);
 	if (probe->inherited == KFT_HOOK_STUB) {
 		open->flags |= KFT_RETURN_SHARED;
 	} else {
-		open->room -= push->copy_size + KFT_STUB_FRAME;
-		kft_wrap_call(probe, push->copy_size);
+		open->room -= push->wrap_size;
+		kft_wrap_call(probe, push->wrap_size);
 	}
 	if (open->flags & KFT_RETURN_FETCHES) {
 		unsigned int used = kft_scope_fetches(scope, scope->top);
@@ -144,8 +145,10 @@ static void hook_by_stub(const struct kft_probe *probe, struct kft_scope *scope,
 		if (used + 1 >= KFT_SCOPE_FETCHES / 2)
 			open->room = 0;
 	}
-	if (open->flags == KFT_RETURN_WANTS_EXIT && push->is_plain)
+	if (open->flags == KFT_RETURN_WANTS_EXIT && push->is_plain) {
+		open->nesting = push->nesting;
 		push->hook = KFT_HOOK_FAST;
+	}
 }
 
 static void hook_by_kretprobe(const struct kft_probe *probe, struct push *push)
@@ -176,7 +179,6 @@ static void push_call(const struct kft_probe *probe, struct kft_scope *scope, st
 	}
 	open->caller = probe->call->caller;
 	open->func = probe->site->func_word;
-	open->nesting = push->nesting;
 	/* The fast path cannot tell whether an inferred call has ended, so it must find no room. */
 	open->room = push->hook == KFT_HOOK_NONE ? 0 : room_in(scope);
 	if (push->hook == KFT_HOOK_STUB)
@@ -214,7 +216,7 @@ static bool record_and_push(struct kft_probe *probe, struct kft_scope *scope, bo
 	};
 
 	if (is_kept)
-		push.hook = choose_hook(probe, scope, &push.copy_size);
+		push.hook = choose_hook(probe, scope, &push.wrap_size);
 	push.nesting = nesting_of(probe, scope, push.hook, first);
 	/*
 	 * KFT_STATE_CHOSEN warns readers that a condition may have left out other calls of the

@@ -11,9 +11,6 @@
 #include "probe.h"
 #include "scope_table.h"
 
-/* A call that needs more of its caller's frame copied than this gets the kretprobe. */
-#define KFT_COPY_MAX	512
-
 /* The slow path. */
 void kft_nest_call(struct kft_probe *probe);
 
@@ -21,10 +18,11 @@ void kft_nest_call(struct kft_probe *probe);
  * Whether a call that the preempt count shows to be a task's may be an interrupt's after all.
  * The first and last functions of an interrupt run with such a count, and with interrupts off.
  */
-static __always_inline bool kft_may_be_irq_code(const struct kft_call *call, u32 state)
+static __always_inline bool kft_may_be_irq_code(const struct kft_probe *probe)
 {
-	return (state & (KFT_STATE_INTERRUPT | KFT_STATE_IRQS_OFF)) == KFT_STATE_IRQS_OFF &&
-	       (KFT_IRQS_END_ON_TASK_STACK || !kft_on_task_stack(call->sp));
+	if (KFT_IRQS_END_ON_TASK_STACK)
+		return probe->writer->state & KFT_STATE_IRQS_OFF;
+	return !kft_on_task_stack(kft_call_from_ftrace(probe->fregs, 0).sp);
 }
 
 /* Keeps an interrupt out of the scope of @level. Returns the value for kft_level_release(). */
@@ -48,9 +46,9 @@ static __always_inline void kft_level_release(struct kft_cpu *cpu, unsigned int 
 	WRITE_ONCE(cpu->busy_levels, busy_levels);
 }
 
-static __always_inline void kft_wrap_call(const struct kft_probe *probe, u32 copy_size)
+static __always_inline void kft_wrap_call(const struct kft_probe *probe, u32 size)
 {
-	kft_wrap(probe->fregs, probe->call, copy_size);
+	kft_wrap(probe->fregs, probe->call, size);
 	local64_inc(&probe->writer->cpu->counters[KFT_CALLS_WRAPPED]);
 }
 
@@ -59,33 +57,39 @@ static __always_inline bool kft_nest_call_fast(struct kft_probe *probe)
 {
 	struct kft_scope *scope = probe->scope;
 	struct kft_open_call *top = scope->top;
+	const struct kft_site *site = probe->site;
 	unsigned long frame_addr = kft_frame_addr(probe->call);
-	u32 copy_size = kft_wrap_copy_size(probe->call), nesting = top->nesting;
+	u32 size = kft_wrap_size(probe->call), room, nesting;
+	struct kft_entry entry = { .in_graph = true };
 
-	if (unlikely(top >= scope->last || top->frame <= frame_addr || copy_size > KFT_COPY_MAX ||
-		     copy_size >= top->room))
+	if (unlikely(top >= scope->last || frame_addr >= top->frame || frame_addr < scope->floor ||
+		     check_sub_overflow(top->room, size, &room)))
 		return false;
-	if (likely(top != scope->calls)) {
-		nesting = (nesting & ~((KFT_CALL_ROOT | KFT_CALL_TAIL) << 16)) + 1;
-	} else {
-		scope->root_ip = probe->site->ip;
-		if (probe->site->flags & KFT_SITE_ROOT) {
+	/* Nothing reads the next call's place until @scope->top has moved. */
+	top[1].frame = frame_addr;
+	top[1].room = room;
+	kft_plan_entry(KFT_PATH_WRAP, probe->writer, site, probe->call, &entry);
+	if (unlikely(!kft_reserve_entry_fast(probe->writer->cpu, site, &entry)))
+		return false;
+	kft_reload_call(probe);
+	kft_wrap_call(probe, size);
+	probe->end = entry.res.end;
+
+	nesting = top[1].nesting;
+	if (top == scope->calls) {
+		nesting = top->nesting;
+		scope->root_ip = site->ip;
+		if (site->flags & KFT_SITE_ROOT) {
 			nesting |= KFT_CALL_ROOT << 16;
 			probe->writer->state |= KFT_STATE_OUTERMOST;
 		}
+		top[1].nesting = nesting;
 	}
-	/* Nothing reads these until @scope->top has moved. */
-	top[1].frame = frame_addr;
-	top[1].func = probe->site->func_word;
-	top[1].nesting = nesting;
-	top[1].room = top->room - copy_size - KFT_STUB_FRAME;
-
-	if (unlikely(!kft_record_entry(KFT_PATH_WRAP, probe, nesting)))
-		return false;
-	top[1].ticks = probe->ticks;
-	barrier();
-	WRITE_ONCE(scope->top, top + 1);
-	kft_wrap_call(probe, copy_size);
+	top[1].ticks = entry.res.ticks;
+	top[1].func = site->func_word;
+	/* Until the ring is left, only the unwinders look at the scope, and not at wrapped calls. */
+	scope->top = top + 1;
+	kft_put_entry(KFT_PATH_WRAP, probe->writer, site, probe->call, nesting, &entry);
 	return true;
 }
 

@@ -49,6 +49,12 @@ static __always_inline void kft_leave_for_retry(void)
 	kft_ring_leave(&kft_this_cpu()->ring, 0);
 }
 
+/* Reading the registers again is cheaper for a fast path than keeping what it has read. */
+static __always_inline void kft_reload_call(struct kft_probe *probe)
+{
+	*probe->call = kft_call_from_ftrace(probe->fregs, probe->call->caller);
+}
+
 /* Counts the call as kept out of the trace by a setting. */
 static __always_inline void kft_filter_out(const struct kft_probe *probe,
 					   enum kft_filtered_by reason)
@@ -76,31 +82,45 @@ static __always_inline bool kft_passes_condition(enum kft_path path, struct kft_
 	return false;
 }
 
+/* The fast path for an entry with a stack. Returns false if it has to give the call up. */
+static __always_inline bool kft_record_with_stack(const struct kft_probe *probe)
+{
+	const struct kft_writer *writer = probe->writer;
+	bool in_interrupt = writer->state & KFT_STATE_INTERRUPT;
+	struct kft_entry entry = { .in_graph = false };
+	u64 start = 0;
+
+	if (in_interrupt && !kft_throttle_has_credit(writer->cpu, &start))
+		return false;
+	kft_plan_entry(KFT_PATH_STACK, writer, probe->site, probe->call, &entry);
+	if (likely(kft_reserve_entry(writer, probe->site, probe->call, true, false, &entry)))
+		kft_put_entry(KFT_PATH_STACK, writer, probe->site, probe->call, KFT_FLAT, &entry);
+	if (in_interrupt)
+		kft_throttle_spend(writer->cpu, entry.res.ticks - start);
+	return true;
+}
+
 /*
- * Records or counts the entry, sets probe->ticks, and fires the site's call triggers. Returns
- * false if the slow path has throttled the call, or if a fast path has to give it up.
+ * Records or counts the entry, and fires the site's call triggers. Returns false if the slow path
+ * has throttled the call, or if a fast path has to give it up. The slow path sets probe->ticks.
  */
 static __always_inline bool kft_record_entry(enum kft_path path, struct kft_probe *probe,
 					     u32 nesting)
 {
 	const struct kft_site *site = probe->site;
-	struct kft_reservation res;
 
-	if (path == KFT_PATH_STACK) {
-		bool in_interrupt = probe->writer->state & KFT_STATE_INTERRUPT;
-		u64 start = 0;
+	if (path == KFT_PATH_STACK)
+		return kft_record_with_stack(probe);
+	if (path) {
+		struct kft_entry entry = { .in_graph = false };
 
-		if (in_interrupt && !kft_throttle_has_credit(probe->writer->cpu, &start))
+		kft_plan_entry(path, probe->writer, site, probe->call, &entry);
+		if (unlikely(!kft_reserve_entry_fast(probe->writer->cpu, site, &entry)))
 			return false;
-		kft_write_entry(path, probe->writer, site, probe->call, nesting, true, false, &res);
-		if (in_interrupt)
-			kft_throttle_spend(probe->writer->cpu, res.ticks - start);
-	} else if (path) {
-		if (kft_write_entry(path, probe->writer, site, probe->call, nesting, false, false,
-				    &res) == KFT_NOT_WRITTEN)
-			return false;
-		probe->ticks = res.ticks;
-		probe->end = res.end;
+		if (path == KFT_PATH_ENTRY)
+			kft_reload_call(probe);
+		kft_put_entry(path, probe->writer, site, probe->call, KFT_FLAT, &entry);
+		probe->end = entry.res.end;
 	} else if (unlikely(probe->sites->counts)) {
 		kft_count(probe->sites, site);
 		kft_trigger_note_event();

@@ -59,6 +59,8 @@ static bool end_wrapped_calls(struct kft_scope *scope, unsigned long frame_addr,
 
 		kft_wrapped_return_data(&plain, open, frame_addr);
 		plain.flags = flags;
+		if (kft_open_hook(open) == KFT_HOOK_STUB)
+			plain.nesting = open->call_flags << 16 | (open - scope->calls - 1);
 		if (flags & KFT_RETURN_FETCHES)
 			data = &scope->fetches[kft_scope_fetches(scope, open) - 1];
 		record_and_pop(data, scope, result, state);

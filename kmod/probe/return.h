@@ -24,25 +24,31 @@ static __always_inline void kft_wrapped_return_data(struct kft_return_data *data
 	data->nesting = open->nesting;
 }
 
-/* The fast path for the stub, which reports that the call at @frame_addr has returned. */
+/*
+ * The fast path for the stub, which reports that the call at @frame_addr has returned. None of
+ * KFT_SLOW_RETURNS may be set. @level is that of @state.
+ */
 static __always_inline enum kft_outcome kft_stub_return_fast(unsigned long frame_addr,
-							     const unsigned long *result, u32 state)
+							     const unsigned long *result, u32 state,
+							     unsigned long level)
 {
-	struct kft_scope *scope = kft_scope_cached(state);
+	struct kft_scope *scope = kft_scope_cached(level);
 	struct kft_writer writer = { .state = state };
 	struct kft_return_data data;
 	struct kft_reservation res;
 	struct kft_open_call *top;
 
-	if (unlikely(!scope || kft_slow_flags() & KFT_SLOW_RETURNS ||
-		     !kft_enter_outermost(&writer, scope->nest)))
+	if (unlikely(scope->task != current || !kft_enter_outermost(&writer, scope->nest)))
 		return KFT_RETRY;
 	top = scope->top;
-	if (unlikely(top->frame != frame_addr || !kft_reserve_fast(writer.cpu, KFT_EXIT_SIZE, &res)))
+	/* If the call has renamed its task, the next entry will say so. */
+	if (unlikely(top->frame != frame_addr || !kft_reserve_begin(writer.cpu, true, &res) ||
+		     !kft_reserve_span(writer.cpu, kft_lpos_span(KFT_EXIT_SIZE), &res)))
 		return KFT_LEAVE_AND_RETRY;
-	kft_wrapped_return_data(&data, top, frame_addr);
-	kft_put_exit(KFT_PATH_WRAP, &writer, &data, result[0], &res);
 	WRITE_ONCE(scope->top, top - 1);
+	barrier();	/* the rest needs one register less */
+	kft_wrapped_return_data(&data, top, frame_addr);
+	kft_put_exit(KFT_PATH_WRAP, &writer, &data, result, &res);
 	local64_inc(&writer.cpu->wrapped_returns);
 	kft_ring_leave_at(&writer.cpu->ring, res.end);
 	return KFT_DONE;

@@ -8,6 +8,8 @@ atomic_long_t kft_returns_missed;
 
 void kft_scope_init(struct kft_scope *scope, unsigned int level)
 {
+	unsigned int depth;
+
 	scope->top = scope->calls;
 	scope->last = scope->calls;
 	scope->level = level;
@@ -17,6 +19,8 @@ void kft_scope_init(struct kft_scope *scope, unsigned int level)
 		.nesting = (level << KFT_CALL_LEVEL_SHIFT | KFT_CALL_RETURNS) << 16,
 		.room = level ? KFT_IRQ_ALLOWANCE : KFT_TASK_ALLOWANCE,
 	};
+	for (depth = 0; depth < KFT_SCOPE_FRAMES; depth++)
+		scope->calls[1 + depth].nesting = scope->calls[0].nesting + depth;
 }
 
 static void set_depth(struct kft_scope *scope, unsigned int depth)

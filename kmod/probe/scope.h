@@ -42,15 +42,21 @@ struct kft_open_call {
 		unsigned long caller;	/* of any other: its true return address */
 	};
 	u32 func;		/* as kft_site.func_word */
-	u32 nesting;		/* as in the CALL record */
-	u16 room;		/* how much stack the wrapping of calls beneath it may take */
-	u8 flags;		/* for KFT_HOOK_STUB: KFT_RETURN_* */
+	/* For KFT_HOOK_FAST, as in the CALL record. It never changes, except at depth 0. */
+	u32 nesting;
+	u32 room;		/* how much stack the wrapping of calls beneath it may take */
+	u16 call_flags;		/* these two are for KFT_HOOK_STUB: KFT_CALL_* */
+	u8 flags;		/* KFT_RETURN_* */
 };
 
 struct kft_scope {
+	/* The first stands for the code outside all calls. It has the nesting for depth 0. */
+	struct kft_open_call calls[1 + KFT_SCOPE_FRAMES];
+
 	const struct task_struct *task;	/* NULL while the scope is free */
 	struct kft_open_call *top;	/* the innermost open call, or else @calls[0] */
 	struct kft_open_call *last;	/* the fast path pushes only while @top is below this */
+	unsigned long floor;		/* and only a call between this and the frame of @top */
 	u32 nest;		/* what a fast path stores in kft_ring.nest */
 	u32 root_depth;		/* the depth of the outermost open root; none if >= the depth */
 	unsigned long root_ip;	/* the site of that root */
@@ -61,8 +67,6 @@ struct kft_scope {
 	pid_t tid;		/* in a CPU's scope: tells a new task at the address of an old one */
 	struct kft_scope *next;
 
-	/* The first stands for the code outside all calls, and has an outermost call's nesting. */
-	struct kft_open_call calls[1 + KFT_SCOPE_FRAMES];
 	struct kft_return_data fetches[KFT_SCOPE_FETCHES];
 };
 
@@ -81,7 +85,7 @@ static __always_inline unsigned long kft_open_frame_addr(const struct kft_open_c
 
 static __always_inline bool kft_scope_is_empty(const struct kft_scope *scope)
 {
-	return READ_ONCE(scope->top) == scope->calls;
+	return data_race(scope->top) == scope->calls;
 }
 
 static __always_inline u32 kft_scope_depth(const struct kft_scope *scope)

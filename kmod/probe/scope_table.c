@@ -91,7 +91,7 @@ struct kft_scope *kft_scope_find(unsigned int level)
 		scope = scope_of_cpu(level);
 		return scope->task == current && scope->tid == current->pid ? scope : NULL;
 	}
-	scope = raw_cpu_read(kft_cpus.scopes[level]);
+	scope = kft_scope_cached(level);
 	return READ_ONCE(scope->task) == current ? scope : search(current, level);
 }
 
@@ -120,8 +120,13 @@ struct kft_scope *kft_scope_get(unsigned int level)
 		return scope;
 	if (level < SLEEPING_LEVELS) {
 		scope = claim(level);
-		if (scope)
-			atomic_inc(&table.nr_owned);
+		if (!scope)
+			return NULL;
+		atomic_inc(&table.nr_owned);
+		if (level == KFT_LEVEL_TASK) {
+			scope->floor = (unsigned long)task_stack_page(current);
+			scope->calls[0].frame = scope->floor + THREAD_SIZE;
+		}
 		return scope;
 	}
 	/* What is left is from an interrupt of another task. */

@@ -16,18 +16,10 @@
 /* What a CPU remembers in place of a scope that the fast paths must not use. */
 extern struct kft_scope kft_no_scope;
 
-/* The scope that a fast path may use in @state, which is not an NMI's, or NULL. */
-static __always_inline struct kft_scope *kft_scope_cached(u32 state)
+/* The scope that the CPU remembers for @level. It may be another task's. */
+static __always_inline struct kft_scope *kft_scope_cached(unsigned long level)
 {
-	struct kft_scope *scope;
-
-	if (state & KFT_STATE_HARDIRQ)
-		scope = raw_cpu_read(kft_cpus.scopes[KFT_LEVEL_IRQ]);
-	else if (state & KFT_STATE_SOFTIRQ)
-		scope = raw_cpu_read(kft_cpus.scopes[KFT_LEVEL_SOFTIRQ]);
-	else
-		scope = raw_cpu_read(kft_cpus.scopes[KFT_LEVEL_TASK]);
-	return likely(scope->task == current) ? scope : NULL;
+	return raw_cpu_read(kft_cpus.scopes[level]);
 }
 
 /* The current task's scope at @level, or NULL if it has none. */

@@ -110,12 +110,13 @@ static __always_inline struct kft_site *kft_site_slot(const struct kft_sites *si
 	/* The middle bits of the product depend on every bit in which text addresses differ. */
 	struct kft_site *site = kft_site_at(sites, ip * GOLDEN_RATIO_32 >> 24);
 
-	if (likely(site->ip == ip))
-		return site;
-	/* Without this, the compiler prepares for the loop before the first comparison. */
-	barrier();
-	while (site->ip && site->ip != ip)
+	while (unlikely(site->ip != ip)) {
+		/* Without this, the compiler prepares for the loop before the first comparison. */
+		barrier();
+		if (!site->ip)
+			break;
 		site = kft_site_at(sites, (void *)(site + 1) - (void *)sites->slots);
+	}
 	return site;
 }
 

@@ -217,7 +217,7 @@ static noinline void fire_at_site(const struct kft_writer *writer,
 	}
 	if (trigger->kind == KFT_ON_SLOW)
 		scnprintf(detail, sizeof(detail), " (took %llu ns)",
-			  mul_u64_u64_shr(ticks, kft_clock.tick_ns, 32));
+			  kft_ticks_to_ns(ticks));
 	else if (trigger->kind == KFT_ON_ERROR)
 		scnprintf(detail, sizeof(detail), " (returned 0x%lx)", call->regs[KFT_RETURN_REG]);
 	kft_unwind(call, &kft_scratch(writer)->stack);

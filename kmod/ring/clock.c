@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/ktime.h>
-#include <linux/math64.h>
 
 #include "clock.h"
 
@@ -118,6 +117,6 @@ u64 kft_ticks_and_ns(u64 *ns)
 	while (tries && correct_offset() > kft_clock.per_ms / 512)
 		tries--;
 	ticks = kft_ticks();
-	*ns = mul_u64_u64_shr(ticks, kft_clock.tick_ns, 32);
+	*ns = kft_ticks_to_ns(ticks);
 	return ticks;
 }

@@ -8,6 +8,8 @@
 #ifndef KFT_RING_CLOCK_H
 #define KFT_RING_CLOCK_H
 
+#include <linux/math64.h>
+
 #include "cpu.h"
 
 struct kft_clock {
@@ -28,6 +30,11 @@ static __always_inline u64 kft_counter_ticks(void)
 {
 	/* The load cannot tear, and READ_ONCE() would cost an instruction of its own. */
 	return kft_arch_ticks() + data_race(kft_clock.offset);
+}
+
+static inline u64 kft_ticks_to_ns(u64 ticks)
+{
+	return mul_u64_u64_shr(ticks, kft_clock.tick_ns, 32);
 }
 
 /* These two run between kft_enter() and kft_leave(). The second also corrects the offset. */

@@ -76,10 +76,11 @@ struct kft_cpu {
 
 	/* What the last CLOCK and TASK records said. KFT_NO_TID forces a new TASK record. */
 	u64 clock_ticks;
-	u64 comm[2];
+	u64 comm[2], comm_sum;
 	pid_t tid;
 	pid_t pid;
 
+	u64 corrected_ticks;	/* when this CPU last corrected the clock for a CLOCK record */
 	u8 busy_levels;		/* a bit for each interrupt level whose scope is being changed */
 	struct kft_cpu *self;
 	struct kft_scope *scopes[KFT_LEVELS];	/* see probe/scope_table.h */

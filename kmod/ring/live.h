@@ -14,13 +14,13 @@ enum kft_slow_flag {
 	KFT_SLOW_OFF,		/* tracing_on is 0 */
 	KFT_SLOW_RESIZE,	/* the rings are being replaced and must not be touched */
 	KFT_SLOW_STACK,		/* options/stack is 1 */
-	KFT_SLOW_TASKS,		/* the tasks file has rules */
 	KFT_SLOW_CALL_LIMIT,	/* max_calls is not 0 */
 	KFT_SLOW_AFTER,		/* a trigger has fired, and its after= events are being counted */
 	KFT_SLOW_FROZEN,	/* a trigger has stopped the recording */
 	KFT_SLOW_COUNT,		/* options/count is 1; only a hint, as the site table decides */
 	KFT_SLOW_SUSPENDED,	/* the kernel's clock is stopped for a suspend or hibernation */
 	KFT_SLOW_FORCED,	/* options/fast_path is 0 */
+	KFT_SLOW_TASKS = 32,	/* the tasks file has rules; see kft_obstacles() */
 };
 
 #define KFT_NOT_RECORDING \
@@ -38,6 +38,15 @@ static __always_inline unsigned long kft_slow_flags(void)
 {
 	/* Pairs with the barrier before KFT_SLOW_RESIZE is cleared: the new ring is whole. */
 	return smp_load_acquire(&kft_live.slow_flags);
+}
+
+/*
+ * Nonzero if any flag but KFT_SLOW_TASKS is set. It must be followed by a barrier(). On x86 every
+ * load acquires, and a plain one can be part of another instruction.
+ */
+static __always_inline u32 kft_obstacles(void)
+{
+	return IS_ENABLED(CONFIG_X86_64) ? data_race(kft_live.slow_flags) : kft_slow_flags();
 }
 
 #endif /* KFT_RING_LIVE_H */

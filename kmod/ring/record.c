@@ -59,8 +59,15 @@ static bool plan_context(struct kft_cpu *cpu, u64 head, u32 size, struct context
 	/* Each block begins with all three, since the block before it may be overwritten. */
 	if (fresh || kft_lpos_offset(head) == sizeof(struct kft_block))
 		*context = (struct context){ .clock = true, .task = true, .lost = lost };
-	if (context->clock)
+	if (!context->clock)
+		return fresh;
+	/* Blocks can follow each other far faster than the clock needs correcting. */
+	if (*ticks - cpu->corrected_ticks < kft_clock.span / 4) {
+		context->ns = kft_ticks_to_ns(*ticks);
+	} else {
 		*ticks = kft_ticks_and_ns(&context->ns);
+		cpu->corrected_ticks = *ticks;
+	}
 	return fresh;
 }
 
@@ -90,6 +97,7 @@ static u32 *put_context(struct kft_cpu *cpu, u32 *at, const struct context *cont
 		at = kft_put64(kft_put64(at, comm[0]), comm[1]);
 		WRITE_ONCE(cpu->comm[0], comm[0]);
 		WRITE_ONCE(cpu->comm[1], comm[1]);
+		WRITE_ONCE(cpu->comm_sum, comm[0] + comm[1]);
 		WRITE_ONCE(cpu->pid, current->tgid);
 		WRITE_ONCE(cpu->tid, current->pid);
 	}
@@ -110,7 +118,7 @@ bool kft_reserve_slow(struct kft_cpu *cpu, u32 size, struct kft_reservation *res
 		u64 head = READ_ONCE(cpu->ring.head);
 		bool fresh;
 
-		barrier();	/* as in kft_reserve_span() */
+		barrier();	/* as in kft_reserve_begin() */
 		fresh = plan_context(cpu, head, size, &context, &res->ticks);
 		err = kft_ring_reserve(&cpu->ring, head, context_size(&context) + size, fresh,
 				       &bytes);

@@ -24,7 +24,7 @@ static __always_inline u32 kft_first_word(u8 type, u32 size, u16 aux)
 
 static __always_inline u32 kft_stamp(u64 ticks, unsigned long frame_addr)
 {
-	return (u32)ticks << KFT_POSITION_BITS | kft_position(frame_addr);
+	return kft_join_bits(ticks, frame_addr << (32 - KFT_POSITION_BITS - 3), KFT_POSITION_BITS);
 }
 
 static __always_inline u32 *kft_put64(u32 *at, u64 value)
@@ -88,35 +88,55 @@ static __always_inline bool kft_task_is_named(const struct kft_cpu *cpu)
 }
 
 /*
- * The fast way to reserve, for the outermost writer only. It fails, and changes nothing, if
- * the event does not fit the current block or needs a context record before it. @span is the
- * size of the event as kft_lpos_span() gives it.
+ * The same for a fast path. It can miss a new name whose two words have the sum of the old one's,
+ * until the next CLOCK record is due.
  */
-static __always_inline bool kft_reserve_span(struct kft_cpu *cpu, u64 span,
-					     struct kft_reservation *res)
+static __always_inline bool kft_task_seems_named(const struct kft_cpu *cpu)
 {
-	u64 head = READ_ONCE(cpu->ring.head), next = kft_lpos_add(head, 0) + span;
+	const struct task_struct *task = current;
 
+	return cpu->tid == task->pid &&
+	       cpu->comm_sum == kft_comm_word(task, 0) + kft_comm_word(task, 1);
+}
+
+/*
+ * The fast way to reserve, for the outermost writer only, has two steps. Each returns false, and
+ * changes nothing, if the event needs a context record before it or does not fit the block.
+ *
+ * The first reads the time. With @any_name, it does not matter if the task has been renamed.
+ */
+static __always_inline bool kft_reserve_begin(struct kft_cpu *cpu, bool any_name,
+					      struct kft_reservation *res)
+{
+	res->end = READ_ONCE(cpu->ring.head);
 	/*
 	 * The time is read after the head, and the reservation succeeds only if the head has
 	 * not moved since. That keeps the events in time order.
 	 */
 	barrier();
-	if (unlikely(!kft_task_is_named(cpu)))
+	if (unlikely(any_name ? cpu->tid != current->pid : !kft_task_seems_named(cpu)))
 		return false;
 	res->ticks = kft_counter_ticks();
-	if (unlikely(res->ticks - cpu->clock_ticks >= kft_clock.fast_span ||
-		     !kft_ring_reserve_fast(&cpu->ring, head, next)))
+	return likely(res->ticks - cpu->clock_ticks < kft_clock.fast_span);
+}
+
+/* @span is the size of the event as kft_lpos_span() gives it. */
+static __always_inline bool kft_reserve_span(struct kft_cpu *cpu, u64 span,
+					     struct kft_reservation *res)
+{
+	u64 head = res->end;
+
+	res->end = kft_lpos_add(head, 0) + span;
+	if (unlikely(!kft_ring_reserve_fast(&cpu->ring, &head, res->end)))
 		return false;
 	res->words = kft_ring_fast_address(&cpu->ring, head);
-	res->end = next;
 	return true;
 }
 
 static __always_inline bool kft_reserve_fast(struct kft_cpu *cpu, u32 size,
 					     struct kft_reservation *res)
 {
-	return kft_reserve_span(cpu, kft_lpos_span(size), res);
+	return kft_reserve_begin(cpu, false, res) && kft_reserve_span(cpu, kft_lpos_span(size), res);
 }
 
 /* Reserves for any writer, after writing the context records that are needed. */

@@ -119,7 +119,7 @@ static __always_inline void kft_ring_leave_at(struct kft_ring *ring, u64 head)
 	WRITE_ONCE(ring->nest, 0);
 	barrier();
 	/* A writer that interrupted us before we left could not commit. Do it for that one. */
-	if (unlikely(READ_ONCE(ring->head) != head))
+	if (unlikely(data_race(ring->head) != head))
 		kft_ring_publish(ring);
 }
 
@@ -144,9 +144,9 @@ static __always_inline void kft_ring_leave(struct kft_ring *ring, unsigned int n
  * kft_ring_fast_address(). Barrier B is not needed, as the writer that opened the block has
  * already executed it.
  */
-static __always_inline bool kft_ring_reserve_fast(struct kft_ring *ring, u64 head, u64 next)
+static __always_inline bool kft_ring_reserve_fast(struct kft_ring *ring, u64 *head, u64 next)
 {
-	return next < ring->limit && cmpxchg_local(&ring->head, head, next) == head;
+	return next < ring->limit && try_cmpxchg_local(&ring->head, head, next);
 }
 
 static __always_inline void *kft_ring_fast_address(const struct kft_ring *ring, u64 lpos)

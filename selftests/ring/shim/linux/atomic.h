@@ -16,6 +16,7 @@
 
 #define READ_ONCE(x)		__atomic_load_n(&(x), __ATOMIC_RELAXED)
 #define WRITE_ONCE(x, value)	__atomic_store_n(&(x), value, __ATOMIC_RELAXED)
+#define data_race(x)		READ_ONCE(x)
 
 #define barrier()		__atomic_signal_fence(__ATOMIC_SEQ_CST)
 #define smp_rmb()		__atomic_thread_fence(__ATOMIC_ACQUIRE)	/* orders loads */
@@ -35,5 +36,7 @@ static inline u64 cmpxchg_local(u64 *word, u64 old, u64 new)
 #endif
 	return old;
 }
+
+#define try_cmpxchg_local(word, old, new) (cmpxchg_local(word, *(old), new) == *(old))
 
 #endif /* SHIM_LINUX_ATOMIC_H */
