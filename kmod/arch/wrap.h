@@ -11,8 +11,9 @@
  * fast path, and takes any return address. kft_wrap_learn_size() tries harder, and runs between
  * kft_enter() and kft_leave().
  *
- * kft_wrap() makes ftrace resume at the stub. No other tracer may be at the call's site, since
- * it would change or rely on the same registers.
+ * kft_wrap_prepare() passes that size to the stub, and does no harm if nothing follows. kft_wrap()
+ * then makes ftrace resume at the stub. No other tracer may be at the call's site, since it would
+ * change or rely on the same registers.
  *
  * A function that a wrapped one has jumped to inherits the stub's return address.
  * kft_call_skip_stub() makes such a call look as it would if nothing were wrapped.
@@ -81,14 +82,16 @@ static __always_inline u32 kft_wrap_size(const struct kft_call *call)
 
 #endif
 
-static __always_inline void kft_wrap(struct ftrace_regs *fregs, const struct kft_call *call,
-				     u32 size)
+static __always_inline void kft_wrap_prepare(struct ftrace_regs *fregs, u32 size)
+{
+	((u32 *)&kft_ftrace_pt_regs(fregs)->ax)[1] = size;
+}
+
+static __always_inline void kft_wrap(struct ftrace_regs *fregs, const struct kft_call *call)
 {
 	struct pt_regs *regs = kft_ftrace_pt_regs(fregs);
-	u32 *halves = (u32 *)&regs->ax;
 
-	halves[0] = regs->ip;
-	WRITE_ONCE(halves[1], size);	/* or the compiler would first join the two */
+	*(u32 *)&regs->ax = regs->ip;
 	regs->ip = kft_stub_entry;
 }
 
@@ -123,8 +126,9 @@ static __always_inline u32 kft_wrap_size(const struct kft_call *call)
 
 #define kft_wrap_learn_size kft_wrap_size
 
-static __always_inline void kft_wrap(struct ftrace_regs *fregs, const struct kft_call *call,
-				     u32 size)
+static __always_inline void kft_wrap_prepare(struct ftrace_regs *fregs, u32 size) { }
+
+static __always_inline void kft_wrap(struct ftrace_regs *fregs, const struct kft_call *call)
 {
 	kft_ftrace_lr(fregs) = (kft_ftrace_pc(fregs) - kft_stub_entry) << 32 |
 			       (u32)(call->caller - kft_stub_entry);

@@ -59,15 +59,29 @@ bool kft_own_step(struct unwind_state *state, struct kft_hooked_cursor *hooked)
 	return true;
 }
 
-/* Where the fast path stands. It begins on the task's or the interrupt stack. */
+/* What the fast path knows. It begins on the task's or the interrupt stack. */
 struct walk {
 	const unsigned long *slots;	/* positions on the present stack count from here */
-	unsigned long position;		/* of the return address that belongs in @frame */
 	unsigned long last;		/* the highest position on the present stack */
-	u64 *frame;
+	unsigned long end;		/* the same on the task's stack, and otherwise too high */
+	u64 *frame;			/* the frame that was stored last */
 	const u64 *bp_frame;		/* the outermost frame at which bp is known */
 	unsigned long bp;
 };
+
+#define NO_POSITION	ULONG_MAX
+
+/* The stack pointer with which the function of @frame called the next one in. */
+static __always_inline unsigned long sp_at(const struct walk *walk, const u64 *frame)
+{
+	return (unsigned long)&walk->slots[(u16)*frame + 1UL];
+}
+
+/* The position of the return address under @top. A misaligned one comes out far too high. */
+static __always_inline unsigned long position_under(const struct walk *walk, unsigned long top)
+{
+	return ror64(top - (unsigned long)(walk->slots + 1), 3);
+}
 
 /*
  * Few frames are based on bp, so the fast path does not track it. Its value at the present frame
@@ -79,14 +93,21 @@ static __always_inline unsigned long recover_bp(const struct walk *walk)
 
 	for (frame = walk->frame; frame != walk->bp_frame; frame--) {
 		u64 step = kft_find_step(kft_frame_ip(frame[-1]));
-		unsigned long top = (unsigned long)&walk->slots[(u16)*frame + 1UL];
 
 		if (likely(STEP_SAVED(step)))
-			return READ_ONCE_NOCHECK(*(unsigned long *)(top - STEP_SAVED(step)));
+			return *(unsigned long *)(sp_at(walk, frame) - STEP_SAVED(step));
 		if (!step)
 			return 0;
 	}
 	return walk->bp;
+}
+
+/* Notes bp at the next frame: what @step has saved under @top, or else @bp. */
+static __always_inline void note_bp(struct walk *walk, u64 step, unsigned long top,
+				    unsigned long bp)
+{
+	walk->bp = STEP_SAVED(step) ? *(unsigned long *)(top - STEP_SAVED(step)) : bp;
+	walk->bp_frame = walk->frame + 1;
 }
 
 /* As kft_last_position(). The top word of the interrupt stack leads to the task's. */
@@ -97,74 +118,92 @@ static __always_inline bool last_irq_position(unsigned long sp, unsigned long *l
 }
 
 /*
- * Moves on to the return address under @top, after @step from the frame at @sp. Returns false
- * unless that is further out on the same stack, or leads from another stack to the task's.
+ * Each function from here on takes a step from the last frame, and returns the next position.
+ *
+ * This one leaves the interrupt stack, for the frame whose top is at @top on the task's stack.
  */
-static __always_inline bool move_to(struct walk *walk, unsigned long top, unsigned long sp, u64 step)
+static __always_inline unsigned long step_to_task(struct walk *walk, u64 step, unsigned long top)
 {
-	unsigned long slot = top - sizeof(long);
+	unsigned long position = position_under(walk, top) & KFT_POSITION_MASK, above;
 
-	walk->position = ror64(slot - (unsigned long)walk->slots, 3);
-	if (likely(slot >= sp && walk->position <= walk->last))
-		return true;
-	if (slot % sizeof(long) || kft_on_task_stack(sp) ||
-	    !kft_on_task_stack(top - STEP_SAVED(step)) || !kft_last_position(slot, &walk->last))
-		return false;
+	/* The margin is for the saved bp. */
+	if (walk->end != NO_POSITION || top % sizeof(long) ||
+	    !kft_last_position(top - sizeof(long), &above) ||
+	    top - (unsigned long)task_stack_page(current) <= U8_MAX)
+		return NO_POSITION;
 	/* A frame holds its position modulo 2^12, so @slots may move by any multiple of that. */
-	walk->position &= KFT_POSITION_MASK;
-	walk->slots = (unsigned long *)slot - walk->position;
-	walk->last += walk->position;
-	return true;
+	walk->slots = (unsigned long *)top - 1 - position;
+	walk->last = position + above;
+	walk->end = walk->last;
+	note_bp(walk, step, top, 0);
+	return position;
 }
 
-/*
- * Takes a step that kft_frame_sizes does not have, from the frame that has just been stored.
- * Returns 1 if the walk goes on, 0 at the end of the stack, and -1 if it needs the slow path.
- */
-static __always_inline int take_other_step(struct walk *walk, struct kft_stack *stack,
-					   const struct pt_regs **first_regs)
+/* Moves out to @top, on the same stack or the task's. @bp is as for note_bp(). */
+static __always_inline unsigned long step_out(struct walk *walk, u64 step, unsigned long sp,
+					      unsigned long top, unsigned long bp)
 {
-	unsigned long address = kft_frame_ip(*walk->frame), top, bp = 0;
-	unsigned long sp = (unsigned long)&walk->slots[(u16)*walk->frame + 1UL];
-	u64 step = kft_find_step(address);
+	unsigned long position = position_under(walk, top);
+
+	if (unlikely(position > walk->last || top <= sp))
+		return step_to_task(walk, step, top);
+	note_bp(walk, step, top, bp);
+	return position;
+}
+
+static __always_inline unsigned long step_over_regs(struct walk *walk, struct pt_regs *regs,
+						    struct kft_stack *stack)
+{
+	unsigned long top;
+	u64 step;
+
+	if ((unsigned long *)(regs + 1) > &walk->slots[walk->last + 1] || user_mode(regs))
+		return NO_POSITION;
+	step = kft_find_step(regs->ip + 1);
+	if (likely(STEP_KIND(step) == STEP_SP && step))
+		top = regs->sp + STEP_SIZE(step);
+	else if (STEP_KIND(step) == STEP_BP)
+		top = regs->bp + 2 * sizeof(long);
+	else
+		return NO_POSITION;
+	stack->first_regs = stack->first_regs ?: regs;
+	*++walk->frame = kft_interrupted_frame(regs->ip);
+	return step_out(walk, step, (unsigned long)(regs + 1), top, regs->bp);
+}
+
+/* The steps that are too rare to be worth their registers in kft_walk(). */
+static noinline unsigned long take_rare_step(struct walk *walk, u64 step)
+{
+	unsigned long sp = sp_at(walk, walk->frame), bp = recover_bp(walk), top;
+
+	if (STEP_KIND(step) == STEP_SP && step)
+		return step_out(walk, step, sp, sp + STEP_SIZE(step), bp);
+	if (STEP_KIND(step) != STEP_ALIGNED)
+		return NO_POSITION;
+	top = aligned_top(step, bp, sp, (unsigned long)&walk->slots[walk->last]);
+	return top ? step_out(walk, step, sp, top, *(unsigned long *)bp) : NO_POSITION;
+}
+
+/* Takes @step, which kft_frame_sizes does not have. */
+static __always_inline unsigned long take_step(struct walk *walk, u64 step, struct kft_stack *stack)
+{
+	unsigned long sp = sp_at(walk, walk->frame), top, position;
+	struct walk copy;
 
 	if (STEP_KIND(step) == STEP_BP) {
 		top = recover_bp(walk) + 2 * sizeof(long);
-		walk->frame -= address == kft_stub_return;
-	} else if (is_last_step(step, sp)) {
-		return 0;
-	} else if (STEP_KIND(step) == STEP_REGS) {
-		struct pt_regs *regs = (void *)(sp + STEP_SIZE(step));
-
-		if ((unsigned long *)(regs + 1) > &walk->slots[walk->last + 1] || user_mode(regs) ||
-		    walk->frame == &stack->frames[KFT_STACK_MAX_FRAMES - 1])
-			return -1;
-		*first_regs = *first_regs ?: regs;
-		*++walk->frame = kft_interrupted_frame(regs->ip);
-		step = kft_find_step(regs->ip + 1);
-		bp = regs->bp;
-		if (!step || STEP_KIND(step) > STEP_BP)
-			return -1;
-		top = STEP_KIND(step) == STEP_SP ? regs->sp + STEP_SIZE(step) :
-						   bp + 2 * sizeof(long);
-	} else if (STEP_KIND(step) == STEP_ALIGNED) {
-		bp = recover_bp(walk);
-		top = aligned_top(step, bp, sp, (unsigned long)&walk->slots[walk->last]);
-		if (!top)
-			return -1;
-		bp = *(unsigned long *)bp;
-	} else if (STEP_KIND(step) == STEP_SWITCH || (STEP_KIND(step) == STEP_SP && step)) {
-		top = (STEP_KIND(step) == STEP_SP ? sp : *(unsigned long *)sp) + STEP_SIZE(step);
-		bp = STEP_SAVED(step) ? 0 : recover_bp(walk);
-	} else {
-		return -1;
+		if (unlikely((u32)step == (u32)kft_stub_return))
+			walk->frame--;
+		return step_out(walk, step, sp, top, 0);
 	}
-
-	if (unlikely(!move_to(walk, top, sp, step)))
-		return -1;
-	walk->bp = STEP_SAVED(step) ? *(unsigned long *)(top - STEP_SAVED(step)) : bp;
-	walk->bp_frame = ++walk->frame;
-	return 1;
+	if (STEP_KIND(step) == STEP_REGS)
+		return step_over_regs(walk, (void *)(sp + STEP_SIZE(step)), stack);
+	if (STEP_KIND(step) == STEP_SWITCH)
+		return step_to_task(walk, step, *(unsigned long *)sp + STEP_SIZE(step));
+	copy = *walk;
+	position = take_rare_step(&copy, step);
+	*walk = copy;
+	return position;
 }
 
 /* KASAN is off here, because READ_ONCE_NOCHECK() would cost an instruction at each read. */
@@ -177,44 +216,58 @@ enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack)
 		.bp_frame = stack->frames,
 		.bp = call->fp,
 	};
-	const struct pt_regs *first_regs = NULL;
-	unsigned long address = call->caller, i;
-	int more = 1;
+	unsigned long address = call->caller, position = 0, i;
+	u64 step;
 
-	if (!kft_last_position(call->sp, &walk.last) &&
-	    unlikely(!last_irq_position(call->sp, &walk.last)))
+	stack->first_regs = NULL;
+	if (kft_last_position(call->sp, &walk.last))
+		walk.end = walk.last;
+	else if (likely(last_irq_position(call->sp, &walk.last)))
+		walk.end = NO_POSITION;
+	else
 		return kft_walk_slow(call, stack);
 
-	while (likely(walk.frame <= stack->frames + KFT_STACK_MAX_FRAMES - KFT_WALK_UNROLL)) {
+	/* A round stores up to KFT_WALK_UNROLL frames, and one more for pt_regs. */
+	while (likely(walk.frame < stack->frames + KFT_STACK_MAX_FRAMES - KFT_WALK_UNROLL)) {
 #pragma GCC unroll 8
 		for (i = 0; i < KFT_WALK_UNROLL; i++) {
-			u64 size = READ_ONCE(kft_frame_sizes[(u16)address]);
+			unsigned long index = (u16)address;
 
-			/* Without this, the compiler shifts first and needs a copy. */
-			OPTIMIZER_HIDE_VAR(address);
-			address <<= KFT_FRAME_ADDRESS_SHIFT;
-			*walk.frame = address + walk.position;
-			walk.position += address ^ size;
-			if (unlikely(walk.position > walk.last))
+			/* Without these, the compiler needs copies. */
+			OPTIMIZER_HIDE_VAR(index);
+			position += address << KFT_FRAME_ADDRESS_SHIFT;
+			*walk.frame = position;
+			OPTIMIZER_HIDE_VAR(position);
+			position += data_race(kft_frame_sizes[index]);
+			if (unlikely(position > walk.last))
 				goto other_step;
-			address = walk.slots[walk.position];
+			address = walk.slots[position];
 			walk.frame++;
 		}
 		continue;
 other_step:
 		/* Reading the frame back from memory spares the loop above from keeping it. */
 		barrier();
-		more = take_other_step(&walk, stack, &first_regs);
-		if (more <= 0)
+		if ((u16)*walk.frame == walk.end)
+			goto done;
+		step = kft_find_step(kft_frame_ip(*walk.frame));
+		position = take_step(&walk, step, stack);
+		if (unlikely(position == NO_POSITION)) {
+			if (STEP_KIND(step) == STEP_END)
+				goto done;
 			break;
-		address = walk.slots[walk.position];
+		}
+		address = walk.slots[position];
+		walk.frame++;
 	}
-	if (unlikely(more))
-		return kft_walk_slow(call, stack);
+	return kft_walk_slow(call, stack);
 
+done:
+	/* The outermost address has not been looked up, and may be hooked or unknown. */
+	if (unlikely(kft_is_trampoline(kft_frame_ip(*walk.frame)) || !call->caller))
+		return kft_walk_slow(call, stack);
 	stack->count = walk.frame + 1 - stack->frames;
 	stack->flags = 0;
-	stack->first_regs = first_regs;
 	/* After a change of stack, the positions can have run past their bits. */
 	if (unlikely(*walk.frame & BIT(KFT_POSITION_BITS)))
 		for (i = 0; i < stack->count; i++)

@@ -170,7 +170,7 @@ u64 kft_learn_step(struct unwind_state *at)
 	WRITE_ONCE(set[way], step);
 	if (STEP_KIND(step) == STEP_SP)
 		WRITE_ONCE(kft_frame_sizes[(u16)address],
-			   address << KFT_FRAME_ADDRESS_SHIFT | STEP_SIZE(step) / sizeof(long));
+			   STEP_SIZE(step) / sizeof(long) - (address << KFT_FRAME_ADDRESS_SHIFT));
 	return step;
 }
 

@@ -39,9 +39,8 @@ extern u64 kft_steps[1 << STEP_CACHE_BITS][STEP_CACHE_WAYS];
 
 /*
  * A second, direct-mapped cache of the STEP_SP steps, indexed by the low bits of the address.
- * An entry is laid out as a frame is, with the address above the frame's size in words. An
- * exclusive or with the shifted address leaves the size on a hit, and on a miss a number too
- * large for any stack.
+ * An entry is the frame's size in words, less the address as a STACK record's frame has it. Adding
+ * it to such a frame gives the next position on a hit, and on a miss one beyond any stack.
  */
 extern u64 kft_frame_sizes[U16_MAX + 1];
 

@@ -210,6 +210,14 @@ void kft_attach_set_args(bool on)
 	mutex_unlock(&kft_config_lock);
 }
 
+void kft_attach_set_stack(bool on)
+{
+	mutex_lock(&kft_config_lock);
+	assign_bit(KFT_SLOW_STACK, &kft_live.slow_flags, on);
+	kft_entry_tune();
+	mutex_unlock(&kft_config_lock);
+}
+
 static bool *mode_of(struct kft_config *config, enum kft_mode mode)
 {
 	if (mode == KFT_MODE_WRAP)

@@ -41,6 +41,7 @@ int kft_attach_edit_triggers(const struct kft_triggers *edits, bool replace,
 			     struct kft_parse_error *error);
 
 void kft_attach_set_args(bool on);
+void kft_attach_set_stack(bool on);
 
 enum kft_mode { KFT_MODE_GRAPH, KFT_MODE_COUNT, KFT_MODE_WRAP };
 

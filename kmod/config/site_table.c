@@ -105,8 +105,8 @@ static u8 fast_paths_of(const struct kft_sites *sites, const struct kft_site *si
 	if (!flags)
 		return KFT_PATH_ENTRY | KFT_PATH_STACK;
 	flags &= ~(KFT_SITE_SCOPED | KFT_SITE_ROOT | KFT_SITE_NEEDS_ROOT);
-	if (sites->graph && sites->wraps && flags == KFT_SITE_RETURN && !site->prog)
-		paths |= KFT_PATH_WRAP;
+	if (sites->graph && flags == KFT_SITE_RETURN && !site->prog)
+		paths |= KFT_PATH_HOOK | (sites->wraps ? KFT_PATH_WRAP : 0);
 	return paths;
 }
 

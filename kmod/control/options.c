@@ -39,7 +39,7 @@ static unsigned long get_stack(void)
 
 static int set_stack(unsigned long on, struct kft_parse_error *error)
 {
-	assign_bit(KFT_SLOW_STACK, &kft_live.slow_flags, on);
+	kft_attach_set_stack(on);
 	return 0;
 }
 

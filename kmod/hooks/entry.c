@@ -28,21 +28,23 @@ static noinline __noclone void leave_and_retry(PATH_PARAMETERS)
 	slow_entry(site, caller, scope, fregs, state & ~(KFT_STATE_CHOSEN | KFT_STATE_OUTERMOST));
 }
 
-static __always_inline void take_path(enum kft_path path, const struct kft_sites *sites,
-				      PATH_PARAMETERS)
+static noinline __noclone void leave_and_hook(PATH_PARAMETERS);
+
+static __always_inline void take_path(enum kft_path path, PATH_PARAMETERS)
 {
 	struct kft_call call = kft_call_from_ftrace(fregs, caller);
 	struct kft_writer writer = { .state = state };
 	struct kft_probe probe = {
-		.call = &call, .fregs = fregs, .writer = &writer,
-		.slow_flags = path == KFT_PATH_STACK ? kft_slow_flags() : 0,
-		.sites = sites, .site = site, .scope = scope,
+		.call = &call, .fregs = fregs, .writer = &writer, .site = site, .scope = scope,
+		.slow_flags = kft_path_names_task(path) ? kft_slow_flags() : 0,
 	};
 
 	switch (kft_probe_call(path, &probe)) {
 	case KFT_RETRY:
 		return slow_entry(site, caller, NULL, fregs, writer.state);
 	case KFT_LEAVE_AND_RETRY:
+		if (path == KFT_PATH_WRAP)
+			return leave_and_hook(site, caller, scope, fregs, writer.state);
 		return leave_and_retry(site, caller, NULL, fregs, writer.state);
 	default:
 		preempt_enable_notrace();
@@ -52,32 +54,40 @@ static __always_inline void take_path(enum kft_path path, const struct kft_sites
 #define DEFINE_PATH(name, path) \
 	static noinline __noclone void name(PATH_PARAMETERS) \
 	{ \
-		take_path(path, NULL, site, caller, scope, fregs, state); \
+		take_path(path, site, caller, scope, fregs, state); \
 	}
 
 DEFINE_PATH(entry_with_fetches, KFT_PATH_FETCH)
 DEFINE_PATH(entry_with_stack, KFT_PATH_STACK)
 DEFINE_PATH(wrapped_entry, KFT_PATH_WRAP)
+DEFINE_PATH(hooked_entry, KFT_PATH_HOOK)
+
+static noinline __noclone void leave_and_hook(PATH_PARAMETERS)
+{
+	kft_leave_for_retry();
+	hooked_entry(site, caller, scope, fregs, state);
+}
 
 static __always_inline void choose_path(unsigned long ip, unsigned long caller,
 					struct ftrace_regs *fregs, u32 state, unsigned long level,
 					u8 allowed)
 {
-	struct kft_call call = kft_call_from_ftrace(fregs, caller);
 	struct kft_writer writer = { .state = state };
-	struct kft_probe probe = { ip, &call, fregs, &writer };
+	struct kft_probe probe = { .ip = ip, .fregs = fregs, .writer = &writer };
 
 	switch (kft_choose_path(&probe, allowed, level)) {
 	case KFT_PATH_ENTRY:
-		return take_path(KFT_PATH_ENTRY, NULL, probe.site, caller, NULL, fregs, state);
+		return take_path(KFT_PATH_ENTRY, probe.site, caller, NULL, fregs, state);
 	case KFT_PATH_FETCH:
 		return entry_with_fetches(probe.site, caller, NULL, fregs, state);
 	case KFT_PATH_STACK:
 		return entry_with_stack(probe.site, caller, NULL, fregs, state);
 	case KFT_PATH_WRAP:
 		return wrapped_entry(probe.site, caller, probe.scope, fregs, state);
+	case KFT_PATH_HOOK:
+		return hooked_entry(probe.site, caller, probe.scope, fregs, state);
 	case KFT_PATH_OUTSIDE:
-		return take_path(KFT_PATH_OUTSIDE, NULL, probe.site, caller, NULL, fregs, state);
+		return take_path(KFT_PATH_OUTSIDE, probe.site, caller, NULL, fregs, state);
 	default:
 		return slow_entry(probe.site, caller, NULL, fregs, state);
 	}
@@ -90,7 +100,7 @@ static noinline __noclone void entry_in_any_state(unsigned long ip, unsigned lon
 	unsigned long level;
 	u32 state;
 
-	if (unlikely(!kft_usual_state(0, &state, &level))) {
+	if (!kft_usual_state(0, &state, &level)) {
 		state = kft_state();
 		level = kft_state_level(state);
 		allowed &= kft_paths_in(state);
@@ -113,42 +123,77 @@ static noinline __noclone void count_filtered_task(unsigned long ip)
 	preempt_enable_notrace();
 }
 
-static __always_inline void enter(unsigned long ip, unsigned long caller, struct ftrace_regs *fregs,
-				  u8 paths)
+/* Tries @paths if the slow-path flags are @slow_flags, with or without KFT_SLOW_TASKS. */
+static __always_inline bool try_paths(unsigned long ip, unsigned long caller,
+				      struct ftrace_regs *fregs, u32 slow_flags, u8 paths)
 {
 	unsigned long level;
 	u32 state;
 
-	preempt_disable_notrace();
-	if (kft_task_is_known_filtered())
-		return count_filtered_task(ip);
-	if (likely(kft_usual_state(kft_obstacles(), &state, &level)))
-		choose_path(ip, caller, fregs, state, level, paths);
-	else if (paths & KFT_PATH_ENTRY && kft_paths_for(kft_slow_flags()) == KFT_PATH_COUNT &&
-		 count_call(ip))
+	if (unlikely(!kft_usual_state(kft_obstacles() ^ slow_flags, &state, &level)))
+		return false;
+	choose_path(ip, caller, fregs, state, level, paths);
+	return true;
+}
+
+static noinline __noclone void entry_with_flags(unsigned long ip, unsigned long caller,
+						struct ftrace_ops *ops, struct ftrace_regs *fregs)
+{
+	if (kft_paths_for(kft_slow_flags()) == KFT_PATH_COUNT && count_call(ip))
 		preempt_enable_notrace();
-	else
+	else if (!try_paths(ip, caller, fregs, BIT(KFT_SLOW_STACK), KFT_PATH_STACK))
 		entry_in_any_state(ip, caller, NULL, fregs);
 }
 
 static noinline __noclone void flat_entry(unsigned long ip, unsigned long caller,
 					  struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
-	enter(ip, caller, fregs, KFT_PATH_ENTRY | KFT_PATH_FETCH);
+	if (!try_paths(ip, caller, fregs, 0, KFT_PATH_ENTRY | KFT_PATH_FETCH))
+		entry_in_any_state(ip, caller, NULL, fregs);
 }
 
-/* Whether the live table nests all its calls. It only says which fast paths to try. */
-static DEFINE_STATIC_KEY_FALSE(nests_calls);
+/*
+ * Whether the settings are those for flat_entry(), and those for entry_with_flags(). They only say
+ * which fast paths to try, so any call is handled correctly while they are out of date.
+ */
+static DEFINE_STATIC_KEY_FALSE(expects_flat);
+static DEFINE_STATIC_KEY_FALSE(expects_flags);
 
 static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
 		     struct ftrace_regs *fregs)
 {
 	if (!kft_filter_is_live(ops))
 		return;
-	if (static_branch_likely(&nests_calls))
-		enter(ip, caller, fregs, KFT_PATH_WRAP | KFT_PATH_OUTSIDE);
-	else
+	preempt_disable_notrace();
+	if (kft_task_is_known_filtered())
+		count_filtered_task(ip);
+	else if (static_branch_unlikely(&expects_flat))
 		flat_entry(ip, caller, ops, fregs);
+	else if (static_branch_unlikely(&expects_flags))
+		entry_with_flags(ip, caller, ops, fregs);
+	else if (!try_paths(ip, caller, fregs, 0, KFT_NESTED_PATHS))
+		entry_in_any_state(ip, caller, NULL, fregs);
+}
+
+static void set_key(struct static_key_false *key, bool on)
+{
+	if (on)
+		static_branch_enable(key);
+	else
+		static_branch_disable(key);
+}
+
+void kft_entry_tune(void)
+{
+	const struct kft_sites *sites = kft_sites_live();
+	bool flat = !sites->graph && !sites->rooted;
+	bool has_flags = sites->counts || kft_slow_flags() & BIT(KFT_SLOW_STACK);
+
+	lockdep_assert_held(&kft_config_lock);
+	if (!sites->count)
+		return;
+	set_key(&expects_flat, flat && !has_flags);
+	set_key(&expects_flags, flat && has_flags);
 }
 
 /* Counts the sites that are in @sites but not in @except. Fills @ips if given. */
@@ -196,10 +241,7 @@ int kft_entry_prepare(const struct kft_sites *now, const struct kft_sites *next)
 
 void kft_entry_commit(const struct kft_sites *before, const struct kft_sites *now)
 {
-	if (now->graph || now->rooted)
-		static_branch_enable(&nests_calls);
-	else if (now->count)
-		static_branch_disable(&nests_calls);
+	kft_entry_tune();
 	/* If this fails, the callback ignores the sites that stay hooked. */
 	if (before->has_gone || list_ips(before, now, NULL) ||
 	    !list_ips(now, &kft_no_sites, NULL))

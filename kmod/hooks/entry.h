@@ -13,4 +13,7 @@
 int kft_entry_prepare(const struct kft_sites *now, const struct kft_sites *next);
 void kft_entry_commit(const struct kft_sites *before, const struct kft_sites *now);
 
+/* Prepares the callback for the present settings. It must follow a change of options/stack. */
+void kft_entry_tune(void);
+
 #endif /* KFT_HOOKS_ENTRY_H */

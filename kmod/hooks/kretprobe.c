@@ -94,10 +94,9 @@ static void queue_growth(struct irq_work *work)
 
 static struct irq_work grow_irq_work = IRQ_WORK_INIT(queue_growth);
 
-struct kft_return_data *kft_kretprobe_hook(const struct kft_writer *writer,
+struct kft_return_data *kft_kretprobe_hook(struct kft_kretprobe_call *call,
 					   struct ftrace_regs *fregs)
 {
-	struct kft_kretprobe_call *call = &kft_scratch(writer)->kretprobe;
 	unsigned int count = smp_load_acquire(&nr_pools), i;	/* pairs with add_pool() */
 	u32 outer = kft_recursion_block();
 

@@ -7,54 +7,49 @@
 static const struct kft_stub *stub;
 static atomic_long_t abandoned;
 
-/* As in entry.c, on_return() disables preemption, and the function that it ends in enables it. */
-static noinline __noclone void slow_return(unsigned long frame_addr, const unsigned long *result,
-					   u32 state)
+static noinline __noclone void return_in_any_state(unsigned long frame_addr,
+						   const unsigned long *result)
 {
-	kft_stub_return_slow(frame_addr, result, state);
+	enum kft_outcome outcome = KFT_RETRY;
+	unsigned long level;
+	u32 state;
+
+	if (!kft_usual_state(0, &state, &level)) {
+		state = kft_state();
+		level = kft_state_level(state);
+	}
+	if (likely(!(kft_slow_flags() & KFT_SLOW_RETURNS)))
+		outcome = kft_return_fast(KFT_PATH_HOOK, frame_addr, NULL, result, state, level);
+	if (outcome == KFT_LEAVE_AND_RETRY)
+		kft_leave_for_retry();
+	if (outcome != KFT_DONE)
+		kft_stub_return_slow(frame_addr, result, state);
 	preempt_enable_notrace();
 }
 
-static noinline __noclone void leave_and_retry(unsigned long frame_addr,
-					       const unsigned long *result, u32 state)
+static noinline __noclone void leave_and_retry(unsigned long frame_addr, const unsigned long *result)
 {
 	kft_leave_for_retry();
-	slow_return(frame_addr, result, state);
+	return_in_any_state(frame_addr, result);
 }
 
-static __always_inline void fast_return(unsigned long frame_addr, const unsigned long *result,
-					u32 state, unsigned long level)
-{
-	switch (kft_stub_return_fast(frame_addr, result, state, level)) {
-	case KFT_RETRY:
-		return slow_return(frame_addr, result, state);
-	case KFT_LEAVE_AND_RETRY:
-		return leave_and_retry(frame_addr, result, state);
-	default:
-		preempt_enable_notrace();
-	}
-}
-
-static noinline void return_in_any_state(unsigned long frame_addr, const unsigned long *result)
-{
-	u16 state = kft_state();
-
-	if (kft_slow_flags() & KFT_SLOW_RETURNS)
-		slow_return(frame_addr, result, state);
-	else
-		fast_return(frame_addr, result, state, kft_state_level(state));
-}
-
+/* As in entry.c, this disables preemption, and the function that it ends in enables it. */
 static void on_return(unsigned long frame_addr, const unsigned long *result)
 {
 	unsigned long level;
 	u32 state;
 
 	preempt_disable_notrace();
-	if (likely(kft_usual_state(kft_obstacles(), &state, &level)))
-		fast_return(frame_addr, result, state, level);
-	else
-		return_in_any_state(frame_addr, result);
+	if (unlikely(!kft_usual_state(kft_obstacles(), &state, &level)))
+		return return_in_any_state(frame_addr, result);
+	switch (kft_return_fast(KFT_PATH_WRAP, frame_addr, NULL, result, state, level)) {
+	case KFT_RETRY:
+		return return_in_any_state(frame_addr, result);
+	case KFT_LEAVE_AND_RETRY:
+		return leave_and_retry(frame_addr, result);
+	default:
+		preempt_enable_notrace();
+	}
 }
 
 /* While no call is being wrapped, this is exact or too high. */

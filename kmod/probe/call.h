@@ -21,14 +21,16 @@
 #include "nesting.h"
 #include "task_filter.h"
 
+#define KFT_NESTED_PATHS	(KFT_PATH_WRAP | KFT_PATH_HOOK | KFT_PATH_OUTSIDE)
+
 /*
  * The fast paths that can handle these slow-path flags. Most need not look at the tasks file: they
- * write only for a task that kft_task_is_named(), and the slow path names only traced tasks.
+ * write only for a task that kft_task_is_named(), and only traced tasks are left named.
  */
 static __always_inline u8 kft_paths_for(unsigned long slow_flags)
 {
 	if (!(slow_flags & ~BIT(KFT_SLOW_TASKS)))
-		return KFT_PATH_ENTRY | KFT_PATH_FETCH | KFT_PATH_WRAP | KFT_PATH_OUTSIDE;
+		return KFT_PATH_ENTRY | KFT_PATH_FETCH | KFT_NESTED_PATHS;
 	if ((slow_flags & ~BIT(KFT_SLOW_STACK)) == BIT(KFT_SLOW_COUNT))
 		return KFT_PATH_COUNT;
 	if ((slow_flags & ~BIT(KFT_SLOW_TASKS)) == BIT(KFT_SLOW_STACK))
@@ -36,10 +38,18 @@ static __always_inline u8 kft_paths_for(unsigned long slow_flags)
 	return 0;
 }
 
-/* The same for a state that kft_usual_state() does not know. */
+/* Whether @path can write context records. It must then ask whether the task is traced. */
+static __always_inline bool kft_path_names_task(enum kft_path path)
+{
+	return !path || path == KFT_PATH_STACK || path == KFT_PATH_HOOK;
+}
+
+/* The paths that can handle a state which kft_usual_state() does not know. */
 static __always_inline u8 kft_paths_in(u16 state)
 {
-	return state & KFT_STATE_NMI || kft_site_may_be_shared() ? (u8)~KFT_PATH_WRAP : U8_MAX;
+	if (state & KFT_STATE_NMI)
+		return (u8)~(KFT_PATH_WRAP | KFT_PATH_HOOK);
+	return kft_site_may_be_shared() ? (u8)~KFT_PATH_WRAP : U8_MAX;
 }
 
 /*
@@ -62,7 +72,7 @@ static __always_inline enum kft_path kft_choose_path(struct kft_probe *probe, u8
 		return KFT_PATH_STACK;
 	if (paths & KFT_PATH_COUNT)
 		return KFT_PATH_COUNT;
-	if (!(allowed & (KFT_PATH_WRAP | KFT_PATH_OUTSIDE)))
+	if (!(allowed & KFT_NESTED_PATHS))
 		return KFT_PATH_SLOW;
 
 	probe->scope = kft_scope_cached(level);
@@ -73,7 +83,9 @@ static __always_inline enum kft_path kft_choose_path(struct kft_probe *probe, u8
 	/* Interrupt code that is on another stack is left to kft_scope.floor. */
 	if (KFT_IRQS_END_ON_TASK_STACK && !level && kft_may_be_irq_code(probe))
 		return KFT_PATH_SLOW;
-	return likely(paths & KFT_PATH_WRAP) ? KFT_PATH_WRAP : KFT_PATH_SLOW;
+	if (likely(paths & KFT_PATH_WRAP))
+		return KFT_PATH_WRAP;
+	return paths & KFT_PATH_HOOK ? KFT_PATH_HOOK : KFT_PATH_SLOW;
 }
 
 /* The slow path's first steps. Returns false if nothing is to be done for this call. */
@@ -110,7 +122,10 @@ static __always_inline enum kft_outcome kft_probe_flat(enum kft_path path, struc
 	return KFT_DONE;
 }
 
-/* A fast path needs @probe as kft_choose_path() has left it. */
+/*
+ * A fast path needs @probe as kft_choose_path() has left it. What KFT_PATH_WRAP gives up may be
+ * retried on KFT_PATH_HOOK.
+ */
 static __always_inline enum kft_outcome kft_probe_call(enum kft_path path, struct kft_probe *probe)
 {
 	struct kft_writer *writer = probe->writer;
@@ -118,7 +133,7 @@ static __always_inline enum kft_outcome kft_probe_call(enum kft_path path, struc
 
 	if (!path && !kft_find_site(probe))
 		return KFT_DONE;
-	if ((!path || path == KFT_PATH_STACK) && !kft_task_is_traced(probe->slow_flags)) {
+	if (kft_path_names_task(path) && !kft_task_is_traced(probe->slow_flags)) {
 		kft_filtered_task(probe->site);
 		return KFT_DONE;
 	}
@@ -138,7 +153,13 @@ static __always_inline enum kft_outcome kft_probe_call(enum kft_path path, struc
 	if (path == KFT_PATH_WRAP) {
 		if (unlikely(!kft_enter_outermost(writer, probe->scope->nest)))
 			return KFT_RETRY;
-		if (unlikely(!kft_nest_call_fast(probe)))
+		if (unlikely(!kft_nest_wrapped(probe)))
+			return KFT_LEAVE_AND_RETRY;
+	} else if (path == KFT_PATH_HOOK) {
+		if (unlikely(!kft_is_plain_caller(probe->call->caller) ||
+			     !kft_enter_outermost(writer, probe->scope->nest)))
+			return KFT_RETRY;
+		if (unlikely(!kft_nest_hooked(probe)))
 			return KFT_LEAVE_AND_RETRY;
 	} else if (path) {
 		if (unlikely(!kft_is_plain_caller(probe->call->caller) ||
@@ -158,10 +179,10 @@ static __always_inline enum kft_outcome kft_probe_call(enum kft_path path, struc
 
 	if (unlikely(outcome == KFT_LEAVE_AND_RETRY))
 		return outcome;
-	if (!path || path == KFT_PATH_STACK || outcome == KFT_NOT_RECORDED)
+	if (kft_path_names_task(path) || outcome == KFT_NOT_RECORDED)
 		kft_leave(writer);
 	else
-		kft_ring_leave_at(&writer->cpu->ring, probe->end);
+		kft_leave_at(writer, probe->end);
 	return KFT_DONE;
 }
 

@@ -45,19 +45,26 @@ static int read_memory(void *to, unsigned long address, size_t size, bool user)
 	return read_guarded(to, address, size, user, false);
 }
 
-static noinline int read_pointer(u64 *value, unsigned long address, bool user)
+static noinline int read_pointer_to(u64 *value, unsigned long address, bool user)
 {
 	return read_guarded(value, address, sizeof(*value), user, true);
 }
 
-static __always_inline int read_word(const struct fetch_ctx *ctx, const struct kft_word *word,
-				     u64 *value)
+/* The copy lets the caller keep *@value in a register. */
+static __always_inline int read_pointer(u64 *value, unsigned long address, bool user)
 {
-	const struct kft_call *call = ctx->call;
+	u64 pointer = 0;
+	int err = read_pointer_to(&pointer, address, user);
 
-	if (likely(word->from == KFT_FROM_ARG))
-		*value = call->regs[kft_arg_reg(word->number)];
-	else if (word->from == KFT_FROM_NUMBER)
+	*value = pointer;
+	return err;
+}
+
+static noinline int read_other_word(struct fetch_ctx ctx, const struct kft_word *word, u64 *value)
+{
+	const struct kft_call *call = ctx.call;
+
+	if (word->from == KFT_FROM_NUMBER)
 		*value = word->number;
 	else if (word->from == KFT_FROM_STACK_WORD)
 		return read_pointer(value, call->arg_sp + 8 * word->number, false);
@@ -70,10 +77,25 @@ static __always_inline int read_word(const struct fetch_ctx *ctx, const struct k
 	else if (word->from == KFT_FROM_RETURN)
 		*value = call->regs[word->number ? KFT_RETURN_REG_2 : KFT_RETURN_REG];
 	else
-		*value = ctx->saved->words[word->number];
-	if (word->from == KFT_FROM_SAVED && ctx->saved->faults & BIT(word->number))
+		*value = ctx.saved->words[word->number];
+	if (word->from == KFT_FROM_SAVED && ctx.saved->faults & BIT(word->number))
 		return -EFAULT;
 	return 0;
+}
+
+static __always_inline int read_word(const struct fetch_ctx *ctx, const struct kft_word *word,
+				     u64 *value)
+{
+	u64 other;
+	int err;
+
+	if (likely(word->from == KFT_FROM_ARG)) {
+		*value = ctx->call->regs[kft_arg_reg(word->number)];
+		return 0;
+	}
+	err = read_other_word(*ctx, word, &other);
+	*value = other;
+	return err;
 }
 
 /*
@@ -151,24 +173,43 @@ static struct kft_value read_string(const struct fetch_ctx *ctx, const struct kf
 	}
 }
 
-static struct kft_value read_value(const struct fetch_ctx *ctx, const struct kft_fetch *fetch,
+static struct kft_value read_array(const struct fetch_ctx *ctx, const struct kft_fetch *fetch,
 				   u8 *to)
 {
-	u16 size = fetch->type.size * (fetch->type.count ?: 1);
-	u64 value;
-	int err;
+	u16 size = fetch->type.size * fetch->type.count;
+	u64 address;
+	int err = resolve_address(ctx, fetch, &address) ?:
+		  read_memory(to, address, size, ends_in_user(fetch));
 
-	if (fetch->type.form == KFT_FORM_STRING)
-		return read_string(ctx, fetch, to);
-	if (fetch->type.count) {
-		err = resolve_address(ctx, fetch, &value) ?:
-		      read_memory(to, value, size, ends_in_user(fetch));
-	} else {
-		err = read_number(ctx, fetch, &value);
-		if (!err)
-			memcpy(to, &value, size);
-	}
 	return err ? failed_read(err, to) : (struct kft_value){ size, KFT_VALUE_OK };
+}
+
+/* Completes the value at @at, whose bytes are in place. This and the next two return its end. */
+static noinline u32 *put_head(u32 *at, struct kft_value head)
+{
+	*at = head.size | (u32)head.status << 16;
+	memset((u8 *)(at + 1) + head.size, 0, -head.size & 3);
+	return at + 1 + DIV_ROUND_UP(head.size, 4);
+}
+
+static noinline u32 *put_bytes(u32 *at, struct fetch_ctx ctx, const struct kft_fetch *fetch)
+{
+	return put_head(at, fetch->type.count ? read_array(&ctx, fetch, (u8 *)(at + 1)) :
+						read_string(&ctx, fetch, (char *)(at + 1)));
+}
+
+static __always_inline u32 *put_number(u32 *at, const struct fetch_ctx *ctx,
+				       const struct kft_fetch *fetch)
+{
+	u64 value;
+	int err = read_number(ctx, fetch, &value);
+	u32 size = fetch->type.size;
+
+	if (unlikely(err))
+		return put_head(at, failed_read(err, (u8 *)(at + 1)));
+	at[0] = size;
+	kft_put64(at + 1, value & U64_MAX >> (64 - 8 * size));
+	return at + 2 + size / 8;
 }
 
 u32 kft_fetch_values(u32 *record, const struct kft_fetch_prog *prog,
@@ -181,12 +222,10 @@ u32 kft_fetch_values(u32 *record, const struct kft_fetch_prog *prog,
 	u32 *at = record + 2;
 
 	for (; count--; value++) {
-		u8 *bytes = (u8 *)(at + 1);
-		struct kft_value head = read_value(&ctx, &value->fetch, bytes);
-
-		*at = head.size | (u32)head.status << 16;
-		memset(bytes + head.size, 0, -head.size & 3);
-		at += 1 + DIV_ROUND_UP(head.size, 4);
+		if (value->fetch.type.count || value->fetch.type.form == KFT_FORM_STRING)
+			at = put_bytes(at, ctx, &value->fetch);
+		else
+			at = put_number(at, &ctx, &value->fetch);
 	}
 	record[0] = kft_first_word(KFT_REC_VALUES, 4 * (at - record), 0);
 	record[1] = prog->layout + !!saved;
@@ -206,10 +245,10 @@ void kft_fetch_save(const struct kft_fetch_spec *spec, const struct kft_call *ca
 }
 
 /* @text and @pattern are buffers for this function's own use. */
-static noinline bool string_test_holds(const struct fetch_ctx *ctx, const struct kft_test *test,
+static noinline bool string_test_holds(struct fetch_ctx ctx, const struct kft_test *test,
 				       const char *spec_text, char *text, char *pattern)
 {
-	struct kft_value value = read_string(ctx, &test->left, text);
+	struct kft_value value = read_string(&ctx, &test->left, text);
 
 	if (value.status != KFT_VALUE_OK && value.size < KFT_STRING_MAX)
 		return false;
@@ -229,16 +268,26 @@ static noinline bool string_test_holds(const struct fetch_ctx *ctx, const struct
 	return !strcmp(pattern, text) == (test->operator == KFT_EQ);
 }
 
+static noinline bool read_right_side(struct fetch_ctx ctx, const struct kft_fetch *fetch, u64 *value)
+{
+	return !read_number(&ctx, fetch, value);
+}
+
 static __always_inline bool number_test_holds(const struct fetch_ctx *ctx,
 					      const struct kft_test *test)
 {
 	u64 left, right = test->right.start.number;
 	bool less;
 
-	if (read_number(ctx, &test->left, &left) ||
-	    ((test->right.start.from || test->right.depth || test->right.type.size != 8) &&
-	     read_number(ctx, &test->right, &right)))
+	if (read_number(ctx, &test->left, &left))
 		return false;
+	if (unlikely(test->right.start.from || test->right.depth || test->right.type.size != 8)) {
+		u64 other;
+
+		if (!read_right_side(*ctx, &test->right, &other))
+			return false;
+		right = other;
+	}
 	if (test->operator <= KFT_NE)
 		return (left == right) == (test->operator == KFT_EQ);
 	if (test->operator == KFT_BITS)
@@ -261,7 +310,7 @@ bool kft_condition_holds(const struct kft_writer *writer, const struct kft_fetch
 		if (unlikely(test->left.type.form == KFT_FORM_STRING)) {
 			char *scratch = (char *)kft_scratch(writer)->values;
 
-			next = test->next[string_test_holds(&ctx, test, spec->text, scratch,
+			next = test->next[string_test_holds(ctx, test, spec->text, scratch,
 							    scratch + KFT_STRING_MAX + 1)];
 		} else {
 			next = test->next[number_test_holds(&ctx, test)];

@@ -47,8 +47,7 @@ static bool may_use_kretprobe(const struct kft_probe *probe)
 {
 	const struct kft_writer *writer = probe->writer;
 
-	if (!IS_ENABLED(CONFIG_KRETPROBES) || !kft_arch_allows_kretprobe() ||
-	    (is_idle_task(current) && !rcu_is_watching()))
+	if (!kft_may_use_kretprobe() || (is_idle_task(current) && !rcu_is_watching()))
 		return false;
 	return !KFT_KRETPROBE_TAKES_LOCKS || !(writer->state & KFT_STATE_IRQS_OFF) ||
 	       !kft_call_is_beneath(probe->call, probe->sites->kretprobe_lockers,
@@ -136,7 +135,8 @@ static void hook_by_stub(const struct kft_probe *probe, struct kft_scope *scope,
 		open->flags |= KFT_RETURN_SHARED;
 	} else {
 		open->room -= push->wrap_size;
-		kft_wrap_call(probe, push->wrap_size);
+		kft_wrap_prepare(probe->fregs, push->wrap_size);
+		kft_wrap_call(probe);
 	}
 	if (open->flags & KFT_RETURN_FETCHES) {
 		unsigned int used = kft_scope_fetches(scope, scope->top);
@@ -153,16 +153,15 @@ static void hook_by_stub(const struct kft_probe *probe, struct kft_scope *scope,
 
 static void hook_by_kretprobe(const struct kft_probe *probe, struct push *push)
 {
-	struct kft_return_data *data = IS_ENABLED(CONFIG_KRETPROBES) ?
-				       kft_kretprobe_hook(probe->writer, probe->fregs) : NULL;
+	struct kft_return_data *data = kft_hook_by_kretprobe(probe);
 
-	if (likely(data)) {
-		fill_return_data(data, probe, push->nesting);
-		local64_inc(&probe->writer->cpu->counters[KFT_CALLS_NOT_WRAPPED]);
-	} else {
-		atomic_long_inc(&kft_returns_missed);
+	if (unlikely(!data)) {
 		push->hook = KFT_HOOK_NONE;
+		return;
 	}
+	fill_return_data(data, probe, push->nesting);
+	if (data->flags == KFT_RETURN_WANTS_EXIT && push->is_plain && kft_is_near(data->func))
+		data->flags |= KFT_RETURN_PLAIN;
 }
 
 /* Hooks the return of a call that has been recorded, and pushes it. */
@@ -229,10 +228,8 @@ static bool record_and_push(struct kft_probe *probe, struct kft_scope *scope, bo
 	if (!kft_record_entry(KFT_PATH_SLOW, probe, sites->graph ? push.nesting : KFT_FLAT) ||
 	    !is_kept)
 		return false;
-	if (first) {
+	if (first)
 		scope->root_depth = depth;
-		scope->root_ip = probe->site->ip;
-	}
 	push_call(probe, scope, &push);
 	return push.hook != KFT_HOOK_NONE;
 }
@@ -274,6 +271,7 @@ static void nest_in(struct kft_probe *probe, struct kft_scope *scope)
 		record_and_push(probe, scope, false, false);
 }
 
+__attribute__((flatten))
 void kft_nest_call(struct kft_probe *probe)
 {
 	struct kft_cpu *cpu = probe->writer->cpu;

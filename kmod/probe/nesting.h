@@ -46,50 +46,138 @@ static __always_inline void kft_level_release(struct kft_cpu *cpu, unsigned int 
 	WRITE_ONCE(cpu->busy_levels, busy_levels);
 }
 
-static __always_inline void kft_wrap_call(const struct kft_probe *probe, u32 size)
+/* Whether the kretprobe may be used, leaving aside the locks of KFT_KRETPROBE_TAKES_LOCKS. */
+static __always_inline bool kft_may_use_kretprobe(void)
 {
-	kft_wrap(probe->fregs, probe->call, size);
+	return IS_ENABLED(CONFIG_KRETPROBES) && kft_arch_allows_kretprobe();
+}
+
+/* As kft_kretprobe_hook(), with the counting. */
+static __always_inline struct kft_return_data *kft_hook_by_kretprobe(const struct kft_probe *probe)
+{
+	struct kft_return_data *data = IS_ENABLED(CONFIG_KRETPROBES) ?
+		kft_kretprobe_hook(&kft_scratch(probe->writer)->kretprobe, probe->fregs) : NULL;
+
+	if (likely(data))
+		local64_inc(&probe->writer->cpu->counters[KFT_CALLS_NOT_WRAPPED]);
+	else
+		atomic_long_inc(&kft_returns_missed);
+	return data;
+}
+
+/* kft_wrap_prepare() must have been called. */
+static __always_inline void kft_wrap_call(const struct kft_probe *probe)
+{
+	kft_wrap(probe->fregs, probe->call);
 	local64_inc(&probe->writer->cpu->counters[KFT_CALLS_WRAPPED]);
 }
 
-/* The fast path, which wraps the call. Returns false if it has to give the call up. */
-static __always_inline bool kft_nest_call_fast(struct kft_probe *probe)
+/* Whether a fast path can push the call onto its scope, if the top of that is hooked. */
+static __always_inline bool kft_nests_plainly(const struct kft_probe *probe)
 {
-	struct kft_scope *scope = probe->scope;
-	struct kft_open_call *top = scope->top;
-	const struct kft_site *site = probe->site;
+	const struct kft_scope *scope = probe->scope;
 	unsigned long frame_addr = kft_frame_addr(probe->call);
-	u32 size = kft_wrap_size(probe->call), room, nesting;
+
+	return scope->top < scope->last && frame_addr < scope->top->frame &&
+	       frame_addr >= scope->floor;
+}
+
+/* Gives the nesting of the call that a fast path is pushing at @open. */
+static __always_inline u32 kft_plain_nesting(const struct kft_probe *probe,
+					     struct kft_open_call *open)
+{
+	if (probe->site->flags & KFT_SITE_ROOT && open == &probe->scope->calls[1]) {
+		open->nesting |= KFT_CALL_ROOT << 16;
+		probe->writer->state |= KFT_STATE_OUTERMOST;
+	}
+	return open->nesting;
+}
+
+/* KFT_PATH_WRAP. Returns false if it has to give the call up. */
+static __always_inline bool kft_nest_wrapped(struct kft_probe *probe)
+{
+	struct kft_open_call *open = probe->scope->top + 1;
+	u32 size = kft_wrap_size(probe->call), room;
 	struct kft_entry entry = { .in_graph = true };
 
-	if (unlikely(top >= scope->last || frame_addr >= top->frame || frame_addr < scope->floor ||
-		     check_sub_overflow(top->room, size, &room)))
+	if (unlikely(!kft_nests_plainly(probe) || check_sub_overflow(open[-1].room, size, &room)))
 		return false;
-	/* Nothing reads the next call's place until @scope->top has moved. */
-	top[1].frame = frame_addr;
-	top[1].room = room;
-	kft_plan_entry(KFT_PATH_WRAP, probe->writer, site, probe->call, &entry);
-	if (unlikely(!kft_reserve_entry_fast(probe->writer->cpu, site, &entry)))
+	/* Nothing reads @open until it is the top. */
+	open->frame = kft_frame_addr(probe->call);
+	open->room = room;
+	kft_wrap_prepare(probe->fregs, size);
+	kft_plan_entry(KFT_PATH_WRAP, probe->writer, probe->site, probe->call, &entry);
+	if (unlikely(!kft_reserve_entry_fast(probe->writer->cpu, probe->site, &entry)))
 		return false;
-	kft_reload_call(probe);
-	kft_wrap_call(probe, size);
-	probe->end = entry.res.end;
 
-	nesting = top[1].nesting;
-	if (top == scope->calls) {
-		nesting = top->nesting;
-		scope->root_ip = site->ip;
-		if (site->flags & KFT_SITE_ROOT) {
-			nesting |= KFT_CALL_ROOT << 16;
-			probe->writer->state |= KFT_STATE_OUTERMOST;
-		}
-		top[1].nesting = nesting;
-	}
-	top[1].ticks = entry.res.ticks;
-	top[1].func = site->func_word;
 	/* Until the ring is left, only the unwinders look at the scope, and not at wrapped calls. */
-	scope->top = top + 1;
-	kft_put_entry(KFT_PATH_WRAP, probe->writer, site, probe->call, nesting, &entry);
+	probe->scope->top = open;
+	open->ticks = entry.res.ticks;
+	open->func = probe->site->func_word;
+	kft_reload_call(probe);
+	kft_put_entry(KFT_PATH_WRAP, probe->writer, probe->site, probe->call,
+		      kft_plain_nesting(probe, open), &entry);
+	kft_wrap_call(probe);
+	probe->end = entry.res.end;
+	return true;
+}
+
+static __always_inline void kft_push_unwrapped(const struct kft_probe *probe,
+					       struct kft_open_call *open, u64 ticks)
+{
+	struct kft_return_data *data = kft_hook_by_kretprobe(probe);
+
+	open->caller = probe->call->caller;
+	open->frame = kft_frame_addr(probe->call) - (data ? KFT_HOOK_KRETPROBE : KFT_HOOK_NONE);
+	open->room = data ? open[-1].room : 0;
+	if (unlikely(!data))
+		return;
+	data->func = kft_path_func(KFT_PATH_HOOK, probe->site);
+	data->ticks = ticks;
+	data->frame_addr = kft_frame_addr(probe->call);
+	data->nesting = open->nesting;
+	data->flags = KFT_RETURN_WANTS_EXIT | KFT_RETURN_PLAIN;
+}
+
+/* KFT_PATH_HOOK. Returns false if it has to give the call up. */
+static __always_inline bool kft_nest_hooked(struct kft_probe *probe)
+{
+	const struct kft_writer *writer = probe->writer;
+	struct kft_open_call *open = probe->scope->top + 1;
+	bool may_wrap = probe->site->fast_paths & KFT_PATH_WRAP && !kft_site_may_be_shared();
+	u32 size = may_wrap ? kft_wrap_size(probe->call) : KFT_CANNOT_WRAP, nesting;
+	bool wraps = size <= open[-1].room, is_timed = !wraps && writer->state & KFT_STATE_INTERRUPT;
+	struct kft_entry entry = { .in_graph = true };
+	u64 start = 0;
+
+	/* A size above KFT_CANNOT_WRAP has yet to be learnt. */
+	if (unlikely(!kft_nests_plainly(probe) || kft_open_hook(open - 1) == KFT_HOOK_NONE ||
+		     size > KFT_CANNOT_WRAP))
+		return false;
+	if (!wraps && (!kft_may_use_kretprobe() ||
+		       (KFT_KRETPROBE_TAKES_LOCKS && writer->state & KFT_STATE_IRQS_OFF) ||
+		       (is_timed && !kft_throttle_has_credit(writer->cpu, &start))))
+		return false;
+
+	nesting = kft_plain_nesting(probe, open);
+	kft_plan_entry(KFT_PATH_HOOK, writer, probe->site, probe->call, &entry);
+	if (likely(kft_reserve_entry(writer, probe->site, probe->call, false, false, &entry)))
+		kft_put_entry(KFT_PATH_HOOK, writer, probe->site, probe->call, nesting, &entry);
+	open->func = probe->site->func_word;
+	if (wraps) {
+		open->frame = kft_frame_addr(probe->call);
+		open->ticks = entry.res.ticks;
+		open->room = open[-1].room - size;
+		kft_wrap_prepare(probe->fregs, size);
+		kft_wrap_call(probe);
+	} else {
+		kft_push_unwrapped(probe, open, entry.res.ticks);
+	}
+	barrier();
+	WRITE_ONCE(probe->scope->top, open);
+	/* The return will take as long again. */
+	if (is_timed)
+		kft_throttle_spend(writer->cpu, 2 * (kft_counter_ticks() - start));
 	return true;
 }
 

@@ -84,11 +84,18 @@ void kft_stub_return_slow(unsigned long frame_addr, const unsigned long *result,
 	}
 }
 
+/* The attribute lets the compiler drop the tests of @data. */
+__attribute__((nonnull))
 void kft_kretprobe_return(const struct kft_return_data *data, const unsigned long *result,
 			  u16 state)
 {
 	unsigned int level = (data->nesting >> 16 & KFT_CALL_LEVEL) >> KFT_CALL_LEVEL_SHIFT;
+	enum kft_outcome outcome = KFT_RETRY;
 
-	if (likely(kft_sites_live()->scoped))
+	if (likely(data->flags & KFT_RETURN_PLAIN && !(kft_slow_flags() & KFT_SLOW_RETURNS)))
+		outcome = kft_return_fast(KFT_PATH_HOOK, data->frame_addr, data, result, state, level);
+	if (outcome == KFT_LEAVE_AND_RETRY)
+		kft_leave_for_retry();
+	if (outcome != KFT_DONE && kft_sites_live()->scoped)
 		record_and_pop(data, kft_scope_find(level), result, state);
 }

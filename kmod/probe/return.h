@@ -25,39 +25,54 @@ static __always_inline void kft_wrapped_return_data(struct kft_return_data *data
 }
 
 /*
- * The fast path for the stub, which reports that the call at @frame_addr has returned. None of
- * KFT_SLOW_RETURNS may be set. @level is that of @state.
+ * The fast path for the call at @frame_addr. None of KFT_SLOW_RETURNS may be set, and @level is
+ * that of @state. @path is KFT_PATH_WRAP or KFT_PATH_HOOK, and the second writes any context
+ * record that is needed. @kept is NULL for the stub, and has KFT_RETURN_PLAIN for the kretprobe.
  */
-static __always_inline enum kft_outcome kft_stub_return_fast(unsigned long frame_addr,
-							     const unsigned long *result, u32 state,
-							     unsigned long level)
+static __always_inline enum kft_outcome kft_return_fast(enum kft_path path, unsigned long frame_addr,
+							const struct kft_return_data *kept,
+							const unsigned long *result, u32 state,
+							unsigned long level)
 {
 	struct kft_scope *scope = kft_scope_cached(level);
 	struct kft_writer writer = { .state = state };
 	struct kft_return_data data;
 	struct kft_reservation res;
 	struct kft_open_call *top;
+	bool reserved = true;
 
 	if (unlikely(scope->task != current || !kft_enter_outermost(&writer, scope->nest)))
 		return KFT_RETRY;
 	top = scope->top;
-	/* If the call has renamed its task, the next entry will say so. */
-	if (unlikely(top->frame != frame_addr || !kft_reserve_begin(writer.cpu, true, &res) ||
-		     !kft_reserve_span(writer.cpu, kft_lpos_span(KFT_EXIT_SIZE), &res)))
+	if (unlikely(top->frame != frame_addr - (kept ? KFT_HOOK_KRETPROBE : KFT_HOOK_FAST)))
 		return KFT_LEAVE_AND_RETRY;
+	/* If the call has renamed its task, KFT_PATH_WRAP leaves it to the next entry to say so. */
+	if (path == KFT_PATH_HOOK)
+		reserved = kft_reserve(&writer, KFT_EXIT_SIZE, &res);
+	else if (unlikely(!kft_reserve_begin(writer.cpu, true, &res) ||
+			  !kft_reserve_span(writer.cpu, kft_lpos_span(KFT_EXIT_SIZE), &res)))
+		return KFT_LEAVE_AND_RETRY;
+
 	WRITE_ONCE(scope->top, top - 1);
-	barrier();	/* the rest needs one register less */
-	kft_wrapped_return_data(&data, top, frame_addr);
-	kft_put_exit(KFT_PATH_WRAP, &writer, &data, result, &res);
-	local64_inc(&writer.cpu->wrapped_returns);
-	kft_ring_leave_at(&writer.cpu->ring, res.end);
+	if (!kept) {
+		local64_inc(&writer.cpu->wrapped_returns);
+		kft_wrapped_return_data(&data, top, frame_addr);
+	}
+	if (likely(reserved))
+		kft_put_exit(path, &writer, kept ?: &data, result, &res);
+	if (path == KFT_PATH_WRAP) {
+		kft_leave_at(&writer, res.end);
+	} else {
+		kft_unname_if_filtered(&writer);
+		kft_leave(&writer);
+	}
 	return KFT_DONE;
 }
 
 /* The slow path for the stub. It ignores a call that is in no scope, such as one from long ago. */
 void kft_stub_return_slow(unsigned long frame_addr, const unsigned long *result, u16 state);
 
-/* The only path for the kretprobe. */
+/* The kretprobe reports every return here. */
 void kft_kretprobe_return(const struct kft_return_data *data, const unsigned long *result,
 			  u16 state);
 

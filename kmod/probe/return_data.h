@@ -9,6 +9,7 @@
 #define KFT_RETURN_WANTS_EXIT	BIT(0)	/* an EXIT record is wanted */
 #define KFT_RETURN_FETCHES	BIT(1)	/* the second part of the data is filled in */
 #define KFT_RETURN_SHARED	BIT(2)	/* a tail call, for which another call has entered the stub */
+#define KFT_RETURN_PLAIN	BIT(3)	/* an EXIT and a pop are all that is needed */
 
 struct kft_return_data {
 	unsigned long func;
@@ -35,7 +36,7 @@ static inline bool kft_site_fetches_at_return(const struct kft_site *site)
  * kft_kretprobe_return(). Returns the data that will be passed to that, or NULL if there is no
  * room for another call. hooks/kretprobe.c defines it.
  */
-struct kft_return_data *kft_kretprobe_hook(const struct kft_writer *writer,
+struct kft_return_data *kft_kretprobe_hook(struct kft_kretprobe_call *scratch,
 					   struct ftrace_regs *fregs);
 
 #endif /* KFT_PROBE_RETURN_DATA_H */

@@ -23,6 +23,41 @@ void kft_scope_init(struct kft_scope *scope, unsigned int level)
 		scope->calls[1 + depth].nesting = scope->calls[0].nesting + depth;
 }
 
+static bool is_root(const struct kft_sites *sites, const struct kft_open_call *open)
+{
+	static const struct { u8 ask, site; } offsets[] = KFT_SITE_OFFSETS;
+	unsigned long func = KFT_TEXT_BASE + (s32)open->func;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(offsets); i++) {
+		const struct kft_site *site = kft_site_find(sites, func + offsets[i].site);
+
+		if (site && site->func_word == open->func)
+			return site->flags & KFT_SITE_ROOT;
+	}
+	return false;
+}
+
+void kft_scope_adopt(struct kft_scope *scope, const struct kft_sites *sites)
+{
+	struct kft_open_call *outermost = &scope->calls[1];
+
+	scope->serial = sites->serial;
+	if (!sites->rooted)
+		scope->root_depth = 0;
+	else if (scope->root_depth >= scope->top - scope->calls ||
+		 !is_root(sites, &outermost[scope->root_depth]))
+		scope->root_depth = U32_MAX;
+
+	/* The fast path sets KFT_CALL_ROOT there, and relies on this to clear it. */
+	if (!kft_scope_is_empty(scope) && kft_open_hook(outermost) == KFT_HOOK_FAST) {
+		outermost->call_flags = outermost->nesting >> 16;
+		outermost->flags = KFT_RETURN_WANTS_EXIT;
+		outermost->frame -= KFT_HOOK_STUB;
+	}
+	outermost->nesting = scope->calls[0].nesting;
+}
+
 static void set_depth(struct kft_scope *scope, unsigned int depth)
 {
 	unsigned int kept = min_t(unsigned int, depth, KFT_SCOPE_FRAMES);

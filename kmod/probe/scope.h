@@ -42,7 +42,7 @@ struct kft_open_call {
 		unsigned long caller;	/* of any other: its true return address */
 	};
 	u32 func;		/* as kft_site.func_word */
-	/* For KFT_HOOK_FAST, as in the CALL record. It never changes, except at depth 0. */
+	/* For KFT_HOOK_FAST, as in the CALL record. It stays when the call is popped. */
 	u32 nesting;
 	u32 room;		/* how much stack the wrapping of calls beneath it may take */
 	u16 call_flags;		/* these two are for KFT_HOOK_STUB: KFT_CALL_* */
@@ -59,8 +59,7 @@ struct kft_scope {
 	unsigned long floor;		/* and only a call between this and the frame of @top */
 	u32 nest;		/* what a fast path stores in kft_ring.nest */
 	u32 root_depth;		/* the depth of the outermost open root; none if >= the depth */
-	unsigned long root_ip;	/* the site of that root */
-	u32 serial;		/* of the site table in which that function was a root */
+	u32 serial;		/* of the site table in which that was a root */
 	u32 limit_serial;	/* from kft_call_limit_take() for the outermost call, or 0 */
 	u16 beyond;		/* how many more calls are open than @calls can hold */
 	u8 level;
@@ -93,17 +92,14 @@ static __always_inline u32 kft_scope_depth(const struct kft_scope *scope)
 	return scope->top - scope->calls + scope->beyond;
 }
 
-/* Whether a root is open in @scope. The roots may have changed since it was called. */
+/* Brings @scope up to date with a new site table, whose roots may be others. */
+void kft_scope_adopt(struct kft_scope *scope, const struct kft_sites *sites);
+
 static __always_inline bool kft_scope_is_under_root(struct kft_scope *scope,
 						    const struct kft_sites *sites)
 {
-	if (unlikely(scope->serial != sites->serial)) {
-		scope->serial = sites->serial;
-		if (!sites->rooted)
-			scope->root_depth = 0;
-		else if (!(kft_site_slot(sites, scope->root_ip)->flags & KFT_SITE_ROOT))
-			scope->root_depth = U32_MAX;
-	}
+	if (unlikely(scope->serial != sites->serial))
+		kft_scope_adopt(scope, sites);
 	return scope->root_depth < kft_scope_depth(scope);
 }
 

@@ -32,7 +32,8 @@ enum kft_path {
 	KFT_PATH_STACK	 = BIT(2),	/* an entry with a stack */
 	KFT_PATH_COUNT	 = BIT(3),	/* a call that is only counted */
 	KFT_PATH_WRAP	 = BIT(4),	/* a call in a graph, which is wrapped */
-	KFT_PATH_OUTSIDE = BIT(5),	/* a call outside the roots */
+	KFT_PATH_HOOK	 = BIT(5),	/* the same with either hook, and any context record */
+	KFT_PATH_OUTSIDE = BIT(6),	/* a call outside the roots */
 };
 
 /* Stands for the address of a site whose text is being freed. No call has this address. */

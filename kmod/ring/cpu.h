@@ -150,6 +150,16 @@ static __always_inline void kft_leave(const struct kft_writer *writer)
 	kft_ring_leave(&writer->cpu->ring, writer->nest);
 }
 
+void kft_publish(void);
+
+/* The same for a fast path that has reserved up to @end. */
+static __always_inline void kft_leave_at(const struct kft_writer *writer, u64 end)
+{
+	/* An argument would tie up a register for the whole path. */
+	if (!kft_ring_leave_at(&writer->cpu->ring, end))
+		kft_publish();
+}
+
 static __always_inline struct kft_scratch *kft_scratch(const struct kft_writer *writer)
 {
 	return &writer->cpu->memory->scratch[kft_nest_writers(writer->nest)];

@@ -16,6 +16,11 @@ void kft_lose(struct kft_cpu *cpu, unsigned int cause, u64 count)
 	WRITE_ONCE(cpu->tid, KFT_NO_TID);
 }
 
+void kft_publish(void)
+{
+	kft_ring_publish(&kft_this_cpu()->ring);
+}
+
 void kft_record_reset(struct kft_cpu *cpu)
 {
 	cpu->tid = KFT_NO_TID;

@@ -110,17 +110,16 @@ void kft_ring_publish(struct kft_ring *ring);
 
 /*
  * Commits up to @head and leaves the ring. Only the outermost writer may call this, and only
- * if everything up to @head is complete and lies below @ring->limit.
+ * if everything up to @head is complete and lies below @ring->limit. If it returns false, a writer
+ * has interrupted this one and could not commit, so kft_ring_publish() must follow.
  */
-static __always_inline void kft_ring_leave_at(struct kft_ring *ring, u64 head)
+static __always_inline bool kft_ring_leave_at(struct kft_ring *ring, u64 head)
 {
 	smp_store_release(&ring->commit, head);	/* C */
 	barrier();
 	WRITE_ONCE(ring->nest, 0);
 	barrier();
-	/* A writer that interrupted us before we left could not commit. Do it for that one. */
-	if (unlikely(data_race(ring->head) != head))
-		kft_ring_publish(ring);
+	return likely(data_race(ring->head) == head);
 }
 
 /* @nest is what kft_ring_enter() returned. */
@@ -131,7 +130,8 @@ static __always_inline void kft_ring_leave(struct kft_ring *ring, unsigned int n
 	barrier();
 	head = READ_ONCE(ring->head);
 	if (likely(!nest && head < ring->limit)) {
-		kft_ring_leave_at(ring, head);
+		if (!kft_ring_leave_at(ring, head))
+			kft_ring_publish(ring);
 		return;
 	}
 	WRITE_ONCE(ring->nest, nest);

@@ -62,51 +62,34 @@ static __always_inline u32 stack_word(const struct kft_stack *stack)
 	return kft_first_word(KFT_REC_STACK, 4, stack->flags) + (stack->count * 2 << 8);
 }
 
-/* Whether the record at @lpos is in the outermost writer's block and equals @stack. */
-static __always_inline bool holds_stack(const struct kft_ring *ring, u64 lpos,
-					const struct kft_stack *stack, unsigned long count)
+/* Returns the offset of an equal stack in the outermost writer's block, or 0. */
+u32 kft_find_stack(struct kft_cpu *cpu, const struct kft_stack *stack)
 {
-	u32 *record = kft_ring_fast_address(ring, lpos);
-
-	/* The outermost frame differs most often, so it is compared first. */
-	return !kft_lpos_seq(lpos ^ ring->commit) && lpos && *record == stack_word(stack) &&
-	       ((stored_frame *)(record + 1))[count - 1] == stack->frames[count - 1] &&
-	       copy_or_compare(record, stack->frames, count - 1, false);
-}
-
-/* The slow path, which always stores the whole stack. */
-static noinline bool reserve_and_copy(struct kft_cpu *cpu, u32 size, const struct kft_stack *stack,
-				      struct kft_reservation *res)
-{
-	if (!kft_reserve_slow(cpu, size + stack_size(stack->count), res))
-		return false;
-	res->words[size / 4] = stack_word(stack);
-	return copy_or_compare(res->words + size / 4, stack->frames, stack->count, true);
-}
-
-bool kft_reserve_with_stack(const struct kft_writer *writer, u32 size,
-			    const struct kft_stack *stack, struct kft_reservation *res)
-{
-	struct kft_cpu *cpu = writer->cpu;
 	unsigned long count = stack->count;
-	u64 *seen, lpos;
+	u32 *record;
+	u64 lpos;
+
+	if (unlikely(!count))
+		return 0;
+	lpos = *seen_stack(cpu, stack->frames, count);
+	record = kft_ring_fast_address(&cpu->ring, lpos);
+	/* An empty slot has the lpos 0, which the first block of a ring would accept. */
+	if (kft_lpos_seq(lpos ^ cpu->ring.commit) || !lpos || *record != stack_word(stack) ||
+	    !copy_or_compare(record, stack->frames, count, false))
+		return 0;
+	return kft_lpos_offset(lpos);
+}
+
+bool kft_reserve_and_copy(struct kft_cpu *cpu, bool outermost, u32 size,
+			  const struct kft_stack *stack, struct kft_reservation *res)
+{
+	unsigned long count = stack->count;
 	u32 *record;
 
-	if (unlikely(writer->nest || !count))
-		return reserve_and_copy(cpu, size, stack, res);
-
-	seen = seen_stack(cpu, stack->frames, count);
-	lpos = *seen;
-	if (holds_stack(&cpu->ring, lpos, stack, count)) {
-		if (unlikely(!kft_reserve_fast(cpu, size + 4, res)))
-			return reserve_and_copy(cpu, size, stack, res);
-		res->words[size / 4] = kft_first_word(KFT_REC_STACK_REF, 4, kft_lpos_offset(lpos));
-		return true;
-	}
-
-	if (unlikely(!kft_reserve_fast(cpu, size + stack_size(count), res)))
-		return reserve_and_copy(cpu, size, stack, res);
-	*seen = res->end - kft_lpos_span(stack_size(count));
+	if (likely(outermost && count && kft_reserve_fast(cpu, size + stack_size(count), res)))
+		*seen_stack(cpu, stack->frames, count) = res->end - kft_lpos_span(stack_size(count));
+	else if (!kft_reserve_slow(cpu, size + stack_size(count), res))
+		return false;
 	record = res->words + size / 4;
 	*record = stack_word(stack);
 	return copy_or_compare(record, stack->frames, count, true);
