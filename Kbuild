@@ -18,7 +18,7 @@ kftrace-y += $(call kftrace-in,hooks, \
 	entry ftrace ftrace_filter oops returns stub suspend tracepoints watch)
 kftrace-y += $(call kftrace-in,probe, \
 	call capture counters fetch hooked_returns marker nesting return scope scope_table \
-	task_filter throttle trigger verify)
+	stack_memo task_filter throttle trigger verify)
 kftrace-y += $(call kftrace-in,ring,buffer clock epoch record ring snapshot stacks)
 kftrace-y += $(call kftrace-in,symbols,build_id images symbols)
 kftrace-y += $(call kftrace-in,arch,jit nofault state)
@@ -43,11 +43,12 @@ include $(src)/kmod/compat/probes.mk
 # The tracer must not be able to trace itself.
 ccflags-remove-y += $(CC_FLAGS_FTRACE)
 
-# These run at every traced call and have no buffers, so they go without the
-# canary and the zeroing of locals, which would be a tenth of their cost.
+# These run at every traced call, so they go without the canary and the zeroing of
+# locals, which would be a tenth of their cost.
 kftrace-hot := hooks/entry hooks/kretprobe hooks/stub
 kftrace-hot += probe/call probe/capture probe/hooked_returns probe/nesting probe/return probe/scope
-kftrace-hot += ring/record ring/stacks
+kftrace-hot += probe/fetch probe/scope_table probe/stack_memo probe/task_filter probe/throttle
+kftrace-hot += ring/clock ring/record ring/ring ring/stacks
 kftrace-hot += arch/nofault arch/state arch/x86_frames arch/x86_orc arch/x86_unwind
 $(foreach name,$(kftrace-hot),$(eval CFLAGS_REMOVE_kmod/$(name).o += -ftrivial-auto-var-init=%))
 $(foreach name,$(kftrace-hot),$(eval CFLAGS_kmod/$(name).o += -fno-stack-protector))

@@ -147,11 +147,51 @@ bool kft_call_is_beneath(const struct kft_call *call, const struct kft_range fun
 /* For a call whose return address is a trampoline, returns the true one, or 0 if it is unknown. */
 unsigned long kft_unwind_caller(const struct kft_call *call, struct kft_stack *scratch);
 
+#define KFT_WALK_INPUTS_MAX	48
+
+/* All that one walk depended on, besides the call's stack pointer and return address. */
+struct kft_walk_inputs {
+	u32 count;		/* of @words; 0 if they are not known */
+	u32 generation;		/* of the unwinder's caches */
+	bool uses_fp;
+	unsigned long fp;
+	struct {
+		const unsigned long *at;
+		unsigned long value;
+	} words[KFT_WALK_INPUTS_MAX];
+};
+
 #ifdef CONFIG_UNWINDER_ORC
+
+/* Only the ORC unwinder's steps cost enough to be worth this. */
+#define KFT_WALK_NOTES_INPUTS	1
+
+/* As kft_walk(), and fills in @inputs. That has no words if the walk needed its slow path. */
+void kft_walk_noting_inputs(const struct kft_call *call, struct kft_stack *stack,
+			    struct kft_walk_inputs *inputs);
+
+/* Whether a walk from the same stack pointer and return address, with @fp, would give the same. */
+bool kft_walk_would_repeat(const struct kft_walk_inputs *inputs, unsigned long fp);
+
 /* Empties the cache of unwind steps. It must be called when code is loaded or freed. */
 void kft_unwind_flush_cache(void);
+
 #else
+
+#define KFT_WALK_NOTES_INPUTS	0
+
+static inline void kft_walk_noting_inputs(const struct kft_call *call, struct kft_stack *stack,
+					  struct kft_walk_inputs *inputs)
+{
+}
+
+static inline bool kft_walk_would_repeat(const struct kft_walk_inputs *inputs, unsigned long fp)
+{
+	return false;
+}
+
 static inline void kft_unwind_flush_cache(void) { }
+
 #endif
 
 #endif /* KFT_ARCH_ARCH_H */

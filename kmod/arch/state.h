@@ -69,6 +69,7 @@ static __always_inline bool kft_usual_state(u32 obstacles, u32 *state, unsigned 
 		return false;
 	*state = kft_irqs_on_bit();
 	*state ^= kft_known_states.states[slot];
+	OPTIMIZER_HIDE_VAR(*state);	/* or the compiler may keep the two halves */
 	*level = kft_known_states.levels[slot];
 	return true;
 }

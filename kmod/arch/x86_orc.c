@@ -67,9 +67,24 @@ struct walk {
 	u64 *frame;			/* the frame that was stored last */
 	const u64 *bp_frame;		/* the outermost frame at which bp is known */
 	unsigned long bp;
+	bool has_stepped;		/* @bp is no longer the call's own */
+	struct kft_walk_inputs *inputs;	/* NULL, as a constant, unless they are being noted */
 };
 
 #define NO_POSITION	ULONG_MAX
+
+/* Every word of the stack that the walk depends on must be read with this. */
+static __always_inline unsigned long peek(const struct walk *walk, const void *at)
+{
+	struct kft_walk_inputs *inputs = walk->inputs;
+	unsigned long value = *(const unsigned long *)at;
+
+	if (inputs && inputs->count++ < KFT_WALK_INPUTS_MAX) {
+		inputs->words[inputs->count - 1].at = at;
+		inputs->words[inputs->count - 1].value = value;
+	}
+	return value;
+}
 
 /* The stack pointer with which the function of @frame called the next one in. */
 static __always_inline unsigned long sp_at(const struct walk *walk, const u64 *frame)
@@ -95,10 +110,12 @@ static __always_inline unsigned long recover_bp(const struct walk *walk)
 		u64 step = kft_find_step(kft_frame_ip(frame[-1]));
 
 		if (likely(STEP_SAVED(step)))
-			return *(unsigned long *)(sp_at(walk, frame) - STEP_SAVED(step));
+			return peek(walk, (void *)sp_at(walk, frame) - STEP_SAVED(step));
 		if (!step)
 			return 0;
 	}
+	if (walk->inputs && !walk->has_stepped)
+		walk->inputs->uses_fp = true;
 	return walk->bp;
 }
 
@@ -106,7 +123,8 @@ static __always_inline unsigned long recover_bp(const struct walk *walk)
 static __always_inline void note_bp(struct walk *walk, u64 step, unsigned long top,
 				    unsigned long bp)
 {
-	walk->bp = STEP_SAVED(step) ? *(unsigned long *)(top - STEP_SAVED(step)) : bp;
+	walk->bp = STEP_SAVED(step) ? peek(walk, (void *)top - STEP_SAVED(step)) : bp;
+	walk->has_stepped = true;
 	walk->bp_frame = walk->frame + 1;
 }
 
@@ -154,25 +172,27 @@ static __always_inline unsigned long step_out(struct walk *walk, u64 step, unsig
 static __always_inline unsigned long step_over_regs(struct walk *walk, struct pt_regs *regs,
 						    struct kft_stack *stack)
 {
-	unsigned long top;
+	unsigned long ip, bp, top;
 	u64 step;
 
 	if ((unsigned long *)(regs + 1) > &walk->slots[walk->last + 1] || user_mode(regs))
 		return NO_POSITION;
-	step = kft_find_step(regs->ip + 1);
+	ip = peek(walk, &regs->ip);
+	bp = peek(walk, &regs->bp);
+	step = kft_find_step(ip + 1);
 	if (likely(STEP_KIND(step) == STEP_SP && step))
-		top = regs->sp + STEP_SIZE(step);
+		top = peek(walk, &regs->sp) + STEP_SIZE(step);
 	else if (STEP_KIND(step) == STEP_BP)
-		top = regs->bp + 2 * sizeof(long);
+		top = bp + 2 * sizeof(long);
 	else
 		return NO_POSITION;
 	stack->first_regs = stack->first_regs ?: regs;
-	*++walk->frame = kft_interrupted_frame(regs->ip);
-	return step_out(walk, step, (unsigned long)(regs + 1), top, regs->bp);
+	*++walk->frame = kft_interrupted_frame(ip);
+	return step_out(walk, step, (unsigned long)(regs + 1), top, bp);
 }
 
 /* The steps that are too rare to be worth their registers in kft_walk(). */
-static noinline unsigned long take_rare_step(struct walk *walk, u64 step)
+static noinline __no_sanitize_address unsigned long take_rare_step(struct walk *walk, u64 step)
 {
 	unsigned long sp = sp_at(walk, walk->frame), bp = recover_bp(walk), top;
 
@@ -181,7 +201,10 @@ static noinline unsigned long take_rare_step(struct walk *walk, u64 step)
 	if (STEP_KIND(step) != STEP_ALIGNED)
 		return NO_POSITION;
 	top = aligned_top(step, bp, sp, (unsigned long)&walk->slots[walk->last]);
-	return top ? step_out(walk, step, sp, top, *(unsigned long *)bp) : NO_POSITION;
+	if (!top)
+		return NO_POSITION;
+	peek(walk, (void *)bp - STEP_SIZE(step));	/* which aligned_top() has read */
+	return step_out(walk, step, sp, top, peek(walk, (void *)bp));
 }
 
 /* Takes @step, which kft_frame_sizes does not have. */
@@ -199,22 +222,24 @@ static __always_inline unsigned long take_step(struct walk *walk, u64 step, stru
 	if (STEP_KIND(step) == STEP_REGS)
 		return step_over_regs(walk, (void *)(sp + STEP_SIZE(step)), stack);
 	if (STEP_KIND(step) == STEP_SWITCH)
-		return step_to_task(walk, step, *(unsigned long *)sp + STEP_SIZE(step));
+		return step_to_task(walk, step, peek(walk, (void *)sp) + STEP_SIZE(step));
 	copy = *walk;
 	position = take_rare_step(&copy, step);
+	copy.inputs = walk->inputs;	/* so that the compiler still knows it */
 	*walk = copy;
 	return position;
 }
 
-/* KASAN is off here, because READ_ONCE_NOCHECK() would cost an instruction at each read. */
-__no_sanitize_address
-enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack)
+/* Returns false if the stack needs the slow path. */
+static __always_inline bool walk_fast(const struct kft_call *call, struct kft_stack *stack,
+				      struct kft_walk_inputs *inputs)
 {
 	struct walk walk = {
 		.slots = (unsigned long *)call->sp,
 		.frame = stack->frames,
 		.bp_frame = stack->frames,
 		.bp = call->fp,
+		.inputs = inputs,
 	};
 	unsigned long address = call->caller, position = 0, i;
 	u64 step;
@@ -225,7 +250,7 @@ enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack)
 	else if (likely(last_irq_position(call->sp, &walk.last)))
 		walk.end = NO_POSITION;
 	else
-		return kft_walk_slow(call, stack);
+		return false;
 
 	/* A round stores up to KFT_WALK_UNROLL frames, and one more for pt_regs. */
 	while (likely(walk.frame < stack->frames + KFT_STACK_MAX_FRAMES - KFT_WALK_UNROLL)) {
@@ -241,7 +266,7 @@ enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack)
 			position += data_race(kft_frame_sizes[index]);
 			if (unlikely(position > walk.last))
 				goto other_step;
-			address = walk.slots[position];
+			address = peek(&walk, &walk.slots[position]);
 			walk.frame++;
 		}
 		continue;
@@ -257,20 +282,55 @@ other_step:
 				goto done;
 			break;
 		}
-		address = walk.slots[position];
+		address = peek(&walk, &walk.slots[position]);
 		walk.frame++;
 	}
-	return kft_walk_slow(call, stack);
+	return false;
 
 done:
 	/* The outermost address has not been looked up, and may be hooked or unknown. */
 	if (unlikely(kft_is_trampoline(kft_frame_ip(*walk.frame)) || !call->caller))
-		return kft_walk_slow(call, stack);
+		return false;
 	stack->count = walk.frame + 1 - stack->frames;
 	stack->flags = 0;
 	/* After a change of stack, the positions can have run past their bits. */
 	if (unlikely(*walk.frame & BIT(KFT_POSITION_BITS)))
 		for (i = 0; i < stack->count; i++)
 			stack->frames[i] &= ~BIT(KFT_POSITION_BITS);
-	return KFT_WALKER_OWN;
+	return true;
+}
+
+/* KASAN is off in these, because READ_ONCE_NOCHECK() would cost an instruction at each read. */
+__no_sanitize_address
+enum kft_walker kft_walk(const struct kft_call *call, struct kft_stack *stack)
+{
+	return walk_fast(call, stack, NULL) ? KFT_WALKER_OWN : kft_walk_slow(call, stack);
+}
+
+__no_sanitize_address
+void kft_walk_noting_inputs(const struct kft_call *call, struct kft_stack *stack,
+			    struct kft_walk_inputs *inputs)
+{
+	inputs->count = 0;
+	inputs->generation = READ_ONCE(kft_steps_generation);
+	inputs->uses_fp = false;
+	inputs->fp = call->fp;
+	if (!walk_fast(call, stack, inputs) || inputs->count > KFT_WALK_INPUTS_MAX)
+		inputs->count = 0;
+}
+
+/* The words are checked in order. So each is one that a walk would read, and is safe to read. */
+__no_sanitize_address
+bool kft_walk_would_repeat(const struct kft_walk_inputs *inputs, unsigned long fp)
+{
+	unsigned long i;
+
+	if (!inputs->count || inputs->generation != READ_ONCE(kft_steps_generation) ||
+	    (inputs->uses_fp && inputs->fp != fp))
+		return false;
+#pragma GCC unroll 4
+	for (i = 0; i < inputs->count; i++)
+		if (*inputs->words[i].at != inputs->words[i].value)
+			return false;
+	return true;
 }

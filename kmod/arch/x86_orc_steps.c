@@ -5,6 +5,7 @@
 u64 kft_steps[1 << STEP_CACHE_BITS][STEP_CACHE_WAYS];
 u64 kft_frame_sizes[U16_MAX + 1];
 u32 kft_wrap_sizes[U16_MAX + 1];
+u32 kft_steps_generation;
 
 void kft_unwind_flush_cache(void)
 {
@@ -17,6 +18,7 @@ void kft_unwind_flush_cache(void)
 		WRITE_ONCE(kft_frame_sizes[set], 0);
 		WRITE_ONCE(kft_wrap_sizes[set], 0);
 	}
+	WRITE_ONCE(kft_steps_generation, kft_steps_generation + 1);
 }
 
 /* Has the kernel's unwinder take one step from the return address @address, with @sp and @bp. */

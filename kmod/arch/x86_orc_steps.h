@@ -44,6 +44,9 @@ extern u64 kft_steps[1 << STEP_CACHE_BITS][STEP_CACHE_WAYS];
  */
 extern u64 kft_frame_sizes[U16_MAX + 1];
 
+/* Counts the times that the caches were emptied. */
+extern u32 kft_steps_generation;
+
 /* Returns 0 for a step that is not known. */
 static __always_inline u64 kft_find_step(unsigned long address)
 {

@@ -115,41 +115,33 @@ static struct kft_tasks *live_tasks(void)
 }
 
 /*
- * Turns on kft_task_is_known_filtered(), if the rules allow. No probe may still be using
- * earlier rules. That shortcut relies on on_new_task(), which is attached only while there is a
- * set of children.
+ * Makes @next the live rules, and waits until no probe uses what was true of the old ones. The
+ * shortcut kft_task_is_known_filtered() relies on on_new_task(), which is attached only while there
+ * is a set of children.
  */
-static void allow_shortcut(void)
-{
-	const struct kft_tasks *tasks = live_tasks();
-
-	if (tasks && tasks->children && is_by_process(tasks) &&
-	    !test_bit(KFT_SLOW_FORCED, &kft_live.slow_flags)) {
-		kft_forget_filtered_task(NULL);
-		static_branch_enable(&kft_filtered_task_is_valid);
-	}
-}
-
 static void publish(struct kft_tasks *next)
 {
 	struct kft_tasks *before = live_tasks();
 
-	static_branch_disable(&kft_filtered_task_is_valid);
+	if (!before && !next)
+		return;
+	WRITE_ONCE(kft_remember_filtered, false);
 	rcu_assign_pointer(kft_live_tasks, next);
 	assign_bit(KFT_SLOW_TASKS, &kft_live.slow_flags, next);
-	if (before || next) {
-		kft_wait_for_writers();
-		kft_fast_paths_reset();
-	}
-	allow_shortcut();
-	free_rules(before, next);
+	kft_wait_for_writers();
+	kft_fast_paths_reset();
+	kft_forget_filtered_task(NULL);
+	if (next && next->children && is_by_process(next) &&
+	    !test_bit(KFT_SLOW_FORCED, &kft_live.slow_flags))
+		WRITE_ONCE(kft_remember_filtered, true);
+	if (before != next)
+		free_rules(before, next);
 }
 
 void kft_tasks_update_shortcut(void)
 {
 	mutex_lock(&lock);
-	static_branch_disable(&kft_filtered_task_is_valid);
-	allow_shortcut();
+	publish(live_tasks());
 	mutex_unlock(&lock);
 }
 

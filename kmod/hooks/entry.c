@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * on_entry() disables preemption and picks a path. Each path is a function that enables
- * preemption again, so that it can be jumped to, and saves only the registers that it needs.
- * They all take the same parameters, and __noclone keeps the compiler from dropping the unused
- * ones, so that no jump has to move any.
+ * The callback for the present mode disables preemption and picks a path. Most paths are functions
+ * that enable preemption again, so that they can be jumped to, and save only the registers that
+ * they need. They all take the same parameters, and __noclone keeps the compiler from dropping
+ * the unused ones, so that no jump has to move any.
  */
 #include <linux/slab.h>
+#include <linux/static_call.h>
 
 #include "entry.h"
 #include "ftrace_filter.h"
@@ -24,10 +25,10 @@ static noinline __noclone void slow_entry(PATH_PARAMETERS)
 static noinline __noclone void leave_and_retry(PATH_PARAMETERS)
 {
 	kft_leave_for_retry();
-	/* The fast path may have added this. */
-	slow_entry(site, caller, scope, fregs, state & ~(KFT_STATE_CHOSEN | KFT_STATE_OUTERMOST));
+	slow_entry(site, caller, scope, fregs, state);
 }
 
+static noinline __noclone void leave_and_fetch(PATH_PARAMETERS);
 static noinline __noclone void leave_and_hook(PATH_PARAMETERS);
 
 static __always_inline void take_path(enum kft_path path, PATH_PARAMETERS)
@@ -43,6 +44,8 @@ static __always_inline void take_path(enum kft_path path, PATH_PARAMETERS)
 	case KFT_RETRY:
 		return slow_entry(site, caller, NULL, fregs, writer.state);
 	case KFT_LEAVE_AND_RETRY:
+		if (path == KFT_PATH_ENTRY)
+			return leave_and_fetch(site, caller, NULL, fregs, writer.state);
 		if (path == KFT_PATH_WRAP)
 			return leave_and_hook(site, caller, scope, fregs, writer.state);
 		return leave_and_retry(site, caller, NULL, fregs, writer.state);
@@ -61,6 +64,12 @@ DEFINE_PATH(entry_with_fetches, KFT_PATH_FETCH)
 DEFINE_PATH(entry_with_stack, KFT_PATH_STACK)
 DEFINE_PATH(wrapped_entry, KFT_PATH_WRAP)
 DEFINE_PATH(hooked_entry, KFT_PATH_HOOK)
+
+static noinline __noclone void leave_and_fetch(PATH_PARAMETERS)
+{
+	kft_leave_for_retry();
+	entry_with_fetches(site, caller, scope, fregs, state);
+}
 
 static noinline __noclone void leave_and_hook(PATH_PARAMETERS)
 {
@@ -108,92 +117,75 @@ static noinline __noclone void entry_in_any_state(unsigned long ip, unsigned lon
 	choose_path(ip, caller, fregs, state, level, allowed);
 }
 
-/* A call that is only counted needs no state. */
-static __always_inline bool count_call(unsigned long ip)
-{
-	struct kft_probe probe = { ip };
-
-	return kft_choose_path(&probe, KFT_PATH_COUNT, 0) &&
-	       kft_probe_call(KFT_PATH_COUNT, &probe) == KFT_DONE;
-}
-
 static noinline __noclone void count_filtered_task(unsigned long ip)
 {
 	kft_filtered_task(kft_site_slot(kft_sites_live(), ip));
 	preempt_enable_notrace();
 }
 
-/* Tries @paths if the slow-path flags are @slow_flags, with or without KFT_SLOW_TASKS. */
-static __always_inline bool try_paths(unsigned long ip, unsigned long caller,
-				      struct ftrace_regs *fregs, u32 slow_flags, u8 paths)
-{
-	unsigned long level;
-	u32 state;
+/* Defines a callback for the @paths that are usual when the slow-path flags are @slow_flags. */
+#define DEFINE_MODE(name, slow_flags, paths) \
+	static void name(unsigned long ip, unsigned long caller, struct ftrace_ops *ops, \
+			 struct ftrace_regs *fregs) \
+	{ \
+		unsigned long level; \
+		u32 state; \
+		\
+		preempt_disable_notrace(); \
+		if (kft_task_is_known_filtered()) \
+			count_filtered_task(ip); \
+		else if (likely(kft_usual_state(kft_obstacles() ^ (slow_flags), &state, &level))) \
+			choose_path(ip, caller, fregs, state, level, paths); \
+		else \
+			entry_in_any_state(ip, caller, NULL, fregs); \
+	}
 
-	if (unlikely(!kft_usual_state(kft_obstacles() ^ slow_flags, &state, &level)))
-		return false;
-	choose_path(ip, caller, fregs, state, level, paths);
-	return true;
-}
+DEFINE_MODE(on_flat_entry, 0, KFT_PATH_ENTRY | KFT_PATH_FETCH)
+DEFINE_MODE(on_nested_entry, 0, KFT_NESTED_PATHS)
+DEFINE_MODE(on_entry_with_stack, BIT(KFT_SLOW_STACK), KFT_PATH_STACK | KFT_PATH_OUTSIDE)
 
-static noinline __noclone void entry_with_flags(unsigned long ip, unsigned long caller,
-						struct ftrace_ops *ops, struct ftrace_regs *fregs)
+/* A call that is only counted needs no state. */
+static void on_counted_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
+			     struct ftrace_regs *fregs)
 {
-	if (kft_paths_for(kft_slow_flags()) == KFT_PATH_COUNT && count_call(ip))
+	struct kft_probe probe = { ip };
+
+	preempt_disable_notrace();
+	if (kft_task_is_known_filtered())
+		count_filtered_task(ip);
+	else if (likely(kft_paths_for(kft_slow_flags()) == KFT_PATH_COUNT &&
+			kft_choose_path(&probe, KFT_PATH_COUNT, 0) &&
+			kft_probe_call(KFT_PATH_COUNT, &probe) == KFT_DONE))
 		preempt_enable_notrace();
-	else if (!try_paths(ip, caller, fregs, BIT(KFT_SLOW_STACK), KFT_PATH_STACK))
+	else
 		entry_in_any_state(ip, caller, NULL, fregs);
 }
 
-static noinline __noclone void flat_entry(unsigned long ip, unsigned long caller,
-					  struct ftrace_ops *ops, struct ftrace_regs *fregs)
-{
-	if (!try_paths(ip, caller, fregs, 0, KFT_PATH_ENTRY | KFT_PATH_FETCH))
-		entry_in_any_state(ip, caller, NULL, fregs);
-}
-
-/*
- * Whether the settings are those for flat_entry(), and those for entry_with_flags(). They only say
- * which fast paths to try, so any call is handled correctly while they are out of date.
- */
-static DEFINE_STATIC_KEY_FALSE(expects_flat);
-static DEFINE_STATIC_KEY_FALSE(expects_flags);
+/* Each of the four handles any call, so it only costs time if this is out of date. */
+DEFINE_STATIC_CALL(kft_entry_mode, on_flat_entry);
 
 static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
 		     struct ftrace_regs *fregs)
 {
-	if (!kft_filter_is_live(ops))
-		return;
-	preempt_disable_notrace();
-	if (kft_task_is_known_filtered())
-		count_filtered_task(ip);
-	else if (static_branch_unlikely(&expects_flat))
-		flat_entry(ip, caller, ops, fregs);
-	else if (static_branch_unlikely(&expects_flags))
-		entry_with_flags(ip, caller, ops, fregs);
-	else if (!try_paths(ip, caller, fregs, 0, KFT_NESTED_PATHS))
-		entry_in_any_state(ip, caller, NULL, fregs);
-}
-
-static void set_key(struct static_key_false *key, bool on)
-{
-	if (on)
-		static_branch_enable(key);
-	else
-		static_branch_disable(key);
+	if (kft_filter_is_live(ops))
+		static_call(kft_entry_mode)(ip, caller, ops, fregs);
 }
 
 void kft_entry_tune(void)
 {
 	const struct kft_sites *sites = kft_sites_live();
-	bool flat = !sites->graph && !sites->rooted;
-	bool has_flags = sites->counts || kft_slow_flags() & BIT(KFT_SLOW_STACK);
 
 	lockdep_assert_held(&kft_config_lock);
 	if (!sites->count)
 		return;
-	set_key(&expects_flat, flat && !has_flags);
-	set_key(&expects_flags, flat && has_flags);
+	if (sites->counts)
+		static_call_update(kft_entry_mode, on_counted_entry);
+	else if (kft_slow_flags() & BIT(KFT_SLOW_STACK))
+		static_call_update(kft_entry_mode, on_entry_with_stack);
+	else if (sites->graph || sites->rooted)
+		static_call_update(kft_entry_mode, on_nested_entry);
+	else
+		static_call_update(kft_entry_mode, on_flat_entry);
 }
 
 /* Counts the sites that are in @sites but not in @except. Fills @ips if given. */

@@ -24,7 +24,7 @@
 #define KFT_NESTED_PATHS	(KFT_PATH_WRAP | KFT_PATH_HOOK | KFT_PATH_OUTSIDE)
 
 /*
- * The fast paths that can handle these slow-path flags. Most need not look at the tasks file: they
+ * The fast paths that can handle these slow-path flags. Some need not look at the tasks file: they
  * write only for a task that kft_task_is_named(), and only traced tasks are left named.
  */
 static __always_inline u8 kft_paths_for(unsigned long slow_flags)
@@ -41,7 +41,7 @@ static __always_inline u8 kft_paths_for(unsigned long slow_flags)
 /* Whether @path can write context records. It must then ask whether the task is traced. */
 static __always_inline bool kft_path_names_task(enum kft_path path)
 {
-	return !path || path == KFT_PATH_STACK || path == KFT_PATH_HOOK;
+	return !path || path & (KFT_PATH_FETCH | KFT_PATH_STACK | KFT_PATH_HOOK);
 }
 
 /* The paths that can handle a state which kft_usual_state() does not know. */
@@ -107,12 +107,12 @@ static __always_inline enum kft_outcome kft_probe_flat(enum kft_path path, struc
 	u32 limit_serial = 0;
 
 	if (!kft_passes_condition(path, probe))
-		return KFT_NOT_RECORDED;
+		return KFT_DONE;
 	if (kft_slow_only(path, probe->slow_flags & BIT(KFT_SLOW_CALL_LIMIT))) {
 		limit_serial = kft_call_limit_take();
 		if (!limit_serial) {
 			kft_filter_out(probe, KFT_BY_MAX_CALLS);
-			return KFT_NOT_RECORDED;
+			return KFT_DONE;
 		}
 	}
 	if (!kft_record_entry(path, probe, KFT_FLAT) && path)
@@ -123,8 +123,8 @@ static __always_inline enum kft_outcome kft_probe_flat(enum kft_path path, struc
 }
 
 /*
- * A fast path needs @probe as kft_choose_path() has left it. What KFT_PATH_WRAP gives up may be
- * retried on KFT_PATH_HOOK.
+ * A fast path needs @probe as kft_choose_path() has left it. What KFT_PATH_ENTRY gives up may be
+ * retried on KFT_PATH_FETCH, and what KFT_PATH_WRAP gives up on KFT_PATH_HOOK.
  */
 static __always_inline enum kft_outcome kft_probe_call(enum kft_path path, struct kft_probe *probe)
 {
@@ -179,7 +179,7 @@ static __always_inline enum kft_outcome kft_probe_call(enum kft_path path, struc
 
 	if (unlikely(outcome == KFT_LEAVE_AND_RETRY))
 		return outcome;
-	if (kft_path_names_task(path) || outcome == KFT_NOT_RECORDED)
+	if (kft_path_names_task(path))
 		kft_leave(writer);
 	else
 		kft_leave_at(writer, probe->end);

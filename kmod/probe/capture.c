@@ -3,6 +3,24 @@
 #include "throttle.h"
 #include "trigger.h"
 
+/* With @throttled, a stack is recorded as not taken. */
+static bool reserve_entry(const struct kft_writer *writer, const struct kft_call *call, u32 size,
+			  bool throttled, struct kft_reservation *res)
+{
+	struct kft_stack *stack = &kft_scratch(writer)->stack;
+
+	if (!(kft_slow_flags() & BIT(KFT_SLOW_STACK)))
+		return kft_reserve(writer, size, res);
+	if (unlikely(throttled)) {
+		stack->count = 0;
+		stack->flags = KFT_STACK_SHED;
+		local64_inc(&writer->cpu->counters[KFT_STACKS_THROTTLED]);
+	} else {
+		kft_unwind(call, stack);
+	}
+	return kft_reserve_with_stack(writer, size, stack, res);
+}
+
 bool kft_capture_entry(const struct kft_writer *writer, const struct kft_site *site,
 		       const struct kft_call *call, u32 nesting, u64 *ticks)
 {
@@ -17,8 +35,8 @@ bool kft_capture_entry(const struct kft_writer *writer, const struct kft_site *s
 	} else {
 		entry.in_graph = nesting != KFT_FLAT;
 		kft_plan_entry(KFT_PATH_SLOW, writer, site, call, &entry);
-		if (kft_reserve_entry(writer, site, call, kft_slow_flags() & BIT(KFT_SLOW_STACK),
-				      throttle == KFT_THROTTLE_STACK, &entry)) {
+		if (reserve_entry(writer, call, kft_entry_size(site, &entry),
+				  throttle == KFT_THROTTLE_STACK, &entry.res)) {
 			kft_put_entry(KFT_PATH_SLOW, writer, site, call, nesting, &entry);
 			kft_trigger_note_event();
 		}

@@ -19,7 +19,7 @@
 /* Whether @site has a fetch program that @path must run. */
 static __always_inline bool kft_path_fetches(enum kft_path path, const struct kft_site *site)
 {
-	return path == KFT_PATH_FETCH || kft_slow_only(path, site->prog);
+	return (path == KFT_PATH_FETCH || !path) && site->prog;
 }
 
 /* Passed in place of a nesting word, for a call that is recorded outside any graph. */
@@ -118,30 +118,11 @@ static __always_inline bool kft_reserve_entry_fast(struct kft_cpu *cpu, const st
 				&entry->res);
 }
 
-/*
- * For the other paths. With @throttled, the stack is recorded as not taken. Returns false if the
- * entry was counted as lost; the time is set either way.
- */
-static __always_inline bool kft_reserve_entry(const struct kft_writer *writer,
-					      const struct kft_site *site,
-					      const struct kft_call *call, bool with_stack,
-					      bool throttled, struct kft_entry *entry)
+/* For the other paths: the size of the entry and its values. */
+static __always_inline u32 kft_entry_size(const struct kft_site *site, struct kft_entry *entry)
 {
-	struct kft_stack *stack = &kft_scratch(writer)->stack;
-	u32 size;
-
 	entry->args_size = READ_ONCE(site->args_size);
-	size = entry->head_size + (entry->args_size >> KFT_SIZE_SHIFT) + entry->values_size;
-	if (!with_stack)
-		return kft_reserve(writer, size, &entry->res);
-	if (unlikely(throttled)) {
-		stack->count = 0;
-		stack->flags = KFT_STACK_SHED;
-		local64_inc(&writer->cpu->counters[KFT_STACKS_THROTTLED]);
-	} else {
-		kft_unwind(call, stack);
-	}
-	return kft_reserve_with_stack(writer, size, stack, &entry->res);
+	return entry->head_size + (entry->args_size >> KFT_SIZE_SHIFT) + entry->values_size;
 }
 
 /* Fills the room that has been reserved. @nesting matters only in a graph. */

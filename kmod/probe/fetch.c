@@ -15,7 +15,12 @@ struct fetch_ctx {
 /* A short program reads memory no more often than this. */
 #define SHORT_READS	8
 
-/* This and the functions below that return an int give the error of kft_read_nofault(). */
+/* A word that has been fetched, or else the error of kft_read_nofault(). It fits two registers. */
+struct word {
+	u64 value;
+	long err;
+};
+
 static __always_inline int read_guarded(void *to, unsigned long address, size_t size, bool user,
 					bool is_number)
 {
@@ -45,97 +50,94 @@ static int read_memory(void *to, unsigned long address, size_t size, bool user)
 	return read_guarded(to, address, size, user, false);
 }
 
-static noinline int read_pointer_to(u64 *value, unsigned long address, bool user)
+/* Only the low @size bytes of the value mean anything. */
+static noinline struct word load(unsigned long address, size_t size, bool user)
 {
-	return read_guarded(value, address, sizeof(*value), user, true);
+	struct word word = {};
+
+	word.err = read_guarded(&word.value, address, size, user, true);
+	return word;
 }
 
-/* The copy lets the caller keep *@value in a register. */
-static __always_inline int read_pointer(u64 *value, unsigned long address, bool user)
-{
-	u64 pointer = 0;
-	int err = read_pointer_to(&pointer, address, user);
-
-	*value = pointer;
-	return err;
-}
-
-static noinline int read_other_word(struct fetch_ctx ctx, const struct kft_word *word, u64 *value)
+static noinline struct word read_other_word(struct fetch_ctx ctx, const struct kft_word *word)
 {
 	const struct kft_call *call = ctx.call;
 
-	if (word->from == KFT_FROM_NUMBER)
-		*value = word->number;
-	else if (word->from == KFT_FROM_STACK_WORD)
-		return read_pointer(value, call->arg_sp + 8 * word->number, false);
-	else if (word->from == KFT_FROM_STACK)
-		*value = call->arg_sp;
-	else if (word->from == KFT_FROM_RESULT)
-		*value = call->regs[KFT_RESULT_REG];
-	else if (word->from == KFT_FROM_COMM)
-		*value = (unsigned long)current->comm;
-	else if (word->from == KFT_FROM_RETURN)
-		*value = call->regs[word->number ? KFT_RETURN_REG_2 : KFT_RETURN_REG];
-	else
-		*value = ctx.saved->words[word->number];
-	if (word->from == KFT_FROM_SAVED && ctx.saved->faults & BIT(word->number))
-		return -EFAULT;
-	return 0;
-}
-
-static __always_inline int read_word(const struct fetch_ctx *ctx, const struct kft_word *word,
-				     u64 *value)
-{
-	u64 other;
-	int err;
-
-	if (likely(word->from == KFT_FROM_ARG)) {
-		*value = ctx->call->regs[kft_arg_reg(word->number)];
-		return 0;
+	switch (word->from) {
+	case KFT_FROM_STACK_WORD:
+		return load(call->arg_sp + 8 * word->number, 8, false);
+	case KFT_FROM_STACK:
+		return (struct word){ call->arg_sp };
+	case KFT_FROM_RESULT:
+		return (struct word){ call->regs[KFT_RESULT_REG] };
+	case KFT_FROM_COMM:
+		return (struct word){ (unsigned long)current->comm };
+	case KFT_FROM_RETURN:
+		return (struct word){ call->regs[word->number ? KFT_RETURN_REG_2 : KFT_RETURN_REG] };
+	case KFT_FROM_SAVED:
+		return (struct word){
+			ctx.saved->words[word->number],
+			ctx.saved->faults & BIT(word->number) ? -EFAULT : 0
+		};
+	default:
+		return (struct word){ word->number };
 	}
-	err = read_other_word(*ctx, word, &other);
-	*value = other;
-	return err;
 }
 
-/*
- * Follows the pointers of @fetch, and leaves in *@value the address of its last read. If
- * @fetch reads no memory, *@value is the fetched word itself.
- */
-static __always_inline int resolve_address(const struct fetch_ctx *ctx,
-					   const struct kft_fetch *fetch, u64 *value)
+static __always_inline struct word read_word(struct fetch_ctx ctx, const struct kft_word *word)
 {
-	int err = read_word(ctx, &fetch->start, value);
+	if (likely(word->from == KFT_FROM_ARG))
+		return (struct word){ ctx.call->regs[kft_arg_reg(word->number)] };
+	return read_other_word(ctx, word);
+}
+
+/* Follows all pointers of @fetch but the last, from @word. */
+static noinline struct word follow_pointers(const struct kft_fetch *fetch, struct word word)
+{
 	unsigned int i;
 
-	for (i = 0; i < fetch->depth && !err; i++) {
-		*value += fetch->offsets[i];
-		if (i + 1 < fetch->depth)
-			err = read_pointer(value, *value, fetch->user & BIT(i));
-	}
-	return err;
+	for (i = 0; i + 1 < fetch->depth && !word.err; i++)
+		word = load(word.value + fetch->offsets[i], 8, fetch->user & BIT(i));
+	return word;
 }
 
-static bool ends_in_user(const struct kft_fetch *fetch)
+/* The address of the last read of @fetch or, if it reads no memory, the fetched word itself. */
+static __always_inline struct word resolve_address(struct fetch_ctx ctx,
+						   const struct kft_fetch *fetch)
 {
-	return fetch->type.user || (fetch->depth && fetch->user & BIT(fetch->depth - 1));
+	struct word word = read_word(ctx, &fetch->start);
+
+	if (!fetch->depth)
+		return word;
+	if (fetch->depth > 1)
+		word = follow_pointers(fetch, word);
+	word.value += fetch->offsets[fetch->depth - 1];
+	return word;
 }
 
-/* Reads a number or a bit field, and extends it to 64 bits. */
-static __always_inline int read_number(const struct fetch_ctx *ctx, const struct kft_fetch *fetch,
-				       u64 *value)
+static __always_inline bool ends_in_user(const struct kft_fetch *fetch)
 {
-	unsigned int width = fetch->type.bit_width ?: 8 * fetch->type.size;
-	int err = resolve_address(ctx, fetch, value);
+	return unlikely(fetch->type.user | fetch->user) &&
+	       (fetch->type.user || (fetch->depth && fetch->user & BIT(fetch->depth - 1)));
+}
 
-	if (!err && fetch->depth)
-		err = read_guarded(value, *value, fetch->type.size, ends_in_user(fetch), true);
-	if (err)
-		return err;
-	*value <<= 64 - width - fetch->type.bit_shift;
-	*value = fetch->type.form == KFT_FORM_SIGNED ? (s64)*value >> (64 - width) :
-						       *value >> (64 - width);
-	return 0;
+/* Reads the bytes that hold a number or a bit field. */
+static __always_inline struct word read_number(struct fetch_ctx ctx, const struct kft_fetch *fetch)
+{
+	struct word word = resolve_address(ctx, fetch);
+
+	if (unlikely(word.err) || !fetch->depth)
+		return word;
+	return load(word.value, fetch->type.size, ends_in_user(fetch));
+}
+
+/* Takes the number out of what read_number() gave, and extends it to 64 bits. */
+static __always_inline u64 extend(u64 value, const struct kft_type *type)
+{
+	u8 spare = 64 - (type->bit_width ?: 8 * type->size);
+
+	value <<= spare - type->bit_shift;
+	return type->form == KFT_FORM_SIGNED ? (s64)value >> spare : value >> spare;
 }
 
 /* The head of a value that could not be read. For device memory, one byte at @to says so. */
@@ -149,12 +151,13 @@ static struct kft_value failed_read(int err, u8 *to)
 static struct kft_value read_string(const struct fetch_ctx *ctx, const struct kft_fetch *fetch,
 				    char *text)
 {
+	struct word start = resolve_address(*ctx, fetch);
+	u64 address = start.value;
 	u16 size = 0;
-	u64 address;
-	int err = resolve_address(ctx, fetch, &address);
+	int err;
 
-	if (err)
-		return failed_read(err, text);
+	if (start.err)
+		return failed_read(start.err, text);
 	for (;;) {
 		size_t length = CHUNK_SIZE - (address + size) % CHUNK_SIZE, i;
 		char chunk[CHUNK_SIZE];
@@ -177,9 +180,8 @@ static struct kft_value read_array(const struct fetch_ctx *ctx, const struct kft
 				   u8 *to)
 {
 	u16 size = fetch->type.size * fetch->type.count;
-	u64 address;
-	int err = resolve_address(ctx, fetch, &address) ?:
-		  read_memory(to, address, size, ends_in_user(fetch));
+	struct word start = resolve_address(*ctx, fetch);
+	int err = start.err ?: read_memory(to, start.value, size, ends_in_user(fetch));
 
 	return err ? failed_read(err, to) : (struct kft_value){ size, KFT_VALUE_OK };
 }
@@ -198,17 +200,17 @@ static noinline u32 *put_bytes(u32 *at, struct fetch_ctx ctx, const struct kft_f
 						read_string(&ctx, fetch, (char *)(at + 1)));
 }
 
-static __always_inline u32 *put_number(u32 *at, const struct fetch_ctx *ctx,
-				       const struct kft_fetch *fetch)
+static __always_inline u32 *put_number(u32 *at, struct fetch_ctx ctx, const struct kft_fetch *fetch)
 {
-	u64 value;
-	int err = read_number(ctx, fetch, &value);
+	struct word word = read_number(ctx, fetch);
 	u32 size = fetch->type.size;
 
-	if (unlikely(err))
-		return put_head(at, failed_read(err, (u8 *)(at + 1)));
+	if (unlikely(word.err))
+		return put_head(at, failed_read(word.err, (u8 *)(at + 1)));
+	if (unlikely(fetch->type.bit_width))
+		word.value = extend(word.value, &fetch->type);
 	at[0] = size;
-	kft_put64(at + 1, value & U64_MAX >> (64 - 8 * size));
+	kft_put64(at + 1, word.value & U64_MAX >> (64 - 8 * size));
 	return at + 2 + size / 8;
 }
 
@@ -225,7 +227,7 @@ u32 kft_fetch_values(u32 *record, const struct kft_fetch_prog *prog,
 		if (value->fetch.type.count || value->fetch.type.form == KFT_FORM_STRING)
 			at = put_bytes(at, ctx, &value->fetch);
 		else
-			at = put_number(at, &ctx, &value->fetch);
+			at = put_number(at, ctx, &value->fetch);
 	}
 	record[0] = kft_first_word(KFT_REC_VALUES, 4 * (at - record), 0);
 	record[1] = prog->layout + !!saved;
@@ -239,9 +241,13 @@ void kft_fetch_save(const struct kft_fetch_spec *spec, const struct kft_call *ca
 	unsigned int i;
 
 	saved->faults = 0;
-	for (i = 0; i < spec->nr_saved; i++)
-		if (read_word(&ctx, &spec->saved[i], &saved->words[i]))
+	for (i = 0; i < spec->nr_saved; i++) {
+		struct word word = read_word(ctx, &spec->saved[i]);
+
+		saved->words[i] = word.value;
+		if (word.err)
 			saved->faults |= BIT(i);
+	}
 }
 
 /* @text and @pattern are buffers for this function's own use. */
@@ -268,26 +274,15 @@ static noinline bool string_test_holds(struct fetch_ctx ctx, const struct kft_te
 	return !strcmp(pattern, text) == (test->operator == KFT_EQ);
 }
 
-static noinline bool read_right_side(struct fetch_ctx ctx, const struct kft_fetch *fetch, u64 *value)
+static __always_inline bool is_constant(const struct kft_fetch *fetch)
 {
-	return !read_number(&ctx, fetch, value);
+	return fetch->start.from == KFT_FROM_NUMBER && !fetch->depth && fetch->type.size == 8;
 }
 
-static __always_inline bool number_test_holds(const struct fetch_ctx *ctx,
-					      const struct kft_test *test)
+static __always_inline bool compare(const struct kft_test *test, u64 left, u64 right)
 {
-	u64 left, right = test->right.start.number;
 	bool less;
 
-	if (read_number(ctx, &test->left, &left))
-		return false;
-	if (unlikely(test->right.start.from || test->right.depth || test->right.type.size != 8)) {
-		u64 other;
-
-		if (!read_right_side(*ctx, &test->right, &other))
-			return false;
-		right = other;
-	}
 	if (test->operator <= KFT_NE)
 		return (left == right) == (test->operator == KFT_EQ);
 	if (test->operator == KFT_BITS)
@@ -298,25 +293,54 @@ static __always_inline bool number_test_holds(const struct fetch_ctx *ctx,
 	return less == (test->operator == KFT_LT || test->operator == KFT_LE);
 }
 
+static bool test_holds(const struct kft_writer *writer, const struct kft_fetch_spec *spec,
+		       const struct kft_call *call, const struct kft_test *test)
+{
+	struct fetch_ctx ctx = { call, NULL };
+	struct word left, right;
+
+	if (unlikely(test->left.type.form == KFT_FORM_STRING)) {
+		char *scratch = (char *)kft_scratch(writer)->values;
+
+		return string_test_holds(ctx, test, spec->text, scratch,
+					 scratch + KFT_STRING_MAX + 1);
+	}
+	left = read_number(ctx, &test->left);
+	if (left.err)
+		return false;
+	left.value = extend(left.value, &test->left.type);
+	if (likely(is_constant(&test->right)))
+		return compare(test, left.value, test->right.start.number);
+	right = read_number(ctx, &test->right);
+	return !right.err && compare(test, left.value, extend(right.value, &test->right.type));
+}
+
+/* Evaluates the condition from test @next on. */
+static noinline bool tests_hold(const struct kft_writer *writer, const struct kft_fetch_spec *spec,
+				const struct kft_call *call, unsigned int next)
+{
+	while (next < spec->nr_tests)
+		next = spec->tests[next].next[test_holds(writer, spec, call, &spec->tests[next])];
+	return next != KFT_COND_FALSE;
+}
+
 bool kft_condition_holds(const struct kft_writer *writer, const struct kft_fetch_spec *spec,
 			 const struct kft_call *call)
 {
-	struct fetch_ctx ctx = { call, NULL };
+	const struct kft_test *test = spec->tests;
+	const struct kft_fetch *left = &test->left;
 	unsigned int next = 0;
 
-	while (next < spec->nr_tests) {
-		const struct kft_test *test = &spec->tests[next];
+	/* Most conditions compare one argument with a constant, which needs no call. */
+	if (likely(spec->nr_tests && left->start.from == KFT_FROM_ARG && !left->depth &&
+		   left->type.form != KFT_FORM_STRING && is_constant(&test->right))) {
+		u64 value = extend(call->regs[kft_arg_reg(left->start.number)], &left->type);
 
-		if (unlikely(test->left.type.form == KFT_FORM_STRING)) {
-			char *scratch = (char *)kft_scratch(writer)->values;
-
-			next = test->next[string_test_holds(ctx, test, spec->text, scratch,
-							    scratch + KFT_STRING_MAX + 1)];
-		} else {
-			next = test->next[number_test_holds(&ctx, test)];
-		}
+		next = test->next[compare(test, value, test->right.start.number)];
+		if (next >= KFT_COND_TRUE)
+			return next == KFT_COND_TRUE;
 	}
-	return next != KFT_COND_FALSE;
+	return tests_hold(writer, spec, call, next);
 }
 
 static unsigned int reads_of(const struct kft_fetch *fetch)

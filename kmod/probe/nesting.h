@@ -72,21 +72,21 @@ static __always_inline void kft_wrap_call(const struct kft_probe *probe)
 	local64_inc(&probe->writer->cpu->counters[KFT_CALLS_WRAPPED]);
 }
 
-/* Whether a fast path can push the call onto its scope, if the top of that is hooked. */
-static __always_inline bool kft_nests_plainly(const struct kft_probe *probe)
+/* Whether a fast path can push the call onto its scope, if @top is hooked. */
+static __always_inline bool kft_nests_plainly(const struct kft_probe *probe,
+					      const struct kft_open_call *top)
 {
 	const struct kft_scope *scope = probe->scope;
 	unsigned long frame_addr = kft_frame_addr(probe->call);
 
-	return scope->top < scope->last && frame_addr < scope->top->frame &&
-	       frame_addr >= scope->floor;
+	return top < scope->last && frame_addr < top->frame && frame_addr >= scope->floor;
 }
 
 /* Gives the nesting of the call that a fast path is pushing at @open. */
 static __always_inline u32 kft_plain_nesting(const struct kft_probe *probe,
 					     struct kft_open_call *open)
 {
-	if (probe->site->flags & KFT_SITE_ROOT && open == &probe->scope->calls[1]) {
+	if (unlikely(probe->site->flags & KFT_SITE_ROOT) && !(u16)open->nesting) {
 		open->nesting |= KFT_CALL_ROOT << 16;
 		probe->writer->state |= KFT_STATE_OUTERMOST;
 	}
@@ -96,12 +96,13 @@ static __always_inline u32 kft_plain_nesting(const struct kft_probe *probe,
 /* KFT_PATH_WRAP. Returns false if it has to give the call up. */
 static __always_inline bool kft_nest_wrapped(struct kft_probe *probe)
 {
-	struct kft_open_call *open = probe->scope->top + 1;
-	u32 size = kft_wrap_size(probe->call), room;
+	struct kft_open_call *top = probe->scope->top, *open = top + 1;
+	u32 size = kft_wrap_size(probe->call), room, nesting;
 	struct kft_entry entry = { .in_graph = true };
 
-	if (unlikely(!kft_nests_plainly(probe) || check_sub_overflow(open[-1].room, size, &room)))
+	if (unlikely(!kft_nests_plainly(probe, top) || check_sub_overflow(top->room, size, &room)))
 		return false;
+	OPTIMIZER_HIDE_VAR(open);	/* or the compiler keeps @top as well */
 	/* Nothing reads @open until it is the top. */
 	open->frame = kft_frame_addr(probe->call);
 	open->room = room;
@@ -114,9 +115,10 @@ static __always_inline bool kft_nest_wrapped(struct kft_probe *probe)
 	probe->scope->top = open;
 	open->ticks = entry.res.ticks;
 	open->func = probe->site->func_word;
+	nesting = kft_plain_nesting(probe, open);
+	barrier();
 	kft_reload_call(probe);
-	kft_put_entry(KFT_PATH_WRAP, probe->writer, probe->site, probe->call,
-		      kft_plain_nesting(probe, open), &entry);
+	kft_put_entry(KFT_PATH_WRAP, probe->writer, probe->site, probe->call, nesting, &entry);
 	kft_wrap_call(probe);
 	probe->end = entry.res.end;
 	return true;
@@ -151,8 +153,8 @@ static __always_inline bool kft_nest_hooked(struct kft_probe *probe)
 	u64 start = 0;
 
 	/* A size above KFT_CANNOT_WRAP has yet to be learnt. */
-	if (unlikely(!kft_nests_plainly(probe) || kft_open_hook(open - 1) == KFT_HOOK_NONE ||
-		     size > KFT_CANNOT_WRAP))
+	if (unlikely(!kft_nests_plainly(probe, open - 1) || size > KFT_CANNOT_WRAP ||
+		     kft_open_hook(open - 1) == KFT_HOOK_NONE))
 		return false;
 	if (!wraps && (!kft_may_use_kretprobe() ||
 		       (KFT_KRETPROBE_TAKES_LOCKS && writer->state & KFT_STATE_IRQS_OFF) ||
@@ -161,7 +163,7 @@ static __always_inline bool kft_nest_hooked(struct kft_probe *probe)
 
 	nesting = kft_plain_nesting(probe, open);
 	kft_plan_entry(KFT_PATH_HOOK, writer, probe->site, probe->call, &entry);
-	if (likely(kft_reserve_entry(writer, probe->site, probe->call, false, false, &entry)))
+	if (likely(kft_reserve(writer, kft_entry_size(probe->site, &entry), &entry.res)))
 		kft_put_entry(KFT_PATH_HOOK, writer, probe->site, probe->call, nesting, &entry);
 	open->func = probe->site->func_word;
 	if (wraps) {

@@ -9,6 +9,7 @@
 #include "capture.h"
 #include "counters.h"
 #include "scope.h"
+#include "stack_memo.h"
 #include "task_filter.h"
 #include "throttle.h"
 #include "trigger.h"
@@ -16,7 +17,6 @@
 /* How a path has dealt with a call or a return. Only a fast path gives the last two. */
 enum kft_outcome {
 	KFT_DONE,
-	KFT_NOT_RECORDED,	/* a step has found that the call is not wanted */
 	KFT_RETRY,		/* nothing was done: call the slow path */
 	KFT_LEAVE_AND_RETRY,	/* the same, after kft_leave_for_retry() */
 };
@@ -73,16 +73,36 @@ static __always_inline bool kft_passes_condition(enum kft_path path, struct kft_
 	probe->writer->state |= KFT_STATE_CHOSEN;
 	holds = path ? kft_condition_holds(NULL, &prog->spec, probe->call) :
 		       kft_capture_condition(probe->writer, &prog->spec, probe->call);
-	if (holds)
-		return holds > 0;
-	if (path && !kft_task_is_traced(kft_slow_flags()))
-		kft_filtered_task(probe->site);
-	else
+	if (!holds)
 		kft_filter_out(probe, KFT_BY_CONDITION);
-	return false;
+	return holds > 0;
 }
 
-/* The fast path for an entry with a stack. Returns false if it has to give the call up. */
+/* As kft_reserve_with_stack(), for the outermost writer and a stack that is still to be taken. */
+static __always_inline bool kft_reserve_and_unwind(const struct kft_writer *writer,
+						   const struct kft_call *call, u32 size,
+						   struct kft_reservation *res)
+{
+	struct kft_stack *stack = &kft_scratch(writer)->stack;
+	bool has_memos = KFT_WALK_NOTES_INPUTS && !static_branch_unlikely(&kft_verifying), reserved;
+	u32 offset = has_memos ? kft_recall_stack(writer->cpu, call) : 0;
+	struct kft_reservation copied;	/* so that @res can stay in registers */
+
+	if (offset && kft_reserve_with_ref(writer->cpu, size, offset, res))
+		return true;
+	kft_unwind(call, stack);
+	offset = kft_find_stack(writer->cpu, stack);
+	if (offset && kft_reserve_with_ref(writer->cpu, size, offset, res)) {
+		if (has_memos)
+			kft_note_stack(writer->cpu, call, offset, stack);
+		return true;
+	}
+	reserved = kft_reserve_and_copy(writer->cpu, true, size, stack, &copied);
+	*res = copied;
+	return reserved;
+}
+
+/* KFT_PATH_STACK. Returns false if it has to give the call up. */
 static __always_inline bool kft_record_with_stack(const struct kft_probe *probe)
 {
 	const struct kft_writer *writer = probe->writer;
@@ -93,7 +113,8 @@ static __always_inline bool kft_record_with_stack(const struct kft_probe *probe)
 	if (in_interrupt && !kft_throttle_has_credit(writer->cpu, &start))
 		return false;
 	kft_plan_entry(KFT_PATH_STACK, writer, probe->site, probe->call, &entry);
-	if (likely(kft_reserve_entry(writer, probe->site, probe->call, true, false, &entry)))
+	if (likely(kft_reserve_and_unwind(writer, probe->call, kft_entry_size(probe->site, &entry),
+					  &entry.res)))
 		kft_put_entry(KFT_PATH_STACK, writer, probe->site, probe->call, KFT_FLAT, &entry);
 	if (in_interrupt)
 		kft_throttle_spend(writer->cpu, entry.res.ticks - start);
@@ -108,19 +129,21 @@ static __always_inline bool kft_record_entry(enum kft_path path, struct kft_prob
 					     u32 nesting)
 {
 	const struct kft_site *site = probe->site;
+	struct kft_entry entry = { .in_graph = false };
 
 	if (path == KFT_PATH_STACK)
 		return kft_record_with_stack(probe);
-	if (path) {
-		struct kft_entry entry = { .in_graph = false };
-
+	if (path == KFT_PATH_ENTRY) {
 		kft_plan_entry(path, probe->writer, site, probe->call, &entry);
 		if (unlikely(!kft_reserve_entry_fast(probe->writer->cpu, site, &entry)))
 			return false;
-		if (path == KFT_PATH_ENTRY)
-			kft_reload_call(probe);
+		kft_reload_call(probe);
 		kft_put_entry(path, probe->writer, site, probe->call, KFT_FLAT, &entry);
 		probe->end = entry.res.end;
+	} else if (path) {
+		kft_plan_entry(path, probe->writer, site, probe->call, &entry);
+		if (likely(kft_reserve(probe->writer, kft_entry_size(site, &entry), &entry.res)))
+			kft_put_entry(path, probe->writer, site, probe->call, KFT_FLAT, &entry);
 	} else if (unlikely(probe->sites->counts)) {
 		kft_count(probe->sites, site);
 		kft_trigger_note_event();

@@ -17,7 +17,7 @@ struct filter_cache {
 static DEFINE_PER_CPU(struct filter_cache, filter_cache);
 
 struct kft_tasks __rcu *kft_live_tasks;
-DEFINE_STATIC_KEY_FALSE(kft_filtered_task_is_valid);
+bool kft_remember_filtered;
 DEFINE_PER_CPU(const struct task_struct *, kft_last_filtered_task);
 
 /* Whether @rule is a pid or tid rule that names @task. */
@@ -61,7 +61,7 @@ static bool apply_rules(const struct kft_tasks *tasks, const char *comm)
 
 static __always_inline bool answer(bool traced)
 {
-	if (!traced)
+	if (!traced && READ_ONCE(kft_remember_filtered))
 		raw_cpu_write(kft_last_filtered_task, current);
 	return traced;
 }

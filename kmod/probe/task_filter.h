@@ -6,8 +6,6 @@
 #ifndef KFT_PROBE_TASK_FILTER_H
 #define KFT_PROBE_TASK_FILTER_H
 
-#include <linux/jump_label.h>
-
 #include "ring/record.h"
 
 #define KFT_TASK_RULES_MAX	1024
@@ -57,20 +55,16 @@ static __always_inline void kft_unname_if_filtered(const struct kft_writer *writ
 bool kft_task_is_followed(const struct kft_tasks *tasks);
 
 /*
- * Each CPU also remembers the last task that it filtered out. The key is on while all rules
- * are by process, because only then does the answer for a task never change.
+ * Each CPU also remembers the last task that it filtered out, while kft_remember_filtered is set.
+ * That needs all rules to be by process, because only then does the answer for a task never change.
  */
-DECLARE_STATIC_KEY_FALSE(kft_filtered_task_is_valid);
+extern bool kft_remember_filtered;
 DECLARE_PER_CPU(const struct task_struct *, kft_last_filtered_task);
 
-/*
- * A shortcut for the hooks: true means that the current task is not traced, and false means
- * nothing. Preemption may be on, since the answer is right on whichever CPU it is read.
- */
+/* A shortcut for the hooks: true means that the current task is not traced, and false nothing. */
 static __always_inline bool kft_task_is_known_filtered(void)
 {
-	return static_branch_unlikely(&kft_filtered_task_is_valid) &&
-	       this_cpu_read(kft_last_filtered_task) == current;
+	return unlikely(raw_cpu_read(kft_last_filtered_task) == current);
 }
 
 /* Makes every CPU forget that it filtered out @task, or with NULL any task. */

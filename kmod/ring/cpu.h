@@ -21,6 +21,7 @@
 /* Stored as the count of writers of a CPU whose ring has no memory, it keeps all writers out. */
 #define KFT_NEST_NO_RING	(KFT_NEST_MAX + 1)
 #define KFT_SEEN_STACK_BITS	7
+#define KFT_STACK_MEMO_BITS	3
 
 /* The interrupt levels, as records and kft_state_level() number them. */
 enum { KFT_LEVEL_TASK, KFT_LEVEL_SOFTIRQ, KFT_LEVEL_IRQ, KFT_LEVEL_NMI, KFT_LEVELS };
@@ -47,10 +48,19 @@ struct kft_scratch {
 	struct kft_kretprobe_call kretprobe;
 };
 
+/* See probe/stack_memo.h. */
+struct kft_stack_memo {
+	unsigned long sp, caller;
+	u64 lpos;		/* of the STACK record */
+	u32 repeats;
+	struct kft_walk_inputs inputs;
+};
+
 /* The part of a CPU's state that is too large for the per-CPU area. */
 struct kft_cpu_memory {
 	u64 seen_stacks[1 << KFT_SEEN_STACK_BITS];	/* by hash: the lpos of a STACK record */
 	struct kft_scratch scratch[KFT_NEST_MAX];
+	struct kft_stack_memo memos[1 << KFT_STACK_MEMO_BITS];
 };
 
 /* The first counters are those of the KFT_LOST_* causes. None is ever reset. */

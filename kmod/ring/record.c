@@ -25,6 +25,7 @@ void kft_record_reset(struct kft_cpu *cpu)
 {
 	cpu->tid = KFT_NO_TID;
 	memset(cpu->memory->seen_stacks, 0, sizeof(cpu->memory->seen_stacks));
+	memset(cpu->memory->memos, 0, sizeof(cpu->memory->memos));
 }
 
 u32 *kft_put_text(u32 *at, const char *text, u32 length)

@@ -159,28 +159,26 @@ static __always_inline bool kft_reserve(const struct kft_writer *writer, u32 siz
 	return reserved;
 }
 
-/* These two are for kft_reserve_with_stack(). The first is for the outermost writer only. */
+/* For the outermost writer: the offset of an equal stack in the present block, or 0. */
 u32 kft_find_stack(struct kft_cpu *cpu, const struct kft_stack *stack);
+
+/* For the same writer, as kft_reserve_fast(). It refers to the stack at @offset after the bytes. */
+static __always_inline bool kft_reserve_with_ref(struct kft_cpu *cpu, u32 size, u32 offset,
+						 struct kft_reservation *res)
+{
+	if (unlikely(!kft_reserve_fast(cpu, size + 4, res)))
+		return false;
+	*(u32 *)((void *)res->words + size) = kft_first_word(KFT_REC_STACK_REF, 4, offset);
+	return true;
+}
+
+/* As kft_reserve(), and writes @stack in full after the @size bytes. */
 bool kft_reserve_and_copy(struct kft_cpu *cpu, bool outermost, u32 size,
 			  const struct kft_stack *stack, struct kft_reservation *res);
 
 /* As kft_reserve(), and writes @stack, or a reference to an equal one, after the @size bytes. */
-static __always_inline bool kft_reserve_with_stack(const struct kft_writer *writer, u32 size,
-						   const struct kft_stack *stack,
-						   struct kft_reservation *res)
-{
-	u32 offset = writer->nest ? 0 : kft_find_stack(writer->cpu, stack);
-	struct kft_reservation copied;	/* so that @res can stay in registers */
-	bool reserved;
-
-	if (offset && likely(kft_reserve_fast(writer->cpu, size + 4, res))) {
-		*(u32 *)((void *)res->words + size) = kft_first_word(KFT_REC_STACK_REF, 4, offset);
-		return true;
-	}
-	reserved = kft_reserve_and_copy(writer->cpu, !writer->nest, size, stack, &copied);
-	*res = copied;
-	return reserved;
-}
+bool kft_reserve_with_stack(const struct kft_writer *writer, u32 size,
+			    const struct kft_stack *stack, struct kft_reservation *res);
 
 /* Starts a CPU on a new ring. Writers must be kept away. */
 void kft_record_reset(struct kft_cpu *cpu);

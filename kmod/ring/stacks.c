@@ -62,7 +62,6 @@ static __always_inline u32 stack_word(const struct kft_stack *stack)
 	return kft_first_word(KFT_REC_STACK, 4, stack->flags) + (stack->count * 2 << 8);
 }
 
-/* Returns the offset of an equal stack in the outermost writer's block, or 0. */
 u32 kft_find_stack(struct kft_cpu *cpu, const struct kft_stack *stack)
 {
 	unsigned long count = stack->count;
@@ -93,4 +92,13 @@ bool kft_reserve_and_copy(struct kft_cpu *cpu, bool outermost, u32 size,
 	record = res->words + size / 4;
 	*record = stack_word(stack);
 	return copy_or_compare(record, stack->frames, count, true);
+}
+
+bool kft_reserve_with_stack(const struct kft_writer *writer, u32 size,
+			    const struct kft_stack *stack, struct kft_reservation *res)
+{
+	u32 offset = writer->nest ? 0 : kft_find_stack(writer->cpu, stack);
+
+	return (offset && kft_reserve_with_ref(writer->cpu, size, offset, res)) ||
+	       kft_reserve_and_copy(writer->cpu, !writer->nest, size, stack, res);
 }
