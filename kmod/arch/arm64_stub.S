@@ -38,13 +38,12 @@ SYM_CODE_START(kftrace_stub)
 #endif
 
 SYM_INNER_LABEL(kftrace_stub_return, SYM_L_GLOBAL)
-	stp	x0, x1, [sp, #-16]!
-	ldr	x0, [x29]
-	mov	x1, sp
+	sub	sp, x29, #16
+	stp	x0, x1, [sp]
+	mov	x0, x29
 	ldr_l	x16, kft_stub_handler
 	blr	x16
-	ldp	x0, x1, [sp]
-	mov	sp, x29
+	ldp	x0, x1, [sp], #16
 	ldp	x29, x30, [sp], #16
 #ifdef CONFIG_ARM64_PTR_AUTH_KERNEL
 	hint	#29		/* autiasp */

@@ -9,6 +9,7 @@
 #include <linux/uaccess.h>
 
 #include "arch.h"
+#include "recursion.h"
 
 /* Notes where RAM is. It must be called before any read. */
 void kft_nofault_init(void);
@@ -25,21 +26,44 @@ int kft_read_nofault(void *to, unsigned long address, size_t size);
 /* The addresses in the linear map at which a word lies within the largest range of RAM. */
 extern struct kft_range kft_main_ram;
 
-/* The same for a number of up to 8 bytes. The rest of *@word may be set to anything. */
-static __always_inline int kft_read_number_nofault(u64 *word, unsigned long address, size_t size)
+/* A quick way to read a word under the same rules. If it returns false, use the other. */
+static __always_inline bool kft_read_main_ram(u64 *word, unsigned long address)
 {
-	u64 other;
-	int err;
-
-	if (likely(address - kft_main_ram.start < kft_main_ram.size)) {
-		kft_get_kernel_word(word, address, fault);
-		return 0;
-	}
+	if (unlikely(address - kft_main_ram.start >= kft_main_ram.size))
+		return false;
+	kft_get_kernel_word(word, address, fault);
+	return true;
 fault:
-	other = 0;
-	err = kft_read_nofault(&other, address, size);
-	*word = other;
-	return err;
+	return false;
+}
+
+/*
+ * A probe puts these two around its reads. A page fault's handler must not be traced, but an
+ * interrupt's must, so none may come meanwhile.
+ */
+struct kft_read_guard {
+	unsigned long flags;
+	u32 outer;
+};
+
+static __always_inline struct kft_read_guard kft_reads_begin(void)
+{
+	struct kft_read_guard guard;
+
+	raw_local_irq_save(guard.flags);
+	guard.outer = kft_recursion_block_irqs_off();
+	/* A fault would tell lockdep that interrupts are off, and never that they are on. */
+	if (!raw_irqs_disabled_flags(guard.flags))
+		trace_hardirqs_off();
+	return guard;
+}
+
+static __always_inline void kft_reads_end(struct kft_read_guard guard)
+{
+	if (!raw_irqs_disabled_flags(guard.flags))
+		trace_hardirqs_on();
+	kft_recursion_unblock(guard.outer);
+	raw_local_irq_restore(guard.flags);
 }
 
 #endif /* KFT_ARCH_NOFAULT_H */

@@ -18,10 +18,10 @@
 #define KFT_STUB_FRAME	16
 
 /*
- * Runs when a wrapped call has returned, in that call's context. @frame_addr is the call's
- * kft_frame_addr(), and @result has its two return registers.
+ * Runs when a wrapped call has returned, in that call's context. @frame leads to the stub's frame,
+ * in a way that kft_stub_frame_addr() and kft_stub_result() know.
  */
-typedef void kft_stub_handler_t(unsigned long frame_addr, const unsigned long *result);
+typedef void kft_stub_handler_t(const unsigned long *frame);
 
 struct kft_stub {
 	const void *entry;		/* where kft_wrap() sends a call */

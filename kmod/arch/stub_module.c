@@ -21,7 +21,7 @@ static void count_ended(long calls)
 		module_put(THIS_MODULE);
 }
 
-static void on_return_without_user(unsigned long frame_addr, const unsigned long *result)
+static void on_return_without_user(const unsigned long *frame)
 {
 	count_ended(1);
 }

@@ -15,6 +15,9 @@
  * then makes ftrace resume at the stub. No other tracer may be at the call's site, since it would
  * change or rely on the same registers.
  *
+ * When the stub reports the return, kft_stub_frame_addr() gives the call's kft_frame_addr(), and
+ * kft_stub_result() its two return registers.
+ *
  * A function that a wrapped one has jumped to inherits the stub's return address.
  * kft_call_skip_stub() makes such a call look as it would if nothing were wrapped.
  */
@@ -95,6 +98,9 @@ static __always_inline void kft_wrap(struct ftrace_regs *fregs, const struct kft
 	regs->ip = kft_stub_entry;
 }
 
+#define kft_stub_frame_addr(frame)	((unsigned long)(frame))
+#define kft_stub_result(frame)		((frame) - 3)
+
 static inline void kft_call_skip_stub(struct kft_call *call)
 {
 	const unsigned long *frame = (unsigned long *)call->fp;
@@ -134,6 +140,9 @@ static __always_inline void kft_wrap(struct ftrace_regs *fregs, const struct kft
 			       (u32)(call->caller - kft_stub_entry);
 	kft_ftrace_pc(fregs) = kft_stub_entry;
 }
+
+#define kft_stub_frame_addr(frame)	(*(frame))
+#define kft_stub_result(frame)		((frame) - 2)
 
 static inline void kft_call_skip_stub(struct kft_call *call)
 {

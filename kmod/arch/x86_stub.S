@@ -41,10 +41,10 @@ SYM_FUNC_START(\name)
 
 SYM_INNER_LABEL(\name\()_return, SYM_L_GLOBAL)
 	ANNOTATE_NOENDBR
+	movq	%rbp, %rsp
 	pushq	%rdx
 	pushq	%rax
 	leaq	8(%rbp), %rdi
-	movq	%rsp, %rsi
 	call	__SCT__kft_stub_handler
 	popq	%rax
 	popq	%rdx

@@ -91,6 +91,7 @@ static int compile(struct kft_fetch_prog *prog, struct kft_parse_error *error)
 	if (spec->nr_return)
 		prog->layouts[1] = format_layout(spec, spec->nr_entry, nr_values);
 	prog->layout = 2 * (nr_progs + 1);
+	prog->of_fields = kft_fetch_is_of_fields(spec);
 	if ((spec->nr_entry && !prog->layouts[0]) || (spec->nr_return && !prog->layouts[1]) ||
 	    xa_insert(&by_number, nr_progs + 1, prog, GFP_KERNEL))
 		return -ENOMEM;

@@ -18,7 +18,10 @@
 
 static noinline __noclone void slow_entry(PATH_PARAMETERS)
 {
-	kft_slow_entry(kft_site_ip(site), caller, fregs, state);
+	if (kft_task_is_known_filtered())
+		kft_filtered_task(site);
+	else
+		kft_slow_entry(kft_site_ip(site), caller, fregs, state);
 	preempt_enable_notrace();
 }
 
@@ -123,7 +126,10 @@ static noinline __noclone void count_filtered_task(unsigned long ip)
 	preempt_enable_notrace();
 }
 
-/* Defines a callback for the @paths that are usual when the slow-path flags are @slow_flags. */
+/*
+ * Defines a callback for the @paths that are usual when the slow-path flags are @slow_flags. The
+ * nested paths need not look for a filtered task, as no CPU remembers the scope of one.
+ */
 #define DEFINE_MODE(name, slow_flags, paths) \
 	static void name(unsigned long ip, unsigned long caller, struct ftrace_ops *ops, \
 			 struct ftrace_regs *fregs) \
@@ -132,7 +138,7 @@ static noinline __noclone void count_filtered_task(unsigned long ip)
 		u32 state; \
 		\
 		preempt_disable_notrace(); \
-		if (kft_task_is_known_filtered()) \
+		if ((paths) != KFT_NESTED_PATHS && kft_task_is_known_filtered()) \
 			count_filtered_task(ip); \
 		else if (likely(kft_usual_state(kft_obstacles() ^ (slow_flags), &state, &level))) \
 			choose_path(ip, caller, fregs, state, level, paths); \

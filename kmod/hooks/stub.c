@@ -7,8 +7,7 @@
 static const struct kft_stub *stub;
 static atomic_long_t abandoned;
 
-static noinline __noclone void return_in_any_state(unsigned long frame_addr,
-						   const unsigned long *result)
+static noinline __noclone void return_in_any_state(const unsigned long *frame)
 {
 	enum kft_outcome outcome = KFT_RETRY;
 	unsigned long level;
@@ -19,34 +18,36 @@ static noinline __noclone void return_in_any_state(unsigned long frame_addr,
 		level = kft_state_level(state);
 	}
 	if (likely(!(kft_slow_flags() & KFT_SLOW_RETURNS)))
-		outcome = kft_return_fast(KFT_PATH_HOOK, frame_addr, NULL, result, state, level);
+		outcome = kft_return_fast(KFT_PATH_HOOK, kft_stub_frame_addr(frame), NULL,
+					  kft_stub_result(frame), state, level);
 	if (outcome == KFT_LEAVE_AND_RETRY)
 		kft_leave_for_retry();
 	if (outcome != KFT_DONE)
-		kft_stub_return_slow(frame_addr, result, state);
+		kft_stub_return_slow(kft_stub_frame_addr(frame), kft_stub_result(frame), state);
 	preempt_enable_notrace();
 }
 
-static noinline __noclone void leave_and_retry(unsigned long frame_addr, const unsigned long *result)
+static noinline __noclone void leave_and_retry(const unsigned long *frame)
 {
 	kft_leave_for_retry();
-	return_in_any_state(frame_addr, result);
+	return_in_any_state(frame);
 }
 
 /* As in entry.c, this disables preemption, and the function that it ends in enables it. */
-static void on_return(unsigned long frame_addr, const unsigned long *result)
+static void on_return(const unsigned long *frame)
 {
 	unsigned long level;
 	u32 state;
 
 	preempt_disable_notrace();
 	if (unlikely(!kft_usual_state(kft_obstacles(), &state, &level)))
-		return return_in_any_state(frame_addr, result);
-	switch (kft_return_fast(KFT_PATH_WRAP, frame_addr, NULL, result, state, level)) {
+		return return_in_any_state(frame);
+	switch (kft_return_fast(KFT_PATH_WRAP, kft_stub_frame_addr(frame), NULL,
+				kft_stub_result(frame), state, level)) {
 	case KFT_RETRY:
-		return return_in_any_state(frame_addr, result);
+		return return_in_any_state(frame);
 	case KFT_LEAVE_AND_RETRY:
-		return leave_and_retry(frame_addr, result);
+		return leave_and_retry(frame);
 	default:
 		preempt_enable_notrace();
 	}

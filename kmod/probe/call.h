@@ -63,9 +63,10 @@ static __always_inline enum kft_path kft_choose_path(struct kft_probe *probe, u8
 
 	probe->sites = kft_sites_live();
 	probe->site = kft_site_slot(probe->sites, probe->ip);
-	paths = probe->site->fast_paths & allowed;
-	if (likely(paths & KFT_PATH_ENTRY))
+	if (likely(probe->site->fast_paths & allowed & KFT_PATH_ENTRY))
 		return KFT_PATH_ENTRY;
+	/* With READ_ONCE(), the test above needs no register. */
+	paths = READ_ONCE(probe->site->fast_paths) & allowed;
 	if (paths & KFT_PATH_FETCH)
 		return KFT_PATH_FETCH;
 	if (paths & KFT_PATH_STACK)

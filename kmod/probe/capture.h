@@ -97,8 +97,8 @@ static __always_inline void kft_plan_entry(enum kft_path path, const struct kft_
 {
 	entry->values_size = 0;
 	if (kft_path_fetches(path, site) && site->prog->spec.nr_entry)
-		entry->values_size = kft_fetch_values(kft_scratch(writer)->values, site->prog, call,
-						      NULL);
+		entry->values_size = kft_fetch_entry_values(kft_scratch(writer)->values, site->prog,
+							    call);
 	entry->head_size = KFT_EVENT_HEAD_SIZE + (entry->in_graph ? sizeof(u32) : 0) +
 			   kft_path_address_size(path, kft_path_func(path, site)) +
 			   kft_path_address_size(path, call->caller);
@@ -164,14 +164,16 @@ static __always_inline u32 *kft_put_exit(enum kft_path path, const struct kft_wr
 {
 	/* The task may have moved to a CPU whose counter is a few ticks behind. */
 	u64 ticks = max(res->ticks, data->ticks);
-	u32 *at = res->words;
+	u32 *at = res->words + 2;
 
-	*at++ = kft_first_word(KFT_REC_EXIT, kft_exit_size(path, data), writer->state);
-	*at++ = kft_stamp(ticks, data->frame_addr);
+	/* Two stores are shorter than joining the halves. */
+	*(u16 *)res->words = kft_first_word(KFT_REC_EXIT, kft_exit_size(path, data), 0);
+	WRITE_ONCE(((u16 *)res->words)[1], writer->state);
 	at = kft_path_put_address(path, at, data->func);
 	*at++ = data->nesting;
-	at = kft_put64(at, ticks - data->ticks);
-	return kft_put64(at, *result);
+	kft_put64(at + 2, *result);
+	res->words[1] = kft_stamp(ticks, data->frame_addr);
+	return kft_put64(at, ticks - data->ticks) + 2;
 }
 
 /* The slow path's wrappers, which add throttling and the counting for a trigger's after=. */

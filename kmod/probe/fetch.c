@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "arch/nofault.h"
 #include "fetch.h"
-#include "ring/record.h"
 
 /* A string is read in aligned chunks of this size, so that no read crosses a page boundary. */
 #define CHUNK_SIZE	32
@@ -21,42 +19,41 @@ struct word {
 	long err;
 };
 
-static __always_inline int read_guarded(void *to, unsigned long address, size_t size, bool user,
-					bool is_number)
+static bool is_readable(unsigned long address, bool user)
 {
-	unsigned long flags;
-	u32 outer;
-	int err;
-
-	if (unlikely(address < PAGE_SIZE || (user && !kft_is_user_address(address))))
-		return -EFAULT;
-	/* A page fault's handler must not be traced, but an interrupt's must, so none may come. */
-	raw_local_irq_save(flags);
-	outer = kft_recursion_block_irqs_off();
-	/* A fault would tell lockdep that interrupts are off, and never that they are on. */
-	if (!raw_irqs_disabled_flags(flags))
-		trace_hardirqs_off();
-	err = is_number ? kft_read_number_nofault(to, address, size) :
-			  kft_read_nofault(to, address, size);
-	if (!raw_irqs_disabled_flags(flags))
-		trace_hardirqs_on();
-	kft_recursion_unblock(outer);
-	raw_local_irq_restore(flags);
-	return err;
+	return address >= PAGE_SIZE && (!user || kft_is_user_address(address));
 }
 
 static int read_memory(void *to, unsigned long address, size_t size, bool user)
 {
-	return read_guarded(to, address, size, user, false);
+	struct kft_read_guard guard;
+	int err;
+
+	if (!is_readable(address, user))
+		return -EFAULT;
+	guard = kft_reads_begin();
+	err = kft_read_nofault(to, address, size);
+	kft_reads_end(guard);
+	return err;
+}
+
+static noinline struct word load_anywhere(unsigned long address, size_t size, bool user)
+{
+	u64 value = 0;
+	int err = read_memory(&value, address, size, user);
+
+	return (struct word){ value, err };
 }
 
 /* Only the low @size bytes of the value mean anything. */
 static noinline struct word load(unsigned long address, size_t size, bool user)
 {
-	struct word word = {};
+	struct kft_read_guard guard = kft_reads_begin();
+	u64 value = 0;
+	bool done = !user && kft_read_main_ram(&value, address);
 
-	word.err = read_guarded(&word.value, address, size, user, true);
-	return word;
+	kft_reads_end(guard);
+	return likely(done) ? (struct word){ value } : load_anywhere(address, size, user);
 }
 
 static noinline struct word read_other_word(struct fetch_ctx ctx, const struct kft_word *word)
@@ -203,15 +200,11 @@ static noinline u32 *put_bytes(u32 *at, struct fetch_ctx ctx, const struct kft_f
 static __always_inline u32 *put_number(u32 *at, struct fetch_ctx ctx, const struct kft_fetch *fetch)
 {
 	struct word word = read_number(ctx, fetch);
-	u32 size = fetch->type.size;
 
 	if (unlikely(word.err))
 		return put_head(at, failed_read(word.err, (u8 *)(at + 1)));
-	if (unlikely(fetch->type.bit_width))
-		word.value = extend(word.value, &fetch->type);
-	at[0] = size;
-	kft_put64(at + 1, word.value & U64_MAX >> (64 - 8 * size));
-	return at + 2 + size / 8;
+	return kft_put_number(at, fetch->type.bit_width ? extend(word.value, &fetch->type) : word.value,
+			      fetch->type.size);
 }
 
 u32 kft_fetch_values(u32 *record, const struct kft_fetch_prog *prog,
@@ -229,9 +222,7 @@ u32 kft_fetch_values(u32 *record, const struct kft_fetch_prog *prog,
 		else
 			at = put_number(at, ctx, &value->fetch);
 	}
-	record[0] = kft_first_word(KFT_REC_VALUES, 4 * (at - record), 0);
-	record[1] = prog->layout + !!saved;
-	return 4 * (at - record);
+	return kft_finish_values(record, at, prog->layout + !!saved);
 }
 
 void kft_fetch_save(const struct kft_fetch_spec *spec, const struct kft_call *call,
@@ -359,4 +350,18 @@ bool kft_fetch_is_short(const struct kft_fetch_spec *spec)
 	for (i = 0; i < spec->nr_tests; i++)
 		reads += reads_of(&spec->tests[i].left) + reads_of(&spec->tests[i].right);
 	return reads <= SHORT_READS && spec->nr_entry + spec->nr_tests <= SHORT_READS;
+}
+
+bool kft_fetch_is_of_fields(const struct kft_fetch_spec *spec)
+{
+	unsigned int i;
+
+	for (i = 0; i < spec->nr_entry; i++) {
+		const struct kft_fetch *fetch = &spec->values[i].fetch;
+
+		if (fetch->start.from != KFT_FROM_ARG || fetch->depth != 1 || ends_in_user(fetch) ||
+		    reads_of(fetch) != 1 || fetch->type.bit_width)
+			return false;
+	}
+	return spec->nr_entry;
 }

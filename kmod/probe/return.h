@@ -53,7 +53,7 @@ static __always_inline enum kft_outcome kft_return_fast(enum kft_path path, unsi
 			  !kft_reserve_span(writer.cpu, kft_lpos_span(KFT_EXIT_SIZE), &res)))
 		return KFT_LEAVE_AND_RETRY;
 
-	WRITE_ONCE(scope->top, top - 1);
+	scope->top--;
 	if (!kept) {
 		local64_inc(&writer.cpu->wrapped_returns);
 		kft_wrapped_return_data(&data, top, frame_addr);
