@@ -52,3 +52,9 @@ kftrace-hot += ring/clock ring/record ring/ring ring/stacks
 kftrace-hot += arch/nofault arch/state arch/x86_frames arch/x86_orc arch/x86_unwind
 $(foreach name,$(kftrace-hot),$(eval CFLAGS_REMOVE_kmod/$(name).o += -ftrivial-auto-var-init=%))
 $(foreach name,$(kftrace-hot),$(eval CFLAGS_kmod/$(name).o += -fno-stack-protector))
+
+# Some distributions turn UBSAN on. Leave it on only in a kernel that is built for debugging.
+ifndef CONFIG_KASAN
+$(foreach name,$(kftrace-hot),$(eval UBSAN_SANITIZE_kmod/$(name).o := n))
+$(foreach name,$(kftrace-hot),$(eval UBSAN_SANITIZE_$(notdir $(name)).o := n))
+endif

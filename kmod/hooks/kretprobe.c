@@ -43,8 +43,8 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 	preempt_disable_notrace();
 	/* A trap or a lock around this handler may have turned interrupts off, so @regs must tell. */
 	if (likely(data->func))
-		kft_kretprobe_return(data, result, kft_state_slow(held) |
-				     (kft_regs_irqs_off(regs) ? KFT_STATE_IRQS_OFF : 0));
+		kft_kretprobe_returned(data, result, kft_state_slow(held) |
+				       (kft_regs_irqs_off(regs) ? KFT_STATE_IRQS_OFF : 0));
 	else
 		held = (preempt_count() - PREEMPT_DISABLE_OFFSET) & PREEMPT_MASK;
 	preempt_enable_notrace();

@@ -9,21 +9,12 @@ static atomic_long_t abandoned;
 
 static noinline __noclone void return_in_any_state(const unsigned long *frame)
 {
-	enum kft_outcome outcome = KFT_RETRY;
 	unsigned long level;
 	u32 state;
 
-	if (!kft_usual_state(0, &state, &level)) {
+	if (!kft_usual_state(0, &state, &level))
 		state = kft_state();
-		level = kft_state_level(state);
-	}
-	if (likely(!(kft_slow_flags() & KFT_SLOW_RETURNS)))
-		outcome = kft_return_fast(KFT_PATH_HOOK, kft_stub_frame_addr(frame), NULL,
-					  kft_stub_result(frame), state, level);
-	if (outcome == KFT_LEAVE_AND_RETRY)
-		kft_leave_for_retry();
-	if (outcome != KFT_DONE)
-		kft_stub_return_slow(kft_stub_frame_addr(frame), kft_stub_result(frame), state);
+	kft_stub_returned(kft_stub_frame_addr(frame), kft_stub_result(frame), state);
 	preempt_enable_notrace();
 }
 
@@ -42,7 +33,7 @@ static void on_return(const unsigned long *frame)
 	preempt_disable_notrace();
 	if (unlikely(!kft_usual_state(kft_obstacles(), &state, &level)))
 		return return_in_any_state(frame);
-	switch (kft_return_fast(KFT_PATH_WRAP, kft_stub_frame_addr(frame), NULL,
+	switch (kft_return_fast(KFT_PATH_WRAP, KFT_HOOK_FAST, kft_stub_frame_addr(frame), NULL,
 				kft_stub_result(frame), state, level)) {
 	case KFT_RETRY:
 		return return_in_any_state(frame);

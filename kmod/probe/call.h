@@ -157,10 +157,10 @@ static __always_inline enum kft_outcome kft_probe_call(enum kft_path path, struc
 		if (unlikely(!kft_nest_wrapped(probe)))
 			return KFT_LEAVE_AND_RETRY;
 	} else if (path == KFT_PATH_HOOK) {
-		if (unlikely(!kft_is_plain_caller(probe->call->caller) ||
-			     !kft_enter_outermost(writer, probe->scope->nest)))
+		if (unlikely(!kft_enter_outermost(writer, probe->scope->nest)))
 			return KFT_RETRY;
-		if (unlikely(!kft_nest_hooked(probe)))
+		if (probe->call->caller == kft_stub_return ? !kft_nest_tail_call(probe) :
+							     !kft_nest_hooked(probe))
 			return KFT_LEAVE_AND_RETRY;
 	} else if (path) {
 		if (unlikely(!kft_is_plain_caller(probe->call->caller) ||

@@ -141,39 +141,72 @@ static __always_inline void kft_push_unwrapped(const struct kft_probe *probe,
 	data->flags = KFT_RETURN_WANTS_EXIT | KFT_RETURN_PLAIN;
 }
 
-/* KFT_PATH_HOOK. Returns false if it has to give the call up. */
+/* The flags of a wrapped function's tail call that the fast paths can handle. */
+#define KFT_PLAIN_TAIL	(KFT_RETURN_WANTS_EXIT | KFT_RETURN_SHARED | KFT_RETURN_PLAIN)
+
+static __always_inline u64 kft_record_call(const struct kft_probe *probe, u32 nesting)
+{
+	struct kft_entry entry = { .in_graph = true };
+
+	kft_plan_entry(KFT_PATH_HOOK, probe->writer, probe->site, probe->call, &entry);
+	if (likely(kft_reserve(probe->writer, kft_entry_size(probe->site, &entry), &entry.res)))
+		kft_put_entry(KFT_PATH_HOOK, probe->writer, probe->site, probe->call, nesting, &entry);
+	return entry.res.ticks;
+}
+
+/* KFT_PATH_HOOK for a call that will return into the stub as it is. Returns false to give it up. */
+static __always_inline bool kft_nest_tail_call(struct kft_probe *probe)
+{
+	struct kft_open_call *top = probe->scope->top, *open = top + 1;
+	struct kft_call call = *probe->call;
+	struct kft_probe skipped = *probe;
+
+	kft_call_skip_stub(&call);
+	skipped.call = &call;
+	if (unlikely(top >= probe->scope->last || kft_frame_addr(&call) - top->frame > KFT_HOOK_STUB ||
+		     !kft_is_plain_caller(call.caller)))
+		return false;
+	open->frame = kft_frame_addr(&call) - KFT_HOOK_STUB;
+	open->func = probe->site->func_word;
+	open->room = top->room;
+	open->call_flags = open->nesting >> 16 | KFT_CALL_TAIL;
+	open->flags = KFT_PLAIN_TAIL;
+	open->ticks = kft_record_call(&skipped, open->nesting | KFT_CALL_TAIL << 16);
+	barrier();
+	WRITE_ONCE(probe->scope->top, open);
+	return true;
+}
+
+/* KFT_PATH_HOOK for any other call. Returns false if it has to give the call up. */
 static __always_inline bool kft_nest_hooked(struct kft_probe *probe)
 {
 	const struct kft_writer *writer = probe->writer;
 	struct kft_open_call *open = probe->scope->top + 1;
 	bool may_wrap = probe->site->fast_paths & KFT_PATH_WRAP && !kft_site_may_be_shared();
-	u32 size = may_wrap ? kft_wrap_size(probe->call) : KFT_CANNOT_WRAP, nesting;
+	u32 size = may_wrap ? kft_wrap_size(probe->call) : KFT_CANNOT_WRAP;
 	bool wraps = size <= open[-1].room, is_timed = !wraps && writer->state & KFT_STATE_INTERRUPT;
-	struct kft_entry entry = { .in_graph = true };
-	u64 start = 0;
+	u64 start = 0, ticks;
 
 	/* A size above KFT_CANNOT_WRAP has yet to be learnt. */
 	if (unlikely(!kft_nests_plainly(probe, open - 1) || size > KFT_CANNOT_WRAP ||
-		     kft_open_hook(open - 1) == KFT_HOOK_NONE))
+		     kft_open_hook(open - 1) == KFT_HOOK_NONE ||
+		     !kft_is_plain_caller(probe->call->caller)))
 		return false;
 	if (!wraps && (!kft_may_use_kretprobe() ||
 		       (KFT_KRETPROBE_TAKES_LOCKS && writer->state & KFT_STATE_IRQS_OFF) ||
 		       (is_timed && !kft_throttle_has_credit(writer->cpu, &start))))
 		return false;
 
-	nesting = kft_plain_nesting(probe, open);
-	kft_plan_entry(KFT_PATH_HOOK, writer, probe->site, probe->call, &entry);
-	if (likely(kft_reserve(writer, kft_entry_size(probe->site, &entry), &entry.res)))
-		kft_put_entry(KFT_PATH_HOOK, writer, probe->site, probe->call, nesting, &entry);
+	ticks = kft_record_call(probe, kft_plain_nesting(probe, open));
 	open->func = probe->site->func_word;
 	if (wraps) {
 		open->frame = kft_frame_addr(probe->call);
-		open->ticks = entry.res.ticks;
+		open->ticks = ticks;
 		open->room = open[-1].room - size;
 		kft_wrap_prepare(probe->fregs, size);
 		kft_wrap_call(probe);
 	} else {
-		kft_push_unwrapped(probe, open, entry.res.ticks);
+		kft_push_unwrapped(probe, open, ticks);
 	}
 	barrier();
 	WRITE_ONCE(probe->scope->top, open);

@@ -57,10 +57,8 @@ static bool end_wrapped_calls(struct kft_scope *scope, unsigned long frame_addr,
 		u8 flags = kft_open_hook(open) == KFT_HOOK_FAST ? KFT_RETURN_WANTS_EXIT : open->flags;
 		struct kft_return_data plain, *data = &plain;
 
-		kft_wrapped_return_data(&plain, open, frame_addr);
+		kft_wrapped_return_data(&plain, open, kft_open_hook(open), frame_addr);
 		plain.flags = flags;
-		if (kft_open_hook(open) == KFT_HOOK_STUB)
-			plain.nesting = open->call_flags << 16 | (open - scope->calls - 1);
 		if (flags & KFT_RETURN_FETCHES)
 			data = &scope->fetches[kft_scope_fetches(scope, open) - 1];
 		record_and_pop(data, scope, result, state);
@@ -70,7 +68,8 @@ static bool end_wrapped_calls(struct kft_scope *scope, unsigned long frame_addr,
 	return any;
 }
 
-void kft_stub_return_slow(unsigned long frame_addr, const unsigned long *result, u16 state)
+static noinline void stub_return_slow(unsigned long frame_addr, const unsigned long *result,
+				      u16 state)
 {
 	unsigned int i;
 
@@ -84,18 +83,37 @@ void kft_stub_return_slow(unsigned long frame_addr, const unsigned long *result,
 	}
 }
 
-/* The attribute lets the compiler drop the tests of @data. */
-__attribute__((nonnull))
-void kft_kretprobe_return(const struct kft_return_data *data, const unsigned long *result,
-			  u16 state)
+static __always_inline bool try_fast(enum kft_hook hook, unsigned long frame_addr,
+				     const struct kft_return_data *kept,
+				     const unsigned long *result, u16 state, unsigned int level)
 {
-	unsigned int level = (data->nesting >> 16 & KFT_CALL_LEVEL) >> KFT_CALL_LEVEL_SHIFT;
 	enum kft_outcome outcome = KFT_RETRY;
 
-	if (likely(data->flags & KFT_RETURN_PLAIN && !(kft_slow_flags() & KFT_SLOW_RETURNS)))
-		outcome = kft_return_fast(KFT_PATH_HOOK, data->frame_addr, data, result, state, level);
+	if (likely(!(kft_slow_flags() & KFT_SLOW_RETURNS)))
+		outcome = kft_return_fast(KFT_PATH_HOOK, hook, frame_addr, kept, result, state, level);
 	if (outcome == KFT_LEAVE_AND_RETRY)
 		kft_leave_for_retry();
-	if (outcome != KFT_DONE && kft_sites_live()->scoped)
+	return outcome == KFT_DONE;
+}
+
+void kft_stub_returned(unsigned long frame_addr, const unsigned long *result, u16 state)
+{
+	unsigned int level = kft_state_level(state);
+
+	while (try_fast(KFT_HOOK_STUB, frame_addr, NULL, result, state, level))
+		;
+	if (!try_fast(KFT_HOOK_FAST, frame_addr, NULL, result, state, level))
+		stub_return_slow(frame_addr, result, state);
+}
+
+void kft_kretprobe_returned(const struct kft_return_data *data, const unsigned long *result,
+			    u16 state)
+{
+	unsigned int level = (data->nesting >> 16 & KFT_CALL_LEVEL) >> KFT_CALL_LEVEL_SHIFT;
+
+	if (likely(data->flags & KFT_RETURN_PLAIN) &&
+	    try_fast(KFT_HOOK_KRETPROBE, data->frame_addr, data, result, state, level))
+		return;
+	if (kft_sites_live()->scoped)
 		record_and_pop(data, kft_scope_find(level), result, state);
 }

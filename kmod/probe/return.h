@@ -16,23 +16,27 @@
 /* The data of a wrapped call that fetches nothing at its return. */
 static __always_inline void kft_wrapped_return_data(struct kft_return_data *data,
 						    const struct kft_open_call *open,
-						    unsigned long frame_addr)
+						    enum kft_hook hook, unsigned long frame_addr)
 {
 	data->func = KFT_TEXT_BASE + (s32)open->func;
 	data->ticks = open->ticks;
 	data->frame_addr = frame_addr;
-	data->nesting = open->nesting;
+	data->nesting = hook == KFT_HOOK_FAST ? open->nesting :
+						open->call_flags << 16 | (u16)open->nesting;
 }
 
 /*
  * The fast path for the call at @frame_addr. None of KFT_SLOW_RETURNS may be set, and @level is
  * that of @state. @path is KFT_PATH_WRAP or KFT_PATH_HOOK, and the second writes any context
- * record that is needed. @kept is NULL for the stub, and has KFT_RETURN_PLAIN for the kretprobe.
+ * record that is needed.
+ *
+ * It handles a call that is on top of its scope with the constant @hook. For KFT_HOOK_STUB, that
+ * must be a plain tail call. @kept is the kretprobe's data, with KFT_RETURN_PLAIN, or else NULL.
  */
-static __always_inline enum kft_outcome kft_return_fast(enum kft_path path, unsigned long frame_addr,
-							const struct kft_return_data *kept,
-							const unsigned long *result, u32 state,
-							unsigned long level)
+static __always_inline enum kft_outcome
+kft_return_fast(enum kft_path path, enum kft_hook hook, unsigned long frame_addr,
+		const struct kft_return_data *kept, const unsigned long *result, u32 state,
+		unsigned long level)
 {
 	struct kft_scope *scope = kft_scope_cached(level);
 	struct kft_writer writer = { .state = state };
@@ -44,7 +48,8 @@ static __always_inline enum kft_outcome kft_return_fast(enum kft_path path, unsi
 	if (unlikely(scope->task != current || !kft_enter_outermost(&writer, scope->nest)))
 		return KFT_RETRY;
 	top = scope->top;
-	if (unlikely(top->frame != frame_addr - (kept ? KFT_HOOK_KRETPROBE : KFT_HOOK_FAST)))
+	if (unlikely(top->frame != frame_addr - hook ||
+		     (hook == KFT_HOOK_STUB && top->flags != KFT_PLAIN_TAIL)))
 		return KFT_LEAVE_AND_RETRY;
 	/* If the call has renamed its task, KFT_PATH_WRAP leaves it to the next entry to say so. */
 	if (path == KFT_PATH_HOOK)
@@ -54,12 +59,14 @@ static __always_inline enum kft_outcome kft_return_fast(enum kft_path path, unsi
 		return KFT_LEAVE_AND_RETRY;
 
 	scope->top--;
-	if (!kept) {
+	if (hook == KFT_HOOK_FAST)
 		local64_inc(&writer.cpu->wrapped_returns);
-		kft_wrapped_return_data(&data, top, frame_addr);
+	if (hook != KFT_HOOK_KRETPROBE) {
+		kft_wrapped_return_data(&data, top, hook, frame_addr);
+		kept = &data;
 	}
 	if (likely(reserved))
-		kft_put_exit(path, &writer, kept ?: &data, result, &res);
+		kft_put_exit(path, &writer, kept, result, &res);
 	if (path == KFT_PATH_WRAP) {
 		kft_leave_at(&writer, res.end);
 	} else {
@@ -69,11 +76,14 @@ static __always_inline enum kft_outcome kft_return_fast(enum kft_path path, unsi
 	return KFT_DONE;
 }
 
-/* The slow path for the stub. It ignores a call that is in no scope, such as one from long ago. */
-void kft_stub_return_slow(unsigned long frame_addr, const unsigned long *result, u16 state);
+/*
+ * Handles any return into the stub, by the paths that suit it. It ignores a call that is in no
+ * scope, such as one that an earlier kftrace.ko has wrapped.
+ */
+void kft_stub_returned(unsigned long frame_addr, const unsigned long *result, u16 state);
 
 /* The kretprobe reports every return here. */
-void kft_kretprobe_return(const struct kft_return_data *data, const unsigned long *result,
-			  u16 state);
+void kft_kretprobe_returned(const struct kft_return_data *data, const unsigned long *result,
+			    u16 state);
 
 #endif /* KFT_PROBE_RETURN_H */

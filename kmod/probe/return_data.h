@@ -33,7 +33,7 @@ static inline bool kft_site_fetches_at_return(const struct kft_site *site)
 
 /*
  * Has the kretprobe report the return of the call that ftrace is reporting now, by calling
- * kft_kretprobe_return(). Returns the data that will be passed to that, or NULL if there is no
+ * kft_kretprobe_returned(). Returns the data that will be passed to that, or NULL if there is no
  * room for another call. hooks/kretprobe.c defines it.
  */
 struct kft_return_data *kft_kretprobe_hook(struct kft_kretprobe_call *scratch,
