@@ -134,7 +134,6 @@ static void call_and_return_describe_the_same_frame(struct kunit *test)
 	const struct kft_event *event = &trace.event;
 	u32 stamp;
 
-	sim.caller = sim_address('x');
 	sim.return_regs[KFT_RETURN_REG] = -EINVAL;
 	sim_configure(test, .filter = "z", .graph = true);
 	sim_run(test, "P(z)");
@@ -324,18 +323,18 @@ static void suspend(struct kunit *test)
 
 static void events_during_a_suspend_are_counted(struct kunit *test)
 {
-	atomic_long_set(&kft_suspend.unrecorded, 0);
+	atomic_long_set(&kft_suspend_unrecorded, 0);
 	sim_configure(test, .filter = "ab", .graph = true);
 	sim.action = suspend;
 	/* The two calls of b and the return of a are counted. The returns of b are not hooked. */
 	sim_expect(test, "a(* b b)", "a0");
-	KUNIT_EXPECT_EQ(test, atomic_long_read(&kft_suspend.unrecorded), 3);
+	KUNIT_EXPECT_EQ(test, atomic_long_read(&kft_suspend_unrecorded), 3);
 	KUNIT_EXPECT_EQ(test, sim_open_scopes(), 0);
 
 	/* With tracing off, the call would not have been recorded anyway. */
 	set_bit(KFT_SLOW_OFF, &kft_live.slow_flags);
 	sim_expect(test, "a", "");
-	KUNIT_EXPECT_EQ(test, atomic_long_read(&kft_suspend.unrecorded), 3);
+	KUNIT_EXPECT_EQ(test, atomic_long_read(&kft_suspend_unrecorded), 3);
 }
 
 static struct kunit_case capture_cases[] = {

@@ -14,10 +14,14 @@
 #define MAX_LINES	4096
 #define LINE_SIZE	160
 
-/* The first line has ordinary calls. The second has those that a fast path must give up. */
+/*
+ * The first line has ordinary calls, and the second has them in every context. The third has
+ * those that a fast path must give up.
+ */
 #define SCRIPT \
 	"a(b(c d) x(c)) b c(c(c(c))) P(a(b)) a(b b(c) d) d(a) " \
-	"a(O(b) S(c(I(d))) T(b(c) a) b) a(b>c z(b) c! d(b!)) z"
+	"a(O(b a) B(a(b)) S(c(I(d a(b))) a(b)) T(b(c) a I(a)) b) I(a(c) b) " \
+	"a(b>c z(b) c! d(b!) E(b) N(a(b))) z"
 
 struct comparison {
 	struct kunit *test;
@@ -50,6 +54,8 @@ static __printf(2, 3) void note(struct comparison *cmp, const char *format, ...)
 static void note_events(struct comparison *cmp)
 {
 	const struct kft_event *event = &trace.event;
+	struct kft_fetched value;
+	unsigned int offset;
 
 	while (trace_next(cmp->test)) {
 		/* The other task can differ between the runs, so its stack is left out. */
@@ -65,6 +71,9 @@ static void note_events(struct comparison *cmp)
 		     event->nr_frames, event->stack_flags,
 		     own ? jhash(event->frames, event->nr_frames * sizeof(u64), 0) : 0,
 		     event->retval, event->count, event->causes);
+		for (offset = 0; kft_event_value(event, &offset, &value); )
+			note(cmp, "layout %u status %u value %*ph", event->layout, value.status,
+			     value.size, value.data);
 	}
 }
 
@@ -78,15 +87,21 @@ static void note_counts(struct comparison *cmp)
 		for (i = 0; i < KFT_FILTERED_REASONS; i++)
 			note(cmp, "%c filtered by %u: %llu", *func, i, sim_filtered(*func, i));
 	}
-	note(cmp, "scopes %u, returns missed %ld", sim_open_scopes(),
-	     atomic_long_read(&kft_returns_missed));
+	note(cmp, "scopes %u, returns missed %ld", sim_open_scopes(), sim_returns_missed());
+	note(cmp, "wrapped %ld, not wrapped %ld, in the stub %ld",
+	     local64_read(&trace.cpu->counters[KFT_CALLS_WRAPPED]),
+	     local64_read(&trace.cpu->counters[KFT_CALLS_NOT_WRAPPED]), sim_stub_balance());
 }
 
-static void run_script(struct kunit *test)
+/* The second argument makes a condition hold in some rounds of the script, and fail in others. */
+static void run_script(struct comparison *cmp)
 {
 	sim.regs[kft_arg_reg(0)]++;
+	sim.regs[kft_arg_reg(1)] = !sim.regs[kft_arg_reg(1)];
+	sim.regs[kft_arg_reg(2)] = (unsigned long)&sim.regs[kft_arg_reg(0)];
 	sim.return_regs[KFT_RETURN_REG]--;
-	sim_run(test, SCRIPT);
+	sim_run(cmp->test, SCRIPT);
+	note(cmp, "hooks %s, stack added %u", sim.hooks, sim.stack_added);
 }
 
 /* This is not inlined, so that both runs have the same return addresses on their stacks. */
@@ -95,14 +110,14 @@ static noinline __noclone void run_once(struct comparison *cmp, const struct sim
 	struct kunit *test = cmp->test;
 	unsigned int i;
 
-	sim_must_configure(test, config);
+	sim_set_config(test, config);
 	assign_bit(KFT_SLOW_FORCED, &kft_live.slow_flags, cmp->forced);
 	/* Fill the ring, and go on for a while. With options/count it never fills. */
 	for (i = 0; i < 100 && local64_read(&trace.cpu->counters[KFT_LOST_FULL]) < 50; i++)
-		run_script(test);
+		run_script(cmp);
 	note_events(cmp);
 	/* Reading has made room, so these events follow the gap. */
-	run_script(test);
+	run_script(cmp);
 	note_events(cmp);
 	note_counts(cmp);
 	KUNIT_EXPECT_EQ(test, cmp->gaps > 0, !config->count);
@@ -129,6 +144,8 @@ static void compare(struct kunit *test, enum kft_path path, struct sim_config co
 		} else {
 			KUNIT_EXPECT_TRUE(test, sim.fast_paths & path);
 			KUNIT_EXPECT_GT(test, sim.fast, sim.slow / 2);
+			KUNIT_EXPECT_EQ(test, sim.fast_returns > 0,
+					config.graph && !config.no_wrap);
 		}
 		sim_exit(test);
 		KUNIT_ASSERT_EQ(test, sim_init(test), 0);
@@ -145,6 +162,23 @@ static void entries_of_one_task_agree(struct kunit *test)
 	compare(test, KFT_PATH_ENTRY, (struct sim_config){ .spec = "args=1", .own_task = true });
 }
 
+static void fetches_agree(struct kunit *test)
+{
+	compare(test, KFT_PATH_FETCH,
+		(struct sim_config){ .spec = "$arg1:u8 +0($arg3):u16 +0($arg3) +0($arg2):u32" });
+}
+
+static void conditions_agree(struct kunit *test)
+{
+	compare(test, KFT_PATH_FETCH, (struct sim_config){ .spec = "+0($arg3):u8 if $arg2" });
+}
+
+static void conditions_of_one_task_agree(struct kunit *test)
+{
+	compare(test, KFT_PATH_FETCH,
+		(struct sim_config){ .spec = "if +0($arg3) & 2", .own_task = true });
+}
+
 static void stacks_agree(struct kunit *test)
 {
 	compare(test, KFT_PATH_STACK, (struct sim_config){ .stack = true });
@@ -157,27 +191,51 @@ static void counts_agree(struct kunit *test)
 
 static void graphs_agree(struct kunit *test)
 {
-	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .spec = "args=3" });
+	compare(test, KFT_PATH_WRAP, (struct sim_config){ .graph = true, .spec = "args=3" });
 }
 
 static void graphs_of_one_task_agree(struct kunit *test)
 {
-	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .own_task = true });
+	compare(test, KFT_PATH_WRAP, (struct sim_config){ .graph = true, .own_task = true });
 }
 
 static void graphs_beneath_a_root_agree(struct kunit *test)
 {
-	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .roots = "a" });
+	compare(test, KFT_PATH_WRAP, (struct sim_config){ .graph = true, .roots = "a" });
+}
+
+static void calls_outside_the_roots_agree(struct kunit *test)
+{
+	compare(test, KFT_PATH_OUTSIDE,
+		(struct sim_config){ .graph = true, .roots = "c", .own_task = true });
+}
+
+static void graphs_without_wrapping_agree(struct kunit *test)
+{
+	compare(test, KFT_PATH_HOOK,
+		(struct sim_config){ .graph = true, .no_wrap = true, .own_task = true });
+}
+
+static void graphs_without_wrapping_beneath_a_root_agree(struct kunit *test)
+{
+	compare(test, KFT_PATH_HOOK,
+		(struct sim_config){ .graph = true, .no_wrap = true, .roots = "a" });
+}
+
+static void graphs_with_fetches_agree(struct kunit *test)
+{
+	compare(test, KFT_PATH_WRAP,
+		(struct sim_config){ .graph = true, .spec = "+0($arg3) return $arg1 if $arg2" });
 }
 
 static void graphs_of_limited_depth_agree(struct kunit *test)
 {
-	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .max_depth = 2 });
+	compare(test, KFT_PATH_WRAP, (struct sim_config){ .graph = true, .max_depth = 2 });
 }
 
 static void graphs_with_inferred_calls_agree(struct kunit *test)
 {
-	compare(test, KFT_PATH_GRAPH, (struct sim_config){ .graph = true, .no_return = "d" });
+	compare(test, KFT_PATH_WRAP, (struct sim_config){ .graph = true, .no_return = "d" });
 }
 
 static void expect_paths(struct kunit *test, const char *script, unsigned int fast,
@@ -193,26 +251,43 @@ static void expect_paths(struct kunit *test, const char *script, unsigned int fa
 static void only_unusual_calls_take_the_slow_path(struct kunit *test)
 {
 	sim_configure(test, .filter = "abz", .spec = "$arg1");
-	/* The first event needs TASK and CLOCK records before it. */
-	expect_paths(test, "b", 0, 1);
-	expect_paths(test, "b(b) O(b) P(b)", 4, 0);
-	expect_paths(test, "a z I(b) S(b)", 0, 4);
+	/* The first event needs TASK and CLOCK records before it, which KFT_PATH_FETCH writes. */
+	expect_paths(test, "b", 1, 0);
+	KUNIT_EXPECT_EQ(test, sim.fast_paths, KFT_PATH_FETCH);
+	expect_paths(test, "b(b) O(b) P(b) B(b) S(b) I(b) N(b)", 8, 0);
+	expect_paths(test, "a O(a) S(a) I(a) N(a)", 5, 0);
+	expect_paths(test, "z", 0, 1);
+	sim_configure(test, .filter = "abz", .spec = "$comm");
+	expect_paths(test, "a a", 0, 2);
 
 	sim_configure(test, .filter = "abz", .graph = true);
-	expect_paths(test, "a(b(b)) P(b)", 8, 0);
-	expect_paths(test, "z O(b) I(b)", 0, 6);
+	/* The first call at each level has to find its scope. */
+	expect_paths(test, "a S(a) I(a)", 3, 3);
+	expect_paths(test, "a(b(b)) P(b) B(b) S(a(b)) I(a(b))", 18, 0);
+	/* On some kernels only an unwind can tell this call from one at the end of an interrupt. */
+	expect_paths(test, "O(b)", 2 - KFT_IRQS_END_ON_TASK_STACK, KFT_IRQS_END_ON_TASK_STACK);
+	expect_paths(test, "z N(b)", 0, 2);
+	sim.shared = "b";
+	expect_paths(test, "b(a) I(b)", 4, 0);
 	sim.caller = sim_address('z');
-	expect_paths(test, "b", 1, 1);
+	expect_paths(test, "a", 0, 1);
 }
 
 static struct kunit_case paths_cases[] = {
 	KUNIT_CASE(entries_agree),
 	KUNIT_CASE(entries_of_one_task_agree),
+	KUNIT_CASE(fetches_agree),
+	KUNIT_CASE(conditions_agree),
+	KUNIT_CASE(conditions_of_one_task_agree),
 	KUNIT_CASE(stacks_agree),
 	KUNIT_CASE(counts_agree),
 	KUNIT_CASE(graphs_agree),
 	KUNIT_CASE(graphs_of_one_task_agree),
 	KUNIT_CASE(graphs_beneath_a_root_agree),
+	KUNIT_CASE(calls_outside_the_roots_agree),
+	KUNIT_CASE(graphs_without_wrapping_agree),
+	KUNIT_CASE(graphs_without_wrapping_beneath_a_root_agree),
+	KUNIT_CASE(graphs_with_fetches_agree),
 	KUNIT_CASE(graphs_of_limited_depth_agree),
 	KUNIT_CASE(graphs_with_inferred_calls_agree),
 	KUNIT_CASE(only_unusual_calls_take_the_slow_path),

@@ -16,7 +16,7 @@ static struct kft_stack test_stack;
 static struct kft_writer enter(void)
 {
 	preempt_disable();
-	return (struct kft_writer){ trace.cpu, kft_ring_enter(&trace.cpu->ring), kft_state(1) };
+	return (struct kft_writer){ trace.cpu, kft_ring_enter(&trace.cpu->ring), kft_state() };
 }
 
 static void leave(const struct kft_writer *writer)

@@ -1,180 +1,124 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Tests how hooks/returns.c attaches, keeps and detaches return hooks, and how the true return
- * addresses of hooked calls are found. sim.h describes the simulated hooks and the notation.
+ * Tests the calls that stay open while the settings change or their task dies, the count of those
+ * that are in the stub, and how the true return addresses of hooked calls are found. sim.h
+ * explains the notation of the scripts and of the events.
  */
-#include <linux/sched/signal.h>
-
-#include "hooks/pools.h"
-#include "hooks/returns.h"
 #include "sim.h"
 #include "suites.h"
-#include "symbols/symbols.h"
 
-/* Traces the graph of @funcs, and expects @log to be the operations on hooks that this takes. */
-static void expect_change(struct kunit *test, const char *funcs, int err, const char *log)
+static void stop_tracing_b_and_z(struct kunit *test)
 {
-	const struct sim_config config = { .filter = funcs, .graph = true };
-
-	KUNIT_EXPECT_EQ_MSG(test, sim_try_configure(test, &config), err, "'%s'", funcs);
-	KUNIT_EXPECT_STREQ_MSG(test, &sim.hook_log[0], log, "'%s'", funcs);
+	sim_configure(test, .filter = "ac", .graph = true);
 }
 
-static void change_touches_only_the_hooks_that_differ(struct kunit *test)
+static void open_call_outlives_its_rule(struct kunit *test)
 {
-	expect_change(test, "abc", 0, "+a +b +c");
-	expect_change(test, "abc", 0, "");
-	expect_change(test, "bcd", 0, "+d -a");
-	KUNIT_EXPECT_TRUE(test, sim.hooks_left);
-	KUNIT_EXPECT_EQ(test, kft_progress.hooked, 3);
-	sim_expect(test, "a(b(d))", "b0 d1 /d1 /b0");
-
-	/* Without a graph, only a root needs its return. */
-	sim_configure(test, .filter = "bd", .roots = "c");
-	KUNIT_EXPECT_STREQ(test, &sim.hook_log[0], "-b -d");
-	expect_change(test, NULL, 0, "-c");
-	KUNIT_EXPECT_FALSE(test, sim.hooks_left);
-	KUNIT_EXPECT_EQ(test, kft_progress.hooked, 0);
-}
-
-static void shared_hook_stays_only_if_all_its_sites_do(struct kunit *test)
-{
-	sim.ops.multi_site = true;
-	expect_change(test, "abqr", 0, "+ab +qr");
-	expect_change(test, "abcdqr", 0, "+cd");
-	expect_change(test, "acdqr", 0, "+a -ab");
-	KUNIT_EXPECT_EQ(test, kft_progress.hooked, 5);
-	sim_expect(test, "a(b(r))", "a0 r1 /r1 /a0");
-}
-
-static void init_text_gets_a_hook_of_its_own(struct kunit *test)
-{
-	sim.ops.multi_site = true;
-	sim_configure(test, .filter = "s");
-	sim_site('s')->symbol->init = true;
-	expect_change(test, "qrs", 0, "+qr +s");
-}
-
-static void fetching_at_the_return_needs_a_larger_hook(struct kunit *test)
-{
-	sim.ops.multi_site = true;
-	expect_change(test, "abc", 0, "+abc");
-	sim_configure(test, .filter = "abc", .graph = true, .spec = "return $retval");
-	KUNIT_ASSERT_STREQ(test, &sim.hook_log[0], "+bc +a -abc");
-	KUNIT_EXPECT_EQ(test, kft_return_data_size(&sim_hook('a')->hook),
-			sizeof(struct kft_return_data));
-	KUNIT_EXPECT_LT(test, kft_return_data_size(&sim_hook('b')->hook),
-			sizeof(struct kft_return_data));
-	expect_change(test, "abc", 0, "");
-}
-
-static void failure_half_way_leaves_the_old_hooks(struct kunit *test)
-{
-	u64 held;
-
-	expect_change(test, "ab", 0, "+a +b");
-	held = kft_pools_held;
-	sim.failing_func = 'e';
-	sim.attach_error = -ENOMEM;
-	expect_change(test, "bcdef", -ENOMEM, "+c +d -c -d");
-	KUNIT_EXPECT_EQ(test, kft_pools_held, held);
-	KUNIT_EXPECT_EQ(test, kft_progress.hooked, 2);
-	sim_expect(test, "a(b(c))", "a0 b1 /b1 /a0");
-
-	sim.attach_error = 0;
-	expect_change(test, "bcdef", 0, "+c +d +e +f -a");
-}
-
-static void site_that_the_kernel_refuses_is_inferred(struct kunit *test)
-{
-	sim.failing_func = 'b';
-	sim.attach_error = -EOPNOTSUPP;
-	expect_change(test, "abc", 0, "+a +c");
-	KUNIT_EXPECT_EQ(test, kft_progress.hooked, 2);
-	sim_expect(test, "a(b(c))", "a0 b1? c2 /c2 /a0");
-}
-
-static void no_hook_is_attached_without_calibration(struct kunit *test)
-{
-	sim.calibrate_error = -ENOMEM;
-	expect_change(test, "ab", -ENOMEM, "");
-	sim.calibrate_error = -EOPNOTSUPP;
-	expect_change(test, "ab", 0, "");
-	sim_expect(test, "a(b)", "a0? b1?");
-}
-
-static void expect_change_under_signal(struct kunit *test, int signal, int err, const char *log)
-{
-	allow_signal(signal);
-	send_sig(signal, current, 1);
-	expect_change(test, "ab", err, log);
-	flush_signals(current);
-}
-
-static void only_a_signal_to_stop_ends_a_change(struct kunit *test)
-{
-	expect_change_under_signal(test, SIGINT, -EINTR, "");
-	expect_change_under_signal(test, SIGTERM, -EINTR, "");
-	expect_change_under_signal(test, SIGCHLD, 0, "+a +b");
-}
-
-static void pause_reaches_every_hook(struct kunit *test)
-{
-	expect_change(test, "ab", 0, "+a +b");
-	kft_returns_pause(true);
-	kft_returns_pause(false);
-	KUNIT_EXPECT_STREQ(test, &sim.hook_log[0], "+a +b pause:a pause:b resume:a resume:b");
-}
-
-static void missed_calls_are_counted_once(struct kunit *test)
-{
-	expect_change(test, "ab", 0, "+a +b");
-	sim_hook('a')->missed = 2;
-	sim_hook('a')->also_missed = 3;
-	sim_hook('b')->missed = 10;
-	kft_returns_count_missed();
-	trace_take_gap(test, 15, BIT(KFT_LOST_MISSED));
-
-	/* The kernel's counts are not atomic, so one can step back. */
-	sim_hook('b')->missed = 9;
-	kft_returns_count_missed();
-	sim_expect(test, "", "");
-
-	/* The slow path, which an interrupt takes, looks at the counts before it records. */
-	sim_hook('a')->missed++;
-	sim_expect(test, "I(a)", "lost:1 a0@2 /a0");
-
-	/* A hook's last count is taken before the hook goes. */
-	sim_hook('b')->missed = 14;
-	expect_change(test, "a", 0, "-b");
-	trace_take_gap(test, 4, BIT(KFT_LOST_MISSED));
-}
-
-static void calls_missed_while_tracing_is_off_are_not_lost(struct kunit *test)
-{
-	expect_change(test, "a", 0, "+a");
-	set_bit(KFT_SLOW_OFF, &kft_live.slow_flags);
-	sim_hook('a')->missed = 5;
-	kft_returns_count_missed();
-	clear_bit(KFT_SLOW_OFF, &kft_live.slow_flags);
-	sim_hook('a')->missed = 6;
-	kft_returns_count_missed();
-	sim_expect(test, "", "lost:1");
-}
-
-static void stop_tracing_b(struct kunit *test)
-{
-	expect_change(test, "ac", 0, "-b");
-	KUNIT_EXPECT_EQ(test, atomic_long_read(&kft_returns_missed), 1);
-}
-
-static void open_call_of_a_detached_hook_is_inferred(struct kunit *test)
-{
-	expect_change(test, "abc", 0, "+a +b +c");
-	sim.action = stop_tracing_b;
-	sim_expect(test, "a(b(* c) c)", "a0 b1 c2 /c2 c1 /c1 /a0");
-	KUNIT_EXPECT_EQ(test, atomic_long_read(&kft_returns_missed), 1);
+	sim_configure(test, .filter = "abcz", .graph = true);
+	sim.action = stop_tracing_b_and_z;
+	sim_expect(test, "a(b(z(* c)) b c)", "a0 b1 z2 c3 /c3 /z2 /b1 c1 /c1 /a0");
+	KUNIT_EXPECT_EQ(test, sim_returns_missed(), 0);
 	KUNIT_EXPECT_EQ(test, sim_open_scopes(), 0);
+}
+
+static void stop_graph(struct kunit *test)
+{
+	sim_configure(test, .filter = "abcz");
+}
+
+static void restart_graph(struct kunit *test)
+{
+	stop_graph(test);
+	sim_configure(test, .filter = "abcdz", .no_return = "d", .graph = true);
+}
+
+static void returns_are_missed_once_the_graph_is_off(struct kunit *test)
+{
+	sim_configure(test, .filter = "abcz", .graph = true);
+	sim.action = stop_graph;
+	sim_expect(test, "a(z(b(* c)) c)", "a0 z1 b2 c c");
+	KUNIT_EXPECT_EQ(test, sim_returns_missed(), 3);
+	KUNIT_EXPECT_EQ(test, sim_stub_balance(), 0);
+}
+
+static void tail_call_from_a_stale_call_has_its_true_caller(struct kunit *test)
+{
+	sim_configure(test, .filter = "abc", .graph = true);
+	sim.action = stop_graph;
+	/* The call of c lets the fast path be tried for b. */
+	sim_run(test, "a(* c)>b");
+	trace_take(test, KFT_REC_CALL);
+	trace_take(test, KFT_REC_ENTRY);
+	KUNIT_EXPECT_EQ(test, trace_take(test, KFT_REC_ENTRY)->caller, sim.caller);
+}
+
+static void stale_return_ends_no_call_of_a_new_graph(struct kunit *test)
+{
+	restart_graph(test);
+	sim.action = restart_graph;
+	sim_expect(test, "a(b(* c) c(a))", "a0 b1 c0 /c0 c0 a1 /a1 /c0");
+	KUNIT_EXPECT_EQ(test, sim_returns_missed(), 2);
+	/* The call of d is still in the scope when b returns. */
+	sim_expect(test, "a(b(* d) c)", "a0 b1 d0? c0 /c0");
+	/* A tail call returns through the stale frame, and does get its EXIT. */
+	sim_expect(test, "a(*)>b>c", "a0 b0 c1> /c1 /b0");
+	KUNIT_EXPECT_EQ(test, sim_returns_missed(), 5);
+	KUNIT_EXPECT_EQ(test, sim_stub_balance(), 0);
+	KUNIT_EXPECT_EQ(test, sim_open_scopes(), 0);
+}
+
+static void expect_exact_balance(struct kunit *test)
+{
+	unsigned int depth, wrapped = 0;
+
+	for (depth = 0; depth < sim.depth; depth++)
+		wrapped += sim.frames[depth].hook == SIM_WRAPPED;
+	KUNIT_EXPECT_EQ(test, sim_stub_balance(), wrapped);
+}
+
+static void balance_is_the_number_of_stub_frames(struct kunit *test)
+{
+	sim_configure(test, .filter = "abcz", .graph = true, .spec = "return $retval");
+	sim.action = expect_exact_balance;
+	sim_run(test, "* a(* b(*)>c(* z(* b(*))) * I(b(* N(c(*)))) T(b(*) *) *) *");
+	KUNIT_EXPECT_STREQ(test, &sim.hooks[0], "ww-kww-w");
+}
+
+static void turn_tracing_off(struct kunit *test)
+{
+	set_bit(KFT_SLOW_OFF, &kft_live.slow_flags);
+}
+
+static void unrecorded_return_still_ends_its_call(struct kunit *test)
+{
+	sim_configure(test, .filter = "abz", .graph = true);
+	sim.action = turn_tracing_off;
+	sim_expect(test, "a(z(b>a(* b)))", "a0 z1 b2 a3>");
+	KUNIT_EXPECT_EQ(test, sim_stub_balance(), 0);
+	KUNIT_EXPECT_EQ(test, sim_open_scopes(), 0);
+	KUNIT_EXPECT_EQ(test, sim_returns_missed(), 0);
+}
+
+static void freed_task_abandons_its_stub_frames(struct kunit *test)
+{
+	sim_configure(test, .filter = "abcdz", .no_return = "d", .graph = true,
+		      .spec = "return $retval");
+	sim_expect(test, "a(z(d(b>c!!)!)!)!", "a0 z1 d2? b3 c4>");
+	KUNIT_EXPECT_EQ(test, sim_stub_balance(), 2);
+	KUNIT_EXPECT_EQ(test, sim_open_scopes(), 1);
+	sim_free_task(current);
+	KUNIT_EXPECT_EQ(test, sim_stub_balance(), 0);
+	KUNIT_EXPECT_EQ(test, sim_open_scopes(), 0);
+	KUNIT_EXPECT_EQ(test, sim_returns_missed(), 0);
+}
+
+/* The call may only seem to have ended, and the stub must not be unloaded beneath it. */
+static void dropped_call_stays_in_the_balance(struct kunit *test)
+{
+	sim_configure(test, .filter = "abc", .graph = true);
+	sim_expect(test, "a(b! c)", "a0 b1 c1 /c1 /a0");
+	sim_free_task(current);
+	KUNIT_EXPECT_EQ(test, sim_stub_balance(), 1);
 }
 
 /* Asks for the return address of each open call, as an unwinder does from the innermost on. */
@@ -184,8 +128,9 @@ static void look_up_callers(struct kunit *test)
 	unsigned int depth = sim.depth, *found = test->priv;
 
 	while (depth--) {
-		unsigned long frame_addr = kft_frame_addr(&sim.frames[depth].call);
-		unsigned long wanted = sim.frames[depth].hook ? sim.caller + depth : 0;
+		const struct sim_frame *frame = &sim.frames[depth];
+		unsigned long wanted = frame->hook == SIM_KRETPROBED ? sim.caller + depth : 0;
+		unsigned long frame_addr = kft_frame_addr(&frame->call);
 		struct kft_hooked_cursor fresh = {};
 
 		KUNIT_EXPECT_EQ(test, kft_hooked_caller(&cursor, frame_addr), wanted);
@@ -199,7 +144,6 @@ static void expect_hooked_callers(struct kunit *test, const char *script, unsign
 	unsigned int found = 0;
 
 	test->priv = &found;
-	sim.caller = sim_address('x');
 	sim.action = look_up_callers;
 	sim_run(test, script);
 	KUNIT_EXPECT_EQ_MSG(test, found, count, "'%s'", script);
@@ -209,26 +153,27 @@ static void unwinder_gets_the_callers_of_hooked_calls(struct kunit *test)
 {
 	struct kft_hooked_cursor cursor = {};
 
-	sim_configure(test, .filter = "abcd", .no_return = "d", .graph = true);
+	sim_configure(test, .filter = "abcd", .no_return = "d", .graph = true, .no_wrap = true);
 	expect_hooked_callers(test, "a(x(b(a(d(*)))))", 3);
 	expect_hooked_callers(test, "a(b(S(c(I(a(b(*)))))))", 5);
 	/* The outermost of those calls has returned by now. */
 	KUNIT_EXPECT_EQ(test, kft_hooked_caller(&cursor, kft_frame_addr(&sim.frames[0].call)), 0);
+
+	/* A wrapped call keeps its return address. */
+	sim_configure(test, .filter = "abcd", .graph = true);
+	sim.shared = "b";
+	expect_hooked_callers(test, "a(b(S(c(I(a(b(*)))))))", 2);
 }
 
 static struct kunit_case returns_cases[] = {
-	KUNIT_CASE(change_touches_only_the_hooks_that_differ),
-	KUNIT_CASE(shared_hook_stays_only_if_all_its_sites_do),
-	KUNIT_CASE(init_text_gets_a_hook_of_its_own),
-	KUNIT_CASE(fetching_at_the_return_needs_a_larger_hook),
-	KUNIT_CASE(failure_half_way_leaves_the_old_hooks),
-	KUNIT_CASE(site_that_the_kernel_refuses_is_inferred),
-	KUNIT_CASE(no_hook_is_attached_without_calibration),
-	KUNIT_CASE(only_a_signal_to_stop_ends_a_change),
-	KUNIT_CASE(pause_reaches_every_hook),
-	KUNIT_CASE(missed_calls_are_counted_once),
-	KUNIT_CASE(calls_missed_while_tracing_is_off_are_not_lost),
-	KUNIT_CASE(open_call_of_a_detached_hook_is_inferred),
+	KUNIT_CASE(open_call_outlives_its_rule),
+	KUNIT_CASE(returns_are_missed_once_the_graph_is_off),
+	KUNIT_CASE(tail_call_from_a_stale_call_has_its_true_caller),
+	KUNIT_CASE(stale_return_ends_no_call_of_a_new_graph),
+	KUNIT_CASE(balance_is_the_number_of_stub_frames),
+	KUNIT_CASE(unrecorded_return_still_ends_its_call),
+	KUNIT_CASE(freed_task_abandons_its_stub_frames),
+	KUNIT_CASE(dropped_call_stays_in_the_balance),
 	KUNIT_CASE(unwinder_gets_the_callers_of_hooked_calls),
 	{}
 };

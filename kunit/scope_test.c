@@ -1,15 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Tests how calls nest in their task's scope: depths, roots, limits and interrupt levels.
- * sim.h explains the notation of the scripts and of the events.
+ * Most cases run twice, with the stub and with the kretprobe alone. sim.h explains the notation of
+ * the scripts and of the events.
  */
-#include "probe/call_limit.h"
 #include "sim.h"
+
+#include "probe/call_limit.h"
+#include "probe/taskmap.h"
 #include "suites.h"
 
-static long returns_missed(void)
+static const bool stub_choices[] = { true, false };
+
+static void describe_hook(const bool *has_stub, char *text)
 {
-	return atomic_long_read(&kft_returns_missed);
+	strscpy(text, *has_stub ? "stub" : "kretprobe", KUNIT_PARAM_DESC_SIZE);
+}
+
+KUNIT_ARRAY_PARAM(hook, stub_choices, describe_hook);
+
+static int start(struct kunit *test)
+{
+	const bool *has_stub = test->param_value;
+	int err = sim_init(test);
+
+	if (has_stub && !*has_stub)
+		kft_stub_entry = 0;
+	return err;
 }
 
 static void depth_counts_the_traced_callers(struct kunit *test)
@@ -18,25 +35,21 @@ static void depth_counts_the_traced_callers(struct kunit *test)
 	sim_expect(test, "a(b(c) d) b", "a0 b1 c2 /c2 /b1 d1 /d1 /a0 b0 /b0");
 	sim_expect(test, "x(a(x(a)))", "a0 a1 /a1 /a0");
 	KUNIT_EXPECT_EQ(test, sim_open_scopes(), 0);
-	KUNIT_EXPECT_EQ(test, returns_missed(), 0);
+	KUNIT_EXPECT_EQ(test, sim_returns_missed(), 0);
 }
 
 static void depth_can_exceed_the_frames_of_a_scope(struct kunit *test)
 {
-	char script[2 * SIM_MAX_DEPTH + 1] = "";
 	int depth;
 
-	/* The end of a script closes all its parentheses. */
-	for (depth = 0; depth < SIM_MAX_DEPTH; depth++)
-		memcpy(script + 2 * depth, "a(", 2);
 	sim_configure(test, .filter = "a", .graph = true);
-	sim_run(test, script);
+	sim_run(test, sim_repeat(test, "", "a(", SIM_MAX_DEPTH, ""));
 	for (depth = 0; depth < SIM_MAX_DEPTH; depth++)
 		KUNIT_EXPECT_EQ(test, trace_take(test, KFT_REC_CALL)->depth, depth);
 	while (depth--)
 		KUNIT_EXPECT_EQ(test, trace_take(test, KFT_REC_EXIT)->depth, depth);
 	KUNIT_EXPECT_EQ(test, sim_open_scopes(), 0);
-	KUNIT_EXPECT_EQ(test, returns_missed(), 0);
+	KUNIT_EXPECT_EQ(test, sim_returns_missed(), 0);
 }
 
 static void only_calls_beneath_a_root_are_recorded(struct kunit *test)
@@ -75,6 +88,18 @@ static void open_call_stops_being_a_root(struct kunit *test)
 	sim_expect(test, "a(b * b c(b) b)", "a0R b1 /b1 c1R b2 /b2 /c1 /a0");
 }
 
+static void drop_the_roots(struct kunit *test)
+{
+	sim_configure(test, .filter = "ab", .graph = true);
+}
+
+static void no_call_is_a_root_once_the_roots_have_gone(struct kunit *test)
+{
+	sim_configure(test, .filter = "ab", .roots = "a", .graph = true);
+	sim.action = drop_the_roots;
+	sim_expect(test, "a a(* b) a b", "a0R /a0 a0R b1 /b1 /a0 a0 /a0 b0 /b0");
+}
+
 static void max_depth_leaves_out_deeper_calls(struct kunit *test)
 {
 	sim_configure(test, .filter = "abcd", .graph = true, .max_depth = 2);
@@ -107,16 +132,16 @@ static void end_of_an_unhooked_call_is_inferred(struct kunit *test)
 	sim_configure(test, .filter = "abc", .no_return = "ab", .graph = true);
 	sim_expect(test, "a(b(c) b) c(b) c", "a0? b1? c2 /c2 b1? c0 b1? /c0 c0 /c0");
 	KUNIT_EXPECT_EQ(test, sim_open_scopes(), 0);
-	KUNIT_EXPECT_EQ(test, returns_missed(), 0);
+	KUNIT_EXPECT_EQ(test, sim_returns_missed(), 0);
 }
 
 static void missed_return_is_counted_and_its_call_dropped(struct kunit *test)
 {
 	sim_configure(test, .filter = "abc", .graph = true);
 	sim_expect(test, "a(b! c)", "a0 b1 c1 /c1 /a0");
-	KUNIT_EXPECT_EQ(test, returns_missed(), 1);
+	KUNIT_EXPECT_EQ(test, sim_returns_missed(), 1);
 	sim_expect(test, "a(b(c!)!)", "a0 b1 c2 /a0");
-	KUNIT_EXPECT_EQ(test, returns_missed(), 3);
+	KUNIT_EXPECT_EQ(test, sim_returns_missed(), 3);
 	KUNIT_EXPECT_EQ(test, sim_open_scopes(), 0);
 }
 
@@ -124,7 +149,6 @@ static void tail_call_nests_and_inherits_the_caller(struct kunit *test)
 {
 	sim_configure(test, .filter = "abc", .graph = true);
 	sim_expect(test, "a(b>c b)", "a0 b1 c2> /c2 /b1 b1 /b1 /a0");
-	sim.caller = sim_address('x');
 	sim_run(test, "a>b");
 	KUNIT_EXPECT_EQ(test, trace_take(test, KFT_REC_CALL)->caller, sim.caller);
 	KUNIT_EXPECT_EQ(test, trace_take(test, KFT_REC_CALL)->caller, sim.caller);
@@ -138,6 +162,8 @@ static void each_interrupt_level_has_its_own_scope(struct kunit *test)
 	sim_expect(test, "a(O(b) P(c))", "a0 b1 /b1 c1 /c1 /a0");
 	/* The entry code of an interrupt runs before the preempt count shows the interrupt. */
 	sim_expect(test, "a(d(I(b)))", "a0 d0@2 b1@2 /b1 /d0 /a0");
+	sim_expect(test, "a(E(b(I(c))) b)", "a0 b0@2 c1@2 /c1 /b0 b1 /b1 /a0");
+	sim_expect(test, "E(b) a E(b)", "b0@2 /b0 a0 /a0 b0@2 /b0");
 	/* No return is hooked in an NMI. */
 	sim_expect(test, "a(N(b(c) c))", "a0 b0?@3 c1?@3 c0?@3 /a0");
 }
@@ -154,31 +180,6 @@ static void each_task_has_its_own_scope(struct kunit *test)
 {
 	sim_configure(test, .filter = "abc", .graph = true);
 	sim_expect(test, "a(b(T(c(a)) c))", "a0 b1 c0 a1 /a1 /c0 c2 /c2 /b1 /a0");
-}
-
-static void abandoned_scopes_miss_no_return(struct kunit *test)
-{
-	sim_configure(test, .filter = "ab", .graph = true);
-	sim_expect(test, "a(b! I(b!))!", "a0 b1 b0@2");
-	KUNIT_EXPECT_EQ(test, sim_open_scopes(), 2);
-	kft_scopes_abandon(current);
-	KUNIT_EXPECT_EQ(test, sim_open_scopes(), 0);
-	KUNIT_EXPECT_EQ(test, returns_missed(), 0);
-}
-
-static void call_is_lost_if_no_scope_is_free(struct kunit *test)
-{
-	struct kft_scope *last;
-	unsigned long key;
-
-	sim_configure(test, .filter = "ab", .graph = true);
-	for (key = 1; key <= KFT_TASKMAP_WAYS; key++)
-		last = kft_scope_open(key);
-	KUNIT_ASSERT_NOT_NULL(test, last);
-	sim_run(test, "a(b)");
-	trace_take_gap(test, 2, BIT(KFT_LOST_SCOPE));
-	kft_scope_release(last);
-	sim_expect(test, "a(b)", "a0 b1 /b1 /a0");
 }
 
 /* It offers far more keys than the map has room for, so that every bucket fills. */
@@ -205,28 +206,27 @@ static void taskmap_gives_each_key_its_own_number(struct kunit *test)
 }
 
 static struct kunit_case scope_cases[] = {
-	KUNIT_CASE(depth_counts_the_traced_callers),
-	KUNIT_CASE(depth_can_exceed_the_frames_of_a_scope),
-	KUNIT_CASE(only_calls_beneath_a_root_are_recorded),
-	KUNIT_CASE(condition_of_a_root_decides_for_its_callees),
-	KUNIT_CASE(open_call_stops_being_a_root),
-	KUNIT_CASE(max_depth_leaves_out_deeper_calls),
-	KUNIT_CASE(max_calls_counts_outermost_calls),
-	KUNIT_CASE(end_of_an_unhooked_call_is_inferred),
-	KUNIT_CASE(missed_return_is_counted_and_its_call_dropped),
-	KUNIT_CASE(tail_call_nests_and_inherits_the_caller),
-	KUNIT_CASE(each_interrupt_level_has_its_own_scope),
-	KUNIT_CASE(root_covers_neither_interrupts_nor_other_tasks),
-	KUNIT_CASE(each_task_has_its_own_scope),
-	KUNIT_CASE(abandoned_scopes_miss_no_return),
-	KUNIT_CASE(call_is_lost_if_no_scope_is_free),
+	KUNIT_CASE_PARAM(depth_counts_the_traced_callers, hook_gen_params),
+	KUNIT_CASE_PARAM(depth_can_exceed_the_frames_of_a_scope, hook_gen_params),
+	KUNIT_CASE_PARAM(only_calls_beneath_a_root_are_recorded, hook_gen_params),
+	KUNIT_CASE_PARAM(condition_of_a_root_decides_for_its_callees, hook_gen_params),
+	KUNIT_CASE_PARAM(open_call_stops_being_a_root, hook_gen_params),
+	KUNIT_CASE_PARAM(no_call_is_a_root_once_the_roots_have_gone, hook_gen_params),
+	KUNIT_CASE_PARAM(max_depth_leaves_out_deeper_calls, hook_gen_params),
+	KUNIT_CASE_PARAM(max_calls_counts_outermost_calls, hook_gen_params),
+	KUNIT_CASE_PARAM(end_of_an_unhooked_call_is_inferred, hook_gen_params),
+	KUNIT_CASE_PARAM(missed_return_is_counted_and_its_call_dropped, hook_gen_params),
+	KUNIT_CASE_PARAM(tail_call_nests_and_inherits_the_caller, hook_gen_params),
+	KUNIT_CASE_PARAM(each_interrupt_level_has_its_own_scope, hook_gen_params),
+	KUNIT_CASE_PARAM(root_covers_neither_interrupts_nor_other_tasks, hook_gen_params),
+	KUNIT_CASE_PARAM(each_task_has_its_own_scope, hook_gen_params),
 	KUNIT_CASE(taskmap_gives_each_key_its_own_number),
 	{}
 };
 
 struct kunit_suite scope_suite = {
 	.name = "kftrace_scope",
-	.init = sim_init,
+	.init = start,
 	.exit = sim_exit,
 	.test_cases = scope_cases,
 };

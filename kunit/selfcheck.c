@@ -45,7 +45,7 @@ bool selfcheck_write(struct selfcheck_writer *writer, unsigned int level, u32 si
 	struct kft_ring *ring = writer->ring;
 	unsigned int nest = kft_ring_enter(ring);
 	u64 lpos = READ_ONCE(ring->head), end = kft_lpos_add(lpos, size);
-	bool fast = !nest && kft_ring_reserve_fast(ring, lpos, end);
+	bool fast = !nest && kft_ring_reserve_fast(ring, &lpos, end);
 	struct checked_event *event;
 	u32 i;
 
@@ -64,10 +64,10 @@ bool selfcheck_write(struct selfcheck_writer *writer, unsigned int level, u32 si
 	}
 
 	/* After a fast reservation the module uses either way to leave, so alternate them. */
-	if (fast && counts->stored % 2)
-		kft_ring_leave_at(ring, end);
-	else
+	if (!fast || !(counts->stored % 2))
 		kft_ring_leave(ring, nest);
+	else if (!kft_ring_leave_at(ring, end))
+		kft_ring_publish(ring);
 	return event;
 }
 

@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The functions and the return hooks of the simulated kernel that sim.h describes, and the
- * tracer's settings for it. The stand-ins for parts of the module are here too.
+ * The functions of the simulated kernel that sim.h describes, and the tracer's settings for it.
+ * The stand-ins for parts of the module are here too.
  */
 #include <linux/stringhash.h>
 
+#include "sim.h"
+
+#include "arch/jit.h"
 #include "arch/nofault.h"
 #include "config/counts.h"
 #include "config/filtered.h"
 #include "config/resolve.h"
 #include "config/site_table.h"
 #include "config/task_rules.h"
-#include "hooks/calibrate.h"
-#include "hooks/pools.h"
-#include "hooks/returns.h"
+#include "hooks/stub.h"
 #include "probe/call_limit.h"
-#include "sim.h"
 
 #define KERNEL_FUNCS	16
 #define SITE_OFFSET	4
@@ -55,62 +55,6 @@ u32 kft_name_hash(const char *name)
 int kft_resolve(const struct kft_config *config)
 {
 	return 0;
-}
-
-/* Stand-ins for hooks/return_kinds.c and hooks/calibrate.c. */
-
-const struct kft_return_ops *kft_return_ops = &sim.ops;
-
-int kft_calibrate(const struct kft_return_ops *ops)
-{
-	return sim.calibrate_error;
-}
-
-long sim_available_pages(void)
-{
-	return (sim.memory - kft_pools_held) >> PAGE_SHIFT;
-}
-
-/* The operations of the simulated return hooks. */
-
-static void log_hook(const char *what, const struct kft_return_hook *hook)
-{
-	size_t used = strlen(sim.hook_log);
-
-	scnprintf(sim.hook_log + used, sizeof(sim.hook_log) - used, "%s%s%s", used ? " " : "", what,
-		  container_of(hook, struct sim_hook, hook)->funcs);
-}
-
-static struct kft_return_hook *attach_hook(struct kft_site_info *const *infos, u32 count, u32 calls)
-{
-	struct sim_hook *hook = kzalloc(sizeof(*hook), GFP_KERNEL);
-	u32 i;
-
-	if (!hook)
-		return ERR_PTR(-ENOMEM);
-	for (i = 0; i < count; i++)
-		hook->funcs[i] = *kft_symbol_name(infos[i]->image, infos[i]->symbol);
-	if (sim.attach_error && strchr(hook->funcs, sim.failing_func)) {
-		kfree(hook);
-		return ERR_PTR(sim.attach_error);
-	}
-	hook->calls = calls;
-	kft_hook_init(&hook->hook, *infos, &hook->missed, &hook->also_missed);
-	log_hook("+", &hook->hook);
-	return &hook->hook;
-}
-
-static void pause_hook(struct kft_return_hook *hook, bool paused)
-{
-	log_hook(paused ? "pause:" : "resume:", hook);
-}
-
-static void detach_hooks(struct list_head *list)
-{
-	struct kft_return_hook *hook;
-
-	list_for_each_entry(hook, list, node)
-		log_hook("-", hook);
 }
 
 /* The settings. */
@@ -160,29 +104,32 @@ static void set_options(const struct sim_config *config)
 	assign_bit(KFT_SLOW_STACK, &kft_live.slow_flags, config->stack);
 	assign_bit(KFT_SLOW_COUNT, &kft_live.slow_flags, config->count);
 	kft_live.max_depth = config->max_depth;
-	kft_live.fast_depth = min_not_zero((u32)config->max_depth, (u32)KFT_SCOPE_FRAMES);
 	kft_call_limit_set(config->max_calls);
 }
 
 /* This follows config/attach.c. No probe runs meanwhile, so the old table can be freed at once. */
 static int swap_table(const struct kft_config *config)
 {
-	struct kft_sites *next = kft_sites_build(config), *unused = kft_sites_live();
-	int err;
+	struct kft_sites *next = kft_sites_build(config), *before = kft_sites_live();
 
 	if (IS_ERR(next))
 		return PTR_ERR(next);
-	err = kft_returns_prepare(kft_sites_live(), next, true);
-	if (err)
-		unused = next;
-	else
-		rcu_assign_pointer(kft_sites, next);
-	kft_sites_free(unused);
-	sim.hooks_left = kft_returns_commit();
-	return err;
+	if (next->scoped && !before->scoped && kft_scopes_alloc(0)) {
+		kft_sites_free(next);
+		return -ENOMEM;
+	}
+	rcu_assign_pointer(kft_sites, next);
+	kft_fast_paths_reset();
+	if (before->scoped && !next->scoped) {
+		sim.kretprobe++;
+		kft_scopes_free();
+	}
+	kft_sites_free(before);
+	kft_stub_expect(next->wraps);
+	return 0;
 }
 
-int sim_try_configure(struct kunit *test, const struct sim_config *config)
+void sim_set_config(struct kunit *test, const struct sim_config *config)
 {
 	/* Of a list of rules, the site table needs to know only whether it is empty. */
 	static struct kft_rules some = { .count = 1 }, none;
@@ -192,30 +139,26 @@ int sim_try_configure(struct kunit *test, const struct sim_config *config)
 		.graph = config->graph,
 		.args = !config->no_args,
 		.count = config->count,
+		.wrap = !config->no_wrap && !config->stack,
 	};
 	int err;
 
 	match_symbols(test, config);
-	sim.hook_log[0] = '\0';
 	mutex_lock(&kft_config_lock);
 	err = swap_table(&real);
 	mutex_unlock(&kft_config_lock);
-	if (!err)
-		set_options(config);
-	if (!err && config->own_task)
+	KUNIT_ASSERT_EQ(test, err, 0);
+	set_options(config);
+	if (config->own_task)
 		sim_set_tasks(test, "tid %d", current->pid);
-	return err;
 }
 
-void sim_must_configure(struct kunit *test, const struct sim_config *config)
-{
-	KUNIT_ASSERT_EQ(test, sim_try_configure(test, config), 0);
-}
-
+/* This follows config/tasks.c. */
 static void swap_tasks(struct kft_tasks *next)
 {
 	kft_tasks_free(rcu_replace_pointer(kft_live_tasks, next, true));
 	assign_bit(KFT_SLOW_TASKS, &kft_live.slow_flags, next);
+	kft_fast_paths_reset();
 	kft_forget_filtered_task(NULL);
 }
 
@@ -239,6 +182,12 @@ struct kft_tasks *sim_set_tasks(struct kunit *test, const char *format, ...)
 	return tasks;
 }
 
+/* This follows hooks/returns.c. */
+void sim_free_task(const struct task_struct *task)
+{
+	kft_stub_abandon(kft_scopes_release(task));
+}
+
 /* What a test can ask. */
 
 unsigned long sim_address(char func)
@@ -254,18 +203,9 @@ struct kft_site_info *sim_site(char func)
 	return site ? kft_info_of(sites, site) : NULL;
 }
 
-struct sim_hook *sim_hook(char func)
-{
-	const struct kft_site_info *info = sim_site(func);
-
-	return info && info->hook ? container_of(info->hook, struct sim_hook, hook) : NULL;
-}
-
 u64 sim_filtered(char func, enum kft_filtered_by reason)
 {
-	const struct kft_sites *sites = kft_sites_live();
-
-	return raw_cpu_ptr(sites->filtered[sim_site(func)->site - sites->slots])->calls[reason];
+	return raw_cpu_ptr(sim_site(func)->site->filtered)->calls[reason];
 }
 
 u64 sim_counted(char func)
@@ -274,15 +214,6 @@ u64 sim_counted(char func)
 	kft_counts_gather(kft_sites_live());
 	mutex_unlock(&kft_config_lock);
 	return symbols[func - 'a'].calls;
-}
-
-unsigned int sim_open_scopes(void)
-{
-	unsigned int count = 0, i;
-
-	for (i = 0; i < kft_taskmap_size(&kft_scopes.map); i++)
-		count += !!kft_scopes.slots[i].key;
-	return count;
 }
 
 static void make_images(void)
@@ -308,34 +239,31 @@ int sim_init(struct kunit *test)
 	unsigned int i;
 
 	memset(&sim, 0, sizeof(sim));
-	sim.memory = SZ_1G;
-	sim.ops = (struct kft_return_ops){
-		.max_sites = SIM_FUNCS,
-		.has_pool = true,
-		.attach = attach_hook,
-		.pause = pause_hook,
-		.detach = detach_hooks,
-	};
+	sim.caller = sim_address('x');
+	memset16(sim.frame_sizes, SIM_FRAME_SIZE, SIM_FUNCS);
 	for (i = 0; i < KFT_ARG_REGS; i++)
 		sim.regs[kft_arg_reg(i)] = SIM_ARG(i);
 	make_images();
+	kft_text_pages_set(sim_address('a'), sim_address('y') - sim_address('a'), true);
 	trace_start(test);
+	kft_fast_paths_reset();
 	DO_ONCE_LITE(kft_nofault_init);
 	kft_trampolines[0] = SIM_TRAMPOLINE;
-	kft_live.plain_callers = max(SIM_TRAMPOLINE, KFT_ALL_NEAR_ABOVE);
+	sim_load_stub();
 	atomic_long_set(&kft_returns_missed, 0);
-	/* The table of scopes gets a single bucket, so that a test can fill it. */
-	return kft_scopes_alloc(0);
+	return 0;
 }
 
 void sim_exit(struct kunit *test)
 {
-	KUNIT_EXPECT_EQ(test, sim_try_configure(test, &(struct sim_config){}), 0);
-	KUNIT_EXPECT_FALSE(test, sim.hooks_left);
-	KUNIT_EXPECT_EQ(test, kft_pools_held, 0);
+	/* An assertion may have ended the test in the middle of a script. */
+	sim_task_stack = NULL;
+	sim_configure(test);
 	swap_tasks(NULL);
 	kft_filtered_clear();
-	kft_scopes_free();
+	kft_stub_disconnect();
 	kft_live.slow_flags = 0;
 	kft_trampolines[0] = 0;
+	kft_stub_entry = 0;
+	kft_stub_return = 0;
 }

@@ -34,6 +34,12 @@ static __always_inline u64 stepped_cmpxchg(u64 *word, u64 old, u64 new)
 	return cmpxchg_local(word, old, new);
 }
 
+static __always_inline bool stepped_try_cmpxchg(u64 *word, u64 *old, u64 new)
+{
+	step();
+	return try_cmpxchg_local(word, old, new);
+}
+
 static __always_inline void stepped_rmb(void)
 {
 	smp_rmb();	/* the barrier that the ring asked for */
@@ -54,6 +60,8 @@ static __always_inline u64 stepped_load_acquire(u64 *word)
 #undef cmpxchg_local
 #undef smp_load_acquire
 #undef smp_rmb
+#undef try_cmpxchg_local
+#undef data_race
 #undef READ_ONCE
 #undef WRITE_ONCE
 
@@ -61,6 +69,8 @@ static __always_inline u64 stepped_load_acquire(u64 *word)
 #define cmpxchg_local	stepped_cmpxchg
 #define smp_load_acquire stepped_load_acquire
 #define smp_rmb		stepped_rmb
+#define try_cmpxchg_local stepped_try_cmpxchg
+#define data_race(x)	READ_ONCE(x)	/* the ring uses it only for a load */
 #define READ_ONCE(x)	({ step(); __READ_ONCE(x); })
 
 /* The hook runs between computing the value and storing it, where an update can be lost. */

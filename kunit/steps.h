@@ -4,8 +4,8 @@
 #define KFT_KUNIT_STEPS_H
 
 /*
- * If this is set, the ring's code calls it before each READ_ONCE(), WRITE_ONCE() and
- * cmpxchg_local(), and at each compiler or read barrier. Each of those places is called a step.
+ * If this is set, the ring's code calls it before each marked read or write and each
+ * compare-and-swap, and at each compiler or read barrier. Each of those places is called a step.
  */
 extern void (*step_hook)(void);
 

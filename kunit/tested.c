@@ -5,6 +5,8 @@
  */
 #include <linux/module.h>
 
+#include "sim_stack.h"
+
 #include "ring/clock.c"
 #include "ring/record.c"
 #include "ring/stacks.c"
@@ -21,6 +23,7 @@
 #endif
 #ifdef CONFIG_UNWINDER_ORC
 #include "arch/x86_orc.c"
+#include "arch/x86_orc_steps.c"
 #elif defined(CONFIG_X86_64)
 #include "arch/x86_frames.c"
 #endif
