@@ -15,6 +15,7 @@ static u8 busy_levels_of(const struct kft_writer *writer)
 static unsigned int level_of(const struct kft_probe *probe)
 {
 	const struct kft_writer *writer = probe->writer;
+	const struct kft_scope *wrapped = NULL;
 	unsigned int level = KFT_LEVEL_TASK;
 
 	if (writer->state & KFT_STATE_INTERRUPT)
@@ -27,7 +28,10 @@ static unsigned int level_of(const struct kft_probe *probe)
 	if (unlikely(probe->site->flags & KFT_SITE_IRQ_ENTRY || (writer->nest && !level) ||
 		     busy_levels_of(writer) & BIT(level)))
 		level = max_t(unsigned int, level, KFT_LEVEL_IRQ);
-	return level;
+	/* One return into the stub ends a call and its tail calls, so they must share a scope. */
+	if (unlikely(probe->inherited == KFT_HOOK_STUB))
+		wrapped = kft_scope_of_wrapped(kft_frame_addr(probe->call), level);
+	return wrapped ? wrapped->level : level;
 }
 
 /*

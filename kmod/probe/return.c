@@ -45,12 +45,12 @@ static void record_and_pop(const struct kft_return_data *data, struct kft_scope 
 			  kft_task_is_traced(slow_flags) ? scope : NULL);
 }
 
-/* Ends the calls in @scope that have returned into the stub's frame. Returns false if none has. */
-static bool end_wrapped_calls(struct kft_scope *scope, unsigned long frame_addr,
+/* Ends the calls in @scope that have returned into the stub's frame. */
+static void end_wrapped_calls(struct kft_scope *scope, unsigned long frame_addr,
 			      const unsigned long *result, u16 state)
 {
 	const struct kft_open_call *open;
-	bool any = false, shared = true;
+	bool shared = true;
 
 	/* After tail calls there are several, and the outermost of them has entered the stub. */
 	while (shared && (open = kft_scope_find_wrapped(scope, frame_addr))) {
@@ -63,24 +63,21 @@ static bool end_wrapped_calls(struct kft_scope *scope, unsigned long frame_addr,
 			data = &scope->fetches[kft_scope_fetches(scope, open) - 1];
 		record_and_pop(data, scope, result, state);
 		shared = flags & KFT_RETURN_SHARED;
-		any = true;
 	}
-	return any;
 }
 
 static noinline void stub_return_slow(unsigned long frame_addr, const unsigned long *result,
 				      u16 state)
 {
-	unsigned int i;
+	struct kft_scope *scope;
 
 	local64_inc(&kft_this_cpu()->wrapped_returns);
+	if (unlikely(!kft_sites_live()->scoped))
+		return;
 	/* The state does not show the level of an interrupt's first and last functions. */
-	for (i = 0; i < KFT_LEVELS && kft_sites_live()->scoped; i++) {
-		struct kft_scope *scope = kft_scope_find(kft_state_level(state) ^ i);
-
-		if (scope && end_wrapped_calls(scope, frame_addr, result, state))
-			break;
-	}
+	scope = kft_scope_of_wrapped(frame_addr, kft_state_level(state));
+	if (likely(scope))
+		end_wrapped_calls(scope, frame_addr, result, state);
 }
 
 static __always_inline bool try_fast(enum kft_hook hook, unsigned long frame_addr,

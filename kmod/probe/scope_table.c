@@ -137,6 +137,19 @@ struct kft_scope *kft_scope_get(unsigned int level)
 	return scope;
 }
 
+struct kft_scope *kft_scope_of_wrapped(unsigned long frame_addr, unsigned int likely_level)
+{
+	unsigned int i;
+
+	for (i = 0; i < KFT_LEVELS; i++) {
+		struct kft_scope *scope = kft_scope_find(likely_level ^ i);
+
+		if (scope && kft_scope_find_wrapped(scope, frame_addr))
+			return scope;
+	}
+	return NULL;
+}
+
 bool kft_is_in_scope(unsigned int level)
 {
 	const struct kft_scope *scope = kft_sites_live()->scoped ? kft_scope_find(level) : NULL;

@@ -28,6 +28,12 @@ struct kft_scope *kft_scope_find(unsigned int level);
 /* The same, but gives the task a scope if need be. It fails only if none is spare. */
 struct kft_scope *kft_scope_get(unsigned int level);
 
+/*
+ * The current task's scope that has a call for the stub's frame at @frame_addr, or NULL. The scope
+ * at @likely_level is searched first.
+ */
+struct kft_scope *kft_scope_of_wrapped(unsigned long frame_addr, unsigned int likely_level);
+
 /* Whether the current task is inside a traced call at @level. The table need not exist. */
 bool kft_is_in_scope(unsigned int level);
 
