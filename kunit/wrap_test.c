@@ -191,6 +191,15 @@ static void tail_calls_share_the_stubs_frame(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, sim_returns_missed(), 0);
 }
 
+/* By itself, d would be at the level of an interrupt, and a at that of the task. */
+static void tail_call_stays_at_the_wrapped_calls_level(struct kunit *test)
+{
+	sim_configure(test, .filter = "ad", .irq_entry = "d", .graph = true);
+	expect_graph(test, "d>a", "w-", "d0@2 a1>@2 /a1 /d0");
+	expect_graph(test, "a>d", "w-", "a0 d1> /d1 /a0");
+	KUNIT_EXPECT_EQ(test, sim_returns_missed(), 0);
+}
+
 static void tail_calls_show_the_first_calls_place(struct kunit *test)
 {
 	const struct kft_event *event = &trace.event;
@@ -270,6 +279,7 @@ static struct kunit_case wrap_cases[] = {
 	KUNIT_CASE(calls_beyond_the_scope_get_the_kretprobe),
 	KUNIT_CASE(tail_call_beyond_the_scope_is_inferred),
 	KUNIT_CASE(tail_calls_share_the_stubs_frame),
+	KUNIT_CASE(tail_call_stays_at_the_wrapped_calls_level),
 	KUNIT_CASE(tail_calls_show_the_first_calls_place),
 	KUNIT_CASE(each_return_fetches_from_its_own_call),
 	KUNIT_CASE(scope_keeps_only_so_many_fetches),
