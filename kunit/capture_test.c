@@ -176,6 +176,20 @@ static void fields_are_fetched_by_offset_and_type(struct kunit *test)
 	expect_values(test, "+14($arg1):x8[2] +0(+24($arg1)):u8", "[11 22] 2a");
 }
 
+/* The fast path reads the fields of such an object in line, unless one of the pointers is bad. */
+static void fields_of_an_allocated_object_are_fetched(struct kunit *test)
+{
+	struct object *object = kunit_kmalloc(test, sizeof(*object), GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, object);
+	*object = outer;
+	set_arg(1, (unsigned long)object);
+	set_arg(2, 0);
+	expect_values(test, "+0($arg1) +8($arg1):s32 +12($arg1):u16 +15($arg1):u8",
+		      "0123456789abcdef fffffffe 0ab0 22");
+	expect_values(test, "+0($arg1):u8 +0($arg2):u8 +1($arg1):u8", "ef <fault> cd");
+}
+
 static void strings_are_fetched_up_to_their_end(struct kunit *test)
 {
 	char *end = end_of_page(test);
@@ -343,6 +357,7 @@ static struct kunit_case capture_cases[] = {
 	KUNIT_CASE(call_and_return_describe_the_same_frame),
 	KUNIT_CASE(stack_begins_with_the_caller),
 	KUNIT_CASE(fields_are_fetched_by_offset_and_type),
+	KUNIT_CASE(fields_of_an_allocated_object_are_fetched),
 	KUNIT_CASE(strings_are_fetched_up_to_their_end),
 	KUNIT_CASE(long_string_is_cut),
 	KUNIT_CASE(bad_pointer_spoils_only_its_own_value),

@@ -76,6 +76,7 @@ static const struct kft_fetch_prog *parse_spec(struct kunit *test, const char *t
 	parsed->prog.layout = SIM_LAYOUT;
 	KUNIT_ASSERT_EQ_MSG(test, kft_fetch_spec_parse(&parsed->prog.spec, &registers, &error), 0,
 			    "'%s': %s", text, error.why);
+	parsed->prog.of_fields = kft_fetch_is_of_fields(&parsed->prog.spec);
 	sim.spec = &parsed->prog.spec;
 	return &parsed->prog;
 }
