@@ -21,9 +21,9 @@ RELEASE = $(shell cut -sd '"' -f 2 $(KDIR)/include/generated/utsrelease.h)
 
 MAKEFLAGS += --no-print-directory
 
-all: module cli ## build kftrace.ko and userspace/kftrace [KDIR=kernel build directory]
+all: module cli ## build the modules and userspace/kftrace [KDIR=kernel build directory]
 
-module: ## build only kftrace.ko
+module: ## build only kftrace.ko and kftrace_stub.ko
 	@$(HELPER) need-module $(KDIR)
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
@@ -37,9 +37,9 @@ static: ## build userspace/kftrace-static, which needs no shared library
 
 install: install-module install-cli ## build and install both [PREFIX=/usr/local DESTDIR=... KDIR=...]
 
-install-module: module ## only kftrace.ko, into /lib/modules
+install-module: module ## only the modules, into /lib/modules
 	$(if $(RELEASE),,$(error $(KDIR) names no kernel release; run 'make modules_prepare' there))
-	install -Dm644 -t "$(DESTDIR)/lib/modules/$(RELEASE)/updates" kftrace.ko
+	install -Dm644 -t "$(DESTDIR)/lib/modules/$(RELEASE)/updates" kftrace.ko kftrace_stub.ko
 	$(if $(DESTDIR),,depmod $(RELEASE))
 
 install-cli: cli ## only the command, with its manual, completion and headers
@@ -61,7 +61,8 @@ uninstall: ## remove what install put there, for every kernel [PREFIX=... DESTDI
 	rm -rf "$(MANUAL)"
 	for kernel in "$(DESTDIR)"/lib/modules/*; do \
 		[ -e "$$kernel/updates/kftrace.ko" ] || continue; \
-		rm "$$kernel/updates/kftrace.ko" $(if $(DESTDIR),,&& depmod "$${kernel##*/}") || exit; \
+		rm -f "$$kernel/updates/kftrace.ko" "$$kernel/updates/kftrace_stub.ko" \
+			$(if $(DESTDIR),,&& depmod "$${kernel##*/}") || exit; \
 	done
 
 deb: ## build the packages kftrace and kftrace-dkms, into debian/out

@@ -25,8 +25,10 @@ assert_match "$(<report)" 'vpoll_poll\('
 
 modprobe kftrace
 assert_eq "$(</sys/module/kftrace/version)" "$(kftrace --version | cut -d ' ' -f 2)"
+assert_eq "$(kft_stat wrapping)" 1 'the stub comes with the module'
 kftrace doctor
 modprobe -r kftrace
+assert_no_match "$(</proc/modules)" '^kftrace'
 
 assert_match "$(man kftrace)" 'kftrace record \[OPTION'
 test -s "$1/share/doc/kftrace/Documentation/install.md"

@@ -37,7 +37,8 @@ make_install() {
 	kdir=/lib/modules/$(release)/build
 	make -C "$CLONE" -j"$(nproc)" install KDIR="$kdir" DESTDIR="$stage" PREFIX=/opt/k
 	test -x "$stage/opt/k/bin/kftrace"
-	assert_eq "$(find "$stage/lib" -type f)" "$stage/lib/modules/$(release)/updates/kftrace.ko"
+	assert_eq "$(find "$stage/lib" -type f | sort)" \
+		"$(printf '%s\n' "$stage/lib/modules/$(release)"/updates/kftrace{,_stub}.ko)"
 	assert_gone
 	make -C "$CLONE" uninstall DESTDIR="$stage" PREFIX=/opt/k
 	assert_eq "$(find "$stage" ! -type d)" ''
@@ -54,7 +55,7 @@ tutorial_build() {
 		>/tmp/bin/uname
 	chmod +x /tmp/bin/*
 	cd "$CLONE" || exit
-	rm kftrace.ko /usr/local/bin/kftrace
+	rm kftrace{,_stub}.ko /usr/local/bin/kftrace
 	awk '/^```$/ { inside = 0 } inside; /^```sh$/ { inside = 1 }' Documentation/tutorial.md |
 		PATH=/tmp/bin:$PATH bash -ex
 	assert_eq "$(modinfo -F name Documentation/example/{basket,kftrace}.ko | xargs)" 'basket kftrace'
