@@ -114,11 +114,9 @@ static void on_stub_return(const unsigned long *stub_frame, const unsigned long 
 	bool is_done = false;
 
 	if (!kft_obstacles())
-		is_done = !needs_retry(kft_return_fast(KFT_PATH_WRAP, frame_addr, NULL, result,
-						       state, level));
-	if (!is_done && !(kft_slow_flags() & KFT_SLOW_RETURNS))
-		is_done = !needs_retry(kft_return_fast(KFT_PATH_HOOK, frame_addr, NULL, result,
-						       state, level));
+		is_done = !needs_retry(kft_return_fast(KFT_PATH_WRAP, KFT_HOOK_FAST, frame_addr,
+						       NULL, result, state, level));
+	is_done = is_done || kft_stub_return_fast(frame_addr, result, state);
 	if (!is_done)
 		kft_stub_return_slow(frame_addr, result, state);
 	sim.slow += !is_done;
@@ -137,6 +135,6 @@ void sim_hook_return(const struct sim_frame *frame, u16 state)
 	if (frame->hook == SIM_WRAPPED)
 		on_stub_return((unsigned long *)frame->stub_frame, result, state);
 	else if (frame->hook == SIM_KRETPROBED && frame->kretprobe == sim.kretprobe)
-		kft_kretprobe_return(&frame->data, result, state);
+		kft_kretprobe_returned(&frame->data, result, state);
 	preempt_enable();
 }

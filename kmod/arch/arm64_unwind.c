@@ -211,16 +211,25 @@ bool kft_call_is_inside(const struct kft_call *call, unsigned long frame_addr, u
 	return false;
 }
 
+__no_sanitize_address
 bool kft_call_is_beneath(const struct kft_call *call, const struct kft_range funcs[2],
 			 struct kft_stack *scratch)
 {
-	unsigned long last = final_record();
-	struct walk walk = { .address = call->caller };
+	unsigned long address = call->caller, fp = call->fp, low = call->sp;
+	unsigned long high = (low | (THREAD_SIZE - 1)) - 15;
+	/* One range around both functions rules out most addresses. */
+	unsigned long first = min_not_zero(funcs[0].start, funcs[1].start);
+	unsigned long span = max(funcs[0].start + funcs[0].size, funcs[1].start + funcs[1].size) -
+			     first;
 
-	walk_from(&walk, call->fp, call->sp);
-	do {
-		if (kft_in_ranges(walk.address, funcs))
-			return true;
-	} while (walk.fp != last && step(&walk, false));
-	return false;
+	while (likely(address - first >= span) || !kft_in_ranges(address, funcs)) {
+		const unsigned long *record = (unsigned long *)fp;
+
+		if (fp < low || fp > high)
+			return false;
+		low = fp + 1;
+		fp = record[0];
+		address = kft_strip_pac(record[1]);
+	}
+	return true;
 }

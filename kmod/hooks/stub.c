@@ -14,7 +14,8 @@ static noinline __noclone void return_in_any_state(const unsigned long *frame)
 
 	if (!kft_usual_state(0, &state, &level))
 		state = kft_state();
-	kft_stub_returned(kft_stub_frame_addr(frame), kft_stub_result(frame), state);
+	if (!kft_stub_return_fast(kft_stub_frame_addr(frame), kft_stub_result(frame), state))
+		kft_stub_return_slow(kft_stub_frame_addr(frame), kft_stub_result(frame), state);
 	preempt_enable_notrace();
 }
 

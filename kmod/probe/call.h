@@ -82,9 +82,8 @@ static __always_inline enum kft_path kft_choose_path(struct kft_probe *probe, u8
 	if (paths & KFT_PATH_OUTSIDE && kft_scope_is_empty(probe->scope))
 		return !level && kft_may_be_irq_code(probe) ? KFT_PATH_SLOW : KFT_PATH_OUTSIDE;
 	/* Interrupt code that is on another stack is left to kft_scope.floor. */
-	if (KFT_IRQS_END_ON_TASK_STACK && !level && kft_may_be_irq_code(probe))
-		return KFT_PATH_SLOW;
-	if (likely(paths & KFT_PATH_WRAP))
+	if (likely(paths & KFT_PATH_WRAP) &&
+	    !(KFT_IRQS_END_ON_TASK_STACK && !level && kft_may_be_irq_code(probe)))
 		return KFT_PATH_WRAP;
 	return paths & KFT_PATH_HOOK ? KFT_PATH_HOOK : KFT_PATH_SLOW;
 }
@@ -159,6 +158,8 @@ static __always_inline enum kft_outcome kft_probe_call(enum kft_path path, struc
 	} else if (path == KFT_PATH_HOOK) {
 		if (unlikely(!kft_enter_outermost(writer, probe->scope->nest)))
 			return KFT_RETRY;
+		if (KFT_IRQS_END_ON_TASK_STACK && !probe->scope->level && kft_is_irq_code(probe))
+			return KFT_LEAVE_AND_RETRY;
 		if (probe->call->caller == kft_stub_return ? !kft_nest_tail_call(probe) :
 							     !kft_nest_hooked(probe))
 			return KFT_LEAVE_AND_RETRY;

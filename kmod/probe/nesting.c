@@ -20,10 +20,7 @@ static unsigned int level_of(const struct kft_probe *probe)
 
 	if (writer->state & KFT_STATE_INTERRUPT)
 		level = kft_state_level(writer->state);
-	else if (kft_may_be_irq_code(probe) &&
-		 (!kft_on_task_stack(probe->call->sp) ||
-		  kft_call_is_beneath(probe->call, probe->sites->irq_exits,
-				      &kft_scratch(writer)->stack)))
+	else if (kft_is_irq_code(probe))
 		level = KFT_LEVEL_IRQ;
 	if (unlikely(probe->site->flags & KFT_SITE_IRQ_ENTRY || (writer->nest && !level) ||
 		     busy_levels_of(writer) & BIT(level)))

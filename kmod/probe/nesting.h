@@ -25,6 +25,17 @@ static __always_inline bool kft_may_be_irq_code(const struct kft_probe *probe)
 	return !kft_on_task_stack(kft_call_from_ftrace(probe->fregs, 0).sp);
 }
 
+/* Finds out for sure, between kft_enter() and kft_leave(). */
+static __always_inline bool kft_is_irq_code(const struct kft_probe *probe)
+{
+	struct kft_call call = *probe->call;	/* so that the original can stay in registers */
+
+	return kft_may_be_irq_code(probe) &&
+	       (!kft_on_task_stack(call.sp) ||
+		kft_call_is_beneath(&call, kft_sites_live()->irq_exits,
+				    &kft_scratch(probe->writer)->stack));
+}
+
 /* Keeps an interrupt out of the scope of @level. Returns the value for kft_level_release(). */
 static __always_inline u8 kft_level_hold(struct kft_cpu *cpu, unsigned int level)
 {

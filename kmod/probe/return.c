@@ -54,10 +54,11 @@ static void end_wrapped_calls(struct kft_scope *scope, unsigned long frame_addr,
 
 	/* After tail calls there are several, and the outermost of them has entered the stub. */
 	while (shared && (open = kft_scope_find_wrapped(scope, frame_addr))) {
-		u8 flags = kft_open_hook(open) == KFT_HOOK_FAST ? KFT_RETURN_WANTS_EXIT : open->flags;
+		enum kft_hook hook = kft_open_hook(open);
+		u8 flags = hook == KFT_HOOK_FAST ? KFT_RETURN_WANTS_EXIT : open->flags;
 		struct kft_return_data plain, *data = &plain;
 
-		kft_wrapped_return_data(&plain, open, kft_open_hook(open), frame_addr);
+		kft_wrapped_return_data(&plain, open, hook, frame_addr);
 		plain.flags = flags;
 		if (flags & KFT_RETURN_FETCHES)
 			data = &scope->fetches[kft_scope_fetches(scope, open) - 1];
@@ -66,8 +67,7 @@ static void end_wrapped_calls(struct kft_scope *scope, unsigned long frame_addr,
 	}
 }
 
-static noinline void stub_return_slow(unsigned long frame_addr, const unsigned long *result,
-				      u16 state)
+void kft_stub_return_slow(unsigned long frame_addr, const unsigned long *result, u16 state)
 {
 	struct kft_scope *scope;
 
@@ -93,14 +93,13 @@ static __always_inline bool try_fast(enum kft_hook hook, unsigned long frame_add
 	return outcome == KFT_DONE;
 }
 
-void kft_stub_returned(unsigned long frame_addr, const unsigned long *result, u16 state)
+bool kft_stub_return_fast(unsigned long frame_addr, const unsigned long *result, u16 state)
 {
 	unsigned int level = kft_state_level(state);
 
 	while (try_fast(KFT_HOOK_STUB, frame_addr, NULL, result, state, level))
 		;
-	if (!try_fast(KFT_HOOK_FAST, frame_addr, NULL, result, state, level))
-		stub_return_slow(frame_addr, result, state);
+	return try_fast(KFT_HOOK_FAST, frame_addr, NULL, result, state, level);
 }
 
 void kft_kretprobe_returned(const struct kft_return_data *data, const unsigned long *result,

@@ -77,10 +77,13 @@ kft_return_fast(enum kft_path path, enum kft_hook hook, unsigned long frame_addr
 }
 
 /*
- * Handles any return into the stub, by the paths that suit it. It ignores a call that is in no
- * scope, such as one that an earlier kftrace.ko has wrapped.
+ * Tries KFT_PATH_HOOK for the calls that have returned into the stub. If this returns false,
+ * the slow path must follow.
  */
-void kft_stub_returned(unsigned long frame_addr, const unsigned long *result, u16 state);
+bool kft_stub_return_fast(unsigned long frame_addr, const unsigned long *result, u16 state);
+
+/* This ignores a call that is in no scope, such as one that an earlier kftrace.ko has wrapped. */
+void kft_stub_return_slow(unsigned long frame_addr, const unsigned long *result, u16 state);
 
 /* The kretprobe reports every return here. */
 void kft_kretprobe_returned(const struct kft_return_data *data, const unsigned long *result,
