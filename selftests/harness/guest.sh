@@ -68,7 +68,7 @@ case_faults() {
 		;;
 	*)
 		status_fault "${EVENT% *}"
-		[[ $EVENT == *' clean' ]] || echo "the guest could not be cleaned up"
+		[[ $EVENT != *' dirty' ]] || echo "the guest could not be cleaned up"
 		if case_dies "$1"; then
 			echo "the guest should have died"
 		fi

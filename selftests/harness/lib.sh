@@ -107,7 +107,7 @@ load_fixture() {
 	insmod "$MODULES/$1.ko" "${@:2}"
 }
 
-# Loads kftrace together with its stub. The stub may be left over from an earlier case.
+# Loads kftrace together with its stub. The stub may be loaded already.
 # shellcheck disable=SC2120 # parameters are optional
 load_kftrace() {
 	[[ -d /sys/module/kftrace_stub ]] || load_fixture kftrace_stub
