@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # The command loads and unloads the stub with the module, and --no-wrap is a setting like any other.
+# needs: wrap
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 export KFTRACE_MODULE=$MODULES/kftrace.ko

@@ -7,23 +7,22 @@
 # devices: e1000e
 # append: ipv6.disable=1
 # extended: yes
-. "$(dirname "$0")/../fixtures/irq_levels.sh"
+. "$(dirname "$0")/../harness/lib.sh"
 
 # entries CONDITION: prints how many entry events meet that jq condition.
 entries() {
 	jq -s "[.[] | select(.type == \"entry\" and ($1))] | length" json
 }
 
-# With their headers, these packets have 1,042 bytes, which tells them apart from ARP packets.
-record_pings() {
-	kftrace record "$@" -- ping -q -c 5 -i 0.2 -s 1000 192.0.2.2 >pinged
-	assert_match "$(<pinged)" '5 packets transmitted, 5 (packets )?received'
-}
-
 load_e1000e
 load_kftrace
-record_irq_levels record_pings '-l e1000_xmit_frame --arg dev_hard_start_xmit:first->len' \
-	'-l e1000e_poll --arg icmp_rcv:skb->len' '-l e1000_intr_msi*'
+# With their headers, these packets have 1,042 bytes, which tells them apart from ARP packets.
+kftrace record --graph --stack -l 'e1000_xmit_frame,e1000e_poll,e1000_intr_msi*' \
+	--arg 'dev_hard_start_xmit:first->len' --arg 'icmp_rcv:skb->len' -- \
+	ping -q -c 5 -i 0.2 -s 1000 192.0.2.2 >pinged
+assert_match "$(<pinged)" '5 packets transmitted, 5 (packets )?received'
+kftrace report --json >json
+assert_no_match "$(<json)" '"type":"lost"|"stack_cut"'
 
 assert_eq "$(entries '.func == "dev_hard_start_xmit" and .args["first->len"] == 1042')" 10 sent
 assert_eq "$(entries '.func == "e1000_xmit_frame" and .module == "e1000e" and .depth > 0 and

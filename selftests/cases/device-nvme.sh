@@ -5,26 +5,23 @@
 # needs: nvme btf
 # kernels: newest 6.1
 # devices: nvme
-. "$(dirname "$0")/../fixtures/irq_levels.sh"
+. "$(dirname "$0")/../harness/lib.sh"
 
 writes() {
 	awk '{ print $5 }' /sys/block/nvme0n1/stat
 }
 
-record_writes() {
-	local before
-
-	head -c 64K /dev/urandom >data
-	before=$(writes)
-	kftrace record "$@" -- dd if=data of=/dev/nvme0n1 bs=4k seek=100 oflag=direct status=none
-	assert_eq $(($(writes) - before)) 16 "the block layer's count"
-	cmp data <(dd if=/dev/nvme0n1 bs=4k skip=100 count=16 iflag=direct status=none)
-}
-
 load_nvme
 load_kftrace
-record_irq_levels record_writes \
-	'-l nvme_queue_rq* -l nvme_setup_cmd --arg blk_mq_start_request:rq->__sector' '-l nvme_irq'
+head -c 64K /dev/urandom >data
+before=$(writes)
+kftrace record --graph --stack -l 'nvme_queue_rq*,nvme_setup_cmd,nvme_irq' \
+	--arg 'blk_mq_start_request:rq->__sector' -- \
+	dd if=data of=/dev/nvme0n1 bs=4k seek=100 oflag=direct status=none
+assert_eq $(($(writes) - before)) 16 "the block layer's count"
+cmp data <(dd if=/dev/nvme0n1 bs=4k skip=100 count=16 iflag=direct status=none)
+kftrace report --json >json
+assert_no_match "$(<json)" '"type":"lost"|"stack_cut"'
 
 assert_eq "$(jq -r 'select(.type == "entry" and .func == "blk_mq_start_request") |
 		    .args["rq->__sector"]' json | xargs)" "$(seq -s ' ' 800 8 920)" sectors

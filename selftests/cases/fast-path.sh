@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Under each kind of setting, the same calls give the same events and counts with
-# options/fast_path at 0, which sends every call down the slow path, as they do at 1.
+# options/fast_path at 0, which sends every call down the slow path, as they do at 1. That holds in
+# a task, with interrupts off, in a softirq and in an interrupt.
 # timeout: 300
-. "$(dirname "$0")/../fixtures/fixture.sh"
+. "$(dirname "$0")/../fixtures/graph.sh"
 
 # Registers that hold no argument differ from run to run, so each rule gives its count.
 CALLS='fx_a { args=1 }
@@ -19,6 +20,15 @@ fx_jump { args=1 }
 fx_hop { args=1 }
 fx_step { args=1 }'
 
+# fx_descend()'s first argument is a struct fx_job, whose third word is the command's first number.
+# shellcheck disable=SC2016 # the module reads these
+FETCHES='fx_a { args=1 low=$arg1:u8 }
+fx_b { args=0 x=$arg1:s32 y=$arg2:x16 }
+fx_c { args=3 if $arg1 == 0x100 }
+fx_descend { args=0 count=+16($arg1):u64 }
+fx_step { args=1 bad=+0($arg1):u32 }
+fx_leaf { args=3 if $arg1 > 290 || $arg3 == 2 }'
+
 # A fast path needs a CLOCK record of the last millisecond, so each action is repeated in case
 # the emulator was slow. The calls of fx_leaf() fill more than a block, and the recursion is deeper
 # than a scope's frames.
@@ -30,11 +40,14 @@ workload() {
 			fx "$context" chain 1
 		done
 		fx args 2
-		fx tail 3
 		fx interrupted 4
 	done
+	for context in task noirq softirq_here hardirq; do
+		fx "$context" tail 3
+		fx "$context" leaf 5 1
+	done
 	fx leaf 300 2
-	fx recurse "$DEPTH"
+	fx recurse 70
 }
 
 # Prints the events without what differs between any two runs: times, the need to reschedule, the
@@ -59,6 +72,7 @@ run_with() {
 	workload
 	stream
 	{ totals counts; totals filtered; } | sort
+	hooks
 	assert_eq "$(kft_stat lost) $(kft_stat returns_missed)" '0 0'
 }
 
@@ -74,9 +88,6 @@ load_fixture fixture
 load_kftrace
 assert_eq "$(<"$KFT/options/fast_path")" 1
 pin 1
-# From Linux 6.14, the kernel's shadow stack holds only 40 hooked calls.
-DEPTH=70
-! kernel_has shadow-stack || DEPTH=30
 
 put options/stack 0
 put filter "$CALLS"
@@ -88,18 +99,23 @@ put options/stack 1
 compare stacks '"func":"fx_leaf".*"stack":.*"vfs_write"'
 put options/stack 0
 put options/count 1
-compare counts '^counts fx_leaf \[fixture\] 300$'
+compare counts '^counts fx_leaf \[fixture\] 320$'
 put options/count 0
+put filter "$FETCHES"
+compare fetches '"func":"fx_descend".*"count":5\b'
+assert_eq "$(grep -c '"func":"fx_leaf"' fast)" 14 'calls that met the condition'
+put filter "$CALLS"
 
 put options/graph 1
-compare graph "\"type\":\"exit\".*\"func\":\"fx_recurse\".*\"depth\":$DEPTH"
+compare graph '"type":"exit".*"func":"fx_recurse".*"depth":70'
+! kernel_has wrap || assert_ge "$(kft_stat calls_wrapped)" 400
 put tasks "pid $$"
 compare 'a task that is traced' '"type":"exit".*"func":"fx_a".*"retval":"0x1a"'
 put tasks "!pid $$"
-compare 'a task that is not' '^filtered tasks fx_leaf \[fixture\] 300$'
+compare 'a task that is not' '^filtered tasks fx_leaf \[fixture\] 310$'
 put tasks ''
 put max_graph_depth 2
-compare max_graph_depth '^filtered .*depth fx_leaf \[fixture\] 300$'
+compare max_graph_depth '^filtered .*depth fx_leaf \[fixture\] 320$'
 put max_graph_depth 0
 put roots 'fx_b { args=2 }'
-compare roots '^filtered roots fx_leaf \[fixture\] 300$'
+compare roots '^filtered roots fx_leaf \[fixture\] 320$'

@@ -3,8 +3,8 @@
 # A CPU's idle task never returns from the calls in which the CPU goes offline. Those calls are not
 # counted as missed, however often that happens, and the idle task starts again at the outermost
 # level when the CPU comes back.
-# The case needs a stock kernel, because lockdep would report the kernel's own fprobe code on the
-# offline CPU.
+# The case needs a stock kernel, because lockdep would report the kernel's own kretprobe code on
+# the offline CPU.
 # needs: stock
 # kernels: newest 6.12 6.1 arm64
 # timeout: 300

@@ -11,8 +11,6 @@
 # extended: yes
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
-functions='*'
-! kernel_has kretprobes || functions='*kexec*,*shutdown*,*restart*,*reboot*,stop_this_cpu'
 load_kftrace
-kftrace start -l "$functions" -g kernel_kexec --stack
+kftrace start -l '*' -g kernel_kexec --stack
 kexec-file "$KERNEL_IMAGE" "$(</proc/cmdline)"

@@ -20,11 +20,4 @@ check 'ours last'
 stop_other_tracers
 check 'after the others left'
 start_other_tracers
-if kernel_has x86 && kernel_has kretprobes; then
-	# Here the other tracers' kretprobe on fx_b is placed on top of function_graph's return hook
-	# before kftrace sees the call. x86's unwinder cannot undo the two in that order, so the
-	# stack ends there, with "..." to say so.
-	check 'ours first' '^fx_a fx_do_chain fx_job_run .* fx_b \.\.\. fx_c fx_b \.\.\.$'
-else
-	check 'ours first'
-fi
+check 'ours first'

@@ -11,20 +11,16 @@ assert_match "$(frames)" '^fx_step fx_tails ' 'the fixture must make real tail c
 
 put options/graph 1
 put filter 'fx_tails fx_jump fx_hop fx_step'
-clear_trace
-fx tail 1
-assert_tree <<'END'
-fx_tails(0x1) {
-  fx_jump(0x1) {
-    fx_hop(0x2) {
-      fx_step(0x3); /* = 0x3 */
-    } /* fx_hop = 0x3 */
-  } /* fx_jump = 0x3 */
-  fx_step(0x0); /* = 0x0 */
-} /* fx_tails = 0x3 */
-END
-assert_match "$(frames)" ' fx_hop fx_tails fx_do_tail '
-assert_no_match "$(frames)" 'trampoline|rethook|0x'
+for wrap in "${WRAP_MODES[@]}"; do
+	put options/wrap "$wrap"
+	clear_trace
+	fx tail 1
+	tail_tree | assert_tree
+	# The two tail calls share the stub's frame with fx_jump().
+	assert_hooks $((5 - 2 * wrap)) 0
+	assert_match "$(frames)" ' fx_hop fx_tails fx_do_tail '
+	assert_no_match "$(frames)" 'trampoline|rethook|kftrace_stub|0x'
+done
 
 put roots fx_jump
 put options/graph 0

@@ -2,7 +2,6 @@
 # shellcheck shell=bash
 # A graph of every function beneath a few busy roots survives forks, file writes and loopback
 # traffic on both CPUs. Every call gets a duration and a return value.
-# needs: fprobe
 # kernels: 6.12
 # timeout: 400
 # extended: yes
@@ -41,14 +40,8 @@ for pid in "${pids[@]}"; do
 	wait "$pid"
 done
 put tracing_on 0
-if kernel_has preempt; then
-	# If a task is preempted while it holds ftrace's recursion lock, the first calls of an
-	# interrupt can be missed.
-	assert_eq "$(kft_stat lost) $(kft_stat returns_missed)" "$(kft_stat lost_missed) 0"
-	assert_le "$(kft_stat lost)" "$(($(kft_stat events) / 500))" 'calls missed'
-else
-	assert_nothing_missed
-fi
+assert_nothing_missed
+! kernel_has wrap || assert_ge "$(kft_stat calls_wrapped)" "$(kft_stat calls_not_wrapped)" wrapped
 put filter ''
 assert_eq "$(ftrace_sites)" 0 'sites attached'
 

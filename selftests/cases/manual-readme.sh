@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The README's commands print what it shows. Its example hooks the returns of a whole
-# driver, which is slow with kretprobes.
-# needs: uvm fprobe
+# The README's commands print what it shows.
+# needs: uvm
+# kernels: 6.12
 # drivers: uvm
 # timeout: 300
 # extended: yes

@@ -6,7 +6,7 @@
 . "$(dirname "$0")/../fixtures/fixture.sh"
 
 trace_fixture fx_c
-for option in args stack overwrite follow_forks fast_path; do
+for option in args stack overwrite follow_forks fast_path wrap; do
 	assert_eq "$(<"$KFT/options/$option")" 1 "$option"
 done
 

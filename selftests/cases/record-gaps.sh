@@ -2,7 +2,6 @@
 # shellcheck shell=bash
 # Records a graph that overruns a small ring, so that the recording has gaps. The host case
 # views-gaps reads it.
-# needs: fprobe
 # kernels: 6.12
 # timeout: 300
 # extended: yes

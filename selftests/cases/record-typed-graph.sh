@@ -15,7 +15,7 @@ kftrace report --json >json
 assert_match "$(<"$OUT/typed-graph.txt")" \
 	'cat-[0-9]+ .*\|  vfs_read\(file=0xff\w{14}, buf=0x\w+, count=\w+, pos=0xff\w{14}\) \{'
 assert_match "$(<"$OUT/typed-graph.txt")" '\|    +version_proc_show\(m=0xff\w{14}, v=0x'
-assert_no_match "$(jq -r 'select(.type == "entry").caller' json)" 'kretprobe|fprobe|rethook|_rp_inst' \
+assert_no_match "$(jq -r 'select(.type == "entry").caller' json)" 'kretprobe|rethook|kftrace_stub' \
 	"the return hook's own calls"
 assert_match "$(jq -r 'select(.type == "exit" and .func == "vfs_read").retval' json)" \
 	"^$(wc -c <version)$"

@@ -28,13 +28,8 @@ put triggers 'slow:pm_suspend>1us'
 suspend_to_ram
 assert_match "$(<"$KFT/frozen")" 'trigger: slow:pm_suspend>1us \(took [0-9]{7,11} ns\)'
 
-# Kretprobes are too slow to hook every function, so with those, trace only the functions around the
-# sleep itself.
-functions=(-l '*')
-! kernel_has kretprobes || functions=(-l 'acpi_hw_*' -l 'acpi_*_sleep*' -l 'dpm_*' -l 'syscore_*'
-	-l '*_processor_*' -l 'nvme_suspend,nvme_resume')
 echo 0 >/sys/power/pm_async
-kftrace start -b 65536 -g pm_suspend "${functions[@]}"
+kftrace start -b 65536 -g pm_suspend -l '*'
 suspend_to_ram
 kftrace stop
 kftrace dump --json -l 'pm_suspend,dpm_suspend_start,dpm_resume_end,nvme_suspend,nvme_resume' \

@@ -64,19 +64,49 @@ put options/graph 1
 put filter "$HOOKED"
 phase 'under both' stacks_agreed $((WANTED / 50))
 stop_other_tracers
-phase 'under our hooks' stacks_agreed_own $((WANTED / 50))
+for wrap in "${WRAP_MODES[@]}"; do
+	put options/wrap "$wrap"
+	clear_trace
+	phase "under our hooks, wrap $wrap" stacks_agreed_own $((WANTED / 50))
+	assert_eq $(($(kft_stat calls_wrapped) > 0)) "$wrap" 'any call wrapped'
+done
 
-# Even if every return in a stack is hooked, kftrace's unwinder does not fall back to the kernel's.
+# verify COMMAND...: checks the stacks of one command of the fixture.
+verify() {
+	clear_trace
+	put options/verify_stacks 1
+	fx "$@"
+	put options/verify_stacks 0
+	assert_eq "$(kft_stat stacks_disagreed)" 0 "$*: $(dmesg | grep 'kftrace: ' | tail -n 60)"
+	assert_no_match "$(frames)" '\.\.\.|trampoline|kftrace_stub' "$*"
+}
+
 put filter 'fx_descend fx_leaf'
-put options/verify_stacks 1
-fx leaf 10 9
-put options/verify_stacks 0
-wanted='20 0 0'
-# An old kernel's unwinder stops at the first kretprobe, so it can check only the outermost call.
-kernel_has hook-unwinding || wanted='1 19 0'
-assert_eq "$(kft_stat stacks_agreed_own) $(kft_stat stacks_unchecked) $(kft_stat stacks_disagreed)" \
-	"$wanted" 'hooked returns'
-assert_no_match "$(events | sed -n '/fx_descend(/,$p' | tail -n 100)" '=> \.\.\.|trampoline'
+for wrap in "${WRAP_MODES[@]}"; do
+	put options/wrap "$wrap"
+	# Even if every return in a stack is hooked, kftrace's unwinder does not fall back to the
+	# kernel's. An old kernel's unwinder stops at the first kretprobe, so it can check only the
+	# outermost call.
+	verify leaf 10 9
+	wanted='20 0'
+	((wrap)) || kernel_has hook-unwinding || wanted='1 19'
+	assert_eq "$(kft_stat stacks_agreed_own) $(kft_stat stacks_unchecked)" "$wanted"
+	assert_hooks 20 0
+done
+
+# With ORC, it also goes on alone from the interrupt stack to the task's. Only the first stack of an
+# interrupt may need the kernel, to learn about the instruction that was interrupted.
+if kernel_has orc; then
+	for graph in 1 0; do
+		put options/graph "$graph"
+		for context in hardirq softirq_here; do
+			verify "$context" leaf 10 9
+			assert_ge "$(kft_stat stacks_agreed_own)" 19 "$context, graph $graph"
+			assert_eq "$(events | grep -c '=> vfs_write')" 20 'whole stacks'
+			assert_hooks $((20 * graph)) 0
+		done
+	done
+fi
 
 for key in stacks_agreed{,_own,_mixed} stacks_{disagreed,unchecked}; do
 	echo "$key ${total[$key]}"

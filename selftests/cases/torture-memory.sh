@@ -5,9 +5,6 @@
 # long form each in turn.
 # needs: fault-injection
 # kernels: debug
-# The kernel's own fprobe code warns if its allocation fails while a module is unloaded or fgraph
-# starts.
-# allow: ^WARNING: .* (fprobe_module_callback|register_fprobe_ips)\+
 # timeout: 7200
 . "$(dirname "$0")/../fixtures/torture.sh"
 

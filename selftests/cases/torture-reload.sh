@@ -9,7 +9,7 @@
 
 # The graph is the first setting, so that even the shortest run includes it.
 settings=('options/graph 1' 'roots fx_job_run' 'tasks comm *' "tasks pid $$" 'options/stack 0'
-	'triggers oops' 'triggers slow:fx_sleep>1000s' 'triggers call:fx_a'
+	'triggers oops' 'triggers slow:fx_sleep>1000s' 'triggers call:fx_a' 'options/wrap 0'
 	$'filter fx_leaf fx_hold fx_sleep { x=$arg1 return r=$retval }')
 
 has_events() {

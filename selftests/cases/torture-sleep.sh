@@ -24,7 +24,7 @@ wait "$operations"
 fx stop
 
 functions='acpi_hw_*,*suspend*,*resume*,fx_*'
-# Lockdep reports the kernel's own fprobe code when that runs on a CPU which is offline.
+# Lockdep reports the kernel's own kretprobe code when that runs on a CPU which is offline.
 kernel_has lockdep || functions+=',*cpuhp*,*idle*'
 kftrace start -b 1024 --stack -l "$functions" --graph
 for _ in $(seq "$(short_or_long 1 20)"); do

@@ -2,36 +2,41 @@
 # shellcheck shell=bash
 # The armed triggers stay armed while a write that would replace them is under way, and after that
 # write has failed. The triggers of the failed write never fire.
-# needs: x86 kretprobes
+# needs: x86
 # kernels: 6.1
 # allow: WARNING: .* buggy_warn
-# timeout: 300
 . "$(dirname "$0")/../fixtures/triggers.sh"
 
-is_attaching() {
-	(($(kft_stat returns_hooked) > 0))
-}
+# Setting up a watch calls this function and writes to this variable, so a write to the triggers
+# file can set off triggers while it is under way.
+ON_CALL=call:register_wide_hw_breakpoint
+ON_WRITE=watch:perf_event_id/8
 
-# during_failed_write COMMAND...: runs the command during a write to the triggers file that would
-# take minutes, and then makes that write fail with a signal.
-during_failed_write() {
-	printf 'slow:*:mod:vmlinux>1s\nwatch:panic_timeout/4\n' |
-		dd of="$KFT/triggers" conv=fsync status=none 2>/dev/null &
-	wait_until 100 is_attaching
-	"$@"
-	kill $!
-	wait $! || true
-	assert_match "$(tail -n 1 "$KFT/error_log")" "interrupted while attaching"
-	put error_log ""
+# failed_write TRIGGER...: a write that hooks its functions and sets up its watches, until it runs
+# out of debug registers.
+failed_write() {
+	printf '%s\n' "$@" watch:{panic_{timeout,on_oops,on_warn},suid_dumpable,max_threads}/4 >new
+	assert_fails dd if=new of="$KFT/triggers" conv=fsync status=none
+	assert_match "$(tail -n 1 "$KFT/error_log")" 'debug registers are taken'
+	put error_log ''
 }
 
 trace_bugs
+arm "$ON_CALL"
+failed_write call:buggy_fail
+assert_frozen "$ON_CALL" 'register_wide_hw_breakpoint '
+arm "$ON_WRITE"
+failed_write call:buggy_fail
+assert_frozen "$ON_WRITE \(now 0x\w+\)" '.*register_wide_hw_breakpoint '
+
 arm $'warn\nwatch:buggy_counter'
-during_failed_write write_panic_timeout
-assert_running 'a watch that was refused'
-during_failed_write provoke warn 7
+failed_write "$ON_CALL" "$ON_WRITE" call:buggy_fail
+write_panic_timeout
+provoke fail 1
+assert_running 'triggers that were refused'
+provoke warn 7
 assert_frozen warn 'buggy_warn '
 put tracing_on 1
-during_failed_write provoke corrupt 40
+provoke corrupt 40
 assert_frozen 'watch:buggy_counter \(now 0x2a\)' 'buggy_corrupt '
 assert_eq "$(<"$KFT/triggers")" $'warn\nwatch:buggy_counter'

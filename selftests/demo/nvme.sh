@@ -7,6 +7,7 @@
 . "$(dirname "$0")/show.sh"
 
 load_nvme
+show 'insmod kftrace_stub.ko'
 show 'insmod kftrace.ko'
 cd "$SCRATCH"
 show "kftrace record -g 'nvme_queue_rq*' -g nvme_irq -l :mod:nvme -l nvme_setup_cmd -l 'nvme_complete*' \\

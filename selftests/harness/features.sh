@@ -9,11 +9,10 @@ declare -A FEATURE_TESTS=(
 	[arm64]='kernel_config ARM64=y'
 	[gcc]='kernel_config CC_IS_GCC=y'
 	[orc]='kernel_config UNWINDER_ORC=y'
-	[fprobe]='has_fprobe'
-	[kretprobes]='! has_fprobe && kernel_config KRETPROBES=y'
-	[shadow-stack]='has_shadow_stack'
-	[return-pool]='! has_shadow_stack'
-	[cpu-pools]='! has_shadow_stack && kernel_declares objpool_head linux/rethook.h'
+	# Without this option, arm64's ftrace treats every site as shared.
+	[wrap]='kernel_config "X86_64=y|DYNAMIC_FTRACE_WITH_CALL_OPS=y"'
+	[livepatch]='kernel_config LIVEPATCH=y'
+	[call-depth-tracking]='kernel_config "(MITIGATION_)?CALL_DEPTH_TRACKING=y"'
 	[preempt]='kernel_config "PREEMPT(_RT|_LAZY)?=y"'
 	[rt]='kernel_config PREEMPT_RT=y'
 	[numa]='kernel_config NUMA=y'
@@ -58,17 +57,9 @@ kernel_declares() {
 		"$KERNEL_DIR"/usr/src/*-common*/include/"$2"
 }
 
-has_fprobe() {
-	kernel_config FPROBE=y && kernel_declares ret_ip linux/fprobe.h
-}
-
 has_kunit() {
 	kernel_config KUNIT_DEBUGFS=y && { kernel_config KUNIT=y ||
 		grep -qs /kunit.ko "$KERNEL_DIR/lib/modules/${OWN_RELEASE:-}/modules.dep"; }
-}
-
-has_shadow_stack() {
-	has_fprobe && kernel_declares MAX_FPROBE_DATA_SIZE linux/fprobe.h
 }
 
 has_module_btf() {

@@ -3,7 +3,6 @@
 # In a real recording with lost events, no view shows a call under a wrong caller, and each view
 # counts every recorded call.
 # after: record-gaps
-# needs: fprobe
 # kernels: 6.12
 # extended: yes
 . "$(dirname "$0")/../harness/lib.sh"
