@@ -3,7 +3,8 @@
  * bpf-attach fentry|fexit|fmod_ret [MODULE:]FUNCTION COMMAND...
  *
  * Runs COMMAND while a BPF program is attached to FUNCTION. The program calls the helper
- * bpf_get_numa_node_id(), and returns 0.
+ * bpf_get_numa_node_id(), and returns 0. COMMAND inherits the program's descriptor, so while the
+ * sysctl kernel.bpf_stats_enabled is 1, its fdinfo shows how often the program has run.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -133,7 +134,7 @@ int main(int argc, char **argv)
 	load.license = (uintptr_t)"GPL";
 	set_target(&load, argv[2]);
 	fd = bpf(BPF_PROG_LOAD, &load);
-	if (fd < 0)
+	if (fd < 0 || fcntl(fd, F_SETFD, 0))
 		err(1, "loading the program");
 	attach.raw_tracepoint.prog_fd = fd;
 	fd = bpf(BPF_RAW_TRACEPOINT_OPEN, &attach);
