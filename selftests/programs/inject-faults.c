@@ -105,7 +105,7 @@ static void observe(struct state *state, long size)
 		"filter", "notrace", "roots", "tasks", "triggers", "tracing_on", "buffer_size_kb",
 		"max_calls", "max_graph_depth", "options/args", "options/stack", "options/graph",
 		"options/count", "options/overwrite", "options/follow_forks",
-		"options/verify_stacks",
+		"options/verify_stacks", "options/wrap",
 	};
 
 	memset(state, 0, sizeof(*state));

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * torture-controls SEED SECONDS
+ * torture-controls SEED SECONDS [keep]
  *
  * Several processes use kftrace's files at random, while others make traced calls, take a CPU
  * offline and unload modules. Each process runs all of its operations at least once, and fails on
  * any error that the operation should not give. The seed fixes what each process does, but not how
  * the processes interleave. The program needs fixture.ko and bugs.ko.
+ *
+ * With "keep", the processes that would change or limit what is traced are left out.
  */
 #include <poll.h>
 #include <signal.h>
@@ -16,6 +18,7 @@
 
 #define PICK(array)	((array)[below(ARRAY_SIZE(array))])
 #define MAX_OPERATIONS	8
+#define FIRST_KEEPING_ROLE	4
 
 static const char *const patterns[] = {
 	":mod:fixture", "fx_leaf", "fx_[abc]", "fx_*:mod:fixture", "fx_hold", "fx_sleep",
@@ -105,7 +108,7 @@ static long edit_patterns(const char *name, unsigned int lines, bool braces)
 		bool remove = !below(8);
 		const char *pattern = PICK(patterns);
 
-		/* Lockdep reports any return hook on a CPU that RCU is not watching yet. */
+		/* Lockdep reports the kretprobe on a CPU that RCU is not watching yet. */
 		if (!strcmp(pattern, "cpuhp_*") && !access("/proc/lockdep", F_OK))
 			pattern = "cpuhp_invoke_callback";
 		end += sprintf(end, "%s%s %s\n", remove ? "!" : "", pattern,
@@ -152,6 +155,8 @@ static long edit_tasks(void)
 
 static long switch_mode(void)
 {
+	if (!below(4))
+		return put_number("options/wrap", !!below(4));
 	return below(3) ? put_number("options/graph", !!below(3)) :
 			  put_number("options/count", !below(4));
 }
@@ -327,7 +332,7 @@ static long call(void)
 	static const char *const commands[] = {
 		"leaf 50 3", "chain 1", "args 1", "recurse 70", "spin 200", "tail", "interrupted 1",
 		"exit 1", "release", "softirq leaf 5", "hardirq chain 2", "worker leaf 20",
-		"noirq chain 3", "nobh recurse 5", "nopreempt leaf 5 30",
+		"noirq chain 3", "nobh recurse 5", "nopreempt leaf 5 30", "abi", "dig 20",
 	};
 
 	subject = PICK(commands);
@@ -359,6 +364,7 @@ static const struct role {
 	{ "triggers", 1000, { edit_triggers, edit_tasks, edit_filter, kill_writer } },
 	{ "switches", 10000, { switch_option, switch_tracing, set_limit, clear, mark } },
 	{ "sizes", 200000, { resize, edit_tasks, switch_tracing } },
+	/* The roles from FIRST_KEEPING_ROLE on change no setting. */
 	{ "readers", 10000, { read_some, read_some, poll_and_consume } },
 	{ "killers", 20000, { kill_reader, kill_sleeper, read_some } },
 	{ "modules", 50000, { load_or_unload } },
@@ -391,15 +397,16 @@ static void run_role(struct role role, time_t end)
 
 int main(int argc, char **argv)
 {
+	bool keep = argc == 4 && !strcmp(argv[3], "keep");
 	int status, failed = 0;
 	pid_t child;
 	time_t end;
 
-	if (argc != 3)
-		errx(2, "usage: torture-controls SEED SECONDS");
+	if (argc != 3 && !keep)
+		errx(2, "usage: torture-controls SEED SECONDS [keep]");
 	one_cpu = access(KFT "per_cpu/cpu1", F_OK);
 	end = time(NULL) + atol(argv[2]);
-	for (size_t i = 0; i < ARRAY_SIZE(roles); i++) {
+	for (size_t i = keep ? FIRST_KEEPING_ROLE : 0; i < ARRAY_SIZE(roles); i++) {
 		srand48(strtoul(argv[1], NULL, 10) * ARRAY_SIZE(roles) + i);
 		child = fork();
 		if (child < 0)
