@@ -11,6 +11,9 @@
 #define ANNOTATE_NOENDBR
 #endif
 
+/* Where objtool sees one object at a time, it must find each static call's key in this one. */
+	.globl	__SCK__kft_stub_handler
+
 	.text
 
 /*
