@@ -162,6 +162,13 @@ typedef u32 kft_preempt_t;
 
 /* Return hooks. */
 
+/* Whether ftrace calls a site's only callback directly. If not, every site looks shared. */
+#if defined(CONFIG_X86_64) || defined(CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS)
+#define KFT_FTRACE_CALLS_DIRECTLY 1
+#else
+#define KFT_FTRACE_CALLS_DIRECTLY 0
+#endif
+
 /*
  * Until 5.10, a kretprobe takes spinlocks at each call. KFT_KRETPROBE_LOCKS adds those
  * functions to the blacklist, or they would show as callees of every hooked function.
@@ -177,7 +184,7 @@ typedef u32 kft_preempt_t;
 #endif
 #define KFT_KRETPROBE_LOCKERS "__kretprobe_trampoline_handler", "kprobe_flush_task"
 
-/* About how much memory the kernel takes for a kretprobe with room for @calls of @size bytes each. */
+/* About how much memory a kretprobe takes that has room for @calls of @size bytes each. */
 static inline u64 kft_return_pool_bytes(u32 calls, u32 size)
 {
 #ifdef KFT_HAVE_OBJPOOL_H

@@ -98,6 +98,14 @@ static void stubs_own_frame_must_fit_too(struct kunit *test)
 	expect_nested(test, "a(a)", "kk");
 }
 
+static void end_of_a_tasks_stack_is_left_alone(struct kunit *test)
+{
+	sim_configure(test, .filter = "ab", .graph = true);
+	/* With the kilobyte that the simulated task starts beneath, z's frame ends in the reserve. */
+	sim.frame_sizes['z' - 'a'] = THREAD_SIZE - KFT_STACK_RESERVE - SZ_1K;
+	expect_graph(test, "a(z(y(b)) b)", "wkw", "a0 b1 /b1 b1 /b1 /a0");
+}
+
 static void each_call_falls_back_by_itself(struct kunit *test)
 {
 	sim_configure(test, .filter = "ab", .graph = true);
@@ -271,6 +279,7 @@ static void scope_keeps_only_so_many_fetches(struct kunit *test)
 static struct kunit_case wrap_cases[] = {
 	KUNIT_CASE(wrapping_stops_at_the_allowance),
 	KUNIT_CASE(stubs_own_frame_must_fit_too),
+	KUNIT_CASE(end_of_a_tasks_stack_is_left_alone),
 	KUNIT_CASE(each_call_falls_back_by_itself),
 	KUNIT_CASE(inferred_call_passes_the_allowance_on),
 	KUNIT_CASE(wrapped_and_kretprobed_calls_nest),

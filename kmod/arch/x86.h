@@ -57,7 +57,9 @@ static __always_inline unsigned int kft_arg_reg(unsigned int n)
 static __always_inline struct kft_call kft_call_from_regs(const struct pt_regs *regs,
 							  unsigned long caller)
 {
-	return (struct kft_call){ (const unsigned long *)regs, regs->sp, regs->bp, caller, regs->sp };
+	const unsigned long *words = (const unsigned long *)regs;
+
+	return (struct kft_call){ words, regs->sp, regs->bp, caller, regs->sp };
 }
 
 static __always_inline struct kft_call kft_call_from_ftrace(struct ftrace_regs *fregs,

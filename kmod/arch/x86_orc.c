@@ -263,6 +263,7 @@ static __always_inline bool walk_fast(const struct kft_call *call, struct kft_st
 			position += address << KFT_FRAME_ADDRESS_SHIFT;
 			*walk.frame = position;
 			OPTIMIZER_HIDE_VAR(position);
+			/* Another CPU may be storing it, and either value will do. */
 			position += data_race(kft_frame_sizes[index]);
 			if (unlikely(position > walk.last))
 				goto other_step;

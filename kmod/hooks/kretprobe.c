@@ -41,7 +41,7 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 	const unsigned long result[2] = { words[KFT_RETURN_REG], words[KFT_RETURN_REG_2] };
 
 	preempt_disable_notrace();
-	/* A trap or a lock around this handler may have turned interrupts off, so @regs must tell. */
+	/* A trap or a lock around this handler may have turned interrupts off, so ask @regs. */
 	if (likely(data->func))
 		kft_kretprobe_returned(data, result, kft_state_slow(held) |
 				       (kft_regs_irqs_off(regs) ? KFT_STATE_IRQS_OFF : 0));

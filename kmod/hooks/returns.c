@@ -47,8 +47,10 @@ static int on_die(struct notifier_block *block, unsigned long event, void *data)
 	struct kft_scope *scope;
 	u8 busy_levels;
 
+	if (event != DIE_OOPS)
+		return NOTIFY_DONE;
 	preempt_disable_notrace();
-	scope = event == DIE_OOPS && kft_sites_live()->scoped ? kft_scope_find(KFT_LEVEL_TASK) : NULL;
+	scope = kft_sites_live()->scoped ? kft_scope_find(KFT_LEVEL_TASK) : NULL;
 	if (scope) {
 		busy_levels = kft_level_hold(kft_this_cpu(), KFT_LEVEL_TASK);
 		kft_scope_abandon(scope);

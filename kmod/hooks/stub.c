@@ -74,7 +74,7 @@ void kft_stub_expect(bool wraps)
 
 bool kft_stub_connect(void)
 {
-	if (stub)
+	if (stub || !KFT_FTRACE_CALLS_DIRECTLY)
 		return false;
 	stub = symbol_get(kft_stub_v1);
 	if (stub) {

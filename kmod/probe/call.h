@@ -18,7 +18,7 @@
 
 #include "call_limit.h"
 #include "hooked_returns.h"
-#include "nesting.h"
+#include "nesting_fast.h"
 #include "task_filter.h"
 
 #define KFT_NESTED_PATHS	(KFT_PATH_WRAP | KFT_PATH_HOOK | KFT_PATH_OUTSIDE)

@@ -130,6 +130,7 @@ static __always_inline void kft_put_entry(enum kft_path path, const struct kft_w
 					  const struct kft_site *site, const struct kft_call *call,
 					  u32 nesting, const struct kft_entry *entry)
 {
+	u32 kind = entry->in_graph ? KFT_REC_CALL : KFT_REC_ENTRY;
 	u32 *words = entry->res.words, *at = words + 1;
 
 	*at++ = kft_stamp(entry->res.ticks, kft_frame_addr(call));
@@ -144,8 +145,8 @@ static __always_inline void kft_put_entry(enum kft_path path, const struct kft_w
 	 * The first word has the length in 4-byte words, from bit 8 on. Shifting args_size
 	 * right by KFT_SIZE_SHIFT + 2 and left by 8 adds the arguments to it in one step.
 	 */
-	words[0] = kft_first_word(entry->in_graph ? KFT_REC_CALL : KFT_REC_ENTRY, entry->head_size, 0) +
-		   (writer->state << 16) + (entry->args_size >> (KFT_SIZE_SHIFT + 2 - 8));
+	words[0] = kft_first_word(kind, entry->head_size, 0) + (writer->state << 16) +
+		   (entry->args_size >> (KFT_SIZE_SHIFT + 2 - 8));
 }
 
 /* The size of an EXIT record whose address is near. */

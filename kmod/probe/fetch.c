@@ -70,7 +70,9 @@ static noinline struct word read_other_word(struct fetch_ctx ctx, const struct k
 	case KFT_FROM_COMM:
 		return (struct word){ (unsigned long)current->comm };
 	case KFT_FROM_RETURN:
-		return (struct word){ call->regs[word->number ? KFT_RETURN_REG_2 : KFT_RETURN_REG] };
+		return (struct word){
+			call->regs[word->number ? KFT_RETURN_REG_2 : KFT_RETURN_REG]
+		};
 	case KFT_FROM_SAVED:
 		return (struct word){
 			ctx.saved->words[word->number],
@@ -203,8 +205,9 @@ static __always_inline u32 *put_number(u32 *at, struct fetch_ctx ctx, const stru
 
 	if (unlikely(word.err))
 		return put_head(at, failed_read(word.err, (u8 *)(at + 1)));
-	return kft_put_number(at, fetch->type.bit_width ? extend(word.value, &fetch->type) : word.value,
-			      fetch->type.size);
+	if (fetch->type.bit_width)
+		word.value = extend(word.value, &fetch->type);
+	return kft_put_number(at, word.value, fetch->type.size);
 }
 
 u32 kft_fetch_values(u32 *record, const struct kft_fetch_prog *prog,

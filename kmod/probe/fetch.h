@@ -53,7 +53,7 @@ bool kft_fetch_is_of_fields(const struct kft_fetch_spec *spec);
 static __always_inline u32 *kft_put_number(u32 *at, u64 number, u32 size)
 {
 	at[0] = size;
-	kft_put64(at + 1, number & U64_MAX >> (-8 * size & 63));
+	kft_put64(at + 1, number & (U64_MAX >> (-8 * size & 63)));
 	return at + 2 + size / 8;
 }
 

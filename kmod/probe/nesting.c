@@ -90,7 +90,7 @@ static enum kft_hook choose_hook(const struct kft_probe *probe, const struct kft
 	if (probe->inherited == KFT_HOOK_STUB)
 		return can_keep(scope, probe->site) ? KFT_HOOK_STUB : KFT_HOOK_NONE;
 	if (probe->inherited == KFT_HOOK_NONE && probe->sites->wraps && !kft_site_may_be_shared() &&
-	    can_keep(scope, probe->site)) {
+	    can_keep(scope, probe->site) && kft_frame_addr(probe->call) >= scope->floor) {
 		*wrap_size = kft_wrap_learn_size(probe->call);
 		if (*wrap_size <= room_in(scope))
 			return KFT_HOOK_STUB;

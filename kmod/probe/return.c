@@ -87,7 +87,8 @@ static __always_inline bool try_fast(enum kft_hook hook, unsigned long frame_add
 	enum kft_outcome outcome = KFT_RETRY;
 
 	if (likely(!(kft_slow_flags() & KFT_SLOW_RETURNS)))
-		outcome = kft_return_fast(KFT_PATH_HOOK, hook, frame_addr, kept, result, state, level);
+		outcome = kft_return_fast(KFT_PATH_HOOK, hook, frame_addr, kept, result, state,
+					  level);
 	if (outcome == KFT_LEAVE_AND_RETRY)
 		kft_leave_for_retry();
 	return outcome == KFT_DONE;

@@ -8,8 +8,11 @@
 
 #define KFT_RETURN_WANTS_EXIT	BIT(0)	/* an EXIT record is wanted */
 #define KFT_RETURN_FETCHES	BIT(1)	/* the second part of the data is filled in */
-#define KFT_RETURN_SHARED	BIT(2)	/* a tail call, for which another call has entered the stub */
+#define KFT_RETURN_SHARED	BIT(2)	/* a tail call of a call that has entered the stub */
 #define KFT_RETURN_PLAIN	BIT(3)	/* an EXIT and a pop are all that is needed */
+
+/* The flags of a wrapped function's tail call that the fast paths can handle. */
+#define KFT_PLAIN_TAIL	(KFT_RETURN_WANTS_EXIT | KFT_RETURN_SHARED | KFT_RETURN_PLAIN)
 
 struct kft_return_data {
 	unsigned long func;

@@ -160,7 +160,8 @@ unsigned int kft_scope_stub_frames(const struct kft_scope *scope)
 
 	for_each_open_call(open, scope, scope->top)
 		count += kft_open_hook(open) == KFT_HOOK_FAST ||
-			 (kft_open_hook(open) == KFT_HOOK_STUB && !(open->flags & KFT_RETURN_SHARED));
+			 (kft_open_hook(open) == KFT_HOOK_STUB &&
+			  !(open->flags & KFT_RETURN_SHARED));
 	return count;
 }
 

@@ -25,6 +25,9 @@
 #define KFT_TASK_ALLOWANCE	2048
 #define KFT_IRQ_ALLOWANCE	1024
 
+/* A task's call is not wrapped if less than this is left of its stack. */
+#define KFT_STACK_RESERVE	(THREAD_SIZE / 4)
+
 /* What will see a call return. */
 enum kft_hook {
 	KFT_HOOK_FAST,		/* the stub, and the fast path can handle the return */
@@ -63,7 +66,7 @@ struct kft_scope {
 	u32 limit_serial;	/* from kft_call_limit_take() for the outermost call, or 0 */
 	u16 beyond;		/* how many more calls are open than @calls can hold */
 	u8 level;
-	pid_t tid;		/* in a CPU's scope: tells a new task at the address of an old one */
+	pid_t tid;		/* in a CPU's scope: tells a new task at an old one's address */
 	struct kft_scope *next;
 
 	struct kft_return_data fetches[KFT_SCOPE_FETCHES];
@@ -84,6 +87,7 @@ static __always_inline unsigned long kft_open_frame_addr(const struct kft_open_c
 
 static __always_inline bool kft_scope_is_empty(const struct kft_scope *scope)
 {
+	/* An interrupt that changes @top also restores it, and a plain load is shorter. */
 	return data_race(scope->top) == scope->calls;
 }
 

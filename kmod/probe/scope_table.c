@@ -124,8 +124,10 @@ struct kft_scope *kft_scope_get(unsigned int level)
 			return NULL;
 		atomic_inc(&table.nr_owned);
 		if (level == KFT_LEVEL_TASK) {
-			scope->floor = (unsigned long)task_stack_page(current);
-			scope->calls[0].frame = scope->floor + THREAD_SIZE;
+			unsigned long stack = (unsigned long)task_stack_page(current);
+
+			scope->floor = stack + KFT_STACK_RESERVE;
+			scope->calls[0].frame = stack + THREAD_SIZE;
 		}
 		return scope;
 	}
@@ -215,10 +217,12 @@ int kft_scopes_alloc(unsigned int threads)
 		kft_scopes_free();
 		return -ENOMEM;
 	}
-	for_each_possible_cpu(cpu)
+	for_each_possible_cpu(cpu) {
+		struct kft_scope *scope = per_cpu_ptr(table.of_cpus, cpu)->scopes;
+
 		for (level = SLEEPING_LEVELS; level < KFT_LEVELS; level++)
-			kft_scope_init(&per_cpu_ptr(table.of_cpus, cpu)->scopes[level - SLEEPING_LEVELS],
-				       level);
+			kft_scope_init(scope++, level);
+	}
 	return 0;
 }
 

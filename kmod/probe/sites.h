@@ -28,7 +28,7 @@
 enum kft_path {
 	KFT_PATH_SLOW	 = 0,
 	KFT_PATH_ENTRY	 = BIT(0),	/* an entry */
-	KFT_PATH_FETCH	 = BIT(1),	/* the same with any context record, or a short fetch program */
+	KFT_PATH_FETCH	 = BIT(1),	/* the same with context records, or with short fetches */
 	KFT_PATH_STACK	 = BIT(2),	/* an entry with a stack */
 	KFT_PATH_COUNT	 = BIT(3),	/* a call that is only counted */
 	KFT_PATH_WRAP	 = BIT(4),	/* a call in a graph, which is wrapped */

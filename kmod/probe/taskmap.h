@@ -15,7 +15,7 @@
 
 /*
  * Word 0 of a bucket counts its keys, so that a search of an empty bucket ends at once. The
- * index of a key's word is the key's number, by which a user can keep data for it.
+ * index of a key's word is the key's number.
  */
 #define KFT_BUCKET_WORDS	(KFT_TASKMAP_WAYS + 1)
 

@@ -40,12 +40,10 @@ static __always_inline unsigned long kft_slow_flags(void)
 	return smp_load_acquire(&kft_live.slow_flags);
 }
 
-/*
- * Nonzero if any flag but KFT_SLOW_TASKS is set. It must be followed by a barrier(). On x86 every
- * load acquires, and a plain one can be part of another instruction.
- */
+/* Nonzero if any flag but KFT_SLOW_TASKS is set. It must be followed by a barrier(). */
 static __always_inline u32 kft_obstacles(void)
 {
+	/* On x86 every load acquires, and a plain one can be part of another instruction. */
 	return IS_ENABLED(CONFIG_X86_64) ? data_race(kft_live.slow_flags) : kft_slow_flags();
 }
 

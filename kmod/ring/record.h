@@ -136,7 +136,8 @@ static __always_inline bool kft_reserve_span(struct kft_cpu *cpu, u64 span,
 static __always_inline bool kft_reserve_fast(struct kft_cpu *cpu, u32 size,
 					     struct kft_reservation *res)
 {
-	return kft_reserve_begin(cpu, false, res) && kft_reserve_span(cpu, kft_lpos_span(size), res);
+	return kft_reserve_begin(cpu, false, res) &&
+	       kft_reserve_span(cpu, kft_lpos_span(size), res);
 }
 
 /* Reserves for any writer, after writing the context records that are needed. */

@@ -119,6 +119,7 @@ static __always_inline bool kft_ring_leave_at(struct kft_ring *ring, u64 head)
 	barrier();
 	WRITE_ONCE(ring->nest, 0);
 	barrier();
+	/* Only this CPU changes it, and a plain load can be part of the comparison. */
 	return likely(data_race(ring->head) == head);
 }
 

@@ -83,11 +83,11 @@ bool kft_reserve_and_copy(struct kft_cpu *cpu, bool outermost, u32 size,
 			  const struct kft_stack *stack, struct kft_reservation *res)
 {
 	unsigned long count = stack->count;
-	u32 *record;
+	u32 bytes = stack_size(count), *record;
 
-	if (likely(outermost && count && kft_reserve_fast(cpu, size + stack_size(count), res)))
-		*seen_stack(cpu, stack->frames, count) = res->end - kft_lpos_span(stack_size(count));
-	else if (!kft_reserve_slow(cpu, size + stack_size(count), res))
+	if (likely(outermost && count && kft_reserve_fast(cpu, size + bytes, res)))
+		*seen_stack(cpu, stack->frames, count) = res->end - kft_lpos_span(bytes);
+	else if (!kft_reserve_slow(cpu, size + bytes, res))
 		return false;
 	record = res->words + size / 4;
 	*record = stack_word(stack);

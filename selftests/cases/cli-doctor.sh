@@ -34,14 +34,16 @@ assert_check() {
 assert_check btf kernel_has btf
 assert_check mod-btf kernel_has stock-module-btf
 assert_check attach kernel_has filter-batches
-assert_check returns test -e "$MODULES/kftrace_stub.ko"
-assert_check oops test -e "$MODULES/kftrace_stub.ko"
+assert_check returns kernel_has wrap
+assert_check oops eval 'kernel_has wrap || { kernel_has arm64 && kernel_has hook-unwinding; }'
 assert_match "$(<out)" '^ok +kernel '
 assert_match "$(<out)" '^ok +lockdown +off'
 
 cp "$MODULES/kftrace.ko" .
 KFTRACE_MODULE=$PWD/kftrace.ko kftrace doctor >out
-assert_match "$(<out)" '^warn +returns +kftrace_stub.ko is missing, so returns use the slower'
+cause='kftrace_stub.ko is missing'
+kernel_has wrap || cause='this kernel does not let calls be wrapped'
+assert_match "$(<out)" "^warn +returns +$cause, so returns use the slower"
 assert_check oops eval 'kernel_has arm64 && kernel_has hook-unwinding'
 
 fails root sudo setpriv --reuid 65534

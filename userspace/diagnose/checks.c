@@ -17,7 +17,7 @@
 /* Few kernels have /proc/config.gz, so we detect each feature by a symbol that comes with it. */
 enum feature {
 	HAS_ORC, HAS_FRAME_WALK, HAS_KRETPROBE, HAS_KRETPROBE_UNWIND, HAS_RETHOOK_UNWIND,
-	HAS_FILTER_BATCH, HAS_MODULE_BTF, NR_FEATURES
+	HAS_FILTER_BATCH, HAS_MODULE_BTF, HAS_CALL_OPS, NR_FEATURES
 };
 
 static const char *const feature_symbols[NR_FEATURES] = {
@@ -28,6 +28,7 @@ static const char *const feature_symbols[NR_FEATURES] = {
 	[HAS_RETHOOK_UNWIND] = "rethook_find_ret_addr",
 	[HAS_FILTER_BATCH] = "ftrace_set_filter_ips",
 	[HAS_MODULE_BTF] = "btf_module_notify",
+	[HAS_CALL_OPS] = "ftrace_ops_nop_func",
 };
 
 enum wrapping {
@@ -35,7 +36,7 @@ enum wrapping {
 	WRAPPING_READY,		/* the stub is at hand, but the module cannot be asked */
 	WRAPPING_OFF,		/* by options/wrap */
 	WRAPPING_NO_STUB,
-	WRAPPING_IMPOSSIBLE,	/* although the stub is loaded */
+	WRAPPING_IMPOSSIBLE,	/* on this kernel */
 };
 
 struct host {
@@ -286,13 +287,16 @@ static char *read_if_allowed(const char *name)
 	return text;
 }
 
-static enum wrapping find_wrapping(void)
+static enum wrapping find_wrapping(const struct host *host)
 {
 	char *option __free(free) = read_if_allowed("options/wrap");
 	char *stats __free(free) = read_if_allowed("stats");
 
 	if (stats_number(stats, "wrapping"))
 		return WRAPPING_ON;
+	if (!strcmp(host->machine.machine, "aarch64") && host->symbols_read &&
+	    !host->has[HAS_CALL_OPS])
+		return WRAPPING_IMPOSSIBLE;
 	if (option && *option == '0')
 		return WRAPPING_OFF;
 	if (stub_is_loaded())
@@ -307,7 +311,7 @@ size_t checks_run(struct check_result **results)
 
 	uname(&host.machine);
 	host.symbols_read = !system_find_symbols(feature_symbols, host.has, NR_FEATURES);
-	host.wrapping = find_wrapping();
+	host.wrapping = find_wrapping(&host);
 	host.file_exists = host.file && !access(host.file, F_OK);
 	host.installed = !host.loaded && !host.file && module_is_installed();
 

@@ -16,6 +16,7 @@
 
 #define READ_ONCE(x)		__atomic_load_n(&(x), __ATOMIC_RELAXED)
 #define WRITE_ONCE(x, value)	__atomic_store_n(&(x), value, __ATOMIC_RELAXED)
+/* Here the sanitizer must see an intended race as an atomic access. */
 #define data_race(x)		READ_ONCE(x)
 
 #define barrier()		__atomic_signal_fence(__ATOMIC_SEQ_CST)
