@@ -50,6 +50,13 @@
 #define kft_clone_flags unsigned long
 #endif
 
+/* The parameters of the tracepoint sched_process_exit, which must be exact too. */
+#ifdef KFT_HAVE_EXIT_GROUP_DEAD
+#define kft_exit_parameters struct task_struct *task, bool group_dead
+#else
+#define kft_exit_parameters struct task_struct *task
+#endif
+
 /*
  * KFT_DEFINE_SYSCORE() defines a struct syscore called @name. kft_syscore_data is the parameter
  * list of its operations.
@@ -177,12 +184,25 @@ typedef u32 kft_preempt_t;
 #if !defined(KFT_HAVE_KRETPROBE_HOLDER) && defined(CONFIG_KRETPROBES)
 #define KFT_KRETPROBE_TAKES_LOCKS 1
 #define KFT_KRETPROBE_LOCKS "_raw_spin_lock_irqsave*", "_raw_spin_unlock_irqrestore", \
-			    "_raw_spin_lock", "_raw_spin_unlock", "recycle_rp_inst",
+			    "_raw_spin_lock", "_raw_spin_unlock", "*queued_spin_*",
 #else
 #define KFT_KRETPROBE_TAKES_LOCKS 0
 #define KFT_KRETPROBE_LOCKS
 #endif
-#define KFT_KRETPROBE_LOCKERS "__kretprobe_trampoline_handler", "kprobe_flush_task"
+#define KFT_KRETPROBE_LOCKERS \
+	"__kretprobe_trampoline_handler", "kprobe_flush_task", "pre_handler_kretprobe"
+
+/*
+ * Whether the running code was called by another tracer's ftrace callback, which may be a kprobe's.
+ * It matters only with rethook, where a kretprobe's return makes the kernel forget that kprobe.
+ */
+#ifdef CONFIG_KRETPROBE_ON_RETHOOK
+#define kft_in_other_callback() \
+	(unlikely(current->trace_recursion) && \
+	 trace_recursion_test(TRACE_FTRACE_START + trace_get_context_bit()))
+#else
+#define kft_in_other_callback() false
+#endif
 
 /* About how much memory a kretprobe takes that has room for @calls of @size bytes each. */
 static inline u64 kft_return_pool_bytes(u32 calls, u32 size)

@@ -99,14 +99,14 @@ static void unrecorded_return_still_ends_its_call(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, sim_returns_missed(), 0);
 }
 
-static void freed_task_abandons_its_stub_frames(struct kunit *test)
+static void exiting_task_abandons_its_stub_frames(struct kunit *test)
 {
 	sim_configure(test, .filter = "abcdz", .no_return = "d", .graph = true,
 		      .spec = "return $retval");
 	sim_expect(test, "a(z(d(b>c!!)!)!)!", "a0 z1 d2? b3 c4>");
 	KUNIT_EXPECT_EQ(test, sim_stub_balance(), 2);
 	KUNIT_EXPECT_EQ(test, sim_open_scopes(), 1);
-	sim_free_task(current);
+	sim_end_task();
 	KUNIT_EXPECT_EQ(test, sim_stub_balance(), 0);
 	KUNIT_EXPECT_EQ(test, sim_open_scopes(), 0);
 	KUNIT_EXPECT_EQ(test, sim_returns_missed(), 0);
@@ -117,7 +117,7 @@ static void dropped_call_stays_in_the_balance(struct kunit *test)
 {
 	sim_configure(test, .filter = "abc", .graph = true);
 	sim_expect(test, "a(b! c)", "a0 b1 c1 /c1 /a0");
-	sim_free_task(current);
+	sim_end_task();
 	KUNIT_EXPECT_EQ(test, sim_stub_balance(), 1);
 }
 
@@ -172,7 +172,7 @@ static struct kunit_case returns_cases[] = {
 	KUNIT_CASE(stale_return_ends_no_call_of_a_new_graph),
 	KUNIT_CASE(balance_is_the_number_of_stub_frames),
 	KUNIT_CASE(unrecorded_return_still_ends_its_call),
-	KUNIT_CASE(freed_task_abandons_its_stub_frames),
+	KUNIT_CASE(exiting_task_abandons_its_stub_frames),
 	KUNIT_CASE(dropped_call_stays_in_the_balance),
 	KUNIT_CASE(unwinder_gets_the_callers_of_hooked_calls),
 	{}

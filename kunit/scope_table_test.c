@@ -23,11 +23,11 @@ static void task_keeps_its_scope_until_it_is_freed(struct kunit *test)
 	sim_run(test, "a I(b)");
 	KUNIT_EXPECT_EQ(test, sim_owned_scopes(), 2);
 
-	sim_free_task(current);
+	sim_end_task();
 	KUNIT_EXPECT_PTR_NE(test, kft_scope_cached(KFT_LEVEL_TASK)->task, current);
 	KUNIT_EXPECT_NULL(test, kft_scope_find(KFT_LEVEL_TASK));
 	KUNIT_EXPECT_EQ(test, sim_owned_scopes(), 1);
-	sim_free_task(current);
+	sim_end_task();
 	KUNIT_EXPECT_EQ(test, sim_owned_scopes(), 1);
 }
 
@@ -36,7 +36,7 @@ static void freed_scope_is_reused_without_its_calls(struct kunit *test)
 	sim_configure(test, .filter = "b", .roots = "a", .graph = true);
 	sim_leave_spare_scopes(1);
 	sim_expect(test, "a(b!)!", "a0R b1");
-	sim_free_task(current);
+	sim_end_task();
 	sim_expect(test, "T(x(x(b a(b))))", "a0R b1 /b1 /a0");
 	KUNIT_EXPECT_EQ(test, sim_returns_missed(), 0);
 }
@@ -76,27 +76,12 @@ static void interrupt_scope_starts_afresh_for_another_task(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, sim_returns_missed(), 2);
 }
 
-static void interrupt_scope_tells_a_new_task_at_the_same_address(struct kunit *test)
-{
-	struct kft_scope *scope;
-
-	sim_configure(test, .filter = "b", .roots = "a", .no_return = "a");
-	sim_expect(test, "I(a)", "aR@2");
-	scope = kft_scope_find(KFT_LEVEL_IRQ);
-	KUNIT_ASSERT_NOT_NULL(test, scope);
-	KUNIT_EXPECT_TRUE(test, kft_is_in_scope(KFT_LEVEL_IRQ));
-	scope->tid--;
-	KUNIT_EXPECT_FALSE(test, kft_is_in_scope(KFT_LEVEL_IRQ));
-	sim_expect(test, "I(x(b))", "");
-}
-
 static struct kunit_case scope_table_cases[] = {
 	KUNIT_CASE(task_keeps_its_scope_until_it_is_freed),
 	KUNIT_CASE(freed_scope_is_reused_without_its_calls),
 	KUNIT_CASE(call_is_lost_if_no_scope_is_spare),
 	KUNIT_CASE(call_outside_the_roots_is_not_lost_without_a_scope),
 	KUNIT_CASE(interrupt_scope_starts_afresh_for_another_task),
-	KUNIT_CASE(interrupt_scope_tells_a_new_task_at_the_same_address),
 	{}
 };
 

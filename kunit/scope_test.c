@@ -201,7 +201,7 @@ static void taskmap_gives_each_key_its_own_number(struct kunit *test)
 			kft_taskmap_remove(&map, numbers[i]);
 		KUNIT_EXPECT_EQ(test, kft_taskmap_find(&map, (i + 1) * SZ_4K), -1);
 	}
-	KUNIT_EXPECT_NULL(test, memchr_inv(map.words, 0, kft_taskmap_size(&map) * sizeof(long)));
+	KUNIT_EXPECT_NULL(test, memchr_inv(map.words, 0, 4 * KFT_BUCKET_WORDS * sizeof(long)));
 	kft_taskmap_free(&map);
 }
 

@@ -119,8 +119,8 @@ void sim_set_config(struct kunit *test, const struct sim_config *config);
 /* Replaces the rules of the tasks file with the formatted lines, and returns them. */
 __printf(2, 3) struct kft_tasks *sim_set_tasks(struct kunit *test, const char *format, ...);
 
-/* Tells the tracer that @task has been freed. */
-void sim_free_task(const struct task_struct *task);
+/* Tells the tracer that the current task has exited and been freed. */
+void sim_end_task(void);
 
 unsigned long sim_address(char func);
 

@@ -184,9 +184,12 @@ struct kft_tasks *sim_set_tasks(struct kunit *test, const char *format, ...)
 }
 
 /* This follows hooks/returns.c. */
-void sim_free_task(const struct task_struct *task)
+void sim_end_task(void)
 {
-	kft_stub_abandon(kft_scopes_release(task));
+	preempt_disable();
+	kft_stub_abandon(kft_own_stub_frames());
+	preempt_enable();
+	kft_scopes_release(current);
 }
 
 /* What a test can ask. */

@@ -247,7 +247,7 @@ enum kft_lost_cause {
 	KFT_LOST_FULL,		/* the ring had no room */
 	KFT_LOST_SHED,		/* throttling dropped it, to keep interrupts on time */
 	KFT_LOST_NESTED,	/* it interrupted the tracer where that cannot nest */
-	KFT_LOST_MISSED,	/* the kernel's return hook missed the call */
+	KFT_LOST_MISSED,	/* a return hook missed the call; only in older recordings */
 	KFT_LOST_SCOPE,		/* too many tasks to keep track of */
 	KFT_LOST_SUSPEND,	/* it came late in a suspend, while the clock is stopped */
 	KFT_LOST_NO_RING,	/* the CPU came online with no memory for a ring */
@@ -255,8 +255,8 @@ enum kft_lost_cause {
 };
 
 /*
- * Addresses and layouts are explained by three text files. Numbers are decimal
- * but for ADDRESS and SIZE, which are hexadecimal.
+ * Addresses and layouts are explained by the files under names/. Numbers are
+ * decimal but for ADDRESS and SIZE, which are hexadecimal.
  *
  * names/kernel and names/modules list images, each followed by its functions
  * in address order:

@@ -173,7 +173,10 @@ void kft_walk_noting_inputs(const struct kft_call *call, struct kft_stack *stack
 /* Whether a walk from the same stack pointer and return address, with @fp, would give the same. */
 bool kft_walk_would_repeat(const struct kft_walk_inputs *inputs, unsigned long fp);
 
-/* Empties the cache of unwind steps. It must be called when code is loaded or freed. */
+/*
+ * Empties the caches of unwind steps and of kft_wrap_size(). It must be called when code is loaded
+ * or freed, or a call could be wrapped without its arguments.
+ */
 void kft_unwind_flush_cache(void);
 
 #else

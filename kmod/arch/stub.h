@@ -4,7 +4,7 @@
  *
  * To see a call return, kftrace wraps it: the ftrace callback resumes at the stub instead of
  * the function's body. The stub makes a frame, copies the stack arguments, calls the body, and
- * then calls kftrace's handler. No return address is replaced, so every unwinder still works.
+ * then calls kftrace's handler. The stub's frame is an ordinary one, so every unwinder still works.
  *
  * A task can sleep in a wrapped call for as long as it likes, and will return into the stub.
  * So the stub has a module of its own, which stays until the last such call has returned.

@@ -220,6 +220,9 @@ u32 kft_wrap_learn_size(const struct kft_call *call)
 		/* Such a frame need not have the same size each time. */
 		return kft_wrap_size_by_fp(call);
 	case STEP_SP:
+		/* The kernel gives a wrong size for code before a module's first ORC entry. */
+		if (!kft_is_near(READ_ONCE_NOCHECK(*(unsigned long *)(call->sp + STEP_SIZE(step)))))
+			return KFT_CANNOT_WRAP;
 		/* The arguments lie below the return address and the saved registers. */
 		size = ALIGN(STEP_SIZE(step) - (STEP_SAVED(step) ?: sizeof(long)), 16);
 		size = size > KFT_COPY_MAX ? KFT_CANNOT_WRAP : KFT_STUB_FRAME + size;

@@ -14,8 +14,8 @@
 extern struct mutex kft_config_lock;
 
 /*
- * Code that runs at a traced call takes no lock; it only has preemption off. This
- * waits until all such code that is running now has finished, so that what it may
+ * Code that runs at a traced call takes none of our locks; it only has preemption off.
+ * This waits until all such code that is running now has finished, so that what it may
  * have been reading can be freed.
  */
 static inline void kft_wait_for_writers(void)

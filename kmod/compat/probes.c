@@ -90,6 +90,13 @@ HAS_MEMBER(struct module, mem[MOD_RODATA].size);
 HAS_MEMBER(struct syscore, data);
 #endif
 
+#ifdef PROBE_EXIT_GROUP_DEAD	/* 6.16 */
+#include <linux/sched.h>
+#include <trace/events/sched.h>
+HAS_TYPE(register_trace_sched_process_exit,
+	 int (void (*)(void *, struct task_struct *, bool), void *));
+#endif
+
 #ifdef PROBE_CLONE_FLAGS_64	/* 6.18 */
 #include <linux/sched.h>
 #include <trace/events/task.h>

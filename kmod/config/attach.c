@@ -96,7 +96,7 @@ static int explain_error(int err, struct kft_parse_error *error)
 	if (err == -EBUSY)
 		kft_reject(error, NULL, "ftrace is switched off: sysctl kernel.ftrace_enabled=1");
 	else if (err == -EOPNOTSUPP)
-		kft_reject(error, NULL, "the kernel will not hook the return that a trigger needs");
+		kft_reject(error, NULL, "the return that a trigger needs cannot be hooked");
 	else if (err == -ENODEV)
 		kft_reject(error, NULL, "ftrace has shut itself down after a fault: see dmesg");
 	else if (err)

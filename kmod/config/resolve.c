@@ -9,6 +9,7 @@
  */
 static const char *const blacklist[] = {
 	"*kprobe*", "*kretprobe*", "*rethook*", "*fprobe*", "*pre_handler*", "__switch_to",
+	"recycle_rp_inst",
 	/* With lockdep, rcu_dereference_check() in that code calls these. */
 	"rcu_read_lock*_held*", "rcu_lockdep_current_cpu_online", "rcu_rdp_cpu_online",
 	"rcu_rnp_online_cpus",
@@ -18,10 +19,11 @@ static const char *const blacklist[] = {
 	KFT_ARCH_BLACKLIST
 };
 
-/* The returns of these functions are never hooked. A task may leave the first three otherwise. */
+/* The returns of these functions are never hooked. The first four need not return. */
 static const char *const no_return[] = {
 	"cpu_startup_entry", "do_idle",		/* when the CPU goes offline */
-	"bpf_throw",
+	"bpf_throw", "do_task_dead",
+	"*sched_process_exit*",	/* hooks/returns.c takes the calls that are open there for dead */
 	"syscore_suspend",	/* it returns while nothing is recorded: see hooks/suspend.h */
 	"*irqentry_*",		/* they can sleep, but an interrupt's scope belongs to the CPU */
 };

@@ -110,11 +110,12 @@ static u8 fast_paths_of(const struct kft_sites *sites, const struct kft_site *si
 	return paths;
 }
 
-static void find_ranges(struct kft_range ranges[2], const char *const names[2])
+/* @names ends with NULL. */
+static void find_ranges(struct kft_range *ranges, const char *const *names)
 {
 	unsigned int i;
 
-	for (i = 0; i < 2; i++) {
+	for (i = 0; names[i]; i++) {
 		const struct kft_symbol *symbol = kft_kernel_function(names[i]);
 
 		if (symbol)
@@ -150,8 +151,8 @@ struct kft_sites *kft_sites_build(const struct kft_config *config)
 	sites->rooted = rooted && has_filter;
 	sites->triggers = config->triggers;
 	sites->serial = ++serial;
-	find_ranges(sites->irq_exits, (const char *[]){ "irq_exit_rcu", "__irq_exit_rcu" });
-	find_ranges(sites->kretprobe_lockers, (const char *[]){ KFT_KRETPROBE_LOCKERS });
+	find_ranges(sites->irq_exits, (const char *[]){ "irq_exit_rcu", "__irq_exit_rcu", NULL });
+	find_ranges(sites->kretprobe_lockers, (const char *[]){ KFT_KRETPROBE_LOCKERS, NULL });
 	kft_for_each_loaded_image(image)
 		kft_for_each_symbol(symbol, image)
 			if (is_traced(symbol, has_filter))

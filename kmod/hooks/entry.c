@@ -128,7 +128,8 @@ static noinline __noclone void count_filtered_task(unsigned long ip)
 
 /*
  * Defines a callback for the @paths that are usual when the slow-path flags are @slow_flags. The
- * nested paths need not look for a filtered task, as no CPU remembers the scope of one.
+ * nested paths need not look for a filtered task. A CPU remembers the scope of one only just after
+ * it has been renamed, and then nothing is written for it either.
  */
 #define DEFINE_MODE(name, slow_flags, paths) \
 	static void name(unsigned long ip, unsigned long caller, struct ftrace_ops *ops, \

@@ -77,12 +77,20 @@ static int add_pool(unsigned int calls)
 	return 0;
 }
 
-static void grow(struct work_struct *work)
+void kft_kretprobe_reserve(unsigned int threads)
 {
 	mutex_lock(&lock);
-	if (nr_pools < READ_ONCE(wanted_pools))
-		add_pool(capacity);
+	/* The last pool is the reserve, and holds half of the capacity. */
+	while (nr_pools < READ_ONCE(wanted_pools) || capacity / 2 < CALLS_PER_THREAD * threads)
+		if (add_pool(capacity))
+			break;
 	mutex_unlock(&lock);
+}
+
+/* If this fails, the next kft_kretprobe_reserve() tries again. */
+static void grow(struct work_struct *work)
+{
+	kft_kretprobe_reserve(0);
 }
 
 static DECLARE_WORK(grow_work, grow);
@@ -98,8 +106,13 @@ struct kft_return_data *kft_kretprobe_hook(struct kft_kretprobe_call *call,
 					   struct ftrace_regs *fregs)
 {
 	unsigned int count = smp_load_acquire(&nr_pools), i;	/* pairs with add_pool() */
-	u32 outer = kft_recursion_block();
+	unsigned long flags = 0;
+	u32 outer;
 
+	/* Its locks turn interrupts off, and what they call must not pass for an interrupt. */
+	if (KFT_KRETPROBE_TAKES_LOCKS)
+		raw_local_irq_save(flags);
+	outer = kft_recursion_block();
 	kft_regs_for_kretprobe(&call->regs, fregs);
 	call->data = NULL;
 	for (i = 0; i < count && !call->data; i++)
@@ -110,6 +123,8 @@ struct kft_return_data *kft_kretprobe_hook(struct kft_kretprobe_call *call,
 		irq_work_queue(&grow_irq_work);
 	}
 	kft_recursion_unblock(outer);
+	if (KFT_KRETPROBE_TAKES_LOCKS)
+		raw_local_irq_restore(flags);
 	return call->data;
 }
 
@@ -130,15 +145,6 @@ static void calibrate(void)
 	preempt_disable();
 	kft_return_through_kretprobe(hook_for_calibration, &call.regs);
 	preempt_enable();
-}
-
-void kft_kretprobe_reserve(unsigned int threads)
-{
-	mutex_lock(&lock);
-	/* The last pool is the reserve, and holds half of the capacity. */
-	while (capacity / 2 < CALLS_PER_THREAD * threads && !add_pool(capacity))
-		;
-	mutex_unlock(&lock);
 }
 
 int kft_kretprobe_start(unsigned int threads)

@@ -32,13 +32,47 @@ static void on_new_task(void *unused, struct task_struct *task, kft_clone_flags 
 		queue_work(system_highpri_wq, &refill_work);
 }
 
+/* do_exit() calls this, so none of the open calls will return. They stay for their callees. */
+static void on_task_exit(void *unused, kft_exit_parameters)
+{
+	preempt_disable_notrace();
+	kft_stub_abandon(kft_own_stub_frames());
+	preempt_enable_notrace();
+}
+
 static void on_task_freed(void *unused, struct task_struct *task)
 {
-	unsigned int stub_frames = kft_scopes_release(task);
+	kft_scopes_release(task);
+}
 
-	/* Once the table is not scoped, a call that returns is no longer taken off its scope. */
-	if (kft_sites_live()->scoped)
-		kft_stub_abandon(stub_frames);
+static const struct {
+	const char *name;
+	void *probe;
+} tracepoints[] = {
+	{ "sched_process_free", on_task_freed },
+	{ "sched_process_exit", on_task_exit },
+	{ "task_newtask", on_new_task },
+};
+
+static void detach_tracepoints(unsigned int count)
+{
+	while (count--)
+		kft_tracepoint_detach(tracepoints[count].name, tracepoints[count].probe, NULL);
+	tracepoint_synchronize_unregister();
+	cancel_work_sync(&refill_work);
+}
+
+static int attach_tracepoints(void)
+{
+	unsigned int i;
+	int err = 0;
+
+	for (i = 0; i < ARRAY_SIZE(tracepoints) && !err; i++) {
+		err = kft_tracepoint_attach(tracepoints[i].name, tracepoints[i].probe, NULL);
+		if (err)
+			detach_tracepoints(i);
+	}
+	return err;
 }
 
 /* x86-64 rewinds the stack of a task that oopses, so its exit is beneath none of its calls. */
@@ -76,19 +110,13 @@ int kft_returns_start(void)
 	err = kft_kretprobe_start(threads);
 	if (err)
 		goto free_scopes;
-	err = kft_tracepoint_attach("sched_process_free", on_task_freed, NULL);
+	err = attach_tracepoints();
 	if (err)
 		goto stop_kretprobe;
-	err = kft_tracepoint_attach("task_newtask", on_new_task, NULL);
-	if (err)
-		goto detach;
 	register_die_notifier(&die_notifier);
 	started = true;
 	return 0;
 
-detach:
-	kft_tracepoint_detach("sched_process_free", on_task_freed, NULL);
-	tracepoint_synchronize_unregister();
 stop_kretprobe:
 	kft_kretprobe_stop();
 free_scopes:
@@ -101,10 +129,7 @@ void kft_returns_stop(void)
 	if (!started)
 		return;
 	unregister_die_notifier(&die_notifier);
-	kft_tracepoint_detach("task_newtask", on_new_task, NULL);
-	kft_tracepoint_detach("sched_process_free", on_task_freed, NULL);
-	tracepoint_synchronize_unregister();
-	cancel_work_sync(&refill_work);
+	detach_tracepoints(ARRAY_SIZE(tracepoints));
 	kft_kretprobe_stop();
 	/* A fast path may still be looking at a scope that its CPU remembered. */
 	kft_wait_for_writers();

@@ -46,13 +46,15 @@ static bool may_hook(const struct kft_probe *probe, unsigned int level)
 
 static bool may_use_kretprobe(const struct kft_probe *probe)
 {
-	const struct kft_writer *writer = probe->writer;
+	const struct kft_range *lockers = probe->sites->kretprobe_lockers;
+	struct kft_stack *scratch = &kft_scratch(probe->writer)->stack;
 
 	if (!kft_may_use_kretprobe() || (is_idle_task(current) && !rcu_is_watching()))
 		return false;
-	return !KFT_KRETPROBE_TAKES_LOCKS || !(writer->state & KFT_STATE_IRQS_OFF) ||
-	       !kft_call_is_beneath(probe->call, probe->sites->kretprobe_lockers,
-				    &kft_scratch(writer)->stack);
+	if (!KFT_KRETPROBE_TAKES_LOCKS || !(probe->writer->state & KFT_STATE_IRQS_OFF))
+		return true;
+	return !kft_call_is_beneath(probe->call, lockers, scratch) &&
+	       !kft_call_is_beneath(probe->call, lockers + 2, scratch);
 }
 
 /* How much of the stack's allowance is left. An inferred call does not keep that figure. */

@@ -61,7 +61,8 @@ static __always_inline void kft_level_release(struct kft_cpu *cpu, unsigned int 
 /* Whether the kretprobe may be used, leaving aside the locks of KFT_KRETPROBE_TAKES_LOCKS. */
 static __always_inline bool kft_may_use_kretprobe(void)
 {
-	return IS_ENABLED(CONFIG_KRETPROBES) && kft_arch_allows_kretprobe();
+	return IS_ENABLED(CONFIG_KRETPROBES) && kft_arch_allows_kretprobe() &&
+	       !kft_in_other_callback();
 }
 
 /* As kft_kretprobe_hook(), with the counting. */

@@ -128,7 +128,9 @@ static __always_inline bool kft_nest_hooked(struct kft_probe *probe)
 		     kft_open_hook(open - 1) == KFT_HOOK_NONE ||
 		     !kft_is_plain_caller(probe->call->caller)))
 		return false;
+	/* A thread that injects idle time becomes an idle task while its scope is open. */
 	if (!wraps && (!kft_may_use_kretprobe() ||
+		       (!probe->scope->level && is_idle_task(current)) ||
 		       (KFT_KRETPROBE_TAKES_LOCKS && writer->state & KFT_STATE_IRQS_OFF) ||
 		       (is_timed && !kft_throttle_has_credit(writer->cpu, &start))))
 		return false;

@@ -34,7 +34,7 @@ struct kft_probe {
 
 	const struct kft_sites *sites;
 	const struct kft_site *site;
-	struct kft_scope *scope;		/* in the fast path that wraps */
+	struct kft_scope *scope;		/* in the fast paths that nest */
 	enum kft_hook inherited;		/* in the slow path: see kft_resolve_caller() */
 	u64 ticks;				/* the time of the call */
 	u64 end;				/* in a fast path, the lpos after its record */

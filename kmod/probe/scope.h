@@ -66,7 +66,6 @@ struct kft_scope {
 	u32 limit_serial;	/* from kft_call_limit_take() for the outermost call, or 0 */
 	u16 beyond;		/* how many more calls are open than @calls can hold */
 	u8 level;
-	pid_t tid;		/* in a CPU's scope: tells a new task at an old one's address */
 	struct kft_scope *next;
 
 	struct kft_return_data fetches[KFT_SCOPE_FETCHES];

@@ -89,7 +89,7 @@ struct kft_scope *kft_scope_find(unsigned int level)
 
 	if (level >= SLEEPING_LEVELS) {
 		scope = scope_of_cpu(level);
-		return scope->task == current && scope->tid == current->pid ? scope : NULL;
+		return scope->task == current ? scope : NULL;
 	}
 	scope = kft_scope_cached(level);
 	return READ_ONCE(scope->task) == current ? scope : search(current, level);
@@ -134,7 +134,6 @@ struct kft_scope *kft_scope_get(unsigned int level)
 	/* What is left is from an interrupt of another task. */
 	scope = scope_of_cpu(level);
 	kft_scope_close(scope, 0);
-	scope->tid = current->pid;
 	WRITE_ONCE(scope->task, current);
 	return scope;
 }
@@ -159,21 +158,27 @@ bool kft_is_in_scope(unsigned int level)
 	return scope && !kft_scope_is_empty(scope);
 }
 
-unsigned int kft_scopes_release(const struct task_struct *task)
+unsigned int kft_own_stub_frames(void)
 {
-	unsigned int level, stub_frames = 0;
+	/* Once the table is not scoped, a call that returns is no longer taken off its scope. */
+	struct kft_scope *scope = kft_sites_live()->scoped ? kft_scope_find(KFT_LEVEL_TASK) : NULL;
+
+	return scope ? kft_scope_stub_frames(scope) : 0;
+}
+
+void kft_scopes_release(const struct task_struct *task)
+{
+	unsigned int level;
 
 	for (level = 0; level < SLEEPING_LEVELS; level++) {
 		struct kft_scope *scope = search(task, level);
 
 		if (!scope)
 			continue;
-		stub_frames += kft_scope_stub_frames(scope);
 		kft_scope_abandon(scope);
 		atomic_dec(&table.nr_owned);
 		smp_store_release(&scope->task, NULL);	/* pairs with claim() */
 	}
-	return stub_frames;
 }
 
 void kft_fast_paths_reset(void)
@@ -191,7 +196,9 @@ int kft_scopes_reserve(unsigned int threads)
 {
 	int wanted = SLEEPING_LEVELS * (threads + nr_cpu_ids + SLACK_THREADS);
 
-	while (atomic_read(&table.nr_spare) + atomic_read(&table.nr_owned) < wanted) {
+	/* Tasks that have exited are not among @threads, but own their scopes for a while yet. */
+	while (atomic_read(&table.nr_spare) <
+	       max(wanted - atomic_read(&table.nr_owned), SLEEPING_LEVELS * SLACK_THREADS)) {
 		struct chunk *chunk = kft_has_headroom(sizeof(*chunk)) ?
 				      kvzalloc(sizeof(*chunk), GFP_KERNEL) : NULL;
 		unsigned int i;

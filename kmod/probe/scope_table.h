@@ -37,8 +37,11 @@ struct kft_scope *kft_scope_of_wrapped(unsigned long frame_addr, unsigned int li
 /* Whether the current task is inside a traced call at @level. The table need not exist. */
 bool kft_is_in_scope(unsigned int level);
 
-/* Frees the scopes of a task that no longer runs. Returns their kft_scope_stub_frames(). */
-unsigned int kft_scopes_release(const struct task_struct *task);
+/* How many frames of the stub the current task's own calls have. The table need not exist. */
+unsigned int kft_own_stub_frames(void);
+
+/* Frees the scopes of a task that no longer runs. */
+void kft_scopes_release(const struct task_struct *task);
 
 /*
  * Sends each CPU's next event through the slow path, which looks at the settings again. It must
@@ -52,7 +55,7 @@ int kft_scopes_alloc(unsigned int threads);
 /* Makes sure that each of @threads, and some more, can have its scopes. */
 int kft_scopes_reserve(unsigned int threads);
 
-/* Counts the calls that are still open as missed returns. No probe may be using the table. */
+/* Counts the tasks' open calls as missed returns. No probe may be using the table. */
 void kft_scopes_free(void);
 
 #endif /* KFT_PROBE_SCOPE_TABLE_H */

@@ -79,7 +79,7 @@ struct kft_sites {
 	u32 returns;			/* how many sites have KFT_SITE_RETURN */
 	u32 serial;			/* differs from that of the table before */
 	struct kft_range irq_exits[2];	/* irq_exit_rcu(): what it calls is interrupt code */
-	struct kft_range kretprobe_lockers[2];	/* see KFT_KRETPROBE_LOCKERS */
+	struct kft_range kretprobe_lockers[4];	/* see KFT_KRETPROBE_LOCKERS */
 	u32 count;
 	struct kft_site_info *infos;	/* sorted by image and address */
 	u32 *info_index;		/* for each slot, the index of its site in @infos */

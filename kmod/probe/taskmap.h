@@ -36,11 +36,6 @@ static inline void kft_taskmap_free(struct kft_taskmap *map)
 	kvfree(map->words);
 }
 
-static inline unsigned int kft_taskmap_size(const struct kft_taskmap *map)
-{
-	return map->mask + KFT_BUCKET_WORDS;
-}
-
 static __always_inline u32 kft_taskmap_bucket(const struct kft_taskmap *map, unsigned long key)
 {
 	return key * GOLDEN_RATIO_32 >> 28 & map->mask;

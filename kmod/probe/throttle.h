@@ -3,8 +3,8 @@
  * Throttling keeps tracing from starving a CPU. Tracing in interrupts has a budget of time,
  * and when that is spent, first stacks and then whole events are dropped and counted.
  *
- * The fast paths that take no stack are left alone. They cost little more than dropping the event
- * would, since the hook runs either way.
+ * The fast paths are timed only if they take a stack or use the kretprobe. The others cost little
+ * more than dropping the event would, since the hook runs either way.
  */
 #ifndef KFT_PROBE_THROTTLE_H
 #define KFT_PROBE_THROTTLE_H
@@ -24,7 +24,7 @@ enum kft_throttle kft_throttle_begin(struct kft_cpu *cpu, u64 *start);
 void kft_throttle_charge(struct kft_cpu *cpu, u64 start);
 
 /*
- * The fast path for stacks draws on a small credit, which kft_throttle_begin() charges and renews.
+ * A timed fast path draws on a small credit, which kft_throttle_begin() charges and renews.
  * Returns false if that is used up, and otherwise sets *@start to the present time.
  */
 static __always_inline bool kft_throttle_has_credit(const struct kft_cpu *cpu, u64 *start)

@@ -3,7 +3,7 @@
  * The tracer's state on one CPU, and how a writer enters and leaves that CPU's ring.
  *
  * Code between kft_enter() and kft_leave() runs in any context, NMI and idle included.
- * It takes no lock. It calls nothing that can be traced, except between
+ * It takes no lock of its own. It calls nothing that can be traced, except between
  * kft_recursion_block() and kft_recursion_unblock(). What it reads may be freed only
  * after kft_wait_for_writers().
  */
@@ -77,7 +77,7 @@ struct kft_budget {
 	u64 charged;	/* when the last event ended */
 	u64 stacks;	/* time used beyond the share in which stacks are taken */
 	u64 events;	/* time used beyond the share in which events are recorded */
-	s64 credit;	/* how much the fast path for stacks may still use without asking */
+	s64 credit;	/* how much the timed fast paths may still use without asking */
 	s64 granted;	/* what @credit was last set to */
 };
 

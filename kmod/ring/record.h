@@ -14,7 +14,7 @@
 struct kft_reservation {
 	u32 *words;
 	u64 ticks;	/* the time of the event */
-	u64 end;	/* the lpos after the event; only kft_reserve_span() sets it */
+	u64 end;	/* the lpos after the event, once kft_reserve_span() has succeeded */
 };
 
 static __always_inline u32 kft_first_word(u8 type, u32 size, u16 aux)

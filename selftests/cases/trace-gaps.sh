@@ -29,4 +29,5 @@ assert_eq "$(kft_stat lost) $(kft_stat lost_full) $(kft_stat overwritten)" "$gon
 assert_eq "$(kft_stat cpu0_events) $(kft_stat cpu1_events)" "0 $((1000 - gone))"
 
 clear_trace
-assert_no_match "$(<"$KFT/stats")" ' [1-9]'
+# "wrapping" is a state, and every other key is a count.
+assert_no_match "$(grep -v '^wrapping ' "$KFT/stats")" ' [1-9]'

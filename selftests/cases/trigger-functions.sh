@@ -69,7 +69,7 @@ for wrong in call:buggy_typo 'slow:buggy_outer>2' warning 'warn hit=0' 'oops if 
 done
 # This trigger fails only when it is attached, and it takes fsync() to report that.
 assert_fails dd of="$KFT/triggers" conv=fsync status=none <<<error:register_kprobe
-assert_match "$(<"$KFT/error_log")" 'will not hook the return that a trigger needs'
+assert_match "$(<"$KFT/error_log")" 'the return that a trigger needs cannot be hooked'
 assert_eq "$(<"$KFT/triggers")" call:buggy_middle
 echo '!call:buggy_middle' >>"$KFT/triggers"
 assert_eq "$(<"$KFT/triggers")$(<"$KFT/functions")" ''

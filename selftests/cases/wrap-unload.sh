@@ -71,3 +71,15 @@ fx exit 1
 wait_until 20 calls_done_is 1
 assert_hooks 2 0
 rmmod kftrace kftrace_stub
+
+# Nor does one that is still a zombie when tracing ends. Its parent, sleep, never reaps it.
+load_fixture kftrace_stub
+start_graph
+put filter 'do_exit do_group_exit do_task_dead *sched_process_exit* exit_*'
+(sh -c 'until [ -e go ]; do :; done' & echo $! >child; exec sleep 1000) &
+wait_until 20 is_asleep $! sleep
+: >go
+wait_until 20 grep -q ') Z ' "/proc/$(<child)/stat"
+assert_ge "$(kft_stat calls_wrapped)" 3
+rmmod kftrace kftrace_stub
+kill $!
