@@ -97,8 +97,10 @@ static __always_inline unsigned long kft_strip_pac(unsigned long address)
 	return address | GENMASK(63, VA_BITS_MIN);
 }
 
+/* A kretprobe knows a call by its frame pointer, or before Linux 5.16 by its stack pointer. */
 static __always_inline void kft_regs_for_kretprobe(struct pt_regs *regs, struct ftrace_regs *fregs)
 {
+	regs->sp = kft_call_from_ftrace(fregs, 0).sp;
 	regs->regs[29] = kft_call_from_ftrace(fregs, 0).fp;
 	regs->regs[30] = kft_ftrace_lr(fregs);
 }
@@ -116,13 +118,16 @@ static noinline __maybe_unused void kft_return_through_kretprobe(void (*hook)(st
 
 	asm volatile("	adr	x30, 1f\n"
 		     "	stp	x29, x30, [%[regs], %[fp]]\n"
+		     "	mov	x0, sp\n"
+		     "	str	x0, [%[regs], %[sp]]\n"
 		     "	mov	x0, %[regs]\n"
 		     "	blr	%[hook]\n"
 		     "	ldr	x30, [%[regs], %[fp] + 8]\n"
 		     "	ret\n"
 		     "1:"
 		     : : [hook] "r" (hook), [regs] "r" (kept),
-			 [fp] "i" (offsetof(struct pt_regs, regs[29]))
+			 [fp] "i" (offsetof(struct pt_regs, regs[29])),
+			 [sp] "i" (offsetof(struct pt_regs, sp))
 		     : "x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12",
 		       "x13", "x14", "x15", "x16", "x17", "x30", "cc", "memory");
 }
