@@ -39,13 +39,14 @@ assert_eq "$(kftrace profile --json large.kft | jq 'select(.func == "fx_leaf").c
 kftrace record -b 64 -l fx_a -- true
 assert_eq "$(<"$KFT/buffer_size_kb")" "$size" 'the size after record'
 
-# The disk fills up while record is waiting for its trigger.
+# The disk fills up while record is waiting for its trigger. The events take several pages, so they
+# cannot fit in the one that the file already has.
 mkdir disk
 mount -t tmpfs -o size=256k tmpfs disk
 trap 'umount disk' EXIT
 echo earlier >disk/trace.kft
-assert_fails kftrace record -b 1024 -l fx_leaf --trigger call:fx_a -o disk/trace.kft -- sh -c \
-	'cat /dev/zero >disk/filler 2>/dev/null; echo leaf 3000 >/proc/fixture
+assert_fails kftrace record -b 2048 -l fx_leaf --trigger call:fx_a -o disk/trace.kft -- sh -c \
+	'cat /dev/zero >disk/filler 2>/dev/null; echo leaf 24000 >/proc/fixture
 	echo chain 1 >/proc/fixture' 2>err
 assert_match "$(<err)" 'the ring keeps the events'
 assert_eq "$(cat disk/trace*)" earlier
@@ -53,4 +54,4 @@ assert_fails kftrace dump -o disk/trace.kft
 assert_eq "$(cat disk/trace*)" earlier
 kftrace dump -o saved.kft
 assert_eq "$(kftrace report --json saved.kft | jq -r '.func // empty' | uniq -c | xargs)" \
-	'3000 fx_leaf 2 fx_a'
+	'24000 fx_leaf 2 fx_a'
