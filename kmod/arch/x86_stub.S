@@ -21,7 +21,7 @@
  * them. The low half of rax is the address of its body. The high half says how many bytes of
  * stack to take, and is a multiple of 16, which keeps the stack's alignment.
  */
-.macro STUB name ibt
+.macro STUB name enter
 SYM_FUNC_START(\name)
 	ANNOTATE_NOENDBR
 	pushq	%rbp
@@ -35,12 +35,7 @@ SYM_FUNC_START(\name)
 	pushq	16(%rbp, %rax)
 	subl	$16, %eax
 	jns	1b
-2:
-.if \ibt
-	call	enter_by_return
-.else
-	CALL_NOSPEC r11
-.endif
+2:	call	\enter
 
 SYM_INNER_LABEL(\name\()_return, SYM_L_GLOBAL)
 	ANNOTATE_NOENDBR
@@ -56,8 +51,16 @@ SYM_INNER_LABEL(\name\()_return, SYM_L_GLOBAL)
 SYM_FUNC_END(\name)
 .endm
 
-STUB kftrace_stub 0
-STUB kftrace_stub_ibt 1
+STUB kftrace_stub enter_by_jump
+STUB kftrace_stub_ibt enter_by_return
+
+/*
+ * The stub cannot make the indirect call itself. The kernel rewrites that for each CPU's
+ * mitigations and pads it at the end, so its return address would not be known.
+ */
+SYM_FUNC_START_LOCAL(enter_by_jump)
+	JMP_NOSPEC r11
+SYM_FUNC_END(enter_by_jump)
 
 /*
  * A function's body has no endbr, so with indirect branch tracking only a return can lead there.
