@@ -8,7 +8,7 @@
 #include "base/lock.h"
 #include "suites.h"
 
-typedef int set_filter_t(ftrace_func_t func, unsigned long *ips, unsigned int count);
+typedef int set_filter_t(ftrace_func_t func, unsigned long *ips, unsigned int count, bool nearly_all);
 
 #undef KFT_HAVE_FTRACE_SET_FILTER_IPS
 #define kft_filter_set old_filter_set
@@ -67,15 +67,15 @@ static void change_sites(struct kunit *test, set_filter_t *set)
 				(unsigned long)target_2, (unsigned long)&hits };
 
 	mutex_lock(&kft_config_lock);
-	KUNIT_EXPECT_EQ(test, set(count_hit, ips + 2, 2), -EINVAL);
+	KUNIT_EXPECT_EQ(test, set(count_hit, ips + 2, 2, false), -EINVAL);
 	expect_hits(test, "000");
-	KUNIT_EXPECT_EQ(test, set(count_hit, ips, 2), 0);
+	KUNIT_EXPECT_EQ(test, set(count_hit, ips, 2, false), 0);
 	expect_hits(test, "110");
-	KUNIT_EXPECT_EQ(test, set(count_hit, ips + 2, 2), -EINVAL);
+	KUNIT_EXPECT_EQ(test, set(count_hit, ips + 2, 2, false), -EINVAL);
 	expect_hits(test, "110");
-	KUNIT_EXPECT_EQ(test, set(count_hit, ips + 1, 2), 0);
+	KUNIT_EXPECT_EQ(test, set(count_hit, ips + 1, 2, false), 0);
 	expect_hits(test, "011");
-	KUNIT_EXPECT_EQ(test, set(count_hit, NULL, 0), 0);
+	KUNIT_EXPECT_EQ(test, set(count_hit, NULL, 0, false), 0);
 	expect_hits(test, "000");
 	mutex_unlock(&kft_config_lock);
 }

@@ -16,13 +16,8 @@ extern struct mutex kft_config_lock;
 /*
  * Code that runs at a traced call takes none of our locks; it only has preemption off.
  * This waits until all such code that is running now has finished, so that what it may
- * have been reading can be freed.
+ * have been reading can be freed. It takes cpus_read_lock().
  */
-static inline void kft_wait_for_writers(void)
-{
-	synchronize_rcu();
-	/* Some kernels call ftrace's callbacks in idle, where RCU is not watching. */
-	synchronize_rcu_tasks_rude();
-}
+void kft_wait_for_writers(void);
 
 #endif /* KFT_BASE_LOCK_H */

@@ -196,10 +196,18 @@ static void flag_matches(const char *const *names, size_t count, u16 bit)
 	struct kft_symbol *symbol;
 	size_t i;
 
-	kft_for_each_symbol(symbol, kernel)
-		for (i = 0; symbol->matches && i < count; i++)
-			if (kft_name_matches(names[i], kft_symbol_name(kernel, symbol)))
+	for (i = 0; i < count; i++) {
+		/* A plain name is looked up. A glob is tried only on what is matched. */
+		if (!kft_is_glob(names[i])) {
+			for_each_match(symbol, kernel, names[i])
+				symbol->matches |= symbol->matches ? bit : 0;
+			continue;
+		}
+		kft_for_each_symbol(symbol, kernel)
+			if (symbol->matches &&
+			    kft_name_matches(names[i], kft_symbol_name(kernel, symbol)))
 				symbol->matches |= bit;
+	}
 }
 
 int kft_resolve(const struct kft_config *config)

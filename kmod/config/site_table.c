@@ -133,19 +133,23 @@ struct kft_sites *kft_sites_build(const struct kft_config *config)
 	struct kft_symbol *symbol;
 	struct kft_image *image;
 	struct kft_sites *sites;
-	u32 count = 0;
+	u32 count = 0, traceable = 0;
 
 	if (err)
 		return ERR_PTR(err);
-	kft_for_each_loaded_image(image)
-		kft_for_each_symbol(symbol, image)
+	kft_for_each_loaded_image(image) {
+		kft_for_each_symbol(symbol, image) {
 			count += is_traced(symbol, has_filter);
+			traceable += kft_symbol_may_have_site(symbol);
+		}
+	}
 	if (!count)
 		return &kft_no_sites;
 
 	sites = sites_new(count);
 	if (!sites)
 		return ERR_PTR(-ENOMEM);
+	sites->nearly_all = count > traceable - traceable / 8;
 	sites->graph = config->graph && !config->count;
 	/* With an empty filter no root is hooked, so a trigger must not have to be beneath one. */
 	sites->rooted = rooted && has_filter;

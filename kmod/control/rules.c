@@ -151,6 +151,9 @@ static int functions_show(struct seq_file *out, void *unused)
 	if (mutex_lock_interruptible(&kft_config_lock))
 		return -ERESTARTSYS;
 	kft_for_each_site(info, kft_sites_live()) {
+		/* After an overflow, seq_file starts again with a larger buffer. */
+		if (seq_has_overflowed(out))
+			break;
 		kft_symbol_show(out, info->image, info->symbol);
 		seq_putc(out, '\n');
 	}

@@ -222,13 +222,13 @@ static int set_filter(const struct kft_sites *sites, const struct kft_sites *als
 
 	/* Unhooking everything must work even when no memory can be allocated. */
 	if (!count && !more)
-		return kft_filter_set(on_entry, NULL, 0);
+		return kft_filter_set(on_entry, NULL, 0, false);
 	ips = kvmalloc_array(count + more, sizeof(*ips), GFP_KERNEL);
 	if (!ips)
 		return -ENOMEM;
 	list_ips(sites, &kft_no_sites, ips);
 	list_ips(also, sites, ips + count);
-	err = kft_filter_set(on_entry, ips, count + more);
+	err = kft_filter_set(on_entry, ips, count + more, sites->nearly_all || also->nearly_all);
 	kvfree(ips);
 	return err;
 }

@@ -7,7 +7,7 @@
 
 #ifdef KFT_HAVE_FTRACE_SET_FILTER_IPS
 
-int kft_filter_set(ftrace_func_t func, unsigned long *ips, unsigned int count)
+int kft_filter_set(ftrace_func_t func, unsigned long *ips, unsigned int count, bool nearly_all)
 {
 	static struct ftrace_ops ops;
 	static bool registered;
@@ -87,7 +87,7 @@ static int make_live(void *filter)
 	return 0;
 }
 
-int kft_filter_set(ftrace_func_t func, unsigned long *ips, unsigned int count)
+int kft_filter_set(ftrace_func_t func, unsigned long *ips, unsigned int count, bool nearly_all)
 {
 	struct filter *old = kft_live_filter, *next = NULL;
 	unsigned int i;
@@ -99,7 +99,10 @@ int kft_filter_set(ftrace_func_t func, unsigned long *ips, unsigned int count)
 		if (!next)
 			return -ENOMEM;
 	}
-	for (i = 0; !err && i < count; i += SITES_PER_OPS)
+	/* An empty filter hooks every function, in a fraction of the time. */
+	if (count && nearly_all)
+		fill_ops(next, func, NULL, 0);
+	for (i = 0; !err && !nearly_all && i < count; i += SITES_PER_OPS)
 		err = fill_ops(next, func, ips + i, min(count - i, SITES_PER_OPS));
 	while (!err && next && next->registered < next->filled) {
 		err = kft_ftrace_register(&next->ops[next->registered]);

@@ -8,9 +8,10 @@
 /*
  * Makes @ips, in one step, the sites at which @func is called; none unhooks it. There is
  * one such callback, which must ignore a call unless kft_filter_is_live() says otherwise.
+ * With @nearly_all, it may be called at every other site too.
  * On failure the sites stay as they were. Needs kft_config_lock.
  */
-int kft_filter_set(ftrace_func_t func, unsigned long *ips, unsigned int count);
+int kft_filter_set(ftrace_func_t func, unsigned long *ips, unsigned int count, bool nearly_all);
 
 #ifdef KFT_HAVE_FTRACE_SET_FILTER_IPS
 static __always_inline bool kft_filter_is_live(const struct ftrace_ops *ops)

@@ -70,6 +70,7 @@ struct kft_site_info {
 struct kft_sites {
 	struct kft_site *slots;		/* open addressing, at most half full */
 	u32 mask;			/* for a slot's offset in bytes */
+	bool nearly_all;		/* few traceable functions are not among the sites */
 	bool has_gone;			/* ftrace still has the addresses of retired sites */
 	const struct kft_triggers *triggers;
 	bool scoped;			/* some site has KFT_SITE_SCOPED */

@@ -216,7 +216,7 @@ int kft_buffer_resize(unsigned long kb, struct kft_parse_error *error)
 	int err;
 
 	mutex_lock(&discard_lock);
-	/* cpus_read_lock() could deadlock: the wait for writers takes it in another thread. */
+	/* cpus_read_lock() could deadlock, because the wait for writers takes it too. */
 	cpu_hotplug_disable();
 	err = has_size(blocks_for(kb)) ? 0 : resize(kb, error);
 	cpu_hotplug_enable();

@@ -10,9 +10,8 @@
 #include "base/lock.h"
 #include "symbols.h"
 
-/* kft_symbol.site is one of these, or 1 + the offset. */
+/* kft_symbol.site is this, KFT_SYMBOL_NO_SITE, or 1 + the offset. */
 #define SITE_UNKNOWN	0
-#define SITE_NONE	0xff
 
 /* Returns @array with room for @need items, moved if it had less, or NULL. */
 static void *make_room(void *array, u32 *room, u32 need, size_t item)
@@ -321,7 +320,7 @@ static int find_site(struct kft_symbol *symbol)
 		if (err != -EINVAL)
 			return err;
 	}
-	symbol->site = SITE_NONE;
+	symbol->site = KFT_SYMBOL_NO_SITE;
 	return 0;
 }
 
@@ -335,7 +334,7 @@ int kft_symbol_site(struct kft_symbol *symbol)
 		if (err)
 			return err;
 	}
-	return symbol->site == SITE_NONE ? -ENOENT : symbol->site - 1;
+	return symbol->site == KFT_SYMBOL_NO_SITE ? -ENOENT : symbol->site - 1;
 }
 
 void kft_symbols_exit(void)

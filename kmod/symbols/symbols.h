@@ -99,6 +99,14 @@ struct kft_symbol *kft_symbol_match(const struct kft_image *image, const char *n
  */
 int kft_symbol_site(struct kft_symbol *symbol);
 
+#define KFT_SYMBOL_NO_SITE	0xff	/* in kft_symbol.site */
+
+/* False only if kft_symbol_site() has already found none. */
+static inline bool kft_symbol_may_have_site(const struct kft_symbol *symbol)
+{
+	return symbol->site != KFT_SYMBOL_NO_SITE;
+}
+
 struct kft_variable {
 	const char *name;
 	unsigned int count;	/* how many variables have this name */

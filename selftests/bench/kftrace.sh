@@ -141,10 +141,10 @@ check_wrapped() {
 	local want="$1 0"
 
 	[[ $2 != --no-wrap ]] || want="0 $1"
-	if has_stub; then
+	if [[ $2 == --no-wrap || $(kftrace_stats wrapping) == 1 ]]; then
 		expect 'calls wrapped, and not' "$(kftrace_stats calls_{,not_}wrapped)" "$want"
 	else
-		NOTE='not wrapped: there is no kftrace_stub.ko'
+		NOTE='not wrapped: the stub is missing, or this kernel does not allow it'
 	fi
 }
 

@@ -8,6 +8,7 @@ PEER=$2
 # Every stock kernel has this driver. It loads quickly, and has almost no trace events, each of which
 # would slow trace-cmd down.
 MODULE=e1000e
+CHILD_FIRST=/proc/sys/kernel/sched_child_runs_first
 export KFTRACE_MODULE=$MODULES/kftrace.ko
 
 # recorded KEY REGEX COMMAND...: times the command, whose messages must match REGEX.
@@ -55,6 +56,14 @@ load_if_present() {
 cp -r "$PEER" peer
 PEER=$PWD/peer
 touch "$RESULTS/figures"
+# On one CPU, true could otherwise end before trace-cmd's recorder has started, and that is an error.
+[[ ! -e $CHILD_FIRST ]] || put "$CHILD_FIRST" 1
+# An idle guest's clock jumps to its next timer, so a wait for one of the host's files could count as
+# seconds. A loop of the lowest priority prevents that.
+if (($(nproc) == 1)); then
+	chrt -i 0 sh -c 'while :; do :; done' &
+	trap 'kill $!' EXIT
+fi
 has_module=true
 load_if_present "$MODULE" || has_module=false
 # amdgpu stays loaded, so its rows come last.
