@@ -136,7 +136,7 @@ typedef u32 kft_preempt_t;
 #ifdef __get_kernel_nofault
 #define kft_get_kernel_word(word, address, label) __get_kernel_nofault(word, address, u64, label)
 #else
-#define kft_get_kernel_word(word, address, label) do { goto label; } while (0)
+#define kft_get_kernel_word(word, address, label) ({ goto label; })
 #endif
 
 /* ftrace's callbacks. */

@@ -8,7 +8,8 @@
 #include "base/lock.h"
 #include "suites.h"
 
-typedef int set_filter_t(ftrace_func_t func, unsigned long *ips, unsigned int count, bool nearly_all);
+typedef int set_filter_t(ftrace_func_t func, unsigned long *ips, unsigned int count,
+			 bool nearly_all);
 
 #undef KFT_HAVE_FTRACE_SET_FILTER_IPS
 #define kft_filter_set old_filter_set

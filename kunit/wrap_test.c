@@ -101,7 +101,7 @@ static void stubs_own_frame_must_fit_too(struct kunit *test)
 static void end_of_a_tasks_stack_is_left_alone(struct kunit *test)
 {
 	sim_configure(test, .filter = "ab", .graph = true);
-	/* With the kilobyte that the simulated task starts beneath, z's frame ends in the reserve. */
+	/* The task starts a kilobyte down its stack, so z's frame ends in the reserve. */
 	sim.frame_sizes['z' - 'a'] = THREAD_SIZE - KFT_STACK_RESERVE - SZ_1K;
 	expect_graph(test, "a(z(y(b)) b)", "wkw", "a0 b1 /b1 b1 /b1 /a0");
 }

@@ -228,7 +228,7 @@ static void check_attach(const struct host *host, struct check_result *result)
 	if (host->has[HAS_FILTER_BATCH])
 		ok(result, "ftrace takes many functions at once");
 	else
-		warn(result, "trace a module rather than '*', or use Linux 5.18 or later",
+		warn(result, "trace fewer functions, or use Linux 5.18 or later",
 		     "ftrace takes one function at a time, so attaching to many is slow");
 }
 
