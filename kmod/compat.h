@@ -85,6 +85,13 @@
 #define kft_module_rodata_size(module)	((module)->core_layout.ro_size)
 #endif
 
+/* Whether synchronize_rcu_tasks_rude() goes through a thread, which sleeps between its rounds. */
+#ifdef KFT_HAVE_CALL_RCU_TASKS_RUDE
+#define KFT_RUDE_RCU_IS_SLOW 1
+#else
+#define KFT_RUDE_RCU_IS_SLOW 0
+#endif
+
 /* The state of the CPU and of the task. */
 
 /* The preempt count, with KFT_NO_RESCHED set unless a reschedule is due. x86 keeps it so. */
@@ -194,9 +201,9 @@ typedef u32 kft_preempt_t;
 
 /*
  * Whether the running code was called by another tracer's ftrace callback, which may be a kprobe's.
- * It matters only with rethook, where a kretprobe's return makes the kernel forget that kprobe.
+ * On x86, a kretprobe's return makes the kernel forget that kprobe. Linux 5.10 cannot tell.
  */
-#ifdef CONFIG_KRETPROBE_ON_RETHOOK
+#if defined(CONFIG_X86_64) && defined(KFT_HAVE_TRACE_RECURSION_H)
 #define kft_in_other_callback() \
 	(unlikely(current->trace_recursion) && \
 	 trace_recursion_test(TRACE_FTRACE_START + trace_get_context_bit()))

@@ -11,6 +11,11 @@
 #define ANNOTATE_NOENDBR
 #endif
 
+/* From Linux 6.18, objtool wants this on an indirect branch that has no check for CFI. */
+#ifndef ANNOTATE_NOCFI_SYM
+#define ANNOTATE_NOCFI_SYM
+#endif
+
 /* Where objtool sees one object at a time, it must find each static call's key in this one. */
 	.globl	__SCK__kft_stub_handler
 
@@ -59,6 +64,7 @@ STUB kftrace_stub_ibt enter_by_return
  * mitigations and pads it at the end, so its return address would not be known.
  */
 SYM_FUNC_START_LOCAL(enter_by_jump)
+	ANNOTATE_NOCFI_SYM
 	JMP_NOSPEC r11
 SYM_FUNC_END(enter_by_jump)
 

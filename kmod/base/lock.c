@@ -13,16 +13,11 @@ static void visit(struct work_struct *work)
 {
 }
 
-void kft_wait_for_writers(void)
+/* Does what synchronize_rcu_tasks_rude() would, without its sleep of up to a tenth of a second. */
+static void run_a_worker_on_each_cpu(void)
 {
 	unsigned int cpu;
 
-	synchronize_rcu();
-	/*
-	 * Some kernels call ftrace's callbacks in idle, where RCU is not watching, so each CPU must
-	 * also run a worker. synchronize_rcu_tasks_rude() does that too, but on older kernels it
-	 * first sleeps for up to a tenth of a second.
-	 */
 	mutex_lock(&visits_lock);
 	cpus_read_lock();
 	for_each_online_cpu(cpu) {
@@ -33,4 +28,14 @@ void kft_wait_for_writers(void)
 		flush_work(per_cpu_ptr(&visits, cpu));
 	cpus_read_unlock();
 	mutex_unlock(&visits_lock);
+}
+
+void kft_wait_for_writers(void)
+{
+	synchronize_rcu();
+	/* Some kernels call ftrace's callbacks in idle, where RCU is not watching. */
+	if (KFT_RUDE_RCU_IS_SLOW)
+		run_a_worker_on_each_cpu();
+	else
+		synchronize_rcu_tasks_rude();
 }

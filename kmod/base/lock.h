@@ -16,7 +16,7 @@ extern struct mutex kft_config_lock;
 /*
  * Code that runs at a traced call takes none of our locks; it only has preemption off.
  * This waits until all such code that is running now has finished, so that what it may
- * have been reading can be freed. It takes cpus_read_lock().
+ * have been reading can be freed. It may take cpus_read_lock().
  */
 void kft_wait_for_writers(void);
 

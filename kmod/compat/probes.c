@@ -90,6 +90,11 @@ HAS_MEMBER(struct module, mem[MOD_RODATA].size);
 HAS_MEMBER(struct syscore, data);
 #endif
 
+#ifdef PROBE_CALL_RCU_TASKS_RUDE	/* until 6.11 */
+#include <linux/rcupdate.h>
+HAS_TYPE(call_rcu_tasks_rude, void (struct rcu_head *, rcu_callback_t));
+#endif
+
 #ifdef PROBE_EXIT_GROUP_DEAD	/* 6.16 */
 #include <linux/sched.h>
 #include <trace/events/sched.h>
