@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # The benchmark runs the rows that are asked for, and the rows that they are compared with, and
 # leaves the machine's tracing settings as they were. The measured costs are not checked here.
+# needs: x86
 # kernels: 6.1 6.12 newest
 # timeout: 300
 # extended: yes
