@@ -48,7 +48,7 @@ assert_eq "$(ftrace_sites)" 0 'sites attached'
 cat "$KFT/trace" >trace
 grep -aE '\|  +(\}|.*;)' trace >returns
 for cpu in 0 1; do
-	for function in kernel_clone copy_process shmem_file_write_iter tcp_sendmsg loopback_xmit; do
+	for function in kernel_clone copy_process shmem_write_begin tcp_sendmsg loopback_xmit; do
 		grep -aqE "^ +$cpu\).* us .*\} /\* $function = 0x" returns ||
 			fail "no return of $function on CPU $cpu"
 	done
