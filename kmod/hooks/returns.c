@@ -84,7 +84,7 @@ static int on_die(struct notifier_block *block, unsigned long event, void *data)
 	if (event != DIE_OOPS)
 		return NOTIFY_DONE;
 	preempt_disable_notrace();
-	scope = kft_sites_live()->scoped ? kft_scope_find(KFT_LEVEL_TASK) : NULL;
+	scope = kft_scope_if_any(KFT_LEVEL_TASK);
 	if (scope) {
 		busy_levels = kft_level_hold(kft_this_cpu(), KFT_LEVEL_TASK);
 		kft_scope_abandon(scope);

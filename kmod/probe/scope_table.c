@@ -151,9 +151,14 @@ struct kft_scope *kft_scope_of_wrapped(unsigned long frame_addr, unsigned int li
 	return NULL;
 }
 
+struct kft_scope *kft_scope_if_any(unsigned int level)
+{
+	return kft_sites_live()->scoped ? kft_scope_find(level) : NULL;
+}
+
 bool kft_is_in_scope(unsigned int level)
 {
-	const struct kft_scope *scope = kft_sites_live()->scoped ? kft_scope_find(level) : NULL;
+	const struct kft_scope *scope = kft_scope_if_any(level);
 
 	return scope && !kft_scope_is_empty(scope);
 }
@@ -161,7 +166,7 @@ bool kft_is_in_scope(unsigned int level)
 unsigned int kft_own_stub_frames(void)
 {
 	/* Once the table is not scoped, a call that returns is no longer taken off its scope. */
-	struct kft_scope *scope = kft_sites_live()->scoped ? kft_scope_find(KFT_LEVEL_TASK) : NULL;
+	struct kft_scope *scope = kft_scope_if_any(KFT_LEVEL_TASK);
 
 	return scope ? kft_scope_stub_frames(scope) : 0;
 }

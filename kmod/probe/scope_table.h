@@ -34,6 +34,9 @@ struct kft_scope *kft_scope_get(unsigned int level);
  */
 struct kft_scope *kft_scope_of_wrapped(unsigned long frame_addr, unsigned int likely_level);
 
+/* As kft_scope_find(), but the table need not exist. */
+struct kft_scope *kft_scope_if_any(unsigned int level);
+
 /* Whether the current task is inside a traced call at @level. The table need not exist. */
 bool kft_is_in_scope(unsigned int level);
 
