@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "trace/bound_event.h"
+#include "views/status.h"
 #include "views/values.h"
 
 static void print_fetched_string(struct printer *printer, const struct kft_fetched *text)
@@ -226,33 +227,22 @@ static bool returns_void(const struct binding *binding)
 	return binding->nr_slots && type_plain(binding->slots->slot->type)->kind == TYPE_VOID;
 }
 
-static void print_result(struct printer *printer, const struct bound_event *bound)
+static void print_result(struct printer *printer, struct source *source,
+			 const struct bound_event *bound)
 {
 	const struct bound_slot *slot = bound->binding->slots;
 	struct value value;
-	const char *error;
 
 	if (!bound->binding->nr_slots) {
 		print_hex(printer, bound->event->retval);
 		return;
 	}
 	bound_event_slot(bound, slot, &value);
-	error = errno_name(value_errno(&value));
-	if (!error || printer->json) {
-		print_slot(printer, bound, slot, &value);
-		if (error)
-			json_string(printer->json, "errno", error);
-	} else if (type_plain(value.type)->kind == TYPE_POINTER) {
-		print_word(printer, "ERR_PTR(-");
-		print_word(printer, error);
-		print_word(printer, ")");
-	} else {
-		print_word(printer, "-");
-		print_word(printer, error);
-		print_word(printer, " (");
-		print_value(printer, &value);
-		print_word(printer, ")");
-	}
+	if (!printer->json && print_status(printer, source, bound->event, &value))
+		return;
+	print_slot(printer, bound, slot, &value);
+	if (printer->json)
+		json_status(printer->json, source, bound->event, &value);
 }
 
 bool put_result(struct writer *out, const char *prefix, struct source *source,
@@ -271,7 +261,7 @@ bool put_result(struct writer *out, const char *prefix, struct source *source,
 	if (is_void)
 		print_word(&printer, "void");
 	else
-		print_result(&printer, &bound);
+		print_result(&printer, source, &bound);
 	printer.follows = true;
 	printer.no_commas = source->raw;
 	print_extras(&printer, source, &bound);
@@ -286,7 +276,7 @@ void json_result(struct json *json, struct source *source, const struct kft_even
 	bound_event_init(&bound, source, exit);
 	if (!returns_void(bound.binding)) {
 		json_item(json, "retval");
-		print_result(&printer, &bound);
+		print_result(&printer, source, &bound);
 	}
 	if (has_extras(&bound)) {
 		json_object(json, "out");
