@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/array.h"
 #include "trace/value.h"
+#include "types/endian.h"
 
 enum value_state value_bytes(const struct value *value, u64 offset, void *to, size_t size)
 {
@@ -65,9 +66,12 @@ bool value_number(const struct value *value, u64 *number)
 	if (type->kind != TYPE_INTEGER && type->kind != TYPE_BOOL && type->kind != TYPE_ENUM &&
 	    type->kind != TYPE_POINTER)
 		return false;
-	return type->size && type->size <= sizeof(*number) &&
-	       value_bits(value, 0, 8 * (unsigned int)type->size, type->is_signed, number) ==
-	       VALUE_KNOWN;
+	if (!type->size || type->size > sizeof(*number) ||
+	    value_bits(value, 0, 8 * (u32)type->size, type->is_signed, number) != VALUE_KNOWN)
+		return false;
+	if (type_is_big_endian(value->type))
+		*number = swap_bytes(*number, type->size);
+	return true;
 }
 
 const char *value_enumerator(const struct type *type, u64 number)

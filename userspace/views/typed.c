@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
+#include "base/array.h"
 #include "base/message.h"
+#include "types/endian.h"
 #include "views/typed.h"
 
 #define NAME_SHOWN_MAX	127
@@ -202,8 +204,9 @@ static void print_wide(struct printer *printer, const struct type *type, const u
 }
 
 static void print_scalar(struct printer *printer, const struct value *value,
-			 const struct type *type, u64 bit_offset, u32 bit_size)
+			 const struct type *declared, u64 bit_offset, u32 bit_size)
 {
+	const struct type *type = type_plain(declared);
 	u64 width = bit_size ?: 8 * type->size, words[2] = { 0 };
 	enum value_state state = VALUE_UNKNOWN;
 
@@ -216,6 +219,8 @@ static void print_scalar(struct printer *printer, const struct value *value,
 		print_missing(printer, state);
 	else if (width == 128)
 		print_wide(printer, type, words);
+	else if (!bit_size && type_is_big_endian(declared))
+		print_number(printer, type, swap_bytes(words[0], type->size));
 	else
 		print_number(printer, type, words[0]);
 }
@@ -234,7 +239,7 @@ static void print_members(struct printer *printer, const struct value *value,
 		if (++printer->steps > STEPS_MAX)
 			print_rest(printer, true);
 		else if (member->name && print_item(printer, member->name))
-			print_at(printer, value, plain, offset, member->bit_size);
+			print_at(printer, value, member->type, offset, member->bit_size);
 		else if (!member->name && (plain->kind == TYPE_STRUCT || plain->kind == TYPE_UNION))
 			print_members(printer, value, plain, offset);
 	}
@@ -303,12 +308,11 @@ static void print_aggregate(struct printer *printer, const struct value *value,
 static void print_at(struct printer *printer, const struct value *value, const struct type *type,
 		     u64 bit_offset, u32 bit_size)
 {
-	type = type_plain(type);
-	switch (type->kind) {
+	switch (type_plain(type)->kind) {
 	case TYPE_ARRAY:
 	case TYPE_STRUCT:
 	case TYPE_UNION:
-		print_aggregate(printer, value, type, bit_offset);
+		print_aggregate(printer, value, type_plain(type), bit_offset);
 		break;
 	case TYPE_VOID:
 	case TYPE_FUNCTION:
@@ -318,6 +322,18 @@ static void print_at(struct printer *printer, const struct value *value, const s
 	default:
 		print_scalar(printer, value, type, bit_offset, bit_size);
 	}
+}
+
+void print_counted(struct printer *printer, const struct value *value, bool cut)
+{
+	struct type array = *type_plain(value->type);
+
+	array.count = MIN(array.count, value->spans->size / (array.target->size ?: 1));
+	print_open(printer, JSON_ARRAY);
+	print_elements(printer, value, &array, 0);
+	if (cut)
+		print_rest(printer, false);
+	print_close(printer, JSON_ARRAY);
 }
 
 void print_value(struct printer *printer, const struct value *value)

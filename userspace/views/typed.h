@@ -53,6 +53,9 @@ void print_string(struct printer *printer, const char *text, size_t size, bool c
 void print_missing(struct printer *printer, enum value_state state);
 void print_value(struct printer *printer, const struct value *value);
 
+/* Prints the elements that the one span of an array holds, and then "..." if it was @cut. */
+void print_counted(struct printer *printer, const struct value *value, bool cut);
+
 /* These put brackets around the items of an array or a struct. */
 void print_open(struct printer *printer, enum json_container container);
 void print_close(struct printer *printer, enum json_container container);

@@ -47,37 +47,63 @@ static void print_element_json(struct printer *printer, const struct kft_type *t
 		print_hex(printer, number);
 }
 
-static void print_field_json(struct printer *printer, const struct kft_type *type, const u8 *data)
+static void print_field_json(struct printer *printer, const struct kft_type *type,
+			     const struct kft_fetched *fetched)
 {
-	unsigned int i;
+	unsigned int count = fetched->size / type->size, i;
+	const u8 *data = fetched->data;
 
 	if (!type->count) {
 		print_element_json(printer, type, data, 0);
 		return;
 	}
 	print_open(printer, JSON_ARRAY);
-	for (i = 0; i < type->count && print_item(printer, NULL); i++)
+	for (i = 0; i < count && print_item(printer, NULL); i++)
 		print_element_json(printer, type, data, i);
+	if (fetched->status == KFT_VALUE_CUT && print_item(printer, NULL))
+		print_name(printer, "...");
 	print_close(printer, JSON_ARRAY);
 }
 
 static void print_field_text(struct printer *printer, const struct kft_type *type,
 			     const struct kft_fetched *fetched)
 {
+	struct kft_fetched present = { .data = fetched->data, .size = fetched->size };
+	bool cut = type->count && fetched->status == KFT_VALUE_CUT;
 	char text[KFT_VALUE_TEXT_MAX];
-	size_t size = kft_value_text(text, type, fetched);
+	struct kft_type shown = *type;
+	size_t size;
 
-	if (printer_room(printer) + PRINTER_SLACK / 2 < (s64)size)
+	if (!fetched->size) {
+		print_word(printer, cut ? "{...}" : "{}");
+		return;
+	}
+	if (type->count)
+		shown.count = fetched->size / type->size;
+	size = kft_value_text(text, &shown, &present);
+	if (printer_room(printer) + PRINTER_SLACK / 2 < (s64)size) {
 		print_word(printer, "...");
-	else
-		put_bytes(printer->out, text, size);
+		return;
+	}
+	/* The dots go inside the closing brace. */
+	put_bytes(printer->out, text, size - cut);
+	if (cut)
+		print_word(printer, ",...}");
+}
+
+/* An array whose count is known only at run time may have fewer elements than its field. */
+static bool fits_field(const struct field *field, const struct kft_fetched *fetched)
+{
+	if (!field->type.count)
+		return fetched->size == field_size(field);
+	return fetched->size <= field_size(field) && !(fetched->size % field->type.size);
 }
 
 /* Prints a value whose C type is unknown, by its fetch type. */
 static void print_field(struct printer *printer, struct source *source, u64 ns,
 			const struct field *field, const struct kft_fetched *fetched)
 {
-	bool whole = fetched->size == field_size(field);
+	bool whole = fits_field(field, fetched);
 	const struct symbol *symbol = NULL;
 
 	if (whole && field->type.form == KFT_FORM_SYMBOL)
@@ -89,43 +115,69 @@ static void print_field(struct printer *printer, struct source *source, u64 ns,
 	else if (!whole)
 		print_missing(printer, VALUE_UNKNOWN);
 	else if (printer->json)
-		print_field_json(printer, &field->type, fetched->data);
+		print_field_json(printer, &field->type, fetched);
 	else
 		print_field_text(printer, &field->type, fetched);
+}
+
+static void print_expression(struct printer *printer, const struct extra *extra,
+			     const struct kft_fetched *fetched)
+{
+	const struct type *type = type_plain(extra->type);
+	bool array = type->kind == TYPE_ARRAY && extra->field.type.count;
+	bool cut = fetched->status == KFT_VALUE_CUT;
+	struct value value;
+
+	value.type = extra->type;
+	value.nr_spans = 1;
+	value.spans[0] = (struct span){ .data = fetched->data, .size = fetched->size };
+	if (array && extra->field.type.form == KFT_FORM_CHAR && type_is_plain_char(type->target))
+		print_fetched_string(printer, fetched);
+	else if (array && (cut || fetched->size < field_size(&extra->field)))
+		print_counted(printer, &value, cut);
+	else
+		print_value(printer, &value);
 }
 
 static void print_extra(struct printer *printer, struct source *source,
 			const struct bound_event *bound, const struct extra *extra)
 {
 	const struct kft_fetched *fetched = bound_event_field(bound, extra->index);
-	struct value value;
 
-	if (!fetched) {
+	if (!fetched)
 		print_missing(printer, VALUE_UNKNOWN);
-	} else if (fetched->status == KFT_VALUE_FAULT) {
+	else if (fetched->status == KFT_VALUE_FAULT)
 		print_unread(printer, fetched);
-	} else if (!extra->type) {
+	else if (!extra->type)
 		print_field(printer, source, bound->event->ns, &extra->field, fetched);
-	} else {
-		value.type = extra->type;
-		value.nr_spans = 1;
-		value.spans[0] = (struct span){ .data = fetched->data, .size = fetched->size };
-		print_value(printer, &value);
-	}
+	else
+		print_expression(printer, extra, fetched);
+}
+
+/* An exit has the strings at the end of its layout only if they could not be read at entry. */
+static unsigned int count_extras(const struct bound_event *bound)
+{
+	const struct binding *binding = bound->binding;
+	unsigned int count = binding->nr_extras;
+
+	while (binding->is_exit && count && binding->extras[count - 1].index >= bound->nr_fetched &&
+	       binding->extras[count - 1].field.type.form == KFT_FORM_STRING)
+		count--;
+	return count;
 }
 
 static bool has_extras(const struct bound_event *bound)
 {
-	return bound->binding->nr_extras || bound->nr_fetched > bound->binding->nr_fields;
+	return count_extras(bound) || bound->nr_fetched > bound->binding->nr_fields;
 }
 
 static void print_extras(struct printer *printer, struct source *source,
 			 const struct bound_event *bound)
 {
 	const struct binding *binding = bound->binding;
-	unsigned int i;
+	unsigned int count = count_extras(bound), i;
 
-	for (i = 0; i < binding->nr_extras; i++) {
+	for (i = 0; i < count; i++) {
 		if (print_item(printer, binding->extras[i].field.name))
 			print_extra(printer, source, bound, &binding->extras[i]);
 	}
