@@ -282,6 +282,35 @@ unsigned int binary_entry_slack(struct binary *binary, const char *symbol, unsig
 	return functions[nth].size > most ? most : functions[nth].size - ARM64_INSTRUCTION;
 }
 
+/* The section of the first symbol called @name: "" if it is undefined, NULL if there is none. */
+static const char *section_of(struct binary *binary, const char *name)
+{
+	int count = dwfl_module_getsymtab(binary->module);
+
+	for (int i = 1; i < count; i++) {
+		GElf_Addr address;
+		GElf_Shdr header;
+		GElf_Sym symbol;
+		Elf *elf;
+		const char *found = dwfl_module_getsym_info(binary->module, i, &symbol, &address,
+							    NULL, &elf, NULL);
+
+		if (found && !strcmp(found, name))
+			return section_name(elf, elf_getscn(elf, symbol.st_shndx), &header);
+	}
+	return NULL;
+}
+
+bool binary_has_percpu(struct binary *binary, const char *name)
+{
+	return !strncmp(section_of(binary, name) ?: "", PERCPU_SECTION, strlen(PERCPU_SECTION));
+}
+
+bool binary_imports(struct binary *binary, const char *name)
+{
+	return !*(section_of(binary, name) ?: "");
+}
+
 const char *binary_next_function(struct binary *binary, int *index)
 {
 	while (++*index < dwfl_module_getsymtab(binary->module)) {

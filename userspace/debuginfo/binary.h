@@ -8,6 +8,7 @@
 #include "types/type.h"
 
 #define ARM64_INSTRUCTION	4
+#define PERCPU_SECTION		".data..percpu"
 
 struct binary {
 	const char *path;
@@ -59,6 +60,10 @@ bool binary_function(struct binary *binary, const char *symbol, unsigned int nth
  * leaves out a landing pad and the two instructions that ftrace patches.
  */
 unsigned int binary_entry_slack(struct binary *binary, const char *symbol, unsigned int nth);
+
+/* Whether @binary has a per-CPU variable called @name, and whether it takes @name from outside. */
+bool binary_has_percpu(struct binary *binary, const char *name);
+bool binary_imports(struct binary *binary, const char *name);
 
 /* Walks the names of the functions that @binary defines. *@index starts at 0. NULL ends it. */
 const char *binary_next_function(struct binary *binary, int *index);

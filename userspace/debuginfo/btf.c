@@ -124,13 +124,64 @@ const struct type *btf_reader_type(struct btf_reader *reader, const char *name)
 	return count == 1 ? btf_reader_convert(reader, id) : NULL;
 }
 
-const struct type *btf_reader_variable(struct btf_reader *reader, const char *name)
+static bool is_percpu(struct table *table, u32 variable)
+{
+	const struct btf_type *section;
+	u32 id;
+
+	if (!find(table, PERCPU_SECTION, 1 << BTF_KIND_DATASEC, &id))
+		return false;
+	section = btf__type_by_id(table->btf, id);
+	for (unsigned int i = 0; i < btf_vlen(section); i++) {
+		if (btf_var_secinfos(section)[i].type == variable)
+			return true;
+	}
+	return false;
+}
+
+const struct type *btf_reader_variable(struct btf_reader *reader, const char *name, bool *percpu)
 {
 	u32 id;
 
 	if (find(reader->table, name, 1 << BTF_KIND_VAR, &id) != 1)
 		return NULL;
+	*percpu = is_percpu(reader->table, id);
 	return btf_reader_convert(reader, btf__type_by_id(reader->table->btf, id)->type);
+}
+
+/* The index of the constant @name in @raw, or -1 if it has none or is no enum. */
+static int enumerator_index(const struct btf *btf, const struct btf_type *raw, const char *name)
+{
+	const struct wide_enumerator *wide = (const void *)(raw + 1);
+	bool is_wide = btf_kind(raw) == BTF_KIND_ENUM64;
+
+	for (int i = 0; (is_wide || btf_is_enum(raw)) && i < btf_vlen(raw); i++) {
+		if (!strcmp(name_at(btf, is_wide ? wide[i].name_off : btf_enum(raw)[i].name_off) ?:
+			    "", name))
+			return i;
+	}
+	return -1;
+}
+
+const struct type *btf_reader_enumerator(struct btf_reader *reader, const char *name, u64 *value)
+{
+	const struct table *table = reader->table;
+	const struct type *found = NULL;
+
+	/* The image's own types have the highest ids, and hide those of the kernel. */
+	for (u32 id = btf_end_id(table->btf) - 1; id && !(found && id == table->first_id - 1);
+	     id--) {
+		int index = enumerator_index(table->btf, btf__type_by_id(table->btf, id), name);
+		const struct type *type = index < 0 ? NULL : btf_reader_convert(reader, id);
+
+		if (!type || !type->enumerators)
+			continue;
+		if (found && *value != type->enumerators[index].value)
+			return NULL;
+		*value = type->enumerators[index].value;
+		found = type;
+	}
+	return found;
 }
 
 /* Returns the .BTF section, or NULL. Sets *@has_base if there is a .BTF.base section too. */

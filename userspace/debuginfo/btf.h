@@ -27,8 +27,12 @@ void btf_reader_free(struct btf_reader *reader);
 /* Returns NULL unless the image itself has exactly one function of that name. */
 const struct prototype *btf_reader_prototype(struct btf_reader *reader, const char *name);
 
-/* Like types_find() and types_variable(). A module's reader finds the kernel's types too. */
+/*
+ * Like types_find(), types_variable() and types_enumerator(). A module's reader finds the kernel's
+ * types and constants too.
+ */
 const struct type *btf_reader_type(struct btf_reader *reader, const char *name);
-const struct type *btf_reader_variable(struct btf_reader *reader, const char *name);
+const struct type *btf_reader_variable(struct btf_reader *reader, const char *name, bool *percpu);
+const struct type *btf_reader_enumerator(struct btf_reader *reader, const char *name, u64 *value);
 
 #endif /* DEBUGINFO_BTF_H */

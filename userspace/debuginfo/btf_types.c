@@ -23,7 +23,7 @@ static const struct type *load_target(const struct type *type)
 	return convert(pointer->reader, pointer->target_id, 0);
 }
 
-static bool points_to_user(const struct btf *btf, const struct btf_type *raw)
+static bool has_tag(const struct btf *btf, const struct btf_type *raw, const char *name)
 {
 	unsigned int depth;
 
@@ -32,7 +32,7 @@ static bool points_to_user(const struct btf *btf, const struct btf_type *raw)
 		if (!raw || !btf_is_mod(raw))
 			break;
 		if (btf_kind(raw) == BTF_KIND_TYPE_TAG &&
-		    !strcmp(name_at(btf, raw->name_off) ?: "", "user"))
+		    !strcmp(name_at(btf, raw->name_off) ?: "", name))
 			return true;
 	}
 	return false;
@@ -178,7 +178,8 @@ static const struct type *make(struct btf_reader *reader, const struct btf_type 
 		break;
 	case BTF_KIND_PTR:
 		fill_scalar(type, TYPE_POINTER, sizeof(u64));
-		type->is_user = points_to_user(btf, raw);
+		type->is_user = has_tag(btf, raw, "user");
+		type->is_percpu = has_tag(btf, raw, "percpu");
 		type->load = load_target;
 		made->reader = reader;
 		made->target_id = raw->type;

@@ -5,6 +5,7 @@
 #include "debuginfo/dwarf_reader.h"
 
 #define COMPARE_DEPTH	3
+#define TAG_EXTERN	(-1)	/* stands for the declaration of a variable */
 
 struct definition {
 	struct definition *next;	/* the next one with the same hash */
@@ -14,27 +15,11 @@ struct definition {
 	u64 fingerprint;	/* equal in all compilation units that repeat a definition */
 };
 
-static void index_die(struct dwarf_reader *reader, Dwarf_Die *die)
+static void add_definition(struct dwarf_reader *reader, struct definition new)
 {
-	struct definition new = { .die = *die, .tag = dwarf_tag(die) }, *copy;
-	u64 hash;
+	u64 hash = hash_name(new.name);
+	struct definition *copy;
 
-	if (new.tag != DW_TAG_structure_type && new.tag != DW_TAG_union_type &&
-	    new.tag != DW_TAG_enumeration_type && new.tag != DW_TAG_typedef &&
-	    new.tag != DW_TAG_base_type && new.tag != DW_TAG_variable)
-		return;
-	new.name = dwarf_diename(die);
-	if (!new.name || dwarf_hasattr(die, DW_AT_declaration))
-		return;
-	if (new.tag != DW_TAG_variable)
-		new.fingerprint = die_number(die, DW_AT_byte_size, 0) << 32 ^
-			   die_number(die, DW_AT_decl_line, 0);
-	else if (dwarf_hasattr(die, DW_AT_location))
-		new.fingerprint = (uintptr_t)die->addr;
-	else
-		return;
-
-	hash = hash_name(new.name);
 	new.next = map_get(&reader->names, hash);
 	for (const struct definition *old = new.next; old; old = old->next) {
 		if (old->fingerprint == new.fingerprint && old->tag == new.tag &&
@@ -46,17 +31,58 @@ static void index_die(struct dwarf_reader *reader, Dwarf_Die *die)
 	map_put(&reader->names, hash, copy);
 }
 
-static void index_names(struct dwarf_reader *reader)
+static void index_name(struct dwarf_reader *reader, Dwarf_Die *die)
+{
+	struct definition new = { .die = *die, .tag = dwarf_tag(die) };
+
+	if (new.tag != DW_TAG_structure_type && new.tag != DW_TAG_union_type &&
+	    new.tag != DW_TAG_enumeration_type && new.tag != DW_TAG_typedef &&
+	    new.tag != DW_TAG_base_type && new.tag != DW_TAG_variable)
+		return;
+	new.name = dwarf_diename(die);
+	if (!new.name)
+		return;
+	new.fingerprint = die_number(die, DW_AT_byte_size, 0) << 32 ^
+			  die_number(die, DW_AT_decl_line, 0);
+	if (dwarf_hasattr(die, DW_AT_declaration)) {
+		if (new.tag != DW_TAG_variable)
+			return;
+		new.tag = TAG_EXTERN;
+	} else if (new.tag == DW_TAG_variable) {
+		if (!dwarf_hasattr(die, DW_AT_location))
+			return;
+		new.fingerprint = (uintptr_t)die->addr;
+	}
+	add_definition(reader, new);
+}
+
+/* A constant's entry holds its enum, and has its value as the fingerprint. */
+static void index_enumerators(struct dwarf_reader *reader, Dwarf_Die *die)
+{
+	struct definition new = { .die = *die, .tag = DW_TAG_enumerator };
+	Dwarf_Die child;
+
+	if (dwarf_tag(die) != DW_TAG_enumeration_type)
+		return;
+	for_each_child(&child, die) {
+		new.name = dwarf_diename(&child);
+		new.fingerprint = die_number(&child, DW_AT_const_value, 0);
+		if (new.name)
+			add_definition(reader, new);
+	}
+}
+
+static void index_all(struct dwarf_reader *reader,
+		      void (*index)(struct dwarf_reader *reader, Dwarf_Die *die))
 {
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die top, die;
 
-	reader->has_names = true;
 	while (!dwarf_get_units(reader->binary->dwarf, unit, &unit, NULL, NULL, &top, NULL)) {
 		if (!top.addr)
 			continue;
 		for_each_child(&die, &top)
-			index_die(reader, &die);
+			index(reader, &die);
 	}
 }
 
@@ -91,19 +117,33 @@ static bool types_match(const struct type *a, const struct type *b, unsigned int
 	return true;
 }
 
+static struct definition *next_named(struct definition *at, int tag, const char *name)
+{
+	while (at && (at->tag != tag || strcmp(at->name, name)))
+		at = at->next;
+	return at;
+}
+
+static struct definition *first_named(struct dwarf_reader *reader, int tag, const char *name)
+{
+	bool constant = tag == DW_TAG_enumerator;
+	bool *indexed = constant ? &reader->has_enumerators : &reader->has_names;
+
+	if (!*indexed)
+		index_all(reader, constant ? index_enumerators : index_name);
+	*indexed = true;
+	return next_named(map_get(&reader->names, hash_name(name)), tag, name);
+}
+
 static const struct type *find(struct dwarf_reader *reader, int tag, const char *name)
 {
 	const struct type *found = NULL;
 
-	if (!reader->has_names)
-		index_names(reader);
-	for (struct definition *at = map_get(&reader->names, hash_name(name)); at; at = at->next) {
-		const struct type *type;
+	for (struct definition *at = first_named(reader, tag, name); at;
+	     at = next_named(at->next, tag, name)) {
+		const struct type *type = tag == DW_TAG_variable || tag == TAG_EXTERN ?
+			die_type(reader, &at->die) : die_as_type(reader, &at->die);
 
-		if (at->tag != tag || strcmp(at->name, name))
-			continue;
-		type = tag == DW_TAG_variable ? die_type(reader, &at->die) :
-						die_as_type(reader, &at->die);
 		if (found && !types_match(found, type, COMPARE_DEPTH))
 			return NULL;
 		if (!found || type_plain(found)->kind == TYPE_OPAQUE)
@@ -140,5 +180,17 @@ const struct type *dwarf_reader_type(struct dwarf_reader *reader, const char *na
 
 const struct type *dwarf_reader_variable(struct dwarf_reader *reader, const char *name)
 {
-	return find(reader, DW_TAG_variable, name);
+	return find(reader, first_named(reader, DW_TAG_variable, name) ? DW_TAG_variable :
+									 TAG_EXTERN, name);
+}
+
+const struct type *dwarf_reader_enumerator(struct dwarf_reader *reader, const char *name,
+					   u64 *value)
+{
+	struct definition *only = first_named(reader, DW_TAG_enumerator, name);
+
+	if (!only || next_named(only->next, DW_TAG_enumerator, name))
+		return NULL;
+	*value = only->fingerprint;
+	return die_as_type(reader, &only->die);
 }

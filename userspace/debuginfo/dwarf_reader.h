@@ -21,18 +21,20 @@ struct dwarf_reader {
 	struct map prototypes;		/* by address: the last one made */
 
 	struct map names;		/* by hash */
-	bool has_names;
+	bool has_names, has_enumerators;
 };
 
 /* @binary must have DWARF, and must outlive the reader. */
 struct dwarf_reader *dwarf_reader_new(struct binary *binary);
 void dwarf_reader_free(struct dwarf_reader *reader);
 
-/* Like types_prototype(), types_find() and types_variable(). */
+/* Like unit_prototype(), types_find(), types_variable() and types_enumerator(). */
 const struct prototype *dwarf_reader_prototype(struct dwarf_reader *reader, const char *symbol,
 					       unsigned int nth, unsigned int count);
 const struct type *dwarf_reader_type(struct dwarf_reader *reader, const char *name);
 const struct type *dwarf_reader_variable(struct dwarf_reader *reader, const char *name);
+const struct type *dwarf_reader_enumerator(struct dwarf_reader *reader, const char *name,
+					   u64 *value);
 
 /* The rest is for the files of this folder alone. */
 

@@ -8,6 +8,7 @@
 #define DEPTH_MAX		200
 #define DIMENSIONS_MAX		32
 #define TAG_LLVM_ANNOTATION	0x6000
+#define X86_SEG_GS		2	/* GCC's address class for __seg_gs, which __percpu may be */
 
 struct dwarf_type {
 	struct type type;
@@ -122,8 +123,8 @@ static const struct type *load_target(const struct type *pointer)
 	return own->type.target;
 }
 
-/* Only Clang records __user. */
-static bool is_user(Dwarf_Die *pointer)
+/* Only Clang records __user and __percpu, as type tags. */
+static bool has_tag(Dwarf_Die *pointer, const char *name)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Die child;
@@ -132,7 +133,7 @@ static bool is_user(Dwarf_Die *pointer)
 		const char *tag = dwarf_formstring(dwarf_attr(&child, DW_AT_const_value,
 							      &attribute));
 
-		if (dwarf_tag(&child) == TAG_LLVM_ANNOTATION && tag && !strcmp(tag, "user"))
+		if (dwarf_tag(&child) == TAG_LLVM_ANNOTATION && tag && !strcmp(tag, name))
 			return true;
 	}
 	return false;
@@ -265,7 +266,10 @@ static bool read_type(struct dwarf_reader *reader, struct dwarf_type *own, Dwarf
 		return read_array(reader, own, die);
 	case DW_TAG_pointer_type:
 		*type = (struct type){ .kind = TYPE_POINTER, .size = 8, .align = 8,
-				       .is_user = is_user(die), .load = load_target };
+				       .is_user = has_tag(die, "user"), .load = load_target };
+		type->is_percpu = has_tag(die, "percpu") ||
+				  (reader->binary->architecture == ARCH_X86_64 &&
+				   die_number(die, DW_AT_address_class, 0) == X86_SEG_GS);
 		return true;
 	case DW_TAG_subroutine_type:
 		*type = (struct type){ .kind = TYPE_FUNCTION, .align = 1 };

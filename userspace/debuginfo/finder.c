@@ -36,6 +36,7 @@ struct finder {
 	char **paths;
 	size_t nr_paths;
 	struct candidates given, installed;
+	struct pool names;	/* of loaded modules */
 	bool refused;
 };
 
@@ -88,6 +89,7 @@ void finder_free(struct finder *finder)
 	candidates_free(&finder->given);
 	candidates_free(&finder->installed);
 	array_free(finder->paths, finder->nr_paths, free);
+	pool_free(&finder->names);
 	free(finder->root);
 	free(finder);
 }
@@ -365,4 +367,30 @@ struct binary *finder_find(struct finder *finder, const char *image, const char 
 	}
 	free(search.mismatch);
 	return search.best;
+}
+
+static void add_module(struct strings *names, const char *name)
+{
+	if (strcmp(name, KFT_KERNEL_NAME) && match_string(names->all, names->count, name) < 0)
+		array_add(names->all, names->count, name);
+}
+
+void finder_modules(struct finder *finder, struct strings *names)
+{
+	char *path __free(free) = xasprintf("%s/proc/modules", finder->root), *text = NULL;
+
+	if (!finder->given.listed)
+		list_given(finder);
+	for (size_t i = 0; i < finder->given.count; i++) {
+		struct candidate *file = &finder->given.files[i];
+
+		if (!file->probed && !file->in_tree)
+			binary_close(probe(finder, file));
+		if (file->image && !file->in_tree)
+			add_module(names, file->image);
+	}
+	file_read(path, &text);
+	pool_add(&finder->names, text);
+	for (char *line; (line = strsep(&text, "\n")) && *line;)
+		add_module(names, strsep(&line, " "));
 }

@@ -3,6 +3,7 @@
 #ifndef DEBUGINFO_FINDER_H
 #define DEBUGINFO_FINDER_H
 
+#include "base/array.h"
 #include "debuginfo/binary.h"
 
 struct finder;
@@ -16,6 +17,9 @@ bool finder_loaded(const struct finder *finder, const char *image, char **build_
 
 /* Returns the best file, probed but not loaded, to be closed. A NULL @build_id takes any build. */
 struct binary *finder_find(struct finder *finder, const char *image, const char *build_id);
+
+/* Does the work of typedb_modules(). */
+void finder_modules(struct finder *finder, struct strings *names);
 
 /* Whether the user named @path itself, and whether any such file was refused. */
 bool finder_named(const struct finder *finder, const char *path);

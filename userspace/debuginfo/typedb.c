@@ -233,6 +233,21 @@ const struct prototype *unit_prototype(struct unit *types, const char *symbol,
 	return btf_reader_prototype(types->btf, symbol);
 }
 
+void typedb_modules(struct typedb *typedb, struct strings *names)
+{
+	finder_modules(typedb->finder, names);
+}
+
+struct typedb *unit_typedb(const struct unit *types)
+{
+	return types->typedb;
+}
+
+const char *unit_image(const struct unit *types)
+{
+	return types->image;
+}
+
 const char *types_build_id(const struct unit *types)
 {
 	if (!types || !strcmp(types->image, KFT_KERNEL_NAME))
@@ -262,11 +277,31 @@ const struct type *types_find(struct unit *types, const char *name)
 										      name);
 }
 
-const struct type *types_variable(struct unit *types, const char *name)
+const struct type *types_variable(struct unit *types, const char *name, bool *percpu)
+{
+	const struct type *type;
+	struct unit *kernel;
+
+	*percpu = false;
+	if (!types->dwarf)
+		return btf_reader_variable(types->btf, name, percpu);
+	type = dwarf_reader_variable(types->dwarf, name);
+	if (type && binary_has_percpu(types->binary, name))
+		*percpu = true;
+	/* A declaration does not tell the section, but the kernel's definition does. */
+	if (type && binary_imports(types->binary, name)) {
+		kernel = unit_kernel(types);
+		if (kernel && kernel != types)
+			types_variable(kernel, name, percpu);
+	}
+	return type;
+}
+
+const struct type *types_enumerator(struct unit *types, const char *name, u64 *value)
 {
 	if (types->dwarf)
-		return dwarf_reader_variable(types->dwarf, name);
-	return btf_reader_variable(types->btf, name);
+		return dwarf_reader_enumerator(types->dwarf, name, value);
+	return btf_reader_enumerator(types->btf, name, value);
 }
 
 static const struct type *find_definition(struct unit *types, const char *tag)
@@ -283,11 +318,12 @@ static const struct type *find_definition(struct unit *types, const char *tag)
 	return NULL;
 }
 
-/* The types of the kernel that goes with @module. In a recording, it need not be this kernel. */
-static struct unit *kernel_of(const struct unit *module)
+struct unit *unit_kernel(struct unit *module)
 {
 	struct typedb *typedb = module->typedb;
 
+	if (!strcmp(module->image, KFT_KERNEL_NAME))
+		return module;
 	if (module->is_running || (module->binary && for_this_kernel(module->binary)))
 		return typedb_unit(typedb, KFT_KERNEL_NAME, NULL);
 	for (const struct unit *types = typedb->images; types; types = types->next) {
@@ -305,6 +341,6 @@ const struct type *types_complete(struct unit *types, const struct type *type)
 		return type;
 	found = find_definition(types, plain->name);
 	if (!found && strcmp(types->image, KFT_KERNEL_NAME))
-		found = find_definition(kernel_of(types), plain->name);
+		found = find_definition(unit_kernel(types), plain->name);
 	return found ?: type;
 }

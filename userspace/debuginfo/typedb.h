@@ -3,6 +3,7 @@
 #ifndef DEBUGINFO_TYPEDB_H
 #define DEBUGINFO_TYPEDB_H
 
+#include "base/array.h"
 #include "types/type.h"
 
 struct typedb;
@@ -23,6 +24,18 @@ struct unit *typedb_unit(struct typedb *typedb, const char *image, const char *b
 
 /* Like typedb_unit(), but returns the image's ELF file, which may lack DWARF; or NULL. */
 struct binary *typedb_binary(struct typedb *typedb, const char *image, const char *build_id);
+
+/*
+ * Appends to @names the modules whose files the user gave, and then the loaded ones, each once. The
+ * database owns the strings. The caller frees @names->all.
+ */
+void typedb_modules(struct typedb *typedb, struct strings *names);
+
+struct typedb *unit_typedb(const struct unit *types);
+const char *unit_image(const struct unit *types);
+
+/* The types of the kernel that goes with @types, or NULL. In a recording it may be another one. */
+struct unit *unit_kernel(struct unit *types);
 
 /* Notices modules that were rebuilt and loaded again since they were asked for. */
 void typedb_refresh(struct typedb *typedb);
@@ -52,7 +65,15 @@ size_t clone_origin_size(const char *symbol);
 
 /* @name is a typedef or base type, or "struct x", "union x" or "enum x". NULL if unknown. */
 const struct type *types_find(struct unit *types, const char *name);
-const struct type *types_variable(struct unit *types, const char *name);
+
+/*
+ * The type of a variable that the image defines, or else declares; NULL if unknown. *@percpu tells
+ * whether it is known to lie in .data..percpu, so that each CPU has a copy.
+ */
+const struct type *types_variable(struct unit *types, const char *name, bool *percpu);
+
+/* The enum that has the constant @name. NULL if none has, or if several disagree on *@value. */
+const struct type *types_enumerator(struct unit *types, const char *name, u64 *value);
 
 /* The definition of a TYPE_OPAQUE, if the image or the kernel has one; else @type. */
 const struct type *types_complete(struct unit *types, const struct type *type);

@@ -100,12 +100,13 @@ static int search_globals(struct monitor *monitor, struct variable *var)
 {
 	struct kernel_symbol global;
 	int count = kernel_find_name(var->name, *var->owner ? var->owner : NULL, &global);
+	bool percpu;
 
 	if (count <= 0)
 		return count;
 	var->address = global.address;
 	var->types = typedb_unit(monitor->typedb, global.image, NULL);
-	var->value.type = var->types ? types_variable(var->types, var->name) : NULL;
+	var->value.type = var->types ? types_variable(var->types, var->name, &percpu) : NULL;
 	if (!var->value.type)
 		return complain("the debug info has no variable '%s' in %s" MORE
 				"give --debuginfo PATH, or try: print *(long *)0x%llx", var->name,

@@ -61,7 +61,25 @@ static void same_names_go_by_address(void **state)
 	assert_null(unit_prototype(types, "twin", 0, 1));
 	assert_null(unit_prototype(types, "twin", 2, 2));
 	assert_null(types_find(types, "struct clash"));
-	assert_int_equal(types_variable(types, "second_clash")->size, 16);
+}
+
+static void variables_and_constants_are_found(void **state)
+{
+	bool percpu;
+	u64 value;
+
+	assert_int_equal(types_variable(types, "second_clash", &percpu)->size, 16);
+	assert_false(percpu);
+	assert_int_equal(types_variable(types, "declared_first", &percpu)->size, 12);
+	assert_int_equal(types_variable(types, "elsewhere", &percpu)->size, 2);
+	assert_int_equal(types_variable(types, "on_each_cpu", &percpu)->size, 8);
+	assert_true(percpu);
+	assert_string_equal(types_enumerator(types, "SAD", &value)->name, "mood");
+	assert_int_equal(value, -2);
+	assert_null(types_enumerator(types, "AGREED", &value)->name);
+	assert_int_equal(value, 5);
+	assert_null(types_enumerator(types, "DISPUTED", &value));
+	assert_null(types_enumerator(types, "mood", &value));
 }
 
 static void members_have_their_offsets(void **state)
@@ -238,6 +256,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(prototypes_are_as_in_the_source),
 		cmocka_unit_test(same_names_go_by_address),
+		cmocka_unit_test(variables_and_constants_are_found),
 		cmocka_unit_test(members_have_their_offsets),
 		cmocka_unit_test(alignment_is_that_of_a_call),
 		cmocka_unit_test(clone_has_only_what_it_receives),

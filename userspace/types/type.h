@@ -42,6 +42,7 @@ struct type {
 	bool is_signed;
 	bool is_char;
 	bool is_user;		/* a pointer that is known to be __user */
+	bool is_percpu;		/* a pointer that is known to be __percpu */
 	bool overpadded;	/* the padding suggests an alignment of 16 that @align lacks */
 	u64 count;		/* of elements, members or enumerators */
 	const struct member *members;

@@ -25,6 +25,7 @@ struct roomy { long a; } __aligned(16) roomy;
 struct inner { long a __aligned(16); } inner;
 struct clash { int a; } first_clash;
 struct pair { long a, b; };
+enum { AGREED = 5, DISPUTED } first_opinion;
 
 struct pair plain(const char *name, struct shape *shape, ...)
 {

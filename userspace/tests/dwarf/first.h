@@ -8,3 +8,6 @@
 
 /* Defined nowhere, so that the compiler must pass it everything. */
 long sink(long a, ...);
+
+extern int declared_first[];
+extern short elsewhere;
