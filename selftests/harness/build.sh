@@ -144,7 +144,7 @@ build_initramfs() {
 	done
 	for name in "${@:2}"; do
 		driver_prepare "$name"
-		ln -s "$DRIVER_DIR"/*.ko "$STAGE/modules"
+		find "$DRIVER_DIR" -maxdepth 1 -name '*.ko' -exec ln -s -t "$STAGE/modules" {} +
 		mkdir -p "$STAGE/drivers"
 		ln -s "$DRIVER_DIR/src" "$STAGE/drivers/$name"
 	done

@@ -40,6 +40,7 @@ declare -A FEATURE_TESTS=(
 	[source]='[[ $KERNEL_KIND == source ]]'
 	[stock]='[[ $KERNEL_KIND == stock || $KERNEL == host ]]'
 	[nvme]='kernel_config BLK_DEV_NVME=m'
+	[xfs]='kernel_config XFS_FS=m && [[ $KERNEL_KIND == stock ]]'
 	[e1000e]='kernel_config E1000E=m'
 	[virtio-gpu]='kernel_config DRM_VIRTIO_GPU=m'
 	[vpoll]='[[ $KERNEL == 6.1 ]]'

@@ -13,6 +13,17 @@ machine_device() {
 		QEMU+=(-drive "if=none,id=nvme,format=raw,file=${1//,/,,}/nvme.img"
 		       -device "nvme,drive=nvme,serial=kftrace")
 		;;
+	nvme-bad-sector)
+		# QEMU's blkdebug fails each read of one sector, which the guest sees as a medium error.
+		local rule=file.inject-error.0
+
+		rm -f "$1/nvme.img"
+		truncate -s 1G "$1/nvme.img"
+		rule=$rule.event=read_aio,$rule.iotype=read,$rule.sector=1600000
+		rule=file.driver=blkdebug,$rule,file.image.filename=${1//,/,,}/nvme.img
+		QEMU+=(-drive "if=none,id=nvme,format=raw,$rule"
+		       -device "nvme,drive=nvme,serial=kftrace")
+		;;
 	e1000e)
 		# The two cards are plugged into one hub, and reach nothing but each other.
 		QEMU+=(-netdev "hubport,id=left,hubid=0" -device "e1000e,netdev=left,romfile="
