@@ -68,7 +68,10 @@ const struct kft_event *source_next(struct source *source)
 		sift_down(source, stream);
 	}
 	source->taken = source->nr_waiting;
-	return source->taken ? source->heap[0]->event : NULL;
+	if (!source->taken)
+		return NULL;
+	results_add(&source->results, source->heap[0]->event);
+	return source->heap[0]->event;
 }
 
 static const struct kft_event *merged_next(struct stream *stream)
@@ -108,6 +111,7 @@ int source_close(struct source *source)
 	bytes_free(&source->header);
 	bytes_free(&source->trailer);
 	bytes_free(&source->layouts);
+	results_free(&source->results);
 	free(source->heap);
 	source->release(source);
 	return incomplete ? -1 : 0;

@@ -12,6 +12,7 @@
 #include "kmod/lib/decode.h"
 #include "symbols/symbols.h"
 #include "trace/metadata.h"
+#include "trace/results.h"
 #include "trace/signatures.h"
 
 /* A sequence of events in time order. Its implementation embeds this and sets both functions. */
@@ -34,6 +35,7 @@ struct source {
 	struct bytes header;		/* see trace/metadata.h */
 	struct bytes trailer;		/* likewise; it is empty if the trace was cut off */
 	struct bytes layouts;		/* the text of names/layouts, terminated unless empty */
+	struct results results;		/* unless complete, of the events handed out so far */
 
 	bool raw;			/* ignore types; set this before any value is read */
 	bool untyped;			/* a function without a signature was shown as registers */
