@@ -11,6 +11,7 @@
 #include "base/map.h"
 #include "kmod/lib/decode.h"
 #include "symbols/symbols.h"
+#include "trace/direct_calls.h"
 #include "trace/metadata.h"
 #include "trace/results.h"
 #include "trace/signatures.h"
@@ -29,6 +30,7 @@ struct stream {
 /* The code that opens a trace embeds this, fills in the first group of fields and adds streams. */
 struct source {
 	void (*release)(struct source *source);	/* frees the struct that embeds the source */
+	call_target_fn *call_target;	/* NULL unless the trace is of the running kernel */
 	struct trace_info info;
 	struct symbols *symbols;	/* this and the next four are freed with the source */
 	struct signatures *signatures;	/* may be NULL */
