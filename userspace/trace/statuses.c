@@ -12,7 +12,7 @@
  * Some block statuses were renumbered, so they are named only in the releases that are known. Those
  * leave out 5.14, into which enterprise distributions have put a newer block layer.
  */
-#define BLK(value, name)	{ value, "BLK_STS_" #name }
+#define BLK(value, name)	{ value, "BLK_STS_" #name, 0, 0 }
 #define BLK_NEW(value, name)	{ value, "BLK_STS_" #name, LINUX(6, 12), LINUX(7, 3) }
 #define BLK_OLD(value, name)	{ value, "BLK_STS_" #name, LINUX(5, 10), LINUX(5, 10) }, \
 				{ value, "BLK_STS_" #name, LINUX(5, 15), LINUX(6, 1) }
@@ -29,7 +29,7 @@ static const struct status_code block_codes[] = {
 	{ 0 }
 };
 
-#define FAULT(value, name)	{ value, "VM_FAULT_" #name }
+#define FAULT(value, name)	{ value, "VM_FAULT_" #name, 0, 0 }
 
 static const struct status_code fault_codes[] = {
 	FAULT(0x1, OOM), FAULT(0x2, SIGBUS), FAULT(0x4, MAJOR),
@@ -40,7 +40,7 @@ static const struct status_code fault_codes[] = {
 	{ 0 }
 };
 
-#define AE(value, name)		{ value, "AE_" #name }
+#define AE(value, name)		{ value, "AE_" #name, 0, 0 }
 
 static const struct status_code acpi_codes[] = {
 	AE(0x0, OK), AE(0x1, ERROR), AE(0x2, NO_ACPI_TABLES), AE(0x3, NO_NAMESPACE),
@@ -66,7 +66,7 @@ static const struct status_code acpi_codes[] = {
 	{ 0 }
 };
 
-#define ERS(value, name)	{ value, "PCI_ERS_RESULT_" #name }
+#define ERS(value, name)	{ value, "PCI_ERS_RESULT_" #name, 0, 0 }
 
 static const struct status_code recovery_codes[] = {
 	ERS(1, NONE), ERS(2, CAN_RECOVER), ERS(3, NEED_RESET), ERS(4, DISCONNECT),
@@ -75,10 +75,10 @@ static const struct status_code recovery_codes[] = {
 };
 
 #define EFI_FAILS		(1ULL << 63)
-#define EFI(value, name)	{ EFI_FAILS | (value), "EFI_" #name }
+#define EFI(value, name)	{ EFI_FAILS | (value), "EFI_" #name, 0, 0 }
 
 static const struct status_code efi_codes[] = {
-	{ 0, "EFI_SUCCESS" },
+	{ 0, "EFI_SUCCESS", 0, 0 },
 	EFI(1, LOAD_ERROR), EFI(2, INVALID_PARAMETER), EFI(3, UNSUPPORTED), EFI(4, BAD_BUFFER_SIZE),
 	EFI(5, BUFFER_TOO_SMALL), EFI(6, NOT_READY), EFI(7, DEVICE_ERROR), EFI(8, WRITE_PROTECTED),
 	EFI(9, OUT_OF_RESOURCES), EFI(14, NOT_FOUND), EFI(15, ACCESS_DENIED), EFI(18, TIMEOUT),
@@ -101,7 +101,7 @@ const struct status_type status_types[] = {
 	{ "dma_status", .failures = "DMA_ERROR" },
 	{ "scsi_disposition", .failures = "FAILED" },
 	/* IRQ_NONE is the usual answer on a shared line. */
-	{ "irqreturn" },
+	{ .name = "irqreturn" },
 	{ "NV_STATUS", .failing_bits = ~0ULL, .first_warning = 0x10000,
 	  .header = "/usr/src/nvidia*/{,*/}common/inc/nvstatuscodes.h",
 	  .macro = "NV_STATUS_CODE", .header_names = "NV_ERR_*" },
