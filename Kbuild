@@ -17,13 +17,14 @@ kftrace-y += $(call kftrace-in,config, \
 kftrace-y += $(call kftrace-in,hooks, \
 	entry ftrace ftrace_filter oops returns stub suspend tracepoints watch)
 kftrace-y += $(call kftrace-in,probe, \
-	call capture counters fetch hooked_returns marker nesting return scope scope_table \
-	stack_memo task_filter throttle trigger verify)
+	call capture counters fetch hooked_returns marker nesting operand pathname return scope \
+	scope_table stack_memo task_filter throttle trigger verify)
 kftrace-y += $(call kftrace-in,ring,buffer clock epoch record ring snapshot stacks)
-kftrace-y += $(call kftrace-in,symbols,build_id images symbols)
-kftrace-y += $(call kftrace-in,arch,jit nofault state)
+kftrace-y += $(call kftrace-in,symbols,build_id images symbols variables)
+kftrace-y += $(call kftrace-in,arch,jit nofault percpu state)
 kftrace-y += $(call kftrace-in,base,lock)
-kftrace-y += $(call kftrace-in,lib,condition decode escape fetch_spec join layout parse_error pattern)
+kftrace-y += $(call kftrace-in,lib, \
+	condition decode escape fetch_spec fetch_syntax join layout parse_error pattern)
 
 kftrace-$(CONFIG_KRETPROBES) += kmod/hooks/kretprobe.o
 kftrace-$(CONFIG_X86_64) += kmod/arch/x86_bpf.o kmod/arch/x86_unwind.o
@@ -47,7 +48,8 @@ ccflags-remove-y += $(CC_FLAGS_FTRACE)
 # locals, which would be a tenth of their cost.
 kftrace-hot := hooks/entry hooks/kretprobe hooks/stub
 kftrace-hot += probe/call probe/capture probe/hooked_returns probe/nesting probe/return probe/scope
-kftrace-hot += probe/fetch probe/scope_table probe/stack_memo probe/task_filter probe/throttle
+kftrace-hot += probe/fetch probe/operand probe/scope_table probe/stack_memo probe/task_filter
+kftrace-hot += probe/throttle
 kftrace-hot += ring/clock ring/record ring/ring ring/stacks
 kftrace-hot += arch/nofault arch/state arch/x86_frames arch/x86_orc arch/x86_unwind
 $(foreach name,$(kftrace-hot),$(eval CFLAGS_REMOVE_kmod/$(name).o += -ftrivial-auto-var-init=%))

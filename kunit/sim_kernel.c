@@ -65,14 +65,11 @@ static const struct kft_fetch_prog *parse_spec(struct kunit *test, const char *t
 	struct kft_parse_error error = {};
 	struct {
 		struct kft_fetch_prog prog;
-		struct kft_fetch_arg values[KFT_VALUES_MAX];
-		struct kft_test tests[KFT_TESTS_MAX];
+		struct kft_spec_room room;
 	} *parsed = kunit_kzalloc(test, sizeof(*parsed), GFP_KERNEL);
 
 	KUNIT_ASSERT_NOT_NULL(test, parsed);
-	parsed->prog.spec.text = text;
-	parsed->prog.spec.values = parsed->values;
-	parsed->prog.spec.tests = parsed->tests;
+	parsed->prog.spec = kft_fetch_spec_in(&parsed->room, text);
 	parsed->prog.layout = SIM_LAYOUT;
 	KUNIT_ASSERT_EQ_MSG(test, kft_fetch_spec_parse(&parsed->prog.spec, &registers, &error), 0,
 			    "'%s': %s", text, error.why);

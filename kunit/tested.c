@@ -13,6 +13,7 @@
 
 #include "arch/jit.c"
 #include "arch/nofault.c"
+#include "arch/percpu.c"
 #include "arch/state.c"
 #ifdef CONFIG_X86_64
 #include "arch/x86_bpf.c"

@@ -9,4 +9,5 @@
 #include "lib/condition.c"
 #include "lib/escape.c"
 #include "lib/fetch_spec.c"
+#include "lib/fetch_syntax.c"
 #include "lib/layout.c"

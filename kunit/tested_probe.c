@@ -8,6 +8,8 @@
 #include "probe/fetch.c"
 #include "probe/hooked_returns.c"
 #include "probe/nesting.c"
+#include "probe/operand.c"
+#include "probe/pathname.c"
 #include "probe/return.c"
 #include "probe/scope.c"
 #include "probe/stack_memo.c"

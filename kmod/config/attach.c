@@ -13,7 +13,7 @@
 #include "probe/scope_table.h"
 #include "resolve.h"
 #include "site_table.h"
-#include "symbols/images.h"
+#include "symbols/variables.h"
 #include "triggers.h"
 
 struct kft_config kft_config = { .args = true, .wrap = true };
@@ -250,6 +250,7 @@ static void free_config(void)
 		kft_rules_free(kft_config.lists[list]);
 	kft_filtered_clear();
 	kft_fetch_progs_exit();
+	kft_variables_exit();
 	kft_symbols_exit();
 	kft_images_exit();
 }

@@ -5,7 +5,7 @@
 #include <linux/xarray.h>
 
 #include "fetch_progs.h"
-#include "symbols/images.h"
+#include "symbols/variables.h"
 
 #define BYTES_MAX	SZ_64M	/* enough for some 100,000 rules */
 
@@ -19,6 +19,7 @@ static void prog_free(struct kft_fetch_prog *prog)
 	kfree(prog->spec.text);
 	kfree(prog->spec.values);
 	kfree(prog->spec.tests);
+	kfree(prog->spec.operands);
 	kfree(prog->layouts[0]);
 	kfree(prog->layouts[1]);
 	kfree(prog);
@@ -35,7 +36,7 @@ static char *format_layout(const struct kft_fetch_spec *spec, unsigned int first
 		const struct kft_fetch_arg *value = &spec->values[i];
 		const char *name = spec->text + value->name.at;
 		const char *quote = kft_identifier_size(name) == value->name.size ? "" : "\"";
-		bool is_comm = value->fetch.start.from == KFT_FROM_COMM;
+		bool is_string = value->fetch.type.form == KFT_FORM_STRING;
 
 		if (value->name.size)
 			size += scnprintf(line + size, room - size, " %s%.*s%s:", quote,
@@ -47,7 +48,7 @@ static char *format_layout(const struct kft_fetch_spec *spec, unsigned int first
 					  spec->text + value->type.at);
 		else
 			size += scnprintf(line + size, room - size, "%s",
-					  is_comm ? "string" : "x64");
+					  is_string ? "string" : "x64");
 	}
 	return line;
 }
@@ -70,14 +71,21 @@ static int compile(struct kft_fetch_prog *prog, struct kft_parse_error *error)
 
 	spec->values = kmalloc_array(KFT_VALUES_MAX, sizeof(*spec->values), GFP_KERNEL);
 	spec->tests = kmalloc_array(KFT_TESTS_MAX, sizeof(*spec->tests), GFP_KERNEL);
-	if (!spec->text || !spec->values || !spec->tests)
+	spec->operands = kmalloc_array(KFT_OPERANDS_MAX, sizeof(*spec->operands), GFP_KERNEL);
+	if (!spec->text || !spec->values || !spec->tests || !spec->operands)
 		return -ENOMEM;
+	spec->bind_variable = kft_variables_bind;
 	if (kft_fetch_spec_parse(spec, &registers, error))
 		return -EINVAL;
+	if (!spec->nr_operands) {
+		kfree(spec->operands);
+		spec->operands = NULL;
+	}
 
 	nr_values = spec->nr_entry + spec->nr_return;
 	size = sizeof(*prog) + 2 * strlen(spec->text) + nr_values * sizeof(*spec->values) +
-	       spec->nr_tests * sizeof(*spec->tests);
+	       spec->nr_tests * sizeof(*spec->tests) +
+	       (spec->operands ? KFT_OPERANDS_MAX * sizeof(*spec->operands) : 0);
 	if (total_bytes + size > BYTES_MAX)
 		return kft_reject(error, spec->text,
 				  "settings have taken %d MiB since the load: reload the module",

@@ -9,6 +9,7 @@
 #include "modules.h"
 #include "resolve.h"
 #include "site_table.h"
+#include "symbols/variables.h"
 
 atomic_t kft_modules_not_followed;
 
@@ -37,6 +38,7 @@ static int add_module(struct module *module, bool coming, struct kft_parse_error
 		kft_reject(error, NULL, "cannot attach: %pe", image);
 		return PTR_ERR(image);
 	}
+	kft_variables_update(image);
 	return kft_config_matches_image(&kft_config, image) ? kft_attach_refresh(error) : 0;
 }
 
@@ -76,6 +78,7 @@ static int on_module(struct notifier_block *block, unsigned long state, void *da
 	} else if (state == MODULE_STATE_GOING) {
 		disarm_watches(image);
 		kft_image_unloaded(image);
+		kft_variables_update(image);
 		err = handle_freed_text(image, &error);
 		kft_images_trim();
 	}

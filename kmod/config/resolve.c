@@ -52,13 +52,28 @@ static struct kft_symbol *first_alias(const struct kft_image *image, struct kft_
 static bool names_function(const struct kft_rule *rule, enum kft_list list)
 {
 	return list == KFT_FILTER && !kft_is_glob(rule->name) &&
-	       (!kft_rule_is_exact(rule) || rule->prog->spec.nr_return);
+	       (!kft_rule_is_exact(rule) ||
+		rule->prog->spec.nr_return > rule->prog->spec.nr_retries);
 }
 
 /* Whether the symbol @name is a clone that @pattern does not spell out in full. */
 static bool is_implicit_clone(const char *pattern, const char *name)
 {
 	return name[kft_base_length(name)] && strcmp(name, pattern);
+}
+
+/* Whether @symbol is not number @nth of its name. They count from 1, by address, init text last. */
+static bool is_other_namesake(unsigned int nth, const struct kft_image *image,
+			      const struct kft_symbol *symbol)
+{
+	const char *name = kft_symbol_name(image, symbol);
+	const struct kft_symbol *other = NULL;
+	unsigned int rank = 1;
+
+	while (nth && (other = kft_symbol_relative(image, name, other)))
+		if (!strcmp(kft_symbol_name(image, other), name))
+			rank += other->init == symbol->init ? other < symbol : symbol->init;
+	return nth && nth != rank;
 }
 
 /* Offsets that were worked out for one build would read the wrong memory in another. */
@@ -103,6 +118,7 @@ static int resolve_rule(struct kft_rule *rule, enum kft_list list)
 			int offset = kft_symbol_site(symbol);
 
 			if (offset == -ENOENT ||
+			    is_other_namesake(kft_rule_nth(rule), image, match) ||
 			    (kft_rule_is_exact(rule) &&
 			     is_implicit_clone(rule->name, kft_symbol_name(image, match))))
 				continue;
@@ -141,6 +157,7 @@ static int resolve_trigger(const struct kft_trigger *trigger, unsigned int index
 			int offset = kft_symbol_site(symbol);
 
 			if (offset == -ENOENT ||
+			    is_other_namesake(trigger->condition.nth, image, match) ||
 			    (trigger->exact &&
 			     is_implicit_clone(pattern->name, kft_symbol_name(image, match))))
 				continue;

@@ -30,23 +30,28 @@ void kft_rules_free(struct kft_rules *rules)
 	(kft_is_glob(name) ? &(rules)->globs : \
 			     &(rules)->names[hash_32(kft_name_hash(name), KFT_RULE_CHAIN_BITS)])
 
-/* A rule with "exact" matches less, so it is distinct from a plain rule of the same name. */
+/* A rule with "exact" or "nth=" matches less, so it is distinct from others of its name. */
+static bool is_as_narrow(const struct kft_rule *a, const struct kft_rule *b)
+{
+	return kft_rule_is_exact(a) == kft_rule_is_exact(b) && kft_rule_nth(a) == kft_rule_nth(b);
+}
+
+/* Finds a rule that is as narrow as @like, or any if that is NULL. */
 static struct kft_rule *find(const struct kft_rules *rules, const char *name, const char *module,
-			     bool exact)
+			     const struct kft_rule *like)
 {
 	struct kft_rule *rule;
 
 	hlist_for_each_entry(rule, chain_of(rules, name), link)
 		if (!strcmp(rule->name, name) && !strcmp(rule->module, module) &&
-		    kft_rule_is_exact(rule) == exact)
+		    (!like || is_as_narrow(rule, like)))
 			return rule;
 	return NULL;
 }
 
 bool kft_rules_contain(const struct kft_rules *rules, const struct kft_pattern *pattern)
 {
-	return find(rules, pattern->name, pattern->module, false) ||
-	       find(rules, pattern->name, pattern->module, true);
+	return find(rules, pattern->name, pattern->module, NULL);
 }
 
 /* Appends a rule with @name and the other fields of @model. */
@@ -159,7 +164,7 @@ static int apply(struct kft_rules *rules, const struct kft_rule *edit)
 
 	if (edit->remove)
 		return apply_removal(rules, edit);
-	same = find(rules, edit->name, edit->module, kft_rule_is_exact(edit));
+	same = find(rules, edit->name, edit->module, edit);
 	if (same) {
 		rule.prog = edit->prog ?: same->prog;
 		drop(rules, same);

@@ -38,6 +38,11 @@ static inline bool kft_rule_is_exact(const struct kft_rule *rule)
 	return rule->prog && rule->prog->spec.exact;
 }
 
+static inline unsigned int kft_rule_nth(const struct kft_rule *rule)
+{
+	return rule->prog ? rule->prog->spec.nth : 0;
+}
+
 struct kft_rules *kft_rules_new(void);
 void kft_rules_free(struct kft_rules *rules);
 

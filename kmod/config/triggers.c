@@ -4,6 +4,7 @@
 #include "hooks/watch.h"
 #include "resolve.h"
 #include "ring/clock.h"
+#include "symbols/variables.h"
 #include "triggers.h"
 
 static const char *const kinds[] = {
@@ -17,6 +18,7 @@ static void trigger_put(struct kft_trigger *trigger)
 	if (!refcount_dec_and_test(&trigger->users))
 		return;
 	kfree(trigger->condition.tests);
+	kfree(trigger->condition.operands);
 	kfree(trigger);
 }
 
@@ -140,7 +142,9 @@ static int parse_if(struct kft_parser *parser, struct kft_trigger *trigger)
 		return kft_reject(parser->error, start,
 				  "only call, slow and error take a condition");
 	trigger->condition.tests = kcalloc(KFT_TESTS_MAX, sizeof(struct kft_test), GFP_KERNEL);
-	if (!trigger->condition.tests)
+	trigger->condition.operands = kcalloc(KFT_OPERANDS_MAX, sizeof(struct kft_fetch),
+					      GFP_KERNEL);
+	if (!trigger->condition.tests || !trigger->condition.operands)
 		return -ENOMEM;
 	parser->at_return = trigger->kind != KFT_ON_CALL;
 	if (kft_parse_condition(parser))
@@ -170,11 +174,13 @@ static int parse_options(struct kft_parser *parser, struct kft_trigger *trigger)
 			trigger->exact = true;
 		else if (kft_parser_take(parser, "build="))
 			valid = !kft_parse_build(parser);
+		else if (kft_parser_take(parser, "nth="))
+			valid = !kft_parse_nth(parser);
 		else
 			valid = false;
 		if (!valid || isalnum(*parser->at))
 			return kft_reject(parser->error, start,
-					  "expected hit=N (from 1), after=N, stop, exact, build=HEX or if CONDITION");
+					  "expected hit=N (from 1), after=N, stop, exact, build=HEX, nth=N or if CONDITION");
 	}
 	return 0;
 }
@@ -186,6 +192,7 @@ static int parse(struct kft_trigger *trigger, struct kft_parse_error *error)
 	int err = 0;
 
 	trigger->condition.text = trigger->text;
+	trigger->condition.bind_variable = kft_variables_bind;
 	trigger->hit = 1;
 	while (trigger->kind < ARRAY_SIZE(kinds) && !kft_parser_take(&parser, kinds[trigger->kind]))
 		trigger->kind++;

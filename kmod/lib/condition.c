@@ -22,27 +22,9 @@ static void patch_jumps(struct kft_fetch_spec *spec, u64 jumps, u8 to)
 			spec->tests[bit / 2].next[bit % 2] = to;
 }
 
-/* "-8" is a number, and "-8(" begins a fetch. */
-static bool take_literal(struct kft_parser *parser, struct kft_fetch *fetch)
-{
-	bool negative = *parser->at == '-';
-	const char *at = parser->at + negative;
-	u64 number;
-
-	if (!kft_number_parse(&at, &number) || *at == '(')
-		return false;
-	fetch->start.number = negative ? -number : number;
-	fetch->type = (struct kft_type){
-		.form = negative ? KFT_FORM_SIGNED : KFT_FORM_HEX, .size = 8
-	};
-	parser->at = at;
-	return true;
-}
-
 static int parse_operand(struct kft_parser *parser, struct kft_fetch *fetch)
 {
 	const struct kft_fetch_spec *spec = parser->spec;
-	struct kft_span unused;
 	const char *start;
 	size_t size;
 
@@ -57,7 +39,7 @@ static int parse_operand(struct kft_parser *parser, struct kft_fetch *fetch)
 					  "no value of this name is read at entry");
 		*fetch = value->fetch;
 		parser->at += size;
-	} else if (!take_literal(parser, fetch) && kft_parse_fetch(parser, fetch, &unused)) {
+	} else if (kft_parse_operand(parser, fetch)) {
 		return -EINVAL;
 	}
 	if (fetch->type.count)

@@ -154,8 +154,8 @@ static size_t element_text(char *out, const struct kft_type *type, const u8 *dat
 size_t kft_value_text(char out[KFT_VALUE_TEXT_MAX], const struct kft_type *type,
 		      const struct kft_fetched *value)
 {
+	unsigned int count = value->size / type->size, i;
 	size_t length = 0;
-	unsigned int i;
 
 	if (value->status == KFT_VALUE_FAULT)
 		return (size_t)sprintf(out, "%s", kft_value_is_io(value) ? "<io>" : "<fault>");
@@ -164,13 +164,19 @@ size_t kft_value_text(char out[KFT_VALUE_TEXT_MAX], const struct kft_type *type,
 		return length + (size_t)sprintf(out + length, "%s",
 						value->status == KFT_VALUE_CUT ? "..." : "");
 	}
-	if (value->size > KFT_VALUES_ROOM || value->size != type->size * (type->count ?: 1))
+	/* An array with a count has only so many of its elements. */
+	if (value->size > KFT_VALUES_ROOM || value->size % type->size ||
+	    (type->count ? count > type->count : count != 1))
 		return (size_t)sprintf(out, "<unknown>");
+	if (!type->count)
+		return element_text(out, type, value->data, 0);
 
-	for (i = 0; i < (type->count ?: 1U); i++) {
-		if (type->count)
-			out[length++] = i ? ',' : '{';
+	out[length++] = '{';
+	for (i = 0; i < count; i++) {
+		if (i)
+			out[length++] = ',';
 		length += element_text(out + length, type, value->data, i);
 	}
-	return length + (size_t)sprintf(out + length, "%s", type->count ? "}" : "");
+	return length + (size_t)sprintf(out + length, "}%s",
+					value->status == KFT_VALUE_CUT ? "..." : "");
 }

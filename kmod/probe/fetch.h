@@ -6,8 +6,7 @@
 #ifndef KFT_PROBE_FETCH_H
 #define KFT_PROBE_FETCH_H
 
-#include "arch/nofault.h"
-#include "lib/fetch_spec.h"
+#include "operand.h"
 #include "ring/record.h"
 
 /* A fetch program: the parsed braces of a rule, and the layouts of the values that it records. */
@@ -18,12 +17,6 @@ struct kft_fetch_prog {
 	char *layouts[2];	/* both layouts as names/layouts shows them, or NULL */
 	struct hlist_node link;
 };
-
-/* Arguments that are saved at a call, for the fetches at its return. */
-struct kft_saved {
-	u8 faults;	/* a bit for each word that could not be read */
-	u64 words[KFT_SAVED_MAX];
-} __packed;
 
 /*
  * Evaluates the condition of @spec. A test of memory that cannot be read is false. @writer is
@@ -38,7 +31,7 @@ void kft_fetch_save(const struct kft_fetch_spec *spec, const struct kft_call *ca
 /*
  * Builds a VALUES record in @record, which is a writer's scratch, and returns its size. @saved
  * is NULL at a call. At a return it has what kft_fetch_save() kept, and of @call only the return
- * registers are used.
+ * registers are used. The size is 0 if there is nothing to record.
  */
 u32 kft_fetch_values(u32 *record, const struct kft_fetch_prog *prog,
 		     const struct kft_call *call, const struct kft_saved *saved);

@@ -21,9 +21,8 @@ static int check_with_module(const struct rule *rule, const char *at, struct kft
 {
 	char *text __free(free) = rule_text(rule);
 	const struct signature *signature = rule->scope.signature;
-	struct kft_fetch_arg values[KFT_VALUES_MAX];
-	struct kft_test tests[KFT_TESTS_MAX];
-	struct kft_fetch_spec spec = { .text = text, .values = values, .tests = tests };
+	struct kft_spec_room room;
+	struct kft_fetch_spec spec = kft_fetch_spec_in(&room, text);
 	struct kft_parse_error found = { 0 };
 	int err = kft_fetch_spec_parse(&spec, &registers[signature ? signature->architecture : 0],
 				       &found);

@@ -15,9 +15,8 @@ static void require_module_takes(const struct rule *rule, enum architecture arch
 		KFT_X86_64_REGISTERS, KFT_ARM64_REGISTERS
 	};
 	char *text = rule_text(rule), *line = xasprintf("f { %s }", text);
-	struct kft_fetch_arg values[KFT_VALUES_MAX];
-	struct kft_test tests[KFT_TESTS_MAX];
-	struct kft_fetch_spec spec = { .text = text, .values = values, .tests = tests };
+	struct kft_spec_room room;
+	struct kft_fetch_spec spec = kft_fetch_spec_in(&room, text);
 	struct kft_parse_error error = { 0 };
 	struct kft_pattern pattern;
 	const char *at = line;

@@ -20,6 +20,20 @@ static void check_fetch(const struct kft_fetch_spec *spec, const struct kft_fetc
 	require(fetch->start.from != KFT_FROM_STACK_WORD || number < KFT_STACK_WORDS_MAX);
 	require(fetch->start.from != KFT_FROM_RETURN || number < ARRAY_SIZE(registers->returns));
 	require(fetch->start.from != KFT_FROM_SAVED || number < spec->nr_saved);
+	require(!kft_is_pathname(fetch) || (type->form == KFT_FORM_STRING && !fetch->depth));
+}
+
+/* An operand may refer only to later ones, or evaluating it could recurse for ever. */
+static void check_operands(const struct kft_fetch_spec *spec, const struct kft_registers *registers)
+{
+	const struct kft_fetch *operand, *end = spec->operands + spec->nr_operands;
+
+	for (operand = spec->operands; operand < end; operand++) {
+		check_fetch(spec, operand, registers);
+		require(!operand->limit && !operand->type.count && !kft_is_pathname(operand));
+		require(operand->start.from < KFT_FROM_ADD ||
+			(operand->start.operands > operand && operand->start.operands < end));
+	}
 }
 
 static void check_values(const struct kft_fetch_spec *spec, unsigned int first,
@@ -29,9 +43,7 @@ static void check_values(const struct kft_fetch_spec *spec, unsigned int first,
 	size_t bytes = 0, length = strlen(spec->text);
 
 	for (; count--; value++) {
-		const struct kft_type *type = &value->fetch.type;
-		size_t size = type->form == KFT_FORM_STRING ? KFT_STRING_MAX :
-			      (size_t)type->size * (type->count ?: 1);
+		size_t size = kft_fetch_size(&value->fetch);
 
 		check_fetch(spec, &value->fetch, registers);
 		require(value->name.at + value->name.size <= (int)length);
@@ -68,9 +80,8 @@ static void parse_settings(const char *text)
 	const struct kft_registers *registers;
 
 	for (registers = all; registers < all + ARRAY_SIZE(all); registers++) {
-		struct kft_fetch_arg values[KFT_VALUES_MAX];
-		struct kft_test tests[KFT_TESTS_MAX];
-		struct kft_fetch_spec spec = { .text = text, .values = values, .tests = tests };
+		struct kft_spec_room room;
+		struct kft_fetch_spec spec = kft_fetch_spec_in(&room, text);
 		struct kft_parse_error error = { 0 };
 
 		if (kft_fetch_spec_parse(&spec, registers, &error)) {
@@ -81,6 +92,8 @@ static void parse_settings(const char *text)
 		check_values(&spec, 0, spec.nr_entry, registers);
 		check_values(&spec, spec.nr_entry, spec.nr_return, registers);
 		check_tests(&spec, registers);
+		check_operands(&spec, registers);
+		require(spec.nr_retries <= spec.nr_return);
 	}
 }
 

@@ -50,9 +50,8 @@ static void check(const struct limit *limits, size_t count,
 static int parse_settings(const char *text, struct kft_parse_error *error)
 {
 	static const struct kft_registers registers = KFT_X86_64_REGISTERS;
-	struct kft_fetch_arg values[KFT_VALUES_MAX];
-	struct kft_test tests[KFT_TESTS_MAX];
-	struct kft_fetch_spec settings = { .text = text, .values = values, .tests = tests };
+	struct kft_spec_room room;
+	struct kft_fetch_spec settings = kft_fetch_spec_in(&room, text);
 
 	return kft_fetch_spec_parse(&settings, &registers, error);
 }

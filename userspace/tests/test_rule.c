@@ -12,9 +12,8 @@ static void check_module_takes(const char *text, enum architecture architecture)
 	static const struct kft_registers registers[] = {
 		KFT_X86_64_REGISTERS, KFT_ARM64_REGISTERS
 	};
-	struct kft_fetch_arg values[KFT_VALUES_MAX];
-	struct kft_test tests[KFT_TESTS_MAX];
-	struct kft_fetch_spec spec = { .text = text, .values = values, .tests = tests };
+	struct kft_spec_room room;
+	struct kft_fetch_spec spec = kft_fetch_spec_in(&room, text);
 	struct kft_parse_error error = { 0 };
 
 	if (kft_fetch_spec_parse(&spec, &registers[architecture], &error))
