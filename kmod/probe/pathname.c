@@ -97,7 +97,7 @@ static void prepend_file_system(struct path_walk *walk)
 	prepend(walk, at, size);
 }
 
-static bool is_root(struct path_walk *walk)
+static bool is_at_root(struct path_walk *walk)
 {
 	unsigned long sb;
 
@@ -112,7 +112,7 @@ static bool walk_up(struct path_walk *walk)
 {
 	unsigned long parent;
 
-	if (is_root(walk))
+	if (is_at_root(walk))
 		return walk->mnt && leave_mount(walk);
 	parent = prepend_name(walk);
 	if (parent == walk->dentry) {
