@@ -87,29 +87,3 @@ u64 system_available_kb(void)
 
 	return line ? strtoull(line + strlen("MemAvailable:"), NULL, 10) : 0;
 }
-
-char *kallsyms_read(const char *advice)
-{
-	char *text;
-	int err = file_read("/proc/kallsyms", &text);
-
-	if (err)
-		complain("cannot read /proc/kallsyms: %s%s", strerror(-err), advice);
-	return text;
-}
-
-bool kallsyms_next(char **text, struct kallsym *symbol)
-{
-	char *line = strsep(text, "\n"), *rest;
-
-	if (!line)
-		return false;
-	symbol->address = strtoull(line, &rest, 16);
-	if (strlen(rest) <= strlen(" T "))
-		return false;
-	symbol->type = rest[1];
-	rest += strlen(" T ");
-	symbol->name = strsep(&rest, "\t");
-	symbol->module = rest && *rest++ == '[' ? strsep(&rest, "]") : NULL;
-	return true;
-}

@@ -3,7 +3,7 @@
 #ifndef CONTROL_SYSTEM_H
 #define CONTROL_SYSTEM_H
 
-#include "kmod/lib/portable.h"
+#include "symbols/kallsyms.h"
 
 #define MOUNT_DEBUGFS	"mount -t debugfs none /sys/kernel/debug"
 #define MOUNT_TRACEFS	"mount -t tracefs none /sys/kernel/tracing"
@@ -25,19 +25,5 @@ u64 system_available_kb(void);
 
 /* Sets @found[i] if the kernel has a symbol @names[i]. Returns 0 or a negative errno. */
 int system_find_symbols(const char *const *names, bool *found, size_t count);
-
-/* A line of /proc/kallsyms. */
-struct kallsym {
-	u64 address;
-	char type;
-	const char *name;
-	const char *module;	/* NULL for the kernel itself */
-};
-
-/* Returns /proc/kallsyms for the caller to free, or NULL after a message that ends in @advice. */
-char *kallsyms_read(const char *advice);
-
-/* Cuts the next line off *@text and parses it. Returns false at the end. */
-bool kallsyms_next(char **text, struct kallsym *symbol);
 
 #endif /* CONTROL_SYSTEM_H */
