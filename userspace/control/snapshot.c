@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/message.h"
+#include "control/call_target.h"
 #include "control/cpus.h"
 #include "control/files.h"
 #include "control/header.h"
@@ -79,6 +80,7 @@ struct source *snapshot_open(struct typedb *typedb)
 	char *const no_arguments[] = { NULL };
 
 	source->release = release;
+	source->call_target = control_call_target;
 	source->symbols = symbols_new();
 	source->signatures = signatures_of_typedb(typedb);
 	if (cpu_files_open(&snapshot->files, "snapshot", 0) ||
@@ -140,6 +142,7 @@ static int save(const struct output *output, const struct cpu_files *files, char
 		      recording_add_chunk(&recording, CHUNK_HEADER, &header);
 
 	recording_set_types(&recording, signatures_of_typedb(typedb));
+	recording.direct_calls.target_of = control_call_target;
 	failed = failed || copy_blocks(&recording, files) || recording_finish(&recording, stats);
 	return failed ? -1 : 0;
 }

@@ -377,6 +377,7 @@ struct source *reader_open(const char *path)
 		return NULL;
 	}
 	scan(reader);
+	results_load(&source->results, &source->trailer);
 	trace_info_from_metadata(&source->info, &source->header);
 	adopt_build_ids(source);
 	source_add_blocks(source, reader->nr_cpus, next_block);

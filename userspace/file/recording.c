@@ -176,6 +176,8 @@ static void add_block(struct recording *recording, const u8 *block)
 	}
 	while (kft_decode(&decoder, &event) > 0) {
 		used_symbols_add(&recording->used_symbols, &event);
+		direct_calls_add(&recording->direct_calls, &event);
+		results_add(&recording->results, &event);
 		used_types_add(&recording->used_types, &recording->used_symbols, recording->layouts,
 			       &event);
 	}
@@ -220,6 +222,8 @@ int recording_finish(struct recording *recording, const char *stats)
 	metadata_add_number(&metadata, "end_ns", clock_ns(CLOCK_MONOTONIC));
 	metadata_add_number(&metadata, "events", recording->events);
 	metadata_add(&metadata, "stats", stats);
+	direct_calls_save(&recording->direct_calls, &metadata);
+	results_store(&recording->results, &metadata);
 	return recording_add_chunk(recording, CHUNK_TRAILER, &metadata);
 }
 
@@ -235,6 +239,8 @@ void recording_free(struct recording *recording)
 {
 	map_clear(&recording->cpus, free_cpu);
 	used_types_free(&recording->used_types);
+	direct_calls_free(&recording->direct_calls);
+	results_free(&recording->results);
 	used_symbols_free(&recording->used_symbols);
 	bytes_free(&recording->packed);
 	free(recording->layouts);

@@ -7,6 +7,8 @@
 #include "file/output.h"
 #include "file/used_symbols.h"
 #include "file/used_types.h"
+#include "trace/direct_calls.h"
+#include "trace/results.h"
 
 /* The first failure to write is reported, and after it every function here returns -1. */
 struct recording {
@@ -15,6 +17,8 @@ struct recording {
 	const char *modules_file;	/* the names file that lists the modules */
 	struct used_symbols used_symbols;
 	struct used_types used_types;
+	struct direct_calls direct_calls;
+	struct results results;
 	u64 events;
 	u64 size;		/* of the file so far */
 	bool failed;
