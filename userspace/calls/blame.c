@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "calls/blame.h"
+#include "calls/converters.h"
 
 #define FAILED_CALLS_MAX	8
 
@@ -9,6 +10,7 @@
 struct failed_calls {
 	struct error_link *all[FAILED_CALLS_MAX];
 	unsigned int count;
+	u64 dismissed;		/* the last result of a child that was taken for a plain number */
 };
 
 static struct failed_calls *failed_in(struct call *call)
@@ -75,39 +77,62 @@ static struct error_link *take_cause(struct failed_calls *failed, const struct r
 	return highest ? take(failed, best) : NULL;
 }
 
-/* A function without a type, such as a clone, fails if it returns the code of a failed child. */
+/*
+ * A function without a type, such as a clone, fails if it returns the code of a failed child. So
+ * does one whose results looked like plain numbers, if there is no doubt about the child.
+ */
 static void inherit(const struct failed_calls *failed, struct result *result)
 {
-	unsigned int i;
+	bool untyped = result->untyped, dismissed = result->dismissed;
 
-	for (i = 0; i < failed->count; i++) {
+	for (unsigned int i = 0; i < failed->count; i++) {
 		const struct result *error = failed->all[i]->error;
 
-		if (error && error->number && error->number == result->number) {
+		if (error && error->number && error->number == result->number &&
+		    !(dismissed && error->guessed)) {
 			*result = *error;
+			result->untyped = untyped;
 			result->guessed = true;
 		}
 	}
 }
 
-/* Whether @call only turned the error of a sibling into another, as nv_status_to_errno() does. */
-static bool converts(struct call *call, const struct result *result)
+/*
+ * Whether @call was given the error of a sibling, and only returned it or turned it into another,
+ * as dev_err_probe() and nv_status_to_errno() do. A @converter that gives the same error as a
+ * sibling has read the status that the sibling failed with.
+ */
+static bool converts_sibling(struct blame *blame, struct call *call, const struct result *result,
+			     bool converter)
 {
 	const struct failed_calls *siblings = failed_in(call->parent);
-	unsigned int i = siblings->count;
 
-	while (call->entry.event.nr_args && i--) {
+	for (unsigned int i = siblings->count; i--;) {
 		struct error_link *sibling = siblings->all[i];
-		const struct result *error = sibling->error;
 
-		if (error && error->number && error->is_errno != result->is_errno &&
-		    (u32)error->number == (u32)call->entry.args[0]) {
+		if (!sibling->error)
+			continue;
+		if (converter && !sibling->is_converter && sibling->error->number == result->number)
+			return true;
+		if (converts_error(blame->source, &call->entry.event, sibling->error, result)) {
 			sibling->converted = true;
 			sibling->became = (u32)result->number;
 			return true;
 		}
 	}
 	return false;
+}
+
+static void count_dismissed(struct blame *blame, const struct symbol *symbol)
+{
+	struct dismissed *dismissed = map_get(&blame->dismissed, (size_t)symbol);
+
+	if (!dismissed) {
+		dismissed = xcalloc(1, sizeof(*dismissed));
+		dismissed->symbol = symbol;
+		map_put(&blame->dismissed, (size_t)symbol, dismissed);
+	}
+	dismissed->count++;
 }
 
 /*
@@ -144,6 +169,25 @@ static void pass_to_caller(struct blame *blame, struct call *parent, struct erro
 	siblings->all[siblings->count++] = link;
 }
 
+static void classify(struct blame *blame, struct call *call, const struct kft_event *exit,
+		     struct result *result)
+{
+	const struct failed_calls *failed = failed_in(call);
+
+	conventions_classify(blame->conventions, blame->source, exit, result);
+	/* A function without a type may be void, with its child's number still in the register. */
+	if (result->untyped && result->is_errno && result->number == failed->dismissed)
+		*result = (struct result){
+			RESULT_NEUTRAL, .untyped = true, .dismissed = true, .number = result->number
+		};
+	if ((result->untyped || result->dismissed) && result->kind == RESULT_NEUTRAL)
+		inherit(failed, result);
+	if (result->dismissed && call->parent)
+		failed_in(call->parent)->dismissed = result->number;
+	if (result->dismissed && !result->untyped)
+		count_dismissed(blame, source_func(blame->source, exit));
+}
+
 static void end(struct calls *calls, struct track *track, struct call *call, enum call_end how,
 		const struct kft_event *exit)
 {
@@ -151,28 +195,31 @@ static void end(struct calls *calls, struct track *track, struct call *call, enu
 	struct failed_calls *failed = failed_in(call);
 	struct blame *blame = (struct blame *)calls;
 	struct error_link *cause, *link;
+	bool converter;
 
 	if (call->is_gap_mark)
 		return;
 	if (exit)
-		conventions_classify(blame->conventions, blame->source, exit, &result);
-	if (result.guessed && result.kind == RESULT_NEUTRAL)
-		inherit(failed, &result);
+		classify(blame, call, exit, &result);
 	blame->returns += !!exit;
 	blame->unreturned += !exit;
-	blame->guesses += result.guessed;
+	blame->guesses += result.untyped;
 
 	cause = take_cause(failed, &result);
 	while (failed->count)
 		report_handled(blame, call, 0);
 	if (call->parent && result.kind == RESULT_SUCCESS)
 		note_success(blame, call);
-	if (!cause && (result.kind != RESULT_ERROR || (call->parent && converts(call, &result))))
+	if (!cause && result.kind != RESULT_ERROR)
+		return;
+	converter = !cause && is_converter(blame->source, &call->entry.event, &result);
+	if (!cause && call->parent && converts_sibling(blame, call, &result, converter))
 		return;
 
 	link = xcalloc(1, sizeof(*link));
 	link->cause = cause;
 	link->result = result;
+	link->is_converter = converter;
 	event_keep(&link->entry, &call->entry.event);
 	if (exit)
 		event_keep(&link->exit, exit);

@@ -16,16 +16,23 @@ enum outcome {
 	OUTCOME_HANDLED,
 };
 
-/* One call in the chain from an outer call down to the origin of an error. */
+/* One call in the chain from an outer call down to the origin of an error, or its converter. */
 struct error_link {
-	struct error_link *cause;	/* NULL in the origin */
+	struct error_link *cause;	/* NULL in the last one */
 	struct kept_event entry;
 	struct kept_event exit;	/* unless the result is unrecorded */
 	struct result result;
 	const struct result *error;	/* the error that it gives its caller, or NULL */
+	bool is_converter;	/* it has no cause, and only translated an error that it was given */
 	bool passed;		/* a later call of its caller succeeded */
 	bool converted;		/* a later call turned its error into @became */
 	u32 became;
+};
+
+/* The negative results of one function that were taken for plain numbers. */
+struct dismissed {
+	const struct symbol *symbol;
+	u64 count;
 };
 
 /* The user embeds this, sets @source, @conventions and @found, and zeroes the rest. */
@@ -40,6 +47,7 @@ struct blame {
 	u64 returns;
 	u64 unreturned;		/* calls without a return, and returns without a call */
 	u64 guesses;		/* results that were classified without a type */
+	struct map dismissed;	/* by symbol, of functions with types; the user frees each */
 };
 
 /* Reads the source to its end. */

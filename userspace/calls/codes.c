@@ -100,7 +100,7 @@ static bool is_word(const char *at, size_t size, const char *word)
 
 static bool is_code_macro(const char *at, size_t size)
 {
-	for (const struct convention *row = builtin_conventions; row->glob; row++) {
+	for (const struct status_type *row = status_types; row->name; row++) {
 		if (row->macro && is_word(at, size, row->macro))
 			return true;
 	}

@@ -4,58 +4,76 @@
 #include "base/array.h"
 #include "base/message.h"
 #include "calls/conventions.h"
+#include "calls/verdict.h"
 #include "trace/bound_event.h"
 
-const struct convention builtin_conventions[] = {
-	{
-		.glob = "NV_STATUS",
-		.failing = FAILS_NONZERO,
-		.names = "NV_ERR_*",
-		.first_warning = 0x10000,
-		.header = "/usr/src/nvidia*/{,*/}common/inc/nvstatuscodes.h",
-		.macro = "NV_STATUS_CODE",
-	},
-	{ 0 }
-};
+#define BYTE_ORDER_MARK	"\xef\xbb\xbf"
+#define EIOCBQUEUED	529
 
-static bool parse_line(struct conventions *conventions, char *line)
+static bool is_glob(const char *word)
+{
+	for (; *word; word++) {
+		if (!isalnum((u8)*word) && !strchr("_.$*?[]!^-", *word))
+			return false;
+	}
+	return true;
+}
+
+/* Returns what is wrong with the @count @words of a line, or NULL. The caller frees it. */
+static char *add_convention(struct conventions *conventions, char **words, unsigned int count)
 {
 	static const char *const failings[] = { "nonzero", "zero", "negative", "never" };
-	unsigned int count = 0;
-	char *words[5], *rest;
 	int failing;
 
-	line[strcspn(line, "#")] = '\0';
-	for (; count < ARRAY_SIZE(words); count++) {
-		words[count] = strtok_r(count ? NULL : line, " \t\r", &rest);
-		if (!words[count])
-			break;
+	for (unsigned int i = 0; i < count; i++) {
+		if (!is_glob(words[i]))
+			return xasprintf("'%s' has a character that no C name has", shown(words[i]));
 	}
-	if (!count)
-		return true;
-	if (count < 3 || count > 4 || (strcmp(words[0], "type") && strcmp(words[0], "function")))
-		return false;
+	if (strcmp(words[0], "type") && strcmp(words[0], "function"))
+		return xasprintf("it begins with '%s'", shown(words[0]));
+	if (count < 3 || count > 4)
+		return xasprintf("it has too %s words", count < 3 ? "few" : "many");
 	failing = match_string(failings, ARRAY_SIZE(failings), words[2]);
 	if (failing < 0)
-		return false;
+		return xasprintf("its third word is '%s'", shown(words[2]));
 	array_add(conventions->declared, conventions->count, (struct convention){
 		.by_function = !strcmp(words[0], "function"),
 		.glob = xstrdup(words[1]),
 		.failing = failing,
 		.names = count == 4 ? xstrdup(words[3]) : NULL,
 	});
-	return true;
+	return NULL;
+}
+
+static char *parse_line(struct conventions *conventions, char *line)
+{
+	unsigned int count;
+	char *words[5], *rest;
+
+	/* Files that were joined with cat have one on a later line too. */
+	if (!strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		line += strlen(BYTE_ORDER_MARK);
+	line[strcspn(line, "#")] = '\0';
+	for (count = 0; count < ARRAY_SIZE(words); count++) {
+		words[count] = strtok_r(count ? NULL : line, " \t", &rest);
+		if (!words[count])
+			break;
+	}
+	return count ? add_convention(conventions, words, count) : NULL;
 }
 
 int conventions_parse(struct conventions *conventions, const char *path, char *text)
 {
-	unsigned int number;
+	for (unsigned int number = 1; text; number++) {
+		bool crlf = !strncmp(text + strcspn(text, "\r\n"), "\r\n", 2);
+		char *fault __free(free) = parse_line(conventions, strsep(&text, "\r\n"));
 
-	for (number = 1; text; number++) {
-		if (!parse_line(conventions, strsep(&text, "\n")))
-			return complain("%s:%u: not a convention" MORE
+		if (fault)
+			return complain("%s:%u: not a convention: %s" MORE
 					"write: type|function GLOB nonzero|zero|negative|never [NAMES]",
-					shown(path), number);
+					shown(path), number, fault);
+		if (crlf)
+			text++;
 	}
 	return 0;
 }
@@ -75,29 +93,6 @@ static bool applies(const struct convention *convention, const struct symbol *sy
 	return false;
 }
 
-static const struct convention *find_builtin(const struct type *type)
-{
-	for (const struct convention *row = builtin_conventions; row->glob; row++) {
-		if (applies(row, NULL, type))
-			return row;
-	}
-	return NULL;
-}
-
-char *builtin_error_condition(const struct type *type)
-{
-	static const char *const tests[] = {
-		[FAILS_NONZERO] = "u32 != 0", [FAILS_ZERO] = "u32 == 0",
-		[FAILS_NEGATIVE] = "s32 < 0",
-	};
-	const struct convention *row = find_builtin(type);
-
-	if (!row || row->failing == FAILS_NEVER)
-		return NULL;
-	return xasprintf(row->first_warning ? "$retval:%s && $retval:u32 < %#x" : "$retval:%s",
-			 tests[row->failing], row->first_warning);
-}
-
 static const struct convention *find(const struct conventions *conventions,
 				     const struct symbol *symbol, const struct type *type)
 {
@@ -107,49 +102,98 @@ static const struct convention *find(const struct conventions *conventions,
 		if (applies(&conventions->declared[i], symbol, type))
 			return &conventions->declared[i];
 	}
-	return find_builtin(type);
+	return NULL;
 }
 
-static void apply_convention(struct conventions *conventions, const struct convention *convention,
-			     const struct type *type, struct result *result)
+/* These are answers, such as "not there" or "later", more often than they are faults. */
+static bool is_routine_errno(const char *name)
+{
+	static const char *const names[] = {
+		"ENOENT", "ENODATA", "EAGAIN", "EINTR", "ECHILD", "EINPROGRESS", "EOPNOTSUPP",
+		"ENOTSUPP", "ENOIOCTLCMD", "ENOPARAM", "EPROBE_DEFER", "ERESTARTSYS",
+		"ERESTARTNOINTR", "ERESTARTNOHAND", "ERESTART_RESTARTBLOCK",
+	};
+
+	return match_string(names, ARRAY_SIZE(names), name) >= 0;
+}
+
+static void set_errno(struct result *result)
+{
+	int number = (int)-result->number;
+	const char *name = errno_name(number);
+
+	result->kind = RESULT_ERROR;
+	result->is_errno = true;
+	result->routine = name && is_routine_errno(name);
+	if (name)
+		snprintf(result->name, sizeof(result->name), "-%s", name);
+	else
+		snprintf(result->name, sizeof(result->name), "-%d", number);
+}
+
+static bool is_in_errno_range(const struct type *type, u64 number)
+{
+	const struct type *plain = type ? type_plain(type) : NULL;
+
+	return number && -number <= ERRNO_MAX &&
+	       (!plain || plain->kind == TYPE_POINTER || plain->is_signed);
+}
+
+/* Makes @result an error. The user's glob of @names, if any, adds to the names that are built in. */
+static void set_error(struct conventions *conventions, const char *release, const char *names,
+		      const struct type *type, struct result *result)
 {
 	const char *name = type ? value_enumerator(type_plain(type), result->number) : NULL;
+	const struct status_type *status = status_type_of(type);
 	u64 size = type ? type_plain(type)->size : sizeof(int);
-	bool negative = result->number >> (8 * size - 1) & 1;
+	char buffer[STATUS_NAME_MAX];
 
-	if (convention->failing == FAILS_NEVER)
-		return;
-	result->kind = RESULT_SUCCESS;
-	if (convention->first_warning && result->number >= convention->first_warning)
-		return;
-	if (convention->failing == FAILS_NEGATIVE ? !negative :
-	    (convention->failing == FAILS_ZERO) != !result->number)
-		return;
+	if (!name && names)
+		name = codes_name(&conventions->codes, names, result->number, size);
+	if (!name)
+		name = status_name(type, result->number, release, buffer);
+	if (!name && status && status->header) {
+		name = codes_name(&conventions->codes, status->header_names, result->number, size);
+		if (!name)
+			conventions->unnamed = status;
+	}
 	result->kind = RESULT_ERROR;
-	if (!name && convention->names)
-		name = codes_name(&conventions->codes, convention->names, result->number, size);
-	if (!name && convention->header)
-		conventions->unnamed = convention;
+	result->routine = name && status && status->routine &&
+			  !fnmatch(status->routine, name, FNM_EXTMATCH);
 	if (name)
 		snprintf(result->name, sizeof(result->name), "%s", name);
-	else if (convention->header)
-		snprintf(result->name, sizeof(result->name), "%s %#x", convention->glob,
-			 (u32)result->number);
+	else if (status)
+		snprintf(result->name, sizeof(result->name), "%s %#llx", status->name,
+			 result->number);
+	else if (is_in_errno_range(type, result->number))
+		set_errno(result);
 	else
 		snprintf(result->name, sizeof(result->name), "%lld", (long long)result->number);
 	printable(result->name);
 }
 
-static void set_errno(struct result *result, int number)
+static bool fails(const struct convention *convention, const struct type *type, u64 number)
 {
-	const char *name = errno_name(number);
+	u64 size = type ? type_plain(type)->size : sizeof(int);
 
-	result->kind = RESULT_ERROR;
-	result->is_errno = true;
-	if (name)
-		snprintf(result->name, sizeof(result->name), "-%s", name);
+	if (convention->failing == FAILS_NEGATIVE)
+		return number >> (8 * size - 1) & 1;
+	return (convention->failing == FAILS_ZERO) == !number;
+}
+
+static void judge_errno(struct source *source, const struct kft_event *exit, struct result *result)
+{
+	enum verdict verdict = verdict_of(source, exit);
+
+	result->guessed |= verdict == VERDICT_UNSURE;
+	result->dismissed = verdict == VERDICT_NUMBER;
+	if (result->dismissed)
+		return;
+	/* This is how an asynchronous request says that it has been accepted. */
+	if (-result->number == EIOCBQUEUED)
+		result->kind = RESULT_SUCCESS;
 	else
-		snprintf(result->name, sizeof(result->name), "-%d", number);
+		set_errno(result);
 }
 
 /* Whether a result that is no errno shows that the function could have failed, and did not. */
@@ -164,7 +208,9 @@ void conventions_classify(struct conventions *conventions, struct source *source
 			  const struct kft_event *exit, struct result *result)
 {
 	const struct symbol *symbol = symbols_find(source->symbols, exit->func, exit->ns);
+	const char *release = source->info.machine.release;
 	const struct convention *convention;
+	const struct status_type *status;
 	const struct type *type = NULL;
 	struct value value;
 
@@ -176,13 +222,22 @@ void conventions_classify(struct conventions *conventions, struct source *source
 	} else {
 		/* An int fills the lower half of the register. */
 		result->number = exit->retval >> 32 ? exit->retval : (u64)(int)exit->retval;
+		result->untyped = true;
 		result->guessed = true;
 	}
 	convention = find(conventions, symbol, type);
-	if (convention)
-		apply_convention(conventions, convention, type, result);
-	else if (type ? value_errno(&value) : result->number && -result->number <= ERRNO_MAX)
-		set_errno(result, (int)-result->number);
+	status = status_type_of(type);
+	result->is_status = status;
+	if (convention ? convention->failing == FAILS_NEVER :
+	    status && !status->failing_bits && !status->failures)
+		return;
+	if (convention ? fails(convention, type, result->number) :
+	    status && status_fails(type, result->number))
+		set_error(conventions, release, convention ? convention->names : NULL, type, result);
+	else if (convention || status)
+		result->kind = RESULT_SUCCESS;
+	else if (type ? value_errno(&value) : is_in_errno_range(NULL, result->number))
+		judge_errno(source, exit, result);
 	else if (type ? shows_success(type_plain(type), result->number) : !result->number)
 		result->kind = RESULT_SUCCESS;
 	else if (type && !result->number)

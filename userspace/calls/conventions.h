@@ -4,24 +4,17 @@
 #define CALLS_CONVENTIONS_H
 
 #include "trace/source.h"
+#include "trace/statuses.h"
 
 enum failing { FAILS_NONZERO, FAILS_ZERO, FAILS_NEGATIVE, FAILS_NEVER };
 
-/* Says how the functions with a certain name or return type report errors. */
+/* A line of a conventions file: how the functions with a name or a return type report errors. */
 struct convention {
 	bool by_function;	/* @glob matches the function's name, and not that of its type */
 	char *glob;
 	enum failing failing;
 	char *names;		/* a glob for the names of its error codes, or NULL */
-
-	/* Only a built-in convention has these. */
-	u32 first_warning;	/* codes from this one up are warnings; 0 if there are none */
-	const char *header;	/* a glob for the installed header that names the codes */
-	const char *macro;	/* that header defines a code as MACRO(NAME, VALUE, ...) */
 };
-
-/* The conventions of 32-bit status types that need no declaration. A NULL @glob ends the table. */
-extern const struct convention builtin_conventions[];
 
 /* The name and value of an error code, as found in a C header. */
 struct code_name {
@@ -34,12 +27,12 @@ struct codes {
 	size_t count;
 };
 
-/* When zeroed, this knows negative errnos, ERR_PTR() and the built-in conventions. */
+/* When zeroed, this knows negative errnos, ERR_PTR() and the types of trace/statuses.h. */
 struct conventions {
 	struct convention *declared;
 	size_t count;
 	struct codes codes;
-	const struct convention *unnamed;	/* a built-in one with an error not in @codes */
+	const struct status_type *unnamed;	/* one whose header should have named an error */
 };
 
 enum result_kind {
@@ -52,11 +45,15 @@ enum result_kind {
 /* What the return value of one call means. */
 struct result {
 	enum result_kind kind;
-	bool guessed;		/* the type is unknown, so only the register was looked at */
+	bool untyped;		/* only the register was looked at */
+	bool guessed;		/* that, or the error may be a plain number */
+	bool dismissed;		/* it is in the range of errnos, but was taken for a plain number */
 	bool empty;		/* NULL or false, which is no error but may pass one on */
 	bool is_errno;
+	bool is_status;		/* its type is in trace/statuses.h */
+	bool routine;		/* an error that a healthy system has too, such as -ENOENT */
 	u64 number;
-	char name[136];		/* the printable name of an error */
+	char name[STATUS_NAME_MAX];	/* the printable name of an error */
 };
 
 /* Adds the conventions in @text, which was read from @path and is overwritten. Returns 0 or -1. */
@@ -68,13 +65,10 @@ void conventions_classify(struct conventions *conventions, struct source *source
 
 void conventions_free(struct conventions *conventions);
 
-/*
- * If a built-in convention covers the return type @type, returns a condition in the module's
- * syntax that holds when a call fails. The caller frees it. Otherwise returns NULL.
- */
-char *builtin_error_condition(const struct type *type);
+/* The name by which rules/triggers.c knows status_condition(). */
+#define builtin_error_condition	status_condition
 
-/* Adds the codes that a C header gives with #define, enum or a built-in @macro. Changes @text. */
+/* Adds the codes that a C header gives with #define, enum or a status's macro. Changes @text. */
 void codes_parse(struct codes *codes, char *text);
 
 /* Returns the first name that matches @glob and has @value in its low @size bytes, or NULL. */

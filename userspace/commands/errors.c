@@ -2,7 +2,6 @@
 /* kftrace errors: reads the error conventions and the names of codes, and runs the view. */
 #include <glob.h>
 
-#include "base/file.h"
 #include "commands/command.h"
 #include "file/chunk.h"
 #include "file/reader.h"
@@ -11,12 +10,23 @@
 /* Returns the text of a file that the user named, or NULL after a message. */
 static char *read_file(const char *path)
 {
-	char *text;
-	int err = file_read(path, &text);
+	FILE *file = fopen(path, "re");
+	char *text = NULL;
+	size_t room = 0;
+	ssize_t size = file ? getdelim(&text, &room, '\0', file) : -1;
+	int failed = 0;
 
-	if (err)
-		complain("%s: %s", shown(path), strerror(-err));
-	return text;
+	if (!file || ferror(file))
+		failed = complain("%s: %s", shown(path), strerror(errno));
+	else if (size > 0 && !text[size - 1])
+		failed = complain("%s: it has a zero byte, so it is UTF-16 or not text" MORE
+				  "save it as UTF-8", shown(path));
+	if (file)
+		fclose(file);
+	if (!failed && size > 0)
+		return text;
+	free(text);
+	return failed ? NULL : xstrdup("");
 }
 
 static int read_codes(void *conventions, const char *path)
@@ -35,9 +45,10 @@ static int read_codes(void *conventions, const char *path)
 	return EXIT_FAILURE;
 }
 
+/* They come after the codes that the user gave, so those win. */
 static void read_installed_codes(struct conventions *conventions)
 {
-	for (const struct convention *row = builtin_conventions; row->glob; row++) {
+	for (const struct status_type *row = status_types; row->name; row++) {
 		glob_t found __cleanup(globfree) = { 0 };
 
 		if (row->header && !glob(row->header, GLOB_BRACE, NULL, &found))
@@ -52,6 +63,25 @@ static int read_conventions(void *conventions, const char *path)
 	return !text || conventions_parse(conventions, path, text) ? EXIT_FAILURE : 0;
 }
 
+/* Gives @source the summary of its results, which an old or a cut-off recording lacks. */
+static void sum_up_results(struct source *source, const char *path)
+{
+	struct source *again;
+
+	/* Whatever is wrong with the file is said when @source is read. */
+	messages_mute(true);
+	again = reader_open(path);
+	if (again) {
+		while (source_next(again))
+			;
+		source->results = again->results;
+		source->results.complete = true;
+		again->results = (struct results){ 0 };
+		source_close(again);
+	}
+	messages_mute(false);
+}
+
 static int explain(const char *path, struct errors_options *options, struct writer *out)
 {
 	struct source *source = reader_open(path);
@@ -59,8 +89,9 @@ static int explain(const char *path, struct errors_options *options, struct writ
 
 	if (!source)
 		return EXIT_FAILURE;
-	if (!options->conventions.codes.count)
-		read_installed_codes(&options->conventions);
+	if (!source->results.complete)
+		sum_up_results(source, path);
+	read_installed_codes(&options->conventions);
 	failed = view_errors(source, options, out);
 	return source_close(source) || failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

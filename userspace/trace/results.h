@@ -44,6 +44,7 @@ struct func_results {
 	/* A cache for calls/verdict.c, which is valid while @judged_at is the summary's version. */
 	u64 judged_at;
 	u8 verdict;
+	bool dropped_later;	/* @dropped, or one of its relays is */
 };
 
 /* Starts zeroed. */

@@ -110,7 +110,7 @@ const struct status_type status_types[] = {
 
 const struct status_type *status_type_of(const struct type *type)
 {
-	if (!type || !type_is_scalar(type))
+	if (!type || !type_is_scalar(type_plain(type)))
 		return NULL;
 	for (; type->kind == TYPE_TYPEDEF || type->kind == TYPE_CONST || type->kind == TYPE_ENUM;
 	     type = type->target) {
@@ -185,7 +185,7 @@ static void add_if_failure(struct bytes *text, const struct type *type, u64 valu
 {
 	if (status_fails(type, value))
 		bytes_printf(text, "%s$retval:u%llu == %llu", text->size ? " || " : "",
-			     8 * type->size, value);
+			     8 * type_plain(type)->size, value);
 }
 
 char *status_condition(const struct type *type)
@@ -193,7 +193,7 @@ char *status_condition(const struct type *type)
 	const struct status_type *row = status_type_of(type);
 	const struct type *plain = type_plain(type);
 	struct bytes text = { 0 };
-	u64 bits = 8 * type->size;
+	u64 bits = 8 * plain->size;
 
 	if (!row)
 		return NULL;

@@ -1,31 +1,64 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "calls/verdict.h"
+#include "trace/statuses.h"
 #include "views/status.h"
+
+/* Returns the name of a value of a status type. An enum's is left to print_value(). */
+static const char *status_of(struct source *source, const struct value *result,
+			     char buffer[STATUS_NAME_MAX])
+{
+	u64 number;
+
+	if (result->type->kind == TYPE_INTEGER || type_plain(result->type)->kind != TYPE_INTEGER ||
+	    !value_number(result, &number))
+		return NULL;
+	return status_name(result->type, number, source->info.machine.release, buffer);
+}
+
+static const char *errno_of(struct source *source, const struct kft_event *exit,
+			    const struct value *result, bool *guessed)
+{
+	const char *name = errno_name(value_errno(result));
+	enum verdict verdict = name ? verdict_of(source, exit) : VERDICT_NUMBER;
+
+	*guessed = verdict == VERDICT_UNSURE;
+	return verdict == VERDICT_NUMBER ? NULL : name;
+}
 
 bool print_status(struct printer *printer, struct source *source, const struct kft_event *exit,
 		  const struct value *result)
 {
-	const char *error = errno_name(value_errno(result));
+	char buffer[STATUS_NAME_MAX];
+	const char *name = status_of(source, result, buffer);
+	bool guessed;
 
-	if (!error)
+	if (name) {
+		print_word(printer, name);
+		return true;
+	}
+	name = errno_of(source, exit, result, &guessed);
+	if (!name)
 		return false;
 	if (type_plain(result->type)->kind == TYPE_POINTER) {
 		print_word(printer, "ERR_PTR(-");
-		print_word(printer, error);
+		print_word(printer, name);
 	} else {
 		print_word(printer, "-");
-		print_word(printer, error);
+		print_word(printer, name);
 		print_word(printer, " (");
 		print_value(printer, result);
 	}
-	print_word(printer, ")");
+	print_word(printer, guessed ? ")?" : ")");
 	return true;
 }
 
 void json_status(struct json *json, struct source *source, const struct kft_event *exit,
 		 const struct value *result)
 {
-	const char *error = errno_name(value_errno(result));
+	bool guessed;
+	const char *name = errno_of(source, exit, result, &guessed);
 
-	if (error)
-		json_string(json, "errno", error);
+	if (name)
+		json_string(json, "errno", name);
+	json_flag(json, "errno_guessed", guessed);
 }
