@@ -64,16 +64,14 @@ static char *parse_line(struct conventions *conventions, char *line)
 
 int conventions_parse(struct conventions *conventions, const char *path, char *text)
 {
+	unify_line_ends(text);
 	for (unsigned int number = 1; text; number++) {
-		bool crlf = !strncmp(text + strcspn(text, "\r\n"), "\r\n", 2);
-		char *fault __free(free) = parse_line(conventions, strsep(&text, "\r\n"));
+		char *fault __free(free) = parse_line(conventions, strsep(&text, "\n"));
 
 		if (fault)
 			return complain("%s:%u: not a convention: %s" MORE
 					"write: type|function GLOB nonzero|zero|negative|never [NAMES]",
 					shown(path), number, fault);
-		if (crlf)
-			text++;
 	}
 	return 0;
 }

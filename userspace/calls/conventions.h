@@ -68,6 +68,9 @@ void conventions_free(struct conventions *conventions);
 /* The name by which rules/triggers.c knows status_condition(). */
 #define builtin_error_condition	status_condition
 
+/* Turns each CR LF of @text, and each CR alone, into LF. */
+void unify_line_ends(char *text);
+
 /* Adds the codes that a C header gives with #define, enum or a status's macro. Changes @text. */
 void codes_parse(struct codes *codes, char *text);
 

@@ -73,9 +73,9 @@ static enum verdict judge_comparison(const struct evidence *evidence)
 	if (evidence->positive)
 		return evidence->dropped || only_minus_one || evidence->distinct > 2 ?
 		       VERDICT_NUMBER : VERDICT_UNSURE;
-	if (evidence->dropped && evidence->distinct > 2)
-		return VERDICT_NUMBER;
-	return evidence->dropped || evidence->partial ? VERDICT_UNSURE : VERDICT_ERRNO;
+	if (!evidence->dropped && !evidence->partial)
+		return VERDICT_ERRNO;
+	return evidence->distinct > 2 ? VERDICT_NUMBER : VERDICT_UNSURE;
 }
 
 /* Judges a function that no caller is known to take an errno from. */

@@ -325,15 +325,18 @@ static void statuses_have_names_and_failures(void **state)
 
 static void conventions_keep_the_built_in_names(void **state)
 {
+	char header[] = "// ours\r#define MY_TWO \\\r\n\t2\r\n";
 	char quoted[] = "# one\r\n\r\nfunction \xe2\x80\x9c" "a\xe2\x80\x9d never\r\n";
 
-	declare("\xef\xbb\xbf# ours\rfunction queue nonzero MY_*\r\nfunction\tcheck nonzero");
+	declare("\xef\xbb\xbf# ours\rfunction queue nonzero MY_*\r\n"
+		"function\tcheck nonzero MY_*");
+	codes_parse(&options.conventions.codes, header);
 	leaf(QUEUE, 0, 10);
 	leaf(CHECK, 0, -22);
 	leaf(CHECK, 0, 2);
 	assert_contains(explain(), "1 x BLK_STS_IOERR from queue\n");
 	assert_contains(text, "1 x -EINVAL from check\n");
-	assert_contains(text, "1 x 2 from check\n");
+	assert_contains(text, "1 x MY_TWO from check\n");
 	messages_begin();
 	assert_int_equal(conventions_parse(&options.conventions, "f", quoted), -1);
 	messages = messages_end();
