@@ -72,7 +72,7 @@ kftrace errors healthy.kft 2>notes >/dev/null
 assert_match "$(<notes)" 'guessed to be plain numbers, not errors: xfs_next_bit '
 kftrace report --flat healthy.kft >text
 assert_match "$(<text)" 'xfs_next_bit returned -1 '
-assert_match "$(<text)" 'xfs_filemap_fault returned VM_FAULT_|xfs_filemap_fault returned 0 '
+assert_match "$(<text)" 'xfs_filemap_fault returned VM_FAULT_LOCKED '
 assert_eq "$(grep -oE 'returned -E\w+' text | sort -u | cut -d ' ' -f 2 | xargs)" \
 	'-ENODATA -ENOENT -ENOPARAM'
 

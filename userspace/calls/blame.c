@@ -58,7 +58,8 @@ static int likelihood(const struct error_link *child, const struct result *resul
 	if (error->number == result->number ||
 	    (child->converted && child->became == (u32)result->number))
 		return 2;
-	return !child->passed;
+	/* What may be a plain number does not explain another error. */
+	return !child->passed && (!error->guessed || error->untyped);
 }
 
 static struct error_link *take_cause(struct failed_calls *failed, const struct result *result)

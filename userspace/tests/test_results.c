@@ -219,6 +219,16 @@ static void a_guess_is_marked_and_comes_last(void **state)
 	assert_string_equal(report(NEXT), " 3 -EPERM (-1)? -EPERM (-1)?");
 }
 
+static void a_guess_does_not_explain_another_error(void **state)
+{
+	enter(TOP, 0);
+	leaf(CHECK, 0, -1);
+	leave(-12);
+	assert_contains(explain(), "1 x -ENOMEM from top\n");
+	assert_contains(text, "1 x -EPERM from check, handled\n");
+	assert_contains(text, "check(n=0) = -EPERM (-1) (guessed)\n");
+}
+
 static void orders_and_differences_are_numbers(void **state)
 {
 	for (int i = -70; i < 70; i++)
@@ -360,6 +370,7 @@ int main(void)
 		cmocka_unit_test_setup(minus_one_for_no_more_is_a_number, reset),
 		cmocka_unit_test_setup(minus_one_that_callers_pass_on_is_eperm, reset),
 		cmocka_unit_test_setup(a_guess_is_marked_and_comes_last, reset),
+		cmocka_unit_test_setup(a_guess_does_not_explain_another_error, reset),
 		cmocka_unit_test_setup(orders_and_differences_are_numbers, reset),
 		cmocka_unit_test_setup(a_count_or_an_errno_stays_an_errno, reset),
 		cmocka_unit_test_setup(a_converter_is_no_origin, reset),

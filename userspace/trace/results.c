@@ -119,14 +119,20 @@ void results_add_exit(struct results *results, const struct kft_event *exit)
 	struct func_results *func = map_get(&results->funcs, exit->func) ?:
 				    add_func(results, exit->func, exit->ns);
 	u64 place = event_track(exit) << 17 | exit->depth;
-	bool changed = see(&func->as_int, (s32)exit->retval);
+	bool in_range = (u32)exit->retval >= (u32)-ERRNO_MAX;
+	bool changed = false;
 
-	changed |= see(&func->as_long, (s64)exit->retval);
+	/* Most results are the same as the last, and add nothing. */
+	if (in_range || exit->retval != func->last) {
+		func->last = exit->retval;
+		changed = see(&func->as_int, (s32)exit->retval);
+		changed |= see(&func->as_long, (s64)exit->retval);
+	}
 	func->first_ns = MIN(func->first_ns, exit->ns);
 	func->last_ns = MAX(func->last_ns, exit->ns);
 	if (results->awaited)
 		settle_callees(results, exit, place + 1);
-	if ((u32)exit->retval >= (u32)-ERRNO_MAX) {
+	if (in_range) {
 		func->in_range = true;
 		await_caller(results, func, exit, place);
 	}

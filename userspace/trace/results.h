@@ -35,6 +35,7 @@ struct seen {
 struct func_results {
 	u64 func;
 	u64 first_ns, last_ns;	/* in between, another module may have taken the address */
+	u64 last;		/* the latest result */
 	struct seen as_int, as_long;
 	bool in_range;		/* a result was in the range of errnos; if not, it is not stored */
 	bool dropped;		/* after such a result, a caller returned something else */
