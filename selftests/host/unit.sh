@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Runs the command's unit tests. Each of their cmocka cases counts as a test.
 # kernels: none
-# packages: libcmocka-dev xz-utils zstd
+# packages: libcmocka-dev xz-utils zstd clang dwz pahole
 # timeout: 600
 . "$(dirname "$0")/../harness/lib.sh"
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/array.h"
 #include "base/message.h"
 #include "kmod/lib/escape.h"
 
@@ -41,6 +42,23 @@ int complain(const char *format, ...)
 	fputc('\n', stderr);
 	funlockfile(stderr);
 	return -1;
+}
+
+int complain_once(const char *format, ...)
+{
+	static struct strings said;
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = xvasprintf(format, args);
+	va_end(args);
+	if (muted || match_string(said.all, said.count, text) >= 0) {
+		free(text);
+		return -1;
+	}
+	array_add(said.all, said.count, text);
+	return complain("%s", text);
 }
 
 const char *shown(const char *text)

@@ -16,6 +16,9 @@
  */
 __printf(1, 2) int complain(const char *format, ...);
 
+/* Like complain(), but each text is printed only once. Only one thread may use it at a time. */
+__printf(1, 2) int complain_once(const char *format, ...);
+
 /* While this is on, complain() prints nothing. No other thread may be running. */
 void messages_mute(bool on);
 

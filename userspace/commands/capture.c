@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "commands/capture.h"
 #include "commands/command.h"
+#include "debuginfo/debuginfod.h"
 #include "symbols/patterns.h"
 
 const struct option capture_words[] = {
@@ -17,6 +18,7 @@ const struct option capture_words[] = {
 	{ "out", required_argument, NULL, OPTION_OUT },
 	{ "if", required_argument, NULL, OPTION_IF },
 	{ "debuginfo", required_argument, NULL, OPTION_DEBUGINFO },
+	{ "debuginfod", no_argument, NULL, OPTION_DEBUGINFOD },
 	{ "trigger", required_argument, NULL, OPTION_TRIGGER },
 	{ 0 }
 };
@@ -129,6 +131,8 @@ int capture_option(struct settings *settings, struct arg_specs *specs, int optio
 		return 0;
 	case OPTION_DEBUGINFO:
 		return arg_specs_add_path(specs, value);
+	case OPTION_DEBUGINFOD:
+		return debuginfod_allow();
 	default:
 		return -1;
 	}

@@ -18,6 +18,7 @@ enum {
 	OPTION_OUT,
 	OPTION_IF,
 	OPTION_DEBUGINFO,
+	OPTION_DEBUGINFOD,
 	OPTION_TRIGGER,
 };
 
@@ -40,6 +41,7 @@ extern const struct option capture_words[];
 	"  --trigger SPEC        freeze the ring at call:FUNC [if COND], error:FUNC,\n" \
 	"                        slow:FUNC>2ms, warn, oops, watch:SYMBOL or marker:GLOB\n" \
 	"  --debuginfo PATH      take types from this module, vmlinux or directory\n" \
+	"  --debuginfod          fetch missing DWARF from the servers in DEBUGINFOD_URLS\n" \
 	"  -b KB                 the size of each CPU's ring\n" \
 	"  -P PID                only this process, with its threads\n" \
 	"  --comm GLOB           only tasks with such a name\n"

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "commands/command.h"
 #include "commands/select.h"
+#include "debuginfo/debuginfod.h"
 #include "file/chunk.h"
 
 /* The most options that a verb may have, and the value of getopt_long() for the first. */
@@ -100,6 +101,11 @@ int parse_options(int argc, char **argv, const struct verb_option *options, void
 			err = selection ? select_option(selection, got, optarg) : -1;
 	}
 	return err;
+}
+
+int allow_debuginfod(void *request, const char *value)
+{
+	return debuginfod_allow();
 }
 
 int expect_no_options(int argc, char **argv)

@@ -46,6 +46,10 @@ struct verb_option {
 	int (*parse)(void *request, const char *value);	/* returns 0, or an error after a message */
 };
 
+int allow_debuginfod(void *request, const char *value);
+
+#define DEBUGINFOD_OPTION	{ "debuginfod", .flag = &(bool){ false }, .parse = allow_debuginfod }
+
 struct selection;
 
 /*

@@ -54,6 +54,7 @@ const struct command dump_command = {
 	"stops nothing.\n\n"
 	"  -o FILE              save it as a recording instead; %h is the host name\n"
 	"  --debuginfo PATH     a file or directory with debug info, for types\n"
+	"  --debuginfod         fetch missing DWARF from the servers in DEBUGINFOD_URLS\n"
 	LISTING_HELP,
 	.example = "kftrace dump --json | jq -r 'select(.type == \"entry\").caller'",
 	.run = run,

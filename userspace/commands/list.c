@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "commands/command.h"
 #include "control/traceable.h"
+#include "debuginfo/func_names.h"
 #include "debuginfo/instances.h"
 #include "symbols/patterns.h"
 
@@ -40,6 +41,28 @@ static int no_match(const struct kft_pattern *pattern)
 			pattern->name, *module ? ":mod:" : "", module);
 }
 
+/* Chooses the functions that have the pattern's name as an alias. Returns whether there are any. */
+static bool choose_aliases(const struct traceables *all, const struct kft_pattern *pattern,
+			   bool *chosen)
+{
+	struct func_names names __cleanup(func_names_free) = { 0 };
+	const struct func_name *at = NULL;
+	bool matched = false;
+
+	func_names_of_running(&names);
+	while ((at = func_names_relative(&names, pattern->name, at))) {
+		for (size_t i = 0; pattern_matches(pattern, at->name, at->image) && i < all->count;
+		     i++) {
+			if (strcmp(all->functions[i].name, at->first->name) ||
+			    strcmp(image_of(&all->functions[i]), at->image))
+				continue;
+			chosen[i] = !pattern->remove;
+			matched = true;
+		}
+	}
+	return matched;
+}
+
 /* A later pattern overrides an earlier one, as in the filter file. */
 static int choose(const struct traceables *all, const struct kft_pattern *pattern, bool *chosen)
 {
@@ -52,7 +75,7 @@ static int choose(const struct traceables *all, const struct kft_pattern *patter
 			matched = true;
 		}
 	}
-	return matched ? 0 : no_match(pattern);
+	return matched || choose_aliases(all, pattern, chosen) ? 0 : no_match(pattern);
 }
 
 static void note_instance(struct instance *instance, void *context)
@@ -182,6 +205,7 @@ static int parse(int argc, char **argv, struct request *request)
 		{ "json", .flag = &request->json },
 		{ "file", .parse = set_file },
 		{ "debuginfo", .values = &request->debuginfo },
+		DEBUGINFOD_OPTION,
 		{ 0 }
 	};
 	int err = parse_options(argc, argv, options, request, NULL);
@@ -211,6 +235,7 @@ const struct command list_command = {
 	"A prototype follows a tab, where it is known. It does not need the kftrace module.\n\n"
 	"  --file SOURCE      only the functions of this source file; needs DWARF\n"
 	"  --debuginfo PATH   a file or directory with DWARF or BTF\n"
+	"  --debuginfod       fetch missing DWARF from the servers in DEBUGINFOD_URLS\n"
 	"  --json             one object a line\n",
 	.example = "kftrace list '*ioctl*:mod:nvidia_uvm'",
 	.run = run,

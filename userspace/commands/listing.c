@@ -20,6 +20,7 @@ int listing_parse(struct listing *listing, int argc, char **argv, char path_lett
 		{ "flat", .flag = &listing->flat },
 		{ "raw", .flag = &listing->raw },
 		{ "debuginfo", .values = &listing->debuginfo },
+		{ "debuginfod", .flag = &listing->debuginfod, .parse = allow_debuginfod },
 		{ "source", .flag = &listing->source },
 		{ "no-fold", .flag = &listing->no_fold },
 		{ "color", .value = &listing->colour, .parse = check_colour },

@@ -14,6 +14,7 @@ struct listing {
 	const char *colour;	/* the value of --color, or NULL */
 	bool json, flat, no_fold, no_pager, raw, source;
 	struct strings debuginfo;
+	bool debuginfod;
 };
 
 #define LISTING_HELP \

@@ -25,7 +25,11 @@ static int attach(const struct arg_specs *specs, char **argv, struct writer *out
 
 static int run(int argc, char **argv, struct writer *out)
 {
-	const struct verb_option options[] = { { "debuginfo", .parse = add_path }, { 0 } };
+	const struct verb_option options[] = {
+		{ "debuginfo", .parse = add_path },
+		DEBUGINFOD_OPTION,
+		{ 0 }
+	};
 	struct arg_specs specs __cleanup(arg_specs_free) = { 0 };
 
 	if (parse_options(argc, argv, options, &specs, NULL) || expect_no_operands(argc, argv))
@@ -35,13 +39,14 @@ static int run(int argc, char **argv, struct writer *out)
 
 const struct command monitor_command = {
 	.name = "monitor",
-	.synopsis = "[--debuginfo PATH]...",
+	.synopsis = "[OPTION...]",
 	.summary = "set triggers, and examine the trace that they freeze",
 	.details =
 	"A console for the flight recorder; its 'help' lists the commands. Loads the\n"
 	"module if needed, and leaves the trace and the triggers in place on exit. If\n"
 	"standard input is a script, a command that fails makes the exit status 1.\n\n"
-	"  --debuginfo PATH     take types from this module, vmlinux or directory\n",
+	"  --debuginfo PATH     take types from this module, vmlinux or directory\n"
+	"  --debuginfod         fetch missing DWARF from the servers in DEBUGINFOD_URLS\n",
 	.example = "kftrace monitor <<< $'trace :mod:vpoll\\nbreak warn\\nwait\\nbt'",
 	.run = run,
 };

@@ -9,9 +9,10 @@ static int parse(int argc, char **argv, struct listing *listing)
 {
 	if (listing_parse(listing, argc, argv, 'i'))
 		return -1;
-	if (listing->debuginfo.count && !listing->source)
-		return complain("--debuginfo: a recording has only the types that it was made with"
-				MORE "give it to record or dump for types, or add --source for lines");
+	if ((listing->debuginfo.count || listing->debuginfod) && !listing->source)
+		return complain("--debuginfo%s: a recording has only the types that it was made with"
+				MORE "give it to record or dump for types, or add --source for lines",
+				listing->debuginfo.count ? "" : "d");
 	return take_input(argc, argv, &listing->path);
 }
 
@@ -33,6 +34,7 @@ const struct command report_command = {
 	"nor the machine that made the file.\n\n"
 	"  -i FILE              the recording; by default " FILE_DEFAULT "\n"
 	"  --debuginfo PATH     a file or directory with debug info, for --source\n"
+	"  --debuginfod         fetch missing DWARF from the servers in DEBUGINFOD_URLS\n"
 	LISTING_HELP,
 	.example = "kftrace report --slower-than 50us",
 	.run = run,

@@ -26,6 +26,7 @@ static const struct option words[] = {
 	{ "comm", required_argument, NULL, OPTION_COMM },
 	{ "if", required_argument, NULL, OPTION_IF },
 	{ "debuginfo", required_argument, NULL, OPTION_DEBUGINFO },
+	{ "debuginfod", no_argument, NULL, OPTION_DEBUGINFOD },
 	{ "interval", required_argument, NULL, 'd' },
 	{ "iterations", required_argument, NULL, OPTION_ITERATIONS },
 	{ "lines", required_argument, NULL, OPTION_LINES },
@@ -193,6 +194,7 @@ const struct command top_command = {
 	"  --no-wrap             see their returns through a kretprobe, which is slower\n"
 	"  --if 'FUNC:COND'      only the calls for which a C condition holds\n"
 	"  --debuginfo PATH      take the condition's types from here\n"
+	"  --debuginfod          fetch missing DWARF from the servers in DEBUGINFOD_URLS\n"
 	"  -P PID                only this process, with its threads\n"
 	"  --comm GLOB           only tasks with such a name\n"
 	"  -F                    only the command and its children\n"

@@ -57,6 +57,7 @@ static int run(int argc, char **argv, struct writer *out)
 	const struct verb_option options[] = {
 		{ "json", .flag = &json },
 		{ "debuginfo", .values = &context.debuginfo },
+		DEBUGINFOD_OPTION,
 		{ 0 }
 	};
 	int err = parse_options(argc, argv, options, NULL, NULL), status = EXIT_USAGE;
@@ -82,6 +83,7 @@ const struct command why_command = {
 	"asks about one module, loaded or not. The exit status is 0 if all can be traced.\n"
 	"It does not need the kftrace module.\n\n"
 	"  --debuginfo PATH   a file or directory with DWARF, which tells of inlining\n"
+	"  --debuginfod       fetch missing DWARF from the servers in DEBUGINFOD_URLS\n"
 	"  --json             one object a line\n",
 	.example = "kftrace why compute_prefetch_region:mod:nvidia_uvm",
 	.run = run,

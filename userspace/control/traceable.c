@@ -10,7 +10,7 @@
 #include "control/files.h"
 #include "control/system.h"
 #include "control/traceable.h"
-#include "debuginfo/binary.h"
+#include "debuginfo/func_names.h"
 
 /* The kernel lists the ftrace site of an overridden weak function under this name. */
 #define DEAD_SITE	"__ftrace_invalid_address__"
@@ -147,7 +147,7 @@ void traceables_free(struct traceables *all)
 	free(all->text);
 }
 
-static bool is_loaded(const char *module)
+bool image_is_loaded(const char *module)
 {
 	char *path __free(free) = xasprintf("/sys/module/%s/initstate", module);
 
@@ -156,14 +156,20 @@ static bool is_loaded(const char *module)
 
 void traceables_add_unloaded(struct traceables *all, struct typedb *typedb, const char *module)
 {
+	struct func_names names __cleanup(func_names_free) = { 0 };
 	struct binary *binary;
-	const char *name;
 
-	if (!*module || kft_is_glob(module) || is_loaded(module))
+	if (!*module || kft_is_glob(module) || image_is_loaded(module))
 		return;
 	binary = typedb_binary(typedb, module, NULL);
-	for (int i = 0; binary && (name = binary_next_function(binary, &i));) {
-		if (!kft_cold_prefix(name) && strncmp(name, "__pfx_", strlen("__pfx_")))
+	if (binary)
+		func_names_of_binary(&names, binary);
+	for (size_t i = 0; i < names.count; i++) {
+		const char *name = names.all[i].name;
+
+		/* A rule for an alias would replace the one for the first name. */
+		if (names.all[i].first == &names.all[i] && !kft_cold_prefix(name) &&
+		    strncmp(name, "__pfx_", strlen("__pfx_")))
 			traceables_add(all, name, module);
 	}
 }

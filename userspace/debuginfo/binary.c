@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opens the ELF file of the kernel or of a module, and indexes its function symbols. */
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/array.h"
 #include "base/message.h"
 #include "debuginfo/binary.h"
 #include "debuginfo/decompress.h"
+#include "debuginfo/sections.h"
 #include "kmod/lib/pattern.h"
 
 struct func_symbol {
 	const char *name;
 	Dwarf_Addr address;
 	u64 size;
-	bool init;		/* in a module's init section, which is loaded apart and freed */
+	bool init;		/* in a section that is freed after loading or booting */
 };
 
 char *notes_build_id(const u8 *notes, size_t size)
@@ -82,13 +82,17 @@ static void read_section(struct binary *binary, Elf *elf, Elf_Scn *section)
 		return;
 	if (!strcmp(name, ".debug_info") || !strcmp(name, ".zdebug_info"))
 		binary->has_dwarf = true;
-	if (header.sh_type != SHT_NOTE && strcmp(name, ".modinfo"))
+	if (header.sh_type != SHT_NOTE && strcmp(name, ".modinfo") &&
+	    strcmp(name, ".gnu_debuglink"))
 		return;
 	data = elf_rawdata(section, NULL);
 	if (!data || !data->d_buf)
 		return;
 	if (header.sh_type == SHT_NOTE) {
 		binary->build_id = binary->build_id ?: notes_build_id(data->d_buf, data->d_size);
+	} else if (!strcmp(name, ".gnu_debuglink")) {
+		if (!binary->debuglink && memchr(data->d_buf, 0, data->d_size))
+			binary->debuglink = xstrdup(data->d_buf);
 	} else if (binary->is_module) {
 		binary->image = binary->image ?: modinfo_word(data, "name=");
 		binary->release = binary->release ?: modinfo_word(data, "vermagic=");
@@ -151,10 +155,11 @@ int binary_load(struct binary *binary)
 		.find_debuginfo = no_other_file,
 		.section_address = dwfl_offline_section_address,
 	};
-	int fd = fcntl(binary->fd, F_DUPFD_CLOEXEC, 0);
+	const char *why;
+	int fd = sections_for_libdw(binary->fd, &why);
 
 	if (fd < 0)
-		return complain("cannot read %s: %m", binary->path);
+		return complain("cannot read %s: %s", binary->path, why);
 	binary->dwfl = dwfl_begin(&callbacks);
 	if (binary->dwfl)
 		binary->module = dwfl_report_offline(binary->dwfl, binary->image, binary->path, fd);
@@ -168,7 +173,7 @@ int binary_load(struct binary *binary)
 	binary->dwarf = dwfl_module_getdwarf(binary->module, &binary->bias);
 	if (!binary->dwarf)
 		return complain("cannot read the DWARF of %s: %s", binary->path, dwfl_errmsg(-1));
-	return 0;
+	return binary_list_units(binary);
 }
 
 struct binary *binary_open(const char *path)
@@ -192,6 +197,8 @@ void binary_close(struct binary *binary)
 	dwfl_end(binary->dwfl);
 	close(binary->fd);
 	free(binary->functions);
+	free(binary->units);
+	free((char *)binary->debuglink);
 	free((char *)binary->path);
 	free((char *)binary->plain_path);
 	free((char *)binary->image);
@@ -228,7 +235,8 @@ static void index_functions(struct binary *binary)
 			continue;
 		section = section_name(elf, elf_getscn(elf, index), &header);
 		function->size = symbol.st_size;
-		function->init = binary->is_module && section && !strncmp(section, ".init", 5);
+		function->init = section && (!strncmp(section, ".init", 5) ||
+					     (!binary->is_module && !strncmp(section, ".exit", 5)));
 		binary->nr_functions++;
 	}
 	qsort(binary->functions, binary->nr_functions, sizeof(*binary->functions), by_name);
@@ -247,7 +255,7 @@ static const struct func_symbol *functions_named(struct binary *binary, const ch
 	return binary->functions + first;
 }
 
-bool binary_count_matches(struct binary *binary, const char *symbol, unsigned int count)
+static bool count_matches(struct binary *binary, const char *symbol, unsigned int count)
 {
 	size_t all, nr_core = 0;
 	const struct func_symbol *functions = functions_named(binary, symbol, &all);
@@ -256,6 +264,34 @@ bool binary_count_matches(struct binary *binary, const char *symbol, unsigned in
 		nr_core++;
 	/* Init functions count only if there are no others: they may load before or after those. */
 	return count == (nr_core ?: all);
+}
+
+const char *binary_linked_name(struct binary *binary, const char *symbol, unsigned int *nth,
+			       unsigned int count)
+{
+	const struct func_symbol *first, *end, *at, *found = NULL;
+	size_t size = strlen(symbol), exact;
+
+	if (count_matches(binary, symbol, count))
+		return symbol;
+	/* Before Linux 6.12, a kernel that is linked with ThinLTO hides the suffix ".llvm.N". */
+	first = functions_named(binary, symbol, &exact);
+	for (end = first + exact; end < binary->functions + binary->nr_functions; end++) {
+		if (strncmp(end->name, symbol, size) || strncmp(end->name + size, ".llvm.", 6))
+			break;
+	}
+	if (end == first + exact || end != first + count)
+		return NULL;
+	for (at = first; at < end; at++) {
+		unsigned int below = 0;
+
+		for (const struct func_symbol *other = first; other < end; other++)
+			below += other->address < at->address;
+		found = below == *nth ? at : found;
+	}
+	if (found)
+		*nth = (unsigned int)(found - functions_named(binary, found->name, &exact));
+	return found ? found->name : NULL;
 }
 
 bool binary_function(struct binary *binary, const char *symbol, unsigned int nth,

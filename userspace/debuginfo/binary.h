@@ -10,12 +10,19 @@
 #define ARM64_INSTRUCTION	4
 #define PERCPU_SECTION		".data..percpu"
 
+/* A unit of DWARF. If it is split, @top is the skeleton, which has its addresses and lines. */
+struct dwarf_unit {
+	Dwarf_Die top;
+	Dwarf_Die contents;	/* the parent of its types and functions */
+};
+
 struct binary {
 	const char *path;
 	const char *plain_path;	/* a path to the decompressed contents, while it is open */
 	const char *image;	/* the module's name, or KFT_KERNEL_NAME */
 	const char *build_id;	/* hexadecimal; NULL if it has none */
 	const char *release;	/* of the kernel that a module was built for; NULL if unknown */
+	const char *debuglink;	/* the name of the file that its DWARF was moved to, or NULL */
 	enum architecture architecture;
 	int fd;			/* of the decompressed contents */
 	bool is_module;
@@ -23,6 +30,9 @@ struct binary {
 	Dwfl_Module *module;	/* laid out at addresses of its own, with relocations applied */
 	Dwarf *dwarf;		/* NULL if it has none */
 	Dwarf_Addr bias;	/* of @dwarf */
+	struct dwarf_unit *units;
+	size_t nr_units;
+	size_t nr_missing;	/* split units whose .dwo file cannot be read */
 	Dwfl *dwfl;
 	struct func_symbol *functions;	/* indexed on first use: by name, init last, by address */
 	size_t nr_functions;
@@ -39,6 +49,9 @@ void binary_close(struct binary *binary);
 struct binary *binary_probe(const char *path, const char **why);
 int binary_load(struct binary *binary);
 
+/* The last step of binary_load(). Returns 0, maybe after a warning, or -1 after a message. */
+int binary_list_units(struct binary *binary);
+
 /* The name of the module that a file is named after, for the caller to free. */
 char *binary_name(const char *path);
 
@@ -48,8 +61,12 @@ const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header);
 /* The build id in a run of ELF notes, for the caller to free; or NULL. */
 char *notes_build_id(const u8 *notes, size_t size);
 
-/* Whether @binary has @count functions named @symbol, like the running image, in the same order. */
-bool binary_count_matches(struct binary *binary, const char *symbol, unsigned int count);
+/*
+ * Takes the *@nth of the @count functions that the running image calls @symbol, and returns its
+ * name in @binary, with *@nth counted among those of that name. NULL if the counts do not agree.
+ */
+const char *binary_linked_name(struct binary *binary, const char *symbol, unsigned int *nth,
+			       unsigned int count);
 
 /* Gives the address in @binary of the @nth function named @symbol. Returns false if it has none. */
 bool binary_function(struct binary *binary, const char *symbol, unsigned int nth,

@@ -11,6 +11,7 @@
 
 #define SYSFS	"/sys/kernel/btf/"
 #define ENUMS	(1 << BTF_KIND_ENUM | 1 << BTF_KIND_ENUM64)
+#define POINTERS_MAX	16
 
 /* The running kernel's BTF. It takes megabytes, so the readers of all modules share it. */
 static struct table kernel;
@@ -88,7 +89,6 @@ const struct prototype *btf_reader_prototype(struct btf_reader *reader, const ch
 	prototype->name = name_at(btf, function->name_off);
 	prototype->result = btf_reader_convert(reader, raw->type);
 	prototype->parameters = parameters;
-	prototype->is_clone = strchr(name, '.');
 	for (i = 0; i < btf_vlen(raw) && btf_params(raw)[i].type; i++) {
 		parameters[i].name = name_at(btf, btf_params(raw)[i].name_off);
 		parameters[i].type = btf_reader_convert(reader, btf_params(raw)[i].type);
@@ -97,6 +97,52 @@ const struct prototype *btf_reader_prototype(struct btf_reader *reader, const ch
 	prototype->variadic = i < btf_vlen(raw);
 	map_put(&reader->prototypes, id, prototype);
 	return prototype;
+}
+
+/* The kernel's build asks for the checks whenever its pahole is new enough to tag kfuncs. */
+bool btf_reader_is_checked(struct btf_reader *reader)
+{
+	u32 id;
+
+	return find(reader->uses_kernel ? &kernel : reader->table, "bpf_kfunc",
+		    1 << BTF_KIND_DECL_TAG, &id);
+}
+
+/* pahole compares types by name, so the name must have only one definition. */
+static bool has_one_meaning(struct btf_reader *reader, const struct type *type)
+{
+	const u32 kinds = 1 << BTF_KIND_STRUCT | 1 << BTF_KIND_UNION | ENUMS;
+
+	for (int depth = 0; type && depth < POINTERS_MAX; depth++, type = type_target(type)) {
+		u32 wanted = type->kind == TYPE_TYPEDEF ? 1 << BTF_KIND_TYPEDEF : kinds, id;
+		unsigned int count = type->name ? find(reader->table, type->name, wanted, &id) : 0;
+
+		if (type->name && reader->uses_kernel && reader->table != &kernel)
+			count += find(&kernel, type->name, wanted, &id);
+		if (count > 1)
+			return false;
+	}
+	return !type;
+}
+
+const struct prototype *btf_reader_shared_prototype(struct btf_reader *reader, const char *name)
+{
+	const struct prototype *first = btf_reader_prototype(reader, name);
+	struct parameter *parameters;
+	struct prototype *shared;
+
+	if (!first || !has_one_meaning(reader, first->result))
+		return NULL;
+	parameters = pool_alloc(&reader->pool, first->nr_parameters, sizeof(*parameters));
+	for (unsigned int i = 0; i < first->nr_parameters; i++) {
+		parameters[i].type = first->parameters[i].type;
+		if (!has_one_meaning(reader, parameters[i].type))
+			return NULL;
+	}
+	shared = pool_alloc(&reader->pool, 1, sizeof(*shared));
+	*shared = *first;
+	shared->parameters = parameters;
+	return shared;
 }
 
 const struct type *btf_reader_type(struct btf_reader *reader, const char *name)
@@ -121,6 +167,8 @@ const struct type *btf_reader_type(struct btf_reader *reader, const char *name)
 	count = find(reader->table, name, tags[i].kinds, &id);
 	if (!count && reader->uses_kernel)
 		count = find(&kernel, name, tags[i].kinds, &id);
+	if (!count && gcc_spelling(name))
+		return btf_reader_type(reader, gcc_spelling(name));
 	return count == 1 ? btf_reader_convert(reader, id) : NULL;
 }
 

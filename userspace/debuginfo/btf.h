@@ -28,6 +28,16 @@ void btf_reader_free(struct btf_reader *reader);
 const struct prototype *btf_reader_prototype(struct btf_reader *reader, const char *name);
 
 /*
+ * Of several functions with one name, pahole describes only the first. Newer versions describe none
+ * if their types differ, or if a parameter is not where the ABI puts it. This tells whether such a
+ * version made the kernel's BTF.
+ */
+bool btf_reader_is_checked(struct btf_reader *reader);
+
+/* What is certain about all functions called @name in checked BTF: their types, but no names. */
+const struct prototype *btf_reader_shared_prototype(struct btf_reader *reader, const char *name);
+
+/*
  * Like types_find(), types_variable() and types_enumerator(). A module's reader finds the kernel's
  * types and constants too.
  */

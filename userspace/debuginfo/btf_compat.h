@@ -12,6 +12,9 @@
 #ifndef BTF_KIND_FLOAT
 #define BTF_KIND_FLOAT		16
 #endif
+#ifndef BTF_KIND_DECL_TAG
+#define BTF_KIND_DECL_TAG	17
+#endif
 #ifndef BTF_KIND_TYPE_TAG
 #define BTF_KIND_TYPE_TAG	18
 #endif

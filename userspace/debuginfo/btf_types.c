@@ -14,6 +14,13 @@ struct pointer {
 static const struct type void_type = { .kind = TYPE_VOID, .name = "void", .align = 1 };
 static const struct type broken_type = { .kind = TYPE_OPAQUE, .align = 1 };
 
+/* What a transparent union of 8 or of 4 bytes is read as. */
+static const struct type any_pointer = {
+	.kind = TYPE_POINTER, .size = 8, .align = 8, .target = &void_type,
+};
+
+static const struct type any_int = { TYPE_INTEGER, "unsigned int", .size = 4, .align = 4 };
+
 static const struct type *convert(struct btf_reader *reader, u32 id, unsigned int depth);
 
 static const struct type *load_target(const struct type *type)
@@ -145,6 +152,8 @@ static void fill_struct(struct btf_reader *reader, struct type *type, const stru
 
 static void fill_wrapper(struct type *type, enum type_kind kind, const struct type *target)
 {
+	if (kind == TYPE_TYPEDEF && type_is_transparent_union(target))
+		target = target->size == 8 ? &any_pointer : &any_int;
 	type->kind = kind;
 	type->target = target;
 	type->size = target->size;

@@ -4,6 +4,8 @@
 
 #include "base/array.h"
 #include "debuginfo/dwarf_reader.h"
+#include "debuginfo/suffixes.h"
+#include "kmod/lib/pattern.h"
 
 #define ORIGINS_MAX	16
 
@@ -30,16 +32,15 @@ static int compare_address(const void *key, const void *item)
 static void index_ranges(struct dwarf_reader *reader)
 {
 	struct code_range range;
-	Dwarf_CU *unit = NULL;
 	Dwarf_Addr base;
 
 	reader->has_ranges = true;
-	while (!dwarf_get_units(reader->binary->dwarf, unit, &unit, NULL, NULL, &range.unit,
-				NULL)) {
+	for (size_t i = 0; i < reader->binary->nr_units; i++) {
+		struct dwarf_unit *unit = &reader->binary->units[i];
 		ptrdiff_t at = 0;
 
-		while (range.unit.addr &&
-		       (at = dwarf_ranges(&range.unit, at, &base, &range.start, &range.end)) > 0) {
+		range.unit = unit->contents;
+		while ((at = dwarf_ranges(&unit->top, at, &base, &range.start, &range.end)) > 0) {
 			/* Code that the linker has discarded is left with the address 0. */
 			if (!range.start || range.start >= range.end)
 				continue;
@@ -114,13 +115,14 @@ static Dwarf_Addr entry_in_dwarf(struct dwarf_reader *reader, Dwarf_Addr address
 static bool find_function(struct dwarf_reader *reader, const char *symbol, Dwarf_Addr address,
 			  Dwarf_Die *die)
 {
+	char *name __free(free) = xasprintf("%.*s", (int)kft_base_length(symbol), symbol);
 	Dwarf_Die *unit = unit_at(reader, address), *there;
 
 	if (!unit)
 		return false;
 	there = map_get(&reader->functions, address);
-	if (!strchr(symbol, '.') && (!there || strcmp(dwarf_diename(there) ?: "", symbol)) &&
-	    find_folded(unit, symbol, die))
+	if (suffix_kind(symbol) != SUFFIX_CLONE &&
+	    (!there || strcmp(dwarf_diename(there) ?: "", name)) && find_folded(unit, name, die))
 		return true;
 	if (there)
 		*die = *there;
@@ -192,7 +194,7 @@ static struct prototype *read_prototype(struct dwarf_reader *reader, Dwarf_Die *
 	struct parameter *parameter;
 
 	prototype->name = memcpy(pool_alloc(&reader->pool, size, 1), symbol, size);
-	prototype->is_clone = strchr(symbol, '.') || may_be_rewritten(function);
+	prototype->is_clone = suffix_kind(symbol) == SUFFIX_CLONE || may_be_rewritten(function);
 	prototype->result = die_type(reader, &origin);
 	if (prototype->is_clone && type_plain(prototype->result)->kind != TYPE_VOID)
 		prototype->result = NULL;
@@ -215,6 +217,17 @@ static struct prototype *read_prototype(struct dwarf_reader *reader, Dwarf_Die *
 	return prototype;
 }
 
+static bool find_entry(struct dwarf_reader *reader, const char *symbol, unsigned int nth,
+		       unsigned int count, Dwarf_Addr *entry)
+{
+	symbol = binary_linked_name(reader->binary, symbol, &nth, count);
+	if (!symbol || !binary_function(reader->binary, symbol, nth, entry))
+		return false;
+	*entry = entry_in_dwarf(reader, *entry - reader->binary->bias,
+				binary_entry_slack(reader->binary, symbol, nth));
+	return true;
+}
+
 const struct prototype *dwarf_reader_prototype(struct dwarf_reader *reader, const char *symbol,
 					       unsigned int nth, unsigned int count)
 {
@@ -223,12 +236,8 @@ const struct prototype *dwarf_reader_prototype(struct dwarf_reader *reader, cons
 	Dwarf_Addr entry;
 
 	/* A cold part is jumped to, not called. */
-	if (nth >= count || strstr(symbol, ".cold") ||
-	    !binary_count_matches(reader->binary, symbol, count) ||
-	    !binary_function(reader->binary, symbol, nth, &entry))
+	if (kft_cold_prefix(symbol) || !find_entry(reader, symbol, nth, count, &entry))
 		return NULL;
-	entry = entry_in_dwarf(reader, entry - reader->binary->bias,
-			       binary_entry_slack(reader->binary, symbol, nth));
 	prototype = map_get(&reader->prototypes, entry);
 	if (prototype && !strcmp(prototype->name, symbol))
 		return prototype;
@@ -239,4 +248,20 @@ const struct prototype *dwarf_reader_prototype(struct dwarf_reader *reader, cons
 	prototype = read_prototype(reader, &function, entry, symbol);
 	map_put(&reader->prototypes, entry, prototype);
 	return prototype;
+}
+
+const struct prototype *dwarf_reader_declared(struct dwarf_reader *reader, const char *symbol,
+					      const char *name)
+{
+	Dwarf_Die *unit, die;
+	Dwarf_Addr entry;
+
+	unit = find_entry(reader, symbol, 0, 1, &entry) ? unit_at(reader, entry) : NULL;
+	if (!unit)
+		return NULL;
+	for_each_child(&die, unit) {
+		if (dwarf_tag(&die) == DW_TAG_subprogram && !strcmp(dwarf_diename(&die) ?: "", name))
+			return read_prototype(reader, &die, entry, name);
+	}
+	return NULL;
 }

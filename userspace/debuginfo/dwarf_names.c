@@ -75,13 +75,10 @@ static void index_enumerators(struct dwarf_reader *reader, Dwarf_Die *die)
 static void index_all(struct dwarf_reader *reader,
 		      void (*index)(struct dwarf_reader *reader, Dwarf_Die *die))
 {
-	Dwarf_CU *unit = NULL;
-	Dwarf_Die top, die;
+	Dwarf_Die die;
 
-	while (!dwarf_get_units(reader->binary->dwarf, unit, &unit, NULL, NULL, &top, NULL)) {
-		if (!top.addr)
-			continue;
-		for_each_child(&die, &top)
+	for (size_t i = 0; i < reader->binary->nr_units; i++) {
+		for_each_child(&die, &reader->binary->units[i].contents)
 			index(reader, &die);
 	}
 }
@@ -154,14 +151,6 @@ static const struct type *find(struct dwarf_reader *reader, int tag, const char 
 
 const struct type *dwarf_reader_type(struct dwarf_reader *reader, const char *name)
 {
-	static const char *const gcc_spellings[][2] = {
-		{ "short", "short int" },
-		{ "unsigned short", "short unsigned int" },
-		{ "long", "long int" },
-		{ "unsigned long", "long unsigned int" },
-		{ "long long", "long long int" },
-		{ "unsigned long long", "long long unsigned int" },
-	};
 	const struct type *type;
 
 	if (!strncmp(name, "struct ", 7))
@@ -171,10 +160,8 @@ const struct type *dwarf_reader_type(struct dwarf_reader *reader, const char *na
 	if (!strncmp(name, "enum ", 5))
 		return find(reader, DW_TAG_enumeration_type, name + 5);
 	type = find(reader, DW_TAG_typedef, name) ?: find(reader, DW_TAG_base_type, name);
-	for (size_t i = 0; !type && i < ARRAY_SIZE(gcc_spellings); i++) {
-		if (!strcmp(name, gcc_spellings[i][0]))
-			type = find(reader, DW_TAG_base_type, gcc_spellings[i][1]);
-	}
+	if (!type && gcc_spelling(name))
+		type = find(reader, DW_TAG_base_type, gcc_spelling(name));
 	return type;
 }
 

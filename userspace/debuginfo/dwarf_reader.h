@@ -36,6 +36,10 @@ const struct type *dwarf_reader_variable(struct dwarf_reader *reader, const char
 const struct type *dwarf_reader_enumerator(struct dwarf_reader *reader, const char *name,
 					   u64 *value);
 
+/* How @name is declared in the source file of the function @symbol. It may have been inlined. */
+const struct prototype *dwarf_reader_declared(struct dwarf_reader *reader, const char *symbol,
+					      const char *name);
+
 /* The rest is for the files of this folder alone. */
 
 /* The type that @die defines, and the one in its DW_AT_type. An unreadable type is opaque. */

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include "base/array.h"
+#include "base/message.h"
 #include "debuginfo/dwarf_reader.h"
 
 #define DEPTH_MAX		200
@@ -25,6 +26,17 @@ static const struct dwarf_type void_type = {
 static const struct dwarf_type unreadable = {
 	.type = { .kind = TYPE_OPAQUE, .align = 1 },
 	.member_align = 1,
+};
+
+/* What a transparent union of 8 or of 4 bytes is read as. */
+static const struct dwarf_type any_pointer = {
+	.type = { .kind = TYPE_POINTER, .size = 8, .align = 8, .target = &void_type.type },
+	.member_align = 8,
+};
+
+static const struct dwarf_type any_int = {
+	.type = { .kind = TYPE_INTEGER, .name = "unsigned int", .size = 4, .align = 4 },
+	.member_align = 4,
 };
 
 struct dwarf_reader *dwarf_reader_new(struct binary *binary)
@@ -278,6 +290,8 @@ static bool read_type(struct dwarf_reader *reader, struct dwarf_type *own, Dwarf
 	case DW_TAG_const_type:
 		type->kind = dwarf_tag(die) == DW_TAG_typedef ? TYPE_TYPEDEF : TYPE_CONST;
 		type->target = die_type(reader, die);
+		if (type->kind == TYPE_TYPEDEF && type_is_transparent_union(type->target))
+			type->target = type->target->size == 8 ? &any_pointer.type : &any_int.type;
 		type->size = type->target->size;
 		type->align = type->target->align;
 		own->member_align = stated_align(die) ?: member_align(type->target);
@@ -287,12 +301,28 @@ static bool read_type(struct dwarf_reader *reader, struct dwarf_type *own, Dwarf
 	}
 }
 
+static const struct type *referred_type(struct dwarf_reader *reader, Dwarf_Attribute *attribute)
+{
+	Dwarf_Die target;
+
+	if (dwarf_formref_die(attribute, &target))
+		return die_as_type(reader, &target);
+	if (dwarf_whatform(attribute) == DW_FORM_ref_sig8)
+		complain_once("some types of %s are in type units that cannot be read" MORE
+			      "build without -fdebug-types-section", reader->binary->path);
+	return &unreadable.type;
+}
+
 static const struct type *make_type(struct dwarf_reader *reader, Dwarf_Die *die)
 {
 	const char *name = dwarf_diename(die);
 	int tag = dwarf_tag(die);
+	Dwarf_Attribute signature;
 	struct dwarf_type *own;
 
+	/* This stands for a type that is defined in a type unit. */
+	if (dwarf_attr(die, DW_AT_signature, &signature))
+		return referred_type(reader, &signature);
 	if (tag == DW_TAG_volatile_type || tag == DW_TAG_restrict_type || tag == DW_TAG_atomic_type)
 		return die_type(reader, die);
 	own = pool_alloc(&reader->pool, 1, sizeof(*own));
@@ -325,11 +355,8 @@ const struct type *die_as_type(struct dwarf_reader *reader, Dwarf_Die *die)
 const struct type *die_type(struct dwarf_reader *reader, Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
-	Dwarf_Die target;
 
 	if (!dwarf_attr_integrate(die, DW_AT_type, &attribute))
 		return &void_type.type;
-	if (!dwarf_formref_die(&attribute, &target))
-		return &unreadable.type;
-	return die_as_type(reader, &target);
+	return referred_type(reader, &attribute);
 }

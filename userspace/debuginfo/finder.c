@@ -9,6 +9,7 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "base/message.h"
+#include "debuginfo/debuginfod.h"
 #include "debuginfo/finder.h"
 #include "kmod/lib/pattern.h"
 
@@ -239,6 +240,19 @@ static const char *wanted_build(const struct search *search)
 	return search->build_id ?: search->best ? search->best->build_id : NULL;
 }
 
+/* Takes over @binary, in place of the best so far. */
+static void prefer(struct search *search, struct binary *binary)
+{
+	/* A file with only debug info has lost the module's name and release. */
+	if (search->best && search->best->release && !binary->release) {
+		binary->release = xstrdup(search->best->release);
+		free((char *)binary->image);
+		binary->image = xstrdup(search->best->image);
+	}
+	binary_close(search->best);
+	search->best = binary;
+}
+
 static void consider(struct search *search, struct candidate *file)
 {
 	const char *wanted = wanted_build(search);
@@ -253,10 +267,8 @@ static void consider(struct search *search, struct candidate *file)
 			if (file->named || binary->has_dwarf)
 				note_mismatch(search, binary, wanted, file->named);
 		} else if (!search->best || (binary->has_dwarf && !done(search))) {
-			struct binary *worse = search->best;
-
-			search->best = binary;
-			binary = worse;
+			prefer(search, binary);
+			return;
 		}
 	}
 	binary_close(binary);
@@ -341,6 +353,34 @@ static void search_module(struct search *search)
 	}
 }
 
+/* Looks for the file that a stripped one names, in the places where gdb does. */
+static void search_debuglink(struct search *search)
+{
+	char *home __free(free) = NULL, *link __free(free) = NULL;
+
+	if (done(search) || !search->best || !search->best->debuglink)
+		return;
+	home = realpath(search->best->path, NULL);
+	if (!home)
+		return;
+	*strrchr(home, '/') = '\0';
+	link = xstrdup(basename(search->best->debuglink));
+	consider_path(search, xasprintf("%s/%s", home, link));
+	consider_path(search, xasprintf("%s/.debug/%s", home, link));
+	consider_path(search, xasprintf("%s/usr/lib/debug%s/%s", search->finder->root, home, link));
+}
+
+static void search_servers(struct search *search)
+{
+	struct binary *fetched;
+
+	if (done(search))
+		return;
+	fetched = debuginfod_fetch(search->image, wanted_build(search));
+	if (fetched)
+		prefer(search, fetched);
+}
+
 struct binary *finder_find(struct finder *finder, const char *image, const char *build_id)
 {
 	struct search search = { .finder = finder, .image = image, .build_id = build_id };
@@ -359,6 +399,8 @@ struct binary *finder_find(struct finder *finder, const char *image, const char 
 	for (size_t i = 0; i < finder->nr_paths; i++)
 		search_build_id(&search, "", finder->paths[i]);
 	search_build_id(&search, finder->root, "/usr/lib/debug");
+	search_debuglink(&search);
+	search_servers(&search);
 
 	if (search.mismatch && (search.mismatch_named || !done(&search))) {
 		complain("%s" MORE "it is not used; give that build's own file with --debuginfo",

@@ -48,17 +48,46 @@ void instances_walk(struct binary *binary, void (*visit)(struct instance *instan
 		    void *context)
 {
 	const struct walk walk = { binary, visit, context };
-	Dwarf_CU *unit = NULL;
-	Dwarf_Die die;
 
-	while (binary->dwarf &&
-	       !dwarf_get_units(binary->dwarf, unit, &unit, NULL, NULL, &die, NULL))
-		walk_children(&walk, &die, NULL, 0);
+	for (size_t i = 0; i < binary->nr_units; i++)
+		walk_children(&walk, &binary->units[i].contents, NULL, 0);
+}
+
+void instances_walk_unit(struct binary *binary, Dwarf_Addr address,
+			 void (*visit)(struct instance *instance, void *context), void *context)
+{
+	const struct walk walk = { binary, visit, context };
+	/* See binary_entry_slack(). */
+	Dwarf_Addr slack = binary->architecture == ARCH_ARM64 ? 3 * ARM64_INSTRUCTION : 0;
+
+	address -= binary->bias;
+	for (size_t i = 0; i < binary->nr_units; i++) {
+		struct dwarf_unit *unit = &binary->units[i];
+
+		if (dwarf_haspc(&unit->top, address) > 0 ||
+		    (slack && dwarf_haspc(&unit->top, address + slack) > 0))
+			walk_children(&walk, &unit->contents, NULL, 0);
+	}
+}
+
+/* Does what dwarf_decl_file() does, which aborts on split DWARF in some versions of libdw. */
+static const char *source_file(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Files *files;
+	Dwarf_Word index;
+	Dwarf_Die unit;
+
+	if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &index) ||
+	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+	    dwarf_getsrcfiles(&unit, &files, NULL))
+		return NULL;
+	return dwarf_filesrc(files, index, NULL, NULL);
 }
 
 bool instance_is_from(struct instance *instance, const char *file)
 {
-	const char *path = dwarf_decl_file(&instance->die), *tail;
+	const char *path = source_file(&instance->die), *tail;
 
 	if (!path || strlen(path) < strlen(file))
 		return false;

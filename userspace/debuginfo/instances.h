@@ -17,6 +17,10 @@ struct instance {
 void instances_walk(struct binary *binary, void (*visit)(struct instance *instance, void *context),
 		    void *context);
 
+/* The same for only the compilation unit of the function that binary_function() puts at @address. */
+void instances_walk_unit(struct binary *binary, Dwarf_Addr address,
+			 void (*visit)(struct instance *instance, void *context), void *context);
+
 /* Whether the path of the instance's source file is @file, or ends with a slash and @file. */
 bool instance_is_from(struct instance *instance, const char *file);
 

@@ -160,6 +160,16 @@ static int find_scopes(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die **scopes)
 	return count > 0 ? dwarf_getscopes_die(&written[0], scopes) : count;
 }
 
+/* The DIE that has the functions of @unit, which is another if the DWARF is split. */
+static Dwarf_Die *contents_of(struct binary *binary, Dwarf_Die *unit)
+{
+	for (size_t i = 0; i < binary->nr_units; i++) {
+		if (binary->units[i].top.addr == unit->addr)
+			return &binary->units[i].contents;
+	}
+	return unit;
+}
+
 static void fill_info(struct line_info *info, struct binary *binary, Dwarf_Addr address)
 {
 	Dwarf_Die *unit, *scopes __free(free) = NULL;
@@ -172,7 +182,7 @@ static void fill_info(struct line_info *info, struct binary *binary, Dwarf_Addr 
 		return;
 	file = dwfl_lineinfo(dwfl_module_getsrc(binary->module, address), NULL, &number, NULL,
 			     NULL, NULL);
-	count = find_scopes(unit, address - bias, &scopes);
+	count = find_scopes(contents_of(binary, unit), address - bias, &scopes);
 	for (i = 0; file && i < count; i++) {
 		if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
 			continue;

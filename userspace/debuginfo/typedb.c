@@ -4,24 +4,9 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-#include "debuginfo/btf.h"
-#include "debuginfo/dwarf_reader.h"
 #include "debuginfo/finder.h"
-#include "debuginfo/typedb.h"
+#include "debuginfo/unit.h"
 #include "kmod/lib/pattern.h"
-
-struct unit {
-	struct unit *next;
-	struct typedb *typedb;
-	char *image;
-	char *build_id;		/* NULL if any will do */
-	bool is_default;	/* it answers requests with no build id */
-	bool is_running;
-	bool searched, tried_dwarf, tried_btf, warned_unverified;
-	struct binary *binary;
-	struct dwarf_reader *dwarf;
-	struct btf_reader *btf;
-};
 
 struct typedb {
 	struct finder *finder;
@@ -54,6 +39,9 @@ void typedb_free(struct typedb *typedb)
 		struct unit *types = typedb->images;
 
 		typedb->images = types->next;
+		func_names_free(&types->names);
+		map_clear(&types->wrappers, NULL);
+		pool_free(&types->pool);
 		btf_reader_free(types->btf);
 		dwarf_reader_free(types->dwarf);
 		binary_close(types->binary);
@@ -138,7 +126,7 @@ static struct binary *probed_binary(struct unit *types)
 	return binary;
 }
 
-static struct binary *loaded_binary(struct unit *types)
+struct binary *unit_binary(struct unit *types)
 {
 	struct binary *binary = probed_binary(types);
 
@@ -153,7 +141,7 @@ static struct binary *loaded_binary(struct unit *types)
 static struct dwarf_reader *open_dwarf(struct unit *types)
 {
 	if (!types->tried_dwarf && types->typedb->use_dwarf && probed_binary(types) &&
-	    types->binary->has_dwarf && loaded_binary(types))
+	    types->binary->has_dwarf && unit_binary(types))
 		types->dwarf = dwarf_reader_new(types->binary);
 	types->tried_dwarf = true;
 	return types->dwarf;
@@ -211,7 +199,10 @@ struct unit *typedb_unit(struct typedb *typedb, const char *image, const char *b
 {
 	struct unit *types = get_types(typedb, image, build_id);
 
-	if (!open_dwarf(types) && !open_btf(types))
+	/* BTF also stands in for the parts of split DWARF that are missing. */
+	if (!open_dwarf(types) || types->binary->nr_missing)
+		open_btf(types);
+	if (!types->dwarf && !types->btf)
 		return NULL;
 	warn_if_unverified(types);
 	return types;
@@ -219,18 +210,7 @@ struct unit *typedb_unit(struct typedb *typedb, const char *image, const char *b
 
 struct binary *typedb_binary(struct typedb *typedb, const char *image, const char *build_id)
 {
-	return loaded_binary(get_types(typedb, image, build_id));
-}
-
-const struct prototype *unit_prototype(struct unit *types, const char *symbol,
-				       unsigned int nth, unsigned int count)
-{
-	/* BTF is made from DWARF, so there is no point in trying it when DWARF has no answer. */
-	if (types->dwarf)
-		return dwarf_reader_prototype(types->dwarf, symbol, nth, count);
-	if (nth || count != 1 || strchr(symbol, '.'))
-		return NULL;
-	return btf_reader_prototype(types->btf, symbol);
+	return unit_binary(get_types(typedb, image, build_id));
 }
 
 void typedb_modules(struct typedb *typedb, struct strings *names)
@@ -255,37 +235,21 @@ const char *types_build_id(const struct unit *types)
 	return types->build_id ?: types->binary ? types->binary->build_id : NULL;
 }
 
-bool unit_confuses_clones(const struct unit *types)
-{
-	return !types->dwarf;
-}
-
-size_t clone_origin_size(const char *symbol)
-{
-	const char *suffix = strchr(symbol, '.');
-
-	/* "f.part.0.isra.0" is a piece of an "f" that is still there. */
-	if (!suffix || (strncmp(suffix, ".isra.", strlen(".isra.")) &&
-			strncmp(suffix, ".constprop.", strlen(".constprop."))))
-		return 0;
-	return (size_t)(suffix - symbol);
-}
-
 const struct type *types_find(struct unit *types, const char *name)
 {
-	return types->dwarf ? dwarf_reader_type(types->dwarf, name) : btf_reader_type(types->btf,
-										      name);
+	const struct type *type = types->dwarf ? dwarf_reader_type(types->dwarf, name) : NULL;
+
+	return type || !types->btf ? type : btf_reader_type(types->btf, name);
 }
 
 const struct type *types_variable(struct unit *types, const char *name, bool *percpu)
 {
-	const struct type *type;
+	const struct type *type = types->dwarf ? dwarf_reader_variable(types->dwarf, name) : NULL;
 	struct unit *kernel;
 
 	*percpu = false;
-	if (!types->dwarf)
+	if (!type && types->btf)
 		return btf_reader_variable(types->btf, name, percpu);
-	type = dwarf_reader_variable(types->dwarf, name);
 	if (type && binary_has_percpu(types->binary, name))
 		*percpu = true;
 	/* A declaration does not tell the section, but the kernel's definition does. */
@@ -299,9 +263,10 @@ const struct type *types_variable(struct unit *types, const char *name, bool *pe
 
 const struct type *types_enumerator(struct unit *types, const char *name, u64 *value)
 {
-	if (types->dwarf)
-		return dwarf_reader_enumerator(types->dwarf, name, value);
-	return btf_reader_enumerator(types->btf, name, value);
+	const struct type *type = types->dwarf ? dwarf_reader_enumerator(types->dwarf, name, value) :
+						 NULL;
+
+	return type || !types->btf ? type : btf_reader_enumerator(types->btf, name, value);
 }
 
 static const struct type *find_definition(struct unit *types, const char *tag)

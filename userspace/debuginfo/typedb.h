@@ -4,6 +4,7 @@
 #define DEBUGINFO_TYPEDB_H
 
 #include "base/array.h"
+#include "debuginfo/suffixes.h"
 #include "types/type.h"
 
 struct typedb;
@@ -59,9 +60,6 @@ const char *types_build_id(const struct unit *types);
  * caller that sees both symbols must not use the prototype of "f".
  */
 bool unit_confuses_clones(const struct unit *types);
-
-/* The length of "f" if @symbol is a clone of it with other parameters; else 0. */
-size_t clone_origin_size(const char *symbol);
 
 /* @name is a typedef or base type, or "struct x", "union x" or "enum x". NULL if unknown. */
 const struct type *types_find(struct unit *types, const char *name);

@@ -133,14 +133,16 @@ static void answer_traceable(struct query *query, const char *image, const struc
 {
 	char *text __free(free) = names_text(symbols, " and "), *detail;
 	const char *name = query->pattern->name;
-	bool renamed = !kft_is_glob(name);
+	bool renamed = !kft_is_glob(name), changed = false;
 	size_t i;
 
-	for (i = 0; i < symbols->count; i++)
+	for (i = 0; i < symbols->count; i++) {
 		renamed &= !!strcmp(symbols->all[i], name);
+		changed |= suffix_kind(symbols->all[i]) != SUFFIX_RENAMED;
+	}
 	if (renamed)
-		detail = xasprintf("the compiler renamed it to %s [%s], which can be traced but may take other arguments",
-				   text, image);
+		detail = xasprintf("the compiler renamed it to %s [%s], which can be traced%s",
+				   text, image, changed ? " but may take other arguments" : "");
 	else if (symbols->count > 1 || kft_is_glob(name))
 		detail = xasprintf("it can be traced, as %s [%s]", text, image);
 	else
@@ -179,10 +181,33 @@ static void answer_cold(struct query *query, const char *image)
 		   try_command(query, "", owner, query->pattern->module) : xstrdup(TRACE_A_CALLER));
 }
 
+/* Returns the name under which ftrace lists the function that is also called @name, or NULL. */
+static const char *traceable_alias(const struct why_context *context, const char *name,
+				   const char *image)
+{
+	const struct func_name *at = NULL;
+
+	while ((at = func_names_relative(&context->names, name, at))) {
+		if (at != at->first && !strcmp(at->name, name) && !strcmp(at->image, image) &&
+		    collect(&context->traceables, at->first->name, image, NULL))
+			return at->first->name;
+	}
+	return NULL;
+}
+
+static void answer_alias(struct query *query, const char *image, const char *first)
+{
+	query->answers->traceable = true;
+	add_answer(query, "alias", image, &(struct strings){ &first, 1 },
+		   xasprintf("it is another name of %s [%s], which can be traced", first, image),
+		   try_command(query, "", first, query->pattern->module));
+}
+
 static void examine(struct query *query, const char *image)
 {
 	struct why_context *context = query->context;
 	const char *name = query->pattern->name;
+	const char *first = traceable_alias(context, name, image);
 	struct dwarf_findings dwarf = { .name = name };
 	struct strings symbols = { 0 };
 	struct binary *binary = kft_is_glob(name) ? NULL :
@@ -194,6 +219,8 @@ static void examine(struct query *query, const char *image)
 		query->lacks_dwarf = true;
 	if (collect(&context->traceables, name, image, &symbols))
 		answer_traceable(query, image, &symbols);
+	else if (first)
+		answer_alias(query, image, first);
 	else if (kft_cold_prefix(name) && collect(&context->symbols, name, image, NULL))
 		answer_cold(query, image);
 	else if (collect(&context->symbols, name, image, NULL))

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "control/settings.h"
 #include "control/traceable.h"
+#include "debuginfo/func_names.h"
 #include "rules/arg_specs.h"
 
 /* The lists of functions and the debug info from which why() answers. */
@@ -15,6 +16,7 @@ struct why_context {
 	/* why_context_open() fills in these. */
 	struct traceables traceables;
 	struct traceables symbols;	/* every function, traceable or not */
+	struct func_names names;	/* the same by address, to find aliases */
 	struct typedb *typedb;
 };
 

@@ -9,6 +9,7 @@ void why_context_parse_symbols(struct why_context *context, char *text)
 	struct traceables *all = &context->symbols;
 	struct kallsym symbol;
 
+	func_names_parse(&context->names, xstrdup(text));
 	*all = (struct traceables){ .text = text };
 	while (kallsyms_next(&text, &symbol)) {
 		/* Skip data, and the generated code that kallsyms lists under made-up modules. */
@@ -34,5 +35,6 @@ void why_context_close(struct why_context *context)
 {
 	traceables_free(&context->traceables);
 	traceables_free(&context->symbols);
+	func_names_free(&context->names);
 	typedb_free(context->typedb);
 }

@@ -75,7 +75,7 @@ static int resolve_slot(struct operand *operand, struct kft_parse_error *error)
 			operand->kind = OPERAND_MEMORY;
 			operand->offset = strtoull(piece->fetch, NULL, 10) + first / 8;
 			operand->shift = first % 8;
-			operand->via_copy = strcmp(operand->base, "$result");
+			operand->via_copy = !piece->lasting && strcmp(operand->base, "$result");
 			return 0;
 		}
 		operand->kind = OPERAND_WORD;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "control/system.h"
+#include "rules/aliases.h"
 #include "rules/compiler.h"
 #include "rules/func_selection.h"
 #include "rules/triggers.h"
@@ -238,6 +239,7 @@ int compiler_run(struct settings *wanted, const struct arg_specs *specs, struct 
 		return 0;
 	}
 	compiler.typedb = typedb ?: arg_specs_typedb(specs);
+	aliases_resolve(wanted, specs, compiler.typedb);
 	compiler.selection = (struct func_selection){ .specs = specs, .typedb = compiler.typedb };
 	compiler.returns = *wanted->text[SETTING_GRAPH] == '1';
 	compiler.registers = *(wanted->text[SETTING_ARGS] ?: "") == '1';

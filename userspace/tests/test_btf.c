@@ -71,6 +71,7 @@ static void prototypes_read_as_c(void **state)
 	int shape = btf__add_func_proto(btf, text);
 	const struct prototype *prototype;
 	struct btf_reader *reader;
+	bool percpu;
 
 	btf__add_func_param(btf, "text", text);
 	btf__add_func_param(btf, "rows", rows);
@@ -86,7 +87,7 @@ static void prototypes_read_as_c(void **state)
 		    "const char *f(const char *text, char (*rows)[4], void (*ho?k)(), ...)");
 	assert_true(prototype->parameters[0].type->is_user);
 	assert_false(prototype->parameters[1].type->is_user);
-	assert_text(type_declaration(btf_reader_variable(reader, "v"), NULL), "char (*)[4]");
+	assert_text(type_declaration(btf_reader_variable(reader, "v", &percpu), NULL), "char (*)[4]");
 	assert_null(btf_reader_prototype(reader, "twin"));
 	assert_null(btf_reader_prototype(reader, "v"));
 	btf_reader_free(reader);
@@ -153,12 +154,13 @@ static void damage_leads_nowhere(void **state)
 	struct btf *btf = btf__new_empty();
 	struct btf_error error;
 	struct btf_reader *reader;
+	bool percpu;
 
 	btf__add_typedef(btf, "itself", 1);
 	btf__add_var(btf, "endless", BTF_VAR_STATIC, btf__add_ptr(btf, 2));
 	reader = open_reader(btf);
 	assert_int_equal(type_plain(btf_reader_type(reader, "itself"))->kind, TYPE_OPAQUE);
-	assert_text(type_declaration(btf_reader_variable(reader, "endless"), NULL),
+	assert_text(type_declaration(btf_reader_variable(reader, "endless", &percpu), NULL),
 		    "? ********************************");
 	btf_reader_free(reader);
 	assert_null(btf_reader_open("m", "/dev/null", &error));

@@ -11,10 +11,15 @@ struct typedb_signatures {
 	size_t nr_made;
 };
 
+/* Without a build id, a module that is loaded now may not be the one that was then. */
+static bool is_uncertain(const struct image *image)
+{
+	return !image->build_id && image->unloaded_ns != FOR_EVER;
+}
+
 static struct unit *unit_of(const struct typedb_signatures *own, const struct image *image)
 {
-	/* Without a build id, a module that is loaded now may not be the one that was then. */
-	if (!image->build_id && image->unloaded_ns != FOR_EVER)
+	if (is_uncertain(image))
 		return NULL;
 	/* The type database may have cached a file from before this module was loaded. */
 	if (!image->build_id && strcmp(image->name, KFT_KERNEL_NAME))
@@ -63,10 +68,15 @@ static const struct signature *function(struct signatures *self, const struct sy
 static const struct type *expression(struct signatures *self, const struct symbol *symbol,
 				     const char *text)
 {
-	struct unit *unit = unit_of((struct typedb_signatures *)self, symbol->image);
+	struct typedb_signatures *own = (struct typedb_signatures *)self;
+	struct unit *unit = unit_of(own, symbol->image);
 	const struct prototype *prototype = prototype_of(unit, symbol);
 
-	return prototype ? expression_type(unit, prototype, text) : NULL;
+	if (is_uncertain(symbol->image))
+		return NULL;
+	/* Casts, globals and "current" need no prototype, and can do with the kernel's types. */
+	return expression_type(unit ?: typedb_unit(own->typedb, KFT_KERNEL_NAME, NULL), prototype,
+			       text);
 }
 
 static void release(struct signatures *self)

@@ -72,7 +72,7 @@ char *prototype_declaration(const struct prototype *prototype)
 	char *text = xasprintf("%s(", prototype->name);
 	unsigned int i;
 
-	for (i = 0; i < prototype->nr_parameters; i++) {
+	for (i = 0; i < prototype->nr_parameters - prototype->nr_saved; i++) {
 		char *declared __free(free) = type_declaration(prototype->parameters[i].type,
 							       prototype->parameters[i].name);
 
@@ -85,4 +85,22 @@ char *prototype_declaration(const struct prototype *prototype)
 	if (prototype->result)
 		replace(&text, type_declaration(prototype->result, text));
 	return printable(text);
+}
+
+const char *gcc_spelling(const char *name)
+{
+	static const char *const spellings[][2] = {
+		{ "short", "short int" },
+		{ "unsigned short", "short unsigned int" },
+		{ "long", "long int" },
+		{ "unsigned long", "long unsigned int" },
+		{ "long long", "long long int" },
+		{ "unsigned long long", "long long unsigned int" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(spellings); i++) {
+		if (!strcmp(name, spellings[i][0]))
+			return spellings[i][1];
+	}
+	return NULL;
 }

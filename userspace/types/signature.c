@@ -295,6 +295,15 @@ static void assign_location(struct arg_cursor *cursor, struct slot *slot, const 
 	}
 }
 
+static void assign_saved(struct slot *slot, const struct location *at, bool lasting)
+{
+	struct piece *piece = add_piece(slot, PIECE_FETCHED, 0, at->size,
+					xasprintf("+%llu($arg1)", at->number));
+
+	piece->in_memory = true;
+	piece->lasting = lasting;
+}
+
 static bool assign_result(struct arg_cursor *cursor, struct slot *slot, bool is_clone)
 {
 	enum passing passing;
@@ -365,7 +374,9 @@ struct signature *signature_new(const struct prototype *prototype, enum architec
 
 		slot->name = parameter->name ? xstrdup(parameter->name) : xasprintf("arg%u", i + 1);
 		slot->type = parameter->type;
-		if (!prototype->is_clone)
+		if (i >= prototype->nr_parameters - prototype->nr_saved)
+			assign_saved(slot, parameter->locations, !prototype->replaces_saved);
+		else if (!prototype->is_clone)
 			certain = assign_parameter(&cursor, slot);
 		for (j = 0; prototype->is_clone && j < parameter->nr_locations; j++)
 			assign_location(&cursor, slot, &parameter->locations[j]);

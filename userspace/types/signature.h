@@ -24,6 +24,7 @@ struct piece {
 	const char *fetch;	/* its location, in the syntax of the module's fetch specs */
 	bool in_memory;		/* @fetch names memory, of any size, and not a word */
 	int stack_word;		/* if that memory is on the stack, its first $stackN; else -1 */
+	bool lasting;		/* that memory is the same when the function returns */
 };
 
 /* A parameter or a result. */

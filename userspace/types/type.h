@@ -83,6 +83,15 @@ static inline bool type_is_scalar(const struct type *type)
 		kind == TYPE_POINTER) && type->size && type->size <= 8;
 }
 
+/*
+ * GCC describes a typedef with the attribute transparent_union as one of a union with no members.
+ * A value of it is passed like the first member, so the readers put a pointer or number there.
+ */
+static inline bool type_is_transparent_union(const struct type *type)
+{
+	return type->kind == TYPE_UNION && !type->count && (type->size == 4 || type->size == 8);
+}
+
 enum architecture {
 	ARCH_X86_64,
 	ARCH_ARM64,
@@ -100,6 +109,7 @@ struct location {
 		LOCATION_REGISTER,	/* @number is DWARF's register number */
 		LOCATION_STACK,		/* @number is the byte offset from the CFA */
 		LOCATION_CONSTANT,	/* @number is the value */
+		LOCATION_SAVED,		/* @number is the offset in a system call's struct pt_regs */
 	} kind;
 	u64 number;
 	u32 offset, size;	/* of the part, in the parameter */
@@ -108,7 +118,10 @@ struct location {
 struct parameter {
 	const char *name;	/* NULL if it has none */
 	const struct type *type;
-	/* Set only in a clone. There, a parameter with none was not passed or cannot be found. */
+	/*
+	 * Set only in a clone, where a parameter with none was not passed or cannot be found, and
+	 * for a system call's own parameter.
+	 */
 	const struct location *locations;
 	unsigned int nr_locations;
 };
@@ -120,10 +133,16 @@ struct prototype {
 	unsigned int nr_parameters;
 	bool variadic;
 	bool is_clone;		/* a compiler's copy, like f.isra.0, that need not follow the ABI */
+	/* A system call's wrapper has one parameter, regs. The last @nr_saved are the call's own. */
+	unsigned int nr_saved;
+	bool replaces_saved;	/* the call overwrites them in *regs */
 };
 
 /* These return C text, such as "const char *name", for the caller to free. @name may be NULL. */
 char *type_declaration(const struct type *type, const char *name);
 char *prototype_declaration(const struct prototype *prototype);
+
+/* What GCC's debug info calls the integer type @name, such as "long int"; NULL if the same. */
+const char *gcc_spelling(const char *name);
 
 #endif /* TYPES_TYPE_H */
