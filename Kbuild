@@ -20,7 +20,7 @@ kftrace-y += $(call kftrace-in,probe, \
 	call capture counters fetch hooked_returns marker nesting operand pathname return scope \
 	scope_table stack_memo task_filter throttle trigger verify)
 kftrace-y += $(call kftrace-in,ring,buffer clock epoch record ring snapshot stacks)
-kftrace-y += $(call kftrace-in,symbols,build_id images symbols variables)
+kftrace-y += $(call kftrace-in,symbols,build_id gfp images pointees symbols variables)
 kftrace-y += $(call kftrace-in,arch,jit nofault percpu state)
 kftrace-y += $(call kftrace-in,base,lock)
 kftrace-y += $(call kftrace-in,lib, \

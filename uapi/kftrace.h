@@ -269,6 +269,18 @@ enum kft_lost_cause {
  * LOADED_NS and UNLOADED_NS, or INIT_FREED_NS where KIND is 'i' and not 't'.
  * The last two times are 0 until they have come. BUILD_ID is '-' if unknown.
  *
+ * names/values helps to show values by name. It lists these lines, whose BITS,
+ * START and END are hexadecimal. A reader skips kinds that it does not know.
+ *
+ *	gfp BITS NAME		a name for bits of a gfp_t; the first match wins
+ *	range ID START END	the image has symbols from START to before END
+ *	external ID		the module was built outside the kernel's tree
+ *
+ * After an address is written to it, the same open file gives instead each image
+ * that holds or held that address, with the one symbol there. KIND is also 'd'
+ * for a variable, and 'e' for one that is freed as an 'i' is. The size of the
+ * kernel's own variables is unknown, and given as 1.
+ *
  * names/layouts gives the names and fetch types of a VALUES record:
  *
  *	LAYOUT NAME:TYPE NAME:TYPE ...

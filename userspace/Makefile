@@ -79,6 +79,15 @@ $(FUZZ_OBJ)/%.o: %.c Makefile
 # The compiler's own list of dependencies leaves out what .incbin reads.
 $(OBJ)/views/html.o $(TEST_OBJ)/views/html.o $(FUZZ_OBJ)/views/html.o: $(wildcard views/page/*)
 
+# The names of the system's ioctl commands are built in, since a test machine may have no compiler.
+WITH_IOCTLS := $(OBJ)/control/ioctl_headers.o $(TEST_OBJ)/control/ioctl_headers.o
+$(sort $(WITH_IOCTLS)): $(O)/.build/system-ioctls.txt
+$(sort $(WITH_IOCTLS)): COMPILE += -Wa,-I$(O)/.build
+$(O)/.build/system-ioctls.txt: tools/ioctl-names
+	@mkdir -p $(@D)
+	CC='$(COMPILER)' tools/ioctl-names --system $(CPPFLAGS) >$@.new
+	mv $@.new $@
+
 $(TESTS): %: %.o $(TEST_OBJECTS)
 	$(COMPILER) $(SANITIZE) -no-pie -o $@ $^ $(LIBS) $(LDLIBS) -lcmocka
 

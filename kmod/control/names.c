@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The files under names/, with which a reader of raw blocks names addresses and fetched values.
- * uapi/kftrace.h has their format. "at" and "matching" answer one question at a time, which
- * spares a program from reading every name.
+ * uapi/kftrace.h has their format. "at", "values" and "matching" answer one question at a time,
+ * which spares a program from reading every name.
  */
 #include <linux/slab.h>
 
 #include "base/lock.h"
 #include "config/fetch_progs.h"
 #include "files.h"
+#include "symbols/gfp.h"
 #include "symbols/images.h"
+#include "symbols/pointees.h"
 
 /* The size of a line without its name, for estimating. An image's line counts as several. */
 #define LINE_BYTES	30
@@ -89,7 +91,7 @@ static const struct file_operations images_fops = {
 	.release = single_release,
 };
 
-/* What was last written to one open names/at or names/matching. The seq_file's lock guards it. */
+/* What was last written to one open file that answers questions. The seq_file's lock guards it. */
 struct query {
 	bool asked;
 	unsigned long address;
@@ -131,6 +133,41 @@ static int at_show(struct seq_file *out, void *unused)
 			show_image_line(out, image);
 	}
 	up_read(&kft_images_lock);
+	return 0;
+}
+
+static void show_pointee(struct seq_file *out, const struct kft_image *image, unsigned long address,
+			 struct kft_pointee *found)
+{
+	if (!kft_pointee_find(image, address, found))
+		return;
+	show_image_line(out, image);
+	seq_printf(out, "%lx %lx %c %s\n", found->address, found->size, found->kind, found->name);
+}
+
+static int values_show(struct seq_file *out, void *unused)
+{
+	const struct query *query = out->private;
+	unsigned long address = query->asked ? query->address : 0;
+	struct kft_pointee *found = kmalloc(sizeof(*found), GFP_KERNEL);
+	const struct kft_image *image;
+
+	if (!found)
+		return -ENOMEM;
+	if (!address)
+		kft_gfp_names_show(out);
+	down_read(&kft_images_lock);
+	list_for_each_entry(image, &kft_images, node) {
+		if (address) {
+			show_pointee(out, image, address, found);
+			continue;
+		}
+		kft_pointee_ranges_show(out, image);
+		if (image->external)
+			seq_printf(out, "external %u\n", image->id);
+	}
+	up_read(&kft_images_lock);
+	kfree(found);
 	return 0;
 }
 
@@ -235,12 +272,14 @@ DEFINE_SHOW_ATTRIBUTE(layouts);
 void kft_name_files_create(struct kft_dir top)
 {
 	static const struct query_file at = { at_parse, at_show };
+	static const struct query_file values = { at_parse, values_show };
 	static const struct query_file matching = { matching_parse, matching_show };
 	struct kft_dir dir = kft_dir_create(top, "names");
 
 	kft_file_create(dir, "kernel", &images_fops, KFT_KERNEL_NAME);
 	kft_file_create(dir, "modules", &images_fops, NULL);
 	kft_file_create(dir, "at", &query_fops, &at);
+	kft_file_create(dir, "values", &query_fops, &values);
 	kft_file_create(dir, "matching", &query_fops, &matching);
 	kft_file_create(dir, "layouts", &layouts_fops, NULL);
 }

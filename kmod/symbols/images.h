@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The list of images. An image is kftrace's own copy of the function symbols of the kernel, or
+ * The list of images. An image is kftrace's own copy of the symbols of the kernel, or
  * of one load of a module. The copy is needed because the kernel exports no way to list
  * symbols, and forgets those of a module when it is unloaded.
  */

@@ -31,10 +31,45 @@ static void *make_room(void *array, u32 *room, u32 need, size_t item)
 	return larger;
 }
 
+static int add_name(struct kft_image *image, const char *name)
+{
+	u32 length = strlen(name) + 1;
+	char *names = make_room(image->names, &image->names_room, image->names_size + length, 1);
+
+	if (!names)
+		return -ENOMEM;
+	image->names = names;
+	memcpy(names + image->names_size, name, length);
+	image->names_size += length;
+	return 0;
+}
+
+static void widen(struct kft_extent *range, unsigned long address, unsigned long size)
+{
+	range->start = range->end ? min(range->start, address) : address;
+	range->end = max(range->end, address + size);
+}
+
+static int add_object(struct kft_image *image, const char *name, unsigned long address,
+		      unsigned long size, bool init)
+{
+	struct kft_object object = {
+		.address = address, .size = size, .name = image->names_size, .init = init,
+	};
+	void *array = make_room(image->objects, &image->objects_room, image->nr_objects + 1,
+				sizeof(object));
+
+	if (!array)
+		return -ENOMEM;
+	image->objects = array;
+	image->objects[image->nr_objects++] = object;
+	widen(&image->ranges[2 * init + 1], address, size);
+	return add_name(image, name);
+}
+
 static int add_symbol(struct kft_image *image, const char *name, unsigned long address,
 		      unsigned long size, bool init)
 {
-	u32 length = strlen(name) + 1;
 	void *array;
 
 	/* These only name the padding before a function. */
@@ -45,17 +80,11 @@ static int add_symbol(struct kft_image *image, const char *name, unsigned long a
 	if (!array)
 		return -ENOMEM;
 	image->symbols = array;
-	array = make_room(image->names, &image->names_room, image->names_size + length, 1);
-	if (!array)
-		return -ENOMEM;
-	image->names = array;
-
-	memcpy(image->names + image->names_size, name, length);
 	image->symbols[image->count++] = (struct kft_symbol){
 		.address = address, .size = size, .name = image->names_size, .init = init,
 	};
-	image->names_size += length;
-	return 0;
+	widen(&image->ranges[2 * init], address, size);
+	return add_name(image, name);
 }
 
 u32 kft_name_hash(const char *name)
@@ -163,16 +192,20 @@ int kft_symbols_of_module(struct kft_image *image, struct module *module, bool c
 	for (i = 0; i < table->num_symtab; i++) {
 		const Elf_Sym *symbol = &table->symtab[i];
 		unsigned long address = kallsyms_symbol_value(symbol);
-		int err;
+		const char *name = table->strtab + symbol->st_name;
+		bool init = coming && within_module_init(address, module);
+		int err = 0;
 
-		if (ELF_ST_TYPE(symbol->st_info) != STT_FUNC || !symbol->st_size ||
-		    !within_module(address, module))
+		if (!symbol->st_size || !within_module(address, module))
 			continue;
-		err = add_symbol(image, table->strtab + symbol->st_name, address, symbol->st_size,
-				 coming && within_module_init(address, module));
+		if (ELF_ST_TYPE(symbol->st_info) == STT_FUNC)
+			err = add_symbol(image, name, address, symbol->st_size, init);
+		else if (ELF_ST_TYPE(symbol->st_info) == STT_OBJECT)
+			err = add_object(image, name, address, symbol->st_size, init);
 		if (err)
 			return err;
 	}
+	image->external = test_bit(TAINT_OOT_MODULE, &module->taints);
 	sort(image->symbols, image->count, sizeof(*image->symbols), by_address, NULL);
 	return index_names(image);
 }
@@ -217,11 +250,13 @@ void kft_symbols_free(struct kft_image *image)
 	kvfree(image->symbols);
 	kvfree(image->names);
 	kvfree(image->chains);
+	kvfree(image->objects);
 }
 
 size_t kft_symbols_bytes(const struct kft_image *image)
 {
 	return image->room * sizeof(*image->symbols) + image->names_room +
+	       image->objects_room * sizeof(*image->objects) +
 	       (sizeof(*image->chains) << image->chain_bits);
 }
 

@@ -23,6 +23,18 @@ struct kft_symbol {
 	const struct kft_fetch_prog *progs[2];	/* from filter and from roots */
 };
 
+/* A variable of a module. */
+struct kft_object {
+	unsigned long address;
+	u32 size;
+	u32 name : 31;		/* offset in the image's names */
+	u32 init : 1;
+};
+
+struct kft_extent {
+	unsigned long start, end;	/* both are 0 if it is empty */
+};
+
 /* The kernel, or one load of a module. */
 struct kft_image {
 	struct list_head node;
@@ -39,6 +51,11 @@ struct kft_image {
 	u32 names_size, names_room;
 	u32 *chains;			/* by the hash of a name without its clone suffix */
 	u32 chain_bits;
+
+	struct kft_object *objects;	/* in no order; the kernel's are not copied */
+	u32 nr_objects, objects_room;
+	struct kft_extent ranges[4];	/* around functions, variables, and the init ones of each */
+	bool external;			/* a module that was built outside the kernel's tree */
 };
 
 #define kft_for_each_symbol(symbol, image) \

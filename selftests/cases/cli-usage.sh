@@ -12,7 +12,7 @@ misused() {
 
 export KFTRACE_MODULE=$MODULES/kftrace.ko
 overview=$(kftrace --help)
-for verb in record report profile graph export errors top start stop dump reset mark monitor list why doctor help; do
+for verb in record report profile graph export errors top start stop dump reset mark monitor list why ioctls doctor help; do
 	assert_match "$overview" "^  kftrace $verb"
 	assert_match "$(kftrace "$verb" --help)" "^usage: kftrace $verb"
 done

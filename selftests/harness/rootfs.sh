@@ -5,8 +5,8 @@
 # user's own kernel it holds copies of the host's programs.
 
 CLI_PACKAGES=(
-	libc6-dev libbpf-dev libcapstone-dev libdw-dev libedit-dev libelf-dev
-	libzstd-dev
+	libc6-dev libbpf-dev libcapstone-dev libdrm-dev libdw-dev libedit-dev
+	libelf-dev libzstd-dev
 )
 ROOTFS_TOOLS=(
 	bash bsdutils busybox coreutils diffutils findutils gawk grep jq kmod libdrm-tests

@@ -28,6 +28,7 @@ const struct command *const commands[] = {
 	&monitor_command,
 	&list_command,
 	&why_command,
+	&ioctls_command,
 	&doctor_command,
 	&help_command,
 	NULL

@@ -23,7 +23,7 @@ extern const struct command record_command, report_command, profile_command, gra
 			    export_command, errors_command, top_command, start_command,
 			    stop_command, dump_command, mark_command, reset_command,
 			    monitor_command, list_command, why_command, doctor_command,
-			    help_command;
+			    ioctls_command, help_command;
 
 /* The verbs in the order of the help, ended by NULL. */
 extern const struct command *const commands[];

@@ -27,7 +27,8 @@ static int dump(struct listing *listing, char **argv, struct writer *out)
 
 	settings_warn_of_counting();
 	if (path)
-		status = snapshot_save(path, argv, typedb) ? EXIT_FAILURE : EXIT_SUCCESS;
+		status = snapshot_save_named(path, argv, typedb, listing->headers.names) ?
+			 EXIT_FAILURE : EXIT_SUCCESS;
 	else
 		status = listing_print(listing, snapshot_open(typedb), out);
 	if (typedb_refused(typedb))
@@ -42,6 +43,8 @@ static int run(int argc, char **argv, struct writer *out)
 
 	if (parse(argc, argv, &listing))
 		return EXIT_USAGE;
+	if (ioctl_headers_read(&listing.headers))
+		return EXIT_FAILURE;
 	return control_ready() ? EXIT_FAILURE : dump(&listing, argv, out);
 }
 

@@ -21,6 +21,8 @@ int listing_parse(struct listing *listing, int argc, char **argv, char path_lett
 		{ "raw", .flag = &listing->raw },
 		{ "debuginfo", .values = &listing->debuginfo },
 		{ "debuginfod", .flag = &listing->debuginfod, .parse = allow_debuginfod },
+		{ "header", .values = &listing->headers.files },
+		{ NULL, 'I', .values = &listing->headers.directories },
 		{ "source", .flag = &listing->source },
 		{ "no-fold", .flag = &listing->no_fold },
 		{ "color", .value = &listing->colour, .parse = check_colour },
@@ -50,6 +52,7 @@ int listing_print(struct listing *listing, struct source *source, struct writer 
 		return EXIT_FAILURE;
 	selection_check(&view->selection, source);
 	source->raw = listing->raw;
+	ioctls_add(&source->value_names.ioctls, listing->headers.names ?: "", true);
 	view->frames = listing->raw ? NULL : frames_new(source);
 	if (listing->source)
 		view->lines = lines_new(listing->debuginfo.all, listing->debuginfo.count);

@@ -4,6 +4,7 @@
 #define COMMANDS_LISTING_H
 
 #include "base/array.h"
+#include "commands/headers.h"
 #include "commands/select.h"
 #include "views/views.h"
 
@@ -15,9 +16,11 @@ struct listing {
 	bool json, flat, no_fold, no_pager, raw, source;
 	struct strings debuginfo;
 	bool debuginfod;
+	struct ioctl_headers headers;
 };
 
 #define LISTING_HELP \
+	HEADER_HELP \
 	"  --json               one object a line, in time order\n" \
 	"  --flat               one line an event, in time order, also for a graph\n" \
 	"  --no-fold            a line for each call of a run of identical ones\n" \
@@ -37,6 +40,7 @@ static inline void listing_free(struct listing *listing)
 {
 	selection_free(&listing->view.selection);
 	free(listing->debuginfo.all);
+	ioctl_headers_free(&listing->headers);
 }
 
 #endif /* COMMANDS_LISTING_H */

@@ -2,22 +2,33 @@
 /* kftrace record: parses the options and runs the recorder. */
 #include "commands/capture.h"
 #include "commands/command.h"
+#include "commands/headers.h"
 #include "file/chunk.h"
 #include "file/output.h"
 #include "record/recorder.h"
 
-static int parse(int argc, char **argv, struct record_plan *plan)
+#define OPTION_HEADER	'H'	/* it is not among the letters */
+#define WORDS_MAX	32
+
+static int parse(int argc, char **argv, struct record_plan *plan, struct ioctl_headers *headers)
 {
+	struct option words[WORDS_MAX] = { { "header", required_argument, NULL, OPTION_HEADER } };
 	struct session *session = &plan->session;
 	int option;
 
+	for (size_t i = 0; capture_words[i].name; i++)
+		words[i + 1] = capture_words[i];
 	capture_init(&session->wanted);
 	/* Options end at the command, with or without "--". */
-	while ((option = next_option(argc, argv, "+:o:F" CAPTURE_LETTERS, capture_words)) != -1) {
+	while ((option = next_option(argc, argv, "+:o:FI:" CAPTURE_LETTERS, words)) != -1) {
 		if (option == 'o')
 			plan->path = optarg;
 		else if (option == 'F')
 			session->only_command = true;
+		else if (option == OPTION_HEADER)
+			array_add(headers->files.all, headers->files.count, optarg);
+		else if (option == 'I')
+			array_add(headers->directories.all, headers->directories.count, optarg);
 		else if (capture_option(&session->wanted, &session->specs, option, optarg))
 			return -1;
 	}
@@ -32,12 +43,18 @@ static int parse(int argc, char **argv, struct record_plan *plan)
 static int run(int argc, char **argv, struct writer *out)
 {
 	struct record_plan plan = { .path = FILE_DEFAULT, .argv = argv };
-	int status = EXIT_USAGE;
+	struct ioctl_headers headers __cleanup(ioctl_headers_free) = { 0 };
+	int status;
 
-	if (!parse(argc, argv, &plan)) {
+	if (parse(argc, argv, &plan, &headers)) {
+		status = EXIT_USAGE;
+	} else if (ioctl_headers_read(&headers)) {
+		status = EXIT_FAILURE;
+	} else {
 		char *path __free(free) = output_name(plan.path);
 
 		plan.path = path;
+		plan.ioctls = headers.names;
 		arg_specs_add_command(&plan.session.specs, plan.session.command);
 		plan.typedb = arg_specs_typedb(&plan.session.specs);
 		status = recorder_run(&plan);
@@ -57,6 +74,7 @@ const struct command record_command = {
 	"every setting back. The exit status is the command's. With --trigger, it\n"
 	"keeps only the events that lead up to it, and exits when it fires.\n\n"
 	CAPTURE_HELP
+	HEADER_HELP
 	"  -F                    only the command and its children\n"
 	"  -o FILE               by default " FILE_DEFAULT "; an earlier one becomes FILE.old\n"
 	"                        %h in it is the host name, and %% a percent sign\n"

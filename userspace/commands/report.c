@@ -22,6 +22,8 @@ static int run(int argc, char **argv, struct writer *out)
 
 	if (parse(argc, argv, &listing))
 		return EXIT_USAGE;
+	if (ioctl_headers_read(&listing.headers))
+		return EXIT_FAILURE;
 	return listing_print(&listing, reader_open(listing.path), out);
 }
 

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "control/files.h"
 #include "control/names.h"
+#include "control/value_names.h"
 
 struct live_finder {
 	struct name_finder finder;	/* first, so that a callback can cast to this struct */
@@ -26,7 +27,7 @@ static void release(struct name_finder *self)
 	free(self);
 }
 
-int recording_start_live(struct recording *recording, const struct output *output)
+static int start(struct recording *recording, const struct output *output)
 {
 	struct live_finder *live;
 	int fd;
@@ -39,4 +40,12 @@ int recording_start_live(struct recording *recording, const struct output *outpu
 	live = xcalloc(1, sizeof(*live));
 	*live = (struct live_finder){ { at, release }, fd };
 	return recording_start(recording, output, control_read, &live->finder);
+}
+
+int recording_start_live(struct recording *recording, const struct output *output)
+{
+	if (start(recording, output))
+		return -1;
+	recording_set_value_names(recording, live_names_open());
+	return 0;
 }

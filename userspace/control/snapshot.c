@@ -10,6 +10,7 @@
 #include "control/header.h"
 #include "control/names.h"
 #include "control/snapshot.h"
+#include "control/value_names.h"
 #include "trace/blocks.h"
 
 struct snapshot {
@@ -97,6 +98,8 @@ struct source *snapshot_open(struct typedb *typedb)
 		read_names(source, "names/kernel");
 		read_names(source, "names/modules");
 		read_layouts(source);
+		source->value_names.live = live_names_open();
+		value_names_prepare(&source->value_names);
 	}
 	return source;
 }
@@ -132,7 +135,7 @@ int snapshot_add(struct recording *recording)
 }
 
 static int save(const struct output *output, const struct cpu_files *files, char *const *argv,
-		struct typedb *typedb)
+		struct typedb *typedb, const char *ioctls)
 {
 	struct recording recording __cleanup(recording_free) = { 0 };
 	char *stats __free(free) = control_read("stats");
@@ -143,11 +146,13 @@ static int save(const struct output *output, const struct cpu_files *files, char
 
 	recording_set_types(&recording, signatures_of_typedb(typedb));
 	recording.direct_calls.target_of = control_call_target;
+	recording_add_ioctls(&recording, ioctls);
 	failed = failed || copy_blocks(&recording, files) || recording_finish(&recording, stats);
 	return failed ? -1 : 0;
 }
 
-int snapshot_save(const char *path, char *const *argv, struct typedb *typedb)
+int snapshot_save_named(const char *path, char *const *argv, struct typedb *typedb,
+			const char *ioctls)
 {
 	struct cpu_files files;
 	struct output output;
@@ -155,8 +160,8 @@ int snapshot_save(const char *path, char *const *argv, struct typedb *typedb)
 
 	if (output_create(&output, path))
 		return -1;
-	err = cpu_files_open(&files, "snapshot", 0) ?: save(&output, &files, argv, typedb) ?:
-	      output_publish(&output);
+	err = cpu_files_open(&files, "snapshot", 0) ?:
+	      save(&output, &files, argv, typedb, ioctls) ?: output_publish(&output);
 	cpu_files_close(&files);
 	return output_close(&output) ?: err;
 }

@@ -33,6 +33,8 @@ enum chunk_kind {
 	CHUNK_BLOCKS = 4,
 	CHUNK_TRAILER = 5,
 	CHUNK_TYPES = 6,
+	CHUNK_POINTEES = 7,
+	CHUNK_CONSTANTS = 8,
 };
 
 struct chunk_head {

@@ -218,6 +218,27 @@ static bool load_names(struct reader *reader, u64 offset, const struct chunk_hea
 	return false;
 }
 
+static bool load_pointees(struct reader *reader, u64 offset, const struct chunk_head *head)
+{
+	struct bytes text = { 0 };
+
+	if (read_contents(reader, offset, head, &text))
+		return pointees_add(&reader->source.value_names.pointees, (char *)text.data);
+	bytes_free(&text);
+	return false;
+}
+
+static bool load_constants(struct reader *reader, u64 offset, const struct chunk_head *head)
+{
+	struct value_names *names = &reader->source.value_names;
+	struct bytes text __cleanup(bytes_free) = { 0 };
+	bool loaded = read_contents(reader, offset, head, &text) &&
+		      value_names_load(names, (char *)text.data);
+
+	names->damaged |= !loaded;
+	return loaded;
+}
+
 static void take_chunk(struct reader *reader, u64 offset, const struct chunk_head *head)
 {
 	struct source *source = &reader->source;
@@ -237,6 +258,10 @@ static void take_chunk(struct reader *reader, u64 offset, const struct chunk_hea
 	else if (kind == CHUNK_TYPES && (!read_contents(reader, offset, head, &types) ||
 					 !types_load(source->signatures, &types)))
 		skip_chunk(reader, offset, "types");
+	else if (kind == CHUNK_POINTEES && !load_pointees(reader, offset, head))
+		skip_chunk(reader, offset, "names of pointers");
+	else if (kind == CHUNK_CONSTANTS && !load_constants(reader, offset, head))
+		skip_chunk(reader, offset, "names of constants");
 	bytes_free(&types);
 }
 
@@ -285,6 +310,7 @@ static void scan(struct reader *reader)
 		if (!read_head(reader, offset, &head)) {
 			skip_chunk(reader, offset, "of unknown kind");
 			distrust_modules(reader->source.symbols);
+			reader->source.value_names.damaged = true;
 			offset = find_head(reader, offset + 1);
 			continue;
 		}
@@ -380,6 +406,7 @@ struct source *reader_open(const char *path)
 	results_load(&source->results, &source->trailer);
 	trace_info_from_metadata(&source->info, &source->header);
 	adopt_build_ids(source);
+	pointees_adopt_times(&source->value_names.pointees, source->symbols);
 	source_add_blocks(source, reader->nr_cpus, next_block);
 	return source;
 }

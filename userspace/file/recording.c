@@ -98,13 +98,18 @@ static void refresh_names(struct recording *recording)
 	recording->layouts = layouts;
 }
 
+static void flush_text(struct recording *recording, enum chunk_kind kind, struct bytes *text)
+{
+	if (text->size)
+		recording_add_chunk(recording, kind, text);
+	text->size = 0;
+}
+
 static void flush_names(struct recording *recording)
 {
-	struct bytes *names = &recording->used_symbols.names;
-
-	if (names->size)
-		recording_add_chunk(recording, CHUNK_NAMES, names);
-	names->size = 0;
+	flush_text(recording, CHUNK_NAMES, &recording->used_symbols.names);
+	flush_text(recording, CHUNK_POINTEES, &recording->used_types.names.new_pointees);
+	flush_text(recording, CHUNK_CONSTANTS, &recording->used_types.names.new_constants);
 }
 
 static void flush_types(struct recording *recording)

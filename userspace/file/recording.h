@@ -44,6 +44,19 @@ static inline void recording_set_types(struct recording *recording, struct signa
 	recording->used_types.signatures = signatures;
 }
 
+/* Makes the recording store the names of values too. It takes over @live. */
+static inline void recording_set_value_names(struct recording *recording, struct live_names *live)
+{
+	recording->used_types.names.live = live;
+}
+
+/* Adds the user's names for ioctl commands: lines for ioctls_add(), or NULL. */
+static inline void recording_add_ioctls(struct recording *recording, const char *names)
+{
+	if (names)
+		ioctls_add(&recording->used_types.names.ioctls, names, true);
+}
+
 /* Stores a chunk of any kind but CHUNK_BLOCKS. The first is the CHUNK_HEADER. */
 int recording_add_chunk(struct recording *recording, enum chunk_kind kind,
 			const struct bytes *contents);

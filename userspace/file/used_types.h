@@ -6,15 +6,20 @@
 #include "file/types.h"
 #include "file/used_symbols.h"
 #include "trace/layouts.h"
+#include "trace/value_names.h"
 
 /* Starts zeroed. */
 struct used_types {
 	struct signatures *signatures;	/* owned; NULL to store no types */
 	struct map uses;		/* those seen since the names changed */
 	struct types_packer packer;	/* the next CHUNK_TYPES; the caller restarts it */
+	struct value_names names;	/* the caller stores what is new in it */
 };
 
-/* Stores the types of @event. It also adds to @used the functions that fetched values point to. */
+/*
+ * Stores the types of @event, and looks up the names of its values. It also adds to @used the
+ * functions that values of the fetch type "symbol" point to.
+ */
 void used_types_add(struct used_types *types, struct used_symbols *used, const char *layouts,
 		    const struct kft_event *event);
 

@@ -124,6 +124,7 @@ static int begin(struct recorder *recorder)
 		return -1;
 	/* Types are loaded by this thread, so the drain thread is never held up by them. */
 	recording_set_types(&recorder->recording, signatures_of_typedb(recorder->plan->typedb));
+	recording_add_ioctls(&recorder->recording, recorder->plan->ioctls);
 	if (signals_received())
 		return complain("interrupted before the recording began");
 	if (take_rings(recorder) || read_stats(recorder))

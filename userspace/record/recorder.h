@@ -9,6 +9,7 @@ struct record_plan {
 	struct session session;
 	struct typedb *typedb;	/* it searches the session's debug info paths first */
 	const char *path;
+	const char *ioctls;	/* as for recording_add_ioctls() */
 	char *const *argv;	/* this program's, from the verb on */
 };
 

@@ -78,8 +78,9 @@ static bool add_symbol(struct image *image, char *line, u64 *last_address)
 		symbol.name_size = (u16)prefix;
 		symbol.cold = line + prefix + 1;
 	}
-	symbol.init = !strcmp(kind, "i");
-	if (!symbol.init && strcmp(kind, "t"))
+	symbol.init = !strcmp(kind, "i") || !strcmp(kind, "e");
+	symbol.is_data = !strcmp(kind, "d") || !strcmp(kind, "e");
+	if (!symbol.init && !symbol.is_data && strcmp(kind, "t"))
 		return false;
 	if (symbol.address < *last_address)
 		return false;
@@ -136,7 +137,7 @@ static size_t add_lines(struct symbols *symbols, char *text)
 	return 0;
 }
 
-static size_t add_text(struct symbols *symbols, char *text)
+size_t symbols_extend(struct symbols *symbols, char *text)
 {
 	size_t bad_line = add_lines(symbols, text), i;
 
@@ -151,11 +152,11 @@ static size_t add_text(struct symbols *symbols, char *text)
 size_t symbols_add(struct symbols *symbols, char *text)
 {
 	memset(symbols->cache, 0, sizeof(symbols->cache));
-	return add_text(symbols, text);
+	return symbols_extend(symbols, text);
 }
 
 size_t symbols_replace(struct symbols *symbols, char *text)
 {
 	symbols_empty(symbols);
-	return add_text(symbols, text);
+	return symbols_extend(symbols, text);
 }

@@ -17,6 +17,7 @@ struct symbol {
 	const struct image *image;
 	u16 name_size;		/* less than KFT_NAME_MAX */
 	bool init;
+	bool is_data;		/* a variable, which only a table of pointees has */
 };
 
 /* The kernel, or one load of a module. */
@@ -60,10 +61,11 @@ void symbols_free(struct symbols *symbols);
 size_t symbols_add(struct symbols *symbols, char *text);
 
 /*
- * These drop all images, and the second then does as symbols_add(). They do not clear the large
- * cache, so they are only for a table that symbols_find() is never used on.
+ * The first drops all images, the second does as symbols_add(), and the third does both. They do
+ * not clear the large cache, so they are only for a table that symbols_find() is never used on.
  */
 void symbols_empty(struct symbols *symbols);
+size_t symbols_extend(struct symbols *symbols, char *text);
 size_t symbols_replace(struct symbols *symbols, char *text);
 
 /* The function of @image that holds @address, whatever the time; or NULL. */

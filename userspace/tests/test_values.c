@@ -44,6 +44,14 @@ static const struct type t_status = {
 	.kind = TYPE_TYPEDEF, .name = "status_t", .size = 4, .target = &t_int,
 };
 
+static const struct type t_char = { .kind = TYPE_INTEGER, .name = "char", .size = 1 };
+static const struct type t_u8 = { .kind = TYPE_INTEGER, .size = 1 };
+static const struct type t_be16 = { TYPE_TYPEDEF, "__be16", .size = 2, .target = &t_u16 };
+static const struct type t_port = { TYPE_TYPEDEF, "port_t", .size = 2, .target = &t_be16 };
+static const struct type t_text = { TYPE_ARRAY, .size = 8, .count = 8, .target = &t_char };
+static const struct type t_bytes = { TYPE_ARRAY, .size = 8, .count = 8, .target = &t_u8 };
+static const struct type t_ports = { TYPE_ARRAY, .size = 8, .count = 4, .target = &t_port };
+
 static const struct slot scalars[] = {
 	{ .name = "n", .type = &t_int, IN_REGISTER(0, 4) },
 	{ .name = "big", .type = &t_u64, IN_REGISTER(1, 8) },
@@ -78,6 +86,8 @@ static const struct signature *function(struct signatures *self, const struct sy
 static const struct type *expression(struct signatures *self, const struct symbol *symbol,
 				     const char *text)
 {
+	if (strchr(text, '@'))
+		return *text == 't' ? &t_text : *text == 'b' ? &t_bytes : &t_ports;
 	return strcmp(text, "p->type") ? NULL : &t_enum;
 }
 
@@ -91,7 +101,9 @@ static char *read_names(const char *file)
 		return xstrdup("");
 	if (!strcmp(file, "names/layouts"))
 		return xstrdup("1 text:string\n2 hint.1:x32\n3 \"p->type\":u32\n4 return:x8[24]\n"
-			       "5 a:s16[2] f:symbol\n");
+			       "5 a:s16[2] f:symbol\n"
+			       "6 \"t@n\":char[8] \"b@n\":x8[8] \"p@n\":u16[4] raw:u16[4]\n"
+			       "7 late:ustring\n");
 	return xstrdup("image 0 vmlinux 0 0 0 -\n"
 		       "ffffffff81000000 10 t a\nffffffff81000010 10 t b\nffffffff81000020 10 t c\n"
 		       "ffffffff81000030 10 t d\nffffffff81000040 10 t e\nffffffff81000050 10 t f\n");
@@ -224,6 +236,32 @@ static void device_memory_is_told_from_a_fault(void **state)
 	assert_int_equal(source_close(source), 0);
 }
 
+static void counted_arrays_show_what_was_fetched(void **state)
+{
+	struct source *source;
+
+	block_begin(&block, 0, 0);
+	ENTER(0x20, WIDE(1));
+	VALUES(6, HEAD(3, 0), 0x620061, HEAD(2, 0), 0x0fa0, HEAD(4, 0), 0xbb015000, HEAD(2, 0), 7);
+	ENTER(0x20, WIDE(1));
+	VALUES(6, HEAD(0, 0), HEAD(0, 0), HEAD(0, 0), HEAD(0, 0));
+	ENTER(0x20, WIDE(1));
+	VALUES(6, HEAD(1, KFT_VALUE_CUT), 0x61, HEAD(1, KFT_VALUE_CUT), 1,
+	       HEAD(8, KFT_VALUE_CUT), 0x100, 0, HEAD(2, KFT_VALUE_CUT), 7);
+	block_exit(&block, 0, 0x10, 0, 0, 5);
+	VALUES(7);
+	source = reopen();
+	expect(source, "(n=1, t@n=\"a\\x00b\", b@n=0x[a0 0f], p@n=[80, 443], raw={7})",
+	       ",'args':{'n':1,'t@n':'a\\u0000b','b@n':[160,15],'p@n':[80,443],'raw':[7]}");
+	expect(source, "(n=1, t@n=\"\", b@n=0x[], p@n=[], raw={})",
+	       ",'args':{'n':1,'t@n':'','b@n':[],'p@n':[],'raw':[]}");
+	expect(source, "(n=1, t@n=\"a\"..., b@n=0x[01 ...], p@n=[1, 0, 0, 0, ...], raw={7,...})",
+	       ",'args':{'n':1,'t@n':'a...','b@n':[1,'...'],'p@n':[1,0,0,0,'...'],'raw':[7,'...']}");
+	/* The exit lacks a string that was read at entry. */
+	expect(source, "", "");
+	assert_int_equal(source_close(source), 0);
+}
+
 static void values_at_return(void **state)
 {
 	struct source *source;
@@ -326,6 +364,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(values_at_entry),
 		cmocka_unit_test(device_memory_is_told_from_a_fault),
+		cmocka_unit_test(counted_arrays_show_what_was_fetched),
 		cmocka_unit_test(values_at_return),
 		cmocka_unit_test(values_raw_and_for_other_views),
 		cmocka_unit_test(values_alike_by_what_they_show),

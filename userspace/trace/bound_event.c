@@ -39,6 +39,7 @@ static void bind_slots(struct binding *binding, struct layout_fields *layout)
 		bound_slot->slot = slot;
 		bound_slot->name = slot->name ? xstrdup(slot->name) : xasprintf("param%u", i + 1);
 		bound_slot->string = use_field(layout, slot->string, true);
+		bound_slot->ioctl_role = ioctl_role(binding->function.symbol, slot);
 		for (j = 0; j < slot->nr_pieces && j < VALUE_SPANS_MAX; j++) {
 			if (slot->pieces[j].source == PIECE_FETCHED)
 				bound_slot->fields[j] = use_field(layout, slot->pieces[j].name,

@@ -18,6 +18,7 @@ struct bound_slot {
 	char *name;
 	u8 fields[VALUE_SPANS_MAX];	/* for each piece that is fetched */
 	u8 string;			/* the field with the text that it points to */
+	enum ioctl_role ioctl_role;
 	bool shadowed;			/* an extra value has its name */
 };
 

@@ -111,6 +111,7 @@ int source_close(struct source *source)
 	bytes_free(&source->header);
 	bytes_free(&source->trailer);
 	bytes_free(&source->layouts);
+	value_names_free(&source->value_names);
 	results_free(&source->results);
 	free(source->heap);
 	source->release(source);

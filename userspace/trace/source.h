@@ -15,6 +15,7 @@
 #include "trace/metadata.h"
 #include "trace/results.h"
 #include "trace/signatures.h"
+#include "trace/value_names.h"
 
 /* A sequence of events in time order. Its implementation embeds this and sets both functions. */
 struct stream {
@@ -37,6 +38,7 @@ struct source {
 	struct bytes header;		/* see trace/metadata.h */
 	struct bytes trailer;		/* likewise; it is empty if the trace was cut off */
 	struct bytes layouts;		/* the text of names/layouts, terminated unless empty */
+	struct value_names value_names;
 	struct results results;		/* unless complete, of the events handed out so far */
 
 	bool raw;			/* ignore types; set this before any value is read */

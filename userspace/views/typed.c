@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/message.h"
+#include "trace/statuses.h"
 #include "types/endian.h"
 #include "views/typed.h"
 
@@ -14,6 +15,9 @@
 
 /* An escaped string is assumed to need 6 bytes for each of its own, and 2 for the quotes. */
 #define QUOTED_SIZE(size)	(6 * (size) + 2)
+
+static_assert(DEPTH_MAX < JSON_PATH_MAX, "a path has a step for each depth");
+static_assert(STATUS_NAME_MAX <= VALUE_NAME_MAX, "one buffer serves for every name");
 
 static void print_at(struct printer *printer, const struct value *value, const struct type *type,
 		     u64 bit_offset, u32 bit_size);
@@ -49,6 +53,10 @@ static void begin_item(struct printer *printer, const char *name)
 {
 	char key[NAME_SHOWN_MAX + 1];
 
+	if (printer->json_names) {
+		printer->json_names->path[printer->depth].name = name;
+		printer->json_names->path[printer->depth].count++;
+	}
 	if (printer->json) {
 		if (name)
 			clean_name(key, name);
@@ -98,6 +106,8 @@ void print_open(struct printer *printer, enum json_container container)
 		put_char(printer->out, container == JSON_ARRAY ? '[' : '{');
 	printer->follows = false;
 	printer->depth++;
+	if (printer->json_names)
+		printer->json_names->path[printer->depth].count = 0;
 }
 
 void print_close(struct printer *printer, enum json_container container)
@@ -170,10 +180,40 @@ static void print_float(struct printer *printer, u64 bits, u64 size)
 		writer_printf(printer->out, "%.*g", size == sizeof(float) ? 9 : 17, number);
 }
 
-static void print_number(struct printer *printer, const struct type *type, u64 number)
+bool print_value_name(struct printer *printer, const char *name)
 {
-	const char *name = type->kind == TYPE_ENUM ? value_enumerator(type, number) : NULL;
+	if (name && printer->json_names)
+		json_names_add(printer->json_names, printer->depth, name);
+	if (!name || printer->json)
+		return false;
+	while (*name)
+		put_char(printer->out, plain_char(*name++));
+	return true;
+}
 
+/* Returns the name of a number that is not an enumerator, or NULL. */
+static const char *name_of(const struct printer *printer, char text[VALUE_NAME_MAX],
+			   const struct type *declared, const struct type *type, u64 number)
+{
+	if (type->kind == TYPE_POINTER && printer->names)
+		return value_names_pointer(printer->names, text, number, printer->ns);
+	if (type->kind == TYPE_ENUM)
+		return flags_spell_enum(text, type, number);
+	if (type->kind != TYPE_INTEGER || declared == type || type->is_signed)
+		return NULL;
+	return (printer->names ? value_names_gfp(printer->names, text, declared, number) : NULL) ?:
+	       status_name(declared, number, printer->release ?: "", text);
+}
+
+static void print_number(struct printer *printer, const struct type *declared, u64 number)
+{
+	const struct type *type = type_plain(declared);
+	const char *name = type->kind == TYPE_ENUM ? value_enumerator(type, number) : NULL;
+	char text[VALUE_NAME_MAX];
+	const char *other = name ? NULL : name_of(printer, text, declared, type, number);
+
+	if (other && print_value_name(printer, other))
+		return;
 	if (name)
 		print_name(printer, name);
 	else if (type->kind == TYPE_POINTER && !number && !printer->json)
@@ -222,7 +262,7 @@ static void print_scalar(struct printer *printer, const struct value *value,
 	else if (!bit_size && type_is_big_endian(declared))
 		print_number(printer, type, swap_bytes(words[0], type->size));
 	else
-		print_number(printer, type, words[0]);
+		print_number(printer, declared, words[0]);
 }
 
 /* The members of an anonymous member count as those of its parent, as in C. */
@@ -256,6 +296,48 @@ static void print_elements(struct printer *printer, const struct value *value,
 		else if (print_item(printer, NULL))
 			print_at(printer, value, type->target, bit_offset, 0);
 	}
+}
+
+static bool is_byte(const struct type *type)
+{
+	type = type_plain(type);
+	return type->kind == TYPE_INTEGER && type->size == 1 && !type->is_signed &&
+	       !type_is_plain_char(type);
+}
+
+static void put_byte(struct writer *out, u8 byte)
+{
+	static const char digits[] = "0123456789abcdef";
+
+	put_char(out, digits[byte >> 4]);
+	put_char(out, digits[byte & 15]);
+}
+
+/* Prints "0x[de ad be ef]". */
+static void print_bytes(struct printer *printer, const struct value *value, u64 offset, u64 count,
+			bool cut)
+{
+	u64 i;
+
+	print_word(printer, "0x[");
+	for (i = 0; i < count; i++) {
+		enum value_state state;
+		u8 byte;
+
+		if (printer_room(printer) <= 0 ||
+		    value_any(value, offset + i, count - i) == VALUE_UNKNOWN)
+			break;
+		if (i)
+			put_char(printer->out, ' ');
+		state = value_bytes(value, offset + i, &byte, 1);
+		if (state == VALUE_KNOWN)
+			put_byte(printer->out, byte);
+		else
+			print_missing(printer, state);
+	}
+	if (cut || i < count)
+		print_word(printer, i ? " ..." : "...");
+	put_char(printer->out, ']');
 }
 
 /* An array of plain char is text if all before its terminator is printable. */
@@ -297,6 +379,10 @@ static void print_aggregate(struct printer *printer, const struct value *value,
 	}
 	if (array && print_as_text(printer, value, type, bit_offset / 8))
 		return;
+	if (array && !printer->json && is_byte(type->target)) {
+		print_bytes(printer, value, bit_offset / 8, type->count, false);
+		return;
+	}
 	print_open(printer, array ? JSON_ARRAY : JSON_OBJECT);
 	if (array)
 		print_elements(printer, value, type, bit_offset);
@@ -329,6 +415,10 @@ void print_counted(struct printer *printer, const struct value *value, bool cut)
 	struct type array = *type_plain(value->type);
 
 	array.count = MIN(array.count, value->spans->size / (array.target->size ?: 1));
+	if (!printer->json && is_byte(array.target)) {
+		print_bytes(printer, value, 0, array.count, cut);
+		return;
+	}
 	print_open(printer, JSON_ARRAY);
 	print_elements(printer, value, &array, 0);
 	if (cut)

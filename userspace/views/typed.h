@@ -5,6 +5,8 @@
 
 #include "base/json.h"
 #include "trace/value.h"
+#include "trace/value_names.h"
+#include "views/json_names.h"
 
 /* A printer writes at most this many bytes. */
 #define VALUES_MAX	8192
@@ -21,6 +23,12 @@ struct printer {
 	bool full;		/* the open list has been ended with "..." */
 	unsigned int depth;
 	unsigned int steps;
+
+	/* Without @names, pointers and gfp_t are shown as numbers. */
+	struct value_names *names;
+	u64 ns;			/* when the values were read */
+	const char *release;	/* of the kernel, or NULL */
+	struct json_names *json_names;	/* for JSON: where the names of values go, or NULL */
 };
 
 /* @json is NULL for text. Otherwise it writes to @out. */
@@ -44,6 +52,12 @@ static inline void print_word(struct printer *printer, const char *word)
 
 /* Begins an item of a list. @name is NULL in an array. Returns false if there is no room. */
 bool print_item(struct printer *printer, const char *name);
+
+/*
+ * Gives the item's value a @name, which may be NULL. Returns true if that was printed in its place,
+ * as it is in text. Otherwise the caller prints the value.
+ */
+bool print_value_name(struct printer *printer, const char *name);
 
 /* Each of these prints the value of an item. */
 void print_hex(struct printer *printer, u64 number);

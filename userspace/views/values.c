@@ -3,6 +3,22 @@
 #include "views/status.h"
 #include "views/values.h"
 
+static inline struct printer printer_for(struct writer *out, struct json *json,
+					 struct json_names *json_names, struct source *source,
+					 const struct kft_event *event)
+{
+	struct printer printer = printer_start(out, json);
+
+	printer.names = &source->value_names;
+	printer.ns = event->ns;
+	printer.release = source->info.machine.release;
+	if (json) {
+		json_names_start(json_names);
+		printer.json_names = json_names;
+	}
+	return printer;
+}
+
 static void print_fetched_string(struct printer *printer, const struct kft_fetched *text)
 {
 	print_string(printer, (const char *)text->data, text->size, text->status == KFT_VALUE_CUT);
@@ -216,7 +232,25 @@ static void print_registers(struct printer *printer, const struct kft_event *ent
 	}
 }
 
-static void print_parameters(struct printer *printer, const struct bound_event *bound)
+/* Returns true if the command's name was printed in its place. */
+static bool print_command(struct printer *printer, struct source *source,
+			  const struct bound_event *bound, const struct bound_slot *slot,
+			  const struct value *value)
+{
+	struct ioctl_call call = {
+		.function = bound->binding->function.symbol,
+		.symbols = source->symbols,
+		.role = slot->ioctl_role,
+	};
+	char text[VALUE_NAME_MAX];
+	u64 number;
+
+	return value_number(value, &number) &&
+	       print_value_name(printer, value_names_command(printer->names, text, number, call));
+}
+
+static void print_parameters(struct printer *printer, struct source *source,
+			     const struct bound_event *bound)
 {
 	const struct binding *binding = bound->binding;
 	struct value value;
@@ -230,7 +264,8 @@ static void print_parameters(struct printer *printer, const struct bound_event *
 		if (!print_item(printer, slot->name))
 			return;
 		bound_event_slot(bound, slot, &value);
-		print_slot(printer, bound, slot, &value);
+		if (!slot->ioctl_role || !print_command(printer, source, bound, slot, &value))
+			print_slot(printer, bound, slot, &value);
 	}
 	if (binding->signature->variadic && printer_room(printer) > 0)
 		print_registers(printer, bound->event, binding->signature->nr_registers, true);
@@ -239,7 +274,8 @@ static void print_parameters(struct printer *printer, const struct bound_event *
 static bool print_args(struct writer *out, struct json *json, struct source *source,
 		       const struct kft_event *entry)
 {
-	struct printer printer = printer_start(out, json);
+	struct json_names names;
+	struct printer printer = printer_for(out, json, &names, source, entry);
 	const struct signature *signature;
 	struct bound_event bound;
 
@@ -253,14 +289,16 @@ static bool print_args(struct writer *out, struct json *json, struct source *sou
 	else
 		put_char(out, '(');
 	if (signature)
-		print_parameters(&printer, &bound);
+		print_parameters(&printer, source, &bound);
 	else
 		print_registers(&printer, entry, 0, !source->raw);
 	print_extras(&printer, source, &bound);
-	if (json)
+	if (json) {
 		json_end_object(json);
-	else
+		json_names_write(&names, json, "names");
+	} else {
 		put_char(out, ')');
+	}
 	return true;
 }
 
@@ -309,7 +347,7 @@ bool put_result(struct writer *out, const char *prefix, struct source *source,
 	if (is_void && !has_extras(&bound))
 		return false;
 	put_string(out, prefix);
-	printer = printer_start(out, NULL);
+	printer = printer_for(out, NULL, NULL, source, exit);
 	if (is_void)
 		print_word(&printer, "void");
 	else
@@ -322,12 +360,13 @@ bool put_result(struct writer *out, const char *prefix, struct source *source,
 
 void json_result(struct json *json, struct source *source, const struct kft_event *exit)
 {
-	struct printer printer = printer_start(json->out, json);
+	struct json_names names;
+	struct printer printer = printer_for(json->out, json, &names, source, exit);
 	struct bound_event bound;
 
 	bound_event_init(&bound, source, exit);
 	if (!returns_void(bound.binding)) {
-		json_item(json, "retval");
+		print_item(&printer, "retval");
 		print_result(&printer, source, &bound);
 	}
 	if (has_extras(&bound)) {
@@ -335,6 +374,7 @@ void json_result(struct json *json, struct source *source, const struct kft_even
 		print_extras(&printer, source, &bound);
 		json_end_object(json);
 	}
+	json_names_write(&names, json, "exit_names");
 }
 
 static size_t render(char text[VALUES_MAX], struct source *source, const struct kft_event *event)

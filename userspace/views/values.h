@@ -16,10 +16,10 @@ bool put_args(struct writer *out, struct source *source, const struct kft_event 
 bool put_result(struct writer *out, const char *prefix, struct source *source,
 		const struct kft_event *exit);
 
-/* Adds the member "args" to an object, if any argument was recorded. */
+/* Adds the member "args" to an object if any argument was recorded, and "names" if one has any. */
 void json_args(struct json *json, struct source *source, const struct kft_event *entry);
 
-/* Adds those of the members "retval", "errno" and "out" that apply. */
+/* Adds those of the members "retval", "errno", "out" and "exit_names" that apply. */
 void json_result(struct json *json, struct source *source, const struct kft_event *exit);
 
 /* Returns whether two entries, or two exits, of one function would print the same values. */
