@@ -25,12 +25,15 @@ static enum page_use use_of(unsigned long address)
 
 /*
  * Before Linux 6.15, x86-64 numbers the first chunk from 0, so its pointers look like small
- * integers. The values that are more likely to be a size, or NULL plus an offset, are left out.
+ * integers. The values that are more likely to be a size, or NULL plus an offset, are left out:
+ * those of the kernel's own variables, odd ones, and round ones beyond the modules' variables.
  */
 static bool may_be_integer(unsigned long pointer)
 {
-	return pointer + PERCPU_MODULE_RESERVE <= kft_percpu_anchor_pointer() ||
-	       PAGE_ALIGNED(pointer) || pointer % PCPU_MIN_ALLOC_SIZE;
+	long distance = pointer - kft_percpu_anchor_pointer();
+
+	return distance <= -PERCPU_MODULE_RESERVE || pointer % PCPU_MIN_ALLOC_SIZE ||
+	       (distance >= PERCPU_MODULE_RESERVE && PAGE_ALIGNED(pointer));
 }
 
 static bool is_of_first_chunk(unsigned long pointer)

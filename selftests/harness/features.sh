@@ -26,6 +26,7 @@ declare -A FEATURE_TESTS=(
 	[btf]='kernel_config DEBUG_INFO_BTF=y'
 	[bpf-trampolines]='kernel_config DEBUG_INFO_BTF=y && kernel_config BPF_JIT=y &&
 		kernel_config DYNAMIC_FTRACE_WITH_DIRECT_CALLS=y'
+	[kallsyms-all]='kernel_config KALLSYMS_ALL=y'
 	[module-btf]='has_module_btf'
 	[no-module-btf]='! has_module_btf'
 	[stock-module-btf]='kernel_config DEBUG_INFO_BTF_MODULES=y'

@@ -11,60 +11,13 @@ static const char *take_comparison(struct parser *parser)
 	struct parser ahead = *parser;
 	size_t i;
 
-	if (parser_take(&ahead, "&&"))
+	if (parser_take(&ahead, "&&") || parser_take(&ahead, "<<") || parser_take(&ahead, ">>"))
 		return NULL;
 	for (i = 0; i < ARRAY_SIZE(comparisons); i++) {
 		if (parser_take(parser, comparisons[i]))
 			return comparisons[i];
 	}
 	return NULL;
-}
-
-static bool find_enumerator(const struct type *type, struct suggestions *suggestions, u64 *value)
-{
-	u64 i;
-
-	type = type_plain(type);
-	for (i = 0; type->kind == TYPE_ENUM && i < type->count; i++) {
-		if (!type->enumerators[i].name)
-			continue;
-		if (!strcmp(type->enumerators[i].name, suggestions->wanted)) {
-			*value = type->enumerators[i].value;
-			return true;
-		}
-		suggestions_offer(suggestions, type->enumerators[i].name);
-	}
-	return false;
-}
-
-/* Parses the right side of a comparison, where a name may also be a constant of @left's type. */
-static int parse_right(struct parser *parser, const struct operand *left, struct operand *right)
-{
-	size_t size = parser_name(parser);
-	const char *start = parser->at;
-	char name[CONDITION_MAX + 1];
-	struct suggestions suggestions = { .wanted = name };
-	u64 value;
-
-	if (!parser_operand(parser, right))
-		return 0;
-	if (!size || parser->error->at != start)
-		return -EINVAL;
-	sprintf(name, "%.*s", (int)size, start);
-	value = !strcmp(name, "true");
-	if (value || !strcmp(name, "false") || !strcmp(name, "NULL") ||
-	    find_enumerator(left->type, &suggestions, &value)) {
-		*right = (struct operand){ .type = left->type, .offset = value };
-		return 0;
-	}
-	if (type_plain(left->type)->kind == TYPE_ENUM)
-		return kft_reject(parser->error, start, "this enum has no constant '%.60s'%s", name,
-				  did_you_mean(&suggestions));
-	if (isupper((u8)*name))
-		return kft_reject(parser->error, start,
-				  "'%.60s' is no parameter; give a macro's number, or cast the left side to the constant's enum",
-				  name);
-	return -EINVAL;
 }
 
 /* C converts a constant to a 32-bit operand's type, but the module compares 64 bits. */
@@ -91,10 +44,7 @@ static int format_side(struct parser *parser, const char *at, const struct opera
 		format_number(side->offset, other, comparison, fetch->text);
 		return 0;
 	}
-	if (!type_is_scalar(side->type))
-		return kft_reject(parser->error, at,
-				  "this is no number or pointer; name a member or an element");
-	if (!operand_fetch(side, fetch, parser->error))
+	if (!operand_fetch_number(side, fetch, parser->error))
 		return 0;
 	parser->error->at = at;
 	return -EINVAL;
@@ -129,8 +79,9 @@ static char *parse_comparison(struct parser *parser, bool negated)
 	const char *left_at = parser->at, *right_at, *comparison;
 	struct fetch left_text, right_text;
 	struct operand left, right;
+	int err;
 
-	if (parser_operand(parser, &left))
+	if (parser_expression(parser, &left))
 		return NULL;
 	comparison = take_comparison(parser);
 	if (!comparison)
@@ -148,8 +99,10 @@ static char *parse_comparison(struct parser *parser, bool negated)
 		kft_reject(parser->error, right_at, "expected a glob in double quotes");
 		return NULL;
 	}
-	if (parse_right(parser, &left, &right) ||
-	    format_side(parser, left_at, &left, &right, comparison, &left_text) ||
+	parser->compared = &left;
+	err = parser_operand(parser, &right);
+	parser->compared = NULL;
+	if (err || format_side(parser, left_at, &left, &right, comparison, &left_text) ||
 	    format_side(parser, right_at, &right, &left, comparison, &right_text))
 		return NULL;
 	return xasprintf("%s %s %s", left_text.text, comparison, right_text.text);
@@ -203,7 +156,7 @@ static char *parse_group(struct parser *parser)
 	if (!inner)
 		return NULL;
 	if (!parser_take(parser, ")")) {
-		kft_reject(parser->error, parser->at, "expected ')'");
+		parser_expected(parser, "')'");
 		free(inner);
 		return NULL;
 	}
@@ -259,7 +212,7 @@ static char *parse_chain(struct parser *parser)
 int condition_compile(const struct scope *scope, const char *text, char **condition,
 		      struct kft_parse_error *error)
 {
-	struct parser parser = { scope, text, error };
+	struct parser parser = { scope, text, error, NULL };
 
 	*condition = NULL;
 	if (strlen(text) > CONDITION_MAX)
@@ -269,7 +222,7 @@ int condition_compile(const struct scope *scope, const char *text, char **condit
 	if (*condition && !*parser.at)
 		return 0;
 	if (*condition)
-		kft_reject(error, parser.at, "expected a comparison, '&&', '||' or the end");
+		parser_expected(&parser, "a comparison, '&&', '||' or the end");
 	free(*condition);
 	*condition = NULL;
 	return -EINVAL;

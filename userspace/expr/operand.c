@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Applies C's operators to operands, and prints an operand as a fetch for the module. */
+/* Applies the operators that follow pointers, select members and cast. */
 #include <stdint.h>
 
-#include "base/map.h"
 #include "base/memory.h"
+#include "expr/basic_types.h"
 #include "expr/operand.h"
 #include "kmod/lib/fetch_spec.h"
 
@@ -23,20 +23,7 @@ const char *did_you_mean(const struct suggestions *found)
 	return text;
 }
 
-const struct type *type_pointer_to(const struct type *target)
-{
-	static struct map made;
-	struct type *pointer = map_get(&made, (uintptr_t)target);
-
-	if (!pointer) {
-		pointer = xcalloc(1, sizeof(*pointer));
-		*pointer = (struct type){ TYPE_POINTER, .size = 8, .align = 8, .target = target };
-		map_put(&made, (uintptr_t)target, pointer);
-	}
-	return pointer;
-}
-
-static int reject_type(struct kft_parse_error *error, const struct type *type, const char *why)
+int reject_type(struct kft_parse_error *error, const struct type *type, const char *why)
 {
 	char *name __free(free) = type_declaration(type, NULL);
 
@@ -44,8 +31,23 @@ static int reject_type(struct kft_parse_error *error, const struct type *type, c
 	return -EINVAL;
 }
 
-/* Turns an OPERAND_SLOT into a word or memory, by finding the parameter's piece that holds it. */
-static int resolve_slot(struct operand *operand, struct kft_parse_error *error)
+int operand_set_base(struct operand *operand, struct kft_parse_error *error, const char *format,
+		     ...)
+{
+	char *text __free(free) = NULL;
+	va_list args;
+
+	va_start(args, format);
+	text = xvasprintf(format, args);
+	va_end(args);
+	if (strlen(text) >= sizeof(operand->base))
+		return reject("this is too complex for the module");
+	memcpy(operand->base, text, strlen(text) + 1);
+	operand->depth = 0;
+	return 0;
+}
+
+int operand_resolve(struct operand *operand, struct kft_parse_error *error)
 {
 	u64 first = 8 * operand->offset + operand->shift;
 	u64 bits = operand->width ?: 8 * operand->type->size;
@@ -90,7 +92,8 @@ static int resolve_slot(struct operand *operand, struct kft_parse_error *error)
 	return reject("the debug info does not say where this function receives '%s'", slot->name);
 }
 
-static int memory_text(const struct operand *operand, char *text, struct kft_parse_error *error)
+int operand_memory(const struct operand *operand, char text[FETCH_TEXT_MAX + 16],
+		   struct kft_parse_error *error)
 {
 	bool negative = (s64)operand->offset < 0;
 	u64 distance = negative ? -operand->offset : operand->offset;
@@ -99,17 +102,17 @@ static int memory_text(const struct operand *operand, char *text, struct kft_par
 		return reject("this follows more than %d pointers", KFT_FETCH_DEPTH);
 	if (distance > INT32_MAX)
 		return reject("this is more than 2 GiB from its pointer");
-	sprintf(text, "%c%s%llu(%.200s)", negative ? '-' : '+', operand->user ? "u" : "", distance,
+	sprintf(text, "%c%s%llu(%s)", negative ? '-' : '+', operand->user ? "u" : "", distance,
 		operand->base);
 	return 0;
 }
 
-/* Turns an operand of 8 bytes into an OPERAND_WORD, so that it can be used as an address. */
-static int load(struct operand *operand, struct kft_parse_error *error)
+int operand_load(struct operand *operand, struct kft_parse_error *error)
 {
-	char text[FETCH_TEXT_MAX];
+	unsigned int depth = operand->depth;
+	char text[FETCH_TEXT_MAX + 16];
 
-	if (resolve_slot(operand, error))
+	if (operand_resolve(operand, error))
 		return -EINVAL;
 	if (operand->width)
 		return reject("this is only part of a word, so it cannot be an address");
@@ -117,27 +120,48 @@ static int load(struct operand *operand, struct kft_parse_error *error)
 		sprintf(operand->base, "\\0x%llx", operand->offset);
 		operand->offset = 0;
 	} else if (operand->kind == OPERAND_MEMORY) {
-		if (memory_text(operand, text, error))
+		if (operand_memory(operand, text, error) ||
+		    operand_set_base(operand, error, "%s", text))
 			return -EINVAL;
-		memcpy(operand->base, text, sizeof(text));
-		operand->depth++;
+		operand->depth = depth + 1;
 		operand->offset = 0;
 		operand->user = false;
 	}
 	operand->kind = OPERAND_WORD;
 	operand->user |= type_plain(operand->type)->is_user;
+	operand->percpu |= type_plain(operand->type)->is_percpu;
 	return 0;
 }
 
-static const struct type *completed(struct unit *types, const struct type *type)
+int operand_this_cpu(struct operand *operand, struct kft_parse_error *error)
 {
-	if (types && type_plain(type)->kind == TYPE_OPAQUE)
-		return types_complete(types, type_plain(type));
+	if (operand_load(operand, error))
+		return -EINVAL;
+	operand->percpu = false;
+	/* The address of a per-CPU variable is already that of this CPU's copy. */
+	if (!strncmp(operand->base, "$percpu(", strlen("$percpu(")))
+		return 0;
+	return operand_set_base(operand, error, "$percpu(%s)", operand->base);
+}
+
+int operand_decay(struct operand *operand, struct kft_parse_error *error)
+{
+	const struct type *type = type_plain(operand->type);
+
+	if (type->kind != TYPE_ARRAY)
+		return 0;
+	operand->type = type->target;
+	return operand_address(operand, error);
+}
+
+const struct type *operand_complete(const struct operand *operand, const struct type *type)
+{
+	if (operand->types && type_plain(type)->kind == TYPE_OPAQUE)
+		return types_complete(operand->types, type_plain(type));
 	return type;
 }
 
-int operand_index(struct operand *operand, struct unit *types, s64 index,
-		  struct kft_parse_error *error)
+int operand_index(struct operand *operand, s64 index, struct kft_parse_error *error)
 {
 	const struct type *type = type_plain(operand->type), *element;
 
@@ -147,11 +171,12 @@ int operand_index(struct operand *operand, struct unit *types, s64 index,
 	if (!element || type_plain(element)->kind == TYPE_VOID ||
 	    type_plain(element)->kind == TYPE_FUNCTION)
 		return reject_type(error, operand->type, "points to no data of a known type; cast it");
-	element = completed(types, element);
+	element = operand_complete(operand, element);
 	if (type_plain(element)->kind == TYPE_OPAQUE)
 		return reject_type(error, element, "is not defined in this function's types");
 	if (type->kind == TYPE_POINTER) {
-		if (load(operand, error))
+		if (operand_load(operand, error) ||
+		    (operand->percpu && operand_this_cpu(operand, error)))
 			return -EINVAL;
 		operand->kind = OPERAND_MEMORY;
 	} else if (index < 0 || (type->count && (u64)index >= type->count)) {
@@ -187,10 +212,9 @@ static const struct member *find_member(const struct type *type, const char *nam
 	return NULL;
 }
 
-int operand_member(struct operand *operand, struct unit *types, const char *name,
-		   struct kft_parse_error *error)
+int operand_member(struct operand *operand, const char *name, struct kft_parse_error *error)
 {
-	const struct type *type = type_plain(completed(types, operand->type));
+	const struct type *type = type_plain(operand_complete(operand, operand->type));
 	struct suggestions suggestions = { .wanted = name };
 	const struct member *member;
 	u64 bits = 0;
@@ -234,135 +258,25 @@ int operand_cast(struct operand *operand, const struct type *type, struct kft_pa
 	} else if (!type_is_scalar(from)) {
 		return reject_type(error, operand->type, "cannot be cast; cast its address");
 	}
-	if (operand->kind != OPERAND_NUMBER && type->size > operand->type->size)
-		return reject_type(error, operand->type, "is narrower, and a cast cannot widen");
+	if (operand->kind != OPERAND_NUMBER && type->size > operand->type->size) {
+		if (type_plain(type)->kind == TYPE_POINTER)
+			return reject_type(error, operand->type,
+					   "is narrower than a pointer, so it holds no address");
+		/* As any cast, this one takes the bytes as they are, whatever their order. */
+		operand->type = from;
+		if (operand_compute(operand, "add", &(struct operand){ .type = &int_type }, error))
+			return -EINVAL;
+	}
 	if (type_plain(type)->kind == TYPE_BOOL && from->kind != TYPE_BOOL && from->size > 1)
 		return reject("a cast to bool would keep only the low byte; cast to u8 for that");
 	if (operand->width && type_plain(type)->is_signed != from->is_signed)
 		return reject("a cast cannot change the sign of a bit-field");
-	if (from->is_user && load(operand, error))
+	if ((from->is_user || from->is_percpu) && operand_load(operand, error))
 		return -EINVAL;
+	if (operand->kind == OPERAND_NUMBER)
+		operand->offset = number_as(type, operand->offset);
 	if (operand->width > 8 * type->size)
 		operand->width = 8 * (u32)type->size;
 	operand->type = type;
-	return 0;
-}
-
-static char type_letter(const struct type *type)
-{
-	type = type_plain(type);
-	if (type->kind == TYPE_POINTER || !type_is_scalar(type))
-		return 'x';
-	return type->is_signed ? 's' : 'u';
-}
-
-static unsigned int container_bits(u64 bits)
-{
-	return bits <= 8 ? 8 : bits <= 16 ? 16 : bits <= 32 ? 32 : 64;
-}
-
-/* @type is NULL for bytes that are only part of a value. */
-static void format_fetch(struct fetch *fetch, const char *from, bool in_memory,
-			 const struct type *type, u64 size)
-{
-	const struct type *plain = type ? type_plain(type) : NULL;
-	char sign = type ? type_letter(type) : 'x';
-	u64 step = size % 8 ? 1 : 8;
-
-	if (!in_memory ||
-	    (size <= 8 && !(size & (size - 1)) && !(plain && plain->kind == TYPE_ARRAY))) {
-		fetch->size = container_bits(8 * size) / 8;
-		sprintf(fetch->text, "%s:%c%llu", from, sign, 8 * fetch->size);
-		return;
-	}
-	if (plain && plain->kind == TYPE_ARRAY && type_is_scalar(plain->target)) {
-		sign = type_letter(plain->target);
-		step = plain->target->size;
-	}
-	fetch->size = size;
-	sprintf(fetch->text, "%s:%c%llu[%llu]", from, sign, 8 * step, size / step);
-}
-
-void piece_fetch(const struct piece *piece, const struct type *whole, struct fetch *fetch)
-{
-	format_fetch(fetch, piece->fetch, piece->in_memory,
-		     piece->size == whole->size ? whole : NULL, piece->size);
-}
-
-/* A bit-field is read from the aligned word of its own type, unless packing has it cross two. */
-static void align_bit_field(struct operand *operand)
-{
-	u64 size = operand->type->size, back = size ? operand->offset % size : 0;
-
-	if (8 * back + operand->shift + operand->width <= 8 * size) {
-		operand->offset -= back;
-		operand->shift += 8 * (u32)back;
-	}
-}
-
-int operand_fetch(const struct operand *operand, struct fetch *fetch,
-		  struct kft_parse_error *error)
-{
-	const struct type *type = operand->type;
-	struct operand at = *operand;
-	char from[FETCH_TEXT_MAX];
-	unsigned int bits;
-
-	if (!type->size)
-		return reject_type(error, type, "has no size; name an element or a member");
-	if (resolve_slot(&at, error) || (at.kind == OPERAND_NUMBER && load(&at, error)))
-		return -EINVAL;
-	fetch->via_copy = at.via_copy;
-	if (at.kind == OPERAND_WORD && at.offset)
-		return reject("an address that is %lld bytes from a pointer can be followed but not recorded; record the pointer",
-			      (s64)at.offset);
-	if (at.kind == OPERAND_MEMORY && at.width)
-		align_bit_field(&at);
-	if (at.kind == OPERAND_WORD)
-		memcpy(from, at.base, sizeof(from));
-	else if (memory_text(&at, from, error))
-		return -EINVAL;
-	if (!at.width) {
-		format_fetch(fetch, from, at.kind == OPERAND_MEMORY, type, type->size);
-		return 0;
-	}
-	if (at.shift + at.width > 64 || type->size > 8)
-		return reject("this bit-field does not lie in one word");
-	bits = container_bits(at.shift + at.width > 8 * type->size ? at.shift + at.width :
-								      8 * type->size);
-	fetch->size = bits / 8;
-	sprintf(fetch->text, "%s:%sb%u@%u/%u", from, type_letter(type) == 's' ? "s" : "", at.width,
-		at.shift, bits);
-	return 0;
-}
-
-bool operand_is_text(const struct operand *operand)
-{
-	const struct type *type = type_plain(operand->type);
-
-	if (type->kind != TYPE_POINTER && type->kind != TYPE_ARRAY)
-		return false;
-	type = type_target(type);
-	return type && type_plain(type)->kind == TYPE_INTEGER && type->size == 1;
-}
-
-int operand_fetch_text(const struct operand *operand, struct fetch *fetch,
-		       struct kft_parse_error *error)
-{
-	struct operand first = *operand;
-	char from[FETCH_TEXT_MAX];
-	bool user;
-
-	if (operand_index(&first, NULL, 0, error))
-		return -EINVAL;
-	if (first.kind != OPERAND_MEMORY)
-		return reject("an array that is passed by value cannot be read as text");
-	fetch->via_copy = first.via_copy;
-	user = first.user;
-	first.user = false;
-	if (memory_text(&first, from, error))
-		return -EINVAL;
-	fetch->size = KFT_STRING_MAX;
-	sprintf(fetch->text, "%s:%sstring", from, user ? "u" : "");
 	return 0;
 }

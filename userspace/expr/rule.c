@@ -31,15 +31,17 @@ static int check_with_module(const struct rule *rule, const char *at, struct kft
 }
 
 /* Adds a value, unless one of that name is there already, as when --arg names a parameter. */
-static int add_value(struct rule *rule, const char *name, const struct fetch *fetch, bool at_return,
-		     struct kft_parse_error *error)
+static int add_value(struct rule *rule, const char *name, const struct fetch *fetch,
+		     enum read_time when, struct kft_parse_error *error)
 {
+	bool at_return = when != READ_AT_ENTRY;
 	const char *bad_char = strpbrk(name, "\t\"");
 	struct rule_value *value;
 	size_t i;
 
 	for (i = 0; i < rule->nr_values; i++) {
-		if (rule->values[i].at_return == at_return && !strcmp(rule->values[i].name, name))
+		if ((rule->values[i].when != READ_AT_ENTRY) == at_return &&
+		    !strcmp(rule->values[i].name, name))
 			return 0;
 	}
 	if (bad_char || strlen(name) > EXPRESSION_MAX)
@@ -57,7 +59,8 @@ static int add_value(struct rule *rule, const char *name, const struct fetch *fe
 
 	rule->bytes[at_return] += cost(fetch);
 	array_add(rule->values, rule->nr_values,
-		  (struct rule_value){ xstrdup(name), xstrdup(fetch->text), at_return });
+		  (struct rule_value){ xstrdup(name), xstrdup(fetch->text), when, fetch->counted,
+				       fetch->is_string && !fetch->via_copy });
 	if (!check_with_module(rule, name, error))
 		return 0;
 	rule->bytes[at_return] -= cost(fetch);
@@ -107,22 +110,27 @@ int rule_add(struct rule *rule, enum spec_kind kind, const char *text,
 	     struct kft_parse_error *error)
 {
 	bool at_return = kind == SPEC_OUT;
+	struct operand operand;
 	struct fetch fetch;
 
 	rule->scope.at_return = at_return;
 	if (kind == SPEC_IF)
 		return add_condition(rule, text, error);
-	if (expression_compile(&rule->scope, text, &fetch, error))
+	if (expression_parse(&rule->scope, text, &operand, error))
 		return -EINVAL;
+	if (expression_fetch(&operand, &fetch, error)) {
+		error->at = text;
+		return -EINVAL;
+	}
 	if (!at_return && rule->has_registers && is_in_registers(rule, text))
 		return 0;
 	if (at_return && fetch.via_copy)
 		return kft_reject(error, text,
 				  "the function may have overwritten this on its stack; use --arg");
-	return add_value(rule, text, &fetch, at_return, error);
+	return add_value(rule, text, &fetch, at_return ? READ_AT_RETURN : READ_AT_ENTRY, error);
 }
 
-static bool add_pieces(struct rule *rule, const struct slot *slot, bool at_return)
+static bool add_pieces(struct rule *rule, const struct slot *slot, enum read_time when)
 {
 	struct kft_parse_error error;
 	struct fetch fetch;
@@ -133,51 +141,94 @@ static bool add_pieces(struct rule *rule, const struct slot *slot, bool at_retur
 		if (slot->pieces[i].source != PIECE_FETCHED)
 			continue;
 		piece_fetch(&slot->pieces[i], slot->type, &fetch);
-		fits &= !add_value(rule, slot->pieces[i].name, &fetch, at_return, &error);
+		fits &= !add_value(rule, slot->pieces[i].name, &fetch, when, &error);
 	}
 	return fits;
 }
 
-static bool add_string(struct rule *rule, const struct slot *slot, bool at_return)
+/* Whether the user has given a length for the text that @string would read up to a zero byte. */
+static bool has_counted(const struct rule *rule, const struct fetch *string, enum read_time when)
+{
+	size_t size = (size_t)(strrchr(string->text, ':') - string->text) + 1;
+
+	for (size_t i = 0; i < rule->nr_values; i++) {
+		const struct rule_value *value = &rule->values[i];
+
+		if (value->counted && value->when == when &&
+		    !strncmp(value->fetch, string->text, size))
+			return true;
+	}
+	return false;
+}
+
+static bool add_string(struct rule *rule, const struct slot *slot, enum read_time when)
 {
 	struct operand operand = { .type = slot->type, .kind = OPERAND_SLOT, .slot = slot };
 	struct kft_parse_error error;
 	struct fetch fetch;
 
-	return !slot->string || (!operand_fetch_text(&operand, &fetch, &error) &&
-				 !add_value(rule, slot->string, &fetch, at_return, &error));
+	if (!slot->string)
+		return true;
+	if (operand_fetch_text(&operand, &fetch, &error))
+		return false;
+	return has_counted(rule, &fetch, when) || !add_value(rule, slot->string, &fetch, when, &error);
 }
 
-const char *rule_add_signature(struct rule *rule, bool returns)
+/* A retry only adds to what the entry has, so one that does not fit is left out in silence. */
+static void add_retries(struct rule *rule)
+{
+	struct kft_parse_error error;
+	struct fetch fetch = { .size = KFT_STRING_MAX };
+
+	for (size_t i = 0; i < rule->nr_values; i++) {
+		if (rule->values[i].when != READ_AT_ENTRY || !rule->values[i].may_retry)
+			continue;
+		snprintf(fetch.text, sizeof(fetch.text), "%s", rule->values[i].fetch);
+		add_value(rule, rule->values[i].name, &fetch, READ_ON_RETRY, &error);
+	}
+}
+
+static const char *add_slots(struct rule *rule, bool returns)
 {
 	const struct signature *signature = rule->scope.signature;
 	const char *left_out = NULL;
 	unsigned int i;
 
-	if (!signature)
-		return NULL;
 	/* Strings are large, and their pointers are recorded anyway, so they are added last. */
 	for (i = 0; i < signature->nr_parameters; i++) {
-		if (!add_pieces(rule, &signature->parameters[i], false))
+		if (!add_pieces(rule, &signature->parameters[i], READ_AT_ENTRY))
 			left_out = signature->parameters[i].name;
 	}
-	if (returns && !(add_pieces(rule, &signature->result, true) &&
-			 add_string(rule, &signature->result, true)))
+	if (returns && !(add_pieces(rule, &signature->result, READ_AT_RETURN) &&
+			 add_string(rule, &signature->result, READ_AT_RETURN)))
 		left_out = signature->result.name;
 	for (i = 0; i < signature->nr_parameters; i++) {
-		if (!add_string(rule, &signature->parameters[i], false))
+		if (!add_string(rule, &signature->parameters[i], READ_AT_ENTRY))
 			left_out = signature->parameters[i].name;
 	}
 	return left_out;
 }
 
-static void print_values(struct bytes *text, const struct rule *rule, bool at_return)
+const char *rule_add_signature(struct rule *rule, bool returns)
+{
+	const char *left_out = rule->scope.signature ? add_slots(rule, returns) : NULL;
+
+	if (returns)
+		add_retries(rule);
+	return left_out;
+}
+
+/* Prints @keyword before the first of them. */
+static void print_values(struct bytes *text, const struct rule *rule, enum read_time when,
+			 const char *keyword)
 {
 	for (size_t i = 0; i < rule->nr_values; i++) {
 		const struct rule_value *value = &rule->values[i];
 
-		if (value->at_return == at_return)
-			bytes_printf(text, " \"%s\"=%s", value->name, value->fetch);
+		if (value->when != when)
+			continue;
+		bytes_printf(text, "%s \"%s\"=%s", keyword, value->name, value->fetch);
+		keyword = "";
 	}
 }
 
@@ -207,10 +258,9 @@ char *rule_text(const struct rule *rule)
 		bytes_printf(&text, " build=%s", rule->build_id);
 	if (needed >= 0)
 		bytes_printf(&text, " args=%d", needed);
-	print_values(&text, rule, false);
-	if (rule->bytes[true])
-		bytes_printf(&text, " return");
-	print_values(&text, rule, true);
+	print_values(&text, rule, READ_AT_ENTRY, "");
+	print_values(&text, rule, READ_AT_RETURN, " return");
+	print_values(&text, rule, READ_ON_RETRY, " retry");
 	if (rule->condition)
 		bytes_printf(&text, " if %s", rule->condition);
 	return (char *)text.data;

@@ -3,14 +3,16 @@
 #ifndef EXPR_RULE_H
 #define EXPR_RULE_H
 
-#include "expr/operand.h"
+#include "expr/scope.h"
 
 enum spec_kind { SPEC_ARG, SPEC_OUT, SPEC_IF };
 
 struct rule_value {
 	char *name;
 	char *fetch;
-	bool at_return;
+	enum read_time { READ_AT_ENTRY, READ_AT_RETURN, READ_ON_RETRY } when;
+	bool counted;		/* it ends in '@' and a count */
+	bool may_retry;		/* it is a string that can be found again at return */
 };
 
 /* Starts zeroed but for the first three fields. */
@@ -30,7 +32,8 @@ int rule_add(struct rule *rule, enum spec_kind kind, const char *text,
 
 /*
  * Adds the arguments and the result that the registers alone do not give, as far as they fit in a
- * record. Returns the name of one that did not fit, or NULL.
+ * record. With @returns, strings are read again at return if their page was missing at entry.
+ * Returns the name of a value that did not fit, or NULL.
  */
 const char *rule_add_signature(struct rule *rule, bool returns);
 

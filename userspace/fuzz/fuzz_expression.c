@@ -33,7 +33,7 @@ static void require_module_takes(const struct rule *rule, enum architecture arch
 static void compile(const char *text, const struct prototype *of, enum architecture architecture)
 {
 	struct signature *signature = of ? signature_new(of, architecture) : NULL;
-	struct rule rule = { .scope = { NULL, of, signature, false } };
+	struct rule rule = { .scope = { .prototype = of, .signature = signature } };
 	enum spec_kind kind;
 
 	for (kind = SPEC_ARG; kind <= SPEC_IF; kind++) {

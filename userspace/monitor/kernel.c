@@ -6,8 +6,8 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "control/files.h"
-#include "control/system.h"
 #include "monitor/kernel.h"
+#include "symbols/kallsyms.h"
 
 #define KERNEL_BIT	(1ULL << 63)
 
@@ -20,19 +20,16 @@ static void keep(struct kernel_symbol *found, const struct kallsym *symbol)
 
 int kernel_find_name(const char *name, const char *image, struct kernel_symbol *found)
 {
-	char *text __free(free) = kallsyms_read(""), *rest = text;
-	struct kallsym symbol;
+	const struct kallsym *symbol;
 	int count = 0;
 
-	if (!text)
-		return -1;
-	while (kallsyms_next(&rest, &symbol)) {
-		if (strcmp(symbol.name, name) ||
-		    (image && !kft_module_matches(image, symbol.module ?: KFT_KERNEL_NAME)))
+	for (size_t left = kallsyms_named(name, &symbol); left--; symbol++) {
+		if (image && !kft_module_matches(image, kallsym_image(symbol)))
 			continue;
-		keep(found, &symbol);
+		keep(found, symbol);
 		count++;
 	}
+	kallsyms_forget();
 	if (count > 1)
 		return complain("%d symbols are named '%s'" MORE
 				"give the address, or the module, as in %s::%s", count, found->name,

@@ -1,158 +1,91 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The monitor's "print" command. An expression has at most one variable: a captured argument or a
- * global. It is looked up first, and given to the expression parser as a parameter with no
- * location. The parser returns a chain of fetches, whose innermost base is empty and stands for
- * that variable.
+ * The monitor's "print" command. The expression is compiled as for the module, and its fetches are
+ * then run here. Captured argument number N, which has no address, gets the base "$stackN".
  */
 #include "base/memory.h"
 #include "base/message.h"
 #include "calls/frames.h"
 #include "control/files.h"
+#include "expr/basic_types.h"
 #include "expr/expression.h"
-#include "kmod/lib/layout.h"
+#include "monitor/fetch.h"
 #include "monitor/kernel.h"
 #include "monitor/monitor.h"
+#include "symbols/kallsyms.h"
 #include "trace/bound_event.h"
 #include "views/typed.h"
 
 #define OBJECT_MAX	(64 * 1024)
 
-struct variable {
-	const char *at;			/* its name in the expression; NULL if there is none */
-	char name[EXPRESSION_MAX + 1];
-	char owner[EXPRESSION_MAX + 1];	/* what stood before "::" */
-	struct unit *types;
-	struct value value;		/* its type is NULL until it is found */
-	bool captured;			/* @value has the bytes; else they are at @address */
-	u64 address;
+struct printing {
+	struct scope scope;		/* first, so that its callback can cast to this struct */
+	struct monitor *monitor;
+	const struct kft_event *trigger;	/* NULL unless the ring is frozen */
+	struct captured captured[CAPTURED_MAX];
+	unsigned int nr_captured;
 };
 
-/* Finds the variable: the last name that is not a member's. Blanks its "OWNER::" out of @text. */
-static void find_variable_name(char *text, struct variable *var)
+/* The function of the trigger's frame at @level, if its entry was recorded. */
+static const struct symbol *frame_at(const struct printing *printing, unsigned int level,
+				     struct kft_event *entry)
 {
-	struct parser parser = { .at = text };
-
-	while (parser_take(&parser, "") && *parser.at) {
-		bool member = parser_take(&parser, ".") || parser_take(&parser, "->");
-		size_t size = parser_name(&parser);
-		const char *at = parser.at;
-
-		parser.at += size;
-		if (size && !member && !strncmp(parser.at, "::", 2)) {
-			snprintf(var->owner, sizeof(var->owner), "%.*s", (int)size, at);
-			memset(text + (at - text), ' ', size + 2);
-		} else if (size && !member) {
-			snprintf(var->name, sizeof(var->name), "%.*s", (int)size, at);
-			var->at = at;
-		} else if (isdigit((u8)*at)) {
-			while (isalnum((u8)*parser.at))
-				parser.at++;
-		} else if (!size && *at) {
-			parser.at++;
-		}
-	}
+	if (!frames_entry(printing->trigger, level, entry))
+		return NULL;
+	return symbols_find(printing->monitor->freeze.source->symbols, entry->func, entry->ns);
 }
 
-static bool find_argument(struct source *source, const struct kft_event *entry,
-			  struct variable *var)
+static struct unit *types_of(const struct printing *printing, const struct symbol *function)
+{
+	return typedb_unit(printing->scope.typedb, function->image->name, function->image->build_id);
+}
+
+static bool find_argument(struct source *source, const char *name, struct captured *captured)
 {
 	struct bound_event bound;
-	unsigned int i;
 
-	bound_event_init(&bound, source, entry);
-	for (i = 0; i < bound.binding->nr_slots; i++) {
+	bound_event_init(&bound, source, &captured->entry);
+	for (unsigned int i = 0; i < bound.binding->nr_slots; i++) {
 		const struct bound_slot *slot = &bound.binding->slots[i];
 
-		if (!strcmp(slot->name, var->name)) {
-			bound_event_slot(&bound, slot, &var->value);
-			var->captured = true;
+		if (!strcmp(slot->name, name)) {
+			bound_event_slot(&bound, slot, &captured->value);
+			captured->name = slot->name;
 			return true;
 		}
 	}
 	return false;
 }
 
-/*
- * Looks for the variable among the arguments of the trigger's frames. It takes the types of the
- * function that has it, or else of the innermost traced one. If the trigger's event is gone, a
- * message says so, and the caller can still search the globals.
- */
-static void search_frames(struct monitor *monitor, struct variable *var, struct kft_event *entry)
+/* Looks for @name among the arguments of the trigger's frames, from the innermost. */
+static int find_captured(const struct scope *scope, const struct name *name,
+			 struct operand *operand, struct kft_parse_error *error)
 {
-	const struct kft_event *trigger = freeze_trigger(monitor);
-	struct source *source = monitor->freeze.source;
-	unsigned int level;
+	struct printing *printing = (struct printing *)scope;
+	struct captured *captured = &printing->captured[printing->nr_captured];
 
-	for (level = 0; trigger && level <= trigger->nr_frames && !var->captured; level++) {
-		const struct symbol *function = frames_entry(trigger, level, entry) ?
-			symbols_find(source->symbols, entry->func, entry->ns) : NULL;
+	for (unsigned int i = 0; printing->trigger && i <= printing->trigger->nr_frames; i++) {
+		const struct symbol *function;
 
-		if (!function || (*var->owner && !kft_name_matches(var->owner, function->name)))
+		if (printing->nr_captured == CAPTURED_MAX)
+			return kft_reject(error, NULL, "more than %d names", CAPTURED_MAX);
+		function = frame_at(printing, i, &captured->entry);
+		if (!function || (*name->owner && !kft_name_matches(name->owner, function->name)) ||
+		    !find_argument(printing->monitor->freeze.source, name->text, captured))
 			continue;
-		if (find_argument(source, entry, var) || !var->types)
-			var->types = typedb_unit(monitor->typedb, function->image->name,
-						 function->image->build_id);
+		if (!captured->value.type)
+			return kft_reject(error, NULL, "the debug info does not say what '%.60s' was",
+					  name->text);
+		*operand = (struct operand){
+			captured->value.type, types_of(printing, function), .kind = OPERAND_MEMORY
+		};
+		sprintf(operand->base, "$stack%u", printing->nr_captured++);
+		return 1;
 	}
-}
-
-static int search_globals(struct monitor *monitor, struct variable *var)
-{
-	struct kernel_symbol global;
-	int count = kernel_find_name(var->name, *var->owner ? var->owner : NULL, &global);
-	bool percpu;
-
-	if (count <= 0)
-		return count;
-	var->address = global.address;
-	var->types = typedb_unit(monitor->typedb, global.image, NULL);
-	var->value.type = var->types ? types_variable(var->types, var->name, &percpu) : NULL;
-	if (!var->value.type)
-		return complain("the debug info has no variable '%s' in %s" MORE
-				"give --debuginfo PATH, or try: print *(long *)0x%llx", var->name,
-				global.image, global.address);
 	return 0;
 }
 
-static int read_at(const struct variable *var, const char *base, u64 offset, void *to, size_t size);
-
-static bool is_variable_base(const char *base)
-{
-	return !*base || *base == ')';
-}
-
-/* Evaluates @base, which is the variable's address, "\NUMBER" or "+OFFSET(BASE)". */
-static int evaluate(const struct variable *var, const char *base, u64 *word)
-{
-	char *inner;
-	u64 offset;
-
-	if (is_variable_base(base)) {
-		*word = var->address;
-		return var->captured ? complain("a captured argument has no address") : 0;
-	}
-	if (*base == '\\') {
-		*word = strtoull(base + 1, NULL, 0);
-		return 0;
-	}
-	offset = strtoull(base, &inner, 10);
-	if (*inner != '(')
-		return complain("the monitor reads only kernel memory and named arguments");
-	return read_at(var, inner + 1, offset, word, sizeof(*word));
-}
-
-static int read_at(const struct variable *var, const char *base, u64 offset, void *to, size_t size)
-{
-	u64 address = 0;
-
-	if (!is_variable_base(base) || !var->captured)
-		return evaluate(var, base, &address) ?: kernel_read(address + offset, to, size);
-	if (value_bytes(&var->value, offset, to, size) != VALUE_KNOWN)
-		return complain("this part of '%s' was not recorded", var->name);
-	return 0;
-}
-
-static int read_bit_field(const struct variable *var, const struct operand *operand, u8 *bytes)
+static int read_bit_field(const struct captured *captured, const struct operand *operand, u8 *bytes)
 {
 	u8 raw[2 * sizeof(u64)];
 	struct value field = {
@@ -164,7 +97,7 @@ static int read_bit_field(const struct variable *var, const struct operand *oper
 
 	if (field.spans[0].size > sizeof(raw))
 		return complain("this bit-field is too wide");
-	err = read_at(var, operand->base, operand->offset, raw, field.spans[0].size);
+	err = fetch_bytes(captured, operand->base, operand->offset, raw, field.spans[0].size);
 	if (err)
 		return err;
 	if (value_bits(&field, operand->shift, operand->width, type_plain(operand->type)->is_signed,
@@ -175,17 +108,19 @@ static int read_bit_field(const struct variable *var, const struct operand *oper
 }
 
 /* @bytes has room for a word at least. Returns what kernel_read() does. */
-static int read_operand(const struct variable *var, const struct operand *operand, u8 *bytes)
+static int read_operand(const struct captured *captured, const struct operand *operand, u8 *bytes)
 {
 	u64 word = 0;
 	int err;
 
+	if (operand->kind == OPERAND_PATHNAME)
+		return complain("a path is read only at a call; use --arg");
 	if (operand->kind == OPERAND_MEMORY && operand->user)
 		return complain("the monitor reads only kernel memory, and this is a program's");
 	if (operand->kind == OPERAND_MEMORY)
-		return operand->width ? read_bit_field(var, operand, bytes) :
-		       read_at(var, operand->base, operand->offset, bytes, operand->type->size);
-	err = operand->kind == OPERAND_WORD ? evaluate(var, operand->base, &word) : 0;
+		return operand->width ? read_bit_field(captured, operand, bytes) :
+		       fetch_bytes(captured, operand->base, operand->offset, bytes, operand->type->size);
+	err = operand->kind == OPERAND_WORD ? fetch_word(captured, operand->base, &word) : 0;
 	if (err)
 		return err;
 	word += operand->offset;
@@ -230,7 +165,7 @@ static void show(struct writer *out, const struct value *value)
 	put_char(out, '\n');
 }
 
-static int show_operand(struct writer *out, const struct variable *var,
+static int show_operand(struct writer *out, const struct captured *captured,
 			const struct operand *operand)
 {
 	u8 *bytes __free(free) = NULL;
@@ -239,17 +174,17 @@ static int show_operand(struct writer *out, const struct variable *var,
 	int err;
 
 	/* A struct that was passed by value may be known only in part. */
-	if (var->captured && operand->kind == OPERAND_MEMORY && is_variable_base(operand->base) &&
-	    operand->type == var->value.type && !operand->offset && !operand->width) {
-		show(out, &var->value);
+	if (operand->kind == OPERAND_MEMORY && !strcmp(operand->base, "$stack0") &&
+	    operand->type == captured->value.type && !operand->offset && !operand->width) {
+		show(out, &captured->value);
 		return 0;
 	}
-	if (!size || size > OBJECT_MAX)
+	if ((!size && operand->kind != OPERAND_PATHNAME) || size > OBJECT_MAX)
 		return complain("this has %s; name an element or a member",
 				size ? "more than 64 KiB" : "no size");
 	bytes = xcalloc(size + sizeof(u64), 1);
 	value.spans[0] = (struct span){ .data = bytes, .size = (u32)size };
-	err = read_operand(var, operand, bytes);
+	err = read_operand(captured, operand, bytes);
 	if (err == -ENXIO) {
 		value.spans[0] = (struct span){ .size = (u32)size, .io = true };
 		err = 0;
@@ -259,66 +194,56 @@ static int show_operand(struct writer *out, const struct variable *var,
 	return err;
 }
 
-static int parse(const struct variable *var, const char *text, struct operand *operand)
+/* Makes the type of "*pointer@count" an array of as many elements as the count says now. */
+static int apply_count(const struct captured *captured, struct operand *operand)
 {
-	const struct parameter parameter = { .name = var->name, .type = var->value.type };
-	const struct prototype holder = { .parameters = &parameter,
-					  .nr_parameters = !!parameter.type };
-	const struct scope scope = { .types = var->types, .prototype = &holder };
-	struct kft_parse_error error = { 0 };
-	struct parser parser = { &scope, text, &error };
+	u64 count;
+	int err = fetch_word(captured, operand->count, &count);
 
-	if (!parser_operand(&parser, operand)) {
-		parser_take(&parser, "");
-		if (!*parser.at)
-			return 0;
-		kft_reject(&error, parser.at, "expected '->', '.', '[' or the end");
-	} else if (!parameter.type && var->at && error.at == var->at) {
-		kft_reject(&error, var->at, "no global, captured argument or type is named '%s'",
-			   var->name);
-	}
-	return complain("%s" MORE "%s" MORE "%*s^", error.why, text,
-			error.at ? (int)(error.at - text) : 0, "");
+	if (err)
+		return err == -ENXIO ? complain("the count is in a device's memory") : -1;
+	if (!count || count > OBJECT_MAX)
+		return complain("the count is %lld; expected 1 to %d", (s64)count, OBJECT_MAX);
+	operand->type = type_array_of(operand->type->target, count);
+	return 0;
 }
 
-/* Whether the name is a variable's, and not the last word of a cast: "(struct file *)0x...". */
-static bool names_variable(const struct variable *var)
+static int print(struct printing *printing, const char *text)
 {
-	struct parser parser = { .at = var->at };
+	struct kft_parse_error error = { 0 };
+	struct unit *types = NULL;
+	struct operand operand;
+	struct kft_event entry;
 
-	if (!var->at)
-		return false;
-	parser.at += strlen(var->name);
-	if (parser_take(&parser, "*"))
-		return false;
-	return !parser_take(&parser, ")") || !parser_take(&parser, "") || !isdigit((u8)*parser.at);
+	for (unsigned int i = 0; printing->trigger && i <= printing->trigger->nr_frames && !types;
+	     i++) {
+		const struct symbol *function = frame_at(printing, i, &entry);
+
+		types = function ? types_of(printing, function) : NULL;
+	}
+	printing->scope.types = types ?: typedb_unit(printing->scope.typedb, KFT_KERNEL_NAME, NULL);
+	if (expression_parse(&printing->scope, text, &operand, &error))
+		return complain("%s" MORE "%s" MORE "%*s^", error.why, text,
+				error.at ? (int)(error.at - text) : 0, "");
+	if (*operand.count && apply_count(printing->captured, &operand))
+		return -1;
+	return show_operand(printing->monitor->out, printing->captured, &operand);
 }
 
 int monitor_print(struct monitor *monitor, char *text)
 {
-	int frozen = control_peek("frozen");
-	struct variable var = { 0 };
-	struct kft_event entry;
-	struct operand operand;
-	bool is_variable;
+	struct printing *printing __free(free) = xcalloc(1, sizeof(*printing));
+	int frozen = control_peek("frozen"), err;
 
-	if (strlen(text) > EXPRESSION_MAX)
-		return complain("an expression has at most %d characters", EXPRESSION_MAX);
-	find_variable_name(printable(text), &var);
-	is_variable = names_variable(&var);
 	if (frozen < 0)
 		return -1;
-	if (frozen)
-		search_frames(monitor, &var, &entry);
-	if (!is_variable) {
-		var.captured = false;
-		var.value.type = NULL;
-	} else if (var.captured && !var.value.type) {
-		return complain("the debug info does not say what '%s' was", var.name);
-	} else if (!var.captured && search_globals(monitor, &var)) {
-		return -1;
-	}
-	if (!var.types && !is_variable)
-		var.types = typedb_unit(monitor->typedb, KFT_KERNEL_NAME, NULL);
-	return parse(&var, text, &operand) ?: show_operand(monitor->out, &var, &operand);
+	printing->scope = (struct scope){
+		.typedb = monitor->typedb, .image = KFT_KERNEL_NAME, .find_captured = find_captured,
+	};
+	printing->monitor = monitor;
+	/* If the trigger's event is gone, a message says so, and globals can still be printed. */
+	printing->trigger = frozen ? freeze_trigger(monitor) : NULL;
+	err = print(printing, printable(text));
+	kallsyms_forget();
+	return err;
 }

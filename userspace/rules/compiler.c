@@ -25,9 +25,8 @@ struct compiler {
 	struct func_selection selection;
 	struct spec_result *results;
 	struct bytes rules;
-	size_t nr_oversized, nr_ambiguous, nr_plain;
+	size_t nr_oversized, nr_plain;
 	char *oversized;			/* the first value that did not fit in its record */
-	const char *ambiguous;
 	bool returns, registers;		/* these will be recorded */
 };
 
@@ -44,6 +43,7 @@ static void apply_specs(struct compiler *compiler, const struct traceable *funct
 		if (!traceable_matches(function, &spec->pattern))
 			continue;
 		result->matched++;
+		rule->scope.shared = !rule->scope.prototype || kft_is_glob(spec->pattern.name);
 		if (!rule_add(rule, spec->kind, spec->text, &error)) {
 			result->compiled++;
 			continue;
@@ -69,7 +69,10 @@ static char *compile_function(struct compiler *compiler, const struct traceable 
 		known ? unit_prototype(types, function->name, (u32)nth, (u32)count) : NULL;
 	struct signature *signature =
 		prototype ? signature_new(prototype, HOST_ARCHITECTURE) : NULL;
-	struct rule rule = { .scope = { types, signature ? prototype : NULL, signature, false } };
+	struct rule rule = {
+		.scope = scope_of(compiler->typedb, image_of(function), signature ? prototype : NULL,
+				  signature),
+	};
 	const char *left_out;
 	char *text;
 
@@ -98,40 +101,42 @@ static const struct arg_spec *first_spec(const struct compiler *compiler,
 	return NULL;
 }
 
-/* Compiles one rule for the @count functions of one name and module, since it applies to all. */
+static void add_rules(struct compiler *compiler, const struct traceable *function,
+		      char *const *texts, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (!texts[i])
+			continue;
+		bytes_printf(&compiler->rules, "%s:mod:%s { ", function->name, image_of(function));
+		if (count > 1)
+			bytes_printf(&compiler->rules, "nth=%zu ", i + 1);
+		bytes_printf(&compiler->rules, "%s }\n", texts[i]);
+	}
+}
+
+/* Compiles the @count functions of one name and module. If their rules differ, each has its own. */
 static int compile_name(struct compiler *compiler, const struct selected_func *selected,
 			size_t count)
 {
-	char *text __free(free) = NULL;
 	const struct traceable *function = &selected->function;
 	const struct arg_spec *spec = first_spec(compiler, function);
 	bool alike = true, plain = true;
-	size_t nth;
+	char **texts;
 
 	if (selected->hand_written)
 		return !spec ? 0 : complain("%s of %s: a pattern gives it settings in braces too"
 					    MORE "use only one of the two",
 					    arg_spec_option(spec->kind), function->name);
-	text = compile_function(compiler, function, 0, count, &plain);
-	for (nth = 1; nth < count; nth++) {
-		char *other __free(free) = compile_function(compiler, function, nth, count, &plain);
-
-		alike &= !strcmp(text ?: "", other ?: "");
+	texts = xcalloc(count, sizeof(*texts));
+	for (size_t nth = 0; nth < count; nth++) {
+		texts[nth] = compile_function(compiler, function, nth, count, &plain);
+		alike &= !strcmp(texts[0] ?: "", texts[nth] ?: "");
 	}
 	/* Without a rule all registers are recorded, which suits any plain function. */
-	if (plain && (!text || !alike || selected->only_triggered ||
-		      ++compiler->nr_plain > PLAIN_RULES_MAX))
-		return 0;
-	if (text && alike)
-		bytes_printf(&compiler->rules, "%s:mod:%s { %s }\n", function->name,
-			     image_of(function), text);
-	if (!alike && spec)
-		return complain("%s of %s: %zu functions in %s have that name, and their types differ"
-				MORE "trace a caller instead, or write settings in braces by hand",
-				arg_spec_option(spec->kind), function->name, count,
-				image_of(function));
-	if (!alike && !compiler->nr_ambiguous++)
-		compiler->ambiguous = function->name;
+	if (!plain || (texts[0] && alike && !selected->only_triggered &&
+		       ++compiler->nr_plain <= PLAIN_RULES_MAX))
+		add_rules(compiler, function, texts, alike ? 1 : count);
+	array_free(texts, count, free);
 	return 0;
 }
 
@@ -220,9 +225,6 @@ static int compile(struct compiler *compiler, struct settings *wanted)
 	if (compiler->nr_oversized)
 		complain("%s%s does not fit in a record and is left out; --arg and --out can name parts of it",
 			 compiler->oversized, compiler->nr_oversized > 1 ? ", among others," : "");
-	if (compiler->nr_ambiguous)
-		complain("functions that share a name but not a prototype, such as %s, get only their registers recorded",
-			 compiler->ambiguous);
 	return 0;
 }
 

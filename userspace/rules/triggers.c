@@ -3,9 +3,9 @@
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "base/message.h"
-#include "calls/conventions.h"
 #include "expr/expression.h"
 #include "rules/triggers.h"
+#include "trace/statuses.h"
 #include "trace/value.h"
 
 #define LINES_MAX	32	/* of the triggers file */
@@ -93,18 +93,30 @@ bool trigger_stops(const char *trigger)
 	return find_option(trigger, "stop");
 }
 
+/* Whether the '(' at @at ends an offset, as in "+8(" or "+u0x10(". */
+static bool follows_offset(const char *start, const char *at)
+{
+	while (at > start && (isalnum((u8)at[-1]) || at[-1] == '_'))
+		at--;
+	return isdigit((u8)at[*at == 'u']);
+}
+
 /* Whether @condition is in the module's syntax and not in C. A bare "$retval" counts as C. */
 static bool is_module_syntax(const char *condition)
 {
-	bool quoted = false;
-	const char *at;
+	bool quoted = false, after_operand = false;
 
-	for (at = condition; *at; at++) {
+	for (const char *at = condition; *at; at++) {
 		quoted ^= *at == '"';
-		if (!quoted && (strchr("%@\\:", *at) || (*at == '(' && at > condition &&
-							 isxdigit((u8)at[-1])) ||
-				(*at == '$' && strncmp(at, "$retval", strlen("$retval")))))
+		if (quoted || isblank((u8)*at))
+			continue;
+		if (!strncmp(at, "::", 2))
+			at++;
+		else if (*at == '\\' || *at == ':' || (strchr("%@", *at) && !after_operand) ||
+			 (*at == '(' && follows_offset(condition, at)) ||
+			 (*at == '$' && strncmp(at, "$retval", strlen("$retval"))))
 			return true;
+		after_operand = isalnum((u8)*at) || strchr("_)]", *at);
 	}
 	return false;
 }
@@ -112,7 +124,7 @@ static bool is_module_syntax(const char *condition)
 char *trigger_error_test(const struct type *result)
 {
 	const struct type *plain = type_plain(result);
-	char *builtin = builtin_error_condition(result);
+	char *builtin = status_condition(result);
 	u64 bits = plain->size * 8;
 
 	if (builtin)
@@ -164,47 +176,55 @@ static char *compile_function(struct typedb *typedb, const struct trigger *trigg
 		types ? unit_prototype(types, function->name, nth, function->count) : NULL;
 	struct signature *signature =
 		prototype ? signature_new(prototype, HOST_ARCHITECTURE) : NULL;
-	struct scope scope = { types, signature || !trigger->condition ? prototype : NULL,
-			       signature, trigger->kind != ON_CALL };
-	char *test = compile_condition(trigger, &scope, error);
+	struct scope scope = scope_of(typedb, image_of(function),
+				      signature || !trigger->condition ? prototype : NULL, signature);
+	char *test;
 
+	scope.at_return = trigger->kind != ON_CALL;
+	scope.shared = !scope.prototype || kft_is_glob(trigger->pattern.name);
+	test = compile_condition(trigger, &scope, error);
 	compiled->nr_typed += scope.prototype && (trigger->kind == ON_CALL || prototype->result);
 	signature_free(signature);
 	return test;
 }
 
-/* Compiles one line for all the functions of one name and module, since it applies to all. */
+/* @nth is 0 for a line that applies to all functions of the name. */
+static void add_line(struct typedb *typedb, const struct trigger *trigger,
+		     const struct traceable *function, unsigned int nth, const char *test,
+		     struct compiled *compiled)
+{
+	const char *build_id = types_build_id(typedb_unit(typedb, image_of(function), NULL));
+
+	bytes_printf(&compiled->lines, "%s%s:mod:%s%.*s%s%s%s", kinds[trigger->kind], function->name,
+		     image_of(function), trigger->options_size, trigger->options,
+		     trigger->exact ? "" : " exact", build_id ? " build=" : "", build_id ?: "");
+	if (nth)
+		bytes_printf(&compiled->lines, " nth=%u", nth);
+	bytes_printf(&compiled->lines, " if %s\n", test);
+	compiled->nr_lines++;
+}
+
+/* Compiles the functions of one name and module. If their tests differ, each gets its own line. */
 static void compile_name(struct typedb *typedb, const struct trigger *trigger,
 			 const struct traceable *function, struct compiled *compiled)
 {
+	char **tests = xcalloc(function->count, sizeof(*tests));
 	struct kft_parse_error error;
+	bool alike = true;
 
-	char *test __free(free) = compile_function(typedb, trigger, function, 0, compiled, &error);
-	bool fits = test;
-	unsigned int nth;
-
-	for (nth = 1; fits && nth < function->count; nth++) {
-		char *other __free(free) =
-			compile_function(typedb, trigger, function, nth, compiled, &error);
-
-		fits = other && !strcmp(test, other);
-		if (!fits)
-			kft_reject(&error, NULL, "%u functions have that name, and their types differ",
-				   function->count);
+	for (unsigned int i = 0; i < function->count; i++) {
+		tests[i] = compile_function(typedb, trigger, function, i, compiled, &error);
+		alike = alike && tests[i] && !strcmp(tests[0], tests[i]);
+		if (!tests[i] && !compiled->nr_failed++) {
+			compiled->failed = function->name;
+			compiled->error = error;
+		}
 	}
-	if (fits) {
-		const char *build_id = types_build_id(typedb_unit(typedb, image_of(function),
-								  NULL));
-
-		bytes_printf(&compiled->lines, "%s%s:mod:%s%.*s%s%s%s if %s\n", kinds[trigger->kind],
-			     function->name, image_of(function), trigger->options_size,
-			     trigger->options, trigger->exact ? "" : " exact", build_id ? " build=" : "",
-			     build_id ?: "", test);
-		compiled->nr_lines++;
-	} else if (!compiled->nr_failed++) {
-		compiled->failed = function->name;
-		compiled->error = error;
+	for (unsigned int i = 0; i < (alike ? 1 : function->count); i++) {
+		if (tests[i])
+			add_line(typedb, trigger, function, alike ? 0 : i + 1, tests[i], compiled);
 	}
+	array_free(tests, function->count, free);
 }
 
 static bool trigger_matches(const struct trigger *trigger, const struct traceable *function)

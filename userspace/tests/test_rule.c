@@ -25,7 +25,7 @@ static void check_on(enum architecture architecture, const struct prototype *of,
 		     enum spec_kind kind, const char *text, const char *want)
 {
 	struct signature *signature = of ? signature_new(of, architecture) : NULL;
-	struct rule rule = { .scope = { NULL, of, signature, false } };
+	struct rule rule = { .scope = { .prototype = of, .signature = signature } };
 	struct kft_parse_error error = { 0 };
 	char *got;
 
@@ -89,6 +89,75 @@ static void conditions_become_tests(void **state)
 	      "+0($arg4):string ~ \"*.c\" || +24($arg1):s8 == 97");
 }
 
+static void sums_follow_the_rules_of_c(void **state)
+{
+	check(SPEC_ARG, "&node->span", "$add($arg1,40):x64");
+	check(SPEC_ARG, "cmd + 1", "$add($arg2:u32,1):u32");
+	check(SPEC_ARG, "span.first - arg", "$sub($arg3:s32,$arg5:u64):u64");
+	check(SPEC_ARG, "node->flag - 1", "$sub(+16($arg1):b3@9/32,1):s32");
+	check(SPEC_ARG, "-span.first", "$sub(0,$arg3:s32):s32");
+	check(SPEC_ARG, "(long)span.first", "$add($arg3:s32,0):s64");
+	check(SPEC_ARG, "(1 + node - 2)->mode", "-1628($arg1):u32");
+	check(SPEC_ARG, "*(node->words + 3 - 1)", "+64($arg1):u64");
+	check(SPEC_ARG, "node->words[cmd]", "+48($add($arg1,$mul($arg2:u32,8):s64)):u64");
+	check(SPEC_ARG, "node->from[span.first]", "+u0($add(+32($arg1),$mul($arg3:s32,4):s64)):s32");
+	check(SPEC_ARG, "path + cmd", "+0($add($arg4,$arg2:u32)):string");
+	check(SPEC_ARG, "node->next - node", "$div($sub(+0($arg1):x64,$arg1:x64):s64,1648):s64");
+	check(SPEC_ARG, "node->words[(u8)257]", "+56($arg1):u64");
+	check(SPEC_IF, "(cmd + 1) - 2 > arg", "$sub($add($arg2:u32,1):u32,2):u32 > $arg5:u64");
+	check(SPEC_OUT, "big.a + 1", "$add($stack1:u64,1):u64");
+	check_on(ARCH_ARM64, &prototype, SPEC_OUT, "cmd + big.a", "@0 the function may have");
+	check(SPEC_ARG, "node + node", "@5 two pointers cannot be added");
+	check(SPEC_ARG, "node - path", "@5 these point to things of different sizes");
+	check(SPEC_ARG, "span + 1", "@5 'struct pair' is no number or pointer");
+}
+
+static void counts_bound_what_is_read(void **state)
+{
+	check(SPEC_ARG, "*path@cmd", "+0($arg4):char[256]@$arg2:u32");
+	check(SPEC_ARG, "*path@4", "+0($arg4):char[4]");
+	check(SPEC_ARG, "*(void *)arg@cmd - 1", "+0($arg5):u8[256]@$sub($arg2:u32,1):u32");
+	check(SPEC_ARG, "node->words[1]@span.first", "+56($arg1):u64[32]@$arg3:s32");
+	check(SPEC_ARG, "*&node->span@span.first", "+40($arg1):x64[32]@$mul($arg3:s32,1):s64");
+	check(SPEC_OUT, "*path@$retval->last", "+0($arg4):char[256]@+12($retval):s32");
+	check(SPEC_IF, "*path@cmd == \"ab\"", "+0($arg4):string@$arg2:u32 == \"ab\"");
+	check(SPEC_IF, "node->name ~ \"a*\"", "+24($arg1):string@8 ~ \"a*\"");
+	check(SPEC_ARG, "path@cmd", "@4 '@' takes the first element");
+	check(SPEC_ARG, "*path@0", "@5 a constant count is at least 1");
+	check(SPEC_ARG, "*path@node", "@5 'struct node *' cannot be a count");
+	check(SPEC_ARG, "*path@2000", "@0 this takes 2000 bytes");
+}
+
+static void big_endian_numbers_are_swapped_for_use(void **state)
+{
+	check(SPEC_ARG, "*(__be16 *)arg", "+0($arg5):u16");
+	check(SPEC_IF, "*(__be16 *)arg == 80", "$swab(+0($arg5):u16):u16 == 80");
+	check(SPEC_IF, "*(__le16 *)arg == 80", "+0($arg5):u16 == 80");
+	check(SPEC_IF, "(u16)*(__be16 *)arg == 80", "+0($arg5):u16 == 80");
+	check(SPEC_ARG, "(__be32)cmd + 1", "$add($swab($arg2:u32):u32,1):u32");
+	check(SPEC_ARG, "*path@(__be32)cmd", "+0($arg4):char[256]@$swab($arg2:u32):u32");
+	check(SPEC_IF, "cmd == htons(80)", "@7 leave out htons()");
+}
+
+static void what_is_unsupported_says_so(void **state)
+{
+	check(SPEC_ARG, "*(u8 (*)[32])node->next", "@2 a cast to a pointer to an array");
+	check(SPEC_ARG, "(void (*)(int))arg", "@1 a cast to a pointer to an array or a function");
+	check(SPEC_ARG, "(u8[4])cmd", "@1 a cast to an array is not supported");
+	check(SPEC_ARG, "cmd * 2", "@4 the operator '*' is not supported");
+	check(SPEC_ARG, "(cmd * arg)", "@5 the operator '*' is not supported");
+	check(SPEC_ARG, "cmd & 2", "@4 the operator '&' is not supported here");
+	check(SPEC_ARG, "~cmd", "@0 the operator '~' is not supported");
+	check(SPEC_ARG, "cmd ? 1 : 2", "@4 the operator '?' is not supported");
+	check(SPEC_IF, "cmd >> 8 == 1", "@4 the operator '>>' is not supported");
+	check(SPEC_IF, "cmd & (1 | 2)", "@9 the operator '|' is not supported");
+	check(SPEC_ARG, "sizeof(cmd)", "@0 sizeof() is not supported");
+	check(SPEC_ARG, "container_of(node, typeof(*node), next)", "@19 expected the name of a type");
+	check(SPEC_ARG, "path(node)", "@5 'struct node *' has no path");
+	check(SPEC_ARG, "*path(node)", "@1 path() stands alone");
+	check(SPEC_ARG, "dev_name(node)", "@0 'struct node *' is no struct device *");
+}
+
 static void mistakes_get_a_place(void **state)
 {
 	check(SPEC_ARG, "node->nxet", "@6 'struct node' has no member 'nxet'; did you mean next?");
@@ -98,10 +167,8 @@ static void mistakes_get_a_place(void **state)
 	check(SPEC_ARG, "node->words[200]", "@11 'unsigned long");
 	check(SPEC_ARG, "*(int *)cmd", "@1 'unsigned int' is narrower");
 	check(SPEC_ARG, "(struct x *)arg", "@1 'struct x' is not among");
-	check(SPEC_ARG, "&node->span", "@0 an address that is 40 bytes");
 	check(SPEC_ARG, "$retval", "@0 $retval is known only at return");
 	check(SPEC_ARG, "arg1", "@0 there is no parameter");
-	check(SPEC_ARG, "cmd + 1", "@4 expected");
 	check(SPEC_ARG, "node\t->name", "@4 an expression names its value");
 	check(SPEC_ARG, "path['\"']", "@6 an expression names its value");
 	check(SPEC_IF, "path == \"\303\251\"", "@0 the module cannot take this: expected printable");
@@ -125,7 +192,8 @@ static void rules_hold_only_what_registers_lack(void **state)
 
 	assert_null(rule_add_signature(&rule, true));
 	text = rule_text(&rule);
-	assert_string_equal(text, "exact args=5 \"big\"=+8($stack):x64[3] \"path\"=+0($arg4):string");
+	assert_string_equal(text, "exact args=5 \"big\"=+8($stack):x64[3] \"path\"=+0($arg4):string"
+				  " retry \"path\"=+0($arg4):string");
 	check_module_takes(text, ARCH_X86_64);
 	free(text);
 	rule.build_id = "0a1b";
@@ -150,7 +218,9 @@ static void rules_hold_only_what_registers_lack(void **state)
 static void check_registers(const struct prototype *of, const char *expression, const char *want)
 {
 	struct signature *signature = signature_new(of, ARCH_X86_64);
-	struct rule rule = { .scope = { NULL, of, signature, false }, .has_registers = true };
+	struct rule rule = {
+		.scope = { .prototype = of, .signature = signature }, .has_registers = true
+	};
 	struct kft_parse_error error;
 	char *text;
 
@@ -205,6 +275,10 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(expressions_become_fetches),
 		cmocka_unit_test(conditions_become_tests),
+		cmocka_unit_test(sums_follow_the_rules_of_c),
+		cmocka_unit_test(counts_bound_what_is_read),
+		cmocka_unit_test(big_endian_numbers_are_swapped_for_use),
+		cmocka_unit_test(what_is_unsupported_says_so),
 		cmocka_unit_test(mistakes_get_a_place),
 		cmocka_unit_test(rules_hold_only_what_registers_lack),
 		cmocka_unit_test(rules_record_only_the_registers_in_use),
