@@ -23,7 +23,7 @@ struct error_link {
 	struct kept_event exit;	/* unless the result is unrecorded */
 	struct result result;
 	const struct result *error;	/* the error that it gives its caller, or NULL */
-	bool is_converter;	/* it has no cause, and only translated an error that it was given */
+	bool is_converter;	/* it only translated an error that it was given */
 	bool passed;		/* a later call of its caller succeeded */
 	bool converted;		/* a later call turned its error into @became */
 	u32 became;

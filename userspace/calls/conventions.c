@@ -137,7 +137,7 @@ static bool is_in_errno_range(const struct type *type, u64 number)
 	       (!plain || plain->kind == TYPE_POINTER || plain->is_signed);
 }
 
-/* Makes @result an error. The user's glob of @names, if any, adds to the names that are built in. */
+/* Makes @result an error. The user's glob of @names, if any, adds to the built-in names. */
 static void set_error(struct conventions *conventions, const char *release, const char *names,
 		      const struct type *type, struct result *result)
 {
@@ -231,7 +231,8 @@ void conventions_classify(struct conventions *conventions, struct source *source
 		return;
 	if (convention ? fails(convention, type, result->number) :
 	    status && status_fails(type, result->number))
-		set_error(conventions, release, convention ? convention->names : NULL, type, result);
+		set_error(conventions, release, convention ? convention->names : NULL, type,
+			  result);
 	else if (convention || status)
 		result->kind = RESULT_SUCCESS;
 	else if (type ? value_errno(&value) : is_in_errno_range(NULL, result->number))

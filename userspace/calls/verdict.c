@@ -5,7 +5,7 @@
 /* The most callers through which a result is followed. It bounds the stack. */
 #define RELAY_DEPTH_MAX	64
 
-/* A function that has so many distinct negative results, all dropped, is doubted, or disbelieved. */
+/* From so many distinct negative results on, a function is a guess, and then a number. */
 #define DISTINCT_UNSURE	5
 #define DISTINCT_NUMBER	12
 
@@ -17,7 +17,7 @@ struct evidence {
 	unsigned int distinct;	/* negative results */
 	bool positive;		/* some result was */
 	bool partial;		/* more results may follow */
-	bool dropped;		/* callers were seen to go on, and none took a result for an errno */
+	bool dropped;		/* a caller went on after a negative result */
 };
 
 static bool is_named(const struct type *type, const char *name)
@@ -82,6 +82,7 @@ static enum verdict judge_comparison(const struct evidence *evidence)
 static enum verdict judge_alone(const struct evidence *evidence)
 {
 	bool only_minus_one = !(evidence->seen->flags & SEEN_LESS);
+	bool doubtful = evidence->dropped || evidence->partial || !evidence->type;
 	bool is_long = evidence->type && evidence->type->size == 8;
 
 	if (is_like_comparison(evidence->signature))
@@ -90,8 +91,7 @@ static enum verdict judge_alone(const struct evidence *evidence)
 		return evidence->dropped || evidence->distinct >= DISTINCT_NUMBER ? VERDICT_NUMBER :
 										    VERDICT_UNSURE;
 	if (!evidence->positive)
-		return only_minus_one && (evidence->dropped || evidence->partial || !evidence->type) ?
-		       VERDICT_UNSURE : VERDICT_ERRNO;
+		return only_minus_one && doubtful ? VERDICT_UNSURE : VERDICT_ERRNO;
 	/* A system call returns a long, and its caller only stores that. */
 	if (is_long)
 		return only_minus_one && evidence->dropped ? VERDICT_UNSURE : VERDICT_ERRNO;

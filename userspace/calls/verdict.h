@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Decides whether a function's small negative results are errnos or plain numbers, from its type and
- * from the summary in trace/results.h. Every view asks here, so that they agree.
+ * Decides whether a function's small negative results are errnos or plain numbers, from its type
+ * and from the summary in trace/results.h. Every view asks here, so that they agree.
  */
 #ifndef CALLS_VERDICT_H
 #define CALLS_VERDICT_H

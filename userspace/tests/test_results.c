@@ -7,7 +7,9 @@
 #include "views/errors.h"
 #include "views/values.h"
 
-enum { TOP, WORK, NEXT, CHECK, COMPARE, DISTANCE, READ, TO_ERRNO, TO_BLOCK, QUEUE, FAULT, LOG, RAW };
+enum {
+	TOP, WORK, NEXT, CHECK, COMPARE, DISTANCE, READ, TO_ERRNO, TO_BLOCK, QUEUE, FAULT, LOG, RAW
+};
 
 static const char names[] = "image 0 vmlinux 0 0 0 -\n"
 	"ffffffff81000000 10 t top\nffffffff81000010 10 t work\nffffffff81000020 10 t next\n"

@@ -33,7 +33,7 @@ struct chain {
 	enum outcome outcome;
 	struct step *steps;
 	size_t count;
-	struct step converter;	/* the call in which the origin had the error translated, or zeroed */
+	struct step converter;	/* the call that translated the error for the origin, or zeroed */
 	const char *error;	/* at the origin */
 	bool guessed, routine;
 };
