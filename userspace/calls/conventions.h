@@ -65,9 +65,6 @@ void conventions_classify(struct conventions *conventions, struct source *source
 
 void conventions_free(struct conventions *conventions);
 
-/* The name by which rules/triggers.c knows status_condition(). */
-#define builtin_error_condition	status_condition
-
 /* Turns each CR LF of @text, and each CR alone, into LF. */
 void unify_line_ends(char *text);
 

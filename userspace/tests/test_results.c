@@ -338,7 +338,7 @@ static void statuses_have_names_and_failures(void **state)
 static void conventions_keep_the_built_in_names(void **state)
 {
 	char header[] = "// ours\r#define MY_TWO \\\r\n\t2\r\n";
-	char quoted[] = "# one\r\n\r\nfunction \xe2\x80\x9c" "a\xe2\x80\x9d never\r\n";
+	char quoted[] = "# one\r\n\r\nfunction \xe2\x80\x9cget\xe2\x80\x9d never\r\n";
 
 	declare("\xef\xbb\xbf# ours\rfunction queue nonzero MY_*\r\n"
 		"function\tcheck nonzero MY_*");

@@ -191,16 +191,19 @@ static bool load_line(struct results *results, char *line)
 
 void results_load(struct results *results, const struct bytes *trailer)
 {
+	char *text __free(free) = NULL;
 	const char *stored = metadata_get(trailer, METADATA_RESULTS);
-	char *text __free(free) = stored ? xstrdup(stored) : NULL;
 
+	if (!stored)
+		return;
+	text = xstrdup(stored);
 	for (char *rest = text; rest && *rest;) {
 		if (!load_line(results, strsep(&rest, "\n"))) {
 			results_free(results);
 			return;
 		}
 	}
-	results->complete = stored;
+	results->complete = true;
 }
 
 static void free_func(void *value)

@@ -14,8 +14,8 @@
  */
 #define BLK(value, name)	{ value, "BLK_STS_" #name, 0, 0 }
 #define BLK_NEW(value, name)	{ value, "BLK_STS_" #name, LINUX(6, 12), LINUX(7, 3) }
-#define BLK_OLD(value, name)	{ value, "BLK_STS_" #name, LINUX(5, 10), LINUX(5, 10) }, \
-				{ value, "BLK_STS_" #name, LINUX(5, 15), LINUX(6, 1) }
+#define BLK_OLD(value, name)	{ value, "BLK_STS_" #name, LINUX(5, 10), LINUX(6, 1) }
+#define LINUX_ENTERPRISE	LINUX(5, 14)
 
 static const struct status_code block_codes[] = {
 	BLK(0, OK), BLK(1, NOTSUPP), BLK(2, TIMEOUT), BLK(3, NOSPC), BLK(4, TRANSPORT),
@@ -133,7 +133,7 @@ static bool holds_in(const struct status_code *code, const char *release)
 		return true;
 	version = strtoul(release, &rest, 10);
 	version = *rest == '.' ? LINUX(version, strtoul(rest + 1, NULL, 10)) : 0;
-	return version >= code->since && version <= code->until;
+	return version >= code->since && version <= code->until && version != LINUX_ENTERPRISE;
 }
 
 /* Bits without a name follow the others in hex. */

@@ -1,19 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "calls/verdict.h"
-#include "trace/statuses.h"
 #include "views/status.h"
-
-/* Returns the name of a value of a status type. An enum's is left to print_value(). */
-static const char *status_of(struct source *source, const struct value *result,
-			     char buffer[STATUS_NAME_MAX])
-{
-	u64 number;
-
-	if (result->type->kind == TYPE_INTEGER || type_plain(result->type)->kind != TYPE_INTEGER ||
-	    !value_number(result, &number))
-		return NULL;
-	return status_name(result->type, number, source->info.machine.release, buffer);
-}
 
 static const char *errno_of(struct source *source, const struct kft_event *exit,
 			    const struct value *result, bool *guessed)
@@ -28,15 +15,9 @@ static const char *errno_of(struct source *source, const struct kft_event *exit,
 bool print_status(struct printer *printer, struct source *source, const struct kft_event *exit,
 		  const struct value *result)
 {
-	char buffer[STATUS_NAME_MAX];
-	const char *name = status_of(source, result, buffer);
 	bool guessed;
+	const char *name = errno_of(source, exit, result, &guessed);
 
-	if (name) {
-		print_word(printer, name);
-		return true;
-	}
-	name = errno_of(source, exit, result, &guessed);
 	if (!name)
 		return false;
 	if (type_plain(result->type)->kind == TYPE_POINTER) {
