@@ -12,7 +12,7 @@ kftrace-y += $(call kftrace-in,control, \
 	files lines marker memory names options pipe raw rules status ticker trace triggers)
 kftrace-y += $(call kftrace-in,output,crash graph_text merge text)
 kftrace-y += $(call kftrace-in,config, \
-	attach counts errlog fetch_progs filtered freeze modules resolve rules site_table \
+	attach cgroups counts errlog fetch_progs filtered freeze modules resolve rules site_table \
 	task_rules tasks triggers verify_stacks)
 kftrace-y += $(call kftrace-in,hooks, \
 	entry ftrace ftrace_filter oops returns stub suspend tracepoints watch)

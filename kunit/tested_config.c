@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The tested sources of config/, and the parser of fetch specs. */
+#include "config/cgroups.c"
 #include "config/counts.c"
 #include "config/filtered.c"
 #include "config/rules.c"

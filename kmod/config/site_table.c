@@ -103,7 +103,7 @@ static u8 fast_paths_of(const struct kft_sites *sites, const struct kft_site *si
 	if (!flags && site->prog)
 		return kft_fetch_is_short(&site->prog->spec) ? KFT_PATH_FETCH : 0;
 	if (!flags)
-		return KFT_PATH_ENTRY | KFT_PATH_STACK;
+		return KFT_PATH_ENTRY | KFT_PATH_FETCH | KFT_PATH_STACK;
 	flags &= ~(KFT_SITE_SCOPED | KFT_SITE_ROOT | KFT_SITE_NEEDS_ROOT);
 	if (sites->graph && flags == KFT_SITE_RETURN && !site->prog)
 		paths |= KFT_PATH_HOOK | (sites->wraps ? KFT_PATH_WRAP : 0);

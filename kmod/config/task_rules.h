@@ -17,9 +17,9 @@ void kft_tasks_free(struct kft_tasks *tasks);
 int kft_tasks_add(struct kft_tasks *tasks, const struct kft_task_rule *rule,
 		  struct kft_parse_error *error);
 
-/* Adds the rules of @line to @edits. Numbers are in the caller's pid namespace. */
+/* Adds the rules of @line to @edits. Numbers and paths are in the caller's namespaces. */
 int kft_tasks_parse(struct kft_tasks *edits, const char *line, struct kft_parse_error *error);
 
-void kft_task_rule_show(struct seq_file *out, const struct kft_task_rule *rule);
+int kft_task_rule_show(struct seq_file *out, const struct kft_task_rule *rule);
 
 #endif /* KFT_CONFIG_TASK_RULES_H */

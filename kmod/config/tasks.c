@@ -127,6 +127,7 @@ static void publish(struct kft_tasks *next)
 		return;
 	WRITE_ONCE(kft_remember_filtered, false);
 	rcu_assign_pointer(kft_live_tasks, next);
+	assign_bit(KFT_SLOW_CGROUP, &kft_live.slow_flags, next && next->has_cgroups);
 	assign_bit(KFT_SLOW_TASKS, &kft_live.slow_flags, next);
 	kft_wait_for_writers();
 	kft_fast_paths_reset();
@@ -168,16 +169,18 @@ int kft_tasks_edit(const struct kft_tasks *edits, bool replace, struct kft_parse
 	return err;
 }
 
-void kft_tasks_show(struct seq_file *out)
+int kft_tasks_show(struct seq_file *out)
 {
 	const struct kft_tasks *tasks;
 	unsigned int i;
+	int err = 0;
 
 	mutex_lock(&lock);
 	tasks = live_tasks();
-	for (i = 0; tasks && i < tasks->count; i++)
-		kft_task_rule_show(out, &tasks->rules[i]);
+	for (i = 0; tasks && i < tasks->count && !err; i++)
+		err = kft_task_rule_show(out, &tasks->rules[i]);
 	mutex_unlock(&lock);
+	return err;
 }
 
 void kft_tasks_exit(void)

@@ -17,7 +17,7 @@ int kft_tasks_edit(const struct kft_tasks *edits, bool replace, struct kft_parse
 /* Called after KFT_SLOW_FORCED changes, since that also turns off kft_task_is_known_filtered(). */
 void kft_tasks_update_shortcut(void);
 
-void kft_tasks_show(struct seq_file *out);
+int kft_tasks_show(struct seq_file *out);
 void kft_tasks_exit(void);
 
 #endif /* KFT_CONFIG_TASKS_H */

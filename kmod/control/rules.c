@@ -180,7 +180,8 @@ static bool tasks_may_continue(const char *line)
 {
 	if (*line == '!')
 		line = skip_spaces(line + 1);
-	return strstarts("pid ", line) || strstarts("tid ", line) || strstarts("comm ", line);
+	return strstarts("pid ", line) || strstarts("tid ", line) || strstarts("comm ", line) ||
+	       strstarts("cgroup ", line);
 }
 
 static int tasks_commit(const struct kft_line_file *lines, void *edits, bool replace,
@@ -196,8 +197,7 @@ static void tasks_end(void *edits)
 
 static int tasks_show(const struct kft_line_file *lines, struct seq_file *out)
 {
-	kft_tasks_show(out);
-	return 0;
+	return kft_tasks_show(out);
 }
 
 static const struct kft_line_file tasks_file = {

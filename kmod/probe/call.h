@@ -25,7 +25,8 @@
 
 /*
  * The fast paths that can handle these slow-path flags. Some need not look at the tasks file: they
- * write only for a task that kft_task_is_named(), and only traced tasks are left named.
+ * write only for a task that kft_task_is_named(), and only traced tasks are left named. That
+ * does not hold for a rule about a cgroup, which a task can leave while it is named.
  */
 static __always_inline u8 kft_paths_for(unsigned long slow_flags)
 {
@@ -33,9 +34,11 @@ static __always_inline u8 kft_paths_for(unsigned long slow_flags)
 		return KFT_PATH_ENTRY | KFT_PATH_FETCH | KFT_NESTED_PATHS;
 	if ((slow_flags & ~BIT(KFT_SLOW_STACK)) == BIT(KFT_SLOW_COUNT))
 		return KFT_PATH_COUNT;
-	if ((slow_flags & ~BIT(KFT_SLOW_TASKS)) == BIT(KFT_SLOW_STACK))
+	if (slow_flags & ~(BIT(KFT_SLOW_TASKS) | BIT(KFT_SLOW_CGROUP) | BIT(KFT_SLOW_STACK)))
+		return 0;
+	if (slow_flags & BIT(KFT_SLOW_STACK))
 		return KFT_PATH_STACK | KFT_PATH_OUTSIDE;
-	return 0;
+	return KFT_PATH_FETCH | KFT_PATH_HOOK | KFT_PATH_OUTSIDE;
 }
 
 /* Whether @path can write context records. It must then ask whether the task is traced. */

@@ -2,6 +2,7 @@
 #include <linux/glob.h>
 #include <linux/sched/signal.h>
 
+#include "cgroup.h"
 #include "task_filter.h"
 #include "taskmap.h"
 
@@ -15,6 +16,18 @@ struct filter_cache {
 };
 
 static DEFINE_PER_CPU(struct filter_cache, filter_cache);
+
+/*
+ * Rules about cgroups have a cache of their own, so that others need not look at the task's cgroup.
+ * A task can move between our look and that of an interrupt, so the answer shares one word with
+ * the cgroup that it is for.
+ */
+struct cgroup_cache {
+	struct filter_cache task;	/* its @traced is not used */
+	u64 answer;			/* twice the cgroup's id, plus 1 if the task is traced */
+};
+
+static DEFINE_PER_CPU(struct cgroup_cache, cgroup_cache);
 
 struct kft_tasks __rcu *kft_live_tasks;
 bool kft_remember_filtered;
@@ -39,8 +52,20 @@ static __always_inline bool is_child(const struct kft_tasks *tasks)
 	return tasks->children && kft_taskmap_find(tasks->children, (unsigned long)current) >= 0;
 }
 
+static __always_inline bool matches(const struct kft_task_rule *rule, const char *comm,
+				    struct cgroup *cgroup)
+{
+	/* glob_match() is safe here: nothing in the kernel's lib/ can be traced. */
+	if (rule->kind == KFT_BY_COMM)
+		return glob_match(rule->glob, comm);
+	if (cgroup && rule->cgroup)
+		return kft_cgroup_is_in(cgroup, rule->cgroup);
+	return matches_id(rule, current);
+}
+
 /* An exclusion wins over an inclusion, wherever each stands in the list. */
-static bool apply_rules(const struct kft_tasks *tasks, const char *comm)
+static __always_inline bool apply_rules(const struct kft_tasks *tasks, const char *comm,
+					struct cgroup *cgroup)
 {
 	bool included = !tasks->has_includes || is_child(tasks);
 	const struct kft_task_rule *rule;
@@ -48,9 +73,7 @@ static bool apply_rules(const struct kft_tasks *tasks, const char *comm)
 	for (rule = tasks->rules; rule < tasks->rules + tasks->count; rule++) {
 		if (included && !rule->exclude)
 			continue;
-		/* glob_match() is safe here: nothing in the kernel's lib/ can be traced. */
-		if (rule->kind == KFT_BY_COMM ? !glob_match(rule->glob, comm) :
-						!matches_id(rule, current))
+		if (!matches(rule, comm, cgroup))
 			continue;
 		if (rule->exclude)
 			return false;
@@ -66,10 +89,19 @@ static __always_inline bool answer(bool traced)
 	return traced;
 }
 
+static __always_inline bool is_cached(const struct kft_tasks *tasks,
+				      const struct filter_cache *cache)
+{
+	const struct task_struct *task = current;
+
+	return cache->serial == tasks->serial && cache->task == task && cache->tid == task->pid &&
+	       cache->comm[0] == kft_comm_word(task, 0) && cache->comm[1] == kft_comm_word(task, 1);
+}
+
 static noinline bool fill_cache(const struct kft_tasks *tasks, struct filter_cache *cache)
 {
 	u64 comm[2] = { kft_comm_word(current, 0), kft_comm_word(current, 1) };
-	bool traced = apply_rules(tasks, (char *)comm);
+	bool traced = apply_rules(tasks, (char *)comm, NULL);
 
 	/* An interrupt here counts as the same task, so what it stores agrees with this. */
 	WRITE_ONCE(cache->serial, 0);
@@ -80,19 +112,48 @@ static noinline bool fill_cache(const struct kft_tasks *tasks, struct filter_cac
 	return answer(traced);
 }
 
+static noinline bool fill_cgroup_cache(const struct kft_tasks *tasks, struct cgroup_cache *cache,
+				       struct cgroup *cgroup)
+{
+	u64 comm[2] = { kft_comm_word(current, 0), kft_comm_word(current, 1) };
+	bool traced = apply_rules(tasks, (char *)comm, cgroup);
+
+	WRITE_ONCE(cache->task.serial, 0);
+	barrier();
+	cache->task = (struct filter_cache){ 0, { comm[0], comm[1] }, current, current->pid };
+	WRITE_ONCE(cache->answer, 2 * kft_cgroup_id(cgroup) + traced);
+	barrier();
+	WRITE_ONCE(cache->task.serial, tasks->serial);
+	return traced;
+}
+
+static noinline bool passes_with_cgroups(const struct kft_tasks *tasks)
+{
+	struct cgroup_cache *cache = raw_cpu_ptr(&cgroup_cache);
+	struct cgroup *cgroup = kft_current_cgroup();
+
+	if (likely(is_cached(tasks, &cache->task))) {
+		u64 cached;
+
+		/* An interrupt may just have replaced another task's answer with ours. */
+		barrier();
+		cached = READ_ONCE(cache->answer);
+		if (likely(cached / 2 == kft_cgroup_id(cgroup)))
+			return cached % 2;
+	}
+	return fill_cgroup_cache(tasks, cache, cgroup);
+}
+
 bool kft_task_passes_filter(void)
 {
 	const struct kft_tasks *tasks = rcu_dereference_raw(kft_live_tasks);
 	struct filter_cache *cache = raw_cpu_ptr(&filter_cache);
-	const struct task_struct *task = current;
 
 	if (unlikely(!tasks))
 		return true;
-	if (likely(cache->serial == tasks->serial && cache->task == task &&
-		   cache->tid == task->pid && cache->comm[0] == kft_comm_word(task, 0) &&
-		   cache->comm[1] == kft_comm_word(task, 1)))
+	if (likely(is_cached(tasks, cache)))
 		return answer(cache->traced);
-	return fill_cache(tasks, cache);
+	return unlikely(tasks->has_cgroups) ? passes_with_cgroups(tasks) : fill_cache(tasks, cache);
 }
 
 bool kft_task_is_followed(const struct kft_tasks *tasks)

@@ -11,13 +11,15 @@
 #define KFT_TASK_RULES_MAX	1024
 #define KFT_TASK_GLOB_MAX	64
 
-enum kft_task_kind { KFT_BY_PID, KFT_BY_TID, KFT_BY_COMM };
+enum kft_task_kind { KFT_BY_PID, KFT_BY_TID, KFT_BY_COMM, KFT_BY_CGROUP };
 
 struct kft_task_rule {
 	enum kft_task_kind kind;
 	bool exclude;		/* its line began with '!' */
 	pid_t number;		/* as it was written */
 	struct pid *pid;	/* a reference; NULL if the rule was written with "(exited)" */
+	struct cgroup *cgroup;	/* a reference; NULL if the rule was written with "(removed)" */
+	const char *path;	/* of the cgroup, as it was written */
 	char glob[KFT_TASK_GLOB_MAX];
 };
 
@@ -26,6 +28,7 @@ struct kft_tasks {
 	struct kft_taskmap *children;	/* the followed forks; an append to the file keeps them */
 	u64 serial;		/* differs from that of every earlier list, and is never 0 */
 	bool has_includes;	/* if not, every task is traced that is not excluded */
+	bool has_cgroups;
 	unsigned int count;
 	struct kft_task_rule rules[KFT_TASK_RULES_MAX];
 };

@@ -20,6 +20,7 @@ enum kft_slow_flag {
 	KFT_SLOW_COUNT,		/* options/count is 1; only a hint, as the site table decides */
 	KFT_SLOW_SUSPENDED,	/* the kernel's clock is stopped for a suspend or hibernation */
 	KFT_SLOW_FORCED,	/* options/fast_path is 0 */
+	KFT_SLOW_CGROUP,	/* the tasks file has a rule about a cgroup */
 	KFT_SLOW_TASKS = 32,	/* the tasks file has rules; see kft_obstacles() */
 };
 

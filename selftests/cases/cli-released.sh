@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Each released version of the command still drives today's module, and today's command reads
 # the recordings that it makes. harness/releases.txt lists the versions.
-# needs: releases gcc
+# needs: releases gcc cgroups
 # kernels: 6.12
 # timeout: 400
 . "$(dirname "$0")/../fixtures/typed.sh"
@@ -115,6 +115,7 @@ check_reset() {
 	kftrace start -b 64 -g fx_a -l 'fx_[bc]' -n fx_b -P $$ --stack --trigger call:fx_args
 	fx chain 1
 	assert_eq "$(kft_stat events)" 4 'events before the reset'
+	echo 'cgroup /' >>"$KFT/tasks"
 
 	released reset
 	assert_eq "$(control_files)" "$at_load" "$release: the control files after reset"

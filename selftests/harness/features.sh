@@ -15,6 +15,8 @@ declare -A FEATURE_TESTS=(
 	[call-depth-tracking]='kernel_config "(MITIGATION_)?CALL_DEPTH_TRACKING=y"'
 	[preempt]='kernel_config "PREEMPT(_RT|_LAZY)?=y"'
 	[rt]='kernel_config PREEMPT_RT=y'
+	[cgroups]='kernel_config CGROUPS=y'
+	[no-cgroups]='! kernel_config CGROUPS=y'
 	[numa]='kernel_config NUMA=y'
 	[suspend]='kernel_config SUSPEND=y && kernel_config RTC_DRV_CMOS=y'
 	# Hibernation fails on these guests even without kftrace: 6.1 cannot restore from a swap
