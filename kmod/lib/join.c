@@ -143,3 +143,22 @@ int kft_join_find_own(const struct kft_join *join, const struct kft_event *event
 {
 	return find_slot(join, event, 0, func, since_ns);
 }
+
+int kft_join_find_previous(const struct kft_join *join, const struct kft_event *event,
+			   u64 since_ns)
+{
+	unsigned int level = kft_state_level(event->state), i;
+
+	if (event->epoch != join->epoch || event->state & KFT_STATE_OUTERMOST)
+		return -1;
+	for (i = first_slot(level) + join->counts[level]; i-- > first_slot(level); ) {
+		const struct kft_join_entry *entry = &join->entries[i];
+
+		if ((entry->stamp ^ event->stamp) & KFT_POSITION_MASK)
+			continue;
+		if (!entry->func || entry->caller != event->caller || entry->ns < since_ns)
+			return -1;
+		return (int)i;
+	}
+	return -1;
+}

@@ -57,4 +57,11 @@ int kft_join_find(const struct kft_join *join, const struct kft_event *event, un
 int kft_join_find_own(const struct kft_join *join, const struct kft_event *event, u64 func,
 		      u64 since_ns);
 
+/*
+ * Returns the slot of the task's latest entry with the return address and position of the entry
+ * @event, or -1. That call either jumped to this one or has returned. Ask before kft_join_add().
+ */
+int kft_join_find_previous(const struct kft_join *join, const struct kft_event *event,
+			   u64 since_ns);
+
 #endif /* KFT_LIB_JOIN_H */

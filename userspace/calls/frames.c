@@ -7,11 +7,19 @@
 
 #define NO_ENTRY	0
 
+/* An entry that may be open, and those that led to it by tail calls. */
+struct open_entry {
+	struct kept_event entry;
+	struct bytes tail_callers;	/* the innermost first, each as add_entry() writes it */
+	u32 nr_tail_callers;
+	u64 called;			/* the function of the outermost of them all */
+};
+
 struct task {
 	u32 pid;
 	u64 generation;		/* the last one in which the task had an event */
 	struct kft_join join;
-	struct kept_event *slots[KFT_JOIN_SLOTS];
+	struct open_entry *slots[KFT_JOIN_SLOTS];
 };
 
 struct frames {
@@ -20,12 +28,14 @@ struct frames {
 	u64 generation;		/* it ends when FRAMES_TASKS tasks have had an event in it */
 	size_t nr_active;	/* how many have had one so far */
 	u64 since_ns;		/* the end of the latest gap */
+	struct direct_calls direct_calls;
+	struct bytes tail_callers;	/* a spare, in which those of the next slot are built */
 	struct kft_event event;
 
 	/*
 	 * The entries that are joined to @event. First comes a u32 for each level, which is
-	 * NO_ENTRY or the offset of a struct kft_event. Its arguments and values follow it. Nothing
-	 * is aligned.
+	 * NO_ENTRY or the offset of a u32 that counts the tail callers. After that come the entry
+	 * and those callers, each as add_entry() writes it. Nothing is aligned.
 	 */
 	struct bytes joined;
 };
@@ -35,7 +45,18 @@ struct frames *frames_new(struct source *source)
 	struct frames *frames = xcalloc(1, sizeof(*frames));
 
 	frames->source = source;
+	frames->direct_calls.target_of = source->call_target;
+	direct_calls_load(&frames->direct_calls, &source->trailer);
 	return frames;
+}
+
+struct frames *frames_new_for_tail_calls(struct source *source)
+{
+	bool has_stacks = *(metadata_get(&source->header, "setting:options/stack") ?: "") == '1';
+
+	if (!direct_calls_are_in(&source->trailer) && !(source->info.graph && has_stacks))
+		return NULL;
+	return frames_new(source);
 }
 
 /* Frees a task that has had no event in the current generation. */
@@ -46,8 +67,10 @@ static bool drop_if_idle(void *value, void *frames)
 	if (task->generation == ((struct frames *)frames)->generation)
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(task->slots); i++) {
-		if (task->slots[i])
-			event_forget(task->slots[i]);
+		if (!task->slots[i])
+			continue;
+		event_forget(&task->slots[i]->entry);
+		bytes_free(&task->slots[i]->tail_callers);
 		free(task->slots[i]);
 	}
 	free(task);
@@ -61,6 +84,8 @@ void frames_free(struct frames *frames)
 	frames->generation++;
 	ordered_sweep(&frames->tasks, drop_if_idle, frames);
 	bytes_free(&frames->joined);
+	bytes_free(&frames->tail_callers);
+	direct_calls_free(&frames->direct_calls);
 	free(frames);
 }
 
@@ -88,17 +113,82 @@ static struct task *task_of(struct frames *frames, const struct kft_event *event
 	return task;
 }
 
-static void remember(struct kept_event **slot, const struct kft_event *entry)
+static void add_entry(struct bytes *to, const struct kft_event *entry)
 {
+	bytes_add(to, entry, sizeof(*entry));
+	bytes_add(to, entry->args, entry->nr_args * sizeof(u64));
+	if (entry->values)
+		bytes_add(to, entry->values, entry->values_size);
+}
+
+/* Reads what add_entry() wrote at @at, and returns its end. */
+static const u8 *take_entry(const u8 *at, struct kft_event *entry)
+{
+	memcpy(entry, at, sizeof(*entry));
+	entry->args = at + sizeof(*entry);
+	at = entry->args + entry->nr_args * sizeof(u64);
+	if (!entry->values)
+		return at;
+	entry->values = at;
+	return at + entry->values_size;
+}
+
+/* Returns the slot of the entry that is known to have jumped to @event, or NULL. */
+static const struct open_entry *find_tail_caller(struct frames *frames, const struct task *task,
+					   const struct kft_event *event)
+{
+	bool is_marked = event->type == KFT_REC_CALL && event->call & KFT_CALL_TAIL;
+	const struct open_entry *slot;
+	int previous;
+
+	if (!is_marked && !(event->type == KFT_REC_ENTRY && event->frames))
+		return NULL;
+	previous = kft_join_find_previous(&task->join, event, frames->since_ns);
+	if (previous < 0)
+		return NULL;
+	slot = task->slots[previous];
+	/* A new call from there would have begun with an entry of the function that is called. */
+	if (is_marked || (slot->called != event->func &&
+			  direct_calls_have(&frames->direct_calls, event->caller, slot->called)))
+		return slot;
+	return NULL;
+}
+
+/* @slot may be @from, the slot that has jumped to its new entry. */
+static void take_tail_callers(struct frames *frames, struct open_entry *slot, const struct open_entry *from)
+{
+	bool has_room = from->nr_tail_callers < FRAMES_TAIL_CALLERS;
+	struct bytes built = frames->tail_callers;
+
+	built.size = 0;
+	if (has_room)
+		add_entry(&built, &from->entry.event);
+	if (from->nr_tail_callers)
+		bytes_add(&built, from->tail_callers.data, from->tail_callers.size);
+	frames->tail_callers = slot->tail_callers;
+	slot->tail_callers = built;
+	slot->nr_tail_callers = from->nr_tail_callers + has_room;
+	slot->called = from->called;
+}
+
+static void remember(struct frames *frames, struct open_entry **place, const struct kft_event *entry,
+		     const struct open_entry *tail_caller)
+{
+	struct open_entry *slot = *place ?: xcalloc(1, sizeof(*slot));
 	struct kft_event bare = *entry;
 
+	*place = slot;
+	if (tail_caller) {
+		take_tail_callers(frames, slot, tail_caller);
+	} else {
+		slot->nr_tail_callers = 0;
+		slot->called = entry->func;
+	}
 	bare.frames = NULL;
 	bare.nr_frames = 0;
 	bare.regs = NULL;
 	bare.nr_regs = 0;
-	if (!*slot)
-		*slot = xcalloc(1, sizeof(**slot));
-	event_keep(*slot, &bare);
+	event_keep(&slot->entry, &bare);
 }
 
 static int find_call(const struct frames *frames, const struct task *task,
@@ -121,7 +211,7 @@ static int find_slot(struct frames *frames, const struct task *task, const struc
 		return symbol ? find_call(frames, task, event, level, symbol->address) : -1;
 	/* "f.cold" runs in the frame of "f", so look for an "f" that this task has entered. */
 	for (i = 0; i < ARRAY_SIZE(task->slots) && slot < 0; i++) {
-		u64 func = task->slots[i] ? task->slots[i]->event.func : 0;
+		u64 func = task->slots[i] ? task->slots[i]->entry.event.func : 0;
 		const struct symbol *hot = func ? image_search(symbol->image, func) : NULL;
 
 		if (hot && !strcmp(hot->name, symbol->name))
@@ -130,21 +220,22 @@ static int find_slot(struct frames *frames, const struct task *task, const struc
 	return slot;
 }
 
-static void add_joined(struct bytes *joined, unsigned int level, const struct kft_event *entry)
+static void add_joined(struct bytes *joined, unsigned int level, const struct open_entry *slot)
 {
 	u32 offset = (u32)joined->size;
 
 	memcpy(joined->data + level * sizeof(offset), &offset, sizeof(offset));
-	bytes_add(joined, entry, sizeof(*entry));
-	bytes_add(joined, entry->args, entry->nr_args * sizeof(u64));
-	if (entry->values)
-		bytes_add(joined, entry->values, entry->values_size);
+	bytes_add(joined, &slot->nr_tail_callers, sizeof(slot->nr_tail_callers));
+	add_entry(joined, &slot->entry.event);
+	if (slot->nr_tail_callers)
+		bytes_add(joined, slot->tail_callers.data, slot->tail_callers.size);
 }
 
 const struct kft_event *frames_add(struct frames *frames, const struct kft_event *event)
 {
 	size_t table_size = (event->nr_frames + 1U) * sizeof(u32);
 	struct bytes *joined = &frames->joined;
+	const struct open_entry *tail_caller;
 	unsigned int level;
 	struct task *task;
 	int own;
@@ -154,9 +245,10 @@ const struct kft_event *frames_add(struct frames *frames, const struct kft_event
 	if (event->type == KFT_REC_LOST || !event_is_basic(event))
 		return event;
 	task = task_of(frames, event);
+	tail_caller = find_tail_caller(frames, task, event);
 	own = kft_join_add(&task->join, event);
 	if (own >= 0)
-		remember(&task->slots[own], event);
+		remember(frames, &task->slots[own], event, tail_caller);
 	if (!event->frames)
 		return event;
 
@@ -167,7 +259,7 @@ const struct kft_event *frames_add(struct frames *frames, const struct kft_event
 		int slot = !level && own >= 0 ? own : find_slot(frames, task, event, level);
 
 		if (slot >= 0)
-			add_joined(joined, level, &task->slots[slot]->event);
+			add_joined(joined, level, task->slots[slot]);
 	}
 	frames->event = *event;
 	frames->event.joined = joined->data;
@@ -175,18 +267,35 @@ const struct kft_event *frames_add(struct frames *frames, const struct kft_event
 	return &frames->event;
 }
 
-bool frames_entry(const struct kft_event *event, unsigned int level, struct kft_event *entry)
+/* Finds the entry of @level itself for the @number 0, and those of its tail callers from 1 on. */
+static bool find_joined(const struct kft_event *event, unsigned int level, unsigned int number,
+			struct kft_event *entry)
 {
-	u32 offset;
+	u32 offset, nr_tail_callers;
+	const u8 *at;
 
 	if (!event->joined || level > event->nr_frames)
 		return false;
 	memcpy(&offset, event->joined + level * sizeof(offset), sizeof(offset));
 	if (offset == NO_ENTRY)
 		return false;
-	memcpy(entry, event->joined + offset, sizeof(*entry));
-	entry->args = event->joined + offset + sizeof(*entry);
-	if (entry->values)
-		entry->values = entry->args + entry->nr_args * sizeof(u64);
+	memcpy(&nr_tail_callers, event->joined + offset, sizeof(nr_tail_callers));
+	if (number > nr_tail_callers)
+		return false;
+	at = event->joined + offset + sizeof(nr_tail_callers);
+	do {
+		at = take_entry(at, entry);
+	} while (number--);
 	return true;
+}
+
+bool frames_entry(const struct kft_event *event, unsigned int level, struct kft_event *entry)
+{
+	return find_joined(event, level, 0, entry);
+}
+
+bool frames_tail_caller(const struct kft_event *event, unsigned int level, unsigned int number,
+			struct kft_event *entry)
+{
+	return find_joined(event, level, number + 1, entry);
 }

@@ -2,6 +2,11 @@
 /*
  * Gives the frames of a backtrace their arguments, by joining each frame to the earlier entry event
  * that made it. It follows all tasks in bounded memory. A frame that is in doubt gets no entry.
+ *
+ * It also restores the frames of traced functions that ended in a jump, which no stack has. An
+ * entry with the return address and position of the one before is a tail call if the module marked
+ * it so, or if the instruction there calls the first of them directly. Otherwise it may be the next
+ * call through one pointer.
  */
 #ifndef CALLS_FRAMES_H
 #define CALLS_FRAMES_H
@@ -11,11 +16,17 @@
 /* A task may be forgotten once so many others have had events since its last. */
 #define FRAMES_TASKS	512
 
+/* Of a longer run of tail calls, only the first so many get a frame. */
+#define FRAMES_TAIL_CALLERS	16
+
 struct frames;
 
 /* @source supplies the names of functions, and must outlive the result. */
 struct frames *frames_new(struct source *source);
 void frames_free(struct frames *frames);
+
+/* As frames_new(), for a view of a file that shows no arguments: NULL if it has no tail callers. */
+struct frames *frames_new_for_tail_calls(struct source *source);
 
 /*
  * This must see every event in time order, selected or not. Returns @event, or, if that has a
@@ -45,5 +56,12 @@ static inline struct kft_frame backtrace_frame(const struct kft_event *event, un
  * stack. Returns false if that call was not recorded.
  */
 bool frames_entry(const struct kft_event *event, unsigned int level, struct kft_event *entry);
+
+/*
+ * The same for a function that stands between @level and the next, because it jumped on. Number 0
+ * is the innermost.
+ */
+bool frames_tail_caller(const struct kft_event *event, unsigned int level, unsigned int number,
+			struct kft_event *entry);
 
 #endif /* CALLS_FRAMES_H */

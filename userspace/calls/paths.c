@@ -123,7 +123,10 @@ static bool is_cold_part_of(const struct symbol *symbol, const struct func *open
 	       !strcmp(symbol->image->name, open->module ?: KFT_KERNEL_NAME);
 }
 
-/* Counts a call that ends @path. @open is the recorded call around it, or NULL. */
+/*
+ * Counts a call that ends @path. @open is the recorded call around it, or NULL. A flat entry
+ * has one only if that jumped to it.
+ */
 static void count_call(struct pass *pass, const struct kft_event *entry, struct path *path,
 		       struct func *open, u64 ns)
 {
@@ -144,7 +147,7 @@ static void count_call(struct pass *pass, const struct kft_event *entry, struct 
 	edge = edge_between(pass->paths, open ?: site.maker, path->func);
 	if (edge->from->is_gap_mark)
 		site.kind = EDGE_GAP;
-	else if (open && (entry->call & KFT_CALL_TAIL))
+	else if (open && (entry->call & KFT_CALL_TAIL || entry->type == KFT_REC_ENTRY))
 		site.kind = EDGE_TAIL;
 	else if (edge->from != site.maker)
 		site.kind = EDGE_UNTRACED;
@@ -272,22 +275,41 @@ static struct path *step_to_frame(struct pass *pass, struct path *path,
 	return child_path(pass->paths, path, funcs_get(&pass->paths->funcs, symbol, frame.address));
 }
 
+/* Goes on through the functions that jumped on to @level of a stack, from number @first outwards. */
+static struct path *step_to_tail_callers(struct pass *pass, struct path *path,
+					 const struct kft_event *event, unsigned int level,
+					 unsigned int first)
+{
+	struct kft_event entry;
+
+	if (!frames_tail_caller(event, level, first, &entry))
+		return path;
+	path = step_to_tail_callers(pass, path, event, level, first + 1);
+	return child_path(pass->paths, path,
+			  funcs_of_event(&pass->paths->funcs, pass->calls.ahead.source, &entry));
+}
+
 /* Counts a flat entry, which has no depth. Its stack, or else its caller, is its path. */
 static void on_other(struct calls *calls, const struct kft_event *event)
 {
 	struct pass *pass = pass_of(calls);
 	struct paths *paths = pass->paths;
-	struct path *path = &paths->root;
+	struct path *path = &paths->root, *jumper;
 
 	if (event->type != KFT_REC_ENTRY || !calls->selected || calls->selection->by_duration)
 		return;
-	for (unsigned int i = event->nr_frames; i--;)
+	for (unsigned int i = event->nr_frames; i--;) {
+		if (event->joined)
+			path = step_to_tail_callers(pass, path, event, i + 1, 0);
 		path = step_to_frame(pass, path, kft_event_frame(event, i), event->ns);
+	}
 	if (!event->nr_frames)
 		path = step_to_frame(pass, path, (struct kft_frame){ .address = event->caller },
 				     event->ns);
-	path = child_path(paths, path, funcs_of_event(&paths->funcs, calls->ahead.source, event));
-	count_call(pass, event, path, NULL, 0);
+	jumper = event->joined ? step_to_tail_callers(pass, path, event, 0, 0) : path;
+	count_call(pass, event,
+		   child_path(paths, jumper, funcs_of_event(&paths->funcs, calls->ahead.source, event)),
+		   jumper == path ? NULL : jumper->func, 0);
 }
 
 static const struct calls_ops ops = {
@@ -336,7 +358,11 @@ void paths_read(struct paths *paths, struct source *source, struct selection *se
 
 	selection_check(selection, source);
 	pass.calls.losses = paths->losses;
+	/* The paths of a call graph do not come from stacks, and a table of functions needs none. */
+	if (!source->info.graph && !(paths->shallow && paths->no_edges))
+		pass.calls.ahead.frames = frames_new_for_tail_calls(source);
 	calls_read(&pass.calls);
+	frames_free(pass.calls.ahead.frames);
 	paths->losses = pass.calls.losses;
 	selection_finish(selection);
 	funcs_end_source(&paths->funcs);

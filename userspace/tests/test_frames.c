@@ -198,6 +198,65 @@ static void frames_that_differ_are_not_folded(void **state)
 	source_close(source);
 }
 
+/* An entry of @func from the one call site in top(). */
+static void from_top(u32 ticks, u16 state, u32 func)
+{
+	RECORD(blocks, KFT_REC_ENTRY, state, STAMP(ticks, 100), func, TOP + 8, WIDE(ticks));
+	RECORD(blocks, KFT_REC_STACK, 0, FRAME(TOP + 8, 0));
+}
+
+static u64 calls_outer(u64 address)
+{
+	return address == TEXT_BASE + TOP + 8 ? TEXT_BASE + OUTER : 0;
+}
+
+/* For each stack, the first arguments of the tail callers at @level, and then a '.'. */
+static void check_tail_callers(call_target_fn *code, unsigned int level, const char *want)
+{
+	struct source *source = blocks_source(blocks, 1, names);
+	char found[64] = "", *at = found;
+	const struct kft_event *event;
+	struct frames *frames;
+	struct kft_event entry;
+
+	source->call_target = code;
+	frames = frames_new(source);
+	while ((event = frames_next(frames, source))) {
+		for (unsigned int i = 0; frames_tail_caller(event, level, i, &entry); i++)
+			*at++ = (char)('0' + kft_word64(entry.args, 0));
+		*at++ = '.';
+	}
+	assert_string_equal(found, want);
+	frames_free(frames);
+	assert_int_equal(source_close(source), 0);
+}
+
+static void tail_callers_need_a_direct_call(void **state)
+{
+	block_begin(blocks, 0, 1000);
+	from_top(1, 0, OUTER);
+	from_top(2, 0, TOP);
+	from_top(3, 0, SIBLING);
+	inner(blocks, 4, SIBLING);
+	from_top(5, 0, OUTER);
+	from_top(6, 0, OUTER);
+	from_top(7, 0, SIBLING);
+	check_tail_callers(calls_outer, 0, ".1.21....6.");
+	check_tail_callers(calls_outer, 1, "...21....");
+	check_tail_callers(NULL, 0, ".......");
+}
+
+/* In both cases, a later call of outer() may have gone unrecorded. */
+static void tail_callers_need_every_entry_of_the_called_function(void **state)
+{
+	block_begin(blocks, 0, 1000);
+	from_top(1, 0, SIBLING);
+	from_top(2, 0, INNER);
+	from_top(3, KFT_STATE_CHOSEN, OUTER);
+	from_top(4, 0, INNER);
+	check_tail_callers(calls_outer, 0, "....");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -209,6 +268,8 @@ int main(void)
 		cmocka_unit_test(frames_of_a_trigger),
 		cmocka_unit_test(frames_forget_old_tasks_and_keep_busy_ones),
 		cmocka_unit_test(frames_that_differ_are_not_folded),
+		cmocka_unit_test(tail_callers_need_a_direct_call),
+		cmocka_unit_test(tail_callers_need_every_entry_of_the_called_function),
 	};
 
 	return cmocka_run_group_tests_name("frames", tests, NULL, NULL);

@@ -159,6 +159,13 @@ static void write_frame(struct json_view *view, const struct kft_event *event, u
 		json_args(json, view->source, event);
 	json_line_info(json, frame_line_info(view->lines, symbol, frame));
 	json_end_object(json);
+	for (unsigned int i = 0; frames_tail_caller(event, level, i, &entry); i++) {
+		json_object(json, NULL);
+		write_symbol(json, source_func(view->source, &entry), entry.func);
+		json_args(json, view->source, &entry);
+		json_flag(json, "tail_call", true);
+		json_end_object(json);
+	}
 }
 
 static void write_stack(struct json_view *view, const struct kft_event *event)

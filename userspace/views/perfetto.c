@@ -24,6 +24,19 @@ static struct pass *pass_of(struct calls *calls)
 	return (struct pass *)calls;
 }
 
+static void write_tail_callers(struct pass *pass, const struct kft_event *event, unsigned int level)
+{
+	struct kft_event entry;
+
+	for (unsigned int i = 0; frames_tail_caller(event, level, i, &entry); i++) {
+		const struct symbol *symbol = source_func(pass->source, &entry);
+		char *name __free(free) = symbol ? xasprintf("%s [tail call]", symbol->name) :
+						   xasprintf("0x%llx [tail call]", entry.func);
+
+		json_string(pass->json, NULL, name);
+	}
+}
+
 static void write_stack(struct pass *pass, const struct kft_event *event)
 {
 	if (event->nr_frames) {
@@ -31,6 +44,7 @@ static void write_stack(struct pass *pass, const struct kft_event *event)
 		for (unsigned int i = 0; i < event->nr_frames; i++) {
 			struct kft_frame frame = kft_event_frame(event, i);
 
+			write_tail_callers(pass, event, i);
 			json_symbol(pass->json, NULL,
 				    source_frame_symbol(pass->source, frame, event->ns),
 				    frame.address);
@@ -251,9 +265,11 @@ void perfetto_add(struct perfetto *timeline, struct source *source, struct selec
 		json_array(pass.json, "traceEvents");
 	}
 	selection_check(selection, source);
+	pass.calls.ahead.frames = frames_new_for_tail_calls(source);
 	while (!pass.json->out->error && calls_next(&pass.calls))
 		;
 	calls_finish(&pass.calls);
+	frames_free(pass.calls.ahead.frames);
 	timeline->losses = pass.calls.losses;
 	markers_finish(&pass.markers);
 	lanes_finish(&pass.lanes);

@@ -91,6 +91,12 @@ static void write_frame(struct text_view *view, struct writer *out, const struct
 		put_args(out, view->source, &entry);
 	put_line_info(out, where);
 	put_char(out, '\n');
+	for (unsigned int i = 0; frames_tail_caller(event, level, i, &entry); i++) {
+		put_string(out, " => ");
+		put_symbol(out, source_func(view->source, &entry), entry.func);
+		put_args(out, view->source, &entry);
+		put_string(out, " [tail call]\n");
+	}
 }
 
 void text_write_stack(struct text_view *view, struct writer *out, const struct kft_event *event)
@@ -150,6 +156,20 @@ static bool callers_alike(struct source *source, const struct kft_event *a,
 	       (!known || values_alike(source, &of_a, &of_b));
 }
 
+static bool tail_callers_alike(struct source *source, const struct kft_event *a,
+			       const struct kft_event *b, unsigned int level)
+{
+	struct kft_event of_a, of_b;
+	unsigned int i;
+
+	for (i = 0; frames_tail_caller(a, level, i, &of_a); i++) {
+		if (!frames_tail_caller(b, level, i, &of_b) || of_a.func != of_b.func ||
+		    !values_alike(source, &of_a, &of_b))
+			return false;
+	}
+	return !frames_tail_caller(b, level, i, &of_b);
+}
+
 static bool stacks_alike(struct source *source, const struct kft_event *a,
 			 const struct kft_event *b)
 {
@@ -160,10 +180,10 @@ static bool stacks_alike(struct source *source, const struct kft_event *a,
 		return false;
 	for (i = 0; i < a->nr_frames; i++) {
 		if (kft_event_frame(a, i).address != kft_event_frame(b, i).address ||
-		    !callers_alike(source, a, b, i + 1))
+		    !callers_alike(source, a, b, i + 1) || !tail_callers_alike(source, a, b, i + 1))
 			return false;
 	}
-	return true;
+	return !a->frames || tail_callers_alike(source, a, b, 0);
 }
 
 bool text_entries_alike(struct text_view *view, const struct kft_event *a,
