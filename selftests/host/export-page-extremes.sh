@@ -15,5 +15,5 @@ flock "$HOST_BUILD.lock" make -s -C "$TOP/userspace" O="$HOST_BUILD" "$HOST_BUIL
 "$HOST_BUILD/large_page" "$MARKUP" >large.html
 cp "$TOP/selftests/recordings/format-1.kft" trace.kft
 kftrace export --title "$MARKUP" -o titled.html
-kftrace export --from 1000s -o empty.html
+kftrace export -P 999999 -o empty.html
 "$TOP/selftests/browser/run" extremes

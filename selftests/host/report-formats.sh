@@ -46,6 +46,27 @@ refused 1 'is a pipe' -i <(:)
 refused 2 "'50': expected a number and one of" --slower-than 50
 refused 2 'is before --from' --from 2s --to 1s
 
+# A time that report has printed selects that event, in every reader.
+ts=$(values 'select(.type == "entry").ts' -l fx_recurse | cut -d ' ' -f 2)
+stamp=$(kftrace report --flat --from "$ts" --to "$ts" | grep -oE '[0-9]+\.[0-9]{6}:')
+for time in "$ts" "${ts}ns" "$stamp" "${stamp%:}" "${stamp%:}s"; do
+	period=(--from "$time" --to "$time")
+	assert_eq "$(values 'select(.type == "entry").ts' "${period[@]}")" "$ts" "$time"
+	assert_match "$(kftrace export --format folded --weight calls "${period[@]}")" \
+		'^fx_recurse;fx_recurse 1$'
+	assert_eq "$(kftrace profile --json "${period[@]}" | jq 'select(.func).calls')" 1
+done
+for verb in report profile graph 'export -o late.svg'; do
+	# shellcheck disable=SC2086 # the verb has its options
+	assert_fails kftrace $verb --from 1000s 2>err >/dev/null
+	assert_match "$(<err)" '--from 1000s is after the end of the trace'
+done
+assert_fails test -e late.svg
+refused 1 'before the start of the trace' --to 0.000001
+refused 2 'expected a number and one of' --from 1.5.2
+assert_match "$(kftrace report --from 0.5 2>&1)" 'a time since the start has a unit'
+assert_eq "$(kftrace report --json --from 0 --to 1000.000000s)" "$(kftrace report --json)"
+
 head -c -10 trace.kft >cut.kft
 kftrace report cut.kft >text 2>err
 assert_eq "$(grep -vE '\(cut\)$|lost about here' text)" "$(kftrace report)" 'a file without its trailer'

@@ -61,24 +61,22 @@ static bool has_task(const struct selection *selection, const struct kft_event *
 	       in_ranges(&selection->tasks, event->pid) || in_ranges(&selection->tasks, event->tid);
 }
 
-static bool has_time(const struct selection *selection, const struct source *source, u64 first_ns,
-		     u64 last_ns)
+static bool has_time(const struct selection *selection, u64 first_ns, u64 last_ns)
 {
-	return source_elapsed_ns(source, last_ns) >= selection->from_ns &&
-	       (!selection->has_end || source_elapsed_ns(source, first_ns) <= selection->to_ns);
+	return last_ns >= selection->from_ns && (!selection->has_end || first_ns <= selection->to_ns);
 }
 
 bool selection_test(struct selection *selection, struct source *source,
 		    const struct kft_event *event, struct ancestry *ancestry)
 {
 	if (event->type == KFT_REC_LOST)
-		return has_time(selection, source, event->ns, event->until_ns);
+		return has_time(selection, event->ns, event->until_ns);
 	if (selection->roots.count && !in_subtree(selection, source, event, ancestry))
 		return false;
 	if (selection->functions.count && !match_func(selection, source, event).function)
 		return false;
 	return (!selection->cpus.count || in_ranges(&selection->cpus, event->cpu)) &&
-	       has_time(selection, source, event->ns, event->ns) && has_task(selection, event);
+	       has_time(selection, event->ns, event->ns) && has_task(selection, event);
 }
 
 static bool is_known(const struct symbols *symbols, const struct kft_pattern *pattern)
@@ -109,8 +107,23 @@ static void check_patterns(const struct pattern_list *list, const struct symbols
 	}
 }
 
-void selection_check(const struct selection *selection, const struct source *source)
+static void place_period(struct selection *selection, const struct source *source)
 {
+	const struct period *period = &selection->period;
+
+	if (!period->from.kind && !period->to.kind)
+		return;
+	selection->sources++;
+	if (period_resolve(period, source, &selection->from_ns, &selection->to_ns))
+		selection->missed++;
+	if (selection->from_ns <= source->info.start_ns)
+		selection->from_ns = 0;
+	selection->has_end = period->to.kind;
+}
+
+void selection_check(struct selection *selection, const struct source *source)
+{
+	place_period(selection, source);
 	check_patterns(&selection->functions, source->symbols);
 	check_patterns(&selection->roots, source->symbols);
 	if (selection->by_duration && !source->info.graph)

@@ -4,6 +4,7 @@
 #define CALLS_SELECTION_H
 
 #include "base/array.h"
+#include "calls/period.h"
 #include "symbols/patterns.h"
 #include "trace/source.h"
 
@@ -24,11 +25,13 @@ struct selection {
 	struct range_list cpus;
 	struct range_list tasks;	/* processes or threads; a task may match this or @comms */
 	struct strings comms;
-	u64 from_ns, to_ns;		/* since the start; @to_ns counts if @has_end */
-	bool has_end;
+	struct period period;
 	u64 slower_ns;			/* counts if @by_duration */
 	bool by_duration;
 
+	u64 from_ns, to_ns;		/* @period by the source's clock; see selection_check() */
+	bool has_end;			/* @to_ns counts */
+	size_t sources, missed;		/* how many were checked, and lay outside @period */
 	struct map matches;		/* a cache of pattern matches, by symbol */
 	u64 unplaced;			/* calls left out since their callers are unknown */
 };
@@ -60,8 +63,17 @@ static inline bool selection_has_duration(const struct selection *selection, u64
 	return !selection->by_duration || ns > selection->slower_ns;
 }
 
-/* Warns of each pattern that no function of the recording matches. */
-void selection_check(const struct selection *selection, const struct source *source);
+/*
+ * Must come before the first event of each source. It places the period in the source, and warns if
+ * that lies outside it, and of each pattern that no function of the source matches.
+ */
+void selection_check(struct selection *selection, const struct source *source);
+
+/* Whether the period lay outside every source so far, which makes a command fail. */
+static inline bool selection_missed(const struct selection *selection)
+{
+	return selection->missed && selection->missed == selection->sources;
+}
 
 /* Warns of calls that may be under a root but were left out, and then does selection_rewind(). */
 void selection_finish(struct selection *selection);

@@ -191,7 +191,7 @@ static int write_export(struct request *request, struct writer *out)
 	if (!err && request->damaged && request->path)
 		complain("%s is not written, since a recording is damaged" MORE
 			 "without -o, what is readable goes to standard output", shown(request->path));
-	return err || request->damaged ? -1 : 0;
+	return err || request->damaged || selection_missed(&request->selection) ? -1 : 0;
 }
 
 /* The temporary file, which Ctrl-C must not leave behind: a timeline can take gigabytes. */

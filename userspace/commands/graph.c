@@ -214,7 +214,8 @@ static int show_recording(struct request *request, struct code *const *codes, st
 	graph_note(&graph, losses_caveat(&paths.losses));
 	if (request->modules.count && coverage.is_dump)
 		graph_note(&graph, xstrdup("a dump is judged by the rules at the time when it was saved"));
-	err = graph_build(&graph, &paths, &coverage, codes, request->modules.count) ?:
+	err = selection_missed(&request->selection) ? -1 :
+	      graph_build(&graph, &paths, &coverage, codes, request->modules.count) ?:
 	      show(request, &graph, out);
 	coverage_free(&coverage);
 	return source_close(source) ?: err;

@@ -51,6 +51,10 @@ int listing_print(struct listing *listing, struct source *source, struct writer 
 	if (!source)
 		return EXIT_FAILURE;
 	selection_check(&view->selection, source);
+	if (selection_missed(&view->selection)) {
+		source_close(source);
+		return EXIT_FAILURE;
+	}
 	source->raw = listing->raw;
 	ioctls_add(&source->value_names.ioctls, listing->headers.names ?: "", true);
 	view->frames = listing->raw ? NULL : frames_new(source);

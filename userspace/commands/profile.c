@@ -156,7 +156,7 @@ static int show(struct request *request, struct writer *out)
 		result = show_iterations(request, source, out);
 	else
 		result = show_totals(request, source, out);
-	return source_close(source) ?: result;
+	return source_close(source) || selection_missed(&request->view.selection) ? -1 : result;
 }
 
 static int run(int argc, char **argv, struct writer *out)

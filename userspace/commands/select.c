@@ -41,13 +41,6 @@ static int set_time(u64 *ns, const char *option, const char *value)
 			option, shown(value));
 }
 
-static int check_times(const struct selection *selection)
-{
-	if (selection->has_end && selection->to_ns < selection->from_ns)
-		return complain("--to is before --from; both count from the start of the trace");
-	return 0;
-}
-
 int select_option(struct selection *selection, int option, const char *value)
 {
 	selection->narrowed = true;
@@ -64,10 +57,9 @@ int select_option(struct selection *selection, int option, const char *value)
 		array_add(selection->comms.all, selection->comms.count, value);
 		return 0;
 	case SELECT_FROM:
-		return set_time(&selection->from_ns, "--from", value) ?: check_times(selection);
+		return period_parse(&selection->period, &selection->period.from, "--from", value);
 	case SELECT_TO:
-		selection->has_end = true;
-		return set_time(&selection->to_ns, "--to", value) ?: check_times(selection);
+		return period_parse(&selection->period, &selection->period.to, "--to", value);
 	case SELECT_SLOWER:
 		selection->by_duration = true;
 		return set_time(&selection->slower_ns, "--slower-than", value);

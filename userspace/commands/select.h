@@ -24,7 +24,8 @@ extern const struct option select_words[];
 	"  -P, --pid LIST       only these processes or threads\n" \
 	"  --comm GLOB          only tasks with such a name\n" \
 	"  --cpu LIST           only these CPUs, as in 0,2-3\n" \
-	"  --from TIME          only from this long after the start, as in 1.5s\n" \
+	"  --from TIME          only from this long after the start, as in 1.5s, or from\n" \
+	"                       a time that report printed, as in 1234.567890\n" \
 	"  --to TIME            only until then\n" \
 	"  --slower-than TIME   only calls that took longer, as in 50us\n"
 

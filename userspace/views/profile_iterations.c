@@ -326,11 +326,11 @@ int view_iterations(struct source *source, struct source *again, const char *nam
 	 * --from and --to choose ranges, not calls, since a call may begin before its range. The
 	 * tests of functions and CPUs choose calls, not ranges.
 	 */
-	calls.from_ns = 0;
-	calls.has_end = false;
+	calls.period = (struct period){ 0 };
 	ranges.functions.count = 0;
 	ranges.roots.count = 0;
 	ranges.cpus.count = 0;
+	selection_check(&ranges, source);
 	selection_check(&calls, source);
 	iterations_read(&view.iterations, source, again);
 	selection_finish(&calls);
