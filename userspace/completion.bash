@@ -66,6 +66,7 @@ _kftrace_recordings() {
 _kftrace_value() {
 	case "$1 $2" in
 	'-i '* | *.kft)		_kftrace_recordings ;;
+	'--cgroup '*)			cur=${cur:-/sys/fs/cgroup/} _filedir -d ;;
 	*FILE | *PATH | *SOURCE)	_filedir ;;
 	*MODULE)			_filedir '@(ko|ko.*)' ;;
 	*PATTERN | *ROOT | *FUNC)	_kftrace_functions ;;

@@ -10,10 +10,15 @@ static inline u64 kft_available_bytes(void)
 	return (u64)si_mem_available() << PAGE_SHIFT;
 }
 
-/* Whether @bytes would leave the workload a quarter of the memory that is available. */
+/* What can be taken and still leave the workload a quarter of the memory that is available. */
+static inline u64 kft_headroom_bytes(void)
+{
+	return kft_available_bytes() / 4 * 3;
+}
+
 static inline bool kft_has_headroom(u64 bytes)
 {
-	return bytes < kft_available_bytes() / 4 * 3;
+	return bytes < kft_headroom_bytes();
 }
 
 #endif /* KFT_BASE_HEADROOM_H */

@@ -193,6 +193,14 @@ static int check_discard(struct kft_parse_error *error)
 	return -EBUSY;
 }
 
+/* The largest size that fits, less a margin, since the available memory changes all the time. */
+static unsigned long largest_kb(void)
+{
+	u64 kb = kft_headroom_bytes() / 32 * 31 / cpumask_weight(&with_ring) / 1024;
+
+	return round_down(min_t(u64, kb, KFT_BUFFER_KB_MAX), KFT_BLOCK_KB);
+}
+
 static int resize(unsigned long kb, struct kft_parse_error *error)
 {
 	int err = check_discard(error);
@@ -201,13 +209,14 @@ static int resize(unsigned long kb, struct kft_parse_error *error)
 	if (err)
 		return err;
 	err = alloc_spares(blocks_for(kb));
-	if (err)
-		kft_reject(error, NULL, "not enough memory for %lu KiB on each of %u CPUs", kb,
-			   cpumask_weight(&with_ring));
-	else
+	if (!err)
 		swap_rings(blocks_for(kb));
 	for_each_ring(cpu)
 		free_blocks(per_cpu(readers, cpu).spare);
+	if (err)
+		kft_reject(error, NULL,
+			   "not enough memory for %lu KiB on each of %u CPUs; up to %lu fit now",
+			   kb, cpumask_weight(&with_ring), largest_kb());
 	return err;
 }
 

@@ -2,13 +2,17 @@
 /* Turns the options that say what to trace into the module's settings. */
 #include "base/memory.h"
 #include "base/message.h"
+#include "base/number.h"
 #include "commands/capture.h"
 #include "commands/command.h"
+#include "control/cgroup.h"
 #include "debuginfo/debuginfod.h"
+#include "diagnose/module_names.h"
 #include "symbols/patterns.h"
 
 const struct option capture_words[] = {
 	{ "comm", required_argument, NULL, OPTION_COMM },
+	{ "cgroup", required_argument, NULL, OPTION_CGROUP },
 	{ "stack", no_argument, NULL, OPTION_STACK },
 	{ "graph", no_argument, NULL, OPTION_GRAPH },
 	{ "no-wrap", no_argument, NULL, OPTION_NO_WRAP },
@@ -72,6 +76,34 @@ static int add_comm(struct settings *settings, const char *value)
 	return 0;
 }
 
+static int add_cgroup(struct settings *settings, const char *value)
+{
+	char *path __free(free) = cgroup_resolve(value);
+
+	if (!path)
+		return -1;
+	/* The slash keeps the module from taking the end of the name for a blank or a remark. */
+	settings_add_line(settings, SETTING_TASKS, CGROUP_RULE "%s%s", path,
+			  strpbrk(strrchr(path, '/'), " \t") ? "/" : "");
+	return 0;
+}
+
+/* Whether a size within the limit fits the memory is for the module to say. */
+static int set_ring_size(struct settings *settings, const char *value)
+{
+	u64 kb, largest;
+
+	if (parse_number(value, 10, &kb) && kb && kb <= RING_LIMIT_KB) {
+		settings_set(settings, SETTING_BUFFER_SIZE_KB, "");
+		settings_add_line(settings, SETTING_BUFFER_SIZE_KB, "%llu", kb);
+		return 0;
+	}
+	largest = ring_largest_kb(0) ?: RING_LIMIT_KB;
+	return complain("-b '%s': expected a number of kilobytes, from 1 to %llu%s", shown(value),
+			largest, largest == RING_LIMIT_KB ? "" :
+			MORE "the available memory sets that limit; with more, it is " RING_LIMIT_TEXT);
+}
+
 static int set_number(struct settings *settings, enum setting which, const char *option,
 		      const char *what, const char *value)
 {
@@ -95,8 +127,7 @@ int capture_option(struct settings *settings, struct arg_specs *specs, int optio
 	case 'P':
 		return add_pids(settings, value);
 	case 'b':
-		return set_number(settings, SETTING_BUFFER_SIZE_KB, "-b", "a number of kilobytes",
-				  value);
+		return set_ring_size(settings, value);
 	case 'g':
 		settings_set(settings, SETTING_GRAPH, "1\n");
 		return add_patterns(settings, SETTING_ROOTS, value);
@@ -113,6 +144,8 @@ int capture_option(struct settings *settings, struct arg_specs *specs, int optio
 		return set_number(settings, SETTING_MAX_CALLS, "--count", "a number of calls", value);
 	case OPTION_COMM:
 		return add_comm(settings, value);
+	case OPTION_CGROUP:
+		return add_cgroup(settings, value);
 	case OPTION_STACK:
 		settings_set(settings, SETTING_STACK, "1\n");
 		return 0;
@@ -138,7 +171,7 @@ int capture_option(struct settings *settings, struct arg_specs *specs, int optio
 	}
 }
 
-int capture_finish(struct settings *settings, const struct arg_specs *specs)
+int capture_finish(struct settings *settings, const struct arg_specs *specs, char *const *command)
 {
 	if (*settings->text[SETTING_ROOTS] && !settings->text[SETTING_FILTER])
 		settings_set(settings, SETTING_FILTER, "*\n");
@@ -148,12 +181,12 @@ int capture_finish(struct settings *settings, const struct arg_specs *specs)
 	if (*settings->text[SETTING_MAX_GRAPH_DEPTH] != '0' &&
 	    *settings->text[SETTING_GRAPH] == '0')
 		return complain("--max-graph-depth limits a graph; add --graph or -g ROOT");
-	return 0;
+	return module_names_check(settings, specs, command);
 }
 
 int capture_finish_session(struct session *session, char **operands, const char *what)
 {
-	if (capture_finish(&session->wanted, &session->specs))
+	if (capture_finish(&session->wanted, &session->specs, operands))
 		return -1;
 	session->command = *operands ? operands : NULL;
 	if (session->only_command && !session->command)

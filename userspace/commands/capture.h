@@ -5,10 +5,12 @@
 
 #include <getopt.h>
 
+#include "control/ring_size.h"
 #include "record/session.h"
 
 enum {
 	OPTION_COMM = 256,
+	OPTION_CGROUP,
 	OPTION_STACK,
 	OPTION_GRAPH,
 	OPTION_NO_WRAP,
@@ -26,6 +28,9 @@ enum {
 
 extern const struct option capture_words[];
 
+#define CGROUP_HELP \
+	"  --cgroup PATH         only tasks in or below this cgroup, such as a container's\n"
+
 #define CAPTURE_HELP \
 	"  -l PATTERN            trace these functions: a name, a glob or [GLOB]:mod:MODULE\n" \
 	"  -n PATTERN            never trace these\n" \
@@ -42,9 +47,11 @@ extern const struct option capture_words[];
 	"                        slow:FUNC>2ms, warn, oops, watch:SYMBOL or marker:GLOB\n" \
 	"  --debuginfo PATH      take types from this module, vmlinux or directory\n" \
 	"  --debuginfod          fetch missing DWARF from the servers in DEBUGINFOD_URLS\n" \
-	"  -b KB                 the size of each CPU's ring\n" \
+	"  -b KB                 the size of each CPU's ring: up to " RING_LIMIT_TEXT ", and\n" \
+	"                        for all CPUs together up to 3/4 of the available memory\n" \
 	"  -P PID                only this process, with its threads\n" \
-	"  --comm GLOB           only tasks with such a name\n"
+	"  --comm GLOB           only tasks with such a name\n" \
+	CGROUP_HELP
 
 /* Sets the defaults of a capture. The filter stays unset until there is a -l. */
 void capture_init(struct settings *settings);
@@ -53,8 +60,11 @@ void capture_init(struct settings *settings);
 int capture_option(struct settings *settings, struct arg_specs *specs, int option,
 		   const char *value);
 
-/* Applies what some options imply for others, after the last. Returns -1 for wrong usage. */
-int capture_finish(struct settings *settings, const struct arg_specs *specs);
+/*
+ * Applies what some options imply for others, after the last. @command is the workload, or NULL.
+ * Returns -1 for wrong usage.
+ */
+int capture_finish(struct settings *settings, const struct arg_specs *specs, char *const *command);
 
 /* Does capture_finish(), and takes the command from @operands. @what words the error about -F. */
 int capture_finish_session(struct session *session, char **operands, const char *what);

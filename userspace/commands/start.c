@@ -5,6 +5,7 @@
 #include "control/files.h"
 #include "control/lock.h"
 #include "control/module.h"
+#include "diagnose/inlined.h"
 #include "diagnose/why.h"
 #include "rules/compiler.h"
 #include "trace/metadata.h"
@@ -20,7 +21,7 @@ static int parse(int argc, char **argv, struct settings *wanted, struct arg_spec
 			return -1;
 		count++;
 	}
-	return expect_no_operands(argc, argv) ?: capture_finish(wanted, specs) ?: count;
+	return expect_no_operands(argc, argv) ?: capture_finish(wanted, specs, NULL) ?: count;
 }
 
 static bool has_triggers(void)
@@ -68,14 +69,29 @@ static int say_what_is_traced(void)
 	return 0;
 }
 
+static int apply_with_types(struct settings *wanted, const struct arg_specs *specs,
+			    struct typedb *typedb)
+{
+	char *functions __free(free) = NULL;
+
+	if (compiler_run(wanted, specs, typedb))
+		return -1;
+	if (settings_apply(wanted, CLEAR_RING)) {
+		why_refused(wanted, specs, "start");
+		return -1;
+	}
+	functions = control_read("functions");
+	inlined_warn(wanted, specs, functions ?: "", typedb);
+	return 0;
+}
+
 static int apply(struct settings *wanted, const struct arg_specs *specs)
 {
-	if (compiler_run(wanted, specs, NULL))
-		return -1;
-	if (!settings_apply(wanted, CLEAR_RING))
-		return 0;
-	why_refused(wanted, specs, "start");
-	return -1;
+	struct typedb *typedb = arg_specs_typedb(specs);
+	int err = apply_with_types(wanted, specs, typedb);
+
+	typedb_free(typedb);
+	return err;
 }
 
 static int start(struct settings *wanted, const struct arg_specs *specs, bool resume)

@@ -24,6 +24,7 @@ enum { OPTION_JSON = 512, OPTION_LINES, OPTION_ITERATIONS };
 static const struct option words[] = {
 	{ "no-wrap", no_argument, NULL, OPTION_NO_WRAP },
 	{ "comm", required_argument, NULL, OPTION_COMM },
+	{ "cgroup", required_argument, NULL, OPTION_CGROUP },
 	{ "if", required_argument, NULL, OPTION_IF },
 	{ "debuginfo", required_argument, NULL, OPTION_DEBUGINFO },
 	{ "debuginfod", no_argument, NULL, OPTION_DEBUGINFOD },
@@ -197,6 +198,7 @@ const struct command top_command = {
 	"  --debuginfod          fetch missing DWARF from the servers in DEBUGINFOD_URLS\n"
 	"  -P PID                only this process, with its threads\n"
 	"  --comm GLOB           only tasks with such a name\n"
+	CGROUP_HELP
 	"  -F                    only the command and its children\n"
 	"  -d, --interval TIME   by default 1s\n"
 	"  --iterations N        end after N intervals\n"

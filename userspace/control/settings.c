@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
+#include "control/cgroup.h"
 #include "control/files.h"
 #include "control/module.h"
 #include "control/settings.h"
@@ -115,11 +116,24 @@ int settings_defaults(struct settings *settings)
 	return err ? -1 : 0;
 }
 
+/* A module from before cgroups refuses their rule with a list of the kinds that it knows. */
+static void explain_old_tasks(const char *text)
+{
+	char *log __free(free) = strstr(text, CGROUP_RULE "/") ? control_read("error_log") : NULL;
+	char *reason __free(free) = log ? error_log_last(log) : NULL;
+
+	if (reason && strstr(reason, "'tid N' or 'comm GLOB'"))
+		complain("the loaded module is too old for --cgroup" MORE "try: rmmod kftrace");
+}
+
 /* Writes one setting. @now mirrors what the module has, and is updated too. */
 static int write_setting(struct settings *now, enum setting which, const char *text)
 {
-	if (control_write(table[which].file, text, table[which].list))
+	if (control_write(table[which].file, text, table[which].list)) {
+		if (which == SETTING_TASKS)
+			explain_old_tasks(text);
 		return -1;
+	}
 	settings_set(now, which, text);
 	return 0;
 }
@@ -138,7 +152,17 @@ static int change(struct settings *now, enum setting which, const char *text)
 /* These signals make the module give up attaching, even while they are blocked. */
 static const int interrupts[] = { SIGINT, SIGTERM };
 
-/* The module refuses the id of a task that has exited, unless "(exited)" follows it. */
+static bool names_missing_cgroup(const char *rule)
+{
+	char *line __free(free) = xasprintf("%.*s\n", (int)strcspn(rule, "\n"), rule);
+
+	if (strncmp(line, CGROUP_RULE, strlen(CGROUP_RULE)) || strstr(line, CGROUP_REMOVED "\n"))
+		return false;
+	*strchr(line, '\n') = '\0';
+	return cgroup_is_missing(line + strlen(CGROUP_RULE));
+}
+
+/* The module refuses a task that has exited or a cgroup that is gone, unless the rule says so. */
 static char *mark_exited(const char *tasks)
 {
 	struct bytes marked = { 0 };
@@ -150,7 +174,8 @@ static char *mark_exited(const char *tasks)
 		long id = strncmp(rule + 1, "id ", 3) ? 0 : strtol(rule + 4, &end, 10);
 		bool gone = id > 0 && end == tasks + size && kill((pid_t)id, 0) && errno == ESRCH;
 
-		bytes_printf(&marked, "%.*s%s\n", size, tasks, gone ? " (exited)" : "");
+		bytes_printf(&marked, "%.*s%s\n", size, tasks, gone ? " (exited)" :
+			     names_missing_cgroup(rule) ? CGROUP_REMOVED : "");
 		tasks += size + !!tasks[size];
 	}
 	return (char *)marked.data ?: xstrdup("");

@@ -8,6 +8,7 @@
 #include "control/files.h"
 #include "record/counter.h"
 #include "record/signals.h"
+#include "rules/aliases.h"
 #include "rules/compiler.h"
 #include "trace/metadata.h"
 
@@ -117,7 +118,10 @@ int counter_run(struct count_plan *plan)
 	    session_init(session))
 		return EXIT_FAILURE;
 	signals_set_output(STDOUT_FILENO);
-	err = session_lock(session) ?: check_earlier_trace(&session->saved) ?:
-	      session_apply(session, KEEP_RING, "top") ?: count_and_restore(plan);
+	err = session_lock(session) ?: check_earlier_trace(&session->saved);
+	/* Only a loaded module can be asked for the names of functions. */
+	if (!err)
+		aliases_resolve(&session->wanted, &session->specs, NULL);
+	err = err ?: session_apply(session, KEEP_RING, "top") ?: count_and_restore(plan);
 	return session_end(session, err, false);
 }

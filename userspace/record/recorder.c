@@ -11,13 +11,16 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/number.h"
+#include "control/call_target.h"
+#include "control/cgroup.h"
 #include "control/cpus.h"
 #include "control/files.h"
 #include "control/header.h"
 #include "control/names.h"
 #include "control/progress.h"
+#include "control/ring_size.h"
 #include "control/snapshot.h"
-#include "control/system.h"
+#include "diagnose/inlined.h"
 #include "record/call_cost.h"
 #include "record/drain.h"
 #include "record/recorder.h"
@@ -30,9 +33,6 @@
 #define WAIT_MS		20
 #define STATS_NS	(NS_PER_SECOND / 5)
 #define FLUSH_NS	NS_PER_SECOND
-#define RINGS_SOFT_MAX_KB (512 * 1024)
-#define RING_MAX_KB	(128 * 1024)
-#define RING_MIN_KB	256
 #define OWN_WRITES	2	/* writes to the settings while recording: tracing_on, twice */
 
 struct recorder {
@@ -47,37 +47,25 @@ struct recorder {
 	char *first_stats;
 	char *stats;		/* the stats file, as last read */
 	char *frozen;		/* the file of that name, when a flight recorder has ended */
-	char task_options[sizeof("-F and -P and --comm")];
+	char task_options[sizeof("-F and -P and --comm and --cgroup")];
 	bool flight;		/* with triggers: keep only what the ring holds at the end */
 	bool shares_rings;	/* another program is consuming the rings */
 	bool unsaved;		/* the flight recorder's events are still only in the ring */
 };
 
-/*
- * A ring must hold the events that come while the reader waits behind a kernel thread that does not
- * yield. The rings together get a quarter of the free memory, up to RINGS_SOFT_MAX_KB, or a
- * sixteenth of it if that is more.
- */
-static u64 default_ring_kb(void)
-{
-	u64 free_kb = system_available_kb(), kb = free_kb / 4;
-
-	if (kb > RINGS_SOFT_MAX_KB)
-		kb = free_kb / 16 > RINGS_SOFT_MAX_KB ? free_kb / 16 : RINGS_SOFT_MAX_KB;
-	kb = kb / (u64)sysconf(_SC_NPROCESSORS_ONLN) / 8 * 8;
-	return kb > RING_MAX_KB ? RING_MAX_KB : kb < RING_MIN_KB ? RING_MIN_KB : kb;
-}
-
 static void name_task_options(struct recorder *recorder)
 {
-	const char *tasks = recorder->session->wanted.text[SETTING_TASKS];
-	bool command = recorder->session->only_command;
-	bool pids = !strncmp(tasks, "pid ", 4) || strstr(tasks, "\npid ");
-	bool names = strstr(tasks, "comm ");
+	static const char *const options[][2] = {
+		{ "\npid ", "-P" }, { "\ncomm ", "--comm" }, { "\n" CGROUP_RULE, "--cgroup" },
+	};
+	char *tasks __free(free) = xasprintf("\n%s", recorder->session->wanted.text[SETTING_TASKS]);
+	char *at = stpcpy(recorder->task_options, recorder->session->only_command ? "-F" : "");
 
-	snprintf(recorder->task_options, sizeof(recorder->task_options), "%s%s%s%s%s",
-		 command ? "-F" : "", command && pids ? " and " : "", pids ? "-P" : "",
-		 (command || pids) && names ? " and " : "", names ? "--comm" : "");
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+		if (strstr(tasks, options[i][0]))
+			at = stpcpy(stpcpy(at, at > recorder->task_options ? " and " : ""),
+				    options[i][1]);
+	}
 }
 
 static void complete_settings(struct recorder *recorder)
@@ -86,7 +74,7 @@ static void complete_settings(struct recorder *recorder)
 
 	settings_set(wanted, SETTING_OVERWRITE, recorder->flight ? "1\n" : "0\n");
 	if (!wanted->text[SETTING_BUFFER_SIZE_KB])
-		settings_add_line(wanted, SETTING_BUFFER_SIZE_KB, "%llu", default_ring_kb());
+		settings_add_line(wanted, SETTING_BUFFER_SIZE_KB, "%llu", ring_default_kb());
 }
 
 static int write_header(struct recorder *recorder)
@@ -122,9 +110,12 @@ static int begin(struct recorder *recorder)
 	    recording_start_live(&recorder->recording, &recorder->output) ||
 	    write_header(recorder))
 		return -1;
+	inlined_warn(&recorder->session->wanted, &recorder->session->specs, recorder->functions,
+		     recorder->plan->typedb);
 	/* Types are loaded by this thread, so the drain thread is never held up by them. */
 	recording_set_types(&recorder->recording, signatures_of_typedb(recorder->plan->typedb));
 	recording_add_ioctls(&recorder->recording, recorder->plan->ioctls);
+	recorder->recording.direct_calls.target_of = control_call_target;
 	if (signals_received())
 		return complain("interrupted before the recording began");
 	if (take_rings(recorder) || read_stats(recorder))
@@ -229,6 +220,7 @@ static u64 stats_change(const struct recorder *recorder, const char *key)
 static void summarize(const struct recorder *recorder)
 {
 	char *filtered __free(free) = control_read("filtered");
+	char *tasks __free(free) = control_read("tasks");
 	u64 writes = stats_change(recorder, "settings_writes");
 
 	summary_print(&(struct summary){
@@ -238,6 +230,7 @@ static void summarize(const struct recorder *recorder)
 		.functions = recorder->functions,
 		.stats = recorder->stats,
 		.filtered = filtered ?: "",
+		.tasks = tasks ?: "",
 		.task_options = recorder->task_options,
 		.excludes_self = recorder->session->excludes_self,
 		.foreign_writes = sub_or_zero(writes, OWN_WRITES),

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/message.h"
+#include "control/cgroup.h"
 #include "control/files.h"
 #include "diagnose/why.h"
 #include "record/session.h"
@@ -35,6 +36,7 @@ static bool feeds_itself(const struct settings *wanted)
 int session_init(struct session *session)
 {
 	struct settings *wanted = &session->wanted;
+	const char *tasks;
 
 	if (session->command && child_fork(&session->child, session->command))
 		return -1;
@@ -46,7 +48,8 @@ int session_init(struct session *session)
 	 * Exclude ourselves only if we must. Any task rule makes every traced call dearer, and
 	 * this one also drops the interrupts that land on us.
 	 */
-	session->excludes_self = !*wanted->text[SETTING_TASKS] && feeds_itself(wanted);
+	tasks = wanted->text[SETTING_TASKS];
+	session->excludes_self = (!*tasks || cgroup_rules_select_self(tasks)) && feeds_itself(wanted);
 	if (session->excludes_self)
 		settings_add_line(wanted, SETTING_TASKS, "!pid %d", getpid());
 	signals_catch(&session->child);

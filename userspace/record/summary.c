@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reports the size of a recording, and its losses with their causes. */
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/message.h"
+#include "control/cgroup.h"
+#include "control/ring_size.h"
 #include "record/summary.h"
 #include "trace/metadata.h"
 
@@ -40,11 +42,14 @@ static void report_losses(const struct recording *recording, const struct settin
 	};
 	u64 kb = strtoull(settings->text[SETTING_BUFFER_SIZE_KB], NULL, 10);
 	u64 full = stats_number(stats, "lost_full");
+	u64 larger = full ? MIN(kb < 4096 ? 16384 : 4 * kb, ring_largest_kb(kb)) : 0;
 	size_t i;
 
-	if (full)
-		complain("%llu event%s lost (ring full); try -b %llu", full, plural(full),
-			 kb < 4096 ? 16384 : 4 * kb);
+	if (larger > kb)
+		complain("%llu event%s lost (ring full); try -b %llu", full, plural(full), larger);
+	else if (full)
+		complain("%llu event%s lost (ring full), and -b cannot be larger on this machine", full,
+			 plural(full));
 	for (i = 0; i < ARRAY_SIZE(losses); i++) {
 		if (stats_number(stats, losses[i].key))
 			complain("%llu %s", stats_number(stats, losses[i].key), losses[i].what);
@@ -64,6 +69,22 @@ static void report_cost(const struct call_cost *cost)
 		complain("tracing adds about %llu ns to a call", cost->whole_ns);
 }
 
+static void report_removed_cgroups(const char *tasks)
+{
+	char *copy __free(free) = xstrdup(tasks), *rest = copy, *line;
+
+	while ((line = strsep(&rest, "\n"))) {
+		char *end = strrchr(line, ' ');
+
+		if (strncmp(line, CGROUP_RULE, strlen(CGROUP_RULE)) || strcmp(end, CGROUP_REMOVED))
+			continue;
+		*end = '\0';
+		complain("the %s was removed meanwhile" MORE
+			 "a new one of that name was not traced; to cover a restart, name its parent",
+			 shown(line));
+	}
+}
+
 void summary_print(const struct summary *summary)
 {
 	const struct recording *recording = summary->recording;
@@ -79,11 +100,12 @@ void summary_print(const struct summary *summary)
 	if (summary->modules_not_followed)
 		complain("a module came or went, and the hooks could not be changed for it" MORE
 			 "its calls may be missing and not counted; dmesg has the reason");
+	report_removed_cgroups(summary->tasks);
 	summary_print_filtered(summary);
 	if (summary->excludes_self)
 		complain("kftrace and its interrupts were left out: it would trace itself");
 	else if (!recording->events && *summary->settings->text[SETTING_TASKS])
 		complain("only some tasks were traced, and a driver often works in kernel threads" MORE
-			 "try without -F, -P and --comm");
+			 "try without %s", summary->task_options);
 	report_losses(recording, summary->settings, summary->stats);
 }

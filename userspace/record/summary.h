@@ -12,6 +12,7 @@ struct summary {
 	const struct settings *settings;
 	struct call_cost cost;
 	const char *functions, *stats, *filtered;	/* the texts of those files */
+	const char *tasks;		/* the module's file of that name, at the end */
 	const char *task_options;	/* what chose the tasks, such as "-F" */
 	bool excludes_self;
 	u64 foreign_writes;		/* how often other programs wrote to the settings */

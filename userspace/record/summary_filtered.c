@@ -55,8 +55,8 @@ static struct filtered_list parse_filtered(const char *text)
 
 static void report_count(const struct summary *summary, const struct filtered *filtered)
 {
-	const char *tasks = summary->excludes_self ? "the rule against tracing kftrace" :
-						     summary->task_options;
+	const char *tasks = *summary->task_options ? summary->task_options :
+						     "the rule against tracing kftrace";
 	const struct {
 		const char *reason, *option, *detail;
 	} reasons[] = {
@@ -85,7 +85,7 @@ static void report_counts(const struct summary *summary, const struct filtered_l
 		const struct filtered *filtered = &list->all[i];
 
 		/* The recorder's own calls are no loss, unless they are all that there were. */
-		if (summary->excludes_self && !strcmp(filtered->reason, "tasks") &&
+		if (!*summary->task_options && !strcmp(filtered->reason, "tasks") &&
 		    used_symbols_calls(&summary->recording->used_symbols, filtered->function))
 			continue;
 		if (shown++ < COUNTS_SHOWN)
