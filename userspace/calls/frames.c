@@ -155,7 +155,8 @@ static const struct open_entry *find_tail_caller(struct frames *frames, const st
 }
 
 /* @slot may be @from, the slot that has jumped to its new entry. */
-static void take_tail_callers(struct frames *frames, struct open_entry *slot, const struct open_entry *from)
+static void take_tail_callers(struct frames *frames, struct open_entry *slot,
+			      const struct open_entry *from)
 {
 	bool has_room = from->nr_tail_callers < FRAMES_TAIL_CALLERS;
 	struct bytes built = frames->tail_callers;
@@ -171,8 +172,8 @@ static void take_tail_callers(struct frames *frames, struct open_entry *slot, co
 	slot->called = from->called;
 }
 
-static void remember(struct frames *frames, struct open_entry **place, const struct kft_event *entry,
-		     const struct open_entry *tail_caller)
+static void remember(struct frames *frames, struct open_entry **place,
+		     const struct kft_event *entry, const struct open_entry *tail_caller)
 {
 	struct open_entry *slot = *place ?: xcalloc(1, sizeof(*slot));
 	struct kft_event bare = *entry;

@@ -275,7 +275,7 @@ static struct path *step_to_frame(struct pass *pass, struct path *path,
 	return child_path(pass->paths, path, funcs_get(&pass->paths->funcs, symbol, frame.address));
 }
 
-/* Goes on through the functions that jumped on to @level of a stack, from number @first outwards. */
+/* Steps through the tail callers at @level of a stack, from the outermost to number @first. */
 static struct path *step_to_tail_callers(struct pass *pass, struct path *path,
 					 const struct kft_event *event, unsigned int level,
 					 unsigned int first)
@@ -295,6 +295,7 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 	struct pass *pass = pass_of(calls);
 	struct paths *paths = pass->paths;
 	struct path *path = &paths->root, *jumper;
+	struct func *func;
 
 	if (event->type != KFT_REC_ENTRY || !calls->selected || calls->selection->by_duration)
 		return;
@@ -307,8 +308,8 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 		path = step_to_frame(pass, path, (struct kft_frame){ .address = event->caller },
 				     event->ns);
 	jumper = event->joined ? step_to_tail_callers(pass, path, event, 0, 0) : path;
-	count_call(pass, event,
-		   child_path(paths, jumper, funcs_of_event(&paths->funcs, calls->ahead.source, event)),
+	func = funcs_of_event(&paths->funcs, calls->ahead.source, event);
+	count_call(pass, event, child_path(paths, jumper, func),
 		   jumper == path ? NULL : jumper->func, 0);
 }
 
@@ -358,7 +359,7 @@ void paths_read(struct paths *paths, struct source *source, struct selection *se
 
 	selection_check(selection, source);
 	pass.calls.losses = paths->losses;
-	/* The paths of a call graph do not come from stacks, and a table of functions needs none. */
+	/* A call graph's paths do not come from stacks, and a table of functions needs none. */
 	if (!source->info.graph && !(paths->shallow && paths->no_edges))
 		pass.calls.ahead.frames = frames_new_for_tail_calls(source);
 	calls_read(&pass.calls);

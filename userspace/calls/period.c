@@ -98,8 +98,9 @@ int period_resolve(const struct period *period, const struct source *source, u64
 	struct span span = span_of(source);
 
 	*first_ns = is_timestamp(from, &span) ? from->ns : add_capped(span.start_ns, from->ns);
-	*last_ns = !to->kind ? FOR_EVER : is_timestamp(to, &span) ? add_capped(to->ns, to->cut_ns) :
-								    add_capped(span.start_ns, to->ns);
+	*last_ns = FOR_EVER;
+	if (to->kind)
+		*last_ns = add_capped(to->ns, is_timestamp(to, &span) ? to->cut_ns : span.start_ns);
 	if (from->kind && *first_ns > span.end_ns)
 		return outside("--from", from, "after the end", &span);
 	if (*last_ns < span.start_ns)

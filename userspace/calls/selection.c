@@ -63,7 +63,8 @@ static bool has_task(const struct selection *selection, const struct kft_event *
 
 static bool has_time(const struct selection *selection, u64 first_ns, u64 last_ns)
 {
-	return last_ns >= selection->from_ns && (!selection->has_end || first_ns <= selection->to_ns);
+	return last_ns >= selection->from_ns &&
+	       (!selection->has_end || first_ns <= selection->to_ns);
 }
 
 bool selection_test(struct selection *selection, struct source *source,

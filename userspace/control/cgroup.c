@@ -31,7 +31,7 @@ static char *unescape(char *text)
 
 	while (*from) {
 		if (*from == '\\' && strspn(from + 1, "01234567") >= 3) {
-			*to++ = (char)((from[1] - '0') << 6 | (from[2] - '0') << 3 | (from[3] - '0'));
+			*to++ = (char)((from[1] & 7) << 6 | (from[2] & 7) << 3 | (from[3] & 7));
 			from += 4;
 		} else {
 			*to++ = *from++;

@@ -126,13 +126,13 @@ static void search_image(struct search *search, struct typedb *typedb, const cha
 		instances_walk(binary, note_copy, search);
 	for (size_t i = 0; i < search->count; i++) {
 		struct named *named = &search->all[i];
+		unsigned int nth = 0;
 		Dwarf_Addr address;
 
 		if (strcmp(named->image, image))
 			continue;
 		named->searched = true;
-		for (unsigned int nth = 0;
-		     binary && !whole && binary_function(binary, named->symbol, nth, &address); nth++)
+		while (binary && !whole && binary_function(binary, named->symbol, nth++, &address))
 			instances_walk_unit(binary, address, note_copy, search);
 	}
 }

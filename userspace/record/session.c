@@ -49,7 +49,8 @@ int session_init(struct session *session)
 	 * this one also drops the interrupts that land on us.
 	 */
 	tasks = wanted->text[SETTING_TASKS];
-	session->excludes_self = (!*tasks || cgroup_rules_select_self(tasks)) && feeds_itself(wanted);
+	session->excludes_self = (!*tasks || cgroup_rules_select_self(tasks)) &&
+				 feeds_itself(wanted);
 	if (session->excludes_self)
 		settings_add_line(wanted, SETTING_TASKS, "!pid %d", getpid());
 	signals_catch(&session->child);
