@@ -36,13 +36,24 @@ static bool may_be_integer(unsigned long pointer)
 	       (distance >= PERCPU_MODULE_RESERVE && PAGE_ALIGNED(pointer));
 }
 
+/*
+ * Elsewhere the pointers lead into the image's init section, which has been freed, and may run on
+ * into what follows it. On x86-64 that is the start of .bss, with page tables and other whole pages
+ * that nothing points into. On arm64 it is the first task's stack.
+ */
+static bool may_be_global(unsigned long pointer)
+{
+	long distance = pointer - kft_percpu_anchor_pointer();
+
+	return use_of(pointer) == RESERVED &&
+	       (!IS_ENABLED(CONFIG_X86_64) || distance <= -PERCPU_MODULE_RESERVE ||
+		(distance >= PERCPU_MODULE_RESERVE && PAGE_ALIGNED(pointer)));
+}
+
 static bool is_of_first_chunk(unsigned long pointer)
 {
-	bool from_zero = kft_is_user_address(kft_percpu_anchor_pointer());
-
-	/* Elsewhere the pointers lead into the image's init section, which has been freed. */
-	if (from_zero ? (long)pointer < 0 || may_be_integer(pointer) || use_of(pointer) != UNMAPPED :
-			use_of(pointer) == RESERVED)
+	if (kft_is_user_address(kft_percpu_anchor_pointer()) ?
+	    may_be_integer(pointer) || use_of(pointer) != UNMAPPED : may_be_global(pointer))
 		return false;
 	return use_of(kft_this_cpu_address(pointer)) == RESERVED;
 }

@@ -70,11 +70,11 @@ static struct kft_value read_array(const struct kft_fetch_ctx *ctx, const struct
 	struct kft_loaded base = kft_resolve_base(*ctx, fetch), limit = read_limit(ctx, fetch);
 	u16 size = fetch->type.size * min_t(u64, fetch->type.count, limit.value);
 	bool cut = fetch->limit && limit.value > fetch->type.count;
+	long offset = kft_offset_at(fetch, fetch->depth - 1, &base.value);
 	int err = base.err ?: limit.err;
 
 	if (!err && size)
-		err = kft_read_object(to, base.value, fetch->offsets[fetch->depth - 1], size,
-				      kft_ends_in_user(fetch));
+		err = kft_read_object(to, base.value, offset, size, kft_ends_in_user(fetch));
 	if (err)
 		return failed_read(err, to);
 	return (struct kft_value){ size, cut ? KFT_VALUE_CUT : KFT_VALUE_OK };

@@ -130,8 +130,11 @@ noinline struct kft_loaded kft_follow_pointers(const struct kft_fetch *fetch,
 {
 	unsigned int i;
 
-	for (i = 0; i + 1 < fetch->depth && !word.err; i++)
-		word = kft_load(word.value, fetch->offsets[i], 8, fetch->user & BIT(i));
+	for (i = 0; i + 1 < fetch->depth && !word.err; i++) {
+		long offset = kft_offset_at(fetch, i, &word.value);
+
+		word = kft_load(word.value, offset, 8, fetch->user & BIT(i));
+	}
 	return word;
 }
 

@@ -61,7 +61,23 @@ static __always_inline struct kft_loaded kft_resolve_base(struct kft_fetch_ctx c
 	return fetch->depth > 1 ? kft_follow_pointers(fetch, word) : word;
 }
 
-/* The same, with the last offset added. */
+/*
+ * The offset from *@base of read number @level. A constant address means just what it says, so it
+ * is moved into the offset, where it cannot pass for a per-CPU pointer.
+ */
+static __always_inline long kft_offset_at(const struct kft_fetch *fetch, unsigned int level,
+					  u64 *base)
+{
+	long offset = fetch->offsets[level];
+
+	if (unlikely(fetch->start.from == KFT_FROM_NUMBER) && !level) {
+		offset += *base;
+		*base = 0;
+	}
+	return offset;
+}
+
+/* The address of the last read of @fetch or, if it reads no memory, the fetched word itself. */
 static inline struct kft_loaded kft_resolve_address(struct kft_fetch_ctx ctx,
 						    const struct kft_fetch *fetch)
 {
@@ -83,11 +99,12 @@ static __always_inline struct kft_loaded kft_read_number(struct kft_fetch_ctx ct
 							 const struct kft_fetch *fetch)
 {
 	struct kft_loaded word = kft_resolve_base(ctx, fetch);
+	long offset;
 
 	if (unlikely(word.err) || !fetch->depth)
 		return word;
-	return kft_load(word.value, fetch->offsets[fetch->depth - 1], fetch->type.size,
-			kft_ends_in_user(fetch));
+	offset = kft_offset_at(fetch, fetch->depth - 1, &word.value);
+	return kft_load(word.value, offset, fetch->type.size, kft_ends_in_user(fetch));
 }
 
 /* Takes the number out of what kft_read_number() gave, and extends it to 64 bits. */

@@ -39,8 +39,9 @@ assert_eq "$(fetched 'case_port { args=0 a=+0(+16($arg1)):s32 b=+0($percpu(+16($
 	'a=7, b=7'
 assert_eq "$(fetched 'case_meter { args=0 a=+0(+0($arg1)):s64 b=+0($percpu(+8($arg1))) }')" \
 	'a=101, b=<fault>'
-assert_eq "$(fetched 'case_tag { args=0 a=@0x1000 b=@0x100000 c=+0x39010(\0) d=@0x7f0000001000 }')" \
-	'a=<fault>, b=<fault>, c=<fault>, d=<fault>'
+for number in 0 0x1000 0x1234 0x40000 0x100000 0x7f0000001000 -4; do
+	assert_eq "$(fetched "case_tag { args=0 a=+8(\$add($number,0)) }")" 'a=<fault>' "$number"
+done
 assert_eq "$(fetched 'case_tag { args=0 a=$dentry(0) b=$path($current,1,2,3) if $current }' |
 	grep -o '^a=<fault>, b=')" 'a=<fault>, b='
 
