@@ -31,3 +31,6 @@ for source in dwarf btf; do
 	assert_match "$(kftrace report)" 'case_either\(.*= 42 ' $source
 done
 assert_match "$(kftrace list hidden_real)" '^hidden_local \[aliases\].*\(long int number\)$'
+
+# For the host case types-debuginfod.
+cp trace.kft "$OUT/aliases.kft"

@@ -5,7 +5,9 @@
 # The packages that have another name on Fedora and RHEL. Any other NAME-dev becomes NAME-devel.
 declare -A RPM_NAMES=(
 	[bsdutils]=/usr/bin/script
+	[debuginfod]=elfutils-debuginfod
 	[g++]=gcc-c++
+	[iproute2]=iproute
 	[libc6-dev]=glibc-devel
 	[libcapstone-dev]=capstone-devel
 	[libclang-rt-dev]=compiler-rt

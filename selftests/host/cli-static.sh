@@ -15,3 +15,4 @@ headers=$(readelf -lW kftrace-static)
 assert_match "$headers" '^ +LOAD '
 assert_no_match "$headers" '^ +(INTERP|DYNAMIC) '
 assert_reads_alike ./kftrace-static
+DEBUGINFOD_URLS=file://$PWD assert_exits 2 'a static kftrace cannot' ./kftrace-static list --debuginfod
