@@ -11,7 +11,7 @@ sys=__x64_sys
 
 load_kftrace
 echo -n 12345 >five
-kftrace record -F -l ${sys}_getppid -l release_pages -l ${sys}_mmap \
+kftrace record -F -l ${sys}_getppid -l release_pages -l ${sys}_mmap -l ${sys}_mprotect \
 	--if "${sys}_close:fd >= 70" --if "${sys}_openat:filename == \"five\"" \
 	--out "${sys}_newfstatat:statbuf->st_size" -- \
 	bash -c 'exec 70<five 71<five; [[ -s five ]]; exec 70<&- 71<&- 72<&-' 2>err || fail "$(<err)"
@@ -21,6 +21,8 @@ assert_match "$(<text)" "${sys}_openat\(regs=0x\w+, dfd=-100, filename=\"five\",
 assert_match "$(<text)" "${sys}_newfstatat\(.*filename=\"five\".* = 0, statbuf->st_size=5 "
 # The sixth argument is the last, and anonymous memory has no file.
 assert_match "$(<text)" "${sys}_mmap\(.*, prot=3, flags=(34|0x22), fd=(0xf+|-1), off=0\)"
+# This one overrides a weak stub, which BTF may describe instead.
+assert_match "$(<text)" "${sys}_mprotect\(regs=0x\w+, start=0x\w+, len=\w+, prot=1\)"
 assert_match "$(<text)" '_sys_getppid\('
 assert_no_match "$(<text)" 'release_pages\(arg1'
 assert_match "$(kftrace list release_pages)" 'release_pages\(release_pages_arg arg, int nr\)'

@@ -37,7 +37,8 @@ assert_match "$(<err)" "cannot fetch the DWARF of aliases from $DEBUGINFOD_URLS:
 mkdir served
 objcopy --only-keep-debug "$MODULES/aliases.ko" served/debug
 id=$(readelf -n "$MODULES/aliases.ko" | awk '/Build ID/ { print $3 }')
-debuginfod -v -F -d :memory: -p 8002 -t 0 -g 0 served &>log &
+# With the variable, the server would pass on to itself what it cannot find.
+env -u DEBUGINFOD_URLS debuginfod -v -F -d :memory: -p 8002 -t 0 -g 0 served &>log &
 trap 'kill $!' EXIT
 wait_until 60 is_indexed
 

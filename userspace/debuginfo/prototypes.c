@@ -29,7 +29,7 @@ static const struct func_name *find_symbol(struct unit *types, const char *symbo
 
 	if (unit_binary(types) && dwfl_module_getsymtab(types->binary->module) > 1)
 		func_names_of_binary(&types->names, types->binary);
-	else if (types->is_running)
+	else if (types->is_running && !typedb_is_hurried(types->typedb))
 		func_names_of_running(&types->names);
 	while ((at = func_names_relative(&types->names, symbol, at))) {
 		if (!strcmp(at->name, symbol) && !strcmp(at->image, types->image))
@@ -104,9 +104,7 @@ const struct prototype *unit_prototype(struct unit *types, const char *symbol,
 	prototype = types->dwarf ? dwarf_reader_prototype(types->dwarf, symbol, nth, count) : NULL;
 	if (!prototype && types->btf)
 		prototype = from_btf(types, symbol, count);
-	/* A call with no arguments has no body of its own: the wrapper is its alias. */
-	if (prototype && syscall_of_wrapper(symbol) && !strcmp(prototype->name, symbol) &&
-	    prototype->nr_parameters == 1 && !strcmp(prototype->parameters->name ?: "", "regs"))
+	if (prototype && syscall_of_wrapper(symbol))
 		return with_syscall(types, prototype, syscall_of_wrapper(symbol));
 	return prototype;
 }

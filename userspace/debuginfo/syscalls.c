@@ -145,7 +145,8 @@ const struct prototype *syscall_join(struct pool *pool, const struct prototype *
 	}
 	parameters = pool_alloc(pool, 1 + count, sizeof(*parameters));
 	locations = pool_alloc(pool, 1 + count, sizeof(*locations));
-	parameters[0] = wrapper->parameters[0];
+	/* BTF may have the name from the weak stub that the wrapper overrides: "__unused". */
+	parameters[0] = (struct parameter){ .name = "regs", .type = wrapper->parameters->type };
 	for (unsigned int i = 0; i < count; i++) {
 		const struct parameter *own = &body->parameters[i];
 

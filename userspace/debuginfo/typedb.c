@@ -12,7 +12,7 @@ struct typedb {
 	struct finder *finder;
 	struct unit *images;
 	bool use_dwarf, use_btf;
-	bool refused;
+	bool refused, hurried;
 	bool warned_of_kernel_btf;
 };
 
@@ -56,6 +56,16 @@ void typedb_free(struct typedb *typedb)
 bool typedb_refused(const struct typedb *typedb)
 {
 	return typedb->refused || finder_refused(typedb->finder);
+}
+
+void typedb_hurry(struct typedb *typedb, bool hurried)
+{
+	typedb->hurried = hurried;
+}
+
+bool typedb_is_hurried(const struct typedb *typedb)
+{
+	return typedb->hurried;
 }
 
 /* @id is the build id of the image that is loaded now, or NULL if it has none. */

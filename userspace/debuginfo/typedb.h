@@ -38,6 +38,12 @@ const char *unit_image(const struct unit *types);
 /* The types of the kernel that goes with @types, or NULL. In a recording it may be another one. */
 struct unit *unit_kernel(struct unit *types);
 
+/*
+ * BTF may know a function only by an alias, and finding that means reading /proc/kallsyms. While
+ * @hurried, such a function has no prototype.
+ */
+void typedb_hurry(struct typedb *typedb, bool hurried);
+
 /* Notices modules that were rebuilt and loaded again since they were asked for. */
 void typedb_refresh(struct typedb *typedb);
 

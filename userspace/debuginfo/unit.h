@@ -25,6 +25,8 @@ struct unit {
 	struct pool pool;		/* holds those */
 };
 
+bool typedb_is_hurried(const struct typedb *typedb);
+
 /* Returns the image's file, loaded, or NULL. */
 struct binary *unit_binary(struct unit *types);
 

@@ -182,6 +182,11 @@ int func_selection_make(struct func_selection *selection, const struct settings 
 	consider_modules(selection);
 	if (selection->count > FUNCTIONS_MAX)
 		keep_only_required(selection);
+	/* A glob often meets a function that BTF lacks, and an alias is hardly ever the cause. */
+	for (i = 0; i < selection->count && !selection->specs->count; i++) {
+		if (!selection->list[i].required)
+			typedb_hurry(selection->typedb, true);
+	}
 	array_sort(selection->cloned, selection->nr_cloned, by_text);
 	array_sort(selection->list, selection->count, by_name);
 	return 0;
@@ -198,6 +203,8 @@ size_t func_selection_same_name(const struct func_selection *selection, size_t f
 
 void func_selection_free(struct func_selection *selection)
 {
+	if (selection->typedb)
+		typedb_hurry(selection->typedb, false);
 	array_free(selection->unloaded, selection->nr_unloaded, free);
 	array_free(selection->cloned, selection->nr_cloned, free);
 	patterns_free(&selection->filter);
