@@ -25,6 +25,15 @@ assert_match "$(jq -r '[.chain[].func] | join(" ")' json)" \
 	'^uvm_unlocked_ioctl.* uvm_api_create_external_range .*uvm_range_tree_add$'
 assert_eq "$(jq -c '.chain[-1].args | keys_unsorted' json)" '["tree","node"]'
 
+# The user's own conventions and codes add to the names of the installed driver.
+mkdir -p /usr/src
+ln -s /drivers/uvm /usr/src/nvidia-1
+echo 'function uvm_range_tree_add nonzero' >conventions
+echo '#define MY_ERROR 1' >mine.h
+kftrace errors --conventions conventions --codes mine.h >text
+rm /usr/src/nvidia-1
+assert_match "$(<text)" '^1 x NV_ERR_UVM_ADDRESS_IN_USE from uvm_range_tree_add'
+
 # An error trigger fires on the driver's NV_STATUS codes, both with the condition that the command
 # supplies and with the one that the manual gives for the module's triggers file.
 for condition in '' " if \$retval:u32 != 0 && \$retval:u32 < 0x10000"; do
