@@ -81,13 +81,13 @@ static void explain(const char *path, int status, char *messages)
 static char *compile(const char *path, const struct strings *directories)
 {
 	int fds[2] = { memfd_create("names", MFD_CLOEXEC), memfd_create("messages", MFD_CLOEXEC) };
-	const char **argv = xcalloc(2 * directories->count + 6, sizeof(*argv));
-	const char **arg = argv;
-	char *whole __free(free) = realpath(path, NULL);
+	char *whole __free(free) = realpath(path, NULL), *names;
 	char *messages __free(free) = NULL;
-	char *names;
+	const char **argv, **arg;
 	int status;
 
+	argv = xcalloc(2 * directories->count + 6, sizeof(*argv));
+	arg = argv;
 	*arg++ = "sh";
 	*arg++ = "-c";
 	*arg++ = ioctl_names_script;
