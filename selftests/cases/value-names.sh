@@ -12,7 +12,7 @@ calls() {
 
 load_kftrace
 printf '\xef\xbb\xbf7 NAMED_RESET\r\n1 OTHER_RESET' >list
-trace=(-l 'named_[psfh]*:mod:named named_ioctl:mod:named' --arg 'named_struct:*state'
+trace=(-l 'named_[ptsfh]*:mod:named named_ioctl:mod:named' --arg 'named_struct:*state'
 	--debuginfo "$MODULES/named.ko")
 cycle="insmod $MODULES/named.ko && rmmod named"
 task='&init_task'
@@ -24,6 +24,7 @@ named_pointer(pointer=X)
 named_pointer(pointer=&named_state+0x18)
 named_pointer(pointer=&named_early)
 named_pointer(pointer=X)
+named_token(token=X)
 named_struct(state=&named_state, *state={serial=N, hooks=[NULL, named_done], ops=&named_ops, address=0x[de ad 00 10]})
 named_flags(gfp=GFP_KERNEL|__GFP_ZERO, access=ACCESS_READ|ACCESS_MAP|0x40, stage=6)
 named_ioctl(cmd=NAMED_RESET)

@@ -9,7 +9,7 @@
 
 source=$MODULES/../drivers/uvm
 commands() {
-	kftrace report -i "$OUT/uvm-overlap.kft" --flat -l uvm_unlocked_ioctl_entry "$@" |
+	kftrace report -i "$OUT/uvm-overlap.kft" --flat -l uvm_ioctl "$@" |
 		sed -nE 's/.* cmd=(\w+),.*/\1/p' | paste -sd ' '
 }
 

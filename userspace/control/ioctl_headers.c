@@ -80,9 +80,8 @@ static void explain(const char *path, int status, char *messages)
 
 static char *compile(const char *path, const struct strings *directories)
 {
+	char *whole __free(free) = realpath(path, NULL), *messages __free(free) = NULL, *names;
 	int fds[2] = { memfd_create("names", MFD_CLOEXEC), memfd_create("messages", MFD_CLOEXEC) };
-	char *whole __free(free) = realpath(path, NULL), *names;
-	char *messages __free(free) = NULL;
 	const char **argv, **arg;
 	int status;
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes signatures and their types into a CHUNK_TYPES. */
 #include "file/types.h"
+#include "trace/value.h"
 
 static void add_number(struct bytes *out, u64 number)
 {
@@ -32,6 +33,8 @@ static enum type_kind stored_kind(const struct type *type, bool pointed_to, unsi
 {
 	if (depth >= TYPES_DEPTH_MAX / 4)
 		return TYPE_OPAQUE;
+	if (type_is_empty(type))
+		return type->kind;
 	if (pointed_to && (type->kind == TYPE_STRUCT || type->kind == TYPE_UNION ||
 			   type->kind == TYPE_ENUM || type->kind == TYPE_TYPEDEF))
 		return TYPE_OPAQUE;

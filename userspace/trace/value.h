@@ -41,6 +41,13 @@ enum value_state value_any(const struct value *value, u64 offset, u64 size);
 /* Reads an integer, bool, enum or pointer. Returns false for another type, or if it is unknown. */
 bool value_number(const struct value *value, u64 *number);
 
+/* Whether @type is a struct that is defined, and takes no room. */
+static inline bool type_is_empty(const struct type *type)
+{
+	type = type_plain(type);
+	return type->kind == TYPE_STRUCT && !type->size && !type->count;
+}
+
 /* Returns the name of @number in the enum @type, or NULL. */
 const char *value_enumerator(const struct type *type, u64 number);
 

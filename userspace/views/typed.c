@@ -5,6 +5,7 @@
 #include "base/message.h"
 #include "trace/statuses.h"
 #include "types/endian.h"
+#include "views/byte_arrays.h"
 #include "views/typed.h"
 
 #define NAME_SHOWN_MAX	127
@@ -191,12 +192,21 @@ bool print_value_name(struct printer *printer, const char *name)
 	return true;
 }
 
+/* An empty struct, such as a lock_class_key without lockdep, has the address of its neighbour. */
+static const char *name_of_pointer(const struct printer *printer, char text[VALUE_NAME_MAX],
+				   const struct type *type, u64 address)
+{
+	const char *name = value_names_pointer(printer->names, text, address, printer->ns);
+
+	return name && type_target(type) && type_is_empty(type_target(type)) ? NULL : name;
+}
+
 /* Returns the name of a number that is not an enumerator, or NULL. */
 static const char *name_of(const struct printer *printer, char text[VALUE_NAME_MAX],
 			   const struct type *declared, const struct type *type, u64 number)
 {
 	if (type->kind == TYPE_POINTER && printer->names)
-		return value_names_pointer(printer->names, text, number, printer->ns);
+		return name_of_pointer(printer, text, type, number);
 	if (type->kind == TYPE_ENUM)
 		return flags_spell_enum(text, type, number);
 	if (type->kind != TYPE_INTEGER || declared == type || type->is_signed)
@@ -298,70 +308,6 @@ static void print_elements(struct printer *printer, const struct value *value,
 	}
 }
 
-static bool is_byte(const struct type *type)
-{
-	type = type_plain(type);
-	return type->kind == TYPE_INTEGER && type->size == 1 && !type->is_signed &&
-	       !type_is_plain_char(type);
-}
-
-static void put_byte(struct writer *out, u8 byte)
-{
-	static const char digits[] = "0123456789abcdef";
-
-	put_char(out, digits[byte >> 4]);
-	put_char(out, digits[byte & 15]);
-}
-
-/* Prints "0x[de ad be ef]". */
-static void print_bytes(struct printer *printer, const struct value *value, u64 offset, u64 count,
-			bool cut)
-{
-	u64 i;
-
-	print_word(printer, "0x[");
-	for (i = 0; i < count; i++) {
-		enum value_state state;
-		u8 byte;
-
-		if (printer_room(printer) <= 0 ||
-		    value_any(value, offset + i, count - i) == VALUE_UNKNOWN)
-			break;
-		if (i)
-			put_char(printer->out, ' ');
-		state = value_bytes(value, offset + i, &byte, 1);
-		if (state == VALUE_KNOWN)
-			put_byte(printer->out, byte);
-		else
-			print_missing(printer, state);
-	}
-	if (cut || i < count)
-		print_word(printer, i ? " ..." : "...");
-	put_char(printer->out, ']');
-}
-
-/* An array of plain char is text if all before its terminator is printable. */
-static bool print_as_text(struct printer *printer, const struct value *value,
-			  const struct type *array, u64 offset)
-{
-	char text[KFT_RECORD_MAX];
-	size_t size;
-
-	if (!type_is_plain_char(array->target) || !array->count)
-		return false;
-	for (size = 0; size < array->count; size++) {
-		if (size == sizeof(text) ||
-		    value_bytes(value, offset + size, &text[size], 1) != VALUE_KNOWN)
-			return false;
-		if (!text[size])
-			break;
-		if ((u8)text[size] < ' ' || (u8)text[size] > '~')
-			return false;
-	}
-	print_string(printer, text, size, false);
-	return true;
-}
-
 static void print_aggregate(struct printer *printer, const struct value *value,
 			    const struct type *type, u64 bit_offset)
 {
@@ -379,7 +325,7 @@ static void print_aggregate(struct printer *printer, const struct value *value,
 	}
 	if (array && print_as_text(printer, value, type, bit_offset / 8))
 		return;
-	if (array && !printer->json && is_byte(type->target)) {
+	if (array && !printer->json && type_is_byte(type->target)) {
 		print_bytes(printer, value, bit_offset / 8, type->count, false);
 		return;
 	}
@@ -415,7 +361,7 @@ void print_counted(struct printer *printer, const struct value *value, bool cut)
 	struct type array = *type_plain(value->type);
 
 	array.count = MIN(array.count, value->spans->size / (array.target->size ?: 1));
-	if (!printer->json && is_byte(array.target)) {
+	if (!printer->json && type_is_byte(array.target)) {
 		print_bytes(printer, value, 0, array.count, cut);
 		return;
 	}
