@@ -4,7 +4,7 @@
 # kernels: none
 # needs: debian-mirror
 # extended: yes
-# packages: patchelf xz-utils zstd
+# packages: patchelf xz-utils zstd clang dwz pahole
 # timeout: 600
 . "$(dirname "$0")/../harness/lib.sh"
 . "$(dirname "$0")/../fixtures/cli_builds.sh"

@@ -9,7 +9,7 @@
 #define DEPTH_MAX		200
 #define DIMENSIONS_MAX		32
 #define TAG_LLVM_ANNOTATION	0x6000
-#define X86_SEG_GS		2	/* GCC's address class for __seg_gs, which __percpu may be */
+#define X86_SEG_GS		2	/* GCC's class for __seg_gs, which __percpu may be */
 
 struct dwarf_type {
 	struct type type;

@@ -20,13 +20,14 @@ static void report_missing(const struct binary *binary, Dwarf_Die *skeleton)
 	const char *name = string_of(skeleton, DW_AT_dwo_name) ?:
 			   string_of(skeleton, DW_AT_GNU_dwo_name) ?: "?";
 	const char *home = *name == '/' ? NULL : string_of(skeleton, DW_AT_comp_dir);
+
 	char *path __free(free) = xasprintf("%s%s%s", home ?: "", home ? "/" : "", name);
-	char *more __free(free) = xasprintf(", like %zu more", binary->nr_missing - 1);
+	char *more __free(free) = xasprintf(" (with %zu more)", binary->nr_missing - 1);
 	bool exists = !access(path, R_OK);
 
-	complain_once("%s has split DWARF, and %s %s%s; their types are unknown" MORE "%s",
-		      binary->path, printable(path), exists ? "cannot be used" : "is missing",
-		      binary->nr_missing > 1 ? more : "",
+	complain_once("%s has split DWARF, and %s%s %s, so types are lacking" MORE "%s",
+		      binary->path, printable(path), binary->nr_missing > 1 ? more : "",
+		      exists ? "cannot be used" : "is missing",
 		      exists ? "it is of another build, or libdw cannot read it with type units or zstd; build without -gsplit-dwarf" :
 			       "put the .dwo files there, or build without -gsplit-dwarf");
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Searches the user's paths, then the installed modules and debug packages, for one build. */
 #include <fcntl.h>
-#include <fts.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -9,27 +8,12 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "base/message.h"
+#include "debuginfo/candidates.h"
 #include "debuginfo/debuginfod.h"
 #include "debuginfo/finder.h"
 #include "kmod/lib/pattern.h"
 
 #define NOTES_MAX	4096
-
-struct candidate {
-	char *path;
-	char *name;		/* the module name that the path suggests */
-	bool named;		/* the user named this very file */
-	bool in_tree;		/* an in-tree module, whose file name can be trusted */
-	bool probed;
-	char *image;		/* NULL if it could not be read */
-	char *build_id;
-};
-
-struct candidates {
-	struct candidate *files;
-	size_t count;
-	bool listed;
-};
 
 struct finder {
 	char *root;
@@ -68,21 +52,6 @@ struct finder *finder_new(const char *root, const char *const *paths, size_t nr_
 	for (size_t i = 0; i < nr_paths; i++)
 		array_add(finder->paths, finder->nr_paths, xstrdup(paths[i]));
 	return finder;
-}
-
-static void candidate_free(struct candidate *file)
-{
-	free(file->path);
-	free(file->name);
-	free(file->image);
-	free(file->build_id);
-}
-
-static void candidates_free(struct candidates *list)
-{
-	for (size_t i = 0; i < list->count; i++)
-		candidate_free(&list->files[i]);
-	free(list->files);
 }
 
 void finder_free(struct finder *finder)
@@ -127,48 +96,6 @@ bool finder_loaded(const struct finder *finder, const char *image, char **build_
 	return kernel || *build_id || !access(state, F_OK);
 }
 
-/* Takes over @path. */
-static struct candidate *add(struct candidates *list, char *path)
-{
-	array_add(list->files, list->count,
-		  (struct candidate){ .path = path, .name = binary_name(path) });
-	return &list->files[list->count - 1];
-}
-
-static bool is_candidate(const char *name)
-{
-	static const char *const endings[] = { "", ".xz", ".zst", ".gz", ".debug" };
-	const char *ko = strstr(name, ".ko");
-
-	if (ko && match_string(endings, ARRAY_SIZE(endings), ko + 3) >= 0)
-		return true;
-	return !strcmp(name, "vmlinux") || !strcmp(name, "vmlinux.debug") ||
-	       !strncmp(name, "vmlinux-", 8);
-}
-
-static int by_name(const FTSENT **a, const FTSENT **b)
-{
-	return strcmp((*a)->fts_name, (*b)->fts_name);
-}
-
-static void list_directory(struct candidates *list, char *path)
-{
-	char *roots[2] = { path, NULL };
-	FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT,
-			     by_name);
-
-	if (!walk)
-		return;
-	for (FTSENT *entry; (entry = fts_read(walk));) {
-		if (entry->fts_info == FTS_D && entry->fts_level && entry->fts_name[0] == '.')
-			fts_set(walk, entry, FTS_SKIP);
-		else if (entry->fts_level && is_candidate(entry->fts_name))
-			add(list, xstrdup(entry->fts_path))->in_tree =
-				strstr(entry->fts_path + strlen(path), "/kernel/");
-	}
-	fts_close(walk);
-}
-
 static void list_given(struct finder *finder)
 {
 	finder->given.listed = true;
@@ -176,26 +103,9 @@ static void list_given(struct finder *finder)
 		struct stat status;
 
 		if (!stat(finder->paths[i], &status) && S_ISDIR(status.st_mode))
-			list_directory(&finder->given, finder->paths[i]);
+			candidates_add_directory(&finder->given, finder->paths[i]);
 		else
-			add(&finder->given, xstrdup(finder->paths[i]))->named = true;
-	}
-}
-
-static void list_installed(struct finder *finder)
-{
-	char *home __free(free) = xasprintf("%s/lib/modules/%s", finder->root,
-					    finder->system.release);
-	char *index __free(free) = xasprintf("%s/modules.dep", home), *text __free(free) = NULL;
-
-	finder->installed.listed = true;
-	file_read(index, &text);
-	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
-		char *path = strsep(&line, ":");
-
-		if (line)
-			add(&finder->installed, xasprintf("%s/%s", home, path))->in_tree =
-				!strncmp(path, "kernel/", 7);
+			candidates_add(&finder->given, xstrdup(finder->paths[i]))->named = true;
 	}
 }
 
@@ -345,7 +255,8 @@ static void search_module(struct search *search)
 	struct candidates *list = &search->finder->installed;
 
 	if (!list->listed)
-		list_installed(search->finder);
+		candidates_add_installed(list, search->finder->root,
+					 search->finder->system.release);
 	search_list(search, list);
 	for (size_t i = 0; i < list->count && !done(search); i++) {
 		if (list->files[i].image && !strcmp(list->files[i].image, search->image))

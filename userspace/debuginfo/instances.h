@@ -17,7 +17,7 @@ struct instance {
 void instances_walk(struct binary *binary, void (*visit)(struct instance *instance, void *context),
 		    void *context);
 
-/* The same for only the compilation unit of the function that binary_function() puts at @address. */
+/* The same for only the compilation unit of the function at @address, from binary_function(). */
 void instances_walk_unit(struct binary *binary, Dwarf_Addr address,
 			 void (*visit)(struct instance *instance, void *context), void *context);
 

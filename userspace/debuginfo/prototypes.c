@@ -78,8 +78,8 @@ static const struct prototype *from_btf(struct unit *types, const char *symbol, 
 static const struct prototype *with_syscall(struct unit *types, const struct prototype *wrapper,
 					    const char *call)
 {
-	const struct prototype *joined = map_get(&types->wrappers, (uintptr_t)wrapper), *body;
 	char *name __free(free) = NULL;
+	const struct prototype *joined = map_get(&types->wrappers, (uintptr_t)wrapper), *body;
 
 	if (joined)
 		return joined;

@@ -103,7 +103,7 @@ static const char *append_section(struct rewrite *rewrite, size_t index)
 	return data ? append(rewrite, data->d_buf, data->d_size) : DAMAGED;
 }
 
-/* Replaces the section @host with its plain contents, followed by those of its grouped namesakes. */
+/* Replaces the section @host with its plain contents, and then those of its grouped namesakes. */
 static const char *replace(struct rewrite *rewrite, size_t host)
 {
 	Elf64_Shdr *header = &rewrite->headers[host];
@@ -132,7 +132,8 @@ static const char *move_relocations(struct rewrite *rewrite, Elf64_Shdr *header)
 {
 	const struct section *target = &rewrite->sections[header->sh_info];
 	size_t count = header->sh_size / sizeof(Elf64_Rela), size = count * sizeof(Elf64_Rela);
-	Elf64_Rela *all __free(free) = NULL;
+	const char *why;
+	Elf64_Rela *all;
 
 	if (!raw_bytes(rewrite, header))
 		return DAMAGED;
@@ -140,7 +141,9 @@ static const char *move_relocations(struct rewrite *rewrite, Elf64_Shdr *header)
 	for (size_t i = 0; i < count; i++)
 		all[i].r_offset += target->offset;
 	header->sh_info = (u32)target->host;
-	return pwrite(rewrite->copy, all, size, header->sh_offset) < 0 ? strerror(errno) : NULL;
+	why = pwrite(rewrite->copy, all, size, header->sh_offset) < 0 ? strerror(errno) : NULL;
+	free(all);
+	return why;
 }
 
 static bool needs_replacing(const struct rewrite *rewrite, size_t index, bool has_groups)

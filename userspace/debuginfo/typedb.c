@@ -273,8 +273,8 @@ const struct type *types_variable(struct unit *types, const char *name, bool *pe
 
 const struct type *types_enumerator(struct unit *types, const char *name, u64 *value)
 {
-	const struct type *type = types->dwarf ? dwarf_reader_enumerator(types->dwarf, name, value) :
-						 NULL;
+	const struct type *type =
+		types->dwarf ? dwarf_reader_enumerator(types->dwarf, name, value) : NULL;
 
 	return type || !types->btf ? type : btf_reader_enumerator(types->btf, name, value);
 }

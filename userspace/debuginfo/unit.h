@@ -18,10 +18,10 @@ struct unit {
 	bool searched, tried_dwarf, tried_btf, warned_unverified;
 	struct binary *binary;
 	struct dwarf_reader *dwarf;
-	struct btf_reader *btf;		/* BTF is made from DWARF, so it is read only if that lacks */
+	struct btf_reader *btf;		/* read only if some DWARF is missing */
 
 	struct func_names names;	/* read only when BTF lacks a name */
-	struct map wrappers;		/* prototypes with a system call's parameters, by the plain one */
+	struct map wrappers;		/* results of syscall_join(), by the plain prototype */
 	struct pool pool;		/* holds those */
 };
 

@@ -46,7 +46,7 @@ static bool needs_kallsyms(const struct resolver *resolver, const struct kft_pat
 {
 	if (*pattern->module && !kft_is_glob(pattern->module) && !image_is_loaded(pattern->module))
 		return false;
-	/* The wrappers of system calls without arguments are the aliases that globs are meant for. */
+	/* Globs would miss the wrappers of system calls with no arguments, which are aliases. */
 	if (kft_is_glob(pattern->name))
 		return strstr(pattern->name, "64_sys_");
 	for (size_t i = 0; i < resolver->known.count; i++) {

@@ -12,12 +12,12 @@
 #include "types/signature.h"
 
 static const char source[] =
-	"const char name[] __attribute__((section(\".modinfo\"))) = \"name=m\";\n"
+	"#define WITH(x) __attribute__((x))\n"
+	"const char name[] WITH(section(\".modinfo\")) = \"name=m\";\n"
 	"enum lane { LOW, HIGH = 7 };\n"
 	"struct cell { short a; enum lane lane; };\n"
 	"struct table { int grid[2][3]; struct cell cell; } one;\n"
-	"typedef union { struct table *t; long *l; } either_t\n"
-	"	__attribute__((transparent_union));\n"
+	"typedef union { struct table *t; long *l; } either_t WITH(transparent_union);\n"
 	"union wide { struct { long a, b; } pair; long l; };\n"
 	"struct pt_regs { long words[21]; };\n"
 	"long sink(long);\n"
@@ -25,7 +25,7 @@ static const char source[] =
 	"int either(either_t what, int count) { return count + !!what.t; }\n"
 	"long ordinary(union wide u, int count) { return u.l + count; }\n"
 	"int real(int first) { return first * 3; }\n"
-	"int other(int) __attribute__((alias(\"real\")));\n"
+	"int other(int) WITH(alias(\"real\"));\n"
 	"#define AS(f, suffix) int f(int n) asm(#f suffix); int f(int n) { return n * __LINE__; }\n"
 	"AS(lto, \".lto_priv.0\")\n"
 	"AS(thin, \".llvm.123\")\n"
@@ -52,6 +52,7 @@ static const char *said;
 static struct unit *build(const char *script)
 {
 	static int builds;
+
 	char *home __free(free) = xasprintf("%s/%d", root, builds++);
 	char *command __free(free) = xasprintf("mkdir %s && cd %s && cat >m.c && %s", home, home,
 					       script);
@@ -72,6 +73,7 @@ static struct unit *build(const char *script)
 static void assert_declares(struct unit *types, const char *symbol, const char *expected)
 {
 	const struct prototype *prototype = unit_prototype(types, symbol, 0, 1);
+
 	char *text __free(free) = prototype ? prototype_declaration(prototype) : NULL;
 
 	assert_string_equal(text ?: "none", expected);
@@ -271,7 +273,7 @@ int main(void)
 		cmocka_unit_test(wrapper_has_the_parameters_of_its_call),
 		cmocka_unit_test(event_format_gives_parameters),
 	};
-	char *remove __free(free) = NULL;
+	char remove[64];
 	int failed;
 
 	if (!mkdtemp(root))
@@ -281,6 +283,6 @@ int main(void)
 	setenv("CCACHE_DISABLE", "1", 1);
 	failed = cmocka_run_group_tests_name("dwarf forms", tests, NULL, NULL);
 	typedb_free(typedb);
-	remove = xasprintf("rm -r %s", root);
+	snprintf(remove, sizeof(remove), "rm -r %s", root);
 	return system(remove) || failed;
 }

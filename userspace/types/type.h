@@ -109,7 +109,7 @@ struct location {
 		LOCATION_REGISTER,	/* @number is DWARF's register number */
 		LOCATION_STACK,		/* @number is the byte offset from the CFA */
 		LOCATION_CONSTANT,	/* @number is the value */
-		LOCATION_SAVED,		/* @number is the offset in a system call's struct pt_regs */
+		LOCATION_SAVED,		/* @number is the offset in a system call's pt_regs */
 	} kind;
 	u64 number;
 	u32 offset, size;	/* of the part, in the parameter */
@@ -133,7 +133,7 @@ struct prototype {
 	unsigned int nr_parameters;
 	bool variadic;
 	bool is_clone;		/* a compiler's copy, like f.isra.0, that need not follow the ABI */
-	/* A system call's wrapper has one parameter, regs. The last @nr_saved are the call's own. */
+	/* A system call's wrapper takes only regs. The last @nr_saved are the call's own. */
 	unsigned int nr_saved;
 	bool replaces_saved;	/* the call overwrites them in *regs */
 };

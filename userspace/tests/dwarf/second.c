@@ -7,7 +7,7 @@ struct clash { long b, c; } second_clash;
 enum { DISPUTED = 4, AGREED } second_opinion;
 
 int declared_first[3] = { 1 };
-long on_each_cpu __section(".data..percpu");
+long on_each_cpu __section(".data..percpu") = 1;
 short *uses_elsewhere = &elsewhere;
 
 static int twin(char second, int more)
