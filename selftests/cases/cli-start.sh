@@ -49,7 +49,7 @@ assert_eq "$(frames)" ''
 refused 'filter: .*fx_typo' -l fx_typo --stack
 refused 'notrace: .*fx_typo' -l fx_b -n fx_typo
 refused 'tasks: ' -l fx_b -P 4000000 -b 128
-refused 'buffer_size_kb' -l fx_b --comm tee --stack -b 2000000000
+refused 'buffer_size_kb' -l fx_b --comm tee --stack -b 4194304
 
 kftrace start -l fx_b --comm tee --stack
 fx chain 4
