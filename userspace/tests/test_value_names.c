@@ -3,6 +3,7 @@
 #include "tests/test.h"
 #include "tests/types.h"
 #include "trace/value_names.h"
+#include "views/json_names.h"
 
 static const char *as_flags(const char *type_name, const u64 *values, size_t count, u64 number)
 {
@@ -122,12 +123,31 @@ static void a_pointer_has_the_name_of_its_time(void **state)
 	assert_null(value_names_pointer(&names, text, 0x2000, 35));
 }
 
+static void json_names_end_where_there_is_no_room(void **state)
+{
+	char text[2 * sizeof(struct json_names)];
+	struct writer out = writer_on(text, sizeof(text));
+	struct json json = json_fragment(&out);
+	struct json_names names;
+
+	json_names_start(&names);
+	names.path[0].name = "a\"b";
+	names.path[1].name = NULL;
+	for (names.path[1].count = 1; names.path[1].count < 1000; names.path[1].count++)
+		json_names_add(&names, 1, "f");
+	json_names_write(&names, &json, "names");
+	put_char(&out, '\0');
+	assert_ptr_equal(strstr(text, ",\"names\":{\"a?b[0]\":\"f\",\"a?b[1]\":\"f\","), text);
+	assert_string_equal(strstr(text, "\"f\",\"..."), "\"f\",\"...\":null}");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(only_sets_of_flags_are_spelt),
 		cmocka_unit_test(the_function_chooses_a_command),
 		cmocka_unit_test(a_pointer_has_the_name_of_its_time),
+		cmocka_unit_test(json_names_end_where_there_is_no_room),
 	};
 
 	return cmocka_run_group_tests_name("value_names", tests, NULL, NULL);

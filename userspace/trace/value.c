@@ -33,7 +33,18 @@ enum value_state value_bits(const struct value *value, u64 bit_offset, unsigned 
 {
 	unsigned int shift = bit_offset % 8;
 	u64 words[2] = { 0 }, bits;
-	enum value_state state = value_bytes(value, bit_offset / 8, words, (shift + width + 7) / 8);
+	const struct span *first = value->spans;
+	bool in_first = !bit_offset && value->nr_spans && !first->offset && first->data &&
+			first->size >= width / 8;
+	enum value_state state = VALUE_KNOWN;
+
+	/* Most values are one register. Constant sizes spare them a call of memcpy(). */
+	if (in_first && width == 64)
+		memcpy(words, first->data, sizeof(u64));
+	else if (in_first && width == 32)
+		memcpy(words, first->data, sizeof(u32));
+	else
+		state = value_bytes(value, bit_offset / 8, words, (shift + width + 7) / 8);
 
 	bits = shift ? words[0] >> shift | words[1] << (64 - shift) : words[0];
 	bits <<= 64 - width;

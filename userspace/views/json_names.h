@@ -29,7 +29,15 @@ static inline void json_names_start(struct json_names *names)
 /* Adds @name for the value at the first @depth + 1 steps of the path. */
 void json_names_add(struct json_names *names, unsigned int depth, const char *name);
 
+/* This is the slow path of the next. */
+void json_names_put(const struct json_names *names, struct json *json, const char *key);
+
 /* Adds the object @key to @json, unless there are no names. */
-void json_names_write(const struct json_names *names, struct json *json, const char *key);
+static inline void json_names_write(const struct json_names *names, struct json *json,
+				    const char *key)
+{
+	if (names->size || names->full)
+		json_names_put(names, json, key);
+}
 
 #endif /* VIEWS_JSON_NAMES_H */

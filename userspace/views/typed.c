@@ -2,10 +2,10 @@
 #include <math.h>
 
 #include "base/array.h"
-#include "base/message.h"
 #include "trace/statuses.h"
 #include "types/endian.h"
 #include "views/byte_arrays.h"
+#include "views/plain.h"
 #include "views/typed.h"
 
 #define NAME_SHOWN_MAX	127
@@ -30,14 +30,9 @@ static inline void print_quote(struct printer *printer)
 }
 
 /* Names come from files and may hold any byte, so this replaces all that would need escaping. */
-static inline size_t clean_name(char clean[NAME_SHOWN_MAX + 1], const char *name)
+static inline char *clean_name(char *at, const char *name)
 {
-	size_t size;
-
-	for (size = 0; size < NAME_SHOWN_MAX && *name; size++)
-		clean[size] = plain_char(*name++);
-	clean[size] = '\0';
-	return size;
+	return copy_plain(at, name, NAME_SHOWN_MAX);
 }
 
 void print_name(struct printer *printer, const char *name)
@@ -46,22 +41,31 @@ void print_name(struct printer *printer, const char *name)
 
 	print_quote(printer);
 	at = writer_reserve(printer->out, NAME_SHOWN_MAX + 1);
-	printer->out->at = at + clean_name(at, name);
+	printer->out->at = clean_name(at, name);
 	print_quote(printer);
+}
+
+/* The name goes straight between the quotes of an empty key, which saves a copy. */
+static inline void print_key(struct json *json, const char *name)
+{
+	char *at;
+
+	if (!name) {
+		json_item(json, NULL);
+		return;
+	}
+	at = json_begin(json, "", NAME_SHOWN_MAX) - strlen("\":");
+	json->out->at = mempcpy(clean_name(at, name), "\":", strlen("\":"));
 }
 
 static void begin_item(struct printer *printer, const char *name)
 {
-	char key[NAME_SHOWN_MAX + 1];
-
 	if (printer->json_names) {
 		printer->json_names->path[printer->depth].name = name;
 		printer->json_names->path[printer->depth].count++;
 	}
 	if (printer->json) {
-		if (name)
-			clean_name(key, name);
-		json_item(printer->json, name ? key : NULL);
+		print_key(printer->json, name);
 		return;
 	}
 	if (printer->follows && !printer->no_commas)
@@ -187,8 +191,8 @@ bool print_value_name(struct printer *printer, const char *name)
 		json_names_add(printer->json_names, printer->depth, name);
 	if (!name || printer->json)
 		return false;
-	while (*name)
-		put_char(printer->out, plain_char(*name++));
+	printer->out->at = copy_plain(writer_reserve(printer->out, VALUE_NAME_MAX), name,
+				      VALUE_NAME_MAX);
 	return true;
 }
 
@@ -196,8 +200,11 @@ bool print_value_name(struct printer *printer, const char *name)
 static const char *name_of_pointer(const struct printer *printer, char text[VALUE_NAME_MAX],
 				   const struct type *type, u64 address)
 {
-	const char *name = value_names_pointer(printer->names, text, address, printer->ns);
+	const char *name;
 
+	if (!pointees_may_hold(&printer->names->pointees, address))
+		return NULL;
+	name = value_names_pointer(printer->names, text, address, printer->ns);
 	return name && type_target(type) && type_is_empty(type_target(type)) ? NULL : name;
 }
 
