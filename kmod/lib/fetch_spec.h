@@ -116,7 +116,7 @@ struct kft_fetch_spec {
 	u8 nr_args;			/* how many argument registers to record */
 	bool exact;			/* the rule does not apply to clones */
 	struct kft_span build;		/* a build id in hexadecimal; empty for any */
-	/* Points @word to the MODULE:NAME of a $symbol(). Without it, only the syntax is checked. */
+	/* Points @word to the MODULE:NAME of a $symbol(). If NULL, only the syntax is checked. */
 	int (*bind_variable)(struct kft_word *word, const char *name, size_t size,
 			     struct kft_parse_error *error);
 };

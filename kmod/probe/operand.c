@@ -70,7 +70,9 @@ static noinline struct kft_loaded compute(struct kft_fetch_ctx ctx, const struct
 	if (a.err)
 		return a;
 	if (word->from == KFT_FROM_SWAB)
-		return (struct kft_loaded){ swab64(a.value) >> (64 - 8 * word->operands->type.size) };
+		return (struct kft_loaded){
+			swab64(a.value) >> (64 - 8 * word->operands->type.size)
+		};
 	if (word->from == KFT_FROM_PERCPU)
 		return (struct kft_loaded){ a.value ? kft_this_cpu_address(a.value) : 0 };
 	b = kft_read_operand(ctx, word->operands + 1);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Applies '+', '-' and gdb's '@' to operands. Constants are folded, and the module does the rest. */
+/* Applies '+', '-' and gdb's '@' to operands. Constants are folded; the module does the rest. */
 #include <stdint.h>
 
 #include "base/array.h"

@@ -9,7 +9,8 @@ static const struct type *target_of(const struct operand *operand)
 {
 	const struct type *type = type_plain(operand->type);
 
-	return type->kind == TYPE_POINTER && type_target(type) ? type_plain(type_target(type)) : NULL;
+	type = type->kind == TYPE_POINTER ? type_target(type) : NULL;
+	return type ? type_plain(type) : NULL;
 }
 
 static bool points_to(const struct operand *operand, const char *name)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finds a global variable or a function: its type in the debug info, and its address in kallsyms. */
+/* Finds a global or a function: its type in the debug info, and its address in kallsyms. */
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -61,6 +61,16 @@ static bool lies_in_percpu(const struct kallsym *symbol)
 	return end && symbol->address - start < (symbol->module ? PERCPU_SPAN : end - start);
 }
 
+/* The letter does not tell for the kernel, whose data is marked as text on some builds. */
+static bool is_code(const struct kallsym *symbol)
+{
+	u64 start = kernel_address("_stext");
+
+	if (symbol->module)
+		return tolower((u8)symbol->type) == 't';
+	return symbol->address - start < kernel_address("_etext") - start;
+}
+
 static bool is_loaded(const char *image)
 {
 	char *path __free(free) = xasprintf("/sys/module/%s/initstate", image);
@@ -101,7 +111,7 @@ static int find_address(const struct scope *scope, const struct name *name, bool
 {
 	size_t count = locate(scope, name, global);
 	const struct kallsym *symbol = global->symbol;
-	bool is_function = symbol && tolower((u8)symbol->type) == 't';
+	bool is_function = symbol && is_code(symbol);
 	bool is_static = !symbol || islower((u8)symbol->type);
 	bool bare = !*name->owner && !scope->find_captured, elsewhere;
 	struct name whole = *name;

@@ -220,7 +220,8 @@ static int parse_suffixes(struct parser *parser, struct operand *operand)
 		const char *at = parser->at;
 
 		if (parser_take(parser, "->"))
-			err = parser_fail_at(parser, at, operand_index(operand, 0, parser->error)) ?:
+			err = parser_fail_at(parser, at,
+					     operand_index(operand, 0, parser->error)) ?:
 			      parse_member(parser, operand);
 		else if (parser_take(parser, "."))
 			err = parse_member(parser, operand);

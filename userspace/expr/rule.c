@@ -171,7 +171,8 @@ static bool add_string(struct rule *rule, const struct slot *slot, enum read_tim
 		return true;
 	if (operand_fetch_text(&operand, &fetch, &error))
 		return false;
-	return has_counted(rule, &fetch, when) || !add_value(rule, slot->string, &fetch, when, &error);
+	return has_counted(rule, &fetch, when) ||
+	       !add_value(rule, slot->string, &fetch, when, &error);
 }
 
 /* A retry only adds to what the entry has, so one that does not fit is left out in silence. */

@@ -12,7 +12,8 @@ struct scope scope_of(struct typedb *typedb, const char *image, const struct pro
 		      const struct signature *signature)
 {
 	return (struct scope){
-		.types = typedb_unit(typedb, image, NULL) ?: typedb_unit(typedb, KFT_KERNEL_NAME, NULL),
+		.types = typedb_unit(typedb, image, NULL) ?:
+			 typedb_unit(typedb, KFT_KERNEL_NAME, NULL),
 		.prototype = prototype, .signature = signature, .typedb = typedb, .image = image,
 	};
 }

@@ -28,8 +28,10 @@ static int read_start(const struct captured *captured, const struct kft_word *st
 	err = err ?: read_number(captured, start->operands + 1, &b);
 	if (start->from == KFT_FROM_DIV)
 		*word = (s64)b > 0 ? (u64)((s64)a / (s64)b) : 0;
+	else if (start->from == KFT_FROM_MUL)
+		*word = a * b;
 	else
-		*word = start->from == KFT_FROM_ADD ? a + b : start->from == KFT_FROM_SUB ? a - b : a * b;
+		*word = start->from == KFT_FROM_ADD ? a + b : a - b;
 	return err;
 }
 

@@ -3,10 +3,14 @@
  * The monitor's "print" command. The expression is compiled as for the module, and its fetches are
  * then run here. Captured argument number N, which has no address, gets the base "$stackN".
  */
+#include <sys/utsname.h>
+
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/message.h"
 #include "calls/frames.h"
 #include "control/files.h"
+#include "control/value_names.h"
 #include "expr/basic_types.h"
 #include "expr/expression.h"
 #include "monitor/fetch.h"
@@ -37,7 +41,8 @@ static const struct symbol *frame_at(const struct printing *printing, unsigned i
 
 static struct unit *types_of(const struct printing *printing, const struct symbol *function)
 {
-	return typedb_unit(printing->scope.typedb, function->image->name, function->image->build_id);
+	return typedb_unit(printing->scope.typedb, function->image->name,
+			   function->image->build_id);
 }
 
 static bool find_argument(struct source *source, const char *name, struct captured *captured)
@@ -119,7 +124,8 @@ static int read_operand(const struct captured *captured, const struct operand *o
 		return complain("the monitor reads only kernel memory, and this is a program's");
 	if (operand->kind == OPERAND_MEMORY)
 		return operand->width ? read_bit_field(captured, operand, bytes) :
-		       fetch_bytes(captured, operand->base, operand->offset, bytes, operand->type->size);
+		       fetch_bytes(captured, operand->base, operand->offset, bytes,
+				   operand->type->size);
 	err = operand->kind == OPERAND_WORD ? fetch_word(captured, operand->base, &word) : 0;
 	if (err)
 		return err;
@@ -156,10 +162,16 @@ static void print_text(struct printer *printer, const struct value *value)
 static void show(struct writer *out, const struct value *value)
 {
 	char *type __free(free) = type_declaration(value->type, NULL);
+	struct value_names names __cleanup(value_names_free) = { .live = live_names_open() };
 	struct printer printer;
+	struct utsname system;
 
 	writer_printf(out, "(%s) ", printable(type));
+	value_names_prepare(&names);
 	printer = printer_start(out, NULL);
+	printer.names = &names;
+	printer.ns = clock_ns(CLOCK_MONOTONIC);
+	printer.release = uname(&system) ? NULL : system.release;
 	print_value(&printer, value);
 	print_text(&printer, value);
 	put_char(out, '\n');

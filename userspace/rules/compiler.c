@@ -70,8 +70,8 @@ static char *compile_function(struct compiler *compiler, const struct traceable 
 	struct signature *signature =
 		prototype ? signature_new(prototype, HOST_ARCHITECTURE) : NULL;
 	struct rule rule = {
-		.scope = scope_of(compiler->typedb, image_of(function), signature ? prototype : NULL,
-				  signature),
+		.scope = scope_of(compiler->typedb, image_of(function),
+				  signature ? prototype : NULL, signature),
 	};
 	const char *left_out;
 	char *text;

@@ -177,7 +177,8 @@ static char *compile_function(struct typedb *typedb, const struct trigger *trigg
 	struct signature *signature =
 		prototype ? signature_new(prototype, HOST_ARCHITECTURE) : NULL;
 	struct scope scope = scope_of(typedb, image_of(function),
-				      signature || !trigger->condition ? prototype : NULL, signature);
+				      signature || !trigger->condition ? prototype : NULL,
+				      signature);
 	char *test;
 
 	scope.at_return = trigger->kind != ON_CALL;
