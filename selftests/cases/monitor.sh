@@ -23,6 +23,7 @@ counter=0x$(awk '$3 == "buggy_counter" { print $1; exit }' /proc/kallsyms)
 monitor 'trace :mod:bugs' 'watch buggy_counter' 'break warn'
 
 monitor 'wait 60' bt regs 'log 2' 'print buggy_counter' 'print &buggy_counter' \
+	'print *&buggy_counter@buggy_counter - 41' \
 	"x $counter 8" "sym $counter" 'save frozen.kft' >watch.txt &
 echo corrupt 40 >/proc/bugs
 wait $!
@@ -34,6 +35,7 @@ assert_eq "$(grep -c '<-' watch.txt)" 1 'calls in the log'
 assert_match "$text" 'buggy_corrupt\(value=42\) <-buggy_middle'
 assert_match "$text" '^\(long( int)?\) 42$'
 assert_match "$text" "^\(long( int)? \*\) $counter$"
+assert_match "$text" '^\(long( int)? ?\[1\]\) \[42\]$'
 assert_match "$text" "^$counter: 2a( 00){7} "
 assert_match "$text" "^$counter buggy_counter \[bugs\]$"
 assert_match "$(kftrace report -i frozen.kft)" 'buggy_outer\(value=40, step=2\)'

@@ -159,7 +159,8 @@ static void print_text(struct printer *printer, const struct value *value)
 	print_string(printer, text, size, size == (size_t)got);
 }
 
-static void show(struct writer *out, const struct value *value)
+/* An @address is what the user has worked out, as in "&name", and stays a number. */
+static void show(struct writer *out, const struct value *value, bool address)
 {
 	char *type __free(free) = type_declaration(value->type, NULL);
 	struct value_names names __cleanup(value_names_free) = { .live = live_names_open() };
@@ -169,7 +170,7 @@ static void show(struct writer *out, const struct value *value)
 	writer_printf(out, "(%s) ", printable(type));
 	value_names_prepare(&names);
 	printer = printer_start(out, NULL);
-	printer.names = &names;
+	printer.names = address ? NULL : &names;
 	printer.ns = clock_ns(CLOCK_MONOTONIC);
 	printer.release = uname(&system) ? NULL : system.release;
 	print_value(&printer, value);
@@ -188,7 +189,7 @@ static int show_operand(struct writer *out, const struct captured *captured,
 	/* A struct that was passed by value may be known only in part. */
 	if (operand->kind == OPERAND_MEMORY && !strcmp(operand->base, "$stack0") &&
 	    operand->type == captured->value.type && !operand->offset && !operand->width) {
-		show(out, &captured->value);
+		show(out, &captured->value, false);
 		return 0;
 	}
 	if ((!size && operand->kind != OPERAND_PATHNAME) || size > OBJECT_MAX)
@@ -202,7 +203,7 @@ static int show_operand(struct writer *out, const struct captured *captured,
 		err = 0;
 	}
 	if (!err)
-		show(out, &value);
+		show(out, &value, operand->kind == OPERAND_WORD);
 	return err;
 }
 
