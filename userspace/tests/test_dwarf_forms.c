@@ -251,6 +251,7 @@ static void event_format_gives_parameters(void **state)
 			"\tfield:__data_loc char[] __argv_val;\toffset:56;\n";
 	struct pool pool = { 0 };
 	struct prototype body = *syscall_from_format(&pool, build(GCC("")), format);
+
 	char *text __free(free) = NULL;
 
 	body.name = "f";
