@@ -88,13 +88,14 @@ static int subtract_pointers(struct operand *left, const struct operand *right,
 	return step > 1 ? operand_compute(left, "div", &scale, error) : 0;
 }
 
-/* C's integer promotion. A literal has the first of int, unsigned int and long that holds it. */
+/* C's integer promotion. An enum constant is an int, whatever its enum's own type. */
 static const struct type *promoted(const struct operand *operand)
 {
 	const struct type *type = type_plain(operand->type);
 
-	if (operand->kind == OPERAND_NUMBER && operand->type == &long_type)
-		return (s64)operand->offset == (s32)operand->offset ? &int_type : &long_type;
+	if (operand->kind == OPERAND_NUMBER && type->kind == TYPE_ENUM &&
+	    (s64)operand->offset == (s32)operand->offset)
+		return &int_type;
 	if (type->size < sizeof(int) || (operand->width && operand->width < 32))
 		return &int_type;
 	return integer_type(type->size, type->is_signed);
@@ -104,14 +105,14 @@ static int add_numbers(struct operand *left, const struct operand *right, bool s
 		       struct kft_parse_error *error)
 {
 	const struct type *a = promoted(left), *b = promoted(right);
+	const struct type *type = a->size > b->size || (a->size == b->size && b->is_signed) ? a : b;
 
-	if (left->kind == OPERAND_NUMBER && right->kind == OPERAND_NUMBER) {
-		*left = constant(left->offset + (subtract ? -right->offset : right->offset));
-		return 0;
-	}
-	if (operand_compute(left, subtract ? "sub" : "add", right, error))
+	if (left->kind == OPERAND_NUMBER && right->kind == OPERAND_NUMBER)
+		left->offset = number_as(type, subtract ? left->offset - right->offset :
+							  left->offset + right->offset);
+	else if (operand_compute(left, subtract ? "sub" : "add", right, error))
 		return -EINVAL;
-	left->type = a->size > b->size || (a->size == b->size && !a->is_signed) ? a : b;
+	left->type = type;
 	return 0;
 }
 
@@ -147,7 +148,7 @@ int operand_repeat(struct operand *left, const struct operand *count,
 	if (left->kind != OPERAND_MEMORY || left->width || !size)
 		return reject("'@' takes the first element on its left, as in *pointer@count");
 	if (!type_is_scalar(count->type) || is_pointer(count))
-		return reject_type(error, count->type, "cannot be a count");
+		return reject_type(error, count->type, "cannot be a count; cast it to a number");
 	if (count->kind != OPERAND_NUMBER) {
 		if (operand_fetch_number(count, &number, error))
 			return -EINVAL;

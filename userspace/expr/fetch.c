@@ -106,6 +106,7 @@ int operand_fetch_number(const struct operand *operand, struct fetch *fetch,
 			 struct kft_parse_error *error)
 {
 	char *raw __free(free) = NULL;
+	u64 bits = 8 * operand->type->size;
 
 	if (!type_is_scalar(operand->type))
 		return reject("this is no number or pointer; name a member or an element");
@@ -119,7 +120,11 @@ int operand_fetch_number(const struct operand *operand, struct fetch *fetch,
 	if (!type_is_big_endian(operand->type) || operand->width)
 		return 0;
 	raw = xstrdup(fetch->text);
-	sprintf(fetch->text, "$swab(%s):u%llu", raw, 8 * fetch->size);
+	/* A member of a struct in a register is fetched as a bit-field of a wider word. */
+	if (fetch->size == bits / 8)
+		sprintf(fetch->text, "$swab(%s):u%llu", raw, bits);
+	else
+		sprintf(fetch->text, "$swab($add(%s,0):u%llu):u%llu", raw, bits, bits);
 	return 0;
 }
 

@@ -7,8 +7,8 @@
 #include "expr/scope.h"
 #include "symbols/kallsyms.h"
 
-/* No per-CPU variable, of the kernel or of a module, lies further from the first one. */
-#define PERCPU_SPAN	(4 << 20)
+/* The most that the kernel reserves for the per-CPU variables of modules. */
+#define PERCPU_RESERVE	(64 << 10)
 
 #define reject(...)	kft_reject(error, NULL, __VA_ARGS__)
 
@@ -58,7 +58,7 @@ static bool lies_in_percpu(const struct kallsym *symbol)
 {
 	u64 start = kernel_address("__per_cpu_start"), end = kernel_address("__per_cpu_end");
 
-	return end && symbol->address - start < (symbol->module ? PERCPU_SPAN : end - start);
+	return end && symbol->address - start < end - start + (symbol->module ? PERCPU_RESERVE : 0);
 }
 
 /* The letter does not tell for the kernel, whose data is marked as text on some builds. */
@@ -171,8 +171,8 @@ int scope_find_global(const struct scope *scope, const struct name *name, bool o
 		sprintf(operand->base, "\\0x%llx", global.symbol->address);
 	else if (global.image)
 		sprintf(operand->base, "$symbol(%s:%s)", global.image, name->text);
-	if ((global.percpu || (global.symbol && lies_in_percpu(global.symbol))) &&
-	    operand_set_base(operand, error, "$percpu(%s)", operand->base))
+	operand->on_this_cpu = global.percpu || (global.symbol && lies_in_percpu(global.symbol));
+	if (operand->on_this_cpu && operand_set_base(operand, error, "$percpu(%s)", operand->base))
 		return -EINVAL;
 	if (operand->type == &function_type && operand_address(operand, error))
 		return -EINVAL;

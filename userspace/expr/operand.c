@@ -126,6 +126,7 @@ int operand_load(struct operand *operand, struct kft_parse_error *error)
 		operand->depth = depth + 1;
 		operand->offset = 0;
 		operand->user = false;
+		operand->on_this_cpu = false;
 	}
 	operand->kind = OPERAND_WORD;
 	operand->user |= type_plain(operand->type)->is_user;
@@ -138,9 +139,9 @@ int operand_this_cpu(struct operand *operand, struct kft_parse_error *error)
 	if (operand_load(operand, error))
 		return -EINVAL;
 	operand->percpu = false;
-	/* The address of a per-CPU variable is already that of this CPU's copy. */
-	if (!strncmp(operand->base, "$percpu(", strlen("$percpu(")))
+	if (operand->on_this_cpu)
 		return 0;
+	operand->on_this_cpu = true;
 	return operand_set_base(operand, error, "$percpu(%s)", operand->base);
 }
 

@@ -30,6 +30,7 @@ struct operand {
 	u32 shift, width;		/* of a bit-field; else 0 */
 	bool user;			/* the memory, or what the word points to, is user memory */
 	bool percpu;			/* the word is known to be a per-CPU pointer */
+	bool on_this_cpu;		/* @base already leads to this CPU's copy */
 	bool via_copy;			/* reached through a parameter's copy in memory */
 
 	/* After '@', which no other operator may follow, @type is an array of the most elements. */

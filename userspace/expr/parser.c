@@ -81,8 +81,20 @@ static bool take_name(struct parser *parser, struct name *name)
 	return true;
 }
 
-static int parse_number(struct parser *parser, u64 *value)
+/* The first type that C allows for a number with this spelling, and that holds it. */
+static const struct type *literal_type(u64 value, bool decimal, const char *suffix, size_t size)
 {
+	bool is_long = memchr(suffix, 'l', size) || memchr(suffix, 'L', size);
+	bool is_unsigned = memchr(suffix, 'u', size) || memchr(suffix, 'U', size);
+
+	if (!is_long && value <= (is_unsigned || !decimal ? UINT32_MAX : INT32_MAX))
+		return integer_type(sizeof(u32), !is_unsigned && value <= INT32_MAX);
+	return integer_type(sizeof(u64), !is_unsigned && value <= INT64_MAX);
+}
+
+static int parse_number(struct parser *parser, struct operand *operand)
+{
+	u64 *value = &operand->offset;
 	const char *at = parser->at;
 	char *end;
 
@@ -98,6 +110,7 @@ static int parse_number(struct parser *parser, u64 *value)
 	parser->at = end + strspn(end, "uUlL");
 	if (errno || isalnum((u8)*parser->at))
 		return kft_reject(parser->error, at, "this is no number of up to 64 bits");
+	operand->type = literal_type(*value, *at != '0', end, (size_t)(parser->at - end));
 	return 0;
 }
 
@@ -278,7 +291,7 @@ static int parse_unary(struct parser *parser, struct operand *operand, bool for_
 	struct operand other;
 	struct name name;
 
-	*operand = (struct operand){ .type = &long_type };
+	*operand = (struct operand){ .type = &int_type };
 	if (parser_take(parser, "*"))
 		return parse_unary(parser, operand, false) ?:
 		       parser_fail_at(parser, at, dereference(parser, operand));
@@ -303,7 +316,7 @@ static int parse_unary(struct parser *parser, struct operand *operand, bool for_
 	if (take_name(parser, &name))
 		return parse_name(parser, at, &name, operand, for_address) ?:
 		       parse_suffixes(parser, operand);
-	return parse_number(parser, &operand->offset);
+	return parse_number(parser, operand);
 }
 
 int parser_operand(struct parser *parser, struct operand *operand)

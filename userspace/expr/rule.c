@@ -149,13 +149,14 @@ static bool add_pieces(struct rule *rule, const struct slot *slot, enum read_tim
 /* Whether the user has given a length for the text that @string would read up to a zero byte. */
 static bool has_counted(const struct rule *rule, const struct fetch *string, enum read_time when)
 {
-	size_t size = (size_t)(strrchr(string->text, ':') - string->text) + 1;
+	size_t size = (size_t)(strrchr(string->text, ':') - string->text);
 
 	for (size_t i = 0; i < rule->nr_values; i++) {
 		const struct rule_value *value = &rule->values[i];
 
-		if (value->counted && value->when == when &&
-		    !strncmp(value->fetch, string->text, size))
+		/* A string in user memory says so in its type, and an array after its sign. */
+		if (value->counted && value->when == when && *value->fetch == *string->text &&
+		    !strncmp(value->fetch + 1 + (value->fetch[1] == 'u'), string->text + 1, size))
 			return true;
 	}
 	return false;

@@ -239,7 +239,7 @@ int scope_find_value(const struct scope *scope, const struct name *name,
 	struct suggestions parameters = { .wanted = text }, constants = { .wanted = text };
 	int found;
 
-	*operand = (struct operand){ .type = &long_type, .types = scope->types };
+	*operand = (struct operand){ .type = &int_type, .types = scope->types };
 	found = scope->find_captured ? scope->find_captured(scope, name, operand, error) : 0;
 	if (!found && !*name->owner) {
 		if (!strcmp(text, "$retval"))
@@ -249,9 +249,12 @@ int scope_find_value(const struct scope *scope, const struct name *name,
 		if (!strcmp(text, "current"))
 			return find_current(scope, operand);
 		operand->offset = !strcmp(text, "true");
-		if (operand->offset || !strcmp(text, "false") || !strcmp(text, "NULL") ||
-		    (compared && find_in_enum(compared->type, &constants, &operand->offset)))
+		if (operand->offset || !strcmp(text, "false") || !strcmp(text, "NULL"))
 			return 0;
+		if (compared && find_in_enum(compared->type, &constants, &operand->offset)) {
+			operand->type = compared->type;
+			return 0;
+		}
 	}
 	/* A function is of use only in a comparison. Elsewhere its name is a slip. */
 	found = found ?: find_outside(scope, name, compared || *name->owner || scope->find_captured,

@@ -31,7 +31,7 @@ struct compiler {
 };
 
 static void apply_specs(struct compiler *compiler, const struct traceable *function,
-			struct rule *rule)
+			bool has_namesakes, struct rule *rule)
 {
 	struct kft_parse_error error;
 	size_t i;
@@ -43,7 +43,8 @@ static void apply_specs(struct compiler *compiler, const struct traceable *funct
 		if (!traceable_matches(function, &spec->pattern))
 			continue;
 		result->matched++;
-		rule->scope.shared = !rule->scope.prototype || kft_is_glob(spec->pattern.name);
+		rule->scope.shared = has_namesakes || !rule->scope.prototype ||
+				     kft_is_glob(spec->pattern.name);
 		if (!rule_add(rule, spec->kind, spec->text, &error)) {
 			result->compiled++;
 			continue;
@@ -78,7 +79,7 @@ static char *compile_function(struct compiler *compiler, const struct traceable 
 
 	rule.build_id = types_build_id(types);
 	rule.has_registers = compiler->registers;
-	apply_specs(compiler, function, &rule);
+	apply_specs(compiler, function, count > 1, &rule);
 	left_out = rule_add_signature(&rule, compiler->returns);
 	if (left_out && !compiler->nr_oversized++)
 		compiler->oversized = xasprintf("'%s' of %s", left_out, function->name);
@@ -107,10 +108,12 @@ static void add_rules(struct compiler *compiler, const struct traceable *functio
 	for (size_t i = 0; i < count; i++) {
 		if (!texts[i])
 			continue;
-		bytes_printf(&compiler->rules, "%s:mod:%s { ", function->name, image_of(function));
+		/* "exact" stays the first word, by which a compiled rule is recognised. */
+		bytes_printf(&compiler->rules, "%s:mod:%s { exact", function->name,
+			     image_of(function));
 		if (count > 1)
-			bytes_printf(&compiler->rules, "nth=%zu ", i + 1);
-		bytes_printf(&compiler->rules, "%s }\n", texts[i]);
+			bytes_printf(&compiler->rules, " nth=%zu", i + 1);
+		bytes_printf(&compiler->rules, "%s }\n", texts[i] + strlen("exact"));
 	}
 }
 

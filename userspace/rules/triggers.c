@@ -182,7 +182,8 @@ static char *compile_function(struct typedb *typedb, const struct trigger *trigg
 	char *test;
 
 	scope.at_return = trigger->kind != ON_CALL;
-	scope.shared = !scope.prototype || kft_is_glob(trigger->pattern.name);
+	scope.shared = function->count > 1 || !scope.prototype ||
+		       kft_is_glob(trigger->pattern.name);
 	test = compile_condition(trigger, &scope, error);
 	compiled->nr_typed += scope.prototype && (trigger->kind == ON_CALL || prototype->result);
 	signature_free(signature);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Expressions and conditions, compiled and then read by the module's own parser. */
 #include "base/memory.h"
+#include "expr/basic_types.h"
 #include "expr/expression.h"
 #include "kmod/lib/fetch_spec.h"
 #include "rules/arg_specs.h"
@@ -93,6 +94,11 @@ static void sums_follow_the_rules_of_c(void **state)
 {
 	check(SPEC_ARG, "&node->span", "$add($arg1,40):x64");
 	check(SPEC_ARG, "cmd + 1", "$add($arg2:u32,1):u32");
+	check(SPEC_ARG, "cmd - 1L", "$sub($arg2:u32,1):s64");
+	check(SPEC_ARG, "cmd + 0xffffffff", "$add($arg2:u32,4294967295):u32");
+	check(SPEC_ARG, "cmd + 4294967295", "$add($arg2:u32,4294967295):s64");
+	check(SPEC_ARG, "(u32)0 - 1", "\\0xffffffff:u32");
+	check(SPEC_IF, "node->mode > span.first - MODE_ON", "+20($arg1):u32 > $sub($arg3:s32,5):s32");
 	check(SPEC_ARG, "span.first - arg", "$sub($arg3:s32,$arg5:u64):u64");
 	check(SPEC_ARG, "node->flag - 1", "$sub(+16($arg1):b3@9/32,1):s32");
 	check(SPEC_ARG, "-span.first", "$sub(0,$arg3:s32):s32");
@@ -130,13 +136,49 @@ static void counts_bound_what_is_read(void **state)
 
 static void big_endian_numbers_are_swapped_for_use(void **state)
 {
+	const struct type ports = STRUCT("ports", 4, 2, { "from", basic_type("__be16"), 0, 0 },
+					 { "to", basic_type("__be16"), 16, 0 });
+	const struct prototype by_value = {
+		"g", &i32, &(struct parameter){ "ports", .type = &ports }, .nr_parameters = 1
+	};
+
 	check(SPEC_ARG, "*(__be16 *)arg", "+0($arg5):u16");
 	check(SPEC_IF, "*(__be16 *)arg == 80", "$swab(+0($arg5):u16):u16 == 80");
 	check(SPEC_IF, "*(__le16 *)arg == 80", "+0($arg5):u16 == 80");
 	check(SPEC_IF, "(u16)*(__be16 *)arg == 80", "+0($arg5):u16 == 80");
 	check(SPEC_ARG, "(__be32)cmd + 1", "$add($swab($arg2:u32):u32,1):u32");
 	check(SPEC_ARG, "*path@(__be32)cmd", "+0($arg4):char[256]@$swab($arg2:u32):u32");
+	check(SPEC_IF, "(__be32)(u32)node->last == 1", "$swab(+12($arg1):u32):u32 == 1");
+	check_on(ARCH_X86_64, &by_value, SPEC_IF, "ports.to == 80",
+		 "$swab($add($arg1:b16@16/32,0):u16):u16 == 80");
 	check(SPEC_IF, "cmd == htons(80)", "@7 leave out htons()");
+}
+
+static void pointers_keep_their_address_space(void **state)
+{
+	static const struct type counts = {
+		TYPE_POINTER, .size = 8, .align = 8, .is_percpu = true, .target = &i32
+	};
+	static const struct type user_text = {
+		TYPE_POINTER, .size = 8, .align = 8, .is_user = true, .target = &constant
+	};
+	static const struct parameter three[] = {
+		{ "counts", .type = &counts }, { "text", .type = &user_text }, { "n", .type = &i32 },
+	};
+	static const struct prototype of = { "g", &i32, three, .nr_parameters = 3 };
+	struct signature *signature = signature_new(&of, ARCH_X86_64);
+	struct rule rule = { .scope = { .prototype = &of, .signature = signature } };
+	struct kft_parse_error error;
+
+	check_on(ARCH_X86_64, &of, SPEC_ARG, "counts[1]", "+4($percpu($arg1)):s32");
+	check_on(ARCH_X86_64, &of, SPEC_ARG, "*this_cpu_ptr(&counts[n])",
+		 "+0($add($percpu($arg1),$mul($arg3:s32,4):s64)):s32");
+	assert_int_equal(rule_add(&rule, SPEC_ARG, "*text@n", &error), 0);
+	assert_null(rule_add_signature(&rule, true));
+	assert_int_equal(rule.nr_values, 1);
+	assert_string_equal(rule.values->fetch, "+u0($arg2):char[256]@$arg3:s32");
+	rule_free(&rule);
+	signature_free(signature);
 }
 
 static void what_is_unsupported_says_so(void **state)
@@ -278,6 +320,7 @@ int main(void)
 		cmocka_unit_test(sums_follow_the_rules_of_c),
 		cmocka_unit_test(counts_bound_what_is_read),
 		cmocka_unit_test(big_endian_numbers_are_swapped_for_use),
+		cmocka_unit_test(pointers_keep_their_address_space),
 		cmocka_unit_test(what_is_unsupported_says_so),
 		cmocka_unit_test(mistakes_get_a_place),
 		cmocka_unit_test(rules_hold_only_what_registers_lack),
