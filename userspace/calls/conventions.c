@@ -13,7 +13,7 @@
 static bool is_glob(const char *word)
 {
 	for (; *word; word++) {
-		if (!isalnum((u8)*word) && !strchr("_.$*?[]!^-", *word))
+		if (!isalnum((u8)*word) && !strchr("_.$*?[]!^-:\\", *word))
 			return false;
 	}
 	return true;

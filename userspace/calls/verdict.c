@@ -37,14 +37,20 @@ static const struct type *const_target(const struct type *type)
 	return type && type->kind == TYPE_CONST ? type->target : NULL;
 }
 
-/* A comparison takes two pointers to const objects of one type, next to each other. */
+/*
+ * A comparison returns an int, and takes two pointers to const objects of one type, next to each
+ * other. Many functions take two names, so strings count only if they come first, as for strcmp().
+ */
 static bool is_like_comparison(const struct signature *signature)
 {
-	for (unsigned int i = 1; signature && i < signature->nr_parameters; i++) {
+	if (!signature || !signature->result.type || signature->result.type->size != sizeof(int))
+		return false;
+	for (unsigned int i = 1; i < signature->nr_parameters; i++) {
 		const struct type *a = const_target(signature->parameters[i - 1].type);
 		const struct type *b = const_target(signature->parameters[i].type);
 
-		if (a && b && a->kind == b->kind && !strcmp(a->name ?: "", b->name ?: ""))
+		if (a && b && a->kind == b->kind && !strcmp(a->name ?: "", b->name ?: "") &&
+		    (i == 1 || !type_is_plain_char(a)))
 			return true;
 	}
 	return false;

@@ -8,7 +8,8 @@
 #include "views/values.h"
 
 enum {
-	TOP, WORK, NEXT, CHECK, COMPARE, DISTANCE, READ, TO_ERRNO, TO_BLOCK, QUEUE, FAULT, LOG, RAW
+	TOP, WORK, NEXT, CHECK, COMPARE, DISTANCE, READ, TO_ERRNO, TO_BLOCK, QUEUE, FAULT, LOG, RAW,
+	RENAME = RAW + 2
 };
 
 static const char names[] = "image 0 vmlinux 0 0 0 -\n"
@@ -17,7 +18,8 @@ static const char names[] = "image 0 vmlinux 0 0 0 -\n"
 	"ffffffff81000050 10 t distance\nffffffff81000060 10 t read\n"
 	"ffffffff81000070 10 t to_errno\nffffffff81000080 10 t to_block\n"
 	"ffffffff81000090 10 t queue\nffffffff810000a0 10 t fault\nffffffff810000b0 10 t log\n"
-	"ffffffff810000c0 10 t raw\nffffffff810000d0 10 t outside\n";
+	"ffffffff810000c0 10 t raw\nffffffff810000d0 10 t outside\n"
+	"ffffffff810000e0 10 t rename\n";
 
 #define NAMED(name, bytes, type)	{ TYPE_TYPEDEF, name, .size = (bytes), .target = (type) }
 
@@ -60,6 +62,7 @@ static const struct signature functions[] = {
 	[QUEUE] = { n, 1, GIVES(t_block) },
 	[FAULT] = { n, 1, GIVES(t_fault) },
 	[LOG] = { err, 2, GIVES(t_int) },
+	[RENAME] = { keys, 2, GIVES(t_long) },
 };
 
 static struct errors_options options;
@@ -74,7 +77,8 @@ static const struct signature *function(struct signatures *self, const struct sy
 {
 	u64 index = (symbol->address - TEXT_BASE) / 16;
 
-	return index < ARRAY_SIZE(functions) ? &functions[index] : NULL;
+	return index < ARRAY_SIZE(functions) && functions[index].parameters ? &functions[index] :
+									       NULL;
 }
 
 static void release(struct signatures *self)
@@ -366,6 +370,18 @@ static void a_damaged_summary_is_not_used(void **state)
 	assert_int_equal(results.funcs.count, 0);
 }
 
+static void system_call_with_two_names_is_no_comparison(void **state)
+{
+	enter(WORK, 0);
+	leaf(RENAME, 0, 0);
+	leaf(RENAME, 0, -ENOENT);
+	leaf(RENAME, 0, -EEXIST);
+	leaf(RENAME, 0, -ENOTEMPTY);
+	leave(0);
+	assert_contains(explain(), "1 x -ENOTEMPTY from rename");
+	assert_null(strstr(text, "guessed"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -379,6 +395,7 @@ int main(void)
 		cmocka_unit_test_setup(statuses_have_names_and_failures, reset),
 		cmocka_unit_test_setup(conventions_keep_the_built_in_names, reset),
 		cmocka_unit_test(a_damaged_summary_is_not_used),
+		cmocka_unit_test_setup(system_call_with_two_names_is_no_comparison, reset),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
