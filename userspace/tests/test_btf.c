@@ -89,7 +89,30 @@ static void prototypes_read_as_c(void **state)
 	assert_false(prototype->parameters[1].type->is_user);
 	assert_text(type_declaration(btf_reader_variable(reader, "v", &percpu), NULL), "char (*)[4]");
 	assert_null(btf_reader_prototype(reader, "twin"));
+	assert_false(btf_reader_is_checked(reader));
 	assert_null(btf_reader_prototype(reader, "v"));
+	btf_reader_free(reader);
+}
+
+static void namesakes_share_only_what_is_certain(void **state)
+{
+	struct btf *btf = btf__new_empty();
+	int single = btf__add_ptr(btf, btf__add_struct(btf, "single", 0));
+	int twice = btf__add_ptr(btf, btf__add_struct(btf, "twice", 0));
+	int shape = btf__add_func_proto(btf, 0);
+	struct btf_reader *reader;
+
+	btf__add_func_param(btf, "name", single);
+	btf__add_decl_tag(btf, "bpf_kfunc", btf__add_func(btf, "f", BTF_FUNC_STATIC, shape), -1);
+	shape = btf__add_func_proto(btf, 0);
+	btf__add_func_param(btf, "name", twice);
+	btf__add_func(btf, "g", BTF_FUNC_STATIC, shape);
+	btf__add_struct(btf, "twice", 8);
+	reader = open_reader(btf);
+	assert_true(btf_reader_is_checked(reader));
+	assert_text(prototype_declaration(btf_reader_shared_prototype(reader, "f")),
+		    "void f(struct single *)");
+	assert_null(btf_reader_shared_prototype(reader, "g"));
 	btf_reader_free(reader);
 }
 
@@ -190,6 +213,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(prototypes_read_as_c),
+		cmocka_unit_test(namesakes_share_only_what_is_certain),
 		cmocka_unit_test(padding_hints_at_alignment),
 		cmocka_unit_test(layouts_and_enums),
 		cmocka_unit_test(damage_leads_nowhere),
