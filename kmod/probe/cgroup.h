@@ -18,14 +18,23 @@ static __always_inline struct cgroup *kft_current_cgroup(void)
 }
 
 /* An id is never used again, unlike the address. */
-#define kft_cgroup_id(cgroup)		cgroup_id(cgroup)
-#define kft_cgroup_is_in(cgroup, top)	cgroup_is_descendant(cgroup, top)
+static __always_inline u64 kft_cgroup_id(struct cgroup *cgroup)
+{
+	return cgroup_id(cgroup);
+}
+
+static __always_inline bool kft_cgroup_is_in(struct cgroup *cgroup, struct cgroup *top)
+{
+	return cgroup_is_descendant(cgroup, top);
+}
 
 #else
 
-#define kft_current_cgroup()		((struct cgroup *)NULL)
-#define kft_cgroup_id(cgroup)		0ULL
-#define kft_cgroup_is_in(cgroup, top)	false
+struct cgroup;
+
+static inline struct cgroup *kft_current_cgroup(void) { return NULL; }
+static inline u64 kft_cgroup_id(struct cgroup *cgroup) { return 0; }
+static inline bool kft_cgroup_is_in(struct cgroup *cgroup, struct cgroup *top) { return false; }
 
 #endif
 

@@ -21,6 +21,7 @@ static bool parse_moment(struct moment *moment, const char *text)
 	const char *point = text + strspn(text, DIGITS);
 	size_t decimals = *point == '.' ? strspn(point + 1, DIGITS) : 0;
 	const char *unit = decimals ? point + 1 + decimals : point;
+
 	char *seconds __free(free) = xasprintf("%.*ss", (int)(unit - text), text);
 
 	*moment = (struct moment){ .kind = MOMENT_ELAPSED, .text = text };
@@ -75,7 +76,18 @@ static bool is_timestamp(const struct moment *moment, const struct span *span)
 	       (!span->has_end || add_capped(span->start_ns, moment->ns) > span->end_ns);
 }
 
-#define SECONDS(ns)	(ns) / NS_PER_SECOND, (ns) % NS_PER_SECOND / NS_PER_US
+struct seconds {
+	char text[sizeof("18446744073.709551")];
+};
+
+static struct seconds seconds_of(u64 ns)
+{
+	struct seconds seconds;
+
+	snprintf(seconds.text, sizeof(seconds.text), "%llu.%06llu", ns / NS_PER_SECOND,
+		 ns % NS_PER_SECOND / NS_PER_US);
+	return seconds;
+}
 
 static int outside(const char *option, const struct moment *moment, const char *where,
 		   const struct span *span)
@@ -83,12 +95,12 @@ static int outside(const char *option, const struct moment *moment, const char *
 	u64 length_ns = sub_or_zero(span->end_ns, span->start_ns);
 
 	if (!span->has_end)
-		return complain("%s %s is %s of the trace, whose timestamps begin at %llu.%06llu",
-				option, moment->text, where, SECONDS(span->start_ns));
+		return complain("%s %s is %s of the trace, whose timestamps begin at %s", option,
+				moment->text, where, seconds_of(span->start_ns).text);
 	return complain("%s %s is %s of the trace" MORE
-			"it lasts %llu.%06llus, and has timestamps from %llu.%06llu to %llu.%06llu",
-			option, moment->text, where, SECONDS(length_ns), SECONDS(span->start_ns),
-			SECONDS(span->end_ns));
+			"it lasts %ss, and has timestamps from %s to %s", option, moment->text,
+			where, seconds_of(length_ns).text, seconds_of(span->start_ns).text,
+			seconds_of(span->end_ns).text);
 }
 
 int period_resolve(const struct period *period, const struct source *source, u64 *first_ns,
@@ -109,8 +121,8 @@ int period_resolve(const struct period *period, const struct source *source, u64
 		return complain(BACKWARDS);
 	/* Such as --from 1.5, where 1.5s was meant. */
 	if (add_capped(*first_ns, from->cut_ns) < span.start_ns)
-		complain("--from %s is a timestamp before the trace's first, %llu.%06llu" MORE
+		complain("--from %s is a timestamp before the trace's first, %s" MORE
 			 "a time since the start has a unit, as in 1.5s", from->text,
-			 SECONDS(span.start_ns));
+			 seconds_of(span.start_ns).text);
 	return 0;
 }

@@ -120,9 +120,9 @@ static int look_for(const struct mounts *mounts, const char *type, const char *p
 	int found = -1;
 
 	for (size_t i = 0; i < mounts->count && found < 1; i++) {
+		char *file __free(free) = NULL;
 		const struct mount *mount = &mounts->all[i];
 		const char *rest = below(mount->root, path);
-		char *file __free(free) = NULL;
 		struct stat status;
 
 		if (!rest || strcmp(mount->type, type))

@@ -30,6 +30,7 @@ static void write_tail_callers(struct pass *pass, const struct kft_event *event,
 
 	for (unsigned int i = 0; frames_tail_caller(event, level, i, &entry); i++) {
 		const struct symbol *symbol = source_func(pass->source, &entry);
+
 		char *name __free(free) = symbol ? xasprintf("%s [tail call]", symbol->name) :
 						   xasprintf("0x%llx [tail call]", entry.func);
 
