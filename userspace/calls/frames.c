@@ -29,6 +29,7 @@ struct frames {
 	size_t nr_active;	/* how many have had one so far */
 	u64 since_ns;		/* the end of the latest gap */
 	struct direct_calls direct_calls;
+	bool only_known_sites;	/* only calls from the sites in @direct_calls need joining */
 	struct bytes tail_callers;	/* a spare, in which those of the next slot are built */
 	struct kft_event event;
 
@@ -53,10 +54,18 @@ struct frames *frames_new(struct source *source)
 struct frames *frames_new_for_tail_calls(struct source *source)
 {
 	bool has_stacks = *(metadata_get(&source->header, "setting:options/stack") ?: "") == '1';
+	struct frames *frames;
 
 	if (!direct_calls_are_in(&source->trailer) && !(source->info.graph && has_stacks))
 		return NULL;
-	return frames_new(source);
+	frames = frames_new(source);
+	frames->only_known_sites = !source->info.graph;
+	return frames;
+}
+
+static bool is_wanted(const struct frames *frames, u64 return_address)
+{
+	return !frames->only_known_sites || map_get(&frames->direct_calls.sites, return_address);
 }
 
 /* Frees a task that has had no event in the current generation. */
@@ -237,6 +246,7 @@ const struct kft_event *frames_add(struct frames *frames, const struct kft_event
 	size_t table_size = (event->nr_frames + 1U) * sizeof(u32);
 	struct bytes *joined = &frames->joined;
 	const struct open_entry *tail_caller;
+	bool wanted = is_wanted(frames, event->caller);
 	unsigned int level;
 	struct task *task;
 	int own;
@@ -246,8 +256,10 @@ const struct kft_event *frames_add(struct frames *frames, const struct kft_event
 	if (event->type == KFT_REC_LOST || !event_is_basic(event))
 		return event;
 	task = task_of(frames, event);
-	tail_caller = find_tail_caller(frames, task, event);
+	tail_caller = wanted ? find_tail_caller(frames, task, event) : NULL;
 	own = kft_join_add(&task->join, event);
+	if (!wanted)
+		own = -1;
 	if (own >= 0)
 		remember(frames, &task->slots[own], event, tail_caller);
 	if (!event->frames)
@@ -257,9 +269,12 @@ const struct kft_event *frames_add(struct frames *frames, const struct kft_event
 	memset(bytes_reserve(joined, table_size), NO_ENTRY, table_size);
 	joined->size = table_size;
 	for (level = 0; level <= event->nr_frames; level++) {
-		int slot = !level && own >= 0 ? own : find_slot(frames, task, event, level);
+		int slot = level ? -1 : own;
 
-		if (slot >= 0)
+		if (slot < 0 && level < event->nr_frames &&
+		    is_wanted(frames, kft_event_frame(event, level).address))
+			slot = find_slot(frames, task, event, level);
+		if (slot >= 0 && task->slots[slot])
 			add_joined(joined, level, task->slots[slot]);
 	}
 	frames->event = *event;
