@@ -34,4 +34,8 @@ if [[ $sys == __x64_sys ]]; then
 	kftrace start -l '__x64_sys_getp*id' -n __x64_sys_getppid
 	assert_eq "$(cut -d ' ' -f 1 "$KFT/functions" | sort | xargs)" \
 		'__do_sys_getpid __x64_sys_getpgid'
+	# This also matches the padding before each wrapper, which has aliases too.
+	kftrace start -l '*64_sys_getpid'
+	assert_eq "$(cut -d ' ' -f 1 "$KFT/functions")" __do_sys_getpid
+	kftrace start -l '*64_sys_*'
 fi

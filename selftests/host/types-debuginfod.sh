@@ -30,6 +30,7 @@ ip link set lo up
 unset DEBUGINFOD_URLS {http,all}_proxy ALL_PROXY
 export DEBUGINFOD_CACHE_PATH=$PWD/cache
 assert_exits 2 'DEBUGINFOD_URLS names no server' kftrace list --debuginfod
+assert_exits 2 "^kftrace: --debuginfo 'absent'" kftrace record --debug absent
 export DEBUGINFOD_URLS=http://127.0.0.1:8002
 report --debuginfod
 assert_match "$(<err)" "cannot fetch the DWARF of aliases from $DEBUGINFOD_URLS: Connection refused"

@@ -46,9 +46,24 @@ const struct command *command_find(const char *name)
 	return NULL;
 }
 
+/* Hides --debuginfod unless it is spelled out, so that --debug and the like mean --debuginfo. */
+static int get_option(int argc, char **argv, const char *letters, const struct option *words)
+{
+	bool spelled = match_string((const char **)argv, argc, "--debuginfod") >= 0;
+	struct option *kept __free(free) = NULL;
+	size_t count = 0;
+
+	for (; words->name; words++) {
+		if (spelled || strcmp(words->name, "debuginfod"))
+			array_add(kept, count, *words);
+	}
+	array_add(kept, count, *words);
+	return getopt_long(argc, argv, letters, kept, NULL);
+}
+
 int next_option(int argc, char **argv, const char *letters, const struct option *words)
 {
-	int before = optind, option = getopt_long(argc, argv, letters, words, NULL);
+	int before = optind, option = get_option(argc, argv, letters, words);
 	const char letter[] = { '-', (char)optopt, '\0' }, *given = argv[optind - 1];
 
 	if (option != '?' && option != ':')

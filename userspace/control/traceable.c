@@ -168,8 +168,7 @@ void traceables_add_unloaded(struct traceables *all, struct typedb *typedb, cons
 		const char *name = names.all[i].name;
 
 		/* A rule for an alias would replace the one for the first name. */
-		if (names.all[i].first == &names.all[i] && !kft_cold_prefix(name) &&
-		    strncmp(name, "__pfx_", strlen("__pfx_")))
+		if (names.all[i].first == &names.all[i] && !kft_cold_prefix(name))
 			traceables_add(all, name, module);
 	}
 }

@@ -9,8 +9,9 @@
 
 static void add(struct func_names *names, const char *name, const char *image, u64 address)
 {
-	/* arm64's mapping symbols and the assembler's labels are no names of functions. */
-	if (address && *name != '$' && *name != '.')
+	/* Mapping symbols, assembler labels and the padding before a function are left out. */
+	if (address && *name != '$' && *name != '.' && strncmp(name, "__pfx_", strlen("__pfx_")) &&
+	    strncmp(name, "__cfi_", strlen("__cfi_")))
 		array_add(names->all, names->count,
 			  (struct func_name){ name, image, address, .order = names->count });
 }

@@ -25,6 +25,12 @@ struct targets {
 	bool direct;		/* it also matches a first name */
 };
 
+static void pattern_of(struct kft_pattern *pattern, const struct func_name *function)
+{
+	snprintf(pattern->name, sizeof(pattern->name), "%s", function->name);
+	snprintf(pattern->module, sizeof(pattern->module), "%s", function->image);
+}
+
 static void collect(struct targets *targets, const struct func_names *names,
 		    const struct kft_pattern *pattern)
 {
@@ -56,6 +62,23 @@ static bool needs_kallsyms(const struct resolver *resolver, const struct kft_pat
 	return true;
 }
 
+/* A glob passes over what cannot be traced, but the module would refuse it by name. */
+static void keep_traceable(struct targets *targets)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < targets->count; i++) {
+		struct traceables found __cleanup(traceables_free) = { 0 };
+		struct kft_pattern pattern = { 0 };
+
+		pattern_of(&pattern, targets->all[i]);
+		if (!traceables_read_matching(&found, &(struct pattern_list){ &pattern, 1 }) &&
+		    found.count)
+			targets->all[kept++] = targets->all[i];
+	}
+	targets->count = kept;
+}
+
 /* The caller frees the result's array. */
 static struct targets find_targets(struct resolver *resolver, const struct kft_pattern *pattern)
 {
@@ -69,6 +92,8 @@ static struct targets find_targets(struct resolver *resolver, const struct kft_p
 	if (!targets.count && !targets.direct && needs_kallsyms(resolver, pattern)) {
 		func_names_of_running(&resolver->running);
 		collect(&targets, &resolver->running, pattern);
+		if (kft_is_glob(pattern->name))
+			keep_traceable(&targets);
 	}
 	for (size_t i = 0; i < targets.count && !kft_is_glob(pattern->name); i++)
 		complain_once("%s is another name of %s, which is what the trace shows",
@@ -148,8 +173,7 @@ static void rewrite_spec(struct resolver *resolver, struct arg_spec *spec)
 
 	if (!target)
 		return;
-	snprintf(spec->pattern.name, sizeof(spec->pattern.name), "%s", target->name);
-	snprintf(spec->pattern.module, sizeof(spec->pattern.module), "%s", target->image);
+	pattern_of(&spec->pattern, target);
 	free(spec->function);
 	spec->function = xasprintf("%s:mod:%s", target->name, target->image);
 }
