@@ -196,7 +196,7 @@ static int check_discard(struct kft_parse_error *error)
 /* The largest size that fits, less a margin, since the available memory changes all the time. */
 static unsigned long largest_kb(void)
 {
-	u64 kb = kft_headroom_bytes() / 32 * 31 / cpumask_weight(&with_ring) / 1024;
+	u64 kb = kft_headroom_bytes() / 10 * 9 / cpumask_weight(&with_ring) / 1024;
 
 	return round_down(min_t(u64, kb, KFT_BUFFER_KB_MAX), KFT_BLOCK_KB);
 }

@@ -39,6 +39,6 @@ u64 ring_largest_kb(u64 freed_kb)
 
 	if (!module_is_loaded())
 		kb -= MIN(cpus * INITIAL_KB, kb / INITIAL_SHARE);
-	kb = (kb - MIN(SETUP_KB, kb / 4)) / 4 * 3 / 32 * 31 / cpus;
+	kb = (kb - MIN(SETUP_KB, kb / 4)) / 4 * 3 / 10 * 9 / cpus;
 	return MIN(kb / BLOCK_KB * BLOCK_KB, RING_LIMIT_KB);
 }

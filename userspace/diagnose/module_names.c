@@ -118,17 +118,6 @@ static const char *find_near(const struct strings *names, const char *module)
 	return near.count && near.distances[0] == 1 ? near.names[0] : NULL;
 }
 
-/* Whether the names differ as those of related modules do: in a digit, or in a last letter. */
-static bool may_be_siblings(const char *a, const char *b)
-{
-	size_t same = 0;
-
-	while (a[same] && a[same] == b[same])
-		same++;
-	return isdigit((u8)a[same]) || isdigit((u8)b[same]) ||
-	       (same && a[same - 1] == '_' && strlen(a + same) == 1 && strlen(b + same) == 1);
-}
-
 /* Whether there is a file of @module after all, as in a directory that --debuginfo names. */
 static bool has_file(const struct arg_specs *specs, const char *module)
 {
@@ -161,12 +150,8 @@ static int check(struct known_modules *known, const struct arg_specs *specs, con
 			 "name its functions with a glob; kftrace list finds them", module, module);
 		return 0;
 	}
-	if (!meant) {
-		meant = find_near(&known->present, module);
-		sure = meant && !may_be_siblings(module, meant);
-	}
-	/* A new driver's name may well be near one of the thousands that are installed. */
-	meant = meant ?: find_near(&known->installed, module);
+	/* These are only a guess, since a new driver's name may well be near another's. */
+	meant = meant ?: find_near(&known->present, module) ?: find_near(&known->installed, module);
 	if (!meant || has_file(specs, module))
 		return 0;
 	if (sure)

@@ -7,9 +7,9 @@
 #include "rules/arg_specs.h"
 
 /*
- * Refuses a name that is surely a mistake, and warns of one that may be. Any other name is taken
- * for a module that will be loaded later. @command is the workload, which may name a module's file,
- * or NULL.
+ * Refuses a known module's name in the wrong case, and warns of one that is near a known name. Any
+ * other is taken for a module that will be loaded later. @command is the workload, which may name a
+ * module's file, or NULL.
  */
 int module_names_check(const struct settings *wanted, const struct arg_specs *specs,
 		       char *const *command);
