@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/sizes.h>
 
+#include "arch/nofault.h"
+#include "arch/percpu.h"
 #include "pointees.h"
 
 /* Whether @address is in the kernel's own image. Other symbols are printed with " [owner]". */
@@ -23,6 +25,23 @@ static unsigned long kernel_end(unsigned long text_end)
 }
 
 /*
+ * The pointers of modules' and of allocated per-CPU variables follow those of the kernel's own, and
+ * so may have the value of some unrelated symbol.
+ */
+static bool is_later_percpu(unsigned long address)
+{
+	struct kft_read_guard guard;
+	bool is_percpu;
+
+	if ((long)(address - kft_percpu_anchor_pointer()) < -PERCPU_MODULE_RESERVE)
+		return false;
+	guard = kft_reads_begin();
+	is_percpu = kft_is_percpu_pointer(address);
+	kft_reads_end(guard);
+	return is_percpu;
+}
+
+/*
  * The kernel keeps no sizes, and strings without a name lie between its variables. So only a
  * variable's first byte is known to be its own.
  */
@@ -34,7 +53,7 @@ static bool find_kernel_variable(const struct kft_image *image, unsigned long ad
 	if (address < image->ranges[0].end || !in_kernel_image(found->text, address))
 		return false;
 	offset = strstr(found->text, "+0x0/");
-	if (!offset)
+	if (!offset || is_later_percpu(address))
 		return false;
 	*offset = '\0';
 	found->address = address;

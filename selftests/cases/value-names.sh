@@ -12,7 +12,7 @@ calls() {
 
 load_kftrace
 printf '\xef\xbb\xbf7 NAMED_RESET\r\n1 OTHER_RESET' >list
-trace=(-l 'named_[ptsfh]*:mod:named named_ioctl:mod:named' --arg 'named_struct:*state'
+trace=(-l 'named_[pltsfh]*:mod:named named_ioctl:mod:named' --arg 'named_struct:*state'
 	--debuginfo "$MODULES/named.ko")
 cycle="insmod $MODULES/named.ko && rmmod named"
 task='&init_task'
@@ -24,6 +24,7 @@ named_pointer(pointer=X)
 named_pointer(pointer=&named_state+0x18)
 named_pointer(pointer=&named_early)
 named_pointer(pointer=X)
+named_local(percpu=X)
 named_token(token=X)
 named_struct(state=&named_state, *state={serial=N, hooks=[NULL, named_done], ops=&named_ops, address=0x[de ad 00 10]})
 named_flags(gfp=GFP_KERNEL|__GFP_ZERO, access=ACCESS_READ|ACCESS_MAP|0x40, stage=6)
@@ -37,7 +38,7 @@ named_pointer(pointer=X)
 END
 cat want want >twice
 shown() {
-	calls "$@" | sed -E 's/serial=-[0-9]+/serial=N/'
+	calls "$@" | sed -E 's/serial=-[0-9]+/serial=N/; s/percpu=0x\w+/percpu=X/'
 }
 
 # The module that comes in between is likely to get the same addresses.

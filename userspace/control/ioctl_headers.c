@@ -158,20 +158,29 @@ static int add_names(struct bytes *all, const char *path, const char *names, con
 	return 0;
 }
 
-static int add_file(struct bytes *all, const char *option, const struct strings *directories)
+/* Cuts ":mod:MODULE" off @path, and returns MODULE as the kernel spells it, or NULL. */
+static char *cut_module(char *path)
 {
-	char *path __free(free) = xstrdup(option), *names __free(free) = NULL;
 	char *module = strstr(path, MODULE_MARK);
 
-	if (module) {
-		*module = '\0';
-		module += strlen(MODULE_MARK);
-		if (!ioctls_is_module_name(module))
-			return complain("--header %s: expected a module's name after '%s'",
-					shown(option), MODULE_MARK);
-		for (char *dash = module; (dash = strchr(dash, '-'));)
-			*dash = '_';
-	}
+	if (!module)
+		return NULL;
+	*module = '\0';
+	module += strlen(MODULE_MARK);
+	for (char *dash = module; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return module;
+}
+
+static int add_file(struct bytes *all, const char *option, const struct strings *directories)
+{
+	char *names __free(free) = NULL;
+	char *path __free(free) = xstrdup(option);
+	char *module = cut_module(path);
+
+	if (module && !ioctls_is_module_name(module))
+		return complain("--header %s: expected a module's name after '%s'", shown(option),
+				MODULE_MARK);
 	names = read_names(path, directories);
 	return names ? add_names(all, path, names, module) : -1;
 }

@@ -12,10 +12,9 @@ static inline struct printer printer_for(struct writer *out, struct json *json,
 	printer.names = &source->value_names;
 	printer.ns = event->ns;
 	printer.release = source->info.machine.release;
-	if (json) {
+	printer.json_names = json ? json_names : NULL;
+	if (json_names)
 		json_names_start(json_names);
-		printer.json_names = json_names;
-	}
 	return printer;
 }
 
