@@ -269,7 +269,7 @@ int scope_find_value(const struct scope *scope, const struct name *name,
 	if (compared && type_plain(compared->type)->kind == TYPE_ENUM)
 		return reject("this enum has no constant '%.60s'%s", text, did_you_mean(&constants));
 	if (isupper((u8)*text))
-		return reject("'%.60s' is no parameter or enum constant; for a macro, give its number",
+		return reject("'%.40s' is no parameter or enum constant; give its number if it is a macro, or in an enum that no code uses, which the debug info omits",
 			      text);
 	if (!scope->prototype)
 		return reject("the parameters are unknown here; use arg1, arg2... for the registers, or give --debuginfo PATH");
