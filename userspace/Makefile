@@ -31,7 +31,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prot
 COMPILER = $(CC) $(if $(SYSROOT),--sysroot=$(SYSROOT))
 library = $(realpath $(shell $(COMPILER) -print-file-name=$(1)))
 LIBBPF_FILE := $(notdir $(call library,libbpf.so))
-PREPROCESS := -D_GNU_SOURCE -DLIBBPF_FILE_VERSION='"$(LIBBPF_FILE:libbpf.so.%=%)"' -I. -I..
+PREPROCESS := -D_GNU_SOURCE -DLIBBPF_FILE_VERSION='"$(LIBBPF_FILE:libbpf.so.%=%)"' -I. -I.. \
+	-DSYSTEM_IOCTLS='"$(O)/.build/system-ioctls.txt"'
 COMPILE = $(COMPILER) -std=gnu11 $(PREPROCESS) $(CPPFLAGS) $(WARNINGS)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_CC ?= clang
@@ -82,7 +83,6 @@ $(OBJ)/views/html.o $(TEST_OBJ)/views/html.o $(FUZZ_OBJ)/views/html.o: $(wildcar
 # The names of the system's ioctl commands are built in, since a test machine may have no compiler.
 WITH_IOCTLS := $(OBJ)/control/ioctl_headers.o $(TEST_OBJ)/control/ioctl_headers.o
 $(sort $(WITH_IOCTLS)): $(O)/.build/system-ioctls.txt
-$(sort $(WITH_IOCTLS)): COMPILE += -Wa,-I$(O)/.build
 $(O)/.build/system-ioctls.txt: tools/ioctl-names
 	@mkdir -p $(@D)
 	CC='$(COMPILER)' tools/ioctl-names --system $(CPPFLAGS) >$@.new

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # With --debuginfod, and never without, DWARF comes from a real debuginfod server.
-# needs: module-btf gcc
+# needs: module-btf gcc host-netns
 # kernels: 6.12
 # after: types-other-names
 # packages: debuginfod iproute2

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -16,10 +17,10 @@
 #define NOT_FOUND	127	/* the shell's status for a missing program */
 #define LINES_SHOWN	6	/* of the compiler's messages */
 
-/* The Makefile makes system-ioctls.txt, and tells the assembler where it is. */
+/* The Makefile makes the file SYSTEM_IOCTLS. */
 asm(".pushsection .rodata\n"
 	"system_ioctls:\n"
-	".incbin \"system-ioctls.txt\"\n"
+	".incbin \"" SYSTEM_IOCTLS "\"\n"
 	".byte 0\n"
 	"ioctl_names_script:\n"
 	".incbin \"tools/ioctl-names\"\n"
@@ -34,6 +35,8 @@ static int run(const char *const *argv, const int fds[2])
 	int err, status;
 	pid_t pid;
 
+	/* If this signal is ignored, no child can be waited for. */
+	signal(SIGCHLD, SIG_DFL);
 	posix_spawn_file_actions_init(&actions);
 	posix_spawn_file_actions_adddup2(&actions, fds[0], STDOUT_FILENO);
 	posix_spawn_file_actions_adddup2(&actions, fds[1], STDERR_FILENO);

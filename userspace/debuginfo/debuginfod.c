@@ -50,6 +50,13 @@ int debuginfod_allow(void)
 			MORE "so there, fetch the file with debuginfod-find and give it to --debuginfo");
 }
 
+static int (*should_stop)(void);
+
+void debuginfod_stop_when(int (*stopping)(void))
+{
+	should_stop = stopping;
+}
+
 static int announce(struct debuginfod_client *client, long done, long total)
 {
 	if (fetching && library.get_url(client)) {
@@ -57,7 +64,7 @@ static int announce(struct debuginfod_client *client, long done, long total)
 			 shown(library.get_url(client)));
 		fetching = NULL;
 	}
-	return 0;
+	return should_stop && should_stop();
 }
 
 /* Returns the path of the file in the client's cache, or NULL after a message. */
@@ -77,7 +84,9 @@ static char *download(const char *image, const char *build_id)
 		close(fd);
 		return path;
 	}
-	if (fd == -ENOENT)
+	if (should_stop && should_stop())
+		complain("the DWARF of %s was not fetched, because the trace is ending", image);
+	else if (fd == -ENOENT)
 		complain("no server in " URLS " has the DWARF of %s, build %s", image, build_id);
 	else
 		complain("cannot fetch the DWARF of %s from %s: %s", image, shown(getenv(URLS)),

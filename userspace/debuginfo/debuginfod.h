@@ -8,6 +8,9 @@
 /* Does the work of --debuginfod, for the whole process. Returns 0, or -1 after a message. */
 int debuginfod_allow(void);
 
+/* A download is given up once @stopping returns other than 0. */
+void debuginfod_stop_when(int (*stopping)(void));
+
 /* Returns that build's DWARF, probed but not loaded. NULL if not allowed, or after a message. */
 struct binary *debuginfod_fetch(const char *image, const char *build_id);
 

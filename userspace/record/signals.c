@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/message.h"
+#include "debuginfo/debuginfod.h"
 #include "record/signals.h"
 
 #define WAIT_MS		20
@@ -33,6 +34,7 @@ void signals_catch(const struct child *child)
 				    .sa_flags = SA_SIGINFO | SA_RESTART };
 
 	pass_all_signals = child->own_session;
+	debuginfod_stop_when(signals_received);
 	sigaction(SIGINT, &action, NULL);
 	sigaction(SIGTERM, &action, NULL);
 	sigaction(SIGQUIT, &action, NULL);
