@@ -4,13 +4,22 @@
 #include <fcntl.h>
 #include <stddef.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 int main(int argc, char **argv)
 {
-	int fd = argc == 2 ? open(argv[1], O_RDONLY) : -1;
-	const char *path = mmap(NULL, 1, PROT_READ, MAP_PRIVATE, fd, 0);
+	const char *path = MAP_FAILED;
+	int fd;
 
-	if (path == MAP_FAILED || open(path, O_RDONLY) < 0)
-		err(1, "usage: open-mapped FILE");
-	return 0;
+	if (argc != 2)
+		errx(2, "usage: open-mapped FILE");
+	fd = open(argv[1], O_RDONLY);
+	if (fd >= 0) {
+		path = mmap(NULL, 1, PROT_READ, MAP_PRIVATE, fd, 0);
+		close(fd);
+	}
+	fd = path == MAP_FAILED ? -1 : open(path, O_RDONLY);
+	if (fd >= 0)
+		return close(fd);
+	err(1, "%s", argv[1]);
 }

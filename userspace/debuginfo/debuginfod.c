@@ -33,7 +33,7 @@ static struct strings failed;	/* build ids, so that a dead server is waited for 
 int debuginfod_allow(void)
 {
 	const char *urls = getenv(URLS) ?: "";
-	void *handle;
+	static void *handle;
 
 	if (!urls[strspn(urls, " ")])
 		return complain("--debuginfod: " URLS " names no server" MORE

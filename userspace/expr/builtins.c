@@ -77,7 +77,7 @@ static int this_cpu_ptr(struct operand *operand, struct kft_parse_error *error)
 	return 0;
 }
 
-static int dev_name(struct operand *operand, struct kft_parse_error *error)
+static int device_name(struct operand *operand, struct kft_parse_error *error)
 {
 	if (!points_to(operand, "device"))
 		return reject_type(error, operand->type,
@@ -104,7 +104,7 @@ int builtin_parse(struct parser *parser, const char *at, const char *name, struc
 		      parser_fail_at(parser, at, this_cpu_ptr(operand, error));
 	else if (!strcmp(name, "dev_name"))
 		err = parser_operand(parser, operand) ?:
-		      parser_fail_at(parser, at, dev_name(operand, error));
+		      parser_fail_at(parser, at, device_name(operand, error));
 	else if (!strcmp(name, "path"))
 		err = kft_reject(error, at,
 				 "path() stands alone, or on the left of a comparison with text");
@@ -141,7 +141,8 @@ static int path_of_mount(const struct scope *scope, struct operand *operand, con
 				offsets[1], offsets[2]);
 }
 
-static int path(const struct scope *scope, struct operand *operand, struct kft_parse_error *error)
+static int to_pathname(const struct scope *scope, struct operand *operand,
+		       struct kft_parse_error *error)
 {
 	struct fetch address;
 
@@ -168,5 +169,5 @@ int builtin_parse_path(struct parser *parser, struct operand *operand)
 	const char *at = parser->at;
 
 	return parser_operand(parser, operand) ?: parser_expect(parser, ")") ?:
-	       parser_fail_at(parser, at, path(parser->scope, operand, parser->error));
+	       parser_fail_at(parser, at, to_pathname(parser->scope, operand, parser->error));
 }

@@ -105,8 +105,8 @@ int operand_fetch(const struct operand *operand, struct fetch *fetch,
 int operand_fetch_number(const struct operand *operand, struct fetch *fetch,
 			 struct kft_parse_error *error)
 {
-	char *raw __free(free) = NULL;
 	u64 bits = 8 * operand->type->size;
+	char *raw;
 
 	if (!type_is_scalar(operand->type))
 		return reject("this is no number or pointer; name a member or an element");
@@ -125,6 +125,7 @@ int operand_fetch_number(const struct operand *operand, struct fetch *fetch,
 		sprintf(fetch->text, "$swab(%s):u%llu", raw, bits);
 	else
 		sprintf(fetch->text, "$swab($add(%s,0):u%llu):u%llu", raw, bits, bits);
+	free(raw);
 	return 0;
 }
 

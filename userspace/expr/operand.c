@@ -250,6 +250,7 @@ int operand_address(struct operand *operand, struct kft_parse_error *error)
 int operand_cast(struct operand *operand, const struct type *type, struct kft_parse_error *error)
 {
 	const struct type *from = type_plain(operand->type);
+	const struct operand zero = { .type = &int_type };
 
 	if (!type_is_scalar(type))
 		return reject_type(error, type, "is no number or pointer, so nothing can be cast to it");
@@ -265,7 +266,7 @@ int operand_cast(struct operand *operand, const struct type *type, struct kft_pa
 					   "is narrower than a pointer, so it holds no address");
 		/* As any cast, this one takes the bytes as they are, whatever their order. */
 		operand->type = from;
-		if (operand_compute(operand, "add", &(struct operand){ .type = &int_type }, error))
+		if (operand_compute(operand, "add", &zero, error))
 			return -EINVAL;
 	}
 	if (type_plain(type)->kind == TYPE_BOOL && from->kind != TYPE_BOOL && from->size > 1)

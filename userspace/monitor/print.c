@@ -245,18 +245,17 @@ static int print(struct printing *printing, const char *text)
 
 int monitor_print(struct monitor *monitor, char *text)
 {
-	struct printing *printing __free(free) = xcalloc(1, sizeof(*printing));
+	struct printing printing = { .monitor = monitor };
 	int frozen = control_peek("frozen"), err;
 
 	if (frozen < 0)
 		return -1;
-	printing->scope = (struct scope){
+	printing.scope = (struct scope){
 		.typedb = monitor->typedb, .image = KFT_KERNEL_NAME, .find_captured = find_captured,
 	};
-	printing->monitor = monitor;
 	/* If the trigger's event is gone, a message says so, and globals can still be printed. */
-	printing->trigger = frozen ? freeze_trigger(monitor) : NULL;
-	err = print(printing, printable(text));
+	printing.trigger = frozen ? freeze_trigger(monitor) : NULL;
+	err = print(&printing, printable(text));
 	kallsyms_forget();
 	return err;
 }

@@ -50,9 +50,8 @@ bool kallsyms_next(char **text, struct kallsym *symbol)
 static void search(struct answer *answer)
 {
 	char *wanted __free(free) = xasprintf(" %s", answer->name);
-	const char *at = cache.text;
 
-	while (at && (at = strstr(at, wanted))) {
+	for (const char *at = strstr(cache.text ?: "", wanted); at; at = strstr(at, wanted)) {
 		const char *start = at;
 		struct kallsym symbol;
 		char *line;

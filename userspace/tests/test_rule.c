@@ -234,8 +234,8 @@ static void rules_hold_only_what_registers_lack(void **state)
 
 	assert_null(rule_add_signature(&rule, true));
 	text = rule_text(&rule);
-	assert_string_equal(text, "exact args=5 \"big\"=+8($stack):x64[3] \"path\"=+0($arg4):string"
-				  " retry \"path\"=+0($arg4):string");
+	assert_string_equal(text,
+			    "exact args=5 \"big\"=+8($stack):x64[3] \"path\"=+0($arg4):string retry \"path\"=+0($arg4):string");
 	check_module_takes(text, ARCH_X86_64);
 	free(text);
 	rule.build_id = "0a1b";
