@@ -33,6 +33,7 @@ static const char *check(int option, const char *value, const char *want)
 
 	if (option)
 		assert_int_equal(select_option(&options.selection, option, value), 0);
+	selection_check(&options.selection, source);
 	view_tree(source, &options, out);
 	writer_close(out);
 	source_close(source);
