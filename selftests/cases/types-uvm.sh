@@ -57,8 +57,8 @@ assert_eq "$(second entry $prefetch .args.faulted_region)" '{"first":16,"outer":
 assert_eq "$(second exit $prefetch '.out["*out_hint"].prefetch_pages_mask.bitmap[0]')" \
 	$((0xfffe0000))
 
-# This recording has entries only. Two of the traced functions end in tail calls, and so have no
-# frame in the backtrace.
+# This recording has entries only. Two of the traced functions end in tail calls. The one that is
+# called directly gets a frame in the backtrace, and the one that is called through a pointer none.
 record backtrace --stack -l 'uvm_vm_fault* uvm_va_space_cpu_fault* uvm_va_block_cpu_fault' \
 	-l "block_cpu_fault_locked uvm_va_block_service_locked $prefetch"
 second entry $prefetch .stack >stack
@@ -69,7 +69,9 @@ uvm_va_block_service_locked(processor_id va_block block_retry service_context)
 block_cpu_fault_locked(va_block va_block_retry fault_addr fault_access_type service_context)
 uvm_va_block_cpu_fault(va_block fault_addr is_write service_context)
 uvm_va_space_cpu_fault.isra.0(va_space vma vmf is_hmm)
+uvm_va_space_cpu_fault_managed(va_space vma vmf)
 uvm_vm_fault_wrapper_entry.part.0(vmf)"
+assert_eq "$(jq -r '.[] | select(.tail_call).func' stack)" uvm_va_space_cpu_fault_managed
 assert_eq "$(frame $prefetch .faulted_region)" '{"first":16,"outer":17}'
 assert_eq "$(frame block_cpu_fault_locked '[.fault_addr, .fault_access_type]')" \
 	"[$((0x200010000)),\"UVM_FAULT_ACCESS_TYPE_ATOMIC_STRONG\"]"
