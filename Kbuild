@@ -9,23 +9,29 @@ kftrace-in = $(patsubst %,kmod/$(1)/%.o,$(2))
 
 kftrace-y := kmod/main.o
 kftrace-y += $(call kftrace-in,control, \
-	files lines marker memory names options pipe raw rules status ticker trace triggers)
+	files lines marker memory names options pipe raw rules status ticker trace triggers \
+	user_files)
 kftrace-y += $(call kftrace-in,output,crash graph_text merge text)
 kftrace-y += $(call kftrace-in,config, \
-	attach cgroups counts errlog fetch_progs filtered freeze modules resolve rules site_table \
-	task_rules tasks triggers verify_stacks)
+	attach cgroups counts errlog extras fetch_progs filtered freeze links modules resolve \
+	rules site_table task_rules tasks triggers ustack verify_stacks)
 kftrace-y += $(call kftrace-in,hooks, \
-	entry ftrace ftrace_filter oops returns stub suspend tracepoints watch)
+	entry follow ftrace ftrace_filter mechanisms oops queueing returns sched stub suspend \
+	tracepoints watch)
 kftrace-y += $(call kftrace-in,probe, \
 	call capture counters fetch hooked_returns marker nesting operand pathname return scope \
-	scope_table stack_memo task_filter throttle trigger verify)
+	scope_table stack_memo task_filter throttle trigger user_files ustack verify)
+kftrace-y += kmod/config/events.o kmod/probe/event.o $(call kftrace-in,hooks,event_export events log)
+kftrace-y += $(call kftrace-in,probe,handoff handoff_sites waiting)
 kftrace-y += $(call kftrace-in,ring,buffer clock epoch record ring snapshot stacks)
 kftrace-y += $(call kftrace-in,symbols,build_id gfp images pointees symbols variables)
-kftrace-y += $(call kftrace-in,arch,jit nofault percpu state)
+kftrace-y += $(call kftrace-in,arch,jit nofault percpu state user)
 kftrace-y += $(call kftrace-in,base,lock)
 kftrace-y += $(call kftrace-in,lib, \
 	condition decode escape fetch_spec fetch_syntax join layout parse_error pattern)
 
+kftrace-y += kmod/config/perf_counters.o kmod/probe/perf_counts.o
+kftrace-$(CONFIG_PERF_EVENTS) += kmod/hooks/perf_events.o
 kftrace-$(CONFIG_KRETPROBES) += kmod/hooks/kretprobe.o
 kftrace-$(CONFIG_X86_64) += kmod/arch/x86_bpf.o kmod/arch/x86_unwind.o
 kftrace-$(CONFIG_UNWINDER_ORC) += kmod/arch/x86_orc.o kmod/arch/x86_orc_steps.o
@@ -47,9 +53,11 @@ ccflags-remove-y += $(CC_FLAGS_FTRACE)
 # These run at every traced call, so they go without the canary and the zeroing of
 # locals, which would be a tenth of their cost.
 kftrace-hot := hooks/entry hooks/kretprobe hooks/stub
+kftrace-hot += hooks/mechanisms hooks/queueing hooks/sched
 kftrace-hot += probe/call probe/capture probe/hooked_returns probe/nesting probe/return probe/scope
 kftrace-hot += probe/fetch probe/operand probe/scope_table probe/stack_memo probe/task_filter
-kftrace-hot += probe/throttle
+kftrace-hot += probe/perf_counts probe/throttle
+kftrace-hot += probe/ustack arch/user
 kftrace-hot += ring/clock ring/record ring/ring ring/stacks
 kftrace-hot += arch/nofault arch/state arch/x86_frames arch/x86_orc arch/x86_unwind
 $(foreach name,$(kftrace-hot),$(eval CFLAGS_REMOVE_kmod/$(name).o += -ftrivial-auto-var-init=%))

@@ -9,7 +9,7 @@
 
 #include <linux/version.h>
 
-/* This is the only test of the version number. Older kernels have never been tried. */
+/* Older kernels have never been tried. */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(5, 10, 0)
 #error "kftrace needs Linux 5.10 or later"
 #endif
@@ -35,6 +35,10 @@
 #define BUILD_ID_SIZE_MAX 20
 #endif
 
+#ifndef TASK_SIZE_MAX
+#define TASK_SIZE_MAX TASK_SIZE
+#endif
+
 #ifndef IRQ_WORK_INIT
 #define IRQ_WORK_INIT(function) { .func = (function) }
 #endif
@@ -55,6 +59,49 @@
 #define kft_exit_parameters struct task_struct *task, bool group_dead
 #else
 #define kft_exit_parameters struct task_struct *task
+#endif
+
+/* The same for sched_switch. */
+#ifdef KFT_HAVE_SWITCH_PREV_STATE
+#define kft_switch_parameters \
+	bool preempt, struct task_struct *prev, struct task_struct *next, unsigned int prev_state
+#else
+#define kft_switch_parameters bool preempt, struct task_struct *prev, struct task_struct *next
+#endif
+
+/* The same for the tracepoints of work items and timers. */
+#ifdef KFT_HAVE_UNSIGNED_WORK_CPU
+#define kft_work_cpu unsigned int
+#else
+#define kft_work_cpu int
+#endif
+
+#ifdef KFT_HAVE_TIMER_START_FLAGS
+#define kft_timer_start_parameters struct timer_list *timer, unsigned long due, unsigned int flags
+#else
+#define kft_timer_start_parameters struct timer_list *timer, unsigned long due
+#endif
+
+#ifdef KFT_HAVE_HRTIMER_WAS_ARMED
+#define kft_hrtimer_start_parameters struct hrtimer *timer, enum hrtimer_mode mode, bool was_armed
+#else
+#define kft_hrtimer_start_parameters struct hrtimer *timer, enum hrtimer_mode mode
+#endif
+
+#ifdef KFT_HAVE_HRTIMER_NOW_BY_VALUE
+#define kft_hrtimer_now ktime_t
+#else
+#define kft_hrtimer_now ktime_t *
+#endif
+
+#ifdef KFT_HAVE_HRTIMER_BASES_H
+#include <linux/hrtimer_bases.h>
+#endif
+
+#ifdef KFT_HAVE_PREEMPTIBLE_TRACEPOINTS
+#define KFT_TRACEPOINTS_DISABLE_PREEMPTION 0
+#else
+#define KFT_TRACEPOINTS_DISABLE_PREEMPTION 1
 #endif
 
 /*
@@ -146,6 +193,40 @@ typedef u32 kft_preempt_t;
 #define kft_get_kernel_word(word, address, label) ({ goto label; })
 #endif
 
+/* A task's mappings and their files. */
+
+#ifdef KFT_HAVE_VMA_MAPLE_TREE
+#define KFT_VMAS_IN_MAPLE_TREE 1
+#else
+#define KFT_VMAS_IN_MAPLE_TREE 0
+#endif
+
+#ifndef KFT_HAVE_INODE_GET_MTIME
+#define inode_get_mtime(inode) ((inode)->i_mtime)
+#endif
+
+#ifndef KFT_HAVE_FILE_USER_PATH
+#define file_user_path(file) (&(file)->f_path)
+#endif
+
+#ifndef PF_USER_WORKER
+#define PF_USER_WORKER 0
+#endif
+
+/* Whether the current task keeps all other writers out of @sem. */
+static inline bool kft_is_writer_of(struct rw_semaphore *sem)
+{
+#ifndef CONFIG_PREEMPT_RT
+	/* Bit 0 marks a reader, and the next two are hints for spinning. */
+	return (atomic_long_read(&sem->owner) & ~6UL) == (unsigned long)current;
+#elif defined(__RWBASE_INITIALIZER)
+	/* Only this task can store itself there, so a race does not change the answer. */
+	return ((long)data_race(sem->rwbase.rtmutex.owner) & ~1L) == (long)current;
+#else
+	return false;
+#endif
+}
+
 /* ftrace's callbacks. */
 
 /* struct ftrace_regs became opaque in 6.13, and in some 6.12.y. */
@@ -172,6 +253,25 @@ typedef u32 kft_preempt_t;
 #ifndef KFT_HAVE_FTRACE_FREE_FILTER
 /* @ops must not be registered. Emptying its filter is enough, as an empty one takes no memory. */
 #define ftrace_free_filter(ops) ((void)ftrace_set_filter(ops, NULL, 0, 1))
+#endif
+
+/* Tracepoints. */
+
+/* An instance can be limited to some systems of events from 6.8. */
+#ifdef KFT_HAVE_INSTANCE_SYSTEMS
+#define kft_trace_array_get(name, systems) trace_array_get_by_name(name, systems)
+#else
+#define kft_trace_array_get(name, systems) trace_array_get_by_name(name)
+#endif
+
+/* Whether a system call's events reach ftrace's exporters. No header shows it. */
+#define KFT_SYSCALL_EVENTS_ARE_EXPORTED (LINUX_VERSION_CODE >= KERNEL_VERSION(5, 19, 0))
+
+/* Whether printk() itself hits the tracepoint "console". It does wherever that is exported. */
+#ifdef KFT_HAVE___TRACEPOINT_CONSOLE
+#define KFT_CONSOLE_TRACED_AT_PRINTK 1
+#else
+#define KFT_CONSOLE_TRACED_AT_PRINTK 0
 #endif
 
 /* Return hooks. */

@@ -12,6 +12,7 @@
 #include "config/modules.h"
 #include "config/tasks.h"
 #include "control/files.h"
+#include "hooks/events.h"
 #include "hooks/suspend.h"
 #include "output/crash.h"
 #include "ring/buffer.h"
@@ -41,9 +42,12 @@ static int __init kftrace_init(void)
 	err = kft_buffer_init();
 	if (err)
 		return err;
-	err = kft_attach_init();
+	err = kft_events_init();
 	if (err)
 		goto exit_buffer;
+	err = kft_attach_init();
+	if (err)
+		goto exit_events;
 	kft_suspend_init();
 	err = kft_modules_init();
 	if (err)
@@ -64,6 +68,8 @@ exit_modules:
 exit_attach:
 	kft_suspend_exit();
 	kft_attach_exit();
+exit_events:
+	kft_events_exit();
 exit_buffer:
 	kft_buffer_exit();
 	return err;
@@ -75,6 +81,7 @@ static void __exit kftrace_exit(void)
 	kft_modules_exit();
 	kft_suspend_exit();
 	kft_attach_exit();
+	kft_events_exit();
 	kft_tasks_exit();
 	kft_buffer_exit();
 }

@@ -191,12 +191,38 @@ static void times_after_the_counter_jumps(struct kunit *test)
 		u64 before = ktime_get_mono_fast_ns(), ns, ticks;
 
 		kft_clock.offset += jumps[i];
+		trace.cpu->clock_offset += jumps[i];
 		preempt_disable();
-		ticks = kft_ticks_and_ns(&ns);
+		ticks = kft_ticks_and_ns(trace.cpu, &ns);
 		preempt_enable();
 		KUNIT_EXPECT_EQ(test, ns, mul_u64_u64_shr(ticks, kft_clock.tick_ns, 32));
 		KUNIT_EXPECT_GE(test, ns, before);
 		KUNIT_EXPECT_LE(test, ns, ktime_get_mono_fast_ns());
+	}
+}
+
+/* A time daemon has slowed the kernel's clock, so that ours is 0.2 ms ahead of it. */
+static void time_never_goes_back_on_a_cpu(struct kunit *test)
+{
+	u64 ahead = kft_clock.per_ms / 5, first, second, third, ns, now;
+	struct kft_cpu other = {};
+	unsigned int i;
+
+	kft_clock_init();
+	for (i = 0; i < 8; i++) {
+		preempt_disable();
+		kft_clock.offset += ahead;
+		trace.cpu->clock_offset = kft_clock.offset;
+		first = kft_ticks(trace.cpu);
+		kft_ticks_and_ns(&other, &ns);
+		second = kft_ticks(trace.cpu);
+		trace.cpu->corrected_ticks = second;
+		third = kft_ticks_and_ns(trace.cpu, &ns);
+		now = ktime_get_mono_fast_ns();
+		preempt_enable();
+		KUNIT_EXPECT_GE_MSG(test, second, first, "after another CPU's correction");
+		KUNIT_EXPECT_GE_MSG(test, third, second, "after this CPU's correction");
+		KUNIT_EXPECT_LT(test, ns, now + kft_ticks_to_ns(ahead) / 2);
 	}
 }
 
@@ -417,6 +443,7 @@ static struct kunit_case record_cases[] = {
 	KUNIT_CASE(times_without_a_counter),
 	KUNIT_CASE(times_with_a_clock_record_each),
 	KUNIT_CASE(times_after_the_counter_jumps),
+	KUNIT_CASE(time_never_goes_back_on_a_cpu),
 	KUNIT_CASE(state_is_that_of_the_traced_code),
 	KUNIT_CASE(far_addresses_are_escaped),
 	KUNIT_CASE(text_is_padded_with_zeroes),

@@ -57,6 +57,10 @@ int kft_resolve(const struct kft_config *config)
 	return 0;
 }
 
+void kft_resolve_links(const struct kft_rules *filter, struct kft_sites *sites)
+{
+}
+
 /* The settings. */
 
 static const struct kft_fetch_prog *parse_spec(struct kunit *test, const char *text)
@@ -130,7 +134,8 @@ static int swap_table(const struct kft_config *config)
 void sim_set_config(struct kunit *test, const struct sim_config *config)
 {
 	/* Of a list of rules, the site table needs to know only whether it is empty. */
-	static struct kft_rules some = { .count = 1 }, none;
+	static struct kft_rules some = { .count = 1, .extras = LIST_HEAD_INIT(some.extras) };
+	static struct kft_rules none = { .extras = LIST_HEAD_INIT(none.extras) };
 	struct kft_config real = {
 		.lists[KFT_FILTER] = config->filter ? &some : &none,
 		.lists[KFT_ROOTS] = config->roots ? &some : &none,

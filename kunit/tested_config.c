@@ -6,6 +6,7 @@
 #include "config/rules.c"
 #include "config/site_table.c"
 #include "config/task_rules.c"
+#include "config/ustack.c"
 
 #include "lib/condition.c"
 #include "lib/escape.c"

@@ -2,10 +2,11 @@
 /* The tested table of scopes, and what the tests need of its insides. */
 #include <linux/hash.h>
 
-#include "sim.h"
-
 /* All tasks are in one chain, so that any of them can reuse the scope of any other. */
-#define hash_ptr(...) 0
+#undef __hash_32
+#define __hash_32(...) 0
+
+#include "sim.h"
 
 #include "probe/scope_table.c"
 
@@ -14,10 +15,10 @@ unsigned int sim_open_scopes(void)
 	const struct kft_scope *scope;
 	unsigned int count = 0, level;
 
-	if (!table.chains)
+	if (!kft_scope_chains.heads)
 		return 0;
-	for (level = 0; level < SLEEPING_LEVELS; level++)
-		for (scope = *chain_of(current, level); scope; scope = scope->next)
+	for (level = 0; level < KFT_SLEEPING_LEVELS; level++)
+		for (scope = *kft_scope_chain(current, level); scope; scope = scope->next)
 			count += !kft_scope_is_empty(scope);
 	for (; level < KFT_LEVELS; level++)
 		count += !kft_scope_is_empty(scope_of_cpu(level));

@@ -15,7 +15,7 @@
 /* Dates the budget an hour ahead, so that nothing drains from it before it is next looked at. */
 static void stop_time(void)
 {
-	trace.cpu->budget.updated = kft_clock.offset + kft_arch_ticks() +
+	trace.cpu->budget.updated = kft_counter_ticks(trace.cpu) +
 				    3600 * MSEC_PER_SEC * kft_clock.per_ms;
 }
 

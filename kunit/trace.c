@@ -19,6 +19,7 @@ void trace_start(struct kunit *test)
 
 	/* No CLOCK record expires, so the records do not depend on the machine's speed. */
 	kft_clock_init();
+	trace.cpu->clock_offset = kft_clock.offset;
 	kft_clock.span = U64_MAX;
 	kft_clock.shortest_span = U64_MAX;
 	kft_clock.longest_span = 0;

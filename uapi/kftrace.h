@@ -10,27 +10,30 @@
  * There are three kinds of record:
  *
  *   context     CLOCK, TASK, LOST          describe the events after them
- *   event       ENTRY, CALL, EXIT, MARKER, TRIGGER
- *   attachment  STACK, STACK_REF, VALUES, REGS   belong to the event before
+ *   event       ENTRY, CALL, EXIT, MARKER, TRIGGER; in version 2 also SCHED and later
+ *   attachment  STACK, STACK_REF, VALUES and later   belong to the event before
  *
  * A CLOCK and a TASK record come before the first event of every block.
  * Events are in time order. A reader skips a record whose type it does not
  * know, so new context and attachment types need no new version. A new event
- * type does, because events are counted.
+ * type does, because events are counted. A block has version 2 only if it holds
+ * such an event, and those are recorded only when a '+' line in filter asks.
  */
 #ifndef _UAPI_KFTRACE_H
 #define _UAPI_KFTRACE_H
 
+#include <linux/ioctl.h>
 #include <linux/types.h>
 
 #define KFT_BLOCK_MAGIC		0x4254464b	/* "KFTB" */
 #define KFT_BLOCK_VERSION	1
+#define KFT_BLOCK_VERSION_2	2
 #define KFT_BLOCK_SIZE		8192
 
 /**
  * struct kft_block - the head of a block
  * @magic:	KFT_BLOCK_MAGIC
- * @version:	KFT_BLOCK_VERSION
+ * @version:	KFT_BLOCK_VERSION or KFT_BLOCK_VERSION_2
  * @head_size:	offset of the first record
  * @cpu:	the CPU that wrote the block
  * @used:	offset of the end of the last record
@@ -147,6 +150,43 @@ enum kft_record_type {
 	/* stamp, address of the code that was running, text saying why */
 	KFT_REC_TRIGGER = 20,
 
+	/* stamp, struct kft_sched. A KFT_SCHED_WAKE has the waker's stack attached. */
+	KFT_REC_SCHED = 21,
+
+	/*
+	 * stamp, address of the callback or 0 if it is not known, struct kft_handoff, text: the
+	 * name of the link, which is empty for the kernel's own mechanisms
+	 */
+	KFT_REC_HANDOFF = 22,
+
+	/*
+	 * stamp, nesting, text: a tracepoint's record, as its format in tracefs describes it. Its
+	 * common_type is a number in names/events. The depth is how many calls are open at the
+	 * level, or 0 without options/graph. It and a LOG can have a stack attached.
+	 */
+	KFT_REC_TRACEPOINT = 23,
+
+	/*
+	 * stamp, nesting as in a TRACEPOINT, text: a line of the kernel's log, without its level.
+	 * It is recorded in the context that printed it, whatever the roots and the task filter.
+	 */
+	KFT_REC_LOG = 24,
+
+	/*
+	 * These three copy a user stack, just before the entry that it belongs to. Only the events
+	 * of interrupts come between them. A recording never holds them.
+	 *
+	 * USER_REGS is the first: stamp, struct kft_user_stack, one __u64 for each register in the
+	 * order of DWARF's numbers, and last the program counter.
+	 */
+	KFT_REC_USER_REGS = 25,
+
+	/* stamp, __u64 address, the bytes there. A page that is not in memory is left out. */
+	KFT_REC_USER_BYTES = 26,
+
+	/* stamp, struct kft_user_map: code that a register or a word of the stack points into */
+	KFT_REC_USER_MAP = 27,
+
 	/*
 	 * One __u64 frame for each return address, innermost first; @aux is
 	 * KFT_STACK_*. The event's own function is not among them: after an
@@ -169,9 +209,23 @@ enum kft_record_type {
 	 * layout (x86-64: r15 to ss; arm64: x0 to x30, sp, pc, pstate)
 	 */
 	KFT_REC_REGS = 35,
+
+	/*
+	 * After an EXIT, for each counter of perf: a __u64 with what it counted for the task during
+	 * the call, or KFT_COUNT_UNKNOWN, then text: its name, of letters, digits and '-'
+	 */
+	KFT_REC_COUNTERS = 36,
+
+	/*
+	 * __u32: the entry has a user stack. The module writes KFT_USTACK_LOST, and whoever unwinds
+	 * the stack replaces that with the number of its innermost frame. @aux is KFT_USTACK_COPIED
+	 * if all the events of the copy were stored.
+	 */
+	KFT_REC_USTACK = 37,
 };
 
 #define KFT_REC_FIRST_EVENT	16
+#define KFT_REC_FIRST_VERSION_2	21
 #define KFT_REC_FIRST_ATTACHMENT 32
 
 #define KFT_POSITION_BITS	12
@@ -208,6 +262,7 @@ enum kft_record_type {
  */
 #define KFT_CALL_LEVEL_SHIFT	4
 #define KFT_CALL_LEVEL		0x0030
+#define KFT_CALL_CUT		0x0040	/* TRACEPOINT and LOG: the text had no room for the end */
 
 /*
  * The upper 48 bits of a frame are the low 48 bits of a return address, whose other bits are
@@ -241,6 +296,160 @@ struct kft_value {
 #define KFT_VALUE_CUT		2	/* only the start of a longer string */
 
 #define KFT_FAULT_IO		1	/* it is a device's memory, which a read could disturb */
+
+#define KFT_COUNTERS_MAX	8
+#define KFT_COUNTER_NAME_MAX	39
+#define KFT_COUNT_UNKNOWN	(~0ULL)	/* the counter did not run for the whole call */
+
+/**
+ * struct kft_sched - a task stops or resumes running its own code
+ * @what:	enum kft_sched_what
+ * @level:	for the two IRQ kinds: 1 for a softirq, 2 for a hard interrupt
+ * @flags:	for KFT_SCHED_SLEEP: KFT_SLEEP_*
+ * @tid:	the task that this is about. For RUN and WAKE it is not that of the TASK record.
+ *		0 is the idle task of the event's CPU.
+ *
+ * These are recorded only for a task that is inside a recorded call or a hand-off's run. For an
+ * interrupt, that call or run must be at a lower level than the interrupt's.
+ */
+struct kft_sched {
+	__u8 what;
+	__u8 level;
+	__u16 flags;
+	__u32 tid;
+};
+
+enum kft_sched_what {
+	KFT_SCHED_PREEMPT,	/* it leaves its CPU, and is still runnable */
+	KFT_SCHED_SLEEP,	/* it leaves its CPU to sleep */
+	/*
+	 * The TASK record's task, or an interrupt of it, wakes it. This can come just before the
+	 * SLEEP that it ends, or with no SLEEP at all.
+	 */
+	KFT_SCHED_WAKE,
+	KFT_SCHED_RUN,		/* it gets the event's CPU */
+	KFT_SCHED_IRQ_ENTER,	/* an interrupt's handler begins. Handlers can nest. */
+	KFT_SCHED_IRQ_LEAVE,
+};
+
+#define KFT_SLEEP_UNINTERRUPTIBLE	0x0001
+#define KFT_SLEEP_IOWAIT		0x0002
+
+/**
+ * struct kft_handoff - one step of a hand-off
+ * @what:	enum kft_handoff_what
+ * @via:	enum kft_via
+ * @level:	the interrupt level whose calls the step is among, as in KFT_CALL_LEVEL
+ * @flags:	KFT_HANDOFF_*
+ * @depth:	how many calls are open at that level. Those of a run begin at this depth.
+ * @id:		the same in all steps of one hand-off, and never used again. It is 0 if the
+ *		hand-off is not followed, and in a JOIN of an object that no request has queued.
+ * @parent:	in a QUEUE or a JOIN, the @id of the innermost run that made it, or 0
+ * @object:	the address of the work item, timer or the like, or the key of a link
+ * @queued_ticks: in a START or a CANCEL, the time since the QUEUE
+ */
+struct kft_handoff {
+	__u8 what;
+	__u8 via;
+	__u8 level;
+	__u8 flags;
+	__u32 depth;
+	__u64 id;
+	__u64 parent;
+	__u64 object;
+	__u64 queued_ticks;
+};
+
+/*
+ * A QUEUE is followed by a START and an END, by a CANCEL, or by nothing if the object never runs.
+ * A cancellation can come too late, and then START and END follow the CANCEL.
+ *
+ * The calls between a START and its END, in that task and at that level, are the *run*. They
+ * belong to the request that queued the object, whatever their KFT_CALL_ROOT says. A run can
+ * begin inside another request's call or run. An hrtimer that restarts itself is queued just
+ * after its END.
+ */
+enum kft_handoff_what {
+	KFT_HANDOFF_QUEUE,
+	KFT_HANDOFF_JOIN,	/* it was waiting already, and stays with its first request */
+	KFT_HANDOFF_START,
+	KFT_HANDOFF_END,
+	KFT_HANDOFF_CANCEL,	/* it can come from any task, inside a request or not */
+};
+
+enum kft_via {
+	KFT_VIA_WORKQUEUE,
+	KFT_VIA_KTHREAD_WORK,
+	KFT_VIA_TIMER,
+	KFT_VIA_HRTIMER,
+	KFT_VIA_TASKLET,
+	KFT_VIA_IRQ_WORK,
+	KFT_VIA_SMP_CALL,
+	KFT_VIA_TASK_WORK,
+	KFT_VIA_RCU,
+	KFT_VIA_LINK,
+	KFT_VIAS
+};
+
+#define KFT_HANDOFF_DEVICE	0x01	/* a link whose wait is a device's time */
+#define KFT_HANDOFF_REARM	0x02	/* QUEUE: the object's own run has queued it again */
+#define KFT_HANDOFF_FULL	0x04	/* QUEUE: not followed, since too many are waiting */
+#define KFT_HANDOFF_UNTRACED	0x08	/* QUEUE: not followed, since its callback is not traced */
+#define KFT_HANDOFF_REPLACED	0x10	/* CANCEL: the object or key was queued anew */
+
+#define KFT_USTACK_LOST		1
+#define KFT_USTACK_COPIED	0x0001
+
+/**
+ * struct kft_user_stack - the part of a user stack that is copied
+ * @start:	the lowest address, at or just below the stack pointer
+ * @size:	how many bytes from there
+ * @flags:	KFT_USER_CUT if the stack goes on beyond them
+ * @code_mask:	the bits of a return address that are not a signature or a tag
+ */
+struct kft_user_stack {
+	__u64 start;
+	__u32 size;
+	__u32 flags;
+	__u64 code_mask;
+};
+
+#define KFT_USER_CUT		0x0001
+#define KFT_USER_STACK_DEFAULT	(16 * 1024)
+#define KFT_USER_STACK_MAX	(64 * 1024)
+
+/**
+ * struct kft_user_map - an executable mapping
+ * @start:	its first address
+ * @end:	the address after its last
+ * @offset:	where in the file it starts
+ * @file:	the number of a file that the module holds, KFT_USER_VDSO, or 0 if it holds none
+ */
+struct kft_user_map {
+	__u64 start;
+	__u64 end;
+	__u64 offset;
+	__u64 file;
+};
+
+#define KFT_USER_VDSO		1
+
+/**
+ * struct kft_user_file - the argument of KFT_OPEN_USER_FILE
+ * @number:	from a struct kft_user_map. The module fills in the rest.
+ * @size:	the size that the file had when it was mapped in that stack's task
+ * @mtime_ns:	its time of modification then. If either differs now, the file is another.
+ * @path:	its name where it is mounted, terminated
+ */
+struct kft_user_file {
+	__u64 number;
+	__u64 size;
+	__s64 mtime_ns;
+	char path[1024];
+};
+
+/* An ioctl of user_files. It returns a new descriptor, or fails with ENOENT once +ustack is off. */
+#define KFT_OPEN_USER_FILE	_IOWR(0xb7, 0x80, struct kft_user_file)
 
 /* Why an event was not stored. */
 enum kft_lost_cause {
@@ -280,6 +489,11 @@ enum kft_lost_cause {
  * that holds or held that address, with the one symbol there. KIND is also 'd'
  * for a variable, and 'e' for one that is freed as an 'i' is. The size of the
  * kernel's own variables is unknown, and given as 1.
+ *
+ * names/events gives the tracepoint for each number. STATE is "on", "off", or "changed" if its
+ * module has since been loaded with other fields, so that tracefs no longer describes it.
+ *
+ *	NUMBER SYSTEM:NAME STATE
  *
  * names/layouts gives the names and fetch types of a VALUES record:
  *

@@ -63,6 +63,12 @@ static __always_inline struct kft_call kft_call_from_ftrace(struct ftrace_regs *
 #endif
 }
 
+#define kft_this_call() ({ \
+	const unsigned long *frame_ = __builtin_frame_address(0); \
+	(struct kft_call){ .sp = (unsigned long)(frame_ + 2), .fp = READ_ONCE_NOCHECK(frame_[0]), \
+			   .caller = (unsigned long)__builtin_return_address(0) }; \
+})
+
 /*
  * The stack address that identifies @call. A deeper call has a lower one. It is the caller's
  * frame pointer, which a later unwind can recover, unlike the stack pointer.

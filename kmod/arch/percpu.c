@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/memory_hotplug.h>
 
+#include "nofault.h"
 #include "percpu.h"
 #include "translate.h"
 
@@ -74,6 +75,10 @@ static bool is_of_later_chunk(unsigned long pointer)
 
 bool kft_is_percpu_pointer(unsigned long pointer)
 {
-	return kft_in_first_percpu_chunk(pointer) ? is_of_first_chunk(pointer) :
-						    is_of_later_chunk(pointer);
+	struct kft_read_guard guard = kft_reads_begin();
+	bool found = kft_in_first_percpu_chunk(pointer) ? is_of_first_chunk(pointer) :
+							  is_of_later_chunk(pointer);
+
+	kft_reads_end(guard);
+	return found;
 }

@@ -37,7 +37,7 @@ static inline bool kft_in_first_percpu_chunk(unsigned long pointer)
 	       distance < PERCPU_MODULE_RESERVE + PERCPU_DYNAMIC_RESERVE + (long)PAGE_SIZE;
 }
 
-/* It takes no lock. It must be called between kft_reads_begin() and kft_reads_end(). */
+/* It takes no lock, and may be called in any context. */
 bool kft_is_percpu_pointer(unsigned long pointer);
 
 #endif /* KFT_ARCH_PERCPU_H */

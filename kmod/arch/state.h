@@ -23,6 +23,34 @@ static __always_inline u16 kft_state(void)
 	return kft_state_slow(1) | (irqs_disabled() ? KFT_STATE_IRQS_OFF : 0);
 }
 
+/* The same in a tracepoint's probe. */
+static __always_inline u16 kft_tracepoint_state(void)
+{
+	return kft_state_slow(1 + KFT_TRACEPOINTS_DISABLE_PREEMPTION) |
+	       (irqs_disabled() ? KFT_STATE_IRQS_OFF : 0);
+}
+
+/*
+ * The state of the code that has hit a breakpoint, for the handler. @held is as above. On x86-64
+ * that exception counts as an NMI, and on arm64 it disables preemption.
+ */
+static inline u16 kft_trap_state(const struct pt_regs *regs, unsigned int held)
+{
+	u16 state = kft_state_slow(held + IS_ENABLED(CONFIG_ARM64));
+
+	if (IS_ENABLED(CONFIG_X86_64) && hardirq_count() == HARDIRQ_OFFSET)
+		state &= ~KFT_STATE_HARDIRQ;
+	if (IS_ENABLED(CONFIG_X86_64) && (preempt_count() & NMI_MASK) <= NMI_OFFSET)
+		state &= ~KFT_STATE_NMI;
+	return state | (kft_regs_irqs_off(regs) ? KFT_STATE_IRQS_OFF : 0);
+}
+
+/* The interrupt level that the preempt count shows, as kft_state_level() would give it. */
+static __always_inline unsigned int kft_current_level(void)
+{
+	return in_nmi() ? 3 : hardirq_count() ? 2 : !!in_serving_softirq();
+}
+
 /*
  * The states that go with the usual preempt counts, so that a call costs the same in every
  * context. They have KFT_STATE_IRQS_OFF set. No state in an NMI is among them.

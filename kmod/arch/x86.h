@@ -68,6 +68,13 @@ static __always_inline struct kft_call kft_call_from_ftrace(struct ftrace_regs *
 	return kft_call_from_regs(kft_ftrace_pt_regs(fregs), caller);
 }
 
+/* The call of the function that uses this, which must not be inlined. It has no registers. */
+#define kft_this_call() ({ \
+	const unsigned long *frame_ = __builtin_frame_address(0); \
+	(struct kft_call){ .sp = (unsigned long)(frame_ + 1), .fp = READ_ONCE_NOCHECK(frame_[0]), \
+			   .caller = (unsigned long)__builtin_return_address(0) }; \
+})
+
 /* The stack address that identifies @call. A deeper call has a lower one. */
 static __always_inline unsigned long kft_frame_addr(const struct kft_call *call)
 {

@@ -75,6 +75,21 @@ static_assert(sizeof(get_kretprobe(NULL)) > 0);
 HAS_MEMBER(struct task_struct, kretprobe_instances);
 #endif
 
+#ifdef PROBE_VMA_MAPLE_TREE	/* 6.1 */
+#include <linux/mm_types.h>
+HAS_MEMBER(struct mm_struct, mm_mt);
+#endif
+
+#ifdef PROBE_INODE_GET_MTIME	/* 6.7 */
+#include <linux/fs.h>
+static_assert(sizeof(inode_get_mtime(NULL).tv_sec) > 0);
+#endif
+
+#ifdef PROBE_FILE_USER_PATH	/* 6.7 */
+#include <linux/fs.h>
+static_assert(sizeof(file_user_path(NULL)->mnt) > 0);
+#endif
+
 #ifdef PROBE_MODULE_MEMORY	/* 6.4 */
 #include <linux/module.h>
 HAS_MEMBER(struct module, mem[MOD_RODATA].size);
@@ -83,6 +98,12 @@ HAS_MEMBER(struct module, mem[MOD_RODATA].size);
 #ifdef PROBE_OBJPOOL_H	/* 6.7 */
 #include <linux/kernel.h>
 #include <linux/objpool.h>
+#endif
+
+#ifdef PROBE_INSTANCE_SYSTEMS	/* 6.8 */
+#include <linux/kernel.h>
+#include <linux/trace.h>
+HAS_TYPE(trace_array_get_by_name, struct trace_array *(const char *, const char *));
 #endif
 
 #ifdef PROBE_SYSCORE_DATA	/* 6.19 */
@@ -102,8 +123,52 @@ HAS_TYPE(register_trace_sched_process_exit,
 	 int (void (*)(void *, struct task_struct *, bool), void *));
 #endif
 
+#ifdef PROBE_SWITCH_PREV_STATE	/* 5.18 */
+#include <linux/sched.h>
+#include <trace/events/sched.h>
+HAS_TYPE(register_trace_sched_switch,
+	 int (void (*)(void *, bool, struct task_struct *, struct task_struct *, unsigned int),
+	      void *));
+#endif
+
 #ifdef PROBE_CLONE_FLAGS_64	/* 6.18 */
 #include <linux/sched.h>
 #include <trace/events/task.h>
 HAS_TYPE(register_trace_task_newtask, int (void (*)(void *, struct task_struct *, u64), void *));
+#endif
+
+#ifdef PROBE_UNSIGNED_WORK_CPU	/* until 5.18 */
+#include <linux/workqueue.h>
+struct pool_workqueue;
+#include <trace/events/workqueue.h>
+HAS_TYPE(register_trace_workqueue_queue_work,
+	 int (void (*)(void *, unsigned int, struct pool_workqueue *, struct work_struct *),
+	      void *));
+#endif
+
+#ifdef PROBE_TIMER_START_FLAGS	/* until 6.7 */
+#include <trace/events/timer.h>
+HAS_TYPE(register_trace_timer_start,
+	 int (void (*)(void *, struct timer_list *, unsigned long, unsigned int), void *));
+#endif
+
+#ifdef PROBE_HRTIMER_WAS_ARMED	/* by 7.3, and in later 6.1.y and 6.12.y */
+#include <trace/events/timer.h>
+HAS_TYPE(register_trace_hrtimer_start,
+	 int (void (*)(void *, struct hrtimer *, enum hrtimer_mode, bool), void *));
+#endif
+
+#ifdef PROBE_HRTIMER_NOW_BY_VALUE	/* by 7.3 */
+#include <trace/events/timer.h>
+HAS_TYPE(register_trace_hrtimer_expire_entry,
+	 int (void (*)(void *, struct hrtimer *, ktime_t), void *));
+#endif
+
+#ifdef PROBE_HRTIMER_BASES_H	/* by 7.3 */
+#include <linux/hrtimer_bases.h>
+#endif
+
+#ifdef PROBE_PREEMPTIBLE_TRACEPOINTS	/* by 7.3 */
+#include <linux/tracepoint.h>
+static_assert(sizeof(tracepoint_srcu) + sizeof(class_srcu_fast_notrace_t) > 0);
 #endif

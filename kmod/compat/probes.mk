@@ -4,7 +4,7 @@
 
 kftrace-compat := $(dir $(lastword $(MAKEFILE_LIST)))
 kftrace-probes := $(kftrace-compat)probes.c
-kftrace-exports := ftrace_set_filter_ips ftrace_free_filter
+kftrace-exports := __tracepoint_console ftrace_set_filter_ips ftrace_free_filter
 kftrace-symvers := $(wildcard $(objtree)/Module.symvers)
 
 quiet_cmd_probe = PROBE   $@

@@ -2,15 +2,21 @@
 #include "attach.h"
 #include "counts.h"
 #include "errlog.h"
+#include "extras.h"
 #include "filtered.h"
 #include "freeze.h"
 #include "hooks/entry.h"
 #include "hooks/ftrace.h"
+#include "hooks/mechanisms.h"
 #include "hooks/oops.h"
 #include "hooks/returns.h"
+#include "hooks/sched.h"
 #include "hooks/stub.h"
 #include "hooks/watch.h"
+#include "links.h"
+#include "probe/handoff.h"
 #include "probe/scope_table.h"
+#include "probe/task_filter.h"
 #include "resolve.h"
 #include "site_table.h"
 #include "symbols/variables.h"
@@ -20,25 +26,39 @@ struct kft_config kft_config = { .args = true, .wrap = true };
 static bool stopping;
 static bool needs_retry;	/* memory ran out in a refresh for a module */
 
-/* Releases what only a scoped table needs, unless the live one is scoped. */
+/* Releases what the live table does not need. */
 static void release_unused(void)
 {
+	if (!kft_sites_live()->follow_serial)
+		kft_mechanisms_stop();
+	if (!kft_sites_live()->sched)
+		kft_sched_stop();
 	if (!kft_sites_live()->scoped)
 		kft_returns_stop();
 	kft_stub_expect(kft_sites_live()->wraps);
 }
 
-/* Makes @next, which prepare() returned, the live table, and frees the old one. */
-static void publish(struct kft_sites *next)
+/* Marks in @sites the callbacks of the waiting objects, and gives up those that it lacks. */
+static void await_callbacks(struct kft_sites *sites)
+{
+	atomic_long_add(kft_waiting_sift(kft_handoff_await, sites), &kft_handoff_stats.untraced);
+}
+
+/* Makes @next, which prepare() returned for @config, the live table, and frees the old one. */
+static void publish(struct kft_sites *next, const struct kft_config *config)
 {
 	struct kft_sites *before = kft_sites_live();
 
+	/* This is done again below, for the objects that are queued in between. */
+	await_callbacks(next);
 	rcu_assign_pointer(kft_sites, next);
 	assign_bit(KFT_SLOW_COUNT, &kft_live.slow_flags, next->counts);
 	kft_entry_commit(before, next);
+	kft_extras_commit(stopping ? NULL : config->lists[KFT_FILTER]);
 	if (before != &kft_no_sites) {
 		kft_wait_for_writers();
 		kft_fast_paths_reset();
+		await_callbacks(next);
 		kft_counts_gather(before);
 		kft_sites_free(before);
 	}
@@ -70,6 +90,13 @@ static struct kft_sites *prepare(const struct kft_config *config, bool by_user)
 		err = -EOPNOTSUPP;
 	if (!err && next->scoped)
 		err = kft_returns_start();
+	if (!err && next->sched)
+		err = kft_sched_start();
+	if (!err && next->follow_serial && !kft_sites_live()->follow_serial) {
+		err = kft_mechanisms_start();
+		kft_wait_for_writers();
+		kft_forget_filtered_task(NULL);
+	}
 	if (!err && next->wraps)
 		kft_stub_expect(true);
 	err = err ?: kft_entry_prepare(kft_sites_live(), next);
@@ -87,7 +114,7 @@ static int rebuild(const struct kft_config *config, bool by_user)
 	struct kft_sites *next = prepare(config, by_user);
 
 	if (!IS_ERR(next))
-		publish(next);
+		publish(next, config);
 	return PTR_ERR_OR_ZERO(next);
 }
 
@@ -121,6 +148,22 @@ void kft_attach_retry(void)
 		rebuild(&kft_config, false);
 }
 
+/* Completes the new filter of @next, and puts @next in force. */
+static int rebuild_with_extras(const struct kft_config *next, const struct kft_rules *edits,
+			       bool replace, struct kft_parse_error *error)
+{
+	const struct kft_rules *live = kft_config.lists[KFT_FILTER];
+	struct kft_rules *filter = next->lists[KFT_FILTER];
+	int err = kft_extras_edit(filter, replace ? NULL : live, edits, error);
+
+	if (err)
+		return err;
+	err = kft_extras_prepare(filter, error) ?: explain_error(rebuild(next, true), error);
+	if (err)
+		kft_extras_commit(live);
+	return err;
+}
+
 int kft_attach_edit(enum kft_list list, const struct kft_rules *edits, bool replace,
 		    struct kft_parse_error *error)
 {
@@ -133,6 +176,8 @@ int kft_attach_edit(enum kft_list list, const struct kft_rules *edits, bool repl
 	err = PTR_ERR_OR_ZERO(next.lists[list]);
 	if (err == -E2BIG)
 		kft_reject(error, NULL, "more than %d rules: use globs", KFT_RULES_MAX);
+	else if (!err && list == KFT_FILTER)
+		err = rebuild_with_extras(&next, edits, replace, error);
 	else
 		err = explain_error(err ?: rebuild(&next, true), error);
 	if (!err)
@@ -176,7 +221,7 @@ static int arm_triggers(const struct kft_config *next, struct kft_parse_error *e
 	if (err)
 		discard(sites);
 	else
-		publish(sites);
+		publish(sites, next);
 	return err;
 }
 
@@ -200,6 +245,13 @@ int kft_attach_edit_triggers(const struct kft_triggers *edits, bool replace,
 	}
 	mutex_unlock(&kft_config_lock);
 	return err;
+}
+
+void kft_attach_resume(void)
+{
+	mutex_lock(&kft_config_lock);
+	kft_waiting_sift(NULL, NULL);
+	mutex_unlock(&kft_config_lock);
 }
 
 void kft_attach_set_args(bool on)
@@ -249,6 +301,7 @@ static void free_config(void)
 	for (list = 0; list < KFT_LISTS; list++)
 		kft_rules_free(kft_config.lists[list]);
 	kft_filtered_clear();
+	kft_links_exit();
 	kft_fetch_progs_exit();
 	kft_variables_exit();
 	kft_symbols_exit();
@@ -281,7 +334,7 @@ void kft_attach_stop(void)
 
 	mutex_lock(&kft_config_lock);
 	stopping = true;
-	publish(&kft_no_sites);
+	publish(&kft_no_sites, NULL);
 	RCU_INIT_POINTER(kft_armed, NULL);
 	kft_config.triggers = NULL;
 	retire_triggers(triggers);

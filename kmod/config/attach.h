@@ -40,6 +40,9 @@ int kft_attach_edit(enum kft_list list, const struct kft_rules *edits, bool repl
 int kft_attach_edit_triggers(const struct kft_triggers *edits, bool replace,
 			     struct kft_parse_error *error);
 
+/* Forgets the waiting objects, some of which may have run unseen while nothing was recorded. */
+void kft_attach_resume(void);
+
 void kft_attach_set_args(bool on);
 void kft_attach_set_stack(bool on);
 

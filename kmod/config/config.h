@@ -26,4 +26,11 @@ struct kft_config {
 /* The configuration in force. Only attach.c changes it, under kft_config_lock. */
 extern struct kft_config kft_config;
 
+static inline bool kft_config_follows(const struct kft_config *config)
+{
+	const struct kft_rules *filter = config->lists[KFT_FILTER];
+
+	return filter->follow && filter->count && config->graph && !config->count;
+}
+
 #endif /* KFT_CONFIG_CONFIG_H */

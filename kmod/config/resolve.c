@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "extras.h"
+#include "links.h"
 #include "resolve.h"
 #include "symbols/images.h"
 
@@ -26,6 +28,8 @@ static const char *const no_return[] = {
 	"*sched_process_exit*",	/* hooks/returns.c takes the calls that are open there for dead */
 	"syscore_suspend",	/* it returns while nothing is recorded: see hooks/suspend.h */
 	"*irqentry_*",		/* they can sleep, but an interrupt's scope belongs to the CPU */
+	/* Reading a counter for +counter here, before its register is set, would spoil it. */
+	"armv8pmu_write_*", "write_pmevcntrn*", "m1_pmu_write_*",
 };
 
 /* These belong to an interrupt, but run while the preempt count does not say so. */
@@ -33,6 +37,9 @@ static const char *const irq_entry_code[] = {
 	"irq_enter*", "irq_exit*", "__irq_exit_rcu", "*irqentry_*", "tick_irq_enter",
 	"tick_nohz_irq_exit", "do_interrupt_handler"
 };
+
+/* Callbacks without a tracepoint that only pass the work on, so that few filters select them. */
+static const char *const relays[] = { "____fput", "rcu_work_rcufn" };
 
 #define for_each_match(symbol, image, name) \
 	for (symbol = NULL; (symbol = kft_symbol_match(image, name, symbol)); )
@@ -76,6 +83,21 @@ static bool is_other_namesake(unsigned int nth, const struct kft_image *image,
 	return nth && nth != rank;
 }
 
+/*
+ * As kft_symbol_site(), for a @match of @pattern. It also returns -ENOENT for any but number @nth
+ * of its name, and with @exact for a clone that @pattern does not spell out.
+ */
+static int site_of_match(struct kft_image *image, struct kft_symbol *match, const char *pattern,
+			 unsigned int nth, bool exact)
+{
+	int offset = kft_symbol_site(first_alias(image, match));
+
+	if (offset == -ENOENT || is_other_namesake(nth, image, match) ||
+	    (exact && is_implicit_clone(pattern, kft_symbol_name(image, match))))
+		return -ENOENT;
+	return offset;
+}
+
 /* Offsets that were worked out for one build would read the wrong memory in another. */
 static bool is_for_other_build(const struct kft_fetch_spec *spec, const char *name,
 			       const struct kft_image *image)
@@ -115,12 +137,10 @@ static int resolve_rule(struct kft_rule *rule, enum kft_list list)
 			continue;
 		for_each_match(match, image, rule->name) {
 			struct kft_symbol *symbol = first_alias(image, match);
-			int offset = kft_symbol_site(symbol);
+			int offset = site_of_match(image, match, rule->name, kft_rule_nth(rule),
+						   kft_rule_is_exact(rule));
 
-			if (offset == -ENOENT ||
-			    is_other_namesake(kft_rule_nth(rule), image, match) ||
-			    (kft_rule_is_exact(rule) &&
-			     is_implicit_clone(rule->name, kft_symbol_name(image, match))))
+			if (offset == -ENOENT)
 				continue;
 			if (offset < 0)
 				return offset;
@@ -154,12 +174,10 @@ static int resolve_trigger(const struct kft_trigger *trigger, unsigned int index
 			continue;
 		for_each_match(match, image, pattern->name) {
 			struct kft_symbol *symbol = first_alias(image, match);
-			int offset = kft_symbol_site(symbol);
+			int offset = site_of_match(image, match, pattern->name,
+						   trigger->condition.nth, trigger->exact);
 
-			if (offset == -ENOENT ||
-			    is_other_namesake(trigger->condition.nth, image, match) ||
-			    (trigger->exact &&
-			     is_implicit_clone(pattern->name, kft_symbol_name(image, match))))
+			if (offset == -ENOENT)
 				continue;
 			if (offset < 0)
 				return offset;
@@ -170,6 +188,78 @@ static int resolve_trigger(const struct kft_trigger *trigger, unsigned int index
 		}
 	}
 	return 0;
+}
+
+/* Marks the functions of one end of link number @index: their symbols, or else their @sites. */
+static int resolve_link_end(const struct kft_link *link, unsigned int side, unsigned int index,
+			    struct kft_sites *sites)
+{
+	const struct kft_pattern *pattern = &link->ends[side].pattern;
+	const struct kft_fetch_spec *spec = &link->ends[side].prog->spec;
+	struct kft_symbol *match;
+	struct kft_image *image;
+
+	kft_for_each_loaded_image(image) {
+		if (!kft_module_matches(pattern->module, image->name) ||
+		    is_for_other_build(spec, pattern->name, image))
+			continue;
+		for_each_match(match, image, pattern->name) {
+			struct kft_symbol *symbol = first_alias(image, match);
+			/* A link is always exact, since a clone's registers may hold anything. */
+			int offset = site_of_match(image, match, pattern->name, spec->nth, true);
+			struct kft_site *site;
+
+			if (offset == -ENOENT)
+				continue;
+			if (offset < 0)
+				return offset;
+			symbol->matches |= KFT_MATCH_HANDOFF;
+			site = sites ? kft_site_find(sites, symbol->address + offset) : NULL;
+			if (!site)
+				continue;
+			site->flags |= KFT_SITE_HANDOFF;
+			site->flags |= spec->nr_return ? KFT_SITE_RETURN_TRIGGER : 0;
+			kft_info_of(sites, site)->links[side] |= BIT_ULL(index);
+		}
+	}
+	return 0;
+}
+
+static int resolve_links(const struct kft_rules *filter, struct kft_sites *sites)
+{
+	const struct kft_extra *extra;
+	unsigned int index = 0, side;
+	int err = 0;
+
+	kft_for_each_extra(extra, filter, &kft_link_extra) {
+		const struct kft_link *link = kft_link_find(extra->argument);
+
+		for (side = 0; side < 2 && link->ends[side].prog; side++)
+			err = err ?: resolve_link_end(link, side, index, sites);
+		if (sites)
+			sites->links[index] = link;
+		index++;
+	}
+	return err;
+}
+
+void kft_resolve_links(const struct kft_rules *filter, struct kft_sites *sites)
+{
+	/* It cannot fail a second time, since kft_symbol_site() keeps its results. */
+	resolve_links(filter, sites);
+}
+
+static int resolve_handoffs(const struct kft_rules *filter)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(relays); i++) {
+		struct kft_symbol *symbol = kft_kernel_function(relays[i]);
+
+		if (symbol && kft_symbol_site(symbol) >= 0)
+			symbol->matches |= KFT_MATCH_HANDOFF;
+	}
+	return resolve_links(filter, NULL);
 }
 
 /* The trigger number @index of @config if it is on a function, else NULL. */
@@ -203,6 +293,8 @@ static int resolve_all(const struct kft_config *config)
 	for (i = 0; i < KFT_TRIGGERS_MAX; i++)
 		if (function_trigger(config, i))
 			err = err ?: resolve_trigger(function_trigger(config, i), i);
+	if (!err && kft_config_follows(config))
+		err = resolve_handoffs(config->lists[KFT_FILTER]);
 	return err;
 }
 
@@ -239,14 +331,27 @@ int kft_resolve(const struct kft_config *config)
 		flag_matches(no_return, ARRAY_SIZE(no_return), KFT_MATCH_NO_RETURN);
 		flag_matches(irq_entry_code, ARRAY_SIZE(irq_entry_code), KFT_MATCH_IRQ_ENTRY);
 	}
+	/* These call a tracepoint's probes, so a run would begin or end in the middle of one. */
+	if (kft_config_follows(config))
+		flag_matches((const char *[]){ "__traceiter_*" }, 1, KFT_MATCH_BLACKLIST);
 	return err;
+}
+
+static bool link_matches_image(const struct kft_link *link, const struct kft_image *image)
+{
+	return kft_symbol_match(image, link->ends[0].pattern.name, NULL) ||
+	       (link->ends[1].prog && kft_symbol_match(image, link->ends[1].pattern.name, NULL));
 }
 
 bool kft_config_matches_image(const struct kft_config *config, const struct kft_image *image)
 {
+	const struct kft_extra *extra;
 	const struct kft_rule *rule;
 	unsigned int list, i;
 
+	kft_for_each_extra(extra, config->lists[KFT_FILTER], &kft_link_extra)
+		if (link_matches_image(kft_link_find(extra->argument), image))
+			return true;
 	for (i = 0; i < KFT_TRIGGERS_MAX; i++)
 		if (function_trigger(config, i) &&
 		    kft_symbol_match(image, function_trigger(config, i)->pattern.name, NULL))
@@ -289,6 +394,27 @@ int kft_pattern_check(const struct kft_pattern *pattern, struct kft_parse_error 
 			  pattern->name, in, pattern->module,
 			  *in ? "" : " (for a module that is not loaded, add :mod:MODULE)");
 }
+
+static int check_link(const char *text, struct kft_parse_error *error)
+{
+	int err = kft_link_add(text, error);
+	const struct kft_link *link = kft_link_find(text);
+	unsigned int side;
+
+	if (err)
+		return err;
+	/* A glob of modules may be meant for one that is loaded later. */
+	for (side = 0; side < 2 && !err && link->ends[side].prog; side++)
+		if (!kft_is_glob(link->ends[side].pattern.module))
+			err = kft_pattern_check(&link->ends[side].pattern, error);
+	if (err == -EINVAL)
+		error->at = text + (error->at - link->text);
+	return err;
+}
+
+const struct kft_extra_kind kft_link_extra = {
+	.name = "link", .most = KFT_LINKS_MAX, .check = check_link,
+};
 
 bool kft_name_may_continue(const char *prefix)
 {

@@ -16,12 +16,16 @@
 #define KFT_MATCH_ON_CALL	BIT(KFT_LISTS + 3)	/* it has a call trigger */
 #define KFT_MATCH_ON_RETURN	BIT(KFT_LISTS + 4)	/* it has a slow or error trigger */
 #define KFT_MATCH_NO_RETURN	BIT(KFT_LISTS + 5)	/* its return cannot be hooked safely */
+#define KFT_MATCH_HANDOFF	BIT(KFT_LISTS + 6)	/* following needs it to be traced */
 
 /*
  * Fills in the matches, triggers and progs of every loaded kft_symbol, and notes in each rule
  * whether it is pending.
  */
 int kft_resolve(const struct kft_config *config);
+
+/* Gives @sites, which holds what kft_resolve() has matched, the links of @filter. */
+void kft_resolve_links(const struct kft_rules *filter, struct kft_sites *sites);
 
 /* Whether a rule or trigger matches a function of @image, or a rule last matched in that module. */
 bool kft_config_matches_image(const struct kft_config *config, const struct kft_image *image);

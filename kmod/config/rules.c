@@ -10,17 +10,22 @@ struct kft_rules *kft_rules_new(void)
 {
 	struct kft_rules *rules = kvzalloc(sizeof(*rules), GFP_KERNEL);
 
-	if (rules)
-		INIT_LIST_HEAD(&rules->list);
+	if (!rules)
+		return NULL;
+	INIT_LIST_HEAD(&rules->list);
+	INIT_LIST_HEAD(&rules->extras);
 	return rules;
 }
 
 void kft_rules_free(struct kft_rules *rules)
 {
+	struct kft_extra *extra, *next_extra;
 	struct kft_rule *rule, *next;
 
 	if (IS_ERR_OR_NULL(rules))
 		return;
+	list_for_each_entry_safe(extra, next_extra, &rules->extras, node)
+		kfree(extra);
 	list_for_each_entry_safe(rule, next, &rules->list, node)
 		kfree(rule);
 	kvfree(rules);

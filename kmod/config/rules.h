@@ -26,7 +26,17 @@ struct kft_rule {
 	char name[];
 };
 
+/* A line that begins with '+'. See extras.h. */
+struct kft_extra {
+	struct list_head node;		/* in kft_rules.extras */
+	const struct kft_extra_kind *kind;
+	bool remove;			/* only among edits: it was written with '!' */
+	char argument[];		/* the rest of the line */
+};
+
 struct kft_rules {
+	struct list_head extras;	/* only the filter has any */
+	bool sched, follow;		/* what those ask of the site table */
 	struct list_head list;		/* every rule, in order */
 	unsigned int count;
 	struct hlist_head globs;	/* the rules whose name is a glob */

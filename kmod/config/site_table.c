@@ -7,11 +7,10 @@
 #include "resolve.h"
 #include "site_table.h"
 #include "symbols/images.h"
+#include "ustack.h"
 
-static bool is_traced(const struct kft_symbol *symbol, bool has_filter)
+static bool is_selected(u16 matches, bool has_filter)
 {
-	u16 matches = symbol->matches;
-
 	if (matches & KFT_MATCH_BLACKLIST && !(matches & KFT_MATCH_NAMED))
 		return false;
 	if (matches & (KFT_MATCH_ON_CALL | KFT_MATCH_ON_RETURN))
@@ -19,6 +18,12 @@ static bool is_traced(const struct kft_symbol *symbol, bool has_filter)
 	/* While the filter is empty, not even a root is traced. */
 	return has_filter && matches & (BIT(KFT_FILTER) | BIT(KFT_ROOTS)) &&
 	       !(matches & BIT(KFT_NOTRACE));
+}
+
+static bool is_traced(const struct kft_symbol *symbol, bool has_filter)
+{
+	return is_selected(symbol->matches, has_filter) ||
+	       (symbol->matches & (KFT_MATCH_HANDOFF | KFT_MATCH_BLACKLIST)) == KFT_MATCH_HANDOFF;
 }
 
 static struct kft_sites *sites_new(u32 count)
@@ -63,11 +68,13 @@ static void insert(struct kft_sites *sites, const struct kft_image *image,
 		.ip = ip,
 		.func_word = symbol->address - KFT_TEXT_BASE,
 		.prog = spec && (spec->nr_entry || spec->nr_return || spec->nr_tests) ? prog : NULL,
-		.flags = (sites->graph || sites->rooted ? KFT_SITE_SCOPED : 0) |
+		.flags = (sites->graph || sites->rooted || sites->ustack_size ?
+			  KFT_SITE_SCOPED : 0) |
 			 (symbol->matches & KFT_MATCH_ON_CALL ? KFT_SITE_TRIGGER : 0) |
 			 (symbol->matches & KFT_MATCH_ON_RETURN ?
 			  KFT_SITE_RETURN_TRIGGER | KFT_SITE_SCOPED : 0) |
-			 (symbol->matches & BIT(KFT_ROOTS) ? KFT_SITE_ROOT :
+			 (!is_selected(symbol->matches, true) ? KFT_SITE_NEEDS_ROOT :
+			  symbol->matches & BIT(KFT_ROOTS) ? KFT_SITE_ROOT :
 			  sites->rooted ? KFT_SITE_NEEDS_ROOT : 0) |
 			 (symbol->matches & KFT_MATCH_IRQ_ENTRY ? KFT_SITE_IRQ_ENTRY : 0),
 	};
@@ -85,7 +92,8 @@ static bool has_return_hook(const struct kft_sites *sites, const struct kft_site
 	u16 matches = info->symbol->matches;
 
 	return (sites->wraps || IS_ENABLED(CONFIG_KRETPROBES)) &&
-	       (sites->graph || matches & (BIT(KFT_ROOTS) | KFT_MATCH_ON_RETURN)) &&
+	       (sites->graph || (sites->ustack_size && !sites->rooted) ||
+		matches & (BIT(KFT_ROOTS) | KFT_MATCH_ON_RETURN)) &&
 	       !(matches & (KFT_MATCH_BLACKLIST | KFT_MATCH_NO_RETURN));
 }
 
@@ -94,6 +102,8 @@ static u8 fast_paths_of(const struct kft_sites *sites, const struct kft_site *si
 {
 	u8 flags = site->flags, paths = 0;
 
+	if (flags & KFT_SITE_HANDOFF)
+		return 0;
 	if (flags & KFT_SITE_NEEDS_ROOT && !(flags & KFT_SITE_IRQ_ENTRY))
 		paths = KFT_PATH_OUTSIDE;
 	if (sites->counts)
@@ -153,14 +163,20 @@ struct kft_sites *kft_sites_build(const struct kft_config *config)
 	sites->graph = config->graph && !config->count;
 	/* With an empty filter no root is hooked, so a trigger must not have to be beneath one. */
 	sites->rooted = rooted && has_filter;
+	sites->ustack_size = config->count ? 0 : kft_ustack_size(config->lists[KFT_FILTER]);
 	sites->triggers = config->triggers;
 	sites->serial = ++serial;
+	if (kft_config_follows(config))
+		sites->follow_serial = kft_sites_live()->follow_serial ?: serial;
+	sites->sched = sites->graph && config->lists[KFT_FILTER]->sched;
 	find_ranges(sites->irq_exits, (const char *[]){ "irq_exit_rcu", "__irq_exit_rcu", NULL });
 	find_ranges(sites->kretprobe_lockers, (const char *[]){ KFT_KRETPROBE_LOCKERS, NULL });
 	kft_for_each_loaded_image(image)
 		kft_for_each_symbol(symbol, image)
 			if (is_traced(symbol, has_filter))
 				insert(sites, image, symbol);
+	if (sites->follow_serial)
+		kft_resolve_links(config->lists[KFT_FILTER], sites);
 	if ((config->count && kft_counts_alloc(sites)) || kft_filtered_attach(sites)) {
 		kft_sites_free(sites);
 		return ERR_PTR(-ENOMEM);

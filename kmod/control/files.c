@@ -51,6 +51,7 @@ int kft_files_init(void)
 	kft_marker_file_create(top);
 	kft_trigger_files_create(top);
 	kft_memory_file_create(top);
+	kft_user_files_file_create(top);
 	kft_status_files_create(top);
 	if (err) {
 		pr_err("kftrace: cannot create its files in debugfs: %pe\n", ERR_PTR(err));

@@ -9,6 +9,7 @@
 #include "base/lock.h"
 #include "config/fetch_progs.h"
 #include "files.h"
+#include "hooks/events.h"
 #include "symbols/gfp.h"
 #include "symbols/images.h"
 #include "symbols/pointees.h"
@@ -268,6 +269,7 @@ static int layouts_show(struct seq_file *out, void *unused)
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(layouts);
+DEFINE_SHOW_ATTRIBUTE(kft_events);
 
 void kft_name_files_create(struct kft_dir top)
 {
@@ -282,4 +284,5 @@ void kft_name_files_create(struct kft_dir top)
 	kft_file_create(dir, "values", &query_fops, &values);
 	kft_file_create(dir, "matching", &query_fops, &matching);
 	kft_file_create(dir, "layouts", &layouts_fops, NULL);
+	kft_file_create(dir, "events", &kft_events_fops, NULL);
 }

@@ -167,6 +167,8 @@ static unsigned long get_tracing_on(void)
 
 static int set_tracing_on(unsigned long on, struct kft_parse_error *error)
 {
+	if (on && !get_tracing_on())
+		kft_attach_resume();
 	if (on)
 		kft_freeze_resume();
 	/* Calls went unrecorded while tracing was off, so a new epoch begins. */
@@ -181,6 +183,16 @@ static int set_tracing_on(unsigned long on, struct kft_parse_error *error)
 		kft_freeze_now();
 	}
 	return 0;
+}
+
+static int set_buffer_size(unsigned long kb, struct kft_parse_error *error)
+{
+	unsigned long before = kft_buffer_size_kb();
+	int err = kft_buffer_resize(kb, error);
+
+	if (kft_buffer_size_kb() != before)
+		kft_attach_resume();
+	return err;
 }
 
 static const struct number_file options[] = {
@@ -199,7 +211,7 @@ static const struct number_file top_level[] = {
 	{ "tracing_on", 0, 1, get_tracing_on, set_tracing_on },
 	{ "max_graph_depth", 0, U16_MAX, get_max_depth, set_max_depth },
 	{ "max_calls", 0, LONG_MAX, get_max_calls, set_max_calls },
-	{ "buffer_size_kb", 1, KFT_BUFFER_KB_MAX, kft_buffer_size_kb, kft_buffer_resize },
+	{ "buffer_size_kb", 1, KFT_BUFFER_KB_MAX, kft_buffer_size_kb, set_buffer_size },
 };
 
 static ssize_t number_read(struct file *file, char __user *to, size_t size, loff_t *pos)

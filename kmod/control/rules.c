@@ -6,6 +6,7 @@
 #include <linux/slab.h>
 
 #include "config/attach.h"
+#include "config/extras.h"
 #include "config/resolve.h"
 #include "config/tasks.h"
 #include "lines.h"
@@ -47,16 +48,16 @@ static int patterns_add(const struct kft_line_file *lines, void *edits, const ch
 			struct kft_parse_error *error)
 {
 	struct kft_pattern *pattern = kmalloc(sizeof(*pattern), GFP_KERNEL);
-	int err;
+	int err = 0;
 
 	if (!pattern)
 		return -ENOMEM;
 	mutex_lock(&kft_config_lock);
-	while ((err = kft_pattern_next(&line, pattern, error)) > 0) {
-		err = add_pattern(lines->id, edits, pattern, error);
-		if (err)
-			break;
-	}
+	if (lines->id == KFT_FILTER && kft_is_extra(line))
+		err = kft_extras_stage(edits, kft_config.lists[KFT_FILTER], line, error);
+	else
+		while (!err && (err = kft_pattern_next(&line, pattern, error)) > 0)
+			err = add_pattern(lines->id, edits, pattern, error);
 	mutex_unlock(&kft_config_lock);
 	kfree(pattern);
 	return err;
@@ -71,6 +72,8 @@ static bool patterns_may_continue(const char *line)
 	const char *word = line, *c;
 	bool possible;
 
+	if (kft_is_extra(line))
+		return kft_extra_may_continue(line);
 	for (c = line; *c; c++) {
 		if (strchr(" \t,!", *c))
 			word = c + 1;
@@ -111,6 +114,7 @@ static int patterns_show(const struct kft_line_file *lines, struct seq_file *out
 	if (mutex_lock_interruptible(&kft_config_lock))
 		return -ERESTARTSYS;
 	show_rules(out, lines->id, NULL);
+	kft_extras_show(out, kft_config.lists[lines->id]);
 	mutex_unlock(&kft_config_lock);
 	return 0;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The files that report on the tracer: "stats", "counts", "filtered" and "error_log". */
+/* The reports on the tracer: "stats", "counts", "filtered", "handoffs" and "error_log". */
 #include <linux/module.h>
 #include <linux/slab.h>
 
@@ -12,6 +12,7 @@
 #include "config/tasks.h"
 #include "config/verify_stacks.h"
 #include "files.h"
+#include "hooks/mechanisms.h"
 #include "probe/call_limit.h"
 #include "probe/scope.h"
 #include "ring/buffer.h"
@@ -74,6 +75,11 @@ static int stats_show(struct seq_file *out, void *unused)
 	seq_printf(out, "calls_done %ld\n", atomic_long_read(&kft_call_limit.done));
 	seq_printf(out, "tasks_not_followed %ld\n", atomic_long_read(&kft_tasks_not_followed));
 	seq_printf(out, "modules_not_followed %u\n", atomic_read(&kft_modules_not_followed));
+	seq_printf(out, "handoffs_waiting %d\n", atomic_read(&kft_handoff_stats.waiting));
+	seq_printf(out, "handoffs_running %d\n", atomic_read(&kft_handoff_stats.running));
+	seq_printf(out, "handoffs_overflowed %ld\nhandoffs_untraced %ld\n",
+		   atomic_long_read(&kft_handoff_stats.overflowed),
+		   atomic_long_read(&kft_handoff_stats.untraced));
 	kft_verify_show(out);
 	for_each_possible_cpu(cpu) {
 		if (!cpu_present(cpu) && !cpus[cpu].events && !cpus[cpu].lost)
@@ -126,6 +132,16 @@ static int filtered_show(struct seq_file *out, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(filtered);
 
+static int handoffs_show(struct seq_file *out, void *unused)
+{
+	if (mutex_lock_interruptible(&kft_config_lock))
+		return -ERESTARTSYS;
+	kft_mechanisms_show(out);
+	mutex_unlock(&kft_config_lock);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(handoffs);
+
 static int error_log_open(struct inode *inode, struct file *file)
 {
 	int err = single_open(file, kft_errlog_show, NULL);
@@ -149,5 +165,6 @@ void kft_status_files_create(struct kft_dir top)
 	kft_file_create(top, "stats", &stats_fops, NULL);
 	kft_file_create(top, "counts", &counts_fops, NULL);
 	kft_file_create(top, "filtered", &filtered_fops, NULL);
+	kft_file_create(top, "handoffs", &handoffs_fops, NULL);
 	kft_file_create(top, "error_log", &error_log_fops, NULL);
 }

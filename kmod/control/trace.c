@@ -135,6 +135,8 @@ static int clear(void)
 		return err;
 	}
 	atomic_long_set(&kft_returns_missed, 0);
+	atomic_long_set(&kft_handoff_stats.overflowed, 0);
+	atomic_long_set(&kft_handoff_stats.untraced, 0);
 	atomic_set(&kft_config_writes, 0);
 	kft_filtered_clear();
 	return 0;

@@ -108,7 +108,7 @@ static __always_inline void choose_path(unsigned long ip, unsigned long caller,
 static noinline __noclone void entry_in_any_state(unsigned long ip, unsigned long caller,
 						  struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
-	u8 allowed = kft_paths_for(kft_slow_flags()) & ~KFT_PATH_COUNT;
+	u8 allowed = (kft_paths_for(kft_slow_flags()) & ~KFT_PATH_COUNT) | KFT_PATH_FOLLOW;
 	unsigned long level;
 	u32 state;
 
@@ -139,7 +139,7 @@ static noinline __noclone void count_filtered_task(unsigned long ip)
 		u32 state; \
 		\
 		preempt_disable_notrace(); \
-		if ((paths) != KFT_NESTED_PATHS && kft_task_is_known_filtered()) \
+		if (!((paths) & KFT_PATH_WRAP) && kft_task_is_known_filtered()) \
 			count_filtered_task(ip); \
 		else if (likely(kft_usual_state(kft_obstacles() ^ (slow_flags), &state, &level))) \
 			choose_path(ip, caller, fregs, state, level, paths); \
@@ -149,6 +149,7 @@ static noinline __noclone void count_filtered_task(unsigned long ip)
 
 DEFINE_MODE(on_flat_entry, 0, KFT_PATH_ENTRY | KFT_PATH_FETCH)
 DEFINE_MODE(on_nested_entry, 0, KFT_NESTED_PATHS)
+DEFINE_MODE(on_followed_entry, 0, KFT_NESTED_PATHS | KFT_PATH_FOLLOW)
 DEFINE_MODE(on_entry_with_stack, BIT(KFT_SLOW_STACK), KFT_PATH_STACK | KFT_PATH_OUTSIDE)
 
 /* A call that is only counted needs no state. */
@@ -168,7 +169,46 @@ static void on_counted_entry(unsigned long ip, unsigned long caller, struct ftra
 		entry_in_any_state(ip, caller, NULL, fregs);
 }
 
-/* Each of the four handles any call, so it only costs time if this is out of date. */
+/* Whether the call is a plain one of a flat trace without roots, and can have no user stack. */
+static __always_inline bool is_plain_inner_call(const struct kft_sites *sites,
+						const struct kft_site *site,
+						struct ftrace_regs *fregs, unsigned long level)
+{
+	const struct kft_scope *scope = kft_scope_cached(KFT_LEVEL_TASK);
+	struct kft_call call = kft_call_from_ftrace(fregs, 0);
+
+	if (site->flags != (KFT_SITE_SCOPED | KFT_SITE_RETURN) || sites->graph || sites->rooted ||
+	    !kft_is_near(kft_site_func(site)))
+		return false;
+	/* The frame of an empty scope is 0 here: see kft_scope_adopt(). */
+	return level || (scope->task == current && kft_frame_addr(&call) < scope->top->frame &&
+			 kft_open_hook(scope->top) != KFT_HOOK_NONE);
+}
+
+/* With +ustack, a flat trace has scopes only to tell which calls are outermost. */
+static void on_flat_entry_with_ustack(unsigned long ip, unsigned long caller,
+				      struct ftrace_ops *ops, struct ftrace_regs *fregs)
+{
+	const struct kft_sites *sites;
+	const struct kft_site *site;
+	unsigned long level;
+	u32 state;
+
+	preempt_disable_notrace();
+	sites = kft_sites_live();
+	site = kft_site_slot(sites, ip);
+	if (!kft_usual_state(kft_obstacles(), &state, &level) || !sites->ustack_size ||
+	    !is_plain_inner_call(sites, site, fregs, level))
+		entry_in_any_state(ip, caller, NULL, fregs);
+	else if (!site->prog)
+		take_path(KFT_PATH_ENTRY, site, caller, NULL, fregs, state);
+	else if (kft_fetch_is_short(&site->prog->spec))
+		entry_with_fetches(site, caller, NULL, fregs, state);
+	else
+		slow_entry(site, caller, NULL, fregs, state);
+}
+
+/* Each of them handles any call outside a run, so it only costs time if this is out of date. */
 DEFINE_STATIC_CALL(kft_entry_mode, on_flat_entry);
 
 static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
@@ -187,10 +227,14 @@ void kft_entry_tune(void)
 		return;
 	if (sites->counts)
 		static_call_update(kft_entry_mode, on_counted_entry);
+	else if (sites->follow_serial)
+		static_call_update(kft_entry_mode, on_followed_entry);
 	else if (kft_slow_flags() & BIT(KFT_SLOW_STACK))
 		static_call_update(kft_entry_mode, on_entry_with_stack);
 	else if (sites->graph || sites->rooted)
 		static_call_update(kft_entry_mode, on_nested_entry);
+	else if (sites->ustack_size)
+		static_call_update(kft_entry_mode, on_flat_entry_with_ustack);
 	else
 		static_call_update(kft_entry_mode, on_flat_entry);
 }

@@ -17,6 +17,21 @@ int kft_ftrace_register(struct ftrace_ops *ops)
 	return err;
 }
 
+int kft_ftrace_hook(struct ftrace_ops *ops, const char *name, ftrace_func_t callback,
+		    unsigned long flags)
+{
+	struct kft_symbol *symbol = kft_kernel_function(name);
+	int offset = symbol ? kft_symbol_site(symbol) : -ENOENT, err;
+
+	if (offset < 0)
+		return offset;
+	*ops = (struct ftrace_ops){ .func = callback, .flags = flags };
+	err = ftrace_set_filter_ip(ops, symbol->address + offset, 0, 1) ?: kft_ftrace_register(ops);
+	if (err)
+		ftrace_free_filter(ops);
+	return err;
+}
+
 /* Reports that a hook could not be removed, and pins the module for good. */
 static void report_stuck(void)
 {
@@ -52,21 +67,12 @@ static void nop_callback(unsigned long ip, unsigned long caller, struct ftrace_o
  */
 int kft_ftrace_check(void)
 {
-	struct kft_symbol *idle = kft_kernel_function("kernel_halt");
+	static const char idle[] = "kernel_halt";
 	static struct ftrace_ops ops;
-	int err, offset;
 
-	if (registered || !idle)
+	if (registered || !kft_kernel_function(idle))
 		return 0;
-	offset = kft_symbol_site(idle);
-	if (offset < 0)
-		return offset;
-	ops = (struct ftrace_ops){ .func = nop_callback };
-	err = ftrace_set_filter_ip(&ops, idle->address + offset, 0, 1) ?: kft_ftrace_register(&ops);
-	if (!err)
-		return kft_ftrace_unregister(&ops);
-	ftrace_free_filter(&ops);
-	return err;
+	return kft_ftrace_hook(&ops, idle, nop_callback, 0) ?: kft_ftrace_unregister(&ops);
 }
 
 void kft_ftrace_exit(void)

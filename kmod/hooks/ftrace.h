@@ -12,6 +12,10 @@
 /* Registers @ops, whose filter must not be empty. From then on, ftrace_enabled stays at 1. */
 int kft_ftrace_register(struct ftrace_ops *ops);
 
+/* Zeroes @ops, and registers it with @callback and @flags on the kernel's function @name. */
+int kft_ftrace_hook(struct ftrace_ops *ops, const char *name, ftrace_func_t callback,
+		    unsigned long flags);
+
 /* Unregisters @ops and frees its filter, so that it can be zeroed and used again. */
 int kft_ftrace_unregister(struct ftrace_ops *ops);
 

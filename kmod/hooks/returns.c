@@ -42,38 +42,17 @@ static void on_task_exit(void *unused, kft_exit_parameters)
 
 static void on_task_freed(void *unused, struct task_struct *task)
 {
+	preempt_disable_notrace();
 	kft_scopes_release(task);
+	preempt_enable_notrace();
 }
 
-static const struct {
-	const char *name;
-	void *probe;
-} tracepoints[] = {
+static const struct kft_tracepoint tracepoints[] = {
 	{ "sched_process_free", on_task_freed },
 	{ "sched_process_exit", on_task_exit },
 	{ "task_newtask", on_new_task },
+	{}
 };
-
-static void detach_tracepoints(unsigned int count)
-{
-	while (count--)
-		kft_tracepoint_detach(tracepoints[count].name, tracepoints[count].probe, NULL);
-	tracepoint_synchronize_unregister();
-	cancel_work_sync(&refill_work);
-}
-
-static int attach_tracepoints(void)
-{
-	unsigned int i;
-	int err = 0;
-
-	for (i = 0; i < ARRAY_SIZE(tracepoints) && !err; i++) {
-		err = kft_tracepoint_attach(tracepoints[i].name, tracepoints[i].probe, NULL);
-		if (err)
-			detach_tracepoints(i);
-	}
-	return err;
-}
 
 /* x86-64 rewinds the stack of a task that oopses, so its exit is beneath none of its calls. */
 static int on_die(struct notifier_block *block, unsigned long event, void *data)
@@ -110,7 +89,7 @@ int kft_returns_start(void)
 	err = kft_kretprobe_start(threads);
 	if (err)
 		goto free_scopes;
-	err = attach_tracepoints();
+	err = kft_tracepoints_attach(tracepoints);
 	if (err)
 		goto stop_kretprobe;
 	register_die_notifier(&die_notifier);
@@ -129,7 +108,8 @@ void kft_returns_stop(void)
 	if (!started)
 		return;
 	unregister_die_notifier(&die_notifier);
-	detach_tracepoints(ARRAY_SIZE(tracepoints));
+	kft_tracepoints_detach(tracepoints);
+	cancel_work_sync(&refill_work);
 	kft_kretprobe_stop();
 	/* A fast path may still be looking at a scope that its CPU remembered. */
 	kft_wait_for_writers();

@@ -27,16 +27,14 @@ static int core_suspends(kft_syscore_data)
 
 static void core_resumes(kft_syscore_data)
 {
-	struct kft_cpu *cpu = kft_this_cpu();
 	long events;
 
-	/* Force a new CLOCK record: the counter may have been reset to any value. */
-	cpu->clock_ticks = kft_counter_ticks() - kft_clock.span;
-	cpu->corrected_ticks = cpu->clock_ticks;
+	/* The counter may have been reset to any value. */
+	kft_clock_expire();
 	clear_bit(KFT_SLOW_SUSPENDED, &kft_live.slow_flags);
 	events = atomic_long_xchg(&kft_suspend_unrecorded, 0);
 	if (events)
-		kft_lose(cpu, KFT_LOST_SUSPEND, events);
+		kft_lose(kft_this_cpu(), KFT_LOST_SUSPEND, events);
 }
 
 KFT_DEFINE_SYSCORE(core, core_suspends, core_resumes);

@@ -46,18 +46,6 @@ int kft_watch_find(struct kft_trigger *trigger, unsigned long *size, struct kft_
 
 #if KFT_CAN_WATCH && defined(CONFIG_HAVE_HW_BREAKPOINT)
 
-/* The debug exception counts as an NMI. The state to record is that of the writing code. */
-static u16 state_at(const struct pt_regs *regs)
-{
-	u16 state = kft_state_slow(0) & ~KFT_STATE_NMI;
-
-	if (hardirq_count() == HARDIRQ_OFFSET)
-		state &= ~KFT_STATE_HARDIRQ;
-	if ((preempt_count() & NMI_MASK) > NMI_OFFSET)
-		state |= KFT_STATE_NMI;
-	return state | (kft_regs_irqs_off(regs) ? KFT_STATE_IRQS_OFF : 0);
-}
-
 /* Writes the watched value into @text, unless it is in device memory, which is never read. */
 static void describe_value(const struct kft_trigger *trigger, char *text, size_t room)
 {
@@ -84,7 +72,7 @@ static void on_write(struct perf_event *event, struct perf_sample_data *data, st
 	    !kft_triggers_hold(rcu_dereference_raw(kft_armed), trigger) || !kft_enter(&writer))
 		return;
 	if (kft_trigger_hit(trigger)) {
-		writer.state = kft_trigger_state(state_at(regs));
+		writer.state = kft_trigger_state(kft_trap_state(regs, 0));
 		describe_value(trigger, detail, sizeof(detail));
 		kft_trigger_ctx_from_regs(&ctx, regs);
 		kft_unwind_regs(regs, 0, &kft_scratch(&writer)->stack);

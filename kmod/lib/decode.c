@@ -97,7 +97,7 @@ int kft_decoder_load(struct kft_decoder *decoder, const void *block, size_t size
 	memcpy(&head, block, sizeof(head));
 	if (head.magic != KFT_BLOCK_MAGIC || !head.version)
 		return -EBADMSG;
-	if (head.version > KFT_BLOCK_VERSION)
+	if (head.version > KFT_BLOCK_VERSION_2)
 		return -EPROTONOSUPPORT;
 	if (head.head_size < sizeof(head) || head.used < head.head_size || head.used > size ||
 	    head.used > KFT_BLOCK_SIZE || head.skip > head.events)
@@ -192,6 +192,65 @@ static int read_context(struct kft_decoder *decoder, const struct kft_record *re
 	return 0;
 }
 
+static bool take_body(struct body *body, struct kft_event *event, u16 size)
+{
+	event->body = take(body, size);
+	event->body_size = size;
+	return !body->bad;
+}
+
+static bool read_handoff(const struct kft_decoder *decoder, struct body *body,
+			 struct kft_event *event)
+{
+	struct kft_handoff handoff;
+
+	event->func = take_address(decoder, body);
+	if (!take_body(body, event, sizeof(handoff)))
+		return false;
+	handoff = kft_event_handoff(event);
+	event->depth = (u16)handoff.depth;
+	event->call = (u16)(handoff.level << KFT_CALL_LEVEL_SHIFT & KFT_CALL_LEVEL);
+	event->duration_ns = ticks_to_ns(decoder, handoff.queued_ticks);
+	take_text(body, event);
+	return handoff.what <= KFT_HANDOFF_CANCEL && handoff.via < KFT_VIAS && handoff.level <= 3;
+}
+
+static bool read_tracepoint(struct body *body, struct kft_event *event)
+{
+	u32 size;
+
+	take_nesting(body, event);
+	size = take32(body);
+	return size >= KFT_TRACEPOINT_HEAD && size <= body->left &&
+	       take_body(body, event, (u16)size);
+}
+
+/* Reads the fields of an event of version 2. */
+static bool read_later_event(const struct kft_decoder *decoder, struct body *body,
+			     struct kft_event *event)
+{
+	switch (event->type) {
+	case KFT_REC_SCHED:
+		return take_body(body, event, sizeof(struct kft_sched)) &&
+		       kft_event_sched(event).what <= KFT_SCHED_IRQ_LEAVE &&
+		       kft_event_sched(event).level <= 2;
+	case KFT_REC_HANDOFF:
+		return read_handoff(decoder, body, event);
+	case KFT_REC_TRACEPOINT:
+		return read_tracepoint(body, event);
+	case KFT_REC_LOG:
+		take_nesting(body, event);
+		take_text(body, event);
+		return true;
+	case KFT_REC_USER_REGS:
+	case KFT_REC_USER_BYTES:
+	case KFT_REC_USER_MAP:
+		return take_body(body, event, (u16)body->left);
+	default:
+		return false;
+	}
+}
+
 static inline bool read_event(const struct kft_decoder *decoder, const struct kft_record *record,
 			      struct body *body, struct kft_event *event)
 {
@@ -234,10 +293,47 @@ static inline bool read_event(const struct kft_decoder *decoder, const struct kf
 		take_text(body, event);
 		break;
 	default:
-		return false;
+		if (!read_later_event(decoder, body, event))
+			return false;
 	}
 	return !body->bad && event->nr_args <= KFT_ARGS_MAX &&
 	       decoder->has_clock && decoder->has_task;
+}
+
+bool kft_event_counter(const struct kft_event *event, unsigned int *offset,
+		       struct kft_counted *counted)
+{
+	struct body body;
+	const u8 *name;
+	u32 size, i;
+
+	if (*offset >= event->body_size || event->type != KFT_REC_EXIT)
+		return false;
+	body = (struct body){ .at = event->body + *offset, .left = event->body_size - *offset };
+	counted->count = take64(&body);
+	size = take32(&body);
+	name = take(&body, (size + 3) & ~3U);
+	if (body.bad || !size || size > KFT_COUNTER_NAME_MAX)
+		return false;
+	for (i = 0; i < size; i++)
+		if (name[i] > 'z' || (!isalnum(name[i]) && name[i] != '-'))
+			return false;
+	memcpy(counted->name, name, size);
+	counted->name[size] = '\0';
+	*offset = (unsigned int)(body.at - event->body);
+	return true;
+}
+
+static bool read_counters(struct body *body, struct kft_event *event)
+{
+	unsigned int offset = 0, count = 0;
+	struct kft_counted counted;
+
+	if (event->type != KFT_REC_EXIT || !take_body(body, event, (u16)body->left))
+		return false;
+	while (kft_event_counter(event, &offset, &counted))
+		count++;
+	return offset == event->body_size && count <= KFT_COUNTERS_MAX;
 }
 
 static bool read_attachment(const struct kft_decoder *decoder, struct kft_record *record,
@@ -259,6 +355,11 @@ static bool read_attachment(const struct kft_decoder *decoder, struct kft_record
 		event->values = body->at;
 		event->values_size = (u16)body->left;
 		break;
+	case KFT_REC_USTACK:
+		event->ustack = take32(body);
+		break;
+	case KFT_REC_COUNTERS:
+		return read_counters(body, event);
 	case KFT_REC_REGS:
 		event->regs_known = take64(body);
 		event->regs = body->at;
@@ -381,4 +482,36 @@ const char *kft_cause_name(unsigned int cause)
 	};
 
 	return cause < KFT_LOST_CAUSES ? names[cause] : "unknown";
+}
+
+const char *kft_via_name(unsigned int via)
+{
+	static const char *const names[KFT_VIAS] = {
+		[KFT_VIA_WORKQUEUE] = "workqueue",
+		[KFT_VIA_KTHREAD_WORK] = "kthread_work",
+		[KFT_VIA_TIMER] = "timer",
+		[KFT_VIA_HRTIMER] = "hrtimer",
+		[KFT_VIA_TASKLET] = "tasklet",
+		[KFT_VIA_IRQ_WORK] = "irq_work",
+		[KFT_VIA_SMP_CALL] = "smp_call",
+		[KFT_VIA_TASK_WORK] = "task_work",
+		[KFT_VIA_RCU] = "rcu",
+		[KFT_VIA_LINK] = "link",
+	};
+
+	return via < KFT_VIAS ? names[via] : "unknown";
+}
+
+u16 kft_block_version(const void *block, u32 used)
+{
+	const u8 *bytes = block;
+	u32 offset = sizeof(struct kft_block);
+
+	/* The first two bytes of a record are its type and its length. */
+	for (; offset + sizeof(struct kft_record) <= used && bytes[offset + 1];
+	     offset += bytes[offset + 1] * 4U)
+		if (bytes[offset] >= KFT_REC_FIRST_VERSION_2 &&
+		    bytes[offset] < KFT_REC_FIRST_ATTACHMENT)
+			return KFT_BLOCK_VERSION_2;
+	return KFT_BLOCK_VERSION;
 }

@@ -41,10 +41,11 @@ struct kft_event {
 	u16 depth;
 	u16 call;		/* KFT_CALL_* */
 	char comm[KFT_COMM_LEN];	/* terminated */
+	u32 ustack;		/* of an entry: the number of its user stack, or 0 */
 	u64 func;
 	u64 caller;
 	u64 retval;
-	u64 duration_ns;
+	u64 duration_ns;	/* of a HANDOFF: the time since it was queued */
 	u64 count;		/* of a gap: how many events */
 	u64 until_ns;		/* of a gap: when it was over */
 	const u8 *args;
@@ -54,6 +55,8 @@ struct kft_event {
 	u64 regs_known;		/* a bit for each of @regs that has a value */
 	const char *text;	/* not terminated */
 	const u8 *joined;	/* the entries behind @frames, if a reader adds them: see join.h */
+	/* The struct of a SCHED or a HANDOFF, a TRACEPOINT's record, or an EXIT's counters. */
+	const u8 *body;
 	u32 joined_size;
 	u32 layout;		/* of @values: a number in names/layouts */
 	u16 causes;		/* of a gap: 1 << KFT_LOST_*, or KFT_GAP_OVERWRITTEN */
@@ -63,6 +66,7 @@ struct kft_event {
 	u16 values_size;
 	u16 nr_regs;
 	u16 text_size;
+	u16 body_size;
 };
 
 /* The state of decoding one CPU's blocks. It must be zeroed before the first block. */
@@ -96,6 +100,12 @@ struct kft_fetched {
 	u16 status;
 };
 
+/* What one of perf's counters has counted during a call. */
+struct kft_counted {
+	u64 count;		/* or KFT_COUNT_UNKNOWN */
+	char name[KFT_COUNTER_NAME_MAX + 1];	/* terminated, and needs no escaping */
+};
+
 /*
  * Makes @block the one to decode. It may be cut off after its used bytes. Returns 0,
  * -EPROTONOSUPPORT if its version is later than ours, or -EBADMSG.
@@ -111,11 +121,46 @@ struct kft_frame kft_event_frame(const struct kft_event *event, unsigned int ind
 bool kft_event_value(const struct kft_event *event, unsigned int *offset,
 		     struct kft_fetched *value);
 
+/* The same for the counters of an EXIT. */
+bool kft_event_counter(const struct kft_event *event, unsigned int *offset,
+		       struct kft_counted *counted);
+
 /* Writes the five characters that ftrace shows for @state, and a terminator. */
 void kft_state_text(u16 state, char text[6]);
 
 /* The word that the stats file uses for @cause, which is a KFT_LOST_*. */
 const char *kft_cause_name(unsigned int cause);
+
+/* The word for @via, which is a KFT_VIA_*. */
+const char *kft_via_name(unsigned int via);
+
+/* The version that a block must state, given the @used bytes at @block. */
+u16 kft_block_version(const void *block, u32 used);
+
+static inline struct kft_sched kft_event_sched(const struct kft_event *event)
+{
+	struct kft_sched sched;
+
+	memcpy(&sched, event->body, sizeof(sched));
+	return sched;
+}
+
+static inline struct kft_handoff kft_event_handoff(const struct kft_event *event)
+{
+	struct kft_handoff handoff;
+
+	memcpy(&handoff, event->body, sizeof(handoff));
+	return handoff;
+}
+
+/* The size of the common fields, with which the body of a TRACEPOINT begins. */
+#define KFT_TRACEPOINT_HEAD	8
+
+/* The number of a TRACEPOINT in names/events. */
+static inline u16 kft_event_tracepoint(const struct kft_event *event)
+{
+	return (u16)(event->body[0] | event->body[1] << 8);
+}
 
 static inline u64 kft_word64(const u8 *words, unsigned int index)
 {
@@ -123,6 +168,12 @@ static inline u64 kft_word64(const u8 *words, unsigned int index)
 
 	memcpy(&word, words + index * sizeof(word), sizeof(word));
 	return word;
+}
+
+/* Whether the backtrace of @event begins with its @func, which can be 0 after a bad call. */
+static inline bool kft_stack_has_func(const struct kft_event *event)
+{
+	return event->type < KFT_REC_FIRST_VERSION_2;
 }
 
 /* The interrupt level by KFT_STATE_*: 0 task, 1 softirq, 2 hard interrupt, 3 NMI. */
@@ -133,7 +184,7 @@ static inline unsigned int kft_state_level(u16 state)
 	return state & KFT_STATE_HARDIRQ ? 2 : !!(state & KFT_STATE_SOFTIRQ);
 }
 
-/* The interrupt level at which the depth of a CALL or an EXIT is counted. */
+/* The interrupt level at which the depth of a CALL, an EXIT or a HANDOFF is counted. */
 static inline unsigned int kft_event_level(const struct kft_event *event)
 {
 	return (event->call & KFT_CALL_LEVEL) >> KFT_CALL_LEVEL_SHIFT;

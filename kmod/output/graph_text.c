@@ -294,6 +294,7 @@ static void put_result(struct kft_text *text, const struct kft_event *exit)
 	kft_text_put(text, "= ");
 	kft_text_hex(text, exit->retval);
 	kft_text_values(text, exit, " ", " ");
+	kft_text_counters(text, exit);
 	kft_text_put(text, " */");
 }
 
@@ -367,6 +368,14 @@ void kft_graph_event(struct kft_graph *graph, struct kft_text *text,
 		note_gap(graph, event);
 	else
 		__cpumask_clear_cpu(event->cpu, &graph->in_gap);
+	if ((event->type == KFT_REC_TRACEPOINT || event->type == KFT_REC_LOG) && event->depth) {
+		put_event_columns(text, event, NO_DURATION);
+		kft_text_put(text, "/* ");
+		kft_text_tracepoint_or_log(text, event);
+		kft_text_put(text, " */\n");
+		kft_text_stack(text, event);
+		return;
+	}
 	if (!is_call_or_exit(event)) {
 		kft_text_event(text, event);
 		return;

@@ -4,6 +4,7 @@
 
 #include "arch/arch.h"
 #include "config/fetch_progs.h"
+#include "hooks/events.h"
 #include "lib/escape.h"
 #include "symbols/images.h"
 #include "text.h"
@@ -117,6 +118,22 @@ void kft_text_values(struct kft_text *text, const struct kft_event *event, const
 	}
 }
 
+void kft_text_counters(struct kft_text *text, const struct kft_event *exit)
+{
+	struct kft_counted counted;
+	const char *before = " [";
+	unsigned int offset = 0;
+
+	for (; kft_event_counter(exit, &offset, &counted); before = " ") {
+		if (counted.count == KFT_COUNT_UNKNOWN)
+			kft_text_printf(text, "%s%s=?", before, counted.name);
+		else
+			kft_text_printf(text, "%s%s=%llu", before, counted.name, counted.count);
+	}
+	if (offset)
+		kft_text_put(text, "]");
+}
+
 bool kft_text_args(struct kft_text *text, const struct kft_event *event)
 {
 	unsigned int i;
@@ -149,7 +166,8 @@ void kft_text_stack(struct kft_text *text, const struct kft_event *event)
 		kft_text_put(text, " => (stack shed)\n");
 		return;
 	}
-	put_frame(text, event->func, false, event->ns);
+	if (kft_stack_has_func(event))
+		put_frame(text, event->func, false, event->ns);
 	for (i = 0; i < event->nr_frames; i++) {
 		struct kft_frame frame = kft_event_frame(event, i);
 
@@ -198,6 +216,7 @@ static void put_exit(struct kft_text *text, const struct kft_event *event)
 	kft_text_function(text, event->func, event->ns);
 	kft_text_printf(text, " returned 0x%llx", event->retval);
 	kft_text_values(text, event, " ", " ");
+	kft_text_counters(text, event);
 }
 
 static void put_marker(struct kft_text *text, const struct kft_event *event)
@@ -212,6 +231,54 @@ static void put_trigger(struct kft_text *text, const struct kft_event *event)
 	put_escaped(text, event->text, event->text_size);
 }
 
+void kft_text_tracepoint_or_log(struct kft_text *text, const struct kft_event *event)
+{
+	if (event->type == KFT_REC_TRACEPOINT) {
+		kft_text_put(text, kft_event_name(kft_event_tracepoint(event)) ?: "?");
+		return;
+	}
+	kft_text_put(text, "log: ");
+	put_escaped(text, event->text, event->text_size);
+	kft_text_put(text, event->call & KFT_CALL_CUT ? "..." : "");
+}
+
+static void put_sched(struct kft_text *text, const struct kft_event *event)
+{
+	static const char *const verbs[] = {
+		[KFT_SCHED_PREEMPT] = "preempt", [KFT_SCHED_SLEEP] = "sleep",
+		[KFT_SCHED_WAKE] = "wake", [KFT_SCHED_RUN] = "run",
+	};
+	struct kft_sched sched = kft_event_sched(event);
+
+	kft_text_printf(text, "sched: %s tid=%u%s%s", verbs[sched.what], sched.tid,
+			sched.flags & KFT_SLEEP_UNINTERRUPTIBLE ? " uninterruptible" : "",
+			sched.flags & KFT_SLEEP_IOWAIT ? " iowait" : "");
+}
+
+static void put_handoff(struct kft_text *text, const struct kft_event *event)
+{
+	static const char *const verbs[] = { "queue", "join", "start", "end", "cancel" };
+	static const char *const flags[] = { "device", "rearm", "full", "untraced", "replaced" };
+	struct kft_handoff handoff = kft_event_handoff(event);
+	unsigned int i;
+
+	kft_text_printf(text, "handoff: %s id=%llu via=%s%s", verbs[handoff.what], handoff.id,
+			kft_via_name(handoff.via), event->text_size ? ":" : "");
+	put_escaped(text, event->text, event->text_size);
+	kft_text_printf(text, " object=0x%llx", handoff.object);
+	if (event->func) {
+		kft_text_put(text, " func=");
+		kft_text_function(text, event->func, event->ns);
+	}
+	if (handoff.parent)
+		kft_text_printf(text, " parent=%llu", handoff.parent);
+	if (handoff.what == KFT_HANDOFF_START || handoff.what == KFT_HANDOFF_CANCEL)
+		kft_text_printf(text, " queued_ns=%llu", event->duration_ns);
+	for (i = 0; i < ARRAY_SIZE(flags); i++)
+		if (handoff.flags & BIT(i))
+			kft_text_printf(text, " %s", flags[i]);
+}
+
 /* What follows the timestamp, by type of event. A type without a row is not shown. */
 static void (*const formatters[KFT_REC_FIRST_ATTACHMENT])(struct kft_text *text,
 							  const struct kft_event *event) = {
@@ -220,10 +287,17 @@ static void (*const formatters[KFT_REC_FIRST_ATTACHMENT])(struct kft_text *text,
 	[KFT_REC_EXIT] = put_exit,
 	[KFT_REC_MARKER] = put_marker,
 	[KFT_REC_TRIGGER] = put_trigger,
+	[KFT_REC_TRACEPOINT] = kft_text_tracepoint_or_log,
+	[KFT_REC_LOG] = kft_text_tracepoint_or_log,
+	[KFT_REC_SCHED] = put_sched,
+	[KFT_REC_HANDOFF] = put_handoff,
 };
 
 bool kft_text_shows(const struct kft_event *event)
 {
+	/* The edges of interrupts serve only to add up time, which the text does not do. */
+	if (event->type == KFT_REC_SCHED)
+		return kft_event_sched(event).what < KFT_SCHED_IRQ_ENTER;
 	return event->type == KFT_REC_LOST ||
 	       (event->type < ARRAY_SIZE(formatters) && formatters[event->type]);
 }

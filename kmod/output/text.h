@@ -50,6 +50,10 @@ bool kft_text_args(struct kft_text *text, const struct kft_event *event);
 void kft_text_values(struct kft_text *text, const struct kft_event *event, const char *first,
 		     const char *rest);
 
+/* Appends " [NAME=COUNT ...]" if @exit has counters. */
+void kft_text_counters(struct kft_text *text, const struct kft_event *exit);
+
+void kft_text_tracepoint_or_log(struct kft_text *text, const struct kft_event *event);
 void kft_text_function(struct kft_text *text, u64 address, u64 ns);
 void kft_text_stack(struct kft_text *text, const struct kft_event *event);
 void kft_text_registers(struct kft_text *text, const struct kft_event *event);

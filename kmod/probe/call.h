@@ -82,7 +82,8 @@ static __always_inline enum kft_path kft_choose_path(struct kft_probe *probe, u8
 	probe->scope = kft_scope_cached(level);
 	if (unlikely(probe->scope->task != current))
 		return KFT_PATH_SLOW;
-	if (paths & KFT_PATH_OUTSIDE && kft_scope_is_empty(probe->scope))
+	if (paths & KFT_PATH_OUTSIDE && kft_scope_is_empty(probe->scope) &&
+	    !(allowed & KFT_PATH_FOLLOW && probe->scope->nr_runs))
 		return !level && kft_may_be_irq_code(probe) ? KFT_PATH_SLOW : KFT_PATH_OUTSIDE;
 	/* Interrupt code that is on another stack is left to kft_scope.floor. */
 	if (likely(paths & KFT_PATH_WRAP) &&
@@ -94,10 +95,12 @@ static __always_inline enum kft_path kft_choose_path(struct kft_probe *probe, u8
 /* The slow path's first steps. Returns false if nothing is to be done for this call. */
 static __always_inline bool kft_find_site(struct kft_probe *probe)
 {
-	if (unlikely(probe->slow_flags & KFT_NOT_RECORDING)) {
+	if (unlikely(probe->slow_flags & (KFT_NOT_RECORDING | BIT(KFT_SLOW_PERF)))) {
 		if (probe->slow_flags & BIT(KFT_SLOW_SUSPENDED))
 			kft_suspend_count_call(probe->ip);
-		return false;
+		if (probe->slow_flags & KFT_NOT_RECORDING)
+			return false;
+		probe->writer->state |= KFT_WRITER_COUNTED;
 	}
 	probe->sites = kft_sites_live();
 	probe->site = kft_site_slot(probe->sites, probe->ip);
@@ -136,7 +139,8 @@ static __always_inline enum kft_outcome kft_probe_call(enum kft_path path, struc
 
 	if (!path && !kft_find_site(probe))
 		return KFT_DONE;
-	if (kft_path_names_task(path) && !kft_task_is_traced(probe->slow_flags)) {
+	if (kft_path_names_task(path) && !kft_task_is_traced(probe->slow_flags) &&
+	    !kft_slow_only(path, probe->site->flags & KFT_SITE_HANDOFF)) {
 		kft_filtered_task(probe->site);
 		return KFT_DONE;
 	}
@@ -161,7 +165,8 @@ static __always_inline enum kft_outcome kft_probe_call(enum kft_path path, struc
 	} else if (path == KFT_PATH_HOOK) {
 		if (unlikely(!kft_enter_outermost(writer, probe->scope->nest)))
 			return KFT_RETRY;
-		if (KFT_IRQS_END_ON_TASK_STACK && !probe->scope->level && kft_is_irq_code(probe))
+		if (KFT_IRQS_END_ON_TASK_STACK && !probe->scope->level &&
+		    kft_call_is_irq_code(writer, *probe->call))
 			return KFT_LEAVE_AND_RETRY;
 		if (probe->call->caller == kft_stub_return ? !kft_nest_tail_call(probe) :
 							     !kft_nest_hooked(probe))

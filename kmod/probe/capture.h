@@ -163,7 +163,7 @@ static __always_inline u32 *kft_put_exit(enum kft_path path, const struct kft_wr
 					 const unsigned long *result,
 					 const struct kft_reservation *res)
 {
-	/* The task may have moved to a CPU whose counter is a few ticks behind. */
+	/* The task may have moved to a CPU whose time is a step of the clock behind. */
 	u64 ticks = max(res->ticks, data->ticks);
 	u32 *at = res->words + 2;
 
@@ -183,11 +183,18 @@ static __always_inline u32 *kft_put_exit(enum kft_path path, const struct kft_wr
 int kft_capture_condition(const struct kft_writer *writer, const struct kft_fetch_spec *spec,
 			  const struct kft_call *call);
 
+/* A bit of kft_writer.state, above those of a record and of ustack.h: KFT_SLOW_PERF is set. */
+#define KFT_WRITER_COUNTED	BIT(18)
+
 /* Records the entry or counts it as lost, and sets *@ticks. Returns false if it was throttled. */
 bool kft_capture_entry(const struct kft_writer *writer, const struct kft_site *site,
 		       const struct kft_call *call, u32 nesting, u64 *ticks);
 
 void kft_capture_exit(const struct kft_writer *writer, const struct kft_return_data *data,
 		      const unsigned long *regs);
+
+/* The same under KFT_SLOW_PERF. */
+void kft_capture_counted_exit(const struct kft_writer *writer, const struct kft_return_data *data,
+			      const unsigned long *regs);
 
 #endif /* KFT_PROBE_CAPTURE_H */

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "call_limit.h"
+#include "handoff_sites.h"
 #include "nesting.h"
-
-static u8 busy_levels_of(const struct kft_writer *writer)
-{
-	return READ_ONCE(writer->cpu->busy_levels) | kft_nest_levels(writer->nest);
-}
+#include "ustack.h"
 
 /*
  * The interrupt level of the call. The first and last functions of an interrupt run while
@@ -20,10 +17,10 @@ static unsigned int level_of(const struct kft_probe *probe)
 
 	if (writer->state & KFT_STATE_INTERRUPT)
 		level = kft_state_level(writer->state);
-	else if (kft_is_irq_code(probe))
+	else if (kft_call_is_irq_code(writer, *probe->call))
 		level = KFT_LEVEL_IRQ;
 	if (unlikely(probe->site->flags & KFT_SITE_IRQ_ENTRY || (writer->nest && !level) ||
-		     busy_levels_of(writer) & BIT(level)))
+		     kft_busy_levels(writer) & BIT(level)))
 		level = max_t(unsigned int, level, KFT_LEVEL_IRQ);
 	/* One return into the stub ends a call and its tail calls, so they must share a scope. */
 	if (unlikely(probe->inherited == KFT_HOOK_STUB))
@@ -204,17 +201,20 @@ static u32 nesting_of(const struct kft_probe *probe, const struct kft_scope *sco
 	return flags << 16 | kft_scope_depth(scope);
 }
 
-/* @first says that the call is beneath no recorded call. Returns whether its return is hooked. */
+/*
+ * @first says that the call is beneath no recorded call, and @ends_more that something else ends
+ * with it. Returns whether its return is hooked.
+ */
 static bool record_and_push(struct kft_probe *probe, struct kft_scope *scope, bool first,
-			    bool is_limited)
+			    bool ends_more)
 {
 	const struct kft_sites *sites = probe->sites;
-	/* Without a graph, a scope holds only its root and calls with a return trigger. */
+	/* Without a graph, a scope holds only its first call and calls with a return trigger. */
 	bool is_kept = first || sites->graph || probe->site->flags & KFT_SITE_RETURN_TRIGGER;
 	u32 depth = kft_scope_depth(scope);
 	struct push push = {
 		.hook = KFT_HOOK_NONE,
-		.is_plain = !is_limited && !(first && depth) && depth < KFT_SCOPE_FRAMES - 1,
+		.is_plain = !ends_more && !(first && depth) && depth < KFT_SCOPE_FRAMES - 1,
 	};
 
 	if (is_kept)
@@ -228,6 +228,8 @@ static bool record_and_push(struct kft_probe *probe, struct kft_scope *scope, bo
 	if (first && sites->rooted)
 		probe->writer->state = (probe->writer->state & ~KFT_STATE_CHOSEN) |
 				       KFT_STATE_OUTERMOST;
+	if (static_branch_unlikely(&kft_ustack_on) && first && sites->ustack_size && !scope->level)
+		kft_ustack_copy(probe->writer, sites->ustack_size);
 	if (!kft_record_entry(KFT_PATH_SLOW, probe, sites->graph ? push.nesting : KFT_FLAT) ||
 	    !is_kept)
 		return false;
@@ -260,18 +262,39 @@ static void nest_first_call(struct kft_probe *probe, struct kft_scope *scope)
 		kft_call_limit_done(limit_serial);
 }
 
-static void nest_in(struct kft_probe *probe, struct kft_scope *scope)
+static void nest_in(struct kft_probe *probe, struct kft_scope *scope, bool ends_run)
 {
 	unsigned int max_depth = READ_ONCE(kft_live.max_depth);
 
-	if (likely(scope))
-		kft_scope_prune(scope, probe->call, probe->inherited != KFT_HOOK_NONE);
 	if (!scope || !kft_scope_is_under_root(scope, probe->sites))
 		nest_first_call(probe, scope);
 	else if (unlikely(max_depth) && kft_scope_depth(scope) >= max_depth && probe->sites->graph)
 		kft_filter_out(probe, KFT_BY_MAX_DEPTH);
 	else if (kft_passes_condition(KFT_PATH_SLOW, probe))
-		record_and_push(probe, scope, false, false);
+		record_and_push(probe, scope, false, ends_run);
+}
+
+/* The task need not be a traced one. Returns whether it is, or is in a run. */
+static noinline bool nest_with_handoffs(struct kft_probe *probe, struct kft_scope *scope)
+{
+	const struct kft_sites *sites = probe->sites;
+	u32 depth = scope ? kft_scope_depth(scope) : 0;
+	bool started = kft_links_run(probe->writer, scope, sites, probe->site, probe->call);
+	bool traced = started || kft_task_is_traced(probe->slow_flags);
+
+	if (traced)
+		nest_in(probe, scope, started);
+	else
+		kft_filtered_task(probe->site);
+	kft_links_queue(probe->writer,
+			traced && scope && kft_scope_is_under_root(scope, sites) ? scope : NULL,
+			sites, probe->site, probe->call, false);
+	/* Without a hook on the call's return, nothing later would end its runs. */
+	if (started && (kft_scope_depth(scope) == depth ||
+			(!scope->beyond && kft_open_hook(scope->top) == KFT_HOOK_NONE)))
+		kft_handoff_end_calls(probe->writer, scope, depth);
+	kft_unname_if_filtered(probe->writer);
+	return kft_task_is_traced(probe->slow_flags);
 }
 
 __attribute__((flatten))
@@ -280,15 +303,21 @@ void kft_nest_call(struct kft_probe *probe)
 	struct kft_cpu *cpu = probe->writer->cpu;
 	unsigned int level = level_of(probe);
 	struct kft_scope *scope;
+	bool traced = true;
 	u8 busy_levels;
 
-	if (unlikely(busy_levels_of(probe->writer) & BIT(level)))
+	if (unlikely(kft_busy_levels(probe->writer) & BIT(level)))
 		return kft_lose(cpu, KFT_LOST_NESTED, 1);
 	scope = kft_scope_find(level);
 	busy_levels = kft_level_hold(cpu, level);
 	scope = scope ?: kft_scope_get(level);
-	nest_in(probe, scope);
+	if (likely(scope))
+		kft_scope_prune(scope, probe->call, probe->inherited != KFT_HOOK_NONE);
+	if (likely(!(probe->site->flags & KFT_SITE_HANDOFF)))
+		nest_in(probe, scope, false);
+	else
+		traced = nest_with_handoffs(probe, scope);
 	if (likely(scope))
 		kft_scope_settle(scope, probe->sites);
-	kft_level_release(cpu, level, busy_levels, scope);
+	kft_level_release(cpu, level, busy_levels, traced ? scope : NULL);
 }

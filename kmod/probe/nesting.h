@@ -27,14 +27,21 @@ static __always_inline bool kft_may_be_irq_code(const struct kft_probe *probe)
 }
 
 /* Finds out for sure, between kft_enter() and kft_leave(). */
-static __always_inline bool kft_is_irq_code(const struct kft_probe *probe)
+static __always_inline bool kft_call_is_irq_code(const struct kft_writer *writer,
+						 struct kft_call call)
 {
-	struct kft_call call = *probe->call;	/* so that the original can stay in registers */
-
-	return kft_may_be_irq_code(probe) &&
-	       (!kft_on_task_stack(call.sp) ||
+	if (KFT_IRQS_END_ON_TASK_STACK && !(writer->state & KFT_STATE_IRQS_OFF))
+		return false;
+	return !kft_on_task_stack(call.sp) ||
+	       (KFT_IRQS_END_ON_TASK_STACK &&
 		kft_call_is_beneath(&call, kft_sites_live()->irq_exits,
-				    &kft_scratch(probe->writer)->stack));
+				    &kft_scratch(writer)->stack));
+}
+
+/* The levels whose scopes are being changed by the code that @writer has interrupted. */
+static __always_inline u8 kft_busy_levels(const struct kft_writer *writer)
+{
+	return READ_ONCE(writer->cpu->busy_levels) | kft_nest_levels(writer->nest);
 }
 
 /* Keeps an interrupt out of the scope of @level. Returns the value for kft_level_release(). */

@@ -150,7 +150,7 @@ static __always_inline bool kft_nest_hooked(struct kft_probe *probe)
 	WRITE_ONCE(probe->scope->top, open);
 	/* The return will take as long again. */
 	if (is_timed)
-		kft_throttle_spend(writer->cpu, 2 * (kft_counter_ticks() - start));
+		kft_throttle_spend(writer->cpu, 2 * (kft_counter_ticks(writer->cpu) - start));
 	return true;
 }
 

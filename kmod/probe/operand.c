@@ -22,20 +22,12 @@ int kft_read_memory(void *to, unsigned long address, size_t size, bool user)
 	return err;
 }
 
-static noinline bool is_percpu_pointer(unsigned long pointer)
-{
-	struct kft_read_guard guard = kft_reads_begin();
-	bool found = kft_is_percpu_pointer(pointer);
-
-	kft_reads_end(guard);
-	return found;
-}
-
 int kft_read_object(void *to, unsigned long base, long offset, size_t size, bool user)
 {
 	int err = kft_read_memory(to, base + offset, size, user);
 
-	if (!user && (err == -EFAULT || kft_in_first_percpu_chunk(base)) && is_percpu_pointer(base))
+	if (!user && (err == -EFAULT || kft_in_first_percpu_chunk(base)) &&
+	    kft_is_percpu_pointer(base))
 		return kft_read_memory(to, kft_this_cpu_address(base) + offset, size, false);
 	return err;
 }

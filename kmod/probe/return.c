@@ -1,29 +1,73 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "handoff_sites.h"
 #include "return.h"
 #include "task_filter.h"
 
-static void record(const struct kft_return_data *data, const unsigned long *result, u16 state,
-		   unsigned long slow_flags)
+static noinline void queue_result(const struct kft_writer *writer, const struct kft_scope *scope,
+				  const struct kft_return_data *data, const unsigned long *regs)
+{
+	const struct kft_sites *sites = kft_sites_live();
+	const struct kft_site *site = kft_site_slot(sites, data->func + data->site_offset);
+	struct kft_call call = { .regs = regs };
+
+	if (site->flags & KFT_SITE_HANDOFF)
+		kft_links_queue(writer, scope, sites, site, &call, true);
+}
+
+/* Ends the runs that consist of the call at @depth, which has returned. */
+static noinline void end_runs(struct kft_scope *scope, unsigned int depth, u16 state)
+{
+	struct kft_writer writer = { .state = state };
+	bool recording = !(kft_slow_flags() & KFT_NOT_RECORDING) && kft_enter(&writer);
+
+	kft_handoff_end_calls(recording ? &writer : NULL, scope, depth);
+	if (recording) {
+		kft_unname_if_filtered(&writer);
+		kft_leave(&writer);
+	}
+}
+
+static __always_inline void record_return(const struct kft_return_data *data,
+					  const struct kft_scope *scope,
+					  const unsigned long *result, u16 state, bool counted)
 {
 	struct kft_writer writer = { .state = state };
 	unsigned long regs[KFT_RETURN_REG_2 + 1];
 
-	if (unlikely(slow_flags & KFT_NOT_RECORDING)) {
-		if (data->flags & KFT_RETURN_WANTS_EXIT)
-			kft_suspend_count_return();
-		return;
-	}
 	if (!(data->flags & (KFT_RETURN_WANTS_EXIT | KFT_RETURN_FETCHES)) || !kft_enter(&writer))
 		return;
 	regs[KFT_RETURN_REG] = result[0];
 	regs[KFT_RETURN_REG_2] = result[1];
 	/* The triggers come first, so that a trigger's stack finds the call still open. */
-	if (unlikely(data->flags & KFT_RETURN_FETCHES))
+	if (unlikely(data->flags & KFT_RETURN_FETCHES)) {
 		kft_return_triggers(&writer, data, regs);
-	if (likely(data->flags & KFT_RETURN_WANTS_EXIT))
+		if (static_branch_unlikely(&kft_following))
+			queue_result(&writer, scope, data, regs);
+	}
+	if (counted && data->flags & KFT_RETURN_WANTS_EXIT)
+		kft_capture_counted_exit(&writer, data, regs);
+	else if (likely(data->flags & KFT_RETURN_WANTS_EXIT))
 		kft_capture_exit(&writer, data, regs);
 	kft_unname_if_filtered(&writer);
 	kft_leave(&writer);
+}
+
+static noinline void record_counted(const struct kft_return_data *data,
+				    const struct kft_scope *scope, const unsigned long *result,
+				    u16 state)
+{
+	record_return(data, scope, result, state, true);
+}
+
+static void record(const struct kft_return_data *data, const struct kft_scope *scope,
+		   const unsigned long *result, u16 state, unsigned long slow_flags)
+{
+	if (likely(!(slow_flags & (KFT_NOT_RECORDING | BIT(KFT_SLOW_PERF)))))
+		record_return(data, scope, result, state, false);
+	else if (!(slow_flags & KFT_NOT_RECORDING))
+		record_counted(data, scope, result, state);
+	else if (data->flags & KFT_RETURN_WANTS_EXIT)
+		kft_suspend_count_return();
 }
 
 /* @scope is NULL if the call has been dropped from it. */
@@ -35,11 +79,13 @@ static void record_and_pop(const struct kft_return_data *data, struct kft_scope 
 	u8 busy_levels;
 
 	/* The EXIT must be committed before max_calls counts the call as done. */
-	record(data, result, state, slow_flags);
+	record(data, scope, result, state, slow_flags);
 	if (unlikely(!scope))
 		return;
 	busy_levels = kft_level_hold(cpu, scope->level);
 	kft_scope_return(scope, (u16)data->nesting);
+	if (unlikely(scope->nr_runs))
+		end_runs(scope, (u16)data->nesting, state);
 	kft_scope_settle(scope, kft_sites_live());
 	kft_level_release(cpu, scope->level, busy_levels,
 			  kft_task_is_traced(slow_flags) ? scope : NULL);

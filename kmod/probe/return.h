@@ -11,7 +11,8 @@
 
 /* Under these flags, a return takes the slow path. The others concern only entries. */
 #define KFT_SLOW_RETURNS \
-	(KFT_NOT_RECORDING | BIT(KFT_SLOW_AFTER) | BIT(KFT_SLOW_CALL_LIMIT) | BIT(KFT_SLOW_FORCED))
+	(KFT_NOT_RECORDING | BIT(KFT_SLOW_AFTER) | BIT(KFT_SLOW_CALL_LIMIT) | \
+	 BIT(KFT_SLOW_FORCED) | BIT(KFT_SLOW_PERF))
 
 /* The data of a wrapped call that fetches nothing at its return. */
 static __always_inline void kft_wrapped_return_data(struct kft_return_data *data,

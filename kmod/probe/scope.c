@@ -25,17 +25,9 @@ void kft_scope_init(struct kft_scope *scope, unsigned int level)
 
 static bool is_root(const struct kft_sites *sites, const struct kft_open_call *open)
 {
-	static const struct { u8 ask, site; } offsets[] = KFT_SITE_OFFSETS;
-	unsigned long func = KFT_TEXT_BASE + (s32)open->func;
-	unsigned int i;
+	const struct kft_site *site = kft_site_of_func(sites, KFT_TEXT_BASE + (s32)open->func);
 
-	for (i = 0; i < ARRAY_SIZE(offsets); i++) {
-		const struct kft_site *site = kft_site_find(sites, func + offsets[i].site);
-
-		if (site && site->func_word == open->func)
-			return site->flags & KFT_SITE_ROOT;
-	}
-	return false;
+	return site && site->flags & KFT_SITE_ROOT;
 }
 
 void kft_scope_adopt(struct kft_scope *scope, const struct kft_sites *sites)
@@ -43,6 +35,13 @@ void kft_scope_adopt(struct kft_scope *scope, const struct kft_sites *sites)
 	struct kft_open_call *outermost = &scope->calls[1];
 
 	scope->serial = sites->serial;
+	/* No call lies below a frame at 0, so the fast paths leave an outermost one alone. */
+	if (sites->ustack_size && scope->level == KFT_LEVEL_TASK)
+		scope->calls[0].frame = 0;
+	else if (!scope->calls[0].frame)
+		scope->calls[0].frame = scope->floor - KFT_STACK_RESERVE + THREAD_SIZE;
+	if (scope->follow_serial != sites->follow_serial)
+		WRITE_ONCE(scope->nr_runs, 0);
 	if (!sites->rooted)
 		scope->root_depth = 0;
 	else if (scope->root_depth >= scope->top - scope->calls ||
@@ -89,6 +88,8 @@ void kft_scope_close(struct kft_scope *scope, unsigned int depth)
 {
 	count_missed(scope, depth);
 	set_depth(scope, depth);
+	while (kft_scope_run_ends_at(scope, depth))
+		kft_scope_pop_run(scope);
 }
 
 void kft_scope_return(struct kft_scope *scope, unsigned int depth)
@@ -105,6 +106,8 @@ void kft_scope_return(struct kft_scope *scope, unsigned int depth)
 void kft_scope_abandon(struct kft_scope *scope)
 {
 	set_depth(scope, 0);
+	while (scope->nr_runs)
+		kft_scope_pop_run(scope);
 }
 
 /* Whether @open must have ended, given that @call is being made now. */

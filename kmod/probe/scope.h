@@ -11,6 +11,7 @@
 #define KFT_PROBE_SCOPE_H
 
 #include "return_data.h"
+#include "waiting.h"
 
 /* How many open calls a scope remembers. Deeper calls nest only if they have the kretprobe. */
 #define KFT_SCOPE_FRAMES	63
@@ -20,6 +21,9 @@
  * nothing more is wrapped, which leaves the rest for tail calls.
  */
 #define KFT_SCOPE_FETCHES	6
+
+/* How many runs of hand-offs can be open, one inside another. */
+#define KFT_SCOPE_RUNS		6
 
 /* The most bytes that wrapping adds to the stack, for a task's calls and for an interrupt's. */
 #define KFT_TASK_ALLOWANCE	2048
@@ -52,6 +56,13 @@ struct kft_open_call {
 	u8 flags;		/* KFT_RETURN_* */
 };
 
+/* The run of a hand-off. While one is open, every call counts as being beneath a root. */
+struct kft_run {
+	struct kft_waiter waiter;
+	u32 depth;		/* of its outermost calls */
+	bool by_call;		/* it is one call, and no tracepoint will end it */
+};
+
 struct kft_scope {
 	/* The first stands for the code outside all calls. It has the nesting for depth 0. */
 	struct kft_open_call calls[1 + KFT_SCOPE_FRAMES];
@@ -66,9 +77,12 @@ struct kft_scope {
 	u32 limit_serial;	/* from kft_call_limit_take() for the outermost call, or 0 */
 	u16 beyond;		/* how many more calls are open than @calls can hold */
 	u8 level;
+	u8 nr_runs;
+	u32 follow_serial;	/* of the site table in which the runs began */
 	struct kft_scope *next;
 
 	struct kft_return_data fetches[KFT_SCOPE_FETCHES];
+	struct kft_run runs[KFT_SCOPE_RUNS];
 };
 
 /* How many calls had their return hooked, or should have had, and were never seen to return. */
@@ -95,6 +109,34 @@ static __always_inline u32 kft_scope_depth(const struct kft_scope *scope)
 	return scope->top - scope->calls + scope->beyond;
 }
 
+/* Whether @scope, which may be NULL or another task's, seems to have an open call or run. */
+static __always_inline bool kft_scope_is_busy(const struct kft_scope *scope)
+{
+	return scope &&
+	       (!kft_scope_is_empty(scope) ||
+		(unlikely(READ_ONCE(scope->nr_runs)) && static_branch_likely(&kft_following)));
+}
+
+/* A run that was open when following stopped never ends, and does not count. */
+static __always_inline bool kft_scope_in_run(const struct kft_scope *scope)
+{
+	return scope->nr_runs && scope->follow_serial == kft_sites_live()->follow_serial;
+}
+
+/* Whether the innermost run consists of a call at @depth or deeper. */
+static inline bool kft_scope_run_ends_at(const struct kft_scope *scope, unsigned int depth)
+{
+	return scope->nr_runs && scope->runs[scope->nr_runs - 1].by_call &&
+	       scope->runs[scope->nr_runs - 1].depth >= depth;
+}
+
+static inline void kft_scope_pop_run(struct kft_scope *scope)
+{
+	if (kft_scope_in_run(scope))
+		atomic_dec(&kft_handoff_stats.running);
+	WRITE_ONCE(scope->nr_runs, scope->nr_runs - 1);
+}
+
 /* Brings @scope up to date with a new site table, whose roots may be others. */
 void kft_scope_adopt(struct kft_scope *scope, const struct kft_sites *sites);
 
@@ -103,7 +145,7 @@ static __always_inline bool kft_scope_is_under_root(struct kft_scope *scope,
 {
 	if (unlikely(scope->serial != sites->serial))
 		kft_scope_adopt(scope, sites);
-	return scope->root_depth < kft_scope_depth(scope);
+	return scope->root_depth < kft_scope_depth(scope) || scope->nr_runs;
 }
 
 /* Works out how far the fast path may push. */
@@ -134,7 +176,7 @@ void kft_scope_close(struct kft_scope *scope, unsigned int depth);
 /* Drops the hooked call at @depth, which has returned, and any calls still open beneath it. */
 void kft_scope_return(struct kft_scope *scope, unsigned int depth);
 
-/* Drops all calls, because the task will never return from them. No return is missed. */
+/* Drops all calls and runs, because the task will never return from them. No return is missed. */
 void kft_scope_abandon(struct kft_scope *scope);
 
 /* The innermost open call that the stub's frame at @frame_addr will report, or NULL. */

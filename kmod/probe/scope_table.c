@@ -11,9 +11,6 @@
 #include "ring/record.h"
 #include "scope_table.h"
 
-/* With PREEMPT_RT a softirq can sleep. */
-#define SLEEPING_LEVELS	(IS_ENABLED(CONFIG_PREEMPT_RT) ? 2 : 1)
-
 #define MIN_HASH_BITS	12
 #define CHUNK_SCOPES	256
 /* For the threads that begin before the next kft_scopes_reserve(). */
@@ -25,12 +22,10 @@ struct chunk {
 };
 
 struct cpu_scopes {
-	struct kft_scope scopes[KFT_LEVELS - SLEEPING_LEVELS];
+	struct kft_scope scopes[KFT_LEVELS - KFT_SLEEPING_LEVELS];
 };
 
 static struct {
-	struct kft_scope **chains;	/* by hash and level */
-	unsigned int bits;
 	struct cpu_scopes __percpu *of_cpus;
 	struct kft_scope *spare;
 	atomic_t nr_spare, nr_owned;
@@ -39,15 +34,12 @@ static struct {
 static LIST_HEAD(chunks);
 
 struct kft_scope kft_no_scope;
-
-static struct kft_scope **chain_of(const struct task_struct *task, unsigned int level)
-{
-	return &table.chains[hash_ptr(task, table.bits) * SLEEPING_LEVELS + level];
-}
+struct kft_scope_chains kft_scope_chains __read_mostly;
+DEFINE_PER_CPU(const struct kft_scope *, kft_task_scope);
 
 static struct kft_scope *scope_of_cpu(unsigned int level)
 {
-	return &raw_cpu_ptr(table.of_cpus)->scopes[level - SLEEPING_LEVELS];
+	return &raw_cpu_ptr(table.of_cpus)->scopes[level - KFT_SLEEPING_LEVELS];
 }
 
 /* The compare-and-swap pairs with the dependent loads of whoever follows the list. */
@@ -74,30 +66,21 @@ static struct kft_scope *take_spare(void)
 	return scope;
 }
 
-static struct kft_scope *search(const struct task_struct *task, unsigned int level)
-{
-	struct kft_scope *scope = READ_ONCE(*chain_of(task, level));
-
-	while (scope && READ_ONCE(scope->task) != task)
-		scope = READ_ONCE(scope->next);
-	return scope;
-}
-
 struct kft_scope *kft_scope_find(unsigned int level)
 {
 	struct kft_scope *scope;
 
-	if (level >= SLEEPING_LEVELS) {
+	if (level >= KFT_SLEEPING_LEVELS) {
 		scope = scope_of_cpu(level);
 		return scope->task == current ? scope : NULL;
 	}
 	scope = kft_scope_cached(level);
-	return READ_ONCE(scope->task) == current ? scope : search(current, level);
+	return READ_ONCE(scope->task) == current ? scope : kft_scope_of_task(current, level);
 }
 
 static struct kft_scope *claim(unsigned int level)
 {
-	struct kft_scope **chain = chain_of(current, level), *scope;
+	struct kft_scope **chain = kft_scope_chain(current, level), *scope;
 
 	/* Pairs with the release in kft_scopes_release(). */
 	for (scope = READ_ONCE(*chain); scope; scope = READ_ONCE(scope->next))
@@ -118,7 +101,7 @@ struct kft_scope *kft_scope_get(unsigned int level)
 
 	if (likely(scope))
 		return scope;
-	if (level < SLEEPING_LEVELS) {
+	if (level < KFT_SLEEPING_LEVELS) {
 		scope = claim(level);
 		if (!scope)
 			return NULL;
@@ -128,12 +111,15 @@ struct kft_scope *kft_scope_get(unsigned int level)
 
 			scope->floor = stack + KFT_STACK_RESERVE;
 			scope->calls[0].frame = stack + THREAD_SIZE;
+			scope->serial = 0;	/* kft_scope_adopt() may change that frame */
+			raw_cpu_write(kft_task_scope, scope);
 		}
 		return scope;
 	}
 	/* What is left is from an interrupt of another task. */
 	scope = scope_of_cpu(level);
 	kft_scope_close(scope, 0);
+	kft_scope_abandon(scope);
 	WRITE_ONCE(scope->task, current);
 	return scope;
 }
@@ -160,7 +146,7 @@ bool kft_is_in_scope(unsigned int level)
 {
 	const struct kft_scope *scope = kft_scope_if_any(level);
 
-	return scope && !kft_scope_is_empty(scope);
+	return scope && (!kft_scope_is_empty(scope) || kft_scope_in_run(scope));
 }
 
 unsigned int kft_own_stub_frames(void)
@@ -175,8 +161,8 @@ void kft_scopes_release(const struct task_struct *task)
 {
 	unsigned int level;
 
-	for (level = 0; level < SLEEPING_LEVELS; level++) {
-		struct kft_scope *scope = search(task, level);
+	for (level = 0; level < KFT_SLEEPING_LEVELS; level++) {
+		struct kft_scope *scope = kft_scope_of_task(task, level);
 
 		if (!scope)
 			continue;
@@ -199,11 +185,11 @@ void kft_fast_paths_reset(void)
 
 int kft_scopes_reserve(unsigned int threads)
 {
-	int wanted = SLEEPING_LEVELS * (threads + nr_cpu_ids + SLACK_THREADS);
+	int wanted = KFT_SLEEPING_LEVELS * (threads + nr_cpu_ids + SLACK_THREADS);
 
 	/* Tasks that have exited are not among @threads, but own their scopes for a while yet. */
 	while (atomic_read(&table.nr_spare) <
-	       max(wanted - atomic_read(&table.nr_owned), SLEEPING_LEVELS * SLACK_THREADS)) {
+	       max(wanted - atomic_read(&table.nr_owned), KFT_SLEEPING_LEVELS * SLACK_THREADS)) {
 		struct chunk *chunk = kft_has_headroom(sizeof(*chunk)) ?
 				      kvzalloc(sizeof(*chunk), GFP_KERNEL) : NULL;
 		unsigned int i;
@@ -220,19 +206,20 @@ int kft_scopes_reserve(unsigned int threads)
 
 int kft_scopes_alloc(unsigned int threads)
 {
-	unsigned int cpu, level;
+	unsigned int bits = max_t(unsigned int, order_base_2(threads), MIN_HASH_BITS), cpu, level;
+	struct kft_scope_chains *chains = &kft_scope_chains;
 
-	table.bits = max_t(unsigned int, order_base_2(threads), MIN_HASH_BITS);
-	table.chains = kvcalloc(SLEEPING_LEVELS << table.bits, sizeof(*table.chains), GFP_KERNEL);
+	chains->shift = 32 - bits;
+	chains->heads = kvcalloc(KFT_SLEEPING_LEVELS << bits, sizeof(*chains->heads), GFP_KERNEL);
 	table.of_cpus = alloc_percpu_gfp(struct cpu_scopes, GFP_KERNEL | __GFP_NOWARN);
-	if (!table.chains || !table.of_cpus || kft_scopes_reserve(threads)) {
+	if (!chains->heads || !table.of_cpus || kft_scopes_reserve(threads)) {
 		kft_scopes_free();
 		return -ENOMEM;
 	}
 	for_each_possible_cpu(cpu) {
 		struct kft_scope *scope = per_cpu_ptr(table.of_cpus, cpu)->scopes;
 
-		for (level = SLEEPING_LEVELS; level < KFT_LEVELS; level++)
+		for (level = KFT_SLEEPING_LEVELS; level < KFT_LEVELS; level++)
 			kft_scope_init(scope++, level);
 	}
 	return 0;
@@ -251,6 +238,7 @@ void kft_scopes_free(void)
 	}
 	INIT_LIST_HEAD(&chunks);
 	free_percpu(table.of_cpus);
-	kvfree(table.chains);
+	kvfree(kft_scope_chains.heads);
+	kft_scope_chains.heads = NULL;
 	memset(&table, 0, sizeof(table));
 }

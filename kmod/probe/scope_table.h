@@ -22,6 +22,37 @@ static __always_inline struct kft_scope *kft_scope_cached(unsigned long level)
 	return raw_cpu_read(kft_cpus.scopes[level]);
 }
 
+/* The current task's scope at KFT_LEVEL_TASK, or NULL. It is valid while hooks/sched.c is on. */
+DECLARE_PER_CPU(const struct kft_scope *, kft_task_scope);
+
+/* With PREEMPT_RT a softirq can sleep. */
+#define KFT_SLEEPING_LEVELS	(IS_ENABLED(CONFIG_PREEMPT_RT) ? 2 : 1)
+
+/* The hash table of the tasks' scopes. */
+extern struct kft_scope_chains {
+	struct kft_scope **heads;	/* by hash and level */
+	unsigned int shift;		/* of the hash */
+} kft_scope_chains;
+
+static __always_inline struct kft_scope **kft_scope_chain(const struct task_struct *task,
+							  unsigned int level)
+{
+	u32 hash = __hash_32((unsigned long)task) >> kft_scope_chains.shift;
+
+	return &kft_scope_chains.heads[hash * KFT_SLEEPING_LEVELS + level];
+}
+
+/* The scope of any @task at a level that can sleep, or NULL. */
+static __always_inline struct kft_scope *kft_scope_of_task(const struct task_struct *task,
+							   unsigned int level)
+{
+	struct kft_scope *scope = READ_ONCE(*kft_scope_chain(task, level));
+
+	while (scope && READ_ONCE(scope->task) != task)
+		scope = READ_ONCE(scope->next);
+	return scope;
+}
+
 /* The current task's scope at @level, or NULL if it has none. */
 struct kft_scope *kft_scope_find(unsigned int level);
 
@@ -37,7 +68,7 @@ struct kft_scope *kft_scope_of_wrapped(unsigned long frame_addr, unsigned int li
 /* As kft_scope_find(), but the table need not exist. */
 struct kft_scope *kft_scope_if_any(unsigned int level);
 
-/* Whether the current task is inside a traced call at @level. The table need not exist. */
+/* Whether the current task is inside a traced call or a run at @level. No table is needed. */
 bool kft_is_in_scope(unsigned int level);
 
 /* How many frames of the stub the current task's own calls have. The table need not exist. */

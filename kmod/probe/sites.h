@@ -19,7 +19,10 @@
 #define KFT_SITE_RETURN		BIT(3)	/* its returns are hooked */
 #define KFT_SITE_IRQ_ENTRY	BIT(4)	/* it is part of the interrupt entry or exit code */
 #define KFT_SITE_TRIGGER	BIT(5)	/* it has a call trigger */
-#define KFT_SITE_RETURN_TRIGGER	BIT(6)	/* it has a slow or error trigger */
+#define KFT_SITE_RETURN_TRIGGER	BIT(6)	/* it has a slow or error trigger, or a link's key */
+#define KFT_SITE_HANDOFF	BIT(7)	/* it may queue or run a hand-off: see handoff_sites.h */
+
+#define KFT_LINKS_MAX		64
 
 /*
  * The forms in which kft_probe_call() is compiled. The slow path handles every call, and
@@ -34,6 +37,7 @@ enum kft_path {
 	KFT_PATH_WRAP	 = BIT(4),	/* a call in a graph, which is wrapped */
 	KFT_PATH_HOOK	 = BIT(5),	/* the same with either hook, and any context record */
 	KFT_PATH_OUTSIDE = BIT(6),	/* a call outside the roots */
+	KFT_PATH_FOLLOW	 = BIT(7),	/* not a path: tells kft_choose_path() to look for a run */
 };
 
 /* Stands for the address of a site whose text is being freed. No call has this address. */
@@ -63,10 +67,14 @@ struct kft_site_info {
 	struct kft_filtered_func *filtered;	/* owns its counters of filtered calls, or NULL */
 	u32 triggers;		/* a bit for each trigger of the table that is on this site */
 	u8 nr_args;		/* the argument registers to record while options/args is 1 */
+	u64 links[2];		/* a bit for each link whose left and right end it is */
 	u64 gathered;		/* how many of its counted calls its symbol has been given */
 };
 
-/* Once published, a table changes only by kft_sites_retire_unloaded() and kft_sites_set_args(). */
+/*
+ * Once published, a table changes only by kft_sites_retire_unloaded(), kft_sites_set_args() and
+ * kft_handoff_await().
+ */
 struct kft_sites {
 	struct kft_site *slots;		/* open addressing, at most half full */
 	u32 mask;			/* for a slot's offset in bytes */
@@ -77,6 +85,9 @@ struct kft_sites {
 	bool graph;			/* calls are recorded with their depth and their return */
 	bool rooted;			/* there are roots, even if none is loaded yet */
 	bool wraps;			/* returns are hooked with the stub where possible */
+	bool sched;			/* SCHED events are recorded */
+	u32 follow_serial;		/* 0 unless hand-offs are followed; new after a break */
+	u32 ustack_size;		/* how much of a user stack an outermost call copies */
 	u32 returns;			/* how many sites have KFT_SITE_RETURN */
 	u32 serial;			/* differs from that of the table before */
 	struct kft_range irq_exits[2];	/* irq_exit_rcu(): what it calls is interrupt code */
@@ -86,6 +97,7 @@ struct kft_sites {
 	u32 *info_index;		/* for each slot, the index of its site in @infos */
 	local64_t *counts;		/* by CPU and site; NULL unless options/count is 1 */
 	u32 counts_per_cpu;
+	const struct kft_link *links[KFT_LINKS_MAX];
 };
 
 /* Never NULL. Probes read it with preemption off; it changes under kft_config_lock. */
@@ -143,6 +155,21 @@ static __always_inline unsigned long kft_site_ip(const struct kft_site *site)
 static __always_inline unsigned long kft_site_func(const struct kft_site *site)
 {
 	return site->ip - (u32)(site->ip - KFT_TEXT_BASE - site->func_word);
+}
+
+/* Returns the site of the function that starts at @func, or NULL. */
+static inline struct kft_site *kft_site_of_func(const struct kft_sites *sites, unsigned long func)
+{
+	static const struct { u8 ask, site; } offsets[] = KFT_SITE_OFFSETS;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(offsets); i++) {
+		struct kft_site *site = kft_site_find(sites, func + offsets[i].site);
+
+		if (site && kft_site_func(site) == func)
+			return site;
+	}
+	return NULL;
 }
 
 static __always_inline struct kft_site_info *kft_info_of(const struct kft_sites *sites,

@@ -3,6 +3,7 @@
 #include <linux/sched/signal.h>
 
 #include "cgroup.h"
+#include "scope_table.h"
 #include "task_filter.h"
 #include "taskmap.h"
 
@@ -82,11 +83,24 @@ static __always_inline bool apply_rules(const struct kft_tasks *tasks, const cha
 	return included;
 }
 
+static noinline bool is_in_run(void)
+{
+	const struct kft_scope *scope = kft_scope_if_any(kft_current_level());
+
+	return scope && kft_scope_in_run(scope);
+}
+
+/* The run of a hand-off is traced in any task. */
+static __always_inline bool or_in_run(bool traced)
+{
+	return traced || (static_branch_unlikely(&kft_following) && is_in_run());
+}
+
 static __always_inline bool answer(bool traced)
 {
-	if (!traced && READ_ONCE(kft_remember_filtered))
+	if (!traced && READ_ONCE(kft_remember_filtered) && !static_branch_unlikely(&kft_following))
 		raw_cpu_write(kft_last_filtered_task, current);
-	return traced;
+	return or_in_run(traced);
 }
 
 static __always_inline bool is_cached(const struct kft_tasks *tasks,
@@ -124,7 +138,7 @@ static noinline bool fill_cgroup_cache(const struct kft_tasks *tasks, struct cgr
 	WRITE_ONCE(cache->answer, 2 * kft_cgroup_id(cgroup) + traced);
 	barrier();
 	WRITE_ONCE(cache->task.serial, tasks->serial);
-	return traced;
+	return or_in_run(traced);
 }
 
 static noinline bool passes_with_cgroups(const struct kft_tasks *tasks)
@@ -139,7 +153,7 @@ static noinline bool passes_with_cgroups(const struct kft_tasks *tasks)
 		barrier();
 		cached = READ_ONCE(cache->answer);
 		if (likely(cached / 2 == kft_cgroup_id(cgroup)))
-			return cached % 2;
+			return or_in_run(cached % 2);
 	}
 	return fill_cgroup_cache(tasks, cache, cgroup);
 }

@@ -28,8 +28,8 @@ enum kft_throttle kft_throttle_begin(struct kft_cpu *cpu, u64 *start)
 	enum kft_throttle throttle = KFT_THROTTLE_NONE;
 	s64 credit = 0;
 
-	*start = kft_ticks();
-	/* The clock can step back a little. */
+	*start = kft_ticks(cpu);
+	/* @updated can be ahead, as this CPU's copy of the offset may have been stale then. */
 	passed = max_t(s64, *start - updated, 0);
 	stacks -= min(stacks, passed / STACK_SHARE);
 	events -= min(events, passed / EVENT_SHARE);
@@ -53,7 +53,7 @@ enum kft_throttle kft_throttle_begin(struct kft_cpu *cpu, u64 *start)
 
 void kft_throttle_charge(struct kft_cpu *cpu, u64 start)
 {
-	u64 end = kft_ticks(), cost = max_t(s64, end - start, 0);
+	u64 end = kft_ticks(cpu), cost = max_t(s64, end - start, 0);
 
 	/*
 	 * The code between the traced function and this one cannot be timed. Estimate it as

@@ -23,13 +23,21 @@ enum kft_throttle kft_throttle_begin(struct kft_cpu *cpu, u64 *start);
 /* Charges the time since @start to the CPU's budget. */
 void kft_throttle_charge(struct kft_cpu *cpu, u64 start);
 
+/* Makes @stack the mark of one that throttling has dropped, and counts that. */
+static __always_inline void kft_shed_stack(struct kft_cpu *cpu, struct kft_stack *stack)
+{
+	stack->count = 0;
+	stack->flags = KFT_STACK_SHED;
+	local64_inc(&cpu->counters[KFT_STACKS_THROTTLED]);
+}
+
 /*
  * A timed fast path draws on a small credit, which kft_throttle_begin() charges and renews.
  * Returns false if that is used up, and otherwise sets *@start to the present time.
  */
 static __always_inline bool kft_throttle_has_credit(const struct kft_cpu *cpu, u64 *start)
 {
-	*start = kft_counter_ticks();
+	*start = kft_counter_ticks(cpu);
 	return likely(READ_ONCE(cpu->budget.credit) > 0);
 }
 

@@ -131,7 +131,7 @@ void kft_trigger_ctx_event(struct kft_event *event, const struct kft_writer *wri
 		.regs_known = ctx->known,
 	};
 	memcpy(event->comm, current->comm, KFT_COMM_LEN - 1);
-	kft_ticks_and_ns(&event->ns);
+	kft_ticks_and_ns(writer->cpu, &event->ns);
 }
 
 static void store(const struct kft_writer *writer)

@@ -335,7 +335,8 @@ static bool read_block(unsigned int cpu, struct kft_cursor *cursor, struct kft_b
 	if (!ring_of(cpu)->blocks || !kft_ring_read(ring_of(cpu), cursor, block))
 		return false;
 	block->magic = KFT_BLOCK_MAGIC;
-	block->version = KFT_BLOCK_VERSION;
+	block->version = READ_ONCE(kft_live.had_extras) ? kft_block_version(block, block->used) :
+							  KFT_BLOCK_VERSION;
 	block->head_size = sizeof(*block);
 	block->cpu = cpu;
 	block->names = atomic_read(&kft_names_generation);

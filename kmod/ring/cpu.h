@@ -83,6 +83,7 @@ struct kft_budget {
 
 struct kft_cpu {
 	struct kft_ring ring;
+	u64 clock_offset;	/* see clock.h */
 
 	/* What the last CLOCK and TASK records said. KFT_NO_TID forces a new TASK record. */
 	u64 clock_ticks;
@@ -90,7 +91,7 @@ struct kft_cpu {
 	pid_t tid;
 	pid_t pid;
 
-	u64 corrected_ticks;	/* when this CPU last corrected the clock for a CLOCK record */
+	u64 corrected_ticks;	/* when this CPU last renewed @clock_offset */
 	u8 busy_levels;		/* a bit for each interrupt level whose scope is being changed */
 	struct kft_cpu *self;
 	struct kft_scope *scopes[KFT_LEVELS];	/* see probe/scope_table.h */

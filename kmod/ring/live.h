@@ -21,6 +21,7 @@ enum kft_slow_flag {
 	KFT_SLOW_SUSPENDED,	/* the kernel's clock is stopped for a suspend or hibernation */
 	KFT_SLOW_FORCED,	/* options/fast_path is 0 */
 	KFT_SLOW_CGROUP,	/* the tasks file has a rule about a cgroup */
+	KFT_SLOW_PERF,		/* the filter has a +counter */
 	KFT_SLOW_TASKS = 32,	/* the tasks file has rules; see kft_obstacles() */
 };
 
@@ -31,6 +32,7 @@ struct kft_live {
 	unsigned long slow_flags;
 	u16 epoch;		/* for CLOCK records: see epoch.h */
 	u16 max_depth;		/* max_graph_depth; 0 for no limit */
+	bool had_extras;	/* a block may hold events of version 2 */
 };
 
 extern struct kft_live kft_live;

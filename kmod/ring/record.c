@@ -56,7 +56,7 @@ static bool plan_context(struct kft_cpu *cpu, u64 head, u32 size, struct context
 	u64 lost = local64_read(&cpu->ring.lost);
 	bool fresh;
 
-	*ticks = kft_ticks();
+	*ticks = kft_ticks(cpu);
 	context->clock = *ticks - cpu->clock_ticks >= kft_clock.span;
 	context->task = !kft_task_is_named(cpu) || cpu->pid != current->tgid;
 	context->lost = lost != READ_ONCE(cpu->ring.lost_reported) ? lost : 0;
@@ -68,12 +68,10 @@ static bool plan_context(struct kft_cpu *cpu, u64 head, u32 size, struct context
 	if (!context->clock)
 		return fresh;
 	/* Blocks can follow each other far faster than the clock needs correcting. */
-	if (*ticks - cpu->corrected_ticks < kft_clock.span / 4) {
+	if (*ticks - cpu->corrected_ticks < kft_clock.span / 4)
 		context->ns = kft_ticks_to_ns(*ticks);
-	} else {
-		*ticks = kft_ticks_and_ns(&context->ns);
-		cpu->corrected_ticks = *ticks;
-	}
+	else
+		*ticks = kft_ticks_and_ns(cpu, &context->ns);
 	return fresh;
 }
 

@@ -116,7 +116,7 @@ static __always_inline bool kft_reserve_begin(struct kft_cpu *cpu, bool any_name
 	barrier();
 	if (unlikely(any_name ? cpu->tid != current->pid : !kft_task_seems_named(cpu)))
 		return false;
-	res->ticks = kft_counter_ticks();
+	res->ticks = kft_counter_ticks(cpu);
 	return likely(res->ticks - cpu->clock_ticks < kft_clock.fast_span);
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/sizes.h>
 
-#include "arch/nofault.h"
 #include "arch/percpu.h"
 #include "pointees.h"
 
@@ -30,15 +29,8 @@ static unsigned long kernel_end(unsigned long text_end)
  */
 static bool is_later_percpu(unsigned long address)
 {
-	struct kft_read_guard guard;
-	bool is_percpu;
-
-	if ((long)(address - kft_percpu_anchor_pointer()) < -PERCPU_MODULE_RESERVE)
-		return false;
-	guard = kft_reads_begin();
-	is_percpu = kft_is_percpu_pointer(address);
-	kft_reads_end(guard);
-	return is_percpu;
+	return (long)(address - kft_percpu_anchor_pointer()) >= -PERCPU_MODULE_RESERVE &&
+	       kft_is_percpu_pointer(address);
 }
 
 /*
