@@ -11,7 +11,7 @@ DRIVER_OPTION = $(addprefix --driver ,$(DRIVER))
 CASE_GLOBS = $(foreach glob,$(CASES),'$(glob)')
 SMOKE_KERNELS := arm64-newest 5.10 arm64 rt arm64-6.12 arm64-5.10 debug
 SMOKE_CASES := 'smoke-*' kunit record-typed-graph filter-swap cli-lockdown torture-memory \
-	torture-leaks torture-wrapped-kasan harness-own-kernel
+	torture-follow torture-leaks torture-wrapped-kasan harness-own-kernel
 
 DEST = $(DESTDIR)$(PREFIX)
 MANUAL = $(DEST)/share/doc/kftrace
@@ -49,7 +49,7 @@ install-cli: cli ## only the command, with its manual, completion and headers
 	install -Dm644 userspace/completion.bash "$(DEST)/share/bash-completion/completions/kftrace"
 	install -Dm644 -t "$(MANUAL)" README.md
 	install -Dm644 -t "$(MANUAL)/uapi" $(HEADERS:%=uapi/%)
-	install -Dm644 -t "$(MANUAL)/Documentation" Documentation/*.md
+	install -Dm644 -t "$(MANUAL)/Documentation" Documentation/*.md userspace/rules/links.txt
 	install -Dm644 -t "$(MANUAL)/Documentation/pictures" Documentation/pictures/*.svg
 	install -Dm644 -t "$(MANUAL)/Documentation/example" Documentation/example/basket.c \
 		Documentation/example/Kbuild

@@ -3,7 +3,7 @@
 
 O ?= .
 CFLAGS ?= -O2 -g
-LIBS := -ldw -lelf -lbpf -lzstd -ledit -lcapstone -ldl -lm -pthread
+LIBS := -ldw -lelf -lbpf -lzstd -ledit -lcapstone -liberty -ltraceevent -ldl -lm -pthread
 # What those need in turn. Only some builds of libedit use libbsd.
 STATIC_LIBS = -lelf -lz -llzma -lbz2 -ltinfo -ldl \
 	$(foreach name,bsd md,$(call library,lib$(name).a))
@@ -11,8 +11,8 @@ STATIC_LIBS = -lelf -lz -llzma -lbz2 -ltinfo -ldl \
 WRAPPED := dlopen getpwnam_r getpwuid_r getpwuid getpwent setpwent endpwent
 
 # Lowest first. A layer includes headers only of itself and of those before it.
-LAYERS := base symbols types debuginfo disasm expr trace file calls control rules diagnose record \
-	views monitor commands
+LAYERS := base symbols types debuginfo disasm expr trace unwind file calls control rules \
+	diagnose record views monitor commands
 
 SHARED := $(patsubst ../%,%,$(wildcard ../kmod/lib/*.c))
 SOURCES := $(wildcard $(LAYERS:=/*.c))
@@ -79,6 +79,7 @@ $(FUZZ_OBJ)/%.o: %.c Makefile
 
 # The compiler's own list of dependencies leaves out what .incbin reads.
 $(OBJ)/views/html.o $(TEST_OBJ)/views/html.o $(FUZZ_OBJ)/views/html.o: $(wildcard views/page/*)
+$(OBJ)/rules/link.o $(TEST_OBJ)/rules/link.o: rules/links.txt
 
 # The names of the system's ioctl commands are built in, since a test machine may have no compiler.
 WITH_IOCTLS := $(OBJ)/control/ioctl_headers.o $(TEST_OBJ)/control/ioctl_headers.o
@@ -108,7 +109,8 @@ $(FUZZ_OBJ)/library.a: $(FUZZ_OBJECTS) $(patsubst %.c,$(OBJ)/%.o,$(filter-out $(
 $(FUZZERS): %: %.o $(FUZZ_OBJ)/library.a
 	$(FUZZ_CC) $(FUZZ_FLAGS) -no-pie -o $@ $^ $(LIBS) $(LDLIBS)
 
-$(FUZZ_OBJ)/fuzz/seeds: $(OBJ)/fuzz/seeds.o $(OBJ)/tests/blocks.o $(filter-out %/main.o,$(OBJECTS))
+$(FUZZ_OBJ)/fuzz/seeds: $(OBJ)/fuzz/seeds.o $(OBJ)/tests/blocks.o $(OBJ)/tests/steps.o \
+		$(filter-out %/main.o,$(OBJECTS))
 	@mkdir -p $(@D)
 	$(COMPILER) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(LDLIBS) -lcmocka
 
@@ -133,6 +135,6 @@ clean:
 	rm -rf $(O)/kftrace $(O)/kftrace-static $(TOOLS:tools/%.c=$(O)/%) $(O)/.build
 
 -include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(TESTS:=.d) $(TOOLS:%.c=$(OBJ)/%.d)
--include $(FUZZ_OBJECTS:.o=.d) $(FUZZERS:=.d) $(OBJ)/fuzz/seeds.d $(OBJ)/tests/blocks.d
+-include $(FUZZ_OBJECTS:.o=.d) $(FUZZERS:=.d) $(OBJ)/fuzz/seeds.d $(OBJ)/tests/blocks.d $(OBJ)/tests/steps.d
 
 .PHONY: all static check fuzzers lint lint-layers clean

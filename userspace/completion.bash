@@ -17,7 +17,7 @@ _kftrace_verbs() {
 # _kftrace_options PROGRAM VERB: lines of "OPTION [VALUE]".
 _kftrace_options() {
 	"$1" help "$2" 2>/dev/null | awk '/^  -/ {
-		sub(/^  /, ""); sub(/  .*/, ""); gsub(/,/, "")
+		sub(/^  /, ""); sub(/  .*/, ""); gsub(/,|\[=.*\]/, "")
 		for (value = 1; $value ~ /^-/; value++)
 			;
 		for (i = 1; i < value; i++)
@@ -58,6 +58,26 @@ _kftrace_functions() {
 	__ltrim_colon_completions "$cur"
 }
 
+# Completes the last name of a list.
+_kftrace_counters() {
+	local names='cycles instructions cache-references cache-misses branches branch-misses
+		ref-cycles task-clock page-faults minor-faults major-faults context-switches
+		cpu-migrations {L1-dcache,L1-icache,LLC,dTLB,iTLB}-load{s,-misses}'
+
+	mapfile -t COMPREPLY < <(compgen -P "${cur%"${cur##*,}"}" -W "$names" -- "${cur##*,}")
+}
+
+_kftrace_events() {
+	mapfile -t COMPREPLY < <(word=$cur awk -F: '
+		function offer(name) {
+			if (index(name, ENVIRON["word"]) == 1 && !seen[name]++)
+				print name
+		}
+		{ offer(ENVIRON["word"] ~ /:/ ? $0 : $1); offer($2) }
+	' /sys/kernel/tracing/available_events 2>/dev/null)
+	__ltrim_colon_completions "$cur"
+}
+
 _kftrace_recordings() {
 	_filedir '@(kft|kft.old)'
 }
@@ -66,6 +86,7 @@ _kftrace_recordings() {
 _kftrace_value() {
 	case "$1 $2" in
 	'-i '* | *.kft)		_kftrace_recordings ;;
+	'--counter '*)			_kftrace_counters ;;
 	'--cgroup '*)			cur=${cur:-/sys/fs/cgroup/} _filedir -d ;;
 	*FILE | *PATH | *SOURCE)	_filedir ;;
 	*MODULE)			_filedir '@(ko|ko.*)' ;;
@@ -73,8 +94,10 @@ _kftrace_value() {
 	*FUNC:*)			[[ $cur == *:* ]] || _kftrace_functions ;;
 	'-P '* | '--pid '*)		_pids ;;
 	'--comm '*)			_pnames ;;
+	*EVENT)				_kftrace_events ;;
 	*WHEN)				_kftrace_offer 'auto always never' ;;
-	*KEY)				_kftrace_offer 'calls total self mean p50 p99 max name' ;;
+	*KEY)				_kftrace_offer 'calls total self mean p50 p99 max name
+		{,self-}{running,irq,runnable,sleeping}' ;;
 	*FORMAT)			_kftrace_offer 'text json dot svg png' ;;
 	'--trigger '*)
 		_kftrace_offer 'call: error: slow: warn oops watch: marker:'

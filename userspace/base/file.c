@@ -8,6 +8,7 @@
 #include "base/memory.h"
 
 #define READ_SIZE	16384
+#define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 
 int read_all(int fd, char **text)
 {
@@ -39,6 +40,21 @@ int file_read(const char *path, char **text)
 	err = read_all(fd, text);
 	close(fd);
 	return err;
+}
+
+void unify_lines(char *text)
+{
+	const char *from = text;
+	char *to = text;
+
+	for (; *from; from++) {
+		if ((to == text || to[-1] == '\n') &&
+		    !strncmp(from, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+			from += strlen(BYTE_ORDER_MARK) - 1;
+		else if (from[0] != '\r' || from[1] != '\n')
+			*to++ = *from == '\r' ? '\n' : *from;
+	}
+	*to = '\0';
 }
 
 bool file_contains(const char *path, const char *part)

@@ -11,6 +11,12 @@ int file_read(const char *path, char **text);
 /* Does the same for the rest of an open file. */
 int read_all(int fd, char **text);
 
+/*
+ * Turns each CR LF of @text, and each CR alone, into LF. It drops a byte order mark from the start
+ * of every line, since files that were joined with cat have several.
+ */
+void unify_lines(char *text);
+
 /* Whether the file can be read and holds @part. */
 bool file_contains(const char *path, const char *part);
 

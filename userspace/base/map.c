@@ -27,6 +27,27 @@ void map_put(struct map *map, u64 key, void *value)
 	*slot = (struct map_slot){ key, value };
 }
 
+void map_remove(struct map *map, u64 key)
+{
+	struct map_slot *slot = map->size ? map_slot(map, key) : NULL;
+
+	if (!slot || !slot->value)
+		return;
+	slot->value = NULL;
+	map->count--;
+	/* A search stops at a free slot, so the entries behind this one are placed anew. */
+	for (size_t at = (size_t)(slot - map->slots) + 1; ; at++) {
+		struct map_slot moved;
+
+		slot = &map->slots[at & (map->size - 1)];
+		if (!slot->value)
+			return;
+		moved = *slot;
+		slot->value = NULL;
+		*map_slot(map, moved.key) = moved;
+	}
+}
+
 void ordered_add(struct ordered_map *map, u64 key, void *value)
 {
 	map_put(&map->by_key, key, value);

@@ -50,6 +50,9 @@ static inline u32 hash_bytes(const void *data, size_t size)
 /* Sets the value of @key. @value must not be NULL. */
 void map_put(struct map *map, u64 key, void *value);
 
+/* Takes @key out of the map, if it is there. */
+void map_remove(struct map *map, u64 key);
+
 /* Empties the map, and gives each value to @release if there is one. */
 void map_clear(struct map *map, void (*release)(void *value));
 

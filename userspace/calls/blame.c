@@ -8,6 +8,8 @@
 
 /* The children of an open call that had an error in them, the oldest first. */
 struct failed_calls {
+	struct route_slot slot;
+	bool was_given;		/* it or a caller in its run has an error as an argument */
 	struct error_link *all[FAILED_CALLS_MAX];
 	unsigned int count;
 	u64 dismissed;		/* the last result of a child that was taken for a plain number */
@@ -18,18 +20,22 @@ static struct failed_calls *failed_in(struct call *call)
 	return (void *)call->data;
 }
 
-static void report_chain(struct blame *blame, enum outcome outcome, const struct call *caller,
-			 struct error_link *chain)
+static void report(struct findings *findings, const struct finding *finding)
 {
-	blame->found(blame, outcome, caller, chain);
-	while (chain) {
-		struct error_link *cause = chain->cause;
+	struct blame *blame = (void *)((char *)findings - offsetof(struct blame, findings));
 
-		event_forget(&chain->entry);
-		event_forget(&chain->exit);
-		free(chain);
-		chain = cause;
-	}
+	blame->found(blame, finding);
+}
+
+/* @route leads to the caller of @chain, and @call is any call of the same request. */
+static void report_chain(struct blame *blame, enum outcome outcome, const struct call *call,
+			 struct route *route, struct error_link *chain)
+{
+	struct finding finding = {
+		.outcome = outcome, .selected = call->selected, .route = route, .chain = chain,
+	};
+
+	findings_add(&blame->findings, call->request, &finding);
 }
 
 static struct error_link *take(struct failed_calls *failed, unsigned int index)
@@ -43,7 +49,7 @@ static struct error_link *take(struct failed_calls *failed, unsigned int index)
 
 static void report_handled(struct blame *blame, struct call *call, unsigned int index)
 {
-	report_chain(blame, OUTCOME_HANDLED, call, take(failed_in(call), index));
+	report_chain(blame, OUTCOME_HANDLED, call, route_to(call), take(failed_in(call), index));
 }
 
 /* Returns how well @child explains the @result of its caller, or 0 if it does not. */
@@ -106,7 +112,7 @@ static void inherit(const struct failed_calls *failed, struct result *result)
 static bool converts_sibling(struct blame *blame, struct call *call, const struct result *result,
 			     bool converter)
 {
-	const struct failed_calls *siblings = failed_in(call->parent);
+	const struct failed_calls *siblings = failed_in(caller_of(call));
 
 	for (unsigned int i = siblings->count; i--;) {
 		struct error_link *sibling = siblings->all[i];
@@ -141,27 +147,32 @@ static void count_dismissed(struct blame *blame, const struct symbol *symbol)
  */
 static void note_success(struct blame *blame, struct call *call)
 {
-	struct failed_calls *siblings = failed_in(call->parent);
+	struct failed_calls *siblings = failed_in(caller_of(call));
 	unsigned int i = siblings->count;
 
 	while (i--) {
 		siblings->all[i]->passed = true;
 		if (siblings->all[i]->entry.event.func == call->entry.event.func)
-			report_handled(blame, call->parent, i);
+			report_handled(blame, caller_of(call), i);
 	}
 }
 
-static void pass_to_caller(struct blame *blame, struct call *parent, struct error_link *link)
+/* The outcome of an error that has no caller to go to. */
+static enum outcome outcome_at_top(const struct call *call, const struct error_link *link)
 {
+	if (call->run)
+		return call->run->queue_lost ? OUTCOME_UNKNOWN : OUTCOME_UNREPORTED;
+	return link->result.kind == RESULT_ERROR ? OUTCOME_FAILED : OUTCOME_UNREPORTED;
+}
+
+static void pass_to_caller(struct blame *blame, struct call *call, struct error_link *link)
+{
+	struct call *parent = caller_of(call);
 	struct failed_calls *siblings;
 
-	if (!parent) {
-		report_chain(blame, link->result.kind == RESULT_ERROR ? OUTCOME_FAILED :
-			 OUTCOME_UNREPORTED, NULL, link);
-		return;
-	}
-	if (parent->is_gap_mark) {
-		report_chain(blame, OUTCOME_UNKNOWN, parent, link);
+	if (!parent || parent->is_gap_mark) {
+		report_chain(blame, parent ? OUTCOME_UNKNOWN : outcome_at_top(call, link), call,
+			     route_above(call), link);
 		return;
 	}
 	siblings = failed_in(parent);
@@ -183,8 +194,8 @@ static void classify(struct blame *blame, struct call *call, const struct kft_ev
 		};
 	if ((result->untyped || result->dismissed) && result->kind == RESULT_NEUTRAL)
 		inherit(failed, result);
-	if (result->dismissed && call->parent)
-		failed_in(call->parent)->dismissed = result->number;
+	if (result->dismissed && caller_of(call))
+		failed_in(caller_of(call))->dismissed = result->number;
 	if (result->dismissed && !result->untyped)
 		count_dismissed(blame, source_func(blame->source, exit));
 }
@@ -198,8 +209,10 @@ static void end(struct calls *calls, struct track *track, struct call *call, enu
 	struct error_link *cause, *link;
 	bool converter;
 
-	if (call->is_gap_mark)
+	if (call->is_gap_mark) {
+		route_end_call(call, NULL, &result);
 		return;
+	}
 	if (exit)
 		classify(blame, call, exit, &result);
 	blame->returns += !!exit;
@@ -209,12 +222,13 @@ static void end(struct calls *calls, struct track *track, struct call *call, enu
 	cause = take_cause(failed, &result);
 	while (failed->count)
 		report_handled(blame, call, 0);
-	if (call->parent && result.kind == RESULT_SUCCESS)
+	route_end_call(call, exit, &result);
+	if (caller_of(call) && result.kind == RESULT_SUCCESS)
 		note_success(blame, call);
 	if (!cause && result.kind != RESULT_ERROR)
 		return;
 	converter = !cause && is_converter(blame->source, &call->entry.event, &result);
-	if (!cause && call->parent && converts_sibling(blame, call, &result, converter))
+	if (!cause && caller_of(call) && converts_sibling(blame, call, &result, converter))
 		return;
 
 	link = xcalloc(1, sizeof(*link));
@@ -228,7 +242,47 @@ static void end(struct calls *calls, struct track *track, struct call *call, enu
 		link->error = &link->result;
 	else if ((!exit || result.empty) && cause)
 		link->error = cause->error;
-	pass_to_caller(blame, call->parent, link);
+	pass_to_caller(blame, call, link);
+}
+
+/* A completion has no caller to return an error to, so it passes it on as an argument. */
+static void begin(struct calls *calls, struct track *track, struct call *call)
+{
+	struct failed_calls *failed = failed_in(call);
+	struct blame *blame = (struct blame *)calls;
+	struct finding finding;
+
+	if (!call->run)
+		return;
+	failed->was_given = caller_of(call) && failed_in(caller_of(call))->was_given;
+	if (failed->was_given || call->is_gap_mark)
+		return;
+	finding = (struct finding){
+		.outcome = call->run->queue_lost ? OUTCOME_UNKNOWN : OUTCOME_UNREPORTED,
+		.selected = call->selected,
+	};
+	failed->was_given = given_error(blame->conventions, blame->source, &call->entry.event,
+					&finding.status);
+	if (!failed->was_given)
+		return;
+	finding.route = route_to(call);
+	findings_add(&blame->findings, call->request, &finding);
+}
+
+static void on_handoff(struct calls *calls, struct track *track, struct handoff *handoff,
+		       const struct kft_event *step)
+{
+	route_note_handoff(track, handoff);
+}
+
+static void on_handoff_end(struct calls *calls, struct handoff *handoff)
+{
+	route_end_handoff(handoff);
+}
+
+static void on_request_end(struct calls *calls, struct traced_request *request)
+{
+	findings_settle(&((struct blame *)calls)->findings, request);
 }
 
 static void orphan(struct calls *calls, struct track *track, const struct kft_event *exit)
@@ -240,10 +294,19 @@ void blame_run(struct blame *blame)
 {
 	static const struct calls_ops ops = {
 		.call_size = sizeof(struct failed_calls),
+		.request_size = sizeof(struct held_findings),
+		.handoff_size = sizeof(struct route_slot),
+		.begin = begin,
 		.end = end,
 		.orphan = orphan,
+		.handoff = on_handoff,
+		.handoff_end = on_handoff_end,
+		.request_end = on_request_end,
 	};
 
-	blame->calls = (struct calls){ .ops = &ops, .ahead.source = blame->source };
+	blame->findings = (struct findings){ .source = blame->source, .report = report };
+	blame->calls = (struct calls){
+		.ops = &ops, .ahead.source = blame->source, .selection = blame->selection,
+	};
 	calls_read(&blame->calls);
 }

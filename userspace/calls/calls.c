@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/array.h"
 #include "base/number.h"
+#include "calls/doubt.h"
 #include "calls/tracks.h"
 
 static struct call_times times_of(const struct call *call, const struct kft_event *exit)
@@ -35,21 +36,46 @@ static void pass_down(const struct call *call, enum call_end how, u64 total_ns)
 		below->innermost_ns += call->innermost_ns;
 }
 
+/* With --sched, a call's task's clocks at its entry are kept behind the user's data. */
+static size_t mark_offset(const struct calls *calls)
+{
+	return sizeof(struct call) + roundup(calls->ops->call_size, sizeof(u64));
+}
+
+static struct sched_mark *mark_of(const struct calls *calls, struct call *call)
+{
+	return (struct sched_mark *)((char *)call + mark_offset(calls));
+}
+
+static const struct time_split *split_of(struct calls *calls, struct call *call,
+					 const struct kft_event *exit)
+{
+	struct sched_mark now = sched_times_mark(&calls->sched, exit);
+
+	return sched_split(mark_of(calls, call), &now, exit->duration_ns, &calls->known_split) ?
+	       &calls->known_split : NULL;
+}
+
 static void end_top(struct calls *calls, struct track *track, enum call_end how,
 		    const struct kft_event *exit)
 {
 	struct call *call = track->top;
 
+	if (track->run)
+		requests_end_runs(calls, track, call);
 	if (call->is_gap_mark)
 		how = CALL_GAP_MARK;
 	else if (!exit && call->entry.event.call & KFT_CALL_INFERRED)
 		how = CALL_INFERRED;
 	calls->times = times_of(call, exit);
+	calls->split = exit && calls->ahead.source->info.sched ? split_of(calls, call, exit) : NULL;
 	if (calls->ops->end)
 		calls->ops->end(calls, track, call, how, exit);
 	if (call->below)
 		pass_down(call, how, calls->times.total_ns);
 	track->top = call->below;
+	if (call->begins_request)
+		requests_end_call(calls, call);
 	call->below = calls->spare;
 	calls->spare = call;
 }
@@ -65,12 +91,14 @@ static inline void end_from(struct calls *calls, struct track *track, unsigned i
 static void end_track(struct calls *calls, struct track *track)
 {
 	end_from(calls, track, 0, CALL_UNFINISHED);
+	requests_end_runs(calls, track, NULL);
 }
 
 static struct call *push(struct calls *calls, struct track *track, struct call *parent,
 			 const struct kft_event *entry)
 {
-	struct call *call = calls->spare ?: xcalloc(1, sizeof(*call) + calls->ops->call_size);
+	size_t mark_size = calls->ahead.source->info.sched ? sizeof(struct sched_mark) : 0;
+	struct call *call = calls->spare ?: xcalloc(1, mark_offset(calls) + mark_size);
 
 	calls->spare = call->below;
 	event_keep(&call->entry, entry);
@@ -81,6 +109,7 @@ static struct call *push(struct calls *calls, struct track *track, struct call *
 	if (parent)
 		call->ancestry = parent->ancestry;
 	call->depth = entry->depth;
+	requests_begin_call(calls, track, call);
 	track->top = call;
 	return call;
 }
@@ -103,55 +132,6 @@ static void begin_gap_mark(struct calls *calls, struct track *track, struct call
 	mark->depth = mark->below ? mark->below->depth : 0;
 	if (calls->ops->begin)
 		calls->ops->begin(calls, track, mark);
-}
-
-/*
- * Puts @call and those below it in doubt, except any whose EXIT is still to come, and its callers.
- */
-static void cast_doubt(struct call *call, enum doubt doubt)
-{
-	const struct call *spared = NULL;
-
-	for (; call; call = call->below) {
-		if (call->returns || call == spared)
-			spared = call->parent;
-		else if (call->doubt < doubt)
-			call->doubt = doubt;
-	}
-}
-
-/* Clears the doubt of @call and of its callers, since they are open if it is. */
-static void prove_open(struct call *call)
-{
-	for (; call && call->doubt; call = call->parent)
-		call->doubt = DOUBT_NONE;
-}
-
-static bool returns_from(const struct kft_event *exit, const struct call *call)
-{
-	const struct kft_event *entry = &call->entry.event;
-
-	return exit->type == KFT_REC_EXIT && exit->func == entry->func &&
-	       exit->stamp == entry->stamp && exit->depth == entry->depth && !call->is_gap_mark;
-}
-
-/* Whether the return address and the stack position of @event put it directly inside @call. */
-static bool is_made_by(struct symbols *symbols, const struct kft_event *event,
-		       const struct call *call)
-{
-	const struct kft_event *entry = &call->entry.event;
-	u32 deeper = (entry->stamp - event->stamp) & KFT_POSITION_MASK;
-	const struct symbol *maker, *open;
-
-	if (event->type != KFT_REC_CALL || event->depth != entry->depth + 1)
-		return false;
-	if (event->call & KFT_CALL_TAIL)
-		return !deeper && event->caller == entry->caller;
-	maker = symbols_find_caller(symbols, event->caller, event->ns);
-	open = symbols_find(symbols, entry->func, entry->ns);
-	return maker && open && deeper <= KFT_POSITION_MASK / 2 &&
-	       (maker == open ||
-		(maker->cold && maker->image == open->image && !strcmp(maker->name, open->name)));
 }
 
 /* A failed search for an EXIT is repeated only once half of the lookahead window is new. */
@@ -243,7 +223,7 @@ static inline bool is_plain_child(const struct call *top, const struct kft_event
 /* Whether @event itself shows that events of its task are missing before it. */
 static bool skips_events(const struct call *top, const struct kft_event *event)
 {
-	if (event->type == KFT_REC_CALL)
+	if (event->type != KFT_REC_EXIT)
 		return event->depth > top->depth + 1;
 	return event->depth >= top->depth && !returns_from(event, top);
 }
@@ -256,6 +236,10 @@ static void catch_up(struct calls *calls, struct track *track, const struct kft_
 
 	if (calls->gaps.count)
 		effect = gaps_since(&calls->gaps, &track->last, event);
+	if (effect.doubt == DOUBT_STRONG)
+		requests_set_doubt(track, true);
+	if (!top)
+		return;
 	if (effect.doubt)
 		cast_doubt(top, effect.doubt);
 	if (effect.time_lost || (effect.doubt && skips_events(top, event)))
@@ -271,7 +255,7 @@ static struct track *track_of(struct calls *calls, const struct kft_event *event
 	/* The tid has been reused by a thread of another process. */
 	if (track->pid != event->pid)
 		end_track(calls, track);
-	if (track->top)
+	if (track->top || track->run)
 		catch_up(calls, track, event);
 	track->pid = event->pid;
 	track->last = (struct last_seen){ calls->serial, event->ns, event->cpu };
@@ -288,15 +272,26 @@ static inline bool select_event(struct calls *calls, const struct kft_event *eve
 	return calls->selected;
 }
 
+/* Leaves on top of the track the call in which the current event, a CALL or a HANDOFF, falls. */
+static inline void settle(struct calls *calls, struct track *track, const struct kft_event *event)
+{
+	end_from(calls, track, event->depth, CALL_MISSED);
+	if (!is_plain_child(track->top, event))
+		find_parent(calls, track);
+}
+
 static void add_call(struct calls *calls, struct track *track, const struct kft_event *event)
 {
 	struct call *call;
 
-	end_from(calls, track, event->depth, CALL_MISSED);
-	if (!is_plain_child(track->top, event))
-		find_parent(calls, track);
+	settle(calls, track, event);
 	call = push(calls, track, track->top, calls->ahead.event);
+	call->number = ++calls->nr_calls;
+	calls->call_number = call->number;
+	calls->request_number = call->request->number;
 	call->selected = select_event(calls, &call->entry.event, call);
+	if (calls->ahead.source->info.sched)
+		*mark_of(calls, call) = sched_times_mark(&calls->sched, &call->entry.event);
 	calls->begun = call;
 	if (calls->ops->begin)
 		calls->ops->begin(calls, track, call);
@@ -309,24 +304,70 @@ static void add_exit(struct calls *calls, struct track *track, const struct kft_
 		end_top(calls, track, CALL_GAP_MARK, NULL);
 	if (track->top && returns_from(exit, track->top)) {
 		prove_open(track->top);
+		if (track->top->run) {
+			requests_end_runs(calls, track, track->top);
+			requests_set_doubt(track, false);
+		}
+		calls->call_number = track->top->number;
+		calls->request_number = track->top->request->number;
 		end_top(calls, track, CALL_RETURNED, exit);
 		return;
 	}
 	end_from(calls, track, exit->depth, CALL_MISSED);
 	if (track->top && !is_plain_child(track->top, exit))
 		find_parent(calls, track);
+	calls->split = NULL;
+	calls->call_number = 0;
+	calls->request_number = track->top ? track->top->request->number : 0;
 	if (select_event(calls, calls->ahead.event, track->top) && calls->ops->orphan)
 		calls->ops->orphan(calls, track, calls->ahead.event);
 }
 
-static void add_other(struct calls *calls, const struct kft_event *event)
+static void add_handoff(struct calls *calls, struct track *track, const struct kft_event *event)
 {
-	if (select_event(calls, event, NULL) && event->type == KFT_REC_LOST) {
+	bool ends = kft_event_handoff(event).what == KFT_HANDOFF_END;
+	const struct handoff *run = ends ? requests_find_run(track, event) : NULL;
+
+	while (run && track->top != run->host)
+		end_top(calls, track, CALL_MISSED, NULL);
+	if (track && !ends)
+		settle(calls, track, event);
+	calls->follows = true;
+	calls->handoff = requests_add(calls, track);
+}
+
+/* Ends the calls without a hooked return that an event at @depth shows to be over. */
+static void end_inferred(struct calls *calls, struct track *track, unsigned int depth)
+{
+	while (track && track->top && track->top->depth >= depth &&
+	       track->top->entry.event.call & KFT_CALL_INFERRED)
+		end_top(calls, track, CALL_INFERRED, NULL);
+}
+
+static void add_other(struct calls *calls, struct track *track, const struct kft_event *event)
+{
+	if (event->type == KFT_REC_HANDOFF) {
+		add_handoff(calls, track, event);
+		event = calls->ahead.event;
+	} else if (event->type == KFT_REC_SCHED) {
+		calls->latest_ns = event->ns;
+	} else if (event->type == KFT_REC_TRACEPOINT || event->type == KFT_REC_LOG) {
+		end_inferred(calls, calls_track(calls, event), event->depth);
+	}
+	calls_place(calls, event);
+	if (calls->selected && event->type == KFT_REC_LOST) {
 		calls->losses.gaps++;
 		calls->losses.lost += event->count;
 	}
 	if (calls->ops->other)
 		calls->ops->other(calls, event);
+}
+
+/* A CANCEL can come from a task that is not traced, so its depth says nothing. */
+static bool has_depth(const struct kft_event *event)
+{
+	return event->type == KFT_REC_HANDOFF &&
+	       kft_event_handoff(event).what != KFT_HANDOFF_CANCEL;
 }
 
 const struct kft_event *calls_next(struct calls *calls)
@@ -337,11 +378,14 @@ const struct kft_event *calls_next(struct calls *calls)
 	if (!event)
 		return NULL;
 	calls->begun = NULL;
+	if (calls->ahead.source->info.sched)
+		sched_times_add(&calls->sched, event);
 	/* Other kinds may not come through the ring, so they say nothing about calls or gaps. */
-	if (event_is_basic(event)) {
+	if (event_is_basic(event) || event->type == KFT_REC_HANDOFF) {
 		calls->now_ns = event->ns;
+		calls->latest_ns = event->ns;
 		calls->serial++;
-		if (event_nests(event))
+		if (event_nests(event) || has_depth(event))
 			track = track_of(calls, event);
 		if (calls->gaps.count || event->type == KFT_REC_LOST)
 			gaps_add(&calls->gaps, event, calls->serial);
@@ -351,36 +395,15 @@ const struct kft_event *calls_next(struct calls *calls)
 	else if (event->type == KFT_REC_EXIT)
 		add_exit(calls, track, event);
 	else
-		add_other(calls, event);
+		add_other(calls, track, event);
 	return calls->ahead.event;
-}
-
-static void select_exit(struct calls *calls, struct track *track, struct call *call,
-			enum call_end how, const struct kft_event *exit)
-{
-	if (exit)
-		select_event(calls, exit, call);
-}
-
-const struct kft_event *calls_next_selected(struct calls *calls)
-{
-	static const struct calls_ops ops = { .end = select_exit };
-	const struct kft_event *event;
-
-	calls->ops = &ops;
-	while ((event = calls_next(calls))) {
-		bool slow_enough = selection_has_duration(calls->selection, event->duration_ns);
-
-		if (calls->selected && (slow_enough || event->type == KFT_REC_LOST))
-			break;
-	}
-	return event;
 }
 
 void calls_finish(struct calls *calls)
 {
 	calls->losses.partial |= calls->ahead.source->cut || calls->ahead.source->incomplete;
 	tracks_free(calls, end_track);
+	requests_finish(calls);
 	while (calls->spare) {
 		struct call *call = calls->spare;
 
@@ -388,6 +411,7 @@ void calls_finish(struct calls *calls)
 		event_forget(&call->entry);
 		free(call);
 	}
+	sched_times_free(&calls->sched);
 	gaps_free(&calls->gaps);
 	lookahead_free(&calls->ahead);
 }

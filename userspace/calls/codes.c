@@ -3,22 +3,12 @@
 #include <fnmatch.h>
 
 #include "base/array.h"
+#include "base/file.h"
 #include "calls/conventions.h"
 
 #define BLANKS		" \t"
 #define SPACES		BLANKS "\n"
 #define CODE_NAME_MAX	128
-
-void unify_line_ends(char *text)
-{
-	char *to = text;
-
-	for (; *text; text++) {
-		if (text[0] != '\r' || text[1] != '\n')
-			*to++ = *text == '\r' ? '\n' : *text;
-	}
-	*to = '\0';
-}
 
 static void blank_comments_and_strings(char *at)
 {
@@ -122,7 +112,7 @@ void codes_parse(struct codes *codes, char *text)
 {
 	const char *at = text;
 
-	unify_line_ends(text);
+	unify_lines(text);
 	blank_comments_and_strings(text);
 	while (*at) {
 		size_t size = word_size(at);

@@ -2,12 +2,12 @@
 #include <fnmatch.h>
 
 #include "base/array.h"
+#include "base/file.h"
 #include "base/message.h"
 #include "calls/conventions.h"
 #include "calls/verdict.h"
 #include "trace/bound_event.h"
 
-#define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 #define EIOCBQUEUED	529
 
 static bool is_glob(const char *word)
@@ -50,9 +50,6 @@ static char *parse_line(struct conventions *conventions, char *line)
 	unsigned int count;
 	char *words[5], *rest;
 
-	/* Files that were joined with cat have one on a later line too. */
-	if (!strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		line += strlen(BYTE_ORDER_MARK);
 	line[strcspn(line, "#")] = '\0';
 	for (count = 0; count < ARRAY_SIZE(words); count++) {
 		words[count] = strtok_r(count ? NULL : line, " \t", &rest);
@@ -64,7 +61,7 @@ static char *parse_line(struct conventions *conventions, char *line)
 
 int conventions_parse(struct conventions *conventions, const char *path, char *text)
 {
-	unify_line_ends(text);
+	unify_lines(text);
 	for (unsigned int number = 1; text; number++) {
 		char *fault __free(free) = parse_line(conventions, strsep(&text, "\n"));
 
@@ -242,6 +239,26 @@ void conventions_classify(struct conventions *conventions, struct source *source
 	else if (type && !result->number)
 		result->empty = type_plain(type)->kind == TYPE_POINTER ||
 				type_plain(type)->kind == TYPE_BOOL;
+}
+
+bool conventions_classify_argument(struct conventions *conventions, struct source *source,
+				   const struct type *type, u64 number, bool is_errno,
+				   struct result *result)
+{
+	const struct convention *convention = find(conventions, NULL, type);
+	const struct status_type *status = status_type_of(type);
+	bool is_error = is_errno && -number != EIOCBQUEUED;
+
+	if (convention)
+		is_error = convention->failing != FAILS_NEVER && fails(convention, type, number);
+	else if (status)
+		is_error = status_fails(type, number);
+	if (!is_error)
+		return false;
+	*result = (struct result){ .number = number, .is_status = status };
+	set_error(conventions, source->info.machine.release, convention ? convention->names : NULL,
+		  type, result);
+	return true;
 }
 
 void conventions_free(struct conventions *conventions)

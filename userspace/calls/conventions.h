@@ -63,10 +63,15 @@ int conventions_parse(struct conventions *conventions, const char *path, char *t
 void conventions_classify(struct conventions *conventions, struct source *source,
 			  const struct kft_event *exit, struct result *result);
 
-void conventions_free(struct conventions *conventions);
+/*
+ * Whether an argument is an error, which it then describes in @result. Only its @type can say so,
+ * unless it is known to be an errno.
+ */
+bool conventions_classify_argument(struct conventions *conventions, struct source *source,
+				   const struct type *type, u64 number, bool is_errno,
+				   struct result *result);
 
-/* Turns each CR LF of @text, and each CR alone, into LF. */
-void unify_line_ends(char *text);
+void conventions_free(struct conventions *conventions);
 
 /* Adds the codes that a C header gives with #define, enum or a status's macro. Changes @text. */
 void codes_parse(struct codes *codes, char *text);

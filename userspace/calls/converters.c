@@ -64,3 +64,23 @@ bool converts_error(struct source *source, const struct kft_event *entry,
 	}
 	return false;
 }
+
+bool given_error(struct conventions *conventions, struct source *source,
+		 const struct kft_event *entry, struct result *error)
+{
+	struct bound_event bound;
+	struct value value;
+	u64 number;
+
+	bound_event_init(&bound, source, entry);
+	for (unsigned int i = 0; i < bound.binding->nr_slots; i++) {
+		if (!read_integer(&bound, i, &value, &number) || !number)
+			continue;
+		/* An argument of -1 is more often "any" or "none" than -EPERM. */
+		if (conventions_classify_argument(conventions, source, value.type, number,
+						  value_errno(&value) > 1 &&
+						  is_named_as_status(&bound, i), error))
+			return true;
+	}
+	return false;
+}

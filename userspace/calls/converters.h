@@ -16,4 +16,8 @@ bool is_converter(struct source *source, const struct kft_event *entry,
 bool converts_error(struct source *source, const struct kft_event *entry,
 		    const struct result *error, const struct result *result);
 
+/* Whether an argument is a failure of a status type, or an errno by its name and value. */
+bool given_error(struct conventions *conventions, struct source *source,
+		 const struct kft_event *entry, struct result *error);
+
 #endif /* CALLS_CONVERTERS_H */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/array.h"
+#include "base/message.h"
 #include "calls/calls.h"
 #include "calls/funcs.h"
 
@@ -113,6 +114,23 @@ struct func *funcs_get(struct funcs *funcs, const struct symbol *symbol, u64 add
 	return map_get(&funcs->by_address, address) ?: bind_address(funcs, address);
 }
 
+static struct func *bind_user_frame(struct funcs *funcs, const struct user_frame *frame)
+{
+	char *file __free(free) = frame ? make_plain(xstrdup(basename(frame->object))) : NULL;
+	char *name __free(free) = frame && frame->func ? make_plain(xstrdup(frame->func)) :
+							 xasprintf("[%s]", file ?: "unknown");
+	struct func *func = find(funcs, name, file, NULL, FOR_EVER) ?: add(funcs, name, file);
+
+	func->is_user = true;
+	map_put(&funcs->by_symbol, (size_t)frame, func);
+	return func;
+}
+
+struct func *funcs_of_user_frame(struct funcs *funcs, const struct user_frame *frame)
+{
+	return map_get(&funcs->by_symbol, (size_t)frame) ?: bind_user_frame(funcs, frame);
+}
+
 struct func *funcs_gap_mark(struct funcs *funcs)
 {
 	if (!funcs->gap_mark) {
@@ -168,6 +186,7 @@ static void free_func(struct func *func)
 	free(func->label);
 	free(func->build_id);
 	histogram_free(&func->durations);
+	free(func->counters.all);
 	free(func);
 }
 

@@ -4,6 +4,8 @@
 #define CALLS_FUNCS_H
 
 #include "base/histogram.h"
+#include "calls/sched_times.h"
+#include "trace/counters.h"
 #include "trace/source.h"
 
 struct edge;
@@ -18,6 +20,7 @@ struct func {
 	u64 size;
 	bool cold;		/* @address and @size are those of its cold part */
 	bool is_gap_mark;	/* it stands for gap marks; its self time is the time lost */
+	bool is_user;		/* it is in user space, and @module is its file */
 	size_t index;		/* in funcs.all */
 
 	/* paths_read() fills in these. */
@@ -26,6 +29,10 @@ struct func {
 	u64 self_ns;
 	u64 tracer_ns;		/* the estimated part of @total_ns that tracing took */
 	struct histogram durations;	/* of the calls that returned; if none did, show no time */
+	bool is_root;		/* a call of it that returned has begun a request */
+	u64 split_calls;	/* with --sched, the calls whose time could be split */
+	struct time_split total_split, self_split;	/* their part of @total_ns and @self_ns */
+	struct counter_sums counters;	/* these add up as @total_ns does */
 	struct edge *callers;	/* a list, linked by next_caller */
 	struct edge *callees;	/* a list, linked by next_callee */
 
@@ -56,6 +63,9 @@ static inline struct func *funcs_of_event(struct funcs *funcs, struct source *so
 {
 	return funcs_get(funcs, source_func(source, event), event->func);
 }
+
+/* Returns the function of a user stack's @frame, or for NULL one that stands for missing frames. */
+struct func *funcs_of_user_frame(struct funcs *funcs, const struct user_frame *frame);
 
 /* Returns the one function that stands for all gap marks; see calls/calls.h. */
 struct func *funcs_gap_mark(struct funcs *funcs);

@@ -41,11 +41,8 @@ static bool read_more(struct lookahead *ahead)
 	return event;
 }
 
-const struct kft_event *lookahead_find(struct lookahead *ahead, size_t *distance)
+static void begin_search(struct lookahead *ahead)
 {
-	u64 track = event_track(ahead->event);
-	size_t at = *distance;
-
 	if (!ahead->queue) {
 		ahead->queue = xcalloc(LOOKAHEAD_EVENTS, sizeof(*ahead->queue));
 		ahead->tracks = xcalloc(LOOKAHEAD_EVENTS, sizeof(*ahead->tracks));
@@ -55,6 +52,24 @@ const struct kft_event *lookahead_find(struct lookahead *ahead, size_t *distance
 		append(ahead, ahead->event);
 		ahead->event = &ahead->queue[ahead->first].event;
 	}
+}
+
+const struct kft_event *lookahead_peek(struct lookahead *ahead, size_t distance)
+{
+	begin_search(ahead);
+	while (distance >= ahead->count) {
+		if (!read_more(ahead))
+			return NULL;
+	}
+	return &ahead->queue[slot_at(ahead, distance)].event;
+}
+
+const struct kft_event *lookahead_find(struct lookahead *ahead, size_t *distance)
+{
+	u64 track = event_track(ahead->event);
+	size_t at = *distance;
+
+	begin_search(ahead);
 	while (++at < ahead->count || read_more(ahead)) {
 		if (ahead->tracks[slot_at(ahead, at)] == track) {
 			*distance = at;

@@ -16,7 +16,7 @@
 struct lookahead {
 	struct source *source;
 	struct frames *frames;		/* may be NULL */
-	const struct kft_event *event;	/* the current event; lookahead_find() may move it */
+	const struct kft_event *event;	/* the current event; a search may move it */
 	bool at_end;			/* the source has no more than is in @queue */
 
 	struct kept_event *queue;	/* a ring; if not empty, the current event is at @first */
@@ -42,6 +42,9 @@ static inline const struct kft_event *lookahead_next(struct lookahead *ahead)
  * *@distance is how far ahead the last one was found, and must be 0 at first.
  */
 const struct kft_event *lookahead_find(struct lookahead *ahead, size_t *distance);
+
+/* Returns the event that comes @distance after the current one, or NULL outside the window. */
+const struct kft_event *lookahead_peek(struct lookahead *ahead, size_t distance);
 
 void lookahead_free(struct lookahead *ahead);
 

@@ -63,16 +63,18 @@ struct edge {
 	struct call_site *sites;
 };
 
-/* Starts zeroed, but for the first two fields. */
+/* Starts zeroed, but for the first three fields. */
 struct paths {
 	bool shallow;		/* keep one path a function, for views of functions and edges */
 	bool no_edges;		/* for views that show none */
+	const struct time_name *only;	/* if set, all times count only this kind of time */
 	struct funcs funcs;
 	struct path root;
 	struct path **all;	/* without the root */
 	size_t count;
 	u64 returned;		/* how many selected calls returned */
 	bool timed;		/* views show times; paths_read() sets it if any call returned */
+	bool sched;		/* a recording was made with --sched */
 	struct losses losses;
 	u32 *buckets;		/* by parent and function: 1 + the index of a path, or 0 */
 	size_t nr_buckets;

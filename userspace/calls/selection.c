@@ -72,12 +72,36 @@ bool selection_test(struct selection *selection, struct source *source,
 {
 	if (event->type == KFT_REC_LOST)
 		return has_time(selection, event->ns, event->until_ns);
+	if (selection->requests.count) {
+		if (!ancestry || !in_ranges(&selection->requests, ancestry->request))
+			return false;
+		selection->request_found = true;
+	}
 	if (selection->roots.count && !in_subtree(selection, source, event, ancestry))
 		return false;
 	if (selection->functions.count && !match_func(selection, source, event).function)
 		return false;
 	return (!selection->cpus.count || in_ranges(&selection->cpus, event->cpu)) &&
-	       has_time(selection, event->ns, event->ns) && has_task(selection, event);
+	       has_time(selection, event->ns, event->ns) &&
+	       ((ancestry && ancestry->has_task) || has_task(selection, event));
+}
+
+bool selection_has_step(struct selection *selection, struct source *source,
+			const struct kft_event *step, struct ancestry *ancestry, u64 queuer_func)
+{
+	struct kft_event of_queuer = *step;
+
+	of_queuer.func = queuer_func;
+	return selection_has(selection, source, step, ancestry) ||
+	       (queuer_func && selection_has(selection, source, &of_queuer, ancestry));
+}
+
+bool selection_has_queue(struct selection *selection, struct source *source,
+			 const struct kft_event *step, struct ancestry *ancestry, u64 queuer_func)
+{
+	if (selection)
+		ancestry->has_task |= has_task(selection, step);
+	return selection_has_step(selection, source, step, ancestry, queuer_func);
 }
 
 static bool is_known(const struct symbols *symbols, const struct kft_pattern *pattern)
@@ -129,10 +153,14 @@ void selection_check(struct selection *selection, const struct source *source)
 	check_patterns(&selection->roots, source->symbols);
 	if (selection->by_duration && !source->info.graph)
 		complain("--slower-than needs durations; record with --graph or -g to have them");
+	if (selection->requests.count && !source->info.graph)
+		complain("--request needs a call graph; record with --follow to have requests");
 }
 
 void selection_finish(struct selection *selection)
 {
+	if (selection->requests.count && !selection->request_found)
+		complain("the trace has no request with such a number");
 	if (selection->unplaced)
 		complain("calls that -g leaves out, since their callers were not recorded: %llu",
 			 selection->unplaced);
@@ -151,6 +179,7 @@ void selection_free(struct selection *selection)
 	patterns_free(&selection->roots);
 	free(selection->cpus.ranges);
 	free(selection->tasks.ranges);
+	free(selection->requests.ranges);
 	free(selection->comms.all);
 	selection_rewind(selection);
 }

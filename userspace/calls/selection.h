@@ -25,6 +25,7 @@ struct selection {
 	struct range_list cpus;
 	struct range_list tasks;	/* processes or threads; a task may match this or @comms */
 	struct strings comms;
+	struct range_list requests;
 	struct period period;
 	u64 slower_ns;			/* counts if @by_duration */
 	bool by_duration;
@@ -33,14 +34,28 @@ struct selection {
 	bool has_end;			/* @to_ns counts */
 	size_t sources, missed;		/* how many were checked, and lay outside @period */
 	struct map matches;		/* a cache of pattern matches, by symbol */
+	bool request_found;		/* one of @requests has had an event */
 	u64 unplaced;			/* calls left out since their callers are unknown */
 };
 
-/* What is true of a call or of any of its callers. A call inherits this from its parent. */
+/*
+ * What is true of a call or of any of its callers. A call inherits this from its parent, and the
+ * run of a hand-off from the call that queued it.
+ */
 struct ancestry {
+	u64 request;			/* its number */
+	bool has_task;			/* a selected task has handed this work off */
 	bool has_root;			/* it matches the selection's @roots */
 	bool has_gap_mark;
 };
+
+/* Makes @ancestry that of an outermost call of the run with @of_run. */
+static inline void ancestry_merge(struct ancestry *ancestry, const struct ancestry *of_run)
+{
+	ancestry->request = of_run->request;
+	ancestry->has_task = of_run->has_task;
+	ancestry->has_root |= of_run->has_root;
+}
 
 bool selection_test(struct selection *selection, struct source *source,
 		    const struct kft_event *event, struct ancestry *ancestry);
@@ -48,8 +63,8 @@ bool selection_test(struct selection *selection, struct source *source,
 /*
  * Returns whether @event passes every test but that of its duration. A NULL @selection selects
  * everything. For a CALL, @ancestry is that call's, and is updated. For an EXIT it is that of the
- * call that ends, or else of its parent. Other events have none. A gap is tested by its time
- * alone, since it could have held any event.
+ * call that ends, or else of its parent. For another event it may be NULL. A gap is tested by
+ * its time alone, since it could have held any event.
  */
 static inline bool selection_has(struct selection *selection, struct source *source,
 				 const struct kft_event *event, struct ancestry *ancestry)
@@ -57,6 +72,16 @@ static inline bool selection_has(struct selection *selection, struct source *sou
 	return !selection || !selection->narrowed ||
 	       selection_test(selection, source, event, ancestry);
 }
+
+/*
+ * The same for a step of a hand-off, which was queued by a call of @queuer_func. It passes -l with
+ * that function or its callback. selection_has_queue() also notes in @ancestry whether the task is
+ * selected, so that the work stays selected wherever it runs.
+ */
+bool selection_has_step(struct selection *selection, struct source *source,
+			const struct kft_event *step, struct ancestry *ancestry, u64 queuer_func);
+bool selection_has_queue(struct selection *selection, struct source *source,
+			 const struct kft_event *step, struct ancestry *ancestry, u64 queuer_func);
 
 static inline bool selection_has_duration(const struct selection *selection, u64 ns)
 {

@@ -12,6 +12,7 @@ struct pass {
 struct open_call {
 	struct branch *branch;		/* NULL outside the selected calls of the function */
 	struct call_tree *tree;	/* set if the call is one of those itself */
+	struct time_split children;	/* the sum of its children's splits */
 };
 
 static struct open_call *open_of(struct call *call)
@@ -51,6 +52,8 @@ static void add_subtree(struct branch *parent, const struct branch *from)
 	to->returned += from->returned;
 	to->total_ns += from->total_ns;
 	to->self_ns += from->self_ns;
+	split_add(&to->total_split, &from->total_split);
+	split_add(&to->self_split, &from->self_split);
 	for (child = from->children; child; child = child->sibling)
 		add_subtree(to, child);
 }
@@ -126,6 +129,19 @@ static void add_lost_time(struct pass *pass, struct branch *branch, const struct
 	branch->self_ns += ns;
 }
 
+static void add_split(const struct calls *calls, struct open_call *open, struct open_call *above)
+{
+	struct time_split self;
+
+	if (above)
+		split_add(&above->children, calls->split ?: &open->children);
+	if (!calls->split)
+		return;
+	self = split_less(calls->split, &open->children, calls->times.self_ns);
+	split_add(&open->branch->total_split, calls->split);
+	split_add(&open->branch->self_split, &self);
+}
+
 static void on_end(struct calls *calls, struct track *track, struct call *call, enum call_end how,
 		   const struct kft_event *exit)
 {
@@ -137,6 +153,8 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 
 	if (!open->branch)
 		return;
+	if (calls->ahead.source->info.sched)
+		add_split(calls, open, above);
 	if (call->is_gap_mark) {
 		open->branch->total_ns += ns;
 		return;
@@ -157,6 +175,7 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		event_keep(&tree->entry, &call->entry.event);
 		event_keep(&tree->exit, exit);
 		tree->spans_gap = call_spans_gap(calls, call);
+		tree->is_split = calls->split;
 		offer(pass->found, tree);
 	}
 	release(tree);

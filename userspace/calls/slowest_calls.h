@@ -15,6 +15,7 @@ struct branch {
 	struct branch *parent, *children, *sibling;	/* in the order of their first calls */
 	u64 calls, returned;
 	u64 total_ns, self_ns;
+	struct time_split total_split, self_split;	/* if the tree @is_split */
 };
 
 /* One call of the function, with all the calls beneath it. */
@@ -22,6 +23,7 @@ struct call_tree {
 	struct branch root;
 	struct kept_event entry, exit;
 	bool spans_gap;
+	bool is_split;		/* the call has a split, and so have all calls beneath it */
 	unsigned int users;	/* a reference count: a call can be both slow and typical */
 };
 

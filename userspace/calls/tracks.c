@@ -51,7 +51,7 @@ static enum task_state state_of(const struct calls *calls, const struct track *t
 	enum task_state state = TASK_ALIVE;
 	const struct call *call;
 
-	if (!real_call(track->top))
+	if (!real_call(track->top) && !track->run)
 		return TASK_GONE;
 
 	/* Follow @parent, since the calls under a gap mark may be an earlier task's. */
@@ -78,13 +78,13 @@ static int in_order_of_dropping(const void *one, const void *other)
 	       ascending(a->track->last.serial, b->track->last.serial);
 }
 
-/* Frees the tracks that have no open call. */
+/* Frees the tracks that have no open call or run. */
 static bool drop_if_empty(void *value, void *context)
 {
 	struct calls *calls = context;
 	struct track *track = value;
 
-	if (track->top)
+	if (track->top || track->run)
 		return false;
 	if (calls->ops->leave)
 		calls->ops->leave(calls, track);

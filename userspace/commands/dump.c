@@ -13,7 +13,7 @@ static int parse(int argc, char **argv, struct listing *listing)
 		return -1;
 	if (listing->path && (listing->json || listing->flat || listing->raw || listing->source ||
 			      listing->no_fold || listing->colour || listing->no_pager ||
-			      listing->view.selection.narrowed))
+			      listing->view.time || listing->view.selection.narrowed))
 		return complain("dump -o saves the whole ring, and takes no option for printing" MORE
 				"give those to: kftrace report -i %s", shown(listing->path));
 	return expect_no_operands(argc, argv);
@@ -27,7 +27,7 @@ static int dump(struct listing *listing, char **argv, struct writer *out)
 
 	settings_warn_of_counting();
 	if (path)
-		status = snapshot_save_named(path, argv, typedb, listing->headers.names) ?
+		status = snapshot_save(path, argv, typedb, listing->headers.names) ?
 			 EXIT_FAILURE : EXIT_SUCCESS;
 	else
 		status = listing_print(listing, snapshot_open(typedb), out);

@@ -3,6 +3,7 @@
 #include <glob.h>
 
 #include "commands/command.h"
+#include "commands/select.h"
 #include "file/chunk.h"
 #include "file/reader.h"
 #include "views/errors.h"
@@ -29,10 +30,10 @@ static char *read_file(const char *path)
 	return failed ? NULL : xstrdup("");
 }
 
-static int read_codes(void *conventions, const char *path)
+static int read_codes(void *options, const char *path)
 {
 	char *text __free(free) = read_file(path);
-	struct codes *codes = &((struct conventions *)conventions)->codes;
+	struct codes *codes = &((struct errors_options *)options)->conventions.codes;
 	size_t before = codes->count;
 
 	if (!text)
@@ -46,21 +47,27 @@ static int read_codes(void *conventions, const char *path)
 }
 
 /* They come after the codes that the user gave, so those win. */
-static void read_installed_codes(struct conventions *conventions)
+static void read_installed_codes(struct errors_options *options)
 {
 	for (const struct status_type *row = status_types; row->name; row++) {
 		glob_t found __cleanup(globfree) = { 0 };
 
 		if (row->header && !glob(row->header, GLOB_BRACE, NULL, &found))
-			read_codes(conventions, found.gl_pathv[found.gl_pathc - 1]);
+			read_codes(options, found.gl_pathv[found.gl_pathc - 1]);
 	}
 }
 
-static int read_conventions(void *conventions, const char *path)
+static int read_conventions(void *options, const char *path)
 {
 	char *text __free(free) = read_file(path);
+	struct conventions *conventions = &((struct errors_options *)options)->conventions;
 
 	return !text || conventions_parse(conventions, path, text) ? EXIT_FAILURE : 0;
+}
+
+static int add_requests(void *options, const char *list)
+{
+	return select_option(&((struct errors_options *)options)->selection, SELECT_REQUEST, list);
 }
 
 /* Gives @source the summary of its results, which an old or a cut-off recording lacks. */
@@ -91,7 +98,7 @@ static int explain(const char *path, struct errors_options *options, struct writ
 		return EXIT_FAILURE;
 	if (!source->results.complete)
 		sum_up_results(source, path);
-	read_installed_codes(&options->conventions);
+	read_installed_codes(options);
 	failed = view_errors(source, options, out);
 	return source_close(source) || failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
@@ -104,14 +111,16 @@ static int run(int argc, char **argv, struct writer *out)
 		{ NULL, 'i', .value = &path },
 		{ "json", .flag = &view.json },
 		{ "all", .flag = &view.all },
+		{ "request", .parse = add_requests },
 		{ "codes", .parse = read_codes },
 		{ "conventions", .parse = read_conventions },
 		{ 0 }
 	};
-	int status = parse_options(argc, argv, options, &view.conventions, NULL) ?:
+	int status = parse_options(argc, argv, options, &view, NULL) ?:
 		     take_input(argc, argv, &path) ?: explain(path, &view, out);
 
 	conventions_free(&view.conventions);
+	selection_free(&view.selection);
 	return status < 0 ? EXIT_USAGE : status;
 }
 
@@ -124,6 +133,7 @@ const struct command errors_command = {
 	"error began. Identical chains are counted. The recording needs --graph.\n\n"
 	"  -i FILE              the recording; by default " FILE_DEFAULT "\n"
 	"  --all                also the errors that a caller handled\n"
+	"  --request LIST       only the requests with these numbers, as in 7 or 7-9\n"
 	"  --codes FILE         a C header that names codes, such as nvstatuscodes.h\n"
 	"  --conventions FILE   lines of: type|function GLOB nonzero|zero|negative|never [NAMES]\n"
 	"  --json               one object a chain\n",

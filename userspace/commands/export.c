@@ -26,6 +26,7 @@ struct request {
 	const char *title;
 	int format;		/* an enum format, or -1 until it is known */
 	enum weight weight;
+	const struct time_name *only;	/* the kind of time that --weight names, or NULL */
 	struct selection selection;
 	bool damaged;		/* some input could be read only in part */
 };
@@ -40,11 +41,20 @@ static int set_format(void *context, const char *name)
 	return complain("--format '%s': expected perfetto, folded, flame or html", shown(name));
 }
 
-static int set_weight(void *request, const char *value)
+static int set_weight(void *context, const char *value)
 {
-	if (strcmp(value, "calls") && strcmp(value, "time"))
-		return complain("--weight '%s': expected calls or time", shown(value));
-	((struct request *)request)->weight = *value == 'c' ? WEIGHT_CALLS : WEIGHT_TIME;
+	struct request *request = context;
+
+	request->only = NULL;
+	for (int kind = 0; kind < TIME_KINDS; kind++) {
+		if (!strcmp(value, time_names[kind].word))
+			request->only = &time_names[kind];
+	}
+	if (!request->only && strcmp(value, "calls") && strcmp(value, "time"))
+		return complain("--weight '%s': expected calls or time" MORE
+				"or one part of the time: running, irq, runnable or sleeping",
+				shown(value));
+	request->weight = *value == 'c' ? WEIGHT_CALLS : WEIGHT_TIME;
 	return 0;
 }
 
@@ -137,14 +147,21 @@ static int add_up(struct request *request, struct paths *paths)
 
 		if (!source)
 			return -1;
+		if (request->only && !source->info.sched) {
+			source_close(source);
+			return complain("--weight %s: %s does not say where its calls' time went"
+					MORE "record with --sched, or use --weight time",
+					request->only->word, shown(request->inputs.all[i]));
+		}
 		paths_read(paths, source, &request->selection);
 		request->damaged |= !!source_close(source);
 		if (paths->root.calls_within > calls && paths->returned == returned)
 			untimed = request->inputs.all[i];
 	}
 	if (untimed && request->weight == WEIGHT_TIME)
-		return complain("--weight time: the calls of %s have no durations" MORE
-				"record with --graph or -g, or use --weight calls", shown(untimed));
+		return complain("--weight %s: the calls of %s have no durations" MORE
+				"record with --graph or -g, or use --weight calls",
+				request->only ? request->only->word : "time", shown(untimed));
 	if (untimed && paths->timed && !request->weight)
 		complain("the calls of %s have no durations, so all files are weighted by calls",
 			 shown(untimed));
@@ -154,6 +171,8 @@ static int add_up(struct request *request, struct paths *paths)
 		complain("calls whose return was not hooked weigh nothing by time; try --weight calls");
 	if (!paths->root.calls_within)
 		complain("there is no call to show");
+	else if (request->only && !paths->root.ns_within)
+		complain("no call is known to have spent time %s", request->only->phrase);
 	return 0;
 }
 
@@ -169,7 +188,9 @@ static char *make_title(const struct request *request)
 static int write_totals(struct request *request, struct writer *out)
 {
 	char *title __free(free) = make_title(request);
-	struct paths paths __cleanup(paths_free) = { .no_edges = request->format != FORMAT_HTML };
+	struct paths paths __cleanup(paths_free) = {
+		.no_edges = request->format != FORMAT_HTML, .only = request->only,
+	};
 
 	if (add_up(request, &paths))
 		return -1;
@@ -262,6 +283,8 @@ const struct command export_command = {
 	"  --format flame       .svg: a flame graph\n"
 	"  --format html        .html: a page with a profile, a flame graph and callers\n"
 	"  --weight calls|time  by default time, if every recording has durations\n"
+	"  --weight running|irq|runnable|sleeping\n"
+	"                       only that part of the time; needs a recording with --sched\n"
 	"  --title TEXT         of a flame graph or a page; by default the file's name\n"
 	SELECT_HELP,
 	.example = "kftrace export -o flame.svg",

@@ -5,7 +5,9 @@
 #include "base/array.h"
 #include "base/json.h"
 #include "commands/command.h"
+#include "commands/list_events.h"
 #include "control/traceable.h"
+#include "control/tracepoints.h"
 #include "debuginfo/func_names.h"
 #include "debuginfo/instances.h"
 #include "symbols/patterns.h"
@@ -13,8 +15,10 @@
 struct request {
 	struct pattern_list patterns;
 	struct strings debuginfo;
+	struct strings events;	/* the operands that mean tracepoints */
 	const char *file;
 	bool json;
+	bool only_events;
 };
 
 /* The search for --file in one image, whose functions are those from @first up to @end. */
@@ -26,6 +30,18 @@ struct file_search {
 	bool *in_file;
 };
 
+static bool is_tracepoint(const char *name)
+{
+	struct available_events all __cleanup(available_events_free) = { 0 };
+
+	available_events_read(&all);
+	for (size_t i = 0; i < all.names.count; i++) {
+		if (event_matches(name, all.names.all[i]))
+			return true;
+	}
+	return false;
+}
+
 static int no_match(const struct kft_pattern *pattern)
 {
 	char *path __free(free) = xasprintf("/sys/module/%s", pattern->module);
@@ -36,6 +52,9 @@ static int no_match(const struct kft_pattern *pattern)
 	if (absent)
 		return complain("module '%s' is not loaded" MORE "try: modprobe %s", module,
 				module);
+	if (!*module && is_tracepoint(pattern->name))
+		return complain("no traceable function matches '%s', but a tracepoint does" MORE
+				"try: kftrace list -e '%s'", pattern->name, pattern->name);
 	return complain("no traceable function matches '%s%s%s'" MORE
 			"try: kftrace why '%s%s%s'", pattern->name, *module ? ":mod:" : "", module,
 			pattern->name, *module ? ":mod:" : "", module);
@@ -203,6 +222,7 @@ static int parse(int argc, char **argv, struct request *request)
 {
 	const struct verb_option options[] = {
 		{ "json", .flag = &request->json },
+		{ .letter = 'e', .flag = &request->only_events },
 		{ "file", .parse = set_file },
 		{ "debuginfo", .values = &request->debuginfo },
 		DEBUGINFOD_OPTION,
@@ -210,18 +230,28 @@ static int parse(int argc, char **argv, struct request *request)
 	};
 	int err = parse_options(argc, argv, options, request, NULL);
 
-	while (!err && optind < argc)
-		err = patterns_add(&request->patterns, argv[optind++]);
+	for (; !err && optind < argc; optind++) {
+		if (request->only_events || is_event_pattern(argv[optind]))
+			array_add(request->events.all, request->events.count, argv[optind]);
+		else
+			err = patterns_add(&request->patterns, argv[optind]);
+	}
+	request->only_events |= request->events.count > 0;
+	if (!err && request->only_events && (request->patterns.count || request->file))
+		return complain("list names either functions or tracepoints, and not both at once");
 	return err;
 }
 
 static int run(int argc, char **argv, struct writer *out)
 {
 	struct request request = { 0 };
-	int status = parse(argc, argv, &request) ? EXIT_USAGE : list(&request, out);
+	int status = parse(argc, argv, &request) ? EXIT_USAGE :
+		     request.only_events ? list_events(&request.events, request.json, out) :
+					   list(&request, out);
 
 	patterns_free(&request.patterns);
 	free(request.debuginfo.all);
+	free(request.events.all);
 	return status;
 }
 
@@ -233,6 +263,7 @@ const struct command list_command = {
 	"Prints the traceable functions that match, or all of them. A pattern is a name,\n"
 	"a glob, :mod:MODULE or GLOB:mod:MODULE; one that starts with '!' takes away.\n"
 	"A prototype follows a tab, where it is known. It does not need the kftrace module.\n\n"
+	"  -e                 tracepoints and their fields, with patterns as for record -e\n"
 	"  --file SOURCE      only the functions of this source file; needs DWARF\n"
 	"  --debuginfo PATH   a file or directory with DWARF or BTF\n"
 	"  --debuginfod       fetch missing DWARF from the servers in DEBUGINFOD_URLS\n"

@@ -18,6 +18,7 @@ int listing_parse(struct listing *listing, int argc, char **argv, char path_lett
 		{ NULL, path_letter, .value = &listing->path },
 		{ "json", .flag = &listing->json },
 		{ "flat", .flag = &listing->flat },
+		{ "time", .flag = &listing->view.time },
 		{ "raw", .flag = &listing->raw },
 		{ "debuginfo", .values = &listing->debuginfo },
 		{ "debuginfod", .flag = &listing->debuginfod, .parse = allow_debuginfod },
@@ -72,8 +73,10 @@ int listing_print(struct listing *listing, struct source *source, struct writer 
 	pager_finish(pager, out);
 	writer_flush(out);
 	selection_finish(&view->selection);
-	if (view->forgotten)
-		complain(FORGOTTEN_TEXT, view->forgotten);
+	if (view->losses.forgotten)
+		complain(FORGOTTEN_TEXT, view->losses.forgotten);
+	if (view->losses.handoffs_forgotten)
+		complain(HANDOFFS_FORGOTTEN_TEXT, view->losses.handoffs_forgotten);
 	if (source->untyped && !source->raw) {
 		complain("arg1, arg2... are raw registers, of functions whose prototypes are unknown"
 			 MORE "for names and types, build with -g, or give record or dump --debuginfo PATH");

@@ -23,7 +23,8 @@ struct listing {
 	HEADER_HELP \
 	"  --json               one object a line, in time order\n" \
 	"  --flat               one line an event, in time order, also for a graph\n" \
-	"  --no-fold            a line for each call of a run of identical ones\n" \
+	"  --time               a column for the time of each line of a graph\n" \
+	"  --no-fold            every one of identical calls, and of work that re-arms\n" \
 	"  --raw                registers as the module shows them, without types\n" \
 	"  --source             the file and line of each call site, from DWARF\n" \
 	"  --color WHEN         auto, always or never\n" \

@@ -24,7 +24,7 @@ static int dispatch(int argc, char **argv, struct writer *out)
 	}
 	if (!strcmp(argv[0], "--version")) {
 		writer_printf(out, "kftrace %s (block format %d, file format %d)\n", KFT_VERSION,
-			      KFT_BLOCK_VERSION, FILE_VERSION);
+			      KFT_BLOCK_VERSION_2, FILE_VERSION);
 		return EXIT_SUCCESS;
 	}
 	command = is_help(argv[0]) ? &help_command : command_find(argv[0]);

@@ -14,6 +14,8 @@ struct request {
 	const char *hist, *diff, *slowest, *iterations;	/* the modes; the table is the default */
 	const char *sort;
 	bool has_mode;
+	bool by_calls;		/* --slowest compares calls, even if they begin requests */
+	bool misused;		/* the options do not fit the recording */
 	char **argv;
 	const char *func;	/* the second value of --slowest */
 	u64 count;		/* its first value, as a number */
@@ -24,10 +26,26 @@ static int set_order(void *request, const char *key)
 	int column = match_string(column_names, ARRAY_SIZE(column_names), key);
 
 	if (column < 0)
-		return complain("--sort '%s': expected calls, total, self, mean, p50, p99, max or name",
+		return complain("--sort '%s': expected calls, total, self, mean, p50, p99, max or name"
+				MORE "or running, irq, runnable or sleeping, also after 'self-'",
 				shown(key));
 	((struct request *)request)->view.order = column;
 	return 0;
+}
+
+/* Whether @word, which follows --slowest N, is its FUNC. That is optional, and FILE may follow. */
+static bool is_func(const char *word)
+{
+	return word && *word != '-' && !glob_match("*.kft", word) && !glob_match("*.kft.old", word) &&
+	       !strchr(word, '/');
+}
+
+static int bad_slowest(const struct request *request)
+{
+	return complain("--slowest '%s': expected a number from 1 to %d and a function" MORE
+			"only a recording made with --follow needs no function" MORE
+			"try: kftrace profile --slowest 3 FUNC", shown(request->slowest),
+			SLOWEST_MAX);
 }
 
 static int set_mode(void *context, const char *value)
@@ -37,7 +55,7 @@ static int set_mode(void *context, const char *value)
 	if (request->has_mode)
 		return complain("profile takes only one of --hist, --diff, --slowest and --iterations");
 	request->has_mode = true;
-	if (request->slowest && request->argv[optind] && *request->argv[optind] != '-')
+	if (request->slowest && is_func(request->argv[optind]))
 		request->func = request->argv[optind++];
 	return 0;
 }
@@ -51,19 +69,20 @@ static int parse(int argc, char **argv, struct request *request)
 		{ "hist", .value = &request->hist, .parse = set_mode },
 		{ "diff", .value = &request->diff, .parse = set_mode },
 		{ "slowest", .value = &request->slowest, .parse = set_mode },
+		{ "calls", .flag = &request->by_calls },
 		{ "iterations", .value = &request->iterations, .parse = set_mode },
 		{ 0 }
 	};
 
 	if (parse_options(argc, argv, options, request, &request->view.selection))
 		return -1;
-	if (request->slowest && !request->func && optind < argc)
+	if (request->slowest && !request->func && is_func(argv[optind]))
 		request->func = argv[optind++];
 	if (request->slowest && (!parse_number(request->slowest, 10, &request->count) ||
-				 !request->count || request->count > SLOWEST_MAX || !request->func))
-		return complain("--slowest '%s': expected a number from 1 to %d and a function" MORE
-				"try: kftrace profile --slowest 3 FUNC", shown(request->slowest),
-				SLOWEST_MAX);
+				 !request->count || request->count > SLOWEST_MAX))
+		return bad_slowest(request);
+	if (request->by_calls && !request->func)
+		return complain("--calls goes only with --slowest N FUNC");
 	if (request->sort && request->has_mode && !request->diff)
 		return complain("--sort orders only the table and --diff");
 	if (request->iterations && request->view.selection.by_duration)
@@ -72,24 +91,46 @@ static int parse(int argc, char **argv, struct request *request)
 	return take_input(argc, argv, &request->path);
 }
 
+/* Refuses to sort by a part of the time if the recording at @path does not have it. */
+static int check_order(const struct request *request, const struct source *source, const char *path)
+{
+	enum profile_column order = request->view.order;
+
+	if (order < PROFILE_SPLIT || order == PROFILE_NAME || source->info.sched)
+		return 0;
+	return complain("--sort %s: %s does not say where its calls' time went" MORE
+			"record with --sched", column_names[order], shown(path));
+}
+
 static int show_slowest(struct request *request, struct paths *paths, struct writer *out)
 {
-	struct func *func = profile_timed_func(paths, request->func);
-	struct source *again = func ? reader_open(request->path) : NULL;
+	struct func *func = request->func ? profile_timed_func(paths, request->func) : NULL;
+	struct source *again = func || !request->func ? reader_open(request->path) : NULL;
+	int result = 0;
 
 	if (!again)
 		return -1;
-	view_slowest(paths, again, func, request->count, &request->view, out);
-	return source_close(again);
+	if (!func || (func->is_root && again->info.follow && !request->by_calls))
+		result = view_slowest_requests(paths, again, func, request->count, &request->view,
+					       out);
+	else
+		view_slowest(paths, again, func, request->count, &request->view, out);
+	return source_close(again) ?: result;
 }
 
 /* What can be read of a damaged file is shown, and the result is still a failure. */
 static int show_totals(struct request *request, struct source *source, struct writer *out)
 {
 	struct paths paths __cleanup(paths_free) = { .shallow = true, .no_edges = true };
+	struct selection *selection = &request->view.selection;
+	bool by_duration = selection->by_duration;
 	int result = 0;
 
-	paths_read(&paths, source, &request->view.selection);
+	/* A root that returns at once can still begin a slow request. */
+	if (request->slowest && source->info.follow && !request->by_calls)
+		selection->by_duration = false;
+	paths_read(&paths, source, selection);
+	selection->by_duration = by_duration;
 	if (request->hist)
 		result = view_histogram(&paths, request->hist, &request->view, out);
 	else if (request->slowest)
@@ -119,6 +160,10 @@ static int show_diff(struct request *request, struct source *source, struct writ
 
 	if (!other)
 		return -1;
+	if (check_order(request, other, request->diff)) {
+		source_close(other);
+		return -1;
+	}
 	paths_read(&before, other, &request->view.selection);
 	paths_read(&after, source, &request->view.selection);
 	if (!request->view.json) {
@@ -150,7 +195,12 @@ static int show(struct request *request, struct writer *out)
 
 	if (!source)
 		return -1;
-	if (request->diff)
+	request->misused = request->slowest && !request->func && !source->info.follow;
+	if (request->misused)
+		result = bad_slowest(request);
+	else if (check_order(request, source, request->path))
+		result = -1;
+	else if (request->diff)
 		result = show_diff(request, source, out);
 	else if (request->iterations)
 		result = show_iterations(request, source, out);
@@ -166,6 +216,8 @@ static int run(int argc, char **argv, struct writer *out)
 
 	if (!parse(argc, argv, &request))
 		status = show(&request, out) ? EXIT_FAILURE : EXIT_SUCCESS;
+	if (request.misused)
+		status = EXIT_USAGE;
 	selection_free(&request.view.selection);
 	return status;
 }
@@ -179,10 +231,15 @@ const struct command profile_command = {
 	"Times need a recording made with --graph or -g; any other gives counts. A row\n"
 	"shows the tracer's estimated share of its total time if that is over a tenth.\n\n"
 	"  -i FILE              the recording; by default " FILE_DEFAULT "\n"
-	"  --sort KEY           calls, total (the default), self, mean, p50, p99, max or name\n"
+	"  --sort KEY           calls, total (the default), self, mean, p50, p99, max or name;\n"
+	"                       after --sched also running, irq, runnable or sleeping for a\n"
+	"                       part of the total time, and self-running and so on\n"
 	"  --hist FUNC          a histogram of the function's durations\n"
 	"  --diff BEFORE.kft    what changed from that recording to this one\n"
 	"  --slowest N FUNC     the trees of its N slowest calls, each beside a typical one\n"
+	"                       After --follow, if FUNC is a root or is left out: the N\n"
+	"                       slowest whole requests, each with its critical path\n"
+	"  --calls              makes --slowest compare the calls of a root all the same\n"
 	"  --iterations NAME    the spans and traced time of each marker range of that name\n"
 	"  --json               one object a line\n"
 	SELECT_HELP,

@@ -9,6 +9,7 @@ const struct option select_words[] = {
 	{ "root", required_argument, NULL, 'g' },
 	{ "pid", required_argument, NULL, 'P' },
 	{ "comm", required_argument, NULL, SELECT_COMM },
+	{ "request", required_argument, NULL, SELECT_REQUEST },
 	{ "cpu", required_argument, NULL, SELECT_CPU },
 	{ "from", required_argument, NULL, SELECT_FROM },
 	{ "to", required_argument, NULL, SELECT_TO },
@@ -51,6 +52,8 @@ int select_option(struct selection *selection, int option, const char *value)
 		return patterns_add(&selection->roots, value);
 	case 'P':
 		return add_ranges(&selection->tasks, "--pid", value);
+	case SELECT_REQUEST:
+		return add_ranges(&selection->requests, "--request", value);
 	case SELECT_CPU:
 		return add_ranges(&selection->cpus, "--cpu", value);
 	case SELECT_COMM:

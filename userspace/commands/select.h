@@ -14,6 +14,7 @@ enum {
 	SELECT_FROM,
 	SELECT_TO,
 	SELECT_SLOWER,
+	SELECT_REQUEST,
 };
 
 extern const struct option select_words[];
@@ -23,6 +24,7 @@ extern const struct option select_words[];
 	"  -g, --root PATTERN   only calls of these, with all beneath them\n" \
 	"  -P, --pid LIST       only these processes or threads\n" \
 	"  --comm GLOB          only tasks with such a name\n" \
+	"  --request LIST       only the requests with these numbers, as in 7 or 7-9\n" \
 	"  --cpu LIST           only these CPUs, as in 0,2-3\n" \
 	"  --from TIME          only from this long after the start, as in 1.5s, or from\n" \
 	"                       a time that report printed, as in 1234.567890\n" \

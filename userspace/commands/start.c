@@ -8,6 +8,7 @@
 #include "diagnose/inlined.h"
 #include "diagnose/why.h"
 #include "rules/compiler.h"
+#include "symbols/extras.h"
 #include "trace/metadata.h"
 
 /* Returns how many options there were, or -1. */
@@ -29,13 +30,22 @@ static bool has_triggers(void)
 	return module_is_loaded() && control_peek("triggers") > 0;
 }
 
-static int require_filter(void)
+static bool traces_events(void)
 {
-	int filter = module_is_loaded() ? control_peek("filter") : 0;
+	struct settings now __cleanup(settings_free) = { .extras = control_read("filter") };
 
-	if (filter < 0)
+	return settings_trace_events(&now);
+}
+
+/* A new trace keeps only the filter's functions, while one that is resumed has its extras too. */
+static int require_filter(bool resume)
+{
+	char *filter __free(free) = module_is_loaded() ? control_read("filter") : xstrdup("");
+	char *patterns __free(free) = filter ? extras_strip(filter) : NULL;
+
+	if (!filter)
 		return -1;
-	if (!filter && !has_triggers())
+	if (!*(resume ? filter : patterns) && !has_triggers())
 		return complain("nothing to trace: no function is named" MORE
 				"try: kftrace start -l FUNCTION, or -l :mod:MODULE");
 	return 0;
@@ -64,6 +74,8 @@ static int say_what_is_traced(void)
 			 plural(count));
 	else if (has_triggers())
 		complain("the triggers are armed; no function is traced");
+	else if (traces_events())
+		complain("no function is traced; 'kftrace dump' shows the events");
 	else if (!pending)
 		complain("nothing is traced: -n or '!' takes away all that -l names");
 	return 0;
@@ -99,7 +111,7 @@ static int start(struct settings *wanted, const struct arg_specs *specs, bool re
 	struct module_lock lock;
 	int err;
 
-	if (control_can_trace() || (!wanted->text[SETTING_FILTER] && require_filter()) ||
+	if (control_can_trace() || (!wanted->text[SETTING_FILTER] && require_filter(resume)) ||
 	    lock_module_loading(&lock))
 		return -1;
 	err = resume ? control_write("tracing_on", "1\n", false) : apply(wanted, specs);

@@ -12,7 +12,6 @@
 #include "control/ioctl_headers.h"
 #include "trace/ioctls.h"
 
-#define BOM		"\xef\xbb\xbf"
 #define MODULE_MARK	":mod:"
 #define NOT_FOUND	127	/* the shell's status for a missing program */
 #define LINES_SHOWN	6	/* of the compiler's messages */
@@ -122,20 +121,18 @@ static char *read_names(const char *path, const struct strings *directories)
 {
 	char *text __free(free) = NULL;
 	int err = file_read(path, &text);
-	const char *start = text;
 
 	if (err) {
 		complain("--header %s: %s", shown(path), strerror(-err));
 		return NULL;
 	}
-	if (!strncmp(start, BOM, strlen(BOM)))
-		start += strlen(BOM);
-	if (!strncmp(start, "\xff\xfe", 2) || !strncmp(start, "\xfe\xff", 2)) {
+	unify_lines(text);
+	if (!strncmp(text, "\xff\xfe", 2) || !strncmp(text, "\xfe\xff", 2)) {
 		complain("--header %s: it is in UTF-16; save it as UTF-8", shown(path));
 		return NULL;
 	}
-	if (isdigit((u8)start[strspn(start, " \t\r\n")]))
-		return xstrdup(start);
+	if (isdigit((u8)text[strspn(text, " \t\n")]))
+		return xstrdup(text);
 	return compile(path, directories);
 }
 

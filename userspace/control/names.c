@@ -6,6 +6,8 @@
 #include "base/memory.h"
 #include "control/files.h"
 #include "control/names.h"
+#include "control/tracepoints.h"
+#include "control/user_files.h"
 #include "control/value_names.h"
 
 struct live_finder {
@@ -46,6 +48,8 @@ int recording_start_live(struct recording *recording, const struct output *outpu
 {
 	if (start(recording, output))
 		return -1;
+	recording->unwinder.walk.objects.open_file = control_open_user_file;
 	recording_set_value_names(recording, live_names_open());
+	recording->tracepoints.finder = format_finder_open();
 	return 0;
 }

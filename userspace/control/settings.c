@@ -10,6 +10,7 @@
 #include "control/files.h"
 #include "control/module.h"
 #include "control/settings.h"
+#include "symbols/extras.h"
 
 #define PARAMETERS	"/sys/module/kftrace/parameters/"
 
@@ -63,12 +64,40 @@ void settings_add_line(struct settings *settings, enum setting which, const char
 	replace(settings, which, xasprintf("%s%s\n", settings->text[which] ?: "", line));
 }
 
+void settings_add_extra(struct settings *settings, const char *format, ...)
+{
+	char *all __free(free) = xasprintf("\n%s", settings->extras ?: "");
+	char *extra __free(free) = NULL, *line __free(free) = NULL;
+	va_list args;
+
+	va_start(args, format);
+	extra = xvasprintf(format, args);
+	va_end(args);
+	line = xasprintf("\n+%s\n", extra);
+	if (strstr(all, line))
+		return;
+	free(settings->extras);
+	settings->extras = xasprintf("%s%s", all + 1, line + 1);
+}
+
+bool settings_has_extra(const struct settings *settings, const char *kind)
+{
+	return extras_have(settings->extras, kind);
+}
+
+bool settings_trace_events(const struct settings *settings)
+{
+	return settings_has_extra(settings, "event") || settings_has_extra(settings, "log");
+}
+
 void settings_free(struct settings *settings)
 {
 	int i;
 
 	for (i = 0; i < NR_SETTINGS; i++)
 		replace(settings, i, NULL);
+	free(settings->extras);
+	settings->extras = NULL;
 }
 
 /* A module from before wrapping lacks that option, and behaves as if it were off. */
@@ -116,22 +145,28 @@ int settings_defaults(struct settings *settings)
 	return err ? -1 : 0;
 }
 
-/* A module from before cgroups refuses their rule with a list of the kinds that it knows. */
-static void explain_old_tasks(const char *text)
+/* Explains a refusal that only means that the module is older than an option. */
+static void explain_old_module(enum setting which, const char *text)
 {
-	char *log __free(free) = strstr(text, CGROUP_RULE "/") ? control_read("error_log") : NULL;
+	bool cgroup = which == SETTING_TASKS && strstr(text, CGROUP_RULE "/");
+	bool extra = which == SETTING_FILTER && (*text == '+' || strstr(text, "\n+"));
+
+	char *log __free(free) = cgroup || extra ? control_read("error_log") : NULL;
 	char *reason __free(free) = log ? error_log_last(log) : NULL;
 
-	if (reason && strstr(reason, "'tid N' or 'comm GLOB'"))
+	if (reason && cgroup && strstr(reason, "'tid N' or 'comm GLOB'"))
 		complain("the loaded module is too old for --cgroup" MORE "try: rmmod kftrace");
+	/* The patterns have been parsed here already, so it has taken an extra for one. */
+	if (reason && extra && strstr(reason, "expected a function name"))
+		complain("the loaded module is too old for --sched, --follow, --link, -e, --log, --ustack and --counter"
+			 MORE "try: rmmod kftrace");
 }
 
 /* Writes one setting. @now mirrors what the module has, and is updated too. */
 static int write_setting(struct settings *now, enum setting which, const char *text)
 {
 	if (control_write(table[which].file, text, table[which].list)) {
-		if (which == SETTING_TASKS)
-			explain_old_tasks(text);
+		explain_old_module(which, text);
 		return -1;
 	}
 	settings_set(now, which, text);
@@ -226,6 +261,18 @@ static int roll_back(struct settings *now, const struct settings *saved)
 	return err;
 }
 
+static char *wanted_text(const struct settings *wanted, const struct settings *old,
+			 enum setting which)
+{
+	char *patterns __free(free) = NULL;
+	const char *text = wanted->text[which] ?: old->text[which];
+
+	if (which != SETTING_FILTER || !wanted->extras)
+		return xstrdup(text);
+	patterns = extras_strip(text);
+	return xasprintf("%s%s", patterns, wanted->extras);
+}
+
 static int write_wanted(struct settings *now, const struct settings *wanted,
 			const struct settings *old, enum ring_action ring)
 {
@@ -234,7 +281,9 @@ static int write_wanted(struct settings *now, const struct settings *wanted,
 	if (change(now, SETTING_TRACING_ON, "0\n"))
 		return -1;
 	for (which = 0; which < SETTING_MAX_CALLS; which++) {
-		if (change(now, which, wanted->text[which] ?: old->text[which]))
+		char *text __free(free) = wanted_text(wanted, old, which);
+
+		if (change(now, which, text))
 			return -1;
 	}
 	/* Writing the same limit again starts its count afresh. */

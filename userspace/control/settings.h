@@ -33,6 +33,7 @@ enum setting {
 /* Starts zeroed. */
 struct settings {
 	char *text[NR_SETTINGS];	/* as in the file; NULL leaves the setting alone */
+	char *extras;			/* replaces the filter's '+' lines, unless it is NULL */
 };
 
 enum ring_action { KEEP_RING, CLEAR_RING };
@@ -42,6 +43,14 @@ const char *settings_file(enum setting which);
 void settings_set(struct settings *settings, enum setting which, const char *text);
 __printf(3, 4)
 void settings_add_line(struct settings *settings, enum setting which, const char *format, ...);
+
+/* Adds a '+' line for the filter, unless it is there already. @format has no '+': "event %s". */
+__printf(2, 3) void settings_add_extra(struct settings *settings, const char *format, ...);
+bool settings_has_extra(const struct settings *settings, const char *kind);
+
+/* Whether @settings record tracepoints or the log, which makes a trace without any function. */
+bool settings_trace_events(const struct settings *settings);
+
 void settings_free(struct settings *settings);
 
 /* Reads the module's current settings, for settings_restore(). One that it lacks is "". */

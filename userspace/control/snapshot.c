@@ -10,6 +10,8 @@
 #include "control/header.h"
 #include "control/names.h"
 #include "control/snapshot.h"
+#include "control/tracepoints.h"
+#include "control/user_files.h"
 #include "control/value_names.h"
 #include "trace/blocks.h"
 
@@ -17,6 +19,7 @@ struct snapshot {
 	struct source source;	/* first, so that the two can be cast to each other */
 	struct cpu_files files;
 	u8 *blocks;		/* one for each CPU */
+	struct unwinder unwinder;
 };
 
 static ssize_t read_block(int fd, u8 *block)
@@ -32,6 +35,9 @@ static int next_block(struct source *source, unsigned int stream, const void **b
 	u8 *bytes = snapshot->blocks + (size_t)stream * KFT_BLOCK_SIZE;
 	ssize_t got = read_block(snapshot->files.fds[stream], bytes);
 
+	if (got > 0)
+		memmove(bytes, unwinder_filter(&snapshot->unwinder, bytes, &source->ustacks, NULL),
+			KFT_BLOCK_SIZE);
 	*block = bytes;
 	*size = (size_t)got;
 	return got < 0 ? -1 : got > 0;
@@ -42,6 +48,7 @@ static void release(struct source *source)
 	struct snapshot *snapshot = (struct snapshot *)source;
 
 	cpu_files_close(&snapshot->files);
+	unwinder_free(&snapshot->unwinder);
 	free(snapshot->blocks);
 	free(snapshot);
 }
@@ -80,6 +87,7 @@ struct source *snapshot_open(struct typedb *typedb)
 	struct source *source = &snapshot->source;
 	char *const no_arguments[] = { NULL };
 
+	snapshot->unwinder.walk.objects.open_file = control_open_user_file;
 	source->release = release;
 	source->call_target = control_call_target;
 	source->symbols = symbols_new();
@@ -99,6 +107,7 @@ struct source *snapshot_open(struct typedb *typedb)
 		read_names(source, "names/modules");
 		read_layouts(source);
 		source->value_names.live = live_names_open();
+		source->tracepoints.finder = format_finder_open();
 		value_names_prepare(&source->value_names);
 	}
 	return source;
@@ -151,8 +160,7 @@ static int save(const struct output *output, const struct cpu_files *files, char
 	return failed ? -1 : 0;
 }
 
-int snapshot_save_named(const char *path, char *const *argv, struct typedb *typedb,
-			const char *ioctls)
+int snapshot_save(const char *path, char *const *argv, struct typedb *typedb, const char *ioctls)
 {
 	struct cpu_files files;
 	struct output output;

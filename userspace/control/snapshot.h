@@ -16,12 +16,6 @@ int snapshot_add(struct recording *recording);
  * Saves the ring as a recording. @argv is this program's, from the verb on. @ioctls is as for
  * recording_add_ioctls().
  */
-int snapshot_save_named(const char *path, char *const *argv, struct typedb *typedb,
-			const char *ioctls);
-
-static inline int snapshot_save(const char *path, char *const *argv, struct typedb *typedb)
-{
-	return snapshot_save_named(path, argv, typedb, NULL);
-}
+int snapshot_save(const char *path, char *const *argv, struct typedb *typedb, const char *ioctls);
 
 #endif /* CONTROL_SNAPSHOT_H */

@@ -11,6 +11,7 @@
 #include "control/system.h"
 #include "control/traceable.h"
 #include "debuginfo/func_names.h"
+#include "symbols/kallsyms.h"
 
 /* The kernel lists the ftrace site of an overridden weak function under this name. */
 #define DEAD_SITE	"__ftrace_invalid_address__"
@@ -145,13 +146,6 @@ void traceables_free(struct traceables *all)
 {
 	free(all->functions);
 	free(all->text);
-}
-
-bool image_is_loaded(const char *module)
-{
-	char *path __free(free) = xasprintf("/sys/module/%s/initstate", module);
-
-	return !strcmp(module, KFT_KERNEL_NAME) || !access(path, F_OK);
 }
 
 void traceables_add_unloaded(struct traceables *all, struct typedb *typedb, const char *module)

@@ -43,8 +43,6 @@ void traceables_add(struct traceables *all, const char *name, const char *module
 /* Takes over @text, which is laid out as available_filter_functions is. */
 void traceables_parse(struct traceables *all, char *text);
 
-bool image_is_loaded(const char *module);
-
 /* If @module is not loaded, adds the functions in its file. @module must outlive @all. */
 void traceables_add_unloaded(struct traceables *all, struct typedb *typedb, const char *module);
 

@@ -11,7 +11,8 @@
 #include "control/system.h"
 #include "debuginfo/btf.h"
 #include "diagnose/checks.h"
-#include "kmod/lib/pattern.h"
+#include "diagnose/follow.h"
+#include "rules/link.h"
 #include "trace/metadata.h"
 
 /* Few kernels have /proc/config.gz, so we detect each feature by a symbol that comes with it. */
@@ -256,6 +257,52 @@ static void check_btf(const struct host *host, struct check_result *result)
 	btf_reader_free(reader);
 }
 
+/* Returns the text of one of the module's files, or NULL. Only root can read them. */
+static char *read_if_allowed(const char *name)
+{
+	char *path __free(free) = system_debugfs() ? control_path(name) : NULL, *text = NULL;
+
+	if (path)
+		file_read(path, &text);
+	return text;
+}
+
+static void check_follow(const struct host *host, struct check_result *result)
+{
+	char *handoffs __free(free) = read_if_allowed("handoffs");
+	char *never __free(free) = follow_mechanisms(handoffs ?: "", "no");
+	char *by_callback __free(free) = follow_mechanisms(handoffs ?: "", "callback");
+
+	if (!handoffs && host->loaded && !geteuid() && system_debugfs())
+		warn(result, "rmmod kftrace", "the loaded module is too old for --follow");
+	else if (!handoffs)
+		ok(result, "only the loaded module can tell root which hand-offs it follows");
+	else if (*never)
+		warn(result, "join the two functions of such a hand-off with --link",
+		     "this kernel's %s cannot be followed%s%s", never,
+		     *by_callback ? "; these need their callback traced: " : "", by_callback);
+	else
+		ok(result, "every kind of hand-off is followed%s%s",
+		   *by_callback ? "; these need their callback traced: " : "", by_callback);
+}
+
+static void check_links(const struct host *host, struct check_result *result)
+{
+	bool can_look = !geteuid() && system_tracefs() && system_ftrace_enabled() >= 0 &&
+			!system_lockdown();
+	char *missing __free(free) = can_look ? follow_missing_links() : NULL;
+
+	if (!can_look)
+		ok(result, "only root can look their functions up, in tracefs");
+	else if (!missing)
+		warn(result, "correct " LINKS_OF_SYSTEM, "they cannot be read, so --follow will fail");
+	else if (*missing)
+		warn(result, "if it has them by other names, link those in " LINKS_OF_SYSTEM,
+		     "--follow leaves out %s, whose functions this kernel lacks", missing);
+	else
+		ok(result, "each link of --follow has its functions, or waits for their module");
+}
+
 static const struct {
 	const char *name;
 	void (*run)(const struct host *host, struct check_result *result);
@@ -275,17 +322,9 @@ static const struct {
 	{ "attach", check_attach, true },
 	{ "btf", check_btf, false },
 	{ "mod-btf", check_module_btf, true },
+	{ "follow", check_follow, false },
+	{ "links", check_links, false },
 };
-
-/* Returns the text of one of the module's files, or NULL. Only root can read them. */
-static char *read_if_allowed(const char *name)
-{
-	char *path __free(free) = system_debugfs() ? control_path(name) : NULL, *text = NULL;
-
-	if (path)
-		file_read(path, &text);
-	return text;
-}
 
 static enum wrapping find_wrapping(const struct host *host)
 {

@@ -6,9 +6,7 @@
 #include "base/message.h"
 #include "debuginfo/instances.h"
 #include "diagnose/inlined.h"
-#include "rules/compiler.h"
-#include "rules/triggers.h"
-#include "symbols/patterns.h"
+#include "rules/capture_patterns.h"
 #include "trace/metadata.h"
 
 /*
@@ -34,30 +32,6 @@ struct search {
 	size_t count;
 	const char *image;	/* the one that is being searched */
 };
-
-static bool is_named(const struct kft_pattern *pattern, const char *line)
-{
-	return !strstr(line, COMPILED_RULE) && !pattern->remove && !kft_is_glob(pattern->name);
-}
-
-static void collect(struct pattern_list *list, const struct settings *wanted,
-		    const struct arg_specs *specs)
-{
-	char *triggers __free(free) = xstrdup(wanted->text[SETTING_TRIGGERS] ?: "");
-	char *rest = triggers, *line;
-	struct kft_pattern pattern;
-
-	patterns_collect(list, wanted->text[SETTING_FILTER], is_named);
-	patterns_collect(list, wanted->text[SETTING_ROOTS], is_named);
-	for (size_t i = 0; i < specs->count; i++) {
-		if (is_named(&specs->list[i].pattern, ""))
-			patterns_append(list, specs->list[i].pattern);
-	}
-	while ((line = strsep(&rest, "\n"))) {
-		if (*line && trigger_pattern(line, &pattern) && is_named(&pattern, ""))
-			patterns_append(list, pattern);
-	}
-}
 
 static void add_named(struct search *search, const char *symbol, const char *image)
 {
@@ -162,7 +136,7 @@ void inlined_warn(const struct settings *wanted, const struct arg_specs *specs,
 	struct search search = { 0 };
 	size_t found = 0;
 
-	collect(&list, wanted, specs);
+	capture_patterns(&list, wanted, specs, PATTERNS_TRACED | PATTERNS_ONLY_NAMED);
 	if (!list.count || list.count > NAMES_MAX)
 		return;
 	copy = xstrdup(functions);

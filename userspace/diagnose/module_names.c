@@ -6,8 +6,7 @@
 #include "base/suggestions.h"
 #include "debuginfo/binary.h"
 #include "diagnose/module_names.h"
-#include "rules/triggers.h"
-#include "symbols/patterns.h"
+#include "rules/capture_patterns.h"
 
 /* A short name is one slip away from many others by chance. */
 #define SLIP_MIN_LENGTH	4
@@ -163,24 +162,6 @@ static int check(struct known_modules *known, const struct arg_specs *specs, con
 	return 0;
 }
 
-static void collect(struct pattern_list *list, const struct settings *wanted,
-		    const struct arg_specs *specs)
-{
-	char *triggers __free(free) = xstrdup(wanted->text[SETTING_TRIGGERS] ?: "");
-	struct kft_pattern pattern;
-	char *rest = triggers, *line;
-
-	patterns_collect(list, wanted->text[SETTING_FILTER], NULL);
-	patterns_collect(list, wanted->text[SETTING_ROOTS], NULL);
-	patterns_collect(list, wanted->text[SETTING_NOTRACE], NULL);
-	for (size_t i = 0; i < specs->count; i++)
-		patterns_append(list, specs->list[i].pattern);
-	while ((line = strsep(&rest, "\n"))) {
-		if (*line && trigger_pattern(line, &pattern))
-			patterns_append(list, pattern);
-	}
-}
-
 int module_names_check(const struct settings *wanted, const struct arg_specs *specs,
 		       char *const *command)
 {
@@ -189,7 +170,7 @@ int module_names_check(const struct settings *wanted, const struct arg_specs *sp
 	struct strings checked = { 0 };
 	int err = 0;
 
-	collect(&list, wanted, specs);
+	capture_patterns(&list, wanted, specs, PATTERNS_ALL);
 	for (size_t i = 0; i < list.count && !err; i++) {
 		const char *module = list.patterns[i].module;
 

@@ -379,6 +379,8 @@ void why(struct why_context *context, const struct kft_pattern *pattern, struct 
 		for (i = 0; i < images.count; i++)
 			examine(&query, images.all[i]);
 	}
+	if (!answers->traceable && !*pattern->module)
+		why_tracepoint(context, pattern->name, answers);
 	if (!answers->count && !search_unloaded(&query, !images.count))
 		answer_unknown(&query, !images.count);
 	free(images.all);

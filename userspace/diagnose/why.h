@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "control/settings.h"
 #include "control/traceable.h"
+#include "control/tracepoints.h"
 #include "debuginfo/func_names.h"
 #include "rules/arg_specs.h"
 
@@ -17,6 +18,7 @@ struct why_context {
 	struct traceables traceables;
 	struct traceables symbols;	/* every function, traceable or not */
 	struct func_names names;	/* the same by address, to find aliases */
+	struct available_events events;
 	struct typedb *typedb;
 };
 
@@ -44,6 +46,11 @@ struct answers {
 
 /* Gives at least one answer. */
 void why(struct why_context *context, const struct kft_pattern *pattern, struct answers *answers);
+
+/* Answers if @pattern, spelt as for -e, selects any tracepoint. Returns whether it does. */
+bool why_tracepoint(const struct why_context *context, const char *pattern,
+		    struct answers *answers);
+
 void answers_free(struct answers *answers);
 
 /* For use after the module has refused @wanted: explains each pattern that matches nothing. */

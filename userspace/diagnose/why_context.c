@@ -27,6 +27,7 @@ int why_context_open(struct why_context *context)
 	if (!text)
 		return -1;
 	why_context_parse_symbols(context, text);
+	available_events_read(&context->events);
 	context->typedb = typedb_new(context->debuginfo.all, context->debuginfo.count);
 	return 0;
 }
@@ -36,5 +37,6 @@ void why_context_close(struct why_context *context)
 	traceables_free(&context->traceables);
 	traceables_free(&context->symbols);
 	func_names_free(&context->names);
+	available_events_free(&context->events);
 	typedb_free(context->typedb);
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds a global or a function: its type in the debug info, and its address in kallsyms. */
-#include <unistd.h>
-
 #include "base/memory.h"
 #include "expr/basic_types.h"
 #include "expr/scope.h"
@@ -71,13 +69,6 @@ static bool is_code(const struct kallsym *symbol)
 	return symbol->address - start < kernel_address("_etext") - start;
 }
 
-static bool is_loaded(const char *image)
-{
-	char *path __free(free) = xasprintf("/sys/module/%s/initstate", image);
-
-	return !strcmp(image, KFT_KERNEL_NAME) || !access(path, F_OK);
-}
-
 /* Returns how many symbols the name may mean. The function's own image hides the others. */
 static size_t locate(const struct scope *scope, const struct name *name, struct global *global)
 {
@@ -89,7 +80,7 @@ static size_t locate(const struct scope *scope, const struct name *name, struct 
 	if (!*name->owner)
 		count = pick(global, name->text, KFT_KERNEL_NAME) ?: pick(global, name->text, NULL);
 	/* A module's DWARF tells of its variables even before it is loaded. */
-	if ((!count || islower((u8)global->symbol->type)) && !is_loaded(near) &&
+	if ((!count || islower((u8)global->symbol->type)) && !image_is_loaded(near) &&
 	    describe(global, scope_types(scope, name), name->text)) {
 		global->image = near;
 		global->symbol = NULL;

@@ -79,7 +79,8 @@ static bool find_parameter(const struct scope *scope, struct operand *operand,
 {
 	const struct signature *signature = scope->signature;
 	const struct prototype *prototype = scope->prototype;
-	const char *name = suggestions->wanted;
+	bool by_number = scope->numbered_arguments && *suggestions->wanted == '$';
+	const char *name = suggestions->wanted + by_number;
 
 	for (unsigned int i = 0; prototype && i < prototype->nr_parameters; i++) {
 		const struct slot *slot = signature ? &signature->parameters[i] : NULL;
@@ -87,7 +88,7 @@ static bool find_parameter(const struct scope *scope, struct operand *operand,
 		char numbered[16];
 
 		sprintf(numbered, "arg%u", i + 1);
-		if (!strcmp(own ?: numbered, name))
+		if (!strcmp(own && !by_number ? own : numbered, name))
 			return !from_slot(operand, slot, prototype->parameters[i].type);
 		if (own)
 			suggestions_offer(suggestions, own);

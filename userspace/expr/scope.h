@@ -21,6 +21,8 @@ struct scope {
 	const struct prototype *prototype;
 	const struct signature *signature;
 	bool at_return;
+	/* "$argN" is parameter N; without a signature, it is argument register N. */
+	bool numbered_arguments;
 	struct typedb *typedb;
 	const char *image;		/* the function's; without it, no address is looked up */
 	/*

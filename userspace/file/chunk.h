@@ -35,6 +35,8 @@ enum chunk_kind {
 	CHUNK_TYPES = 6,
 	CHUNK_POINTEES = 7,
 	CHUNK_CONSTANTS = 8,
+	CHUNK_FORMATS = 9,
+	CHUNK_USTACKS = 10,
 };
 
 struct chunk_head {

@@ -239,6 +239,22 @@ static bool load_constants(struct reader *reader, u64 offset, const struct chunk
 	return loaded;
 }
 
+static bool load_formats(struct reader *reader, u64 offset, const struct chunk_head *head)
+{
+	struct bytes text __cleanup(bytes_free) = { 0 };
+
+	return read_contents(reader, offset, head, &text) &&
+	       tracepoints_load(&reader->source.tracepoints, &text);
+}
+
+static bool load_ustacks(struct reader *reader, u64 offset, const struct chunk_head *head)
+{
+	struct bytes frames __cleanup(bytes_free) = { 0 };
+
+	return read_contents(reader, offset, head, &frames) &&
+	       ustacks_load(&reader->source.ustacks, &frames);
+}
+
 static void take_chunk(struct reader *reader, u64 offset, const struct chunk_head *head)
 {
 	struct source *source = &reader->source;
@@ -262,6 +278,10 @@ static void take_chunk(struct reader *reader, u64 offset, const struct chunk_hea
 		skip_chunk(reader, offset, "names of pointers");
 	else if (kind == CHUNK_CONSTANTS && !load_constants(reader, offset, head))
 		skip_chunk(reader, offset, "names of constants");
+	else if (kind == CHUNK_FORMATS && !load_formats(reader, offset, head))
+		skip_chunk(reader, offset, "formats of tracepoints");
+	else if (kind == CHUNK_USTACKS && !load_ustacks(reader, offset, head))
+		skip_chunk(reader, offset, "user stacks");
 	bytes_free(&types);
 }
 

@@ -107,9 +107,11 @@ static void flush_text(struct recording *recording, enum chunk_kind kind, struct
 
 static void flush_names(struct recording *recording)
 {
+	flush_text(recording, CHUNK_USTACKS, &recording->new_frames);
 	flush_text(recording, CHUNK_NAMES, &recording->used_symbols.names);
 	flush_text(recording, CHUNK_POINTEES, &recording->used_types.names.new_pointees);
 	flush_text(recording, CHUNK_CONSTANTS, &recording->used_types.names.new_constants);
+	flush_text(recording, CHUNK_FORMATS, &recording->tracepoints.found);
 }
 
 static void flush_types(struct recording *recording)
@@ -167,9 +169,11 @@ static void add_block(struct recording *recording, const u8 *block)
 	struct kft_event event;
 	struct cpu_chunks *chunks;
 
+	block = unwinder_filter(&recording->unwinder, block, &recording->ustacks,
+				&recording->new_frames);
 	if (kft_decoder_load(&decoder, block, KFT_BLOCK_SIZE) || head->cpu >= CHUNK_CPUS_MAX) {
 		complain("the module gave a block that is not of format %d" MORE
-			 "it may be of another version; try: rmmod kftrace", KFT_BLOCK_VERSION);
+			 "it may be of another version; try: rmmod kftrace", KFT_BLOCK_VERSION_2);
 		recording->failed = true;
 		return;
 	}
@@ -181,13 +185,19 @@ static void add_block(struct recording *recording, const u8 *block)
 	}
 	while (kft_decode(&decoder, &event) > 0) {
 		used_symbols_add(&recording->used_symbols, &event);
+		if (event.type == KFT_REC_TRACEPOINT)
+			used_formats_add(&recording->tracepoints, &recording->used_symbols, &event);
 		direct_calls_add(&recording->direct_calls, &event);
 		results_add(&recording->results, &event);
+		if (event.ustack)
+			recording->ustack_ends[ustacks_end(&recording->ustacks, event.ustack)]++;
 		used_types_add(&recording->used_types, &recording->used_symbols, recording->layouts,
 			       &event);
 	}
 	if (recording->used_types.packer.contents.size >= CHUNK_SIZE_MAX / 8)
 		flush_types(recording);
+	if (recording->new_frames.size >= CHUNK_SIZE_MAX / 8)
+		flush_names(recording);
 
 	chunks = chunks_of(recording, head->cpu);
 	pack_block(&chunks->packer, block);
@@ -244,9 +254,13 @@ void recording_free(struct recording *recording)
 {
 	map_clear(&recording->cpus, free_cpu);
 	used_types_free(&recording->used_types);
+	tracepoints_free(&recording->tracepoints);
 	direct_calls_free(&recording->direct_calls);
 	results_free(&recording->results);
 	used_symbols_free(&recording->used_symbols);
+	unwinder_free(&recording->unwinder);
+	ustacks_free(&recording->ustacks);
+	bytes_free(&recording->new_frames);
 	bytes_free(&recording->packed);
 	free(recording->layouts);
 	ZSTD_freeCCtx(recording->zstd);

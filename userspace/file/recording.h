@@ -5,10 +5,12 @@
 
 #include "file/chunk.h"
 #include "file/output.h"
+#include "file/used_formats.h"
 #include "file/used_symbols.h"
 #include "file/used_types.h"
 #include "trace/direct_calls.h"
 #include "trace/results.h"
+#include "unwind/unwinder.h"
 
 /* The first failure to write is reported, and after it every function here returns -1. */
 struct recording {
@@ -17,14 +19,19 @@ struct recording {
 	const char *modules_file;	/* the names file that lists the modules */
 	struct used_symbols used_symbols;
 	struct used_types used_types;
+	struct tracepoints tracepoints;	/* give it a finder, to have formats stored */
 	struct direct_calls direct_calls;
 	struct results results;
+	struct unwinder unwinder;
+	struct ustacks ustacks;
+	u64 ustack_ends[USTACK_FIRST_FRAME];	/* how many stacks ended in each way */
 	u64 events;
 	u64 size;		/* of the file so far */
 	bool failed;
 
 	ZSTD_CCtx *zstd;
 	struct bytes packed;
+	struct bytes new_frames;	/* for the next CHUNK_USTACKS */
 	struct map cpus;	/* by CPU */
 	char *layouts;		/* as last stored */
 	u32 names;		/* the newest version of the names that a block has asked for */

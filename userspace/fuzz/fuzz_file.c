@@ -19,7 +19,7 @@ static const char *const views[PLAIN_VIEWS][WORDS_MAX] = {
 	{ "report" },
 	{ "report", "--json" },
 	{ "report", "--flat" },
-	{ "report", "--raw", "--no-fold" },
+	{ "report", "--raw", "--no-fold", "--time" },
 	{ "report", "-g", "*a*", "--slower-than", "1us", "--from", "1us" },
 	{ "profile" },
 	{ "profile", "--json" },

@@ -8,7 +8,8 @@
 #include "file/columns.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/plain.h"
-#include "tests/blocks.h"
+#include "tests/steps.h"
+#include "trace/metadata.h"
 
 static void save(const char *directory, const void *data, size_t size)
 {
@@ -73,6 +74,79 @@ static void add_rare_events(struct bytes *plain)
 	add_block(plain, &block);
 }
 
+static void add_tracepoint(struct bytes *plain)
+{
+	static const char formats[] =
+		"string ffffffff81000100 constant\0"
+		"event 9 a:b\nname: b\nID: 1\nformat:\n"
+		"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n"
+		"\tfield:const char * s;\toffset:8;\tsize:8;\tsigned:0;\n"
+		"\tfield:__data_loc char[] t;\toffset:16;\tsize:4;\tsigned:0;\n"
+		"\tfield:u16 u[2];\toffset:20;\tsize:4;\tsigned:0;\n\n"
+		"print fmt: \"%s %s %d\", REC->s, __get_str(t), REC->u[1]\n";
+	union block block;
+
+	add_part(plain, (struct plain_head){ .kind = CHUNK_FORMATS }, formats, sizeof(formats));
+	block_begin(&block, 6, 1000);
+	RECORD(&block, KFT_REC_TRACEPOINT, 0, STAMP(1, 0), 0, 28, 9, 8, WIDE(TEXT_BASE + 0x100),
+	       4 << 16 | 24, 0x20001, 0x636261);
+	RECORD(&block, KFT_REC_LOG, 0, STAMP(2, 0), 1, 3, 0x636261);
+	add_block(plain, &block);
+}
+
+/* Adds a request that sleeps while its work runs, re-arms itself, is joined and is cancelled. */
+static void add_request(struct bytes *plain)
+{
+	struct kft_handoff step = { .via = KFT_VIA_LINK, .depth = 1, .id = 1, .object = 5 };
+	union block block;
+	u32 at = 10;
+
+	block_begin(&block, 0, 1000);
+	block_call(&block, at, 0x100, 0, KFT_CALL_RETURNS, 1);
+	block_add_handoff(&block, ++at, 0, 0x200, step, "disk");
+	block_add_sched(&block, ++at, 0, (struct kft_sched){ .what = KFT_SCHED_SLEEP, .tid = 8 });
+	block_task(&block, 9, 9, "worker");
+	for (step.depth = 0; step.id < 6; step.id++) {
+		struct kft_handoff again = { .via = step.via, .depth = 1, .id = step.id + 1,
+					     .parent = step.id, .object = step.object };
+
+		step.what = KFT_HANDOFF_START;
+		block_add_handoff(&block, ++at, 0, 0x200, step, "disk");
+		block_call(&block, ++at, 0x200, 0, KFT_CALL_RETURNS, 2);
+		block_add_handoff(&block, at, 0, 0x200, again, "disk");
+		block_exit(&block, at + 1, 0x200, 0, at, (u64)-EIO);
+		step.what = KFT_HANDOFF_END;
+		block_add_handoff(&block, ++at, 0, 0x200, step, "disk");
+	}
+	block_add_sched(&block, ++at, 0, (struct kft_sched){ .what = KFT_SCHED_WAKE, .tid = 8 });
+	RECORD(&block, KFT_REC_STACK, 0, FRAME(0x208, 1));
+	block_add_sched(&block, ++at, 0, (struct kft_sched){ .what = KFT_SCHED_RUN, .tid = 8 });
+	block_task(&block, 8, 7, "cat");
+	step.depth = 1;
+	step.what = KFT_HANDOFF_JOIN;
+	block_add_handoff(&block, ++at, 0, 0x200, step, "disk");
+	step.what = KFT_HANDOFF_CANCEL;
+	block_add_handoff(&block, ++at, 0, 0x200, step, "disk");
+	block_exit(&block, ++at, 0x100, 0, 10, (u64)-EIO);
+	add_block(plain, &block);
+}
+
+/* Saves a recording that was made with --follow, once for each view. */
+static void save_request(void)
+{
+	struct bytes header = { 0 }, plain = { 0 };
+
+	metadata_add(&header, "setting:options/graph", "1\n");
+	metadata_add(&header, "setting:filter", "+sched\n+follow\n");
+	bytes_add(&plain, "", 1);
+	add_part(&plain, (struct plain_head){ .kind = CHUNK_HEADER }, header.data, header.size);
+	add_request(&plain);
+	for (; plain.data[0] < PLAIN_VIEWS; plain.data[0]++)
+		save("file", plain.data, plain.size);
+	bytes_free(&header);
+	bytes_free(&plain);
+}
+
 /* Saves the recording as plain blocks once for each view, and as columns for the first view. */
 static void unwrap(FILE *file, ZSTD_DCtx *zstd)
 {
@@ -95,6 +169,7 @@ static void unwrap(FILE *file, ZSTD_DCtx *zstd)
 			add_part(&blocks, part, contents.data, contents.size);
 	}
 	add_rare_events(&blocks);
+	add_tracepoint(&blocks);
 	save("file", columns.data, columns.size);
 	for (; blocks.data[0] < PLAIN_VIEWS; blocks.data[0]++)
 		save("file", blocks.data, blocks.size);
@@ -116,6 +191,7 @@ int main(int argc, char **argv)
 		unwrap(file, zstd);
 		fclose(file);
 	}
+	save_request();
 	ZSTD_freeDCtx(zstd);
 	return EXIT_SUCCESS;
 }

@@ -158,5 +158,5 @@ int monitor_log(struct monitor *monitor, char *text)
 
 int monitor_save(struct monitor *monitor, char *text)
 {
-	return snapshot_save(text, monitor->argv, monitor->typedb);
+	return snapshot_save(text, monitor->argv, monitor->typedb, NULL);
 }

@@ -15,6 +15,7 @@
 #include "control/traceable.h"
 #include "kmod/lib/decode.h"
 #include "record/call_cost.h"
+#include "symbols/extras.h"
 
 #ifdef __aarch64__
 #define FUNCTION	"__arm64_sys_sched_get_priority_max"
@@ -129,7 +130,11 @@ static bool can_measure(void)
 static int attach(const struct settings *wanted)
 {
 	struct settings own __cleanup(settings_free) = { 0 };
+	const char *extras = wanted->extras;
 
+	/* Counters make every call several times as costly. */
+	for (char *name; (name = extras_next(&extras, "counter")); free(name))
+		settings_add_extra(&own, "counter %s", name);
 	settings_set(&own, SETTING_GRAPH, wanted->text[SETTING_GRAPH]);
 	settings_set(&own, SETTING_STACK, wanted->text[SETTING_STACK]);
 	settings_set(&own, SETTING_WRAP, wanted->text[SETTING_WRAP]);

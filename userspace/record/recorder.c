@@ -20,9 +20,11 @@
 #include "control/progress.h"
 #include "control/ring_size.h"
 #include "control/snapshot.h"
+#include "control/tracepoints.h"
 #include "diagnose/inlined.h"
 #include "record/call_cost.h"
 #include "record/drain.h"
+#include "record/linger.h"
 #include "record/recorder.h"
 #include "record/signals.h"
 #include "record/summary.h"
@@ -43,6 +45,7 @@ struct recorder {
 	struct drain *drain;
 	struct cpu_files rings;	/* a flight recorder holds them, so that nobody empties them */
 	struct call_cost cost;
+	u64 linger_end_ns;
 	char *functions;
 	char *first_stats;
 	char *stats;		/* the stats file, as last read */
@@ -110,6 +113,8 @@ static int begin(struct recorder *recorder)
 	    recording_start_live(&recorder->recording, &recorder->output) ||
 	    write_header(recorder))
 		return -1;
+	if (settings_has_extra(&recorder->session->wanted, "event"))
+		format_finder_preload(recorder->recording.tracepoints.finder);
 	inlined_warn(&recorder->session->wanted, &recorder->session->specs, recorder->functions,
 		     recorder->plan->typedb);
 	/* Types are loaded by this thread, so the drain thread is never held up by them. */
@@ -137,12 +142,19 @@ static void show_progress(const struct recorder *recorder, const char *doing)
 		      stats_number(recorder->stats, "lost"), recorder->recording.size / 1024);
 }
 
+static bool goes_on(struct recorder *recorder, bool counted)
+{
+	return (!counted && !session_is_over(recorder->session)) ||
+	       linger(&recorder->session->wanted, &recorder->linger_end_ns);
+}
+
 static int stream(struct recorder *recorder)
 {
 	u64 count = strtoull(recorder->session->wanted.text[SETTING_MAX_CALLS], NULL, 10);
 	u64 stats_ns = clock_ns(CLOCK_MONOTONIC), flush_ns = stats_ns;
+	bool counted = false;
 
-	while (!session_is_over(recorder->session)) {
+	while (goes_on(recorder, counted)) {
 		const u8 *blocks = NULL;
 		long size = drain_take(recorder->drain, &blocks, WAIT_MS);
 		u64 now = clock_ns(CLOCK_MONOTONIC);
@@ -159,8 +171,7 @@ static int stream(struct recorder *recorder)
 		stats_ns = now;
 		if (read_stats(recorder))
 			return -1;
-		if (count && stats_number(recorder->stats, "calls_done") >= count)
-			break;
+		counted = count && stats_number(recorder->stats, "calls_done") >= count;
 		show_progress(recorder, "recording");
 	}
 	return 0;
@@ -190,7 +201,7 @@ static int await_trigger(struct recorder *recorder)
 
 	if (frozen.fd < 0)
 		return -1;
-	while (!err && !frozen.revents && !session_is_over(recorder->session)) {
+	while (!err && !frozen.revents && goes_on(recorder, false)) {
 		if (poll(&frozen, 1, WAIT_MS) < 0 && errno != EINTR)
 			err = complain("cannot wait for a trigger: %s", strerror(errno));
 	}
@@ -316,7 +327,9 @@ static int restore_settings(const struct recorder *recorder, const struct settin
 static int measure_and_apply(struct recorder *recorder)
 {
 	struct session *session = recorder->session;
-	bool changed = !recorder->shares_rings &&
+	bool only_events = !*session->wanted.text[SETTING_FILTER] &&
+			   settings_trace_events(&session->wanted);
+	bool changed = !recorder->shares_rings && !only_events &&
 		       call_cost_measure(&session->wanted, &recorder->cost);
 
 	if (!session_apply(session, CLEAR_RING, "record"))

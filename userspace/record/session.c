@@ -18,6 +18,12 @@ static const char *const recorder_funcs[] = {
 	"__x64_sys_read", "__arm64_sys_read",
 };
 
+/* The same for the tracepoints of its system calls. */
+static const char *const recorder_events[] = {
+	"+event raw_syscalls:", ":sys_enter_read\n", ":sys_exit_read\n", ":sys_enter_write\n",
+	":sys_exit_write\n",
+};
+
 /* Whether the recorder's own reads and writes would be traced. */
 static bool feeds_itself(const struct settings *wanted)
 {
@@ -30,6 +36,8 @@ static bool feeds_itself(const struct settings *wanted)
 		patterns_add(&list, *roots ? roots : wanted->text[SETTING_FILTER]);
 	for (i = 0; i < ARRAY_SIZE(recorder_funcs); i++)
 		feeds |= patterns_match(&list, recorder_funcs[i], KFT_KERNEL_NAME);
+	for (i = 0; !*roots && wanted->extras && i < ARRAY_SIZE(recorder_events); i++)
+		feeds |= !!strstr(wanted->extras, recorder_events[i]);
 	return feeds;
 }
 

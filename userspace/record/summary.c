@@ -13,6 +13,7 @@ static void report_noisiest(const struct recording *recording)
 {
 	const struct used_symbols *used = &recording->used_symbols;
 	struct func_count **counts = used->counts;
+	const struct tracepoint *tracepoint = used_formats_noisiest(&recording->tracepoints);
 	struct bytes text __cleanup(bytes_free) = { 0 };
 	size_t i;
 
@@ -22,6 +23,9 @@ static void report_noisiest(const struct recording *recording)
 			     100 * counts[i]->events / recording->events);
 	if (text.size)
 		complain("to leave out the noisiest functions:%s", (char *)text.data);
+	if (tracepoint)
+		complain("the noisiest tracepoint is %s (%llu%% of the recorded events)",
+			 tracepoint->name, 100 * tracepoint->hits / recording->events);
 }
 
 static void report_losses(const struct recording *recording, const struct settings *settings,
@@ -58,6 +62,21 @@ static void report_losses(const struct recording *recording, const struct settin
 	if (stats_number(stats, "lost") >
 	    stats_number(stats, "lost_suspend") + stats_number(stats, "lost_no_ring"))
 		report_noisiest(recording);
+}
+
+static void report_handoffs(const char *stats)
+{
+	u64 overflowed = stats_number(stats, "handoffs_overflowed");
+	u64 untraced = stats_number(stats, "handoffs_untraced");
+
+	if (overflowed)
+		complain("%llu hand-off%s not followed (too many were waiting at once)" MORE
+			 "follow fewer requests, with -g, -F, --if or --count", overflowed,
+			 plural(overflowed));
+	if (untraced)
+		complain("%llu hand-off%s not followed (the callback is not traced)" MORE
+			 "'kftrace report' names each callback; add it with -l", untraced,
+			 plural(untraced));
 }
 
 static void report_cost(const struct call_cost *cost)
@@ -107,5 +126,7 @@ void summary_print(const struct summary *summary)
 	else if (!recording->events && *summary->settings->text[SETTING_TASKS])
 		complain("only some tasks were traced, and a driver often works in kernel threads" MORE
 			 "try without %s", summary->task_options);
+	report_handoffs(summary->stats);
+	summary_print_ustacks(recording);
 	report_losses(recording, summary->settings, summary->stats);
 }

@@ -27,4 +27,6 @@ void summary_print_filtered(const struct summary *summary);
 /* Reports the trigger that fired. @frozen is the module's file of that name; empty if none did. */
 void summary_print_trigger(const char *frozen);
 
+void summary_print_ustacks(const struct recording *recording);
+
 #endif /* RECORD_SUMMARY_H */

@@ -3,8 +3,8 @@
 #include "base/array.h"
 #include "base/message.h"
 #include "record/summary.h"
+#include "rules/capture_patterns.h"
 #include "rules/compiler.h"
-#include "symbols/patterns.h"
 #include "trace/metadata.h"
 
 #define NAMES_SHOWN	6
@@ -146,12 +146,6 @@ static const char *split_module(char *line)
 	return module;
 }
 
-/* Whether the user named this function without a glob. */
-static bool is_named(const struct kft_pattern *pattern, const char *line)
-{
-	return !strstr(line, COMPILED_RULE) && !pattern->remove && !kft_is_glob(pattern->name);
-}
-
 static void report_uncalled(const struct summary *summary, const struct filtered_list *list)
 {
 	bool incomplete = stats_number(summary->stats, "lost") || summary->foreign_writes ||
@@ -165,8 +159,9 @@ static void report_uncalled(const struct summary *summary, const struct filtered
 	struct name_list functions = { 0 }, roots = { 0 };
 	size_t attached = 0;
 
-	patterns_collect(&named, summary->settings->text[SETTING_FILTER], is_named);
-	patterns_collect(&named_roots, root_rules, is_named);
+	capture_patterns(&named, summary->settings, NULL, PATTERNS_FILTER | PATTERNS_ONLY_NAMED);
+	capture_patterns(&named_roots, summary->settings, NULL,
+			 PATTERNS_ROOTS | PATTERNS_ONLY_NAMED);
 	while ((line = strsep(&rest, "\n"))) {
 		const char *module;
 
@@ -202,7 +197,7 @@ void summary_print_filtered(const struct summary *summary)
 {
 	struct filtered_list list = parse_filtered(summary->filtered);
 
-	if (!*summary->functions)
+	if (!*summary->functions && !settings_trace_events(summary->settings))
 		complain("no function was attached: -n or '!' takes away all that -l names");
 	report_counts(summary, &list);
 	report_uncalled(summary, &list);

@@ -5,7 +5,10 @@
 #include "control/traceable.h"
 #include "debuginfo/func_names.h"
 #include "rules/aliases.h"
+#include "rules/capture_patterns.h"
+#include "rules/link.h"
 #include "rules/triggers.h"
+#include "symbols/kallsyms.h"
 
 static const enum setting lists[] = { SETTING_FILTER, SETTING_ROOTS, SETTING_NOTRACE };
 
@@ -178,6 +181,12 @@ static void rewrite_spec(struct resolver *resolver, struct arg_spec *spec)
 	spec->function = xasprintf("%s:mod:%s", target->name, target->image);
 }
 
+static void rewrite_link(struct resolver *resolver, struct link *link)
+{
+	for (int side = LEFT; link->origin == LINK_OPTION && side < link_sides(link); side++)
+		rewrite_spec(resolver, &link->pair.ends[side]);
+}
+
 static void add_unloaded(struct resolver *resolver, const char *module)
 {
 	struct func_names names = { 0 };
@@ -194,22 +203,6 @@ static void add_unloaded(struct resolver *resolver, const char *module)
 	array_add(resolver->unloaded, resolver->nr_unloaded, names);
 }
 
-static void gather(struct pattern_list *all, const struct settings *wanted,
-		   const struct arg_specs *specs)
-{
-	char *triggers __free(free) = xstrdup(wanted->text[SETTING_TRIGGERS] ?: "");
-	struct kft_pattern pattern;
-
-	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
-		patterns_collect(all, wanted->text[lists[i]], NULL);
-	for (size_t i = 0; i < specs->count; i++)
-		patterns_append(all, specs->list[i].pattern);
-	for (char *rest = triggers; rest;) {
-		if (trigger_pattern(strsep(&rest, "\n"), &pattern))
-			patterns_append(all, pattern);
-	}
-}
-
 void aliases_resolve(struct settings *wanted, const struct arg_specs *specs, struct typedb *typedb)
 {
 	struct pattern_list all __cleanup(patterns_free) = { 0 };
@@ -218,7 +211,7 @@ void aliases_resolve(struct settings *wanted, const struct arg_specs *specs, str
 
 	if (!traceables_can_be_asked())
 		return;
-	gather(&all, wanted, specs);
+	capture_patterns(&all, wanted, specs, PATTERNS_ALL);
 	for (size_t i = 0; i < specs->paths.count; i++) {
 		char *module __free(free) = module_of_path(specs->paths.all[i]);
 
@@ -236,6 +229,8 @@ void aliases_resolve(struct settings *wanted, const struct arg_specs *specs, str
 		rewrite(&resolver, wanted, SETTING_TRIGGERS, rewrite_trigger);
 		for (size_t i = 0; i < specs->count; i++)
 			rewrite_spec(&resolver, &specs->list[i]);
+		for (size_t i = 0; i < specs->nr_links; i++)
+			rewrite_link(&resolver, specs->links[i]);
 	}
 	while (resolver.nr_unloaded)
 		func_names_free(&resolver.unloaded[--resolver.nr_unloaded]);

@@ -7,7 +7,7 @@
 #include "rules/arg_specs.h"
 
 /*
- * Rewrites the patterns of @wanted and of @specs->list that use another name to use the first.
+ * Rewrites the patterns of @wanted and of @specs that use another name to use the first.
  * @typedb supplies the modules that are not loaded, and may be NULL.
  */
 void aliases_resolve(struct settings *wanted, const struct arg_specs *specs, struct typedb *typedb);

@@ -4,7 +4,7 @@
 
 #include "base/message.h"
 #include "debuginfo/binary.h"
-#include "rules/arg_specs.h"
+#include "rules/link.h"
 #include "symbols/patterns.h"
 
 const char *arg_spec_option(enum spec_kind kind)
@@ -19,7 +19,7 @@ int arg_spec_failed(const struct arg_spec *spec, const char *name,
 			error->why, spec->text, error->at ? (int)(error->at - spec->text) : 0, "");
 }
 
-static char *trimmed(const char *text, size_t size)
+char *trimmed(const char *text, size_t size)
 {
 	for (; size && *text == ' '; size--)
 		text++;
@@ -35,7 +35,8 @@ static bool is_one_line(const char *text)
 	return !*text;
 }
 
-int arg_specs_add(struct arg_specs *specs, enum spec_kind kind, const char *argument)
+int arg_spec_parse(struct arg_spec *spec, const char *option, enum spec_kind kind,
+		   const char *argument)
 {
 	const char *colon = strchr(argument, ':');
 	struct pattern_list list __cleanup(patterns_free) = { 0 };
@@ -47,22 +48,37 @@ int arg_specs_add(struct arg_specs *specs, enum spec_kind kind, const char *argu
 	if (!colon || colon == argument || !colon[1 + strspn(colon + 1, " ")] ||
 	    !is_one_line(argument))
 		return complain("%s '%s': expected FUNCTION:%s on one line, as in '%s'",
-				arg_spec_option(kind), shown(argument),
+				option, shown(argument),
 				kind == SPEC_IF ? "CONDITION" : "EXPRESSION",
 				kind == SPEC_IF ? "vfs_read:count > 100" : "vfs_read:*pos");
 	function = trimmed(argument, (size_t)(colon - argument));
 	err = patterns_add(&list, function);
 	if (!err && (list.count > 1 || list.patterns->remove || strchr(function, '{')))
 		err = complain("%s '%s': expected one name or glob before the ':'",
-			       arg_spec_option(kind), shown(argument));
-	if (err) {
+			       option, shown(argument));
+	if (err)
 		free(function);
-	} else {
-		array_add(specs->list, specs->count, (struct arg_spec){
+	else
+		*spec = (struct arg_spec){
 			kind, *list.patterns, function, trimmed(colon + 1, strlen(colon + 1))
-		});
-	}
+		};
 	return err;
+}
+
+void arg_spec_free(struct arg_spec *spec)
+{
+	free(spec->function);
+	free(spec->text);
+}
+
+int arg_specs_add(struct arg_specs *specs, enum spec_kind kind, const char *argument)
+{
+	struct arg_spec spec;
+
+	if (arg_spec_parse(&spec, arg_spec_option(kind), kind, argument))
+		return -1;
+	array_add(specs->list, specs->count, spec);
+	return 0;
 }
 
 int arg_specs_add_path(struct arg_specs *specs, const char *path)
@@ -120,10 +136,10 @@ void arg_specs_free(struct arg_specs *specs)
 {
 	size_t i;
 
-	for (i = 0; i < specs->count; i++) {
-		free(specs->list[i].function);
-		free(specs->list[i].text);
-	}
+	for (i = 0; i < specs->count; i++)
+		arg_spec_free(&specs->list[i]);
 	free(specs->list);
+	array_free(specs->links, specs->nr_links, link_free);
+	free(specs->link_files.all);
 	array_free((char **)specs->paths.all, specs->paths.count, free);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Argument specs: the values of the options --arg, --out and --if, and the --debuginfo paths. */
+/* Argument specs: the values of the options --arg, --out, --if and --link, and --debuginfo. */
 #ifndef RULES_ARG_SPECS_H
 #define RULES_ARG_SPECS_H
 
@@ -14,10 +14,15 @@ struct arg_spec {
 	char *text;
 };
 
+struct link;
+
 /* Starts zeroed. */
 struct arg_specs {
 	struct arg_spec *list;
 	size_t count;
+	struct link **links;
+	size_t nr_links;
+	struct strings link_files;
 	struct strings paths;		/* where to look for debug info; these are copies */
 };
 
@@ -27,7 +32,14 @@ const char *arg_spec_option(enum spec_kind kind);
 int arg_spec_failed(const struct arg_spec *spec, const char *name,
 		    const struct kft_parse_error *error);
 
-/* @argument is FUNC:TEXT. Only FUNC is checked here. */
+/* Returns a copy of @size bytes of @text, without the blanks around them. */
+char *trimmed(const char *text, size_t size);
+
+/* @argument is FUNC:TEXT. Only FUNC is checked here. @option begins a message. */
+int arg_spec_parse(struct arg_spec *spec, const char *option, enum spec_kind kind,
+		   const char *argument);
+void arg_spec_free(struct arg_spec *spec);
+
 int arg_specs_add(struct arg_specs *specs, enum spec_kind kind, const char *argument);
 
 int arg_specs_add_path(struct arg_specs *specs, const char *path);

@@ -7,6 +7,7 @@
 #include "rules/aliases.h"
 #include "rules/compiler.h"
 #include "rules/func_selection.h"
+#include "rules/link_rows.h"
 #include "rules/triggers.h"
 
 /* A rule that only drops unused registers is optional, and the module takes 100,000 in all. */
@@ -213,7 +214,8 @@ static int compile(struct compiler *compiler, struct settings *wanted)
 {
 	size_t i;
 
-	if (compile_triggers(compiler, wanted) || func_selection_make(&compiler->selection, wanted))
+	if (link_rows_compile(wanted, compiler->specs, compiler->typedb) ||
+	    compile_triggers(compiler, wanted) || func_selection_make(&compiler->selection, wanted))
 		return -1;
 	if (compile_selection(compiler) || typedb_refused(compiler->typedb))
 		return -1;
@@ -236,8 +238,9 @@ int compiler_run(struct settings *wanted, const struct arg_specs *specs, struct 
 	struct compiler compiler = { .specs = specs };
 	int err;
 
+	/* The filter stays as it is, so there is no --link, and only a file's may need types. */
 	if (!wanted->text[SETTING_FILTER])
-		return 0;
+		return link_rows_compile(wanted, specs, typedb);
 	if (!traceables_can_be_asked() && !system_tracefs() && !specs->count) {
 		complain("tracefs is not mounted, so only registers are recorded" MORE
 			 "try: " MOUNT_TRACEFS);

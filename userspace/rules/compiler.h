@@ -11,8 +11,8 @@
 
 /*
  * Appends to the filter of @wanted the functions that @specs name, and a rule for each selected
- * function that needs more or less than all argument registers. Compiles the triggers too. If
- * @typedb is NULL, it uses a type database of its own.
+ * function that needs more or less than all argument registers. Compiles the triggers and the
+ * links too. If @typedb is NULL, it uses a type database of its own.
  */
 int compiler_run(struct settings *wanted, const struct arg_specs *specs, struct typedb *typedb);
 

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+
 #include "base/array.h"
 #include "base/file.h"
 #include "base/map.h"
@@ -103,4 +105,11 @@ void kallsyms_forget(void)
 	free(cache.text);
 	cache.text = NULL;
 	cache.tried = false;
+}
+
+bool image_is_loaded(const char *module)
+{
+	char *path __free(free) = xasprintf("/sys/module/%s/initstate", module);
+
+	return !strcmp(module, KFT_KERNEL_NAME) || !access(path, F_OK);
 }

@@ -31,4 +31,7 @@ static inline const char *kallsym_image(const struct kallsym *symbol)
 size_t kallsyms_named(const char *name, const struct kallsym **first);
 void kallsyms_forget(void);
 
+/* Whether @module is loaded. The kernel itself, as KFT_KERNEL_NAME, always is. */
+bool image_is_loaded(const char *module);
+
 #endif /* SYMBOLS_KALLSYMS_H */

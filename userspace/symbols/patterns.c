@@ -2,6 +2,7 @@
 /* Parses lists of function patterns, and matches names against them. */
 #include "base/array.h"
 #include "base/message.h"
+#include "symbols/extras.h"
 #include "symbols/patterns.h"
 
 static int report_bad_pattern(char *line, const struct kft_parse_error *error)
@@ -59,6 +60,8 @@ bool patterns_collect(struct pattern_list *list, const char *text,
 	int got, worst = 0;
 
 	while ((line = strsep(&rest, "\n"))) {
+		if (is_extra(line))
+			continue;
 		for (at = line; (got = kft_pattern_next(&at, &pattern, &error)) > 0;) {
 			if (!keep || keep(&pattern, line))
 				patterns_append(list, pattern);

@@ -22,7 +22,10 @@ void patterns_append(struct pattern_list *list, struct kft_pattern pattern);
 /* Adds the patterns of @argument, which may have several lines. A bad or empty one is an error. */
 int patterns_add(struct pattern_list *list, const char *argument);
 
-/* Adds the patterns of @text that @keep accepts (all, if NULL). Returns false if any is bad. */
+/*
+ * Adds the patterns of @text that @keep accepts (all, if NULL), and passes over its extras. Returns
+ * false if any pattern is bad.
+ */
 bool patterns_collect(struct pattern_list *list, const char *text,
 		      bool (*keep)(const struct kft_pattern *pattern, const char *line));
 

@@ -4,6 +4,8 @@
 #include "commands/capture.h"
 #include "control/files.h"
 #include "control/traceable.h"
+#include "symbols/extras.h"
+#include "symbols/patterns.h"
 #include "tests/test.h"
 
 static void error_log_gives_the_newest_entry(void **state)
@@ -29,6 +31,32 @@ static void traceables_have_modules_and_no_dead_sites(void **state)
 	assert_false(traceable_matches(&all.functions[0], &pattern));
 	assert_true(traceable_matches(&all.functions[1], &pattern));
 	traceables_free(&all);
+}
+
+static void extras_are_no_patterns(void **state)
+{
+	const char *filter = "a\n+counter cycles\n+counters\nb\n+counter  faults", *at = filter;
+	struct settings settings __cleanup(settings_free) = { 0 };
+	struct arg_specs specs __cleanup(arg_specs_free) = { 0 };
+	struct pattern_list list __cleanup(patterns_free) = { 0 };
+	char *first __free(free) = extras_next(&at, "counter");
+	char *second __free(free) = extras_next(&at, "counter");
+	char *patterns __free(free) = extras_strip(filter);
+
+	assert_string_equal(first, "cycles");
+	assert_string_equal(second, "faults");
+	assert_null(extras_next(&at, "counter"));
+	assert_string_equal(patterns, "a\nb\n");
+	assert_true(patterns_collect(&list, filter, NULL));
+	assert_int_equal(list.count, 2);
+
+	capture_init(&settings);
+	assert_int_equal(capture_option(&settings, &specs, OPTION_SCHED, NULL), 0);
+	assert_int_equal(capture_option(&settings, &specs, OPTION_FOLLOW, NULL), 0);
+	assert_int_equal(capture_option(&settings, &specs, 'g', "root"), 0);
+	assert_int_equal(capture_finish(&settings, &specs, NULL), 0);
+	assert_string_equal(settings.extras, "+sched\n+follow\n");
+	assert_string_equal(settings.text[SETTING_FILTER], "*\n");
 }
 
 static void capture_options_become_lines(void **state)
@@ -87,6 +115,7 @@ int main(void)
 		cmocka_unit_test(error_log_gives_the_newest_entry),
 		cmocka_unit_test(traceables_have_modules_and_no_dead_sites),
 		cmocka_unit_test(capture_options_become_lines),
+		cmocka_unit_test(extras_are_no_patterns),
 		cmocka_unit_test(capture_refuses_bad_values),
 	};
 

@@ -164,7 +164,7 @@ static void decode_refuses_bad_heads(void **state)
 {
 	block_init(&block, 0);
 	assert_int_equal(kft_decoder_load(&decoder, &block, sizeof(block.head) - 1), -EBADMSG);
-	block.head.version++;
+	block.head.version = KFT_BLOCK_VERSION_2 + 1;
 	assert_int_equal(load(), -EPROTONOSUPPORT);
 	block_init(&block, 0);
 	block.head.magic++;

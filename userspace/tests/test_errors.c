@@ -4,9 +4,9 @@
 
 #include "base/memory.h"
 #include "tests/blocks.h"
+#include "tests/explain.h"
 #include "tests/types.h"
 #include "tests/test.h"
-#include "views/errors.h"
 
 enum { TOP, GET, PUT, TIDY, FIND, STATUS, RAW };
 
@@ -38,8 +38,7 @@ static const struct signature functions[] = {
 static struct errors_options options;
 static union block block;
 static struct { u32 func, since; } stack[8];
-static const char *messages;
-static char *text;
+static const char *messages, *text;
 static u32 now;
 static u16 depth;
 
@@ -77,17 +76,9 @@ static const char *explain(void)
 {
 	static struct signatures signatures = { .function = function, .release = release };
 	struct source *source = blocks_source(&block, 1, names);
-	int fd = scratch_open();
-	struct writer *out = writer_open(fd);
 
 	source->signatures = &signatures;
-	messages_begin();
-	view_errors(source, &options, out);
-	messages = messages_end();
-	writer_close(out);
-	source_close(source);
-	free(text);
-	text = scratch_close(fd);
+	text = explain_errors(source, &options, &messages);
 	return text;
 }
 

@@ -224,7 +224,7 @@ static void depth_does_not_prove_a_parent(void **state)
 	add_swapped_parent(0);
 	check(BY_CALLS, "a 1\na;[gap];d 1\na;b 1\n");
 	assert_contains(show(BY_CALLS), "calls_under_[gap],_whose_callers_were_not_recorded:_1");
-	assert_contains(show(JSON), "\"args\":{\"arg1\":\"0x28\"},\"parent_unknown\":true}");
+	assert_contains(show(JSON), "\"args\":{\"arg1\":\"0x28\"},\"parent_unknown\":true,\"call\":3}");
 	assert_int_equal(count_of(show(JSON), "parent_unknown"), 1);
 	assert_contains(show(PERFETTO), "\"ts\":0.040,\"dur\":0.011,\"cat\":\"gap\",\"name\":\"[gap]\"");
 }

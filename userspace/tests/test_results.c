@@ -2,9 +2,9 @@
 /* Telling errnos from plain numbers, the kernel's status types, and converters. */
 #include "base/array.h"
 #include "tests/blocks.h"
+#include "tests/explain.h"
 #include "tests/test.h"
 #include "tests/types.h"
-#include "views/errors.h"
 #include "views/values.h"
 
 enum {
@@ -70,7 +70,7 @@ static struct kft_event events[1024];
 static u64 arguments[ARRAY_SIZE(events)];
 static size_t count, stack[8];
 static const char *messages;
-static char *text;
+static const char *text;
 static u16 depth;
 
 static const struct signature *function(struct signatures *self, const struct symbol *symbol)
@@ -133,25 +133,10 @@ static struct source *open_events(void)
 	return source;
 }
 
-static const char *finish(struct source *source, struct writer *out, int fd)
-{
-	writer_close(out);
-	source_close(source);
-	free(text);
-	text = scratch_close(fd);
-	return text;
-}
-
 static const char *explain(void)
 {
-	struct source *source = open_events();
-	int fd = scratch_open();
-	struct writer *out = writer_open(fd);
-
-	messages_begin();
-	view_errors(source, &options, out);
-	messages = messages_end();
-	return finish(source, out, fd);
+	text = explain_errors(open_events(), &options, &messages);
+	return text;
 }
 
 /* Returns the results of @func as "report" prints them, each after a space. */
@@ -160,13 +145,18 @@ static const char *report(u64 func)
 	struct source *source = open_events();
 	int fd = scratch_open();
 	struct writer *out = writer_open(fd);
+	static char *results;
 	const struct kft_event *event;
 
 	while ((event = source_next(source))) {
 		if (event->type == KFT_REC_EXIT && event->func == TEXT_BASE + 16 * func)
 			put_result(out, " ", source, event);
 	}
-	return finish(source, out, fd);
+	writer_close(out);
+	source_close(source);
+	free(results);
+	results = scratch_close(fd);
+	return results;
 }
 
 static int reset(void **state)

@@ -78,7 +78,7 @@ static void source_reads_on_after_damage_and_says_so(void **state)
 	}
 	blocks[0].head.used += 4;
 	blocks[1].head.magic = 0;
-	blocks[3].head.version++;
+	blocks[3].head.version = KFT_BLOCK_VERSION_2 + 1;
 	messages_begin();
 	source = blocks_source(blocks, 4, "");
 	while ((event = source_next(source)))

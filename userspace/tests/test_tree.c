@@ -51,7 +51,7 @@ static const char *check(int option, const char *value, const char *want)
 	return text;
 }
 
-static void tree_keeps_each_task_together(void **state)
+static void tree_keeps_tasks_apart_and_in_order(void **state)
 {
 	block_begin(&block, 0, 0);
 	enter(1, A, 0, 1);
@@ -62,8 +62,9 @@ static void tree_keeps_each_task_together(void **state)
 	block_exit(&block, 5, C, 0, 4, 0);
 	block_task(&block, 8, 7, "cat");
 	block_exit(&block, 14311, A, 0, 1, 5);
-	assert_contains(check(0, NULL, "c(arg1=0x3); /* = 0x0 */\n"
-			      "a(arg1=0x1) {\n  b(arg1=0x2); /* = 0x0 */\n} /* a = 0x5 */\n"),
+	assert_contains(check(0, NULL,
+			      "a(arg1=0x1) {\n  b(arg1=0x2); /* = 0x0 */\n} /* a = 0x5 */\n"
+			      "c(arg1=0x3); /* = 0x0 */\n"),
 			"  0)          cat-8           | + 14.310 us   |  }");
 	check(SELECT_COMM, "d*", "c(arg1=0x3); /* = 0x0 */\n");
 	check('P', "9", "c(arg1=0x3); /* = 0x0 */\n");
@@ -94,12 +95,12 @@ static void tree_never_pairs_a_wrong_return(void **state)
 	block_call(&block, 10, C, 1, KFT_CALL_INFERRED, 0);
 	enter(11, B, 1, 0);
 	check(0, NULL,
-	      "CPU:0 [LOST 2 EVENTS] (full)\n"
 	      "a(arg1=0x0) {\n"
 	      "  b(arg1=0x0) {\n"
 	      "    /* events were lost about here */\n"
 	      "  } /* b: return missed */\n"
 	      "} /* a: no return recorded */\n"
+	      "CPU:0 [LOST 2 EVENTS] (full)\n"
 	      "[gap] { /* the callers of these were not recorded */\n"
 	      "  } /* b = 0x3 */ /* entry not recorded */\n"
 	      "  c(arg1=0x0); /* inferred */\n"
@@ -130,7 +131,7 @@ static void tree_shows_the_path_to_a_selection(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(tree_keeps_each_task_together),
+		cmocka_unit_test(tree_keeps_tasks_apart_and_in_order),
 		cmocka_unit_test(tree_folds_only_what_is_identical),
 		cmocka_unit_test(tree_never_pairs_a_wrong_return),
 		cmocka_unit_test(tree_shows_the_path_to_a_selection),

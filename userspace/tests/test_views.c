@@ -93,7 +93,7 @@ static void views_exit(void **state)
 	block_begin(&block, 0, 0);
 	RECORD(&block, KFT_REC_EXIT, 0, STAMP(30, 0), 0x10, 2, WIDE(25), WIDE(7));
 	check("             cat-8       [000] .....     0.000000: b returned 0x7 after 25 ns\n",
-	      "\"depth\":2,\"level\":0,\"retval\":\"0x7\",\"duration_ns\":25}\n");
+	      "\"depth\":2,\"level\":0,\"retval\":\"0x7\",\"duration_ns\":25,\"call\":null}\n");
 }
 
 int main(void)

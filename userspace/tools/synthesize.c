@@ -5,6 +5,7 @@
  *
  *	two	two tasks, each on its own CPU, make all calls; the default
  *	paths	the same, but deeper and among more functions, so that few paths repeat
+ *	follow	a task sleeps while a worker runs its work; now and then some never runs
  *	return	task after task begins a range, makes a few calls, and ends both
  *	vanish	the same, but each is left inside its range and its calls
  *	exit	the same, but the innermost of them is do_exit()
@@ -25,7 +26,7 @@
 #define TASK_DEPTH	6
 #define ROOM		256	/* for an event and the context before it */
 
-enum shape { SHAPE_TWO, SHAPE_PATHS, SHAPE_RETURN, SHAPE_VANISH, SHAPE_EXIT };
+enum shape { SHAPE_TWO, SHAPE_PATHS, SHAPE_FOLLOW, SHAPE_RETURN, SHAPE_VANISH, SHAPE_EXIT };
 
 /* Functions are numbered: 0 is "root", then come the FUNCTIONS, and then these. */
 enum { DO_EXIT = FUNCTIONS + 1, SLEEP, WAKE };
@@ -146,6 +147,47 @@ static void mark(struct task *task, const char *text)
 	put(task, KFT_REC_MARKER, words, ARRAY_SIZE(words));
 }
 
+static void step(struct task *task, u8 what, u64 id)
+{
+	struct kft_handoff handoff = { .what = what, .depth = task->depth, .id = id, .object = id };
+	u32 words[3 + sizeof(handoff) / sizeof(u32)] = { next_stamp(task), 0x100 * WAKE };
+
+	memcpy(words + 2, &handoff, sizeof(handoff));
+	put(task, KFT_REC_HANDOFF, words, ARRAY_SIZE(words));
+	task->block.head.version = KFT_BLOCK_VERSION_2;
+}
+
+static void sched(struct task *task, u8 what, u32 tid)
+{
+	put(task, KFT_REC_SCHED, (u32[]){ next_stamp(task), what, tid }, 3);
+	task->block.head.version = KFT_BLOCK_VERSION_2;
+}
+
+/* Each request has 10 events. One in 10 has another, which queues work that never runs. */
+static void add_requests(u64 events)
+{
+	static struct task task = { .cpu = 0, .tid = 100 }, worker = { .cpu = 1, .tid = 101 };
+
+	for (u64 id = 1; id <= events / 10; id++) {
+		call(&task, 0);
+		if (!(id % 10))
+			step(&task, KFT_HANDOFF_QUEUE, events + id);
+		step(&task, KFT_HANDOFF_QUEUE, id);
+		sched(&task, KFT_SCHED_SLEEP, task.tid);
+		worker.ticks = task.ticks;
+		step(&worker, KFT_HANDOFF_START, id);
+		call(&worker, WAKE);
+		sched(&worker, KFT_SCHED_WAKE, task.tid);
+		leave(&worker);
+		step(&worker, KFT_HANDOFF_END, id);
+		task.ticks = worker.ticks;
+		sched(&task, KFT_SCHED_RUN, task.tid);
+		leave(&task);
+	}
+	end_block(&task);
+	end_block(&worker);
+}
+
 static void add_two_tasks(u64 events, u32 depth, u32 functions)
 {
 	static struct task tasks[2] = { { .cpu = 0, .tid = 100 }, { .cpu = 1, .tid = 101 } };
@@ -206,7 +248,9 @@ static void add_many_tasks(u64 events, enum shape shape)
 
 int main(int argc, char **argv)
 {
-	static const char *const shapes[] = { "two", "paths", "return", "vanish", "exit" };
+	static const char *const shapes[] = {
+		"two", "paths", "follow", "return", "vanish", "exit",
+	};
 	int shape = argc == 4 ? match_string(shapes, ARRAY_SIZE(shapes), argv[3]) : SHAPE_TWO;
 	struct bytes header __cleanup(bytes_free) = { 0 };
 	struct output output;
@@ -214,12 +258,14 @@ int main(int argc, char **argv)
 	int err;
 
 	if (argc < 3 || argc > 4 || shape < 0 || !parse_number(argv[2], 10, &events)) {
-		complain("usage: synthesize FILE EVENTS [two|paths|return|vanish|exit]");
+		complain("usage: synthesize FILE EVENTS [two|paths|follow|return|vanish|exit]");
 		return EXIT_USAGE;
 	}
 	if (output_create(&output, argv[1]))
 		return EXIT_FAILURE;
 	metadata_add(&header, "setting:options/graph", "1\n");
+	if (shape == SHAPE_FOLLOW)
+		metadata_add(&header, "setting:filter", "+sched\n+follow\n");
 	err = recording_start(&recording, &output, read_names, NULL) ?:
 	      recording_add_chunk(&recording, CHUNK_HEADER, &header);
 	if (!err) {
@@ -227,6 +273,8 @@ int main(int argc, char **argv)
 			add_two_tasks(events, 6, 64);
 		else if (shape == SHAPE_PATHS)
 			add_two_tasks(events, DEPTH, FUNCTIONS);
+		else if (shape == SHAPE_FOLLOW)
+			add_requests(events);
 		else
 			add_many_tasks(events, shape);
 		err = recording_finish(&recording, "") ?: output_publish(&output);

@@ -28,7 +28,7 @@ static bool load_block(struct block_stream *blocks)
 		source->incomplete = true;
 		if (err == -EPROTONOSUPPORT) {
 			complain("the trace has a format later than version %d; use a newer kftrace",
-				 KFT_BLOCK_VERSION);
+				 KFT_BLOCK_VERSION_2);
 			return false;
 		}
 		complain("a block has a damaged head; its events are left out");

@@ -19,13 +19,14 @@ void event_keep(struct kept_event *kept, const struct kft_event *event)
 	if (event->nr_args)
 		memcpy(kept->args, event->args, event->nr_args * sizeof(u64));
 	copy->args = (const u8 *)kept->args;
-	if (!event->frames && !event->values && !event->regs && !event->text)
+	if (!event->frames && !event->values && !event->regs && !event->text && !event->body)
 		return;
 
 	/* All the room comes first, so that no part moves. */
 	attached->size = 0;
 	bytes_reserve(attached, frames + regs + event->values_size + event->text_size +
-				event->joined_size);
+				event->joined_size + event->body_size);
+	copy->body = attach(attached, event->body, event->body_size);
 	copy->frames = attach(attached, event->frames, frames);
 	copy->joined = attach(attached, event->joined, event->joined_size);
 	copy->regs = attach(attached, event->regs, regs);

@@ -66,4 +66,10 @@ static inline u64 event_track(const struct kft_event *event)
 	return (u64)event_task(event) << 2 | kft_event_level(event);
 }
 
+/* Returns the interrupt level at which @event was made, also for a kind that has no depth. */
+static inline unsigned int event_context(const struct kft_event *event)
+{
+	return kft_event_level(event) ?: kft_state_level(event->state);
+}
+
 #endif /* TRACE_EVENT_H */

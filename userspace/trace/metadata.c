@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "symbols/extras.h"
 #include "trace/metadata.h"
 
 void metadata_add(struct bytes *metadata, const char *key, const char *value)
@@ -53,6 +54,11 @@ const char *metadata_build_id(const struct bytes *metadata, const char *image)
 	char *key __free(free) = xasprintf(METADATA_BUILD_ID "%s", image);
 
 	return metadata_get(metadata, key);
+}
+
+bool metadata_has_extra(const struct bytes *header, const char *kind)
+{
+	return extras_have(metadata_get(header, "setting:filter"), kind);
 }
 
 u64 stats_number(const char *stats, const char *key)
@@ -117,5 +123,8 @@ void trace_info_from_metadata(struct trace_info *info, const struct bytes *heade
 	info->start_ns = start_ns ?: ~0ULL;
 	info->wall_offset_ns = (s64)(metadata_number(header, "start_wall_ns") - start_ns);
 	info->graph = graph && *graph == '1';
+	info->follow = info->graph &&
+		       (metadata_has_extra(header, "follow") || metadata_has_extra(header, "link"));
+	info->sched = info->follow || (info->graph && metadata_has_extra(header, "sched"));
 	info->cost = read_cost(header);
 }

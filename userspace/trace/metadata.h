@@ -25,6 +25,9 @@ u64 metadata_number(const struct bytes *metadata, const char *key);
 /* Returns the build id that is stored for the kernel or module named @image, or NULL. */
 const char *metadata_build_id(const struct bytes *metadata, const char *image);
 
+/* Whether the filter of a recording had an extra of this @kind, such as "ustack". */
+bool metadata_has_extra(const struct bytes *header, const char *kind);
+
 /* Returns the number after @key in the text of the module's stats file, or 0. */
 u64 stats_number(const char *stats, const char *key);
 
@@ -43,6 +46,7 @@ struct trace_info {
 	u64 start_ns;		/* by CLOCK_MONOTONIC; no event is earlier */
 	s64 wall_offset_ns;	/* CLOCK_REALTIME less CLOCK_MONOTONIC */
 	bool graph;		/* options/graph was on */
+	bool sched, follow;	/* it was made with --sched, with --follow */
 	struct call_cost cost;
 };
 

@@ -112,6 +112,9 @@ int source_close(struct source *source)
 	bytes_free(&source->trailer);
 	bytes_free(&source->layouts);
 	value_names_free(&source->value_names);
+	tracepoint_printer_free(&source->printer);
+	tracepoints_free(&source->tracepoints);
+	ustacks_free(&source->ustacks);
 	results_free(&source->results);
 	free(source->heap);
 	source->release(source);

@@ -15,6 +15,8 @@
 #include "trace/metadata.h"
 #include "trace/results.h"
 #include "trace/signatures.h"
+#include "trace/tracepoint_text.h"
+#include "trace/ustacks.h"
 #include "trace/value_names.h"
 
 /* A sequence of events in time order. Its implementation embeds this and sets both functions. */
@@ -39,6 +41,9 @@ struct source {
 	struct bytes trailer;		/* likewise; it is empty if the trace was cut off */
 	struct bytes layouts;		/* the text of names/layouts, terminated unless empty */
 	struct value_names value_names;
+	struct ustacks ustacks;
+	struct tracepoints tracepoints;
+	struct tracepoint_printer printer;
 	struct results results;		/* unless complete, of the events handed out so far */
 
 	bool raw;			/* ignore types; set this before any value is read */

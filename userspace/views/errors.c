@@ -4,10 +4,9 @@
 #include "base/array.h"
 #include "base/message.h"
 #include "calls/blame.h"
+#include "views/error_chain.h"
 #include "views/errors.h"
-#include "views/values.h"
 
-#define INDENT_MAX	40
 #define DISMISSED_SHOWN	3
 
 /* The chains that have the same functions, errors and outcome. */
@@ -21,23 +20,6 @@ struct group {
 	u64 count;
 };
 
-/* One line of a chain. */
-struct step {
-	const struct kft_event *entry;	/* NULL in a gap mark */
-	const struct error_link *link;	/* NULL in a caller that was still running */
-	bool untraced;		/* this is not the call of @entry, but the function that made it */
-};
-
-/* The calls from the top down to the origin of an error. */
-struct chain {
-	enum outcome outcome;
-	struct step *steps;
-	size_t count;
-	struct step converter;	/* the call that translated the error for the origin, or zeroed */
-	const char *error;	/* at the origin */
-	bool guessed, routine;
-};
-
 struct errors {
 	struct blame blame;	/* first, so that a callback can cast to this struct */
 	const struct errors_options *options;
@@ -45,179 +27,6 @@ struct errors {
 	struct group **groups;
 	size_t nr_groups;
 };
-
-static const struct {
-	const char *word, *remark;
-} outcomes[] = {
-	[OUTCOME_FAILED] = { "failed", "" },
-	[OUTCOME_UNREPORTED] = { "unreported", ", not returned by the top-level call" },
-	[OUTCOME_UNKNOWN] = { "unknown", ", returned to a caller that was not recorded" },
-	[OUTCOME_HANDLED] = { "handled", ", handled" },
-};
-
-static const char *function_of(struct errors *errors, const struct step *step,
-			       char address[NUMBER_MAX])
-{
-	const struct symbol *symbol;
-
-	if (!step->entry)
-		return GAP_MARK;
-	symbol = step->untraced ? source_caller(errors->blame.source, step->entry) :
-				  source_func(errors->blame.source, step->entry);
-	if (symbol)
-		return symbol->name;
-	snprintf(address, NUMBER_MAX, "0x%llx",
-		 step->untraced ? step->entry->caller : step->entry->func);
-	return address;
-}
-
-static const char *error_of(const struct step *step)
-{
-	return step->link && step->link->result.kind == RESULT_ERROR ?
-	       step->link->result.name : NULL;
-}
-
-static bool has_exit(const struct step *step)
-{
-	return step->link && step->link->result.kind != RESULT_UNRECORDED;
-}
-
-/* Prints " = RESULT". An error's name comes first, unless the value already shows it. */
-static void put_step_result(struct writer *out, struct source *source, const struct step *step)
-{
-	const char *error = error_of(step);
-	char value[VALUES_MAX + 1];
-	struct writer text = writer_on(value, VALUES_MAX);
-
-	if (has_exit(step))
-		put_result(&text, "", source, &step->link->exit.event);
-	else if (step->link)
-		put_string(out, " (return not recorded)");
-	else if (step->untraced)
-		put_string(out, " (not traced)");
-	/* A conventions file may have settled the doubt, and a guess is marked below. */
-	if (error && text.at > value && text.at[-1] == '?')
-		text.at--;
-	*text.at = '\0';
-	if (error && !strstr(value, error))
-		writer_printf(out, *value ? " = %s /* %s */" : " = %s", error, value);
-	else if (*value)
-		writer_printf(out, " = %s", value);
-	if (error && step->link->result.guessed)
-		put_string(out, " (guessed)");
-}
-
-static void print_step(struct errors *errors, const struct step *step, size_t depth,
-		       struct writer *out)
-{
-	struct source *source = errors->blame.source;
-	char address[NUMBER_MAX];
-
-	put_spaces(out, 2 + 2 * MIN(depth, INDENT_MAX));
-	put_string(out, function_of(errors, step, address));
-	if (step->entry && (step->untraced || !put_args(out, source, step->entry)))
-		put_string(out, "()");
-	put_step_result(out, source, step);
-}
-
-static void print_text(struct errors *errors, const struct chain *chain, struct writer *out)
-{
-	char address[NUMBER_MAX];
-
-	writer_printf(out, "%s from %s%s\n", chain->error,
-		      function_of(errors, &chain->steps[chain->count - 1], address),
-		      outcomes[chain->outcome].remark);
-	for (size_t i = 0; i < chain->count; i++) {
-		print_step(errors, &chain->steps[i], i, out);
-		put_char(out, '\n');
-	}
-	if (chain->converter.link) {
-		print_step(errors, &chain->converter, chain->count, out);
-		put_string(out, " (only converts it)\n");
-	}
-}
-
-static void json_step(struct errors *errors, struct json *json, const char *key,
-		      const struct step *step)
-{
-	struct source *source = errors->blame.source;
-	char address[NUMBER_MAX];
-
-	json_object(json, key);
-	json_string(json, "func", function_of(errors, step, address));
-	if (step->entry && !step->untraced)
-		json_args(json, source, step->entry);
-	if (has_exit(step))
-		json_result(json, source, &step->link->exit.event);
-	if (error_of(step))
-		json_string(json, "error", error_of(step));
-	json_flag(json, "guessed", error_of(step) && step->link->result.guessed);
-	json_end_object(json);
-}
-
-static void print_json(struct errors *errors, const struct chain *chain, struct writer *out)
-{
-	struct json json = json_fragment(out);
-	char address[NUMBER_MAX];
-
-	json_string(&json, "origin", function_of(errors, &chain->steps[chain->count - 1], address));
-	json_string(&json, "error", chain->error);
-	json_string(&json, "outcome", outcomes[chain->outcome].word);
-	json_flag(&json, "guessed", chain->guessed);
-	json_flag(&json, "routine", chain->routine);
-	json_array(&json, "chain");
-	for (size_t i = 0; i < chain->count; i++)
-		json_step(errors, &json, NULL, &chain->steps[i]);
-	json_end_array(&json);
-	if (chain->converter.link)
-		json_step(errors, &json, "converter", &chain->converter);
-}
-
-static void list_steps(struct chain *chain, const struct call *caller,
-		       const struct error_link *links)
-{
-	const struct call *call;
-	size_t above = 0;
-
-	for (call = caller; call; call = call->parent)
-		above++;
-	chain->count = above;
-	for (const struct error_link *link = links; link; link = link->cause)
-		chain->count++;
-	chain->steps = xcalloc(chain->count + 1, sizeof(*chain->steps));
-	for (size_t i = above; links; links = links->cause)
-		chain->steps[i++] = (struct step){ .entry = &links->entry.event, .link = links };
-	for (call = caller; call; call = call->parent)
-		chain->steps[--above].entry = call->is_gap_mark ? NULL : &call->entry.event;
-}
-
-/* A converter is never an origin. Its caller is, even if that was not recorded. */
-static void find_origin(struct chain *chain)
-{
-	const struct step last = chain->steps[chain->count - 1];
-
-	chain->error = error_of(&last);
-	if (!last.link->is_converter)
-		return;
-	chain->converter = last;
-	chain->count--;
-	if (!chain->count || !chain->steps[chain->count - 1].entry)
-		chain->steps[chain->count++] = (struct step){ last.entry, .untraced = true };
-}
-
-static void weigh_chain(struct chain *chain, const struct error_link *link)
-{
-	chain->guessed = true;
-	chain->routine = true;
-	for (; link; link = link->cause) {
-		if (link->result.kind != RESULT_ERROR)
-			continue;
-		chain->guessed &= link->result.guessed;
-		/* A medium error becomes -ENODATA, which is routine elsewhere. */
-		chain->routine &= link->result.routine &&
-				  !(link->is_converter && link->result.is_errno);
-	}
-}
 
 static int by_key(const void *a, const void *b)
 {
@@ -235,41 +44,26 @@ static void free_group(void *item)
 	free(group);
 }
 
-static void add_to_key(struct errors *errors, struct bytes *key, const struct step *step)
-{
-	char address[NUMBER_MAX];
-
-	bytes_printf(key, "\n%s %s", function_of(errors, step, address), error_of(step) ?: "");
-}
-
-static void found(struct blame *blame, enum outcome outcome, const struct call *caller,
-		  const struct error_link *links)
+static void found(struct blame *blame, const struct finding *finding)
 {
 	struct group *group = xcalloc(1, sizeof(*group)), *known;
 	struct errors *errors = (struct errors *)blame;
-	struct chain chain = { .outcome = outcome };
+	struct chain chain = chain_of(finding);
 
-	list_steps(&chain, caller, links);
-	find_origin(&chain);
-	bytes_printf(&group->key, "%d", outcome);
-	for (size_t i = 0; i < chain.count; i++)
-		add_to_key(errors, &group->key, &chain.steps[i]);
-	if (chain.converter.link)
-		add_to_key(errors, &group->key, &chain.converter);
+	chain_key(blame->source, &chain, &group->key);
 	known = xtsearch(group, &errors->by_key, by_key);
 	if (!known->count++) {
 		struct writer *text = writer_open_bytes(&group->text);
 
-		weigh_chain(&chain, links);
-		group->outcome = outcome;
+		group->outcome = chain.outcome;
 		group->guessed = chain.guessed;
 		group->routine = chain.routine;
 		group->order = errors->nr_groups;
 		array_add(errors->groups, errors->nr_groups, group);
 		if (errors->options->json)
-			print_json(errors, &chain, text);
+			chain_print_json(blame->source, &chain, text);
 		else
-			print_text(errors, &chain, text);
+			chain_print(blame->source, &chain, text);
 		writer_close(text);
 	} else {
 		free_group(group);
@@ -363,6 +157,8 @@ static int print_warnings(const struct errors *errors, u64 hidden)
 		complain("the recording lost events: counts may be low, and origins may lie deeper");
 	if (blame->calls.losses.forgotten)
 		complain(FORGOTTEN_TEXT, blame->calls.losses.forgotten);
+	if (blame->calls.losses.handoffs_forgotten)
+		complain(HANDOFFS_FORGOTTEN_TEXT, blame->calls.losses.handoffs_forgotten);
 	if (!blame->returns)
 		return complain("the recording has no returns, so its errors cannot be seen"
 				MORE "record with --graph, while the traced functions run");
@@ -379,19 +175,25 @@ static int print_warnings(const struct errors *errors, u64 hidden)
 	if (hidden)
 		complain("handled errors, which --all shows: %llu", hidden);
 	if (!errors->nr_groups)
-		complain("no traced call returned an error");
+		complain("no traced call%s returned an error",
+			 errors->options->selection.narrowed ? " of those requests" : "");
 	return 0;
 }
 
 int view_errors(struct source *source, struct errors_options *options, struct writer *out)
 {
 	struct errors errors = {
-		.blame = { .source = source, .conventions = &options->conventions, .found = found },
+		.blame = {
+			.source = source, .conventions = &options->conventions,
+			.selection = &options->selection, .found = found,
+		},
 		.options = options,
 	};
 	int status;
 
+	selection_check(&options->selection, source);
 	blame_run(&errors.blame);
+	selection_finish(&options->selection);
 	status = print_warnings(&errors, print_groups(&errors, out));
 	tdestroy(errors.by_key, free_group);
 	free(errors.groups);

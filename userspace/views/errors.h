@@ -5,9 +5,11 @@
 
 #include "base/writer.h"
 #include "calls/conventions.h"
+#include "calls/selection.h"
 
 struct errors_options {
 	struct conventions conventions;
+	struct selection selection;	/* of requests */
 	bool all;		/* show handled errors even if there are others */
 	bool json;
 };

@@ -39,6 +39,13 @@ static inline const char *task_name(const struct kft_event *event)
 	return event->tid ? event->comm : "<idle>";
 }
 
+static inline const char *level_name(unsigned int level)
+{
+	static const char *const names[] = { "task", "softirq", "irq", "nmi" };
+
+	return names[level];
+}
+
 /* Prints the name of @symbol, or @address if @symbol is NULL. */
 static inline void put_symbol(struct writer *out, const struct symbol *symbol, u64 address)
 {

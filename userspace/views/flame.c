@@ -75,6 +75,8 @@ static u32 colour_of(const struct func *func)
 		return 0xd8d8d8;
 	hash = hash_bytes(func->name, strlen(func->name));
 	hash ^= hash >> 15;
+	if (func->is_user)
+		return (130 + hash % 50) << 16 | (190 + (hash >> 8) % 40) << 8 | 240;
 	return (240 + (hash & 15)) << 16 | (140 + (hash >> 4) % 90) << 8 | (80 + (hash >> 16) % 50);
 }
 
@@ -199,8 +201,10 @@ static void write_summary(const struct flame *flame)
 	put_call_count(out, paths);
 	if (flame->by_time)
 		writer_printf(out, " in %s", duration_text(paths->root.ns_within, text));
-	writer_printf(out, ". Width is %s; callees stand on their callers, in order of name.",
-		      flame->by_time ? "time" : "calls");
+	writer_printf(out, ". Width is %s", flame->by_time ? "time" : "calls");
+	if (flame->by_time && paths->only)
+		writer_printf(out, " spent %s", paths->only->phrase);
+	put_string(out, "; callees stand on their callers, in order of name.");
 	if (flame->hidden)
 		writer_printf(out, " Paths too narrow to draw: %zu.", flame->hidden);
 	writer_printf(out, "</text>\n");
@@ -234,7 +238,7 @@ void view_flame(const struct paths *paths, bool by_time, const char *title, stru
 		const struct path *path = paths->all[i];
 
 		if (!is_drawn(&flame, path))
-			flame.hidden += !!path->calls_within;
+			flame.hidden += paths->only ? !!path->ns_within : !!path->calls_within;
 		else if (path->depth > flame.depth)
 			flame.depth = path->depth;
 	}

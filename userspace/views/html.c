@@ -100,6 +100,8 @@ static void write_data(struct paths *paths, const char *title, struct writer *pa
 	json_string(&json, "title", title);
 	json_string(&json, "caveat", caveat);
 	json_bool(&json, "timed", paths->timed);
+	if (paths->only)
+		json_string(&json, "only", paths->only->phrase);
 	json_array(&json, "funcs");
 	for (size_t i = 0; i < paths->funcs.count; i++)
 		write_func(&json, paths->funcs.all[i], paths->timed);

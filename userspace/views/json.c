@@ -2,17 +2,12 @@
 /* The view of "report --json": one JSON object for each event. */
 #include "kmod/lib/registers.h"
 #include "trace/marker.h"
-#include "views/event_format.h"
+#include "views/counters.h"
+#include "views/event_kinds.h"
+#include "views/json_view.h"
 #include "views/source_lines.h"
+#include "views/ustack.h"
 #include "views/values.h"
-#include "views/views.h"
-
-struct json_view {
-	struct json json;
-	struct source *source;
-	struct lines *lines;
-	struct task_label labels[TASK_LABELS];
-};
 
 static void write_header(struct json *json, const struct source *source)
 {
@@ -55,7 +50,26 @@ static __always_inline void begin_event(struct json_view *view, const char *type
 		write_task(view, event);
 }
 
-static void write_symbol(struct json *json, const struct symbol *symbol, u64 address)
+void json_begin_event(struct json_view *view, const char *type, const struct kft_event *event)
+{
+	begin_event(view, type, event);
+}
+
+/* Adds the numbers of the call and the request that the current event is of, or fell in. */
+static inline void write_numbers(struct json_view *view)
+{
+	const struct calls *calls = &view->calls;
+
+	if (calls->call_number)
+		json_u64(&view->json, "call", calls->call_number);
+	else
+		json_null(&view->json, "call");
+	if (calls->follows)
+		json_u64_or_null(&view->json, "request", calls->request_number,
+				 calls->request_number);
+}
+
+void json_put_symbol(struct json *json, const struct symbol *symbol, u64 address)
 {
 	json_symbol(json, "func", symbol, address);
 	if (symbol && symbol->image->id)
@@ -68,7 +82,7 @@ static void write_function(struct json_view *view, const struct kft_event *event
 {
 	struct json *json = &view->json;
 
-	write_symbol(json, source_func(view->source, event), event->func);
+	json_put_symbol(json, source_func(view->source, event), event->func);
 	json_hex(json, "addr", event->func);
 	if (event_nests(event)) {
 		json_u64(json, "depth", event->depth);
@@ -78,8 +92,9 @@ static void write_function(struct json_view *view, const struct kft_event *event
 	}
 }
 
-static void write_entry(struct json_view *view, const struct kft_event *entry, bool under_gap_mark)
+static void write_entry(struct json_view *view, const struct kft_event *entry)
 {
+	const struct call *begun = view->calls.begun;
 	struct json *json = &view->json;
 
 	begin_event(view, "entry", entry);
@@ -88,7 +103,21 @@ static void write_entry(struct json_view *view, const struct kft_event *entry, b
 	json_hex(json, "call_site", entry->caller);
 	json_flag(json, "inferred", entry->call & KFT_CALL_INFERRED);
 	json_args(json, view->source, entry);
-	json_flag(json, "parent_unknown", under_gap_mark);
+	json_flag(json, "parent_unknown", begun && call_is_unplaced(begun));
+	if (begun)
+		write_numbers(view);
+}
+
+static void write_split(struct json *json, const struct time_split *split)
+{
+	if (!split) {
+		json_null(json, "time");
+		return;
+	}
+	json_object(json, "time");
+	for (int kind = 0; kind < TIME_KINDS; kind++)
+		json_u64(json, time_names[kind].key, split->ns[kind]);
+	json_end_object(json);
 }
 
 static void write_exit(struct json_view *view, const struct kft_event *exit)
@@ -97,6 +126,10 @@ static void write_exit(struct json_view *view, const struct kft_event *exit)
 	write_function(view, exit);
 	json_result(&view->json, view->source, exit);
 	json_u64(&view->json, "duration_ns", exit->duration_ns);
+	write_numbers(view);
+	if (view->source->info.sched)
+		write_split(&view->json, view->calls.split);
+	json_counters(&view->json, exit);
 }
 
 static void write_gap(struct json_view *view, const struct kft_event *gap)
@@ -152,7 +185,7 @@ static void write_frame(struct json_view *view, const struct kft_event *event, u
 	struct kft_event entry;
 
 	json_object(json, NULL);
-	write_symbol(json, symbol, frame.address);
+	json_put_symbol(json, symbol, frame.address);
 	if (frames_entry(event, level, &entry))
 		json_args(json, view->source, &entry);
 	else if (!level)
@@ -161,14 +194,14 @@ static void write_frame(struct json_view *view, const struct kft_event *event, u
 	json_end_object(json);
 	for (unsigned int i = 0; frames_tail_caller(event, level, i, &entry); i++) {
 		json_object(json, NULL);
-		write_symbol(json, source_func(view->source, &entry), entry.func);
+		json_put_symbol(json, source_func(view->source, &entry), entry.func);
 		json_args(json, view->source, &entry);
 		json_flag(json, "tail_call", true);
 		json_end_object(json);
 	}
 }
 
-static void write_stack(struct json_view *view, const struct kft_event *event)
+void json_put_stack(struct json_view *view, const struct kft_event *event)
 {
 	if (event->stack_flags & KFT_STACK_SHED) {
 		json_stack_flags(&view->json, KFT_STACK_SHED);
@@ -176,17 +209,26 @@ static void write_stack(struct json_view *view, const struct kft_event *event)
 	}
 	json_stack_flags(&view->json, event->stack_flags);
 	json_array(&view->json, "stack");
-	for (unsigned int level = !event->func; level <= event->nr_frames; level++)
+	for (unsigned int level = !kft_stack_has_func(event); level <= event->nr_frames; level++)
 		write_frame(view, event, level);
 	json_end_array(&view->json);
 }
 
-static void write_event(struct json_view *view, const struct kft_event *event, bool under_gap_mark)
+static void write_other(struct json_view *view, const struct kft_event *event,
+			const struct event_kind *kind)
+{
+	json_begin_event(view, kind->json_type, event);
+	kind->put_json(&view->json, view->source, event);
+	if (view->source->info.graph)
+		write_numbers(view);
+}
+
+static void write_event(struct json_view *view, const struct kft_event *event)
 {
 	const struct line_info *where;
 
 	if (event_is_entry(event))
-		write_entry(view, event, under_gap_mark);
+		write_entry(view, event);
 	else if (event->type == KFT_REC_EXIT)
 		write_exit(view, event);
 	else if (event->type == KFT_REC_LOST)
@@ -195,6 +237,8 @@ static void write_event(struct json_view *view, const struct kft_event *event, b
 		write_marker(view, event);
 	else if (event->type == KFT_REC_TRIGGER)
 		write_trigger(view, event);
+	else if (event_kind_of(event))
+		write_other(view, event, event_kind_of(event));
 	else
 		return;
 
@@ -207,18 +251,34 @@ static void write_event(struct json_view *view, const struct kft_event *event, b
 		json_end_object(&view->json);
 	}
 	if (event->frames)
-		write_stack(view, event);
+		json_put_stack(view, event);
+	if (event->ustack)
+		json_ustack(&view->json, view->source, event);
 	json_end_line(&view->json);
 }
 
 void view_json(struct source *source, struct view_options *options, struct writer *out)
 {
-	struct json_view view = { .json.out = out, .source = source, .lines = options->lines };
-	struct calls calls = view_calls(source, options);
+	static const struct calls_ops ops = {
+		.end = calls_select_exit,
+		.handoff_end = json_write_never_ran,
+	};
+	struct json_view view = {
+		.calls = view_calls(source, options),
+		.json.out = out, .source = source, .lines = options->lines,
+	};
 	const struct kft_event *event;
 
+	view.calls.ops = &ops;
 	write_header(&view.json, source);
-	while (!out->error && (event = calls_next_selected(&calls)))
-		write_event(&view, event, calls.begun && call_is_unplaced(calls.begun));
-	calls_finish(&calls);
+	while (!out->error && (event = calls_next_selected(&view.calls))) {
+		if (event->type == KFT_REC_SCHED)
+			json_write_sched(&view, event);
+		else if (event->type == KFT_REC_HANDOFF)
+			json_write_step(&view, event);
+		else
+			write_event(&view, event);
+	}
+	calls_finish(&view.calls);
+	options->losses.handoffs_forgotten = view.calls.losses.handoffs_forgotten;
 }

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/array.h"
 #include "views/event_format.h"
+#include "views/event_kinds.h"
 #include "views/perfetto_markers.h"
-#include "views/totals.h"
+#include "views/profile_columns.h"
 #include "views/values.h"
 
 struct pass {
@@ -167,6 +168,8 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		begin_slice(pass, slice, next_edge(slice->lane, entry->ns + exit->duration_ns));
 		write_entry(pass, entry, "call", "");
 		write_result(pass, exit);
+		if (calls->split)
+			json_time_split(pass->json, "time", calls->split);
 		json_flag(pass->json, "spans_gap", call_spans_gap(calls, call));
 	} else if (how == CALL_INFERRED) {
 		lanes_begin_instant(&pass->lanes, slice->lane, slice->start_ns);
@@ -176,6 +179,8 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		lanes_begin_instant(&pass->lanes, slice->lane, slice->start_ns);
 		write_entry(pass, entry, "unreturned", " (no return recorded)");
 	}
+	if (pass->source->info.follow)
+		json_u64(pass->json, "request", call->request->number);
 	end_args(pass);
 }
 
@@ -222,6 +227,21 @@ static void write_trigger(struct pass *pass, const struct kft_event *trigger)
 	end_args(pass);
 }
 
+/* Writes a tracepoint or a line of the log. */
+static void write_line(struct pass *pass, const struct kft_event *event)
+{
+	const struct event_kind *kind = event_kind_of(event);
+	struct json *json = pass->json;
+
+	lanes_begin_instant(&pass->lanes, lanes_get(&pass->lanes, event), event->ns);
+	json_string(json, "cat", kind->json_type);
+	json_string(json, "name", event->type != KFT_REC_TRACEPOINT ? kind->json_type :
+		    tracepoint_of(&pass->source->tracepoints, event)->short_name);
+	begin_args(pass, event);
+	kind->put_json(json, pass->source, event);
+	end_args(pass);
+}
+
 static void on_other(struct calls *calls, const struct kft_event *event)
 {
 	struct pass *pass = pass_of(calls);
@@ -238,6 +258,8 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 		lanes_begin_instant(&pass->lanes, lanes_get(&pass->lanes, event), event->ns);
 		write_entry(pass, event, "entry", "");
 		end_args(pass);
+	} else if (event_kind_of(event) && wanted && !calls->selection->by_duration) {
+		write_line(pass, event);
 	}
 }
 

@@ -150,8 +150,7 @@ static bool drop_if_idle(void *value, void *context)
 
 struct lane *lanes_get(struct lanes *lanes, const struct kft_event *event)
 {
-	unsigned int level = event_nests(event) ? kft_event_level(event) :
-						  kft_state_level(event->state);
+	unsigned int level = event_nests(event) ? kft_event_level(event) : event_context(event);
 	u64 key = (u64)event->pid << 34 | event_track(event) | level;
 	struct lane *lane;
 

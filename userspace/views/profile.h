@@ -32,6 +32,10 @@ struct func *profile_timed_func(const struct paths *paths, const char *name);
 void view_slowest(struct paths *paths, struct source *again, struct func *func, size_t count,
 		  struct profile_options *options, struct writer *out);
 
+/* Prints the critical paths of the @count slowest requests with that @root, or with any if NULL. */
+int view_slowest_requests(struct paths *paths, struct source *again, const struct func *root,
+			  size_t count, struct profile_options *options, struct writer *out);
+
 /* Prints the marker ranges called @name. @source and @again are one recording, opened twice. */
 int view_iterations(struct source *source, struct source *again, const char *name,
 		    const struct profile_options *options, struct writer *out);

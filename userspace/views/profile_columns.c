@@ -5,22 +5,29 @@
 #include "views/profile_columns.h"
 
 const char *const column_names[] = {
-	"calls", "total", "self", "mean", "p50", "p99", "max", "name",
+	"calls", "total", "self", "mean", "p50", "p99", "max",
+	"running", "irq", "runnable", "sleeping",
+	"self-running", "self-irq", "self-runnable", "self-sleeping", "name",
 };
 
-const char *const column_titles[] = { "CALLS", "TOTAL", "SELF", "MEAN", "P50", "P99", "MAX" };
+const char *const column_titles[] = {
+	"CALLS", "TOTAL", "SELF", "MEAN", "P50", "P99", "MAX",
+	"RUNNING", "IRQ", "RUNNABLE", "SLEEPING", "RUNNING", "IRQ", "RUNNABLE", "SLEEPING",
+};
+
 const char *const column_keys[] = {
 	"calls", "total_ns", "self_ns", "mean_ns", "p50_ns", "p99_ns", "max_ns",
+	"running_ns", "irq_ns", "runnable_ns", "sleeping_ns",
+	"self_running_ns", "self_irq_ns", "self_runnable_ns", "self_sleeping_ns",
 };
 
 struct profile_row profile_row_of(struct func *func)
 {
 	struct histogram *durations = &func->durations;
-	struct profile_row row = {
-		.func = func,
-		.of = { func->calls, NO_TIME, NO_TIME, NO_TIME, NO_TIME, NO_TIME, NO_TIME },
-	};
+	struct profile_row row = { .func = func, .of = { func->calls } };
 
+	for (int i = PROFILE_TOTAL; i < NR_PROFILE_COLUMNS; i++)
+		row.of[i] = NO_TIME;
 	if (func_is_timed(func)) {
 		row.of[PROFILE_TOTAL] = func->total_ns;
 		row.of[PROFILE_SELF] = func->self_ns;
@@ -30,6 +37,10 @@ struct profile_row profile_row_of(struct func *func)
 		row.of[PROFILE_P50] = histogram_percentile(durations, 50);
 		row.of[PROFILE_P99] = histogram_percentile(durations, 99);
 		row.of[PROFILE_MAX] = durations->max;
+	}
+	for (int kind = 0; func->split_calls && kind < TIME_KINDS; kind++) {
+		row.of[PROFILE_SPLIT + kind] = func->total_split.ns[kind];
+		row.of[PROFILE_SELF_SPLIT + kind] = func->self_split.ns[kind];
 	}
 	return row;
 }
@@ -60,12 +71,26 @@ void json_time(struct json *json, const char *key, u64 value)
 	json_u64_or_null(json, key, value != NO_TIME, value);
 }
 
-void json_profile_row(struct json *json, const struct profile_row *row)
+void json_profile_row(struct json *json, const struct profile_row *row, unsigned int columns)
 {
 	json_u64(json, "calls", row->of[PROFILE_CALLS]);
 	json_u64(json, "returned", row->func->durations.count);
-	for (unsigned int i = PROFILE_TOTAL; i < NR_PROFILE_COLUMNS; i++)
+	for (unsigned int i = PROFILE_TOTAL; i < columns; i++)
 		json_time(json, column_keys[i], row->of[i]);
+	if (columns > PROFILE_SPLIT)
+		json_u64(json, "split", row->func->split_calls);
+}
+
+void json_time_split(struct json *json, const char *key, const struct time_split *split)
+{
+	if (!split) {
+		json_null(json, key);
+		return;
+	}
+	json_object(json, key);
+	for (int kind = 0; kind < TIME_KINDS; kind++)
+		json_u64(json, time_names[kind].key, split->ns[kind]);
+	json_end_object(json);
 }
 
 const char *share_text(u64 part, u64 whole, char text[NUMBER_MAX])

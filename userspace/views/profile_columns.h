@@ -14,7 +14,10 @@ enum profile_column {
 	PROFILE_P50,
 	PROFILE_P99,
 	PROFILE_MAX,
-	NR_PROFILE_COLUMNS,
+	/* With --sched, each of these two begins a column for each enum time_kind. */
+	PROFILE_SPLIT,
+	PROFILE_SELF_SPLIT = PROFILE_SPLIT + TIME_KINDS,
+	NR_PROFILE_COLUMNS = PROFILE_SELF_SPLIT + TIME_KINDS,
 	PROFILE_NAME = NR_PROFILE_COLUMNS,	/* not a number; only for sorting */
 };
 
@@ -30,6 +33,12 @@ struct profile_row {
 
 struct profile_row profile_row_of(struct func *func);
 
+/* Returns how many of the columns a profile has. */
+static inline unsigned int profile_columns(const struct paths *paths)
+{
+	return paths->sched ? NR_PROFILE_COLUMNS : PROFILE_SPLIT;
+}
+
 /* Returns a row for each function that was called, in an array that the caller frees. */
 struct profile_row *profile_rows(const struct paths *paths, size_t *count);
 
@@ -39,8 +48,11 @@ void json_open_func(struct json *json, const struct func *func);
 /* Writes @value, or null if it is NO_TIME. */
 void json_time(struct json *json, const char *key, u64 value);
 
-/* Adds the members "calls", "returned", "total_ns" and so on. */
-void json_profile_row(struct json *json, const struct profile_row *row);
+/* Adds the members "calls", "returned", "total_ns" and so on, for the first @columns. */
+void json_profile_row(struct json *json, const struct profile_row *row, unsigned int columns);
+
+/* Writes @split as an object with a member for each kind of time, or null if it is NULL. */
+void json_time_split(struct json *json, const char *key, const struct time_split *split);
 
 /* These format a percentage and a signed difference. Each returns @text or a constant string. */
 const char *share_text(u64 part, u64 whole, char text[NUMBER_MAX]);

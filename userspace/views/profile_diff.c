@@ -107,26 +107,27 @@ static int in_order(const void *a, const void *b, void *context)
 	return result ?: strcmp(func_of(a)->label, func_of(b)->label);
 }
 
-static void json_side(struct json *json, const char *key, const struct profile_row *row)
+static void json_side(struct json *json, const char *key, const struct profile_row *row,
+		      unsigned int columns)
 {
 	if (!row->func) {
 		json_null(json, key);
 		return;
 	}
 	json_object(json, key);
-	json_profile_row(json, row);
+	json_profile_row(json, row, columns);
 	json_end_object(json);
 }
 
-static void write_json(struct writer *out, const struct change *change)
+static void write_json(struct writer *out, const struct change *change, unsigned int columns)
 {
 	struct json json = { .out = out };
 
 	json_open_func(&json, func_of(change));
-	json_side(&json, "before", &change->before);
-	json_side(&json, "after", &change->after);
+	json_side(&json, "before", &change->before, columns);
+	json_side(&json, "after", &change->after, columns);
 	json_object(&json, "change");
-	for (unsigned int i = 0; i < NR_PROFILE_COLUMNS; i++) {
+	for (unsigned int i = 0; i < columns; i++) {
 		if (is_known(change, i))
 			json_number(&json, column_keys[i], "%lld",
 				    (s64)(change->after.of[i] - change->before.of[i]));
@@ -194,6 +195,8 @@ static void write_title(struct writer *out, enum profile_column column)
 			      "AFTER", "CHANGE", "");
 		return;
 	}
+	if (column >= PROFILE_SELF_SPLIT)
+		writer_printf(out, "#%29s %10s %11s\n", "SELF", "SELF", "SELF");
 	writer_printf(out, "#%8s %9s %10s %10s %11s%s\n", "CALLS", "CALLS", title, title, title,
 		      self ? "                 SELF" : "");
 	writer_printf(out, "#%8s %9s %10s %10s %11s %8s%s  FUNCTION\n", "BEFORE", "AFTER", "BEFORE",
@@ -205,6 +208,7 @@ void view_diff(const struct paths *before, const struct paths *after,
 {
 	enum profile_column order = options->order;
 	enum profile_column column = order == PROFILE_NAME ? PROFILE_TOTAL : order;
+	unsigned int columns = MIN(profile_columns(before), profile_columns(after));
 	size_t count, i;
 	struct change *changes __free(free) = pair(before, after, &count);
 
@@ -217,7 +221,7 @@ void view_diff(const struct paths *before, const struct paths *after,
 		write_title(out, column);
 	for (i = 0; i < count; i++) {
 		if (options->json)
-			write_json(out, &changes[i]);
+			write_json(out, &changes[i], columns);
 		else
 			write_row(out, &changes[i], column);
 	}

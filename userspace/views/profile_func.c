@@ -86,14 +86,14 @@ static u64 octave_start(unsigned int bit)
 	return bit > 63 ? NO_TIME : 1ULL << bit & ~1ULL;
 }
 
-static void write_json(struct writer *out, const struct profile_row *row)
+static void write_json(struct writer *out, const struct profile_row *row, unsigned int columns)
 {
 	const struct histogram *durations = &row->func->durations;
 	struct json json = { .out = out };
 	unsigned int bit;
 
 	json_open_func(&json, row->func);
-	json_profile_row(&json, row);
+	json_profile_row(&json, row, columns);
 	json_array(&json, "buckets");
 	for (bit = octave_of(durations->min); bit <= octave_of(durations->max); bit++) {
 		json_object(&json, NULL);
@@ -118,7 +118,7 @@ static void write_text(struct writer *out, const struct profile_row *row)
 	if (durations->count < func->calls)
 		writer_printf(out, ", of which %llu returned", durations->count);
 	writer_printf(out, "\n# min %s", duration_text(durations->min, from));
-	for (i = PROFILE_MEAN; i < NR_PROFILE_COLUMNS; i++)
+	for (i = PROFILE_MEAN; i <= PROFILE_MAX; i++)
 		writer_printf(out, ", %s %s", column_names[i], duration_text(row->of[i], from));
 	writer_printf(out, "\n#%9s %10s %9s %6s\n", "FROM", "BELOW", "CALLS", "SHARE");
 	for (bit = first; bit <= last; bit++) {
@@ -150,7 +150,10 @@ int view_histogram(const struct paths *paths, const char *name,
 		row = profile_row_of(paths->funcs.all[i]);
 		if (count++ && !options->json)
 			writer_printf(out, "\n");
-		(options->json ? write_json : write_text)(out, &row);
+		if (options->json)
+			write_json(out, &row, profile_columns(paths));
+		else
+			write_text(out, &row);
 	}
 	return count ? 0 : no_durations(paths, name);
 }

@@ -9,9 +9,10 @@
 #define EXCESSES_SHOWN	3
 #define INDENT_MAX	200
 
-/* A function's self time in each call, over all its paths. */
+/* A function's self time in each call, over all its paths. It can be one kind of that time. */
 struct self_time {
 	const struct func *func;
+	const char *kind;		/* a phrase for the kind, or NULL */
 	u64 slow_ns, typical_ns;
 };
 
@@ -68,6 +69,16 @@ static u64 excess(u64 slow_ns, u64 typical_ns)
 	return slow_ns != NO_TIME && slow_ns > typical_ns ? slow_ns - typical_ns : 0;
 }
 
+static bool both_are_split(const struct comparison *comparison)
+{
+	return comparison->slow->is_split && comparison->typical->is_split;
+}
+
+static u64 self_part(const struct branch *branch, enum time_kind kind)
+{
+	return branch ? branch->self_split.ns[kind] : 0;
+}
+
 static void json_call(struct json *json, const char *key, struct source *source,
 		      const struct call_tree *tree)
 {
@@ -78,14 +89,19 @@ static void json_call(struct json *json, const char *key, struct source *source,
 	json_u64(json, "cpu", entry->cpu);
 	json_task(json, entry, entry->comm);
 	json_time(json, "duration_ns", tree->root.total_ns);
+	if (source->info.sched)
+		json_time_split(json, "time", tree->is_split ? &tree->root.total_split : NULL);
 	json_args(json, source, entry);
 	json_result(json, source, &tree->exit.event);
 	json_bool(json, "incomplete", tree->spans_gap);
 	json_end_object(json);
 }
 
-static void json_branch(struct json *json, const char *key, const struct branch *branch)
+static void json_branch(struct comparison *comparison, const char *key,
+			const struct call_tree *tree, const struct branch *branch)
 {
+	struct json *json = &comparison->json;
+
 	if (!branch) {
 		json_null(json, key);
 		return;
@@ -94,6 +110,12 @@ static void json_branch(struct json *json, const char *key, const struct branch 
 	json_u64(json, "calls", branch->calls);
 	json_time(json, "total_ns", total_of(branch));
 	json_time(json, "self_ns", self_of(branch));
+	if (comparison->source->info.sched) {
+		bool known = tree->is_split && branch->returned;
+
+		json_time_split(json, "time", known ? &branch->total_split : NULL);
+		json_time_split(json, "self_time", known ? &branch->self_split : NULL);
+	}
 	json_end_object(json);
 }
 
@@ -104,8 +126,8 @@ static void json_row(struct comparison *comparison, const struct branch *slow,
 
 	json_open_func(json, (slow ?: typical)->func);
 	json_u64(json, "depth", depth);
-	json_branch(json, "slow", slow);
-	json_branch(json, "typical", typical);
+	json_branch(comparison, "slow", comparison->slow, slow);
+	json_branch(comparison, "typical", comparison->typical, typical);
 	json_end_object(json);
 }
 
@@ -139,17 +161,30 @@ static void write_call(const struct comparison *comparison, const char *title,
 	put_args(out, source, entry);
 	put_result(out, " = ", source, &tree->exit.event);
 	put_char(out, '\n');
+	for (int kind = 0; tree->is_split && kind < TIME_KINDS; kind++)
+		writer_printf(out, "%s%s %s%s", kind ? ", " : "#          ",
+			      duration_text(tree->root.total_split.ns[kind], time),
+			      time_names[kind].phrase, kind == TIME_KINDS - 1 ? "\n" : "");
 }
 
 static void add_self_time(struct comparison *comparison, const struct branch *slow,
 			  const struct branch *typical, unsigned int depth)
 {
 	const struct func *func = (slow ?: typical)->func;
-	struct self_time *self = &comparison->self_times[func->index];
+	struct self_time *self = &comparison->self_times[func->index * TIME_KINDS];
 
-	self->func = func;
-	self->slow_ns += slow ? slow->self_ns : 0;
-	self->typical_ns += typical ? typical->self_ns : 0;
+	if (!both_are_split(comparison) || func->is_gap_mark) {
+		self->func = func;
+		self->slow_ns += slow ? slow->self_ns : 0;
+		self->typical_ns += typical ? typical->self_ns : 0;
+		return;
+	}
+	for (int kind = 0; kind < TIME_KINDS; kind++, self++) {
+		self->func = func;
+		self->kind = time_names[kind].phrase;
+		self->slow_ns += self_part(slow, kind);
+		self->typical_ns += self_part(typical, kind);
+	}
 }
 
 static int by_excess(const void *one, const void *other)
@@ -168,7 +203,7 @@ static bool stands_out(const struct comparison *comparison, u64 slow_ns, u64 typ
 
 static void write_excesses(struct comparison *comparison)
 {
-	size_t count = comparison->funcs->count, i;
+	size_t count = comparison->funcs->count * TIME_KINDS, i;
 	struct self_time *self_times __free(free) = xcalloc(count, sizeof(*self_times));
 	char text[NUMBER_MAX];
 
@@ -180,10 +215,11 @@ static void write_excesses(struct comparison *comparison)
 
 		if (i && !stands_out(comparison, self->slow_ns, self->typical_ns))
 			break;
-		if (self->func)
-			writer_printf(comparison->out, "# %-8s %s in %s itself\n", i ? "" : "extra:",
-				      time_change_text(self->typical_ns, self->slow_ns, text),
-				      self->func->label);
+		if (!self->func)
+			continue;
+		writer_printf(comparison->out, "# %-8s %s in %s itself%s%s\n", i ? "" : "extra:",
+			      time_change_text(self->typical_ns, self->slow_ns, text),
+			      self->func->label, self->kind ? ", " : "", self->kind ?: "");
 	}
 }
 
@@ -195,6 +231,24 @@ static void write_side(struct writer *out, const struct branch *branch)
 		writer_printf(out, "%8llu %10s ", branch->calls, duration_text(total_of(branch), text));
 	else
 		writer_printf(out, "%8s %10s ", "", "");
+}
+
+/* Says where a path's self time has grown, and names the kind that is most of the growth. */
+static void write_growth(struct comparison *comparison, const struct branch *slow,
+			 const struct branch *typical)
+{
+	u64 growth_ns = excess(self_of(slow), self_of(typical));
+	char text[NUMBER_MAX];
+
+	writer_printf(comparison->out, "  <== %s here",
+		      time_change_text(self_of(typical), self_of(slow), text));
+	for (int kind = 0; both_are_split(comparison) && kind < TIME_KINDS; kind++) {
+		u64 ns = excess(self_part(slow, kind), self_part(typical, kind));
+
+		if (ns > growth_ns / 2)
+			writer_printf(comparison->out, ", +%s %s", duration_text(ns, text),
+				      time_names[kind].phrase);
+	}
 }
 
 static void write_row(struct comparison *comparison, const struct branch *slow,
@@ -210,8 +264,7 @@ static void write_row(struct comparison *comparison, const struct branch *slow,
 		      leads ? '>' : '|', 2 * (int)MIN(depth, INDENT_MAX), "",
 		      (slow ?: typical)->func->label);
 	if (stands_out(comparison, self_of(slow), self_of(typical)))
-		writer_printf(out, "  <== %s here",
-			      time_change_text(self_of(typical), self_of(slow), text));
+		write_growth(comparison, slow, typical);
 	writer_printf(out, "\n");
 }
 

@@ -1,14 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/clock.h"
 #include "kmod/lib/escape.h"
+#include "views/counters.h"
+#include "views/request_text.h"
 #include "views/source_lines.h"
 #include "views/text.h"
+#include "views/ustack.h"
 #include "views/values.h"
+
+void text_put_timestamp(struct writer *out, u64 ns)
+{
+	u32 us = (u32)(ns % NS_PER_SECOND) / 1000;
+
+	put_padded(out, ns / NS_PER_SECOND, 5, ' ');
+	put_char(out, '.');
+	put_three_digits(out, us / 1000);
+	put_three_digits(out, us % 1000);
+}
 
 static void put_prefix(struct text_view *view, struct writer *out, const struct kft_event *event)
 {
 	struct task_label *label = task_label(view->labels, event);
-	u32 us = (u32)(event->ns % NS_PER_SECOND) / 1000;
 
 	if (!label->size) {
 		char comm[KFT_ESCAPED_SIZE(KFT_COMM_LEN)];
@@ -25,10 +37,7 @@ static void put_prefix(struct text_view *view, struct writer *out, const struct 
 	kft_state_text(event->state, writer_reserve(out, sizeof(".....")));
 	out->at += strlen(".....");
 	put_char(out, ' ');
-	put_padded(out, event->ns / NS_PER_SECOND, 5, ' ');
-	put_char(out, '.');
-	put_three_digits(out, us / 1000);
-	put_three_digits(out, us % 1000);
+	text_put_timestamp(out, event->ns);
 	put_string(out, ": ");
 }
 
@@ -56,6 +65,7 @@ static void put_exit(struct text_view *view, struct writer *out, const struct kf
 	put_string(out, " after ");
 	put_decimal(out, exit->duration_ns);
 	put_string(out, " ns");
+	put_counters(out, exit);
 }
 
 static void put_text(struct writer *out, const char *kind, const struct kft_event *event)
@@ -105,7 +115,7 @@ void text_write_stack(struct text_view *view, struct writer *out, const struct k
 		put_string(out, " => (stack shed)\n");
 		return;
 	}
-	for (unsigned int level = !event->func; level <= event->nr_frames; level++)
+	for (unsigned int level = !kft_stack_has_func(event); level <= event->nr_frames; level++)
 		write_frame(view, out, event, level);
 	if (event->stack_flags & KFT_STACK_CUT)
 		put_string(out, " => ...\n");
@@ -124,6 +134,8 @@ void text_end_line(struct text_view *view, struct writer *out, const struct kft_
 	put_char(out, '\n');
 	if (event->frames)
 		text_write_stack(view, out, event);
+	if (event->ustack)
+		put_ustack(out, view->source, event);
 }
 
 void text_write_event(struct text_view *view, struct writer *out, const struct kft_event *event,
@@ -143,6 +155,8 @@ void text_write_event(struct text_view *view, struct writer *out, const struct k
 		put_text(out, "tracing_mark_write: ", event);
 	else if (event->type == KFT_REC_TRIGGER)
 		put_text(out, "trigger: ", event);
+	else if (event->type != KFT_REC_LOST)
+		event_kind_of(event)->put_text(out, view->source, event);
 	text_end_line(view, out, event, count);
 }
 
@@ -193,6 +207,7 @@ bool text_entries_alike(struct text_view *view, const struct kft_event *a,
 	       a->tid == b->tid && a->cpu == b->cpu && a->state == b->state &&
 	       a->depth == b->depth && a->call == b->call && values_alike(view->source, a, b) &&
 	       !memcmp(a->comm, b->comm, sizeof(a->comm)) && stacks_alike(view->source, a, b) &&
+	       a->ustack == b->ustack &&
 	       source_func(view->source, a) == source_func(view->source, b);
 }
 
@@ -232,6 +247,14 @@ void text_write_title(struct text_view *view)
 		      "TASK", "TID", "CPU", "FLAGS", "TIMESTAMP", "FUNCTION");
 }
 
+static void add_request_event(struct text_view *view, const struct calls *calls)
+{
+	text_flush(view);
+	put_prefix(view, view->out, calls->ahead.event);
+	put_request_event(view->out, calls);
+	text_end_line(view, view->out, calls->ahead.event, 1);
+}
+
 void view_text(struct source *source, struct view_options *options, struct writer *out)
 {
 	struct text_view view = { .source = source, .options = options, .out = out };
@@ -239,8 +262,13 @@ void view_text(struct source *source, struct view_options *options, struct write
 	const struct kft_event *event;
 
 	text_write_title(&view);
-	while (!out->error && (event = calls_next_selected(&calls)))
-		text_add(&view, event);
+	while (!out->error && (event = calls_next_selected(&calls))) {
+		if (event->type == KFT_REC_SCHED || event->type == KFT_REC_HANDOFF)
+			add_request_event(&view, &calls);
+		else
+			text_add(&view, event);
+	}
 	calls_finish(&calls);
+	options->losses.handoffs_forgotten = calls.losses.handoffs_forgotten;
 	text_finish(&view);
 }

@@ -5,12 +5,14 @@
 
 #include "trace/event.h"
 #include "views/event_format.h"
+#include "views/event_kinds.h"
 #include "views/views.h"
 
 #define COLOUR_ALARM	"\033[31m"
 #define COLOUR_SLOW	"\033[33m"
 #define COLOUR_NAME	"\033[1m"
 #define COLOUR_NOTE	"\033[36m"
+#define COLOUR_HANDOFF	"\033[35m"
 #define COLOUR_OFF	"\033[m"
 
 /* Set the first three fields, and zero the rest. */
@@ -29,6 +31,9 @@ static inline void put_colour(const struct text_view *view, struct writer *out, 
 		put_string(out, colour);
 }
 
+/* Prints a time by the trace's clock, as in " 1234.567890". */
+void text_put_timestamp(struct writer *out, u64 ns);
+
 void text_put_function(struct text_view *view, struct writer *out, const struct kft_event *event);
 
 /* Ends the line of @event, which stands for @count identical ones, and prints its stack. */
@@ -42,7 +47,7 @@ bool text_entries_alike(struct text_view *view, const struct kft_event *a,
 /* Returns whether events of this kind are printed. The functions below pass over all others. */
 static inline bool text_shows(const struct kft_event *event)
 {
-	return event_is_basic(event);
+	return event_is_basic(event) || event_kind_of(event);
 }
 
 void text_write_title(struct text_view *view);

@@ -30,10 +30,15 @@ char *losses_caveat(const struct losses *losses)
 		   "calls under " GAP_MARK ", whose callers were not recorded: %llu",
 		   losses->unplaced);
 	add_clause(&text, losses->forgotten, FORGOTTEN_TEXT, losses->forgotten);
+	add_clause(&text, losses->handoffs_forgotten, HANDOFFS_FORGOTTEN_TEXT,
+		   losses->handoffs_forgotten);
 	add_clause(&text, losses->unselected_time,
 		   "widths and sums leave out the time of callees that are not selected");
 	add_clause(&text, losses->unreturned,
 		   "calls with no recorded return, and so no duration: %llu", losses->unreturned);
+	add_clause(&text, losses->unsplit,
+		   "calls whose time is not split, since a switch may be missing: %llu",
+		   losses->unsplit);
 	add_clause(&text, losses->orphans, "returns left out for want of their entry: %llu",
 		   losses->orphans);
 	return (char *)text.data;

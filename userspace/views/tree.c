@@ -4,275 +4,214 @@
  * of its callers that have none yet. That lets a selection go by duration, and a selected call
  * always shows with the path to it. A gap mark is never selected, so it shows only on such a path.
  *
- * The lines of each track are held back until its outermost call ends, or until they take too much
- * memory. This keeps the trees of different tasks apart.
+ * Each outermost call and each run of a hand-off writes to a strand of its own, and pieces.c puts
+ * those in order.
  */
-#include "base/memory.h"
-#include "views/tree_lines.h"
+#include "base/array.h"
+#include "trace/counters.h"
+#include "views/tree_view.h"
 #include "views/values.h"
 
-#define HELD_BY_TRACK	(8U << 20)
-#define HELD_IN_ALL	(24U << 20)
-
-struct call_state {
-	struct call *child;	/* the next call on the path that is being opened */
-	bool opened;		/* its first line is written */
-};
-
-/* A run of identical calls without children, held back since the next call may extend it. */
-struct run {
-	struct kept_event entry, exit;
-	enum call_end how;
-	u64 count;
-};
-
-struct track_state {
-	struct bytes held;
-	struct run *run;	/* NULL between trees */
-	bool resumes;		/* the first part of its tree is in the output */
-	u64 gaps;		/* how many gaps its tree has noted, or began after */
-};
-
-struct tree_view {
-	struct calls calls;	/* first, so that a callback can cast to this struct */
-	struct tree_lines lines;
-	struct writer *out;
-	struct track *writing;	/* the track whose lines are in @lines.out */
-	struct track *waiting;	/* a track whose last tree the next may repeat */
-	struct track *unfinished;	/* the output ends in the middle of this track's tree */
-	size_t held;
-	struct bytes spare_held;	/* reused, since fresh pages cost more than formatting */
-	struct run *spare_run;
-};
-
-static struct call_state *call_state(struct call *call)
+static void select_strand(struct tree_view *view, struct strand *strand)
 {
-	return (struct call_state *)call->data;
+	piece_select(&view->pieces, &strand->piece);
+	view->lines.shift = strand->shift;
+	view->lines.request = view->calls.follows && !strand->nesting ? strand->request : 0;
 }
 
-static struct track_state *track_state(struct track *track)
+void tree_flush(struct tree_view *view, struct strand *strand)
 {
-	return (struct track_state *)track->data;
-}
+	struct leaves *leaves = strand->leaves;
 
-static void hold(void *context, const char *data, size_t size)
-{
-	struct tree_view *view = context;
-	struct bytes *held = &track_state(view->writing)->held;
-
-	if (!held->data) {
-		*held = view->spare_held;
-		view->spare_held = (struct bytes){ 0 };
-	}
-	bytes_add(held, data, size);
-	view->held += size;
-}
-
-static void write_for(struct tree_view *view, struct track *track)
-{
-	if (view->writing != track)
-		writer_flush(view->lines.out);
-	view->writing = track;
-}
-
-static void end_run(struct tree_view *view, struct track *track)
-{
-	struct run *run = track_state(track)->run;
-
-	write_for(view, track);
-	if (!run || !run->count)
+	if (!leaves || !leaves->count)
 		return;
-	tree_write_leaf(&view->lines, &run->entry.event, run->how,
-			run->how == CALL_RETURNED ? &run->exit.event : NULL, run->count);
-	run->count = 0;
+	select_strand(view, strand);
+	tree_write_leaf(&view->lines, &leaves->entry.event, leaves->how,
+			leaves->how == CALL_RETURNED ? &leaves->exit.event : NULL, leaves->count);
+	leaves->count = 0;
 }
 
-static void free_run(struct run *run)
+void tree_write_to(struct tree_view *view, struct strand *strand)
 {
-	if (!run)
+	select_strand(view, strand);
+	tree_flush(view, strand);
+}
+
+static void free_leaves(struct leaves *leaves)
+{
+	if (!leaves)
 		return;
-	event_forget(&run->entry);
-	event_forget(&run->exit);
-	free(run);
+	event_forget(&leaves->entry);
+	event_forget(&leaves->exit);
+	free(leaves);
 }
 
-static void write_break(struct tree_view *view, struct track *track, const char *note)
+struct strand *tree_new_strand(struct tree_view *view, const struct kft_event *event, u64 request)
 {
-	struct writer *lines_out = view->lines.out;
+	struct strand *strand = (struct strand *)piece_new(&view->pieces, NULL);
 
-	view->lines.out = view->out;
-	tree_write_note(&view->lines, track, 0, note);
-	view->lines.out = lines_out;
+	strand->owner = line_owner_of(event);
+	strand->request = request;
+	return strand;
 }
 
-static void note_unfinished(struct tree_view *view)
+void tree_begin_on(struct tree_view *view, struct strand *strand, struct track *track)
 {
-	if (view->unfinished)
-		write_break(view, view->unfinished, "continues below");
-	view->unfinished = NULL;
+	/* A gap's event comes at its start, so a tree can begin while the gap still lasts. */
+	if (view->calls.gaps.until_ns <= view->calls.now_ns)
+		track_state(track)->noted_gaps = view->calls.gaps.count;
+	strand->gaps = track_state(track)->noted_gaps;
+	strand->track = track;
 }
 
-static void recycle(struct tree_view *view, struct bytes *held)
+void tree_close_strand(struct tree_view *view, struct strand *strand)
 {
-	/* Free a buffer that was much larger than its tree, so that little memory lies idle. */
-	if (held->room > 4 * held->size + WRITER_SIZE) {
-		bytes_free(held);
-		return;
+	tree_flush(view, strand);
+	if (strand->leaves) {
+		free_leaves(view->spare_leaves);
+		view->spare_leaves = strand->leaves;
+		strand->leaves = NULL;
 	}
-	bytes_free(&view->spare_held);
-	view->spare_held = (struct bytes){ .data = held->data, .room = held->room };
-	*held = (struct bytes){ 0 };
-}
-
-/* Moves a track's lines to the output. @whole says that they end its tree. */
-static void release(struct tree_view *view, struct track *track, bool whole)
-{
-	struct track_state *state = track_state(track);
-
-	writer_flush(view->lines.out);
-	if (!state->held.size)
-		return;
-	text_flush(&view->lines.text);
-	if (view->unfinished != track) {
-		note_unfinished(view);
-		if (state->resumes)
-			write_break(view, track, "continued");
-	}
-	put_bytes(view->out, state->held.data, state->held.size);
-	view->held -= state->held.size;
-	recycle(view, &state->held);
-	state->resumes = !whole;
-	view->unfinished = whole ? NULL : track;
-}
-
-static void end_tree(struct tree_view *view, struct track *track)
-{
-	struct track_state *state = track_state(track);
-
-	end_run(view, track);
-	release(view, track, true);
-	if (state->run) {
-		free_run(view->spare_run);
-		view->spare_run = state->run;
-		state->run = NULL;
-	}
+	piece_close(&view->pieces, &strand->piece);
 }
 
 static void end_waiting(struct tree_view *view)
 {
 	if (view->waiting)
-		end_tree(view, view->waiting);
+		tree_close_strand(view, view->waiting);
 	view->waiting = NULL;
 }
 
-static void limit_memory(struct tree_view *view, struct track *track)
-{
-	if (view->held > HELD_IN_ALL) {
-		end_waiting(view);
-		for (size_t i = 0; i < view->calls.tracks.count; i++)
-			release(view, view->calls.tracks.items[i].value, false);
-	} else if (track_state(track)->held.size > HELD_BY_TRACK) {
-		end_waiting(view);
-		release(view, track, false);
-	}
-}
-
-/* Writes the first lines that @call and its callers lack. */
-static void open_path(struct tree_view *view, struct track *track, struct call *call)
+/* Writes the first lines that @call, which may be NULL, and its callers in @strand lack. */
+static void open_path(struct tree_view *view, struct strand *strand, struct call *call)
 {
 	struct call *first = NULL;
 
-	for (; call && !call_state(call)->opened; call = call->parent) {
+	for (; call && !call_state(call)->opened && call_state(call)->strand == strand;
+	     call = call->parent) {
 		call_state(call)->child = first;
 		first = call;
 	}
-	if (!first)
-		return;
-	if (view->waiting == track)
-		end_waiting(view);
-	end_run(view, track);
+	if (strand->handoff)
+		tree_open_run(view, strand);
 	for (call = first; call; call = call_state(call)->child) {
+		tree_write_to(view, strand);
 		if (call->is_gap_mark)
-			tree_write_gap_mark(&view->lines, &call->entry.event, true);
+			tree_write_gap_mark(&view->lines, &call->entry.event);
 		else
 			tree_write_open(&view->lines, &call->entry.event);
 		call_state(call)->opened = true;
+		if (piece_has_parts_since(&strand->piece, call_state(call)->born))
+			piece_pull_parts(&view->pieces, &strand->piece, call_state(call)->born);
 	}
 }
 
 /* Notes a gap in each tree that was open across it, before the next line of that tree. */
-static void note_gaps(struct tree_view *view, struct track *track, struct call *inside)
+static void note_gaps(struct tree_view *view, struct strand *strand, struct call *inside)
 {
-	struct track_state *state = track_state(track);
-
-	/* A gap's event comes at its start, so a tree can begin while the gap still lasts. */
-	if (state->gaps == view->calls.gaps.count ||
-	    (!inside && view->calls.gaps.until_ns > view->calls.now_ns))
+	if (strand->gaps == view->calls.gaps.count || !inside ||
+	    call_state(inside)->strand != strand)
 		return;
-	if (inside && !call_state(inside)->opened &&
+	if (!call_state(inside)->opened &&
 	    (!inside->selected || view->calls.selection->by_duration))
 		return;
-	state->gaps = view->calls.gaps.count;
-	if (!inside)
-		return;
-	open_path(view, track, inside);
-	end_run(view, track);
-	tree_write_note(&view->lines, track, inside->entry.event.depth + 1U,
+	strand->gaps = view->calls.gaps.count;
+	track_state(strand->track)->noted_gaps = strand->gaps;
+	strand_keep(strand);
+	open_path(view, strand, inside);
+	tree_write_to(view, strand);
+	tree_write_note(&view->lines, line_owner_on(strand->track), inside->entry.event.depth + 1U,
 			"events were lost about here");
 }
 
-static void add_leaf(struct tree_view *view, struct track *track, const struct kft_event *entry,
-		     enum call_end how, const struct kft_event *exit)
+unsigned int tree_open_place(struct tree_view *view, const struct place *place)
+{
+	struct strand *strand = strand_at(place);
+
+	open_path(view, strand, place->call);
+	note_gaps(view, strand, place->call);
+	tree_write_to(view, strand);
+	return place->call ? place->call->entry.event.depth + 1U : place->run->depth;
+}
+
+static bool add_to_leaves(struct tree_view *view, struct leaves *leaves,
+			  const struct kft_event *entry, enum call_end how,
+			  const struct kft_event *exit)
 {
 	struct text_view *text = &view->lines.text;
-	struct track_state *state = track_state(track);
-	struct run *run = state->run;
 
-	if (run && run->count && run->how == how &&
-	    text_entries_alike(text, &run->entry.event, entry) &&
-	    (!exit || values_alike(text->source, &run->exit.event, exit))) {
-		run->count++;
-		run->exit.event.duration_ns += exit ? exit->duration_ns : 0;
+	if (!leaves || !leaves->count || leaves->how != how ||
+	    !text_entries_alike(text, &leaves->entry.event, entry) ||
+	    (exit && (!values_alike(text->source, &leaves->exit.event, exit) ||
+		      !counters_fold(&leaves->exit, exit))))
+		return false;
+	leaves->count++;
+	leaves->exit.event.duration_ns += exit ? exit->duration_ns : 0;
+	return true;
+}
+
+static void add_leaf(struct tree_view *view, struct strand *strand, const struct kft_event *entry,
+		     enum call_end how, const struct kft_event *exit)
+{
+	struct leaves *leaves = strand->leaves;
+
+	if (add_to_leaves(view, leaves, entry, how, exit))
 		return;
-	}
-	if (view->waiting == track)
-		end_waiting(view);
-	end_run(view, track);
-	if (!text->options->fold) {
+	tree_write_to(view, strand);
+	if (!view->lines.text.options->fold) {
 		tree_write_leaf(&view->lines, entry, how, exit, 1);
 		return;
 	}
-	if (!state->run) {
-		state->run = view->spare_run ?: xcalloc(1, sizeof(*run));
-		view->spare_run = NULL;
+	if (!leaves) {
+		leaves = view->spare_leaves ?: xcalloc(1, sizeof(*leaves));
+		view->spare_leaves = NULL;
+		strand->leaves = leaves;
 	}
-	run = state->run;
-	event_keep(&run->entry, entry);
+	event_keep(&leaves->entry, entry);
 	if (exit)
-		event_keep(&run->exit, exit);
-	run->how = how;
-	run->count = 1;
+		event_keep(&leaves->exit, exit);
+	leaves->how = how;
+	leaves->count = 1;
 }
 
-/* Call this after the last line of a call. It ends the tree if the call was @outermost. */
-static void end_call(struct tree_view *view, struct track *track, bool outermost)
+/*
+ * Adds a tree of one line. It is folded into the tree before it only if no other began in between,
+ * or if a selection may hide such a one.
+ */
+static void add_lone_leaf(struct tree_view *view, struct strand *strand,
+			  const struct kft_event *entry, enum call_end how,
+			  const struct kft_event *exit)
 {
-	const struct run *run = track_state(track)->run;
+	struct strand *last = view->waiting;
 
-	if (!outermost) {
-		limit_memory(view, track);
+	if (last && (strand->piece.previous == &last->piece || view->calls.selection->narrowed) &&
+	    add_to_leaves(view, last->leaves, entry, how, exit)) {
+		tree_close_strand(view, strand);
 		return;
 	}
-	if (view->waiting != track)
-		end_waiting(view);
-	view->waiting = track;
-	if (!run || !run->count)
+	end_waiting(view);
+	add_leaf(view, strand, entry, how, exit);
+	view->waiting = strand;
+	/* Each request has a number to show. */
+	if (view->calls.follows)
 		end_waiting(view);
 }
 
 static void on_begin(struct calls *calls, struct track *track, struct call *call)
 {
-	note_gaps((struct tree_view *)calls, track, call->below);
+	struct tree_view *view = (struct tree_view *)calls;
+	struct call_state *state = call_state(call);
+
+	state->born = ++view->births;
+	if (call->begins_request) {
+		state->strand = tree_new_strand(view, &call->entry.event, call->request->number);
+		tree_begin_on(view, state->strand, track);
+		return;
+	}
+	state->strand = call->run ? strand_of_run(call->run) : call_state(call->parent)->strand;
+	if (call->run)
+		strand_did(state->strand, call->entry.event.func);
+	note_gaps(view, state->strand, call->below);
 }
 
 static bool is_slow_enough(struct tree_view *view, const struct call *call, enum call_end how,
@@ -285,51 +224,83 @@ static bool is_slow_enough(struct tree_view *view, const struct call *call, enum
 	return selection_has_duration(view->calls.selection, ns);
 }
 
-static bool has_lines(struct tree_view *view, struct track *track)
-{
-	if (view->writing == track)
-		writer_flush(view->lines.out);
-	return track_state(track)->held.size;
-}
-
 static void on_end(struct calls *calls, struct track *track, struct call *call, enum call_end how,
 		   const struct kft_event *exit)
 {
 	struct tree_view *view = (struct tree_view *)calls;
+	struct call_state *state = call_state(call);
+	const struct kft_event *entry = &call->entry.event;
+	bool shown = call->selected && is_slow_enough(view, call, how, exit);
+	struct strand *strand = state->strand;
 
-	note_gaps(view, track, call);
-	if (call_state(call)->opened) {
-		end_run(view, track);
+	if (view->at_end)
+		tree_note_last_sleep(view, track);
+	/* A round of work that fails is not like one that succeeds. */
+	if (call->run && exit && (s32)exit->retval < 0 && (s32)exit->retval > -4096)
+		strand_did(strand, (u32)exit->retval);
+	note_gaps(view, strand, call);
+	if (shown && piece_has_parts_since(&strand->piece, state->born))
+		open_path(view, strand, call);
+	if (state->opened) {
+		tree_write_to(view, strand);
 		if (call->is_gap_mark)
-			tree_write_gap_mark(&view->lines, &call->entry.event, false);
+			tree_write_gap_end(&view->lines, track, entry);
 		else
-			tree_write_close(&view->lines, track, &call->entry.event, how, exit);
-	} else if (call->selected && is_slow_enough(view, call, how, exit)) {
-		open_path(view, track, call->parent);
-		note_gaps(view, track, call->parent);
-		add_leaf(view, track, &call->entry.event, how, exit);
-	} else {
-		/* A gap mark with no parent may have been written while this call was open. */
-		if (!call->below && view->waiting != track && has_lines(view, track))
-			end_call(view, track, true);
+			tree_write_close(&view->lines, track, entry, how, exit);
+	} else if (shown && !call->begins_request) {
+		open_path(view, strand, call->parent);
+		note_gaps(view, strand, call->parent);
+		add_leaf(view, strand, entry, how, exit);
+	}
+	if (!call->begins_request)
+		return;
+	strand->owner = line_owner_on(track);
+	strand->track = NULL;
+	if (shown && !state->opened) {
+		add_lone_leaf(view, strand, entry, how, exit);
 		return;
 	}
-	end_call(view, track, !call->below);
+	if (state->opened)
+		end_waiting(view);
+	tree_close_strand(view, strand);
+}
+
+/* Makes @view->lines write at @place, or to a new tree, which it returns, if that is nowhere. */
+static struct strand *begin_line(struct tree_view *view, const struct place *place,
+				 const struct kft_event *event, unsigned int *depth)
+{
+	struct strand *strand;
+
+	if (place->call || place->run) {
+		*depth = tree_open_place(view, place);
+		/* A tracepoint's record begins with the number of its format. */
+		if (event->type == KFT_REC_TRACEPOINT)
+			strand_did(strand_at(place),
+				   hash_bytes(event->text, MIN(event->text_size, sizeof(u16))));
+		else
+			strand_keep(strand_at(place));
+		return NULL;
+	}
+	*depth = 0;
+	end_waiting(view);
+	strand = tree_new_strand(view, event, 0);
+	tree_write_to(view, strand);
+	return strand;
 }
 
 static void on_orphan(struct calls *calls, struct track *track, const struct kft_event *exit)
 {
 	struct tree_view *view = (struct tree_view *)calls;
+	struct place place = calls_place_on(track);
+	struct strand *own;
+	unsigned int depth;
 
 	if (!selection_has_duration(calls->selection, exit->duration_ns))
 		return;
-	note_gaps(view, track, track->top);
-	open_path(view, track, track->top);
-	if (view->waiting == track)
-		end_waiting(view);
-	end_run(view, track);
+	own = begin_line(view, &place, exit, &depth);
 	tree_write_orphan(&view->lines, exit);
-	end_call(view, track, !track->top);
+	if (own)
+		tree_close_strand(view, own);
 }
 
 static void on_other(struct calls *calls, const struct kft_event *event)
@@ -337,30 +308,29 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 	struct tree_view *view = (struct tree_view *)calls;
 	struct text_view *text = &view->lines.text;
 	bool gap = event->type == KFT_REC_LOST;
-	struct track *track = gap ? NULL : calls_track(calls, event);
+	struct place place = calls->place;
+	struct strand *own;
+	unsigned int depth;
 
+	if (event->type == KFT_REC_SCHED)
+		tree_on_sched(view, event);
 	if (!text_shows(event) || !calls->selected || (!gap && calls->selection->by_duration))
 		return;
-	if (track && track->top) {
-		open_path(view, track, track->top);
-		end_run(view, track);
-		text_write_event(text, view->lines.out, event, 1);
-		limit_memory(view, track);
+	if (!gap && event_is_basic(event))
+		place = calls_place_on(calls_track(calls, event));
+	if (!place.call && !place.run && !view->pieces.line.first &&
+	    (event_is_basic(event) || !text->source->info.graph)) {
+		pieces_break(&view->pieces);
+		text_add(text, event);
 		return;
 	}
-	end_waiting(view);
-	note_unfinished(view);
-	text_add(text, event);
-}
-
-static void on_leave(struct calls *calls, struct track *track)
-{
-	struct tree_view *view = (struct tree_view *)calls;
-
-	end_waiting(view);
-	end_tree(view, track);
-	if (view->unfinished == track)
-		view->unfinished = NULL;
+	own = begin_line(view, &place, event, &depth);
+	if (event_is_basic(event))
+		text_write_event(text, view->lines.out, event, 1);
+	else
+		tree_write_event(&view->lines, event, depth);
+	if (own)
+		tree_close_strand(view, own);
 }
 
 void view_tree(struct source *source, struct view_options *options, struct writer *out)
@@ -368,30 +338,37 @@ void view_tree(struct source *source, struct view_options *options, struct write
 	static const struct calls_ops ops = {
 		.call_size = sizeof(struct call_state),
 		.track_size = sizeof(struct track_state),
+		.handoff_size = sizeof(struct handoff_lines),
 		.begin = on_begin,
 		.end = on_end,
 		.orphan = on_orphan,
 		.other = on_other,
-		.leave = on_leave,
+		.handoff = tree_on_handoff,
+		.handoff_end = tree_on_handoff_end,
 	};
 	struct tree_view view = {
 		.calls = view_calls(source, options),
 		.lines.text = { .source = source, .options = options, .out = out },
-		.out = out,
 	};
 
 	view.calls.ops = &ops;
-	view.lines.out = writer_open_sink(hold, &view);
+	pieces_init(&view.pieces, &tree_pieces_ops, out, options->held_max);
+	view.lines.out = view.pieces.in;
 	if (source->info.graph)
-		tree_write_title(out);
+		tree_write_title(&view.lines, out);
 	else
 		text_write_title(&view.lines.text);
-	while (!out->error && calls_next(&view.calls))
-		;
+	while (!out->error && calls_next(&view.calls)) {
+		if (view.pieces.held > view.pieces.held_max) {
+			end_waiting(&view);
+			pieces_split(&view.pieces);
+		}
+	}
+	view.at_end = true;
 	calls_finish(&view.calls);
-	options->forgotten = view.calls.losses.forgotten;
+	end_waiting(&view);
+	options->losses = view.calls.losses;
 	text_finish(&view.lines.text);
-	writer_close(view.lines.out);
-	bytes_free(&view.spare_held);
-	free_run(view.spare_run);
+	pieces_free(&view.pieces);
+	free_leaves(view.spare_leaves);
 }

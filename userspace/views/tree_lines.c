@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/array.h"
 #include "kmod/lib/escape.h"
+#include "views/counters.h"
 #include "views/source_lines.h"
-#include "views/totals.h"
 #include "views/tree_lines.h"
 #include "views/values.h"
 
 #define TASK_WIDTH	24
 #define TIME_WIDTH	14
-#define INDENT_MAX	512
 
 static const char *const endings[] = {
 	[CALL_MISSED] = "return missed",
@@ -71,6 +70,10 @@ static void put_columns(struct tree_lines *lines, const struct kft_event *event,
 {
 	struct writer *out = lines->out;
 
+	if (lines->text.options->time) {
+		text_put_timestamp(out, event->ns);
+		put_string(out, " | ");
+	}
 	put_task(lines, event);
 	if (ns == NO_TIME) {
 		put_spaces(out, TIME_WIDTH);
@@ -82,19 +85,46 @@ static void put_columns(struct tree_lines *lines, const struct kft_event *event,
 		put_duration(out, ns);
 	}
 	put_char(out, '|');
-	put_spaces(out, 2 + 2 * MIN(event->depth, INDENT_MAX));
+	put_spaces(out, 2 + 2 * (size_t)MIN(MAX(event->depth + lines->shift, 0), INDENT_MAX));
 }
 
-/* Begins a line that belongs to a track but to none of its events. */
-static void put_track_columns(struct tree_lines *lines, const struct track *track,
-			      unsigned int depth)
+void tree_begin_line(struct tree_lines *lines, struct line_owner owner, unsigned int depth, u64 ns)
 {
 	struct kft_event event = {
-		.cpu = track->last.cpu, .tid = track->tid, .pid = track->pid, .depth = (u16)depth,
+		.ns = owner.ns, .cpu = owner.cpu, .tid = owner.tid, .pid = owner.pid,
+		.depth = (u16)depth,
 	};
 
-	memcpy(event.comm, track->comm, sizeof(event.comm));
-	put_columns(lines, &event, NO_TIME);
+	memcpy(event.comm, owner.comm, sizeof(event.comm));
+	put_columns(lines, &event, ns);
+}
+
+void tree_begin_note(struct tree_lines *lines, struct line_owner owner, unsigned int depth, u64 ns)
+{
+	tree_begin_line(lines, owner, depth, ns);
+	put_colour(&lines->text, lines->out, COLOUR_NOTE);
+	put_string(lines->out, "/* ");
+}
+
+static void end_comment(struct tree_lines *lines)
+{
+	put_string(lines->out, " */");
+	put_colour(&lines->text, lines->out, COLOUR_OFF);
+}
+
+void tree_end_note(struct tree_lines *lines)
+{
+	end_comment(lines);
+	put_char(lines->out, '\n');
+}
+
+void tree_put_request(struct tree_lines *lines, u64 number)
+{
+	put_char(lines->out, ' ');
+	put_colour(&lines->text, lines->out, COLOUR_HANDOFF);
+	put_string(lines->out, "/* request ");
+	put_decimal(lines->out, number);
+	end_comment(lines);
 }
 
 static void put_call(struct tree_lines *lines, const struct kft_event *entry, u64 ns)
@@ -112,13 +142,11 @@ static void put_note(struct tree_lines *lines, const char *prefix, const char *n
 	put_colour(&lines->text, lines->out, COLOUR_NOTE);
 	put_string(lines->out, "/* ");
 	put_string(lines->out, note);
-	put_string(lines->out, " */");
-	put_colour(&lines->text, lines->out, COLOUR_OFF);
+	end_comment(lines);
 }
 
 static void end_entry(struct tree_lines *lines, const struct kft_event *entry, u64 count)
 {
-	static const char *const levels[] = { NULL, "softirq", "irq", "nmi" };
 	struct text_view *text = &lines->text;
 	const struct line_info *where = caller_line_info(text->options->lines, text->source, entry);
 
@@ -132,14 +160,17 @@ static void end_entry(struct tree_lines *lines, const struct kft_event *entry, u
 	}
 	if (entry->call & KFT_CALL_INFERRED)
 		put_note(lines, " ", endings[CALL_INFERRED]);
-	if (!entry->depth && kft_event_level(entry))
-		put_note(lines, " ", levels[kft_event_level(entry)]);
+	if (!entry->depth && !lines->shift && kft_event_level(entry))
+		put_note(lines, " ", level_name(kft_event_level(entry)));
+	if (lines->request && !entry->depth)
+		tree_put_request(lines, lines->request);
 	text_end_line(text, lines->out, entry, count);
 }
 
-void tree_write_title(struct writer *out)
+void tree_write_title(const struct tree_lines *lines, struct writer *out)
 {
-	writer_printf(out, "# tracer: kftrace\n#\n# CPU %-*s | %-*s|  FUNCTION CALLS\n",
+	writer_printf(out, "# tracer: kftrace\n#\n#%s CPU %-*s | %-*s|  FUNCTION CALLS\n",
+		      lines->text.options->time ? "  TIMESTAMP | " : "",
 		      TASK_WIDTH - 1, "       TASK-TID", TIME_WIDTH, "  DURATION");
 }
 
@@ -157,7 +188,9 @@ void tree_write_leaf(struct tree_lines *lines, const struct kft_event *entry, en
 	put_char(lines->out, ';');
 	if (exit && put_result(lines->out, " /* = ", lines->text.source, exit))
 		put_string(lines->out, " */");
-	if (!exit && how != CALL_INFERRED)
+	if (exit)
+		put_counters(lines->out, exit);
+	else if (how != CALL_INFERRED)
 		put_note(lines, " ", endings[how]);
 	end_entry(lines, entry, count);
 }
@@ -169,6 +202,7 @@ static void put_return(struct tree_lines *lines, const struct kft_event *exit)
 	text_put_function(&lines->text, lines->out, exit);
 	put_result(lines->out, " = ", lines->text.source, exit);
 	put_string(lines->out, " */");
+	put_counters(lines->out, exit);
 }
 
 void tree_write_close(struct tree_lines *lines, const struct track *track,
@@ -178,7 +212,7 @@ void tree_write_close(struct tree_lines *lines, const struct track *track,
 	if (exit) {
 		put_return(lines, exit);
 	} else {
-		put_track_columns(lines, track, entry->depth);
+		tree_begin_line(lines, line_owner_on(track), entry->depth, NO_TIME);
 		put_string(lines->out, "} /* ");
 		text_put_function(&lines->text, lines->out, entry);
 		put_string(lines->out, ": ");
@@ -188,13 +222,20 @@ void tree_write_close(struct tree_lines *lines, const struct track *track,
 	put_char(lines->out, '\n');
 }
 
-void tree_write_gap_mark(struct tree_lines *lines, const struct kft_event *mark, bool opens)
+void tree_write_gap_mark(struct tree_lines *lines, const struct kft_event *mark)
 {
 	put_columns(lines, mark, NO_TIME);
-	if (opens)
-		put_note(lines, GAP_MARK " { ", "the callers of these were not recorded");
-	else
-		put_note(lines, "} ", GAP_MARK);
+	put_note(lines, GAP_MARK " { ", "the callers of these were not recorded");
+	if (lines->request && !mark->depth)
+		tree_put_request(lines, lines->request);
+	put_char(lines->out, '\n');
+}
+
+void tree_write_gap_end(struct tree_lines *lines, const struct track *track,
+			const struct kft_event *mark)
+{
+	tree_begin_line(lines, line_owner_on(track), mark->depth, NO_TIME);
+	put_note(lines, "} ", GAP_MARK);
 	put_char(lines->out, '\n');
 }
 
@@ -205,10 +246,20 @@ void tree_write_orphan(struct tree_lines *lines, const struct kft_event *exit)
 	put_char(lines->out, '\n');
 }
 
-void tree_write_note(struct tree_lines *lines, const struct track *track, unsigned int depth,
+void tree_write_note(struct tree_lines *lines, struct line_owner owner, unsigned int depth,
 		     const char *note)
 {
-	put_track_columns(lines, track, depth);
-	put_note(lines, "", note);
-	put_char(lines->out, '\n');
+	tree_begin_note(lines, owner, depth, NO_TIME);
+	put_string(lines->out, note);
+	tree_end_note(lines);
+}
+
+void tree_write_event(struct tree_lines *lines, const struct kft_event *event, unsigned int depth)
+{
+	tree_begin_note(lines, line_owner_of(event), depth, NO_TIME);
+	event_kind_of(event)->put_text(lines->out, lines->text.source, event);
+	end_comment(lines);
+	if (!depth && !lines->shift && event_context(event))
+		put_note(lines, " ", level_name(event_context(event)));
+	text_end_line(&lines->text, lines->out, event, 1);
 }

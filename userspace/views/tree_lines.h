@@ -5,15 +5,56 @@
 
 #include "calls/calls.h"
 #include "views/text.h"
+#include "views/totals.h"
+
+#define INDENT_MAX	512
 
 /* Starts zeroed but for the first three fields of @text, and @out. */
 struct tree_lines {
 	struct text_view text;
 	struct writer *out;
+	int shift;		/* is added to each depth, for the indentation */
+	u64 request;		/* if not 0, an outermost call shows this number */
 	struct task_label labels[TASK_LABELS];
 };
 
-void tree_write_title(struct writer *out);
+/* What the columns of a line show, if that is not the line of a call. */
+struct line_owner {
+	u64 ns;
+	u32 cpu, tid, pid;
+	char comm[KFT_COMM_LEN];
+};
+
+static inline struct line_owner line_owner_of(const struct kft_event *event)
+{
+	struct line_owner owner = { event->ns, event->cpu, event->tid, event->pid, "" };
+
+	memcpy(owner.comm, event->comm, sizeof(owner.comm));
+	return owner;
+}
+
+static inline struct line_owner line_owner_on(const struct track *track)
+{
+	struct line_owner owner = { track->last.ns, track->last.cpu, track->tid, track->pid, "" };
+
+	memcpy(owner.comm, track->comm, sizeof(owner.comm));
+	return owner;
+}
+
+void tree_write_title(const struct tree_lines *lines, struct writer *out);
+
+/* Prints the columns and the indentation of a line. @ns is its duration, or NO_TIME. */
+void tree_begin_line(struct tree_lines *lines, struct line_owner owner, unsigned int depth, u64 ns);
+
+/* What is printed between these two is a line with one comment. */
+void tree_begin_note(struct tree_lines *lines, struct line_owner owner, unsigned int depth, u64 ns);
+void tree_end_note(struct tree_lines *lines);
+
+/* Adds the number of a request to a line. */
+void tree_put_request(struct tree_lines *lines, u64 number);
+
+/* Prints an event that has a row in event_kinds.c. */
+void tree_write_event(struct tree_lines *lines, const struct kft_event *event, unsigned int depth);
 
 /* Prints the opening line of a call that has children. */
 void tree_write_open(struct tree_lines *lines, const struct kft_event *entry);
@@ -27,14 +68,16 @@ void tree_write_close(struct tree_lines *lines, const struct track *track,
 		      const struct kft_event *entry, enum call_end how,
 		      const struct kft_event *exit);
 
-/* Prints the opening or the closing line of a gap mark. */
-void tree_write_gap_mark(struct tree_lines *lines, const struct kft_event *mark, bool opens);
+/* These print the opening and the closing line of a gap mark. */
+void tree_write_gap_mark(struct tree_lines *lines, const struct kft_event *mark);
+void tree_write_gap_end(struct tree_lines *lines, const struct track *track,
+			const struct kft_event *mark);
 
 /* Prints the closing line of a call whose entry was not recorded. */
 void tree_write_orphan(struct tree_lines *lines, const struct kft_event *exit);
 
-/* Prints @note as a comment in the tree of @track. */
-void tree_write_note(struct tree_lines *lines, const struct track *track, unsigned int depth,
+/* Prints a line that has @note as a comment. */
+void tree_write_note(struct tree_lines *lines, struct line_owner owner, unsigned int depth,
 		     const char *note);
 
 #endif /* VIEWS_TREE_LINES_H */

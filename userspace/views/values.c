@@ -86,16 +86,13 @@ static void print_field_text(struct printer *printer, const struct kft_type *typ
 	struct kft_fetched present = { .data = fetched->data, .size = fetched->size };
 	bool cut = type->count && fetched->status == KFT_VALUE_CUT;
 	char text[KFT_VALUE_TEXT_MAX];
-	struct kft_type shown = *type;
 	size_t size;
 
 	if (!fetched->size) {
 		print_word(printer, cut ? "{...}" : "{}");
 		return;
 	}
-	if (type->count)
-		shown.count = fetched->size / type->size;
-	size = kft_value_text(text, &shown, &present);
+	size = kft_value_text(text, type, &present);
 	if (printer_room(printer) + PRINTER_SLACK / 2 < (s64)size) {
 		print_word(printer, "...");
 		return;

@@ -14,20 +14,22 @@ struct view_options {
 	struct lines *lines;	/* if set, call sites get their files and lines */
 	bool fold;		/* a run of identical calls is one line */
 	bool colour;
-	u64 forgotten;		/* view_tree() sets this, as in struct losses */
+	bool time;		/* a tree has a column for the time of each line */
+	size_t held_max;	/* how much text of trees may wait for its turn; 0 is the default */
+	struct losses losses;	/* the view sets this */
 };
 
 /* Returns a struct calls that reads @source with the selection and the frames of @options. */
 static inline struct calls view_calls(struct source *source, struct view_options *options)
 {
 	return (struct calls){ .ahead = { source, options->frames },
-			       .selection = &options->selection };
+			       .selection = &options->selection, .follows = source->info.follow };
 }
 
 /* Prints a line for each event, in time order, as the module's trace file does. */
 void view_text(struct source *source, struct view_options *options, struct writer *out);
 
-/* Prints nested calls, each tree in one piece. Other events are printed as by view_text(). */
+/* Prints nested calls, one tree for each request, in the order in which they began. */
 void view_tree(struct source *source, struct view_options *options, struct writer *out);
 
 /* Prints a line of JSON for each event. */

@@ -97,7 +97,8 @@ function showSummary() {
 	setText("summary", [
 		counted(calls, "call"),
 		counted(called.filter(row => row.calls).length, "function"),
-		model.timed ? `${durationText(time)} traced` : "counts only",
+		model.timed ? `${durationText(time)} ${model.only ?? "traced"}` : "counts only",
+		...model.only ? [`all times count only time spent ${model.only}`] : [],
 	].join(" · "));
 	setText("caveat", `Incomplete: ${model.caveat}.`);
 	byId("caveat", HTMLElement).hidden = !model.caveat;

@@ -39,6 +39,7 @@
  * @property {string} title
  * @property {string | null} caveat
  * @property {boolean} timed
+ * @property {string} [only]  the one kind of time that all times count, such as "asleep"
  * @property {Func[]} funcs
  * @property {number[][]} paths  [depth, function's index, calls, self time], depth first
  */

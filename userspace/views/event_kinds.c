@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "views/event_kinds.h"
+#include "views/tracepoint.h"
+
+static const struct event_kind kinds[KFT_REC_FIRST_ATTACHMENT] = {
+	[KFT_REC_TRACEPOINT] = { "event", put_tracepoint_or_log, json_tracepoint_or_log },
+	[KFT_REC_LOG] = { "log", put_tracepoint_or_log, json_tracepoint_or_log },
+};
+
+const struct event_kind *event_kind_of(const struct kft_event *event)
+{
+	return event->type < ARRAY_SIZE(kinds) && kinds[event->type].json_type ?
+	       &kinds[event->type] : NULL;
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The words for sleeps and hand-offs, which the tree and the flat view share. */
+#ifndef VIEWS_REQUEST_TEXT_H
+#define VIEWS_REQUEST_TEXT_H
+
+#include "base/writer.h"
+#include "calls/calls.h"
+
+/* Prints @before and then a time such as "52.10 us". */
+void put_time(struct writer *out, const char *before, u64 ns);
+
+/* Prints a task as "fio-131". @comm may be NULL if it is not known. */
+void put_task_name(struct writer *out, const char *comm, u32 tid);
+
+/* Prints who made @event at interrupt @level: "kworker/1:1-33", or "a softirq on CPU 1". */
+void put_actor(struct writer *out, const struct kft_event *event, unsigned int level);
+
+/* Prints the mechanism and the callback, as in "workqueue fx_work" or "link block". */
+void put_handoff_name(struct writer *out, struct source *source, const struct handoff *handoff);
+
+/* Prints how long @handoff waited, and where. */
+void put_handoff_wait(struct writer *out, const struct handoff *handoff);
+
+/* Prints what became of a hand-off in HANDOFF_JOINED or HANDOFF_UNFOLLOWED. */
+void put_handoff_refusal(struct writer *out, struct source *source, const struct handoff *handoff);
+
+/* Prints the kind of a sleep with @flags, as in " (I/O)", or nothing for a plain one. */
+void put_sleep_kind(struct writer *out, unsigned int flags);
+
+/* Prints the text of a line of --flat for the current event of @calls, a SCHED or a HANDOFF. */
+void put_request_event(struct writer *out, const struct calls *calls);
+
+#endif /* VIEWS_REQUEST_TEXT_H */
