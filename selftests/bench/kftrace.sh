@@ -157,6 +157,36 @@ kftrace_time_graph() {
 	[[ $3 != --stack ]] || check_stacks "$KFT/trace"
 }
 
+# The root is the system call. It reaches the two interrupts through irq work and a tasklet.
+kftrace_followed() {
+	kftrace_start --follow -g wl_write:mod:workload -l 'wl_*irq:mod:workload'
+	measure_with kftrace_time_followed
+}
+
+kftrace_time_followed() {
+	local -A via=([softirq]=tasklet [hardirq]=irq_work)
+
+	echo >"$KFT/trace"
+	time_calls
+	cat "$KFT/trace" >"$TMP/trace"
+	expect 'lost events' "$(kftrace_stats lost overwritten returns_missed)" '0 0 0'
+	expect 'calls in the trace' "$(grep -cE 'wl_leaf\(\w+, \w+, 0x3[,)]' "$TMP/trace")" "$TOTAL"
+	[[ -z ${via[$SHAPE]:-} ]] || check_line "$TMP/trace" "handoff: start .* via=${via[$SHAPE]} "
+}
+
+# kftrace_bystander OPTION: switches or work items that have nothing to do with the root.
+kftrace_bystander() {
+	kftrace_start "$1" -g wl_root:mod:workload
+	measure_with kftrace_time_bystander "+${1#--}"
+}
+
+kftrace_time_bystander() {
+	check_line "$KFT/filter" "^\\$1$"
+	kftrace_time 0
+	control_call
+	check_line "$KFT/trace" 'wl_leaf\(0x0, 0x0, 0x7[,)]'
+}
+
 kftrace_outside_roots() {
 	kftrace_start -g wl_root:mod:workload
 	measure_with kftrace_time_outside roots 4

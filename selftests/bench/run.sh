@@ -8,7 +8,8 @@
 # hardware, run it as root after building kftrace and the workload:
 #
 #	make
-#	make -C /lib/modules/$(uname -r)/build M=$PWD/selftests/fixtures KCFLAGS=-g workload.ko
+#	make -C /lib/modules/$(uname -r)/build M=$PWD/selftests/fixtures KCFLAGS=-g \
+#		workload.ko bystander.ko
 #	CALLS=10000 CPU=1 selftests/bench/run.sh
 set -eu
 shopt -s inherit_errexit
@@ -111,6 +112,11 @@ measure_baselines() {
 		time_calls
 		BASELINE[$SHAPE]=$VALUE
 		describe_shape
+	done
+	for SHAPE in switch work; do
+		[[ ${ROWS[*]} == *"|$SHAPE|"* ]] || continue
+		time_calls
+		BASELINE[$SHAPE]=$VALUE
 	done
 }
 

@@ -70,7 +70,23 @@ tenths() {
 # time_calls [GATE]: sets VALUE to the nanoseconds of the median round, so the slow first round does
 # not count. If the file GATE is given, it holds 1 only while the rounds run.
 time_calls() {
+	if [[ $SHAPE == @(switch|work) ]]; then
+		VALUE=$(time_bystander | sort -n | sed -n "$((ROUNDS / 2 + 1))p")
+		return
+	fi
 	VALUE=$(bench-calls time "$SHAPE" "${PADDING[$SHAPE]}" "$ROUNDS" "$CALLS" "$@")
+}
+
+# Prints the nanoseconds of each round of switches or work items, from fixtures/bystander.c.
+time_bystander() {
+	local run=/sys/module/bystander/parameters/run round
+
+	insmod "${WORKLOAD%/*}/bystander.ko"
+	for ((round = 0; round < ROUNDS; round++)); do
+		echo "$SHAPE $CALLS" >$run
+		cat $run
+	done
+	rmmod bystander
 }
 
 # Makes one call that no row's filter leaves out: it is inside wl_root(), comes from this shell, and

@@ -12,7 +12,7 @@
 load_virtio_gpu
 load_kftrace
 connector=$(modetest -M virtio_gpu -c | awk '$3 == "connected" { print $1; exit }')
-kftrace record --graph --stack -l 'drm_mode_setcrtc virtio_gpu_cmd_set_scanout' \
+kftrace record --graph --stack --ustack -l 'drm_mode_setcrtc virtio_gpu_cmd_set_scanout' \
 	-l 'virtio_gpu_dequeue_ctrl_func security_file_ioctl' \
 	-- modetest -M virtio_gpu -s "$connector:800x600" >shown
 assert_match "$(<shown)" '^setting mode 800x600'
@@ -29,5 +29,7 @@ assert_match "$(jq -r 'select(.type == "exit" and .func == "drm_mode_setcrtc").r
 	'^(0|0x0)$'
 assert_match "$(jq -r 'select(.type == "entry" and .func == "virtio_gpu_dequeue_ctrl_func").comm' \
 	json)" '^kworker/'
+assert_eq "$(jq -c 'select(.type == "entry" and .func == "drm_mode_setcrtc") |
+	[.ustack[:3][].func]' json | uniq)" '["ioctl","drmIoctl","drmModeSetCrtc"]'
 assert_match "$(kftrace report -l security_file_ioctl)" ' cmd=DRM_IOCTL_MODE_SETCRTC, '
 assert_no_match "$(<json)" '"type":"lost"'

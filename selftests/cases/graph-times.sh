@@ -29,10 +29,16 @@ kftrace stop
 kftrace dump --json | jq -r 'select(.func) | "\(.type) \(.tid) \(.depth) \(.ts) \(.duration_ns) \(.cpu)"' >calls
 assert_nothing_missed
 assert_eq "$(awk '
-	$1 == "entry" { bad += $3 != depth[$2]++; began[$2, $3] = $4; cpu[$2, $3] = $6 }
+	function fault(what) { bad++; print what ": " $0 >"/dev/stderr" }
+	$1 == "entry" {
+		if ($3 != depth[$2]++) fault("depth")
+		began[$2, $3] = $4
+		cpu[$2, $3] = $6
+	}
 	$1 == "exit" {
-		bad += $3 != --depth[$2] || ($4 - began[$2, $3] - $5) ^ 2 > 4
+		if ($3 != --depth[$2]) fault("depth")
+		if (($4 - began[$2, $3] - $5) ^ 2 > 4) fault("duration since " began[$2, $3])
 		calls++
 		moved += $6 != cpu[$2, $3]
 	}
-	END { print (calls >= 2000), (moved >= 10), bad }' calls)" '1 1 0' 'enough calls, migrations; faults'
+	END { print (calls >= 2000), (moved >= 10), bad + 0 }' calls)" '1 1 0' 'enough calls, migrations; faults'

@@ -48,6 +48,7 @@ declare -A FEATURE_TESTS=(
 	[virtio-gpu]='kernel_config DRM_VIRTIO_GPU=m'
 	[vpoll]='[[ $KERNEL == 6.1 ]]'
 	[uvm]='[[ $KERNEL == @(6.1|6.12) ]]'
+	[gpu-jobs]='[[ $KERNEL == 6.12 ]]'
 	# This is the host's: a case may give itself a network of its own.
 	[host-netns]='unshare --map-root-user --net true 2>/dev/null'
 	# The released commands are built from the git history, for Debian's guests only.

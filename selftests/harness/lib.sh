@@ -139,6 +139,24 @@ load_nvme() {
 	wait_until 60 test -b /dev/nvme0n1
 }
 
+# nvme_disk SERIAL: waits for a disk and prints its device. "# devices: nvme-slow" has the serial
+# "slow", and the others "kftrace".
+nvme_disk() {
+	local disk
+
+	wait_until 60 eval "disk=\$(grep -ls '^$1 ' /sys/block/nvme*/device/serial | cut -d/ -f4); test -b /dev/\$disk"
+	echo "/dev/$disk"
+}
+
+# Needs "# drivers: fio". Puts fio on the PATH.
+install_fio() {
+	mkdir -p "$SCRATCH/bin"
+	printf '%s\n' '#!/bin/sh' 'LD_LIBRARY_PATH=/drivers/fio exec /drivers/fio/fio "$@"' \
+		>"$SCRATCH/bin/fio"
+	chmod +x "$SCRATCH/bin/fio"
+	PATH=$SCRATCH/bin:$PATH
+}
+
 # Needs "# devices: virtio-gpu". The framebuffer console is turned off, so that only the case's own
 # workload uses the device.
 load_virtio_gpu() {

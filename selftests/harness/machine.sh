@@ -13,6 +13,13 @@ machine_device() {
 		QEMU+=(-drive "if=none,id=nvme,format=raw,file=${1//,/,,}/nvme.img"
 		       -device "nvme,drive=nvme,serial=kftrace")
 		;;
+	nvme-slow)
+		# A second controller, which completes 10 requests a second.
+		rm -f "$1/nvme-slow.img"
+		truncate -s 32M "$1/nvme-slow.img"
+		QEMU+=(-drive "if=none,id=slow,format=raw,throttling.iops-total=10,file=${1//,/,,}/nvme-slow.img"
+		       -device "nvme,drive=slow,serial=slow")
+		;;
 	nvme-bad-sector)
 		# QEMU's blkdebug fails each read of one sector, which the guest sees as a medium error.
 		local rule=file.inject-error.0

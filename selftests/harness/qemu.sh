@@ -50,8 +50,9 @@ qemu_share() {
 # DIR/initramfs on the case's hardware. The console is on standard input and output, and the guest
 # can write to DIR.
 qemu_command() {
-	local append="panic=-1 printk.devkmsg=on log_buf_len=1M $2" i
+	local append="panic=-1 printk.devkmsg=on log_buf_len=1M $2" i ICOUNT=$ICOUNT
 
+	[[ $ACCEL != tcg || $(header "${3:-/dev/null}" boot) != icount ]] || ICOUNT=true
 	# QEMU is killed when this script ends, however that happens.
 	QEMU=(setpriv --pdeathsig KILL)
 	case $GUEST_ARCH-$ACCEL in

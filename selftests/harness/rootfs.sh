@@ -6,7 +6,7 @@
 
 CLI_PACKAGES=(
 	libc6-dev libbpf-dev libcapstone-dev libdrm-dev libdw-dev libedit-dev
-	libelf-dev libzstd-dev
+	libelf-dev libiberty-dev libtraceevent-dev libzstd-dev
 )
 ROOTFS_TOOLS=(
 	bash bsdutils busybox coreutils diffutils findutils gawk grep jq kmod libdrm-tests

@@ -28,7 +28,7 @@ sources=$(find "$TOP/userspace" -name '*.[ch]' ! -path '*/tests/*' ! -path '*/to
 	-exec cat {} +)
 options=$(grep -oP '"\K[a-z-]+(?=", (no|required|optional)_argument)' <<<"$sources")
 for name in $options; do
-	[[ $text == *" --$name"[\ ,]* ]] || fail "no help names --$name"
+	[[ $text == *" --$name"[\ ,\[]* ]] || fail "no help names --$name"
 done
 variables=$(grep -oP 'getenv\("\KKFTRACE_\w+' <<<"$sources")
 for name in $variables; do

@@ -26,6 +26,8 @@ says 2 'does not go with' --iterations step --slower-than 1us
 says 1 'cannot open absent.kft' --diff absent.kft
 says 1 "no call of 'absent'" --hist absent
 says 1 "no call of 'absent'" --slowest 1 absent
+says 1 'record with --sched' --sort running
+says 2 'only with --slowest' --calls
 says 1 "range 'absent'" --iterations absent
 assert_eq "$(<out)" ''
 

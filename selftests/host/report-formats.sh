@@ -72,3 +72,9 @@ kftrace report cut.kft >text 2>err
 assert_eq "$(grep -vE '\(cut\)$|lost about here' text)" "$(kftrace report)" 'a file without its trailer'
 assert_match "$(<text)" '^CPU:1 \[LOST EVENTS\] \(cut\)$'
 assert_match "$(<err)" 'cut off'
+
+# A recording of the fixture handoffs.ko, made with --follow, has blocks of version 2.
+followed=$TOP/selftests/recordings/format-2-follow.kft
+assert_eq "$(kftrace report "$followed" | grep -c '/\* request [0-9]* \*/$')" 9 requests
+assert_match "$(kftrace report --request 3 "$followed")" 'workqueue ho_shared: joined request 2,'
+assert_match "$(kftrace report --request 6 "$followed")" 'itself: 86 more rounds'

@@ -28,6 +28,14 @@ assert_eq "$(limited report | grep -c '} /\* root = ')" 2 roots
 assert_eq "$(limited report --json | wc -l)" 10000001 'lines of JSON'
 [[ ! -e failed ]] || fail 'report failed within the limit'
 
+# 400,000 requests hand work off, and 40,000 of them more that never runs.
+"$HOST_BUILD/synthesize" follow.kft 4000000 follow
+assert_eq "$(limited report follow.kft 2>err | awk '/ wake\(/ { runs++ } /never ran/ { never++ }
+	/given up/ { lost++ } END { print runs, never + lost }')" '400000 40000' 'runs, and the rest'
+assert_match "$(<err)" 'hand-offs that were given up.*: 723[23]$'
+assert_eq "$(limited report --json follow.kft 2>err | grep -c '"type":"handoff"')" 400000 runs
+[[ ! -e failed ]] || fail 'requests took too much memory'
+
 # 190,000 tasks come and go, while 10,000 sleep in root() and sleep(), and then call wake().
 "$HOST_BUILD/synthesize" return.kft 2660000 return
 "$HOST_BUILD/synthesize" exit.kft 1330000 exit

@@ -35,6 +35,12 @@ static const char *const fetch_specs[] = {
 	"{ f=$arg2:symbol if $comm ~ \"tort*\" || !($arg3 > 5) }", "{ x=$arg0 }", "{ if (",
 };
 
+static const char *const extras[] = {
+	"+sched", "+follow", "!+follow", "+link a fx_a { $arg1 } => fx_c { $arg1 }", "!+link",
+	"+link b fx_b { return $retval } => modload_same_name:mod:modload_two { $arg1:u8 }",
+	"+event sched:sched_switch", "+log", "+counter page-faults", "+ustack", "+link c",
+};
+
 static const char *const triggers[] = {
 	"call:fx_a hit=50", "call:fx_args stop", "call:fx_leaf after=100 if $arg1 == 3",
 	"slow:fx_spin>100us", "slow:vfs_read>1s", "error:buggy_fail hit=3",
@@ -114,6 +120,8 @@ static long edit_patterns(const char *name, unsigned int lines, bool braces)
 		end += sprintf(end, "%s%s %s\n", remove ? "!" : "", pattern,
 			       braces && !remove && !below(3) ? PICK(fetch_specs) : "");
 	}
+	if (!strcmp(name, "filter") && !below(3))
+		sprintf(end, "%s\n", PICK(extras));
 	return edit(name);
 }
 

@@ -7,6 +7,7 @@
  *                      driver must refuse
  *   uvm-touch tests    run the driver's built-in tests; it must be loaded with
  *                      uvm_enable_builtin_tests=1
+ *   uvm-touch queue    run only the test of its queue, nv_kthread_q
  */
 #include <err.h>
 #include <fcntl.h>
@@ -24,6 +25,7 @@
 #define UVM_INITIALIZE			0x30000001
 #define UVM_CREATE_EXTERNAL_RANGE	73
 #define UVM_MM_INITIALIZE		75
+#define UVM_TEST_NV_KTHREAD_Q		245
 
 #define NV_OK				0x00
 #define NV_ERR_UVM_ADDRESS_IN_USE	0x68
@@ -98,7 +100,7 @@ static void builtin_tests(int fd)
 		202,	/* range tree */
 		219,	/* performance utilities */
 		220,	/* kvmalloc */
-		245,	/* kernel thread queue */
+		UVM_TEST_NV_KTHREAD_Q,
 		286,	/* red-black tree */
 	};
 
@@ -117,8 +119,12 @@ int main(int argc, char **argv)
 		overlap(open_va_space());
 	} else if (argc == 2 && !strcmp(argv[1], "tests")) {
 		builtin_tests(open_va_space());
+	} else if (argc == 2 && !strcmp(argv[1], "queue")) {
+		uint32_t status = NV_OK;
+
+		uvm_call(open_va_space(), UVM_TEST_NV_KTHREAD_Q, &status, &status, NV_OK);
 	} else {
-		fputs("usage: uvm-touch [overlap | tests]\n", stderr);
+		fputs("usage: uvm-touch [overlap | tests | queue]\n", stderr);
 		return 2;
 	}
 	return 0;
