@@ -111,15 +111,14 @@ static void add(struct kft_link *link)
 	nr_links++;
 }
 
-int kft_link_add(const char *text, struct kft_parse_error *error)
+int kft_link_add(const char *text, kft_link_check *check, struct kft_parse_error *error)
 {
+	bool is_new = !kft_link_find(text);
 	size_t size = strlen(text) + 1;
 	struct kft_link *link;
 	int err;
 
-	if (kft_link_find(text))
-		return 0;
-	if (nr_links == LINKS_EVER_MAX)
+	if (is_new && nr_links == LINKS_EVER_MAX)
 		return kft_reject(error, NULL,
 				  "%d links have been written since the load: reload the module",
 				  LINKS_EVER_MAX);
@@ -127,13 +126,13 @@ int kft_link_add(const char *text, struct kft_parse_error *error)
 	if (!link)
 		return -ENOMEM;
 	memcpy(link->text, text, size);
-	err = parse(link, error);
+	err = parse(link, error) ?: check(link, error);
 	if (err == -EINVAL && error->at)
 		error->at = text + (error->at - link->text);
-	if (err)
-		kfree(link);
-	else
+	if (!err && is_new)
 		add(link);
+	else
+		kfree(link);
 	return err;
 }
 

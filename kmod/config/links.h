@@ -5,8 +5,10 @@
 
 #include "probe/link.h"
 
-/* Parses what follows "+link", and keeps the result for kft_link_find(). */
-int kft_link_add(const char *text, struct kft_parse_error *error);
+typedef int kft_link_check(const struct kft_link *link, struct kft_parse_error *error);
+
+/* Parses what follows "+link", and keeps the result for kft_link_find() if it passes @check. */
+int kft_link_add(const char *text, kft_link_check *check, struct kft_parse_error *error);
 
 const struct kft_link *kft_link_find(const char *text);
 

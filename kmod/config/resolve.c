@@ -395,21 +395,21 @@ int kft_pattern_check(const struct kft_pattern *pattern, struct kft_parse_error 
 			  *in ? "" : " (for a module that is not loaded, add :mod:MODULE)");
 }
 
-static int check_link(const char *text, struct kft_parse_error *error)
+static int check_functions(const struct kft_link *link, struct kft_parse_error *error)
 {
-	int err = kft_link_add(text, error);
-	const struct kft_link *link = kft_link_find(text);
 	unsigned int side;
+	int err = 0;
 
-	if (err)
-		return err;
 	/* A glob of modules may be meant for one that is loaded later. */
 	for (side = 0; side < 2 && !err && link->ends[side].prog; side++)
 		if (!kft_is_glob(link->ends[side].pattern.module))
 			err = kft_pattern_check(&link->ends[side].pattern, error);
-	if (err == -EINVAL)
-		error->at = text + (error->at - link->text);
 	return err;
+}
+
+static int check_link(const char *text, struct kft_parse_error *error)
+{
+	return kft_link_add(text, check_functions, error);
 }
 
 const struct kft_extra_kind kft_link_extra = {

@@ -101,6 +101,12 @@ done <<'END'
 +link x ho_submit { return $arg1 } => ho_complete { $arg1 }|allows no argument
 END
 assert_eq "$(<"$KFT/filter")" "$before"
+# Refused links do not count among the 4,096 that the module can keep.
+for ((i = 0; i < 4096; i++)); do
+	echo "+link x ho_submit { \$arg1 } => ho_typo$i { \$arg1 }" >>"$KFT/filter" || :
+done 2>/dev/null
+assert_match "$(tail -n 3 "$KFT/error_log")" "no function matches 'ho_typo4095'"
+echo '+link x ho_submit { $arg1 } => ho_complete { $arg1 }' >>"$KFT/filter"
 echo '!+link' >>"$KFT/filter"
 assert_eq "$(xargs <"$KFT/filter")" 'ho_step ho_own_callback'
 ho route 1 w
