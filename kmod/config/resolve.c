@@ -256,7 +256,7 @@ static int resolve_handoffs(const struct kft_rules *filter)
 	for (i = 0; i < ARRAY_SIZE(relays); i++) {
 		struct kft_symbol *symbol = kft_kernel_function(relays[i]);
 
-		if (symbol && kft_symbol_site(symbol) >= 0)
+		if (kft_symbol_site(symbol) >= 0)
 			symbol->matches |= KFT_MATCH_HANDOFF;
 	}
 	return resolve_links(filter, NULL);

@@ -21,7 +21,7 @@ int kft_ftrace_hook(struct ftrace_ops *ops, const char *name, ftrace_func_t call
 		    unsigned long flags)
 {
 	struct kft_symbol *symbol = kft_kernel_function(name);
-	int offset = symbol ? kft_symbol_site(symbol) : -ENOENT, err;
+	int offset = kft_symbol_site(symbol), err;
 
 	if (offset < 0)
 		return offset;

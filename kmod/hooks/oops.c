@@ -98,7 +98,7 @@ static int hook(void)
 
 		if (!symbol && report->older_name)
 			symbol = kft_kernel_function(report->older_name);
-		offset = symbol ? kft_symbol_site(symbol) : -ENOENT;
+		offset = kft_symbol_site(symbol);
 		if (offset < 0) {
 			err = offset;
 			break;

@@ -213,7 +213,7 @@ static struct {
 static unsigned long site_of(const struct hooked *row)
 {
 	struct kft_symbol *symbol = kft_kernel_function(row->name);
-	int offset = symbol ? kft_symbol_site(symbol) : -ENOENT;
+	int offset = kft_symbol_site(symbol);
 
 	return offset < 0 ? 0 : symbol->address + offset;
 }

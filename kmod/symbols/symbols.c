@@ -362,6 +362,8 @@ static int find_site(struct kft_symbol *symbol)
 int kft_symbol_site(struct kft_symbol *symbol)
 {
 	lockdep_assert_held(&kft_config_lock);
+	if (!symbol)
+		return -ENOENT;
 	if (symbol->site == SITE_UNKNOWN) {
 		int err = find_site(symbol);
 

@@ -111,8 +111,8 @@ struct kft_symbol *kft_symbol_match(const struct kft_image *image, const char *n
 				    struct kft_symbol *last);
 
 /*
- * Returns the offset of the ftrace site in a loaded function, -ENOENT if it has no site, or
- * another error. Needs kft_config_lock.
+ * Returns the offset of the ftrace site in a loaded function, -ENOENT if it has no site or
+ * @symbol is NULL, or another error. Needs kft_config_lock.
  */
 int kft_symbol_site(struct kft_symbol *symbol);
 
