@@ -4,6 +4,7 @@
 #include "calls/slowest_requests.h"
 #include "views/event_format.h"
 #include "views/profile.h"
+#include "views/request_text.h"
 #include "views/values.h"
 
 /* The order in which the parts of a request's time are listed. */
@@ -112,16 +113,9 @@ static void write_json(struct writer *out, struct source *source,
 	json_end_line(&json);
 }
 
-static void put_context(struct writer *out, const struct context *context)
+static void put_step_context(struct writer *out, const struct context *context)
 {
-	static const char *const levels[] = { "", "a softirq", "an interrupt", "an NMI" };
-
-	if (context->level) {
-		writer_printf(out, "%s on CPU %u", levels[context->level], context->cpu);
-		return;
-	}
-	put_escaped(out, comm_of(context), strlen(comm_of(context)), 0);
-	writer_printf(out, "-%u", context->tid);
+	put_context(out, context->level, context->cpu, context->comm, context->tid);
 }
 
 static void put_via(struct writer *out, const struct step *wait)
@@ -148,12 +142,12 @@ static void put_place(struct writer *out, const struct step *step)
 			writer_printf(out, " => %s", step->func->label);
 	} else if (step->has_waker) {
 		writer_printf(out, "%s, woken by ", label_of(step->func));
-		put_context(out, &step->waker);
+		put_step_context(out, &step->waker);
 	} else if (step->is_spread) {
 		writer_printf(out, "%s, in several tasks or interrupts", label_of(step->func));
 	} else {
 		writer_printf(out, "%s, in ", label_of(step->func));
-		put_context(out, &step->context);
+		put_step_context(out, &step->context);
 	}
 }
 

@@ -19,17 +19,22 @@ void put_task_name(struct writer *out, const char *comm, u32 tid)
 	put_decimal(out, tid);
 }
 
-void put_actor(struct writer *out, const struct kft_event *event, unsigned int level)
+void put_context(struct writer *out, unsigned int level, u32 cpu, const char *comm, u32 tid)
 {
 	static const char *const names[] = { NULL, "a softirq", "an interrupt", "an NMI" };
 
 	if (!level) {
-		put_task_name(out, event->comm, event->tid);
+		put_task_name(out, comm, tid);
 		return;
 	}
 	put_string(out, names[level]);
 	put_string(out, " on CPU ");
-	put_decimal(out, event->cpu);
+	put_decimal(out, cpu);
+}
+
+void put_actor(struct writer *out, const struct kft_event *event, unsigned int level)
+{
+	put_context(out, level, event->cpu, event->comm, event->tid);
 }
 
 static void put_callback(struct writer *out, struct source *source, const struct handoff *handoff)

@@ -12,7 +12,10 @@ void put_time(struct writer *out, const char *before, u64 ns);
 /* Prints a task as "fio-131". @comm may be NULL if it is not known. */
 void put_task_name(struct writer *out, const char *comm, u32 tid);
 
-/* Prints who made @event at interrupt @level: "kworker/1:1-33", or "a softirq on CPU 1". */
+/* Prints who runs at interrupt @level: "kworker/1:1-33", or "a softirq on CPU 1". */
+void put_context(struct writer *out, unsigned int level, u32 cpu, const char *comm, u32 tid);
+
+/* The same for whoever made @event. */
 void put_actor(struct writer *out, const struct kft_event *event, unsigned int level);
 
 /* Prints the mechanism and the callback, as in "workqueue fx_work" or "link block". */
