@@ -80,7 +80,7 @@ static noinline void record_switch(bool preempt, struct task_struct *prev,
 		record(off);
 	if (is_watched(next, scope))
 		record((struct kft_sched){ KFT_SCHED_RUN, .tid = next->pid });
-	raw_cpu_write(kft_task_scope, scope);
+	kft_task_scope_set(next, scope);
 	/* If @prev is traced only during a run, that may be over when it comes back to this CPU. */
 	raw_cpu_write(kft_cpus.tid, KFT_NO_TID);
 }
@@ -91,7 +91,7 @@ static void on_switch(void *unused, kft_switch_parameters)
 
 	if (is_watched(prev, raw_cpu_read(kft_task_scope)) || is_watched(next, scope))
 		return record_switch(preempt, prev, next, scope);
-	raw_cpu_write(kft_task_scope, scope);
+	kft_task_scope_set(next, scope);
 }
 
 /* Unlike sched_wakeup, this always runs in the waker's context. */
@@ -170,19 +170,17 @@ static const struct kft_tracepoint tracepoints[] = {
 
 static void note_task_scope(void *unused)
 {
-	raw_cpu_write(kft_task_scope, kft_scope_of_task(current, KFT_LEVEL_TASK));
+	kft_task_scope_set(current, kft_scope_of_task(current, KFT_LEVEL_TASK));
 }
 
 int kft_sched_start(void)
 {
-	unsigned int cpu;
 	int err;
 
 	if (started)
 		return 0;
-	/* The scopes that these point to may have been freed. */
-	for_each_possible_cpu(cpu)
-		WRITE_ONCE(per_cpu(kft_task_scope, cpu), NULL);
+	/* A CPU that is offline keeps what it had when these hooks were last on. */
+	kft_task_scopes_forget();
 	err = kft_tracepoints_attach(tracepoints);
 	if (!err)
 		on_each_cpu(note_task_scope, NULL, 1);

@@ -36,6 +36,17 @@ static LIST_HEAD(chunks);
 struct kft_scope kft_no_scope;
 struct kft_scope_chains kft_scope_chains __read_mostly;
 DEFINE_PER_CPU(const struct kft_scope *, kft_task_scope);
+DEFINE_PER_CPU(const struct task_struct *, kft_task_scope_owner);
+
+void kft_task_scopes_forget(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		WRITE_ONCE(per_cpu(kft_task_scope_owner, cpu), NULL);
+		WRITE_ONCE(per_cpu(kft_task_scope, cpu), NULL);
+	}
+}
 
 static struct kft_scope *scope_of_cpu(unsigned int level)
 {
@@ -112,7 +123,8 @@ struct kft_scope *kft_scope_get(unsigned int level)
 			scope->floor = stack + KFT_STACK_RESERVE;
 			scope->calls[0].frame = stack + THREAD_SIZE;
 			scope->serial = 0;	/* kft_scope_adopt() may change that frame */
-			raw_cpu_write(kft_task_scope, scope);
+			if (raw_cpu_read(kft_task_scope_owner) == current)
+				raw_cpu_write(kft_task_scope, scope);
 		}
 		return scope;
 	}
@@ -230,6 +242,8 @@ void kft_scopes_free(void)
 	struct chunk *chunk, *next;
 	unsigned int i;
 
+	/* If ftrace has shut itself down, the hooks of hooks/queueing.c stay and keep looking. */
+	kft_task_scopes_forget();
 	list_for_each_entry_safe(chunk, next, &chunks, node) {
 		for (i = 0; i < CHUNK_SCOPES; i++)
 			if (chunk->scopes[i].task)

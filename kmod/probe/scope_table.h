@@ -25,6 +25,22 @@ static __always_inline struct kft_scope *kft_scope_cached(unsigned long level)
 /* The current task's scope at KFT_LEVEL_TASK, or NULL. It is valid while hooks/sched.c is on. */
 DECLARE_PER_CPU(const struct kft_scope *, kft_task_scope);
 
+/*
+ * The task that kft_task_scope is for. From the tracepoint sched_switch on that is the next task,
+ * although the previous one can still make traced calls.
+ */
+DECLARE_PER_CPU(const struct task_struct *, kft_task_scope_owner);
+
+static __always_inline void kft_task_scope_set(const struct task_struct *task,
+					       const struct kft_scope *scope)
+{
+	raw_cpu_write(kft_task_scope_owner, task);
+	raw_cpu_write(kft_task_scope, scope);
+}
+
+/* Clears kft_task_scope and its owner on every CPU. */
+void kft_task_scopes_forget(void);
+
 /* With PREEMPT_RT a softirq can sleep. */
 #define KFT_SLEEPING_LEVELS	(IS_ENABLED(CONFIG_PREEMPT_RT) ? 2 : 1)
 
