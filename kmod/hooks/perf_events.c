@@ -67,7 +67,7 @@ static int open_all(struct kft_perf_set *set, struct kft_parse_error *error)
 	unsigned int cpu, i;
 	int failed = 0;
 
-	for (i = 0; set && !suspending && i < set->count; i++) {
+	for (i = 0; set && set->cpus && !suspending && i < set->count; i++) {
 		for_each_online_cpu(cpu) {
 			int err = open_on(set, i, cpu);
 
