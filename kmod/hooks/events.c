@@ -12,6 +12,7 @@
 #include <linux/trace_events.h>
 #include <linux/xarray.h>
 
+#include "base/lock.h"
 #include "event_export.h"
 #include "events.h"
 #include "symbols/images.h"
@@ -138,6 +139,7 @@ static struct trace_event_file *get_event_file(const char *name)
 	struct trace_event_file *file;
 	char copy[NAME_SIZE], *rest = copy;
 
+	lockdep_assert_held(&kft_config_lock);	/* see before_module_goes() */
 	if (strscpy(copy, name, sizeof(copy)) < 0 || !strsep(&rest, ":") || !rest)
 		return NULL;
 	file = trace_get_event_file(NULL, copy, rest);
@@ -283,6 +285,23 @@ static int on_module(struct notifier_block *block, unsigned long state, void *da
 
 static struct notifier_block notifier = { .notifier_call = on_module };
 
+/*
+ * A module whose init fails goes even if it is pinned. This runs before ftrace's notifier frees
+ * its files, and waits for any user of get_event_file(). A later one cannot pin the module.
+ */
+static int before_module_goes(struct notifier_block *block, unsigned long state, void *module)
+{
+	if (state == MODULE_STATE_GOING) {
+		mutex_lock(&kft_config_lock);
+		mutex_unlock(&kft_config_lock);
+	}
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block first_notifier = {
+	.notifier_call = before_module_goes, .priority = INT_MAX,
+};
+
 const char *kft_event_name(unsigned int number)
 {
 	const struct event *event = xa_load(&by_number, number);
@@ -305,7 +324,14 @@ int kft_events_show(struct seq_file *out, void *unused)
 
 int kft_events_init(void)
 {
-	return register_tracepoint_module_notifier(&notifier);
+	int err = register_module_notifier(&first_notifier);
+
+	if (err)
+		return err;
+	err = register_tracepoint_module_notifier(&notifier);
+	if (err)
+		unregister_module_notifier(&first_notifier);
+	return err;
 }
 
 void kft_events_exit(void)
@@ -314,6 +340,7 @@ void kft_events_exit(void)
 	unsigned long number;
 
 	unregister_tracepoint_module_notifier(&notifier);
+	unregister_module_notifier(&first_notifier);
 	xa_for_each(&by_number, number, event) {
 		unregister_trace_event(&event->number);
 		kfree(event);
