@@ -3,6 +3,7 @@
 #include "links.h"
 #include "resolve.h"
 #include "symbols/images.h"
+#include "ustack.h"
 
 /*
  * The code that implements return hooks. Hooking its own returns would send them to wrong
@@ -325,6 +326,7 @@ int kft_resolve(const struct kft_config *config)
 
 	/* The three lists matter only where calls are nested or their returns are hooked. */
 	if (config->lists[KFT_ROOTS]->count || config->graph ||
+	    kft_ustack_size(config->lists[KFT_FILTER]) ||
 	    kft_triggers_have(config->triggers, KFT_ON_SLOW) ||
 	    kft_triggers_have(config->triggers, KFT_ON_ERROR)) {
 		flag_matches(blacklist, ARRAY_SIZE(blacklist), KFT_MATCH_BLACKLIST);

@@ -91,3 +91,9 @@ for size in 0 65 -1 8k ''; do
 	[[ ! $size ]] || assert_refused 'Invalid argument' put filter "+ustack $size"
 done
 assert_eq "$(<"$KFT/filter")" ''
+
+# A flat trace hooks returns for the stacks' sake, but never those that are unsafe to hook.
+put filter +ustack
+echo 0 >"$KFT/options/graph"
+echo 'vfs_read do_idle kprobe_seq_start' >>"$KFT/filter"
+assert_match "$(<"$KFT/stats")" '^returns_hooked 1$'
