@@ -73,8 +73,8 @@ static const struct kft_scope *request_scope(const struct kft_writer *writer,
 	if (!level && (writer->nest || kft_call_is_irq_code(writer, *call)))
 		level = KFT_LEVEL_IRQ;
 	scope = kft_scope_find(level);
-	return scope && (kft_scope_in_run(scope) || scope->root_depth < kft_scope_depth(scope)) ?
-	       scope : NULL;
+	return scope && (kft_scope_in_run(scope) ||
+			 scope->root_depth < kft_scope_open_depth(scope, call)) ? scope : NULL;
 }
 
 /*
@@ -189,6 +189,7 @@ static void end(struct kft_scope *scope, unsigned int index)
 {
 	struct kft_cpu *cpu = kft_this_cpu();
 	u8 busy_levels = kft_level_hold(cpu, scope->level);
+	unsigned int depth = scope->runs[index].depth;
 	struct kft_writer writer;
 	bool recording = enter(&writer, true);
 
@@ -196,6 +197,10 @@ static void end(struct kft_scope *scope, unsigned int index)
 		kft_handoff_end(recording ? &writer : NULL, scope);
 	if (recording)
 		leave(&writer);
+	/* An inferred callback would seem open again once the next one takes its place. */
+	depth = max(depth, kft_scope_open_depth(scope, NULL));
+	if (depth < kft_scope_depth(scope))
+		kft_scope_close(scope, depth);
 	kft_scope_settle(scope, kft_sites_live());
 	kft_level_release(cpu, scope->level, busy_levels,
 			  kft_task_is_traced(kft_slow_flags()) ? scope : NULL);

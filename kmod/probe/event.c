@@ -28,33 +28,11 @@ static bool is_suspended(void)
 	       BIT(KFT_SLOW_SUSPENDED);
 }
 
-/* Only the stack tells whether a call without a return hook is still open. */
-static bool seems_open(const struct kft_open_call *open, const struct kft_call *call)
-{
-	unsigned long frame_addr = kft_open_frame_addr(open);
-
-	return frame_addr - call->sp < THREAD_SIZE &&
-	       kft_on_task_stack(frame_addr) == kft_on_task_stack(call->sp) &&
-	       kft_call_is_inside(call, frame_addr, open->caller);
-}
-
-/* How many calls of @scope are open. The stack can mislead, so a log line does not go by it. */
-static unsigned int depth_in(const struct kft_scope *scope, const struct hit *hit)
-{
-	const struct kft_open_call *open, *ended = NULL;
-
-	if (scope->beyond)
-		return kft_scope_depth(scope);
-	for (open = READ_ONCE(scope->top);
-	     open != scope->calls && kft_open_hook(open) == KFT_HOOK_NONE; open--)
-		if (hit->type == KFT_REC_LOG || !seems_open(open, hit->call))
-			ended = open;
-	return ended ? ended - scope->calls - 1 : kft_scope_depth(scope);
-}
-
 /* Sets the nesting. Returns whether there are no roots, or the hit is beneath one or in a run. */
 static bool locate(struct hit *hit)
 {
+	/* The stack can mislead, so a log line does not go by it. */
+	const struct kft_call *call = hit->type == KFT_REC_LOG ? NULL : hit->call;
 	const struct kft_sites *sites = kft_sites_live();
 	unsigned int level = kft_state_level(hit->writer.state), depth;
 	const struct kft_scope *scope;
@@ -62,7 +40,7 @@ static bool locate(struct hit *hit)
 	if (!level && sites->scoped && kft_call_is_irq_code(&hit->writer, *hit->call))
 		level = KFT_LEVEL_IRQ;
 	scope = kft_scope_if_any(level);
-	depth = scope ? depth_in(scope, hit) : 0;
+	depth = scope ? kft_scope_open_depth(scope, call) : 0;
 	hit->nesting = level << KFT_CALL_LEVEL_SHIFT << 16 | (sites->graph ? depth : 0);
 	return !sites->rooted || depth || (scope && kft_scope_in_run(scope));
 }

@@ -146,6 +146,29 @@ void kft_scope_prune(struct kft_scope *scope, const struct kft_call *call, bool 
 		kft_scope_close(scope, ended - scope->calls - 1);
 }
 
+/* Only the stack tells whether a call without a return hook is still open. */
+static bool seems_open(const struct kft_open_call *open, const struct kft_call *call)
+{
+	unsigned long frame_addr = kft_open_frame_addr(open);
+
+	return frame_addr - call->sp < THREAD_SIZE &&
+	       kft_on_task_stack(frame_addr) == kft_on_task_stack(call->sp) &&
+	       kft_call_is_inside(call, frame_addr, open->caller);
+}
+
+unsigned int kft_scope_open_depth(const struct kft_scope *scope, const struct kft_call *call)
+{
+	const struct kft_open_call *open, *ended = NULL;
+
+	if (scope->beyond)
+		return kft_scope_depth(scope);
+	for (open = READ_ONCE(scope->top);
+	     open != scope->calls && kft_open_hook(open) == KFT_HOOK_NONE; open--)
+		if (!call || !seems_open(open, call))
+			ended = open;
+	return ended ? ended - scope->calls - 1 : kft_scope_depth(scope);
+}
+
 struct kft_open_call *kft_scope_find_wrapped(struct kft_scope *scope, unsigned long frame_addr)
 {
 	struct kft_open_call *open;

@@ -170,6 +170,12 @@ void kft_scope_init(struct kft_scope *scope, unsigned int level);
 /* Drops the calls that ended before @call. @is_tail says that its return is already hooked. */
 void kft_scope_prune(struct kft_scope *scope, const struct kft_call *call, bool is_tail);
 
+/*
+ * How many calls are open at @call, without changing @scope. If @call is NULL, the innermost calls
+ * that have no return hook count as ended.
+ */
+unsigned int kft_scope_open_depth(const struct kft_scope *scope, const struct kft_call *call);
+
 /* Drops the calls from @depth on, and counts the hooked ones among them as missed returns. */
 void kft_scope_close(struct kft_scope *scope, unsigned int depth);
 
