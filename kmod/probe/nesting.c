@@ -319,5 +319,8 @@ void kft_nest_call(struct kft_probe *probe)
 		traced = nest_with_handoffs(probe, scope);
 	if (likely(scope))
 		kft_scope_settle(scope, probe->sites);
+	/* A run that has let this call through the task filter is not an interrupt's. */
+	if (static_branch_unlikely(&kft_following) && level != kft_current_level())
+		traced = false;
 	kft_level_release(cpu, level, busy_levels, traced ? scope : NULL);
 }
