@@ -63,6 +63,9 @@ static void end_top(struct calls *calls, struct track *track, enum call_end how,
 
 	if (track->run)
 		requests_end_runs(calls, track, call);
+	/* The gap that hides this return may hide the END of its run too. */
+	if (how == CALL_MISSED && call->doubt && call->run)
+		requests_set_doubt(track, true);
 	if (call->is_gap_mark)
 		how = CALL_GAP_MARK;
 	else if (!exit && call->entry.event.call & KFT_CALL_INFERRED)
@@ -236,7 +239,8 @@ static void catch_up(struct calls *calls, struct track *track, const struct kft_
 
 	if (calls->gaps.count)
 		effect = gaps_since(&calls->gaps, &track->last, event);
-	if (effect.doubt == DOUBT_STRONG)
+	/* A new epoch can mean that tracing was paused. */
+	if (effect.doubt == DOUBT_STRONG || event->epoch != track->epoch)
 		requests_set_doubt(track, true);
 	if (!top)
 		return;
@@ -258,6 +262,7 @@ static struct track *track_of(struct calls *calls, const struct kft_event *event
 	if (track->top || track->run)
 		catch_up(calls, track, event);
 	track->pid = event->pid;
+	track->epoch = event->epoch;
 	track->last = (struct last_seen){ calls->serial, event->ns, event->cpu };
 	memcpy(track->comm, event->comm, sizeof(track->comm));
 	return track;
@@ -351,6 +356,7 @@ static void add_other(struct calls *calls, struct track *track, const struct kft
 		event = calls->ahead.event;
 	} else if (event->type == KFT_REC_SCHED) {
 		calls->latest_ns = event->ns;
+		calls->latest_epoch = event->epoch;
 	} else if (event->type == KFT_REC_TRACEPOINT || event->type == KFT_REC_LOG) {
 		end_inferred(calls, calls_track(calls, event), event->depth);
 	}
@@ -384,6 +390,8 @@ const struct kft_event *calls_next(struct calls *calls)
 	if (event_is_basic(event) || event->type == KFT_REC_HANDOFF) {
 		calls->now_ns = event->ns;
 		calls->latest_ns = event->ns;
+		if (event->type != KFT_REC_LOST)
+			calls->latest_epoch = event->epoch;
 		calls->serial++;
 		if (event_nests(event) || has_depth(event))
 			track = track_of(calls, event);

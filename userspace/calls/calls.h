@@ -66,6 +66,7 @@ struct track {
 	struct call *top;		/* the innermost open call, or NULL */
 	struct handoff *run;		/* the innermost open run, or NULL */
 	struct last_seen last;
+	u16 epoch;			/* of its latest event */
 	u32 tid, pid;			/* as of its latest event */
 	char comm[KFT_COMM_LEN];
 	u64 data[];			/* the user's @track_size bytes, zeroed at first */
@@ -145,6 +146,7 @@ struct calls {
 
 	u64 now_ns;			/* the time of the latest event */
 	u64 latest_ns;			/* the same, but counting SCHED events too */
+	u16 latest_epoch;		/* at that time */
 	bool follows;			/* the trace was made with --follow, or has had a HANDOFF */
 	u64 serial;			/* the number of the latest event, from 1 */
 	bool selected;			/* selection_has() that event; not set if it ends a call */
@@ -226,6 +228,12 @@ static inline bool call_spans_gap(const struct calls *calls, const struct call *
 static inline bool handoff_spans_gap(const struct calls *calls, const struct handoff *handoff)
 {
 	return calls->gaps.until_ns > handoff->queued_ns;
+}
+
+/* Returns whether tracing was paused or changed since then, which can hide its run too. */
+static inline bool handoff_spans_change(const struct calls *calls, const struct handoff *handoff)
+{
+	return calls->latest_epoch != handoff->epoch;
 }
 
 #endif /* CALLS_CALLS_H */

@@ -178,7 +178,7 @@ struct handoff handoff_of_step(const struct kft_event *step)
 	struct handoff handoff = {
 		.via = body.via, .flags = body.flags, .id = body.id, .object = body.object,
 		.func = step->func, .hops = 1, .wait_ns = step->duration_ns,
-		.queued_ns = sub_or_zero(step->ns, step->duration_ns),
+		.queued_ns = sub_or_zero(step->ns, step->duration_ns), .epoch = step->epoch,
 	};
 
 	if (step->text_size)

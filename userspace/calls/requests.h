@@ -54,6 +54,7 @@ struct handoff {
 	bool queue_lost;		/* its request is made up, since its QUEUE is missing */
 	bool end_lost;			/* its run is over, or the trace is, without an END */
 	bool forgotten;			/* it was given up while it waited */
+	u16 epoch;			/* of its first step */
 	u64 id, object;
 	u64 func;			/* the callback, or 0 if that is not known yet */
 	char link[LINK_NAME_SIZE];	/* untrusted, terminated, and empty unless it is a link */

@@ -26,7 +26,10 @@ static struct sched_mark read_clocks(const struct strand *strand, const struct c
 
 static struct step step_of(const struct strand *strand)
 {
-	return (struct step){ .func = strand->func, .context = strand->context };
+	/* If its START was lost, nothing says where it ran. */
+	return (struct step){
+		.func = strand->func, .context = strand->context, .is_mixed = !strand->begin_ns,
+	};
 }
 
 /*

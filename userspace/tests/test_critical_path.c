@@ -274,6 +274,35 @@ static const char *printed(bool json)
 	return output_end();
 }
 
+static void a_lost_start_blames_no_task(void **state)
+{
+	queue_work();
+	ev_exit(120, 0);
+	at_task(20, 1, 0);
+	ev_gap(190, 210, KFT_LOST_FULL);
+	STEP(220, FN_DONE, QUEUE, .id = 2, .parent = 1);
+	STEP(300, FN_DONE, START, .id = 2);
+	STEP(400, FN_DONE, END, .id = 2);
+	assert_contains(printed(false), "elsewhere");
+	assert_null(strstr(printed(true), "<idle>"));
+}
+
+/* The task has moved to a CPU whose ring was full, has ended its run there, and has come back. */
+static void a_run_that_ended_elsewhere_takes_no_later_call(void **state)
+{
+	queue_work();
+	ev_exit(120, 0);
+	at_task(20, 0, 0);
+	STEP(200, FN_WORK, START, .id = 1);
+	ev_call(210, FN_WORK, 0);
+	at_task(20, 1, 0);
+	ev_gap(220, 240, KFT_LOST_FULL);
+	at_task(20, 0, 0);
+	ev_call(1000, FN_ROOT, 0);
+	ev_exit(9000, 0);
+	assert_contains(slowest_path(), "total 8000");
+}
+
 static void joined_work_is_mentioned(void **state)
 {
 	queue_work();
@@ -420,6 +449,8 @@ int main(void)
 		TEST(work_that_the_device_overtook_does_not_count),
 		TEST(folded_steps_name_only_what_they_share),
 		TEST(lost_events_leave_time_unknown),
+		TEST(a_lost_start_blames_no_task),
+		TEST(a_run_that_ended_elsewhere_takes_no_later_call),
 		TEST(joined_work_is_mentioned),
 		TEST(the_largest_part_is_named),
 		TEST(a_run_is_summed_where_it_ran),

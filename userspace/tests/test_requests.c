@@ -35,6 +35,7 @@ static struct script {
 		u64 since[8];
 	} tracks[WORKER + 1][3];
 	u8 level;
+	u16 epoch;
 	u64 queued_ns[256];
 	struct view_options options;
 } script;
@@ -76,7 +77,7 @@ static u32 tick(void)
 		as(script.tid, script.level);
 	}
 	if (!script.clock_ns || script.ns - script.clock_ns > CLOCK_NS) {
-		RECORD(block(), KFT_REC_CLOCK, 0, STAMP(script.ns, 0), WIDE(script.ns));
+		RECORD(block(), KFT_REC_CLOCK, script.epoch, STAMP(script.ns, 0), WIDE(script.ns));
 		script.clock_ns = script.ns;
 	}
 	return (u32)script.ns;
@@ -509,6 +510,43 @@ static void lost_steps_join_no_wrong_request(void **state)
 			    "} /* workqueue work */\n");
 }
 
+static void a_pause_hides_steps(void **state)
+{
+	submit(CAT, 1);
+	submit(CAT, 2);
+	as(WORKER, 0);
+	STEP(START, .id = 1);
+	leaf(WORK);
+	script.epoch += 2;
+	script.clock_ns = 0;
+	leaf(ROOT);
+	assert_string_equal(tree(0, NULL),
+			    "root() { /* request 1 */\n"
+			    "  --> workqueue work: queued for 5.00 us, run by worker-30 {\n"
+			    "    work();\n"
+			    "  } /* workqueue work: no end recorded */\n"
+			    "} /* root = 0x0 */\n"
+			    "root() { /* request 2 */\n"
+			    "  --> workqueue work: no run recorded; tracing was paused or changed while it waited\n"
+			    "} /* root = 0x0 */\n"
+			    "root(); /* request 3 */\n");
+	assert_int_equal(count_of(show(view_json, 0, NULL), "\"tracing_changed\":true"), 1);
+}
+
+static void work_of_a_lost_start_stands_below_it(void **state)
+{
+	submit(CAT, 1);
+	as(WORKER, 0);
+	lose();
+	STEP(QUEUE, .id = 2, .parent = 1);
+	STEP(END, .id = 1);
+	run_work(2, DONE);
+	assert_contains(tree(0, NULL),
+			"root() { /* request 1 */\n"
+			"  --> workqueue work: no run recorded; it may be among the lost events\n"
+			"    --> workqueue work: queued for 2.00 us, run by worker-30 {\n");
+}
+
 static void the_oldest_waiting_are_given_up(void **state)
 {
 	enter(ROOT);
@@ -607,6 +645,8 @@ int main(void)
 		TEST(folding_hides_nothing_unusual),
 		TEST(start_before_its_queue),
 		TEST(lost_steps_join_no_wrong_request),
+		TEST(a_pause_hides_steps),
+		TEST(work_of_a_lost_start_stands_below_it),
 		TEST(the_oldest_waiting_are_given_up),
 		TEST(a_sleeper_is_split),
 		TEST(no_call_is_dropped),

@@ -143,5 +143,6 @@ void json_write_never_ran(struct calls *calls, struct handoff *handoff)
 	json_u64(json, "queued_ns", waited_ns);
 	json_flag(json, "given_up", handoff->forgotten);
 	json_flag(json, "events_lost", handoff_spans_gap(calls, handoff));
+	json_flag(json, "tracing_changed", handoff_spans_change(calls, handoff));
 	json_end_line(json);
 }

@@ -272,6 +272,8 @@ static void put_no_run(struct tree_view *view, struct handoff *handoff, u64 wait
 		put_string(out, ", since too many hand-offs were waiting");
 	} else if (handoff_spans_gap(&view->calls, handoff)) {
 		put_string(out, "no run recorded; it may be among the lost events");
+	} else if (handoff_spans_change(&view->calls, handoff)) {
+		put_string(out, "no run recorded; tracing was paused or changed while it waited");
 	} else {
 		put_time(out, "never ran; still waiting at the trace's last event, ", waited_ns);
 		put_string(out, " later");
@@ -295,6 +297,8 @@ void tree_on_handoff_end(struct calls *calls, struct handoff *handoff)
 		put_round(view->lines.out, strand);
 		put_no_run(view, handoff, waited_ns);
 		end_heading(view, handoff, "");
+		/* If only its START was lost, what it queued is known, and belongs below this. */
+		piece_pull_parts(&view->pieces, &strand->piece, 0);
 	}
 	strand->handoff = NULL;
 	tree_close_strand(view, strand);
