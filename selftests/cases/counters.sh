@@ -10,8 +10,9 @@ count() {
 	tree | sed -nE "s/^ *(\} \/\* )?$1\W.*[[ ]$2=([0-9?]+)[] ].*/\2/p" | tail -n 1
 }
 
-returns_of() {
-	tree | grep -cE "^ *(\} /\* )?$1.*/?= "
+# switches_of TID: how often the trace shows that task coming back to a CPU.
+switches_of() {
+	tree "$1" | grep -cE '^ *(\} /\* )?finish_task_switch.*/?= '
 }
 
 online() {
@@ -35,7 +36,7 @@ for mode in "${WRAP_MODES[@]}"; do
 	taskset -pc 1 $! >/dev/null
 	wake_sleeper
 	assert_ge "$(count fx_hold cs)" 1
-	assert_eq "$(count fx_hold cs)" "$(returns_of finish_task_switch)" switches
+	assert_eq "$(count fx_hold cs)" "$(switches_of $!)" switches
 	assert_eq "$(count fx_hold page-faults) $(count fx_hold migrations)" '0 1'
 	assert_ge "$(count fx_hold task-clock)" "$(count fx_step task-clock)"
 	assert_le "$(count fx_hold task-clock)" $(($(duration_ns 'fx_hold =') - 200000000))
@@ -77,13 +78,14 @@ assert_match "$(tree)" 'fx_step\(0x2\).* \[cs=[0-9]+ task-clock=[0-9]+ page-faul
 kftrace dump --json >changed.json
 assert_eq "$(jq -c 'select(.type == "exit" and .func == "fx_hold").counters' changed.json)" '{}'
 
-# A CPU that comes back gets new counters, and a call that slept meanwhile keeps its counts.
+# A CPU that comes back gets new counters, and a call that slept meanwhile keeps its counts. The
+# trace must hold that whole call, since it can be preempted before it sleeps.
 counts_on_cpu1() {
-	clear_trace
 	taskset 2 dd if=/dev/zero of=/dev/null bs=1 count=1 status=none
 	[[ $(count read_zero page-faults) == [0-9]* ]]
 }
 echo read_zero >>"$KFT/roots"
+clear_trace
 start_sleeper hold 7
 online 0
 online 1
@@ -91,7 +93,7 @@ wait_until 20 counts_on_cpu1
 taskset -pc 1 $! >/dev/null
 wake_sleeper
 assert_eq "$(count fx_hold page-faults)" 0
-assert_eq "$(count fx_hold cs)" "$(returns_of finish_task_switch)" switches
+assert_eq "$(count fx_hold cs)" "$(switches_of $!)" switches
 
 # Each page of dd's new buffer is faulted in by its first read, and none by the second.
 kftrace record -F -g read_zero -l handle_mm_fault --counter faults,task-clock -- \
