@@ -6,6 +6,7 @@
 declare -A RPM_NAMES=(
 	[bsdutils]=/usr/bin/script
 	[debuginfod]=elfutils-debuginfod
+	[dmsetup]=device-mapper
 	[g++]=gcc-c++
 	[iproute2]=iproute
 	[libc6-dev]=glibc-devel
@@ -16,6 +17,7 @@ declare -A RPM_NAMES=(
 	[libelf-dev]=elfutils-libelf-devel
 	[libiberty-dev]=binutils-devel
 	[libtraceevent-dev]=libtraceevent-devel
+	[libsqlite3-dev]=sqlite-devel
 	[libssl-dev]=openssl-devel
 	[libxml2-utils]=libxml2
 	[mount]=util-linux

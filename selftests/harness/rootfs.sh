@@ -6,22 +6,22 @@
 
 CLI_PACKAGES=(
 	libc6-dev libbpf-dev libcapstone-dev libdrm-dev libdw-dev libedit-dev
-	libelf-dev libiberty-dev libtraceevent-dev libzstd-dev
+	libelf-dev libiberty-dev libsqlite3-dev libtraceevent-dev libzstd-dev
 )
 ROOTFS_TOOLS=(
-	bash bsdutils busybox coreutils diffutils findutils gawk grep jq kmod libdrm-tests
+	bash bsdutils busybox coreutils diffutils dmsetup findutils gawk grep jq kmod libdrm-tests
 	mount ncurses-base procps sed util-linux
 )
 ROOTFS_APPLETS=(gzip hexdump ip killall less nc ping vi xxd zcat)
 # The programs of ROOTFS_TOOLS that are copied from the host for the user's own kernel.
 ROOTFS_COMMANDS=(
 	'[' base64 basename bash busybox cat chmod chown chrt cksum cmp comm cp cut date dd df diff
-	dirname dmesg du echo env expr false find flock fold free gawk grep head id insmod install
-	join jq kill ln ls lsmod mkdir mkfifo mknod mktemp modetest modinfo modprobe more mount
-	mountpoint mv nice nl nproc nsenter od paste pgrep pkill printf prlimit ps readlink realpath
-	rev rm rmdir rmmod script sed seq setpriv setsid sha256sum shuf sleep sort split stat stty
-	sync sysctl tac tail taskset tee test timeout touch tr true truncate tty umount uname uniq
-	unshare wc xargs yes
+	dirname dmesg dmsetup du echo env expr false find flock fold free gawk grep head id insmod
+	install join jq kill ln ls lsmod mkdir mkfifo mknod mktemp modetest modinfo modprobe more
+	mount mountpoint mv nice nl nproc nsenter od paste pgrep pkill printf prlimit ps readlink
+	realpath rev rm rmdir rmmod script sed seq setpriv setsid sha256sum shuf sleep sort split
+	stat stty sync sysctl tac tail taskset tee test timeout touch tr true truncate tty umount
+	uname uniq unshare wc xargs yes
 )
 
 cpio_create() {
