@@ -3,7 +3,7 @@
 #ifndef VIEWS_VALUES_H
 #define VIEWS_VALUES_H
 
-#include "trace/source.h"
+#include "trace/recorded_value.h"
 #include "views/typed.h"
 
 /* Prints "(a=1, b=2)". Prints nothing and returns false if no argument was recorded. */
@@ -21,6 +21,18 @@ void json_args(struct json *json, struct source *source, const struct kft_event 
 
 /* Adds those of the members "retval", "errno", "out" and "exit_names" that apply. */
 void json_result(struct json *json, struct source *source, const struct kft_event *exit);
+
+/* Prints @value as put_args() or put_result() would. It takes at most VALUES_MAX bytes. */
+void put_recorded(struct writer *out, struct source *source, const struct recorded_value *value);
+
+/* Returns the same as a string, for the caller to free. */
+char *recorded_text(struct source *source, const struct recorded_value *value);
+
+/*
+ * Adds the member "value" to an object, as "args" or "retval" would have it. It also adds "errno"
+ * for a result that is one, and "names" if the value has a name, such as an ioctl command's.
+ */
+void json_recorded(struct json *json, struct source *source, const struct recorded_value *value);
 
 /* Returns whether two entries, or two exits, of one function would print the same values. */
 bool values_alike(struct source *source, const struct kft_event *a, const struct kft_event *b);
