@@ -3,7 +3,8 @@
 
 O ?= .
 CFLAGS ?= -O2 -g
-LIBS := -ldw -lelf -lbpf -lzstd -ledit -lcapstone -liberty -ltraceevent -ldl -lm -pthread
+LIBS := -ldw -lelf -lbpf -lzstd -ledit -lcapstone -liberty -ltraceevent -lsqlite3 -ldl -lm \
+	-pthread
 # What those need in turn. Only some builds of libedit use libbsd.
 STATIC_LIBS = -lelf -lz -llzma -lbz2 -ltinfo -ldl \
 	$(foreach name,bsd md,$(call library,lib$(name).a))

@@ -7,8 +7,9 @@
 
 /*
  * glibc's own versions of these load shared libraries at run time, which can crash on a machine
- * with another glibc. libdw calls dlopen() to look for a debuginfod client, and libedit looks up
- * users to complete "~". kftrace needs neither, and the linker's --wrap sends the calls here.
+ * with another glibc. libdw calls dlopen() to look for a debuginfod client, SQLite does so for
+ * extensions, and libedit looks up users to complete "~". kftrace needs none of that, and the
+ * linker's --wrap sends the calls here.
  */
 typeof(dlopen) __wrap_dlopen;
 typeof(getpwnam_r) __wrap_getpwnam_r;

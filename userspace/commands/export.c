@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* kftrace export: writes one or more recordings as a timeline, a flame graph or a web page. */
+/* kftrace export: writes one or more recordings as a timeline, a flame graph, a page or tables. */
 #include <signal.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -11,12 +12,28 @@
 #include "file/output.h"
 #include "file/reader.h"
 #include "views/perfetto.h"
+#include "views/table.h"
 #include "views/totals.h"
 
-enum format { FORMAT_PERFETTO, FORMAT_FOLDED, FORMAT_FLAME, FORMAT_HTML, NR_FORMATS };
+enum format {
+	FORMAT_PERFETTO, FORMAT_FOLDED, FORMAT_FLAME, FORMAT_HTML, FORMAT_SQLITE, FORMAT_CSV,
+	NR_FORMATS,
+};
 
-static const char *const format_names[NR_FORMATS] = { "perfetto", "folded", "flame", "html" };
-static const char *const suffixes[NR_FORMATS] = { ".json", ".folded", ".svg", ".html" };
+#define FORMAT_NAMES	"perfetto, folded, flame, html, sqlite or csv"
+
+static const char *const format_names[NR_FORMATS] = {
+	"perfetto", "folded", "flame", "html", "sqlite", "csv",
+};
+
+static const struct {
+	const char *text;
+	enum format format;
+} suffixes[] = {
+	{ ".json", FORMAT_PERFETTO }, { ".folded", FORMAT_FOLDED }, { ".svg", FORMAT_FLAME },
+	{ ".html", FORMAT_HTML }, { ".sqlite", FORMAT_SQLITE }, { ".sqlite3", FORMAT_SQLITE },
+	{ ".db", FORMAT_SQLITE }, { ".csv", FORMAT_CSV },
+};
 
 enum weight { WEIGHT_ANY, WEIGHT_CALLS, WEIGHT_TIME };
 
@@ -38,7 +55,7 @@ static int set_format(void *context, const char *name)
 	request->format = match_string(format_names, NR_FORMATS, name);
 	if (request->format >= 0)
 		return 0;
-	return complain("--format '%s': expected perfetto, folded, flame or html", shown(name));
+	return complain("--format '%s': expected " FORMAT_NAMES, shown(name));
 }
 
 static int set_weight(void *context, const char *value)
@@ -62,13 +79,19 @@ static int infer_format(struct request *request)
 {
 	const char *suffix = request->path ? strrchr(request->path, '.') : NULL;
 
-	for (request->format = 0; suffix && request->format < NR_FORMATS; request->format++) {
-		if (!strcasecmp(suffix, suffixes[request->format]))
+	for (size_t i = 0; suffix && i < ARRAY_SIZE(suffixes); i++) {
+		request->format = suffixes[i].format;
+		if (!strcasecmp(suffix, suffixes[i].text))
 			return 0;
 	}
 	return complain("export needs a format" MORE
-			"give --format perfetto, folded, flame or html," MORE
-			"or -o a name that ends in .json, .folded, .svg or .html");
+			"give --format " FORMAT_NAMES "," MORE
+			"or -o a name that ends in .json, .folded, .svg, .html, .sqlite or .csv");
+}
+
+static bool is_table(const struct request *request)
+{
+	return request->format == FORMAT_SQLITE || request->format == FORMAT_CSV;
 }
 
 static int parse(int argc, char **argv, struct request *request)
@@ -84,6 +107,8 @@ static int parse(int argc, char **argv, struct request *request)
 
 	if (parse_options(argc, argv, options, request, &request->selection))
 		return -1;
+	if (request->path && !strcmp(request->path, "-"))
+		request->path = NULL;
 	while (optind < argc || !request->inputs.count)
 		array_add(request->inputs.all, request->inputs.count,
 			  optind < argc ? argv[optind++] : FILE_DEFAULT);
@@ -94,8 +119,12 @@ static int parse(int argc, char **argv, struct request *request)
 	}
 	if (request->format < 0 && infer_format(request))
 		return -1;
-	if (request->weight && request->format == FORMAT_PERFETTO)
-		return complain("a timeline has no weights; --weight is for folded, flame and html");
+	if (request->format == FORMAT_SQLITE && !request->path)
+		return complain("a database cannot go to standard output" MORE
+				"name a file with -o, or use --format csv");
+	if (request->weight && (request->format == FORMAT_PERFETTO || is_table(request)))
+		return complain("a %s has no weights; --weight is for folded, flame and html",
+				is_table(request) ? "table" : "timeline");
 	if (request->title && request->format != FORMAT_FLAME && request->format != FORMAT_HTML)
 		return complain("%s has no title; --title is for flame and html",
 				format_names[request->format]);
@@ -204,14 +233,63 @@ static int write_totals(struct request *request, struct writer *out)
 	return 0;
 }
 
-static int write_export(struct request *request, struct writer *out)
+/* SQLite would apply the journal of an earlier database to the new one, and so corrupt it. */
+static struct table_writer *open_database(const struct output *output)
 {
-	int err = request->format == FORMAT_PERFETTO ? write_timeline(request, out) :
+	static const char *const journals[] = { "-wal", "-journal" };
+	struct stat status;
+
+	if (!output->temporary) {
+		complain("a database cannot go to %s, which is not a regular file" MORE
+			 "name another with -o, or use --format csv", shown(output->path));
+		return NULL;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(journals); i++) {
+		char *journal __free(free) = xasprintf("%s%s", output->target, journals[i]);
+
+		if (stat(journal, &status))
+			continue;
+		complain("%s shows that the earlier database is in use" MORE
+			 "close it, remove that file, or name another with -o", shown(journal));
+		return NULL;
+	}
+	return table_open_sqlite(output->temporary, output->path);
+}
+
+static int write_tables(struct request *request, const struct output *output, struct writer *out)
+{
+	struct table_writer *writer = NULL;
+	int err = 0;
+
+	for (size_t i = 0; !err && i < request->inputs.count; i++) {
+		struct source *source = reader_open(request->inputs.all[i]);
+
+		if (source && !writer)
+			writer = request->format == FORMAT_CSV ? table_open_csv(out) :
+								 open_database(output);
+		if (source && writer)
+			table_add(writer, source, request->inputs.all[i], &request->selection);
+		if (source)
+			request->damaged |= !!source_close(source);
+		err = !source || !writer || writer->failed;
+	}
+	if (!err)
+		losses_warn(&writer->losses, NULL);
+	return writer ? writer->close(writer, !err && !request->damaged) ?: err : err;
+}
+
+/* @output is NULL for standard output. */
+static int write_export(struct request *request, const struct output *output, struct writer *out)
+{
+	int err = is_table(request) ? write_tables(request, output, out) :
+		  request->format == FORMAT_PERFETTO ? write_timeline(request, out) :
 						       write_totals(request, out);
 
 	if (!err && request->damaged && request->path)
 		complain("%s is not written, since a recording is damaged" MORE
-			 "without -o, what is readable goes to standard output", shown(request->path));
+			 "%swithout -o, what is readable goes to standard output",
+			 shown(request->path),
+			 request->format == FORMAT_SQLITE ? "with --format csv and " : "");
 	return err || request->damaged || selection_missed(&request->selection) ? -1 : 0;
 }
 
@@ -247,7 +325,7 @@ static int write_file(struct request *request)
 	unfinished = output.temporary ?: "";
 	on_ending_signals(remove_unfinished);
 	out = writer_open(output.fd);
-	err = write_export(request, out);
+	err = write_export(request, &output, out);
 	err |= writer_close(out);
 	on_ending_signals(SIG_DFL);
 	if (!err)
@@ -261,7 +339,7 @@ static int run(int argc, char **argv, struct writer *out)
 	int status = EXIT_USAGE;
 
 	if (!parse(argc, argv, &request)) {
-		int err = request.path ? write_file(&request) : write_export(&request, out);
+		int err = request.path ? write_file(&request) : write_export(&request, NULL, out);
 
 		status = err ? EXIT_FAILURE : EXIT_SUCCESS;
 	}
@@ -273,15 +351,17 @@ static int run(int argc, char **argv, struct writer *out)
 const struct command export_command = {
 	.name = "export",
 	.synopsis = "[OPTION...] [[-i] FILE]...",
-	.summary = "make a timeline, a flame graph or a web page of recordings",
+	.summary = "make a timeline, a flame graph, a web page or tables",
 	.details =
 	"Several recordings merge into one timeline by the wall clock, or are added up.\n\n"
 	"  -i FILE              a recording; by default " FILE_DEFAULT "\n"
-	"  -o FILE              by default standard output; the suffix implies a format\n"
+	"  -o FILE              the suffix implies a format; by default -, standard output\n"
 	"  --format perfetto    .json: a timeline, as Chrome trace JSON\n"
 	"  --format folded      .folded: stacks for FlameGraph and speedscope\n"
 	"  --format flame       .svg: a flame graph\n"
 	"  --format html        .html: a page with a profile, a flame graph and callers\n"
+	"  --format sqlite      .sqlite or .db: a database of the calls and all other events\n"
+	"  --format csv         .csv: a table with a row for each call\n"
 	"  --weight calls|time  by default time, if every recording has durations\n"
 	"  --weight running|irq|runnable|sleeping\n"
 	"                       only that part of the time; needs a recording with --sched\n"

@@ -9,7 +9,7 @@
 #include "views/ustack.h"
 #include "views/values.h"
 
-static void write_header(struct json *json, const struct source *source)
+void json_begin_header(struct json *json, const struct source *source)
 {
 	const struct trace_info *info = &source->info;
 
@@ -19,7 +19,6 @@ static void write_header(struct json *json, const struct source *source)
 	json_string(json, "arch", info->machine.machine);
 	json_date(json, "start_wall", source_wall_start_ns(source));
 	json_u64(json, "start_monotonic_ns", info->start_ns);
-	json_end_line(json);
 }
 
 static void write_task(struct json_view *view, const struct kft_event *event)
@@ -92,9 +91,8 @@ static void write_function(struct json_view *view, const struct kft_event *event
 	}
 }
 
-static void write_entry(struct json_view *view, const struct kft_event *entry)
+void json_begin_entry(struct json_view *view, const struct kft_event *entry)
 {
-	const struct call *begun = view->calls.begun;
 	struct json *json = &view->json;
 
 	begin_event(view, "entry", entry);
@@ -103,7 +101,14 @@ static void write_entry(struct json_view *view, const struct kft_event *entry)
 	json_hex(json, "call_site", entry->caller);
 	json_flag(json, "inferred", entry->call & KFT_CALL_INFERRED);
 	json_args(json, view->source, entry);
-	json_flag(json, "parent_unknown", begun && call_is_unplaced(begun));
+}
+
+static void write_entry(struct json_view *view, const struct kft_event *entry)
+{
+	const struct call *begun = view->calls.begun;
+
+	json_begin_entry(view, entry);
+	json_flag(&view->json, "parent_unknown", begun && call_is_unplaced(begun));
 	if (begun)
 		write_numbers(view);
 }
@@ -223,24 +228,9 @@ static void write_other(struct json_view *view, const struct kft_event *event,
 		write_numbers(view);
 }
 
-static void write_event(struct json_view *view, const struct kft_event *event)
+void json_put_attachments(struct json_view *view, const struct kft_event *event)
 {
 	const struct line_info *where;
-
-	if (event_is_entry(event))
-		write_entry(view, event);
-	else if (event->type == KFT_REC_EXIT)
-		write_exit(view, event);
-	else if (event->type == KFT_REC_LOST)
-		write_gap(view, event);
-	else if (event->type == KFT_REC_MARKER)
-		write_marker(view, event);
-	else if (event->type == KFT_REC_TRIGGER)
-		write_trigger(view, event);
-	else if (event_kind_of(event))
-		write_other(view, event, event_kind_of(event));
-	else
-		return;
 
 	if (event->regs)
 		write_registers(&view->json, event);
@@ -254,7 +244,26 @@ static void write_event(struct json_view *view, const struct kft_event *event)
 		json_put_stack(view, event);
 	if (event->ustack)
 		json_ustack(&view->json, view->source, event);
-	json_end_line(&view->json);
+}
+
+bool json_begin_kind(struct json_view *view, const struct kft_event *event)
+{
+	if (event_is_entry(event))
+		write_entry(view, event);
+	else if (event->type == KFT_REC_EXIT)
+		write_exit(view, event);
+	else if (event->type == KFT_REC_LOST)
+		write_gap(view, event);
+	else if (event->type == KFT_REC_MARKER)
+		write_marker(view, event);
+	else if (event->type == KFT_REC_TRIGGER)
+		write_trigger(view, event);
+	else if (event_kind_of(event))
+		write_other(view, event, event_kind_of(event));
+	else
+		return false;
+	json_put_attachments(view, event);
+	return true;
 }
 
 void view_json(struct source *source, struct view_options *options, struct writer *out)
@@ -270,14 +279,15 @@ void view_json(struct source *source, struct view_options *options, struct write
 	const struct kft_event *event;
 
 	view.calls.ops = &ops;
-	write_header(&view.json, source);
+	json_begin_header(&view.json, source);
+	json_end_line(&view.json);
 	while (!out->error && (event = calls_next_selected(&view.calls))) {
 		if (event->type == KFT_REC_SCHED)
 			json_write_sched(&view, event);
 		else if (event->type == KFT_REC_HANDOFF)
 			json_write_step(&view, event);
-		else
-			write_event(&view, event);
+		else if (json_begin_kind(&view, event))
+			json_end_line(&view.json);
 	}
 	calls_finish(&view.calls);
 	options->losses.handoffs_forgotten = view.calls.losses.handoffs_forgotten;

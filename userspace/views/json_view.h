@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the files of "report --json" share. */
+/* What the files of "report --json" share with each other and with the tables of "export". */
 #ifndef VIEWS_JSON_VIEW_H
 #define VIEWS_JSON_VIEW_H
 
@@ -16,6 +16,21 @@ struct json_view {
 
 /* Opens the object of an event, and writes the members that every kind has. */
 void json_begin_event(struct json_view *view, const char *type, const struct kft_event *event);
+
+/* Opens the object of the header, and writes its members. */
+void json_begin_header(struct json *json, const struct source *source);
+
+/* Opens the object of @entry, and writes the members that do not depend on the call tree. */
+void json_begin_entry(struct json_view *view, const struct kft_event *entry);
+
+/* Adds the registers, the source line and the stacks of @event, where it has them. */
+void json_put_attachments(struct json_view *view, const struct kft_event *event);
+
+/*
+ * Opens the object of the current event of @view->calls, and writes all its members. Writes nothing
+ * and returns false for a SCHED, a HANDOFF or an unknown kind.
+ */
+bool json_begin_kind(struct json_view *view, const struct kft_event *event);
 
 /* Adds "func" and "module". */
 void json_put_symbol(struct json *json, const struct symbol *symbol, u64 address);
