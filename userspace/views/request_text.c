@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/number.h"
 #include "views/event_format.h"
 #include "views/request_text.h"
 #include "views/totals.h"
@@ -84,12 +85,69 @@ void put_handoff_refusal(struct writer *out, struct source *source, const struct
 	}
 }
 
+void put_run(struct writer *out, const struct handoff *run, const struct kft_event *start)
+{
+	put_handoff_wait(out, run);
+	put_string(out, run->queue_lost ? " by a call that was not recorded, run by " : ", run by ");
+	put_actor(out, start, event_context(start));
+}
+
+u64 handoff_waited_ns(const struct calls *calls, const struct handoff *handoff)
+{
+	return handoff->state == HANDOFF_CANCELLED ? handoff->wait_ns :
+	       sub_or_zero(calls->latest_ns, handoff->queued_ns);
+}
+
+void put_no_run(struct writer *out, const struct calls *calls, const struct handoff *handoff,
+		const struct kft_event *step)
+{
+	u64 waited_ns = handoff_waited_ns(calls, handoff);
+
+	if (handoff->state == HANDOFF_CANCELLED) {
+		put_time(out, "cancelled after ", waited_ns);
+		put_string(out, " by ");
+		put_actor(out, step, kft_state_level(step->state));
+		if (handoff->flags & KFT_HANDOFF_REPLACED)
+			put_string(out, ", which queued it anew");
+	} else if (handoff->forgotten) {
+		put_time(out, "given up after ", waited_ns);
+		put_string(out, ", since too many hand-offs were waiting");
+	} else if (handoff_spans_gap(calls, handoff)) {
+		put_string(out, "no run recorded; it may be among the lost events");
+	} else if (handoff_spans_change(calls, handoff)) {
+		put_string(out, "no run recorded; tracing was paused or changed while it waited");
+	} else {
+		put_time(out, "never ran; still waiting at the trace's last event, ", waited_ns);
+		put_string(out, " later");
+	}
+}
+
 void put_sleep_kind(struct writer *out, unsigned int flags)
 {
 	if (flags & KFT_SLEEP_IOWAIT)
 		put_string(out, " (I/O)");
 	else if (flags & KFT_SLEEP_UNINTERRUPTIBLE)
 		put_string(out, " (uninterruptible)");
+}
+
+void put_sleep(struct writer *out, const struct sleep *sleep, u64 waker_request)
+{
+	if (!sleep->wake) {
+		put_string(out, "asleep");
+		put_sleep_kind(out, sleep->flags);
+		put_string(out, "; the wake-up was not recorded, or events were lost");
+		return;
+	}
+	put_time(out, "asleep for ", sleep->sleeping_ns);
+	put_sleep_kind(out, sleep->flags);
+	put_string(out, ", woken by ");
+	put_actor(out, sleep->wake, kft_state_level(sleep->wake->state));
+	if (waker_request) {
+		put_string(out, " in request ");
+		put_decimal(out, waker_request);
+	}
+	put_time(out, ", then ", sleep->runnable_ns);
+	put_string(out, " waiting for a CPU");
 }
 
 static void put_sched(struct writer *out, const struct calls *calls, const struct kft_event *event)

@@ -27,6 +27,19 @@ void put_handoff_wait(struct writer *out, const struct handoff *handoff);
 /* Prints what became of a hand-off in HANDOFF_JOINED or HANDOFF_UNFOLLOWED. */
 void put_handoff_refusal(struct writer *out, struct source *source, const struct handoff *handoff);
 
+/* Prints how long @run waited, and who began it with @start. */
+void put_run(struct writer *out, const struct handoff *run, const struct kft_event *start);
+
+/* Returns how long a hand-off that has not run waited: until it was cancelled, or until now. */
+u64 handoff_waited_ns(const struct calls *calls, const struct handoff *handoff);
+
+/* Prints why @handoff, whose last step was @step, has no run. */
+void put_no_run(struct writer *out, const struct calls *calls, const struct handoff *handoff,
+		const struct kft_event *step);
+
+/* Prints how long @sleep took and who ended it. @waker_request is named unless it is 0. */
+void put_sleep(struct writer *out, const struct sleep *sleep, u64 waker_request);
+
 /* Prints the kind of a sleep with @flags, as in " (I/O)", or nothing for a plain one. */
 void put_sleep_kind(struct writer *out, unsigned int flags);
 

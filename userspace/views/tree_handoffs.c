@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Prints each hand-off where it was queued, with its run inside, so that a request is one tree. */
 #include "base/array.h"
-#include "base/number.h"
 #include "views/request_text.h"
 #include "views/tree_view.h"
 
@@ -73,9 +72,7 @@ void tree_open_run(struct tree_view *view, struct strand *strand)
 	write_around(view, strand);
 	begin_heading(view, run, start, 0, run->wait_ns);
 	put_round(out, strand);
-	put_handoff_wait(out, run);
-	put_string(out, run->queue_lost ? " by a call that was not recorded, run by " : ", run by ");
-	put_actor(out, start, event_context(start));
+	put_run(out, run, start);
 	end_heading(view, run, " {");
 	strand->has_heading = true;
 	piece_pull_parts(&view->pieces, &strand->piece, 0);
@@ -256,46 +253,20 @@ void tree_on_handoff(struct calls *calls, struct track *track, struct handoff *h
 	lines_of(handoff)->step = *step;
 }
 
-static void put_no_run(struct tree_view *view, struct handoff *handoff, u64 waited_ns)
-{
-	const struct kft_event *step = &lines_of(handoff)->step;
-	struct writer *out = view->lines.out;
-
-	if (handoff->state == HANDOFF_CANCELLED) {
-		put_time(out, "cancelled after ", waited_ns);
-		put_string(out, " by ");
-		put_actor(out, step, kft_state_level(step->state));
-		if (handoff->flags & KFT_HANDOFF_REPLACED)
-			put_string(out, ", which queued it anew");
-	} else if (handoff->forgotten) {
-		put_time(out, "given up after ", waited_ns);
-		put_string(out, ", since too many hand-offs were waiting");
-	} else if (handoff_spans_gap(&view->calls, handoff)) {
-		put_string(out, "no run recorded; it may be among the lost events");
-	} else if (handoff_spans_change(&view->calls, handoff)) {
-		put_string(out, "no run recorded; tracing was paused or changed while it waited");
-	} else {
-		put_time(out, "never ran; still waiting at the trace's last event, ", waited_ns);
-		put_string(out, " later");
-	}
-}
-
 /* A cancellation is written only now, since a run could still have followed it. */
 void tree_on_handoff_end(struct calls *calls, struct handoff *handoff)
 {
 	struct tree_view *view = (struct tree_view *)calls;
 	struct strand *strand = strand_of_run(handoff);
-	u64 waited_ns = handoff->state == HANDOFF_CANCELLED ? handoff->wait_ns :
-			sub_or_zero(calls->latest_ns, handoff->queued_ns);
 
 	if (!strand)
 		return;
 	if (handoff->state != HANDOFF_RAN && handoff->selected &&
-	    selection_has_duration(calls->selection, waited_ns)) {
+	    selection_has_duration(calls->selection, handoff_waited_ns(calls, handoff))) {
 		write_around(view, strand);
 		begin_heading(view, handoff, &lines_of(handoff)->step, 0, NO_TIME);
 		put_round(view->lines.out, strand);
-		put_no_run(view, handoff, waited_ns);
+		put_no_run(view->lines.out, calls, handoff, &lines_of(handoff)->step);
 		end_heading(view, handoff, "");
 		/* If only its START was lost, what it queued is known, and belongs below this. */
 		piece_pull_parts(&view->pieces, &strand->piece, 0);

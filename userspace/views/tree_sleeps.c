@@ -65,31 +65,16 @@ static void write_sleep(struct tree_view *view, const struct place *place,
 			const struct sleep *sleep)
 {
 	u64 waker_request = track_state(place->track)->waker_request;
-	struct writer *out = view->lines.out;
 	const struct kft_event *wake = sleep->wake;
 	unsigned int depth;
 
 	depth = begin_absence(view, place, sleep->ns, sleep->sleeping_ns + sleep->runnable_ns);
 	strand_did(strand_at(place), KFT_SCHED_SLEEP);
-	if (!wake) {
-		put_string(out, "asleep");
-		put_sleep_kind(out, sleep->flags);
-		put_string(out, "; the wake-up was not recorded, or events were lost");
-		tree_end_note(&view->lines);
-		return;
-	}
-	put_time(out, "asleep for ", sleep->sleeping_ns);
-	put_sleep_kind(out, sleep->flags);
-	put_string(out, ", woken by ");
-	put_actor(out, wake, kft_state_level(wake->state));
-	if (view->calls.follows && waker_request && waker_request != place_request(place)) {
-		put_string(out, " in request ");
-		put_decimal(out, waker_request);
-	}
-	put_time(out, ", then ", sleep->runnable_ns);
-	put_string(out, " waiting for a CPU");
+	if (!view->calls.follows || waker_request == place_request(place))
+		waker_request = 0;
+	put_sleep(view->lines.out, sleep, waker_request);
 	tree_end_note(&view->lines);
-	if (wake->frames)
+	if (wake && wake->frames)
 		write_waker_stack(view, wake, depth);
 }
 
