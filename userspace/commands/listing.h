@@ -13,7 +13,8 @@ struct listing {
 	struct view_options view;
 	const char *path;	/* the value of report's -i, or of dump's -o */
 	const char *colour;	/* the value of --color, or NULL */
-	bool json, flat, no_fold, no_pager, raw, source;
+	const char *width;	/* the value of --width, or NULL */
+	bool json, flat, fold, no_fold, no_pager, raw, source;
 	struct strings debuginfo;
 	bool debuginfod;
 	struct ioctl_headers headers;
@@ -24,7 +25,10 @@ struct listing {
 	"  --json               one object a line, in time order\n" \
 	"  --flat               one line an event, in time order, also for a graph\n" \
 	"  --time               a column for the time of each line of a graph\n" \
-	"  --no-fold            every one of identical calls, and of work that re-arms\n" \
+	"  --fold               fold the loops of a graph; the default on a terminal\n" \
+	"  --no-fold            every call, and every round of work that re-arms\n" \
+	"  --no-args            no arguments\n" \
+	"  --width N            fit N columns; by default the terminal's; 0 cuts nothing\n" \
 	"  --raw                registers as the module shows them, without types\n" \
 	"  --source             the file and line of each call site, from DWARF\n" \
 	"  --color WHEN         auto, always or never\n" \

@@ -44,14 +44,40 @@ static void put_prefix(struct text_view *view, struct writer *out, const struct 
 void text_put_function(struct text_view *view, struct writer *out, const struct kft_event *event)
 {
 	put_colour(view, out, COLOUR_NAME);
+	put_mark(view, out, MARK_NAME);
 	put_symbol(out, source_func(view->source, event), event->func);
+	put_mark(view, out, MARK_END);
 	put_colour(view, out, COLOUR_OFF);
+}
+
+void text_put_args(struct text_view *view, struct writer *out, const struct kft_event *entry,
+		   const char *otherwise)
+{
+	put_mark(view, out, MARK_ARGS);
+	if (view->options->no_args || !put_args(out, view->source, entry))
+		put_string(out, otherwise);
+	put_mark(view, out, MARK_END);
+}
+
+bool text_put_result(struct text_view *view, struct writer *out, const char *before,
+		     const struct kft_event *exit)
+{
+	char marked[16];
+
+	if (view->options->marked) {
+		memcpy(stpcpy(marked, before), (char[]){ MARK_RESULT, 0 }, 2);
+		before = marked;
+	}
+	if (!put_result(out, before, view->source, exit))
+		return false;
+	put_mark(view, out, MARK_END);
+	return true;
 }
 
 static void put_entry(struct text_view *view, struct writer *out, const struct kft_event *entry)
 {
 	text_put_function(view, out, entry);
-	put_args(out, view->source, entry);
+	text_put_args(view, out, entry, "");
 	put_string(out, " <-");
 	put_symbol(out, source_caller(view->source, entry), entry->caller);
 	put_call_site(out, caller_line_info(view->options->lines, view->source, entry));
@@ -61,7 +87,7 @@ static void put_exit(struct text_view *view, struct writer *out, const struct kf
 {
 	text_put_function(view, out, exit);
 	put_string(out, " returned");
-	put_result(out, " ", view->source, exit);
+	text_put_result(view, out, " ", exit);
 	put_string(out, " after ");
 	put_decimal(out, exit->duration_ns);
 	put_string(out, " ns");
@@ -98,13 +124,13 @@ static void write_frame(struct text_view *view, struct writer *out, const struct
 	put_string(out, " => ");
 	put_symbol(out, symbol, frame.address);
 	if (frames_entry(event, level, &entry))
-		put_args(out, view->source, &entry);
+		text_put_args(view, out, &entry, "");
 	put_line_info(out, where);
 	put_char(out, '\n');
 	for (unsigned int i = 0; frames_tail_caller(event, level, i, &entry); i++) {
 		put_string(out, " => ");
 		put_symbol(out, source_func(view->source, &entry), entry.func);
-		put_args(out, view->source, &entry);
+		text_put_args(view, out, &entry, "");
 		put_string(out, " [tail call]\n");
 	}
 }
@@ -205,7 +231,8 @@ bool text_entries_alike(struct text_view *view, const struct kft_event *a,
 {
 	return a->func == b->func && a->caller == b->caller && a->type == b->type &&
 	       a->tid == b->tid && a->cpu == b->cpu && a->state == b->state &&
-	       a->depth == b->depth && a->call == b->call && values_alike(view->source, a, b) &&
+	       a->depth == b->depth && a->call == b->call &&
+	       (view->options->no_args || values_alike(view->source, a, b)) &&
 	       !memcmp(a->comm, b->comm, sizeof(a->comm)) && stacks_alike(view->source, a, b) &&
 	       a->ustack == b->ustack &&
 	       source_func(view->source, a) == source_func(view->source, b);

@@ -6,6 +6,7 @@
 #include "trace/event.h"
 #include "views/event_format.h"
 #include "views/event_kinds.h"
+#include "views/marks.h"
 #include "views/views.h"
 
 #define COLOUR_ALARM	"\033[31m"
@@ -31,10 +32,24 @@ static inline void put_colour(const struct text_view *view, struct writer *out, 
 		put_string(out, colour);
 }
 
+static inline void put_mark(const struct text_view *view, struct writer *out, enum line_mark mark)
+{
+	if (view->options->marked)
+		put_char(out, mark);
+}
+
 /* Prints a time by the trace's clock, as in " 1234.567890". */
 void text_put_timestamp(struct writer *out, u64 ns);
 
 void text_put_function(struct text_view *view, struct writer *out, const struct kft_event *event);
+
+/* Prints the arguments of @entry, or @otherwise if it has none or they are hidden. */
+void text_put_args(struct text_view *view, struct writer *out, const struct kft_event *entry,
+		   const char *otherwise);
+
+/* Prints the result of @exit as put_result() does. */
+bool text_put_result(struct text_view *view, struct writer *out, const char *before,
+		     const struct kft_event *exit);
 
 /* Ends the line of @event, which stands for @count identical ones, and prints its stack. */
 void text_end_line(struct text_view *view, struct writer *out, const struct kft_event *event,

@@ -158,7 +158,8 @@ static void add_leaf(struct tree_view *view, struct strand *strand, const struct
 	if (add_to_leaves(view, leaves, entry, how, exit))
 		return;
 	tree_write_to(view, strand);
-	if (!view->lines.text.options->fold) {
+	/* loops.c needs the duration of each call. */
+	if (!view->lines.text.options->fold || view->lines.text.options->loops) {
 		tree_write_leaf(&view->lines, entry, how, exit, 1);
 		return;
 	}

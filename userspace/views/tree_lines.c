@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/array.h"
+#include "calls/conventions.h"
 #include "kmod/lib/escape.h"
+#include "trace/bound_event.h"
 #include "views/counters.h"
 #include "views/source_lines.h"
 #include "views/tree_lines.h"
@@ -29,8 +31,12 @@ static void put_task(struct tree_lines *lines, const struct kft_event *event)
 		label->size = (size_t)snprintf(label->text, sizeof(label->text), ") %*s%s%*s | ",
 					       spare / 2, "", name, spare - spare / 2, "");
 	}
-	put_padded(lines->out, event->cpu, 3, ' ');
-	put_bytes(lines->out, label->text, label->size);
+	if (event->cpu == SEVERAL_CPUS)
+		put_string(lines->out, "  *");
+	else
+		put_padded(lines->out, event->cpu, 3, ' ');
+	put_bytes(lines->out, label->text,
+		  view_is_narrow(lines->text.options) ? strlen(") ") : label->size);
 }
 
 /* Returns the character with which ftrace marks a duration of @ns. */
@@ -44,9 +50,15 @@ static char slowness(u64 ns)
 	return *mark;
 }
 
-static void put_duration(struct writer *out, u64 ns)
+static unsigned int time_width(const struct tree_lines *lines)
 {
-	u64 end = writer_offset(out) + TIME_WIDTH, us = ns / 1000;
+	return TIME_WIDTH - view_is_narrow(lines->text.options);
+}
+
+static void put_duration(const struct tree_lines *lines, u64 ns)
+{
+	struct writer *out = lines->out;
+	u64 end = writer_offset(out) + time_width(lines), us = ns / 1000;
 
 	put_char(out, slowness(ns));
 	put_char(out, ' ');
@@ -65,30 +77,63 @@ static void put_duration(struct writer *out, u64 ns)
 		put_spaces(out, end - writer_offset(out));
 }
 
-/* Begins a line with the columns for the CPU, the task and the duration, and indents it. */
-static void put_columns(struct tree_lines *lines, const struct kft_event *event, u64 ns)
+/* NULL is no error, but it can be a failure, so it is not folded with an address. */
+static void note_outcome(struct line_head *head, struct source *source,
+			 const struct kft_event *exit)
 {
+	struct conventions built_in = { 0 };
+	struct result result;
+	struct value value;
+
+	conventions_classify(&built_in, source, exit, &result);
+	head->fails = result.kind == RESULT_ERROR;
+	if (head->fails)
+		head->outcome = result.number;
+	else if (result.empty && source_result(source, exit, &value))
+		head->outcome = type_plain(value.type)->kind == TYPE_POINTER;
+}
+
+/*
+ * Begins a line of a @kind with the columns for the CPU, the task and the duration, and indents it.
+ * @exit is the return that the line shows, or NULL.
+ */
+static void put_columns(struct tree_lines *lines, const struct kft_event *event, u64 ns,
+			enum line_kind kind, const struct kft_event *exit)
+{
+	u16 indent = (u16)MIN(MAX(event->depth + lines->shift, 0), INDENT_MAX);
 	struct writer *out = lines->out;
 
+	if (lines->text.options->marked) {
+		struct line_head head = {
+			line_owner_of(event), ns, event->func, .indent = indent, .kind = kind,
+		};
+
+		if (exit && lines->text.options->loops)
+			note_outcome(&head, lines->text.source, exit);
+		put_char(out, MARK_HEAD);
+		put_bytes(out, &head, sizeof(head));
+		return;
+	}
 	if (lines->text.options->time) {
 		text_put_timestamp(out, event->ns);
 		put_string(out, " | ");
 	}
 	put_task(lines, event);
 	if (ns == NO_TIME) {
-		put_spaces(out, TIME_WIDTH);
+		put_spaces(out, time_width(lines));
 	} else if (lines->text.options->colour && slowness(ns) != ' ') {
 		put_string(out, ns > 1000000 ? COLOUR_ALARM : COLOUR_SLOW);
-		put_duration(out, ns);
+		put_duration(lines, ns);
 		put_string(out, COLOUR_OFF);
 	} else {
-		put_duration(out, ns);
+		put_duration(lines, ns);
 	}
 	put_char(out, '|');
-	put_spaces(out, 2 + 2 * (size_t)MIN(MAX(event->depth + lines->shift, 0), INDENT_MAX));
+	put_spaces(out, 2 + 2 * (size_t)indent);
 }
 
-void tree_begin_line(struct tree_lines *lines, struct line_owner owner, unsigned int depth, u64 ns)
+static void begin_line(struct tree_lines *lines, struct line_owner owner, unsigned int depth,
+		       u64 ns, enum line_kind kind)
 {
 	struct kft_event event = {
 		.ns = owner.ns, .cpu = owner.cpu, .tid = owner.tid, .pid = owner.pid,
@@ -96,7 +141,12 @@ void tree_begin_line(struct tree_lines *lines, struct line_owner owner, unsigned
 	};
 
 	memcpy(event.comm, owner.comm, sizeof(event.comm));
-	put_columns(lines, &event, ns);
+	put_columns(lines, &event, ns, kind, NULL);
+}
+
+void tree_begin_line(struct tree_lines *lines, struct line_owner owner, unsigned int depth, u64 ns)
+{
+	begin_line(lines, owner, depth, ns, LINE_OTHER);
 }
 
 void tree_begin_note(struct tree_lines *lines, struct line_owner owner, unsigned int depth, u64 ns)
@@ -123,16 +173,25 @@ void tree_put_request(struct tree_lines *lines, u64 number)
 	put_char(lines->out, ' ');
 	put_colour(&lines->text, lines->out, COLOUR_HANDOFF);
 	put_string(lines->out, "/* request ");
+	put_mark(&lines->text, lines->out, MARK_NUMBERS);
 	put_decimal(lines->out, number);
+	put_mark(&lines->text, lines->out, MARK_END);
 	end_comment(lines);
 }
 
-static void put_call(struct tree_lines *lines, const struct kft_event *entry, u64 ns)
+static void put_call(struct tree_lines *lines, const struct kft_event *entry, enum line_kind kind,
+		     const struct kft_event *exit)
 {
-	put_columns(lines, entry, ns);
+	put_columns(lines, entry, exit ? exit->duration_ns : NO_TIME, kind, exit);
 	text_put_function(&lines->text, lines->out, entry);
-	if (!put_args(lines->out, lines->text.source, entry))
-		put_string(lines->out, "()");
+	text_put_args(&lines->text, lines->out, entry, "()");
+}
+
+static void put_counts(struct tree_lines *lines, const struct kft_event *exit)
+{
+	put_mark(&lines->text, lines->out, MARK_NUMBERS);
+	put_counters(lines->out, exit);
+	put_mark(&lines->text, lines->out, MARK_END);
 }
 
 /* Prints @prefix, and then @note as a C comment. */
@@ -150,6 +209,7 @@ static void end_entry(struct tree_lines *lines, const struct kft_event *entry, u
 	struct text_view *text = &lines->text;
 	const struct line_info *where = caller_line_info(text->options->lines, text->source, entry);
 
+	put_mark(text, lines->out, MARK_NOTES);
 	if (where) {
 		put_char(lines->out, ' ');
 		put_colour(text, lines->out, COLOUR_NOTE);
@@ -169,50 +229,59 @@ static void end_entry(struct tree_lines *lines, const struct kft_event *entry, u
 
 void tree_write_title(const struct tree_lines *lines, struct writer *out)
 {
-	writer_printf(out, "# tracer: kftrace\n#\n#%s CPU %-*s | %-*s|  FUNCTION CALLS\n",
-		      lines->text.options->time ? "  TIMESTAMP | " : "",
-		      TASK_WIDTH - 1, "       TASK-TID", TIME_WIDTH, "  DURATION");
+	writer_printf(out, "# tracer: kftrace\n#\n#%s CPU",
+		      lines->text.options->time ? "  TIMESTAMP | " : "");
+	if (!view_is_narrow(lines->text.options))
+		writer_printf(out, " %-*s | ", TASK_WIDTH - 1, "       TASK-TID");
+	writer_printf(out, "%-*s|  FUNCTION CALLS\n", (int)time_width(lines), "  DURATION");
 }
 
 void tree_write_open(struct tree_lines *lines, const struct kft_event *entry)
 {
-	put_call(lines, entry, NO_TIME);
+	put_call(lines, entry, LINE_OPEN, NULL);
 	put_string(lines->out, " {");
 	end_entry(lines, entry, 1);
+	put_mark(&lines->text, lines->out, MARK_CALL_END);
 }
 
 void tree_write_leaf(struct tree_lines *lines, const struct kft_event *entry, enum call_end how,
 		     const struct kft_event *exit, u64 count)
 {
-	put_call(lines, entry, exit ? exit->duration_ns : NO_TIME);
+	bool is_usual = exit || how == CALL_INFERRED;
+
+	put_call(lines, entry, is_usual ? LINE_LEAF : LINE_OTHER, exit);
 	put_char(lines->out, ';');
-	if (exit && put_result(lines->out, " /* = ", lines->text.source, exit))
+	if (exit && text_put_result(&lines->text, lines->out, " /* = ", exit))
 		put_string(lines->out, " */");
 	if (exit)
-		put_counters(lines->out, exit);
-	else if (how != CALL_INFERRED)
+		put_counts(lines, exit);
+	else if (!is_usual)
 		put_note(lines, " ", endings[how]);
 	end_entry(lines, entry, count);
+	if (is_usual)
+		put_mark(&lines->text, lines->out, MARK_CALL_END);
 }
 
-static void put_return(struct tree_lines *lines, const struct kft_event *exit)
+static void put_return(struct tree_lines *lines, const struct kft_event *exit, enum line_kind kind)
 {
-	put_columns(lines, exit, exit->duration_ns);
+	put_columns(lines, exit, exit->duration_ns, kind, exit);
 	put_string(lines->out, "} /* ");
 	text_put_function(&lines->text, lines->out, exit);
-	put_result(lines->out, " = ", lines->text.source, exit);
+	text_put_result(&lines->text, lines->out, " = ", exit);
 	put_string(lines->out, " */");
-	put_counters(lines->out, exit);
+	put_counts(lines, exit);
 }
 
 void tree_write_close(struct tree_lines *lines, const struct track *track,
 		      const struct kft_event *entry, enum call_end how,
 		      const struct kft_event *exit)
 {
+	enum line_kind kind = exit || how == CALL_INFERRED ? LINE_CLOSE : LINE_OTHER;
+
 	if (exit) {
-		put_return(lines, exit);
+		put_return(lines, exit, kind);
 	} else {
-		tree_begin_line(lines, line_owner_on(track), entry->depth, NO_TIME);
+		begin_line(lines, line_owner_on(track), entry->depth, NO_TIME, kind);
 		put_string(lines->out, "} /* ");
 		text_put_function(&lines->text, lines->out, entry);
 		put_string(lines->out, ": ");
@@ -220,11 +289,13 @@ void tree_write_close(struct tree_lines *lines, const struct track *track,
 		put_string(lines->out, " */");
 	}
 	put_char(lines->out, '\n');
+	if (kind == LINE_CLOSE)
+		put_mark(&lines->text, lines->out, MARK_CALL_END);
 }
 
 void tree_write_gap_mark(struct tree_lines *lines, const struct kft_event *mark)
 {
-	put_columns(lines, mark, NO_TIME);
+	put_columns(lines, mark, NO_TIME, LINE_OTHER, NULL);
 	put_note(lines, GAP_MARK " { ", "the callers of these were not recorded");
 	if (lines->request && !mark->depth)
 		tree_put_request(lines, lines->request);
@@ -241,7 +312,7 @@ void tree_write_gap_end(struct tree_lines *lines, const struct track *track,
 
 void tree_write_orphan(struct tree_lines *lines, const struct kft_event *exit)
 {
-	put_return(lines, exit);
+	put_return(lines, exit, LINE_OTHER);
 	put_note(lines, " ", "entry not recorded");
 	put_char(lines->out, '\n');
 }

@@ -25,6 +25,33 @@ struct line_owner {
 	char comm[KFT_COMM_LEN];
 };
 
+/* The CPU of a line that stands for calls on more than one. */
+#define SEVERAL_CPUS	(~0U)
+
+enum line_kind {
+	LINE_PLAIN,	/* it has no columns */
+	LINE_OTHER,	/* a note, a hand-off, or the end of a call whose return was not seen */
+	LINE_LEAF,
+	LINE_OPEN,
+	LINE_CLOSE,
+};
+
+/* With marks, this stands in for the columns and the indentation of a line. */
+struct line_head {
+	struct line_owner owner;
+	u64 ns;			/* its duration, or NO_TIME */
+	u64 func;		/* of a call, or 0 */
+	u64 outcome;		/* the error that the call returned, 1 for NULL, or else 0 */
+	u16 indent;
+	u8 kind;		/* enum line_kind */
+	bool fails;
+};
+
+static inline bool line_is_call(const struct line_head *head)
+{
+	return head->kind >= LINE_LEAF;
+}
+
 static inline struct line_owner line_owner_of(const struct kft_event *event)
 {
 	struct line_owner owner = { event->ns, event->cpu, event->tid, event->pid, "" };
