@@ -185,8 +185,7 @@ static void free_func(struct func *func)
 	free(func->module);
 	free(func->label);
 	free(func->build_id);
-	histogram_free(&func->durations);
-	free(func->counters.all);
+	sums_free(&func->sums);
 	free(func);
 }
 

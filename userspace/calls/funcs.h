@@ -3,10 +3,7 @@
 #ifndef CALLS_FUNCS_H
 #define CALLS_FUNCS_H
 
-#include "base/histogram.h"
-#include "calls/sched_times.h"
-#include "trace/counters.h"
-#include "trace/source.h"
+#include "calls/sums.h"
 
 struct edge;
 
@@ -24,15 +21,13 @@ struct func {
 	size_t index;		/* in funcs.all */
 
 	/* paths_read() fills in these. */
-	u64 calls;		/* 0 if it is known only as a caller */
-	u64 total_ns;		/* a call inside another of the same function adds nothing */
-	u64 self_ns;
-	u64 tracer_ns;		/* the estimated part of @total_ns that tracing took */
-	struct histogram durations;	/* of the calls that returned; if none did, show no time */
+	union {
+		struct call_sums sums;
+		struct {
+			CALL_SUMS;
+		};
+	};
 	bool is_root;		/* a call of it that returned has begun a request */
-	u64 split_calls;	/* with --sched, the calls whose time could be split */
-	struct time_split total_split, self_split;	/* their part of @total_ns and @self_ns */
-	struct counter_sums counters;	/* these add up as @total_ns does */
 	struct edge *callers;	/* a list, linked by next_caller */
 	struct edge *callees;	/* a list, linked by next_callee */
 

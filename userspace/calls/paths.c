@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/array.h"
+#include "base/number.h"
+#include "calls/open_calls.h"
 #include "calls/path_table.h"
 
 struct pass {
 	struct calls calls;	/* first, so that a callback can cast to this struct */
 	struct paths *paths;
+	u64 until_ns;		/* when recording stopped */
 };
 
 struct open_call {
@@ -13,6 +16,10 @@ struct open_call {
 	u64 cost_beneath_ns;	/* the whole cost of tracing the calls beneath it */
 	u64 cost_in_children_ns;	/* what tracing took of its children's times */
 	struct time_split children;	/* the sum of its children's splits */
+	/* These are set once recording has stopped. */
+	u64 age_ns;		/* 0 unless it is known to be open */
+	u64 counted_age_ns;	/* that of the outermost counted call beneath it */
+	struct func *innermost;	/* of the innermost open call beneath it, or NULL */
 };
 
 static struct pass *pass_of(struct calls *calls)
@@ -33,8 +40,8 @@ static bool is_cold_part_of(const struct symbol *symbol, const struct func *open
 }
 
 /*
- * Counts a call that ends @path. @open is the recorded call around it, or NULL. A flat entry
- * has one only if that jumped to it.
+ * Counts a call that ends @path, and its edge. @open is the recorded call around it, or NULL. A
+ * flat entry has one only if that jumped to it.
  */
 static void count_call(struct pass *pass, const struct kft_event *entry, struct path *path,
 		       struct func *open, u64 ns)
@@ -49,8 +56,6 @@ static void count_call(struct pass *pass, const struct kft_event *entry, struct 
 	struct edge *edge;
 
 	path->calls++;
-	path->func->calls++;
-	path->func->total_ns += ns;
 	if (pass->paths->no_edges)
 		return;
 	edge = paths_edge(pass->paths, open ?: site.maker, path->func);
@@ -95,16 +100,16 @@ static void on_begin(struct calls *calls, struct track *track, struct call *call
 	open_of(call)->path = paths_child(paths, parent, func);
 }
 
-/* Whether a call of the same function is open around @call, and will be counted. */
-static bool inside_itself(const struct call *call)
+/* Returns the nearest call of the same function around @call that will be counted, or NULL. */
+static const struct call *same_func_around(const struct call *call)
 {
 	const struct path *path = open_of(call)->path;
 
 	while (path->recursive && (call = call->parent)) {
 		if (call->selected && open_of(call)->path->func == path->func)
-			return true;
+			return call;
 	}
-	return false;
+	return NULL;
 }
 
 /* Adds @ns to the gap mark at @path, whose parent is @above. Nested gap marks count once. */
@@ -145,94 +150,118 @@ static u64 tracer_time(const struct calls *calls, const struct call *call, bool 
 	return tracer_ns;
 }
 
-/* With --sched, what a call that has ended adds to the sums. */
-struct counted_times {
-	struct call_times times;
-	struct time_split total, self;
-};
-
 /* A call without a split has only that of its children, as one without a return has their time. */
-static void split_times(struct calls *calls, const struct call *call, struct counted_times *counted)
+static void split_times(struct calls *calls, const struct call *call, struct counted_call *counted)
 {
 	const struct time_name *only = pass_of(calls)->paths->only;
 	const struct time_split *children = &open_of(call)->children;
 
+	counted->sched = true;
+	counted->is_split = calls->split;
 	counted->total = *(calls->split ?: children);
 	counted->self = split_less(&counted->total, children,
 				   calls->split ? calls->times.self_ns : 0);
 	if (call->parent)
 		split_add(&open_of(call->parent)->children, &counted->total);
-	counted->times = calls->times;
 	if (!only)
 		return;
+	if (!calls->split)
+		counted->exit = NULL;
 	counted->times = (struct call_times){
 		.total_ns = counted->total.ns[only - time_names],
 		.self_ns = counted->self.ns[only - time_names],
 	};
 }
 
-static void count_split(struct calls *calls, struct func *func, const struct counted_times *counted,
-			bool nested, bool returned)
+static void on_open(struct calls *calls, struct track *track, struct call *call)
 {
+	struct open_call *open = open_of(call);
+
+	open->age_ns = sub_or_zero(pass_of(calls)->until_ns, call->entry.event.ns);
+	if (call->parent)
+		open_of(call->parent)->innermost = open->innermost ?: open->path->func;
+}
+
+static void count_open(struct pass *pass, const struct call *call)
+{
+	const struct kft_event *entry = &call->entry.event;
+	const struct open_call *open = open_of(call);
+	struct open_totals *totals = &pass->paths->open;
+
+	totals->calls++;
+	totals->ns += sub_or_zero(open->age_ns, open->counted_age_ns);
+	if (open->age_ns < totals->longest.age_ns)
+		return;
+	totals->longest = (typeof(totals->longest)){
+		.func = open->path->func, .innermost = open->innermost, .age_ns = open->age_ns,
+		.elapsed_ns = source_elapsed_ns(pass->calls.ahead.source, entry->ns),
+		.tid = entry->tid, .pid = entry->pid,
+	};
+	memcpy(totals->longest.comm, entry->comm, sizeof(entry->comm));
+}
+
+/* Adds a selected call that has ended to its function, its path and its edge. */
+static void count_ended(struct pass *pass, const struct call *call,
+			const struct counted_call *counted)
+{
+	const struct call_times *times = &counted->times;
+	struct path *path = open_of(call)->path;
+	bool nested = same_func_around(call);
+
+	sums_add_call(&path->func->sums, counted);
 	if (!nested)
-		split_add(&func->total_split, &counted->total);
-	split_add(&func->self_split, &counted->self);
-	func->split_calls += !!calls->split;
-	calls->losses.unsplit += returned && !calls->split;
+		sums_add_totals(&path->func->sums, counted);
+	path->total_ns += times->total_ns;
+	count_call(pass, &call->entry.event, path,
+		   call->parent ? open_of(call->parent)->path->func : NULL,
+		   nested ? 0 : times->total_ns);
+	if (counted->open_ns)
+		count_open(pass, call);
+	if (!counted->exit)
+		return;
+	path->returned++;
+	path->self_ns += times->self_ns;
+	if (times->lost_ns)
+		add_lost_time(pass->paths, call, times->lost_ns);
 }
 
 static void on_end(struct calls *calls, struct track *track, struct call *call, enum call_end how,
 		   const struct kft_event *exit)
 {
-	struct open_call *parent = call->parent ? open_of(call->parent) : NULL;
+	struct open_call *open = open_of(call), *parent = call->parent ? open_of(call->parent) : NULL;
 	struct paths *paths = pass_of(calls)->paths;
-	struct path *path = open_of(call)->path;
-	u64 ns = calls->times.total_ns, tracer_ns = tracer_time(calls, call, exit, ns);
-	const struct call_times *times = &calls->times;
-	struct counted_times counted;
-	bool counts = call->selected && selection_has_duration(calls->selection, exit ? ns : 0);
-	bool nested, sched = calls->ahead.source->info.sched;
+	struct counted_call counted = {
+		.times = calls->times, .exit = exit, .open_ns = open->age_ns,
+		.tracer_ns = tracer_time(calls, call, exit, calls->times.total_ns),
+	};
+	bool counts = call->selected &&
+		      selection_has_duration(calls->selection,
+					     exit ? calls->times.total_ns : open->age_ns);
 
-	if (sched) {
+	if (calls->ahead.source->info.sched)
 		split_times(calls, call, &counted);
-		times = &counted.times;
-		ns = times->total_ns;
+	if (parent) {
+		parent->counted_ns += counts ? counted.times.total_ns : open->counted_ns;
+		parent->counted_age_ns = MAX(counts ? open->age_ns : 0, open->counted_age_ns);
 	}
-	if (parent)
-		parent->counted_ns += counts ? ns : open_of(call)->counted_ns;
 	if (call->is_gap_mark) {
-		add_gap_time(paths, path, call->parent, open_of(call)->counted_ns);
+		add_gap_time(paths, open->path, call->parent, open->counted_ns);
 		return;
 	}
 	if (!counts) {
-		calls->losses.unselected_time |= ns && is_wanted(call->parent);
+		calls->losses.unselected_time |= counted.times.total_ns && is_wanted(call->parent);
 		return;
 	}
-	nested = inside_itself(call);
-	path->total_ns += ns;
-	path->func->tracer_ns += nested ? 0 : tracer_ns;
-	count_call(pass_of(calls), &call->entry.event, path, parent ? parent->path->func : NULL,
-		   nested ? 0 : ns);
+	count_ended(pass_of(calls), call, &counted);
 	calls->losses.unplaced += call_is_unplaced(call);
-	if (sched)
-		count_split(calls, path->func, &counted, nested, exit);
 	if (!exit) {
 		calls->losses.unreturned += how != CALL_INFERRED;
 		return;
 	}
+	calls->losses.unsplit += counted.sched && !counted.is_split;
 	paths->timed = true;
 	paths->returned++;
-	path->func->is_root |= call->begins_request;
-	if (paths->only && !calls->split)
-		return;
-	path->returned++;
-	path->self_ns += times->self_ns;
-	path->func->self_ns += times->self_ns;
-	histogram_add(&path->func->durations, ns);
-	if (times->lost_ns)
-		add_lost_time(paths, call, times->lost_ns);
-	if (exit->body && !nested)
-		counter_sums_add(&path->func->counters, exit);
+	open->path->func->is_root |= call->begins_request;
 }
 
 static void on_orphan(struct calls *calls, struct track *track, const struct kft_event *exit)
@@ -283,6 +312,7 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 				     event->ns);
 	jumper = event->joined ? step_to_tail_callers(pass, path, event, 0, 0) : path;
 	func = funcs_of_event(&paths->funcs, calls->ahead.source, event);
+	func->calls++;
 	count_call(pass, event, paths_child(paths, jumper, func),
 		   jumper == path ? NULL : jumper->func, 0);
 }
@@ -308,7 +338,11 @@ void paths_read(struct paths *paths, struct source *source, struct selection *se
 	/* A call graph's paths do not come from stacks, and a table of functions needs none. */
 	if (!source->info.graph && !(paths->shallow && paths->no_edges))
 		pass.calls.ahead.frames = frames_new_for_tail_calls(source);
-	calls_read(&pass.calls);
+	while (calls_next(&pass.calls))
+		;
+	pass.until_ns = calls_recorded_until(&pass.calls);
+	calls_visit_open(&pass.calls, on_open);
+	calls_finish(&pass.calls);
 	frames_free(pass.calls.ahead.frames);
 	paths->losses = pass.calls.losses;
 	selection_finish(selection);

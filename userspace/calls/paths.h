@@ -4,7 +4,8 @@
  * grows only with the number of distinct paths.
  *
  * The time of a call that returned is its duration. For any other call, only the time of the calls
- * beneath it is known. Self time is a call's duration less the time of its callees.
+ * beneath it is known. Self time is a call's duration less the time of its callees. The age of a
+ * call that is still open is kept apart from both.
  *
  * All gap marks count as one function that is never called. The time that a call spent in gaps
  * becomes the self time of a gap mark beneath it.
@@ -63,6 +64,19 @@ struct edge {
 	struct call_site *sites;
 };
 
+/* The calls that were still open when recording stopped. */
+struct open_totals {
+	u64 calls;
+	u64 ns;			/* the ages of those that are inside no other */
+	struct {
+		const struct func *func, *innermost;	/* itself, and the last that it has called */
+		u64 age_ns;
+		u64 elapsed_ns;		/* when it began */
+		u32 tid, pid;
+		char comm[KFT_COMM_LEN];
+	} longest;
+};
+
 /* Starts zeroed, but for the first three fields. */
 struct paths {
 	bool shallow;		/* keep one path a function, for views of functions and edges */
@@ -75,6 +89,7 @@ struct paths {
 	u64 returned;		/* how many selected calls returned */
 	bool timed;		/* views show times; paths_read() sets it if any call returned */
 	bool sched;		/* a recording was made with --sched */
+	struct open_totals open;
 	struct losses losses;
 	u32 *buckets;		/* by parent and function: 1 + the index of a path, or 0 */
 	size_t nr_buckets;

@@ -26,7 +26,7 @@ static int set_order(void *request, const char *key)
 	int column = match_string(column_names, ARRAY_SIZE(column_names), key);
 
 	if (column < 0)
-		return complain("--sort '%s': expected calls, total, self, mean, p50, p99, max or name"
+		return complain("--sort '%s': expected calls, total, self, mean, p50, p99, max, open or name"
 				MORE "or running, irq, runnable or sleeping, also after 'self-'",
 				shown(key));
 	((struct request *)request)->view.order = column;
@@ -88,7 +88,10 @@ static int parse(int argc, char **argv, struct request *request)
 	if (request->iterations && request->view.selection.by_duration)
 		return complain("--slower-than does not go with --iterations" MORE
 				"to narrow the traced functions, use -l or -g");
-	return take_input(argc, argv, &request->path);
+	if (take_input(argc, argv, &request->path))
+		return -1;
+	request->view.path = strcmp(request->path, FILE_DEFAULT) ? request->path : NULL;
+	return 0;
 }
 
 /* Refuses to sort by a part of the time if the recording at @path does not have it. */
@@ -148,8 +151,13 @@ static void write_side(struct writer *out, const char *title, const char *path,
 	u64 calls = paths->root.calls_within;
 	char text[NUMBER_MAX];
 
-	writer_printf(out, "# %-7s %s, %llu call%s, %s\n", title, shown(path), calls, plural(calls),
-		      paths->timed ? duration_text(paths->root.ns_within, text) : "no durations");
+	writer_printf(out, "# %-7s %s, %llu call%s, ", title, shown(path), calls, plural(calls));
+	if (paths->open.calls)
+		put_time_in_all(out, paths);
+	else
+		put_string(out, paths->timed ? duration_text(paths->root.ns_within, text) :
+					       "no durations");
+	put_char(out, '\n');
 }
 
 static int show_diff(struct request *request, struct source *source, struct writer *out)
@@ -229,11 +237,12 @@ const struct command profile_command = {
 	.details =
 	"Prints each function's calls, total and self time, mean, p50, p99 and maximum.\n"
 	"Times need a recording made with --graph or -g; any other gives counts. A row\n"
-	"shows the tracer's estimated share of its total time if that is over a tenth.\n\n"
+	"shows the tracer's estimated share of its total time if that is over a tenth.\n"
+	"The time of calls that were still open at the end has a column of its own.\n\n"
 	"  -i FILE              the recording; by default " FILE_DEFAULT "\n"
-	"  --sort KEY           calls, total (the default), self, mean, p50, p99, max or name;\n"
-	"                       after --sched also running, irq, runnable or sleeping for a\n"
-	"                       part of the total time, and self-running and so on\n"
+	"  --sort KEY           calls, total (the default), self, mean, p50, p99, max, open or\n"
+	"                       name; after --sched also running, irq, runnable or sleeping\n"
+	"                       for a part of the total time, and self-running and so on\n"
 	"  --hist FUNC          a histogram of the function's durations\n"
 	"  --diff BEFORE.kft    what changed from that recording to this one\n"
 	"  --slowest N FUNC     the trees of its N slowest calls, each beside a typical one\n"

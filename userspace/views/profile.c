@@ -1,8 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The default view of "profile": a table with a row for each function. */
 #include "base/array.h"
+#include "base/message.h"
+#include "base/number.h"
 #include "views/counters.h"
 #include "views/profile.h"
+
+struct table {
+	const struct paths *paths;
+	const struct profile_options *options;
+	enum profile_column split;	/* the first of the four parts that are shown */
+	struct counter_sums counters;
+	struct writer *out;
+};
 
 static int in_order(const void *one, const void *other, void *context)
 {
@@ -18,12 +28,13 @@ static int in_order(const void *one, const void *other, void *context)
 }
 
 /* The tracer's share of the total time in percent, or 0 unless that is over a tenth. */
-static u64 tracer_percent(const struct func *func)
+static u64 tracer_percent(const struct profile_row *row)
 {
-	if (!func_is_timed(func) || func->tracer_ns <= func->total_ns / 10 ||
-	    func->tracer_ns > func->total_ns)
+	u64 total_ns = row->of[PROFILE_TOTAL], tracer_ns = row->sums->tracer_ns;
+
+	if (total_ns == NO_TIME || tracer_ns <= total_ns / 10 || tracer_ns > total_ns)
 		return 0;
-	return (u64)(100.0 * (double)func->tracer_ns / (double)func->total_ns + 0.5);
+	return (u64)(100.0 * (double)tracer_ns / (double)total_ns + 0.5);
 }
 
 /* The table has room for one split, so it shows that of the time by which it is sorted. */
@@ -35,83 +46,139 @@ static enum profile_column split_shown(enum profile_column order)
 	return by_self ? PROFILE_SELF_SPLIT : PROFILE_SPLIT;
 }
 
-static void write_row(struct writer *out, const struct paths *paths, const struct profile_row *row,
-		      enum profile_column split, const struct counter_sums *counters)
+static void put_cell(struct writer *out, const char *text, size_t width)
 {
-	const struct func *func = row->func;
+	put_spaces(out, 1 + sub_or_zero(width, strlen(text)));
+	put_string(out, text);
+}
+
+void put_profile_notes(struct writer *out, const struct paths *paths, const struct profile_row *row)
+{
+	const struct call_sums *sums = row->sums;
+	u64 returned = sums->durations.count;
+
+	if (returned && returned < sums->calls)
+		writer_printf(out, "  (%llu returned)", returned);
+	if (sums->open_calls > 1)
+		writer_printf(out, "  (%llu open)", sums->open_calls);
+	if (paths->sched && sums_split_calls(sums) < returned)
+		writer_printf(out, "  (%llu not split)", returned - sums_split_calls(sums));
+	if (tracer_percent(row))
+		writer_printf(out, "  (tracer %llu%%)", tracer_percent(row));
+}
+
+static void write_row(const struct table *table, const struct profile_row *row)
+{
+	const struct paths *paths = table->paths;
+	struct writer *out = table->out;
 	char text[NUMBER_MAX];
 	unsigned int i;
 
-	writer_printf(out, "%9llu", func->calls);
+	put_padded(out, row->of[PROFILE_CALLS], 9, ' ');
 	for (i = PROFILE_TOTAL; paths->timed && i <= PROFILE_MAX; i++) {
-		writer_printf(out, " %10s", duration_text(row->of[i], text));
+		put_cell(out, duration_text(row->of[i], text), 10);
 		if (i == PROFILE_SELF)
-			writer_printf(out, " %6s", share_text(row->of[i], paths->root.ns_within, text));
+			put_cell(out, share_text(row->of[i], paths->root.ns_within, text), 6);
 	}
+	if (paths->open.calls)
+		put_cell(out, duration_text(row->of[PROFILE_OPEN] ?: NO_TIME, text), 10);
 	for (i = 0; paths->timed && paths->sched && i < TIME_KINDS; i++)
-		writer_printf(out, " %10s", duration_text(row->of[split + i], text));
-	put_counter_cells(out, counters, func);
-	writer_printf(out, "  %s", func->label);
-	if (func->durations.count && func->durations.count < func->calls)
-		writer_printf(out, "  (%llu returned)", func->durations.count);
-	if (paths->sched && func->split_calls < func->durations.count)
-		writer_printf(out, "  (%llu not split)", func->durations.count - func->split_calls);
-	if (tracer_percent(func))
-		writer_printf(out, "  (tracer %llu%%)", tracer_percent(func));
-	writer_printf(out, "\n");
+		put_cell(out, duration_text(row->of[table->split + i], text), 10);
+	put_counter_cells(out, &table->counters, &(struct func){ .counters = row->sums->counters });
+	put_spaces(out, 2);
+	put_string(out, row->func->label);
+	put_profile_notes(out, paths, row);
+	put_char(out, '\n');
 }
 
-static void write_title(struct writer *out, const struct paths *paths, enum profile_column split,
-			const struct counter_sums *counters)
+static void write_json(const struct table *table, const struct profile_row *row)
 {
-	bool has_split = paths->timed && paths->sched;
+	struct json json = { .out = table->out };
+
+	json_open_func(&json, row->func);
+	json_profile_row(&json, row, profile_columns(table->paths));
+	if (tracer_percent(row)) {
+		json_u64(&json, "tracer_ns", row->sums->tracer_ns);
+		json_u64(&json, "tracer_percent", tracer_percent(row));
+	}
+	json_counter_sums(&json, &(struct func){ .counters = row->sums->counters });
+	json_end_line(&json);
+}
+
+void put_time_in_all(struct writer *out, const struct paths *paths)
+{
 	char text[NUMBER_MAX];
+
+	if (paths->open.calls)
+		writer_printf(out, "%s in %llu still open%s", duration_text(paths->open.ns, text),
+			      paths->open.calls, paths->timed ? " and " : "");
+	if (paths->timed)
+		writer_printf(out, "%s in %s", duration_text(paths->root.ns_within, text),
+			      paths->open.calls ? "those that returned" : "all");
+}
+
+void put_longest_open(struct writer *out, const struct paths *paths)
+{
+	const struct open_totals *open = &paths->open;
+	char text[NUMBER_MAX];
+
+	writer_printf(out, "open longest: %s, for %s", open->longest.func->label,
+		      duration_text(open->longest.age_ns, text));
+	put_task_and_time(out, open->longest.comm, open->longest.tid, open->longest.elapsed_ns);
+	if (open->longest.innermost)
+		writer_printf(out, ", now in %s", open->longest.innermost->label);
+}
+
+static void write_title(const struct table *table)
+{
+	const struct paths *paths = table->paths;
+	const char *path = table->options->path;
+	bool has_split = paths->timed && paths->sched;
+	struct writer *out = table->out;
 	unsigned int i;
 
 	put_string(out, "# ");
 	put_call_count(out, paths);
-	if (paths->timed)
-		writer_printf(out, ", %s in all\n", duration_text(paths->root.ns_within, text));
-	else
-		put_string(out, paths->root.calls_within ?
-			   "; times need returns: record with --graph\n" : "\n");
+	if (paths->timed || paths->open.calls)
+		put_string(out, ", ");
+	else if (paths->root.calls_within)
+		put_string(out, "; times need returns: record with --graph");
+	put_time_in_all(out, paths);
+	put_char(out, '\n');
+	if (paths->open.calls) {
+		put_string(out, "# ");
+		put_longest_open(out, paths);
+		writer_printf(out, "\n# to see the open calls: kftrace report --open%s%s\n",
+			      path ? " -i " : "", path ? shown(path) : "");
+	}
 	if (has_split)
-		writer_printf(out, "# the last four times add up to %s\n", split == PROFILE_SPLIT ?
+		writer_printf(out, "# the last four times add up to %s\n", table->split == PROFILE_SPLIT ?
 			      "TOTAL; with --sort self or self-running, to SELF" : "SELF");
 	writer_printf(out, "#%8s", column_titles[PROFILE_CALLS]);
 	for (i = PROFILE_TOTAL; paths->timed && i <= PROFILE_MAX; i++)
 		writer_printf(out, " %10s%s", column_titles[i], i == PROFILE_SELF ? "  SELF%" : "");
+	if (paths->open.calls)
+		put_cell(out, column_titles[PROFILE_OPEN], 10);
 	for (i = 0; has_split && i < TIME_KINDS; i++)
-		writer_printf(out, " %10s", column_titles[split + i]);
-	put_counter_titles(out, counters);
+		put_cell(out, column_titles[table->split + i], 10);
+	put_counter_titles(out, &table->counters);
 	writer_printf(out, "  FUNCTION\n");
 }
 
 void view_profile(const struct paths *paths, const struct profile_options *options,
 		  struct writer *out)
 {
-	struct counter_sums counters = counter_columns(&paths->funcs);
 	enum profile_column order = options->order;
-	struct json json = { .out = out };
+	struct table table = {
+		paths, options, split_shown(order), counter_columns(&paths->funcs), out,
+	};
 	size_t count, i;
 	struct profile_row *rows __free(free) = profile_rows(paths, &count);
 
 	qsort_r(rows, count, sizeof(*rows), in_order, &order);
 	if (!options->json)
-		write_title(out, paths, split_shown(order), &counters);
-	for (i = 0; i < count; i++) {
-		if (!options->json) {
-			write_row(out, paths, &rows[i], split_shown(order), &counters);
-			continue;
-		}
-		json_open_func(&json, rows[i].func);
-		json_profile_row(&json, &rows[i], profile_columns(paths));
-		if (tracer_percent(rows[i].func)) {
-			json_u64(&json, "tracer_ns", rows[i].func->tracer_ns);
-			json_u64(&json, "tracer_percent", tracer_percent(rows[i].func));
-		}
-		json_counter_sums(&json, rows[i].func);
-		json_end_line(&json);
-	}
-	free(counters.all);
+		write_title(&table);
+	for (i = 0; i < count; i++)
+		(options->json ? write_json : write_row)(&table, &rows[i]);
+	free(table.counters.all);
 }

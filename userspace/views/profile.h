@@ -9,9 +9,19 @@
 
 struct profile_options {
 	struct selection selection;
+	const char *path;		/* of the recording, for hints; NULL for the default */
 	enum profile_column order;	/* without durations, any time sorts by calls */
 	bool json;
 };
+
+/* Prints the time of all calls in @paths, as in "2.57 ms in all". */
+void put_time_in_all(struct writer *out, const struct paths *paths);
+
+/* Prints "open longest: FUNC, for AGE" and its task. @paths must have open calls. */
+void put_longest_open(struct writer *out, const struct paths *paths);
+
+/* Prints the notes that end a row, such as "  (18 returned)  (tracer 59%)". */
+void put_profile_notes(struct writer *out, const struct paths *paths, const struct profile_row *row);
 
 /* Prints a row for each function. */
 void view_profile(const struct paths *paths, const struct profile_options *options,

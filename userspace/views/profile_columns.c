@@ -5,32 +5,34 @@
 #include "views/profile_columns.h"
 
 const char *const column_names[] = {
-	"calls", "total", "self", "mean", "p50", "p99", "max",
+	"calls", "total", "self", "mean", "p50", "p99", "max", "open",
 	"running", "irq", "runnable", "sleeping",
 	"self-running", "self-irq", "self-runnable", "self-sleeping", "name",
 };
 
 const char *const column_titles[] = {
-	"CALLS", "TOTAL", "SELF", "MEAN", "P50", "P99", "MAX",
+	"CALLS", "TOTAL", "SELF", "MEAN", "P50", "P99", "MAX", "OPEN",
 	"RUNNING", "IRQ", "RUNNABLE", "SLEEPING", "RUNNING", "IRQ", "RUNNABLE", "SLEEPING",
 };
 
 const char *const column_keys[] = {
-	"calls", "total_ns", "self_ns", "mean_ns", "p50_ns", "p99_ns", "max_ns",
+	"calls", "total_ns", "self_ns", "mean_ns", "p50_ns", "p99_ns", "max_ns", "open_ns",
 	"running_ns", "irq_ns", "runnable_ns", "sleeping_ns",
 	"self_running_ns", "self_irq_ns", "self_runnable_ns", "self_sleeping_ns",
 };
 
 struct profile_row profile_row_of(struct func *func)
 {
-	struct histogram *durations = &func->durations;
-	struct profile_row row = { .func = func, .of = { func->calls } };
+	struct call_sums *sums = &func->sums;
+	struct histogram *durations = &sums->durations;
+	struct profile_row row = { .func = func, .sums = sums, .of = { sums->calls } };
 
 	for (int i = PROFILE_TOTAL; i < NR_PROFILE_COLUMNS; i++)
 		row.of[i] = NO_TIME;
-	if (func_is_timed(func)) {
-		row.of[PROFILE_TOTAL] = func->total_ns;
-		row.of[PROFILE_SELF] = func->self_ns;
+	row.of[PROFILE_OPEN] = sums->open_ns;
+	if (durations->count || (func->is_gap_mark && func_is_timed(func))) {
+		row.of[PROFILE_TOTAL] = sums->total_ns;
+		row.of[PROFILE_SELF] = sums->self_ns;
 	}
 	if (durations->count) {
 		row.of[PROFILE_MEAN] = durations->sum / durations->count;
@@ -38,9 +40,9 @@ struct profile_row profile_row_of(struct func *func)
 		row.of[PROFILE_P99] = histogram_percentile(durations, 99);
 		row.of[PROFILE_MAX] = durations->max;
 	}
-	for (int kind = 0; func->split_calls && kind < TIME_KINDS; kind++) {
-		row.of[PROFILE_SPLIT + kind] = func->total_split.ns[kind];
-		row.of[PROFILE_SELF_SPLIT + kind] = func->self_split.ns[kind];
+	for (int kind = 0; sums_split_calls(sums) && kind < TIME_KINDS; kind++) {
+		row.of[PROFILE_SPLIT + kind] = sums->splits->total.ns[kind];
+		row.of[PROFILE_SELF_SPLIT + kind] = sums->splits->self.ns[kind];
 	}
 	return row;
 }
@@ -74,11 +76,15 @@ void json_time(struct json *json, const char *key, u64 value)
 void json_profile_row(struct json *json, const struct profile_row *row, unsigned int columns)
 {
 	json_u64(json, "calls", row->of[PROFILE_CALLS]);
-	json_u64(json, "returned", row->func->durations.count);
-	for (unsigned int i = PROFILE_TOTAL; i < columns; i++)
-		json_time(json, column_keys[i], row->of[i]);
-	if (columns > PROFILE_SPLIT)
-		json_u64(json, "split", row->func->split_calls);
+	json_u64(json, "returned", row->sums->durations.count);
+	for (unsigned int i = PROFILE_TOTAL; i < NR_PROFILE_COLUMNS; i++) {
+		if (columns & 1U << i)
+			json_time(json, column_keys[i], row->of[i]);
+	}
+	if (columns & OPEN_COLUMN)
+		json_u64(json, "open", row->sums->open_calls);
+	if (columns & 1U << PROFILE_SPLIT)
+		json_u64(json, "split", sums_split_calls(row->sums));
 }
 
 void json_time_split(struct json *json, const char *key, const struct time_split *split)

@@ -14,6 +14,7 @@ enum profile_column {
 	PROFILE_P50,
 	PROFILE_P99,
 	PROFILE_MAX,
+	PROFILE_OPEN,		/* only where there are open calls */
 	/* With --sched, each of these two begins a column for each enum time_kind. */
 	PROFILE_SPLIT,
 	PROFILE_SELF_SPLIT = PROFILE_SPLIT + TIME_KINDS,
@@ -28,15 +29,20 @@ extern const char *const column_keys[NR_PROFILE_COLUMNS];
 
 struct profile_row {
 	const struct func *func;
+	const struct call_sums *sums;
 	u64 of[NR_PROFILE_COLUMNS];
 };
 
 struct profile_row profile_row_of(struct func *func);
 
-/* Returns how many of the columns a profile has. */
+#define OPEN_COLUMN	(1U << PROFILE_OPEN)
+
+/* Returns a bit for each column that a profile has. */
 static inline unsigned int profile_columns(const struct paths *paths)
 {
-	return paths->sched ? NR_PROFILE_COLUMNS : PROFILE_SPLIT;
+	unsigned int all = (1U << (paths->sched ? NR_PROFILE_COLUMNS : PROFILE_SPLIT)) - 1;
+
+	return paths->open.calls ? all : all & ~OPEN_COLUMN;
 }
 
 /* Returns a row for each function that was called, in an array that the caller frees. */
@@ -48,7 +54,7 @@ void json_open_func(struct json *json, const struct func *func);
 /* Writes @value, or null if it is NO_TIME. */
 void json_time(struct json *json, const char *key, u64 value);
 
-/* Adds the members "calls", "returned", "total_ns" and so on, for the first @columns. */
+/* Adds the members "calls", "returned", "total_ns" and so on, for the bits in @columns. */
 void json_profile_row(struct json *json, const struct profile_row *row, unsigned int columns);
 
 /* Writes @split as an object with a member for each kind of time, or null if it is NULL. */

@@ -127,7 +127,9 @@ static void write_json(struct writer *out, const struct change *change, unsigned
 	json_side(&json, "before", &change->before, columns);
 	json_side(&json, "after", &change->after, columns);
 	json_object(&json, "change");
-	for (unsigned int i = 0; i < columns; i++) {
+	for (unsigned int i = 0; i < NR_PROFILE_COLUMNS; i++) {
+		if (!(columns & 1U << i))
+			continue;
 		if (is_known(change, i))
 			json_number(&json, column_keys[i], "%lld",
 				    (s64)(change->after.of[i] - change->before.of[i]));
@@ -208,11 +210,13 @@ void view_diff(const struct paths *before, const struct paths *after,
 {
 	enum profile_column order = options->order;
 	enum profile_column column = order == PROFILE_NAME ? PROFILE_TOTAL : order;
-	unsigned int columns = MIN(profile_columns(before), profile_columns(after));
+	unsigned int columns = profile_columns(before) & profile_columns(after);
 	size_t count, i;
 	struct change *changes __free(free) = pair(before, after, &count);
 
-	if (!before->timed || !after->timed) {
+	if (before->open.calls || after->open.calls)
+		columns |= OPEN_COLUMN;
+	if ((!before->timed || !after->timed) && !(columns & OPEN_COLUMN && order == PROFILE_OPEN)) {
 		column = PROFILE_CALLS;
 		order = order == PROFILE_NAME ? order : column;
 	}

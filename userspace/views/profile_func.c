@@ -37,6 +37,10 @@ static int no_durations(const struct paths *paths, const char *name)
 		suggestions_offer(&nearest, func->label);
 		if (!is_named(func, name))
 			continue;
+		if (func->open_calls)
+			return complain("no call of '%s' has a duration, and %llu %s still open" MORE
+					"try: kftrace report --open", func->label, func->open_calls,
+					func->open_calls == 1 ? "is" : "are");
 		if (func->calls)
 			return complain("no call of '%s' has a recorded return, and so none a duration"
 					MORE "try: kftrace record --graph -l %s", func->label, func->name);
@@ -88,7 +92,7 @@ static u64 octave_start(unsigned int bit)
 
 static void write_json(struct writer *out, const struct profile_row *row, unsigned int columns)
 {
-	const struct histogram *durations = &row->func->durations;
+	const struct histogram *durations = &row->sums->durations;
 	struct json json = { .out = out };
 	unsigned int bit;
 
@@ -108,15 +112,18 @@ static void write_json(struct writer *out, const struct profile_row *row, unsign
 
 static void write_text(struct writer *out, const struct profile_row *row)
 {
-	const struct func *func = row->func;
-	const struct histogram *durations = &func->durations;
+	const struct call_sums *sums = row->sums;
+	const struct histogram *durations = &sums->durations;
 	unsigned int first = octave_of(durations->min), last = octave_of(durations->max), bit, i;
 	char from[NUMBER_MAX], below[NUMBER_MAX], share[NUMBER_MAX], bar[BAR_WIDTH];
 	u64 most = 1;
 
-	writer_printf(out, "# %s: %llu call%s", func->label, func->calls, plural(func->calls));
-	if (durations->count < func->calls)
+	writer_printf(out, "# %s: %llu call%s", row->func->label, sums->calls, plural(sums->calls));
+	if (durations->count < sums->calls)
 		writer_printf(out, ", of which %llu returned", durations->count);
+	if (sums->open_calls)
+		writer_printf(out, "; %s in %llu still open", duration_text(sums->open_ns, from),
+			      sums->open_calls);
 	writer_printf(out, "\n# min %s", duration_text(durations->min, from));
 	for (i = PROFILE_MEAN; i <= PROFILE_MAX; i++)
 		writer_printf(out, ", %s %s", column_names[i], duration_text(row->of[i], from));
