@@ -21,6 +21,12 @@ void json_begin_header(struct json *json, const struct source *source)
 	json_u64(json, "start_monotonic_ns", info->start_ns);
 }
 
+void json_write_header(struct json *json, const struct source *source)
+{
+	json_begin_header(json, source);
+	json_end_line(json);
+}
+
 static void write_task(struct json_view *view, const struct kft_event *event)
 {
 	struct task_label *label = task_label(view->labels, event);
@@ -91,11 +97,10 @@ static void write_function(struct json_view *view, const struct kft_event *event
 	}
 }
 
-void json_begin_entry(struct json_view *view, const struct kft_event *entry)
+void json_put_entry(struct json_view *view, const struct kft_event *entry)
 {
 	struct json *json = &view->json;
 
-	begin_event(view, "entry", entry);
 	write_function(view, entry);
 	json_symbol(json, "caller", source_caller(view->source, entry), entry->caller);
 	json_hex(json, "call_site", entry->caller);
@@ -107,7 +112,8 @@ static void write_entry(struct json_view *view, const struct kft_event *entry)
 {
 	const struct call *begun = view->calls.begun;
 
-	json_begin_entry(view, entry);
+	begin_event(view, "entry", entry);
+	json_put_entry(view, entry);
 	json_flag(&view->json, "parent_unknown", begun && call_is_unplaced(begun));
 	if (begun)
 		write_numbers(view);
@@ -246,6 +252,12 @@ void json_put_attachments(struct json_view *view, const struct kft_event *event)
 		json_ustack(&view->json, view->source, event);
 }
 
+void json_end_event(struct json_view *view, const struct kft_event *event)
+{
+	json_put_attachments(view, event);
+	json_end_line(&view->json);
+}
+
 bool json_begin_kind(struct json_view *view, const struct kft_event *event)
 {
 	if (event_is_entry(event))
@@ -279,8 +291,7 @@ void view_json(struct source *source, struct view_options *options, struct write
 	const struct kft_event *event;
 
 	view.calls.ops = &ops;
-	json_begin_header(&view.json, source);
-	json_end_line(&view.json);
+	json_write_header(&view.json, source);
 	while (!out->error && (event = calls_next_selected(&view.calls))) {
 		if (event->type == KFT_REC_SCHED)
 			json_write_sched(&view, event);

@@ -17,14 +17,18 @@ struct json_view {
 /* Opens the object of an event, and writes the members that every kind has. */
 void json_begin_event(struct json_view *view, const char *type, const struct kft_event *event);
 
-/* Opens the object of the header, and writes its members. */
+/* The first writes the line of the header. The second leaves its object open. */
+void json_write_header(struct json *json, const struct source *source);
 void json_begin_header(struct json *json, const struct source *source);
 
-/* Opens the object of @entry, and writes the members that do not depend on the call tree. */
-void json_begin_entry(struct json_view *view, const struct kft_event *entry);
+/* Adds the function, the caller and the arguments of @entry. */
+void json_put_entry(struct json_view *view, const struct kft_event *entry);
 
 /* Adds the registers, the source line and the stacks of @event, where it has them. */
 void json_put_attachments(struct json_view *view, const struct kft_event *event);
+
+/* Does the same, and ends the line. */
+void json_end_event(struct json_view *view, const struct kft_event *event);
 
 /*
  * Opens the object of the current event of @view->calls, and writes all its members. Writes nothing

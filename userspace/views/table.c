@@ -62,7 +62,8 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 	if (!call->selected ||
 	    !selection_has_duration(calls->selection, exit ? exit->duration_ns : 0))
 		return;
-	json_begin_entry(&pass->view, &call->entry.event);
+	json_begin_event(&pass->view, "call", &call->entry.event);
+	json_put_entry(&pass->view, &call->entry.event);
 	json_put_attachments(&pass->view, &call->entry.event);
 	json_u64(json, "call", call->number);
 	if (call->parent && !call_is_unplaced(call))
