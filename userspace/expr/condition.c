@@ -2,6 +2,7 @@
 /* Translates a condition from C to the module's syntax, which has the same operators. */
 #include "base/memory.h"
 #include "expr/expression.h"
+#include "expr/known.h"
 
 /* The longer operators come first, so that "<=" is not read as "<". */
 static const char *const comparisons[] = { "==", "!=", "<=", ">=", "<", ">", "&", "~" };
@@ -67,6 +68,8 @@ static char *compare_text(struct parser *parser, const char *at, const struct op
 		kft_reject(parser->error, text - 1, "a string is compared with ==, != or ~");
 	else if (!operand_is_text(left))
 		kft_reject(parser->error, text - 1, "the left side is not text; cast it to (char *)");
+	else if (known_check_target(parser, at, left))
+		return NULL;
 	else if (operand_fetch_text(left, &fetch, parser->error))
 		parser->error->at = at;
 	else

@@ -4,6 +4,7 @@
 
 #include "expr/basic_types.h"
 #include "expr/builtins.h"
+#include "expr/known.h"
 
 bool parser_take(struct parser *parser, const char *token)
 {
@@ -149,8 +150,9 @@ int parser_type(struct parser *parser, struct operand *operand)
 	if (!take_type_name(parser, &name) || is_next(parser, "("))
 		return kft_reject(parser->error, at,
 				  "expected the name of a type; typeof is not supported");
-	return parser_fail_at(parser, at,
-			      scope_find_type(parser->scope, &name, operand, parser->error));
+	if (!scope_find_type(parser->scope, &name, operand, parser->error))
+		return 0;
+	return parser->scope->known ? known_lacks(parser, at) : parser_fail_at(parser, at, -EINVAL);
 }
 
 /* Whether "(@name)" casts what follows, which C decides by knowing whether @name is a type. */
@@ -209,6 +211,13 @@ static int parse_member(struct parser *parser, struct operand *operand)
 	return parser_fail_at(parser, at, operand_member(operand, name, parser->error));
 }
 
+/* Applies the '[', '->' or '*' at @at. */
+static int follow(struct parser *parser, const char *at, struct operand *operand, s64 index)
+{
+	return known_check_target(parser, at, operand) ?:
+	       parser_fail_at(parser, at, operand_index(operand, index, parser->error));
+}
+
 /* Parses an index after its '['. Only a constant one is checked against the array's size. */
 static int parse_index(struct parser *parser, const char *at, struct operand *operand)
 {
@@ -218,11 +227,12 @@ static int parse_index(struct parser *parser, const char *at, struct operand *op
 	if (parser_operand(parser, &index) || parser_expect(parser, "]"))
 		return -EINVAL;
 	if (index.kind != OPERAND_NUMBER)
-		return parser_fail_at(parser, at, operand_add(operand, &index, false, error) ?:
-						  operand_index(operand, 0, error));
+		return known_check_target(parser, at, operand) ?:
+		       parser_fail_at(parser, at, operand_add(operand, &index, false, error)) ?:
+		       follow(parser, at, operand, 0);
 	if (index.offset > INT32_MAX && -index.offset > INT32_MAX)
 		return kft_reject(error, at, "this index is too large");
-	return parser_fail_at(parser, at, operand_index(operand, (s64)index.offset, error));
+	return follow(parser, at, operand, (s64)index.offset);
 }
 
 static int parse_suffixes(struct parser *parser, struct operand *operand)
@@ -233,9 +243,7 @@ static int parse_suffixes(struct parser *parser, struct operand *operand)
 		const char *at = parser->at;
 
 		if (parser_take(parser, "->"))
-			err = parser_fail_at(parser, at,
-					     operand_index(operand, 0, parser->error)) ?:
-			      parse_member(parser, operand);
+			err = follow(parser, at, operand, 0) ?: parse_member(parser, operand);
 		else if (parser_take(parser, "."))
 			err = parse_member(parser, operand);
 		else if (parser_take(parser, "["))
@@ -252,24 +260,38 @@ int parser_member(struct parser *parser, struct operand *operand)
 }
 
 /* Before '@', a void pointer counts as a pointer to bytes. */
-static int dereference(struct parser *parser, struct operand *operand)
+static int dereference(struct parser *parser, const char *at, struct operand *operand)
 {
 	const struct type *type = type_plain(operand->type);
 	const struct type *target = type->kind == TYPE_POINTER ? type_target(type) : NULL;
 
 	if (target && type_plain(target)->kind == TYPE_VOID && is_next(parser, "@") &&
 	    operand_cast(operand, type_pointer_to(&byte_type), parser->error))
-		return -EINVAL;
-	return operand_index(operand, 0, parser->error);
+		return parser_fail_at(parser, at, -EINVAL);
+	return follow(parser, at, operand, 0);
+}
+
+/* The error for a name that a recorded call lacks is left to the owner of the known values. */
+static int no_such_name(struct parser *parser, const char *at, const struct name *name)
+{
+	const struct operand *compared = parser->compared;
+
+	if (!parser->scope->known ||
+	    (compared && type_plain(compared->type)->kind == TYPE_ENUM && isupper((u8)*name->text)))
+		return parser_fail_at(parser, at, -EINVAL);
+	known_lacks(parser, at);
+	parser->scope->known->lacks_name = true;
+	return -EINVAL;
 }
 
 static int parse_name(struct parser *parser, const char *at, const struct name *name,
 		      struct operand *operand, bool for_address)
 {
 	if (parser_take(parser, "("))
-		return builtin_parse(parser, at, name->text, operand);
+		return parser->scope->known ? known_lacks(parser, at) :
+					      builtin_parse(parser, at, name->text, operand);
 	if (scope_find_value(parser->scope, name, parser->compared, operand, parser->error))
-		return parser_fail_at(parser, at, -EINVAL);
+		return no_such_name(parser, at, name);
 	if (operand->type != &untyped_global || for_address)
 		return 0;
 	return kft_reject(parser->error, at,
@@ -290,11 +312,15 @@ static int parse_unary(struct parser *parser, struct operand *operand, bool for_
 	struct kft_parse_error *error = parser->error;
 	struct operand other;
 	struct name name;
+	bool at_member;
 
 	*operand = (struct operand){ .type = &int_type };
+	if (known_take(parser, LOOSE_PREFIX, operand, &at_member))
+		return at_member ? parser_member(parser, operand) : parse_suffixes(parser, operand);
 	if (parser_take(parser, "*"))
-		return parse_unary(parser, operand, false) ?:
-		       parser_fail_at(parser, at, dereference(parser, operand));
+		return parse_unary(parser, operand, false) ?: dereference(parser, at, operand);
+	if (*at == '&' && parser->scope->known)
+		return known_lacks(parser, at);
 	if (parser_take(parser, "&"))
 		return parse_unary(parser, operand, true) ?: is_function(operand) ? 0 :
 		       parser_fail_at(parser, at, operand_address(operand, error));
@@ -321,7 +347,9 @@ static int parse_unary(struct parser *parser, struct operand *operand, bool for_
 
 int parser_operand(struct parser *parser, struct operand *operand)
 {
-	int err = parse_unary(parser, operand, false);
+	bool unused;
+	int err = known_take(parser, LOOSE_SUM, operand, &unused) ? 0 :
+		  parse_unary(parser, operand, false);
 
 	while (!err && (parser_take(parser, "+") || parser_take(parser, "-"))) {
 		const char *at = parser->at - 1;
@@ -339,9 +367,13 @@ int parser_expression(struct parser *parser, struct operand *operand)
 	struct parser ahead = *parser;
 	struct operand count;
 	const char *at;
-	bool is_element = is_next(parser, "*");
+	bool is_element = is_next(parser, "*"), unused;
 
+	if (known_take(parser, LOOSE_WHOLE, operand, &unused))
+		return 0;
 	if (parser_take(&ahead, "path") && parser_take(&ahead, "(")) {
+		if (parser->scope->known)
+			return known_lacks(parser, ahead.at - 1);
 		parser->at = ahead.at;
 		return builtin_parse_path(parser, operand);
 	}

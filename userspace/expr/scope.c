@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/memory.h"
 #include "expr/basic_types.h"
-#include "expr/scope.h"
+#include "expr/known.h"
 #include "kmod/lib/pattern.h"
 
 #define RAW_ARGUMENTS	32
@@ -93,7 +93,7 @@ static bool find_parameter(const struct scope *scope, struct operand *operand,
 		if (own)
 			suggestions_offer(suggestions, own);
 	}
-	return !signature && !scope->find_captured && is_raw_argument(name) &&
+	return !signature && !scope->find_captured && !scope->known && is_raw_argument(name) &&
 	       !from_word(operand, name, &void_pointer_type);
 }
 
@@ -247,7 +247,7 @@ int scope_find_value(const struct scope *scope, const struct name *name,
 			return find_result(scope, operand, error);
 		if (find_parameter(scope, operand, &parameters))
 			return 0;
-		if (!strcmp(text, "current"))
+		if (!strcmp(text, "current") && !scope->known)
 			return find_current(scope, operand);
 		operand->offset = !strcmp(text, "true");
 		if (operand->offset || !strcmp(text, "false") || !strcmp(text, "NULL"))
@@ -257,6 +257,8 @@ int scope_find_value(const struct scope *scope, const struct name *name,
 			return 0;
 		}
 	}
+	if (scope->known && scope->known->find_constant(scope->known, text, compared, operand))
+		return 0;
 	/* A function is of use only in a comparison. Elsewhere its name is a slip. */
 	found = found ?: find_outside(scope, name, compared || *name->owner || scope->find_captured,
 				      operand, error);

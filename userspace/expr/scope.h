@@ -15,6 +15,8 @@ struct name {
 	char text[KFT_VALUE_NAME_MAX + 1];
 };
 
+struct known;
+
 /* The names of one function. Any of the pointers may be NULL. */
 struct scope {
 	struct unit *types;		/* those of @image, or failing that the kernel's */
@@ -36,6 +38,8 @@ struct scope {
 	 */
 	int (*find_captured)(const struct scope *scope, const struct name *name,
 			     struct operand *operand, struct kft_parse_error *error);
+	/* Set, and nothing else, for an expression on a recorded call. See expr/known.h. */
+	struct known *known;
 };
 
 /* The scope of a function of @image at its entry. */

@@ -92,13 +92,14 @@ static void bind_extras(struct binding *binding, struct signatures *signatures,
 	}
 }
 
-static struct binding *binding_new(struct source *source, const struct kft_event *event)
+static struct binding *binding_new(struct source *source, const struct kft_event *event, bool raw)
 {
-	struct signatures *signatures = source->raw ? NULL : source->signatures;
+	struct signatures *signatures = raw ? NULL : source->signatures;
 	struct binding *binding = xcalloc(1, sizeof(*binding));
 	struct layout_fields layout = { 0 };
 
 	binding->layout = event->layout;
+	binding->raw = raw;
 	binding->is_exit = event->type == KFT_REC_EXIT;
 	symbols_search(source->symbols, event->func, event->ns, &binding->function);
 	if (signatures && binding->function.symbol)
@@ -113,7 +114,8 @@ static struct binding *binding_new(struct source *source, const struct kft_event
 	return binding;
 }
 
-static const struct binding *binding_of(struct source *source, const struct kft_event *event)
+static const struct binding *binding_of(struct source *source, const struct kft_event *event,
+					bool raw)
 {
 	bool is_exit = event->type == KFT_REC_EXIT;
 	/* For one layout, each function, kind of event and presence of values has its own key. */
@@ -125,27 +127,39 @@ static const struct binding *binding_of(struct source *source, const struct kft_
 		const struct symbol_answer *function = &binding->function;
 
 		if (binding->layout == event->layout && function->address == event->func &&
-		    event->ns >= function->from_ns &&
+		    binding->raw == raw && event->ns >= function->from_ns &&
 		    (event->ns < function->until_ns || function->until_ns == FOR_EVER))
 			return binding;
 	}
-	binding = binding_new(source, event);
+	binding = binding_new(source, event, raw);
 	binding->next = first;
 	map_put(&source->bindings, key, binding);
 	return binding;
 }
 
-void bound_event_init(struct bound_event *bound, struct source *source,
-		      const struct kft_event *event)
+static inline void bind_event(struct bound_event *bound, struct source *source,
+			      const struct kft_event *event, bool raw)
 {
 	unsigned int offset = 0, count = 0;
 
 	bound->event = event;
-	bound->binding = binding_of(source, event);
+	bound->binding = binding_of(source, event, raw);
 	while (event->values && count < FIELDS_MAX &&
 	       kft_event_value(event, &offset, &bound->fetched[count]))
 		count++;
 	bound->nr_fetched = count;
+}
+
+void bound_event_init(struct bound_event *bound, struct source *source,
+		      const struct kft_event *event)
+{
+	bind_event(bound, source, event, source->raw);
+}
+
+void bound_event_init_typed(struct bound_event *bound, struct source *source,
+			    const struct kft_event *event)
+{
+	bind_event(bound, source, event, false);
 }
 
 /* Finds the bytes of @piece in the event. Returns false if they were not recorded. */
@@ -191,7 +205,7 @@ void bound_event_slot(const struct bound_event *bound, const struct bound_slot *
 
 bool source_is_typed(struct source *source, const struct kft_event *event)
 {
-	return binding_of(source, event)->signature;
+	return binding_of(source, event, source->raw)->signature;
 }
 
 bool source_result(struct source *source, const struct kft_event *exit, struct value *result)
@@ -215,6 +229,7 @@ void bindings_free(void *first)
 			free(binding->slots[--binding->nr_slots].name);
 		free(binding->slots);
 		free(binding->extras);
+		pool_free(&binding->pool);
 		free(binding);
 	}
 }

@@ -29,16 +29,21 @@ struct extra {
 	u8 index;
 };
 
+struct program;
+
 /* What all entries, or all exits, of one function with one layout have in common. */
 struct binding {
 	struct binding *next;
 	struct symbol_answer function;
 	u32 layout;
 	bool is_exit;
+	bool raw;				/* it was made without types */
 	const struct signature *signature;	/* NULL if unknown */
 	struct bound_slot *slots;		/* the parameters, or the result if it is known */
 	struct extra *extras;
 	unsigned int nr_slots, nr_extras, nr_fields;
+	struct program *programs;		/* see trace/recorded_program.h */
+	struct pool pool;			/* holds those */
 };
 
 /* An event with its binding and its fetched values. It is valid as long as the event is. */
@@ -51,6 +56,10 @@ struct bound_event {
 
 void bound_event_init(struct bound_event *bound, struct source *source,
 		      const struct kft_event *event);
+
+/* The same, with types even if the source is to be shown raw. */
+void bound_event_init_typed(struct bound_event *bound, struct source *source,
+			    const struct kft_event *event);
 
 /* Collects the pieces of one parameter, or of the result, into @value. */
 void bound_event_slot(const struct bound_event *bound, const struct bound_slot *slot,

@@ -245,11 +245,20 @@ static bool print_command(struct printer *printer, struct source *source,
 	       print_value_name(printer, value_names_command(printer->names, text, number, call));
 }
 
+static inline void print_parameter(struct printer *printer, struct source *source,
+				   const struct bound_event *bound, const struct bound_slot *slot)
+{
+	struct value value;
+
+	bound_event_slot(bound, slot, &value);
+	if (!slot->ioctl_role || !print_command(printer, source, bound, slot, &value))
+		print_slot(printer, bound, slot, &value);
+}
+
 static void print_parameters(struct printer *printer, struct source *source,
 			     const struct bound_event *bound)
 {
 	const struct binding *binding = bound->binding;
-	struct value value;
 	unsigned int i;
 
 	for (i = 0; i < binding->nr_slots; i++) {
@@ -259,9 +268,7 @@ static void print_parameters(struct printer *printer, struct source *source,
 			continue;
 		if (!print_item(printer, slot->name))
 			return;
-		bound_event_slot(bound, slot, &value);
-		if (!slot->ioctl_role || !print_command(printer, source, bound, slot, &value))
-			print_slot(printer, bound, slot, &value);
+		print_parameter(printer, source, bound, slot);
 	}
 	if (binding->signature->variadic && printer_room(printer) > 0)
 		print_registers(printer, bound->event, binding->signature->nr_registers, true);
@@ -371,6 +378,67 @@ void json_result(struct json *json, struct source *source, const struct kft_even
 		json_end_object(json);
 	}
 	json_names_write(&names, json, "exit_names");
+}
+
+/* Prints a value that is all of a parameter, of the result, or of what was fetched. */
+static void print_whole(struct printer *printer, struct source *source,
+			const struct recorded_value *recorded)
+{
+	struct bound_event bound;
+
+	bound_event_init_typed(&bound, source, recorded->event);
+	if (recorded->extra)
+		print_extra(printer, source, &bound, recorded->extra);
+	else if (bound.binding->is_exit)
+		print_result(printer, source, &bound);
+	else
+		print_parameter(printer, source, &bound, recorded->slot);
+}
+
+static void print_recorded(struct printer *printer, struct source *source,
+			   const struct recorded_value *recorded)
+{
+	struct span span = { recorded->data, .size = (u32)recorded->size };
+	const char *text = (const char *)recorded->data;
+
+	if (recorded->kind == RECORDED_NUMBER)
+		span = (struct span){ (const u8 *)&recorded->number, .size = sizeof(u64) };
+	if (recorded->state != VALUE_KNOWN)
+		print_missing(printer, recorded->state);
+	else if (recorded->is_name && !printer->json)
+		put_escaped(printer->out, text, recorded->size, '\0');
+	else if (recorded->kind == RECORDED_TEXT)
+		print_string(printer, text, recorded->size, recorded->cut);
+	else if (recorded->slot || recorded->extra)
+		print_whole(printer, source, recorded);
+	else
+		print_value(printer, &(struct value){ recorded->type, 1, { span } });
+}
+
+void put_recorded(struct writer *out, struct source *source, const struct recorded_value *value)
+{
+	struct printer printer = printer_for(out, NULL, NULL, source, value->event);
+
+	print_recorded(&printer, source, value);
+}
+
+char *recorded_text(struct source *source, const struct recorded_value *value)
+{
+	char text[VALUES_MAX];
+	struct writer out = writer_on(text, sizeof(text));
+
+	put_recorded(&out, source, value);
+	return xasprintf("%.*s", (int)(out.at - text), text);
+}
+
+void json_recorded(struct json *json, struct source *source, const struct recorded_value *value)
+{
+	struct json_names names;
+	struct printer printer = printer_for(json->out, json, &names, source, value->event);
+
+	print_item(&printer, "value");
+	print_recorded(&printer, source, value);
+	json_names_write(&names, json, "names");
 }
 
 static size_t render(char text[VALUES_MAX], struct source *source, const struct kft_event *event)
