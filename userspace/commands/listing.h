@@ -35,6 +35,14 @@ struct listing {
 	"  --no-pager           write to the terminal directly\n" \
 	SELECT_HELP
 
+/* Whether any option was given that says what to print, or how. */
+static inline bool listing_has_options(const struct listing *listing)
+{
+	return listing->json || listing->flat || listing->raw || listing->source || listing->fold ||
+	       listing->no_fold || listing->width || listing->colour || listing->no_pager ||
+	       listing->view.no_args || listing->view.time || listing->view.selection.narrowed;
+}
+
 /* Parses the options, where @path_letter is 'i' or 'o'. Returns -1 for wrong usage. */
 int listing_parse(struct listing *listing, int argc, char **argv, char path_letter);
 

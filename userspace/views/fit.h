@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Prints lines that have marks, so that none is wider than the terminal. Arguments go first, then
- * the end of a long result, and then the start of a name. Each cut leaves "...". All other text is
- * kept, and continues on the next line.
+ * Prints lines that have marks, so that none is wider than the terminal. What shorten.c cannot cut
+ * continues on the next line.
  */
 #ifndef VIEWS_FIT_H
 #define VIEWS_FIT_H
-
-#include <locale.h>
 
 #include "views/tree_lines.h"
 
@@ -18,7 +15,6 @@ struct fit {
 	struct line_owner task;		/* the last that was named, if there is no column for it */
 	bool has_task;
 	struct bytes line;		/* a line that has been shortened */
-	locale_t utf8;			/* knows how wide characters are; may be 0 */
 	u64 shortened;			/* lines */
 };
 

@@ -16,7 +16,8 @@
 
 struct listed {
 	size_t count;
-	u64 shapes[];
+	bool is_whole;
+	u64 shapes[LISTED_MAX];
 };
 
 static void print_fold(struct fold_printer *printer, const struct fold *fold, unsigned int indent);
@@ -196,7 +197,7 @@ static bool begins_with(const struct fold *call, const struct listed *listed, si
 static void hide(struct fold_printer *printer, struct fold *const *folds, size_t count)
 {
 	printer->hidden += calls_in(folds, count);
-	printer->refers |= count;
+	printer->refers |= count > 0;
 }
 
 static void print_reference(struct fold_printer *printer, struct fold *const *folds, size_t count,
@@ -216,39 +217,31 @@ static void print_reference(struct fold_printer *printer, struct fold *const *fo
 	hide(printer, folds, count);
 }
 
-/* Makes nothing refer to the callees that were last listed for @func. The caller frees them. */
-static struct listed *take_listed(struct fold_printer *printer, u64 func)
-{
-	struct listed *listed = map_get(&printer->listed, func);
-
-	if (listed)
-		map_remove(&printer->listed, func);
-	return listed;
-}
-
 /* Prints the callees of @call from number @first on, and remembers them all. */
 static void print_callees(struct fold_printer *printer, const struct fold *call, size_t first,
 			  unsigned int indent)
 {
-	struct listed *listed = take_listed(printer, call->head.func);
-	size_t count = MIN(call->inner.count, LISTED_MAX);
+	struct listed *listed = map_get(&printer->listed, call->head.func), before;
 
+	if (!listed) {
+		listed = xcalloc(1, sizeof(*listed));
+		map_put(&printer->listed, call->head.func, listed);
+	}
+	before = *listed;
+	listed->count = 0;
 	for (size_t i = first, above; i < call->inner.count; i += above ?: 1) {
-		above = count_above(listed, call, i);
+		above = count_above(&before, call, i);
 		if (above > 1)
 			print_reference(printer, call->inner.all + i, above, indent);
 		else
 			print_fold(printer, call->inner.all[i], indent);
 	}
 	/* If the function called itself, the inner call's list is the last one above. */
-	if (map_get(&printer->listed, call->head.func)) {
-		free(listed);
+	if (listed->count)
 		return;
-	}
-	listed = xrealloc(listed, 1, sizeof(*listed) + count * sizeof(u64));
-	for (listed->count = 0; listed->count < count; listed->count++)
+	for (; listed->count < MIN(call->inner.count, LISTED_MAX); listed->count++)
 		listed->shapes[listed->count] = call->inner.all[listed->count]->shape;
-	map_put(&printer->listed, call->head.func, listed);
+	listed->is_whole = call->inner.count <= LISTED_MAX;
 }
 
 static void print_call(struct fold_printer *printer, const struct fold *call, unsigned int indent)
@@ -257,7 +250,7 @@ static void print_call(struct fold_printer *printer, const struct fold *call, un
 	const char *text = call->text.text, *end = text + call->text.size;
 	const char *head_end = find_mark(text, end, MARK_CALL_END);
 	size_t count = call->inner.count, above = count ? count_above(listed, call, 0) : 0;
-	bool is_same = above && above == count && count == listed->count;
+	bool is_same = above && above == count && count == listed->count && listed->is_whole;
 
 	/* The call's own line can say that its first callees are the first of those above. */
 	if (!is_same && (above < 2 || above == count || call->calls == 1 ||
@@ -299,8 +292,11 @@ void fold_print(struct fold_printer *printer, const struct fold *fold)
 void fold_print_line(struct fold_printer *printer, const struct line_head *head, const char *at,
 		     const char *end)
 {
-	if (head->func)
-		free(take_listed(printer, head->func));
+	struct listed *listed = map_get(&printer->listed, head->func);
+
+	/* What follows this line is now the last list under its function, and is not known here. */
+	if (listed && head->kind != LINE_OTHER)
+		listed->count = 0;
 	fit_put(printer->fit, head, at, end);
 }
 

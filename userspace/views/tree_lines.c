@@ -129,7 +129,7 @@ static void put_columns(struct tree_lines *lines, const struct kft_event *event,
 		put_duration(lines, ns);
 	}
 	put_char(out, '|');
-	put_spaces(out, 2 + 2 * (size_t)indent);
+	put_spaces(out, 2 - view_is_narrow(lines->text.options) + 2 * (size_t)indent);
 }
 
 static void begin_line(struct tree_lines *lines, struct line_owner owner, unsigned int depth,
