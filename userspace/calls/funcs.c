@@ -186,6 +186,7 @@ static void free_func(struct func *func)
 	free(func->label);
 	free(func->build_id);
 	sums_free(&func->sums);
+	map_clear(&func->groups, sums_delete);
 	free(func);
 }
 

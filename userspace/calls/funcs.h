@@ -27,6 +27,7 @@ struct func {
 			CALL_SUMS;
 		};
 	};
+	struct map groups;	/* its calls by value; see calls/groups.h */
 	bool is_root;		/* a call of it that returned has begun a request */
 	struct edge *callers;	/* a list, linked by next_caller */
 	struct edge *callees;	/* a list, linked by next_callee */

@@ -16,6 +16,7 @@ struct open_call {
 	u64 cost_beneath_ns;	/* the whole cost of tracing the calls beneath it */
 	u64 cost_in_children_ns;	/* what tracing took of its children's times */
 	struct time_split children;	/* the sum of its children's splits */
+	struct map held;	/* see group_end_call() */
 	/* These are set once recording has stopped. */
 	u64 age_ns;		/* 0 unless it is known to be open */
 	u64 counted_age_ns;	/* that of the outermost counted call beneath it */
@@ -225,6 +226,23 @@ static void count_ended(struct pass *pass, const struct call *call,
 		add_lost_time(pass->paths, call, times->lost_ns);
 }
 
+/* Adds a call that has ended to its group if it @counts, and passes on the totals that it holds. */
+static void count_in_group(struct pass *pass, const struct call *call, bool counts,
+			   const struct counted_call *counted)
+{
+	struct open_call *open = open_of(call);
+	struct group *group = NULL;
+	const struct call *outer;
+
+	if (counts)
+		group = grouping_find(pass->paths->grouping, pass->calls.ahead.source,
+				      open->path->func, &call->entry.event, counted->exit);
+	if (!group && !open->held.size)
+		return;
+	outer = same_func_around(call);
+	group_end_call(group, counted, &open->held, outer ? &open_of(outer)->held : NULL);
+}
+
 static void on_end(struct calls *calls, struct track *track, struct call *call, enum call_end how,
 		   const struct kft_event *exit)
 {
@@ -248,6 +266,8 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		add_gap_time(paths, open->path, call->parent, open->counted_ns);
 		return;
 	}
+	if (paths->grouping)
+		count_in_group(pass_of(calls), call, counts, &counted);
 	if (!counts) {
 		calls->losses.unselected_time |= counted.times.total_ns && is_wanted(call->parent);
 		return;
@@ -298,6 +318,7 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 	struct pass *pass = pass_of(calls);
 	struct paths *paths = pass->paths;
 	struct path *path = &paths->root, *jumper;
+	struct group *group;
 	struct func *func;
 
 	if (event->type != KFT_REC_ENTRY || !calls->selected || calls->selection->by_duration)
@@ -313,6 +334,10 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 	jumper = event->joined ? step_to_tail_callers(pass, path, event, 0, 0) : path;
 	func = funcs_of_event(&paths->funcs, calls->ahead.source, event);
 	func->calls++;
+	group = paths->grouping ?
+		grouping_find(paths->grouping, calls->ahead.source, func, event, NULL) : NULL;
+	if (group)
+		group->sums.calls++;
 	count_call(pass, event, paths_child(paths, jumper, func),
 		   jumper == path ? NULL : jumper->func, 0);
 }

@@ -14,7 +14,7 @@
 #define CALLS_PATHS_H
 
 #include "calls/calls.h"
-#include "calls/funcs.h"
+#include "calls/groups.h"
 
 /*
  * A path is the chain of recorded calls that were open. For a flat entry it is the stack, or the
@@ -77,11 +77,12 @@ struct open_totals {
 	} longest;
 };
 
-/* Starts zeroed, but for the first three fields. */
+/* Starts zeroed, but for the first four fields. */
 struct paths {
 	bool shallow;		/* keep one path a function, for views of functions and edges */
 	bool no_edges;		/* for views that show none */
 	const struct time_name *only;	/* if set, all times count only this kind of time */
+	struct grouping *grouping;	/* if set, it divides each function's calls */
 	struct funcs funcs;
 	struct path root;
 	struct path **all;	/* without the root */

@@ -60,3 +60,9 @@ void sums_free(struct call_sums *sums)
 	free(sums->splits);
 	free(sums->counters.all);
 }
+
+void sums_delete(void *sums)
+{
+	sums_free(sums);
+	free(sums);
+}

@@ -57,4 +57,7 @@ static inline u64 sums_split_calls(const struct call_sums *sums)
 
 void sums_free(struct call_sums *sums);
 
+/* Does sums_free(), and frees the allocation that begins with @sums. */
+void sums_delete(void *sums);
+
 #endif /* CALLS_SUMS_H */

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/number.h"
 #include "commands/command.h"
+#include "commands/profile_by.h"
 #include "commands/select.h"
 #include "file/chunk.h"
 #include "file/reader.h"
@@ -13,6 +14,8 @@ struct request {
 	const char *path;
 	const char *hist, *diff, *slowest, *iterations;	/* the modes; the table is the default */
 	const char *sort;
+	struct strings by;
+	struct grouping grouping;	/* made from @by */
 	bool has_mode;
 	bool by_calls;		/* --slowest compares calls, even if they begin requests */
 	bool misused;		/* the options do not fit the recording */
@@ -60,12 +63,28 @@ static int set_mode(void *context, const char *value)
 	return 0;
 }
 
+static int parse_by(struct request *request)
+{
+	struct grouping *grouping = &request->grouping;
+
+	if (request->by.count && request->has_mode && !request->hist && !request->diff)
+		return complain("--by divides only the table, --hist and --diff");
+	grouping->describe = request->view.json ? describe_group_json : describe_group_text;
+	for (size_t i = 0; i < request->by.count; i++) {
+		if (grouping_parse(grouping, request->by.all[i], request->hist,
+				   &request->view.selection))
+			return -1;
+	}
+	return 0;
+}
+
 static int parse(int argc, char **argv, struct request *request)
 {
 	const struct verb_option options[] = {
 		{ NULL, 'i', .value = &request->path },
 		{ "json", .flag = &request->view.json },
 		{ "sort", .value = &request->sort, .parse = set_order },
+		{ "by", .values = &request->by },
 		{ "hist", .value = &request->hist, .parse = set_mode },
 		{ "diff", .value = &request->diff, .parse = set_mode },
 		{ "slowest", .value = &request->slowest, .parse = set_mode },
@@ -88,7 +107,7 @@ static int parse(int argc, char **argv, struct request *request)
 	if (request->iterations && request->view.selection.by_duration)
 		return complain("--slower-than does not go with --iterations" MORE
 				"to narrow the traced functions, use -l or -g");
-	if (take_input(argc, argv, &request->path))
+	if (parse_by(request) || take_input(argc, argv, &request->path))
 		return -1;
 	request->view.path = strcmp(request->path, FILE_DEFAULT) ? request->path : NULL;
 	return 0;
@@ -103,6 +122,20 @@ static int check_order(const struct request *request, const struct source *sourc
 		return 0;
 	return complain("--sort %s: %s does not say where its calls' time went" MORE
 			"record with --sched", column_names[order], shown(path));
+}
+
+/* Fills in @paths from @source. Fails if the recording lacks a value that --by needs. */
+static int add_up(struct request *request, struct paths *paths, struct source *source)
+{
+	struct grouping *grouping = &request->grouping;
+
+	*paths = (struct paths){
+		.shallow = true, .no_edges = true, .grouping = grouping->count ? grouping : NULL,
+	};
+	if (grouping_check(grouping, source))
+		return -1;
+	paths_read(paths, source, &request->view.selection);
+	return grouping_finish(grouping);
 }
 
 static int show_slowest(struct request *request, struct paths *paths, struct writer *out)
@@ -124,7 +157,7 @@ static int show_slowest(struct request *request, struct paths *paths, struct wri
 /* What can be read of a damaged file is shown, and the result is still a failure. */
 static int show_totals(struct request *request, struct source *source, struct writer *out)
 {
-	struct paths paths __cleanup(paths_free) = { .shallow = true, .no_edges = true };
+	struct paths paths __cleanup(paths_free) = { 0 };
 	struct selection *selection = &request->view.selection;
 	bool by_duration = selection->by_duration;
 	int result = 0;
@@ -132,7 +165,8 @@ static int show_totals(struct request *request, struct source *source, struct wr
 	/* A root that returns at once can still begin a slow request. */
 	if (request->slowest && source->info.follow && !request->by_calls)
 		selection->by_duration = false;
-	paths_read(&paths, source, selection);
+	if (add_up(request, &paths, source))
+		return -1;
 	selection->by_duration = by_duration;
 	if (request->hist)
 		result = view_histogram(&paths, request->hist, &request->view, out);
@@ -163,17 +197,16 @@ static void write_side(struct writer *out, const char *title, const char *path,
 static int show_diff(struct request *request, struct source *source, struct writer *out)
 {
 	struct source *other = reader_open(request->diff);
-	struct paths before __cleanup(paths_free) = { .shallow = true, .no_edges = true };
-	struct paths after __cleanup(paths_free) = before;
+	struct paths before __cleanup(paths_free) = { 0 };
+	struct paths after __cleanup(paths_free) = { 0 };
 
 	if (!other)
 		return -1;
-	if (check_order(request, other, request->diff)) {
+	if (check_order(request, other, request->diff) || add_up(request, &before, other) ||
+	    add_up(request, &after, source)) {
 		source_close(other);
 		return -1;
 	}
-	paths_read(&before, other, &request->view.selection);
-	paths_read(&after, source, &request->view.selection);
 	if (!request->view.json) {
 		write_side(out, "before:", request->diff, &before);
 		write_side(out, "after:", request->path, &after);
@@ -227,6 +260,8 @@ static int run(int argc, char **argv, struct writer *out)
 	if (request.misused)
 		status = EXIT_USAGE;
 	selection_free(&request.view.selection);
+	grouping_free(&request.grouping);
+	free(request.by.all);
 	return status;
 }
 
@@ -243,6 +278,9 @@ const struct command profile_command = {
 	"  --sort KEY           calls, total (the default), self, mean, p50, p99, max, open or\n"
 	"                       name; after --sched also running, irq, runnable or sleeping\n"
 	"                       for a part of the total time, and self-running and so on\n"
+	"  --by FUNC:EXPR       a row or a histogram for each value of a parameter, $retval\n"
+	"                       or a fetched value; FUNC may be left to --hist or -l\n"
+	"  --by caller          the same for every function; also task, comm, pid, tid, cpu\n"
 	"  --hist FUNC          a histogram of the function's durations\n"
 	"  --diff BEFORE.kft    what changed from that recording to this one\n"
 	"  --slowest N FUNC     the trees of its N slowest calls, each beside a typical one\n"

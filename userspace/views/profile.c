@@ -14,17 +14,51 @@ struct table {
 	struct writer *out;
 };
 
-static int in_order(const void *one, const void *other, void *context)
-{
-	const struct profile_row *a = one, *b = other;
-	enum profile_column order = *(const enum profile_column *)context;
-	int result = 0;
+/* A row that is yet to be worked out. It is small, since --by can make a million. */
+struct item {
+	struct func *func;
+	struct group *group;
+	u64 weight;		/* 1 + the figure that orders it, or 0 if it has none */
+	u64 calls;
+};
 
-	/* Adding one wraps NO_TIME to 0, so that rows without the time come last. */
-	if (order != PROFILE_NAME)
-		result = descending(a->of[order] + 1, b->of[order] + 1) ?:
-			 descending(a->of[PROFILE_CALLS], b->of[PROFILE_CALLS]);
-	return result ?: strcmp(a->func->label, b->func->label);
+static int in_order(const void *one, const void *other)
+{
+	const struct item *a = one, *b = other;
+
+	return descending(a->weight, b->weight) ?: descending(a->calls, b->calls) ?:
+	       (a->func == b->func ? groups_compare(a->group, b->group) :
+				     strcmp(a->func->label, b->func->label));
+}
+
+static struct item item_of(struct func *func, struct group *group, enum profile_column order)
+{
+	struct profile_row row;
+
+	if (order == PROFILE_NAME)
+		return (struct item){ .func = func, .group = group };
+	row = profile_group_row(func, group);
+	/* Adding one wraps NO_TIME to 0. */
+	return (struct item){ func, group, row.of[order] + 1, row.of[PROFILE_CALLS] };
+}
+
+static struct item *sorted_items(const struct paths *paths, enum profile_column order,
+				 size_t *count)
+{
+	struct item *all = NULL;
+
+	for (size_t i = 0; i < paths->funcs.count; i++) {
+		struct func *func = paths->funcs.all[i];
+
+		if (profile_shows(paths, func) && !func->groups.count)
+			array_add(all, *count, item_of(func, NULL, order));
+		for (size_t j = 0; j < func->groups.size; j++) {
+			if (func->groups.slots[j].value)
+				array_add(all, *count, item_of(func, func->groups.slots[j].value, order));
+		}
+	}
+	array_sort(all, *count, in_order);
+	return all;
 }
 
 /* The tracer's share of the total time in percent, or 0 unless that is over a tenth. */
@@ -86,7 +120,7 @@ static void write_row(const struct table *table, const struct profile_row *row)
 		put_cell(out, duration_text(row->of[table->split + i], text), 10);
 	put_counter_cells(out, &table->counters, &(struct func){ .counters = row->sums->counters });
 	put_spaces(out, 2);
-	put_string(out, row->func->label);
+	put_row_name(out, row);
 	put_profile_notes(out, paths, row);
 	put_char(out, '\n');
 }
@@ -95,7 +129,7 @@ static void write_json(const struct table *table, const struct profile_row *row)
 {
 	struct json json = { .out = table->out };
 
-	json_open_func(&json, row->func);
+	json_open_row(&json, row);
 	json_profile_row(&json, row, profile_columns(table->paths));
 	if (tracer_percent(row)) {
 		json_u64(&json, "tracer_ns", row->sums->tracer_ns);
@@ -172,13 +206,15 @@ void view_profile(const struct paths *paths, const struct profile_options *optio
 	struct table table = {
 		paths, options, split_shown(order), counter_columns(&paths->funcs), out,
 	};
-	size_t count, i;
-	struct profile_row *rows __free(free) = profile_rows(paths, &count);
+	size_t count = 0;
+	struct item *items __free(free) = sorted_items(paths, order, &count);
 
-	qsort_r(rows, count, sizeof(*rows), in_order, &order);
 	if (!options->json)
 		write_title(&table);
-	for (i = 0; i < count; i++)
-		(options->json ? write_json : write_row)(&table, &rows[i]);
+	for (size_t i = 0; i < count; i++) {
+		struct profile_row row = profile_group_row(items[i].func, items[i].group);
+
+		(options->json ? write_json : write_row)(&table, &row);
+	}
 	free(table.counters.all);
 }

@@ -14,6 +14,12 @@ struct profile_options {
 	bool json;
 };
 
+/* The @describe of a grouping, for a view in text and for one in JSON. */
+void describe_group_text(struct writer *out, struct source *source,
+			 const struct group_value *values, size_t count);
+void describe_group_json(struct writer *out, struct source *source,
+			 const struct group_value *values, size_t count);
+
 /* Prints the time of all calls in @paths, as in "2.57 ms in all". */
 void put_time_in_all(struct writer *out, const struct paths *paths);
 
@@ -23,7 +29,7 @@ void put_longest_open(struct writer *out, const struct paths *paths);
 /* Prints the notes that end a row, such as "  (18 returned)  (tracer 59%)". */
 void put_profile_notes(struct writer *out, const struct paths *paths, const struct profile_row *row);
 
-/* Prints a row for each function. */
+/* Prints a row for each function. In this view and the next two, each group stands alone. */
 void view_profile(const struct paths *paths, const struct profile_options *options,
 		  struct writer *out);
 

@@ -21,11 +21,11 @@ const char *const column_keys[] = {
 	"self_running_ns", "self_irq_ns", "self_runnable_ns", "self_sleeping_ns",
 };
 
-struct profile_row profile_row_of(struct func *func)
+struct profile_row profile_group_row(struct func *func, struct group *group)
 {
-	struct call_sums *sums = &func->sums;
+	struct call_sums *sums = group ? &group->sums : &func->sums;
 	struct histogram *durations = &sums->durations;
-	struct profile_row row = { .func = func, .sums = sums, .of = { sums->calls } };
+	struct profile_row row = { func, group, sums, { sums->calls } };
 
 	for (int i = PROFILE_TOTAL; i < NR_PROFILE_COLUMNS; i++)
 		row.of[i] = NO_TIME;
@@ -47,17 +47,28 @@ struct profile_row profile_row_of(struct func *func)
 	return row;
 }
 
-struct profile_row *profile_rows(const struct paths *paths, size_t *count)
+bool profile_shows(const struct paths *paths, const struct func *func)
 {
-	struct profile_row *all = xcalloc(paths->funcs.count + 1, sizeof(*all));
-	size_t i;
+	if (func->is_gap_mark)
+		return func_is_timed(func);
+	return paths->grouping && grouping_names_funcs(paths->grouping) ? func->groups.count :
+									  func->calls;
+}
 
-	*count = 0;
-	for (i = 0; i < paths->funcs.count; i++) {
-		if (paths->funcs.all[i]->calls || func_is_timed(paths->funcs.all[i]))
-			all[(*count)++] = profile_row_of(paths->funcs.all[i]);
+void put_row_name(struct writer *out, const struct profile_row *row)
+{
+	put_string(out, row->func->label);
+	if (row->group) {
+		put_spaces(out, 2);
+		put_string(out, group_text(row->group));
 	}
-	return all;
+}
+
+void json_open_row(struct json *json, const struct profile_row *row)
+{
+	json_open_func(json, row->func);
+	if (row->group)
+		json_splice(json, group_text(row->group), strlen(group_text(row->group)));
 }
 
 void json_open_func(struct json *json, const struct func *func)

@@ -29,11 +29,17 @@ extern const char *const column_keys[NR_PROFILE_COLUMNS];
 
 struct profile_row {
 	const struct func *func;
+	const struct group *group;	/* NULL if the row has all calls of @func */
 	const struct call_sums *sums;
 	u64 of[NR_PROFILE_COLUMNS];
 };
 
-struct profile_row profile_row_of(struct func *func);
+struct profile_row profile_group_row(struct func *func, struct group *group);
+
+static inline struct profile_row profile_row_of(struct func *func)
+{
+	return profile_group_row(func, NULL);
+}
 
 #define OPEN_COLUMN	(1U << PROFILE_OPEN)
 
@@ -45,8 +51,14 @@ static inline unsigned int profile_columns(const struct paths *paths)
 	return paths->open.calls ? all : all & ~OPEN_COLUMN;
 }
 
-/* Returns a row for each function that was called, in an array that the caller frees. */
-struct profile_row *profile_rows(const struct paths *paths, size_t *count);
+/* Whether @func has a row, or rows for its groups. A --by that names functions hides the others. */
+bool profile_shows(const struct paths *paths, const struct func *func);
+
+/* Prints the label of the row's function, and its values if it is of a group. */
+void put_row_name(struct writer *out, const struct profile_row *row);
+
+/* Does json_open_func(), and adds the values if @row is of a group. */
+void json_open_row(struct json *json, const struct profile_row *row);
 
 /* Opens an object with the members "func", "module" and "label". */
 void json_open_func(struct json *json, const struct func *func);

@@ -6,13 +6,18 @@
 #include "base/number.h"
 #include "views/profile.h"
 
-/* One function in both profiles. If one never called it, that row has no @func and sums of 0. */
+/* One row in both profiles. If one has no such calls, that row has no @func and sums of 0. */
 struct change {
 	struct profile_row before, after;
 };
 
+struct changes {
+	struct change *all;
+	size_t count;
+};
+
 struct side {
-	struct profile_row *rows;
+	struct func **funcs;
 	size_t count, at;
 };
 
@@ -27,18 +32,17 @@ static int by_name(const struct func *a, const struct func *b)
 
 static int by_identity(const void *one, const void *other)
 {
-	const struct func *a = ((const struct profile_row *)one)->func;
-	const struct func *b = ((const struct profile_row *)other)->func;
+	const struct func *a = *(struct func *const *)one, *b = *(struct func *const *)other;
 
 	return by_name(a, b) ?: descending(a->size, b->size) ?: descending(a->address, b->address);
 }
 
 static bool name_is_shared(const struct side *side)
 {
-	const struct profile_row *row = &side->rows[side->at];
+	struct func **func = &side->funcs[side->at];
 
-	return (side->at && !by_name(row[-1].func, row->func)) ||
-	       (side->at + 1 < side->count && !by_name(row[1].func, row->func));
+	return (side->at && !by_name(func[-1], *func)) ||
+	       (side->at + 1 < side->count && !by_name(func[1], *func));
 }
 
 /* Merges two sorted sides. Sizes change between builds, so they count only if a name is shared. */
@@ -48,8 +52,8 @@ static int which_is_next(const struct side *before, const struct side *after)
 
 	if (before->at == before->count || after->at == after->count)
 		return before->at == before->count ? 1 : -1;
-	a = before->rows[before->at].func;
-	b = after->rows[after->at].func;
+	a = before->funcs[before->at];
+	b = after->funcs[after->at];
 	return by_name(a, b) ?:
 	       name_is_shared(before) || name_is_shared(after) ? descending(a->size, b->size) : 0;
 }
@@ -58,30 +62,53 @@ static struct side side_of(const struct paths *paths)
 {
 	struct side side = { 0 };
 
-	side.rows = profile_rows(paths, &side.count);
-	qsort(side.rows, side.count, sizeof(*side.rows), by_identity);
+	for (size_t i = 0; i < paths->funcs.count; i++) {
+		if (profile_shows(paths, paths->funcs.all[i]))
+			array_add(side.funcs, side.count, paths->funcs.all[i]);
+	}
+	array_sort(side.funcs, side.count, by_identity);
 	return side;
 }
 
-static struct change *pair(const struct paths *earlier, const struct paths *later, size_t *count)
+/* Adds the rows of one function, which is NULL on a side that lacks it. */
+static void pair_rows(struct changes *changes, struct func *before, struct func *after)
+{
+	static const struct func none;
+	struct group **earlier __free(free) = groups_sorted(before ?: &none), **a = earlier;
+	struct group **later __free(free) = groups_sorted(after ?: &none), **b = later;
+
+	/* Without groups, one round pairs the whole functions. */
+	do {
+		int next = *a && *b ? groups_compare(*a, *b) : !*a - !*b;
+
+		array_add(changes->all, changes->count, (struct change){
+			before && next <= 0 ? profile_group_row(before, *a) : absent,
+			after && next >= 0 ? profile_group_row(after, *b) : absent,
+		});
+		a += *a && next <= 0;
+		b += *b && next >= 0;
+	} while (*a || *b);
+}
+
+static struct changes pair(const struct paths *earlier, const struct paths *later)
 {
 	struct side before = side_of(earlier), after = side_of(later);
-	struct change *changes = xcalloc(before.count + after.count + 1, sizeof(*changes));
+	struct changes changes = { 0 };
 
-	for (*count = 0; before.at < before.count || after.at < after.count; ++*count) {
+	while (before.at < before.count || after.at < after.count) {
 		int next = which_is_next(&before, &after);
 
-		changes[*count].before = next <= 0 ? before.rows[before.at++] : absent;
-		changes[*count].after = next >= 0 ? after.rows[after.at++] : absent;
+		pair_rows(&changes, next <= 0 ? before.funcs[before.at++] : NULL,
+			  next >= 0 ? after.funcs[after.at++] : NULL);
 	}
-	free(before.rows);
-	free(after.rows);
+	free(before.funcs);
+	free(after.funcs);
 	return changes;
 }
 
-static const struct func *func_of(const struct change *change)
+static const struct profile_row *row_of(const struct change *change)
 {
-	return change->after.func ?: change->before.func;
+	return change->after.func ? &change->after : &change->before;
 }
 
 static bool is_known(const struct change *change, enum profile_column column)
@@ -99,12 +126,14 @@ static u64 weight(const struct change *change, enum profile_column column)
 static int in_order(const void *a, const void *b, void *context)
 {
 	enum profile_column order = *(const enum profile_column *)context;
+	const struct profile_row *one = row_of(a), *other = row_of(b);
 	int result = 0;
 
 	if (order != PROFILE_NAME)
 		result = descending(weight(a, order), weight(b, order)) ?:
 			 descending(weight(a, PROFILE_CALLS), weight(b, PROFILE_CALLS));
-	return result ?: strcmp(func_of(a)->label, func_of(b)->label);
+	return result ?: strcmp(one->func->label, other->func->label) ?:
+	       (one->group && other->group ? groups_compare(one->group, other->group) : 0);
 }
 
 static void json_side(struct json *json, const char *key, const struct profile_row *row,
@@ -123,7 +152,7 @@ static void write_json(struct writer *out, const struct change *change, unsigned
 {
 	struct json json = { .out = out };
 
-	json_open_func(&json, func_of(change));
+	json_open_row(&json, row_of(change));
 	json_side(&json, "before", &change->before, columns);
 	json_side(&json, "after", &change->after, columns);
 	json_object(&json, "change");
@@ -184,7 +213,9 @@ static void write_row(struct writer *out, const struct change *change, enum prof
 	if (column == PROFILE_TOTAL)
 		writer_printf(out, " %11s",
 			      time_change_text(before[PROFILE_SELF], after[PROFILE_SELF], text));
-	writer_printf(out, "  %s\n", func_of(change)->label);
+	put_spaces(out, 2);
+	put_row_name(out, row_of(change));
+	put_char(out, '\n');
 }
 
 static void write_title(struct writer *out, enum profile_column column)
@@ -211,8 +242,7 @@ void view_diff(const struct paths *before, const struct paths *after,
 	enum profile_column order = options->order;
 	enum profile_column column = order == PROFILE_NAME ? PROFILE_TOTAL : order;
 	unsigned int columns = profile_columns(before) & profile_columns(after);
-	size_t count, i;
-	struct change *changes __free(free) = pair(before, after, &count);
+	struct changes changes = pair(before, after);
 
 	if (before->open.calls || after->open.calls)
 		columns |= OPEN_COLUMN;
@@ -220,13 +250,15 @@ void view_diff(const struct paths *before, const struct paths *after,
 		column = PROFILE_CALLS;
 		order = order == PROFILE_NAME ? order : column;
 	}
-	qsort_r(changes, count, sizeof(*changes), in_order, &order);
+	if (changes.count)
+		qsort_r(changes.all, changes.count, sizeof(*changes.all), in_order, &order);
 	if (!options->json)
 		write_title(out, column);
-	for (i = 0; i < count; i++) {
+	for (size_t i = 0; i < changes.count; i++) {
 		if (options->json)
-			write_json(out, &changes[i], columns);
+			write_json(out, &changes.all[i], columns);
 		else
-			write_row(out, &changes[i], column);
+			write_row(out, &changes.all[i], column);
 	}
+	free(changes.all);
 }

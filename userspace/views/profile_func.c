@@ -96,10 +96,11 @@ static void write_json(struct writer *out, const struct profile_row *row, unsign
 	struct json json = { .out = out };
 	unsigned int bit;
 
-	json_open_func(&json, row->func);
+	json_open_row(&json, row);
 	json_profile_row(&json, row, columns);
 	json_array(&json, "buckets");
-	for (bit = octave_of(durations->min); bit <= octave_of(durations->max); bit++) {
+	for (bit = octave_of(durations->min); durations->count && bit <= octave_of(durations->max);
+	     bit++) {
 		json_object(&json, NULL);
 		json_u64(&json, "from_ns", octave_start(bit));
 		json_time(&json, "below_ns", octave_start(bit + 1));
@@ -118,13 +119,18 @@ static void write_text(struct writer *out, const struct profile_row *row)
 	char from[NUMBER_MAX], below[NUMBER_MAX], share[NUMBER_MAX], bar[BAR_WIDTH];
 	u64 most = 1;
 
-	writer_printf(out, "# %s: %llu call%s", row->func->label, sums->calls, plural(sums->calls));
+	put_string(out, "# ");
+	put_row_name(out, row);
+	writer_printf(out, ": %llu call%s", sums->calls, plural(sums->calls));
 	if (durations->count < sums->calls)
 		writer_printf(out, ", of which %llu returned", durations->count);
 	if (sums->open_calls)
 		writer_printf(out, "; %s in %llu still open", duration_text(sums->open_ns, from),
 			      sums->open_calls);
-	writer_printf(out, "\n# min %s", duration_text(durations->min, from));
+	put_char(out, '\n');
+	if (!durations->count)
+		return;
+	writer_printf(out, "# min %s", duration_text(durations->min, from));
 	for (i = PROFILE_MEAN; i <= PROFILE_MAX; i++)
 		writer_printf(out, ", %s %s", column_names[i], duration_text(row->of[i], from));
 	writer_printf(out, "\n#%9s %10s %9s %6s\n", "FROM", "BELOW", "CALLS", "SHARE");
@@ -147,20 +153,32 @@ static void write_text(struct writer *out, const struct profile_row *row)
 int view_histogram(const struct paths *paths, const char *name,
 		   const struct profile_options *options, struct writer *out)
 {
-	size_t count = 0, i;
+	size_t count = 0, matches = 0;
 
-	for (i = 0; i < paths->funcs.count; i++) {
-		struct profile_row row;
+	for (size_t i = 0; i < paths->funcs.count; i++) {
+		struct func *func = paths->funcs.all[i];
+		struct group **groups __free(free) = NULL;
 
-		if (!is_timed_match(paths->funcs.all[i], name))
+		if (!is_timed_match(func, name))
 			continue;
-		row = profile_row_of(paths->funcs.all[i]);
-		if (count++ && !options->json)
-			writer_printf(out, "\n");
-		if (options->json)
-			write_json(out, &row, profile_columns(paths));
-		else
-			write_text(out, &row);
+		matches++;
+		if (!profile_shows(paths, func))
+			continue;
+		/* Without groups, the array's final NULL stands for the whole function. */
+		groups = groups_sorted(func);
+		for (size_t j = 0; j < MAX(func->groups.count, 1); j++) {
+			struct profile_row row = profile_group_row(func, groups[j]);
+
+			if (count++ && !options->json)
+				put_char(out, '\n');
+			if (options->json)
+				write_json(out, &row, profile_columns(paths));
+			else
+				write_text(out, &row);
+		}
 	}
+	if (matches && !count)
+		return complain("--by and --hist '%s' name different functions" MORE
+				"with --hist, --by needs only the expression", shown(name));
 	return count ? 0 : no_durations(paths, name);
 }
