@@ -371,13 +371,13 @@ static int check_head(const struct reader *reader)
 	return 0;
 }
 
-static int open_file(struct reader *reader, const char *path)
+static int open_file(struct reader *reader, const char *path, const struct reader *twin)
 {
 	struct stat file;
 
 	/* A pipe with no writer must not keep us waiting. */
-	reader->fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) :
-					 dup(STDIN_FILENO);
+	reader->fd = twin || !strcmp(path, "-") ? dup(twin ? twin->fd : STDIN_FILENO) :
+						  open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (reader->fd < 0 || fstat(reader->fd, &file))
 		return complain("cannot open %s: %s" MORE "%s", reader->name, strerror(errno),
 				errno == EACCES ?
@@ -388,7 +388,7 @@ static int open_file(struct reader *reader, const char *path)
 	if (!S_ISREG(file.st_mode))
 		return complain("%s is a pipe or a device, and reading a recording needs to seek" MORE
 				"copy it to a file first", reader->name);
-	reader->size = (u64)file.st_size;
+	reader->size = twin ? twin->size : (u64)file.st_size;
 	reader->zstd = ZSTD_createDCtx();
 	return reader->zstd ? check_head(reader) : complain("out of memory");
 }
@@ -409,16 +409,20 @@ static void adopt_build_ids(struct source *source)
 	}
 }
 
-struct source *reader_open(const char *path)
+static struct source *reopen(struct source *source);
+
+/* If @twin is given, this reads its file and no more of it, whatever has happened to @path. */
+static struct source *open_like(const char *path, const struct reader *twin)
 {
 	struct reader *reader = xcalloc(1, sizeof(*reader));
 	struct source *source = &reader->source;
 
 	source->release = release;
+	source->reopen = reopen;
 	source->symbols = symbols_new();
 	source->signatures = types_new();
 	reader->name = xstrdup(shown(path));
-	if (open_file(reader, path)) {
+	if (open_file(reader, path, twin)) {
 		source_close(source);
 		return NULL;
 	}
@@ -429,4 +433,14 @@ struct source *reader_open(const char *path)
 	pointees_adopt_times(&source->value_names.pointees, source->symbols);
 	source_add_blocks(source, reader->nr_cpus, next_block);
 	return source;
+}
+
+static struct source *reopen(struct source *source)
+{
+	return open_like(((struct reader *)source)->name, (struct reader *)source);
+}
+
+struct source *reader_open(const char *path)
+{
+	return open_like(path, NULL);
 }

@@ -98,6 +98,27 @@ void source_merge(struct source *source, struct source *other)
 	source_add_stream(source, &merged->stream);
 }
 
+static void release_detached(struct source *source)
+{
+	free(source);
+}
+
+struct source *source_detach(struct source *source)
+{
+	struct source *detached = xcalloc(1, sizeof(*detached));
+
+	detached->release = release_detached;
+	detached->symbols = symbols_new();
+	detached->results.complete = true;
+	detached->heap = source->heap;
+	detached->nr_waiting = source->nr_waiting;
+	detached->taken = source->taken;
+	source->heap = NULL;
+	source->nr_waiting = 0;
+	source->taken = false;
+	return detached;
+}
+
 int source_close(struct source *source)
 {
 	bool incomplete;

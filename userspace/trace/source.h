@@ -33,6 +33,8 @@ struct stream {
 /* The code that opens a trace embeds this, fills in the first group of fields and adds streams. */
 struct source {
 	void (*release)(struct source *source);	/* frees the struct that embeds the source */
+	/* Opens the same events again, from the first. NULL for a trace that is read only once. */
+	struct source *(*reopen)(struct source *source);
 	call_target_fn *call_target;	/* NULL unless the trace is of the running kernel */
 	struct trace_info info;
 	struct symbols *symbols;	/* this and the next four are freed with the source */
@@ -69,6 +71,12 @@ void source_add_stream(struct source *source, struct stream *stream);
  * clock. Any addresses in the events are looked up in the symbols of @source alone.
  */
 void source_merge(struct source *source, struct source *other);
+
+/*
+ * Moves the streams of @source to a new source that has nothing else. A stream that reads from that
+ * one can then take their place, and filter the events.
+ */
+struct source *source_detach(struct source *source);
 
 /*
  * Returns the next event or gap, which stays valid until the next call, or NULL at the end.
