@@ -291,7 +291,9 @@ static void add_call(struct calls *calls, struct track *track, const struct kft_
 
 	settle(calls, track, event);
 	call = push(calls, track, track->top, calls->ahead.event);
-	call->number = ++calls->nr_calls;
+	/* See calls/pruning.h for the count. */
+	calls->nr_calls += 1 + call->entry.event.count;
+	call->number = calls->nr_calls;
 	calls->call_number = call->number;
 	calls->request_number = call->request->number;
 	call->selected = select_event(calls, &call->entry.event, call);
@@ -378,9 +380,14 @@ static bool has_depth(const struct kft_event *event)
 
 const struct kft_event *calls_next(struct calls *calls)
 {
-	const struct kft_event *event = lookahead_next(&calls->ahead);
+	const struct selection *selection = calls->selection;
+	const struct kft_event *event;
 	struct track *track = NULL;
 
+	if (!calls->started && selection && selection->pruning)
+		pruning_apply(selection->pruning, &selection->roots, calls->ahead.source);
+	calls->started = true;
+	event = lookahead_next(&calls->ahead);
 	if (!event)
 		return NULL;
 	calls->begun = NULL;

@@ -161,6 +161,7 @@ struct calls {
 	struct sched_times sched;
 	struct requests requests;
 	u64 nr_calls;
+	bool started;			/* calls_next() has been called */
 	struct gaps gaps;
 	struct ordered_map tracks;	/* by event_track() */
 	size_t sweep_at;		/* the number of tracks at which some are dropped */

@@ -87,6 +87,7 @@ void calls_place(struct calls *calls, const struct kft_event *event)
 	} else {
 		/* A marker or a trigger is not under a root, even where it falls inside one. */
 		ancestry.has_root = false;
+		ancestry.refused = false;
 		calls->selected = selection_has(calls->selection, calls->ahead.source, event,
 						&ancestry);
 	}

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "calls/selection.h"
+#include "trace/event.h"
 
 struct func_match {
 	bool function, root;
@@ -67,9 +68,22 @@ static bool has_time(const struct selection *selection, u64 first_ns, u64 last_n
 	       (!selection->has_end || first_ns <= selection->to_ns);
 }
 
+/* Applies the flags that calls/pruning.h has given to calls. */
+static bool is_pruned(const struct kft_event *event, struct ancestry *ancestry)
+{
+	if (event->type == KFT_REC_CALL) {
+		ancestry->pruned = event->call & CALL_PRUNED;
+		if (event->call & (CALL_REFUSED_ROOT | CALL_ADMITTED_ROOT))
+			ancestry->refused = event->call & CALL_REFUSED_ROOT;
+	}
+	return ancestry->refused || (ancestry->pruned && event_nests(event));
+}
+
 bool selection_test(struct selection *selection, struct source *source,
 		    const struct kft_event *event, struct ancestry *ancestry)
 {
+	bool pruned = selection->pruning && ancestry && is_pruned(event, ancestry);
+
 	if (event->type == KFT_REC_LOST)
 		return has_time(selection, event->ns, event->until_ns);
 	if (selection->requests.count) {
@@ -79,7 +93,7 @@ bool selection_test(struct selection *selection, struct source *source,
 	}
 	if (selection->roots.count && !in_subtree(selection, source, event, ancestry))
 		return false;
-	if (selection->functions.count && !match_func(selection, source, event).function)
+	if (pruned || (selection->functions.count && !match_func(selection, source, event).function))
 		return false;
 	return (!selection->cpus.count || in_ranges(&selection->cpus, event->cpu)) &&
 	       has_time(selection, event->ns, event->ns) &&
@@ -146,8 +160,18 @@ static void place_period(struct selection *selection, const struct source *sourc
 	selection->has_end = period->to.kind;
 }
 
-void selection_check(struct selection *selection, const struct source *source)
+static void check_pruning(struct pruning *pruning, struct source *source)
 {
+	check_patterns(&pruning->notrace, source->symbols);
+	conditions_check(&pruning->conditions, source);
+	if (pruning->max_depth && !source->info.graph)
+		complain("--max-graph-depth limits a graph; record with --graph or -g to have one");
+}
+
+void selection_check(struct selection *selection, struct source *source)
+{
+	if (selection->pruning)
+		check_pruning(selection->pruning, source);
 	place_period(selection, source);
 	check_patterns(&selection->functions, source->symbols);
 	check_patterns(&selection->roots, source->symbols);
@@ -157,8 +181,21 @@ void selection_check(struct selection *selection, const struct source *source)
 		complain("--request needs a call graph; record with --follow to have requests");
 }
 
+bool selection_missed(const struct selection *selection)
+{
+	const struct conditions *conditions = selection->pruning ? &selection->pruning->conditions :
+								   NULL;
+
+	if (conditions && (conditions->failed ||
+			   (conditions->unfit && conditions->unfit == conditions->sources)))
+		return true;
+	return selection->missed && selection->missed == selection->sources;
+}
+
 void selection_finish(struct selection *selection)
 {
+	if (selection->pruning)
+		conditions_finish(&selection->pruning->conditions);
 	if (selection->requests.count && !selection->request_found)
 		complain("the trace has no request with such a number");
 	if (selection->unplaced)
@@ -181,5 +218,6 @@ void selection_free(struct selection *selection)
 	free(selection->tasks.ranges);
 	free(selection->requests.ranges);
 	free(selection->comms.all);
+	pruning_free(selection->pruning);
 	selection_rewind(selection);
 }

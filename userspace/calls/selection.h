@@ -5,8 +5,7 @@
 
 #include "base/array.h"
 #include "calls/period.h"
-#include "symbols/patterns.h"
-#include "trace/source.h"
+#include "calls/pruning.h"
 
 struct number_range {
 	u64 first, last;
@@ -29,6 +28,7 @@ struct selection {
 	struct period period;
 	u64 slower_ns;			/* counts if @by_duration */
 	bool by_duration;
+	struct pruning *pruning;	/* NULL without -n, --if and --max-graph-depth */
 
 	u64 from_ns, to_ns;		/* @period by the source's clock; see selection_check() */
 	bool has_end;			/* @to_ns counts */
@@ -47,6 +47,8 @@ struct ancestry {
 	bool has_task;			/* a selected task has handed this work off */
 	bool has_root;			/* it matches the selection's @roots */
 	bool has_gap_mark;
+	bool refused;			/* it is beneath a root that -n or --if has refused */
+	bool pruned;			/* see CALL_PRUNED; this one is not inherited */
 };
 
 /* Makes @ancestry that of an outermost call of the run with @of_run. */
@@ -55,6 +57,7 @@ static inline void ancestry_merge(struct ancestry *ancestry, const struct ancest
 	ancestry->request = of_run->request;
 	ancestry->has_task = of_run->has_task;
 	ancestry->has_root |= of_run->has_root;
+	ancestry->refused = of_run->refused;
 }
 
 bool selection_test(struct selection *selection, struct source *source,
@@ -90,15 +93,16 @@ static inline bool selection_has_duration(const struct selection *selection, u64
 
 /*
  * Must come before the first event of each source. It places the period in the source, and warns if
- * that lies outside it, and of each pattern that no function of the source matches.
+ * that lies outside it, of each pattern that no function of the source matches, and of a condition
+ * that cannot fit.
  */
-void selection_check(struct selection *selection, const struct source *source);
+void selection_check(struct selection *selection, struct source *source);
 
-/* Whether the period lay outside every source so far, which makes a command fail. */
-static inline bool selection_missed(const struct selection *selection)
-{
-	return selection->missed && selection->missed == selection->sources;
-}
+/*
+ * Whether the period or a condition has fitted no source so far, which makes a command fail. This
+ * can also become true in selection_finish().
+ */
+bool selection_missed(const struct selection *selection);
 
 /* Warns of calls that may be under a root but were left out, and then does selection_rewind(). */
 void selection_finish(struct selection *selection);

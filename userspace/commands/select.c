@@ -2,7 +2,9 @@
 #include "base/array.h"
 #include "base/message.h"
 #include "base/number.h"
+#include "commands/command.h"
 #include "commands/select.h"
+#include "rules/arg_specs.h"
 
 const struct option select_words[] = {
 	{ "func", required_argument, NULL, 'l' },
@@ -14,6 +16,8 @@ const struct option select_words[] = {
 	{ "from", required_argument, NULL, SELECT_FROM },
 	{ "to", required_argument, NULL, SELECT_TO },
 	{ "slower-than", required_argument, NULL, SELECT_SLOWER },
+	{ "if", required_argument, NULL, SELECT_IF },
+	{ "max-graph-depth", required_argument, NULL, SELECT_DEPTH },
 	{ 0 }
 };
 
@@ -42,6 +46,25 @@ static int set_time(u64 *ns, const char *option, const char *value)
 			option, shown(value));
 }
 
+static struct pruning *pruning_of(struct selection *selection)
+{
+	selection->pruning = selection->pruning ?: xcalloc(1, sizeof(*selection->pruning));
+	return selection->pruning;
+}
+
+static int add_condition(struct pruning *pruning, const char *value)
+{
+	struct arg_spec spec;
+
+	if (arg_spec_parse(&spec, "--if", SPEC_IF, value))
+		return -1;
+	patterns_append(&pruning->conditional, spec.pattern);
+	array_add(pruning->conditions.all, pruning->conditions.count,
+		  recorded_condition_new("--if", &spec.pattern, spec.function, spec.text));
+	arg_spec_free(&spec);
+	return 0;
+}
+
 int select_option(struct selection *selection, int option, const char *value)
 {
 	selection->narrowed = true;
@@ -50,6 +73,13 @@ int select_option(struct selection *selection, int option, const char *value)
 		return patterns_add(&selection->functions, value);
 	case 'g':
 		return patterns_add(&selection->roots, value);
+	case 'n':
+		return patterns_add(&pruning_of(selection)->notrace, value);
+	case SELECT_IF:
+		return add_condition(pruning_of(selection), value);
+	case SELECT_DEPTH:
+		return parse_positive("--max-graph-depth", "a number of levels", value,
+				      &pruning_of(selection)->max_depth);
 	case 'P':
 		return add_ranges(&selection->tasks, "--pid", value);
 	case SELECT_REQUEST:

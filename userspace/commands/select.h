@@ -15,13 +15,23 @@ enum {
 	SELECT_TO,
 	SELECT_SLOWER,
 	SELECT_REQUEST,
+	SELECT_IF,
+	SELECT_DEPTH,
 };
 
 extern const struct option select_words[];
 
+/* The options of calls/pruning.h, for a verb that has no others of these. */
+#define PRUNING_HELP \
+	"  -n PATTERN           leave these functions out; their callees move up\n" \
+	"  --if 'FUNC:COND'     of FUNC, only the calls for which a C condition holds,\n" \
+	"                       as in 'vfs_read:$retval < 0'; a root decides for its callees\n" \
+	"  --max-graph-depth N  only the first N levels of a graph\n"
+
 #define SELECT_HELP \
 	"  -l, --func PATTERN   only these functions; '!PATTERN' leaves some out\n" \
 	"  -g, --root PATTERN   only calls of these, with all beneath them\n" \
+	PRUNING_HELP \
 	"  -P, --pid LIST       only these processes or threads\n" \
 	"  --comm GLOB          only tasks with such a name\n" \
 	"  --request LIST       only the requests with these numbers, as in 7 or 7-9\n" \

@@ -57,7 +57,7 @@ bool recorded_expr_matches(const struct recorded_expr *expr, const struct symbol
 	return symbol && pattern_matches(&expr->pattern, symbol->name, symbol->image->name);
 }
 
-static void forget_calls(struct recorded_expr *expr)
+void recorded_expr_rewind(struct recorded_expr *expr)
 {
 	free(expr->failure);
 	expr->failure = NULL;
@@ -71,7 +71,7 @@ int recorded_expr_check(struct recorded_expr *expr, struct source *source)
 	char *failure __free(free) = NULL;
 	bool typed = false;
 
-	forget_calls(expr);
+	recorded_expr_rewind(expr);
 	for (size_t i = 0; i < source->symbols->nr_images; i++) {
 		const struct image *image = source->symbols->images[i];
 
@@ -93,10 +93,10 @@ int recorded_expr_check(struct recorded_expr *expr, struct source *source)
 		}
 	}
 	if (failure)
-		return complain("%s: %s", expr->text.option, failure);
-	return complain("%s: no function in the trace matches '%s'" MORE
-			"try: kftrace record -l '%s'", expr->text.option, expr->text.function,
-			expr->text.function);
+		return complain_once("%s: %s", expr->text.option, failure);
+	return complain_once("%s: no function in the trace matches '%s'" MORE
+			     "try: kftrace record -l '%s'", expr->text.option, expr->text.function,
+			     expr->text.function);
 }
 
 int recorded_expr_finish(struct recorded_expr *expr)
@@ -104,12 +104,12 @@ int recorded_expr_finish(struct recorded_expr *expr)
 	int err = 0;
 
 	if (expr->missing && !expr->found)
-		err = complain("%s: %s", expr->text.option, expr->failure);
+		err = complain_once("%s: %s", expr->text.option, expr->failure);
 	else if (expr->missing)
 		complain("%s '%s' does not fit %llu of %llu calls, which are left out" MORE "%s",
 			 expr->text.option, expr->text.text, expr->missing,
 			 expr->missing + expr->found, expr->failure);
-	forget_calls(expr);
+	recorded_expr_rewind(expr);
 	return err;
 }
 

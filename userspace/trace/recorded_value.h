@@ -34,6 +34,9 @@ int recorded_expr_check(struct recorded_expr *expr, struct source *source);
  */
 int recorded_expr_finish(struct recorded_expr *expr);
 
+/* Forgets the calls that were counted for recorded_expr_finish(). */
+void recorded_expr_rewind(struct recorded_expr *expr);
+
 enum recorded_result {
 	RECORDED_OTHER,		/* FUNC does not match this call */
 	RECORDED_VALUE,		/* there is a value, though it may be <fault> */
