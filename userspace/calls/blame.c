@@ -215,6 +215,7 @@ static void end(struct calls *calls, struct track *track, struct call *call, enu
 	}
 	if (exit)
 		classify(blame, call, exit, &result);
+	blame->result = result;
 	blame->returns += !!exit;
 	blame->unreturned += !exit;
 	blame->guesses += result.untyped;
@@ -290,23 +291,29 @@ static void orphan(struct calls *calls, struct track *track, const struct kft_ev
 	((struct blame *)calls)->unreturned++;
 }
 
-void blame_run(struct blame *blame)
-{
-	static const struct calls_ops ops = {
-		.call_size = sizeof(struct failed_calls),
-		.request_size = sizeof(struct held_findings),
-		.handoff_size = sizeof(struct route_slot),
-		.begin = begin,
-		.end = end,
-		.orphan = orphan,
-		.handoff = on_handoff,
-		.handoff_end = on_handoff_end,
-		.request_end = on_request_end,
-	};
+const struct calls_ops blame_ops = {
+	.call_size = sizeof(struct failed_calls),
+	.request_size = sizeof(struct held_findings),
+	.handoff_size = sizeof(struct route_slot),
+	.begin = begin,
+	.end = end,
+	.orphan = orphan,
+	.handoff = on_handoff,
+	.handoff_end = on_handoff_end,
+	.request_end = on_request_end,
+};
 
+void blame_start(struct blame *blame)
+{
 	blame->findings = (struct findings){ .source = blame->source, .report = report };
 	blame->calls = (struct calls){
-		.ops = &ops, .ahead.source = blame->source, .selection = blame->selection,
+		.ops = blame->ops ?: &blame_ops, .ahead.source = blame->source,
+		.selection = blame->selection,
 	};
+}
+
+void blame_run(struct blame *blame)
+{
+	blame_start(blame);
 	calls_read(&blame->calls);
 }

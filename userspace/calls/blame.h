@@ -23,12 +23,24 @@ struct blame {
 	struct selection *selection;	/* it may choose only by request */
 	void (*found)(struct blame *blame, const struct finding *finding);
 
+	/*
+	 * A user that wants the calls too sets this to its own ops. Those must pass each callback
+	 * on to blame_ops, and keep their data behind that of blame_ops.
+	 */
+	const struct calls_ops *ops;
+	struct result result;	/* of the call that has just ended */
+
 	struct findings findings;	/* private */
 	u64 returns;
 	u64 unreturned;		/* calls without a return, and returns without a call */
 	u64 guesses;		/* results that were classified without a type */
 	struct map dismissed;	/* by symbol, of functions with types; the user frees each */
 };
+
+extern const struct calls_ops blame_ops;
+
+/* Sets up @blame->calls, for a user that reads the events itself. */
+void blame_start(struct blame *blame);
 
 /* Reads the source to its end. */
 void blame_run(struct blame *blame);

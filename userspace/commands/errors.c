@@ -3,6 +3,7 @@
 #include <glob.h>
 
 #include "commands/command.h"
+#include "commands/errors.h"
 #include "commands/select.h"
 #include "file/chunk.h"
 #include "file/reader.h"
@@ -30,10 +31,9 @@ static char *read_file(const char *path)
 	return failed ? NULL : xstrdup("");
 }
 
-static int read_codes(void *options, const char *path)
+static int add_codes(struct codes *codes, const char *path)
 {
 	char *text __free(free) = read_file(path);
-	struct codes *codes = &((struct errors_options *)options)->conventions.codes;
 	size_t before = codes->count;
 
 	if (!text)
@@ -46,14 +46,18 @@ static int read_codes(void *options, const char *path)
 	return EXIT_FAILURE;
 }
 
-/* They come after the codes that the user gave, so those win. */
-static void read_installed_codes(struct errors_options *options)
+static int read_codes(void *options, const char *path)
+{
+	return add_codes(&((struct errors_options *)options)->conventions.codes, path);
+}
+
+void read_installed_codes(struct conventions *conventions)
 {
 	for (const struct status_type *row = status_types; row->name; row++) {
 		glob_t found __cleanup(globfree) = { 0 };
 
 		if (row->header && !glob(row->header, GLOB_BRACE, NULL, &found))
-			read_codes(options, found.gl_pathv[found.gl_pathc - 1]);
+			add_codes(&conventions->codes, found.gl_pathv[found.gl_pathc - 1]);
 	}
 }
 
@@ -89,16 +93,23 @@ static void sum_up_results(struct source *source, const char *path)
 	messages_mute(false);
 }
 
-static int explain(const char *path, struct errors_options *options, struct writer *out)
+struct source *open_with_results(const char *path)
 {
 	struct source *source = reader_open(path);
+
+	if (source && !source->results.complete)
+		sum_up_results(source, path);
+	return source;
+}
+
+static int explain(const char *path, struct errors_options *options, struct writer *out)
+{
+	struct source *source = open_with_results(path);
 	int failed;
 
 	if (!source)
 		return EXIT_FAILURE;
-	if (!source->results.complete)
-		sum_up_results(source, path);
-	read_installed_codes(options);
+	read_installed_codes(&options->conventions);
 	failed = view_errors(source, options, out);
 	return source_close(source) || failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
