@@ -12,7 +12,8 @@ misused() {
 
 export KFTRACE_MODULE=$MODULES/kftrace.ko
 overview=$(kftrace --help)
-for verb in record report profile graph export errors top start stop dump reset mark monitor list why ioctls doctor help; do
+for verb in record report profile graph export errors diff top start stop dump reset mark monitor list why \
+	ioctls doctor help; do
 	assert_match "$overview" "^  kftrace $verb"
 	assert_match "$(kftrace "$verb" --help)" "^usage: kftrace $verb"
 done
@@ -25,6 +26,7 @@ misused "no option '-x'" start --stack -xl vfs_read
 misused "'-l' needs a value" start -l
 misused "'--comm' needs a value" start --comm
 misused "does not expect 'vfs_read'" start vfs_read
+misused "needs two recordings" diff good.kft
 misused "-P 'me'" start -l vfs_read -P me
 misused "has no ']'" start -l 'vfs_[rw'
 [[ ! -e $KFT ]] || fail 'wrong usage loaded the module'

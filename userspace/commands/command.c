@@ -19,6 +19,7 @@ const struct command *const commands[] = {
 	&graph_command,
 	&export_command,
 	&errors_command,
+	&diff_command,
 	&top_command,
 	&start_command,
 	&stop_command,

@@ -9,6 +9,9 @@
 #include "base/message.h"
 #include "base/writer.h"
 
+/* The exit status of "diff" if the runs part. A failure has 1, and wrong usage 2. */
+#define EXIT_PARTED	3
+
 struct command {
 	const char *name;
 	const char *synopsis;	/* what follows the name */
@@ -23,7 +26,7 @@ extern const struct command record_command, report_command, profile_command, gra
 			    export_command, errors_command, top_command, start_command,
 			    stop_command, dump_command, mark_command, reset_command,
 			    monitor_command, list_command, why_command, doctor_command,
-			    ioctls_command, help_command;
+			    ioctls_command, diff_command, help_command;
 
 /* The verbs in the order of the help, ended by NULL. */
 extern const struct command *const commands[];

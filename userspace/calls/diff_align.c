@@ -1,0 +1,424 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
+
+#include "calls/diff_align.h"
+
+#define WINDOW		32	/* how many nodes after a place are weighed */
+#define SKIPS_TRIED	8	/* how many nodes of each side are looked for on the other */
+#define GAP_TRIES	64	/* how many places are tried for the first node after a gap */
+#define PERIOD_MAX	4096
+#define PERIODS_TRIED	16
+
+/* What a pair of nodes adds to the weight of a place. */
+enum { SAME_LABEL = 1, SAME_SHAPE = 2, SAME_NODE = 4 };
+
+enum key_kind { BY_ID, BY_LABEL };
+
+/* A place to go on from. */
+struct place_pair {
+	u32 at[2];
+	int weight;
+};
+
+static u32 key_at(const struct aligner *aligner, int side, enum key_kind by, u32 at)
+{
+	u32 id = aligner->lists[side].ids[at] & ~AFTER_GAP;
+
+	return by == BY_ID ? id : diff_node(aligner->trees, id)->label;
+}
+
+static u32 left(const struct aligner *aligner, int side, const u32 at[2])
+{
+	return aligner->lists[side].count - at[side];
+}
+
+static bool after_gap(const struct aligner *aligner, int side, u32 at)
+{
+	const struct node_list *list = &aligner->lists[side];
+
+	return at < list->count ? list->ids[at] & AFTER_GAP : list->flags & NODE_CUT;
+}
+
+static int likeness(const struct aligner *aligner, u32 good, u32 bad)
+{
+	const struct diff_node *a = diff_node(aligner->trees, aligner->lists[GOOD].ids[good]);
+	const struct diff_node *b = diff_node(aligner->trees, aligner->lists[BAD].ids[bad]);
+
+	if (a == b)
+		return SAME_NODE;
+	return a->label != b->label ? 0 : a->shape == b->shape ? SAME_SHAPE : SAME_LABEL;
+}
+
+static struct place_pair weigh(const struct aligner *aligner, int side, u32 here, u32 there)
+{
+	struct place_pair place = { .weight = 0 };
+
+	place.at[side] = here;
+	place.at[!side] = there;
+	for (u32 i = 0; i < WINDOW; i++) {
+		bool good = i < left(aligner, GOOD, place.at), bad = i < left(aligner, BAD, place.at);
+		int like = good && bad ? likeness(aligner, place.at[GOOD] + i, place.at[BAD] + i) : 0;
+
+		/* Lists that end together agree from there on. */
+		if (!good && !bad)
+			place.weight += (WINDOW - i) * SAME_NODE;
+		if (!like)
+			break;
+		place.weight += like;
+	}
+	return place;
+}
+
+static int by_number(const void *a, const void *b)
+{
+	return ascending(*(const u64 *)a, *(const u64 *)b);
+}
+
+/* Returns the index of @side, in which *@rank is the first entry with @key at or after @from. */
+static const u64 *look_up(struct aligner *aligner, int side, enum key_kind by, u32 key, u32 from,
+			  size_t *rank)
+{
+	u32 count = aligner->lists[side].count;
+	u64 *index = aligner->index[side][by];
+
+	if (!index) {
+		index = xcalloc(count + 1, sizeof(*index));
+		for (u32 i = 0; i < count; i++)
+			index[i] = (u64)key_at(aligner, side, by, i) << 32 | i;
+		array_sort(index, count, by_number);
+		aligner->index[side][by] = index;
+	}
+	array_bisect(*rank, count, index[*rank] < ((u64)key << 32 | from));
+	return index;
+}
+
+/* Returns the first place from @from on at which @side has @key, or the end of its list. */
+static u32 find(struct aligner *aligner, int side, enum key_kind by, u32 key, u32 from)
+{
+	size_t rank;
+	const u64 *index = look_up(aligner, side, by, key, from, &rank);
+
+	return index[rank] >> 32 == key ? (u32)index[rank] : aligner->lists[side].count;
+}
+
+/* Returns how many nodes from @from on, up to @most, equal the node that is @shift places away. */
+static u32 repeats(const struct aligner *aligner, int side, enum key_kind by, u32 from, s64 shift,
+		   u32 most)
+{
+	s64 count = aligner->lists[side].count, at = from;
+
+	while (at - from < most && at < count && at + shift >= 0 && at + shift < count &&
+	       key_at(aligner, side, by, at) == key_at(aligner, side, by, at + shift))
+		at++;
+	return at - from;
+}
+
+/*
+ * Finds the most whole rounds at @from, and within @most nodes, that repeat the round before them,
+ * or the round after them if @direction is 1. Returns their nodes, and sets *@period.
+ */
+static u32 find_rounds(struct aligner *aligner, int side, enum key_kind by, u32 from, u32 most,
+		       int direction, u32 *period)
+{
+	u32 key = key_at(aligner, side, by, from), best = 0;
+	size_t rank;
+	const u64 *index = look_up(aligner, side, by, key, from, &rank);
+
+	for (int i = 0; i < PERIODS_TRIED && best < most && (rank || direction > 0); i++) {
+		u32 size, nodes;
+
+		rank += direction;
+		size = labs((long)(u32)index[rank] - from);
+		if (index[rank] >> 32 != key || size > MIN(most, PERIOD_MAX))
+			break;
+		if (best && !(size % *period))
+			continue;
+		nodes = repeats(aligner, side, by, from, (s64)direction * size, most) / size * size;
+		if (nodes > best) {
+			best = nodes;
+			*period = size;
+		}
+	}
+	return best;
+}
+
+/* Returns how many rounds of @period nodes, up to @most, lie on both sides of @at. */
+static u32 count_rounds(const struct aligner *aligner, int side, const struct step *loop, u32 most)
+{
+	int longer = !!loop->count[BAD];
+	u32 at = loop->first[side], period = loop->period, before = 0, after = 0;
+	u32 model = loop->first[longer];
+	u64 limit = (u64)most * period;
+
+	while (before < at && before < limit &&
+	       key_at(aligner, side, BY_LABEL, at - before - 1) ==
+	       key_at(aligner, longer, BY_LABEL, model + period - 1 - before % period))
+		before++;
+	while (at + after < aligner->lists[side].count && after < limit &&
+	       key_at(aligner, side, BY_LABEL, at + after) ==
+	       key_at(aligner, longer, BY_LABEL, model + after % period))
+		after++;
+	return (before + after) / period;
+}
+
+void align_rounds(const struct aligner *aligner, const struct step *loop, u32 rounds[2])
+{
+	for (int side = GOOD; side <= BAD; side++)
+		rounds[side] = count_rounds(aligner, side, loop, ~0U);
+}
+
+/*
+ * Whether rounds that repeat only the names of their neighbours belong to the loop. They do at its
+ * beginning or its end, unless the other rounds are all alike.
+ */
+static bool extends_loop(const struct aligner *aligner, int side, u32 from, u32 nodes, u32 period,
+			 int direction)
+{
+	u32 end = from + nodes;
+
+	if (direction < 0)
+		return repeats(aligner, side, BY_LABEL, end, -(s64)period, period) < period &&
+		       repeats(aligner, side, BY_ID, from - period, -(s64)period, period) < period;
+	return repeats(aligner, side, BY_LABEL, from, -(s64)period, period) < period &&
+	       repeats(aligner, side, BY_ID, end, period, period) < period;
+}
+
+/* Makes @step the further rounds of a loop with which the unpaired nodes of @side begin. */
+static bool take_loop(struct aligner *aligner, int side, struct step *step)
+{
+	u32 from = aligner->at[side], most = aligner->until[side] - from;
+
+	for (int way = 0; most && way < 4; way++) {
+		enum key_kind by = way < 2 ? BY_ID : BY_LABEL;
+		int direction = way % 2 ? 1 : -1;
+		u32 nodes = find_rounds(aligner, side, by, from, most, direction, &step->period);
+		u32 known = 0;
+
+		/* Rounds that are like the next must lead up to a paired one. */
+		if (!nodes || (direction > 0 && nodes < most) ||
+		    (by == BY_LABEL &&
+		     !extends_loop(aligner, side, from, nodes, step->period, direction)))
+			continue;
+		/* A round that does what the other run never does is more than a round. */
+		while (known < nodes &&
+		       diff_run_has_shape(aligner->trees, !side, aligner->lists[side].ids[from + known]))
+			known++;
+		step->count[side] = known / step->period * step->period;
+		/* A call that is made twice, where the other run makes it once, is no loop. */
+		if (step->count[side] && count_rounds(aligner, side, step, 3) >= 3 &&
+		    count_rounds(aligner, !side, step, 1))
+			return true;
+		step->count[side] = 0;
+	}
+	return false;
+}
+
+static u32 distance(const struct place_pair *place, const u32 from[2])
+{
+	return place->at[GOOD] - from[GOOD] + place->at[BAD] - from[BAD];
+}
+
+/* The nodes at @at have one name but differ. Returns them, or a place where one side has skipped. */
+static struct place_pair pair_or_skip(struct aligner *aligner, const u32 at[2])
+{
+	struct place_pair pair = weigh(aligner, GOOD, at[GOOD], at[BAD]), best = pair;
+
+	for (int side = GOOD; side <= BAD; side++) {
+		u32 to = find(aligner, side, BY_ID, key_at(aligner, !side, BY_ID, at[!side]), at[side]);
+		u32 skipped = to - at[side], period;
+		struct place_pair skip;
+		int margin = WINDOW;
+
+		if (to == aligner->lists[side].count)
+			continue;
+		skip = weigh(aligner, side, to, at[!side]);
+		if (skip.weight <= best.weight)
+			continue;
+		/* In a loop, a skip would also explain a changed value. So it needs a reason. */
+		if (left(aligner, side, at) >= left(aligner, !side, at) + skipped)
+			margin = skipped > 1 ? SAME_NODE - SAME_LABEL : 0;
+		if (skip.weight > pair.weight + margin ||
+		    (skip.weight > pair.weight + SAME_NODE - SAME_LABEL && skipped <= PERIOD_MAX &&
+		     find_rounds(aligner, side, BY_ID, at[side], skipped, -1, &period) == skipped))
+			best = skip;
+	}
+	return best;
+}
+
+/* The nodes at @at have different names. Returns the best place to go on from. */
+static struct place_pair resume(struct aligner *aligner, const u32 at[2])
+{
+	struct place_pair places[2 * (2 * SKIPS_TRIED + 1)];
+	struct place_pair best = { .at = { at[GOOD] + 1, at[BAD] + 1 } };
+	struct place_pair outer = { .at = { ~0U, ~0U } };
+	size_t count = 0;
+
+	for (int side = GOOD; side <= BAD; side++) {
+		u32 end = aligner->lists[side].count, period;
+		u32 to = at[side] + find_rounds(aligner, side, BY_LABEL, at[side], end - at[side], -1,
+						&period);
+
+		if (to > at[side] && to < end)
+			places[count++] = weigh(aligner, side, to, at[!side]);
+		for (u32 i = 0; i < 2 * MIN(SKIPS_TRIED, left(aligner, !side, at)); i++) {
+			u32 there = at[!side] + i / 2;
+
+			to = find(aligner, side, i % 2, key_at(aligner, !side, i % 2, there), at[side]);
+			if (to < end)
+				places[count++] = weigh(aligner, side, to, there);
+		}
+	}
+	/* A place that lies before the best one on both sides costs nothing, so it comes first. */
+	for (bool found = true; found; outer = best) {
+		int most = INT_MIN;
+
+		found = false;
+		for (const struct place_pair *place = places; place < places + count; place++) {
+			int worth = place->weight - 2 * (32 - __builtin_clz(distance(place, at) | 1));
+
+			if (!place->weight || place->at[GOOD] >= outer.at[GOOD] ||
+			    place->at[BAD] >= outer.at[BAD] || worth < most ||
+			    (worth == most && distance(place, at) >= distance(&best, at)) ||
+			    (worth < 0 && distance(place, at) > 2 * SKIPS_TRIED))
+				continue;
+			best = *place;
+			most = worth;
+			found = true;
+		}
+	}
+	return best;
+}
+
+/*
+ * The node of @side at @at follows a gap, so the other side may be any way behind. Returns its
+ * partner, or with no weight the place after it if that cannot be told.
+ */
+static struct place_pair cross_gap(struct aligner *aligner, int side, const u32 at[2])
+{
+	u32 id = key_at(aligner, side, BY_ID, at[side]), end = aligner->lists[!side].count;
+	u32 label = key_at(aligner, side, BY_LABEL, at[side]);
+	u32 first = find(aligner, !side, BY_LABEL, label, at[!side]), to = at[!side];
+	struct place_pair best = { .weight = 0 }, place;
+
+	/* The gap explains the whole difference in length, or there is only one candidate. */
+	if (left(aligner, !side, at) >= left(aligner, side, at))
+		best = weigh(aligner, side, at[side], end - left(aligner, side, at));
+	if (!best.weight && first < end && find(aligner, !side, BY_LABEL, label, first + 1) == end)
+		best = weigh(aligner, side, at[side], first);
+	for (int i = 0; i < GAP_TRIES && (to = find(aligner, !side, BY_ID, id, to)) < end; i++) {
+		place = weigh(aligner, side, at[side], to++);
+		/* A later gap may explain the difference in length as well. */
+		if (place.weight > best.weight ||
+		    (!i && place.weight == best.weight && aligner->last_gap[side] > at[side]))
+			best = place;
+	}
+	if (!best.weight) {
+		best.at[side] = at[side] + 1;
+		best.at[!side] = at[!side];
+	}
+	return best;
+}
+
+/* Moves @aligner->until to the next pair, or to the ends. */
+static void decide(struct aligner *aligner)
+{
+	u32 *at = aligner->until;
+	bool *hidden = aligner->hidden;
+
+	hidden[GOOD] = false;
+	hidden[BAD] = false;
+	aligner->decided = true;
+	while (left(aligner, GOOD, at) && left(aligner, BAD, at)) {
+		struct place_pair next;
+		bool gaps[2];
+
+		for (int side = GOOD; side <= BAD; side++)
+			gaps[side] = hidden[!side] |= after_gap(aligner, side, at[side]);
+		if (gaps[GOOD] || gaps[BAD]) {
+			int side = gaps[BAD] && (!gaps[GOOD] ||
+						 left(aligner, BAD, at) <= left(aligner, GOOD, at));
+
+			next = cross_gap(aligner, side, at);
+		} else if (likeness(aligner, at[GOOD], at[BAD]) == SAME_NODE) {
+			return;
+		} else {
+			next = likeness(aligner, at[GOOD], at[BAD]) ? pair_or_skip(aligner, at) :
+								      resume(aligner, at);
+		}
+		for (int side = GOOD; side <= BAD; side++) {
+			for (; at[side] < next.at[side]; at[side]++)
+				hidden[!side] |= after_gap(aligner, side, at[side] + 1);
+		}
+		if (next.weight)
+			return;
+	}
+	for (int side = GOOD; side <= BAD; side++) {
+		for (; left(aligner, side, at); at[side]++)
+			hidden[!side] |= after_gap(aligner, side, at[side]);
+		hidden[!side] |= after_gap(aligner, side, at[side]);
+	}
+}
+
+/* Makes @step the first part of what lies before @aligner->until. Returns false if nothing does. */
+static bool take_unpaired(struct aligner *aligner, struct step *step)
+{
+	u32 counts[2];
+
+	for (int side = GOOD; side <= BAD; side++) {
+		counts[side] = aligner->until[side] - aligner->at[side];
+		if (counts[side] && aligner->hidden[side]) {
+			step->kind = STEP_HIDDEN;
+			step->count[side] = counts[side];
+			return true;
+		}
+	}
+	if (!counts[GOOD] && !counts[BAD])
+		return false;
+	step->kind = STEP_LOOP;
+	if (!take_loop(aligner, GOOD, step) && !take_loop(aligner, BAD, step)) {
+		step->kind = STEP_UNPAIRED;
+		memcpy(step->count, counts, sizeof(counts));
+	}
+	return true;
+}
+
+bool align_next(struct aligner *aligner, struct step *step)
+{
+	u32 *at = aligner->at;
+
+	for (int side = GOOD; side <= BAD && !at[GOOD] && !at[BAD]; side++) {
+		for (u32 i = 0; i <= aligner->lists[side].count; i++) {
+			if (after_gap(aligner, side, i))
+				aligner->last_gap[side] = i;
+		}
+	}
+	for (;;) {
+		bool same = false;
+
+		*step = (struct step){ .first = { at[GOOD], at[BAD] } };
+		if (!aligner->decided)
+			decide(aligner);
+		if (!take_unpaired(aligner, step)) {
+			if (!left(aligner, GOOD, at))
+				return false;
+			same = likeness(aligner, at[GOOD], at[BAD]) == SAME_NODE;
+			aligner->decided = false;
+			for (int side = GOOD; side <= BAD; side++) {
+				step->count[side] = 1;
+				aligner->until[side]++;
+			}
+		}
+		at[GOOD] += step->count[GOOD];
+		at[BAD] += step->count[BAD];
+		if (!same)
+			return true;
+	}
+}
+
+void align_free(struct aligner *aligner)
+{
+	for (int side = GOOD; side <= BAD; side++) {
+		free(aligner->index[side][BY_ID]);
+		free(aligner->index[side][BY_LABEL]);
+	}
+}
