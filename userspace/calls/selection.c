@@ -181,15 +181,13 @@ void selection_check(struct selection *selection, struct source *source)
 		complain("--request needs a call graph; record with --follow to have requests");
 }
 
-bool selection_missed(const struct selection *selection)
+bool selection_lacks_values(const struct selection *selection)
 {
 	const struct conditions *conditions = selection->pruning ? &selection->pruning->conditions :
 								   NULL;
 
-	if (conditions && (conditions->failed ||
-			   (conditions->unfit && conditions->unfit == conditions->sources)))
-		return true;
-	return selection->missed && selection->missed == selection->sources;
+	return conditions && (conditions->failed ||
+			      (conditions->unfit && conditions->unfit == conditions->sources));
 }
 
 void selection_finish(struct selection *selection)

@@ -98,11 +98,15 @@ static inline bool selection_has_duration(const struct selection *selection, u64
  */
 void selection_check(struct selection *selection, struct source *source);
 
-/*
- * Whether the period or a condition has fitted no source so far, which makes a command fail. This
- * can also become true in selection_finish().
- */
-bool selection_missed(const struct selection *selection);
+/* Whether a condition has lacked its values. This can also become true in selection_finish(). */
+bool selection_lacks_values(const struct selection *selection);
+
+/* Whether that is so, or the period lay outside every source so far. It makes a command fail. */
+static inline bool selection_missed(const struct selection *selection)
+{
+	return (selection->missed && selection->missed == selection->sources) ||
+	       selection_lacks_values(selection);
+}
 
 /* Warns of calls that may be under a root but were left out, and then does selection_rewind(). */
 void selection_finish(struct selection *selection);
