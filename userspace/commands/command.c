@@ -9,7 +9,7 @@
 #include "file/chunk.h"
 
 /* The most options that a verb may have, and the value of getopt_long() for the first. */
-#define OPTIONS_MAX	32
+#define OPTIONS_MAX	48
 #define FIRST_OPTION	256
 
 const struct command *const commands[] = {
@@ -92,7 +92,7 @@ int parse_options(int argc, char **argv, const struct verb_option *options, void
 		  struct selection *selection)
 {
 	struct option words[OPTIONS_MAX] = { 0 }, *word = words;
-	char letters[2 * OPTIONS_MAX], *letter = stpcpy(letters, selection ? ":l:g:P:" : ":");
+	char letters[2 * OPTIONS_MAX], *letter = stpcpy(letters, selection ? ":l:g:n:P:" : ":");
 	int count, got, err = 0;
 
 	for (count = 0; options[count].name || options[count].letter; count++) {
