@@ -153,12 +153,29 @@ static int width_given(const struct parts *parts)
 	return width;
 }
 
+/* Returns where a value is cut. In a struct that is between two members, not inside a number. */
+static const char *cut_value(const struct part *part)
+{
+	const char *end = skip_columns(part->at, part->end, part->given - DOTS_WIDTH);
+	const char *brace = find_mark(part->at, end, '{'), *space;
+
+	if (brace == end)
+		return end;
+	space = memrchr(brace, ' ', (size_t)(end - brace));
+	return (space ?: brace) + 1;
+}
+
 /* Takes columns from the parts of @rank, down to @least each, until all fit @room. */
 static void shorten(struct parts *parts, enum rank rank, int least, int room)
 {
 	for (struct part *part = parts->all; part < parts->end; part++) {
-		if (part->rank == rank && part->given > least)
-			part->given -= MIN(MAX(width_given(parts) - room, 0), part->given - least);
+		int excess = part->rank == rank ? width_given(parts) - room : 0;
+
+		if (excess <= 0 || part->given <= least)
+			continue;
+		part->given = MAX(part->given - excess, least);
+		if (rank != RANK_NAME)
+			part->given = text_width(part->at, cut_value(part)) + DOTS_WIDTH;
 	}
 }
 
@@ -198,18 +215,6 @@ static void share_out(struct parts *parts, int room)
 				restore(parts, part, room);
 		}
 	}
-}
-
-/* Returns where a value is cut. In a struct that is between two members, not inside a number. */
-static const char *cut_value(const struct part *part)
-{
-	const char *end = skip_columns(part->at, part->end, part->given - DOTS_WIDTH);
-	const char *brace = find_mark(part->at, end, '{'), *space;
-
-	if (brace == end)
-		return end;
-	space = memrchr(brace, ' ', (size_t)(end - brace));
-	return (space ?: brace) + 1;
 }
 
 struct shortened shorten_line(struct bytes *buffer, const char *at, const char *end, int room)
