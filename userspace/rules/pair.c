@@ -15,7 +15,7 @@ int pair_parse_end(struct pair *pair, enum side side, const char *option, const 
 		pair->conditions[side] = xstrdup(condition + strlen(" if "));
 		*condition = '\0';
 	}
-	if (condition && strstr(pair->conditions[side], "$retval"))
+	if (condition && !pair->of_recording && strstr(pair->conditions[side], "$retval"))
 		return complain("%s '%s': a condition is tested at entry, so it cannot use $retval",
 				option, shown(copy));
 	if (!strstr(end->text, "$retval"))

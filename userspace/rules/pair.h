@@ -9,11 +9,12 @@
 
 enum side { LEFT, RIGHT, NR_SIDES };
 
-/* Starts zeroed. */
+/* Starts zeroed, but for @of_recording. */
 struct pair {
 	/* The left one is a SPEC_OUT if it uses $retval. All others are a SPEC_ARG. */
 	struct arg_spec ends[NR_SIDES];
 	char *conditions[NR_SIDES];	/* what follows " if " after the expression, or NULL */
+	bool of_recording;		/* a reader tests the conditions, so they can use $retval */
 };
 
 /* Only the functions are checked here. @option begins a message, as in "--link". */
