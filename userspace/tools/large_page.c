@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-#include "views/totals.h"
+#include "views/html.h"
 
 #define FUNCS	40000
 #define PATHS	200000
@@ -61,6 +61,6 @@ int main(int argc, char **argv)
 	for (i = 0; i < PATHS; i++)
 		add_path(i, !i ? &paths.root : i < FUNCS ? made : &made[i - FUNCS + 1]);
 	out = writer_open(STDOUT_FILENO);
-	view_html(&paths, argv[1], out);
+	view_page(&(struct examples){ .paths = &paths }, argv[1], out);
 	return writer_close(out) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -7,6 +7,7 @@ const FRAME_HEIGHT = 19;
 const NARROWEST = 3;
 const BUNDLE_WIDTH = 24;
 const NARROWEST_LABEL = 36;
+const LABEL_MARGINS = 7;
 
 /** @typedef {Path[]} Box  one path, or a bundle of neighbouring siblings */
 
@@ -20,7 +21,7 @@ function hueOf(func) {
 class Flame {
 	/**
 	 * @param {Path[]} paths
-	 * @param {(func: Func) => void} choose
+	 * @param {(zoom: string, func: Func | null) => void} choose  is asked for a zoom and its function
 	 */
 	constructor(paths, choose) {
 		this.paths = paths;
@@ -29,6 +30,7 @@ class Flame {
 		this.canvas = this.view.appendChild(element("div"));
 		/** @type {"time" | "calls"} */
 		this.unit = "calls";
+		this.letterWidth = this.measureLetter();
 		/** @type {Box} what fills the width */
 		this.zoomed = [paths[0]];
 		/** @type {Box} */
@@ -46,6 +48,12 @@ class Flame {
 		new ResizeObserver(() => this.arrange()).observe(this.view);
 	}
 
+	measureLetter() {
+		const frame = this.canvas.appendChild(element("div", { class: "frame" }, "m".repeat(100)));
+
+		return frame.getBoundingClientRect().width / 100;
+	}
+
 	/** @param {Box} box */
 	weight(box) {
 		return box.reduce((sum, path) => sum + path.within[this.unit], 0);
@@ -57,16 +65,35 @@ class Flame {
 		for (const path of this.paths) {
 			let { start } = path;
 
-			for (const child of path.children.sort((a, b) => b.within[unit] - a.within[unit])) {
+			for (const child of path.children.sort((a, b) =>
+				b.within[unit] - a.within[unit] || a.index - b.index)) {
 				child.start = start;
 				start += child.within[unit];
 			}
 		}
-		this.reset();
+		this.zoom([this.paths[0]]);
 	}
 
-	reset() {
-		this.zoom([this.paths[0]]);
+	/**
+	 * Returns how an address names a zoom: by its path, and for a bundle by the number of paths too.
+	 * @param {Box} box
+	 */
+	addressOf(box) {
+		return box.length > 1 ? `${box[0].index}-${box.length}` : String(box[0].index || "");
+	}
+
+	/**
+	 * Zooms as an address says. Returns false, and ends the zoom, if there is no such frame.
+	 * @param {string} address
+	 */
+	zoomTo(address) {
+		const [index, count = 1] = address.split("-").map(Number), path = this.paths[index];
+		const siblings = path?.parent?.children ?? [], at = siblings.indexOf(path);
+		const box = siblings.slice(at, at + count), found = this.weight(box) > 0 && at + count <= siblings.length;
+
+		if (address !== this.addressOf(this.zoomed))
+			this.zoom(found ? box : [this.paths[0]]);
+		return found || !address;
 	}
 
 	/** @param {Box} box */
@@ -83,7 +110,7 @@ class Flame {
 			.sort((a, b) => this.weight([b]) - this.weight([a])).at(0);
 	}
 
-	/** @param {Func} func */
+	/** @param {Func | undefined} func */
 	mark(func) {
 		this.chosen = func;
 		this.draw();
@@ -154,7 +181,20 @@ class Flame {
 
 	/** @param {Box} box */
 	name(box) {
-		return box.length > 1 ? `${countText(box.length)} narrow frames` : box[0].func?.name ?? "all";
+		if (box.length > 1)
+			return `${countText(box.length)} narrow frames`;
+		return box[0].func?.name ?? (box[0].parent ? "frames that the page has no room for" : "all");
+	}
+
+	/**
+	 * A name that does not fit loses its compiler suffix. After that the style cuts off its start.
+	 * @param {Box} box
+	 * @param {number} pixels
+	 */
+	label(box, pixels) {
+		const name = this.name(box);
+
+		return name.length * this.letterWidth + LABEL_MARGINS <= pixels ? name : baseName(name);
 	}
 
 	/** @param {Box} box */
@@ -165,7 +205,7 @@ class Flame {
 			`${percentText(weight, this.weight([this.paths[0]]))} of all`,
 		];
 
-		if (box.length === 1 && path.calls) {
+		if (box.length === 1 && path.func && path.calls) {
 			parts.push(`${counted(path.calls, "call")} on this path`);
 			if (path.func?.self !== undefined)
 				parts.push(`self ${durationText(path.self)}`);
@@ -180,9 +220,7 @@ class Flame {
 
 	/** @param {Box} box */
 	activate(box) {
-		this.zoom(box);
-		if (box.length === 1 && box[0].func)
-			this.choose(box[0].func);
+		this.choose(this.addressOf(box), box.length > 1 ? null : box[0].func);
 	}
 
 	/** @param {Box} box */
@@ -231,7 +269,7 @@ class Flame {
 		const frame = element("div", { class: "frame", title: this.description(box) });
 
 		if (width * pixels >= NARROWEST_LABEL)
-			frame.append(element("bdi", {}, this.name(box)));
+			frame.append(element("bdi", {}, this.label(box, width * pixels)));
 		frame.style.top = `${path.depth * FRAME_HEIGHT}px`;
 		frame.style.left = `${above ? 0 : 100 * (path.start - this.zoomed[0].start) / (whole || 1)}%`;
 		frame.style.width = `${100 * width}%`;

@@ -1,33 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0
 // Loads the data that views/html.c wrote, and formats numbers. All times are in nanoseconds.
-/* exported load, countText, durationText, percentText, counted, element, byId */
+/* exported load, countText, durationText, percentText, counted, baseName, symbolName, command,
+   element, byId */
 
 /**
- * @typedef {object} Func  It has times only if one of its calls returned.
+ * @typedef {object} Func  It also has a member for each of Data.columns in which it has a value.
  * @property {string} name
  * @property {string | null} module
  * @property {number} calls  0 if it is known only as a caller
  * @property {boolean} [gap]  it is the mark for calls whose callers were not recorded
  * @property {number} [total]
  * @property {number} [self]
- * @property {number} [mean]
- * @property {number} [p50]
- * @property {number} [p99]
- * @property {number} [max]
+ * @property {string} [notes]  what "profile" prints after its name
+ * @property {string} [counters]  its cells under Data.counters
  * @property {number} [firstOctave]
  * @property {number[]} [octaves]  calls by the highest bit of their duration, from firstOctave on
  * @property {number[][]} edges  [caller's index, calls, time, tail calls, calls through untraced code]
+ * @property {number} [moreCallers]  how many the page has no room for
+ * @property {number} [moreCallees]
+ * @property {Group[]} [groups]
  * @property {Row[]} callers  this and the rest are added by the page
  * @property {Row[]} callees
+ * @property {number} returned
  * @property {boolean} match
  *
- * @typedef {"calls" | "total" | "self" | "mean" | "p50" | "p99" | "max"} Column
- * @typedef {{func: Func, note: string} & Partial<Record<Column, number>>} Row
+ * @typedef {[kind: number, error: string, octave: number, calls: number, ...slowest: Id[]]} Group
+ *   Some calls of a function; see calls/examples.h.
+ * @typedef {number | string} Id  a call's number, as in "report --json"; "CALL.FILE" in a later file
+ *
+ * @typedef {object} Row
+ * @property {Func} func
+ * @property {string} note
+ * @property {string} [aside]  a note that gives way to the name
+ * @property {Record<string, number | undefined>} values  by column
+ * @property {Record<string, string>} [texts]  for cells that are more than a number
  *
  * @typedef {object} Path
- * @property {Func | null} func  null in the root
+ * @property {Func | null} func  null in the root, and in what stands for paths that are left out
  * @property {Path | null} parent
  * @property {Path[]} children
+ * @property {number} index
  * @property {number} depth
  * @property {number} calls
  * @property {number} self
@@ -35,30 +47,66 @@
  * @property {number} start  the weight that lies to its left in the flame graph
  * @property {boolean} holdsMatch
  *
+ * @typedef {[up: number, flags: number, ns: number | null, children: number, childrenNs: number,
+ *   text: string, index: number | null, result?: string, id?: Id, request?: number, start?: number,
+ *   actor?: string]} LineData
+ *   Its parent is "up" lines before it. "index" is a call's function, or else the line that it shows.
+ *
+ * @typedef {object} Line  of a call tree; see views/kept_lines.h
+ * @property {Line | undefined} parent
+ * @property {Line[]} children
+ * @property {number} allChildren  with those that are left out
+ * @property {number} childrenNs  the time of all its callees
+ * @property {number | null} ns
+ * @property {string} text  a call's arguments, or the whole of another line
+ * @property {boolean} failed
+ * @property {boolean} spansGap
+ * @property {boolean} handoff
+ * @property {Line | undefined} shows  a hand-off that ran here
+ * @property {Func | undefined} func  this and the rest are for calls
+ * @property {string} result
+ * @property {string} id
+ * @property {number} request
+ * @property {number} start
+ * @property {string} actor
+ *
  * @typedef {object} Data
  * @property {string} title
  * @property {string | null} caveat
  * @property {boolean} timed
  * @property {string} [only]  the one kind of time that all times count, such as "asleep"
+ * @property {{inAll: string, longest: string, name: string}} [open]  what "profile" says of open calls
+ * @property {string[]} files
+ * @property {string[]} columns
+ * @property {string} [counters]  the names of further columns
  * @property {Func[]} funcs
- * @property {number[][]} paths  [depth, function's index, calls, self time], depth first
+ * @property {number[][]} paths  depth first, from the root: [depth, function's index, calls, self
+ *   time], and then the calls and the time of the paths beneath it that are left out, if any are
+ * @property {number} morePaths  how many the page has no room for
+ * @property {number} moreEdges
+ * @property {LineData[]} lines
+ *
+ * @typedef {ReturnType<typeof load>} Model
  */
 
-/** @param {Func[]} funcs */
-function linkFuncs(funcs) {
-	for (const func of funcs)
-		Object.assign(func, { callers: [], callees: [], match: false });
+/** @param {Data} data */
+function linkFuncs({ funcs }) {
+	for (const func of funcs) {
+		const returned = (func.octaves ?? []).reduce((sum, count) => sum + count, 0);
+
+		Object.assign(func, { callers: [], callees: [], returned, match: false });
+	}
 	for (const to of funcs) {
 		for (const [index, calls, time, tail, untraced] of to.edges) {
-			const total = to.total === undefined ? undefined : time;
+			const values = { calls, total: to.total === undefined ? undefined : time };
 			/** @type {(count: number, how: string) => string} */
 			const some = (count, how) => count && count < calls ? `${countText(count)} ${how}` :
 				count ? how : "";
-			const note = [some(tail, "tail"), some(untraced, "via untraced")]
-				.filter(Boolean).join(", ");
+			const note = [some(tail, "tail"), some(untraced, "via untraced"),
+				to.returned && to.returned < to.calls && "returns missing"].filter(Boolean).join(", ");
 
-			to.callers.push({ func: funcs[index], note, calls, total });
-			funcs[index].callees.push({ func: to, note, calls, total });
+			to.callers.push({ func: funcs[index], note, values });
+			funcs[index].callees.push({ func: to, note, values });
 		}
 	}
 }
@@ -70,17 +118,25 @@ function linkFuncs(funcs) {
 function linkPaths(data) {
 	/** @type {Path[]} */
 	const open = [];
-	const paths = [[0, -1, 0, 0]].concat(data.paths).map(([depth, index, calls, self]) => {
+	/** @type {Path[]} */
+	const paths = [];
+	/** @type {(depth: number, func: Func | null, calls: number, self: number) => void} */
+	const add = (depth, func, calls, self) => {
 		const parent = depth ? open[depth - 1] : null;
 
 		open[depth] = {
-			func: depth ? data.funcs[index] : null, parent, children: [], depth, calls, self,
+			func, parent, children: [], index: paths.length, depth, calls, self,
 			within: { time: self, calls }, start: 0, holdsMatch: false,
 		};
 		parent?.children.push(open[depth]);
-		return open[depth];
-	});
+		paths.push(open[depth]);
+	};
 
+	for (const [depth, index, calls, self, moreCalls, moreTime] of data.paths) {
+		add(depth, depth ? data.funcs[index] : null, calls, self);
+		if (moreCalls !== undefined)
+			add(depth + 1, null, moreCalls, moreTime);
+	}
 	for (const { parent, within } of [...paths].reverse()) {
 		if (parent) {
 			parent.within.time += within.time;
@@ -90,12 +146,81 @@ function linkPaths(data) {
 	return paths;
 }
 
+/**
+ * Adds the callers and callees that only the flame graph knows, such as the frames of stacks.
+ * @param {Path[]} paths
+ */
+function linkFrames(paths) {
+	/** @type {Map<Func, Map<Func, number>>} by callee and caller, the calls that lie beneath */
+	const beneath = new Map();
+	/** @type {(path: Path, above: Path | null) => boolean} */
+	const repeats = (path, above) => {
+		while (above && (above.func !== path.func || above.parent?.func !== path.parent?.func))
+			above = above.parent;
+		return !!above;
+	};
+
+	for (const path of paths) {
+		const to = path.func, from = path.parent?.func;
+
+		if (!to || !from || to.gap || (path.calls && path.parent?.calls) || repeats(path, path.parent))
+			continue;
+		const callers = beneath.get(to) ?? new Map();
+
+		beneath.set(to, callers.set(from, (callers.get(from) ?? 0) + path.within.calls));
+	}
+	for (const [to, callers] of beneath) {
+		for (const { func } of to.callers)
+			callers.delete(func);
+		for (const [from, calls] of callers) {
+			const note = `in ${counted(calls, "stack")}`, values = { stacks: calls };
+
+			to.callers.push({ func: from, note, values });
+			from.callees.push({ func: to, note, values });
+		}
+	}
+}
+
+/** @param {Data} data */
+function linkLines(data) {
+	/** @type {Line[]} */
+	const lines = [];
+
+	for (const [up, flags, ns, allChildren, childrenNs, text, index, ...ofCall] of data.lines) {
+		const [result = "", id = "", request = 0, start = 0, actor] = ofCall;
+		const parent = up ? lines[lines.length - up] : undefined;
+		const line = {
+			parent, children: [], allChildren, childrenNs, ns, text,
+			failed: !!(flags & 1), spansGap: !!(flags & 2), handoff: !!(flags & 4),
+			shows: index === null || ofCall.length ? undefined : lines[index],
+			func: index === null || !ofCall.length ? undefined : data.funcs[index],
+			result, id: String(id), request, start, actor: actor ?? parent?.actor ?? "",
+		};
+
+		parent?.children.push(line);
+		lines.push(line);
+	}
+	return lines;
+}
+
 function load() {
 	/** @type {Data} */
 	const data = JSON.parse(byId("data", HTMLElement).textContent ?? "");
+	const paths = linkPaths(data), lines = linkLines(data);
 
-	linkFuncs(data.funcs);
-	return { ...data, paths: linkPaths(data) };
+	linkFuncs(data);
+	linkFrames(paths);
+	const drawn = new Set(paths.map(path => path.func));
+
+	return {
+		...data,
+		paths,
+		// The others belong only to calls that were not selected.
+		funcs: data.funcs.filter(func => func.calls || func.callees.length || drawn.has(func)),
+		calls: new Map(lines.filter(line => line.func && !line.func.gap).map(line => [line.id, line])),
+		file: data.files.length === 1 ? data.files[0] : "FILE",
+		follows: lines.some(line => line.handoff),
+	};
 }
 
 const NUMBERS = new Intl.NumberFormat("en-US");
@@ -108,17 +233,55 @@ function countText(count) {
 /** @type {(count: number, noun: string) => string} */
 const counted = (count, noun) => `${countText(count)} ${noun}${count === 1 ? "" : "s"}`;
 
-/** @param {number} ns */
+/**
+ * This rounds a half up in whole numbers, as duration_text() in views/totals.c does.
+ * @param {number} ns
+ */
 function durationText(ns) {
-	if (ns < 1000)
-		return `${ns} ns`;
-	if (ns < 999995)
-		return `${(ns / 1e3).toFixed(2)} µs`;
-	return ns < 999995000 ? `${(ns / 1e6).toFixed(2)} ms` : `${(ns / 1e9).toFixed(2)} s`;
+	const step = ns < 1e3 ? 1 : ns < 1e6 ? 10 : ns < 1e9 ? 1e4 : 1e7;
+	const rounded = ns - ns % step + (ns % step * 2 >= step ? step : 0);
+
+	if (rounded < 1e3)
+		return `${rounded} ns`;
+	if (rounded < 1e6)
+		return `${(rounded / 1e3).toFixed(2)} us`;
+	return rounded < 1e9 ? `${(rounded / 1e6).toFixed(2)} ms` : `${(rounded / 1e9).toFixed(2)} s`;
 }
 
-/** @type {(part: number, whole: number) => string} */
-const percentText = (part, whole) => `${(whole ? 100 * part / whole : 0).toFixed(1)}%`;
+/**
+ * This rounds as share_text() in views/profile_columns.c does.
+ * @type {(part: number, whole: number) => string}
+ */
+function percentText(part, whole) {
+	const tenths = whole ? (BigInt(part) * 2000n / BigInt(whole) + 1n) / 2n : 0n;
+
+	return `${tenths / 10n}.${tenths % 10n}%`;
+}
+
+/**
+ * Returns a function's name without what the compiler and func_label() added, such as ".isra.0".
+ * @param {string} label
+ */
+function baseName(label) {
+	return label.startsWith("[") ? label : label.replace(/(?!^)([.#]| \[).*/, "");
+}
+
+/**
+ * Returns the name by which kftrace's options know a function.
+ * @param {Func} func
+ */
+function symbolName(func) {
+	return func.name.replace(/(#| \[).*/, "");
+}
+
+/**
+ * Returns a command line of kftrace that can be pasted into a shell.
+ * @param {(string | number)[]} words
+ */
+function command(...words) {
+	return element("code", {}, ["kftrace", ...words].map(String).map(word =>
+		/^[\w./+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`).join(" "));
+}
 
 /**
  * Names reach the page only as text: the page's policy forbids parsing markup.

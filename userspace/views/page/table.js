@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-// A sortable table of functions. Only the rows in sight are in the document.
-/* exported Table */
+// A sortable table of functions.
+/* exported Table, explainNotes */
 
-const ROW_HEIGHT = 24;
-
-/** @type {Record<Column, string[]>} */
+/** @type {Record<string, string[] | undefined>} any other column is a counter */
 const HEADINGS = {
 	calls: ["Calls", "How often it was called"],
 	total: ["Total", "Time in it and beneath it; recursion counts once"],
@@ -13,47 +11,72 @@ const HEADINGS = {
 	p50: ["p50", "The median duration; within 0.8% above 256 calls"],
 	p99: ["p99", "99% of calls took no longer; within 0.8% above 256 calls"],
 	max: ["Max", "The longest call"],
+	open: ["Open", "The time of its calls that had not returned when recording stopped"],
+	running: ["Running", "The part of the total time on a CPU"],
+	irq: ["IRQ", "The part of the total time in interrupts"],
+	runnable: ["Runnable", "The part of the total time waiting for a CPU"],
+	sleeping: ["Sleeping", "The part of the total time asleep"],
 };
+
+/** @type {[RegExp, string, string][]} a pattern for each note of a row, its name, and what it means */
+const NOTES = [
+	[/ returned/, "returned", "the times rest on only so many of its calls"],
+	[/ open\b/, "open", "so many calls had not returned when recording stopped"],
+	[/not split/, "not split", "so many calls are missing from the parts of the time"],
+	[/tracer/, "tracer", "the estimated share of the total time that tracing took"],
+	[/tail/, "tail", "a tail call: the caller jumped to the callee, which returned in its place"],
+	[/via untraced/, "via untraced", "a function that was not traced lies between the two"],
+	[/returns missing/, "returns missing", "some calls of the callee have no duration, so the total may be low"],
+	[/ stacks?$/, "in stacks", "the pair is known only from the stacks of so many recorded calls"],
+];
+
+/**
+ * Fills a legend with the meaning of each note that some row has.
+ * @param {string} id
+ * @param {Row[]} rows
+ */
+function explainNotes(id, rows) {
+	byId(id, HTMLElement).replaceChildren(...NOTES.filter(([note]) => rows.some(row => note.test(row.note)))
+		.flatMap(([, name, meaning]) => [element("b", {}, name), `: ${meaning}. `]));
+}
 
 class Table {
 	/**
 	 * @param {string} id
 	 * @param {string} heading  of the column of names
-	 * @param {Column[]} columns  the other columns
+	 * @param {string[]} columns  the other columns
 	 * @param {(func: Func) => void} choose
 	 */
 	constructor(id, heading, columns, choose) {
-		this.grid = byId(id, HTMLElement);
+		/** @type {List<Row>} */
+		this.list = new List(id, 1, (row, index) => this.makeRow(row, index));
+		this.grid = this.list.view;
 		this.columns = columns;
 		this.choose = choose;
-		/** @type {Row[]} */
-		this.rows = [];
 		/** @type {Func | undefined} */
 		this.chosen = undefined;
-		/** @type {Map<Column, number>} the value at which a cell's bar is full */
+		/** @type {Map<string, number>} the value at which a cell's bar is full */
 		this.largest = new Map();
-		/** @type {Column | "name"} */
 		this.key = columns.includes("total") ? "total" : "calls";
 		this.ascending = false;
-		this.cursor = 0;
 		this.heads = new Map([
 			this.makeHead("name", [heading, "Sort by name"]),
-			...columns.map(column => this.makeHead(column, HEADINGS[column])),
+			...columns.map(column => this.makeHead(column,
+				HEADINGS[column] ?? [column, `The sum of the counter ${column}`])),
 		]);
-		this.body = element("div", { role: "rowgroup" });
-		this.grid.append(element("div", { role: "row", class: "row head" }, ...this.heads.values()),
-			this.body);
+		this.grid.prepend(element("div", { role: "row", class: "row head" }, ...this.heads.values()));
 		this.grid.setAttribute("role", "grid");
-		this.grid.tabIndex = 0;
-		this.grid.addEventListener("scroll", () => this.draw());
-		this.grid.addEventListener("keydown", event => this.onKey(event));
-		new ResizeObserver(() => this.draw()).observe(this.grid);
+		this.list.body.setAttribute("role", "rowgroup");
+		this.grid.addEventListener("keydown", event => {
+			if (event.target === this.grid)
+				this.onKey(event);
+		});
 	}
 
 	/**
-	 * @param {Column | "name"} key
+	 * @param {string} key
 	 * @param {string[]} words
-	 * @returns {[Column | "name", HTMLElement]}
+	 * @returns {[string, HTMLElement]}
 	 */
 	makeHead(key, [text, title]) {
 		const button = element("button", { title }, text);
@@ -61,76 +84,64 @@ class Table {
 		button.addEventListener("click", () => {
 			this.ascending = key === this.key ? !this.ascending : key === "name";
 			this.key = key;
-			this.show(this.rows);
+			this.show(this.list.rows);
 		});
 		return [key, element("div", { role: "columnheader" }, button)];
 	}
 
-	/** @param {Row[]} rows */
-	show(rows) {
+	/**
+	 * @param {Row[]} rows
+	 * @param {Func[]} first  functions that go before all others
+	 */
+	show(rows, first = []) {
 		const { key } = this, sign = this.ascending ? 1 : -1;
 		/** @type {(a: Row, b: Row) => number} */
 		const byName = (a, b) => a.func.name < b.func.name ? -1 : 1;
+		/** @type {(a: Row, b: Row, column: string) => number} */
+		const by = (a, b, column) => (a.values[column] ?? 0) - (b.values[column] ?? 0);
 
-		// A row with no value in this column comes last in both directions.
-		this.rows = rows.sort(key === "name" ? (a, b) => sign * byName(a, b) : (a, b) =>
-			Number(a[key] === undefined) - Number(b[key] === undefined) ||
-			sign * ((a[key] ?? 0) - (b[key] ?? 0)) || byName(a, b));
+		// A row with no value in this column comes last in both directions. Ties go as in "profile".
+		rows.sort((a, b) => Number(first.includes(b.func)) - Number(first.includes(a.func)) ||
+			(key === "name" ? sign * byName(a, b) :
+				Number(a.values[key] === undefined) - Number(b.values[key] === undefined) ||
+				sign * by(a, b, key) || by(b, a, "calls") || by(b, a, "stacks") || byName(a, b)));
 		for (const column of this.columns.slice(0, 3))
-			this.largest.set(column, rows.reduce((most, row) => Math.max(most, row[column] ?? 0), 0));
+			this.largest.set(column, rows.reduce((most, row) => Math.max(most, row.values[column] ?? 0), 0));
 		for (const [name, head] of this.heads)
 			head.setAttribute("aria-sort", name !== key ? "none" : sign > 0 ? "ascending" : "descending");
 		this.grid.setAttribute("aria-rowcount", String(rows.length + 1));
-		this.body.style.height = rows.length ? `${rows.length * ROW_HEIGHT}px` : "";
-		this.grid.scrollTop = this.cursor = 0;
-		this.draw();
+		this.list.show(rows, 0);
 	}
 
-	/** @param {Func} func */
+	/** @param {Func | undefined} func */
 	mark(func) {
-		const index = this.rows.findIndex(row => row.func === func);
+		const index = this.list.rows.findIndex(row => row.func === func);
 
 		this.chosen = func;
-		this.moveTo(index < 0 ? this.cursor : index);
-	}
-
-	/** @param {number} index */
-	moveTo(index) {
-		const { grid } = this;
-
-		this.cursor = Math.max(0, Math.min(index, this.rows.length - 1));
-		grid.scrollTop = Math.min(this.cursor * ROW_HEIGHT,
-			Math.max(grid.scrollTop, (this.cursor + 2) * ROW_HEIGHT - grid.clientHeight));
-		this.draw();
+		this.list.moveTo(index < 0 ? this.list.cursor : index);
 	}
 
 	/** @param {KeyboardEvent} event */
 	onKey(event) {
-		const page = Math.floor(this.grid.clientHeight / ROW_HEIGHT) - 1;
-		const step = {
-			ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity,
-		}[event.key];
+		const row = this.list.current();
 
-		if (event.target !== this.grid || !this.rows.length)
-			return;
-		if (step !== undefined)
-			this.moveTo(this.cursor + step);
-		else if (event.key === "Enter")
-			this.choose(this.rows[this.cursor].func);
-		else
-			return;
-		event.preventDefault();
+		if (!this.list.steer(event) && event.key === "Enter" && row) {
+			this.choose(row.func);
+			event.preventDefault();
+		}
 	}
 
 	/**
 	 * @param {Row} row
-	 * @param {Column} column
+	 * @param {string} column
 	 */
 	makeCell(row, column) {
-		const value = row[column], largest = this.largest.get(column);
+		const value = row.values[column], largest = this.largest.get(column), text = row.texts?.[column];
 
+		if (text)
+			return element("div", { role: "gridcell", title: text }, text);
 		if (value === undefined)
-			return element("div", { role: "gridcell", title: "No return was recorded" }, "–");
+			return element("div", { role: "gridcell", title: column === "open" ? "None is open" : "Not recorded" }, "–");
 		const cell = column === "calls" ?
 			element("div", { role: "gridcell", title: countText(value) }, countText(value)) :
 			element("div", { role: "gridcell", title: `${countText(value)} ns` }, durationText(value));
@@ -142,29 +153,22 @@ class Table {
 		return cell;
 	}
 
-	/** @param {number} index */
-	makeRow(index) {
-		const row = this.rows[index], { func, note } = row;
+	/**
+	 * @param {Row} row
+	 * @param {number} index
+	 */
+	makeRow(row, index) {
+		const { func, note, aside = "" } = row;
 		const made = element("div", {
 			role: "row",
-			id: `${this.grid.id}-${index}`,
-			class: index === this.cursor ? "row cursor" : "row",
 			"aria-rowindex": String(index + 2),
 			"aria-selected": String(func === this.chosen),
-		}, element("div", { role: "rowheader", title: `${func.name} ${note}` },
-			element("span", {}, func.name), element("small", {}, note)),
+		}, element("div", { role: "rowheader", title: `${func.name} ${note} ${aside}` },
+			element("span", {}, func.name), element("small", {}, note),
+			element("small", { class: "aside" }, aside)),
 		...this.columns.map(column => this.makeCell(row, column)));
 
 		made.addEventListener("click", () => this.choose(func));
 		return made;
-	}
-
-	draw() {
-		const first = Math.floor(this.grid.scrollTop / ROW_HEIGHT);
-		const count = Math.min(this.rows.length - first, Math.ceil(innerHeight / ROW_HEIGHT));
-
-		this.body.style.paddingTop = `${first * ROW_HEIGHT}px`;
-		this.body.replaceChildren(...Array.from({ length: count }, (_, i) => this.makeRow(first + i)));
-		this.grid.setAttribute("aria-activedescendant", `${this.grid.id}-${this.cursor}`);
 	}
 }
