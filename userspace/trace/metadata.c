@@ -30,16 +30,20 @@ static const char *take_string(const struct bytes *metadata, size_t *offset)
 	return (const char *)start;
 }
 
-const char *metadata_get(const struct bytes *metadata, const char *key)
+const char *metadata_next(const struct bytes *metadata, const char *key, size_t *offset)
 {
 	const char *found, *value;
-	size_t offset = 0;
 
 	do {
-		found = take_string(metadata, &offset);
-		value = take_string(metadata, &offset);
+		found = take_string(metadata, offset);
+		value = take_string(metadata, offset);
 	} while (found && value && strcmp(found, key));
 	return found ? value : NULL;
+}
+
+const char *metadata_get(const struct bytes *metadata, const char *key)
+{
+	return metadata_next(metadata, key, &(size_t){ 0 });
 }
 
 u64 metadata_number(const struct bytes *metadata, const char *key)

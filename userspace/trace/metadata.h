@@ -19,6 +19,9 @@ void metadata_add_number(struct bytes *metadata, const char *key, u64 value);
 /* Returns the first value of @key, or NULL. */
 const char *metadata_get(const struct bytes *metadata, const char *key);
 
+/* Returns the next value of @key, or NULL. *@offset starts at 0. */
+const char *metadata_next(const struct bytes *metadata, const char *key, size_t *offset);
+
 /* Returns the value of @key as a number, or 0 if there is none. */
 u64 metadata_number(const struct bytes *metadata, const char *key);
 
