@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kftrace dump: prints or saves what the ring holds. */
+#include <unistd.h>
+
 #include "commands/command.h"
 #include "commands/listing.h"
 #include "control/files.h"
 #include "control/settings.h"
 #include "control/snapshot.h"
 #include "file/output.h"
+#include "file/reader.h"
 
 static int parse(int argc, char **argv, struct listing *listing)
 {
@@ -19,6 +22,30 @@ static int parse(int argc, char **argv, struct listing *listing)
 	return expect_no_operands(argc, argv);
 }
 
+/* A condition on a result takes two passes, and a snapshot can be read only once. */
+static struct source *open_saved(char **argv, struct typedb *typedb)
+{
+	char *directory __free(free) = xasprintf("%s/kftrace-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	char *path __free(free) = NULL;
+	struct source *source;
+
+	if (!mkdtemp(directory)) {
+		complain("--if needs a temporary directory such as %s: %s" MORE
+			 "set TMPDIR to one that can be written", shown(directory), strerror(errno));
+		return NULL;
+	}
+	path = xasprintf("%s/dump.kft", directory);
+	source = snapshot_save(path, argv, typedb, NULL) ? NULL : reader_open(path);
+	unlink(path);
+	rmdir(directory);
+	return source;
+}
+
+static bool has_conditions(const struct selection *selection)
+{
+	return selection->pruning && selection->pruning->conditions.count;
+}
+
 static int dump(struct listing *listing, char **argv, struct writer *out)
 {
 	char *path __free(free) = listing->path ? output_name(listing->path) : NULL;
@@ -29,6 +56,8 @@ static int dump(struct listing *listing, char **argv, struct writer *out)
 	if (path)
 		status = snapshot_save(path, argv, typedb, listing->headers.names) ?
 			 EXIT_FAILURE : EXIT_SUCCESS;
+	else if (has_conditions(&listing->view.selection))
+		status = listing_print(listing, open_saved(argv, typedb), out);
 	else
 		status = listing_print(listing, snapshot_open(typedb), out);
 	if (typedb_refused(typedb))
