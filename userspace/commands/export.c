@@ -7,10 +7,12 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "commands/command.h"
+#include "commands/errors.h"
 #include "commands/select.h"
 #include "file/chunk.h"
 #include "file/output.h"
 #include "file/reader.h"
+#include "views/html.h"
 #include "views/perfetto.h"
 #include "views/table.h"
 #include "views/totals.h"
@@ -214,6 +216,19 @@ static char *make_title(const struct request *request)
 	return xasprintf("%s and %zu more", first, request->inputs.count - 1);
 }
 
+static int write_page(struct request *request, struct paths *paths, const char *title,
+		      struct writer *out)
+{
+	struct conventions conventions __cleanup(conventions_free) = { 0 };
+	struct examples examples __cleanup(examples_free) = {
+		.paths = paths, .files = request->inputs, .selection = &request->selection,
+		.conventions = &conventions, .open = open_with_results,
+	};
+
+	read_installed_codes(&conventions);
+	return view_page(&examples, title, out);
+}
+
 static int write_totals(struct request *request, struct writer *out)
 {
 	char *title __free(free) = make_title(request);
@@ -227,8 +242,8 @@ static int write_totals(struct request *request, struct writer *out)
 		view_folded(&paths, paths.timed, out);
 	else if (request->format == FORMAT_FLAME)
 		view_flame(&paths, paths.timed, title, out);
-	else
-		view_html(&paths, title, out);
+	else if (write_page(request, &paths, title, out))
+		return -1;
 	losses_warn(&paths.losses, NULL);
 	return 0;
 }
@@ -359,7 +374,7 @@ const struct command export_command = {
 	"  --format perfetto    .json: a timeline, as Chrome trace JSON\n"
 	"  --format folded      .folded: stacks for FlameGraph and speedscope\n"
 	"  --format flame       .svg: a flame graph\n"
-	"  --format html        .html: a page with a profile, a flame graph and callers\n"
+	"  --format html        .html: a page with a profile, a flame graph and single calls\n"
 	"  --format sqlite      .sqlite or .db: a database of the calls and all other events\n"
 	"  --format csv         .csv: a table with a row for each call\n"
 	"  --weight calls|time  by default time, if every recording has durations\n"

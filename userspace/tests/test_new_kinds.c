@@ -6,6 +6,7 @@
 #include "tests/test.h"
 #include "views/errors.h"
 #include "views/graph.h"
+#include "views/html.h"
 #include "views/perfetto.h"
 #include "views/profile.h"
 #include "views/views.h"
@@ -107,7 +108,7 @@ static void show_totals(struct source *source, struct source *again,
 	view_diff(&paths, &paths, options, out);
 	view_folded(&paths, true, out);
 	view_flame(&paths, true, "title", out);
-	view_html(&paths, "title", out);
+	view_page(&(struct examples){ .paths = &paths }, "title", out);
 	func = profile_timed_func(&paths, "a");
 	assert_non_null(func);
 	view_slowest(&paths, again, func, 1, options, out);

@@ -391,8 +391,3 @@ int view_page(struct examples *examples, const char *title, struct writer *out)
 	kept_lines_free(&page.lines);
 	return err;
 }
-
-void view_html(struct paths *paths, const char *title, struct writer *out)
-{
-	view_page(&(struct examples){ .paths = paths }, title, out);
-}

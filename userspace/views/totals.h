@@ -27,10 +27,4 @@ void view_folded(const struct paths *paths, bool by_time, struct writer *out);
 /* Writes a flame graph as one SVG file, with no script. @title may hold any bytes. */
 void view_flame(const struct paths *paths, bool by_time, const char *title, struct writer *out);
 
-/* The text of the files in page/, which html.c embeds. */
-extern const char page_html[], page_style[], page_script[];
-
-/* Writes one offline page with a profile, a flame graph, and callers and callees. */
-void view_html(struct paths *paths, const char *title, struct writer *out);
-
 #endif /* VIEWS_TOTALS_H */
