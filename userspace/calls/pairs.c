@@ -239,9 +239,11 @@ static enum recorded_result read_step(struct pairs *pairs, enum pair_role role, 
 		if (step->tested_result && step->exit)
 			result = recorded_condition_test(end->condition, source, step->entry,
 							 step->exit, &holds);
+		if (result == RECORDED_VALUE && !holds)
+			continue;
 		if (result == RECORDED_VALUE)
-			result = holds ? recorded_expr_read(end->value, source, step->entry, step->exit,
-							    &step->value) : RECORDED_OTHER;
+			result = recorded_expr_read(end->value, source, step->entry, step->exit,
+						    &step->value);
 		if (result != RECORDED_OTHER)
 			return result;
 	}
@@ -316,7 +318,9 @@ static void add_entry(struct pairs *pairs, struct step *step)
 
 static void on_begin(struct calls *calls, struct track *track, struct call *call)
 {
-	struct step step = { .entry = &call->entry.event, .call = call, .selected = call->selected };
+	struct step step = {
+		.entry = &call->entry.event, .call = call, .selected = call->selected,
+	};
 
 	if (!call->is_gap_mark)
 		add_entry((struct pairs *)calls, &step);
@@ -356,12 +360,14 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 	for (int role = PAIR_RELEASE; role >= PAIR_TAKE; role--) {
 		if (!open->at_exit[role])
 			continue;
-		if (exit)
+		if (exit) {
 			add_step(pairs, role, &step);
-		else if (how != CALL_UNFINISHED)
-			pairs->unreturned++;
-		else if (role == PAIR_TAKE)
+		} else if (how == CALL_UNFINISHED && role == PAIR_TAKE) {
 			pairs->open += call->selected;
+		} else {
+			pairs->unreturned++;
+			pairs->unreadable_ns[role] = calls->now_ns;
+		}
 	}
 	if (open->waiting)
 		end_wait(pairs, open->waiting, &step, how);
@@ -424,7 +430,8 @@ void pairs_read(struct pairs *pairs, struct source *source, struct selection *se
 	struct frames *frames = frames_new(source);
 
 	pairs->calls = (struct calls){
-		.ops = &ops, .ahead = { .source = source, .frames = frames }, .selection = selection,
+		.ops = &ops, .ahead = { .source = source, .frames = frames },
+		.selection = selection,
 	};
 	pairs->conventions = &conventions;
 	calls_read(&pairs->calls);

@@ -34,7 +34,7 @@ struct pair_site {
 	u64 pairs;
 	u64 early;			/* pairs whose release came before their take returned */
 	struct histogram times;		/* of the pairs that no doubt touches */
-	u64 wait_ns;			/* what those spent in the call that takes, before the hold */
+	u64 wait_ns;			/* of those pairs, from each entry to its hold */
 	u64 unmatched, uncertain;	/* the second is a part of the first */
 	struct hold **kept;		/* of the unmatched, the oldest first */
 	size_t nr_kept;

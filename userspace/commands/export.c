@@ -280,8 +280,8 @@ static int write_tables(struct request *request, const struct output *output, st
 		struct source *source = reader_open(request->inputs.all[i]);
 
 		if (source && !writer)
-			writer = request->format == FORMAT_CSV ? table_open_csv(out) :
-								 open_database(output);
+			writer = output && request->format == FORMAT_SQLITE ?
+				 open_database(output) : table_open_csv(out);
 		if (source && writer)
 			table_add(writer, source, request->inputs.all[i], &request->selection);
 		if (source)

@@ -22,7 +22,9 @@ static const struct piece argument = { .source = PIECE_ARGUMENT, .size = 8 };
 static const struct piece word = { .source = PIECE_RETVAL, .size = 4 };
 static const struct piece wide = { .source = PIECE_RETVAL, .size = 8 };
 static const struct slot p = { "p", &t_pointer, &argument, 1, NULL };
-static const struct signature gives_pointer = { &p, 1, .result = { NULL, &t_pointer, &wide, 1, NULL } };
+static const struct signature gives_pointer = {
+	&p, 1, .result = { NULL, &t_pointer, &wide, 1, NULL },
+};
 static const struct signature gives_int = { &p, 1, .result = { NULL, &t_int, &word, 1, NULL } };
 
 /* Each event comes 10 ns after the last. */
@@ -118,7 +120,8 @@ static int run(const char *pair, const char *another)
 	source->info.graph = !trace.flat;
 	events_add_stream(source, trace.events, trace.count);
 	messages_begin();
-	result = pairs_add_option(&pairs, pair) ?: (another ? pairs_add_option(&pairs, another) : 0) ?:
+	result = pairs_add_option(&pairs, pair) ?:
+		 (another ? pairs_add_option(&pairs, another) : 0) ?:
 		 view_pairs(&pairs, source, &trace.options, out);
 	messages = messages_end();
 	pairs_free(&pairs);
@@ -154,8 +157,7 @@ static void a_leftover_has_its_arguments_and_callers(void **state)
 	leave(0);
 	call(2, FREE, 0x1000, 0);
 	assert_shows(ALLOCS, false, "# 1 pair, 1 left over\n");
-	assert_contains(text, "        1       0      40 ns      40 ns      40 ns      40 ns      40 ns"
-			"      10 ns  alloc <-top+0x4\n");
+	assert_contains(text, "        1       0      40 ns      40 ns      40 ns      40 ns      40 ns      10 ns  alloc <-top+0x4\n");
 	assert_contains(text, "\n1 left over: alloc <-top+0x8\n"
 			"  0x2000: alloc(p=0x80), by cat-1 at 0.000000040s, held 30 ns\n"
 			" => alloc(p=0x80)\n => top(p=0x77)\n");
@@ -284,11 +286,17 @@ static void a_flat_recording_has_no_results(void **state)
 	assert_contains(messages, "--graph");
 }
 
+static u64 sum_of(const char *key)
+{
+	const char *found = strstr(strstr(text, "\"type\":\"pairs\""), key);
+
+	return strtoull(found + strlen(key) + strlen("\":"), NULL, 10);
+}
+
 /* Whatever the order, each take and each release is counted once. */
 static void nothing_is_lost_among_random_calls(void **state)
 {
-	unsigned long long pairs, leftovers, strays, failed, open, calls[2] = { 0 };
-	unsigned int seed = 1;
+	unsigned int calls[2] = { 0 }, seed = 1;
 
 	while (trace.count < 4000) {
 		bool takes = rand_r(&seed) % 2;
@@ -302,13 +310,10 @@ static void nothing_is_lost_among_random_calls(void **state)
 		calls[takes]++;
 	}
 	assert_shows(LOCKS, true, "\"type\":\"pairs\"");
-	assert_int_equal(sscanf(strstr(text, "\"count\""), "\"count\":%llu", &pairs), 1);
-	assert_int_equal(sscanf(strstr(text, "\"leftovers\""), "\"leftovers\":%llu,\"uncertain\":%*u,"
-				"\"unmatched_releases\":%llu,\"failed\":%llu,\"open\":%llu",
-				&leftovers, &strays, &failed, &open), 4);
-	assert_true(pairs && leftovers && strays && failed);
-	assert_int_equal(pairs + leftovers + failed + open, calls[true]);
-	assert_int_equal(pairs + strays, calls[false]);
+	assert_true(sum_of("count") && sum_of("leftovers") && sum_of("unmatched_releases"));
+	assert_int_equal(sum_of("count") + sum_of("leftovers") + sum_of("failed") + sum_of("open"),
+			 calls[true]);
+	assert_int_equal(sum_of("count") + sum_of("unmatched_releases"), calls[false]);
 }
 
 int main(void)

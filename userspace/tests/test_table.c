@@ -45,7 +45,7 @@ static void csv_keeps_text_from_becoming_a_formula(void **state)
 		{ "cat", "cat" }, { "7z", "7z" }, { "a=b", "a=b" }, { "", "\"\"" },
 		{ "=1+1", "'=1+1" }, { "+1", "'+1" }, { "-1", "'-1" }, { "@SUM(A1)", "'@SUM(A1)" },
 		{ "\t=1", "\"'\t=1\"" }, { "\r=1", "\"'\r=1\"" }, { " =1", "' =1" }, { "'a", "''a" },
-		{ "\xef\xbc\x9d" "1", "'\xef\xbc\x9d" "1" }, { "007", "'007" }, { "1/2", "'1/2" },
+		{ "\xef\xbc\x9dx", "'\xef\xbc\x9dx" }, { "007", "'007" }, { "1/2", "'1/2" },
 		{ ".5e3", "'.5e3" }, { "a\",=1\n=2", "\"a\"\",=1\n=2\"" }, { "a;=1", "\"a;=1\"" },
 		{ "\xff\033\\u0041", "\\xff\\x1b\\u0041" },
 	};
@@ -102,9 +102,7 @@ static void what_is_unknown_is_null(void **state)
 	block_call(&block, 7, 0, 1, KFT_CALL_RETURNS, 1);
 	block_exit(&block, 9, 0, 1, 7, 0);
 	block_call(&block, 10, 0, 3, KFT_CALL_INFERRED, 1);
-	assert_query("SELECT group_concat(printf('%d:%s,%s,%s,%d%d%d', call, quote(parent),"
-		     "quote(duration_ns), quote(retval), unfinished, parent_unknown, inferred), ' ')"
-		     "FROM calls",
+	assert_query("SELECT group_concat(printf('%d:%s,%s,%s,%d%d%d', call, quote(parent), quote(duration_ns), quote(retval), unfinished, parent_unknown, inferred), ' ') FROM calls",
 		     "1:NULL,NULL,NULL,100 2:1,2,'0x0',000 3:NULL,NULL,NULL,011");
 	assert_query("SELECT duration_ns FROM orphans", "4");
 }

@@ -15,13 +15,11 @@ int pairs_add_option(struct pairs *pairs, const char *text)
 	for (int side = LEFT; side < NR_SIDES; side++) {
 		enum pair_role role = side == LEFT ? PAIR_TAKE : PAIR_RELEASE;
 		const struct arg_spec *spec = &pair.ends[side];
-		struct pair_end end = {
-			.function = xstrdup(spec->function),
-			.value = recorded_expr_new(OPTION, &spec->pattern, spec->function, spec->text),
-		};
+		struct pair_end end = { .function = xstrdup(spec->function) };
 
+		end.value = recorded_expr_new(OPTION, &spec->pattern, end.function, spec->text);
 		if (pair.conditions[side])
-			end.condition = recorded_condition_new(OPTION, &spec->pattern, spec->function,
+			end.condition = recorded_condition_new(OPTION, &spec->pattern, end.function,
 							       pair.conditions[side]);
 		array_add(pairs->ends[role], pairs->nr_ends[role], end);
 	}
@@ -45,10 +43,11 @@ static bool is_attached(const struct pair_end *end, const struct coverage *cover
 		char *name __free(free) = xstrdup(coverage->attached[i]);
 		char *rest = name + strcspn(name, " "), *module = rest + strspn(rest, " [");
 		struct image image = { .name = *module ? module : "vmlinux" };
+		struct symbol symbol = { .name = name, .image = &image };
 
 		module[strcspn(module, "]")] = '\0';
 		*rest = '\0';
-		if (recorded_expr_matches(end->value, &(struct symbol){ .name = name, .image = &image }))
+		if (recorded_expr_matches(end->value, &symbol))
 			return true;
 	}
 	return false;
@@ -66,7 +65,8 @@ static int check_end(const struct pair_end *end, enum pair_role role, struct sou
 	coverage_read(&coverage, &source->header);
 	attached = is_attached(end, &coverage);
 	list_is_whole = !coverage.pending.count && !metadata_get(&source->header, "functions_unlisted");
-	if (!has_symbol(end, source->symbols) && (attached || (!list_is_whole && role == PAIR_RELEASE))) {
+	if (!has_symbol(end, source->symbols) &&
+	    (attached || (!list_is_whole && role == PAIR_RELEASE))) {
 		complain("the recording has no call of '%s'%s", shown(end->function),
 			 attached ? ", although it was traced" : "; check its name, and that it was traced");
 		return 0;
@@ -124,7 +124,8 @@ bool has_untraced_caller(struct source *source, const struct kft_event *entry,
 		return true;
 	traced = source_func(source, &caller->entry.event);
 	/* A tail call has the return address of the call that jumped to it. */
-	return !(entry->call & KFT_CALL_TAIL) && !(real && traced && !strcmp(real->name, traced->name));
+	return !(entry->call & KFT_CALL_TAIL) &&
+	       !(real && traced && !strcmp(real->name, traced->name));
 }
 
 /* The sites that take come first, and among them those with the most leftovers. */

@@ -15,9 +15,10 @@ int view_pairs(struct pairs *pairs, struct source *source, struct profile_option
 
 /* The rest is what the files of this view share. */
 
-/* The columns of times: PROFILE_TOTAL, and PROFILE_MEAN to PROFILE_MAX. */
+/* The columns of times: PROFILE_TOTAL, and PROFILE_MEAN to PROFILE_MAX, but no self time. */
 #define for_each_hold_column(column) \
-	for (int column = PROFILE_TOTAL; column <= PROFILE_MAX; column += 1 + (column == PROFILE_TOTAL))
+	for (int column = PROFILE_TOTAL; column <= PROFILE_MAX; \
+	     column += 1 + (column == PROFILE_TOTAL))
 
 /* Returns the time of @site in @column, or NO_TIME. */
 u64 pair_site_time(struct pair_site *site, enum profile_column column);

@@ -157,10 +157,12 @@ static int compare_stacks(const struct hold *a, const struct hold *b)
 {
 	const struct kft_event *one = &a->entry.event, *other = &b->entry.event;
 	const struct traced_caller *of_a = a->caller, *of_b = b->caller;
-	int order = ascending(one->nr_frames, other->nr_frames) ?: ascending(one->ustack, other->ustack);
+	int order = ascending(one->nr_frames, other->nr_frames) ?:
+		    ascending(one->ustack, other->ustack);
 
 	for (unsigned int i = 0; !order && i < one->nr_frames; i++)
-		order = ascending(kft_event_frame(one, i).address, kft_event_frame(other, i).address);
+		order = ascending(kft_event_frame(one, i).address,
+				  kft_event_frame(other, i).address);
 	for (; !order && of_a && of_b; of_a = of_a->parent, of_b = of_b->parent) {
 		order = ascending(of_a->entry.event.func, of_b->entry.event.func) ?:
 			ascending(of_a->entry.event.caller, of_b->entry.event.caller);
@@ -177,9 +179,11 @@ static int by_stack(const void *a, const void *b)
 	       ascending(one->entry.event.ns, other->entry.event.ns);
 }
 
-static void write_unmatched(struct text_view *view, const struct pairs *pairs, struct pair_site *site)
+static void write_unmatched(struct text_view *view, const struct pairs *pairs,
+			    struct pair_site *site)
 {
 	struct writer *out = view->out;
+	struct hold **kept = site->kept;
 
 	writer_printf(out, "\n%llu %s", site->unmatched,
 		      site->role == PAIR_TAKE ? "left over" : "released but not seen taken");
@@ -187,18 +191,18 @@ static void write_unmatched(struct text_view *view, const struct pairs *pairs, s
 	put_string(out, ": ");
 	put_site(out, site);
 	put_char(out, '\n');
-	array_sort(site->kept, site->nr_kept, by_stack);
+	array_sort(kept, site->nr_kept, by_stack);
 	for (size_t first = 0, i; first < site->nr_kept; first = i) {
-		for (i = first; i < site->nr_kept && !compare_stacks(site->kept[first], site->kept[i]); i++) {
+		for (i = first; i < site->nr_kept && !compare_stacks(kept[first], kept[i]); i++) {
 			if (i - first < LISTED_MAX)
-				write_hold(view, pairs, site->role, site->kept[i]);
+				write_hold(view, pairs, site->role, kept[i]);
 		}
 		if (i - first > LISTED_MAX)
 			writer_printf(out, "  and %zu more, which --json lists\n",
 				      i - first - LISTED_MAX);
 		if (i - first > 1)
 			put_string(out, "  their stack, with the arguments of the first:\n");
-		write_stack(view, site->kept[first]);
+		write_stack(view, kept[first]);
 	}
 	put_count(out, site->unmatched - site->nr_kept, "  and ", "more, which --json lists\n");
 }
@@ -206,7 +210,9 @@ static void write_unmatched(struct text_view *view, const struct pairs *pairs, s
 void pairs_write_text(struct pairs *pairs, struct pair_site **sites, struct writer *out)
 {
 	struct view_options plain = { 0 };
-	struct text_view view = { .source = pairs->calls.ahead.source, .options = &plain, .out = out };
+	struct text_view view = {
+		.source = pairs->calls.ahead.source, .options = &plain, .out = out,
+	};
 
 	write_title(out, pairs);
 	write_table(out, pairs, sites);

@@ -185,7 +185,8 @@ void table_add(struct table_writer *writer, struct source *source, const char *p
 	       struct selection *selection)
 {
 	static const struct calls_ops ops = {
-		.end = on_end, .orphan = on_orphan, .other = on_other, .handoff_end = on_handoff_end,
+		.end = on_end, .orphan = on_orphan, .other = on_other,
+		.handoff_end = on_handoff_end,
 	};
 	struct frames *frames = frames_new(source);
 	struct pass pass = { .view.source = source, .writer = writer };

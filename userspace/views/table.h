@@ -76,7 +76,7 @@ struct table_splitter {
 };
 
 /*
- * Fills @cells from @line, which is one object from base/json.h. A key that has no column is passed
+ * Fills @cells from @line, which is one line from base/json.h. A key that has no column is passed
  * over. The cells are valid as long as @line is, and until the next call.
  */
 void table_split(struct table_splitter *splitter, const struct table *table, const char *line,

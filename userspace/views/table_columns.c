@@ -7,14 +7,16 @@
 #define INTEGER(key)	{ #key, COLUMN_INTEGER, false }
 #define FLAG(key)	{ #key, COLUMN_FLAG, false }
 #define TEXT(key)	{ #key, COLUMN_TEXT, false }
+#define ANY(key)	{ #key, COLUMN_ANY, false }
 #define INDEXED(key, type)	{ #key, COLUMN_##type, true }
 
-#define PLACE		INDEXED(call, INTEGER), INDEXED(request, INTEGER)
-#define TASK		INTEGER(cpu), INTEGER(pid), INTEGER(tid), TEXT(comm)
-#define FUNCTION	TEXT(module), TEXT(addr), INTEGER(depth), INTEGER(level)
-#define RESULT		{ "retval", COLUMN_ANY, false }, TEXT(errno), FLAG(errno_guessed), \
-			TEXT(out), TEXT(exit_names), TEXT(counters)
-#define STACK		TEXT(stack), FLAG(stack_cut), FLAG(stack_shed)
+#define LIST(...)	__VA_ARGS__
+#define PLACE		LIST(INDEXED(call, INTEGER), INDEXED(request, INTEGER))
+#define TASK		LIST(INTEGER(cpu), INTEGER(pid), INTEGER(tid), TEXT(comm))
+#define FUNCTION	LIST(TEXT(module), TEXT(addr), INTEGER(depth), INTEGER(level))
+#define RESULT		LIST(ANY(retval), TEXT(errno), FLAG(errno_guessed), TEXT(out), \
+			     TEXT(exit_names), TEXT(counters))
+#define STACK		LIST(TEXT(stack), FLAG(stack_cut), FLAG(stack_shed))
 
 #define TABLE(title, ...) {								\
 	title, (const struct table_column[]){ __VA_ARGS__, INTEGER(recording) },	\
@@ -59,8 +61,10 @@ const struct table tables[NR_TABLES] = {
 /* Returns the end of the string whose opening quote is at @at. */
 static const char *skip_string(const char *at)
 {
-	while (*++at != '"')
+	while (*++at != '"') {
+		assert(*at != '\n');
 		at += *at == '\\';
+	}
 	return at + 1;
 }
 
@@ -68,9 +72,14 @@ static const char *skip_string(const char *at)
 static const char *skip_value(const char *at)
 {
 	for (unsigned int depth = 0; depth || (*at != ',' && *at != '}');) {
+		if (*at == '"') {
+			at = skip_string(at);
+			continue;
+		}
+		assert(*at != '\n');
 		depth += *at == '{' || *at == '[';
 		depth -= *at == '}' || *at == ']';
-		at = *at == '"' ? skip_string(at) : at + 1;
+		at++;
 	}
 	return at;
 }

@@ -8,8 +8,8 @@
 struct database {
 	struct table_writer writer;	/* first, so that a callback can cast to this struct */
 	const char *name;
-	sqlite3 *db;
-	sqlite3_stmt *inserts[NR_TABLES];
+	struct sqlite3 *db;
+	struct sqlite3_stmt *inserts[NR_TABLES];
 };
 
 /* Reports the first failure. */
@@ -94,11 +94,13 @@ static void create_indexes(struct database *database, const struct table *table)
 {
 	for (size_t i = 0; i < table->nr_columns; i++) {
 		const char *name = table->columns[i].name;
-		char *sql __free(free) = xasprintf("CREATE INDEX %s_%s ON %s (%s)", table->name, name,
-						   table->name, name);
+		char *sql;
 
-		if (table->columns[i].indexed)
-			execute(database, sql);
+		if (!table->columns[i].indexed)
+			continue;
+		sql = xasprintf("CREATE INDEX %s_%s ON %s (%s)", table->name, name, table->name, name);
+		execute(database, sql);
+		free(sql);
 	}
 }
 
