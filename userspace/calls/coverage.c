@@ -56,6 +56,13 @@ void coverage_read(struct coverage *coverage, const struct bytes *metadata)
 	patterns_collect(&coverage->conditional, roots, has_condition);
 }
 
+void coverage_prune(struct coverage *coverage, const struct pruning *pruning)
+{
+	coverage->pruning = pruning;
+	if (pruning->max_depth && pruning->max_depth < (coverage->max_depth ?: ~0ULL))
+		coverage->max_depth = pruning->max_depth;
+}
+
 void coverage_free(struct coverage *coverage)
 {
 	free(coverage->text);
@@ -86,6 +93,9 @@ bool coverage_has(const struct coverage *coverage, const char *name, const char 
 
 	if (coverage->blind || patterns_match(&coverage->conditional, name, image) ||
 	    (is_set(coverage->chosen) && !patterns_match(coverage->chosen, name, image)))
+		return false;
+	if (coverage->pruning && (patterns_match(&coverage->pruning->notrace, name, image) ||
+				  patterns_match(&coverage->pruning->conditional, name, image)))
 		return false;
 	if (called || is_attached(coverage, name, module))
 		return true;

@@ -6,8 +6,7 @@
 #ifndef CALLS_COVERAGE_H
 #define CALLS_COVERAGE_H
 
-#include "base/bytes.h"
-#include "symbols/patterns.h"
+#include "calls/pruning.h"
 
 struct coverage {
 	const struct bytes *metadata;
@@ -23,12 +22,16 @@ struct coverage {
 
 	/* A reader that has selected only some calls says so in these. */
 	const struct pattern_list *chosen, *chosen_roots;
+	const struct pruning *pruning;
 	bool blind;		/* calls of any function may be missing */
 };
 
 /* @metadata, a recording's header, must outlast @coverage. */
 void coverage_read(struct coverage *coverage, const struct bytes *metadata);
 void coverage_free(struct coverage *coverage);
+
+/* Takes a reader's -n, --if and --max-graph-depth into account. @pruning must outlast @coverage. */
+void coverage_prune(struct coverage *coverage, const struct pruning *pruning);
 
 /*
  * Returns whether every call of a function would have been recorded. @module is NULL for the

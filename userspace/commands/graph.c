@@ -193,6 +193,8 @@ static void apply_selection(struct coverage *coverage, const struct selection *s
 	coverage->some_tasks |= selection->tasks.count || selection->comms.count ||
 				selection->cpus.count;
 	coverage->some_calls |= selection->from_ns || selection->has_end;
+	if (selection->pruning)
+		coverage_prune(coverage, selection->pruning);
 }
 
 static int show_recording(struct request *request, struct code *const *codes, struct writer *out)
