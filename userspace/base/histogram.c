@@ -38,11 +38,14 @@ void histogram_add(struct histogram *histogram, u64 value)
 		switch_to_buckets(histogram);
 	if (histogram->octaves) {
 		count_step(histogram, value);
-		histogram->count++;
-	} else {
-		array_add(histogram->values, histogram->count, value);
+	} else if (histogram->count) {
+		/* The first value has needed no array, which saves one in most rows of a large table. */
+		histogram->values = grow(histogram->values, histogram->count, sizeof(value));
+		if (histogram->count == 1)
+			histogram->values[0] = histogram->min;
+		histogram->values[histogram->count] = value;
 	}
-	if (histogram->count == 1 || value < histogram->min)
+	if (!histogram->count++ || value < histogram->min)
 		histogram->min = value;
 	histogram->max = MAX(histogram->max, value);
 	histogram->sum += value;
@@ -66,6 +69,8 @@ u64 histogram_percentile(struct histogram *histogram, unsigned int percent)
 	u64 rank = (histogram->count * percent + 99) / 100 ?: 1, seen = 0;
 	unsigned int octave, step;
 
+	if (histogram->count == 1)
+		return histogram->min;
 	if (!histogram->octaves) {
 		qsort(histogram->values, histogram->count, sizeof(u64), by_value);
 		return histogram->values[rank - 1];
@@ -84,6 +89,8 @@ u64 histogram_octave(const struct histogram *histogram, unsigned int bit)
 {
 	u64 count = 0, i;
 
+	if (histogram->count == 1)
+		return octave_of(histogram->min) == bit;
 	if (!histogram->octaves) {
 		for (i = 0; i < histogram->count; i++)
 			count += octave_of(histogram->values[i]) == bit;

@@ -11,7 +11,7 @@
 /* Starts zeroed. */
 struct histogram {
 	u64 count, sum, min, max;
-	u64 *values;		/* while @count is at most HISTOGRAM_EXACT */
+	u64 *values;		/* while @count is from 2 to HISTOGRAM_EXACT */
 	u64 **octaves;		/* after that: counts by highest bit, then by the next six */
 };
 
