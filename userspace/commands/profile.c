@@ -7,12 +7,14 @@
 #include "commands/select.h"
 #include "file/chunk.h"
 #include "file/reader.h"
+#include "views/pairs.h"
 #include "views/profile.h"
 
 struct request {
 	struct profile_options view;
 	const char *path;
 	const char *hist, *diff, *slowest, *iterations;	/* the modes; the table is the default */
+	struct pairs pairs;	/* the ends that --pair gives, which is one more mode */
 	const char *sort;
 	struct strings by;
 	struct grouping grouping;	/* made from @by */
@@ -56,7 +58,7 @@ static int set_mode(void *context, const char *value)
 	struct request *request = context;
 
 	if (request->has_mode)
-		return complain("profile takes only one of --hist, --diff, --slowest and --iterations");
+		return complain("profile takes only one of --hist, --diff, --slowest, --iterations and --pair");
 	request->has_mode = true;
 	if (request->slowest && is_func(request->argv[optind]))
 		request->func = request->argv[optind++];
@@ -78,6 +80,21 @@ static int parse_by(struct request *request)
 	return 0;
 }
 
+static int add_pair(void *context, const char *value)
+{
+	struct request *request = context;
+
+	if (!request->pairs.nr_ends[PAIR_TAKE] && set_mode(request, value))
+		return -1;
+	return pairs_add_option(&request->pairs, value);
+}
+
+/* Scripts may shorten --pid to --p, which --pair would make ambiguous. */
+static int select_pid(void *request, const char *value)
+{
+	return select_option(&((struct request *)request)->view.selection, 'P', value);
+}
+
 static int parse(int argc, char **argv, struct request *request)
 {
 	const struct verb_option options[] = {
@@ -90,6 +107,8 @@ static int parse(int argc, char **argv, struct request *request)
 		{ "slowest", .value = &request->slowest, .parse = set_mode },
 		{ "calls", .flag = &request->by_calls },
 		{ "iterations", .value = &request->iterations, .parse = set_mode },
+		{ "pair", .parse = add_pair },
+		{ "p", .parse = select_pid },
 		{ 0 }
 	};
 
@@ -241,6 +260,8 @@ static int show(struct request *request, struct writer *out)
 		result = bad_slowest(request);
 	else if (check_order(request, source, request->path))
 		result = -1;
+	else if (request->pairs.nr_ends[PAIR_TAKE])
+		result = view_pairs(&request->pairs, source, &request->view, out);
 	else if (request->diff)
 		result = show_diff(request, source, out);
 	else if (request->iterations)
@@ -259,6 +280,7 @@ static int run(int argc, char **argv, struct writer *out)
 		status = show(&request, out) ? EXIT_FAILURE : EXIT_SUCCESS;
 	if (request.misused)
 		status = EXIT_USAGE;
+	pairs_free(&request.pairs);
 	selection_free(&request.view.selection);
 	grouping_free(&request.grouping);
 	free(request.by.all);
@@ -288,6 +310,10 @@ const struct command profile_command = {
 	"                       slowest whole requests, each with its critical path\n"
 	"  --calls              makes --slowest compare the calls of a root all the same\n"
 	"  --iterations NAME    the spans and traced time of each marker range of that name\n"
+	"  --pair 'A => B'      the time from each call that takes a value to the call that\n"
+	"                       releases it, and the calls left over. Each side is FUNC:EXPR,\n"
+	"                       as in 'my_alloc:$retval => my_free:buffer', and may end in\n"
+	"                       ' if CONDITION'. Repeat it to add functions to both sides\n"
 	"  --json               one object a line\n"
 	SELECT_HELP,
 	.example = "kftrace profile --sort self",
