@@ -109,6 +109,8 @@ static int parse(int argc, char **argv, struct request *request)
 		{ "iterations", .value = &request->iterations, .parse = set_mode },
 		{ "pair", .parse = add_pair },
 		{ "p", .parse = select_pid },
+		/* This abbreviation is older than --if. */
+		{ "i", .value = &request->iterations, .parse = set_mode },
 		{ 0 }
 	};
 
@@ -184,7 +186,7 @@ static int show_totals(struct request *request, struct source *source, struct wr
 	/* A root that returns at once can still begin a slow request. */
 	if (request->slowest && source->info.follow && !request->by_calls)
 		selection->by_duration = false;
-	if (add_up(request, &paths, source))
+	if (add_up(request, &paths, source) || selection_lacks_values(selection))
 		return -1;
 	selection->by_duration = by_duration;
 	if (request->hist)
@@ -222,7 +224,7 @@ static int show_diff(struct request *request, struct source *source, struct writ
 	if (!other)
 		return -1;
 	if (check_order(request, other, request->diff) || add_up(request, &before, other) ||
-	    add_up(request, &after, source)) {
+	    add_up(request, &after, source) || selection_lacks_values(&request->view.selection)) {
 		source_close(other);
 		return -1;
 	}
