@@ -13,11 +13,18 @@ struct failed_calls {
 	struct error_link *all[FAILED_CALLS_MAX];
 	unsigned int count;
 	u64 dismissed;		/* the last result of a child that was taken for a plain number */
+	u64 log_count;		/* that of its track's log when the call began */
+	struct trail trail;
 };
 
 static struct failed_calls *failed_in(struct call *call)
 {
 	return (void *)call->data;
+}
+
+static struct recent_log *log_of(struct track *track)
+{
+	return (void *)track->data;
 }
 
 static void report(struct findings *findings, const struct finding *finding)
@@ -200,6 +207,19 @@ static void classify(struct blame *blame, struct call *call, const struct kft_ev
 		count_dismissed(blame, source_func(blame->source, exit));
 }
 
+static void keep_trail(struct blame *blame, struct track *track, struct call *call,
+		       struct error_link *link)
+{
+	const struct error_link *cause = link->cause;
+
+	link->trail = failed_in(call)->trail;
+	link->has_gap = call_spans_gap(&blame->calls, call) ||
+			link->exit.event.epoch != link->entry.event.epoch;
+	link->log_count = log_of(track)->count;
+	link->log = recent_log_since(log_of(track), cause && !cause->is_converter ?
+				     cause->log_count : failed_in(call)->log_count);
+}
+
 static void end(struct calls *calls, struct track *track, struct call *call, enum call_end how,
 		const struct kft_event *exit)
 {
@@ -220,6 +240,8 @@ static void end(struct calls *calls, struct track *track, struct call *call, enu
 	blame->unreturned += !exit;
 	blame->guesses += result.untyped;
 
+	if (caller_of(call))
+		trail_add(&failed_in(caller_of(call))->trail, &call->entry.event, &result);
 	cause = take_cause(failed, &result);
 	while (failed->count)
 		report_handled(blame, call, 0);
@@ -243,6 +265,7 @@ static void end(struct calls *calls, struct track *track, struct call *call, enu
 		link->error = &link->result;
 	else if ((!exit || result.empty) && cause)
 		link->error = cause->error;
+	keep_trail(blame, track, call, link);
 	pass_to_caller(blame, call, link);
 }
 
@@ -253,6 +276,7 @@ static void begin(struct calls *calls, struct track *track, struct call *call)
 	struct blame *blame = (struct blame *)calls;
 	struct finding finding;
 
+	failed->log_count = log_of(track)->count;
 	if (!call->run)
 		return;
 	failed->was_given = caller_of(call) && failed_in(caller_of(call))->was_given;
@@ -291,13 +315,28 @@ static void orphan(struct calls *calls, struct track *track, const struct kft_ev
 	((struct blame *)calls)->unreturned++;
 }
 
+/* A line has a depth only if its call is certainly open. */
+static void other(struct calls *calls, const struct kft_event *event)
+{
+	if (event->type == KFT_REC_LOG && event->depth && calls->place.call)
+		recent_log_add(log_of(calls->place.track), event);
+}
+
+static void leave(struct calls *calls, struct track *track)
+{
+	recent_log_free(log_of(track));
+}
+
 const struct calls_ops blame_ops = {
 	.call_size = sizeof(struct failed_calls),
+	.track_size = sizeof(struct recent_log),
 	.request_size = sizeof(struct held_findings),
 	.handoff_size = sizeof(struct route_slot),
 	.begin = begin,
 	.end = end,
 	.orphan = orphan,
+	.other = other,
+	.leave = leave,
 	.handoff = on_handoff,
 	.handoff_end = on_handoff_end,
 	.request_end = on_request_end,

@@ -214,6 +214,7 @@ void conventions_classify(struct conventions *conventions, struct source *source
 		if (!value_number(&value, &result->number))
 			return;
 		type = value.type;
+		result->size = (u8)MIN(type_plain(type)->size, sizeof(u64));
 	} else {
 		/* An int fills the lower half of the register. */
 		result->number = exit->retval >> 32 ? exit->retval : (u64)(int)exit->retval;

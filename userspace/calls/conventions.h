@@ -52,6 +52,7 @@ struct result {
 	bool is_errno;
 	bool is_status;		/* its type is in trace/statuses.h */
 	bool routine;		/* an error that a healthy system has too, such as -ENOENT */
+	u8 size;		/* of the type of @number, or 0 if that is unknown */
 	u64 number;
 	char name[STATUS_NAME_MAX];	/* the printable name of an error */
 };

@@ -20,6 +20,7 @@ static void report_and_free(struct findings *findings, struct finding *finding)
 		finding->chain = link->cause;
 		event_forget(&link->entry);
 		event_forget(&link->exit);
+		log_excerpt_free(&link->log);
 		free(link);
 	}
 	route_put(finding->route);

@@ -11,6 +11,7 @@
 #include <sys/queue.h>
 
 #include "calls/routes.h"
+#include "calls/trail.h"
 
 /* A merged finding takes the lowest of these. */
 enum outcome {
@@ -31,6 +32,10 @@ struct error_link {
 	bool passed;		/* a later call of its caller succeeded */
 	bool converted;		/* a later call turned its error into @became */
 	u32 became;
+	bool has_gap;		/* events were lost, or tracing was changed, during the call */
+	struct trail trail;
+	struct log_excerpt log;	/* since its cause returned, or all if it may be the origin */
+	u64 log_count;		/* that of its track's log when it returned */
 };
 
 struct finding {

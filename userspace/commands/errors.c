@@ -102,21 +102,68 @@ struct source *open_with_results(const char *path)
 	return source;
 }
 
-static int explain(const char *path, struct errors_options *options, struct writer *out)
+static void add_if_binary(struct strings *paths, struct pool *pool, const char *path)
+{
+	const char *why;
+	struct binary *binary = binary_probe(path, &why);
+
+	if (binary)
+		array_add(paths->all, paths->count, pool_add(pool, xstrdup(path)));
+	binary_close(binary);
+}
+
+/* A recording may come from anyone, so no tree of directories is searched at its word. */
+static void add_recorded_path(struct strings *paths, struct pool *pool, const char *path)
+{
+	char *pattern __free(free) = xasprintf("%s/{*.ko,vmlinux}", path);
+	glob_t found __cleanup(globfree) = { 0 };
+
+	add_if_binary(paths, pool, path);
+	if (!strpbrk(path, "*?[{"))
+		glob(pattern, GLOB_BRACE, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		add_if_binary(paths, pool, found.gl_pathv[i]);
+}
+
+/* Lists the files that the recording was given with --debuginfo, if they are still there. */
+static void find_recorded_paths(const struct source *source, struct strings *paths,
+				struct pool *pool)
+{
+	const char *word, *before = "";
+	size_t offset = 0;
+
+	while ((word = metadata_next(&source->header, "argument", &offset)) && strcmp(word, "--")) {
+		if (!strcmp(before, "--debuginfo"))
+			add_recorded_path(paths, pool, word);
+		else if (!strncmp(word, "--debuginfo=", strlen("--debuginfo=")))
+			add_recorded_path(paths, pool, strchr(word, '=') + 1);
+		before = word;
+	}
+}
+
+static int explain(const char *path, struct strings *debuginfo, struct errors_options *options,
+		   struct writer *out)
 {
 	struct source *source = open_with_results(path);
+	struct pool pool __cleanup(pool_free) = { 0 };
+	bool named = debuginfo->count;
 	int failed;
 
 	if (!source)
 		return EXIT_FAILURE;
 	read_installed_codes(&options->conventions);
-	failed = view_errors(source, options, out);
+	if (!named)
+		find_recorded_paths(source, debuginfo, &pool);
+	options->lines = lines_new(debuginfo->all, debuginfo->count);
+	failed = view_errors(source, options, out) || (named && lines_refused(options->lines));
+	lines_free(options->lines);
 	return source_close(source) || failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 static int run(int argc, char **argv, struct writer *out)
 {
 	struct errors_options view = { 0 };
+	struct strings debuginfo = { 0 };
 	const char *path = NULL;
 	const struct verb_option options[] = {
 		{ NULL, 'i', .value = &path },
@@ -125,11 +172,14 @@ static int run(int argc, char **argv, struct writer *out)
 		{ "request", .parse = add_requests },
 		{ "codes", .parse = read_codes },
 		{ "conventions", .parse = read_conventions },
+		{ "debuginfo", .values = &debuginfo },
+		DEBUGINFOD_OPTION,
 		{ 0 }
 	};
 	int status = parse_options(argc, argv, options, &view, NULL) ?:
-		     take_input(argc, argv, &path) ?: explain(path, &view, out);
+		     take_input(argc, argv, &path) ?: explain(path, &debuginfo, &view, out);
 
+	free(debuginfo.all);
 	conventions_free(&view.conventions);
 	selection_free(&view.selection);
 	return status < 0 ? EXIT_USAGE : status;
@@ -141,12 +191,15 @@ const struct command errors_command = {
 	.summary = "show where the errors of a recording began",
 	.details =
 	"Prints the chain from each failed top-level call down to the function where its\n"
-	"error began. Identical chains are counted. The recording needs --graph.\n\n"
+	"error began. Identical chains are counted. The recording needs --graph. With\n"
+	"DWARF it shows the checks that can have failed, and with record --log the log.\n\n"
 	"  -i FILE              the recording; by default " FILE_DEFAULT "\n"
 	"  --all                also the errors that a caller handled\n"
 	"  --request LIST       only the requests with these numbers, as in 7 or 7-9\n"
 	"  --codes FILE         a C header that names codes, such as nvstatuscodes.h\n"
 	"  --conventions FILE   lines of: type|function GLOB nonzero|zero|negative|never [NAMES]\n"
+	"  --debuginfo PATH     a file or directory with debug info, for source lines\n"
+	"  --debuginfod         fetch missing DWARF from the servers in DEBUGINFOD_URLS\n"
 	"  --json               one object a chain\n",
 	.example = "kftrace errors --all",
 	.run = run,

@@ -72,6 +72,21 @@ const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
 	return elf_strptr(elf, names, header->sh_name);
 }
 
+Dwarf_Addr binary_section(const struct binary *binary, const char *name)
+{
+	Dwarf_Addr bias;
+	Elf *elf = dwfl_module_getelf(binary->module, &bias);
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
+		const char *found = section_name(elf, section, &header);
+
+		if (found && !strcmp(found, name))
+			return header.sh_addr + bias;
+	}
+	return 0;
+}
+
 static void read_section(struct binary *binary, Elf *elf, Elf_Scn *section)
 {
 	GElf_Shdr header;
@@ -80,6 +95,7 @@ static void read_section(struct binary *binary, Elf *elf, Elf_Scn *section)
 
 	if (!name || header.sh_type == SHT_NOBITS)
 		return;
+	binary->has_code |= !!(header.sh_flags & SHF_EXECINSTR);
 	if (!strcmp(name, ".debug_info") || !strcmp(name, ".zdebug_info"))
 		binary->has_dwarf = true;
 	if (header.sh_type != SHT_NOTE && strcmp(name, ".modinfo") &&
@@ -194,6 +210,7 @@ void binary_close(struct binary *binary)
 {
 	if (!binary)
 		return;
+	binary_close(binary->stripped);
 	dwfl_end(binary->dwfl);
 	close(binary->fd);
 	free(binary->functions);

@@ -26,7 +26,8 @@ struct binary {
 	enum architecture architecture;
 	int fd;			/* of the decompressed contents */
 	bool is_module;
-	bool has_dwarf;
+	bool has_dwarf, has_code;
+	struct binary *stripped;	/* the same build without DWARF, if that was found first */
 	Dwfl_Module *module;	/* laid out at addresses of its own, with relocations applied */
 	Dwarf *dwarf;		/* NULL if it has none */
 	Dwarf_Addr bias;	/* of @dwarf */
@@ -57,6 +58,9 @@ char *binary_name(const char *path);
 
 /* Reads the header of @section and returns its name, or NULL if the file is damaged. */
 const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header);
+
+/* The address at which a loaded @binary has the section @name, or 0. */
+Dwarf_Addr binary_section(const struct binary *binary, const char *name);
 
 /* The build id in a run of ELF notes, for the caller to free; or NULL. */
 char *notes_build_id(const u8 *notes, size_t size);

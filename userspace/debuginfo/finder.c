@@ -159,7 +159,7 @@ static void prefer(struct search *search, struct binary *binary)
 		free((char *)binary->image);
 		binary->image = xstrdup(search->best->image);
 	}
-	binary_close(search->best);
+	binary->stripped = search->best;
 	search->best = binary;
 }
 

@@ -12,9 +12,12 @@
 /* How many neighbours on each side are tried, to tell functions of the same name apart. */
 #define NEIGHBOURS	8
 
+#define STATEMENT_DISTANCE	16
+
 struct image_lines {
 	struct binary *binary;	/* NULL if the image has no line information */
-	struct map by_address;	/* by address */
+	struct map by_address, by_file_address, statements;
+	bool warned;
 };
 
 struct lines {
@@ -43,6 +46,8 @@ static void free_image(void *value)
 	struct image_lines *known = value;
 
 	map_clear(&known->by_address, free_info);
+	map_clear(&known->by_file_address, free_info);
+	map_clear(&known->statements, free_info);
 	free(known);
 }
 
@@ -60,21 +65,34 @@ bool lines_refused(const struct lines *lines)
 	return typedb_refused(lines->typedb);
 }
 
-static struct binary *find_binary(struct lines *lines, const struct image *image)
+static struct image_lines *lines_of(struct lines *lines, const struct image *image)
 {
+	struct image_lines *known = map_get(&lines->images, (size_t)image);
 	struct binary *binary;
 
-	if (!image->build_id) {
+	if (known)
+		return known;
+	known = xcalloc(1, sizeof(*known));
+	map_put(&lines->images, (size_t)image, known);
+	binary = image->build_id ? typedb_binary(lines->typedb, image->name, image->build_id) : NULL;
+	if (binary && binary->dwarf && same_build(binary->build_id, image->build_id))
+		known->binary = binary;
+	return known;
+}
+
+struct binary *lines_binary(struct lines *lines, const struct image *image)
+{
+	return lines_of(lines, image)->binary;
+}
+
+static void warn_of_no_lines(const struct image *image)
+{
+	if (image->build_id)
+		complain("no source lines for %s: found no DWARF of build %s" MORE
+			 "name its file with --debuginfo PATH", image->name, image->build_id);
+	else
 		complain("no source lines for %s: the trace has no build id to check a file against",
 			 image->name);
-		return NULL;
-	}
-	binary = typedb_binary(lines->typedb, image->name, image->build_id);
-	if (binary && binary->dwarf && same_build(binary->build_id, image->build_id))
-		return binary;
-	complain("no source lines for %s: found no DWARF of build %s" MORE
-		 "name its file with --debuginfo PATH", image->name, image->build_id);
-	return NULL;
 }
 
 static bool nth_function(struct binary *binary, const struct symbol *symbol, unsigned int nth,
@@ -173,6 +191,7 @@ static Dwarf_Die *contents_of(struct binary *binary, Dwarf_Die *unit)
 static void fill_info(struct line_info *info, struct binary *binary, Dwarf_Addr address)
 {
 	Dwarf_Die *unit, *scopes __free(free) = NULL;
+	Dwarf_Attribute attribute;
 	const char *file;
 	Dwarf_Addr bias;
 	int number, count, i;
@@ -180,6 +199,8 @@ static void fill_info(struct line_info *info, struct binary *binary, Dwarf_Addr 
 	unit = dwfl_module_addrdie(binary->module, address, &bias);
 	if (!unit)
 		return;
+	info->binary = binary;
+	info->directory = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
 	file = dwfl_lineinfo(dwfl_module_getsrc(binary->module, address), NULL, &number, NULL,
 			     NULL, NULL);
 	count = find_scopes(contents_of(binary, unit), address - bias, &scopes);
@@ -203,14 +224,13 @@ const struct line_info *lines_find(struct lines *lines, const struct symbol *sym
 
 	if (!lines || !symbol)
 		return NULL;
-	known = map_get(&lines->images, (size_t)symbol->image);
-	if (!known) {
-		known = xcalloc(1, sizeof(*known));
-		known->binary = find_binary(lines, symbol->image);
-		map_put(&lines->images, (size_t)symbol->image, known);
-	}
-	if (!known->binary)
+	known = lines_of(lines, symbol->image);
+	if (!known->binary) {
+		if (!known->warned)
+			warn_of_no_lines(symbol->image);
+		known->warned = true;
 		return NULL;
+	}
 	info = map_get(&known->by_address, address);
 	if (!info) {
 		info = xcalloc(1, sizeof(*info));
@@ -220,4 +240,79 @@ const struct line_info *lines_find(struct lines *lines, const struct symbol *sym
 		map_put(&known->by_address, address, info);
 	}
 	return info->count ? info : NULL;
+}
+
+bool lines_locate(struct lines *lines, const struct symbol *symbol, Dwarf_Addr *address)
+{
+	return find_function(lines_binary(lines, symbol->image), symbol, address);
+}
+
+const struct line_info *lines_at(struct lines *lines, const struct symbol *symbol,
+				 Dwarf_Addr address)
+{
+	struct image_lines *known = lines_of(lines, symbol->image);
+	struct line_info *info = map_get(&known->by_file_address, address);
+
+	if (!info) {
+		info = xcalloc(1, sizeof(*info));
+		info->symbol = symbol;
+		fill_info(info, known->binary, address);
+		map_put(&known->by_file_address, address, info);
+	}
+	return info->count ? info : NULL;
+}
+
+/* Returns the line of the last statement that begins by @address, if it is in @file; or 0. */
+static unsigned int statement_line(struct binary *binary, Dwarf_Addr address, const char *file)
+{
+	Dwarf_Addr bias, at;
+	Dwarf_Die *unit = dwfl_module_addrdie(binary->module, address, &bias);
+	bool is_statement = false, is_end = false;
+	Dwarf_Line *row = NULL;
+	Dwarf_Lines *rows;
+	size_t count, next;
+	int number;
+
+	if (dwarf_getsrclines(unit, &rows, &count))
+		return 0;
+	array_bisect(next, count,
+		     !dwarf_lineaddr(dwarf_onesrcline(rows, next), &at) && at <= address - bias);
+	while (next && !is_statement && !is_end) {
+		row = dwarf_onesrcline(rows, --next);
+		dwarf_linebeginstatement(row, &is_statement);
+		dwarf_lineendsequence(row, &is_end);
+	}
+	if (!is_statement || is_end || strcmp(dwarf_linesrc(row, NULL, NULL) ?: "", file))
+		return 0;
+	return dwarf_lineno(row, &number) ? 0 : (unsigned int)number;
+}
+
+const struct line_info *lines_of_statement(struct lines *lines, const struct symbol *symbol,
+					   Dwarf_Addr address)
+{
+	struct image_lines *known = lines_of(lines, symbol->image);
+	struct line_info *info = map_get(&known->statements, address);
+	unsigned int number;
+
+	if (info)
+		return info->count ? info : NULL;
+	info = xcalloc(1, sizeof(*info));
+	info->symbol = symbol;
+	fill_info(info, known->binary, address);
+	map_put(&known->statements, address, info);
+	number = info->count ? statement_line(known->binary, address, info->lines->file) : 0;
+	/* A statement that is far off may be of another function that was inlined here. */
+	if (number && info->lines->number - number - 1 < STATEMENT_DISTANCE)
+		info->lines->number = number;
+	else
+		info->count = 0;
+	return info->count ? info : NULL;
+}
+
+bool lines_begin_at(const struct line_info *where, Dwarf_Addr address)
+{
+	Dwarf_Addr start;
+
+	return dwfl_lineinfo(dwfl_module_getsrc(where->binary->module, address), &start, NULL, NULL,
+			     NULL, NULL) && start == address;
 }

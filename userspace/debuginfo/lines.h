@@ -3,6 +3,7 @@
 #ifndef DEBUGINFO_LINES_H
 #define DEBUGINFO_LINES_H
 
+#include "debuginfo/binary.h"
 #include "symbols/symbols.h"
 
 /* The longest name or path that is given; a longer one loses its start. */
@@ -20,6 +21,8 @@ struct line_info {
 	const struct symbol *symbol;
 	struct source_line *lines;
 	size_t count;
+	const struct binary *binary;
+	const char *directory;	/* that relative paths begin in, or NULL */
 };
 
 struct lines;
@@ -36,5 +39,25 @@ bool lines_refused(const struct lines *lines);
  * either pointer is NULL. It warns once about each image that has no line information.
  */
 const struct line_info *lines_find(struct lines *lines, const struct symbol *symbol, u64 address);
+
+/* Returns the file with the DWARF of @image, or NULL. It does not warn. */
+struct binary *lines_binary(struct lines *lines, const struct image *image);
+
+/* The rest use the addresses of that file, which must exist. This gives where @symbol begins. */
+bool lines_locate(struct lines *lines, const struct symbol *symbol, Dwarf_Addr *address);
+
+/* As lines_find(). @address may also be in a cold part of @symbol. */
+const struct line_info *lines_at(struct lines *lines, const struct symbol *symbol,
+				 Dwarf_Addr address);
+
+/*
+ * The same, but with the line of the last statement that has begun at @address. Returns NULL unless
+ * that is a little before the instruction's own line.
+ */
+const struct line_info *lines_of_statement(struct lines *lines, const struct symbol *symbol,
+					   Dwarf_Addr address);
+
+/* Whether the instruction at @address has a line of its own, and not that of the one before. */
+bool lines_begin_at(const struct line_info *where, Dwarf_Addr address);
 
 #endif /* DEBUGINFO_LINES_H */

@@ -41,8 +41,7 @@ void disasm_close(struct disassembler *disasm)
 	free(disasm);
 }
 
-/* The first relocation from @start until @end, or NULL. */
-static const struct relocation *relocation_in(const struct section *section, u64 start, u64 end)
+const struct relocation *relocation_in(const struct section *section, u64 start, u64 end)
 {
 	size_t at;
 
@@ -205,4 +204,32 @@ u64 disasm_scan(struct disassembler *disasm, const struct section *section, u64 
 		return scan_x86(disasm, section, start, end, found, context);
 	scan_arm64(disasm, section, start, end, found, context);
 	return 0;
+}
+
+bool disasm_insn(struct disassembler *disasm, const struct section *section, u64 at, u64 end,
+		 struct insn *insn, struct branch *branch)
+{
+	bool is_x86 = disasm->architecture == ARCH_X86_64;
+
+	*insn = (struct insn){ 0 };
+	*branch = (struct branch){ .offset = at, .size = ARM64_INSTRUCTION, .indirect = true };
+	if (!decode(disasm, section, at, end)) {
+		if (is_x86 || end - at < ARM64_INSTRUCTION)
+			return false;
+		insn_from_arm64_word(insn, word_at(section, at));
+		return true;
+	}
+	branch->size = disasm->insn->size;
+	if (is_x86)
+		insn_from_x86(insn, disasm->handle, disasm->insn);
+	else
+		insn_from_arm64(insn, disasm->insn);
+	if (is_x86 ? x86_branch(disasm, branch) : arm64_branch(disasm, branch)) {
+		relocate(disasm, section, branch);
+	} else if (relocation_in(section, at, at + branch->size)) {
+		/* Its constant is an address that is not filled in yet. */
+		insn->nr_terms = 0;
+		insn->comparison = (struct comparison){ 0 };
+	}
+	return true;
 }

@@ -3,6 +3,7 @@
 #ifndef DISASM_BRANCHES_H
 #define DISASM_BRANCHES_H
 
+#include "disasm/insn.h"
 #include "types/type.h"
 
 struct code_address {
@@ -19,6 +20,7 @@ struct relocation {
 struct section {
 	const char *name;
 	size_t index;
+	u64 address;		/* where libdw has it; only code_open() sets this */
 	const u8 *bytes;
 	u64 size;
 	struct relocation *relocations;	/* by offset */
@@ -47,5 +49,15 @@ void disasm_close(struct disassembler *disasm);
  */
 u64 disasm_scan(struct disassembler *disasm, const struct section *section, u64 start, u64 end,
 		void (*found)(void *context, const struct branch *branch), void *context);
+
+/*
+ * Decodes the instruction at @at, which ends by @end. @branch gets its size, and its target if it
+ * has one. Returns false if it is unknown.
+ */
+bool disasm_insn(struct disassembler *disasm, const struct section *section, u64 at, u64 end,
+		 struct insn *insn, struct branch *branch);
+
+/* Returns the first relocation from @start until @end, or NULL. */
+const struct relocation *relocation_in(const struct section *section, u64 start, u64 end);
 
 #endif /* DISASM_BRANCHES_H */

@@ -165,6 +165,16 @@ static void mark_hookable(struct code *code, enum architecture architecture,
 	}
 }
 
+void code_mark_hookable(struct code *code, enum architecture architecture,
+			const struct section *sections, size_t nr_sections)
+{
+	for (size_t i = 0; i < nr_sections; i++) {
+		if (!strcmp(sections[i].name, "__mcount_loc") ||
+		    !strcmp(sections[i].name, "__patchable_function_entries"))
+			mark_hookable(code, architecture, &sections[i]);
+	}
+}
+
 int code_find_calls(struct code *code, enum architecture architecture,
 		    const struct section *sections, size_t nr_sections)
 {
@@ -174,11 +184,7 @@ int code_find_calls(struct code *code, enum architecture architecture,
 
 	if (!scan.disasm)
 		return -1;
-	for (size_t i = 0; i < nr_sections; i++) {
-		if (!strcmp(sections[i].name, "__mcount_loc") ||
-		    !strcmp(sections[i].name, "__patchable_function_entries"))
-			mark_hookable(code, architecture, &sections[i]);
-	}
+	code_mark_hookable(code, architecture, sections, nr_sections);
 	for (size_t i = 0; i < code->count; i++) {
 		scan.func = &code->routines[i];
 		if (!scan.func->alias && !starts_with(scan.func->name, STATIC_CALL))

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads a module's sections, relocations and function symbols. */
+/* Reads the sections, relocations and function symbols of a module or the kernel. */
 #include <gelf.h>
 
 #include "base/array.h"
 #include "base/message.h"
-#include "debuginfo/binary.h"
 #include "disasm/code.h"
 #include "kmod/lib/pattern.h"
 
@@ -15,6 +14,7 @@ struct object {
 	Elf_Data *symbols;
 	Elf_Data *large_indexes;	/* extended section indexes, for 65,280 sections or more */
 	size_t strings;
+	bool is_linked;		/* it is a kernel, whose symbols have addresses */
 };
 
 static const char *read_sections(struct object *object)
@@ -34,6 +34,7 @@ static const char *read_sections(struct object *object)
 		if (!gelf_getshdr(scn, &header))
 			return elf_errmsg(-1);
 		section->index = i;
+		section->address = object->is_linked ? header.sh_addr : 0;
 		section->name = elf_strptr(object->elf, names, header.sh_name) ?: "";
 		if (header.sh_type == SHT_SYMTAB) {
 			object->symbols = elf_getdata(scn, NULL);
@@ -134,9 +135,12 @@ static const char *read_funcs(const struct object *object, struct code *code)
 			return "a symbol is damaged";
 		section = &object->sections[func.section];
 		unit += GELF_ST_TYPE(symbol.st_info) == STT_FILE;
-		if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !section->executable || !*name ||
-		    is_padding(name))
+		/* The kernel's thunks for returns and indirect calls have no type. */
+		if ((GELF_ST_TYPE(symbol.st_info) != STT_FUNC &&
+		     (!symbol.st_size || strncmp(name, "__x86_", 6))) ||
+		    !section->executable || !*name || is_padding(name))
 			continue;
+		symbol.st_value -= section->address;
 		if (symbol.st_value > section->size ||
 		    symbol.st_size > section->size - symbol.st_value)
 			return "a function lies outside its section";
@@ -175,16 +179,18 @@ static void join_aliases(struct code *code)
  * Finds the function that the cold part @part belongs to. A static one of the same source file wins
  * over a global one. Stripping merges the files, so the nearest symbol before @part wins.
  */
-static void join_cold_part(struct code *code, struct routine *part)
+static void join_cold_part(struct routine *const *by_name, size_t count, struct routine *part)
 {
-	size_t size = kft_cold_prefix(part->name);
+	size_t size = kft_cold_prefix(part->name), i;
 	const struct routine *best = NULL;
 
-	for (size_t i = 0; size && i < code->count; i++) {
-		const struct routine *func = &code->routines[i];
+	if (!size)
+		return;
+	array_bisect(i, count, strncmp(by_name[i]->name, part->name, size) < 0);
+	for (; i < count && !strncmp(by_name[i]->name, part->name, size); i++) {
+		const struct routine *func = by_name[i];
 
-		if ((func->unit && func->unit != part->unit) ||
-		    strncmp(func->name, part->name, size) || func->name[size])
+		if ((func->unit && func->unit != part->unit) || func->name[size])
 			continue;
 		if (!best || (func->symbol < part->symbol &&
 			      (best->symbol > part->symbol || best->symbol < func->symbol)))
@@ -194,11 +200,24 @@ static void join_cold_part(struct code *code, struct routine *part)
 		part->whole = best->whole;
 }
 
+static int by_name_and_address(const void *left, const void *right)
+{
+	const struct routine *a = *(struct routine *const *)left;
+	const struct routine *b = *(struct routine *const *)right;
+
+	return strcmp(a->name, b->name) ?: by_address(a, b);
+}
+
 static void join_cold_parts(struct code *code)
 {
+	struct routine **by_name __free(free) = xcalloc(code->count, sizeof(struct routine *));
+
+	for (size_t i = 0; i < code->count; i++)
+		by_name[i] = &code->routines[i];
+	array_sort(by_name, code->count, by_name_and_address);
 	for (size_t i = 0; i < code->count; i++) {
 		if (!code->routines[i].alias)
-			join_cold_part(code, &code->routines[i]);
+			join_cold_part(by_name, code->count, &code->routines[i]);
 	}
 	/* An empty cold part is an alias of the next symbol, so @whole may need a second step. */
 	for (size_t i = 0; i < code->count; i++) {
@@ -224,59 +243,103 @@ struct routine *code_func_at(const struct code *code, const struct code_address 
 	return func;
 }
 
-static const char *read_object(struct object *object, struct code *code)
+const struct section *code_section(const struct code *code, const char *name)
 {
-	GElf_Ehdr header;
-	const char *why;
-
-	if (!gelf_getehdr(object->elf, &header) || header.e_type != ET_REL)
-		return "it is not a kernel module; give --static a .ko file";
-	why = read_sections(object);
-	for (Elf_Scn *scn = NULL; !why && (scn = elf_nextscn(object->elf, scn));)
-		why = read_relocations(object, scn);
-	return why ?: read_funcs(object, code);
+	for (size_t i = 0; i < code->nr_sections; i++) {
+		if (code->sections[i].size && !strcmp(code->sections[i].name, name))
+			return &code->sections[i];
+	}
+	return NULL;
 }
 
-static int read_binary(const struct binary *binary, struct code *code)
+u64 code_address_of(const struct code *code, const struct code_address *at)
 {
-	struct object object = { .elf = elf_begin(binary->fd, ELF_C_READ_MMAP, NULL) };
-	const char *why = read_object(&object, code);
-	int err;
+	const struct section *section = &code->sections[at->section];
 
-	if (why) {
-		err = complain("cannot read %s: %s", code->path, why);
-	} else {
-		join_aliases(code);
-		join_cold_parts(code);
-		err = code_find_calls(code, binary->architecture, object.sections,
-				      object.nr_sections);
+	return section->executable ? section->address + at->offset : 0;
+}
+
+struct routine *code_func_at_address(const struct code *code, u64 address)
+{
+	for (size_t i = 0; address && i < code->nr_sections; i++) {
+		struct code_address at = { NULL, i, address - code->sections[i].address };
+
+		if (code->sections[i].executable && at.offset < code->sections[i].size)
+			return code_func_at(code, &at);
 	}
-	for (size_t i = 0; object.sections && i < object.nr_sections; i++)
-		free(object.sections[i].relocations);
-	free(object.sections);
-	elf_end(object.elf);
-	return err;
+	return NULL;
+}
+
+u64 code_pointer_at(const struct code *code, const struct section *table, u64 offset)
+{
+	const struct relocation *relocation = relocation_in(table, offset, offset + 1);
+	int distance;
+
+	if (table->nr_relocations)
+		return relocation ? code_address_of(code, &relocation->to) : 0;
+	memcpy(&distance, table->bytes + offset, sizeof(distance));
+	return table->address + offset + (u64)(s64)distance;
+}
+
+/* Returns what is wrong with the file, or NULL. @code needs no descriptor afterwards. */
+static const char *read_binary(const struct binary *binary, struct code *code)
+{
+	struct object object = {
+		.elf = elf_begin(binary->fd, ELF_C_READ_MMAP, NULL), .is_linked = !binary->is_module,
+	};
+	const char *why = read_sections(&object);
+
+	code->elf = object.elf;
+	code->sections = object.sections;
+	code->nr_sections = object.sections ? object.nr_sections : 0;
+	code->architecture = binary->architecture;
+	for (Elf_Scn *scn = NULL; !why && !object.is_linked && (scn = elf_nextscn(object.elf, scn));)
+		why = read_relocations(&object, scn);
+	why = why ?: read_funcs(&object, code);
+	if (why)
+		return why;
+	join_aliases(code);
+	join_cold_parts(code);
+	return NULL;
 }
 
 struct code *code_read(const char *path)
 {
+	struct code *code = xcalloc(1, sizeof(*code));
 	const char *why;
 	struct binary *binary = binary_probe(path, &why);
-	struct code *code;
 
-	if (!binary) {
-		complain("cannot read %s: %s", shown(path), why);
-		return NULL;
-	}
-	code = xcalloc(1, sizeof(*code));
 	code->path = xstrdup(shown(path));
-	code->module = make_plain(xstrdup(binary->image));
-	code->build_id = binary->build_id ? xstrdup(binary->build_id) : NULL;
-	if (read_binary(binary, code)) {
-		code_free(code);
-		code = NULL;
+	if (binary) {
+		code->module = make_plain(xstrdup(binary->image));
+		code->build_id = binary->build_id ? xstrdup(binary->build_id) : NULL;
+		why = binary->is_module ? read_binary(binary, code) :
+					  "it is not a kernel module; give --static a .ko file";
 	}
 	binary_close(binary);
+	if (why)
+		complain("cannot read %s: %s", code->path, why);
+	else if (!code_find_calls(code, code->architecture, code->sections, code->nr_sections))
+		return code;
+	code_free(code);
+	return NULL;
+}
+
+struct code *code_open(const struct binary *binary, const char **why)
+{
+	struct code *code = xcalloc(1, sizeof(*code));
+
+	/* A file of debug info alone has no code. */
+	*why = read_binary(binary->has_code ? binary : binary->stripped ?: binary, code);
+	if (*why) {
+		code_free(code);
+		return NULL;
+	}
+	for (size_t i = 0; i < code->nr_sections; i++) {
+		if (code->sections[i].executable || !binary->is_module)
+			code->sections[i].address = binary_section(binary, code->sections[i].name);
+	}
+	code_mark_hookable(code, code->architecture, code->sections, code->nr_sections);
 	return code;
 }
 
@@ -290,6 +353,10 @@ void code_free(struct code *code)
 		free(func->call_insns);
 		free(func->name);
 	}
+	for (size_t i = 0; i < code->nr_sections; i++)
+		free(code->sections[i].relocations);
+	free(code->sections);
+	elf_end(code->elf);
 	free(code->routines);
 	free(code->path);
 	free(code->module);

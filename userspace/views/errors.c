@@ -4,7 +4,7 @@
 #include "base/array.h"
 #include "base/message.h"
 #include "calls/blame.h"
-#include "views/error_chain.h"
+#include "views/error_sites.h"
 #include "views/errors.h"
 
 #define DISMISSED_SHOWN	3
@@ -18,6 +18,7 @@ struct group {
 	bool routine;		/* every error in it is one that a healthy system has too */
 	size_t order;
 	u64 count;
+	struct sites sites;
 };
 
 struct errors {
@@ -26,6 +27,8 @@ struct errors {
 	void *by_key;
 	struct group **groups;
 	size_t nr_groups;
+	struct site_printer printer;
+	bool printed;
 };
 
 static int by_key(const void *a, const void *b)
@@ -41,6 +44,7 @@ static void free_group(void *item)
 
 	bytes_free(&group->key);
 	bytes_free(&group->text);
+	sites_free(&group->sites);
 	free(group);
 }
 
@@ -68,6 +72,7 @@ static void found(struct blame *blame, const struct finding *finding)
 	} else {
 		free_group(group);
 	}
+	sites_add(&known->sites, &chain, finding);
 	free(chain.steps);
 }
 
@@ -85,7 +90,7 @@ static int by_weight(const void *a, const void *b)
 static u64 print_groups(struct errors *errors, struct writer *out)
 {
 	struct json json = { .out = out };
-	bool only_handled, first = true;
+	bool only_handled;
 	u64 hidden = 0;
 	size_t i;
 
@@ -94,7 +99,7 @@ static u64 print_groups(struct errors *errors, struct writer *out)
 	qsort(errors->groups, errors->nr_groups, sizeof(*errors->groups), by_weight);
 	only_handled = errors->groups[0]->outcome == OUTCOME_HANDLED;
 	for (i = 0; i < errors->nr_groups; i++) {
-		const struct group *group = errors->groups[i];
+		struct group *group = errors->groups[i];
 
 		if (group->outcome == OUTCOME_HANDLED && !errors->options->all &&
 		    (!only_handled || group->guessed)) {
@@ -105,12 +110,14 @@ static u64 print_groups(struct errors *errors, struct writer *out)
 			json_object(&json, NULL);
 			json_u64(&json, "count", group->count);
 			json_splice(&json, group->text.data, group->text.size);
+			sites_print(&errors->printer, &group->sites, &json);
 			json_end_line(&json);
 		} else {
-			writer_printf(out, "%s%llu x ", first ? "" : "\n", group->count);
+			writer_printf(out, "%s%llu x ", errors->printed ? "\n" : "", group->count);
 			put_bytes(out, group->text.data, group->text.size);
+			sites_print(&errors->printer, &group->sites, NULL);
 		}
-		first = false;
+		errors->printed = true;
 	}
 	writer_flush(out);
 	return hidden;
@@ -148,6 +155,19 @@ static void warn_of_dismissed(const struct map *map, bool all)
 		 (const char *)list.data);
 }
 
+static void print_hints(const struct errors *errors)
+{
+	const struct image *image = errors->printer.without_dwarf;
+
+	if (image && image->build_id)
+		complain("for source lines, give --debuginfo a file with the DWARF of this build of %s",
+			 image->name);
+	else if (image)
+		complain("for source lines, link %s with --build-id", image->name);
+	if (!metadata_has_extra(&errors->blame.source->header, "log"))
+		complain("for the log lines of each failure, record with --log");
+}
+
 static int print_warnings(const struct errors *errors, u64 hidden)
 {
 	const struct blame *blame = &errors->blame;
@@ -172,6 +192,8 @@ static int print_warnings(const struct errors *errors, u64 hidden)
 		complain("for the names of %s codes, give --codes the driver's %s", unnamed->name,
 			 basename(unnamed->header));
 	warn_of_dismissed(&blame->dismissed, errors->options->all);
+	if (errors->printed && errors->options->lines)
+		print_hints(errors);
 	if (hidden)
 		complain("handled errors, which --all shows: %llu", hidden);
 	if (!errors->nr_groups)
@@ -188,6 +210,7 @@ int view_errors(struct source *source, struct errors_options *options, struct wr
 			.selection = &options->selection, .found = found,
 		},
 		.options = options,
+		.printer = { .finder = { .source = source, .lines = options->lines }, .out = out },
 	};
 	int status;
 
@@ -197,6 +220,7 @@ int view_errors(struct source *source, struct errors_options *options, struct wr
 	status = print_warnings(&errors, print_groups(&errors, out));
 	tdestroy(errors.by_key, free_group);
 	free(errors.groups);
+	line_finder_free(&errors.printer.finder);
 	map_clear(&errors.blame.dismissed, free);
 	return status;
 }

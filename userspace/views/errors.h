@@ -6,10 +6,12 @@
 #include "base/writer.h"
 #include "calls/conventions.h"
 #include "calls/selection.h"
+#include "debuginfo/lines.h"
 
 struct errors_options {
 	struct conventions conventions;
 	struct selection selection;	/* of requests */
+	struct lines *lines;	/* or NULL, for no source lines and no hints */
 	bool all;		/* show handled errors even if there are others */
 	bool json;
 };
