@@ -74,6 +74,21 @@ static int add_requests(void *options, const char *list)
 	return select_option(&((struct errors_options *)options)->selection, SELECT_REQUEST, list);
 }
 
+static int add_notrace(void *options, const char *pattern)
+{
+	return select_option(&((struct errors_options *)options)->selection, 'n', pattern);
+}
+
+static int add_condition(void *options, const char *condition)
+{
+	return select_option(&((struct errors_options *)options)->selection, SELECT_IF, condition);
+}
+
+static int set_depth(void *options, const char *levels)
+{
+	return select_option(&((struct errors_options *)options)->selection, SELECT_DEPTH, levels);
+}
+
 /* Gives @source the summary of its results, which an old or a cut-off recording lacks. */
 static void sum_up_results(struct source *source, const char *path)
 {
@@ -155,7 +170,8 @@ static int explain(const char *path, struct strings *debuginfo, struct errors_op
 	if (!named)
 		find_recorded_paths(source, debuginfo, &pool);
 	options->lines = lines_new(debuginfo->all, debuginfo->count);
-	failed = view_errors(source, options, out) || (named && lines_refused(options->lines));
+	failed = view_errors(source, options, out) || selection_missed(&options->selection) ||
+		 (named && lines_refused(options->lines));
 	lines_free(options->lines);
 	return source_close(source) || failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
@@ -170,6 +186,9 @@ static int run(int argc, char **argv, struct writer *out)
 		{ "json", .flag = &view.json },
 		{ "all", .flag = &view.all },
 		{ "request", .parse = add_requests },
+		{ NULL, 'n', .parse = add_notrace },
+		{ "if", .parse = add_condition },
+		{ "max-graph-depth", .parse = set_depth },
 		{ "codes", .parse = read_codes },
 		{ "conventions", .parse = read_conventions },
 		{ "debuginfo", .values = &debuginfo },
@@ -196,6 +215,7 @@ const struct command errors_command = {
 	"  -i FILE              the recording; by default " FILE_DEFAULT "\n"
 	"  --all                also the errors that a caller handled\n"
 	"  --request LIST       only the requests with these numbers, as in 7 or 7-9\n"
+	PRUNING_HELP
 	"  --codes FILE         a C header that names codes, such as nvstatuscodes.h\n"
 	"  --conventions FILE   lines of: type|function GLOB nonzero|zero|negative|never [NAMES]\n"
 	"  --debuginfo PATH     a file or directory with debug info, for source lines\n"

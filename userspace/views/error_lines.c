@@ -98,7 +98,7 @@ static bool is_traced(const struct analysis *analysis, const struct flow_node *n
 	const struct symbols *symbols = analysis->finder->source->symbols;
 
 	/* The rules of a dump may not be those under which the call was recorded. */
-	if (!node->callee || coverage->is_dump)
+	if (!node->callee || coverage->is_dump || analysis->finder->is_pruned)
 		return false;
 	for (size_t i = 0; i < symbols->nr_images; i++) {
 		const struct image *image = symbols->images[i];
@@ -231,8 +231,8 @@ static bool comes_before(const struct line_info *check, const struct line_info *
 }
 
 /* A constant can also get the line of the code around it, or of another value. */
-static bool is_believable(const struct analysis *analysis, const struct line_info *load,
-			  unsigned int check)
+static bool is_believable(const struct analysis *analysis, const struct cause *cause,
+			  const struct line_info *load, unsigned int check)
 {
 	const char *name = analysis->failure->error.name;
 	const char *text = source_text(&analysis->finder->texts, load, load->lines->file,
@@ -242,7 +242,7 @@ static bool is_believable(const struct analysis *analysis, const struct line_inf
 		return true;
 	if (text && isalpha((u8)name[*name == '-']) && !strchr(name, ' '))
 		return gives_error(text, name);
-	return load->lines->number - check <= UNSEEN_LINES_MAX;
+	return cause->at->insn.nr_terms < 2 && load->lines->number - check <= UNSEEN_LINES_MAX;
 }
 
 /*
@@ -256,7 +256,7 @@ static void result_in_line_table(const struct analysis *analysis, const struct c
 
 	if (!load || !comes_before(&line->where, load) ||
 	    !lines_begin_at(load, cause->load->address) ||
-	    !is_believable(analysis, load, at_depth(&line->where, load->count - 1)->number))
+	    !is_believable(analysis, cause, load, at_depth(&line->where, load->count - 1)->number))
 		return;
 	for (size_t i = 0; i < analysis->causes.count; i++) {
 		const struct cause *other = &analysis->causes.all[i];

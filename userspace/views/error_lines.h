@@ -38,10 +38,11 @@ struct error_lines {
 	const char *unknown;		/* why the code could not be analysed, or NULL */
 };
 
-/* The user sets the first two, and zeroes the rest. */
+/* The user sets the first three, and zeroes the rest. */
 struct line_finder {
 	struct source *source;
 	struct lines *lines;
+	bool is_pruned;			/* the reader has taken calls out of @source */
 	struct source_texts texts;
 	struct coverage coverage;	/* read on first use */
 	struct map codes;		/* by image */

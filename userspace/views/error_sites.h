@@ -16,7 +16,7 @@ struct sites {
 	struct map by_calls;
 };
 
-/* The user sets @finder's first two fields and @out, and zeroes the rest. */
+/* The user sets @out and the start of @finder, and zeroes the rest. */
 struct site_printer {
 	struct line_finder finder;	/* its @lines may be NULL */
 	struct writer *out;

@@ -198,12 +198,14 @@ static int print_warnings(const struct errors *errors, u64 hidden)
 		complain("handled errors, which --all shows: %llu", hidden);
 	if (!errors->nr_groups)
 		complain("no traced call%s returned an error",
-			 errors->options->selection.narrowed ? " of those requests" : "");
+			 errors->options->selection.requests.count ? " of those requests" :
+			 errors->options->selection.narrowed ? " that was selected" : "");
 	return 0;
 }
 
 int view_errors(struct source *source, struct errors_options *options, struct writer *out)
 {
+	const struct pruning *pruning = &options->selection.pruning;
 	struct errors errors = {
 		.blame = {
 			.source = source, .conventions = &options->conventions,
@@ -215,6 +217,10 @@ int view_errors(struct source *source, struct errors_options *options, struct wr
 	int status;
 
 	selection_check(&options->selection, source);
+	if (selection_missed(&options->selection))
+		return -1;
+	errors.printer.finder.is_pruned = pruning->notrace.count || pruning->conditional.count ||
+					  pruning->max_depth;
 	blame_run(&errors.blame);
 	selection_finish(&options->selection);
 	status = print_warnings(&errors, print_groups(&errors, out));
