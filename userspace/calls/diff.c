@@ -13,6 +13,7 @@ struct level {
 	const struct diff_pair *kept;	/* a lasting copy of @pair, once a difference needs it */
 	u32 indices[2];			/* in the level before */
 	u64 serial;			/* of the walk when it began */
+	struct difference empty;	/* the last child that gave NULL or false only in BAD */
 	struct aligner aligner;
 };
 
@@ -210,8 +211,7 @@ static void add_loop(struct walk *walk, const struct step *step)
 }
 
 /* Returns the first of the arguments, or of the results, in which two nodes differ; or NULL. */
-static const struct diff_field *first_unequal(const struct walk *walk, const u32 ids[2],
-					      bool results)
+static const struct diff_field *first_unequal(struct walk *walk, const u32 ids[2], bool results)
 {
 	const struct diff_node *good = diff_node(walk->trees, ids[GOOD]);
 	const struct diff_node *bad = diff_node(walk->trees, ids[BAD]);
@@ -221,8 +221,12 @@ static const struct diff_field *first_unequal(const struct walk *walk, const u32
 	u32 nr_others = results ? bad->nr_fields - bad->nr_args : bad->nr_args;
 
 	for (u32 i = 0; i < nr_fields; i++) {
-		if (diff_values_differ(&walk->trees->values, &fields[i], others, nr_others, i))
+		if (!diff_field_differs(&fields[i], others, nr_others, i))
+			continue;
+		if (!diff_field_is_unsure(&walk->trees->values, &fields[i]) ||
+		    (results && (good->flags ^ bad->flags) & NODE_FAILED))
 			return &fields[i];
+		count(walk, DIFF_UNSURE, BAD, ids[BAD], fields[i].name, 1);
 	}
 	return NULL;
 }
@@ -286,9 +290,15 @@ static void leave_pair(struct walk *walk)
 		count(walk, difference.kind, BAD, ids[BAD], field ? field->name : 0, 1);
 		add(walk, difference);
 	}
+	if (diff_node(walk->trees, ids[BAD])->flags & NODE_EMPTY)
+		top(walk)->empty = difference;
 	if (!fails(walk, ids[BAD]))
 		return;
-	if (!passes_on) {
+	if (!passes_on && level.empty.serial && !hangs) {
+		level.pair.parent = keep_path(walk);
+		strand->last = level.empty;
+		strand->last.parent = level.kept ?: copy_pair(walk, level.pair);
+	} else if (!passes_on) {
 		strand->last = difference;
 		strand->last.parent = keep_path(walk);
 	}

@@ -20,6 +20,7 @@ enum difference_kind {
 	DIFF_LOOP,		/* this is a difference only with diff.loops_count */
 
 	/* These are never differences. They are only counted. */
+	DIFF_UNSURE,		/* see diff_field_is_unsure() */
 	DIFF_CHANCE,		/* an interrupt that one run has, and the other may have missed */
 	DIFF_HIDDEN,		/* the other run may have lost the partners of these nodes */
 };
@@ -83,6 +84,12 @@ void diff_free(struct diff *diff);
 static inline bool diff_kind_counts(const struct diff *diff, enum difference_kind kind)
 {
 	return kind < DIFF_LOOP || (kind == DIFF_LOOP && diff->loops_count);
+}
+
+/* Whether the detail of a tally of @kind names a value. */
+static inline bool diff_kind_has_value(enum difference_kind kind)
+{
+	return kind <= DIFF_RESULT || kind == DIFF_UNSURE;
 }
 
 /* Returns the children that @pair has in run @side. */

@@ -6,6 +6,7 @@
 #define WINDOW		32	/* how many nodes after a place are weighed */
 #define SKIPS_TRIED	8	/* how many nodes of each side are looked for on the other */
 #define GAP_TRIES	64	/* how many places are tried for the first node after a gap */
+#define GAP_PROOF	8	/* how many nodes must be the same for one of those to count */
 #define PERIOD_MAX	4096
 #define PERIODS_TRIED	16
 
@@ -18,6 +19,7 @@ enum key_kind { BY_ID, BY_LABEL };
 struct place_pair {
 	u32 at[2];
 	int weight;
+	bool ends_loop;
 };
 
 static u32 key_at(const struct aligner *aligner, int side, enum key_kind by, u32 at)
@@ -218,6 +220,12 @@ static u32 distance(const struct place_pair *place, const u32 from[2])
 	return place->at[GOOD] - from[GOOD] + place->at[BAD] - from[BAD];
 }
 
+/* What leaving nodes unpaired takes from the weight. A long stretch is one difference too. */
+static int cost(const struct place_pair *place, const u32 from[2])
+{
+	return place->ends_loop ? SAME_LABEL : 2 * (32 - __builtin_clz(distance(place, from) | 1));
+}
+
 /* The nodes at @at have one name but differ. Returns them, or a place where one side has skipped. */
 static struct place_pair pair_or_skip(struct aligner *aligner, const u32 at[2])
 {
@@ -258,8 +266,10 @@ static struct place_pair resume(struct aligner *aligner, const u32 at[2])
 		u32 to = at[side] + find_rounds(aligner, side, BY_LABEL, at[side], end - at[side], -1,
 						&period);
 
-		if (to > at[side] && to < end)
-			places[count++] = weigh(aligner, side, to, at[!side]);
+		if (to > at[side] && to < end) {
+			places[count] = weigh(aligner, side, to, at[!side]);
+			places[count++].ends_loop = true;
+		}
 		for (u32 i = 0; i < 2 * MIN(SKIPS_TRIED, left(aligner, !side, at)); i++) {
 			u32 there = at[!side] + i / 2;
 
@@ -274,7 +284,7 @@ static struct place_pair resume(struct aligner *aligner, const u32 at[2])
 
 		found = false;
 		for (const struct place_pair *place = places; place < places + count; place++) {
-			int worth = place->weight - 2 * (32 - __builtin_clz(distance(place, at) | 1));
+			int worth = place->weight - cost(place, at);
 
 			if (!place->weight || place->at[GOOD] >= outer.at[GOOD] ||
 			    place->at[BAD] >= outer.at[BAD] || worth < most ||
@@ -289,6 +299,24 @@ static struct place_pair resume(struct aligner *aligner, const u32 at[2])
 	return best;
 }
 
+/* Returns how many nodes are the same from @here on @side and @there on the other, up to a gap. */
+static u32 same_run(const struct aligner *aligner, int side, u32 here, u32 there, bool *whole)
+{
+	const struct node_list *lists = aligner->lists;
+	u32 i = 0;
+
+	do {
+		*whole = false;
+		if (here + i == lists[side].count || there + i == lists[!side].count ||
+		    key_at(aligner, side, BY_ID, here + i) != key_at(aligner, !side, BY_ID, there + i))
+			return i;
+		i++;
+	} while (!after_gap(aligner, side, here + i) && !after_gap(aligner, !side, there + i) &&
+		 (here + i < lists[side].count || there + i < lists[!side].count));
+	*whole = true;
+	return i;
+}
+
 /*
  * The node of @side at @at follows a gap, so the other side may be any way behind. Returns its
  * partner, or with no weight the place after it if that cannot be told.
@@ -296,21 +324,35 @@ static struct place_pair resume(struct aligner *aligner, const u32 at[2])
 static struct place_pair cross_gap(struct aligner *aligner, int side, const u32 at[2])
 {
 	u32 id = key_at(aligner, side, BY_ID, at[side]), end = aligner->lists[!side].count;
-	u32 label = key_at(aligner, side, BY_LABEL, at[side]);
-	u32 first = find(aligner, !side, BY_LABEL, label, at[!side]), to = at[!side];
-	struct place_pair best = { .weight = 0 }, place;
+	u32 label = key_at(aligner, side, BY_LABEL, at[side]), longest = 0, to = at[!side];
+	u32 first = find(aligner, !side, BY_LABEL, label, at[!side]);
+	bool is_last = aligner->last_gap[side] <= at[side] + 1 && !aligner->last_gap[!side];
+	bool in_step = at[GOOD] == at[BAD] && left(aligner, GOOD, at) == left(aligner, BAD, at);
+	struct place_pair best = { .weight = 0 }, exact = { .weight = 0 };
+	bool whole = false;
 
 	/* The gap explains the whole difference in length, or there is only one candidate. */
-	if (left(aligner, !side, at) >= left(aligner, side, at))
+	if (in_step || (is_last && left(aligner, !side, at) >= left(aligner, side, at)))
 		best = weigh(aligner, side, at[side], end - left(aligner, side, at));
-	if (!best.weight && first < end && find(aligner, !side, BY_LABEL, label, first + 1) == end)
-		best = weigh(aligner, side, at[side], first);
-	for (int i = 0; i < GAP_TRIES && (to = find(aligner, !side, BY_ID, id, to)) < end; i++) {
-		place = weigh(aligner, side, at[side], to++);
-		/* A later gap may explain the difference in length as well. */
-		if (place.weight > best.weight ||
-		    (!i && place.weight == best.weight && aligner->last_gap[side] > at[side]))
-			best = place;
+	if (first < end && find(aligner, !side, BY_LABEL, label, first + 1) == end &&
+	    find(aligner, side, BY_LABEL, label, at[side] + 1) == aligner->lists[side].count &&
+	    (!aligner->last_gap[!side] || find(aligner, side, BY_LABEL, label, 0) == at[side]))
+		return weigh(aligner, side, at[side], first);
+	for (int i = 0; i < GAP_TRIES && !whole; i++, to++) {
+		u32 run;
+
+		to = find(aligner, !side, BY_ID, id, to);
+		if (to == end)
+			break;
+		run = same_run(aligner, side, at[side], to, &whole);
+		if (run > longest || whole)
+			exact = weigh(aligner, side, at[side], to);
+		longest = MAX(longest, run);
+	}
+	if (whole || (exact.weight > best.weight && (is_last || longest >= GAP_PROOF))) {
+		/* With gaps on both sides, a short run may match by chance. */
+		aligner->unproven = aligner->last_gap[!side] ? GAP_PROOF : 0;
+		return exact;
 	}
 	if (!best.weight) {
 		best.at[side] = at[side] + 1;
@@ -339,8 +381,17 @@ static void decide(struct aligner *aligner)
 						 left(aligner, BAD, at) <= left(aligner, GOOD, at));
 
 			next = cross_gap(aligner, side, at);
+			/* Its partner may be lost as well, or be one of several with its name. */
+			hidden[side] |= !next.weight && (aligner->last_gap[!side] > at[!side] + 1 ||
+				find(aligner, !side, BY_LABEL, key_at(aligner, side, BY_LABEL, at[side]),
+				     at[!side]) < aligner->lists[!side].count);
 		} else if (likeness(aligner, at[GOOD], at[BAD]) == SAME_NODE) {
+			aligner->unproven -= !!aligner->unproven;
 			return;
+		} else if (aligner->unproven) {
+			hidden[GOOD] = true;
+			hidden[BAD] = true;
+			continue;
 		} else {
 			next = likeness(aligner, at[GOOD], at[BAD]) ? pair_or_skip(aligner, at) :
 								      resume(aligner, at);
@@ -355,7 +406,7 @@ static void decide(struct aligner *aligner)
 	for (int side = GOOD; side <= BAD; side++) {
 		for (; left(aligner, side, at); at[side]++)
 			hidden[!side] |= after_gap(aligner, side, at[side]);
-		hidden[!side] |= after_gap(aligner, side, at[side]);
+		hidden[!side] |= after_gap(aligner, side, at[side]) || aligner->unproven;
 	}
 }
 
@@ -389,7 +440,7 @@ bool align_next(struct aligner *aligner, struct step *step)
 	for (int side = GOOD; side <= BAD && !at[GOOD] && !at[BAD]; side++) {
 		for (u32 i = 0; i <= aligner->lists[side].count; i++) {
 			if (after_gap(aligner, side, i))
-				aligner->last_gap[side] = i;
+				aligner->last_gap[side] = i + 1;
 		}
 	}
 	for (;;) {

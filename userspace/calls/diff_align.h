@@ -30,7 +30,8 @@ struct aligner {
 
 	u32 at[2];		/* the first node that no step has had */
 	u32 until[2];		/* the next pair, if @decided; what lies before it has no partner */
-	u32 last_gap[2];
+	u32 last_gap[2];	/* one more than the place of the last gap, or 0 */
+	u32 unproven;		/* how many more pairs must be the same to confirm a guess */
 	bool decided;
 	bool hidden[2];		/* a gap on the other side explains this side's unpaired nodes */
 	u64 *index[2][2];	/* for each side, its ids and its labels, sorted with their places */

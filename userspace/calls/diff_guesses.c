@@ -70,8 +70,8 @@ enum guess guess_by_name(const char *name, u64 size, bool is_result)
 		"ns", "nsec", "nsecs",
 	};
 	static const char *const others[] = {
-		"pid", "tid", "tgid", "cpu", "cpuid", "hash", "hint", "seed", "random", "cookie",
-		"seq", "seqno", "line", "lineno",
+		"pid", "tid", "tgid", "cpu", "cpuid", "irq", "hash", "hint", "seed", "random",
+		"cookie", "seq", "seqno", "line", "lineno",
 	};
 	char *word __free(free) = last_word(name);
 

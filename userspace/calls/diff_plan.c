@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/message.h"
 #include "calls/diff_plan.h"
+#include "debuginfo/suffixes.h"
 #include "trace/statuses.h"
 
 #define LEAVES_MAX	8192
@@ -88,8 +89,8 @@ static void add_leaf(struct planner *planner, struct leaf leaf, const char *name
 		leaf.guess = guess_by_name(is_result ? planner->function : name, leaf.width / 8,
 					   is_result);
 	if (leaf.kind == LEAF_NUMBER && leaf.guess && !pattern) {
-		char *text __free(free) = xasprintf("%s%s%s", is_result ? planner->function : "",
-						    is_result ? ":" : "", name);
+		char *text __free(free) = *name == '$' ? xasprintf("%s:%s", planner->function, name) :
+							 xstrdup(name);
 
 		leaf.guessed = guessed_of(planner->values, make_plain(text));
 	}
@@ -101,6 +102,8 @@ static void add_leaf(struct planner *planner, struct leaf leaf, const char *name
 			     planner->function, (int)strcspn(planner->suffix, "0123456789"),
 			     planner->suffix);
 	leaf.name = intern(&planner->values->names, key.data, key.size);
+	if (leaf.kind == LEAF_REGISTER && suffix_kind(planner->function) == SUFFIX_CLONE)
+		interned(&planner->values->names, leaf.name)->mark |= HELD_IN_CLONE;
 	array_add(plan->leaves, plan->count, leaf);
 }
 

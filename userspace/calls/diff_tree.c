@@ -22,14 +22,15 @@ struct scope {
 	struct draft *into;	/* their parent, or NULL if they are outermost */
 	bool owns;		/* @into is its own draft */
 	bool unplaced;		/* their callers were lost */
-	bool housekeeping;	/* it is the kernel's own code for an interrupt */
+	bool housekeeping;	/* it is the kernel's interrupt or scheduler code */
 };
 
 struct func_label {
 	u32 label;
 	bool is_part;		/* GCC has split it off the function of that name */
 	bool in_module;
-	bool enters_interrupt;
+	bool intrudes;
+	bool is_schedule;
 };
 
 struct builder {
@@ -53,14 +54,17 @@ static u32 label_of(struct builder *builder, char *text)
 	return label;
 }
 
-/* Some of these run before the preempt count shows the interrupt, so they seem to be the task's. */
-static bool enters_interrupt(const char *name)
+/*
+ * Whether @name begins an interrupt or a preemption, which can come anywhere. Some of these run
+ * before the preempt count shows an interrupt, so they seem to be the task's own calls.
+ */
+static bool intrudes(const char *name)
 {
 	static const char *const globs[] = {
 		"irq_enter", "irq_enter_rcu", "irq_exit", "irq_exit_rcu", "__irq_exit_rcu",
 		"__sysvec_*", "__common_interrupt", "__do_softirq", "handle_softirqs",
 		"gic_handle_irq", "do_interrupt_handler", "irqtime_account_irq", "tick_irq_enter",
-		"*irqentry_exit_cond_resched", "preempt_schedule_irq", "arm64_preempt_schedule_irq",
+		"*_cond_resched", "*preempt_schedule*", "rcu_all_qs",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(globs); i++) {
@@ -82,7 +86,8 @@ static const struct func_label *func_label_of(struct builder *builder, u64 addre
 	func->label = label_of(builder, xasprintf("%.*s", (int)kft_base_length(name), name));
 	func->is_part = strstr(name, ".part.");
 	func->in_module = symbol && symbol->image->id;
-	func->enters_interrupt = !func->in_module && enters_interrupt(name);
+	func->intrudes = !func->in_module && intrudes(name);
+	func->is_schedule = !func->in_module && !strcmp(name, "schedule");
 	map_put(&builder->labels, (size_t)symbol, func);
 	return func;
 }
@@ -313,7 +318,7 @@ static void begin(struct calls *calls, struct track *track, struct call *call)
 	if (!call->selected)
 		return;
 	func = func_label_of(builder, entry->func, entry->ns);
-	if (func->enters_interrupt)
+	if (func->intrudes)
 		*scope = (struct scope){ .housekeeping = true };
 	else if (func->in_module)
 		scope->housekeeping = false;
@@ -324,14 +329,28 @@ static void begin(struct calls *calls, struct track *track, struct call *call)
 		leave(builder, scope);
 		scope->owns = false;
 	}
+	/* What the scheduler does depends on the other tasks. */
+	scope->housekeeping |= func->is_schedule;
+}
+
+static bool is_empty(const struct diff_item *result)
+{
+	enum type_kind kind = result->type ? type_plain(result->type)->kind : TYPE_VOID;
+
+	return !result->number && !result->text && (kind == TYPE_POINTER || kind == TYPE_BOOL);
 }
 
 static void add_result(struct builder *builder, struct draft *draft, const struct kft_event *exit)
 {
+	const struct diff_values *values = &builder->trees->values;
 	struct result result;
 
 	draft->node.flags |= NODE_RETURNED;
-	if (!add_fields(builder, draft, exit) || !exit->retval || looks_like_address(exit->retval))
+	if (!add_fields(builder, draft, exit))
+		return;
+	if (values->nr_items && is_empty(values->items))
+		draft->node.flags |= NODE_EMPTY;
+	if (!exit->retval || looks_like_address(exit->retval))
 		return;
 	conventions_classify(&builder->conventions, builder->run->source, exit, &result);
 	if (result.kind == RESULT_ERROR)
@@ -436,7 +455,7 @@ static void end_handoff(struct calls *calls, struct handoff *handoff)
 		       handoff_spans_change(calls, handoff))))
 		scope->into->node.flags |= NODE_CUT;
 	else if (waits)
-		scope->into->node.flags |= NODE_OPEN;
+		scope->into->node.flags |= NODE_OPEN | NODE_CUT;
 	else
 		scope->into->node.flags |= NODE_RETURNED;
 	if (scope->into->spot)

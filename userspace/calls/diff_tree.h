@@ -25,12 +25,13 @@ enum node_kind { NODE_CALL, NODE_HANDOFF, NODE_EVENT, NODE_TASK };
 #define NODE_HOLDS_FAILURE	0x04	/* it or a node beneath it has one of those two flags */
 #define NODE_CUT		0x08	/* it may have had more children after its last */
 #define NODE_INTERRUPT		0x10	/* it is a child of the root, and ran in an interrupt */
-#define NODE_RETURNED		0x20
+#define NODE_RETURNED		0x20	/* or, as a hand-off, it ran or was cancelled */
+#define NODE_EMPTY		0x40	/* it returned NULL or false */
 
 /* A flag beside the id of a child: a gap may hide other children just before it. */
 #define AFTER_GAP		(1U << 31)
 
-#define ROOT_POSITION		1
+#define ROOT_POSITION		0x243f6a8885a308d3ULL	/* any number that no child's index is near */
 
 struct diff_node {
 	u32 label;		/* its name, without a compiler's suffix, in diff_values.names */
@@ -58,7 +59,7 @@ struct diff_run {
 	u32 root;
 	u64 calls;		/* how many are in the tree */
 	u64 unplaced;		/* calls that are left out, since their callers were lost */
-	u64 housekeeping;	/* calls of the kernel's own interrupt code, also left out */
+	u64 housekeeping;	/* calls of the kernel's interrupt and scheduler code, likewise */
 	struct losses losses;
 	struct map spots;	/* by position; the user adds those that it wants filled in */
 };

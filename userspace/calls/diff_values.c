@@ -63,7 +63,7 @@ static void add_pointer(const struct reading *reading, const struct leaf *leaf, 
 
 static bool is_near(u64 number, u64 other, u64 distance)
 {
-	return number - other + distance <= 2 * distance;
+	return MAX(number, other) - MIN(number, other) <= distance;
 }
 
 /* Whether @number is the time of the event, by one of the usual clocks. */
@@ -102,20 +102,28 @@ static void add_number(const struct reading *reading, const struct leaf *leaf, u
 	add_item(reading, leaf, number, compared)->field.is_own_id = is_own_id(reading, compared);
 }
 
-/*
- * A register that a function does not use holds whatever was left in it, often a time or a position
- * of the tracer's own. One that has ever held such a number is taken to be unused.
- */
 static void add_raw(const struct reading *reading, const struct leaf *leaf, u64 number)
 {
-	bool is_address = looks_like_address(number), is_refused = leaf->guess == GUESS_REFUSED;
+	u32 *held = &interned(&reading->values->names, leaf->name)->mark;
+	/* An int may or may not be extended by its sign. */
+	u64 compared = (u32)number;
 
-	if (is_refused)
+	if (leaf->guess == GUESS_REFUSED) {
 		add_item(reading, leaf, number, number);
-	else if (!is_address && number >> 32 && -number >> 32)
-		map_put(&reading->values->junk, leaf->name, reading->values);
-	else if (!is_own_id(reading, number))
-		add_item(reading, leaf, number, is_address ? ANY_ADDRESS : number)->field.is_raw = 1;
+		return;
+	}
+	if (looks_like_address(number)) {
+		*held |= HELD_ADDRESS;
+		compared = ANY_ADDRESS;
+	} else if (number >> 32 && -number >> 32) {
+		*held |= HELD_JUNK;
+		return;
+	} else if (is_own_id(reading, number)) {
+		return;
+	} else if ((u32)-number > ERRNO_MAX) {
+		*held |= HELD_NUMBER;
+	}
+	add_item(reading, leaf, number, compared)->field.is_raw = true;
 }
 
 static void add_value(const struct reading *reading, const struct leaf *leaf,
@@ -249,8 +257,7 @@ bool diff_values_read(struct diff_values *values, struct source *source,
 	return true;
 }
 
-const struct diff_field *diff_values_differ(const struct diff_values *values,
-					    const struct diff_field *field,
+const struct diff_field *diff_field_differs(const struct diff_field *field,
 					    const struct diff_field *others, size_t count,
 					    size_t hint)
 {
@@ -259,8 +266,7 @@ const struct diff_field *diff_values_differ(const struct diff_values *values,
 
 		if (other->name != field->name || other->is_target != field->is_target)
 			continue;
-		if (other->value == field->value || (other->is_own_id && field->is_own_id) ||
-		    (field->is_raw && map_get(&values->junk, field->name)))
+		if (other->value == field->value || (other->is_own_id && field->is_own_id))
 			return NULL;
 		return other;
 	}
@@ -278,6 +284,5 @@ void diff_values_free(struct diff_values *values)
 	intern_free(&values->names);
 	map_clear(&values->guessed.by_key, free);
 	free(values->guessed.items);
-	map_clear(&values->junk, NULL);
 	free(values->items);
 }

@@ -49,9 +49,8 @@ struct guessed {
 struct diff_values {
 	struct value_pattern *patterns;
 	size_t nr_patterns;
-	struct intern_table names;	/* terminated strings */
+	struct intern_table names;	/* terminated strings; a register's mark has HELD_* */
 	struct ordered_map guessed;	/* by name */
-	struct map junk;		/* see diff_values_differ() */
 	struct map plans;		/* by binding or by tracepoint */
 	struct diff_item *items;	/* of the latest event */
 	size_t nr_items, room;
@@ -70,11 +69,31 @@ bool diff_values_read(struct diff_values *values, struct source *source,
 /* Call this before a source that was read is closed. */
 void diff_values_end_source(struct diff_values *values);
 
-/* Returns the one of the @count @others that has the name of @field and differs, or NULL. */
-const struct diff_field *diff_values_differ(const struct diff_values *values,
-					    const struct diff_field *field,
+/*
+ * Returns the one of the @count @others that has the name of @field and differs, or NULL.
+ * It is most likely at @hint.
+ */
+const struct diff_field *diff_field_differs(const struct diff_field *field,
 					    const struct diff_field *others, size_t count,
 					    size_t hint);
+
+/*
+ * A register that a function does not use holds whatever was left in it, often a time or a position
+ * of the tracer's own. What it has held in both runs is the only sign of that.
+ */
+#define HELD_NUMBER	0x1	/* other than 0 or an errno */
+#define HELD_ADDRESS	0x2
+#define HELD_JUNK	0x4	/* a wide number that is no address */
+#define HELD_IN_CLONE	0x8	/* the compiler may have dropped any parameter, or the result */
+
+/* Whether @field is a raw register that may well be unused. */
+static inline bool diff_field_is_unsure(const struct diff_values *values,
+					const struct diff_field *field)
+{
+	u32 held = field->is_raw ? interned(&values->names, field->name)->mark : 0;
+
+	return held & (HELD_JUNK | HELD_IN_CLONE) || held == (HELD_NUMBER | HELD_ADDRESS);
+}
 
 static inline const char *diff_name(const struct diff_values *values, u32 name)
 {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "views/diff.h"
+#include "views/status.h"
 #include "views/values.h"
 
 static struct shown_node shown_at(const struct diff *diff, int side, u32 id, u64 position)
@@ -8,7 +9,8 @@ static struct shown_node shown_at(const struct diff *diff, int side, u32 id, u64
 	const struct diff_spot *spot = map_get(&run->spots, position);
 
 	return (struct shown_node){
-		diff_node(&diff->trees, id), diff_label(&diff->trees, id), run->source, spot,
+		diff_node(&diff->trees, id), diff_label(&diff->trees, id), &diff->trees.values,
+		run->source, spot,
 		&spot->entry.event, spot->exit.event.type ? &spot->exit.event : NULL,
 		diff_children(&diff->trees, id).count,
 	};
@@ -73,10 +75,11 @@ struct unequal_value *unequal_values(struct diff *diff, const struct shown_node 
 	diff_values_read(values, nodes[GOOD].source, good, NULL);
 	for (size_t i = 0; i < values->nr_items; i++) {
 		const struct diff_item *item = &values->items[i];
-		const struct diff_field *other = diff_values_differ(values, &item->field, fields,
-								    nr_items, i);
+		const struct diff_field *other = diff_field_differs(&item->field, fields, nr_items, i);
 
-		if (other)
+		if (other && (!diff_field_is_unsure(values, other) ||
+			      (results && (nodes[GOOD].node->flags ^ nodes[BAD].node->flags) &
+					  NODE_FAILED)))
 			array_add(unequal, *count, (struct unequal_value){
 				diff_name(values, other->name), { *item, items[other - fields] },
 			});
@@ -103,6 +106,10 @@ void print_diff_item(struct writer *out, struct json *json, const struct shown_n
 	printer.release = source->info.machine.release;
 	if (call.role &&
 	    print_value_name(&printer, value_names_command(printer.names, text, item->number, call)))
+		return;
+	if (!json && item->type && !item->text &&
+	    !strcmp(diff_name(node->values, item->field.name), RESULT_NAME) &&
+	    print_status(&printer, source, node->exit, &value))
 		return;
 	if (item->text)
 		print_string(&printer, item->text, item->size, false);

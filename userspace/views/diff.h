@@ -16,6 +16,7 @@ void view_diff_json(struct diff *diff, struct writer *out);
 struct shown_node {
 	const struct diff_node *node;
 	const char *label;
+	const struct diff_values *values;
 	struct source *source;
 	const struct diff_spot *spot;
 	const struct kft_event *entry;

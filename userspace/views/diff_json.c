@@ -9,7 +9,8 @@ static const char *const run_keys[] = { "good", "bad" };
 static const char *const kind_names[] = {
 	[DIFF_ARGUMENT] = "argument", [DIFF_RESULT] = "result", [DIFF_OPEN] = "open",
 	[DIFF_EXTRA] = "extra", [DIFF_MISSING] = "missing", [DIFF_OTHER] = "other",
-	[DIFF_LOOP] = "loop", [DIFF_CHANCE] = "interrupt", [DIFF_HIDDEN] = "hidden",
+	[DIFF_LOOP] = "loop", [DIFF_UNSURE] = "register", [DIFF_CHANCE] = "interrupt",
+	[DIFF_HIDDEN] = "hidden",
 };
 
 static void write_node(struct json *json, const char *key, struct shown_node node)
@@ -134,12 +135,12 @@ static void write_tally(struct json *json, const struct diff *diff, const struct
 	json_begin_line(json, diff_kind_counts(diff, tally->kind) ? "count" : "note");
 	json_string(json, "kind", kind_names[tally->kind]);
 	json_string(json, "func", diff_name(values, tally->label));
-	json_string(json, tally->kind <= DIFF_RESULT ? "value" : "caller",
+	json_string(json, diff_kind_has_value(tally->kind) ? "value" : "caller",
 		    tally->detail ? diff_name(values, tally->detail) : NULL);
 	json_u64(json, "count", tally->count);
 	if (tally->kind == DIFF_LOOP)
 		write_rounds(json, tally->rounds);
-	else if (tally->kind > DIFF_LOOP)
+	else if (tally->kind > DIFF_UNSURE)
 		json_string(json, "only_in", run_keys[tally->side]);
 	json_end_line(json);
 }
@@ -159,7 +160,7 @@ static void write_summary(struct json *json, const struct diff *diff)
 		json_u64(json, "gaps", run->losses.gaps);
 		json_u64(json, "lost", run->losses.lost);
 		json_u64(json, "unplaced", run->unplaced);
-		json_u64(json, "interrupt_code", run->housekeeping);
+		json_u64(json, "housekeeping", run->housekeeping);
 		json_bool(json, "partial", run->losses.partial);
 		json_end_object(json);
 	}

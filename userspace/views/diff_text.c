@@ -143,7 +143,7 @@ static void put_unequal(const struct text *text, const struct difference *differ
 			put_string(text->out, side == GOOD ? " in GOOD and " : " in BAD");
 		}
 		put_string(text->out, values[i].items[GOOD].field.is_raw ?
-			   " (a raw register, which may be unused)\n" : "\n");
+			   " (a raw register)\n" : "\n");
 	}
 	if (count > VALUES_LISTED)
 		writer_printf(text->out, "and %zu more values differ\n", count - VALUES_LISTED);
@@ -247,7 +247,8 @@ static void put_tally(const struct text *text, const struct tally *tally)
 	static const char *const words[] = {
 		[DIFF_RESULT] = "result", [DIFF_ARGUMENT] = "argument", [DIFF_OPEN] = "never ended",
 		[DIFF_EXTRA] = "extra", [DIFF_MISSING] = "missing", [DIFF_OTHER] = "other call",
-		[DIFF_LOOP] = "loop", [DIFF_CHANCE] = "interrupt", [DIFF_HIDDEN] = "hidden",
+		[DIFF_LOOP] = "loop", [DIFF_UNSURE] = "register", [DIFF_CHANCE] = "interrupt",
+		[DIFF_HIDDEN] = "hidden",
 	};
 	const struct diff_values *values = &text->diff->trees.values;
 	struct writer *out = text->out;
@@ -255,12 +256,14 @@ static void put_tally(const struct text *text, const struct tally *tally)
 	writer_printf(out, "%7llu  %-11s  %s", tally->count, words[tally->kind],
 		      diff_name(values, tally->label));
 	if (tally->detail)
-		writer_printf(out, "%s%s", tally->kind <= DIFF_RESULT ? ":" : " in ",
+		writer_printf(out, "%s%s", diff_kind_has_value(tally->kind) ? ":" : " in ",
 			      diff_name(values, tally->detail));
 	if (tally->kind == DIFF_LOOP)
 		writer_printf(out, ": %s%u round%s in GOOD, %u in BAD",
 			      tally->count > 1 ? "at first " : "", tally->rounds[GOOD],
 			      plural(tally->rounds[GOOD]), tally->rounds[BAD]);
+	else if (tally->kind == DIFF_UNSURE)
+		put_string(out, ": it has no type, and may be unused");
 	else if (tally->kind == DIFF_CHANCE)
 		writer_printf(out, ": it may have landed on another task in %s",
 			      run_names[!tally->side]);
@@ -329,7 +332,7 @@ static void put_run_line(const struct text *text, int side)
 		writer_printf(out, "; %llu more left out, since their callers were lost",
 			      run->unplaced);
 	if (run->housekeeping)
-		writer_printf(out, "; %llu more left out as the kernel's interrupt code",
+		writer_printf(out, "; %llu more left out as interrupt or scheduler code",
 			      run->housekeeping);
 	put_char(out, '\n');
 }
