@@ -205,7 +205,6 @@ static int print_warnings(const struct errors *errors, u64 hidden)
 
 int view_errors(struct source *source, struct errors_options *options, struct writer *out)
 {
-	const struct pruning *pruning = &options->selection.pruning;
 	struct errors errors = {
 		.blame = {
 			.source = source, .conventions = &options->conventions,
@@ -219,8 +218,7 @@ int view_errors(struct source *source, struct errors_options *options, struct wr
 	selection_check(&options->selection, source);
 	if (selection_missed(&options->selection))
 		return -1;
-	errors.printer.finder.is_pruned = pruning->notrace.count || pruning->conditional.count ||
-					  pruning->max_depth;
+	errors.printer.finder.is_pruned = options->selection.pruning;
 	blame_run(&errors.blame);
 	selection_finish(&options->selection);
 	status = print_warnings(&errors, print_groups(&errors, out));
