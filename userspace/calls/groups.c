@@ -56,7 +56,8 @@ static void add_to_key(struct bytes *key, const struct group_value *read)
 		return;
 	if (value->size)
 		bytes_add(key, value->data, value->size);
-	last = htobe64(value->kind == RECORDED_NUMBER ? value->number : value->size << 1 | value->cut);
+	last = htobe64(value->kind == RECORDED_NUMBER ? value->number :
+							value->size << 1 | value->cut);
 	bytes_add(key, &last, sizeof(last));
 }
 
@@ -92,7 +93,8 @@ struct group *grouping_find(struct grouping *grouping, struct source *source, st
 		struct group_value *read = &values[count];
 
 		read->by = &grouping->by[i];
-		read->result = recorded_expr_read(read->by->expr, source, entry, exit, &read->value);
+		read->result = recorded_expr_read(read->by->expr, source, entry, exit,
+						  &read->value);
 		if (read->result == RECORDED_OTHER)
 			continue;
 		is_named |= !read->by->any_func;

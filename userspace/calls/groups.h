@@ -31,8 +31,8 @@ struct grouping {
 	struct group_by by[GROUP_BY_MAX];
 	size_t count;
 	/* Prints the text of a new group. */
-	void (*describe)(struct writer *out, struct source *source, const struct group_value *values,
-			 size_t count);
+	void (*describe)(struct writer *out, struct source *source,
+			 const struct group_value *values, size_t count);
 	struct bytes scratch;
 	struct writer *writer;	/* appends to @scratch */
 };
@@ -67,7 +67,7 @@ struct group *grouping_find(struct grouping *grouping, struct source *source, st
  * the nearest call of the same function around it.
  *
  * This ends a call of @group, which is NULL if the call does not count. It empties @held, which is
- * the call's own map, into @outer. Without an outer call that is NULL, and the groups get the totals.
+ * the call's own map, into @outer. If that is NULL, the groups get the totals.
  */
 void group_end_call(struct group *group, const struct counted_call *call, struct map *held,
 		    struct map *outer);

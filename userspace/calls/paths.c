@@ -246,8 +246,9 @@ static void count_in_group(struct pass *pass, const struct call *call, bool coun
 static void on_end(struct calls *calls, struct track *track, struct call *call, enum call_end how,
 		   const struct kft_event *exit)
 {
-	struct open_call *open = open_of(call), *parent = call->parent ? open_of(call->parent) : NULL;
+	struct open_call *parent = call->parent ? open_of(call->parent) : NULL;
 	struct paths *paths = pass_of(calls)->paths;
+	struct open_call *open = open_of(call);
 	struct counted_call counted = {
 		.times = calls->times, .exit = exit, .open_ns = open->age_ns,
 		.tracer_ns = tracer_time(calls, call, exit, calls->times.total_ns),

@@ -69,7 +69,8 @@ struct open_totals {
 	u64 calls;
 	u64 ns;			/* the ages of those that are inside no other */
 	struct {
-		const struct func *func, *innermost;	/* itself, and the last that it has called */
+		const struct func *func;
+		const struct func *innermost;	/* of the open calls beneath it, or NULL */
 		u64 age_ns;
 		u64 elapsed_ns;		/* when it began */
 		u32 tid, pid;

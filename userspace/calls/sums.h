@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The sums behind one row of a profile: the calls of a function, or those of them with one value. */
+/* The sums behind one row of a profile: the calls of a function, or of one of its groups. */
 #ifndef CALLS_SUMS_H
 #define CALLS_SUMS_H
 

@@ -65,6 +65,20 @@ static int set_mode(void *context, const char *value)
 	return 0;
 }
 
+static int add_pair(void *context, const char *value)
+{
+	struct request *request = context;
+
+	if (!request->pairs.nr_ends[PAIR_TAKE] && set_mode(request, value))
+		return -1;
+	return pairs_add_option(&request->pairs, value);
+}
+
+static int select_pid(void *request, const char *value)
+{
+	return select_option(&((struct request *)request)->view.selection, 'P', value);
+}
+
 static int parse_by(struct request *request)
 {
 	struct grouping *grouping = &request->grouping;
@@ -80,21 +94,6 @@ static int parse_by(struct request *request)
 	return 0;
 }
 
-static int add_pair(void *context, const char *value)
-{
-	struct request *request = context;
-
-	if (!request->pairs.nr_ends[PAIR_TAKE] && set_mode(request, value))
-		return -1;
-	return pairs_add_option(&request->pairs, value);
-}
-
-/* Scripts may shorten --pid to --p, which --pair would make ambiguous. */
-static int select_pid(void *request, const char *value)
-{
-	return select_option(&((struct request *)request)->view.selection, 'P', value);
-}
-
 static int parse(int argc, char **argv, struct request *request)
 {
 	const struct verb_option options[] = {
@@ -108,8 +107,8 @@ static int parse(int argc, char **argv, struct request *request)
 		{ "calls", .flag = &request->by_calls },
 		{ "iterations", .value = &request->iterations, .parse = set_mode },
 		{ "pair", .parse = add_pair },
+		/* These abbreviations of --pid and --iterations are older than --pair and --if. */
 		{ "p", .parse = select_pid },
-		/* This abbreviation is older than --if. */
 		{ "i", .value = &request->iterations, .parse = set_mode },
 		{ 0 }
 	};

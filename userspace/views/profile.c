@@ -53,8 +53,10 @@ static struct item *sorted_items(const struct paths *paths, enum profile_column 
 		if (profile_shows(paths, func) && !func->groups.count)
 			array_add(all, *count, item_of(func, NULL, order));
 		for (size_t j = 0; j < func->groups.size; j++) {
-			if (func->groups.slots[j].value)
-				array_add(all, *count, item_of(func, func->groups.slots[j].value, order));
+			struct group *group = func->groups.slots[j].value;
+
+			if (group)
+				array_add(all, *count, item_of(func, group, order));
 		}
 	}
 	array_sort(all, *count, in_order);
@@ -86,7 +88,8 @@ static void put_cell(struct writer *out, const char *text, size_t width)
 	put_string(out, text);
 }
 
-void put_profile_notes(struct writer *out, const struct paths *paths, const struct profile_row *row)
+void put_profile_notes(struct writer *out, const struct paths *paths,
+		       const struct profile_row *row)
 {
 	const struct call_sums *sums = row->sums;
 	u64 returned = sums->durations.count;

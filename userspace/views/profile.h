@@ -27,7 +27,8 @@ void put_time_in_all(struct writer *out, const struct paths *paths);
 void put_longest_open(struct writer *out, const struct paths *paths);
 
 /* Prints the notes that end a row, such as "  (18 returned)  (tracer 59%)". */
-void put_profile_notes(struct writer *out, const struct paths *paths, const struct profile_row *row);
+void put_profile_notes(struct writer *out, const struct paths *paths,
+		       const struct profile_row *row);
 
 /* Prints a row for each function. In this view and the next two, each group stands alone. */
 void view_profile(const struct paths *paths, const struct profile_options *options,

@@ -246,7 +246,8 @@ void view_diff(const struct paths *before, const struct paths *after,
 
 	if (before->open.calls || after->open.calls)
 		columns |= OPEN_COLUMN;
-	if ((!before->timed || !after->timed) && !(columns & OPEN_COLUMN && order == PROFILE_OPEN)) {
+	if ((!before->timed || !after->timed) &&
+	    !(columns & OPEN_COLUMN && order == PROFILE_OPEN)) {
 		column = PROFILE_CALLS;
 		order = order == PROFILE_NAME ? order : column;
 	}
