@@ -33,8 +33,8 @@ int grouping_parse(struct grouping *grouping, const char *argument, const char *
 		   const struct selection *selection)
 {
 	char *func __free(free) = implied_func(hist, &selection->functions);
-	bool any_func = is_context(argument) && (!func || kft_is_glob(func));
 	char *whole __free(free) = NULL;
+	bool any_func = is_context(argument) && (!func || kft_is_glob(func));
 	struct arg_spec spec;
 
 	if (grouping->count == GROUP_BY_MAX)
