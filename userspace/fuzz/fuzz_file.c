@@ -36,6 +36,9 @@ static const char *const views[PLAIN_VIEWS][WORDS_MAX] = {
 	{ "export", "--format", "folded" },
 	{ "export", "--format", "flame" },
 	{ "export", "--format", "html" },
+	{ "export", "--format", "csv" },
+	{ "profile", "--pair", "*a*:$retval => *:arg1" },
+	{ "profile", "--json", "--pair", "*a*:arg1 => *b*:arg1" },
 };
 
 static void add_chunk(struct bytes *file, struct chunk_head head, const struct bytes *parts,
