@@ -80,7 +80,8 @@ static void put_wrapped(struct fit *fit, const struct line_head *head, const cha
 
 		if (stop == end)
 			break;
-		space = memrchr(at, ' ', (size_t)(stop + 1 - at));
+		/* The end of a comment, or a brace, takes the last word along. */
+		space = memrchr(at, ' ', (size_t)(MAX(MIN(stop + 1, end - 3), at) - at));
 		if (space && space - at > (stop - at) / 3)
 			stop = space;
 		put_unmarked(fit->out, at, stop);

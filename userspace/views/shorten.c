@@ -153,16 +153,19 @@ static int width_given(const struct parts *parts)
 	return width;
 }
 
-/* Returns where a value is cut. In a struct that is between two members, not inside a number. */
+/* Returns where a value is cut. In a struct that is after a member, or else inside a name. */
 static const char *cut_value(const struct part *part)
 {
 	const char *end = skip_columns(part->at, part->end, part->given - DOTS_WIDTH);
-	const char *brace = find_mark(part->at, end, '{'), *space;
+	const char *brace = find_mark(part->at, end, '{'), *space, *value;
 
 	if (brace == end)
 		return end;
 	space = memrchr(brace, ' ', (size_t)(end - brace));
-	return (space ?: brace) + 1;
+	if (space)
+		return space + 1;
+	value = find_mark(brace, end, '=');
+	return end - value > 2 && value[1] >= 'A' && value[1] <= 'Z' ? end : brace + 1;
 }
 
 /* Takes columns from the parts of @rank, down to @least each, until all fit @room. */
