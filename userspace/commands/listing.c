@@ -146,5 +146,6 @@ int listing_print(struct listing *listing, struct source *source, struct writer 
 	refused = view->lines && lines_refused(view->lines);
 	lines_free(view->lines);
 	frames_free(view->frames);
+	refused |= selection_missed(&view->selection);
 	return source_close(source) || refused ? EXIT_FAILURE : EXIT_SUCCESS;
 }
