@@ -187,11 +187,16 @@ static void weigh_group(struct examples *examples, struct example_group *group, 
 		struct example *example = &group->all[i], *twin;
 		u64 rank = slower + i;
 
+		example->is_first = !rank;
 		example->weight = weight / (double)(rank < EXAMPLES_IN_GROUP ? rank + 1 :
 						    EXAMPLES_IN_GROUP * (i + 1) * (i + 1));
 		twin = map_get(&examples->by_id, example->id);
 		if (!twin || twin->weight < example->weight)
 			map_put(&examples->by_id, example->id, example);
+		if (twin) {
+			example->is_first |= twin->is_first;
+			twin->is_first = example->is_first;
+		}
 	}
 }
 

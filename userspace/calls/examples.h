@@ -19,6 +19,7 @@ struct example {
 	u64 id;			/* see example_id() */
 	u64 ns;
 	double weight;		/* how much it is wanted, above 0 and at most 1 */
+	bool is_first;		/* the slowest of its function, or of an error, or the longest open */
 };
 
 enum example_kind { EXAMPLE_RETURNED, EXAMPLE_FAILED, EXAMPLE_OPEN };

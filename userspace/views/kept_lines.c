@@ -77,7 +77,7 @@ static size_t number_size(u64 number)
 
 static void make_room(struct kept_lines *lines)
 {
-	while (lines->size > lines->room && lines->least_weight <= 1) {
+	while (lines->size > lines->room && lines->least_weight <= KEPT_WEIGHT_MAX) {
 		lines->least_weight *= WEIGHT_STEP;
 		for (struct kept_line *line = TAILQ_FIRST(&lines->all), *next; line; line = next) {
 			next = TAILQ_NEXT(line, node);

@@ -13,6 +13,7 @@
 #include "calls/examples.h"
 
 #define KEPT_LINES_ROOM	4000000
+#define KEPT_WEIGHT_MAX	16
 
 /* page/model.js has these too. */
 enum {

@@ -156,7 +156,8 @@ static void on_begin(struct calls *calls, struct track *track, struct call *call
 	line->example = line;
 	line->reach = MAX(line->reach, example->weight);
 	line->per_ns = MAX(line->per_ns, example->weight / (double)MAX(example->ns, 1));
-	weigh(line, example->weight);
+	/* A function should have at least one call to show, even if that has little beneath it. */
+	line->weight = MAX(line->weight, example->weight * (example->is_first ? KEPT_WEIGHT_MAX : 1));
 }
 
 static void on_open(struct calls *calls, struct track *track, struct call *call)
