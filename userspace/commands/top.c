@@ -10,7 +10,9 @@
 #include "base/number.h"
 #include "commands/capture.h"
 #include "commands/command.h"
+#include "commands/profile_by.h"
 #include "record/counter.h"
+#include "views/profile.h"
 #include "views/rates.h"
 
 #define MIN_INTERVAL_NS	(NS_PER_SECOND / 100)
@@ -19,13 +21,14 @@
 #define NO_WRAP			"\033[?7l"
 #define WRAP			"\033[?7h"
 
-enum { OPTION_JSON = 512, OPTION_LINES, OPTION_ITERATIONS };
+enum { OPTION_JSON = 512, OPTION_LINES, OPTION_ITERATIONS, OPTION_BY };
 
 static const struct option words[] = {
 	{ "no-wrap", no_argument, NULL, OPTION_NO_WRAP },
 	{ "comm", required_argument, NULL, OPTION_COMM },
 	{ "cgroup", required_argument, NULL, OPTION_CGROUP },
 	{ "if", required_argument, NULL, OPTION_IF },
+	{ "by", required_argument, NULL, OPTION_BY },
 	{ "debuginfo", required_argument, NULL, OPTION_DEBUGINFO },
 	{ "debuginfod", no_argument, NULL, OPTION_DEBUGINFOD },
 	{ "interval", required_argument, NULL, 'd' },
@@ -37,6 +40,8 @@ static const struct option words[] = {
 
 struct top {
 	struct count_plan plan;		/* first, so that the callbacks can cast it to struct top */
+	struct tally tally;
+	struct strings by;
 	struct rates rates;
 	struct writer *out;
 	u64 lines;			/* 0 for the default */
@@ -59,12 +64,21 @@ static size_t lines_to_show(const struct top *top)
 	return PLAIN_LINES;
 }
 
+static void add_calls(struct tally *tally, const struct tallied *counted)
+{
+	rates_add(&((struct top *)((char *)tally - offsetof(struct top, tally)))->rates, counted);
+}
+
 static int show(struct count_plan *plan, char *counts, u64 ns)
 {
 	struct top *top = (struct top *)plan;
 
-	if (rates_update(&top->rates, counts, ns))
+	if (!counts)
+		rates_sample(&top->rates, ns);
+	else if (rates_update(&top->rates, counts, ns))
 		return -1;
+	top->rates.lost = top->tally.lost;
+	top->tally.lost = 0;
 	if (top->screen)
 		writer_printf(top->out, CLEAR_SCREEN NO_WRAP);
 	if (top->json)
@@ -137,6 +151,9 @@ static int take_option(struct top *top, int option)
 	case OPTION_JSON:
 		top->json = true;
 		return 0;
+	case OPTION_BY:
+		array_add(top->by.all, top->by.count, optarg);
+		return 0;
 	case 'F':
 		plan->session.only_command = true;
 		return 0;
@@ -145,16 +162,64 @@ static int take_option(struct top *top, int option)
 	}
 }
 
+/* Has the module record what @by needs. */
+static int capture_value(struct top *top, const struct group_by *by, bool adds_function)
+{
+	struct session *session = &top->plan.session;
+	const char *function = recorded_expr_function(by->expr);
+	char *spec __free(free) = xasprintf("%s:%s", function, by->text);
+	const char *name = by->text + (*by->text == '$');
+
+	if (strstr(by->text, "$retval")) {
+		top->tally.at_exit = true;
+		return top->by.count > 1 ? complain("top takes no other --by beside one with $retval") :
+		       capture_option(&session->wanted, &session->specs, OPTION_OUT, spec);
+	}
+	if (!recorded_name_is_context(by->text) && !glob_match("arg[1-8]", name))
+		return capture_option(&session->wanted, &session->specs, OPTION_ARG, spec);
+	/* A parameter may have such a name, and a condition that always holds gets it fetched. */
+	free(spec);
+	spec = xasprintf("%s:true", function);
+	return adds_function ? capture_option(&session->wanted, &session->specs, OPTION_IF, spec) : 0;
+}
+
+static int parse_by(struct top *top)
+{
+	struct settings *wanted = &top->plan.session.wanted;
+	struct selection selection __cleanup(selection_free) = { 0 };
+	struct grouping *grouping = &top->tally.grouping;
+
+	top->plan.tally = &top->tally;
+	top->tally.add = add_calls;
+	grouping->describe = top->json ? describe_group_json : describe_group_text;
+	patterns_collect(&selection.functions, wanted->text[SETTING_FILTER], NULL);
+	for (size_t i = 0; i < top->by.count; i++) {
+		const struct group_by *by = &grouping->by[i];
+
+		if (grouping_parse(grouping, top->by.all[i], NULL, &selection) ||
+		    capture_value(top, by, !by->any_func))
+			return -1;
+		/* Without -l, only the functions of --by are counted, even beneath a root. */
+		if (!by->any_func && !wanted->text[SETTING_FILTER])
+			settings_set(wanted, SETTING_FILTER, "");
+	}
+	return 0;
+}
+
 static int parse(int argc, char **argv, struct top *top)
 {
 	struct session *session = &top->plan.session;
 	int option;
 
 	capture_init(&session->wanted);
-	while ((option = next_option(argc, argv, "+:d:Fl:n:g:P:", words)) != -1) {
+	while ((option = next_option(argc, argv, "+:b:d:Fl:n:g:P:", words)) != -1) {
 		if (take_option(top, option))
 			return -1;
 	}
+	if (!top->by.count && session->wanted.text[SETTING_BUFFER_SIZE_KB])
+		return complain("-b sizes the rings, which top uses only with --by");
+	if (top->by.count && parse_by(top))
+		return -1;
 	if (capture_finish_session(session, argv + optind, "counts only in"))
 		return -1;
 	if (!session->wanted.text[SETTING_FILTER])
@@ -177,6 +242,8 @@ static int run(int argc, char **argv, struct writer *out)
 			tcsetattr(STDIN_FILENO, TCSANOW, &top.terminal);
 	}
 	rates_free(&top.rates);
+	grouping_free(&top.tally.grouping);
+	free(top.by.all);
 	arg_specs_free(&top.plan.session.specs);
 	settings_free(&top.plan.session.wanted);
 	return status;
@@ -194,7 +261,10 @@ const struct command top_command = {
 	"  -g ROOT               only inside calls of these\n"
 	"  --no-wrap             see their returns through a kretprobe, which is slower\n"
 	"  --if 'FUNC:COND'      only the calls for which a C condition holds\n"
-	"  --debuginfo PATH      take the condition's types from here\n"
+	"  --by 'FUNC:EXPR'      a row for each value of a C expression, $retval, caller,\n"
+	"                        task or comm. This uses the rings, so no trace may be running\n"
+	"  -b KB                 with --by, the size of each CPU's ring\n"
+	"  --debuginfo PATH      take the types of expressions from here\n"
 	"  --debuginfod          fetch missing DWARF from the servers in DEBUGINFOD_URLS\n"
 	"  -P PID                only this process, with its threads\n"
 	"  --comm GLOB           only tasks with such a name\n"
@@ -203,7 +273,7 @@ const struct command top_command = {
 	"  -d, --interval TIME   by default 1s\n"
 	"  --iterations N        end after N intervals\n"
 	"  --lines N             show the N busiest; by default a screenful, or 20\n"
-	"  --json                one object for each function called in an interval\n",
+	"  --json                one object for each row with calls in an interval\n",
 	.example = "kftrace top -l :mod:nvidia_uvm",
 	.run = run,
 };

@@ -2,6 +2,7 @@
 #include "base/array.h"
 #include "expr/basic_types.h"
 #include "trace/recorded_scope.h"
+#include "trace/recorded_value.h"
 
 static void add(struct recorded_scope *scope, const char *text, struct input input)
 {
@@ -129,27 +130,36 @@ static void add_extras(struct recorded_scope *scope, const struct binding *bindi
 	}
 }
 
+static const struct {
+	const char *name, *in_c;
+	enum input_kind kind;
+} contexts[] = {
+	{ "$caller", NULL, INPUT_CALLER }, { "$task", NULL, INPUT_TASK },
+	{ "$comm", "current->comm", INPUT_COMM }, { "$pid", "current->tgid", INPUT_PID },
+	{ "$tid", "current->pid", INPUT_TID }, { "$cpu", NULL, INPUT_CPU },
+};
+
+bool recorded_name_is_context(const char *text)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(contexts); i++) {
+		if (!strcmp(contexts[i].name + 1, text + (*text == '$')))
+			return true;
+	}
+	return false;
+}
+
 /* These come last, so that a parameter hides the one that has its name. */
 static void add_context(struct recorded_scope *scope)
 {
-	static const struct {
-		const char *name, *in_c;
-		enum input_kind kind;
-	} names[] = {
-		{ "$caller", NULL, INPUT_CALLER }, { "$task", NULL, INPUT_TASK },
-		{ "$comm", "current->comm", INPUT_COMM }, { "$pid", "current->tgid", INPUT_PID },
-		{ "$tid", "current->pid", INPUT_TID }, { "$cpu", NULL, INPUT_CPU },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		enum input_kind kind = names[i].kind;
+	for (size_t i = 0; i < ARRAY_SIZE(contexts); i++) {
+		enum input_kind kind = contexts[i].kind;
 		struct input input = input_of(kind, kind < INPUT_PID ? text_type() : &int_type,
 					      false);
 
-		add(scope, names[i].name, input);
-		add(scope, names[i].name + 1, input);
-		if (names[i].in_c)
-			add(scope, names[i].in_c, input);
+		add(scope, contexts[i].name, input);
+		add(scope, contexts[i].name + 1, input);
+		if (contexts[i].in_c)
+			add(scope, contexts[i].in_c, input);
 	}
 }
 

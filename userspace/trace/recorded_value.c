@@ -52,6 +52,11 @@ void recorded_expr_free(struct recorded_expr *expr)
 	free(expr);
 }
 
+const char *recorded_expr_function(const struct recorded_expr *expr)
+{
+	return expr->text.function;
+}
+
 bool recorded_expr_matches(const struct recorded_expr *expr, const struct symbol *symbol)
 {
 	return symbol && pattern_matches(&expr->pattern, symbol->name, symbol->image->name);

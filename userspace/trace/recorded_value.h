@@ -74,6 +74,12 @@ enum recorded_result recorded_condition_test(struct recorded_expr *expr, struct 
 					     const struct kft_event *entry,
 					     const struct kft_event *exit, bool *holds);
 
+/* Whether @text names the caller, the task or the CPU, which every call has. */
+bool recorded_name_is_context(const char *text);
+
+/* Returns FUNC as the user typed it. */
+const char *recorded_expr_function(const struct recorded_expr *expr);
+
 /* Whether FUNC matches @symbol, which may be NULL. A name covers its compiler clones. */
 bool recorded_expr_matches(const struct recorded_expr *expr, const struct symbol *symbol);
 

@@ -11,7 +11,8 @@ static int by_name(const void *first, const void *second)
 {
 	const struct rate *a = first, *b = second;
 
-	return strcmp(a->func, b->func) ?: strcmp(a->module ?: "", b->module ?: "");
+	return strcmp(a->func, b->func) ?: strcmp(a->module ?: "", b->module ?: "") ?:
+	       strcmp(a->value ?: "", b->value ?: "") ?: a->is_rest - b->is_rest;
 }
 
 static int by_calls(const void *first, const void *second)
@@ -25,6 +26,7 @@ static void free_rate(void *rate)
 {
 	free(((struct rate *)rate)->func);
 	free(((struct rate *)rate)->module);
+	free(((struct rate *)rate)->value);
 	free(rate);
 }
 
@@ -74,6 +76,54 @@ int rates_update(struct rates *rates, char *counts, u64 ns)
 	return 0;
 }
 
+static char *copy_of(const char *text)
+{
+	return text ? xstrdup(text) : NULL;
+}
+
+void rates_add(struct rates *rates, const struct tallied *counted)
+{
+	struct rate key = {
+		(char *)counted->func, (char *)counted->module, .value = (char *)counted->value
+	};
+	struct rate **found = tfind(&key, &rates->by_name, by_name), *rate;
+
+	if (!found && key.value && rates->count >= RATES_MAX) {
+		key.value = NULL;
+		key.is_rest = true;
+		found = tfind(&key, &rates->by_name, by_name);
+	}
+	if (found) {
+		(*found)->added += counted->calls;
+		return;
+	}
+	rate = xcalloc(1, sizeof(*rate));
+	*rate = (struct rate){
+		xstrdup(key.func), copy_of(key.module), copy_of(key.value), key.is_rest,
+		.added = counted->calls,
+	};
+	xtsearch(rate, &rates->by_name, by_name);
+	array_add(rates->list, rates->count, rate);
+}
+
+void rates_sample(struct rates *rates, u64 ns)
+{
+	rates->interval_ns = ns - rates->ns;
+	rates->ns = ns;
+	for (size_t i = 0; i < rates->count; i++) {
+		struct rate *rate = rates->list[i];
+
+		rate->calls = rate->added;
+		rate->total += rate->added;
+		rate->added = 0;
+	}
+	array_sort(rates->list, rates->count, by_calls);
+	while (rates->count > RATES_MAX / 2 && !rates->list[rates->count - 1]->calls) {
+		tdelete(rates->list[--rates->count], &rates->by_name, by_name);
+		free_rate(rates->list[rates->count]);
+	}
+}
+
 static double per_second(const struct rates *rates, u64 calls)
 {
 	return (double)calls * 1e9 / (double)(rates->interval_ns ?: 1);
@@ -83,14 +133,19 @@ void rates_print(const struct rates *rates, size_t lines, bool idle_too, struct 
 {
 	struct rate **list = rates->list;
 	size_t busy = 0, i;
+	const char *noun = "function";
 	u64 calls = 0;
 
-	for (; busy < rates->count && list[busy]->calls; busy++)
+	for (; busy < rates->count && list[busy]->calls; busy++) {
 		calls += list[busy]->calls;
-	writer_printf(out, "# %.1f s: %.0f calls/s in %zu function%s", (double)rates->ns / 1e9,
-		      per_second(rates, calls), busy, plural(busy));
+		noun = list[busy]->value ? "row" : noun;
+	}
+	writer_printf(out, "# %.1f s: %.0f calls/s in %zu %s%s", (double)rates->ns / 1e9,
+		      per_second(rates, calls), busy, noun, plural(busy));
 	if (busy > lines)
 		writer_printf(out, ", of which the busiest %zu", lines);
+	if (rates->lost)
+		writer_printf(out, "; %llu event%s lost", rates->lost, plural(rates->lost));
 	writer_printf(out, "\n# %10s %6s %14s  %s\n", "CALLS/S", "SHARE", "TOTAL", "FUNCTION");
 	for (i = 0; i < lines && i < (idle_too ? rates->count : busy); i++) {
 		writer_printf(out, "%12.1f %5.1f%% %14llu  %s", per_second(rates, list[i]->calls),
@@ -98,6 +153,8 @@ void rates_print(const struct rates *rates, size_t lines, bool idle_too, struct 
 			      list[i]->func);
 		if (list[i]->module)
 			writer_printf(out, " [%s]", list[i]->module);
+		if (list[i]->value || list[i]->is_rest)
+			writer_printf(out, "  %s", list[i]->value ?: "<other values>");
 		writer_printf(out, "\n");
 	}
 }
@@ -113,9 +170,17 @@ void rates_print_json(const struct rates *rates, size_t lines, struct writer *ou
 		json_u64(&json, "interval_ns", rates->interval_ns);
 		json_string(&json, "func", list[i]->func);
 		json_string(&json, "module", list[i]->module);
+		if (list[i]->value)
+			json_splice(&json, list[i]->value, strlen(list[i]->value));
+		if (list[i]->is_rest) {
+			json_null(&json, "value");
+			json_string(&json, "missing", "other values");
+		}
 		json_u64(&json, "calls", list[i]->calls);
 		json_number(&json, "per_second", "%.1f", per_second(rates, list[i]->calls));
 		json_u64(&json, "total", list[i]->total);
+		if (rates->lost)
+			json_u64(&json, "lost", rates->lost);
 		json_end_line(&json);
 	}
 }
