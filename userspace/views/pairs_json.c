@@ -53,7 +53,7 @@ void pairs_write_unmatched(struct pairs *pairs, enum pair_role role, const struc
 	json_put_symbol(json, source_func(source, entry), entry->func);
 	put_call_site(json, source_caller(source, entry), entry->caller);
 	json_u64_or_null(json, "call", hold->number, hold->number);
-	json_recorded(json, source, hold->of->value);
+	json_recorded_as(json, source, hold->of->value, "value_names");
 	if (role == PAIR_TAKE)
 		json_u64(json, "held_ns", pairs_age_ns(pairs, hold));
 	json_bool(json, "uncertain", hold->doubts);

@@ -431,14 +431,15 @@ char *recorded_text(struct source *source, const struct recorded_value *value)
 	return xasprintf("%.*s", (int)(out.at - text), text);
 }
 
-void json_recorded(struct json *json, struct source *source, const struct recorded_value *value)
+void json_recorded_as(struct json *json, struct source *source, const struct recorded_value *value,
+		      const char *names_key)
 {
 	struct json_names names;
 	struct printer printer = printer_for(json->out, json, &names, source, value->event);
 
 	print_item(&printer, "value");
 	print_recorded(&printer, source, value);
-	json_names_write(&names, json, "names");
+	json_names_write(&names, json, names_key);
 }
 
 static size_t render(char text[VALUES_MAX], struct source *source, const struct kft_event *event)

@@ -32,7 +32,11 @@ char *recorded_text(struct source *source, const struct recorded_value *value);
  * Adds the member "value" to an object, as "args" or "retval" would have it. It also adds "errno"
  * for a result that is one, and "names" if the value has a name, such as an ioctl command's.
  */
-void json_recorded(struct json *json, struct source *source, const struct recorded_value *value);
+#define json_recorded(json, source, value)	json_recorded_as(json, source, value, "names")
+
+/* The same, with another key in place of "names". */
+void json_recorded_as(struct json *json, struct source *source, const struct recorded_value *value,
+		      const char *names_key);
 
 /* Returns whether two entries, or two exits, of one function would print the same values. */
 bool values_alike(struct source *source, const struct kft_event *a, const struct kft_event *b);
