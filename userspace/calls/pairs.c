@@ -434,6 +434,8 @@ void pairs_read(struct pairs *pairs, struct source *source, struct selection *se
 		.selection = selection,
 	};
 	pairs->conventions = &conventions;
+	if (selection->pruning)
+		selection->pruning->only_marks = true;
 	calls_read(&pairs->calls);
 	add_leftovers(pairs);
 	pairs->conventions = NULL;

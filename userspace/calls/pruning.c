@@ -163,7 +163,8 @@ static bool keep_call(struct pruner *pruner, struct kft_event *call)
 	} else if (is_too_deep(pruner, &around, call->depth) ||
 		   !is_admitted(pruner, call, function)) {
 		call->call |= CALL_PRUNED;
-		mark.is_hidden = !is_first || !pruner->source->info.follow;
+		mark.is_hidden = !pruner->pruning->only_marks &&
+				 (!is_first || !pruner->source->info.follow);
 		mark.hidden += mark.is_hidden;
 	}
 	if (is_root || mark.is_hidden)
@@ -214,9 +215,12 @@ static bool keep_event(struct pruner *pruner, struct kft_event *event)
 	case KFT_REC_CALL:
 		return keep_call(pruner, event);
 	case KFT_REC_EXIT:
-		return keep_exit(pruner, event);
+		return keep_exit(pruner, event) || pruner->pruning->only_marks;
 	case KFT_REC_ENTRY:
-		return is_admitted(pruner, event, function_of(pruner, event));
+		if (is_admitted(pruner, event, function_of(pruner, event)))
+			return true;
+		event->call |= CALL_PRUNED;
+		return pruner->pruning->only_marks;
 	case KFT_REC_HANDOFF:
 	case KFT_REC_TRACEPOINT:
 	case KFT_REC_LOG:

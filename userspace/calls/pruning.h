@@ -13,7 +13,7 @@
 #include "calls/conditions.h"
 #include "symbols/patterns.h"
 
-/* In the @call of a CALL, beside the KFT_CALL_* bits. */
+/* In the @call of a CALL or an ENTRY, beside the KFT_CALL_* bits. */
 #define CALL_PRUNED		0x8000	/* it is not selected */
 #define CALL_REFUSED_ROOT	0x4000	/* nor is anything beneath it, up to the next flag */
 #define CALL_ADMITTED_ROOT	0x2000
@@ -24,6 +24,7 @@ struct pruning {
 	struct pattern_list conditional;	/* the functions of @conditions */
 	struct conditions conditions;
 	u64 max_depth;				/* 0 for none */
+	bool only_marks;			/* every call stays, with that flag if need be */
 };
 
 /*

@@ -71,6 +71,8 @@ static bool has_time(const struct selection *selection, u64 first_ns, u64 last_n
 /* Applies the flags that calls/pruning.h has given to calls. */
 static bool is_pruned(const struct kft_event *event, struct ancestry *ancestry)
 {
+	if (event->type == KFT_REC_ENTRY && event->call & CALL_PRUNED)
+		return true;
 	if (event->type == KFT_REC_CALL) {
 		ancestry->pruned = event->call & CALL_PRUNED;
 		if (event->call & (CALL_REFUSED_ROOT | CALL_ADMITTED_ROOT))

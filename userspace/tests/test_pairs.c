@@ -274,6 +274,22 @@ static void a_selection_makes_no_leftovers(void **state)
 	assert_shows(ALLOCS, false, "# 0 pairs, 0 left over\n");
 }
 
+static void nor_does_leaving_calls_out(void **state)
+{
+	for (int flat = false; flat <= true; flat++) {
+		reset(state);
+		trace.flat = flat;
+		for (u64 lock = 0x1000; lock <= 0x2000; lock += 0x1000) {
+			call(1, LOCK, lock, 0);
+			call(1, UNLOCK, lock, 0);
+		}
+		assert_int_equal(select_option(&trace.options.selection, SELECT_IF, "lock:p == 0x1000"), 0);
+		assert_shows(LOCKS, false, "# 1 pair, 0 left over\n");
+		assert_int_equal(select_option(&trace.options.selection, 'n', "unlock"), 0);
+		assert_shows(LOCKS, false, "# 1 pair, 0 left over\n");
+	}
+}
+
 static void a_flat_recording_has_no_results(void **state)
 {
 	trace.flat = true;
@@ -329,6 +345,7 @@ int main(void)
 		cmocka_unit_test_setup(conditions_and_several_pairs, reset),
 		cmocka_unit_test_setup(gaps_and_pauses_cast_doubt_only_on_what_they_touch, reset),
 		cmocka_unit_test_setup(a_selection_makes_no_leftovers, reset),
+		cmocka_unit_test_setup(nor_does_leaving_calls_out, reset),
 		cmocka_unit_test_setup(a_flat_recording_has_no_results, reset),
 		cmocka_unit_test_setup(nothing_is_lost_among_random_calls, reset),
 	};
