@@ -111,9 +111,10 @@ int recorded_expr_finish(struct recorded_expr *expr)
 	if (expr->missing && !expr->found)
 		err = complain_once("%s: %s", expr->text.option, expr->failure);
 	else if (expr->missing)
-		complain("%s '%s' does not fit %llu of %llu calls, which are left out" MORE "%s",
+		complain("%s '%s' does not fit %llu of %llu calls%s" MORE "%s",
 			 expr->text.option, expr->text.text, expr->missing,
-			 expr->missing + expr->found, expr->failure);
+			 expr->missing + expr->found,
+			 expr->text.is_condition ? ", which are left out" : "", expr->failure);
 	recorded_expr_rewind(expr);
 	return err;
 }
