@@ -71,6 +71,8 @@ done
 assert_ge "$(outline 6 | grep -c 'more rounds\? like those above')" 3
 assert_ge "$(kftrace report --no-fold --request 6 | grep -c ' ho_tick(')" 20
 assert_le "$(kftrace report --request 6 | grep -c ' ho_tick(')" 5
+assert_eq "$(kftrace report --fold | grep -E -- '-->|asleep')" \
+	"$(kftrace report | grep -E -- '-->|asleep')" 'hand-offs and sleeps, with loops folded'
 assert_match "$(outline 9)" '^  timer ho_never: never ran'
 
 # Every step of a route is in the request of its root, which has the same first argument.

@@ -137,8 +137,8 @@ static void print_summary(struct fold_printer *printer, const struct fold *call,
 			  unsigned int indent, size_t above)
 {
 	const char *text, *end, *args_end, *notes, *line_end, *head_end, *exit, *exit_end;
-	struct writer *out = printer->out;
 	char *copy __free(free) = NULL;
+	struct writer *out = printer->out;
 
 	put_ranged(out, &call->text);
 	text = take_text(printer, &end);

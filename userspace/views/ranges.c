@@ -80,7 +80,9 @@ u64 ranged_init(struct ranged_text *ranged, const char *text, size_t size)
 		}
 	}
 	ranged->values = xrealloc(NULL, 1, count * sizeof(*values) + size);
-	ranged->text = mempcpy(ranged->values, values, count * sizeof(*values));
+	for (u32 i = 0; i < count; i++)
+		ranged->values[i] = values[i];
+	ranged->text = (char *)(ranged->values + count);
 	memcpy(ranged->text, text, size);
 	ranged->size = (u32)size;
 	ranged->nr_values = count;
