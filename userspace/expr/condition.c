@@ -177,7 +177,9 @@ static char *parse_group(struct parser *parser)
 
 static char *parse_term(struct parser *parser, bool negated)
 {
+	struct known *known = parser->scope->known;
 	struct kft_parse_error as_comparison;
+	struct lack lack = { 0 };
 	const char *start;
 	char *text;
 
@@ -190,11 +192,16 @@ static char *parse_term(struct parser *parser, bool negated)
 
 	/* A '(' begins an operand or a group. If both fail, report the one that got further. */
 	as_comparison = *parser->error;
+	if (known)
+		lack = known->lack;
 	parser->at = start + 1;
 	text = parse_group(parser);
-	if (!text && (as_comparison.at > parser->error->at || as_comparison.at <= start + 1))
-		*parser->error = as_comparison;
-	return text;
+	if (text || (as_comparison.at <= parser->error->at && as_comparison.at > start + 1))
+		return text;
+	*parser->error = as_comparison;
+	if (known)
+		known->lack = lack;
+	return NULL;
 }
 
 /* The module gives && and || the precedence that C does. */

@@ -120,8 +120,7 @@ int known_index(const struct operand *operand)
 
 int known_lacks(struct parser *parser, const char *at)
 {
-	parser->scope->known->lacks_at = at;
-	parser->scope->known->lacks_name = false;
+	parser->scope->known->lack = (struct lack){ .at = at };
 	return kft_reject(parser->error, at, "this was not recorded");
 }
 

@@ -17,16 +17,19 @@ struct known_value {
 	bool has_text;			/* it is a pointer, and the text behind it is known too */
 };
 
+/* If the parser's error is at @at, its cause is a value that is not in the list. */
+struct lack {
+	const char *at;
+	bool is_name;			/* it is the name at that position */
+};
+
 struct known {
 	struct known_value values[KNOWN_MAX];	/* of two with one text, the first counts */
 	unsigned int count;
 	/* Returns whether @name is a constant, and then fills in @operand. */
 	bool (*find_constant)(struct known *known, const char *name, bool or_function,
 			      struct operand *operand);
-
-	/* If the parser's error is at @lacks_at, its cause is a value that is not in the list. */
-	const char *lacks_at;
-	bool lacks_name;		/* it is the name at that position */
+	struct lack lack;
 };
 
 /* How loosely the outermost operator of an expression binds. */

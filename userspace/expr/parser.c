@@ -280,7 +280,7 @@ static int no_such_name(struct parser *parser, const char *at, const struct name
 	    (compared && type_plain(compared->type)->kind == TYPE_ENUM && isupper((u8)*name->text)))
 		return parser_fail_at(parser, at, -EINVAL);
 	known_lacks(parser, at);
-	parser->scope->known->lacks_name = true;
+	parser->scope->known->lack.is_name = true;
 	return -EINVAL;
 }
 

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Fuzzes the values of --arg, --out and --if. Each is refused, or gives a rule that the module
- * takes.
+ * takes. It is also evaluated on a recorded call, as a reader's --by and --if are.
  */
+#include "base/message.h"
 #include "expr/rule.h"
 #include "fuzz/fuzz.h"
 #include "kmod/lib/fetch_spec.h"
 #include "kmod/lib/pattern.h"
-#include "tests/prototype.h"
+#include "tests/recorded_call.h"
+#include "views/values.h"
 
 static void require_module_takes(const struct rule *rule, enum architecture architecture)
 {
@@ -48,13 +50,45 @@ static void compile(const char *text, const struct prototype *of, enum architect
 	signature_free(signature);
 }
 
+/* A value equals its copy, and what the exit is asked for is decided once it is given. */
+static void evaluate(struct source *source, const char *text, const struct kft_event *entry)
+{
+	struct recorded_expr *expr = call_expr("*", text, false);
+	struct recorded_expr *condition = call_expr("*", text, true);
+	struct kft_event exit = call_exit;
+	struct recorded_value value;
+	bool holds;
+
+	exit.func = entry->func;
+	recorded_expr_check(expr, source);
+	if (recorded_expr_read(expr, source, entry, &exit, &value) == RECORDED_VALUE) {
+		struct recorded_value *kept = recorded_value_keep(&value);
+
+		require(recorded_values_equal(&value, kept));
+		free(recorded_text(source, kept));
+		recorded_value_free(kept);
+	}
+	if (recorded_condition_test(condition, source, entry, NULL, &holds) == RECORDED_AT_EXIT)
+		require(recorded_condition_test(condition, source, entry, &exit, &holds) !=
+			RECORDED_AT_EXIT);
+	recorded_expr_free(expr);
+	recorded_expr_free(condition);
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	char *text = text_of(data, size);
+	struct source *source = call_source();
+	struct kft_event untyped = call_entry;
 
 	compile(text, &prototype, ARCH_X86_64);
 	compile(text, &prototype, ARCH_ARM64);
 	compile(text, NULL, ARCH_X86_64);
+	messages_mute(true);
+	untyped.func = UNTYPED_ADDRESS;
+	evaluate(source, text, &call_entry);
+	evaluate(source, text, &untyped);
+	source_close(source);
 	free(text);
 	return 0;
 }

@@ -30,10 +30,33 @@ static void rates_add_up_one_name_and_survive_a_reset(void **state)
 			    "         0.0   0.0%              3  g\n");
 }
 
+static void rows_for_values_are_bounded_and_lose_no_call(void **state)
+{
+	struct rates rates __cleanup(rates_free) = { 0 };
+	char value[32];
+
+	for (int i = 0; i < RATES_MAX + 5; i++) {
+		sprintf(value, "n=%d", i);
+		rates_add(&rates, &(struct tallied){ "f", NULL, value, 1 });
+	}
+	rates_sample(&rates, 1);
+	assert_int_equal(rates.count, RATES_MAX + 1);
+	assert_true(rates.list[0]->is_rest);
+	assert_int_equal(rates.list[0]->calls, 5);
+
+	/* The idle rows make room, and a busy one keeps its total. */
+	rates_add(&rates, &(struct tallied){ "f", NULL, "n=9999", 2 });
+	rates_sample(&rates, 2);
+	assert_int_equal(rates.count, RATES_MAX / 2);
+	assert_string_equal(rates.list[0]->value, "n=9999");
+	assert_int_equal(rates.list[0]->total, 3);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(rates_add_up_one_name_and_survive_a_reset),
+		cmocka_unit_test(rows_for_values_are_bounded_and_lose_no_call),
 	};
 
 	return cmocka_run_group_tests_name("rates", tests, NULL, NULL);

@@ -73,7 +73,7 @@ static char *lacks_name(const struct compilation *in, const char *at, const char
 
 static bool lacks_value(const struct compilation *in)
 {
-	return in->error.at && in->error.at == in->scope.known.lacks_at;
+	return in->error.at && in->error.at == in->scope.known.lack.at;
 }
 
 static char *explain(const struct compilation *in)
@@ -85,7 +85,7 @@ static char *explain(const struct compilation *in)
 		return xasprintf("in %s: %s" MORE "%s" MORE "%*s^", in->scope.function->name,
 				 in->error.why, text, at ? (int)(at - text) : 0, "");
 	value = in->text->is_condition ? operand_around(text, at) : xstrdup(text);
-	return in->scope.known.lacks_name ? lacks_name(in, at, value) :
+	return in->scope.known.lack.is_name ? lacks_name(in, at, value) :
 	       program_lacks(in->text, in->scope.function->name, value);
 }
 
@@ -151,8 +151,7 @@ static int compile_aggregate(struct compilation *in, const struct operand *opera
 	u8 *mask;
 
 	if (index < 0 || operand->counted || size > KFT_VALUES_ROOM) {
-		in->scope.known.lacks_at = in->text->text;
-		in->scope.known.lacks_name = false;
+		in->scope.known.lack = (struct lack){ .at = in->text->text };
 		return kft_reject(&in->error, in->text->text, "this was not recorded");
 	}
 	mask = pool_alloc(in->pool, size + 1, 1);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "expr/basic_types.h"
 #include "trace/bound_event.h"
 #include "views/status.h"
 #include "views/values.h"
@@ -411,6 +412,8 @@ static void print_recorded(struct printer *printer, struct source *source,
 		print_string(printer, text, recorded->size, recorded->cut);
 	else if (recorded->slot || recorded->extra)
 		print_whole(printer, source, recorded);
+	else if (recorded->type == &void_pointer_type)	/* a raw register */
+		print_hex(printer, recorded->number);
 	else
 		print_value(printer, &(struct value){ recorded->type, 1, { span } });
 }
