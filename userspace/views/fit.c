@@ -98,11 +98,12 @@ static void put_line(struct fit *fit, const struct line_head *head, const char *
 {
 	struct shortened line = { .at = at, .end = end };
 	int room = begin_line(fit, head);
-	/* The columns of a single event fill most of a narrow terminal, so it may take two lines. */
+	/* A single event's columns fill most of a narrow terminal, so it may take two lines. */
 	bool runs_on = head->kind == LINE_PLAIN && view_is_narrow(&fit->options);
 
 	if (end - at > room) {
-		line = shorten_line(&fit->line, at, end, runs_on ? 2 * room - TEXT_WIDTH_MIN : room);
+		line = shorten_line(&fit->line, at, end,
+				    runs_on ? 2 * room - TEXT_WIDTH_MIN : room);
 		fit->shortened += line.is_cut;
 	}
 	if (line.width <= room)

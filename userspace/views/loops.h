@@ -25,7 +25,7 @@ struct fold_list {
 /* Calls of one shape, or a loop whose body is several folds. */
 struct fold {
 	u64 shape;
-	u64 key;		/* @shape with the task and the depth, which neighbours must share */
+	u64 key;		/* @shape with the task and depth, which rounds must share */
 	struct fold_list inner;	/* the callees, or the body */
 	bool is_loop;
 	bool fails;		/* it or a call inside it returned an error */

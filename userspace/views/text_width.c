@@ -27,8 +27,10 @@ static inline const char *skip_unit(const char *at, const char *end, int *width)
 	wchar_t character;
 
 	if (first >= ' ' && first < 0x80) {
-		int more = first != '\\' || at == end ? 0 : MIN(*at == 'x' ? 3 : 1, (int)(end - at));
+		int more = 0;
 
+		if (first == '\\' && at < end)
+			more = MIN(*at == 'x' ? 3 : 1, (int)(end - at));
 		*width += 1 + more;
 		return at + more;
 	}
