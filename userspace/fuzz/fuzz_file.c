@@ -39,6 +39,7 @@ static const char *const views[PLAIN_VIEWS][WORDS_MAX] = {
 	{ "export", "--format", "csv" },
 	{ "profile", "--pair", "*a*:$retval => *:arg1" },
 	{ "profile", "--json", "--pair", "*a*:arg1 => *b*:arg1" },
+	{ "report", "--fold", "--width", "60", "--color", "always" },
 };
 
 static void add_chunk(struct bytes *file, struct chunk_head head, const struct bytes *parts,
