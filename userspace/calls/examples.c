@@ -58,14 +58,15 @@ static struct example_group *group_of(struct example_pass *pass, const struct fu
 {
 	struct examples *examples = pass->examples;
 	struct func_examples *of_func = examples_of(examples, func);
-	size_t error = kind == EXAMPLE_FAILED ? error_index(&of_func->errors, &pass->blame.result) : 0;
+	bool failed = kind == EXAMPLE_FAILED;
+	size_t error = failed ? error_index(&of_func->errors, &pass->blame.result) : 0;
 	u64 key = (u64)func->index << 24 | kind << 16 | error << 8 | octave;
 	struct example_group *group = map_get(&examples->groups, key);
 
 	if (!group) {
 		group = xcalloc(1, sizeof(*group));
 		group->kind = kind;
-		group->error = kind == EXAMPLE_FAILED ? of_func->errors.all[error] : NULL;
+		group->error = failed ? of_func->errors.all[error] : NULL;
 		group->octave = octave;
 		map_put(&examples->groups, key, group);
 		array_add(of_func->groups, of_func->count, group);
@@ -73,7 +74,8 @@ static struct example_group *group_of(struct example_pass *pass, const struct fu
 	return group;
 }
 
-static void offer(struct example_pass *pass, const struct call *call, enum example_kind kind, u64 ns)
+static void offer(struct example_pass *pass, const struct call *call, enum example_kind kind,
+		  u64 ns)
 {
 	struct example_group *group = group_of(pass, example_func(pass, call), kind,
 					       kind == EXAMPLE_OPEN ? 0 : octave_of(ns));
@@ -219,7 +221,7 @@ static void weigh(struct examples *examples)
 				slower = 0;
 			}
 			weigh_group(examples, group, slower,
-				    HALF_WEIGHT_RANK / (HALF_WEIGHT_RANK + (double)ranks[group->kind]));
+				    1 / (1 + (double)ranks[group->kind] / HALF_WEIGHT_RANK));
 			slower += group->calls;
 		}
 	}

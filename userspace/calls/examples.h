@@ -19,7 +19,7 @@ struct example {
 	u64 id;			/* see example_id() */
 	u64 ns;
 	double weight;		/* how much it is wanted, above 0 and at most 1 */
-	bool is_first;		/* the slowest of its function, or of an error, or the longest open */
+	bool is_first;		/* of its function, kind and error, it is the slowest */
 };
 
 enum example_kind { EXAMPLE_RETURNED, EXAMPLE_FAILED, EXAMPLE_OPEN };
@@ -83,7 +83,7 @@ static inline u64 example_id(const struct example_pass *pass, const struct call 
 /* Returns the function of @call, which may be a gap mark. */
 struct func *example_func(const struct example_pass *pass, const struct call *call);
 
-/* Gives the time that a histogram counts for the call that is ending. Returns false if none does. */
+/* Gives the time that a histogram counts for the call that is ending, or returns false. */
 bool example_time(const struct example_pass *pass, const struct kft_event *exit, u64 *ns);
 
 /* Returns how long @call, which is still open, had been so when recording stopped. */

@@ -24,11 +24,11 @@ static struct source *open_schedule(const char *path)
 /* Reads the trace, and checks that the lines fit the @room, as they are written too. */
 static void keep(size_t room)
 {
-	static const char *files[] = { "trace.kft" };
+	static const char *file = "trace.kft";
 	struct json json = { .out = output_begin() };
 
 	examples = (struct examples){
-		.paths = &paths, .files = { files, 1 }, .selection = &options.selection,
+		.paths = &paths, .files = { &file, 1 }, .selection = &options.selection,
 		.conventions = &conventions, .open = open_schedule,
 	};
 	schedule_add_up(&paths, &options);
@@ -74,12 +74,10 @@ static const char *groups(void)
 
 static const struct kept_line *line_of_call(u64 id)
 {
-	const struct kept_line *line;
+	const struct kept_line *line = TAILQ_FIRST(&lines.all);
 
-	TAILQ_FOREACH(line, &lines.all, node) {
-		if (line->func && line->id == id)
-			break;
-	}
+	while (line && (!line->func || line->id != id))
+		line = TAILQ_NEXT(line, node);
 	return line;
 }
 

@@ -314,8 +314,8 @@ static void write_paths(struct page *page)
 
 static void write_data(struct page *page, const char *title, struct writer *out)
 {
+	char *caveat __free(free) = losses_caveat(&page->paths->losses);
 	const struct paths *paths = page->paths;
-	char *caveat __free(free) = losses_caveat(&paths->losses);
 	struct json *json = &page->json;
 
 	json->out = writer_open_sink(escape_markup, out);
@@ -359,7 +359,7 @@ static int read_examples(struct page *page)
 
 	if (examples_choose(page->examples) || kept_lines_read(&page->lines, page->examples))
 		return -1;
-	TAILQ_FOREACH(line, &page->lines.all, node) {
+	for (line = TAILQ_FIRST(&page->lines.all); line; line = TAILQ_NEXT(line, node)) {
 		if (line->func && map_get(&page->examples->by_id, line->id))
 			map_put(&page->kept, line->id, line);
 	}

@@ -5,7 +5,7 @@
 #define FIRST_LEAST_WEIGHT	1e-9
 #define WEIGHT_STEP		1.1
 
-/* The most that a line's punctuation and indexes take, with its entries in two lists of examples. */
+/* The most that a line's punctuation and indexes take, with its place in two lists of calls. */
 #define LINE_OVERHEAD		40
 
 void kept_lines_init(struct kept_lines *lines, size_t room)
@@ -138,7 +138,7 @@ void kept_lines_write(struct kept_lines *lines, struct json *json, const char *k
 	size_t count = 0;
 
 	json_array(json, key);
-	TAILQ_FOREACH(line, &lines->all, node) {
+	for (line = TAILQ_FIRST(&lines->all); line; line = TAILQ_NEXT(line, node)) {
 		line->index = count++;
 		write_line(json, line);
 	}

@@ -42,15 +42,17 @@ struct kept_line {
 	char *actor;			/* who runs a call that has no caller, or NULL */
 
 	/* The rest is for kept_trees.c, which weighs the lines. */
-	struct kept_line *example;	/* the innermost example that it is, or is in; else its root */
+	struct kept_line *example;	/* the nearest example around it, or else its root */
 	u64 nr_lines, nr_notable;	/* how many that example has had so far */
 	double reach;			/* the weight of the heaviest example that it is in */
 	double per_ns;			/* the weight that a nanosecond has in here */
 	struct kept_line *cause;	/* its latest failed callee, which it holds */
 };
 
+TAILQ_HEAD(kept_line_list, kept_line);
+
 struct kept_lines {
-	TAILQ_HEAD(, kept_line) all;	/* the oldest first */
+	struct kept_line_list all;	/* the oldest first */
 	size_t size, room;
 	double least_weight;
 };

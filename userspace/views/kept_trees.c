@@ -83,7 +83,8 @@ static void weigh(struct kept_line *line, double weight)
 
 static void weigh_notable(struct kept_line *line)
 {
-	weigh(line, line->reach / (double)++line->example->nr_notable);
+	line->example->nr_notable++;
+	weigh(line, line->reach / (double)line->example->nr_notable);
 }
 
 static void set_time(struct kept_line *line, u64 ns)
@@ -108,7 +109,8 @@ static struct kept_line *add_line(struct pass *pass, struct kept_line *parent)
 	if (parent) {
 		line->reach = parent->reach;
 		line->per_ns = parent->per_ns;
-		weigh(line, line->reach * EARLY_WEIGHT / (double)++line->example->nr_lines);
+		line->example->nr_lines++;
+		weigh(line, line->reach * EARLY_WEIGHT / (double)line->example->nr_lines);
 	}
 	return line;
 }
@@ -156,8 +158,10 @@ static void on_begin(struct calls *calls, struct track *track, struct call *call
 	line->example = line;
 	line->reach = MAX(line->reach, example->weight);
 	line->per_ns = MAX(line->per_ns, example->weight / (double)MAX(example->ns, 1));
+	weigh(line, example->weight);
 	/* A function should have at least one call to show, even if that has little beneath it. */
-	line->weight = MAX(line->weight, example->weight * (example->is_first ? KEPT_WEIGHT_MAX : 1));
+	if (example->is_first)
+		line->weight = MAX(line->weight, example->weight * KEPT_WEIGHT_MAX);
 }
 
 static void on_open(struct calls *calls, struct track *track, struct call *call)

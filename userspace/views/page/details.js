@@ -97,7 +97,8 @@ class Details {
 			fill.style.height = `max(2px, ${percentText(count, most)})`;
 			fill.style.setProperty("--part", failed ? `max(2px, ${percentText(failed, count)})` : "0px");
 			return element("a", {
-				id: `bar-${octave}`, title, "aria-label": title, "aria-current": String(octave === chosen),
+				id: `bar-${octave}`, title, "aria-label": title,
+				"aria-current": String(octave === chosen),
 				href: addressWith({ name, bar: octave === chosen ? "" : String(octave) }),
 			}, fill);
 		});
@@ -121,9 +122,10 @@ class Details {
 			if (slowest.length < calls)
 				break;
 		}
-		const links = ids.slice(0, CALLS_LISTED).flatMap(id => this.model.calls.get(String(id)) ?? []).map(line => {
-			const made = link({ name: line.func?.name, call: line.id },
-				line.ns === null ? line.result.replace("still open after ", "") : durationText(line.ns));
+		const lines = ids.slice(0, CALLS_LISTED).flatMap(id => this.model.calls.get(String(id)) ?? []);
+		const links = lines.map(line => {
+			const time = line.ns === null ? line.result.replace(/^\D+/, "") : durationText(line.ns);
+			const made = link({ name: line.func?.name, call: line.id }, time);
 
 			made.id = `call-${kind}-${line.id}`;
 			made.title = `${line.func?.name}${line.text} ${line.result}`;
@@ -166,7 +168,7 @@ class Details {
 				bar === undefined ? "" : ". ", ...this.commandsForMore(func, bar, failed.length > 0)));
 		}
 		if (!this.model.timed && !this.model.open && func.calls)
-			lists.push(element("small", {}, "Single calls are only in a page with times, of a recording with --graph."));
+			lists.push(element("small", {}, "Single calls need times, and so a recording with --graph."));
 		byId("examples", HTMLElement).replaceChildren(...lists);
 	}
 
@@ -179,7 +181,8 @@ class Details {
 		const { file } = this.model;
 
 		return ["For more: ", bar ?
-			command("report", "-i", file, "-l", symbolName(func), "--slower-than", `${octaveStart(bar) - 1}ns`) :
+			command("report", "-i", file, "-l", symbolName(func),
+				"--slower-than", `${octaveStart(bar) - 1}ns`) :
 			command("profile", "-i", file, "--calls", "--slowest", 4 * CALLS_LISTED, func.name),
 		...failed ? [" and ", command("errors", "-i", file, "--all")] : []];
 	}

@@ -89,7 +89,8 @@ class Flame {
 	zoomTo(address) {
 		const [index, count = 1] = address.split("-").map(Number), path = this.paths[index];
 		const siblings = path?.parent?.children ?? [], at = siblings.indexOf(path);
-		const box = siblings.slice(at, at + count), found = this.weight(box) > 0 && at + count <= siblings.length;
+		const box = siblings.slice(at, at + count);
+		const found = this.weight(box) > 0 && at + count <= siblings.length;
 
 		if (address !== this.addressOf(this.zoomed))
 			this.zoom(found ? box : [this.paths[0]]);

@@ -41,7 +41,8 @@ function rowOf(func) {
 		note: wordsOf(func.notes).join(" "),
 		values: Object.fromEntries([
 			...model.columns.map(column => [column, Reflect.get(func, column)]),
-			...counters.map((name, i) => [name, /\d/.test(cells[i]) ? Number(cells[i].replace(">=", "")) : undefined]),
+			...counters.map((name, i) =>
+				[name, /\d/.test(cells[i]) ? Number(cells[i].replace(">=", "")) : undefined]),
 		]),
 		texts: Object.fromEntries(counters.map((name, i) => [name, cells[i].replace(/^-$/, "–")])),
 	};
@@ -97,7 +98,7 @@ function funcOfLink(name, notices) {
 	if (named.length)
 		notices.push(quoted, ` means ${named.length} functions. Choose one:`, ...links(named));
 	else
-		notices.push("The page has no function ", quoted, ". ", ...like.length ? ["Similar:", ...links(like)] : []);
+		notices.push("The page has no function ", quoted, like.length ? ". Similar:" : "", ...links(like));
 	return undefined;
 }
 
@@ -194,7 +195,7 @@ function showLongestOpen() {
 
 	warn("open", !open ? [] : [
 		element("bdi", {}, open.longest), ". ",
-		...id === undefined ? [] : [link({ name: open.name, bar: "", call: String(id) }, "Show its tree"), ". "],
+		...id ? [link({ name: open.name, bar: "", call: String(id) }, "Show its tree"), ". "] : [],
 		"For all: ", command("report", "--open", "-i", model.file),
 	]);
 }
@@ -212,9 +213,9 @@ function showSummary() {
 	].join(" · ");
 	warn("caveat", model.caveat ? [`Incomplete: ${model.caveat}.`] : []);
 	warn("left-out", [
-		...morePaths ? [`The flame graph has no room for its ${counted(morePaths, "narrowest path")}. For all: `,
+		...morePaths ? [`The flame graph lacks its ${counted(morePaths, "narrowest path")}. For all: `,
 			command("export", "--format", "folded", ...files), ". "] : [],
-		...moreEdges ? [`The lists of callers and callees lack their ${counted(moreEdges, "lightest pair")}. For all: `,
+		...moreEdges ? [`Callers and callees lack their ${counted(moreEdges, "lightest pair")}. For all: `,
 			command("graph", "-i", model.file)] : [],
 	]);
 }

@@ -106,7 +106,7 @@ class Table {
 				Number(a.values[key] === undefined) - Number(b.values[key] === undefined) ||
 				sign * by(a, b, key) || by(b, a, "calls") || by(b, a, "stacks") || byName(a, b)));
 		for (const column of this.columns.slice(0, 3))
-			this.largest.set(column, rows.reduce((most, row) => Math.max(most, row.values[column] ?? 0), 0));
+			this.largest.set(column, rows.reduce((n, row) => Math.max(n, row.values[column] ?? 0), 0));
 		for (const [name, head] of this.heads)
 			head.setAttribute("aria-sort", name !== key ? "none" : sign > 0 ? "ascending" : "descending");
 		this.grid.setAttribute("aria-rowcount", String(rows.length + 1));
@@ -141,7 +141,7 @@ class Table {
 		if (text)
 			return element("div", { role: "gridcell", title: text }, text);
 		if (value === undefined)
-			return element("div", { role: "gridcell", title: column === "open" ? "None is open" : "Not recorded" }, "–");
+			return element("div", { role: "gridcell", title: "None was recorded" }, "–");
 		const cell = column === "calls" ?
 			element("div", { role: "gridcell", title: countText(value) }, countText(value)) :
 			element("div", { role: "gridcell", title: `${countText(value)} ns` }, durationText(value));

@@ -93,7 +93,7 @@ class Tree {
 			this.list.cursor = 0;
 			this.list.rows = this.twigs;
 		}
-		byId("failure", HTMLButtonElement).disabled = !this.twigs.some(twig => twig.parent && twig.line?.failed);
+		byId("failure", HTMLButtonElement).disabled = !this.twigs.slice(1).some(twig => twig.line?.failed);
 		this.refresh(this.list.rows[this.list.cursor]);
 		this.describeCall(root);
 	}
@@ -221,7 +221,9 @@ class Tree {
 		].join(" · ")), [
 			"",
 			`at ${(root.start / 1e9).toFixed(9)}s`,
-			`call ${number} of request ${root.request}${files.length > 1 ? ` in ${files[Number(file)]}` : ""}`,
+			`call ${number}`,
+			`request ${root.request}`,
+			...files.length > 1 ? [files[Number(file)]] : [],
 			...root.spansGap ? ["events were lost during it"] : [],
 		].join(" · "));
 		byId("call-path", HTMLElement).replaceChildren(...above ? ["… › "] : [], ...callers,
@@ -251,7 +253,7 @@ class Tree {
 		if (line?.func && !line.func.gap && twig.parent)
 			facts.push(link({ name: line.func.name, bar: "", call: line.id }, "Open this call"));
 		if (!line)
-			facts.push("They may lie anywhere among their siblings. The time is that of the calls among them.");
+			facts.push("They may lie anywhere among their siblings. The time is that of their calls.");
 		byId("line", HTMLElement).replaceChildren(element("div", {}, ...this.words(twig)),
 			element("small", {}, ...facts));
 	}
