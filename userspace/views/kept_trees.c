@@ -10,6 +10,7 @@
 #include "views/kept_lines.h"
 #include "views/request_text.h"
 #include "views/totals.h"
+#include "views/tree_lines.h"
 #include "views/values.h"
 
 /* The Nth line of an example weighs this much, divided by N. */
@@ -216,12 +217,6 @@ static void note_failure(struct pass *pass, struct kept_line *line)
 static void describe_call(struct pass *pass, const struct call *call, enum call_end how,
 			  const struct kft_event *exit)
 {
-	static const char *const endings[] = {
-		[CALL_MISSED] = "return missed",
-		[CALL_INFERRED] = "inferred",
-		[CALL_UNFINISHED] = "no return recorded",
-		[CALL_GAP_MARK] = "the callers of these were not recorded",
-	};
 	const struct kft_event *entry = &call->entry.event;
 	const struct blame *blame = &pass->of_file.blame;
 	struct kept_line *line = trunk_of(call)->line;
@@ -239,7 +234,7 @@ static void describe_call(struct pass *pass, const struct call *call, enum call_
 		line->actor = take_text(pass);
 	}
 	if (!exit) {
-		line->result = line->result ?: xstrdup(endings[how]);
+		line->result = line->result ?: xstrdup(call_endings[how]);
 		return;
 	}
 	put_result(pass->out, "= ", blame->source, exit);

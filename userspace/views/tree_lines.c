@@ -11,10 +11,11 @@
 #define TASK_WIDTH	24
 #define TIME_WIDTH	14
 
-static const char *const endings[] = {
+const char *const call_endings[] = {
 	[CALL_MISSED] = "return missed",
 	[CALL_INFERRED] = "inferred",
 	[CALL_UNFINISHED] = "no return recorded",
+	[CALL_GAP_MARK] = "the callers of these were not recorded",
 };
 
 static void put_task(struct tree_lines *lines, const struct kft_event *event)
@@ -219,7 +220,7 @@ static void end_entry(struct tree_lines *lines, const struct kft_event *entry, u
 		put_colour(text, lines->out, COLOUR_OFF);
 	}
 	if (entry->call & KFT_CALL_INFERRED)
-		put_note(lines, " ", endings[CALL_INFERRED]);
+		put_note(lines, " ", call_endings[CALL_INFERRED]);
 	if (!entry->depth && !lines->shift && kft_event_level(entry))
 		put_note(lines, " ", level_name(kft_event_level(entry)));
 	if (lines->request && !entry->depth)
@@ -256,7 +257,7 @@ void tree_write_leaf(struct tree_lines *lines, const struct kft_event *entry, en
 	if (exit)
 		put_counts(lines, exit);
 	else if (!is_usual)
-		put_note(lines, " ", endings[how]);
+		put_note(lines, " ", call_endings[how]);
 	end_entry(lines, entry, count);
 	if (is_usual)
 		put_mark(&lines->text, lines->out, MARK_CALL_END);
@@ -285,7 +286,7 @@ void tree_write_close(struct tree_lines *lines, const struct track *track,
 		put_string(lines->out, "} /* ");
 		text_put_function(&lines->text, lines->out, entry);
 		put_string(lines->out, ": ");
-		put_string(lines->out, endings[how]);
+		put_string(lines->out, call_endings[how]);
 		put_string(lines->out, " */");
 	}
 	put_char(lines->out, '\n');
@@ -296,7 +297,7 @@ void tree_write_close(struct tree_lines *lines, const struct track *track,
 void tree_write_gap_mark(struct tree_lines *lines, const struct kft_event *mark)
 {
 	put_columns(lines, mark, NO_TIME, LINE_OTHER, NULL);
-	put_note(lines, GAP_MARK " { ", "the callers of these were not recorded");
+	put_note(lines, GAP_MARK " { ", call_endings[CALL_GAP_MARK]);
 	if (lines->request && !mark->depth)
 		tree_put_request(lines, lines->request);
 	put_char(lines->out, '\n');

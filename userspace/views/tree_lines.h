@@ -107,4 +107,7 @@ void tree_write_orphan(struct tree_lines *lines, const struct kft_event *exit);
 void tree_write_note(struct tree_lines *lines, struct line_owner owner, unsigned int depth,
 		     const char *note);
 
+/* For each enum call_end but CALL_RETURNED, the words that stand in place of a result. */
+extern const char *const call_endings[];
+
 #endif /* VIEWS_TREE_LINES_H */
