@@ -462,7 +462,6 @@ void pairs_free(struct pairs *pairs)
 	event_forget(&pairs->longest);
 	for (int role = 0; role < PAIR_ROLES; role++) {
 		for (size_t i = 0; i < pairs->nr_ends[role]; i++) {
-			free(pairs->ends[role][i].function);
 			recorded_expr_free(pairs->ends[role][i].value);
 			recorded_expr_free(pairs->ends[role][i].condition);
 		}

@@ -21,7 +21,6 @@ enum pair_doubt { PAIR_LOST, PAIR_CHANGED, PAIR_UNREADABLE, PAIR_RETAKEN, PAIR_D
 
 /* One of the ways to take or to release a value. */
 struct pair_end {
-	char *function;				/* the pattern as the user typed it */
 	struct recorded_expr *value;
 	struct recorded_expr *condition;	/* or NULL */
 };

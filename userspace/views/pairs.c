@@ -15,12 +15,12 @@ int pairs_add_option(struct pairs *pairs, const char *text)
 	for (int side = LEFT; side < NR_SIDES; side++) {
 		enum pair_role role = side == LEFT ? PAIR_TAKE : PAIR_RELEASE;
 		const struct arg_spec *spec = &pair.ends[side];
-		struct pair_end end = { .function = xstrdup(spec->function) };
+		struct pair_end end = { 0 };
 
-		end.value = recorded_expr_new(OPTION, &spec->pattern, end.function, spec->text);
+		end.value = recorded_expr_new(OPTION, &spec->pattern, spec->function, spec->text);
 		if (pair.conditions[side])
-			end.condition = recorded_condition_new(OPTION, &spec->pattern, end.function,
-							       pair.conditions[side]);
+			end.condition = recorded_condition_new(OPTION, &spec->pattern,
+							       spec->function, pair.conditions[side]);
 		array_add(pairs->ends[role], pairs->nr_ends[role], end);
 	}
 	return 0;
@@ -60,6 +60,7 @@ static bool is_attached(const struct pair_end *end, const struct coverage *cover
 static int check_end(const struct pair_end *end, enum pair_role role, struct source *source)
 {
 	struct coverage coverage __cleanup(coverage_free) = { 0 };
+	const char *function = recorded_expr_function(end->value);
 	bool attached, list_is_whole;
 
 	coverage_read(&coverage, &source->header);
@@ -67,7 +68,7 @@ static int check_end(const struct pair_end *end, enum pair_role role, struct sou
 	list_is_whole = !coverage.pending.count && !metadata_get(&source->header, "functions_unlisted");
 	if (!has_symbol(end, source->symbols) &&
 	    (attached || (!list_is_whole && role == PAIR_RELEASE))) {
-		complain("the recording has no call of '%s'%s", shown(end->function),
+		complain("the recording has no call of '%s'%s", shown(function),
 			 attached ? ", although it was traced" : "; check its name, and that it was traced");
 		return 0;
 	}
@@ -75,7 +76,7 @@ static int check_end(const struct pair_end *end, enum pair_role role, struct sou
 	    (end->condition && recorded_expr_check(end->condition, source)))
 		return -1;
 	if (!attached && list_is_whole && coverage.nr_attached)
-		complain("'%s' was not among the traced functions; add it with -l", shown(end->function));
+		complain("'%s' was not among the traced functions; add it with -l", shown(function));
 	return 0;
 }
 

@@ -94,7 +94,7 @@ static void on_orphan(struct calls *calls, struct track *track, const struct kft
 	end_row(pass, TABLE_ORPHANS);
 }
 
-/* The entry of a flat recording is a call too. It gets a number whether or not it is selected. */
+/* The entry of a flat recording is a call too. struct calls numbers only those of a graph. */
 static void add_flat_entry(struct pass *pass, const struct kft_event *entry)
 {
 	struct calls *calls = &pass->view.calls;
