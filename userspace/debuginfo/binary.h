@@ -27,7 +27,7 @@ struct binary {
 	int fd;			/* of the decompressed contents */
 	bool is_module;
 	bool has_dwarf, has_code;
-	struct binary *stripped;	/* the same build without DWARF, if that was found first */
+	struct binary *stripped;	/* the same build without DWARF, if that was found too */
 	Dwfl_Module *module;	/* laid out at addresses of its own, with relocations applied */
 	Dwarf *dwarf;		/* NULL if it has none */
 	Dwarf_Addr bias;	/* of @dwarf */

@@ -179,6 +179,9 @@ static void consider(struct search *search, struct candidate *file)
 		} else if (!search->best || (binary->has_dwarf && !done(search))) {
 			prefer(search, binary);
 			return;
+		} else if (!search->best->has_code && !search->best->stripped) {
+			search->best->stripped = binary;
+			return;
 		}
 	}
 	binary_close(binary);

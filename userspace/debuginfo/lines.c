@@ -12,7 +12,9 @@
 /* How many neighbours on each side are tried, to tell functions of the same name apart. */
 #define NEIGHBOURS	8
 
+/* How far back statements are looked for: in lines of source, and in rows of the line table. */
 #define STATEMENT_DISTANCE	16
+#define ROWS_MAX		64
 
 struct image_lines {
 	struct binary *binary;	/* NULL if the image has no line information */
@@ -74,7 +76,9 @@ static struct image_lines *lines_of(struct lines *lines, const struct image *ima
 		return known;
 	known = xcalloc(1, sizeof(*known));
 	map_put(&lines->images, (size_t)image, known);
-	binary = image->build_id ? typedb_binary(lines->typedb, image->name, image->build_id) : NULL;
+	if (!image->build_id)
+		return known;
+	binary = typedb_binary(lines->typedb, image->name, image->build_id);
 	if (binary && binary->dwarf && same_build(binary->build_id, image->build_id))
 		known->binary = binary;
 	return known;
@@ -188,22 +192,33 @@ static Dwarf_Die *contents_of(struct binary *binary, Dwarf_Die *unit)
 	return unit;
 }
 
+/* Clang writes no index of the units' addresses, and older versions of libdw need one. */
+static Dwarf_Die *unit_at(const struct binary *binary, Dwarf_Addr address)
+{
+	Dwarf_Addr bias;
+	Dwarf_Die *unit = dwfl_module_addrdie(binary->module, address, &bias);
+
+	for (size_t i = 0; !unit && i < binary->nr_units; i++) {
+		if (dwarf_haspc(&binary->units[i].top, address - binary->bias) > 0)
+			unit = &binary->units[i].top;
+	}
+	return unit;
+}
+
 static void fill_info(struct line_info *info, struct binary *binary, Dwarf_Addr address)
 {
-	Dwarf_Die *unit, *scopes __free(free) = NULL;
+	Dwarf_Die *unit = unit_at(binary, address), *scopes __free(free) = NULL;
+	Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, address - binary->bias) : NULL;
 	Dwarf_Attribute attribute;
 	const char *file;
-	Dwarf_Addr bias;
 	int number, count, i;
 
-	unit = dwfl_module_addrdie(binary->module, address, &bias);
-	if (!unit)
+	if (!row || dwarf_lineno(row, &number))
 		return;
 	info->binary = binary;
 	info->directory = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
-	file = dwfl_lineinfo(dwfl_module_getsrc(binary->module, address), NULL, &number, NULL,
-			     NULL, NULL);
-	count = find_scopes(contents_of(binary, unit), address - bias, &scopes);
+	file = dwarf_linesrc(row, NULL, NULL);
+	count = find_scopes(contents_of(binary, unit), address - binary->bias, &scopes);
 	for (i = 0; file && i < count; i++) {
 		if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
 			continue;
@@ -262,29 +277,50 @@ const struct line_info *lines_at(struct lines *lines, const struct symbol *symbo
 	return info->count ? info : NULL;
 }
 
-/* Returns the line of the last statement that begins by @address, if it is in @file; or 0. */
-static unsigned int statement_line(struct binary *binary, Dwarf_Addr address, const char *file)
+/* Lists the lines of the statements that begin by @address, latest first; 0 is another file's. */
+static size_t list_statements(const struct line_info *where, Dwarf_Addr address,
+			      unsigned int numbers[ROWS_MAX])
 {
-	Dwarf_Addr bias, at;
-	Dwarf_Die *unit = dwfl_module_addrdie(binary->module, address, &bias);
-	bool is_statement = false, is_end = false;
-	Dwarf_Line *row = NULL;
+	size_t count = 0, nr_rows, next;
 	Dwarf_Lines *rows;
-	size_t count, next;
-	int number;
+	Dwarf_Addr at;
 
-	if (dwarf_getsrclines(unit, &rows, &count))
+	if (dwarf_getsrclines(unit_at(where->binary, address), &rows, &nr_rows))
 		return 0;
-	array_bisect(next, count,
-		     !dwarf_lineaddr(dwarf_onesrcline(rows, next), &at) && at <= address - bias);
-	while (next && !is_statement && !is_end) {
-		row = dwarf_onesrcline(rows, --next);
-		dwarf_linebeginstatement(row, &is_statement);
-		dwarf_lineendsequence(row, &is_end);
+	array_bisect(next, nr_rows, !dwarf_lineaddr(dwarf_onesrcline(rows, next), &at) &&
+				    at <= address - where->binary->bias);
+	for (size_t i = 1; i <= MIN(next, ROWS_MAX); i++) {
+		Dwarf_Line *row = dwarf_onesrcline(rows, next - i);
+		const char *file = dwarf_linesrc(row, NULL, NULL) ?: "";
+		bool is_statement, is_end;
+		int number;
+
+		if (dwarf_lineendsequence(row, &is_end) || is_end || dwarf_lineno(row, &number) ||
+		    dwarf_linebeginstatement(row, &is_statement))
+			break;
+		if (is_statement)
+			numbers[count++] = strcmp(bounded(file), where->lines->file) ? 0 : (u32)number;
 	}
-	if (!is_statement || is_end || strcmp(dwarf_linesrc(row, NULL, NULL) ?: "", file))
-		return 0;
-	return dwarf_lineno(row, &number) ? 0 : (unsigned int)number;
+	return count;
+}
+
+/* A statement that is far off may be of another function that was inlined here. */
+static bool is_just_before(unsigned int statement, unsigned int line)
+{
+	return statement && statement < line && line - statement <= STATEMENT_DISTANCE;
+}
+
+size_t lines_before(const struct line_info *where, Dwarf_Addr address,
+		    unsigned int numbers[STATEMENTS_MAX])
+{
+	unsigned int all[ROWS_MAX];
+	size_t count = list_statements(where, address, all), kept = 0;
+
+	for (size_t i = 0; i < count && kept < STATEMENTS_MAX; i++) {
+		if (is_just_before(all[i], kept ? numbers[kept - 1] : where->lines->number))
+			numbers[kept++] = all[i];
+	}
+	return kept;
 }
 
 const struct line_info *lines_of_statement(struct lines *lines, const struct symbol *symbol,
@@ -292,7 +328,7 @@ const struct line_info *lines_of_statement(struct lines *lines, const struct sym
 {
 	struct image_lines *known = lines_of(lines, symbol->image);
 	struct line_info *info = map_get(&known->statements, address);
-	unsigned int number;
+	unsigned int numbers[ROWS_MAX];
 
 	if (info)
 		return info->count ? info : NULL;
@@ -300,10 +336,9 @@ const struct line_info *lines_of_statement(struct lines *lines, const struct sym
 	info->symbol = symbol;
 	fill_info(info, known->binary, address);
 	map_put(&known->statements, address, info);
-	number = info->count ? statement_line(known->binary, address, info->lines->file) : 0;
-	/* A statement that is far off may be of another function that was inlined here. */
-	if (number && info->lines->number - number - 1 < STATEMENT_DISTANCE)
-		info->lines->number = number;
+	if (info->count && list_statements(info, address, numbers) &&
+	    is_just_before(numbers[0], info->lines->number))
+		info->lines->number = numbers[0];
 	else
 		info->count = 0;
 	return info->count ? info : NULL;
@@ -311,8 +346,8 @@ const struct line_info *lines_of_statement(struct lines *lines, const struct sym
 
 bool lines_begin_at(const struct line_info *where, Dwarf_Addr address)
 {
-	Dwarf_Addr start;
+	Dwarf_Addr start, at = address - where->binary->bias;
 
-	return dwfl_lineinfo(dwfl_module_getsrc(where->binary->module, address), &start, NULL, NULL,
-			     NULL, NULL) && start == address;
+	return !dwarf_lineaddr(dwarf_getsrc_die(unit_at(where->binary, address), at), &start) &&
+	       start == at;
 }

@@ -9,6 +9,8 @@
 /* The longest name or path that is given; a longer one loses its start. */
 #define LINE_TEXT_MAX	512
 
+#define STATEMENTS_MAX	6
+
 /* The strings are as the file has them: escape them before showing them. */
 struct source_line {
 	const char *function;
@@ -56,6 +58,10 @@ const struct line_info *lines_at(struct lines *lines, const struct symbol *symbo
  */
 const struct line_info *lines_of_statement(struct lines *lines, const struct symbol *symbol,
 					   Dwarf_Addr address);
+
+/* Lists the lines of the statements just before the innermost of @where, the nearest first. */
+size_t lines_before(const struct line_info *where, Dwarf_Addr address,
+		    unsigned int numbers[STATEMENTS_MAX]);
 
 /* Whether the instruction at @address has a line of its own, and not that of the one before. */
 bool lines_begin_at(const struct line_info *where, Dwarf_Addr address);

@@ -34,8 +34,9 @@ static void read_lines(struct source_file *file, const struct binary *binary)
 }
 
 const char *source_text(struct source_texts *texts, const struct line_info *where,
-			const char *file, unsigned int number)
+			unsigned int number)
 {
+	const char *file = where->lines->file;
 	char *path __free(free) = *file == '/' || !where->directory ? xstrdup(file) :
 				  xasprintf("%s/%s", where->directory, file);
 	struct source_file *found = NULL;

@@ -12,11 +12,11 @@ struct source_texts {
 };
 
 /*
- * Returns line @number of @file, which is one of the files of @where. It is untrusted. Returns NULL
- * if the file cannot be read, and also, after a warning, if it has changed since the build.
+ * Returns line @number of the innermost file of @where. It is untrusted. Returns NULL if the file
+ * cannot be read, and also, after a warning, if it has changed since the build.
  */
 const char *source_text(struct source_texts *texts, const struct line_info *where,
-			const char *file, unsigned int number);
+			unsigned int number);
 void source_texts_free(struct source_texts *texts);
 
 #endif /* DEBUGINFO_SOURCE_TEXT_H */

@@ -220,6 +220,7 @@ bool disasm_insn(struct disassembler *disasm, const struct section *section, u64
 		return true;
 	}
 	branch->size = disasm->insn->size;
+	insn->is_nop = !strcmp(disasm->insn->mnemonic, "nop");
 	if (is_x86)
 		insn_from_x86(insn, disasm->handle, disasm->insn);
 	else

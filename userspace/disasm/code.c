@@ -285,7 +285,8 @@ u64 code_pointer_at(const struct code *code, const struct section *table, u64 of
 static const char *read_binary(const struct binary *binary, struct code *code)
 {
 	struct object object = {
-		.elf = elf_begin(binary->fd, ELF_C_READ_MMAP, NULL), .is_linked = !binary->is_module,
+		.elf = elf_begin(binary->fd, ELF_C_READ_MMAP, NULL),
+		.is_linked = !binary->is_module,
 	};
 	const char *why = read_sections(&object);
 
@@ -293,8 +294,8 @@ static const char *read_binary(const struct binary *binary, struct code *code)
 	code->sections = object.sections;
 	code->nr_sections = object.sections ? object.nr_sections : 0;
 	code->architecture = binary->architecture;
-	for (Elf_Scn *scn = NULL; !why && !object.is_linked && (scn = elf_nextscn(object.elf, scn));)
-		why = read_relocations(&object, scn);
+	for (Elf_Scn *scn = NULL; !why && (scn = elf_nextscn(object.elf, scn));)
+		why = object.is_linked ? NULL : read_relocations(&object, scn);
 	why = why ?: read_funcs(&object, code);
 	if (why)
 		return why;
@@ -327,10 +328,11 @@ struct code *code_read(const char *path)
 
 struct code *code_open(const struct binary *binary, const char **why)
 {
+	const struct binary *with_code = binary->has_code ? binary : binary->stripped;
 	struct code *code = xcalloc(1, sizeof(*code));
 
-	/* A file of debug info alone has no code. */
-	*why = read_binary(binary->has_code ? binary : binary->stripped ?: binary, code);
+	*why = with_code ? read_binary(with_code, code) :
+			   "only its debug info was found; give --debuginfo the stripped file too";
 	if (*why) {
 		code_free(code);
 		return NULL;

@@ -57,7 +57,8 @@ static bool decode_part(struct builder *builder, struct disassembler *disasm,
 }
 
 /* Names the callee of @node, and applies what is known about the kernel's special ones. */
-static void name_callee(const struct code *code, struct flow_node *node, const struct branch *branch)
+static void name_callee(const struct code *code, struct flow_node *node,
+			const struct branch *branch)
 {
 	if (!branch->indirect) {
 		node->target = code_func_at_address(code, code_address_of(code, &branch->to));
@@ -71,8 +72,8 @@ static void name_callee(const struct code *code, struct flow_node *node, const s
 	} else if (is_named(node->callee, "@(__fentry__|__SCT__*|preempt_schedule*_thunk)")) {
 		/* These keep all registers. */
 		node->insn = (struct insn){ .sets_flags = true };
-	} else if (is_named(node->callee, "@(__stack_chk_fail|panic|?(__)fortify_panic|do_exit|"
-			    "__ubsan_handle_builtin_unreachable|usercopy_abort)")) {
+	} else if (is_named(node->callee, "@(__stack_chk_fail|?(?(__)fortify_)panic|do_exit)") ||
+		   is_named(node->callee, "@(__ubsan_handle_builtin_unreachable|usercopy_abort)")) {
 		node->insn = (struct insn){ .flow = FLOW_STOP };
 	}
 }
@@ -92,8 +93,10 @@ static struct flow_node *jump_target(struct builder *builder, const struct flow_
 	});
 	name_callee(builder->code, node, branch);
 	node->is_tail_call = node->insn.flow == FLOW_CALL;
-	/* It may be a switch, or the detour of an alternative. */
-	flow->has_unknown_jumps |= node->is_tail_call && !node->target && !branch->to.symbol;
+	node->may_be_switch = branch->indirect;
+	/* A jump to code without a name is the detour of an alternative. */
+	flow->has_unknown_jumps |= !branch->indirect && !branch->to.symbol &&
+		!code_func_at_address(builder->code, code_address_of(builder->code, &branch->to));
 	return node;
 }
 
@@ -163,25 +166,45 @@ static void stop_at_bugs(struct builder *builder)
 	}
 }
 
-static void mark_returning(struct flow *flow)
+static bool *mark_of(struct flow_node *node, bool forwards)
+{
+	return forwards ? &node->is_reached : &node->can_return;
+}
+
+/* Marks the nodes that the entry leads to, or else those that lead to a return. */
+static void mark_nodes(struct flow *flow, bool forwards)
 {
 	struct flow_node **todo __free(free) = xcalloc(flow->count, sizeof(struct flow_node *));
 	size_t count = 0;
 
 	for (size_t i = 0; i < flow->count; i++) {
-		flow->nodes[i]->can_return = flow_leaves_at(flow->nodes[i]);
-		if (flow->nodes[i]->can_return)
+		*mark_of(flow->nodes[i], forwards) = forwards ? !i : flow_leaves_at(flow->nodes[i]);
+		if (*mark_of(flow->nodes[i], forwards))
 			todo[count++] = flow->nodes[i];
 	}
 	while (count) {
 		const struct flow_node *node = todo[--count];
+		struct flow_node **others = forwards ? node->next : node->previous;
 
-		for (size_t i = 0; i < node->nr_previous; i++) {
-			if (!node->previous[i]->can_return)
-				todo[count++] = node->previous[i];
-			node->previous[i]->can_return = true;
+		for (size_t i = 0; i < (forwards ? node->nr_next : node->nr_previous); i++) {
+			if (!*mark_of(others[i], forwards))
+				todo[count++] = others[i];
+			*mark_of(others[i], forwards) = true;
 		}
 	}
+}
+
+/* Code that nothing is seen to reach belongs to a switch, or to an alternative. */
+static void find_unknown_jumps(struct flow *flow)
+{
+	for (size_t i = 0; i < flow->count; i++) {
+		const struct flow_node *node = flow->nodes[i];
+
+		if (!node->is_reached && node->can_return && !node->insn.is_nop)
+			flow->has_unknown_jumps = true;
+	}
+	for (size_t i = 0; i < flow->count; i++)
+		flow->nodes[i]->may_be_switch &= flow->has_unknown_jumps;
 }
 
 static bool decode(struct builder *builder, const struct routine *func)
@@ -211,7 +234,9 @@ struct flow *flow_read(const struct code *code, const struct routine *func)
 			link_node(&builder, builder.flow->nodes[i]);
 		link_table(&builder, "__jump_table");
 		builder.flow->has_fixups = link_table(&builder, "__ex_table");
-		mark_returning(builder.flow);
+		mark_nodes(builder.flow, true);
+		mark_nodes(builder.flow, false);
+		find_unknown_jumps(builder.flow);
 	} else {
 		flow_free(builder.flow);
 		builder.flow = NULL;

@@ -26,7 +26,8 @@ struct flow_node {
 	const char *callee;		/* of a direct call, or NULL */
 	const struct routine *target;	/* the same, if it is in this file */
 	bool is_tail_call;		/* a FLOW_CALL that leaves the function */
-	bool can_return;
+	bool may_be_switch;		/* that one is an indirect jump, and may stay inside */
+	bool can_return, is_reached;
 };
 
 struct flow {
@@ -72,5 +73,8 @@ enum way flow_decide(const struct flow_node *node, const struct known_value *kno
 
 /* Whether the value at @place before the jump @node goes into its condition. */
 bool flow_depends_on(const struct flow_node *node, struct storage place);
+
+/* Whether the conditional @node looks as if it tests several conditions at once. */
+bool flow_is_compound(const struct flow_node *node);
 
 #endif /* DISASM_FLOW_H */

@@ -135,3 +135,23 @@ bool flow_depends_on(const struct flow_node *node, struct storage place)
 	}
 	return false;
 }
+
+bool flow_is_compound(const struct flow_node *node)
+{
+	bool is_unsigned = node->insn.condition >= IF_BELOW && node->insn.condition <= IF_NOT_ABOVE;
+	const struct flow_node *at = flow_comparer(node);
+	struct storage place;
+
+	if (!at || at->insn.combines)
+		return at;
+	place = at->insn.comparison.what;
+	for (unsigned int i = 0; i < DISTANCE_MAX && place.kind && (at = only_previous(at)); i++) {
+		const struct term *term = insn_term(&at->insn, place, 0);
+
+		/* Two bounds become a subtraction and one unsigned comparison. */
+		if (is_unsigned && term && term->from.kind && term->add)
+			return true;
+		place = place_before(&at->insn, place, 1);
+	}
+	return at && !place.kind && at->insn.combines;
+}

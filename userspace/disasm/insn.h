@@ -56,6 +56,8 @@ struct insn {
 	u8 flow;		/* enum insn_flow */
 	u8 condition;		/* of a jump, or for choosing terms[0]; 0 if it is unknown */
 	bool sets_flags;
+	bool is_nop;
+	bool combines;		/* it is an "and" or an "or" of two unknown values or conditions */
 	struct comparison comparison;	/* that the flags, or else its own jump, depend on */
 	u32 writes;		/* a bit for each register that it changes */
 	struct storage to;	/* where its value goes */

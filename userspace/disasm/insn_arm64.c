@@ -83,7 +83,9 @@ static u8 condition_of(arm64_cc code)
 
 static void compare(struct insn *insn, const cs_arm64_op *op, bool is_mask, u64 with)
 {
-	insn->comparison = (struct comparison){ in_register(op->reg), (u8)size_of(op), is_mask, with };
+	insn->comparison = (struct comparison){
+		in_register(op->reg), (u8)size_of(op), is_mask, with
+	};
 }
 
 static void read_flow(struct insn *insn, const cs_insn *decoded)
@@ -116,8 +118,8 @@ static void read_access(struct insn *insn, const cs_insn *decoded, unsigned int 
 	const cs_arm64_op *ops = arm64->operands;
 	struct storage slot = in_register(ops[nth].mem.base);
 	bool stores = is(decoded, "str stur strb sturb strh sturh stp stnp stlr stlrb stlrh ");
-	bool plain = is(decoded, "str stur strb sturb strh sturh ldr ldur ldrb ldurb ldrh ldurh "
-				 "ldrsw ldursw ");
+	bool plain = is(decoded, "str stur strb sturb strh sturh ") ||
+		     is(decoded, "ldr ldur ldrb ldurb ldrh ldurh ldrsw ldursw ");
 	char last = decoded->mnemonic[strlen(decoded->mnemonic) - 1];
 	unsigned int size = last == 'b' ? 1 : last == 'h' ? 2 : size_of(&ops[0]);
 	struct term stored;
@@ -207,6 +209,8 @@ void insn_from_arm64(struct insn *insn, const struct cs_insn *decoded)
 	read_flow(insn, decoded);
 	if (insn->flow)
 		return;
+	insn->combines = is(decoded, "ccmp ccmn ") ||
+			 (is(decoded, "orr and ") && ops[2].type != ARM64_OP_IMM);
 	insn->sets_flags = arm64->update_flags || is(decoded, "cmp cmn tst ccmp ccmn ");
 	if (is(decoded, "cmp cmn tst ") && ops[1].type == ARM64_OP_IMM)
 		compare(insn, &ops[0], is(decoded, "tst "),

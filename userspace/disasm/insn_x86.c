@@ -162,7 +162,8 @@ static void read_arithmetic(struct insn *insn, unsigned int id, struct term self
 	if (id == X86_INS_AND)
 		insn_gives(insn, term_masked(whole, low | above, 0));
 	if (id == X86_INS_OR)
-		insn_gives(insn, (u32)low == ~0U ? term_constant(low) : term_masked(whole, ~low, low));
+		insn_gives(insn, (u32)low == ~0U ? term_constant(low) :
+						   term_masked(whole, ~low, low));
 	if (id == X86_INS_XOR)
 		insn_gives(insn, term_masked(whole, ~0ULL, low));
 	if ((id == X86_INS_SAR || id == X86_INS_SHR) && with == 8U * self.size - 1) {
@@ -180,7 +181,8 @@ static void read_value(struct insn *insn, const cs_insn *decoded)
 	unsigned int id = decoded->id;
 
 	if (!strncmp(decoded->mnemonic, "set", 3) || (id == X86_INS_SBB && with_itself)) {
-		insn->condition = id == X86_INS_SBB ? IF_BELOW : condition_of(decoded->mnemonic + 3);
+		insn->condition = id == X86_INS_SBB ? IF_BELOW :
+						      condition_of(decoded->mnemonic + 3);
 		insn_gives(insn, term_constant(id == X86_INS_SBB ? -1ULL : 1));
 		insn_gives(insn, term_constant(0));
 	} else if (id == X86_INS_NEG || id == X86_INS_NOT) {
@@ -217,6 +219,7 @@ void insn_from_x86(struct insn *insn, size_t handle, const struct cs_insn *decod
 	read_flow(insn, handle, decoded);
 	if (insn->flow || id == X86_INS_NOP || id == X86_INS_CDQE)
 		return;
+	insn->combines = (id == X86_INS_OR || id == X86_INS_AND) && ops[1].type != X86_OP_IMM;
 	if (id == X86_INS_CMP || id == X86_INS_TEST) {
 		read_comparison(insn, id == X86_INS_TEST, ops);
 		return;
@@ -232,7 +235,8 @@ void insn_from_x86(struct insn *insn, size_t handle, const struct cs_insn *decod
 	insn->to_size = ops[0].size;
 	if (insn->to.kind)
 		read_value(insn, decoded);
-	if (insn->to.kind == IN_REGISTER && insn->to.reg == X86_STACK_POINTER && insn->nr_terms == 1 &&
-	    same_storage(insn->terms[0].from, insn->to) && insn->terms[0].scale == 1)
+	if (insn->to.kind == IN_REGISTER && insn->to.reg == X86_STACK_POINTER &&
+	    insn->nr_terms == 1 && same_storage(insn->terms[0].from, insn->to) &&
+	    insn->terms[0].scale == 1)
 		insn->pushed = (int)-insn->terms[0].add;
 }

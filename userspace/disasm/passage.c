@@ -98,7 +98,8 @@ bool causes_narrow(const struct flow *flow, const struct causes *causes,
 		bool *marks __free(free) = xcalloc(2 * flow->count, sizeof(bool));
 		const struct passed_call *start = i ? &passage->calls[i - 1] : NULL;
 		struct leg leg = {
-			.flow = flow, .reached = marks, .leads_on = marks + flow->count, .todo = todo,
+			.flow = flow, .todo = todo,
+			.reached = marks, .leads_on = marks + flow->count,
 			.is_traced = i || passage->has_all ? passage->is_traced : NULL,
 		};
 

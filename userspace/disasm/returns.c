@@ -129,7 +129,8 @@ static enum way way_with(const struct search *search, const struct flow_node *no
 static bool is_open(const struct search *search, const struct flow_node *node,
 		    const struct need *need, size_t way)
 {
-	enum way taken = node->insn.flow == FLOW_BRANCH ? way_with(search, node, need) : WAY_UNKNOWN;
+	enum way taken = node->insn.flow == FLOW_BRANCH ? way_with(search, node, need) :
+							  WAY_UNKNOWN;
 
 	return taken == WAY_UNKNOWN || (size_t)taken == way;
 }
@@ -191,7 +192,7 @@ static void find_states(struct search *search)
 	for (size_t i = 0; i < search->flow->count; i++) {
 		const struct flow_node *node = search->flow->nodes[i];
 
-		if (node->is_tail_call)
+		if (node->is_tail_call && !node->may_be_switch)
 			add_cause(&search->causes, (struct cause){ .at = node });
 		else if (node->insn.flow == FLOW_RETURN)
 			state_at(search, node, &result);
@@ -316,7 +317,8 @@ static void find_checks(struct search *search, struct transition *load)
 		bool is_before = !to->need.place.kind;
 		bool belongs = step == load || (is_before ? to : from)->marked_for == load;
 
-		if (belongs && !from->certain && to->certain && search->undecided[from->node->index])
+		if (belongs && !from->certain && to->certain &&
+		    search->undecided[from->node->index])
 			add_cause(&search->causes, (struct cause){ from->node, step->way, loader });
 		/* No check is known if the function always fails, or an unknown jump leads here. */
 		if (belongs && from->certain && !from->node->nr_previous &&

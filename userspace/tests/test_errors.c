@@ -72,6 +72,14 @@ static void leaf(u32 func, long result)
 	leave(result);
 }
 
+static void log_line(const char *line)
+{
+	u32 body[16] = { STAMP(++now, 0), depth, (u32)strlen(line) };
+
+	memcpy(&body[3], line, strlen(line));
+	block_add(&block, KFT_REC_LOG, 0, body, 12 + (strlen(line) + 3) / 4 * 4);
+}
+
 static const char *explain(void)
 {
 	static struct signatures signatures = { .function = function, .release = release };
@@ -220,6 +228,45 @@ static void doubts_are_stated(void **state)
 	assert_contains(messages, "lost events");
 }
 
+static void the_log_of_a_failure_is_shown(void **state)
+{
+	for (int i = 0; i < 2; i++) {
+		log_line("outside");
+		enter(TOP, 1);
+		log_line("before");
+		enter(GET, 1);
+		enter(TIDY, 1);
+		log_line("in a callee");
+		leave(0);
+		log_line(i ? "bad\033[2J\nsize" : "bad flags");
+		leave(-22);
+		log_line("get failed");
+		leave(-22);
+	}
+	assert_string_equal(strstr(explain(), "  log"), "  log (2 x): in a callee\n"
+			    "  log (1 x): bad flags\n  log, later in top (2 x): get failed\n"
+			    "  log (1 x): bad\\x1b[2J\\x0asize\n");
+	options.json = true;
+	assert_contains(explain(), "\"sites\":[{\"count\":2,\"log\":[{\"text\":\"in a callee\",");
+	assert_contains(text, "{\"text\":\"get failed\",\"count\":2,\"func\":\"top\"}");
+}
+
+static void the_log_is_bounded_and_says_so(void **state)
+{
+	char line[NUMBER_MAX];
+
+	for (int i = 0; i < 30; i++) {
+		if (i % 10 == 0)
+			enter(TOP, 1);
+		snprintf(line, sizeof(line), "line %d", i);
+		log_line(line);
+		if (i % 10 == 9)
+			leave(-22);
+	}
+	assert_contains(explain(), "(-22)\n  log (1 x): line 2\n");
+	assert_contains(text, ": line 19\n  other log lines, which report shows: 14\n");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -232,6 +279,8 @@ int main(void)
 		cmocka_unit_test_setup(conventions_are_declared, reset),
 		cmocka_unit_test_setup(handled_errors_are_shown_alone_unless_guessed, reset),
 		cmocka_unit_test_setup(doubts_are_stated, reset),
+		cmocka_unit_test_setup(the_log_of_a_failure_is_shown, reset),
+		cmocka_unit_test_setup(the_log_is_bounded_and_says_so, reset),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

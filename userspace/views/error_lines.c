@@ -2,9 +2,7 @@
 #include "base/array.h"
 #include "disasm/returns.h"
 #include "views/error_lines.h"
-
-/* How many lines after a check are searched for the error's name. */
-#define BODY_LINES_MAX	12
+#include "views/error_text.h"
 
 /* How far from a check the line of its constant is believed, if the text cannot confirm it. */
 #define UNSEEN_LINES_MAX	2
@@ -50,6 +48,7 @@ void line_finder_free(struct line_finder *finder)
 {
 	map_clear(&finder->codes, free_code);
 	coverage_free(&finder->coverage);
+	pool_free(&finder->pool);
 	source_texts_free(&finder->texts);
 }
 
@@ -103,8 +102,10 @@ static bool is_traced(const struct analysis *analysis, const struct flow_node *n
 	for (size_t i = 0; i < symbols->nr_images; i++) {
 		const struct image *image = symbols->images[i];
 
-		/* An imported function is in another image, which may have a static one too. */
+		/* An import may be in any image. A trigger attaches functions too. */
 		if ((image == analysis->origin->image) == !!node->target &&
+		    (!coverage->filter.count ||
+		     patterns_match(&coverage->filter, node->callee, image->name)) &&
 		    coverage_has(coverage, node->callee, image->id ? image->name : NULL,
 				 node->target && node->target->hookable, false))
 			return true;
@@ -138,7 +139,7 @@ static const struct line_info *line_of_cause(const struct analysis *analysis,
 
 	if (at->insn.nr_terms < 2)
 		return line_at(analysis, at);
-	/* A choice between two values often has the line of the other value, and so has its test. */
+	/* A choice between two values, and its test, often have the line of the other value. */
 	return lines_of_statement(analysis->finder->lines, analysis->origin, at->address) ?:
 	       line_at(analysis, flow_comparer(at) ?: at);
 }
@@ -169,54 +170,13 @@ static int compare_places(const struct line_info *a, const struct line_info *b, 
 	return order;
 }
 
-static bool is_in_word(char c)
+static struct error_text text_at(const struct analysis *analysis, const struct line_info *where,
+				 size_t depth)
 {
-	return isalnum((u8)c) || c == '_';
-}
+	struct error_text text = { &analysis->finder->texts, *where, analysis->failure->error.name };
 
-static bool has_word(const char *text, const char *word)
-{
-	for (const char *at = text; (at = strstr(at, word)); at++) {
-		if ((at == text || !is_in_word(at[-1])) && !is_in_word(at[strlen(word)]))
-			return true;
-	}
-	return false;
-}
-
-/* Whether @text returns or assigns the error called @name, and does not compare with it. */
-static bool gives_error(const char *text, const char *name)
-{
-	return has_word(text, name) && !strstr(text, "==") && !strstr(text, "!=") &&
-	       (has_word(text, "return") || strstr(text, "= "));
-}
-
-/* Returns the line in the body of the condition at @check that gives the error, or 0. */
-static unsigned int result_in_text(const struct analysis *analysis, const struct line_info *where,
-				   const struct source_line *check)
-{
-	static const char *const ends[] = {
-		"if", "else", "case", "for", "while", "return", "goto", "break", "continue",
-	};
-
-	for (unsigned int i = 0; i <= BODY_LINES_MAX; i++) {
-		const char *text = source_text(&analysis->finder->texts, where, check->file,
-					       check->number + i);
-
-		if (!text || text[strspn(text, " \t")] == '}')
-			break;
-		if (i && (strchr("/*", text[strspn(text, " \t")]) && !strchr(text, '=')))
-			continue;
-		for (size_t j = 0; i && j < ARRAY_SIZE(ends); j++) {
-			if (has_word(text, ends[j]) &&
-			    (strcmp(ends[j], "return") || !has_word(text, analysis->failure->error.name)))
-				return 0;
-		}
-		if (gives_error(text, analysis->failure->error.name))
-			return check->number + i;
-		if (!i && strchr(text, ';'))
-			break;
-	}
-	return 0;
+	keep_to_depth(&text.where, depth);
+	return text;
 }
 
 /* Whether @check is in the same copy of the same function as @load, and not after it. */
@@ -230,19 +190,13 @@ static bool comes_before(const struct line_info *check, const struct line_info *
 	       at_depth(check, depth)->number <= load->lines->number;
 }
 
-/* A constant can also get the line of the code around it, or of another value. */
-static bool is_believable(const struct analysis *analysis, const struct cause *cause,
-			  const struct line_info *load, unsigned int check)
+/* A constant can get the line of the code around it, or of another value. */
+static bool is_confirmed(const struct analysis *analysis, const struct line_info *load,
+			 bool otherwise)
 {
-	const char *name = analysis->failure->error.name;
-	const char *text = source_text(&analysis->finder->texts, load, load->lines->file,
-				       load->lines->number);
+	struct error_text text = text_at(analysis, load, load->count - 1);
 
-	if (load->lines->number == check)
-		return true;
-	if (text && isalpha((u8)name[*name == '-']) && !strchr(name, ' '))
-		return gives_error(text, name);
-	return cause->at->insn.nr_terms < 2 && load->lines->number - check <= UNSEEN_LINES_MAX;
+	return error_text_gives(&text, load->lines->number, otherwise);
 }
 
 /*
@@ -253,16 +207,21 @@ static void result_in_line_table(const struct analysis *analysis, const struct c
 				 struct error_line *line)
 {
 	const struct line_info *load = line_at(analysis, cause->load);
+	unsigned int distance;
 
 	if (!load || !comes_before(&line->where, load) ||
-	    !lines_begin_at(load, cause->load->address) ||
-	    !is_believable(analysis, cause, load, at_depth(&line->where, load->count - 1)->number))
+	    !lines_begin_at(load, cause->load->address))
+		return;
+	distance = load->lines->number - at_depth(&line->where, load->count - 1)->number;
+	if (distance && !is_confirmed(analysis, load,
+				      distance <= UNSEEN_LINES_MAX && cause->at->insn.nr_terms < 2))
 		return;
 	for (size_t i = 0; i < analysis->causes.count; i++) {
 		const struct cause *other = &analysis->causes.all[i];
 		const struct line_info *where = other->load ? line_of_cause(analysis, other) : NULL;
 
-		if (comes_before(where, load) && compare_places(where, &line->where, load->count) > 0)
+		if (comes_before(where, load) &&
+		    compare_places(where, &line->where, load->count) > 0)
 			return;
 	}
 	keep_to_depth(&line->where, load->count - 1);
@@ -273,7 +232,9 @@ static void find_result(const struct analysis *analysis, const struct cause *cau
 			struct error_line *line)
 {
 	for (size_t depth = line->where.count; depth--;) {
-		line->result = result_in_text(analysis, &line->where, at_depth(&line->where, depth));
+		struct error_text text = text_at(analysis, &line->where, depth);
+
+		line->result = error_text_result(&text, text.where.lines->number);
 		if (line->result) {
 			keep_to_depth(&line->where, depth);
 			return;
@@ -282,28 +243,75 @@ static void find_result(const struct analysis *analysis, const struct cause *cau
 	result_in_line_table(analysis, cause, line);
 }
 
+/* Whether a check other than @except is at @where, or in code that was inlined there. */
+static bool has_check(const struct analysis *analysis, const struct line_info *where,
+		      const struct flow_node *except)
+{
+	for (size_t i = 0; i < analysis->causes.count; i++) {
+		const struct cause *cause = &analysis->causes.all[i];
+		const struct line_info *other = cause->load && cause->at != except ?
+						line_of_cause(analysis, cause) : NULL;
+
+		if (other && !compare_places(other, where, where->count))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * A compiler joins neighbouring conditions with the same outcome, and gives all their code the line
+ * of the last. Only the starts of their statements remain. The text tells which are conditions.
+ */
+static void add_joined(const struct analysis *analysis, const struct cause *cause,
+		       struct error_line *line, struct error_lines *lines)
+{
+	struct error_text text = text_at(analysis, &line->where, line->where.count - 1);
+	unsigned int numbers[STATEMENTS_MAX], check = line->where.lines->number;
+	size_t count = lines_before(&line->where, cause->at->address, numbers);
+	size_t size = line->where.count * sizeof(struct source_line);
+	bool suspect = !error_text_line(&text, check) &&
+		       (flow_is_compound(cause->at) || has_check(analysis, &line->where, cause->at));
+
+	for (size_t i = 0; i < count; i++) {
+		struct error_line twin = *line;
+
+		twin.where.lines = memcpy(pool_alloc(&analysis->finder->pool, 1, size),
+					  line->where.lines, size);
+		twin.where.lines->number = numbers[i];
+		if (has_check(analysis, &twin.where, NULL))
+			break;
+		if (suspect)
+			line->joined_from = numbers[i];
+		if (!error_text_is_twin(&text, numbers[i], check))
+			continue;
+		twin.result = error_text_result(&text, numbers[i]);
+		array_add(lines->all, lines->count, twin);
+	}
+}
+
 static void add_line(const struct analysis *analysis, const struct cause *cause, bool possible,
 		     struct error_lines *lines)
 {
 	const struct line_info *where = line_of_cause(analysis, cause);
 	struct error_line line = { .possible = possible, .callee = cause->at->callee };
 
-	lines->incomplete |= !where && possible;
-	if (!where)
-		return;
-	line.where = *where;
 	line.kind = !cause->load ? LINE_CALL :
 		    cause->at == cause->load && cause->at->insn.nr_terms == 1 ? LINE_CONSTANT :
 										LINE_CHECK;
+	if (!where || (line.kind == LINE_CONSTANT && !is_confirmed(analysis, where, true))) {
+		lines->incomplete |= possible;
+		return;
+	}
+	line.where = *where;
 	/* The inside of IS_ERR() or copy_from_user() tells a driver's author nothing. */
 	for (size_t depth = 1; depth < line.where.count; depth++) {
 		if (strstr(at_depth(where, depth)->file, "include/"))
 			keep_to_depth(&line.where, depth - 1);
 	}
-	if (line.kind == LINE_CHECK)
+	if (line.kind == LINE_CHECK) {
 		find_result(analysis, cause, &line);
-	if (line.result == line.where.lines->number)
-		line.result = 0;
+		add_joined(analysis, cause, &line, lines);
+	}
 	array_add(lines->all, lines->count, line);
 }
 
@@ -313,6 +321,7 @@ static int by_place(const void *left, const void *right)
 
 	return compare_places(&a->where, &b->where, SIZE_MAX) ?: ascending(a->kind, b->kind) ?:
 	       descending(a->possible, b->possible) ?: descending(a->result, b->result) ?:
+	       descending(a->joined_from, b->joined_from) ?:
 	       strcmp(a->callee ?: "", b->callee ?: "");
 }
 
@@ -322,8 +331,10 @@ static void merge_lines(struct error_lines *lines)
 
 	array_sort(lines->all, lines->count, by_place);
 	for (size_t i = 0; i < lines->count; i++) {
-		const struct error_line *line = &lines->all[i];
+		struct error_line *line = &lines->all[i];
 
+		if (line->result == line->where.lines->number)
+			line->result = 0;
 		if (!kept || compare_places(&line->where, &lines->all[kept - 1].where, SIZE_MAX))
 			lines->all[kept++] = *line;
 		else if (line->possible && !lines->all[kept - 1].possible)
@@ -336,6 +347,7 @@ static void list_lines(struct analysis *analysis, struct error_lines *lines)
 {
 	const struct causes *causes = &analysis->causes;
 	const struct flow *flow = analysis->flow;
+
 	bool *possible __free(free) = xcalloc(causes->count + 1, sizeof(bool));
 	bool *traced __free(free) = xcalloc(flow->count, sizeof(bool));
 

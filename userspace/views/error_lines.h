@@ -27,6 +27,7 @@ struct error_line {
 	enum line_kind kind;
 	const char *callee;		/* of a direct LINE_CALL, or NULL */
 	unsigned int result;		/* a later line of that file that has the error, or 0 */
+	unsigned int joined_from;	/* it may stand for conditions from that line on, or 0 */
 	bool possible;			/* the recorded calls do not rule it out */
 };
 
@@ -45,6 +46,7 @@ struct line_finder {
 	bool is_pruned;			/* the reader has taken calls out of @source */
 	struct source_texts texts;
 	struct coverage coverage;	/* read on first use */
+	struct pool pool;
 	struct map codes;		/* by image */
 };
 

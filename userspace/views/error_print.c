@@ -18,7 +18,7 @@ struct made_call {
 static const char *text_of(struct line_finder *finder, const struct line_info *where,
 			   unsigned int number, size_t *size)
 {
-	const char *text = source_text(&finder->texts, where, where->lines->file, number);
+	const char *text = source_text(&finder->texts, where, number);
 
 	if (text) {
 		text += strspn(text, " \t");
@@ -44,7 +44,7 @@ static void put_inlining(struct writer *out, const struct line_info *where)
 }
 
 static void put_source(struct writer *out, struct line_finder *finder,
-		       const struct line_info *where, unsigned int number, const char *gap)
+		       const struct line_info *where, unsigned int number)
 {
 	size_t size;
 	const char *text = text_of(finder, where, number, &size);
@@ -52,8 +52,8 @@ static void put_source(struct writer *out, struct line_finder *finder,
 	put_string(out, "  ");
 	put_place(out, where->lines->file, number);
 	if (text)
-		put_string(out, gap);
-	for (size_t at = 0, part; text && at < size; at += part + 1) {
+		put_string(out, "  ");
+	for (size_t at = 0, part; text && at < size; at += part + strspn(text + at + part, "\t")) {
 		part = MIN(strcspn(text + at, "\t"), size - at);
 		put_escaped(out, text + at, part, 0);
 		put_string(out, at + part < size ? " " : text[size] ? "..." : "");
@@ -65,13 +65,15 @@ static void put_error_line(struct writer *out, struct line_finder *finder,
 {
 	const struct line_info *where = &line->where;
 
-	put_source(out, finder, where, where->lines->number, "  ");
+	put_source(out, finder, where, where->lines->number);
 	if (line->kind == LINE_CALL) {
 		put_string(out, "  [from ");
 		put_escaped(out, line->callee ?: "an indirect call",
 			    strlen(line->callee ?: "an indirect call"), 0);
 		put_char(out, ']');
 	}
+	if (line->joined_from)
+		writer_printf(out, "  [or a condition from line %u on]", line->joined_from);
 	if (where->count > 1) {
 		put_string(out, "  [");
 		put_inlining(out, where);
@@ -80,7 +82,7 @@ static void put_error_line(struct writer *out, struct line_finder *finder,
 	put_char(out, '\n');
 	if (line->result) {
 		put_string(out, "  ");
-		put_source(out, finder, where, line->result, "  ");
+		put_source(out, finder, where, line->result);
 		put_char(out, '\n');
 	}
 }
@@ -121,9 +123,9 @@ static void put_error_lines(struct writer *out, struct line_finder *finder,
 	if (lines->unknown)
 		writer_printf(out, "its code was not analysed: %s\n", lines->unknown);
 	else if (!count)
-		put_string(out, "no line was found: the error may be computed, or read from memory\n");
+		put_string(out, "no line was found for the error, which may come from memory\n");
 	else if (lines->incomplete)
-		put_string(out, "  or elsewhere: the error may be computed, or read from memory\n");
+		put_string(out, "  or elsewhere, since not every source of its result could be followed\n");
 	put_ruled_out(out, lines);
 }
 
@@ -192,6 +194,8 @@ static void json_error_lines(struct json *json, struct line_finder *finder,
 			json_string(json, "callee", line->callee);
 		json_line_info(json, &line->where);
 		json_source(json, finder, &line->where, line->where.lines->number);
+		if (line->joined_from)
+			json_u64(json, "joined_from", line->joined_from);
 		if (line->result) {
 			json_object(json, "result");
 			json_u64(json, "line", line->result);
@@ -215,8 +219,9 @@ static struct made_call last_call_of(struct line_finder *finder, const struct si
 		.is_tail_call = !last->return_address,
 	};
 
-	call.is_indirect = !call.is_tail_call && (!call.caller || call.caller->image != origin->image ||
-						  strcmp(call.caller->name, origin->name));
+	call.is_indirect = !call.is_tail_call &&
+			   (!call.caller || call.caller->image != origin->image ||
+			    strcmp(call.caller->name, origin->name));
 	if (call.caller && (!call.is_indirect || call.caller->image == origin->image))
 		call.where = lines_find(finder->lines, call.caller, last->return_address - 1);
 	return call;

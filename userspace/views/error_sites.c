@@ -86,7 +86,8 @@ static struct failure failure_of(const struct chain *chain, const struct error_l
 	} else if (link) {
 		failure = (struct failure){
 			link->entry.event.func, link->entry.event.ns, link->result,
-			last_calls(&link->trail, TRAIL_CALLS), link->has_gap, link->entry.event.depth,
+			last_calls(&link->trail, TRAIL_CALLS), link->has_gap,
+			link->entry.event.depth,
 		};
 	}
 	return failure;
