@@ -17,8 +17,8 @@ bpftrace_find() {
 		LACKS='no bpftrace; install it, or for a guest run selftests/bench/fetch-bpftrace'
 }
 
-# bpftrace_row count|printf: bpftrace attaches anew for each measurement, so this only checks that
-# it can run.
+# bpftrace_row count|printf|hist|pair: bpftrace attaches anew for each measurement, so this only
+# checks that it can run.
 bpftrace_row() {
 	bpftrace_find
 	# Without the JIT compiler, the comparison would be unfair to bpftrace.
@@ -26,14 +26,15 @@ bpftrace_row() {
 	measure_with "bpftrace_time_$1"
 }
 
-# bpftrace_run KFUNC-ACTION KPROBE-ACTION: times the calls under bpftrace, whose output goes to
-# $TMP/printed.
+# bpftrace_run KFUNC-ACTION KPROBE-ACTION [RETURN-ACTION]: times the calls under bpftrace, whose
+# output goes to $TMP/printed.
 bpftrace_run() {
-	local program="kprobe:wl_leaf { $2 }" pages=64
+	local program="kprobe:wl_leaf { $2 }${3:+ kretprobe:wl_leaf { $3 \}}" pages=64
 
 	NOTE='kprobe, since the module has no BTF'
 	if [[ -e /sys/kernel/btf/workload ]]; then
-		program="kfunc:workload:wl_leaf { $1 }" NOTE=kfunc
+		program="kfunc:workload:wl_leaf { $1 }${3:+ kretfunc:workload:wl_leaf { $3 \}}"
+		NOTE=kfunc
 	fi
 	while ((pages * 4 < RING_KB)); do
 		pages=$((pages * 2))
@@ -56,4 +57,26 @@ bpftrace_time_printf() {
 	bpftrace_run "printf($format, args->sequence, args->item, args->tag);" \
 		"printf($format, arg0, arg1, arg2);"
 	expect lines "$(grep -cE '^\w+ f\w{15} 3$' "$TMP/printed")" "$TOTAL"
+}
+
+# The script that "profile --hist FUNC --by EXPR" replaces.
+bpftrace_time_hist() {
+	local leave='@ns[@tag[tid]] = hist(nsecs - @start[tid]); delete(@start[tid]); delete(@tag[tid]);'
+
+	bpftrace_run '@start[tid] = nsecs; @tag[tid] = args->tag;' \
+		'@start[tid] = nsecs; @tag[tid] = arg2;' "$leave"
+	expect 'calls in the histogram' "$(awk '
+		/^@/ { inside = $1 == "@ns[3]:" }
+		inside && /[|]/ { sub(/ *[|].*/, ""); calls += $NF }
+		END { print calls }' "$TMP/printed")" "$TOTAL"
+}
+
+# The first half of the script that "profile --pair" replaces: it notes when and where an object was
+# taken.
+bpftrace_time_pair() {
+	local take='@held[OBJECT] = nsecs; @site[OBJECT] = kstack;'
+
+	bpftrace_run "${take//OBJECT/args->tag}" "${take//OBJECT/arg2}"
+	check_line "$TMP/printed" '^@held\[3\]: [0-9]+$'
+	check_line "$TMP/printed" '^ +wl_parent\+'
 }

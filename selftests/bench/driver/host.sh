@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Helpers for run, run-graph and run-startup, which boot guests and print their figures.
+# Helpers for the scripts named run*, which boot guests and print their figures.
 # shellcheck source-path=SCRIPTDIR/../../harness
 
 . "$(dirname "$0")/../../harness/common.sh"
 . "$HARNESS/apt.sh"
+. "$HARNESS/rootfs.sh"
+. "$HARNESS/build.sh"
+. "$HARNESS/host.sh"
 
 export LC_ALL=C
 HERE=$SELFTESTS/bench/driver
@@ -32,6 +35,20 @@ guest() {
 		-- "$token" "${@:2}" >&2
 	rm -rf "${KEPT:?}/$name"
 	mv "$WORK"/runs/[0-9]*/*/out/"$token" "$KEPT/$name"
+}
+
+# Builds kftrace for the host, and puts it first on the PATH.
+build_reader() {
+	need make gcc "${CLI_PACKAGES[@]}"
+	locked "$HOST_BUILD" make -s -j"$(nproc)" -C "$TOP/userspace" O="$HOST_BUILD" >&2
+	PATH=$HOST_BUILD:$PATH
+}
+
+# Changes to an empty directory, which is removed at exit.
+enter_scratch() {
+	SCRATCH=$(mktemp -d "$KEPT/text-XXX")
+	trap 'rm -rf "$SCRATCH"' EXIT
+	cd "$SCRATCH" || exit
 }
 
 # print_table NAME ARGUMENT...: has NAME.awk check and print the figures in the given files.
