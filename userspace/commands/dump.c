@@ -14,9 +14,7 @@ static int parse(int argc, char **argv, struct listing *listing)
 {
 	if (listing_parse(listing, argc, argv, 'o'))
 		return -1;
-	if (listing->path && (listing->json || listing->flat || listing->raw || listing->source ||
-			      listing->no_fold || listing->colour || listing->no_pager ||
-			      listing->view.time || listing->view.selection.narrowed))
+	if (listing->path && listing_has_options(listing))
 		return complain("dump -o saves the whole ring, and takes no option for printing" MORE
 				"give those to: kftrace report -i %s", shown(listing->path));
 	return expect_no_operands(argc, argv);
