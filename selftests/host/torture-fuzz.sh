@@ -42,7 +42,7 @@ mkdir file block rule expression
 "$fuzzers/seeds" "$TOP"/selftests/recordings/*.kft
 quoted '"' rule "$TOP"/userspace/tests/test_{pattern,rule,values}.c
 quoted "'" rule "$TOP"/selftests/cases/{fetch-{conditions,return,spec,values},filter-pasted}.sh
-quoted '"' expression "$TOP/userspace/tests/test_rule.c"
+quoted '"' expression "$TOP"/userspace/tests/test_{recorded,rule}.c
 
 fuzz file 2000 16384
 fuzz block 20000 8192

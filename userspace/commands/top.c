@@ -163,24 +163,28 @@ static int take_option(struct top *top, int option)
 }
 
 /* Has the module record what @by needs. */
-static int capture_value(struct top *top, const struct group_by *by, bool adds_function)
+static int capture_value(struct top *top, const struct group_by *by)
 {
 	struct session *session = &top->plan.session;
-	const char *function = recorded_expr_function(by->expr);
-	char *spec __free(free) = xasprintf("%s:%s", function, by->text);
-	const char *name = by->text + (*by->text == '$');
+	bool is_there = recorded_name_is_context(by->text) ||
+			glob_match("arg[1-8]", by->text + (*by->text == '$'));
+	/* A condition that always holds adds the function and its parameters, and nothing else. */
+	char *spec __free(free) = xasprintf("%s:%s", recorded_expr_function(by->expr),
+					    is_there ? "true" : by->text);
 
-	if (strstr(by->text, "$retval")) {
-		top->tally.at_exit = true;
-		return top->by.count > 1 ? complain("top takes no other --by beside one with $retval") :
-		       capture_option(&session->wanted, &session->specs, OPTION_OUT, spec);
-	}
-	if (!recorded_name_is_context(by->text) && !glob_match("arg[1-8]", name))
-		return capture_option(&session->wanted, &session->specs, OPTION_ARG, spec);
-	/* A parameter may have such a name, and a condition that always holds gets it fetched. */
-	free(spec);
-	spec = xasprintf("%s:true", function);
-	return adds_function ? capture_option(&session->wanted, &session->specs, OPTION_IF, spec) : 0;
+	if (by->any_func)
+		return 0;
+	top->tally.at_exit = strstr(by->text, "$retval");
+	if (top->tally.at_exit && top->by.count > 1)
+		return complain("top takes no other --by beside one with $retval");
+	if (capture_option(&session->wanted, &session->specs,
+			   is_there ? OPTION_IF : top->tally.at_exit ? OPTION_OUT : OPTION_ARG, spec))
+		return -1;
+	session->specs.list[session->specs.count - 1].option = "--by";
+	/* Without -l, only the functions of --by are counted, even beneath a root. */
+	if (!session->wanted.text[SETTING_FILTER])
+		settings_set(&session->wanted, SETTING_FILTER, "");
+	return 0;
 }
 
 static int parse_by(struct top *top)
@@ -194,14 +198,9 @@ static int parse_by(struct top *top)
 	grouping->describe = top->json ? describe_group_json : describe_group_text;
 	patterns_collect(&selection.functions, wanted->text[SETTING_FILTER], NULL);
 	for (size_t i = 0; i < top->by.count; i++) {
-		const struct group_by *by = &grouping->by[i];
-
 		if (grouping_parse(grouping, top->by.all[i], NULL, &selection) ||
-		    capture_value(top, by, !by->any_func))
+		    capture_value(top, &grouping->by[i]))
 			return -1;
-		/* Without -l, only the functions of --by are counted, even beneath a root. */
-		if (!by->any_func && !wanted->text[SETTING_FILTER])
-			settings_set(wanted, SETTING_FILTER, "");
 	}
 	return 0;
 }

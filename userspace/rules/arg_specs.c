@@ -7,7 +7,7 @@
 #include "rules/link.h"
 #include "symbols/patterns.h"
 
-const char *arg_spec_option(enum spec_kind kind)
+static const char *arg_spec_option(enum spec_kind kind)
 {
 	return kind == SPEC_ARG ? "--arg" : kind == SPEC_OUT ? "--out" : "--if";
 }
@@ -15,7 +15,7 @@ const char *arg_spec_option(enum spec_kind kind)
 int arg_spec_failed(const struct arg_spec *spec, const char *name,
 		    const struct kft_parse_error *error)
 {
-	return complain("%s of %s: %s" MORE "%s" MORE "%*s^", arg_spec_option(spec->kind), name,
+	return complain("%s of %s: %s" MORE "%s" MORE "%*s^", spec->option, name,
 			error->why, spec->text, error->at ? (int)(error->at - spec->text) : 0, "");
 }
 
@@ -60,7 +60,8 @@ int arg_spec_parse(struct arg_spec *spec, const char *option, enum spec_kind kin
 		free(function);
 	else
 		*spec = (struct arg_spec){
-			kind, *list.patterns, function, trimmed(colon + 1, strlen(colon + 1))
+			kind, *list.patterns, function, trimmed(colon + 1, strlen(colon + 1)),
+			option
 		};
 	return err;
 }

@@ -12,6 +12,7 @@ struct arg_spec {
 	struct kft_pattern pattern;	/* its pointers into the parsed line are NULL */
 	char *function;			/* the pattern as the user typed it */
 	char *text;
+	const char *option;		/* that gave it, for messages */
 };
 
 struct link;
@@ -25,8 +26,6 @@ struct arg_specs {
 	struct strings link_files;
 	struct strings paths;		/* where to look for debug info; these are copies */
 };
-
-const char *arg_spec_option(enum spec_kind kind);
 
 /* Reports why @spec does not compile for the function @name, with a caret. Returns -1. */
 int arg_spec_failed(const struct arg_spec *spec, const char *name,

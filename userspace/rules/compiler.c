@@ -129,8 +129,8 @@ static int compile_name(struct compiler *compiler, const struct selected_func *s
 
 	if (selected->hand_written)
 		return !spec ? 0 : complain("%s of %s: a pattern gives it settings in braces too"
-					    MORE "use only one of the two",
-					    arg_spec_option(spec->kind), function->name);
+					    MORE "use only one of the two", spec->option,
+					    function->name);
 	texts = xcalloc(count, sizeof(*texts));
 	for (size_t nth = 0; nth < count; nth++) {
 		texts[nth] = compile_function(compiler, function, nth, count, &plain);
@@ -161,7 +161,7 @@ static int compile_selection(struct compiler *compiler)
 static int finish_spec(const struct arg_spec *spec, const struct spec_match *match,
 		       const struct spec_result *result, struct settings *wanted)
 {
-	const char *option = arg_spec_option(spec->kind);
+	const char *option = spec->option;
 
 	if (!result->matched && (match->loaded || match->module))
 		return complain("%s of %s: -n takes that function away", option, spec->function);
