@@ -3,14 +3,6 @@
 #include "commands/profile_by.h"
 #include "rules/arg_specs.h"
 
-/* Whether @text is something that every call has. */
-static bool is_context(const char *text)
-{
-	static const char *const names[] = { "caller", "task", "comm", "pid", "tid", "cpu" };
-
-	return match_string(names, ARRAY_SIZE(names), text + (*text == '$')) >= 0;
-}
-
 /* Returns the pattern that the other options name, to be freed, or NULL. */
 static char *implied_func(const char *hist, const struct pattern_list *functions)
 {
@@ -34,7 +26,7 @@ int grouping_parse(struct grouping *grouping, const char *argument, const char *
 {
 	char *func __free(free) = implied_func(hist, &selection->functions);
 	char *whole __free(free) = NULL;
-	bool any_func = is_context(argument) && (!func || kft_is_glob(func));
+	bool any_func = recorded_name_is_context(argument) && (!func || kft_is_glob(func));
 	struct arg_spec spec;
 
 	if (grouping->count == GROUP_BY_MAX)
