@@ -28,6 +28,9 @@ void conditions_finish(struct conditions *conditions)
 	if (conditions->unreturned)
 		complain("calls that --if leaves out, since their return was not recorded: %llu",
 			 conditions->unreturned);
+	if (conditions->kept_callees)
+		complain_once("--if leaves out only the calls of its function, which is no root" MORE
+			      "to leave out their callees too, add -g FUNC");
 	conditions->unreturned = 0;
 }
 

@@ -18,6 +18,7 @@ struct conditions {
 	size_t sources, unfit;		/* how many were checked, and can fit no call */
 	bool failed;			/* no call of a source had the values */
 	u64 unreturned;			/* calls left out, since their exit is needed and missing */
+	bool kept_callees;		/* of an outermost call that failed, and is no root */
 };
 
 /* The state for one reading of a source. Starts zeroed but for the first two fields. */
