@@ -14,7 +14,7 @@ struct marked_call {
 	u16 base;		/* the depth, once pruned, from which levels are counted */
 	bool is_hidden;
 	bool is_tail;
-	bool failed;		/* it is an outermost call that a condition has taken out */
+	bool failed;		/* a condition has taken out the outermost call around it */
 	bool in_scope;		/* it is a root that was admitted, or is beneath one */
 };
 
@@ -150,7 +150,6 @@ static bool keep_call(struct pruner *pruner, struct kft_event *call)
 	mark.stamp = call->stamp;
 	mark.depth = call->depth;
 	mark.is_hidden = false;
-	mark.failed = false;
 	call->depth -= around.hidden;
 	call->call &= ~(CALL_PRUNED | CALL_REFUSED_ROOT | CALL_ADMITTED_ROOT);
 	/* A function that was jumped to is a tail call only if all that was taken out is too. */
@@ -168,7 +167,7 @@ static bool keep_call(struct pruner *pruner, struct kft_event *call)
 		mark.is_hidden = !pruner->pruning->only_marks &&
 				 (!is_first || !pruner->source->info.follow);
 		mark.hidden += mark.is_hidden;
-		mark.failed = is_first && !(function & NEVER) && !pruner->roots->count;
+		mark.failed |= is_first && !(function & NEVER) && !pruner->roots->count;
 	} else if (around.failed) {
 		pruner->pruning->conditions.kept_callees = true;
 	}
