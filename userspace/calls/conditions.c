@@ -112,7 +112,8 @@ bool conditions_hold(struct condition_pass *pass, const struct kft_event *entry,
 			look_ahead(pass);
 	}
 	if (pass->has_looked_ahead && is_call)
-		return number / 8 >= refused->size || !(refused->data[number / 8] >> number % 8 & 1);
+		return number / 8 >= refused->size ||
+		       !(refused->data[number / 8] >> number % 8 & 1);
 	if (is_call) {
 		complain_once("--if: a condition on a return needs a trace that can be read twice"
 			      MORE "try: kftrace dump -o FILE, and give the condition to report");

@@ -21,7 +21,7 @@ struct marked_call {
 struct pruned_track {
 	struct marked_call *marks;	/* the outermost first */
 	size_t count, room;
-	unsigned int runs;		/* open ones, whose calls are beneath their request's root */
+	unsigned int runs;		/* open ones; their calls are beneath a root */
 	u64 seen;			/* the number of the latest call when it had an event */
 };
 
@@ -106,7 +106,7 @@ static struct pruned_track *track_of(struct pruner *pruner, const struct kft_eve
 	return track;
 }
 
-/* Ends the marked calls that an event at @depth shows to be over, and returns the innermost left. */
+/* Ends the marked calls that an event at @depth shows to be over. Returns the innermost left. */
 static struct marked_call mark_around(const struct pruner *pruner, struct pruned_track *track,
 				      unsigned int depth)
 {

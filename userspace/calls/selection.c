@@ -95,7 +95,9 @@ bool selection_test(struct selection *selection, struct source *source,
 	}
 	if (selection->roots.count && !in_subtree(selection, source, event, ancestry))
 		return false;
-	if (pruned || (selection->functions.count && !match_func(selection, source, event).function))
+	if (pruned)
+		return false;
+	if (selection->functions.count && !match_func(selection, source, event).function)
 		return false;
 	return (!selection->cpus.count || in_ranges(&selection->cpus, event->cpu)) &&
 	       has_time(selection, event->ns, event->ns) &&

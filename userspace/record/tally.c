@@ -131,7 +131,7 @@ static void count_event(struct tally *tally, const struct kft_event *event)
 	} else if (event_is_entry(event) && !(tally->at_exit && event->call & KFT_CALL_RETURNS)) {
 		count_call(tally, event, NULL);
 	} else if (event->type == KFT_REC_EXIT && tally->at_exit) {
-		struct kft_event entry = { .type = KFT_REC_CALL, .func = event->func, .ns = event->ns };
+		struct kft_event entry = { event->ns, .type = KFT_REC_CALL, .func = event->func };
 
 		results_add(&tally->source->results, event);
 		count_call(tally, &entry, event);

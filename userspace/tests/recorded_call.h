@@ -12,9 +12,7 @@
 #define FETCHED(size, status)	((status) << 16 | (size))
 
 static const char call_layouts[] =
-	"1 big:x64[3] path:string \"node->mode\":u32 \"node->next->flag\":u32 \"node->name\":string"
-	" \"*(u16 *)node->words@cmd\":u16[128] \"*&node->span\":x64 \"node->first - cmd\":u32"
-	" \"*(__be16 *)arg\":u16\n"
+	"1 big:x64[3] path:string \"node->mode\":u32 \"node->next->flag\":u32 \"node->name\":string \"*(u16 *)node->words@cmd\":u16[128] \"*&node->span\":x64 \"node->first - cmd\":u32 \"*(__be16 *)arg\":u16\n"
 	"2 \"$retval->mode\":u32 \"node->last\":s32\n";
 
 static const u32 entry_values[] = {

@@ -63,7 +63,7 @@ static struct source *open_trace(struct source *unused)
 	return source;
 }
 
-/* @wanted has the function, the depth and the number of each selected call. Returns the messages. */
+/* @wanted has the function, depth and number of each selected call. Returns the messages. */
 static const char *assert_selects(const char *script, const char *roots, const char *options,
 				  const char *wanted)
 {

@@ -197,7 +197,8 @@ static void calls_without_the_value_are_counted(void **state)
 
 	other.func = UNTYPED_ADDRESS;
 	exit.func = UNTYPED_ADDRESS;
-	assert_int_equal(recorded_expr_read(expr, source, &call_entry, NULL, &value), RECORDED_VALUE);
+	assert_int_equal(recorded_expr_read(expr, source, &call_entry, NULL, &value),
+			 RECORDED_VALUE);
 	assert_int_equal(recorded_expr_read(expr, source, &other, &exit, &value), RECORDED_MISSING);
 	messages_begin();
 	assert_int_equal(recorded_expr_finish(expr), 0);

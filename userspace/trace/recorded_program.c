@@ -78,8 +78,8 @@ static bool lacks_value(const struct compilation *in)
 
 static char *explain(const struct compilation *in)
 {
-	const char *text = in->text->text, *at = in->error.at;
 	char *value __free(free) = NULL;
+	const char *text = in->text->text, *at = in->error.at;
 
 	if (!lacks_value(in))
 		return xasprintf("in %s: %s" MORE "%s" MORE "%*s^", in->scope.function->name,
@@ -135,7 +135,8 @@ static void mask_type(u8 *mask, u64 size, const struct type *type, u64 bit, unsi
 		const struct member *member = type->kind == TYPE_ARRAY ? NULL : &type->members[i];
 
 		if (!member)
-			mask_type(mask, size, type->target, bit + 8 * i * type->target->size, steps);
+			mask_type(mask, size, type->target, bit + 8 * i * type->target->size,
+				  steps);
 		else if (member->bit_size)
 			mask_bits(mask, size, bit + member->bit_offset, member->bit_size);
 		else
@@ -189,7 +190,9 @@ static void warn_of_unsigned(const struct compilation *in)
 {
 	const struct kft_fetch_spec *spec = &in->program->spec;
 
-	for (const struct kft_test *test = spec->tests; test < spec->tests + spec->nr_tests; test++) {
+	for (unsigned int i = 0; i < spec->nr_tests; i++) {
+		const struct kft_test *test = &spec->tests[i];
+
 		if (test->operator == KFT_LT && !test->is_signed && !test->right.depth &&
 		    test->right.start.from == KFT_FROM_NUMBER && !test->right.start.number)
 			complain_once("%s: a pointer, a raw register or an unsigned number is never below 0"

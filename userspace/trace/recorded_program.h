@@ -21,7 +21,7 @@ struct input {
 	bool at_exit;
 	u8 number;			/* of a register, from 0 */
 	u8 string;			/* the field with its text, or NO_FIELD */
-	u8 retry;			/* the exit's field with a second try at that, or NO_FIELD */
+	u8 retry;			/* the exit's field with a second try, or NO_FIELD */
 	const struct type *type;
 	const struct bound_slot *slot;
 	const struct extra *extra;

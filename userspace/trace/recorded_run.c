@@ -232,7 +232,8 @@ static int take_text(struct run *run, const struct input *input, struct recorded
 	int state = read_text(run, input, &text);
 
 	/* The module reads a string again at return if its page was missing at entry. */
-	if (!state_of(again) && (state == VALUE_FAULT || (!state && text.status == KFT_VALUE_CUT))) {
+	if (!state_of(again) &&
+	    (state == VALUE_FAULT || (!state && text.status == KFT_VALUE_CUT))) {
 		text = *again;
 		state = VALUE_KNOWN;
 	}

@@ -72,8 +72,8 @@ void recorded_expr_rewind(struct recorded_expr *expr)
 
 int recorded_expr_check(struct recorded_expr *expr, struct source *source)
 {
-	struct signatures *signatures = source->signatures;
 	char *failure __free(free) = NULL;
+	struct signatures *signatures = source->signatures;
 	bool typed = false;
 
 	recorded_expr_rewind(expr);
@@ -81,8 +81,8 @@ int recorded_expr_check(struct recorded_expr *expr, struct source *source)
 		const struct image *image = source->symbols->images[i];
 
 		for (size_t j = 0; j < image->nr_symbols; j++) {
-			const struct symbol *symbol = &image->symbols[j];
 			char *why __free(free) = NULL;
+			const struct symbol *symbol = &image->symbols[j];
 
 			if (symbol->cold || !recorded_expr_matches(expr, symbol))
 				continue;

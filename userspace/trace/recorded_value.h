@@ -49,12 +49,12 @@ struct recorded_value {
 	enum value_state state;		/* VALUE_KNOWN, VALUE_FAULT or VALUE_IO */
 	enum { RECORDED_NUMBER, RECORDED_TEXT, RECORDED_BYTES } kind;
 	bool cut;			/* there was more than @data */
-	u64 number;			/* extended to 64 bits by its type; 0 unless it is a number */
+	u64 number;			/* extended to 64 bits by its type; else 0 */
 	const u8 *data;			/* text without a terminator, or a struct or an array */
 	size_t size;
 
 	bool is_signed;
-	bool is_name;			/* the text is a function's or a task's, and needs no quotes */
+	bool is_name;			/* of a function or a task; it gets no quotes */
 	const struct type *type;
 	const struct kft_event *event;	/* the entry or exit that it is printed from */
 	const struct bound_slot *slot;	/* set if it is all of a parameter or of the result */
