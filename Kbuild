@@ -9,20 +9,20 @@ kftrace-in = $(patsubst %,kmod/$(1)/%.o,$(2))
 
 kftrace-y := kmod/main.o
 kftrace-y += $(call kftrace-in,control, \
-	files lines marker memory names options pipe raw rules status ticker trace triggers \
-	user_files)
-kftrace-y += $(call kftrace-in,output,crash graph_text merge text)
+	files lines marker memory names open_calls options pipe raw rules status ticker trace \
+	triggers user_files)
+kftrace-y += $(call kftrace-in,output,crash graph_text merge open_list text)
 kftrace-y += $(call kftrace-in,config, \
 	attach cgroups counts errlog extras fetch_progs filtered freeze links modules resolve \
 	rules site_table task_rules tasks triggers ustack verify_stacks)
 kftrace-y += $(call kftrace-in,hooks, \
-	entry follow ftrace ftrace_filter mechanisms oops queueing returns sched stub suspend \
+	entry follow ftrace ftrace_filter mechanisms oops queueing returns sched stub stuck suspend \
 	tracepoints watch)
 kftrace-y += $(call kftrace-in,probe, \
 	call capture counters fetch hooked_returns marker nesting operand pathname return scope \
 	scope_table stack_memo task_filter throttle trigger user_files ustack verify)
 kftrace-y += kmod/config/events.o kmod/probe/event.o $(call kftrace-in,hooks,event_export events log)
-kftrace-y += $(call kftrace-in,probe,handoff handoff_sites waiting)
+kftrace-y += $(call kftrace-in,probe,handoff handoff_sites open_calls waiting)
 kftrace-y += $(call kftrace-in,ring,buffer clock epoch record ring snapshot stacks)
 kftrace-y += $(call kftrace-in,symbols,build_id gfp images pointees symbols variables)
 kftrace-y += $(call kftrace-in,arch,jit nofault percpu state user)

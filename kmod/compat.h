@@ -94,6 +94,11 @@
 #define kft_hrtimer_now ktime_t *
 #endif
 
+#ifndef KFT_HAVE_HRTIMER_SETUP
+#define hrtimer_setup(timer, callback, clock, mode) \
+	(hrtimer_init(timer, clock, mode), (timer)->function = (callback))
+#endif
+
 #ifdef KFT_HAVE_HRTIMER_BASES_H
 #include <linux/hrtimer_bases.h>
 #endif

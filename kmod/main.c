@@ -32,8 +32,10 @@ static int __init kftrace_init(void)
 		return err;
 	}
 	kft_live.slow_flags = BIT(KFT_SLOW_STACK);
-	for_each_possible_cpu(cpu)
+	for_each_possible_cpu(cpu) {
 		per_cpu(kft_cpus, cpu).self = per_cpu_ptr(&kft_cpus, cpu);
+		per_cpu(kft_cpus, cpu).number = cpu;
+	}
 	kft_clock_init();
 	kft_known_states_init();
 	kft_nofault_init();

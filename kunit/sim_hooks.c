@@ -113,7 +113,7 @@ static void on_stub_return(const unsigned long *stub_frame, const unsigned long 
 	unsigned int level = kft_state_level(state);
 	bool is_done = false;
 
-	if (!kft_obstacles())
+	if (!kft_obstacles() && !kft_ring_is_entered())
 		is_done = !needs_retry(kft_return_fast(KFT_PATH_WRAP, KFT_HOOK_FAST, frame_addr,
 						       NULL, result, state, level));
 	is_done = is_done || kft_stub_return_fast(frame_addr, result, state);

@@ -10,10 +10,10 @@
 #define kunit_test_suites(...) static struct kunit_suite *suites[] = { __VA_ARGS__ }
 #endif
 
-kunit_test_suites(&capture_suite, &ftrace_filter_suite, &nesting_suite, &paths_suite,
-		  &pattern_suite, &race_suite, &record_suite, &returns_suite, &ring_suite,
-		  &rules_suite, &scope_suite, &scope_table_suite, &state_suite, &task_filter_suite,
-		  &throttle_suite, &unwind_suite, &waiting_suite, &wrap_suite);
+kunit_test_suites(&capture_suite, &ftrace_filter_suite, &nesting_suite, &open_calls_suite,
+		  &paths_suite, &pattern_suite, &race_suite, &record_suite, &returns_suite,
+		  &ring_suite, &rules_suite, &scope_suite, &scope_table_suite, &state_suite,
+		  &task_filter_suite, &throttle_suite, &unwind_suite, &waiting_suite, &wrap_suite);
 
 #if !IS_ENABLED(CONFIG_KUNIT)
 

@@ -4,9 +4,9 @@
 
 #include <kunit/test.h>
 
-extern struct kunit_suite capture_suite, ftrace_filter_suite, nesting_suite, paths_suite,
-			  pattern_suite, race_suite, record_suite, returns_suite, ring_suite,
-			  rules_suite, scope_suite, scope_table_suite, state_suite,
+extern struct kunit_suite capture_suite, ftrace_filter_suite, nesting_suite, open_calls_suite,
+			  paths_suite, pattern_suite, race_suite, record_suite, returns_suite,
+			  ring_suite, rules_suite, scope_suite, scope_table_suite, state_suite,
 			  task_filter_suite, throttle_suite, unwind_suite, waiting_suite,
 			  wrap_suite;
 

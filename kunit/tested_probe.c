@@ -10,6 +10,7 @@
 #include "probe/handoff_sites.c"
 #include "probe/hooked_returns.c"
 #include "probe/nesting.c"
+#include "probe/open_calls.c"
 #include "probe/operand.c"
 #include "probe/pathname.c"
 #include "probe/perf_counts.c"

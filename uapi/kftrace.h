@@ -9,7 +9,7 @@
  *
  * There are three kinds of record:
  *
- *   context     CLOCK, TASK, LOST          describe the events after them
+ *   context     CLOCK, TASK, LOST, LISTING describe the events after them
  *   event       ENTRY, CALL, EXIT, MARKER, TRIGGER; in version 2 also SCHED and later
  *   attachment  STACK, STACK_REF, VALUES and later   belong to the event before
  *
@@ -18,6 +18,10 @@
  * know, so new context and attachment types need no new version. A new event
  * type does, because events are counted. A block has version 2 only if it holds
  * such an event, and those are recorded only when a '+' line in filter asks.
+ *
+ * open_calls_raw gives blocks too, which no ring has held. Each begins with a
+ * LISTING, and each event is the entry of a call that had not returned, with an
+ * OPEN attached. Their heads have no CPU, sequence number or losses.
  */
 #ifndef _UAPI_KFTRACE_H
 #define _UAPI_KFTRACE_H
@@ -128,6 +132,9 @@ enum kft_record_type {
 	 */
 	KFT_REC_LOST = 3,
 
+	/* struct kft_listing */
+	KFT_REC_LISTING = 4,
+
 	/*
 	 * stamp, address of the function, return address, then one __u64 for
 	 * each argument register that the length leaves room for
@@ -222,6 +229,9 @@ enum kft_record_type {
 	 * if all the events of the copy were stored.
 	 */
 	KFT_REC_USTACK = 37,
+
+	/* __u32: the CPU on which the call was made. @aux is more KFT_CALL_* for the entry. */
+	KFT_REC_OPEN = 38,
 };
 
 #define KFT_REC_FIRST_EVENT	16
@@ -263,6 +273,24 @@ enum kft_record_type {
 #define KFT_CALL_LEVEL_SHIFT	4
 #define KFT_CALL_LEVEL		0x0030
 #define KFT_CALL_CUT		0x0040	/* TRACEPOINT and LOG: the text had no room for the end */
+/* Only an OPEN has these three. */
+#define KFT_CALL_OPEN		0x0100	/* it had not returned at kft_listing.until_ns */
+#define KFT_CALL_OVER		0x0200	/* it has returned since then, unrecorded */
+#define KFT_CALL_NO_VALUES	0x0400	/* there was no room to keep its fetched values */
+
+/**
+ * struct kft_listing - the time that a list of open calls covers
+ * @since_ns:	nothing is known of a call that began before this
+ * @until_ns:	when recording stopped, or the block's @read_ns if it has not
+ *
+ * The list has no call from KFT_LISTED_DEPTH on, and none of an idle task outside interrupts.
+ */
+struct kft_listing {
+	__u64 since_ns;
+	__u64 until_ns;
+};
+
+#define KFT_LISTED_DEPTH	63
 
 /*
  * The upper 48 bits of a frame are the low 48 bits of a return address, whose other bits are

@@ -152,6 +152,11 @@ HAS_TYPE(register_trace_timer_start,
 	 int (void (*)(void *, struct timer_list *, unsigned long, unsigned int), void *));
 #endif
 
+#ifdef PROBE_HRTIMER_SETUP	/* 6.13 */
+#include <linux/hrtimer.h>
+static_assert(sizeof(&hrtimer_setup) > 0);
+#endif
+
 #ifdef PROBE_HRTIMER_WAS_ARMED	/* by 7.3, and in later 6.1.y and 6.12.y */
 #include <trace/events/timer.h>
 HAS_TYPE(register_trace_hrtimer_start,

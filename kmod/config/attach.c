@@ -12,6 +12,7 @@
 #include "hooks/returns.h"
 #include "hooks/sched.h"
 #include "hooks/stub.h"
+#include "hooks/stuck.h"
 #include "hooks/watch.h"
 #include "links.h"
 #include "probe/handoff.h"
@@ -199,6 +200,7 @@ static void retire_triggers(struct kft_triggers *unused)
 	if (kft_watches_prepare(NULL, kft_config.triggers, &error))
 		kft_errlog_add("triggers", NULL, &error);
 	kft_oops_hooks_commit(kft_config.triggers);
+	kft_stuck_commit(kft_config.triggers);
 	kft_wait_for_writers();
 	for (i = 0; unused && i < unused->count; i++)
 		if (!kft_triggers_hold(kft_config.triggers, unused->all[i]))

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/delay.h>
+
 #include "freeze.h"
 #include "ring/epoch.h"
 
@@ -13,12 +15,20 @@ void kft_freeze_on_disarm(const struct kft_trigger *trigger)
 	mutex_unlock(&lock);
 }
 
+void kft_wait_for_last_events(void)
+{
+	/* A stuck call may spin with preemption off, and no grace period would then end. */
+	if (kft_slow_flags() & BIT(KFT_SLOW_FROZEN) && kft_fired_kind() == KFT_ON_STUCK)
+		msleep(20);
+	else
+		kft_wait_for_writers();
+}
+
 void kft_freeze_show(void (*show)(const struct kft_event *event, void *data), void *data)
 {
 	mutex_lock(&lock);
 	if (kft_slow_flags() & BIT(KFT_SLOW_FROZEN)) {
-		/* The reader will go on to the rings, so wait for the events being written. */
-		kft_wait_for_writers();
+		kft_wait_for_last_events();
 		show(kft_fired_event(), data);
 	}
 	mutex_unlock(&lock);

@@ -328,6 +328,7 @@ int kft_resolve(const struct kft_config *config)
 	if (config->lists[KFT_ROOTS]->count || config->graph ||
 	    kft_ustack_size(config->lists[KFT_FILTER]) ||
 	    kft_triggers_have(config->triggers, KFT_ON_SLOW) ||
+	    kft_triggers_have(config->triggers, KFT_ON_STUCK) ||
 	    kft_triggers_have(config->triggers, KFT_ON_ERROR)) {
 		flag_matches(blacklist, ARRAY_SIZE(blacklist), KFT_MATCH_BLACKLIST);
 		flag_matches(no_return, ARRAY_SIZE(no_return), KFT_MATCH_NO_RETURN);

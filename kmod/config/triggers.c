@@ -8,9 +8,9 @@
 #include "triggers.h"
 
 static const char *const kinds[] = {
-	[KFT_ON_CALL] = "call:", [KFT_ON_SLOW] = "slow:", [KFT_ON_ERROR] = "error:",
-	[KFT_ON_WARN] = "warn", [KFT_ON_OOPS] = "oops", [KFT_ON_PANIC] = "panic",
-	[KFT_ON_WATCH] = "watch:", [KFT_ON_MARKER] = "marker:",
+	[KFT_ON_CALL] = "call:", [KFT_ON_SLOW] = "slow:", [KFT_ON_STUCK] = "stuck:",
+	[KFT_ON_ERROR] = "error:", [KFT_ON_WARN] = "warn", [KFT_ON_OOPS] = "oops",
+	[KFT_ON_PANIC] = "panic", [KFT_ON_WATCH] = "watch:", [KFT_ON_MARKER] = "marker:",
 };
 
 static void trigger_put(struct kft_trigger *trigger)
@@ -47,7 +47,7 @@ static int parse_pattern(struct kft_parser *parser, struct kft_pattern *pattern,
 	return 0;
 }
 
-static int parse_duration(struct kft_parser *parser, u64 *ticks)
+static int parse_duration(struct kft_parser *parser, struct kft_trigger *trigger)
 {
 	static const struct { const char *name; u32 ns; } units[] = {
 		{ "ns", 1 }, { "us", NSEC_PER_USEC }, { "ms", NSEC_PER_MSEC }, { "s", NSEC_PER_SEC }
@@ -69,20 +69,26 @@ static int parse_duration(struct kft_parser *parser, u64 *ticks)
 
 		if (!kft_parser_take(parser, units[i].name))
 			continue;
-		*ticks = ns / NSEC_PER_MSEC * kft_clock.per_ms +
-			 ns % NSEC_PER_MSEC * kft_clock.per_ms / NSEC_PER_MSEC;
+		if (trigger->kind == KFT_ON_STUCK && ns < NSEC_PER_MSEC)
+			return kft_reject(parser->error, start,
+					  "a timer looks for stuck calls, so give 1ms or more, or use slow:");
+		trigger->slow_ticks = ns / NSEC_PER_MSEC * kft_clock.per_ms +
+				      ns % NSEC_PER_MSEC * kft_clock.per_ms / NSEC_PER_MSEC;
 		return 0;
 	}
 invalid:
 	return kft_reject(parser->error, start,
-			  "expected '>' and a time in ns, us, ms or s, as in slow:vfs_read>2ms");
+			  "expected '>' and a time in ns, us, ms or s, as in %svfs_read>2ms",
+			  kinds[trigger->kind]);
 }
 
 static int parse_function(struct kft_parser *parser, struct kft_trigger *trigger)
 {
+	bool has_time = trigger->kind == KFT_ON_SLOW || trigger->kind == KFT_ON_STUCK;
+
 	return parse_pattern(parser, &trigger->pattern, " \t>") ?:
 	       kft_pattern_check(&trigger->pattern, parser->error) ?:
-	       trigger->kind == KFT_ON_SLOW ? parse_duration(parser, &trigger->slow_ticks) : 0;
+	       has_time ? parse_duration(parser, trigger) : 0;
 }
 
 /* Parses SYMBOL[:mod:MODULE][+OFFSET][/LENGTH] or ADDRESS/LENGTH. */
@@ -138,6 +144,9 @@ static int parse_if(struct kft_parser *parser, struct kft_trigger *trigger)
 {
 	const char *start = parser->at;
 
+	if (trigger->kind == KFT_ON_STUCK)
+		return kft_reject(parser->error, start,
+				  "stuck sees only recorded calls: put the condition in filter, or give it to --if");
 	if (!kft_trigger_has_function(trigger))
 		return kft_reject(parser->error, start,
 				  "only call, slow and error take a condition");
@@ -199,7 +208,7 @@ static int parse(struct kft_trigger *trigger, struct kft_parse_error *error)
 
 	if (trigger->kind == ARRAY_SIZE(kinds) || (parser.at[-1] != ':' && isalnum(*parser.at)))
 		err = kft_reject(error, NULL,
-				 "expected call:FUNC, slow:FUNC>TIME, error:FUNC, warn, oops, panic, watch:WHAT or marker:GLOB");
+				 "expected call:FUNC, slow:FUNC>TIME, stuck:FUNC>TIME, error:FUNC, warn, oops, panic, watch:WHAT or marker:GLOB");
 	else if (kft_trigger_has_function(trigger))
 		err = parse_function(&parser, trigger);
 	else if (trigger->kind == KFT_ON_WATCH)

@@ -50,6 +50,7 @@ int kft_files_init(void)
 	kft_pipe_file_create(top);
 	kft_marker_file_create(top);
 	kft_trigger_files_create(top);
+	kft_open_calls_files_create(top);
 	kft_memory_file_create(top);
 	kft_user_files_file_create(top);
 	kft_status_files_create(top);

@@ -32,6 +32,7 @@ void kft_trace_file_create(struct kft_dir top);
 void kft_pipe_file_create(struct kft_dir top);
 void kft_marker_file_create(struct kft_dir top);
 void kft_trigger_files_create(struct kft_dir top);
+void kft_open_calls_files_create(struct kft_dir top);
 void kft_memory_file_create(struct kft_dir top);
 void kft_user_files_file_create(struct kft_dir top);
 void kft_status_files_create(struct kft_dir top);

@@ -165,21 +165,34 @@ static unsigned long get_tracing_on(void)
 	return !test_bit(KFT_SLOW_OFF, &kft_live.slow_flags) && !kft_is_frozen();
 }
 
-static int set_tracing_on(unsigned long on, struct kft_parse_error *error)
+static void resume(void)
 {
-	if (on && !get_tracing_on())
-		kft_attach_resume();
-	if (on)
-		kft_freeze_resume();
+	kft_attach_resume();
+	WRITE_ONCE(kft_live.pause, kft_live.pause + 1);
+	WRITE_ONCE(kft_live.paused_ns, 0);
+	smp_mb();	/* D in probe/open_calls.h */
+	kft_freeze_resume();
 	/* Calls went unrecorded while tracing was off, so a new epoch begins. */
-	if (on && test_bit(KFT_SLOW_OFF, &kft_live.slow_flags)) {
+	if (test_bit(KFT_SLOW_OFF, &kft_live.slow_flags)) {
 		kft_epoch_begin();
 		kft_epoch_end();
+		clear_bit(KFT_SLOW_OFF, &kft_live.slow_flags);
 	}
-	assign_bit(KFT_SLOW_OFF, &kft_live.slow_flags, !on);
-	/* Whoever stops the trace will read it next, so wait for the events being written. */
+	smp_store_release(&kft_live.pause, kft_live.pause + 1);	/* E in probe/open_calls.h */
+}
+
+static int set_tracing_on(unsigned long on, struct kft_parse_error *error)
+{
+	static DEFINE_MUTEX(lock);
+
+	mutex_lock(&lock);
+	if (!on)
+		kft_pause(KFT_SLOW_OFF);
+	else if (!get_tracing_on())
+		resume();
+	mutex_unlock(&lock);
 	if (!on) {
-		kft_wait_for_writers();
+		kft_wait_for_last_events();
 		kft_freeze_now();
 	}
 	return 0;

@@ -112,7 +112,7 @@ static noinline __noclone void entry_in_any_state(unsigned long ip, unsigned lon
 	unsigned long level;
 	u32 state;
 
-	if (!kft_usual_state(0, &state, &level)) {
+	if (!kft_usual_state(kft_ring_is_entered(), &state, &level)) {
 		state = kft_state();
 		level = kft_state_level(state);
 		allowed &= kft_paths_in(state);
@@ -124,6 +124,11 @@ static noinline __noclone void count_filtered_task(unsigned long ip)
 {
 	kft_filtered_task(kft_site_slot(kft_sites_live(), ip));
 	preempt_enable_notrace();
+}
+
+static __always_inline u32 obstacles(u32 slow_flags, u8 paths)
+{
+	return (kft_obstacles() ^ slow_flags) | (paths & KFT_PATH_WRAP ? kft_ring_is_entered() : 0);
 }
 
 /*
@@ -141,7 +146,7 @@ static noinline __noclone void count_filtered_task(unsigned long ip)
 		preempt_disable_notrace(); \
 		if (!((paths) & KFT_PATH_WRAP) && kft_task_is_known_filtered()) \
 			count_filtered_task(ip); \
-		else if (likely(kft_usual_state(kft_obstacles() ^ (slow_flags), &state, &level))) \
+		else if (likely(kft_usual_state(obstacles(slow_flags, paths), &state, &level))) \
 			choose_path(ip, caller, fregs, state, level, paths); \
 		else \
 			entry_in_any_state(ip, caller, NULL, fregs); \

@@ -358,6 +358,10 @@ static bool read_attachment(const struct kft_decoder *decoder, struct kft_record
 	case KFT_REC_USTACK:
 		event->ustack = take32(body);
 		break;
+	case KFT_REC_OPEN:
+		event->cpu = take32(body);
+		event->call |= record->aux & KFT_CALL_LISTED;
+		break;
 	case KFT_REC_COUNTERS:
 		return read_counters(body, event);
 	case KFT_REC_REGS:

@@ -22,6 +22,9 @@
 				 1U << KFT_LOST_MISSED | 1U << KFT_LOST_SCOPE | \
 				 1U << KFT_LOST_SUSPEND)
 
+/* The flags that an OPEN record adds to an entry. */
+#define KFT_CALL_LISTED		(KFT_CALL_OPEN | KFT_CALL_OVER | KFT_CALL_NO_VALUES)
+
 /*
  * An event together with its context and attachments, or a gap where events were lost. The
  * pointers lead into the block and are not aligned. A field that the type lacks is zero.

@@ -302,6 +302,18 @@ bool kft_text_shows(const struct kft_event *event)
 	       (event->type < ARRAY_SIZE(formatters) && formatters[event->type]);
 }
 
+void kft_text_open_call(struct kft_text *text, const struct kft_event *entry, u64 until_ns)
+{
+	u64 ns = until_ns - min(until_ns, entry->ns);
+
+	kft_text_printf(text, "%5llu.%06llu ", ns / NSEC_PER_SEC, ns % NSEC_PER_SEC / NSEC_PER_USEC);
+	put_prefix(text, entry);
+	kft_text_printf(text, "%*s", 2 * entry->depth, "");
+	put_entry(text, entry);
+	kft_text_put(text, entry->call & KFT_CALL_NO_VALUES ? " [values not kept]" : "");
+	kft_text_put(text, entry->call & KFT_CALL_OVER ? " [returned since]\n" : "\n");
+}
+
 void kft_text_event(struct kft_text *text, const struct kft_event *event)
 {
 	if (!kft_text_shows(event))

@@ -58,6 +58,9 @@ void kft_text_function(struct kft_text *text, u64 address, u64 ns);
 void kft_text_stack(struct kft_text *text, const struct kft_event *event);
 void kft_text_registers(struct kft_text *text, const struct kft_event *event);
 
+/* Appends the line of a call in a list of open calls, with its age at @until_ns. */
+void kft_text_open_call(struct kft_text *text, const struct kft_event *entry, u64 until_ns);
+
 /* Appends the lines of any event or gap, without the indentation of a call graph. */
 void kft_text_event(struct kft_text *text, const struct kft_event *event);
 

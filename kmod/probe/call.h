@@ -47,12 +47,12 @@ static __always_inline bool kft_path_names_task(enum kft_path path)
 	return !path || path & (KFT_PATH_FETCH | KFT_PATH_STACK | KFT_PATH_HOOK);
 }
 
-/* The paths that can handle a state which kft_usual_state() does not know. */
+/* The paths that can handle a state which kft_usual_state() does not know, or a busy ring. */
 static __always_inline u8 kft_paths_in(u16 state)
 {
 	if (state & KFT_STATE_NMI)
 		return (u8)~(KFT_PATH_WRAP | KFT_PATH_HOOK);
-	return kft_site_may_be_shared() ? (u8)~KFT_PATH_WRAP : U8_MAX;
+	return kft_site_may_be_shared() || kft_ring_is_entered() ? (u8)~KFT_PATH_WRAP : U8_MAX;
 }
 
 /*
@@ -121,7 +121,9 @@ static __always_inline enum kft_outcome kft_probe_flat(enum kft_path path, struc
 			return KFT_DONE;
 		}
 	}
-	if (!kft_record_entry(path, probe, KFT_FLAT) && path)
+	if (kft_record_entry(path, probe, KFT_FLAT))
+		kft_check_call_triggers(path, probe);
+	else if (path)
 		return KFT_LEAVE_AND_RETRY;
 	if (limit_serial)
 		kft_call_limit_done(limit_serial);
@@ -158,8 +160,7 @@ static __always_inline enum kft_outcome kft_probe_call(enum kft_path path, struc
 	}
 
 	if (path == KFT_PATH_WRAP) {
-		if (unlikely(!kft_enter_outermost(writer, probe->scope->nest)))
-			return KFT_RETRY;
+		kft_enter_unused(writer, probe->scope->nest);
 		if (unlikely(!kft_nest_wrapped(probe)))
 			return KFT_LEAVE_AND_RETRY;
 	} else if (path == KFT_PATH_HOOK) {

@@ -50,7 +50,7 @@ static __always_inline void store_entry(const struct kft_writer *writer,
 	kft_plan_entry(KFT_PATH_SLOW, writer, site, call, &entry);
 	size = kft_entry_size(site, &entry);
 	if (reserve_entry(writer, call, size + ustack_room, throttled, &entry.res)) {
-		kft_put_entry(KFT_PATH_SLOW, writer, site, call, nesting, &entry);
+		kft_put_entry(KFT_PATH_SLOW, writer, site, call, nesting, &entry, NULL);
 		if (ustack_room)
 			kft_ustack_attach(writer, entry.res.words + size / 4);
 		kft_trigger_note_event();

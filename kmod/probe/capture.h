@@ -42,25 +42,76 @@ static __always_inline u32 kft_args_size(unsigned int count)
 	return count * sizeof(u64) << KFT_SIZE_SHIFT;
 }
 
-static __always_inline u32 *kft_put_args(u32 *at, const struct kft_call *call,
+/* What a scope keeps of an entry, so that an open call can be shown when its record is gone. */
+struct kft_kept_entry {
+	unsigned long caller;	/* the true return address */
+	const struct kft_cpu *cpu;
+	u32 head;		/* the first word of a record of KFT_CALL_SIZE and @args */
+	u32 args[2 * KFT_ARG_REGS] __aligned(8);
+};
+
+/* The size of a CALL record that has near addresses and no arguments. */
+#define KFT_CALL_SIZE	(KFT_EVENT_HEAD_SIZE + 3 * sizeof(u32))
+
+/* Set in the type of kft_kept_entry.head by the slow path, which keeps more than the others. */
+#define KFT_KEPT_MORE	0x80
+
+static __always_inline void kft_put_arg(u32 *at, u32 *copy, const struct kft_call *call,
+					unsigned int index)
+{
+	u64 arg = call->regs[kft_arg_reg(index)];
+
+	kft_put64(at + 2 * index, arg);
+	kft_put64(copy + 2 * index, arg);
+}
+
+/* Stores the argument registers twice. If @copy is @at, the compiler drops the second store. */
+static __always_inline void kft_put_args(u32 *at, u32 *copy, const struct kft_call *call,
 					 unsigned long args_size)
 {
 	unsigned int i;
 
-	/* Most functions have three arguments or more, so one test covers the first three. */
-	if (likely(args_size >= kft_args_size(3))) {
+	/* Most functions have three arguments or more, so one comparison covers the first three. */
+	if (args_size > kft_args_size(3)) {
 #pragma GCC unroll 8
 		for (i = 0; i < KFT_ARG_REGS; i++) {
-			if (i >= 3 && args_size == kft_args_size(i))
+			if (i > 3 && args_size == kft_args_size(i))
 				break;
-			kft_put64(at + 2 * i, call->regs[kft_arg_reg(i)]);
+			kft_put_arg(at, copy, call, i);
 		}
+	} else if (likely(args_size == kft_args_size(3))) {
+		kft_put_arg(at, copy, call, 0);
+		kft_put_arg(at, copy, call, 1);
+		kft_put_arg(at, copy, call, 2);
 	} else if (args_size) {
-		kft_put64(at, call->regs[kft_arg_reg(0)]);
+		kft_put_arg(at, copy, call, 0);
 		if (args_size > kft_args_size(1))
-			kft_put64(at + 2, call->regs[kft_arg_reg(1)]);
+			kft_put_arg(at, copy, call, 1);
 	}
-	return (void *)at + (args_size >> KFT_SIZE_SHIFT);
+}
+
+/*
+ * The first word has the length in 4-byte words, from bit 8 on. Shifting args_size
+ * right by KFT_SIZE_SHIFT + 2 and left by 8 adds the arguments to it in one step.
+ */
+static __always_inline u32 kft_entry_word(u8 type, u32 head_size, u32 state,
+					  unsigned long args_size)
+{
+	return kft_first_word(type, head_size, 0) + (state << 16) +
+	       (args_size >> (KFT_SIZE_SHIFT + 2 - 8));
+}
+
+/* Fills in @kept, for a path that does not have kft_put_entry() do it. */
+static __always_inline void kft_keep_entry(struct kft_kept_entry *kept, u8 type,
+					   const struct kft_writer *writer,
+					   const struct kft_site *site, const struct kft_call *call)
+{
+	unsigned long args_size = READ_ONCE(site->args_size);
+
+	kept->head = kft_entry_word(type, KFT_CALL_SIZE, writer->state, args_size);
+	kept->caller = call->caller;
+	kept->cpu = writer->cpu;
+	kft_put_args(kept->args, kept->args, call, args_size);
 }
 
 /* A VALUES record has two words or more, and seldom enough to be worth a call of memcpy(). */
@@ -125,28 +176,35 @@ static __always_inline u32 kft_entry_size(const struct kft_site *site, struct kf
 	return entry->head_size + (entry->args_size >> KFT_SIZE_SHIFT) + entry->values_size;
 }
 
-/* Fills the room that has been reserved. @nesting matters only in a graph. */
+/*
+ * Fills the room that has been reserved. @nesting matters only in a graph. KFT_PATH_WRAP passes
+ * @kept too, which costs it only a store for each word.
+ */
 static __always_inline void kft_put_entry(enum kft_path path, const struct kft_writer *writer,
 					  const struct kft_site *site, const struct kft_call *call,
-					  u32 nesting, const struct kft_entry *entry)
+					  u32 nesting, const struct kft_entry *entry,
+					  struct kft_kept_entry *kept)
 {
 	u32 kind = entry->in_graph ? KFT_REC_CALL : KFT_REC_ENTRY;
-	u32 *words = entry->res.words, *at = words + 1;
+	u32 *words = entry->res.words, *at = words + 1, head;
 
 	*at++ = kft_stamp(entry->res.ticks, kft_frame_addr(call));
 	at = kft_path_put_address(path, at, kft_path_func(path, site));
 	at = kft_path_put_address(path, at, call->caller);
 	if (entry->in_graph)
 		*at++ = nesting;
-	at = kft_put_args(at, call, entry->args_size);
+	if (path == KFT_PATH_WRAP) {
+		kept->caller = call->caller;
+		kept->cpu = writer->cpu;
+	}
+	kft_put_args(at, path == KFT_PATH_WRAP ? kept->args : at, call, entry->args_size);
 	if (entry->values_size)
-		kft_put_values(at, kft_scratch(writer)->values, entry->values_size);
-	/*
-	 * The first word has the length in 4-byte words, from bit 8 on. Shifting args_size
-	 * right by KFT_SIZE_SHIFT + 2 and left by 8 adds the arguments to it in one step.
-	 */
-	words[0] = kft_first_word(kind, entry->head_size, 0) + (writer->state << 16) +
-		   (entry->args_size >> (KFT_SIZE_SHIFT + 2 - 8));
+		kft_put_values((void *)at + (entry->args_size >> KFT_SIZE_SHIFT),
+			       kft_scratch(writer)->values, entry->values_size);
+	head = kft_entry_word(kind, entry->head_size, writer->state, entry->args_size);
+	words[0] = head;
+	if (path == KFT_PATH_WRAP)
+		kept->head = head;
 }
 
 /* The size of an EXIT record whose address is near. */

@@ -12,7 +12,7 @@ static __always_inline unsigned long search(struct kft_hooked_cursor *cursor,
 	for (; open != scope->calls; open--) {
 		if (open->frame == frame_addr - KFT_HOOK_KRETPROBE) {
 			*cursor = (struct kft_hooked_cursor){ scope, open };
-			return open->caller;
+			return open->entry.caller;
 		}
 	}
 	return 0;

@@ -128,7 +128,6 @@ static void fill_return_data(struct kft_return_data *data, const struct kft_prob
 static void hook_by_stub(const struct kft_probe *probe, struct kft_scope *scope, struct push *push,
 			 struct kft_open_call *open)
 {
-	open->ticks = probe->ticks;
 	open->call_flags = push->nesting >> 16;
 	open->flags = return_flags(probe);
 	if (probe->inherited == KFT_HOOK_STUB) {
@@ -164,6 +163,41 @@ static void hook_by_kretprobe(const struct kft_probe *probe, struct push *push)
 		data->flags |= KFT_RETURN_PLAIN;
 }
 
+/* Copies the VALUES record of the entry that has just been recorded, after those of its callers. */
+static noinline void keep_values(struct kft_scope *scope, struct kft_open_call *open,
+				 const u32 *record)
+{
+	u32 size = ((const struct kft_record *)record)->words * sizeof(u32), start = 0;
+	const struct kft_open_call *outer;
+
+	for (outer = open - 1; outer != scope->calls && !start; outer--)
+		start = outer->entry.head & KFT_KEPT_MORE ? outer->values_end : 0;
+	open->lacks_values = start + size > KFT_SCOPE_VALUES;
+	if (open->lacks_values)
+		return;
+	open->values_start = start;
+	open->values_end = start + size;
+	kft_put_values((u32 *)(scope->values + start), record, size);
+}
+
+/* Begins to fill in the slot that push_call() will push. */
+static void keep_entry(const struct kft_probe *probe, struct kft_scope *scope)
+{
+	struct kft_open_call *open = kft_scope_slot(scope->top);
+	const struct kft_site *site = probe->site;
+	u8 type = probe->sites->graph ? KFT_REC_CALL : KFT_REC_ENTRY;
+
+	open->ticks = probe->ticks;
+	open->func = site->func_word;
+	open->func_high = upper_32_bits(kft_site_func(site));
+	kft_keep_entry(&open->entry, type | KFT_KEPT_MORE, probe->writer, site, probe->call);
+	open->lacks_values = false;
+	open->values_start = 0;
+	open->values_end = 0;
+	if (site->prog && site->prog->spec.nr_entry && !probe->sites->counts)
+		keep_values(scope, open, kft_scratch(probe->writer)->values);
+}
+
 /* Hooks the return of a call that has been recorded, and pushes it. */
 static void push_call(const struct kft_probe *probe, struct kft_scope *scope, struct push *push)
 {
@@ -176,15 +210,12 @@ static void push_call(const struct kft_probe *probe, struct kft_scope *scope, st
 		scope->beyond += push->hook != KFT_HOOK_NONE;
 		return;
 	}
-	open->caller = probe->call->caller;
-	open->func = probe->site->func_word;
 	/* The fast path cannot tell whether an inferred call has ended, so it must find no room. */
 	open->room = push->hook == KFT_HOOK_NONE ? 0 : room_in(scope);
 	if (push->hook == KFT_HOOK_STUB)
 		hook_by_stub(probe, scope, push, open);
 	open->frame = kft_frame_addr(probe->call) - push->hook;
-	barrier();
-	WRITE_ONCE(scope->top, open);
+	kft_scope_push(scope, open);
 }
 
 static u32 nesting_of(const struct kft_probe *probe, const struct kft_scope *scope,
@@ -230,8 +261,12 @@ static bool record_and_push(struct kft_probe *probe, struct kft_scope *scope, bo
 				       KFT_STATE_OUTERMOST;
 	if (static_branch_unlikely(&kft_ustack_on) && first && sites->ustack_size && !scope->level)
 		kft_ustack_copy(probe->writer, sites->ustack_size);
-	if (!kft_record_entry(KFT_PATH_SLOW, probe, sites->graph ? push.nesting : KFT_FLAT) ||
-	    !is_kept)
+	if (!kft_record_entry(KFT_PATH_SLOW, probe, sites->graph ? push.nesting : KFT_FLAT))
+		return false;
+	if (is_kept && depth < KFT_SCOPE_FRAMES)
+		keep_entry(probe, scope);
+	kft_check_call_triggers(KFT_PATH_SLOW, probe);
+	if (!is_kept)
 		return false;
 	if (first)
 		scope->root_depth = depth;

@@ -32,14 +32,13 @@ static __always_inline u32 kft_plain_nesting(const struct kft_probe *probe,
 /* KFT_PATH_WRAP. Returns false if it has to give the call up. */
 static __always_inline bool kft_nest_wrapped(struct kft_probe *probe)
 {
-	struct kft_open_call *top = probe->scope->top, *open = top + 1;
-	u32 size = kft_wrap_size(probe->call), room, nesting;
+	struct kft_open_call *top = probe->scope->top, *open = kft_scope_slot(top);
+	u32 size = kft_wrap_size(probe->call), room;
 	struct kft_entry entry = { .in_graph = true };
 
 	if (unlikely(!kft_nests_plainly(probe, top) || check_sub_overflow(top->room, size, &room)))
 		return false;
 	OPTIMIZER_HIDE_VAR(open);	/* or the compiler keeps @top as well */
-	/* Nothing reads @open until it is the top. */
 	open->frame = kft_frame_addr(probe->call);
 	open->room = room;
 	kft_wrap_prepare(probe->fregs, size);
@@ -47,51 +46,53 @@ static __always_inline bool kft_nest_wrapped(struct kft_probe *probe)
 	if (unlikely(!kft_reserve_entry_fast(probe->writer->cpu, probe->site, &entry)))
 		return false;
 
-	/* Until the ring is left, only unwinders read the scope, and they skip wrapped calls. */
-	probe->scope->top = open;
 	open->ticks = entry.res.ticks;
 	open->func = probe->site->func_word;
-	nesting = kft_plain_nesting(probe, open);
-	barrier();
+	kft_plain_nesting(probe, open);
+	barrier();	/* reading the nesting again saves a register */
 	kft_reload_call(probe);
-	kft_put_entry(KFT_PATH_WRAP, probe->writer, probe->site, probe->call, nesting, &entry);
+	kft_put_entry(KFT_PATH_WRAP, probe->writer, probe->site, probe->call, open->nesting, &entry,
+		      &open->entry);
+	kft_scope_push(probe->scope, open);
 	kft_wrap_call(probe);
 	probe->end = entry.res.end;
 	return true;
 }
 
 static __always_inline void kft_push_unwrapped(const struct kft_probe *probe,
-					       struct kft_open_call *open, u64 ticks)
+					       struct kft_open_call *open)
 {
 	struct kft_return_data *data = kft_hook_by_kretprobe(probe);
 
-	open->caller = probe->call->caller;
 	open->frame = kft_frame_addr(probe->call) - (data ? KFT_HOOK_KRETPROBE : KFT_HOOK_NONE);
 	open->room = data ? open[-1].room : 0;
 	if (unlikely(!data))
 		return;
 	data->func = kft_path_func(KFT_PATH_HOOK, probe->site);
-	data->ticks = ticks;
+	data->ticks = open->ticks;
 	data->frame_addr = kft_frame_addr(probe->call);
 	data->nesting = open->nesting;
 	data->flags = KFT_RETURN_WANTS_EXIT | KFT_RETURN_PLAIN;
 }
 
-static __always_inline u64 kft_record_call(const struct kft_probe *probe, u32 nesting)
+static __always_inline void kft_record_call(const struct kft_probe *probe,
+					    struct kft_open_call *open, u32 nesting)
 {
 	struct kft_entry entry = { .in_graph = true };
 
 	kft_plan_entry(KFT_PATH_HOOK, probe->writer, probe->site, probe->call, &entry);
 	if (likely(kft_reserve(probe->writer, kft_entry_size(probe->site, &entry), &entry.res)))
 		kft_put_entry(KFT_PATH_HOOK, probe->writer, probe->site, probe->call, nesting,
-			      &entry);
-	return entry.res.ticks;
+			      &entry, NULL);
+	open->ticks = entry.res.ticks;
+	open->func = probe->site->func_word;
+	kft_keep_entry(&open->entry, KFT_REC_CALL, probe->writer, probe->site, probe->call);
 }
 
 /* KFT_PATH_HOOK for a call that will return into the stub as it is. Returns false to give it up. */
 static __always_inline bool kft_nest_tail_call(struct kft_probe *probe)
 {
-	struct kft_open_call *top = probe->scope->top, *open = top + 1;
+	struct kft_open_call *top = probe->scope->top, *open = kft_scope_slot(top);
 	struct kft_call call = *probe->call;
 	struct kft_probe skipped = *probe;
 
@@ -102,13 +103,11 @@ static __always_inline bool kft_nest_tail_call(struct kft_probe *probe)
 		     !kft_is_plain_caller(call.caller)))
 		return false;
 	open->frame = kft_frame_addr(&call) - KFT_HOOK_STUB;
-	open->func = probe->site->func_word;
 	open->room = top->room;
 	open->call_flags = open->nesting >> 16 | KFT_CALL_TAIL;
 	open->flags = KFT_PLAIN_TAIL;
-	open->ticks = kft_record_call(&skipped, open->nesting | KFT_CALL_TAIL << 16);
-	barrier();
-	WRITE_ONCE(probe->scope->top, open);
+	kft_record_call(&skipped, open, open->nesting | KFT_CALL_TAIL << 16);
+	kft_scope_push(probe->scope, open);
 	return true;
 }
 
@@ -116,12 +115,12 @@ static __always_inline bool kft_nest_tail_call(struct kft_probe *probe)
 static __always_inline bool kft_nest_hooked(struct kft_probe *probe)
 {
 	const struct kft_writer *writer = probe->writer;
-	struct kft_open_call *open = probe->scope->top + 1;
+	struct kft_open_call *open = kft_scope_slot(probe->scope->top);
 	bool may_wrap = probe->site->fast_paths & KFT_PATH_WRAP && !kft_site_may_be_shared();
 	u32 size = may_wrap ? kft_wrap_size(probe->call) : KFT_CANNOT_WRAP;
 	bool wraps = size <= open[-1].room;
 	bool is_timed = !wraps && writer->state & KFT_STATE_INTERRUPT;
-	u64 start = 0, ticks;
+	u64 start = 0;
 
 	/* A size above KFT_CANNOT_WRAP has yet to be learnt. */
 	if (unlikely(!kft_nests_plainly(probe, open - 1) || size > KFT_CANNOT_WRAP ||
@@ -135,19 +134,16 @@ static __always_inline bool kft_nest_hooked(struct kft_probe *probe)
 		       (is_timed && !kft_throttle_has_credit(writer->cpu, &start))))
 		return false;
 
-	ticks = kft_record_call(probe, kft_plain_nesting(probe, open));
-	open->func = probe->site->func_word;
+	kft_record_call(probe, open, kft_plain_nesting(probe, open));
 	if (wraps) {
 		open->frame = kft_frame_addr(probe->call);
-		open->ticks = ticks;
 		open->room = open[-1].room - size;
 		kft_wrap_prepare(probe->fregs, size);
 		kft_wrap_call(probe);
 	} else {
-		kft_push_unwrapped(probe, open, ticks);
+		kft_push_unwrapped(probe, open);
 	}
-	barrier();
-	WRITE_ONCE(probe->scope->top, open);
+	kft_scope_push(probe->scope, open);
 	/* The return will take as long again. */
 	if (is_timed)
 		kft_throttle_spend(writer->cpu, 2 * (kft_counter_ticks(writer->cpu) - start));

@@ -115,15 +115,16 @@ static __always_inline bool kft_record_with_stack(const struct kft_probe *probe)
 	kft_plan_entry(KFT_PATH_STACK, writer, probe->site, probe->call, &entry);
 	if (likely(kft_reserve_and_unwind(writer, probe->call, kft_entry_size(probe->site, &entry),
 					  &entry.res)))
-		kft_put_entry(KFT_PATH_STACK, writer, probe->site, probe->call, KFT_FLAT, &entry);
+		kft_put_entry(KFT_PATH_STACK, writer, probe->site, probe->call, KFT_FLAT, &entry,
+			      NULL);
 	if (in_interrupt)
 		kft_throttle_spend(writer->cpu, entry.res.ticks - start);
 	return true;
 }
 
 /*
- * Records or counts the entry, and fires the site's call triggers. Returns false if the slow path
- * has throttled the call, or if a fast path has to give it up. The slow path sets probe->ticks.
+ * Records or counts the entry. Returns false if the slow path has throttled the call, or if a fast
+ * path has to give it up. The slow path sets probe->ticks.
  */
 static __always_inline bool kft_record_entry(enum kft_path path, struct kft_probe *probe,
 					     u32 nesting)
@@ -138,12 +139,13 @@ static __always_inline bool kft_record_entry(enum kft_path path, struct kft_prob
 		if (unlikely(!kft_reserve_entry_fast(probe->writer->cpu, site, &entry)))
 			return false;
 		kft_reload_call(probe);
-		kft_put_entry(path, probe->writer, site, probe->call, KFT_FLAT, &entry);
+		kft_put_entry(path, probe->writer, site, probe->call, KFT_FLAT, &entry, NULL);
 		probe->end = entry.res.end;
 	} else if (path) {
 		kft_plan_entry(path, probe->writer, site, probe->call, &entry);
 		if (likely(kft_reserve(probe->writer, kft_entry_size(site, &entry), &entry.res)))
-			kft_put_entry(path, probe->writer, site, probe->call, KFT_FLAT, &entry);
+			kft_put_entry(path, probe->writer, site, probe->call, KFT_FLAT, &entry,
+				      NULL);
 	} else if (unlikely(probe->sites->counts)) {
 		kft_count(probe->sites, site);
 		kft_trigger_note_event();
@@ -156,9 +158,14 @@ static __always_inline bool kft_record_entry(enum kft_path path, struct kft_prob
 			return false;
 		probe->ticks = ticks;
 	}
-	if (kft_slow_only(path, site->flags & KFT_SITE_TRIGGER))
-		kft_call_triggers(probe->writer, probe->sites, site, probe->call);
 	return true;
+}
+
+/* Follows a kft_record_entry() that has succeeded. It may overwrite the fetched values. */
+static __always_inline void kft_check_call_triggers(enum kft_path path, struct kft_probe *probe)
+{
+	if (kft_slow_only(path, probe->site->flags & KFT_SITE_TRIGGER))
+		kft_call_triggers(probe->writer, probe->sites, probe->site, probe->call);
 }
 
 #endif /* KFT_PROBE_PROBE_H */

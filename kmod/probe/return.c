@@ -83,6 +83,8 @@ static void record_and_pop(const struct kft_return_data *data, struct kft_scope 
 	if (unlikely(!scope))
 		return;
 	busy_levels = kft_level_hold(cpu, scope->level);
+	if (unlikely(slow_flags & KFT_PAUSED))
+		kft_scope_mark_paused(scope, (u16)data->nesting);
 	kft_scope_return(scope, (u16)data->nesting);
 	if (unlikely(scope->nr_runs))
 		end_runs(scope, (u16)data->nesting, state);

@@ -29,7 +29,7 @@ static __always_inline void kft_wrapped_return_data(struct kft_return_data *data
 /*
  * The fast path for the call at @frame_addr. None of KFT_SLOW_RETURNS may be set, and @level is
  * that of @state. @path is KFT_PATH_WRAP or KFT_PATH_HOOK, and the second writes any context
- * record that is needed.
+ * record that is needed. For the first, kft_ring_is_entered() must be false.
  *
  * It handles a call that is on top of its scope with the constant @hook. For KFT_HOOK_STUB, that
  * must be a plain tail call. @kept is the kretprobe's data, with KFT_RETURN_PLAIN, or else NULL.
@@ -46,7 +46,11 @@ kft_return_fast(enum kft_path path, enum kft_hook hook, unsigned long frame_addr
 	struct kft_open_call *top;
 	bool reserved = true;
 
-	if (unlikely(scope->task != current || !kft_enter_outermost(&writer, scope->nest)))
+	if (unlikely(scope->task != current))
+		return KFT_RETRY;
+	if (path == KFT_PATH_WRAP)
+		kft_enter_unused(&writer, scope->nest);
+	else if (unlikely(!kft_enter_outermost(&writer, scope->nest)))
 		return KFT_RETRY;
 	top = scope->top;
 	if (unlikely(top->frame != frame_addr - hook ||

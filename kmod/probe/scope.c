@@ -103,6 +103,19 @@ void kft_scope_return(struct kft_scope *scope, unsigned int depth)
 	set_depth(scope, depth);
 }
 
+void kft_scope_mark_paused(struct kft_scope *scope, unsigned int depth)
+{
+	u32 pause = smp_load_acquire(&kft_live.pause);	/* E in open_calls.h */
+	struct kft_open_call *open;
+
+	if (!(kft_slow_flags() & KFT_PAUSED))
+		return;
+	kft_name_current(&scope->paused_task);
+	for (open = scope->top; open - scope->calls > depth; open--)
+		smp_store_release(&open->pause, pause);	/* C in open_calls.h */
+	smp_wmb();	/* a reader that sees the calls dropped must see the marks */
+}
+
 void kft_scope_abandon(struct kft_scope *scope)
 {
 	set_depth(scope, 0);
@@ -125,7 +138,7 @@ static bool has_ended(const struct kft_open_call *open, const struct kft_call *c
 	if (hooked)
 		return above || !is_tail;
 	return above <= 0 || above >= THREAD_SIZE ||
-	       !kft_call_is_inside(call, frame_addr, open->caller);
+	       !kft_call_is_inside(call, frame_addr, open->entry.caller);
 }
 
 void kft_scope_prune(struct kft_scope *scope, const struct kft_call *call, bool is_tail)
@@ -153,7 +166,7 @@ static bool seems_open(const struct kft_open_call *open, const struct kft_call *
 
 	return frame_addr - call->sp < THREAD_SIZE &&
 	       kft_on_task_stack(frame_addr) == kft_on_task_stack(call->sp) &&
-	       kft_call_is_inside(call, frame_addr, open->caller);
+	       kft_call_is_inside(call, frame_addr, open->entry.caller);
 }
 
 unsigned int kft_scope_open_depth(const struct kft_scope *scope, const struct kft_call *call)

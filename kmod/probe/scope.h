@@ -6,15 +6,19 @@
  *
  * Only its own task changes a scope, at its own level and with preemption off. The fast paths
  * only push and pop. The slow path does anything else, and then calls kft_scope_settle().
+ * Any CPU may read a scope, in the way that open_calls.h describes.
  */
 #ifndef KFT_PROBE_SCOPE_H
 #define KFT_PROBE_SCOPE_H
 
-#include "return_data.h"
+#include "capture.h"
 #include "waiting.h"
 
 /* How many open calls a scope remembers. Deeper calls nest only if they have the kretprobe. */
-#define KFT_SCOPE_FRAMES	63
+#define KFT_SCOPE_FRAMES	KFT_LISTED_DEPTH
+
+/* How many bytes it keeps of the values that were fetched at their entries. */
+#define KFT_SCOPE_VALUES	1024
 
 /*
  * How many of its wrapped calls can fetch at their return. Beneath KFT_SCOPE_FETCHES / 2 of them
@@ -44,16 +48,21 @@ enum kft_hook {
 struct kft_open_call {
 	/* Its kft_frame_addr() less its enum kft_hook, so that one comparison checks both. */
 	unsigned long frame;
-	union {
-		u64 ticks;		/* of a wrapped call: its time */
-		unsigned long caller;	/* of any other: its true return address */
-	};
+	u64 ticks;		/* its time, or 0 for a call that was only counted */
 	u32 func;		/* as kft_site.func_word */
 	/* For KFT_HOOK_FAST, as in the CALL record. It stays when the call is popped. */
 	u32 nesting;
 	u32 room;		/* how much stack the wrapping of calls beneath it may take */
 	u16 call_flags;		/* these two are for KFT_HOOK_STUB: KFT_CALL_* */
 	u8 flags;		/* KFT_RETURN_* */
+
+	/* These three count only if @entry.head has KFT_KEPT_MORE. */
+	bool lacks_values;	/* they did not fit */
+	u16 values_start, values_end;	/* of its VALUES record in kft_scope.values */
+	u32 func_high;		/* the upper half of the function's address */
+
+	u32 pause;		/* kft_live.pause, if it has returned during that pause */
+	struct kft_kept_entry entry;
 };
 
 /* The run of a hand-off. While one is open, every call counts as being beneath a root. */
@@ -83,6 +92,9 @@ struct kft_scope {
 
 	struct kft_return_data fetches[KFT_SCOPE_FETCHES];
 	struct kft_run runs[KFT_SCOPE_RUNS];
+
+	struct kft_task_name paused_task;	/* as of its last return during a pause */
+	u8 values[KFT_SCOPE_VALUES];
 };
 
 /* How many calls had their return hooked, or should have had, and were never seen to return. */
@@ -96,6 +108,18 @@ static __always_inline enum kft_hook kft_open_hook(const struct kft_open_call *o
 static __always_inline unsigned long kft_open_frame_addr(const struct kft_open_call *open)
 {
 	return open->frame + kft_open_hook(open);
+}
+
+/* Gives the slot above @top, to be filled in for kft_scope_push(). */
+static __always_inline struct kft_open_call *kft_scope_slot(struct kft_open_call *top)
+{
+	smp_wmb();	/* A in open_calls.h */
+	return top + 1;
+}
+
+static __always_inline void kft_scope_push(struct kft_scope *scope, struct kft_open_call *open)
+{
+	smp_store_release(&scope->top, open);	/* B in open_calls.h */
 }
 
 static __always_inline bool kft_scope_is_empty(const struct kft_scope *scope)
@@ -181,6 +205,9 @@ void kft_scope_close(struct kft_scope *scope, unsigned int depth);
 
 /* Drops the hooked call at @depth, which has returned, and any calls still open beneath it. */
 void kft_scope_return(struct kft_scope *scope, unsigned int depth);
+
+/* Marks the calls from @depth on, which are about to be dropped, as having ended in this pause. */
+void kft_scope_mark_paused(struct kft_scope *scope, unsigned int depth);
 
 /* Drops all calls and runs, because the task will never return from them. No return is missed. */
 void kft_scope_abandon(struct kft_scope *scope);

@@ -12,7 +12,8 @@
 #include "scope_table.h"
 
 #define MIN_HASH_BITS	12
-#define CHUNK_SCOPES	256
+#define CHUNK_SCOPES	64
+#define CPU_LEVELS	(KFT_LEVELS - KFT_SLEEPING_LEVELS)
 /* For the threads that begin before the next kft_scopes_reserve(). */
 #define SLACK_THREADS	1024
 
@@ -22,8 +23,10 @@ struct chunk {
 };
 
 struct cpu_scopes {
-	struct kft_scope scopes[KFT_LEVELS - KFT_SLEEPING_LEVELS];
+	struct kft_scope scopes[CPU_LEVELS];
 };
+
+static_assert(sizeof(struct cpu_scopes) <= PCPU_MIN_UNIT_SIZE);
 
 static struct {
 	struct cpu_scopes __percpu *of_cpus;
@@ -51,6 +54,27 @@ void kft_task_scopes_forget(void)
 static struct kft_scope *scope_of_cpu(unsigned int level)
 {
 	return &raw_cpu_ptr(table.of_cpus)->scopes[level - KFT_SLEEPING_LEVELS];
+}
+
+static unsigned int nr_chains(void)
+{
+	return KFT_SLEEPING_LEVELS << (32 - kft_scope_chains.shift);
+}
+
+unsigned int kft_scope_lists(void)
+{
+	return nr_chains() + nr_cpu_ids * CPU_LEVELS;
+}
+
+const struct kft_scope *kft_scope_list(unsigned int index)
+{
+	unsigned int cpu = (index - nr_chains()) / CPU_LEVELS;
+
+	if (index < nr_chains())
+		return READ_ONCE(kft_scope_chains.heads[index]);
+	if (!cpu_online(cpu))
+		return NULL;
+	return &per_cpu_ptr(table.of_cpus, cpu)->scopes[(index - nr_chains()) % CPU_LEVELS];
 }
 
 /* The compare-and-swap pairs with the dependent loads of whoever follows the list. */
@@ -222,6 +246,7 @@ int kft_scopes_alloc(unsigned int threads)
 	struct kft_scope_chains *chains = &kft_scope_chains;
 
 	chains->shift = 32 - bits;
+	chains->since_ns = ktime_get_ns();
 	chains->heads = kvcalloc(KFT_SLEEPING_LEVELS << bits, sizeof(*chains->heads), GFP_KERNEL);
 	table.of_cpus = alloc_percpu_gfp(struct cpu_scopes, GFP_KERNEL | __GFP_NOWARN);
 	if (!chains->heads || !table.of_cpus || kft_scopes_reserve(threads)) {

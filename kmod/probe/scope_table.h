@@ -48,6 +48,7 @@ void kft_task_scopes_forget(void);
 extern struct kft_scope_chains {
 	struct kft_scope **heads;	/* by hash and level */
 	unsigned int shift;		/* of the hash */
+	u64 since_ns;			/* when the table was made */
 } kft_scope_chains;
 
 static __always_inline struct kft_scope **kft_scope_chain(const struct task_struct *task,
@@ -68,6 +69,10 @@ static __always_inline struct kft_scope *kft_scope_of_task(const struct task_str
 		scope = READ_ONCE(scope->next);
 	return scope;
 }
+
+/* Every scope is on one of this many lists, which are linked by @next. Some are empty. */
+unsigned int kft_scope_lists(void);
+const struct kft_scope *kft_scope_list(unsigned int index);
 
 /* The current task's scope at @level, or NULL if it has none. */
 struct kft_scope *kft_scope_find(unsigned int level);

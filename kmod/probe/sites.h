@@ -19,7 +19,7 @@
 #define KFT_SITE_RETURN		BIT(3)	/* its returns are hooked */
 #define KFT_SITE_IRQ_ENTRY	BIT(4)	/* it is part of the interrupt entry or exit code */
 #define KFT_SITE_TRIGGER	BIT(5)	/* it has a call trigger */
-#define KFT_SITE_RETURN_TRIGGER	BIT(6)	/* it has a slow or error trigger, or a link's key */
+#define KFT_SITE_RETURN_TRIGGER	BIT(6)	/* it has another trigger, or a link's key */
 #define KFT_SITE_HANDOFF	BIT(7)	/* it may queue or run a hand-off: see handoff_sites.h */
 
 #define KFT_LINKS_MAX		64

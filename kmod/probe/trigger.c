@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/irq_work.h>
+#include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 
 #include "ring/record.h"
@@ -18,6 +19,7 @@ static struct {
 	atomic_t taken;
 	atomic_long_t events_left;
 	const struct kft_trigger *trigger;	/* never dereferenced, as it may be freed */
+	enum kft_trigger_kind kind;
 	struct task_struct *to_stop;
 	struct kft_event event;
 	struct kft_trigger_ctx ctx;
@@ -64,16 +66,24 @@ static void send_stop(struct irq_work *work)
 
 static struct irq_work stop_work = IRQ_WORK_INIT(send_stop);
 
-/* Sends SIGSTOP to the current task. A task that was merely interrupted is left alone. */
-static void stop_task(const struct kft_writer *writer)
+/*
+ * Sends SIGSTOP to the task of @ctx. A task that was merely interrupted is left alone. Whoever
+ * names a task there must hold rcu_read_lock().
+ */
+static void stop_task(const struct kft_writer *writer, const struct kft_trigger_ctx *ctx)
 {
+	struct task_struct *task;
 	u32 outer;
 
-	if (writer->state & KFT_STATE_INTERRUPT || current->flags & (PF_KTHREAD | PF_EXITING))
+	if (writer->state & KFT_STATE_INTERRUPT)
 		return;
 	outer = kft_recursion_block();
-	fired.to_stop = get_task_struct(current);
-	irq_work_queue(&stop_work);
+	task = ctx->task ? pid_task(find_pid_ns(ctx->task->tid, &init_pid_ns), PIDTYPE_PID) :
+			   current;
+	if (task && !(task->flags & (PF_KTHREAD | PF_EXITING))) {
+		fired.to_stop = get_task_struct(task);
+		irq_work_queue(&stop_work);
+	}
 	kft_recursion_unblock(outer);
 }
 
@@ -91,12 +101,6 @@ void kft_trigger_ctx_from_regs(struct kft_trigger_ctx *ctx, const struct pt_regs
 	memcpy(ctx->regs, regs, sizeof(ctx->regs));
 }
 
-static void note_register(struct kft_trigger_ctx *ctx, unsigned int index, u64 value)
-{
-	ctx->regs[index] = value;
-	ctx->known |= BIT_ULL(index);
-}
-
 /* A hook is given only the registers that a call or a return uses. */
 void kft_trigger_ctx_from_call(struct kft_trigger_ctx *ctx, const struct kft_call *call,
 			       unsigned long func)
@@ -105,20 +109,26 @@ void kft_trigger_ctx_from_call(struct kft_trigger_ctx *ctx, const struct kft_cal
 
 	*ctx = (struct kft_trigger_ctx){ .address = func, .frame_addr = kft_frame_addr(call) };
 	for (i = 0; i < KFT_ARG_REGS; i++)
-		note_register(ctx, kft_arg_reg(i), call->regs[kft_arg_reg(i)]);
-	note_register(ctx, KFT_SP_REG, call->sp);
-	note_register(ctx, KFT_FP_REG, call->fp);
-	note_register(ctx, KFT_IP_REG, func);
+		kft_trigger_ctx_set(ctx, kft_arg_reg(i), call->regs[kft_arg_reg(i)]);
+	kft_trigger_ctx_set(ctx, KFT_SP_REG, call->sp);
+	kft_trigger_ctx_set(ctx, KFT_FP_REG, call->fp);
+	kft_trigger_ctx_set(ctx, KFT_IP_REG, func);
 }
 
 void kft_trigger_ctx_event(struct kft_event *event, const struct kft_writer *writer,
 			   const struct kft_trigger_ctx *ctx, const struct kft_stack *stack)
 {
+	struct kft_task_name task;
+
+	if (ctx->task)
+		task = *ctx->task;
+	else
+		kft_name_current(&task);
 	*event = (struct kft_event){
 		.type = KFT_REC_TRIGGER,
 		.cpu = raw_smp_processor_id(),
-		.tid = current->pid,
-		.pid = current->tgid,
+		.tid = task.tid,
+		.pid = task.pid,
 		.state = writer->state,
 		.epoch = READ_ONCE(kft_live.epoch),
 		.stamp = kft_stamp(0, ctx->frame_addr),
@@ -130,8 +140,26 @@ void kft_trigger_ctx_event(struct kft_event *event, const struct kft_writer *wri
 		.nr_regs = KFT_PTRACE_REGS,
 		.regs_known = ctx->known,
 	};
-	memcpy(event->comm, current->comm, KFT_COMM_LEN - 1);
+	memcpy(event->comm, task.comm, KFT_COMM_LEN - 1);
 	kft_ticks_and_ns(writer->cpu, &event->ns);
+}
+
+/* As kft_reserve_with_stack(), with TASK records that make the event one of @task. */
+static bool reserve_as(const struct kft_task_name *task, const struct kft_writer *writer, u32 size,
+		       const struct kft_stack *stack, struct kft_reservation *res)
+{
+	u32 frames_size = stack->count * sizeof(u64), *at;
+	struct kft_task_name own;
+
+	if (!kft_reserve(writer, size + 4 + frames_size + 2 * KFT_TASK_SIZE, res))
+		return false;
+	res->words = kft_put_task(res->words, task);
+	at = res->words + size / 4;
+	*at++ = kft_first_word(KFT_REC_STACK, 4 + frames_size, stack->flags);
+	memcpy(at, stack->frames, frames_size);
+	kft_name_current(&own);
+	kft_put_task(at + frames_size / 4, &own);
+	return true;
 }
 
 static void store(const struct kft_writer *writer)
@@ -139,9 +167,11 @@ static void store(const struct kft_writer *writer)
 	u32 size = KFT_EVENT_HEAD_SIZE + kft_address_size(fired.ctx.address) +
 		   kft_text_size(fired.event.text_size);
 	u32 regs_size = 12 + sizeof(fired.ctx.regs), *at;
+	const struct kft_task_name *task = fired.ctx.task;
 	struct kft_reservation res;
 
-	if (!kft_reserve_with_stack(writer, size + regs_size, &fired.stack, &res))
+	if (task ? !reserve_as(task, writer, size + regs_size, &fired.stack, &res) :
+		   !kft_reserve_with_stack(writer, size + regs_size, &fired.stack, &res))
 		return;
 	at = kft_put_event_head(writer, &res, KFT_REC_TRIGGER, size, fired.ctx.frame_addr);
 	at = kft_put_address(at, fired.ctx.address);
@@ -154,6 +184,7 @@ void kft_fire(const struct kft_writer *writer, const struct kft_trigger *trigger
 	      const struct kft_trigger_ctx *ctx, const char *detail)
 {
 	fired.trigger = trigger;
+	fired.kind = trigger->kind;
 	fired.ctx = *ctx;
 	fired.stack = kft_scratch(writer)->stack;
 	kft_trigger_ctx_event(&fired.event, writer, &fired.ctx, &fired.stack);
@@ -165,21 +196,24 @@ void kft_fire(const struct kft_writer *writer, const struct kft_trigger *trigger
 
 	atomic_long_set(&fired.events_left, trigger->after);
 	smp_mb__before_atomic();	/* pairs with kft_freeze_show() and kft_slow_flags() */
-	set_bit(trigger->after ? KFT_SLOW_AFTER : KFT_SLOW_FROZEN, &kft_live.slow_flags);
+	if (trigger->after)
+		set_bit(KFT_SLOW_AFTER, &kft_live.slow_flags);
+	else
+		kft_pause(KFT_SLOW_FROZEN);
 	if (trigger->stop)
-		stop_task(writer);
+		stop_task(writer, ctx);
 }
 
 void kft_trigger_count_event(void)
 {
 	if (atomic_long_dec_and_test(&fired.events_left))
-		set_bit(KFT_SLOW_FROZEN, &kft_live.slow_flags);
+		kft_pause(KFT_SLOW_FROZEN);
 }
 
 void kft_freeze_now(void)
 {
 	if (kft_slow_flags() & BIT(KFT_SLOW_AFTER))
-		set_bit(KFT_SLOW_FROZEN, &kft_live.slow_flags);
+		kft_pause(KFT_SLOW_FROZEN);
 }
 
 /* Whether @value is a negative errno, held in an int, a long or an ERR_PTR. */
@@ -191,7 +225,7 @@ static bool is_errno(u64 value)
 static bool is_met(const struct kft_writer *writer, const struct kft_trigger *trigger,
 		   const struct kft_call *call, s64 ticks)
 {
-	if ((trigger->kind == KFT_ON_CALL) != (ticks < 0))
+	if ((trigger->kind == KFT_ON_CALL) != (ticks < 0) || trigger->kind == KFT_ON_STUCK)
 		return false;
 	if (trigger->kind == KFT_ON_SLOW && ticks <= trigger->slow_ticks)
 		return false;
@@ -212,8 +246,8 @@ static noinline void fire_at_site(const struct kft_writer *writer,
 		kft_trigger_ctx_from_call(&ctx, call, kft_site_func(site));
 	} else {
 		ctx = (struct kft_trigger_ctx){ kft_site_func(site), kft_frame_addr(call) };
-		note_register(&ctx, KFT_RETURN_REG, call->regs[KFT_RETURN_REG]);
-		note_register(&ctx, KFT_RETURN_REG_2, call->regs[KFT_RETURN_REG_2]);
+		kft_trigger_ctx_set(&ctx, KFT_RETURN_REG, call->regs[KFT_RETURN_REG]);
+		kft_trigger_ctx_set(&ctx, KFT_RETURN_REG_2, call->regs[KFT_RETURN_REG_2]);
 	}
 	if (trigger->kind == KFT_ON_SLOW)
 		scnprintf(detail, sizeof(detail), " (took %llu ns)",
@@ -289,6 +323,11 @@ const struct kft_trigger *kft_fired_trigger(void)
 const struct kft_event *kft_fired_event(void)
 {
 	return &fired.event;
+}
+
+enum kft_trigger_kind kft_fired_kind(void)
+{
+	return fired.kind;
 }
 
 void kft_trigger_flush_stop(void)

@@ -11,7 +11,7 @@
 
 #include "lib/decode.h"
 #include "lib/pattern.h"
-#include "return_data.h"
+#include "capture.h"
 
 #define KFT_TRIGGERS_MAX	32
 #define KFT_TRIGGER_TEXT_MAX	900
@@ -19,6 +19,7 @@
 enum kft_trigger_kind {
 	KFT_ON_CALL,
 	KFT_ON_SLOW,
+	KFT_ON_STUCK,
 	KFT_ON_ERROR,
 	KFT_ON_WARN,
 	KFT_ON_OOPS,
@@ -40,7 +41,9 @@ struct kft_trigger {
 
 	struct kft_pattern pattern;	/* the function, or in @name a marker's glob */
 	struct kft_fetch_spec condition;	/* has no tests if there is no condition */
-	u64 slow_ticks;
+	u64 slow_ticks;			/* the time of a slow or a stuck trigger */
+	/* For a stuck trigger: the present sweep looks at calls that began in this interval. */
+	u64 swept_ns, sweep_ns;
 
 	unsigned long address;		/* these four are for a watch */
 	u8 length;
@@ -73,7 +76,14 @@ struct kft_trigger_ctx {
 	unsigned long frame_addr;	/* the stack's positions are relative to this */
 	u64 known;			/* a bit for each of @regs that has a value */
 	u64 regs[KFT_PTRACE_REGS];
+	const struct kft_task_name *task;	/* NULL unless it may be another than the current */
 };
+
+static inline void kft_trigger_ctx_set(struct kft_trigger_ctx *ctx, unsigned int index, u64 value)
+{
+	ctx->regs[index] = value;
+	ctx->known |= BIT_ULL(index);
+}
 
 void kft_trigger_ctx_from_regs(struct kft_trigger_ctx *ctx, const struct pt_regs *regs);
 void kft_trigger_ctx_from_call(struct kft_trigger_ctx *ctx, const struct kft_call *call,
@@ -121,6 +131,7 @@ void kft_freeze_now(void);
 /* The trigger that has fired and its event, once KFT_SLOW_AFTER or KFT_SLOW_FROZEN is seen. */
 const struct kft_trigger *kft_fired_trigger(void);
 const struct kft_event *kft_fired_event(void);
+enum kft_trigger_kind kft_fired_kind(void);
 
 /* Waits until the SIGSTOP of a trigger with "stop" has been sent. */
 void kft_trigger_flush_stop(void);

@@ -99,6 +99,7 @@ struct kft_cpu {
 	struct kft_cpu_memory *memory;
 	struct kft_budget budget;
 	local64_t counters[KFT_COUNTERS];
+	unsigned int number;
 };
 
 DECLARE_PER_CPU(struct kft_cpu, kft_cpus);
@@ -141,9 +142,27 @@ static __always_inline bool kft_enter(struct kft_writer *writer)
 	return true;
 }
 
+/* Nonzero if a writer is at work on this CPU. */
+static __always_inline u32 kft_ring_is_entered(void)
+{
+	return raw_cpu_read(kft_cpus.ring.nest);
+}
+
 /*
- * The same for a fast path. It returns false, and counts nothing, if any writer is at work.
- * @nest is 1, or from kft_nest_at_level().
+ * The same as kft_enter() for KFT_PATH_WRAP, whose hooks test kft_ring_is_entered() together with
+ * their other obstacles. That saves a branch.
+ */
+static __always_inline void kft_enter_unused(struct kft_writer *writer, u32 nest)
+{
+	writer->cpu = kft_this_cpu();
+	writer->nest = 0;
+	WRITE_ONCE(writer->cpu->ring.nest, nest);
+	barrier();
+}
+
+/*
+ * The same for the other fast paths. It returns false, and counts nothing, if any writer is at
+ * work. @nest is 1, or from kft_nest_at_level().
  */
 static __always_inline bool kft_enter_outermost(struct kft_writer *writer, u32 nest)
 {

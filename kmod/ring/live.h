@@ -4,6 +4,7 @@
 #define KFT_RING_LIVE_H
 
 #include <linux/bitops.h>
+#include <linux/timekeeping.h>
 
 /*
  * The slow-path flags. While none is set, a call needs nothing but to be recorded. A fast
@@ -25,14 +26,16 @@ enum kft_slow_flag {
 	KFT_SLOW_TASKS = 32,	/* the tasks file has rules; see kft_obstacles() */
 };
 
-#define KFT_NOT_RECORDING \
-	(BIT(KFT_SLOW_OFF) | BIT(KFT_SLOW_RESIZE) | BIT(KFT_SLOW_FROZEN) | BIT(KFT_SLOW_SUSPENDED))
+#define KFT_PAUSED		(BIT(KFT_SLOW_OFF) | BIT(KFT_SLOW_FROZEN))
+#define KFT_NOT_RECORDING	(KFT_PAUSED | BIT(KFT_SLOW_RESIZE) | BIT(KFT_SLOW_SUSPENDED))
 
 struct kft_live {
 	unsigned long slow_flags;
 	u16 epoch;		/* for CLOCK records: see epoch.h */
 	u16 max_depth;		/* max_graph_depth; 0 for no limit */
 	bool had_extras;	/* a block may hold events of version 2 */
+	u32 pause;		/* numbers the present or next pause; it is odd during a resume */
+	u64 paused_ns;		/* when the present pause began, or 0 */
 };
 
 extern struct kft_live kft_live;
@@ -41,6 +44,13 @@ static __always_inline unsigned long kft_slow_flags(void)
 {
 	/* Pairs with the barrier before KFT_SLOW_RESIZE is cleared: the new ring is whole. */
 	return smp_load_acquire(&kft_live.slow_flags);
+}
+
+/* Stops the recording for the reason @flag, one of KFT_PAUSED. It can run anywhere. */
+static inline void kft_pause(enum kft_slow_flag flag)
+{
+	set_bit(flag, &kft_live.slow_flags);
+	cmpxchg64(&kft_live.paused_ns, 0, ktime_get_mono_fast_ns());
 }
 
 /* Nonzero if any flag but KFT_SLOW_TASKS is set. It must be followed by a barrier(). */

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record.h"
 
-#define CLOCK_BYTES	16
-#define TASK_BYTES	28
 #define LOST_BYTES	12
 
 DEFINE_PER_CPU_ALIGNED(struct kft_cpu, kft_cpus);
-struct kft_live kft_live __read_mostly;
+struct kft_live kft_live __read_mostly = { .pause = 2 };
 
 void kft_lose(struct kft_cpu *cpu, unsigned int cause, u64 count)
 {
@@ -45,7 +43,7 @@ struct context {
 
 static u32 context_size(const struct context *context)
 {
-	return context->clock * CLOCK_BYTES + context->task * TASK_BYTES +
+	return context->clock * KFT_CLOCK_SIZE + context->task * KFT_TASK_SIZE +
 	       (context->lost ? LOST_BYTES : 0);
 }
 
@@ -87,15 +85,13 @@ static u32 *put_context(struct kft_cpu *cpu, u32 *at, const struct context *cont
 		WRITE_ONCE(cpu->ring.lost_reported, context->lost);
 	}
 	if (context->clock) {
-		*at++ = kft_first_word(KFT_REC_CLOCK, CLOCK_BYTES, READ_ONCE(kft_live.epoch));
-		*at++ = kft_stamp(ticks, 0);
-		at = kft_put64(at, context->ns);
+		at = kft_put_clock(at, ticks, context->ns);
 		WRITE_ONCE(cpu->clock_ticks, ticks);
 	}
 	if (context->task) {
 		u64 comm[2] = { kft_comm_word(current, 0), kft_comm_word(current, 1) };
 
-		*at++ = kft_first_word(KFT_REC_TASK, TASK_BYTES, 0);
+		*at++ = kft_first_word(KFT_REC_TASK, KFT_TASK_SIZE, 0);
 		*at++ = current->pid;
 		*at++ = current->tgid;
 		at = kft_put64(kft_put64(at, comm[0]), comm[1]);

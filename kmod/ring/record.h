@@ -70,6 +70,36 @@ static inline u32 kft_text_size(u32 length)
 
 u32 *kft_put_text(u32 *at, const char *text, u32 length);
 
+/* The body of a TASK record. */
+struct kft_task_name {
+	pid_t tid, pid;
+	char comm[KFT_COMM_LEN];
+};
+
+#define KFT_CLOCK_SIZE	16
+#define KFT_TASK_SIZE	(4 + sizeof(struct kft_task_name))
+
+static __always_inline u32 *kft_put_clock(u32 *at, u64 ticks, u64 ns)
+{
+	*at++ = kft_first_word(KFT_REC_CLOCK, KFT_CLOCK_SIZE, READ_ONCE(kft_live.epoch));
+	*at++ = kft_stamp(ticks, 0);
+	return kft_put64(at, ns);
+}
+
+static inline u32 *kft_put_task(u32 *at, const struct kft_task_name *name)
+{
+	*at = kft_first_word(KFT_REC_TASK, KFT_TASK_SIZE, 0);
+	memcpy(at + 1, name, sizeof(*name));
+	return at + KFT_TASK_SIZE / 4;
+}
+
+static inline void kft_name_current(struct kft_task_name *name)
+{
+	name->tid = current->pid;
+	name->pid = current->tgid;
+	memcpy(name->comm, current->comm, KFT_COMM_LEN);
+}
+
 static __always_inline u64 kft_comm_word(const struct task_struct *task, unsigned int index)
 {
 	u64 word;

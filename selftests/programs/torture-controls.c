@@ -47,6 +47,7 @@ static const char *const triggers[] = {
 	"error:*_init:mod:modload_one", "call:two_work:mod:modload_two", "warn", "oops", "panic",
 	"watch:buggy_counter", "watch:buggy_counter+4/4 after=10", "watch:fail:mod:modload_one",
 	"marker:freeze*", "!warn", "!watch:buggy_counter", "slow:fx_a", "",
+	"stuck:fx_sleep>2ms hit=5", "stuck:fx_*>1ms hit=20 after=10", "stuck:vfs_read>20ms stop",
 };
 
 typedef long (*operation_fn)(void);
@@ -222,6 +223,7 @@ static long read_some(void)
 		"trace", "trace", "trace", "filter", "notrace", "roots", "functions", "tasks",
 		"triggers", "frozen", "stats", "counts", "error_log", "buffer_size_kb", "memory",
 		"names/modules", "names/layouts", "per_cpu/cpu0/snapshot", "per_cpu/cpu1/snapshot",
+		"open_calls", "open_calls", "open_calls_raw",
 	};
 	int fd = open(file(below(200) ? PICK(names) : "names/kernel"), O_RDONLY);
 	long result = result_of(fd);

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The stuck triggers: timers that look through the scopes for calls that are open too long. */
+#ifndef KFT_HOOKS_STUCK_H
+#define KFT_HOOKS_STUCK_H
+
+#include "probe/trigger.h"
+
+/* Runs the timers if @set, which may be NULL, has such a trigger. Needs kft_config_lock. */
+void kft_stuck_commit(const struct kft_triggers *set);
+
+#endif /* KFT_HOOKS_STUCK_H */

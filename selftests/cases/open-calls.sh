@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# open_calls lists the calls that have not returned, with either kind of return hook and whatever
+# has become of the ring. A stuck trigger fires once for such a call, whether it sleeps or spins.
+# kernels: newest debug
+. "$(dirname "$0")/../fixtures/graph.sh"
+
+# Prints the listed calls on one line, each with its first argument and its notes.
+open_calls() {
+	sed -nE 's/^[^#].*: +(\w+\(\w+)[^)]*\) <-\w+(.*)/\1)\2/p' "$KFT/open_calls" | xargs
+}
+
+is_stopped() {
+	[[ $(<"/proc/$1/stat") == *') T '* ]]
+}
+
+load_fixture fixture
+load_kftrace buffer_size_kb=64
+put options/stack 0
+assert_match "$(<"$KFT/open_calls")" '^# no returns are hooked'
+put options/graph 1
+put filter 'fx_hold fx_sleep fx_step fx_spin fx_doomed fx_quit'
+for wrap in "${WRAP_MODES[@]}"; do
+	put options/wrap "$wrap"
+	fx exit 1
+	start_sleeper hold 7
+	first=$!
+	start_sleeper hold 8
+	clear_trace
+	assert_eq "$(open_calls)" 'fx_hold(0x7) fx_sleep(0x7) fx_hold(0x8) fx_sleep(0x8)'
+
+	put tracing_on 0
+	wake_sleeper
+	wait "$first"
+	assert_eq "$(open_calls | sed 's/ \[returned since\]/*/g')" \
+		'fx_hold(0x7)* fx_sleep(0x7)* fx_hold(0x8)* fx_sleep(0x8)*'
+	put tracing_on 1
+	put tracing_on 0
+	assert_eq "$(open_calls)" '' 'after another pause'
+	put tracing_on 1
+done
+
+# The trigger names the task of the call, and not the one that its timer has interrupted.
+put triggers 'stuck:fx_sleep>50ms hit=2 stop'
+start_sleeper hold 7
+first=$!
+sleep 0.2
+assert_eq "$(<"$KFT/frozen")" '' 'one call is one hit'
+fx hold 8 &
+second=$!
+wait_until 20 is_stopped "$second"
+assert_match "$(<"$KFT/frozen")" "-$second .*trigger: stuck:fx_sleep>50ms .*\(open for [0-9]{8,} ns\)$"
+assert_match "$(<"$KFT/frozen")" '^(r?di|x0) 0x8$'
+assert_match "$(<"$KFT/trace")" "-$second .*trigger: stuck:"
+kill -CONT "$second"
+fx release
+wait "$first" "$second"
+
+# A trace needs no graph for this. The call returns only after the freeze.
+put options/graph 0
+put triggers 'stuck:fx_spin>20ms'
+for context in nopreempt noirq hardirq; do
+	put tracing_on 1
+	fx "$context" spin 500000
+	assert_match "$(<"$KFT/frozen")" 'trigger: stuck:fx_spin>20ms \(open for' "$context"
+	assert_eq "$(open_calls)" 'fx_spin(0x7a120) [returned since]' "$context"
+done
+
+for trigger in stuck:fx_spin 'stuck:fx_spin>10us' "stuck:fx_spin>1s if \$arg1 == 1"; do
+	assert_refused 'Invalid argument' put triggers "$trigger"
+done
