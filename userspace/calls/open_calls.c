@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "calls/open_calls.h"
 
-/* For a trace from a module that does not report when it stopped. Returns 0 if nothing tells. */
+/* For a trace without a list of open calls. Returns 0 if nothing tells. */
 static u64 until_by_metadata(const struct source *source)
 {
 	const struct bytes *header = &source->header;
@@ -19,10 +19,8 @@ static u64 until_by_metadata(const struct source *source)
 u64 calls_recorded_until(const struct calls *calls)
 {
 	const struct source *source = calls->ahead.source;
-	u64 ns = stats_number(metadata_get(&source->trailer, "stats"), "recorded_until_ns") ?:
-		 until_by_metadata(source);
 
-	return MAX(ns, calls->latest_ns);
+	return MAX(source->open.listing.until_ns ?: until_by_metadata(source), calls->latest_ns);
 }
 
 /* Whether a task can exit inside @symbol, which then never returns. */
@@ -70,17 +68,55 @@ static bool may_hide_returns(const struct calls *calls, const struct track *trac
 	       gaps_since(&calls->gaps, &track->last, &next).doubt;
 }
 
+enum openness { NOT_OPEN, MAYBE_OPEN, OPEN };
+
+/* What the events alone say of the hooked calls of @track that are not in doubt. */
+static enum openness track_openness(const struct calls *calls, const struct track *track)
+{
+	if (!track->top || may_have_exited(calls->ahead.source, track->top))
+		return NOT_OPEN;
+	return may_hide_returns(calls, track) ? MAYBE_OPEN : OPEN;
+}
+
+static enum openness call_openness(const struct calls *calls, const struct call *call,
+				   enum openness of_track)
+{
+	const struct open_list *list = &calls->ahead.source->open;
+	const struct kft_event *entry = &call->entry.event;
+
+	if (entry->call & KFT_CALL_OPEN)
+		return OPEN;
+	if (!is_hooked(call) || open_list_covers(list, entry))
+		return NOT_OPEN;
+	/* The module had stopped following the call when its list began. */
+	return call->doubt || entry->ns < list->listing.since_ns ? MIN(of_track, MAYBE_OPEN) :
+								     of_track;
+}
+
 void calls_visit_open(struct calls *calls, open_call_fn *visit)
 {
 	for (size_t i = 0; i < calls->tracks.count; i++) {
 		struct track *track = calls->tracks.items[i].value;
+		enum openness of_track = track_openness(calls, track);
 
-		if (!track->top || may_hide_returns(calls, track) ||
-		    may_have_exited(calls->ahead.source, track->top))
-			continue;
 		for (struct call *call = track->top; call; call = call->below) {
-			if (is_hooked(call) && !call->doubt)
+			if (is_hooked(call) && call_openness(calls, call, of_track) == OPEN)
 				visit(calls, track, call);
+		}
+	}
+}
+
+void calls_visit_unreturned(struct calls *calls, unreturned_call_fn *visit)
+{
+	for (size_t i = 0; i < calls->tracks.count; i++) {
+		struct track *track = calls->tracks.items[i].value;
+		enum openness of_track = track_openness(calls, track);
+
+		for (struct call *call = track->top; call; call = call->below) {
+			enum openness openness = call_openness(calls, call, of_track);
+
+			if (openness)
+				visit(calls, call, openness == OPEN);
 		}
 	}
 }

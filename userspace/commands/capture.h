@@ -64,7 +64,8 @@ extern const struct option capture_words[];
 	"  --out 'FUNC:EXPR'     record one at return; implies --graph\n" \
 	"  --if 'FUNC:COND'      only the calls for which a C condition holds\n" \
 	"  --trigger SPEC        freeze the ring at call:FUNC [if COND], error:FUNC,\n" \
-	"                        slow:FUNC>2ms, warn, oops, watch:SYMBOL or marker:GLOB\n" \
+	"                        slow:FUNC>2ms, stuck:FUNC>1s (while it is still open),\n" \
+	"                        warn, oops, watch:SYMBOL or marker:GLOB\n" \
 	"  --debuginfo PATH      take types from this module, vmlinux or directory\n" \
 	"  --debuginfod          fetch missing DWARF from the servers in DEBUGINFOD_URLS\n" \
 	"  -b KB                 the size of each CPU's ring: up to " RING_LIMIT_TEXT ", and\n" \

@@ -301,7 +301,8 @@ static bool wants_wrapping(const struct settings *wanted)
 
 	return *(wanted->text[SETTING_WRAP] ?: "") == '1' && !is_missing(SETTING_WRAP) &&
 	       (*(wanted->text[SETTING_GRAPH] ?: "") == '1' || *(wanted->text[SETTING_ROOTS] ?: "") ||
-		strstr(triggers, "slow:") || strstr(triggers, "error:"));
+		strstr(triggers, "slow:") || strstr(triggers, "stuck:") ||
+		strstr(triggers, "error:"));
 }
 
 int settings_apply(const struct settings *wanted, enum ring_action ring)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads the ring through each CPU's snapshot file. */
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -15,9 +16,17 @@
 #include "control/value_names.h"
 #include "trace/blocks.h"
 
+#define OPEN_CALLS	"open_calls_raw"
+
+/* The rings' files, and the blocks of the calls that were open at their end. */
+struct rings {
+	struct cpu_files files;
+	struct bytes open_calls;
+};
+
 struct snapshot {
 	struct source source;	/* first, so that the two can be cast to each other */
-	struct cpu_files files;
+	struct rings rings;
 	u8 *blocks;		/* one for each CPU */
 	struct unwinder unwinder;
 };
@@ -26,14 +35,38 @@ static ssize_t read_block(int fd, u8 *block)
 {
 	ssize_t got = TEMP_FAILURE_RETRY(read(fd, block, KFT_BLOCK_SIZE));
 
-	return got < 0 ? complain("cannot read a CPU's snapshot: %s", strerror(errno)) : got;
+	return got < 0 ? complain("cannot read the module's events: %s", strerror(errno)) : got;
+}
+
+/* The list has the calls that began before it was opened and last until it is read. */
+static int rings_open(struct rings *rings, bool with_events)
+{
+	bool has_list = control_has(OPEN_CALLS);
+	int list = has_list ? control_open(OPEN_CALLS, O_RDONLY) : -1;
+	ssize_t got;
+
+	if (has_list && list < 0)
+		return -1;
+	got = with_events ? cpu_files_open(&rings->files, "snapshot", 0) : 0;
+	while (has_list && got >= 0 &&
+	       (got = read_block(list, bytes_reserve(&rings->open_calls, KFT_BLOCK_SIZE))) > 0)
+		rings->open_calls.size += (size_t)got;
+	if (has_list)
+		close(list);
+	return got < 0 ? -1 : 0;
+}
+
+static void rings_close(struct rings *rings)
+{
+	cpu_files_close(&rings->files);
+	bytes_free(&rings->open_calls);
 }
 
 static int next_block(struct source *source, unsigned int stream, const void **block, size_t *size)
 {
 	struct snapshot *snapshot = (struct snapshot *)source;
 	u8 *bytes = snapshot->blocks + (size_t)stream * KFT_BLOCK_SIZE;
-	ssize_t got = read_block(snapshot->files.fds[stream], bytes);
+	ssize_t got = read_block(snapshot->rings.files.fds[stream], bytes);
 
 	if (got > 0)
 		memmove(bytes, unwinder_filter(&snapshot->unwinder, bytes, &source->ustacks, NULL),
@@ -47,7 +80,7 @@ static void release(struct source *source)
 {
 	struct snapshot *snapshot = (struct snapshot *)source;
 
-	cpu_files_close(&snapshot->files);
+	rings_close(&snapshot->rings);
 	unwinder_free(&snapshot->unwinder);
 	free(snapshot->blocks);
 	free(snapshot);
@@ -85,6 +118,7 @@ struct source *snapshot_open(struct typedb *typedb)
 {
 	struct snapshot *snapshot = xcalloc(1, sizeof(*snapshot));
 	struct source *source = &snapshot->source;
+	struct rings *rings = &snapshot->rings;
 	char *const no_arguments[] = { NULL };
 
 	snapshot->unwinder.walk.objects.open_file = control_open_user_file;
@@ -92,14 +126,17 @@ struct source *snapshot_open(struct typedb *typedb)
 	source->call_target = control_call_target;
 	source->symbols = symbols_new();
 	source->signatures = signatures_of_typedb(typedb);
-	if (cpu_files_open(&snapshot->files, "snapshot", 0) ||
-	    make_header(&source->header, no_arguments)) {
+	if (rings_open(rings, true) || make_header(&source->header, no_arguments)) {
 		source_close(source);
 		return NULL;
 	}
-	snapshot->blocks = xcalloc(snapshot->files.count, KFT_BLOCK_SIZE);
+	snapshot->blocks = xcalloc(rings->files.count, KFT_BLOCK_SIZE);
 	trace_info_from_metadata(&source->info, &source->header);
-	source_add_blocks(source, snapshot->files.count, next_block);
+	source_add_blocks(source, rings->files.count, next_block);
+	for (size_t at = 0; at < rings->open_calls.size; at += KFT_BLOCK_SIZE)
+		source->open.damaged |= !open_list_add(&source->open, rings->open_calls.data + at,
+						       rings->open_calls.size - at);
+	open_list_join(source);
 
 	/* Opening the snapshots fixed their last events, so names read now cover them all. */
 	if (source->nr_waiting) {
@@ -114,8 +151,9 @@ struct source *snapshot_open(struct typedb *typedb)
 }
 
 /* Reads the CPUs in turn: a large ring is read in place, so its writer may overwrite it. */
-static int copy_blocks(struct recording *recording, const struct cpu_files *files)
+static int copy_blocks(struct recording *recording, const struct rings *rings)
 {
+	const struct cpu_files *files = &rings->files;
 	bool *ended __free(free) = xcalloc(files->count, sizeof(*ended));
 	unsigned int left = files->count, i;
 	u8 block[KFT_BLOCK_SIZE];
@@ -131,19 +169,24 @@ static int copy_blocks(struct recording *recording, const struct cpu_files *file
 		ended[i] = !got;
 		left -= ended[i];
 	}
-	return err;
+	return err ?: recording_add_open_calls(recording, &rings->open_calls);
 }
 
 int snapshot_add(struct recording *recording)
 {
-	struct cpu_files files;
-	int err = cpu_files_open(&files, "snapshot", 0) ?: copy_blocks(recording, &files);
+	struct rings rings __cleanup(rings_close) = { 0 };
 
-	cpu_files_close(&files);
-	return err;
+	return rings_open(&rings, true) ?: copy_blocks(recording, &rings);
 }
 
-static int save(const struct output *output, const struct cpu_files *files, char *const *argv,
+int snapshot_add_open_calls(struct recording *recording)
+{
+	struct rings rings __cleanup(rings_close) = { 0 };
+
+	return rings_open(&rings, false) ?: recording_add_open_calls(recording, &rings.open_calls);
+}
+
+static int save(const struct output *output, const struct rings *rings, char *const *argv,
 		struct typedb *typedb, const char *ioctls)
 {
 	struct recording recording __cleanup(recording_free) = { 0 };
@@ -156,20 +199,20 @@ static int save(const struct output *output, const struct cpu_files *files, char
 	recording_set_types(&recording, signatures_of_typedb(typedb));
 	recording.direct_calls.target_of = control_call_target;
 	recording_add_ioctls(&recording, ioctls);
-	failed = failed || copy_blocks(&recording, files) || recording_finish(&recording, stats);
+	failed = failed || copy_blocks(&recording, rings) || recording_finish(&recording, stats);
 	return failed ? -1 : 0;
 }
 
 int snapshot_save(const char *path, char *const *argv, struct typedb *typedb, const char *ioctls)
 {
-	struct cpu_files files;
+	struct rings rings = { 0 };
 	struct output output;
 	int err;
 
 	if (output_create(&output, path))
 		return -1;
-	err = cpu_files_open(&files, "snapshot", 0) ?:
-	      save(&output, &files, argv, typedb, ioctls) ?: output_publish(&output);
-	cpu_files_close(&files);
+	err = rings_open(&rings, true) ?: save(&output, &rings, argv, typedb, ioctls) ?:
+	      output_publish(&output);
+	rings_close(&rings);
 	return output_close(&output) ?: err;
 }

@@ -9,8 +9,11 @@
 /* @typedb must outlast the source. */
 struct source *snapshot_open(struct typedb *typedb);
 
-/* Adds the ring's blocks to a recording that has begun. */
+/* Adds the ring's blocks and the open calls to a recording that has begun. */
 int snapshot_add(struct recording *recording);
+
+/* Adds only the open calls. Recording must have stopped. */
+int snapshot_add_open_calls(struct recording *recording);
 
 /*
  * Saves the ring as a recording. @argv is this program's, from the verb on. @ioctls is as for

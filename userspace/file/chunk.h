@@ -37,6 +37,7 @@ enum chunk_kind {
 	CHUNK_CONSTANTS = 8,
 	CHUNK_FORMATS = 9,
 	CHUNK_USTACKS = 10,
+	CHUNK_OPEN_CALLS = 11,
 };
 
 struct chunk_head {

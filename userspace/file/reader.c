@@ -255,6 +255,16 @@ static bool load_ustacks(struct reader *reader, u64 offset, const struct chunk_h
 	       ustacks_load(&reader->source.ustacks, &frames);
 }
 
+static bool load_open_calls(struct reader *reader, u64 offset, const struct chunk_head *head)
+{
+	struct bytes block __cleanup(bytes_free) = { 0 };
+	bool loaded = read_contents(reader, offset, head, &block) &&
+		      open_list_add(&reader->source.open, block.data, block.size);
+
+	reader->source.open.damaged |= !loaded;
+	return loaded;
+}
+
 static void take_chunk(struct reader *reader, u64 offset, const struct chunk_head *head)
 {
 	struct source *source = &reader->source;
@@ -282,6 +292,8 @@ static void take_chunk(struct reader *reader, u64 offset, const struct chunk_hea
 		skip_chunk(reader, offset, "formats of tracepoints");
 	else if (kind == CHUNK_USTACKS && !load_ustacks(reader, offset, head))
 		skip_chunk(reader, offset, "user stacks");
+	else if (kind == CHUNK_OPEN_CALLS && !load_open_calls(reader, offset, head))
+		skip_chunk(reader, offset, "open calls");
 	bytes_free(&types);
 }
 
@@ -331,6 +343,7 @@ static void scan(struct reader *reader)
 			skip_chunk(reader, offset, "of unknown kind");
 			distrust_modules(reader->source.symbols);
 			reader->source.value_names.damaged = true;
+			reader->source.open.damaged = true;
 			offset = find_head(reader, offset + 1);
 			continue;
 		}
@@ -342,6 +355,7 @@ static void scan(struct reader *reader)
 	}
 	note_missing_ends(reader, ended);
 	reader->source.cut = !ended;
+	reader->source.open.damaged |= !ended;
 	if (!ended)
 		complain("%s is cut off, or still being written; reading it up to byte %llu",
 			 reader->name, offset);
@@ -432,6 +446,7 @@ static struct source *open_like(const char *path, const struct reader *twin)
 	adopt_build_ids(source);
 	pointees_adopt_times(&source->value_names.pointees, source->symbols);
 	source_add_blocks(source, reader->nr_cpus, next_block);
+	open_list_join(source);
 	return source;
 }
 

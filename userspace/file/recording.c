@@ -162,21 +162,20 @@ static bool is_full(const struct recording *recording, const struct packer *pack
 	       (size >= CHUNK_LEAST && size * recording->cpus.count >= CHUNKS_BUDGET);
 }
 
-static void add_block(struct recording *recording, const u8 *block)
+/* Notes the names and types that the events of @block need. Returns false if it is no block. */
+static bool note_events(struct recording *recording, const u8 *block, struct kft_block *head)
 {
 	struct kft_decoder decoder = { 0 };
-	const struct kft_block *head = &decoder.head;
 	struct kft_event event;
-	struct cpu_chunks *chunks;
 
-	block = unwinder_filter(&recording->unwinder, block, &recording->ustacks,
-				&recording->new_frames);
-	if (kft_decoder_load(&decoder, block, KFT_BLOCK_SIZE) || head->cpu >= CHUNK_CPUS_MAX) {
+	if (kft_decoder_load(&decoder, block, KFT_BLOCK_SIZE) ||
+	    decoder.head.cpu >= CHUNK_CPUS_MAX) {
 		complain("the module gave a block that is not of format %d" MORE
 			 "it may be of another version; try: rmmod kftrace", KFT_BLOCK_VERSION_2);
 		recording->failed = true;
-		return;
+		return false;
 	}
+	*head = decoder.head;
 	/* Reread the names only for a newer version. The current ones cover any older block. */
 	if (!recording->has_names || (s32)(head->names - recording->names) > 0) {
 		recording->has_names = true;
@@ -198,11 +197,22 @@ static void add_block(struct recording *recording, const u8 *block)
 		flush_types(recording);
 	if (recording->new_frames.size >= CHUNK_SIZE_MAX / 8)
 		flush_names(recording);
+	return true;
+}
 
-	chunks = chunks_of(recording, head->cpu);
+static void add_block(struct recording *recording, const u8 *block)
+{
+	struct cpu_chunks *chunks;
+	struct kft_block head;
+
+	block = unwinder_filter(&recording->unwinder, block, &recording->ustacks,
+				&recording->new_frames);
+	if (!note_events(recording, block, &head))
+		return;
+	chunks = chunks_of(recording, head.cpu);
 	pack_block(&chunks->packer, block);
-	chunks->head.events += head->events - head->skip;
-	recording->events += head->events - head->skip;
+	chunks->head.events += head.events - head.skip;
+	recording->events += head.events - head.skip;
 	if (is_full(recording, &chunks->packer))
 		flush_cpu(recording, chunks);
 }
@@ -213,6 +223,21 @@ int recording_add_blocks(struct recording *recording, const u8 *blocks, size_t s
 
 	for (at = 0; at + KFT_BLOCK_SIZE <= size && !recording->failed; at += KFT_BLOCK_SIZE)
 		add_block(recording, blocks + at);
+	return recording->failed ? -1 : 0;
+}
+
+int recording_add_open_calls(struct recording *recording, const struct bytes *blocks)
+{
+	struct kft_block head;
+
+	for (size_t at = 0; at + KFT_BLOCK_SIZE <= blocks->size; at += KFT_BLOCK_SIZE) {
+		if (!note_events(recording, blocks->data + at, &head))
+			break;
+		flush_names(recording);
+		flush_types(recording);
+		recording_add_chunk(recording, CHUNK_OPEN_CALLS,
+				    &(struct bytes){ .data = blocks->data + at, .size = head.used });
+	}
 	return recording->failed ? -1 : 0;
 }
 

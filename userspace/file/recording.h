@@ -71,6 +71,9 @@ int recording_add_chunk(struct recording *recording, enum chunk_kind kind,
 /* Takes whole blocks of KFT_BLOCK_SIZE bytes, each CPU's in order. */
 int recording_add_blocks(struct recording *recording, const u8 *blocks, size_t size);
 
+/* Takes the whole of the module's open_calls_raw. */
+int recording_add_open_calls(struct recording *recording, const struct bytes *blocks);
+
 /* Writes out all blocks so far, so that they survive the recorder. */
 int recording_flush(struct recording *recording);
 

@@ -66,6 +66,7 @@ int monitor_wait(struct monitor *monitor, char *text);
 int monitor_continue(struct monitor *monitor, char *text);
 
 /* ring.c */
+int monitor_ps(struct monitor *monitor, char *text);
 int monitor_bt(struct monitor *monitor, char *text);
 int monitor_regs(struct monitor *monitor, char *text);
 int monitor_log(struct monitor *monitor, char *text);

@@ -8,7 +8,10 @@
 #include "control/snapshot.h"
 #include "kmod/lib/registers.h"
 #include "monitor/monitor.h"
+#include "views/open_calls.h"
 #include "views/text.h"
+
+#define STUCK		"stuck:"
 
 #define LOG_DEFAULT	20
 #define LOG_MAX		100000
@@ -86,7 +89,34 @@ const struct kft_event *freeze_trigger(struct monitor *monitor)
 	return NULL;
 }
 
-int monitor_bt(struct monitor *monitor, char *text)
+int monitor_ps(struct monitor *monitor, char *text)
+{
+	struct source *source = snapshot_open(monitor->typedb);
+	struct view_options options = { 0 };
+
+	if (!source)
+		return -1;
+	view_open(source, &options, false, monitor->out);
+	return source_close(source);
+}
+
+static int show_open_calls(struct monitor *monitor, u64 pid)
+{
+	struct number_range task = { pid, pid };
+	struct view_options options = { .selection = { .narrowed = true, .tasks = { &task, 1 } } };
+	struct source *source = snapshot_open(monitor->typedb);
+	size_t count;
+
+	if (!source)
+		return -1;
+	count = view_open_backtraces(source, &options, monitor->out);
+	selection_rewind(&options.selection);
+	if (!count)
+		complain("task %llu is in no traced call; 'ps' lists the tasks that are", pid);
+	return source_close(source) || !count ? -1 : 0;
+}
+
+static int show_trigger(struct monitor *monitor)
 {
 	const struct kft_event *trigger = freeze_trigger(monitor);
 	struct view_options options = { 0 };
@@ -94,8 +124,22 @@ int monitor_bt(struct monitor *monitor, char *text)
 
 	if (!trigger)
 		return -1;
+	/* A stuck trigger does not fire in its task, so it has little of that task's stack. */
+	if (trigger->text_size > strlen(STUCK) && !memcmp(trigger->text, STUCK, strlen(STUCK)))
+		return show_open_calls(monitor, trigger->tid);
 	text_write_stack(&view, monitor->out, trigger);
 	return 0;
+}
+
+int monitor_bt(struct monitor *monitor, char *text)
+{
+	u64 pid;
+
+	if (!*text)
+		return show_trigger(monitor);
+	if (!parse_number(text, 10, &pid))
+		return complain("bt '%s': expected the number of a process or a thread", shown(text));
+	return show_open_calls(monitor, pid);
 }
 
 int monitor_regs(struct monitor *monitor, char *text)

@@ -102,7 +102,7 @@ static int arm(struct monitor *monitor, const char *kind, const char *text)
 static bool is_trigger(const char *text)
 {
 	static const char *const kinds[] = {
-		"call", "slow", "error", "warn", "oops", "panic", "watch", "marker",
+		"call", "slow", "stuck", "error", "warn", "oops", "panic", "watch", "marker",
 	};
 	size_t size = strcspn(text, BLANKS ":"), i;
 

@@ -11,11 +11,11 @@
 #define LINES_MAX	32	/* of the triggers file */
 #define SEPARATORS	" \t,"
 
-enum kind { ON_CALL, ON_SLOW, ON_ERROR };
+enum kind { ON_CALL, ON_SLOW, ON_STUCK, ON_ERROR };
 
-static const char *const kinds[] = { "call:", "slow:", "error:" };
+static const char *const kinds[] = { "call:", "slow:", "stuck:", "error:" };
 
-/* A parsed call, slow or error trigger. */
+/* A parsed call, slow, stuck or error trigger. */
 struct trigger {
 	enum kind kind;
 	struct kft_pattern pattern;
@@ -283,7 +283,8 @@ char *trigger_compile(struct typedb *typedb, const char *text)
 			 shown(text));
 		return NULL;
 	}
-	if (!parse(text, &trigger) ||
+	/* The module refuses a stuck trigger's condition, and says what to do instead. */
+	if (!parse(text, &trigger) || trigger.kind == ON_STUCK ||
 	    (trigger.condition ? is_module_syntax(trigger.condition) : trigger.kind != ON_ERROR))
 		return xasprintf("%s\n", text);
 	if (traceables_read_matching(&all, &(struct pattern_list){ &trigger.pattern, 1 }))

@@ -54,7 +54,7 @@ static void sift_down(struct source *source, struct stream *stream)
 	heap[at] = stream;
 }
 
-const struct kft_event *source_next(struct source *source)
+static inline const struct kft_event *next_merged(struct source *source)
 {
 	/* The last event belongs to its stream, so that stream could not move on until now. */
 	if (source->taken) {
@@ -72,6 +72,18 @@ const struct kft_event *source_next(struct source *source)
 		return NULL;
 	results_add(&source->results, source->heap[0]->event);
 	return source->heap[0]->event;
+}
+
+const struct kft_event *source_next(struct source *source)
+{
+	const struct kft_event *event;
+
+	while ((event = next_merged(source)) && source->open.calls.count && event_is_entry(event)) {
+		event = open_list_mark(&source->open, event);
+		if (event)
+			break;
+	}
+	return event;
 }
 
 static const struct kft_event *merged_next(struct stream *stream)
@@ -113,6 +125,9 @@ struct source *source_detach(struct source *source)
 	detached->heap = source->heap;
 	detached->nr_waiting = source->nr_waiting;
 	detached->taken = source->taken;
+	/* The entries are marked as they are merged, and so before any filter sees them. */
+	detached->open.calls = source->open.calls;
+	source->open.calls = (struct map){ 0 };
 	source->heap = NULL;
 	source->nr_waiting = 0;
 	source->taken = false;
@@ -136,6 +151,7 @@ int source_close(struct source *source)
 	tracepoint_printer_free(&source->printer);
 	tracepoints_free(&source->tracepoints);
 	ustacks_free(&source->ustacks);
+	open_list_free(&source->open);
 	results_free(&source->results);
 	free(source->heap);
 	source->release(source);

@@ -13,6 +13,7 @@
 #include "symbols/symbols.h"
 #include "trace/direct_calls.h"
 #include "trace/metadata.h"
+#include "trace/open_list.h"
 #include "trace/results.h"
 #include "trace/signatures.h"
 #include "trace/tracepoint_text.h"
@@ -46,6 +47,7 @@ struct source {
 	struct ustacks ustacks;
 	struct tracepoints tracepoints;
 	struct tracepoint_printer printer;
+	struct open_list open;
 	struct results results;		/* unless complete, of the events handed out so far */
 
 	bool raw;			/* ignore types; set this before any value is read */
