@@ -6,14 +6,15 @@
 #include "calls/calls.h"
 
 /*
- * Puts @call and those below it in doubt, except any whose EXIT is still to come, and its callers.
+ * Puts @call and those below it in doubt, except any whose EXIT is still to come or that the
+ * module has listed as open, and its callers.
  */
 static inline void cast_doubt(struct call *call, enum doubt doubt)
 {
 	const struct call *spared = NULL;
 
 	for (; call; call = call->below) {
-		if (call->returns || call == spared)
+		if (call->returns || call->entry.event.call & KFT_CALL_OPEN || call == spared)
 			spared = call->parent;
 		else if (call->doubt < doubt)
 			call->doubt = doubt;

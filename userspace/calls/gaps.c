@@ -45,7 +45,8 @@ void gaps_add(struct gaps *gaps, const struct kft_event *event, u64 serial)
 		begin_gap(gaps, event, serial);
 		return;
 	}
-	cpu = map_get(&gaps->by_cpu, event->cpu);
+	/* A recovered entry lies inside the gap that has swallowed its record. */
+	cpu = event->call & CALL_RECOVERED ? NULL : map_get(&gaps->by_cpu, event->cpu);
 	if (cpu && cpu->any_end == STILL_OPEN)
 		cpu->any_end = serial;
 	if (cpu && cpu->dropped_end == STILL_OPEN)
