@@ -285,7 +285,7 @@ const struct command graph_command = {
 	"  --json               one object a function, edge and indirect call\n"
 	"  -o FILE              write there, by default in the format of its suffix\n"
 	"  -g PATTERN           count only calls of these, with all beneath them\n"
-	"  -l, -P, --comm, --cpu, --from, --to, --slower-than\n"
+	"  -l, -n, --if, --max-graph-depth, -P, --comm, --cpu, --from, --to, --slower-than\n"
 	"                       count only some calls, as in report\n",
 	.example = "kftrace graph --root 'uvm_vm_fault*' -o faults.svg",
 	.run = run,
