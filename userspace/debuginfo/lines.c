@@ -298,8 +298,10 @@ static size_t list_statements(const struct line_info *where, Dwarf_Addr address,
 		if (dwarf_lineendsequence(row, &is_end) || is_end || dwarf_lineno(row, &number) ||
 		    dwarf_linebeginstatement(row, &is_statement))
 			break;
+		if (strcmp(bounded(file), where->lines->file))
+			number = 0;
 		if (is_statement)
-			numbers[count++] = strcmp(bounded(file), where->lines->file) ? 0 : (u32)number;
+			numbers[count++] = (unsigned int)number;
 	}
 	return count;
 }

@@ -33,12 +33,18 @@ static void read_lines(struct source_file *file, const struct binary *binary)
 		array_add(file->lines, file->count, strsep(&rest, "\n"));
 }
 
+static char *path_of(const struct line_info *where)
+{
+	const char *file = where->lines->file;
+
+	return *file == '/' || !where->directory ? xstrdup(file) :
+						   xasprintf("%s/%s", where->directory, file);
+}
+
 const char *source_text(struct source_texts *texts, const struct line_info *where,
 			unsigned int number)
 {
-	const char *file = where->lines->file;
-	char *path __free(free) = *file == '/' || !where->directory ? xstrdup(file) :
-				  xasprintf("%s/%s", where->directory, file);
+	char *path __free(free) = path_of(where);
 	struct source_file *found = NULL;
 
 	for (size_t i = 0; !found && i < texts->count; i++)

@@ -35,7 +35,9 @@ static struct storage in_register(unsigned int name)
 		     name == ARM64_REG_X29 ? FP : name == ARM64_REG_X30 ? FP + 1 :
 		     name == ARM64_REG_SP ? SP : -1;
 
-	return number < 0 ? (struct storage){ 0 } : (struct storage){ IN_REGISTER, (u8)number, 0 };
+	if (number < 0)
+		return (struct storage){ 0 };
+	return (struct storage){ IN_REGISTER, (u8)number, 0 };
 }
 
 static unsigned int size_of(const cs_arm64_op *op)

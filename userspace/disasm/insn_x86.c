@@ -41,7 +41,9 @@ static struct storage in_register(unsigned int name)
 {
 	int number = register_number(name);
 
-	return number < 0 ? (struct storage){ 0 } : (struct storage){ IN_REGISTER, (u8)number, 0 };
+	if (number < 0)
+		return (struct storage){ 0 };
+	return (struct storage){ IN_REGISTER, (u8)number, 0 };
 }
 
 static struct storage storage_of(const cs_x86_op *op)

@@ -94,7 +94,7 @@ static const char *checks_after(bool has_all, const u32 *calls, u64 result)
 	return text;
 }
 
-static void a_shared_constant_has_a_check_for_each_return(void **state)
+static void returns_that_share_a_constant_have_their_own_checks(void **state)
 {
 	X86(
 		0xb8, 0xea, 0xff, 0xff, 0xff,	/* 0: mov eax, -22 */
@@ -366,7 +366,7 @@ static void arm64_choices_are_checks(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_shared_constant_has_a_check_for_each_return),
+		cmocka_unit_test(returns_that_share_a_constant_have_their_own_checks),
 		cmocka_unit_test(arguments_and_comparisons_are_no_results),
 		cmocka_unit_test(clean_up_after_a_check_is_no_check),
 		cmocka_unit_test(x86_choices_are_checks),

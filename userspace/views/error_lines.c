@@ -81,7 +81,8 @@ static bool find_passage(struct analysis *analysis)
 		const struct trail_call *call = trail_call(trail, i);
 		const struct flow_node *node = node_of(analysis, call);
 
-		whole &= !!call->return_address;
+		/* A tail call has no place, and a trail that was cut short has empty entries. */
+		whole &= call->return_address || !call->func;
 		if (node)
 			analysis->calls[passage->count++] = (struct passed_call){
 				node, call->result, (unsigned int)call->result_size
@@ -173,7 +174,9 @@ static int compare_places(const struct line_info *a, const struct line_info *b, 
 static struct error_text text_at(const struct analysis *analysis, const struct line_info *where,
 				 size_t depth)
 {
-	struct error_text text = { &analysis->finder->texts, *where, analysis->failure->error.name };
+	struct error_text text = {
+		&analysis->finder->texts, *where, analysis->failure->error.name
+	};
 
 	keep_to_depth(&text.where, depth);
 	return text;
@@ -270,7 +273,8 @@ static void add_joined(const struct analysis *analysis, const struct cause *caus
 	size_t count = lines_before(&line->where, cause->at->address, numbers);
 	size_t size = line->where.count * sizeof(struct source_line);
 	bool suspect = !error_text_line(&text, check) &&
-		       (flow_is_compound(cause->at) || has_check(analysis, &line->where, cause->at));
+		       (flow_is_compound(cause->at) ||
+			has_check(analysis, &line->where, cause->at));
 
 	for (size_t i = 0; i < count; i++) {
 		struct error_line twin = *line;
@@ -357,7 +361,7 @@ static void list_lines(struct analysis *analysis, struct error_lines *lines)
 			traced[i] = is_traced(analysis, flow->nodes[i]);
 		analysis->passage.is_traced = traced;
 		lines->narrowed = causes_narrow(flow, causes, &analysis->passage, possible) &&
-				  (causes->incomplete || memchr(possible, true, causes->count));
+				  (causes->incomplete || memchr(possible, 1, causes->count));
 	}
 	if (!lines->narrowed)
 		analysis->passage.is_traced = NULL;

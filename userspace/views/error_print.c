@@ -87,6 +87,21 @@ static void put_error_line(struct writer *out, struct line_finder *finder,
 	}
 }
 
+/* A function that is inlined twice has two entries for one line. Only the first is listed. */
+static bool is_ruled_out(const struct error_lines *lines, size_t nth)
+{
+	const struct source_line *line = lines->all[nth].where.lines;
+
+	for (size_t i = 0; i < lines->count; i++) {
+		const struct source_line *other = lines->all[i].where.lines;
+
+		if ((i < nth || lines->all[i].possible) && other->number == line->number &&
+		    !strcmp(other->file, line->file))
+			return false;
+	}
+	return true;
+}
+
 static void put_ruled_out(struct writer *out, const struct error_lines *lines)
 {
 	size_t count = 0;
@@ -94,7 +109,7 @@ static void put_ruled_out(struct writer *out, const struct error_lines *lines)
 	for (size_t i = 0; i < lines->count; i++) {
 		const struct source_line *line = lines->all[i].where.lines;
 
-		if (lines->all[i].possible || count++ >= LINES_SHOWN)
+		if (!is_ruled_out(lines, i) || count++ >= LINES_SHOWN)
 			continue;
 		put_string(out, count == 1 ? "ruled out by its recorded calls: " : ", ");
 		put_place(out, line->file, line->number);
