@@ -74,6 +74,11 @@ static int add_requests(void *options, const char *list)
 	return select_option(&((struct errors_options *)options)->selection, SELECT_REQUEST, list);
 }
 
+static int add_roots(void *options, const char *pattern)
+{
+	return select_option(&((struct errors_options *)options)->selection, 'g', pattern);
+}
+
 static int add_notrace(void *options, const char *pattern)
 {
 	return select_option(&((struct errors_options *)options)->selection, 'n', pattern);
@@ -186,6 +191,7 @@ static int run(int argc, char **argv, struct writer *out)
 		{ "json", .flag = &view.json },
 		{ "all", .flag = &view.all },
 		{ "request", .parse = add_requests },
+		{ NULL, 'g', .parse = add_roots },
 		{ NULL, 'n', .parse = add_notrace },
 		{ "if", .parse = add_condition },
 		{ "max-graph-depth", .parse = set_depth },
@@ -215,6 +221,7 @@ const struct command errors_command = {
 	"  -i FILE              the recording; by default " FILE_DEFAULT "\n"
 	"  --all                also the errors that a caller handled\n"
 	"  --request LIST       only the requests with these numbers, as in 7 or 7-9\n"
+	"  -g PATTERN           only errors that began in or beneath calls of these\n"
 	PRUNING_HELP
 	"  --codes FILE         a C header that names codes, such as nvstatuscodes.h\n"
 	"  --conventions FILE   lines of: type|function GLOB nonzero|zero|negative|never [NAMES]\n"
