@@ -15,7 +15,7 @@
 #define GAP_CUT		(1U << 13)
 
 /* A flag of an entry, beside the KFT_CALL_*: no ring had it. See trace/open_list.h. */
-#define CALL_RECOVERED	0x8000
+#define CALL_RECOVERED	0x1000
 
 /*
  * A deep copy of an event. It starts zeroed, can be reused, and must not move while it holds one.
