@@ -177,8 +177,8 @@ static int capture_value(struct top *top, const struct group_by *by)
 	top->tally.at_exit = strstr(by->text, "$retval");
 	if (top->tally.at_exit && top->by.count > 1)
 		return complain("top takes no other --by beside one with $retval");
-	if (capture_option(&session->wanted, &session->specs,
-			   is_there ? OPTION_IF : top->tally.at_exit ? OPTION_OUT : OPTION_ARG, spec))
+	if (capture_option(&session->wanted, &session->specs, is_there ? OPTION_IF :
+			   top->tally.at_exit ? OPTION_OUT : OPTION_ARG, spec))
 		return -1;
 	session->specs.list[session->specs.count - 1].option = "--by";
 	/* Without -l, only the functions of --by are counted, even beneath a root. */
