@@ -7,6 +7,7 @@
 #include "commands/listing.h"
 #include "commands/pager.h"
 #include "views/layout.h"
+#include "views/open_calls.h"
 
 /* The width of a terminal that does not tell its own, as on a serial line. */
 #define DEFAULT_WIDTH	80
@@ -38,6 +39,9 @@ static int check_layout(const struct listing *listing)
 	if (listing->fold && (listing->json || listing->flat))
 		return complain("--fold folds the loops of a tree, and %s prints no tree",
 				listing->json ? "--json" : "--flat");
+	if (listing->open && (listing->fold || listing->flat || listing->view.time))
+		return complain("--open prints a list of its own, to which %s does not apply",
+				listing->fold ? "--fold" : listing->flat ? "--flat" : "--time");
 	if (listing->json && (listing->view.width || listing->view.no_args))
 		return complain("%s shortens text, and --json prints whole objects" MORE
 				"pick their keys with jq instead",
@@ -51,6 +55,7 @@ int listing_parse(struct listing *listing, int argc, char **argv, char path_lett
 		{ NULL, path_letter, .value = &listing->path },
 		{ "json", .flag = &listing->json },
 		{ "flat", .flag = &listing->flat },
+		{ "open", .flag = &listing->open },
 		{ "time", .flag = &listing->view.time },
 		{ "raw", .flag = &listing->raw },
 		{ "debuginfo", .values = &listing->debuginfo },
@@ -97,7 +102,8 @@ static void choose_layout(struct listing *listing, int fd)
 	bool for_reading = isatty(fd) && !listing->json;
 
 	view->fold = !listing->no_fold;
-	view->loops = listing->fold || (for_reading && view->fold && !listing->flat);
+	view->loops = listing->fold || (for_reading && view->fold && !listing->flat &&
+					!listing->open);
 	if (for_reading && !listing->width)
 		view->width = terminal_width(fd);
 	view->colour = wants_colour(listing, fd);
@@ -125,7 +131,9 @@ int listing_print(struct listing *listing, struct source *source, struct writer 
 	choose_layout(listing, out->fd);
 	pager = listing->no_pager ? 0 : pager_start(out);
 	text = layout_open(view, out);
-	if (listing->json)
+	if (listing->open)
+		view_open(source, view, listing->json, text);
+	else if (listing->json)
 		view_json(source, view, out);
 	else if (listing->flat)
 		view_text(source, view, text);

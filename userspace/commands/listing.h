@@ -14,7 +14,7 @@ struct listing {
 	const char *path;	/* the value of report's -i, or of dump's -o */
 	const char *colour;	/* the value of --color, or NULL */
 	const char *width;	/* the value of --width, or NULL */
-	bool json, flat, fold, no_fold, no_pager, raw, source;
+	bool json, flat, fold, no_fold, no_pager, open, raw, source;
 	struct strings debuginfo;
 	bool debuginfod;
 	struct ioctl_headers headers;
@@ -24,6 +24,7 @@ struct listing {
 	HEADER_HELP \
 	"  --json               one object a line, in time order\n" \
 	"  --flat               one line an event, in time order, also for a graph\n" \
+	"  --open               only the calls that have not returned, oldest first\n" \
 	"  --time               a column for the time of each line of a graph\n" \
 	"  --fold               fold the loops of a graph; the default on a terminal\n" \
 	"  --no-fold            every call, and every round of work that re-arms\n" \
@@ -38,9 +39,10 @@ struct listing {
 /* Whether any option was given that says what to print, or how. */
 static inline bool listing_has_options(const struct listing *listing)
 {
-	return listing->json || listing->flat || listing->raw || listing->source || listing->fold ||
-	       listing->no_fold || listing->width || listing->colour || listing->no_pager ||
-	       listing->view.no_args || listing->view.time || listing->view.selection.narrowed;
+	return listing->json || listing->open || listing->flat || listing->raw || listing->source ||
+	       listing->fold || listing->no_fold || listing->width || listing->colour ||
+	       listing->no_pager || listing->view.no_args || listing->view.time ||
+	       listing->view.selection.narrowed;
 }
 
 /* Parses the options, where @path_letter is 'i' or 'o'. Returns -1 for wrong usage. */
