@@ -255,7 +255,7 @@ static int take_aggregate(struct run *run, struct recorded_value *value)
 {
 	const struct program *program = run->program;
 	const struct type *type = type_plain(program->type);
-	struct value whole;
+	struct value whole = { 0 };
 	int state = collect(run, program->part, &whole);
 
 	state = state ?: (int)value_any(&whole, program->offset, type->size);

@@ -46,9 +46,11 @@ static struct input slot_input(const struct slot *slot, const struct bound_slot 
 	struct input input = input_of(INPUT_SLOT, slot->type, at_exit);
 
 	input.slot = bound;
+	if (!type_is_scalar(slot->type) || type_plain(slot->type)->kind != TYPE_POINTER)
+		return input;
 	input.string = bound ? bound->string : slot->string ? 0 : NO_FIELD;
 	/* An --arg that names a "char *" has recorded its text beside the pointer. */
-	if (input.string == NO_FIELD && type_plain(slot->type)->kind == TYPE_POINTER)
+	if (input.string == NO_FIELD)
 		input.string = find_string(binding, slot->name);
 	return input;
 }
@@ -96,7 +98,7 @@ static void add_result(struct recorded_scope *scope, const struct binding *exit)
 
 	if (!exit && !scope->source->info.graph)
 		return;
-	if (!slot || !slot->type)
+	if (!slot || !slot->type || (exit && !exit->nr_slots))
 		add(scope, "$retval", input_of(INPUT_RETVAL, &void_pointer_type, true));
 	else if (type_plain(slot->type)->kind != TYPE_VOID)
 		add(scope, "$retval", slot_input(slot, exit ? exit->slots : NULL, exit, true));
