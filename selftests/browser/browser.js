@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // Helpers for the tests that run in Chromium.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { appendFileSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
@@ -54,6 +55,70 @@ export function rows(page, id) {
 	]));
 }
 
+// Returns the output of kftrace.
+export function kftrace(...args) {
+	return execFileSync("kftrace", args, { encoding: "utf8", maxBuffer: 1 << 30, stdio: "pipe" });
+}
+
+// Returns the output of a command that a page offers.
+export function shell(command) {
+	return execFileSync("sh", ["-c", command], { encoding: "utf8", maxBuffer: 1 << 30, stdio: "pipe" });
+}
+
+export function jsonLines(text) {
+	return text.split("\n").filter(Boolean).map(line => JSON.parse(line));
+}
+
+// Exports NAME.kft, and returns the page's file.
+export function pageOf(name, ...options) {
+	kftrace("export", "-o", `${name}.html`, `${name}.kft`, ...options);
+	return `${name}.html`;
+}
+
+export async function press(page, ...keys) {
+	for (const key of keys)
+		await page.keyboard.press(key);
+	await settled(page);
+}
+
+// Follows a link within the page.
+export function follow(page, hash) {
+	return page.evaluate(wanted => new Promise(done => {
+		if (location.hash === wanted)
+			done();
+		addEventListener("hashchange", () => done(), { once: true });
+		location.hash = wanted;
+	}), hash);
+}
+
+export async function back(page) {
+	await page.goBack();
+	await settled(page);
+}
+
+// Scrolls through a table or a tree, and returns each row as the texts of its parts.
+export function allRows(page, id) {
+	return page.locator(`#${id}`).evaluate(view => {
+		const found = new Map();
+
+		for (let top = 0; top < view.scrollHeight; top += view.clientHeight) {
+			view.scrollTop = top;
+			view.dispatchEvent(new Event("scroll"));
+			for (const row of view.querySelectorAll(".rows > .row")) {
+				found.set(row.id, {
+					name: row.querySelector("[role=rowheader] span, b")?.textContent,
+					note: row.querySelector("small")?.textContent,
+					cells: [...row.querySelectorAll("[role=gridcell]")].map(cell => cell.textContent),
+					text: [...row.querySelectorAll("b, bdi")].map(part => part.textContent).join(""),
+					level: Number(row.getAttribute("aria-level")),
+					failed: row.classList.contains("failed"),
+				});
+			}
+		}
+		return [...found.values()];
+	});
+}
+
 // Reads the calls from the output of "kftrace report --json". Each of them must have returned.
 export function readCalls(file) {
 	const calls = [], stacks = new Map(), addresses = new Map();
@@ -64,7 +129,7 @@ export function readCalls(file) {
 		return known[0] === addr ? func : `${func}#${known.indexOf(addr) + 1}`;
 	};
 
-	for (const event of readFileSync(file, "utf8").trim().split("\n").map(line => JSON.parse(line))) {
+	for (const event of jsonLines(readFileSync(file, "utf8"))) {
 		const open = stacks.get(event.tid) ?? [];
 
 		stacks.set(event.tid, open);

@@ -2,7 +2,8 @@
 // Tests the pages that host/export-page-extremes.sh makes. $MARKUP is a piece of HTML, which those
 // pages have as a title and as the name of a function and of a module.
 import assert from "node:assert/strict";
-import { browser, check, rows, settled } from "./browser.js";
+import { statSync } from "node:fs";
+import { allRows, browser, check, follow, jsonLines, kftrace, pageOf, press, rows, settled, shell } from "./browser.js";
 
 const { MARKUP } = process.env;
 
@@ -46,8 +47,39 @@ await check("40,000 functions are in reach, but not in the document", "large.htm
 
 await check("a call that never returned has no time", "titled.html", async page => {
 	assert.match(await page.innerText("#caveat"), /no recorded return/);
+	const [open] = kftrace("profile").match(/(?<= )[\d.]+ ms(?= +fx_doomed$)/m) ?? [];
+
 	await page.fill("#search", "fx_doomed");
-	assert.deepEqual(await page.locator("#profile [role=gridcell]").allTextContents(), ["1", ..."––––––"]);
+	assert.deepEqual(await page.locator("#profile [role=gridcell]").allTextContents(),
+		["1", ..."––––––"].concat(open ?? []));
+});
+
+await check("a page of bounded size says what it lacks, and how to get it", pageOf("paths"), async page => {
+	const [root] = jsonLines(kftrace("profile", "--json", "paths.kft"));
+	const paths = kftrace("export", "--format", "folded", "--weight", "calls", "paths.kft").split("\n").length - 1;
+	const number = (text, pattern) => Number(text.replaceAll(",", "").match(pattern)[1]);
+
+	assert.ok(statSync("paths.html").size < 12e6);
+	assert.match(await page.textContent("#summary"), /^500,000 calls · 1,025 functions/);
+	assert.equal(number(await page.innerText("#left-out"), /(\d+) narrowest paths/), paths - 200000);
+	assert.match(await page.innerText("#left-out"), /lightest pairs\. For all: kftrace graph -i paths\.kft/);
+	for (const name of ["root", "some_function_1", "some_function_1000"]) {
+		await follow(page, `#${name}`);
+		assert.ok(await page.locator("#examples .returned a").count(), name);
+	}
+
+	await follow(page, "#root");
+	await page.locator("#examples .returned a").first().click();
+	await settled(page);
+	assert.equal(number(await page.textContent("#line small"), /^(\d+) ns/), root.max_ns);
+	assert.match(await page.innerText("#call-rest"), /no room for all of this tree/);
+	const whole = shell(`${await page.textContent("#call-rest code")} --json`).match(/"type":"entry".*"depth":1\b/g);
+	const children = (await allRows(page, "tree")).filter(row => row.level === 2), rest = children.shift().text;
+
+	assert.equal(number(rest, /of (\d+) lines/), whole.length);
+	assert.equal(number(rest, /left out: (\d+)/), whole.length - children.length);
+	await press(page, "*", "End");
+	assert.ok(await page.locator("*").count() < 3000);
 });
 
 await check("no calls make an empty page", "empty.html", async page => {

@@ -2,7 +2,7 @@
 // Works the page uvm.html as a user would, and compares its figures with report.json. counts.html
 // is the same page without times.
 import assert from "node:assert/strict";
-import { browser, check, readCalls, rows, settled } from "./browser.js";
+import { browser, check, press, readCalls, rows, settled } from "./browser.js";
 
 const ROOT = "uvm_vm_fault_wrapper_entry", INNER = "uvm_va_block_cpu_fault";
 const CALLS = Number(process.env.UVM_CALLS).toLocaleString("en-US"), FUNCTIONS = process.env.UVM_FUNCTIONS;
@@ -119,20 +119,15 @@ await check("clicks lead through the callers, and Back returns", "uvm.html", asy
 }, { hash: `#${INNER}` });
 
 await check("the keyboard is enough", "uvm.html", async page => {
-	const press = async (...keys) => {
-		for (const key of keys)
-			await page.keyboard.press(key);
-	};
-
-	await press("/", ...INNER, "Enter");
+	await press(page, "/", ...INNER, "Enter");
 	assert.equal(await chosen(page), INNER);
 	await page.focus("#callers");
-	await press("Enter");
+	await press(page, "Enter");
 	assert.equal(await chosen(page), callsOf(INNER)[0].caller);
-	await press("/", "Backspace", "Tab", "Tab", "ArrowDown", "ArrowDown", "ArrowUp", "Enter");
+	await press(page, "/", "Backspace", "Tab", "Tab", "ArrowDown", "ArrowDown", "ArrowUp", "Enter");
 	assert.equal(await chosen(page), ROOT);
 	assert.equal(await page.isEnabled("#reset"), true);
-	await press("Escape");
+	await press(page, "Escape");
 	assert.equal(await page.isEnabled("#reset"), false);
 });
 

@@ -103,7 +103,7 @@ function linkFuncs({ funcs }) {
 			const some = (count, how) => count && count < calls ? `${countText(count)} ${how}` :
 				count ? how : "";
 			const note = [some(tail, "tail"), some(untraced, "via untraced"),
-				to.returned && to.returned < to.calls && "returns missing"].filter(Boolean).join(", ");
+				to.returned && to.returned < to.calls && "may be low"].filter(Boolean).join(", ");
 
 			to.callers.push({ func: funcs[index], note, values });
 			funcs[index].callees.push({ func: to, note, values });

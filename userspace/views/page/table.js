@@ -26,7 +26,7 @@ const NOTES = [
 	[/tracer/, "tracer", "the estimated share of the total time that tracing took"],
 	[/tail/, "tail", "a tail call: the caller jumped to the callee, which returned in its place"],
 	[/via untraced/, "via untraced", "a function that was not traced lies between the two"],
-	[/returns missing/, "returns missing", "some calls of the callee have no duration, so the total may be low"],
+	[/may be low/, "may be low", "some calls of the callee, from this caller or another, have no duration"],
 	[/ stacks?$/, "in stacks", "the pair is known only from the stacks of so many recorded calls"],
 ];
 
