@@ -191,7 +191,8 @@ static int finish(struct recorder *recorder)
 			return -1;
 		show_progress(recorder, "writing");
 	}
-	return recording_finish(&recorder->recording, recorder->stats);
+	return snapshot_add_open_calls(&recorder->recording) ?:
+	       recording_finish(&recorder->recording, recorder->stats);
 }
 
 static int await_trigger(struct recorder *recorder)
