@@ -19,14 +19,15 @@ struct item {
 	struct func *func;
 	struct group *group;
 	u64 weight;		/* 1 + the figure that orders it, or 0 if it has none */
-	u64 calls;
+	u64 open_ns, calls;	/* these order rows of equal weight */
 };
 
 static int in_order(const void *one, const void *other)
 {
 	const struct item *a = one, *b = other;
 
-	return descending(a->weight, b->weight) ?: descending(a->calls, b->calls) ?:
+	return descending(a->weight, b->weight) ?: descending(a->open_ns, b->open_ns) ?:
+	       descending(a->calls, b->calls) ?:
 	       (a->func == b->func ? groups_compare(a->group, b->group) :
 				     strcmp(a->func->label, b->func->label));
 }
@@ -39,7 +40,7 @@ static struct item item_of(struct func *func, struct group *group, enum profile_
 		return (struct item){ .func = func, .group = group };
 	row = profile_group_row(func, group);
 	/* Adding one wraps NO_TIME to 0. */
-	return (struct item){ func, group, row.of[order] + 1, row.of[PROFILE_CALLS] };
+	return (struct item){ func, group, row.of[order] + 1, row.sums->open_ns, row.sums->calls };
 }
 
 static struct item *sorted_items(const struct paths *paths, enum profile_column order,
