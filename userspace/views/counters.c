@@ -63,11 +63,10 @@ void put_counter_titles(struct writer *out, const struct counter_sums *columns)
 }
 
 void put_counter_cells(struct writer *out, const struct counter_sums *columns,
-		       const struct func *func)
+		       const struct counter_sums *sums)
 {
 	for (size_t i = 0; i < columns->count; i++) {
-		const struct counter_sum *sum = counter_sums_find(&func->counters,
-								  columns->all[i].name);
+		const struct counter_sum *sum = counter_sums_find(sums, columns->all[i].name);
 		char text[NUMBER_MAX] = "-";
 
 		if (sum && sum->known)
@@ -78,9 +77,8 @@ void put_counter_cells(struct writer *out, const struct counter_sums *columns,
 	}
 }
 
-void json_counter_sums(struct json *json, const struct func *func)
+void json_counter_sums(struct json *json, const struct counter_sums *sums)
 {
-	const struct counter_sums *sums = &func->counters;
 	bool is_partial = false;
 
 	if (!sums->count)

@@ -17,9 +17,9 @@ struct counter_sums counter_columns(const struct funcs *funcs);
 
 void put_counter_titles(struct writer *out, const struct counter_sums *columns);
 void put_counter_cells(struct writer *out, const struct counter_sums *columns,
-		       const struct func *func);
+		       const struct counter_sums *sums);
 
 /* Adds "counters", and "uncounted_calls" if a sum lacks some calls. */
-void json_counter_sums(struct json *json, const struct func *func);
+void json_counter_sums(struct json *json, const struct counter_sums *sums);
 
 #endif /* VIEWS_COUNTERS_H */

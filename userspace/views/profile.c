@@ -122,7 +122,7 @@ static void write_row(const struct table *table, const struct profile_row *row)
 		put_cell(out, duration_text(row->of[PROFILE_OPEN] ?: NO_TIME, text), 10);
 	for (i = 0; paths->timed && paths->sched && i < TIME_KINDS; i++)
 		put_cell(out, duration_text(row->of[table->split + i], text), 10);
-	put_counter_cells(out, &table->counters, &(struct func){ .counters = row->sums->counters });
+	put_counter_cells(out, &table->counters, &row->sums->counters);
 	put_spaces(out, 2);
 	put_row_name(out, row);
 	put_profile_notes(out, paths, row);
@@ -139,7 +139,7 @@ static void write_json(const struct table *table, const struct profile_row *row)
 		json_u64(&json, "tracer_ns", row->sums->tracer_ns);
 		json_u64(&json, "tracer_percent", tracer_percent(row));
 	}
-	json_counter_sums(&json, &(struct func){ .counters = row->sums->counters });
+	json_counter_sums(&json, &row->sums->counters);
 	json_end_line(&json);
 }
 
