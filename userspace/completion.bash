@@ -96,7 +96,7 @@ _kftrace_value() {
 	'--comm '*)			_pnames ;;
 	*EVENT)				_kftrace_events ;;
 	*WHEN)				_kftrace_offer 'auto always never' ;;
-	*KEY)				_kftrace_offer 'calls total self mean p50 p99 max name
+	*KEY)				_kftrace_offer 'calls total self mean p50 p99 max open name
 		{,self-}{running,irq,runnable,sleeping}' ;;
 	*FORMAT)			_kftrace_offer 'text json dot svg png' ;;
 	'--trigger '*)
