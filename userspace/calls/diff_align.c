@@ -19,7 +19,6 @@ enum key_kind { BY_ID, BY_LABEL };
 struct place_pair {
 	u32 at[2];
 	int weight;
-	bool ends_loop;
 };
 
 static u32 key_at(const struct aligner *aligner, int side, enum key_kind by, u32 at)
@@ -104,15 +103,20 @@ static u32 find(struct aligner *aligner, int side, enum key_kind by, u32 key, u3
 }
 
 /* Returns how many nodes from @from on, up to @most, equal the node that is @shift places away. */
-static u32 repeats(const struct aligner *aligner, int side, enum key_kind by, u32 from, s64 shift,
-		   u32 most)
+static u32 repeats(struct aligner *aligner, int side, enum key_kind by, u32 from, s64 shift, u32 most)
 {
+	struct stretch *known = &aligner->stretches[side][by];
 	s64 count = aligner->lists[side].count, at = from;
 
+	/* A long loop is asked about at each difference inside it. */
+	if (known->shift == shift && from >= known->from && from < known->end)
+		at = known->end;
 	while (at - from < most && at < count && at + shift >= 0 && at + shift < count &&
 	       key_at(aligner, side, by, at) == key_at(aligner, side, by, at + shift))
 		at++;
-	return at - from;
+	if (at - from > known->end - MIN(known->end, MAX(known->from, from)))
+		*known = (struct stretch){ from, at, shift };
+	return MIN(at - from, most);
 }
 
 /*
@@ -144,8 +148,9 @@ static u32 find_rounds(struct aligner *aligner, int side, enum key_kind by, u32 
 	return best;
 }
 
-/* Returns how many rounds of @period nodes, up to @most, lie on both sides of @at. */
-static u32 count_rounds(const struct aligner *aligner, int side, const struct step *loop, u32 most)
+/* Returns how many rounds of @loop @side has. It stops counting soon after @most. */
+static u32 count_rounds(const struct aligner *aligner, int side, enum key_kind by,
+			const struct step *loop, u32 most)
 {
 	int longer = !!loop->count[BAD];
 	u32 at = loop->first[side], period = loop->period, before = 0, after = 0;
@@ -153,12 +158,12 @@ static u32 count_rounds(const struct aligner *aligner, int side, const struct st
 	u64 limit = (u64)most * period;
 
 	while (before < at && before < limit &&
-	       key_at(aligner, side, BY_LABEL, at - before - 1) ==
-	       key_at(aligner, longer, BY_LABEL, model + period - 1 - before % period))
+	       key_at(aligner, side, by, at - before - 1) ==
+	       key_at(aligner, longer, by, model + period - 1 - before % period))
 		before++;
 	while (at + after < aligner->lists[side].count && after < limit &&
-	       key_at(aligner, side, BY_LABEL, at + after) ==
-	       key_at(aligner, longer, BY_LABEL, model + after % period))
+	       key_at(aligner, side, by, at + after) ==
+	       key_at(aligner, longer, by, model + after % period))
 		after++;
 	return (before + after) / period;
 }
@@ -166,14 +171,28 @@ static u32 count_rounds(const struct aligner *aligner, int side, const struct st
 void align_rounds(const struct aligner *aligner, const struct step *loop, u32 rounds[2])
 {
 	for (int side = GOOD; side <= BAD; side++)
-		rounds[side] = count_rounds(aligner, side, loop, ~0U);
+		rounds[side] = count_rounds(aligner, side, BY_LABEL, loop, ~0U);
+	if (rounds[GOOD] != rounds[BAD])
+		return;
+	/* Then it is a loop inside a row of calls of one function, with other values. */
+	for (int side = GOOD; side <= BAD; side++)
+		rounds[side] = count_rounds(aligner, side, BY_ID, loop, ~0U);
+}
+
+/* A call that is made twice, where the other run makes it once, is no loop. */
+static bool is_loop(const struct aligner *aligner, const struct step *loop)
+{
+	int longer = !!loop->count[BAD];
+
+	return loop->count[longer] && count_rounds(aligner, longer, BY_LABEL, loop, 3) >= 3 &&
+	       count_rounds(aligner, !longer, BY_LABEL, loop, 1);
 }
 
 /*
  * Whether rounds that repeat only the names of their neighbours belong to the loop. They do at its
  * beginning or its end, unless the other rounds are all alike.
  */
-static bool extends_loop(const struct aligner *aligner, int side, u32 from, u32 nodes, u32 period,
+static bool extends_loop(struct aligner *aligner, int side, u32 from, u32 nodes, u32 period,
 			 int direction)
 {
 	u32 end = from + nodes;
@@ -206,9 +225,7 @@ static bool take_loop(struct aligner *aligner, int side, struct step *step)
 		       diff_run_has_shape(aligner->trees, !side, aligner->lists[side].ids[from + known]))
 			known++;
 		step->count[side] = known / step->period * step->period;
-		/* A call that is made twice, where the other run makes it once, is no loop. */
-		if (step->count[side] && count_rounds(aligner, side, step, 3) >= 3 &&
-		    count_rounds(aligner, !side, step, 1))
+		if (is_loop(aligner, step))
 			return true;
 		step->count[side] = 0;
 	}
@@ -223,7 +240,7 @@ static u32 distance(const struct place_pair *place, const u32 from[2])
 /* What leaving nodes unpaired takes from the weight. A long stretch is one difference too. */
 static int cost(const struct place_pair *place, const u32 from[2])
 {
-	return place->ends_loop ? SAME_LABEL : 2 * (32 - __builtin_clz(distance(place, from) | 1));
+	return 2 * (32 - __builtin_clz(distance(place, from) | 1));
 }
 
 /* The nodes at @at have one name but differ. Returns them, or a place where one side has skipped. */
@@ -253,23 +270,48 @@ static struct place_pair pair_or_skip(struct aligner *aligner, const u32 at[2])
 	return best;
 }
 
+/*
+ * Looks for a loop that only @side goes on with, and whose period is below *@period. If there is
+ * one, sets that, and *@best to the place after its rounds.
+ */
+static void skip_loop(struct aligner *aligner, int side, const u32 at[2], u32 *period,
+		      struct place_pair *best)
+{
+	u32 label = key_at(aligner, side, BY_LABEL, at[side]), most = left(aligner, side, at);
+	struct step loop = { .first = { at[GOOD], at[BAD] } };
+	struct place_pair after = { .weight = 0 };
+	size_t rank;
+	const u64 *index = look_up(aligner, side, BY_LABEL, label, at[side], &rank);
+
+	/* The innermost loop comes first. */
+	for (int i = 0; i < PERIODS_TRIED && !after.weight && rank && index[--rank] >> 32 == label; i++) {
+		loop.period = at[side] - (u32)index[rank];
+		if (loop.period >= *period)
+			break;
+		loop.count[side] = repeats(aligner, side, BY_LABEL, at[side], -(s64)loop.period, most) /
+				   loop.period * loop.period;
+		if (loop.count[side] < most && is_loop(aligner, &loop))
+			after = weigh(aligner, side, at[side] + loop.count[side], at[!side]);
+	}
+	if (after.weight) {
+		*best = after;
+		*period = loop.period;
+	}
+}
+
 /* The nodes at @at have different names. Returns the best place to go on from. */
 static struct place_pair resume(struct aligner *aligner, const u32 at[2])
 {
-	struct place_pair places[2 * (2 * SKIPS_TRIED + 1)];
+	struct place_pair places[4 * SKIPS_TRIED], loop = { .weight = 0 };
 	struct place_pair best = { .at = { at[GOOD] + 1, at[BAD] + 1 } };
 	struct place_pair outer = { .at = { ~0U, ~0U } };
+	u32 period = PERIOD_MAX + 1;
 	size_t count = 0;
 
 	for (int side = GOOD; side <= BAD; side++) {
-		u32 end = aligner->lists[side].count, period;
-		u32 to = at[side] + find_rounds(aligner, side, BY_LABEL, at[side], end - at[side], -1,
-						&period);
+		u32 end = aligner->lists[side].count, to;
 
-		if (to > at[side] && to < end) {
-			places[count] = weigh(aligner, side, to, at[!side]);
-			places[count++].ends_loop = true;
-		}
+		skip_loop(aligner, side, at, &period, &loop);
 		for (u32 i = 0; i < 2 * MIN(SKIPS_TRIED, left(aligner, !side, at)); i++) {
 			u32 there = at[!side] + i / 2;
 
@@ -296,6 +338,11 @@ static struct place_pair resume(struct aligner *aligner, const u32 at[2])
 			found = true;
 		}
 	}
+	/* Only a place after which all agrees is a better explanation than a loop. */
+	if (loop.weight && (loop.weight >= best.weight || best.weight < WINDOW * SAME_NODE ||
+			    left(aligner, GOOD, best.at) != left(aligner, BAD, best.at) ||
+			    distance(&best, at) > distance(&loop, at)))
+		return loop;
 	return best;
 }
 

@@ -23,6 +23,12 @@ struct step {
 	u32 period;		/* of a loop: the nodes in a round */
 };
 
+/* Each node from @from to just before @end equals the one that is @shift places away. */
+struct stretch {
+	u32 from, end;
+	s32 shift;
+};
+
 /* Set @trees and @lists, and zero the rest. */
 struct aligner {
 	const struct diff_trees *trees;
@@ -34,6 +40,7 @@ struct aligner {
 	u32 unproven;		/* how many more pairs must be the same to confirm a guess */
 	bool decided;
 	bool hidden[2];		/* a gap on the other side explains this side's unpaired nodes */
+	struct stretch stretches[2][2];	/* for each side, the last one found by ids and by labels */
 	u64 *index[2][2];	/* for each side, its ids and its labels, sorted with their places */
 };
 

@@ -496,6 +496,34 @@ static void diff_finds_one_change_among_random_calls(void **state)
 	}
 }
 
+/* In a flat list, loops inside a loop may have any lengths, and a change after them is found. */
+static void diff_copes_with_random_loops(void **state)
+{
+	static const char *const bodies[] = { "b ", "c d ", "e f g ", "h1 i h2 " };
+	unsigned int seed = 1;
+
+	for (int round = 0; round < 600; round++) {
+		int count = 1 + rand_r(&seed) % 20, kinds = rand_r(&seed) % 15 + 1;
+		struct bytes runs[2] = { 0 };
+
+		for (int side = GOOD; side <= BAD; side++) {
+			for (size_t i = 0; i < count * ARRAY_SIZE(bodies); i++) {
+				size_t body = i % ARRAY_SIZE(bodies);
+
+				bytes_printf(&runs[side], "%s", body ? "" : "a ");
+				for (int n = 2 + rand_r(&seed) % 9; n && kinds & 1 << body; n--)
+					bytes_printf(&runs[side], "%s", bodies[body]);
+			}
+			bytes_printf(&runs[side], "z%d", 1 + side);
+		}
+		compare((char *)runs[GOOD].data, (char *)runs[BAD].data);
+		if (strncmp((char *)summary.data, "argument z2", strlen("argument z2")))
+			fail_msg("'%s' for\n%s\n%s", summary.data, runs[GOOD].data, runs[BAD].data);
+		bytes_free(&runs[GOOD]);
+		bytes_free(&runs[BAD]);
+	}
+}
+
 /* Calls that are lost at random, from one run or from both, never part the runs. */
 static void diff_never_takes_gaps_for_differences(void **state)
 {
@@ -549,6 +577,7 @@ int main(void)
 		cmocka_unit_test_setup(diff_reads_flat_recordings, reset),
 		cmocka_unit_test_setup(diff_aligns_large_trees, reset),
 		cmocka_unit_test_setup(diff_finds_one_change_among_random_calls, reset),
+		cmocka_unit_test_setup(diff_copes_with_random_loops, reset),
 		cmocka_unit_test_setup(diff_never_takes_gaps_for_differences, reset),
 	};
 
