@@ -129,12 +129,14 @@ static bool fails(const struct walk *walk, u32 id)
 	return diff_node(walk->trees, id)->flags & (NODE_FAILED | NODE_OPEN);
 }
 
-/* Returns the last of the nodes before @end, from @first on, that holds a failure that GOOD lacks. */
+/* Returns the last of the @ids before @end that holds a new failure, or that fails @itself. */
 static u32 find_failure(const struct walk *walk, const u32 *ids, u32 first, u32 end, bool itself)
 {
 	while (end-- > first) {
-		if (diff_node(walk->trees, ids[end])->flags & NODE_HOLDS_FAILURE &&
-		    (itself ? fails(walk, ids[end]) : !diff_run_has_shape(walk->trees, GOOD, ids[end])))
+		u32 id = ids[end];
+
+		if (diff_node(walk->trees, id)->flags & NODE_HOLDS_FAILURE &&
+		    (itself ? fails(walk, id) : !diff_run_has_shape(walk->trees, GOOD, id)))
 			return end;
 	}
 	return NO_PARTNER;
@@ -157,7 +159,9 @@ static void search_extra(struct walk *walk, const struct difference *extra)
 
 		if (fails(walk, id) && !reached)
 			reached = depth;
-		if (fails(walk, id) && !parent->nodes[GOOD])
+		/* One of the extra calls that are shown needs no difference of its own. */
+		if (fails(walk, id) && (!parent->nodes[GOOD] ||
+					at >= extra->first[BAD] + SHOWN_MAX))
 			found = (struct difference){
 				DIFF_EXTRA, parent, { 0, at }, { 0, 1 },
 				.strand = extra->strand, .serial = ++walk->serial,
@@ -168,16 +172,6 @@ static void search_extra(struct walk *walk, const struct difference *extra)
 		list = diff_children(walk->trees, id);
 		at = find_failure(walk, list.ids, 0, list.count, reached);
 	}
-	/* The failing call must be shown, even if it is not among the first of the extra ones. */
-	if (found.serial == extra->serial && reached && extra->count[BAD] > SHOWN_MAX) {
-		found.first[BAD] = find_failure(walk, top(walk)->aligner.lists[BAD].ids,
-						extra->first[BAD],
-						extra->first[BAD] + extra->count[BAD], false);
-		found.count[GOOD] = 0;
-		found.count[BAD] = 1;
-		found.kind = DIFF_EXTRA;
-		found.serial = ++walk->serial;
-	}
 	if (!reached)
 		return;
 	walk->strand->last = found;
@@ -187,7 +181,8 @@ static void search_extra(struct walk *walk, const struct difference *extra)
 static void add_unpaired(struct walk *walk, const struct step *step)
 {
 	int side = !!step->count[BAD];
-	enum difference_kind kind = !side ? DIFF_MISSING : step->count[GOOD] ? DIFF_OTHER : DIFF_EXTRA;
+	enum difference_kind kind = !side ? DIFF_MISSING :
+				    step->count[GOOD] ? DIFF_OTHER : DIFF_EXTRA;
 	struct difference difference = make(walk, kind, step);
 
 	count(walk, kind, side, child(walk, side, step->first[side]), caller(walk), 1);
@@ -325,8 +320,8 @@ static void compare_pair(struct walk *walk, struct step step)
 		else if (step.kind == STEP_LOOP)
 			add_loop(walk, &step);
 		else if (side == BAD || !(aligner->lists[BAD].flags & NODE_OPEN))
-			count(walk, DIFF_HIDDEN, side, child(walk, side, step.first[side]), caller(walk),
-			      step.count[side]);
+			count(walk, DIFF_HIDDEN, side, child(walk, side, step.first[side]),
+			      caller(walk), step.count[side]);
 	}
 }
 
@@ -383,9 +378,10 @@ static void compare_roots(struct walk *walk)
 	for (int side = BAD; side >= GOOD; side--) {
 		for (u32 i = 0; i < top(walk)->aligner.lists[side].count; i++) {
 			u32 partner = partners[side][i], id = child(walk, side, i);
+			bool is_task = diff_node(walk->trees, id)->kind == NODE_TASK;
 
 			task = (struct strand){ .number = ++tasks };
-			walk->strand = diff_node(walk->trees, id)->kind == NODE_TASK ? &task : &pool;
+			walk->strand = is_task ? &task : &pool;
 			if (partner == NO_PARTNER)
 				add_alone(walk, side, i);
 			else if (side == BAD && (id ^ child(walk, GOOD, partner)) & ~AFTER_GAP)
@@ -398,148 +394,20 @@ static void compare_roots(struct walk *walk)
 	walk->strand = NULL;
 }
 
-void diff_context(const struct diff *diff, const struct difference *difference, u32 *first,
-		  u32 *end)
-{
-	u32 at = difference->first[BAD];
-
-	*first = at;
-	*end = at + difference->count[BAD];
-	if (!difference->parent->parent)
-		return;
-	*first -= MIN(at, CONTEXT_BEFORE);
-	if (difference->kind >= DIFF_EXTRA)
-		*end = MIN(*end + CONTEXT_AFTER, diff_list(diff, difference->parent, BAD).count);
-}
-
-/* Returns false if the spot was wanted already. */
-static bool want(struct diff *diff, int side, u64 position)
-{
-	struct map *spots = &diff->trees.runs[side].spots;
-
-	if (map_get(spots, position))
-		return false;
-	map_put(spots, position, xcalloc(1, sizeof(struct diff_spot)));
-	return true;
-}
-
-static void want_children(struct diff *diff, const struct diff_pair *parent, int side, u32 first,
-			  u32 end)
-{
-	for (u32 i = first; i < end; i++)
-		want(diff, side, child_position(parent->positions[side], i));
-}
-
-static void want_spots(struct diff *diff, const struct difference *difference)
-{
-	const struct diff_pair *parent = difference->parent;
-	u32 first, end;
-
-	for (int side = GOOD; side <= BAD; side++) {
-		for (const struct diff_pair *pair = parent; pair->parent; pair = pair->parent) {
-			if (pair->nodes[side] && !want(diff, side, pair->positions[side]))
-				break;
-		}
-		want_children(diff, parent, side, difference->first[side],
-			      difference->first[side] + MIN(difference->count[side], SHOWN_MAX));
-	}
-	diff_context(diff, difference, &first, &end);
-	want_children(diff, parent, BAD, first, difference->first[BAD]);
-	want_children(diff, parent, BAD, difference->first[BAD] + difference->count[BAD], end);
-}
-
 void diff_compare(struct diff *diff)
 {
 	const struct diff_run *runs = diff->trees.runs;
 	struct walk walk = { diff, .trees = &diff->trees };
-
-	push(&walk, (struct diff_pair){
+	const struct diff_pair roots = {
 		.nodes = { runs[GOOD].root, runs[BAD].root },
 		.positions = { ROOT_POSITION, ROOT_POSITION },
-	}, (u32[2]){ 0 });
+	};
+	const u32 indices[2] = { 0 };
+
+	push(&walk, roots, indices);
 	compare_roots(&walk);
 	free(walk.levels);
-	for (size_t i = 0; i < diff->nr_kept; i++)
-		want_spots(diff, &diff->kept[i]);
-}
-
-/* Returns when @difference showed, by the nearest event of BAD if it has one. */
-static u64 time_of(const struct diff *diff, const struct difference *difference)
-{
-	const struct diff_pair *parent = difference->parent;
-	int side = difference->count[BAD] || parent->parent;
-	const struct diff_run *run = &diff->trees.runs[side];
-	bool before = !difference->count[side];
-	u32 index = difference->first[side];
-	const struct diff_spot *spot = map_get(&run->spots, before && !index ?
-		parent->positions[side] : child_position(parent->positions[side], index - before));
-	bool at_exit = spot->exit.event.type && (difference->kind == DIFF_RESULT || (before && index));
-
-	return source_elapsed_ns(run->source, at_exit ? spot->exit.event.ns : spot->entry.event.ns);
-}
-
-static int by_strand(const void *first, const void *second)
-{
-	const struct difference *a = first, *b = second;
-
-	return ascending(a->strand, b->strand) ?: ascending(a->serial, b->serial);
-}
-
-static int by_time(const void *first, const void *second)
-{
-	const struct difference *a = first, *b = second;
-
-	return ascending(a->ns, b->ns) ?: ascending(a->serial, b->serial);
-}
-
-/* Dates the differences and sorts them, and merges one that was kept for two reasons. */
-static void sort_kept(struct diff *diff)
-{
-	size_t count = 0;
-
-	array_sort(diff->kept, diff->nr_kept, by_strand);
-	for (size_t i = 0; i < diff->nr_kept; i++) {
-		struct difference *next = &diff->kept[i], *last = count ? &diff->kept[count - 1] : NULL;
-
-		if (last && last->serial == next->serial) {
-			last->shown |= next->shown;
-			last->depth = MAX(last->depth, next->depth);
-			continue;
-		}
-		next->ns = time_of(diff, next);
-		/* A hand-off's run comes where it was queued, however late it ran. */
-		if (last && last->strand && last->strand == next->strand)
-			next->ns = MAX(next->ns, last->ns);
-		diff->kept[count++] = *next;
-	}
-	diff->nr_kept = count;
-	array_sort(diff->kept, diff->nr_kept, by_time);
-}
-
-void diff_choose(struct diff *diff)
-{
-	const struct difference *call = NULL, *last = NULL, *outermost = NULL;
-	size_t count = 0, firsts = 0;
-
-	sort_kept(diff);
-	for (const struct difference *at = diff->kept; at < diff->kept + diff->nr_kept; at++) {
-		if (at->shown & SHOWN_CALL && !call)
-			call = at;
-		if (!(at->shown & SHOWN_FAILURE))
-			continue;
-		last = at;
-		/* A task's own node does not count as a level. */
-		if (!outermost || at->depth - !!at->strand <= outermost->depth - !!outermost->strand)
-			outermost = at;
-	}
-	for (struct difference *at = diff->kept; at < diff->kept + diff->nr_kept; at++) {
-		at->shown = (at->shown & SHOWN_FIRST && firsts++ < diff->wanted ? SHOWN_FIRST : 0) |
-			    (at == call ? SHOWN_CALL : 0) |
-			    (at == last || at == outermost ? SHOWN_FAILURE : 0);
-		if (at->shown)
-			diff->kept[count++] = *at;
-	}
-	diff->nr_kept = count;
+	diff_want_spots(diff);
 }
 
 void diff_free(struct diff *diff)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Walks the trees of two runs together, counts all their differences and keeps those to be shown. */
+/* Walks the trees of two runs together. It counts all differences, and keeps those to show. */
 #ifndef CALLS_DIFF_H
 #define CALLS_DIFF_H
 
@@ -55,7 +55,7 @@ struct tally {
 	enum difference_kind kind;
 	u32 label;
 	u32 detail;		/* the name of the value, or the label of the caller, or 0 */
-	int side;		/* for the kinds that are only counted: the run that has the nodes */
+	int side;		/* of an interrupt or of hidden nodes: the run that has them */
 	u32 rounds[2];		/* of the first such loop */
 	u64 count;
 };
@@ -75,6 +75,9 @@ struct diff {
 
 /* Compares the two trees, and adds to each run the spots that the kept differences need. */
 void diff_compare(struct diff *diff);
+
+/* The last step of diff_compare(). */
+void diff_want_spots(struct diff *diff);
 
 /* Once the spots are filled in, leaves in @diff->kept those to be shown, in the order of time. */
 void diff_choose(struct diff *diff);

@@ -1,44 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <limits.h>
 
-#include "calls/diff_align.h"
+#include "calls/diff_places.h"
 
 #define WINDOW		32	/* how many nodes after a place are weighed */
 #define SKIPS_TRIED	8	/* how many nodes of each side are looked for on the other */
 #define GAP_TRIES	64	/* how many places are tried for the first node after a gap */
 #define GAP_PROOF	8	/* how many nodes must be the same for one of those to count */
-#define PERIOD_MAX	4096
-#define PERIODS_TRIED	16
-
-/* What a pair of nodes adds to the weight of a place. */
-enum { SAME_LABEL = 1, SAME_SHAPE = 2, SAME_NODE = 4 };
-
-enum key_kind { BY_ID, BY_LABEL };
-
-/* A place to go on from. */
-struct place_pair {
-	u32 at[2];
-	int weight;
-};
-
-static u32 key_at(const struct aligner *aligner, int side, enum key_kind by, u32 at)
-{
-	u32 id = aligner->lists[side].ids[at] & ~AFTER_GAP;
-
-	return by == BY_ID ? id : diff_node(aligner->trees, id)->label;
-}
-
-static u32 left(const struct aligner *aligner, int side, const u32 at[2])
-{
-	return aligner->lists[side].count - at[side];
-}
-
-static bool after_gap(const struct aligner *aligner, int side, u32 at)
-{
-	const struct node_list *list = &aligner->lists[side];
-
-	return at < list->count ? list->ids[at] & AFTER_GAP : list->flags & NODE_CUT;
-}
 
 static int likeness(const struct aligner *aligner, u32 good, u32 bad)
 {
@@ -50,15 +18,17 @@ static int likeness(const struct aligner *aligner, u32 good, u32 bad)
 	return a->label != b->label ? 0 : a->shape == b->shape ? SAME_SHAPE : SAME_LABEL;
 }
 
-static struct place_pair weigh(const struct aligner *aligner, int side, u32 here, u32 there)
+struct place_pair align_weigh(const struct aligner *aligner, int side, u32 here, u32 there)
 {
 	struct place_pair place = { .weight = 0 };
+	const u32 *at = place.at;
 
 	place.at[side] = here;
 	place.at[!side] = there;
 	for (u32 i = 0; i < WINDOW; i++) {
-		bool good = i < left(aligner, GOOD, place.at), bad = i < left(aligner, BAD, place.at);
-		int like = good && bad ? likeness(aligner, place.at[GOOD] + i, place.at[BAD] + i) : 0;
+		bool good = i < left(aligner, GOOD, at);
+		bool bad = i < left(aligner, BAD, at);
+		int like = good && bad ? likeness(aligner, at[GOOD] + i, at[BAD] + i) : 0;
 
 		/* Lists that end together agree from there on. */
 		if (!good && !bad)
@@ -75,8 +45,7 @@ static int by_number(const void *a, const void *b)
 	return ascending(*(const u64 *)a, *(const u64 *)b);
 }
 
-/* Returns the index of @side, in which *@rank is the first entry with @key at or after @from. */
-static const u64 *look_up(struct aligner *aligner, int side, enum key_kind by, u32 key, u32 from,
+const u64 *align_look_up(struct aligner *aligner, int side, enum key_kind by, u32 key, u32 from,
 			  size_t *rank)
 {
 	u32 count = aligner->lists[side].count;
@@ -97,139 +66,15 @@ static const u64 *look_up(struct aligner *aligner, int side, enum key_kind by, u
 static u32 find(struct aligner *aligner, int side, enum key_kind by, u32 key, u32 from)
 {
 	size_t rank;
-	const u64 *index = look_up(aligner, side, by, key, from, &rank);
+	const u64 *index = align_look_up(aligner, side, by, key, from, &rank);
 
 	return index[rank] >> 32 == key ? (u32)index[rank] : aligner->lists[side].count;
 }
 
-/* Returns how many nodes from @from on, up to @most, equal the node that is @shift places away. */
-static u32 repeats(struct aligner *aligner, int side, enum key_kind by, u32 from, s64 shift, u32 most)
+/* The same for the key that the other side has at @there. */
+static u32 find_like(struct aligner *aligner, int side, enum key_kind by, u32 there, u32 from)
 {
-	struct stretch *known = &aligner->stretches[side][by];
-	s64 count = aligner->lists[side].count, at = from;
-
-	/* A long loop is asked about at each difference inside it. */
-	if (known->shift == shift && from >= known->from && from < known->end)
-		at = known->end;
-	while (at - from < most && at < count && at + shift >= 0 && at + shift < count &&
-	       key_at(aligner, side, by, at) == key_at(aligner, side, by, at + shift))
-		at++;
-	if (at - from > known->end - MIN(known->end, MAX(known->from, from)))
-		*known = (struct stretch){ from, at, shift };
-	return MIN(at - from, most);
-}
-
-/*
- * Finds the most whole rounds at @from, and within @most nodes, that repeat the round before them,
- * or the round after them if @direction is 1. Returns their nodes, and sets *@period.
- */
-static u32 find_rounds(struct aligner *aligner, int side, enum key_kind by, u32 from, u32 most,
-		       int direction, u32 *period)
-{
-	u32 key = key_at(aligner, side, by, from), best = 0;
-	size_t rank;
-	const u64 *index = look_up(aligner, side, by, key, from, &rank);
-
-	for (int i = 0; i < PERIODS_TRIED && best < most && (rank || direction > 0); i++) {
-		u32 size, nodes;
-
-		rank += direction;
-		size = labs((long)(u32)index[rank] - from);
-		if (index[rank] >> 32 != key || size > MIN(most, PERIOD_MAX))
-			break;
-		if (best && !(size % *period))
-			continue;
-		nodes = repeats(aligner, side, by, from, (s64)direction * size, most) / size * size;
-		if (nodes > best) {
-			best = nodes;
-			*period = size;
-		}
-	}
-	return best;
-}
-
-/* Returns how many rounds of @loop @side has. It stops counting soon after @most. */
-static u32 count_rounds(const struct aligner *aligner, int side, enum key_kind by,
-			const struct step *loop, u32 most)
-{
-	int longer = !!loop->count[BAD];
-	u32 at = loop->first[side], period = loop->period, before = 0, after = 0;
-	u32 model = loop->first[longer];
-	u64 limit = (u64)most * period;
-
-	while (before < at && before < limit &&
-	       key_at(aligner, side, by, at - before - 1) ==
-	       key_at(aligner, longer, by, model + period - 1 - before % period))
-		before++;
-	while (at + after < aligner->lists[side].count && after < limit &&
-	       key_at(aligner, side, by, at + after) ==
-	       key_at(aligner, longer, by, model + after % period))
-		after++;
-	return (before + after) / period;
-}
-
-void align_rounds(const struct aligner *aligner, const struct step *loop, u32 rounds[2])
-{
-	for (int side = GOOD; side <= BAD; side++)
-		rounds[side] = count_rounds(aligner, side, BY_LABEL, loop, ~0U);
-	if (rounds[GOOD] != rounds[BAD])
-		return;
-	/* Then it is a loop inside a row of calls of one function, with other values. */
-	for (int side = GOOD; side <= BAD; side++)
-		rounds[side] = count_rounds(aligner, side, BY_ID, loop, ~0U);
-}
-
-/* A call that is made twice, where the other run makes it once, is no loop. */
-static bool is_loop(const struct aligner *aligner, const struct step *loop)
-{
-	int longer = !!loop->count[BAD];
-
-	return loop->count[longer] && count_rounds(aligner, longer, BY_LABEL, loop, 3) >= 3 &&
-	       count_rounds(aligner, !longer, BY_LABEL, loop, 1);
-}
-
-/*
- * Whether rounds that repeat only the names of their neighbours belong to the loop. They do at its
- * beginning or its end, unless the other rounds are all alike.
- */
-static bool extends_loop(struct aligner *aligner, int side, u32 from, u32 nodes, u32 period,
-			 int direction)
-{
-	u32 end = from + nodes;
-
-	if (direction < 0)
-		return repeats(aligner, side, BY_LABEL, end, -(s64)period, period) < period &&
-		       repeats(aligner, side, BY_ID, from - period, -(s64)period, period) < period;
-	return repeats(aligner, side, BY_LABEL, from, -(s64)period, period) < period &&
-	       repeats(aligner, side, BY_ID, end, period, period) < period;
-}
-
-/* Makes @step the further rounds of a loop with which the unpaired nodes of @side begin. */
-static bool take_loop(struct aligner *aligner, int side, struct step *step)
-{
-	u32 from = aligner->at[side], most = aligner->until[side] - from;
-
-	for (int way = 0; most && way < 4; way++) {
-		enum key_kind by = way < 2 ? BY_ID : BY_LABEL;
-		int direction = way % 2 ? 1 : -1;
-		u32 nodes = find_rounds(aligner, side, by, from, most, direction, &step->period);
-		u32 known = 0;
-
-		/* Rounds that are like the next must lead up to a paired one. */
-		if (!nodes || (direction > 0 && nodes < most) ||
-		    (by == BY_LABEL &&
-		     !extends_loop(aligner, side, from, nodes, step->period, direction)))
-			continue;
-		/* A round that does what the other run never does is more than a round. */
-		while (known < nodes &&
-		       diff_run_has_shape(aligner->trees, !side, aligner->lists[side].ids[from + known]))
-			known++;
-		step->count[side] = known / step->period * step->period;
-		if (is_loop(aligner, step))
-			return true;
-		step->count[side] = 0;
-	}
-	return false;
+	return find(aligner, side, by, key_at(aligner, !side, by, there), from);
 }
 
 static u32 distance(const struct place_pair *place, const u32 from[2])
@@ -243,20 +88,20 @@ static int cost(const struct place_pair *place, const u32 from[2])
 	return 2 * (32 - __builtin_clz(distance(place, from) | 1));
 }
 
-/* The nodes at @at have one name but differ. Returns them, or a place where one side has skipped. */
+/* The nodes at @at differ but have one name. Returns them, or a place after a skip. */
 static struct place_pair pair_or_skip(struct aligner *aligner, const u32 at[2])
 {
-	struct place_pair pair = weigh(aligner, GOOD, at[GOOD], at[BAD]), best = pair;
+	struct place_pair pair = align_weigh(aligner, GOOD, at[GOOD], at[BAD]), best = pair;
 
 	for (int side = GOOD; side <= BAD; side++) {
-		u32 to = find(aligner, side, BY_ID, key_at(aligner, !side, BY_ID, at[!side]), at[side]);
+		u32 to = find_like(aligner, side, BY_ID, at[!side], at[side]);
 		u32 skipped = to - at[side], period;
 		struct place_pair skip;
 		int margin = WINDOW;
 
 		if (to == aligner->lists[side].count)
 			continue;
-		skip = weigh(aligner, side, to, at[!side]);
+		skip = align_weigh(aligner, side, to, at[!side]);
 		if (skip.weight <= best.weight)
 			continue;
 		/* In a loop, a skip would also explain a changed value. So it needs a reason. */
@@ -264,39 +109,22 @@ static struct place_pair pair_or_skip(struct aligner *aligner, const u32 at[2])
 			margin = skipped > 1 ? SAME_NODE - SAME_LABEL : 0;
 		if (skip.weight > pair.weight + margin ||
 		    (skip.weight > pair.weight + SAME_NODE - SAME_LABEL && skipped <= PERIOD_MAX &&
-		     find_rounds(aligner, side, BY_ID, at[side], skipped, -1, &period) == skipped))
+		     skipped == loop_find_rounds(aligner, side, BY_ID, at[side], skipped, -1,
+						 &period)))
 			best = skip;
 	}
 	return best;
 }
 
-/*
- * Looks for a loop that only @side goes on with, and whose period is below *@period. If there is
- * one, sets that, and *@best to the place after its rounds.
- */
-static void skip_loop(struct aligner *aligner, int side, const u32 at[2], u32 *period,
-		      struct place_pair *best)
+static bool rest_agrees(const struct aligner *aligner, const u32 at[2])
 {
-	u32 label = key_at(aligner, side, BY_LABEL, at[side]), most = left(aligner, side, at);
-	struct step loop = { .first = { at[GOOD], at[BAD] } };
-	struct place_pair after = { .weight = 0 };
-	size_t rank;
-	const u64 *index = look_up(aligner, side, BY_LABEL, label, at[side], &rank);
+	u32 count = left(aligner, GOOD, at), i = 0;
 
-	/* The innermost loop comes first. */
-	for (int i = 0; i < PERIODS_TRIED && !after.weight && rank && index[--rank] >> 32 == label; i++) {
-		loop.period = at[side] - (u32)index[rank];
-		if (loop.period >= *period)
-			break;
-		loop.count[side] = repeats(aligner, side, BY_LABEL, at[side], -(s64)loop.period, most) /
-				   loop.period * loop.period;
-		if (loop.count[side] < most && is_loop(aligner, &loop))
-			after = weigh(aligner, side, at[side] + loop.count[side], at[!side]);
-	}
-	if (after.weight) {
-		*best = after;
-		*period = loop.period;
-	}
+	if (count != left(aligner, BAD, at))
+		return false;
+	while (i < count && likeness(aligner, at[GOOD] + i, at[BAD] + i))
+		i++;
+	return i == count;
 }
 
 /* The nodes at @at have different names. Returns the best place to go on from. */
@@ -311,13 +139,13 @@ static struct place_pair resume(struct aligner *aligner, const u32 at[2])
 	for (int side = GOOD; side <= BAD; side++) {
 		u32 end = aligner->lists[side].count, to;
 
-		skip_loop(aligner, side, at, &period, &loop);
+		loop_skip(aligner, side, at, &period, &loop);
 		for (u32 i = 0; i < 2 * MIN(SKIPS_TRIED, left(aligner, !side, at)); i++) {
 			u32 there = at[!side] + i / 2;
 
-			to = find(aligner, side, i % 2, key_at(aligner, !side, i % 2, there), at[side]);
+			to = find_like(aligner, side, i % 2 ? BY_LABEL : BY_ID, there, at[side]);
 			if (to < end)
-				places[count++] = weigh(aligner, side, to, there);
+				places[count++] = align_weigh(aligner, side, to, there);
 		}
 	}
 	/* A place that lies before the best one on both sides costs nothing, so it comes first. */
@@ -339,9 +167,9 @@ static struct place_pair resume(struct aligner *aligner, const u32 at[2])
 		}
 	}
 	/* Only a place after which all agrees is a better explanation than a loop. */
-	if (loop.weight && (loop.weight >= best.weight || best.weight < WINDOW * SAME_NODE ||
-			    left(aligner, GOOD, best.at) != left(aligner, BAD, best.at) ||
-			    distance(&best, at) > distance(&loop, at)))
+	if (loop.weight && (loop.weight >= best.weight ||
+			    distance(&best, at) > distance(&loop, at) ||
+			    !rest_agrees(aligner, best.at)))
 		return loop;
 	return best;
 }
@@ -355,7 +183,7 @@ static u32 same_run(const struct aligner *aligner, int side, u32 here, u32 there
 	do {
 		*whole = false;
 		if (here + i == lists[side].count || there + i == lists[!side].count ||
-		    key_at(aligner, side, BY_ID, here + i) != key_at(aligner, !side, BY_ID, there + i))
+		    (lists[side].ids[here + i] ^ lists[!side].ids[there + i]) & ~AFTER_GAP)
 			return i;
 		i++;
 	} while (!after_gap(aligner, side, here + i) && !after_gap(aligner, !side, there + i) &&
@@ -380,11 +208,11 @@ static struct place_pair cross_gap(struct aligner *aligner, int side, const u32 
 
 	/* The gap explains the whole difference in length, or there is only one candidate. */
 	if (in_step || (is_last && left(aligner, !side, at) >= left(aligner, side, at)))
-		best = weigh(aligner, side, at[side], end - left(aligner, side, at));
+		best = align_weigh(aligner, side, at[side], end - left(aligner, side, at));
 	if (first < end && find(aligner, !side, BY_LABEL, label, first + 1) == end &&
 	    find(aligner, side, BY_LABEL, label, at[side] + 1) == aligner->lists[side].count &&
 	    (!aligner->last_gap[!side] || find(aligner, side, BY_LABEL, label, 0) == at[side]))
-		return weigh(aligner, side, at[side], first);
+		return align_weigh(aligner, side, at[side], first);
 	for (int i = 0; i < GAP_TRIES && !whole; i++, to++) {
 		u32 run;
 
@@ -393,7 +221,7 @@ static struct place_pair cross_gap(struct aligner *aligner, int side, const u32 
 			break;
 		run = same_run(aligner, side, at[side], to, &whole);
 		if (run > longest || whole)
-			exact = weigh(aligner, side, at[side], to);
+			exact = align_weigh(aligner, side, at[side], to);
 		longest = MAX(longest, run);
 	}
 	if (whole || (exact.weight > best.weight && (is_last || longest >= GAP_PROOF))) {
@@ -430,8 +258,8 @@ static void decide(struct aligner *aligner)
 			next = cross_gap(aligner, side, at);
 			/* Its partner may be lost as well, or be one of several with its name. */
 			hidden[side] |= !next.weight && (aligner->last_gap[!side] > at[!side] + 1 ||
-				find(aligner, !side, BY_LABEL, key_at(aligner, side, BY_LABEL, at[side]),
-				     at[!side]) < aligner->lists[!side].count);
+				find_like(aligner, !side, BY_LABEL, at[side], at[!side]) <
+				aligner->lists[!side].count);
 		} else if (likeness(aligner, at[GOOD], at[BAD]) == SAME_NODE) {
 			aligner->unproven -= !!aligner->unproven;
 			return;
@@ -473,7 +301,7 @@ static bool take_unpaired(struct aligner *aligner, struct step *step)
 	if (!counts[GOOD] && !counts[BAD])
 		return false;
 	step->kind = STEP_LOOP;
-	if (!take_loop(aligner, GOOD, step) && !take_loop(aligner, BAD, step)) {
+	if (!loop_take(aligner, GOOD, step) && !loop_take(aligner, BAD, step)) {
 		step->kind = STEP_UNPAIRED;
 		memcpy(step->count, counts, sizeof(counts));
 	}

@@ -41,7 +41,7 @@ struct aligner {
 	bool decided;
 	bool hidden[2];		/* a gap on the other side explains this side's unpaired nodes */
 	struct stretch stretches[2][2];	/* for each side, the last one found by ids and by labels */
-	u64 *index[2][2];	/* for each side, its ids and its labels, sorted with their places */
+	u64 *index[2][2];	/* for each side, its sorted ids and labels, with places */
 };
 
 /* Gives the next step, or returns false at the end. */

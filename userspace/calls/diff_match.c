@@ -63,8 +63,9 @@ static size_t sort_alone(const struct diff_trees *trees, const struct node_list 
 	size_t count = 0;
 
 	for (u32 i = 0; i < list->count; i++) {
-		if (partners[i] == NO_PARTNER &&
-		    (!(parts & KEY_TASKS_ONLY) || diff_node(trees, list->ids[i])->kind == NODE_TASK))
+		bool is_task = diff_node(trees, list->ids[i])->kind == NODE_TASK;
+
+		if (partners[i] == NO_PARTNER && (is_task || !(parts & KEY_TASKS_ONLY)))
 			sorted[count++] = (struct keyed){ key_of(trees, list->ids[i], parts), i };
 	}
 	array_sort(sorted, count, by_key);

@@ -107,6 +107,14 @@ static void add_leaf(struct planner *planner, struct leaf leaf, const char *name
 	array_add(plan->leaves, plan->count, leaf);
 }
 
+/* Returns the name of @member of the value @name, or without one that of its element @index. */
+static char *path_of(const char *name, const struct member *member, u64 index)
+{
+	if (!member)
+		return xasprintf("%s[%llu]", name, index);
+	return member->name ? xasprintf("%s.%s", name, member->name) : xstrdup(name);
+}
+
 static void add_typed(struct planner *planner, struct leaf leaf, const char *name,
 		      unsigned int depth)
 {
@@ -136,8 +144,7 @@ static void add_typed(struct planner *planner, struct leaf leaf, const char *nam
 	part.in_union |= type->kind == TYPE_UNION;
 	for (u64 i = 0; i < type->count && planner->steps++ < LEAVES_MAX; i++) {
 		const struct member *member = is_array ? NULL : &type->members[i];
-		char *path __free(free) = !member ? xasprintf("%s[%llu]", name, i) :
-			member->name ? xasprintf("%s.%s", name, member->name) : xstrdup(name);
+		char *path __free(free) = path_of(name, member, i);
 
 		part.type = member ? member->type : type->target;
 		part.bit_offset = leaf.bit_offset +

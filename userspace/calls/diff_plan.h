@@ -29,14 +29,14 @@ struct leaf {
 	struct guessed *guessed;
 };
 
-/* The leaves of all events of one binding or tracepoint: those of slots, of extras, and the rest. */
+/* The leaves of a binding or a tracepoint: those of slots, then of extras, then the rest. */
 struct plan {
 	struct leaf *leaves;
 	size_t count, slots_end, extras_end;
 	bool result_ignored;
 };
 
-/* One of @binding and @tracepoint is NULL. This also makes room for the fields in @values->items. */
+/* One of @binding and @tracepoint is NULL. This also makes room in @values->items. */
 const struct plan *diff_plan(struct diff_values *values, const struct binding *binding,
 			     const struct tracepoint *tracepoint);
 

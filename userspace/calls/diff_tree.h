@@ -31,7 +31,7 @@ enum node_kind { NODE_CALL, NODE_HANDOFF, NODE_EVENT, NODE_TASK };
 /* A flag beside the id of a child: a gap may hide other children just before it. */
 #define AFTER_GAP		(1U << 31)
 
-#define ROOT_POSITION		0x243f6a8885a308d3ULL	/* any number that no child's index is near */
+#define ROOT_POSITION		0x243f6a8885a308d3ULL	/* far from any child's index */
 
 struct diff_node {
 	u32 label;		/* its name, without a compiler's suffix, in diff_values.names */

@@ -45,6 +45,7 @@ static void add_pointer(const struct reading *reading, const struct leaf *leaf, 
 	bool is_token = address < SMALL_BELOW || -address <= ERRNO_MAX;
 	const struct symbol *symbol = NULL;
 	const struct type *target;
+	u32 name;
 
 	add_item(reading, leaf, address,
 		 is_token || leaf->guess == GUESS_REFUSED ? address : ANY_ADDRESS);
@@ -56,9 +57,10 @@ static void add_pointer(const struct reading *reading, const struct leaf *leaf, 
 		return;
 	/* An empty struct has the address of its neighbour. */
 	target = leaf->type ? type_target(type_plain(leaf->type)) : NULL;
-	if (!target || !type_is_empty(target))
-		add_item(reading, leaf, address,
-			 hash_bytes(symbol->name, kft_base_length(symbol->name)))->field.is_target = 1;
+	if (target && type_is_empty(target))
+		return;
+	name = hash_bytes(symbol->name, kft_base_length(symbol->name));
+	add_item(reading, leaf, address, name)->field.is_target = true;
 }
 
 static bool is_near(u64 number, u64 other, u64 distance)
@@ -154,7 +156,8 @@ static void add_value(const struct reading *reading, const struct leaf *leaf,
 	    value_bytes(value, offset & ~7ULL, &number, sizeof(number)) == VALUE_KNOWN &&
 	    looks_like_address(number))
 		return;
-	if (value_bits(value, leaf->bit_offset, leaf->width, leaf->is_signed, &number) != VALUE_KNOWN)
+	if (value_bits(value, leaf->bit_offset, leaf->width, leaf->is_signed, &number) !=
+	    VALUE_KNOWN)
 		return;
 	if (leaf->kind == LEAF_POINTER)
 		add_pointer(reading, leaf, number);
@@ -232,13 +235,14 @@ static void read_tracepoint(const struct reading *reading)
 
 		if (!bytes || (leaf->kind != LEAF_TEXT && size < field->item_size))
 			continue;
+		if (field->kind == TRACEPOINT_CONSTANT)
+			text = tracepoints_constant(all, tracepoint_item(field, bytes));
 		if (leaf->kind == LEAF_TEXT)
 			add_text(reading, leaf, text,
 				 field->kind == TRACEPOINT_TEXT ? strnlen(text, size) : size);
 		else if (leaf->kind == LEAF_NUMBER)
 			add_number(reading, leaf, tracepoint_item(field, bytes));
-		else if (field->kind == TRACEPOINT_CONSTANT &&
-			 (text = tracepoints_constant(all, tracepoint_item(field, bytes))))
+		else if (field->kind == TRACEPOINT_CONSTANT && text)
 			add_text(reading, leaf, text, strlen(text));
 		else
 			add_pointer(reading, leaf, tracepoint_item(field, bytes));

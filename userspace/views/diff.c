@@ -75,7 +75,8 @@ struct unequal_value *unequal_values(struct diff *diff, const struct shown_node 
 	diff_values_read(values, nodes[GOOD].source, good, NULL);
 	for (size_t i = 0; i < values->nr_items; i++) {
 		const struct diff_item *item = &values->items[i];
-		const struct diff_field *other = diff_field_differs(&item->field, fields, nr_items, i);
+		const struct diff_field *other =
+			diff_field_differs(&item->field, fields, nr_items, i);
 
 		if (other && (!diff_field_is_unsure(values, other) ||
 			      (results && (nodes[GOOD].node->flags ^ nodes[BAD].node->flags) &
@@ -92,7 +93,8 @@ void print_diff_item(struct writer *out, struct json *json, const struct shown_n
 {
 	struct source *source = node->source;
 	struct printer printer = printer_start(out, json);
-	struct value value = { item->type, 1, { { (const u8 *)&item->number, .size = sizeof(u64) } } };
+	struct span span = { (const u8 *)&item->number, .size = sizeof(u64) };
+	struct value value = { item->type, 1, { span } };
 	struct ioctl_call call = {
 		.function = source_func(source, node->entry), .symbols = source->symbols,
 		.role = item->ioctl_role,
@@ -104,8 +106,8 @@ void print_diff_item(struct writer *out, struct json *json, const struct shown_n
 	printer.names = &source->value_names;
 	printer.ns = node->entry->ns;
 	printer.release = source->info.machine.release;
-	if (call.role &&
-	    print_value_name(&printer, value_names_command(printer.names, text, item->number, call)))
+	if (call.role && print_value_name(&printer, value_names_command(printer.names, text,
+									item->number, call)))
 		return;
 	if (!json && item->type && !item->text &&
 	    !strcmp(diff_name(node->values, item->field.name), RESULT_NAME) &&

@@ -31,7 +31,7 @@ struct shown_node shown_child(const struct diff *diff, const struct diff_pair *p
 /* Returns the node whose task @difference is in. It is BAD's, unless only GOOD has that task. */
 struct shown_node shown_place(const struct diff *diff, const struct difference *difference);
 
-/* Returns the pairs from a child of the root down to @pair, and their number. The caller frees it. */
+/* Returns the *@count pairs from a child of the root down to @pair, for the caller to free. */
 const struct diff_pair **shown_path(const struct diff_pair *pair, size_t *count);
 
 struct unequal_value {
@@ -50,7 +50,8 @@ void print_diff_item(struct writer *out, struct json *json, const struct shown_n
 /* Whether the values of this name, which were not compared, differ. */
 static inline bool guessed_differs(const struct guessed *guessed)
 {
-	return guessed->sums[GOOD] != guessed->sums[BAD] && guessed->sums[GOOD] && guessed->sums[BAD];
+	return guessed->sums[GOOD] != guessed->sums[BAD] &&
+	       guessed->sums[GOOD] && guessed->sums[BAD];
 }
 
 #endif /* VIEWS_DIFF_H */

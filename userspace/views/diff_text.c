@@ -268,7 +268,7 @@ static void put_tally(const struct text *text, const struct tally *tally)
 		writer_printf(out, ": it may have landed on another task in %s",
 			      run_names[!tally->side]);
 	else if (tally->kind == DIFF_HIDDEN)
-		writer_printf(out, ": %s has a gap there, or stops following", run_names[!tally->side]);
+		writer_printf(out, ": %s has a gap there, or ends", run_names[!tally->side]);
 	put_char(out, '\n');
 }
 
@@ -309,8 +309,8 @@ static void put_guessed(const struct text *text)
 
 		if (guessed_differs(guessed))
 			writer_printf(text->out, "%s%s", listed++ ? ", " :
-				      "\nThese vary, but their names or types say that they would "
-				      "(see --compare):\n  ", diff_name(values, guessed->name));
+				      "\nThese differ, but are expected to (see --compare):\n  ",
+				      diff_name(values, guessed->name));
 	}
 	put_string(text->out, listed ? "\n" : "");
 }
