@@ -149,11 +149,16 @@ static const char *bounded(const char *text)
 	return size > LINE_TEXT_MAX ? text + size - LINE_TEXT_MAX : text;
 }
 
-static void add_line(struct line_info *info, const char *function, const char *file,
-		     unsigned int number)
+static void add_line(struct line_info *info, const char *function, Dwarf_Die *scope,
+		     const char *file, int number)
 {
+	int first = 0;
+
+	if (scope)
+		dwarf_decl_line(scope, &first);
 	array_add(info->lines, info->count, (struct source_line){
-		.function = bounded(function), .file = bounded(file), .number = number,
+		.function = bounded(function), .file = bounded(file),
+		.number = (unsigned int)number, .function_line = (unsigned int)first,
 	});
 }
 
@@ -209,6 +214,7 @@ static void fill_info(struct line_info *info, struct binary *binary, Dwarf_Addr 
 {
 	Dwarf_Die *unit = unit_at(binary, address), *scopes __free(free) = NULL;
 	Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, address - binary->bias) : NULL;
+	Dwarf_Die *function = NULL;
 	Dwarf_Attribute attribute;
 	const char *file;
 	int number, count, i;
@@ -220,13 +226,15 @@ static void fill_info(struct line_info *info, struct binary *binary, Dwarf_Addr 
 	file = dwarf_linesrc(row, NULL, NULL);
 	count = find_scopes(contents_of(binary, unit), address - binary->bias, &scopes);
 	for (i = 0; file && i < count; i++) {
+		if (!function && dwarf_tag(&scopes[i]) == DW_TAG_subprogram)
+			function = &scopes[i];
 		if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
 			continue;
-		add_line(info, dwarf_diename(&scopes[i]) ?: "?", file, (unsigned int)number);
+		add_line(info, dwarf_diename(&scopes[i]) ?: "?", &scopes[i], file, number);
 		file = call_site(unit, &scopes[i], &number);
 	}
 	if (file)
-		add_line(info, info->symbol->name, file, (unsigned int)number);
+		add_line(info, info->symbol->name, function, file, number);
 	else
 		info->count = 0;
 }
@@ -306,10 +314,13 @@ static size_t list_statements(const struct line_info *where, Dwarf_Addr address,
 	return count;
 }
 
-/* A statement that is far off may be of another function that was inlined here. */
-static bool is_just_before(unsigned int statement, unsigned int line)
+/* Whether @statement is in the innermost function of @where, and a little before @line. */
+static bool is_just_before(const struct line_info *where, unsigned int statement, unsigned int line)
 {
-	return statement && statement < line && line - statement <= STATEMENT_DISTANCE;
+	unsigned int first = where->lines->function_line;
+
+	return first && statement > first && statement < line &&
+	       line - statement <= STATEMENT_DISTANCE;
 }
 
 size_t lines_before(const struct line_info *where, Dwarf_Addr address,
@@ -319,7 +330,7 @@ size_t lines_before(const struct line_info *where, Dwarf_Addr address,
 	size_t count = list_statements(where, address, all), kept = 0;
 
 	for (size_t i = 0; i < count && kept < STATEMENTS_MAX; i++) {
-		if (is_just_before(all[i], kept ? numbers[kept - 1] : where->lines->number))
+		if (is_just_before(where, all[i], kept ? numbers[kept - 1] : where->lines->number))
 			numbers[kept++] = all[i];
 	}
 	return kept;
@@ -339,7 +350,7 @@ const struct line_info *lines_of_statement(struct lines *lines, const struct sym
 	fill_info(info, known->binary, address);
 	map_put(&known->statements, address, info);
 	if (info->count && list_statements(info, address, numbers) &&
-	    is_just_before(numbers[0], info->lines->number))
+	    is_just_before(info, numbers[0], info->lines->number))
 		info->lines->number = numbers[0];
 	else
 		info->count = 0;

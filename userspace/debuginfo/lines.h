@@ -16,6 +16,7 @@ struct source_line {
 	const char *function;
 	const char *file;
 	unsigned int number;
+	unsigned int function_line;	/* where @function is defined, or 0 */
 };
 
 /* The lines of one address, innermost first. Each but the last was inlined at the next. */
