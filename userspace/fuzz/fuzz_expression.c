@@ -78,17 +78,18 @@ static void evaluate(struct source *source, const char *text, const struct kft_e
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	char *text = text_of(data, size);
-	struct source *source = call_source();
+	static struct source *source;
 	struct kft_event untyped = call_entry;
 
 	compile(text, &prototype, ARCH_X86_64);
 	compile(text, &prototype, ARCH_ARM64);
 	compile(text, NULL, ARCH_X86_64);
 	messages_mute(true);
+	source = source ?: call_source();
 	untyped.func = UNTYPED_ADDRESS;
-	evaluate(source, text, &call_entry);
-	evaluate(source, text, &untyped);
-	source_close(source);
+	/* Each input takes one of the two functions, since this is slow under the sanitizers. */
+	evaluate(source, text, size % 4 ? &call_entry : &untyped);
+	map_clear(&source->bindings, bindings_free);
 	free(text);
 	return 0;
 }
