@@ -14,7 +14,7 @@ struct failed_calls {
 	unsigned int count;
 	u64 dismissed;		/* the last result of a child that was taken for a plain number */
 	u64 log_count;		/* that of its track's log when the call began */
-	struct trail trail;
+	struct trail *trail;	/* NULL until a callee has ended */
 };
 
 static struct failed_calls *failed_in(struct call *call)
@@ -212,7 +212,8 @@ static void keep_trail(struct blame *blame, struct track *track, struct call *ca
 {
 	const struct error_link *cause = link->cause;
 
-	link->trail = failed_in(call)->trail;
+	if (failed_in(call)->trail)
+		link->trail = *failed_in(call)->trail;
 	link->has_gap = call_spans_gap(&blame->calls, call) ||
 			link->exit.event.epoch != link->entry.event.epoch;
 	link->log_count = log_of(track)->count;
@@ -225,6 +226,7 @@ static void end(struct calls *calls, struct track *track, struct call *call, enu
 {
 	struct result result = { .kind = RESULT_UNRECORDED };
 	struct failed_calls *failed = failed_in(call);
+	struct trail *trail __free(free) = failed->trail;
 	struct blame *blame = (struct blame *)calls;
 	struct error_link *cause, *link;
 	bool converter;
@@ -240,8 +242,12 @@ static void end(struct calls *calls, struct track *track, struct call *call, enu
 	blame->unreturned += !exit;
 	blame->guesses += result.untyped;
 
-	if (caller_of(call))
-		trail_add(&failed_in(caller_of(call))->trail, &call->entry.event, &result);
+	if (caller_of(call)) {
+		struct failed_calls *above = failed_in(caller_of(call));
+
+		above->trail = above->trail ?: xcalloc(1, sizeof(*trail));
+		trail_add(above->trail, &call->entry.event, &result);
+	}
 	cause = take_cause(failed, &result);
 	while (failed->count)
 		report_handled(blame, call, 0);
