@@ -234,7 +234,7 @@ static void write_func(struct page *page, struct func *func)
 	if (page->paths->timed || shows_open(page->paths))
 		put_profile_notes(&text, page->paths, &row);
 	write_printed(json, "notes", &text);
-	put_counter_cells(&text, &page->counters, func);
+	put_counter_cells(&text, &page->counters, &func->counters);
 	write_printed(json, "counters", &text);
 	if (page->paths->timed && func->durations.count)
 		write_histogram(json, &func->durations);
