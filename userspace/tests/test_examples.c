@@ -138,7 +138,7 @@ static void an_example_keeps_its_callers(void **state)
 		leaf(FN_TICK, 1, 30 - (u64)i, 0);
 		if (i == EXAMPLES_IN_GROUP)
 			leaf(FN_WAIT, 1, 1, 0);
-		now += 1000 - 10 * (u64)i;
+		now += 900 - 10 * (u64)i;
 		ev_exit(now, 0);
 	}
 	keep(KEPT_LINES_ROOM);
