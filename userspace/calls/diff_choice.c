@@ -119,7 +119,9 @@ void diff_choose(struct diff *diff)
 	size_t count = 0, firsts = 0;
 
 	sort_kept(diff);
-	for (const struct difference *at = diff->kept; at < diff->kept + diff->nr_kept; at++) {
+	for (size_t i = 0; i < diff->nr_kept; i++) {
+		const struct difference *at = &diff->kept[i];
+
 		if (at->shown & SHOWN_CALL && !call)
 			call = at;
 		if (!(at->shown & SHOWN_FAILURE))
@@ -130,7 +132,9 @@ void diff_choose(struct diff *diff)
 		    at->depth - !!at->strand <= outermost->depth - !!outermost->strand)
 			outermost = at;
 	}
-	for (struct difference *at = diff->kept; at < diff->kept + diff->nr_kept; at++) {
+	for (size_t i = 0; i < diff->nr_kept; i++) {
+		struct difference *at = &diff->kept[i];
+
 		at->shown = (at->shown & SHOWN_FIRST && firsts++ < diff->wanted ? SHOWN_FIRST : 0) |
 			    (at == call ? SHOWN_CALL : 0) |
 			    (at == last || at == outermost ? SHOWN_FAILURE : 0);

@@ -227,7 +227,8 @@ static void read_tracepoint(const struct reading *reading)
 	const struct tracepoint *tracepoint = tracepoint_of(all, reading->event);
 	const struct plan *plan = diff_plan(reading->values, NULL, tracepoint);
 
-	for (const struct leaf *leaf = plan->leaves; leaf < plan->leaves + plan->count; leaf++) {
+	for (size_t i = 0; i < plan->count; i++) {
+		const struct leaf *leaf = &plan->leaves[i];
 		const struct tracepoint_field *field = &tracepoint->fields[leaf->owner];
 		size_t size;
 		const u8 *bytes = tracepoint_bytes(field, reading->event, &size);
