@@ -15,12 +15,13 @@ int pairs_add_option(struct pairs *pairs, const char *text)
 	for (int side = LEFT; side < NR_SIDES; side++) {
 		enum pair_role role = side == LEFT ? PAIR_TAKE : PAIR_RELEASE;
 		const struct arg_spec *spec = &pair.ends[side];
+		const char *condition = pair.conditions[side];
 		struct pair_end end = { 0 };
 
 		end.value = recorded_expr_new(OPTION, &spec->pattern, spec->function, spec->text);
-		if (pair.conditions[side])
+		if (condition)
 			end.condition = recorded_condition_new(OPTION, &spec->pattern,
-							       spec->function, pair.conditions[side]);
+							       spec->function, condition);
 		array_add(pairs->ends[role], pairs->nr_ends[role], end);
 	}
 	return 0;
