@@ -205,7 +205,8 @@ static bool is_nothing(const struct recorded_value *value)
 
 	if (value->kind != RECORDED_NUMBER)
 		return false;
-	if (is_pointer && (!value->number || value->number == ZERO_SIZE_PTR))
+	/* A raw register counts as a pointer, but has no slot. */
+	if (is_pointer && (!value->number || (value->number == ZERO_SIZE_PTR && value->slot)))
 		return true;
 	return value->number && -value->number <= ERRNO_MAX &&
 	       (is_pointer || value->event->type == KFT_REC_EXIT);
