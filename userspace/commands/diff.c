@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kftrace diff: reads two recordings, compares them, and reads them again for what is shown. */
-#include <unistd.h>
-
 #include "commands/command.h"
 #include "commands/pager.h"
 #include "commands/select.h"
@@ -102,7 +100,7 @@ static int read_again(struct diff_trees *trees, int side)
 static int compare_runs(struct diff *diff, bool json, bool paged, struct writer *out)
 {
 	struct diff_trees *trees = &diff->trees;
-	bool colour = isatty(out->fd) && !*(getenv("NO_COLOR") ?: ""), damaged;
+	bool colour = terminal_has_colour(out->fd), damaged;
 	pid_t pager;
 
 	if (read_runs(trees))

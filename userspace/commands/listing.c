@@ -78,11 +78,9 @@ int listing_parse(struct listing *listing, int argc, char **argv, char path_lett
 
 static bool wants_colour(const struct listing *listing, int fd)
 {
-	const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
-
 	if (listing->colour && strcmp(listing->colour, "auto"))
 		return !strcmp(listing->colour, "always");
-	return isatty(fd) && !(no_colour && *no_colour) && !(terminal && !strcmp(terminal, "dumb"));
+	return terminal_has_colour(fd);
 }
 
 static unsigned int terminal_width(int fd)

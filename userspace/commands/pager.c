@@ -11,6 +11,11 @@
 
 #define DEFAULT_PAGER	"command -v less >/dev/null && exec less; exec cat"
 
+bool terminal_has_colour(int fd)
+{
+	return isatty(fd) && !*(getenv("NO_COLOR") ?: "") && strcmp(getenv("TERM") ?: "", "dumb");
+}
+
 pid_t pager_start(struct writer *out)
 {
 	char *command = getenv("KFTRACE_PAGER") ?: getenv("PAGER") ?: DEFAULT_PAGER;

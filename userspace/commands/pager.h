@@ -7,6 +7,9 @@
 
 #include "base/writer.h"
 
+/* Whether @fd is a terminal that has colours, and the user has not turned them off. */
+bool terminal_has_colour(int fd);
+
 /* Sends @out through the user's pager if it is a terminal. Returns the pager's pid, or 0. */
 pid_t pager_start(struct writer *out);
 
