@@ -25,7 +25,7 @@ FUZZ_SOURCES := $(wildcard fuzz/*.c)
 
 # What input reaches without a kernel or an ELF file. A fuzzer takes the rest from the release.
 FUZZED := $(SHARED) $(wildcard $(addsuffix /*.c,base symbols types expr trace file calls views)) \
-	$(patsubst %,commands/%.c,errors export graph listing profile report)
+	$(patsubst %,commands/%.c,diff errors export graph listing profile report)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prototypes \
 	-Wundef -Wvla -Wno-unused-parameter

@@ -139,6 +139,7 @@ _kftrace() {
 		case $verb in
 		help)		_kftrace_offer "$(_kftrace_verbs "$program")" ;;
 		list | why)	_kftrace_functions ;;
+		diff)		_kftrace_recordings ;;
 		*)		[[ $options != *'-i FILE'* ]] || _kftrace_recordings ;;
 		esac
 	fi

@@ -15,7 +15,7 @@ static void overview(struct writer *out)
 	for (command = commands; *command; command++)
 		writer_printf(out, "  %s\n", (*command)->example);
 	writer_printf(out, "\n'kftrace --version' prints the version.\n"
-		      "Exit status: 0, 1 for a failure, 2 for wrong usage.\n");
+		      "Exit status: 0, 1 for a failure, 2 for wrong usage, 3 if diff's runs part.\n");
 }
 
 void command_help(const struct command *command, struct writer *out)

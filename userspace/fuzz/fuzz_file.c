@@ -14,6 +14,9 @@
 
 static char path[32];
 
+/* The other recording of "diff". It is the input without its middle third. */
+static char other_path[32];
+
 /* The verbs that an input can pick. The function names are those in selftests/recordings. */
 static const char *const views[PLAIN_VIEWS][WORDS_MAX] = {
 	{ "report" },
@@ -40,6 +43,8 @@ static const char *const views[PLAIN_VIEWS][WORDS_MAX] = {
 	{ "profile", "--pair", "*a*:$retval => *:arg1" },
 	{ "profile", "--json", "--pair", "*a*:arg1 => *b*:arg1" },
 	{ "report", "--fold", "--width", "60", "--color", "always" },
+	{ "diff", "--all", other_path },
+	{ "diff", "--json", "--loops", other_path },
 };
 
 static void add_chunk(struct bytes *file, struct chunk_head head, const struct bytes *parts,
@@ -123,6 +128,31 @@ static void check_output(void *unused, const char *data, size_t size)
 	require_harmless(data, size);
 }
 
+static bool is_diff(const char *const *words)
+{
+	return !strcmp(words[0], "diff");
+}
+
+static int open_file(char name[sizeof(path)], const u8 *data, size_t size)
+{
+	int fd = memfd_create("recording", 0);
+
+	require(fd >= 0);
+	snprintf(name, sizeof(path), "/proc/self/fd/%d", fd);
+	write_file(fd, data, size);
+	return fd;
+}
+
+static int open_other_file(const u8 *data, size_t size)
+{
+	struct bytes ends __cleanup(bytes_free) = { 0 };
+
+	bytes_reserve(&ends, size);
+	bytes_add(&ends, data, size / 3);
+	bytes_add(&ends, data + size - size / 3, size / 3);
+	return open_file(other_path, ends.data, ends.size);
+}
+
 static void run_view(const char *const *words)
 {
 	struct writer *out = writer_open_sink(check_output, NULL);
@@ -131,25 +161,29 @@ static void run_view(const char *const *words)
 
 	for (argc = 0; words[argc]; argc++)
 		argv[argc] = (char *)words[argc];
-	argv[argc++] = "-i";
+	if (!is_diff(words))
+		argv[argc++] = "-i";
 	argv[argc++] = path;
 	optind = 0;
 	status = command_find(words[0])->run(argc, argv, out);
-	require(status == EXIT_SUCCESS || status == EXIT_FAILURE);
+	require(status == EXIT_SUCCESS || status == EXIT_FAILURE ||
+		(status == EXIT_PARTED && is_diff(words)));
 	require(!writer_close(out));
 }
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	int fd;
+	const char *const *words;
+	int fd, other;
 
 	if (!size)
 		return 0;
-	fd = memfd_create("recording", 0);
-	require(fd >= 0);
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	write_file(fd, data + 1, size - 1);
-	run_view(views[data[0] % PLAIN_VIEWS]);
+	words = views[data[0] % PLAIN_VIEWS];
+	fd = open_file(path, data + 1, size - 1);
+	other = is_diff(words) ? open_other_file(data + 1, size - 1) : -1;
+	run_view(words);
+	if (other >= 0)
+		close(other);
 	close(fd);
 	return 0;
 }
