@@ -25,6 +25,12 @@ assert_match "$(jq -r '[.chain[].func] | join(" ")' json)" \
 	'^uvm_unlocked_ioctl.* uvm_api_create_external_range .*uvm_range_tree_add$'
 assert_eq "$(jq -c '.chain[-1].args | keys_unsorted' json)" '["tree","node"]'
 
+# The compiler has given the three returns of that code one line, but each has its own check.
+checks=$(jq -r '.sites[].lines[].line' json | while read -r line; do
+	sed -n "$((line + 1))p" /drivers/uvm/nvidia-uvm/uvm_range_tree.c
+done)
+assert_eq "$(grep -c 'return NV_ERR_UVM_ADDRESS_IN_USE;' <<<"$checks") $(wc -l <<<"$checks")" '3 3'
+
 # The user's own conventions and codes add to the names of the installed driver.
 mkdir -p /usr/src
 ln -s /drivers/uvm /usr/src/nvidia-1

@@ -248,8 +248,9 @@ static void the_kernels_tables_change_the_flow(void **state)
 	);
 	add_table("__bug_table", warning, sizeof(warning));
 	assert_string_equal(checks(-EINVAL, 4), "5 ");
+	/* Nothing is then seen to reach the constant, so it has no check. */
 	add_table("__bug_table", bug, sizeof(bug));
-	assert_string_equal(checks(-EINVAL, 4), "");
+	assert_string_equal(checks(-EINVAL, 4), "12 ?");
 	add_table("__jump_table", key, sizeof(key));
 	assert_string_equal(checks(-EINVAL, 4), "0 5 ");
 }

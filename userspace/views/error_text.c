@@ -2,7 +2,8 @@
 #include "views/error_text.h"
 
 /* How many lines after a condition are searched for its outcome. */
-#define BODY_LINES_MAX	12
+#define BODY_LINES_MAX		12
+#define SWITCH_LINES_MAX	1000
 
 const char *error_text_line(const struct error_text *text, unsigned int number)
 {
@@ -50,10 +51,8 @@ static bool leaves(const char *line)
  * Returns the first line of the body of the condition at @check that gives the error or leaves.
  * Returns 0 if the body ends or branches before that.
  */
-static unsigned int outcome_of(const struct error_text *text, unsigned int check)
+static unsigned int outcome_of(const struct error_text *text, unsigned int check, bool has_block)
 {
-	bool has_block = false;
-
 	for (unsigned int number = check; number <= check + BODY_LINES_MAX; number++) {
 		const char *line = error_text_line(text, number);
 
@@ -72,18 +71,56 @@ static unsigned int outcome_of(const struct error_text *text, unsigned int check
 	return 0;
 }
 
-unsigned int error_text_result(const struct error_text *text, unsigned int check)
+static unsigned int result_of(const struct error_text *text, unsigned int check, bool has_block)
 {
-	unsigned int outcome = outcome_of(text, check);
+	unsigned int outcome = outcome_of(text, check, has_block);
 
 	return error_text_gives(text, outcome, false) ? outcome : 0;
+}
+
+/* Returns the line of the only label that gives the error at once, or the line after the switch. */
+static unsigned int result_of_switch(const struct error_text *text, unsigned int check)
+{
+	unsigned int found = 0, number;
+	bool has_default = false;
+	const char *line;
+	int depth = 0;
+
+	for (number = check; number < check + SWITCH_LINES_MAX; number++) {
+		unsigned int result;
+
+		line = error_text_line(text, number);
+		if (!line)
+			return 0;
+		has_default |= depth == 1 && !strncmp(line, "default", 7);
+		result = depth == 1 && (!strncmp(line, "default", 7) || !strncmp(line, "case", 4)) ?
+			 result_of(text, number, true) : 0;
+		if (result && found && result != found)
+			return 0;
+		found = result ?: found;
+		depth += !!strchr(line, '{') - !!strchr(line, '}');
+		if (depth <= 0 && *line == '}')
+			break;
+	}
+	if (found || has_default)
+		return found;
+	number += 1 + !*(error_text_line(text, number + 1) ?: "");
+	line = error_text_line(text, number);
+	return line && !has_word(line, "if") && error_text_gives(text, number, false) ? number : 0;
+}
+
+unsigned int error_text_result(const struct error_text *text, unsigned int check)
+{
+	if (has_word(error_text_line(text, check) ?: "", "switch"))
+		return result_of_switch(text, check);
+	return result_of(text, check, false);
 }
 
 bool error_text_is_twin(const struct error_text *text, unsigned int number, unsigned int check)
 {
 	const char *line = error_text_line(text, number);
-	unsigned int outcome = line && has_word(line, "if") ? outcome_of(text, number) : 0;
-	const char *other = error_text_line(text, outcome_of(text, check));
+	unsigned int outcome = line && has_word(line, "if") ? outcome_of(text, number, false) : 0;
+	const char *other = error_text_line(text, outcome_of(text, check, false));
 
 	return outcome && (error_text_gives(text, outcome, false) ||
 			   (other && !strcmp(error_text_line(text, outcome), other)));
