@@ -77,19 +77,19 @@ static __always_inline unsigned int kft_known_state_slot(kft_preempt_t count)
 	return count * gather >> low;
 }
 
-/*
- * Sets *@state to kft_state(), and *@level to its interrupt level. Returns false instead if the
- * state is not a usual one, if kft_site_may_be_shared(), or if @obstacles is not 0. Testing that
- * here saves the caller a branch.
- */
-static __always_inline bool kft_usual_state(u32 obstacles, u32 *state, unsigned long *level)
+/* Nonzero if the state cannot be a usual one, or if kft_site_may_be_shared(). */
+static __always_inline u32 kft_state_obstacles(void)
+{
+	return kft_migration_disabled() | (u32)current->trace_recursion |
+	       (IS_ENABLED(CONFIG_PREEMPT_RT) ? softirq_count() : 0);
+}
+
+/* The rest of kft_usual_state(), once there is no obstacle. */
+static __always_inline bool kft_known_state(u32 *state, unsigned long *level)
 {
 	kft_preempt_t count;
 	unsigned long slot;
 
-	if (unlikely(kft_migration_disabled() | (u32)current->trace_recursion | obstacles |
-		     (IS_ENABLED(CONFIG_PREEMPT_RT) ? softirq_count() : 0)))
-		return false;
 	barrier();
 	count = kft_raw_preempt_count();
 	slot = kft_known_state_slot(count);
@@ -100,6 +100,16 @@ static __always_inline bool kft_usual_state(u32 obstacles, u32 *state, unsigned 
 	OPTIMIZER_HIDE_VAR(*state);	/* or the compiler may keep the two halves */
 	*level = kft_known_states.levels[slot];
 	return true;
+}
+
+/*
+ * Sets *@state to kft_state(), and *@level to its interrupt level. Returns false instead if the
+ * state is not a usual one, if kft_site_may_be_shared(), or if @obstacles is not 0. Testing that
+ * here saves the caller a branch.
+ */
+static __always_inline bool kft_usual_state(u32 obstacles, u32 *state, unsigned long *level)
+{
+	return likely(!(kft_state_obstacles() | obstacles)) && kft_known_state(state, level);
 }
 
 #endif /* KFT_ARCH_STATE_H */

@@ -154,7 +154,7 @@ HAS_TYPE(register_trace_timer_start,
 
 #ifdef PROBE_HRTIMER_SETUP	/* 6.13 */
 #include <linux/hrtimer.h>
-static_assert(sizeof(&hrtimer_setup) > 0);
+static_assert(__same_type(hrtimer_setup, hrtimer_setup));
 #endif
 
 #ifdef PROBE_HRTIMER_WAS_ARMED	/* by 7.3, and in later 6.1.y and 6.12.y */

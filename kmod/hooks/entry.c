@@ -112,7 +112,7 @@ static noinline __noclone void entry_in_any_state(unsigned long ip, unsigned lon
 	unsigned long level;
 	u32 state;
 
-	if (!kft_usual_state(kft_ring_is_entered(), &state, &level)) {
+	if (!kft_may_wrap_in(0, &state, &level)) {
 		state = kft_state();
 		level = kft_state_level(state);
 		allowed &= kft_paths_in(state);
@@ -126,9 +126,12 @@ static noinline __noclone void count_filtered_task(unsigned long ip)
 	preempt_enable_notrace();
 }
 
-static __always_inline u32 obstacles(u32 slow_flags, u8 paths)
+static __always_inline bool is_usual(u32 slow_flags, u8 paths, u32 *state, unsigned long *level)
 {
-	return (kft_obstacles() ^ slow_flags) | (paths & KFT_PATH_WRAP ? kft_ring_is_entered() : 0);
+	u32 obstacles = kft_obstacles() ^ slow_flags;
+
+	return paths & KFT_PATH_WRAP ? kft_may_wrap_in(obstacles, state, level) :
+				       kft_usual_state(obstacles, state, level);
 }
 
 /*
@@ -146,7 +149,7 @@ static __always_inline u32 obstacles(u32 slow_flags, u8 paths)
 		preempt_disable_notrace(); \
 		if (!((paths) & KFT_PATH_WRAP) && kft_task_is_known_filtered()) \
 			count_filtered_task(ip); \
-		else if (likely(kft_usual_state(obstacles(slow_flags, paths), &state, &level))) \
+		else if (likely(is_usual(slow_flags, paths, &state, &level))) \
 			choose_path(ip, caller, fregs, state, level, paths); \
 		else \
 			entry_in_any_state(ip, caller, NULL, fregs); \

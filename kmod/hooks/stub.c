@@ -32,7 +32,7 @@ static void on_return(const unsigned long *frame)
 	u32 state;
 
 	preempt_disable_notrace();
-	if (unlikely(!kft_usual_state(kft_obstacles() | kft_ring_is_entered(), &state, &level)))
+	if (unlikely(!kft_may_wrap_in(kft_obstacles(), &state, &level)))
 		return return_in_any_state(frame);
 	switch (kft_return_fast(KFT_PATH_WRAP, KFT_HOOK_FAST, kft_stub_frame_addr(frame), NULL,
 				kft_stub_result(frame), state, level)) {

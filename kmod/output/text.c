@@ -310,7 +310,7 @@ void kft_text_open_call(struct kft_text *text, const struct kft_event *entry, u6
 	put_prefix(text, entry);
 	kft_text_printf(text, "%*s", 2 * entry->depth, "");
 	put_entry(text, entry);
-	kft_text_put(text, entry->call & KFT_CALL_NO_VALUES ? " [values not kept]" : "");
+	kft_text_put(text, entry->call & KFT_CALL_NO_VALUES ? " [fetched values lost]" : "");
 	kft_text_put(text, entry->call & KFT_CALL_OVER ? " [returned since]\n" : "\n");
 }
 

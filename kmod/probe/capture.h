@@ -42,20 +42,6 @@ static __always_inline u32 kft_args_size(unsigned int count)
 	return count * sizeof(u64) << KFT_SIZE_SHIFT;
 }
 
-/* What a scope keeps of an entry, so that an open call can be shown when its record is gone. */
-struct kft_kept_entry {
-	unsigned long caller;	/* the true return address */
-	const struct kft_cpu *cpu;
-	u32 head;		/* the first word of a record of KFT_CALL_SIZE and @args */
-	u32 args[2 * KFT_ARG_REGS] __aligned(8);
-};
-
-/* The size of a CALL record that has near addresses and no arguments. */
-#define KFT_CALL_SIZE	(KFT_EVENT_HEAD_SIZE + 3 * sizeof(u32))
-
-/* Set in the type of kft_kept_entry.head by the slow path, which keeps more than the others. */
-#define KFT_KEPT_MORE	0x80
-
 static __always_inline void kft_put_arg(u32 *at, u32 *copy, const struct kft_call *call,
 					unsigned int index)
 {
@@ -71,18 +57,14 @@ static __always_inline void kft_put_args(u32 *at, u32 *copy, const struct kft_ca
 {
 	unsigned int i;
 
-	/* Most functions have three arguments or more, so one comparison covers the first three. */
-	if (args_size > kft_args_size(3)) {
+	/* Most functions have three arguments or more, so one test covers the first three. */
+	if (likely(args_size >= kft_args_size(3))) {
 #pragma GCC unroll 8
 		for (i = 0; i < KFT_ARG_REGS; i++) {
-			if (i > 3 && args_size == kft_args_size(i))
+			if (i >= 3 && args_size == kft_args_size(i))
 				break;
 			kft_put_arg(at, copy, call, i);
 		}
-	} else if (likely(args_size == kft_args_size(3))) {
-		kft_put_arg(at, copy, call, 0);
-		kft_put_arg(at, copy, call, 1);
-		kft_put_arg(at, copy, call, 2);
 	} else if (args_size) {
 		kft_put_arg(at, copy, call, 0);
 		if (args_size > kft_args_size(1))
@@ -109,6 +91,7 @@ static __always_inline void kft_keep_entry(struct kft_kept_entry *kept, u8 type,
 	unsigned long args_size = READ_ONCE(site->args_size);
 
 	kept->head = kft_entry_word(type, KFT_CALL_SIZE, writer->state, args_size);
+	kept->func = site->func_word;
 	kept->caller = call->caller;
 	kept->cpu = writer->cpu;
 	kft_put_args(kept->args, kept->args, call, args_size);
@@ -178,7 +161,7 @@ static __always_inline u32 kft_entry_size(const struct kft_site *site, struct kf
 
 /*
  * Fills the room that has been reserved. @nesting matters only in a graph. KFT_PATH_WRAP passes
- * @kept too, which costs it only a store for each word.
+ * @kept, which has the nesting and gets the rest. That costs it only a store for each word.
  */
 static __always_inline void kft_put_entry(enum kft_path path, const struct kft_writer *writer,
 					  const struct kft_site *site, const struct kft_call *call,
@@ -187,12 +170,16 @@ static __always_inline void kft_put_entry(enum kft_path path, const struct kft_w
 {
 	u32 kind = entry->in_graph ? KFT_REC_CALL : KFT_REC_ENTRY;
 	u32 *words = entry->res.words, *at = words + 1, head;
+	unsigned long func;
 
 	*at++ = kft_stamp(entry->res.ticks, kft_frame_addr(call));
-	at = kft_path_put_address(path, at, kft_path_func(path, site));
+	func = kft_path_func(path, site);
+	if (path == KFT_PATH_WRAP)
+		kept->func = func - KFT_TEXT_BASE;
+	at = kft_path_put_address(path, at, func);
 	at = kft_path_put_address(path, at, call->caller);
 	if (entry->in_graph)
-		*at++ = nesting;
+		*at++ = path == KFT_PATH_WRAP ? kept->nesting : nesting;
 	if (path == KFT_PATH_WRAP) {
 		kept->caller = call->caller;
 		kept->cpu = writer->cpu;

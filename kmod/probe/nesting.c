@@ -145,7 +145,7 @@ static void hook_by_stub(const struct kft_probe *probe, struct kft_scope *scope,
 			open->room = 0;
 	}
 	if (open->flags == KFT_RETURN_WANTS_EXIT && push->is_plain) {
-		open->nesting = push->nesting;
+		open->entry.nesting = push->nesting;
 		push->hook = KFT_HOOK_FAST;
 	}
 }
@@ -188,8 +188,7 @@ static void keep_entry(const struct kft_probe *probe, struct kft_scope *scope)
 	u8 type = probe->sites->graph ? KFT_REC_CALL : KFT_REC_ENTRY;
 
 	open->ticks = probe->ticks;
-	open->func = site->func_word;
-	open->func_high = upper_32_bits(kft_site_func(site));
+	open->entry.func_high = upper_32_bits(kft_site_func(site));
 	kft_keep_entry(&open->entry, type | KFT_KEPT_MORE, probe->writer, site, probe->call);
 	open->lacks_values = false;
 	open->values_start = 0;

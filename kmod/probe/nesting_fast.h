@@ -22,11 +22,11 @@ static __always_inline bool kft_nests_plainly(const struct kft_probe *probe,
 static __always_inline u32 kft_plain_nesting(const struct kft_probe *probe,
 					     struct kft_open_call *open)
 {
-	if (unlikely(probe->site->flags & KFT_SITE_ROOT) && !(u16)open->nesting) {
-		open->nesting |= KFT_CALL_ROOT << 16;
+	if (unlikely(probe->site->flags & KFT_SITE_ROOT) && !(u16)open->entry.nesting) {
+		open->entry.nesting |= KFT_CALL_ROOT << 16;
 		probe->writer->state |= KFT_STATE_OUTERMOST;
 	}
-	return open->nesting;
+	return open->entry.nesting;
 }
 
 /* KFT_PATH_WRAP. Returns false if it has to give the call up. */
@@ -47,11 +47,10 @@ static __always_inline bool kft_nest_wrapped(struct kft_probe *probe)
 		return false;
 
 	open->ticks = entry.res.ticks;
-	open->func = probe->site->func_word;
 	kft_plain_nesting(probe, open);
-	barrier();	/* reading the nesting again saves a register */
+	barrier();
 	kft_reload_call(probe);
-	kft_put_entry(KFT_PATH_WRAP, probe->writer, probe->site, probe->call, open->nesting, &entry,
+	kft_put_entry(KFT_PATH_WRAP, probe->writer, probe->site, probe->call, 0, &entry,
 		      &open->entry);
 	kft_scope_push(probe->scope, open);
 	kft_wrap_call(probe);
@@ -71,7 +70,7 @@ static __always_inline void kft_push_unwrapped(const struct kft_probe *probe,
 	data->func = kft_path_func(KFT_PATH_HOOK, probe->site);
 	data->ticks = open->ticks;
 	data->frame_addr = kft_frame_addr(probe->call);
-	data->nesting = open->nesting;
+	data->nesting = open->entry.nesting;
 	data->flags = KFT_RETURN_WANTS_EXIT | KFT_RETURN_PLAIN;
 }
 
@@ -85,7 +84,6 @@ static __always_inline void kft_record_call(const struct kft_probe *probe,
 		kft_put_entry(KFT_PATH_HOOK, probe->writer, probe->site, probe->call, nesting,
 			      &entry, NULL);
 	open->ticks = entry.res.ticks;
-	open->func = probe->site->func_word;
 	kft_keep_entry(&open->entry, KFT_REC_CALL, probe->writer, probe->site, probe->call);
 }
 
@@ -104,9 +102,9 @@ static __always_inline bool kft_nest_tail_call(struct kft_probe *probe)
 		return false;
 	open->frame = kft_frame_addr(&call) - KFT_HOOK_STUB;
 	open->room = top->room;
-	open->call_flags = open->nesting >> 16 | KFT_CALL_TAIL;
+	open->call_flags = open->entry.nesting >> 16 | KFT_CALL_TAIL;
 	open->flags = KFT_PLAIN_TAIL;
-	kft_record_call(&skipped, open, open->nesting | KFT_CALL_TAIL << 16);
+	kft_record_call(&skipped, open, open->entry.nesting | KFT_CALL_TAIL << 16);
 	kft_scope_push(probe->scope, open);
 	return true;
 }

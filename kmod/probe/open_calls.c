@@ -51,11 +51,11 @@ static u16 call_flags(const struct kft_scope *scope, const struct kft_open_call 
 static void copy_slot(const struct kft_scope *scope, const struct kft_open_call *open,
 		      struct kft_open_copy *copy)
 {
-	struct kft_open_call slot = data_race(*open);
+	struct kft_open_call slot = data_race(*open);	/* our callers check it */
 	u32 size = (u8)(slot.entry.head >> 8) * sizeof(u32), values_size;
 
 	barrier();	/* or the compiler could read @open again in place of @slot */
-	copy->func = KFT_TEXT_BASE + (s32)slot.func;
+	copy->func = KFT_TEXT_BASE + (s32)slot.entry.func;
 	copy->frame_addr = kft_open_frame_addr(&slot);
 	copy->call = call_flags(scope, &slot, open - 1);
 	copy->state = slot.entry.head >> 16;
@@ -65,7 +65,7 @@ static void copy_slot(const struct kft_scope *scope, const struct kft_open_call 
 	copy->values_size = 0;
 	if (!(slot.entry.head & KFT_KEPT_MORE))
 		return;
-	copy->func = (u64)slot.func_high << 32 | lower_32_bits(copy->func);
+	copy->func = (u64)slot.entry.func_high << 32 | lower_32_bits(copy->func);
 	copy->call |= slot.lacks_values ? KFT_CALL_NO_VALUES : 0;
 	values_size = slot.values_end - slot.values_start;
 	if (slot.values_end > KFT_SCOPE_VALUES || values_size > KFT_RECORD_MAX)
@@ -91,7 +91,7 @@ static bool copy_over(const struct kft_scope *scope, const struct kft_open_call 
 
 	if (pause % 2 || smp_load_acquire(&open->pause) != pause)	/* pairs with C */
 		return false;
-	copy->task = data_race(scope->paused_task);
+	copy->task = data_race(scope->paused_task);	/* only a new name can tear */
 	copy_slot(scope, open, copy);
 	copy->call |= KFT_CALL_OVER;
 	smp_rmb();	/* pairs with D */

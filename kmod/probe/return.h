@@ -19,11 +19,11 @@ static __always_inline void kft_wrapped_return_data(struct kft_return_data *data
 						    const struct kft_open_call *open,
 						    enum kft_hook hook, unsigned long frame_addr)
 {
-	data->func = KFT_TEXT_BASE + (s32)open->func;
+	data->func = KFT_TEXT_BASE + (s32)open->entry.func;
 	data->ticks = open->ticks;
 	data->frame_addr = frame_addr;
-	data->nesting = hook == KFT_HOOK_FAST ? open->nesting :
-						open->call_flags << 16 | (u16)open->nesting;
+	data->nesting = hook == KFT_HOOK_FAST ? open->entry.nesting :
+			open->call_flags << 16 | (u16)open->entry.nesting;
 }
 
 /*

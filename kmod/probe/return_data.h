@@ -4,7 +4,26 @@
 #define KFT_PROBE_RETURN_DATA_H
 
 #include "fetch.h"
+#include "ring/record.h"
 #include "sites.h"
+
+/* What a scope keeps of an entry, so that an open call can be shown when its record is gone. */
+struct kft_kept_entry {
+	u32 func;		/* as kft_site.func_word */
+	/* For KFT_HOOK_FAST, as in the CALL record. It stays when the call is popped. */
+	u32 nesting;
+	unsigned long caller;	/* the true return address */
+	const struct kft_cpu *cpu;
+	u32 head;		/* the first word of a record of KFT_CALL_SIZE and @args */
+	u32 func_high;		/* with KFT_KEPT_MORE: the upper half of the function's address */
+	u32 args[2 * KFT_ARG_REGS];
+};
+
+/* The size of a CALL record that has near addresses and no arguments. */
+#define KFT_CALL_SIZE	(KFT_EVENT_HEAD_SIZE + 3 * sizeof(u32))
+
+/* Set in the type of kft_kept_entry.head by the slow path, which keeps more than the others. */
+#define KFT_KEPT_MORE	0x80
 
 #define KFT_RETURN_WANTS_EXIT	BIT(0)	/* an EXIT record is wanted */
 #define KFT_RETURN_FETCHES	BIT(1)	/* the second part of the data is filled in */

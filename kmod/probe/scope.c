@@ -16,16 +16,17 @@ void kft_scope_init(struct kft_scope *scope, unsigned int level)
 	scope->nest = kft_nest_at_level(level);
 	scope->calls[0] = (struct kft_open_call){
 		.frame = -sizeof(long),
-		.nesting = (level << KFT_CALL_LEVEL_SHIFT | KFT_CALL_RETURNS) << 16,
+		.entry.nesting = (level << KFT_CALL_LEVEL_SHIFT | KFT_CALL_RETURNS) << 16,
 		.room = level ? KFT_IRQ_ALLOWANCE : KFT_TASK_ALLOWANCE,
 	};
 	for (depth = 0; depth < KFT_SCOPE_FRAMES; depth++)
-		scope->calls[1 + depth].nesting = scope->calls[0].nesting + depth;
+		scope->calls[1 + depth].entry.nesting = scope->calls[0].entry.nesting + depth;
 }
 
 static bool is_root(const struct kft_sites *sites, const struct kft_open_call *open)
 {
-	const struct kft_site *site = kft_site_of_func(sites, KFT_TEXT_BASE + (s32)open->func);
+	unsigned long func = KFT_TEXT_BASE + (s32)open->entry.func;
+	const struct kft_site *site = kft_site_of_func(sites, func);
 
 	return site && site->flags & KFT_SITE_ROOT;
 }
@@ -50,11 +51,11 @@ void kft_scope_adopt(struct kft_scope *scope, const struct kft_sites *sites)
 
 	/* The fast path sets KFT_CALL_ROOT there, and relies on this to clear it. */
 	if (!kft_scope_is_empty(scope) && kft_open_hook(outermost) == KFT_HOOK_FAST) {
-		outermost->call_flags = outermost->nesting >> 16;
+		outermost->call_flags = outermost->entry.nesting >> 16;
 		outermost->flags = KFT_RETURN_WANTS_EXIT;
 		outermost->frame -= KFT_HOOK_STUB;
 	}
-	outermost->nesting = scope->calls[0].nesting;
+	outermost->entry.nesting = scope->calls[0].entry.nesting;
 }
 
 static void set_depth(struct kft_scope *scope, unsigned int depth)

@@ -11,7 +11,7 @@
 #ifndef KFT_PROBE_SCOPE_H
 #define KFT_PROBE_SCOPE_H
 
-#include "capture.h"
+#include "return_data.h"
 #include "waiting.h"
 
 /* How many open calls a scope remembers. Deeper calls nest only if they have the kretprobe. */
@@ -49,9 +49,6 @@ struct kft_open_call {
 	/* Its kft_frame_addr() less its enum kft_hook, so that one comparison checks both. */
 	unsigned long frame;
 	u64 ticks;		/* its time, or 0 for a call that was only counted */
-	u32 func;		/* as kft_site.func_word */
-	/* For KFT_HOOK_FAST, as in the CALL record. It stays when the call is popped. */
-	u32 nesting;
 	u32 room;		/* how much stack the wrapping of calls beneath it may take */
 	u16 call_flags;		/* these two are for KFT_HOOK_STUB: KFT_CALL_* */
 	u8 flags;		/* KFT_RETURN_* */
@@ -59,7 +56,6 @@ struct kft_open_call {
 	/* These three count only if @entry.head has KFT_KEPT_MORE. */
 	bool lacks_values;	/* they did not fit */
 	u16 values_start, values_end;	/* of its VALUES record in kft_scope.values */
-	u32 func_high;		/* the upper half of the function's address */
 
 	u32 pause;		/* kft_live.pause, if it has returned during that pause */
 	struct kft_kept_entry entry;

@@ -22,14 +22,10 @@ struct chunk {
 	struct kft_scope scopes[CHUNK_SCOPES];
 };
 
-struct cpu_scopes {
-	struct kft_scope scopes[CPU_LEVELS];
-};
-
-static_assert(sizeof(struct cpu_scopes) <= PCPU_MIN_UNIT_SIZE);
+/* Each CPU's CPU_LEVELS scopes, which are too large for the per-CPU area. */
+static DEFINE_PER_CPU(struct kft_scope *, cpu_scopes);
 
 static struct {
-	struct cpu_scopes __percpu *of_cpus;
 	struct kft_scope *spare;
 	atomic_t nr_spare, nr_owned;
 } table;
@@ -53,7 +49,7 @@ void kft_task_scopes_forget(void)
 
 static struct kft_scope *scope_of_cpu(unsigned int level)
 {
-	return &raw_cpu_ptr(table.of_cpus)->scopes[level - KFT_SLEEPING_LEVELS];
+	return raw_cpu_read(cpu_scopes) + level - KFT_SLEEPING_LEVELS;
 }
 
 static unsigned int nr_chains(void)
@@ -74,7 +70,7 @@ const struct kft_scope *kft_scope_list(unsigned int index)
 		return READ_ONCE(kft_scope_chains.heads[index]);
 	if (!cpu_online(cpu))
 		return NULL;
-	return &per_cpu_ptr(table.of_cpus, cpu)->scopes[(index - nr_chains()) % CPU_LEVELS];
+	return per_cpu(cpu_scopes, cpu) + (index - nr_chains()) % CPU_LEVELS;
 }
 
 /* The compare-and-swap pairs with the dependent loads of whoever follows the list. */
@@ -240,24 +236,34 @@ int kft_scopes_reserve(unsigned int threads)
 	return 0;
 }
 
+static int alloc_cpu_scopes(void)
+{
+	unsigned int cpu, level;
+
+	for_each_possible_cpu(cpu) {
+		struct kft_scope *scope = kvzalloc_node(CPU_LEVELS * sizeof(*scope), GFP_KERNEL,
+							cpu_to_node(cpu));
+
+		if (!scope)
+			return -ENOMEM;
+		per_cpu(cpu_scopes, cpu) = scope;
+		for (level = KFT_SLEEPING_LEVELS; level < KFT_LEVELS; level++)
+			kft_scope_init(scope++, level);
+	}
+	return 0;
+}
+
 int kft_scopes_alloc(unsigned int threads)
 {
-	unsigned int bits = max_t(unsigned int, order_base_2(threads), MIN_HASH_BITS), cpu, level;
+	unsigned int bits = max_t(unsigned int, order_base_2(threads), MIN_HASH_BITS);
 	struct kft_scope_chains *chains = &kft_scope_chains;
 
 	chains->shift = 32 - bits;
 	chains->since_ns = ktime_get_ns();
 	chains->heads = kvcalloc(KFT_SLEEPING_LEVELS << bits, sizeof(*chains->heads), GFP_KERNEL);
-	table.of_cpus = alloc_percpu_gfp(struct cpu_scopes, GFP_KERNEL | __GFP_NOWARN);
-	if (!chains->heads || !table.of_cpus || kft_scopes_reserve(threads)) {
+	if (!chains->heads || alloc_cpu_scopes() || kft_scopes_reserve(threads)) {
 		kft_scopes_free();
 		return -ENOMEM;
-	}
-	for_each_possible_cpu(cpu) {
-		struct kft_scope *scope = per_cpu_ptr(table.of_cpus, cpu)->scopes;
-
-		for (level = KFT_SLEEPING_LEVELS; level < KFT_LEVELS; level++)
-			kft_scope_init(scope++, level);
 	}
 	return 0;
 }
@@ -276,7 +282,10 @@ void kft_scopes_free(void)
 		kvfree(chunk);
 	}
 	INIT_LIST_HEAD(&chunks);
-	free_percpu(table.of_cpus);
+	for_each_possible_cpu(i) {
+		kvfree(per_cpu(cpu_scopes, i));
+		per_cpu(cpu_scopes, i) = NULL;
+	}
 	kvfree(kft_scope_chains.heads);
 	kft_scope_chains.heads = NULL;
 	memset(&table, 0, sizeof(table));

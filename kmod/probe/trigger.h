@@ -11,7 +11,7 @@
 
 #include "lib/decode.h"
 #include "lib/pattern.h"
-#include "capture.h"
+#include "return_data.h"
 
 #define KFT_TRIGGERS_MAX	32
 #define KFT_TRIGGER_TEXT_MAX	900

@@ -148,6 +148,14 @@ static __always_inline u32 kft_ring_is_entered(void)
 	return raw_cpu_read(kft_cpus.ring.nest);
 }
 
+/* As kft_usual_state(), with kft_ring_is_entered() as one more obstacle. */
+static __always_inline bool kft_may_wrap_in(u32 obstacles, u32 *state, unsigned long *level)
+{
+	obstacles |= kft_state_obstacles();
+	OPTIMIZER_HIDE_VAR(obstacles);	/* in another order, the terms take a load more */
+	return likely(!(obstacles | kft_ring_is_entered())) && kft_known_state(state, level);
+}
+
 /*
  * The same as kft_enter() for KFT_PATH_WRAP, whose hooks test kft_ring_is_entered() together with
  * their other obstacles. That saves a branch.

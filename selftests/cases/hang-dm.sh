@@ -48,8 +48,9 @@ assert_eq "$(open_call submit_bio_wait '"\(.depth) \(.uncertain)"')" '2 null'
 kftrace profile --json -P "$reader" "$OUT/hang.kft" >profile.json
 assert_eq "$(jq 'select(.func == "vfs_read").open_ns' profile.json)" "$(open_call vfs_read .open_ns)"
 
-printf '%s\n' 'break stuck:submit_bio_wait>100ms' 'wait 20' ps "bt $reader" | kftrace monitor |
-	tee monitor.txt
+printf '%s\n' 'break stuck:submit_bio_wait>100ms' 'wait 20' ps "bt $reader" 'print count' \
+	'print bio->bi_iter.bi_sector' | kftrace monitor | tee monitor.txt
+assert_eq "$(tail -n 2 monitor.txt | sed 's/.* //' | xargs printf '%d ')" '4096 24 '
 assert_match "$(<monitor.txt)" "^frozen: dd-$reader .*trigger: stuck:submit_bio_wait>100ms \(open for"
 assert_match "$(<monitor.txt)" "s  dd-$reader +blkdev_read_iter\(.*iocb->ki_pos=12288"
 assert_eq "$(sed -nE 's/^ => (\w+).*, open for .*/\1/p' monitor.txt | xargs)" \

@@ -153,8 +153,8 @@ struct source *snapshot_open(struct typedb *typedb)
 /* Reads the CPUs in turn: a large ring is read in place, so its writer may overwrite it. */
 static int copy_blocks(struct recording *recording, const struct rings *rings)
 {
+	bool *ended __free(free) = xcalloc(rings->files.count, sizeof(*ended));
 	const struct cpu_files *files = &rings->files;
-	bool *ended __free(free) = xcalloc(files->count, sizeof(*ended));
 	unsigned int left = files->count, i;
 	u8 block[KFT_BLOCK_SIZE];
 	int err = 0;

@@ -231,12 +231,14 @@ int recording_add_open_calls(struct recording *recording, const struct bytes *bl
 	struct kft_block head;
 
 	for (size_t at = 0; at + KFT_BLOCK_SIZE <= blocks->size; at += KFT_BLOCK_SIZE) {
-		if (!note_events(recording, blocks->data + at, &head))
+		struct bytes block = { .data = blocks->data + at };
+
+		if (!note_events(recording, block.data, &head))
 			break;
+		block.size = head.used;
 		flush_names(recording);
 		flush_types(recording);
-		recording_add_chunk(recording, CHUNK_OPEN_CALLS,
-				    &(struct bytes){ .data = blocks->data + at, .size = head.used });
+		recording_add_chunk(recording, CHUNK_OPEN_CALLS, &block);
 	}
 	return recording->failed ? -1 : 0;
 }

@@ -17,6 +17,10 @@ struct freeze {
 	char *frozen;		/* the module's file of that name, which identifies the freeze */
 	struct source *source;
 	struct kept_event trigger;
+	/* A stuck trigger has little of its task's stack, so that task's open calls stand in. */
+	bool stuck;
+	struct kept_event **open;	/* innermost last */
+	size_t nr_open;
 };
 
 /* Starts zeroed but for the first four fields. */
@@ -54,6 +58,11 @@ char *take_word(char **text);
 
 /* Returns the trigger event of this freeze, with its frames' arguments; NULL after a message. */
 const struct kft_event *freeze_trigger(struct monitor *monitor);
+
+/* How many frames the trigger has, and the entry of one, from the innermost, if it is known. */
+size_t freeze_frames(const struct freeze *freeze);
+bool freeze_entry(const struct freeze *freeze, unsigned int level, struct kft_event *entry);
+
 void freeze_forget(struct freeze *freeze);
 
 /* tracing.c */

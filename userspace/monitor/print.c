@@ -25,7 +25,7 @@
 struct printing {
 	struct scope scope;		/* first, so that its callback can cast to this struct */
 	struct monitor *monitor;
-	const struct kft_event *trigger;	/* NULL unless the ring is frozen */
+	size_t nr_frames;		/* of the trigger; 0 unless the ring is frozen */
 	struct captured captured[CAPTURED_MAX];
 	unsigned int nr_captured;
 };
@@ -34,7 +34,7 @@ struct printing {
 static const struct symbol *frame_at(const struct printing *printing, unsigned int level,
 				     struct kft_event *entry)
 {
-	if (!frames_entry(printing->trigger, level, entry))
+	if (!freeze_entry(&printing->monitor->freeze, level, entry))
 		return NULL;
 	return symbols_find(printing->monitor->freeze.source->symbols, entry->func, entry->ns);
 }
@@ -69,7 +69,7 @@ static int find_captured(const struct scope *scope, const struct name *name,
 	struct printing *printing = (struct printing *)scope;
 	struct captured *captured = &printing->captured[printing->nr_captured];
 
-	for (unsigned int i = 0; printing->trigger && i <= printing->trigger->nr_frames; i++) {
+	for (unsigned int i = 0; i < printing->nr_frames; i++) {
 		const struct symbol *function;
 
 		if (printing->nr_captured == CAPTURED_MAX)
@@ -228,8 +228,7 @@ static int print(struct printing *printing, const char *text)
 	struct operand operand;
 	struct kft_event entry;
 
-	for (unsigned int i = 0; printing->trigger && i <= printing->trigger->nr_frames && !types;
-	     i++) {
+	for (unsigned int i = 0; i < printing->nr_frames && !types; i++) {
 		const struct symbol *function = frame_at(printing, i, &entry);
 
 		types = function ? types_of(printing, function) : NULL;
@@ -254,7 +253,8 @@ int monitor_print(struct monitor *monitor, char *text)
 		.typedb = monitor->typedb, .image = KFT_KERNEL_NAME, .find_captured = find_captured,
 	};
 	/* If the trigger's event is gone, a message says so, and globals can still be printed. */
-	printing.trigger = frozen ? freeze_trigger(monitor) : NULL;
+	if (frozen && freeze_trigger(monitor))
+		printing.nr_frames = freeze_frames(&monitor->freeze);
 	err = print(&printing, printable(text));
 	kallsyms_forget();
 	return err;

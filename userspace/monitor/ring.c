@@ -19,8 +19,15 @@
 /* Times in the ring are worked out from ticks, and can be a little early. */
 #define CLOCK_SLACK_NS	1000000
 
+static void free_kept(struct kept_event *kept)
+{
+	event_forget(kept);
+	free(kept);
+}
+
 void freeze_forget(struct freeze *freeze)
 {
+	array_free(freeze->open, freeze->nr_open, free_kept);
 	if (freeze->source)
 		source_close(freeze->source);
 	event_forget(&freeze->trigger);
@@ -47,6 +54,35 @@ static u64 earliest_trigger_ns(const char *frozen)
 	return ns + strtoull(fraction + 1, NULL, 10) * 1000 - CLOCK_SLACK_NS;
 }
 
+static void keep_calls_of_trigger(struct freeze *freeze)
+{
+	const struct kft_event *trigger = &freeze->trigger.event;
+	size_t kept = 0;
+
+	freeze->stuck = trigger->text_size > strlen(STUCK) &&
+			!memcmp(trigger->text, STUCK, strlen(STUCK));
+	for (size_t i = 0; i < freeze->nr_open; i++) {
+		if (freeze->stuck && freeze->open[i]->event.tid == trigger->tid)
+			freeze->open[kept++] = freeze->open[i];
+		else
+			free_kept(freeze->open[i]);
+	}
+	freeze->nr_open = kept;
+}
+
+size_t freeze_frames(const struct freeze *freeze)
+{
+	return freeze->stuck ? freeze->nr_open : freeze->trigger.event.nr_frames + 1U;
+}
+
+bool freeze_entry(const struct freeze *freeze, unsigned int level, struct kft_event *entry)
+{
+	if (!freeze->stuck)
+		return frames_entry(&freeze->trigger.event, level, entry);
+	*entry = freeze->open[freeze->nr_open - 1 - level]->event;
+	return true;
+}
+
 static int find_trigger(struct freeze *freeze, struct typedb *typedb)
 {
 	u64 earliest_ns = earliest_trigger_ns(freeze->frozen);
@@ -62,8 +98,15 @@ static int find_trigger(struct freeze *freeze, struct typedb *typedb)
 	while ((event = frames_next(frames, freeze->source))) {
 		if (event->type == KFT_REC_TRIGGER && event->ns >= earliest_ns)
 			event_keep(&freeze->trigger, event);
+		if (event_is_entry(event) && event->call & KFT_CALL_OPEN) {
+			struct kept_event *kept = xcalloc(1, sizeof(*kept));
+
+			event_keep(kept, event);
+			array_add(freeze->open, freeze->nr_open, kept);
+		}
 	}
 	frames_free(frames);
+	keep_calls_of_trigger(freeze);
 	if (!freeze->trigger.event.type)
 		return complain("the trigger's event is not in the ring" MORE
 				"the module's file 'frozen' still has its stack and registers");
@@ -124,8 +167,7 @@ static int show_trigger(struct monitor *monitor)
 
 	if (!trigger)
 		return -1;
-	/* A stuck trigger does not fire in its task, so it has little of that task's stack. */
-	if (trigger->text_size > strlen(STUCK) && !memcmp(trigger->text, STUCK, strlen(STUCK)))
+	if (monitor->freeze.nr_open)
 		return show_open_calls(monitor, trigger->tid);
 	text_write_stack(&view, monitor->out, trigger);
 	return 0;

@@ -11,6 +11,8 @@ static const char names[] =
 	"image 0 vmlinux 0 0 0 -\n"
 	"ffffffff81000000 10 t a\nffffffff81000010 10 t b\nffffffff81000020 10 t c\n";
 
+#define UNCERTAIN " [uncertain: its return may be in a gap or a pause]\n"
+
 static union block ring, list;
 
 static int begin(void **state)
@@ -85,8 +87,7 @@ static void overwritten_entries_come_from_the_list(void **state)
 	listed(10, A, 0, 1, 0);
 	listed(20, B, 1, 2, KFT_CALL_OVER | KFT_CALL_NO_VALUES);
 	assert_open("   1.99 us  cat-8                    a(arg1=0x1) <-a\n"
-		    "   1.98 us  cat-8                      b(arg1=0x2) <-a"
-		    " [fetched values lost] [returned since]\n");
+		    "   1.98 us  cat-8                      b(arg1=0x2) <-a [fetched values lost] [returned since]\n");
 	/* The list proves that they are the parents of a call after the gap. */
 	tree = print(TREE, (struct view_options){ 0 });
 	assert_contains(tree, "|      c(arg1=0x3)");
@@ -144,14 +145,12 @@ static void call_before_the_list_began_is_uncertain(void **state)
 {
 	call(10, A, 0, 1);
 	begin_list(2000, 3000);
-	assert_open("   1.99 us  cat-8                    a(arg1=0x1) <-a"
-		    " [uncertain: its return may be in a gap or a pause]\n");
+	assert_open("   1.99 us  cat-8                    a(arg1=0x1) <-a" UNCERTAIN);
 }
 
 static void without_a_list_a_gap_or_a_pause_makes_doubt(void **state)
 {
-	static const char doubted[] = "     90 ns  cat-8                    a(arg1=0x1) <-a"
-				      " [uncertain: its return may be in a gap or a pause]\n";
+	static const char doubted[] = "     90 ns  cat-8                    a(arg1=0x1) <-a" UNCERTAIN;
 	union block plain;
 
 	call(10, A, 0, 1);
@@ -170,8 +169,8 @@ static void without_a_list_a_gap_or_a_pause_makes_doubt(void **state)
 
 static void duration_selects_by_age(void **state)
 {
-	struct view_options options = { .selection = { .by_duration = true, .slower_ns = 1500 } };
 	char *text __free(free) = NULL;
+	struct view_options options = { .selection = { .by_duration = true, .slower_ns = 1500 } };
 
 	begin_list(0, 3000);
 	listed(10, A, 0, 1, 0);

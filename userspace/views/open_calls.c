@@ -90,7 +90,8 @@ static int oldest_first(const void *one, const void *other)
 {
 	const struct kft_event *a = entry_at(one), *b = entry_at(other);
 
-	return ascending(a->ns, b->ns) ?: ascending(a->depth, b->depth) ?: ascending(a->tid, b->tid);
+	return ascending(a->ns, b->ns) ?: ascending(a->depth, b->depth) ?:
+	       ascending(a->tid, b->tid);
 }
 
 static int as_backtraces(const void *one, const void *other)
