@@ -100,7 +100,7 @@ _kftrace_value() {
 		{,self-}{running,irq,runnable,sleeping}' ;;
 	*FORMAT)			_kftrace_offer 'text json dot svg png' ;;
 	'--trigger '*)
-		_kftrace_offer 'call: error: slow: warn oops watch: marker:'
+		_kftrace_offer 'call: error: slow: stuck: warn oops watch: marker:'
 		[[ ${COMPREPLY[0]-} != *: ]] || compopt -o nospace 2>/dev/null
 		;;
 	*'|'*)				_kftrace_offer "${2//|/ }" ;;
