@@ -39,7 +39,7 @@ void histogram_add(struct histogram *histogram, u64 value)
 	if (histogram->octaves) {
 		count_step(histogram, value);
 	} else if (histogram->count) {
-		/* A lone value is only in @min, which spares most rows of a large table an array. */
+		/* A lone value is only in @min, which spares many small rows an array. */
 		histogram->values = grow(histogram->values, histogram->count, sizeof(value));
 		if (histogram->count == 1)
 			histogram->values[0] = histogram->min;
