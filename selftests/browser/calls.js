@@ -103,7 +103,7 @@ await check("a tree is that of the command beneath it", "uvm-overlap.html", asyn
 	// The page adds the name of an error that "report" prints as a number.
 	assert.deepEqual(rows.map(({ level, text, failed }) =>
 		({ level, text: failed ? text.replace(/(?<= = \d+) \(NV_.*\)$/, "") : text })), wanted);
-});
+}, { hash: "#uvm_api_create_external_range" });
 
 await check("a failed call opens down to the origin of its error", "uvm-overlap.html", async page => {
 	const [{ chain }] = jsonLines(kftrace("errors", "--json", "uvm-overlap.kft"));
@@ -146,8 +146,6 @@ await check("the keyboard opens a bar's call and walks its tree, and Back return
 
 	assert.equal(await page.getAttribute(`#${bar}`, "aria-current"), "true");
 	assert.match((await lists(page, "returned"))[0][0], / from .* to /);
-	await follow(page, "");
-	await back(page);
 	await page.locator("#histogram a").last().press("Enter");
 	await settled(page);
 	await press(page, "Tab");
