@@ -97,7 +97,9 @@ for (const name of ["uvm-overlap", "page-markup"]) {
 
 await check("a tree is that of the command beneath it", "uvm-overlap.html", async page => {
 	const rows = await openWhole(page, "#examples .returned a");
-	const wanted = readTree(shell(`${await page.textContent("#call-rest code")} --no-fold`));
+	const callers = await page.locator("#call-path a").count();
+	const wanted = readTree(shell(`${await page.textContent("#call-rest code")} --no-fold`)).slice(callers)
+		.map(({ level, text }) => ({ level: level - callers, text }));
 
 	assert.ok(rows.length > 20);
 	// The page adds the name of an error that "report" prints as a number.

@@ -60,6 +60,7 @@ await check("a page of bounded size says what it lacks, and how to get it", page
 	const number = (text, pattern) => Number(text.replaceAll(",", "").match(pattern)[1]);
 
 	assert.ok(statSync("paths.html").size < 12e6);
+	assert.ok(JSON.parse(await page.textContent("#data")).lines.length > 15000, "the room is used");
 	assert.match(await page.textContent("#summary"), /^500,000 calls · 1,025 functions/);
 	assert.equal(number(await page.innerText("#left-out"), /(\d+) narrowest paths/), paths - 200000);
 	assert.match(await page.innerText("#left-out"), /lightest pairs\. For all: kftrace graph -i paths\.kft/);

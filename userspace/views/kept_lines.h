@@ -44,6 +44,7 @@ struct kept_line {
 	/* The rest is for kept_trees.c, which weighs the lines. */
 	struct kept_line *example;	/* the nearest example around it, or else its root */
 	u64 nr_lines, nr_notable;	/* how many that example has had so far */
+	double to_share;		/* in an example, the weight of its first notable line */
 	double reach;			/* the weight of the heaviest example that it is in */
 	double per_ns;			/* the weight that a nanosecond has in here */
 	struct kept_line *cause;	/* its latest failed callee, which it holds */

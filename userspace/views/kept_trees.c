@@ -85,7 +85,7 @@ static void weigh(struct kept_line *line, double weight)
 static void weigh_notable(struct kept_line *line)
 {
 	line->example->nr_notable++;
-	weigh(line, line->reach / (double)line->example->nr_notable);
+	weigh(line, line->example->to_share / (double)line->example->nr_notable);
 }
 
 static void set_time(struct kept_line *line, u64 ns)
@@ -111,7 +111,7 @@ static struct kept_line *add_line(struct pass *pass, struct kept_line *parent)
 		line->reach = parent->reach;
 		line->per_ns = parent->per_ns;
 		line->example->nr_lines++;
-		weigh(line, line->reach * EARLY_WEIGHT / (double)line->example->nr_lines);
+		weigh(line, EARLY_WEIGHT * line->example->to_share / (double)line->example->nr_lines);
 	}
 	return line;
 }
@@ -157,6 +157,7 @@ static void on_begin(struct calls *calls, struct track *track, struct call *call
 		return;
 	line = line_at(pass, (struct place){ .call = call });
 	line->example = line;
+	line->to_share = MAX(line->weight, example->weight);
 	line->reach = MAX(line->reach, example->weight);
 	line->per_ns = MAX(line->per_ns, example->weight / (double)MAX(example->ns, 1));
 	weigh(line, example->weight);
@@ -305,6 +306,8 @@ static struct kept_line *add_to_host(struct pass *pass, const struct handoff *ru
 	weigh_notable(line);
 	line->shows = queued;
 	queued->holders++;
+	queued->example = queued;
+	queued->to_share = MAX(queued->weight, line->weight);
 	queued->reach = MAX(queued->reach, line->reach);
 	queued->per_ns = MAX(queued->per_ns, line->per_ns);
 	return line;
