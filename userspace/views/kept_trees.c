@@ -111,7 +111,8 @@ static struct kept_line *add_line(struct pass *pass, struct kept_line *parent)
 		line->reach = parent->reach;
 		line->per_ns = parent->per_ns;
 		line->example->nr_lines++;
-		weigh(line, EARLY_WEIGHT * line->example->to_share / (double)line->example->nr_lines);
+		weigh(line, EARLY_WEIGHT * line->example->to_share /
+			    (double)line->example->nr_lines);
 	}
 	return line;
 }
