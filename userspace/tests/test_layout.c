@@ -21,17 +21,18 @@
 
 static_assert(MARK_VARIES == 0x13 && MARK_END == 0x19, "the strings above spell the marks");
 
-/* The functions are "a" to "g". All return an int, except that "f" gives a pointer. */
+/* The functions are "a" to "h". "f" returns a pointer and the others an int. "h" takes an error. */
 static const char names[] = "image 0 vmlinux 0 0 0 -\n"
 	"ffffffff81000000 10 t a\nffffffff81000010 10 t b\nffffffff81000020 10 t c\n"
 	"ffffffff81000030 10 t d\nffffffff81000040 10 t e\nffffffff81000050 10 t f\n"
-	"ffffffff81000060 10 t g\n";
+	"ffffffff81000060 10 t g\nffffffff81000070 10 t h\n";
 
 static const struct type t_int = INTEGER("int", 4, true);
 static const struct type t_pointer = POINTER(&t_int);
 static const struct piece argument = { .source = PIECE_ARGUMENT, .size = 8 };
 static const struct piece word = { .source = PIECE_RETVAL, .size = 8 };
 static const struct slot n[] = { { "n", &t_int, &argument, 1, NULL } };
+static const struct slot error[] = { { "error", &t_int, &argument, 1, NULL } };
 
 static struct view_options options;
 static struct kft_event events[32768];
@@ -44,9 +45,10 @@ static const struct signature *function(struct signatures *self, const struct sy
 	static const struct signature gives[] = {
 		{ n, 1, .result = { NULL, &t_int, &word, 1, NULL } },
 		{ n, 1, .result = { NULL, &t_pointer, &word, 1, NULL } },
+		{ error, 1, .result = { NULL, &t_int, &word, 1, NULL } },
 	};
 
-	return &gives[*symbol->name == 'f'];
+	return &gives[*symbol->name == 'h' ? 2 : *symbol->name == 'f'];
 }
 
 static void release(struct signatures *self)
@@ -168,9 +170,10 @@ static int reset(void **state)
 
 static void a_loop_has_its_count_and_ranges(void **state)
 {
+	assert_contains(print("a(b1 b1) a(b1 b3 b2)"), "  b(n=1..3) = 0 /* 2..3 times");
 	check("a1(b5=7)=1 a3(b-2=7)=1 a2(b4=7 b6=7)=9",
-	      "a(n=1..3) = 1..9 /* 3 times, 3 ns..5 ns */\n"
-	      "  b(n=-2..6) = 7 /* 1..2 times, 1 ns..1 ns */\n");
+	      "a(n=1..3) = 1 or 9 /* 3 times, 3 ns..5 ns */\n"
+	      "  b(n=-2 or 4..6) = 7 /* 1..2 times, 1 ns..1 ns */\n");
 	assert_contains(text, "|   0.011 us    |  a(");
 	assert_contains(text, "|   0.004 us    |    b(");
 	assert_contains(text, "\n# Calls folded into other lines: 5. --no-fold shows them all.\n");
@@ -211,7 +214,7 @@ static void inner_loops_may_differ_in_length(void **state)
 	      "/* 2 times: */\n"
 	      "  a(n=0) = 0 /* 1 ns..1 ns */\n"
 	      "  /* 3..5 times: */\n"
-	      "    b(n=0..9) = 0 /* 1 ns..1 ns */\n"
+	      "    b(n=0 or 9) = 0 /* 1 ns..1 ns */\n"
 	      "    c(n=0) = 0 /* 1 ns..1 ns */\n"
 	      "d(n=0); /* = 0 */\n");
 }
@@ -222,6 +225,8 @@ static void other_calls_are_another_shape(void **state)
 	assert_int_equal(occurrences(print("a T9 a T10 a"), "times"), 0);
 	check("a C1 a", "a(n=0) = 0 /* 2 times, 1 ns..1 ns */\n");
 	assert_contains(text, "\n  *) ");
+	print("C0 a C1 b C0 a C1 b");
+	assert_contains(text, "\n  *)            -8            |   0.004 us    |  /* 2 times: */");
 }
 
 static void a_failure_is_never_folded_with_success(void **state)
@@ -231,11 +236,22 @@ static void a_failure_is_never_folded_with_success(void **state)
 	      "  b(n=0) = 0 /* 1 ns..1 ns */\n"
 	      "a(n=0) {\n  b(n=7); /* = -EIO (-5) */\n} /* a = 0 */\n"
 	      "a(n=0) {\n  b(n=0); /* = 0 */\n} /* a = 0 */\n"
-	      "a(n=1..2) = -EAGAIN (-11) /* 2 times, 1 ns..1 ns */\n"
+	      "a(n=1 or 2) = -EAGAIN (-11) /* 2 times, 1 ns..1 ns */\n"
 	      "a(n=0); /* = -ENOMEM (-12) */\n");
-	check("f=0xffff888000000010 f=0xffff888000000050 f",
-	      "f(n=0) = 0xffff888000000010..+0x40 /* 2 times, 1 ns..1 ns */\n"
+	check("f=0xffff888000000010 f=0xffff888000000050 f=0xffff888000000020 f",
+	      "f(n=0) = 0xffff888000000010..+0x40 /* 3 times, 1 ns..1 ns */\n"
 	      "f(n=0); /* = NULL */\n");
+}
+
+static void an_error_in_an_argument_is_a_failure(void **state)
+{
+	check("h h h-5 h-5 h-12 h(b) h-5(b)",
+	      "h(error=0) = 0 /* 2 times, 1 ns..1 ns */\n"
+	      "h(error=-5) = 0 /* 2 times, 1 ns..1 ns */\n"
+	      "h(error=-12); /* = 0 */\n"
+	      "h(error=0) {\n  b(n=0); /* = 0 */\n} /* h = 0 */\n"
+	      "h(error=-5) {\n  b(n=0); /* = 0 */\n} /* h = 0 */\n");
+	assert_contains(print("a(b h) g a(b h-5) a(b h-5)"), "\n  h(error=-5) = 0 ");
 }
 
 static void no_other_line_is_folded(void **state)
@@ -396,17 +412,20 @@ static const char *merged(const char *const *texts)
 static void values_of_each_kind_have_a_range(void **state)
 {
 	check_merged(ARGS("n=" VARIES "9..0x1000"), ARGS("n=10"), ARGS("n=0x1000"), ARGS("n=9"));
-	check_merged(RESULT(VARIES "-9223372036854775808..0xffffffffffffffff"),
+	check_merged(RESULT(VARIES "-9223372036854775808 or 0xffffffffffffffff"),
 		     RESULT("0xffffffffffffffff"), RESULT("-9223372036854775808"));
 	check_merged(ARGS("p=" VARIES "0x10 or NULL or ?"), ARGS("p=NULL"), ARGS("p=0x10"),
 		     ARGS("p=?"));
 	check_merged(RESULT(VARIES "A or B|C or D or E or others"), RESULT("A"), RESULT("B|C"),
 		     RESULT("A"), RESULT("D"), RESULT("E"), RESULT("F"));
-	check_merged(ARGS("r={a=1, b=[" VARIES "2..4, 3]}"), ARGS("r={a=1, b=[2, 3]}"),
+	check_merged(ARGS("r={a=1, b=[" VARIES "2 or 4, 3]}"), ARGS("r={a=1, b=[2, 3]}"),
 		     ARGS("r={a=1, b=[4, 3]}"));
 	check_merged(ARGS("s=" VARIES "\"1, x=2)\" or \"3\"..."), ARGS("s=\"1, x=2)\""),
 		     ARGS("s=\"3\"..."));
 	check_merged(ARGS("m=" VARIES "0x[10 20] or 0x[30]"), ARGS("m=0x[10 20]"), ARGS("m=0x[30]"));
+	check_merged(ARGS("n=" VARIES "0 or 3"), ARGS("n=3"), ARGS("n=0"), ARGS("n=3"));
+	check_merged(RESULT(VARIES "0x0 or 0xffff888000000010 or 0xffff888000000050"),
+		     RESULT("0xffff888000000050"), RESULT("0x0"), RESULT("0xffff888000000010"));
 	check_merged("", ARGS("a=1"), ARGS("b=1"));
 	check_merged("", ARGS("a=[1]"), ARGS("a=[1, 2]"));
 	check_merged("", ARGS("a=1") " /* x.c:10 */", ARGS("a=1") " /* x.c:12 */");
@@ -501,6 +520,7 @@ int main(void)
 		TEST(inner_loops_may_differ_in_length),
 		TEST(other_calls_are_another_shape),
 		TEST(a_failure_is_never_folded_with_success),
+		TEST(an_error_in_an_argument_is_a_failure),
 		TEST(no_other_line_is_folded),
 		TEST(callees_that_were_listed_are_referred_to),
 		TEST(references_leave_what_matters),

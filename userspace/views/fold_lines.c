@@ -20,7 +20,7 @@ struct listed {
 	u64 shapes[LISTED_MAX];
 };
 
-static void print_fold(struct fold_printer *printer, const struct fold *fold, unsigned int indent);
+static void print_fold(struct fold_printer *printer, struct fold *fold, unsigned int indent);
 
 /* Returns what was written to @printer->out. It is valid until the next flush of that. */
 static const char *take_text(struct fold_printer *printer, const char **end)
@@ -36,14 +36,32 @@ static const struct fold *first_call(const struct fold *fold)
 	return fold->is_loop ? first_call(fold->inner.all[0]) : fold;
 }
 
-static void end_line(struct fold_printer *printer, const struct fold *fold, unsigned int indent,
-		     u64 ns)
+/* Adds the durations and the CPUs of the outermost calls in @count @folds to @head. */
+static void add_to_head(struct line_head *head, struct fold *const *folds, size_t count)
 {
-	struct line_head head = first_call(fold)->head;
+	for (size_t i = 0; i < count; i++) {
+		const struct fold *fold = folds[i];
+
+		if (fold->is_loop) {
+			add_to_head(head, fold->inner.all, fold->inner.count);
+			continue;
+		}
+		head->ns = add_times(head->ns, fold->total_ns);
+		if (fold->head.owner.cpu != head->owner.cpu)
+			head->owner.cpu = SEVERAL_CPUS;
+	}
+}
+
+/* Prints the line that was written, which stands for @count @folds. */
+static void end_line(struct fold_printer *printer, struct fold *const *folds, size_t count,
+		     unsigned int indent)
+{
+	struct line_head head = first_call(folds[0])->head;
 	const char *end, *text = take_text(printer, &end);
 
 	head.indent = (u16)indent;
-	head.ns = ns;
+	head.ns = NO_TIME;
+	add_to_head(&head, folds, count);
 	fit_put(printer->fit, &head, text, end);
 }
 
@@ -62,20 +80,6 @@ static void put_span(struct writer *out, const char *prefix, const char *at, con
 	put_string(out, prefix);
 	put_bytes(out, at, (size_t)(find_mark(at, end, MARK_END) - at));
 	put_char(out, MARK_END);
-}
-
-/* Adds up the durations of the outermost calls in @count @folds. */
-static u64 time_of(struct fold *const *folds, size_t count)
-{
-	u64 total_ns = NO_TIME;
-
-	for (size_t i = 0; i < count; i++) {
-		const struct fold *fold = folds[i];
-
-		total_ns = add_times(total_ns, !fold->is_loop ? fold->total_ns :
-				     time_of(fold->inner.all, fold->inner.count));
-	}
-	return total_ns;
 }
 
 static u64 calls_in(struct fold *const *folds, size_t count)
@@ -133,8 +137,8 @@ static void put_tally(struct fold_printer *printer, const struct fold *call, siz
 }
 
 /* Prints "name(arguments) = result" and the comments on one line, and then any stack. */
-static void print_summary(struct fold_printer *printer, const struct fold *call,
-			  unsigned int indent, size_t above)
+static void print_summary(struct fold_printer *printer, struct fold *call, unsigned int indent,
+			  size_t above)
 {
 	const char *text, *end, *args_end, *notes, *line_end, *head_end, *exit, *exit_end;
 	char *copy __free(free) = NULL;
@@ -158,7 +162,7 @@ static void print_summary(struct fold_printer *printer, const struct fold *call,
 	put_bytes(out, notes, (size_t)(line_end - notes));
 	put_tally(printer, call, above);
 	put_bytes(out, line_end, (size_t)(head_end - line_end));
-	end_line(printer, call, indent, call->total_ns);
+	end_line(printer, &call, 1, indent);
 	printer->hidden += call->calls - 1;
 }
 
@@ -213,7 +217,7 @@ static void print_reference(struct fold_printer *printer, struct fold *const *fo
 	put_string(printer->out, " */");
 	put_note_colour(printer, COLOUR_OFF);
 	put_char(printer->out, '\n');
-	end_line(printer, folds[0], indent, time_of(folds, count));
+	end_line(printer, folds, count, indent);
 	hide(printer, folds, count);
 }
 
@@ -244,7 +248,7 @@ static void print_callees(struct fold_printer *printer, const struct fold *call,
 	listed->is_whole = call->inner.count <= LISTED_MAX;
 }
 
-static void print_call(struct fold_printer *printer, const struct fold *call, unsigned int indent)
+static void print_call(struct fold_printer *printer, struct fold *call, unsigned int indent)
 {
 	const struct listed *listed = map_get(&printer->listed, call->head.func);
 	const char *text = call->text.text, *end = text + call->text.size;
@@ -267,7 +271,7 @@ static void print_call(struct fold_printer *printer, const struct fold *call, un
 		fit_put(printer->fit, &call->tail, head_end, end);
 }
 
-static void print_fold(struct fold_printer *printer, const struct fold *fold, unsigned int indent)
+static void print_fold(struct fold_printer *printer, struct fold *fold, unsigned int indent)
 {
 	if (!fold->is_loop) {
 		print_call(printer, fold, indent);
@@ -279,12 +283,12 @@ static void print_fold(struct fold_printer *printer, const struct fold *fold, un
 	put_string(printer->out, ": */");
 	put_note_colour(printer, COLOUR_OFF);
 	put_char(printer->out, '\n');
-	end_line(printer, fold, indent, time_of(fold->inner.all, fold->inner.count));
+	end_line(printer, &fold, 1, indent);
 	for (size_t i = 0; i < fold->inner.count; i++)
 		print_fold(printer, fold->inner.all[i], indent + 1);
 }
 
-void fold_print(struct fold_printer *printer, const struct fold *fold)
+void fold_print(struct fold_printer *printer, struct fold *fold)
 {
 	print_fold(printer, fold, fold->head.indent);
 }

@@ -188,12 +188,12 @@ static void add_call(struct loops *loops, const struct line_head *head,
 {
 	struct fold_list *siblings = &loops->levels[loops->depth].callees;
 	struct ranged_text ranged;
-	u64 shape = shape_mix(ranged_init(&ranged, text, size), tail->outcome);
-	struct fold *call = new_fold(loops, head, callees, shape);
+	u64 shape = shape_mix(ranged_init(&ranged, text, size), head->outcome);
+	struct fold *call = new_fold(loops, head, callees, shape_mix(shape, tail->outcome));
 
 	call->text = ranged;
 	call->tail = *tail;
-	call->fails |= tail->fails;
+	call->fails |= head->fails || tail->fails;
 	call->calls = 1;
 	call->total_ns = tail->ns;
 	call->least_ns = tail->ns;

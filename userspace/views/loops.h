@@ -28,7 +28,7 @@ struct fold {
 	u64 key;		/* @shape with the task and depth, which rounds must share */
 	struct fold_list inner;	/* the callees, or the body */
 	bool is_loop;
-	bool fails;		/* it or a call inside it returned an error */
+	bool fails;		/* it or a call inside it returned or was given an error */
 	u32 lines;		/* how many folds it is made of, itself included */
 
 	/* How often it came in a row: the latest time, and the fewest and most of the others. */
@@ -68,7 +68,7 @@ void loops_finish(struct loops *loops);
 
 /* fold_lines.c */
 void fold_printer_init(struct fold_printer *printer, struct fit *fit);
-void fold_print(struct fold_printer *printer, const struct fold *fold);
+void fold_print(struct fold_printer *printer, struct fold *fold);
 
 /* Prints a line that is in no fold. */
 void fold_print_line(struct fold_printer *printer, const struct line_head *head, const char *at,

@@ -14,9 +14,17 @@ struct bound {
 	bool is_hex;
 };
 
-struct range {
+/* No interval spans two of these, so that neither an error nor NULL lies hidden inside one. */
+enum { NEGATIVE, ORDINARY, KERNEL_ADDRESS, NUMBER_KINDS };
+
+struct interval {
 	struct bound least, most;
-	bool has_numbers;
+	bool is_used;
+	bool has_inner;		/* some number lay between the two */
+};
+
+struct range {
+	struct interval numbers[NUMBER_KINDS];
 	bool has_others;	/* there were more words than @words holds */
 	char *words[WORDS_MAX];
 };
@@ -113,11 +121,18 @@ static bool read_bound(const char *at, size_t size, struct bound *bound)
 
 static void add_bound(struct range *range, const struct bound *bound)
 {
-	if (!range->has_numbers || bound->number < range->least.number)
-		range->least = *bound;
-	if (!range->has_numbers || bound->number > range->most.number)
-		range->most = *bound;
-	range->has_numbers = true;
+	__int128 number = bound->number;
+	int kind = number < 0 ? NEGATIVE : number >> 48 == 0xffff ? KERNEL_ADDRESS : ORDINARY;
+	struct interval *of = &range->numbers[kind];
+
+	if (!of->is_used)
+		*of = (struct interval){ *bound, *bound, .is_used = true };
+	of->has_inner |= of->least.number != of->most.number && number != of->least.number &&
+			 number != of->most.number;
+	if (number < of->least.number)
+		of->least = *bound;
+	if (number > of->most.number)
+		of->most = *bound;
 }
 
 static void add_word(struct range *range, const char *word, size_t size)
@@ -139,9 +154,14 @@ static void add_word(struct range *range, const char *word, size_t size)
 
 static void add_range(struct range *range, const struct range *other)
 {
-	if (other->has_numbers) {
-		add_bound(range, &other->least);
-		add_bound(range, &other->most);
+	for (int kind = 0; kind < NUMBER_KINDS; kind++) {
+		const struct interval *theirs = &other->numbers[kind];
+
+		if (!theirs->is_used)
+			continue;
+		add_bound(range, &theirs->least);
+		add_bound(range, &theirs->most);
+		range->numbers[kind].has_inner |= theirs->has_inner;
 	}
 	for (int i = 0; i < WORDS_MAX && other->words[i]; i++)
 		add_word(range, other->words[i], strlen(other->words[i]));
@@ -178,24 +198,37 @@ static void put_bound(struct writer *out, const struct bound *bound)
 		put_decimal(out, (u64)(bound->number < 0 ? -bound->number : bound->number));
 }
 
+static void put_interval(struct writer *out, const struct interval *interval, int kind)
+{
+	put_bound(out, &interval->least);
+	if (interval->most.number == interval->least.number)
+		return;
+	put_string(out, interval->has_inner ? ".." : " or ");
+	/* Two of the kernel's addresses are long, and mostly the same. */
+	if (kind == KERNEL_ADDRESS && interval->has_inner) {
+		put_char(out, '+');
+		put_hex(out, (u64)(interval->most.number - interval->least.number));
+	} else {
+		put_bound(out, &interval->most);
+	}
+}
+
 static void put_range(struct writer *out, const struct range *range)
 {
+	const char *separator = "";
+
 	put_char(out, MARK_VARIES);
-	if (range->has_numbers)
-		put_bound(out, &range->least);
-	if (range->has_numbers && range->most.number != range->least.number) {
-		put_string(out, "..");
-		/* Two of the kernel's addresses are long, and mostly the same. */
-		if (range->least.number >> 48 == 0xffff) {
-			put_char(out, '+');
-			put_hex(out, (u64)(range->most.number - range->least.number));
-		} else {
-			put_bound(out, &range->most);
-		}
+	for (int kind = 0; kind < NUMBER_KINDS; kind++) {
+		if (!range->numbers[kind].is_used)
+			continue;
+		put_string(out, separator);
+		put_interval(out, &range->numbers[kind], kind);
+		separator = " or ";
 	}
 	for (int i = 0; i < WORDS_MAX && range->words[i]; i++) {
-		put_string(out, i || range->has_numbers ? " or " : "");
+		put_string(out, separator);
 		put_string(out, range->words[i]);
+		separator = " or ";
 	}
 	put_string(out, range->has_others ? " or others" : "");
 }

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/array.h"
 #include "calls/conventions.h"
+#include "calls/converters.h"
 #include "kmod/lib/escape.h"
 #include "trace/bound_event.h"
 #include "views/counters.h"
+#include "views/ranges.h"
 #include "views/source_lines.h"
 #include "views/tree_lines.h"
 #include "views/values.h"
@@ -78,20 +80,35 @@ static void put_duration(const struct tree_lines *lines, u64 ns)
 		put_spaces(out, end - writer_offset(out));
 }
 
+static void note_error(struct line_head *head, const struct result *error)
+{
+	head->outcome = shape_mix(head->outcome, error->number) + 1;
+	head->fails = true;
+}
+
+/* A completion such as blk_mq_end_request() has its error in an argument. */
+static void note_arguments(struct line_head *head, struct source *source,
+			   const struct kft_event *entry)
+{
+	struct conventions built_in = { 0 };
+	struct result error;
+
+	if (given_error(&built_in, source, entry, &error))
+		note_error(head, &error);
+}
+
 /* NULL is no error, but it can be a failure, so it is not folded with an address. */
-static void note_outcome(struct line_head *head, struct source *source,
-			 const struct kft_event *exit)
+static void note_result(struct line_head *head, struct source *source, const struct kft_event *exit)
 {
 	struct conventions built_in = { 0 };
 	struct result result;
 	struct value value;
 
 	conventions_classify(&built_in, source, exit, &result);
-	head->fails = result.kind == RESULT_ERROR;
-	if (head->fails)
-		head->outcome = result.number;
+	if (result.kind == RESULT_ERROR)
+		note_error(head, &result);
 	else if (result.empty && source_result(source, exit, &value))
-		head->outcome = type_plain(value.type)->kind == TYPE_POINTER;
+		head->outcome += type_plain(value.type)->kind == TYPE_POINTER;
 }
 
 /*
@@ -109,8 +126,10 @@ static void put_columns(struct tree_lines *lines, const struct kft_event *event,
 			line_owner_of(event), ns, event->func, .indent = indent, .kind = kind,
 		};
 
-		if (exit && lines->text.options->loops)
-			note_outcome(&head, lines->text.source, exit);
+		if (lines->text.options->loops && (kind == LINE_LEAF || kind == LINE_OPEN))
+			note_arguments(&head, lines->text.source, event);
+		if (lines->text.options->loops && exit)
+			note_result(&head, lines->text.source, exit);
 		put_char(out, MARK_HEAD);
 		put_bytes(out, &head, sizeof(head));
 		return;

@@ -41,7 +41,7 @@ struct line_head {
 	struct line_owner owner;
 	u64 ns;			/* its duration, or NO_TIME */
 	u64 func;		/* of a call, or 0 */
-	u64 outcome;		/* the error that the call returned, 1 for NULL, or else 0 */
+	u64 outcome;		/* a hash of the call's errors, and of whether it returned NULL */
 	u16 indent;
 	u8 kind;		/* enum line_kind */
 	bool fails;
