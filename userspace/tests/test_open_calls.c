@@ -94,6 +94,19 @@ static void overwritten_entries_come_from_the_list(void **state)
 	assert_null(strstr(tree, GAP_MARK));
 }
 
+static void a_narrow_list_names_each_task_once(void **state)
+{
+	char *text __free(free) = NULL;
+
+	begin_list(0, 3000);
+	listed(10, A, 0, 1, 0);
+	listed(20, B, 1, 2, 0);
+	text = print(OPEN_TEXT, (struct view_options){ .width = 80 });
+	assert_contains(text, "# OPEN FOR  CALL\n# cat-8:\n"
+			"   1.99 us  a(arg1=0x1) <-a\n"
+			"   1.98 us   b(arg1=0x2) <-a\n");
+}
+
 static size_t count_entries(void)
 {
 	struct source *source = open_source();
@@ -197,6 +210,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(overwritten_entries_come_from_the_list),
+		TEST(a_narrow_list_names_each_task_once),
 		TEST(entry_in_both_comes_once),
 		TEST(earlier_call_with_the_same_stamp_is_another),
 		TEST(unlisted_call_is_over),

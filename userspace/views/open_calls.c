@@ -14,6 +14,9 @@
 
 #define TASK_COLUMNS	24
 
+/* On a narrow terminal, deeper calls are not indented further. */
+#define NARROW_LEVELS	16
+
 struct open_call {
 	struct kept_event entry;
 	u64 number, request;
@@ -173,9 +176,10 @@ static void put_call(struct text_view *view, const struct open_call *call)
 	put_note(view, call->uncertain, "uncertain: its return may be in a gap or a pause");
 }
 
-static void write_title(const struct open_calls *open, struct source *source, struct writer *out)
+static void write_title(struct text_view *view, const struct open_calls *open)
 {
-	u64 later_ns = sub_or_zero(source->open.read_ns, open->until_ns);
+	u64 later_ns = sub_or_zero(view->source->open.read_ns, open->until_ns);
+	struct writer *out = view->out;
 
 	writer_printf(out, "# %zu call%s open at the end of the trace\n", open->count,
 		      open->count == 1 ? " was" : "s were");
@@ -183,19 +187,29 @@ static void write_title(const struct open_calls *open, struct source *source, st
 		put_time(out, "# Recording had stopped ", later_ns);
 		put_string(out, " before they were listed. Any that returned meanwhile is marked.\n");
 	}
-	if (open->count)
+	if (open->count && view_is_narrow(view->options))
+		put_string(out, "# OPEN FOR  CALL\n");
+	else if (open->count)
 		writer_printf(out, "#%9s  %-*s %s\n", "OPEN FOR", TASK_COLUMNS, "TASK-TID", "CALL");
 }
 
-static void write_line(struct text_view *view, const struct open_call *call, u64 age_ns)
+static void write_line(struct text_view *view, const struct open_calls *open, size_t index)
 {
+	const struct open_call *call = open->all[index];
 	const struct kft_event *entry = &call->entry.event;
 	char age[NUMBER_MAX], task[128];
 	struct writer name = writer_on(task, sizeof(task));
 
 	put_task_name(&name, entry->comm, entry->tid);
-	writer_printf(view->out, "%10s  %-*.*s %*s", duration_text(age_ns, age), TASK_COLUMNS,
-		      (int)writer_offset(&name), task, 2 * MIN(entry->depth, KFT_LISTED_DEPTH), "");
+	if (view_is_narrow(view->options) &&
+	    (!index || event_task(entry) != event_task(entry_at(&open->all[index - 1]))))
+		writer_printf(view->out, "# %.*s:\n", (int)writer_offset(&name), task);
+	writer_printf(view->out, "%10s  ", duration_text(age_of(open, call), age));
+	if (view_is_narrow(view->options))
+		put_spaces(view->out, MIN(entry->depth, NARROW_LEVELS));
+	else
+		writer_printf(view->out, "%-*.*s %*s", TASK_COLUMNS, (int)writer_offset(&name), task,
+			      2 * MIN(entry->depth, KFT_LISTED_DEPTH), "");
 	put_call(view, call);
 	text_end_line(view, view->out, entry, 1);
 }
@@ -210,9 +224,9 @@ void view_open(struct source *source, struct view_options *options, bool json, s
 	if (json)
 		write_json(&open, source, options, out);
 	else
-		write_title(&open, source, out);
+		write_title(&view, &open);
 	for (size_t i = 0; !json && i < open.count; i++)
-		write_line(&view, open.all[i], age_of(&open, open.all[i]));
+		write_line(&view, &open, i);
 	array_free(open.all, open.count, free_call);
 }
 
