@@ -161,6 +161,7 @@ static bool keep_call(struct pruner *pruner, struct kft_event *call)
 		mark.in_scope = is_admitted(pruner, call, function);
 		mark.base = call->depth;
 		call->call |= mark.in_scope ? CALL_ADMITTED_ROOT : CALL_REFUSED_ROOT;
+		pruner->pruning->dropped_root |= function & NEVER;
 	} else if (is_too_deep(pruner, &around, call->depth) ||
 		   !is_admitted(pruner, call, function)) {
 		call->call |= CALL_PRUNED;

@@ -25,6 +25,7 @@ struct pruning {
 	struct conditions conditions;
 	u64 max_depth;				/* 0 for none */
 	bool only_marks;			/* every call stays, with that flag if need be */
+	bool dropped_root;			/* @notrace has matched an outermost root */
 };
 
 /*

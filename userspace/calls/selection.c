@@ -198,6 +198,9 @@ void selection_finish(struct selection *selection)
 {
 	if (selection->pruning)
 		conditions_finish(&selection->pruning->conditions);
+	if (selection->pruning && selection->pruning->dropped_root)
+		complain_once("-n matches a root, which takes its callees with it" MORE
+			      "to begin at one of those, give -g CALLEE");
 	if (selection->requests.count && !selection->request_found)
 		complain("the trace has no request with such a number");
 	if (selection->unplaced)

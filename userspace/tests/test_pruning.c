@@ -115,7 +115,8 @@ static void a_root_decides_for_its_callees(void **state)
 {
 	assert_selects("a1(!b0)a2(b0)", "a\n", "i a:arg1 == 2", "a0#3 b1#4");
 	assert_selects("c0(a1(b0)a2(b0))", "", "g a;i a:arg1 == 2", "a1#4 b2#5");
-	assert_selects("a1(b0)c0(b0)", "a\nc\n", "n a", "c0#3 b1#4");
+	assert_contains(assert_selects("a1(b0)c0(b0)", "a\nc\n", "n a", "c0#3 b1#4"),
+			"-n matches a root");
 	/* Only an outermost root is one. */
 	assert_selects("a2(a1(b0))", "a\n", "i a:arg1 == 2", "a0#1 b1#3");
 	assert_selects("a1(a2(b0)b0)", "a\n", "i a:arg1 == 2", "a1#2 b2#3");
