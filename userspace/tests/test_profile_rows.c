@@ -233,6 +233,17 @@ static void each_value_has_a_row(void **state)
 	assert_contains(json_table(), "\"label\":\"b\",\"by\":\"arg1\",\"value\":\"0x100\",\"calls\":2,");
 }
 
+static void a_table_that_by_leaves_empty_says_why(void **state)
+{
+	leaf(0, 10, A, 0, 1, 0);
+	leaf(20, 30, B, 0, 1, 0);
+	choose('l', "b");
+	by("a:arg1");
+	messages_begin();
+	assert_string_equal(json_table(), "");
+	assert_contains(messages_end(), "--by names no function whose calls are selected");
+}
+
 static void a_bare_task_divides_every_function(void **state)
 {
 	add_three_values();
@@ -372,6 +383,7 @@ int main(void)
 		TEST(a_pause_may_hide_a_return),
 		TEST(a_difference_has_the_open_time),
 		TEST(each_value_has_a_row),
+		TEST(a_table_that_by_leaves_empty_says_why),
 		TEST(a_bare_task_divides_every_function),
 		TEST(several_values_make_one_row),
 		TEST(calls_without_a_value_have_a_row),

@@ -213,6 +213,8 @@ void view_profile(const struct paths *paths, const struct profile_options *optio
 	size_t count = 0;
 	struct item *items __free(free) = sorted_items(paths, order, &count);
 
+	if (!count && paths->grouping && paths->root.calls_within)
+		complain("--by names no function whose calls are selected");
 	if (!options->json)
 		write_title(&table);
 	for (size_t i = 0; i < count; i++) {
