@@ -89,6 +89,7 @@ static void continue_sweep(const struct kft_writer *writer, const struct kft_sit
 	const struct kft_triggers *set = sites->triggers;
 	unsigned int lists = kft_scope_lists(), visited = 0, i;
 	const struct kft_scope *scope;
+	u64 end;
 
 	if (!sweep.next_list)
 		begin_sweep(set, now);
@@ -101,8 +102,12 @@ static void continue_sweep(const struct kft_writer *writer, const struct kft_sit
 	}
 	if (sweep.next_list >= lists)
 		WRITE_ONCE(sweep.next_list, 0);
-	/* However many tasks and triggers there are, sweeping takes at most a tenth of a CPU. */
-	sweep.rests_until_ns = now + 10 * (ktime_get_ns() - now);
+	/*
+	 * With many tasks and triggers, this keeps sweeping to a tenth of a CPU. The rest has a
+	 * limit, since the time may have been taken by a hypervisor.
+	 */
+	end = ktime_get_ns();
+	sweep.rests_until_ns = end + min_t(u64, 9 * (end - now), LONGEST_NS);
 }
 
 static void try_to_sweep(void)

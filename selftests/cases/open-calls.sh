@@ -61,9 +61,9 @@ put options/graph 0
 put triggers 'stuck:fx_spin>20ms'
 for context in nopreempt noirq hardirq; do
 	put tracing_on 1
-	fx "$context" spin 500000
+	fx "$context" spin 1000000
 	assert_match "$(<"$KFT/frozen")" 'trigger: stuck:fx_spin>20ms \(open for' "$context"
-	assert_eq "$(open_calls)" 'fx_spin(0x7a120) [returned since]' "$context"
+	assert_eq "$(open_calls)" 'fx_spin(0xf4240) [returned since]' "$context"
 done
 
 for trigger in stuck:fx_spin 'stuck:fx_spin>10us' "stuck:fx_spin>1s if \$arg1 == 1"; do
