@@ -107,7 +107,8 @@ export function allRows(page, id) {
 			for (const row of view.querySelectorAll(".rows > .row")) {
 				found.set(row.id, {
 					name: row.querySelector("[role=rowheader] span, b")?.textContent,
-					note: row.querySelector("small")?.textContent,
+					note: [...row.querySelectorAll("small:not(.aside, :empty)")]
+						.map(part => part.textContent).join(" "),
 					cells: [...row.querySelectorAll("[role=gridcell]")].map(cell => cell.textContent),
 					text: [...row.querySelectorAll("b, bdi")].map(part => part.textContent).join(""),
 					level: Number(row.getAttribute("aria-level")),

@@ -12,19 +12,21 @@ const cursor = page => page.textContent("#profile .cursor span");
 const clone = jsonLines(kftrace("profile", "--json", "record-gaps.kft"))
 	.find(row => row.label.startsWith("kallsyms_expand_symbol.")).label;
 
-// Returns the headings and the rows of the text of "profile", without the column SELF%.
+// Returns the headings and the rows of the text of "profile". As in the page, SELF% is left out
+// and OPEN comes after SELF.
 function readProfile(file) {
 	const lines = kftrace("profile", file).trimEnd().split("\n");
 	const headings = lines.findLast(line => line.startsWith("#")).split(/ +/).slice(1, -1);
-	const kept = (_, i) => headings[i] !== "SELF%";
+	const shown = [...new Set(["CALLS", "TOTAL", "SELF", "OPEN", ...headings])]
+		.filter(heading => headings.includes(heading) && heading !== "SELF%");
 
-	return [headings.filter(kept), lines.filter(line => !line.startsWith("#")).map(line => {
+	return [shown, lines.filter(line => !line.startsWith("#")).map(line => {
 		const words = line.match(/\(.*?\)|\S+(?: [num]?s\b| \[\S+\])?/g);
 
 		return {
 			name: words[headings.length],
 			note: words.slice(headings.length + 1).join(" "),
-			cells: words.slice(0, headings.length).filter(kept),
+			cells: shown.map(heading => words[headings.indexOf(heading)]),
 		};
 	})];
 }
@@ -53,8 +55,20 @@ await check("a row shows how many calls returned, however narrow it is", "record
 	assert.ok(note.x + note.width <= cell.x + cell.width);
 	assert.ok((await page.textContent("#facts")).replaceAll(",", "")
 		.includes(`${calls} calls of which ${returned} returned`));
+	assert.match(await page.textContent("#facts"), /% of the traced time$/);
 	assert.match(await page.innerText("#row-notes"), /returned: the times rest on/);
 }, { viewport: { width: 500, height: 900 } });
+
+await check("the tracer's share does not hide a name", "record-gaps.html", async page => {
+	const name = page.locator("#profile [aria-selected=true] [role=rowheader] span");
+
+	assert.match(await page.textContent("#profile [aria-selected=true]"), /returned\).*\(tracer/);
+	assert.ok(await name.evaluate(span => span.scrollWidth <= span.clientWidth));
+}, { hash: "#seq_read_iter", viewport: { width: 1280, height: 720 } });
+
+await check("a function whose callees are not selected has no share", pageOf("errors-path", "-l", "blkdev_read_iter"), async page => {
+	assert.match(await page.textContent("#facts"), /^\d+ calls?$/);
+});
 
 await check("the bars are those of profile --hist", "record-gaps.html", async page => {
 	const wanted = [...kftrace("profile", "--hist", "seq_printf", "record-gaps.kft")

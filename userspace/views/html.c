@@ -323,6 +323,7 @@ static void write_data(struct page *page, const char *title, struct writer *out)
 	json_string(json, "title", title);
 	json_string(json, "caveat", caveat);
 	json_bool(json, "timed", paths->timed);
+	json_flag(json, "lacksCallees", paths->losses.unselected_time);
 	if (paths->only)
 		json_string(json, "only", paths->only->phrase);
 	json_array(json, "files");

@@ -74,7 +74,7 @@ class Details {
 			parts[0] += `, of which ${countText(func.returned)} returned`;
 		if (func.module)
 			parts.unshift(func.module);
-		if (func.total !== undefined)
+		if (func.total !== undefined && !this.model.lacksCallees)
 			parts.push(`${percentText(func.total, this.model.paths[0].within.time)} of the traced time`);
 		byId("chosen", HTMLElement).textContent = func.name;
 		byId("facts", HTMLElement).textContent = parts.join(" · ");
@@ -164,11 +164,12 @@ class Details {
 			lists.push(this.makeList(`${countText(callsIn(open))} still open, for:`, open, call));
 		if (returned.length) {
 			lists.push(element("small", {}, failed.length ? "" : "No failure was found. ",
-				bar === undefined ? "A bar narrows these. " : link({ bar: "" }, "All bars"),
+				bar === undefined ? "Click a bar for its calls. " : link({ bar: "" }, "All bars"),
 				bar === undefined ? "" : ". ", ...this.commandsForMore(func, bar, failed.length > 0)));
 		}
 		if (!this.model.timed && !this.model.open && func.calls)
-			lists.push(element("small", {}, "Single calls need times, and so a recording with --graph."));
+			lists.push(element("small", {},
+				"Single calls need times: record with --graph, and export without --weight calls."));
 		byId("examples", HTMLElement).replaceChildren(...lists);
 	}
 

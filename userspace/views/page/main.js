@@ -11,7 +11,9 @@ const counters = wordsOf(model.counters);
 const allRows = model.funcs.map(rowOf);
 // These are the rows of "profile". A search finds the other functions too.
 const called = allRows.filter(({ func }) => func.calls || func.total);
-const profile = new Table("profile", "Function", [...model.columns, ...counters], choose);
+// A narrow window would hide the last column, and in a hang that is the one that matters.
+const columns = new Set([...model.columns.slice(0, 3), ...model.open ? ["open"] : [], ...model.columns]);
+const profile = new Table("profile", "Function", [...columns, ...counters], choose);
 const details = new Details(model, choose);
 const tree = new Tree(model);
 const flame = new Flame(model.paths, (zoom, func) => go(func ? { ...addressOf(func), zoom } : { zoom }));
@@ -196,7 +198,8 @@ function showLongestOpen() {
 	warn("open", !open ? [] : [
 		element("bdi", {}, open.longest), ". ",
 		...id ? [link({ name: open.name, bar: "", call: String(id) }, "Show its tree"), ". "] : [],
-		"For all: ", command("report", "--open", "-i", model.file),
+		model.timed ? "The flame graph has only the time of calls that returned. " : "",
+		"For all open calls: ", command("report", "--open", "-i", model.file),
 	]);
 }
 

@@ -74,6 +74,7 @@
  * @property {string} title
  * @property {string | null} caveat
  * @property {boolean} timed
+ * @property {boolean} [lacksCallees]  totals count callees that are not selected, but paths do not
  * @property {string} [only]  the one kind of time that all times count, such as "asleep"
  * @property {{inAll: string, longest: string, name: string}} [open]  what "profile" says of open calls
  * @property {string[]} files

@@ -20,14 +20,14 @@ const HEADINGS = {
 
 /** @type {[RegExp, string, string][]} a pattern for each note of a row, its name, and what it means */
 const NOTES = [
-	[/ returned/, "returned", "the times rest on only so many of its calls"],
-	[/ open\b/, "open", "so many calls had not returned when recording stopped"],
-	[/not split/, "not split", "so many calls are missing from the parts of the time"],
+	[/ returned/, "returned", "the times rest on only this many of its calls"],
+	[/ open\b/, "open", "this many calls had not returned when recording stopped"],
+	[/not split/, "not split", "this many calls are missing from the parts of the time"],
 	[/tracer/, "tracer", "the estimated share of the total time that tracing took"],
 	[/tail/, "tail", "a tail call: the caller jumped to the callee, which returned in its place"],
 	[/via untraced/, "via untraced", "a function that was not traced lies between the two"],
 	[/may be low/, "may be low", "some calls of the callee, from this caller or another, have no duration"],
-	[/ stacks?$/, "in stacks", "the pair is known only from the stacks of so many recorded calls"],
+	[/ stacks?$/, "in stacks", "this many recorded stacks show the pair, but its own calls were not counted"],
 ];
 
 /**
@@ -104,7 +104,8 @@ class Table {
 		rows.sort((a, b) => Number(first.includes(b.func)) - Number(first.includes(a.func)) ||
 			(key === "name" ? sign * byName(a, b) :
 				Number(a.values[key] === undefined) - Number(b.values[key] === undefined) ||
-				sign * by(a, b, key) || by(b, a, "calls") || by(b, a, "stacks") || byName(a, b)));
+				sign * by(a, b, key) || by(b, a, "open") || by(b, a, "calls") ||
+				by(b, a, "stacks") || byName(a, b)));
 		for (const column of this.columns.slice(0, 3))
 			this.largest.set(column, rows.reduce((n, row) => Math.max(n, row.values[column] ?? 0), 0));
 		for (const [name, head] of this.heads)
@@ -158,14 +159,14 @@ class Table {
 	 * @param {number} index
 	 */
 	makeRow(row, index) {
-		const { func, note, aside = "" } = row;
+		const { func, note, aside = "" } = row, tracer = note.match(/\(tracer.*/)?.[0] ?? "";
 		const made = element("div", {
 			role: "row",
 			"aria-rowindex": String(index + 2),
 			"aria-selected": String(func === this.chosen),
 		}, element("div", { role: "rowheader", title: `${func.name} ${note} ${aside}` },
-			element("span", {}, func.name), element("small", {}, note),
-			element("small", { class: "aside" }, aside)),
+			element("span", {}, func.name), element("small", {}, note.replace(tracer, "").trim()),
+			element("small", { class: "tracer" }, tracer), element("small", { class: "aside" }, aside)),
 		...this.columns.map(column => this.makeCell(row, column)));
 
 		made.addEventListener("click", () => this.choose(func));

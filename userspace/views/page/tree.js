@@ -193,7 +193,7 @@ class Tree {
 		const { files, follows, only } = this.model, name = func ? symbolName(func) : "";
 
 		// The work that a call hands off can outlast it.
-		return command("report", "-i", files[Number(id.split(".")[1] ?? 0)], "--request", request,
+		return command("report", "--no-fold", "-i", files[Number(id.split(".")[1] ?? 0)], "--request", request,
 			...name.startsWith("0x") ? [] : ["-g", name], "--from", `${start}ns`,
 			...ns === null || follows || only ? [] : ["--to", `${start + ns}ns`]);
 	}
