@@ -2,6 +2,7 @@
 // Tests the single calls of the page against "report" and "errors", on the recordings of
 // host/export-page-calls.sh.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
 import { allRows, back, browser, check, follow, jsonLines, kftrace, pageOf, press, settled, shell } from "./browser.js";
 
 const octaveOf = ns => Math.max(ns, 1).toString(2).length - 1;
@@ -70,11 +71,15 @@ for (const [name, ...options] of [["uvm-overlap"], ["record-gaps"], ["errors-asy
 	});
 }
 
-for (const name of ["uvm-overlap", "page-markup"]) {
-	await check(`the failed calls are those of errors in ${name}`, pageOf(name), async page => {
+writeFileSync("conventions", "function uvm_range_tree_iter_first zero MY_*\n");
+writeFileSync("codes.h", "#define MY_NO_RANGE 0\n");
+for (const [name, ...options] of [["page-markup"],
+	["uvm-overlap", "--conventions", "conventions", "--codes", "codes.h"], ["uvm-overlap"]]) {
+	await check(`the failed calls are those of errors in ${[name, ...options].join(" ")}`, pageOf(name, ...options), async page => {
+		const errors = jsonLines(kftrace("errors", "--all", "--json", `${name}.kft`, ...options));
 		const wanted = {}, found = {};
 
-		for (const { chain, count } of jsonLines(kftrace("errors", "--all", "--json", `${name}.kft`))) {
+		for (const { chain, count } of errors) {
 			for (const { func, error, guessed } of chain.filter(step => step.error)) {
 				const key = `${func} ${error}${guessed ? " (guessed)" : ""}`;
 
@@ -91,6 +96,7 @@ for (const name of ["uvm-overlap", "page-markup"]) {
 			}
 		}
 		assert.ok(Object.keys(wanted).length > 1);
+		assert.equal("uvm_range_tree_iter_first MY_NO_RANGE" in found, options.length > 0);
 		assert.deepEqual(found, wanted);
 	});
 }
@@ -98,7 +104,7 @@ for (const name of ["uvm-overlap", "page-markup"]) {
 await check("a tree is that of the command beneath it", "uvm-overlap.html", async page => {
 	const rows = await openWhole(page, "#examples .returned a");
 	const callers = await page.locator("#call-path a").count();
-	const wanted = readTree(shell(`${await page.textContent("#call-rest code")} --no-fold`)).slice(callers)
+	const wanted = readTree(shell(await page.textContent("#call-rest code"))).slice(callers)
 		.map(({ level, text }) => ({ level: level - callers, text }));
 
 	assert.ok(rows.length > 20);
@@ -126,7 +132,7 @@ await check("a failed call opens down to the origin of its error", "uvm-overlap.
 
 await check("a failed read has each of its hand-offs, with its run inside", pageOf("errors-path"), async page => {
 	const rows = await openWhole(page, "#examples p.failed a");
-	const text = shell(`${await page.textContent("#call-rest code")} --no-fold`);
+	const text = shell(await page.textContent("#call-rest code"));
 	const handoffs = rows.filter(row => row.text.startsWith("-->")).map(row => row.text);
 	const callsOf = some => some.filter(row => /^[\w.]+\(/.test(row.text)).map(row => row.text).sort();
 	const completion = rows.findIndex(row => row.name === "nvme_complete_rq");

@@ -41,6 +41,11 @@ refused 2 'needs a format'
 refused 2 "'pdf': expected perfetto" --format pdf
 refused 2 "'size': expected calls or time" --format flame --weight size
 refused 2 'no weights' --format perfetto --weight calls
+echo 'function vfs_read zero' >conventions
+refused 2 'are for html' --format flame --conventions conventions
+refused 1 'missing: No such file' --format html --codes missing
+assert_eq "$(kftrace export --format folded --co nobody 2>&1)" \
+	"$(kftrace export --format folded --comm nobody 2>&1)" '--co'
 refused 1 'cannot create' -o missing/x.svg
 refused 1 'No space left' --format flame -o /dev/full
 

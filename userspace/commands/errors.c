@@ -31,7 +31,7 @@ static char *read_file(const char *path)
 	return failed ? NULL : xstrdup("");
 }
 
-static int add_codes(struct codes *codes, const char *path)
+int add_codes(struct codes *codes, const char *path)
 {
 	char *text __free(free) = read_file(path);
 	size_t before = codes->count;
@@ -61,12 +61,16 @@ void read_installed_codes(struct conventions *conventions)
 	}
 }
 
-static int read_conventions(void *options, const char *path)
+int add_conventions(struct conventions *conventions, const char *path)
 {
 	char *text __free(free) = read_file(path);
-	struct conventions *conventions = &((struct errors_options *)options)->conventions;
 
 	return !text || conventions_parse(conventions, path, text) ? EXIT_FAILURE : 0;
+}
+
+static int read_conventions(void *options, const char *path)
+{
+	return add_conventions(&((struct errors_options *)options)->conventions, path);
 }
 
 static int add_requests(void *options, const char *list)

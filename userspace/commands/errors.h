@@ -5,6 +5,10 @@
 
 #include "calls/conventions.h"
 
+/* These read the files of --codes and --conventions. They return 0 or EXIT_FAILURE. */
+int add_codes(struct codes *codes, const char *path);
+int add_conventions(struct conventions *conventions, const char *path);
+
 /* Adds the codes of the drivers' installed headers. Codes that were added earlier win. */
 void read_installed_codes(struct conventions *conventions);
 

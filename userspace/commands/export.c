@@ -47,6 +47,7 @@ struct request {
 	enum weight weight;
 	const struct time_name *only;	/* the kind of time that --weight names, or NULL */
 	struct selection selection;
+	struct conventions conventions;
 	bool damaged;		/* some input could be read only in part */
 };
 
@@ -77,6 +78,21 @@ static int set_weight(void *context, const char *value)
 	return 0;
 }
 
+static int read_codes(void *request, const char *path)
+{
+	return add_codes(&((struct request *)request)->conventions.codes, path);
+}
+
+static int read_conventions(void *request, const char *path)
+{
+	return add_conventions(&((struct request *)request)->conventions, path);
+}
+
+static int select_comm(void *request, const char *value)
+{
+	return select_option(&((struct request *)request)->selection, SELECT_COMM, value);
+}
+
 static int infer_format(struct request *request)
 {
 	const char *suffix = request->path ? strrchr(request->path, '.') : NULL;
@@ -104,11 +120,16 @@ static int parse(int argc, char **argv, struct request *request)
 		{ "format", .parse = set_format },
 		{ "weight", .parse = set_weight },
 		{ "title", .value = &request->title },
+		{ "codes", .parse = read_codes },
+		{ "conventions", .parse = read_conventions },
+		/* This abbreviation of --comm is older than those two. */
+		{ "co", .parse = select_comm },
 		{ 0 }
 	};
+	int err = parse_options(argc, argv, options, request, &request->selection);
 
-	if (parse_options(argc, argv, options, request, &request->selection))
-		return -1;
+	if (err)
+		return err;
 	if (request->path && !strcmp(request->path, "-"))
 		request->path = NULL;
 	while (optind < argc || !request->inputs.count)
@@ -129,6 +150,10 @@ static int parse(int argc, char **argv, struct request *request)
 				is_table(request) ? "table" : "timeline");
 	if (request->title && request->format != FORMAT_FLAME && request->format != FORMAT_HTML)
 		return complain("%s has no title; --title is for flame and html",
+				format_names[request->format]);
+	if ((request->conventions.count || request->conventions.codes.count) &&
+	    request->format != FORMAT_HTML)
+		return complain("%s lists no failed calls; --codes and --conventions are for html",
 				format_names[request->format]);
 	return 0;
 }
@@ -219,13 +244,12 @@ static char *make_title(const struct request *request)
 static int write_page(struct request *request, struct paths *paths, const char *title,
 		      struct writer *out)
 {
-	struct conventions conventions __cleanup(conventions_free) = { 0 };
 	struct examples examples __cleanup(examples_free) = {
 		.paths = paths, .files = request->inputs, .selection = &request->selection,
-		.conventions = &conventions, .open = open_with_results,
+		.conventions = &request->conventions, .open = open_with_results,
 	};
 
-	read_installed_codes(&conventions);
+	read_installed_codes(&request->conventions);
 	return view_page(&examples, title, out);
 }
 
@@ -351,16 +375,17 @@ static int write_file(struct request *request)
 static int run(int argc, char **argv, struct writer *out)
 {
 	struct request request = { .format = -1 };
-	int status = EXIT_USAGE;
+	int status = parse(argc, argv, &request);
 
-	if (!parse(argc, argv, &request)) {
+	if (!status) {
 		int err = request.path ? write_file(&request) : write_export(&request, NULL, out);
 
 		status = err ? EXIT_FAILURE : EXIT_SUCCESS;
 	}
 	selection_free(&request.selection);
+	conventions_free(&request.conventions);
 	free(request.inputs.all);
-	return status;
+	return status < 0 ? EXIT_USAGE : status;
 }
 
 const struct command export_command = {
@@ -381,6 +406,8 @@ const struct command export_command = {
 	"  --weight running|irq|runnable|sleeping\n"
 	"                       only that part of the time; needs a recording with --sched\n"
 	"  --title TEXT         of a flame graph or a page; by default the file's name\n"
+	"  --conventions FILE   which results a page takes for failures, as for errors\n"
+	"  --codes FILE         a C header that names those results\n"
 	SELECT_HELP,
 	.example = "kftrace export -o flame.svg",
 	.run = run,
