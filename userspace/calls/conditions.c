@@ -28,19 +28,16 @@ void conditions_finish(struct conditions *conditions)
 	if (conditions->unreturned)
 		complain("calls that --if leaves out, since their return was not recorded: %llu",
 			 conditions->unreturned);
-	if (conditions->kept_callees)
-		complain_once("--if leaves out only the calls of its function, which is no root" MORE
-			      "to leave out their callees too, add -g FUNC");
 	conditions->unreturned = 0;
 }
 
-bool conditions_match(const struct conditions *conditions, const struct symbol *symbol)
+const char *conditions_match(const struct conditions *conditions, const struct symbol *symbol)
 {
 	for (size_t i = 0; i < conditions->count; i++) {
 		if (recorded_expr_matches(conditions->all[i], symbol))
-			return true;
+			return recorded_expr_function(conditions->all[i]);
 	}
-	return false;
+	return NULL;
 }
 
 static enum decision decide(struct condition_pass *pass, const struct kft_event *entry,

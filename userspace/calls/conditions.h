@@ -18,7 +18,6 @@ struct conditions {
 	size_t sources, unfit;		/* how many were checked, and can fit no call */
 	bool failed;			/* no call of a source had the values */
 	u64 unreturned;			/* calls left out, since their exit is needed and missing */
-	bool kept_callees;		/* of an outermost call that failed, and is no root */
 };
 
 /* The state for one reading of a source. Starts zeroed but for the first two fields. */
@@ -33,8 +32,8 @@ struct condition_pass {
 void conditions_check(struct conditions *conditions, struct source *source);
 void conditions_finish(struct conditions *conditions);
 
-/* Whether any condition is on @symbol. */
-bool conditions_match(const struct conditions *conditions, const struct symbol *symbol);
+/* Returns FUNC of the first condition on @symbol, or NULL if there is none. */
+const char *conditions_match(const struct conditions *conditions, const struct symbol *symbol);
 
 /* Tests an ENTRY, or the CALL with this @number. */
 bool conditions_hold(struct condition_pass *pass, const struct kft_event *entry, u64 number);

@@ -14,7 +14,6 @@ struct marked_call {
 	u16 base;		/* the depth, once pruned, from which levels are counted */
 	bool is_hidden;
 	bool is_tail;
-	bool failed;		/* a condition has taken out the outermost call around it */
 	bool in_scope;		/* it is a root that was admitted, or is beneath one */
 };
 
@@ -49,7 +48,7 @@ static unsigned int function_of(struct pruner *pruner, const struct kft_event *e
 		const char *image = symbol ? symbol->image->name : "";
 
 		bits = KNOWN | NEVER * patterns_match(&pruner->pruning->notrace, name, image) |
-		       CONDITIONAL * conditions_match(&pruner->pruning->conditions, symbol) |
+		       CONDITIONAL * !!conditions_match(&pruner->pruning->conditions, symbol) |
 		       ROOT * patterns_match(pruner->roots, name, image);
 		map_put(&pruner->functions, (size_t)symbol, (void *)bits);
 	}
@@ -139,11 +138,13 @@ static bool is_too_deep(const struct pruner *pruner, const struct marked_call *a
 
 static bool keep_call(struct pruner *pruner, struct kft_event *call)
 {
+	struct pruning *pruning = pruner->pruning;
 	struct pruned_track *track = track_of(pruner, call);
 	struct marked_call around = mark_around(pruner, track, call->depth), mark = around;
 	unsigned int function = function_of(pruner, call);
 	bool is_first = !call->depth && !track->runs;
 	bool is_root = function & ROOT && (is_first || !around.in_scope);
+	bool too_deep = is_too_deep(pruner, &around, call->depth - around.hidden);
 
 	pruner->nr_calls++;
 	mark.func = call->func;
@@ -161,16 +162,18 @@ static bool keep_call(struct pruner *pruner, struct kft_event *call)
 		mark.in_scope = is_admitted(pruner, call, function);
 		mark.base = call->depth;
 		call->call |= mark.in_scope ? CALL_ADMITTED_ROOT : CALL_REFUSED_ROOT;
-		pruner->pruning->dropped_root |= function & NEVER;
-	} else if (is_too_deep(pruner, &around, call->depth) ||
-		   !is_admitted(pruner, call, function)) {
+		pruning->dropped_root |= function & NEVER;
+		pruning->kept_others |= !(function & CONDITIONAL);
+	} else if (too_deep || !is_admitted(pruner, call, function)) {
 		call->call |= CALL_PRUNED;
-		mark.is_hidden = !pruner->pruning->only_marks &&
+		mark.is_hidden = !pruning->only_marks &&
 				 (!is_first || !pruner->source->info.follow);
 		mark.hidden += mark.is_hidden;
-		mark.failed |= is_first && !(function & NEVER) && !pruner->roots->count;
-	} else if (around.failed) {
-		pruner->pruning->conditions.kept_callees = true;
+		if (!too_deep && !(function & (NEVER | ROOT)) && !pruning->no_root)
+			pruning->no_root = conditions_match(&pruning->conditions,
+							    source_func(pruner->source, call));
+	} else if (!(function & CONDITIONAL)) {
+		pruning->kept_others = true;
 	}
 	if (is_root || mark.is_hidden)
 		push_mark(track, &mark);

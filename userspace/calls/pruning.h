@@ -26,6 +26,8 @@ struct pruning {
 	u64 max_depth;				/* 0 for none */
 	bool only_marks;			/* every call stays, with that flag if need be */
 	bool dropped_root;			/* @notrace has matched an outermost root */
+	const char *no_root;			/* FUNC of a failed condition, if it is no root */
+	bool kept_others;			/* calls of functions without a condition */
 };
 
 /*

@@ -194,13 +194,23 @@ bool selection_lacks_values(const struct selection *selection)
 			      (conditions->unfit && conditions->unfit == conditions->sources));
 }
 
+static void finish_pruning(const struct selection *selection, struct pruning *pruning)
+{
+	conditions_finish(&pruning->conditions);
+	if (pruning->dropped_root)
+		complain_once("-n matches a root, which takes its callees with it" MORE
+			      "to begin at one of those, give -g CALLEE");
+	if (pruning->no_root && pruning->kept_others && !selection->roots.count &&
+	    !selection->functions.count && !pruning->only_marks && !pruning->conditions.failed)
+		complain_once("--if leaves out only calls of %s itself; their callees and all other calls stay"
+			      MORE "to see just the calls that pass, add -g '%s', or -l without their callees",
+			      pruning->no_root, pruning->no_root);
+}
+
 void selection_finish(struct selection *selection)
 {
 	if (selection->pruning)
-		conditions_finish(&selection->pruning->conditions);
-	if (selection->pruning && selection->pruning->dropped_root)
-		complain_once("-n matches a root, which takes its callees with it" MORE
-			      "to begin at one of those, give -g CALLEE");
+		finish_pruning(selection, selection->pruning);
 	if (selection->requests.count && !selection->request_found)
 		complain("the trace has no request with such a number");
 	if (selection->unplaced)

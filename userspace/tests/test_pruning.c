@@ -111,6 +111,18 @@ static void callees_move_up_and_keep_their_numbers(void **state)
 	assert_selects("a1(b0)a2(b0)", "", "i a:arg1 == 2", "b0#2 a0#3 b1#4");
 }
 
+static void a_condition_on_no_root_says_what_stays(void **state)
+{
+	const char *script = "a0(b1(c0)b2(c0))";
+
+	/* A message is given only once, so the pattern is one that no other test has. */
+	assert_string_equal(assert_selects(script, "a\n", "g b;i b*:arg1 == 2", "b1#4 c2#5"), "");
+	assert_string_equal(assert_selects(script, "a\n", "l b;i b*:arg1 == 2", "b1#4"), "");
+	assert_string_equal(assert_selects("b1b2", "", "i b*:arg1 == 2", "b0#2"), "");
+	assert_contains(assert_selects(script, "a\n", "i b*:arg1 == 2", "a0#1 c1#3 b1#4 c2#5"),
+			"add -g 'b*'");
+}
+
 static void a_root_decides_for_its_callees(void **state)
 {
 	assert_selects("a1(!b0)a2(b0)", "a\n", "i a:arg1 == 2", "a0#3 b1#4");
@@ -145,6 +157,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(callees_move_up_and_keep_their_numbers),
+		cmocka_unit_test(a_condition_on_no_root_says_what_stays),
 		cmocka_unit_test(a_root_decides_for_its_callees),
 		cmocka_unit_test(levels_count_what_is_left_beneath_a_root),
 		cmocka_unit_test(a_result_decides_however_late_it_comes),
