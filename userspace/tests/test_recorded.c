@@ -146,6 +146,68 @@ static void the_exit_is_asked_for_only_if_it_decides(void **state)
 	assert_int_equal(test("cmd", &other, NULL, &holds), RECORDED_OTHER);
 }
 
+/* Returns the messages about a condition that has been tested on one call. */
+static const char *assert_holds(const char *text, const struct kft_event *entry,
+				const struct kft_event *exit, bool wanted)
+{
+	struct recorded_expr *expr = call_expr("*", text, true);
+	enum recorded_result result;
+	const char *said;
+	bool holds;
+
+	messages_begin();
+	result = recorded_condition_test(expr, source, entry, exit, &holds);
+	recorded_expr_finish(expr);
+	said = messages_end();
+	recorded_expr_free(expr);
+	assert_int_equal(result, RECORDED_VALUE);
+	assert_int_equal(holds, wanted);
+	return said;
+}
+
+static void a_string_of_the_exit_stands_for_an_unreadable_one(void **state)
+{
+	static const u32 lacking[] = { FETCHED(0, KFT_VALUE_FAULT) };
+	static const u32 again[] = { FETCHED(4, KFT_VALUE_OK), 0x30687465 };
+	struct kft_event entry = call_entry, exit = call_exit;
+	bool holds;
+
+	bytes_printf(&source->layouts, "3 path:string\n");
+	entry.layout = 3;
+	entry.values = (const u8 *)lacking;
+	entry.values_size = sizeof(lacking);
+	assert_int_equal(test("path == \"eth0\"", &entry, NULL, &holds), RECORDED_AT_EXIT);
+	assert_contains(assert_holds("path == \"eth0\"", &entry, &exit, false), "unreadable");
+	exit.layout = 3;
+	exit.values = (const u8 *)again;
+	exit.values_size = sizeof(again);
+	assert_string_equal(assert_holds("path == \"eth0\"", &entry, &exit, true), "");
+	assert_prints(value_of("f", "path", &entry, &exit), "\"eth0\"");
+}
+
+static void a_comparison_that_may_mislead_is_reported(void **state)
+{
+	struct kft_event entry = call_entry, exit = { .type = KFT_REC_EXIT, .retval = 0xffffffea };
+	u32 cut[1 + KFT_STRING_MAX / sizeof(u32)] = { FETCHED(KFT_STRING_MAX, KFT_VALUE_CUT) };
+
+	assert_contains(assert_holds("node->next->flag != 1", &entry, NULL, false),
+			"in 1 of 1 calls a value is unreadable");
+	bytes_printf(&source->layouts, "3 path:string\n");
+	memset(cut + 1, 'a', KFT_STRING_MAX);
+	entry.layout = 3;
+	entry.values = (const u8 *)cut;
+	entry.values_size = sizeof(cut);
+	assert_contains(assert_holds("path ~ \"a*.c\"", &entry, NULL, false), "cut short");
+	assert_string_equal(assert_holds("path ~ \"b*.c\"", &entry, NULL, false), "");
+
+	entry = call_entry;
+	entry.func = UNTYPED_ADDRESS;
+	exit.func = UNTYPED_ADDRESS;
+	assert_contains(assert_holds("$retval == -EINVAL", &entry, &exit, false), "(int)$retval");
+	assert_contains(assert_holds("$retval >= 0", &entry, &exit, true), "never below 0");
+	assert_string_equal(assert_holds("(int)$retval == -EINVAL", &entry, &exit, true), "");
+}
+
 static void assert_refused(const char *function, const char *text, bool is_condition,
 			   const char *why)
 {
@@ -222,6 +284,8 @@ int main(void)
 		TEST(keys_ignore_the_type),
 		TEST(conditions_mean_what_they_do_at_capture),
 		TEST(the_exit_is_asked_for_only_if_it_decides),
+		TEST(a_string_of_the_exit_stands_for_an_unreadable_one),
+		TEST(a_comparison_that_may_mislead_is_reported),
 		TEST(an_error_names_the_option_that_records_the_value),
 		TEST(calls_without_the_value_are_counted),
 	};

@@ -39,6 +39,9 @@ static char *no_parameter(const struct compilation *in, const char *name, const 
 					 function, name);
 		bytes_printf(&list, "%s%s", i ? ", " : "", shown(own));
 	}
+	if (glob_match("arg[1-9]*", name + (*name == '$')))
+		return xasprintf("%s has no parameter '%s'; it has %s", function, name,
+				 list.size ? (char *)list.data : "none");
 	return xasprintf("%s has no parameter '%s'; it has %s" MORE
 			 "there are also $retval, $caller, $task, $comm, $pid, $tid and $cpu" MORE
 			 "for a global, try: kftrace record --arg '%s:%s'", function, name,
@@ -186,17 +189,36 @@ static int compile_expression(struct compilation *in, const struct scope *scope)
 	       parse_fetches(in, xstrdup(fetch.text));
 }
 
+/* Whether @fetch reads all of a register whose type is unknown. */
+static bool is_raw_register(const struct program *program, const struct kft_fetch *fetch)
+{
+	enum input_kind kind;
+
+	if (fetch->start.from != KFT_FROM_STACK_WORD || fetch->type.size != sizeof(u64))
+		return false;
+	kind = program->inputs[fetch->start.number].kind;
+	return kind == INPUT_REGISTER || kind == INPUT_RETVAL;
+}
+
 static void warn_of_unsigned(const struct compilation *in)
 {
 	const struct kft_fetch_spec *spec = &in->program->spec;
 
 	for (unsigned int i = 0; i < spec->nr_tests; i++) {
 		const struct kft_test *test = &spec->tests[i];
+		s64 number = (s64)test->right.start.number;
 
-		if (test->operator == KFT_LT && !test->is_signed && !test->right.depth &&
-		    test->right.start.from == KFT_FROM_NUMBER && !test->right.start.number)
+		if (test->is_signed || test->left.type.form == KFT_FORM_STRING ||
+		    test->right.depth || test->right.start.from != KFT_FROM_NUMBER)
+			continue;
+		if (!number && (test->operator == KFT_LT || test->operator == KFT_GE))
 			complain_once("%s: a pointer, a raw register or an unsigned number is never below 0"
 				      MORE "cast it, as in (int)$retval < 0 or (long)$retval < 0",
+				      in->text->option);
+		else if (number < 0 && number >= -ERRNO_MAX && test->operator != KFT_BITS &&
+			 is_raw_register(in->program, &test->left))
+			complain_once("%s: a raw register has 64 bits, of which a negative int fills only 32"
+				      MORE "cast it, as in (int)$retval == -EINVAL or (long)arg2 == -1",
 				      in->text->option);
 	}
 }

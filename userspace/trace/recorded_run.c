@@ -51,7 +51,7 @@ static struct kft_fetched name_of(struct run *run, const struct input *input)
 /* @input must have text. */
 static int read_text(struct run *run, const struct input *input, struct kft_fetched *text)
 {
-	const struct kft_fetched *fetched;
+	const struct kft_fetched *fetched, *again;
 
 	if (is_name(input)) {
 		*text = name_of(run, input);
@@ -60,6 +60,10 @@ static int read_text(struct run *run, const struct input *input, struct kft_fetc
 	if (!event_of(run, input)->event)
 		return NEEDS_EXIT;
 	fetched = bound_event_field(event_of(run, input), input->string);
+	again = run->exit.event ? bound_event_field(&run->exit, input->retry) : NULL;
+	/* The module reads a string again at return if its page was missing at entry. */
+	if (fetched && fetched->status != KFT_VALUE_OK && !state_of(again))
+		fetched = again;
 	if (fetched)
 		*text = *fetched;
 	return state_of(fetched);
@@ -182,12 +186,20 @@ static int test_string(struct run *run, const struct kft_test *test, bool *holds
 	int state = read_string(run, &test->left, text, &cut);
 
 	*(char *)mempcpy(pattern, run->program->spec.text + test->text.at, size) = '\0';
+	/* The exit may have the string; see read_text(). */
+	if (state == VALUE_FAULT && !run->exit.event && run->source->info.graph &&
+	    run->entry.event->type == KFT_REC_CALL)
+		return NEEDS_EXIT;
 	if (state)
 		*holds = false;
 	else if (test->operator == KFT_GLOB)
 		*holds = (!cut || (size && pattern[size - 1] == '*')) && glob_match(pattern, text);
 	else
 		*holds = (!cut && !strcmp(pattern, text)) == (test->operator == KFT_EQ);
+	/* The part that was cut off might have matched. */
+	if (!state && cut && !*holds && test->operator == KFT_GLOB &&
+	    !strncmp(pattern, text, strcspn(pattern, "*?[")))
+		return VALUE_FAULT;
 	return state;
 }
 
@@ -203,6 +215,7 @@ enum recorded_result run_condition(struct run *run, bool *holds)
 	unsigned int next = 0;
 
 	run->evaluator.read = read_word;
+	run->unreadable = false;
 	while (next < spec->nr_tests) {
 		const struct kft_test *test = &spec->tests[next];
 		bool passed;
@@ -212,6 +225,7 @@ enum recorded_result run_condition(struct run *run, bool *holds)
 
 		if (result_of(state) != RECORDED_VALUE)
 			return result_of(state);
+		run->unreadable |= state != VALUE_KNOWN;
 		next = test->next[passed];
 	}
 	*holds = next == KFT_COND_TRUE;
@@ -226,17 +240,9 @@ static int take_number(struct run *run, struct recorded_value *value)
 
 static int take_text(struct run *run, const struct input *input, struct recorded_value *value)
 {
-	const struct kft_fetched *again = run->exit.event ?
-					  bound_event_field(&run->exit, input->retry) : NULL;
 	struct kft_fetched text;
 	int state = read_text(run, input, &text);
 
-	/* The module reads a string again at return if its page was missing at entry. */
-	if (!state_of(again) &&
-	    (state == VALUE_FAULT || (!state && text.status == KFT_VALUE_CUT))) {
-		text = *again;
-		state = VALUE_KNOWN;
-	}
 	if (state == VALUE_FAULT && input->kind == INPUT_SLOT && !take_number(run, value) &&
 	    -value->number <= ERRNO_MAX)
 		return VALUE_KNOWN;

@@ -7,12 +7,13 @@
 #include "trace/recorded_program.h"
 #include "trace/recorded_value.h"
 
-/* The user sets all but the first and the last field. */
+/* The user sets @program, @source, @entry and @exit. */
 struct run {
 	struct evaluator evaluator;	/* first, so that its callback can cast to this struct */
 	const struct program *program;
 	struct source *source;
 	struct bound_event entry, exit;	/* @exit.event is NULL if it is not given */
+	bool unreadable;		/* the last condition met a value that could not be read */
 	u8 scratch[KFT_VALUES_ROOM];	/* holds a value that is not in the events as it is */
 };
 

@@ -10,6 +10,7 @@ struct recorded_expr {
 	struct kft_pattern pattern;
 	u64 number;			/* unlike its address, no later one has the same */
 	u64 found, missing;		/* how many calls of this source had the value, or not */
+	u64 unreadable;			/* of @found, for a condition */
 	char *failure;			/* why the first call lacked it */
 	struct run run;
 };
@@ -68,6 +69,7 @@ void recorded_expr_rewind(struct recorded_expr *expr)
 	expr->failure = NULL;
 	expr->found = 0;
 	expr->missing = 0;
+	expr->unreadable = 0;
 }
 
 int recorded_expr_check(struct recorded_expr *expr, struct source *source)
@@ -115,6 +117,9 @@ int recorded_expr_finish(struct recorded_expr *expr)
 			 expr->text.option, expr->text.text, expr->missing,
 			 expr->missing + expr->found,
 			 expr->text.is_condition ? ", which are left out" : "", expr->failure);
+	if (expr->unreadable)
+		complain("%s '%s': in %llu of %llu calls a value is unreadable or cut short, so its comparison is false",
+			 expr->text.option, expr->text.text, expr->unreadable, expr->found);
 	recorded_expr_rewind(expr);
 	return err;
 }
@@ -165,6 +170,7 @@ static enum recorded_result count_call(struct recorded_expr *expr, enum recorded
 	const char *function;
 
 	expr->found += result == RECORDED_VALUE;
+	expr->unreadable += result == RECORDED_VALUE && run->unreadable;
 	if (result != RECORDED_MISSING || expr->missing++)
 		return result;
 	function = run->entry.binding->function.symbol->name;
