@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/number.h"
 #include "calls/conventions.h"
+#include "calls/open_calls.h"
 #include "calls/pairs.h"
+#include "expr/basic_types.h"
 
 #define ZERO_SIZE_PTR	16	/* what kmalloc(0) returns */
 
@@ -94,7 +96,7 @@ static u8 doubts_of(const struct pairs *pairs, const struct hold *hold)
 	return doubts_since(pairs, PAIR_RELEASE, hold->entry.event.ns, hold->entry.event.epoch);
 }
 
-/* Counts and frees @hold. With @doubts, its true release and another take may both be missing. */
+/* Counts and frees @hold. With @doubts it is not timed, since it may really be two holds. */
 static void add_pair(struct pairs *pairs, struct hold *hold, u64 release_ns, u8 doubts)
 {
 	u64 ns = sub_or_zero(release_ns, hold->begin_ns);
@@ -212,7 +214,7 @@ static bool is_nothing(const struct recorded_value *value)
 	       (is_pointer || value->event->type == KFT_REC_EXIT);
 }
 
-/* Without a type, the register may be the litter of a void function, as mutex_lock() is. */
+/* An untyped result proves nothing: a void function leaves any value in the register. */
 static bool has_failed(struct pairs *pairs, const struct step *step)
 {
 	struct result result;
@@ -296,9 +298,14 @@ static void add_step(struct pairs *pairs, enum pair_role role, struct step *step
 		return;
 	if (result == RECORDED_AT_EXIT && will_return(step)) {
 		open_of(step->call)->at_exit[role] = true;
-	} else if ((role == PAIR_TAKE && has_failed(pairs, step)) ||
-		   (known && is_nothing(&step->value))) {
-		pairs->failed += role == PAIR_TAKE && step->selected;
+	} else if (role == PAIR_TAKE && has_failed(pairs, step)) {
+		pairs->failed += step->selected;
+	} else if (known && is_nothing(&step->value)) {
+		if (role == PAIR_TAKE && step->selected) {
+			pairs->failed++;
+			pairs->raw_zeros += step->value.type == &void_pointer_type &&
+					    !step->value.number;
+		}
 	} else if (!known) {
 		pairs->unreturned += result == RECORDED_AT_EXIT;
 		pairs->unreadable += result != RECORDED_AT_EXIT;
@@ -377,7 +384,7 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 
 u64 pairs_age_ns(const struct pairs *pairs, const struct hold *leftover)
 {
-	return sub_or_zero(pairs->calls.latest_ns, leftover->begin_ns);
+	return sub_or_zero(pairs->until_ns, leftover->begin_ns);
 }
 
 static void add_leftover(struct pairs *pairs, struct hold *hold)
@@ -438,6 +445,7 @@ void pairs_read(struct pairs *pairs, struct source *source, struct selection *se
 	if (selection->pruning)
 		selection->pruning->only_marks = true;
 	calls_read(&pairs->calls);
+	pairs->until_ns = calls_recorded_until(&pairs->calls);
 	add_leftovers(pairs);
 	pairs->conventions = NULL;
 	frames_free(frames);

@@ -52,6 +52,7 @@ struct pairs {
 	struct pair_site all;		/* the sum of the sites that take; it keeps no holds */
 	u64 strays;			/* releases without a take */
 	u64 failed;			/* takes that failed, or gave NULL */
+	u64 raw_zeros;			/* those of them whose value was a 0 without a type */
 	u64 open;			/* takes that had not returned at the end */
 	u64 unreturned;			/* calls whose value needs a return that was not recorded */
 	u64 unreadable;			/* calls whose value could not be read */
@@ -61,6 +62,7 @@ struct pairs {
 	struct holds holds;
 	struct conventions *conventions;
 	u64 unreadable_ns[PAIR_ROLES];	/* when a value was last unknown, or 0 */
+	u64 until_ns;			/* when recording stopped */
 	u64 entries;
 	u16 first_epoch;
 };

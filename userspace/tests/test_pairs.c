@@ -36,7 +36,8 @@ static struct {
 	u16 depth[4];
 	u32 tid, site;
 	u16 epoch;
-	bool flat;
+	bool flat, untyped;
+	u64 until_ns;
 	struct profile_options options;
 } trace;
 
@@ -116,7 +117,8 @@ static int run(const char *pair, const char *another)
 	struct pairs pairs = { 0 };
 	int fd = out->fd, result;
 
-	source->signatures = &signatures;
+	source->signatures = trace.untyped ? NULL : &signatures;
+	source->open.listing.until_ns = trace.until_ns;
 	source->info.graph = !trace.flat;
 	events_add_stream(source, trace.events, trace.count);
 	messages_begin();
@@ -164,6 +166,25 @@ static void a_leftover_has_its_arguments_and_callers(void **state)
 	assert_shows(ALLOCS, true, "\"value\":\"0x2000\",\"held_ns\":30,\"uncertain\":false,");
 }
 
+static void a_leftover_is_held_until_recording_stops(void **state)
+{
+	call(1, LOCK, 0x1000, 0);
+	trace.until_ns = 10000000020;
+	assert_int_equal(select_option(&trace.options.selection, SELECT_SLOWER, "1s"), 0);
+	assert_shows(LOCKS, true, "\"held_ns\":10000000000,");
+}
+
+static void an_untyped_zero_needs_a_cast(void **state)
+{
+	trace.untyped = true;
+	call(1, ALLOC, 1, 0);
+	call(1, FREE, 0, 0);
+	assert_shows("alloc:$retval => free:arg1", false, "# 0 pairs, 0 left over, 1 failed\n");
+	assert_contains(messages, "is read as NULL: 1\n");
+	assert_shows("alloc:(int)$retval => free:(int)arg1", false, "# 1 pair, 0 left over\n");
+	assert_null(strstr(messages, "NULL"));
+}
+
 static void failures_take_nothing(void **state)
 {
 	call(1, ALLOC, 1, 0);
@@ -172,6 +193,7 @@ static void failures_take_nothing(void **state)
 	call(1, LOCK, 0x1000, (u64)-EINTR);
 	enter(LOCK, 0x1000);
 	assert_shows(ALLOCS, false, "# 0 pairs, 0 left over, 2 failed\n");
+	assert_string_equal(messages, "");
 	assert_shows(LOCKS, false, "# 0 pairs, 0 left over, 1 failed, 1 not yet returned\n");
 }
 
@@ -336,6 +358,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup(a_leftover_has_its_arguments_and_callers, reset),
+		cmocka_unit_test_setup(a_leftover_is_held_until_recording_stops, reset),
+		cmocka_unit_test_setup(an_untyped_zero_needs_a_cast, reset),
 		cmocka_unit_test_setup(failures_take_nothing, reset),
 		cmocka_unit_test_setup(a_wait_is_no_hold, reset),
 		cmocka_unit_test_setup(a_release_can_overtake_the_return, reset),

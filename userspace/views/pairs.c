@@ -162,6 +162,10 @@ static void warn(const struct pairs *pairs, const struct source *source)
 			 pairs->unreturned);
 	if (pairs->unreadable)
 		complain("calls left out, since their value is unknown: %llu", pairs->unreadable);
+	if (pairs->raw_zeros)
+		complain("calls counted as failed, since a 0 without a type is read as NULL: %llu" MORE
+			 "if the value is a number, cast it on both sides, as in (int)arg1",
+			 pairs->raw_zeros);
 	if (unrecorded && (pairs->all.unmatched || pairs->strays))
 		complain("calls %s were not recorded, and the other half of a pair may be one of them",
 			 unrecorded);
