@@ -58,8 +58,26 @@ for file in files/x.sqlite files/x.csv; do
 		refused 1 'cannot write' -o "$file"
 	)
 done
-refused 2 'cannot go to standard output' --format sqlite
-refused 2 'cannot go to standard output' --format sqlite -o -
-refused 1 'not a regular file' --format sqlite -o /dev/null
+
+mkdir tmp
+TMPDIR=tmp kftrace export --format sqlite | cat >piped.db
+assert_eq "$(sqlite3 piped.db .dump | cksum)" "$(sqlite3 files/x.sqlite .dump | cksum)" 'a pipe'
+status=0
+TMPDIR=tmp kftrace export --format sqlite damaged.kft >damaged.db || status=$?
+assert_eq "$status $(sqlite3 damaged.db 'SELECT count(*) FROM calls')" "1 $calls" 'a damaged input'
+assert_eq "$(ls tmp)" '' 'temporary files'
+TMPDIR=missing refused 1 'needs a temporary file' --format sqlite
+head -c -20 trace.kft >cut.kft
+kftrace export -o cut.db cut.kft
+assert_eq "$(sqlite3 cut.db 'SELECT count(*) FROM calls; SELECT DISTINCT causes FROM lost' | paste -s)" \
+	"$calls"$'\t["cut"]' 'an input that is cut off'
+
+# The rows fill several batches, and the second input has the first value of many a column.
+mapfile -t inputs < <(yes "$TOP/selftests/recordings/format-1.kft" | head -n 100)
+kftrace export -o many.db "${inputs[@]}" trace.kft
+columns='ts, func, args, retval, sleeping_ns, unfinished, handoff'
+assert_eq "$(sqlite3 many.db "SELECT $columns FROM calls WHERE recording = 101")" \
+	"$(sqlite3 files/x.sqlite "SELECT $columns FROM calls")" 'the rows of a later batch'
+
 touch files/x.sqlite-wal
 refused 1 'earlier database is in use' -o files/x.sqlite

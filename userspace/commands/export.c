@@ -142,8 +142,8 @@ static int parse(int argc, char **argv, struct request *request)
 	}
 	if (request->format < 0 && infer_format(request))
 		return -1;
-	if (request->format == FORMAT_SQLITE && !request->path)
-		return complain("a database cannot go to standard output" MORE
+	if (request->format == FORMAT_SQLITE && !request->path && isatty(STDOUT_FILENO))
+		return complain("a database cannot go to a terminal" MORE
 				"name a file with -o, or use --format csv");
 	if (request->weight && (request->format == FORMAT_PERFETTO || is_table(request)))
 		return complain("a %s has no weights; --weight is for folded, flame and html",
@@ -273,16 +273,13 @@ static int write_totals(struct request *request, struct writer *out)
 }
 
 /* SQLite would apply the journal of an earlier database to the new one, and so corrupt it. */
-static struct table_writer *open_database(const struct output *output)
+static struct table_writer *open_database(const struct output *output, struct writer *out)
 {
 	static const char *const journals[] = { "-wal", "-journal" };
 	struct stat status;
 
-	if (!output->temporary) {
-		complain("a database cannot go to %s, which is not a regular file" MORE
-			 "name another with -o, or use --format csv", shown(output->path));
-		return NULL;
-	}
+	if (!output || !output->temporary)
+		return table_open_sqlite_stream(out);
 	for (size_t i = 0; i < ARRAY_SIZE(journals); i++) {
 		char *journal __free(free) = xasprintf("%s%s", output->target, journals[i]);
 
@@ -304,8 +301,8 @@ static int write_tables(struct request *request, const struct output *output, st
 		struct source *source = reader_open(request->inputs.all[i]);
 
 		if (source && !writer)
-			writer = output && request->format == FORMAT_SQLITE ?
-				 open_database(output) : table_open_csv(out);
+			writer = request->format == FORMAT_SQLITE ? open_database(output, out) :
+								    table_open_csv(out);
 		if (source && writer)
 			table_add(writer, source, request->inputs.all[i], &request->selection);
 		if (source)
@@ -314,7 +311,7 @@ static int write_tables(struct request *request, const struct output *output, st
 	}
 	if (!err)
 		losses_warn(&writer->losses, NULL);
-	return writer ? writer->close(writer, !err && !request->damaged) ?: err : err;
+	return writer ? writer->close(writer, !err) ?: err : err;
 }
 
 /* @output is NULL for standard output. */
@@ -326,9 +323,8 @@ static int write_export(struct request *request, const struct output *output, st
 
 	if (!err && request->damaged && request->path)
 		complain("%s is not written, since a recording is damaged" MORE
-			 "%swithout -o, what is readable goes to standard output",
-			 shown(request->path),
-			 request->format == FORMAT_SQLITE ? "with --format csv and " : "");
+			 "without -o, what is readable goes to standard output",
+			 shown(request->path));
 	return err || request->damaged || selection_missed(&request->selection) ? -1 : 0;
 }
 

@@ -10,12 +10,14 @@
 static const char names[] = "image 0 vmlinux 0 0 0 -\nffffffff81000000 10 t a\n";
 
 static union block block;
+static u64 until_ns;	/* when recording stopped, or 0 */
 
 static void add_block(struct table_writer *writer)
 {
 	struct source *source = blocks_source(&block, 1, names);
 	struct selection selection = { 0 };
 
+	source->open.listing.until_ns = until_ns;
 	table_add(writer, source, "test.kft", &selection);
 	source_close(source);
 	assert_int_equal(writer->close(writer, true), 0);
@@ -107,6 +109,19 @@ static void what_is_unknown_is_null(void **state)
 	assert_query("SELECT duration_ns FROM orphans", "4");
 }
 
+static void open_calls_have_their_age(void **state)
+{
+	block_begin(&block, 0, 0);
+	block_call(&block, 10, 0, 0, KFT_CALL_RETURNS, 1);
+	block_call(&block, 20, 0, 1, KFT_CALL_RETURNS, 1);
+	block_exit(&block, 25, 0, 1, 20, 0);
+	block_call(&block, 30, 0, 1, KFT_CALL_RETURNS, 1);
+	until_ns = 5000;
+	assert_query("SELECT group_concat(quote(ts + open_ns) || ',' || quote(duration_ns), ' ') FROM calls",
+		     "4990,NULL NULL,5 4990,NULL");
+	until_ns = 0;
+}
+
 static void flat_entries_are_numbered(void **state)
 {
 	block_begin(&block, 0, 0);
@@ -122,6 +137,7 @@ int main(void)
 		cmocka_unit_test(sqlite_keeps_text),
 		cmocka_unit_test(numbers_stay_exact),
 		cmocka_unit_test(what_is_unknown_is_null),
+		cmocka_unit_test(open_calls_have_their_age),
 		cmocka_unit_test(flat_entries_are_numbered),
 	};
 

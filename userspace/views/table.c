@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Makes the rows of a recording: one for each call, and one for each other event. */
+#include "base/number.h"
+#include "calls/open_calls.h"
 #include "views/counters.h"
 #include "views/json_view.h"
 #include "views/table.h"
@@ -53,18 +55,40 @@ static void put_return(struct pass *pass, const struct kft_event *exit)
 		json_u64(json, time_names[kind].key, calls->split->ns[kind]);
 }
 
+/* The data of a call is only this flag. */
+static void on_unreturned(struct calls *calls, struct call *call, bool certain)
+{
+	call->data[0] = certain;
+}
+
+static u64 open_ns(const struct calls *calls, const struct kft_event *entry)
+{
+	return sub_or_zero(calls_recorded_until(calls), entry->ns);
+}
+
+static void put_open(struct pass *pass, const struct kft_event *entry)
+{
+	struct json *json = &pass->view.json;
+
+	json_u64(json, "open_ns", open_ns(&pass->view.calls, entry));
+	json_flag(json, "returned_since", entry->call & KFT_CALL_OVER);
+	json_flag(json, "values_lost", entry->call & KFT_CALL_NO_VALUES);
+}
+
 static void on_end(struct calls *calls, struct track *track, struct call *call, enum call_end how,
 		   const struct kft_event *exit)
 {
+	const struct kft_event *entry = &call->entry.event;
+	bool is_open = !exit && (call->data[0] || entry->call & KFT_CALL_OPEN);
+	u64 ns = exit ? exit->duration_ns : is_open ? open_ns(calls, entry) : 0;
 	struct pass *pass = pass_of(calls);
 	struct json *json = &pass->view.json;
 
-	if (!call->selected ||
-	    !selection_has_duration(calls->selection, exit ? exit->duration_ns : 0))
+	if (!call->selected || !selection_has_duration(calls->selection, ns))
 		return;
-	json_begin_event(&pass->view, "call", &call->entry.event);
-	json_put_entry(&pass->view, &call->entry.event);
-	json_put_attachments(&pass->view, &call->entry.event);
+	json_begin_event(&pass->view, "call", entry);
+	json_put_entry(&pass->view, entry);
+	json_put_attachments(&pass->view, entry);
 	json_u64(json, "call", call->number);
 	if (call->parent && !call_is_unplaced(call))
 		json_u64(json, "parent", call->parent->number);
@@ -74,11 +98,13 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		json_u64(json, "handoff", call->run->id);
 	if (exit)
 		put_return(pass, exit);
+	if (is_open)
+		put_open(pass, entry);
 	json_flag(json, "unfinished", how == CALL_UNFINISHED);
 	json_flag(json, "spans_gap", call_spans_gap(calls, call));
 	end_row(pass, TABLE_CALLS);
 	calls->losses.unplaced += call_is_unplaced(call);
-	calls->losses.unreturned += !exit && how != CALL_INFERRED;
+	calls->losses.unreturned += !exit && !is_open && how != CALL_INFERRED;
 }
 
 static void on_orphan(struct calls *calls, struct track *track, const struct kft_event *exit)
@@ -98,12 +124,16 @@ static void on_orphan(struct calls *calls, struct track *track, const struct kft
 static void add_flat_entry(struct pass *pass, const struct kft_event *entry)
 {
 	struct calls *calls = &pass->view.calls;
+	bool is_open = entry->call & KFT_CALL_OPEN;
 
 	calls->nr_calls++;
-	if (!calls->selected || calls->selection->by_duration)
+	if (!calls->selected ||
+	    !selection_has_duration(calls->selection, is_open ? open_ns(calls, entry) : 0))
 		return;
 	json_begin_kind(&pass->view, entry);
 	json_u64(&pass->view.json, "call", calls->nr_calls);
+	if (is_open)
+		put_open(pass, entry);
 	end_row(pass, TABLE_CALLS);
 }
 
@@ -185,7 +215,7 @@ void table_add(struct table_writer *writer, struct source *source, const char *p
 	       struct selection *selection)
 {
 	static const struct calls_ops ops = {
-		.end = on_end, .orphan = on_orphan, .other = on_other,
+		.call_size = sizeof(u64), .end = on_end, .orphan = on_orphan, .other = on_other,
 		.handoff_end = on_handoff_end,
 	};
 	struct frames *frames = frames_new(source);
@@ -204,6 +234,7 @@ void table_add(struct table_writer *writer, struct source *source, const char *p
 		;
 	writer->calls = calls->nr_calls;
 	writer->requests = calls->requests.count;
+	calls_visit_unreturned(calls, on_unreturned);
 	calls_finish(calls);
 	writer->losses = calls->losses;
 	if (!writer->calls_only)

@@ -9,7 +9,7 @@
 #include "base/writer.h"
 #include "calls/calls.h"
 
-#define TABLE_COLUMNS_MAX	48
+#define TABLE_COLUMNS_MAX	64
 
 enum column_type {
 	COLUMN_INTEGER,
@@ -64,6 +64,9 @@ struct table_writer *table_open_csv(struct writer *out);
 
 /* Writes all tables into the empty file at @path. Messages call it @name. */
 struct table_writer *table_open_sqlite(const char *path, const char *name);
+
+/* Does the same in a temporary file, which it copies to @out at the end. */
+struct table_writer *table_open_sqlite_stream(struct writer *out);
 
 /* Adds the rows of one recording, whose file is @path. */
 void table_add(struct table_writer *writer, struct source *source, const char *path,
