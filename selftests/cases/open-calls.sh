@@ -19,7 +19,7 @@ load_kftrace buffer_size_kb=64
 put options/stack 0
 assert_match "$(<"$KFT/open_calls")" '^# no returns are hooked'
 put options/graph 1
-put filter 'fx_hold fx_sleep fx_step fx_spin fx_doomed fx_quit'
+put filter 'fx_hold fx_sleep fx_step fx_spin fx_doomed fx_quit fx_recurse'
 for wrap in "${WRAP_MODES[@]}"; do
 	put options/wrap "$wrap"
 	fx exit 1
@@ -39,6 +39,16 @@ for wrap in "${WRAP_MODES[@]}"; do
 	assert_eq "$(open_calls)" '' 'after another pause'
 	put tracing_on 1
 done
+
+# A long list takes many blocks, and has each task's outermost 63 calls.
+for _ in {1..9}; do
+	start_sleeper recurse 64 1
+done
+clear_trace
+assert_eq "$(grep -c ' fx_recurse(' "$KFT/open_calls")" $((9 * 63))
+assert_eq "$(kftrace dump --open --raw --json | grep -c '"type":"open"')" $((9 * 63))
+fx release
+wait
 
 # The trigger names the task of the call, and not the one that its timer has interrupted.
 put triggers 'stuck:fx_sleep>50ms hit=2 stop'
