@@ -185,6 +185,23 @@ static void a_string_of_the_exit_stands_for_an_unreadable_one(void **state)
 	assert_prints(value_of("f", "path", &entry, &exit), "\"eth0\"");
 }
 
+static void a_value_fetched_twice_has_one_meaning(void **state)
+{
+	static const u32 later[] = { FETCHED(4, KFT_VALUE_OK), 0, FETCHED(4, KFT_VALUE_OK), 99 };
+	struct kft_event exit = call_exit;
+	bool holds;
+
+	bytes_printf(&source->layouts, "3 \"node->mode\":u32 \"cmd + 1\":u32\n");
+	exit.layout = 3;
+	exit.values = (const u8 *)later;
+	assert_holds("node->mode == MODE_ON", &call_entry, &exit, true);
+	assert_holds("cmd + 1 == 3", &call_entry, NULL, true);
+	assert_holds("cmd + 1 == 3", &call_entry, &exit, true);
+	assert_int_equal(test("node->mode == MODE_OFF && $retval", &call_entry, NULL, &holds),
+			 RECORDED_AT_EXIT);
+	assert_holds("node->mode == MODE_OFF && $retval", &call_entry, &exit, true);
+}
+
 static void a_comparison_that_may_mislead_is_reported(void **state)
 {
 	struct kft_event entry = call_entry, exit = { .type = KFT_REC_EXIT, .retval = 0xffffffea };
@@ -247,7 +264,10 @@ static void an_error_names_the_option_that_records_the_value(void **state)
 	assert_refused("f", "cmd == FIONBIO", true, "no constant 'FIONBIO'");
 	assert_refused("untyped", "cmd", false, "--debuginfo PATH -l 'untyped'");
 	assert_refused("g*", "arg1", false, "no function in the trace matches 'g*'");
+	assert_refused("f", "$arg9", false, "no parameter '$arg9'; it has node, cmd, span, big, path, arg\n");
+	assert_refused("f", "$arg1->flag", false, "the parameter's name for argN");
 	source->info.graph = false;
+	bytes_printf(&source->layouts, "3 \"$retval\":x64[4]\n");
 	assert_refused("f", "$retval < 0", true, "record --graph -l 'f'");
 }
 
@@ -285,6 +305,7 @@ int main(void)
 		TEST(conditions_mean_what_they_do_at_capture),
 		TEST(the_exit_is_asked_for_only_if_it_decides),
 		TEST(a_string_of_the_exit_stands_for_an_unreadable_one),
+		TEST(a_value_fetched_twice_has_one_meaning),
 		TEST(a_comparison_that_may_mislead_is_reported),
 		TEST(an_error_names_the_option_that_records_the_value),
 		TEST(calls_without_the_value_are_counted),

@@ -88,8 +88,13 @@ static char *explain(const struct compilation *in)
 		return xasprintf("in %s: %s" MORE "%s" MORE "%*s^", in->scope.function->name,
 				 in->error.why, text, at ? (int)(at - text) : 0, "");
 	value = in->text->is_condition ? operand_around(text, at) : xstrdup(text);
-	return in->scope.known.lack.is_name ? lacks_name(in, at, value) :
-	       program_lacks(in->text, in->scope.function->name, value);
+	if (in->scope.known.lack.is_name)
+		return lacks_name(in, at, value);
+	if (in->scope.signature && glob_match("*arg[1-9]*", value))
+		return xasprintf("'%s' of %s was not recorded" MORE
+				 "record it with --arg, and write the parameter's name for argN",
+				 value, in->scope.function->name);
+	return program_lacks(in->text, in->scope.function->name, value);
 }
 
 static int parse_in(struct program *program, struct kft_parse_error *error, bool is_condition)
@@ -243,14 +248,15 @@ void program_compile(struct program *program, struct pool *pool, const struct ex
 	struct compilation in = {
 		.scope = {
 			.source = source, .function = entry->function.symbol,
-			.signature = entry->signature,
+			.signature = entry->signature, .entry_suffices = program->entry_suffices,
 		},
 		.text = text, .program = program, .pool = pool,
 	};
 
 	recorded_scope_bind(&in.scope, entry, program->exit, text->text);
 	if (!compile(&in)) {
-		program->state = PROGRAM_READY;
+		program->state = !program->exit && recorded_exit_may_hide(entry, text->text) ?
+				 PROGRAM_NEEDS_EXIT : PROGRAM_READY;
 		warn_of_unsigned(&in);
 	} else {
 		/* What --out has fetched is known only from the exit. */

@@ -32,6 +32,7 @@ struct program {
 	struct program *next;
 	u64 owner;			/* the number of its struct recorded_expr */
 	const struct binding *exit;	/* NULL if it is for calls whose exit is not given */
+	bool entry_suffices;		/* it has compiled without the values of @exit */
 	enum { PROGRAM_OTHER, PROGRAM_READY, PROGRAM_NEEDS_EXIT, PROGRAM_FAILED } state;
 	const char *failure;		/* why it does not compile, as a message */
 
@@ -46,7 +47,7 @@ struct program {
 	struct kft_fetch fetch;
 };
 
-/* Fills in a zeroed @program but for its first three fields. What it points to is in @pool. */
+/* Fills in a zeroed @program but for its first four fields. What it points to is in @pool. */
 void program_compile(struct program *program, struct pool *pool, const struct expr_text *text,
 		     struct source *source, const struct binding *entry);
 

@@ -236,7 +236,7 @@ void recorded_scope_bind(struct recorded_scope *scope, const struct binding *ent
 	if (strstr(text, "$retval"))
 		add_extras(scope, exit, NULL);
 	add_extras(scope, entry, exit);
-	if (!strstr(text, "$retval"))
+	if (!strstr(text, "$retval") && !scope->entry_suffices)
 		add_extras(scope, exit, NULL);
 	add_registers(scope);
 	add_context(scope);
@@ -257,6 +257,15 @@ static bool may_mention(const char *text, const char *name)
 	return true;
 }
 
+bool recorded_exit_may_hide(const struct binding *entry, const char *text)
+{
+	for (unsigned int i = 0; strstr(text, "$retval") && i < entry->nr_extras; i++) {
+		if (may_mention(text, entry->extras[i].field.name))
+			return true;
+	}
+	return false;
+}
+
 static void guess_extra(struct recorded_scope *scope, struct binding *guessed,
 			const struct field *field)
 {
@@ -271,6 +280,11 @@ static void guess_extra(struct recorded_scope *scope, struct binding *guessed,
 	}
 	if (signatures)
 		extra.type = signatures->expression(signatures, scope->function, field->name);
+	/* These are structs of other functions, whose bare words would only confuse an error. */
+	if (!strcmp(field->name, "$retval") ||
+	    (scope->signature && !extra.type && *field->name == '*' && field->type.count &&
+	     !strchr(field->name, '@') && field->type.form == KFT_FORM_HEX))
+		return;
 	array_add(guessed->extras, guessed->nr_extras, extra);
 }
 

@@ -136,7 +136,10 @@ static const struct program *program_for(struct recorded_expr *expr, const struc
 			return program;
 	}
 	program = pool_alloc(&entry->pool, 1, sizeof(*program));
-	*program = (struct program){ entry->programs, expr->number, .exit = exit };
+	*program = (struct program){
+		entry->programs, expr->number, exit,
+		.entry_suffices = exit && expr->run.program->state == PROGRAM_READY,
+	};
 	entry->programs = program;
 	if (recorded_expr_matches(expr, entry->function.symbol))
 		program_compile(program, &entry->pool, &expr->text, expr->run.source, entry);
