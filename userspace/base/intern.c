@@ -35,9 +35,14 @@ static void enlarge(struct intern_table *table)
 	table->nr_slots = size;
 }
 
+static size_t item_size(size_t size)
+{
+	return sizeof(struct interned) + roundup(size, sizeof(u32));
+}
+
 static u32 append(struct intern_table *table, const void *data, size_t size)
 {
-	size_t whole = sizeof(struct interned) + roundup(size, sizeof(u32));
+	size_t whole = item_size(size);
 	size_t id = table->items.size / sizeof(u32) + 1;
 	struct interned *item;
 
@@ -73,6 +78,12 @@ u32 intern(struct intern_table *table, const void *data, size_t size)
 		if (item->size == size && !memcmp(item->data, data, size))
 			return (u32)*slot;
 	}
+}
+
+u32 intern_next(const struct intern_table *table, u32 id)
+{
+	id += id ? item_size(interned(table, id)->size) / sizeof(u32) : 1;
+	return id <= table->items.size / sizeof(u32) ? id : 0;
 }
 
 void intern_free(struct intern_table *table)

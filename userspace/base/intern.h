@@ -29,6 +29,9 @@ static inline struct interned *interned(const struct intern_table *table, u32 id
 	return (struct interned *)((u32 *)table->items.data + id - 1);
 }
 
+/* Returns the id that was made after @id, or the first for 0. Returns 0 after the last. */
+u32 intern_next(const struct intern_table *table, u32 id);
+
 void intern_free(struct intern_table *table);
 
 /* Mixes @word into @hash. */

@@ -5,7 +5,7 @@
  * them. Each task is a strand, and all other children of the root together are strand 0.
  */
 #include "calls/diff.h"
-#include "calls/diff_align.h"
+#include "calls/diff_places.h"
 
 /* A pair of nodes that is being compared. Trees can be too deep for recursion. */
 struct level {
@@ -325,14 +325,15 @@ static void compare_pair(struct walk *walk, struct step step)
 	}
 }
 
-static u32 count_labelled(const struct walk *walk, int side, u32 label)
+/* Returns how many children of the root of @side have @label. */
+static u32 count_labelled(struct walk *walk, int side, u32 label)
 {
-	const struct node_list *list = &top(walk)->aligner.lists[side];
-	u32 number = 0;
+	struct aligner *aligner = &top(walk)->aligner;
+	size_t first, end;
 
-	for (u32 i = 0; i < list->count; i++)
-		number += diff_node(walk->trees, list->ids[i])->label == label;
-	return number;
+	align_look_up(aligner, side, BY_LABEL, label, 0, &first);
+	align_look_up(aligner, side, BY_LABEL, label + 1, 0, &end);
+	return end - first;
 }
 
 /* Deals with child @index of the root of @side, which has no partner. */
@@ -342,18 +343,20 @@ static void add_alone(struct walk *walk, int side, u32 index)
 	u32 id = child(walk, side, index);
 	const struct diff_node *node = diff_node(walk->trees, id);
 	struct step step = { .kind = STEP_UNPAIRED };
-	struct tally *tally;
+	const u32 rounds[2] = {
+		count_labelled(walk, GOOD, node->label), count_labelled(walk, BAD, node->label),
+	};
 
 	step.first[side] = index;
 	step.count[side] = 1;
-	if (diff_run_has_shape(walk->trees, !side, id) && !walk->diff->loops_count &&
-	    !(node->flags & NODE_INTERRUPT && other->filters_tasks)) {
-		tally = count(walk, DIFF_LOOP, 0, id, 0, 0);
-		for (int i = GOOD; i <= BAD && !tally->count; i++)
-			tally->rounds[i] = count_labelled(walk, i, node->label);
-		tally->count = 1;
-	} else if (node->flags & NODE_INTERRUPT && other->filters_tasks) {
+	if (node->flags & NODE_INTERRUPT && other->filters_tasks) {
 		count(walk, DIFF_CHANCE, side, id, 0, 1);
+	} else if (!walk->diff->loops_count &&
+		   align_is_usual(walk->trees, side, id, rounds[!side])) {
+		struct tally *tally = count(walk, DIFF_LOOP, 0, id, 0, 0);
+
+		memcpy(tally->rounds, rounds, sizeof(rounds));
+		tally->count = 1;
 	} else if (top(walk)->aligner.lists[!side].flags & NODE_CUT) {
 		count(walk, DIFF_HIDDEN, side, id, 0, 1);
 	} else {
@@ -404,8 +407,10 @@ void diff_compare(struct diff *diff)
 	};
 	const u32 indices[2] = { 0 };
 
+	align_mark_new_results(&diff->trees);
 	push(&walk, roots, indices);
 	compare_roots(&walk);
+	align_free(&top(&walk)->aligner);
 	free(walk.levels);
 	diff_want_spots(diff);
 }

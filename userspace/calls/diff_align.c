@@ -46,7 +46,7 @@ static int by_number(const void *a, const void *b)
 }
 
 const u64 *align_look_up(struct aligner *aligner, int side, enum key_kind by, u32 key, u32 from,
-			  size_t *rank)
+			 size_t *rank)
 {
 	u32 count = aligner->lists[side].count;
 	u64 *index = aligner->index[side][by];

@@ -47,6 +47,15 @@ struct aligner {
 /* Gives the next step, or returns false at the end. */
 bool align_next(struct aligner *aligner, struct step *step);
 
+/* Sets MARK_NEW_RESULT in the nodes of both runs. Call this before the first alignment. */
+void align_mark_new_results(struct diff_trees *trees);
+
+/*
+ * Whether node @id of @side can be one more round of a loop, of which the other run has @rounds.
+ * It cannot if it does what that run never does.
+ */
+bool align_is_usual(const struct diff_trees *trees, int side, u32 id, u32 rounds);
+
 /* Counts the rounds of @loop on each side. */
 void align_rounds(const struct aligner *aligner, const struct step *loop, u32 rounds[2]);
 

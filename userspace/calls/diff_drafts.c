@@ -22,7 +22,7 @@ static bool add_fields(struct builder *builder, struct draft *draft, const struc
 }
 
 struct draft *draft_begin(struct builder *builder, struct draft *parent, enum node_kind kind,
-				 u32 label, const struct kft_event *event)
+			  u32 label, const struct kft_event *event)
 {
 	struct draft *draft = builder->spare ?: xcalloc(1, sizeof(*draft));
 
@@ -31,6 +31,7 @@ struct draft *draft_begin(struct builder *builder, struct draft *parent, enum no
 	draft->holders = 1;
 	draft->position = ROOT_POSITION;
 	draft->nr_children = 0;
+	draft->error = 0;
 	draft->fields.size = 0;
 	draft->children.size = 0;
 	draft->node = (struct diff_node){ .label = label, .kind = kind };
@@ -66,7 +67,7 @@ static u32 shape_of(struct builder *builder, struct draft *draft)
 	struct diff_node *node = &draft->node;
 	u32 stamp = ++trees->stamp << 2, shape;
 	u64 key = hash_mix(node->kind == NODE_TASK ? 0 : node->label,
-			   (u64)(node->flags & (NODE_FAILED | NODE_OPEN)) << 32);
+			   (u64)(node->flags & (NODE_FAILED | NODE_OPEN)) << 32) + draft->error;
 
 	for (u32 i = 0; i < draft->nr_children; i++) {
 		const struct diff_node *child = diff_node(trees, children[i]);
@@ -85,6 +86,7 @@ static u32 shape_of(struct builder *builder, struct draft *draft)
 static u32 make_node(struct builder *builder, struct draft *draft)
 {
 	struct bytes *whole = &builder->scratch;
+	u32 id;
 
 	if (draft->node.flags & (NODE_FAILED | NODE_OPEN))
 		draft->node.flags |= NODE_HOLDS_FAILURE;
@@ -93,7 +95,9 @@ static u32 make_node(struct builder *builder, struct draft *draft)
 	bytes_add(whole, &draft->node, sizeof(draft->node));
 	bytes_add(whole, draft->fields.data, draft->fields.size);
 	bytes_add(whole, draft->children.data, draft->children.size);
-	return intern(&builder->trees->nodes, whole->data, whole->size);
+	id = intern(&builder->trees->nodes, whole->data, whole->size);
+	interned(&builder->trees->nodes, id)->mark |= 1U << builder->side;
+	return id;
 }
 
 static void draft_recycle(struct builder *builder, struct draft *draft)
@@ -163,6 +167,8 @@ void draft_add_result(struct builder *builder, struct draft *draft, const struct
 	if (!exit->retval || looks_like_address(exit->retval))
 		return;
 	conventions_classify(&builder->conventions, builder->run->source, exit, &result);
-	if (result.kind == RESULT_ERROR)
-		draft->node.flags |= NODE_FAILED;
+	if (result.kind != RESULT_ERROR)
+		return;
+	draft->node.flags |= NODE_FAILED;
+	draft->error = result.number;
 }

@@ -14,6 +14,7 @@ struct draft {
 	u64 position;
 	u64 last_ns;		/* when it began, or a child last began or ended */
 	u32 nr_children;
+	u32 error;		/* the one that it returned, or 0 */
 	struct diff_spot *spot;
 	struct bytes fields, children;
 	struct diff_node node;
@@ -34,7 +35,7 @@ struct builder {
 
 /* @event is NULL for the root. */
 struct draft *draft_begin(struct builder *builder, struct draft *parent, enum node_kind kind,
-				 u32 label, const struct kft_event *event);
+			  u32 label, const struct kft_event *event);
 
 void draft_add_result(struct builder *builder, struct draft *draft, const struct kft_event *exit);
 

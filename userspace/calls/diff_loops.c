@@ -4,6 +4,69 @@
 
 #define PERIODS_TRIED	16
 
+/* The mark of a function's results in one run is 0, this, or a node that has the only result. */
+#define RESULTS_VARY	INTERN_ID_LIMIT
+
+static const struct diff_field *result_of(const struct diff_trees *trees, u32 id)
+{
+	const struct diff_node *node = diff_node(trees, id);
+	const struct diff_field *result = &node->fields[node->nr_args];
+
+	if (node->nr_fields == node->nr_args || diff_field_is_unsure(&trees->values, result))
+		return NULL;
+	return result;
+}
+
+static u32 *results_mark(struct intern_table *results, const struct diff_trees *trees, u32 id,
+			 int side)
+{
+	const u32 key[] = { diff_node(trees, id)->label, result_of(trees, id)->name, side };
+
+	return &interned(results, intern(results, key, sizeof(key)))->mark;
+}
+
+/* Whether a run has only one result, by its @mark, and node @id has another. */
+static bool result_differs(const struct diff_trees *trees, u32 id, u32 mark)
+{
+	return mark && mark != RESULTS_VARY &&
+	       diff_field_differs(result_of(trees, id), result_of(trees, mark), 1, 0);
+}
+
+void align_mark_new_results(struct diff_trees *trees)
+{
+	struct intern_table results __cleanup(intern_free) = { 0 };
+	const struct intern_table *nodes = &trees->nodes;
+
+	for (u32 id = intern_next(nodes, 0); id; id = intern_next(nodes, id)) {
+		for (int side = GOOD; side <= BAD && result_of(trees, id); side++) {
+			u32 *mark;
+
+			if (!(interned(nodes, id)->mark & 1U << side))
+				continue;
+			mark = results_mark(&results, trees, id, side);
+			*mark = result_differs(trees, id, *mark) ? RESULTS_VARY : *mark ?: id;
+		}
+	}
+	/* A node is made after its children. */
+	for (u32 id = intern_next(nodes, 0); id; id = intern_next(nodes, id)) {
+		struct node_list children = diff_children(trees, id);
+		int other = interned(nodes, id)->mark & 1U << GOOD ? BAD : GOOD;
+		bool is_new = result_of(trees, id) &&
+			      result_differs(trees, id, *results_mark(&results, trees, id, other));
+
+		for (u32 i = 0; i < children.count && !is_new; i++)
+			is_new = diff_has_new_result(trees, children.ids[i]);
+		interned(nodes, id)->mark |= is_new ? MARK_NEW_RESULT : 0;
+	}
+}
+
+bool align_is_usual(const struct diff_trees *trees, int side, u32 id, u32 rounds)
+{
+	/* A single round does not tell which results a loop has: a poll may succeed at once. */
+	return rounds && diff_run_has_shape(trees, !side, id) &&
+	       (rounds == 1 || !diff_has_new_result(trees, id));
+}
+
 /* Returns how many nodes from @from on, up to @most, equal the node that is @shift places away. */
 static u32 repeats(struct aligner *aligner, int side, enum key_kind by, u32 from, s64 shift,
 		   u32 most)
@@ -23,7 +86,7 @@ static u32 repeats(struct aligner *aligner, int side, enum key_kind by, u32 from
 }
 
 u32 loop_find_rounds(struct aligner *aligner, int side, enum key_kind by, u32 from, u32 most,
-		       int direction, u32 *period)
+		     int direction, u32 *period)
 {
 	u32 key = key_at(aligner, side, by, from), best = 0;
 	size_t rank;
@@ -113,15 +176,16 @@ bool loop_take(struct aligner *aligner, int side, struct step *step)
 		int direction = way % 2 ? 1 : -1;
 		u32 nodes = loop_find_rounds(aligner, side, by, from, most, direction,
 					     &step->period);
-		u32 known = 0;
+		u32 known = 0, rounds;
 
 		/* Rounds that are like the next must lead up to a paired one. */
 		if (!nodes || (direction > 0 && nodes < most) ||
 		    (by == BY_LABEL &&
 		     !extends_loop(aligner, side, from, nodes, step->period, direction)))
 			continue;
-		/* A round that does what the other run never does is more than a round. */
-		while (known < nodes && diff_run_has_shape(aligner->trees, !side, ids[known]))
+		step->count[side] = nodes;
+		rounds = count_rounds(aligner, !side, BY_LABEL, step, 2);
+		while (known < nodes && align_is_usual(aligner->trees, side, ids[known], rounds))
 			known++;
 		step->count[side] = known / step->period * step->period;
 		if (is_loop(aligner, step))
@@ -132,7 +196,7 @@ bool loop_take(struct aligner *aligner, int side, struct step *step)
 }
 
 void loop_skip(struct aligner *aligner, int side, const u32 at[2], u32 *period,
-		      struct place_pair *best)
+	       struct place_pair *best)
 {
 	u32 label = key_at(aligner, side, BY_LABEL, at[side]), most = left(aligner, side, at);
 	struct step loop = { .first = { at[GOOD], at[BAD] } };

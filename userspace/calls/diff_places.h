@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What diff_align.c, which weighs places in two lists, shares with diff_loops.c. */
+/* How diff_align.c looks up and weighs places in two lists, and how diff_loops.c finds loops. */
 #ifndef CALLS_DIFF_PLACES_H
 #define CALLS_DIFF_PLACES_H
 
@@ -42,14 +42,14 @@ struct place_pair align_weigh(const struct aligner *aligner, int side, u32 here,
 
 /* Returns the index of @side, in which *@rank is the first entry with @key at or after @from. */
 const u64 *align_look_up(struct aligner *aligner, int side, enum key_kind by, u32 key, u32 from,
-			  size_t *rank);
+			 size_t *rank);
 
 /*
  * Finds the most whole rounds at @from, and within @most nodes, that repeat the round before them,
  * or the round after them if @direction is 1. Returns their nodes, and sets *@period.
  */
 u32 loop_find_rounds(struct aligner *aligner, int side, enum key_kind by, u32 from, u32 most,
-		       int direction, u32 *period);
+		     int direction, u32 *period);
 
 /* Makes @step the further rounds of a loop with which the unpaired nodes of @side begin. */
 bool loop_take(struct aligner *aligner, int side, struct step *step);
@@ -59,6 +59,6 @@ bool loop_take(struct aligner *aligner, int side, struct step *step);
  * one, sets that, and *@best to the place after its rounds.
  */
 void loop_skip(struct aligner *aligner, int side, const u32 at[2], u32 *period,
-		      struct place_pair *best);
+	       struct place_pair *best);
 
 #endif /* CALLS_DIFF_PLACES_H */

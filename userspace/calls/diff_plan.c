@@ -144,13 +144,14 @@ static void add_typed(struct planner *planner, struct leaf leaf, const char *nam
 	part.in_union |= type->kind == TYPE_UNION;
 	for (u64 i = 0; i < type->count && planner->steps++ < LEAVES_MAX; i++) {
 		const struct member *member = is_array ? NULL : &type->members[i];
-		char *path __free(free) = path_of(name, member, i);
+		char *path = path_of(name, member, i);
 
 		part.type = member ? member->type : type->target;
 		part.bit_offset = leaf.bit_offset +
 				  (member ? member->bit_offset : 8 * i * type->target->size);
 		part.width = member ? member->bit_size : 0;
 		add_typed(planner, part, path, depth + 1);
+		free(path);
 	}
 }
 

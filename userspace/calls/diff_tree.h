@@ -31,11 +31,17 @@ enum node_kind { NODE_CALL, NODE_HANDOFF, NODE_EVENT, NODE_TASK };
 /* A flag beside the id of a child: a gap may hide other children just before it. */
 #define AFTER_GAP		(1U << 31)
 
+/*
+ * The mark of a node has a bit for each run that has it, and this flag. It says that the node, or
+ * one beneath it, has another result than all the calls of that function in the other run.
+ */
+#define MARK_NEW_RESULT		0x4
+
 #define ROOT_POSITION		0x243f6a8885a308d3ULL	/* far from any child's index */
 
 struct diff_node {
 	u32 label;		/* its name, without a compiler's suffix, in diff_values.names */
-	/* Nodes have one shape if they differ only in values, or in how often children come. */
+	/* Nodes have one shape if they make the same calls, in any number, with the same errors. */
 	u32 shape;
 	u8 kind;
 	u8 flags;
@@ -114,6 +120,11 @@ static inline struct node_list diff_children(const struct diff_trees *trees, u32
 static inline bool diff_run_has_shape(const struct diff_trees *trees, int side, u32 id)
 {
 	return interned(&trees->shapes, diff_node(trees, id)->shape)->mark & 1U << side;
+}
+
+static inline bool diff_has_new_result(const struct diff_trees *trees, u32 id)
+{
+	return interned(&trees->nodes, id & ~AFTER_GAP)->mark & MARK_NEW_RESULT;
 }
 
 static inline u64 child_position(u64 parent, u32 index)

@@ -381,6 +381,21 @@ static void diff_copes_with_loops(void **state)
 	assert_contains((char *)text.data, "a loop of b, with 3 rounds in GOOD and 5 in BAD");
 }
 
+static void diff_finds_new_results_in_further_rounds(void **state)
+{
+	check("a(b1 b2 b3 c)", "a(b1 b2 b3 b4 b5=7 c)", "extra b5 (loop b 3 5)");
+	check("a(b5=7 b4 b3 c)", "a(b4 b3 c)", "missing b5");
+	check("a(b1(e) b2(e))", "a(b1(e) b2(e) b3(e=1))", "extra b3");
+	check("p1=0xffff888001000000 p2=0xffff888001000000",
+	      "p1=0xffff888001000000 p2=0xffff888001000000 p3=0", "extra p3");
+	check("x(b=-2) a(b1 b2 b3)", "x(b=-2) a(b1 b2 b3 b4=-5)", "extra b4!");
+	check("a @0 x=1 x=1", "a @0 x=1 x=1 x=0", "extra x");
+
+	check("a(b1=10 b2=20)", "a(b1=10 b2=20 b3=30)", "(loop b 2 3)");
+	check("a(b1=-2 b2 b3)", "a(b1=-2 b2 b3 b4=-2)", "(loop b 3 4)");
+	check("a @0 x=1 x=1", "a @0 x=1 x=1 x=1", "(loop x 2 3)");
+}
+
 static void diff_leads_to_a_later_failure(void **state)
 {
 	diff.wanted = 1;
@@ -409,6 +424,7 @@ static void diff_matches_tasks(void **state)
 	check("a( @0 x1 @1 b) c @0 x2", "@0 x2 @1 a(b) @0 x1 @1 c", "");
 	check("a @0 x(y1)", "a @0 x(y2)", "argument y2");
 	check("a @0 x", "a", "missing x");
+	check("a(x) @0 x", "a(x)", "missing x");
 	filtered = true;
 	check("a @0 x", "a", "(interrupt x)");
 }
@@ -574,6 +590,7 @@ int main(void)
 		cmocka_unit_test_setup(diff_doubts_registers_that_hold_leftovers, reset),
 		cmocka_unit_test_setup(diff_takes_patterns, reset),
 		cmocka_unit_test_setup(diff_copes_with_loops, reset),
+		cmocka_unit_test_setup(diff_finds_new_results_in_further_rounds, reset),
 		cmocka_unit_test_setup(diff_leads_to_a_later_failure, reset),
 		cmocka_unit_test_setup(diff_matches_tasks, reset),
 		cmocka_unit_test_setup(diff_follows_handoffs, reset),
