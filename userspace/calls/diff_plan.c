@@ -14,6 +14,7 @@ struct planner {
 	const char *suffix;	/* of a clone, whose registers mean something else */
 	const char *outermost;	/* the name of the argument that is being taken apart */
 	unsigned int steps;
+	bool after_file;	/* see guess_by_name() */
 };
 
 int diff_values_add_pattern(struct diff_values *values, const char *text, bool ignore)
@@ -79,6 +80,7 @@ static void add_leaf(struct planner *planner, struct leaf leaf, const char *name
 	struct bytes key __cleanup(bytes_free) = { 0 };
 	struct plan *plan = planner->plan;
 
+	planner->after_file |= strstr(name, "file") || strstr(name, "func");
 	if (pattern && pattern->ignore) {
 		plan->result_ignored |= is_result;
 		return;
@@ -87,8 +89,8 @@ static void add_leaf(struct planner *planner, struct leaf leaf, const char *name
 		leaf.guess = GUESS_REFUSED;
 	if (!leaf.guess && leaf.kind == LEAF_NUMBER && is_plain_integer(leaf.type))
 		leaf.guess = guess_by_name(is_result ? planner->function : name, leaf.width / 8,
-					   is_result);
-	if (leaf.kind == LEAF_NUMBER && leaf.guess && !pattern) {
+					   is_result, planner->after_file);
+	if (leaf.kind == LEAF_NUMBER && leaf.guess && leaf.guess != GUESS_REFUSED) {
 		char *text __free(free) = *name == '$' ? xasprintf("%s:%s", planner->function, name) :
 							 xstrdup(name);
 
@@ -122,7 +124,8 @@ static void add_typed(struct planner *planner, struct leaf leaf, const char *nam
 	bool is_array = type->kind == TYPE_ARRAY;
 	struct leaf part = leaf;
 
-	leaf.guess = leaf.guess ?: guess_by_type(leaf.type);
+	leaf.guess = leaf.guess ?: guess_by_type(leaf.type, strcmp(name, RESULT_NAME) ? name :
+							    planner->function);
 	if (type_is_scalar(type) || (type->kind == TYPE_FLOAT && type->size <= sizeof(u64))) {
 		leaf.kind = type->kind == TYPE_POINTER ? LEAF_POINTER : LEAF_NUMBER;
 		leaf.width = leaf.width ?: 8 * type->size;

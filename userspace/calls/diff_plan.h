@@ -8,9 +8,10 @@
 /* Why a number is expected to change from run to run. */
 enum guess {
 	GUESS_NONE,
-	GUESS_ADDRESS,		/* only 0 and errnos are compared */
+	GUESS_ADDRESS,		/* only errnos and small numbers, such as registers, are compared */
+	GUESS_NONZERO,		/* a page frame, or the time that is left: only 0 and errnos are */
 	GUESS_VARIES,		/* a time, a pid, a CPU or a hash: only errnos are compared */
-	GUESS_REFUSED,		/* the user wants it compared as it is */
+	GUESS_REFUSED,		/* it is compared as it is, by its name or by the user's wish */
 };
 
 enum leaf_kind { LEAF_NUMBER, LEAF_POINTER, LEAF_TEXT, LEAF_REGISTER };
@@ -42,10 +43,13 @@ const struct plan *diff_plan(struct diff_values *values, const struct binding *b
 
 /* The rest is in diff_guesses.c. */
 
-/* Guesses from the typedefs and the name of @type. */
-enum guess guess_by_type(const struct type *type);
+/* Guesses from the typedefs and the name of @type, for the value @name. */
+enum guess guess_by_type(const struct type *type, const char *name);
 
-/* Guesses from the name of a number of @size bytes, or of the function that returns it. */
-enum guess guess_by_name(const char *name, u64 size, bool is_result);
+/*
+ * Guesses from the name of a number of @size bytes, or of the function that returns it.
+ * @after_file says that an earlier value names a file or a function, as __FILE__ does.
+ */
+enum guess guess_by_name(const char *name, u64 size, bool is_result, bool after_file);
 
 #endif /* CALLS_DIFF_PLAN_H */

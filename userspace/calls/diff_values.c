@@ -3,6 +3,7 @@
 
 #define ANY_ADDRESS	0xffff888000000000ULL
 #define SMALL_BELOW	4096		/* a pointer below this is a token, such as ZERO_SIZE_PTR */
+#define ROUND_SIZE	4096		/* a multiple of this is a size, and hardly ever a time */
 #define NS_PER_SECOND	1000000000ULL
 
 /* The event that is being read. */
@@ -73,7 +74,7 @@ static bool looks_like_now(const struct reading *reading, u64 number)
 {
 	u64 ns = reading->event->ns, wall_ns = ns + reading->source->info.wall_offset_ns;
 
-	return number >= NS_PER_SECOND &&
+	return number >= NS_PER_SECOND && number % ROUND_SIZE &&
 	       (is_near(number, ns, NS_PER_SECOND) || is_near(number, wall_ns, NS_PER_SECOND) ||
 		is_near(number, wall_ns / NS_PER_SECOND, 1));
 }
@@ -83,18 +84,25 @@ static bool is_own_id(const struct reading *reading, u64 number)
 	return number > 1 && (number == reading->event->pid || number == reading->event->tid);
 }
 
+/* Whether @number is compared as it is, in spite of @guess. */
+static bool always_counts(enum guess guess, u64 number)
+{
+	if (number && -number <= ERRNO_MAX)
+		return true;
+	return guess == GUESS_ADDRESS ? number < SMALL_BELOW : guess == GUESS_NONZERO && !number;
+}
+
 static void add_number(const struct reading *reading, const struct leaf *leaf, u64 number)
 {
-	bool is_errno = number && -number <= ERRNO_MAX;
 	u64 compared = number;
 
 	if (leaf->guess == GUESS_REFUSED) {
 		add_item(reading, leaf, number, number);
 		return;
 	}
-	if (leaf->guessed && !is_errno && (number || leaf->guess == GUESS_VARIES)) {
+	if (leaf->guessed && !always_counts(leaf->guess, number)) {
 		if (reading->side && !looks_like_address(number))
-			leaf->guessed->sums[*reading->side] += number;
+			leaf->guessed->sums[*reading->side] += hash_mix(1, number) >> 32 | 1;
 		compared = ANY_ADDRESS;
 	} else if (looks_like_address(number)) {
 		compared = ANY_ADDRESS;

@@ -39,7 +39,7 @@ struct value_pattern {
 	const char *given;
 };
 
-/* The values of one name that were left out by a guess. Unequal sums show that they differ. */
+/* The values of one name that were left out by a guess. The sums are of their hashes. */
 struct guessed {
 	u32 name;
 	u64 sums[2];
@@ -105,6 +105,9 @@ void diff_values_free(struct diff_values *values);
 /* Whether @number lies where the kernel is mapped, or a program whose addresses are randomised. */
 static inline bool looks_like_address(u64 number)
 {
+	/* A mask has its ones at one end. */
+	if (!(number & (number + 1)) || !(~number & -number))
+		return false;
 	return (number >= 0x550000000000 && number < 1ULL << 48) ||
 	       (number >= 0xff00000000000000 && number < 0xffffffffff000000);
 }

@@ -10,9 +10,11 @@
  *	~	events are lost here
  *	>1 [1 ]	hand-off 1 is queued, its run begins, and the run ends
  *
- * p() takes and returns a pointer, r() has no types, s() takes a struct, and t() takes a time.
+ * p() takes and returns a pointer, r() has no types, s() takes a struct, t() takes a time, and
+ * v() an address.
  * "A" is a.isra.0, "P" is a.part.0, and "I" is irq_exit_rcu.
  */
+#include "calls/diff_plan.h"
 #include "commands/select.h"
 #include "tests/blocks.h"
 #include "tests/test.h"
@@ -41,13 +43,14 @@ static struct signature *signatures[26];
 static struct selection selection;
 static struct diff diff;
 static bool flat, filtered;
+static u64 uptime_ns;
 static u64 boot;			/* what the addresses of BAD's functions are moved by */
 static struct bytes summary, text, json;
 
 static struct kft_event *add(struct script *script, u16 type)
 {
 	array_add(script->events, script->count, (struct kft_event){
-		.ns = 1000 + 10 * script->count, .type = type, .comm = "t",
+		.ns = uptime_ns + 10 * script->count, .type = type, .comm = "t",
 		.tid = 100 + script->tid, .pid = 100 + script->tid,
 		.depth = script->depth[script->tid],
 		.state = script->tid ? 0 : KFT_STATE_HARDIRQ,
@@ -138,7 +141,8 @@ static const struct signature *signature_of(struct signatures *self, const struc
 	int letter = *symbol->name - 'a';
 	const struct type *type = *symbol->name == 'p' ? &pointer :
 				  *symbol->name == 's' ? &span : &i64;
-	struct parameter parameter = { letter == 't' - 'a' ? "start_ns" : "n", .type = type };
+	const char *name = *symbol->name == 't' ? "start_ns" : *symbol->name == 'v' ? "addr" : "n";
+	struct parameter parameter = { name, .type = type };
 	struct prototype prototype = {
 		"f", type == &pointer ? type : &i32, &parameter, .nr_parameters = 1,
 	};
@@ -267,6 +271,7 @@ static int reset(void **state)
 	flat = false;
 	filtered = false;
 	boot = 0x200000;
+	uptime_ns = 1000;
 	return 0;
 }
 
@@ -323,6 +328,64 @@ static void diff_passes_over_what_always_changes(void **state)
 	assert_contains((char *)text.data, "n.first is 1 in GOOD and 2 in BAD");
 	check("@1 a101", "@2 a101", "");
 	check("@1 a101", "@2 a7", "argument a7");
+}
+
+static void diff_takes_no_mask_or_size_for_an_address_or_a_time(void **state)
+{
+	check("a0xffffffffffff", "a0x7fffffffffff", "argument a");
+	check("a0xffffffff00000000", "a0xffff000000000000", "argument a");
+	check("v0x10", "v0x14", "argument v20");
+	check("v0x10000", "v0x14000", "");
+	uptime_ns = 4000000000;
+	check("a0x100000000", "a0x200000000", "argument a");
+	check("a4000000001", "a4000000007", "");
+}
+
+static void diff_names_what_it_passed_over(void **state)
+{
+	check("t0", "t1", "");
+	assert_contains((char *)text.data, "(see --compare):\n  start_ns\n");
+	check("t1 t4", "t2 t3", "");
+	assert_contains((char *)text.data, "(see --compare):\n  start_ns\n");
+	check("t1 t4", "t1 t4", "");
+	assert_null(strstr((char *)text.data, "start_ns"));
+}
+
+static void diff_guesses_by_names(void **state)
+{
+	static const struct type ktime = { TYPE_TYPEDEF, "ktime_t", .size = 8, .target = &i64 };
+	static const struct {
+		const char *name;
+		u64 size;
+		bool is_result;
+		enum guess want;
+	} cases[] = {
+		{ "params.dmaAddr", 8, false, GUESS_ADDRESS },
+		{ "addr", 4, false, GUESS_NONE },
+		{ "max_addr", 8, false, GUESS_NONE },
+		{ "start_pfn", 8, false, GUESS_NONZERO },
+		{ "dma_mask", 8, false, GUESS_REFUSED },
+		{ "stamp", 4, false, GUESS_VARIES },
+		{ "hold_ns", 1, false, GUESS_NONE },
+		{ "timeout_ns", 8, false, GUESS_NONE },
+		{ "qos.max_latency", 4, false, GUESS_NONE },
+		{ "irq", 4, false, GUESS_VARIES },
+		{ "use_irq", 4, false, GUESS_NONE },
+		{ "line", 4, false, GUESS_NONE },
+		{ "ktime_get_ns", 8, true, GUESS_VARIES },
+		{ "generic_update_time", 4, true, GUESS_NONE },
+		{ "foo_handle_irq", 4, true, GUESS_NONE },
+		{ "wait_for_completion_timeout", 8, true, GUESS_NONZERO },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		if (guess_by_name(cases[i].name, cases[i].size, cases[i].is_result, false) !=
+		    cases[i].want)
+			fail_msg("wrong guess for %s", cases[i].name);
+	}
+	assert_int_equal(guess_by_name("line", 4, false, true), GUESS_VARIES);
+	assert_int_equal(guess_by_type(&ktime, "tim"), GUESS_VARIES);
+	assert_int_equal(guess_by_type(&ktime, "interval"), GUESS_NONE);
 }
 
 static void diff_doubts_registers_that_hold_leftovers(void **state)
@@ -587,6 +650,9 @@ int main(void)
 		cmocka_unit_test_setup(diff_finds_each_kind, reset),
 		cmocka_unit_test_setup(diff_prints_the_path, reset),
 		cmocka_unit_test_setup(diff_passes_over_what_always_changes, reset),
+		cmocka_unit_test_setup(diff_takes_no_mask_or_size_for_an_address_or_a_time, reset),
+		cmocka_unit_test_setup(diff_names_what_it_passed_over, reset),
+		cmocka_unit_test(diff_guesses_by_names),
 		cmocka_unit_test_setup(diff_doubts_registers_that_hold_leftovers, reset),
 		cmocka_unit_test_setup(diff_takes_patterns, reset),
 		cmocka_unit_test_setup(diff_copes_with_loops, reset),
