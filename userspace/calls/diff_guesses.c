@@ -69,6 +69,14 @@ static char *last_word(const char *name)
 	return word;
 }
 
+/* Whether @name, which ends in @word, is one such as "commit_time_ms". */
+static bool is_time_with_unit(const char *name, const char *word)
+{
+	static const char *const units[] = { "ms", "msec", "msecs", "us", "usec", "usecs" };
+
+	return is_among(units, word) && (strcasestr(name, "time") || strcasestr(name, "elapsed"));
+}
+
 enum guess guess_by_name(const char *name, u64 size, bool is_result, bool after_file)
 {
 	static const char *const exact[] = { "mask", "features", "size", "len", "length" };
@@ -102,7 +110,8 @@ enum guess guess_by_name(const char *name, u64 size, bool is_result, bool after_
 	if (is_wide && !strcmp(word, "pfn"))
 		return GUESS_NONZERO;
 	/* The int that update_time() or handle_irq() returns is neither a time nor an interrupt. */
-	if (is_among(times, word) || !strcmp(word, "irq") || !strcmp(word, "hint"))
+	if (is_among(times, word) || is_time_with_unit(name, word) || !strcmp(word, "irq") ||
+	    !strcmp(word, "hint"))
 		return is_wide || (size == sizeof(u32) && !is_result) ? GUESS_VARIES : GUESS_NONE;
 	if (!strcmp(word, "line") || !strcmp(word, "lineno"))
 		return after_file ? GUESS_VARIES : GUESS_NONE;
