@@ -73,10 +73,10 @@ assert_eq "$(sqlite3 cut.db 'SELECT count(*) FROM calls; SELECT DISTINCT causes 
 	"$calls"$'\t["cut"]' 'an input that is cut off'
 
 # The rows fill several batches, and the second input has the first value of many a column.
-mapfile -t inputs < <(yes "$TOP/selftests/recordings/format-1.kft" | head -n 100)
+mapfile -t inputs < <(yes "$TOP/selftests/recordings/format-1.kft" | head -n 300)
 kftrace export -o many.db "${inputs[@]}" trace.kft
 columns='ts, func, args, retval, sleeping_ns, unfinished, handoff'
-assert_eq "$(sqlite3 many.db "SELECT $columns FROM calls WHERE recording = 101")" \
+assert_eq "$(sqlite3 many.db "SELECT $columns FROM calls WHERE recording = 301")" \
 	"$(sqlite3 files/x.sqlite "SELECT $columns FROM calls")" 'the rows of a later batch'
 
 touch files/x.sqlite-wal

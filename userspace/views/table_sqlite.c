@@ -10,7 +10,7 @@
 #include "base/thread.h"
 #include "views/table.h"
 
-#define BATCH_SIZE	(1 << 20)
+#define BATCH_SIZE	(4 << 20)
 
 /* A cell in a batch, followed by its text. The last cell of a row is never left out. */
 struct packed_cell {
