@@ -13,7 +13,9 @@
 
 bool terminal_has_colour(int fd)
 {
-	return isatty(fd) && !*(getenv("NO_COLOR") ?: "") && strcmp(getenv("TERM") ?: "", "dumb");
+	const char *no_colour = getenv("NO_COLOR") ?: "";
+
+	return isatty(fd) && !*no_colour && strcmp(getenv("TERM") ?: "", "dumb");
 }
 
 pid_t pager_start(struct writer *out)
