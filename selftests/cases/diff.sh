@@ -76,6 +76,9 @@ compare 0 --request 9 good.kft bad.kft
 compare 3 --request 9 --loops good.kft bad.kft
 compare 0 --request 1-3 --no-args good.kft bad.kft
 compare 0 --request 1,4 --ignore pt_map:pages -n pt_reset good.kft bad.kft
+head -c -1 same.kft >cut.kft
+compare 1 good.kft cut.kft
+assert_eq "$(jq -c 'select(.type == "summary") | [.differences, .bad.partial]' json)" '[0,true]'
 assert_exits 1 'No such file' kftrace diff good.kft absent.kft
 assert_exits 1 'nothing to compare' kftrace diff --comm nobody good.kft bad.kft
 

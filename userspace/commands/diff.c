@@ -118,7 +118,11 @@ static int compare_runs(struct diff *diff, bool json, bool paged, struct writer 
 	pager_finish(pager, out);
 	if (damaged || selection_missed(trees->selection))
 		return EXIT_FAILURE;
-	return diff->total ? EXIT_PARTED : EXIT_SUCCESS;
+	if (diff->total)
+		return EXIT_PARTED;
+	/* A crash cuts a recording off, so a script must not take this for a good run. */
+	return trees->runs[GOOD].losses.partial || trees->runs[BAD].losses.partial ? EXIT_FAILURE :
+										     EXIT_SUCCESS;
 }
 
 static int run(int argc, char **argv, struct writer *out)

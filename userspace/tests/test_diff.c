@@ -514,6 +514,9 @@ static void diff_excuses_what_a_gap_hides(void **state)
 	check("a(b c d)", "a(b ~ c)", "missing d");
 	assert_contains((char *)text.data, "+++ BAD  bad: 3 calls; 1 gap of 1 events");
 	check("a(b c) @2 d", "a(b c) ~", "(hidden t)");
+	assert_contains((char *)text.data, "\nThe runs do not part in what could be compared.\n");
+	check("a(b c)", "a(b c)", "");
+	assert_contains((char *)text.data, "\nThe runs do not part.\n");
 }
 
 static void diff_reads_flat_recordings(void **state)
@@ -633,7 +636,7 @@ static void diff_never_takes_gaps_for_differences(void **state)
 			}
 		}
 		compare((char *)runs[GOOD].data, (char *)runs[BAD].data);
-		if (!strstr((char *)text.data, "The runs do not part."))
+		if (!strstr((char *)text.data, "The runs do not part"))
 			fail_msg("'%s' in round %d", summary.data, round);
 		bytes_free(&runs[GOOD]);
 		bytes_free(&runs[BAD]);

@@ -323,7 +323,8 @@ static void put_run_line(const struct text *text, int side)
 	put_string(out, side == GOOD ? "--- GOOD " : "+++ BAD  ");
 	put_escaped(out, run->path, strlen(run->path), 0);
 	writer_printf(out, ": %llu call%s", run->calls, plural(run->calls));
-	if (run->losses.gaps)
+	/* A cut counts as a gap without events. */
+	if (run->losses.lost || run->losses.gaps > run->losses.partial)
 		writer_printf(out, "; %llu gap%s of %llu events, which could not be compared",
 			      run->losses.gaps, plural(run->losses.gaps), run->losses.lost);
 	if (run->losses.partial)
@@ -337,14 +338,22 @@ static void put_run_line(const struct text *text, int side)
 	put_char(out, '\n');
 }
 
+static bool has_losses(const struct diff_run *run)
+{
+	return run->losses.gaps || run->losses.partial || run->unplaced;
+}
+
 void view_diff_text(struct diff *diff, bool colour, struct writer *out)
 {
+	const struct diff_run *runs = diff->trees.runs;
 	struct text text = { diff, out, .colour = colour };
 
 	put_run_line(&text, GOOD);
 	put_run_line(&text, BAD);
 	if (!diff->total)
-		put_string(out, "\nThe runs do not part.\n");
+		writer_printf(out, "\nThe runs do not part%s.\n",
+			      has_losses(&runs[GOOD]) || has_losses(&runs[BAD]) ?
+			      " in what could be compared" : "");
 	for (size_t i = 0; i < diff->nr_kept && !out->error; i++)
 		put_difference(&text, &diff->kept[i], i);
 	if (diff->total > diff->nr_kept) {
