@@ -58,8 +58,11 @@ assert_exits 1 "record --arg 'ty_submit:item->owner->id'" \
 
 kftrace start "${types[@]}" -g ty_submit -l ty_step
 "${workload[@]}"
-kftrace dump "${types[@]}" --json --if 'ty_submit:$retval < 0' >json
+TMPDIR=/nonexistent kftrace dump "${types[@]}" --json --if 'ty_submit:$retval < 0' >json
 assert_eq "$(each entry .args.number)" '-2 -2 -9 -9'
+# The module still has the layout of '*item' from the recordings above.
+assert_exits 1 "record --arg 'ty_submit:item->mode'" \
+	kftrace dump "${types[@]}" --if 'ty_submit:item->mode == 5'
 assert_exits 1 'a trace is using them' kftrace top --by ty_step:arg1
 kftrace reset
 

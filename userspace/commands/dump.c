@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kftrace dump: prints or saves what the ring holds. */
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "commands/command.h"
@@ -23,19 +24,17 @@ static int parse(int argc, char **argv, struct listing *listing)
 /* A condition on a result takes two passes, and a snapshot can be read only once. */
 static struct source *open_saved(char **argv, struct typedb *typedb)
 {
-	char *directory __free(free) = xasprintf("%s/kftrace-XXXXXX", getenv("TMPDIR") ?: "/tmp");
-	char *path __free(free) = NULL;
+	/* A file in memory leaves nothing behind, and needs no disk, which may be what hangs. */
+	struct output output = { memfd_create("dump", MFD_CLOEXEC), .path = "the ring's copy" };
+	char *path __free(free) = xasprintf("/proc/self/fd/%d", output.fd);
 	struct source *source;
 
-	if (!mkdtemp(directory)) {
-		complain("--if needs a temporary directory such as %s: %s" MORE
-			 "set TMPDIR to one that can be written", shown(directory), strerror(errno));
+	if (output.fd < 0) {
+		complain("cannot copy the ring for --if: %s", strerror(errno));
 		return NULL;
 	}
-	path = xasprintf("%s/dump.kft", directory);
-	source = snapshot_save(path, argv, typedb, NULL) ? NULL : reader_open(path);
-	unlink(path);
-	rmdir(directory);
+	source = snapshot_write(&output, argv, typedb, NULL) ? NULL : reader_open(path);
+	close(output.fd);
 	return source;
 }
 

@@ -203,16 +203,21 @@ static int save(const struct output *output, const struct rings *rings, char *co
 	return failed ? -1 : 0;
 }
 
+int snapshot_write(const struct output *output, char *const *argv, struct typedb *typedb,
+		   const char *ioctls)
+{
+	struct rings rings __cleanup(rings_close) = { 0 };
+
+	return rings_open(&rings, true) ?: save(output, &rings, argv, typedb, ioctls);
+}
+
 int snapshot_save(const char *path, char *const *argv, struct typedb *typedb, const char *ioctls)
 {
-	struct rings rings = { 0 };
 	struct output output;
 	int err;
 
 	if (output_create(&output, path))
 		return -1;
-	err = rings_open(&rings, true) ?: save(&output, &rings, argv, typedb, ioctls) ?:
-	      output_publish(&output);
-	rings_close(&rings);
+	err = snapshot_write(&output, argv, typedb, ioctls) ?: output_publish(&output);
 	return output_close(&output) ?: err;
 }

@@ -21,4 +21,8 @@ int snapshot_add_open_calls(struct recording *recording);
  */
 int snapshot_save(const char *path, char *const *argv, struct typedb *typedb, const char *ioctls);
 
+/* The same, into a file that is open and stays so. */
+int snapshot_write(const struct output *output, char *const *argv, struct typedb *typedb,
+		   const char *ioctls);
+
 #endif /* CONTROL_SNAPSHOT_H */
