@@ -47,11 +47,11 @@ await check("40,000 functions are in reach, but not in the document", "large.htm
 
 await check("a call that never returned has no time", "titled.html", async page => {
 	assert.match(await page.innerText("#caveat"), /no recorded return/);
-	const [open] = kftrace("profile").match(/(?<= )[\d.]+ ms(?= +fx_doomed$)/m) ?? [];
+	const [open] = kftrace("profile").match(/(?<= )[\d.]+ ms(?= +fx_doomed$)/m);
 
 	await page.fill("#search", "fx_doomed");
 	assert.deepEqual(await page.locator("#profile [role=gridcell]").allTextContents(),
-		["1", ..."––––––"].concat(open ?? []));
+		["1", "–", "–", open, "–", "–", "–", "–"]);
 });
 
 await check("a page of bounded size says what it lacks, and how to get it", pageOf("paths"), async page => {
