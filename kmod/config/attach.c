@@ -214,7 +214,7 @@ static void retire_triggers(struct kft_triggers *unused)
  */
 static int arm_triggers(const struct kft_config *next, struct kft_parse_error *error)
 {
-	int err = kft_oops_hooks_prepare(next->triggers);
+	int err = kft_oops_hooks_prepare(next->triggers) ?: kft_stuck_prepare(next->triggers);
 	struct kft_sites *sites = err ? ERR_PTR(err) : prepare(next, true);
 
 	if (IS_ERR(sites))

@@ -6,6 +6,7 @@
  * A sweep visits every scope once. It takes for each trigger only the calls that have reached its
  * age since the sweep before, so a call is one hit however long it stays open.
  */
+#include <linux/cpu.h>
 #include <linux/hrtimer.h>
 
 #include "probe/open_calls.h"
@@ -18,6 +19,9 @@
 /* An interrupt visits about this many scopes, and leaves the rest of the sweep to the next. */
 #define SCOPES_AT_ONCE	256
 
+static int hotplug_state;
+
+/* These change in the hotplug callbacks, or under kft_config_lock and cpus_read_lock(). */
 static struct hrtimer timers[2];
 static unsigned int nr_timers;
 static u64 period_ns;
@@ -145,24 +149,73 @@ static void start_timer(void *timer)
 	hrtimer_start(timer, SHORTEST_NS, TIMER_MODE);
 }
 
-void kft_stuck_commit(const struct kft_triggers *set)
+static void stop_timers(void)
 {
-	u64 ticks = U64_MAX;
-	unsigned int i, cpu;
-
-	lockdep_assert_held(&kft_config_lock);
 	while (nr_timers)
 		hrtimer_cancel(&timers[--nr_timers]);
+}
+
+/* Restarts the timers on the first online CPUs other than @leaving. */
+static int place_timers(unsigned int leaving)
+{
+	unsigned int cpu;
+
+	stop_timers();
+	for_each_online_cpu(cpu) {
+		if (!period_ns || nr_timers == ARRAY_SIZE(timers))
+			break;
+		if (cpu == leaving)
+			continue;
+		hrtimer_setup(&timers[nr_timers], on_timer, CLOCK_MONOTONIC, TIMER_MODE);
+		smp_call_function_single(cpu, start_timer, &timers[nr_timers++], true);
+	}
+	return 0;
+}
+
+static int on_cpu_online(unsigned int cpu)
+{
+	return place_timers(nr_cpu_ids);
+}
+
+int kft_stuck_prepare(const struct kft_triggers *set)
+{
+	int state;
+
+	if (hotplug_state || !kft_triggers_have(set, KFT_ON_STUCK))
+		return 0;
+	/* The kernel would leave both timers on one CPU for good, for example after a suspend. */
+	state = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "kftrace/stuck:online",
+					  on_cpu_online, place_timers);
+	hotplug_state = max(state, 0);
+	return min(state, 0);
+}
+
+/* Returns 0 if @set has no stuck trigger. */
+static u64 period_of(const struct kft_triggers *set)
+{
+	u64 ticks = U64_MAX;
+	unsigned int i;
+
 	for (i = 0; set && i < set->count; i++)
 		if (set->all[i]->kind == KFT_ON_STUCK)
 			ticks = min(ticks, set->all[i]->slow_ticks);
 	if (ticks == U64_MAX)
+		return 0;
+	return clamp_t(u64, kft_ticks_to_ns(ticks) / 10, SHORTEST_NS, LONGEST_NS);
+}
+
+void kft_stuck_commit(const struct kft_triggers *set)
+{
+	lockdep_assert_held(&kft_config_lock);
+	if (!hotplug_state)
 		return;
-	period_ns = clamp_t(u64, kft_ticks_to_ns(ticks) / 10, SHORTEST_NS, LONGEST_NS);
-	for_each_online_cpu(cpu) {
-		hrtimer_setup(&timers[nr_timers], on_timer, CLOCK_MONOTONIC, TIMER_MODE);
-		if (!smp_call_function_single(cpu, start_timer, &timers[nr_timers], true) &&
-		    ++nr_timers == ARRAY_SIZE(timers))
-			break;
-	}
+	cpus_read_lock();
+	stop_timers();
+	period_ns = period_of(set);
+	place_timers(nr_cpu_ids);
+	cpus_read_unlock();
+	if (period_ns)
+		return;
+	cpuhp_remove_state_nocalls(hotplug_state);
+	hotplug_state = 0;
 }

@@ -5,7 +5,11 @@
 
 #include "probe/trigger.h"
 
-/* Runs the timers if @set, which may be NULL, has such a trigger. Needs kft_config_lock. */
+/*
+ * The first does what can fail. The second runs the timers if @set, which may be NULL, has such a
+ * trigger, and otherwise undoes the first. Both need kft_config_lock.
+ */
+int kft_stuck_prepare(const struct kft_triggers *set);
 void kft_stuck_commit(const struct kft_triggers *set);
 
 #endif /* KFT_HOOKS_STUCK_H */

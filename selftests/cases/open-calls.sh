@@ -69,6 +69,10 @@ wait "$first" "$second"
 # A trace needs no graph for this. The call returns only after the freeze.
 put options/graph 0
 put triggers 'stuck:fx_spin>20ms'
+# One of the timers must go back to the other CPU.
+echo 0 >/sys/devices/system/cpu/cpu1/online
+echo 1 >/sys/devices/system/cpu/cpu1/online
+pin 0
 for context in nopreempt noirq hardirq; do
 	put tracing_on 1
 	fx "$context" spin 1000000
