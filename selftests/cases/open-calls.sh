@@ -50,6 +50,13 @@ assert_eq "$(kftrace dump --open --raw --json | grep -c '"type":"open"')" $((9 *
 fx release
 wait
 
+# A list that cannot be read does not cost the recording. Reading address 0 of a process fails.
+mount --bind "/proc/$$/mem" "$KFT/open_calls_raw"
+kftrace record --graph -b 64 -l fx_step -- bash -c 'echo tail 1 >/proc/fixture' 2>err
+umount "$KFT/open_calls_raw"
+assert_match "$(<err)" 'the list of open calls is left out'
+assert_eq "$(kftrace report --json | jq 'select(.type == "exit").retval' | wc -l)" 2
+
 # The trigger names the task of the call, and not the one that its timer has interrupted.
 put triggers 'stuck:fx_sleep>50ms hit=2 stop'
 start_sleeper hold 7

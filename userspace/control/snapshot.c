@@ -38,22 +38,31 @@ static ssize_t read_block(int fd, u8 *block)
 	return got < 0 ? complain("cannot read the module's events: %s", strerror(errno)) : got;
 }
 
+/* The list needs kernel memory. Without it the events are still worth having. */
+static void read_open_calls(int fd, struct bytes *blocks)
+{
+	ssize_t got;
+
+	while ((got = read_block(fd, bytes_reserve(blocks, KFT_BLOCK_SIZE))) > 0)
+		blocks->size += (size_t)got;
+	if (!got)
+		return;
+	complain("the list of open calls is left out, so they are known only from the ring");
+	blocks->size = 0;
+}
+
 /* The list has the calls that began before it was opened and last until it is read. */
 static int rings_open(struct rings *rings, bool with_events)
 {
-	bool has_list = control_has(OPEN_CALLS);
-	int list = has_list ? control_open(OPEN_CALLS, O_RDONLY) : -1;
-	ssize_t got;
+	int list = control_has(OPEN_CALLS) ? control_open(OPEN_CALLS, O_RDONLY) : -1;
+	int err = with_events ? cpu_files_open(&rings->files, "snapshot", 0) : 0;
 
-	if (has_list && list < 0)
-		return -1;
-	got = with_events ? cpu_files_open(&rings->files, "snapshot", 0) : 0;
-	while (has_list && got >= 0 &&
-	       (got = read_block(list, bytes_reserve(&rings->open_calls, KFT_BLOCK_SIZE))) > 0)
-		rings->open_calls.size += (size_t)got;
-	if (has_list)
-		close(list);
-	return got < 0 ? -1 : 0;
+	if (list < 0)
+		return err;
+	if (!err)
+		read_open_calls(list, &rings->open_calls);
+	close(list);
+	return err;
 }
 
 static void rings_close(struct rings *rings)
@@ -184,6 +193,17 @@ int snapshot_add_open_calls(struct recording *recording)
 	struct rings rings __cleanup(rings_close) = { 0 };
 
 	return rings_open(&rings, false) ?: recording_add_open_calls(recording, &rings.open_calls);
+}
+
+int snapshot_skip_open_calls(struct recording *recording)
+{
+	struct rings rings __cleanup(rings_close) = { 0 };
+	int err = rings_open(&rings, false);
+
+	/* This time is the module's, which a time namespace does not shift. */
+	if (rings.open_calls.size)
+		recording->open_since_ns = ((struct kft_block *)rings.open_calls.data)->read_ns;
+	return err;
 }
 
 static int save(const struct output *output, const struct rings *rings, char *const *argv,

@@ -12,6 +12,9 @@ struct source *snapshot_open(struct typedb *typedb);
 /* Adds the ring's blocks and the open calls to a recording that has begun. */
 int snapshot_add(struct recording *recording);
 
+/* Makes @recording leave out the calls that are open now, which an earlier trace has seen begin. */
+int snapshot_skip_open_calls(struct recording *recording);
+
 /* Adds only the open calls. Recording must have stopped. */
 int snapshot_add_open_calls(struct recording *recording);
 

@@ -226,6 +226,18 @@ int recording_add_blocks(struct recording *recording, const u8 *blocks, size_t s
 	return recording->failed ? -1 : 0;
 }
 
+/* The calls of a list are oldest first, so readers can be told to skip those before @ns. */
+static void skip_calls_before(u8 *block, u64 ns)
+{
+	struct kft_decoder decoder = { 0 };
+	struct kft_event entry;
+
+	if (kft_decoder_load(&decoder, block, KFT_BLOCK_SIZE))
+		return;
+	while (kft_decode(&decoder, &entry) > 0 && entry.ns < ns)
+		((struct kft_block *)block)->skip++;
+}
+
 int recording_add_open_calls(struct recording *recording, const struct bytes *blocks)
 {
 	struct kft_block head;
@@ -233,6 +245,7 @@ int recording_add_open_calls(struct recording *recording, const struct bytes *bl
 	for (size_t at = 0; at + KFT_BLOCK_SIZE <= blocks->size; at += KFT_BLOCK_SIZE) {
 		struct bytes block = { .data = blocks->data + at };
 
+		skip_calls_before(block.data, recording->open_since_ns);
 		if (!note_events(recording, block.data, &head))
 			break;
 		block.size = head.used;

@@ -25,6 +25,7 @@ struct recording {
 	struct unwinder unwinder;
 	struct ustacks ustacks;
 	u64 ustack_ends[USTACK_FIRST_FRAME];	/* how many stacks ended in each way */
+	u64 open_since_ns;	/* open calls that began before this are left out */
 	u64 events;
 	u64 size;		/* of the file so far */
 	bool failed;
