@@ -50,6 +50,19 @@ assert_eq "$(kftrace dump --open --raw --json | grep -c '"type":"open"')" $((9 *
 fx release
 wait
 
+# A recording has its own open calls, and not those of the trace that it replaces.
+start_sleeper hold 7
+mkfifo began end
+kftrace record --graph -b 64 -l fx_sleep -- bash -c 'echo >began; read -r <end' &
+recorder=$!
+read -r <began
+start_sleeper hold 8
+echo >end
+wait "$recorder"
+assert_eq "$(kftrace report --raw --json | jq -r '.args.arg1 // empty')" 0x8
+fx release
+wait
+
 # A list that cannot be read does not cost the recording. Reading address 0 of a process fails.
 mount --bind "/proc/$$/mem" "$KFT/open_calls_raw"
 kftrace record --graph -b 64 -l fx_step -- bash -c 'echo tail 1 >/proc/fixture' 2>err

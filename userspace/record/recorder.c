@@ -126,6 +126,10 @@ static int begin(struct recorder *recorder)
 	if (take_rings(recorder) || read_stats(recorder))
 		return -1;
 	recorder->first_stats = xstrdup(recorder->stats);
+	/* A stuck trigger also fires for an earlier call, which must then be in the file. */
+	if (!strstr(recorder->session->wanted.text[SETTING_TRIGGERS] ?: "", "stuck:") &&
+	    snapshot_skip_open_calls(&recorder->recording))
+		return -1;
 	if (session_start(recorder->session))
 		return -1;
 	/* A flight recorder replaces an earlier file only at the end, once it has events. */
