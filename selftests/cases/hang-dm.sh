@@ -45,6 +45,9 @@ assert_eq "$(jq -r 'select(.type == "open").func' open.json | xargs)" \
 assert_eq "$(open_call vfs_read .args.count)" 4096
 assert_eq "$(open_call blkdev_read_iter '.args["iocb->ki_pos"]')" 12288
 assert_eq "$(open_call submit_bio_wait '"\(.depth) \(.uncertain)"')" '2 null'
+kftrace report --json -P "$reader" "$OUT/hang.kft" >events.json
+assert_eq "$(jq -r 'select(.recovered).func' events.json | xargs)" \
+	'vfs_read blkdev_read_iter submit_bio_wait'
 kftrace profile --json -P "$reader" "$OUT/hang.kft" >profile.json
 assert_eq "$(jq 'select(.func == "vfs_read").open_ns' profile.json)" "$(open_call vfs_read .open_ns)"
 

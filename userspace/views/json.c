@@ -114,6 +114,7 @@ static void write_entry(struct json_view *view, const struct kft_event *entry)
 
 	begin_event(view, "entry", entry);
 	json_put_entry(view, entry);
+	json_flag(&view->json, "recovered", entry->call & CALL_RECOVERED);
 	json_flag(&view->json, "parent_unknown", begun && call_is_unplaced(begun));
 	if (begun)
 		write_numbers(view);
