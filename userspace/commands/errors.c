@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kftrace errors: reads the error conventions and the names of codes, and runs the view. */
 #include <glob.h>
+#include <sys/stat.h>
 
 #include "commands/command.h"
 #include "commands/errors.h"
@@ -126,11 +127,23 @@ struct source *open_with_results(const char *path)
 	return source;
 }
 
+/*
+ * Merely opening a device can start it, and a read takes data from a file such as /proc/kmsg, which
+ * has no size. Later messages name @path as it is, so it must be printable.
+ */
 static void add_if_binary(struct strings *paths, struct pool *pool, const char *path)
 {
+	struct binary *binary;
+	struct stat status;
 	const char *why;
-	struct binary *binary = binary_probe(path, &why);
 
+	for (const char *at = path; *at; at++) {
+		if (iscntrl((u8)*at))
+			return;
+	}
+	if (stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size)
+		return;
+	binary = binary_probe(path, &why);
 	if (binary)
 		array_add(paths->all, paths->count, pool_add(pool, xstrdup(path)));
 	binary_close(binary);

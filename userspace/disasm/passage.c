@@ -40,6 +40,7 @@ static void walk_forwards(struct leg *leg)
 {
 	const struct flow_node *call = leg->result.call;
 
+	memset(leg->reached, 0, leg->flow->count * sizeof(*leg->reached));
 	for (size_t i = 0; call && i < call->nr_next; i++)
 		visit(leg, leg->reached, call->next[i]);
 	if (!call)
@@ -81,7 +82,7 @@ static bool walk_backwards(struct leg *leg, const struct flow_node *end)
 static bool is_on_leg(const struct leg *leg, const struct cause *cause)
 {
 	const struct flow_node *at = cause->at;
-	const struct flow_node *to = at->nr_next > 1 ? at->next[cause->way] : at;
+	const struct flow_node *to = at->nr_next ? at->next[at->nr_next > 1 ? cause->way : 0] : at;
 
 	return leg->reached[at->index] && is_passable(leg, at) && leg->leads_on[to->index] &&
 	       can_go(leg, at, cause->way);
@@ -108,6 +109,11 @@ bool causes_narrow(const struct flow *flow, const struct causes *causes,
 				.call = start->node, .value = start->result, .size = start->size,
 			};
 		walk_forwards(&leg);
+		/* A loop may have made that call again, unrecorded and with another result. */
+		if (start && leg.reached[start->node->index] && is_passable(&leg, start->node)) {
+			leg.result.size = 0;
+			walk_forwards(&leg);
+		}
 		fits = walk_backwards(&leg, i < passage->count ? passage->calls[i].node : NULL);
 		for (size_t j = 0; j < causes->count; j++)
 			possible[j] |= is_on_leg(&leg, &causes->all[j]);

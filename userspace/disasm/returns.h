@@ -41,8 +41,9 @@ struct passage {
 };
 
 /*
- * Sets @possible for each of @causes, to whether it fits @passage. Returns false if the code has no
- * way that fits, and then @possible means nothing.
+ * Sets @possible for each of @causes, to whether it fits @passage. A call fits if it can have been
+ * made without being recorded. Returns false if the code has no way that fits, and then @possible
+ * means nothing.
  */
 bool causes_narrow(const struct flow *flow, const struct causes *causes,
 		   const struct passage *passage, bool *possible);

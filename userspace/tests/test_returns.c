@@ -21,6 +21,7 @@ static struct section sections[3];
 static struct routine routines[2];
 static struct code code;
 static char text[256];
+static bool are_traced;
 
 static void load(enum architecture architecture, const void *bytes, size_t size)
 {
@@ -29,6 +30,7 @@ static void load(enum architecture architecture, const void *bytes, size_t size)
 		".text", 1, TEXT_ADDRESS, bytes, size, .executable = true,
 	};
 	sections[2] = sections[0];
+	are_traced = true;
 	routines[0] = (struct routine){ "f", .section = 1, .size = size, .whole = routines };
 	code = (struct code){
 		.routines = routines, .count = 1, .architecture = architecture,
@@ -70,7 +72,7 @@ static const char *checks(long value, unsigned int size)
 	return text;
 }
 
-/* Every call is traced. @calls has their offsets and ends with 0. The last one gave @result. */
+/* @calls has the offsets of the recorded calls and ends with 0. The last one gave @result. */
 static const char *checks_after(bool has_all, const u32 *calls, u64 result)
 {
 	struct flow *flow = flow_read(&code, routines);
@@ -80,7 +82,7 @@ static const char *checks_after(bool has_all, const u32 *calls, u64 result)
 	struct passage passage = { passed, 0, has_all, traced };
 
 	for (size_t i = 0; i < flow->count; i++)
-		traced[i] = flow->nodes[i]->insn.flow == FLOW_CALL;
+		traced[i] = are_traced && flow->nodes[i]->insn.flow == FLOW_CALL;
 	for (; *calls; calls++)
 		passed[passage.count++] = (struct passed_call){
 			map_get(&flow->by_address, TEXT_ADDRESS + *calls), result, calls[1] ? 0 : 1,
@@ -306,6 +308,35 @@ static void the_result_of_a_call_rules_checks_out(void **state)
 	assert_string_equal(checks_after(true, CALLS(1), 1), "16 ");
 }
 
+static void a_loop_may_repeat_a_recorded_call_unrecorded(void **state)
+{
+	X86(
+		0x90,				/* 0: nop */
+		0xff, 0xd5,			/* 1: call rbp */
+		0x84, 0xc0,			/* 3: test al, al */
+		0x74, 0x0b,			/* 5: je 18 */
+		0x85, 0xdb,			/* 7: test ebx, ebx */
+		0x78, 0x07,			/* 9: js 18 */
+		0xff, 0xcb,			/* 11: dec ebx */
+		0x75, 0xf2,			/* 13: jne 1 */
+		0x31, 0xc0,			/* 15: xor eax, eax */
+		0xc3,				/* 17: ret */
+		0xb8, 0xea, 0xff, 0xff, 0xff,	/* 18: mov eax, -22 */
+		0xc3				/* 23: ret */
+	);
+	assert_string_equal(checks_after(true, CALLS(1), 1), "9 ");
+	are_traced = false;
+	assert_string_equal(checks_after(true, CALLS(1), 1), "5 9 ");
+	X86(
+		0x90,		/* 0: nop */
+		0xff, 0xd5,	/* 1: call rbp */
+		0xc3		/* 3: ret */
+	);
+	are_traced = false;
+	assert_string_equal(checks(-EINVAL, 4), "1c ");
+	assert_string_equal(checks_after(true, CALLS(1), 1), "");
+}
+
 static void arm64_jumps_are_checks(void **state)
 {
 	ARM64(
@@ -378,6 +409,7 @@ int main(void)
 		cmocka_unit_test(unknown_code_is_refused),
 		cmocka_unit_test(recorded_calls_rule_checks_out),
 		cmocka_unit_test(the_result_of_a_call_rules_checks_out),
+		cmocka_unit_test(a_loop_may_repeat_a_recorded_call_unrecorded),
 		cmocka_unit_test(arm64_jumps_are_checks),
 		cmocka_unit_test(arm64_choices_are_checks),
 	};

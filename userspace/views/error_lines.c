@@ -68,7 +68,7 @@ static const struct flow_node *node_of(const struct analysis *analysis,
 }
 
 /* Returns false if the recording may lack a call that the origin made after these. */
-static bool find_passage(struct analysis *analysis)
+static bool find_passage(struct analysis *analysis, const bool *traced)
 {
 	const struct coverage *coverage = &analysis->finder->coverage;
 	const struct failure *failure = analysis->failure;
@@ -76,7 +76,7 @@ static bool find_passage(struct analysis *analysis)
 	bool whole = !failure->has_gap && coverage->max_depth != failure->depth + 1;
 	struct passage *passage = &analysis->passage;
 
-	*passage = (struct passage){ analysis->calls, .has_all = trail->count <= TRAIL_CALLS };
+	*passage = (struct passage){ analysis->calls, 0, trail->count <= TRAIL_CALLS, traced };
 	for (u64 i = MIN(trail->count, TRAIL_CALLS); i--;) {
 		const struct trail_call *call = trail_call(trail, i);
 		const struct flow_node *node = node_of(analysis, call);
@@ -114,14 +114,21 @@ static bool is_traced(const struct analysis *analysis, const struct flow_node *n
 	return false;
 }
 
-/* A recorded callee did not return the error, or it would have been the origin. */
-static bool was_recorded(const struct analysis *analysis, const struct flow_node *call)
+enum recorded { NOT_RECORDED, GAVE_OTHER_RESULT, GAVE_ERROR };
+
+/* A callee can give the error and not be the origin, if its result was taken for a plain number. */
+static enum recorded recorded_at(const struct analysis *analysis, const struct flow_node *call)
 {
+	enum recorded found = NOT_RECORDED;
+
 	for (size_t i = 0; i < analysis->passage.count; i++) {
-		if (analysis->calls[i].node == call)
-			return true;
+		if (analysis->calls[i].node != call)
+			continue;
+		if (is_error_of(analysis->failure, analysis->calls[i].result))
+			return GAVE_ERROR;
+		found = GAVE_OTHER_RESULT;
 	}
-	return analysis->passage.is_traced && analysis->passage.is_traced[call->index];
+	return found;
 }
 
 static const struct line_info *line_at(const struct analysis *analysis,
@@ -351,23 +358,34 @@ static void list_lines(struct analysis *analysis, struct error_lines *lines)
 {
 	const struct causes *causes = &analysis->causes;
 	const struct flow *flow = analysis->flow;
-
 	bool *possible __free(free) = xcalloc(causes->count + 1, sizeof(bool));
 	bool *traced __free(free) = xcalloc(flow->count, sizeof(bool));
+	bool narrowed;
 
 	lines->incomplete = causes->incomplete;
-	if (find_passage(analysis)) {
-		for (size_t i = 0; i < flow->count; i++)
-			traced[i] = is_traced(analysis, flow->nodes[i]);
-		analysis->passage.is_traced = traced;
-		lines->narrowed = causes_narrow(flow, causes, &analysis->passage, possible) &&
-				  (causes->incomplete || memchr(possible, 1, causes->count));
-	}
-	if (!lines->narrowed)
-		analysis->passage.is_traced = NULL;
+	for (size_t i = 0; i < flow->count; i++)
+		traced[i] = is_traced(analysis, flow->nodes[i]);
+	narrowed = find_passage(analysis, traced) &&
+		   causes_narrow(flow, causes, &analysis->passage, possible);
 	for (size_t i = 0; i < causes->count; i++) {
-		if (causes->all[i].load || !was_recorded(analysis, causes->all[i].at))
-			add_line(analysis, &causes->all[i], !lines->narrowed || possible[i], lines);
+		const struct cause *cause = &causes->all[i];
+
+		possible[i] |= !cause->load && recorded_at(analysis, cause->at) == GAVE_ERROR;
+	}
+	/* If nothing fits, the code was misread. */
+	narrowed &= causes->incomplete || memchr(possible, 1, causes->count);
+	for (size_t i = 0; i < causes->count; i++) {
+		const struct cause *cause = &causes->all[i];
+		enum recorded seen = recorded_at(analysis, cause->at);
+		bool always = traced[cause->at->index], cleared;
+
+		/* A call is not listed if the recording shows that it did not give the error. */
+		if (narrowed)
+			cleared = always || (seen && !possible[i]);
+		else
+			cleared = always && seen && !analysis->failure->has_gap;
+		if (cause->load || seen == GAVE_ERROR || !cleared)
+			add_line(analysis, cause, !narrowed || possible[i], lines);
 	}
 	merge_lines(lines);
 }

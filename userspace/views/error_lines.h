@@ -16,10 +16,15 @@ struct failure {
 	unsigned int depth;
 };
 
+static inline bool is_error_of(const struct failure *failure, u64 result)
+{
+	return (u32)result == (u32)failure->error.number;
+}
+
 enum line_kind {
 	LINE_CHECK,		/* a condition, of which one outcome is the error */
 	LINE_CONSTANT,		/* it has the error, and no condition is known */
-	LINE_CALL,		/* its callee was not traced, and its result is passed on */
+	LINE_CALL,		/* the result of its callee is passed on */
 };
 
 struct error_line {
@@ -35,7 +40,6 @@ struct error_lines {
 	struct error_line *all;		/* in the order of the source; the caller frees it */
 	size_t count;
 	bool incomplete;		/* the error may also be computed, or read from memory */
-	bool narrowed;			/* the recorded calls were used to set @possible */
 	const char *unknown;		/* why the code could not be analysed, or NULL */
 };
 

@@ -60,14 +60,17 @@ static struct trail last_calls(const struct trail *trail, u64 count)
 	return last;
 }
 
-/* Results other than 0 and 1, such as pointers, would make a site of every failure. */
+/* Results other than 0, 1 and the error, such as pointers, would make a site of every failure. */
 static u64 key_of(const struct failure *failure, enum site_kind kind)
 {
 	u64 key = failure->func * 31 + failure->trail.count * 8 + kind * 2 + failure->has_gap;
 
 	for (size_t i = 0; i < TRAIL_CALLS; i++) {
 		const struct trail_call *call = &failure->trail.calls[i];
-		const u64 words[] = { call->func, call->return_address, MIN(call->result, 2) };
+		const u64 words[] = {
+			call->func, call->return_address, MIN(call->result, 2),
+			is_error_of(failure, call->result),
+		};
 
 		for (size_t j = 0; j < ARRAY_SIZE(words); j++)
 			key = (key ^ key >> 32 ^ words[j]) * 0x9e3779b97f4a7c15ULL;
