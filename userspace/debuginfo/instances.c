@@ -70,8 +70,7 @@ void instances_walk_unit(struct binary *binary, Dwarf_Addr address,
 	}
 }
 
-/* Does what dwarf_decl_file() does, which aborts on split DWARF in some versions of libdw. */
-static const char *source_file(Dwarf_Die *die)
+const char *declaring_file(Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Files *files;
@@ -87,7 +86,7 @@ static const char *source_file(Dwarf_Die *die)
 
 bool instance_is_from(struct instance *instance, const char *file)
 {
-	const char *path = source_file(&instance->die), *tail;
+	const char *path = declaring_file(&instance->die), *tail;
 
 	if (!path || strlen(path) < strlen(file))
 		return false;

@@ -21,6 +21,9 @@ void instances_walk(struct binary *binary, void (*visit)(struct instance *instan
 void instances_walk_unit(struct binary *binary, Dwarf_Addr address,
 			 void (*visit)(struct instance *instance, void *context), void *context);
 
+/* Does what dwarf_decl_file() does, which aborts on split DWARF in some versions of libdw. */
+const char *declaring_file(Dwarf_Die *die);
+
 /* Whether the path of the instance's source file is @file, or ends with a slash and @file. */
 bool instance_is_from(struct instance *instance, const char *file);
 

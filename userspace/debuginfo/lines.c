@@ -222,6 +222,7 @@ static void fill_info(struct line_info *info, struct binary *binary, Dwarf_Addr 
 	if (!row || dwarf_lineno(row, &number))
 		return;
 	info->binary = binary;
+	info->unit = unit;
 	info->directory = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
 	file = dwarf_linesrc(row, NULL, NULL);
 	count = find_scopes(contents_of(binary, unit), address - binary->bias, &scopes);

@@ -25,6 +25,7 @@ struct line_info {
 	struct source_line *lines;
 	size_t count;
 	const struct binary *binary;
+	Dwarf_Die *unit;
 	const char *directory;	/* that relative paths begin in, or NULL */
 };
 

@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "debuginfo/finder.h"
+#include "debuginfo/source_text.h"
 #include "debuginfo/typedb.h"
 #include "tests/test.h"
 
@@ -251,9 +252,50 @@ static void environment_chooses_the_source(void **state)
 			    "kftrace: KFTRACE_TYPES is 'stabs'; it takes btf, dwarf or none\n");
 }
 
+/* Runs @script to make the source of plain(). Returns its line 1, or else the messages. */
+static const char *first_line_after(const char *script)
+{
+	struct image image = { .id = 1, .name = MODULE, .build_id = build_id, .nr_symbols = 1 };
+	struct symbol symbol = { .name = "plain", .name_size = strlen("plain"), .image = &image };
+	struct lines *lines = lines_new((const char **)&sample, 1);
+	struct source_texts texts = { 0 };
+	struct line_info where;
+	const char *found, *said;
+	static char text[256];
+	Dwarf_Addr address;
+
+	image.symbols = &symbol;
+	assert_true(lines_locate(lines, &symbol, &address));
+	where = *lines_at(lines, &symbol, address);
+	where.directory = root;
+	snprintf(text, sizeof(text), "%u", where.lines->function_line);
+	setenv("LINE", text, 1);
+	setenv("SOURCE", where.lines->file, 1);
+	snprintf(text, sizeof(text), "mkdir -p ./${SOURCE%%/*}; %s; touch -d @0 ./$SOURCE",
+		 script);
+	arrange(text);
+	messages_begin();
+	found = source_text(&texts, &where, 1);
+	said = messages_end();
+	snprintf(text, sizeof(text), "%s", found ?: said);
+	source_texts_free(&texts);
+	lines_free(lines);
+	return text;
+}
+
+static void source_text_needs_its_functions_in_place(void **state)
+{
+	assert_string_equal(first_line_after("{ seq $((LINE - 1)); echo 'plain()'; } >./$SOURCE"),
+			    "1");
+	assert_contains(first_line_after("{ seq $LINE; echo 'plain()'; } >./$SOURCE"),
+			"first.c has been changed");
+	assert_string_equal(first_line_after("mkfifo ./$SOURCE"), "");
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(source_text_needs_its_functions_in_place),
 		cmocka_unit_test(prototypes_are_as_in_the_source),
 		cmocka_unit_test(same_names_go_by_address),
 		cmocka_unit_test(variables_and_constants_are_found),
