@@ -358,6 +358,7 @@ static void list_lines(struct analysis *analysis, struct error_lines *lines)
 {
 	const struct causes *causes = &analysis->causes;
 	const struct flow *flow = analysis->flow;
+
 	bool *possible __free(free) = xcalloc(causes->count + 1, sizeof(bool));
 	bool *traced __free(free) = xcalloc(flow->count, sizeof(bool));
 	bool narrowed;
