@@ -26,7 +26,7 @@ load_kftrace
 cp "$MODULES/checks.ko" .
 cat >work <<'END'
 for call in '1 -1' '1 1' '1 10' '1 30' '1 30' '1 200' '1 60' '2 1' '2 2' '3 9' '4 1' '0 0' '4 0' \
-	'5 1' '6 0' '7 1' '8 7'; do
+	'5 1' '6 0' '7 1' '8 7' '9 60'; do
 	echo "$call" >/sys/module/checks/parameters/run
 done
 END
@@ -44,6 +44,7 @@ assert_eq "$(sites checks_joined)" '1 - low high'
 assert_eq "$(sites checks_switch)" '1 checks_step switch'
 assert_eq "$(jq 'select(.origin == "checks_switch").sites[].lines[].result.line' json)" \
 	"$(line_of '/* default')"
+assert_eq "$(sites checks_each)" '1 checks_passes hook'
 assert_eq "$(sites checks_choice)" '1 - choice'
 assert_eq "$(sites checks_status)" '1 - status'
 assert_eq "$(sites checks_pointer)" '1 - pointer,1 checks_step key'
@@ -63,6 +64,11 @@ assert_match "$(<text)" '^  log, later in checks_caller: checks: the choice fail
 kftrace errors --json -n checks_step >json
 assert_eq "$(sites checks_unwind)" '2 - early late'
 
+# A recorded callee can still be the cause, if its result does not count as an error.
+echo 'function checks_choice never' >conventions
+kftrace errors --json --conventions conventions >json
+assert_eq "$(sites checks_caller)" '1 checks_choice plain'
+
 # A source file that is newer than the build is not shown. Joined conditions then get a range.
 touch -d @0 checks.ko
 kftrace errors >text 2>notes
@@ -78,5 +84,13 @@ assert_eq "$(<notes)" \
 	'kftrace: for source lines, give --debuginfo a file with the DWARF of this build of checks'
 assert_no_match "$(<text)" 'checks.c:'
 assert_match "$(<text)" '^  log \(2 x\): checks: 30 is'
+
+# What the recording names is not opened unless it is a file. That would let this writer go on.
+mkfifo checks.ko
+echo unread >checks.ko &
+kftrace errors >text 2>notes
+assert_eq "$(timeout 60 cat checks.ko)" unread
+rm checks.ko
+
 assert_match "$(kftrace errors --debuginfo moved.ko)" 'checks.c:'
 assert_fails kftrace errors --debuginfo work
