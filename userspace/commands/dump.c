@@ -26,13 +26,14 @@ static struct source *open_saved(char **argv, struct typedb *typedb)
 {
 	/* A file in memory leaves nothing behind, and needs no disk, which may be what hangs. */
 	struct output output = { memfd_create("dump", MFD_CLOEXEC), .path = "the ring's copy" };
-	char *path __free(free) = xasprintf("/proc/self/fd/%d", output.fd);
 	struct source *source;
+	char path[32];
 
 	if (output.fd < 0) {
 		complain("cannot copy the ring for --if: %s", strerror(errno));
 		return NULL;
 	}
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", output.fd);
 	source = snapshot_write(&output, argv, typedb, NULL) ? NULL : reader_open(path);
 	close(output.fd);
 	return source;

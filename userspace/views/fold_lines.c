@@ -140,8 +140,8 @@ static void put_tally(struct fold_printer *printer, const struct fold *call, siz
 static void print_summary(struct fold_printer *printer, struct fold *call, unsigned int indent,
 			  size_t above)
 {
-	const char *text, *end, *args_end, *notes, *line_end, *head_end, *exit, *exit_end;
 	char *copy __free(free) = NULL;
+	const char *text, *end, *args_end, *notes, *line_end, *head_end, *exit, *exit_end;
 	struct writer *out = printer->out;
 
 	put_ranged(out, &call->text);
