@@ -70,7 +70,8 @@ static int set_up(void **state)
 	enter(60, TWIN, A + 0x42, 1);
 	block_exit(&block, 65, TWIN, 1, 60, 0);
 	block_exit(&block, 100, A, 0, 0, 0);
-	module = (struct code){ "m.ko", "m", "abcd", routines, ARRAY_SIZE(routines), 0 };
+	module = (struct code){ .path = "m.ko", .module = "m", .build_id = "abcd",
+				.routines = routines, .count = ARRAY_SIZE(routines) };
 	reach = (struct reach){ .depth = GRAPH_UNREACHED };
 	root = NULL;
 	gaps = 0;
