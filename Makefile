@@ -11,7 +11,7 @@ DRIVER_OPTION = $(addprefix --driver ,$(DRIVER))
 CASE_GLOBS = $(foreach glob,$(CASES),'$(glob)')
 SMOKE_KERNELS := arm64-newest 5.10 arm64 rt arm64-6.12 arm64-5.10 debug
 SMOKE_CASES := 'smoke-*' kunit record-typed-graph filter-swap cli-lockdown torture-memory \
-	torture-follow torture-leaks torture-wrapped-kasan harness-own-kernel
+	torture-follow torture-leaks torture-wrapped-kasan harness-own-kernel open-calls
 
 DEST = $(DESTDIR)$(PREFIX)
 MANUAL = $(DEST)/share/doc/kftrace

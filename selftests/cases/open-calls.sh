@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # open_calls lists the calls that have not returned, with either kind of return hook and whatever
 # has become of the ring. A stuck trigger fires once for such a call, whether it sleeps or spins.
-# kernels: newest debug
+# kernels: newest debug arm64-newest
 . "$(dirname "$0")/../fixtures/graph.sh"
 
 # Prints the listed calls on one line, each with its first argument and its notes.
@@ -89,16 +89,13 @@ wait "$first" "$second"
 # A trace needs no graph for this. The call returns only after the freeze.
 put options/graph 0
 put triggers 'stuck:fx_spin>20ms'
-# One of the timers must go back to the other CPU.
+# The timers move with the CPUs, which lockdep watches here. See also stuck-irqs-off.
 echo 0 >/sys/devices/system/cpu/cpu1/online
 echo 1 >/sys/devices/system/cpu/cpu1/online
-pin 0
-for context in nopreempt noirq hardirq; do
-	put tracing_on 1
-	fx "$context" spin 1000000
-	assert_match "$(<"$KFT/frozen")" 'trigger: stuck:fx_spin>20ms \(open for' "$context"
-	assert_eq "$(open_calls)" 'fx_spin(0xf4240) [returned since]' "$context"
-done
+put tracing_on 1
+fx nopreempt spin 1000000
+assert_match "$(<"$KFT/frozen")" 'trigger: stuck:fx_spin>20ms \(open for'
+assert_eq "$(open_calls)" 'fx_spin(0xf4240) [returned since]'
 
 for trigger in stuck:fx_spin 'stuck:fx_spin>10us' "stuck:fx_spin>1s if \$arg1 == 1"; do
 	assert_refused 'Invalid argument' put triggers "$trigger"
