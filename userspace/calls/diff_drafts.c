@@ -25,6 +25,7 @@ struct draft *draft_begin(struct builder *builder, struct draft *parent, enum no
 			  u32 label, const struct kft_event *event)
 {
 	struct draft *draft = builder->spare ?: xcalloc(1, sizeof(*draft));
+	u32 flags;
 
 	builder->spare = draft->parent;
 	draft->parent = parent;
@@ -48,7 +49,8 @@ struct draft *draft_begin(struct builder *builder, struct draft *parent, enum no
 	parent->holders++;
 	if (builder->finding)
 		return draft;
-	bytes_add(&parent->children, &(u32){ follows_gap(builder, parent) ? AFTER_GAP : 0 }, 4);
+	flags = follows_gap(builder, parent) ? AFTER_GAP : 0;
+	bytes_add(&parent->children, &flags, sizeof(flags));
 	parent->last_ns = event->ns;
 	if (parent == builder->root && kind != NODE_TASK && event_context(event))
 		draft->node.flags = NODE_INTERRUPT;

@@ -88,10 +88,10 @@ static int count(struct count_plan *plan)
 static int count_events(struct count_plan *plan, struct typedb *typedb)
 {
 	int err = tally_open(plan->tally, typedb) ?: count(plan);
+	int stopped = control_write("tracing_on", "0\n", false);
+	int closed = tally_close(plan->tally);
 
-	err = control_write("tracing_on", "0\n", false) ?: err;
-	err = tally_close(plan->tally) ?: err;
-	return control_write("trace", "", false) ?: err;
+	return control_write("trace", "", false) ?: closed ?: stopped ?: err;
 }
 
 /* Counting switches tracing on, which would end a freeze. */

@@ -97,7 +97,8 @@ static unsigned int result_of_switch(const struct error_text *text, unsigned int
 			 result_of(text, number, true) : 0;
 		if (result && found && result != found)
 			return 0;
-		found = result ?: found;
+		if (result)
+			found = result;
 		depth += !!strchr(line, '{') - !!strchr(line, '}');
 		if (depth <= 0 && *line == '}')
 			break;
