@@ -19,6 +19,8 @@ for context in noirq hardirq; do
 	put tracing_on 1
 	fx "$context" spin 1000000
 	assert_match "$(<"$KFT/frozen")" 'trigger: stuck:fx_spin>20ms \(open for' "$context"
-	assert_match "$(<"$KFT/open_calls")" ' fx_spin\(0xf4240.* \[returned since\]$' "$context"
-	assert_eq "$(grep -vc '^#' "$KFT/open_calls")" 1 "$context"
+	# The list leaves out the task that reads it, so this shell must not.
+	grep -v '^#' "$KFT/open_calls" >listed
+	assert_match "$(<listed)" ' fx_spin\(0xf4240.* \[returned since\]$' "$context"
+	assert_eq "$(wc -l <listed)" 1 "$context"
 done
