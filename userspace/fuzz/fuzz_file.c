@@ -42,7 +42,7 @@ static const char *const views[PLAIN_VIEWS][WORDS_MAX] = {
 	{ "export", "--format", "csv" },
 	{ "profile", "--pair", "*a*:$retval => *:arg1" },
 	{ "profile", "--json", "--pair", "*a*:arg1 => *b*:arg1" },
-	{ "report", "--fold", "--width", "60", "--color", "always" },
+	{ "report", "--fold", "--width", "60" },
 	{ "diff", "--all", other_path },
 	{ "diff", "--json", "--loops", other_path },
 };
