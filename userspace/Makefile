@@ -3,8 +3,8 @@
 
 O ?= .
 CFLAGS ?= -O2 -g
-LIBS := -ldw -lelf -lbpf -lzstd -ledit -lcapstone -liberty -ltraceevent -lsqlite3 -ldl -lm \
-	-pthread
+LIBS := -ldw -lelf -lbpf -lzstd -ledit -lcapstone -liberty -ltraceevent -lsqlite3 -lyajl \
+	-lprotobuf-nanopb -lz -ldl -lm -pthread
 # What those need in turn. Only some builds of libedit use libbsd.
 STATIC_LIBS = -lelf -lz -llzma -lbz2 -ltinfo -ldl \
 	$(foreach name,bsd md,$(call library,lib$(name).a))
@@ -12,7 +12,7 @@ STATIC_LIBS = -lelf -lz -llzma -lbz2 -ltinfo -ldl \
 WRAPPED := dlopen getpwnam_r getpwuid_r getpwuid getpwent setpwent endpwent
 
 # Lowest first. A layer includes headers only of itself and of those before it.
-LAYERS := base symbols types debuginfo disasm expr trace unwind file calls control rules \
+LAYERS := base symbols types debuginfo disasm expr trace unwind file import calls control rules \
 	diagnose record views monitor commands
 
 SHARED := $(patsubst ../%,%,$(wildcard ../kmod/lib/*.c))
@@ -24,7 +24,8 @@ SUPPORT := $(filter-out $(SUITES),$(wildcard tests/*.c))
 FUZZ_SOURCES := $(wildcard fuzz/*.c)
 
 # What input reaches without a kernel or an ELF file. A fuzzer takes the rest from the release.
-FUZZED := $(SHARED) $(wildcard $(addsuffix /*.c,base symbols types expr trace file calls views)) \
+FUZZED := $(SHARED) \
+	$(wildcard $(addsuffix /*.c,base symbols types expr trace file import calls views)) \
 	$(patsubst %,commands/%.c,diff errors export graph listing profile report)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prototypes \
@@ -61,7 +62,7 @@ static: $(O)/kftrace-static
 
 $(O)/kftrace-static: $(OBJECTS) $(OBJ)/static.o
 	$(COMPILER) $(CFLAGS) $(LDFLAGS) -static $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ \
-		$(LIBS) $(STATIC_LIBS) $(LDLIBS)
+		$(LIBS:-lyajl=-lyajl_s) $(STATIC_LIBS) $(LDLIBS)
 
 $(TOOLS:tools/%.c=$(O)/%): $(O)/%: $(OBJ)/tools/%.o $(filter-out %/main.o,$(OBJECTS))
 	$(COMPILER) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(LDLIBS)
@@ -127,7 +128,7 @@ lint: lint-layers
 lint-layers:
 	@set -- $(LAYERS) tests; while layer=$$1; shift; [ $$# -gt 0 ]; do \
 		for above; do \
-			grep -rn "#include \"$$above/" $$layer || continue; \
+			grep -rsn "#include \"$$above/" $$layer || continue; \
 			echo "$$layer/ must not depend on $$above/" >&2; exit 1; \
 		done; \
 	done

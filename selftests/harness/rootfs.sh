@@ -6,7 +6,8 @@
 
 CLI_PACKAGES=(
 	libc6-dev libbpf-dev libcapstone-dev libdrm-dev libdw-dev libedit-dev
-	libelf-dev libiberty-dev libsqlite3-dev libtraceevent-dev libzstd-dev
+	libelf-dev libiberty-dev libnanopb-dev libsqlite3-dev libtraceevent-dev libyajl-dev
+	libzstd-dev zlib1g-dev
 )
 ROOTFS_TOOLS=(
 	bash bsdutils busybox coreutils diffutils dmsetup findutils gawk grep jq kmod libdrm-tests

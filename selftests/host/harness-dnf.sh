@@ -17,7 +17,7 @@ ask() (
 # On Debian, rpm keeps its database under $HOME, so this starts with no package installed.
 export HOME=$PWD
 assert_exits 1 'sudo dnf install gcc ' ask gcc "${CLI_PACKAGES[@]}"
-assert_eq "$(sed -n 's/.*dnf install //p' err)" "gcc glibc-devel libbpf-devel capstone-devel libdrm-devel elfutils-devel libedit-devel elfutils-libelf-devel binutils-devel sqlite-devel libtraceevent-devel libzstd-devel"
+assert_eq "$(sed -n 's/.*dnf install //p' err)" "gcc glibc-devel libbpf-devel capstone-devel libdrm-devel elfutils-devel libedit-devel elfutils-libelf-devel binutils-devel nanopb-devel sqlite-devel libtraceevent-devel yajl-devel libzstd-devel zlib-devel"
 
 cat >provider.spec <<'END'
 Name: provider
