@@ -16,8 +16,8 @@ kftrace-y += $(call kftrace-in,config, \
 	attach cgroups counts errlog extras fetch_progs filtered freeze links modules resolve \
 	rules site_table task_rules tasks triggers ustack verify_stacks)
 kftrace-y += $(call kftrace-in,hooks, \
-	entry follow ftrace ftrace_filter mechanisms oops queueing returns sched stub stuck suspend \
-	tracepoints watch)
+	entry follow ftrace ftrace_filter mechanisms oops pids queueing returns sched stub stuck \
+	suspend tracepoints watch)
 kftrace-y += $(call kftrace-in,probe, \
 	call capture counters fetch hooked_returns marker nesting operand pathname return scope \
 	scope_table stack_memo task_filter throttle trigger user_files ustack verify)

@@ -13,6 +13,7 @@
 #include "config/tasks.h"
 #include "control/files.h"
 #include "hooks/events.h"
+#include "hooks/pids.h"
 #include "hooks/suspend.h"
 #include "output/crash.h"
 #include "ring/buffer.h"
@@ -44,9 +45,12 @@ static int __init kftrace_init(void)
 	err = kft_buffer_init();
 	if (err)
 		return err;
-	err = kft_events_init();
+	err = kft_pids_init();
 	if (err)
 		goto exit_buffer;
+	err = kft_events_init();
+	if (err)
+		goto exit_pids;
 	err = kft_attach_init();
 	if (err)
 		goto exit_events;
@@ -72,6 +76,8 @@ exit_attach:
 	kft_attach_exit();
 exit_events:
 	kft_events_exit();
+exit_pids:
+	kft_pids_exit();
 exit_buffer:
 	kft_buffer_exit();
 	return err;
@@ -85,6 +91,7 @@ static void __exit kftrace_exit(void)
 	kft_attach_exit();
 	kft_events_exit();
 	kft_tasks_exit();
+	kft_pids_exit();
 	kft_buffer_exit();
 }
 

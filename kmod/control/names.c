@@ -10,6 +10,7 @@
 #include "config/fetch_progs.h"
 #include "files.h"
 #include "hooks/events.h"
+#include "hooks/pids.h"
 #include "symbols/gfp.h"
 #include "symbols/images.h"
 #include "symbols/pointees.h"
@@ -95,7 +96,7 @@ static const struct file_operations images_fops = {
 /* What was last written to one open file that answers questions. The seq_file's lock guards it. */
 struct query {
 	bool asked;
-	unsigned long address;
+	unsigned long address;		/* or the number of a line of exited_pids */
 	struct kft_pattern pattern;
 };
 
@@ -169,6 +170,14 @@ static int values_show(struct seq_file *out, void *unused)
 	}
 	up_read(&kft_images_lock);
 	kfree(found);
+	return 0;
+}
+
+static int exited_pids_show(struct seq_file *out, void *unused)
+{
+	const struct query *query = out->private;
+
+	kft_exited_pids_show(out, query->asked ? query->address : 0);
 	return 0;
 }
 
@@ -270,12 +279,14 @@ static int layouts_show(struct seq_file *out, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(layouts);
 DEFINE_SHOW_ATTRIBUTE(kft_events);
+DEFINE_SHOW_ATTRIBUTE(kft_pids);
 
 void kft_name_files_create(struct kft_dir top)
 {
 	static const struct query_file at = { at_parse, at_show };
 	static const struct query_file values = { at_parse, values_show };
 	static const struct query_file matching = { matching_parse, matching_show };
+	static const struct query_file exited_pids = { at_parse, exited_pids_show };
 	struct kft_dir dir = kft_dir_create(top, "names");
 
 	kft_file_create(dir, "kernel", &images_fops, KFT_KERNEL_NAME);
@@ -285,4 +296,6 @@ void kft_name_files_create(struct kft_dir top)
 	kft_file_create(dir, "matching", &query_fops, &matching);
 	kft_file_create(dir, "layouts", &layouts_fops, NULL);
 	kft_file_create(dir, "events", &kft_events_fops, NULL);
+	kft_file_create(dir, "pids", &kft_pids_fops, NULL);
+	kft_file_create(dir, "exited_pids", &query_fops, &exited_pids);
 }

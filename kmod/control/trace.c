@@ -10,6 +10,7 @@
 #include "config/errlog.h"
 #include "config/filtered.h"
 #include "files.h"
+#include "hooks/pids.h"
 #include "output/graph_text.h"
 #include "probe/scope.h"
 #include "ring/epoch.h"
@@ -139,6 +140,7 @@ static int clear(void)
 	atomic_long_set(&kft_handoff_stats.untraced, 0);
 	atomic_set(&kft_config_writes, 0);
 	kft_filtered_clear();
+	kft_pids_clear();
 	return 0;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Looks addresses up in the module's names/at, which an older module lacks. */
+/* Asks the module's names/at and names/exited_pids, which an older module lacks. */
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -29,24 +29,30 @@ static void release(struct name_finder *self)
 	free(self);
 }
 
-static int start(struct recording *recording, const struct output *output)
+/* Leaves *@finder as it is if the module lacks the file. */
+static int open_finder(const char *file, struct name_finder **finder)
 {
 	struct live_finder *live;
 	int fd;
 
-	if (!control_has("names/at"))
-		return recording_start(recording, output, control_read, NULL);
-	fd = control_open("names/at", O_RDWR);
+	if (!control_has(file))
+		return 0;
+	fd = control_open(file, O_RDWR);
 	if (fd < 0)
 		return -1;
 	live = xcalloc(1, sizeof(*live));
 	*live = (struct live_finder){ { at, release }, fd };
-	return recording_start(recording, output, control_read, &live->finder);
+	*finder = &live->finder;
+	return 0;
 }
 
 int recording_start_live(struct recording *recording, const struct output *output)
 {
-	if (start(recording, output))
+	struct name_finder *names = NULL;
+
+	if (open_finder("names/at", &names) ||
+	    recording_start(recording, output, control_read, names) ||
+	    open_finder("names/exited_pids", &recording->used_pids.exits))
 		return -1;
 	recording->unwinder.walk.objects.open_file = control_open_user_file;
 	recording_set_value_names(recording, live_names_open());

@@ -186,6 +186,7 @@ static bool note_events(struct recording *recording, const u8 *block, struct kft
 		used_symbols_add(&recording->used_symbols, &event);
 		if (event.type == KFT_REC_TRACEPOINT)
 			used_formats_add(&recording->tracepoints, &recording->used_symbols, &event);
+		used_pids_add(&recording->used_pids, &event);
 		direct_calls_add(&recording->direct_calls, &event);
 		results_add(&recording->results, &event);
 		if (event.ustack)
@@ -260,6 +261,7 @@ int recording_flush(struct recording *recording)
 {
 	size_t i;
 
+	used_pids_collect(&recording->used_pids);
 	for (i = 0; i < recording->cpus.size; i++) {
 		if (recording->cpus.slots[i].value)
 			flush_cpu(recording, recording->cpus.slots[i].value);
@@ -270,6 +272,7 @@ int recording_flush(struct recording *recording)
 int recording_finish(struct recording *recording, const char *stats)
 {
 	struct bytes metadata __cleanup(bytes_free) = { 0 };
+	char *live_pids __free(free) = NULL;
 
 	recording_flush(recording);
 	used_symbols_close(&recording->used_symbols);
@@ -279,6 +282,9 @@ int recording_finish(struct recording *recording, const char *stats)
 	metadata_add(&metadata, "stats", stats);
 	direct_calls_save(&recording->direct_calls, &metadata);
 	results_store(&recording->results, &metadata);
+	if (recording->used_pids.exits)
+		live_pids = recording->read_names("names/pids");
+	used_pids_save(&recording->used_pids, live_pids, &metadata);
 	return recording_add_chunk(recording, CHUNK_TRAILER, &metadata);
 }
 
@@ -294,6 +300,7 @@ void recording_free(struct recording *recording)
 {
 	map_clear(&recording->cpus, free_cpu);
 	used_types_free(&recording->used_types);
+	used_pids_free(&recording->used_pids);
 	tracepoints_free(&recording->tracepoints);
 	direct_calls_free(&recording->direct_calls);
 	results_free(&recording->results);

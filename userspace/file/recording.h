@@ -6,6 +6,7 @@
 #include "file/chunk.h"
 #include "file/output.h"
 #include "file/used_formats.h"
+#include "file/used_pids.h"
 #include "file/used_symbols.h"
 #include "file/used_types.h"
 #include "trace/direct_calls.h"
@@ -19,6 +20,7 @@ struct recording {
 	const char *modules_file;	/* the names file that lists the modules */
 	struct used_symbols used_symbols;
 	struct used_types used_types;
+	struct used_pids used_pids;
 	struct tracepoints tracepoints;	/* give it a finder, to have formats stored */
 	struct direct_calls direct_calls;
 	struct results results;

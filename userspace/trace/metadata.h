@@ -10,6 +10,13 @@
 /* The start of a key. The name of the kernel or of a loaded module follows it. */
 #define METADATA_BUILD_ID	"build_id:"
 
+/*
+ * A trailer has this key for each thread and each nested pid namespace that it is in. The value is
+ * "TID PID NSTID NSPID": the ids that events have, and those in that namespace.
+ */
+#define METADATA_NSPID		"nspid"
+#define METADATA_NSPID_LOST	"nspid_lost"	/* at most so many of those keys are missing */
+
 /* Begins a line of the key "functions" that names a rule whose module is not loaded yet. */
 #define FUNCTIONS_PENDING	"# pending: "
 
