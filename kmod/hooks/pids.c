@@ -40,8 +40,8 @@ static bool descends(struct task_struct *task)
 }
 
 /* Calls @add for each nested namespace of @task, the outermost first. Needs rcu_read_lock(). */
-static void for_each_level(struct task_struct *task, void (*add)(struct seq_file *, struct ids),
-			   struct seq_file *out)
+static void add_levels(struct task_struct *task, void (*add)(struct seq_file *, struct ids),
+		       struct seq_file *out)
 {
 	const struct pid *thread = READ_ONCE(task->thread_pid);
 	const struct pid *process = READ_ONCE(task->signal->pids[PIDTYPE_TGID]);
@@ -78,7 +78,7 @@ static void on_task_exit(void *unused, kft_exit_parameters)
 	if (!task_pid(task)->level)
 		return;
 	rcu_read_lock();
-	for_each_level(task, log_line, NULL);
+	add_levels(task, log_line, NULL);
 	rcu_read_unlock();
 }
 
@@ -94,7 +94,7 @@ int kft_pids_show(struct seq_file *out, void *unused)
 	rcu_read_lock();
 	for_each_process_thread(process, thread)
 		if (!seq_has_overflowed(out))
-			for_each_level(thread, show_line, out);
+			add_levels(thread, show_line, out);
 	rcu_read_unlock();
 	return 0;
 }
