@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+
 #include "base/array.h"
+#include "base/bytes.h"
+#include "base/memory.h"
 #include "base/message.h"
 #include "kmod/lib/escape.h"
 
@@ -88,4 +92,22 @@ char *printable(char *text)
 			*at = '?';
 	}
 	return text;
+}
+
+char *shell_word(const char *text)
+{
+	struct bytes word = { 0 };
+	bool plain = *text, quotable = true;
+
+	for (const char *at = text; *at; at++) {
+		plain &= isalnum((u8)*at) || strchr("+,-./:=@_", *at);
+		quotable &= isprint((u8)*at) && *at != '\'';
+	}
+	if (quotable)
+		return xasprintf(plain ? "%s" : "'%s'", text);
+	bytes_printf(&word, "$'");
+	for (const char *at = text; *at; at++)
+		bytes_printf(&word, plain_char(*at) == *at && *at != '\'' ? "%c" : "\\x%02x", (u8)*at);
+	bytes_printf(&word, "'");
+	return (char *)word.data;
 }

@@ -28,6 +28,9 @@ void message_transient(const char *line);
 /* Returns untrusted text, escaped and shortened for a message. It is valid until the next call. */
 const char *shown(const char *text);
 
+/* Returns @text as one word for a command in a message, quoted if need be. The caller frees it. */
+char *shell_word(const char *text);
+
 /* Turns every byte of @text that is not printable ASCII into '?', and returns it. */
 char *printable(char *text);
 

@@ -394,7 +394,8 @@ const struct kft_event *calls_next(struct calls *calls)
 	if (calls->ahead.source->info.sched)
 		sched_times_add(&calls->sched, event);
 	/* Other kinds may not come through the ring, so they say nothing about calls or gaps. */
-	if (event_is_basic(event) || event->type == KFT_REC_HANDOFF) {
+	if ((event_is_basic(event) && !event_is_imported(event)) ||
+	    event->type == KFT_REC_HANDOFF) {
 		calls->now_ns = event->ns;
 		calls->latest_ns = event->ns;
 		if (event->type != KFT_REC_LOST)

@@ -253,7 +253,7 @@ const struct kft_event *frames_add(struct frames *frames, const struct kft_event
 
 	if (event->type == KFT_REC_LOST)
 		frames->since_ns = MAX(frames->since_ns, event->until_ns);
-	if (event->type == KFT_REC_LOST || !event_is_basic(event))
+	if (event->type == KFT_REC_LOST || !event_is_basic(event) || event_is_imported(event))
 		return event;
 	task = task_of(frames, event);
 	tail_caller = wanted ? find_tail_caller(frames, task, event) : NULL;

@@ -59,6 +59,8 @@ static struct span span_of(const struct source *source)
 	/* The header of a snapshot is made when the rings' last events have been fixed. */
 	if (!end_ns && source->call_target)
 		end_ns = metadata_number(&source->header, "start_ns");
+	if (source->imports)
+		end_ns = source->imports->whole.last_ns;
 	return (struct span){ source->info.start_ns, end_ns ?: FOR_EVER, end_ns };
 }
 

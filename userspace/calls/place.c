@@ -13,6 +13,9 @@ static struct track *track_for(const struct calls *calls, const struct kft_event
 {
 	unsigned int level;
 
+	/* The GPU is in no call, and a call of CUDA begins outside the driver. */
+	if (event_is_imported(event))
+		return NULL;
 	if (event->type == KFT_REC_HANDOFF)
 		return busy_track(calls, event_task(event), kft_event_level(event));
 	if (event->type != KFT_REC_SCHED)

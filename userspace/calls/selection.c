@@ -85,6 +85,8 @@ bool selection_test(struct selection *selection, struct source *source,
 		    const struct kft_event *event, struct ancestry *ancestry)
 {
 	bool pruned = selection->pruning && ancestry && is_pruned(event, ancestry);
+	/* A profile has one event for a whole call or kernel, so any part of it may be in the time. */
+	u64 last_ns = event->ns + (event_is_imported(event) ? event->duration_ns : 0);
 
 	if (event->type == KFT_REC_LOST)
 		return has_time(selection, event->ns, event->until_ns);
@@ -100,7 +102,7 @@ bool selection_test(struct selection *selection, struct source *source,
 	if (selection->functions.count && !match_func(selection, source, event).function)
 		return false;
 	return (!selection->cpus.count || in_ranges(&selection->cpus, event->cpu)) &&
-	       has_time(selection, event->ns, event->ns) &&
+	       has_time(selection, event->ns, last_ns) &&
 	       ((ancestry && ancestry->has_task) || has_task(selection, event));
 }
 
@@ -179,7 +181,7 @@ void selection_check(struct selection *selection, struct source *source)
 	place_period(selection, source);
 	check_patterns(&selection->functions, source->symbols);
 	check_patterns(&selection->roots, source->symbols);
-	if (selection->by_duration && !source->info.graph)
+	if (selection->by_duration && !source->info.graph && !source->imports)
 		complain("--slower-than needs durations; record with --graph or -g to have them");
 	if (selection->requests.count && !source->info.graph)
 		complain("--request needs a call graph; record with --follow to have requests");

@@ -7,6 +7,7 @@
 #include "commands/select.h"
 #include "debuginfo/debuginfod.h"
 #include "file/chunk.h"
+#include "import/input.h"
 
 /* The most options that a verb may have, and the value of getopt_long() for the first. */
 #define OPTIONS_MAX	48
@@ -130,10 +131,13 @@ int expect_no_options(int argc, char **argv)
 	return parse_options(argc, argv, &(struct verb_option){ 0 }, NULL, NULL);
 }
 
-int take_input(int argc, char **argv, const char **path)
+int take_input(int argc, char **argv, struct strings *paths)
 {
-	if (!*path)
-		*path = optind < argc ? argv[optind++] : FILE_DEFAULT;
+	while (optind < argc && (!paths->count || input_is_profile(argv[optind]) ||
+				 input_is_profile(input_main_path(paths))))
+		array_add(paths->all, paths->count, argv[optind++]);
+	if (!paths->count)
+		array_add(paths->all, paths->count, FILE_DEFAULT);
 	return expect_no_operands(argc, argv);
 }
 

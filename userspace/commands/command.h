@@ -66,8 +66,15 @@ int parse_options(int argc, char **argv, const struct verb_option *options, void
 int expect_no_options(int argc, char **argv);
 int expect_no_operands(int argc, char **argv);
 
-/* Unless -i has set *@path, takes the recording's name from the one operand, or the default. */
-int take_input(int argc, char **argv, const char **path);
+/*
+ * Adds the operands to the @paths that -i has given, or else the default. An operand may name a
+ * recording only if nothing else does.
+ */
+int take_input(int argc, char **argv, struct strings *paths);
+
+#define INPUT_HELP \
+	"  -i FILE              the recording; by default " FILE_DEFAULT ". Repeat it to add GPU\n" \
+	"                       profiles: Nsight Systems' SQLite, or PyTorch's JSON\n"
 
 /* Parses a number from 1 to INT_MAX. @what names the value in the message, and may be NULL. */
 int parse_positive(const char *option, const char *what, const char *text, u64 *value);

@@ -3,7 +3,7 @@
 #include "commands/command.h"
 #include "commands/pager.h"
 #include "commands/select.h"
-#include "file/reader.h"
+#include "import/input.h"
 #include "views/diff.h"
 
 static int ignore(void *diff, const char *text)
@@ -58,7 +58,7 @@ static void check_settings(const struct diff_trees *trees)
 static int read_runs(struct diff_trees *trees)
 {
 	for (struct diff_run *run = trees->runs; run <= trees->runs + BAD; run++) {
-		run->source = reader_open(run->path);
+		run->source = input_open_one(run->path);
 		if (!run->source)
 			return -1;
 		run->filters_tasks = *(metadata_get(&run->source->header, "setting:tasks") ?: "");
@@ -89,7 +89,7 @@ static int read_again(struct diff_trees *trees, int side)
 		return 0;
 	messages_mute(true);
 	source_close(run->source);
-	run->source = reader_open(run->path);
+	run->source = input_open_one(run->path);
 	if (run->source)
 		found = diff_tree_find_spots(trees, side);
 	messages_mute(false);

@@ -7,7 +7,7 @@
 #include "commands/errors.h"
 #include "commands/select.h"
 #include "file/chunk.h"
-#include "file/reader.h"
+#include "import/input.h"
 #include "views/errors.h"
 
 /* Returns the text of a file that the user named, or NULL after a message. */
@@ -100,13 +100,13 @@ static int set_depth(void *options, const char *levels)
 }
 
 /* Gives @source the summary of its results, which an old or a cut-off recording lacks. */
-static void sum_up_results(struct source *source, const char *path)
+static void sum_up_results(struct source *source)
 {
 	struct source *again;
 
 	/* Whatever is wrong with the file is said when @source is read. */
 	messages_mute(true);
-	again = reader_open(path);
+	again = source->reopen(source);
 	if (again) {
 		while (source_next(again))
 			;
@@ -118,13 +118,16 @@ static void sum_up_results(struct source *source, const char *path)
 	messages_mute(false);
 }
 
+static struct source *with_results(struct source *source)
+{
+	if (source && !source->results.complete)
+		sum_up_results(source);
+	return source;
+}
+
 struct source *open_with_results(const char *path)
 {
-	struct source *source = reader_open(path);
-
-	if (source && !source->results.complete)
-		sum_up_results(source, path);
-	return source;
+	return with_results(input_open_one(path));
 }
 
 /*
@@ -178,10 +181,10 @@ static void find_recorded_paths(const struct source *source, struct strings *pat
 	}
 }
 
-static int explain(const char *path, struct strings *debuginfo, struct errors_options *options,
-		   struct writer *out)
+static int explain(const struct strings *paths, struct strings *debuginfo,
+		   struct errors_options *options, struct writer *out)
 {
-	struct source *source = open_with_results(path);
+	struct source *source = with_results(input_open(paths));
 	struct pool pool __cleanup(pool_free) = { 0 };
 	bool named = debuginfo->count;
 	int failed;
@@ -201,10 +204,9 @@ static int explain(const char *path, struct strings *debuginfo, struct errors_op
 static int run(int argc, char **argv, struct writer *out)
 {
 	struct errors_options view = { 0 };
-	struct strings debuginfo = { 0 };
-	const char *path = NULL;
+	struct strings debuginfo = { 0 }, paths = { 0 };
 	const struct verb_option options[] = {
-		{ NULL, 'i', .value = &path },
+		{ NULL, 'i', .values = &paths },
 		{ "json", .flag = &view.json },
 		{ "all", .flag = &view.all },
 		{ "request", .parse = add_requests },
@@ -219,9 +221,10 @@ static int run(int argc, char **argv, struct writer *out)
 		{ 0 }
 	};
 	int status = parse_options(argc, argv, options, &view, NULL) ?:
-		     take_input(argc, argv, &path) ?: explain(path, &debuginfo, &view, out);
+		     take_input(argc, argv, &paths) ?: explain(&paths, &debuginfo, &view, out);
 
 	free(debuginfo.all);
+	free(paths.all);
 	conventions_free(&view.conventions);
 	selection_free(&view.selection);
 	return status < 0 ? EXIT_USAGE : status;
@@ -229,13 +232,13 @@ static int run(int argc, char **argv, struct writer *out)
 
 const struct command errors_command = {
 	.name = "errors",
-	.synopsis = "[OPTION...] [[-i] FILE]",
+	.synopsis = "[OPTION...] [[-i] FILE]...",
 	.summary = "show where the errors of a recording began",
 	.details =
 	"Prints the chain from each failed top-level call down to the function where its\n"
 	"error began. Identical chains are counted. The recording needs --graph. With\n"
 	"DWARF it shows the checks that can have failed, and with record --log the log.\n\n"
-	"  -i FILE              the recording; by default " FILE_DEFAULT "\n"
+	INPUT_HELP
 	"  --all                also the errors that a caller handled\n"
 	"  --request LIST       only the requests with these numbers, as in 7 or 7-9\n"
 	"  -g PATTERN           only errors that began in or beneath calls of these\n"

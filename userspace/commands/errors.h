@@ -12,7 +12,7 @@ int add_conventions(struct conventions *conventions, const char *path);
 /* Adds the codes of the drivers' installed headers. Codes that were added earlier win. */
 void read_installed_codes(struct conventions *conventions);
 
-/* Like reader_open(), but an old or a cut-off recording gets the summary of its results too. */
+/* Like input_open_one(), but an old or a cut-off recording gets the summary of its results too. */
 struct source *open_with_results(const char *path);
 
 #endif /* COMMANDS_ERRORS_H */

@@ -9,7 +9,7 @@
 #include "commands/command.h"
 #include "file/chunk.h"
 #include "file/output.h"
-#include "file/reader.h"
+#include "import/input.h"
 #include "views/graph.h"
 #include "views/totals.h"
 
@@ -25,7 +25,8 @@ static const struct {
 };
 
 struct request {
-	const char *input, *output;
+	struct strings inputs;
+	const char *output;
 	struct strings modules, roots;
 	enum format format;
 	bool all, json;
@@ -58,11 +59,11 @@ static int set_format(void *context, const char *name)
 
 static int set_input(void *context, const char *path)
 {
-	struct request *request = context;
+	struct strings *inputs = &((struct request *)context)->inputs;
 
-	if (request->input)
+	if (inputs->count && !input_is_profile(path) && !input_is_profile(input_main_path(inputs)))
 		return complain("graph reads one recording, and '%s' is a second", shown(path));
-	request->input = path;
+	array_add(inputs->all, inputs->count, path);
 	return 0;
 }
 
@@ -89,13 +90,13 @@ static int settle_format(struct request *request)
 	return 0;
 }
 
-static bool writes_over_input(const struct request *request)
+static bool is_one_of(const char *path, const struct strings *files)
 {
-	for (size_t i = 0; i < request->modules.count; i++) {
-		if (same_file(request->output, request->modules.all[i]))
+	for (size_t i = 0; path && i < files->count; i++) {
+		if (same_file(path, files->all[i]))
 			return true;
 	}
-	return request->input && same_file(request->output, request->input);
+	return false;
 }
 
 static int parse(int argc, char **argv, struct request *request)
@@ -116,17 +117,16 @@ static int parse(int argc, char **argv, struct request *request)
 
 	if (parse_options(argc, argv, options, request, &request->selection))
 		return -1;
-	if (!request->input && optind < argc)
-		request->input = argv[optind++];
-	if (!request->input && !request->modules.count)
-		request->input = FILE_DEFAULT;
-	if (!request->input && request->selection.narrowed)
+	if ((optind < argc || !request->modules.count) && take_input(argc, argv, &request->inputs))
+		return -1;
+	if (!request->inputs.count && request->selection.narrowed)
 		return complain("there is no recording to select calls from" MORE
 				"add -i FILE, or narrow the code's graph with --root and --depth");
-	if (request->output && writes_over_input(request))
+	if (is_one_of(request->output, &request->modules) ||
+	    is_one_of(request->output, &request->inputs))
 		return complain("-o %s would overwrite a file that is being read" MORE
 				"name another file", shown(request->output));
-	return expect_no_operands(argc, argv) ?: settle_format(request);
+	return settle_format(request);
 }
 
 static int refuse_terminal(const struct request *request, int fd)
@@ -199,7 +199,7 @@ static void apply_selection(struct coverage *coverage, const struct selection *s
 
 static int show_recording(struct request *request, struct code *const *codes, struct writer *out)
 {
-	struct source *source = reader_open(request->input);
+	struct source *source = input_open(&request->inputs);
 	struct graph graph __cleanup(graph_free) = { 0 };
 	struct paths paths __cleanup(paths_free) = { .shallow = true };
 	struct coverage coverage;
@@ -244,7 +244,7 @@ static int read_and_show(struct request *request, struct writer *out)
 	int err = read_modules(&request->modules, codes);
 	struct graph graph __cleanup(graph_free) = { 0 };
 
-	if (!err && request->input)
+	if (!err && request->inputs.count)
 		err = show_recording(request, codes, out);
 	else if (!err)
 		err = graph_build(&graph, NULL, NULL, codes, request->modules.count) ?:
@@ -265,6 +265,7 @@ static int run(int argc, char **argv, struct writer *out)
 	reach_free(&request.reach);
 	free(request.modules.all);
 	free(request.roots.all);
+	free(request.inputs.all);
 	return status;
 }
 

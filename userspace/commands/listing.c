@@ -52,7 +52,7 @@ static int check_layout(const struct listing *listing)
 int listing_parse(struct listing *listing, int argc, char **argv, char path_letter)
 {
 	const struct verb_option options[] = {
-		{ NULL, path_letter, .value = &listing->path },
+		{ NULL, path_letter, .value = &listing->path, .values = &listing->paths },
 		{ "json", .flag = &listing->json },
 		{ "flat", .flag = &listing->flat },
 		{ "open", .flag = &listing->open },

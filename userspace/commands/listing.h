@@ -11,7 +11,8 @@
 /* Starts zeroed. */
 struct listing {
 	struct view_options view;
-	const char *path;	/* the value of report's -i, or of dump's -o */
+	const char *path;	/* the last value of report's -i, or of dump's -o */
+	struct strings paths;	/* all of them */
 	const char *colour;	/* the value of --color, or NULL */
 	const char *width;	/* the value of --width, or NULL */
 	bool json, flat, fold, no_fold, no_pager, open, raw, source;
@@ -55,6 +56,7 @@ static inline void listing_free(struct listing *listing)
 {
 	selection_free(&listing->view.selection);
 	free(listing->debuginfo.all);
+	free(listing->paths.all);
 	ioctl_headers_free(&listing->headers);
 }
 

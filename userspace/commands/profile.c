@@ -6,13 +6,14 @@
 #include "commands/profile_by.h"
 #include "commands/select.h"
 #include "file/chunk.h"
-#include "file/reader.h"
+#include "import/input.h"
 #include "views/pairs.h"
 #include "views/profile.h"
 
 struct request {
 	struct profile_options view;
-	const char *path;
+	struct strings inputs;
+	const char *path;	/* the one that messages name */
 	const char *hist, *diff, *slowest, *iterations;	/* the modes; the table is the default */
 	struct pairs pairs;	/* the ends that --pair gives, which is one more mode */
 	const char *sort;
@@ -42,7 +43,7 @@ static int set_order(void *request, const char *key)
 static bool is_func(const char *word)
 {
 	return word && *word != '-' && !glob_match("*.kft", word) && !glob_match("*.kft.old", word) &&
-	       !strchr(word, '/');
+	       !strchr(word, '/') && !(strchr(word, '.') && input_is_profile(word));
 }
 
 static int bad_slowest(const struct request *request)
@@ -97,7 +98,7 @@ static int parse_by(struct request *request)
 static int parse(int argc, char **argv, struct request *request)
 {
 	const struct verb_option options[] = {
-		{ NULL, 'i', .value = &request->path },
+		{ NULL, 'i', .values = &request->inputs },
 		{ "json", .flag = &request->view.json },
 		{ "sort", .value = &request->sort, .parse = set_order },
 		{ "by", .values = &request->by },
@@ -127,8 +128,9 @@ static int parse(int argc, char **argv, struct request *request)
 	if (request->iterations && request->view.selection.by_duration)
 		return complain("--slower-than does not go with --iterations" MORE
 				"to narrow the traced functions, use -l or -g");
-	if (parse_by(request) || take_input(argc, argv, &request->path))
+	if (parse_by(request) || take_input(argc, argv, &request->inputs))
 		return -1;
+	request->path = input_main_path(&request->inputs);
 	request->view.path = strcmp(request->path, FILE_DEFAULT) ? request->path : NULL;
 	return 0;
 }
@@ -158,10 +160,11 @@ static int add_up(struct request *request, struct paths *paths, struct source *s
 	return grouping_finish(grouping);
 }
 
-static int show_slowest(struct request *request, struct paths *paths, struct writer *out)
+static int show_slowest(struct request *request, struct paths *paths, struct source *source,
+			struct writer *out)
 {
 	struct func *func = request->func ? profile_timed_func(paths, request->func) : NULL;
-	struct source *again = func || !request->func ? reader_open(request->path) : NULL;
+	struct source *again = func || !request->func ? source->reopen(source) : NULL;
 	int result = 0;
 
 	if (!again)
@@ -191,7 +194,7 @@ static int show_totals(struct request *request, struct source *source, struct wr
 	if (request->hist)
 		result = view_histogram(&paths, request->hist, &request->view, out);
 	else if (request->slowest)
-		result = show_slowest(request, &paths, out);
+		result = show_slowest(request, &paths, source, out);
 	else
 		view_profile(&paths, &request->view, out);
 	writer_flush(out);
@@ -216,7 +219,7 @@ static void write_side(struct writer *out, const char *title, const char *path,
 
 static int show_diff(struct request *request, struct source *source, struct writer *out)
 {
-	struct source *other = reader_open(request->diff);
+	struct source *other = input_open_one(request->diff);
 	struct paths before __cleanup(paths_free) = { 0 };
 	struct paths after __cleanup(paths_free) = { 0 };
 
@@ -240,7 +243,7 @@ static int show_diff(struct request *request, struct source *source, struct writ
 
 static int show_iterations(struct request *request, struct source *source, struct writer *out)
 {
-	struct source *again = reader_open(request->path);
+	struct source *again = source->reopen(source);
 	int result;
 
 	if (!again)
@@ -251,7 +254,7 @@ static int show_iterations(struct request *request, struct source *source, struc
 
 static int show(struct request *request, struct writer *out)
 {
-	struct source *source = reader_open(request->path);
+	struct source *source = input_open(&request->inputs);
 	int result;
 
 	if (!source)
@@ -285,19 +288,20 @@ static int run(int argc, char **argv, struct writer *out)
 	selection_free(&request.view.selection);
 	grouping_free(&request.grouping);
 	free(request.by.all);
+	free(request.inputs.all);
 	return status;
 }
 
 const struct command profile_command = {
 	.name = "profile",
-	.synopsis = "[OPTION...] [[-i] FILE]",
+	.synopsis = "[OPTION...] [[-i] FILE]...",
 	.summary = "show the calls and the time of each function",
 	.details =
 	"Prints each function's calls, total and self time, mean, p50, p99 and maximum.\n"
 	"Times need a recording made with --graph or -g; any other gives counts. A row\n"
 	"shows the tracer's estimated share of its total time if that is over a tenth.\n"
 	"The time of calls that were still open at the end has a column of its own.\n\n"
-	"  -i FILE              the recording; by default " FILE_DEFAULT "\n"
+	INPUT_HELP
 	"  --sort KEY           calls, total (the default), self, mean, p50, p99, max, open or\n"
 	"                       name; after --sched also running, irq, runnable or sleeping\n"
 	"                       for a part of the total time, and self-running and so on\n"

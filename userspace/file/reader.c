@@ -376,7 +376,9 @@ static int check_head(const struct reader *reader)
 				"try: trace-cmd report", reader->name);
 	if (memcmp(head.magic, FILE_MAGIC, MIN(size, sizeof(head.magic))))
 		return complain("%s is not a kftrace recording" MORE
-				"make one with 'kftrace record' or 'kftrace dump -o'", reader->name);
+				"make one with 'kftrace record' or 'kftrace dump -o'" MORE
+				"-i also takes Nsight Systems' SQLite, and PyTorch's trace JSON",
+				reader->name);
 	if (size < sizeof(head))
 		return complain("%s is cut off before its first chunk", reader->name);
 	if (head.version > FILE_VERSION)

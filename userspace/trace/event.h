@@ -5,6 +5,7 @@
 
 #include "base/bytes.h"
 #include "kmod/lib/decode.h"
+#include "trace/gpu.h"
 
 /*
  * A cause of a gap, beside the KFT_LOST_* bits: the events are in an unreadable part of the file.

@@ -19,6 +19,9 @@ enum {
 /* The @cpu of every event of a profile, its markers included. */
 #define CPU_UNKNOWN	(~0U)
 
+/* The @comm of a thread whose name the profile lacks. */
+#define UNKNOWN_COMM	"<...>"
+
 #define GPU_UNKNOWN	(~0ULL)
 
 enum gpu_kind { GPU_KERNEL, GPU_MEMCPY, GPU_MEMSET, GPU_KINDS };

@@ -12,6 +12,8 @@
 #include "kmod/lib/decode.h"
 #include "symbols/symbols.h"
 #include "trace/direct_calls.h"
+#include "trace/gpu.h"
+#include "trace/imports.h"
 #include "trace/metadata.h"
 #include "trace/open_list.h"
 #include "trace/results.h"
@@ -38,6 +40,7 @@ struct source {
 	struct source *(*reopen)(struct source *source);
 	call_target_fn *call_target;	/* NULL unless the trace is of the running kernel */
 	struct trace_info info;
+	struct imports *imports;	/* NULL unless it has GPU profiles */
 	struct symbols *symbols;	/* this and the next four are freed with the source */
 	struct signatures *signatures;	/* may be NULL */
 	struct bytes header;		/* see trace/metadata.h */

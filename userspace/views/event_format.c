@@ -27,9 +27,11 @@ void json_causes(struct json *json, const struct kft_event *gap)
 
 void json_task(struct json *json, const struct kft_event *event, const char *comm)
 {
-	json_u64(json, "pid", event->pid);
-	json_u64(json, "tid", event->tid);
-	json_string(json, "comm", comm);
+	bool imported = event_is_imported(event);
+
+	json_u64_or_null(json, "pid", event->pid || !imported, event->pid);
+	json_u64_or_null(json, "tid", event->tid || !imported, event->tid);
+	json_string(json, "comm", imported && !strcmp(comm, UNKNOWN_COMM) ? NULL : comm);
 }
 
 void json_stack_flags(struct json *json, u16 flags)

@@ -36,7 +36,7 @@ static inline struct task_label *task_label(struct task_label labels[TASK_LABELS
 
 static inline const char *task_name(const struct kft_event *event)
 {
-	return event->tid ? event->comm : "<idle>";
+	return event->tid || event_is_imported(event) ? event->comm : "<idle>";
 }
 
 static inline const char *level_name(unsigned int level)

@@ -4,6 +4,7 @@
 #include "trace/marker.h"
 #include "views/counters.h"
 #include "views/event_kinds.h"
+#include "views/gpu_event.h"
 #include "views/json_view.h"
 #include "views/source_lines.h"
 #include "views/ustack.h"
@@ -12,13 +13,18 @@
 void json_begin_header(struct json *json, const struct source *source)
 {
 	const struct trace_info *info = &source->info;
+	bool recorded = !source->imports || source->imports->recording;
 
 	json_begin_line(json, "header");
-	json_string(json, "host", info->machine.nodename);
-	json_string(json, "kernel", info->machine.release);
-	json_string(json, "arch", info->machine.machine);
-	json_date(json, "start_wall", source_wall_start_ns(source));
-	json_u64(json, "start_monotonic_ns", info->start_ns);
+	json_string(json, "host", recorded ? info->machine.nodename : NULL);
+	json_string(json, "kernel", recorded ? info->machine.release : NULL);
+	json_string(json, "arch", recorded ? info->machine.machine : NULL);
+	if (recorded || source->imports->has_wall_clock)
+		json_date(json, "start_wall", source_wall_start_ns(source));
+	else
+		json_null(json, "start_wall");
+	json_u64_or_null(json, "start_monotonic_ns", recorded, info->start_ns);
+	json_profiles(json, source);
 }
 
 void json_write_header(struct json *json, const struct source *source)
@@ -41,7 +47,10 @@ static void write_task(struct json_view *view, const struct kft_event *event)
 	}
 	json_splice(&view->json, label->text, label->size);
 	kft_state_text(event->state, flags);
-	json_plain(&view->json, "flags", flags, sizeof(flags) - 1);
+	if (event_is_imported(event))
+		json_null(&view->json, "flags");
+	else
+		json_plain(&view->json, "flags", flags, sizeof(flags) - 1);
 }
 
 /* Opens the object of an event, and writes the members that every kind has. */
@@ -50,7 +59,10 @@ static __always_inline void begin_event(struct json_view *view, const char *type
 {
 	json_begin_line(&view->json, type);
 	json_u64(&view->json, "ts", source_elapsed_ns(view->source, event->ns));
-	json_u64(&view->json, "cpu", event->cpu);
+	if (event_is_imported(event))
+		json_null(&view->json, "cpu");
+	else
+		json_u64(&view->json, "cpu", event->cpu);
 	if (event->type != KFT_REC_LOST)
 		write_task(view, event);
 }

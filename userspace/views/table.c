@@ -167,6 +167,10 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 		return add_event(pass, event, TABLE_LOG);
 	case KFT_REC_TRIGGER:
 		return add_event(pass, event, TABLE_TRIGGERS);
+	case EVENT_GPU:
+	case EVENT_API:
+	case EVENT_FAULT:
+		return add_event(pass, event, TABLE_GPU);
 	case KFT_REC_LOST:
 		return add_event(pass, event, TABLE_LOST);
 	case KFT_REC_SCHED:

@@ -52,10 +52,14 @@ const struct table tables[NR_TABLES] = {
 	[TABLE_SCHED] = TABLE("sched", TEXT(type), PLACE, INTEGER(ts), TASK, TEXT(waker),
 		INTEGER(uninterruptible), INTEGER(iowait), INTEGER(sleeping_ns),
 		INTEGER(runnable_ns), TEXT(context)),
+	[TABLE_GPU] = TABLE("gpu", TEXT(type), TEXT(kind), INTEGER(ts), INTEGER(duration_ns),
+		INDEXED(name, TEXT), INTEGER(device), INTEGER(stream), INTEGER(bytes),
+		INTEGER(correlation), INTEGER(launch_ts), INTEGER(launched), TEXT(address),
+		INTEGER(count), INTEGER(pid), INTEGER(tid), TEXT(comm)),
 	[TABLE_LOST] = TABLE("lost", INTEGER(ts), INTEGER(until_ts), INTEGER(cpu), INTEGER(count),
 		TEXT(causes)),
 	[TABLE_RECORDINGS] = TABLE("recordings", TEXT(file), TEXT(host), TEXT(kernel), TEXT(arch),
-		TEXT(start_wall), INTEGER(start_monotonic_ns)),
+		TEXT(start_wall), INTEGER(start_monotonic_ns), TEXT(profiles)),
 	[TABLE_METADATA] = TABLE("metadata", TEXT(key), TEXT(value)),
 };
 

@@ -30,12 +30,16 @@ static void put_prefix(struct text_view *view, struct writer *out, const struct 
 					       comm, event->tid);
 	}
 	put_bytes(out, label->text, label->size);
-	if (event->cpu >= 1000)
-		put_decimal(out, event->cpu / 1000);
-	put_three_digits(out, event->cpu % 1000);
-	put_string(out, "] ");
-	kft_state_text(event->state, writer_reserve(out, sizeof(".....")));
-	out->at += strlen(".....");
+	if (event_is_imported(event)) {
+		put_string(out, "---] -----");
+	} else {
+		if (event->cpu >= 1000)
+			put_decimal(out, event->cpu / 1000);
+		put_three_digits(out, event->cpu % 1000);
+		put_string(out, "] ");
+		kft_state_text(event->state, writer_reserve(out, sizeof(".....")));
+		out->at += strlen(".....");
+	}
 	put_char(out, ' ');
 	text_put_timestamp(out, event->ns);
 	put_string(out, ": ");

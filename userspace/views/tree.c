@@ -317,7 +317,7 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 		tree_on_sched(view, event);
 	if (!text_shows(event) || !calls->selected || (!gap && calls->selection->by_duration))
 		return;
-	if (!gap && event_is_basic(event))
+	if (!gap && event_is_basic(event) && !event_is_imported(event))
 		place = calls_place_on(calls_track(calls, event));
 	if (!place.call && !place.run && !view->pieces.line.first &&
 	    (event_is_basic(event) || !text->source->info.graph)) {

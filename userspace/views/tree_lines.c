@@ -36,6 +36,8 @@ static void put_task(struct tree_lines *lines, const struct kft_event *event)
 	}
 	if (event->cpu == SEVERAL_CPUS)
 		put_string(lines->out, "  *");
+	else if (event_is_imported(event))
+		put_string(lines->out, "  -");
 	else
 		put_padded(lines->out, event->cpu, 3, ' ');
 	put_bytes(lines->out, label->text,

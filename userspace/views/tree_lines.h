@@ -26,7 +26,7 @@ struct line_owner {
 };
 
 /* The CPU of a line that stands for calls on more than one. */
-#define SEVERAL_CPUS	(~0U)
+#define SEVERAL_CPUS	(CPU_UNKNOWN - 1)
 
 enum line_kind {
 	LINE_PLAIN,	/* it has no columns */
