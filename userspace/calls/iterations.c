@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <search.h>
-
 #include "base/array.h"
 #include "base/number.h"
 #include "calls/iterations.h"
@@ -27,6 +25,7 @@ struct pass {
 	struct calls calls;	/* first, so that a callback can cast to this struct */
 	struct iterations *iterations;
 	u64 nr_calls, nr_ranges;
+	u64 imported_ns;	/* the time of the latest event of a profile */
 	struct range_item any;	/* stands for all functions together */
 	struct ordered_map threads;
 	u64 oldest_kept;	/* for a sweep: the number of the oldest range that stays open */
@@ -44,8 +43,10 @@ static struct open_call *open_of(struct call *call)
 	return (struct open_call *)call->data;
 }
 
-static void iteration_clear(struct iteration *iteration)
+static void iteration_clear(struct iterations *iterations, struct iteration *iteration)
 {
+	gpu_time_end(&iterations->sweep, &iteration->gpu, 0);
+	gpu_time_free(&iteration->gpu);
 	range_stats_free(&iteration->spans);
 	range_stats_free(&iteration->funcs);
 	*iteration = (struct iteration){ 0 };
@@ -65,32 +66,22 @@ static struct range_item *func_item(struct pass *pass, const struct kft_event *e
 	return item;
 }
 
-static int by_name(const void *one, const void *other)
-{
-	const struct range_item *a = one, *b = other;
-
-	return ascending(a->name_size, b->name_size) ?: memcmp(a->name, b->name, a->name_size);
-}
-
-/* Returns the one item that stands for the name of @marker. */
 static const struct range_item *name_item(struct iterations *iterations,
 					  const struct marker *marker)
 {
-	struct range_item *item = xcalloc(1, sizeof(*item) + marker->name_size), *known;
+	return range_item_named(&iterations->by_name, marker->name, marker->name_size);
+}
 
-	item->name = memcpy(item + 1, marker->name, marker->name_size);
-	item->name_size = marker->name_size;
-	known = xtsearch(item, &iterations->by_name, by_name);
-	if (known != item)
-		free(item);
-	return known;
+static u64 now_ns(const struct pass *pass)
+{
+	return MAX(pass->calls.now_ns, pass->imported_ns);
 }
 
 /* Returns for how much of @iteration so far @item has been running without a break. */
 static u64 running_ns(const struct pass *pass, const struct range_item *item,
 		      const struct iteration *iteration)
 {
-	return sub_or_zero(pass->calls.now_ns, MAX(item->since_ns, iteration->begin.ns));
+	return sub_or_zero(now_ns(pass), MAX(item->since_ns, iteration->begin.ns));
 }
 
 /* Counts a call in every open range. Its time is added when the last call of @item has ended. */
@@ -139,7 +130,7 @@ static void drop_range(struct pass *pass, struct thread *thread)
 		link = &(*link)->next_open;
 	*link = thread->next_open;
 	thread->open = false;
-	iteration_clear(&thread->iteration);
+	iteration_clear(pass->iterations, &thread->iteration);
 }
 
 /* Forgets the threads that are in no range, and if that is not enough the longest in one. */
@@ -154,7 +145,7 @@ static bool drop_if_idle(void *value, void *pass)
 
 	if (in_range(thread) && thread->number >= ((struct pass *)pass)->oldest_kept)
 		return false;
-	iteration_clear(&thread->iteration);
+	iteration_clear(((struct pass *)pass)->iterations, &thread->iteration);
 	free(thread);
 	return true;
 }
@@ -177,7 +168,7 @@ static struct thread *thread_of(const struct pass *pass, const struct kft_event 
 	return map_get(&pass->threads.by_key, thread_key(event));
 }
 
-static void begin_range(struct pass *pass, const struct kft_event *event)
+static void begin_range(struct pass *pass, const struct kft_event *event, const char *step)
 {
 	struct thread *thread = thread_of(pass, event);
 
@@ -197,6 +188,8 @@ static void begin_range(struct pass *pass, const struct kft_event *event)
 	pass->iterations->unclosed++;
 	thread->iteration.begin = *event;
 	thread->iteration.begin.text = NULL;
+	strcpy(thread->iteration.step, step);
+	gpu_time_begin(&pass->iterations->sweep, &thread->iteration.gpu, event->pid, event->ns);
 	thread->number = pass->nr_ranges++;
 	thread->wanted = selection_has(pass->iterations->ranges, pass->calls.ahead.source, event,
 				       NULL);
@@ -205,7 +198,7 @@ static void begin_range(struct pass *pass, const struct kft_event *event)
 	pass->open = thread;
 }
 
-static void add_to_sum(struct iterations *iterations, const struct iteration *iteration)
+static void add_to_sum(struct iterations *iterations, struct iteration *iteration)
 {
 	if (!iterations->complete++ || iteration->total_ns < iterations->shortest_ns)
 		iterations->shortest_ns = iteration->total_ns;
@@ -213,6 +206,22 @@ static void add_to_sum(struct iterations *iterations, const struct iteration *it
 	iterations->sum.total_ns = add_capped(iterations->sum.total_ns, iteration->total_ns);
 	range_stats_add(&iterations->sum.spans, &iteration->spans);
 	range_stats_add(&iterations->sum.funcs, &iteration->funcs);
+	gpu_time_add(&iterations->sum.gpu, &iteration->gpu, iterations->count);
+}
+
+static bool covers(struct time_span span, const struct iteration *iteration)
+{
+	return span.first_ns <= iteration->begin.ns &&
+	       span.last_ns >= iteration->begin.ns + iteration->total_ns;
+}
+
+static bool is_covered(const struct imports *imports, const struct iteration *iteration)
+{
+	for (size_t i = 0; i < iteration->gpu.nr_devices; i++) {
+		if (!covers(iteration->gpu.devices[i].device->profiled, iteration))
+			return false;
+	}
+	return !imports || !imports->recording || covers(imports->recorded, iteration);
 }
 
 static void end_range(struct pass *pass, const struct kft_event *event)
@@ -237,10 +246,13 @@ static void end_range(struct pass *pass, const struct kft_event *event)
 		count_running(pass, iteration);
 		iteration->total_ns = sub_or_zero(event->ns, iteration->begin.ns);
 		iteration->incomplete |= pass->calls.gaps.until_ns > iteration->begin.ns;
-		if (!iteration->incomplete)
-			add_to_sum(iterations, iteration);
+		iteration->uncovered = !is_covered(pass->calls.ahead.source->imports, iteration);
+		gpu_time_end(&iterations->sweep, &iteration->gpu, event->ns);
 		iterations->count++;
 		iterations->each(iterations, iteration);
+		if (!iteration->incomplete && !iteration->uncovered)
+			add_to_sum(iterations, iteration);
+		iterations->uncovered += iteration->uncovered && !iteration->incomplete;
 	} else {
 		iterations->unselected++;
 	}
@@ -270,22 +282,37 @@ static struct thread *owner_of_span(struct pass *pass, const struct kft_event *e
 	return owner;
 }
 
+/* Whether @marker has the wanted name. If that has a step's number, it is put in @step. */
+static bool is_named(const char *name, const struct marker *marker, char *step, size_t step_size)
+{
+	size_t size = strlen(name);
+
+	if (marker->name_size < size || marker->name_size - size >= step_size ||
+	    memcmp(marker->name, name, size))
+		return false;
+	*(char *)mempcpy(step, marker->name + size, marker->name_size - size) = 0;
+	return marker->name_size == size || (!strcmp(name, PROFILER_STEP) && *step == '#' &&
+					     parse_number(step + 1, 10, &(u64){ 0 }));
+}
+
 static void add_marker(struct pass *pass, const struct kft_event *event)
 {
 	struct marker marker = marker_parse(event->text, event->text_size);
 	struct iterations *iterations = pass->iterations;
-	bool named = marker.name_size == strlen(iterations->name) &&
-		     !memcmp(marker.name, iterations->name, marker.name_size);
-	struct thread *owner = marker.kind == MARKER_SPAN ? owner_of_span(pass, event) : NULL;
+	char step[sizeof(iterations->sum.step)];
+	bool named = is_named(iterations->name, &marker, step, sizeof(step));
 
-	if (owner) {
-		struct range_stats *spans = &owner->iteration.spans;
+	/* A profile has the kernels' own times, which the program's spans would repeat. */
+	if (marker.kind == MARKER_SPAN && iterations->sweep.devices.count) {
+		iterations->profiled_spans++;
+	} else if (marker.kind == MARKER_SPAN) {
+		struct thread *owner = owner_of_span(pass, event);
 
-		range_stat_add(range_stat_of(spans, name_item(iterations, &marker)), 1,
-			       marker.duration_ns, true);
-		range_stat_add(&spans->sum, 1, marker.duration_ns, true);
+		if (owner)
+			range_stats_count(&owner->iteration.spans, name_item(iterations, &marker),
+					  marker.duration_ns, marker.duration_ns);
 	} else if (marker.kind == MARKER_BEGIN && named) {
-		begin_range(pass, event);
+		begin_range(pass, event, step);
 	} else if (marker.kind == MARKER_END && named) {
 		end_range(pass, event);
 	} else if (marker.kind == MARKER_BEGIN && !iterations->other.name) {
@@ -298,10 +325,16 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 	struct pass *pass = (struct pass *)calls;
 	struct thread *thread;
 
+	if (event_is_imported(event)) {
+		pass->imported_ns = event->ns;
+		gpu_sweep_add(&pass->iterations->sweep, event);
+	}
 	if (event->type == KFT_REC_MARKER)
 		add_marker(pass, event);
-	if (event->type == KFT_REC_ENTRY && calls->selected)
+	if (event->type == KFT_REC_ENTRY && calls->selected) {
+		gpu_sweep_count(&pass->iterations->sweep, func_item(pass, event), event->ns);
 		count_call(pass, func_item(pass, event), false);
+	}
 	if (event->type != KFT_REC_LOST)
 		return;
 	for (thread = pass->open; thread; thread = thread->next_open)
@@ -325,6 +358,7 @@ static void on_begin(struct calls *calls, struct track *track, struct call *call
 	open->covered = call->below && open_of(call->below)->covered;
 	if (!call->selected || open->covered)
 		return;
+	gpu_sweep_count(&pass->iterations->sweep, func_item(pass, entry), entry->ns);
 	if (unreturned || !(entry->call & KFT_CALL_RETURNS)) {
 		calls->losses.unreturned += !(entry->call & KFT_CALL_INFERRED);
 		count_call(pass, func_item(pass, entry), false);
@@ -332,8 +366,10 @@ static void on_begin(struct calls *calls, struct track *track, struct call *call
 	}
 	open->covered = true;
 	open->item = func_item(pass, entry);
-	if (!open->item->open++)
+	if (!open->item->open++) {
 		open->item->since_ns = entry->ns;
+		gpu_sweep_enter(&pass->iterations->sweep, open->item, entry->ns);
+	}
 	if (!pass->any.open++)
 		pass->any.since_ns = entry->ns;
 }
@@ -346,7 +382,8 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 
 	if (!item)
 		return;
-	item->open--;
+	if (!--item->open)
+		gpu_sweep_leave(&pass->iterations->sweep, item, now_ns(pass));
 	pass->any.open--;
 	count_call(pass, item, true);
 }
@@ -386,6 +423,7 @@ static void find_unreturned(struct iterations *iterations, struct source *source
 		/* List every function now, since a label depends on which names are shared. */
 		if (event_is_entry(event))
 			func_item(&pass, event);
+		gpu_sweep_learn(&iterations->sweep, source, event);
 	}
 	calls_finish(&pass.calls);
 	funcs_end_source(&iterations->funcs);
@@ -410,9 +448,10 @@ void iterations_read(struct iterations *iterations, struct source *source, struc
 
 void iterations_free(struct iterations *iterations)
 {
-	iteration_clear(&iterations->sum);
+	iteration_clear(iterations, &iterations->sum);
+	gpu_sweep_free(&iterations->sweep);
 	map_clear(&iterations->unreturned, NULL);
 	map_clear(&iterations->by_func, free);
-	tdestroy(iterations->by_name, free);
+	range_items_free(iterations->by_name);
 	funcs_free(&iterations->funcs);
 }

@@ -9,13 +9,19 @@
 #define CALLS_ITERATIONS_H
 
 #include "calls/calls.h"
-#include "calls/range_stats.h"
+#include "calls/gpu_time.h"
+
+/* PyTorch adds "#" and a number to this name for each step. */
+#define PROFILER_STEP	"ProfilerStep"
 
 struct iteration {
 	struct kft_event begin;		/* the marker that began it, without its text */
 	u64 total_ns;
 	struct range_stats spans, funcs;
+	struct gpu_time gpu;		/* it has no devices unless a profile has work on one */
+	char step[24];			/* what follows the name, such as "#12", or nothing */
 	bool incomplete;		/* events were lost during it */
+	bool uncovered;			/* one of the files lacks a part of its time */
 };
 
 /* Starts zeroed but for the first group of fields. */
@@ -32,12 +38,14 @@ struct iterations {
 	struct funcs funcs;
 	struct losses losses;
 	u64 unclosed, unopened, enclosing, unselected;	/* ranges that were left out */
-	u64 stray_spans, ambiguous_spans;		/* spans that were left out */
+	u64 uncovered;			/* iterations that are left out of @sum for only that */
+	u64 stray_spans, ambiguous_spans, profiled_spans;	/* spans that were left out */
 	struct range_item other;		/* the first range with another name, for a hint */
 
 	struct map unreturned;		/* a bit for each call; the values are bitmap words */
 	struct map by_func;
-	void *by_name;			/* for tsearch() */
+	void *by_name;			/* for range_item_named() */
+	struct gpu_sweep sweep;
 };
 
 /* @source and @again are one recording, opened twice. The first pass finds calls with no return. */

@@ -177,6 +177,22 @@ static int show_slowest(struct request *request, struct paths *paths, struct sou
 	return source_close(again) ?: result;
 }
 
+static int show_table(struct request *request, const struct paths *paths, struct source *source,
+		      struct writer *out)
+{
+	struct source *again;
+
+	if (!source->imports || source->imports->recording)
+		view_profile(paths, &request->view, out);
+	if (!source->imports)
+		return 0;
+	again = source->reopen(source);
+	if (!again)
+		return -1;
+	view_gpu_totals(again, &request->view, out);
+	return source_close(again);
+}
+
 /* What can be read of a damaged file is shown, and the result is still a failure. */
 static int show_totals(struct request *request, struct source *source, struct writer *out)
 {
@@ -196,7 +212,7 @@ static int show_totals(struct request *request, struct source *source, struct wr
 	else if (request->slowest)
 		result = show_slowest(request, &paths, source, out);
 	else
-		view_profile(&paths, &request->view, out);
+		result = show_table(request, &paths, source, out);
 	writer_flush(out);
 	losses_warn(&paths.losses, NULL);
 	return result;
@@ -314,7 +330,9 @@ const struct command profile_command = {
 	"                       After --follow, if FUNC is a root or is left out: the N\n"
 	"                       slowest whole requests, each with its critical path\n"
 	"  --calls              makes --slowest compare the calls of a root all the same\n"
-	"  --iterations NAME    the spans and traced time of each marker range of that name\n"
+	"  --iterations NAME    the spans or GPU kernels, and the traced time, of each range of\n"
+	"                       that name; ProfilerStep is each of PyTorch's numbered steps.\n"
+	"                       With a GPU profile, also what ran while the GPU was idle\n"
 	"  --pair 'A => B'      the time from each call that takes a value to the call that\n"
 	"                       releases it, and the calls left over. Each side is FUNC:EXPR,\n"
 	"                       as in 'my_alloc:$retval => my_free:buffer', and may end in\n"

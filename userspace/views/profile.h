@@ -34,6 +34,9 @@ void put_profile_notes(struct writer *out, const struct paths *paths,
 void view_profile(const struct paths *paths, const struct profile_options *options,
 		  struct writer *out);
 
+/* Prints the totals of the GPU profiles in @source, which it reads to its end. */
+void view_gpu_totals(struct source *source, struct profile_options *options, struct writer *out);
+
 /* Prints a histogram of the durations of each function that @name matches. */
 int view_histogram(const struct paths *paths, const char *name,
 		   const struct profile_options *options, struct writer *out);

@@ -2,240 +2,130 @@
 /* The view of "profile --iterations": where the time of each iteration went, and the average. */
 #include "base/array.h"
 #include "base/message.h"
+#include "base/number.h"
 #include "calls/iterations.h"
 #include "kmod/lib/escape.h"
 #include "views/event_format.h"
+#include "views/gpu_time.h"
 #include "views/profile.h"
 
-#define FUNCS_SHOWN	5
-#define COLUMNS		"%10s %7s %9s %10s  "
+static const struct stats_form span_form = { "spans", "launches", 0, 2, true, 0 };
+static const struct stats_form func_form = { "traced", "calls", 5, 2, false, 0 };
+
+/* How many gaps the text shows for one iteration. */
+#define GAPS_SHOWN	3
 
 struct iterations_view {
 	struct iterations iterations;	/* first, so that a callback can cast to this struct */
 	struct writer *out;
-	u64 start_ns;
+	const struct source *source;
 	bool json;
-};
-
-/* One iteration, or the sum of @count of them, which is shown as their average. */
-struct breakdown {
-	struct writer *out;
-	struct iteration *iteration;
-	u64 count;
 };
 
 enum bottleneck { IN_SPANS, IN_BOTH, IN_OVERHEAD, UNKNOWN };
 
 static const struct {
-	const char *key, *sentence, *band;
+	const char *key, *sentence, *with_gpu, *band;
 } bottlenecks[] = {
-	[IN_SPANS] = { "spans", "the work in the spans", "above 80%" },
-	[IN_BOTH] = { "mixed", "both the spans and the overhead", "between 50 and 80%" },
-	[IN_OVERHEAD] = { "overhead", "the overhead around the spans", "below 50%" },
-	[UNKNOWN] = { NULL, "unknown, without spans (S|NAME|NANOSECONDS) to compare with", NULL },
+	[IN_SPANS] = { "spans", "the work in the spans", "the GPU's kernels", "above 80%" },
+	[IN_BOTH] = { "mixed", "both the spans and the overhead",
+		      "both the GPU's kernels and the gaps between them", "between 50 and 80%" },
+	[IN_OVERHEAD] = { "overhead", "the overhead around the spans",
+			  "the gaps between the GPU's kernels", "below 50%" },
+	[UNKNOWN] = { NULL, "unknown, without spans (S|NAME|NANOSECONDS) to compare with", "unknown",
+		      NULL },
 };
+
+/* Returns the time in the spans, or with a profile the time in which any kernel ran. */
+static u64 work_of(const struct iteration *iteration)
+{
+	return iteration->gpu.nr_devices ? sub_or_zero(iteration->total_ns, iteration->gpu.all_idle_ns) :
+					   iteration->spans.sum.ns;
+}
 
 static enum bottleneck bottleneck_of(const struct iteration *sum)
 {
-	unsigned __int128 spans = sum->spans.sum.ns, total = sum->total_ns;
+	unsigned __int128 work = work_of(sum), total = sum->total_ns;
 
-	if (!sum->spans.sum.count || !total)
+	if ((!sum->spans.sum.count && !sum->gpu.nr_devices) || !total)
 		return UNKNOWN;
-	if (spans * 5 > total * 4)
+	if (work * 5 > total * 4)
 		return IN_SPANS;
-	return spans * 2 >= total ? IN_BOTH : IN_OVERHEAD;
+	return work * 2 >= total ? IN_BOTH : IN_OVERHEAD;
 }
 
 /* Returns the time outside the spans. It is unknown if they add up to more than their range. */
 static u64 overhead_of(const struct iteration *iteration)
 {
-	u64 spans_ns = iteration->spans.sum.ns;
-
-	return spans_ns > iteration->total_ns ? NO_TIME : iteration->total_ns - spans_ns;
-}
-
-static u64 time_of(const struct range_stat *stat)
-{
-	return stat->timed || !stat->count ? stat->ns : NO_TIME;
-}
-
-static u64 averaged(const struct breakdown *table, u64 ns)
-{
-	return ns == NO_TIME ? ns : ns / table->count;
-}
-
-static u64 mean_of(const struct range_stat *stat)
-{
-	return stat->count ? stat->ns / stat->count : NO_TIME;
-}
-
-static const char *count_text(const struct breakdown *table, u64 count, char text[NUMBER_MAX])
-{
-	if (count % table->count)
-		snprintf(text, NUMBER_MAX, "%.*f", count < table->count ? 4 : 2,
-			 (double)count / (double)table->count);
-	else
-		snprintf(text, NUMBER_MAX, "%llu", count / table->count);
-	return text;
-}
-
-static int by_time(const void *one, const void *other)
-{
-	const struct range_stat *a = *(struct range_stat *const *)one;
-	const struct range_stat *b = *(struct range_stat *const *)other;
-
-	return descending(a->ns, b->ns) ?: descending(a->count, b->count);
-}
-
-static void sort_stats(struct iteration *iteration)
-{
-	array_sort(iteration->spans.all, iteration->spans.count, by_time);
-	array_sort(iteration->funcs.all, iteration->funcs.count, by_time);
-}
-
-/* Adds the members PREFIX_ns and PREFIX_percent. */
-static void json_share(struct json *json, const struct breakdown *table, const char *prefix, u64 ns)
-{
-	u64 total_ns = table->iteration->total_ns;
-	char key[NUMBER_MAX];
-
-	snprintf(key, sizeof(key), "%s_ns", prefix);
-	json_time(json, key, averaged(table, ns));
-	snprintf(key, sizeof(key), "%s_percent", prefix);
-	if (ns == NO_TIME || !total_ns)
-		json_null(json, key);
-	else
-		json_number(json, key, "%.3f", 100.0 * (double)ns / (double)total_ns);
-}
-
-static void json_stat(struct json *json, const struct breakdown *table, const char *prefix,
-		      const struct range_stat *stat, bool span)
-{
-	char text[NUMBER_MAX];
-
-	json_share(json, table, prefix, time_of(stat));
-	json_number(json, span ? "launches" : "calls", "%s", count_text(table, stat->count, text));
-	if (span)
-		json_time(json, "mean_ns", mean_of(stat));
-}
-
-static void json_stats(struct json *json, const struct breakdown *table, const char *key,
-		       const struct range_stats *stats)
-{
-	json_array(json, key);
-	for (size_t i = 0; i < stats->count; i++) {
-		const struct range_item *item = stats->all[i]->item;
-
-		if (item->func) {
-			json_open_func(json, item->func);
-		} else {
-			json_object(json, NULL);
-			json_text(json, "name", item->name, item->name_size, "");
-		}
-		json_stat(json, table, "total", stats->all[i], !item->func);
-		json_end_object(json);
-	}
-	json_end_array(json);
+	if (work_of(iteration) > iteration->total_ns ||
+	    (iteration->uncovered && iteration->gpu.nr_devices))
+		return NO_TIME;
+	return iteration->total_ns - work_of(iteration);
 }
 
 /* Adds the members that an iteration and the average have in common, and ends the line. */
-static void json_breakdown(struct json *json, const struct breakdown *table)
+static void json_breakdown(struct json *json, const struct iterations_view *view,
+			   struct iteration *iteration, u64 count)
 {
-	const struct iteration *iteration = table->iteration;
+	const struct breakdown table = { view->out, iteration->total_ns, count };
+	struct gpu_time *gpu = &iteration->gpu;
+	struct range_stats *spans = gpu->nr_devices ? &gpu->kernels : &iteration->spans;
 
-	json_time(json, "total_ns", averaged(table, iteration->total_ns));
-	json_stat(json, table, "span", &iteration->spans.sum, true);
-	json_share(json, table, "overhead", overhead_of(iteration));
-	json_stat(json, table, "traced", &iteration->funcs.sum, false);
-	json_stats(json, table, "spans", &iteration->spans);
-	json_stats(json, table, "funcs", &iteration->funcs);
+	json_time(json, "total_ns", iteration->total_ns / count);
+	breakdown_json_stat(json, &table, "span", &span_form, &spans->sum);
+	breakdown_json_share(json, &table, "overhead", overhead_of(iteration));
+	breakdown_json_stat(json, &table, "traced", &func_form, &iteration->funcs.sum);
+	breakdown_json_stats(json, &table, "spans", &span_form, spans);
+	breakdown_json_stats(json, &table, "funcs", &func_form, &iteration->funcs);
+	if (gpu->nr_devices)
+		gpu_time_json(json, &table, view->source, gpu);
 	json_end_line(json);
 }
 
-static void write_columns(const struct breakdown *table, u64 ns, const char *count,
-			  const char *mean)
+static void write_breakdown(const struct iterations_view *view, struct iteration *iteration,
+			    u64 count, size_t nr_gaps)
 {
-	char time[NUMBER_MAX], share[NUMBER_MAX];
+	const struct breakdown table = { view->out, iteration->total_ns, count };
 
-	writer_printf(table->out, COLUMNS, duration_text(averaged(table, ns), time),
-		      share_text(ns, table->iteration->total_ns, share), count, mean);
-}
-
-static void write_stats(const struct breakdown *table, const char *title,
-			const struct range_stats *stats, bool spans)
-{
-	char count[NUMBER_MAX], mean[NUMBER_MAX];
-	size_t i;
-
-	if (!stats->count)
-		return;
-	for (i = 0; i <= stats->count; i++) {
-		const struct range_stat *stat = i ? stats->all[i - 1] : &stats->sum;
-		const struct range_item *item = stat->item;
-
-		/* Leave out the sum if there is only one row, which it would repeat. */
-		if (!i && stats->count == 1)
-			continue;
-		if (!spans && i > FUNCS_SHOWN) {
-			writer_printf(table->out, COLUMNS "    and %zu more\n", "", "", "", "",
-				      stats->count - FUNCS_SHOWN);
-			break;
-		}
-		write_columns(table, time_of(stat), count_text(table, stat->count, count),
-			      spans ? duration_text(mean_of(stat), mean) : "");
-		if (!i) {
-			writer_printf(table->out, "  %s:\n", title);
-			continue;
-		}
-		writer_printf(table->out, stats->count == 1 ? "  %s: " : "    ", title);
-		if (spans)
-			put_escaped(table->out, item->name, item->name_size, 0);
-		else
-			put_string(table->out, item->func->label ?: item->func->name);
-		put_char(table->out, '\n');
-	}
-}
-
-static void write_breakdown(const struct breakdown *table)
-{
-	const struct iteration *iteration = table->iteration;
-
-	write_stats(table, "spans", &iteration->spans, true);
+	breakdown_write_stats(&table, &span_form, &iteration->spans);
 	if (iteration->spans.count) {
-		write_columns(table, overhead_of(iteration), "", "");
-		writer_printf(table->out, "  overhead%s\n", overhead_of(iteration) != NO_TIME ? "" :
+		breakdown_write_columns(&table, overhead_of(iteration), "", "");
+		writer_printf(view->out, "  overhead%s\n", overhead_of(iteration) != NO_TIME ? "" :
 			      " unknown: the spans overlap, or began before the range");
 	}
-	write_stats(table, "traced", &iteration->funcs, false);
+	breakdown_write_stats(&table, &func_form, &iteration->funcs);
+	gpu_time_write(&table, view->source, &iteration->gpu, nr_gaps);
 }
 
 static void write_iteration(struct iterations *iterations, struct iteration *iteration)
 {
 	struct iterations_view *view = (struct iterations_view *)iterations;
-	const struct breakdown table = { view->out, iteration, 1 };
 	const struct kft_event *begin = &iteration->begin;
+	u64 ts = begin->ns - view->source->info.start_ns;
 	struct writer *out = view->out;
 	struct json json = { .out = out };
 	char time[NUMBER_MAX];
 
-	sort_stats(iteration);
 	if (view->json) {
 		json_begin_line(&json, "iteration");
-		json_string(&json, "name", iterations->name);
+		json_text(&json, "name", iterations->name, strlen(iterations->name), iteration->step);
 		json_u64(&json, "number", iterations->count);
-		json_u64(&json, "ts", begin->ns - view->start_ns);
+		json_u64(&json, "ts", ts);
 		json_task(&json, begin, begin->comm);
-		json_bool(&json, "incomplete", iteration->incomplete);
-		json_breakdown(&json, &table);
+		json_bool(&json, "incomplete", iteration->incomplete || iteration->uncovered);
+		json_breakdown(&json, view, iteration, 1);
 		return;
 	}
 	if (iterations->count == 1)
-		writer_printf(out, "#%9s %7s %9s %10s\n", "TIME", "SHARE", "COUNT", "MEAN");
-	writer_printf(out, COLUMNS "iteration %llu", duration_text(iteration->total_ns, time), "",
-		      "", "", iterations->count);
-	put_task_and_time(out, begin->comm, begin->tid, begin->ns - view->start_ns);
-	put_string(out, iteration->incomplete ? "; events were lost\n" : "\n");
-	write_breakdown(&table);
+		breakdown_write_title(out);
+	writer_printf(out, BREAKDOWN_COLUMNS "iteration %llu",
+		      duration_text(iteration->total_ns, time), "", "", "", iterations->count);
+	if (*iteration->step)
+		writer_printf(out, ", step %s", iteration->step + 1);
+	put_task_and_time(out, begin->comm, begin->tid, ts);
+	put_string(out, iteration->incomplete ? "; events were lost" : "");
+	put_string(out, iteration->uncovered ? "; not all the files cover it\n" : "\n");
+	write_breakdown(view, iteration, 1, GAPS_SHOWN);
 	writer_printf(out, "\n");
 }
 
@@ -243,32 +133,34 @@ static void write_average(struct iterations_view *view)
 {
 	struct iterations *iterations = &view->iterations;
 	struct iteration *sum = &iterations->sum;
-	const struct breakdown table = { view->out, sum, iterations->complete };
 	char time[NUMBER_MAX], shortest[NUMBER_MAX], longest[NUMBER_MAX], share[NUMBER_MAX];
 	enum bottleneck bottleneck = bottleneck_of(sum);
+	u64 count = iterations->complete;
 	struct writer *out = view->out;
 	struct json json = { .out = out };
+	bool has_gpu = sum->gpu.nr_devices;
 
-	sort_stats(sum);
 	if (view->json) {
 		json_begin_line(&json, "average");
 		json_string(&json, "name", iterations->name);
-		json_u64(&json, "iterations", table.count);
+		json_u64(&json, "iterations", count);
 		json_time(&json, "min_ns", iterations->shortest_ns);
 		json_time(&json, "max_ns", iterations->longest_ns);
 		json_string(&json, "bottleneck", bottlenecks[bottleneck].key);
-		json_breakdown(&json, &table);
+		json_breakdown(&json, view, sum, count);
 		return;
 	}
-	writer_printf(out, COLUMNS "average of %llu iteration%s, from %s to %s\n",
-		      duration_text(averaged(&table, sum->total_ns), time), "", "", "", table.count,
-		      plural(table.count), duration_text(iterations->shortest_ns, shortest),
+	writer_printf(out, BREAKDOWN_COLUMNS "average of %llu iteration%s, from %s to %s\n",
+		      duration_text(sum->total_ns / count, time), "", "", "", count, plural(count),
+		      duration_text(iterations->shortest_ns, shortest),
 		      duration_text(iterations->longest_ns, longest));
-	write_breakdown(&table);
-	writer_printf(out, "\nbottleneck: %s", bottlenecks[bottleneck].sentence);
+	write_breakdown(view, sum, count, LONGEST_GAPS);
+	writer_printf(out, "\nbottleneck: %s",
+		      has_gpu ? bottlenecks[bottleneck].with_gpu : bottlenecks[bottleneck].sentence);
 	if (bottleneck != UNKNOWN)
-		writer_printf(out, " (the spans take %s of the time, %s)",
-			      share_text(sum->spans.sum.ns, sum->total_ns, share),
+		writer_printf(out, " (%s %s of the time, %s)",
+			      has_gpu ? "a kernel runs for" : "the spans take",
+			      share_text(work_of(sum), sum->total_ns, share),
 			      bottlenecks[bottleneck].band);
 	writer_printf(out, "\n");
 }
@@ -282,13 +174,17 @@ static void warn_of(u64 count, const char *what)
 static void warn(const struct iterations *iterations)
 {
 	losses_warn(&iterations->losses, NULL);
-	warn_of(iterations->count - iterations->complete,
+	warn_of(iterations->uncovered,
+		"iterations left out of the average, since not all the files cover their time");
+	warn_of(iterations->count - iterations->complete - iterations->uncovered,
 		"iterations left out of the average, since events were lost during them");
 	warn_of(iterations->unclosed, "ranges left out, since their thread never ended them");
 	warn_of(iterations->unopened, "ends left out, since their thread had begun no range");
 	warn_of(iterations->enclosing, "ranges left out, since they hold another of that name");
 	if (!iterations->count)
 		return;
+	warn_of(iterations->sweep.kernels_outside, "kernels that began in no range of their process");
+	warn_of(iterations->profiled_spans, "spans left out, since the profile has the GPU's times");
 	warn_of(iterations->stray_spans,
 		"spans left out, since their process had no range open");
 	warn_of(iterations->ambiguous_spans,
@@ -304,7 +200,8 @@ static int none_found(const struct iterations *iterations)
 				"widen --from, --to, -P or --comm", shown(iterations->name));
 	if (!iterations->other.name || iterations->unclosed || iterations->unopened)
 		return complain("the recording has no whole range '%s'" MORE
-				"one thread must write B|NAME and then E|NAME; see kftrace_marker.h",
+				"one thread must write B|NAME and then E|NAME; see kftrace_marker.h"
+				MORE "NVTX ranges come from record --nvtx, or from nsys profile -t nvtx",
 				shown(iterations->name));
 	other = xcalloc(KFT_ESCAPED_SIZE(iterations->other.name_size), 1);
 	kft_escape(other, iterations->other.name, iterations->other.name_size, 0);
@@ -318,7 +215,7 @@ int view_iterations(struct source *source, struct source *again, const char *nam
 	struct selection calls = options->selection, ranges = options->selection;
 	struct iterations_view view = {
 		.iterations = { name, &calls, &ranges, .each = write_iteration },
-		.out = out, .start_ns = again->info.start_ns, .json = options->json,
+		.out = out, .source = again, .json = options->json,
 	};
 	int result;
 
