@@ -46,8 +46,8 @@
  *		filled can be read several times; each copy starts at the
  *		beginning, and skips what was consumed or cleared before.
  * @causes:	1 << KFT_LOST_* for the losses after the last record
- * @names:	changes whenever a file under names/ does. Those files, read
- *		after this block, name everything in it.
+ * @names:	changes whenever a file under names/ does, the lists of pids apart.
+ *		Those files, read after this block, name everything in it.
  * @seq:	counts this CPU's blocks; restarts when the ring is resized
  * @text_base:	what an address word is relative to
  * @tick_ns:	nanoseconds per clock tick, times 2^32
