@@ -18,14 +18,14 @@
 #include "views/totals.h"
 
 enum format {
-	FORMAT_PERFETTO, FORMAT_FOLDED, FORMAT_FLAME, FORMAT_HTML, FORMAT_SQLITE, FORMAT_CSV,
-	NR_FORMATS,
+	FORMAT_PERFETTO, FORMAT_PFTRACE, FORMAT_FOLDED, FORMAT_FLAME, FORMAT_HTML, FORMAT_SQLITE,
+	FORMAT_CSV, NR_FORMATS,
 };
 
-#define FORMAT_NAMES	"perfetto, folded, flame, html, sqlite or csv"
+#define FORMAT_NAMES	"perfetto, pftrace, folded, flame, html, sqlite or csv"
 
 static const char *const format_names[NR_FORMATS] = {
-	"perfetto", "folded", "flame", "html", "sqlite", "csv",
+	"perfetto", "pftrace", "folded", "flame", "html", "sqlite", "csv",
 };
 
 static const struct {
@@ -34,7 +34,7 @@ static const struct {
 } suffixes[] = {
 	{ ".json", FORMAT_PERFETTO }, { ".folded", FORMAT_FOLDED }, { ".svg", FORMAT_FLAME },
 	{ ".html", FORMAT_HTML }, { ".sqlite", FORMAT_SQLITE }, { ".sqlite3", FORMAT_SQLITE },
-	{ ".db", FORMAT_SQLITE }, { ".csv", FORMAT_CSV },
+	{ ".db", FORMAT_SQLITE }, { ".csv", FORMAT_CSV }, { ".pftrace", FORMAT_PFTRACE },
 };
 
 enum weight { WEIGHT_ANY, WEIGHT_CALLS, WEIGHT_TIME };
@@ -104,7 +104,12 @@ static int infer_format(struct request *request)
 	}
 	return complain("export needs a format" MORE
 			"give --format " FORMAT_NAMES "," MORE
-			"or -o a name that ends in .json, .folded, .svg, .html, .sqlite or .csv");
+			"or -o a name that ends in .json, .pftrace, .folded, .svg, .html, .sqlite or .csv");
+}
+
+static bool is_timeline(const struct request *request)
+{
+	return request->format == FORMAT_PERFETTO || request->format == FORMAT_PFTRACE;
 }
 
 static bool is_table(const struct request *request)
@@ -145,7 +150,10 @@ static int parse(int argc, char **argv, struct request *request)
 	if (request->format == FORMAT_SQLITE && !request->path && isatty(STDOUT_FILENO))
 		return complain("a database cannot go to a terminal" MORE
 				"name a file with -o, or use --format csv");
-	if (request->weight && (request->format == FORMAT_PERFETTO || is_table(request)))
+	if (request->format == FORMAT_PFTRACE && !request->path && isatty(STDOUT_FILENO))
+		return complain("a pftrace is binary, and cannot go to a terminal" MORE
+				"name a file with -o, or use --format perfetto");
+	if (request->weight && (is_timeline(request) || is_table(request)))
 		return complain("a %s has no weights; --weight is for folded, flame and html",
 				is_table(request) ? "table" : "timeline");
 	if (request->title && request->format != FORMAT_FLAME && request->format != FORMAT_HTML)
@@ -162,7 +170,10 @@ static int parse(int argc, char **argv, struct request *request)
 static int write_timeline(struct request *request, struct writer *out)
 {
 	struct source *first = reader_open(request->inputs.all[0]), *source;
-	struct perfetto timeline = { .json.out = out };
+	struct perfetto timeline = {
+		.format = request->format == FORMAT_PFTRACE ? &perfetto_pftrace : &perfetto_json,
+		.out = out,
+	};
 
 	if (!first)
 		return -1;
@@ -318,8 +329,7 @@ static int write_tables(struct request *request, const struct output *output, st
 static int write_export(struct request *request, const struct output *output, struct writer *out)
 {
 	int err = is_table(request) ? write_tables(request, output, out) :
-		  request->format == FORMAT_PERFETTO ? write_timeline(request, out) :
-						       write_totals(request, out);
+		  is_timeline(request) ? write_timeline(request, out) : write_totals(request, out);
 
 	if (!err && request->damaged && request->path)
 		complain("%s is not written, since a recording is damaged" MORE
@@ -393,6 +403,7 @@ const struct command export_command = {
 	"  -i FILE              a recording; by default " FILE_DEFAULT "\n"
 	"  -o FILE              the suffix implies a format; by default -, standard output\n"
 	"  --format perfetto    .json: a timeline, as Chrome trace JSON\n"
+	"  --format pftrace     .pftrace: the same in Perfetto's own format, which is far smaller\n"
 	"  --format folded      .folded: stacks for FlameGraph and speedscope\n"
 	"  --format flame       .svg: a flame graph\n"
 	"  --format html        .html: a page with a profile, a flame graph and single calls\n"

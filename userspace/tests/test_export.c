@@ -55,7 +55,7 @@ static const char *export(enum view view)
 {
 	struct source *source = blocks_source(&block, 1, names);
 	struct writer *out = writer_open(scratch_open());
-	struct perfetto timeline = { .json.out = out, .zero_ns = source_wall_start_ns(source) };
+	struct perfetto timeline = { &perfetto_json, out, .zero_ns = source_wall_start_ns(source) };
 	struct paths paths = { 0 };
 
 	if (view == PERFETTO) {
@@ -197,13 +197,14 @@ static void ranges_without_an_end_are_bounded(void **state)
 {
 	const struct kft_event begin = { .type = KFT_REC_MARKER, .text = "B|x", .text_size = 3 };
 	struct writer *out = writer_open(scratch_open());
-	struct perfetto timeline = { .json.out = out };
+	struct perfetto timeline = { .format = &perfetto_json, .out = out };
 	struct lanes lanes = { .timeline = &timeline };
 	struct markers markers = { .lanes = &lanes };
 	char *so_far;
 	int i;
 
 	small_tree();
+	perfetto_json.start(&timeline);
 	lanes.source = blocks_source(&block, 1, names);
 	for (i = 0; i < OPEN_RANGES_MAX + 5; i++)
 		markers_add(&markers, &begin, true);
@@ -213,13 +214,14 @@ static void ranges_without_an_end_are_bounded(void **state)
 	free(so_far);
 	markers_finish(&markers);
 	lanes_finish(&lanes);
+	perfetto_finish(&timeline);
 	source_close(lanes.source);
 	assert_int_equal(count(close_text(out), "no end recorded"), OPEN_RANGES_MAX + 5);
 }
 
 static void hosts_merge_by_the_wall_clock(void **state)
 {
-	struct perfetto timeline = { .json.out = writer_open(scratch_open()) };
+	struct perfetto timeline = { .format = &perfetto_json, .out = writer_open(scratch_open()) };
 	struct source *late, *early;
 	const char *text;
 
@@ -234,7 +236,7 @@ static void hosts_merge_by_the_wall_clock(void **state)
 	perfetto_finish(&timeline);
 	source_close(late);
 	source_close(early);
-	text = close_text(timeline.json.out);
+	text = close_text(timeline.out);
 	assert_contains(text, "\"pid\":7,\"tid\":8,\"ts\":3000000.001,\"dur\":1.000,");
 	assert_contains(text, "\"pid\":10000000,\"tid\":10000001,\"ts\":0.000,\"dur\":1.000,");
 	assert_contains(text, "\"tid\":8,\"name\":\"process_name\",\"args\":{\"name\":\"box: cat-7\"");

@@ -167,19 +167,21 @@ static char *show(enum view view)
 	struct view_options options = { .selection = trace.selection };
 	struct source *source = source_new();
 	int fd = scratch_open();
-	struct perfetto timeline = { .json.out = writer_open(fd),
+	struct perfetto timeline = { .format = &perfetto_json, .out = writer_open(fd),
 				     .zero_ns = source_wall_start_ns(source) };
 	static char *text;
 
 	if (view == TREE || view == JSON)
-		(view == TREE ? view_tree : view_json)(source, &options, timeline.json.out);
+		(view == TREE ? view_tree : view_json)(source, &options, timeline.out);
 	else if (view == PERFETTO)
 		perfetto_add(&timeline, source, &trace.selection);
 	else if (view == ERRORS)
-		view_errors(source, &errors, timeline.json.out);
+		view_errors(source, &errors, timeline.out);
 	else
-		write_totals(view, source, timeline.json.out);
-	writer_close(timeline.json.out);
+		write_totals(view, source, timeline.out);
+	if (view == PERFETTO)
+		perfetto_finish(&timeline);
+	writer_close(timeline.out);
 	selection_rewind(&options.selection);
 	conventions_free(&errors.conventions);
 	source_close(source);
@@ -226,7 +228,7 @@ static void depth_does_not_prove_a_parent(void **state)
 	assert_contains(show(BY_CALLS), "calls_under_[gap],_whose_callers_were_not_recorded:_1");
 	assert_contains(show(JSON), "\"args\":{\"arg1\":\"0x28\"},\"parent_unknown\":true,\"call\":3}");
 	assert_int_equal(count_of(show(JSON), "parent_unknown"), 1);
-	assert_contains(show(PERFETTO), "\"ts\":0.040,\"dur\":0.011,\"cat\":\"gap\",\"name\":\"[gap]\"");
+	assert_contains(show(PERFETTO), "\"ts\":0.039,\"dur\":0.012,\"cat\":\"gap\",\"name\":\"[gap]\"");
 }
 
 static void time_in_a_gap_is_not_self_time(void **state)

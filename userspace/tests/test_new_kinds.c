@@ -126,7 +126,7 @@ static char *show(enum view view, bool with_new, int option, const char *value)
 	struct view_options listing = { .frames = frames_new(source), .fold = true };
 	struct bytes text __cleanup(bytes_free) = { 0 };
 	struct writer *out = writer_open_bytes(&text);
-	struct perfetto timeline = { .json.out = out };
+	struct perfetto timeline = { .format = &perfetto_json, .out = out };
 	struct errors_options errors = { .all = true };
 	struct profile_options profile = { 0 };
 

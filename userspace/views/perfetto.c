@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/array.h"
+/* The walk over a recording that makes the items of a timeline, in whichever format. */
+#include "trace/gpu.h"
 #include "views/event_format.h"
 #include "views/event_kinds.h"
+#include "views/perfetto_gpu.h"
 #include "views/perfetto_markers.h"
+#include "views/perfetto_sched.h"
 #include "views/profile_columns.h"
 #include "views/values.h"
 
@@ -10,14 +13,26 @@ struct pass {
 	struct calls calls;	/* first, so that a callback can cast to this struct */
 	struct lanes lanes;
 	struct markers markers;
+	struct gpu_lanes gpu;
+	struct states states;
 	struct source *source;
-	struct json *json;
+	struct item item;	/* the one that is being written */
+	struct json *json;	/* its arguments */
+	char address[NUMBER_MAX];	/* its name, if its function has none */
 };
 
 struct slice {
 	struct lane *lane;
 	u64 start_ns;
 	bool wanted;		/* set for a gap mark once a child of it has been written */
+	bool is_open;		/* it counts in its lane's @open_calls */
+	bool has_states;	/* it has done states_enter() */
+};
+
+struct hop {
+	struct lane *queuer;	/* NULL if the QUEUE is not in the trace */
+	u32 queue_cpu;
+	struct lane *runner;	/* set while the run has done states_enter() */
 };
 
 static struct pass *pass_of(struct calls *calls)
@@ -56,44 +71,50 @@ static void write_stack(struct pass *pass, const struct kft_event *event)
 	json_stack_flags(pass->json, event->stack_flags);
 }
 
-/* Opens the "args" of a trace event. Their members are named as in report --json. */
-static void begin_args(struct pass *pass, const struct kft_event *event)
+/* Makes the next item an instant, and returns it. */
+static struct item *new_item(struct pass *pass, const char *category, u64 ns)
 {
-	json_object(pass->json, "args");
-	json_u64(pass->json, "cpu", event->cpu);
+	pass->item = (struct item){ .category = category, .ns = ns };
+	return &pass->item;
 }
 
-/* Closes the "args", and then the trace event. */
-static void end_args(struct pass *pass)
+static void name_after(struct pass *pass, const struct symbol *symbol, u64 address)
 {
-	json_end_object(pass->json);
-	json_end_object(pass->json);
+	struct item *item = &pass->item;
+
+	item->name = symbol ? symbol->name : pass->address;
+	item->name_size = symbol ? symbol->name_size :
+				   (size_t)(format_hex(pass->address, address) - pass->address);
+	item->is_plain = true;
 }
 
-/* Names a trace event after the function of @event and @suffix, and opens its "args". */
-static void write_function(struct pass *pass, const struct kft_event *event, const char *category,
-			   const char *suffix)
+static void open_item(struct pass *pass, struct lane *lane, u32 cpu)
+{
+	pass->item.has_args = true;
+	pass->json = lanes_open(&pass->lanes, lane, &pass->item);
+	if (cpu != CPU_UNKNOWN)
+		json_u64(pass->json, "cpu", cpu);
+}
+
+static void close_item(struct pass *pass)
+{
+	lanes_close(&pass->lanes, &pass->item);
+}
+
+/* Names the item after the function of @event, and opens it. */
+static void open_function(struct pass *pass, struct lane *lane, const struct kft_event *event)
 {
 	const struct symbol *symbol = source_func(pass->source, event);
-	struct json *json = pass->json;
-	struct writer *out;
 
-	json_plain(json, "cat", category, strlen(category));
-	out = json_item(json, "name");
-	put_char(out, '"');
-	put_symbol(out, symbol, event->func);
-	if (*suffix)
-		put_string(out, suffix);
-	put_char(out, '"');
-	begin_args(pass, event);
+	name_after(pass, symbol, event->func);
+	open_item(pass, lane, event->cpu);
 	if (symbol && symbol->image->id)
-		json_plain(json, "module", symbol->image->name, symbol->image->name_size);
+		json_plain(pass->json, "module", symbol->image->name, symbol->image->name_size);
 }
 
-static void write_entry(struct pass *pass, const struct kft_event *entry, const char *category,
-			const char *suffix)
+static void open_entry(struct pass *pass, struct lane *lane, const struct kft_event *entry)
 {
-	write_function(pass, entry, category, suffix);
+	open_function(pass, lane, entry);
 	json_symbol(pass->json, "caller", source_caller(pass->source, entry), entry->caller);
 	json_args(pass->json, pass->source, entry);
 	write_stack(pass, entry);
@@ -105,43 +126,61 @@ static void write_result(struct pass *pass, const struct kft_event *exit)
 	json_u64(pass->json, "duration_ns", exit->duration_ns);
 }
 
-static void begin_slice(struct pass *pass, const struct slice *slice, u64 end_ns)
+/* Whether the states of the thread are shown during a selected call or run on @lane. */
+static bool shows_states(const struct pass *pass, const struct lane *lane)
 {
-	lanes_begin(&pass->lanes, slice->lane, 'X', slice->start_ns);
-	json_microseconds(pass->json, "dur", end_ns - slice->start_ns);
-	/* Importers add "ts" and "dur" as doubles, which can reorder edges at the same time. */
-	slice->lane->reached_ns = end_ns + 1;
-}
-
-/*
- * Returns the time for the next edge of a slice on @lane. Times and durations are rounded
- * separately, and the clocks of CPUs differ a little. An importer drops a slice that sticks out of
- * its parent, so an edge must never be earlier than the one before.
- */
-static u64 next_edge(struct lane *lane, u64 ns)
-{
-	lane->reached_ns = MAX(lane->reached_ns, ns);
-	return lane->reached_ns;
+	return pass->source->info.sched && lane->tid && !lane->level &&
+	       !pass->calls.selection->by_duration;
 }
 
 static void on_begin(struct calls *calls, struct track *track, struct call *call)
 {
+	const struct kft_event *entry = &call->entry.event;
 	struct slice *slice = (struct slice *)call->data;
 	struct pass *pass = pass_of(calls);
+	struct lane *lane = lanes_get(&pass->lanes, entry);
 
 	slice->wanted = call->selected;
-	slice->lane = lanes_get(&pass->lanes, &call->entry.event);
-	slice->lane->users++;
-	slice->start_ns = next_edge(slice->lane, call->entry.event.ns);
+	slice->lane = lane;
+	lane->users++;
+	slice->is_open = call->is_gap_mark ||
+			 (call->selected && !(entry->call & KFT_CALL_INFERRED));
+	if (!slice->is_open) {
+		slice->start_ns = MAX(lane->reached_ns, entry->ns);
+		return;
+	}
+	if (lane->api)
+		gpu_lanes_end_calls(&pass->gpu, lane, entry->ns + 1);
+	lane->open_calls++;
+	/* A gap mark has the time of its first call, which should keep that time. */
+	slice->start_ns = lane_begin_slice(lane, entry->ns - (call->is_gap_mark && entry->ns));
+	slice->has_states = call->selected && shows_states(pass, lane);
+	if (slice->has_states)
+		states_enter(&pass->states, lane, entry);
 }
 
-/* Writes a gap mark as a slice that ends with the last call under it. */
-static void write_gap_mark(struct pass *pass, const struct slice *slice)
+static struct item *new_slice(struct pass *pass, const struct slice *slice, const char *category,
+			      u64 end_ns)
 {
-	begin_slice(pass, slice, slice->lane->reached_ns);
-	json_string(pass->json, "cat", "gap");
-	json_string(pass->json, "name", GAP_MARK);
-	json_end_object(pass->json);
+	struct item *item = new_item(pass, category, slice->start_ns);
+
+	item->shape = SHAPE_SLICE;
+	item->end_ns = lane_end_slice(&pass->lanes, slice->lane, end_ns);
+	return item;
+}
+
+static void leave_call(struct pass *pass, const struct slice *slice, const struct kft_event *entry,
+		       const struct kft_event *exit)
+{
+	struct lane *lane = slice->lane;
+
+	if (slice->is_open && lane->api)
+		gpu_lanes_end_calls(&pass->gpu, lane,
+				    exit ? entry->ns + exit->duration_ns : lane->reached_ns);
+	if (slice->has_states)
+		states_leave(&pass->states, lane, exit);
+	lane->open_calls -= slice->is_open;
+	lane->users--;
 }
 
 /* A call is written at its end, since only then is it known whether it has a duration. */
@@ -152,9 +191,11 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 	const struct kft_event *entry = &call->entry.event;
 	struct pass *pass = pass_of(calls);
 
-	slice->lane->users--;
+	leave_call(pass, slice, entry, exit);
 	if (slice->wanted && call->is_gap_mark) {
-		write_gap_mark(pass, slice);
+		/* It ends with the last call under it. */
+		item_name(new_slice(pass, slice, "gap", 0), GAP_MARK);
+		lanes_write(&pass->lanes, slice->lane, &pass->item);
 		return;
 	}
 	if (!slice->wanted ||
@@ -165,23 +206,23 @@ static void on_end(struct calls *calls, struct track *track, struct call *call, 
 		calls->losses.unplaced++;
 	}
 	if (exit) {
-		begin_slice(pass, slice, next_edge(slice->lane, entry->ns + exit->duration_ns));
-		write_entry(pass, entry, "call", "");
+		new_slice(pass, slice, "call", entry->ns + exit->duration_ns);
+	} else if (how == CALL_INFERRED) {
+		new_item(pass, "entry", slice->start_ns);
+	} else {
+		calls->losses.unreturned++;
+		new_item(pass, "unreturned", slice->start_ns)->suffix = " (no return recorded)";
+	}
+	open_entry(pass, slice->lane, entry);
+	if (exit) {
 		write_result(pass, exit);
 		if (calls->split)
 			json_time_split(pass->json, "time", calls->split);
 		json_flag(pass->json, "spans_gap", call_spans_gap(calls, call));
-	} else if (how == CALL_INFERRED) {
-		lanes_begin_instant(&pass->lanes, slice->lane, slice->start_ns);
-		write_entry(pass, entry, "entry", "");
-	} else {
-		calls->losses.unreturned++;
-		lanes_begin_instant(&pass->lanes, slice->lane, slice->start_ns);
-		write_entry(pass, entry, "unreturned", " (no return recorded)");
 	}
 	if (pass->source->info.follow)
 		json_u64(pass->json, "request", call->request->number);
-	end_args(pass);
+	close_item(pass);
 }
 
 static void on_orphan(struct calls *calls, struct track *track, const struct kft_event *exit)
@@ -191,55 +232,162 @@ static void on_orphan(struct calls *calls, struct track *track, const struct kft
 	if (!selection_has_duration(calls->selection, exit->duration_ns))
 		return;
 	calls->losses.orphans++;
-	lanes_begin_instant(&pass->lanes, lanes_get(&pass->lanes, exit), exit->ns);
-	write_function(pass, exit, "return", " (no entry recorded)");
+	new_item(pass, "return", exit->ns)->suffix = " (no entry recorded)";
+	open_function(pass, lanes_get(&pass->lanes, exit), exit);
 	write_result(pass, exit);
-	end_args(pass);
+	close_item(pass);
+}
+
+/* Names the item after the link or the callback of @handoff, and writes it. */
+static void write_step(struct pass *pass, struct lane *lane, u32 cpu, const struct handoff *handoff)
+{
+	const struct symbol *symbol = symbols_find(pass->source->symbols, handoff->func,
+						   handoff->start_ns);
+
+	name_after(pass, symbol, handoff->func);
+	if (*handoff->link || !handoff->func) {
+		item_name(&pass->item, *handoff->link ? handoff->link : kft_via_name(handoff->via));
+		pass->item.is_plain = false;
+	}
+	open_item(pass, lane, cpu);
+	json_string(pass->json, "via", kft_via_name(handoff->via));
+	if (handoff->func)
+		json_symbol(pass->json, "func", symbol, handoff->func);
+	json_hex(pass->json, "object", handoff->object);
+	json_u64(pass->json, "queued_ns", handoff->wait_ns);
+	json_flag(pass->json, "device", handoff->flags & KFT_HANDOFF_DEVICE);
+	json_flag(pass->json, "queue_lost", handoff->queue_lost);
+	json_u64(pass->json, "request", handoff->request->number);
+	close_item(pass);
+}
+
+/* An arrow joins two instants, since a viewer draws it only from and to the edges of an item. */
+static void write_handoff(struct pass *pass, const struct handoff *handoff, struct lane *runner,
+			  const struct kft_event *start)
+{
+	const struct hop *hop = (const struct hop *)handoff->data;
+	struct arrows arrow = lanes_arrows(&pass->lanes, "handoff", !!hop->queuer);
+
+	if (hop->queuer) {
+		new_item(pass, "queue", MIN(handoff->queued_ns, start->ns))->suffix = " (queued)";
+		pass->item.arrows = arrow;
+		write_step(pass, hop->queuer, hop->queue_cpu, handoff);
+	}
+	arrow.end_here = true;
+	new_item(pass, "handoff", start->ns)->suffix = " (starts)";
+	pass->item.arrows = arrow;
+	write_step(pass, runner, start->cpu, handoff);
+}
+
+static void on_handoff(struct calls *calls, struct track *track, struct handoff *handoff,
+		       const struct kft_event *step)
+{
+	struct hop *hop = (struct hop *)handoff->data;
+	struct pass *pass = pass_of(calls);
+
+	if (handoff->state == HANDOFF_WAITING) {
+		hop->queuer = lanes_get(&pass->lanes, step);
+		hop->queuer->users++;
+		hop->queue_cpu = step->cpu;
+	} else if (handoff->state == HANDOFF_RUNNING && handoff->selected) {
+		struct lane *lane = lanes_get(&pass->lanes, step);
+
+		if (selection_has_duration(calls->selection, handoff->wait_ns))
+			write_handoff(pass, handoff, lane, step);
+		hop->runner = shows_states(pass, lane) ? lane : NULL;
+		if (hop->runner)
+			states_enter(&pass->states, lane, step);
+	} else if (handoff->state == HANDOFF_RAN && hop->runner) {
+		states_leave(&pass->states, hop->runner, step);
+	}
+}
+
+static void on_handoff_end(struct calls *calls, struct handoff *handoff)
+{
+	const struct hop *hop = (const struct hop *)handoff->data;
+
+	if (hop->queuer)
+		hop->queuer->users--;
+}
+
+/* Writes the wake-up that ended @sleep, with an arrow to where the thread of @lane runs again. */
+static void write_wake(struct pass *pass, struct lane *lane, const struct sleep *sleep,
+		       const struct kft_event *resume)
+{
+	struct arrows arrow = lanes_arrows(&pass->lanes, "wake", 1);
+
+	item_name(new_item(pass, "wake", MIN(sleep->wake->ns, resume->ns)), "wake");
+	pass->item.arrows = arrow;
+	open_item(pass, lanes_get(&pass->lanes, sleep->wake), sleep->wake->cpu);
+	json_u64(pass->json, "tid", lane->tid);
+	write_stack(pass, sleep->wake);
+	close_item(pass);
+
+	arrow.end_here = true;
+	item_name(new_item(pass, "resume", resume->ns), "resume");
+	pass->item.arrows = arrow;
+	open_item(pass, lane, resume->cpu);
+	json_u64(pass->json, "sleeping_ns", sleep->sleeping_ns);
+	json_u64(pass->json, "runnable_ns", sleep->runnable_ns);
+	close_item(pass);
+}
+
+/* A SCHED event need not be about its own task, and only the track tells more than the tid. */
+static void add_sched(struct pass *pass, const struct kft_event *event)
+{
+	const struct track *track = pass->calls.place.track;
+	const struct sleep *sleep = pass->calls.sched.sleep;
+	struct kft_event subject = { .cpu = event->cpu };
+	struct lane *lane;
+
+	if (!track || kft_event_sched(event).what >= KFT_SCHED_IRQ_ENTER)
+		return;
+	subject.pid = track->pid;
+	subject.tid = track->tid;
+	memcpy(subject.comm, track->comm, sizeof(subject.comm));
+	lane = lanes_get(&pass->lanes, &subject);
+	states_add(&pass->states, lane, event);
+	if (sleep && sleep->wake && pass->calls.selected && !pass->calls.selection->by_duration)
+		write_wake(pass, lane, sleep, event);
 }
 
 static void write_gap(struct pass *pass, const struct kft_event *gap)
 {
-	struct json *json = pass->json;
-
-	lanes_begin_instant(&pass->lanes, lanes_get(&pass->lanes, gap), gap->ns);
-	json_string(json, "cat", "lost");
-	json_string(json, "name", "lost events");
-	begin_args(pass, gap);
-	json_u64_or_null(json, "count", gap->count, gap->count);
+	item_name(new_item(pass, "lost", gap->ns), "lost events");
+	open_item(pass, lanes_get(&pass->lanes, gap), gap->cpu);
+	json_u64_or_null(pass->json, "count", gap->count, gap->count);
 	if (gap->count && gap->until_ns >= gap->ns)
-		json_u64(json, "duration_ns", gap->until_ns - gap->ns);
-	json_causes(json, gap);
-	end_args(pass);
+		json_u64(pass->json, "duration_ns", gap->until_ns - gap->ns);
+	json_causes(pass->json, gap);
+	close_item(pass);
 }
 
 static void write_trigger(struct pass *pass, const struct kft_event *trigger)
 {
-	struct lane *lane = lanes_get(&pass->lanes, trigger);
-	struct json *json = lanes_begin(&pass->lanes, lane, 'i', trigger->ns);
+	struct item *item = new_item(pass, "trigger", trigger->ns);
 
-	json_string(json, "s", "p");
-	json_string(json, "cat", "trigger");
-	json_text(json, "name", trigger->text, trigger->text_size, "");
-	begin_args(pass, trigger);
+	item->shape = SHAPE_PROCESS_INSTANT;
+	item->name = trigger->text;
+	item->name_size = trigger->text_size;
+	open_item(pass, lanes_get(&pass->lanes, trigger), trigger->cpu);
 	if (trigger->func)
-		json_symbol(json, "func", source_func(pass->source, trigger), trigger->func);
+		json_symbol(pass->json, "func", source_func(pass->source, trigger), trigger->func);
 	write_stack(pass, trigger);
-	end_args(pass);
+	close_item(pass);
 }
 
 /* Writes a tracepoint or a line of the log. */
 static void write_line(struct pass *pass, const struct kft_event *event)
 {
 	const struct event_kind *kind = event_kind_of(event);
-	struct json *json = pass->json;
 
-	lanes_begin_instant(&pass->lanes, lanes_get(&pass->lanes, event), event->ns);
-	json_string(json, "cat", kind->json_type);
-	json_string(json, "name", event->type != KFT_REC_TRACEPOINT ? kind->json_type :
-		    tracepoint_of(&pass->source->tracepoints, event)->short_name);
-	begin_args(pass, event);
-	kind->put_json(json, pass->source, event);
-	end_args(pass);
+	item_name(new_item(pass, kind->json_type, event->ns),
+		  event->type != KFT_REC_TRACEPOINT ? kind->json_type :
+		  tracepoint_of(&pass->source->tracepoints, event)->short_name);
+	pass->item.is_plain = false;
+	open_item(pass, lanes_get(&pass->lanes, event), event->cpu);
+	kind->put_json(pass->json, pass->source, event);
+	close_item(pass);
 }
 
 static void on_other(struct calls *calls, const struct kft_event *event)
@@ -250,14 +398,19 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 	pass->markers.gap_until_ns = calls->gaps.until_ns;
 	if (event->type == KFT_REC_MARKER) {
 		markers_add(&pass->markers, event, wanted);
+	} else if (event->type == KFT_REC_SCHED) {
+		add_sched(pass, event);
+	} else if (event->type >= EVENT_GPU && event->type <= EVENT_FAULT) {
+		gpu_lanes_add(&pass->gpu, event,
+			      wanted && selection_has_duration(calls->selection, event->duration_ns));
 	} else if (event->type == KFT_REC_LOST && wanted) {
 		write_gap(pass, event);
 	} else if (event->type == KFT_REC_TRIGGER && wanted) {
 		write_trigger(pass, event);
 	} else if (event->type == KFT_REC_ENTRY && wanted && !calls->selection->by_duration) {
-		lanes_begin_instant(&pass->lanes, lanes_get(&pass->lanes, event), event->ns);
-		write_entry(pass, event, "entry", "");
-		end_args(pass);
+		new_item(pass, "entry", event->ns);
+		open_entry(pass, lanes_get(&pass->lanes, event), event);
+		close_item(pass);
 	} else if (event_kind_of(event) && wanted && !calls->selection->by_duration) {
 		write_line(pass, event);
 	}
@@ -265,10 +418,13 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 
 static const struct calls_ops ops = {
 	.call_size = sizeof(struct slice),
+	.handoff_size = sizeof(struct hop),
 	.begin = on_begin,
 	.end = on_end,
 	.orphan = on_orphan,
 	.other = on_other,
+	.handoff = on_handoff,
+	.handoff_end = on_handoff_end,
 };
 
 void perfetto_add(struct perfetto *timeline, struct source *source, struct selection *selection)
@@ -278,22 +434,23 @@ void perfetto_add(struct perfetto *timeline, struct source *source, struct selec
 		.calls.losses = timeline->losses,
 		.lanes = { .timeline = timeline, .source = source },
 		.markers.lanes = &pass.lanes,
+		.gpu.lanes = &pass.lanes,
+		.states = { .lanes = &pass.lanes, .calls = &pass.calls },
 		.source = source,
-		.json = &timeline->json,
 	};
 
-	if (!timeline->sources) {
-		json_object(pass.json, NULL);
-		json_string(pass.json, "displayTimeUnit", "ns");
-		json_array(pass.json, "traceEvents");
-	}
+	if (!timeline->sources)
+		timeline->format->start(timeline);
 	selection_check(selection, source);
 	pass.calls.ahead.frames = frames_new_for_tail_calls(source);
-	while (!pass.json->out->error && calls_next(&pass.calls))
+	while (!timeline->out->error && calls_next(&pass.calls))
 		;
+	pass.states.at_end = true;
 	calls_finish(&pass.calls);
 	frames_free(pass.calls.ahead.frames);
 	timeline->losses = pass.calls.losses;
+	states_finish(&pass.states);
+	gpu_lanes_finish(&pass.gpu);
 	markers_finish(&pass.markers);
 	lanes_finish(&pass.lanes);
 	selection_finish(selection);
@@ -303,14 +460,6 @@ void perfetto_add(struct perfetto *timeline, struct source *source, struct selec
 void perfetto_finish(struct perfetto *timeline)
 {
 	char *caveat __free(free) = losses_caveat(&timeline->losses);
-	struct json *json = &timeline->json;
 
-	put_char(json->out, '\n');
-	json_end_array(json);
-	json_object(json, "otherData");
-	json_date(json, "start_wall", timeline->zero_ns);
-	if (caveat)
-		json_string(json, "caveat", caveat);
-	json_end_object(json);
-	json_end_line(json);
+	timeline->format->finish(timeline, caveat);
 }

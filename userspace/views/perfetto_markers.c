@@ -14,46 +14,31 @@ struct open_range {
 static void write_instant(struct lanes *lanes, struct lane *lane, u64 ns,
 			  const struct marker *marker, const char *suffix)
 {
-	struct json *json = lanes_begin_instant(lanes, lane, ns);
-
-	json_string(json, "cat", "marker");
-	json_text(json, "name", marker->name, marker->name_size, suffix);
-	json_end_object(json);
-}
-
-static struct json *begin_async(struct lanes *lanes, struct lane *lane, char phase, u64 ns,
-				const struct marker *marker)
-{
-	struct json *json = lanes_begin(lanes, lane, phase, ns);
-
-	json_string(json, "cat", marker->kind == MARKER_SPAN ? "span" : "range");
-	json_object(json, "id2");
-	json_hex(json, "local", lanes->timeline->ranges);
-	json_end_object(json);
-	json_text(json, "name", marker->name, marker->name_size, "");
-	return json;
+	lanes_write(lanes, lane, &(struct item){
+		.ns = ns, .category = "marker", .name = marker->name,
+		.name_size = marker->name_size, .suffix = suffix,
+	});
 }
 
 /*
- * A range begins and ends inside write() calls, so it cannot nest among the calls of
- * a thread. It is written as a pair of asynchronous events, which get their own track.
+ * A range begins and ends inside write() calls, so it cannot nest among the calls of a thread.
  * @placed says how the position of a span was chosen, and is NULL for a range.
  */
 static void write_range(struct lanes *lanes, struct lane *lane, u64 ns,
 			const struct marker *marker, bool spans_gap, const char *placed)
 {
-	struct json *json;
+	struct item item = {
+		.shape = SHAPE_RANGE, .ns = ns, .end_ns = ns + marker->duration_ns,
+		.category = marker->kind == MARKER_SPAN ? "span" : "range",
+		.name = marker->name, .name_size = marker->name_size, .has_args = true,
+	};
+	struct json *json = lanes_open(lanes, lane, &item);
 
-	lanes->timeline->ranges++;
-	json = begin_async(lanes, lane, 'b', ns, marker);
-	json_object(json, "args");
 	json_u64(json, "duration_ns", marker->duration_ns);
 	json_flag(json, "spans_gap", spans_gap);
 	if (placed)
 		json_string(json, "placed", placed);
-	json_end_object(json);
-	json_end_object(json);
-	json_end_object(begin_async(lanes, lane, 'e', ns + marker->duration_ns, marker));
+	lanes_close(lanes, &item);
 }
 
 static void remove_range(struct markers *markers, size_t i)
