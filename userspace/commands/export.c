@@ -11,7 +11,7 @@
 #include "commands/select.h"
 #include "file/chunk.h"
 #include "file/output.h"
-#include "file/reader.h"
+#include "import/input.h"
 #include "views/html.h"
 #include "views/perfetto.h"
 #include "views/table.h"
@@ -39,8 +39,17 @@ static const struct {
 
 enum weight { WEIGHT_ANY, WEIGHT_CALLS, WEIGHT_TIME };
 
+/* A recording with the profiles that were made beside it, or a profile alone. */
+struct run {
+	struct strings paths;
+	struct source *source;	/* if it has been opened ahead of its turn */
+};
+
 struct request {
 	struct strings inputs;
+	struct run *runs;
+	size_t nr_runs;
+	struct strings names;	/* the main file of each run */
 	const char *path;
 	const char *title;
 	int format;		/* an enum format, or -1 until it is known */
@@ -117,6 +126,35 @@ static bool is_table(const struct request *request)
 	return request->format == FORMAT_SQLITE || request->format == FORMAT_CSV;
 }
 
+/* A profile goes with the recording before it, or else with the first. */
+static void group_inputs(struct request *request)
+{
+	const struct strings *inputs = &request->inputs;
+	bool recorded = !input_is_profile(input_main_path(inputs)), has_recording = false;
+
+	for (size_t i = 0; i < inputs->count; i++) {
+		bool is_recording = !input_is_profile(inputs->all[i]);
+		struct strings *paths;
+
+		if (!i || !recorded || (is_recording && has_recording))
+			array_add(request->runs, request->nr_runs, (struct run){ 0 });
+		has_recording |= is_recording;
+		paths = &request->runs[request->nr_runs - 1].paths;
+		array_add(paths->all, paths->count, inputs->all[i]);
+	}
+	for (size_t i = 0; i < request->nr_runs; i++)
+		array_add(request->names.all, request->names.count,
+			  input_main_path(&request->runs[i].paths));
+}
+
+static struct source *open_run(struct run *run)
+{
+	struct source *source = run->source ?: input_open(&run->paths);
+
+	run->source = NULL;
+	return source;
+}
+
 static int parse(int argc, char **argv, struct request *request)
 {
 	const struct verb_option options[] = {
@@ -145,6 +183,7 @@ static int parse(int argc, char **argv, struct request *request)
 			return complain("-o %s would overwrite a recording that is being read" MORE
 					"name another file", shown(request->path));
 	}
+	group_inputs(request);
 	if (request->format < 0 && infer_format(request))
 		return -1;
 	if (request->format == FORMAT_SQLITE && !request->path && isatty(STDOUT_FILENO))
@@ -166,29 +205,39 @@ static int parse(int argc, char **argv, struct request *request)
 	return 0;
 }
 
-/* Opens no more than two files at once, since a cluster of machines gives hundreds. */
+/*
+ * Finds the earliest start of the runs. Only the first stays open, since a cluster of machines
+ * gives hundreds, and those with profiles, which are slow to import.
+ */
+static int find_start(struct request *request, u64 *wall_ns)
+{
+	*wall_ns = FOR_EVER;
+	for (struct run *run = request->runs; run < request->runs + request->nr_runs; run++) {
+		struct source *source = open_run(run);
+
+		if (!source)
+			return -1;
+		*wall_ns = MIN(*wall_ns, source_wall_start_ns(source));
+		if (run == request->runs || source->imports)
+			run->source = source;
+		else
+			source_close(source);
+	}
+	return 0;
+}
+
 static int write_timeline(struct request *request, struct writer *out)
 {
-	struct source *first = reader_open(request->inputs.all[0]), *source;
 	struct perfetto timeline = {
 		.format = request->format == FORMAT_PFTRACE ? &perfetto_pftrace : &perfetto_json,
 		.out = out,
 	};
 
-	if (!first)
+	if (find_start(request, &timeline.zero_ns))
 		return -1;
-	timeline.zero_ns = source_wall_start_ns(first);
-	for (size_t i = 1; i < request->inputs.count; i++) {
-		source = reader_open(request->inputs.all[i]);
-		if (!source) {
-			source_close(first);
-			return -1;
-		}
-		timeline.zero_ns = MIN(timeline.zero_ns, source_wall_start_ns(source));
-		source_close(source);
-	}
-	for (size_t i = 0; i < request->inputs.count; i++) {
-		source = i ? reader_open(request->inputs.all[i]) : first;
+	for (size_t i = 0; i < request->nr_runs; i++) {
+		struct source *source = open_run(&request->runs[i]);
+
 		if (!source)
 			return -1;
 		perfetto_add(&timeline, source, &request->selection);
@@ -208,9 +257,9 @@ static int add_up(struct request *request, struct paths *paths)
 	const char *untimed = NULL;
 	size_t i;
 
-	for (i = 0; i < request->inputs.count; i++) {
+	for (i = 0; i < request->nr_runs; i++) {
 		u64 calls = paths->root.calls_within, returned = paths->returned;
-		struct source *source = reader_open(request->inputs.all[i]);
+		struct source *source = open_run(&request->runs[i]);
 
 		if (!source)
 			return -1;
@@ -218,12 +267,12 @@ static int add_up(struct request *request, struct paths *paths)
 			source_close(source);
 			return complain("--weight %s: %s does not say where its calls' time went"
 					MORE "record with --sched, or use --weight time",
-					request->only->word, shown(request->inputs.all[i]));
+					request->only->word, shown(request->names.all[i]));
 		}
 		paths_read(paths, source, &request->selection);
 		request->damaged |= !!source_close(source);
 		if (paths->root.calls_within > calls && paths->returned == returned)
-			untimed = request->inputs.all[i];
+			untimed = request->names.all[i];
 	}
 	if (untimed && request->weight == WEIGHT_TIME)
 		return complain("--weight %s: the calls of %s have no durations" MORE
@@ -245,18 +294,18 @@ static int add_up(struct request *request, struct paths *paths)
 
 static char *make_title(const struct request *request)
 {
-	const char *first = basename(request->inputs.all[0]);
+	const char *first = basename(request->names.all[0]);
 
-	if (request->title || request->inputs.count == 1)
+	if (request->title || request->nr_runs == 1)
 		return xstrdup(request->title ?: first);
-	return xasprintf("%s and %zu more", first, request->inputs.count - 1);
+	return xasprintf("%s and %zu more", first, request->nr_runs - 1);
 }
 
 static int write_page(struct request *request, struct paths *paths, const char *title,
 		      struct writer *out)
 {
 	struct examples examples __cleanup(examples_free) = {
-		.paths = paths, .files = request->inputs, .selection = &request->selection,
+		.paths = paths, .files = request->names, .selection = &request->selection,
 		.conventions = &request->conventions, .open = open_with_results,
 	};
 
@@ -308,14 +357,14 @@ static int write_tables(struct request *request, const struct output *output, st
 	struct table_writer *writer = NULL;
 	int err = 0;
 
-	for (size_t i = 0; !err && i < request->inputs.count; i++) {
-		struct source *source = reader_open(request->inputs.all[i]);
+	for (size_t i = 0; !err && i < request->nr_runs; i++) {
+		struct source *source = open_run(&request->runs[i]);
 
 		if (source && !writer)
 			writer = request->format == FORMAT_SQLITE ? open_database(output, out) :
 								    table_open_csv(out);
 		if (source && writer)
-			table_add(writer, source, request->inputs.all[i], &request->selection);
+			table_add(writer, source, request->names.all[i], &request->selection);
 		if (source)
 			request->damaged |= !!source_close(source);
 		err = !source || !writer || writer->failed;
@@ -390,6 +439,13 @@ static int run(int argc, char **argv, struct writer *out)
 	}
 	selection_free(&request.selection);
 	conventions_free(&request.conventions);
+	for (size_t i = 0; i < request.nr_runs; i++) {
+		if (request.runs[i].source)
+			source_close(request.runs[i].source);
+		free(request.runs[i].paths.all);
+	}
+	free(request.runs);
+	free(request.names.all);
 	free(request.inputs.all);
 	return status < 0 ? EXIT_USAGE : status;
 }
@@ -400,7 +456,8 @@ const struct command export_command = {
 	.summary = "make a timeline, a flame graph, a web page or tables",
 	.details =
 	"Several recordings merge into one timeline by the wall clock, or are added up.\n\n"
-	"  -i FILE              a recording; by default " FILE_DEFAULT "\n"
+	"  -i FILE              a recording; by default " FILE_DEFAULT ". Or a GPU profile, which\n"
+	"                       goes with the recording before it\n"
 	"  -o FILE              the suffix implies a format; by default -, standard output\n"
 	"  --format perfetto    .json: a timeline, as Chrome trace JSON\n"
 	"  --format pftrace     .pftrace: the same in Perfetto's own format, which is far smaller\n"
