@@ -4,6 +4,8 @@
 # unpacked, never installed.
 
 GUEST_SUITE=bookworm
+# A component beside main and contrib, such as non-free. It gets package lists of its own.
+GUEST_COMPONENT=
 
 . "$HARNESS/need.sh"
 
@@ -30,7 +32,7 @@ guest_apt_sources() {
 	main=$(mirror Debian)
 	security=$(mirror Debian-Security)
 	[[ $main ]] || die "apt's sources name no Debian mirror"
-	echo "deb $options $main $GUEST_SUITE main contrib"
+	echo "deb $options $main $GUEST_SUITE main contrib $GUEST_COMPONENT"
 	# Debian 11's security updates for arm64 are listed, but mirrors may lack their files.
 	[[ -z $security || $GUEST_SUITE/$1 == @(*-backports/*|sid/*|bullseye/arm64) ]] ||
 		echo "deb $options $security $GUEST_SUITE-security main contrib"
@@ -67,7 +69,7 @@ guest_apt_update() {
 # guest_apt ARCH TOOL ARG...: runs apt-get or apt-cache with package lists in our cache, which
 # leaves the host's own apt state alone.
 guest_apt() {
-	local state=$CACHE/apt/$GUEST_SUITE-$1
+	local state=$CACHE/apt/$GUEST_SUITE-$1${GUEST_COMPONENT:+-$GUEST_COMPONENT}
 
 	locked "$state" guest_apt_update "$1" >&2
 	"$2" -c "$state/apt.conf" "${@:3}"
