@@ -42,8 +42,9 @@ install-module: module ## only the modules, into /lib/modules
 	install -Dm644 -t "$(DESTDIR)/lib/modules/$(RELEASE)/updates" kftrace.ko kftrace_stub.ko
 	$(if $(DESTDIR),,depmod $(RELEASE))
 
-install-cli: cli ## only the command, with its manual, completion and headers
+install-cli: cli ## only the command, with its NVTX library, manual, completion and headers
 	install -Dm755 -t "$(DEST)/bin" userspace/kftrace
+	install -Dm644 -t "$(DEST)/lib/kftrace" userspace/libkftrace-nvtx.so
 	install -Dm644 -t "$(DEST)/include" $(HEADERS:%=uapi/%)
 	install -Dm644 -t "$(DEST)/share/man/man1" Documentation/kftrace.1
 	install -Dm644 userspace/completion.bash "$(DEST)/share/bash-completion/completions/kftrace"
@@ -58,7 +59,7 @@ install-cli: cli ## only the command, with its manual, completion and headers
 uninstall: ## remove what install put there, for every kernel [PREFIX=... DESTDIR=...]
 	rm -f "$(DEST)/bin/kftrace" $(HEADERS:%="$(DEST)/include/%") \
 		"$(DEST)/share/man/man1/kftrace.1" "$(DEST)/share/bash-completion/completions/kftrace"
-	rm -rf "$(MANUAL)"
+	rm -rf "$(MANUAL)" "$(DEST)/lib/kftrace"
 	for kernel in "$(DESTDIR)"/lib/modules/*; do \
 		[ -e "$$kernel/updates/kftrace.ko" ] || continue; \
 		rm -f "$$kernel/updates/kftrace.ko" "$$kernel/updates/kftrace_stub.ko" \

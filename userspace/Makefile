@@ -9,7 +9,7 @@ LIBS := -ldw -lelf -lbpf -lzstd -ledit -lcapstone -liberty -ltraceevent -lsqlite
 STATIC_LIBS = -lelf -lz -llzma -lbz2 -ltinfo -ldl \
 	$(foreach name,bsd md,$(call library,lib$(name).a))
 # What static.c replaces.
-WRAPPED := dlopen getpwnam_r getpwuid_r getpwuid getpwent setpwent endpwent
+WRAPPED := dlopen getpwnam_r getpwuid_r getpwuid getpwent setpwent endpwent getgrouplist
 
 # Lowest first. A layer includes headers only of itself and of those before it.
 LAYERS := base symbols types debuginfo disasm expr trace unwind file import calls control rules \
@@ -18,6 +18,8 @@ LAYERS := base symbols types debuginfo disasm expr trace unwind file import call
 SHARED := $(patsubst ../%,%,$(wildcard ../kmod/lib/*.c))
 SOURCES := $(wildcard $(LAYERS:=/*.c))
 TOOLS := $(wildcard tools/*.c)
+# The library that "record --nvtx" loads into the command. It uses none of the layers.
+INJECTION := $(wildcard nvtx/*.c)
 LIBRARY := $(filter-out commands/main.c,$(SOURCES)) $(SHARED)
 SUITES := $(wildcard tests/test_*.c)
 SUPPORT := $(filter-out $(SUITES),$(wildcard tests/*.c))
@@ -53,12 +55,16 @@ FUZZERS := $(patsubst %.c,$(FUZZ_OBJ)/%,$(wildcard fuzz/fuzz_*.c))
 
 vpath kmod/%.c ..
 
-all: $(O)/kftrace
+all: $(O)/kftrace $(O)/libkftrace-nvtx.so
 
 $(O)/kftrace: $(OBJECTS)
 	$(COMPILER) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(LDLIBS)
 
-static: $(O)/kftrace-static
+$(O)/libkftrace-nvtx.so: $(wildcard nvtx/*) ../uapi/kftrace_marker.h Makefile
+	$(COMPILE) $(CFLAGS) $(LDFLAGS) -shared -fPIC -fvisibility=hidden -Wl,-z,nodelete -o $@ \
+		$(INJECTION) -ldl -pthread
+
+static: $(O)/kftrace-static $(O)/libkftrace-nvtx.so
 
 $(O)/kftrace-static: $(OBJECTS) $(OBJ)/static.o
 	$(COMPILER) $(CFLAGS) $(LDFLAGS) -static $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ \
@@ -118,12 +124,13 @@ $(FUZZ_OBJ)/fuzz/seeds: $(OBJ)/fuzz/seeds.o $(OBJ)/tests/blocks.o $(OBJ)/tests/s
 
 fuzzers: $(FUZZERS) $(FUZZ_OBJ)/fuzz/seeds
 
+LINTED := static.c $(SOURCES) $(INJECTION) $(TOOLS) $(SUITES) $(SUPPORT) $(FUZZ_SOURCES) \
+	$(SHARED:%=../%)
+
 lint: lint-layers
-	$(COMPILE) -Werror -fsyntax-only \
-		static.c $(SOURCES) $(TOOLS) $(SUITES) $(SUPPORT) $(FUZZ_SOURCES) $(SHARED:%=../%)
+	$(COMPILE) -Werror -fsyntax-only $(LINTED)
 	cppcheck --quiet --error-exitcode=1 --inline-suppr --library=gnu --library=posix \
-		--enable=warning,performance,portability $(PREPROCESS) \
-		static.c $(SOURCES) $(TOOLS) $(SUITES) $(SUPPORT) $(FUZZ_SOURCES) $(SHARED:%=../%)
+		--enable=warning,performance,portability $(PREPROCESS) $(LINTED)
 
 lint-layers:
 	@set -- $(LAYERS) tests; while layer=$$1; shift; [ $$# -gt 0 ]; do \
@@ -134,7 +141,8 @@ lint-layers:
 	done
 
 clean:
-	rm -rf $(O)/kftrace $(O)/kftrace-static $(TOOLS:tools/%.c=$(O)/%) $(O)/.build
+	rm -rf $(O)/kftrace $(O)/kftrace-static $(O)/libkftrace-nvtx.so \
+		$(TOOLS:tools/%.c=$(O)/%) $(O)/.build
 
 -include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(TESTS:=.d) $(TOOLS:%.c=$(OBJ)/%.d)
 -include $(FUZZ_OBJECTS:.o=.d) $(FUZZERS:=.d) $(OBJ)/fuzz/seeds.d $(OBJ)/tests/blocks.d $(OBJ)/tests/steps.d

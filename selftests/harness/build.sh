@@ -99,6 +99,7 @@ build_programs() {
 build_cli() {
 	make -s -j"$(nproc)" -C "$TOP/userspace" O="$PWD" CC="$ROOTFS_CC" SYSROOT="$SYSROOT"
 	cp kftrace "$STAGE/usr/local/bin"
+	install -Dt "$STAGE/usr/local/lib/kftrace" libkftrace-nvtx.so
 }
 
 # build_part PART: builds it in a directory that is named after the kernel or the guest root that it

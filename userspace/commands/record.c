@@ -5,19 +5,35 @@
 #include "commands/headers.h"
 #include "file/chunk.h"
 #include "file/output.h"
+#include "record/nvtx.h"
 #include "record/recorder.h"
 
-#define OPTION_HEADER	'H'	/* it is not among the letters */
-#define WORDS_MAX	32
+/* These are not among the letters. */
+#define OPTION_HEADER	'H'
+#define OPTION_NVTX	'N'
+#define OPTION_USER	'U'
+#define WORDS_MAX	40
+
+static const struct option record_words[] = {
+	{ "header", required_argument, NULL, OPTION_HEADER },
+	{ "nvtx", no_argument, NULL, OPTION_NVTX },
+	{ "user", required_argument, NULL, OPTION_USER },
+	/* These abbreviations of --no-wrap and --ustack are older than --nvtx and --user. */
+	{ "n", no_argument, NULL, OPTION_NO_WRAP },
+	{ "u", optional_argument, NULL, OPTION_USTACK },
+	{ "us", optional_argument, NULL, OPTION_USTACK },
+};
 
 static int parse(int argc, char **argv, struct record_plan *plan, struct ioctl_headers *headers)
 {
-	struct option words[WORDS_MAX] = { { "header", required_argument, NULL, OPTION_HEADER } };
+	struct option words[WORDS_MAX] = { 0 };
+	const char *user = NULL;
 	struct session *session = &plan->session;
 	int option;
 
+	memcpy(words, record_words, sizeof(record_words));
 	for (size_t i = 0; capture_words[i].name; i++)
-		words[i + 1] = capture_words[i];
+		words[ARRAY_SIZE(record_words) + i] = capture_words[i];
 	capture_init(&session->wanted);
 	/* Options end at the command, with or without "--". */
 	while ((option = next_option(argc, argv, "+:o:FI:" CAPTURE_LETTERS, words)) != -1) {
@@ -25,6 +41,10 @@ static int parse(int argc, char **argv, struct record_plan *plan, struct ioctl_h
 			plan->path = optarg;
 		else if (option == 'F')
 			session->only_command = true;
+		else if (option == OPTION_NVTX)
+			session->nvtx = true;
+		else if (option == OPTION_USER)
+			user = optarg;
 		else if (option == OPTION_HEADER)
 			array_add(headers->files.all, headers->files.count, optarg);
 		else if (option == 'I')
@@ -37,7 +57,18 @@ static int parse(int argc, char **argv, struct record_plan *plan, struct ioctl_h
 	if (!session->wanted.text[SETTING_FILTER])
 		return complain("nothing to trace: no function is named" MORE
 				"try: kftrace record -l FUNCTION, -l :mod:MODULE or -g FUNCTION");
-	return 0;
+	if (!session->command && (session->nvtx || user))
+		return complain("%s applies to the command, and there is none" MORE "add '-- COMMAND'",
+				user ? "--user" : "--nvtx");
+	return user ? user_find(&session->child.user, user) : 0;
+}
+
+static int find_nvtx_library(struct session *session)
+{
+	if (!session->nvtx)
+		return 0;
+	session->child.nvtx_library = nvtx_find_library();
+	return session->child.nvtx_library ? 0 : -1;
 }
 
 static int run(int argc, char **argv, struct writer *out)
@@ -48,7 +79,7 @@ static int run(int argc, char **argv, struct writer *out)
 
 	if (parse(argc, argv, &plan, &headers)) {
 		status = EXIT_USAGE;
-	} else if (ioctl_headers_read(&headers)) {
+	} else if (find_nvtx_library(&plan.session) || ioctl_headers_read(&headers)) {
 		status = EXIT_FAILURE;
 	} else {
 		char *path __free(free) = output_name(plan.path);
@@ -60,6 +91,8 @@ static int run(int argc, char **argv, struct writer *out)
 		status = recorder_run(&plan);
 		typedb_free(plan.typedb);
 	}
+	free(plan.session.child.nvtx_library);
+	user_free(&plan.session.child.user);
 	arg_specs_free(&plan.session.specs);
 	settings_free(&plan.session.wanted);
 	return status;
@@ -76,6 +109,8 @@ const struct command record_command = {
 	CAPTURE_HELP
 	HEADER_HELP
 	"  -F                    only the command and its children\n"
+	"  --nvtx                the command's NVTX ranges and marks become markers\n"
+	"  --user NAME           run the command as this user or uid; its markers arrive\n"
 	"  -o FILE               by default " FILE_DEFAULT "; an earlier one becomes FILE.old\n"
 	"                        %h in it is the host name, and %% a percent sign\n"
 	"\nOptions that name functions, tasks or debug info can be repeated.\n",

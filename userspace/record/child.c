@@ -5,19 +5,38 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/message.h"
+#include "control/files.h"
 #include "record/child.h"
+#include "record/nvtx.h"
+#include "uapi/kftrace_marker.h"
 
 #define STATUS_NOT_RUNNABLE	126
 #define STATUS_NOT_FOUND	127
 #define STATUS_SIGNALLED	128
 
+static int prepare(const struct child *child)
+{
+	char *marker __free(free) = NULL;
+
+	if (child->own_session)
+		setsid();
+	if (child->user.name && user_become(&child->user))
+		return -1;
+	if (!child->nvtx_library)
+		return 0;
+	marker = child->user.uid ? xstrdup(KFTRACE_MARKER_PATH) : control_path("marker");
+	return nvtx_inject(child->nvtx_library, marker);
+}
+
+/* Says that the child is prepared, and waits for child_start(). */
 static void run_child(int socket, char *const *argv)
 {
 	int err;
 	char go;
 
-	if (TEMP_FAILURE_RETRY(read(socket, &go, 1)) != 1)
+	if (send(socket, "", 1, MSG_NOSIGNAL) != 1 || TEMP_FAILURE_RETRY(read(socket, &go, 1)) != 1)
 		_exit(EXIT_FAILURE);
 	execvp(argv[0], argv);
 	err = errno;
@@ -29,6 +48,7 @@ int child_fork(struct child *child, char *const *argv)
 {
 	int ends[2], err;
 	pid_t pid;
+	char ready;
 
 	/* If our parent left SIGCHLD ignored, the kernel would discard the child's status. */
 	signal(SIGCHLD, SIG_DFL);
@@ -38,8 +58,8 @@ int child_fork(struct child *child, char *const *argv)
 	err = errno;
 	if (!pid) {
 		close(ends[1]);
-		if (child->own_session)
-			setsid();
+		if (prepare(child))
+			_exit(EXIT_FAILURE);
 		run_child(ends[0], argv);
 	}
 	close(ends[0]);
@@ -50,7 +70,11 @@ int child_fork(struct child *child, char *const *argv)
 	child->pid = pid;
 	child->socket = ends[1];
 	child->name = argv[0];
-	return 0;
+	if (TEMP_FAILURE_RETRY(read(child->socket, &ready, 1)) == 1)
+		return 0;
+	/* The child has said why it failed. */
+	child_cancel(child);
+	return -1;
 }
 
 static bool reap(struct child *child, int flags)

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "kmod/lib/portable.h"
+#include "record/user.h"
 
 /* A zeroed struct stands for no command, and counts as one that has exited. */
 struct child {
@@ -13,7 +14,11 @@ struct child {
 	int socket;		/* to the child until it has started; else 0 */
 	int status;		/* as a shell gives it */
 	const char *name;
-	bool own_session;	/* set before child_fork(); the terminal's signals then miss it */
+
+	/* The caller sets these before child_fork(), and frees them. */
+	bool own_session;	/* the terminal's signals then miss it */
+	struct user user;
+	char *nvtx_library;	/* for --nvtx, or NULL */
 };
 
 /*

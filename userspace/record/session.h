@@ -12,12 +12,13 @@
 #include "record/child.h"
 #include "rules/arg_specs.h"
 
-/* The verb fills in the first four fields from its options. The rest start zeroed. */
+/* The verb fills in the first five fields from its options. The rest start zeroed. */
 struct session {
 	struct settings wanted;
 	struct arg_specs specs;
 	char *const *command;	/* NULL to trace until a signal comes */
 	bool only_command;	/* trace no task but the command and its children */
+	bool nvtx;		/* the command's NVTX ranges become markers */
 	struct child child;
 	struct module_lock lock;
 	struct settings saved;	/* what the module had before the session */

@@ -1,0 +1,308 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The entry points of the NVTX injection library. Each copy of NVTX in a process loads the library
+ * that ENV_INJECTION names, and lets it fill in tables of function pointers.
+ *
+ * Another tool's library, such as that of Nsight Systems, fills in the tables first, and our hooks
+ * pass each call on to it. It is called before we write a range's beginning and after we write its
+ * end. Our range thus lies within its range, which readers rely on to align the two clocks. The
+ * program gets that library's handles, since it also passes them to functions that we do not hook.
+ */
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "nvtx/environment.h"
+#include "nvtx/markers.h"
+
+#define EXPORTED	__attribute__((visibility("default")))
+
+/* These definitions follow NVTX's binary interface, which is the same in its versions 2 and 3. */
+enum { TABLE_CALLBACKS = 1 };
+enum { MODULE_CORE = 1, MODULE_CORE2 = 5 };
+enum { MESSAGE_BYTES = 1, MESSAGE_WIDE, MESSAGE_REGISTERED };
+
+struct callbacks {
+	size_t size;
+	int (*get_slots)(int module, void ****slots, unsigned int *count);
+};
+
+struct attributes {
+	uint16_t version, size;
+	uint32_t category, color_type, color, payload_type, reserved;
+	uint64_t payload;
+	int32_t message_type;
+	const void *message;
+};
+
+EXPORTED int InitializeInjectionNvtx2(const void *(*get_table)(uint32_t id));
+EXPORTED int InitializeInjectionNvtxExtension(void *module);
+
+static void *next_library;
+
+static struct text of_bytes(const char *bytes)
+{
+	return (struct text){ .bytes = bytes };
+}
+
+static struct text of_wide(const wchar_t *wide)
+{
+	return (struct text){ .wide = wide };
+}
+
+static struct text of_attributes(const struct attributes *event)
+{
+	int type = event && event->size >= sizeof(*event) ? event->message_type : 0;
+
+	return (struct text){
+		.bytes = type == MESSAGE_BYTES ? event->message : NULL,
+		.wide = type == MESSAGE_WIDE ? event->message : NULL,
+		.handle = type == MESSAGE_REGISTERED ? event->message : NULL,
+	};
+}
+
+/* The other library's version of each hook, or NULL. Every argument fits in a pointer or an id. */
+static struct {
+	void (*mark_ex)(const void *event), (*mark_a)(const void *text), (*mark_w)(const void *text);
+	uint64_t (*start_ex)(const void *event), (*start_a)(const void *name);
+	uint64_t (*start_w)(const void *name);
+	void (*end)(uint64_t id);
+	int (*push_ex)(const void *event), (*push_a)(const void *name), (*push_w)(const void *name);
+	int (*pop)(void);
+	void (*domain_mark)(const void *domain, const void *event);
+	uint64_t (*domain_start)(const void *domain, const void *event);
+	void (*domain_end)(const void *domain, uint64_t id);
+	int (*domain_push)(const void *domain, const void *event);
+	int (*domain_pop)(const void *domain);
+	const void *(*register_a)(const void *domain, const void *text);
+	const void *(*register_w)(const void *domain, const void *text);
+	const void *(*create_a)(const void *name), *(*create_w)(const void *name);
+} next;
+
+#define PASS_ON(hook, ...)	(next.hook ? next.hook(__VA_ARGS__) : 0)
+
+/* Defines the three hooks that take their text in one form. */
+#define DEFINE_HOOKS(form, text_of)							\
+static void hook_mark_##form(const void *text)						\
+{											\
+	PASS_ON(mark_##form, text);							\
+	mark(text_of(text));								\
+}											\
+static uint64_t hook_start_##form(const void *name)					\
+{											\
+	return range_start(NULL, text_of(name), PASS_ON(start_##form, name));		\
+}											\
+static int hook_push_##form(const void *name)						\
+{											\
+	PASS_ON(push_##form, name);							\
+	return range_push(NULL, text_of(name));						\
+}
+
+DEFINE_HOOKS(ex, of_attributes)
+DEFINE_HOOKS(a, of_bytes)
+DEFINE_HOOKS(w, of_wide)
+
+static void hook_end(uint64_t id)
+{
+	range_end(NULL, id);
+	PASS_ON(end, id);
+}
+
+static int hook_pop(void)
+{
+	int level = range_pop(NULL);
+
+	PASS_ON(pop);
+	return level;
+}
+
+static void hook_domain_mark(const void *domain, const void *event)
+{
+	PASS_ON(domain_mark, domain, event);
+	mark(of_attributes(event));
+}
+
+static uint64_t hook_domain_start(const void *domain, const void *event)
+{
+	return range_start(domain, of_attributes(event), PASS_ON(domain_start, domain, event));
+}
+
+static void hook_domain_end(const void *domain, uint64_t id)
+{
+	range_end(domain, id);
+	PASS_ON(domain_end, domain, id);
+}
+
+static int hook_domain_push(const void *domain, const void *event)
+{
+	PASS_ON(domain_push, domain, event);
+	return range_push(domain, of_attributes(event));
+}
+
+static int hook_domain_pop(const void *domain)
+{
+	int level = range_pop(domain);
+
+	PASS_ON(domain_pop, domain);
+	return level;
+}
+
+static const void *hook_register_a(const void *domain, const void *text)
+{
+	return text_register(of_bytes(text), PASS_ON(register_a, domain, text));
+}
+
+static const void *hook_register_w(const void *domain, const void *text)
+{
+	return text_register(of_wide(text), PASS_ON(register_w, domain, text));
+}
+
+static const void *hook_create_a(const void *name)
+{
+	return next.create_a ? next.create_a(name) : text_register(of_bytes(name), NULL);
+}
+
+static const void *hook_create_w(const void *name)
+{
+	return next.create_w ? next.create_w(name) : text_register(of_wide(name), NULL);
+}
+
+#define HOOK(module, slot, name)	{ MODULE_##module, slot, hook_##name, &next.name }
+
+static const struct hook {
+	int module;
+	unsigned int slot;
+	void *ours, *theirs;
+} hooks[] = {
+	HOOK(CORE, 1, mark_ex), HOOK(CORE, 2, mark_a), HOOK(CORE, 3, mark_w),
+	HOOK(CORE, 4, start_ex), HOOK(CORE, 5, start_a), HOOK(CORE, 6, start_w),
+	HOOK(CORE, 7, end),
+	HOOK(CORE, 8, push_ex), HOOK(CORE, 9, push_a), HOOK(CORE, 10, push_w),
+	HOOK(CORE, 11, pop),
+	HOOK(CORE2, 1, domain_mark), HOOK(CORE2, 2, domain_start), HOOK(CORE2, 3, domain_end),
+	HOOK(CORE2, 4, domain_push), HOOK(CORE2, 5, domain_pop),
+	HOOK(CORE2, 10, register_a), HOOK(CORE2, 11, register_w),
+	HOOK(CORE2, 12, create_a), HOOK(CORE2, 13, create_w),
+};
+
+#define HOOKS	(sizeof(hooks) / sizeof(*hooks))
+
+static void initialize(void)
+{
+	const char *path = getenv(ENV_NEXT);
+
+	markers_init();
+	if (!path || !*path)
+		return;
+	next_library = dlopen(path, RTLD_LAZY);
+	if (!next_library)
+		warn_user("cannot pass NVTX calls on to", path, dlerror());
+}
+
+/* Calls the other library's entry point of this name, if it has one. */
+static int initialize_next(const char *name, void *argument)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	static __thread int inside;
+	int (*entry)(void *argument), saved = errno, result = 0;
+
+	pthread_once(&once, initialize);
+	entry = next_library ? dlsym(next_library, name) : NULL;
+	/* The other library may be this one, under another path. */
+	if (entry && !inside) {
+		inside = 1;
+		result = entry(argument);
+		inside = 0;
+	}
+	errno = saved;
+	return result;
+}
+
+static void **find_slot(const struct callbacks *callbacks, const struct hook *hook)
+{
+	unsigned int count;
+	void ***slots;
+
+	if (!callbacks->get_slots(hook->module, &slots, &count) || hook->slot >= count)
+		return NULL;
+	return slots[hook->slot];
+}
+
+/* The programs of Nsight Systems have NVTX ranges of their own, which are not the user's. */
+static bool is_part_of_nsys(void)
+{
+	char path[PATH_MAX] = "";
+	int saved = errno;
+
+	if (readlink("/proc/self/exe", path, sizeof(path) - 1) < 0)
+		errno = saved;
+	return strstr(path, "/host-linux-") || strstr(path, "/target-linux-");
+}
+
+int InitializeInjectionNvtx2(const void *(*get_table)(uint32_t id))
+{
+	const struct callbacks *callbacks = get_table(TABLE_CALLBACKS);
+	void **slots[HOOKS], *before[HOOKS];
+	int chained;
+
+	if (!callbacks || is_part_of_nsys())
+		return initialize_next(__func__, get_table);
+	for (size_t i = 0; i < HOOKS; i++) {
+		slots[i] = find_slot(callbacks, &hooks[i]);
+		before[i] = slots[i] ? *slots[i] : NULL;
+	}
+	chained = initialize_next(__func__, get_table);
+	if (next_library && !chained)
+		warn_user("cannot pass NVTX calls on to", getenv(ENV_NEXT), "it did not initialize");
+	for (size_t i = 0; i < HOOKS; i++) {
+		if (!slots[i])
+			continue;
+		if (chained && *slots[i] != before[i] && *slots[i] != hooks[i].ours)
+			memcpy(hooks[i].theirs, slots[i], sizeof(void *));
+		*slots[i] = hooks[i].ours;
+	}
+	return 1;
+}
+
+/* NVTX's extensions, such as those for payloads and counters, are left to the other library. */
+int InitializeInjectionNvtxExtension(void *module)
+{
+	return initialize_next(__func__, module);
+}
+
+static char **find_variable(const char *prefix)
+{
+	for (char **entry = environ; entry && *entry; entry++) {
+		if (!strncmp(*entry, prefix, strlen(prefix)))
+			return entry;
+	}
+	return NULL;
+}
+
+/*
+ * A profiler that starts the program overwrites ENV_INJECTION. This library is therefore preloaded
+ * too, and puts itself in front again. It edits the entries in place, because a program such as
+ * bash has a setenv() of its own, which does not work before main().
+ */
+__attribute__((constructor)) static void stay_in_front(void)
+{
+	char **injection = find_variable(ENV_INJECTION "="), **other = find_variable(ENV_NEXT "=");
+	char *ours, *theirs;
+	const char *path;
+	Dl_info self;
+
+	if (!injection || !other || !dladdr(&next, &self))
+		return;
+	path = *injection + sizeof(ENV_INJECTION);
+	if (!strcmp(path, self.dli_fname) || asprintf(&theirs, ENV_NEXT "=%s", path) < 0)
+		return;
+	*other = theirs;
+	if (asprintf(&ours, ENV_INJECTION "=%s", self.dli_fname) >= 0)
+		*injection = ours;
+}
