@@ -276,33 +276,20 @@ int InitializeInjectionNvtxExtension(void *module)
 	return initialize_next(__func__, module);
 }
 
-static char **find_variable(const char *prefix)
-{
-	for (char **entry = environ; entry && *entry; entry++) {
-		if (!strncmp(*entry, prefix, strlen(prefix)))
-			return entry;
-	}
-	return NULL;
-}
-
 /*
- * A profiler that starts the program overwrites ENV_INJECTION. This library is therefore preloaded
- * too, and puts itself in front again. It edits the entries in place, because a program such as
- * bash has a setenv() of its own, which does not work before main().
+ * A profiler that starts the program overwrites or removes ENV_INJECTION. This library is therefore
+ * preloaded too, and puts itself in front again.
  */
 __attribute__((constructor)) static void stay_in_front(void)
 {
-	char **injection = find_variable(ENV_INJECTION "="), **other = find_variable(ENV_NEXT "=");
-	char *ours, *theirs;
-	const char *path;
+	const char *other = getenv(ENV_INJECTION) ?: "";
+	typeof(setenv) *set;
 	Dl_info self;
 
-	if (!injection || !other || !dladdr(&next, &self))
+	if (!getenv(ENV_NEXT) || !dladdr(&next, &self) || !strcmp(other, self.dli_fname))
 		return;
-	path = *injection + sizeof(ENV_INJECTION);
-	if (!strcmp(path, self.dli_fname) || asprintf(&theirs, ENV_NEXT "=%s", path) < 0)
-		return;
-	*other = theirs;
-	if (asprintf(&ours, ENV_INJECTION "=%s", self.dli_fname) >= 0)
-		*injection = ours;
+	/* bash has a setenv() of its own, which does not work before main(). */
+	set = dlsym(RTLD_NEXT, "setenv");
+	if (set && !set(ENV_NEXT, other, 1))
+		set(ENV_INJECTION, self.dli_fname, 1);
 }
