@@ -54,6 +54,7 @@ int kft_files_init(void)
 	kft_memory_file_create(top);
 	kft_user_files_file_create(top);
 	kft_status_files_create(top);
+	err = err ?: register_filesystem(&kft_marker_fs);
 	if (err) {
 		pr_err("kftrace: cannot create its files in debugfs: %pe\n", ERR_PTR(err));
 		debugfs_remove(top_dentry);
@@ -63,6 +64,7 @@ int kft_files_init(void)
 
 void kft_files_exit(void)
 {
+	unregister_filesystem(&kft_marker_fs);
 	debugfs_remove(top_dentry);
 	kft_ticker_exit();
 }

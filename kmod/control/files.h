@@ -37,6 +37,8 @@ void kft_memory_file_create(struct kft_dir top);
 void kft_user_files_file_create(struct kft_dir top);
 void kft_status_files_create(struct kft_dir top);
 
+extern struct file_system_type kft_marker_fs;
+
 /* The write method of a file that "echo >" clears. The open with O_TRUNC does the clearing. */
 ssize_t kft_file_ignore_write(struct file *file, const char __user *from, size_t size, loff_t *pos);
 

@@ -184,6 +184,7 @@ static bool note_events(struct recording *recording, const u8 *block, struct kft
 	}
 	while (kft_decode(&decoder, &event) > 0) {
 		used_symbols_add(&recording->used_symbols, &event);
+		recording->markers += event.type == KFT_REC_MARKER;
 		if (event.type == KFT_REC_TRACEPOINT)
 			used_formats_add(&recording->tracepoints, &recording->used_symbols, &event);
 		used_pids_add(&recording->used_pids, &event);

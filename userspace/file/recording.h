@@ -29,6 +29,7 @@ struct recording {
 	u64 ustack_ends[USTACK_FIRST_FRAME];	/* how many stacks ended in each way */
 	u64 open_since_ns;	/* open calls that began before this are left out */
 	u64 events;
+	u64 markers;
 	u64 size;		/* of the file so far */
 	bool failed;
 

@@ -249,6 +249,7 @@ static void summarize(const struct recorder *recorder)
 		.tasks = tasks ?: "",
 		.task_options = recorder->task_options,
 		.excludes_self = recorder->session->excludes_self,
+		.nvtx = recorder->session->nvtx,
 		.foreign_writes = sub_or_zero(writes, OWN_WRITES),
 		.modules_not_followed = stats_change(recorder, "modules_not_followed"),
 	});

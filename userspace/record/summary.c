@@ -126,6 +126,9 @@ void summary_print(const struct summary *summary)
 	else if (!recording->events && *summary->settings->text[SETTING_TASKS])
 		complain("only some tasks were traced, and a driver often works in kernel threads" MORE
 			 "try without %s", summary->task_options);
+	if (summary->nvtx && !recording->markers)
+		complain("--nvtx: no NVTX range or mark arrived" MORE
+			 "the command made none, is static or setuid, or lost the variables that kftrace set");
 	report_handoffs(summary->stats);
 	summary_print_ustacks(recording);
 	report_losses(recording, summary->settings, summary->stats);

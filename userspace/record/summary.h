@@ -15,6 +15,7 @@ struct summary {
 	const char *tasks;		/* the module's file of that name, at the end */
 	const char *task_options;	/* what chose the tasks, such as "-F" */
 	bool excludes_self;
+	bool nvtx;
 	u64 foreign_writes;		/* how often other programs wrote to the settings */
 	u64 modules_not_followed;
 };
