@@ -223,7 +223,7 @@ static long read_some(void)
 		"trace", "trace", "trace", "filter", "notrace", "roots", "functions", "tasks",
 		"triggers", "frozen", "stats", "counts", "error_log", "buffer_size_kb", "memory",
 		"names/modules", "names/layouts", "per_cpu/cpu0/snapshot", "per_cpu/cpu1/snapshot",
-		"open_calls", "open_calls", "open_calls_raw",
+		"open_calls", "open_calls", "open_calls_raw", "names/pids", "names/exited_pids",
 	};
 	int fd = open(file(below(200) ? PICK(names) : "names/kernel"), O_RDONLY);
 	long result = result_of(fd);
