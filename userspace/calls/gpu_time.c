@@ -38,7 +38,7 @@ void gpu_sweep_learn(struct gpu_sweep *sweep, const struct source *source,
 	if (!device) {
 		device = xcalloc(1, sizeof(*device));
 		device->number = detail.device;
-		device->profiled = source->imports->profiles[detail.profile].span;
+		device->profile = &source->imports->profiles[detail.profile];
 		ordered_add(&sweep->devices, device_key(&detail), device);
 	}
 	map_put(&sweep->users, user_key(device, event->pid), device);
@@ -165,8 +165,10 @@ static void add_stretch(const struct gpu_sweep *sweep, struct gpu_time *time, u6
 	}
 	for (size_t i = 0; i < time->nr_devices; i++) {
 		struct device_time *device = &time->devices[i];
-		u64 first_ns = MAX(sweep->now_ns, device->device->profiled.first_ns);
-		u64 last_ns = MIN(to_ns, device->device->profiled.last_ns);
+		const struct imported_profile *profile = device->device->profile;
+		bool inside = profile->may_be_longer && time->start_ns <= profile->span.last_ns;
+		u64 first_ns = inside ? sweep->now_ns : MAX(sweep->now_ns, profile->span.first_ns);
+		u64 last_ns = inside ? to_ns : MIN(to_ns, profile->span.last_ns);
 
 		if (device->device->busy_until_ns > sweep->now_ns) {
 			end_gap(time, device);

@@ -18,7 +18,7 @@ enum idle_cause { IDLE_DRIVER, IDLE_API, IDLE_COPY, IDLE_CAUSES };
 
 struct gpu_device {
 	u64 number;
-	struct time_span profiled;	/* outside this, nothing is known about it */
+	const struct imported_profile *profile;	/* outside its span, nothing is known */
 	u64 busy_until_ns;
 };
 

@@ -209,19 +209,24 @@ static void add_to_sum(struct iterations *iterations, struct iteration *iteratio
 	gpu_time_add(&iterations->sum.gpu, &iteration->gpu, iterations->count);
 }
 
-static bool covers(struct time_span span, const struct iteration *iteration)
+/* Whether @span holds all of @iteration, or with @partly any of it. */
+static bool covers(struct time_span span, const struct iteration *iteration, bool partly)
 {
-	return span.first_ns <= iteration->begin.ns &&
-	       span.last_ns >= iteration->begin.ns + iteration->total_ns;
+	u64 first_ns = iteration->begin.ns, last_ns = first_ns + iteration->total_ns;
+
+	return span.first_ns <= (partly ? last_ns : first_ns) &&
+	       span.last_ns >= (partly ? first_ns : last_ns);
 }
 
 static bool is_covered(const struct imports *imports, const struct iteration *iteration)
 {
 	for (size_t i = 0; i < iteration->gpu.nr_devices; i++) {
-		if (!covers(iteration->gpu.devices[i].device->profiled, iteration))
+		const struct imported_profile *profile = iteration->gpu.devices[i].device->profile;
+
+		if (!covers(profile->span, iteration, profile->may_be_longer))
 			return false;
 	}
-	return !imports || !imports->recording || covers(imports->recorded, iteration);
+	return !imports || !imports->recording || covers(imports->recorded, iteration, false);
 }
 
 static void end_range(struct pass *pass, const struct kft_event *event)

@@ -43,12 +43,12 @@ static void add_anchor(void *context, const struct gpu_row *row)
 {
 	struct alignment *alignment = context;
 	struct gpu_profile *profile = alignment->profile;
-	u64 key = row->type == ROW_IOCTL ? ANCHOR_IOCTL : hash_bytes(row->name, row->name_size);
+	u64 key = row->type == ROW_IOCTL ? ANCHOR_IOCTL : marker_key(row->name, row->name_size);
 	s64 ns = row->ns + profile->shift_ns;
 	struct anchors *anchors;
 
 	if (alignment->nr_anchors == ANCHORS_MAX ||
-	    ns + row->duration_ns + (s64)1e9 < (s64)alignment->common.first_ns ||
+	    ns + row->duration_ns + SEARCH_NS < (s64)alignment->common.first_ns ||
 	    (key != ANCHOR_IOCTL && !map_get(&alignment->survey->markers, key)))
 		return;
 	alignment->nr_anchors++;

@@ -3,8 +3,7 @@
 
 #include "import/clock.h"
 
-/* How far the wall clock may have misplaced a profile, and how far it usually does. */
-#define SEARCH_NS	1000000000LL
+/* How far the wall clock usually misplaces a profile, at the most. */
 #define NEAR_NS		1000000LL
 
 /* Two clocks differ in rate by at most one part in this many, which is the most that NTP slews. */

@@ -13,6 +13,9 @@
 
 #include "trace/imports.h"
 
+/* How far the wall clock may have misplaced a profile. */
+#define SEARCH_NS	1000000000LL
+
 /* The key of an ioctl. That of a range is the hash of its name, which has 32 bits. */
 #define ANCHOR_IOCTL	(1ULL << 32)
 

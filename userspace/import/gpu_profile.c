@@ -6,7 +6,7 @@
 /* Names are kept in memory, and stand in a row as a number, until they take this many bytes. */
 #define INTERNED_MAX	(16 << 20)
 
-#define NO_NAME		"(no name)"
+#define NO_NAME		"(unnamed)"
 
 /* The columns of both tables. */
 enum {
@@ -130,6 +130,12 @@ int profile_add_span(struct gpu_profile *profile, s64 ns, s64 duration_ns)
 	profile->first_ns = MIN(profile->first_ns, ns);
 	profile->last_ns = MAX(profile->last_ns, ns + duration_ns);
 	return 0;
+}
+
+int profile_state_span(struct gpu_profile *profile, s64 ns, s64 duration_ns)
+{
+	profile->states_span = true;
+	return profile_add_span(profile, ns, duration_ns);
 }
 
 static void bind_detail(sqlite3_stmt *insert, int column, u64 value)
@@ -268,7 +274,7 @@ static bool is_recorded(const struct gpu_profile *profile, const struct profile_
 {
 	u64 ns = profile_time(profile, row->ns);
 
-	return thread->recorded && map_get(thread->recorded, hash_bytes(row->name, row->name_size)) &&
+	return thread->recorded && map_get(thread->recorded, marker_key(row->name, row->name_size)) &&
 	       ns >= profile->recorded.first_ns && ns <= profile->recorded.last_ns;
 }
 

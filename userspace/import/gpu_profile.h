@@ -44,7 +44,7 @@ struct profile_thread {
 	u32 pid, tid;
 	u32 host_pid, host_tid;		/* its ids in the recording; at first the same */
 	char comm[KFT_COMM_LEN];
-	const struct map *recorded;	/* keyed by the names of its markers in the recording */
+	const struct map *recorded;	/* by marker_key(), its markers in the recording */
 	struct anchors anchors;
 };
 
@@ -52,6 +52,7 @@ struct gpu_profile {
 	char *name;			/* the path, escaped for messages */
 	s64 wall_ns;			/* the wall clock at the profile's time 0 */
 	s64 first_ns, last_ns;		/* by the profile's time */
+	bool states_span;		/* the file says when its profiler began and ended */
 	struct ordered_map threads;	/* by thread_key() */
 
 	/* These place it on a source's clock. */
@@ -72,6 +73,14 @@ static inline u64 thread_key(u32 pid, u32 tid)
 	return (u64)pid << 32 | tid;
 }
 
+/* Returns a key for a marker's name. "record --nvtx" may have cut it, or put a blank before it. */
+static inline u32 marker_key(const char *name, size_t size)
+{
+	size_t blank = size && *name == ' ';
+
+	return hash_bytes(name + blank, MIN(size - blank, 900));
+}
+
 /* Returns a row with no details. */
 struct gpu_row gpu_row_new(enum row_type type);
 
@@ -85,6 +94,7 @@ int torch_import(struct gpu_profile *profile, const char *path);
 /* For the importers. Each returns -1 or NULL after a message. */
 int profile_add(struct gpu_profile *profile, const struct gpu_row *row);
 int profile_add_span(struct gpu_profile *profile, s64 ns, s64 duration_ns);
+int profile_state_span(struct gpu_profile *profile, s64 ns, s64 duration_ns);
 struct profile_thread *profile_thread(struct gpu_profile *profile, u32 pid, u32 tid);
 
 /* Sorts the rows. No more can be added after this. */

@@ -300,6 +300,7 @@ static int place(struct shared *shared, struct source *source)
 		    align_profile(profile, &shared->survey, &imports->profiles[i].fit))
 			return -1;
 		imports->profiles[i].span = span_of(profile);
+		imports->profiles[i].may_be_longer = !profile->states_span;
 		imports->whole = united(imports->whole, span_of(profile));
 	}
 	return 0;

@@ -264,7 +264,7 @@ static int read_epoch(struct export *export)
 static int read_duration(struct export *export)
 {
 	return has(export, DURATION) ?
-	       profile_add_span(export->profile, 0, required(export, DURATION)) : 0;
+	       profile_state_span(export->profile, 0, required(export, DURATION)) : 0;
 }
 
 /* With CUDA_VISIBLE_DEVICES, each process may call another GPU its device 0. */

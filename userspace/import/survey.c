@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/clock.h"
 #include "base/number.h"
 #include "import/gpu_profile.h"
 #include "import/survey.h"
 #include "trace/event.h"
 #include "trace/marker.h"
 
-#define OPEN_RANGES_MAX	256
-#define MARKER_NAMES_MAX 1000000
+#define OPEN_RANGES_MAX		256
+#define MARKER_NAMES_MAX	1000000
 
 struct pass {
 	struct survey *survey;
@@ -34,8 +33,8 @@ static struct surveyed_task *task_of(struct survey *survey, const struct kft_eve
 
 static void add_anchor(struct pass *pass, struct surveyed_task *task, struct anchor anchor)
 {
-	if ((u64)anchor.end_ns + NS_PER_SECOND < pass->wanted.first_ns ||
-	    (u64)anchor.start_ns > pass->wanted.last_ns + NS_PER_SECOND ||
+	if ((u64)anchor.end_ns + SEARCH_NS < pass->wanted.first_ns ||
+	    (u64)anchor.start_ns > pass->wanted.last_ns + SEARCH_NS ||
 	    pass->survey->nr_anchors == ANCHORS_MAX)
 		return;
 	pass->survey->nr_anchors++;
@@ -68,22 +67,29 @@ static void add_ioctl(struct pass *pass, struct surveyed_task *task, const struc
 	add_anchor(pass, task, (struct anchor){ (s64)start_ns, (s64)event->ns, ANCHOR_IOCTL });
 }
 
+static void add_name(struct pass *pass, struct surveyed_task *task, u64 key)
+{
+	if (map_get(&task->markers, key) || pass->nr_names++ >= MARKER_NAMES_MAX)
+		return;
+	map_put(&task->markers, key, task);
+	map_put(&pass->survey->markers, key, task);
+}
+
 static void add_marker(struct pass *pass, struct surveyed_task *task, const struct kft_event *event)
 {
 	struct marker marker = marker_parse(event->text, event->text_size);
-	u64 key = hash_bytes(marker.name, marker.name_size);
+	u64 key = marker_key(marker.name, marker.name_size);
 	struct anchors *open = &task->open;
 
-	if (marker.kind != MARKER_SPAN && !map_get(&task->markers, key) &&
-	    pass->nr_names++ < MARKER_NAMES_MAX)
-		map_put(&task->markers, key, task);
+	if (marker.kind == MARKER_TEXT)
+		add_name(pass, task, key);
 	if (marker.kind == MARKER_BEGIN && open->count < OPEN_RANGES_MAX)
 		array_add(open->all, open->count, (struct anchor){ (s64)event->ns, 0, key });
 	for (size_t i = open->count; marker.kind == MARKER_END && i--;) {
 		if (open->all[i].key != key)
 			continue;
 		add_anchor(pass, task, (struct anchor){ open->all[i].start_ns, (s64)event->ns, key });
-		map_put(&pass->survey->markers, key, task);
+		add_name(pass, task, key);
 		memmove(open->all + i, open->all + i + 1, (--open->count - i) * sizeof(*open->all));
 		return;
 	}

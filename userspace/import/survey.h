@@ -13,7 +13,7 @@ struct surveyed_task {
 	u32 pid, tid;
 	char comm[KFT_COMM_LEN];
 	struct anchors anchors;
-	struct map markers;		/* keyed by the hashes of the names of its markers */
+	struct map markers;		/* its marks and whole ranges, by marker_key() */
 	struct anchors open;		/* its ranges that have begun and not ended */
 };
 

@@ -161,9 +161,10 @@ static int add_event(struct trace *trace, enum meaning meaning)
 	row.name = text_of(trace, NAME);
 	row.name_size = trace->values[NAME].size;
 	row.detail.correlation = number_of(trace, CORRELATION);
+	if (meaning == WHOLE_TRACE)
+		return profile_state_span(trace->profile, row.ns, row.duration_ns);
 	/* Old versions count a step among the operators. */
-	if (meaning == WHOLE_TRACE ||
-	    (meaning == OPERATOR && strncmp(row.name, "ProfilerStep#", strlen("ProfilerStep#"))))
+	if (meaning == OPERATOR && strncmp(row.name, "ProfilerStep#", strlen("ProfilerStep#")))
 		return profile_add_span(trace->profile, row.ns, MAX(row.duration_ns, 0));
 	if (meaning <= FILL)
 		return add_work(trace, &row, meaning == KERNEL ? GPU_KERNEL :

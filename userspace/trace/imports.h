@@ -22,6 +22,7 @@ struct clock_fit {
 struct imported_profile {
 	const char *path;
 	struct time_span span;	/* when the profiler was running */
+	bool may_be_longer;	/* the file does not say that, so @span is only its events' */
 	struct clock_fit fit;
 };
 
