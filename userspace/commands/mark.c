@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "commands/command.h"
 #include "control/files.h"
+#include "uapi/kftrace_marker.h"
 
 static int parse(int argc, char **argv, struct bytes *text)
 {
@@ -37,11 +38,25 @@ static int parse(int argc, char **argv, struct bytes *text)
 	return 0;
 }
 
+/* Under "record --user", the marker file is the only one that the command has. */
+static int mark_as_user(int fd, const char *text)
+{
+	int err = kftrace_mark(fd, text);
+
+	close(fd);
+	if (err == -E2BIG)
+		return complain("marker too long: at most %d bytes", KFTRACE_MARKER_MAX);
+	return err ? complain("cannot write " KFTRACE_MARKER_PATH ": %s", strerror(-err)) : 0;
+}
+
 static int mark(const char *text)
 {
-	int on = control_ready() ?: control_peek("tracing_on");
-	int err = on < 0 ? -1 : control_write("marker", text, false);
+	int fd = geteuid() ? kftrace_marker_open() : -1, on, err;
 
+	if (fd >= 0)
+		return mark_as_user(fd, text);
+	on = control_ready() ?: control_peek("tracing_on");
+	err = on < 0 ? -1 : control_write("marker", text, false);
 	if (!err && on == '0')
 		complain("the trace is stopped or frozen, so the marker is not recorded");
 	return err;
