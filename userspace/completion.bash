@@ -79,7 +79,7 @@ _kftrace_events() {
 }
 
 _kftrace_recordings() {
-	_filedir '@(kft|kft.old)'
+	_filedir '@(kft|kft.old|sqlite|json|json.gz)'
 }
 
 # _kftrace_value OPTION VALUE

@@ -301,9 +301,12 @@ struct clock_fit clock_follow(const struct anchor_pair *pairs, size_t count, str
 	struct probe *probes = list_probes(pairs, count, seed.low, &fit.compared);
 
 	for (size_t i = 0; i < fit.compared; i++) {
-		s64 ns = probes[i].ns;
-		struct clock_band band = widened(map->count ? map->knots[map->count - 1] : seed, ns);
+		struct clock_band band = map->count ? map->knots[map->count - 1] : seed;
+		s64 ns = probes[i].anchor->start_ns - (probes[i].is_recorded ? band.low : 0);
 
+		/* The knots must stay in order. */
+		ns = map->count ? MAX(ns, band.ns) : ns;
+		band = widened(band, ns);
 		narrow(&band, widened(seed, ns));
 		if (match(&probes[i], &band))
 			array_add(map->knots, map->count, band);

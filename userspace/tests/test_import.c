@@ -67,7 +67,7 @@ static void an_old_trace_has_other_categories_and_no_base(void **state)
 			" \"pid\": 7, \"tid\": \"8\", \"ts\": 1767225600000000, \"dur\": 5}]}\r\n");
 	run_verb("report t.json", 0);
 	assert_contains(printed, "<...>-8       [---] -----     0.000000: tracing_mark_write: B|Pro");
-	assert_contains(printed, "0.000002: GPU 0, 1.00 us: k\\n\\xff\n");
+	assert_contains(printed, "0.000002: GPU 0, 1.00 us: k\\x0a\\xff\n");
 	run_verb("report --json t.json", 0);
 	assert_printed("'start_wall':'2026-01-01T00:00:00.000000000Z'");
 }

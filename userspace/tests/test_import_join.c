@@ -182,7 +182,7 @@ static void time_outside_the_profile_is_not_idle(void **state)
 static void every_reader_takes_a_profile(void **state)
 {
 	static const char *const verbs[] = {
-		"report", "report --open", "profile", "profile --json", "errors", "graph",
+		"report", "report --open", "profile", "profile --json", "graph",
 		"export --format folded", "export --format flame", "export --format html",
 		"export --format csv", "export -o out.db", "export --format perfetto",
 	};
@@ -198,6 +198,9 @@ static void every_reader_takes_a_profile(void **state)
 		run_verb(beside, 0);
 		assert_contains(said, "n.sqlite is placed by the wall clock alone");
 	}
+	run_verb("errors r.kft n.sqlite", 0);
+	run_verb("errors n.sqlite", EXIT_FAILURE);
+	assert_contains(said, "add the recording that was made beside it");
 	run_verb("profile r.kft n.sqlite", 0);
 	assert_contains(printed, "my_ioctl\n");
 	assert_contains(printed, "20 ns  100.0%         1      20 ns  kernels: gemm\n");

@@ -172,6 +172,7 @@ static int print_warnings(const struct errors *errors, u64 hidden)
 {
 	const struct blame *blame = &errors->blame;
 	const struct status_type *unnamed = blame->conventions->unnamed;
+	const struct imports *imports = blame->calls.ahead.source->imports;
 
 	if (blame->calls.gaps.count)
 		complain("the recording lost events: counts may be low, and origins may lie deeper");
@@ -179,6 +180,9 @@ static int print_warnings(const struct errors *errors, u64 hidden)
 		complain(FORGOTTEN_TEXT, blame->calls.losses.forgotten);
 	if (blame->calls.losses.handoffs_forgotten)
 		complain(HANDOFFS_FORGOTTEN_TEXT, blame->calls.losses.handoffs_forgotten);
+	if (imports && !imports->recording)
+		return complain("a GPU profile has no results of the driver's calls" MORE
+				"add the recording that was made beside it with -i");
 	if (!blame->returns)
 		return complain("the recording has no returns, so its errors cannot be seen"
 				MORE "record with --graph, while the traced functions run");
