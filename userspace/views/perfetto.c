@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The walk over a recording that makes the items of a timeline, in whichever format. */
-#include "trace/gpu.h"
 #include "views/event_format.h"
 #include "views/event_kinds.h"
 #include "views/perfetto_gpu.h"
@@ -92,8 +91,7 @@ static void open_item(struct pass *pass, struct lane *lane, u32 cpu)
 {
 	pass->item.has_args = true;
 	pass->json = lanes_open(&pass->lanes, lane, &pass->item);
-	if (cpu != CPU_UNKNOWN)
-		json_u64(pass->json, "cpu", cpu);
+	json_u64(pass->json, "cpu", cpu);
 }
 
 static void close_item(struct pass *pass)
@@ -123,7 +121,7 @@ static void open_entry(struct pass *pass, struct lane *lane, const struct kft_ev
 static void write_result(struct pass *pass, const struct kft_event *exit)
 {
 	json_result(pass->json, pass->source, exit);
-	json_u64(pass->json, "duration_ns", exit->duration_ns);
+	pass->item.duration_ns = &exit->duration_ns;
 }
 
 /* Whether the states of the thread are shown during a selected call or run on @lane. */

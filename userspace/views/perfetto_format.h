@@ -38,6 +38,8 @@ struct item {
 	const char *suffix;	/* follows the name; may be NULL */
 	bool is_plain;		/* the name needs no escaping */
 	bool has_args;
+	/* The last member of its arguments, if set. Many calls differ in nothing else. */
+	const u64 *duration_ns;
 	struct arrows arrows;
 };
 
@@ -62,6 +64,7 @@ struct state_change {
 struct perfetto_format {
 	/* The least time from the end of a slice to the next edge on its row. */
 	u64 margin_ns;
+	bool nests_markers;	/* a recording's ranges are slices, as a profile's always are */
 	void (*start)(struct perfetto *timeline);
 	/* Comes before the first item on @row. It may be NULL. */
 	void (*add_row)(struct perfetto *timeline, struct row row);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/intern.h"
-#include "trace/gpu.h"
+#include "views/event_kinds.h"
 #include "views/perfetto_gpu.h"
 
 /* Calls of CUDA that nest deeper than this go to extra rows. */
@@ -26,37 +26,23 @@ static u64 end_of(const struct kft_event *event)
 	return event->ns + event->duration_ns;
 }
 
-static void write_known(struct json *json, const char *key, u64 value)
-{
-	if (value != GPU_UNKNOWN)
-		json_u64(json, key, value);
-}
-
 /* Writes @event with the times and the shape of @item. */
 static void write_event(struct lanes *lanes, struct lane *lane, const struct kft_event *event,
 			struct item item)
 {
-	struct gpu_detail detail = event_gpu_detail(event);
+	const struct event_kind *kind = event_kind_of(event);
 	struct json *json;
 
-	item.category = event->type == EVENT_GPU ? "gpu" : event->type == EVENT_API ? "api" : "fault";
+	item.category = kind->json_type;
 	item.name = event->text;
 	item.name_size = event->text_size;
 	item.has_args = true;
 	json = lanes_open(lanes, lane, &item);
-	if (event->type == EVENT_GPU) {
-		json_string(json, "kind", gpu_kind_name(detail.kind));
-		write_known(json, "pid", event->pid ?: GPU_UNKNOWN);
-		write_known(json, "tid", event->tid ?: GPU_UNKNOWN);
+	if (event->type != EVENT_API) {
+		json_u64_or_null(json, "pid", event->pid, event->pid);
+		json_u64_or_null(json, "tid", event->tid, event->tid);
 	}
-	write_known(json, "device", detail.device);
-	write_known(json, "stream", detail.stream);
-	write_known(json, "bytes", detail.bytes);
-	write_known(json, "correlation", detail.correlation);
-	write_known(json, "faults", detail.faults);
-	if (detail.address != GPU_UNKNOWN)
-		json_hex(json, "address", detail.address);
-	json_u64(json, "duration_ns", event->duration_ns);
+	kind->put_json(json, lanes->source, event);
 	lanes_close(lanes, &item);
 }
 
@@ -64,10 +50,9 @@ static void write_event(struct lanes *lanes, struct lane *lane, const struct kft
 static void write_slice(struct lanes *lanes, struct lane *lane, const struct kft_event *event,
 			struct arrows arrows)
 {
-	struct item item = { .shape = SHAPE_SLICE, .arrows = arrows };
+	struct item item = { .arrows = arrows };
 
-	item.ns = lane_begin_slice(lane, event->ns);
-	item.end_ns = lane_end_slice(lanes, lane, end_of(event));
+	lane_place(lanes, lane, &item, event->ns, end_of(event));
 	write_event(lanes, lane, event, item);
 }
 

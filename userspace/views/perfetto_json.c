@@ -93,6 +93,8 @@ static void close_item(struct perfetto *timeline, const struct item *item)
 {
 	struct json *json = timeline->state;
 
+	if (item->duration_ns)
+		json_u64(json, "duration_ns", *item->duration_ns);
 	if (item->has_args)
 		json_end_object(json);
 	json_end_object(json);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/intern.h"
-#include "trace/gpu.h"
 #include "views/event_format.h"
 #include "views/perfetto_lanes.h"
 
@@ -50,6 +49,7 @@ static struct lane_process *process_of(struct lanes *lanes, u64 key, u32 pid)
 		process->key = key;
 		process->id = number_for(lanes->timeline, pid);
 		process->pid = pid;
+		strcpy(process->comm, UNKNOWN_COMM);
 		map_put(&lanes->processes, key, process);
 	}
 	return process;
@@ -64,8 +64,6 @@ static struct lane *new_lane(struct lanes *lanes, struct lane_process *process, 
 	lane->row.pid = process->id;
 	/* Importers recognise a main thread by its having the id of its process. */
 	lane->row.tid = tid && tid == process->pid ? process->id : number_for(lanes->timeline, tid);
-	if (!process->main_id || lane->row.tid == process->id)
-		process->main_id = lane->row.tid;
 	process->nr_lanes++;
 	return lane;
 }
@@ -100,8 +98,7 @@ static char *process_name(const struct lanes *lanes, const struct lane_process *
 
 	if (process->label)
 		return xasprintf("%s%s%s", host, colon, process->label);
-	return xasprintf("%s%s%s-%u", host, colon, *process->comm ? process->comm : "process",
-			 process->pid);
+	return xasprintf("%s%s%s-%u", host, colon, process->comm, process->pid);
 }
 
 static char *lane_name(const struct lane *lane)
@@ -112,8 +109,7 @@ static char *lane_name(const struct lane *lane)
 		return xstrdup(lane->label);
 	if (!lane->tid)
 		return xasprintf("%s CPU %u%s", lane->comm, lane->cpu, levels[lane->level]);
-	return xasprintf("%s-%u%s", *lane->comm ? lane->comm : "thread", lane->tid,
-			 levels[lane->level]);
+	return xasprintf("%s-%u%s", lane->comm, lane->tid, levels[lane->level]);
 }
 
 static void name_process(struct lanes *lanes, const struct lane *lane)
@@ -153,11 +149,15 @@ static void drop_overlaps(struct lanes *lanes, struct lane *lane, const char *na
 
 static void drop_lane(struct lanes *lanes, struct lane *lane)
 {
+	static const char *const suffixes[NR_SIDES] = { " (state)", " (ranges)" };
+
 	char *name __free(free) = lane_name(lane);
 
 	drop_overlaps(lanes, lane, name);
-	if (lane->states)
-		drop_row(lanes, lane->states, name, " (state)");
+	for (int side = 0; side < NR_SIDES; side++) {
+		if (lane->sides[side])
+			drop_row(lanes, lane->sides[side], name, suffixes[side]);
+	}
 	drop_row(lanes, lane, name, "");
 }
 
@@ -200,6 +200,8 @@ static struct lane *add_task_lane(struct lanes *lanes, u64 key, const struct kft
 	lane->level = level;
 	if (event_is_imported(event) && !event->tid)
 		lane->label = xstrdup("unknown thread");
+	else if (!lane->process->main_id || lane->row.tid == lane->row.pid)
+		lane->process->main_id = lane->row.tid;
 	if (lacks_pid && !lane->process->label)
 		lane->process->label = xstrdup("unknown process");
 	return lane;
@@ -229,7 +231,8 @@ struct lane *lanes_get(struct lanes *lanes, const struct kft_event *event)
 		return gaps_lane(lanes);
 	lane = map_get(&lanes->all.by_key, key) ?: add_task_lane(lanes, key, event, level);
 	lane->seen = lanes->clock++;
-	if (event_is_imported(event) && (*lane->comm || !event->tid))
+	if (event_is_imported(event) &&
+	    (!event->tid || (*lane->comm && !strcmp(event->comm, UNKNOWN_COMM))))
 		return lane;
 	lane->cpu = event->cpu;
 	memcpy(lane->comm, task_name(event), strlen(task_name(event)) + 1);
@@ -250,14 +253,24 @@ struct lane *lanes_get_gpu(struct lanes *lanes, const struct kft_event *event)
 	u64 key = GPU_KEY | hash_mix(hash_mix(hash_mix(device, detail.profile), detail.stream),
 				     event->type);
 	struct lane *lane = map_get(&lanes->all.by_key, key);
+	/* Each process numbers its own streams. */
+	bool is_taken = lane && lane->owner && event->pid && lane->owner != event->pid;
 
+	if (is_taken) {
+		key = GPU_KEY | hash_mix(key, event->pid);
+		lane = map_get(&lanes->all.by_key, key);
+	}
 	if (!lane) {
+		char *label __free(free) = event->type == EVENT_GPU ?
+					   numbered("stream", detail.stream) : xstrdup("faults");
+
 		lane = add_lane(lanes, key, device, 0, 0);
-		lane->label = event->type == EVENT_GPU ? numbered("stream", detail.stream) :
-							 xstrdup("faults");
+		lane->label = is_taken ? xasprintf("%s of process %u", label, event->pid) :
+					 xstrdup(label);
 		if (!lane->process->label)
 			lane->process->label = numbered("GPU", detail.device);
 	}
+	lane->owner = lane->owner ?: event->pid;
 	lane->seen = lanes->clock++;
 	return lane;
 }
@@ -281,10 +294,10 @@ struct lane *lanes_overlaps(struct lanes *lanes, struct lane *lane, u64 ns)
 	return *place;
 }
 
-struct lane *lanes_states(struct lanes *lanes, struct lane *lane)
+struct lane *lanes_side(struct lanes *lanes, struct lane *lane, enum side side)
 {
-	lane->states = lane->states ?: new_lane(lanes, lane->process, 0);
-	return lane->states;
+	lane->sides[side] = lane->sides[side] ?: new_lane(lanes, lane->process, 0);
+	return lane->sides[side];
 }
 
 static bool finish_lane(void *lane, void *lanes)

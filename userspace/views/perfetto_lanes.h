@@ -6,6 +6,9 @@
 #include "base/array.h"
 #include "views/perfetto_format.h"
 
+/* The rows that a thread can have beside its own. */
+enum side { SIDE_STATES, SIDE_RANGES, NR_SIDES };
+
 /* A thread at one interrupt level, a stream of a GPU, or an extra row beside one of those. */
 struct lane {
 	struct lane_process *process;
@@ -13,6 +16,7 @@ struct lane {
 	u64 seen;		/* the lanes' @clock at its latest use */
 	u32 users;		/* how many pointers to it are kept; it stays while any is */
 	u32 tid, cpu;
+	u32 owner;		/* of a stream: the pid whose work it shows, or 0 */
 	unsigned int level;
 	char comm[KFT_COMM_LEN];	/* the latest name of its task */
 	char *label;		/* its name, unless it is a thread's */
@@ -20,7 +24,7 @@ struct lane {
 	u64 reached_ns;		/* no further edge of a slice may be earlier */
 	u64 free_ns;		/* no further slice may begin earlier */
 	struct lane *overlaps;	/* the next row for slices that do not fit on this one */
-	struct lane *states;	/* the row for its thread's states, if those are slices */
+	struct lane *sides[NR_SIDES];
 
 	u32 open_calls;		/* those that may become slices */
 	struct api_call *api;	/* the innermost open one; see perfetto_gpu.h */
@@ -49,8 +53,7 @@ struct lane *lanes_get_gpu(struct lanes *lanes, const struct kft_event *event);
 /* Returns the first of the extra rows beside @lane that has no slice from @ns on. */
 struct lane *lanes_overlaps(struct lanes *lanes, struct lane *lane, u64 ns);
 
-/* Returns the row for the states of the thread of @lane. */
-struct lane *lanes_states(struct lanes *lanes, struct lane *lane);
+struct lane *lanes_side(struct lanes *lanes, struct lane *lane, enum side side);
 
 /* Returns the row of @lane, which from now on is part of the output. */
 struct row lanes_use(struct lanes *lanes, struct lane *lane);
@@ -79,6 +82,15 @@ static inline u64 lane_end_slice(const struct lanes *lanes, struct lane *lane, u
 	ns = MAX(lane->reached_ns, ns);
 	lane->reached_ns = ns + lanes->timeline->format->margin_ns;
 	return ns;
+}
+
+/* Makes @item a slice of @lane that holds no other. */
+static inline void lane_place(const struct lanes *lanes, struct lane *lane, struct item *item,
+			      u64 ns, u64 end_ns)
+{
+	item->shape = SHAPE_SLICE;
+	item->ns = lane_begin_slice(lane, ns);
+	item->end_ns = lane_end_slice(lanes, lane, end_ns);
 }
 
 /*

@@ -6,6 +6,8 @@
 struct open_range {
 	struct lane *lane;
 	u64 ns;
+	struct lane *row;	/* where it would nest, or NULL */
+	u64 start_ns;		/* of its slice on @row */
 	bool wanted;
 	size_t name_size;
 	char name[];
@@ -20,25 +22,27 @@ static void write_instant(struct lanes *lanes, struct lane *lane, u64 ns,
 	});
 }
 
-/*
- * A range begins and ends inside write() calls, so it cannot nest among the calls of a thread.
- * @placed says how the position of a span was chosen, and is NULL for a range.
- */
-static void write_range(struct lanes *lanes, struct lane *lane, u64 ns,
+/* @item has only its shape and its times. @placed says how a span's were chosen, or is NULL. */
+static void write_range(struct lanes *lanes, struct lane *lane, struct item item,
 			const struct marker *marker, bool spans_gap, const char *placed)
 {
-	struct item item = {
-		.shape = SHAPE_RANGE, .ns = ns, .end_ns = ns + marker->duration_ns,
-		.category = marker->kind == MARKER_SPAN ? "span" : "range",
-		.name = marker->name, .name_size = marker->name_size, .has_args = true,
-	};
-	struct json *json = lanes_open(lanes, lane, &item);
+	struct json *json;
 
+	item.category = marker->kind == MARKER_SPAN ? "span" : "range";
+	item.name = marker->name;
+	item.name_size = marker->name_size;
+	item.has_args = true;
+	json = lanes_open(lanes, lane, &item);
 	json_u64(json, "duration_ns", marker->duration_ns);
 	json_flag(json, "spans_gap", spans_gap);
 	if (placed)
 		json_string(json, "placed", placed);
 	lanes_close(lanes, &item);
+}
+
+static struct item unnested(u64 ns, const struct marker *marker)
+{
+	return (struct item){ .shape = SHAPE_RANGE, .ns = ns, .end_ns = ns + marker->duration_ns };
 }
 
 static void remove_range(struct markers *markers, size_t i)
@@ -60,17 +64,27 @@ static void give_up_oldest(struct markers *markers)
 	remove_range(markers, 0);
 }
 
-static void begin_range(struct markers *markers, struct lane *lane, u64 ns,
+/*
+ * A range begins and ends inside write() calls, so it cannot nest among the calls of its thread. It
+ * nests among that thread's other ranges, on a row of their own: a profile can have thousands of
+ * names, and a viewer gives a row to each name of a SHAPE_RANGE.
+ */
+static void begin_range(struct markers *markers, struct lane *lane, const struct kft_event *event,
 			const struct marker *marker, bool wanted)
 {
 	struct open_range *range = xcalloc(1, sizeof(*range) + marker->name_size);
+	struct lanes *lanes = markers->lanes;
 
 	if (markers->count == OPEN_RANGES_MAX)
 		give_up_oldest(markers);
 	range->lane = lane;
 	lane->users++;
-	range->ns = ns;
+	range->ns = event->ns;
 	range->wanted = wanted;
+	if (wanted && (event_is_imported(event) || lanes->timeline->format->nests_markers)) {
+		range->row = lanes_side(lanes, lane, SIDE_RANGES);
+		range->start_ns = lane_begin_slice(range->row, event->ns);
+	}
 	range->name_size = marker->name_size;
 	memcpy(range->name, marker->name, marker->name_size);
 	markers->open[markers->count++] = range;
@@ -99,6 +113,34 @@ static size_t find_range(const struct markers *markers, const struct lane *lane,
 	return found;
 }
 
+/* Returns whether a range that began inside the one at @i, on the same row, is still open. */
+static bool is_crossed(const struct markers *markers, size_t i)
+{
+	for (size_t later = i + 1; later < markers->count; later++) {
+		if (markers->open[later]->row == markers->open[i]->row)
+			return true;
+	}
+	return false;
+}
+
+static void write_open_range(struct markers *markers, size_t i, const struct marker *marker)
+{
+	const struct open_range *range = markers->open[i];
+	struct item item = unnested(range->ns, marker);
+	struct lanes *lanes = markers->lanes;
+	struct lane *lane = range->row ?: range->lane;
+
+	if (range->row && is_crossed(markers, i)) {
+		lane = lanes_overlaps(lanes, range->lane, item.ns);
+		lane_place(lanes, lane, &item, item.ns, item.end_ns);
+	} else if (range->row) {
+		item.shape = SHAPE_SLICE;
+		item.ns = range->start_ns;
+		item.end_ns = lane_end_slice(lanes, lane, item.end_ns);
+	}
+	write_range(lanes, lane, item, marker, markers->gap_until_ns > range->ns, NULL);
+}
+
 static void end_range(struct markers *markers, struct lane *lane, u64 ns, struct marker *marker,
 		      bool wanted)
 {
@@ -113,8 +155,7 @@ static void end_range(struct markers *markers, struct lane *lane, u64 ns, struct
 	range = markers->open[i];
 	marker->duration_ns = ns > range->ns ? ns - range->ns : 0;
 	if (range->wanted)
-		write_range(markers->lanes, range->lane, range->ns, marker,
-			    markers->gap_until_ns > range->ns, NULL);
+		write_open_range(markers, i, marker);
 	remove_range(markers, i);
 }
 
@@ -124,10 +165,10 @@ static void write_span(struct lanes *lanes, struct lane *lane, u64 ns, const str
 	u64 start_ns = lanes->source->info.start_ns;
 
 	if (ns >= start_ns && span->duration_ns <= ns - start_ns)
-		write_range(lanes, lane, ns - span->duration_ns, span, false,
+		write_range(lanes, lane, unnested(ns - span->duration_ns, span), span, false,
 			    "to end where it was reported");
 	else
-		write_range(lanes, lane, start_ns, span, false, "at the start");
+		write_range(lanes, lane, unnested(start_ns, span), span, false, "at the start");
 }
 
 void markers_add(struct markers *markers, const struct kft_event *event, bool wanted)
@@ -139,7 +180,7 @@ void markers_add(struct markers *markers, const struct kft_event *event, bool wa
 	if (marker.duration_ns >> 62)
 		marker = (struct marker){ .name = event->text, .name_size = event->text_size };
 	if (marker.kind == MARKER_BEGIN)
-		begin_range(markers, lane, event->ns, &marker, wanted);
+		begin_range(markers, lane, event, &marker, wanted);
 	else if (marker.kind == MARKER_END)
 		end_range(markers, lane, event->ns, &marker, wanted);
 	else if (wanted && marker.kind == MARKER_SPAN)

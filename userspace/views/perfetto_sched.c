@@ -29,14 +29,12 @@ static const char *state_name(enum thread_state state, u16 sleep_flags)
 static void write_slice(struct lanes *lanes, struct lane *lane, u64 ns)
 {
 	const struct thread *thread = lane->thread;
-	struct item item = { .shape = SHAPE_SLICE, .category = "state" };
+	struct item item = { .category = "state" };
 
 	if (thread->written == THREAD_UNKNOWN || ns == thread->written_ns)
 		return;
-	lanes_use(lanes, lane);
-	lane = lanes_states(lanes, lane);
-	item.ns = lane_begin_slice(lane, thread->written_ns);
-	item.end_ns = lane_end_slice(lanes, lane, ns);
+	lane = lanes_side(lanes, lane, SIDE_STATES);
+	lane_place(lanes, lane, &item, thread->written_ns, ns);
 	item_name(&item, state_name(thread->written, thread->written_flags));
 	lanes_write(lanes, lane, &item);
 }

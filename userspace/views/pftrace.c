@@ -37,13 +37,14 @@ static void write_packet(struct perfetto *timeline)
 	trace->batch.size = 0;
 }
 
+/* Only the last batch is short, and it can take its time. */
 static void write_batch(struct perfetto *timeline)
 {
 	struct pftrace *trace = timeline->state;
 	uLongf size = compressBound(trace->batch.size);
 
 	if (compress2(bytes_reserve(trace->parts, size), &size, trace->batch.data, trace->batch.size,
-		      Z_BEST_SPEED) != Z_OK)
+		      trace->batch.size < BATCH_SIZE ? Z_BEST_COMPRESSION : Z_BEST_SPEED) != Z_OK)
 		timeline->out->error = -ENOMEM;
 	proto_string(&trace->packet, PACKET_COMPRESSED_PACKETS, trace->parts->data, size);
 	trace->batch.size = 0;
@@ -139,7 +140,7 @@ static void close_item(struct perfetto *timeline, const struct item *item)
 		proto_number(trace->parts, TRACK_UUID, track);
 		end_packet(timeline, PACKET_TRACK_DESCRIPTOR);
 	}
-	if (pftrace_args_close(trace->args, trace->parts, &trace->packet))
+	if (pftrace_args_close(trace->args, item, trace->parts, &trace->packet))
 		timeline->out->error = -EINVAL;
 	for (u64 id = item->arrows.id; id < item->arrows.id + item->arrows.count; id++)
 		proto_fixed64(trace->parts, item->arrows.end_here ? TRACK_EVENT_TERMINATING_FLOW_IDS :
@@ -236,6 +237,7 @@ static void finish(struct perfetto *timeline, const char *caveat)
 }
 
 const struct perfetto_format perfetto_pftrace = {
+	.nests_markers = true,
 	.start = start,
 	.add_row = add_row,
 	.name = describe,

@@ -11,6 +11,9 @@
 /* When the interned strings take this many bytes, they are forgotten and interned anew. */
 #define INTERNED_MAX	(4 << 20)
 
+/* Likewise for the cache of encoded items. */
+#define CACHE_MAX	(1 << 20)
+
 /* struct json cannot nest deeper. */
 #define DEPTH_MAX	32
 
@@ -32,6 +35,7 @@ struct pftrace_args {
 	int depth;		/* the index of the innermost, so -1 outside {ARGS} */
 	bool has_category;
 	struct intern_table tables[NR_TABLES];
+	struct intern_table texts, encodings;	/* the mark of a text is the id of its encoding */
 	struct bytes interned;	/* the InternedData of the item */
 	struct bytes member, entry;
 	bool started;		/* the output has the strings of @tables */
@@ -184,31 +188,68 @@ struct json *pftrace_args_open(struct pftrace_args *args, const struct item *ite
 	return json;
 }
 
+static void forget_cache(struct pftrace_args *args)
+{
+	intern_free(&args->texts);
+	intern_free(&args->encodings);
+}
+
 static void forget_strings(struct pftrace_args *args)
 {
 	for (int table = 0; table < NR_TABLES; table++)
 		intern_free(&args->tables[table]);
+	forget_cache(args);
 	args->started = false;
 }
 
-int pftrace_args_close(struct pftrace_args *args, struct bytes *event, struct bytes *packet)
+static void limit_memory(struct pftrace_args *args)
 {
-	struct bytes *fields = &args->levels->fields;
 	size_t size = 0;
 
 	for (int table = 0; table < NR_TABLES; table++)
 		size += args->tables[table].items.size;
 	if (size > INTERNED_MAX)
 		forget_strings(args);
+	if (args->texts.items.size > CACHE_MAX)
+		forget_cache(args);
+}
+
+/* Returns the fields for @args->text, or NULL. A text is parsed only when it is new. */
+static const struct interned *encode(struct pftrace_args *args)
+{
+	struct interned *text = interned(&args->texts,
+					 intern(&args->texts, args->text.data, args->text.size));
+	struct bytes *fields = &args->levels->fields;
+
+	if (!text->mark) {
+		fields->size = 0;
+		if (yajl_parse(args->parser, args->text.data, args->text.size) != yajl_status_ok)
+			return NULL;
+		text->mark = intern(&args->encodings, fields->data, fields->size);
+	}
+	return interned(&args->encodings, text->mark);
+}
+
+int pftrace_args_close(struct pftrace_args *args, const struct item *item, struct bytes *event,
+		       struct bytes *packet)
+{
+	const struct interned *fields;
+
+	limit_memory(args);
 	json_end_object(&args->json);
 	json_end_array(&args->json);
 	writer_flush(args->json.out);
-	size = args->text.size;
+	fields = encode(args);
 	args->text.size = 0;
-	if (yajl_parse(args->parser, args->text.data, size) != yajl_status_ok)
+	if (!fields)
 		return -EINVAL;
 	bytes_add(event, fields->data, fields->size);
-	fields->size = 0;
+	if (item->duration_ns) {
+		proto_number(&args->member, ANNOTATION_NAME_IID,
+			     intern_string(args, KEYS, "duration_ns", strlen("duration_ns")));
+		proto_number(&args->member, ANNOTATION_INT, *item->duration_ns);
+		proto_move(event, TRACK_EVENT_ANNOTATIONS, &args->member);
+	}
 	proto_number(packet, PACKET_SEQUENCE_FLAGS,
 		     SEQUENCE_NEEDS_STATE | (args->started ? 0 : SEQUENCE_STATE_CLEARED));
 	args->started = true;

@@ -15,10 +15,11 @@ struct pftrace_args *pftrace_args_new(void);
 struct json *pftrace_args_open(struct pftrace_args *args, const struct item *item);
 
 /*
- * Adds the item's fields to @event, and the strings that are new in it to @packet. Returns 0, or
+ * Adds the fields of @item to @event, and the strings that are new in it to @packet. Returns 0, or
  * -EINVAL if its arguments were not JSON.
  */
-int pftrace_args_close(struct pftrace_args *args, struct bytes *event, struct bytes *packet);
+int pftrace_args_close(struct pftrace_args *args, const struct item *item, struct bytes *event,
+		       struct bytes *packet);
 
 void pftrace_args_free(struct pftrace_args *args);
 
