@@ -132,7 +132,8 @@ static void add_idle(const struct gpu_sweep *sweep, const struct gpu_time *time,
 
 		if (!explains_idle(time, device, thing))
 			continue;
-		add_once(range_stat_of(&gap->idle.causes[thing->cause], thing->item), from_ns, to_ns);
+		add_once(range_stat_of(&gap->idle.causes[thing->cause], thing->item), from_ns,
+			 to_ns);
 		add_once(&gap->idle.causes[thing->cause].sum, from_ns, to_ns);
 		if (thing->cause == IDLE_DRIVER)
 			gap->calls_from_ns = MIN(gap->calls_from_ns, thing->start_ns);
@@ -235,12 +236,14 @@ static void count_work(struct gpu_sweep *sweep, const struct running *thing, u64
 static void count_faults(struct gpu_sweep *sweep, const struct kft_event *event)
 {
 	struct gpu_detail detail = event_gpu_detail(event);
+	u64 faults = detail.faults == GPU_UNKNOWN ? 1 : detail.faults;
+	const struct running fault = { .pid = event->pid };
 
 	for (struct gpu_time *time = sweep->open; time; time = time->next_open) {
 		u64 *count = detail.device == GPU_UNKNOWN ? &time->cpu_faults : &time->gpu_faults;
 
-		if (is_own(time, &(struct running){ .pid = event->pid }))
-			*count = add_capped(*count, detail.faults == GPU_UNKNOWN ? 1 : detail.faults);
+		if (is_own(time, &fault))
+			*count = add_capped(*count, faults);
 	}
 }
 
@@ -367,8 +370,8 @@ void gpu_time_add(struct gpu_time *sum, struct gpu_time *time, u64 number)
 	sum->launched_earlier += time->launched_earlier;
 	sum->cpu_faults = add_capped(sum->cpu_faults, time->cpu_faults);
 	sum->gpu_faults = add_capped(sum->gpu_faults, time->gpu_faults);
-	for (const struct device_time *from = time->devices; from < time->devices + time->nr_devices;
-	     from++) {
+	for (size_t i = 0; i < time->nr_devices; i++) {
+		const struct device_time *from = &time->devices[i];
 		struct device_time *to;
 
 		if (!find_device(sum, from->device)) {

@@ -32,7 +32,7 @@ struct idle_time {
 struct idle_gap {
 	const struct gpu_device *device;
 	u64 start_ns;
-	u64 calls_from_ns;		/* when the earliest of its driver calls began, if earlier */
+	u64 calls_from_ns;		/* or when its first driver call began, if earlier */
 	u64 iteration;
 	struct idle_time idle;
 };
@@ -51,7 +51,7 @@ struct gpu_time {
 	struct device_time *devices;
 	size_t nr_devices;
 	u64 all_idle_ns;		/* when none of the devices was busy */
-	u64 launched_earlier;		/* kernels that began in the range, from a launch before it */
+	u64 launched_earlier;		/* kernels whose launch was before the range */
 	u64 cpu_faults, gpu_faults;
 	struct idle_gap longest[LONGEST_GAPS];
 	size_t nr_longest;
@@ -71,7 +71,7 @@ struct gpu_sweep {
 	struct running *running;
 	size_t nr_running;
 	struct ordered_map devices;	/* by profile and number */
-	struct map users;		/* keyed by a device's pointer, mixed with a pid that uses it */
+	struct map users;		/* keyed by a device and a pid that uses it */
 	void *names;			/* for range_item_named() */
 	u64 kernels_outside;		/* those that began in no range of their process */
 };

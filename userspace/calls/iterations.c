@@ -188,7 +188,7 @@ static void begin_range(struct pass *pass, const struct kft_event *event, const 
 	pass->iterations->unclosed++;
 	thread->iteration.begin = *event;
 	thread->iteration.begin.text = NULL;
-	strcpy(thread->iteration.step, step);
+	memcpy(thread->iteration.step, step, strlen(step) + 1);
 	gpu_time_begin(&pass->iterations->sweep, &thread->iteration.gpu, event->pid, event->ns);
 	thread->number = pass->nr_ranges++;
 	thread->wanted = selection_has(pass->iterations->ranges, pass->calls.ahead.source, event,

@@ -18,7 +18,7 @@ struct range_stat {
 	const struct range_item *item;
 	u64 count;
 	u64 ns;
-	u64 whole_ns;		/* of the spans or kernels in @count, with any part after the range */
+	u64 whole_ns;		/* of those in @count, with any part after the range */
 	u64 until_ns;		/* for its user */
 	bool timed;
 };

@@ -85,7 +85,7 @@ bool selection_test(struct selection *selection, struct source *source,
 		    const struct kft_event *event, struct ancestry *ancestry)
 {
 	bool pruned = selection->pruning && ancestry && is_pruned(event, ancestry);
-	/* A profile has one event for a whole call or kernel, so any part of it may be in the time. */
+	/* A profile has one event for a whole call or kernel, and any part of that counts. */
 	u64 last_ns = event->ns + (event_is_imported(event) ? event->duration_ns : 0);
 
 	if (event->type == KFT_REC_LOST)

@@ -109,7 +109,8 @@ static void weigh(struct alignment *alignment, const struct process *process,
 	for (size_t i = 0; i < process->count; i++) {
 		const struct profile_thread *thread = process->threads[i];
 		u32 tid = tid_in(alignment->survey, candidate, thread);
-		const struct surveyed_task *task = find_task(alignment->survey, candidate->pid, tid);
+		const struct surveyed_task *task =
+			find_task(alignment->survey, candidate->pid, tid);
 		struct clock_band seed;
 		unsigned int votes;
 
@@ -178,7 +179,8 @@ static const struct surveyed_task *find_by_anchors(struct alignment *alignment,
 		struct clock_band seed;
 		unsigned int votes;
 
-		if ((pid && task->pid != pid) || map_get(&alignment->claimed, tasks->items[i].key) ||
+		if ((pid && task->pid != pid) ||
+		    map_get(&alignment->claimed, tasks->items[i].key) ||
 		    (task->tid == task->pid) != (thread->tid == thread->pid))
 			continue;
 		votes = vote(alignment, thread, task, true, &seed);
@@ -199,7 +201,8 @@ static u32 match_by_anchors(struct alignment *alignment, const struct process *p
 	u32 pid = 0;
 
 	for (size_t i = 0; i < process->count; i++) {
-		const struct surveyed_task *task = find_by_anchors(alignment, process->threads[i], pid);
+		const struct surveyed_task *task =
+			find_by_anchors(alignment, process->threads[i], pid);
 
 		if (task) {
 			pid = task->pid;
@@ -266,7 +269,8 @@ static void tell(const struct alignment *alignment, const struct clock_fit *fit)
 	bool shared = false;
 
 	for (size_t i = 0; i < alignment->nr_pairs; i++)
-		shared |= alignment->pairs[i].profiled->count && alignment->pairs[i].recorded->count;
+		shared |= alignment->pairs[i].profiled->count &&
+			  alignment->pairs[i].recorded->count;
 	if (!fit->matched) {
 		complain("%s is placed by the wall clock alone, to an unknown error: %s", name,
 			 shared ? "its ioctls and ranges do not line up with the recording's" :
@@ -276,7 +280,8 @@ static void tell(const struct alignment *alignment, const struct clock_fit *fit)
 	}
 	if (fit->drift_ns)
 		snprintf(moved, sizeof(moved), "moved by %+.1f us at first and %+.1f us at last",
-			 (double)fit->offset_ns / 1e3, (double)(fit->offset_ns + fit->drift_ns) / 1e3);
+			 (double)fit->offset_ns / 1e3,
+			 (double)(fit->offset_ns + fit->drift_ns) / 1e3);
 	else if (fit->offset_ns)
 		snprintf(moved, sizeof(moved), "moved by %+.1f us", (double)fit->offset_ns / 1e3);
 	complain("%s agrees with the recording's clock to within %.1f us, %s" MORE
@@ -291,7 +296,8 @@ int align_profile(struct gpu_profile *profile, const struct survey *survey, stru
 
 	alignment.common.first_ns = MAX(survey->span.first_ns,
 					profile_time(profile, profile->first_ns));
-	alignment.common.last_ns = MIN(survey->span.last_ns, profile_time(profile, profile->last_ns));
+	alignment.common.last_ns =
+		MIN(survey->span.last_ns, profile_time(profile, profile->last_ns));
 	profile->recorded = survey->span;
 	err = profile_visit_anchors(profile, add_anchor, &alignment);
 	if (!err) {

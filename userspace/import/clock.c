@@ -66,7 +66,8 @@ static bool pair_offsets(const struct probe *probe, const struct anchor *other,
 		.high = MAX(at_start, at_end),
 	};
 	/* A program that writes both kinds of range itself may put either outside. */
-	return other->key == probe->anchor->key && (at_end <= at_start || other->key != ANCHOR_IOCTL);
+	return other->key == probe->anchor->key &&
+	       (at_end <= at_start || other->key != ANCHOR_IOCTL);
 }
 
 static size_t first_from(const struct anchors *anchors, s64 ns)
@@ -101,7 +102,7 @@ static struct anchors within(const struct anchors *anchors, struct time_span spa
 	};
 }
 
-/* Either file may lack some ioctls, so the one with fewer is more likely to have only shared ones. */
+/* Either file may lack some ioctls, and the one with fewer is likelier to have only shared ones. */
 static bool recording_has_fewer(const struct anchor_pair *pair)
 {
 	return within(pair->recorded, pair->common).count <=
@@ -165,7 +166,8 @@ static unsigned int count_votes(const struct edges *votes, unsigned int voters,
 			zero = band;
 		}
 		ties = now > most ? 0 : ties + (now == most);
-		if (now > most || (now == most && distance_from_zero(band) < distance_from_zero(*seed)))
+		if (now > most ||
+		    (now == most && distance_from_zero(band) < distance_from_zero(*seed)))
 			*seed = band;
 		most = MAX(most, now);
 	}

@@ -15,8 +15,8 @@ enum {
 };
 
 static const char schema[] =
-	"PRAGMA journal_mode = OFF; PRAGMA temp_store = FILE; PRAGMA cache_size = -8000;"
-	"CREATE TABLE rows(ns, type, duration, pid, tid, name, correlation, kind, device, stream,"
+	"PRAGMA journal_mode = OFF; PRAGMA temp_store = FILE; PRAGMA cache_size = -8000;\n"
+	"CREATE TABLE rows(ns, type, duration, pid, tid, name, correlation, kind, device, stream,\n"
 	" bytes, address, faults); BEGIN";
 
 /*
@@ -274,7 +274,8 @@ static bool is_recorded(const struct gpu_profile *profile, const struct profile_
 {
 	u64 ns = profile_time(profile, row->ns);
 
-	return thread->recorded && map_get(thread->recorded, marker_key(row->name, row->name_size)) &&
+	return thread->recorded &&
+	       map_get(thread->recorded, marker_key(row->name, row->name_size)) &&
 	       ns >= profile->recorded.first_ns && ns <= profile->recorded.last_ns;
 }
 
@@ -318,6 +319,7 @@ static void make_work(struct profile_stream *stream, const struct gpu_row *row)
 
 static const struct kft_event *next_event(struct stream *base)
 {
+	static const char unknown[KFT_COMM_LEN] = UNKNOWN_COMM;
 	struct profile_stream *stream = (struct profile_stream *)base;
 	struct gpu_profile *profile = stream->profile;
 	int result;
@@ -334,7 +336,7 @@ static const struct kft_event *next_event(struct stream *base)
 			.ns = profile_time(profile, row.ns), .cpu = CPU_UNKNOWN,
 			.pid = thread->host_pid, .tid = thread->host_tid,
 		};
-		strcpy(stream->event.comm, *thread->comm ? thread->comm : UNKNOWN_COMM);
+		memcpy(stream->event.comm, *thread->comm ? thread->comm : unknown, KFT_COMM_LEN);
 		if (is_work)
 			make_work(stream, &row);
 		else

@@ -64,7 +64,9 @@ static enum format format_of(const char *path)
 	}
 	if (head[strspn(head, " \t\r\n")] == '{')
 		return TORCH_TRACE;
-	return glob_match("*.nsys-rep", path) || glob_match("*.qdrep", path) ? NSYS_REPORT : RECORDING;
+	if (glob_match("*.nsys-rep", path) || glob_match("*.qdrep", path))
+		return NSYS_REPORT;
+	return RECORDING;
 }
 
 bool input_is_profile(const char *path)
@@ -81,11 +83,14 @@ const char *input_main_path(const struct strings *paths)
 	return paths->all[i];
 }
 
+static int stem_size(const char *path)
+{
+	return (int)((strrchr(basename(path), '.') ?: path + strlen(path)) - path);
+}
+
 static int ask_for_export(const struct gpu_profile *profile, const char *path)
 {
-	const char *dot = strrchr(basename(path), '.');
-	char *output __free(free) = xasprintf("%.*s.sqlite",
-					      (int)(dot ? (size_t)(dot - path) : strlen(path)), path);
+	char *output __free(free) = xasprintf("%.*s.sqlite", stem_size(path), path);
 	char *from __free(free) = shell_word(path);
 	char *to __free(free) = shell_word(output);
 
@@ -266,15 +271,17 @@ static int survey_recording(struct shared *shared, struct source *source, struct
 	return again ? 0 : complain("cannot read %s twice", shown(shared->imports.recording));
 }
 
-/* Puts the profiles on the clock of @source. Without a recording, that starts at 0 with the first. */
+/* Puts the profiles on the clock of @source. Without a recording, the first starts at 0. */
 static int place(struct shared *shared, struct source *source)
 {
 	struct imports *imports = &shared->imports;
 	struct time_span all = { FOR_EVER, 0 };
 	size_t first = 0;
 
-	for (size_t i = 1; i < imports->count; i++)
-		first = wall_start(shared->profiles[i]) < wall_start(shared->profiles[first]) ? i : first;
+	for (size_t i = 1; i < imports->count; i++) {
+		if (wall_start(shared->profiles[i]) < wall_start(shared->profiles[first]))
+			first = i;
+	}
 	if (!imports->recording)
 		source->info.wall_offset_ns = wall_start(shared->profiles[first]);
 	imports->has_wall_clock = wall_start(shared->profiles[first]) >= WALL_CLOCK_MIN;

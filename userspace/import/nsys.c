@@ -136,9 +136,9 @@ static int add(struct export *export, const struct gpu_row *row)
 static u64 read_device(struct export *export, u32 pid)
 {
 	u32 device = (u32)required(export, DEVICE);
-	size_t gpu = export->renumbered ? (size_t)map_get(&export->gpus, thread_key(pid, device)) : 0;
+	size_t gpu = (size_t)map_get(&export->gpus, thread_key(pid, device));
 
-	return gpu ? gpu - 1 : device;
+	return export->renumbered && gpu ? gpu - 1 : device;
 }
 
 static struct gpu_row read_work(struct export *export, enum gpu_kind kind)
@@ -381,12 +381,13 @@ static int read_export(struct export *export, const char *path)
 		return -1;
 	has_strings = has_table(export, "StringIds");
 	if (!has_strings && !has_table(export, tables[0].name))
-		return complain("%s is not a kftrace recording, nor an export of Nsight Systems, but"
-				" some other database" MORE "make one with: nsys export --type sqlite FILE.nsys-rep",
+		return complain("%s is not a kftrace recording, nor an export of Nsight Systems"
+				MORE "make one with: nsys export --type sqlite FILE.nsys-rep",
 				export->profile->name);
 	/* One transaction spares each lookup of a string the locking of the file. */
 	if (sqlite3_exec(export->db, "BEGIN", NULL, NULL, NULL) ||
-	    (has_strings && sqlite3_prepare_v2(export->db, "SELECT value FROM StringIds WHERE id = ?",
+	    (has_strings &&
+	     sqlite3_prepare_v2(export->db, "SELECT value FROM StringIds WHERE id = ?",
 					       -1, &export->strings, NULL)))
 		return unreadable(export);
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {

@@ -47,13 +47,14 @@ static bool is_of_ioctl(struct source *source, const struct kft_event *event)
 
 	if (event->type == KFT_REC_TRACEPOINT)
 		return strstr(tracepoint_of(&source->tracepoints, event)->short_name, "_ioctl");
-	if (event->type != KFT_REC_EXIT && (!event_is_entry(event) || event->call & KFT_CALL_RETURNS))
+	if (event->type != KFT_REC_EXIT &&
+	    (!event_is_entry(event) || event->call & KFT_CALL_RETURNS))
 		return false;
 	symbol = source_func(source, event);
 	return symbol && strstr(symbol->name, "ioctl");
 }
 
-/* One ioctl passes through several functions with that word in their names. The outermost counts. */
+/* An ioctl passes through several functions that are named so, and the outermost counts. */
 static void add_ioctl(struct pass *pass, struct surveyed_task *task, const struct kft_event *event)
 {
 	u64 start_ns = sub_or_zero(event->ns, event->duration_ns);
@@ -88,7 +89,8 @@ static void add_marker(struct pass *pass, struct surveyed_task *task, const stru
 	for (size_t i = open->count; marker.kind == MARKER_END && i--;) {
 		if (open->all[i].key != key)
 			continue;
-		add_anchor(pass, task, (struct anchor){ open->all[i].start_ns, (s64)event->ns, key });
+		add_anchor(pass, task,
+			   (struct anchor){ open->all[i].start_ns, (s64)event->ns, key });
 		add_name(pass, task, key);
 		memmove(open->all + i, open->all + i + 1, (--open->count - i) * sizeof(*open->all));
 		return;
@@ -125,7 +127,8 @@ static void read_ids(struct survey *survey, const struct bytes *trailer)
 	const char *text;
 
 	while ((text = metadata_next(trailer, "nspid", &offset))) {
-		if (sscanf(text, "%u %u %u %u", &id.tid, &id.pid, &id.nested_tid, &id.nested_pid) == 4)
+		if (sscanf(text, "%u %u %u %u", &id.tid, &id.pid, &id.nested_tid,
+			   &id.nested_pid) == 4)
 			array_add(survey->ids, survey->nr_ids, id);
 	}
 	array_sort(survey->ids, survey->nr_ids, by_nested_id);
@@ -137,7 +140,8 @@ void survey_read(struct survey *survey, struct source *source, struct time_span 
 	const struct kft_event *event;
 
 	survey->span.first_ns = source->info.start_ns;
-	survey->span.last_ns = MAX(source->info.start_ns, metadata_number(&source->trailer, "end_ns"));
+	survey->span.last_ns =
+		MAX(source->info.start_ns, metadata_number(&source->trailer, "end_ns"));
 	while ((event = source_next(source))) {
 		struct surveyed_task *task;
 

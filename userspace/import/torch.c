@@ -90,12 +90,9 @@ static bool parse_scaled(const char *text, long power, s64 *value)
 
 		digits += digits < end && *digits == '.';
 		digit = digits < end ? *digits++ - '0' : 0;
-		if (i == whole)
-			sum += digit >= 5;
-		else if (sum >= PROFILE_TIME_LIMIT / 10)
+		if (i < whole && sum >= PROFILE_TIME_LIMIT / 10)
 			return false;
-		else
-			sum = sum * 10 + digit;
+		sum = i < whole ? sum * 10 + digit : sum + (digit >= 5);
 	}
 	*value = *text == '-' ? -sum : sum;
 	return true;
@@ -229,7 +226,8 @@ static int on_key(void *context, const unsigned char *key, size_t size)
 	struct trace *trace = context;
 
 	on_nothing(trace);
-	if (trace->depth > IN_FILE && !(trace->depth == IN_ARGS ? trace->in_args : trace->in_events))
+	if (trace->depth > IN_FILE &&
+	    !(trace->depth == IN_ARGS ? trace->in_args : trace->in_events))
 		return 1;
 	for (enum trace_key i = 0; i < OTHER && trace->member == OTHER; i++) {
 		if (members[i].depth == trace->depth && size && *members[i].key == (char)*key &&
@@ -303,12 +301,14 @@ static int parse(struct trace *trace, gzFile file, yajl_handle parser)
 		if (status != yajl_status_ok)
 			return status == yajl_status_error ? bad_syntax(trace, parser, offset) : -1;
 		if (trace->token_size > TOKEN_MAX)
-			return complain("%s has a value of more than %d MiB", name, TOKEN_MAX >> 20);
+			return complain("%s has a value of more than %d MiB", name,
+					TOKEN_MAX >> 20);
 	}
 	gzerror(file, &code);
 	if (code && code != Z_BUF_ERROR)
 		return complain("cannot read %s: %s", name,
-				code == Z_ERRNO ? strerror(errno) : "its compressed data is damaged");
+				code == Z_ERRNO ? strerror(errno) :
+					"its compressed data is damaged");
 	if (code || yajl_complete_parse(parser) != yajl_status_ok)
 		return complain("%s is cut off after %llu events, or still being written", name,
 				trace->nr_events);
@@ -316,7 +316,8 @@ static int parse(struct trace *trace, gzFile file, yajl_handle parser)
 		return complain(NOT_A_TRACE MORE "save one with export_chrome_trace()", name);
 	if (trace->values[BASE_TIME].size &&
 	    !parse_scaled(text_of(trace, BASE_TIME), 0, &trace->profile->wall_ns))
-		return complain("%s is damaged: it has no valid '%s'", name, members[BASE_TIME].key);
+		return complain("%s is damaged: it has no valid '%s'", name,
+				members[BASE_TIME].key);
 	return 0;
 }
 

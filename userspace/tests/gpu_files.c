@@ -11,10 +11,11 @@
 
 const char *printed, *said;
 
-static char directory[] = "/tmp/kftrace-test-XXXXXX";
+static char directory[32];
 
 int gpu_files_set_up(void **state)
 {
+	snprintf(directory, sizeof(directory), "/tmp/kftrace-test-XXXXXX");
 	return mkdtemp(directory) ? chdir(directory) : -1;
 }
 
@@ -38,14 +39,20 @@ void write_text_file(const char *path, const char *text)
 
 static char *with_double_quotes(char *text)
 {
-	for (char *at = text; (at = strchr(at, '\''));)
-		*at = '"';
+	char *to = text;
+
+	for (const char *at = text; *at; at++) {
+		if (*at != '\n' || to == text || to[-1] != ',')
+			*to++ = *at == '\'' ? '"' : *at;
+	}
+	*to = 0;
 	return text;
 }
 
 void write_torch(const char *path, const char *events)
 {
-	char *text __free(free) = xasprintf("{'traceEvents': [%s], 'baseTimeNanoseconds': %s}", events,
+	char *text __free(free) =
+		xasprintf("{'traceEvents': [%s], 'baseTimeNanoseconds': %s}", events,
 					    NUMBER_TEXT(WALL_NS));
 
 	write_text_file(path, with_double_quotes(text));
@@ -112,8 +119,8 @@ void write_recording(const char *path, union block *block, const char *const *id
 
 void run_verb(const char *words, int status)
 {
-	static char *text;
 	char *copy __free(free) = xstrdup(words), *rest = copy, *argv[32] = { NULL };
+	static char *text;
 	int fd = scratch_open(), argc = 0, result;
 	struct writer *out = writer_open(fd);
 

@@ -38,7 +38,7 @@ int gpu_files_tear_down(void **state);
 
 void write_text_file(const char *path, const char *text);
 
-/* In the JSON of these two, a single quote stands for a double one. */
+/* In the JSON of these two, ' stands for ", and a newline after a comma is dropped. */
 void write_torch(const char *path, const char *events);
 void assert_printed(const char *json);
 

@@ -96,7 +96,8 @@ static void any_offset_within_a_second_is_found(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(offsets); i++) {
 		for (size_t count = 3; count < 4000; count *= 10) {
 			struct clock_fit fit =
-				expect_found((struct workload){ .count = count, MS, MS, offsets[i] });
+				expect_found((struct workload){ .count = count, MS, MS,
+							       offsets[i] });
 
 			assert_int_equal(fit.offset_ns, offsets[i]);
 			assert_int_equal(fit.drift_ns, 0);
@@ -153,7 +154,8 @@ static void one_far_ioctl_proves_nothing(void **state)
 
 	make(&(struct workload){ .count = 1, .offset_ns = 200 * MS });
 	assert_int_equal(clock_vote(&pair, false, &start), 0);
-	assert_int_equal(expect_found((struct workload){ .count = 1, .offset_ns = 60 * US }).offset_ns,
+	assert_int_equal(expect_found((struct workload){ .count = 1,
+							.offset_ns = 60 * US }).offset_ns,
 			 60 * US);
 	assert_int_equal(clock_vote(&pair, true, &start), 0);
 }

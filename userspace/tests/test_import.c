@@ -26,15 +26,15 @@ static void refuses(const char *path, const char *message)
 
 static void a_kernel_has_its_launcher_and_exact_times(void **state)
 {
-	write_torch("t.json", KERNEL("4203669603771.647", "6.881") "," LAUNCH ","
-		    "{'ph': 'M', 'name': 'thread_name', 'pid': 7, 'tid': 8,"
+	write_torch("t.json", KERNEL("4203669603771.647", "6.881") "," LAUNCH ",\n"
+		    "{'ph': 'M', 'name': 'thread_name', 'pid': 7, 'tid': 8,\n"
 		    " 'args': {'name': 'thread 8 (pt_main)'}}");
 	run_verb("report --json t.json", 0);
 	assert_printed("'start_wall':'2026-01-01T00:00:00.000000001Z','start_monotonic_ns':null");
-	assert_printed("{'type':'api','ts':0,'cpu':null,'pid':7,'tid':8,'comm':'pt_main','flags':null,"
+	assert_printed("{'type':'api','ts':0,'cpu':null,'pid':7,'tid':8,'comm':'pt_main','flags':null,\n"
 		       "'name':'cudaLaunchKernel','duration_ns':2500,'correlation':4,'launched':1}\n"
-		       "{'type':'gpu','ts':4203669603771647,'cpu':null,'pid':7,'tid':8,"
-		       "'comm':'pt_main','flags':null,'kind':'kernel','name':'gemm','duration_ns':6881,"
+		       "{'type':'gpu','ts':4203669603771647,'cpu':null,'pid':7,'tid':8,\n"
+		       "'comm':'pt_main','flags':null,'kind':'kernel','name':'gemm','duration_ns':6881,\n"
 		       "'device':1,'correlation':4,'stream':9,'bytes':null,'launch_ts':0}\n");
 	assert_string_equal(said, "");
 }
@@ -61,12 +61,13 @@ static void every_spelling_of_a_time_is_exact(void **state)
 static void an_old_trace_has_other_categories_and_no_base(void **state)
 {
 	write_text_file("t.json", "\xef\xbb\xbf\r\n{\"traceEvents\": [\r\n"
-			"{\"ph\": \"X\", \"cat\": \"Kernel\", \"name\": \"k\\n\xff\", \"pid\": 0,"
+			"{\"ph\": \"X\", \"cat\": \"Kernel\", \"name\": \"k\\n\xff\", \"pid\": 0,\n"
 			" \"tid\": \"stream 7\", \"ts\": 1767225600000002, \"dur\": 1},\r\n"
-			"{\"ph\": \"X\", \"cat\": \"Operator\", \"name\": \"ProfilerStep#3\","
+			"{\"ph\": \"X\", \"cat\": \"Operator\", \"name\": \"ProfilerStep#3\",\n"
 			" \"pid\": 7, \"tid\": \"8\", \"ts\": 1767225600000000, \"dur\": 5}]}\r\n");
 	run_verb("report t.json", 0);
-	assert_contains(printed, "<...>-8       [---] -----     0.000000: tracing_mark_write: B|Pro");
+	assert_contains(printed,
+			"<...>-8       [---] -----     0.000000: tracing_mark_write: B|Pro");
 	assert_contains(printed, "0.000002: GPU 0, 1.00 us: k\\x0a\\xff\n");
 	run_verb("report --json t.json", 0);
 	assert_printed("'start_wall':'2026-01-01T00:00:00.000000000Z'");
@@ -74,18 +75,19 @@ static void an_old_trace_has_other_categories_and_no_base(void **state)
 
 static void ranges_that_share_a_time_nest(void **state)
 {
-	write_nsys("n.sqlite", NSYS_TABLES "INSERT INTO NVTX_EVENTS VALUES"
-		   "(20, 30, 59, 'next', NULL, 7), (10, 20, 59, 'last', NULL, 7),"
-		   "(0, 10, 59, 'first', NULL, 7), (0, 20, 60, NULL, 4, 7), (30, 30, 59, '', NULL, 7),"
-		   "(0, NULL, 59, 'open', NULL, 7), (5, NULL, 34, 'B|mark', NULL, 7),"
-		   "(5, NULL, 75, 'a domain', NULL, 7)");
-	run_verb("report n.sqlite", 0);
-	const char *at = printed;
 	static const char *const order[] = {
 		"B|open", "B|relu", "B|first", " B|mark", "E|first", "B|last", "E|last", "E|relu",
 		"B|next", "E|next", "B|(unnamed)", "E|(unnamed)",
 	};
+	const char *at;
 
+	write_nsys("n.sqlite", NSYS_TABLES "INSERT INTO NVTX_EVENTS VALUES\n"
+		   "(20, 30, 59, 'next', NULL, 7), (10, 20, 59, 'last', NULL, 7),\n"
+		   "(0, 10, 59, 'first', NULL, 7), (0, 20, 60, NULL, 4, 7), (30, 30, 59, '', NULL, 7),\n"
+		   "(0, NULL, 59, 'open', NULL, 7), (5, NULL, 34, 'B|mark', NULL, 7),\n"
+		   "(5, NULL, 75, 'a domain', NULL, 7)");
+	run_verb("report n.sqlite", 0);
+	at = printed;
 	for (size_t i = 0; i < ARRAY_SIZE(order); i++) {
 		at = strstr(at, "write: ") + strlen("write: ");
 		assert_memory_equal(at, order[i], strlen(order[i]));
@@ -96,24 +98,24 @@ static void ranges_that_share_a_time_nest(void **state)
 static void an_export_gives_each_kind_of_work(void **state)
 {
 	write_nsys("n.sqlite", NSYS_TABLES
-		   "CREATE TABLE CUPTI_ACTIVITY_KIND_MEMCPY(start, end, deviceId, bytes, copyKind);"
-		   "CREATE TABLE CUPTI_ACTIVITY_KIND_MEMSET(start, end, deviceId, bytes);"
-		   "CREATE TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE(start, end, deviceId, graphId);"
-		   "CREATE TABLE CUDA_UM_CPU_PAGE_FAULT_EVENTS(start, globalPid, address);"
-		   "CREATE TABLE CUDA_UM_GPU_PAGE_FAULT_EVENTS(start, end, globalPid, deviceId, address,"
-		   " numberOfPageFaults);"
-		   "INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY VALUES(1, 3, 0, 4200595456, 11);"
-		   "INSERT INTO CUPTI_ACTIVITY_KIND_MEMSET VALUES(2, 5, 1, 4);"
-		   "INSERT INTO CUPTI_ACTIVITY_KIND_GRAPH_TRACE VALUES(3, 7, 0, 12);"
-		   "INSERT INTO CUDA_UM_CPU_PAGE_FAULT_EVENTS VALUES(4, 7 << 24, 4096);"
-		   "INSERT INTO CUDA_UM_GPU_PAGE_FAULT_EVENTS VALUES(5, 9, 7 << 24, 1, 8192, 30);"
+		   "CREATE TABLE CUPTI_ACTIVITY_KIND_MEMCPY(start, end, deviceId, bytes, copyKind);\n"
+		   "CREATE TABLE CUPTI_ACTIVITY_KIND_MEMSET(start, end, deviceId, bytes);\n"
+		   "CREATE TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE(start, end, deviceId, graphId);\n"
+		   "CREATE TABLE CUDA_UM_CPU_PAGE_FAULT_EVENTS(start, globalPid, address);\n"
+		   "CREATE TABLE CUDA_UM_GPU_PAGE_FAULT_EVENTS(start, end, globalPid, deviceId, address,\n"
+		   " numberOfPageFaults);\n"
+		   "INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY VALUES(1, 3, 0, 4200595456, 11);\n"
+		   "INSERT INTO CUPTI_ACTIVITY_KIND_MEMSET VALUES(2, 5, 1, 4);\n"
+		   "INSERT INTO CUPTI_ACTIVITY_KIND_GRAPH_TRACE VALUES(3, 7, 0, 12);\n"
+		   "INSERT INTO CUDA_UM_CPU_PAGE_FAULT_EVENTS VALUES(4, 7 << 24, 4096);\n"
+		   "INSERT INTO CUDA_UM_GPU_PAGE_FAULT_EVENTS VALUES(5, 9, 7 << 24, 1, 8192, 30);\n"
 		   "INSERT INTO OSRT_API VALUES(6, 7, 8, 3);");
 	run_verb("report --json n.sqlite", 0);
-	assert_printed("'kind':'memcpy','name':'Unified memcpy HtoD','duration_ns':2,'device':0,"
+	assert_printed("'kind':'memcpy','name':'Unified memcpy HtoD','duration_ns':2,'device':0,\n"
 		       "'correlation':null,'stream':null,'bytes':4200595456,'launch_ts':null}");
 	assert_printed("'kind':'memset','name':'Memset','duration_ns':3,'device':1,");
 	assert_printed("'kind':'kernel','name':'CUDA graph 12','duration_ns':4,");
-	assert_printed("'pid':7,'tid':null,'comm':null,'flags':null,'kind':'cpu','name':'CPU page fault',"
+	assert_printed("'pid':7,'tid':null,'comm':null,'flags':null,'kind':'cpu','name':'CPU page fault',\n"
 		       "'duration_ns':0,'device':null,'address':'0x1000','count':1}");
 	assert_printed("'duration_ns':4,'device':1,'address':'0x2000','count':30}");
 	assert_int_equal(times_printed("\n"), 6);
@@ -122,25 +124,25 @@ static void an_export_gives_each_kind_of_work(void **state)
 static void processes_share_correlations_and_device_numbers(void **state)
 {
 	write_nsys("n.sqlite", NSYS_TABLES
-		   "CREATE TABLE TARGET_INFO_CUDA_DEVICE(gpuId, cudaId, pid);"
-		   "INSERT INTO TARGET_INFO_CUDA_DEVICE VALUES(2, 0, 7), (5, 0, 9);"
-		   "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES(1, 9, 1 << 48 | 7 << 24 | 8, 4, 2),"
-		   " (2, 8, 1 << 48 | 7 << 24 | 8, 4, 5), (3, 4, 1 << 48 | 9 << 24 | 9, 4, 2);"
-		   "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES(10, 11, 0, 7, 4, 1 << 48 | 9 << 24, 4),"
+		   "CREATE TABLE TARGET_INFO_CUDA_DEVICE(gpuId, cudaId, pid);\n"
+		   "INSERT INTO TARGET_INFO_CUDA_DEVICE VALUES(2, 0, 7), (5, 0, 9);\n"
+		   "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES(1, 9, 1 << 48 | 7 << 24 | 8, 4, 2),\n"
+		   " (2, 8, 1 << 48 | 7 << 24 | 8, 4, 5), (3, 4, 1 << 48 | 9 << 24 | 9, 4, 2);\n"
+		   "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES(10, 11, 0, 7, 4, 1 << 48 | 9 << 24, 4),\n"
 		   " (12, 13, 0, 7, 4, 1 << 48 | 7 << 24, 1), (14, 15, 0, 7, 4, 1 << 48 | 7 << 24, 1)");
 	run_verb("report --json n.sqlite", 0);
 	assert_printed("'name':'cudaLaunchKernel','duration_ns':8,'correlation':4,'launched':2}");
 	assert_printed("'name':'poll','duration_ns':6,'correlation':4,'launched':0}");
-	assert_printed("'pid':9,'tid':9,'comm':null,'flags':null,'kind':'kernel','name':'relu',"
+	assert_printed("'pid':9,'tid':9,'comm':null,'flags':null,'kind':'kernel','name':'relu',\n"
 		       "'duration_ns':1,'device':5,'correlation':4,'stream':7,'bytes':null,'launch_ts':3}");
-	assert_int_equal(times_printed("'device':2,'correlation':4,'stream':7,'bytes':null,"
+	assert_int_equal(times_printed("'device':2,'correlation':4,'stream':7,'bytes':null,\n"
 				       "'launch_ts':1}"), 2);
 }
 
 static void names_past_the_memory_for_them_are_whole(void **state)
 {
-	write_nsys("n.sqlite", NSYS_TABLES "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n"
-		   " WHERE i < 300) INSERT INTO NVTX_EVENTS SELECT i, NULL, 34,"
+	write_nsys("n.sqlite", NSYS_TABLES "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n\n"
+		   " WHERE i < 300) INSERT INTO NVTX_EVENTS SELECT i, NULL, 34,\n"
 		   " hex(zeroblob(30000)) || '<' || i || '>', NULL, 7 FROM n");
 	run_verb("report --json --from 299ns n.sqlite", 0);
 	assert_printed("0000<299>");
@@ -208,7 +210,8 @@ static void damage_is_named(void **state)
 static void another_kind_of_file_gets_a_way_out(void **state)
 {
 	write_text_file("it's.nsys-rep", "NVIDIA Tegra Profiler Report 2022");
-	refuses("it's.nsys-rep", "nsys export --type sqlite -o $'it\\x27s.sqlite' $'it\\x27s.nsys-rep'");
+	refuses("it's.nsys-rep",
+		"nsys export --type sqlite -o $'it\\x27s.sqlite' $'it\\x27s.nsys-rep'");
 	write_text_file("a.nsys-rep", "of a later version");
 	refuses("a.nsys-rep", "nsys export --type sqlite -o a.sqlite a.nsys-rep");
 	write_text_file("x", "\3757zXZ");
@@ -220,7 +223,7 @@ static void another_kind_of_file_gets_a_way_out(void **state)
 	write_torch("x", "{'ph': 'X', 'cat': 'call', 'name': 'f', 'ts': 1, 'dur': 1}");
 	refuses("x", "save one with export_chrome_trace()");
 	write_nsys("x", "CREATE TABLE calls(func)");
-	refuses("x", "some other database");
+	refuses("x", "nor an export of Nsight Systems");
 	write_nsys("x", NSYS_TABLES);
 	refuses("x -i ./x", "./x is given twice");
 }

@@ -34,7 +34,8 @@ static void profile_ioctls(int early_ns)
 {
 	struct bytes sql = { 0 };
 
-	bytes_printf(&sql, NSYS_TABLES "INSERT INTO NVTX_EVENTS VALUES(%d, NULL, 34, 'm', NULL, %s);",
+	bytes_printf(&sql,
+		     NSYS_TABLES "INSERT INTO NVTX_EVENTS VALUES(%d, NULL, 34, 'm', NULL, %s);",
 		     500000 - early_ns, ROW_TID(7, 7));
 	for (size_t i = 0; i < ARRAY_SIZE(ioctl_starts); i++)
 		bytes_printf(&sql, "INSERT INTO OSRT_API VALUES(%d, %d, " ROW_TID(7, 7) ", 3);",
@@ -50,8 +51,8 @@ static void shared_ioctls_correct_the_clock(void **state)
 	write_recording("r.kft", &block, NULL);
 	profile_ioctls(-3000000);
 	run_verb("report --json -i r.kft -i n.sqlite", 0);
-	assert_contains(said, "n.sqlite agrees with the recording's clock to within 1.0 us, "
-			"moved by -3000.0 us\n         5 of 5 ioctls and ranges");
+	assert_contains(said, "n.sqlite agrees with the recording's clock to within 1.0 us, ");
+	assert_contains(said, "moved by -3000.0 us\n         5 of 5 ioctls and ranges");
 	assert_printed("'matched':5,'offset_ns':-3000000,'drift_ns':0,'error_ns':1000}");
 	assert_printed("{'type':'marker','ts':500000,'cpu':null,'pid':7,'tid':7,'comm':'train'");
 }
@@ -127,8 +128,8 @@ static void a_range_that_both_have_counts_once(void **state)
 	block_marker(&block, 101000, "B|step");
 	block_marker(&block, 299000, "E|step");
 	write_recording("r.kft", &block, NULL);
-	write_nsys("n.sqlite", NSYS_TABLES "INSERT INTO NVTX_EVENTS VALUES"
-		   "(150000, 350000, 59, 'step', NULL, " ROW_TID(7, 8) "),"
+	write_nsys("n.sqlite", NSYS_TABLES "INSERT INTO NVTX_EVENTS VALUES\n"
+		   "(150000, 350000, 59, 'step', NULL, " ROW_TID(7, 8) "),\n"
 		   "(160000, 170000, 59, 'other', NULL, " ROW_TID(7, 8) ")");
 	run_verb("report --json r.kft n.sqlite", 0);
 	assert_contains(said, "moved by -50.0 us");
@@ -148,12 +149,12 @@ static void a_process_has_its_own_kernels_and_devices(void **state)
 		   WORK(7, 0, 20, 40, 1) WORK(7, 0, 90, 150, 4) WORK(9, 1, 0, 50, 4)
 		   WORK(9, 0, 50, 60, 4) WORK(7, 0, 300, 310, 1));
 	run_verb("profile --json --iterations step n.sqlite", 0);
-	assert_printed("'total_ns':100,'span_ns':50,'span_percent':50.000,'launches':3,'mean_ns':33,"
+	assert_printed("'total_ns':100,'span_ns':50,'span_percent':50.000,'launches':3,'mean_ns':33,\n"
 		       "'overhead_ns':50,");
-	assert_printed("'spans':[{'name':'gemm','total_ns':40,'total_percent':40.000,'launches':2,"
-		       "'mean_ns':20},{'name':'relu','total_ns':10,'total_percent':10.000,'launches':1,"
+	assert_printed("'spans':[{'name':'gemm','total_ns':40,'total_percent':40.000,'launches':2,\n"
+		       "'mean_ns':20},{'name':'relu','total_ns':10,'total_percent':10.000,'launches':1,\n"
 		       "'mean_ns':60}]");
-	assert_printed("'devices':[{'device':0,'busy_ns':50,'busy_percent':50.000,'idle_ns':50,"
+	assert_printed("'devices':[{'device':0,'busy_ns':50,'busy_percent':50.000,'idle_ns':50,\n"
 		       "'idle_percent':50.000,'gap_count':3,");
 	/* Only one of the two iterations had this device, in the average too. */
 	assert_int_equal(times_printed("{'device':1,'busy_ns':50,'busy_percent':25.000"), 2);
@@ -171,7 +172,7 @@ static void time_outside_the_profile_is_not_idle(void **state)
 	write_nsys("n.sqlite", NSYS_TABLES WORK(7, 0, 110, 200, 1)
 		   "CREATE TABLE ANALYSIS_DETAILS(duration); INSERT INTO ANALYSIS_DETAILS VALUES(400)");
 	run_verb("profile --json --iterations step r.kft n.sqlite", 0);
-	assert_printed("'incomplete':true,'total_ns':600,'span_ns':0,'span_percent':0.000,'launches':0,"
+	assert_printed("'incomplete':true,'total_ns':600,'span_ns':0,'span_percent':0.000,'launches':0,\n"
 		       "'mean_ns':null,'overhead_ns':null");
 	assert_printed("'busy_ns':0,'busy_percent':0.000,'idle_ns':100,");
 	assert_printed("'iterations':1,'min_ns':100,'max_ns':100,'bottleneck':'spans'");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Merging streams and sources by time, and reading on after damage. */
+/* Merging streams by time, and reading on after damage. */
 #include "tests/blocks.h"
 #include "tests/test.h"
 
@@ -31,29 +31,25 @@ static void source_merges_by_time_then_cpu(void **state)
 	assert_int_equal(source_close(source), 0);
 }
 
-static void sources_merge_in_time_order(void **state)
+static void a_foreign_stream_merges_in_time_order(void **state)
 {
 	static const struct kft_event foreign[] = { { .ns = 5 }, { .ns = 25 }, { .ns = 60 } };
 	static const u64 want[] = { 5, 10, 20, 25, 30, 40, 60 };
-	struct source *source, *other;
+	struct source *source;
 
 	block_begin(&blocks[0], 0, 10);
 	block_marker(&blocks[0], 0, "x");
 	block_marker(&blocks[0], 20, "x");
-	block_begin(&blocks[1], 0, 20);
+	block_begin(&blocks[1], 1, 20);
 	block_marker(&blocks[1], 0, "y");
 	block_marker(&blocks[1], 20, "y");
-	source = blocks_source(&blocks[0], 1, "");
-	other = blocks_source(&blocks[1], 1, "");
-	events_add_stream(other, foreign, ARRAY_SIZE(foreign));
-	other->incomplete = true;
-
-	source_merge(source, other);
+	source = blocks_source(blocks, 2, "");
+	events_add_stream(source, foreign, ARRAY_SIZE(foreign));
 	assert_int_equal(source->info.start_ns, 5);
 	for (size_t i = 0; i < ARRAY_SIZE(want); i++)
 		assert_int_equal(source_next(source)->ns, want[i]);
 	assert_null(source_next(source));
-	assert_int_equal(source_close(source), -1);
+	assert_int_equal(source_close(source), 0);
 }
 
 static void source_of_nothing(void **state)
@@ -95,7 +91,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(source_merges_by_time_then_cpu),
-		cmocka_unit_test(sources_merge_in_time_order),
+		cmocka_unit_test(a_foreign_stream_merges_in_time_order),
 		cmocka_unit_test(source_of_nothing),
 		cmocka_unit_test(source_reads_on_after_damage_and_says_so),
 	};

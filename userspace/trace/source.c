@@ -3,12 +3,6 @@
 #include "trace/bound_event.h"
 #include "trace/source.h"
 
-/* A whole source, seen as one stream of another. */
-struct merged_source {
-	struct stream stream;	/* first, so that a callback can cast to this struct */
-	struct source *from, *into;
-};
-
 static inline bool earlier(const struct stream *a, const struct stream *b)
 {
 	if (a->event->ns != b->event->ns)
@@ -84,30 +78,6 @@ const struct kft_event *source_next(struct source *source)
 			break;
 	}
 	return event;
-}
-
-static const struct kft_event *merged_next(struct stream *stream)
-{
-	return source_next(((struct merged_source *)stream)->from);
-}
-
-static void merged_release(void *stream)
-{
-	struct merged_source *merged = stream;
-
-	merged->into->cut |= merged->from->cut;
-	merged->into->incomplete |= source_close(merged->from) < 0;
-	free(merged);
-}
-
-void source_merge(struct source *source, struct source *other)
-{
-	struct merged_source *merged = xcalloc(1, sizeof(*merged));
-
-	merged->stream = (struct stream){ .next = merged_next, .release = merged_release };
-	merged->from = other;
-	merged->into = source;
-	source_add_stream(source, &merged->stream);
 }
 
 static void release_detached(struct source *source)

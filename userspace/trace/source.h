@@ -72,12 +72,6 @@ struct source {
 void source_add_stream(struct source *source, struct stream *stream);
 
 /*
- * Takes over @other, and merges its events into those of @source. Both must use the same
- * clock. Any addresses in the events are looked up in the symbols of @source alone.
- */
-void source_merge(struct source *source, struct source *other);
-
-/*
  * Moves the streams of @source to a new source that has nothing else. A stream that reads from that
  * one can then take their place, and filter the events.
  */

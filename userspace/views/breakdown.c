@@ -108,15 +108,16 @@ void breakdown_write_stats(const struct breakdown *table, const struct stats_for
 		const struct range_stat *stat = i ? stats->all[i - 1] : &stats->sum;
 
 		if (form->shown && i > form->shown) {
-			writer_printf(table->out, BREAKDOWN_COLUMNS "%*s  and %zu more\n", "", "", "",
-				      "", form->indent, "", stats->count - form->shown);
+			writer_printf(table->out, BREAKDOWN_COLUMNS "%*s  and %zu more\n", "", "",
+				      "", "", form->indent, "", stats->count - form->shown);
 			break;
 		}
 		breakdown_write_columns(table, time_of(stat),
 					breakdown_count(table, stat->count, count),
 					form->has_mean ? duration_text(mean_of(stat), mean) : "");
 		put_spaces(table->out, (size_t)form->indent);
-		writer_printf(table->out, !i ? "%s:" : stats->count == 1 ? "%s: " : "  ", form->title);
+		writer_printf(table->out, !i ? "%s:" : stats->count == 1 ? "%s: " : "  ",
+			      form->title);
 		if (i)
 			put_range_item(table->out, stat->item, form->name_max);
 		put_char(table->out, '\n');

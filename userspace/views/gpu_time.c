@@ -114,7 +114,8 @@ static void write_gap(struct writer *out, const struct source *source, struct id
 	char *command __free(free) = command_for(source, gap);
 	char time[NUMBER_MAX];
 
-	writer_printf(out, "%10s  GPU %llu", duration_text(gap->idle.ns, time), gap->device->number);
+	writer_printf(out, "%10s  GPU %llu", duration_text(gap->idle.ns, time),
+		      gap->device->number);
 	if (gap->iteration)
 		writer_printf(out, ", iteration %llu", gap->iteration);
 	put_string(out, ": ");
@@ -126,7 +127,8 @@ void gpu_time_write(const struct breakdown *table, const struct source *source,
 		    struct gpu_time *time, size_t nr_gaps)
 {
 	breakdown_write_stats(table, &kernel_form, &time->kernels);
-	write_count(table, time->launched_earlier, "kernels were launched before the iteration began");
+	write_count(table, time->launched_earlier,
+		    "kernels were launched before the iteration began");
 	breakdown_write_stats(table, &copy_form, &time->copies);
 	write_count(table, time->cpu_faults, "CPU faults on unified memory");
 	write_count(table, time->gpu_faults, "GPU faults on unified memory");
@@ -144,7 +146,8 @@ static void json_idle(struct json *json, const struct breakdown *table, struct i
 		struct range_stats *stats = &idle->causes[cause];
 
 		breakdown_json_share(json, table, causes[cause].key, stats->sum.ns);
-		breakdown_json_stats(json, table, causes[cause].list_key, &causes[cause].form, stats);
+		breakdown_json_stats(json, table, causes[cause].list_key, &causes[cause].form,
+				     stats);
 	}
 	breakdown_json_share(json, table, "unseen", idle->unseen_ns);
 }

@@ -5,7 +5,7 @@
 
 #include "views/breakdown.h"
 
-/* Prints the kernels, copies, faults and devices of @time, and then @nr_gaps of its longest gaps. */
+/* Prints the kernels, copies, faults and devices of @time, and its @nr_gaps longest gaps. */
 void gpu_time_write(const struct breakdown *table, const struct source *source,
 		    struct gpu_time *time, size_t nr_gaps);
 

@@ -50,7 +50,8 @@ static void add_busy(struct gpu_totals *totals, const struct kft_event *event, u
 static void add_event(struct gpu_totals *totals, const struct kft_event *event)
 {
 	struct gpu_detail detail = event_gpu_detail(event);
-	int kind = event->type == EVENT_API ? API_CALLS : detail.kind == GPU_KERNEL ? KERNELS : COPIES;
+	int kind = event->type == EVENT_API ? API_CALLS : detail.kind == GPU_KERNEL ? KERNELS :
+		COPIES;
 
 	range_stats_count(&totals->stats[kind],
 			  range_item_named(&totals->names, event->text, event->text_size),
@@ -67,7 +68,8 @@ static void write_json(const struct breakdown *table, struct gpu_totals *totals)
 
 	json_begin_line(&json, "gpu_totals");
 	json_u64(&json, "total_ns", table->total_ns);
-	breakdown_json_stat(&json, table, "kernel", &kinds[KERNELS].form, &totals->stats[KERNELS].sum);
+	breakdown_json_stat(&json, table, "kernel", &kinds[KERNELS].form,
+			    &totals->stats[KERNELS].sum);
 	for (int kind = 0; kind < KINDS; kind++)
 		breakdown_json_stats(&json, table, kinds[kind].key, &kinds[kind].form,
 				     &totals->stats[kind]);

@@ -32,14 +32,15 @@ static const struct {
 		      "both the GPU's kernels and the gaps between them", "between 50 and 80%" },
 	[IN_OVERHEAD] = { "overhead", "the overhead around the spans",
 			  "the gaps between the GPU's kernels", "below 50%" },
-	[UNKNOWN] = { NULL, "unknown, without spans (S|NAME|NANOSECONDS) to compare with", "unknown",
-		      NULL },
+	[UNKNOWN] = { NULL, "unknown, without spans (S|NAME|NANOSECONDS) to compare with",
+		      "unknown", NULL },
 };
 
 /* Returns the time in the spans, or with a profile the time in which any kernel ran. */
 static u64 work_of(const struct iteration *iteration)
 {
-	return iteration->gpu.nr_devices ? sub_or_zero(iteration->total_ns, iteration->gpu.all_idle_ns) :
+	return iteration->gpu.nr_devices ?
+	       sub_or_zero(iteration->total_ns, iteration->gpu.all_idle_ns) :
 					   iteration->spans.sum.ns;
 }
 
@@ -108,7 +109,8 @@ static void write_iteration(struct iterations *iterations, struct iteration *ite
 
 	if (view->json) {
 		json_begin_line(&json, "iteration");
-		json_text(&json, "name", iterations->name, strlen(iterations->name), iteration->step);
+		json_text(&json, "name", iterations->name, strlen(iterations->name),
+			  iteration->step);
 		json_u64(&json, "number", iterations->count);
 		json_u64(&json, "ts", ts);
 		json_task(&json, begin, begin->comm);
@@ -156,7 +158,8 @@ static void write_average(struct iterations_view *view)
 		      duration_text(iterations->longest_ns, longest));
 	write_breakdown(view, sum, count, LONGEST_GAPS);
 	writer_printf(out, "\nbottleneck: %s",
-		      has_gpu ? bottlenecks[bottleneck].with_gpu : bottlenecks[bottleneck].sentence);
+		      has_gpu ? bottlenecks[bottleneck].with_gpu :
+			      bottlenecks[bottleneck].sentence);
 	if (bottleneck != UNKNOWN)
 		writer_printf(out, " (%s %s of the time, %s)",
 			      has_gpu ? "a kernel runs for" : "the spans take",
@@ -183,8 +186,10 @@ static void warn(const struct iterations *iterations)
 	warn_of(iterations->enclosing, "ranges left out, since they hold another of that name");
 	if (!iterations->count)
 		return;
-	warn_of(iterations->sweep.kernels_outside, "kernels that began in no range of their process");
-	warn_of(iterations->profiled_spans, "spans left out, since the profile has the GPU's times");
+	warn_of(iterations->sweep.kernels_outside,
+		"kernels that began in no range of their process");
+	warn_of(iterations->profiled_spans,
+		"spans left out, since the profile has the GPU's times");
 	warn_of(iterations->stray_spans,
 		"spans left out, since their process had no range open");
 	warn_of(iterations->ambiguous_spans,
