@@ -3,8 +3,8 @@
  * Takes faults of nvidia-uvm inside NVTX ranges, in two threads whose ranges overlap in time.
  *
  * There are eight ranges called "step". Step N makes an ioctl, takes N faults inside a range called
- * "faults N", and makes another ioctl. The main thread has the odd steps. Each step is followed by
- * one fault outside every range.
+ * "faults N", and makes another ioctl. Each step is followed by one fault outside every range. The
+ * threads are called "odd", which is the main one, and "even", after the steps that they take.
  *
  * A fault's address says where it belongs. The faults of step N are in the Nth 32 MiB after
  * MANAGED_BASE, counting from 0, and those outside the ranges are in the first 32 MiB.
@@ -44,6 +44,7 @@ static void step(int number)
 
 static void *steps(void *first)
 {
+	pthread_setname_np(pthread_self(), (intptr_t)first == 1 ? "odd" : "even");
 	for (int number = (intptr_t)first; number <= STEPS; number += 2)
 		step(number);
 	return NULL;

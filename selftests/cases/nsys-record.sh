@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The real Nsight Systems and "kftrace record" watch one program together, in either order. The host
+# case nsys-ranges checks the files that they write.
+# needs: uvm
+# kernels: 6.12
+# drivers: uvm nvtx nsys
+# timeout: 400
+# extended: yes
+. "$(dirname "$0")/../fixtures/nvtx.sh"
+
+fault=uvm_vm_fault_wrapper_entry
+record=(kftrace record --debuginfo "$MODULES/nvidia-uvm.ko" --graph --arg "$fault:vmf->address"
+	-l "$fault" -l uvm_unlocked_ioctl_entry)
+# A guest has no counters for nsys to sample.
+nsys=(nsys profile --trace 'nvtx,osrt' --sample none --cpuctxsw none)
+
+install_nvtx
+load_uvm
+load_kftrace
+chmod 777 . /dev/nvidia-uvm
+
+"${record[@]}" -o plain.kft -- "${nsys[@]}" -o plain uvm-ranges
+assert_exits 1 'run: nsys export ' kftrace report -i plain.kft -i plain.nsys-rep
+eval "$(sed -n 's/^ *run: //p' err)"
+
+nsys+=(--export sqlite)
+"${record[@]}" -o container.kft -- unshare -pf --mount-proc "${nsys[@]}" -o container uvm-ranges
+"${nsys[@]}" -o outside "${record[@]}" -o outside.kft --nvtx -- \
+	sh -ec 'uvm-ranges; nvtx-calls forms version2'
+
+echo "${nsys[*]} -o inside sh -ec 'uvm-ranges; nvtx-calls forms version2'" >wrapper
+"${record[@]}" -o inside.kft --nvtx --user nobody -- sh wrapper
+
+install -m 644 -Dt "$OUT/nsys" ./*.kft ./*.sqlite
