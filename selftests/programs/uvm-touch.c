@@ -30,8 +30,7 @@ static void touch(int fd)
 
 static void overlap(int fd)
 {
-	map_managed(fd, MANAGED_SIZE);
-	overlap_managed(fd, MANAGED_SIZE);
+	overlap_managed(fd, map_managed(fd, MANAGED_SIZE), MANAGED_SIZE);
 }
 
 static void builtin_tests(int fd)

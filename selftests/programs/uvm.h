@@ -62,10 +62,10 @@ static inline char *map_managed(int fd, size_t size)
 }
 
 /* Asks for an external range over the managed memory, which the driver must refuse. */
-static inline void overlap_managed(int fd, size_t size)
+static inline void overlap_managed(int fd, const char *memory, size_t size)
 {
 	struct { uint64_t base, length; uint32_t status; } range = {
-		.base = MANAGED_BASE,
+		.base = (uintptr_t)memory,
 		.length = size,
 	};
 

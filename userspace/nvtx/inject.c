@@ -18,33 +18,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "nvtx/abi.h"
 #include "nvtx/environment.h"
 #include "nvtx/markers.h"
 
-#define EXPORTED	__attribute__((visibility("default")))
-
-/* These definitions follow NVTX's binary interface, which is the same in its versions 2 and 3. */
-enum { TABLE_CALLBACKS = 1 };
-enum { MODULE_CORE = 1, MODULE_CORE2 = 5 };
-enum { MESSAGE_BYTES = 1, MESSAGE_WIDE, MESSAGE_REGISTERED };
-
-struct callbacks {
-	size_t size;
-	int (*get_slots)(int module, void ****slots, unsigned int *count);
-};
-
-struct attributes {
-	uint16_t version, size;
-	uint32_t category, color_type, color, payload_type, reserved;
-	uint64_t payload;
-	int32_t message_type;
-	const void *message;
-};
-
-EXPORTED int InitializeInjectionNvtx2(const void *(*get_table)(uint32_t id));
-EXPORTED int InitializeInjectionNvtxExtension(void *module);
-
 static void *next_library;
+static __thread bool inside_next;
 
 static struct text of_bytes(const char *bytes)
 {
@@ -69,7 +48,8 @@ static struct text of_attributes(const struct attributes *event)
 
 /* The other library's version of each hook, or NULL. Every argument fits in a pointer or an id. */
 static struct {
-	void (*mark_ex)(const void *event), (*mark_a)(const void *text), (*mark_w)(const void *text);
+	void (*mark_ex)(const void *event), (*mark_a)(const void *text);
+	void (*mark_w)(const void *text);
 	uint64_t (*start_ex)(const void *event), (*start_a)(const void *name);
 	uint64_t (*start_w)(const void *name);
 	void (*end)(uint64_t id);
@@ -209,16 +189,16 @@ static void initialize(void)
 static int initialize_next(const char *name, void *argument)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	static __thread int inside;
-	int (*entry)(void *argument), saved = errno, result = 0;
+	int (*entry)(void *argument);
+	int saved = errno, result = 0;
 
 	pthread_once(&once, initialize);
 	entry = next_library ? dlsym(next_library, name) : NULL;
 	/* The other library may be this one, under another path. */
-	if (entry && !inside) {
-		inside = 1;
+	if (entry && !inside_next) {
+		inside_next = true;
 		result = entry(argument);
-		inside = 0;
+		inside_next = false;
 	}
 	errno = saved;
 	return result;

@@ -221,7 +221,8 @@ static int begin(const void *domain, struct text text, uint64_t id)
 	KEEP_ERRNO;
 	struct name buffer;
 	const char *name = make_name(&buffer, text);
-	struct range *range = malloc(sizeof(*range) + strlen(name) + 1), *outer;
+	size_t size = strlen(name) + 1;
+	struct range *range = malloc(sizeof(*range) + size), *outer;
 	int level;
 
 	if (!range) {
@@ -232,7 +233,7 @@ static int begin(const void *domain, struct text text, uint64_t id)
 	outer = id ? NULL : *find_range(domain, 0);
 	level = outer ? outer->level + 1 : 0;
 	*range = (struct range){ ranges, domain, id, this_thread, level };
-	strcpy(range->name, name);
+	memcpy(range->name, name, size);
 	ranges = range;
 	unlock();
 	write_marker("B|", name);

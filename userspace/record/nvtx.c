@@ -37,9 +37,10 @@ char *nvtx_find_library(void)
 
 static int prepend(const char *variable, const char *item)
 {
+	char *value __free(free) = NULL;
 	const char *old = getenv(variable) ?: "";
-	char *value __free(free) = xasprintf("%s%s%s", item, *old ? ":" : "", old);
 
+	value = xasprintf("%s%s%s", item, *old ? ":" : "", old);
 	return setenv(variable, value, 1);
 }
 
@@ -52,8 +53,8 @@ int nvtx_inject(const char *library, const char *marker_path)
 				"try: make install-cli, and run the installed kftrace", shown(library),
 				strerror(errno));
 	/*
-	 * The library is preloaded first, so that its constructor runs after that of nsys, which sets
-	 * ENV_INJECTION too. AddressSanitizer must be told to put up with a library before its own.
+	 * The library is preloaded first, so that its constructor runs after that of nsys, which
+	 * sets ENV_INJECTION too. AddressSanitizer must be told to allow a library before its own.
 	 */
 	if (setenv(ENV_NEXT, same_file(other, library) ? "" : other, 1) ||
 	    setenv(ENV_INJECTION, library, 1) || setenv(ENV_MARKER, marker_path, 1) ||

@@ -41,7 +41,7 @@ int user_find(struct user *user, const char *name)
 /*
  * Covers debugfs with a directory that holds only a marker file, which is the module's file system
  * "kftrace_marker". Unlike an inherited descriptor, a path still works after a launcher has closed
- * all descriptors. Mounts below /sys do not leave the namespace, and all others propagate as before.
+ * all descriptors. Mounts below /sys stay in the namespace, and all others propagate as before.
  */
 static int mount_marker(const struct user *user)
 {
@@ -63,10 +63,11 @@ int user_become(const struct user *user)
 {
 	if (user->uid && mount_marker(user))
 		return -1;
-	if (setgroups(user->nr_groups, user->groups) || setresgid(user->gid, user->gid, user->gid) ||
-	    setresuid(user->uid, user->uid, user->uid) || setenv("HOME", user->home, 1) ||
-	    setenv("SHELL", user->shell, 1) || setenv("USER", user->name, 1) ||
-	    setenv("LOGNAME", user->name, 1))
+	if (setgroups(user->nr_groups, user->groups) ||
+	    setresgid(user->gid, user->gid, user->gid) ||
+	    setresuid(user->uid, user->uid, user->uid) ||
+	    setenv("HOME", user->home, 1) || setenv("SHELL", user->shell, 1) ||
+	    setenv("USER", user->name, 1) || setenv("LOGNAME", user->name, 1))
 		return complain("--user: cannot become '%s': %s", shown(user->name), strerror(errno));
 	/* With the secure bit no_setuid_fixup, capabilities survive a change of user. */
 	if (user->uid && !setuid(0))

@@ -170,7 +170,8 @@ static void step(void)
 static void version2(void)
 {
 	void *library = dlopen("libnvToolsExt.so.1", RTLD_NOW);
-	int (*push)(const char *name), (*pop)(void);
+	int (*push)(const char *name);
+	int (*pop)(void);
 
 	check(library);
 	push = dlsym(library, "nvtxRangePushA");

@@ -22,7 +22,7 @@
 #define MANAGED_SIZE	((STEPS + 1) * STEP_SIZE)
 
 static pthread_barrier_t both;
-static volatile char *memory;
+static char *memory;
 static int device;
 
 static void step(int number)
@@ -32,12 +32,12 @@ static void step(int number)
 	snprintf(name, sizeof(name), "faults %d", number);
 	nvtxRangePushA("step");
 	pthread_barrier_wait(&both);
-	overlap_managed(device, MANAGED_SIZE);
+	overlap_managed(device, memory, MANAGED_SIZE);
 	nvtxRangePushA(name);
 	for (int i = 0; i < number; i++)
 		memory[number * STEP_SIZE + i * BLOCK_SIZE] = 1;
 	nvtxRangePop();
-	overlap_managed(device, MANAGED_SIZE);
+	overlap_managed(device, memory, MANAGED_SIZE);
 	nvtxRangePop();
 	memory[number * BLOCK_SIZE] = 1;
 }
