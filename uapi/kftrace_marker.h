@@ -23,7 +23,10 @@
 /* The module's limit, in bytes. A longer marker gives -E2BIG; it is never cut. */
 #define KFTRACE_MARKER_MAX	1000
 
-/* Returns a descriptor, which keeps the module loaded until close(). It needs root. */
+/*
+ * Returns a descriptor, which keeps the module loaded until close(). It needs
+ * root, unless "kftrace record --user" has started the program.
+ */
 static inline int kftrace_marker_open(void)
 {
 	int saved = errno, fd = open(KFTRACE_MARKER_PATH, O_WRONLY);

@@ -23,6 +23,11 @@ kftrace report | tee report
 assert_eq "$(grep -c 'vpoll_ioctl(.*\(0x5e0[12]\|2406[56]\)' report)" 2 'ioctls'
 assert_match "$(<report)" 'vpoll_poll\('
 
+# shellcheck disable=SC2016 # for the inner shell
+assert_eq "$(kftrace record -l :mod:vpoll --nvtx --user nobody -- \
+	sh -c 'kftrace mark hello; grep -om 1 "/.*nvtx.*" /proc/$$/maps')" "$1/lib/kftrace/libkftrace-nvtx.so"
+assert_match "$(kftrace report)" ': hello$'
+
 modprobe kftrace
 assert_eq "$(</sys/module/kftrace/version)" "$(kftrace --version | cut -d ' ' -f 2)"
 assert_eq "$(kft_stat wrapping)" 1 'the stub comes with the module'
