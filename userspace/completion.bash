@@ -94,6 +94,7 @@ _kftrace_value() {
 	*FUNC:*)			[[ $cur == *:* ]] || _kftrace_functions ;;
 	'-P '* | '--pid '*)		_pids ;;
 	'--comm '*)			_pnames ;;
+	'--user '*)			_kftrace_offer "$(compgen -u)" ;;
 	*EVENT)				_kftrace_events ;;
 	*WHEN)				_kftrace_offer 'auto always never' ;;
 	*KEY)				_kftrace_offer 'calls total self mean p50 p99 max open name

@@ -66,6 +66,7 @@ int __wrap_getgrouplist(const char *user, gid_t primary, gid_t *groups, int *cou
 	*count = 1;
 	if (!file)
 		return *count;
+	/* cppcheck-suppress fgetgrentCalled */
 	while ((group = fgetgrent(file))) {
 		char **member = group->gr_mem;
 

@@ -16,3 +16,9 @@ assert_match "$headers" '^ +LOAD '
 assert_no_match "$headers" '^ +(INTERP|DYNAMIC) '
 assert_reads_alike ./kftrace-static
 DEBUGINFOD_URLS=file://$PWD assert_exits 2 'a static kftrace cannot' ./kftrace-static list --debuginfod
+
+# It finds users without NSS. The missing header ends each run before anything is recorded.
+record=(./kftrace-static record -l vfs_read --header missing.h --user)
+assert_exits 1 missing.h "${record[@]}" nobody true
+assert_exits 1 missing.h "${record[@]}" "$(id -u nobody)" true
+assert_exits 2 'there is no such user' "${record[@]}" no-such-user true
