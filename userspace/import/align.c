@@ -273,7 +273,7 @@ static void tell(const struct alignment *alignment, const struct clock_fit *fit)
 			  alignment->pairs[i].recorded->count;
 	if (!fit->matched) {
 		complain("%s is placed by the wall clock alone, to an unknown error: %s", name,
-			 shared ? "its ioctls and ranges do not line up with the recording's" :
+			 shared ? "no single offset clearly fits its ioctls and ranges" :
 			 alignment->nr_pairs ? "it shares no ioctl or range with the recording" :
 					       "none of its threads has an event in the recording");
 		return;

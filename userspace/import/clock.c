@@ -13,6 +13,10 @@
 #define VOTERS		32
 #define STRICT_VOTES	3
 
+/* How often luck may give an offset its votes. A far offset or an unknown thread needs more. */
+#define LUCK_MAX	0.01
+#define STRICT_LUCK_MAX	0.0001
+
 /* An anchor is compared with at most this many on either side of where its partner should be. */
 #define NEIGHBOURS	2048
 
@@ -28,6 +32,7 @@ struct probe {
 struct edge {
 	s64 offset_ns;
 	int step;
+	unsigned int votes;	/* from here to the next edge */
 };
 
 struct edges {
@@ -128,8 +133,8 @@ static void cast_vote(struct edges *votes, const struct probe *probe, s64 seed_n
 		if (!pair_offsets(probe, &near.all[i], &band))
 			continue;
 		band = widened(band, seed_ns);
-		array_add(own.all, own.count, (struct edge){ band.low, 1 });
-		array_add(own.all, own.count, (struct edge){ band.high, -1 });
+		array_add(own.all, own.count, (struct edge){ band.low, .step = 1 });
+		array_add(own.all, own.count, (struct edge){ band.high, .step = -1 });
 	}
 	array_sort(own.all, own.count, by_offset);
 	for (size_t i = 0; i < own.count; i++) {
@@ -145,39 +150,92 @@ static s64 distance_from_zero(struct clock_band band)
 	return MAX(MAX(band.low, -band.high), 0);
 }
 
+static struct clock_band band_at(const struct edges *votes, size_t at)
+{
+	return (struct clock_band){ 0, votes->all[at].offset_ns, votes->all[at + 1].offset_ns };
+}
+
+/* Returns the mean number of votes for the offsets around the band at @at. */
+static double votes_around(const struct edges *votes, size_t at, size_t reach)
+{
+	size_t first = at - MIN(at, reach), last = MIN(at + reach, votes->count - 1);
+	s64 width_ns = votes->all[last].offset_ns - votes->all[first].offset_ns;
+	double sum = 0;
+
+	for (size_t i = first; i < last; i++)
+		sum += (double)votes->all[i].votes *
+		       (double)(votes->all[i + 1].offset_ns - votes->all[i].offset_ns);
+	/* A lone pair has nothing around it, so it is compared with all the near offsets. */
+	return sum / (double)(votes->count > 2 ? width_ns + 1 : width_ns + 2 * NEAR_NS);
+}
+
 /*
- * Chooses the offset with the most votes. A regular loop fits nearly as well one round further on,
- * so the wall clock's own answer wins a close vote, and a far one must win outright.
+ * Among dense anchors, some offset gets many votes by luck. Returns the binomial odds of those at
+ * @at, times the number of tries, which are the offsets that are no further from zero.
  */
-static unsigned int count_votes(const struct edges *votes, unsigned int voters,
+static double luck(const struct edges *votes, size_t at, unsigned int voters)
+{
+	double share = votes_around(votes, at, 4 * voters) / voters, odds[2 * VOTERS + 1] = { 1 };
+	s64 distance = MAX(distance_from_zero(band_at(votes, at)), NEAR_NS / 10);
+	double tail = 0, tries = 0;
+
+	for (unsigned int voter = 1; voter <= voters; voter++) {
+		for (unsigned int i = voter; i; i--)
+			odds[i] = odds[i] * (1 - share) + odds[i - 1] * share;
+		odds[0] *= 1 - share;
+	}
+	for (unsigned int i = votes->all[at].votes; i <= voters; i++)
+		tail += odds[i];
+	for (size_t i = 0; i + 1 < votes->count; i++)
+		tries += votes->all[i].step > 0 &&
+			 distance_from_zero(band_at(votes, i)) <= distance;
+	return tail * tries;
+}
+
+/*
+ * Chooses the offset with the most votes. A regular loop fits nearly as well one round further on.
+ * So the wall clock's own answer wins a close vote against a far one, a near one must beat all the
+ * other near ones, and a far one must win outright.
+ */
+static unsigned int count_votes(struct edges *votes, unsigned int voters, bool strict,
 				struct clock_band *seed)
 {
-	unsigned int now = 0, most = 0, ties = 0, at_zero = 0;
-	struct clock_band zero = { 0 };
+	unsigned int now = 0, most = 0, at_zero = 0;
+	size_t best = 0, zero = 0;
+	bool near;
 
 	for (size_t i = 0; i + 1 < votes->count; i++) {
-		struct clock_band band = {
-			seed->ns, votes->all[i].offset_ns, votes->all[i + 1].offset_ns
-		};
+		s64 distance = distance_from_zero(band_at(votes, i));
 
 		now += (unsigned int)votes->all[i].step;
-		if (distance_from_zero(band) <= NEAR_NS / 10 && now > at_zero) {
+		votes->all[i].votes = now;
+		if (distance <= NEAR_NS / 10 && now > at_zero) {
 			at_zero = now;
-			zero = band;
+			zero = i;
 		}
-		ties = now > most ? 0 : ties + (now == most);
 		if (now > most ||
-		    (now == most && distance_from_zero(band) < distance_from_zero(*seed)))
-			*seed = band;
+		    (now == most && distance < distance_from_zero(band_at(votes, best))))
+			best = i;
 		most = MAX(most, now);
 	}
-	if (at_zero < most && at_zero * 10 >= most * 9) {
-		*seed = zero;
+	if (!most)
+		return 0;
+	if (distance_from_zero(band_at(votes, best)) > NEAR_NS && at_zero * 10 >= most * 9) {
+		best = zero;
 		most = at_zero;
 	}
-	if (distance_from_zero(*seed) <= NEAR_NS)
-		return most * 2 >= voters ? most : 0;
-	return !ties && most >= 2 && most * 4 >= voters * 3 ? most : 0;
+	seed->low = votes->all[best].offset_ns;
+	seed->high = votes->all[best + 1].offset_ns;
+	near = distance_from_zero(*seed) <= NEAR_NS;
+	for (size_t i = 0; i + 1 < votes->count; i++) {
+		if (i != best && votes->all[i].votes >= most &&
+		    (!near || distance_from_zero(band_at(votes, i)) <= NEAR_NS))
+			return 0;
+	}
+	if (near && !strict)
+		return most * 2 >= voters && luck(votes, best, voters) < LUCK_MAX ? most : 0;
+	return most >= STRICT_VOTES && most * 4 >= voters * 3 &&
+	       luck(votes, best, voters) < STRICT_LUCK_MAX ? most : 0;
 }
 
 static unsigned int vote(const struct anchor_pair *pair, bool by_recording, bool strict,
@@ -199,10 +257,10 @@ static unsigned int vote(const struct anchor_pair *pair, bool by_recording, bool
 		cast_vote(&votes, &probe, seed->ns);
 	}
 	array_sort(votes.all, votes.count, by_offset);
-	most = count_votes(&votes, voters, seed);
+	most = count_votes(&votes, voters, strict, seed);
 	seed->ns -= by_recording ? seed->low : 0;
 	free(votes.all);
-	return strict && (most < STRICT_VOTES || most * 4 < voters * 3) ? 0 : most;
+	return most;
 }
 
 unsigned int clock_vote(const struct anchor_pair *pair, bool strict, struct clock_band *seed)

@@ -16,6 +16,7 @@ struct workload {
 	s64 offset_ns;		/* the recording's clock less the profile's, at the start */
 	s64 drift_ppm;
 	size_t profile_lacks, recording_lacks;	/* one in this many, or none if 0 */
+	bool flat;		/* the recording has no returns */
 };
 
 static struct anchors profiled, recorded;
@@ -52,7 +53,9 @@ static void make(const struct workload *load)
 				  (struct anchor){ ns, end_ns, ANCHOR_IOCTL });
 		if (!load->recording_lacks || i % load->recording_lacks)
 			array_add(recorded.all, recorded.count, (struct anchor){
-				ns + offset + MARGIN, end_ns + offset - MARGIN, ANCHOR_IOCTL
+				ns + offset + MARGIN,
+				load->flat ? ns + offset + MARGIN : end_ns + offset - MARGIN,
+				ANCHOR_IOCTL
 			});
 		ns = end_ns + load->period_ns + rand_r(&seed) % (load->jitter_ns + 1);
 	}
@@ -113,6 +116,8 @@ static void a_regular_loop_is_not_matched_one_round_off(void **state)
 	load.count = 5000;
 	load.offset_ns = 40 * US;
 	assert_int_equal(expect_found(load).offset_ns, 40 * US);
+	load = (struct workload){ .count = 50, .period_ns = 100 * US, .offset_ns = 300 * US };
+	assert_int_equal(expect_found(load).offset_ns, 300 * US);
 }
 
 static void drift_is_followed(void **state)
@@ -148,6 +153,30 @@ static void another_workload_gets_no_vote(void **state)
 	assert_int_equal(clock_vote(&pair, true, &start), 0);
 }
 
+static void dense_entries_of_another_workload_get_no_vote(void **state)
+{
+	struct clock_band start;
+
+	/* At any offset, most of these entries fall inside some ioctl of the profile. */
+	for (int round = 0; round < 20; round++) {
+		clear(NULL);
+		make(&(struct workload){ .count = 50, 5 * US, 5 * US, .recording_lacks = 1 });
+		make(&(struct workload){ .count = 50, 5 * US, 5 * US, .profile_lacks = 1,
+					 .flat = true });
+		assert_int_equal(clock_vote(&pair, false, &start), 0);
+		assert_int_equal(clock_vote(&pair, true, &start), 0);
+	}
+}
+
+static void a_tight_flat_loop_gets_its_true_offset(void **state)
+{
+	struct clock_band start;
+
+	make(&(struct workload){ .count = 300, 5 * US, 5 * US, 300 * US, .flat = true });
+	assert_true(clock_vote(&pair, false, &start));
+	assert_in_range(clock_follow(&pair, 1, start, &map).offset_ns, 290 * US, 303 * US);
+}
+
 static void one_far_ioctl_proves_nothing(void **state)
 {
 	struct clock_band start;
@@ -180,6 +209,8 @@ int main(void)
 		cmocka_unit_test_teardown(drift_is_followed, clear),
 		cmocka_unit_test_teardown(either_file_may_lack_some, clear),
 		cmocka_unit_test_teardown(another_workload_gets_no_vote, clear),
+		cmocka_unit_test_teardown(dense_entries_of_another_workload_get_no_vote, clear),
+		cmocka_unit_test_teardown(a_tight_flat_loop_gets_its_true_offset, clear),
 		cmocka_unit_test_teardown(one_far_ioctl_proves_nothing, clear),
 		cmocka_unit_test_teardown(a_strict_vote_needs_both_sides_to_fit, clear),
 	};
