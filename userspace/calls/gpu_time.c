@@ -320,11 +320,15 @@ static int by_number(const void *a, const void *b)
 			 ((const struct device_time *)b)->device->number);
 }
 
-static void add_devices(const struct gpu_sweep *sweep, struct gpu_time *time)
+static void add_devices(const struct gpu_sweep *sweep, struct gpu_time *time, bool only_current)
 {
 	for (size_t i = 0; i < sweep->devices.count; i++) {
 		const struct gpu_device *device = sweep->devices.items[i].value;
+		struct time_span span = device->profile->span;
 
+		if (only_current &&
+		    (time->start_ns < span.first_ns || time->start_ns > span.last_ns))
+			continue;
 		if (!time->pid || map_get(&sweep->users, user_key(device, time->pid)))
 			array_add(time->devices, time->nr_devices,
 				  (struct device_time){ .device = device, .ranges = 1 });
@@ -339,10 +343,13 @@ void gpu_time_begin(struct gpu_sweep *sweep, struct gpu_time *time, u32 pid, u64
 	advance(sweep, ns);
 	time->start_ns = ns;
 	time->pid = pid;
-	add_devices(sweep, time);
+	/* A process may write one profile after another, and then only the current one counts. */
+	add_devices(sweep, time, pid != 0);
+	if (!time->nr_devices)
+		add_devices(sweep, time, false);
 	if (!time->nr_devices) {
 		time->pid = 0;
-		add_devices(sweep, time);
+		add_devices(sweep, time, false);
 	}
 	time->next_open = sweep->open;
 	sweep->open = time;

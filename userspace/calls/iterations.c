@@ -229,6 +229,15 @@ static bool is_covered(const struct imports *imports, const struct iteration *it
 	return !imports || !imports->recording || covers(imports->recorded, iteration, false);
 }
 
+/* Whether @end is that of a profile's range which overlaps the thread's latest. */
+static bool ends_another(const struct thread *thread, const struct kft_event *end)
+{
+	const struct kft_event *begin = &thread->iteration.begin;
+
+	return thread->outer && event_is_imported(begin) && event_is_imported(end) &&
+	       begin->count != end->count;
+}
+
 static void end_range(struct pass *pass, const struct kft_event *event)
 {
 	struct thread *thread = thread_of(pass, event);
@@ -240,7 +249,7 @@ static void end_range(struct pass *pass, const struct kft_event *event)
 		return;
 	}
 	iterations->unclosed--;
-	if (!thread->open) {
+	if (!thread->open || ends_another(thread, event)) {
 		thread->outer--;
 		iterations->enclosing++;
 		return;

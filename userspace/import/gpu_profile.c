@@ -289,6 +289,7 @@ static void make_marker(struct profile_stream *stream, const struct gpu_row *row
 	bytes_printf(&stream->text, "%s", prefix);
 	bytes_add(&stream->text, row->name, row->name_size);
 	stream->event.type = KFT_REC_MARKER;
+	stream->event.count = (u64)(row->ns - (row->type == ROW_END ? row->duration_ns : 0));
 	stream->event.text = (const char *)stream->text.data;
 	stream->event.text_size = (u16)stream->text.size;
 }

@@ -21,6 +21,9 @@
 /* Every time is smaller than this in size, so that sums of a few cannot overflow. */
 #define PROFILE_TIME_LIMIT	(1LL << 62)
 
+/* An earlier time, before September 2001, counts from a boot or from the profiler's start. */
+#define WALL_CLOCK_MIN		1000000000000000000LL
+
 /* The duration of a range that has no end. */
 #define NEVER_ENDED		INT64_MIN
 

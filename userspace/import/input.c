@@ -12,9 +12,6 @@
 #include "import/align.h"
 #include "import/input.h"
 
-/* An earlier time, before September 2001, counts from a boot or from the profiler's start. */
-#define WALL_CLOCK_MIN	1000000000000000000LL
-
 enum format { RECORDING, NSYS_EXPORT, TORCH_TRACE, NSYS_REPORT, UTF16, XZ, ZSTD, BZIP2, ZIP };
 
 static const struct {
@@ -271,6 +268,26 @@ static int survey_recording(struct shared *shared, struct source *source, struct
 	return again ? 0 : complain("cannot read %s twice", shown(shared->imports.recording));
 }
 
+/* Profiles from different containers or machines may use one id for different processes. */
+static void warn_of_shared_ids(const struct gpu_profile *one, const struct gpu_profile *other)
+{
+	if (span_of(one).last_ns < span_of(other).first_ns ||
+	    span_of(other).last_ns < span_of(one).first_ns)
+		return;
+	for (size_t i = 0; i < one->threads.count; i++) {
+		const struct profile_thread *thread = one->threads.items[i].value;
+		const struct profile_thread *twin =
+			map_get(&other->threads.by_key, one->threads.items[i].key);
+
+		if (thread->pid && twin && twin->host_pid == thread->host_pid) {
+			complain("%s and %s both have a process %u, which is taken for the same" MORE
+				 "if it is not, read them one at a time", one->name, other->name,
+				 thread->pid);
+			return;
+		}
+	}
+}
+
 /* Puts the profiles on the clock of @source. Without a recording, the first starts at 0. */
 static int place(struct shared *shared, struct source *source)
 {
@@ -309,6 +326,8 @@ static int place(struct shared *shared, struct source *source)
 		imports->profiles[i].span = span_of(profile);
 		imports->profiles[i].may_be_longer = !profile->states_span;
 		imports->whole = united(imports->whole, span_of(profile));
+		for (size_t j = 0; j < i; j++)
+			warn_of_shared_ids(shared->profiles[j], profile);
 	}
 	return 0;
 }

@@ -123,6 +123,9 @@ static struct gpu_row read_common(struct export *export, enum row_type type, boo
 	if (has_end && (__builtin_sub_overflow(required(export, END), row.ns, &row.duration_ns) ||
 			row.duration_ns == NEVER_ENDED))
 		lacks(export, END, "is impossible");
+	/* Times count from the session's start, but an export can have the wall clock's instead. */
+	if (row.ns >= WALL_CLOCK_MIN)
+		row.ns -= MAX(export->profile->wall_ns, 0);
 	read_task(export, &row);
 	row.detail.correlation = optional(export, CORRELATION);
 	return row;

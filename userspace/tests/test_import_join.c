@@ -142,6 +142,8 @@ static void a_range_that_both_have_counts_once(void **state)
 	ROW_TID(pid, 0) "," #name ");"
 #define RANGE(pid, from, to) \
 	"INSERT INTO NVTX_EVENTS VALUES(" #from "," #to ", 59, 'step', NULL, " ROW_TID(pid, pid) ");"
+#define LASTS(ns) \
+	"CREATE TABLE ANALYSIS_DETAILS(duration); INSERT INTO ANALYSIS_DETAILS VALUES(" #ns ");"
 
 static void a_process_has_its_own_kernels_and_devices(void **state)
 {
@@ -169,8 +171,7 @@ static void time_outside_the_profile_is_not_idle(void **state)
 	block_marker(&block, 300, "B|step");
 	block_marker(&block, 900, "E|step");
 	write_recording("r.kft", &block, NULL);
-	write_nsys("n.sqlite", NSYS_TABLES WORK(7, 0, 110, 200, 1)
-		   "CREATE TABLE ANALYSIS_DETAILS(duration); INSERT INTO ANALYSIS_DETAILS VALUES(400)");
+	write_nsys("n.sqlite", NSYS_TABLES WORK(7, 0, 110, 200, 1) LASTS(400));
 	run_verb("profile --json --iterations step r.kft n.sqlite", 0);
 	assert_printed("'incomplete':true,'total_ns':600,'span_ns':0,'span_percent':0.000,'launches':0,\n"
 		       "'mean_ns':null,'overhead_ns':null");
@@ -178,6 +179,66 @@ static void time_outside_the_profile_is_not_idle(void **state)
 	assert_printed("'iterations':1,'min_ns':100,'max_ns':100,'bottleneck':'spans'");
 	assert_contains(said, "since not all the files cover their time: 1");
 	assert_contains(said, "spans left out, since the profile has the GPU's times: 1");
+}
+
+static void profiles_in_a_row_cover_their_own_iterations(void **state)
+{
+	record_ioctls(7);
+	write_recording("r.kft", &block, NULL);
+	write_nsys("a.sqlite", NSYS_TABLES RANGE(7, 0, 100) WORK(7, 0, 10, 30, 1) LASTS(200));
+	write_nsys("b.sqlite", NSYS_TABLES RANGE(7, 0, 100) WORK(7, 0, 10, 70, 1) LASTS(200)
+		   "UPDATE TARGET_INFO_SESSION_START_TIME SET utcEpochNs = utcEpochNs + 1000");
+	run_verb("profile --json --iterations step r.kft a.sqlite b.sqlite", 0);
+	assert_printed("'devices':[{'device':0,'file':'b.sqlite','busy_ns':60,");
+	assert_printed("'iterations':2,'min_ns':100,'max_ns':100,'bottleneck':'overhead',\n"
+		       "'total_ns':100,'span_ns':40,");
+	assert_null(strstr(said, "both have"));
+}
+
+static void profiles_at_once_are_told_apart(void **state)
+{
+	write_nsys("a.sqlite", NSYS_TABLES RANGE(7, 0, 100) WORK(7, 0, 10, 30, 1));
+	write_nsys("b.sqlite", NSYS_TABLES RANGE(9, 0, 100) WORK(9, 0, 10, 70, 1));
+	run_verb("profile a.sqlite b.sqlite", 0);
+	assert_contains(printed, "60 ns  100.0%                       GPU 0 of b.sqlite busy\n");
+	run_verb("profile --iterations step a.sqlite b.sqlite", 0);
+	assert_contains(printed, "70 ns  GPU 0 of a.sqlite: nothing seen");
+	assert_string_equal(said, "");
+	write_nsys("b.sqlite", NSYS_TABLES RANGE(7, 0, 100));
+	run_verb("report a.sqlite b.sqlite", 0);
+	assert_contains(said, "a.sqlite and b.sqlite both have a process 7");
+}
+
+static void overlapping_ranges_keep_their_own_ends(void **state)
+{
+	write_nsys("n.sqlite", NSYS_TABLES RANGE(7, 0, 100) RANGE(7, 70, 170));
+	run_verb("profile --json --iterations step n.sqlite", 0);
+	assert_printed("'iterations':1,'min_ns':100,'max_ns':100,");
+	assert_contains(said, "ranges left out, since they hold another of that name: 1");
+}
+
+static void an_export_may_have_the_wall_clocks_times(void **state)
+{
+	record_ioctls(7);
+	write_recording("r.kft", &block, NULL);
+	write_nsys("n.sqlite", NSYS_TABLES
+		   WORK(7, 0, 1767225600000000011, 1767225600000000031, 1) LASTS(200));
+	run_verb("report --json r.kft n.sqlite", 0);
+	assert_printed("{'type':'gpu','ts':10,");
+	assert_printed("'name':'gemm','duration_ns':20,");
+}
+
+static void slower_than_keeps_the_slow_kernels(void **state)
+{
+	record_ioctls(7);
+	write_recording("r.kft", &block, NULL);
+	write_nsys("n.sqlite", NSYS_TABLES WORK(7, 0, 10, 30, 1) WORK(7, 0, 40, 90, 4));
+	for (int i = 0; i < 2; i++) {
+		run_verb(i ? "report --slower-than 20ns n.sqlite" :
+			     "report --slower-than 20ns n.sqlite r.kft", 0);
+		assert_contains(printed, "50 ns: relu");
+		assert_null(strstr(printed, "gemm"));
+	}
 }
 
 static void every_reader_takes_a_profile(void **state)
@@ -218,6 +279,11 @@ int main(void)
 		cmocka_unit_test_setup(a_range_that_both_have_counts_once, set_up),
 		cmocka_unit_test_setup(a_process_has_its_own_kernels_and_devices, set_up),
 		cmocka_unit_test_setup(time_outside_the_profile_is_not_idle, set_up),
+		cmocka_unit_test_setup(profiles_in_a_row_cover_their_own_iterations, set_up),
+		cmocka_unit_test_setup(profiles_at_once_are_told_apart, set_up),
+		cmocka_unit_test_setup(overlapping_ranges_keep_their_own_ends, set_up),
+		cmocka_unit_test_setup(an_export_may_have_the_wall_clocks_times, set_up),
+		cmocka_unit_test_setup(slower_than_keeps_the_slow_kernels, set_up),
 		cmocka_unit_test_setup(every_reader_takes_a_profile, set_up),
 	};
 

@@ -2,7 +2,8 @@
 /*
  * The events that come from a GPU profile, beside those of the rings. Each stands at the time at
  * which it began, and has a @duration_ns, its name as @text, and a struct gpu_detail as @body.
- * A profile's ranges and marks become ordinary markers.
+ * A profile's ranges and marks become ordinary markers. Ranges of one thread may overlap without
+ * nesting, so the two markers of a range have the same @count, which tells it from the others.
  */
 #ifndef TRACE_GPU_H
 #define TRACE_GPU_H

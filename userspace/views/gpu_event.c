@@ -26,6 +26,22 @@ void put_gpu_event(struct writer *out, struct source *source, const struct kft_e
 		writer_printf(out, ", %llu times", detail.faults);
 }
 
+void put_device(struct writer *out, const struct source *source, u64 number,
+		const struct imported_profile *profile)
+{
+	writer_printf(out, "GPU %llu", number);
+	if (source->imports->count > 1)
+		writer_printf(out, " of %s", shown(profile->path));
+}
+
+void json_device(struct json *json, const struct source *source, u64 number,
+		 const struct imported_profile *profile)
+{
+	json_u64(json, "device", number);
+	if (source->imports->count > 1)
+		json_string(json, "file", profile->path);
+}
+
 static void json_detail(struct json *json, const char *key, u64 value)
 {
 	json_u64_or_null(json, key, value != GPU_UNKNOWN, value);

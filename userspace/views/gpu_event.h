@@ -12,4 +12,10 @@ void json_gpu_event(struct json *json, struct source *source, const struct kft_e
 /* Adds the member "profiles" to a header, if the source has any. */
 void json_profiles(struct json *json, const struct source *source);
 
+/* These name a device, with its profile if there are several, since each numbers its own. */
+void put_device(struct writer *out, const struct source *source, u64 number,
+		const struct imported_profile *profile);
+void json_device(struct json *json, const struct source *source, u64 number,
+		 const struct imported_profile *profile);
+
 #endif /* VIEWS_GPU_EVENT_H */

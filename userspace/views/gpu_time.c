@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/message.h"
 #include "base/number.h"
+#include "views/gpu_event.h"
 #include "views/gpu_time.h"
 
 static const struct stats_form kernel_form = {
@@ -63,19 +64,28 @@ static void write_count(const struct breakdown *table, u64 count, const char *wh
 			      breakdown_count(table, count, text), "", what);
 }
 
-static void write_device(const struct breakdown *whole, struct device_time *device)
+static void write_state(struct writer *out, const struct source *source,
+			const struct gpu_device *device, const char *state)
+{
+	put_string(out, "  ");
+	put_device(out, source, device->number, device->profile);
+	put_string(out, state);
+}
+
+static void write_device(const struct breakdown *whole, const struct source *source,
+			 struct device_time *device)
 {
 	const struct breakdown table = table_of(whole, device);
 	char count[NUMBER_MAX], mean[NUMBER_MAX];
 	struct idle_time *idle = &device->idle;
 
 	breakdown_write_columns(&table, device->busy_ns, "", "");
-	writer_printf(table.out, "  GPU %llu busy\n", device->device->number);
+	write_state(table.out, source, device->device, " busy\n");
 	if (!device->nr_gaps)
 		return;
 	breakdown_write_columns(&table, idle->ns, breakdown_count(&table, device->nr_gaps, count),
 				duration_text(idle->ns / device->nr_gaps, mean));
-	writer_printf(table.out, "  GPU %llu idle, while these ran:\n", device->device->number);
+	write_state(table.out, source, device->device, " idle, while these ran:\n");
 	for (int cause = 0; cause < IDLE_CAUSES; cause++)
 		breakdown_write_stats(&table, &causes[cause].form, &idle->causes[cause]);
 	if (!idle->unseen_ns)
@@ -114,8 +124,8 @@ static void write_gap(struct writer *out, const struct source *source, struct id
 	char *command __free(free) = command_for(source, gap);
 	char time[NUMBER_MAX];
 
-	writer_printf(out, "%10s  GPU %llu", duration_text(gap->idle.ns, time),
-		      gap->device->number);
+	writer_printf(out, "%10s", duration_text(gap->idle.ns, time));
+	write_state(out, source, gap->device, "");
 	if (gap->iteration)
 		writer_printf(out, ", iteration %llu", gap->iteration);
 	put_string(out, ": ");
@@ -133,7 +143,7 @@ void gpu_time_write(const struct breakdown *table, const struct source *source,
 	write_count(table, time->cpu_faults, "CPU faults on unified memory");
 	write_count(table, time->gpu_faults, "GPU faults on unified memory");
 	for (size_t i = 0; i < time->nr_devices; i++)
-		write_device(table, &time->devices[i]);
+		write_device(table, source, &time->devices[i]);
 	if (time->nr_longest)
 		put_string(table->out, "  the longest gaps:\n");
 	for (size_t i = 0; i < MIN(nr_gaps, time->nr_longest); i++)
@@ -164,7 +174,7 @@ static void json_gap(struct json *json, const struct source *source, struct idle
 	char *command __free(free) = command_for(source, gap);
 
 	json_object(json, NULL);
-	json_u64(json, "device", gap->device->number);
+	json_device(json, source, gap->device->number, gap->device->profile);
 	if (gap->iteration)
 		json_u64(json, "iteration", gap->iteration);
 	json_u64(json, "ts", source_elapsed_ns(source, gap->start_ns));
@@ -187,7 +197,7 @@ void gpu_time_json(struct json *json, const struct breakdown *table, const struc
 		const struct breakdown own = table_of(table, device);
 
 		json_object(json, NULL);
-		json_u64(json, "device", device->device->number);
+		json_device(json, source, device->device->number, device->device->profile);
 		breakdown_json_share(json, &own, "busy", device->busy_ns);
 		breakdown_json_share(json, &own, "idle", device->idle.ns);
 		json_count(json, &own, "gap_count", device->nr_gaps);

@@ -3,6 +3,7 @@
 #include "base/message.h"
 #include "base/number.h"
 #include "views/breakdown.h"
+#include "views/gpu_event.h"
 #include "views/profile.h"
 
 enum { KERNELS, COPIES, API_CALLS, KINDS };
@@ -18,10 +19,12 @@ static const struct {
 
 struct busy_device {
 	u64 key;		/* its profile, then its number */
+	const struct imported_profile *profile;
 	u64 busy_ns, until_ns;
 };
 
 struct gpu_totals {
+	const struct source *source;
 	struct range_stats stats[KINDS];
 	void *names;
 	struct busy_device *devices;	/* in the order of their keys */
@@ -40,7 +43,9 @@ static void add_busy(struct gpu_totals *totals, const struct kft_event *event, u
 		totals->devices = grow(totals->devices, totals->nr_devices, sizeof(*device));
 		memmove(totals->devices + at + 1, totals->devices + at,
 			(totals->nr_devices++ - at) * sizeof(*device));
-		totals->devices[at] = (struct busy_device){ .key = key };
+		totals->devices[at] = (struct busy_device){
+			.key = key, .profile = &totals->source->imports->profiles[key >> 32],
+		};
 	}
 	device = &totals->devices[at];
 	device->busy_ns += sub_or_zero(end_ns, MAX(event->ns, device->until_ns));
@@ -76,7 +81,8 @@ static void write_json(const struct breakdown *table, struct gpu_totals *totals)
 	json_array(&json, "devices");
 	for (size_t i = 0; i < totals->nr_devices; i++) {
 		json_object(&json, NULL);
-		json_u64(&json, "device", (u32)totals->devices[i].key);
+		json_device(&json, totals->source, (u32)totals->devices[i].key,
+			    totals->devices[i].profile);
 		breakdown_json_share(&json, table, "busy", totals->devices[i].busy_ns);
 		json_end_object(&json);
 	}
@@ -93,7 +99,9 @@ static void write_text(const struct breakdown *table, struct gpu_totals *totals)
 	breakdown_write_title(table->out);
 	for (size_t i = 0; i < totals->nr_devices; i++) {
 		breakdown_write_columns(table, totals->devices[i].busy_ns, "", "");
-		writer_printf(table->out, "GPU %u busy\n", (u32)totals->devices[i].key);
+		put_device(table->out, totals->source, (u32)totals->devices[i].key,
+			   totals->devices[i].profile);
+		put_string(table->out, " busy\n");
 	}
 	for (int kind = 0; kind < KINDS; kind++)
 		breakdown_write_stats(table, &kinds[kind].form, &totals->stats[kind]);
@@ -102,7 +110,7 @@ static void write_text(const struct breakdown *table, struct gpu_totals *totals)
 void view_gpu_totals(struct source *source, struct profile_options *options, struct writer *out)
 {
 	struct calls calls = { .ahead.source = source, .selection = &options->selection };
-	struct gpu_totals totals = { .first_ns = FOR_EVER };
+	struct gpu_totals totals = { .source = source, .first_ns = FOR_EVER };
 	struct breakdown table = { .out = out, .count = 1 };
 	const struct kft_event *event;
 

@@ -315,7 +315,9 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 
 	if (event->type == KFT_REC_SCHED)
 		tree_on_sched(view, event);
-	if (!text_shows(event) || !calls->selected || (!gap && calls->selection->by_duration))
+	if (!text_shows(event) || !calls->selected ||
+	    (!gap && !selection_has_duration(calls->selection,
+					     event_is_imported(event) ? event->duration_ns : 0)))
 		return;
 	if (!gap && event_is_basic(event) && !event_is_imported(event))
 		place = calls_place_on(calls_track(calls, event));
