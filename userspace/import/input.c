@@ -12,7 +12,9 @@
 #include "import/align.h"
 #include "import/input.h"
 
-enum format { RECORDING, NSYS_EXPORT, TORCH_TRACE, NSYS_REPORT, UTF16, XZ, ZSTD, BZIP2, ZIP };
+enum format {
+	RECORDING, NSYS_EXPORT, TORCH_TRACE, UNREADABLE, NSYS_REPORT, UTF16, XZ, ZSTD, BZIP2, ZIP,
+};
 
 static const struct {
 	const char *start;
@@ -40,18 +42,23 @@ static const char *real_path(const char *path)
 	return strcmp(path, "-") ? path : "/dev/stdin";
 }
 
-/* Whatever is not known counts as a recording, since the reader of those says what is wrong. */
+/*
+ * Whatever is not known counts as a recording, since the reader of those says what is wrong. But a
+ * missing or damaged file that is named like a profile must fail as one, and not be passed over.
+ */
 static enum format format_of(const char *path)
 {
+	bool is_export = glob_match("*.sqlite", path);
+	bool is_trace = glob_match("*.json", path) || glob_match("*.json.gz", path);
 	char head[256] = "";
 	struct stat status;
 	int fd;
 
-	if (stat(real_path(path), &status) || !S_ISREG(status.st_mode))
+	if (!stat(real_path(path), &status) && !S_ISREG(status.st_mode))
 		return RECORDING;
 	fd = open(real_path(path), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (fd < 0)
-		return RECORDING;
+		return is_export || is_trace ? UNREADABLE : RECORDING;
 	if (pread(fd, head, sizeof(head) - 1, 0) < 0)
 		*head = 0;
 	close(fd);
@@ -59,11 +66,11 @@ static enum format format_of(const char *path)
 		if (!strncmp(head, signatures[i].start, strlen(signatures[i].start)))
 			return signatures[i].format;
 	}
-	if (head[strspn(head, " \t\r\n")] == '{')
+	if (head[strspn(head, " \t\r\n")] == '{' || is_trace)
 		return TORCH_TRACE;
 	if (glob_match("*.nsys-rep", path) || glob_match("*.qdrep", path))
 		return NSYS_REPORT;
-	return RECORDING;
+	return is_export ? NSYS_EXPORT : RECORDING;
 }
 
 bool input_is_profile(const char *path)
@@ -103,6 +110,8 @@ static int import(struct gpu_profile *profile, const char *path)
 	};
 	enum format format = format_of(path);
 
+	if (format == UNREADABLE)
+		return complain("cannot read %s: %s", profile->name, strerror(errno));
 	if (format == NSYS_REPORT)
 		return ask_for_export(profile, path);
 	if (format == UTF16)

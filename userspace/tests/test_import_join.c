@@ -75,6 +75,19 @@ static void files_of_different_times_are_refused(void **state)
 	assert_printed("'start_wall':null");
 }
 
+static void a_missing_or_empty_profile_is_not_passed_over(void **state)
+{
+	write_recording("r.kft", &block, NULL);
+	run_verb("report -i none.sqlite -i r.kft", EXIT_FAILURE);
+	assert_string_equal(said, "kftrace: cannot read none.sqlite: No such file or directory\n");
+	write_text_file("empty.json", "");
+	run_verb("report r.kft empty.json", EXIT_FAILURE);
+	assert_contains(said, "empty.json is cut off after 0 events");
+	write_text_file("empty.sqlite", "");
+	run_verb("report -i empty.sqlite -i r.kft", EXIT_FAILURE);
+	assert_contains(said, "nor an export of Nsight Systems");
+}
+
 #define STEP(pid, tid, ts, dur) \
 	"{'ph': 'X', 'cat': 'user_annotation', 'name': 'ProfilerStep#1', 'pid': " #pid \
 	", 'tid': " #tid ", 'ts': " #ts ", 'dur': " #dur "}"
@@ -273,6 +286,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup(shared_ioctls_correct_the_clock, set_up),
 		cmocka_unit_test_setup(files_of_different_times_are_refused, set_up),
+		cmocka_unit_test_setup(a_missing_or_empty_profile_is_not_passed_over, set_up),
 		cmocka_unit_test_setup(listed_ids_match_a_thread_in_a_container, set_up),
 		cmocka_unit_test_setup(only_ioctls_tell_two_containers_apart, set_up),
 		cmocka_unit_test_setup(ioctls_match_a_thread_without_a_list_of_ids, set_up),
