@@ -228,6 +228,8 @@ static void overlapping_ranges_keep_their_own_ends(void **state)
 	run_verb("profile --json --iterations step n.sqlite", 0);
 	assert_printed("'iterations':1,'min_ns':100,'max_ns':100,");
 	assert_contains(said, "ranges left out, since they hold another of that name: 1");
+	run_verb("export --format perfetto n.sqlite", 0);
+	assert_int_equal(times_printed("'name':'step','args':{'duration_ns':100}"), 2);
 }
 
 static void an_export_may_have_the_wall_clocks_times(void **state)

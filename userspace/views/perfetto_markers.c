@@ -4,6 +4,7 @@
 #include "views/perfetto_markers.h"
 
 struct open_range {
+	u64 id;			/* the @count of its markers; see trace/gpu.h */
 	struct lane *lane;
 	u64 ns;
 	struct lane *row;	/* where it would nest, or NULL */
@@ -80,6 +81,7 @@ static void begin_range(struct markers *markers, struct lane *lane, const struct
 	range->lane = lane;
 	lane->users++;
 	range->ns = event->ns;
+	range->id = event->count;
 	range->wanted = wanted;
 	if (wanted && (event_is_imported(event) || lanes->timeline->format->nests_markers)) {
 		range->row = lanes_side(lanes, lane, SIDE_RANGES);
@@ -95,7 +97,7 @@ static void begin_range(struct markers *markers, struct lane *lane, const struct
  * thread, since each "kftrace mark" is a new process. Returns @markers->count if there is none.
  */
 static size_t find_range(const struct markers *markers, const struct lane *lane,
-			 const struct marker *marker)
+			 const struct marker *marker, u64 id)
 {
 	size_t i, found = markers->count;
 
@@ -105,7 +107,7 @@ static size_t find_range(const struct markers *markers, const struct lane *lane,
 		if (range->name_size != marker->name_size ||
 		    memcmp(range->name, marker->name, marker->name_size))
 			continue;
-		if (range->lane == lane)
+		if (range->lane == lane && range->id == id)
 			return i;
 		if (found == markers->count)
 			found = i;
@@ -141,11 +143,12 @@ static void write_open_range(struct markers *markers, size_t i, const struct mar
 	write_range(lanes, lane, item, marker, markers->gap_until_ns > range->ns, NULL);
 }
 
-static void end_range(struct markers *markers, struct lane *lane, u64 ns, struct marker *marker,
-		      bool wanted)
+static void end_range(struct markers *markers, struct lane *lane, const struct kft_event *event,
+		      struct marker *marker, bool wanted)
 {
-	size_t i = find_range(markers, lane, marker);
+	size_t i = find_range(markers, lane, marker, event->count);
 	const struct open_range *range;
+	u64 ns = event->ns;
 
 	if (i == markers->count) {
 		if (wanted)
@@ -182,7 +185,7 @@ void markers_add(struct markers *markers, const struct kft_event *event, bool wa
 	if (marker.kind == MARKER_BEGIN)
 		begin_range(markers, lane, event, &marker, wanted);
 	else if (marker.kind == MARKER_END)
-		end_range(markers, lane, event->ns, &marker, wanted);
+		end_range(markers, lane, event, &marker, wanted);
 	else if (wanted && marker.kind == MARKER_SPAN)
 		write_span(markers->lanes, lane, event->ns, &marker);
 	else if (wanted)
