@@ -7,7 +7,7 @@ import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 
 const require = createRequire(`${process.env.NPM_DIR}/`);
-const PATIENCE_MS = 180000 * (process.env.KFTRACE_TIMEOUT_SCALE || 1);
+export const PATIENCE_MS = 180000 * (process.env.KFTRACE_TIMEOUT_SCALE || 1);
 
 export const browser = await require("playwright-core").chromium.launch({
 	executablePath: process.env.CHROMIUM,

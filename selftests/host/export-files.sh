@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # "kftrace export" writes a file either completely or not at all, and explains wrong usage.
 # kernels: none
-# packages: libxml2-utils
+# packages: libxml2-utils bsdutils
 . "$(dirname "$0")/../harness/lib.sh"
 
 # refused STATUS MESSAGE ARGUMENT...: export fails with that status and that message.
@@ -11,7 +11,7 @@ refused() {
 }
 
 cp "$TOP/selftests/recordings/format-1.kft" trace.kft
-for pair in perfetto:json folded:folded flame:svg html:html; do
+for pair in perfetto:json pftrace:pftrace folded:folded flame:svg html:html; do
 	file=x.${pair#*:}
 	echo earlier | tee "$file" >want
 	refused 1 'cannot open missing' -i trace.kft -i missing -o "$file"
@@ -27,7 +27,7 @@ cp trace.kft damaged.kft
 printf XXXXXXXX | dd of=damaged.kft bs=1 seek=$(($(stat -c %s trace.kft) - 20)) conv=notrunc status=none
 refused 1 'x.html is not written' damaged.kft -o x.html
 assert_same x.html want 'the earlier file'
-assert_eq "$(echo x.*)" 'x.folded x.html x.json x.svg'
+assert_eq "$(echo x.*)" 'x.folded x.html x.json x.pftrace x.svg'
 
 head -c 200 trace.kft >cut.kft
 for format in perfetto folded flame html; do
@@ -41,6 +41,9 @@ refused 2 'needs a format'
 refused 2 "'pdf': expected perfetto" --format pdf
 refused 2 "'size': expected calls or time" --format flame --weight size
 refused 2 'no weights' --format perfetto --weight calls
+refused 2 'no weights' --format pftrace --weight calls
+assert_match "$(script -qec 'kftrace export --format pftrace' /dev/null)" 'cannot go to a terminal'
+refused 1 'No space left' --format pftrace -o /dev/full
 echo 'function vfs_read zero' >conventions
 refused 2 'are for html' --format flame --conventions conventions
 refused 1 'missing: No such file' --format html --codes missing

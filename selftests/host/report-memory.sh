@@ -44,7 +44,7 @@ for shape in return:60 exit:160 vanish:160; do
 	megabytes=${shape#*:}
 	shape=${shape%:*}
 	for reader in report 'report --json -g root' profile 'profile --slowest 1 wake' graph errors \
-		'profile --iterations it -P 1' 'export --format '{html,perfetto}; do
+		'profile --iterations it -P 1' 'export --format '{html,perfetto,pftrace}; do
 		# shellcheck disable=SC2086
 		limited $reader -i "$shape.kft" >/dev/null 2>err
 		[[ ! -e failed ]] || fail "$reader on $shape.kft: $(<err)"

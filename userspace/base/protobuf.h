@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Appends fields to a protocol buffer. A nested message is encoded first, in a buffer of its own. */
+/* Appends fields to a protocol buffer. A nested message is encoded first, in its own buffer. */
 #ifndef BASE_PROTOBUF_H
 #define BASE_PROTOBUF_H
 

@@ -45,6 +45,7 @@ static const char *const views[PLAIN_VIEWS][WORDS_MAX] = {
 	{ "report", "--fold", "--width", "60" },
 	{ "diff", "--all", other_path },
 	{ "diff", "--json", "--loops", other_path },
+	{ "export", "--format", "pftrace", "-o", "/dev/null" },
 };
 
 static void add_chunk(struct bytes *file, struct chunk_head head, const struct bytes *parts,

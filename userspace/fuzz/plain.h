@@ -11,7 +11,7 @@
 
 #define PLAIN_MARK	"\377PART"
 #define PLAIN_MARK_SIZE	(sizeof(PLAIN_MARK) - 1)
-#define PLAIN_VIEWS	26
+#define PLAIN_VIEWS	27
 
 /* A part has one of these kinds, or one of enum chunk_kind. */
 #define PLAIN_BYTES	0	/* go into the file as they are */

@@ -399,8 +399,8 @@ static void on_other(struct calls *calls, const struct kft_event *event)
 	} else if (event->type == KFT_REC_SCHED) {
 		add_sched(pass, event);
 	} else if (event->type >= EVENT_GPU && event->type <= EVENT_FAULT) {
-		gpu_lanes_add(&pass->gpu, event,
-			      wanted && selection_has_duration(calls->selection, event->duration_ns));
+		wanted = wanted && selection_has_duration(calls->selection, event->duration_ns);
+		gpu_lanes_add(&pass->gpu, event, wanted);
 	} else if (event->type == KFT_REC_LOST && wanted) {
 		write_gap(pass, event);
 	} else if (event->type == KFT_REC_TRIGGER && wanted) {

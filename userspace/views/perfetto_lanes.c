@@ -49,7 +49,7 @@ static struct lane_process *process_of(struct lanes *lanes, u64 key, u32 pid)
 		process->key = key;
 		process->id = number_for(lanes->timeline, pid);
 		process->pid = pid;
-		strcpy(process->comm, UNKNOWN_COMM);
+		memcpy(process->comm, UNKNOWN_COMM, sizeof(UNKNOWN_COMM));
 		map_put(&lanes->processes, key, process);
 	}
 	return process;

@@ -171,14 +171,22 @@ void states_enter(struct states *states, struct lane *lane, const struct kft_eve
 	lane->thread->depth++;
 }
 
+/* The last switch of a task that exits is recorded like the start of an interruptible sleep. */
+static bool still_waits(const struct states *states, const struct thread *thread)
+{
+	return is_sure(states, thread, states->calls->latest_epoch) &&
+	       (thread->state == THREAD_PREEMPTED ||
+		(thread->state == THREAD_SLEEPING && !thread->woken &&
+		 thread->sleep_flags & KFT_SLEEP_UNINTERRUPTIBLE));
+}
+
 void states_leave(struct states *states, struct lane *lane, const struct kft_event *event)
 {
 	struct thread *thread = lane->thread;
 
 	if (--thread->depth)
 		return;
-	if (states->at_end && thread->state != THREAD_RUNNING && !thread->woken &&
-	    is_sure(states, thread, states->calls->latest_epoch)) {
+	if (states->at_end && still_waits(states, thread)) {
 		change(states, lane, thread->state, thread->since_ns, NULL);
 		thread->since_ns = MAX(thread->since_ns, states->calls->latest_ns);
 	}

@@ -41,12 +41,13 @@ static void write_packet(struct perfetto *timeline)
 static void write_batch(struct perfetto *timeline)
 {
 	struct pftrace *trace = timeline->state;
+	int level = trace->batch.size < BATCH_SIZE ? Z_BEST_COMPRESSION : Z_BEST_SPEED;
 	uLongf size = compressBound(trace->batch.size);
+	u8 *packed = bytes_reserve(trace->parts, size);
 
-	if (compress2(bytes_reserve(trace->parts, size), &size, trace->batch.data, trace->batch.size,
-		      trace->batch.size < BATCH_SIZE ? Z_BEST_COMPRESSION : Z_BEST_SPEED) != Z_OK)
+	if (compress2(packed, &size, trace->batch.data, trace->batch.size, level) != Z_OK)
 		timeline->out->error = -ENOMEM;
-	proto_string(&trace->packet, PACKET_COMPRESSED_PACKETS, trace->parts->data, size);
+	proto_string(&trace->packet, PACKET_COMPRESSED_PACKETS, packed, size);
 	trace->batch.size = 0;
 	write_packet(timeline);
 }
@@ -99,7 +100,8 @@ static void describe(struct perfetto *timeline, struct row row, bool of_process,
 	if (name) {
 		char *safe __free(free) = xcalloc(1, KFT_ESCAPED_SIZE(strlen(name)));
 
-		proto_string(&parts[1], of_process ? DESCRIPTOR_PROCESS_NAME : DESCRIPTOR_THREAD_NAME,
+		proto_string(&parts[1],
+			     of_process ? DESCRIPTOR_PROCESS_NAME : DESCRIPTOR_THREAD_NAME,
 			     safe, kft_escape(safe, name, strlen(name), 0));
 	}
 	proto_number(parts, TRACK_UUID, track_of(row, of_process));
@@ -131,6 +133,7 @@ static void end_event(struct perfetto *timeline, u32 type, u64 track, u64 ns)
 static void close_item(struct perfetto *timeline, const struct item *item)
 {
 	u64 track = track_of(item->row, item->shape != SHAPE_INSTANT && item->shape != SHAPE_SLICE);
+	u32 flows = item->arrows.end_here ? TRACK_EVENT_TERMINATING_FLOW_IDS : TRACK_EVENT_FLOW_IDS;
 	bool lasts = item->shape == SHAPE_SLICE || item->shape == SHAPE_RANGE;
 	struct pftrace *trace = timeline->state;
 
@@ -143,8 +146,7 @@ static void close_item(struct perfetto *timeline, const struct item *item)
 	if (pftrace_args_close(trace->args, item, trace->parts, &trace->packet))
 		timeline->out->error = -EINVAL;
 	for (u64 id = item->arrows.id; id < item->arrows.id + item->arrows.count; id++)
-		proto_fixed64(trace->parts, item->arrows.end_here ? TRACK_EVENT_TERMINATING_FLOW_IDS :
-								    TRACK_EVENT_FLOW_IDS, &id);
+		proto_fixed64(trace->parts, flows, &id);
 	end_event(timeline, lasts ? TRACK_EVENT_SLICE_BEGIN : TRACK_EVENT_INSTANT, track, item->ns);
 	if (lasts)
 		end_event(timeline, TRACK_EVENT_SLICE_END, track, item->end_ns);
@@ -167,7 +169,8 @@ static void end_ftrace_event(struct perfetto *timeline, u32 field, u32 cpu, u32 
 static u32 prev_state(const struct state_change *change)
 {
 	if (change->to == THREAD_SLEEPING)
-		return change->sleep_flags & KFT_SLEEP_UNINTERRUPTIBLE ? PREV_STATE_D : PREV_STATE_S;
+		return change->sleep_flags & KFT_SLEEP_UNINTERRUPTIBLE ? PREV_STATE_D :
+									 PREV_STATE_S;
 	return change->to == THREAD_WOKEN ? PREV_STATE_R :
 	       change->to == THREAD_PREEMPTED ? PREV_STATE_R_PLUS : PREV_STATE_I;
 }

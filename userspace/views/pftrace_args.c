@@ -12,7 +12,7 @@
 #define INTERNED_MAX	(4 << 20)
 
 /* Likewise for the cache of encoded items. */
-#define CACHE_MAX	(1 << 20)
+#define CACHE_MAX	(8 << 20)
 
 /* struct json cannot nest deeper. */
 #define DEPTH_MAX	32
