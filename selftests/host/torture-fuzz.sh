@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# libFuzzer, with ASan and UBSan, finds no bug in the file reader and its views, the block decoder,
-# the rule parsers or the expression parser. An input that shows a bug is left in $OUT. To reproduce
-# it, give that file to the same fuzzer as its only argument.
+# libFuzzer, with ASan and UBSan, finds no bug in the file reader and its views, the importers of
+# GPU profiles, the block decoder, the rule parsers or the expression parser. An input that shows a
+# bug is left in $OUT. To reproduce it, give that file to the same fuzzer as its only argument.
 # kernels: none
 # packages: clang libclang-rt-dev llvm libcmocka-dev
 # timeout: 3600
@@ -38,13 +38,14 @@ fuzz() {
 	fi
 }
 
-mkdir file block rule expression
-"$fuzzers/seeds" "$TOP"/selftests/recordings/*.kft
+mkdir file profile block rule expression
+"$fuzzers/seeds" "$TOP"/selftests/recordings/*.kft "$TOP"/userspace/fuzz/profiles/*
 quoted '"' rule "$TOP"/userspace/tests/test_{pattern,rule,values}.c
 quoted "'" rule "$TOP"/selftests/cases/{fetch-{conditions,return,spec,values},filter-pasted}.sh
 quoted '"' expression "$TOP"/userspace/tests/test_{recorded,rule}.c
 
 fuzz file 2000 16384
+fuzz profile 2000 8192
 fuzz block 20000 8192
 fuzz rule 30000 4096
 fuzz expression 15000 1100

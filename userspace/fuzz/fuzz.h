@@ -9,6 +9,8 @@
 #include "kmod/lib/parse_error.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
+size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t max_size, unsigned int seed);
+size_t LLVMFuzzerMutate(u8 *data, size_t size, size_t max_size);
 
 /* Standard error is closed, since most inputs cause a message. */
 #define require(condition) do {						\

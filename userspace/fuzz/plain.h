@@ -24,4 +24,19 @@ struct plain_head {
 	u8 events;
 };
 
+/*
+ * The input of fuzz_profile is this head and the text of a profile. If a PLAIN_MARK follows, the
+ * rest is a recording that is read beside it.
+ */
+#define PROFILE_VIEWS	13
+
+enum profile_form { FORM_AS_IS, FORM_GZIP, FORM_SQL, PROFILE_FORMS };
+
+struct profile_head {
+	u8 view;
+	u8 form;	/* with FORM_SQL, each line is a statement that builds the database */
+	u8 damage;	/* to the finished file: 0 for none, 1 cuts it, and more flips these bits */
+	u8 at[2];
+};
+
 #endif /* FUZZ_PLAIN_H */

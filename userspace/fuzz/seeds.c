@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* seeds RECORDING...: writes first inputs for fuzz_file to file/, and for fuzz_block to block/. */
+/*
+ * seeds FILE...: writes first inputs for fuzz_file to file/, for fuzz_block to block/, and for
+ * fuzz_profile to profile/. A file is a recording, or a profile whose name ends in .json or .sql.
+ */
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -179,6 +182,52 @@ static void unwrap(FILE *file, ZSTD_DCtx *zstd)
 	bytes_free(&columns);
 }
 
+/* Adds a recording that shares the profiles' ioctls and ranges, in which 40 is the pid 7. */
+static void add_companion(struct bytes *plain)
+{
+	static const char names[] = "image 0 vmlinux 0 0 0 -\nffffffff81000100 10 t an_ioctl\n";
+	static const char header[] = "start_ns\0001000\0start_wall_ns\0001700000000000000000\0"
+				     "setting:options/graph\0001";
+	static const char trailer[] = "end_ns\00099000\0nspid\0008 7 41 40\0nspid\0007 7 40 40\0"
+				      "nspid\00020 20 40 40";
+	union block block;
+
+	add_part(plain, (struct plain_head){ .kind = CHUNK_HEADER }, header, sizeof(header));
+	add_part(plain, (struct plain_head){ .kind = CHUNK_NAMES }, names, strlen(names));
+	block_begin(&block, 0, 1000);
+	for (u32 at = 10000; at < 50000; at += 10000) {
+		block_marker(&block, at + 100, "B|step");
+		block_call(&block, at + 1200, 0x100, 0, KFT_CALL_RETURNS, 1);
+		block_exit(&block, at + 1800, 0x100, 0, at + 1200, 0);
+		block_marker(&block, at + 8900, "E|step");
+	}
+	add_block(plain, &block);
+	add_part(plain, (struct plain_head){ .kind = CHUNK_TRAILER }, trailer, sizeof(trailer));
+}
+
+/* Saves the profile once for each view, both alone and beside a recording. */
+static void save_profile(FILE *file, enum profile_form form)
+{
+	struct bytes plain = { 0 };
+	struct profile_head *head;
+	size_t alone;
+	char *text;
+
+	require(!read_all(fileno(file), &text));
+	bytes_add(&plain, &(struct profile_head){ .form = form }, sizeof(*head));
+	bytes_add(&plain, text, strlen(text));
+	alone = plain.size;
+	add_companion(&plain);
+	for (head = (void *)plain.data; head->view < PROFILE_VIEWS; head->view++) {
+		if (form != FORM_SQL)
+			head->form = head->view % 2 ? FORM_GZIP : FORM_AS_IS;
+		save("profile", plain.data, alone);
+		save("profile", plain.data, plain.size);
+	}
+	bytes_free(&plain);
+	free(text);
+}
+
 int main(int argc, char **argv)
 {
 	ZSTD_DCtx *zstd = ZSTD_createDCtx();
@@ -188,7 +237,12 @@ int main(int argc, char **argv)
 		FILE *file = fopen(argv[i], "rb");
 
 		require(file);
-		unwrap(file, zstd);
+		if (glob_match("*.json", argv[i]))
+			save_profile(file, FORM_AS_IS);
+		else if (glob_match("*.sql", argv[i]))
+			save_profile(file, FORM_SQL);
+		else
+			unwrap(file, zstd);
 		fclose(file);
 	}
 	save_request();

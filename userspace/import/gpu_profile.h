@@ -111,8 +111,9 @@ int profile_visit_anchors(struct gpu_profile *profile,
 /* Converts a time of the profile to the source's clock. */
 static inline u64 profile_time(const struct gpu_profile *profile, s64 ns)
 {
-	return (u64)ns + (u64)profile->shift_ns +
-	       (u64)clock_correction(&profile->correction, ns + profile->shift_ns);
+	u64 shifted = (u64)ns + (u64)profile->shift_ns;
+
+	return shifted + (u64)clock_correction(&profile->correction, (s64)shifted);
 }
 
 /* Merges the events into @source, which must be closed before the profile is freed. */
