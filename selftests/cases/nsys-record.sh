@@ -13,23 +13,36 @@ fault=uvm_vm_fault_wrapper_entry
 record=(kftrace record --debuginfo "$MODULES/nvidia-uvm.ko" --graph --arg "$fault:vmf->address"
 	-l "$fault" -l uvm_unlocked_ioctl_entry)
 # A guest has no counters for nsys to sample.
-nsys=(nsys profile --trace 'nvtx,osrt' --sample none --cpuctxsw none)
+nsys=(nsys profile --trace 'nvtx,osrt' --sample none --cpuctxsw none --force-overwrite true)
+
+# launch COMMAND...: runs a command that starts nsys. The agent of nsys opens a semaphore without
+# waiting for its launcher to create it, and on a busy machine it can be first. nsys then fails
+# before it runs the program, with or without kftrace. Only that failure gets another try.
+launch() {
+	for _ in 1 2 3 4 5; do
+		"$@" >log 2>&1 && return
+		cat log
+		grep -qF '= sem_open' log || break
+	done
+	fail "failed: $*"
+}
 
 install_nvtx
 load_uvm
 load_kftrace
 chmod 777 . /dev/nvidia-uvm
 
-"${record[@]}" -o plain.kft -- "${nsys[@]}" -o plain uvm-ranges
+launch "${record[@]}" -o plain.kft -- "${nsys[@]}" -o plain uvm-ranges
 assert_exits 1 'run: nsys export ' kftrace report -i plain.kft -i plain.nsys-rep
 eval "$(sed -n 's/^ *run: //p' err)"
 
 nsys+=(--export sqlite)
-"${record[@]}" -o container.kft -- unshare -pf --mount-proc "${nsys[@]}" -o container uvm-ranges
-"${nsys[@]}" -o outside "${record[@]}" -o outside.kft --nvtx -- \
+launch "${record[@]}" -o container.kft -- \
+	unshare -pf --mount-proc "${nsys[@]}" -o container uvm-ranges
+launch "${nsys[@]}" -o outside "${record[@]}" -o outside.kft --nvtx -- \
 	sh -ec 'uvm-ranges; nvtx-calls forms version2'
 
 echo "${nsys[*]} -o inside sh -ec 'uvm-ranges; nvtx-calls forms version2'" >wrapper
-"${record[@]}" -o inside.kft --nvtx --user nobody -- sh wrapper
+launch "${record[@]}" -o inside.kft --nvtx --user nobody -- sh wrapper
 
 install -m 644 -Dt "$OUT/nsys" ./*.kft ./*.sqlite
