@@ -20,7 +20,7 @@ const count = (lines, type) => lines.filter(line => line.type === type).length;
 const report = (...files) => jsonLines(kftrace("report", "--json", ...files.flatMap(file => ["-i", file])));
 
 // Exports the inputs in each format, and runs body() while that is open. It gets the prefix of the
-// keys of arguments, and whether the format is pftrace.
+// keys of arguments, and whether the format is pftrace. Returns the ratio of the files' sizes.
 async function check(name, inputs, body) {
 	const files = ["json", "pftrace"].map(suffix => `${name.replaceAll(" ", "-")}.${suffix}`);
 
@@ -35,7 +35,7 @@ async function check(name, inputs, body) {
 		await body(native ? "debug" : "args", native);
 		appendFileSync(process.env.SUBTESTS, `ok Perfetto opens ${file}\n`);
 	}
-	assert.ok(statSync(files[1]).size < statSync(files[0]).size / 5, `the size of ${files[1]}`);
+	return statSync(files[1]).size / statSync(files[0]).size;
 }
 
 async function checkCalls(lines, prefix) {
@@ -89,20 +89,24 @@ async function checkStates(lines, native) {
 for (const name of ["follow-fio", "profile-times-follow", "profile-times-sched"]) {
 	const lines = report(`${name}.kft`);
 
-	await check(name, [`${name}.kft`], async (prefix, native) => {
+	const share = await check(name, [`${name}.kft`], async (prefix, native) => {
 		await checkCalls(lines, prefix);
 		same(await arrows(), expectedArrows(lines), "arrows");
 		await checkStates(lines, native);
 		assert.deepEqual(await sql("select count(*) from slice where category = 'event'"),
 			[[count(lines, "event")]]);
 	});
+
+	// The number of events in the others depends on the scheduler, and can be only a few dozen.
+	if (name === "follow-fio")
+		assert.ok(share < 1 / 5, `pftrace takes ${share} of the JSON's size`);
 }
 
 // Three machines: the first has lost events, and the others have the ids of tasks in common.
 const machines = ["record-gaps.kft", "follow-fio.kft", "profile-times-follow.kft"];
 const reports = machines.map(file => report(file));
 
-await check("three recordings", machines, async (prefix, native) => {
+const mergedShare = await check("three recordings", machines, async (prefix, native) => {
 	const all = reports.flat(), counts = Object.fromEntries(await sql("select category, count(*) from slice group by 1"));
 
 	assert.equal(counts.call, all.filter(line => line.type === "exit" && line.call).length);
@@ -114,6 +118,8 @@ await check("three recordings", machines, async (prefix, native) => {
 	if (native)
 		assert.match((await sql("select str_value from metadata where name = 'cr-caveat'"))[0][0], /lost \d+ events/);
 });
+
+assert.ok(mergedShare < 1 / 5, `pftrace takes ${mergedShare} of the JSON's size`);
 
 // Writes a trace of PyTorch's form around the first three outermost calls of one thread.
 function writeProfile(file, lines) {
@@ -191,7 +197,7 @@ await check("exact times", ["format-2-follow.kft"], async (prefix, native) => {
 		[[lines[0].start_wall]]);
 });
 
-// This one is too short to be compressed well, and has arguments of every type.
+// This one has arguments of every type.
 kftrace("export", "-o", "types.pftrace", "format-1-types.kft");
 await open("types.pftrace");
 await checkCalls(report("format-1-types.kft"), "debug");
