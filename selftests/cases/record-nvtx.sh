@@ -14,14 +14,14 @@ install_nvtx
 load_kftrace
 record all.kft -- nvtx-calls forms version2 mistakes crossing children 2>err
 assert_no_match "$(<err)" NVTX
-assert_markers all.kft "${FORMS[@]}" {B,E}'|once' '(unnamed)' '(unknown string)' \
+assert_markers all.kft "${FORMS[@]}" {B,E}'|once' '(unnamed)'{,} '(unknown string)' \
 	'B|handed over' 'B|stays' 'E|handed over' 'E|stays' 'B|twin' 'B|twin' 'end of twin' 'E|twin' \
 	'B|parent' {B,E}'|forked' {B,E}'|closed' {B,E}'|step' 'E|parent'
 assert_eq "$(wc -c <decoy)" 0 'the file that took the numbers of the closed descriptors'
 
 record names.kft -- nvtx-calls names
 markers names.kft | sed -E 's/x(é){490}\.\.\.[0-9a-f]{8}"/LONG"/' | paste -sd ' ' >found
-assert_eq "$(<found)" '"B|(unnamed)" "E|(unnamed)" "B|(unnamed)" "E|(unnamed)" "B|E|x" "E|E|x"'\
+assert_eq "$(<found)" '"B|(unnamed)" "E|(unnamed)" "B|E|x" "E|E|x"'\
 ' "B|\n" "E|\n" " B|x" " S|x|5" "é€😀�" "B|LONG" "E|LONG" "B|LONG" "E|LONG"'
 assert_eq "$(markers names.kft | tail -n 4 | cut -c 3- | uniq -c | awk '{ print $1 }' | xargs)" '2 2' \
 	'two long names that differ only at their ends'

@@ -70,6 +70,7 @@ static void mistakes(void)
 	nvtxRangeEnd(id + 1000);
 	nvtxRangeEnd(id);
 	nvtxRangeEnd(id);
+	nvtxMarkA(NULL);
 	nvtxMarkEx(NULL);
 	nvtxMarkEx(EVENT(REGISTERED, registered, (void *)8));
 	check(nvtxDomainCreateA("same") == nvtxDomainCreateW(L"same"));
@@ -87,7 +88,6 @@ static void names(void)
 	char name[2001] = "";
 
 	range("");
-	range(NULL);
 	range("E|x");
 	range("\n");
 	nvtxMarkA("B|x");
