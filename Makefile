@@ -51,7 +51,8 @@ install-cli: cli ## only the command, with its NVTX library, manual, completion 
 	install -Dm644 -t "$(MANUAL)" README.md
 	install -Dm644 -t "$(MANUAL)/uapi" $(HEADERS:%=uapi/%)
 	install -Dm644 -t "$(MANUAL)/Documentation" Documentation/*.md userspace/rules/links.txt
-	install -Dm644 -t "$(MANUAL)/Documentation/pictures" Documentation/pictures/*.svg
+	install -Dm644 -t "$(MANUAL)/Documentation/pictures" Documentation/pictures/*.svg \
+		Documentation/pictures/request.png
 	install -Dm644 -t "$(MANUAL)/Documentation/example" Documentation/example/basket.c \
 		Documentation/example/Kbuild
 	install -m755 -t "$(MANUAL)/Documentation/example" Documentation/example/fill
