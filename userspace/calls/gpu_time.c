@@ -336,11 +336,14 @@ static void add_devices(const struct gpu_sweep *sweep, struct gpu_time *time, bo
 	array_sort(time->devices, time->nr_devices, by_number);
 }
 
-void gpu_time_begin(struct gpu_sweep *sweep, struct gpu_time *time, u32 pid, u64 ns)
+struct gpu_time *gpu_time_begin(struct gpu_sweep *sweep, u32 pid, u64 ns)
 {
+	struct gpu_time *time;
+
 	if (!sweep->devices.count)
-		return;
+		return NULL;
 	advance(sweep, ns);
+	time = xcalloc(1, sizeof(*time));
 	time->start_ns = ns;
 	time->pid = pid;
 	/* A process may write one profile after another, and then only the current one counts. */
@@ -353,6 +356,7 @@ void gpu_time_begin(struct gpu_sweep *sweep, struct gpu_time *time, u32 pid, u64
 	}
 	time->next_open = sweep->open;
 	sweep->open = time;
+	return time;
 }
 
 void gpu_time_end(struct gpu_sweep *sweep, struct gpu_time *time, u64 ns)
@@ -401,6 +405,8 @@ void gpu_time_add(struct gpu_time *sum, struct gpu_time *time, u64 number)
 
 void gpu_time_free(struct gpu_time *time)
 {
+	if (!time)
+		return;
 	range_stats_free(&time->kernels);
 	range_stats_free(&time->copies);
 	for (size_t i = 0; i < time->nr_devices; i++)
@@ -408,4 +414,5 @@ void gpu_time_free(struct gpu_time *time)
 	for (size_t i = 0; i < time->nr_longest; i++)
 		idle_free(&time->longest[i].idle);
 	free(time->devices);
+	free(time);
 }

@@ -92,10 +92,13 @@ void gpu_sweep_count(struct gpu_sweep *sweep, const struct range_item *func, u64
 
 void gpu_sweep_free(struct gpu_sweep *sweep);
 
-/* Opens a range of process @pid in a zeroed @time. If that process uses no GPU, all work counts. */
-void gpu_time_begin(struct gpu_sweep *sweep, struct gpu_time *time, u32 pid, u64 ns);
+/*
+ * Opens a range of process @pid. If that process uses no GPU, all work counts. Returns NULL if
+ * there is no work on any GPU.
+ */
+struct gpu_time *gpu_time_begin(struct gpu_sweep *sweep, u32 pid, u64 ns);
 
-/* Closes the range, unless it is closed already. */
+/* Closes the range, unless it is closed already or is NULL. */
 void gpu_time_end(struct gpu_sweep *sweep, struct gpu_time *time, u64 ns);
 
 /* Adds @time, which is that of iteration @number, to @sum. It takes the longest gaps from @time. */

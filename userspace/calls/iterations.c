@@ -45,8 +45,8 @@ static struct open_call *open_of(struct call *call)
 
 static void iteration_clear(struct iterations *iterations, struct iteration *iteration)
 {
-	gpu_time_end(&iterations->sweep, &iteration->gpu, 0);
-	gpu_time_free(&iteration->gpu);
+	gpu_time_end(&iterations->sweep, iteration->gpu, 0);
+	gpu_time_free(iteration->gpu);
 	range_stats_free(&iteration->spans);
 	range_stats_free(&iteration->funcs);
 	*iteration = (struct iteration){ 0 };
@@ -189,7 +189,7 @@ static void begin_range(struct pass *pass, const struct kft_event *event, const 
 	thread->iteration.begin = *event;
 	thread->iteration.begin.text = NULL;
 	memcpy(thread->iteration.step, step, strlen(step) + 1);
-	gpu_time_begin(&pass->iterations->sweep, &thread->iteration.gpu, event->pid, event->ns);
+	thread->iteration.gpu = gpu_time_begin(&pass->iterations->sweep, event->pid, event->ns);
 	thread->number = pass->nr_ranges++;
 	thread->wanted = selection_has(pass->iterations->ranges, pass->calls.ahead.source, event,
 				       NULL);
@@ -206,7 +206,10 @@ static void add_to_sum(struct iterations *iterations, struct iteration *iteratio
 	iterations->sum.total_ns = add_capped(iterations->sum.total_ns, iteration->total_ns);
 	range_stats_add(&iterations->sum.spans, &iteration->spans);
 	range_stats_add(&iterations->sum.funcs, &iteration->funcs);
-	gpu_time_add(&iterations->sum.gpu, &iteration->gpu, iterations->count);
+	if (iteration->gpu && !iterations->sum.gpu)
+		iterations->sum.gpu = xcalloc(1, sizeof(*iteration->gpu));
+	if (iteration->gpu)
+		gpu_time_add(iterations->sum.gpu, iteration->gpu, iterations->count);
 }
 
 /* Whether @span holds all of @iteration, or with @partly any of it. */
@@ -220,8 +223,8 @@ static bool covers(struct time_span span, const struct iteration *iteration, boo
 
 static bool is_covered(const struct imports *imports, const struct iteration *iteration)
 {
-	for (size_t i = 0; i < iteration->gpu.nr_devices; i++) {
-		const struct imported_profile *profile = iteration->gpu.devices[i].device->profile;
+	for (size_t i = 0; iteration->gpu && i < iteration->gpu->nr_devices; i++) {
+		const struct imported_profile *profile = iteration->gpu->devices[i].device->profile;
 
 		if (!covers(profile->span, iteration, profile->may_be_longer))
 			return false;
@@ -261,7 +264,7 @@ static void end_range(struct pass *pass, const struct kft_event *event)
 		iteration->total_ns = sub_or_zero(event->ns, iteration->begin.ns);
 		iteration->incomplete |= pass->calls.gaps.until_ns > iteration->begin.ns;
 		iteration->uncovered = !is_covered(pass->calls.ahead.source->imports, iteration);
-		gpu_time_end(&iterations->sweep, &iteration->gpu, event->ns);
+		gpu_time_end(&iterations->sweep, iteration->gpu, event->ns);
 		iterations->count++;
 		iterations->each(iterations, iteration);
 		if (!iteration->incomplete && !iteration->uncovered)

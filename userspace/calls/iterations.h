@@ -18,7 +18,7 @@ struct iteration {
 	struct kft_event begin;		/* the marker that began it, without its text */
 	u64 total_ns;
 	struct range_stats spans, funcs;
-	struct gpu_time gpu;		/* it has no devices unless a profile has work on one */
+	struct gpu_time *gpu;		/* NULL unless a profile has work on a GPU */
 	char step[24];			/* what follows the name, such as "#12", or nothing */
 	bool incomplete;		/* events were lost during it */
 	bool uncovered;			/* one of the files lacks a part of its time */

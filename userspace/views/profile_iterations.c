@@ -39,16 +39,15 @@ static const struct {
 /* Returns the time in the spans, or with a profile the time in which any kernel ran. */
 static u64 work_of(const struct iteration *iteration)
 {
-	return iteration->gpu.nr_devices ?
-	       sub_or_zero(iteration->total_ns, iteration->gpu.all_idle_ns) :
-					   iteration->spans.sum.ns;
+	return iteration->gpu ? sub_or_zero(iteration->total_ns, iteration->gpu->all_idle_ns) :
+				iteration->spans.sum.ns;
 }
 
 static enum bottleneck bottleneck_of(const struct iteration *sum)
 {
 	unsigned __int128 work = work_of(sum), total = sum->total_ns;
 
-	if ((!sum->spans.sum.count && !sum->gpu.nr_devices) || !total)
+	if ((!sum->spans.sum.count && !sum->gpu) || !total)
 		return UNKNOWN;
 	if (work * 5 > total * 4)
 		return IN_SPANS;
@@ -59,7 +58,7 @@ static enum bottleneck bottleneck_of(const struct iteration *sum)
 static u64 overhead_of(const struct iteration *iteration)
 {
 	if (work_of(iteration) > iteration->total_ns ||
-	    (iteration->uncovered && iteration->gpu.nr_devices))
+	    (iteration->uncovered && iteration->gpu))
 		return NO_TIME;
 	return iteration->total_ns - work_of(iteration);
 }
@@ -69,8 +68,8 @@ static void json_breakdown(struct json *json, const struct iterations_view *view
 			   struct iteration *iteration, u64 count)
 {
 	const struct breakdown table = { view->out, iteration->total_ns, count };
-	struct gpu_time *gpu = &iteration->gpu;
-	struct range_stats *spans = gpu->nr_devices ? &gpu->kernels : &iteration->spans;
+	struct gpu_time *gpu = iteration->gpu;
+	struct range_stats *spans = gpu ? &gpu->kernels : &iteration->spans;
 
 	json_time(json, "total_ns", iteration->total_ns / count);
 	breakdown_json_stat(json, &table, "span", &span_form, &spans->sum);
@@ -78,7 +77,7 @@ static void json_breakdown(struct json *json, const struct iterations_view *view
 	breakdown_json_stat(json, &table, "traced", &func_form, &iteration->funcs.sum);
 	breakdown_json_stats(json, &table, "spans", &span_form, spans);
 	breakdown_json_stats(json, &table, "funcs", &func_form, &iteration->funcs);
-	if (gpu->nr_devices)
+	if (gpu)
 		gpu_time_json(json, &table, view->source, gpu);
 	json_end_line(json);
 }
@@ -95,7 +94,8 @@ static void write_breakdown(const struct iterations_view *view, struct iteration
 			      " unknown: the spans overlap, or began before the range");
 	}
 	breakdown_write_stats(&table, &func_form, &iteration->funcs);
-	gpu_time_write(&table, view->source, &iteration->gpu, nr_gaps);
+	if (iteration->gpu)
+		gpu_time_write(&table, view->source, iteration->gpu, nr_gaps);
 }
 
 static void write_iteration(struct iterations *iterations, struct iteration *iteration)
@@ -140,7 +140,7 @@ static void write_average(struct iterations_view *view)
 	u64 count = iterations->complete;
 	struct writer *out = view->out;
 	struct json json = { .out = out };
-	bool has_gpu = sum->gpu.nr_devices;
+	bool has_gpu = sum->gpu;
 
 	if (view->json) {
 		json_begin_line(&json, "average");
