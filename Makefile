@@ -109,6 +109,7 @@ bench: ## count the instructions that a traced call costs [KERNEL=... ROWS='GLOB
 	@$(if $(KERNEL)$(ROWS),:,selftests/bench/driver/run-startup)
 	@$(if $(KERNEL)$(ROWS),:,selftests/bench/driver/run)
 	@$(if $(KERNEL)$(ROWS),:,selftests/bench/driver/run-readers)
+	@$(if $(KERNEL)$(ROWS),:,selftests/bench/driver/run-profiles)
 
 lint: ## checkpatch, sparse, W=1, the order of includes, cppcheck, shellcheck and the rest
 	@selftests/lint
