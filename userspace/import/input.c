@@ -273,6 +273,9 @@ static int survey_recording(struct shared *shared, struct source *source, struct
 		source_close(again);
 	}
 	messages_mute(false);
+	if (shared->survey.ids_lost)
+		complain("%s lacks up to %llu ids in containers, so some threads may not match",
+			 shown(shared->imports.recording), shared->survey.ids_lost);
 	shared->imports.recorded = shared->survey.span;
 	return again ? 0 : complain("cannot read %s twice", shown(shared->imports.recording));
 }

@@ -126,11 +126,12 @@ static void read_ids(struct survey *survey, const struct bytes *trailer)
 	size_t offset = 0;
 	const char *text;
 
-	while ((text = metadata_next(trailer, "nspid", &offset))) {
+	while ((text = metadata_next(trailer, METADATA_NSPID, &offset))) {
 		if (sscanf(text, "%u %u %u %u", &id.tid, &id.pid, &id.nested_tid,
 			   &id.nested_pid) == 4)
 			array_add(survey->ids, survey->nr_ids, id);
 	}
+	survey->ids_lost = metadata_number(trailer, METADATA_NSPID_LOST);
 	array_sort(survey->ids, survey->nr_ids, by_nested_id);
 }
 

@@ -28,6 +28,7 @@ struct survey {
 	struct map markers;		/* those of all tasks together */
 	struct nested_id *ids;		/* sorted by @nested_pid, @pid and @nested_tid */
 	size_t nr_ids;
+	u64 ids_lost;
 	size_t nr_anchors;
 };
 

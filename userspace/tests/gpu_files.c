@@ -104,8 +104,9 @@ void write_recording(const char *path, union block *block, const char *const *id
 	metadata_add_number(&header, "start_wall_ns", WALL_NS);
 	metadata_add(&header, "setting:options/graph", "1");
 	metadata_add_number(&trailer, "end_ns", MONOTONIC_NS + 10000000);
-	while (ids && *ids)
-		metadata_add(&trailer, "nspid", *ids++);
+	for (; ids && *ids; ids++)
+		metadata_add(&trailer, strchr(*ids, ' ') ? METADATA_NSPID : METADATA_NSPID_LOST,
+			     *ids);
 	assert_int_equal(recording_start(&recording, &output, read_names, NULL), 0);
 	assert_int_equal(recording_add_chunk(&recording, CHUNK_HEADER, &header), 0);
 	assert_int_equal(recording_add_blocks(&recording, block->bytes, sizeof(*block)), 0);

@@ -44,7 +44,10 @@ void assert_printed(const char *json);
 
 void write_nsys(const char *path, const char *sql);
 
-/* Writes a recording of one @block, begun at MONOTONIC_NS, that lasts 10 ms. @ids end with NULL. */
+/*
+ * Writes a recording of one @block, begun at MONOTONIC_NS, that lasts 10 ms. @ids end with NULL,
+ * and one that is a single number is the count of those that were lost.
+ */
 void write_recording(const char *path, union block *block, const char *const *ids);
 
 /* Runs a verb, whose words are divided by blanks, and checks its exit status. */

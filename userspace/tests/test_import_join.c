@@ -100,11 +100,12 @@ static void listed_ids_match_a_thread_in_a_container(void **state)
 	block_task(&block, 501, 500, "train");
 	call(FUNC_FAULT, 30, 40);
 	write_recording("r.kft", &block, (const char *[]){
-		"300 300 7 7", "301 300 8 7", "500 500 7 7", "501 500 8 7", NULL
+		"300 300 7 7", "301 300 8 7", "500 500 7 7", "501 500 8 7", "3", NULL
 	});
 	write_torch("t.json", STEP(7, 7, 0, 5) "," STEP(7, 8, 1, 5));
 	run_verb("report --json r.kft t.json", 0);
 	assert_contains(said, "its process 7 is 500 in the recording");
+	assert_contains(said, "r.kft lacks up to 3 ids in containers");
 	assert_contains(said, "by the wall clock alone, to an unknown error: it shares no ioctl");
 	assert_printed("'ts':0,'cpu':null,'pid':500,'tid':500,'comm':null");
 	assert_printed("'ts':1000,'cpu':null,'pid':500,'tid':501,'comm':'train'");
