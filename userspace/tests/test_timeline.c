@@ -264,6 +264,26 @@ static void launch_that_is_not_selected_has_no_arrow(void **state)
 	assert_int_equal(count(export(), "\"cat\":\"gpu\""), 1);
 }
 
+static void outer_call_of_a_launch_has_the_arrow(void **state)
+{
+	struct gpu_detail *kernel;
+
+	add(EVENT_API, 10, 80, "runtime");
+	add(EVENT_API, 10, 5, "driver");
+	kernel = add_kernel(20, 100);
+	kernel->launch_ns = 10;
+	kernel->correlation = 4;
+	for (int i = 0; i < 2; i++) {
+		details[i].correlation = 4;
+		details[i].launched = 1;
+	}
+	assert_contains(export(), ARROW("s", 8, 0.010));
+	assert_int_equal(count(export(), "\"flow\""), 2);
+	assert_int_equal(select_option(&selection, SELECT_SLOWER, "50ns"), 0);
+	assert_contains(export(), ARROW("s", 8, 0.010));
+	assert_int_equal(count(export(), "\"flow\""), 2);
+}
+
 static void faults_need_neither_a_cpu_nor_a_thread(void **state)
 {
 	struct kft_event *fault = add(EVENT_FAULT, 10, 0, "CPU fault");
@@ -309,6 +329,7 @@ int main(void)
 		cmocka_unit_test_setup(any_number_of_kernels_can_overlap, begin),
 		cmocka_unit_test_setup(each_process_has_its_own_streams, begin),
 		cmocka_unit_test_setup(launch_that_is_not_selected_has_no_arrow, begin),
+		cmocka_unit_test_setup(outer_call_of_a_launch_has_the_arrow, begin),
 		cmocka_unit_test_setup(faults_need_neither_a_cpu_nor_a_thread, begin),
 		cmocka_unit_test_setup(ranges_of_a_profile_nest_unless_they_cross, begin),
 	};

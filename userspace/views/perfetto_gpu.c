@@ -128,6 +128,9 @@ static struct arrows begin_arrows(struct gpu_lanes *gpu, const struct kft_event 
 	if (!launched || launched == GPU_UNKNOWN)
 		return arrows;
 	launch = launch_of(gpu, event);
+	/* The driver's call can have the time and the correlation of the runtime's around it. */
+	if (launch->launched)
+		return arrows;
 	if (wanted && launch->seen < launched)
 		arrows = lanes_arrows(gpu->lanes, "launch", launched - launch->seen);
 	launch->launched = launched;
