@@ -60,30 +60,12 @@ async function arrows() {
 		.map(row => row.map((cell, column) => column % 3 === 1 ? rowOf(cell) : cell));
 }
 
-// The JSON has states as slices, each of which begins 1 ns late if it follows another. Perfetto may
-// read a duration as 1 ns less.
+// The JSON has no states.
 async function checkStates(lines, native) {
-	const wanted = expectedStates(lines);
-	const names = { Runnable: "R", "Runnable (Preempted)": "R+", Sleeping: "S", "Uninterruptible Sleep": "D",
-		"Uninterruptible Sleep (IO)": "D io" };
-
-	if (native) {
-		same(await sql(`select thread.tid, ts, ts + dur, state || iif(io_wait, ' io', ''), waker.tid
-			from thread_state join thread using (utid) left join thread waker on waker.utid = waker_utid
-			where state != 'I'`), wanted, "states");
-		return;
-	}
-	const found = await sql(`select row, ts, ts + dur, name from ${SLICES} where category = 'state'`);
-	const order = (a, b) => a[0] - b[0] || a[1] - b[1];
-
-	assert.equal(found.length, wanted.length);
-	wanted.sort(order);
-	found.map(([row, ...rest]) => [parseInt(rowOf(row)), ...rest]).sort(order).forEach((state, i) => {
-		const [tid, from, to, name] = wanted[i];
-
-		assert.deepEqual([state[0], names[state[3]] ?? state[3]], [tid, name]);
-		assert.ok([0, 1].includes(state[1] - from) && [0, 1].includes(to - state[2]), `${state}`);
-	});
+	same(await sql(`select thread.tid, ts, ts + dur, state || iif(io_wait, ' io', ''), waker.tid
+		from thread_state join thread using (utid) left join thread waker on waker.utid = waker_utid
+		where state != 'I'`), native ? expectedStates(lines) : [], "states");
+	assert.deepEqual(await sql("select count(*) from slice where category = 'state'"), [[0]]);
 }
 
 for (const name of ["follow-fio", "profile-times-follow", "profile-times-sched"]) {
@@ -111,7 +93,7 @@ const mergedShare = await check("three recordings", machines, async (prefix, nat
 
 	assert.equal(counts.call, all.filter(line => line.type === "exit" && line.call).length);
 	assert.equal(counts.lost, count(all, "lost"));
-	assert.equal(counts.state, reports.slice(1).flatMap(expectedStates).length);
+	assert.equal(counts.state, native ? reports.slice(1).flatMap(expectedStates).length : undefined);
 	assert.equal((await arrows()).length, reports.flatMap(expectedArrows).length);
 	assert.deepEqual(await sql(`select parent.category from slice join slice parent on parent.id = slice.parent_id
 		where slice.ts + slice.dur > parent.ts + parent.dur + 1`), []);

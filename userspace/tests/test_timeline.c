@@ -7,6 +7,7 @@
 #include "tests/steps.h"
 #include "tests/test.h"
 #include "views/perfetto.h"
+#include "views/perfetto_format.h"
 
 #define EVENTS_MAX	80
 
@@ -52,11 +53,19 @@ static void write_format(const struct perfetto_format *format)
 	source_close(source);
 }
 
-/* Returns the JSON. The other format is written too, for the sanitizers. */
+/*
+ * Returns the JSON, with the states added as the slices that pftrace has for a second recording.
+ * That format is written too, for the sanitizers.
+ */
 static const char *export(void)
 {
+	struct perfetto_format with_states = perfetto_json;
+
+	with_states.has_states = true;
 	write_format(&perfetto_pftrace);
 	write_format(&perfetto_json);
+	assert_null(strstr((const char *)output.data, "\"state\""));
+	write_format(&with_states);
 	return (const char *)output.data;
 }
 

@@ -65,6 +65,7 @@ struct perfetto_format {
 	/* The least time from the end of a slice to the next edge on its row. */
 	u64 margin_ns;
 	bool nests_markers;	/* a recording's ranges are slices, as a profile's always are */
+	bool has_states;	/* it shows the states of threads */
 	void (*start)(struct perfetto *timeline);
 	/* Comes before the first item on @row. It may be NULL. */
 	void (*add_row)(struct perfetto *timeline, struct row row);

@@ -53,7 +53,7 @@ static void change(struct states *states, struct lane *lane, enum thread_state s
 			.ns = lanes_time(states->lanes, ns), .from = thread->written, .to = state,
 			.sleep_flags = thread->sleep_flags, .wake = wake,
 		});
-	else
+	else if (timeline->format->has_states)
 		write_slice(states->lanes, lane, ns);
 	thread->written = state;
 	thread->written_ns = ns;

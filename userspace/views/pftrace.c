@@ -241,6 +241,7 @@ static void finish(struct perfetto *timeline, const char *caveat)
 
 const struct perfetto_format perfetto_pftrace = {
 	.nests_markers = true,
+	.has_states = true,
 	.start = start,
 	.add_row = add_row,
 	.name = describe,
