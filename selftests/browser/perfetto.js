@@ -62,9 +62,14 @@ async function arrows() {
 
 // The JSON has no states.
 async function checkStates(lines, native) {
-	same(await sql(`select thread.tid, ts, ts + dur, state || iif(io_wait, ' io', ''), waker.tid
+	const found = await sql(`select thread.tid, ts, ts + dur, state || iif(io_wait, ' io', ''), waker.tid
 		from thread_state join thread using (utid) left join thread waker on waker.utid = waker_utid
-		where state != 'I'`), native ? expectedStates(lines) : [], "states");
+		where state != 'I'`);
+
+	if (native)
+		same(found, expectedStates(lines), "states");
+	else
+		assert.deepEqual(found, []);
 	assert.deepEqual(await sql("select count(*) from slice where category = 'state'"), [[0]]);
 }
 
