@@ -34,8 +34,8 @@ echo $$ >started
 read -r <checked
 exit 3
 END
-kftrace record -l do_sysinfo --user ada -- bash script >said &
-read -r pid <started
+kftrace record -l fx_a --user ada -- bash script >said &
+read -rt 100 pid <>started
 modes >during
 for user in 1000 65534; do
 	assert_fails setpriv --reuid $user --regid 100 --clear-groups sh -c "echo no >$KFT/marker"
