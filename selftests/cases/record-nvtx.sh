@@ -37,6 +37,14 @@ record user.kft --user nobody -- nvtx-calls children
 assert_markers user.kft 'B|parent' {B,E}'|forked' {B,E}'|closed' {B,E}'|step' 'E|parent'
 assert_eq "$(stat -c '%U %s' decoy)" 'nobody 0'
 
+# The ranges of nsys's own programs are left out. A directory's name does not make a program one.
+install -Dt target-linux-x64 /opt/nvtx/nvtx-calls
+record mine.kft -- target-linux-x64/nvtx-calls step
+assert_markers mine.kft {B,E}'|step'
+touch target-linux-x64/nsys
+record theirs.kft -- target-linux-x64/nvtx-calls step
+assert_markers theirs.kft
+
 record none.kft -- true 2>err
 assert_match "$(<err)" '^kftrace: --nvtx: no NVTX range or mark arrived$'
 kftrace record -l do_sysinfo -o off.kft -- nvtx-calls step

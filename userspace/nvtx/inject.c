@@ -214,15 +214,29 @@ static void **find_slot(const struct callbacks *callbacks, const struct hook *ho
 	return slots[hook->slot];
 }
 
+/* Whether @path is below a directory whose name starts with @prefix, and which holds @program. */
+static bool installed_with(const char *path, const char *prefix, const char *program)
+{
+	const char *start = strstr(path, prefix), *end = start ? strchr(start + 1, '/') : NULL;
+	char other[PATH_MAX];
+
+	if (!end)
+		return false;
+	snprintf(other, sizeof(other), "%.*s/%s", (int)(end - path), path, program);
+	return !access(other, F_OK);
+}
+
 /* The programs of Nsight Systems have NVTX ranges of their own, which are not the user's. */
 static bool is_part_of_nsys(void)
 {
 	char path[PATH_MAX] = "";
 	int saved = errno;
+	bool is_part = readlink("/proc/self/exe", path, sizeof(path) - 1) > 0 &&
+		       (installed_with(path, "/target-linux-", "nsys") ||
+			installed_with(path, "/host-linux-", "QdstrmImporter"));
 
-	if (readlink("/proc/self/exe", path, sizeof(path) - 1) < 0)
-		errno = saved;
-	return strstr(path, "/host-linux-") || strstr(path, "/target-linux-");
+	errno = saved;
+	return is_part;
 }
 
 int InitializeInjectionNvtx2(const void *(*get_table)(uint32_t id))
