@@ -78,6 +78,29 @@ u64 stats_number(const char *stats, const char *key)
 	return 0;
 }
 
+/*
+ * Reads both clocks at one moment. Any delay between them would misplace a GPU profile, so the wall
+ * clock is read between two readings of the other, and the closest of a few tries counts.
+ */
+static void add_start_times(struct bytes *header)
+{
+	u64 start_ns = 0, wall_ns = 0, closest_ns = ~0ULL;
+
+	for (int i = 0; i < 5; i++) {
+		u64 before_ns = clock_ns(CLOCK_MONOTONIC);
+		u64 now_ns = clock_ns(CLOCK_REALTIME);
+		u64 apart_ns = clock_ns(CLOCK_MONOTONIC) - before_ns;
+
+		if (apart_ns < closest_ns) {
+			closest_ns = apart_ns;
+			start_ns = before_ns + apart_ns / 2;
+			wall_ns = now_ns;
+		}
+	}
+	metadata_add_number(header, "start_ns", start_ns);
+	metadata_add_number(header, "start_wall_ns", wall_ns);
+}
+
 void trace_info_add_metadata(struct bytes *header)
 {
 	struct utsname machine;
@@ -86,8 +109,7 @@ void trace_info_add_metadata(struct bytes *header)
 	metadata_add(header, "host", machine.nodename);
 	metadata_add(header, "kernel", machine.release);
 	metadata_add(header, "arch", machine.machine);
-	metadata_add_number(header, "start_ns", clock_ns(CLOCK_MONOTONIC));
-	metadata_add_number(header, "start_wall_ns", clock_ns(CLOCK_REALTIME));
+	add_start_times(header);
 }
 
 void call_cost_add_metadata(struct bytes *header, const struct call_cost *cost)
