@@ -18,10 +18,10 @@ static const struct option record_words[] = {
 	{ "header", required_argument, NULL, OPTION_HEADER },
 	{ "nvtx", no_argument, NULL, OPTION_NVTX },
 	{ "user", required_argument, NULL, OPTION_USER },
-	/* These abbreviations of --no-wrap and --ustack are older than --nvtx and --user. */
-	{ "n", no_argument, NULL, OPTION_NO_WRAP },
-	{ "u", optional_argument, NULL, OPTION_USTACK },
-	{ "us", optional_argument, NULL, OPTION_USTACK },
+	/* Abbreviations that are older than --nvtx and --user. The help does not list them. */
+	{ .name = "n", .has_arg = no_argument, .val = OPTION_NO_WRAP },
+	{ .name = "u", .has_arg = optional_argument, .val = OPTION_USTACK },
+	{ .name = "us", .has_arg = optional_argument, .val = OPTION_USTACK },
 };
 
 static int parse(int argc, char **argv, struct record_plan *plan, struct ioctl_headers *headers)
