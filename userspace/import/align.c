@@ -147,7 +147,9 @@ static struct candidate choose_by_ids(struct alignment *alignment, const struct 
 		if (next.score > best.score)
 			best = next;
 	}
-	return *tied ? (struct candidate){ .pid = process->pid } : best;
+	if (*tied)
+		best = (struct candidate){ .pid = process->pid };
+	return best;
 }
 
 static void adopt(struct alignment *alignment, struct profile_thread *thread, u32 pid, u32 tid)
