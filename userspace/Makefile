@@ -37,6 +37,8 @@ library = $(realpath $(shell $(COMPILER) -print-file-name=$(1)))
 LIBBPF_FILE := $(notdir $(call library,libbpf.so))
 PREPROCESS := -D_GNU_SOURCE -DLIBBPF_FILE_VERSION='"$(LIBBPF_FILE:libbpf.so.%=%)"' -I. -I.. \
 	-DSYSTEM_IOCTLS='"$(O)/.build/system-ioctls.txt"'
+# Debian 13 has the headers of nanopb in a directory of their own.
+PREPROCESS += -I$(SYSROOT)/usr/include/nanopb
 COMPILE = $(COMPILER) -std=gnu11 $(PREPROCESS) $(CPPFLAGS) $(WARNINGS)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_CC ?= clang
