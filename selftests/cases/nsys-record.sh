@@ -5,7 +5,8 @@
 # needs: uvm
 # kernels: 6.12
 # drivers: uvm nvtx nsys
-# timeout: 400
+# boot: own
+# timeout: 600
 # extended: yes
 . "$(dirname "$0")/../fixtures/nvtx.sh"
 
@@ -15,18 +16,23 @@ record=(kftrace record --debuginfo "$MODULES/nvidia-uvm.ko" --graph --arg "$faul
 # A guest has no counters for nsys to sample.
 nsys=(nsys profile --trace 'nvtx,osrt' --sample none --cpuctxsw none --force-overwrite true)
 
-# launch COMMAND...: runs a command that starts nsys. The agent of nsys opens a semaphore without
-# waiting for its launcher to create it, and on a busy machine it can be first. nsys then fails
-# before it runs the program, with or without kftrace. Only that failure gets another try.
+# launch COMMAND...: runs a command that starts nsys, whose own start-up can fail in two ways before
+# it runs the program. Its agent opens a semaphore without waiting for its launcher to create it,
+# and on a busy machine it can be first. Or the agent does not answer within its fixed 30 s. Only
+# those failures get another try.
 launch() {
 	for _ in 1 2 3 4 5; do
 		"$@" >log 2>&1 && return
 		cat log
-		grep -qF '= sem_open' log || break
+		grep -qF -e '= sem_open' -e 'The timeout expired.' log || break
 	done
 	fail "failed: $*"
 }
 
+# nsys starts several large programs within its 30 s, and they load much faster from memory.
+mkdir -p /opt/nsys
+mount -t tmpfs nsys /opt/nsys
+cp -r /drivers/nsys/. /opt/nsys
 install_nvtx
 load_uvm
 load_kftrace
